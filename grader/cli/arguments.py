@@ -1,0 +1,93 @@
+"""The commands and their options."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from grader import __version__
+from grader.errors import UsageError
+
+COMMANDS = ("list", "init")
+FORMATS = ("text", "json", "html", "junit")
+
+_OVERVIEW = """\
+Plygrade: a course in game-tree search that grades itself.
+
+commands:
+  grade ID [FILE]   grade an exercise, as in `grade exercise-03` or `grade 3`
+  grade list        show the exercises, and which you have started
+  grade init DIR    make a folder of starters to work in
+
+`grade COMMAND --help` describes a command."""
+_STATUSES = """\
+exit status: 0 full marks, or the command did its job; 1 less than full marks;
+2 a wrong call or an invalid course; 3 the grader itself failed"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, name: str, module: str, description: str, usage: str | None = None) -> None:
+        super().__init__(
+            prog=f"grade {name}".strip(),
+            usage=usage,
+            description=description,
+            epilog=_STATUSES,
+            allow_abbrev=False,  # Or a new option could change what an old call means.
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        self.set_defaults(module=module)
+        self.add_argument(
+            "--course",
+            type=Path,
+            metavar="DIR",
+            help="the course (default: the one around this folder, else the built-in one)",
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `{self.prog} --help`.")
+
+    def add_seed(self, default: int | None, meaning: str) -> None:
+        self.add_argument("--seed", type=int, default=default, metavar="N", help=meaning)
+
+    def add_format(self, choices: Sequence[str]) -> None:
+        self.add_argument("--format", choices=choices, default="text", help="default: text")
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    if words and words[0] in COMMANDS:
+        return {"list": _list, "init": _init}[words[0]]().parse_args(words[1:])
+    options = _grade().parse_intermixed_args(["--help"] if words == ["help"] else words)
+    if options.id is None:
+        options.module = "welcome"
+    return options
+
+
+def _grade() -> _Parser:
+    parser = _Parser("", "grade", _OVERVIEW, "grade ID [FILE] [options] | grade COMMAND ...")
+    parser.add_argument("id", nargs="?", metavar="ID", help="the exercise")
+    parser.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE",
+        help="a Python file, notebook, zip or folder (default: exercises/ID/solution.py)",
+    )
+    parser.add_seed(0, "chooses the hidden checks' random cases (default: 0)")
+    parser.add_format(FORMATS)
+    parser.add_argument(
+        "--teacher", action="store_true", help="also show the inputs of hidden checks that fail"
+    )
+    parser.add_argument("--version", action="version", version=f"plygrade {__version__}")
+    return parser
+
+
+def _list() -> _Parser:
+    parser = _Parser("list", "listing", "Show the exercises, and which you have started.")
+    parser.add_format(FORMATS[:2])
+    return parser
+
+
+def _init() -> _Parser:
+    parser = _Parser("init", "init", "Make a folder of starters. No file is ever overwritten.")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the folder to make or complete")
+    return parser

@@ -1,0 +1,22 @@
+"""`grade` on its own: where you are, and what to do next."""
+
+from argparse import Namespace
+
+from grader.cli import console
+from grader.cli.listing import describe, table
+from grader.course.catalogue import locate
+
+
+def run(options: Namespace) -> int:
+    entries = describe(locate(options.course))
+    console.say(f"Plygrade: fill in an exercise's starter, then grade it.\n\n{table(entries)}\n")
+    present = [entry for entry in entries if entry["progress"] != "missing"]
+    if present:
+        started = [entry for entry in present if entry["progress"] == "started"]
+        id = (started[-1] if started else present[0])["exercise"]
+        console.say(f"Work in exercises/{id}, then run:\n  grade {id}")
+    else:
+        first = entries[0]["exercise"]
+        console.say(f"To begin:\n  grade init my-work\n  cd my-work\n  grade {first}")
+    console.say("\n`grade --help` lists every command.")
+    return 0

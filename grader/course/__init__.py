@@ -1,0 +1,1 @@
+"""Folders and YAML to courses, exercises and workspaces."""

@@ -1,0 +1,53 @@
+"""A call written as Python, such as `negamax(4)`. It is parsed, never executed."""
+
+import ast
+import math
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    text: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Call":
+        """Raises ValueError unless `text` is a name applied to literal arguments."""
+        call = cls(text.partition("(")[0].strip(), text.strip())
+        call.arguments()
+        return call
+
+    def arguments(self) -> tuple[list[Any], dict[str, Any]]:
+        """New objects each time, since a submission may change them."""
+        node = _parse(self.text)
+        if not (isinstance(node, ast.Call) and getattr(node.func, "id", None) == self.function):
+            raise ValueError("not a call")
+        if any(keyword.arg is None for keyword in node.keywords):
+            raise ValueError("not a plain argument")
+        named = {str(keyword.arg): _evaluate(keyword.value) for keyword in node.keywords}
+        return [_evaluate(argument) for argument in node.args], named
+
+
+def literal(text: str) -> Any:
+    """The value of a Python literal, in which `inf` may stand. Raises ValueError."""
+    return _evaluate(_parse(text))
+
+
+def _parse(text: str) -> ast.expr:
+    try:
+        return ast.parse(text, mode="eval").body
+    except (SyntaxError, MemoryError, RecursionError) as error:
+        raise ValueError("not Python") from error
+
+
+class _Infinity(ast.NodeTransformer):
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Constant(math.inf) if node.id == "inf" else node
+
+
+def _evaluate(node: ast.expr) -> Any:
+    try:
+        return ast.literal_eval(_Infinity().visit(node))
+    except (TypeError, RecursionError) as error:
+        raise ValueError("not a literal") from error

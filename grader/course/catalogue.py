@@ -1,0 +1,98 @@
+"""Finds the course, and the exercises in it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from grader.errors import UsageError, suggest
+
+WORKSPACE_FILE = "plygrade-workspace.yaml"
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @cached_property
+    def ids(self) -> list[str]:
+        try:
+            folders = [path for path in (self.root / "exercises").iterdir() if path.is_dir()]
+        except OSError:
+            return []
+        names = [folder.name for folder in folders if not folder.name.startswith((".", "_"))]
+        return sorted(names, key=_in_natural_order)
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.root == builtin().root
+
+    @property
+    def private_folders(self) -> list[Path]:
+        """What no submission may read or bring along: these solutions, and the built-in ones."""
+        return [self.root / "solutions", builtin().root / "solutions"]
+
+    def find(self, word: str) -> str:
+        """The id that a person means. `3` and `03` also mean `exercise-03`."""
+        word = Path(word).name or word  # What a shell completes: exercises/exercise-03/
+        if word in self.ids:
+            return word
+        matches = [id for id in self.ids if id.lower() == word.lower()]
+        if not matches and (
+            typed := re.fullmatch(r"(?:ex(?:ercise)?[-_]?)?(\d{1,9})", word.lower())
+        ):
+            numbered = [id for id in self.ids if number_of(id) == int(typed[1])]
+            matches = [id for id in numbered if id.startswith("exercise-")] or numbered
+        if len(matches) == 1:
+            return matches[0]
+        raise UsageError(f'There is no exercise "{word}". {suggest(word, matches or self.ids)}')
+
+
+def number_of(id: str) -> int | None:
+    digits = re.search(r"\d{1,9}$", id)
+    return int(digits[0]) if digits else None
+
+
+def _in_natural_order(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def builtin() -> Course:
+    package = Path(__file__).resolve().parent.parent
+    installed = package / "builtin"
+    return Course(installed if installed.is_dir() else package.parent)
+
+
+def locate(option: Path | None) -> Course:
+    """The course that `--course` names, else the one around here, else the built-in one."""
+    if option is not None:
+        folder = option.resolve()
+        course = _course_of(folder) or Course(folder)
+        if not course.ids:
+            raise UsageError(
+                f"{option} is not a course. "
+                'Give --course the folder that holds "exercises" and "solutions".'
+            )
+        return course
+    return next(filter(None, map(_course_of, here_and_above())), None) or builtin()
+
+
+def _course_of(folder: Path) -> Course | None:
+    try:
+        if (folder / WORKSPACE_FILE).is_file():
+            from grader.course.workspace import origin
+
+            return origin(folder)
+        if any(folder.glob("exercises/*/exercise.y*ml")):
+            return Course(folder)
+    except PermissionError:
+        pass
+    return None
+
+
+def here_and_above() -> list[Path]:
+    try:
+        here = Path.cwd()
+    except OSError as error:
+        raise UsageError("The current folder no longer exists. Change to another.") from error
+    return [here, *here.parents]

@@ -1,0 +1,93 @@
+"""What an `exercise.yaml` may hold. These classes are the schema: a field is a key."""
+
+import keyword
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any
+
+from grader.course.calls import Call
+
+FORMAT = 1
+
+
+class Invalid(Exception):
+    """A value of the right type that makes no sense. The reader adds the file and line."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+@dataclass(frozen=True)
+class Value:
+    """Any plain value. The wrapper tells `returns: null` from no `returns` at all."""
+
+    data: Any
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 2.0
+    wait_seconds: float = 10.0
+    total_seconds: float = 20.0
+    memory_mb: int = 512
+    output_kb: int = 64
+
+    def __post_init__(self) -> None:
+        most = {"memory_mb": 2**20, "output_kb": 1024}
+        for field in fields(self):
+            top = most.get(field.name, 86400)
+            if not 0 < getattr(self, field.name) <= top:
+                raise Invalid(field.name, f'"{field.name}" must be above 0 and at most {top}.')
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.memory_mb * 2**20
+
+
+@dataclass(frozen=True)
+class Example:
+    """A visible check: a call and its right answers, or a line that the script prints."""
+
+    call: Call | None = None
+    returns: Value | None = None
+    any_of: tuple[Value, ...] = ()
+    prints: tuple[str, ...] = ()
+    weight: Fraction | None = None
+
+    def __post_init__(self) -> None:
+        if self.prints and (self.call or self.returns or self.any_of):
+            raise Invalid("prints", '"prints" runs the whole file. Make it an example of its own.')
+        if not self.prints and self.call is None:
+            raise Invalid("", 'an example needs "call", such as "call: negamax(4)", or "prints".')
+        if self.call and bool(self.returns) == bool(self.any_of):
+            raise Invalid("call", 'give this call either "returns" or "any_of".')
+        if self.weight is not None and self.weight < 0:
+            raise Invalid("weight", '"weight" cannot be negative. Use 0 for no points.')
+
+    @property
+    def answers(self) -> list[Any]:
+        return [value.data for value in ([self.returns] if self.returns else self.any_of)]
+
+
+@dataclass(frozen=True)
+class Spec:
+    title: str
+    format: int = FORMAT
+    task: str = ""
+    file: str = "solution.py"
+    points: Fraction = Fraction(10)
+    examples: tuple[Example, ...] = ()
+    hints: tuple[str, ...] = ()
+    limits: Limits = Limits()
+
+    def __post_init__(self) -> None:
+        if not self.title.strip():
+            raise Invalid("title", 'the title is empty. Write one, such as "title: Minimax".')
+        stem = self.file.removesuffix(".py")
+        if stem == self.file or not stem.isidentifier() or keyword.iskeyword(stem):
+            raise Invalid("file", '"file" must be a name that Python can import, such as nim.py.')
+        if stem == "conftest" or stem.startswith("test_"):
+            raise Invalid("file", f'pytest would take "{self.file}" for a test. Rename it.')
+        if self.points <= 0:
+            raise Invalid("points", '"points" must be above 0.')

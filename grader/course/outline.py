@@ -1,0 +1,110 @@
+"""What a Python file defines, read from its syntax tree without running it."""
+
+import ast
+import warnings
+from dataclasses import dataclass
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    line: int
+    stub: bool
+    """Whether the body has yet to be written."""
+    parameters: tuple[str, ...] | None
+    """The positional ones. None for a class or a decorated function: they may take anything."""
+    required: int = 0
+    variadic: bool = False
+    returns_value: bool = False
+
+    def accepts(self, count: int) -> bool:
+        if self.parameters is None:
+            return True
+        return self.required <= count and (self.variadic or count <= len(self.parameters))
+
+    @property
+    def signature(self) -> str:
+        return (
+            self.name if self.parameters is None else f"{self.name}({', '.join(self.parameters)})"
+        )
+
+
+def parse(text: str) -> ast.Module:
+    """Raises SyntaxError for anything that Python would not compile."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            # Compiled from text: Python 3.10 checks the depth here, and not in ast.parse.
+            compile(text, "<submission>", "exec", dont_inherit=True)
+            return ast.parse(text, "<submission>")
+        except (RecursionError, MemoryError):
+            raise SyntaxError("the code is nested too deeply") from None
+        except ValueError as error:
+            raise SyntaxError(str(error)) from None
+
+
+def outline(tree: ast.Module) -> dict[str, Definition]:
+    """The functions and classes at the top level. As when it runs, the last of a name counts."""
+    found: dict[str, Definition] = {}
+    for statement in tree.body:
+        if isinstance(statement, _DEFINITIONS):
+            found[statement.name] = _define(statement)
+        elif found:
+            for name in bound_names(statement):
+                if name == "*":
+                    found = {name: each for name, each in found.items() if not each.stub}
+                found.pop(name, None)
+    return found
+
+
+def bound_names(statement: ast.AST) -> set[str]:
+    """The global names that a top-level statement may set, with "*" for a star import."""
+    names = set()
+    pending = [statement]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, _DEFINITIONS):
+            names.add(node.name)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        else:
+            pending.extend(ast.iter_child_nodes(node))
+    return names
+
+
+def _define(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Definition:
+    stub = _is_stub(node.body)
+    if isinstance(node, ast.ClassDef):
+        # A class without methods, such as an exception, is complete as it stands.
+        has_methods = any(isinstance(child, ast.FunctionDef) for child in node.body)
+        return Definition(node.name, node.lineno, stub and has_methods, None)
+    if not all("cache" in ast.dump(decorator) for decorator in node.decorator_list):
+        # A decorator may give a body that looks empty its whole behaviour.
+        return Definition(node.name, node.lineno, False, None)
+    parameters = tuple(argument.arg for argument in (*node.args.posonlyargs, *node.args.args))
+    required = len(parameters) - len(node.args.defaults)
+    variadic = node.args.vararg is not None
+    returns = any(isinstance(child, ast.Return) and child.value for child in ast.walk(node))
+    return Definition(node.name, node.lineno, stub, parameters, required, variadic, returns)
+
+
+def _is_stub(body: list[ast.stmt]) -> bool:
+    for statement in body:
+        match statement:
+            case ast.Raise(
+                ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))
+            ):
+                return statement is body[-1]
+            case ast.Pass() | ast.Expr(ast.Constant()):
+                continue
+            case ast.Return(None | ast.Constant(None)) if statement is body[-1]:
+                continue
+            case ast.FunctionDef() if _is_stub(statement.body):
+                continue
+            case _:
+                return False
+    return True

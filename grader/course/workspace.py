@@ -1,0 +1,97 @@
+"""A workspace: a student's copies of the starters, and a note of the course they came from."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.course import yamlfile
+from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
+from grader.course.exercise import Exercise
+from grader.errors import UsageError
+
+FORMAT = 1
+_BUILTIN = "built-in"
+_STAYS_IN_COURSE = ("exercise.yaml", "lesson.md")
+
+
+@dataclass(frozen=True)
+class _Note:
+    course: str
+    format: int = FORMAT
+
+
+def origin(workspace: Path) -> Course:
+    path = workspace / WORKSPACE_FILE
+    note = yamlfile.read(path, _Note, FORMAT)
+    course = builtin() if note.course == _BUILTIN else Course((workspace / note.course).resolve())
+    if not course.ids:
+        raise UsageError(
+            f"{path}: the course of this workspace is no longer at {course.root}. "
+            'Correct the "course:" line, or pass --course DIR.'
+        )
+    return course
+
+
+def own_file(exercise: Exercise) -> Path | None:
+    """Where the student's work on an exercise belongs, seen from the current folder."""
+    for folder in here_and_above():
+        place = folder / "exercises" / exercise.id
+        if os.path.isdir(place) or os.path.isfile(folder / WORKSPACE_FILE):
+            return place / exercise.spec.file
+    return None
+
+
+def create(course: Course, workspace: Path) -> tuple[list[Path], list[Path]]:
+    """Copy the starters. Gives the files that were written, and those that were already there."""
+    exercises = [Exercise.load(course.root, id) for id in course.ids]
+    for exercise in exercises:
+        if not exercise.starter.is_file():
+            raise UsageError(f"{exercise.starter}: the starter is missing. Add it to the course.")
+    if os.path.isfile(workspace / WORKSPACE_FILE) and origin(workspace) != course:
+        raise UsageError(f"{workspace} is a workspace of another course. Choose another folder.")
+    if workspace.resolve() == course.root:
+        raise UsageError(f"{workspace} is the course itself. Choose a new folder: grade init work")
+    written: list[Path] = []
+    kept: list[Path] = []
+    where = _BUILTIN if course.is_builtin else str(course.root)
+    note = f"format: {FORMAT}\ncourse: {json.dumps(where, ensure_ascii=False)}\n"
+    try:
+        _write_new(workspace / WORKSPACE_FILE, note.encode(errors="replace"))
+        for exercise in exercises:
+            for source in _starter_files(exercise):
+                target = workspace / source.relative_to(course.root)
+                (written if _write_new(target, source.read_bytes()) else kept).append(target)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {error.filename or workspace}: {error.strerror}. Choose another folder."
+        ) from error
+    return written, kept
+
+
+def _starter_files(exercise: Exercise) -> list[Path]:
+    return [
+        path
+        for path in sorted(exercise.public.rglob("*"))
+        if path.is_file()
+        and path.name not in _STAYS_IN_COURSE
+        and not any(
+            part.startswith(".") or part == "__pycache__"
+            for part in path.relative_to(exercise.public).parts
+        )
+    ]
+
+
+def _write_new(path: Path, data: bytes) -> bool:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(data)
+    except BaseException:
+        path.unlink()  # Or the next run would keep half a starter as the student's work.
+        raise
+    return True

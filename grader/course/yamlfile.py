@@ -1,0 +1,210 @@
+"""Reads a YAML file into dataclasses, and gives every fault its file, line and fix.
+
+It works on YAML's nodes, and the field's type decides how text is read. So `title: no`
+is a title, `points: 010` is ten, and a repeated key is an error: `safe_load` would
+give false, eight, and the last one.
+"""
+
+import dataclasses
+import re
+import types
+import typing
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar, cast
+
+import yaml
+
+from grader.course.calls import Call, literal
+from grader.course.model import Invalid, Value
+from grader.decoding import decode
+from grader.errors import UsageError, suggest
+
+T = TypeVar("T")
+
+_MAX_BYTES = 2**20
+_MAX_NODES = 100_000
+_NULL = "tag:yaml.org,2002:null"
+_NUMBER = re.compile(r"[-+]?(\d{1,12}(\.\d{0,12}|/[1-9]\d{0,11})?|\.\d{1,12})", re.ASCII)
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_QUOTE_IT = 'If the text holds ": " or starts with a symbol, put it in quotes.'
+_SYNTAX_FIXES = {
+    r"'\t'": "YAML does not allow tabs here. Indent with spaces.",
+    "mapping values": f"Check this line's indentation. {_QUOTE_IT}",
+    "expected ':'": 'Write "key: value", with a space after the colon, or indent this line.',
+    "quoted scalar": "Close the quotation, or put the text in single quotes.",
+    "flow": "Close the bracket, or put the text in quotes.",
+}
+
+
+def read(path: Path, kind: type[T], newest: int) -> T:
+    """`newest` is the highest `format` that this release can read."""
+    reader = _Reader(path)
+    try:
+        root = reader.compose()
+        reader.check_format(root, newest)
+        value: T = reader.convert(root, kind, "the file")
+    except RecursionError:
+        reader.fail(1, "the file is nested too deeply, or refers to itself. Flatten it.")
+    return value
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._visited = 0
+
+    def fail(self, where: yaml.Node | int, message: str) -> NoReturn:
+        line = where if isinstance(where, int) else where.start_mark.line + 1
+        raise UsageError(f"{self._path}:{line}: {message}")
+
+    def compose(self) -> yaml.Node:
+        try:
+            with self._path.open("rb") as file:
+                data = file.read(_MAX_BYTES + 1)
+        except OSError as error:
+            raise UsageError(f"{self._path}: cannot be read ({error.strerror}).") from error
+        if len(data) > _MAX_BYTES:
+            self.fail(1, "the file is over 1 MB. Move large data into a file of its own.")
+        text = decode(data).text
+        if space := re.search(r"^ *(?:-|\w+:)?\xa0", text, re.MULTILINE):
+            line = text.count("\n", 0, space.start()) + 1
+            self.fail(line, "this line has a no-break space. Retype its spaces.")
+        # Tabs after a value are invisible and mean nothing, but PyYAML rejects them.
+        text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
+        try:
+            documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value]
+        except yaml.MarkedYAMLError as error:
+            self._syntax_error(error)
+        except yaml.reader.ReaderError as error:
+            line = text.count("\n", 0, error.position) + 1
+            self.fail(line, "this line has a control character. Save the file as plain text.")
+        except (ValueError, OverflowError):
+            self.fail(1, "a \\U escape names no character. Put that text in single quotes.")
+        if len(documents) > 1:
+            self.fail(documents[1], 'a second document starts here. Remove the "---" above it.')
+        return documents[0] if documents else cast(yaml.Node, yaml.compose("{}", yaml.SafeLoader))
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> NoReturn:
+        said = f"{error.context} {error.problem}"
+        clue = next((clue for clue in _SYNTAX_FIXES if clue in said), "")
+        fix = _SYNTAX_FIXES.get(clue, f"Check the indentation. {_QUOTE_IT}")
+        # Something left open is noticed only later. Its start is the line to mend.
+        left_open = clue in ("expected ':'", "quoted scalar", "flow")
+        mark = (left_open and error.context_mark) or error.problem_mark
+        self.fail(mark.line + 1 if mark else 1, f"not valid YAML ({error.problem}). {fix}")
+
+    def check_format(self, root: yaml.Node, newest: int) -> None:
+        """This comes first: a newer format would otherwise be reported as unknown keys."""
+        if isinstance(root, yaml.MappingNode):
+            for key, node in root.value:
+                if key.value == "format" and not 1 <= self.convert(node, int, '"format"') <= newest:
+                    self.fail(
+                        node,
+                        f"this is format {node.value}, and this Plygrade reads up to format "
+                        f"{newest}. Upgrade Plygrade, or correct the number.",
+                    )
+
+    def convert(self, node: yaml.Node, kind: Any, name: str) -> Any:
+        self._visited += 1
+        if self._visited > _MAX_NODES:
+            self.fail(node, "the file's aliases expand too far. Write the values out.")
+        if isinstance(kind, types.UnionType):
+            kind = typing.get_args(kind)[0]  # The other is None, which means "not given".
+        if kind is Value:
+            return Value(self._value(node, name))
+        if typing.get_origin(kind) is tuple:
+            items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+            item_kind = typing.get_args(kind)[0]
+            return tuple(self.convert(item, item_kind, f"an entry of {name}") for item in items)
+        if kind is not Call and dataclasses.is_dataclass(kind):
+            return self._record(node, kind, name)
+        if not isinstance(node, yaml.ScalarNode):
+            self.fail(node, f"{name} must be a single value. {_QUOTE_IT}")
+        return self._scalar(node, kind, name)
+
+    def _scalar(self, node: yaml.ScalarNode, kind: Any, name: str) -> Any:
+        text = node.value.strip()
+        if kind is str:
+            return text
+        if typing.get_origin(kind) is typing.Literal:
+            if text not in typing.get_args(kind):
+                self.fail(
+                    node, f'{name} cannot be "{text}". {suggest(text, typing.get_args(kind))}'
+                )
+            return text
+        if kind is Call:
+            try:
+                return Call.parse(text)
+            except ValueError:
+                self.fail(
+                    node, f"{name} must be a call with plain values, such as f([1, 2], True)."
+                )
+        if not _NUMBER.fullmatch(text):
+            self.fail(node, f'{name} must be a number, such as 2 or 2.5, not "{text}".')
+        number = Fraction(text)
+        if kind is int and number.denominator != 1:
+            self.fail(node, f'{name} must be a whole number, not "{text}".')
+        return kind(number)
+
+    def _record(self, node: yaml.Node, kind: Any, name: str) -> Any:
+        known = {field.name: field for field in dataclasses.fields(kind)}
+        if not isinstance(node, yaml.MappingNode):
+            first = next(iter(known))
+            self.fail(node, f'{name} must hold "key: value" lines, such as "{first}: ...".')
+        keys: dict[str, yaml.Node] = {}
+        values = {}
+        for key, child in self._pairs(node):
+            if key.value not in known:
+                self.fail(key, f'unknown key "{key.value}". {suggest(key.value, known)}')
+            keys[key.value] = key
+            field_kind = known[key.value].type
+            blank = child.tag == _NULL and not child.value
+            if not blank or field_kind == Value | None:
+                values[key.value] = self.convert(child, field_kind, f'"{key.value}"')
+        for field in known.values():
+            if field.default is dataclasses.MISSING and field.name not in values:
+                where = keys.get(field.name, node)
+                self.fail(where, f'"{field.name}" is missing. Add "{field.name}: ...".')
+        try:
+            return kind(**values)
+        except Invalid as invalid:
+            self.fail(keys.get(invalid.key, node), str(invalid))
+
+    def _pairs(self, node: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
+        own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for key, child in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                self.fail(key, "a key must be a single word.")
+            if key.value == "<<" and isinstance(child, yaml.MappingNode):
+                merged = {pair[0].value: pair for pair in self._pairs(child)}
+            elif key.value in own:
+                first = own[key.value][0].start_mark.line + 1
+                self.fail(key, f'"{key.value}" is already given on line {first}. Keep only one.')
+            else:
+                own[key.value] = key, child
+        return list((merged | own).values())
+
+    def _value(self, node: yaml.Node, name: str) -> Any:
+        """Text in quotes is text. Bare text is a Python literal if it can be one."""
+        if isinstance(node, yaml.SequenceNode):
+            return [self.convert(item, Value, name).data for item in node.value]
+        if isinstance(node, yaml.MappingNode):
+            try:
+                return {
+                    self._value(key, name): self.convert(child, Value, name).data
+                    for key, child in self._pairs(node)
+                }
+            except TypeError:
+                self.fail(node, f"{name} has a key that a Python dictionary cannot have.")
+        if node.style:  # type: ignore[attr-defined]
+            return node.value
+        if node.value.lower() in _WORDS:
+            return _WORDS[node.value.lower()]
+        if node.value.count("(") != node.value.count(")"):
+            self.fail(node, "inside [ ], YAML splits a tuple at its commas. Put each on a - line.")
+        try:
+            return literal(node.value)
+        except ValueError:
+            return node.value

@@ -1,0 +1,1 @@
+"""Trees and games, for suites and drawings. Standard library only."""

@@ -1,0 +1,122 @@
+"""The Python host: loads one submission, then does what the judge asks."""
+
+import builtins
+import contextlib
+import io
+import os
+import random
+import site
+import sys
+from types import ModuleType
+from typing import Any, NoReturn
+
+from grader.hosts import tracebacks, wire
+from grader.hosts.capture import Capture
+from grader.hosts.loader import Loader
+from grader.hosts.peer import OPERATIONS, Peer, builtin_exception
+
+OUT_OF_MEMORY = 86
+"""The exit status after a MemoryError, when there may be no room to compose a message."""
+_DIRECT_OUTPUT = ".stdout"
+
+
+class PythonHost(Peer):
+    def __init__(self, reads: int, writes: int) -> None:
+        super().__init__()
+        self._reader = open(reads, "rb", closefd=False)  # noqa: SIM115
+        self._writes = writes
+        self._captures: dict[str, Capture] = {}
+        self._files: dict[str, str] = {}
+        self._module = ModuleType("unloaded")
+
+    def serve(self) -> NoReturn:
+        self.send(["ready"])
+        self._load(self.receive()[1])
+        while True:
+            try:
+                self.answer(self.receive())
+            except wire.CannotCross:
+                self.send(["too-deep"])
+
+    def _load(self, order: dict[str, Any]) -> None:
+        self._captures = {"out": Capture(1, order["output"]), "err": Capture(2, order["output"])}
+        sys.stdout, sys.stderr = self._captures["out"].text, self._captures["err"].text
+        sys.__stdout__, sys.__stderr__ = sys.stdout, sys.stderr  # type: ignore[misc,assignment]
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
+        sys.breakpointhook = lambda *args, **kwargs: None
+        sys.dont_write_bytecode = True
+        sys.path.insert(0, os.getcwd())
+        if not hasattr(builtins, "exit"):
+            site.setquit()
+        random.seed(0)
+        # Our own frames do not count against the student's recursion.
+        sys.setrecursionlimit(sys.getrecursionlimit() + 30)
+
+        loader = Loader(order, self._write)
+        self._files = loader.files
+        if order["script"]:
+            # What a script writes straight to descriptor 1 is its output too.
+            with open(_DIRECT_OUTPUT, "w+b") as direct:
+                os.dup2(direct.fileno(), 1)
+                self._module = loader.load()
+                self._flush()
+                direct.seek(0)
+                self._captures["out"].write(direct.read())
+        else:
+            self._module = loader.load()
+        self.send(["loaded", [name for name in vars(self._module) if type(name) is str]])
+
+    def send(self, message: list[Any]) -> None:
+        self._flush()
+        for stream, capture in self._captures.items():
+            if text := capture.take():
+                self._write(["printed", stream, text])
+        self._write(message)
+
+    def _flush(self) -> None:
+        for stream in (sys.stdout, sys.stderr, *(each.text for each in self._captures.values())):
+            with contextlib.suppress(Exception):  # The student may have replaced or detached it.
+                stream.flush()
+
+    def _write(self, message: list[Any]) -> None:
+        data = memoryview(wire.encode(message))
+        while data:
+            data = data[os.write(self._writes, data) :]
+
+    def receive(self) -> list[Any]:
+        line = self._reader.readline()
+        if not line:
+            os._exit(0)
+        return wire.decode(line)
+
+    def perform(self, operation: str, operands: list[Any]) -> Any:
+        if operation == "global":
+            return getattr(self._module, operands[0])
+        if operation == "call-global":
+            return OPERATIONS["call"](getattr(self._module, operands[0]), *operands[1:])
+        return OPERATIONS[operation](*operands)
+
+    def resolve(self, tag: str, number: Any) -> Any:
+        return getattr(self._module, number) if tag == "global" else super().resolve(tag, number)
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        if isinstance(error, MemoryError):
+            os._exit(OUT_OF_MEMORY)
+        return tracebacks.describe(error, self._files)
+
+    def rebuild(self, description: Any, args: tuple[Any, ...]) -> BaseException:
+        kind = builtin_exception(description["base"])
+        error = kind.__new__(kind)
+        error.args = args
+        return error
+
+
+def serve(reads: int, writes: int) -> NoReturn:
+    """Be a host on the given descriptors, until the judge hangs up."""
+    leave = os._exit
+    try:
+        PythonHost(reads, writes).serve()
+    except MemoryError:
+        leave(OUT_OF_MEMORY)
+    finally:
+        leave(1)

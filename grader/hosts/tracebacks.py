@@ -1,0 +1,43 @@
+"""An exception as data, cut down to the student's own lines."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from grader.hosts.peer import builtin_base
+
+MAX_FRAMES = 6
+
+
+def describe(error: BaseException, files: Mapping[str, str]) -> dict[str, Any]:
+    """`files` maps the path of each of the student's modules to its name."""
+    try:
+        text = str(error)[:1000]
+    except Exception:
+        text = ""
+    return {
+        "type": type(error).__name__,
+        "base": builtin_base(error),
+        "text": text,
+        "frames": _frames(error, files),
+    }
+
+
+def _frames(error: BaseException, files: Mapping[str, str]) -> list[list[Any]]:
+    """Rows of file, line, function, and the number of steps left out after that row."""
+    rows: list[list[Any]] = []
+    step = error.__traceback__
+    while step is not None:
+        code = step.tb_frame.f_code
+        # A comprehension has a frame of its own before Python 3.12, and adds nothing.
+        if code.co_filename in files:
+            place = [files[code.co_filename], step.tb_lineno]
+            if not rows or rows[-1][:2] != place:
+                rows.append([*place, code.co_name, 0])
+            elif not code.co_name.startswith("<"):
+                rows[-1][3] += 1
+        step = step.tb_next
+    if len(rows) > MAX_FRAMES:
+        dropped = rows[2:-3]
+        rows[1][3] += len(dropped) + sum(row[3] for row in dropped)
+        del rows[2:-3]
+    return rows

@@ -1,0 +1,8 @@
+"""Runs a suite against a submission, and owns the score. The only importer of pytest.
+
+The two names here are the whole API for test authors. See docs/authors.md.
+"""
+
+from grader.judge.authors import reference, seeded
+
+__all__ = ["reference", "seeded"]

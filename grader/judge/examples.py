@@ -1,0 +1,98 @@
+"""Runs the visible examples of an `exercise.yaml`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from grader.course.calls import Call
+from grader.course.model import Example
+from grader.judge import verdicts
+from grader.judge.display import show, show_choices
+from grader.judge.program import Program, Trial
+from grader.judge.raised import Raised
+from grader.results import Attempt, Check
+from grader.sandbox.host import Stopped
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What came of one call."""
+
+    trial: Trial
+    raised: Raised | None
+
+    @property
+    def returned(self) -> bool:
+        return not (self.raised or self.trial.stopped)
+
+    @property
+    def value(self) -> Any:
+        return self.trial.last.value if self.trial.last else None
+
+    def is_among(self, answers: Sequence[Any]) -> bool:
+        return self.returned and any(same(self.value, answer) for answer in answers)
+
+
+def same(actual: Any, expected: Any) -> bool:
+    if type(expected) is float and type(actual) is float:
+        return math.isclose(actual, expected, rel_tol=1e-9, abs_tol=1e-12)
+    try:
+        return bool(actual == expected)
+    except (ArithmeticError, Stopped):  # A signalling NaN, or a handle that cannot be hashed.
+        return False
+
+
+def ask(program: Program, call: Call, wait: float | None = None) -> Answer:
+    args, kwargs = call.arguments()
+    program.begin(wait=wait)
+    raised = None
+    try:
+        program.call(call.function, tuple(args), kwargs)
+    except Stopped:
+        pass
+    except BaseException as error:
+        if (raised := Raised.of(error)) is None:
+            raise
+    return Answer(program.end(), raised)
+
+
+def attempt(call: Call, answers: Sequence[Any], answer: Answer) -> Attempt:
+    made = verdicts.attempt_of(answer.trial, answer.raised, show_choices(answers))
+    assert made is not None
+    return replace(made, call=call.text)
+
+
+def run_example(program: Program, example: Example, check: Check) -> Check:
+    if example.call is None:
+        return _run_script(program, example, check)
+    answer = ask(program, example.call)
+    if answer.is_among(example.answers):
+        return replace(check, outcome="passed")
+    outcome, cause = verdicts.explain(program, answer.trial, answer.raised)
+    if answer.raised and "NoneType" in answer.raised.text:
+        printed = answer.trial.printed
+        cause += " A call returned None" + (": use `return`, not `print`." if printed else ".")
+    made = attempt(example.call, example.answers, answer)
+    return replace(check, outcome=outcome, cause=cause, attempt=made)
+
+
+def _run_script(program: Program, example: Example, check: Check) -> Check:
+    trial = program.run_as_script()
+    lines = [line.strip() for line in trial.printed.split("\n")]
+    if not trial.stopped and any(line in example.prints for line in lines):
+        return replace(check, outcome="passed")
+    expected = "a line that is just " + " or ".join(example.prints)
+    outcome, cause = verdicts.explain(program, trial, None)
+    traceback = ()
+    if not trial.stopped:
+        cause = f"Run as a script, your file must print {expected}."
+    # Problems that importing the file also has are warnings already.
+    known = {(problem.file, problem.line) for problem in program.problems}
+    if new := [each for each in trial.problems if (each.file, each.line) not in known]:
+        cause += " " + verdicts.describe_problem(new[0], program.sources)
+        outcome = new[0].cause.outcome if isinstance(new[0].cause, Stopped) else "error"
+        traceback = getattr(new[0].cause, "frames", ())
+    actual = f"printed {show(trial.printed.strip()[-120:])}" if any(lines) else "printed nothing"
+    made = Attempt(f"python {program.exercise.spec.file}", expected, actual, traceback)
+    return replace(check, outcome=outcome, cause=cause, attempt=made)

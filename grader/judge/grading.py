@@ -1,0 +1,61 @@
+"""One submission to its result."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from grader.judge import verdicts
+from grader.judge.marking import mark
+from grader.judge.program import Program
+from grader.judge.runner import FAULTY_CHECK
+from grader.judge.suite import Suite
+from grader.results import Result
+from grader.sandbox.base import Sandbox
+from grader.sandbox.host import Stopped
+from grader.submissions.intake import not_started
+from grader.submissions.model import Rejected, Submission
+
+
+def grade(suite: Suite, sandbox: Sandbox, fetch: Callable[[], Submission]) -> Result:
+    """`fetch` gives the submission, or raises Rejected. Raises GraderError for our own faults."""
+    exercise = suite.exercise
+    unrun = tuple(replace(step.check, cause="Not run.", hint="") for step in suite.steps)
+    result = Result(
+        exercise.id,
+        exercise.spec.title,
+        "graded",
+        exercise.spec.points,
+        tuple(sandbox.gaps),
+        checks=unrun,
+    )
+    try:
+        return _grade(result, suite, sandbox, fetch())
+    except Rejected as rejected:
+        return replace(
+            result,
+            status=rejected.status,
+            message=str(rejected),
+            file=rejected.file,
+            location=rejected.location,
+        )
+    finally:
+        sandbox.stop()
+
+
+def _grade(blank: Result, suite: Suite, sandbox: Sandbox, submission: Submission) -> Result:
+    name = submission.main.name
+    try:
+        program = Program(submission, suite.exercise, sandbox)
+    except Stopped as stopped:
+        fix = 'Move whatever is outside your functions under `if __name__ == "__main__":`.'
+        raise Rejected(
+            "load_error", f"While loading, {name} {stopped.cause}. {fix}", name
+        ) from None
+    checks = mark(suite, program)
+    warnings = [*submission.warnings, *verdicts.load_warnings(program.problems, program.sources)]
+    if any(check.cause.startswith(FAULTY_CHECK) for check in checks):
+        warnings.append("A check of this exercise is faulty, so the score may be too low.")
+    result = replace(blank, file=name, checks=checks, warnings=tuple(warnings))
+    # Full marks mean that the course's own starter was filled in, and this is a copy of that.
+    if submission.copy_of_starter and not result.full_marks:
+        raise not_started(submission, suite.exercise)
+    return result

@@ -1,0 +1,97 @@
+"""Loads a submission into a new host, and starts over without any statement that hangs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.course.exercise import Exercise
+from grader.hosts.wire import WireError
+from grader.judge.link import Link
+from grader.judge.raised import Raised
+from grader.sandbox.base import Sandbox
+from grader.sandbox.host import Stopped
+from grader.submissions.model import Submission
+
+MAX_SKIPPED = 30
+_MAX_PROBLEMS = 200
+_HURRY = 10
+"""Once half the submission's budget has gone on loading, a statement gets a tenth of the time."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A top-level statement that did not finish."""
+
+    file: str
+    line: int
+    cause: Raised | Stopped
+
+
+@dataclass
+class Loaded:
+    link: Link
+    names: frozenset[str] = frozenset()
+    problems: list[Problem] = field(default_factory=list)
+    seconds: float = 0.0
+
+
+class Loader:
+    def __init__(self, submission: Submission, exercise: Exercise, sandbox: Sandbox) -> None:
+        self.sources = {exercise.spec.file: submission.main, **submission.helpers}
+        self._sandbox = sandbox
+        self._limits = exercise.spec.limits
+        self._skipped: dict[tuple[str, int], Problem] = {}
+        self._at: tuple[str, int, int] | None = None
+        self._order = {
+            "main": exercise.spec.file,
+            "sources": {path: source.text for path, source in self.sources.items()},
+            "data": {path: data.hex() for path, data in submission.data.items()},
+            "output": self._limits.output_kb * 1024,
+        }
+
+    def load(self, printed: Callable[[str, str], None], script: bool = False) -> Loaded:
+        """Raises Stopped if skipping statements does not help."""
+        seconds = 0.0
+        while True:
+            link = Link(self._sandbox.start(self._limits), self.sources, printed)
+            loaded = Loaded(link, problems=list(self._skipped.values()), seconds=seconds)
+            try:
+                self._follow(loaded, script)
+                return loaded
+            except Stopped as stopped:
+                seconds = loaded.seconds + link.host.spent()
+                if self._at is None or self._at[:2] in self._skipped:
+                    raise
+                if len(self._skipped) >= MAX_SKIPPED or seconds > 2 * self._limits.total_seconds:
+                    raise
+                file, index, line = self._at
+                self._skipped[file, index] = Problem(file, line, stopped)
+
+    def _follow(self, loaded: Loaded, script: bool) -> None:
+        link, limits = loaded.link, self._limits
+        self._at = None
+        link.host.allow(limits.total_seconds, limits.wait_seconds)  # For parsing the file.
+        order: dict[str, Any] = {**self._order, "script": script, "skip": list(self._skipped)}
+        link.send(["load", order])
+        while True:
+            match link.receive():
+                case ["at", str(file), int(index), int(line)] if file in self.sources:
+                    self._at = file, index, line
+                    loaded.seconds += link.host.spent()
+                    share = _HURRY if loaded.seconds > limits.total_seconds / 2 else 1
+                    link.host.allow(limits.cpu_seconds / share, limits.wait_seconds / share)
+                    if loaded.seconds > 2 * limits.total_seconds:
+                        link.host.fail("timeout", "takes too long to load")
+                case ["raised", str(file), int(line), data] if file in self.sources:
+                    try:
+                        problem = Problem(file, line, Raised.from_wire(data, self.sources))
+                    except WireError:
+                        link.host.garbled()
+                    if len(loaded.problems) < _MAX_PROBLEMS:
+                        loaded.problems.append(problem)
+                case ["loaded", list(names)] if all(type(name) is str for name in names):
+                    loaded.names = frozenset(names)
+                    loaded.seconds += link.host.spent()
+                    return
+                case _:
+                    link.host.garbled()

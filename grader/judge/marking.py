@@ -1,0 +1,47 @@
+"""Takes a loaded program through an exercise's checks."""
+
+import pytest
+
+from grader.course.model import Example
+from grader.judge import standin, verdicts
+from grader.judge.examples import run_example
+from grader.judge.plan import Step
+from grader.judge.program import Program
+from grader.judge.suite import Suite
+from grader.results import SCRIPT, Check
+from grader.sandbox import scratch
+
+
+def mark(suite: Suite, program: Program) -> tuple[Check, ...]:
+    # What a visible check shows must not come from a host that has seen hidden inputs.
+    # So examples run first. A script gets a new host anyway, and goes last to save one.
+    def turn(number: int) -> tuple[bool, bool]:
+        check = suite.steps[number].check
+        return not check.hidden and check.group == SCRIPT, check.hidden
+
+    order = sorted(range(len(suite.steps)), key=turn)
+    steps = [suite.steps[number] for number in order]
+    program.heartbeat = suite.runner.guard.heartbeat
+    standin.connect(suite.module, program)
+    try:
+        checks = {
+            number: _run(step, following, suite, program)
+            for number, step, following in zip(order, steps, [*steps[1:], None], strict=True)
+        }
+        suite.runner.release_fixtures(suite.session)
+    finally:
+        standin.connect(suite.module, None)
+        program.forget()
+        scratch.remove(suite.session.config.option.basetemp)
+    return tuple(checks[number] for number in sorted(checks))
+
+
+def _run(step: Step, following: Step | None, suite: Suite, program: Program) -> Check:
+    if program.exhausted:
+        return verdicts.out_of_time(step.check, program)
+    if isinstance(step.source, Example):
+        return run_example(program, step.source, step.check)
+    next_item = following.source if following else None
+    return suite.runner.run(
+        step, next_item if isinstance(next_item, pytest.Item) else None, program
+    )

@@ -1,0 +1,152 @@
+"""Names an exercise's checks and shares its points among them."""
+
+import inspect
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import pytest
+
+from grader.course.exercise import Exercise
+from grader.course.model import Example
+from grader.errors import UsageError, nearest
+from grader.results import EXAMPLES, SCRIPT, Check
+
+MARKERS = {
+    "weight": "weight(points): what this test is worth; its cases share that",
+    "hint": "hint(text): what a student who fails this test is told",
+    "fresh_host": "fresh_host: load the submission anew for this test",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    check: Check
+    source: Example | pytest.Item
+    cpu_seconds: float | None = None
+    fresh_host: bool = False
+
+
+def plan(exercise: Exercise, items: Sequence[pytest.Item]) -> list[Step]:
+    """The checks, in the order in which a report lists them."""
+    steps: list[Step] = []
+    weights: list[Fraction | None] = []
+    for example in exercise.spec.examples:
+        name, group = (example.call.text, EXAMPLES) if example.call else (SCRIPT, SCRIPT)
+        steps.append(Step(Check(name, group, False, Fraction(0)), example))
+        weights.append(example.weight)
+    tests: dict[tuple[Any, str], list[pytest.Item]] = {}
+    for item in items:
+        if not _never_counts(item):
+            tests.setdefault((item.parent, getattr(item, "originalname", item.name)), []).append(
+                item
+            )
+    if not tests:
+        raise UsageError(
+            f"{exercise.private}: there is no test to run. Add a function test_* to the suite."
+        )
+    titles: Counter[str] = Counter()
+    for (_, function), cases in tests.items():
+        title = _title(cases[0], function)
+        titles[title] += 1
+        group = title if titles[title] == 1 else f"{title} #{titles[title]}"
+        for number, item in enumerate(cases, start=1):
+            # Not pytest's own id for a case: that is made of its inputs.
+            steps.append(
+                _step(item, group if len(cases) == 1 else f"{group} (case {number})", group)
+            )
+            weights.append(_weight(item, len(cases)))
+    shares = _share(exercise, weights)
+    return [
+        replace(step, check=replace(step.check, max_score=share))
+        for step, share in zip(steps, shares, strict=True)
+    ]
+
+
+def _share(exercise: Exercise, weights: Sequence[Fraction | None]) -> list[Fraction]:
+    """A weight is a number of points, and checks without one share what is left.
+
+    If every check has a weight, the weights are scaled to the exercise's points.
+    """
+    points = exercise.spec.points
+    claimed = sum((weight for weight in weights if weight), Fraction(0))
+    unweighted = weights.count(None)
+    if unweighted and claimed < points:
+        return [(points - claimed) / unweighted if each is None else each for each in weights]
+    if claimed and not unweighted:
+        return [(weight or 0) * points / claimed for weight in weights]
+    raise UsageError(
+        f"{exercise.private}: weights add up to {float(claimed):g} of {float(points):g} points, "
+        + (
+            "which leaves nothing for the checks without one. Weight them all, or add points."
+            if unweighted
+            else "so nothing can be earned. Give a check a weight above 0."
+        )
+    )
+
+
+def _step(item: pytest.Item, name: str, group: str) -> Step:
+    for mark in item.iter_markers():
+        if mark.name not in MARKERS and (meant := nearest(mark.name, MARKERS)):
+            raise UsageError(f'{_place(item)}: unknown mark "{mark.name}". Did you mean "{meant}"?')
+    hint = _argument(item, "hint")
+    if not isinstance(hint, (str, type(None))):
+        raise UsageError(f'{_place(item)}: a hint is text, as in hint("Try an empty list.").')
+    check = Check(name, group, True, Fraction(0), hint=hint or "")
+    # An existing suite's time-out was meant for the code under test, which the judge times.
+    seconds = _argument(item, "timeout")
+    cpu = float(seconds) if isinstance(seconds, (int, float)) and seconds > 0 else None
+    return Step(check, item, cpu, item.get_closest_marker("fresh_host") is not None)
+
+
+def _weight(item: pytest.Item, cases: int) -> Fraction | None:
+    weight = _argument(item, "weight")
+    if weight is None:
+        return None
+    if type(weight) not in (int, float, Fraction) or weight < 0 or not math.isfinite(weight):
+        raise UsageError(f"{_place(item)}: a weight is a number from 0 up, as in weight(2).")
+    own_marks = getattr(getattr(item, "callspec", None), "marks", ())
+    for mark in own_marks:
+        if mark.name == "weight":
+            return Fraction(str(weight))
+    return Fraction(str(weight)) / cases  # By way of text, so that 0.1 is a tenth.
+
+
+def _argument(item: pytest.Item, name: str) -> Any:
+    """A mark's argument. The mark on one case of a test comes before the test's own."""
+    own_marks = getattr(getattr(item, "callspec", None), "marks", ())
+    mark = next((mark for mark in own_marks if mark.name == name), item.get_closest_marker(name))
+    if mark is None:
+        return None
+    arguments = [*mark.args, *mark.kwargs.values()]
+    if not arguments:
+        raise UsageError(f"{_place(item)}: the mark {name} needs a value, as in {name}(...).")
+    return arguments[0]
+
+
+def _never_counts(item: pytest.Item) -> bool:
+    """Whether the author has switched a test off. Nobody could earn its points."""
+    for mark in item.iter_markers():
+        conditions = [
+            *mark.args,
+            *([mark.kwargs["condition"]] if "condition" in mark.kwargs else []),
+        ]
+        applies = not conditions or any(each and not isinstance(each, str) for each in conditions)
+        if mark.name == "skip" or (mark.name in ("skipif", "xfail") and applies):
+            return True
+    owners = (getattr(item, "function", None), getattr(item, "cls", None))
+    flags = ("__unittest_skip__", "__unittest_expecting_failure__")
+    return any(getattr(owner, flag, False) for owner in owners for flag in flags)
+
+
+def _title(item: pytest.Item, function: str) -> str:
+    docstring = inspect.cleandoc(getattr(getattr(item, "function", None), "__doc__", None) or "")
+    first_line = docstring.partition("\n")[0].rstrip(".")
+    return first_line or function.removeprefix("test").replace("_", " ").strip() or function
+
+
+def _place(item: pytest.Item) -> str:
+    return f"{item.path}:{(item.location[1] or 0) + 1}"

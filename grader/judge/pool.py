@@ -1,0 +1,184 @@
+"""Runs many tasks against one suite, each in a judge of its own.
+
+A worker collects the suite once and forks a judge per task, because a test that runs
+twice in one process carries its globals over. Without fork, a worker is the judge of one
+task. When a worker or judge dies, both are replaced and the task is tried again.
+"""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from typing import Any, Generic, TypeVar
+
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError, UsageError, describe_failure
+from grader.judge.suite import Suite, with_suite
+from grader.sandbox.base import Sandbox
+from grader.sandbox.choice import can_fork, open_sandbox
+
+K = TypeVar("K")
+T = TypeVar("T")
+Task = Callable[[Suite, Sandbox], T]
+"""It and its result must be fit to pickle. Neither has come from a host unchecked."""
+
+ATTEMPTS = 4
+
+
+@dataclass
+class _Job(Generic[K, T]):
+    key: K
+    task: Task[T]
+    attempts: int = 0
+
+
+def processors() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def run_tasks(
+    exercise: Exercise, seed: int, tasks: Iterable[tuple[K, Task[T]]], jobs: int
+) -> Iterator[tuple[K, T | GraderError]]:
+    """Gives each task's key and result, as they finish. Tasks are drawn only when needed."""
+    waiting = (_Job(key, task) for key, task in tasks)
+    again: deque[_Job[K, T]] = deque()
+    idle: list[_Worker] = []
+    busy: dict[Any, tuple[_Worker, _Job[K, T]]] = {}
+    finished: list[tuple[K, T | GraderError]] = []
+    try:
+        while True:
+            while len(busy) < jobs and (job := again.popleft() if again else next(waiting, None)):
+                worker = idle.pop() if idle else _Worker(exercise, seed)
+                busy[worker.pipe] = worker, job
+                job.attempts += 1
+                worker.give(job.task)
+            yield from finished  # Only now, so that no worker waits while the caller is busy.
+            finished.clear()
+            if not busy:
+                return
+            for pipe in wait(list(busy)):
+                worker, job = busy[pipe]
+                result = worker.take()
+                failed = isinstance(result, GraderError)
+                if failed or not can_fork():
+                    worker.stop()
+                else:
+                    idle.append(worker)
+                del busy[pipe]
+                if failed and job.attempts < ATTEMPTS:
+                    again.append(job)
+                else:
+                    finished.append((job.key, result))
+    finally:
+        workers = [*idle, *(worker for worker, _ in busy.values())]
+        for worker in workers:
+            worker.dismiss()
+        for worker in workers:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self, exercise: Exercise, seed: int) -> None:
+        context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_work, args=(theirs, exercise, seed, os.getpid()))
+        self._process.start()
+        self._busy = self._dismissed = False
+        theirs.close()
+
+    def give(self, task: Task[Any]) -> None:
+        self._busy = True
+        with contextlib.suppress(OSError):  # If it has died, `take` finds out.
+            self.pipe.send(task)
+
+    def take(self) -> Any:
+        try:
+            result = self.pipe.recv()
+        except (EOFError, OSError):
+            result = GraderError("A grading process ended unexpectedly.")
+        self._busy = False
+        if isinstance(result, UsageError):
+            raise result
+        return result
+
+    def dismiss(self) -> None:
+        if self._dismissed:
+            return
+        self._dismissed = True
+        if self._busy:
+            self._process.terminate()
+        else:
+            with contextlib.suppress(OSError):
+                self.pipe.send(None)
+
+    def stop(self) -> None:
+        self.dismiss()
+        self._process.join(10)
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+def _work(pipe: Any, exercise: Exercise, seed: int, parent: int) -> None:
+    # Ctrl-C reaches the whole group. The parent answers it, by sending SIGTERM.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _die_with(parent)
+    with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
+        try:
+            with open_sandbox(Course(exercise.root).private_folders) as sandbox:
+                with_suite(exercise, seed, lambda suite: _serve(pipe, suite, sandbox))
+        except Exception as error:
+            pipe.send(_portable(error))
+            pipe.recv()  # Closing on an unread task could lose what was just sent.
+
+
+def _serve(pipe: Any, suite: Suite, sandbox: Sandbox) -> None:
+    _ = sandbox.gaps  # Read here, once, and not by the first judge alone.
+    while task := pipe.recv():
+        if not can_fork():
+            pipe.send(task(suite, sandbox))
+            return
+        worker = os.getpid()
+        if (judge := os.fork()) == 0:
+            try:
+                _die_with(worker)
+                pipe.send(_attempt(task, suite, sandbox))
+                os._exit(0)
+            finally:
+                os._exit(1)
+        try:
+            if os.waitpid(judge, 0)[1]:
+                return  # It may have died in mid-message, so nothing more can be sent.
+        except KeyboardInterrupt:
+            with contextlib.suppress(OSError):
+                os.kill(judge, signal.SIGKILL)
+                os.waitpid(judge, 0)
+            raise
+
+
+def _attempt(task: Task[T], suite: Suite, sandbox: Sandbox) -> T | Exception:
+    try:
+        return task(suite, sandbox)
+    except Exception as error:
+        return _portable(error)
+    finally:
+        with contextlib.suppress(GraderError):
+            sandbox.stop()
+
+
+def _portable(error: Exception) -> Exception:
+    return error if isinstance(error, UsageError) else GraderError(describe_failure(error))
+
+
+def _die_with(parent: int) -> None:
+    if sys.platform != "win32":
+        from grader.sandbox.rlimits import die_with
+
+        die_with(parent)

@@ -1,0 +1,153 @@
+"""The student's program as a check sees it: functions to call, within an allowance."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.course.exercise import Exercise
+from grader.judge import causes
+from grader.judge.loading import Loaded, Loader, Problem
+from grader.judge.raised import Raised
+from grader.sandbox.base import Sandbox
+from grader.sandbox.host import Stopped
+from grader.submissions.model import Submission
+
+
+@dataclass
+class LastCall:
+    function: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    value: Any = None
+    returned: bool = False
+    printed: bool = False
+
+
+@dataclass
+class Trial:
+    """What the program did during one check."""
+
+    last: LastCall | None = None
+    used: bool = False
+    stopped: Stopped | None = None
+    printed: str = ""
+    problems: list[Problem] = field(default_factory=list)
+
+
+class Program:
+    def __init__(self, submission: Submission, exercise: Exercise, sandbox: Sandbox) -> None:
+        self.submission = submission
+        self.exercise = exercise
+        self.spent = 0.0
+        """Seconds of the submission's total budget that are gone."""
+        self.heartbeat: Callable[[], None] = lambda: None
+        self.echo = False
+        """Whether to repeat what it prints, for a test that reads `capsys`."""
+        self._limits = exercise.spec.limits
+        self._trial = Trial()
+        self._loader = Loader(submission, exercise, sandbox)
+        self.sources = self._loader.sources
+        # Names and warnings come from this first load only: it has seen no hidden input.
+        self._loaded = self._first = self._loader.load(self._on_print)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self._first.problems
+
+    @property
+    def alive(self) -> bool:
+        return self._loaded.link.host.alive
+
+    @property
+    def exhausted(self) -> bool:
+        return self.spent >= self._limits.total_seconds
+
+    def forget(self) -> None:
+        """The next check gets a new host, with nothing left from this one."""
+        self._loaded.link.host.stop()
+
+    def begin(self, cpu: float | None = None, wait: float | None = None) -> None:
+        stopped = None
+        if not self.alive:
+            try:
+                self._loaded = self._reload(script=False)
+            except Stopped as failure:
+                stopped = failure
+        self._trial = Trial(stopped=stopped)
+        link = self._loaded.link
+        link.stopped = None
+        if self.alive:
+            link.host.heartbeat = self.heartbeat
+            link.host.allow(cpu or self._limits.cpu_seconds, wait or self._limits.wait_seconds)
+
+    def end(self) -> Trial:
+        link, trial = self._loaded.link, self._trial
+        self.spent += link.host.spent()
+        trial.stopped = trial.stopped or link.stopped
+        self._trial = Trial()
+        return trial
+
+    def run_as_script(self) -> Trial:
+        """Run the whole file in a host of its own."""
+        self.forget()
+        trial = self._trial = Trial(used=True)
+        try:
+            loaded = self._reload(script=True)
+            loaded.link.host.stop()
+            trial.problems = loaded.problems
+        except Stopped as stopped:
+            trial.stopped = stopped
+        return trial
+
+    def _reload(self, script: bool) -> Loaded:
+        try:
+            loaded = self._loader.load(self._on_print, script)
+        except Stopped:
+            self.spent = self._limits.total_seconds  # Trying again would cost as much again.
+            raise
+        self.spent += loaded.seconds
+        return loaded
+
+    def defines(self, name: str) -> bool:
+        self._trial.used = True
+        return name in self._first.names
+
+    def get(self, name: str) -> Any:
+        self._require(name)
+        return self._loaded.link.ask("global", name)
+
+    def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        last = self._trial.last = LastCall(name, args, kwargs)
+        self._require(name)
+        try:
+            link = self._loaded.link
+            last.value = link.ask("call-global", name, tuple(kwargs), *kwargs.values(), *args)
+        except TypeError as error:
+            raised = Raised.of(error)
+            if raised and not raised.frames and not kwargs:
+                self._refuse(causes.wrong_arity(name, len(args), self.submission, self.exercise))
+            raise
+        last.returned = True
+        return last.value
+
+    def _require(self, name: str) -> None:
+        if stopped := self._trial.stopped or self._loaded.link.stopped:
+            raise stopped
+        if not self.defines(name):
+            self._refuse(causes.undefined(name, self.submission, self.exercise, self.problems))
+        self._refuse(causes.unwritten(name, self.submission, self.exercise))
+
+    def _refuse(self, cause: str | None) -> None:
+        if cause:
+            self._trial.stopped = Stopped("error", cause)
+            raise self._trial.stopped
+
+    def _on_print(self, stream: str, text: str) -> None:
+        if self.echo:
+            (sys.stdout if stream == "out" else sys.stderr).write(text)
+        if stream == "out":
+            trial, cap = self._trial, self._limits.output_kb * 1024 + 100
+            trial.printed = (trial.printed + text)[-cap:]
+            if trial.last:
+                trial.last.printed = True

@@ -1,0 +1,80 @@
+"""An exception from a host: checked, then made real so that `pytest.raises` sees it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from grader.hosts.peer import builtin_exception
+from grader.hosts.tracebacks import MAX_FRAMES
+from grader.hosts.wire import WireError
+from grader.results import Frame
+from grader.submissions.model import Source
+
+_ATTRIBUTE = "_raised_by_submission"
+
+
+@dataclass(frozen=True)
+class Raised:
+    type: str
+    """A built-in name, or one that stands in the student's source. Safe to show."""
+    base: str
+    text: str
+    """The submission's own words. They may quote a hidden input."""
+    frames: tuple[Frame, ...]
+
+    @classmethod
+    def from_wire(cls, data: Any, sources: Mapping[str, Source]) -> "Raised":
+        match data:
+            case {"type": str(name), "base": str(base), "text": str(text), "frames": list(rows)}:
+                base = builtin_exception(base).__name__
+                frames = tuple(_frame(row, sources) for row in rows[-MAX_FRAMES:])
+                # A class can be made on the spot, with a hidden input for a name.
+                return cls(
+                    name if _is_known(name, base, sources) else base, base, text[:1000], frames
+                )
+        raise WireError("not an exception")
+
+    @classmethod
+    def of(cls, error: BaseException | None) -> "Raised | None":
+        """What the submission raised, if that is where `error` came from."""
+        return getattr(error, _ATTRIBUTE, None)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.type}: {self.text}" if self.text else self.type
+
+    def to_exception(self, args: tuple[Any, ...], may_end_iteration: bool) -> BaseException:
+        kind = builtin_exception(self.base)
+        # These would end the whole run, or quietly cut a test's `map` short.
+        if kind in (KeyboardInterrupt, GeneratorExit) or kind.__name__.endswith("Group"):
+            kind = BaseException
+        elif kind is StopIteration and not may_end_iteration:
+            kind = RuntimeError
+        error = kind.__new__(kind)
+        error.args = args
+        if self.type != kind.__name__ or str(error) != self.text:
+            kind = type(self.type, (kind,), {"__str__": lambda _: self.text})
+            error = kind.__new__(kind)
+            error.args = args
+        if isinstance(error, SystemExit):
+            error.code = args[0] if args else None
+        setattr(error, _ATTRIBUTE, self)
+        return error
+
+
+def _is_known(name: str, base: str, sources: Mapping[str, Source]) -> bool:
+    if name == base:
+        return True
+    if not name.isidentifier() or len(name) > 60:
+        return False
+    definition = re.compile(rf"\bclass\s+{name}\b")
+    return any(definition.search(source.text) for source in sources.values())
+
+
+def _frame(row: Any, sources: Mapping[str, Source]) -> Frame:
+    match row:
+        case [str(file), int(line), str(function), int(repeats)] if file in sources:
+            source = sources[file]
+            return source.frame(min(max(line, 1), len(source.lines)), function[:80], repeats)
+    raise WireError("not a line of the submission")

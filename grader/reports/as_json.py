@@ -1,0 +1,63 @@
+"""The report for programs. Its fields are a contract: see docs/reference.md."""
+
+import json
+from typing import Any
+
+from grader.results import Attempt, Check, Frame, Result, rounded
+
+SCHEMA = 1
+
+
+def render(result: Result) -> str:
+    return json.dumps(to_data(result), indent=2) + "\n"
+
+
+def to_data(result: Result) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "exercise": result.exercise,
+        "status": result.status,
+        "score": None if result.score is None else rounded(result.score, result.max_score),
+        "max_score": rounded(result.max_score),
+        "file": result.file or None,
+        "message": result.message,
+        "location": _frame(result.location) if result.location else None,
+        "checks": [_check(check) for check in result.checks],
+        "counterexample": None,
+        "diagnosis": None,
+        "warnings": list(result.warnings),
+        "confinement": result.confinement,
+    }
+
+
+def _check(check: Check) -> dict[str, Any]:
+    data = {
+        "name": check.name,
+        "hidden": check.hidden,
+        "outcome": check.outcome,
+        "score": rounded(check.score),
+        "max_score": rounded(check.max_score),
+        "message": check.message,
+    }
+    if check.attempt:
+        data["attempt"] = _attempt(check.attempt)
+    if check.assertion:
+        data["assertion"] = check.assertion
+    return data
+
+
+def _attempt(attempt: Attempt) -> dict[str, Any]:
+    return {
+        "call": attempt.call,
+        "expected": attempt.expected,
+        "actual": attempt.actual,
+        "traceback": [_frame(frame) for frame in attempt.traceback],
+        "printed": attempt.printed[-2000:],
+    }
+
+
+def _frame(frame: Frame) -> dict[str, Any]:
+    data: dict[str, Any] = {"file": frame.file, "place": frame.place, "source": frame.source[:500]}
+    if frame.column is not None:
+        data["column"] = frame.column + 1
+    return data

@@ -1,0 +1,60 @@
+"""The report for CI services: JUnit XML, with a test case for each check."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from grader.reports.wording import safe
+from grader.results import Check, Result, rounded
+
+_TAGS = {"failed": "failure", "skipped": "skipped"}
+
+
+def render(result: Result) -> str:
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name=safe(result.exercise))
+    score = "" if result.score is None else rounded(result.score, result.max_score)
+    _properties(
+        suite,
+        status=result.status,
+        score=score,
+        max_score=rounded(result.max_score),
+        confinement=result.confinement,
+    )
+    if result.status != "graded":
+        # Skipped checks alone would show as a green build.
+        case = SubElement(suite, "testcase", classname=safe(result.exercise), name="submission")
+        SubElement(case, "error", type=result.status, message=safe(result.message))
+    for check in result.checks:
+        case = SubElement(suite, "testcase", classname=safe(result.exercise), name=safe(check.name))
+        _properties(case, score=rounded(check.score), max_score=rounded(check.max_score))
+        if check.outcome != "passed":
+            tag = _TAGS.get(check.outcome, "error")
+            SubElement(case, tag, type=check.outcome, message=safe(check.message)).text = _body(
+                check
+            )
+    if result.warnings:
+        SubElement(suite, "system-err").text = safe("\n".join(result.warnings))
+    counted = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    for element in (root, suite):
+        element.attrib.update(
+            {key: str(len(list(suite.iter(tag)))) for key, tag in counted.items()}
+        )
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+
+
+def _properties(parent: Element, **values: object) -> None:
+    properties = SubElement(parent, "properties")
+    for name, value in values.items():
+        SubElement(properties, "property", name=name, value=str(value))
+
+
+def _body(check: Check) -> str:
+    lines = []
+    if attempt := check.attempt:
+        lines = [
+            f"call: {attempt.call}",
+            f"expected: {attempt.expected}",
+            f"actual: {attempt.actual}",
+        ]
+        lines += [f"{frame.file}, {frame.place}: {frame.source}" for frame in attempt.traceback]
+    return safe("\n".join([*lines, check.assertion]).strip())

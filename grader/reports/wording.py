@@ -1,0 +1,127 @@
+"""What the report formats share: safe text, points, and what is worth saying once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from grader.results import (
+    EXAMPLES,
+    RETURNS_NONE,
+    WRONG_ANSWER,
+    Check,
+    Frame,
+    Outcome,
+    Result,
+    Status,
+    rounded,
+)
+
+STATUS_WORDS: dict[Status, str] = {
+    "graded": "Graded",
+    "not_started": "Not started",
+    "load_error": "Does not load",
+    "missing": "Missing",
+    "unreadable": "Unreadable",
+    "grader_error": "The grader failed",
+}
+OUTCOME_WORDS: dict[Outcome, str] = {
+    "passed": "passed",
+    "failed": "FAILED",
+    "error": "ERROR",
+    "timeout": "TIMEOUT",
+    "memory": "MEMORY",
+    "skipped": "skipped",
+}
+
+# Terminal controls, marks that reverse the reading direction, and what UTF-8 or XML cannot hold.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def safe(text: str) -> str:
+    """Text that can only be read: each control character is spelled out as an escape."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def limits_note(result: Result) -> str:
+    if not result.gaps or result.status != "graded":
+        return ""
+    return f"Run with time and memory limits only: {'; '.join(result.gaps)}."
+
+
+def points(score: Fraction, out_of: Fraction) -> str:
+    return f"{rounded(score, out_of, places=2)} / {rounded(out_of, places=2)}"
+
+
+def caret_line(location: Frame, width: int = 70) -> tuple[str, str]:
+    """The part of a line around a syntax error, and a caret to put under it."""
+    column = location.column or 0
+    start = max(column - width + 10, 0)
+    before = safe(location.source[start:column]).expandtabs(4)
+    return safe(location.source[start : start + width]).expandtabs(4), " " * len(before) + "^"
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of the list of checks: one check, or all the cases of one test."""
+
+    checks: Sequence[Check]
+
+    @property
+    def outcome(self) -> Outcome:
+        return next((each.outcome for each in self.checks if each.outcome != "passed"), "passed")
+
+    @property
+    def name(self) -> str:
+        group, passed = self.checks[0].group, sum(each.outcome == "passed" for each in self.checks)
+        return f"{group} ({passed} of {len(self.checks)})" if len(self.checks) > 1 else group
+
+    @property
+    def points(self) -> str:
+        score = sum((each.score for each in self.checks), Fraction(0))
+        return points(score, sum((each.max_score for each in self.checks), Fraction(0)))
+
+
+def rows(result: Result) -> list[Row]:
+    groups: dict[tuple[bool, str], list[Check]] = {}
+    for check in result.checks:
+        groups.setdefault((check.hidden, check.group), []).append(check)
+    return [Row(checks) for checks in groups.values()]
+
+
+def failures(result: Result) -> list[Check]:
+    return [check for check in result.checks if check.outcome != "passed"]
+
+
+def first_example(result: Result) -> Check | None:
+    return next((check for check in failures(result) if check.attempt and not check.hidden), None)
+
+
+def other_causes(result: Result) -> list[str]:
+    """Each cause once, however many checks it fails, and not that of the first example."""
+    example = first_example(result)
+    told = [WRONG_ANSWER, example.cause if example else ""]
+    if example and "returned None" in example.cause:
+        told.append(RETURNS_NONE)
+    causes: list[str] = []
+    for check in failures(result):
+        # A script that calls a wrong function prints a wrong line. That is no second cause.
+        follows = example is not None and not check.hidden and check.group != example.group
+        if not follows and not any(each.startswith(check.cause) for each in (*told, *causes)):
+            causes.append(check.cause)
+    return causes
+
+
+def hints(result: Result) -> list[Check]:
+    """The hidden checks whose hints are all that a student has to go on."""
+    example = first_example(result)
+    if example and example.group == EXAMPLES:
+        return []
+    with_hints = {
+        each.hint: each for each in reversed(failures(result)) if each.outcome != "skipped"
+    }
+    return [
+        check for check in failures(result) if check.hint and with_hints.get(check.hint) is check
+    ]

@@ -1,0 +1,121 @@
+"""What grading finds. Reports only format these values."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+Status = Literal["graded", "not_started", "load_error", "missing", "unreadable", "grader_error"]
+Outcome = Literal["passed", "failed", "error", "timeout", "memory", "skipped"]
+Confinement = Literal["full", "limits-only"]
+
+EXAMPLES, SCRIPT = "examples", "run as a script"
+"""The two groups of visible checks."""
+WRONG_ANSWER = "Your code gave a wrong answer."
+"""The cause of a failed check when there is nothing more particular to say."""
+RETURNS_NONE = "Your code returned None. Check that every path ends in `return` with a value."
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A line of the student's own code: a step of a traceback, or a syntax error."""
+
+    file: str
+    place: str
+    """Such as "line 7" or, in a notebook, "cell 2, line 3"."""
+    source: str
+    function: str = ""
+    repeats: int = 0
+    """How many further steps were left out after this one."""
+    column: int | None = None
+    """Where the caret goes, counted from 0."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A call to the student's code, and what came of it."""
+
+    call: str
+    expected: str
+    actual: str
+    traceback: tuple[Frame, ...] = ()
+    printed: str = ""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    group: str
+    """Shared by the cases of one parametrized test, and by the visible examples."""
+    hidden: bool
+    max_score: Fraction
+    outcome: Outcome = "skipped"
+    cause: str = ""
+    """Why it did not pass. For a hidden check, this holds no text that the submission made."""
+    hint: str = ""
+    attempt: Attempt | None = None
+    """For a hidden check, only the teacher may see this."""
+    assertion: str = ""
+    """Where a hidden test failed, and its message. Only the teacher may see this."""
+
+    @property
+    def score(self) -> Fraction:
+        return self.max_score if self.outcome == "passed" else Fraction(0)
+
+    @property
+    def message(self) -> str:
+        return "" if self.outcome == "passed" else f"{self.cause} {self.hint}".strip()
+
+
+@dataclass(frozen=True)
+class Result:
+    exercise: str
+    title: str
+    status: Status
+    max_score: Fraction
+    gaps: tuple[str, ...]
+    """Why confinement was less than full."""
+    file: str = ""
+    message: str = ""
+    """For any status but "graded": what happened, and what to do next."""
+    location: Frame | None = None
+    checks: tuple[Check, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of_failure(cls, exercise: str, title: str, max_score: Fraction, message: str) -> "Result":
+        return cls(exercise, title, "grader_error", max_score, ("it is unknown",), message=message)
+
+    @property
+    def score(self) -> Fraction | None:
+        if self.status == "grader_error":
+            return None
+        return sum((check.score for check in self.checks), Fraction(0))
+
+    @property
+    def confinement(self) -> Confinement:
+        return "limits-only" if self.gaps else "full"
+
+    @property
+    def full_marks(self) -> bool:
+        return self.status == "graded" and self.score == self.max_score
+
+    def for_student(self) -> "Result":
+        """The same result, without anything that would give a hidden test away."""
+        checks = tuple(
+            replace(check, attempt=None, assertion="") if check.hidden else check
+            for check in self.checks
+        )
+        return replace(self, checks=checks)
+
+
+def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -> int | float:
+    """Points for output. Rounding never turns some into none, or most into all."""
+    scale: int = 10**places
+
+    def units(value: Fraction) -> int:
+        return max(int(value * scale + Fraction(1, 2)), 1 if value else 0)
+
+    shown = units(points)
+    if out_of is not None and points < out_of:
+        shown = min(shown, units(out_of) - 1)
+    return shown // scale if shown % scale == 0 else shown / scale

@@ -1,0 +1,76 @@
+"""What the two ways of starting a host have in common."""
+
+import json
+import os
+import sys
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from grader.course.model import Limits
+from grader.errors import GraderError
+from grader.sandbox import scratch
+from grader.sandbox.host import Host
+
+_HERE = os.path.dirname(os.path.abspath(__file__))
+# What an interpreter may need in order to start at all. The host clears even these.
+_PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+
+
+class Sandbox(ABC):
+    """Starts hosts, one at a time, each with an empty scratch folder."""
+
+    def __init__(self) -> None:
+        try:
+            self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
+        except OSError as error:
+            raise GraderError(
+                f"Cannot make a temporary folder: {error.strerror}. "
+                "Free some disk space, or set TMPDIR to a folder that can be written."
+            ) from error
+        self._host: Host | None = None
+
+    @property
+    @abstractmethod
+    def gaps(self) -> list[str]:
+        """Why confinement is less than full."""
+
+    def start(self, limits: Limits) -> Host:
+        """A new host, ready to load a submission. The one before it is stopped."""
+        self.stop()
+        self._host = self._start(limits)
+        self._host.await_ready()
+        return self._host
+
+    @abstractmethod
+    def _start(self, limits: Limits) -> Host: ...
+
+    def stop(self) -> None:
+        if self._host is not None:
+            self._host.stop()
+            self._host = None
+
+    def close(self) -> None:
+        self.stop()
+        scratch.remove(self.scratch)
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def boot_command(role: str, paths: Sequence[str] = (), **settings: Any) -> list[str]:
+    # In a virtual environment on Windows, sys.executable only launches the real interpreter.
+    python = sys._base_executable if sys.platform == "win32" else sys.executable  # type: ignore[attr-defined,unused-ignore]
+    settings["paths"] = [os.path.dirname(os.path.dirname(_HERE)), *paths]
+    script = os.path.join(_HERE, "boot.py")
+    return [python, "-S", "-s", "-X", "utf8", "-W", "ignore", script, role, json.dumps(settings)]
+
+
+def boot_environment() -> dict[str, str]:
+    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    # Each further malloc arena would take 64 MB of a threaded program's address space.
+    return {**passed_on, "PYTHONHASHSEED": "0", "MALLOC_ARENA_MAX": "1"}

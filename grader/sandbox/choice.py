@@ -1,0 +1,28 @@
+"""Picks the way of starting hosts that suits this system."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.sandbox.base import Sandbox
+
+
+def can_fork() -> bool:
+    """macOS has fork too, but its system libraries are not safe to use after one."""
+    return sys.platform == "linux" and hasattr(os, "fork") and not os.environ.get("PLYGRADE_HOST")
+
+
+def open_sandbox(private: Sequence[Path]) -> Sandbox:
+    """`private` are folders that no host may read, even inside the standard library's."""
+    wanted = os.environ.get("PLYGRADE_HOST", "")
+    if wanted not in ("", "spawned"):
+        raise UsageError(f'PLYGRADE_HOST is "{wanted}". Set it to "spawned", or unset it.')
+    if can_fork():
+        from grader.sandbox.forked import ForkingSandbox
+
+        return ForkingSandbox(private)
+    from grader.sandbox.spawned import SpawningSandbox
+
+    return SpawningSandbox("PLYGRADE_HOST is set" if wanted else "full confinement needs Linux")

@@ -1,0 +1,67 @@
+"""Puts a host on Linux under Landlock and seccomp, and says honestly if that fails."""
+
+import ctypes
+import os
+import struct
+from collections.abc import Callable
+
+_PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38
+_CAPABILITY_VERSION_3 = 0x20080522
+
+
+class Confinement:
+    def __init__(self, library: list[str], private: list[str], scratch: str) -> None:
+        self.gaps: list[str] = []
+        """Why confinement is less than full. Whatever does work is still applied."""
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._steps: list[Callable[[], None]] = []
+        try:
+            from grader.sandbox.landlock import FileRules
+
+            self._steps.append(FileRules(library, private, scratch).apply)
+        except ImportError:
+            self.gaps.append("py-landlock is missing (pip install py-landlock)")
+        except Exception:
+            self.gaps.append("Landlock is not available (it needs Linux 5.13 or later, enabled)")
+        try:
+            from grader.sandbox.seccomp import CallRules
+
+            self._steps.append(CallRules().apply)
+        except ImportError:
+            self.gaps.append("pyseccomp is missing (pip install pyseccomp)")
+        except Exception:
+            self.gaps.append(
+                "libseccomp is missing (install the package libseccomp2 or libseccomp)"
+            )
+        if not self._works():
+            self._steps.clear()
+            self.gaps.append("this system does not let a process confine itself")
+
+    def apply(self) -> None:
+        """Confine the calling process, for good."""
+        if not self._steps:
+            return
+        zero, one = ctypes.c_ulong(0), ctypes.c_ulong(1)
+        # Without its capabilities, root can raise no limit. Without a core dump, a crash
+        # hands nothing to the system's crash reporter.
+        if (
+            self._libc.prctl(_PR_SET_NO_NEW_PRIVS, one, zero, zero, zero)
+            or self._libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
+            or self._libc.prctl(_PR_SET_DUMPABLE, zero, zero, zero, zero)
+        ):
+            raise OSError(ctypes.get_errno(), "cannot give up privileges")
+        for step in self._steps:
+            step()
+
+    def _works(self) -> bool:
+        """Try it in a child: a container may offer these calls and then refuse them."""
+        child = os.fork()
+        if child == 0:
+            try:
+                self.apply()
+                import colorsys  # noqa: F401  (any module that is not loaded yet)
+
+                os._exit(0)
+            finally:
+                os._exit(1)
+        return os.waitpid(child, 0)[1] == 0

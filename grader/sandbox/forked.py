@@ -1,0 +1,136 @@
+"""Hosts forked from a template, and confined. Linux only."""
+
+import json
+import os
+import select
+import socket
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from grader.course.model import Limits
+from grader.errors import GraderError
+from grader.sandbox.base import Sandbox, boot_command, boot_environment
+from grader.sandbox.host import TICK, Host
+from grader.sandbox.meters import LinuxMeter
+
+_REPLY_SECONDS = 120
+
+
+class ForkingSandbox(Sandbox):
+    """The template starts up in the background, while the caller collects the suite."""
+
+    def __init__(self, private: Sequence[Path]) -> None:
+        super().__init__()
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control.settimeout(_REPLY_SECONDS)
+        command = boot_command(
+            "template", _library_folders(), scratch=self.scratch, private=list(map(str, private))
+        )
+        with theirs:
+            self._template = subprocess.Popen(
+                command,
+                env=boot_environment(),
+                cwd="/",
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        return list(self._reply())
+
+    def _start(self, limits: Limits) -> Host:
+        _ = self.gaps  # The template's first message.
+        (their_read, our_write), (our_read, their_write) = os.pipe(), os.pipe()
+        try:
+            pid = self.request(b"%d" % limits.memory_bytes, [their_read, their_write])
+        except BaseException:
+            os.close(our_read)
+            os.close(our_write)
+            raise
+        finally:
+            os.close(their_read)
+            os.close(their_write)
+        return ForkedHost(self, pid, our_read, our_write, limits)
+
+    def request(self, message: bytes, pipes: Sequence[int] = ()) -> Any:
+        """With pipes, start a host and give its id. Without, end it and give its status."""
+        try:
+            socket.send_fds(self._control, [message], pipes)
+        except OSError as error:
+            raise GraderError("The process that starts hosts has ended.") from error
+        return self._reply()
+
+    def _reply(self) -> Any:
+        try:
+            return json.loads(self._control.recv(2**16))
+        except (OSError, ValueError) as error:
+            self._template.kill()
+            complaint = self._template.communicate()[1].decode(errors="replace").strip()
+            last_line = complaint.rpartition("\n")[2]
+            raise GraderError(f"The process that starts hosts has ended. {last_line}") from error
+
+    def close(self) -> None:
+        try:
+            self.stop()
+        except GraderError:
+            pass  # The template is gone, and has taken the host with it.
+        finally:
+            self._control.close()
+            self._template.wait()
+            if self._template.stderr:
+                self._template.stderr.close()
+            super().close()
+
+
+class ForkedHost(Host):
+    def __init__(
+        self, sandbox: ForkingSandbox, pid: int, reads: int, writes: int, limits: Limits
+    ) -> None:
+        self._linux_meter = LinuxMeter(pid)
+        super().__init__(self._linux_meter, limits, sandbox.scratch)
+        self.killable_only_by_others = not sandbox.gaps
+        self._sandbox = sandbox
+        self._reads, self._writes = reads, writes
+        os.set_blocking(writes, False)
+        self._readable, self._writable = select.poll(), select.poll()
+        self._readable.register(reads, select.POLLIN)
+        self._writable.register(writes, select.POLLOUT)
+
+    def _write(self, data: memoryview) -> int:
+        try:
+            return os.write(self._writes, data)
+        except BlockingIOError:
+            self._writable.poll(TICK * 1000)
+            return 0
+
+    def _read(self) -> bytes | None:
+        return os.read(self._reads, 2**16) if self._readable.poll(TICK * 1000) else None
+
+    def _has_exited(self) -> bool:
+        return self._linux_meter.is_dying()
+
+    def _end(self) -> int | None:
+        try:
+            status: int | None = self._sandbox.request(b"end")
+            return status
+        finally:
+            os.close(self._reads)
+            os.close(self._writes)
+
+
+def _library_folders() -> list[str]:
+    """Where the template finds the two libraries that it confines hosts with."""
+    folders = []
+    for name in ("py_landlock", "pyseccomp"):
+        if (spec := find_spec(name)) and spec.origin:
+            folder = os.path.dirname(spec.origin)
+            folders.append(os.path.dirname(folder) if spec.submodule_search_locations else folder)
+    return [folder for folder in sys.path if folder in folders] + folders

@@ -1,0 +1,111 @@
+"""Which files a host on Linux may touch: read the standard library, write its scratch folder."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from importlib.machinery import FileFinder
+
+import py_landlock
+from py_landlock import AccessFs, abi
+
+_READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+_SCRATCH = (
+    _READ
+    | AccessFs.WRITE_FILE
+    | AccessFs.TRUNCATE
+    | AccessFs.MAKE_REG
+    | AccessFs.MAKE_DIR
+    | AccessFs.REMOVE_FILE
+    | AccessFs.REMOVE_DIR
+    | AccessFs.REFER
+)
+_FILE_RIGHTS = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+_SYSTEM = ("/dev/urandom", "/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo")
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+
+
+class FileRules:
+    """Built once by the template, and applied by each host."""
+
+    def __init__(self, library: list[str], private: list[str], scratch: str) -> None:
+        version = py_landlock.get_abi_version()
+        self._known = abi.get_supported_fs(version)
+        self._descriptor = py_landlock.create_ruleset(
+            py_landlock.RulesetAttr(
+                self._known, abi.get_supported_net(version), abi.get_supported_scope(version)
+            )
+        )
+        private = [os.path.realpath(path) for path in private]
+        for root in readable_roots(library, private):
+            with contextlib.suppress(FileNotFoundError, PermissionError):
+                self._grant(root, _READ)
+        self._grant(os.devnull, _FILE_RIGHTS)
+        self._grant(scratch, _SCRATCH)
+        for folder in library:
+            _remember_listing(folder)
+
+    def _grant(self, path: str, rights: AccessFs) -> None:
+        if not os.path.isdir(path):
+            rights &= _FILE_RIGHTS
+        descriptor = os.open(path, os.O_PATH)
+        try:
+            rule = py_landlock.PathBeneathAttr(rights & self._known, descriptor)
+            py_landlock.add_rule(self._descriptor, rule)
+        finally:
+            os.close(descriptor)
+
+    def apply(self) -> None:
+        py_landlock.restrict_self(self._descriptor, None)
+        os.close(self._descriptor)  # Shared with the template: a rule added here would last.
+
+
+def readable_roots(library: list[str], private: list[str]) -> Iterator[str]:
+    """Paths that cover the standard library, none of which contains a private folder.
+
+    Landlock cannot leave out a subfolder, and site-packages, where an installed course
+    lives, is often inside the standard library's folder.
+    """
+    library = [os.path.realpath(folder) for folder in library]
+    closed = private + [os.path.join(top, name) for top in library for name in _PACKAGE_FOLDERS]
+    closed = [path + os.sep for path in closed]
+    pending = [*library, *map(os.path.realpath, _SYSTEM), *_shared_libraries()]
+    while pending:
+        path = pending.pop()
+        prefix = path + os.sep
+        if prefix.startswith(tuple(closed)):
+            continue
+        if not any(other.startswith(prefix) for other in closed):
+            yield path
+        elif os.path.isdir(path):
+            with os.scandir(path) as listing:
+                pending += [entry.path for entry in listing if not entry.is_symlink()]
+
+
+def _shared_libraries() -> Iterator[str]:
+    """What the standard library's C modules may link to: zlib, SQLite and the like."""
+    folders = {os.path.join(sys.base_prefix, "lib")}
+    with contextlib.suppress(OSError), open("/proc/self/maps") as maps:
+        mapped = {line[line.index("/") :].strip() for line in maps if "/lib" in line}
+        folders |= {os.path.dirname(path) for path in mapped if _is_shared_library(path)}
+    for folder in folders:
+        with contextlib.suppress(OSError), os.scandir(os.path.realpath(folder)) as listing:
+            for entry in listing:
+                if _is_shared_library(entry.name) and entry.is_file(follow_symlinks=False):
+                    yield entry.path
+
+
+def _is_shared_library(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name.startswith("lib") and ".so" in name
+
+
+def _remember_listing(folder: str) -> None:
+    """Let `import` work in a folder that a host may not list.
+
+    The right to list a folder would extend to site-packages inside it.
+    """
+    finder = sys.path_importer_cache.get(folder)
+    if isinstance(finder, FileFinder):
+        finder.find_spec("os")
+        finder.invalidate_caches = lambda: None  # type: ignore[method-assign]

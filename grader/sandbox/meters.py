@@ -1,0 +1,66 @@
+"""Readings of a host's process, taken from outside so that it cannot falsify them."""
+
+import contextlib
+import time
+from typing import Protocol
+
+_PF_EXITING = 0x4
+
+
+class Meter(Protocol):
+    def times(self) -> tuple[float, float]:
+        """Seconds so far on a processor, and in line for one (0 where that is unknown)."""
+
+    def size(self) -> tuple[int, int]:
+        """Threads, and resident bytes. Either is 0 where it is not watched from here."""
+
+
+class LinuxMeter:
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._clock = (~pid << 3) | 2  # What clock_getcpuclockid gives for this process.
+        self._cpu = self._queued = 0.0
+
+    def times(self) -> tuple[float, float]:
+        with contextlib.suppress(OSError):
+            self._cpu = time.clock_gettime(self._clock)
+            self._queued = int(self._fields("schedstat")[1]) / 1e9
+        return self._cpu, self._queued
+
+    def size(self) -> tuple[int, int]:
+        try:
+            return int(self._fields("stat")[17]), 0
+        except OSError:
+            return 0, 0
+
+    def is_dying(self) -> bool:
+        try:
+            return bool(int(self._fields("stat")[6]) & _PF_EXITING)
+        except OSError:
+            return True
+
+    def _fields(self, name: str) -> list[bytes]:
+        with open(f"/proc/{self._pid}/{name}", "rb", buffering=0) as file:
+            return file.read(1024).rpartition(b")")[2].split()
+
+
+class PortableMeter:
+    """For macOS and the BSDs."""
+
+    def __init__(self, pid: int) -> None:
+        import psutil
+
+        self._process = psutil.Process(pid)
+        self._gone = psutil.Error
+        self._cpu = 0.0
+
+    def times(self) -> tuple[float, float]:
+        with contextlib.suppress(self._gone):
+            self._cpu = sum(self._process.cpu_times()[:2])
+        return self._cpu, 0.0
+
+    def size(self) -> tuple[int, int]:
+        try:
+            return self._process.num_threads(), self._process.memory_info().rss
+        except self._gone:
+            return 0, 0

@@ -1,0 +1,65 @@
+"""The one folder that a host may write. Nothing in it is trusted, or ever read."""
+
+import contextlib
+import os
+import stat
+
+MAX_BYTES = 16 * 2**20
+MAX_ENTRIES = 1000
+
+
+def is_overfull(folder: str) -> bool:
+    size = entries = 0
+    pending = [folder]
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as listing:
+                for entry in listing:
+                    entries += 1
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    else:
+                        with contextlib.suppress(FileNotFoundError):
+                            size += entry.stat(follow_symlinks=False).st_size
+                    if size >= MAX_BYTES or entries > MAX_ENTRIES:
+                        return True
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return True  # A folder made unreadable, or too deep to name, could hide anything.
+    return False
+
+
+def empty(folder: str) -> None:
+    """Remove all that a host left, once it has ended.
+
+    `shutil.rmtree` gives up on folders nested thousands deep or made without permissions.
+    So subfolders are unlocked and moved to the top, and no path grows long.
+    """
+    while names := os.listdir(folder):
+        for name in names:
+            path = os.path.join(folder, name)
+            if not _remove_file(path):
+                for child in os.listdir(path):
+                    if not _remove_file(inner := os.path.join(path, child)):
+                        os.rename(inner, os.path.join(folder, os.urandom(12).hex()))
+                os.rmdir(path)
+
+
+def _remove_file(path: str) -> bool:
+    """Remove a file or link. A folder is only unlocked."""
+    status = os.lstat(path)
+    # On Windows a junction looks like a folder, and its target is not ours to empty.
+    if stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0):
+        os.chmod(path, stat.S_IRWXU)
+        return False
+    if os.name == "nt" and stat.S_ISREG(status.st_mode):
+        os.chmod(path, stat.S_IWRITE)
+    os.unlink(path)
+    return True
+
+
+def remove(folder: str) -> None:
+    with contextlib.suppress(OSError):
+        empty(folder)
+        os.rmdir(folder)

@@ -1,0 +1,85 @@
+"""Which system calls a host on Linux may make. Any other fails with "not permitted"."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import resource
+import struct
+import termios
+
+import pyseccomp
+from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
+
+# Landlock decides which files these reach. Left out on purpose: sockets, new processes,
+# signals to others, ptrace, io_uring, shared memory, locks, links, and every call that
+# changes a file's mode, owner, times or attributes, which Landlock does not govern.
+_ALLOWED = """
+    read readv pread64 write writev pwrite64 lseek _llseek close dup dup2 dup3 pipe pipe2
+    ftruncate ftruncate64 fsync fdatasync getdents getdents64 getcwd chdir fchdir umask
+    stat stat64 lstat lstat64 fstat fstat64 newfstatat fstatat64 statx
+    access faccessat faccessat2 readlink readlinkat
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    brk mmap mmap2 munmap mremap mprotect madvise membarrier
+    futex futex_time64 set_robust_list set_tid_address rseq sched_yield sched_getaffinity
+    rt_sigaction rt_sigprocmask rt_sigreturn sigreturn rt_sigsuspend sigaltstack
+    alarm setitimer getitimer pause restart_syscall
+    clock_gettime clock_gettime64 clock_getres clock_getres_time64 gettimeofday time times
+    nanosleep clock_nanosleep clock_nanosleep_time64
+    select _newselect pselect6 pselect6_time64 poll ppoll ppoll_time64
+    getpid getppid gettid getuid geteuid getgid getegid getuid32 geteuid32 getgid32 getegid32
+    getrusage getrlimit ugetrlimit getrandom uname exit exit_group
+"""
+# The C library falls back on an older call only if the newer one seems not to exist.
+_ABSENT = ("clone3", "openat2", "close_range")
+# Not F_SETOWN or F_SETSIG, with which a pipe sends signals to any process.
+_FCNTL = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL)
+_IOCTL = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
+_CLONE_THREAD = 0x10000
+_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
+
+
+class CallRules:
+    """Compiled once by the template, and applied by each host."""
+
+    def __init__(self) -> None:
+        with open(os.memfd_create("filter"), "w+b") as file:
+            _build().export_bpf(file)
+            file.seek(0)
+            code = file.read()
+        self._code = ctypes.create_string_buffer(code, len(code))
+        self._program = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
+        self._prctl = ctypes.CDLL(None, use_errno=True).prctl
+
+    def apply(self) -> None:
+        if self._prctl(_PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), self._program):
+            raise OSError(ctypes.get_errno(), "seccomp refused the filter")
+
+
+def _build() -> pyseccomp.SyscallFilter:
+    rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+
+    def add(action: int, name: str, *conditions: Arg) -> None:
+        number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+        if number >= 0:  # Else this processor has no such call.
+            rules.add_rule(action, number, *conditions)
+
+    for name in _ALLOWED.split():
+        add(ALLOW, name)
+    for name in _ABSENT:
+        add(ERRNO(errno.ENOSYS), name)
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Before Linux 6.2, Landlock let O_TRUNC empty a file that was opened only to read.
+        add(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            add(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+    for command in _FCNTL:
+        add(ALLOW, "fcntl", Arg(1, EQ, command))
+        add(ALLOW, "fcntl64", Arg(1, EQ, command))
+    for request in _IOCTL:
+        add(ALLOW, "ioctl", Arg(1, EQ, request))
+    add(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    # It may read its own limits, and ask for a deeper stack.
+    add(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
+    add(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(1, EQ, resource.RLIMIT_STACK))
+    return rules

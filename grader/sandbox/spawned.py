@@ -1,0 +1,108 @@
+"""Hosts that each start an interpreter of their own. Limits only; any system."""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from typing import IO
+
+from grader.course.model import Limits
+from grader.sandbox import scratch
+from grader.sandbox.base import Sandbox, boot_command, boot_environment
+from grader.sandbox.host import TICK, Host
+from grader.sandbox.meters import LinuxMeter, Meter, PortableMeter
+
+
+class SpawningSandbox(Sandbox):
+    def __init__(self, reason: str) -> None:
+        super().__init__()
+        self._reason = reason
+
+    @property
+    def gaps(self) -> list[str]:
+        return [self._reason]
+
+    def _start(self, limits: Limits) -> Host:
+        return SpawnedHost(limits, self.scratch)
+
+
+class SpawnedHost(Host):
+    """Threads do the reading and writing, because Windows cannot poll a pipe."""
+
+    def __init__(self, limits: Limits, folder: str) -> None:
+        lifetime = int(4 * limits.total_seconds + limits.cpu_seconds) + 1
+        self._process = subprocess.Popen(
+            boot_command("host", parent=os.getpid(), memory=limits.memory_bytes, lifetime=lifetime),
+            env=boot_environment(),
+            cwd=folder,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        meter: Meter
+        if sys.platform == "win32":
+            from grader.sandbox.windows import Job
+
+            meter = self._job = Job(self._process.pid, limits.memory_bytes)
+        else:
+            meter = (LinuxMeter if sys.platform == "linux" else PortableMeter)(self._process.pid)
+        super().__init__(meter, limits, folder)
+        self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
+        self._outgoing: queue.Queue[bytes] = queue.Queue()
+        for pump, pipe in (
+            (self._pump_in, self._process.stdout),
+            (self._pump_out, self._process.stdin),
+        ):
+            threading.Thread(target=pump, args=(pipe,), daemon=True).start()
+
+    def _pump_in(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            chunk = None
+            while chunk != b"":
+                try:
+                    chunk = pipe.read(2**16)
+                except OSError:
+                    chunk = b""
+                while self.alive:
+                    with contextlib.suppress(queue.Full):
+                        self._incoming.put(chunk, timeout=TICK)
+                        break
+
+    def _pump_out(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while data := memoryview(self._outgoing.get()):
+                while data:
+                    data = data[pipe.write(data) :]
+
+    def _write(self, data: memoryview) -> int:
+        self._outgoing.put(bytes(data))
+        return len(data)
+
+    def _read(self) -> bytes | None:
+        try:
+            return self._incoming.get(timeout=TICK)
+        except queue.Empty:
+            return None
+
+    def _has_exited(self) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout=1)
+        return self._process.returncode is not None
+
+    def _end(self) -> int | None:
+        if sys.platform == "win32":
+            self._job.close()
+        else:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        status = self._process.wait()
+        self._outgoing.put(b"")
+        with contextlib.suppress(OSError):  # Windows may hold a dead process's files a moment.
+            scratch.empty(self._folder)
+        return status

@@ -1,0 +1,31 @@
+"""The start of a spawned host, in an interpreter of its own."""
+
+import os
+import sys
+from typing import Any, NoReturn
+
+from grader.hosts.python import serve
+
+
+def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
+    # The channel arrives as standard input and output, which the submission must not share.
+    reads, writes = os.dup(0), os.dup(1)
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.setmode(reads, os.O_BINARY)
+        msvcrt.setmode(writes, os.O_BINARY)
+    else:
+        import resource
+
+        from grader.sandbox import rlimits
+
+        rlimits.die_with(settings["parent"])
+        rlimits.restrict(settings["memory"])
+        # On macOS nothing else ends a looping host whose grader was killed.
+        rlimits.lower(resource.RLIMIT_CPU, settings["lifetime"])
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    sys.path[:] = library
+    serve(reads, writes)

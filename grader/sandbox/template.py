@@ -1,0 +1,78 @@
+"""The template: a clean interpreter that forks one host at a time.
+
+It never sees a test, a seed, an answer or a submission, so no host can find one in its
+memory. When the grader goes away, however that happens, the template ends the host and
+removes the scratch folder.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+import tempfile
+from typing import Any, NoReturn
+
+from grader.hosts.python import serve
+from grader.sandbox import rlimits, scratch
+from grader.sandbox.confinement import Confinement
+
+
+def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
+    folder = tempfile.tempdir = settings["scratch"]
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(1, 0)  # The null device.
+    host = 0
+    try:
+        confinement = Confinement(library, settings["private"], folder)
+        sys.path[:] = library
+        os.dup2(1, 2)  # Until now, a traceback would have reached the grader.
+        gc.freeze()  # Or the first collection in each host would copy every page.
+        reply: Any = confinement.gaps
+        while True:
+            control.send(json.dumps(reply).encode())
+            request, pipes, _, _ = socket.recv_fds(control, 64, 2)
+            if not request:
+                break
+            reply, host = _end(host), 0
+            scratch.empty(folder)
+            if pipes:
+                reply = host = _fork(control, pipes, int(request), folder, confinement)
+    except ConnectionError:
+        pass
+    finally:
+        _end(host)
+        scratch.remove(folder)
+    os._exit(0)
+
+
+def _fork(
+    control: socket.socket, pipes: list[int], memory: int, folder: str, confinement: Confinement
+) -> int:
+    template = os.getpid()
+    if host := os.fork():
+        for pipe in pipes:
+            os.close(pipe)
+        return host
+    try:
+        control.close()
+        os.setsid()
+        os.chdir(folder)
+        rlimits.die_with(template)
+        rlimits.restrict(memory)
+        confinement.apply()
+        serve(*pipes)
+    finally:
+        os._exit(1)
+
+
+def _end(host: int) -> int | None:
+    """Stop a host, and whatever an unconfined one started. Gives its exit status."""
+    if not host:
+        return None
+    os.kill(host, signal.SIGKILL)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(host, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(host, 0)[1])

@@ -1,0 +1,81 @@
+"""A Windows Job Object: caps a host's memory, forbids further processes, and counts CPU time.
+
+Windows ends the job when its last handle closes, so no host outlives the grader.
+"""
+
+import ctypes
+import sys
+from ctypes import c_int64, c_size_t, c_uint32, c_void_p
+
+assert sys.platform == "win32"
+
+_EXTENDED_LIMITS = 9
+_ACTIVE_PROCESS, _PROCESS_MEMORY, _NO_CRASH_DIALOG, _KILL_ON_CLOSE = 0x8, 0x100, 0x400, 0x2000
+_SET_QUOTA, _TERMINATE, _QUERY = 0x100, 0x1, 0x400
+_INTERPRETER_BYTES = 32 * 2**20
+
+_kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+_kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = c_void_p
+
+
+class _BasicLimits(ctypes.Structure):
+    _fields_ = (
+        ("times", c_int64 * 2),
+        ("flags", c_uint32),
+        ("working_set", c_size_t * 2),
+        ("processes", c_uint32),
+        ("affinity", c_size_t),
+        ("priorities", c_uint32 * 2),
+    )
+
+
+class _ExtendedLimits(ctypes.Structure):
+    _fields_ = (
+        ("basic", _BasicLimits),
+        ("io_counters", c_int64 * 6),
+        ("process_memory", c_size_t),
+        ("other_memory", c_size_t * 3),
+    )
+
+
+class _MemoryCounters(ctypes.Structure):
+    _fields_ = (
+        ("header", c_uint32 * 2),
+        ("peak_resident", c_size_t),
+        ("resident", c_size_t),
+        ("others", c_size_t * 6),
+    )
+
+
+class Job:
+    def __init__(self, pid: int, memory: int) -> None:
+        self._job = c_void_p(_kernel.CreateJobObjectW(None, None))
+        self._process = c_void_p(_kernel.OpenProcess(_SET_QUOTA | _TERMINATE | _QUERY, False, pid))
+        limits = _ExtendedLimits(process_memory=memory + _INTERPRETER_BYTES)
+        limits.basic.flags = _ACTIVE_PROCESS | _PROCESS_MEMORY | _NO_CRASH_DIALOG | _KILL_ON_CLOSE
+        limits.basic.processes = 1
+        if not (
+            _kernel.SetInformationJobObject(
+                self._job, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
+            )
+            and _kernel.AssignProcessToJobObject(self._job, self._process)
+        ):
+            raise ctypes.WinError(ctypes.get_last_error())
+
+    def times(self) -> tuple[float, float]:
+        created, exited, system, user = (c_int64() for _ in range(4))
+        _kernel.GetProcessTimes(self._process, *map(ctypes.byref, (created, exited, system, user)))
+        return (system.value + user.value) / 1e7, 0.0
+
+    def size(self) -> tuple[int, int]:
+        """Wine accepts a job's memory limit and ignores it, so memory is watched as well."""
+        counters = _MemoryCounters()
+        _kernel.K32GetProcessMemoryInfo(
+            self._process, ctypes.byref(counters), ctypes.sizeof(counters)
+        )
+        return 0, max(counters.resident - _INTERPRETER_BYTES, 0)
+
+    def close(self) -> None:
+        _kernel.TerminateJobObject(self._job, 1)
+        _kernel.CloseHandle(self._process)
+        _kernel.CloseHandle(self._job)

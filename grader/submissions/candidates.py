@@ -1,0 +1,185 @@
+"""Which of a student's files answers an exercise. It is never a silent guess."""
+
+import ast
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.course.catalogue import Course, number_of
+from grader.course.exercise import Exercise
+from grader.course.outline import Definition, outline
+from grader.errors import nearest
+from grader.submissions.files import File
+from grader.submissions.model import Rejected, Source
+from grader.submissions.sources import read_source
+from grader.submissions.syntax import parse_source
+
+MAX_FILES_READ = 500
+_SOURCE_NAME = re.compile(r"(?i).*\.(py[w3]?|ipynb|txt)|[^.]*")
+_NUMBERED = re.compile(r"(?i)(?<![a-z])ex(?:ercise)?[-_ ]?(\d{1,3})(?!\d)")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    file: File
+    source: Source
+    exercise: Exercise
+
+    @cached_property
+    def defined(self) -> set[str]:
+        """Found in the text, so that a file with a syntax error is still recognised."""
+        pattern = r"^[ \t\xa0]*(?:(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b)"
+        return {a or b for a, b in re.findall(pattern, self.source.text, re.MULTILINE)}
+
+    @cached_property
+    def _tree(self) -> ast.Module | None:
+        try:
+            return parse_source(self.source, self.exercise.wanted)[1]
+        except Rejected:
+            return None
+
+    @cached_property
+    def _answers(self) -> list[Definition]:
+        found = outline(self._tree) if self._tree else {}
+        return [found[name] for name in self.exercise.wanted if name in found]
+
+    @property
+    def content(self) -> str:
+        """The same for two files that differ only in comments and layout."""
+        try:
+            return ast.dump(self._tree) if self._tree else self.source.text
+        except RecursionError:
+            return self.source.text
+
+    @property
+    def has_expected_name(self) -> bool:
+        return self.file.name.lower() == self.exercise.spec.file.lower()
+
+    @property
+    def answers(self) -> bool:
+        wanted = self.exercise.wanted
+        if self.defined & wanted.keys():
+            return True
+        # The file with the expected name may take its functions from a helper.
+        mentioned = set(re.findall(r"\w+|import \*", self.source.text))
+        return self.has_expected_name and bool(mentioned & {*wanted, "import *"})
+
+    @property
+    def nearly_answers(self) -> bool:
+        return any(nearest(name, self.defined) for name in self.exercise.wanted)
+
+    @property
+    def is_started(self) -> bool:
+        return not self._answers or not all(each.stub for each in self._answers)
+
+    @property
+    def fits(self) -> bool:
+        """Whether its functions take the arguments that this exercise passes."""
+        wanted = self.exercise.wanted
+        return all(each.accepts(wanted[each.name].required) for each in self._answers)
+
+
+def exercises_named(path: str, course: Course) -> set[str]:
+    """The exercises that the innermost telling part of a path names: `ex03.py`, `exercise-03/`."""
+    for part in reversed(path.split("/")):
+        numbers = {int(digits) for digits in _NUMBERED.findall(part)}
+        stem = part.lower().partition(".")[0]
+        named = {id for id in course.ids if id.lower() == stem or number_of(id) in numbers}
+        if named:
+            return named
+    return set()
+
+
+def own_work(files: Sequence[File], course: Course) -> list[File]:
+    """Without the course's `solutions/`, which comes along when a student zips a whole clone."""
+    suites = tuple(
+        {
+            found[1]
+            for file in files
+            if (found := re.fullmatch(r"((?:.*/)?solutions/([^/]+)/)test_[^/]*\.py", file.path))
+            and found[2] in course.ids
+        }
+    )
+    return [file for file in files if not file.path.startswith(suites)]
+
+
+def choose(
+    files: Sequence[File], exercise: Exercise, course: Course
+) -> tuple[Candidate, list[str]]:
+    """The file to grade, and a warning if there were others that could have been meant."""
+    named = {file.path: exercises_named(file.path, course) for file in files}
+    ours = [file for file in files if exercise.id in named[file.path]]
+    unnamed = [file for file in files if not named[file.path]]
+    read, refusals = _read_all([*ours, *unnamed] or files, exercise)
+    found = (
+        [each for each in read if each.answers]
+        or [each for each in read if each.nearly_answers]
+        or [each for each in read if each.has_expected_name]
+    )
+    if not found:
+        python = [each for each in read if each.file.name.lower().endswith((".py", ".ipynb"))]
+        if len(python) != 1 or refusals:
+            raise _nothing_found(files, refusals, exercise)
+        found = python
+    if len(found) == 1:
+        return found[0], []
+    return _settle(_prefer(found, lambda each: exercise.id in named[each.file.path]))
+
+
+def _settle(found: list[Candidate]) -> tuple[Candidate, list[str]]:
+    distinct: dict[str, Candidate] = {}
+    for each in sorted(found, key=lambda each: (not each.has_expected_name, each.file.path)):
+        distinct.setdefault(each.content, each)
+    rivals = list(distinct.values())
+    best = _prefer(rivals, lambda each: each.is_started)
+    best = _prefer(best, lambda each: each.has_expected_name)
+    best = _prefer(best, lambda each: each.fits)
+    if len(best) > 1:
+        raise Rejected(
+            "unreadable",
+            f"These files differ, and each could be the answer: {_listed([e.file for e in best])}. "
+            f"Hand in only one, or name the right one {best[0].exercise.spec.file}.",
+        )
+    others = [each.file for each in rivals if each is not best[0]]
+    return best[0], [f"Graded {best[0].file.path}, and not {_listed(others)}."] if others else []
+
+
+def _prefer(found: list[Candidate], test: Callable[[Candidate], bool]) -> list[Candidate]:
+    return list(filter(test, found)) or found
+
+
+def _read_all(files: Sequence[File], exercise: Exercise) -> tuple[list[Candidate], list[Rejected]]:
+    read, refusals = [], []
+    likely = [file for file in files if _SOURCE_NAME.fullmatch(file.name)]
+    likely.sort(key=lambda file: (file.name != exercise.spec.file, file.path.count("/")))
+    for file in likely[:MAX_FILES_READ]:
+        try:
+            read.append(Candidate(file, read_source(file), exercise))
+        except Rejected as refusal:
+            if file.name.lower().endswith((".py", ".ipynb")) and file.name != "__init__.py":
+                refusals.append(refusal)
+    return read, refusals
+
+
+def _nothing_found(files: Sequence[File], refusals: list[Rejected], exercise: Exercise) -> Rejected:
+    if refusals:
+        return refusals[0]
+    if not files:
+        return Rejected("missing", f"There is no file here. Hand in {exercise.spec.file}.")
+    for file in files[:20]:
+        try:
+            read_source(file)
+        except Rejected as refusal:
+            if not any(other.name.lower().endswith(".py") for other in files):
+                return refusal
+    wanted = " or ".join(exercise.wanted) or "the answer"
+    return Rejected(
+        "unreadable",
+        f"No file defines {wanted}. Found {_listed(files)}. Hand in {exercise.spec.file}.",
+    )
+
+
+def _listed(files: Sequence[File]) -> str:
+    more = f" and {len(files) - 5} more" if len(files) > 5 else ""
+    return ", ".join(file.path for file in files[:5]) + more
