@@ -1,0 +1,30 @@
+format: 1
+title: Minimax
+points: 10
+task: |
+  Write `minimax(node, is_max)`, which returns the value of a game tree.
+
+  A node is an integer (a leaf: the score of a finished game) or a non-empty list of nodes
+  (the moves on offer). The players take turns. MAX picks the move with the highest value,
+  MIN the one with the lowest, and `is_max` says whether MAX moves at `node`.
+
+  Trees may have any depth and width, and need not be even. Leaves may be negative, zero
+  or very large.
+
+  One point is for the file as a script: run on its own, it prints the value of
+  `[[3, 5], [2, 9]]` with MAX to move, on a line of its own.
+
+examples:
+  - call: minimax([[3, 5], [2, 9]], True)
+    returns: 3
+    weight: 0.5
+  - call: minimax([[3, 5], [2, 9]], False)
+    returns: 5
+    weight: 0.5
+  - prints: ["3", "3.0"]
+    weight: 1
+
+hints:
+  - A leaf is its own value, and `isinstance(node, list)` tells a leaf from a list.
+  - For a list, find the value of every child first. Whose turn is it in a child?
+  - Once you have the children's values, the player to move picks the one they like best.

@@ -1,0 +1,27 @@
+format: 1
+title: The best move in Nim
+points: 10
+task: |
+  Two players share a pile of sticks. In turn, each takes 1, 2 or 3 of them, but never more
+  than there are. Whoever takes the last stick wins.
+
+  Write `best_move(sticks)`, for a pile of 1 to 18 sticks. It returns how many to take. If
+  the player to move can force a win, the move must keep that win. If not, any legal move
+  is right.
+
+examples:
+  - call: best_move(6)
+    returns: 2
+    weight: 0.5
+  - call: best_move(4)
+    any_of: [1, 2, 3]
+    weight: 0.5
+
+hints:
+  - First write a helper that says whether a pile is won or lost for the player to move.
+  - Try each legal move. A good one leaves a pile that is lost for the opponent.
+  - If no move is good, you must still return one that is legal.
+
+# A plain search of 18 sticks visits about 80,000 positions, and may print at each.
+limits:
+  cpu_seconds: 3
