@@ -1,0 +1,32 @@
+import pytest
+from support import make_course, run, write
+
+
+@pytest.fixture
+def grade(tmp_path):
+    """Grades source text, or bytes, on a built-in exercise."""
+
+    def grade(exercise, source, *options, name="solution.py", format="json", **how):
+        file = write(tmp_path / "work" / name, source)
+        return run(exercise, file, "--format", format, *options, **how)
+
+    return grade
+
+
+@pytest.fixture
+def judge(tmp_path, grade):
+    """Grades source text on an exercise made from the given suite."""
+
+    def judge(suite, source, *options, yaml="", reference=None, **how):
+        course = make_course(tmp_path / "course", suite, reference or source, yaml)
+        return grade("task", source, "--course", course, *options, **how)
+
+    return judge
+
+
+@pytest.fixture(params=["forked", "spawned"])
+def way(request, monkeypatch):
+    """Runs a test once for each way of starting a host."""
+    if request.param == "spawned":
+        monkeypatch.setenv("PLYGRADE_HOST", "spawned")
+    return request.param

@@ -1,0 +1,104 @@
+"""The four report formats."""
+
+import os
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from support import BEST_MOVE, COMMAND, ROOT, environment, linux_only, run
+
+WRONG = ROOT / "solutions/exercise-01/wrong/turn-never-flips.py"
+HOSTILE = """
+    def best_move(sticks):
+        print("\\x1b[2J<script>alert(1)</script>✓")
+        raise ValueError("\\x1b]0;title\\x07<img src=x onerror=alert(1)>\\u202e\\x00\\udc80 ✓")
+"""
+CRASH = """
+    import statistics
+    def helper(sticks):
+        return statistics.mean([])
+    def best_move(sticks):
+        return helper(sticks)
+"""
+
+
+def test_json_holds_the_contract_and_nothing_else_is_printed():
+    result = run(1, WRONG, "--format", "json")
+    report = result.json
+    assert (result.status, result.err) == (1, "")
+    assert [report[key] for key in ("schema", "exercise", "status", "max_score", "warnings")] == [
+        *(1, "exercise-01", "graded", 10, [])
+    ]
+    assert {"counterexample", "diagnosis", "confinement"} <= report.keys()
+    for check in report["checks"]:
+        assert {"name", "hidden", "outcome", "score", "max_score", "message"} <= check.keys()
+    assert sum(check["score"] for check in report["checks"]) == report["score"] < 10
+
+
+def test_text_shows_the_first_failing_example():
+    words = run(1, WRONG).words
+    assert "call minimax([[3, 5], [2, 9]], True) expected 3 actual 9" in words
+    assert "FAILED 0 / 1 Deep trees" in words
+
+
+def test_a_traceback_holds_only_the_students_lines(grade):
+    report = grade(3, CRASH, format="text").out
+    assert "solution.py, line 6, in best_move" in report
+    assert "solution.py, line 4, in helper\n      return statistics.mean([])" in report
+    assert "statistics.py" not in report
+    assert "grader" not in report
+
+
+def test_a_report_fits_a_screen_however_much_goes_wrong(judge):
+    suite = "from solution import f\n" + "".join(f"def test_{n}(): f({n})\n" for n in range(100))
+    source = "def f(n):\n    print('x' * 500)\n    return g(n)\ndef g(n):\n    return f(n)\n"
+    yaml = "examples:\n- {call: f(1), returns: 1}"
+    lines = judge(suite, source, yaml=yaml, format="text").out.splitlines()
+    assert len(lines) <= 36
+    assert max(len(line) for line in lines[2:]) < 80
+
+
+@pytest.mark.parametrize("format", ["text", "json", "html", "junit"])
+def test_a_students_text_stays_text_on_a_cp1252_console(grade, format):
+    env = {"PYTHONIOENCODING": "cp1252"}
+    result = grade(3, HOSTILE, format=format, name="<b>✓\x1b.py", env=env, encoding="cp1252")
+    assert (result.status, result.err) == (1, "")
+    assert "ValueError" in result.out
+    assert not set(result.out) & set("\x1b\x07\x00")
+    if format in ("html", "junit"):
+        assert not any(tag in result.out for tag in ("<script", "<img", "<b>"))
+    if format == "junit":
+        assert ElementTree.fromstring(result.out).get("errors") == "8"
+
+
+def test_junit_counts_agree_with_json():
+    checks = run(1, WRONG, "--format", "json").json["checks"]
+    suite = ElementTree.fromstring(run(1, WRONG, "--format", "junit").out).find("testsuite")
+    assert [case.get("name") for case in suite.iter("testcase")] == [
+        each["name"] for each in checks
+    ]
+    assert int(suite.get("failures")) == sum(each["outcome"] == "failed" for each in checks) > 0
+
+
+def test_junit_is_not_green_for_a_file_that_does_not_load(grade):
+    assert ElementTree.fromstring(grade(3, "def (", format="junit").out).get("errors") == "1"
+
+
+def test_html_needs_no_other_file(grade):
+    page = grade(3, BEST_MOVE, format="html").out
+    assert page.startswith("<!doctype html>")
+    assert "10 / 10" in page
+    assert not any(word in page for word in ("src=", "href=", "<script"))
+
+
+@linux_only
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_colour_in_a_terminal_respects_no_color(no_color, coloured):
+    ours, theirs = os.openpty()
+    env = environment(NO_COLOR=no_color, TERM="xterm")
+    subprocess.run([*COMMAND, "1", WRONG], stdout=theirs, env=env, check=False)
+    shown = os.read(ours, 2**16)
+    os.close(ours)
+    os.close(theirs)
+    assert b"Score" in shown
+    assert (b"\x1b[" in shown) == coloured

@@ -1,0 +1,113 @@
+"""What the tests share: the real command, and small courses to run it on."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from textwrap import dedent
+
+import psutil
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+COMMAND = [sys.executable, "-m", "grader"]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+
+MINIMAX = """\
+def minimax(node, is_max):
+    if isinstance(node, int):
+        return node
+    values = [minimax(child, not is_max) for child in node]
+    return max(values) if is_max else min(values)
+"""
+PRINT_ROOT = "print(minimax([[3, 5], [2, 9]], True))\n"
+BEST_MOVE = "def best_move(sticks):\n    return sticks % 4 or 1\n"
+QUICK_LIMITS = "limits: {cpu_seconds: 0.3, wait_seconds: 0.6, memory_mb: 128}\n"
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    @cached_property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def score(self):
+        return self.json["score"]
+
+    @property
+    def outcomes(self):
+        return {check["name"]: check["outcome"] for check in self.json["checks"]}
+
+    def message(self, name):
+        return next(check["message"] for check in self.json["checks"] if check["name"] == name)
+
+    @property
+    def words(self):
+        """The output on one line, so that a test does not depend on where lines wrap."""
+        return " ".join((self.out + self.err).split())
+
+
+def environment(**changes):
+    kept = {key: value for key, value in os.environ.items() if not key.startswith("PYTEST_")}
+    return {**kept, "PYTHONIOENCODING": "utf-8", **changes}
+
+
+def run(*words, cwd=ROOT, env=None, command=COMMAND, encoding="utf-8", **options):
+    done = subprocess.run(
+        [*command, *map(str, words)],
+        cwd=cwd,
+        env=environment(**(env or {})),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding=encoding,
+        check=False,
+        **options,
+    )
+    assert "Traceback (most recent call last)" not in done.stderr
+    return Run(done.returncode, done.stdout, done.stderr)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
+    return path
+
+
+def make_course(folder, suite, reference, yaml="", starter="", id="task", file="solution.py"):
+    write(folder / "exercises" / id / "exercise.yaml", "title: A task\n" + dedent(yaml))
+    write(folder / "exercises" / id / file, starter or "# Your code goes here.\n")
+    write(folder / "solutions" / id / file, reference)
+    write(folder / "solutions" / id / "test_task.py", suite)
+    return folder
+
+
+def processes_in(folder):
+    """The live processes that were started with `folder` for their temporary files."""
+    found = []
+    for process in psutil.process_iter():
+        try:
+            if process.status() != psutil.STATUS_ZOMBIE and (
+                str(folder) in " ".join(process.cmdline())
+                or process.environ().get("TMPDIR") == str(folder)
+                or process.cwd().startswith(str(folder))
+            ):
+                found.append(process)
+        except psutil.Error:
+            continue
+    return found
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return result

@@ -1,0 +1,88 @@
+"""The built-in exercises give fair marks under every seed."""
+
+from functools import partial
+
+import pytest
+from support import ROOT, run
+
+from grader.course.catalogue import builtin
+from grader.course.exercise import Exercise
+from grader.judge.grading import grade
+from grader.judge.pool import run_tasks
+from grader.submissions.intake import from_path
+
+COURSE = builtin()
+LISTED_MISTAKES = {
+    "exercise-01": """turn-never-flips players-swapped always-max best-starts-at-zero
+        returns-inside-loop two-levels-only two-children-only missing-return""",
+    "exercise-02": "no-negation empty-pile-wins takes-too-many never-takes-three",
+    "exercise-03": """returns-value returns-remaining picks-opponents-win no-move-when-lost
+        always-takes-most""",
+    "exercise-04": "no-negation leaf-ignores-color color-never-flips",
+}
+
+
+def grade_path(path, suite, sandbox):
+    return grade(suite, sandbox, lambda: from_path(path, suite.exercise, COURSE))
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("id", COURSE.ids)
+def test_right_programs_pass_and_wrong_ones_fail(id, seed):
+    exercise = Exercise.load(ROOT, id)
+    right = [exercise.reference, *exercise.private.glob("right/*.py")]
+    wrong = list(exercise.private.glob("wrong/*.py"))
+    tasks = [(path, partial(grade_path, path)) for path in (exercise.starter, *right, *wrong)]
+    results = dict(run_tasks(exercise, seed, tasks, jobs=1))
+    assert (results[exercise.starter].status, results[exercise.starter].score) == ("not_started", 0)
+    assert {path.name: results[path].score for path in right} == {path.name: 10 for path in right}
+    assert [path.name for path in wrong if results[path].score == 10] == []
+    assert {results[path].status for path in wrong} == {"graded"}
+
+
+@pytest.mark.parametrize("id", LISTED_MISTAKES)
+def test_each_exercise_has_its_programs(id):
+    folder = ROOT / "solutions" / id
+    assert len(list(folder.glob("right/*.py"))) >= 3
+    assert set(LISTED_MISTAKES[id].split()) <= {path.stem for path in folder.glob("wrong/*.py")}
+
+
+@pytest.mark.parametrize("id", COURSE.ids)
+def test_both_ways_of_starting_a_host_grade_alike(id):
+    wrong = min((ROOT / "solutions" / id / "wrong").glob("*.py"))
+    for file in (wrong, wrong.parent.parent / "solution.py"):
+        forked = run(id, file, "--format", "json").json
+        spawned = run(id, file, "--format", "json", env={"PLYGRADE_HOST": "spawned"}).json
+        assert spawned.pop("confinement") == "limits-only"
+        del forked["confinement"]
+        assert spawned == forked
+
+
+@pytest.mark.parametrize(
+    ("id", "constant"),
+    [(1, 3), (1, 5), (2, 1), (2, -1), (3, 1), (3, 2), (3, 3), (4, 3), (4, -5)],
+)
+def test_a_table_of_the_examples_with_a_constant_gets_at_most_three(grade, id, constant):
+    examples = Exercise.load(ROOT, f"exercise-0{id}").spec.examples
+    table = {repr(each.call.arguments()[0]): each.answers[0] for each in examples if each.call}
+    source = f"""
+        def answer(*args):
+            return {table}.get(repr(list(args)), {constant})
+        minimax = negamax = best_move = min_via_max = answer
+        print(3)
+    """
+    assert 1 <= grade(id, source).score <= 3
+
+
+def test_seeds_change_the_hidden_inputs_and_repeat_exactly(grade):
+    # Right on every fixed case of "MAX at the root", so that a random one is reported.
+    source = """
+        def minimax(node, is_max):
+            return {"[[1, 8], [6, 4]]": 4, "[[7, 2], [1, 9]]": 2}.get(repr(node), -1)
+    """
+
+    def failing_call(seed):
+        checks = grade(1, source, "--teacher", "--seed", seed).json["checks"]
+        return next(each for each in checks if each["name"] == "MAX at the root")["attempt"]["call"]
+
+    assert failing_call(1) == failing_call(1) != failing_call(2)
