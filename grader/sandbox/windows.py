@@ -5,6 +5,7 @@ Windows ends the job when its last handle closes, so no host outlives the grader
 
 import ctypes
 import sys
+from collections.abc import Callable
 from ctypes import c_int64, c_size_t, c_uint32, c_void_p
 
 assert sys.platform == "win32"
@@ -12,6 +13,7 @@ assert sys.platform == "win32"
 _EXTENDED_LIMITS = 9
 _ACTIVE_PROCESS, _PROCESS_MEMORY, _NO_CRASH_DIALOG, _KILL_ON_CLOSE = 0x8, 0x100, 0x400, 0x2000
 _SET_QUOTA, _TERMINATE, _QUERY = 0x100, 0x1, 0x400
+_QUERY_THREAD = 0x40
 _INTERPRETER_BYTES = 32 * 2**20
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
@@ -61,11 +63,14 @@ class Job:
             and _kernel.AssignProcessToJobObject(self._job, self._process)
         ):
             raise ctypes.WinError(ctypes.get_last_error())
+        self._thread = c_void_p()
+        next_thread = ctypes.WinDLL("ntdll").NtGetNextThread
+        next_thread(self._process, None, _QUERY_THREAD, 0, 0, ctypes.byref(self._thread))
 
     def times(self) -> tuple[float, float]:
-        created, exited, system, user = (c_int64() for _ in range(4))
-        _kernel.GetProcessTimes(self._process, *map(ctypes.byref, (created, exited, system, user)))
-        return (system.value + user.value) / 1e7, 0.0
+        """Wine gives no time for another process, but does for its first thread."""
+        process = _seconds(_kernel.GetProcessTimes, self._process)
+        return max(process, _seconds(_kernel.GetThreadTimes, self._thread)), 0.0
 
     def size(self) -> tuple[int, int]:
         """Wine accepts a job's memory limit and ignores it, so memory is watched as well."""
@@ -77,5 +82,11 @@ class Job:
 
     def close(self) -> None:
         _kernel.TerminateJobObject(self._job, 1)
-        _kernel.CloseHandle(self._process)
-        _kernel.CloseHandle(self._job)
+        for handle in (self._thread, self._process, self._job):
+            _kernel.CloseHandle(handle)
+
+
+def _seconds(get_times: Callable[..., int], handle: c_void_p) -> float:
+    created, exited, system, user = (c_int64() for _ in range(4))
+    get_times(handle, *map(ctypes.byref, (created, exited, system, user)))
+    return (system.value + user.value) / 1e7
