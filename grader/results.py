@@ -1,6 +1,6 @@
 """What grading finds. Reports only format these values."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
@@ -12,6 +12,7 @@ EXAMPLES, SCRIPT = "examples", "run as a script"
 """The two groups of visible checks."""
 WRONG_ANSWER = "Your code gave a wrong answer."
 """The cause of a failed check when there is nothing more particular to say."""
+PRINTS_INSTEAD = "Your code prints its answer and returns None. Use `return`, not `print`."
 RETURNS_NONE = "Your code returned None. Check that every path ends in `return` with a value."
 
 
@@ -67,6 +68,45 @@ class Check:
 
 
 @dataclass(frozen=True)
+class TreeNode:
+    """A node of a drawn game tree."""
+
+    is_max: bool
+    label: str
+    """A leaf's score, or the right answer for an inner node."""
+    children: tuple["TreeNode", ...] = ()
+    mistake: tuple[str, str] | None = None
+    """Expected and actual, on the deepest node that the submission gets wrong."""
+
+
+@dataclass(frozen=True)
+class Sticks:
+    """A drawn pile of sticks."""
+
+    count: int
+    winning_take: int | None
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    attempt: Attempt
+    cause: str
+    before: tuple[str, ...] = ()
+    """Calls that must come first, where the fault is in what the submission remembers."""
+    drawing: TreeNode | Sticks | None = None
+
+    @property
+    def call(self) -> str:
+        return "; ".join([*self.before, self.attempt.call])
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    mistake: str
+    hint: str
+
+
+@dataclass(frozen=True)
 class Result:
     exercise: str
     title: str
@@ -80,6 +120,10 @@ class Result:
     location: Frame | None = None
     checks: tuple[Check, ...] = ()
     warnings: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    diagnosis: Diagnosis | None = None
+    strain: float = field(default=0.0, compare=False)
+    """The largest share of a time limit that the submission used."""
 
     @classmethod
     def of_failure(cls, exercise: str, title: str, max_score: Fraction, message: str) -> "Result":

@@ -23,7 +23,7 @@ LISTED_MISTAKES = {
 
 
 def grade_path(path, suite, sandbox):
-    return grade(suite, sandbox, lambda: from_path(path, suite.exercise, COURSE))
+    return grade(suite, sandbox, lambda: from_path(path, suite.exercise, COURSE))[0]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -24,6 +24,10 @@ examples:
   - prints: ["3", "3.0"]
     weight: 1
 
+drawings:
+  - function: minimax
+    kind: tree
+
 hints:
   - A leaf is its own value, and `isinstance(node, list)` tells a leaf from a list.
   - For a list, find the value of every child first. Whose turn is it in a child?

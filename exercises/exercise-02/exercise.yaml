@@ -17,6 +17,10 @@ examples:
     returns: -1
     weight: 0.5
 
+drawings:
+  - function: negamax
+    kind: sticks
+
 hints:
   - Start with the pile that ends the game. What is 0 sticks worth to the player to move?
   - After your move it is the opponent's turn, so `negamax` of the rest is their result.

@@ -17,6 +17,10 @@ examples:
     any_of: [1, 2, 3]
     weight: 0.5
 
+drawings:
+  - function: best_move
+    kind: sticks
+
 hints:
   - First write a helper that says whether a pile is won or lost for the player to move.
   - Try each legal move. A good one leaves a pile that is lost for the opponent.

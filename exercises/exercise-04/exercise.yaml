@@ -26,6 +26,11 @@ examples:
     returns: -5
     weight: 0.25
 
+drawings:
+  - function: negamax
+    kind: tree
+    players: [1, -1]
+
 hints:
   - Negating two numbers swaps which of them is larger.
   - A leaf of 5 is worth 5 to MAX. What is it worth to MIN, and how does `color` help?

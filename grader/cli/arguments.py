@@ -8,7 +8,7 @@ from typing import NoReturn
 from grader import __version__
 from grader.errors import UsageError
 
-COMMANDS = ("list", "init")
+COMMANDS = ("list", "init", "verify")
 FORMATS = ("text", "json", "html", "junit")
 
 _OVERVIEW = """\
@@ -18,11 +18,12 @@ commands:
   grade ID [FILE]   grade an exercise, as in `grade exercise-03` or `grade 3`
   grade list        show the exercises, and which you have started
   grade init DIR    make a folder of starters to work in
+  grade verify [ID] check that a course's exercises grade fairly
 
 `grade COMMAND --help` describes a command."""
 _STATUSES = """\
-exit status: 0 full marks, or the command did its job; 1 less than full marks;
-2 a wrong call or an invalid course; 3 the grader itself failed"""
+exit status: 0 full marks, or the command did its job; 1 less than full marks,
+or verify found faults; 2 a wrong call or an invalid course; 3 the grader itself failed"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,7 +56,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     if words and words[0] in COMMANDS:
-        return {"list": _list, "init": _init}[words[0]]().parse_args(words[1:])
+        return {"list": _list, "init": _init, "verify": _verify}[words[0]]().parse_args(words[1:])
     options = _grade().parse_intermixed_args(["--help"] if words == ["help"] else words)
     if options.id is None:
         options.module = "welcome"
@@ -91,3 +92,20 @@ def _init() -> _Parser:
     parser = _Parser("init", "init", "Make a folder of starters. No file is ever overwritten.")
     parser.add_argument("folder", type=Path, metavar="DIR", help="the folder to make or complete")
     return parser
+
+
+def _verify() -> _Parser:
+    parser = _Parser("verify", "verify", "Check that a course's exercises grade fairly.")
+    parser.add_argument("id", nargs="?", metavar="ID", help="the exercise (default: all)")
+    parser.add_seed(0, "the first seed to try (default: 0)")
+    parser.add_argument(
+        "--seeds", type=_positive, default=3, metavar="N", help="how many to try (default: 3)"
+    )
+    parser.add_format(FORMATS[:2])
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f'must be a whole number from 1 up, not "{text}"')
+    return int(text)

@@ -28,10 +28,14 @@ def wants_colour() -> bool:
     return True
 
 
+def is_unicode() -> bool:
+    return (sys.stdout.encoding or "").lower().startswith("utf")
+
+
 def say(text: str) -> None:
     from grader.reports.wording import safe
 
-    print(safe(text))
+    print(safe(text), flush=True)
 
 
 def complain(text: str) -> None:

@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -67,7 +68,17 @@ def _grade(options: Namespace, course: Course, exercise: "Exercise", sandbox: Sa
     def fetch() -> "Submission":
         return _fetch(options.file, exercise, course)
 
-    return with_suite(exercise, options.seed, lambda suite: grade(suite, sandbox, fetch))
+    result, program = with_suite(exercise, options.seed, lambda suite: grade(suite, sandbox, fetch))
+    if program is None or result.full_marks:
+        return result
+    from grader.feedback.store import practice_for
+    from grader.feedback.tutor import with_feedback
+
+    try:
+        practice = practice_for(exercise, sandbox)
+    except UsageError as fault:  # The score stands, whatever is wrong with the practice inputs.
+        return replace(result, warnings=(*result.warnings, f"No counterexample: {fault}"))
+    return with_feedback(result, program, practice)
 
 
 def _fetch(file: Path | None, exercise: "Exercise", course: Course) -> "Submission":
@@ -92,6 +103,6 @@ def _show(result: Result, format: str) -> None:
     if format == "text":
         from grader.reports import text
 
-        sys.stdout.write(text.render(result, console.wants_colour()))
+        sys.stdout.write(text.render(result, console.wants_colour(), console.is_unicode()))
     else:
         sys.stdout.write(reports.render(result, format))

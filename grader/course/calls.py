@@ -1,8 +1,10 @@
 """A call written as Python, such as `negamax(4)`. It is parsed, never executed."""
 
 import ast
+import marshal
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 
@@ -14,19 +16,35 @@ class Call:
     @classmethod
     def parse(cls, text: str) -> "Call":
         """Raises ValueError unless `text` is a name applied to literal arguments."""
-        call = cls(text.partition("(")[0].strip(), text.strip())
+        call = cls.named(text)
         call.arguments()
         return call
 
+    @classmethod
+    def named(cls, text: str) -> "Call":
+        """A call that is known to be valid. Its arguments are parsed when first needed."""
+        return cls(text.partition("(")[0].strip(), text.strip())
+
+    @classmethod
+    def of(cls, function: str, *args: Any, **kwargs: Any) -> "Call":
+        """Raises ValueError unless the arguments can be written as literals."""
+        written = [*map(repr, args), *(f"{name}={value!r}" for name, value in kwargs.items())]
+        return cls.parse(f"{function}({', '.join(written)})")
+
     def arguments(self) -> tuple[list[Any], dict[str, Any]]:
         """New objects each time, since a submission may change them."""
+        arguments: tuple[list[Any], dict[str, Any]] = marshal.loads(self._parsed)
+        return arguments
+
+    @cached_property
+    def _parsed(self) -> bytes:
         node = _parse(self.text)
         if not (isinstance(node, ast.Call) and getattr(node.func, "id", None) == self.function):
             raise ValueError("not a call")
         if any(keyword.arg is None for keyword in node.keywords):
             raise ValueError("not a plain argument")
         named = {str(keyword.arg): _evaluate(keyword.value) for keyword in node.keywords}
-        return [_evaluate(argument) for argument in node.args], named
+        return marshal.dumps(([_evaluate(argument) for argument in node.args], named))
 
 
 def literal(text: str) -> Any:
@@ -36,7 +54,8 @@ def literal(text: str) -> Any:
 
 def _parse(text: str) -> ast.expr:
     try:
-        return ast.parse(text, mode="eval").body
+        node = ast.parse(text, mode="eval").body
+        return _Infinity().visit(node) if "inf" in text else node
     except (SyntaxError, MemoryError, RecursionError) as error:
         raise ValueError("not Python") from error
 
@@ -48,6 +67,6 @@ class _Infinity(ast.NodeTransformer):
 
 def _evaluate(node: ast.expr) -> Any:
     try:
-        return ast.literal_eval(_Infinity().visit(node))
+        return ast.literal_eval(node)
     except (TypeError, RecursionError) as error:
         raise ValueError("not a literal") from error

@@ -1,5 +1,6 @@
 """One exercise: its two folders, and what they say that a student must write."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,8 @@ from grader.course.model import FORMAT, Spec
 from grader.course.outline import Definition, outline, parse
 from grader.decoding import decode
 from grader.errors import UsageError
+
+_UNUSED = ("__pycache__", "right")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,35 @@ class Exercise:
     @cached_property
     def suite(self) -> list[Path]:
         return sorted(self.private.glob("test_*.py"))
+
+    @property
+    def practice(self) -> Path:
+        return self.private / "practice.py"
+
+    @property
+    def practice_data(self) -> Path:
+        return self.private / "practice.json"
+
+    @cached_property
+    def wrong(self) -> dict[str, list[Path]]:
+        """The programs of each mistake, by its id: `ID.py`, then `ID.2.py` and so on."""
+        found: dict[str, list[Path]] = {}
+        for path in sorted(self.private.glob("wrong/[!._]*.py"), key=lambda path: path.stem):
+            found.setdefault(path.name.partition(".")[0], []).append(path)
+        return found
+
+    def digests(self) -> dict[str, str]:
+        """A digest of each private file that grading depends on, whatever its line endings."""
+        import hashlib
+
+        digests = {}
+        for folder, folders, files in os.walk(self.private):
+            folders[:] = [name for name in folders if name[0] != "." and name not in _UNUSED]
+            for path in (Path(folder, name) for name in files if name[0] != "."):
+                if path != self.practice_data and path.is_file():
+                    digest = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+                    digests[path.relative_to(self.private).as_posix()] = digest
+        return dict(sorted(digests.items()))
 
     @cached_property
     def starter_text(self) -> str:

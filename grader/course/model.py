@@ -3,7 +3,7 @@
 import keyword
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 from grader.course.calls import Call
 
@@ -71,6 +71,24 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Drawing:
+    """How to draw a function's arguments in a counterexample."""
+
+    function: str
+    kind: Literal["tree", "sticks"]
+    players: tuple[Value, ...] = (Value(True), Value(False))
+    """For a tree: the second argument when MAX is to move, and when MIN is."""
+    takes: tuple[int, ...] = (1, 2, 3)
+    """For sticks: how many a move may take."""
+
+    def __post_init__(self) -> None:
+        if len(self.players) != 2 or self.players[0] == self.players[1]:
+            raise Invalid("players", '"players" needs two values, for MAX and MIN: [1, -1].')
+        if not self.takes or min(self.takes) < 1:
+            raise Invalid("takes", '"takes" needs numbers from 1 up, such as [1, 2, 3].')
+
+
+@dataclass(frozen=True)
 class Spec:
     title: str
     format: int = FORMAT
@@ -79,6 +97,7 @@ class Spec:
     points: Fraction = Fraction(10)
     examples: tuple[Example, ...] = ()
     hints: tuple[str, ...] = ()
+    drawings: tuple[Drawing, ...] = ()
     limits: Limits = Limits()
 
     def __post_init__(self) -> None:

@@ -19,7 +19,25 @@ def describe(error: BaseException, files: Mapping[str, str]) -> dict[str, Any]:
         "base": builtin_base(error),
         "text": text,
         "frames": _frames(error, files),
+        "below_zero": isinstance(error, RecursionError) and _ran_below_zero(error, files),
     }
+
+
+def _ran_below_zero(error: BaseException, files: Mapping[str, str]) -> bool:
+    """Whether a runaway recursion had counted far past 0, in an argument or in its attributes."""
+    frames = []
+    step = error.__traceback__
+    while step is not None:
+        if step.tb_frame.f_code.co_filename in files:
+            frames.append(step.tb_frame)
+        step = step.tb_next
+    values = [
+        frame.f_locals.get(name)
+        for frame in frames[-3:]
+        for name in frame.f_code.co_varnames[: frame.f_code.co_argcount]
+    ]
+    values += [inner for value in values for inner in getattr(value, "__dict__", {}).values()]
+    return any(type(value) is int and -(10**6) < value < -100 for value in values)
 
 
 def _frames(error: BaseException, files: Mapping[str, str]) -> list[list[Any]]:
@@ -28,12 +46,11 @@ def _frames(error: BaseException, files: Mapping[str, str]) -> list[list[Any]]:
     step = error.__traceback__
     while step is not None:
         code = step.tb_frame.f_code
-        # A comprehension has a frame of its own before Python 3.12, and adds nothing.
         if code.co_filename in files:
             place = [files[code.co_filename], step.tb_lineno]
             if not rows or rows[-1][:2] != place:
                 rows.append([*place, code.co_name, 0])
-            elif not code.co_name.startswith("<"):
+            elif not code.co_name.startswith("<"):  # A comprehension is no further call.
                 rows[-1][3] += 1
         step = step.tb_next
     if len(rows) > MAX_FRAMES:

@@ -5,6 +5,7 @@ from typing import Any
 
 from grader.hosts.peer import Handle
 
+OBJECT = "<an object, not a plain value>"
 _BRACKETS: dict[type, tuple[str, str]] = {
     list: ("[", "]"),
     tuple: ("(", ")"),
@@ -36,7 +37,7 @@ def show_choices(answers: Sequence[Any]) -> str:
 def _pieces(value: Any, width: int) -> Iterator[str]:
     kind = type(value)
     if kind is Handle:
-        yield "<an object, not a plain value>"
+        yield OBJECT
     elif kind in _BRACKETS and value:
         opening, closing = _BRACKETS[kind]
         yield opening

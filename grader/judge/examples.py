@@ -1,6 +1,7 @@
 """Runs the visible examples of an `exercise.yaml`."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,7 @@ from grader.judge import verdicts
 from grader.judge.display import show, show_choices
 from grader.judge.program import Program, Trial
 from grader.judge.raised import Raised
-from grader.results import Attempt, Check
+from grader.results import PRINTS_INSTEAD, RETURNS_NONE, Attempt, Check, Outcome
 from grader.sandbox.host import Stopped
 
 
@@ -57,10 +58,24 @@ def ask(program: Program, call: Call, wait: float | None = None) -> Answer:
     return Answer(program.end(), raised)
 
 
-def attempt(call: Call, answers: Sequence[Any], answer: Answer) -> Attempt:
+def explain(
+    program: Program, call: Call, answers: Sequence[Any], answer: Answer
+) -> tuple[Outcome, str, Attempt]:
+    """Why a call that a student may see went wrong. With the answers known, it can say more."""
+    outcome, cause = verdicts.explain(program, answer.trial, answer.raised)
+    words = re.findall(r"[-\w.]*\w", answer.trial.printed.strip().rpartition("\n")[2])
+    if cause == PRINTS_INSTEAD and not any(_is_printed(each, words) for each in answers):
+        cause = RETURNS_NONE
+    if answer.raised and "NoneType" in answer.raised.text:
+        cause += " A call returned None" + (": use `return`, not `print`." if words else ".")
     made = verdicts.attempt_of(answer.trial, answer.raised, show_choices(answers))
     assert made is not None
-    return replace(made, call=call.text)
+    return outcome, cause, replace(made, call=call.text)
+
+
+def _is_printed(answer: Any, words: Sequence[str]) -> bool:
+    expected = re.findall(r"[-\w.]*\w", str(answer))
+    return all(word in words or f"{word}.0" in words for word in expected)
 
 
 def run_example(program: Program, example: Example, check: Check) -> Check:
@@ -69,11 +84,7 @@ def run_example(program: Program, example: Example, check: Check) -> Check:
     answer = ask(program, example.call)
     if answer.is_among(example.answers):
         return replace(check, outcome="passed")
-    outcome, cause = verdicts.explain(program, answer.trial, answer.raised)
-    if answer.raised and "NoneType" in answer.raised.text:
-        printed = answer.trial.printed
-        cause += " A call returned None" + (": use `return`, not `print`." if printed else ".")
-    made = attempt(example.call, example.answers, answer)
+    outcome, cause, made = explain(program, example.call, example.answers, answer)
     return replace(check, outcome=outcome, cause=cause, attempt=made)
 
 

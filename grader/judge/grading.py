@@ -15,8 +15,13 @@ from grader.submissions.intake import not_started
 from grader.submissions.model import Rejected, Submission
 
 
-def grade(suite: Suite, sandbox: Sandbox, fetch: Callable[[], Submission]) -> Result:
-    """`fetch` gives the submission, or raises Rejected. Raises GraderError for our own faults."""
+def grade(
+    suite: Suite, sandbox: Sandbox, fetch: Callable[[], Submission]
+) -> tuple[Result, Program | None]:
+    """The result, and the program if it ran. Raises GraderError for our own faults.
+
+    `fetch` gives the submission, or raises Rejected.
+    """
     exercise = suite.exercise
     unrun = tuple(replace(step.check, cause="Not run.", hint="") for step in suite.steps)
     result = Result(
@@ -36,12 +41,14 @@ def grade(suite: Suite, sandbox: Sandbox, fetch: Callable[[], Submission]) -> Re
             message=str(rejected),
             file=rejected.file,
             location=rejected.location,
-        )
+        ), None
     finally:
         sandbox.stop()
 
 
-def _grade(blank: Result, suite: Suite, sandbox: Sandbox, submission: Submission) -> Result:
+def _grade(
+    blank: Result, suite: Suite, sandbox: Sandbox, submission: Submission
+) -> tuple[Result, Program]:
     name = submission.main.name
     try:
         program = Program(submission, suite.exercise, sandbox)
@@ -54,8 +61,10 @@ def _grade(blank: Result, suite: Suite, sandbox: Sandbox, submission: Submission
     warnings = [*submission.warnings, *verdicts.load_warnings(program.problems, program.sources)]
     if any(check.cause.startswith(FAULTY_CHECK) for check in checks):
         warnings.append("A check of this exercise is faulty, so the score may be too low.")
-    result = replace(blank, file=name, checks=checks, warnings=tuple(warnings))
+    result = replace(
+        blank, file=name, checks=checks, warnings=tuple(warnings), strain=program.strain
+    )
     # Full marks mean that the course's own starter was filled in, and this is a copy of that.
     if submission.copy_of_starter and not result.full_marks:
         raise not_started(submission, suite.exercise)
-    return result
+    return result, program

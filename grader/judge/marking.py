@@ -12,7 +12,7 @@ from grader.results import SCRIPT, Check
 from grader.sandbox import scratch
 
 
-def mark(suite: Suite, program: Program) -> tuple[Check, ...]:
+def mark(suite: Suite, program: Program, stop_at_failure: bool = False) -> tuple[Check, ...]:
     # What a visible check shows must not come from a host that has seen hidden inputs.
     # So examples run first. A script gets a new host anyway, and goes last to save one.
     def turn(number: int) -> tuple[bool, bool]:
@@ -24,16 +24,17 @@ def mark(suite: Suite, program: Program) -> tuple[Check, ...]:
     program.heartbeat = suite.runner.guard.heartbeat
     standin.connect(suite.module, program)
     try:
-        checks = {
-            number: _run(step, following, suite, program)
-            for number, step, following in zip(order, steps, [*steps[1:], None], strict=True)
-        }
+        checks = [step.check for step in suite.steps]
+        for number, step, following in zip(order, steps, [*steps[1:], None], strict=True):
+            check = checks[number] = _run(step, following, suite, program)
+            if stop_at_failure and check.score < check.max_score:
+                break
         suite.runner.release_fixtures(suite.session)
     finally:
         standin.connect(suite.module, None)
         program.forget()
         scratch.remove(suite.session.config.option.basetemp)
-    return tuple(checks[number] for number in sorted(checks))
+    return tuple(checks)
 
 
 def _run(step: Step, following: Step | None, suite: Suite, program: Program) -> Check:

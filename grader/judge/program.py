@@ -14,6 +14,10 @@ from grader.sandbox.host import Stopped
 from grader.submissions.model import Submission
 
 
+class Uncallable(Stopped):
+    """The function is missing, unwritten or has the wrong parameters, whatever the input."""
+
+
 @dataclass
 class LastCall:
     function: str
@@ -41,6 +45,10 @@ class Program:
         self.exercise = exercise
         self.spent = 0.0
         """Seconds of the submission's total budget that are gone."""
+        self.strain = 0.0
+        """The largest share of a time limit that has been used."""
+        self.witness: Callable[[str, tuple[Any, ...], dict[str, Any]], None] | None = None
+        """Is told of each call before it is made."""
         self.heartbeat: Callable[[], None] = lambda: None
         self.echo = False
         """Whether to repeat what it prints, for a test that reads `capsys`."""
@@ -84,6 +92,8 @@ class Program:
     def end(self) -> Trial:
         link, trial = self._loaded.link, self._trial
         self.spent += link.host.spent()
+        total = self.spent / self._limits.total_seconds
+        self.strain = max(self.strain, link.host.strain(), total)
         trial.stopped = trial.stopped or link.stopped
         self._trial = Trial()
         return trial
@@ -120,6 +130,8 @@ class Program:
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         last = self._trial.last = LastCall(name, args, kwargs)
         self._require(name)
+        if self.witness:
+            self.witness(name, args, kwargs)
         try:
             link = self._loaded.link
             last.value = link.ask("call-global", name, tuple(kwargs), *kwargs.values(), *args)
@@ -140,7 +152,7 @@ class Program:
 
     def _refuse(self, cause: str | None) -> None:
         if cause:
-            self._trial.stopped = Stopped("error", cause)
+            self._trial.stopped = Uncallable("error", cause)
             raise self._trial.stopped
 
     def _on_print(self, stream: str, text: str) -> None:

@@ -22,6 +22,8 @@ class Raised:
     text: str
     """The submission's own words. They may quote a hidden input."""
     frames: tuple[Frame, ...]
+    below_zero: bool = False
+    """Whether a runaway recursion was counting down past 0."""
 
     @classmethod
     def from_wire(cls, data: Any, sources: Mapping[str, Source]) -> "Raised":
@@ -30,9 +32,8 @@ class Raised:
                 base = builtin_exception(base).__name__
                 frames = tuple(_frame(row, sources) for row in rows[-MAX_FRAMES:])
                 # A class can be made on the spot, with a hidden input for a name.
-                return cls(
-                    name if _is_known(name, base, sources) else base, base, text[:1000], frames
-                )
+                name = name if _is_known(name, base, sources) else base
+                return cls(name, base, text[:1000], frames, data.get("below_zero") is True)
         raise WireError("not an exception")
 
     @classmethod

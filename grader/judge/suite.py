@@ -104,6 +104,11 @@ def _sealed(exercise: Exercise, seed: int, module: StandInModule) -> Iterator[io
         os.environ.clear()
         os.environ.update(environment)
         sys.path[:], sys.dont_write_bytecode = path, bytecode
+        # The suite's modules hold this stand-in, so the next collection must not find them.
+        for name in sys.modules.keys() - modules.keys():
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+            if file.startswith(str(exercise.private)):
+                del sys.modules[name]
         sys.modules.pop(exercise.module, None)
         if exercise.module in modules:
             sys.modules[exercise.module] = modules[exercise.module]

@@ -11,12 +11,11 @@ from grader.judge.display import show, show_call
 from grader.judge.loading import Problem
 from grader.judge.program import Program, Trial
 from grader.judge.raised import Raised
-from grader.results import RETURNS_NONE, WRONG_ANSWER, Attempt, Check, Outcome
+from grader.results import PRINTS_INSTEAD, RETURNS_NONE, WRONG_ANSWER, Attempt, Check, Outcome
 from grader.sandbox.host import Stopped
 from grader.submissions.model import Source
 
 MAX_WARNINGS = 8
-PRINTS_INSTEAD = "Your code prints its answer and returns None. Use `return`, not `print`."
 _ADVICE = {
     "RecursionError": " The recursion never reaches a base case.",
     "EOFError": " Nobody types during grading: use the parameters, not input().",

@@ -1,9 +1,10 @@
 """The report for programs. Its fields are a contract: see docs/reference.md."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
-from grader.results import Attempt, Check, Frame, Result, rounded
+from grader.results import Attempt, Check, Counterexample, Frame, Result, rounded
 
 SCHEMA = 1
 
@@ -23,8 +24,8 @@ def to_data(result: Result) -> dict[str, Any]:
         "message": result.message,
         "location": _frame(result.location) if result.location else None,
         "checks": [_check(check) for check in result.checks],
-        "counterexample": None,
-        "diagnosis": None,
+        "counterexample": _counterexample(result.counterexample) if result.counterexample else None,
+        "diagnosis": asdict(result.diagnosis) if result.diagnosis else None,
         "warnings": list(result.warnings),
         "confinement": result.confinement,
     }
@@ -54,6 +55,10 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "traceback": [_frame(frame) for frame in attempt.traceback],
         "printed": attempt.printed[-2000:],
     }
+
+
+def _counterexample(found: Counterexample) -> dict[str, Any]:
+    return {"call": found.call, "expected": found.attempt.expected, "actual": found.attempt.actual}
 
 
 def _frame(frame: Frame) -> dict[str, Any]:

@@ -31,6 +31,8 @@ def render(result: Result) -> str:
             SubElement(case, tag, type=check.outcome, message=safe(check.message)).text = _body(
                 check
             )
+    if feedback := _feedback(result):
+        SubElement(suite, "system-out").text = safe(feedback)
     if result.warnings:
         SubElement(suite, "system-err").text = safe("\n".join(result.warnings))
     counted = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -40,6 +42,16 @@ def render(result: Result) -> str:
         )
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}\n'
+
+
+def _feedback(result: Result) -> str:
+    lines = []
+    if found := result.counterexample:
+        lines.append(f"Smallest failing input: {found.call}")
+        lines.append(f"expected {found.attempt.expected}, actual {found.attempt.actual}")
+    if result.diagnosis:
+        lines.append(f"This behaves like {result.diagnosis.mistake}. {result.diagnosis.hint}")
+    return "\n".join(lines)
 
 
 def _properties(parent: Element, **values: object) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 
 import jinja2
 
-from grader.reports import wording
-from grader.results import WRONG_ANSWER, Result
+from grader.reports import advice, pictures, wording
+from grader.results import Result
 
 
 @cache
@@ -29,6 +29,6 @@ def _as_text(value: Any) -> Any:
 
 def render(result: Result) -> str:
     template = environment().get_template("report.html")
-    page = template.render(result=result, wording=wording, WRONG_ANSWER=WRONG_ANSWER)
+    page = template.render(result=result, wording=wording, advice=advice, pictures=pictures)
     # Pure ASCII survives any console and any shell's `>`.
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"

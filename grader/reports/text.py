@@ -3,9 +3,10 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from grader.reports import wording
+from grader.reports import advice, pictures, wording
+from grader.reports.advice import Exhibit
 from grader.reports.wording import Row, safe
-from grader.results import WRONG_ANSWER, Attempt, Check, Frame, Result
+from grader.results import Attempt, Check, Frame, Result, TreeNode
 
 WIDTH = 79
 _MAX_ROWS = 12
@@ -13,13 +14,15 @@ _MAX_NOTES = 3
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 
 
-def render(result: Result, colour: bool = False) -> str:
-    blocks = _Writer(result, colour).blocks()
+def render(result: Result, colour: bool = False, boxes: bool = False) -> str:
+    """`boxes` says whether the terminal can show box-drawing characters."""
+    blocks = _Writer(result, colour, boxes).blocks()
     return "\n\n".join("\n".join(lines) for block in blocks if (lines := list(block))) + "\n"
 
 
 class _Writer:
-    def __init__(self, result: Result, colour: bool) -> None:
+    def __init__(self, result: Result, colour: bool, boxes: bool) -> None:
+        self._boxes = boxes
         self._result = result
         self._colour = colour
 
@@ -30,9 +33,10 @@ class _Writer:
         yield self._heading()
         if self._result.status == "graded":
             yield self._table()
-            yield self._example()
+            yield from map(self._exhibit, advice.exhibits(self._result))
+            yield self._diagnosis()
             yield self._notes()
-            for check in wording.failures(self._result):
+            for check in advice.failures(self._result):
                 if check.hidden and (check.attempt or check.assertion):
                     yield self._for_teacher(check)
         else:
@@ -67,26 +71,44 @@ class _Writer:
             passed = sum(row.outcome == "passed" for row in left)
             yield f"  and {len(left)} more, of which {passed} passed (--format html lists them all)"
 
-    def _example(self) -> Iterator[str]:
-        check = wording.first_example(self._result)
-        if check and check.attempt:
-            yield self._paint("First failing example", _BOLD)
-            yield from self._attempt(check.attempt)
-            if check.cause != WRONG_ANSWER:
-                yield from _wrap(check.cause, "  ")
+    def _exhibit(self, exhibit: Exhibit) -> Iterator[str]:
+        yield from self._attempt(exhibit.heading, exhibit.attempt)
+        yield from _wrap(exhibit.cause, "  ")
+        lines = []
+        if isinstance(exhibit.drawing, TreeNode):
+            lines = pictures.tree_lines(exhibit.drawing)
+        elif exhibit.drawing:
+            lines = pictures.sticks_lines(exhibit.drawing)
+        if lines and max(map(len, lines)) <= WIDTH - 4:
+            yield ""
+            for line in map(safe, lines):
+                drawn, arrow, note = line.partition("<-")
+                drawn = drawn if self._boxes else drawn.translate(pictures.TO_ASCII)
+                yield f"    {drawn}{self._paint(arrow + note, _RED) if arrow else ''}"
 
-    def _attempt(self, attempt: Attempt) -> Iterator[str]:
-        yield f"  call      {_one_line(attempt.call, 400)}"
-        if attempt.expected:
-            yield f"  expected  {_one_line(attempt.expected, 2 * WIDTH)}"
-        actual = textwrap.wrap(_one_line(attempt.actual, 2 * WIDTH), WIDTH - 12) or [""]
-        for number, line in enumerate(actual):
-            yield f"  {'' if number else 'actual':<10}{self._paint(line, _RED)}"
+    def _attempt(self, heading: str, attempt: Attempt) -> Iterator[str]:
+        # The call is never wrapped, so that it can be pasted into Python.
+        call = _one_line(attempt.call, 2000)
+        gap = " " if len(heading) + len(call) + 2 <= WIDTH else "\n  "
+        yield f"{self._paint(_one_line(heading) + ':', _BOLD)}{gap}{call}"
+        expected, actual = (
+            _one_line(each, 2 * WIDTH) for each in (attempt.expected, attempt.actual)
+        )
+        if expected and len(expected) + len(actual) + 20 <= WIDTH:
+            yield f"  expected {expected}, actual {self._paint(actual, _RED)}"
+        else:
+            yield from _wrap(expected and f"expected {expected}", "  ")
+            yield from (self._paint(line, _RED) for line in _wrap(f"actual {actual}", "  "))
         if printed := attempt.printed.strip():
             earlier, _, last = printed.rpartition("\n")
-            yield f"  printed   {'... ' * bool(earlier)}{_one_line(last, WIDTH - 16)}"
+            yield f"  printed {'... ' * bool(earlier)}{_one_line(last, WIDTH - 14)}"
         for frame in attempt.traceback:
             yield from self._frame(frame)
+
+    def _diagnosis(self) -> Iterator[str]:
+        if found := self._result.diagnosis:
+            yield self._paint(_one_line(f"This behaves like: {found.mistake}"), _BOLD)
+            yield from _wrap(found.hint, "  ")
 
     def _frame(self, frame: Frame) -> Iterator[str]:
         file = frame.file.replace("\\", "/").rpartition("/")[2]
@@ -97,15 +119,15 @@ class _Writer:
         yield "      " + _one_line(frame.source, WIDTH - 6)
 
     def _notes(self) -> Iterator[str]:
-        for cause in wording.other_causes(self._result)[:_MAX_NOTES]:
+        for cause in advice.other_causes(self._result)[:_MAX_NOTES]:
             yield from _wrap(cause)
-        for check in wording.hints(self._result)[:_MAX_NOTES]:
+        for check in advice.hints(self._result)[:_MAX_NOTES]:
             yield from _wrap(f'Hint for "{check.group}": {check.hint}')
 
     def _for_teacher(self, check: Check) -> Iterator[str]:
         yield self._paint(_one_line(f"Hidden check: {check.name}"), _BOLD)
         if check.attempt:
-            yield from self._attempt(check.attempt)
+            yield from self._attempt("Last call", check.attempt)
         for line in check.assertion.split("\n"):
             yield f"  {_one_line(line, 400)}"
 

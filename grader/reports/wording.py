@@ -1,4 +1,4 @@
-"""What the report formats share: safe text, points, and what is worth saying once."""
+"""What the report formats share: safe text, points, and the list of checks."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.results import (
-    EXAMPLES,
-    RETURNS_NONE,
-    WRONG_ANSWER,
     Check,
     Frame,
     Outcome,
@@ -89,39 +86,3 @@ def rows(result: Result) -> list[Row]:
     for check in result.checks:
         groups.setdefault((check.hidden, check.group), []).append(check)
     return [Row(checks) for checks in groups.values()]
-
-
-def failures(result: Result) -> list[Check]:
-    return [check for check in result.checks if check.outcome != "passed"]
-
-
-def first_example(result: Result) -> Check | None:
-    return next((check for check in failures(result) if check.attempt and not check.hidden), None)
-
-
-def other_causes(result: Result) -> list[str]:
-    """Each cause once, however many checks it fails, and not that of the first example."""
-    example = first_example(result)
-    told = [WRONG_ANSWER, example.cause if example else ""]
-    if example and "returned None" in example.cause:
-        told.append(RETURNS_NONE)
-    causes: list[str] = []
-    for check in failures(result):
-        # A script that calls a wrong function prints a wrong line. That is no second cause.
-        follows = example is not None and not check.hidden and check.group != example.group
-        if not follows and not any(each.startswith(check.cause) for each in (*told, *causes)):
-            causes.append(check.cause)
-    return causes
-
-
-def hints(result: Result) -> list[Check]:
-    """The hidden checks whose hints are all that a student has to go on."""
-    example = first_example(result)
-    if example and example.group == EXAMPLES:
-        return []
-    with_hints = {
-        each.hint: each for each in reversed(failures(result)) if each.outcome != "skipped"
-    }
-    return [
-        check for check in failures(result) if check.hint and with_hints.get(check.hint) is check
-    ]

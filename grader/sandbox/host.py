@@ -81,6 +81,12 @@ class Host(ABC):
         """The seconds of CPU and of waiting that were used of the present allowance."""
         return sum(self._used()) if self.alive else self._final
 
+    def strain(self) -> float:
+        """The larger share that was used of the present allowance's two limits."""
+        if not self.alive:
+            return 0.0
+        return max(used / limit for used, limit in zip(self._used(), self._allowed, strict=True))
+
     def _used(self) -> tuple[float, float]:
         cpu, queued = (
             now - then for now, then in zip(self._meter.times(), self._start, strict=True)

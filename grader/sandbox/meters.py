@@ -1,6 +1,8 @@
 """Readings of a host's process, taken from outside so that it cannot falsify them."""
 
 import contextlib
+import io
+import os
 import time
 from typing import Protocol
 
@@ -20,27 +22,31 @@ class LinuxMeter:
         self._pid = pid
         self._clock = (~pid << 3) | 2  # What clock_getcpuclockid gives for this process.
         self._cpu = self._queued = 0.0
+        self._schedstat = None  # Kept open, because it is read twice for every check.
+        with contextlib.suppress(OSError):
+            self._schedstat = io.FileIO(f"/proc/{pid}/schedstat")
 
     def times(self) -> tuple[float, float]:
         with contextlib.suppress(OSError):
             self._cpu = time.clock_gettime(self._clock)
-            self._queued = int(self._fields("schedstat")[1]) / 1e9
+            if self._schedstat is not None:
+                self._queued = int(os.pread(self._schedstat.fileno(), 99, 0).split()[1]) / 1e9
         return self._cpu, self._queued
 
     def size(self) -> tuple[int, int]:
         try:
-            return int(self._fields("stat")[17]), 0
+            return int(self._status()[17]), 0
         except OSError:
             return 0, 0
 
     def is_dying(self) -> bool:
         try:
-            return bool(int(self._fields("stat")[6]) & _PF_EXITING)
+            return bool(int(self._status()[6]) & _PF_EXITING)
         except OSError:
             return True
 
-    def _fields(self, name: str) -> list[bytes]:
-        with open(f"/proc/{self._pid}/{name}", "rb", buffering=0) as file:
+    def _status(self) -> list[bytes]:
+        with open(f"/proc/{self._pid}/stat", "rb", buffering=0) as file:
             return file.read(1024).rpartition(b")")[2].split()
 
 

@@ -9,7 +9,7 @@ from harness import GRADE, PLAIN_PYTEST, ROOT, medians, peak_megabytes, plain_fo
 ROUNDS = 20
 MOST_MEGABYTES = 100
 # The file, the exit status of both commands, and the highest ratio that is allowed.
-CASES = [("solution.py", 0, 1.5)]
+CASES = [("solution.py", 0, 1.5), ("wrong/turn-never-flips.py", 1, 2.0)]
 
 
 def main():

@@ -37,7 +37,7 @@ def test_json_holds_the_contract_and_nothing_else_is_printed():
 
 def test_text_shows_the_first_failing_example():
     words = run(1, WRONG).words
-    assert "call minimax([[3, 5], [2, 9]], True) expected 3 actual 9" in words
+    assert "example: minimax([[3, 5], [2, 9]], True) expected 3, actual 9" in words
     assert "FAILED 0 / 1 Deep trees" in words
 
 
@@ -53,7 +53,8 @@ def test_a_report_fits_a_screen_however_much_goes_wrong(judge):
     suite = "from solution import f\n" + "".join(f"def test_{n}(): f({n})\n" for n in range(100))
     source = "def f(n):\n    print('x' * 500)\n    return g(n)\ndef g(n):\n    return f(n)\n"
     yaml = "examples:\n- {call: f(1), returns: 1}"
-    lines = judge(suite, source, yaml=yaml, format="text").out.splitlines()
+    reference = "def f(n):\n    return n\n"
+    lines = judge(suite, source, yaml=yaml, reference=reference, format="text").out.splitlines()
     assert len(lines) <= 36
     assert max(len(line) for line in lines[2:]) < 80
 

@@ -1,0 +1,188 @@
+"""Proves that an exercise grades fairly, with its own programs as the specification."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+from grader.authoring.findings import Finding, Verdict
+from grader.authoring.probing import probe
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError, UsageError, suggest
+from grader.feedback import building, store
+from grader.feedback.observing import wrong_answers
+from grader.feedback.practice import Practice
+from grader.feedback.tutor import with_feedback
+from grader.judge.display import OBJECT
+from grader.judge.grading import grade
+from grader.judge.pool import run_tasks
+from grader.judge.suite import Suite
+from grader.reports.wording import points
+from grader.results import Result
+from grader.sandbox.base import Sandbox
+from grader.sandbox.choice import open_sandbox
+from grader.submissions.intake import from_path
+
+MOST_STRAIN = 0.5
+"""A right program may use this share of a time limit. A slower machine needs the rest."""
+
+
+def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
+    verdict = Verdict(id)
+    try:
+        exercise = Exercise.load(course.root, id)
+        for path, role in ((exercise.starter, "starter"), (exercise.reference, "reference")):
+            if not path.is_file():
+                raise UsageError(f"{path}: the {role} is missing. Add it.")
+        with open_sandbox(course.private_folders) as sandbox:
+            _Verifier(exercise, sandbox, verdict, jobs).run(seeds)
+    except UsageError as error:
+        verdict.findings.append(Finding("invalid", None, str(error)))
+    return verdict
+
+
+class _Verifier:
+    def __init__(self, exercise: Exercise, sandbox: Sandbox, verdict: Verdict, jobs: int) -> None:
+        self._exercise, self._sandbox, self._verdict, self._jobs = exercise, sandbox, verdict, jobs
+        self._right = [exercise.reference, *sorted(exercise.private.glob("right/*.py"))]
+        self._wrong = {path: id for id, paths in exercise.wrong.items() for path in paths}
+        verdict.right, verdict.wrong = len(self._right), len(self._wrong)
+
+    def _add(self, findings: Iterator[Finding]) -> None:
+        """Each kind of fault in a file is reported for the first seed that shows it."""
+        for finding in findings:
+            known = {(each.kind, each.file) for each in self._verdict.findings if each.file}
+            is_new = finding.kind == "example" or (finding.kind, finding.file) not in known
+            if is_new and finding not in self._verdict.findings:
+                self._verdict.findings.append(finding)
+
+    def run(self, seeds: Sequence[int]) -> None:
+        exercise, findings = self._exercise, self._verdict.findings
+        for seed in seeds:
+            for path, result in self._grade([exercise.starter, *self._right, *self._wrong], seed):
+                self._add(self._check_marks(path, result, seed))
+        unusable = {exercise.reference, *self._wrong}
+        if any(
+            each.kind == "example" or (each.kind == "marks" and each.file in unusable)
+            for each in findings
+        ):
+            return  # Practice data and mutants are made from these programs.
+        practice = building.build(exercise, self._sandbox)
+        findings += self._check_practice(practice)
+        for path, result in self._grade(list(self._wrong), seeds[0], practice):
+            self._add(self._check_diagnosis(path, result))
+        self._verdict.mutants, survivors = probe(
+            exercise, practice, self._sandbox, seeds[0], self._jobs
+        )
+        findings += survivors
+        findings += self._store(practice)
+
+    def _grade(
+        self, paths: list[Path], seed: int, practice: Practice | None = None
+    ) -> Iterator[tuple[Path, Result]]:
+        tasks = [(path, partial(_grade, path, practice)) for path in paths]
+        results = dict(run_tasks(self._exercise, seed, tasks, self._jobs))
+        for path in paths:
+            if isinstance(result := results[path], GraderError):
+                raise result
+            yield path, result
+
+    def _check_marks(self, path: Path, result: Result, seed: int) -> Iterator[Finding]:
+        assert result.score is not None
+        gets = f"gets {points(result.score, result.max_score)} with seed {seed}"
+        if path == self._exercise.starter:
+            if result.score or result.status in ("load_error", "unreadable"):
+                why = result.message or "It must get 0. Take the answer out, or tighten the checks."
+                yield Finding("starter", path, f"the starter {gets}. {why}")
+        elif result.status != "graded":
+            yield Finding("marks", path, f"this program does not run. {result.message}")
+        elif path in self._wrong:
+            if result.full_marks:
+                fix = "Add a check that fails it, or move it to right/."
+                yield Finding("uncaught", path, f"this wrong program {gets}. {fix}")
+        elif not result.full_marks or any(check.outcome != "passed" for check in result.checks):
+            yield from self._lost_marks(path, result, gets)
+        elif result.strain > MOST_STRAIN:
+            message = f"this right program uses {result.strain:.0%} of a time limit."
+            yield Finding("slow", path, f"{message} Raise the limits, or use smaller inputs.")
+
+    def _lost_marks(self, path: Path, result: Result, gets: str) -> Iterator[Finding]:
+        failed = [check for check in result.checks if check.outcome != "passed"]
+        if path == self._exercise.reference:
+            for check in failed:
+                if not check.hidden and (made := check.attempt):
+                    yield Finding(
+                        "example",
+                        self._exercise.public / "exercise.yaml",
+                        f"the example {made.call} expects {made.expected}, but the reference "
+                        f"gives: {made.actual}. Correct one of them.",
+                    )
+        false_example = any(each.kind == "example" for each in self._verdict.findings)
+        if false_example and not any(check.hidden for check in failed):
+            return
+        first = next((check for check in failed if check.hidden), failed[0])
+        said = f"{first.attempt.call} gave {first.attempt.actual}. " if first.attempt else ""
+        if OBJECT in said:
+            said += "An object never equals a plain value here: compare its attributes. "
+        place = first.assertion.rpartition("\n")[0].rpartition("\n")[2]
+        message = f'this right program {gets}. "{first.name}": {first.cause} {said}{place}'
+        yield Finding("marks", path, message.strip())
+
+    def _check_practice(self, practice: Practice) -> Iterator[Finding]:
+        exercise, cases = self._exercise, practice.cases
+        for drawing in exercise.spec.drawings:
+            if drawing.function not in exercise.wanted:
+                message = f'there is no function "{drawing.function}" to draw.'
+                advice = suggest(drawing.function, exercise.wanted)
+                yield Finding("drawing", exercise.public / "exercise.yaml", f"{message} {advice}")
+        for path in self._right[1:]:
+            if any(each.file == path for each in self._verdict.findings):
+                continue
+            program = building.load(path, exercise, self._sandbox)
+            failed = (n for f in practice.functions for n, _ in wrong_answers(program, cases, f))
+            if case := next((cases[n] for n in failed if cases[n].public), None):
+                fix = "If that is right too, list all the right answers in practice.py."
+                message = f"this right program answers {case.call.text} unlike the reference. {fix}"
+                yield Finding("practice", path, message)
+        for mistake in practice.mistakes:
+            if not mistake.hint:
+                fix = "Start the file with a docstring that says what the code seems to do."
+                yield Finding("hint", exercise.wrong[mistake.id][0], f"there is no hint. {fix}")
+        programs = [
+            (mistake.id, exercise.private / "wrong" / file, seen)
+            for mistake in practice.mistakes
+            for file, seen in mistake.fingerprints.items()
+        ]
+        for (id, path, seen), (other_id, other, other_seen) in combinations(programs, 2):
+            if id != other_id and seen and seen == other_seen:
+                fix = "Add a practice input that tells them apart, or give them one id."
+                for one, twin in ((path, other), (other, path)):
+                    message = f"this mistake is indistinguishable from {twin.name}. {fix}"
+                    yield Finding("twins", one, message)
+
+    def _check_diagnosis(self, path: Path, result: Result) -> Iterator[Finding]:
+        named = result.diagnosis.mistake if result.diagnosis else None
+        if named != self._wrong[path] and all(each.file != path for each in self._verdict.findings):
+            fix = "Add calls to practice.py that show its mistake."
+            yield Finding("diagnosis", path, f"this is diagnosed as {named or 'nothing'}. {fix}")
+
+    def _store(self, practice: Practice) -> Iterator[Finding]:
+        exercise = self._exercise
+        if not (practice.mistakes or exercise.practice.is_file()):
+            return
+        try:
+            if store.save(exercise, practice):
+                message = "brought up to date. Keep it with the course."
+                yield Finding("stored", exercise.practice_data, message, is_fault=False)
+        except OSError as error:
+            message = f"cannot be written ({error.strerror}), so feedback will be slower."
+            yield Finding("stored", exercise.practice_data, message, is_fault=False)
+
+
+def _grade(path: Path, practice: Practice | None, suite: Suite, sandbox: Sandbox) -> Result:
+    exercise = suite.exercise
+    result, program = grade(
+        suite, sandbox, lambda: from_path(path, exercise, Course(exercise.root))
+    )
+    return with_feedback(result, program, practice) if program and practice else result

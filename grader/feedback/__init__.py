@@ -1,0 +1,1 @@
+"""The smallest input that a submission gets wrong, and the mistake that it behaves like."""

@@ -1,0 +1,72 @@
+"""Confirms a failing practice case in a fresh host, so that a student can repeat it."""
+
+from collections.abc import Mapping, Sequence
+
+from grader.feedback import drawings
+from grader.feedback.observing import attempt
+from grader.feedback.practice import Case
+from grader.judge.examples import Answer, explain
+from grader.judge.program import Program
+from grader.results import Counterexample
+
+_TRIED_ALONE = 3
+_MOST_BEFORE = 4
+_MOST_REPLAYS = 24
+_REMEMBERS = (
+    "On its own, the last call is answered rightly. So something lasts from one call to the "
+    "next: look for a global, a cache or a default argument."
+)
+
+
+def confirm(
+    program: Program, cases: Sequence[Case], wrong: Mapping[int, Answer]
+) -> Counterexample | None:
+    """The smallest public case among `wrong` that fails again, alone or after a few others."""
+    numbers = [number for number in wrong if cases[number].public]
+    for number in numbers[:_TRIED_ALONE]:
+        case = cases[number]
+        is_first = number == next(n for n, c in enumerate(cases) if _alike(c, case))
+        answer = wrong[number] if is_first else _replay(program, [case])
+        if answer:
+            _, cause, made = explain(program, case.call, case.answers, answer)
+            drawing = drawings.draw(program.exercise, cases, {**wrong, number: answer}, number)
+            return Counterexample(made, cause, drawing=drawing)
+    return _sequence(program, cases, numbers[0]) if numbers else None
+
+
+def _alike(one: Case, other: Case) -> bool:
+    return one.call.function == other.call.function
+
+
+def _replay(program: Program, cases: Sequence[Case]) -> Answer | None:
+    """The answer to the last case in a fresh host, if it is wrong."""
+    program.forget()
+    for case in cases:
+        answer = attempt(program, case)
+        if answer.trial.stopped and case is not cases[-1]:
+            return None
+    return None if answer.is_among(cases[-1].answers) else answer
+
+
+def _sequence(program: Program, cases: Sequence[Case], number: int) -> Counterexample | None:
+    """Cut down the calls that came before a case, for as long as it still fails."""
+    last = cases[number]
+    before = [case for case in cases[:number] if case.public and _alike(case, last)]
+    deadline = program.spent + program.exercise.spec.limits.cpu_seconds
+    answer = _replay(program, [*before, last])
+    size, start = (len(before) + 1) // 2, 0
+    for _ in range(_MOST_REPLAYS):
+        if answer is None or len(before) == 1 or size == 0 or program.spent > deadline:
+            break
+        shorter = before[:start] + before[start + size :]
+        if again := _replay(program, [*shorter, last]):
+            before, answer = shorter, again
+            size = min(size, (len(before) + 1) // 2)
+        else:
+            start += size
+        if start >= len(before):
+            size, start = size // 2, 0
+    if answer is None or len(before) > _MOST_BEFORE:
+        return None
+    _, _, made = explain(program, last.call, last.answers, answer)
+    return Counterexample(made, _REMEMBERS, tuple(case.call.text for case in before))

@@ -1,0 +1,52 @@
+"""Runs a program on practice cases, and notes what it does where it is wrong."""
+
+from collections.abc import Iterator, Sequence
+
+from grader.feedback.practice import Case
+from grader.judge.display import show
+from grader.judge.examples import Answer, ask
+from grader.judge.program import Program, Uncallable
+
+_CONTAINERS = (list, tuple, set, frozenset, dict)
+
+
+def attempt(program: Program, case: Case) -> Answer:
+    # Practice is for advice, so it does not wait as long as a check would.
+    return ask(program, case.call, wait=program.exercise.spec.limits.cpu_seconds)
+
+
+def wrong_answers(
+    program: Program, cases: Sequence[Case], function: str
+) -> Iterator[tuple[int, Answer]]:
+    """Each case of `function` that the program gets wrong, in order, starting in a new host.
+
+    It ends early after a time-out or a crash, which would cost as much on each further case.
+    """
+    program.forget()
+    deadline = program.spent + 2 * program.exercise.spec.limits.cpu_seconds
+    for number, case in enumerate(cases):
+        if case.call.function != function:
+            continue
+        answer = attempt(program, case)
+        if isinstance(answer.trial.stopped, Uncallable):
+            return
+        if not answer.is_among(case.answers):
+            yield number, answer
+        if answer.trial.stopped or program.spent > deadline:
+            return
+
+
+def behaviour(answer: Answer, case: Case) -> str:
+    """A wrong answer, without the details in which programs with one mistake differ."""
+    if answer.trial.stopped:
+        return answer.trial.stopped.outcome
+    if answer.raised:
+        return f"raises {answer.raised.base}{' below zero' * answer.raised.below_zero}"
+    value = answer.value
+    if type(value) in _CONTAINERS and type(case.answers[0]) is not type(value):
+        return f"a {type(value).__name__}"
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    if type(value) in (set, frozenset):
+        value = sorted(map(show, value))  # Their own order changes from run to run.
+    return show(value)

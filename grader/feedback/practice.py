@@ -1,0 +1,40 @@
+"""Practice inputs with their right answers, and how each known mistake answers them.
+
+All of it is plain data: using it needs no reference, no wrong program and no suite.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from grader.course.calls import Call
+
+Fingerprint = Mapping[int, str]
+"""For each case that a program gets wrong, by number: what it does instead."""
+
+
+@dataclass(frozen=True)
+class Case:
+    call: Call
+    answers: tuple[Any, ...]
+    public: bool = True
+    """False for a call taken from the hidden suite. It helps to diagnose, and is never shown."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    hint: str
+    fingerprints: Mapping[str, Fingerprint]
+    """By the name of the file in `wrong/`."""
+
+
+@dataclass(frozen=True)
+class Practice:
+    cases: tuple[Case, ...] = ()
+    """Smallest first."""
+    mistakes: tuple[Mistake, ...] = ()
+
+    @property
+    def functions(self) -> list[str]:
+        return list(dict.fromkeys(case.call.function for case in self.cases))

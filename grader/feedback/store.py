@@ -1,0 +1,87 @@
+"""Keeps practice data in `solutions/ID/practice.json`, so that grading need not work it out.
+
+The file holds a digest of its own contents and of everything that they came from. If the
+digest does not match, the file is not used: the data is worked out again.
+"""
+
+import hashlib
+import json
+import os
+from typing import Any
+
+from grader.course.calls import Call, literal
+from grader.course.exercise import Exercise
+from grader.errors import UsageError
+from grader.feedback.practice import Case, Mistake, Practice
+from grader.sandbox.base import Sandbox
+
+FORMAT = 1
+"""Raise it whenever a case or a behaviour would be written differently."""
+_NOTE = "Written by `grade verify`. Do not edit."
+
+
+def practice_for(exercise: Exercise, sandbox: Sandbox) -> Practice:
+    if (practice := stored(exercise)) is not None:
+        return practice
+    from grader.feedback.building import build
+
+    return build(exercise, sandbox)
+
+
+def stored(exercise: Exercise) -> Practice | None:
+    """The stored data, if it is up to date."""
+    try:
+        data = json.loads(exercise.practice_data.read_bytes())
+        body = {"cases": data["cases"], "mistakes": data["mistakes"]}
+        if data["digest"] != _digest(exercise, body):
+            return None
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    cases = tuple(
+        Case(Call.named(call), tuple(map(literal, answers)), public)
+        for call, answers, public in body["cases"]
+    )
+    found: dict[str, Any] = {}
+    for id, hint, file, seen in body["mistakes"]:
+        mistake = found.setdefault(id, Mistake(id, hint, {}))
+        mistake.fingerprints[file] = {int(number): does for number, does in seen.items()}
+    return Practice(cases, tuple(found.values()))
+
+
+def save(exercise: Exercise, practice: Practice) -> bool:
+    """Write the data if it differs from what is stored. Gives whether it did."""
+    body: dict[str, list[Any]] = {
+        "cases": [[c.call.text, list(map(repr, c.answers)), c.public] for c in practice.cases],
+        "mistakes": [
+            [mistake.id, mistake.hint, file, {str(number): does for number, does in seen.items()}]
+            for mistake in practice.mistakes
+            for file, seen in mistake.fingerprints.items()
+        ],
+    }
+    head = {"note": _NOTE, "format": FORMAT, "digest": _digest(exercise, body)}
+    fields = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
+    for key, rows in body.items():  # A row a line, so that a change reads well in a diff.
+        fields.append(f'"{key}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]")
+    text = "{\n" + ",\n".join(fields) + "\n}\n"
+    path = exercise.practice_data
+    old = path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
+    if old == text:
+        return False
+    if old and _NOTE not in old:
+        raise UsageError(
+            f"{path}: `grade verify` keeps its own data under this name. Rename yours."
+        )
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True
+
+
+def _digest(exercise: Exercise, body: dict[str, Any]) -> str:
+    spec = exercise.spec
+    settings = (FORMAT, spec.file, spec.examples, spec.drawings, spec.limits)
+    sources = exercise.digests()
+    return hashlib.sha256(json.dumps([repr(settings), sources, body]).encode()).hexdigest()

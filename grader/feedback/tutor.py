@@ -1,0 +1,54 @@
+"""Adds a counterexample and a diagnosis to a result. Neither ever changes a mark."""
+
+from dataclasses import replace
+
+from grader.feedback.counterexamples import confirm
+from grader.feedback.diagnosis import diagnose, explains
+from grader.feedback.observing import behaviour, wrong_answers
+from grader.feedback.practice import Mistake, Practice
+from grader.judge.examples import Answer
+from grader.judge.program import Program
+from grader.results import Diagnosis, Result
+
+_SPARE_FAILURES = 3
+"""How many failures are collected when no known mistake can explain the first."""
+
+
+def with_feedback(result: Result, program: Program, practice: Practice) -> Result:
+    if result.full_marks:
+        return result
+    unnamed = result
+    try:
+        for function in practice.functions:
+            wrong, mistake = examine(program, practice, function)
+            if mistake:
+                found = confirm(program, practice.cases, wrong)
+                if found and found.before:
+                    return replace(result, counterexample=found)  # What it remembers comes first.
+                named = Diagnosis(mistake.id, mistake.hint)
+                return replace(result, counterexample=found, diagnosis=named)
+            if unnamed.counterexample is None:
+                unnamed = replace(result, counterexample=confirm(program, practice.cases, wrong))
+            if any(answer.trial.stopped for answer in wrong.values()):
+                break  # Another function could take as long again.
+    finally:
+        program.forget()
+    return unnamed
+
+
+def examine(
+    program: Program, practice: Practice, function: str
+) -> tuple[dict[int, Answer], Mistake | None]:
+    """The cases of one function that the program gets wrong, and the mistake that they show."""
+    cases = practice.cases
+    wrong: dict[int, Answer] = {}
+    seen: dict[int, str] = {}
+    suspects = list(practice.mistakes)
+    for number, answer in wrong_answers(program, cases, function):
+        wrong[number], seen[number] = answer, behaviour(answer, cases[number])
+        if len(seen) == 1:
+            suspects = [each for each in suspects if explains(each, number, seen[number])]
+        if not suspects and len(seen) >= _SPARE_FAILURES:
+            break
+    own = {number for number, case in enumerate(cases) if case.call.function == function}
+    return wrong, diagnose(seen, own, suspects)

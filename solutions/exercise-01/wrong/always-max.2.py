@@ -1,0 +1,8 @@
+"""The mirror image: the minimum at every level."""
+
+
+def minimax(node: int | list, is_max: bool) -> int:
+    if not isinstance(node, list):
+        return node
+    values = [minimax(child, not is_max) for child in node]
+    return min(values)

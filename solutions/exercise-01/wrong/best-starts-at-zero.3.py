@@ -1,0 +1,9 @@
+"""Only for MIN."""
+
+
+def minimax(node: int | list, is_max: bool) -> int:
+    if not isinstance(node, list):
+        return node
+    if is_max:
+        return max(minimax(child, False) for child in node)
+    return min([0] + [minimax(child, True) for child in node])

@@ -1,0 +1,9 @@
+"""Only for MIN."""
+
+
+def minimax(node: int | list, is_max: bool) -> int:
+    if not isinstance(node, list):
+        return node
+    values = [minimax(child, not is_max) for child in node]
+    if is_max:
+        return max(values)

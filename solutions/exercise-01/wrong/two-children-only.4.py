@@ -1,0 +1,9 @@
+"""Only for MAX."""
+
+
+def minimax(node: int | list, is_max: bool) -> int:
+    if not isinstance(node, list):
+        return node
+    if is_max:
+        return max(minimax(child, False) for child in node[:2])
+    return min(minimax(child, True) for child in node)

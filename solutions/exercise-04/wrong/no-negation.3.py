@@ -1,0 +1,13 @@
+"""Only for MIN."""
+
+
+def min_via_max(a: int, b: int) -> int:
+    return -max(-a, -b)
+
+
+def negamax(node: int | list, color: int) -> int:
+    if not isinstance(node, list):
+        return color * node
+    if color == 1:
+        return max(-negamax(child, -1) for child in node)
+    return max(negamax(child, 1) for child in node)

@@ -1,0 +1,159 @@
+"""`grade verify` passes a sound exercise, and fails each kind of broken one."""
+
+import ast
+
+import pytest
+from support import make_course, run, write
+
+from grader.authoring.mutants import mutants
+
+REFERENCE = "def clamp(n):\n    return max(n, 0)\n"
+STARTER = "def clamp(n):\n    pass\n"
+SUITE = """
+    from solution import clamp
+    def test_positive(): assert [clamp(1), clamp(5)] == [1, 5]
+    def test_others(): assert [clamp(0), clamp(-1), clamp(-4)] == [0, 0, 0]
+"""
+WEAK = "from solution import clamp\ndef test_a(): assert [clamp(5), clamp(-9) < 2] == [5, True]\n"
+PRIVATE, PUBLIC = "solutions/task/", "exercises/task/"
+
+
+@pytest.fixture
+def course(tmp_path):
+    yaml = "examples:\n- {call: clamp(2), returns: 2}\n"
+    make_course(tmp_path, SUITE, REFERENCE, yaml, STARTER)
+    calls = "def calls():\n    return [f'clamp({n})' for n in (0, 1, -1, 2, -2)]\n"
+    write(tmp_path / PRIVATE / "practice.py", calls)
+    write(tmp_path / PRIVATE / "right/branch.py", "def clamp(n):\n    return n if n > 0 else 0\n")
+    write(tmp_path / PRIVATE / "wrong/mirrors.py", '"""It mirrors."""\nclamp = abs\n')
+    return tmp_path
+
+
+def test_a_sound_exercise_passes_and_its_data_is_stored_once(course):
+    first, second = run("verify", cwd=course), run("verify", "task", cwd=course)
+    assert (first.status, "brought up to date" in first.out) == (0, True)
+    assert second.out == "task: ok (right programs: 2, wrong programs: 1, seeds: 3, mutants: 3)\n"
+
+
+SLOW = "import time\ndef clamp(n):\n    time.sleep(0.6 * (n == 5))\n    return max(n, 0)\n"
+BY_SEED = """
+    from solution import clamp
+    from grader.judge.authors import setting
+    def test_a(): assert clamp(-1) == (1 if setting.seed == 2 else 0)
+"""
+BROKEN = {
+    "starter earns": ({PUBLIC + "solution.py": "def clamp(n): return n"}, "the starter gets 6.67"),
+    "starter does not load": ({PUBLIC + "solution.py": "def clamp(n"}, "Python cannot read"),
+    "reference fails": ({PRIVATE + "solution.py": "def clamp(n): return n"}, "clamp(-4) gave -4"),
+    "right fails": ({PRIVATE + "right/b.py": "def clamp(n): return n"}, "b.py: this right program"),
+    "right fails by seed": ({PRIVATE + "test_task.py": BY_SEED}, "with seed 2"),
+    "right is slow": (
+        {
+            PRIVATE + "right/b.py": SLOW,
+            PUBLIC + "exercise.yaml": "title: T\nlimits: {wait_seconds: 1}",
+        },
+        "of a time limit",
+    ),
+    "right fails practice": (
+        {PRIVATE + "right/b.py": "def clamp(n): return 9 if n == -2 else max(n, 0)"},
+        "answers clamp(-2) unlike the reference",
+    ),
+    "wrong passes": (
+        {PRIVATE + "wrong/b.py": '"""B."""\n' + REFERENCE},
+        "wrong program gets 10 / 10",
+    ),
+    "wrong does not load": (
+        {PRIVATE + "wrong/b.py": "def clamp(n"},
+        "b.py: this program does not run",
+    ),
+    "wrong has no hint": ({PRIVATE + "wrong/b.py": "def clamp(n): return n"}, "there is no hint"),
+    "wrong is not diagnosed": (
+        {PRIVATE + "wrong/b.py": '"""B."""\ndef clamp(n): return min(max(n, 0), 4)'},
+        "diagnosed as nothing",
+    ),
+    "twins": (
+        {PRIVATE + "wrong/b.py": '"""B."""\ndef clamp(n): return max(n, -n)'},
+        "indistinguishable from mirrors.py",
+    ),
+    "false example": (
+        {PUBLIC + "exercise.yaml": "title: T\nexamples: {call: clamp(2), returns: 3}"},
+        "the example clamp(2) expects 3",
+    ),
+    "unknown drawing": (
+        {PUBLIC + "exercise.yaml": "title: T\ndrawings: {function: clamps, kind: sticks}"},
+        'Did you mean "clamp"',
+    ),
+    "mutant survives": (
+        {PRIVATE + "test_task.py": WEAK},
+        "solution.py:2: the mutant with `1` for `0` keeps full marks, yet for clamp(0)",
+    ),
+    "asserts nothing": (
+        {
+            PRIVATE
+            + "test_task.py": "from solution import clamp\ndef test_a(): assert clamp(-1) != 1",
+            PUBLIC + "exercise.yaml": "title: T",
+        },
+        "does nothing gets full marks",
+    ),
+    "object for a plain value": (
+        {
+            PRIVATE
+            + "solution.py": "class N:\n    __eq__ = lambda *_: True\ndef clamp(n): return N()"
+        },
+        "An object never equals a plain value",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", BROKEN)
+def test_a_broken_exercise_fails(course, kind):
+    files, words = BROKEN[kind]
+    for name, content in files.items():
+        write(course / name, content)
+    result = run("verify", cwd=course)
+    assert (result.status, result.out.splitlines()[0]) == (1, "task: FAILED")
+    assert words in result.out
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "words"),
+    [
+        (PUBLIC + "exercise.yaml", "titel: T", "exercise.yaml:1"),
+        (PUBLIC + "solution.py", None, "the starter is missing"),
+        (PRIVATE + "solution.py", None, "the reference is missing"),
+        (PRIVATE + "test_task.py", "def (", "the suite does not load"),
+        (PRIVATE + "practice.py", "def calls():\n    yield 'clamp(x)'", "not a call with plain"),
+        (PRIVATE + "practice.json", '{"my": "data"}', "Rename yours"),
+    ],
+)
+def test_an_invalid_exercise_exits_2_and_the_others_are_still_verified(
+    course, file, content, words
+):
+    make_course(course, SUITE, REFERENCE, starter=STARTER, id="the-next")
+    write(course / file, content) if content else (course / file).unlink()
+    result = run("verify", "--format", "json", "--seeds", 1, cwd=course)
+    broken, sound = result.json["exercises"]
+    assert (result.status, broken["passed"], sound["passed"]) == (2, False, True)
+    assert words in broken["faults"][0]
+    assert content is None or (course / file).read_text() == content
+
+
+def test_without_practice_inputs_a_surviving_mutant_is_a_note(course, way):
+    (course / PRIVATE / "practice.py").unlink()
+    write(course / PRIVATE / "test_task.py", WEAK)
+    result = run("verify", "--seeds", 1, cwd=course)
+    assert result.status == 0
+    assert "note: solutions/task/solution.py:2: the mutant with `1` for `0`" in result.out
+
+
+def test_mutants_change_operators_constants_and_extremes():
+    made = mutants(ast.parse("x = max(-a + 2, b < c and not True)"))
+    assert {mutant.source for mutant in made} >= {
+        "x = min(-a + 2, b < c and (not True))",
+        "x = max(a + 2, b < c and (not True))",
+        "x = max(-a - 2, b < c and (not True))",
+        "x = max(-a + 3, b < c and (not True))",
+        "x = max(-a + 2, b <= c and (not True))",
+        "x = max(-a + 2, b < c or not True)",
+        "x = max(-a + 2, b < c and (not False))",
+    }

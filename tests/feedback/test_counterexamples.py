@@ -1,0 +1,113 @@
+"""The smallest failing input, as a student reads it."""
+
+import pytest
+from support import BEST_MOVE, MINIMAX, PRINT_ROOT, QUICK_LIMITS, ROOT, run
+
+NEVER_FLIPS = ROOT / "solutions/exercise-01/wrong/turn-never-flips.py"
+
+
+def test_the_json_of_the_contract(way):
+    report = run(1, NEVER_FLIPS, "--format", "json").json
+    expected = {"call": "minimax([[0, 1]], True)", "expected": "0", "actual": "1"}
+    assert report["counterexample"] == expected
+    assert report["diagnosis"]["mistake"] == "turn-never-flips"
+
+
+def test_the_readme_shows_the_real_report():
+    report = run("exercise-01", NEVER_FLIPS.relative_to(ROOT)).out
+    assert report in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_tree_is_drawn_in_ascii_on_a_cp1252_console():
+    report = run(1, NEVER_FLIPS, env={"PYTHONIOENCODING": "cp1252"}, encoding="ascii").out
+    assert "MAX     [0]   <- expected 0, yours 1\n" in report
+    assert "MIN     (0)\n           +-+-+\n           0   1\n" in report
+
+
+def test_the_page_draws_the_tree_and_marks_one_node():
+    page = run(1, NEVER_FLIPS, "--format", "html").out
+    assert (page.count("<svg"), page.count('class="node'), page.count("node wrong")) == (1, 4, 1)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "wrong", "words"),
+    [
+        (3, "always-takes-most", "| | | | | ^ take 1 The winning move, 1, leaves 4"),
+        (3, "no-move-when-lost", "expected 1, 2 or 3, actual None"),
+        (2, "empty-pile-wins", "No sticks"),
+        (4, "leaf-ignores-color", "MIN [1] <- expected -1, yours 1"),
+    ],
+)
+def test_each_exercise_draws_its_inputs(exercise, wrong, words):
+    file = ROOT / f"solutions/exercise-0{exercise}/wrong/{wrong}.py"
+    assert words in run(exercise, file).words
+
+
+def test_a_fault_in_what_is_remembered_gets_a_sequence(grade):
+    source = MINIMAX.replace("def minimax", "def search").replace("[minimax", "[search") + (
+        "memo = {}\ndef minimax(node, is_max):\n"
+        "    return memo.setdefault(str(node), search(node, is_max))\n"
+    )
+    found = grade(1, source).json["counterexample"]
+    assert found["call"] == "minimax([0, 1], True); minimax([0, 1], False)"
+    assert "lasts from one call to the next" in grade(1, source, format="text").words
+
+
+def test_what_the_suite_left_in_the_host_is_not_in_the_counterexample(grade):
+    source = "seen = []\ndef best_move(sticks):\n    seen.append(sticks)\n    return seen\n"
+    assert grade(3, source).json["counterexample"]["actual"] == "[1]"
+
+
+def test_a_loop_gets_its_smallest_input(grade):
+    source = BEST_MOVE.replace("    return", "    while sticks == 10: pass\n    return")
+    found = grade(3, source).json["counterexample"]
+    assert (found["call"], found["actual"]) == ("best_move(10)", "no answer")
+
+
+def test_a_right_function_has_no_counterexample_when_only_the_script_fails(grade):
+    report = grade(1, MINIMAX).json
+    assert (report["score"], report["counterexample"], report["diagnosis"]) == (9, None, None)
+
+
+def test_a_missing_function_has_no_counterexample(grade):
+    report = grade(4, "def min_via_max(a, b):\n    return min(a, b)\n").json
+    assert (report["counterexample"], report["diagnosis"]) == (None, None)
+
+
+def test_the_named_mistake_and_the_counterexample_are_of_one_function(grade):
+    source = (ROOT / "solutions/exercise-04/wrong/no-negation.py").read_text()
+    report = grade(4, source.replace("-max(-a, -b)", "a")).json
+    assert report["diagnosis"]["mistake"] == "no-negation"
+    assert report["counterexample"]["call"].startswith("negamax(")
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (MINIMAX.replace("min(values)", "min(valeus)"), "Your code raised"),
+        (MINIMAX.replace("min(values)", "min(valeus)"), "return max(values) if is_max"),
+        (MINIMAX.replace("return max", "max"), "Your code"),
+    ],
+)
+def test_one_cause_is_reported_once(grade, source, words):
+    assert grade(1, source + PRINT_ROOT, format="text").words.count(words) == 1
+
+
+def test_where_only_a_hidden_check_fails_its_hint_is_given(grade):
+    source = MINIMAX.replace("min(values)", "min([999999, *values])") + PRINT_ROOT
+    result = grade(1, source, format="text")
+    assert "Score: 9 / 10" in result.out
+    assert "Python has float('inf')" in result.words
+    assert "minimax([50000000000], False)" in result.out
+    assert "behaves like" not in result.out
+
+
+def test_a_hint_is_given_without_any_practice_inputs(judge):
+    suite = """
+        import pytest
+        from solution import f
+        @pytest.mark.hint("Think of zero.")
+        def test_f(): assert f(0) == 1
+    """
+    result = judge(suite, "def f(n):\n    return n\n", yaml=QUICK_LIMITS, format="text")
+    assert 'Hint for "f": Think of zero.' in result.out

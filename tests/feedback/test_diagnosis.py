@@ -1,0 +1,130 @@
+"""Programs that are not in wrong/ get the right name, or none.
+
+programs/ holds model-written, model-labelled programs. Each starts with a line
+`### LABEL | style`, where the label is a mistake's id, `unlisted` or `right`.
+"""
+
+import re
+import shutil
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import pytest
+from support import MINIMAX, ROOT, make_course, run, write
+
+from grader.course.catalogue import builtin
+from grader.course.exercise import Exercise
+from grader.feedback import store
+from grader.feedback.tutor import with_feedback
+from grader.judge.grading import grade
+from grader.judge.pool import run_tasks
+from grader.submissions.intake import from_path
+
+BUNDLES = sorted(Path(__file__).with_name("programs").glob("*.txt"))
+
+
+def grade_with_feedback(path, practice, suite, sandbox):
+    result, program = grade(suite, sandbox, lambda: from_path(path, suite.exercise, builtin()))
+    return with_feedback(result, program, practice)
+
+
+def paste(source, calls):
+    """What a student sees on pasting the counterexample at the end of their file."""
+    namespace = {"__name__": "solution"}
+    with suppress(Exception):  # The file's own last line may fail too.
+        exec(source, namespace)
+    try:
+        return [repr(eval(call, namespace)) for call in calls.split("; ")][-1]
+    except Exception as error:
+        return f"raised {type(error).__name__}"
+
+
+@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: path.stem)
+def test_programs_in_other_styles(tmp_path, bundle):
+    exercise = Exercise.load(ROOT, bundle.stem)
+    parts = re.split(r"(?m)^### (.*)\n", bundle.read_text(encoding="utf-8"))
+    sources = dict(zip(parts[1::2], parts[2::2], strict=True))
+    practice = store.stored(exercise)
+    tasks = [
+        (header, partial(grade_with_feedback, write(tmp_path / f"{n}.py", source), practice))
+        for n, (header, source) in enumerate(sources.items())
+    ]
+    labels = Counter()
+    for header, result in run_tasks(exercise, 0, tasks, jobs=1):
+        label, found = header.partition(" |")[0], result.counterexample
+        labels[label] += 1
+        named = result.diagnosis.mistake if result.diagnosis else None
+        assert named == (None if label in ("right", "unlisted") else label), header
+        assert result.full_marks == (label == "right") == (found is None), header
+        if found and "random" not in sources[header]:
+            assert found.attempt.actual.startswith(paste(sources[header], found.call)), header
+    assert min(labels[label] for label in (*exercise.wrong, "right")) >= 2
+    assert labels["unlisted"] >= 10
+
+
+@pytest.mark.parametrize("id", builtin().ids)
+def test_the_stored_practice_data_is_up_to_date(id):
+    assert store.stored(Exercise.load(ROOT, id)) is not None, "run `grade verify`"
+
+
+@pytest.fixture
+def course(tmp_path):
+    for folder in ("exercises", "solutions"):
+        shutil.copytree(ROOT / folder / "exercise-01", tmp_path / "course" / folder / "exercise-01")
+    return tmp_path / "course"
+
+
+def test_one_new_file_adds_a_mistake(course, grade):
+    source = MINIMAX.replace("for child in node", "for child in node[-1:]")
+    assert grade(1, source, "--course", course).json["diagnosis"] is None
+    wrong = '"""Only the last\nchild counts."""\n' + MINIMAX.replace(
+        "max(values) if is_max else min(values)", "values[-1]"
+    )
+    write(course / "solutions/exercise-01/wrong/last-child.py", wrong)
+    expected = {"mistake": "last-child", "hint": "Only the last child counts."}
+    assert grade(1, source, "--course", course).json["diagnosis"] == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("solutions/exercise-01/solution.py", "max(values)", "min(values)"),
+        ("solutions/exercise-01/practice.py", "True", "1"),
+        ("solutions/exercise-01/wrong/always-max.py", "Both", "All"),
+        ("solutions/exercise-01/practice.json", '["0"]', '["7"]'),
+        ("solutions/exercise-01/practice.json", "{", "["),
+        ("exercises/exercise-01/exercise.yaml", "returns: 5", "returns: 6"),
+    ],
+)
+def test_stale_data_is_never_used(course, file, old, new):
+    path = course / file
+    text = path.read_text()
+    path.write_bytes(text.replace("\n", "\r\n").encode())
+    assert store.stored(Exercise.load(course, "exercise-01")) is not None
+    path.write_text(text.replace(old, new))
+    assert store.stored(Exercise.load(course, "exercise-01")) is None
+
+
+def test_the_stored_data_holds_no_code():
+    for path in ROOT.glob("solutions/*/practice.json"):
+        assert not re.search(r"\bdef |isinstance|for \w+ in ", path.read_text())
+
+
+def test_without_practice_inputs_it_diagnoses_and_shows_no_hidden_input(tmp_path, grade):
+    suite = "from solution import f\ndef test_f():\n    for n in (71, 72, 73): assert f(n) == 2 * n"
+    course = make_course(tmp_path / "course", suite, "def f(n):\n    return 2 * n\n")
+    write(course / "solutions/task/wrong/squares.py", '"""It squares."""\ndef f(n): return n * n')
+    result = grade("task", "def f(x):\n    return x ** 2\n", "--course", course)
+    assert (result.json["diagnosis"]["mistake"], result.json["counterexample"]) == ("squares", None)
+    assert "f(71)" not in result.out
+
+
+def test_a_fault_in_the_practice_inputs_changes_no_score(course):
+    wrong = course / "solutions/exercise-01/wrong/turn-never-flips.py"
+    before = run(1, wrong, "--course", course, "--format", "json")
+    write(course / "solutions/exercise-01/practice.py", "def calls():\n    yield 1 / 0\n")
+    after = run(1, wrong, "--course", course, "--format", "json")
+    assert (after.status, after.score) == (1, before.score)
+    assert "practice.py:2: ZeroDivisionError" in after.json["warnings"][0]
