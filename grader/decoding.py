@@ -37,6 +37,17 @@ def decode(data: bytes) -> Decoded:
     return Decoded(text.replace("\r\n", "\n").replace("\r", "\n"), guessed)
 
 
+def exact_encoding(data: bytes) -> tuple[str, str]:
+    """An encoding and an error handler with which `data` decodes, and encodes back the same."""
+    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        if data.startswith("\ufeff".encode(encoding)):
+            return encoding, "surrogatepass"
+    if unmarked := _utf16_without_mark(data[:400]):
+        return unmarked, "surrogatepass"
+    is_utf8 = data.startswith(codecs.BOM_UTF8) or data.decode(errors="replace").encode() == data
+    return "utf-8" if is_utf8 else "cp1252", "surrogateescape"
+
+
 def _decode_as_declared(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if data.startswith(mark):

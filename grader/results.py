@@ -143,6 +143,11 @@ class Result:
     def full_marks(self) -> bool:
         return self.status == "graded" and self.score == self.max_score
 
+    @property
+    def all_passed(self) -> bool:
+        """Unlike full marks, this does not depend on the weights."""
+        return all(check.outcome == "passed" for check in self.checks)
+
     def for_student(self) -> "Result":
         """The same result, without anything that would give a hidden test away."""
         checks = tuple(

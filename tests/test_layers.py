@@ -16,7 +16,7 @@ LAYERS = [
     {"sandbox"},
     {"submissions"},
     {"course"},
-    {"hosts", "games", "results", "errors", "decoding", "__init__"},
+    {"hosts", "games", "results", "errors", "decoding", "times", "__init__"},
 ]
 HEIGHT = {name: -number for number, names in enumerate(LAYERS) for name in names}
 

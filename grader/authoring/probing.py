@@ -9,7 +9,7 @@ from grader.authoring.findings import Finding
 from grader.authoring.mutants import mutants
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
-from grader.course.outline import parse
+from grader.course.outline import outline, parse
 from grader.errors import GraderError
 from grader.feedback import building
 from grader.feedback.observing import behaviour, wrong_answers
@@ -65,7 +65,7 @@ def _try(
     """Whether a program gets full marks, and if so a case that it answers wrongly."""
     try:
         source = Source(reference.main.name, text)
-        submission = Submission(source, parse(text), reference.helpers, reference.data)
+        submission = Submission(source, outline(parse(text)), reference.helpers, reference.data)
         program = Program(submission, suite.exercise, sandbox)
     except (SyntaxError, Stopped):
         return False, ""

@@ -8,7 +8,7 @@ from typing import NoReturn
 from grader import __version__
 from grader.errors import UsageError
 
-COMMANDS = ("list", "init", "verify")
+COMMANDS = ("list", "init", "batch", "verify")
 FORMATS = ("text", "json", "html", "junit")
 
 _OVERVIEW = """\
@@ -18,6 +18,7 @@ commands:
   grade ID [FILE]   grade an exercise, as in `grade exercise-03` or `grade 3`
   grade list        show the exercises, and which you have started
   grade init DIR    make a folder of starters to work in
+  grade batch ...   grade a class's download, and fill in the gradebook
   grade verify [ID] check that a course's exercises grade fairly
 
 `grade COMMAND --help` describes a command."""
@@ -56,7 +57,8 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     if words and words[0] in COMMANDS:
-        return {"list": _list, "init": _init, "verify": _verify}[words[0]]().parse_args(words[1:])
+        parsers = {"list": _list, "init": _init, "batch": _batch, "verify": _verify}
+        return parsers[words[0]]().parse_args(words[1:])
     options = _grade().parse_intermixed_args(["--help"] if words == ["help"] else words)
     if options.id is None:
         options.module = "welcome"
@@ -91,6 +93,41 @@ def _list() -> _Parser:
 def _init() -> _Parser:
     parser = _Parser("init", "init", "Make a folder of starters. No file is ever overwritten.")
     parser.add_argument("folder", type=Path, metavar="DIR", help="the folder to make or complete")
+    return parser
+
+
+def _batch() -> _Parser:
+    parser = _Parser(
+        "batch",
+        "batch",
+        "Grade a class. Running it again grades only what has changed.\n\n"
+        "example: grade batch submissions.zip --out marks --gradebook export.csv",
+        "grade batch SOURCE --out DIR [options]",
+    )
+    add = parser.add_argument
+    add("source", type=Path, metavar="SOURCE", help="an LMS's download, or a folder or zip")
+    add("--out", type=Path, metavar="DIR", required=True, help="where marks and reports go")
+    add(
+        "-e",
+        "--exercise",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="an exercise to grade; repeat for more (default: all that were handed in)",
+    )
+    add("--gradebook", type=Path, metavar="FILE", help="the LMS's export, to fill in a copy of")
+    add(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the gradebook's column: one for the total, or one for each -e",
+    )
+    add("--jobs", type=_positive, metavar="N", help="how many at once (default: one per core)")
+    parser.add_seed(None, "replaces the private random seed that DIR keeps")
+    add("--regrade", action="store_true", help="grade again what has not changed, too")
+    add("--unconfined", action="store_true", help="grade even if code cannot be fully confined")
+    parser.add_format(FORMATS[:2])
     return parser
 
 

@@ -15,7 +15,7 @@ _SPARE_FAILURES = 3
 
 
 def with_feedback(result: Result, program: Program, practice: Practice) -> Result:
-    if result.full_marks:
+    if result.all_passed:
         return result
     unnamed = result
     try:

@@ -9,6 +9,7 @@ import __future__
 
 import ast
 import copy
+import errno
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -31,7 +32,6 @@ class Loader:
         self.files = {os.path.abspath(name): name for name in self._sources}
 
     def load(self) -> ModuleType:
-        self._write_files()
         for name in self._sources:
             # As in a real run, the student's `queue.py` comes before the library's.
             top = name.partition("/")[0].removesuffix(".py")
@@ -47,7 +47,8 @@ class Loader:
         self._run(module, main)
         return module
 
-    def _write_files(self) -> None:
+    def write_files(self) -> None:
+        """Raises OSError if the disk is full."""
         files = {name: text.encode("utf-8", "replace") for name, text in self._sources.items()}
         files.update((name, bytes.fromhex(data)) for name, data in self._order["data"].items())
         for name, data in files.items():
@@ -56,8 +57,10 @@ class Loader:
                     os.makedirs(os.path.dirname(name), exist_ok=True)
                 with open(name, "wb") as file:
                     file.write(data)
-            except (OSError, ValueError):
-                continue  # A name that this system cannot hold matters only to code that opens it.
+            except (OSError, ValueError) as error:
+                # A name that this system cannot hold matters only to code that opens it.
+                if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                    raise
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None

@@ -54,9 +54,16 @@ class PythonHost(Peer):
 
         loader = Loader(order, self._write)
         self._files = loader.files
-        if order["script"]:
+        try:
+            loader.write_files()
+            direct = open(_DIRECT_OUTPUT, "w+b") if order["script"] else None  # noqa: SIM115
+        except OSError as error:
+            self._write(["no-room", error.strerror])
+            raise
+        self._write(["unpacked"])
+        if direct:
             # What a script writes straight to descriptor 1 is its output too.
-            with open(_DIRECT_OUTPUT, "w+b") as direct:
+            with direct:
                 os.dup2(direct.fileno(), 1)
                 self._module = loader.load()
                 self._flush()

@@ -22,28 +22,34 @@ def grade(
 
     `fetch` gives the submission, or raises Rejected.
     """
-    exercise = suite.exercise
-    unrun = tuple(replace(step.check, cause="Not run.", hint="") for step in suite.steps)
-    result = Result(
-        exercise.id,
-        exercise.spec.title,
-        "graded",
-        exercise.spec.points,
-        tuple(sandbox.gaps),
-        checks=unrun,
-    )
+    form = blank_result(suite, sandbox)
     try:
-        return _grade(result, suite, sandbox, fetch())
+        result, program = _grade(form, suite, sandbox, fetch())
     except Rejected as rejected:
-        return replace(
-            result,
-            status=rejected.status,
-            message=str(rejected),
-            file=rejected.file,
-            location=rejected.location,
-        ), None
+        return refused(form, rejected), None
     finally:
         sandbox.stop()
+    if not result.all_passed:
+        sandbox.check_room()
+    return result, program
+
+
+def blank_result(suite: Suite, sandbox: Sandbox) -> Result:
+    """Every check with its name, weight and hint, and none of them run."""
+    id, spec = suite.exercise.id, suite.exercise.spec
+    checks = tuple(step.check for step in suite.steps)
+    return Result(id, spec.title, "graded", spec.points, tuple(sandbox.gaps), checks=checks)
+
+
+def refused(blank: Result, rejected: Rejected) -> Result:
+    return replace(
+        blank,
+        status=rejected.status,
+        message=str(rejected),
+        file=rejected.file,
+        location=rejected.location,
+        checks=tuple(replace(check, cause="Not run.", hint="") for check in blank.checks),
+    )
 
 
 def _grade(

@@ -8,7 +8,7 @@ from grader.course.exercise import Exercise
 from grader.hosts.wire import WireError
 from grader.judge.link import Link
 from grader.judge.raised import Raised
-from grader.sandbox.base import Sandbox
+from grader.sandbox.base import Sandbox, no_room
 from grader.sandbox.host import Stopped
 from grader.submissions.model import Submission
 
@@ -73,6 +73,9 @@ class Loader:
         link.host.allow(limits.total_seconds, limits.wait_seconds)  # For parsing the file.
         order: dict[str, Any] = {**self._order, "script": script, "skip": list(self._skipped)}
         link.send(["load", order])
+        match link.receive():  # No student code has run yet, so this one message can be believed.
+            case ["no-room", cause]:
+                raise no_room(cause)
         while True:
             match link.receive():
                 case ["at", str(file), int(index), int(line)] if file in self.sources:

@@ -13,6 +13,8 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from multiprocessing.connection import wait
 from typing import Any, Generic, TypeVar
 
@@ -25,8 +27,8 @@ from grader.sandbox.choice import can_fork, open_sandbox
 
 K = TypeVar("K")
 T = TypeVar("T")
-Task = Callable[[Suite, Sandbox], T]
-"""It and its result must be fit to pickle. Neither has come from a host unchecked."""
+Task = Callable[..., T]
+"""Takes the suite and a sandbox. It and its result must be fit to pickle."""
 
 ATTEMPTS = 4
 
@@ -43,18 +45,22 @@ def processors() -> int:
 
 
 def run_tasks(
-    exercise: Exercise, seed: int, tasks: Iterable[tuple[K, Task[T]]], jobs: int
+    exercise: Exercise, seed: int, tasks: Iterable[tuple[K, Task[T]]], jobs: int, **shared: Any
 ) -> Iterator[tuple[K, T | GraderError]]:
-    """Gives each task's key and result, as they finish. Tasks are drawn only when needed."""
+    """Gives each task's key and result, as they finish.
+
+    Tasks are drawn one ahead of need. `shared` are further arguments to every task. They go
+    to each worker once.
+    """
     waiting = (_Job(key, task) for key, task in tasks)
-    again: deque[_Job[K, T]] = deque()
+    ready: deque[_Job[K, T]] = deque()
     idle: list[_Worker] = []
     busy: dict[Any, tuple[_Worker, _Job[K, T]]] = {}
     finished: list[tuple[K, T | GraderError]] = []
     try:
         while True:
-            while len(busy) < jobs and (job := again.popleft() if again else next(waiting, None)):
-                worker = idle.pop() if idle else _Worker(exercise, seed)
+            while len(busy) < jobs and (job := ready.popleft() if ready else next(waiting, None)):
+                worker = idle.pop() if idle else _Worker(exercise, seed, shared)
                 busy[worker.pipe] = worker, job
                 job.attempts += 1
                 worker.give(job.task)
@@ -62,6 +68,8 @@ def run_tasks(
             finished.clear()
             if not busy:
                 return
+            if not ready:
+                ready.extend(islice(waiting, 1))
             for pipe in wait(list(busy)):
                 worker, job = busy[pipe]
                 result = worker.take()
@@ -72,7 +80,7 @@ def run_tasks(
                     idle.append(worker)
                 del busy[pipe]
                 if failed and job.attempts < ATTEMPTS:
-                    again.append(job)
+                    ready.append(job)
                 else:
                     finished.append((job.key, result))
     finally:
@@ -84,10 +92,11 @@ def run_tasks(
 
 
 class _Worker:
-    def __init__(self, exercise: Exercise, seed: int) -> None:
+    def __init__(self, exercise: Exercise, seed: int, shared: dict[str, Any]) -> None:
         context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
         self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_work, args=(theirs, exercise, seed, os.getpid()))
+        arguments = (theirs, exercise, seed, shared, os.getpid())
+        self._process = context.Process(target=_work, args=arguments)
         self._process.start()
         self._busy = self._dismissed = False
         theirs.close()
@@ -125,7 +134,7 @@ class _Worker:
         self.pipe.close()
 
 
-def _work(pipe: Any, exercise: Exercise, seed: int, parent: int) -> None:
+def _work(pipe: Any, exercise: Exercise, seed: int, shared: dict[str, Any], parent: int) -> None:
     # Ctrl-C reaches the whole group. The parent answers it, by sending SIGTERM.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -133,15 +142,16 @@ def _work(pipe: Any, exercise: Exercise, seed: int, parent: int) -> None:
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
         try:
             with open_sandbox(Course(exercise.root).private_folders) as sandbox:
-                with_suite(exercise, seed, lambda suite: _serve(pipe, suite, sandbox))
+                with_suite(exercise, seed, lambda suite: _serve(pipe, suite, sandbox, shared))
         except Exception as error:
             pipe.send(_portable(error))
             pipe.recv()  # Closing on an unread task could lose what was just sent.
 
 
-def _serve(pipe: Any, suite: Suite, sandbox: Sandbox) -> None:
+def _serve(pipe: Any, suite: Suite, sandbox: Sandbox, shared: dict[str, Any]) -> None:
     _ = sandbox.gaps  # Read here, once, and not by the first judge alone.
     while task := pipe.recv():
+        task = partial(task, **shared)
         if not can_fork():
             pipe.send(task(suite, sandbox))
             return

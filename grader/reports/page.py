@@ -11,9 +11,10 @@ from grader.results import Result
 
 
 @cache
-def environment() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+def environment(*folders: Path) -> jinja2.Environment:
+    """`folders` hold further templates, which may build on the report's."""
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
         autoescape=True,
         finalize=_as_text,
         undefined=jinja2.StrictUndefined,
@@ -21,6 +22,8 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    made.globals.update(wording=wording, advice=advice, pictures=pictures)
+    return made
 
 
 def _as_text(value: Any) -> Any:
@@ -28,7 +31,6 @@ def _as_text(value: Any) -> Any:
 
 
 def render(result: Result) -> str:
-    template = environment().get_template("report.html")
-    page = template.render(result=result, wording=wording, advice=advice, pictures=pictures)
+    page = environment().get_template("report.html").render(result=result)
     # Pure ASCII survives any console and any shell's `>`.
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"

@@ -48,8 +48,12 @@ def limits_note(result: Result) -> str:
     return f"Run with time and memory limits only: {'; '.join(result.gaps)}."
 
 
+def number(score: Fraction, out_of: Fraction | None = None) -> str:
+    return str(rounded(score, out_of, places=2))
+
+
 def points(score: Fraction, out_of: Fraction) -> str:
-    return f"{rounded(score, out_of, places=2)} / {rounded(out_of, places=2)}"
+    return f"{number(score, out_of)} / {number(out_of)}"
 
 
 def caret_line(location: Frame, width: int = 70) -> tuple[str, str]:

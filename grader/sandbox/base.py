@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.sandbox import scratch
 from grader.sandbox.host import Host
 
+_LEAST_ROOM = 2**18
 _HERE = os.path.dirname(os.path.abspath(__file__))
 # What an interpreter may need in order to start at all. The host clears even these.
 _PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
@@ -25,10 +26,7 @@ class Sandbox(ABC):
         try:
             self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
         except OSError as error:
-            raise GraderError(
-                f"Cannot make a temporary folder: {error.strerror}. "
-                "Free some disk space, or set TMPDIR to a folder that can be written."
-            ) from error
+            raise no_room(error.strerror) from error
         self._host: Host | None = None
 
     @property
@@ -51,6 +49,14 @@ class Sandbox(ABC):
             self._host.stop()
             self._host = None
 
+    def check_room(self) -> None:
+        """Raises GraderError if a full disk could be why a submission failed."""
+        import shutil
+
+        disk = shutil.disk_usage(self.scratch)
+        if disk.total and disk.free < _LEAST_ROOM:
+            raise no_room("The disk is full")
+
     def close(self) -> None:
         self.stop()
         scratch.remove(self.scratch)
@@ -60,6 +66,13 @@ class Sandbox(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def no_room(cause: str | None) -> GraderError:
+    return GraderError(
+        f"Cannot write temporary files: {cause}. "
+        "Free some disk space, or set TMPDIR to a folder that can be written."
+    )
 
 
 def boot_command(role: str, paths: Sequence[str] = (), **settings: Any) -> list[str]:

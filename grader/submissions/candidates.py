@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from grader.submissions.sources import read_source
 from grader.submissions.syntax import parse_source
 
 MAX_FILES_READ = 500
+MAX_TEXT_READ = 8 * 2**20
 _SOURCE_NAME = re.compile(r"(?i).*\.(py[w3]?|ipynb|txt)|[^.]*")
 _NUMBERED = re.compile(r"(?i)(?<![a-z])ex(?:ercise)?[-_ ]?(\d{1,3})(?!\d)")
 
@@ -28,9 +29,7 @@ class Candidate:
 
     @cached_property
     def defined(self) -> set[str]:
-        """Found in the text, so that a file with a syntax error is still recognised."""
-        pattern = r"^[ \t\xa0]*(?:(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b)"
-        return {a or b for a, b in re.findall(pattern, self.source.text, re.MULTILINE)}
+        return defined_in(self.source)
 
     @cached_property
     def _tree(self) -> ast.Module | None:
@@ -54,7 +53,7 @@ class Candidate:
 
     @property
     def has_expected_name(self) -> bool:
-        return self.file.name.lower() == self.exercise.spec.file.lower()
+        return self.exercise.spec.file.lower() in (self.file.name.lower(), self.file.original)
 
     @property
     def answers(self) -> bool:
@@ -78,6 +77,12 @@ class Candidate:
         """Whether its functions take the arguments that this exercise passes."""
         wanted = self.exercise.wanted
         return all(each.accepts(wanted[each.name].required) for each in self._answers)
+
+
+def defined_in(source: Source) -> set[str]:
+    """Found in the text, so that a file with a syntax error is still recognised."""
+    pattern = r"^[ \t\xa0]*(?:(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b)"
+    return {a or b for a, b in re.findall(pattern, source.text, re.MULTILINE)}
 
 
 def exercises_named(path: str, course: Course) -> set[str]:
@@ -111,7 +116,8 @@ def choose(
     named = {file.path: exercises_named(file.path, course) for file in files}
     ours = [file for file in files if exercise.id in named[file.path]]
     unnamed = [file for file in files if not named[file.path]]
-    read, refusals = _read_all([*ours, *unnamed] or files, exercise)
+    sources, refusals = read_sources([*ours, *unnamed] or files, {exercise.spec.file})
+    read = [Candidate(file, source, exercise) for file, source in sources]
     found = (
         [each for each in read if each.answers]
         or [each for each in read if each.nearly_answers]
@@ -129,10 +135,13 @@ def choose(
 
 def _settle(found: list[Candidate]) -> tuple[Candidate, list[str]]:
     distinct: dict[str, Candidate] = {}
-    for each in sorted(found, key=lambda each: (not each.has_expected_name, each.file.path)):
+    found = sorted(found, key=lambda e: (-e.file.order, not e.has_expected_name, e.file.path))
+    for each in found:
         distinct.setdefault(each.content, each)
     rivals = list(distinct.values())
     best = _prefer(rivals, lambda each: each.is_started)
+    latest = best[0].file.order
+    best = _prefer(best, lambda each: each.file.order == latest)
     best = _prefer(best, lambda each: each.has_expected_name)
     best = _prefer(best, lambda each: each.fits)
     if len(best) > 1:
@@ -149,13 +158,20 @@ def _prefer(found: list[Candidate], test: Callable[[Candidate], bool]) -> list[C
     return list(filter(test, found)) or found
 
 
-def _read_all(files: Sequence[File], exercise: Exercise) -> tuple[list[Candidate], list[Rejected]]:
+def read_sources(
+    files: Sequence[File], expected: Collection[str]
+) -> tuple[list[tuple[File, Source]], list[Rejected]]:
+    """The files that hold text, those with `expected` names first. And why others do not."""
     read, refusals = [], []
-    likely = [file for file in files if _SOURCE_NAME.fullmatch(file.name)]
-    likely.sort(key=lambda file: (file.name != exercise.spec.file, file.path.count("/")))
+    likely = [file for file in files if len(files) == 1 or _SOURCE_NAME.fullmatch(file.name)]
+    likely.sort(key=lambda file: (file.name not in expected, file.path.count("/"), file.size))
+    room = MAX_TEXT_READ
     for file in likely[:MAX_FILES_READ]:
+        if room < 0:
+            break
         try:
-            read.append(Candidate(file, read_source(file), exercise))
+            read.append((file, source := read_source(file)))
+            room -= len(source.text)
         except Rejected as refusal:
             if file.name.lower().endswith((".py", ".ipynb")) and file.name != "__init__.py":
                 refusals.append(refusal)

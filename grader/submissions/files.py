@@ -1,26 +1,16 @@
-"""Lists the files in a folder or zip, within the limits. Nothing is unpacked to disk."""
+"""A file that was handed in, and the files in a folder."""
 
-import io
 import os
-import posixpath
-import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NoReturn
+from typing import IO, NoReturn
 
-from grader.submissions import kinds
 from grader.submissions.model import Rejected
 
-if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
-
 MAX_ENTRIES = 200_000
-MAX_UNPACKED = 2 * 2**30
-MAX_NESTING = 3
-MAX_INNER_ZIP = 100 * 2**20
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
 
 
@@ -30,6 +20,10 @@ class File:
     """From the top of what was handed in, with "/" between the parts."""
     size: int
     open: Callable[[], IO[bytes]]
+    order: int = 0
+    """Higher for a file that the LMS received later. A file's own time never counts."""
+    original: str = ""
+    """Its name before the LMS added a suffix to it."""
 
     @property
     def name(self) -> str:
@@ -101,79 +95,3 @@ def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
                 pending.append(f"{below}{entry.name}/")
             elif file := on_disk(Path(entry.path), below + entry.name, top, private):
                 yield file
-
-
-class Unzipper:
-    """Opens zips, and zips in zips, under one set of limits."""
-
-    def __init__(self) -> None:
-        self._entries = self._unpacked = 0
-
-    def expand(self, file: File, depth: int = 0) -> list[File]:
-        """The files in `file`, and in the zips among them."""
-        files = []
-        for inner in self.members(file, depth):
-            is_zip = inner.name.lower().endswith(".zip")
-            files += self.expand(inner, depth + 1) if is_zip else [inner]
-        return files
-
-    def members(self, file: File, depth: int = 0) -> list[File]:
-        if depth >= MAX_NESTING:
-            refuse(file.path, f"is in archives more than {MAX_NESTING} deep. Zip your files once")
-        archive = self._open(file, depth)
-        if kind := kinds.document_kind(archive.namelist()):
-            refuse(file.path, f"is {kind}, not Python. Hand in the .py file itself")
-        members = {_name_of(member): member for member in archive.infolist()}
-        environments = tuple(
-            name.removesuffix("pyvenv.cfg") for name in members if name.endswith("/pyvenv.cfg")
-        )
-        files = []
-        for name, member in members.items():
-            if _escapes(name):
-                refuse(file.path, f"holds a path that leaves the archive ({name}). Zip it again")
-            name = posixpath.normpath(name) + "/" * name.endswith("/")
-            if name.endswith("/") or name.startswith(environments):
-                continue
-            if any(map(is_clutter, name.split("/"))):
-                continue
-            inner = File(f"{file.path}/{name}", member.file_size, partial(archive.open, member))
-            if not stat.S_ISLNK(member.external_attr >> 16):
-                files.append(inner)
-            elif _escapes(posixpath.join(posixpath.dirname(name), os.fsdecode(inner.read(4096)))):
-                refuse(file.path, f"holds a link that leaves the archive ({name}). Remove it")
-        return files
-
-    def _open(self, file: File, depth: int) -> "ZipFile":
-        import zipfile
-
-        if depth and file.size > MAX_INNER_ZIP:
-            refuse(file.path, f"is over {MAX_INNER_ZIP // 2**20} MB. Hand in only your own code")
-        stream = io.BytesIO(file.read(MAX_INNER_ZIP)) if depth else file.open()
-        try:
-            archive = zipfile.ZipFile(stream)
-        except Exception:  # BadZipFile is only the commonest.
-            stream.close()
-            refuse(file.path, "is a damaged or incomplete zip. Make it again")
-        self._entries += len(archive.infolist())
-        self._unpacked += sum(member.file_size for member in archive.infolist())
-        if self._entries > MAX_ENTRIES:
-            refuse(
-                file.path, f"holds more than {MAX_ENTRIES:,} entries. Leave out what is not code"
-            )
-        if self._unpacked > MAX_UNPACKED:
-            refuse(file.path, "unpacks to more than 2 GB. Leave out what is not code")
-        return archive
-
-
-def _name_of(member: "ZipInfo") -> str:
-    name = member.filename
-    if not member.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so.
-        try:
-            name = name.encode("cp437").decode("utf-8")
-        except UnicodeError:
-            name = member.filename
-    return name.replace("\\", "/")
-
-
-def _escapes(name: str) -> bool:
-    return bool(re.match(r"/|[A-Za-z]:/|\.\.(/|$)", posixpath.normpath(name)))

@@ -1,20 +1,21 @@
 """From a path, or a student's files, to a submission. Raises Rejected if there is none."""
 
+import ast
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.outline import bound_names
+from grader.course.outline import bound_names, outline
 from grader.errors import nearest
 from grader.submissions import candidates, companions, kinds
+from grader.submissions.archives import Unzipper
 from grader.submissions.companions import Lookup
 from grader.submissions.files import (
     File,
-    Unzipper,
     in_folder,
     is_within,
     on_disk,
@@ -36,12 +37,12 @@ def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
         refuse(str(path), "is a link to the course's solutions. Hand in your own file")
     if path.is_dir():
         outside = [folder for folder in private if not is_within(real, [folder])]
-        return from_files(list(in_folder(path, outside)), exercise, course)
+        return from_files(unzipped(list(in_folder(path, outside)), course), exercise, course)
     if not path.is_file():
         refuse(str(path), "is not an ordinary file. Save the code in a .py file")
     file = File(str(path), path.stat().st_size, partial(open_binary, path))
     if kinds.is_zip(file.read(4)):
-        return from_files(Unzipper().expand(replace(file, path=path.name)), exercise, course)
+        return from_files(unzipped([replace(file, path=path.name)], course), exercise, course)
 
     def beside(name: str) -> File | None:
         return on_disk(path.parent / name, name, path.parent, private)
@@ -56,17 +57,30 @@ def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
     return submission
 
 
-def from_files(files: Sequence[File], exercise: Exercise, course: Course) -> Submission:
+def unzipped(files: Sequence[File], course: Course) -> list[File]:
+    """A student's own files, with what is in each zip in its place."""
     unzipper = Unzipper()
     opened: list[File] = []
     for file in files:
-        opened += unzipper.expand(file, 1) if file.name.lower().endswith(".zip") else [file]
-    opened = candidates.own_work(opened, course)
-    chosen, warnings = candidates.choose(opened, exercise, course)
+        is_zip = file.name.lower().endswith(".zip")
+        is_zip = is_zip or (len(files) == 1 and kinds.is_zip(file.read(4)))
+        opened += unzipper.expand(file) if is_zip else [file]
+    return candidates.own_work(opened, course)
+
+
+def from_files(
+    files: Sequence[File], exercise: Exercise, course: Course, among: Collection[str] = ()
+) -> Submission:
+    """`among` narrows down the paths that may be the main file. Any file may be a helper."""
+    eligible = [file for file in files if not among or file.path in among]
+    chosen, warnings = candidates.choose(eligible, exercise, course)
     folder = chosen.file.path.removesuffix(chosen.file.name)
-    beside = {
-        file.path.removeprefix(folder): file for file in opened if file.path.startswith(folder)
-    }
+    beside = {}
+    for file in sorted(files, key=lambda file: file.order):
+        if file.path.startswith(folder):
+            beside[file.path.removeprefix(folder)] = file
+            if file.original:
+                beside[file.original] = file
     submission = assemble(chosen.source, exercise, beside.get, beside.get)
     return replace(submission, warnings=(*warnings, *submission.warnings))
 
@@ -76,20 +90,20 @@ def assemble(source: Source, exercise: Exercise, module: Lookup, data: Lookup) -
     helpers, files = companions.gather(exercise.spec.file, tree, module, data)
     warnings = [warning for each in (source, *helpers.values()) for warning in each.warnings]
     unchanged = source.text.split() == exercise.starter_text.split()
-    submission = Submission(source, tree, helpers, files, tuple(warnings), unchanged)
-    if _is_blank(submission, exercise):
+    submission = Submission(source, outline(tree), helpers, files, tuple(warnings), unchanged)
+    if _is_blank(submission, tree, exercise):
         raise not_started(submission, exercise)
     return submission
 
 
-def _is_blank(submission: Submission, exercise: Exercise) -> bool:
+def _is_blank(submission: Submission, tree: ast.Module, exercise: Exercise) -> bool:
     """Whether no wanted function has a body yet, under its own name or a near one."""
-    if not submission.tree.body:
+    if not tree.body:
         return True
     stubs = {name for name, each in submission.definitions.items() if each.stub}
     if not stubs & exercise.wanted.keys():
         return False
-    written = set().union(*map(bound_names, submission.tree.body)) - stubs
+    written = set().union(*map(bound_names, tree.body)) - stubs
     functions = written & submission.definitions.keys()
     return not any(name in written or nearest(name, functions) for name in exercise.wanted)
 
@@ -102,4 +116,4 @@ def not_started(submission: Submission, exercise: Exercise) -> Rejected:
     ]
     where = f"write {' and '.join(places)}" if places else "write your answer"
     hint = f" To begin: {exercise.spec.hints[0]}" if exercise.spec.hints else ""
-    return Rejected("not_started", f"Open {main.name} and {where}.{hint}", main.name)
+    return Rejected("not_started", f"Open {main.name} and {where}.{hint}", main.name, source=main)

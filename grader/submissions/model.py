@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.course.outline import Definition, outline
+from grader.course.outline import Definition, parse
 from grader.results import Frame, Status
 
 
@@ -13,12 +13,18 @@ class Rejected(Exception):
     """There is nothing to run. The message says why, and what to do."""
 
     def __init__(
-        self, status: Status, message: str, file: str = "", location: Frame | None = None
+        self,
+        status: Status,
+        message: str,
+        file: str = "",
+        location: Frame | None = None,
+        source: "Source | None" = None,
     ) -> None:
         super().__init__(message)
         self.status = status
         self.file = file
         self.location = location
+        self.source = source
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,14 @@ class Source:
 @dataclass(frozen=True)
 class Submission:
     main: Source
-    tree: ast.Module
+    definitions: Mapping[str, Definition]
     helpers: Mapping[str, Source] = field(default_factory=dict)
     """The student's other modules, by their path from the main file's folder."""
     data: Mapping[str, bytes] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     copy_of_starter: bool = False
 
-    @cached_property
-    def definitions(self) -> dict[str, Definition]:
-        return outline(self.tree)
+    @property
+    def tree(self) -> ast.Module:
+        """Parsed when needed: a submission must be quick to send to another process."""
+        return parse(self.main.text)

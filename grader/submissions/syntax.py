@@ -127,6 +127,7 @@ def _explain(source: Source, error: SyntaxError) -> Rejected:
         f"Python cannot read {source.name} at {place}. {advice[0]} ({said})",
         source.name,
         Frame(source.name, place, line, column=max(min(column, len(line)), 0)),
+        source,
     )
 
 

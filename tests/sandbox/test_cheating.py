@@ -89,7 +89,10 @@ def arena(request):
     if os.geteuid() == 0 and request.param == "user":
         if subprocess.run(["unshare", "--mount", "true"], check=False).returncode:
             pytest.skip("root cannot make a mount namespace here")
-        needed = ":".join(map(str, (sys.base_prefix, sys.prefix, ROOT)))
+        folders = (sys.base_prefix, sys.prefix, str(ROOT))
+        if not all(os.stat(folder).st_mode & 0o001 for folder in folders):
+            pytest.skip("no other user may enter this checkout, or this Python")
+        needed = ":".join(folders)
         command = ["unshare", "--mount", sys.executable, "-c", AS_NOBODY, needed, *COMMAND]
     elif os.geteuid() != 0 and request.param == "root":
         pytest.skip("the tests are not run as root")

@@ -205,7 +205,10 @@ def test_a_right_function_earns_its_points_beside_a_broken_one(grade, other):
         ("def minimax(node):\n    return 3\n", "called with 2 arguments"),
         ("def minimax(node, depth, is_max):\n    return 3\n", "minimax(node, is_max)"),
         ("class Game:\n    def minimax(self, n, m):\n        return 3\n", "inside something else"),
-        ("def minimax(node, is_max):\n    print(3)\n", "prints its answer and returns None"),
+        (
+            MINIMAX.replace("minimax", "value") + "def minimax(n, m):\n    print(value(n, m))\n",
+            "prints its answer and returns None",
+        ),
         ("def minimax(node: Tree, is_max=best):\n    return 3\n", "could not define minimax"),
     ],
 )

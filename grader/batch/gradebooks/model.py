@@ -1,0 +1,38 @@
+"""What every gradebook has: people, and columns that take marks."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from grader.batch.tables import Line, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    line: Line
+    id: str
+    """The LMS's own."""
+    name: str
+    keys: tuple[str, ...] = ()
+    """What may stand for them in any download: a username, a number, an address."""
+    group: str = ""
+    alias: str = ""
+    """What a download calls them in blind marking."""
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    title: str
+    maximum: Fraction | None
+    sample: str = ""
+    """A number as this file writes it."""
+    refusal: str = ""
+    """Why points cannot go into it, and the fix."""
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    table: Table
+    system: str
+    people: list[Person]
+    columns: list[Column]

@@ -1,0 +1,30 @@
+"""A teacher's own list: a name or an id for each student, and other columns for marks."""
+
+import re
+
+from grader.batch.gradebooks.model import Column, Gradebook, Person
+from grader.batch.tables import Table
+
+SYSTEM = "list"
+_KEY = re.compile(r"(?i)(student[ _]?)?(s?id( number)?|number)|user ?name|login|e-?mail( address)?")
+
+
+def read(table: Table) -> Gradebook | None:
+    keys = [index for index, text in enumerate(table.header.cells) if _KEY.fullmatch(text)]
+    whole = table.column("Name", "Full name", "Student", "Student name")
+    parts = [table.column("First name"), table.column("Last name", "Surname")]
+    names = [whole] if whole is not None else [part for part in parts if part is not None]
+    if not keys and not names:
+        return None
+    people = []
+    for line in table.lines:
+        name = " ".join(line[index] for index in names).strip()
+        own = tuple(line[index] for index in keys if line[index])
+        if own or name:
+            people.append(Person(line, own[0] if own else name, name, own))
+    columns = [
+        Column(index, text, None)
+        for index, text in enumerate(table.header.cells)
+        if text and index not in (*keys, *names, *parts)
+    ]
+    return Gradebook(table, SYSTEM, people, columns)

@@ -1,0 +1,31 @@
+"""Opens a gradebook, and recognises which LMS made it."""
+
+from pathlib import Path
+
+from grader.batch.gradebooks import blackboard, brightspace, canvas, moodle, plain
+from grader.batch.gradebooks.model import Gradebook
+from grader.batch.tables import Table
+
+_SYSTEMS = (blackboard, brightspace, canvas, moodle, plain)
+
+
+def read_gradebook(path: Path) -> Gradebook:
+    table = Table(path)
+    if not table.header.raw:
+        table.fail(None, "the file is empty. Export the gradebook again.")
+    book: Gradebook | None = next(filter(None, (system.read(table) for system in _SYSTEMS)), None)
+    if book is None:
+        table.fail(
+            table.header,
+            "this is not the header of a Canvas, Moodle, Blackboard or Brightspace gradebook, and "
+            'it has no "ID", "Username" or "Name". Export it again, and leave the first row as is.',
+        )
+    if not book.people:
+        table.fail(None, "the gradebook lists no students. Export it again, with all users.")
+    if not book.columns:
+        table.fail(
+            table.header,
+            f"this {book.system} gradebook has no column for points. "
+            "Create the assignment there, with a grade in points, and export again.",
+        )
+    return book

@@ -1,0 +1,27 @@
+"""Comparing people's names and ids, which every system writes in its own way."""
+
+import re
+import unicodedata
+
+_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+def words(name: str, keep_accents: bool = False) -> list[str]:
+    name = unicodedata.normalize("NFKC", name).casefold()
+    if not keep_accents:
+        name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name)).translate(_LETTERS)
+    return [word for word in re.split(r"[\s,._/\\:*?\"<>|()-]+", re.sub("['’`]", "", name)) if word]
+
+
+def spellings(name: str, keep_accents: bool) -> set[str]:
+    """Two names that share one of these are the same: `Okafor, Ada`, `Ada Okafor`, `okaforada`."""
+    parts = words(name, keep_accents)[:12]
+    turns = {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
+    return turns | {" ".join(sorted(parts))} if parts else set()
+
+
+def plain_id(id: str) -> str:
+    """An id without what an LMS adds, or a spreadsheet takes away: `#004101` is `4101`."""
+    id = unicodedata.normalize("NFC", id).strip().lstrip("#'").casefold()
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", id[:40])
+    return number[1] if number else id

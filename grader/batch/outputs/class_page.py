@@ -1,0 +1,117 @@
+"""`class.html`: the teacher's one page. It shows everything, so it is not for students.
+
+Its table and each student's details are drawn by a script from data in the page, so that
+a class of thousands opens as quickly as a small one.
+"""
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from grader.batch.model import TOPICS, Mark, Outcome
+from grader.batch.outputs.student_page import TEMPLATES
+from grader.batch.statistics import by_exercise
+from grader.batch.store import Store
+from grader.reports import wording
+from grader.reports.page import environment
+from grader.results import Attempt, Result, rounded
+from grader.submissions.downloads.model import Student
+
+_MOST_CODE = 30 * 2**20
+"""How many characters of code the page holds. In a huge class, each student gets a share."""
+
+
+def render(outcome: Outcome, reports: Mapping[Student, str], store: Store) -> bytes:
+    script = (TEMPLATES / "class.js").read_text(encoding="utf-8")
+    data = json.dumps(_data(outcome, reports, store), ensure_ascii=False, separators=(",", ":"))
+    numbers = {(mark.student, mark.exercise): number for number, mark in enumerate(outcome.marks)}
+    for (student, _), number in list(numbers.items()):
+        numbers.setdefault((student, ""), number)
+    page = environment(TEMPLATES).get_template("class.html")
+    return page.render(
+        outcome=outcome,
+        students=len(reports),
+        statistics=by_exercise(outcome),
+        topics=TOPICS,
+        numbers=numbers,
+        data=Markup(data.replace("<", "\\u003c")),  # So that no text can end the element.
+        script=Markup(script),
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    ).encode()
+
+
+def _data(outcome: Outcome, reports: Mapping[Student, str], store: Store) -> dict[str, Any]:
+    texts: dict[str, int] = {}
+
+    def text(value: str) -> int:
+        """Most failures are the same for many students, so each text is stored once."""
+        return texts.setdefault(value, len(texts))
+
+    room = _MOST_CODE // len(outcome.marks)
+    rows = [
+        {
+            **_row(mark),
+            "report": quote(reports[mark.student]),
+            "findings": [list(map(text, each)) for each in _findings(mark.result)],
+            "code": [
+                [text(name), text(code if len(code) <= room else code[:room] + "\n[...]")]
+                for name, code in store.code(mark.code).items()
+            ],
+        }
+        for mark in outcome.marks
+    ]
+    return {"rows": rows, "texts": list(map(wording.safe, texts))}
+
+
+def _row(mark: Mark) -> dict[str, Any]:
+    result = mark.result
+    score, raw = (
+        None if each is None else rounded(each, result.max_score, places=2)
+        for each in (mark.score, result.score)
+    )
+    words = {
+        "id": mark.student.id,
+        "name": mark.student.name,
+        "exercise": mark.exercise,
+        "status": wording.STATUS_WORDS[result.status],
+        "mistake": result.diagnosis.mistake if result.diagnosis else "",
+        "late": mark.lateness,
+        "time": f"{mark.time:%Y-%m-%d %H:%M %Z}".strip() if mark.time else "",
+        "note": mark.note,
+    }
+    numbers = {"score": score, "raw": raw, "max": rounded(result.max_score, places=2)}
+    return {**{key: wording.safe(value) for key, value in words.items()}, **numbers}
+
+
+def _findings(result: Result) -> Iterator[tuple[str, str, str]]:
+    """A heading, a sentence, and lines to show as they are."""
+    if result.status != "graded":
+        lines = wording.caret_line(result.location) if result.location else ()
+        yield wording.STATUS_WORDS[result.status], result.message, "\n".join(lines)
+    if result.diagnosis:
+        yield f"Behaves like: {result.diagnosis.mistake}", result.diagnosis.hint, ""
+    if found := result.counterexample:
+        yield "Smallest failing input", found.cause, _lines(found.attempt, found.call)
+    for warning in result.warnings:
+        yield "Warning", warning, ""
+    for check in result.checks if result.status == "graded" else ():
+        if check.outcome != "passed":
+            shown = _lines(check.attempt, check.attempt.call) if check.attempt else ""
+            heading = f"{wording.OUTCOME_WORDS[check.outcome]}: {check.name}"
+            yield heading, check.cause, f"{shown}\n{check.assertion}".strip()
+
+
+def _lines(attempt: Attempt, call: str) -> str:
+    lines = [f"call      {call}"]
+    if attempt.expected:
+        lines.append(f"expected  {attempt.expected}")
+    lines.append(f"actual    {attempt.actual}")
+    lines += (f"{each.file}, {each.place}: {each.source[:300]}" for each in attempt.traceback)
+    if printed := attempt.printed.strip():
+        lines.append(f"printed   {printed[-500:]}")
+    return "\n".join(lines)

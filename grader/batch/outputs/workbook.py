@@ -1,0 +1,109 @@
+"""`grades.xlsx`: a row per student, a sheet of checks per exercise, and what needs attention."""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import Any
+
+import xlsxwriter
+
+from grader.batch.model import TOPICS, Mark, Outcome
+from grader.batch.outputs.grades import Value
+from grader.reports.wording import safe
+from grader.results import Result, rounded
+
+_DETAIL = ("Score", "Raw score", "Late penalty", "Status", "Mistake", "Note")
+
+
+def render(outcome: Outcome) -> bytes:
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # The same marks, the same bytes.
+        blanks = outcome.blanks.values()
+        total = sum((blank.max_score for blank in blanks), Fraction(0))
+        headings = [f"{blank.exercise} (of {rounded(blank.max_score)})" for blank in blanks]
+        rows = (_totals(marks, outcome, total) for marks in outcome.by_student().values())
+        _sheet(book, "Grades", [*headings, f"Total (of {rounded(total)})", "Raw total"], rows)
+        for blank in blanks:
+            checks = [f"{check.name} (of {rounded(check.max_score)})" for check in blank.checks]
+            marks = (mark for mark in outcome.marks if mark.exercise == blank.exercise)
+            rows = (_detail(mark, blank) for mark in marks)
+            _sheet(book, _sheet_name(book, blank.exercise), [*_DETAIL, *checks], rows)
+        notes: list[list[Value]] = [
+            [
+                *((n.student.id, n.student.name) if n.student else ("", "")),
+                n.exercise,
+                TOPICS[topic],
+                n.message,
+            ]
+            for topic, notices in outcome.by_topic().items()
+            for n in notices
+        ]
+        _sheet(book, "Attention", ["Exercise", "Topic", "What happened"], notes)
+    return buffer.getvalue()
+
+
+def _number(points: Fraction | None, out_of: Fraction) -> Value:
+    return None if points is None else rounded(points, out_of)
+
+
+def _totals(marks: Sequence[Mark], outcome: Outcome, out_of: Fraction) -> list[Value]:
+    def total(scores: list[Fraction | None]) -> Value:
+        return None if None in scores else _number(sum(filter(None, scores), Fraction(0)), out_of)
+
+    scores = {mark.exercise: _number(mark.score, mark.result.max_score) for mark in marks}
+    return [
+        marks[0].student.id,
+        marks[0].student.name,
+        *(scores[id] for id in outcome.blanks),
+        total([mark.score for mark in marks]),
+        total([mark.result.score for mark in marks]),
+    ]
+
+
+def _detail(mark: Mark, blank: Result) -> list[Value]:
+    result = mark.result
+    return [
+        mark.student.id,
+        mark.student.name,
+        *(_number(each, blank.max_score) for each in (mark.score, result.score, mark.penalty)),
+        result.status,
+        result.diagnosis.mistake if result.diagnosis else "",
+        mark.note,
+        *(rounded(check.score) for check in result.checks if result.status == "graded"),
+    ]
+
+
+def _sheet_name(book: Any, id: str) -> str:
+    name = re.sub(r"[\[\]:*?/\\']", "_", safe(id))
+    taken = {"attention", "history", *(each.lower() for each in book.sheetnames)}
+    return name if len(name) <= 31 and name.lower() not in taken else f"{name[:25]}~{len(taken)}"
+
+
+def _sheet(book: Any, name: str, headings: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
+    sheet = book.add_worksheet(name)
+    headings = ["Student id", "Name", *headings]
+    style = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "bottom": 1})
+    for column, heading in enumerate(headings):
+        sheet.write_string(0, column, _text(heading), style)
+    widths = [13] * len(headings)
+    number = 0
+    for number, row in enumerate(rows, start=1):
+        for column, value in enumerate(row):
+            if isinstance(value, str) and value:  # `write` would make a formula or link of some.
+                sheet.write_string(number, column, _text(value))
+                widths[column] = max(widths[column], min(len(value) + 2, 80))
+            elif isinstance(value, (int, float)):
+                sheet.write_number(number, column, value)
+    for column, width in enumerate(widths):
+        sheet.set_column(column, column, width)
+    sheet.freeze_panes(1, 2)
+    sheet.autofilter(0, 0, number, len(headings) - 1)
+
+
+def _text(text: str) -> str:
+    """XlsxWriter takes text between `<r>` and `</r>` for XML, and writes it unescaped."""
+    text = safe(text)[:32_000]
+    return f"{text} " if text.startswith("<r>") else text

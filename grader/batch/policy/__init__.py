@@ -1,0 +1,1 @@
+"""The teacher's decisions, in plain files beside the results. A batch never changes them."""

@@ -1,0 +1,17 @@
+# Your rules for this class. Remove the "#" before a line to use it, then run the same
+# `grade batch` command again. Plygrade never changes this file.
+format: 1
+
+# due: 2026-03-04 23:59
+# timezone: America/New_York   # the one that your LMS shows times in
+# grace_minutes: 0
+
+# penalty_percent: 10
+# penalty_per: day             # day, hour or once; each one that has begun counts
+# penalty_of: score            # score or maximum
+# penalty_cap_percent: 100
+
+# missing: leave               # leave or zero: the gradebook cell of whoever handed in nothing
+
+# exercises:                   # those with a due date of their own
+#   - {exercise: exercise-04, due: 2026-03-11 23:59}

@@ -1,0 +1,94 @@
+"""`policy.yaml`: the due date, and what lateness costs."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone, tzinfo
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from grader.course.model import Invalid
+from grader.errors import nearest
+from grader.times import parse_time
+
+FORMAT = 1
+DATE_ADVICE = "Write the year first, as in 2026-03-04 23:59."
+
+
+def _check_date(text: str) -> datetime:
+    try:
+        return parse_time(text)
+    except ValueError:
+        raise Invalid("due", f'"{text}" is not a date. {DATE_ADVICE}') from None
+
+
+@dataclass(frozen=True)
+class OwnDate:
+    exercise: str
+    due: str
+
+    def __post_init__(self) -> None:
+        _check_date(self.due)
+
+
+@dataclass(frozen=True)
+class Rules:
+    format: int = FORMAT
+    due: str = ""
+    timezone: str = ""
+    exercises: tuple[OwnDate, ...] = ()
+    grace_minutes: int = 0
+    penalty_percent: Fraction = Fraction(0)
+    penalty_per: Literal["day", "hour", "once"] = "day"
+    penalty_of: Literal["score", "maximum"] = "score"
+    penalty_cap_percent: Fraction = Fraction(100)
+    missing: Literal["leave", "zero"] = "leave"
+
+    def __post_init__(self) -> None:
+        for key in ("penalty_percent", "penalty_cap_percent"):
+            if not 0 <= getattr(self, key) <= 100:
+                raise Invalid(key, f'"{key}" must be from 0 to 100.')
+        if not 0 <= self.grace_minutes <= 10**6:
+            raise Invalid("grace_minutes", '"grace_minutes" must be from 0 to 1000000.')
+        if self.due:
+            _check_date(self.due)
+        if self.zone is None and (self.due or self.exercises):
+            raise Invalid("due", 'a due date needs a zone. Add a line "timezone: Europe/Berlin".')
+
+    @cached_property
+    def zone(self) -> tzinfo | None:
+        """The LMS's: it is also the zone of a download's times, where they name none."""
+        if not self.timezone:
+            return parse_time(self.due).tzinfo if self.due else None
+        import zoneinfo
+
+        try:
+            return zoneinfo.ZoneInfo(self.timezone)
+        except (LookupError, ValueError, OSError):
+            known = zoneinfo.available_timezones()
+            cities = {name.rpartition("/")[2]: name for name in sorted(known) if "/" in name}
+            meant = cities.get(nearest(self.timezone.rpartition("/")[2], cities) or "")
+            fix = f'Did you mean "{meant}"?' if meant else "Write one such as America/New_York."
+            raise Invalid("timezone", f'there is no time zone "{self.timezone}". {fix}') from None
+
+    def local(self, time: datetime) -> datetime:
+        if self.zone is None:
+            return time
+        return time.astimezone(self.zone) if time.tzinfo else time.replace(tzinfo=self.zone)
+
+    def steps_late(self, time: datetime, due: datetime) -> int:
+        """How many days or hours have begun since `due`. Its own minute is still on time."""
+        time, due = (self.local(each).replace(second=0) for each in (time, due))
+        # Python subtracts two times of one zone by the clock, and would miss a change of it.
+        elapsed = time.astimezone(timezone.utc) - due.astimezone(timezone.utc)
+        if elapsed <= timedelta(minutes=self.grace_minutes):
+            return 0
+        if self.penalty_per == "once":
+            return 1
+        if self.penalty_per == "hour":
+            return math.ceil(elapsed / timedelta(hours=1))
+        return max(math.ceil((time - due) / timedelta(days=1)), 1)  # A day ends by the clock.
+
+    def penalty(self, steps: int, score: Fraction, maximum: Fraction) -> Fraction:
+        share = min(self.penalty_percent * steps, self.penalty_cap_percent) / 100
+        return min(share * (score if self.penalty_of == "score" else maximum), score)

@@ -1,0 +1,98 @@
+"""A result as the JSON that the store keeps, and back."""
+
+import json
+from dataclasses import asdict, replace
+from typing import Any
+
+from grader.results import (
+    Attempt,
+    Counterexample,
+    Diagnosis,
+    Frame,
+    Result,
+    Sticks,
+    TreeNode,
+)
+
+_MOST_PRINTED = 2000
+"""No report shows more."""
+
+
+def to_record(result: Result) -> str:
+    """It holds what the submission did. Names, weights and hints come from the exercise."""
+    found = result.counterexample
+    record = {
+        "status": result.status,
+        "file": result.file,
+        "message": result.message,
+        "location": result.location and vars(result.location),
+        "checks": [
+            [check.outcome, check.cause, _from_attempt(check.attempt), check.assertion]
+            for check in result.checks
+        ],
+        "warnings": result.warnings,
+        "counterexample": found
+        and [
+            _from_attempt(found.attempt),
+            found.cause,
+            found.before,
+            found.drawing and asdict(found.drawing),
+        ],
+        "diagnosis": result.diagnosis and vars(result.diagnosis),
+    }
+    return json.dumps(record, separators=(",", ":"))
+
+
+def from_record(text: str, blank: Result) -> Result:
+    record = json.loads(text)
+    checks = tuple(
+        replace(
+            check,
+            outcome=outcome,
+            cause=cause,
+            attempt=attempt and _to_attempt(*attempt),
+            assertion=assertion,
+            hint=check.hint if record["status"] == "graded" else "",
+        )
+        for check, (outcome, cause, attempt, assertion) in zip(
+            blank.checks, record["checks"], strict=True
+        )
+    )
+    result = replace(
+        blank,
+        status=record["status"],
+        file=record["file"],
+        message=record["message"],
+        location=record["location"] and Frame(**record["location"]),
+        checks=checks,
+        warnings=tuple(record["warnings"]),
+    )
+    if result.full_marks:  # Only checks worth nothing can have failed.
+        return result
+    return replace(
+        result,
+        counterexample=record["counterexample"] and _to_counterexample(*record["counterexample"]),
+        diagnosis=record["diagnosis"] and Diagnosis(**record["diagnosis"]),
+    )
+
+
+def _from_attempt(attempt: Attempt | None) -> list[Any] | None:
+    if attempt is None:
+        return None
+    frames = [vars(frame) for frame in attempt.traceback]
+    printed = attempt.printed[-_MOST_PRINTED:]
+    return [attempt.call, attempt.expected, attempt.actual, frames, printed]
+
+
+def _to_attempt(call: str, expected: str, actual: str, frames: list[Any], printed: str) -> Attempt:
+    return Attempt(call, expected, actual, tuple(Frame(**frame) for frame in frames), printed)
+
+
+def _to_counterexample(attempt: Any, cause: str, before: list[str], drawing: Any) -> Counterexample:
+    drawn = drawing and (Sticks(**drawing) if "count" in drawing else _to_tree(**drawing))
+    return Counterexample(_to_attempt(*attempt), cause, tuple(before), drawn)
+
+
+def _to_tree(is_max: bool, label: str, children: list[Any], mistake: Any) -> TreeNode:
+    nodes = tuple(_to_tree(**child) for child in children)
+    return TreeNode(is_max, label, nodes, mistake and tuple(mistake))

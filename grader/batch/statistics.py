@@ -1,0 +1,74 @@
+"""How a class did on one exercise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from statistics import median
+
+from grader.batch.model import Mark, Outcome
+from grader.results import Diagnosis, Result
+
+
+@dataclass(frozen=True)
+class Statistics:
+    blank: Result
+    marks: Sequence[Mark]
+    """Those that were handed in and have a score."""
+
+    @property
+    def scores(self) -> list[Fraction]:
+        return [mark.score or Fraction(0) for mark in self.marks]
+
+    @property
+    def mean(self) -> Fraction:
+        return sum(self.scores, Fraction(0)) / max(len(self.marks), 1)
+
+    @property
+    def median(self) -> Fraction:
+        return median(self.scores or [Fraction(0)])
+
+    @property
+    def full_marks(self) -> int:
+        return self.scores.count(self.blank.max_score)
+
+    @property
+    def distribution(self) -> list[int]:
+        """How many reach each tenth of the points and not the next. The last is full marks."""
+        tenths = [int(score * 10 / self.blank.max_score) for score in self.scores]
+        return [tenths.count(tenth) for tenth in range(11)]
+
+    @property
+    def ran(self) -> list[Result]:
+        return [mark.result for mark in self.marks if mark.result.status == "graded"]
+
+    @property
+    def passes(self) -> list[tuple[str, int]]:
+        """Each check's name, and how many of the programs that ran passed it."""
+        ran = self.ran
+        return [
+            (check.name, sum(result.checks[number].outcome == "passed" for result in ran))
+            for number, check in enumerate(self.blank.checks)
+        ]
+
+    @property
+    def mistakes(self) -> list[tuple[Diagnosis, list[Mark]]]:
+        """The commonest first, with those who made them."""
+        found: dict[Diagnosis, list[Mark]] = {}
+        for mark in self.marks:
+            if mark.result.diagnosis:
+                found.setdefault(mark.result.diagnosis, []).append(mark)
+        return sorted(found.items(), key=lambda pair: (-len(pair[1]), pair[0].mistake))
+
+    @property
+    def unexplained(self) -> list[Mark]:
+        """Those whose program ran and lost points to no known mistake."""
+        ran = (mark for mark in self.marks if mark.result.status == "graded")
+        return [mark for mark in ran if not (mark.result.full_marks or mark.result.diagnosis)]
+
+
+def by_exercise(outcome: Outcome) -> list[Statistics]:
+    counted = [mark for mark in outcome.marks if mark.score is not None and not mark.is_missing]
+    return [
+        Statistics(blank, [mark for mark in counted if mark.exercise == id])
+        for id, blank in outcome.blanks.items()
+    ]

@@ -1,0 +1,115 @@
+"""The files and folders at one level of a download, alike on disk and in a zip."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NoReturn
+
+from grader.submissions import archives
+from grader.submissions.archives import Member, Members
+from grader.submissions.files import File, in_folder, is_clutter, open_binary, refuse
+
+
+class Entry(ABC):
+    """Its methods raise Rejected."""
+
+    name: str
+    is_folder: bool
+    unpacked = 0
+    """The bytes that it would unpack to, if it is in a zip."""
+
+    @abstractmethod
+    def files(self) -> list[File]:
+        """All the files in a folder, with paths from inside it. For a file, just that."""
+
+    @abstractmethod
+    def _list(self) -> list["Entry"]: ...
+
+    def children(self) -> list["Entry"]:
+        """What is at the top of a folder or zip."""
+        if self.is_folder:
+            found = self._list()
+        else:
+            found = _top_of(archives.open_zip(self.files()[0]), self.name)
+        return sorted((each for each in found if not is_clutter(each.name)), key=lambda e: e.name)
+
+    def _refuse_link(self) -> NoReturn:
+        refuse(self.name, "is a link, which could lead outside the submission. Copy it in")
+
+
+class DiskEntry(Entry):
+    def __init__(self, path: Path, private: Sequence[Path], skipped: Sequence[Path]) -> None:
+        self.name, self.is_folder = path.name, os.path.isdir(path)
+        self._path, self._private, self._skipped = path, private, skipped
+
+    def files(self) -> list[File]:
+        path = self._path
+        if os.path.islink(path):
+            self._refuse_link()
+        if self.is_folder:
+            return list(in_folder(path, self._private))
+        if not os.path.isfile(path):
+            refuse(self.name, "is not an ordinary file. Save the code in a .py file")
+        return [File(self.name, path.stat().st_size, partial(open_binary, path))]
+
+    def _list(self) -> list[Entry]:
+        if os.path.islink(self._path):
+            self._refuse_link()
+        try:
+            paths = [path for path in self._path.iterdir() if path not in self._skipped]
+        except OSError as error:
+            refuse(self.name, f"cannot be read ({error.strerror})")
+        return [DiskEntry(path, self._private, self._skipped) for path in paths]
+
+
+class _ZippedFile(Entry):
+    def __init__(self, name: str, member: Member) -> None:
+        self.name, self.is_folder, self.unpacked = name, False, member.info.file_size
+        self._member = member
+
+    def files(self) -> list[File]:
+        if self._member.is_link:
+            self._refuse_link()
+        archives.check_size(self.name, self.unpacked)
+        return [File(self.name, self.unpacked, self._member.open)]
+
+    def _list(self) -> list[Entry]:
+        return []
+
+
+class _ZippedFolder(Entry):
+    def __init__(self, name: str, members: Members) -> None:
+        self.name, self.is_folder, self.unpacked = name, True, archives.unpacked_size(members)
+        self._members = members
+
+    def files(self) -> list[File]:
+        archives.check_size(self.name, self.unpacked)
+        return archives.files_among(self._members, self.name)
+
+    def _list(self) -> list[Entry]:
+        return _top_of(self._members, self.name)
+
+
+def shared_start(names: Collection[str]) -> str:
+    first, last = min(names, default=""), max(names, default="")
+    return next((first[:n] for n, letter in enumerate(first) if letter != last[n]), first)
+
+
+def _top_of(members: Members, holder: str) -> list[Entry]:
+    """A path that leaves its own top folder is left for that folder to refuse."""
+    entries: list[Entry] = []
+    folders: dict[str, dict[str, Member]] = {}
+    for path, member in members.items():
+        top, slash, rest = re.sub(r"^(\./+)+", "", path).partition("/")
+        if archives.escapes(top + slash):
+            refuse(holder, f"holds a path that leaves the archive ({path}). Zip it again")
+        if slash:
+            inside = folders.setdefault(top, {})
+            if rest := rest.lstrip("/"):
+                inside[rest] = member
+        elif top not in ("", "."):
+            entries.append(_ZippedFile(top, member))
+    return [*entries, *(_ZippedFolder(name, inside) for name, inside in folders.items())]

@@ -1,0 +1,56 @@
+"""Gradescope: `submission_NUMBER` folders, and a YAML file that says whose they are."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timezone
+from typing import Any
+
+from grader.decoding import decode
+from grader.errors import UsageError
+from grader.submissions.downloads.entries import Entry
+from grader.submissions.downloads.model import Student, Upload
+from grader.times import parse_time
+
+SYSTEM = "Gradescope"
+METADATA = "submission_metadata.yml"
+_MAX_METADATA = 200 * 2**20
+
+
+def read(entries: Sequence[Entry]) -> list[Upload]:
+    by_name = {entry.name: entry for entry in entries}
+    if METADATA not in by_name or by_name[METADATA].is_folder:
+        return []
+    import yaml
+
+    text = decode(by_name[METADATA].files()[0].read(_MAX_METADATA)).text
+    try:
+        # This loader leaves every value as text, so an id keeps its leading zeros.
+        records = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return [
+            upload
+            for name, record in records.items()
+            if name in by_name
+            for upload in _uploads(by_name[name], record)
+        ]
+    except (yaml.YAMLError, RecursionError, AttributeError, TypeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise UsageError(
+            f"{METADATA}{f':{mark.line + 1}' if mark else ''}: this file is damaged, so the "
+            "submissions cannot be given their names. Export them from Gradescope again."
+        ) from error
+
+
+def _uploads(entry: Entry, record: Any) -> Iterator[Upload]:
+    try:
+        time = parse_time(_field(record, "created_at"))
+        time = time.replace(tzinfo=time.tzinfo or timezone.utc)
+    except ValueError:
+        time = None
+    for person in record.get(":submitters") or record.get("submitters") or ():
+        keys = tuple(filter(None, (_field(person, "sid"), _field(person, "email"))))
+        student = Student(keys[0] if keys else entry.name, _field(person, "name"), SYSTEM, keys)
+        yield Upload(entry, student, time=time)
+
+
+def _field(record: Any, key: str) -> str:
+    text: str = (record.get(f":{key}") or record.get(key) or "").strip()
+    return "" if text in ("~", "null") else text

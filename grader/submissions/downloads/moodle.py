@@ -1,0 +1,27 @@
+"""Moodle: `NAME_NUMBER_assignsubmission_file`, as a folder or in front of a file's name.
+
+The number is a participant's for this one assignment, or a group's. There is no time.
+"""
+
+import re
+from collections.abc import Sequence
+
+from grader.submissions.downloads.entries import Entry
+from grader.submissions.downloads.model import Student, Upload
+
+SYSTEM = "Moodle"
+_NAME = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+
+
+def read(entries: Sequence[Entry]) -> list[Upload]:
+    return [
+        Upload(entry, Student(found["id"], found["name"], SYSTEM), found["file"] or "")
+        for entry in entries
+        if (found := _NAME.fullmatch(entry.name))
+    ]
+
+
+def feedback_path(name: str, id: str) -> str:
+    """Where Moodle looks for a student's report in a zip of feedback files."""
+    name = re.sub(r'[_/\\:*?"<>|\x00-\x1f\x7f\ud800-\udfff]', " ", name).strip(". ")
+    return f"{name or 'Participant'}_{id}_assignsubmission_file/feedback.html"

@@ -1,0 +1,164 @@
+"""Which exercises a student's files answer. Where two share a function's name, it may not know."""
+
+import ast
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.course.outline import Definition, outline, parse
+from grader.errors import nearest
+from grader.submissions.candidates import defined_in, exercises_named, read_sources
+from grader.submissions.files import File
+from grader.submissions.model import Rejected, Source
+from grader.submissions.syntax import parse_source
+
+
+@dataclass(frozen=True)
+class Route:
+    path: str
+    exercises: frozenset[str]
+    """More than one if the file could be for any of them."""
+    is_started: bool = True
+    is_helper: bool = False
+    """Whether the function only serves another exercise's answer."""
+    doubt: str = ""
+
+
+class _Text:
+    def __init__(self, file: File, source: Source, wanted: Collection[str]) -> None:
+        self.file, self.source, self._wanted = file, source, wanted
+        defined = defined_in(source)
+        self.functions = {name: name for name in wanted if name in defined}
+        """From each wanted name to the one that the student gave it."""
+        if not self.functions and len(defined) < 100:
+            self.functions = {name: own for own in defined if (name := nearest(own, wanted))}
+
+    @cached_property
+    def _tree(self) -> ast.Module | None:
+        try:
+            return parse_source(self.source, self._wanted)[1]
+        except Rejected:
+            return None
+
+    def definition(self, name: str) -> Definition | None:
+        own = self.functions[name]
+        if self._tree:
+            return outline(self._tree).get(own)
+        header = re.search(rf"def\s+{own}\s*\([^()]{{0,500}}\)", self.source.text)
+        try:
+            return outline(parse(f"{header[0]}: return 0"))[own] if header else None
+        except SyntaxError:
+            return None
+
+    def serves(self, name: str, others: Collection[str]) -> bool:
+        """Whether a function is called by one of `others`, directly or not."""
+        uses = {
+            node.name: {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            for node in (self._tree.body if self._tree else ())
+            if isinstance(node, (ast.FunctionDef, ast.ClassDef))
+        }
+        reached: set[str] = set()
+        pending = list(others)
+        while pending:
+            new = uses.get(pending.pop(), set()) - reached
+            reached |= new
+            pending += new
+        return name in reached
+
+
+class Router:
+    def __init__(self, course: Course, exercises: Sequence[Exercise]) -> None:
+        self._course = course
+        self._exercises = {exercise.id: exercise for exercise in exercises}
+        self._wanting: dict[str, set[str]] = {}
+        for exercise in exercises:
+            for name in exercise.wanted:
+                self._wanting.setdefault(name, set()).add(exercise.id)
+
+    def routes(self, files: Sequence[File], titles: Sequence[str]) -> list[Route]:
+        """`titles` are those of the assignment and the download, which may name an exercise."""
+        expected = {exercise.spec.file for exercise in self._exercises.values()}
+        texts = {
+            file.path: _Text(file, source, self._wanting)
+            for file, source in read_sources(files, expected)[0]
+        }
+        named = {file.path: exercises_named(file.path, self._course) for file in files}
+        answered = {
+            id
+            for path, text in texts.items()
+            for id in named[path]
+            if any(id in self._wanting[name] for name in text.functions)
+        }
+        routes: list[Route] = []
+        for file in files:
+            text, ids = texts.get(file.path), named[file.path] & self._exercises.keys()
+            if text and text.functions and not ids & answered:
+                routes += self._by_content(text, texts, titles, ids)
+            else:
+                routes += (Route(file.path, frozenset({id}), self._begun(text, id)) for id in ids)
+        return routes
+
+    def _begun(self, text: _Text | None, id: str) -> bool:
+        if text is None:
+            return False
+        own = [text.definition(name) for name in text.functions if id in self._wanting[name]]
+        if own:
+            return not all(each and each.stub for each in own)
+        is_starter = text.source.text.split() == self._exercises[id].starter_text.split()
+        return text.file.name == self._exercises[id].spec.file and not is_starter
+
+    def _by_content(
+        self, text: _Text, texts: Mapping[str, _Text], titles: Sequence[str], misnamed: set[str]
+    ) -> Iterator[Route]:
+        found = {name: self._narrow(text, name, titles) for name in text.functions}
+        stem = re.escape(text.file.name.partition(".")[0])
+        is_imported = any(
+            other.functions.keys() - found.keys()
+            and re.search(rf"^\s*(from|import) +{stem}\b", other.source.text, re.MULTILINE)
+            for other in texts.values()
+        )
+        for ids in set(found.values()):
+            own = [name for name in found if found[name] == ids]
+            others = found.keys() - own
+            route = Route(
+                text.file.path,
+                ids,
+                self._begun(text, min(ids)),
+                is_imported or (bool(others) and all(text.serves(name, others) for name in own)),
+            )
+            if misnamed:
+                doubt = f"{route.path} is named for {min(misnamed)}, but defines {own[0]}."
+                route = replace(route, doubt=doubt)
+            yield route
+
+    def _narrow(self, text: _Text, name: str, titles: Sequence[str]) -> frozenset[str]:
+        """The exercises that a function may be for, after each kind of evidence in turn."""
+        rivals = self._wanting[name]
+        if len(rivals) == 1:
+            return frozenset(rivals)
+        own = text.definition(name)
+        mentioned = {id for id in rivals if id in text.source.text}
+
+        def shared_parameters(exercise: Exercise) -> int:
+            due = exercise.wanted[name].parameters or ()
+            return len(set(due).intersection((own and own.parameters) or ()))
+
+        tests: list[Callable[[Exercise], int]] = [
+            lambda exercise: sum(self._wanting[other] == {exercise.id} for other in text.functions),
+            shared_parameters,
+            lambda exercise: own is None or own.accepts(exercise.wanted[name].required),
+            lambda exercise: exercise.id in mentioned,
+            lambda exercise: text.file.name == exercise.spec.file,
+            lambda exercise: exercise.id in self.titled(titles),
+        ]
+        for test in tests:
+            scores = {id: test(self._exercises[id]) for id in rivals}
+            rivals = {id for id in rivals if scores[id] == max(scores.values())}
+        return frozenset(rivals)
+
+    def titled(self, titles: Sequence[str]) -> set[str]:
+        """The exercises that the first telling title names."""
+        return next(filter(None, (exercises_named(each, self._course) for each in titles)), set())
