@@ -1,12 +1,16 @@
 """What grading finds. Reports only format these values."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 Status = Literal["graded", "not_started", "load_error", "missing", "unreadable", "grader_error"]
 Outcome = Literal["passed", "failed", "error", "timeout", "memory", "skipped"]
 Confinement = Literal["full", "limits-only"]
+
+_NONE = Fraction(0)
 
 EXAMPLES, SCRIPT = "examples", "run as a script"
 """The two groups of visible checks."""
@@ -60,7 +64,7 @@ class Check:
 
     @property
     def score(self) -> Fraction:
-        return self.max_score if self.outcome == "passed" else Fraction(0)
+        return self.max_score if self.outcome == "passed" else _NONE
 
     @property
     def message(self) -> str:
@@ -129,11 +133,11 @@ class Result:
     def of_failure(cls, exercise: str, title: str, max_score: Fraction, message: str) -> "Result":
         return cls(exercise, title, "grader_error", max_score, ("it is unknown",), message=message)
 
-    @property
+    @cached_property
     def score(self) -> Fraction | None:
         if self.status == "grader_error":
             return None
-        return sum((check.score for check in self.checks), Fraction(0))
+        return total(check.score for check in self.checks)
 
     @property
     def confinement(self) -> Confinement:
@@ -157,14 +161,26 @@ class Result:
         return replace(self, checks=checks)
 
 
+def total(points: Iterable[Fraction]) -> Fraction:
+    """Their sum. Adding fractions one by one would reduce each step, which is slow."""
+    above, below = 0, 1
+    for each in points:
+        numerator, denominator = each.as_integer_ratio()
+        if below % denominator:
+            above, below = above * denominator, below * denominator
+        above += numerator * (below // denominator)
+    return Fraction(above, below)
+
+
 def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -> int | float:
     """Points for output. Rounding never turns some into none, or most into all."""
     scale: int = 10**places
 
     def units(value: Fraction) -> int:
-        return max(int(value * scale + Fraction(1, 2)), 1 if value else 0)
+        above, below = value.as_integer_ratio()
+        return max((2 * above * scale + below) // (2 * below), 1 if above else 0)
 
     shown = units(points)
-    if out_of is not None and points < out_of:
-        shown = min(shown, units(out_of) - 1)
+    if out_of is not None and shown == units(out_of) and points < out_of:
+        shown -= 1
     return shown // scale if shown % scale == 0 else shown / scale

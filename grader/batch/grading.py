@@ -119,13 +119,15 @@ class Grader:
 
     def _practice(self, exercise: Exercise) -> Practice | str:
         """The practice data, or what is wrong with it. The scores stand either way."""
-        if (practice := stored(exercise)) is not None:
-            return practice
-        try:
-            with open_sandbox(self.course.private_folders) as sandbox:
-                return practice_for(exercise, sandbox)
-        except UsageError:
-            return f"No counterexample: `grade verify {exercise.id}` finds a fault in the exercise."
+        if (practice := stored(exercise)) is None:
+            try:
+                with open_sandbox(self.course.private_folders) as sandbox:
+                    practice = practice_for(exercise, sandbox)
+            except UsageError:
+                return f"No counterexample: `grade verify {exercise.id}` finds a fault."
+        for case in practice.cases:
+            _ = case.call.packed  # Parsed once here, and not by each judge.
+        return practice
 
 
 def _judge(suite: Suite, sandbox: Sandbox, submission: Submission, practice: Practice | str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 from grader.results import Result
@@ -64,7 +65,7 @@ class Mark:
     def exercise(self) -> str:
         return self.result.exercise
 
-    @property
+    @cached_property
     def score(self) -> Fraction | None:
         """After the late penalty or the override."""
         if self.override is not None:

@@ -13,7 +13,6 @@ from grader.batch.gradebooks.reading import read_gradebook
 from grader.batch.grading import Grader, blank_for
 from grader.batch.model import Mark, Notice, Outcome
 from grader.batch.outputs import folder
-from grader.batch.outputs.listing import outputs
 from grader.batch.policy.applying import RULES, Policy, templates
 from grader.batch.roster import Roster, take_roster
 from grader.batch.sorting import Work, sort_work
@@ -78,6 +77,9 @@ def run_batch(request: Request, progress: Callable[[int], Callable[[], None]]) -
         filled = _fill(book, targets, roster, marks, policy) if book else None
         notices += filled.notices if filled else []
         outcome = Outcome(download.name, download.system, blanks, marks, notices)
+        # Only now: each library in this process makes every fork of it slower.
+        from grader.batch.outputs.listing import outputs
+
         files, moved = folder.publish(out, outputs(outcome, filled, store), store)
     outcome = replace(outcome, notices=[*notices, *moved])
     return Summary(outcome, grader.graded, grader.reused, filled, files)

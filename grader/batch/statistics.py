@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from statistics import median
 
 from grader.batch.model import Mark, Outcome
-from grader.results import Diagnosis, Result
+from grader.results import Diagnosis, Result, total
 
 
 @dataclass(frozen=True)
@@ -15,13 +16,13 @@ class Statistics:
     marks: Sequence[Mark]
     """Those that were handed in and have a score."""
 
-    @property
+    @cached_property
     def scores(self) -> list[Fraction]:
         return [mark.score or Fraction(0) for mark in self.marks]
 
     @property
     def mean(self) -> Fraction:
-        return sum(self.scores, Fraction(0)) / max(len(self.marks), 1)
+        return total(self.scores) / max(len(self.marks), 1)
 
     @property
     def median(self) -> Fraction:

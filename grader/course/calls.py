@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from grader.hosts.wire import Packer
+
 
 @dataclass(frozen=True)
 class Call:
@@ -35,6 +37,11 @@ class Call:
         """New objects each time, since a submission may change them."""
         arguments: tuple[list[Any], dict[str, Any]] = marshal.loads(self._parsed)
         return arguments
+
+    @cached_property
+    def packed(self) -> Any:
+        """The arguments as a host takes them."""
+        return Packer(repr).pack_all(self.arguments())
 
     @cached_property
     def _parsed(self) -> bytes:

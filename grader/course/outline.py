@@ -88,8 +88,18 @@ def _define(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Defi
     parameters = tuple(argument.arg for argument in (*node.args.posonlyargs, *node.args.args))
     required = len(parameters) - len(node.args.defaults)
     variadic = node.args.vararg is not None
-    returns = any(isinstance(child, ast.Return) and child.value for child in ast.walk(node))
+    returns = _returns_value(node)
     return Definition(node.name, node.lineno, stub, parameters, required, variadic, returns)
+
+
+def _returns_value(function: ast.AST) -> bool:
+    pending = [function]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Return) and node.value:
+            return True
+        pending += (each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.expr))
+    return False
 
 
 def _is_stub(body: list[ast.stmt]) -> bool:

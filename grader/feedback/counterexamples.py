@@ -26,7 +26,9 @@ def confirm(
     for number in numbers[:_TRIED_ALONE]:
         case = cases[number]
         is_first = number == next(n for n, c in enumerate(cases) if _alike(c, case))
-        answer = wrong[number] if is_first else _replay(program, [case])
+        # A first call that timed out was made in a fresh host, and would take as long again.
+        is_known = is_first and wrong[number].trial.stopped
+        answer = wrong[number] if is_known else _replay(program, [case])
         if answer:
             _, cause, made = explain(program, case.call, case.answers, answer)
             drawing = drawings.draw(program.exercise, cases, {**wrong, number: answer}, number)

@@ -1,6 +1,7 @@
 """Runs a program on practice cases, and notes what it does where it is wrong."""
 
 from collections.abc import Iterator, Sequence
+from itertools import starmap, takewhile
 
 from grader.feedback.practice import Case
 from grader.judge.display import show
@@ -22,18 +23,28 @@ def wrong_answers(
 
     It ends early after a time-out or a crash, which would cost as much on each further case.
     """
-    program.forget()
+    own = {number: case for number, case in enumerate(cases) if case.call.function == function}
+    ready = _at_once(program, list(own.values()))
     deadline = program.spent + 2 * program.exercise.spec.limits.cpu_seconds
-    for number, case in enumerate(cases):
-        if case.call.function != function:
-            continue
-        answer = attempt(program, case)
+    for number, case in own.items():
+        answer = next(ready, None) or attempt(program, case)
         if isinstance(answer.trial.stopped, Uncallable):
             return
         if not answer.is_among(case.answers):
             yield number, answer
         if answer.trial.stopped or program.spent > deadline:
             return
+
+
+def _at_once(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
+    """The answers to the first cases, if they come quickly. Else none, and a new host.
+
+    Only public cases go together: an answer that is shown must not have seen a hidden input.
+    """
+    answers = program.call_each([case.call for case in takewhile(lambda c: c.public, cases)])
+    if answers is None:
+        program.forget()
+    return starmap(Answer, answers or ())
 
 
 def behaviour(answer: Answer, case: Case) -> str:

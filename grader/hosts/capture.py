@@ -24,6 +24,8 @@ class Capture(io.BufferedIOBase):
 
     def take(self) -> str:
         """What was written since the last time."""
+        if not self._kept:
+            return ""
         if len(self._kept) > 2 * self._half:
             self._trim()
         if self._cut:

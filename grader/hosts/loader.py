@@ -37,6 +37,8 @@ class Loader:
             top = name.partition("/")[0].removesuffix(".py")
             if top not in sys.builtin_module_names:
                 sys.modules.pop(top, None)
+                sys.modules.pop(name.removesuffix(".py").replace("/", "."), None)
+                sys.modules.pop(name.rpartition("/")[0].replace("/", "."), None)
         sys.meta_path.insert(0, self)
         main = self._order["main"]
         name = main.removesuffix(".py")

@@ -1,7 +1,6 @@
 """The Python host: loads one submission, then does what the judge asks."""
 
 import builtins
-import contextlib
 import io
 import os
 import random
@@ -26,36 +25,57 @@ class PythonHost(Peer):
         self._reader = open(reads, "rb", closefd=False)  # noqa: SIM115
         self._writes = writes
         self._captures: dict[str, Capture] = {}
+        self._streams: tuple[Any, ...] = ()
         self._files: dict[str, str] = {}
         self._module = ModuleType("unloaded")
 
     def serve(self) -> NoReturn:
-        self.send(["ready"])
-        self._load(self.receive()[1])
-        while True:
-            try:
-                self.answer(self.receive())
-            except wire.CannotCross:
-                self.send(["too-deep"])
-
-    def _load(self, order: dict[str, Any]) -> None:
-        self._captures = {"out": Capture(1, order["output"]), "err": Capture(2, order["output"])}
-        sys.stdout, sys.stderr = self._captures["out"].text, self._captures["err"].text
-        sys.__stdout__, sys.__stderr__ = sys.stdout, sys.stderr  # type: ignore[misc,assignment]
-        sys.stdin = io.TextIOWrapper(io.BytesIO())
         sys.breakpointhook = lambda *args, **kwargs: None
         sys.dont_write_bytecode = True
         sys.path.insert(0, os.getcwd())
         if not hasattr(builtins, "exit"):
             site.setquit()
-        random.seed(0)
         # Our own frames do not count against the student's recursion.
         sys.setrecursionlimit(sys.getrecursionlimit() + 30)
+        self.send(["ready"])
+        while True:
+            self._obey(self.receive())
+
+    def _obey(self, message: list[Any]) -> None:
+        try:
+            if message[0] == "load":
+                self._load(message[1])
+            elif message[0] == "each":
+                self.send(["answers", [self._try(*call) for call in message[1]]])
+            else:
+                self.answer(message)
+        except wire.CannotCross:
+            self.send(["too-deep"])
+
+    def _try(self, name: str, packed: Any) -> list[Any]:
+        """One of many calls: its value, its exception, and the end of what it printed."""
+        args, kwargs = wire.Unpacker(self.resolve).unpack(packed)
+        value = error = None
+        try:
+            value = getattr(self._module, name)(*args, **kwargs)
+        except BaseException as raised:
+            error = self.describe(raised)
+        self._flush()
+        return [wire.Packer(self.refer).pack(value), error, self._captures["out"].take()[-2000:]]
+
+    def _load(self, order: dict[str, Any]) -> None:
+        self._captures = {"out": Capture(1, order["output"]), "err": Capture(2, order["output"])}
+        self._streams = self._captures["out"].text, self._captures["err"].text
+        sys.stdout, sys.stderr = self._streams
+        sys.__stdout__, sys.__stderr__ = sys.stdout, sys.stderr  # type: ignore[misc,assignment]
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
+        random.seed(0)
 
         loader = Loader(order, self._write)
-        self._files = loader.files
+        is_first, self._files = not self._files, loader.files
         try:
-            loader.write_files()
+            if is_first:
+                loader.write_files()
             direct = open(_DIRECT_OUTPUT, "w+b") if order["script"] else None  # noqa: SIM115
         except OSError as error:
             self._write(["no-room", error.strerror])
@@ -81,9 +101,11 @@ class PythonHost(Peer):
         self._write(message)
 
     def _flush(self) -> None:
-        for stream in (sys.stdout, sys.stderr, *(each.text for each in self._captures.values())):
-            with contextlib.suppress(Exception):  # The student may have replaced or detached it.
+        for stream in (sys.stdout, sys.stderr, *self._streams):
+            try:  # noqa: SIM105  (`suppress` is slow, and this runs for every call)
                 stream.flush()
+            except Exception:  # The student may have replaced or detached it.
+                pass
 
     def _write(self, message: list[Any]) -> None:
         data = memoryview(wire.encode(message))

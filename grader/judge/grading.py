@@ -20,15 +20,13 @@ def grade(
 ) -> tuple[Result, Program | None]:
     """The result, and the program if it ran. Raises GraderError for our own faults.
 
-    `fetch` gives the submission, or raises Rejected.
+    `fetch` gives the submission, or raises Rejected. A host may be left running, for feedback.
     """
     form = blank_result(suite, sandbox)
     try:
         result, program = _grade(form, suite, sandbox, fetch())
     except Rejected as rejected:
         return refused(form, rejected), None
-    finally:
-        sandbox.stop()
     if not result.all_passed:
         sandbox.check_room()
     return result, program

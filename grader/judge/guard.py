@@ -24,13 +24,16 @@ class Guard:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_timeout_set_timer(self, item: pytest.Item, settings: Any) -> bool:
-        self._seconds = settings.timeout
-        self._arm()
+        self.start(settings.timeout)
         return True
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_timeout_cancel_timer(self, item: pytest.Item) -> bool:
         return True  # It asks after any failure, and tearing down could still hang.
+
+    def start(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._arm()
 
     def heartbeat(self) -> None:
         if self._cancel and monotonic() - self._armed > self._seconds / 10:

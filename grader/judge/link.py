@@ -1,10 +1,12 @@
 """The judge's end of the channel. It believes nothing that a host says."""
 
-from collections.abc import Callable, Iterator, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+from grader.course.calls import Call
 from grader.hosts.peer import OPERATIONS, Handle, Peer, builtin_base
-from grader.hosts.wire import WireError
+from grader.hosts.wire import Unpacker, WireError
 from grader.judge.raised import Raised
 from grader.judge.standin import StandIn
 from grader.sandbox.host import Host, Stopped
@@ -55,6 +57,22 @@ class Link(Peer):
             raise
         finally:
             self._asking.pop()
+
+    def ask_each(self, calls: Sequence[Call]) -> list[tuple[Any, Raised | None, str]]:
+        """For each call: its value, what it raised, and what it printed."""
+        self.send(["each", [[call.function, call.packed] for call in calls]])
+        match self.receive():
+            case ["answers", list(rows)] if len(rows) == len(calls):
+                with contextlib.suppress(WireError):
+                    return list(map(self._read_answer, rows))
+        self.host.garbled()
+
+    def _read_answer(self, row: Any) -> tuple[Any, Raised | None, str]:
+        match row:
+            case [data, error, str(printed)]:
+                raised = None if error is None else Raised.from_wire(error, self._sources)
+                return Unpacker(self.resolve).unpack(data), raised, printed
+        raise WireError("not an answer")
 
     def refer(self, value: Any) -> Any:
         if type(value) is Handle and value._peer is not self:

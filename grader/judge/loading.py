@@ -1,10 +1,12 @@
 """Loads a submission into a new host, and starts over without any statement that hangs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grader.course.exercise import Exercise
+from grader.course.model import Limits
+from grader.errors import GraderError
 from grader.hosts.wire import WireError
 from grader.judge.link import Link
 from grader.judge.raised import Raised
@@ -56,7 +58,7 @@ class Loader:
             link = Link(self._sandbox.start(self._limits), self.sources, printed)
             loaded = Loaded(link, problems=list(self._skipped.values()), seconds=seconds)
             try:
-                self._follow(loaded, script)
+                self._follow(loaded, script, self._limits)
                 return loaded
             except Stopped as stopped:
                 seconds = loaded.seconds + link.host.spent()
@@ -67,8 +69,20 @@ class Loader:
                 file, index, line = self._at
                 self._skipped[file, index] = Problem(file, line, stopped)
 
-    def _follow(self, loaded: Loaded, script: bool) -> None:
-        link, limits = loaded.link, self._limits
+    def load_again(self, link: Link, script: bool, seconds: float) -> Loaded:
+        """In a host that has the file loaded already. Raises Stopped if it takes any longer."""
+        hurried = replace(
+            self._limits, cpu_seconds=seconds, wait_seconds=seconds, total_seconds=seconds
+        )
+        loaded = Loaded(link)
+        try:
+            self._follow(loaded, script, hurried)
+        except GraderError:  # Student code has run in this host, so it could be lying.
+            link.host.garbled()
+        return loaded
+
+    def _follow(self, loaded: Loaded, script: bool, limits: Limits) -> None:
+        link = loaded.link
         self._at = None
         link.host.allow(limits.total_seconds, limits.wait_seconds)  # For parsing the file.
         order: dict[str, Any] = {**self._order, "script": script, "skip": list(self._skipped)}

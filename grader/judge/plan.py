@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -13,6 +13,7 @@ import pytest
 from grader.course.exercise import Exercise
 from grader.course.model import Example
 from grader.errors import UsageError, nearest
+from grader.judge.shortcut import direct
 from grader.results import EXAMPLES, SCRIPT, Check
 
 MARKERS = {
@@ -28,6 +29,8 @@ class Step:
     source: Example | pytest.Item
     cpu_seconds: float | None = None
     fresh_host: bool = False
+    direct: Callable[[], object] | None = None
+    """The test itself, where it needs nothing of pytest but to be called."""
 
 
 def plan(exercise: Exercise, items: Sequence[pytest.Item]) -> list[Step]:
@@ -99,7 +102,7 @@ def _step(item: pytest.Item, name: str, group: str) -> Step:
     # An existing suite's time-out was meant for the code under test, which the judge times.
     seconds = _argument(item, "timeout")
     cpu = float(seconds) if isinstance(seconds, (int, float)) and seconds > 0 else None
-    return Step(check, item, cpu, item.get_closest_marker("fresh_host") is not None)
+    return Step(check, item, cpu, item.get_closest_marker("fresh_host") is not None, direct(item))
 
 
 def _weight(item: pytest.Item, cases: int) -> Fraction | None:

@@ -1,8 +1,8 @@
-"""Runs many tasks against one suite, each in a judge of its own.
+"""Runs many tasks against one suite, each as if it were the first.
 
-A worker collects the suite once and forks a judge per task, because a test that runs
-twice in one process carries its globals over. Without fork, a worker is the judge of one
-task. When a worker or judge dies, both are replaced and the task is tried again.
+A worker collects the suite once and forks a judge, and a new one whenever a task may have
+left a trace in the suite. Without fork, a worker is the judge of one task. When a worker
+or judge dies, both are replaced and the task is tried again.
 """
 
 import contextlib
@@ -21,6 +21,7 @@ from typing import Any, Generic, TypeVar
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError, describe_failure
+from grader.judge.snapshot import Snapshot
 from grader.judge.suite import Suite, with_suite
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import can_fork, open_sandbox
@@ -60,7 +61,7 @@ def run_tasks(
     try:
         while True:
             while len(busy) < jobs and (job := ready.popleft() if ready else next(waiting, None)):
-                worker = idle.pop() if idle else _Worker(exercise, seed, shared)
+                worker = idle.pop() if idle else _Worker(exercise, seed, shared, _free_core(busy))
                 busy[worker.pipe] = worker, job
                 job.attempts += 1
                 worker.give(job.task)
@@ -91,11 +92,27 @@ def run_tasks(
             worker.stop()
 
 
+def _free_core(busy: dict[Any, tuple["_Worker", Any]]) -> int | None:
+    """The core that the fewest workers are on.
+
+    A judge and its host take turns, and a turn costs far less if both stay on one core.
+    """
+    if not can_fork():
+        return None
+    cores = sorted(os.sched_getaffinity(0))
+    first = os.getpid() % len(cores)  # So that two commands do not both start on the first.
+    taken = [worker.core for worker, _ in busy.values()]
+    return min(cores[first:] + cores[:first], key=taken.count)
+
+
 class _Worker:
-    def __init__(self, exercise: Exercise, seed: int, shared: dict[str, Any]) -> None:
+    def __init__(
+        self, exercise: Exercise, seed: int, shared: dict[str, Any], core: int | None
+    ) -> None:
+        self.core = core
         context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
         self.pipe, theirs = context.Pipe()
-        arguments = (theirs, exercise, seed, shared, os.getpid())
+        arguments = (theirs, exercise, seed, shared, core, os.getpid())
         self._process = context.Process(target=_work, args=arguments)
         self._process.start()
         self._busy = self._dismissed = False
@@ -134,11 +151,16 @@ class _Worker:
         self.pipe.close()
 
 
-def _work(pipe: Any, exercise: Exercise, seed: int, shared: dict[str, Any], parent: int) -> None:
+def _work(
+    pipe: Any, exercise: Exercise, seed: int, shared: dict[str, Any], core: int | None, parent: int
+) -> None:
     # Ctrl-C reaches the whole group. The parent answers it, by sending SIGTERM.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     _die_with(parent)
+    if core is not None:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, {core})
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
         try:
             with open_sandbox(Course(exercise.root).private_folders) as sandbox:
@@ -150,22 +172,24 @@ def _work(pipe: Any, exercise: Exercise, seed: int, shared: dict[str, Any], pare
 
 def _serve(pipe: Any, suite: Suite, sandbox: Sandbox, shared: dict[str, Any]) -> None:
     _ = sandbox.gaps  # Read here, once, and not by the first judge alone.
-    while task := pipe.recv():
-        task = partial(task, **shared)
-        if not can_fork():
-            pipe.send(task(suite, sandbox))
-            return
-        worker = os.getpid()
+    if not can_fork():
+        if task := pipe.recv():
+            pipe.send(task(suite, sandbox, **shared))
+        return
+    worker, snapshot = os.getpid(), Snapshot(suite)
+    while True:
         if (judge := os.fork()) == 0:
             try:
                 _die_with(worker)
-                pipe.send(_attempt(task, suite, sandbox))
-                os._exit(0)
+                while task := pipe.recv():
+                    pipe.send(_attempt(partial(task, **shared), suite, sandbox))
+                    if not snapshot.holds():
+                        os._exit(0)
             finally:
                 os._exit(1)
         try:
             if os.waitpid(judge, 0)[1]:
-                return  # It may have died in mid-message, so nothing more can be sent.
+                return  # There is no more to do, or it died, perhaps in mid-message.
         except KeyboardInterrupt:
             with contextlib.suppress(OSError):
                 os.kill(judge, signal.SIGKILL)

@@ -1,12 +1,14 @@
 """The student's program as a check sees it: functions to call, within an allowance."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.judge import causes
+from grader.judge.link import Link
 from grader.judge.loading import Loaded, Loader, Problem
 from grader.judge.raised import Raised
 from grader.sandbox.base import Sandbox
@@ -53,6 +55,10 @@ class Program:
         self.echo = False
         """Whether to repeat what it prints, for a test that reads `capsys`."""
         self._limits = exercise.spec.limits
+        self._quick = min(self._limits.cpu_seconds, self._limits.wait_seconds) / 40
+        """How long a short cut may take. After that the same is done the long way."""
+        self._spare: Link | None = None
+        """The host that ran the file as a script."""
         self._trial = Trial()
         self._loader = Loader(submission, exercise, sandbox)
         self.sources = self._loader.sources
@@ -98,14 +104,55 @@ class Program:
         self._trial = Trial()
         return trial
 
+    def glimpse_script(self) -> str:
+        """What the file prints as a script, in the host at hand. Empty if that is not quick.
+
+        This host has seen hidden inputs, so the text is never to be shown.
+        """
+        if not self.alive or self.problems:
+            return ""
+        trial = self._trial = Trial()
+        try:
+            self._loader.load_again(self._loaded.link, True, self._quick)
+        except Stopped:
+            return ""
+        finally:
+            self.forget()
+        return trial.printed
+
+    def call_each(self, calls: Sequence[Call]) -> list[tuple[Trial, Raised | None]] | None:
+        """Many calls in one message. None unless they are quick, and all reach their function.
+
+        They go to a newly loaded file, in a host that has seen no call before.
+        """
+        self.forget()
+        try:
+            if self._spare and self._spare.host.alive:
+                self._loaded = self._loader.load_again(self._spare, False, self._quick)
+            self.begin(self._quick, self._quick)
+            for name in {call.function for call in calls}:
+                self._require(name)
+            rows = self._loaded.link.ask_each(calls)
+        except Stopped:
+            return None
+        finally:
+            self._trial, self._spare = Trial(), None
+        if any(raised and not raised.frames for _, raised, _ in rows):
+            return None
+        answers = []
+        for call, (value, raised, printed) in zip(calls, rows, strict=True):
+            last = LastCall(call.function, (), {}, value, raised is None, bool(printed))
+            answers.append((Trial(last, used=True, printed=printed), raised))
+        return answers
+
     def run_as_script(self) -> Trial:
         """Run the whole file in a host of its own."""
         self.forget()
         trial = self._trial = Trial(used=True)
         try:
             loaded = self._reload(script=True)
-            loaded.link.host.stop()
             trial.problems = loaded.problems
+            self._spare = None if loaded.problems else loaded.link
         except Stopped as stopped:
             trial.stopped = stopped
         return trial

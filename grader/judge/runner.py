@@ -2,6 +2,7 @@
 
 import random
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
@@ -47,7 +48,10 @@ class Runner:
         program.echo = "capsys" in getattr(item, "fixturenames", ())
         began = monotonic()
         try:
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+            if step.direct:
+                self._call(step.direct, item.config.option.timeout)
+            else:
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         except (pytest.exit.Exception, pytest.fail.Exception, Hung) as error:
             self._failures.append(("call", error))
         finally:
@@ -60,6 +64,15 @@ class Runner:
             if isinstance(failure, Hung):
                 program.spent += monotonic() - began
         return self._conclude(step.check, program, trial)
+
+    def _call(self, test: Callable[[], object], seconds: float) -> None:
+        self.guard.start(seconds)
+        try:
+            test()
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self._failures.append(("call", error))
 
     def release_fixtures(self, session: pytest.Session) -> None:
         try:

@@ -42,7 +42,7 @@ class Suite:
 def with_suite(exercise: Exercise, seed: int, work: Callable[[Suite], T]) -> T:
     """Collect the suite and hand it to `work`, which runs inside pytest's session.
 
-    A test leaves state behind, so `work` may grade only one submission per process.
+    A test leaves state behind, so `work` may grade only one submission: see `pool.py`.
     """
     if not exercise.suite:
         raise UsageError(

@@ -12,6 +12,7 @@ from grader.results import (
     Result,
     Status,
     rounded,
+    total,
 )
 
 STATUS_WORDS: dict[Status, str] = {
@@ -81,8 +82,8 @@ class Row:
 
     @property
     def points(self) -> str:
-        score = sum((each.score for each in self.checks), Fraction(0))
-        return points(score, sum((each.max_score for each in self.checks), Fraction(0)))
+        score = total(each.score for each in self.checks)
+        return points(score, total(each.max_score for each in self.checks))
 
 
 def rows(result: Result) -> list[Row]:

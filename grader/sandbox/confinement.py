@@ -6,14 +6,15 @@ import struct
 from collections.abc import Callable
 
 _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38
-_CAPABILITY_VERSION_3 = 0x20080522
+_CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)  # Version 3, this process.
 
 
 class Confinement:
     def __init__(self, library: list[str], private: list[str], scratch: str) -> None:
         self.gaps: list[str] = []
         """Why confinement is less than full. Whatever does work is still applied."""
-        self._libc = ctypes.CDLL(None, use_errno=True)
+        libc = ctypes.CDLL(None, use_errno=True)
+        self._prctl, self._capset = libc.prctl, libc.capset
         self._steps: list[Callable[[], None]] = []
         try:
             from grader.sandbox.landlock import FileRules
@@ -45,9 +46,9 @@ class Confinement:
         # Without its capabilities, root can raise no limit. Without a core dump, a crash
         # hands nothing to the system's crash reporter.
         if (
-            self._libc.prctl(_PR_SET_NO_NEW_PRIVS, one, zero, zero, zero)
-            or self._libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
-            or self._libc.prctl(_PR_SET_DUMPABLE, zero, zero, zero, zero)
+            self._prctl(_PR_SET_NO_NEW_PRIVS, one, zero, zero, zero)
+            or self._capset(_CAPABILITY_HEADER, bytes(24))
+            or self._prctl(_PR_SET_DUMPABLE, zero, zero, zero, zero)
         ):
             raise OSError(ctypes.get_errno(), "cannot give up privileges")
         for step in self._steps:

@@ -6,23 +6,31 @@ import os
 import resource
 import signal
 import sys
+from typing import Any
 
 from grader.sandbox import scratch
 
 MAX_OPEN_FILES = 32
 _PR_SET_PDEATHSIG = 1
-_libc = ctypes.CDLL(None, use_errno=True)
+_prctl: Any = getattr(ctypes.CDLL(None), "prctl", None)
 
 
-def restrict(memory: int) -> None:
-    """`memory` is the number of bytes that the submission may add to the interpreter's own."""
+def restrict_files() -> None:
     lower(resource.RLIMIT_CORE, 0)
     lower(resource.RLIMIT_FSIZE, scratch.MAX_BYTES)
     lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+
+
+def own_size() -> int:
+    """The bytes that the interpreter takes by itself. A submission's allowance comes on top."""
+    with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:
+        return int(sizes.read().split()[0]) * resource.getpagesize()
+    return 0
+
+
+def restrict_memory(size: int) -> None:
     if sys.platform == "linux":  # macOS ignores this limit, so there the judge watches instead.
-        with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:
-            memory += int(sizes.read().split()[0]) * resource.getpagesize()
-        lower(resource.RLIMIT_AS, memory)
+        lower(resource.RLIMIT_AS, size)
 
 
 def lower(limit: int, value: int) -> None:
@@ -35,6 +43,6 @@ def lower(limit: int, value: int) -> None:
 def die_with(parent: int) -> None:
     """Have Linux kill this process when its parent ends, however that happens."""
     if sys.platform == "linux":
-        _libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+        _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != parent:
         os._exit(1)

@@ -1,5 +1,6 @@
 """Which system calls a host on Linux may make. Any other fails with "not permitted"."""
 
+import contextlib
 import ctypes
 import errno
 import fcntl
@@ -58,6 +59,9 @@ class CallRules:
 
 def _build() -> pyseccomp.SyscallFilter:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    # As a search tree, which is quicker to install and to run. It needs libseccomp 2.5.
+    with contextlib.suppress(OSError, AttributeError):
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(action: int, name: str, *conditions: Arg) -> None:
         number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)

@@ -21,7 +21,8 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
         from grader.sandbox import rlimits
 
         rlimits.die_with(settings["parent"])
-        rlimits.restrict(settings["memory"])
+        rlimits.restrict_files()
+        rlimits.restrict_memory(rlimits.own_size() + settings["memory"])
         # On macOS nothing else ends a looping host whose grader was killed.
         rlimits.lower(resource.RLIMIT_CPU, settings["lifetime"])
     null = os.open(os.devnull, os.O_RDWR)

@@ -29,6 +29,9 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
         confinement = Confinement(library, settings["private"], folder)
         sys.path[:] = library
         os.dup2(1, 2)  # Until now, a traceback would have reached the grader.
+        os.chdir(folder)
+        own_size = rlimits.own_size()
+        rlimits.restrict_files()
         gc.freeze()  # Or the first collection in each host would copy every page.
         reply: Any = confinement.gaps
         while True:
@@ -39,7 +42,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
             reply, host = _end(host), 0
             scratch.empty(folder)
             if pipes:
-                reply = host = _fork(control, pipes, int(request), folder, confinement)
+                reply = host = _fork(control, pipes, own_size + int(request), confinement)
     except ConnectionError:
         pass
     finally:
@@ -48,9 +51,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     os._exit(0)
 
 
-def _fork(
-    control: socket.socket, pipes: list[int], memory: int, folder: str, confinement: Confinement
-) -> int:
+def _fork(control: socket.socket, pipes: list[int], memory: int, confinement: Confinement) -> int:
     template = os.getpid()
     if host := os.fork():
         for pipe in pipes:
@@ -59,9 +60,8 @@ def _fork(
     try:
         control.close()
         os.setsid()
-        os.chdir(folder)
         rlimits.die_with(template)
-        rlimits.restrict(memory)
+        rlimits.restrict_memory(memory)
         confinement.apply()
         serve(*pipes)
     finally:

@@ -18,7 +18,7 @@ Lookup = Callable[[str], File | None]
 
 
 def gather(
-    main: str, tree: ast.Module, module: Lookup, data: Lookup
+    main: str, tree: ast.Module, module: Lookup, data: Lookup | None
 ) -> tuple[dict[str, Source], dict[str, bytes]]:
     """Only what the code names is taken, so a host never holds the rest of a folder."""
     helpers: dict[str, Source] = {}
@@ -30,7 +30,8 @@ def gather(
             if path in seen or len(helpers) + len(files) >= MAX_FILES:
                 continue
             seen.add(path)
-            file = (module if path.endswith(".py") else data)(path)
+            lookup = module if path.endswith(".py") else data
+            file = lookup(path) if lookup else None
             if file is None or size + file.size > MAX_BYTES:
                 continue
             size += file.size

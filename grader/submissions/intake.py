@@ -49,9 +49,7 @@ def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
 
     # The folder of a lone file may be anybody's, so only code is taken from it.
     own_folder = real.parent.name == exercise.id
-    submission = assemble(
-        read_source(file), exercise, beside, beside if own_folder else lambda _: None
-    )
+    submission = assemble(read_source(file), exercise, beside, beside if own_folder else None)
     if real == Path(os.path.realpath(exercise.starter)):
         return replace(submission, copy_of_starter=False)  # In a clone, it is edited in place.
     return submission
@@ -81,13 +79,18 @@ def from_files(
             beside[file.path.removeprefix(folder)] = file
             if file.original:
                 beside[file.original] = file
-    submission = assemble(chosen.source, exercise, beside.get, beside.get)
+    lookup = beside.get if len(files) > 1 else None
+    submission = assemble(chosen.source, exercise, lookup, lookup)
     return replace(submission, warnings=(*warnings, *submission.warnings))
 
 
-def assemble(source: Source, exercise: Exercise, module: Lookup, data: Lookup) -> Submission:
+def assemble(
+    source: Source, exercise: Exercise, module: Lookup | None, data: Lookup | None
+) -> Submission:
     source, tree = parse_source(source, exercise.wanted)
-    helpers, files = companions.gather(exercise.spec.file, tree, module, data)
+    helpers, files = (
+        companions.gather(exercise.spec.file, tree, module, data) if module else ({}, {})
+    )
     warnings = [warning for each in (source, *helpers.values()) for warning in each.warnings]
     unchanged = source.text.split() == exercise.starter_text.split()
     submission = Submission(source, outline(tree), helpers, files, tuple(warnings), unchanged)

@@ -56,7 +56,7 @@ def medians(commands, folder, status, rounds):
     return [statistics.median(column) for column in zip(*times[1:], strict=True)]
 
 
-def peak_megabytes(command, folder):
+def peak_megabytes(command, folder, pause=0):
     """The highest sum of resident memory over the command's processes. Shared pages count twice."""
     process, peak = start(command, folder), 0
     top = psutil.Process(process.pid)
@@ -64,4 +64,5 @@ def peak_megabytes(command, folder):
         with suppress(psutil.Error):
             family = [top, *top.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(pause)
     return peak / 2**20

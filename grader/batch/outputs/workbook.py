@@ -12,7 +12,7 @@ import xlsxwriter
 from grader.batch.model import TOPICS, Mark, Outcome
 from grader.batch.outputs.grades import Value
 from grader.reports.wording import safe
-from grader.results import Result, rounded
+from grader.results import Result, rounded, total
 
 _DETAIL = ("Score", "Raw score", "Late penalty", "Status", "Mistake", "Note")
 
@@ -22,10 +22,10 @@ def render(outcome: Outcome) -> bytes:
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # The same marks, the same bytes.
         blanks = outcome.blanks.values()
-        total = sum((blank.max_score for blank in blanks), Fraction(0))
+        out_of = total(blank.max_score for blank in blanks)
         headings = [f"{blank.exercise} (of {rounded(blank.max_score)})" for blank in blanks]
-        rows = (_totals(marks, outcome, total) for marks in outcome.by_student().values())
-        _sheet(book, "Grades", [*headings, f"Total (of {rounded(total)})", "Raw total"], rows)
+        rows = (_totals(marks, outcome, out_of) for marks in outcome.by_student().values())
+        _sheet(book, "Grades", [*headings, f"Total (of {rounded(out_of)})", "Raw total"], rows)
         for blank in blanks:
             checks = [f"{check.name} (of {rounded(check.max_score)})" for check in blank.checks]
             marks = (mark for mark in outcome.marks if mark.exercise == blank.exercise)
@@ -50,16 +50,16 @@ def _number(points: Fraction | None, out_of: Fraction) -> Value:
 
 
 def _totals(marks: Sequence[Mark], outcome: Outcome, out_of: Fraction) -> list[Value]:
-    def total(scores: list[Fraction | None]) -> Value:
-        return None if None in scores else _number(sum(filter(None, scores), Fraction(0)), out_of)
+    def summed(scores: list[Fraction | None]) -> Value:
+        return None if None in scores else _number(total(filter(None, scores)), out_of)
 
     scores = {mark.exercise: _number(mark.score, mark.result.max_score) for mark in marks}
     return [
         marks[0].student.id,
         marks[0].student.name,
         *(scores[id] for id in outcome.blanks),
-        total([mark.score for mark in marks]),
-        total([mark.result.score for mark in marks]),
+        summed([mark.score for mark in marks]),
+        summed([mark.result.score for mark in marks]),
     ]
 
 
