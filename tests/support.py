@@ -1,10 +1,12 @@
 """What the tests share: the real command, and small courses to run it on."""
 
+import io
 import json
 import os
 import subprocess
 import sys
 import time
+import zipfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -80,6 +82,22 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
     return path
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def notebook(*cells):
+    made = [{"cell_type": "markdown", "source": ["def best_move(: not code"]}]
+    made += [
+        {"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells
+    ]
+    return json.dumps({"cells": made, "nbformat": 4})
 
 
 def make_course(folder, suite, reference, yaml="", starter="", id="task", file="solution.py"):

@@ -45,3 +45,17 @@ def test_a_workspace_and_a_text_report(tmp_path):
     source = "def best_move(sticks):\n    raise ValueError('✓ é')\n"
     write(tmp_path / "my work/exercises/exercise-03/solution.py", source)
     assert "ValueError: \\u2713 é" in on_windows(3, cwd=tmp_path / "my work").out
+
+
+def test_a_batch_gives_the_same_marks(tmp_path):
+    sample = ROOT / "docs/sample-class"
+    words = ["batch", sample / "submissions", "--gradebook", sample / "gradebook.csv", "--seed", 1]
+    for out in ("linux", "José's marks"):
+        policy = "due: 2026-03-04\ntimezone: Europe/Berlin\npenalty_percent: 10\n"
+        write(tmp_path / out / "policy.yaml", policy)
+    run(*words, "--out", "linux", cwd=tmp_path)
+    assert "--unconfined" in on_windows(*words, "--out", "José's marks", cwd=tmp_path).err
+    assert on_windows(*words, "--out", "José's marks", "--unconfined", cwd=tmp_path).status == 0
+    for name in ("grades.csv", "upload/gradebook.csv"):
+        windows, linux = (tmp_path / out / name for out in ("José's marks", "linux"))
+        assert windows.read_bytes() == linux.read_bytes()

@@ -87,7 +87,7 @@ def test_absurd_nesting_is_a_load_error(grade, depth):
         ("while True: print('again')", "still running"),
         ("import time; time.sleep(100)", "asleep"),
         ("import os; os._exit(0)", "ended the Python process"),
-        ("hog = [bytes(10**7) + b'x' for _ in range(100)]", "memory"),
+        ("hog = [bytes(10**7) for _ in range(100)]", "memory"),
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
     ],
 )
@@ -159,7 +159,7 @@ def test_output_is_capped(grade):
         ("9 ** 9 ** 9 ** 2", "timeout", "CPU time"),
         ("__import__('time').sleep(100)", "timeout", "asleep"),
         ("return double(n)", "error", "RecursionError at line 3"),
-        ("return [bytes(10**7) + b'x' for _ in range(100)]", "memory", "128 MB"),
+        ("return [bytes(10**7) for _ in range(100)]", "memory", "128 MB"),
         ("__import__('ctypes').string_at(0)", "error", "crashed"),
         ("__import__('os')._exit(0)", "error", "ended"),
         ("exit()", "error", "SystemExit at line 3"),

@@ -1,31 +1,13 @@
 """What students really send: encodings, names, notebooks, archives and the wrong file."""
 
-import io
-import json
 import stat
 import zipfile
 
 import pytest
-from support import BEST_MOVE, ROOT, run, write
+from support import BEST_MOVE, ROOT, notebook, run, write, zipped
 
 WRONG = "def best_move(sticks):\n    return 9\n"
 ACCENTED = f"# José’s answer\n{BEST_MOVE}assert len('é') == 1\n"
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-def notebook(*cells):
-    made = [{"cell_type": "markdown", "source": ["def best_move(: not code"]}]
-    made += [
-        {"cell_type": "code", "source": cell.splitlines(True), "outputs": []} for cell in cells
-    ]
-    return json.dumps({"cells": made, "nbformat": 4})
 
 
 @pytest.fixture(params=["folder", "zip"])

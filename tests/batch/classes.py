@@ -1,0 +1,112 @@
+"""Invented classes, and `grade batch` run on them."""
+
+import csv
+import json
+import sqlite3
+from contextlib import closing
+
+from support import BEST_MOVE, ROOT, make_course, run, write, zipped
+
+RIGHT = BEST_MOVE
+GREEDY = "def best_move(sticks):\n    return min(3, sticks)\n"  # 2.5 of 10.
+NEARLY = "def best_move(sticks):\n    return sticks % 4 or None\n"  # 8.5 of 10.
+DOUBLE = "def double(n):\n    return 2 * n\n"
+FOUR_CHECKS = """
+    from solution import double
+    def test_one(): assert double(1) == 2
+    def test_two(): assert double(2) == 4
+    def test_three(): assert double(3) == 6
+    def test_four(): assert double(4) == 8
+"""
+
+
+def reference(number):
+    return (ROOT / f"solutions/exercise-{number:02}/solution.py").read_text(encoding="utf-8")
+
+
+def starter(number):
+    return (ROOT / f"exercises/exercise-{number:02}/solution.py").read_text(encoding="utf-8")
+
+
+def right_up_to(most):
+    return f"def double(n):\n    return 2 * n if n <= {most} else 0\n"
+
+
+class Classroom:
+    def __init__(self, folder):
+        self.folder, self.out, self.source = folder, folder / "marks", "class"
+
+    def hand_in(self, files, as_zip=False):
+        if as_zip:
+            self.source = write(self.folder / "download.zip", zipped(files)).name
+            return
+        for name, content in files.items():
+            write(self.folder / "class" / name, content)
+
+    def own_course(self, suite=FOUR_CHECKS, yaml=""):
+        """The command finds it, because it runs in this folder."""
+        make_course(self.folder, suite, DOUBLE, yaml)
+
+    def words(self, *options):
+        return ["batch", self.source, "--out", "marks", *map(str, options)]
+
+    def run(self, *options, **how):
+        return run(*self.words(*options), cwd=self.folder, **how)
+
+    def grade(self, *options, **how):
+        """Runs it to success, and gives the summary."""
+        result = self.run(*options, "--format", "json", **how)
+        assert (result.status, result.err) == (0, "")
+        self.summary = result.json
+        return result.json
+
+    def refusal(self, *options, **how):
+        result = self.run(*options, **how)
+        assert (result.status, result.out) == (2, "")
+        return result.err
+
+    def fill(self, data, *options, name="book.csv"):
+        """The filled gradebook. The teacher's own must stay as it was."""
+        data = data if isinstance(data, bytes) else data.encode()
+        self.grade("--gradebook", write(self.folder / name, data).name, *options)
+        assert (self.folder / name).read_bytes() == data
+        return (self.out / "upload" / name).read_bytes()
+
+    @property
+    def rows(self):
+        with open(self.out / "grades.csv", encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def column(self, name):
+        return {row["student_id"]: row[name] for row in self.rows}
+
+    @property
+    def scores(self):
+        return {id: float(score) for id, score in self.column("score").items()}
+
+    @property
+    def by_exercise(self):
+        """Each row's score, or its status if it was not graded."""
+        found = {}
+        for row in self.rows:
+            value = float(row["score"]) if row["status"] == "graded" else row["status"]
+            found.setdefault(row["student_id"], {})[int(row["exercise"][-2:])] = value
+        return found
+
+    def attention(self, topic):
+        notices = (each for each in self.summary["attention"] if each["topic"] == topic)
+        return {each["student_id"]: each["message"] for each in notices}
+
+    @property
+    def seed(self):
+        with closing(sqlite3.connect(self.out / "results.sqlite")) as database:
+            return json.loads(database.execute("SELECT value FROM settings").fetchone()[0])
+
+    @property
+    def files(self):
+        paths = sorted(path for path in self.out.rglob("*") if path.is_file())
+        return {
+            path.relative_to(self.out).as_posix(): path.read_bytes()
+            for path in paths
+            if "results.sqlite" not in path.name
+        }

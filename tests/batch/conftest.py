@@ -1,0 +1,7 @@
+import pytest
+from classes import Classroom
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Classroom(tmp_path)

@@ -1,0 +1,238 @@
+"""Every form of download, and which exercise each file is taken to answer."""
+
+import os
+import stat
+import struct
+import zipfile
+
+import pytest
+from classes import GREEDY, NEARLY, RIGHT, reference, starter
+from support import ROOT, linux_only, run, write, zipped
+
+METADATA = """
+submission_7001:
+  :submitters:
+  - :name: Ada Okafor
+    :sid: '004101'
+    :email: ada@example.edu
+  - :name: Mei Chen
+    :sid:
+    :email: mei@example.edu
+  :created_at: 2026-03-04 23:58:01.123456000 Z
+submission_7002:
+  :submitters:
+  - {":name": José Núñez, ":sid": 004102, ":email": jose@example.edu}
+  :created_at: 2026-03-04 15:05:00 -08:00
+"""
+ATTEMPT = "Ex_03_{}_attempt_2026-03-0{}-23-58-01"
+DOWNLOADS = {
+    "plain": (
+        {
+            "ada/solution.py": RIGHT,
+            "josé.py": GREEDY,
+            "mei.zip": zipped({"work/nim.py": NEARLY}),
+            "README.md": "Notes",
+            ".DS_Store": b"\0",
+        },
+        {"ada": 10, "josé": 2.5, "mei": 8.5},
+    ),
+    "wrapped": ({"week 3/ada/a.py": RIGHT, "week 3/mei/a.py": GREEDY}, {"ada": 10, "mei": 2.5}),
+    "one student": ({"ada/solution.py": RIGHT}, {"ada": 10}),
+    "clones": (
+        {
+            "nim-ada/.git/config": "",
+            "nim-ada/exercises/exercise-02/solution.py": starter(2),
+            "nim-ada/exercises/exercise-03/solution.py": RIGHT,
+            "nim-mei/exercises/exercise-02/solution.py": starter(2),
+            "nim-mei/exercises/exercise-03/solution.py": starter(3),
+            "nim-mei/solutions/exercise-03/solution.py": RIGHT,
+            "nim-mei/solutions/exercise-03/test_nim.py": "",
+        },
+        {"nim-ada": 10, "nim-mei": 0},
+    ),
+    "canvas": (
+        {
+            "okaforada_4101_880012_solution.py": GREEDY,
+            "okaforada_4101_880099_solution-0f8fad5b-d9cb-469f-a165-70867728950e.py": RIGHT,
+            "núñezlijosé_LATE_4102_1000000_solution-1.py": GREEDY,
+            "núñezlijosé_LATE_4102_880044_solution.py": RIGHT,
+            "LATE_anon_x7Kq2_880060_solution.py": NEARLY,
+            "chenmei_4104_text.html": "<html>Sorry</html>",
+            "helped_4105_880070_solution.py": "from my_tools import pick as best_move",
+            "helped_4105_880071_my_tools-1.py": RIGHT.replace("best_move", "pick"),
+        },
+        {"4101": 10, "4102": 2.5, "anon_x7Kq2": 8.5, "4104": 0, "4105": 10},
+    ),
+    "moodle": (
+        {
+            "Ada Okafor_5101_assignsubmission_file/solution.py": RIGHT,
+            "Ada Okafor_5101_assignsubmission_onlinetext/onlinetext.html": "<html>Hello</html>",
+            "José Núñez_5102_assignsubmission_file_/solution.py": GREEDY,
+            "Mei Chen_5103_assignsubmission_file_solution.py": NEARLY,
+            "Participant_5104_assignsubmission_file/solution.py": RIGHT,
+        },
+        {"5101": 10, "5102": 2.5, "5103": 8.5, "5104": 10},
+    ),
+    "blackboard": (
+        {
+            ATTEMPT.format("aokafor", 3) + "_solution.py": RIGHT,
+            ATTEMPT.format("aokafor", 4) + "_nim.py": GREEDY,
+            ATTEMPT.format("aokafor", 4) + ".txt": "Name: Ada Okafor (aokafor)\n",
+            ATTEMPT.format("aokafor", 5) + ".txt": "Name: Ada Okafor (aokafor)\nComments: hi",
+            ATTEMPT.format("m_chen", 3) + "_work.zip": zipped({"solution.py": NEARLY}),
+        },
+        {"aokafor": 2.5, "m_chen": 8.5},
+    ),
+    "brightspace": (
+        {
+            "20311-7788 - Ada Okafor - Mar 4, 2026 1158 PM/solution.py": RIGHT,
+            "20311-7788 - Ada Okafor - Mar 4, 2026 1230 AM/solution.py": GREEDY,
+            "20312-7788 - José Núñez - Mar 4, 2026 105 PM - solution.py": RIGHT,
+            "20312-7788 - José Núñez - Mar 4, 2026 300 PM - solution.py": NEARLY,
+            "index.html": "<html></html>",
+        },
+        {"20311": 10, "20312": 8.5},
+    ),
+    "gradescope": (
+        {
+            "assignment_9_export/submission_metadata.yml": METADATA,
+            "assignment_9_export/submission_7001/solution.py": RIGHT,
+            "assignment_9_export/submission_7002/solution.py": GREEDY,
+        },
+        {"004101": 10, "mei@example.edu": 10, "004102": 2.5},
+    ),
+}
+
+
+@pytest.mark.parametrize("as_zip", [False, True], ids=["folder", "zip"])
+@pytest.mark.parametrize("form", DOWNLOADS)
+def test_each_form_is_recognised_and_the_latest_attempt_counts(room, form, as_zip):
+    files, scores = DOWNLOADS[form]
+    room.hand_in(files, as_zip)
+    assert room.grade()["exercises"] == ["exercise-03"]
+    assert list(room.scores.items()) == sorted(scores.items())
+
+
+def test_the_readmes_command_grades_the_sample_class(tmp_path):
+    lines = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
+    words = next(line for line in lines if line.startswith("grade batch")).split()[1:]
+    result = run(*(tmp_path if word == "marks" else word for word in words))
+    assert result.status == 0
+    assert "2 no-move-when-lost" in result.words
+    header = (tmp_path / "grades.csv").read_text(encoding="utf-8").partition("\n")[0]
+    assert header.startswith("student_id,name,exercise,score,max_score,status,mistake,")
+    assert b"Sec A,6.00,17.00,60.00" in (tmp_path / "upload/gradebook.csv").read_bytes()
+
+
+def test_every_exercise_that_was_handed_in_is_graded(room):
+    room.hand_in(
+        {
+            "ada/a.py": reference(2),
+            "ada/b.py": reference(4),
+            "bo/solution.py": reference(4),
+            "cy/solution.py": reference(3),
+            "di/ex02.py": "def negamax(:",
+            "ed/work.pdf": b"%PDF-1.4",
+        }
+    )
+    room.grade()
+    found = room.by_exercise
+    assert found["ada"] == {2: 10, 3: "missing", 4: 10}
+    assert found["bo"] == {2: "missing", 3: "missing", 4: 10}
+    assert found["cy"][3] == 10
+    assert found["di"] == {2: "load_error", 3: "missing", 4: "missing"}
+    assert set(found["ed"].values()) == {"unreadable"}
+
+
+def test_a_helper_function_is_not_another_exercise(room):
+    helped = reference(2) + "def best_move(n):\n    return n % 4 if negamax(n) > 0 else 1\n"
+    room.hand_in({"ada.py": helped, "bo.py": RIGHT})
+    room.grade()
+    assert room.by_exercise == {"ada": {3: 10}, "bo": {3: 10}}
+
+
+EITHER = "def negamax(n, sign=1):\n    return 1 if n % 4 else -1\n"
+
+
+def test_a_file_for_either_of_two_exercises_is_never_a_silent_guess(room):
+    room.hand_in({"ada.py": EITHER})
+    assert "exercise-02 or exercise-04" in room.refusal()
+    room.hand_in({"bo.py": reference(2)})
+    room.grade()
+    assert room.by_exercise["ada"].keys() == {2}
+    assert "could also be for exercise-04" in room.attention("doubtful")["ada"]
+    room.hand_in({"cy.py": reference(4)})
+    book = "Name,Exercise 2,Exercise 4\nada,,\nbo,,\n"
+    assert room.fill(book) == book.replace("bo,", "bo,10").encode()
+    assert room.by_exercise["ada"] == {2: "unreadable", 4: "unreadable"}
+    room.grade("-e", 2)
+    assert room.by_exercise["ada"][2] > 5
+
+
+def test_attempts_at_different_exercises_do_not_replace_each_other(room):
+    name = "Exercise 0{}_ada_attempt_2026-03-0{}-10-00-00_solution.py"
+    room.hand_in({name.format(3, 1): RIGHT, name.format(1, 2): reference(1)})
+    room.grade()
+    assert room.by_exercise == {"ada": {1: 10, 3: 10}}
+    room.grade("-e", 3)
+    assert room.by_exercise == {"ada": {3: 10}}
+
+
+def declared_size(data, size):
+    """A zip whose last entry claims to unpack to `size` bytes."""
+    at = data.rindex(b"PK\x01\x02") + 24
+    return data[:at] + struct.pack("<I", size) + data[at + 4 :]
+
+
+def test_one_students_excess_costs_only_that_row(room):
+    link = zipfile.ZipInfo("solution.py")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    deep = zipped({"a.py": RIGHT})
+    for _ in range(3):
+        deep = zipped({"inner.zip": deep})
+    files = {
+        "ada.py": RIGHT,
+        "bomb.zip": declared_size(zipped({"solution.py": RIGHT}), 3 * 2**30),
+        "deep.zip": deep,
+        "escape.zip": zipped({"../../evil.py": RIGHT}),
+        "inside/../../evil.py": RIGHT,
+        "link.zip": zipped({link: "../../solutions/exercise-03/solution.py"}),
+        "long.py": RIGHT + "#" * 2**20,
+        "torn.zip": zipped({"solution.py": RIGHT})[:40],
+    }
+    room.hand_in(files, as_zip=True)
+    room.grade()
+    causes = {"bomb": "2 GB", "deep": "3 deep", "escape": "leaves", "inside": "leaves"}
+    causes |= {"link": "leaves", "long": "1 MB", "torn": "damaged"}
+    assert room.scores == {"ada": 10, **dict.fromkeys(causes, 0)}
+    assert all(words in room.attention("unreadable")[id] for id, words in causes.items())
+    assert not list(room.folder.parent.rglob("evil.py"))
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (lambda: zipped({"../ada.py": RIGHT}), "leaves the archive"),
+        (lambda: zipped({"/ada.py": RIGHT}), "leaves the archive"),
+        (lambda: declared_size(zipped({"ada.py": RIGHT}), 3 * 2**30), "2 GB"),
+        (lambda: zipped({str(n): "" for n in range(200_001)}), "200,000 entries"),
+        (lambda: zipped({"ada.py": RIGHT})[:-30], "damaged"),
+        (lambda: zipped({}), "no submissions"),
+        (lambda: b"<!doctype html>Please log in", "a web page"),
+        (lambda: zipped({"ada.py": "print(1)"}), "Name the exercise with -e"),
+    ],
+)
+def test_a_bad_download_is_refused_and_nothing_is_written(room, data, words):
+    room.source = write(room.folder / "download.zip", data()).name
+    assert words in room.refusal()
+    assert not room.out.exists()
+
+
+@linux_only
+def test_no_link_or_import_leads_to_anothers_work(room):
+    room.hand_in({"ada.py": RIGHT, "bo.py": "from ada import best_move", "di/notes.md": ""})
+    os.symlink("ada.py", room.folder / "class/cy.py")
+    os.symlink("../ada.py", room.folder / "class/di/solution.py")
+    os.mkfifo(room.folder / "class/ed.py")
+    room.grade()
+    assert room.scores == {"ada": 10, "bo": 0, "cy": 0, "di": 0, "ed": 0}

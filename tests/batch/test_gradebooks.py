@@ -1,0 +1,201 @@
+"""Each filled gradebook is compared byte for byte. `{a}` is a cell that takes a mark."""
+
+import zipfile
+from collections import defaultdict
+
+import pytest
+from classes import GREEDY, NEARLY, RIGHT, reference
+from support import write, zipped
+
+CANVAS_FILES = {
+    "okaforada_4101_880012_solution.py": RIGHT,
+    "núñezjosé_LATE_4102_880044_solution.py": NEARLY,
+    "chenmei_4103_880050_solution.py": RIGHT,
+    "stranger_4999_880051_solution.py": RIGHT,
+}
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Exercise 02 (5520),Exercise 03 (5521),Current Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,10.00,20.00,(read only)
+"Okafor, Ada",4101,S001,aokafor,"Sec ""A""\",1.00,{a},5.00
+"Núñez, José",4102,S002,jnunez,Sec A,,{b},
+"Chen, Mei",4103,S003,mchen,Sec A,,EX,
+"Silva, Davi",4104,S004,dsilva,Sec A,,8.50,
+"""
+MOODLE_FILES = {
+    "Ada Okafor_5101_assignsubmission_file/solution.py": RIGHT,
+    "José Núñez_5102_assignsubmission_file/solution.py": NEARLY,
+}
+MOODLE = (
+    '\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade",'
+    '"Grade can be changed","Last modified (submission)","Feedback comments"\n'
+    '"Participant 5101","Ada Okafor",ada@example.edu,Submitted,{a},100.00,Yes,-,"Two\nlines"\n'
+    '"Participant 5102","José Núñez",jose@example.edu,Submitted,{b},100.00,Yes,-,\n'
+)
+GERMAN = (
+    '\ufeffID,"Vollständiger Name",Status,Gruppe,Bewertung,Bestwertung,"Zuletzt geändert"\r\n'
+    'Teilnehmer/in5101,"Ada Okafor",Abgegeben,A,{a},"5,00",-\r\n'
+    'Teilnehmer/in5102,"José Núñez",Abgegeben,A,{b},"5,00",-\r\n'
+)
+SPANISH = (
+    "\ufeffIdentificador;Estado;Calificación;Calificación máxima;Comentarios\n"
+    "Participante5101;Enviado;{a};10,00;\nParticipante5102;Enviado;{b};10,00;\n"
+)
+BLIND_FILES = {
+    "Participante_5101_assignsubmission_file/solution.py": RIGHT,
+    "Participante_5102_assignsubmission_file/solution.py": NEARLY,
+}
+BLACKBOARD_FILES = {
+    "Exercise 03_aokafor_attempt_2026-03-04-23-58-01_solution.py": RIGHT,
+    "Exercise 03_m_chen_attempt_2026-03-03-10-15-44_work.zip": zipped({"a.py": NEARLY}),
+}
+BLACKBOARD = (
+    '\ufeff"Last Name"\t"First Name"\t"Username"\t"Total [Total Pts: up to 10 Score] |664600"'
+    '\t"Exercise 03 [Total Pts: 10 Score] |664617"\r\n'
+    '"Okafor"\t"Ada"\t"aokafor"\t""\t"{a}"\r\n"Chen"\t"Mei"\t"m_chen"\t""\t"{b}"\r\n'
+)
+BRIGHTSPACE_FILES = {
+    "20311-7788 - Ada Okafor - Mar 4, 2026 1158 PM/solution.py": RIGHT,
+    "20312-7788 - Jose Nunez - Mar 4, 2026 105 PM - solution.py": NEARLY,
+}
+BRIGHTSPACE = (
+    "OrgDefinedId,Username,Last Name,First Name,Exercise 03 Points Grade <Numeric MaxPoints:30>,"
+    "End-of-Line Indicator\r\n#004101,#aokafor,Okafor,Ada,{a},#\r\n#004102,#jn,Núñez,José,{b},#"
+)
+BARE = BRIGHTSPACE.replace(" <Numeric MaxPoints:30>", "").replace("#0", "0").replace("#a", "a")
+SEMICOLONS = CANVAS.replace(",", ";").replace("; ", ", ").replace(".", ",")
+PLAIN_FILES = {"nim-aokafor/a.py": RIGHT, "nim-jnunez/a.py": NEARLY}
+FORMS = {
+    "canvas": (CANVAS_FILES, CANVAS, "utf-8", "20.00", "17.00"),
+    "canvas, BOM": (CANVAS_FILES, CANVAS.replace("\n", "\r\n"), "utf-8-sig", "20.00", "17.00"),
+    "canvas, semicolons": (CANVAS_FILES, SEMICOLONS, "utf-8", "20,00", "17,00"),
+    "canvas, saved again": (
+        CANVAS_FILES,
+        "sep=;\n;;;;;;;\n" + SEMICOLONS.replace(",00", "") + "\n;;;;;;;\n",
+        "cp1252",
+        "20",
+        "17",
+    ),
+    "canvas, clones": (PLAIN_FILES, CANVAS, "utf-8", "20.00", "17.00"),
+    "moodle": (MOODLE_FILES, MOODLE, "utf-8", "100.00", "85.00"),
+    "moodle, German": (MOODLE_FILES, GERMAN, "utf-8", '"5,00"', '"4,25"'),
+    "moodle, blind": (BLIND_FILES, SPANISH, "utf-8", "10,00", "8,50"),
+    "blackboard": (BLACKBOARD_FILES, BLACKBOARD, "utf-16-le", "10", "8.5"),
+    "blackboard, csv": (BLACKBOARD_FILES, BLACKBOARD.replace("\t", ","), "utf-8", "10", "8.5"),
+    "brightspace": (BRIGHTSPACE_FILES, BRIGHTSPACE, "utf-8", "30", "25.5"),
+    "brightspace, bare": (BRIGHTSPACE_FILES, BARE, "utf-8", "10", "8.5"),
+    "own list": (PLAIN_FILES, "Username,Nim\raokafor,{a}\rjnunez,{b}\r", "utf-8", "10", "8.5"),
+}
+
+
+def blank(template):
+    return template.format_map(defaultdict(str))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_copy_differs_only_in_the_marks(room, form):
+    files, template, encoding, a, b = FORMS[form]
+    room.hand_in(files)
+    filled = room.fill(blank(template).encode(encoding), name="gc export.xls")
+    assert filled == template.format(a=a, b=b).encode(encoding)
+
+
+def test_whatever_was_not_simply_filled_in_is_listed(room):
+    room.hand_in(CANVAS_FILES)
+    room.fill(CANVAS.format(a="3.00", b=""))
+    assert room.attention("unmatched").keys() == {"4999"}
+    assert room.attention("missing").keys() == {"4104"}
+    assert "held 3.00, which was replaced by 20" in room.attention("gradebook")["4101"]
+    assert '"EX", which was kept' in room.attention("gradebook")["4103"]
+    assert room.column("name")["4102"] == "Núñez, José"
+
+
+def test_zeros_for_missing_work_wait_until_all_is_matched(room):
+    room.hand_in(CANVAS_FILES)
+    write(room.out / "policy.yaml", "missing: zero")
+    book = CANVAS + "A,4105,,,,,{c},\nB,4106,,,,,{d},\n"
+    assert room.fill(blank(book)).decode() == book.format(a="20.00", b="17.00", c="", d="")
+    write(room.out / "matches.csv", "student_id,gradebook_id\n4999,4106\n")
+    assert room.fill(blank(book)).decode() == book.format(a="20.00", b="17.00", c="0.00", d="20.00")
+
+
+def test_a_moodle_groups_number_is_never_a_participants(room):
+    room.hand_in(
+        {
+            "Owls_5101_assignsubmission_file/solution.py": NEARLY,
+            "Larks_5102_assignsubmission_file/solution.py": RIGHT,
+        }
+    )
+    book = (
+        "Identifier,Full name,Status,Group,Grade,Maximum Grade\n"
+        "Participant 5101,Ada Okafor,-,Wrens,,10\nParticipant 5102,Mei Chen,-,Owls,{a},10\n"
+        "Participant 5103,Ren Tanaka,-,Owls,{a},10\n"
+    )
+    assert room.fill(blank(book)).decode() == book.format(a="8.5")
+    assert room.attention("unmatched").keys() == {"5102"}
+
+
+def test_moodle_gets_its_feedback_zip(room):
+    room.hand_in(MOODLE_FILES)
+    room.fill(blank(MOODLE) + "Participant 5103,Mei Chen,,,,100.00,Yes,-,\n")
+    with zipfile.ZipFile(room.out / "upload/moodle-feedback.zip") as archive:
+        assert archive.namelist() == [name[:-11] + "feedback.html" for name in MOODLE_FILES]
+        assert archive.read(archive.namelist()[1]) == room.files["reports/5102.html"]
+
+
+def test_two_people_of_one_name_are_listed_until_the_teacher_decides(room):
+    room.hand_in(BRIGHTSPACE_FILES)
+    book = BRIGHTSPACE + "\r\n#004103,#aokafor2,Okafor,Ada,{c},#"
+    assert room.fill(blank(book)).decode() == book.format(a="", b="25.5", c="")
+    assert "(aokafor) or Ada Okafor (aokafor2)" in room.attention("unmatched")["20311"]
+    write(room.out / "matches.csv", "student_id;gradebook_id\n20311;4103\n")
+    assert room.fill(blank(book)).decode() == book.format(a="", b="25.5", c="30")
+
+
+def test_two_submissions_for_one_person_fill_nothing(room):
+    room.hand_in({"Ada Okafor.py": RIGHT, "okafor_ada.py": GREEDY})
+    assert room.fill(blank(CANVAS)).decode() == blank(CANVAS)
+    assert len(room.attention("unmatched")) == 2
+
+
+TWO = "Student,ID,{} (1),{} (2)\nPoints Possible,,100,100\nAda,ada,{}\nBo,bo,{}\n"
+
+
+@pytest.mark.parametrize(
+    ("titles", "options", "ada", "bo"),
+    [
+        (("Ex 3: Nim", "Minimax"), (), "85,100", "25"),
+        (("A", "B"), ("--column", "b"), ",92.5", ",12.5"),
+        (("A", "B"), ("-e", 3, "--column", "B (2)"), ",85", ",25"),
+        (("A", "B"), ("-e", 1, "--column", "B", "-e", 3, "--column", "A"), "85,100", "25"),
+    ],
+)
+def test_which_column_takes_what(room, titles, options, ada, bo):
+    room.hand_in({"ada/a.py": NEARLY, "ada/b.py": reference(1), "bo/a.py": GREEDY})
+    room.hand_in({"cy.py": reference(1)})
+    filled = room.fill(TWO.format(*titles, "", ""), *options)
+    assert filled.decode() == TWO.format(*titles, ada, bo)
+
+
+@pytest.mark.parametrize(
+    ("book", "options", "words"),
+    [
+        (TWO.format("A", "B", "", ""), (), 'Choose with --column from: "A (1)", "B (2)"'),
+        (TWO.format("Nim", "B", "", ""), ("--column", "Nimm"), 'Did you mean "Nim"'),
+        ("Student,ID,Exercise 04 (1)\nAda,1,", (), "named for exercise-04"),
+        (TWO.format("A", "B", "8,5,1", ""), (), "book.csv:3: this row has 5 cells"),
+        (TWO.format("A", "B", '"8', ""), (), "book.csv:3: a quotation mark"),
+        (blank(BLACKBOARD).replace("10 Score] |664617", "10 Letter] |1"), (), "primary display"),
+        ("Student,ID,Section\nAda,1,A", (), "no column for points"),
+        ("one,two\n1,2", (), "not the header of"),
+        ("", (), "empty"),
+        (zipped({"[Content_Types].xml": ""}), (), "Save it as CSV"),
+        (blank(BLACKBOARD).encode("utf-16-le")[:-1], (), "cut short"),
+    ],
+    ids=range(11),
+)
+def test_a_fault_is_named_before_anything_is_graded(room, book, options, words):
+    room.hand_in({"ada.py": RIGHT})
+    write(room.folder / "book.csv", book if isinstance(book, bytes) else book.encode())
+    assert words in room.refusal("--gradebook", "book.csv", *options)
+    assert not room.out.exists()

@@ -1,0 +1,139 @@
+import os
+from datetime import datetime
+from fractions import Fraction
+
+import pytest
+from classes import GREEDY, RIGHT
+from support import write
+
+from grader.batch.policy.rules import Rules
+from grader.times import parse_time
+
+DUE = "due: 2026-03-04 23:59\ntimezone: America/New_York\npenalty_percent: 10\n"
+
+
+def at(times):
+    return {f"Nim_{id}_attempt_2026-03-{time}_a.py": RIGHT for id, time in times.items()}
+
+
+def test_lateness_extensions_and_overrides_need_no_regrade(room):
+    late = dict.fromkeys(["cy", "di", "ed", "flo"], "06-12-00-00")
+    room.hand_in(at({"ada": "04-23-59-59", "bo": "05-00-00-00", **late}))
+    room.grade()
+    assert "no due date" in room.attention("lateness")[None]
+    policy = {
+        "policy.yaml": DUE,
+        "extensions.csv": "student_id,exercise,until\ndi,,2026-03-06\ned,3,1 day\n",
+        "overrides.csv": "student_id,exercise,score,reason\nflo,exercise-03,9.5,Was in hospital\n",
+    }
+    for name, text in policy.items():
+        write(room.out / name, text)
+    assert room.grade()["graded"] == 0
+    expected = {"ada": 10, "bo": 9, "cy": 8, "di": 10, "ed": 9, "flo": 9.5}
+    assert room.scores == expected
+    assert set(room.column("raw_score").values()) == {"10"}
+    assert [id for id, late in room.column("late").items() if late == "no"] == ["ada", "di"]
+    assert room.column("submitted")["bo"] == "2026-03-05 00:00:00-05:00"
+    assert room.column("note")["flo"] == "Override: Was in hospital"
+    assert b"hospital" not in room.files["reports/flo.html"]
+    assert b"9.5 / 10" in room.files["reports/flo.html"]
+    assert b"late, which cost 2." in room.files["reports/cy.html"]
+    assert room.grade("--regrade")["graded"] == 6
+    assert room.scores == expected
+    assert {name: room.files[name].decode() for name in policy} == policy
+
+
+@pytest.mark.parametrize(
+    ("rules", "time", "steps"),
+    [
+        ({}, "2026-03-08 04:59:30Z", 0),
+        ({}, "2026-03-08 05:00Z", 1),
+        ({}, "2026-03-08 23:59", 1),  # The clocks go forward that night.
+        ({}, "2026-03-09 00:00", 2),
+        ({"penalty_per": "hour"}, "2026-03-08 03:30", 3),
+        ({"penalty_per": "once"}, "2026-04-01", 1),
+        ({"grace_minutes": 15}, "2026-03-08 00:14", 0),
+        ({"grace_minutes": 15}, "2026-03-08 00:15", 1),
+    ],
+)
+def test_steps_of_lateness(rules, time, steps):
+    rules = Rules(timezone="America/New_York", **rules)
+    assert rules.steps_late(parse_time(time), datetime(2026, 3, 7, 23, 59)) == steps
+
+
+@pytest.mark.parametrize(
+    ("rules", "cost"),
+    [({}, 3), ({"penalty_of": "maximum"}, 4), ({"penalty_cap_percent": Fraction(50)}, 2)],
+)
+def test_the_penalty(rules, cost):
+    assert (
+        Rules(penalty_percent=Fraction(25), **rules).penalty(3, Fraction(4), Fraction(10)) == cost
+    )
+
+
+def test_a_late_mark_without_a_time_is_one_step_and_is_listed(room):
+    room.hand_in({"a_1_11_a.py": RIGHT, "b_LATE_2_12_a.py": RIGHT, "c_LATE_3_13_a.py": RIGHT})
+    write(room.out / "policy.yaml", DUE)
+    write(room.out / "extensions.csv", "student_id,until\n3,2 days\n")
+    room.grade()
+    assert room.scores == {"1": 10, "2": 9, "3": 10}
+    assert room.attention("lateness").keys() == {"2", "3"}
+
+
+def test_file_times_are_never_used(room):
+    room.hand_in({"ada.py": RIGHT})
+    os.utime(room.folder / "class/ada.py", (2e9, 2e9))
+    write(room.out / "policy.yaml", DUE)
+    assert "no times and no late marks" in room.run().words
+    assert (room.scores, room.column("late")) == ({"ada": 10}, {"ada": "unknown"})
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "\ufeffStudent ID;Exercise;Score;Reason\r\n;;;\r\n4101;3;7,5;Déjà vu\r\n\r\n".encode(),
+        "student_id\texercise\tscore\treason\r\n004101\t\t7.50\tDéjà vu\r\n".encode("utf-16"),
+        'reason,score,student_id,\rDéjà vu,"7,5", 4101 ,\r'.encode("cp1252"),
+    ],
+    ids=["semicolons", "utf-16", "cp1252"],
+)
+def test_overrides_saved_by_a_spreadsheet_read_the_same(room, data):
+    room.hand_in({"004101.py": GREEDY})
+    write(room.out / "overrides.csv", data)
+    room.grade()
+    (row,) = room.rows
+    assert (row["score"], row["raw_score"], row["note"]) == ("7.5", "2.5", "Override: Déjà vu")
+
+
+HEADER = "student_id,exercise,score,reason\n"
+
+
+def test_an_override_for_nobody_is_listed(room):
+    room.hand_in({"ada.py": GREEDY})
+    write(room.out / "overrides.csv", HEADER + "adda,3,5,Typo")
+    room.grade()
+    assert "overrides.csv:2 was not applied" in room.attention("unmatched")[None]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("overrides.csv", HEADER + "ada,3,11,Extra", ":2: 11 is more than the 10 points"),
+        ("overrides.csv", HEADER + "ada,3,A,Good", ":2: the score must be a number"),
+        ("overrides.csv", HEADER + "ada,3,5,", ":2: an override needs a reason"),
+        ("overrides.csv", HEADER + "ada,3,7,5,Why", ":2: this row has 5 cells"),
+        ("overrides.csv", HEADER + "ada,99,5,Why", ':2: There is no exercise "99"'),
+        ("overrides.csv", HEADER + "ada,3,5,A\n\nADA,3,6,B", ":4: ADA already has another row"),
+        ("overrides.csv", "ada,3,5,Why", ':1: there is no column "student_id"'),
+        ("extensions.csv", "student_id,until\nada,3/6/2026", "Write the year first"),
+        ("policy.yaml", "due: 2026-03-04", ":1: a due date needs a zone"),
+        ("policy.yaml", "timezone: Berlin", 'Did you mean "Europe/Berlin"'),
+        ("policy.yaml", DUE + "penalty: 5", ':4: unknown key "penalty"'),
+        ("policy.yaml", "format: 2", "Upgrade Plygrade"),
+    ],
+)
+def test_a_fault_in_the_policy_is_named(room, name, text, words):
+    room.hand_in({"ada.py": RIGHT})
+    write(room.out / name, text)
+    assert words in room.refusal()
+    assert room.files == {name: text.encode()}
