@@ -4,6 +4,8 @@ import os
 import sys
 from collections.abc import Iterable
 
+NEAR = 0.75
+
 
 class UsageError(Exception):
     """A wrong call or an invalid course. The message names the cause and the fix."""
@@ -29,7 +31,7 @@ def describe_failure(error: Exception) -> str:
     )
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def nearest(word: str, choices: Iterable[str], likeness: float = NEAR) -> str | None:
     """The choice that `word` is most likely a slip for, if there is one."""
     import difflib
 
@@ -37,7 +39,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
         return name.lower().replace("_", "").replace("-", "")
 
     folded = {fold(choice): choice for choice in choices}
-    matches = difflib.get_close_matches(fold(word), folded, n=1, cutoff=0.75)
+    matches = difflib.get_close_matches(fold(word), folded, n=1, cutoff=likeness)
     return folded[matches[0]] if matches else None
 
 

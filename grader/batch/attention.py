@@ -1,6 +1,6 @@
 """Which marks a teacher should look at before giving them out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from grader.batch.model import Mark, Notice, Topic
 from grader.batch.sorting import Work
@@ -8,9 +8,16 @@ from grader.batch.sorting import Work
 
 def about(mark: Mark, work: Work, is_excused: bool) -> Iterator[Notice]:
     """An override means that the teacher has looked already."""
-    if mark.override is None and not (is_excused and mark.is_missing):
-        for topic, message in _reasons(mark, work):
-            yield Notice(topic, message, mark.student, mark.exercise)
+    if mark.override is not None or (mark.is_missing and (is_excused or not work.is_assigned)):
+        return
+    for topic, message in _reasons(mark, work):
+        yield Notice(topic, message, mark.student, mark.exercise)
+
+
+def about_class(marks: Sequence[Mark]) -> Iterator[Notice]:
+    earning = {mark.exercise for mark in marks if mark.result.score != 0}
+    for id in sorted({mark.exercise for mark in marks} - earning):
+        yield Notice("doubtful", f"Nobody earned a point for {id}. Is it the right exercise?")
 
 
 def _reasons(mark: Mark, work: Work) -> Iterator[tuple[Topic, str]]:

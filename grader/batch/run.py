@@ -1,6 +1,5 @@
 """A batch from start to end. Every fault in what the teacher gave is found before grading."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -51,7 +50,7 @@ def run_batch(request: Request, progress: Callable[[int], Callable[[], None]]) -
     """`progress` is given the number of steps, and gives what to call after each."""
     out, course = request.out, request.course
     folder.check(out, request.source, request.gradebook)
-    download = read_download(request.source, course, [Path(os.path.realpath(out))])
+    download = read_download(request.source, course, folder.all_in(request.source, out))
     book = read_gradebook(request.gradebook) if request.gradebook else None
     works, targets = _sort(request, download, book)
     roster = take_roster(download.deliveries, book, out)
@@ -73,8 +72,9 @@ def run_batch(request: Request, progress: Callable[[int], Callable[[], None]]) -
 
         notices = [*roster.notices, *_about_marks(marks, works, roster, targets)]
         notices += [*sorted(policy.notices, key=repr), *policy.gaps(marks)]
+        notices += attention.about_class(marks)
         notices += _about_download(download, blanks)
-        filled = _fill(book, targets, roster, marks, policy) if book else None
+        filled = _fill(book, targets, roster, marks, policy, works) if book else None
         notices += filled.notices if filled else []
         outcome = Outcome(download.name, download.system, blanks, marks, notices)
         # Only now: each library in this process makes every fork of it slower.
@@ -101,7 +101,9 @@ def _sort(
 
 def _whole_class(works: Sequence[Work], roster: Roster) -> list[Work]:
     named = [replace(work, student=roster.shown[work.student]) for work in works]
-    return named + [Work(student, works[0].exercise) for student in roster.absent]
+    return named + [
+        Work(student, works[0].exercise, works[0].is_assigned) for student in roster.absent
+    ]
 
 
 def _require_confinement(course: Course) -> None:
@@ -138,7 +140,7 @@ def _about_marks(
 
 def _about_download(download: Download, blanks: Mapping[str, Result]) -> list[Notice]:
     notices = []
-    if ignored := [name for name in download.ignored if name != "index.html"]:
+    if ignored := download.ignored:
         listed = ", ".join(ignored[:10]) + (", ..." if len(ignored) > 10 else "")
         notices.append(Notice("files", f"These were taken to be nobody's work: {listed}."))
     if gaps := next(iter(blanks.values())).gaps:
@@ -147,10 +149,16 @@ def _about_download(download: Download, blanks: Mapping[str, Result]) -> list[No
 
 
 def _fill(
-    book: Gradebook, targets: Targets, roster: Roster, marks: Sequence[Mark], policy: Policy
+    book: Gradebook,
+    targets: Targets,
+    roster: Roster,
+    marks: Sequence[Mark],
+    policy: Policy,
+    works: Mapping[str, Sequence[Work]],
 ) -> Filled:
     wants_zeros = policy.rules.missing == "zero"
-    filled = fill(book, targets, roster.people, marks, wants_zeros and roster.all_matched)
+    extras = {id for id, own in works.items() if not own[0].is_assigned}
+    filled = fill(book, targets, roster.people, marks, extras, wants_zeros and roster.all_matched)
     if wants_zeros and not roster.all_matched:
         held = f"{RULES} asks for zeros for missing work. They wait until all work is matched."
         filled.notices.append(Notice("gradebook", held))

@@ -1,6 +1,7 @@
 """Sorts a download into each student's work for each exercise."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,8 @@ class Work:
 
     student: Student
     exercise: Exercise
+    is_assigned: bool = True
+    """False where only a few handed the exercise in, and the teacher did not name it."""
     delivery: Delivery | None = None
     paths: tuple[str, ...] = ()
     """The files that may be the answer. If there are none, any may be."""
@@ -43,6 +46,8 @@ class _Attempt:
     routes: Sequence[Route] = ()
     titled: frozenset[str] = frozenset()
     """The exercises that the LMS's assignment is named for."""
+    code: frozenset[str] = frozenset()
+    """The paths of its Python files."""
 
 
 def sort_work(
@@ -62,8 +67,12 @@ def sort_work(
         for student, deliveries in download.deliveries.items()
     }
     ids = set(chosen) or _handed_in(list(attempts.values()), router, download, titles)
+    assigned = ids if chosen else _assigned(list(attempts.values()), ids)
     return {
-        id: [_work(student, exercise, own, ids, chosen) for student, own in attempts.items()]
+        id: [
+            _work(Work(student, exercise, id in assigned), own, ids, bool(chosen))
+            for student, own in attempts.items()
+        ]
         for id, exercise in exercises.items()
         if id in ids
     }
@@ -85,14 +94,16 @@ def _examine(
 ) -> list[_Attempt]:
     attempts = []
     for delivery in deliveries:
-        routes: Sequence[Route] = ()
+        attempt = _Attempt(delivery, titled=frozenset(router.titled([delivery.title])))
         # Whatever goes wrong here goes wrong again in `fetch`, where it becomes the student's row.
         with contextlib.suppress(Exception):
             files = unzipped(delivery.files(), course)
             if not files:
                 continue  # An attempt with only a comment replaces nothing.
             routes = router.routes(files, [delivery.title, *titles])
-        attempts.append(_Attempt(delivery, routes, frozenset(router.titled([delivery.title]))))
+            code = frozenset(file.path for file in files if file.name.endswith(".py"))
+            attempt = replace(attempt, routes=routes, code=code)
+        attempts.append(attempt)
     return attempts or [_Attempt(deliveries[0])]
 
 
@@ -130,28 +141,47 @@ def _handed_in(
     )
 
 
-def _work(
-    student: Student,
-    exercise: Exercise,
-    attempts: Sequence[_Attempt],
-    graded: set[str],
-    chosen: Sequence[str],
-) -> Work:
-    """The latest attempt counts, unless it is only for other exercises."""
-    fallback = None
-    for attempt in attempts:
-        work = Work(student, exercise, attempt.delivery, has_earlier=attempt is not attempts[-1])
-        routes = [route for route in attempt.routes if exercise.id in route.exercises]
+def _assigned(students: Sequence[Sequence[_Attempt]], ids: set[str]) -> set[str]:
+    """What most of the class answered. One student's old file sets nobody an exercise."""
+    counts = Counter(
+        id
+        for attempts in students
+        for id in {id for route in _answers(attempts) for id in route.exercises & ids}
+    )
+    return {id for id in counts if counts[id] * 2 > max(counts.values())} or ids
+
+
+def _work(work: Work, attempts: Sequence[_Attempt], graded: set[str], is_told: bool) -> Work:
+    """The latest attempt counts, unless it is only for other exercises, or only adds to one."""
+    id, fallback = work.exercise.id, None
+    for attempt, earlier in zip(attempts, [*attempts[1:], None], strict=True):
+        own = replace(work, delivery=attempt.delivery, has_earlier=earlier is not None)
+        routes = [route for route in attempt.routes if id in route.exercises]
         answers = [route for route in routes if not route.is_helper]
-        is_due = exercise.id in (attempt.titled or graded)
+        is_due = id in (attempt.titled or graded)
         if answers or (routes and is_due and len(graded) == 1):
-            return _routed(work, answers or routes, graded, is_told=bool(chosen))
-        if routes:  # A function that serves another answers its own exercise if nothing else does.
-            fallback = fallback or _routed(work, routes, graded, is_told=bool(chosen))
-        elif not attempt.routes and is_due:
-            return fallback or work
+            return _routed(own, answers or routes, graded, is_told)
+        if routes and work.is_assigned:
+            # A function that serves another answers its own exercise if nothing else does.
+            fallback = fallback or _routed(own, routes, graded, is_told)
+        elif earlier and is_due and _adds_to(attempt, earlier):
+            both = Delivery(earlier.delivery.uploads + attempt.delivery.uploads)
+            rest = attempts[attempts.index(earlier) + 1 :]
+            work = _work(work, [replace(earlier, delivery=both), *rest], graded, is_told)
+            doubt = (
+                f"The latest upload, {min(attempt.code)}, holds no answer. An earlier one counts."
+            )
+            return replace(work, doubts=(*work.doubts, doubt)) if work.delivery else work
+        elif id in attempt.titled or (not attempt.routes and is_due):
+            return fallback or own
     # With one exercise, whatever was handed in is graded as it would be alone.
-    return fallback or Work(student, exercise, attempts[0].delivery if len(graded) == 1 else None)
+    return fallback or replace(work, delivery=attempts[0].delivery if len(graded) == 1 else None)
+
+
+def _adds_to(later: _Attempt, earlier: _Attempt) -> bool:
+    """Whether an upload is only more code, such as a helper, beside an earlier answer."""
+    is_more = later.code and not later.code & earlier.code
+    return bool(is_more and earlier.routes and not later.routes)
 
 
 def _routed(work: Work, routes: Sequence[Route], graded: set[str], is_told: bool) -> Work:

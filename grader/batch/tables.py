@@ -18,7 +18,7 @@ from grader.submissions import kinds
 _MAX_BYTES = 50 * 2**20
 _SEPARATORS = ",;\t"
 _QUOTED = r' *"[^"]*(?:""[^"]*)*" *'
-_NUMBER = re.compile(r"([-+]?)(\d{0,12})(?:[.,](\d{0,20}))?", re.ASCII)
+_NUMBER = re.compile(r"([-+]?)(\d{0,12})(?:[.,](\d{0,20}))?([eE][-+]?\d\d?)?", re.ASCII)
 _THOUSANDS = re.compile(r"\d{1,3}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?!\1)[.,]\d+")
 
 
@@ -59,6 +59,12 @@ class Table:
         self.header = lines[0] if lines else Line(1, 0, [])
         self.lines = lines[1:]
         """Those below the header that are not empty."""
+        if (
+            len(lines) > 1
+            and sum(map(bool, lines[0].cells)) == 1
+            and len(lines[0].raw) < len(lines[-1].raw)
+        ):
+            self.fail(self.header, "the first row must hold the columns' names. Remove any title.")
         for line in self.lines:
             if any(line.cells[len(self.header.raw) :]):
                 self.fail(
@@ -145,4 +151,4 @@ def parse_number(text: str) -> Fraction | None:
     found = _NUMBER.fullmatch(text)
     if not found or not (found[2] or found[3]):
         return None
-    return Fraction(f"{found[1]}{found[2] or 0}.{found[3] or 0}")
+    return Fraction(f"{found[1]}{found[2] or 0}.{found[3] or 0}{found[4] or ''}")

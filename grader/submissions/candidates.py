@@ -130,7 +130,10 @@ def choose(
         found = python
     if len(found) == 1:
         return found[0], []
-    return _settle(_prefer(found, lambda each: exercise.id in named[each.file.path]))
+    # A file that is named for the exercise gives way only to one that is known to be later.
+    orders = [each.file.order for each in found if each.file in ours]
+    last = max(orders, default=-1)
+    return _settle([each for each in found if each.file in ours or each.file.order > last])
 
 
 def _settle(found: list[Candidate]) -> tuple[Candidate, list[str]]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.outline import Definition, outline, parse
-from grader.errors import nearest
+from grader.errors import NEAR, nearest
 from grader.submissions.candidates import defined_in, exercises_named, read_sources
 from grader.submissions.files import File
 from grader.submissions.model import Rejected, Source
@@ -33,8 +33,11 @@ class _Text:
         defined = defined_in(source)
         self.functions = {name: name for name in wanted if name in defined}
         """From each wanted name to the one that the student gave it."""
-        if not self.functions and len(defined) < 100:
-            self.functions = {name: own for own in defined if (name := nearest(own, wanted))}
+        # Beside an exact name, only a slip of case or underscores counts: `bestMove`.
+        likeness = 1.0 if self.functions else NEAR
+        for own in sorted(defined - set(wanted))[:100]:
+            if name := nearest(own, wanted, likeness):
+                self.functions.setdefault(name, own)
 
     @cached_property
     def _tree(self) -> ast.Module | None:
@@ -61,12 +64,12 @@ class _Text:
             if isinstance(node, (ast.FunctionDef, ast.ClassDef))
         }
         reached: set[str] = set()
-        pending = list(others)
+        pending = [self.functions[other] for other in others]
         while pending:
             new = uses.get(pending.pop(), set()) - reached
             reached |= new
             pending += new
-        return name in reached
+        return self.functions[name] in reached
 
 
 class Router:
@@ -98,8 +101,20 @@ class Router:
             if text and text.functions and not ids & answered:
                 routes += self._by_content(text, texts, titles, ids)
             else:
-                routes += (Route(file.path, frozenset({id}), self._begun(text, id)) for id in ids)
+                routes += (self._by_name(file, text, id) for id in ids)
         return routes
+
+    def _by_name(self, file: File, text: _Text | None, id: str) -> Route:
+        route = Route(file.path, frozenset({id}), self._begun(text, id))
+        for name in text.functions if text else ():
+            if (
+                text
+                and id in self._wanting[name]
+                and id not in (ids := self._narrow(text, name, ()))
+            ):
+                doubt = f"{file.path} is named for {id}, but its {name} looks like {min(ids)}'s."
+                return replace(route, doubt=doubt)
+        return route
 
     def _begun(self, text: _Text | None, id: str) -> bool:
         if text is None:

@@ -63,6 +63,23 @@ DOWNLOADS = {
         },
         {"4101": 10, "4102": 2.5, "anon_x7Kq2": 8.5, "4104": 0, "4105": 10},
     ),
+    "canvas, in parts": (
+        {
+            "submissions.zip": zipped({"a_11_801_ex03.py": GREEDY, "b_12_802_a.py": NEARLY}),
+            "late/a_LATE_11_809_solution.py": RIGHT,
+            "late/notes.txt": "For Monday",
+        },
+        {"11": 10, "12": 8.5},
+    ),
+    "by exercise": ({"ex3/ada.py": RIGHT, "ex3/bo.py": GREEDY}, {"ada": 10, "bo": 2.5}),
+    "brightspace, French": (
+        {
+            "1-7 - Jean - 28 févr. 2026 13 h 05/a.py": GREEDY,
+            "1-7 - Jean - 4 mars 2026 9 h 05/a.py": "from b import K\n" + RIGHT.replace("4", "K"),
+            "1-7 - Jean - 4 mars 2026 9 h 06/b.py": "K = 4",
+        },
+        {"1": 10},
+    ),
     "moodle": (
         {
             "Ada Okafor_5101_assignsubmission_file/solution.py": RIGHT,
@@ -142,6 +159,19 @@ def test_every_exercise_that_was_handed_in_is_graded(room):
     assert found["cy"][3] == 10
     assert found["di"] == {2: "load_error", 3: "missing", 4: "missing"}
     assert set(found["ed"].values()) == {"unreadable"}
+
+
+def test_a_folder_per_exercise(room):
+    room.hand_in({"ex2/ada.py": EITHER, "ex2/bo.py": reference(2), "ex4/bo.py": reference(4)})
+    room.grade()
+    assert (room.by_exercise["bo"], room.by_exercise["ada"][4]) == ({2: 10, 4: 10}, "missing")
+
+
+def test_a_wrong_name_or_a_wrong_option_is_pointed_out(room):
+    room.hand_in({"ada/ex2.py": reference(4)})
+    room.grade()
+    assert "looks like exercise-04's" in room.attention("doubtful")["ada"]
+    assert "Nobody earned a point" in room.attention("doubtful")[None]
 
 
 def test_a_helper_function_is_not_another_exercise(room):

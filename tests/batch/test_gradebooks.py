@@ -158,6 +158,24 @@ def test_two_submissions_for_one_person_fill_nothing(room):
     assert len(room.attention("unmatched")) == 2
 
 
+def test_one_students_stray_file_replaces_no_mark_of_another_exercise(room):
+    helped = reference(2) + "def best_move(n):\n    return n % 4 if negamax(n) > 0 else 1\n"
+    room.hand_in({f"{name}/a.py": helped for name in ("ada", "bo", "cy")})
+    room.hand_in({"cy/old.py": "def negamax(sticks): return 1"})
+    room.hand_in({"di/a.py": helped.replace("best_move", "bestMove")})
+    book = "Name,Exercise 2,Exercise 3\nada,6,{a}\nbo,,{a}\ncy,9,{a}\ndi,6,{b}\n"
+    assert room.fill(blank(book)).decode() == book.format(a="10", b="0")
+    assert "name it with -e" in room.attention("gradebook")["cy"]
+    assert b"There is a bestMove" in room.files["reports/di.html"]
+
+
+def test_the_worksheet_of_another_assignment_is_not_filled(room):
+    room.hand_in(MOODLE_FILES)
+    book = blank(MOODLE).replace(" 510", " 710")
+    assert room.fill(book).decode() == book
+    assert "another assignment" in room.attention("unmatched")["5101"]
+
+
 TWO = "Student,ID,{} (1),{} (2)\nPoints Possible,,100,100\nAda,ada,{}\nBo,bo,{}\n"
 
 
@@ -186,13 +204,15 @@ def test_which_column_takes_what(room, titles, options, ada, bo):
         (TWO.format("A", "B", "8,5,1", ""), (), "book.csv:3: this row has 5 cells"),
         (TWO.format("A", "B", '"8', ""), (), "book.csv:3: a quotation mark"),
         (blank(BLACKBOARD).replace("10 Score] |664617", "10 Letter] |1"), (), "primary display"),
-        ("Student,ID,Section\nAda,1,A", (), "no column for points"),
+        ("Student,ID,SIS User ID\nAda,1,A", (), "no column for points"),
         ("one,two\n1,2", (), "not the header of"),
         ("", (), "empty"),
+        ("Username,Year\nada,2", (), "may not be for marks"),
+        ("Marks\n" + blank(CANVAS), (), "Remove any title"),
         (zipped({"[Content_Types].xml": ""}), (), "Save it as CSV"),
         (blank(BLACKBOARD).encode("utf-16-le")[:-1], (), "cut short"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_fault_is_named_before_anything_is_graded(room, book, options, words):
     room.hand_in({"ada.py": RIGHT})

@@ -108,9 +108,17 @@ def test_overrides_saved_by_a_spreadsheet_read_the_same(room, data):
 HEADER = "student_id,exercise,score,reason\n"
 
 
-def test_an_override_for_nobody_is_listed(room):
+def test_an_extension_never_lowers_a_mark(room):
+    room.hand_in(at({"ada": "04-12-00-00"}))
+    write(room.out / "policy.yaml", DUE)
+    write(room.out / "extensions.csv", "student_id,until\nada,2025-03-06\n")
+    assert "extensions.csv:2: this extension ends before the due date" in room.refusal()
+
+
+@pytest.mark.parametrize("row", ["adda,3,5,Typo", "ada,2,5,Typo"])
+def test_an_override_for_nobody_is_listed(room, row):
     room.hand_in({"ada.py": GREEDY})
-    write(room.out / "overrides.csv", HEADER + "adda,3,5,Typo")
+    write(room.out / "overrides.csv", HEADER + row)
     room.grade()
     assert "overrides.csv:2 was not applied" in room.attention("unmatched")[None]
 

@@ -14,11 +14,13 @@ def read(table: Table) -> Gradebook | None:
     titles = {
         n: m[1] for n, text in enumerate(table.header.cells) if (m := _COLUMN.fullmatch(text))
     }
-    if not id or not (titles or table.column("SIS User ID", "SIS Login ID", "Section")):
+    if id is None or not (titles or table.column("SIS User ID", "SIS Login ID")):
         return None
     keys = [table.column(name) for name in ("SIS User ID", "SIS Login ID", "Integration ID")]
+    name = table.column("Student")
+    names = range(id) if name is None else [name]  # It may come as a last and a first name.
     people = [
-        Person(line, line[id], ", ".join(line.cells[:id]), tuple(line[key] for key in keys))
+        Person(line, line[id], ", ".join(line[n] for n in names), tuple(line[key] for key in keys))
         for line in table.lines
         if line[id]
     ]

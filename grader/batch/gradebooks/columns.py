@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
+from grader.batch.gradebooks import plain
 from grader.batch.gradebooks.model import Column, Gradebook
 from grader.batch.names import words
 from grader.batch.sorting import Work
@@ -60,7 +61,10 @@ def choose_targets(
             if not given and (other := exercises_named(_title(columns[0]), course)):
                 mismatch = f"the column is named for {min(other)}, not {' or '.join(works)}."
                 _ask(book, mismatch, columns)
-            targets = {columns[0]: list(chosen) or _assigned(works)}
+            is_used = any(person.line[columns[0].index] for person in book.people)
+            if not given and is_used and book.system == plain.SYSTEM:
+                _ask(book, "its one other column is in use, and may not be for marks.", columns)
+            targets = {columns[0]: [id for id, own in works.items() if own[0].is_assigned]}
     for column in targets:
         if column.refusal:
             book.table.fail(None, f'"{column.title}" {column.refusal}, and export again.')
@@ -83,12 +87,6 @@ def _by_title(
 
 def _title(column: Column) -> str:
     return column.title.replace("/", " ")
-
-
-def _assigned(works: Mapping[str, Sequence[Work]]) -> list[str]:
-    """What most of the class handed in. One student's extra must not lower everyone's total."""
-    counts = {id: sum(each.delivery is not None for each in own) for id, own in works.items()}
-    return [id for id, count in counts.items() if count * 2 > max(counts.values())] or list(works)
 
 
 def _ask(book: Gradebook, problem: str, columns: Sequence[Column]) -> NoReturn:

@@ -1,7 +1,7 @@
 """Writes marks into a copy of the gradebook."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
@@ -34,31 +34,40 @@ def fill(
     targets: Targets,
     students: Mapping[Person, Student],
     marks: Sequence[Mark],
+    extras: Collection[str],
     zero_missing: bool,
 ) -> Filled:
+    """`extras` are exercises that only a few handed in. They replace no mark."""
     filled = Filled(book.table.path.name)
     found = {(mark.student, mark.exercise): mark for mark in marks}
     changes: dict[Line, dict[int, str]] = {}
     for column, ids in targets.items():
         count, style = 0, _style(book, column)
+        is_extra = all(id in extras for id in ids)
         for person, student in students.items():
             own, cell = [found[student, id] for id in ids], person.line[column.index]
             is_missing = all(mark.is_missing for mark in own)
-            if is_missing and not (zero_missing and _AWAITING.fullmatch(cell)):
+            if is_missing and (is_extra or not zero_missing or not _AWAITING.fullmatch(cell)):
                 continue
             if (value := _value(own, column)) is None:
                 continue
-            if is_protected(cell):
+            before = parse_number(cell)
+            if is_protected(cell) or (is_extra and before not in (None, parse_number(value))):
                 kept = f'"{column.title}" holds "{cell}", which was kept in place of {value}.'
+                if not is_protected(cell):
+                    kept += f" Few handed in {ids[0]}: name it with -e to replace marks."
                 filled.notices.append(Notice("gradebook", kept, student))
                 continue
             count += 1
-            if (before := parse_number(cell)) == parse_number(value):
+            if before == parse_number(value):
                 continue
             changes.setdefault(person.line, {})[column.index] = _written(value, style)
             if before is not None:
                 replaced = f'"{column.title}" held {cell}, which was replaced by {value}.'
                 filled.notices.append(Notice("gradebook", replaced, student))
+        if not column.maximum:
+            unscaled = f'"{column.title}" states no maximum, so it got the points as they are.'
+            filled.notices.append(Notice("gradebook", unscaled))
         scale = f"out of {rounded(column.maximum)}" if column.maximum else "not scaled"
         filled.summary.append(
             f'"{column.title}": {" + ".join(ids)}, {scale}, for {count} of {len(book.people)}'

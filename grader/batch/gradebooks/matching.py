@@ -60,7 +60,13 @@ class Matcher:
         for student in students:
             rank, people = (_BY_TEACHER, told[student]) if student in told else self._find(student)
             if not people:
-                matching.unmatched[student] = "Nobody in the gradebook has this id or name."
+                matching.unmatched[student] = "Nobody in the gradebook matches."
+                if namesakes := self._names.find(spellings(student.name, keep_accents=True)):
+                    matching.contested.update(namesakes)
+                    matching.unmatched[student] = (
+                        f"The gradebook has {_either(namesakes)}, with another id. "
+                        "It may be the export of another assignment."
+                    )
             elif len(people) > 1 and rank not in (_BY_TEACHER, _BY_GROUP):
                 matching.unmatched[student] = f"This could be {_either(people)}."
                 matching.contested.update(people)

@@ -44,6 +44,13 @@ def check(out: Path, source: Path, gradebook: Path | None) -> None:
                 )
 
 
+def all_in(source: Path, out: Path) -> list[Path]:
+    """`out`, and the folders of other batches that lie beside the students' work."""
+    pages = Path(os.path.realpath(source)).glob(f"*/{PAGE}")
+    others = [page.parent for page in pages if os.path.exists(page.with_name(database.NAME))]
+    return [Path(os.path.realpath(out)), *others]
+
+
 def _has_files(folder: Path) -> bool:
     with contextlib.suppress(OSError):
         return any(folder.iterdir())

@@ -76,8 +76,31 @@ class Policy:
         dates = {id: own.get(id, self.rules.due) for id in points}
         self._due = {id: parse_time(text) for id, text in dates.items() if text}
         roll = Roll(students)
-        self._extensions = self._by_student(lists.extensions(folder, course), roll)
-        self._overrides = self._by_student(lists.overrides(folder, course, points), roll)
+        extensions = lists.extensions(folder, course)
+        for entry in extensions:
+            self._check_extends(entry)
+        self._extensions = self._by_student(extensions, roll)
+        overrides = lists.overrides(folder, course, points)
+        self._overrides = self._by_student([e for e in overrides if e.exercise in points], roll)
+        self.notices += (
+            Notice("unmatched", f"{each.place} was not applied: {each.exercise} was not graded.")
+            for each in overrides
+            if each.exercise not in points
+        )
+
+    def _check_extends(self, entry: Entry[datetime | timedelta]) -> None:
+        dates = [
+            self.rules.local(due) for id, due in self._due.items() if entry.exercise in (id, "")
+        ]
+        if (
+            dates
+            and isinstance(entry.value, datetime)
+            and self.rules.local(entry.value) < min(dates)
+        ):
+            raise UsageError(
+                f"{entry.place}: this extension ends before the due date, "
+                f"{min(dates):%Y-%m-%d %H:%M}. Check its year, month and day."
+            )
 
     def _by_student(self, entries: list[Entry[T]], roll: Roll) -> dict[tuple[Student, str], T]:
         found: dict[tuple[Student, str], Entry[T]] = {}
@@ -104,7 +127,8 @@ class Policy:
         keys = [(mark.student, id) for id in (mark.exercise, "")]
         extension = next((self._extensions[key] for key in keys if key in self._extensions), None)
         if due and extension is not None:
-            due = due + extension if isinstance(extension, timedelta) else extension
+            until = due + extension if isinstance(extension, timedelta) else extension
+            due = max(due, until, key=self.rules.local)
         time = mark.time and self.rules.local(mark.time)
         note = "" if extension is None else "Has an extension."
         if time and due:

@@ -46,7 +46,7 @@ def extensions(folder: Path, course: Course) -> list[Entry[datetime | timedelta]
                 until = parse_time(row["until"])
             except ValueError:
                 raise UsageError(
-                    f'{place}: "{row["until"]}" is not a date that can be read in only one way. '
+                    f'{place}: "{row["until"]}" cannot be read as a date. '
                     f'{DATE_ADVICE} Or write a length, as in "2 days".'
                 ) from None
         entries.append(Entry(place, row["student_id"], _exercise(place, row, course), until))
@@ -56,7 +56,7 @@ def extensions(folder: Path, course: Course) -> list[Entry[datetime | timedelta]
 def overrides(
     folder: Path, course: Course, points: Mapping[str, Fraction]
 ) -> list[Entry[tuple[Fraction, str]]]:
-    """Those for the exercises that `points` has the maximum of."""
+    """`points` has the maximum of each exercise that is graded."""
     entries = []
     for place, row in _rows(folder / OVERRIDES):
         id = _exercise(place, row, course)
@@ -70,9 +70,7 @@ def overrides(
             )
         if not row["reason"]:
             raise UsageError(f"{place}: an override needs a reason. Write one in its last cell.")
-        if id not in points:
-            continue
-        if score > points[id]:
+        if score > points.get(id, score):
             raise UsageError(
                 f"{place}: {row['score']} is more than the {rounded(points[id])} points of {id}. "
                 "Give the exercise's points: they are scaled to the gradebook afterwards."

@@ -1,6 +1,7 @@
 """Brightspace: `USERID-ASSIGNMENTID - NAME - TIME`, as a folder or in front of a file's name."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -15,10 +16,14 @@ _NAME = re.compile(
 )
 # The clock has no colon, so the minutes are its last two digits: "105 PM" is 13:05.
 _TIME = re.compile(
-    r"(?:(?P<before>\d\d?)\s)?(?P<month>[a-z]{3})[a-z]*\.?,?\s(?:(?P<after>\d\d?),?\s)?"
-    r"(?P<year>\d{4}),?\s(?P<hour>\d\d?)[:_.]?(?P<minute>\d\d)\s?(?P<half>[ap]m)?"
+    r"(?:(?P<before>\d\d?)\.?\s)?(?P<month>[^\W\d]+)\.?,?\s(?:(?P<after>\d\d?),?\s)?"
+    r"(?P<year>\d{4}),?\s(?P<hour>\d\d?)(?:[:_.]|\s?h\s?)?(?P<minute>\d\d)\s?(?P<half>[ap]m)?"
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# How each month starts in English, French, German, Spanish, Portuguese and Dutch.
+_MONTHS = """
+    jan|ene f[eé][bv] m[aä]r|mrt a[pvb]r ma[yi]|mei jun|juin jul|juil
+    aug|ao[uû]|ago se[pt] o[cku]t nov d[eéi][cz]
+"""
 
 
 def read(entries: Sequence[Entry]) -> list[Upload]:
@@ -36,11 +41,12 @@ def read(entries: Sequence[Entry]) -> list[Upload]:
 
 
 def _time(text: str) -> datetime | None:
-    found = _TIME.fullmatch(text.lower())
+    found = _TIME.fullmatch(unicodedata.normalize("NFC", text).lower().replace(" de ", " "))
     if found is None:
         return None
     try:
-        month, day = _MONTHS.index(found["month"]) + 1, int(found["before"] or found["after"] or 0)
+        fits = [bool(re.match(start, found["month"])) for start in _MONTHS.split()]
+        month, day = fits.index(True) + 1, int(found["before"] or found["after"] or 0)
         hour = hour_of_day(int(found["hour"]), found["half"])
         return datetime(int(found["year"]), month, day, hour, int(found["minute"]))
     except ValueError:

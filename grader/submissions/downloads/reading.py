@@ -1,7 +1,10 @@
 """Opens a download, and recognises which LMS made it."""
 
+import contextlib
 import os
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -18,6 +21,8 @@ from grader.submissions.model import Rejected
 # Canvas is last because its names are the least distinctive.
 _SYSTEMS = (gradescope, moodle, blackboard, brightspace, canvas)
 _MOST_WRAPPERS = 3
+_MOST_PARTS = 50
+_EXERCISE = re.compile(r"(?i)ex(ercise)?[-_ ]?\d+(\.zip)?")
 _PARTS_OF_A_PROJECT = {"exercises", "src", "solution.py", "__init__.py", WORKSPACE_FILE}
 
 
@@ -34,17 +39,22 @@ def read_download(source: Path, course: Course, skipped: Sequence[Path] = ()) ->
         fair = [size for size in sizes if size <= archives.MAX_UNPACKED]
         archives.check_size(top.name, sum(fair or sizes))
         uploads = _from_lms(entries)
+        if not uploads:
+            uploads, entries = _from_parts(entries, course)
     except Rejected as refusal:
         raise UsageError(str(refusal)) from None
     system = uploads[0].student.system if uploads else plain.SYSTEM
     taken = {upload.entry for upload in uploads}
-    uploads += plain.read([entry for entry in entries if entry not in taken])
+    others = [entry for entry in entries if entry not in taken]
+    # Beside an LMS's files, only code is a student's: the teacher may have added a late one.
+    uploads += plain.read([entry for entry in others if not uploads or _may_be_code(entry)])
     if not uploads:
         raise UsageError(
             f"{source} holds no submissions. It needs a folder, zip or file for each student."
         )
     taken = {upload.entry for upload in uploads}
-    ignored = tuple(entry.name for entry in entries if entry not in taken)
+    left = (entry.name for entry in others if entry not in taken)
+    ignored = tuple(name for name in left if name not in ("index.html", gradescope.METADATA))
     return Download(source.name or real.name, system, _by_student(uploads), ignored)
 
 
@@ -66,6 +76,36 @@ def _from_lms(entries: Sequence[Entry]) -> list[Upload]:
     return next(filter(None, (system.read(entries) for system in _SYSTEMS)), [])
 
 
+def _is_bundle(entry: Entry) -> bool:
+    return entry.is_folder or entry.name.lower().endswith(".zip")
+
+
+def _may_be_code(entry: Entry) -> bool:
+    return _is_bundle(entry) or entry.name.lower().endswith((".py", ".ipynb"))
+
+
+def _from_parts(entries: list[Entry], course: Course) -> tuple[list[Upload], list[Entry]]:
+    """Several downloads side by side, or a folder per exercise. And the entries, those opened.
+
+    Most of the entries must be such parts, so that no student's own zip can pose as one.
+    """
+    work = list(filter(plain.is_work, entries))
+    parts: dict[Entry, tuple[list[Upload], list[Entry]]] = {}
+    for entry in filter(_is_bundle, work if len(work) <= _MOST_PARTS else ()):
+        with contextlib.suppress(Rejected, UsageError):
+            inner = _unwrapped(entry.children(), course, entry)
+            found = _from_lms(inner)
+            is_exercise = _EXERCISE.fullmatch(entry.name) and exercises_named(entry.name, course)
+            if is_exercise and not any(each.name in _PARTS_OF_A_PROJECT for each in inner):
+                found = [replace(each, title=entry.name) for each in found or plain.read(inner)]
+            if found:
+                parts[entry] = found, inner
+    uploads = [upload for found, _ in parts.values() for upload in found]
+    if len(parts) * 2 <= len(work) or len({upload.student.id for upload in uploads}) < 2:
+        return [], entries
+    return uploads, [each for entry in entries for each in parts.get(entry, ((), [entry]))[1]]
+
+
 def _unwrapped(entries: list[Entry], course: Course, top: Entry) -> list[Entry]:
     """Zipping a class's folder puts that folder around it. A lone student's folder stays."""
     inner, holder = entries, top
@@ -73,7 +113,7 @@ def _unwrapped(entries: list[Entry], course: Course, top: Entry) -> list[Entry]:
         work = list(filter(plain.is_work, inner))
         if len(work) != 1 or _from_lms(inner):
             break
-        if not (work[0].is_folder or work[0].name.lower().endswith(".zip")):
+        if not _is_bundle(work[0]):
             break
         try:
             inner, holder = work[0].children(), work[0]
@@ -92,7 +132,7 @@ def _is_a_class(entries: list[Entry], course: Course, is_named_so: bool) -> bool
     named = {id for entry in work for id in exercises_named(entry.name, course)}
     if len(named) > 1 and all(len(entry.name) <= len("exercise-00.py") for entry in work):
         return False
-    bundles = sum(entry.is_folder or entry.name.lower().endswith(".zip") for entry in work)
+    bundles = sum(map(_is_bundle, work))
     return bool(work) and (is_named_so or bundles > 1 or len(work) > 2)
 
 
@@ -102,7 +142,7 @@ def _by_student(uploads: Sequence[Upload]) -> dict[Student, list[Delivery]]:
     for upload in uploads:
         id = upload.student.id
         students.setdefault(id, upload.student)
-        when = (upload.time, upload.title if upload.time else "")
+        when = (upload.time, upload.title)
         groups.setdefault(id, {}).setdefault(when, []).append(upload)
     return {
         students[id]: sorted(
