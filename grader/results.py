@@ -75,12 +75,30 @@ class Check:
 class TreeNode:
     """A node of a drawn game tree."""
 
-    is_max: bool
+    player: str
     label: str
     """A leaf's score, or the right answer for an inner node."""
     children: tuple["TreeNode", ...] = ()
     mistake: tuple[str, str] | None = None
     """Expected and actual, on the deepest node that the submission gets wrong."""
+    note: str = ""
+    """For a node that is marked for another reason."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    root: TreeNode
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Board:
+    """A drawn board. A square is a row and a column, from the top left."""
+
+    cells: tuple[tuple[str, ...], ...]
+    caption: str
+    right: tuple[tuple[int, int], ...] = ()
+    played: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -91,13 +109,16 @@ class Sticks:
     winning_take: int | None
 
 
+Picture = Tree | Board | Sticks
+
+
 @dataclass(frozen=True)
 class Counterexample:
     attempt: Attempt
     cause: str
     before: tuple[str, ...] = ()
     """Calls that must come first, where the fault is in what the submission remembers."""
-    drawing: TreeNode | Sticks | None = None
+    drawing: Picture | None = None
 
     @property
     def call(self) -> str:

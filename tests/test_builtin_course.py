@@ -27,7 +27,7 @@ def grade_path(path, suite, sandbox):
 
 
 @pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("id", COURSE.ids)
+@pytest.mark.parametrize("id", COURSE.ids[:4])  # `grade verify` tries a few seeds on the rest.
 def test_right_programs_pass_and_wrong_ones_fail(id, seed):
     exercise = Exercise.load(ROOT, id)
     right = [exercise.reference, *exercise.private.glob("right/*.py")]

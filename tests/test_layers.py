@@ -16,7 +16,8 @@ LAYERS = [
     {"sandbox"},
     {"submissions"},
     {"course"},
-    {"hosts", "games", "results", "errors", "decoding", "times", "__init__"},
+    {"hosts"},
+    {"games", "results", "errors", "decoding", "times", "__init__"},
 ]
 HEIGHT = {name: -number for number, names in enumerate(LAYERS) for name in names}
 
@@ -39,4 +40,4 @@ def test_imports_point_down(package):
     libraries = {parts[0] for parts in imports(package)} - {"grader", *sys.stdlib_module_names}
     assert {name for name in own if HEIGHT[name] >= HEIGHT[package]} == set()
     assert ("pytest" in libraries) == (package == "judge")
-    assert not (libraries and package in LAYERS[-1])
+    assert not (libraries and package in LAYERS[-1] | LAYERS[-2])

@@ -74,6 +74,8 @@ def _try(
     for function in Practice(tuple(cases)).functions:
         for number, answer in wrong_answers(program, cases, function):
             case = cases[number]
+            if answer.is_among(case.answers):
+                return True, f"for {case.call.text} it does more work than is allowed"
             does, due = behaviour(answer, case), show_choices(case.answers)
             return True, f"for {case.call.text} its answer is {does}, not {due}"
     return True, ""
@@ -90,7 +92,7 @@ def _guesses(exercise: Exercise, sandbox: Sandbox) -> list[Case]:
                     calls[
                         Call.of(call.function, *args[:place], near, *args[place + 1 :], **kwargs)
                     ] = None
-    guesses = [(call, None) for call in list(calls)[:_MAX_GUESSES]]
+    guesses = [building.Listed(call) for call in list(calls)[:_MAX_GUESSES]]
     return list(building.answered(exercise, sandbox, guesses, public=False).values())
 
 

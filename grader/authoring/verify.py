@@ -182,7 +182,7 @@ class _Verifier:
 
 def _grade(path: Path, practice: Practice | None, suite: Suite, sandbox: Sandbox) -> Result:
     exercise = suite.exercise
-    result, program = grade(
-        suite, sandbox, lambda: from_path(path, exercise, Course(exercise.root))
-    )
+    fetch = partial(from_path, path, exercise, Course(exercise.root))
+    # For a wrong program one failure is proof enough, and each time-out is slow.
+    result, program = grade(suite, sandbox, fetch, stop_at_failure=path.parent.name == "wrong")
     return with_feedback(result, program, practice) if program and practice else result

@@ -6,14 +6,17 @@ from typing import Any
 
 from grader.results import (
     Attempt,
+    Board,
     Counterexample,
     Diagnosis,
     Frame,
     Result,
     Sticks,
+    Tree,
     TreeNode,
 )
 
+_PICTURES = {"count": Sticks, "cells": Board, "root": Tree, "player": TreeNode}
 _MOST_PRINTED = 2000
 """No report shows more."""
 
@@ -89,10 +92,14 @@ def _to_attempt(call: str, expected: str, actual: str, frames: list[Any], printe
 
 
 def _to_counterexample(attempt: Any, cause: str, before: list[str], drawing: Any) -> Counterexample:
-    drawn = drawing and (Sticks(**drawing) if "count" in drawing else _to_tree(**drawing))
-    return Counterexample(_to_attempt(*attempt), cause, tuple(before), drawn)
+    return Counterexample(_to_attempt(*attempt), cause, tuple(before), _to_picture(drawing))
 
 
-def _to_tree(is_max: bool, label: str, children: list[Any], mistake: Any) -> TreeNode:
-    nodes = tuple(_to_tree(**child) for child in children)
-    return TreeNode(is_max, label, nodes, mistake and tuple(mistake))
+def _to_picture(data: Any) -> Any:
+    """A drawing, or any part of one. Its fields tell what it is."""
+    if isinstance(data, list):
+        return tuple(map(_to_picture, data))
+    if not isinstance(data, dict):
+        return data
+    kind = next(kind for field, kind in _PICTURES.items() if field in data)
+    return kind(**{field: _to_picture(value) for field, value in data.items()})

@@ -1,4 +1,7 @@
-"""A call written as Python, such as `negamax(4)`. It is parsed, never executed."""
+"""A call written as Python, such as `negamax(4)`. It is parsed, never executed.
+
+An argument is a literal, a game such as `Nim(5)`, or a dictionary's `.get`, which is counted.
+"""
 
 import ast
 import marshal
@@ -7,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from grader.games import GAMES
+from grader.games.counting import Counted
 from grader.hosts.wire import Packer
 
 
@@ -35,12 +40,15 @@ class Call:
 
     def arguments(self) -> tuple[list[Any], dict[str, Any]]:
         """New objects each time, since a submission may change them."""
-        arguments: tuple[list[Any], dict[str, Any]] = marshal.loads(self._parsed)
-        return arguments
+        args, kwargs = marshal.loads(self._parsed)
+        return list(map(_build, args)), {name: _build(each) for name, each in kwargs.items()}
 
     @cached_property
     def packed(self) -> Any:
-        """The arguments as a host takes them."""
+        """The arguments as a host takes them. None unless they are all literals."""
+        args, kwargs = marshal.loads(self._parsed)
+        if any(maker for maker, _ in (*args, *kwargs.values())):
+            return None
         return Packer(repr).pack_all(self.arguments())
 
     @cached_property
@@ -50,8 +58,28 @@ class Call:
             raise ValueError("not a call")
         if any(keyword.arg is None for keyword in node.keywords):
             raise ValueError("not a plain argument")
-        named = {str(keyword.arg): _evaluate(keyword.value) for keyword in node.keywords}
-        return marshal.dumps(([_evaluate(argument) for argument in node.args], named))
+        named = {str(keyword.arg): _recipe(keyword.value) for keyword in node.keywords}
+        return marshal.dumps((list(map(_recipe, node.args)), named))
+
+
+def _recipe(node: ast.expr) -> tuple[str, Any]:
+    """What makes an argument, and from what. A literal needs no maker."""
+    match node:
+        case ast.Attribute(ast.Dict() as values, "get"):
+            return "get", _evaluate(values)
+        case ast.Call(ast.Name(name), args, []) if name in GAMES:
+            return name, list(map(_recipe, args))
+    return "", _evaluate(node)
+
+
+def _build(recipe: tuple[str, Any]) -> Any:
+    maker, data = recipe
+    if not maker:
+        return data
+    try:
+        return Counted(data) if maker == "get" else GAMES[maker](*map(_build, data))
+    except TypeError as error:
+        raise ValueError("not a game") from error
 
 
 def literal(text: str) -> Any:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from grader.course.calls import Call
+from grader.games.counting import Work, first_counted
 
 FORMAT = 1
 
@@ -54,8 +55,11 @@ class Example:
     any_of: tuple[Value, ...] = ()
     prints: tuple[str, ...] = ()
     weight: Fraction | None = None
+    at_most: Work = Work()  # noqa: RUF009  (it is frozen)
 
     def __post_init__(self) -> None:
+        if self.at_most != Work() and not (self.call and first_counted(self.call.arguments()[0])):
+            raise Invalid("at_most", '"at_most" needs a call with a counted `{...}.get` in it.')
         if self.prints and (self.call or self.returns or self.any_of):
             raise Invalid("prints", '"prints" runs the whole file. Make it an example of its own.')
         if not self.prints and self.call is None:
@@ -75,11 +79,15 @@ class Drawing:
     """How to draw a function's arguments in a counterexample."""
 
     function: str
-    kind: Literal["tree", "sticks"]
+    kind: Literal["tree", "pruned-tree", "chance-tree", "sticks", "board", "game"]
     players: tuple[Value, ...] = (Value(True), Value(False))
     """For a tree: the second argument when MAX is to move, and when MIN is."""
     takes: tuple[int, ...] = (1, 2, 3)
-    """For sticks: how many a move may take."""
+    """For sticks: how many a move may take, unless the second argument lists them."""
+    game: Literal["TicTacToe", "ConnectFour"] = "TicTacToe"
+    """For a board: whose state the first argument is."""
+    answer: Literal["value", "move"] = "value"
+    """For a board or a game: whether to mark the answer on it."""
 
     def __post_init__(self) -> None:
         if len(self.players) != 2 or self.players[0] == self.players[1]:

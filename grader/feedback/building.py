@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.course.calls import Call, literal
 from grader.course.catalogue import Course
@@ -15,8 +15,9 @@ from grader.course.exercise import Exercise
 from grader.decoding import decode
 from grader.errors import GraderError, UsageError
 from grader.feedback import drawings
-from grader.feedback.observing import behaviour, wrong_answers
+from grader.feedback.observing import attempt, behaviour, wrong_answers
 from grader.feedback.practice import Case, Fingerprint, Mistake, Practice
+from grader.games.counting import Work
 from grader.judge.examples import ask
 from grader.judge.marking import mark
 from grader.judge.program import Program
@@ -29,17 +30,21 @@ from grader.submissions.model import Rejected
 MAX_CASES = 2000
 _MAX_RECORDED = 300
 
-Listed = tuple[Call, list[Any] | None]
-"""A call, with all its right answers or with None for the reference's alone."""
+
+class Listed(NamedTuple):
+    call: Call
+    answers: list[Any] | None = None
+    """All the right ones, or None for the reference's alone."""
+    at_most: Work = Work()
 
 
 def build(exercise: Exercise, sandbox: Sandbox) -> Practice:
     """Without a `practice.py`, the examples stand in, and the suite's calls help to diagnose."""
     listed = _from_file(exercise) if exercise.practice.is_file() else []
-    listed += [(each.call, each.answers) for each in exercise.spec.examples if each.call]
+    listed += [Listed(e.call, e.answers, e.at_most) for e in exercise.spec.examples if e.call]
     cases = answered(exercise, sandbox, _with_subtrees(exercise, listed), public=True)
     if exercise.wrong and not exercise.practice.is_file():
-        calls = [(call, None) for call in suite_calls(exercise) if call not in cases]
+        calls = [Listed(call) for call in suite_calls(exercise) if call not in cases]
         cases |= answered(exercise, sandbox, calls, public=False)
     ordered = tuple(cases.values())
     return Practice(ordered, tuple(_mistakes(exercise, sandbox, ordered)))
@@ -47,18 +52,20 @@ def build(exercise: Exercise, sandbox: Sandbox) -> Practice:
 
 def _with_subtrees(exercise: Exercise, listed: Iterable[Listed]) -> Iterable[Listed]:
     """Each call once, and before a tree that is drawn, the call for each of its children."""
-    complete: dict[Call, list[Any] | None] = {}
+    complete: dict[Call, Listed] = {}
 
     def add(call: Call) -> None:
         if call not in complete:
             for part in drawings.parts(exercise, call):
                 add(part)
-            complete[call] = None
+            complete[call] = Listed(call)
 
-    for call, answers in listed:
+    for call, answers, at_most in listed:
         add(call)
-        complete[call] = complete[call] or answers
-    return complete.items()
+        known = complete[call]
+        at_most = at_most if known.at_most == Work() else known.at_most
+        complete[call] = Listed(call, known.answers or answers, at_most)
+    return complete.values()
 
 
 def _from_file(exercise: Exercise) -> list[Listed]:
@@ -70,12 +77,13 @@ def _from_file(exercise: Exercise) -> list[Listed]:
         if "calls" not in namespace:
             raise ValueError("there is no function calls()")
         for entry in namespace["calls"]():
-            text, answers = (entry, None) if isinstance(entry, str) else entry
+            text, answers, *most = (entry, None) if isinstance(entry, str) else entry
             try:
                 call = Call.parse(text)
             except ValueError:
                 raise ValueError(f"{text!r} is not a call with plain values") from None
-            listed.append((call, answers and [literal(repr(answer)) for answer in answers]))
+            answers = answers and [literal(repr(answer)) for answer in answers]
+            listed.append(Listed(call, answers, Work(**dict(*most))))
             if len(listed) > MAX_CASES:
                 raise ValueError(f"there are more than {MAX_CASES} calls")
     return listed
@@ -110,13 +118,15 @@ def answered(
 ) -> dict[Call, Case]:
     reference = load(exercise.reference, exercise, sandbox)
     cases = {}
-    for call, answers in calls:
+    for call, answers, at_most in calls:
         answer = ask(reference, call)
         if answers is None and answer.returned:
             with contextlib.suppress(ValueError, Stopped):
                 answers = [literal(repr(answer.value))]
         if answers and answer.is_among(answers):
-            cases[call] = Case(call, tuple(answers), public)
+            if excess := at_most.excess(answer.counted):
+                raise UsageError(f"{exercise.reference}: for {call.text}: {excess}")
+            cases[call] = Case(call, tuple(answers), public, at_most)
         elif not public and answer.trial.stopped and reference.exhausted:
             break
         elif public:
@@ -162,7 +172,7 @@ def _record(suite: Suite, sandbox: Sandbox) -> list[Call]:
 def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> Iterator[Mistake]:
     functions = Practice(cases).functions
     for id, paths in exercise.wrong.items():
-        hint = ""
+        hint, remembers = "", False
         fingerprints: dict[str, Fingerprint] = {}
         for path in paths:
             program = load(path, exercise, sandbox)
@@ -172,5 +182,13 @@ def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> 
                 for function in functions
                 for number, answer in wrong_answers(program, cases, function)
             }
-        yield Mistake(id, hint, fingerprints)
+            remembers = remembers or _passes_alone(program, cases, fingerprints[path.name])
+        yield Mistake(id, hint, fingerprints, remembers)
     sandbox.stop()
+
+
+def _passes_alone(program: Program, cases: tuple[Case, ...], seen: Fingerprint) -> bool:
+    if not seen or seen[min(seen)] == "timeout":
+        return False
+    program.forget()
+    return attempt(program, cases[min(seen)]).meets(cases[min(seen)])

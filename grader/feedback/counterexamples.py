@@ -30,7 +30,7 @@ def confirm(
         is_known = is_first and wrong[number].trial.stopped
         answer = wrong[number] if is_known else _replay(program, [case])
         if answer:
-            _, cause, made = explain(program, case.call, case.answers, answer)
+            _, cause, made = explain(program, case.call, case, answer)
             drawing = drawings.draw(program.exercise, cases, {**wrong, number: answer}, number)
             return Counterexample(made, cause, drawing=drawing)
     return _sequence(program, cases, numbers[0]) if numbers else None
@@ -47,7 +47,7 @@ def _replay(program: Program, cases: Sequence[Case]) -> Answer | None:
         answer = attempt(program, case)
         if answer.trial.stopped and case is not cases[-1]:
             return None
-    return None if answer.is_among(cases[-1].answers) else answer
+    return None if answer.meets(cases[-1]) else answer
 
 
 def _sequence(program: Program, cases: Sequence[Case], number: int) -> Counterexample | None:
@@ -70,5 +70,5 @@ def _sequence(program: Program, cases: Sequence[Case], number: int) -> Counterex
             size, start = size // 2, 0
     if answer is None or len(before) > _MOST_BEFORE:
         return None
-    _, _, made = explain(program, last.call, last.answers, answer)
+    _, _, made = explain(program, last.call, last, answer)
     return Counterexample(made, _REMEMBERS, tuple(case.call.text for case in before))

@@ -1,5 +1,6 @@
 """Runs a program on practice cases, and notes what it does where it is wrong."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from itertools import starmap, takewhile
 
@@ -30,7 +31,7 @@ def wrong_answers(
         answer = next(ready, None) or attempt(program, case)
         if isinstance(answer.trial.stopped, Uncallable):
             return
-        if not answer.is_among(case.answers):
+        if not answer.meets(case):
             yield number, answer
         if answer.trial.stopped or program.spent > deadline:
             return
@@ -41,7 +42,9 @@ def _at_once(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
 
     Only public cases go together: an answer that is shown must not have seen a hidden input.
     """
-    answers = program.call_each([case.call for case in takewhile(lambda c: c.public, cases)])
+    plain = takewhile(lambda case: case.public and case.call.packed, cases)
+    calls = [case.call for case in plain]
+    answers = program.call_each(calls) if calls else None
     if answers is None:
         program.forget()
     return starmap(Answer, answers or ())
@@ -53,11 +56,18 @@ def behaviour(answer: Answer, case: Case) -> str:
         return answer.trial.stopped.outcome
     if answer.raised:
         return f"raises {answer.raised.base}{' below zero' * answer.raised.below_zero}"
+    if answer.is_among(case.answers) and answer.counted:
+        # Which leaves are read is the same in every style. How often they are is not.
+        leaves = sorted(set(map(repr, answer.counted.reads)))
+        if case.at_most.leaves is None or len(leaves) <= case.at_most.leaves:
+            return "too many reads"
+        return f"reads {len(leaves)} ({zlib.crc32(' '.join(leaves).encode()):x})"
     value = answer.value
     if type(value) in _CONTAINERS and type(case.answers[0]) is not type(value):
         return f"a {type(value).__name__}"
-    if type(value) is float and value.is_integer():
-        value = int(value)
+    if type(value) is float:
+        value = round(value, 9)  # The order of a sum changes its last digits.
+        value = int(value) if value.is_integer() else value
     if type(value) in (set, frozenset):
         value = sorted(map(show, value))  # Their own order changes from run to run.
     return show(value)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.course.calls import Call
+from grader.games.counting import Work
 
 Fingerprint = Mapping[int, str]
 """For each case that a program gets wrong, by number: what it does instead."""
@@ -19,6 +20,7 @@ class Case:
     answers: tuple[Any, ...]
     public: bool = True
     """False for a call taken from the hidden suite. It helps to diagnose, and is never shown."""
+    at_most: Work = Work()  # noqa: RUF009  (it is frozen)
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Mistake:
     hint: str
     fingerprints: Mapping[str, Fingerprint]
     """By the name of the file in `wrong/`."""
+    remembers: bool = False
+    """Whether it shows only after other calls."""
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,14 @@ digest does not match, the file is not used: the data is worked out again.
 import hashlib
 import json
 import os
+from dataclasses import astuple
 from typing import Any
 
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.feedback.practice import Case, Mistake, Practice
+from grader.games.counting import Work
 from grader.sandbox.base import Sandbox
 
 FORMAT = 1
@@ -38,12 +40,12 @@ def stored(exercise: Exercise) -> Practice | None:
     except (OSError, ValueError, LookupError, TypeError):
         return None
     cases = tuple(
-        Case(Call.named(call), tuple(map(literal, answers)), public)
-        for call, answers, public in body["cases"]
+        Case(Call.named(call), tuple(map(literal, answers)), public, Work(*most))
+        for call, answers, public, *most in body["cases"]
     )
     found: dict[str, Any] = {}
-    for id, hint, file, seen in body["mistakes"]:
-        mistake = found.setdefault(id, Mistake(id, hint, {}))
+    for id, hint, remembers, file, seen in body["mistakes"]:
+        mistake = found.setdefault(id, Mistake(id, hint, {}, remembers))
         mistake.fingerprints[file] = {int(number): does for number, does in seen.items()}
     return Practice(cases, tuple(found.values()))
 
@@ -51,9 +53,15 @@ def stored(exercise: Exercise) -> Practice | None:
 def save(exercise: Exercise, practice: Practice) -> bool:
     """Write the data if it differs from what is stored. Gives whether it did."""
     body: dict[str, list[Any]] = {
-        "cases": [[c.call.text, list(map(repr, c.answers)), c.public] for c in practice.cases],
+        "cases": list(map(_row, practice.cases)),
         "mistakes": [
-            [mistake.id, mistake.hint, file, {str(number): does for number, does in seen.items()}]
+            [
+                mistake.id,
+                mistake.hint,
+                mistake.remembers,
+                file,
+                {str(n): does for n, does in seen.items()},
+            ]
             for mistake in practice.mistakes
             for file, seen in mistake.fingerprints.items()
         ],
@@ -78,6 +86,11 @@ def save(exercise: Exercise, practice: Practice) -> bool:
     finally:
         draft.unlink(missing_ok=True)
     return True
+
+
+def _row(case: Case) -> list[Any]:
+    most = astuple(case.at_most) if case.at_most != Work() else ()
+    return [case.call.text, list(map(repr, case.answers)), case.public, *most]
 
 
 def _digest(exercise: Exercise, body: dict[str, Any]) -> str:

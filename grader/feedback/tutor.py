@@ -23,8 +23,8 @@ def with_feedback(result: Result, program: Program, practice: Practice) -> Resul
             wrong, mistake = examine(program, practice, function)
             if mistake:
                 found = confirm(program, practice.cases, wrong)
-                if found and found.before:
-                    return replace(result, counterexample=found)  # What it remembers comes first.
+                if found and bool(found.before) != mistake.remembers:
+                    return replace(result, counterexample=found)  # It only looks like that one.
                 named = Diagnosis(mistake.id, mistake.hint)
                 return replace(result, counterexample=found, diagnosis=named)
             if unnamed.counterexample is None:

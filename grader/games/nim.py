@@ -1,11 +1,39 @@
-"""Nim with one pile. Who cannot move loses, so taking the last stick wins."""
-
 from collections.abc import Sequence
+from typing import Any
+
+from grader.games.game import MAX, Game, illegal
+
+State = tuple[int, int]
 
 
-def winning_takes(sticks: int, takes: Sequence[int] = (1, 2, 3)) -> list[int]:
-    """The moves that leave the opponent a lost pile: `winning_takes(6)` is `[2]`."""
-    wins: list[list[int]] = []
-    for pile in range(sticks + 1):
-        wins.append([take for take in takes if take <= pile and not wins[pile - take]])
-    return wins[sticks]
+class Nim(Game):
+    """One pile. Who cannot move loses, so taking the last stick wins.
+
+    A state is `(sticks, player to move)`, and a move is how many to take.
+    """
+
+    def __init__(self, sticks: int = 21, takes: Sequence[int] = (1, 2, 3)) -> None:
+        self.start = (sticks, MAX)
+        self.takes = tuple(takes)
+
+    def to_move(self, state: State) -> int:
+        return state[1]
+
+    def moves(self, state: State) -> list[int]:
+        return [take for take in self.takes if take <= state[0]]
+
+    def play(self, state: State, move: int) -> State:
+        sticks, player = state
+        if move not in self.takes or move > sticks:
+            raise illegal(move, state)
+        return sticks - move, -player
+
+    def winner(self, state: State) -> int:
+        return 0 if self.moves(state) else -state[1]
+
+    def show(self, state: State) -> str:
+        return " ".join("|" * state[0])
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return () if (self.start[0], self.takes) == (21, (1, 2, 3)) else (self.start[0], self.takes)

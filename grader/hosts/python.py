@@ -9,6 +9,7 @@ import sys
 from types import ModuleType
 from typing import Any, NoReturn
 
+from grader.games import GAMES
 from grader.hosts import tracebacks, wire
 from grader.hosts.capture import Capture
 from grader.hosts.loader import Loader
@@ -126,6 +127,9 @@ class PythonHost(Peer):
         return OPERATIONS[operation](*operands)
 
     def resolve(self, tag: str, number: Any) -> Any:
+        if tag == "game":
+            name, *arguments = wire.Unpacker(self.resolve).unpack(number)
+            return GAMES[name](*arguments)
         return getattr(self._module, number) if tag == "global" else super().resolve(tag, number)
 
     def describe(self, error: BaseException) -> dict[str, Any]:

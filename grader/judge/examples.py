@@ -4,16 +4,28 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from fractions import Fraction
+from typing import Any, Protocol
 
 from grader.course.calls import Call
 from grader.course.model import Example
+from grader.games.counting import Counted, Work, first_counted
 from grader.judge import verdicts
 from grader.judge.display import show, show_choices
 from grader.judge.program import Program, Trial
 from grader.judge.raised import Raised
 from grader.results import PRINTS_INSTEAD, RETURNS_NONE, Attempt, Check, Outcome
 from grader.sandbox.host import Stopped
+
+
+class Goal(Protocol):
+    """What is due for a call: an example, or a practice case."""
+
+    @property
+    def answers(self) -> Sequence[Any]: ...
+
+    @property
+    def at_most(self) -> Work: ...
 
 
 @dataclass(frozen=True)
@@ -34,11 +46,19 @@ class Answer:
     def is_among(self, answers: Sequence[Any]) -> bool:
         return self.returned and any(same(self.value, answer) for answer in answers)
 
+    @property
+    def counted(self) -> Counted | None:
+        last = self.trial.last
+        return first_counted([*last.args, *last.kwargs.values()]) if last else None
+
+    def meets(self, goal: Goal) -> bool:
+        return self.is_among(goal.answers) and not goal.at_most.excess(self.counted)
+
 
 def same(actual: Any, expected: Any) -> bool:
-    if type(expected) is float and type(actual) is float:
-        return math.isclose(actual, expected, rel_tol=1e-9, abs_tol=1e-12)
     try:
+        if type(expected) is float and type(actual) in (float, int, Fraction):
+            return math.isclose(actual, expected, rel_tol=1e-9, abs_tol=1e-12)
         return bool(actual == expected)
     except (ArithmeticError, Stopped):  # A signalling NaN, or a handle that cannot be hashed.
         return False
@@ -59,9 +79,12 @@ def ask(program: Program, call: Call, wait: float | None = None) -> Answer:
 
 
 def explain(
-    program: Program, call: Call, answers: Sequence[Any], answer: Answer
+    program: Program, call: Call, goal: Goal, answer: Answer
 ) -> tuple[Outcome, str, Attempt]:
     """Why a call that a student may see went wrong. With the answers known, it can say more."""
+    answers = goal.answers
+    if answer.is_among(answers) and answer.counted:
+        return "failed", goal.at_most.excess(answer.counted), _too_much(call, goal, answer)
     outcome, cause = verdicts.explain(program, answer.trial, answer.raised)
     words = re.findall(r"[-\w.]*\w", answer.trial.printed.strip().rpartition("\n")[2])
     if cause == PRINTS_INSTEAD and not any(_is_printed(each, words) for each in answers):
@@ -71,6 +94,15 @@ def explain(
     made = verdicts.attempt_of(answer.trial, answer.raised, show_choices(answers))
     assert made is not None
     return outcome, cause, replace(made, call=call.text)
+
+
+def _too_much(call: Call, goal: Goal, answer: Answer) -> Attempt:
+    reads = answer.counted.reads if answer.counted else []
+    most, done, what = goal.at_most.leaves, len(set(reads)), "leaves"
+    if most is None or done <= most:
+        most, done, what = goal.at_most.calls, len(reads), "reads"
+    value = show(answer.value)
+    return Attempt(call.text, f"{value} from {most} {what}", f"{value} from {done} {what}")
 
 
 def _is_printed(answer: Any, words: Sequence[str]) -> bool:
@@ -85,9 +117,9 @@ def run_example(program: Program, example: Example, check: Check, hopeful: bool 
             return replace(check, outcome="passed")
         return _run_script(program, example, check)
     answer = ask(program, example.call)
-    if answer.is_among(example.answers):
+    if answer.meets(example):
         return replace(check, outcome="passed")
-    outcome, cause, made = explain(program, example.call, example.answers, answer)
+    outcome, cause, made = explain(program, example.call, example, answer)
     return replace(check, outcome=outcome, cause=cause, attempt=made)
 
 

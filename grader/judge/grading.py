@@ -16,7 +16,7 @@ from grader.submissions.model import Rejected, Submission
 
 
 def grade(
-    suite: Suite, sandbox: Sandbox, fetch: Callable[[], Submission]
+    suite: Suite, sandbox: Sandbox, fetch: Callable[[], Submission], stop_at_failure: bool = False
 ) -> tuple[Result, Program | None]:
     """The result, and the program if it ran. Raises GraderError for our own faults.
 
@@ -24,7 +24,7 @@ def grade(
     """
     form = blank_result(suite, sandbox)
     try:
-        result, program = _grade(form, suite, sandbox, fetch())
+        result, program = _grade(form, suite, sandbox, fetch(), stop_at_failure)
     except Rejected as rejected:
         return refused(form, rejected), None
     if not result.all_passed:
@@ -51,7 +51,7 @@ def refused(blank: Result, rejected: Rejected) -> Result:
 
 
 def _grade(
-    blank: Result, suite: Suite, sandbox: Sandbox, submission: Submission
+    blank: Result, suite: Suite, sandbox: Sandbox, submission: Submission, stop_at_failure: bool
 ) -> tuple[Result, Program]:
     name = submission.main.name
     try:
@@ -61,7 +61,7 @@ def _grade(
         raise Rejected(
             "load_error", f"While loading, {name} {stopped.cause}. {fix}", name
         ) from None
-    checks = mark(suite, program)
+    checks = mark(suite, program, stop_at_failure)
     warnings = [*submission.warnings, *verdicts.load_warnings(program.problems, program.sources)]
     if any(check.cause.startswith(FAULTY_CHECK) for check in checks):
         warnings.append("A check of this exercise is faulty, so the score may be too low.")

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from grader.course.calls import Call
+from grader.games import GAMES
 from grader.hosts.peer import OPERATIONS, Handle, Peer, builtin_base
-from grader.hosts.wire import Unpacker, WireError
+from grader.hosts.wire import Packer, Unpacker, WireError
 from grader.judge.raised import Raised
 from grader.judge.standin import StandIn
 from grader.sandbox.host import Host, Stopped
@@ -23,6 +24,7 @@ class Link(Peer):
         self.host = host
         self.stopped: Stopped | None = None
         """Kept, so that a test which swallows the exception still does not pass."""
+        self.callbacks = 0
         self._sources = sources
         self._printed = printed
         self._asking: list[str] = []
@@ -79,6 +81,9 @@ class Link(Peer):
             raise Stopped("error", "was restarted, so the objects that it made are gone")
         if type(value) is StandIn:
             return {"global": value.__name__}
+        if type(value) in GAMES.values():
+            # With a packer of its own, no change that a host makes to the game comes back.
+            return {"game": Packer(self.refer).pack([type(value).__name__, *value.arguments])}
         return super().refer(value)
 
     def perform(self, operation: str, operands: list[Any]) -> Any:
@@ -87,6 +92,7 @@ class Link(Peer):
         Attributes are closed: from those of a function, a generator or a path, it is a
         few steps to the test's answers or to the file system.
         """
+        self.callbacks += 1
         target = operands[0] if operands else None
         if id(target) not in self._lent_numbers:
             raise WireError("not something that was handed over")

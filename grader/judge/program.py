@@ -15,6 +15,9 @@ from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
 from grader.submissions.model import Submission
 
+_CALLBACK_SECONDS = 50e-6
+"""What the judge's side of a callback is charged, so that a loop of them ends in time too."""
+
 
 class Uncallable(Stopped):
     """The function is missing, unwritten or has the wrong parameters, whatever the input."""
@@ -97,7 +100,8 @@ class Program:
 
     def end(self) -> Trial:
         link, trial = self._loaded.link, self._trial
-        self.spent += link.host.spent()
+        self.spent += link.host.spent() + link.callbacks * _CALLBACK_SECONDS
+        link.callbacks = 0
         total = self.spent / self._limits.total_seconds
         self.strain = max(self.strain, link.host.strain(), total)
         trial.stopped = trial.stopped or link.stopped

@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 
 from grader.errors import GraderError
+from grader.games.counting import TooMuchWork
 from grader.judge import verdicts
 from grader.judge.authors import setting
 from grader.judge.guard import Guard, Hung
@@ -105,6 +106,8 @@ def _asserts(error: BaseException) -> bool:
 def _own_failure(phase: str, error: BaseException, trial: Trial) -> tuple[Outcome, str] | None:
     """The verdict when the test's code, not the student's, did something other than assert."""
     kind = type(error).__name__
+    if isinstance(error, TooMuchWork):
+        return "failed", str(error)
     if isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception)):
         return "skipped", "This check skipped itself, so it earns nothing."
     if isinstance(error, Hung):

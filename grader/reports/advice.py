@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from grader.games.counting import TOO_MUCH
 from grader.results import (
     EXAMPLES,
     PRINTS_INSTEAD,
@@ -11,9 +12,8 @@ from grader.results import (
     WRONG_ANSWER,
     Attempt,
     Check,
+    Picture,
     Result,
-    Sticks,
-    TreeNode,
 )
 
 
@@ -25,7 +25,7 @@ class Exhibit:
     attempt: Attempt
     cause: str
     """Empty where the two values say it all."""
-    drawing: TreeNode | Sticks | None = None
+    drawing: Picture | None = None
 
 
 def failures(result: Result) -> list[Check]:
@@ -70,7 +70,9 @@ def other_causes(result: Result) -> list[str]:
 
 
 def _topic(cause: str) -> str:
-    """Causes are one if they are about the same line, or about returning None."""
+    """Causes are one if they are about the same line, returning None, or too much work."""
+    if cause.startswith(TOO_MUCH):
+        return TOO_MUCH
     if "returned None" in cause or cause == PRINTS_INSTEAD:
         return RETURNS_NONE
     raised = re.match(r"Your code raised \w+ (at [^.]*)", cause)

@@ -23,6 +23,7 @@ def environment(*folders: Path) -> jinja2.Environment:
         auto_reload=False,
     )
     made.globals.update(wording=wording, advice=advice, pictures=pictures)
+    made.filters["note"] = pictures.note
     return made
 
 

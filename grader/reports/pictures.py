@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.results import Sticks, TreeNode
+from grader.results import Board, Picture, Sticks, Tree, TreeNode
 
-_LONGEST_LABEL = 10
-_JOINTS = {"─": "-", "│": "|", **dict.fromkeys("┌┐┬┴┼├┤", "+")}
+_LONGEST_LABEL = 12
+_JOINTS = {"─": "-", "│": "|", "×": "*", **dict.fromkeys("┌┐┬┴┼├┤", "+")}
 TO_ASCII = str.maketrans(_JOINTS)
 
 
@@ -51,36 +51,66 @@ def short(label: str) -> str:
 
 def players(placed: list[Placed]) -> list[str]:
     """Who moves at each level. Nobody does at the last, unless it is the only one."""
-    movers = {each.level: each.node.is_max for each in placed if each.children or not each.level}
-    levels = range(max(each.level for each in placed) + 1)
-    return [("MAX" if movers[level] else "MIN") if level in movers else "" for level in levels]
+    levels: list[dict[str, None]] = [{} for _ in range(max(each.level for each in placed) + 1)]
+    for each in placed:
+        if each.children or not each.level:
+            levels[each.level][each.node.player] = None
+    return ["/".join(movers) for movers in levels]
 
 
-def tree_caption(placed: list[Placed]) -> str:
-    """What the mark means."""
-    marked = next(each for each in placed if each.node.mistake)
-    if not marked.children:
-        return ""
-    return "Your function is right about each child of this node, and wrong about the node."
+def note(node: TreeNode) -> str:
+    """What stands beside a marked node."""
+    if node.mistake:
+        return f"expected {short(node.mistake[0])}, yours {node.mistake[1]}"
+    return node.note
 
 
-def tree_lines(root: TreeNode) -> list[str]:
+def lines(picture: Picture) -> list[str]:
+    if isinstance(picture, Tree):
+        return _tree_lines(picture.root)
+    return _board_lines(picture) if isinstance(picture, Board) else _sticks_lines(picture)
+
+
+def caption(picture: Picture) -> str:
+    if isinstance(picture, Sticks):
+        return _sticks_caption(picture)
+    return picture.caption
+
+
+def _board_lines(board: Board) -> list[str]:
+    def cell(text: str, square: tuple[int, int]) -> str:
+        frame = "({})" if square in board.right else "[{}]" if square == board.played else " {} "
+        return frame.format(text)
+
+    rows = [
+        "".join(cell(text, (row, column)) for column, text in enumerate(cells))
+        for row, cells in enumerate(board.cells)
+    ]
+    for row, _ in board.right[:1]:
+        rows[row] += "   (right)"
+    if board.played:
+        rows[board.played[0]] += "   <- [yours]"
+    return [row.rstrip() for row in rows]
+
+
+def _tree_lines(root: TreeNode) -> list[str]:
     placed = place(root)
+    movers = players(placed)
+    margin = max(5, *(len(player) + 1 for player in movers))
     lines = []
-    for level, player in enumerate(players(placed)):
+    for level, player in enumerate(movers):
         labels: dict[int, str] = {}
         joints: dict[int, str] = {}
-        note = ""
+        beside = ""
         for each in (each for each in placed if each.level == level):
             text = f"({each.text})" if each.children else each.text
-            if each.node.mistake:
-                expected, actual = each.node.mistake
-                text, note = f"[{each.text}]", f"   <- expected {short(expected)}, yours {actual}"
+            if note(each.node):
+                text, beside = f"[{each.text}]", f"   <- {note(each.node)}"
             labels.update(enumerate(text, each.x - len(text) // 2))
             joints.update(_joints(each))
-        lines.append(f"{player:<5}{_row(labels)}{note}")
+        lines.append(f"{player:<{margin}}{_row(labels)}{beside}")
         if joints:
-            lines.append(f"{'':<5}{_row(joints)}")
+            lines.append(f"{'':<{margin}}{_row(joints)}")
     return lines
 
 
@@ -96,19 +126,17 @@ def _row(cells: dict[int, str]) -> str:
     return "".join(cells.get(x, " ") for x in range(max(cells) + 1))
 
 
-def sticks_caption(pile: Sticks) -> str:
+def _sticks_caption(pile: Sticks) -> str:
     if pile.count == 0:
         return "No sticks: the opponent took the last one."
     if pile.winning_take is None:
-        return "No winning move: whatever is taken, the opponent wins."
+        return "No winning move: the opponent wins whatever happens."
     left = pile.count - pile.winning_take
     result = f"leaves {left}, a lost pile for the opponent" if left else "takes the last stick"
     return f"The winning move, {pile.winning_take}, {result}."
 
 
-def sticks_lines(pile: Sticks) -> list[str]:
-    if not pile.count:
-        return [sticks_caption(pile)]
+def _sticks_lines(pile: Sticks) -> list[str]:
     taken = pile.winning_take or 0
     marks = ["  " * (pile.count - taken) + "^ " * taken + f"take {taken}"] if taken else []
-    return [" ".join("|" * pile.count), *marks, sticks_caption(pile)]
+    return [" ".join("|" * pile.count), *marks] if pile.count else []

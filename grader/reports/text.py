@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from grader.reports import advice, pictures, wording
 from grader.reports.advice import Exhibit
 from grader.reports.wording import Row, safe
-from grader.results import Attempt, Check, Frame, Result, TreeNode
+from grader.results import Attempt, Check, Frame, Picture, Result
 
 WIDTH = 79
 _MAX_ROWS = 12
@@ -74,17 +74,21 @@ class _Writer:
     def _exhibit(self, exhibit: Exhibit) -> Iterator[str]:
         yield from self._attempt(exhibit.heading, exhibit.attempt)
         yield from _wrap(exhibit.cause, "  ")
-        lines = []
-        if isinstance(exhibit.drawing, TreeNode):
-            lines = pictures.tree_lines(exhibit.drawing)
-        elif exhibit.drawing:
-            lines = pictures.sticks_lines(exhibit.drawing)
-        if lines and max(map(len, lines)) <= WIDTH - 4:
-            yield ""
-            for line in map(safe, lines):
-                drawn, arrow, note = line.partition("<-")
-                drawn = drawn if self._boxes else drawn.translate(pictures.TO_ASCII)
-                yield f"    {drawn}{self._paint(arrow + note, _RED) if arrow else ''}"
+        if exhibit.drawing:
+            yield from self._picture(exhibit.drawing)
+
+    def _picture(self, picture: Picture) -> Iterator[str]:
+        lines = [safe(line).partition("<-") for line in pictures.lines(picture)]
+        if any(len(drawn.rstrip()) > WIDTH - 4 for drawn, _, _ in lines):
+            return
+        yield ""
+        for drawn, arrow, note in lines:
+            drawn = drawn if self._boxes else drawn.translate(pictures.TO_ASCII)
+            if len(drawn + arrow + note) > WIDTH - 4:
+                yield f"    {drawn.rstrip()}"
+                drawn, arrow = "", "[ ]"
+            yield f"    {drawn}{self._paint(arrow + note, _RED) if arrow else ''}"
+        yield from (f"  {line}" for line in _wrap(pictures.caption(picture), "  ", WIDTH - 2))
 
     def _attempt(self, heading: str, attempt: Attempt) -> Iterator[str]:
         # The call is never wrapped, so that it can be pasted into Python.
@@ -142,12 +146,12 @@ def _one_line(text: str, width: int = WIDTH) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
-def _wrap(text: str, indent: str = "") -> list[str]:
+def _wrap(text: str, indent: str = "", width: int = WIDTH) -> list[str]:
     # "line 7" stays together, so that it can be searched for.
     glued = safe(text).replace("line ", "line\0")
     lines = textwrap.wrap(
         glued,
-        WIDTH,
+        width,
         initial_indent=indent,
         subsequent_indent="  ",
         break_long_words=False,

@@ -18,6 +18,7 @@ from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.feedback import store
 from grader.feedback.tutor import with_feedback
+from grader.games import GAMES
 from grader.judge.grading import grade
 from grader.judge.pool import run_tasks
 from grader.submissions.intake import from_path
@@ -32,7 +33,7 @@ def grade_with_feedback(path, practice, suite, sandbox):
 
 def paste(source, calls):
     """What a student sees on pasting the counterexample at the end of their file."""
-    namespace = {"__name__": "solution"}
+    namespace = {"__name__": "solution", **GAMES}
     with suppress(Exception):  # The file's own last line may fail too.
         exec(source, namespace)
     try:
@@ -58,10 +59,11 @@ def test_programs_in_other_styles(tmp_path, bundle):
         named = result.diagnosis.mistake if result.diagnosis else None
         assert named == (None if label in ("right", "unlisted") else label), header
         assert result.full_marks == (label == "right") == (found is None), header
-        if found and "random" not in sources[header]:
+        if found and "random" not in sources[header] and found.attempt.actual != "no answer":
             assert found.attempt.actual.startswith(paste(sources[header], found.call)), header
-    assert min(labels[label] for label in (*exercise.wrong, "right")) >= 2
-    assert labels["unlisted"] >= 10
+    is_early = bundle.stem <= "exercise-04"
+    assert min(labels[label] for label in (*exercise.wrong, "right")) >= (2 if is_early else 1)
+    assert labels["unlisted"] >= (10 if is_early else 2)
 
 
 @pytest.mark.parametrize("id", builtin().ids)

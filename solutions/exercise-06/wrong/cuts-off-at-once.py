@@ -1,0 +1,28 @@
+"""The loop seems to end after the first child, whatever the bounds are. Look at which way
+round the comparison of alpha and beta is, and at how the `return` or `break` is indented.
+"""
+
+import math
+from collections.abc import Callable
+
+
+def alphabeta(
+    node: str | list,
+    is_max: bool,
+    evaluate: Callable[[str], int],
+    alpha: float = -math.inf,
+    beta: float = math.inf,
+) -> float:
+    if isinstance(node, str):
+        return evaluate(node)
+    values = []
+    for child in node:
+        value = alphabeta(child, not is_max, evaluate, alpha, beta)
+        values.append(value)
+        if is_max:
+            alpha = max(alpha, value)
+        else:
+            beta = min(beta, value)
+        if alpha <= beta:
+            break
+    return max(values) if is_max else min(values)

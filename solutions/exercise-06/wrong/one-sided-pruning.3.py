@@ -1,0 +1,22 @@
+import math
+from collections.abc import Callable
+
+
+def alphabeta(
+    node: str | list,
+    is_max: bool,
+    evaluate: Callable[[str], int],
+    alpha: float = -math.inf,
+    beta: float = math.inf,
+) -> float:
+    if isinstance(node, str):
+        return evaluate(node)
+    for child in node:
+        value = alphabeta(child, not is_max, evaluate, alpha, beta)
+        if is_max:
+            alpha = max(alpha, value)
+        else:
+            beta = min(beta, value)
+        if is_max and alpha >= beta:
+            break
+    return alpha if is_max else beta

@@ -1,0 +1,28 @@
+"""Each player seems to move the other player's bound, so good moves are cut off. Which bound
+does MAX raise, and which does MIN lower?
+"""
+
+import math
+from collections.abc import Callable
+
+
+def alphabeta(
+    node: str | list,
+    is_max: bool,
+    evaluate: Callable[[str], int],
+    alpha: float = -math.inf,
+    beta: float = math.inf,
+) -> float:
+    if isinstance(node, str):
+        return evaluate(node)
+    values = []
+    for child in node:
+        value = alphabeta(child, not is_max, evaluate, alpha, beta)
+        values.append(value)
+        if is_max:
+            beta = min(beta, value)
+        else:
+            alpha = max(alpha, value)
+        if alpha >= beta:
+            break
+    return max(values) if is_max else min(values)
