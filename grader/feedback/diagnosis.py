@@ -21,11 +21,20 @@ def diagnose(
     seen: Fingerprint, cases: Collection[int], mistakes: Iterable[Mistake]
 ) -> Mistake | None:
     """`seen` is the program's fingerprint on `cases`, which are those of one function."""
-    fits = [(fit, mistake) for mistake in mistakes if (fit := _misfit(seen, cases, mistake))]
+    fits = [
+        ((*fit, _shows_earlier(mistake, cases)), mistake)
+        for mistake in mistakes
+        if (fit := _misfit(seen, cases, mistake))
+    ]
     fits.sort(key=lambda pair: pair[0])
     if not fits or (len(fits) > 1 and fits[0][0] == fits[1][0]):
         return None
     return fits[0][1]
+
+
+def _shows_earlier(mistake: Mistake, cases: Collection[int]) -> bool:
+    """Whether it would have been recognised in another function first. That breaks a tie."""
+    return all(min(seen, default=-1) not in cases for seen in mistake.fingerprints.values())
 
 
 def _misfit(seen: Fingerprint, cases: Collection[int], mistake: Mistake) -> tuple[int, int] | None:
