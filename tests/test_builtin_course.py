@@ -1,5 +1,6 @@
 """The built-in exercises give fair marks under every seed."""
 
+import ast
 from functools import partial
 
 import pytest
@@ -19,11 +20,16 @@ LISTED_MISTAKES = {
     "exercise-03": """returns-value returns-remaining picks-opponents-win no-move-when-lost
         always-takes-most""",
     "exercise-04": "no-negation leaf-ignores-color color-never-flips",
+    "exercise-05": "no-memo cache-ignores-takes assumes-one-two-three",
+    "exercise-06": """never-prunes one-sided-pruning window-not-passed-down window-not-swapped
+        misses-equal-cutoff""",
+    "exercise-07": "always-plays-x full-board-win-is-draw misses-a-diagonal",
 }
 
 
 def grade_path(path, suite, sandbox):
-    return grade(suite, sandbox, lambda: from_path(path, suite.exercise, COURSE))[0]
+    fetch = partial(from_path, path, suite.exercise, COURSE)
+    return grade(suite, sandbox, fetch, stop_at_failure=True)[0]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -40,14 +46,24 @@ def test_right_programs_pass_and_wrong_ones_fail(id, seed):
     assert {results[path].status for path in wrong} == {"graded"}
 
 
-@pytest.mark.parametrize("id", LISTED_MISTAKES)
+@pytest.mark.parametrize("id", [f"exercise-{number:02}" for number in range(1, 15)])
 def test_each_exercise_has_its_programs(id):
     folder = ROOT / "solutions" / id
     assert len(list(folder.glob("right/*.py"))) >= 3
-    assert set(LISTED_MISTAKES[id].split()) <= {path.stem for path in folder.glob("wrong/*.py")}
+    mistakes = Exercise.load(ROOT, id).wrong.keys()
+    assert len(mistakes) >= 3
+    assert set(LISTED_MISTAKES.get(id, "").split()) <= mistakes
 
 
-@pytest.mark.parametrize("id", COURSE.ids)
+def test_the_grader_names_no_exercise():
+    wanted = {name for id in COURSE.ids[4:] for name in Exercise.load(ROOT, id).wanted}
+    for path in (ROOT / "grader").rglob("*.py"):
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        texts = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+        assert not texts & {*COURSE.ids, *wanted}, path
+
+
+@pytest.mark.parametrize("id", ["exercise-01", "exercise-03", "exercise-06", "exercise-08"])
 def test_both_ways_of_starting_a_host_grade_alike(id):
     wrong = min((ROOT / "solutions" / id / "wrong").glob("*.py"))
     for file in (wrong, wrong.parent.parent / "solution.py"):

@@ -142,12 +142,22 @@ class Router:
                 text.file.path,
                 ids,
                 self._begun(text, min(ids)),
-                is_imported or (bool(others) and all(text.serves(name, others) for name in own)),
+                is_imported or (bool(others) and all(self._helps(text, n, others) for n in own)),
             )
             if misnamed:
                 doubt = f"{route.path} is named for {min(misnamed)}, but defines {own[0]}."
                 route = replace(route, doubt=doubt)
             yield route
+
+    def _helps(self, text: _Text, name: str, others: Collection[str]) -> bool:
+        """Whether a function is there for the sake of `others`, and only shares a task's name."""
+
+        def fits(name: str) -> bool:
+            own = text.definition(name)
+            wanted = (self._exercises[id].wanted[name] for id in self._wanting[name])
+            return own is not None and any(own.accepts(each.required) for each in wanted)
+
+        return text.serves(name, others) or (not fits(name) and any(map(fits, others)))
 
     def _narrow(self, text: _Text, name: str, titles: Sequence[str]) -> frozenset[str]:
         """The exercises that a function may be for, after each kind of evidence in turn."""

@@ -4,10 +4,16 @@ import os
 import stat
 import struct
 import zipfile
+from functools import partial
 
 import pytest
 from classes import GREEDY, NEARLY, RIGHT, reference, starter
 from support import ROOT, linux_only, run, write, zipped
+
+from grader.course.catalogue import builtin
+from grader.course.exercise import Exercise
+from grader.submissions.files import File
+from grader.submissions.routing import Router
 
 METADATA = """
 submission_7001:
@@ -266,3 +272,15 @@ def test_no_link_or_import_leads_to_anothers_work(room):
     os.mkfifo(room.folder / "class/ed.py")
     room.grade()
     assert room.scores == {"ada": 10, "bo": 0, "cy": 0, "di": 0, "ed": 0}
+
+
+@pytest.mark.parametrize("id", builtin().ids)
+def test_each_program_of_the_course_is_taken_for_its_own_exercise(id):
+    course = builtin()
+    router = Router(course, [Exercise.load(ROOT, each) for each in course.ids])
+    folder = ROOT / "solutions" / id
+    for path in (folder / "solution.py", *folder.glob("right/*.py"), *folder.glob("wrong/*.py")):
+        routes = router.routes([File("work.py", 0, partial(path.open, "rb"))], ())
+        assert {route.exercises for route in routes if not route.is_helper} == {frozenset({id})}, (
+            path
+        )

@@ -31,8 +31,9 @@ PYTEST_INI = "[pytest]\nmarkers =\n  weight\n  hint\n  fresh_host\n"
 def plain_folder(folder, exercise, source):
     """A folder in which plain pytest runs the exercise's own suite on `source`."""
     folder.mkdir(parents=True)
-    for suite in (ROOT / "solutions" / exercise).glob("test_*.py"):
-        shutil.copy(suite, folder)
+    for path in (ROOT / "solutions" / exercise).iterdir():
+        if path.is_file() and path.stem != "practice":
+            shutil.copy(path, folder)
     (folder / "pytest.ini").write_text(PYTEST_INI)
     (folder / "solution.py").write_text(source, encoding="utf-8")
     return folder

@@ -1,0 +1,38 @@
+"""Times each exercise's reference, and a program that always loops. Exits 1 on a miss."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import GRADE, PLAIN_PYTEST, ROOT, medians, plain_folder, seconds
+
+from grader.course.catalogue import builtin
+from grader.course.exercise import Exercise
+
+ROUNDS = 3
+MOST_FOR_REFERENCE, MOST_FOR_LOOP = 2, 30
+
+
+def main():
+    missed = False
+    for id in builtin().ids:
+        exercise = Exercise.load(ROOT, id)
+        loops = "".join(f"def {name}(*args):\n    while True: pass\n" for name in exercise.wanted)
+        command = [GRADE, id, "solution.py"]
+        with tempfile.TemporaryDirectory() as temporary:
+            source = exercise.reference.read_text(encoding="utf-8")
+            folder = plain_folder(Path(temporary, "work"), id, source)
+            ours, plain = medians([command, PLAIN_PYTEST], folder, 0, ROUNDS)
+            (folder / "solution.py").write_text(loops)
+            looping = seconds(command, folder, 1)
+        print(
+            f"{id}: reference {ours:.2f} s ({ours / plain:.2f} times plain pytest), "
+            f"endless loop {looping:.0f} s",
+            flush=True,
+        )
+        missed |= ours > MOST_FOR_REFERENCE or looping > MOST_FOR_LOOP
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
