@@ -1,0 +1,8 @@
+def expectiminimax(node: float | tuple) -> float:
+    if not isinstance(node, tuple):
+        return node
+    kind, children = node
+    if kind == "chance":
+        return max(expectiminimax(child) for _, child in children)
+    values = [expectiminimax(child) for child in children]
+    return max(values) if kind == "max" else min(values)

@@ -1,0 +1,11 @@
+def expectiminimax(node: float | tuple) -> float:
+    if not isinstance(node, tuple):
+        return node
+    kind, children = node
+    if kind == "chance":
+        total = 0.0
+        for probability, child in children:
+            total += probability * expectiminimax(child)
+            return total
+    values = [expectiminimax(child) for child in children]
+    return max(values) if kind == "max" else min(values)

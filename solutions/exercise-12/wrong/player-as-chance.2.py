@@ -1,0 +1,8 @@
+def expectiminimax(node: float | tuple) -> float:
+    if not isinstance(node, tuple):
+        return node
+    kind, children = node
+    if kind == "chance":
+        return sum(probability * expectiminimax(child) for probability, child in children)
+    values = [expectiminimax(child) for child in children]
+    return min(values) if kind == "min" else sum(values) / len(values)
