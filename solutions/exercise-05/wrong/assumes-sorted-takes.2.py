@@ -1,0 +1,8 @@
+from functools import cache
+
+
+@cache
+def can_win(sticks: int, takes: tuple[int, ...]) -> bool:
+    if sticks < takes[0]:
+        return False
+    return any(not can_win(sticks - take, takes) for take in takes if take <= sticks)
