@@ -1,0 +1,42 @@
+format: 1
+title: A transposition table
+points: 10
+task: |
+  Different orders of moves often lead to the same position. A table saves searching it again.
+
+  Write `table_search(game, state, depth)`, for any `Game` from `grader.games`. It returns the
+  value that plain minimax gives, `depth` moves ahead. The value is for MAX, whoever is to move,
+  and the players take turns. Call `game.evaluate(state)` at depth 0 and where there are no
+  moves, and nowhere else. Use its value as it is: a quicker win counts no more.
+
+  Search with alpha-beta. Take the moves in the order given, and cut off as soon as
+  alpha >= beta. Keep a table of what each search of a position showed: its exact value, or
+  only a lower or an upper bound. An entry serves only the same state with the same depth left,
+  since a deeper search gives another value. Nothing may carry over from one call of
+  `table_search` to the next.
+
+  Six points are for the right value. One is for also pruning, counted in different states
+  evaluated. Two are for not searching a position again when its exact value or a bound settles
+  it, counted in calls of `game.evaluate`. Both counts leave room for any usual kind of table.
+  The last is for Nim with up to 60 sticks, searched to the end, which is too slow without one.
+
+examples:
+  - call: "table_search(Graph({'P': 'qr', 'q': 'ST', 'r': 'T'}, {'P': 0, 'q': 1, 'r': 2, 'S': 3, 'T': 5}.get), 'P', 2)"
+    returns: 5
+    weight: 0.5
+  - call: "table_search(TicTacToe(), 'X........', 2)"
+    returns: 1
+    weight: 0.5
+
+drawings:
+  - function: table_search
+    kind: game
+
+limits:
+  cpu_seconds: 0.5
+
+hints:
+  - Start from depth-limited alpha-beta in a function of its own, and make a new dictionary for it in each call.
+  - The key is the state together with the depth that is left.
+  - Compare the result with the window that the search began with. At or below alpha it is an upper bound, at or above beta a lower bound, and between them exact.
+  - Return a stored value if it is exact, a lower bound that is at least beta, or an upper bound that is at most alpha. Otherwise search again.

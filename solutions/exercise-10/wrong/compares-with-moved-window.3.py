@@ -1,0 +1,38 @@
+import math
+from typing import Any
+
+from grader.games import MAX, Game
+
+
+def table_search(game: Game, state: Any, depth: int) -> float:
+    table: dict[Any, tuple[float, str]] = {}
+
+    def search(state: Any, depth: int, alpha: float, beta: float) -> float:
+        if (state, depth) in table:
+            value, kind = table[state, depth]
+            if kind == "lower":
+                alpha = max(alpha, value)
+            if kind == "upper":
+                beta = min(beta, value)
+            if kind == "exact" or alpha >= beta:
+                return value
+        if depth == 0 or not game.moves(state):
+            table[state, depth] = game.evaluate(state), "exact"
+            return table[state, depth][0]
+        is_max = game.to_move(state) == MAX
+        best = alpha if is_max else beta
+        for move in game.moves(state):
+            value = search(game.play(state, move), depth - 1, alpha, beta)
+            if is_max:
+                best = max(best, value)
+                alpha = max(alpha, best)
+            else:
+                best = min(best, value)
+                beta = min(beta, best)
+            if alpha >= beta:
+                break
+        kind = "upper" if best <= alpha else "lower" if best >= beta else "exact"
+        table[state, depth] = best, kind
+        return best
+
+    return search(state, depth, -math.inf, math.inf)

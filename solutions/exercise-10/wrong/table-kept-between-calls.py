@@ -1,0 +1,38 @@
+"""The table seems to outlast the call, so one game gets another game's values. Look at where it
+is made: a global, a default argument or a cache lasts.
+"""
+
+import math
+from typing import Any
+
+from grader.games import MAX, Game
+
+table: dict[Any, tuple[float, str]] = {}
+
+
+def table_search(game: Game, state: Any, depth: int) -> float:
+    def search(state: Any, depth: int, alpha: float, beta: float) -> float:
+        if depth == 0 or not game.moves(state):
+            return game.evaluate(state)
+        low, high = alpha, beta
+        if (state, depth) in table:
+            value, kind = table[state, depth]
+            if kind == "exact" or (value >= beta if kind == "lower" else value <= alpha):
+                return value
+        is_max = game.to_move(state) == MAX
+        best = -math.inf if is_max else math.inf
+        for move in game.moves(state):
+            value = search(game.play(state, move), depth - 1, alpha, beta)
+            if is_max:
+                best = max(best, value)
+                alpha = max(alpha, best)
+            else:
+                best = min(best, value)
+                beta = min(beta, best)
+            if alpha >= beta:
+                break
+        kind = "upper" if best <= low else "lower" if best >= high else "exact"
+        table[state, depth] = best, kind
+        return best
+
+    return search(state, depth, -math.inf, math.inf)
