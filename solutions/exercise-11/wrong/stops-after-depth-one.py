@@ -1,0 +1,40 @@
+"""The move always seems to be the one that looks best after one move. Look at what ends your
+loop over depths, and at whether the search can really change the flag that it tests.
+"""
+
+import math
+from itertools import count
+from typing import Any
+
+from grader.games import MAX, Game
+
+
+def deepen(game: Game, state: Any, budget: int) -> Any:
+    used, limited = 0, False
+
+    def search(state: Any, depth: int) -> float:
+        nonlocal used
+        moves = game.moves(state)
+        if depth == 0 or not moves:
+            if used >= budget:
+                raise TimeoutError
+            used += 1
+            return game.evaluate(state)
+        values = [search(game.play(state, move), depth - 1) for move in moves]
+        return max(values) if game.to_move(state) == MAX else min(values)
+
+    best = None
+    for depth in count(1):
+        limited = False
+        top, choice = -math.inf, None
+        try:
+            for move in game.moves(state):
+                value = game.to_move(state) * search(game.play(state, move), depth - 1)
+                if value > top:
+                    top, choice = value, move
+        except TimeoutError:
+            break
+        best = choice
+        if not limited:
+            break
+    return best
