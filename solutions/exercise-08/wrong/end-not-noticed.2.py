@@ -1,0 +1,24 @@
+import math
+from typing import Any
+
+from grader.games import MAX, WIN, Game
+
+
+def search(game: Game, state: Any, depth: int, played: int = 0) -> float:
+    if winner := game.winner(state):
+        return winner * (WIN - played)
+    moves = game.moves(state)
+    if depth == 0:
+        return game.evaluate(state)
+    values = [search(game, game.play(state, move), depth - 1, played + 1) for move in moves]
+    if game.to_move(state) == MAX:
+        return max(values, default=-math.inf)
+    return min(values, default=math.inf)
+
+
+def choose_move(game: Game, state: Any, depth: int) -> Any:
+    def value(move: Any) -> float:
+        return search(game, game.play(state, move), depth - 1, played=1)
+
+    best = max if game.to_move(state) == MAX else min
+    return best(game.moves(state), key=value)

@@ -1,0 +1,20 @@
+from typing import Any
+
+from grader.games import WIN, Game
+
+
+def search(game: Game, state: Any, depth: int, played: int = 0) -> float:
+    if winner := game.winner(state):
+        return winner * (WIN - played)
+    moves = game.moves(state)
+    if depth == 0 or not moves:
+        return game.evaluate(state)
+    best = min if played % 2 else max
+    return best(search(game, game.play(state, move), depth - 1, played + 1) for move in moves)
+
+
+def choose_move(game: Game, state: Any, depth: int) -> Any:
+    def value(move: Any) -> float:
+        return search(game, game.play(state, move), depth - 1, played=1)
+
+    return max(reversed(game.moves(state)), key=value)

@@ -1,0 +1,25 @@
+"""The search seems to look one move less far than `depth`. Look at the test that stops it, and
+at whether any move is counted twice.
+"""
+
+from typing import Any
+
+from grader.games import MAX, WIN, Game
+
+
+def search(game: Game, state: Any, depth: int, played: int = 0) -> float:
+    if winner := game.winner(state):
+        return winner * (WIN - played)
+    moves = game.moves(state)
+    if depth <= 1 or not moves:
+        return game.evaluate(state)
+    best = max if game.to_move(state) == MAX else min
+    return best(search(game, game.play(state, move), depth - 1, played + 1) for move in moves)
+
+
+def choose_move(game: Game, state: Any, depth: int) -> Any:
+    def value(move: Any) -> float:
+        return search(game, game.play(state, move), depth - 1, played=1)
+
+    best = max if game.to_move(state) == MAX else min
+    return best(game.moves(state), key=value)
