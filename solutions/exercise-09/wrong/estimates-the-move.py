@@ -1,0 +1,33 @@
+"""`estimate` seems to be given a move. In a Graph, a move has the name of the state that it
+leads to, but not in other games. Look at what the moves are sorted by.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from grader.games import MAX, Game
+
+
+def ordered_search(
+    game: Game,
+    state: Any,
+    depth: int,
+    estimate: Callable[[Any], float],
+    alpha: float = -math.inf,
+    beta: float = math.inf,
+) -> float:
+    moves = game.moves(state)
+    if depth == 0 or not moves:
+        return game.evaluate(state)
+    is_max = game.to_move(state) == MAX
+    for move in sorted(moves, key=estimate, reverse=is_max):
+        child = game.play(state, move)
+        value = ordered_search(game, child, depth - 1, estimate, alpha, beta)
+        if is_max:
+            alpha = max(alpha, value)
+        else:
+            beta = min(beta, value)
+        if alpha >= beta:
+            break
+    return alpha if is_max else beta

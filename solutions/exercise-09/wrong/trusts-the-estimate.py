@@ -1,0 +1,33 @@
+"""Only the move that looks best seems to be searched. The estimate can be wrong. What alone
+makes it safe to skip a move?
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from grader.games import MAX, Game
+
+
+def ordered_search(
+    game: Game,
+    state: Any,
+    depth: int,
+    estimate: Callable[[Any], float],
+    alpha: float = -math.inf,
+    beta: float = math.inf,
+) -> float:
+    moves = game.moves(state)
+    if depth == 0 or not moves:
+        return game.evaluate(state)
+    is_max = game.to_move(state) == MAX
+    children = [game.play(state, move) for move in moves]
+    for child in sorted(children, key=estimate, reverse=is_max)[:1]:
+        value = ordered_search(game, child, depth - 1, estimate, alpha, beta)
+        if is_max:
+            alpha = max(alpha, value)
+        else:
+            beta = min(beta, value)
+        if alpha >= beta:
+            break
+    return alpha if is_max else beta
