@@ -132,6 +132,20 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
+class Reply:
+    """A student's answer to a lesson's question. It is unmarked where there is no key."""
+
+    id: str
+    outcome: Literal["right", "wrong", "unanswered", "unmarked"]
+    answer: tuple[str, ...]
+    max_score: Fraction
+
+    @property
+    def score(self) -> Fraction:
+        return self.max_score if self.outcome == "right" else _NONE
+
+
+@dataclass(frozen=True)
 class Result:
     exercise: str
     title: str
@@ -144,6 +158,7 @@ class Result:
     """For any status but "graded": what happened, and what to do next."""
     location: Frame | None = None
     checks: tuple[Check, ...] = ()
+    questions: tuple[Reply, ...] = ()
     warnings: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     diagnosis: Diagnosis | None = None
@@ -158,7 +173,7 @@ class Result:
     def score(self) -> Fraction | None:
         if self.status == "grader_error":
             return None
-        return total(check.score for check in self.checks)
+        return total([*(each.score for each in self.checks), *(r.score for r in self.questions)])
 
     @property
     def confinement(self) -> Confinement:

@@ -10,6 +10,7 @@ LAYERS = [
     {"__main__"},
     {"cli"},
     {"batch", "authoring"},
+    {"lessons"},
     {"reports"},
     {"feedback"},
     {"judge"},

@@ -29,3 +29,47 @@ hints:
 # A plain search of 18 sticks visits about 80,000 positions, and may print at each.
 limits:
   cpu_seconds: 3
+
+play:
+  - game: Nim(13)
+    call: negamax($sticks)
+    gives: value
+
+questions:
+  - id: first-eight
+    kind: predict
+    ask: With a right `negamax`, which eight lines does this print?
+    code: |
+      from solution import negamax
+
+      for sticks in range(1, 9):
+          print(f"sticks {sticks}:", "win" if negamax(sticks) == 1 else "lose")
+    practice: true
+  - id: zero-sum
+    kind: choice
+    ask: What must be true of a game for negamax to work?
+    choices:
+      - It can never end in a draw
+      - Whatever one player gains, the other loses
+      - Each position has the same number of moves
+    practice: true
+  - id: empty-pile
+    kind: blank
+    ask: What is the empty pile worth to the player to move?
+    code: |
+      if sticks == 0:
+          return ____
+    practice: true
+  - id: growth
+    kind: choice
+    ask: One more stick is added to a large pile. How many games are there now?
+    choices: [About 1.84 times as many, Exactly 3 times as many, Three more]
+    practice: true
+  - id: frames
+    kind: choice
+    ask: Many calls of `negamax` are open at once. Why do they not mix up their `sticks`?
+    choices:
+      - The whole tree is built before the search starts
+      - The calls run at the same time, on different cores
+      - Each call has its own frame on the call stack
+    practice: true

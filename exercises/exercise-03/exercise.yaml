@@ -29,3 +29,25 @@ hints:
 # A plain search of 18 sticks visits about 80,000 positions, and may print at each.
 limits:
   cpu_seconds: 3
+
+play:
+  - game: Nim(15)
+    call: best_move($sticks)
+
+questions:
+  - id: from-six
+    kind: short
+    ask: You face 6 sticks. How many do you take? Think of your reason before you answer.
+    practice: true
+  - id: good-move
+    kind: blank
+    ask: "`negamax` gives +1 or -1 for the player to move. Which result makes `take` a winning move?"
+    code: |
+      if negamax(sticks - take) == ____:
+          print("taking", take, "wins")
+    practice: true
+  - id: lost-pile
+    kind: choice
+    ask: What should `best_move(8)` return?
+    choices: [Any legal move, "0", None, "-1"]
+    practice: true

@@ -35,3 +35,31 @@ hints:
   - Negating two numbers swaps which of them is larger.
   - A leaf of 5 is worth 5 to MAX. What is it worth to MIN, and how does `color` help?
   - In a child the other side is to move, and the value that comes back is theirs.
+
+questions:
+  - id: max-by-min
+    kind: predict
+    ask: What does this print?
+    code: print(min(-3, -7), -min(-3, -7))
+    practice: true
+  - id: leaf-for-min
+    kind: short
+    ask: What is `negamax(5, -1)`?
+    practice: true
+  - id: history
+    kind: match
+    ask: Who did what?
+    terms: [Von Neumann, Shannon and Turing, Knuth and Moore]
+    choices:
+      - Described chess machines, in the 1950s
+      - Analysed alpha-beta pruning, in 1975
+      - Proved the minimax theorem, in 1928
+    practice: true
+  - id: at-once
+    kind: choice
+    ask: When both players move at the same time, what does the minimax theorem need?
+    choices:
+      - The game must have only two moves
+      - Players may choose their moves at random
+      - MAX must know what MIN will do
+    practice: true

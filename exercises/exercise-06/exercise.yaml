@@ -31,3 +31,23 @@ hints:
   - Alpha is the most that MAX is sure of so far, and beta the least that MIN is sure of.
   - After each child, update the mover's bound. Once the two bounds meet, stop the loop.
   - Pass both bounds to every child, so that a cut-off can use what was found far above.
+
+questions:
+  - id: bounds
+    kind: match
+    ask: Match each term to its meaning.
+    terms: [Alpha, Beta, Cut-off]
+    choices:
+      - Skipping the rest of a node's children
+      - The most that MAX is sure of
+      - The least that MIN is sure of
+    practice: true
+  - id: skipped-leaf
+    kind: short
+    ask: MAX moves in `[[4, 6], [1, 9]]`. Which leaf does alpha-beta not read?
+    practice: true
+  - id: same-value
+    kind: choice
+    ask: How does alpha-beta's value at the root compare with that of minimax?
+    choices: [It is close but may differ, It is always the same, It is the same only on sorted trees]
+    practice: true

@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 from grader.authoring.findings import Finding, Verdict
+from grader.authoring.lessons import check_lesson, check_questions
 from grader.authoring.probing import probe
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
@@ -37,6 +38,8 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
                 raise UsageError(f"{path}: the {role} is missing. Add it.")
         with open_sandbox(course.private_folders) as sandbox:
             _Verifier(exercise, sandbox, verdict, jobs).run(seeds)
+            verdict.findings += check_lesson(exercise, sandbox)
+            verdict.findings += check_questions(exercise, sandbox)
     except UsageError as error:
         verdict.findings.append(Finding("invalid", None, str(error)))
     return verdict

@@ -21,6 +21,8 @@ from grader.judge.suite import Suite
 from grader.results import Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
+from grader.submissions import answers
+from grader.submissions.files import File
 from grader.submissions.model import Rejected, Source, Submission
 
 _MOST_CODE = 50_000
@@ -57,8 +59,10 @@ class Grader:
         """Those whose submission is being graded, by its digest. Students may share one."""
 
         def finish(mark: Mark, result: Result) -> None:
-            warnings = (*mark.result.warnings, *result.warnings)
-            done.append(replace(mark, result=replace(result, warnings=warnings)))
+            known = mark.result
+            result = replace(result, warnings=(*known.warnings, *result.warnings))
+            result = replace(result, questions=known.questions, max_score=known.max_score)
+            done.append(replace(mark, result=result))
             self.advance()
 
         def tasks() -> Iterator[tuple[str, Task[str]]]:
@@ -88,11 +92,13 @@ class Grader:
         return iter(done)
 
     def _take_in(self, work: Work, blank: Result) -> tuple[Mark, Submission | Result]:
-        """A mark that lacks only its result. And the submission, or why there is none."""
+        """A mark without what the code earns. And the submission, or why there is none."""
         found: Submission | Result
         sources: list[Source] = []
+        files: list[File] = []
         try:
-            found = work.fetch(self.course)
+            files = work.files(self.course)
+            found = work.submission(files, self.course)
             sources = [found.main, *found.helpers.values()]
         except Rejected as rejected:
             found = refused(blank, rejected)
@@ -101,7 +107,7 @@ class Grader:
             found = _failure(blank, error)
         mark = Mark(
             work.student,
-            replace(blank, warnings=work.doubts),
+            answers.add_to(replace(blank, warnings=work.doubts), work.exercise, files),
             self.store.save_code(_shortened(sources)) if sources else "",
             work.delivery.time if work.delivery else None,
             work.delivery.late if work.delivery else None,

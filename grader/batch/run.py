@@ -17,6 +17,7 @@ from grader.batch.roster import Roster, take_roster
 from grader.batch.sorting import Work, sort_work
 from grader.batch.store import open_store
 from grader.course.catalogue import Course
+from grader.course.questions import read_keys, with_replies
 from grader.errors import UsageError
 from grader.results import Result
 from grader.submissions.downloads.model import Download
@@ -55,7 +56,9 @@ def run_batch(request: Request, progress: Callable[[int], Callable[[], None]]) -
     works, targets = _sort(request, download, book)
     roster = take_roster(download.deliveries, book, out)
     works = {id: _whole_class(own, roster) for id, own in works.items()}
-    points = {id: own[0].exercise.spec.points for id, own in works.items()}
+    points = {id: own[0].exercise.spec.max_score for id, own in works.items()}
+    for own in works.values():
+        read_keys(own[0].exercise)
     policy = Policy(out, course, points, roster.students)
     if not request.unconfined:
         _require_confinement(course)
@@ -76,6 +79,7 @@ def run_batch(request: Request, progress: Callable[[int], Callable[[], None]]) -
         notices += _about_download(download, blanks)
         filled = _fill(book, targets, roster, marks, policy, works) if book else None
         notices += filled.notices if filled else []
+        blanks = {id: with_replies(blanks[id], works[id][0].exercise, {}) for id in works}
         outcome = Outcome(download.name, download.system, blanks, marks, notices)
         # Only now: each library in this process makes every fork of it slower.
         from grader.batch.outputs.listing import outputs

@@ -9,6 +9,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.submissions.downloads.model import Delivery, Download, Student
+from grader.submissions.files import File
 from grader.submissions.intake import from_files, unzipped
 from grader.submissions.model import Rejected, Submission
 from grader.submissions.routing import Route, Router
@@ -30,13 +31,16 @@ class Work:
     """Why it cannot be told whether the file is for this exercise."""
     has_earlier: bool = False
 
-    def fetch(self, course: Course) -> Submission:
+    def files(self, course: Course) -> list[File]:
         """Raises Rejected."""
         if self.delivery is None:
             raise Rejected("missing", f"Nothing was handed in for {self.exercise.id}.")
+        return unzipped(self.delivery.files(), course)
+
+    def submission(self, files: Sequence[File], course: Course) -> Submission:
+        """Raises Rejected."""
         if self.undecided:
             raise Rejected("unreadable", self.undecided, self.paths[0])
-        files = unzipped(self.delivery.files(), course)
         return from_files(files, self.exercise, course, self.paths)
 
 
@@ -47,7 +51,7 @@ class _Attempt:
     titled: frozenset[str] = frozenset()
     """The exercises that the LMS's assignment is named for."""
     code: frozenset[str] = frozenset()
-    """The paths of its Python files."""
+    """The paths of its Python files and saved answers."""
 
 
 def sort_work(
@@ -95,13 +99,13 @@ def _examine(
     attempts = []
     for delivery in deliveries:
         attempt = _Attempt(delivery, titled=frozenset(router.titled([delivery.title])))
-        # Whatever goes wrong here goes wrong again in `fetch`, where it becomes the student's row.
+        # Whatever goes wrong here does so again in grading, and becomes the student's row.
         with contextlib.suppress(Exception):
             files = unzipped(delivery.files(), course)
             if not files:
                 continue  # An attempt with only a comment replaces nothing.
             routes = router.routes(files, [delivery.title, *titles])
-            code = frozenset(file.path for file in files if file.name.endswith(".py"))
+            code = frozenset(file.path for file in files if file.name.endswith((".py", ".yaml")))
             attempt = replace(attempt, routes=routes, code=code)
         attempts.append(attempt)
     return attempts or [_Attempt(deliveries[0])]

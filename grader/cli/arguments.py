@@ -1,25 +1,34 @@
 """The commands and their options."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from grader import __version__
 from grader.errors import UsageError
 
-COMMANDS = ("list", "init", "batch", "verify")
 FORMATS = ("text", "json", "html", "junit")
 
 _OVERVIEW = """\
 Plygrade: a course in game-tree search that grades itself.
 
-commands:
-  grade ID [FILE]   grade an exercise, as in `grade exercise-03` or `grade 3`
-  grade list        show the exercises, and which you have started
-  grade init DIR    make a folder of starters to work in
-  grade batch ...   grade a class's download, and fill in the gradebook
-  grade verify [ID] check that a course's exercises grade fairly
+for students:
+  grade init DIR         make a folder of starters to work in
+  grade learn ID         read a lesson
+  grade site DIR         write the lessons as pages, with step-throughs and demos
+  grade ID [FILE]        grade an exercise, as in `grade exercise-03` or `grade 3`
+  grade watch            grade whenever you save
+  grade quiz ID          answer a lesson's questions
+  grade hint ID          get one more hint
+  grade trace ID [FILE]  see each call that your code makes
+  grade play ID [FILE]   play a game against your own program
+  grade solution ID      see the sample solution
+  grade list             show the exercises, and how far you are
+
+for teachers:
+  grade batch ...        grade a class's download, and fill in the gradebook
+  grade verify [ID]      check that a course's exercises grade fairly
 
 `grade COMMAND --help` describes a command."""
 _STATUSES = """\
@@ -57,8 +66,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     if words and words[0] in COMMANDS:
-        parsers = {"list": _list, "init": _init, "batch": _batch, "verify": _verify}
-        return parsers[words[0]]().parse_args(words[1:])
+        return COMMANDS[words[0]]().parse_intermixed_args(words[1:])
     options = _grade().parse_intermixed_args(["--help"] if words == ["help"] else words)
     if options.id is None:
         options.module = "welcome"
@@ -85,7 +93,7 @@ def _grade() -> _Parser:
 
 
 def _list() -> _Parser:
-    parser = _Parser("list", "listing", "Show the exercises, and which you have started.")
+    parser = _Parser("list", "listing", "Show the exercises, and how far you are.")
     parser.add_format(FORMATS[:2])
     return parser
 
@@ -93,6 +101,49 @@ def _list() -> _Parser:
 def _init() -> _Parser:
     parser = _Parser("init", "init", "Make a folder of starters. No file is ever overwritten.")
     parser.add_argument("folder", type=Path, metavar="DIR", help="the folder to make or complete")
+    return parser
+
+
+def _about_one(name: str, description: str, takes_file: bool = False) -> _Parser:
+    parser = _Parser(name, name, description)
+    parser.add_argument("id", metavar="ID", help="the exercise")
+    if takes_file:
+        usual = "your code (default: exercises/ID/solution.py)"
+        parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=usual)
+    return parser
+
+
+def _trace() -> _Parser:
+    parser = _about_one("trace", "Show each call that your code makes.", takes_file=True)
+    default = "default: your smallest failing input, else the first example"
+    parser.add_argument("--call", metavar="CALL", help=f'such as "negamax(4)" ({default})')
+    parser.add_format(("text", "html"))
+    return parser
+
+
+def _play() -> _Parser:
+    parser = _about_one("play", "Play a game against your own program.", takes_file=True)
+    parser.add_argument("--game", metavar="NAME", help="if it plays several: nim, tic-tac-toe, ...")
+    parser.add_argument("--second", action="store_true", help="let your program start")
+    return parser
+
+
+def _solution() -> _Parser:
+    parser = _about_one("solution", "Show the sample solution. Without full marks, it asks first.")
+    parser.add_argument("-y", "--yes", action="store_true", help="show it without asking")
+    return parser
+
+
+def _watch() -> _Parser:
+    parser = _Parser("watch", "watch", "Grade an exercise whenever you save its file.")
+    where = "the exercise to start with (default: the first without full marks)"
+    parser.add_argument("id", nargs="?", metavar="ID", help=where)
+    return parser
+
+
+def _site() -> _Parser:
+    parser = _Parser("site", "site", "Write the lessons as pages that work offline.")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the folder for the pages")
     return parser
 
 
@@ -146,3 +197,19 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f'must be a whole number from 1 up, not "{text}"')
     return int(text)
+
+
+COMMANDS: dict[str, Callable[[], _Parser]] = {
+    "init": _init,
+    "learn": lambda: _about_one("learn", "Read a lesson."),
+    "site": _site,
+    "watch": _watch,
+    "quiz": lambda: _about_one("quiz", "Answer a lesson's questions. Your answers are saved."),
+    "hint": lambda: _about_one("hint", "Show one more hint."),
+    "trace": _trace,
+    "play": _play,
+    "solution": _solution,
+    "list": _list,
+    "batch": _batch,
+    "verify": _verify,
+}

@@ -13,6 +13,8 @@ def prepare() -> None:
             setattr(sys, name, io.StringIO())
         elif isinstance(stream := getattr(sys, name), io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
 
 
 def wants_colour() -> bool:
@@ -36,6 +38,46 @@ def say(text: str) -> None:
     from grader.reports.wording import safe
 
     print(safe(text), flush=True)
+
+
+def tell(text: str) -> None:
+    """Say a paragraph, wrapped to the terminal."""
+    import shutil
+    import textwrap
+
+    if text:
+        indent = " " * (len(text) - len(text.lstrip()))
+        width = min(shutil.get_terminal_size().columns - 1, 100)
+        hanging = indent and f"{indent}   "
+        say(
+            textwrap.fill(
+                " ".join(text.split()),
+                width,
+                initial_indent=indent,
+                subsequent_indent=hanging,
+                break_on_hyphens=False,
+            )
+        )
+
+
+def ask(prompt: str) -> str:
+    """A line that the user types. Raises EOFError at the end of input."""
+    from grader.reports.wording import safe
+
+    print(safe(prompt), end="", flush=True)
+    line = sys.stdin.readline() if sys.stdin else ""
+    if not line.endswith("\n") or not sys.stdin.isatty():
+        print()
+    if not line:
+        raise EOFError
+    return safe(line.strip())
+
+
+def confirm(question: str) -> bool:
+    try:
+        return ask(f"{question} [y/N] ").lower() in ("y", "yes")
+    except EOFError:
+        return False
 
 
 def complain(text: str) -> None:

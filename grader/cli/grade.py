@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,23 +19,11 @@ from grader.sandbox.choice import open_sandbox
 
 if TYPE_CHECKING:
     from grader.course.exercise import Exercise
-    from grader.submissions.model import Submission
 
 
 def run(options: Namespace) -> int:
     course = locate(options.course)
-    id = _exercise_id(options.id, course)
-    exercise = None
-    try:
-        # First, so that the template starts up while YAML and pytest are imported.
-        with open_sandbox(course.private_folders) as sandbox:
-            exercise = _load(course, id)
-            result = _grade(options, course, exercise, sandbox)
-    except UsageError:
-        raise
-    except Exception as error:
-        spec, message = (exercise or _load(course, id)).spec, describe_failure(error)
-        result = Result.of_failure(id, spec.title, spec.points, message)
+    result = result_of(course, _exercise_id(options.id, course), options.file, options.seed)
     mistyped = options.file is not None and not os.path.exists(options.file)
     if mistyped and options.format == "text":
         raise UsageError(f"{options.file} does not exist. Check the name, and the current folder.")
@@ -55,21 +44,55 @@ def _exercise_id(word: str, course: Course) -> str:
         raise
 
 
+def result_of(
+    course: Course, id: str, file: Path | None, seed: int, with_advice: bool = True
+) -> Result:
+    """Without `file`, it grades the student's own, and notes the score in their folder."""
+    exercise = None
+    try:
+        # First, so that the template starts up while YAML and pytest are imported.
+        with open_sandbox(course.private_folders) as sandbox:
+            from grader.course import progress
+
+            exercise = _load(course, id)
+            checksum = 0 if file else progress.checksum(exercise)
+            result = _grade(course, exercise, file, seed, with_advice, sandbox)
+    except UsageError:
+        raise
+    except Exception as error:
+        spec, message = (exercise or _load(course, id)).spec, describe_failure(error)
+        return Result.of_failure(id, spec.title, spec.max_score, message)
+    if exercise.spec.questions:
+        from grader.cli.own import answer_files
+        from grader.submissions import answers
+
+        result = answers.add_to(result, exercise, answer_files(file, exercise, course))
+    if file is None:
+        progress.record(exercise, result, checksum)
+    return result
+
+
 def _load(course: Course, id: str) -> "Exercise":
     from grader.course.exercise import Exercise
 
     return Exercise.load(course.root, id)
 
 
-def _grade(options: Namespace, course: Course, exercise: "Exercise", sandbox: Sandbox) -> Result:
+def _grade(
+    course: Course,
+    exercise: "Exercise",
+    file: Path | None,
+    seed: int,
+    with_advice: bool,
+    sandbox: Sandbox,
+) -> Result:
+    from grader.cli import own
     from grader.judge.grading import grade
     from grader.judge.suite import with_suite
 
-    def fetch() -> "Submission":
-        return _fetch(options.file, exercise, course)
-
-    result, program = with_suite(exercise, options.seed, lambda suite: grade(suite, sandbox, fetch))
-    if program is None or result.full_marks:
+    fetch = partial(own.fetch, file, exercise, course)
+    result, program = with_suite(exercise, seed, lambda suite: grade(suite, sandbox, fetch))
+    if program is None or result.full_marks or not with_advice:
         return result
     from grader.feedback.store import practice_for
     from grader.feedback.tutor import with_feedback
@@ -79,24 +102,6 @@ def _grade(options: Namespace, course: Course, exercise: "Exercise", sandbox: Sa
     except UsageError as fault:  # The score stands, whatever is wrong with the practice inputs.
         return replace(result, warnings=(*result.warnings, f"No counterexample: {fault}"))
     return with_feedback(result, program, practice)
-
-
-def _fetch(file: Path | None, exercise: "Exercise", course: Course) -> "Submission":
-    from grader.course.workspace import own_file
-    from grader.submissions.intake import from_path
-    from grader.submissions.model import Rejected
-
-    if file is None:
-        file = own_file(exercise)
-        if file is None or not os.path.exists(file):
-            usual = f"exercises/{exercise.id}/{exercise.spec.file}"
-            raise Rejected(
-                "missing",
-                f"There is no {usual} here. Run `grade init DIR` to get the starters, "
-                f"and work in DIR. Or name a file: `grade {exercise.id} FILE`.",
-            )
-        file = console.near(file)
-    return from_path(file, exercise, course)
 
 
 def _show(result: Result, format: str) -> None:

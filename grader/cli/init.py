@@ -14,7 +14,7 @@ def run(options: Namespace) -> int:
     if kept:
         console.say(f"Kept {_files(len(kept))} that you already had.")
     folder = f'"{options.folder}"' if " " in str(options.folder) else options.folder
-    console.say(f"\nNext:\n  cd {folder}\n  grade {course.ids[0]}")
+    console.say(f"\nNext:\n  cd {folder}\n  grade learn {course.ids[0]}\n  grade {course.ids[0]}")
     return 0
 
 

@@ -5,10 +5,13 @@ from argparse import Namespace
 from typing import Any
 
 from grader.cli import console
+from grader.cli.own import answer_files
+from grader.course import progress
 from grader.course.catalogue import Course, locate
 from grader.course.exercise import Exercise
 from grader.course.workspace import own_file
-from grader.results import rounded
+from grader.results import Result, rounded
+from grader.submissions import answers
 from grader.submissions.intake import from_path
 from grader.submissions.model import Rejected
 
@@ -25,23 +28,37 @@ def run(options: Namespace) -> int:
 
 
 def describe(course: Course) -> list[dict[str, Any]]:
-    exercises = [Exercise.load(course.root, id) for id in course.ids]
-    return [
-        {
-            "exercise": exercise.id,
-            "title": exercise.spec.title,
-            "max_score": rounded(exercise.spec.points),
-            "progress": _progress(exercise, course),
-        }
-        for exercise in exercises
-    ]
+    return [_entry(Exercise.load(course.root, id), course) for id in course.ids]
+
+
+def _entry(exercise: Exercise, course: Course) -> dict[str, Any]:
+    spec = exercise.spec
+    blank = Result(exercise.id, spec.title, "graded", spec.points, ())
+    replies = answers.add_to(blank, exercise, answer_files(None, exercise, course)).questions
+    return {
+        "exercise": exercise.id,
+        "title": spec.title,
+        "max_score": rounded(spec.max_score),
+        "progress": _progress(exercise, course),
+        "score": progress.load(exercise).score,
+        "questions": len(replies),
+        "questions_right": sum(reply.outcome == "right" for reply in replies),
+    }
+
+
+def _standing(entry: dict[str, Any]) -> str:
+    score, right = entry["score"], entry["questions_right"]
+    words = _WORDS[entry["progress"]]
+    if score is not None:
+        words = "done" if score == entry["max_score"] else f"{score:g} so far"
+    return f"{words:<11}  quiz {right}/{entry['questions']}" if right else words
 
 
 def table(entries: list[dict[str, Any]]) -> str:
     ids, titles = (max(len(entry[key]) for entry in entries) for key in ("exercise", "title"))
     return "\n".join(
         f"{entry['exercise']:<{ids}}  {entry['title']:<{titles}}  "
-        f"{entry['max_score']:>3} points  {_WORDS[entry['progress']]}".rstrip()
+        f"{entry['max_score']:>3} points  {_standing(entry)}".rstrip()
         for entry in entries
     )
 

@@ -12,11 +12,12 @@ def run(options: Namespace) -> int:
     console.say(f"Plygrade: fill in an exercise's starter, then grade it.\n\n{table(entries)}\n")
     present = [entry for entry in entries if entry["progress"] != "missing"]
     if present:
-        started = [entry for entry in present if entry["progress"] == "started"]
-        id = (started[-1] if started else present[0])["exercise"]
-        console.say(f"Work in exercises/{id}, then run:\n  grade {id}")
+        open = [entry for entry in present if entry["score"] != entry["max_score"]] or present
+        started = [entry for entry in open if entry["progress"] == "started"]
+        id = (started[-1] if started else open[0])["exercise"]
+        console.say(f"Read `grade learn {id}`. Work in exercises/{id}, then run:\n  grade {id}")
     else:
         first = entries[0]["exercise"]
-        console.say(f"To begin:\n  grade init my-work\n  cd my-work\n  grade {first}")
+        console.say(f"To begin:\n  grade init my-work\n  cd my-work\n  grade learn {first}")
     console.say("\n`grade --help` lists every command.")
     return 0

@@ -57,6 +57,14 @@ class Exercise:
         return sorted(self.private.glob("test_*.py"))
 
     @property
+    def lesson(self) -> Path:
+        return self.public / "lesson.md"
+
+    @property
+    def key(self) -> Path:
+        return self.private / "answers.yaml"
+
+    @property
     def practice(self) -> Path:
         return self.private / "practice.py"
 
@@ -80,7 +88,7 @@ class Exercise:
         for folder, folders, files in os.walk(self.private):
             folders[:] = [name for name in folders if name[0] != "." and name not in _UNUSED]
             for path in (Path(folder, name) for name in files if name[0] != "."):
-                if path != self.practice_data and path.is_file():
+                if path not in (self.practice_data, self.key) and path.is_file():
                     digest = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
                     digests[path.relative_to(self.private).as_posix()] = digest
         return dict(sorted(digests.items()))

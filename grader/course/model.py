@@ -6,9 +6,11 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from grader.course.calls import Call
+from grader.games import Game, Graph
 from grader.games.counting import Work, first_counted
 
 FORMAT = 1
+BLANK = "____"
 
 
 class Invalid(Exception):
@@ -97,6 +99,63 @@ class Drawing:
 
 
 @dataclass(frozen=True)
+class Question:
+    id: str
+    kind: Literal["choice", "blank", "match", "predict", "short"]
+    ask: str
+    code: str = ""
+    terms: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    practice: bool = False
+    """Whether a page may hold its key."""
+    weight: Fraction = Fraction(0)
+
+    def __post_init__(self) -> None:
+        has_choices = self.kind in ("choice", "match")
+        if has_choices and len(set(self.choices)) < max(len(self.choices), 2):
+            raise Invalid("choices", f'a {self.kind} needs two or more different "choices".')
+        if self.choices and not has_choices:
+            raise Invalid("choices", 'only a choice or a match has "choices".')
+        if bool(self.terms) != (self.kind == "match"):
+            raise Invalid("terms", 'a match needs "terms", and no other kind has them.')
+        if self.kind == "predict" and not self.code:
+            raise Invalid("kind", 'give the "code" whose output is to be predicted.')
+        if self.kind == "blank" and self.code.count(BLANK) != 1:
+            raise Invalid("code", f'a blank needs "code" with {BLANK} in one place.')
+        if self.weight < 0 or (self.weight and self.practice):
+            raise Invalid("weight", '"weight" must be above 0, on a question that is not practice.')
+
+
+@dataclass(frozen=True)
+class Play:
+    """How `grade play` lets the submission choose a move."""
+
+    game: str
+    call: str
+    gives: Literal["move", "value"] = "move"
+
+    def __post_init__(self) -> None:
+        try:
+            game = self.make_game()
+        except ValueError:
+            raise Invalid("game", '"game" must be one such as Nim(15) or TicTacToe().') from None
+        try:
+            self.call_for(game, game.start, 0)
+        except ValueError:
+            raise Invalid("call", '"call" must be one such as "best_move($state)".') from None
+
+    def make_game(self) -> Game:
+        (game,), _ = Call.parse(f"f({self.game})").arguments()
+        if not isinstance(game, Game) or isinstance(game, Graph):
+            raise ValueError("not a game to play")
+        return game
+
+    def call_for(self, game: Game, state: Any, sticks: int) -> Call:
+        text = self.call.replace("$game", repr(game)).replace("$state", repr(state))
+        return Call.parse(text.replace("$sticks", str(sticks)))
+
+
+@dataclass(frozen=True)
 class Spec:
     title: str
     format: int = FORMAT
@@ -106,9 +165,17 @@ class Spec:
     examples: tuple[Example, ...] = ()
     hints: tuple[str, ...] = ()
     drawings: tuple[Drawing, ...] = ()
+    questions: tuple[Question, ...] = ()
+    play: tuple[Play, ...] = ()
     limits: Limits = Limits()
 
+    @property
+    def max_score(self) -> Fraction:
+        return sum((question.weight for question in self.questions), self.points)
+
     def __post_init__(self) -> None:
+        if len({question.id for question in self.questions}) < len(self.questions):
+            raise Invalid("questions", "two questions have the same id. Rename one.")
         if not self.title.strip():
             raise Invalid("title", 'the title is empty. Write one, such as "title: Minimax".')
         stem = self.file.removesuffix(".py")

@@ -1,5 +1,6 @@
 """A workspace: a student's copies of the starters, and a note of the course they came from."""
 
+import contextlib
 import json
 import os
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from grader.errors import UsageError
 
 FORMAT = 1
 _BUILTIN = "built-in"
-_STAYS_IN_COURSE = ("exercise.yaml", "lesson.md")
+ANSWERS = "my-answers.yaml"
+_STAYS_IN_COURSE = ("exercise.yaml", "lesson.md", ANSWERS)
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,19 @@ def _starter_files(exercise: Exercise) -> list[Path]:
             for part in path.relative_to(exercise.public).parts
         )
     ]
+
+
+def save(path: Path, text: str) -> None:
+    """Replace a file of our own, whole or not at all."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        draft.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        fix = "Check the folder's permissions, and the free space."
+        raise UsageError(f"Cannot write {path}: {error.strerror}. {fix}") from error
 
 
 def _write_new(path: Path, data: bytes) -> bool:

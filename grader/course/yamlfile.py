@@ -5,6 +5,7 @@ is a title, `points: 010` is ten, and a repeated key is an error: `safe_load` wo
 give false, eight, and the last one.
 """
 
+import contextlib
 import dataclasses
 import re
 import types
@@ -23,6 +24,7 @@ from grader.errors import UsageError, suggest
 T = TypeVar("T")
 
 _MAX_BYTES = 2**20
+_MAX_FOR_LIBYAML = 1000
 _MAX_NODES = 100_000
 _NULL = "tag:yaml.org,2002:null"
 _NUMBER = re.compile(r"[-+]?(\d{1,12}(\.\d{0,12}|/[1-9]\d{0,11})?|\.\d{1,12})", re.ASCII)
@@ -39,9 +41,18 @@ _SYNTAX_FIXES = {
 
 def read(path: Path, kind: type[T], newest: int) -> T:
     """`newest` is the highest `format` that this release can read."""
-    reader = _Reader(path)
     try:
-        root = reader.compose()
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read ({error.strerror}).") from error
+    return parse(data, str(path), kind, newest)
+
+
+def parse(data: bytes, name: str, kind: type[T], newest: int) -> T:
+    reader = _Reader(name)
+    try:
+        root = reader.compose(data)
         reader.check_format(root, newest)
         value: T = reader.convert(root, kind, "the file")
     except RecursionError:
@@ -49,8 +60,16 @@ def read(path: Path, kind: type[T], newest: int) -> T:
     return value
 
 
+def _documents(text: str) -> list[yaml.Node]:
+    """libyaml is ten times quicker. But its messages say less, and deep nesting crashes it."""
+    if hasattr(yaml, "CSafeLoader") and sum(map(text.count, "[{-?:")) < _MAX_FOR_LIBYAML:
+        with contextlib.suppress(yaml.YAMLError, UnicodeError):
+            return list(yaml.compose_all(text, yaml.CSafeLoader))
+    return list(yaml.compose_all(text, yaml.SafeLoader))
+
+
 class _Reader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         self._path = path
         self._visited = 0
 
@@ -58,12 +77,7 @@ class _Reader:
         line = where if isinstance(where, int) else where.start_mark.line + 1
         raise UsageError(f"{self._path}:{line}: {message}")
 
-    def compose(self) -> yaml.Node:
-        try:
-            with self._path.open("rb") as file:
-                data = file.read(_MAX_BYTES + 1)
-        except OSError as error:
-            raise UsageError(f"{self._path}: cannot be read ({error.strerror}).") from error
+    def compose(self, data: bytes) -> yaml.Node:
         if len(data) > _MAX_BYTES:
             self.fail(1, "the file is over 1 MB. Move large data into a file of its own.")
         text = decode(data).text
@@ -73,7 +87,7 @@ class _Reader:
         # Tabs after a value are invisible and mean nothing, but PyYAML rejects them.
         text = "\n".join(line.rstrip(" \t") for line in text.split("\n"))
         try:
-            documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value]
+            documents = [node for node in _documents(text) if node.value]
         except yaml.MarkedYAMLError as error:
             self._syntax_error(error)
         except yaml.reader.ReaderError as error:
@@ -133,6 +147,10 @@ class _Reader:
                     node, f'{name} cannot be "{text}". {suggest(text, typing.get_args(kind))}'
                 )
             return text
+        if kind is bool:
+            if text.lower() not in ("true", "false", "yes", "no"):
+                self.fail(node, f'{name} must be true or false, not "{text}".')
+            return text.lower() in ("true", "yes")
         if kind is Call:
             try:
                 return Call.parse(text)

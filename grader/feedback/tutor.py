@@ -8,7 +8,7 @@ from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Mistake, Practice
 from grader.judge.examples import Answer
 from grader.judge.program import Program
-from grader.results import Diagnosis, Result
+from grader.results import Counterexample, Diagnosis, Result
 
 _SPARE_FAILURES = 3
 """How many failures are collected when no known mistake can explain the first."""
@@ -17,23 +17,26 @@ _SPARE_FAILURES = 3
 def with_feedback(result: Result, program: Program, practice: Practice) -> Result:
     if result.all_passed:
         return result
-    unnamed = result
+    found, named = advise(program, practice)
+    return replace(result, counterexample=found, diagnosis=named)
+
+
+def advise(program: Program, practice: Practice) -> tuple[Counterexample | None, Diagnosis | None]:
+    unnamed = None
     try:
         for function in practice.functions:
             wrong, mistake = examine(program, practice, function)
             if mistake:
                 found = confirm(program, practice.cases, wrong)
                 if found and bool(found.before) != mistake.remembers:
-                    return replace(result, counterexample=found)  # It only looks like that one.
-                named = Diagnosis(mistake.id, mistake.hint)
-                return replace(result, counterexample=found, diagnosis=named)
-            if unnamed.counterexample is None:
-                unnamed = replace(result, counterexample=confirm(program, practice.cases, wrong))
+                    return found, None  # It only looks like that one.
+                return found, Diagnosis(mistake.id, mistake.hint)
+            unnamed = unnamed or confirm(program, practice.cases, wrong)
             if any(answer.trial.stopped for answer in wrong.values()):
                 break  # Another function could take as long again.
     finally:
         program.forget()
-    return unnamed
+    return unnamed, None
 
 
 def examine(

@@ -33,7 +33,7 @@ class ConnectFour(Game):
         return [column for column in range(1, _COLUMNS + 1) if state[column - 1] == "."]
 
     def play(self, state: str, move: int) -> str:
-        if move not in range(1, _COLUMNS + 1) or state[move - 1] != ".":
+        if type(move) is not int or move not in range(1, _COLUMNS + 1) or state[move - 1] != ".":
             raise illegal(move, state)
         cell = state[move - 1 :: _STRIDE].rindex(".") * _STRIDE + move - 1
         return state[:cell] + ("X" if self.to_move(state) == MAX else "O") + state[cell + 1 :]

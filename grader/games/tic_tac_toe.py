@@ -21,7 +21,7 @@ class TicTacToe(Game):
         return [square for square, mark in enumerate(state) if mark == "."]
 
     def play(self, state: str, move: int) -> str:
-        if move not in range(9) or state[move] != ".":
+        if type(move) is not int or move not in range(9) or state[move] != ".":
             raise illegal(move, state)
         return state[:move] + ("X" if self.to_move(state) == MAX else "O") + state[move + 1 :]
 

@@ -14,6 +14,7 @@ from grader.hosts import tracebacks, wire
 from grader.hosts.capture import Capture
 from grader.hosts.loader import Loader
 from grader.hosts.peer import OPERATIONS, Peer, builtin_exception
+from grader.hosts.tracer import Tracer
 
 OUT_OF_MEMORY = 86
 """The exit status after a MemoryError, when there may be no room to compose a message."""
@@ -46,6 +47,8 @@ class PythonHost(Peer):
         try:
             if message[0] == "load":
                 self._load(message[1])
+            elif message[0] == "watch":
+                sys.settrace(Tracer(self._files, self.send))
             elif message[0] == "each":
                 self.send(["answers", [self._try(*call) for call in message[1]]])
             else:

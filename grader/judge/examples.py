@@ -64,9 +64,11 @@ def same(actual: Any, expected: Any) -> bool:
         return False
 
 
-def ask(program: Program, call: Call, wait: float | None = None) -> Answer:
+def ask(
+    program: Program, call: Call, wait: float | None = None, cpu: float | None = None
+) -> Answer:
     args, kwargs = call.arguments()
-    program.begin(wait=wait)
+    program.begin(cpu, wait)
     raised = None
     try:
         program.call(call.function, tuple(args), kwargs)

@@ -25,6 +25,7 @@ class Link(Peer):
         self.stopped: Stopped | None = None
         """Kept, so that a test which swallows the exception still does not pass."""
         self.callbacks = 0
+        self.on_step: Callable[[list[Any]], None] | None = None
         self._sources = sources
         self._printed = printed
         self._asking: list[str] = []
@@ -37,6 +38,8 @@ class Link(Peer):
             match message := self.host.receive():
                 case ["printed", "out" | "err" as stream, str(text)]:
                     self._printed(stream, text)
+                case ["step", *_] if self.on_step:
+                    self.on_step(message)
                 case ["too-deep"]:
                     self.host.fail("error", "gave back a value that is nested too deeply")
                 case _:

@@ -60,6 +60,7 @@ class Program:
         self._limits = exercise.spec.limits
         self._quick = min(self._limits.cpu_seconds, self._limits.wait_seconds) / 40
         """How long a short cut may take. After that the same is done the long way."""
+        self._listener: Callable[[str], None] = lambda text: None
         self._spare: Link | None = None
         """The host that ran the file as a script."""
         self._trial = Trial()
@@ -108,6 +109,20 @@ class Program:
         self._trial = Trial()
         return trial
 
+    def watch(
+        self, step: Callable[[list[Any]], None] | None, printed: Callable[[str], None]
+    ) -> None:
+        """Have each step and each print in this host reported. `step` may raise Stopped."""
+        self.begin()
+        self._listener = printed
+        if step and self.alive:
+            self._loaded.link.on_step = step
+            self._loaded.link.send(["watch"])
+
+    def rerun_as_script(self, seconds: float) -> None:
+        """In the host at hand. Raises Stopped."""
+        self._loader.load_again(self._loaded.link, True, seconds)
+
     def glimpse_script(self) -> str:
         """What the file prints as a script, in the host at hand. Empty if that is not quick.
 
@@ -117,7 +132,7 @@ class Program:
             return ""
         trial = self._trial = Trial()
         try:
-            self._loader.load_again(self._loaded.link, True, self._quick)
+            self.rerun_as_script(self._quick)
         except Stopped:
             return ""
         finally:
@@ -210,6 +225,7 @@ class Program:
         if self.echo:
             (sys.stdout if stream == "out" else sys.stderr).write(text)
         if stream == "out":
+            self._listener(text)
             trial, cap = self._trial, self._limits.output_kb * 1024 + 100
             trial.printed = (trial.printed + text)[-cap:]
             if trial.last:

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from grader.results import Attempt, Check, Counterexample, Frame, Result, rounded
+from grader.results import Attempt, Check, Counterexample, Frame, Reply, Result, rounded
 
 SCHEMA = 1
 
@@ -24,6 +24,7 @@ def to_data(result: Result) -> dict[str, Any]:
         "message": result.message,
         "location": _frame(result.location) if result.location else None,
         "checks": [_check(check) for check in result.checks],
+        "questions": [_reply(reply) for reply in result.questions],
         "counterexample": _counterexample(result.counterexample) if result.counterexample else None,
         "diagnosis": asdict(result.diagnosis) if result.diagnosis else None,
         "warnings": list(result.warnings),
@@ -45,6 +46,16 @@ def _check(check: Check) -> dict[str, Any]:
     if check.assertion:
         data["assertion"] = check.assertion
     return data
+
+
+def _reply(reply: Reply) -> dict[str, Any]:
+    return {
+        "id": reply.id,
+        "outcome": reply.outcome,
+        "answer": list(reply.answer),
+        "score": rounded(reply.score),
+        "max_score": rounded(reply.max_score),
+    }
 
 
 def _attempt(attempt: Attempt) -> dict[str, Any]:

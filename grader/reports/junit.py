@@ -31,6 +31,11 @@ def render(result: Result) -> str:
             SubElement(case, tag, type=check.outcome, message=safe(check.message)).text = _body(
                 check
             )
+    for reply in (reply for reply in result.questions if reply.max_score):
+        case = SubElement(suite, "testcase", classname=safe(result.exercise), name=safe(reply.id))
+        _properties(case, score=rounded(reply.score), max_score=rounded(reply.max_score))
+        if reply.outcome != "right":
+            SubElement(case, "failure", type=reply.outcome, message=f"This is {reply.outcome}.")
     if feedback := _feedback(result):
         SubElement(suite, "system-out").text = safe(feedback)
     if result.warnings:

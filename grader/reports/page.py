@@ -1,20 +1,26 @@
 """The report as one HTML page that needs no other file and runs no script."""
 
+import base64
+import hashlib
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from grader.reports import advice, pictures, wording
 from grader.results import Result
+
+_TEMPLATES = Path(__file__).with_name("templates")
 
 
 @cache
 def environment(*folders: Path) -> jinja2.Environment:
     """`folders` hold further templates, which may build on the report's."""
     made = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
+        loader=jinja2.FileSystemLoader([*folders, _TEMPLATES]),
         autoescape=True,
         finalize=_as_text,
         undefined=jinja2.StrictUndefined,
@@ -32,6 +38,18 @@ def _as_text(value: Any) -> Any:
 
 
 def render(result: Result) -> str:
-    page = environment().get_template("report.html").render(result=result)
-    # Pure ASCII survives any console and any shell's `>`.
+    return in_ascii(environment().get_template("report.html").render(result=result))
+
+
+def script(*paths: Path) -> dict[str, str]:
+    """The one script that a page may run, and the digest that allows it."""
+    files = (_TEMPLATES / "dom.js", *paths)
+    text = "\n".join(path.read_text(encoding="utf-8") for path in files)
+    text = re.sub(r"[^\0-\x7f]", lambda found: f"\\u{ord(found[0]):04x}", text)
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return {"text": Markup(text), "digest": digest}
+
+
+def in_ascii(page: str) -> str:
+    """Pure ASCII survives any console and any shell's `>`."""
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"

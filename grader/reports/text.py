@@ -41,6 +41,8 @@ class _Writer:
                     yield self._for_teacher(check)
         else:
             yield self._rejection()
+        if told := wording.questions(self._result):
+            yield iter(_wrap(f"Questions: {told}"))
         yield self._warnings()
 
     def _heading(self) -> Iterator[str]:

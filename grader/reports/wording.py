@@ -1,6 +1,7 @@
 """What the report formats share: safe text, points, and the list of checks."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -47,6 +48,20 @@ def limits_note(result: Result) -> str:
     if not result.gaps or result.status != "graded":
         return ""
     return f"Run with time and memory limits only: {'; '.join(result.gaps)}."
+
+
+def questions(result: Result) -> str:
+    """Empty unless some are answered, or carry points."""
+    replies = result.questions
+    counts = Counter(reply.outcome for reply in replies)
+    worth = total(reply.max_score for reply in replies)
+    if counts["unanswered"] == len(replies) and not worth:
+        return ""
+    words = {"wrong": "wrong", "unanswered": "not answered", "unmarked": "for your teacher to mark"}
+    rest = "".join(f", {count} {words[each]}" for each, count in counts.items() if each != "right")
+    earned = total(reply.score for reply in replies)
+    effect = f"They earn {points(earned, worth)}." if worth else "They are not in the score."
+    return f"{counts['right']} of {len(replies)} right{rest}. {effect}"
 
 
 def number(score: Fraction, out_of: Fraction | None = None) -> str:

@@ -35,14 +35,11 @@ def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
     real = Path(os.path.realpath(path))
     if is_within(real, private) and not is_within(Path(os.path.realpath(path.parent)), private):
         refuse(str(path), "is a link to the course's solutions. Hand in your own file")
-    if path.is_dir():
-        outside = [folder for folder in private if not is_within(real, [folder])]
-        return from_files(unzipped(list(in_folder(path, outside)), course), exercise, course)
+    if (files := bundled(path, course)) is not None:
+        return from_files(files, exercise, course)
     if not path.is_file():
         refuse(str(path), "is not an ordinary file. Save the code in a .py file")
     file = File(str(path), path.stat().st_size, partial(open_binary, path))
-    if kinds.is_zip(file.read(4)):
-        return from_files(unzipped([replace(file, path=path.name)], course), exercise, course)
 
     def beside(name: str) -> File | None:
         return on_disk(path.parent / name, name, path.parent, private)
@@ -53,6 +50,18 @@ def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
     if real == Path(os.path.realpath(exercise.starter)):
         return replace(submission, copy_of_starter=False)  # In a clone, it is edited in place.
     return submission
+
+
+def bundled(path: Path, course: Course) -> list[File] | None:
+    """The files in a folder or zip. None for anything else."""
+    if path.is_dir():
+        real = Path(os.path.realpath(path))
+        outside = [folder for folder in course.private_folders if not is_within(real, [folder])]
+        return unzipped(list(in_folder(path, outside)), course)
+    if not path.is_file():
+        return None
+    file = File(path.name, path.stat().st_size, partial(open_binary, path))
+    return unzipped([file], course) if kinds.is_zip(file.read(4)) else None
 
 
 def unzipped(files: Sequence[File], course: Course) -> list[File]:

@@ -4,8 +4,6 @@ Its table and each student's details are drawn by a script from data in the page
 a class of thousands opens as quickly as a small one.
 """
 
-import base64
-import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -18,7 +16,7 @@ from grader.batch.outputs.student_page import TEMPLATES
 from grader.batch.statistics import by_exercise
 from grader.batch.store import Store
 from grader.reports import wording
-from grader.reports.page import environment
+from grader.reports.page import environment, script
 from grader.results import Attempt, Result, rounded
 from grader.submissions.downloads.model import Student
 
@@ -27,7 +25,6 @@ _MOST_CODE = 30 * 2**20
 
 
 def render(outcome: Outcome, reports: Mapping[Student, str], store: Store) -> bytes:
-    script = (TEMPLATES / "class.js").read_text(encoding="utf-8")
     data = json.dumps(_data(outcome, reports, store), ensure_ascii=False, separators=(",", ":"))
     numbers = {(mark.student, mark.exercise): number for number, mark in enumerate(outcome.marks)}
     for (student, _), number in list(numbers.items()):
@@ -40,8 +37,7 @@ def render(outcome: Outcome, reports: Mapping[Student, str], store: Store) -> by
         topics=TOPICS,
         numbers=numbers,
         data=Markup(data.replace("<", "\\u003c")),  # So that no text can end the element.
-        script=Markup(script),
-        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script=script(TEMPLATES / "class.js"),
     ).encode()
 
 
@@ -97,6 +93,9 @@ def _findings(result: Result) -> Iterator[tuple[str, str, str]]:
         yield f"Behaves like: {result.diagnosis.mistake}", result.diagnosis.hint, ""
     if found := result.counterexample:
         yield "Smallest failing input", found.cause, _lines(found.attempt, found.call)
+    for reply in result.questions:
+        if reply.outcome == "wrong":
+            yield f"Wrong answer: {reply.id}", "", "\n".join(reply.answer)[:500]
     for warning in result.warnings:
         yield "Warning", warning, ""
     for check in result.checks if result.status == "graded" else ():

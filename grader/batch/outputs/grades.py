@@ -13,6 +13,7 @@ Value = str | int | float | None
 COLUMNS = (
     *("student_id", "name", "exercise", "score", "max_score", "status", "mistake"),
     *("raw_score", "late_penalty", "late", "submitted", "note", "file"),
+    *("questions_right", "questions"),
 )
 
 
@@ -36,6 +37,8 @@ def row(mark: Mark) -> list[Value]:
         mark.time.isoformat(" ") if mark.time else "",
         mark.note,
         result.file,
+        sum(reply.outcome == "right" for reply in result.questions),
+        len(result.questions),
     ]
 
 

@@ -30,7 +30,12 @@ def render(outcome: Outcome) -> bytes:
             checks = [f"{check.name} (of {rounded(check.max_score)})" for check in blank.checks]
             marks = (mark for mark in outcome.marks if mark.exercise == blank.exercise)
             rows = (_detail(mark, blank) for mark in marks)
-            _sheet(book, _sheet_name(book, blank.exercise), [*_DETAIL, *checks], rows)
+            _sheet(
+                book,
+                _sheet_name(book, blank.exercise),
+                [*_DETAIL, *checks, *(f"Question {q.id}" for q in blank.questions)],
+                rows,
+            )
         notes: list[list[Value]] = [
             [
                 *((n.student.id, n.student.name) if n.student else ("", "")),
@@ -65,6 +70,7 @@ def _totals(marks: Sequence[Mark], outcome: Outcome, out_of: Fraction) -> list[V
 
 def _detail(mark: Mark, blank: Result) -> list[Value]:
     result = mark.result
+    ran: list[Value] = [rounded(each.score) for each in result.checks if result.status == "graded"]
     return [
         mark.student.id,
         mark.student.name,
@@ -72,7 +78,8 @@ def _detail(mark: Mark, blank: Result) -> list[Value]:
         result.status,
         result.diagnosis.mistake if result.diagnosis else "",
         mark.note,
-        *(rounded(check.score) for check in result.checks if result.status == "graded"),
+        *(ran or [""] * len(blank.checks)),
+        *(reply.outcome for reply in result.questions),
     ]
 
 

@@ -28,8 +28,8 @@ def draw(drawing: Drawing, case: Case, answer: Answer) -> Picture | None:
     if isinstance(game, ConnectFour) and "/" not in state:
         state = game.after(state)
     if drawing.answer == "move":
-        return _board(game, state, case.answers, answer.value)
-    return _board(game, state, (), None)
+        return board(game, state, case.answers, answer.value)
+    return board(game, state)
 
 
 def _sticks(count: Any, takes: Sequence[int]) -> Sticks | None:
@@ -38,7 +38,7 @@ def _sticks(count: Any, takes: Sequence[int]) -> Sticks | None:
     return Sticks(count, next(iter(winning_takes(count, takes)), None))
 
 
-def _board(game: Game, state: Any, right: Sequence[Any], played: Any) -> Board:
+def board(game: Game, state: Any, right: Sequence[Any] = (), played: Any = None) -> Board:
     """A square that can be played shows its move."""
     before = game.show(state).split("\n")
     cells = [list(row) for row in before]

@@ -1,5 +1,4 @@
-// Draws the table and a student's details. Users' text only ever goes in as text nodes.
-"use strict";
+// Draws the table and a student's details.
 
 const PAGE = 200;
 const byId = (id) => document.getElementById(id);
@@ -13,12 +12,6 @@ rows.forEach((row, number) => {
   row.name ||= row.id;
   row.words = [row.name, row.id, row.exercise, row.status, row.mistake].join(" ").toLowerCase();
 });
-
-function element(tag, children, properties = {}) {
-  const made = Object.assign(document.createElement(tag), properties);
-  for (const child of [children].flat()) made.append(child);
-  return made;
-}
 
 function compare(a, b) {
   const [x, y] = [a[view.key], b[view.key]];
@@ -60,7 +53,7 @@ function drawDetails() {
   byId("about").replaceChildren([...facts.filter(Boolean), ""].join(" · "), report);
   byId("code").replaceChildren(...row.code.flatMap(([name, code]) => {
     const lines = texts[code].trimEnd().split("\n").map((line) => element("span", `${line}\n`));
-    return [element("h3", texts[name]), element("pre", lines, { tabIndex: 0 })];
+    return [element("h3", texts[name]), element("pre", lines, { tabIndex: 0, className: "numbered" })];
   }));
   const findings = row.findings.flatMap((finding) =>
     ["h3", "p", "pre"].flatMap((tag, n) => (texts[finding[n]] ? element(tag, texts[finding[n]]) : [])));

@@ -1,0 +1,45 @@
+"""Checks that a lesson tells the truth: its code runs, and prints what the lesson says."""
+
+from collections.abc import Iterator
+
+from grader.authoring.findings import Finding
+from grader.course.exercise import Exercise
+from grader.course.questions import is_right, read_keys
+from grader.lessons.lesson import read_lesson
+from grader.lessons.tracing import run_example
+from grader.sandbox.base import Sandbox
+
+
+def check_lesson(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
+    for part in read_lesson(exercise):
+        if part.kind not in ("run", "steps"):
+            continue
+        trace = run_example(exercise, sandbox, part.text, with_steps=part.kind == "steps")
+        if not trace.is_whole:
+            fault = f"this code does not run to its end: {trace.ending}"
+        elif _lines(trace.printed) != _lines(part.output or ""):
+            fault = f"put what this code prints in an output block after it:\n{trace.printed}"
+        else:
+            continue
+        yield Finding("lesson", exercise.lesson, fault, part.line)
+
+
+def check_questions(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
+    keys = read_keys(exercise)
+    if exercise.spec.questions and not keys:
+        yield Finding("key", exercise.key, "the questions have no key. Add this file.")
+        return
+    for question in exercise.spec.questions:
+        if question.kind == "predict":
+            trace = run_example(exercise, sandbox, question.code, with_steps=False)
+            if not (trace.is_whole and is_right(question, keys[question.id], (trace.printed,))):
+                does = f"prints:\n{trace.printed}" if trace.is_whole else f"fails: {trace.ending}"
+                yield Finding("key", exercise.key, f'"{question.id}" is wrong. Its code {does}')
+    for play in exercise.spec.play:
+        if (name := play.call.partition("(")[0].strip()) not in exercise.wanted:
+            message = f'there is no function "{name}" to play with.'
+            yield Finding("play", exercise.public / "exercise.yaml", message)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.strip("\n").split("\n")]

@@ -1,0 +1,57 @@
+"""The student's own work, as the commands find it from the current folder."""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from grader.cli import console
+from grader.course.catalogue import Course, locate
+from grader.course.exercise import Exercise
+from grader.course.workspace import own_file
+from grader.errors import UsageError
+from grader.judge.program import Program
+from grader.sandbox.base import Sandbox
+from grader.sandbox.host import Stopped
+from grader.submissions import answers
+from grader.submissions.files import File
+from grader.submissions.intake import bundled, from_path
+from grader.submissions.model import Rejected, Submission
+
+
+def exercise_of(options: Namespace) -> tuple[Course, Exercise]:
+    course = locate(options.course)
+    return course, Exercise.load(course.root, course.find(options.id))
+
+
+def fetch(file: Path | None, exercise: Exercise, course: Course) -> Submission:
+    """Raises Rejected."""
+    if file is None:
+        file = own_file(exercise)
+        if file is None or not os.path.exists(file):
+            usual = f"exercises/{exercise.id}/{exercise.spec.file}"
+            raise Rejected(
+                "missing",
+                f"There is no {usual} here. Run `grade init DIR` to get the starters, "
+                f"and work in DIR. Or name a file: `grade {exercise.id} FILE`.",
+            )
+        file = console.near(file)
+    return from_path(file, exercise, course)
+
+
+def answer_files(file: Path | None, exercise: Exercise, course: Course) -> list[File]:
+    """The files that may hold the student's answers: in a folder or zip, or beside a lone file."""
+    file = file or own_file(exercise)
+    try:
+        return (bundled(file, course) or answers.beside(file)) if file else []
+    except (Rejected, OSError, ValueError):
+        return []  # Grading the code has said what is wrong.
+
+
+def load(file: Path | None, exercise: Exercise, course: Course, sandbox: Sandbox) -> Program:
+    """For a command that has nothing to do without a program that runs."""
+    try:
+        return Program(fetch(file, exercise, course), exercise, sandbox)
+    except Rejected as rejected:
+        raise UsageError(str(rejected)) from None
+    except Stopped as stopped:
+        raise UsageError(f"While loading, your file {stopped.cause}.") from None

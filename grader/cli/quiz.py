@@ -1,0 +1,128 @@
+"""`grade quiz ID`."""
+
+import re
+import textwrap
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.cli import console
+from grader.cli.own import exercise_of
+from grader.course.exercise import Exercise
+from grader.course.model import Question
+from grader.course.questions import Answers, Key, folded, is_right, read_keys
+from grader.course.workspace import ANSWERS, own_file
+from grader.submissions import answers as saved
+
+_LONGEST = 500
+
+
+def run(options: Namespace) -> int:
+    _, exercise = exercise_of(options)
+    questions, keys = exercise.spec.questions, read_keys(exercise)
+    if not questions:
+        console.say(f"{exercise.id} has no questions.")
+        return 0
+    file = own_file(exercise)
+    answers = dict(saved.read(saved.beside(file), exercise)) if file else {}
+    path = _place(file, exercise, answers)
+    console.tell(
+        "Press Enter alone to skip a question, or to keep your last answer. Type q to stop."
+    )
+    try:
+        for number, question in enumerate(questions, start=1):
+            _show(question, f"Question {number} of {len(questions)}", answers.get(question.id, ()))
+            if answer := _listen(question):
+                answers[question.id] = answer
+                if path:
+                    saved.write(path, exercise, answers)
+                _explain(question, keys.get(question.id), answer)
+    except EOFError:
+        pass
+    right = sum(is_right(q, keys[q.id], answers.get(q.id, ())) for q in questions if q.id in keys)
+    given = sum(question.id in answers for question in questions)
+    console.say(
+        f"\n{right if keys else given} of {len(questions)} {'right' if keys else 'answered'}."
+    )
+    if answers:
+        unsaved = "Nothing was saved. To keep answers, work in a folder made by `grade init DIR`."
+        console.say(f"Your answers are in {console.near(path)}." if path else unsaved)
+    return 0
+
+
+def _place(file: Path | None, exercise: Exercise, answers: Answers) -> Path | None:
+    """None if there is no folder, or if that would replace the answers to another exercise."""
+    if file is None or not file.parent.is_dir():
+        return None
+    path = file.with_name(ANSWERS)
+    return path if answers or not path.exists() else None
+
+
+def _show(question: Question, heading: str, last: Sequence[str]) -> None:
+    console.say(f"\n{heading}")
+    console.tell(question.ask)
+    if question.code:
+        console.say(f"\n{textwrap.indent(question.code, '    ')}\n")
+    for number, choice in enumerate(question.choices, start=1):
+        console.tell(f"  {number}. {choice}")
+    if last:
+        console.say(f"Your last answer: {'; '.join(last)}")
+
+
+def _listen(question: Question) -> tuple[str, ...]:
+    """Empty to skip. Raises EOFError to stop."""
+    if question.kind == "choice":
+        return _choose(question.choices, "Your choice")
+    if question.kind == "match":
+        answer: tuple[str, ...] = ()
+        for term in question.terms:
+            if not (chosen := _choose(question.choices, term)):
+                return ()
+            answer += chosen
+        return answer
+    if question.kind != "predict":
+        text = _read("In the blank" if question.kind == "blank" else "Your answer")
+        return (text,) if text else ()
+    console.say("Type what it prints, line by line. End with an empty line.")
+    lines: list[str] = []
+    try:
+        while line := _read(f"Line {len(lines) + 1}"):
+            lines.append(line)
+    except EOFError:
+        if not lines:
+            raise
+    return ("\n".join(lines),) if lines else ()
+
+
+def _choose(choices: Sequence[str], prompt: str) -> tuple[str, ...]:
+    while text := _read(f"{prompt} (1-{len(choices)})"):
+        numbered = re.fullmatch(r"(\d{1,3})[.)]?", text)
+        if numbered and 1 <= int(numbered[1]) <= len(choices):
+            return (choices[int(numbered[1]) - 1],)
+        if found := [choice for choice in choices if folded(choice) == folded(text)]:
+            return (found[0],)
+        console.say(f"Type a number from 1 to {len(choices)}.")
+    return ()
+
+
+def _read(prompt: str) -> str:
+    text = console.ask(f"{prompt}: ")
+    if text.lower() in ("q", "quit"):
+        raise EOFError
+    return text[:_LONGEST]
+
+
+def _explain(question: Question, key: Key | None, answer: tuple[str, ...]) -> None:
+    if key is None:
+        console.say("Noted. Your teacher marks this one.")
+        return
+    if is_right(question, key, answer):
+        console.say("Right.")
+    elif question.kind == "match":
+        console.say("Not quite. The answer is:")
+        for term, meaning in zip(question.terms, key.accept, strict=True):
+            console.tell(f"  {term}: {meaning}")
+    else:
+        gap = "\n" if "\n" in key.accept[0] else " "
+        console.say(f"Not quite. The answer is:{gap}{key.accept[0]}")
+    console.tell(key.why)

@@ -1,0 +1,26 @@
+"""`grade solution ID`."""
+
+from argparse import Namespace
+
+from grader.cli import console
+from grader.cli.grade import result_of
+from grader.cli.own import exercise_of
+from grader.decoding import decode
+from grader.errors import UsageError
+
+
+def run(options: Namespace) -> int:
+    course, exercise = exercise_of(options)
+    if not exercise.reference.is_file():
+        raise UsageError(
+            f"This copy of the course has no solution to {exercise.id}. Ask your teacher."
+        )
+    if not (options.yes or result_of(course, exercise.id, None, 0, with_advice=False).full_marks):
+        console.tell(
+            f"You do not have full marks yet, and `grade hint {exercise.id}` gives away less."
+        )
+        if not console.confirm("Show the solution anyway?"):
+            console.say("Not shown.")
+            return 1
+    console.say(decode(exercise.reference.read_bytes()).text.rstrip())
+    return 0

@@ -1,0 +1,106 @@
+"""`grade watch [ID]`."""
+
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+
+from grader.cli import console, hint
+from grader.course import progress
+from grader.course.catalogue import Course, locate
+from grader.course.exercise import Exercise
+from grader.course.workspace import own_file
+from grader.errors import UsageError
+
+_POLL_SECONDS = 0.15
+"""Looking at a few files this often costs little, and works on network drives and in WSL too."""
+_KEYS = "Save to grade again. Or type h for a hint, or q to stop, and press Enter."
+_Stamps = dict[str, set[tuple[str, int, int]]]
+
+
+def run(options: Namespace) -> int:
+    course = locate(options.course)
+    exercises = {id: Exercise.load(course.root, id) for id in course.ids}
+    stamps = _stamps(list(exercises.values()))
+    if not any(stamps.values()):
+        raise UsageError("There is no work to watch here. Run `grade init DIR`, and work in DIR.")
+    first = course.find(options.id) if options.id else _next(exercises, "") or course.ids[-1]
+    current, typed = exercises[first], _typed_lines()
+    try:
+        _grade(current, course, exercises)
+        while True:
+            try:
+                key = typed.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                now = _stamps(list(exercises.values()))
+                if saved := [id for id in now if now[id] and now[id] != stamps[id]]:
+                    time.sleep(_POLL_SECONDS)  # An editor may still be writing.
+                    current = current if current.id in saved else exercises[saved[0]]
+                    stamps = _stamps(list(exercises.values()))
+                    _grade(current, course, exercises)
+                continue
+            if key in ("q", "quit"):
+                return 0
+            if key in ("h", "hint"):
+                hint.give(current)
+            else:
+                console.say(_KEYS)
+    except KeyboardInterrupt:
+        return 0
+
+
+def _grade(exercise: Exercise, course: Course, exercises: dict[str, Exercise]) -> None:
+    """In a process of its own, because a suite may run only once in each."""
+    console.say("\n" + time.strftime(" %H:%M:%S ").center(79, "-"))
+    command = [sys.executable, "-m", "grader", exercise.id, "--course", str(course.root)]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
+        try:
+            status = process.wait()
+        except KeyboardInterrupt:
+            process.terminate()
+            raise
+    if status == 0:
+        following = _next(exercises, exercise.id)
+        advice = f"Next: read `grade learn {following}`, then edit and save its file."
+        console.say("")
+        console.tell(advice if following else "Every exercise has full marks.")
+    console.say(f"\n{_KEYS}")
+
+
+def _next(exercises: dict[str, Exercise], after: str) -> str | None:
+    """The first without full marks, looking from `after` onwards."""
+    ids = list(exercises)
+    start = ids.index(after) + 1 if after else 0
+    waiting = (id for id in ids[start:] + ids[:start] if not progress.load(exercises[id]).is_done)
+    return next((id for id in waiting if id != after), None)
+
+
+def _stamps(exercises: Sequence[Exercise]) -> _Stamps:
+    stamps: _Stamps = {exercise.id: set() for exercise in exercises}
+    for exercise in exercises:
+        file = own_file(exercise)
+        for path in file.parent.glob("[!.#]*.py") if file else ():
+            try:
+                status = path.stat()
+            except OSError:
+                continue  # An editor is replacing it.
+            stamps[exercise.id].add((path.name, status.st_mtime_ns, status.st_size))
+    return stamps
+
+
+def _typed_lines() -> "queue.Queue[str]":
+    """At a terminal, the end of input means q. Elsewhere it only means that nobody types."""
+    typed: queue.Queue[str] = queue.Queue()
+
+    def listen() -> None:
+        for line in sys.stdin or ():
+            typed.put(line.strip().lower())
+        if os.isatty(0):
+            typed.put("q")
+
+    threading.Thread(target=listen, daemon=True).start()
+    return typed

@@ -1,0 +1,91 @@
+"""A lesson's questions, their key in `answers.yaml`, and what makes an answer right."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from grader.course import yamlfile
+from grader.course.exercise import Exercise
+from grader.course.model import Question
+from grader.errors import UsageError, suggest
+from grader.results import Reply, Result
+
+FORMAT = 1
+Answers = Mapping[str, tuple[str, ...]]
+"""By question. An answer has one part, or for a match, one for each term."""
+
+
+@dataclass(frozen=True)
+class Key:
+    id: str
+    accept: tuple[str, ...]
+    """Each right answer. For a match: the meanings, in the order of the terms."""
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class _KeyFile:
+    answers: tuple[Key, ...] = ()
+    format: int = FORMAT
+
+
+def folded(text: str) -> str:
+    """`questions.js` does the same on the pages."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("−", "-")
+    return re.sub(r"\s+", "", re.sub('["‘’“”]', "'", text)).removesuffix(".")
+
+
+def is_right(question: Question, key: Key, answer: tuple[str, ...]) -> bool:
+    given, accepted = list(map(folded, answer)), list(map(folded, key.accept))
+    return given == accepted if question.kind == "match" else "".join(given) in accepted
+
+
+def read_keys(exercise: Exercise) -> dict[str, Key]:
+    """Empty where there is no key, as in a copy of the course without `solutions/`."""
+    path = exercise.key
+    if not path.exists():
+        return {}
+    questions = {question.id: question for question in exercise.spec.questions}
+    keys: dict[str, Key] = {}
+    for key in yamlfile.read(path, _KeyFile, FORMAT).answers:
+        if key.id not in questions:
+            raise UsageError(
+                f'{path}: there is no question "{key.id}". {suggest(key.id, questions)}'
+            )
+        if (
+            fault := "is answered twice. Keep one"
+            if key.id in keys
+            else _fault(questions[key.id], key)
+        ):
+            raise UsageError(f'{path}: "{key.id}" {fault}.')
+        keys[key.id] = key
+    if missing := [id for id in questions if id not in keys]:
+        raise UsageError(f'{path}: the question "{missing[0]}" has no answer. Add one.')
+    return keys
+
+
+def _fault(question: Question, key: Key) -> str:
+    accepted, choices = sorted(map(folded, key.accept)), sorted(map(folded, question.choices))
+    if not accepted or "" in accepted:
+        return 'has an empty answer. Write it after "accept:"'
+    if question.kind == "match" and (
+        len(accepted) != len(question.terms) or set(accepted) - set(choices)
+    ):
+        return "must accept one of its choices for each term, in the order of the terms"
+    if question.kind == "choice" and set(accepted) - set(choices):
+        return "accepts something that is not among its choices. Copy the choice's text"
+    return ""
+
+
+def with_replies(result: Result, exercise: Exercise, answers: Answers) -> Result:
+    """Only a question with a weight adds to the score, and to the maximum."""
+    keys = read_keys(exercise) if answers else {}
+    replies = []
+    for question in exercise.spec.questions:
+        answer, key = answers.get(question.id, ()), keys.get(question.id)
+        reply = Reply(question.id, "unmarked" if answer else "unanswered", answer, question.weight)
+        if answer and key:
+            reply = replace(reply, outcome="right" if is_right(question, key, answer) else "wrong")
+        replies.append(reply)
+    return replace(result, questions=tuple(replies), max_score=exercise.spec.max_score)

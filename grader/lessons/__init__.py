@@ -1,0 +1,1 @@
+"""Learning: lessons, their pages, step-throughs, and playing against a program."""

@@ -1,0 +1,108 @@
+"""A `lesson.md` as its parts: prose, code that is run, and demos. See docs/lessons.md."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from markdown_it import MarkdownIt
+
+from grader.course.exercise import Exercise
+from grader.decoding import decode
+from grader.errors import UsageError, suggest
+from grader.judge.display import show_choices
+from grader.reports.wording import safe
+
+Kind = Literal["prose", "run", "steps", "negamax", "alphabeta"]
+_FENCES: dict[str, Kind] = {
+    "python run": "run",
+    "python steps": "steps",
+    "demo negamax": "negamax",
+    "demo alphabeta": "alphabeta",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: Kind
+    text: str
+    line: int = 1
+    output: str | None = None
+    """What the lesson says that the code prints."""
+
+
+def markdown() -> MarkdownIt:
+    """Raw HTML stays text, and there are no pictures, which would need the network."""
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+def read_lesson(exercise: Exercise) -> list[Part]:
+    """Empty if the exercise has no lesson."""
+    path = exercise.lesson
+    try:
+        text = safe(decode(path.read_bytes()).text)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read ({error.strerror}).") from None
+    lines, done = text.split("\n"), 0
+    parts: list[Part] = []
+    for token in markdown().parse(text):
+        info = " ".join(token.info.split())
+        if token.type != "fence" or not token.map or not re.match("python .|demo|output$", info):
+            continue
+        first, end = token.map
+        if prose := "\n".join(lines[done:first]).strip("\n "):
+            parts.append(Part("prose", prose, done + 1))
+        done = end
+        if info != "output":
+            parts.append(_fence(path, first + 1, info, token.content))
+        elif (code := _last_code(parts)) is not None:
+            parts[code] = replace(parts[code], output=token.content)
+        else:
+            raise UsageError(
+                f"{path}:{first + 1}: put this output right after the code that prints it."
+            )
+    if prose := "\n".join(lines[done:]).strip("\n "):
+        parts.append(Part("prose", prose, done + 1))
+    return parts
+
+
+def _last_code(parts: list[Part]) -> int | None:
+    is_due = parts and parts[-1].kind in ("run", "steps") and parts[-1].output is None
+    return len(parts) - 1 if is_due else None
+
+
+def _fence(path: Path, line: int, info: str, text: str) -> Part:
+    if info not in _FENCES:
+        raise UsageError(f'{path}:{line}: there is no block "{info}". {suggest(info, _FENCES)}')
+    if info.startswith("demo"):
+        try:
+            is_tree = _is_tree(json.loads(text))
+        except (ValueError, RecursionError):
+            is_tree = False
+        if not is_tree:
+            raise UsageError(f"{path}:{line}: a demo holds a tree, such as [[3, 5], [2, 9]].")
+    return Part(_FENCES[info], text, line)
+
+
+def _is_tree(node: Any) -> bool:
+    return type(node) is int or (type(node) is list and bool(node) and all(map(_is_tree, node)))
+
+
+def task(exercise: Exercise) -> str:
+    """The section that ends every lesson, as Markdown."""
+    spec = exercise.spec
+    examples = [
+        f"{example.call.text}  # {show_choices(example.answers)}"
+        for example in spec.examples
+        if example.call
+    ]
+    shown = "\n".join(["```python", *examples, "```"]) if examples else ""
+    return safe(
+        f"## The task\n\n{spec.task or spec.title}\n\n{shown}\n\n"
+        f"Write your code in `exercises/{exercise.id}/{spec.file}`, then run `grade {exercise.id}`."
+        + f" If you are stuck, try `grade hint {exercise.id}`."
+        * bool(spec.hints)
+    )

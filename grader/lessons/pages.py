@@ -1,0 +1,107 @@
+"""Lessons and step-throughs as pages that need no other file and no network."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from grader.course.exercise import Exercise
+from grader.course.questions import Key, read_keys
+from grader.errors import UsageError
+from grader.lessons.lesson import Part, markdown, read_lesson, task
+from grader.lessons.tracing import Trace, run_example, uses_reference
+from grader.reports import page
+from grader.reports.wording import safe
+from grader.sandbox.base import Sandbox
+
+_TEMPLATES = Path(__file__).with_name("templates")
+INDEX = "index.html"
+
+
+def trace_page(title: str, trace: Trace) -> str:
+    script = page.script(_TEMPLATES / "widgets.js", _TEMPLATES / "stepper.js")
+    return page.in_ascii(_render("trace.html", title=title, trace=_as_data(trace), script=script))
+
+
+def site(exercises: Sequence[Exercise], sandbox: Sandbox) -> Iterator[tuple[str, str]]:
+    """Each page's name and text."""
+    names = ("widgets.js", "stepper.js", "demos.js", "questions.js")
+    script = page.script(*(_TEMPLATES / name for name in names))
+    links = [(quote(_name(each)), each) for each in exercises]
+    yield INDEX, _render("index.html", links=links)
+    for number, exercise in enumerate(exercises):
+        parts = [*read_lesson(exercise), Part("prose", task(exercise))]
+        keys = _practice_keys(exercise)
+        text = _render(
+            "lesson.html",
+            exercise=exercise,
+            parts=[shown for part in parts if (shown := _part(part, exercise, sandbox))],
+            keys=keys,
+            accepted={id: key.accept for id, key in keys.items()},
+            before=links[number - 1] if number else None,
+            after=links[number + 1] if number + 1 < len(links) else None,
+            script=script,
+        )
+        yield _name(exercise), text
+
+
+def _name(exercise: Exercise) -> str:
+    return f"{exercise.id}{'-lesson' * (exercise.id.lower() == 'index')}.html"
+
+
+def _render(template: str, **values: Any) -> str:
+    parser = markdown()
+    return (
+        page.environment(_TEMPLATES)
+        .get_template(template)
+        .render(
+            prose=lambda text: Markup(parser.render(safe(text))),
+            inline=lambda text: Markup(parser.renderInline(safe(text))),
+            **values,
+        )
+    )
+
+
+def _part(part: Part, exercise: Exercise, sandbox: Sandbox) -> dict[str, Any] | None:
+    """Output on a page comes from running the code now."""
+    shown: dict[str, Any] = {"kind": part.kind, "text": part.text}
+    if part.kind not in ("run", "steps"):
+        return shown
+    is_answer = uses_reference(part.text, exercise)
+    if is_answer and not exercise.reference.exists():
+        return None
+    trace = run_example(exercise, sandbox, part.text, with_steps=part.kind == "steps")
+    if not trace.is_whole:
+        raise UsageError(f"{exercise.lesson}:{part.line}: this code does not run. {trace.ending}")
+    return shown | {"output": trace.printed, "trace": _as_data(trace), "is_answer": is_answer}
+
+
+def _practice_keys(exercise: Exercise) -> dict[str, Key]:
+    """Anyone can read a page's source, so a question that is marked has no key in it."""
+    keys = read_keys(exercise)
+    return {
+        each.id: keys[each.id]
+        for each in exercise.spec.questions
+        if each.practice and each.id in keys
+    }
+
+
+def _as_data(trace: Trace) -> dict[str, Any]:
+    steps = [
+        {
+            **step._asdict(),
+            "function": safe(step.function),
+            "value": safe(step.value),
+            "variables": [list(map(safe, pair)) for pair in step.variables],
+            "printed": safe(trace.printed[before : step.printed]),
+        }
+        for step, before in zip(trace.steps, [0, *(s.printed for s in trace.steps)], strict=False)
+    ]
+    return {
+        "sources": {name: safe(text) for name, text in trace.sources.items()},
+        "steps": steps,
+        "rest": safe(trace.printed[trace.steps[-1].printed if steps else 0 :]),
+        "ending": safe(trace.ending),
+    }

@@ -1,0 +1,86 @@
+// What the step-through and the demos share: a drawn tree, and the controls that move through steps.
+
+function shape(tag, attributes, text = "") {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.textContent = text;
+  return made;
+}
+
+// A node has `children`, `lines` of text and a `kind`. `room` keeps it in place as its text changes.
+function drawTree(root, description) {
+  const [letter, lineHeight] = [8, 16];
+  const all = [];
+  (function list(node, level) {
+    all.push(Object.assign(node, { level }));
+    for (const child of node.children) list(child, level + 1);
+  })(root, 0);
+  const height = lineHeight * Math.max(...all.map((node) => node.lines.length)) + 10;
+  for (const node of [...all].reverse()) {
+    node.width = letter * Math.max(node.room ?? 1, ...node.lines.map((line) => line.length)) + 16;
+    node.below = node.children.reduce((sum, child) => sum + child.span, 0);
+    node.span = Math.max(node.width + 10, node.below);
+  }
+  const [edges, boxes] = [shape("g", {}), shape("g", {})];
+  root.left = 0;
+  for (const node of all) {
+    [node.x, node.y] = [node.left + node.span / 2, 4 + node.level * (height + 26)];
+    let left = node.x - node.below / 2;
+    for (const child of node.children) {
+      [child.left, left] = [left, left + child.span];
+      const ends = { x1: node.x, y1: node.y + height, x2: left - child.span / 2, y2: node.y + height + 26 };
+      edges.append(shape("line", { ...ends, class: child.kind }));
+    }
+    const box = shape("g", { class: `node ${node.kind}`, transform: `translate(${node.x} ${node.y})` });
+    box.append(shape("rect", { x: -node.width / 2, width: node.width, height, rx: node.children.length ? 12 : 3 }));
+    node.lines.forEach((line, n) =>
+      box.append(shape("text", { y: height / 2 + lineHeight * (n - (node.lines.length - 1) / 2) }, line)));
+    boxes.append(box);
+  }
+  const size = { width: root.span, height: Math.max(...all.map((node) => node.y)) + height + 4 };
+  const svg = shape("svg", { ...size, class: "tree", role: "img", "aria-label": description });
+  svg.append(edges, boxes);
+  return svg;
+}
+
+// Scrolls only `pane`, never the page.
+function reveal(pane, inner) {
+  if (!inner) return;
+  const [outer, box] = [pane.getBoundingClientRect(), inner.getBoundingClientRect()];
+  if (box.top < outer.top || box.bottom > outer.bottom) pane.scrollTop += box.top - outer.top - outer.height / 2;
+  if (box.width < outer.width && (box.left < outer.left || box.right > outer.right))
+    pane.scrollLeft += box.left + box.width / 2 - outer.left - outer.width / 2;
+}
+
+function pane(title, className) {
+  const body = element("div", [], { className: `pane ${className}`, tabIndex: 0, role: "group", ariaLabel: title });
+  return [element("div", [element("h3", title), body]), body];
+}
+
+// Buttons and a slider. The arrow keys work while any of them has the focus.
+function controls(show) {
+  const slider = element("input", [], { type: "range", min: 0, ariaLabel: "Step" });
+  const count = element("span", [], { className: "place" });
+  const go = (step) => {
+    slider.value = step;
+    count.textContent = `${slider.valueAsNumber + 1} / ${Number(slider.max) + 1}`;
+    show(slider.valueAsNumber);
+  };
+  const by = (change) => go(Math.max(0, Math.min(slider.max, slider.valueAsNumber + change)));
+  const moves = { First: -Infinity, Back: -1, Next: 1, Last: Infinity };
+  const buttons = Object.entries(moves).map(([name, change]) =>
+    element("button", name, { type: "button", onclick: () => by(change) }));
+  slider.oninput = () => by(0);
+  const bar = element("div", [...buttons, slider, count], { className: "controls" });
+  bar.onkeydown = (event) => {
+    const change = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!change || event.target === slider) return;
+    event.preventDefault();
+    by(change);
+  };
+  const reset = (steps, step) => {
+    slider.max = steps - 1;
+    go(step);
+  };
+  return { bar, reset };
+}

@@ -1,0 +1,122 @@
+"""Runs code in a host, and records each step that it takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from grader.course.calls import Call
+from grader.course.exercise import Exercise
+from grader.decoding import decode
+from grader.errors import UsageError
+from grader.judge import verdicts
+from grader.judge.display import show
+from grader.judge.examples import ask
+from grader.judge.program import Program
+from grader.sandbox.base import Sandbox
+from grader.sandbox.host import Stopped
+from grader.submissions.model import Source, Submission
+
+MOST_STEPS = 2000
+_MOST_PRINTED = 20_000
+_EXAMPLE = "example.py"
+
+
+class Step(NamedTuple):
+    event: str
+    """`call`, `line`, `return` or `raise`."""
+    file: str
+    line: int
+    function: str
+    variables: list[tuple[str, str]]
+    value: str
+    printed: int
+    """How much had been printed by then."""
+
+
+@dataclass
+class Trace:
+    sources: dict[str, str]
+    steps: list[Step] = field(default_factory=list)
+    printed: str = ""
+    ending: str = ""
+    is_whole: bool = True
+    """Whether it ran to its end without a fault."""
+
+    def note_print(self, text: str) -> None:
+        self.printed = (self.printed + text)[:_MOST_PRINTED]
+
+    def note_step(self, message: list[Any]) -> None:
+        """Raises Stopped for a step too many, or one that makes no sense."""
+        if len(self.steps) >= MOST_STEPS:
+            raise Stopped(
+                "skipped", f"was stopped after {MOST_STEPS} steps, the most that are shown"
+            )
+        match message:
+            case [
+                "step",
+                "call" | "line" | "return" | "raise" as event,
+                str(file),
+                int(line),
+                str(function),
+                list(variables),
+                str(value),
+            ] if file in self.sources and all(map(_is_pair, variables)):
+                shown = [(name[:60], text[:200]) for name, text in variables[:20]]
+                step = Step(event, file, line, function[:60], shown, value[:200], len(self.printed))
+                self.steps.append(step)
+            case _:
+                raise Stopped("error", "sent the grader something that it cannot read")
+
+
+def _is_pair(value: Any) -> bool:
+    return type(value) is list and list(map(type, value)) == [str, str]
+
+
+def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Trace:
+    """`before` are made first, unseen, in the same host."""
+    trace = Trace({name: source.text for name, source in program.sources.items()})
+    program.forget()
+    for earlier in before:
+        ask(program, earlier)
+    program.watch(trace.note_step, trace.note_print)
+    answer = ask(program, call)
+    program.forget()
+    trace.is_whole = answer.returned
+    if answer.returned:
+        trace.ending = f"The call returned {show(answer.value)}."
+    elif answer.raised and answer.raised.base != "RecursionError":
+        trace.ending = f"The call raised {answer.raised.summary}."
+    else:
+        trace.ending = verdicts.explain(program, answer.trial, answer.raised)[1]
+    return trace
+
+
+def run_example(exercise: Exercise, sandbox: Sandbox, code: str, with_steps: bool) -> Trace:
+    """A lesson's code, as a script. For it, `solution` is the reference."""
+    helpers = {}
+    if uses_reference(code, exercise):
+        try:
+            text = decode(exercise.reference.read_bytes()).text
+        except OSError as error:
+            raise UsageError(f"{exercise.reference} cannot be read ({error.strerror}).") from None
+        helpers[exercise.spec.file] = Source(exercise.spec.file, text)
+    submission = Submission(Source(_EXAMPLE, code), {}, helpers)
+    stage = replace(exercise, spec=replace(exercise.spec, file=_EXAMPLE))
+    trace = Trace({_EXAMPLE: code, **{name: each.text for name, each in helpers.items()}})
+    try:
+        program = Program(submission, stage, sandbox)
+        if program.problems:
+            raise Stopped("error", verdicts.describe_problem(program.problems[0], program.sources))
+        program.watch(trace.note_step if with_steps else None, trace.note_print)
+        program.rerun_as_script(exercise.spec.limits.cpu_seconds)
+        trace.ending = "The program has ended."
+    except Stopped as stopped:
+        trace.ending, trace.is_whole = stopped.cause, False
+    finally:
+        sandbox.stop()
+    return trace
+
+
+def uses_reference(code: str, exercise: Exercise) -> bool:
+    starts = (["from", exercise.module], ["import", exercise.module])
+    return any(line.split()[:2] in starts for line in code.split("\n"))
