@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from support import make_course, run, write
 
@@ -30,3 +32,27 @@ def way(request, monkeypatch):
     if request.param == "spawned":
         monkeypatch.setenv("PLYGRADE_HOST", "spawned")
     return request.param
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """It fails the test on a console message, a dialog or a request to the network."""
+    page, trouble = browser.new_page(), []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda each: trouble.append(each))
+    page.on(
+        "request", lambda each: each.url.startswith(("file:", "blob:")) or trouble.append(each.url)
+    )
+    yield page
+    page.close()
+    assert trouble == []

@@ -1,12 +1,11 @@
 """The workbook, and the pages in Chromium. Users' text must stay text in all of them."""
 
 import re
-import shutil
 
 import openpyxl
 import pytest
 from classes import GREEDY, NEARLY, RIGHT, Classroom
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import write
 
 SCRIPT = "<script>alert(1)<\\script><img src=x onerror=alert(1)>"
@@ -33,25 +32,6 @@ def marked(tmp_path_factory):
     write(room.out / "overrides.csv", "student_id,score,reason\nDi,9,=HYPERLINK(1)\n")
     room.printed = room.run("--gradebook", "book.csv").out
     return room
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser):
-    page, trouble = browser.new_page(), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda each: trouble.append(each))
-    page.on("request", lambda each: each.url.startswith("file:") or trouble.append(each.url))
-    yield page
-    page.close()
-    assert trouble == []
 
 
 def test_the_terminal_and_the_csv_hold_only_text(marked):

@@ -1,0 +1,123 @@
+"""The course's pages in Chromium, opened from files."""
+
+import pytest
+from playwright.sync_api import expect
+from support import ROOT, run, write
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    assert run("site", folder).status == 0
+    return lambda name: (folder / f"{name}.html").as_uri()
+
+
+def test_every_lesson_is_reached_by_its_links_and_fits_a_phone(site, page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(site("index"))
+    page.get_by_role("link").first.click()
+    for number in range(1, 15):
+        expect(page).to_have_url(site(f"exercise-{number:02}"))
+        page.wait_for_load_state()
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.locator(".stepper .controls").count() >= 1
+        assert page.evaluate("document.documentElement.scrollWidth") <= 340
+        if number < 14:
+            page.locator("a[rel=next]").first.click()
+
+
+def test_the_step_through_goes_forwards_and_back_by_keyboard(site, page):
+    page.goto(site("exercise-01"))
+    stepper = page.locator(".stepper").first
+    stepper.get_by_role("button", name="Next").focus()
+    for key in ["Enter"] * 10 + ["ArrowRight"] * 8 + ["ArrowLeft"]:
+        page.keyboard.press(key)
+    expect(stepper.locator(".source .current")).to_have_text("values.append(largest(child))")
+    expect(stepper.locator(".variables div")).to_have_text(
+        ["node = [3, 5]", "values = [3]", "child = 5"]
+    )
+    expect(stepper.locator(".stack div")).to_have_text(["largest([3, 5])", "largest([[3, 5], 2])"])
+    expect(stepper.locator(".node.done")).to_have_text(["3→ 3"])
+    expect(stepper.locator(".printed")).to_have_text("")
+    stepper.get_by_role("button", name="Last").click()
+    expect(stepper.locator(".printed")).to_have_text("5")
+    expect(stepper.locator(".node.done")).to_have_count(5)
+    stepper.get_by_text("The whole dry run").click()
+    expect(stepper.locator("tbody tr")).to_have_count(34)
+    expect(stepper.locator("tbody tr").last).to_contain_text("largest([[3, 5], 2]) returns 5.")
+    expect(page.locator(".stepper").nth(1)).to_be_hidden()  # It shows the solution.
+
+
+def test_minimax_and_negamax_side_by_side(site, page):
+    page.goto(site("exercise-04"))
+    expect(page.locator(".pane.minimax .done")).to_have_text(["MAX3", "MIN3", "MIN2"])
+    expect(page.locator(".pane.negamax .done")).to_have_text(["+13", "−1−3", "−1−2"])
+    page.get_by_label("Leaf 3").fill("7")
+    expect(page.locator(".demo .status")).to_contain_text(
+        "Minimax gives 7 for MAX. Negamax gives 7"
+    )
+    page.get_by_label("First to move").select_option("MIN")
+    expect(page.locator(".demo .status")).to_contain_text(
+        "gives 5 for MAX. Negamax gives −5 for MIN"
+    )
+    for text, is_tree in (("[[1, ", False), ("[[], 1]", False), ("[0, [[4]]]", True)):
+        page.locator(".editor input").fill(text)
+        assert (page.get_by_role("alert").all_inner_texts() in ([], [""])) == is_tree
+    expect(page.locator(".demo .status")).to_contain_text("gives 0 for MAX. Negamax gives 0")
+
+
+def test_the_window_and_its_cut_offs(site, page):
+    page.goto(site("exercise-06"))
+    demo = page.locator(".demo")
+    expect(demo.locator(".status")).to_contain_text("The value is 3. It took 7 of 9 leaves.")
+    expect(demo.locator(".node.cut")).to_have_text(["4", "6"])
+    page.get_by_label("Leaf 7").fill("1")
+    expect(demo.locator(".status")).to_contain_text("5 of 9")
+    demo.get_by_role("button", name="First").click()
+    expect(demo.locator(".node.current")).to_have_text("MAXα −∞ β ∞")
+    expect(demo.locator(".node.cut")).to_have_count(0)
+
+
+def test_each_kind_of_question_and_handing_the_answers_in(site, page, work):
+    def check(id, verdict):
+        form = page.locator(f"form[data-id={id}]")
+        form.get_by_role("button").press("Enter")
+        expect(form.locator("output")).to_contain_text(verdict)
+        expect(form.locator(".why")).to_be_visible()
+
+    page.goto(site("exercise-03"))
+    page.get_by_label("Your answer").fill(" TAKE  2 ")
+    check("from-six", "Right.")
+    expect(page.get_by_text("a multiple of four")).to_be_visible()
+    page.goto(site("exercise-01"))
+    expect(page.locator(".why").first).to_be_hidden()
+    page.get_by_label("lowest value").check()
+    check("max-wants", "Not quite. The answer is: The child with the highest value")
+    page.get_by_label("In the blank").fill("Max")
+    check("max-branch", "Right.")
+    for select, index in zip(page.locator("form select").all(), (4, 2, 1, 3), strict=True):
+        select.select_option(index=index)
+    check("terms", "Right.")
+    page.get_by_label("What it prints").fill("4\n")
+    check("two-levels", "Right.")
+
+    page.reload()
+    expect(page.get_by_label("lowest value")).to_be_checked()
+    with page.expect_download() as download:
+        page.get_by_text("Save my answers").click()
+    download.value.save_as(work.file(1, download.value.suggested_filename))
+    outcomes = [each["outcome"] for each in work.run(1, "--format", "json").json["questions"]]
+    assert outcomes == ["wrong", "right", "right", "right", "unanswered"]
+
+
+def test_a_students_own_trace_as_a_page(page, tmp_path):
+    source = "def best_move(n):\n    note = '</script><b>é'\n    print(note)\n    return 9\n"
+    file = write(tmp_path / "mine.py", source)
+    page.goto(
+        write(
+            tmp_path / "t.html", run("trace", 3, file, "--format", "html", cwd=ROOT).out.encode()
+        ).as_uri()
+    )
+    page.get_by_role("button", name="Last").click()
+    expect(page.locator(".printed")).to_have_text("</script><b>é")
+    expect(page.locator(".status")).to_contain_text("The call returned 9. Expected: 1.")
