@@ -4,7 +4,7 @@ import ast
 from functools import partial
 
 import pytest
-from support import ROOT, run
+from support import ROOT, run, write
 
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
@@ -27,9 +27,9 @@ LISTED_MISTAKES = {
 }
 
 
-def grade_path(path, suite, sandbox):
+def grade_path(path, suite, sandbox, stop_at_failure=True):
     fetch = partial(from_path, path, suite.exercise, COURSE)
-    return grade(suite, sandbox, fetch, stop_at_failure=True)[0]
+    return grade(suite, sandbox, fetch, stop_at_failure)[0]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -88,6 +88,28 @@ def test_a_table_of_the_examples_with_a_constant_gets_at_most_three(grade, id, c
         print(3)
     """
     assert 1 <= grade(id, source).score <= 3
+
+
+@pytest.mark.parametrize("id", COURSE.ids[4:])
+def test_a_constant_gets_at_most_three_in_the_later_exercises_too(tmp_path, id):
+    exercise = Exercise.load(ROOT, id)
+    examples = exercise.spec.examples
+    # The examples come first, so their answers can be given in turn.
+    answers = [each.answers[0] for each in examples]
+    tasks = []
+    for number, constant in enumerate([0, 1, -1, 4, None, *answers]):
+        source = f"left = {answers}\ndef answer(*args):\n    return left.pop(0) if left else {constant!r}\n"
+        source += "".join(f"def {name}(*args): return answer()\n" for name in exercise.wanted)
+        tasks.append(
+            (
+                number,
+                partial(
+                    grade_path, write(tmp_path / f"{number}.py", source), stop_at_failure=False
+                ),
+            )
+        )
+    scores = [result.score for _, result in run_tasks(exercise, 0, tasks, jobs=1)]
+    assert 1 <= min(scores) <= max(scores) <= 3
 
 
 def test_seeds_change_the_hidden_inputs_and_repeat_exactly(grade):

@@ -37,3 +37,32 @@ hints:
 # A search with a memo takes milliseconds, even if it prints at every call.
 limits:
   cpu_seconds: 0.5
+
+play:
+  - game: Nim(20, (1, 3, 4))
+    call: can_win($sticks, (1, 3, 4))
+    gives: value
+
+questions:
+  - id: memo-key
+    kind: choice
+    ask: One memo is kept across all calls of `can_win`. What must its key hold?
+    choices:
+      - The sticks
+      - The sticks and the takes
+      - The sticks and the depth of the search
+    practice: true
+  - id: shared-default
+    kind: predict
+    ask: What does this print?
+    code: |
+      def note(n, memo={}):
+          memo[n] = True
+          return len(memo)
+
+      print(note(1), note(2))
+    practice: true
+  - id: piles
+    kind: short
+    ask: With a memo, how many different piles at most does a search from 200 sticks solve?
+    practice: true

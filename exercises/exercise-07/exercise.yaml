@@ -43,3 +43,28 @@ hints:
 limits:
   cpu_seconds: 2
   total_seconds: 20
+
+play:
+  - game: TicTacToe()
+    call: best_move($state)
+
+questions:
+  - id: to-move
+    kind: short
+    ask: Who is to move on the board `XO..X....`?
+    practice: true
+  - id: test-first
+    kind: choice
+    ask: The board is full. What must a program test before it calls that a draw?
+    choices:
+      - Whether the last mark completed a line
+      - Whose turn it is
+      - Nothing
+    practice: true
+  - id: square-zero
+    kind: predict
+    ask: What does this print?
+    code: |
+      move = 0
+      print("a move" if move else "no move")
+    practice: true

@@ -48,3 +48,37 @@ hints:
   - Keep two counts as you go down, the moves that are left and the moves made so far.
   - There are three reasons to stop. Someone has won, there are no moves, or no depth is left.
   - Test for a win first. In choose_move, the move that you are trying is one of the `depth`.
+
+play:
+  - game: TicTacToe()
+    call: choose_move($game, $state, 6)
+  - game: Nim(15)
+    call: choose_move($game, $state, 8)
+  - game: ConnectFour()
+    call: choose_move($game, $state, 4)
+
+questions:
+  - id: win-in-three
+    kind: short
+    ask: MAX wins 3 moves from now. What is that worth?
+    practice: true
+  - id: whose-guess
+    kind: choice
+    ask: It is MIN's turn, and `game.evaluate(state)` is 40. Who seems to be ahead?
+    choices:
+      - MIN
+      - MAX
+      - It depends on the depth
+    practice: true
+  - id: terms
+    kind: match
+    ask: Match each term to its meaning.
+    terms:
+      - Depth
+      - Evaluation
+      - Horizon effect
+    choices:
+      - Missing what lies just past the limit
+      - How many moves a search looks ahead
+      - A guess at the value of a state
+    practice: true

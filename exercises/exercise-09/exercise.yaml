@@ -49,3 +49,24 @@ hints:
   - Make the list of next states first. Then sort it, and then loop over it.
   - "`sorted` takes a `key`, which is a function, and `reverse`, which is True or False."
   - The estimate is for MAX, so the direction of the sort depends on who is to move in `state`.
+
+questions:
+  - id: minimum
+    kind: short
+    ask: With 3 moves in each state, depth 4 and a perfect order, how many leaves are read?
+    practice: true
+  - id: bad-estimate
+    kind: choice
+    ask: The estimate is always wrong. What happens?
+    choices:
+      - The value is wrong
+      - The search never ends
+      - The value is right, but more leaves are read
+    practice: true
+  - id: for-min
+    kind: predict
+    ask: What does this print?
+    code: |
+      estimate = {"a": 5, "b": -2, "c": 1}
+      print(*sorted("abc", key=estimate.get))
+    practice: true

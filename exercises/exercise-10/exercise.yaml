@@ -40,3 +40,29 @@ hints:
   - The key is the state together with the depth that is left.
   - Compare the result with the window that the search began with. At or below alpha it is an upper bound, at or above beta a lower bound, and between them exact.
   - Return a stored value if it is exact, a lower bound that is at least beta, or an upper bound that is at most alpha. Otherwise search again.
+
+questions:
+  - id: bounds
+    kind: match
+    ask: A search of a MAX node began with the window (3, 8). What does each result show?
+    terms:
+      - It gives 2
+      - It gives 5
+      - It gives 9
+    choices:
+      - A lower bound
+      - An upper bound
+      - The exact value
+    practice: true
+  - id: reuse
+    kind: choice
+    ask: The table says that a value is at least 6. With which window does that settle the node?
+    choices:
+      - (2, 5)
+      - (2, 9)
+      - (7, 9)
+    practice: true
+  - id: key
+    kind: short
+    ask: What goes into the key beside the state?
+    practice: true

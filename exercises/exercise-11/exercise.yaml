@@ -45,3 +45,32 @@ hints:
   - Count in the one place that calls game.evaluate, and check the count before the call.
   - An exception of your own is the easiest way out of a search that has no budget left. Change the move that you will return only once a depth is complete.
   - Clear a flag before each depth, and set it where the depth is 0 but there are still moves. If it stays clear, the game is solved.
+
+play:
+  - game: ConnectFour()
+    call: deepen($game, $state, 5000)
+  - game: TicTacToe()
+    call: deepen($game, $state, 20000)
+
+questions:
+  - id: interrupted
+    kind: choice
+    ask: The budget runs out in the middle of depth 5. Which move is played?
+    choices:
+      - The best so far at depth 5
+      - The best at depth 4
+      - The best at depth 1
+    practice: true
+  - id: finished
+    kind: short
+    ask: Depths 1, 2 and 3 cost 3, 9 and 27 calls. Which is the last depth finished on a budget of
+      30?
+    practice: true
+  - id: waste
+    kind: choice
+    ask: With 7 moves in each position, how much do the earlier depths add to the last?
+    choices:
+      - About a sixth
+      - About as much again
+      - About 7 times as much
+    practice: true

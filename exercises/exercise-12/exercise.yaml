@@ -36,3 +36,22 @@ hints:
 limits:
   cpu_seconds: 1
   total_seconds: 8
+
+questions:
+  - id: expected
+    kind: short
+    ask: What is `("chance", [(0.25, 8), (0.75, 4)])` worth?
+    practice: true
+  - id: weights
+    kind: blank
+    ask: Which operator is missing?
+    code: |
+      total += probability ____ value
+    practice: true
+  - id: size
+    kind: choice
+    ask: The largest leaf is made ten times larger. Can the best move change?
+    choices:
+      - No, because the order of the leaves is the same
+      - Yes, because an average depends on their size
+    practice: true

@@ -37,3 +37,31 @@ hints:
   - Let a node be a dictionary that also holds its state, its move and its list of children.
   - Keep the nodes that you pass on the way down in a list. That is the path to back up.
   - A node's total is its mover's, so at every level the highest ucb is best for whoever chooses.
+
+questions:
+  - id: steps
+    kind: match
+    ask: Match each step to what it does.
+    terms:
+      - Select
+      - Expand
+      - Play out
+      - Back up
+    choices:
+      - Finish the game at random
+      - Add the result to each node on the path
+      - Go down by the highest UCB
+      - Add to the tree
+    practice: true
+  - id: bonus
+    kind: choice
+    ask: A child is passed over while its siblings are visited. What happens to its UCB?
+    choices:
+      - It falls
+      - It stays the same
+      - It rises
+    practice: true
+  - id: credit
+    kind: short
+    ask: MIN wins a playout. How much is added to the total of a node whose mover is MAX?
+    practice: true

@@ -37,3 +37,23 @@ hints:
 limits:
   cpu_seconds: 4
   total_seconds: 16
+
+questions:
+  - id: window
+    kind: blank
+    ask: This is the child's window, in negamax form. What is missing?
+    code: |
+      child_alpha, child_beta = -beta, ____
+    practice: true
+  - id: just-lost
+    kind: short
+    ask: The last move made four and filled the board. What is the value for the player to move?
+    practice: true
+  - id: narrow
+    kind: choice
+    ask: Why may the search start with the window (-1, 1)?
+    choices:
+      - No value lies outside it
+      - Draws are rare
+      - The first player always wins
+    practice: true

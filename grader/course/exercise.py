@@ -106,7 +106,9 @@ class Exercise:
         starter, reference = _outline(self.starter_text), _outline(_text(self.reference))
         mentioned = {example.call.function for example in self.spec.examples if example.call}
         for path in self.suite:
-            mentioned.update(re.findall(r"\w+", _text(path)))
+            # After a dot, a name is the student's only if the suite imports the whole module.
+            is_whole = re.search(rf"(?m)^\s*import .*\b{self.module}\b", text := _text(path))
+            mentioned.update(re.findall(r"\w+" if is_whole else r"(?<![.\w])\w+", text))
         defined = reference or starter
         used = {name: each for name, each in defined.items() if name in mentioned} or defined
         # What the starter has already written is a helper that it gives, not the task.
