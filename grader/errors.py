@@ -39,7 +39,8 @@ def nearest(word: str, choices: Iterable[str], likeness: float = NEAR) -> str | 
         return name.lower().replace("_", "").replace("-", "")
 
     folded = {fold(choice): choice for choice in choices}
-    matches = difflib.get_close_matches(fold(word), folded, n=1, cutoff=likeness)
+    matches = difflib.get_close_matches(fold(word), folded, n=3, cutoff=likeness)
+    matches.sort(key=lambda match: sorted(match) != sorted(fold(word)))  # Swapped letters first.
     return folded[matches[0]] if matches else None
 
 

@@ -98,7 +98,7 @@ def test_a_constant_gets_at_most_three_in_the_later_exercises_too(tmp_path, id):
     answers = [each.answers[0] for each in examples]
     tasks = []
     for number, constant in enumerate([0, 1, -1, 4, None, *answers]):
-        source = f"left = {answers}\ndef answer(*args):\n    return left.pop(0) if left else {constant!r}\n"
+        source = f"left = {answers}\nanswer = lambda: left.pop(0) if left else {constant!r}\n"
         source += "".join(f"def {name}(*args): return answer()\n" for name in exercise.wanted)
         tasks.append(
             (

@@ -14,12 +14,12 @@ from grader.errors import UsageError, suggest
 from grader.judge.display import show_choices
 from grader.reports.wording import safe
 
-Kind = Literal["prose", "run", "steps", "negamax", "alphabeta"]
+Kind = Literal["prose", "run", "steps", "both-ways", "window"]
 _FENCES: dict[str, Kind] = {
     "python run": "run",
     "python steps": "steps",
-    "demo negamax": "negamax",
-    "demo alphabeta": "alphabeta",
+    "demo both-ways": "both-ways",
+    "demo window": "window",
 }
 
 

@@ -19,7 +19,7 @@ def test_a_student_starts_works_and_is_graded(tmp_path):
         assert run("exercise-03", cwd=folder).status == 0
     listed = run("list", "--format", "json", cwd=work).json["exercises"]
     assert [entry["progress"] for entry in listed[:3]] == ["not_started", "not_started", "started"]
-    assert "grade exercise-03" in run(cwd=work).out
+    assert "Read `grade learn exercise-01`" in run(cwd=work).out  # The first that is not done.
     assert not list(work.rglob("test_*"))
 
 

@@ -50,8 +50,8 @@ def test_the_step_through_goes_forwards_and_back_by_keyboard(site, page):
 
 def test_minimax_and_negamax_side_by_side(site, page):
     page.goto(site("exercise-04"))
-    expect(page.locator(".pane.minimax .done")).to_have_text(["MAX3", "MIN3", "MIN2"])
-    expect(page.locator(".pane.negamax .done")).to_have_text(["+13", "−1−3", "−1−2"])
+    expect(page.locator(".pane.minimax .node.done")).to_have_text(["MAX3", "MIN3", "MIN2"])
+    expect(page.locator(".pane.negamax .node.done")).to_have_text(["+13", "−1−3", "−1−2"])
     page.get_by_label("Leaf 3").fill("7")
     expect(page.locator(".demo .status")).to_contain_text(
         "Minimax gives 7 for MAX. Negamax gives 7"

@@ -75,7 +75,7 @@ def test_the_site_replaces_only_its_own_unedited_pages(course):
         ("lesson.md", "\n```python steps\n1 / 0\n```", "lesson.md:2: this code does not run"),
         ("lesson.md", "```python steps\nfor n in range(9999): pass\n```", "after 2000 steps"),
         ("lesson.md", "```python stpes\n```", 'Did you mean "python steps"'),
-        ("lesson.md", "```demo negamax\n[[]]\n```", "a demo holds a tree"),
+        ("lesson.md", "```demo both-ways\n[[]]\n```", "a demo holds a tree"),
         ("answers.yaml", KEY.replace('"1 2"', "3"), '"free" is wrong. Its code prints: 1 2'),
         ("answers.yaml", KEY.replace("id: free", "id: fre"), 'Did you mean "free"'),
         ("answers.yaml", "answers: []", '"marked" has no answer'),

@@ -142,5 +142,5 @@ function windows(holder) {
   });
 }
 
-document.querySelectorAll(".demo.negamax").forEach(bothWays);
-document.querySelectorAll(".demo.alphabeta").forEach(windows);
+document.querySelectorAll(".demo.both-ways").forEach(bothWays);
+document.querySelectorAll(".demo.window").forEach(windows);
