@@ -53,7 +53,7 @@ def _replay(program: Program, cases: Sequence[Case]) -> Answer | None:
 def _sequence(program: Program, cases: Sequence[Case], number: int) -> Counterexample | None:
     """Cut down the calls that came before a case, for as long as it still fails."""
     last = cases[number]
-    before = [case for case in cases[:number] if case.public and _alike(case, last)]
+    before = earlier = [case for case in cases[:number] if case.public and _alike(case, last)]
     deadline = program.spent + program.exercise.spec.limits.cpu_seconds
     answer = _replay(program, [*before, last])
     size, start = (len(before) + 1) // 2, 0
@@ -68,6 +68,11 @@ def _sequence(program: Program, cases: Sequence[Case], number: int) -> Counterex
             start += size
         if start >= len(before):
             size, start = size // 2, 0
+    # Halving can keep two calls that fail only together, where some other would do alone.
+    for case in earlier[:_MOST_REPLAYS] if answer and len(before) > 1 else ():
+        if program.spent <= deadline and (again := _replay(program, [case, last])):
+            before, answer = [case], again
+            break
     if answer is None or len(before) > _MOST_BEFORE:
         return None
     _, _, made = explain(program, last.call, last, answer)

@@ -6,6 +6,7 @@ or judge dies, both are replaced and the task is tried again.
 """
 
 import contextlib
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -100,7 +101,9 @@ def _free_core(busy: dict[Any, tuple["_Worker", Any]]) -> int | None:
     if not can_fork():
         return None
     cores = sorted(os.sched_getaffinity(0))
-    first = os.getpid() % len(cores)  # So that two commands do not both start on the first.
+    # Starting from the one that the system gave this process, so that two commands differ.
+    here = ctypes.CDLL(None).sched_getcpu()
+    first = cores.index(here) if here in cores else 0
     taken = [worker.core for worker, _ in busy.values()]
     return min(cores[first:] + cores[:first], key=taken.count)
 

@@ -13,7 +13,7 @@ from grader.course.questions import Answers, with_replies
 from grader.course.workspace import ANSWERS, save
 from grader.errors import UsageError
 from grader.results import Result
-from grader.submissions.files import File, open_binary
+from grader.submissions.files import File, open_binary, refuse
 from grader.submissions.model import Rejected
 
 FORMAT = 1
@@ -38,9 +38,12 @@ class _File:
 def read(files: Iterable[File], exercise: Exercise) -> Answers:
     """The answers to `exercise` among a student's files. Raises UsageError if that is unclear."""
     found: dict[str, tuple[int, Answers]] = {}
+    room = _MAX_BYTES
     for file in [file for file in files if _NAME.fullmatch(file.name)][:_MOST_FILES]:
         try:
-            saved = yamlfile.parse(file.read(_MAX_BYTES), file.path, _File, FORMAT)
+            if (room := room - len(data := file.read(_MAX_BYTES + 1))) < 0:
+                refuse(file.path, "takes the saved answers over 64 KB. Run `grade quiz` anew")
+            saved = yamlfile.parse(data, file.path, _File, FORMAT)
         except Rejected as refusal:
             raise UsageError(str(refusal)) from None
         except UsageError:
