@@ -5,7 +5,8 @@ task: |
   Minimax needs a branch for each player. Negamax needs one, because
   min(a, b) = -max(-a, -b).
 
-  Write `min_via_max(a, b)`, which returns the smaller of two numbers by that rule.
+  Write `min_via_max(a, b)`, which returns the smaller of two numbers by that rule. Only
+  its result is graded.
 
   Then write `negamax(node, color)`. A node is an integer leaf or a non-empty list of
   nodes, and the players take turns. Leaves are scored for MAX. `color` is +1 when MAX is

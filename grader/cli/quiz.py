@@ -15,6 +15,7 @@ from grader.course.workspace import ANSWERS, own_file
 from grader.submissions import answers as saved
 
 _LONGEST = 500
+_MOST_LINES = 50
 
 
 def run(options: Namespace) -> int:
@@ -41,9 +42,9 @@ def run(options: Namespace) -> int:
         pass
     right = sum(is_right(q, keys[q.id], answers.get(q.id, ())) for q in questions if q.id in keys)
     given = sum(question.id in answers for question in questions)
-    console.say(
-        f"\n{right if keys else given} of {len(questions)} {'right' if keys else 'answered'}."
-    )
+    count = len(questions)
+    tally = f"{right} of {count} right" if keys else f"{given} of {count} answered"
+    console.say(f"\n{tally}{f', {count - given} not answered' if keys and given < count else ''}.")
     if answers:
         unsaved = "Nothing was saved. To keep answers, work in a folder made by `grade init DIR`."
         console.say(f"Your answers are in {console.near(path)}." if path else unsaved)
@@ -86,7 +87,7 @@ def _listen(question: Question) -> tuple[str, ...]:
     console.say("Type what it prints, line by line. End with an empty line.")
     lines: list[str] = []
     try:
-        while line := _read(f"Line {len(lines) + 1}"):
+        while len(lines) < _MOST_LINES and (line := _read(f"Line {len(lines) + 1}")):
             lines.append(line)
     except EOFError:
         if not lines:

@@ -66,6 +66,8 @@ def _grade(exercise: Exercise, course: Course, exercises: dict[str, Exercise]) -
     if status == 0:
         following = _next(exercises, exercise.id)
         advice = f"Next: read `grade learn {following}`, then edit and save its file."
+        if following and (score := progress.load(exercises[following]).score) is not None:
+            advice = f"Next: go back to {following}, which has {score:g} points so far."
         console.say("")
         console.tell(advice if following else "Every exercise has full marks.")
     console.say(f"\n{_KEYS}")

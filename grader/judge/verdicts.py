@@ -17,6 +17,7 @@ from grader.submissions.model import Source
 
 MAX_WARNINGS = 8
 _ADVICE = {
+    "NameError": " Check the spelling, and that this file itself defines or imports the name.",
     "RecursionError": " The recursion never reaches a base case.",
     "EOFError": " Nobody types during grading: use the parameters, not input().",
 }

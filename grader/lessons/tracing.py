@@ -84,10 +84,13 @@ def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Tra
     trace.is_whole = answer.returned
     if answer.returned:
         trace.ending = f"The call returned {show(answer.value)}."
-    elif answer.raised and answer.raised.base != "RecursionError":
+    elif answer.raised and answer.raised.base == "RecursionError":
+        # Its line and its words would be the tracer's own, which runs out of stack first.
+        trace.ending = "The call raised RecursionError: it never reaches a base case."
+    elif answer.raised:
         trace.ending = f"The call raised {answer.raised.summary}."
     else:
-        trace.ending = verdicts.explain(program, answer.trial, answer.raised)[1]
+        trace.ending = verdicts.explain(program, answer.trial, None)[1]
     return trace
 
 

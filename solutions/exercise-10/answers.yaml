@@ -5,7 +5,7 @@ answers:
       - An upper bound
       - The exact value
       - A lower bound
-    why: Only a result inside the window is exact. Outside it, part of the tree was cut off.
+    why: Only a result inside the window is exact. Outside it, part of the tree may have been cut off.
   - id: reuse
     accept: (2, 5)
     why: At least 6 is beyond a beta of 5. In the other two, the exact value could still matter.
