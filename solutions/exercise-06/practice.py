@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations
 from random import Random
+from typing import Any
 
 from labelled import enough, label, mirror, refill
 
@@ -10,7 +11,7 @@ from grader.games.solved import leaves
 from grader.games.trees import Tree, random_tree
 
 SMALL: list[Tree] = [[0, 0], [[0, 0]], [0, [0, 0]], [[0, 0], 0], [0, 0, 0]]
-FIXED: list[Tree] = [
+FIXED: list[Any] = [
     *(1, [0], [[1]], [1, [[0], 2]], [1, [[[0, 2]]]], [[[1, [0, 2]]]], [[2, [[[3, 1]]]]]),
     *([3, [[1, 2], 4]], [2, [[[1, 4], 3]]], [[4, [1, [2, 3]]]], [[3, 4], [1, 2]]),
     *([[1, 2], [3, 4]], [2, [3, 1, 4]], [[3, 4], [5, 6], [1, 2]], [3, [[[1, 5], 4], 6]]),
