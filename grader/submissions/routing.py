@@ -10,6 +10,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.outline import Definition, outline, parse
 from grader.errors import NEAR, nearest
+from grader.submissions import usage
 from grader.submissions.candidates import defined_in, exercises_named, read_sources
 from grader.submissions.files import File
 from grader.submissions.model import Rejected, Source
@@ -55,6 +56,9 @@ class _Text:
             return outline(parse(f"{header[0]}: return 0"))[own] if header else None
         except SyntaxError:
             return None
+
+    def used_as(self, name: str) -> set[str]:
+        return usage.used_as(self._tree, self.functions[name]) if self._tree else set()
 
     def serves(self, name: str, others: Collection[str]) -> bool:
         """Whether a function is called by one of `others`, directly or not."""
@@ -178,8 +182,11 @@ class Router:
             lambda exercise: exercise.id in mentioned,
             lambda exercise: text.file.name == exercise.spec.file,
             lambda exercise: exercise.id in self.titled(titles),
+            lambda exercise: bool(text.used_as(name) & usage.given_as(exercise, name)),
         ]
         for test in tests:
+            if len(rivals) == 1:
+                break
             scores = {id: test(self._exercises[id]) for id in rivals}
             rivals = {id for id in rivals if scores[id] == max(scores.values())}
         return frozenset(rivals)

@@ -187,7 +187,7 @@ def test_a_helper_function_is_not_another_exercise(room):
     assert room.by_exercise == {"ada": {3: 10}, "bo": {3: 10}}
 
 
-EITHER = "def negamax(n, sign=1):\n    return 1 if n % 4 else -1\n"
+EITHER = "def negamax(n, sign=1):\n    return 1 if divmod(n, 4)[1] else -1\n"
 
 
 def test_a_file_for_either_of_two_exercises_is_never_a_silent_guess(room):
@@ -203,6 +203,14 @@ def test_a_file_for_either_of_two_exercises_is_never_a_silent_guess(room):
     assert room.by_exercise["ada"] == {2: "unreadable", 4: "unreadable"}
     room.grade("-e", 2)
     assert room.by_exercise["ada"][2] > 5
+
+
+def test_what_a_function_does_with_its_argument_tells_two_exercises_apart(room):
+    room.hand_in({"ada.py": "def best_move(x):\n    return x % 4 or 1\n"})
+    room.hand_in({"bo.py": "def best_move(x):\n    return x.find('.')\n"})
+    room.grade()
+    found = room.by_exercise
+    assert (found["ada"], found["bo"][3]) == ({3: 10, 7: "missing"}, "missing")
 
 
 def test_attempts_at_different_exercises_do_not_replace_each_other(room):

@@ -49,7 +49,8 @@ def test_the_workbook_has_a_row_per_student_and_each_check(marked):
     assert (totals["Di"], totals["=1+1"], totals["<r>&<b>"]) == ((9, 9, 8.5), (0,) * 3, (0,) * 3)
     detail = {row[0]: row for row in book["exercise-03"].values}
     assert detail["Student id"][8] == "best_move(6) (of 0.5)"
-    assert (detail["Bo"][6], sum(detail["Bo"][8:])) == ("always-takes-most", 2.5)
+    assert (detail["Bo"][6], sum(detail["Bo"][8:16])) == ("always-takes-most", 2.5)
+    assert (detail["Student id"][16], detail["Bo"][16]) == ("Question from-six", "unanswered")
 
 
 def test_the_class_page_starts_with_what_needs_attention(marked, page):
