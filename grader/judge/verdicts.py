@@ -31,6 +31,8 @@ def explain(program: Program, trial: Trial, raised: Raised | None) -> tuple[Outc
         where = ""
         if raised.frames:
             frame = raised.frames[-1]
+            if raised.base == "RecursionError":  # The stack may run out on any line.
+                frame = max(reversed(raised.frames), key=lambda each: each.repeats)
             own = frame.file == program.submission.main.name
             where = f" at {frame.place}" + ("" if own else f" of {frame.file}")
         return "error", f"Your code raised {raised.type}{where}.{_ADVICE.get(raised.type, '')}"
