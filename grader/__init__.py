@@ -1,3 +1,3 @@
 """Plygrade: a course in game-tree search that grades itself."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

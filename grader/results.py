@@ -14,6 +14,10 @@ _NONE = Fraction(0)
 
 EXAMPLES, SCRIPT = "examples", "run as a script"
 """The two groups of visible checks."""
+RULE = "rule: "
+"""How the name of a rule's check starts."""
+WAITING = "hidden checks"
+"""In a handout, one check of this name stands for all that only the teacher can run."""
 WRONG_ANSWER = "Your code gave a wrong answer."
 """The cause of a failed check when there is nothing more particular to say."""
 PRINTS_INSTEAD = "Your code prints its answer and returns None. Use `return`, not `print`."
@@ -162,6 +166,8 @@ class Result:
     warnings: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     diagnosis: Diagnosis | None = None
+    pending: Fraction | None = None
+    """In a handout: the points that wait for the teacher's run."""
     strain: float = field(default=0.0, compare=False)
     """The largest share of a time limit that the submission used."""
 
@@ -186,7 +192,15 @@ class Result:
     @property
     def all_passed(self) -> bool:
         """Unlike full marks, this does not depend on the weights."""
-        return all(check.outcome == "passed" for check in self.checks)
+        checks = self.checks if self.pending is None else self.checks[:-1]
+        return all(check.outcome == "passed" for check in checks)
+
+    @property
+    def is_done(self) -> bool:
+        """Full marks, or in a handout, all that can be checked there."""
+        if self.pending is None:
+            return self.full_marks
+        return self.status == "graded" and self.all_passed
 
     def for_student(self) -> "Result":
         """The same result, without anything that would give a hidden test away."""

@@ -1,8 +1,11 @@
 """Finds programs that a suite should fail and does not: mutants, and one that does nothing."""
 
 import contextlib
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import takewhile
+from time import monotonic
 from typing import Any
 
 from grader.authoring.findings import Finding
@@ -24,6 +27,8 @@ from grader.sandbox.host import Stopped
 from grader.submissions.model import Source, Submission
 
 _MAX_GUESSES = 300
+_GUESSING_SECONDS = 10
+"""On guessed inputs a survivor is only a note, which is not worth a long wait."""
 
 
 def probe(
@@ -33,13 +38,17 @@ def probe(
     reference = building.load(exercise.reference, exercise, sandbox).submission
     guessed = not exercise.practice.is_file()
     cases = _guesses(exercise, sandbox) if guessed else practice.cases
-    tried = mutants(reference.tree)
+    # Without a case to show that it is wrong, nothing could be said of a mutant that passes.
+    tried = mutants(reference.tree) if cases else []
     functions = [name for name, each in exercise.wanted.items() if each.parameters is not None]
     idle = "".join(f"def {name}(*args, **kwargs):\n    del args\n" for name in functions)
-    sources = [*(mutant.source for mutant in tried), idle]
-    tasks = ((n, partial(_try, source, reference, cases)) for n, source in enumerate(sources))
+    sources = [(len(tried), idle), *enumerate(mutant.source for mutant in tried)]
+    deadline = monotonic() + (_GUESSING_SECONDS if guessed else math.inf)
+    in_time = takewhile(lambda _: monotonic() < deadline, sources)
+    tasks = ((n, partial(_try, source, reference, cases)) for n, source in in_time)
+    results = sorted(run_tasks(exercise, seed, tasks, jobs), key=lambda pair: pair[0])
     findings = []
-    for number, result in sorted(run_tasks(exercise, seed, tasks, jobs), key=lambda pair: pair[0]):
+    for number, result in results:
         if isinstance(result, GraderError):
             raise result
         passes, difference = result
@@ -56,7 +65,7 @@ def probe(
             findings.append(
                 Finding("mutant", exercise.reference, message, mutant.line, not guessed)
             )
-    return len(tried), findings
+    return len(results) - 1, findings
 
 
 def _try(

@@ -1,29 +1,26 @@
 """Proves that an exercise grades fairly, with its own programs as the specification."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import combinations
 from pathlib import Path
 
+from grader.authoring.crossing import advice_on
 from grader.authoring.findings import Finding, Verdict
 from grader.authoring.lessons import check_lesson, check_questions
 from grader.authoring.probing import probe
+from grader.authoring.trying import grade_files, require_programs
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.errors import GraderError, UsageError, suggest
+from grader.course.outline import outline, parse
+from grader.errors import UsageError, suggest
 from grader.feedback import building, store
 from grader.feedback.observing import wrong_answers
 from grader.feedback.practice import Practice
-from grader.feedback.tutor import with_feedback
-from grader.judge.display import OBJECT
-from grader.judge.grading import grade
-from grader.judge.pool import run_tasks
-from grader.judge.suite import Suite
+from grader.judge.boundary import UnfitSuite
 from grader.reports.wording import points
-from grader.results import Result
+from grader.results import RULE, Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
-from grader.submissions.intake import from_path
 
 MOST_STRAIN = 0.5
 """A right program may use this share of a time limit. A slower machine needs the rest."""
@@ -33,15 +30,15 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
     verdict = Verdict(id)
     try:
         exercise = Exercise.load(course.root, id)
-        for path, role in ((exercise.starter, "starter"), (exercise.reference, "reference")):
-            if not path.is_file():
-                raise UsageError(f"{path}: the {role} is missing. Add it.")
+        require_programs(exercise)
         with open_sandbox(course.private_folders) as sandbox:
             _Verifier(exercise, sandbox, verdict, jobs).run(seeds)
             verdict.findings += check_lesson(exercise, sandbox)
             verdict.findings += check_questions(exercise, sandbox)
     except UsageError as error:
         verdict.findings.append(Finding("invalid", None, str(error)))
+    except UnfitSuite as error:
+        verdict.findings.append(Finding("boundary", None, str(error)))
     return verdict
 
 
@@ -84,12 +81,8 @@ class _Verifier:
     def _grade(
         self, paths: list[Path], seed: int, practice: Practice | None = None
     ) -> Iterator[tuple[Path, Result]]:
-        tasks = [(path, partial(_grade, path, practice)) for path in paths]
-        results = dict(run_tasks(self._exercise, seed, tasks, self._jobs))
-        for path in paths:
-            if isinstance(result := results[path], GraderError):
-                raise result
-            yield path, result
+        results = grade_files(self._exercise, paths, seed, self._jobs, practice)
+        return zip(paths, results, strict=True)
 
     def _check_marks(self, path: Path, result: Result, seed: int) -> Iterator[Finding]:
         assert result.score is not None
@@ -126,11 +119,9 @@ class _Verifier:
             return
         first = next((check for check in failed if check.hidden), failed[0])
         said = f"{first.attempt.call} gave {first.attempt.actual}. " if first.attempt else ""
-        if OBJECT in said:
-            said += "An object never equals a plain value here: compare its attributes. "
-        place = first.assertion.rpartition("\n")[0].rpartition("\n")[2]
-        message = f'this right program {gets}. "{first.name}": {first.cause} {said}{place}'
-        yield Finding("marks", path, message.strip())
+        message = f'this right program {gets}. "{first.name}": {first.cause} {said}'.strip()
+        details = [*first.assertion.split("\n")[:6], advice_on(f"{said} {first.assertion}")]
+        yield Finding("marks", path, "\n    ".join([message, *filter(None, details)]))
 
     def _check_practice(self, practice: Practice) -> Iterator[Finding]:
         exercise, cases = self._exercise, practice.cases
@@ -139,6 +130,11 @@ class _Verifier:
                 message = f'there is no function "{drawing.function}" to draw.'
                 advice = suggest(drawing.function, exercise.wanted)
                 yield Finding("drawing", exercise.public / "exercise.yaml", f"{message} {advice}")
+        for rule in exercise.spec.rules:
+            if rule.function and rule.function not in outline(parse(exercise.terms.reference)):
+                message = f'there is no function "{rule.function}" for a rule to be about.'
+                advice = suggest(rule.function, exercise.wanted)
+                yield Finding("rule", exercise.public / "exercise.yaml", f"{message} {advice}")
         for path in self._right[1:]:
             if any(each.file == path for each in self._verdict.findings):
                 continue
@@ -166,7 +162,14 @@ class _Verifier:
 
     def _check_diagnosis(self, path: Path, result: Result) -> Iterator[Finding]:
         named = result.diagnosis.mistake if result.diagnosis else None
-        if named != self._wrong[path] and all(each.file != path for each in self._verdict.findings):
+        if any(each.name.startswith(RULE) and each.outcome == "failed" for each in result.checks):
+            return  # The rule names the mistake.
+        if named is None and self._exercise.terms.classes and not result.counterexample:
+            message = (
+                "this mistake is caught, but not named: only calls of functions are diagnosed."
+            )
+            yield Finding("diagnosis", path, message, is_fault=False)
+        elif named != self._wrong[path] and all(f.file != path for f in self._verdict.findings):
             fix = "Add calls to practice.py that show its mistake."
             yield Finding("diagnosis", path, f"this is diagnosed as {named or 'nothing'}. {fix}")
 
@@ -181,11 +184,3 @@ class _Verifier:
         except OSError as error:
             message = f"cannot be written ({error.strerror}), so feedback will be slower."
             yield Finding("stored", exercise.practice_data, message, is_fault=False)
-
-
-def _grade(path: Path, practice: Practice | None, suite: Suite, sandbox: Sandbox) -> Result:
-    exercise = suite.exercise
-    fetch = partial(from_path, path, exercise, Course(exercise.root))
-    # For a wrong program one failure is proof enough, and each time-out is slow.
-    result, program = grade(suite, sandbox, fetch, stop_at_failure=path.parent.name == "wrong")
-    return with_feedback(result, program, practice) if program and practice else result

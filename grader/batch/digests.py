@@ -27,6 +27,9 @@ def of_suite(exercise: Exercise, blank: Result, seed: int) -> str:
         files[path.name] = ast.dump(_WithoutWeights().visit(tree))
     examples = [replace(example, weight=None) for example in spec.examples]
     settings = (spec.file, examples, spec.drawings, spec.limits, spec.hints[:1])
+    if spec.rules or spec.packages:
+        rules = [(rule.text, rule.weight is None, bool(rule.weight)) for rule in spec.rules]
+        files["exercise.yaml"] = ascii([rules, spec.packages])
     checks = [(check.name, check.hidden) for check in blank.checks]
     return digest(
         __version__, seed, blank.confinement, exercise.starter_text, settings, checks, files

@@ -28,7 +28,10 @@ for students:
 
 for teachers:
   grade batch ...        grade a class's download, and fill in the gradebook
+  grade new ID           start an exercise, or make one from your tests and solution
   grade verify [ID]      check that a course's exercises grade fairly
+  grade handout DIR      copy a course for students, without the solutions
+  grade export ...       make a Gradescope autograder, or the schema of exercise.yaml
 
 `grade COMMAND --help` describes a command."""
 _STATUSES = """\
@@ -59,6 +62,11 @@ class _Parser(argparse.ArgumentParser):
 
     def add_seed(self, default: int | None, meaning: str) -> None:
         self.add_argument("--seed", type=int, default=default, metavar="N", help=meaning)
+
+    def add_exercises(self, meaning: str) -> None:
+        self.add_argument(
+            "-e", "--exercise", action="append", default=[], metavar="ID", help=meaning
+        )
 
     def add_format(self, choices: Sequence[str]) -> None:
         self.add_argument("--format", choices=choices, default="text", help="default: text")
@@ -158,14 +166,7 @@ def _batch() -> _Parser:
     add = parser.add_argument
     add("source", type=Path, metavar="SOURCE", help="an LMS's download, or a folder or zip")
     add("--out", type=Path, metavar="DIR", required=True, help="where marks and reports go")
-    add(
-        "-e",
-        "--exercise",
-        action="append",
-        default=[],
-        metavar="ID",
-        help="an exercise to grade; repeat for more (default: all that were handed in)",
-    )
+    parser.add_exercises("an exercise to grade; repeat for more (default: all that were handed in)")
     add("--gradebook", type=Path, metavar="FILE", help="the LMS's export, to fill in a copy of")
     add(
         "--column",
@@ -193,6 +194,51 @@ def _verify() -> _Parser:
     return parser
 
 
+def _new() -> _Parser:
+    parser = _Parser(
+        "new",
+        "new",
+        "Write a small working exercise, or make one from existing files.\n"
+        "It goes in the course around this folder, else in a new course here.\n\n"
+        "example: grade new clock --tests test_clock.py --solution clock.py --course my-course",
+    )
+    add = parser.add_argument
+    add("id", metavar="ID", help="the new exercise's id, such as word-count")
+    add("--tests", type=Path, metavar="FILE", help="your pytest or unittest file")
+    add("--solution", type=Path, metavar="FILE", help="a solution that passes it")
+    return parser
+
+
+def _handout() -> _Parser:
+    parser = _Parser("handout", "handout", "Copy a course for students, without the solutions.")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the folder to make or update")
+    parser.add_exercises("an exercise to hand out; repeat for more (default: all)")
+    return parser
+
+
+def _export() -> _Parser:
+    parser = _Parser(
+        "export",
+        "export",
+        "Make an autograder zip for Gradescope, or print the JSON Schema of exercise.yaml.",
+        "grade export gradescope ID [options] | grade export schema",
+    )
+    add = parser.add_argument
+    add("what", choices=("gradescope", "schema"), help="what to make")
+    add("id", nargs="?", metavar="ID", help="the exercise")
+    add("--out", type=Path, metavar="FILE", help="default: ID-gradescope.zip, or standard output")
+    add(
+        "--hidden",
+        choices=("after_published", "after_due_date", "visible", "hidden"),
+        default="after_published",
+        metavar="WHEN",
+        help="when students see the hidden checks' outcomes: after_published (the default), "
+        "after_due_date, visible or hidden",
+    )
+    parser.add_seed(None, "the marking seed (default: a private random one)")
+    return parser
+
+
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f'must be a whole number from 1 up, not "{text}"')
@@ -211,5 +257,8 @@ COMMANDS: dict[str, Callable[[], _Parser]] = {
     "solution": _solution,
     "list": _list,
     "batch": _batch,
+    "new": _new,
     "verify": _verify,
+    "handout": _handout,
+    "export": _export,
 }

@@ -86,6 +86,11 @@ def complain(text: str) -> None:
     print(safe(text), file=sys.stderr)
 
 
+def quoted(path: Path) -> str:
+    """For a command that is shown."""
+    return f'"{path}"' if " " in str(path) else str(path)
+
+
 def near(path: Path) -> Path:
     """A path as short as it can be from the current folder."""
     try:

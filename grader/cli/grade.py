@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
     _show(result if options.teacher else result.for_student(), options.format)
     if result.status == "grader_error":
         return GRADER_FAILED
-    return WRONG_CALL if mistyped else int(not result.full_marks)
+    return WRONG_CALL if mistyped else int(not result.is_done)
 
 
 def _exercise_id(word: str, course: Course) -> str:
@@ -91,8 +91,14 @@ def _grade(
     from grader.judge.suite import with_suite
 
     fetch = partial(own.fetch, file, exercise, course)
-    result, program = with_suite(exercise, seed, lambda suite: grade(suite, sandbox, fetch))
-    if program is None or result.full_marks or not with_advice:
+    if exercise.is_handed_out:
+        from grader.feedback.rehearsal import rehearse
+
+        result, program = rehearse(exercise, sandbox, fetch)
+    else:
+        sandbox.provide(exercise.spec.packages)
+        result, program = with_suite(exercise, seed, lambda suite: grade(suite, sandbox, fetch))
+    if program is None or result.is_done or not with_advice:
         return result
     from grader.feedback.store import practice_for
     from grader.feedback.tutor import with_feedback

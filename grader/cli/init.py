@@ -13,7 +13,7 @@ def run(options: Namespace) -> int:
     console.say(f"Wrote {_files(len(written))} to {options.folder}.")
     if kept:
         console.say(f"Kept {_files(len(kept))} that you already had.")
-    folder = f'"{options.folder}"' if " " in str(options.folder) else options.folder
+    folder = console.quoted(options.folder)
     console.say(f"\nNext:\n  cd {folder}\n  grade learn {course.ids[0]}\n  grade {course.ids[0]}")
     return 0
 

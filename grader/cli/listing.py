@@ -40,7 +40,8 @@ def _entry(exercise: Exercise, course: Course) -> dict[str, Any]:
         "title": spec.title,
         "max_score": rounded(spec.max_score),
         "progress": _progress(exercise, course),
-        "score": progress.load(exercise).score,
+        "score": (known := progress.load(exercise)).score,
+        "done": known.is_done,
         "questions": len(replies),
         "questions_right": sum(reply.outcome == "right" for reply in replies),
     }
@@ -50,7 +51,8 @@ def _standing(entry: dict[str, Any]) -> str:
     score, right = entry["score"], entry["questions_right"]
     words = _WORDS[entry["progress"]]
     if score is not None:
-        words = "done" if score == entry["max_score"] else f"{score:g} so far"
+        words = "passes here" if entry["done"] else f"{score:g} so far"
+        words = "done" if score == entry["max_score"] else words
     return f"{words:<11}  quiz {right}/{entry['questions']}" if right else words
 
 

@@ -69,7 +69,8 @@ def _grade(exercise: Exercise, course: Course, exercises: dict[str, Exercise]) -
         if following and (score := progress.load(exercises[following]).score) is not None:
             advice = f"Next: go back to {following}, which has {score:g} points so far."
         console.say("")
-        console.tell(advice if following else "Every exercise has full marks.")
+        end = "passes all that can be checked here" if exercise.is_handed_out else "has full marks"
+        console.tell(advice if following else f"Every exercise {end}.")
     console.say(f"\n{_KEYS}")
 
 

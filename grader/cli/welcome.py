@@ -12,7 +12,7 @@ def run(options: Namespace) -> int:
     console.say(f"Plygrade: fill in an exercise's starter, then grade it.\n\n{table(entries)}\n")
     present = [entry for entry in entries if entry["progress"] != "missing"]
     if present:
-        open = [entry for entry in present if entry["score"] != entry["max_score"]] or present
+        open = [entry for entry in present if not entry["done"]] or present
         started = [entry for entry in open if entry["progress"] == "started"]
         id = (started[-1] if started else open[0])["exercise"]
         console.say(f"Read `grade learn {id}`. Work in exercises/{id}, then run:\n  grade {id}")

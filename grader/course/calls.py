@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.games import GAMES
 from grader.games.counting import Counted
-from grader.hosts.wire import Packer
+from grader.hosts.wire import Packer, Side
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Call:
         args, kwargs = marshal.loads(self._parsed)
         if any(maker for maker, _ in (*args, *kwargs.values())):
             return None
-        return Packer(repr).pack_all(self.arguments())
+        return Packer(Side()).pack_all(self.arguments())
 
     @cached_property
     def _parsed(self) -> bytes:

@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from grader.course import handout
 from grader.course.model import FORMAT, Spec
 from grader.course.outline import Definition, outline, parse
+from grader.course.terms import Terms
 from grader.decoding import decode
-from grader.errors import UsageError
+from grader.errors import UsageError, nearest
 
 _UNUSED = ("__pycache__", "right")
+_MOST_DATA = 8 * 2**20
+_MOST_FILES = 500
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,81 @@ class Exercise:
 
     @cached_property
     def suite(self) -> list[Path]:
-        return sorted(self.private.glob("test_*.py"))
+        """Files named `*_test.py` count only where no `test_*.py` has a test."""
+        files = sorted(self.private.glob("test_*.py"))
+        others = [
+            path for path in sorted(self.private.glob("[!.]*_test.py")) if path != self.reference
+        ]
+        return others if others and not any("def test" in _text(path) for path in files) else files
+
+    def require_suite(self) -> None:
+        if self.is_handed_out:
+            raise UsageError(
+                f"{self.root} is a handout, which has no hidden suite. "
+                "Pass --course with the course that it was made from."
+            )
+        if not self.suite:
+            raise UsageError(
+                f"{self.private}: there is no hidden suite. Add a file test_*.py there, "
+                "or pass --course with the folder that has it."
+            )
+
+    @cached_property
+    def terms(self) -> Terms:
+        code = set(self.private.glob("[!.]*.py")) - {self.reference, self.practice}
+        suite = "\n".join(_text(path) for path in sorted(code) if path.name not in self.files)
+        given = [_text(path) for name, path in self.files.items() if name.endswith(".py")]
+        return Terms(_text(self.reference), suite, "\n".join(given))
+
+    @cached_property
+    def is_handed_out(self) -> bool:
+        return not self.suite and (self.public / handout.NAME).is_file()
+
+    @cached_property
+    def handout(self) -> handout.Handout:
+        return handout.Handout.read(self.public / handout.NAME)
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """What every submission has beside it. Data that is in `solutions/` is not handed out."""
+        found = {}
+        for name in self.spec.files:
+            top = next((top for top in (self.public, self.private) if (top / name).exists()), None)
+            if top is None and not self.is_handed_out:
+                near = nearest(name, os.listdir(self.public))
+                fix = f'Did you mean "{near}"?' if near else "Add it, or take it off the list."
+                raise UsageError(
+                    f'{self.public / name}: this is one of the "files", and missing. {fix}'
+                )
+            for path in [top / name, *sorted((top / name).rglob("*"))] if top else ():
+                below = path.relative_to(top or "")
+                if path.is_file() and not any(
+                    p[0] == "." or p == "__pycache__" for p in below.parts
+                ):
+                    found[below.as_posix()] = self._checked(path)
+        if len(found) > _MOST_FILES or sum(p.stat().st_size for p in found.values()) > _MOST_DATA:
+            raise UsageError(
+                f'{self.public}: the "files" are over {_MOST_DATA // 2**20} MB or {_MOST_FILES} '
+                "files. Use fewer or smaller ones."
+            )
+        return found
+
+    def _checked(self, path: Path) -> Path:
+        real = path.resolve()
+        is_secret = real.suffix == ".py" or real.name in (self.key.name, self.practice_data.name)
+        if is_secret and real.is_relative_to((self.root / "solutions").resolve()):
+            raise UsageError(
+                f'{path}: a submission can read all the "files", so code and answers in '
+                f"solutions/ cannot be among them. If it is no secret, move it to {self.public}."
+            )
+        return path
+
+    @cached_property
+    def data(self) -> dict[str, bytes]:
+        try:
+            return {name: path.read_bytes() for name, path in self.files.items()}
+        except OSError as error:
+            raise UsageError(f"{error.filename}: cannot be read ({error.strerror}).") from None
 
     @property
     def lesson(self) -> Path:
@@ -91,6 +169,8 @@ class Exercise:
                 if path not in (self.practice_data, self.key) and path.is_file():
                     digest = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
                     digests[path.relative_to(self.private).as_posix()] = digest
+        for name, data in self.data.items():
+            digests[f"../{name}"] = hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
         return dict(sorted(digests.items()))
 
     @cached_property
@@ -103,6 +183,8 @@ class Exercise:
 
         In a clone the student edits the starter in place, so it is only a second source.
         """
+        if self.is_handed_out:
+            return self.handout.wanted
         starter, reference = _outline(self.starter_text), _outline(_text(self.reference))
         mentioned = {example.call.function for example in self.spec.examples if example.call}
         for path in self.suite:

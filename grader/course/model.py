@@ -1,4 +1,7 @@
-"""What an `exercise.yaml` may hold. These classes are the schema: a field is a key."""
+"""What an `exercise.yaml` may hold. These classes are the schema: a field is a key.
+
+Each field's docstring becomes its description in the JSON Schema.
+"""
 
 import keyword
 from dataclasses import dataclass, fields
@@ -6,19 +9,13 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from grader.course.calls import Call
+from grader.course.invalid import Invalid
+from grader.course.rules import Rule
 from grader.games import Game, Graph
 from grader.games.counting import Work, first_counted
 
 FORMAT = 1
 BLANK = "____"
-
-
-class Invalid(Exception):
-    """A value of the right type that makes no sense. The reader adds the file and line."""
-
-    def __init__(self, key: str, message: str) -> None:
-        super().__init__(message)
-        self.key = key
 
 
 @dataclass(frozen=True)
@@ -31,10 +28,15 @@ class Value:
 @dataclass(frozen=True)
 class Limits:
     cpu_seconds: float = 2.0
+    """CPU time for each check, and for each top-level statement while loading."""
     wait_seconds: float = 10.0
+    """Time asleep or blocked, for each check."""
     total_seconds: float = 20.0
+    """Time for all checks together."""
     memory_mb: int = 512
+    """Memory for the submission, on top of the interpreter's."""
     output_kb: int = 64
+    """How much output is kept."""
 
     def __post_init__(self) -> None:
         most = {"memory_mb": 2**20, "output_kb": 1024}
@@ -53,11 +55,17 @@ class Example:
     """A visible check: a call and its right answers, or a line that the script prints."""
 
     call: Call | None = None
+    """A call with literal arguments, such as f([1, 2], True)."""
     returns: Value | None = None
+    """The right answer."""
     any_of: tuple[Value, ...] = ()
+    """All the right answers."""
     prints: tuple[str, ...] = ()
+    """Run as a script, the file must print one of these as a whole line."""
     weight: Fraction | None = None
+    """Its points. Default: an equal share of what is left."""
     at_most: Work = Work()  # noqa: RUF009  (it is frozen)
+    """How much the call may read of a counted function."""
 
     def __post_init__(self) -> None:
         if self.at_most != Work() and not (self.call and first_counted(self.call.arguments()[0])):
@@ -81,7 +89,9 @@ class Drawing:
     """How to draw a function's arguments in a counterexample."""
 
     function: str
+    """The function's name."""
     kind: Literal["tree", "pruned-tree", "chance-tree", "sticks", "board", "game"]
+    """What its first arguments are."""
     players: tuple[Value, ...] = (Value(True), Value(False))
     """For a tree: the second argument when MAX is to move, and when MIN is."""
     takes: tuple[int, ...] = (1, 2, 3)
@@ -101,14 +111,21 @@ class Drawing:
 @dataclass(frozen=True)
 class Question:
     id: str
+    """Its name in answers.yaml."""
     kind: Literal["choice", "blank", "match", "predict", "short"]
+    """How it is answered."""
     ask: str
+    """The question, as Markdown."""
     code: str = ""
+    """Code to show with it."""
     terms: tuple[str, ...] = ()
+    """For a match: what is to be matched."""
     choices: tuple[str, ...] = ()
+    """For a choice or a match: what there is to choose from."""
     practice: bool = False
     """Whether a page may hold its key."""
     weight: Fraction = Fraction(0)
+    """Points, on top of those of the exercise."""
 
     def __post_init__(self) -> None:
         has_choices = self.kind in ("choice", "match")
@@ -131,8 +148,11 @@ class Play:
     """How `grade play` lets the submission choose a move."""
 
     game: str
+    """Such as Nim(15) or TicTacToe()."""
     call: str
+    """The call to make, with $game, $state or $sticks in it."""
     gives: Literal["move", "value"] = "move"
+    """Whether the call gives a move, or the value of a state."""
 
     def __post_init__(self) -> None:
         try:
@@ -158,16 +178,33 @@ class Play:
 @dataclass(frozen=True)
 class Spec:
     title: str
+    """The exercise's name, as students see it."""
     format: int = FORMAT
+    """The version of this file's format."""
     task: str = ""
+    """All that is graded, as Markdown."""
     file: str = "solution.py"
+    """The name of the starter, the reference, and the module that tests import."""
     points: Fraction = Fraction(10)
+    """Full marks."""
     examples: tuple[Example, ...] = ()
+    """The visible checks."""
+    rules: tuple[Rule, ...] = ()
+    """Demands on how the code is written."""
+    packages: tuple[str, ...] = ()
+    """Installed packages that submissions may import, such as numpy."""
+    files: tuple[str, ...] = ()
+    """Data files, folders and modules that every submission has beside it."""
     hints: tuple[str, ...] = ()
+    """From gentle to strong."""
     drawings: tuple[Drawing, ...] = ()
+    """How counterexamples are drawn."""
     questions: tuple[Question, ...] = ()
+    """The lesson's questions. Their key is in answers.yaml."""
     play: tuple[Play, ...] = ()
+    """The games that `grade play` offers."""
     limits: Limits = Limits()
+    """Time, memory and output."""
 
     @property
     def max_score(self) -> Fraction:
@@ -185,3 +222,12 @@ class Spec:
             raise Invalid("file", f'pytest would take "{self.file}" for a test. Rename it.')
         if self.points <= 0:
             raise Invalid("points", '"points" must be above 0.')
+        for name in self.packages:
+            if not name.isidentifier() or name == "grader":
+                fix = "Give the name that is imported, with no version, as in [numpy, yaml]."
+                raise Invalid("packages", f'"{name}" cannot be one of the "packages". {fix}')
+        for name in self.files:
+            parts = name.rstrip("/").split("/")
+            if {"", ".", ".."} & {*parts} or {*"\\:*\0"} & {*name} or name == self.file:
+                fix = "Give a path inside the exercise's folder, such as data/words.txt."
+                raise Invalid("files", f'"{name}" cannot be one of the "files". {fix}')

@@ -53,7 +53,7 @@ def record(exercise: Exercise, result: Result, checksum: int) -> None:
     """`checksum` was taken before grading, in case the file has been saved since."""
     if result.status == "graded" and result.score is not None:
         score = rounded(result.score, result.max_score)
-        update(exercise, score=score, is_done=result.full_marks, checksum=checksum)
+        update(exercise, score=score, is_done=result.is_done, checksum=checksum)
 
 
 def _read(file: Path) -> Progress:

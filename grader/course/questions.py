@@ -42,7 +42,10 @@ def is_right(question: Question, key: Key, answer: tuple[str, ...]) -> bool:
 
 
 def read_keys(exercise: Exercise) -> dict[str, Key]:
-    """Empty where there is no key, as in a copy of the course without `solutions/`."""
+    """Empty where there is no key. A handout has those of the practice questions."""
+    if exercise.is_handed_out:
+        kept = exercise.handout.keys
+        return {key["id"]: Key(key["id"], tuple(key["accept"]), key["why"]) for key in kept}
     path = exercise.key
     if not path.exists():
         return {}

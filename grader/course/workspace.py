@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course import yamlfile
+from grader.course import handout, yamlfile
 from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
@@ -14,7 +14,7 @@ from grader.errors import UsageError
 FORMAT = 1
 _BUILTIN = "built-in"
 ANSWERS = "my-answers.yaml"
-_STAYS_IN_COURSE = ("exercise.yaml", "lesson.md", ANSWERS)
+_STAYS_IN_COURSE = ("exercise.yaml", "lesson.md", handout.NAME, ANSWERS)
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,11 @@ def create(course: Course, workspace: Path) -> tuple[list[Path], list[Path]]:
     where = _BUILTIN if course.is_builtin else str(course.root)
     note = f"format: {FORMAT}\ncourse: {json.dumps(where, ensure_ascii=False)}\n"
     try:
-        _write_new(workspace / WORKSPACE_FILE, note.encode(errors="replace"))
+        write_new(workspace / WORKSPACE_FILE, note.encode(errors="replace"))
         for exercise in exercises:
             for source in _starter_files(exercise):
                 target = workspace / source.relative_to(course.root)
-                (written if _write_new(target, source.read_bytes()) else kept).append(target)
+                (written if write_new(target, source.read_bytes()) else kept).append(target)
     except OSError as error:
         raise UsageError(
             f"Cannot write {error.filename or workspace}: {error.strerror}. Choose another folder."
@@ -84,20 +84,27 @@ def _starter_files(exercise: Exercise) -> list[Path]:
     ]
 
 
-def save(path: Path, text: str) -> None:
-    """Replace a file of our own, whole or not at all."""
+def replace_file(path: Path, content: str | bytes) -> None:
+    """Replace a file of our own, whole or not at all. Raises OSError."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
         draft.replace(path)
-    except OSError as error:
+    finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def save(path: Path, content: str | bytes) -> None:
+    """As `replace_file`, with a message for the user."""
+    try:
+        replace_file(path, content)
+    except OSError as error:
         fix = "Check the folder's permissions, and the free space."
         raise UsageError(f"Cannot write {path}: {error.strerror}. {fix}") from error
 
 
-def _write_new(path: Path, data: bytes) -> bool:
+def write_new(path: Path, data: bytes) -> bool:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         file = path.open("xb")

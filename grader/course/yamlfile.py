@@ -17,7 +17,8 @@ from typing import Any, NoReturn, TypeVar, cast
 import yaml
 
 from grader.course.calls import Call, literal
-from grader.course.model import Invalid, Value
+from grader.course.invalid import Invalid
+from grader.course.model import Value
 from grader.decoding import decode
 from grader.errors import UsageError, suggest
 

@@ -18,6 +18,8 @@ from grader.feedback import drawings
 from grader.feedback.observing import attempt, behaviour, wrong_answers
 from grader.feedback.practice import Case, Fingerprint, Mistake, Practice
 from grader.games.counting import Work
+from grader.hosts.wire import MAX_BYTES
+from grader.judge.display import show, show_call
 from grader.judge.examples import ask
 from grader.judge.marking import mark
 from grader.judge.program import Program
@@ -29,6 +31,7 @@ from grader.submissions.model import Rejected
 
 MAX_CASES = 2000
 _MAX_RECORDED = 300
+_LONGEST = 5000
 
 
 class Listed(NamedTuple):
@@ -122,12 +125,12 @@ def answered(
         answer = ask(reference, call)
         if answers is None and answer.returned:
             with contextlib.suppress(ValueError, Stopped):
-                answers = [literal(repr(answer.value))]
+                answers = [literal(show(answer.value, MAX_BYTES))]
         if answers and answer.is_among(answers):
             if excess := at_most.excess(answer.counted):
                 raise UsageError(f"{exercise.reference}: for {call.text}: {excess}")
             cases[call] = Case(call, tuple(answers), public, at_most)
-        elif not public and answer.trial.stopped and reference.exhausted:
+        elif not public and reference.spent > exercise.spec.limits.cpu_seconds:
             break
         elif public:
             raise UsageError(
@@ -161,7 +164,7 @@ def _record(suite: Suite, sandbox: Sandbox) -> list[Call]:
     def witness(function: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         if len(calls) < _MAX_RECORDED:
             with contextlib.suppress(ValueError, RecursionError):
-                calls[Call.of(function, *args, **kwargs)] = None
+                calls[Call.parse(show_call(function, args, kwargs, _LONGEST))] = None
 
     reference = load(suite.exercise.reference, suite.exercise, sandbox)
     reference.witness = witness

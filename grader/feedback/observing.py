@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap, takewhile
 
 from grader.feedback.practice import Case
-from grader.judge.display import show
+from grader.judge.display import as_plain, show
 from grader.judge.examples import Answer, ask
 from grader.judge.program import Program, Uncallable
 
@@ -62,7 +62,7 @@ def behaviour(answer: Answer, case: Case) -> str:
         if case.at_most.leaves is None or len(leaves) <= case.at_most.leaves:
             return "too many reads"
         return f"reads {len(leaves)} ({zlib.crc32(' '.join(leaves).encode()):x})"
-    value = answer.value
+    value = as_plain(answer.value)
     if type(value) in _CONTAINERS and type(case.answers[0]) is not type(value):
         return f"a {type(value).__name__}"
     if type(value) is float:

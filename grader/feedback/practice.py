@@ -4,7 +4,7 @@ All of it is plain data: using it needs no reference, no wrong program and no su
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.course.calls import Call
@@ -38,6 +38,19 @@ class Practice:
     cases: tuple[Case, ...] = ()
     """Smallest first."""
     mistakes: tuple[Mistake, ...] = ()
+
+    def in_public(self) -> "Practice":
+        """Without the suite's own calls, and without the names of the wrong programs' files."""
+        public = [number for number, case in enumerate(self.cases) if case.public]
+        mistakes = []
+        for mistake in self.mistakes:
+            fingerprints = (
+                {new: seen[old] for new, old in enumerate(public) if old in seen}
+                for seen in mistake.fingerprints.values()
+            )
+            if kept := {str(n): seen for n, seen in enumerate(fingerprints) if seen}:
+                mistakes.append(replace(mistake, fingerprints=kept))
+        return Practice(tuple(self.cases[number] for number in public), tuple(mistakes))
 
     @property
     def functions(self) -> list[str]:

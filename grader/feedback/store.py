@@ -6,10 +6,10 @@ digest does not match, the file is not used: the data is worked out again.
 
 import hashlib
 import json
-import os
 from dataclasses import astuple
 from typing import Any
 
+from grader.course import workspace
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
@@ -23,6 +23,8 @@ _NOTE = "Written by `grade verify`. Do not edit."
 
 
 def practice_for(exercise: Exercise, sandbox: Sandbox) -> Practice:
+    if exercise.is_handed_out:
+        return from_body(exercise.handout.practice)
     if (practice := stored(exercise)) is not None:
         return practice
     from grader.feedback.building import build
@@ -39,6 +41,11 @@ def stored(exercise: Exercise) -> Practice | None:
             return None
     except (OSError, ValueError, LookupError, TypeError):
         return None
+    return from_body(body)
+
+
+def from_body(body: dict[str, Any]) -> Practice:
+    """Handouts hold such a body too, so every release must go on reading this one."""
     cases = tuple(
         Case(Call.named(call), tuple(map(literal, answers)), public, Work(*most))
         for call, answers, public, *most in body["cases"]
@@ -50,9 +57,8 @@ def stored(exercise: Exercise) -> Practice | None:
     return Practice(cases, tuple(found.values()))
 
 
-def save(exercise: Exercise, practice: Practice) -> bool:
-    """Write the data if it differs from what is stored. Gives whether it did."""
-    body: dict[str, list[Any]] = {
+def to_body(practice: Practice) -> dict[str, list[Any]]:
+    return {
         "cases": list(map(_row, practice.cases)),
         "mistakes": [
             [
@@ -66,6 +72,11 @@ def save(exercise: Exercise, practice: Practice) -> bool:
             for file, seen in mistake.fingerprints.items()
         ],
     }
+
+
+def save(exercise: Exercise, practice: Practice) -> bool:
+    """Write the data if it differs from what is stored. Gives whether it did."""
+    body = to_body(practice)
     head = {"note": _NOTE, "format": FORMAT, "digest": _digest(exercise, body)}
     fields = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
     for key, rows in body.items():  # A row a line, so that a change reads well in a diff.
@@ -79,12 +90,7 @@ def save(exercise: Exercise, practice: Practice) -> bool:
         raise UsageError(
             f"{path}: `grade verify` keeps its own data under this name. Rename yours."
         )
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    workspace.replace_file(path, text)
     return True
 
 

@@ -1,43 +1,44 @@
 """One end of the conversation between judge and host.
 
 Either side may ask the other to do something, and while it waits for the reply it
-answers requests in turn: that is how a callback works. What is not plain data stays
-where it is and is lent by number.
+answers requests in turn: that is how a callback works.
 """
 
-import builtins
-import operator
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from _thread import RLock  # type: ignore[attr-defined,unused-ignore]
+from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
-from grader.hosts.wire import Packer, Unpacker, WireError, changed, contents
-
-OPERATIONS: dict[str, Callable[..., Any]] = {
-    "call": lambda target, names, *values: target(
-        *values[len(names) :], **dict(zip(names, values, strict=False))
-    ),
-    "getattr": getattr,
-    "setattr": setattr,
-    "getitem": operator.getitem,
-    "setitem": operator.setitem,
-    "eq": lambda one, other: bool(one == other),
-    "hash": hash,
-    "iter": iter,
-    "next": next,
-    "len": len,
-    "bool": bool,
-    "str": str,
-    "repr": repr,
-}
+from grader.hosts.containers import contents
+from grader.hosts.keeping import Kept, survivors
+from grader.hosts.lending import Lender
+from grader.hosts.wire import Packer, Unpacker, WireError
 
 
-class Peer(ABC):
+def call(target: Any, names: Sequence[str], *values: Any) -> Any:
+    """The operation "call": the values of the named arguments come first."""
+    return target(*values[len(names) :], **dict(zip(names, values, strict=False)))
+
+
+def special(target: Any, name: str, *args: Any) -> Any:
+    """The operation "special": a special method, looked up on the class as Python does."""
+    if not any(vars(base).get(name) for base in type(target).__mro__):
+        raise TypeError(f"{type(target).__name__!r} object has no {name}")
+    owner = next(base for base in type(target).__mro__ if name in vars(base))
+    method = vars(owner)[name]
+    bind = getattr(type(method), "__get__", None)
+    return (bind(method, target, type(target)) if bind else method)(*args)
+
+
+class Peer(Lender):
+    keeps = False
+    """Whether it holds on to containers between calls, when the other side leads."""
+
     def __init__(self) -> None:
-        self._lent: list[Any] = []
-        self._lent_numbers: dict[int, int] = {}
-        self._handles: dict[int, Handle] = {}
-        self._serial = 0
+        super().__init__()
+        self.serial = 0
+        self._turn = RLock()  # Threads on either side take turns.
+        self._kept: list[Any] = []
 
     @abstractmethod
     def send(self, message: list[Any]) -> None: ...
@@ -54,113 +55,63 @@ class Peer(ABC):
         """What to tell the other side about an exception. Raises it if it is fatal."""
 
     @abstractmethod
-    def rebuild(self, description: Any, args: tuple[Any, ...]) -> BaseException:
+    def rebuild(self, description: Any, error: Any) -> BaseException:
         """An exception to raise here for one that was raised on the other side."""
 
-    def ask(self, operation: str, *operands: Any) -> Any:
-        packer = Packer(self.refer)
-        request = packer.pack_all(operands)
-        serial = self._serial = self._serial + 1
-        self.send(["do", serial, operation, request])
+    def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return self.ask("call", target, tuple(kwargs), *kwargs.values(), *args)
+
+    def exchange(self, operation: str, operands: Sequence[Any], kept: list[Kept] | None) -> Any:
+        """A request and its reply. `kept` holds the table of a request that leads."""
+        packer = Packer(self, kept[0].containers if kept else ())
+        changes = packer.pack_changes(kept[0].before) if kept and packer.containers else None
+        serial = self.serial = self.serial + 1
+        request = ["do", serial, operation, packer.pack_all(operands)]
+        self.send([*request, changes] if kept else request)
         while (message := self.receive())[0] == "do":
             self.answer(message)
-        if len(message) != 5 or message[:2] != ["done", serial]:
+        if len(message) != 6 or message[0] != "done" or message[1] != serial:
             raise WireError("not the reply that was due")
-        _, _, changes, data, error = message
-        unpacker = Unpacker(self.resolve, packer.containers)
-        unpacker.apply(changes)
+        _, _, changes, data, error, numbers = message
+        unpacker = Unpacker(self, packer.containers)
+        if changes:
+            unpacker.apply(changes)
         value = unpacker.unpack(data)
+        if kept and (numbers or kept[0].containers):
+            try:
+                kept[0] = Kept([unpacker.containers[number] for number in numbers])
+            except (TypeError, IndexError):
+                raise WireError("not containers of this call") from None
         if error is None:
             return value
-        raise self.rebuild(error, value if type(value) is tuple else ())
+        raise self.rebuild(error, value)
 
     def answer(self, message: list[Any]) -> None:
-        if len(message) != 4 or type(message[2]) is not str or type(message[3]) is not list:
+        leads = len(message) == 5 and self.keeps
+        if len(message) != 4 + leads or (type(message[2]), type(message[3])) != (str, list):
             raise WireError("not a request")
-        _, serial, operation, request = message
-        unpacker = Unpacker(self.resolve)
-        operands = [unpacker.unpack(data) for data in request]
-        before = [contents(container) for container in unpacker.containers]
+        reply, containers = self._reply(message, leads)
+        message.clear()  # Its lists are the arguments, and `survivors` counts who refers to them.
+        numbers = survivors(containers) if leads else []
+        if leads:
+            self._kept = [containers[number] for number in numbers]
+        self.send([*reply, numbers])
+
+    def _reply(self, message: list[Any], leads: bool) -> tuple[list[Any], list[Any]]:
+        unpacker = Unpacker(self, self._kept if leads and message[4] is not None else ())
+        if leads:
+            self._kept = []
+            unpacker.apply(message[4] or ())
+        operands = [unpacker.unpack(data) for data in message[3]]
+        before = list(map(contents, unpacker.containers))
         error = None
         try:
-            value = self.perform(operation, operands)
+            value = self.perform(message[2], operands)
         except BaseException as raised:
-            error = self.describe(raised)
-            value = tuple(arg if _is_simple(arg) else None for arg in raised.args)
-        packer = Packer(self.refer, unpacker.containers)
-        changes = [[n, packer.pack_all(new)] for n, new in changed(unpacker.containers, before)]
-        self.send(["done", serial, changes, packer.pack(value), error])
-
-    def refer(self, value: Any) -> Any:
-        if type(value) is Handle and value._peer is self:
-            return {"yours": value._number}
-        number = self._lent_numbers.setdefault(id(value), len(self._lent))
-        if number == len(self._lent):
-            self._lent.append(value)
-        return {"mine": number}
-
-    def resolve(self, tag: str, number: Any) -> Any:
-        if type(number) is int and number >= 0:
-            if tag == "yours":
-                return self._lent[number]
-            if tag == "mine":
-                return self._handles.setdefault(number, Handle(self, number))
-        raise WireError("an unknown tag")
-
-
-def _is_simple(value: Any) -> bool:
-    """Whether an exception's argument can cross without lending anything."""
-    if type(value) in (tuple, list):
-        return all(type(item) in (int, float, str, bool) for item in value)
-    return type(value) in (int, float, str, bool, bytes)
-
-
-def builtin_base(error: BaseException) -> str:
-    """The name of the nearest built-in class that an exception derives from."""
-    return next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
-
-
-def builtin_exception(name: Any) -> type[BaseException]:
-    kind = getattr(builtins, name, None) if type(name) is str else None
-    return kind if isinstance(kind, type) and issubclass(kind, BaseException) else Exception
-
-
-def _forward(operation: str) -> Callable[..., Any]:
-    return lambda handle, *operands: handle._peer.ask(operation, handle, *operands)
-
-
-class Handle:
-    """An object that lives on the other side. It never equals a plain value."""
-
-    __slots__ = ("_number", "_peer")
-    _number: int
-    _peer: Peer
-
-    def __init__(self, peer: Peer, number: int) -> None:
-        object.__setattr__(self, "_peer", peer)
-        object.__setattr__(self, "_number", number)
-
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._peer.ask("call", self, tuple(kwargs), *kwargs.values(), *args)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or name in self.__slots__:
-            raise AttributeError(name)
-        return self._peer.ask("getattr", self, name)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is Handle and self._peer.ask("eq", self, other) is True
-
-    def __deepcopy__(self, memo: Any) -> "Handle":
-        return self
-
-    __setattr__ = _forward("setattr")
-    __getitem__ = _forward("getitem")
-    __setitem__ = _forward("setitem")
-    __hash__ = _forward("hash")
-    __iter__ = _forward("iter")
-    __next__ = _forward("next")
-    __len__ = _forward("len")
-    __bool__ = _forward("bool")
-    __str__ = _forward("str")
-    __repr__ = _forward("repr")
+            error, value = self.describe(raised), raised
+        packer = Packer(self, unpacker.containers)
+        try:
+            changes = packer.pack_changes(before)
+            return ["done", message[1], changes, packer.pack(value), error], packer.containers
+        finally:
+            del value  # An exception's traceback leads back to this frame.

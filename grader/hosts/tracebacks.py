@@ -3,21 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from grader.hosts.peer import builtin_base
+from grader.hosts.lending import builtin_base, text_of
 
 MAX_FRAMES = 6
 
 
 def describe(error: BaseException, files: Mapping[str, str]) -> dict[str, Any]:
     """`files` maps the path of each of the student's modules to its name."""
-    try:
-        text = str(error)[:1000]
-    except Exception:
-        text = ""
     return {
         "type": type(error).__name__,
         "base": builtin_base(error),
-        "text": text,
+        "text": text_of(error)[:1000],
         "frames": _frames(error, files),
         "below_zero": isinstance(error, RecursionError) and _ran_below_zero(error, files),
     }

@@ -6,7 +6,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.games import Game
-from grader.hosts.peer import Handle
+from grader.hosts.mirrors import is_handle
 
 _MOST_VARIABLES = 20
 _LONGEST = 120
@@ -23,8 +23,8 @@ class _Brief(reprlib.Repr):
             return type(value).__name__
         if type(value).__repr__ is vars(object)["__repr__"]:  # Its address differs in each run.
             return f"<{type(value).__name__}>"
-        if type(value) is Handle or callable(value):
-            return "<function>"
+        if is_handle(value) or callable(value):
+            return "<function>" if callable(value) else "<object>"
         return super().repr_instance(value, level)
 
 

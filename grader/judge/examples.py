@@ -11,9 +11,9 @@ from grader.course.calls import Call
 from grader.course.model import Example
 from grader.games.counting import Counted, Work, first_counted
 from grader.judge import verdicts
+from grader.judge.boundary.raised import Raised
 from grader.judge.display import show, show_choices
 from grader.judge.program import Program, Trial
-from grader.judge.raised import Raised
 from grader.results import PRINTS_INSTEAD, RETURNS_NONE, Attempt, Check, Outcome
 from grader.sandbox.host import Stopped
 

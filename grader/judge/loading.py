@@ -8,8 +8,9 @@ from grader.course.exercise import Exercise
 from grader.course.model import Limits
 from grader.errors import GraderError
 from grader.hosts.wire import WireError
-from grader.judge.link import Link
-from grader.judge.raised import Raised
+from grader.judge.boundary.common import Provided
+from grader.judge.boundary.link import Link
+from grader.judge.boundary.raised import Raised
 from grader.sandbox.base import Sandbox, no_room
 from grader.sandbox.host import Stopped
 from grader.submissions.model import Submission
@@ -39,7 +40,12 @@ class Loaded:
 
 class Loader:
     def __init__(self, submission: Submission, exercise: Exercise, sandbox: Sandbox) -> None:
-        self.sources = {exercise.spec.file: submission.main, **submission.helpers}
+        # A submission's own copy of a file that the exercise provides gives way.
+        helpers = {
+            name: each for name, each in submission.helpers.items() if name not in exercise.files
+        }
+        self.sources = {exercise.spec.file: submission.main, **helpers}
+        self._exercise = exercise
         self._sandbox = sandbox
         self._limits = exercise.spec.limits
         self._skipped: dict[tuple[str, int], Problem] = {}
@@ -47,7 +53,11 @@ class Loader:
         self._order = {
             "main": exercise.spec.file,
             "sources": {path: source.text for path, source in self.sources.items()},
-            "data": {path: data.hex() for path, data in submission.data.items()},
+            "data": {
+                path: data.hex() for path, data in {**submission.data, **exercise.data}.items()
+            },
+            "named": sorted(exercise.terms.classes),
+            "common": sorted(Provided(exercise.files).names),
             "output": self._limits.output_kb * 1024,
         }
 
@@ -55,7 +65,8 @@ class Loader:
         """Raises Stopped if skipping statements does not help."""
         seconds = 0.0
         while True:
-            link = Link(self._sandbox.start(self._limits), self.sources, printed)
+            self._sandbox.provide(self._exercise.spec.packages)
+            link = Link(self._sandbox.start(self._limits), self._exercise, self.sources, printed)
             loaded = Loaded(link, problems=list(self._skipped.values()), seconds=seconds)
             try:
                 self._follow(loaded, script, self._limits)
@@ -87,7 +98,7 @@ class Loader:
         link.host.allow(limits.total_seconds, limits.wait_seconds)  # For parsing the file.
         order: dict[str, Any] = {**self._order, "script": script, "skip": list(self._skipped)}
         link.send(["load", order])
-        match link.receive():  # No student code has run yet, so this one message can be believed.
+        match link.receive():  # In a new host no student code has run, so this can be believed.
             case ["no-room", cause]:
                 raise no_room(cause)
         while True:

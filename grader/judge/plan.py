@@ -12,9 +12,10 @@ import pytest
 
 from grader.course.exercise import Exercise
 from grader.course.model import Example
+from grader.course.rules import Rule
 from grader.errors import UsageError, nearest
 from grader.judge.shortcut import direct
-from grader.results import EXAMPLES, SCRIPT, Check
+from grader.results import EXAMPLES, RULE, SCRIPT, Check
 
 MARKERS = {
     "weight": "weight(points): what this test is worth; its cases share that",
@@ -26,7 +27,7 @@ MARKERS = {
 @dataclass(frozen=True)
 class Step:
     check: Check
-    source: Example | pytest.Item
+    source: Rule | Example | pytest.Item
     cpu_seconds: float | None = None
     fresh_host: bool = False
     direct: Callable[[], object] | None = None
@@ -35,12 +36,9 @@ class Step:
 
 def plan(exercise: Exercise, items: Sequence[pytest.Item]) -> list[Step]:
     """The checks, in the order in which a report lists them."""
-    steps: list[Step] = []
-    weights: list[Fraction | None] = []
-    for example in exercise.spec.examples:
-        name, group = (example.call.text, EXAMPLES) if example.call else (SCRIPT, SCRIPT)
-        steps.append(Step(Check(name, group, False, Fraction(0)), example))
-        weights.append(example.weight)
+    steps = visible_steps(exercise)
+    weights: list[Fraction | None] = [rule.weight or Fraction(0) for rule in exercise.spec.rules]
+    weights += [example.weight for example in exercise.spec.examples]
     tests: dict[tuple[Any, str], list[pytest.Item]] = {}
     for item in items:
         if not _never_counts(item):
@@ -69,6 +67,18 @@ def plan(exercise: Exercise, items: Sequence[pytest.Item]) -> list[Step]:
     ]
 
 
+def visible_steps(exercise: Exercise) -> list[Step]:
+    """The rules, then the examples. They have no points yet."""
+    steps = []
+    for rule in exercise.spec.rules:
+        name = f"{RULE}{rule.text}"
+        steps.append(Step(Check(name, name, False, Fraction(0)), rule))
+    for example in exercise.spec.examples:
+        name, group = (example.call.text, EXAMPLES) if example.call else (SCRIPT, SCRIPT)
+        steps.append(Step(Check(name, group, False, Fraction(0)), example))
+    return steps
+
+
 def _share(exercise: Exercise, weights: Sequence[Fraction | None]) -> list[Fraction]:
     """A weight is a number of points, and checks without one share what is left.
 
@@ -94,10 +104,12 @@ def _share(exercise: Exercise, weights: Sequence[Fraction | None]) -> list[Fract
 def _step(item: pytest.Item, name: str, group: str) -> Step:
     for mark in item.iter_markers():
         if mark.name not in MARKERS and (meant := nearest(mark.name, MARKERS)):
-            raise UsageError(f'{_place(item)}: unknown mark "{mark.name}". Did you mean "{meant}"?')
+            raise UsageError(
+                f'{place_of(item)}: unknown mark "{mark.name}". Did you mean "{meant}"?'
+            )
     hint = _argument(item, "hint")
     if not isinstance(hint, (str, type(None))):
-        raise UsageError(f'{_place(item)}: a hint is text, as in hint("Try an empty list.").')
+        raise UsageError(f'{place_of(item)}: a hint is text, as in hint("Try an empty list.").')
     check = Check(name, group, True, Fraction(0), hint=hint or "")
     # An existing suite's time-out was meant for the code under test, which the judge times.
     seconds = _argument(item, "timeout")
@@ -110,7 +122,7 @@ def _weight(item: pytest.Item, cases: int) -> Fraction | None:
     if weight is None:
         return None
     if type(weight) not in (int, float, Fraction) or weight < 0 or not math.isfinite(weight):
-        raise UsageError(f"{_place(item)}: a weight is a number from 0 up, as in weight(2).")
+        raise UsageError(f"{place_of(item)}: a weight is a number from 0 up, as in weight(2).")
     own_marks = getattr(getattr(item, "callspec", None), "marks", ())
     for mark in own_marks:
         if mark.name == "weight":
@@ -126,7 +138,7 @@ def _argument(item: pytest.Item, name: str) -> Any:
         return None
     arguments = [*mark.args, *mark.kwargs.values()]
     if not arguments:
-        raise UsageError(f"{_place(item)}: the mark {name} needs a value, as in {name}(...).")
+        raise UsageError(f"{place_of(item)}: the mark {name} needs a value, as in {name}(...).")
     return arguments[0]
 
 
@@ -151,5 +163,5 @@ def _title(item: pytest.Item, function: str) -> str:
     return first_line or function.removeprefix("test").replace("_", " ").strip() or function
 
 
-def _place(item: pytest.Item) -> str:
+def place_of(item: pytest.Item) -> str:
     return f"{item.path}:{(item.location[1] or 0) + 1}"

@@ -22,6 +22,7 @@ from typing import Any, Generic, TypeVar
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError, describe_failure
+from grader.judge.boundary import UnfitSuite
 from grader.judge.snapshot import Snapshot
 from grader.judge.suite import Suite, with_suite
 from grader.sandbox.base import Sandbox
@@ -81,7 +82,7 @@ def run_tasks(
                 else:
                     idle.append(worker)
                 del busy[pipe]
-                if failed and job.attempts < ATTEMPTS:
+                if failed and job.attempts < ATTEMPTS and not isinstance(result, UnfitSuite):
                     ready.append(job)
                 else:
                     finished.append((job.key, result))
@@ -167,6 +168,7 @@ def _work(
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
         try:
             with open_sandbox(Course(exercise.root).private_folders) as sandbox:
+                sandbox.provide(exercise.spec.packages)
                 with_suite(exercise, seed, lambda suite: _serve(pipe, suite, sandbox, shared))
         except Exception as error:
             pipe.send(_portable(error))
@@ -211,7 +213,11 @@ def _attempt(task: Task[T], suite: Suite, sandbox: Sandbox) -> T | Exception:
 
 
 def _portable(error: Exception) -> Exception:
-    return error if isinstance(error, UsageError) else GraderError(describe_failure(error))
+    return (
+        error
+        if isinstance(error, (UsageError, UnfitSuite))
+        else GraderError(describe_failure(error))
+    )
 
 
 def _die_with(parent: int) -> None:

@@ -1,6 +1,5 @@
 """The student's program as a check sees it: functions to call, within an allowance."""
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,9 +7,9 @@ from typing import Any
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.judge import causes
-from grader.judge.link import Link
+from grader.judge.boundary.link import Link
+from grader.judge.boundary.raised import Raised
 from grader.judge.loading import Loaded, Loader, Problem
-from grader.judge.raised import Raised
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
 from grader.submissions.model import Submission
@@ -41,6 +40,8 @@ class Trial:
     used: bool = False
     stopped: Stopped | None = None
     printed: str = ""
+    refused: str = ""
+    """An operator that one of its objects was denied."""
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -55,8 +56,7 @@ class Program:
         self.witness: Callable[[str, tuple[Any, ...], dict[str, Any]], None] | None = None
         """Is told of each call before it is made."""
         self.heartbeat: Callable[[], None] = lambda: None
-        self.echo = False
-        """Whether to repeat what it prints, for a test that reads `capsys`."""
+        self.echo: Callable[[str, str], None] = lambda stream, text: None
         self._limits = exercise.spec.limits
         self._quick = min(self._limits.cpu_seconds, self._limits.wait_seconds) / 40
         """How long a short cut may take. After that the same is done the long way."""
@@ -64,6 +64,8 @@ class Program:
         self._spare: Link | None = None
         """The host that ran the file as a script."""
         self._trial = Trial()
+        self._serial = 0
+        self._later_names: frozenset[str] = frozenset()
         self._loader = Loader(submission, exercise, sandbox)
         self.sources = self._loader.sources
         # Names and warnings come from this first load only: it has seen no hidden input.
@@ -72,6 +74,10 @@ class Program:
     @property
     def problems(self) -> list[Problem]:
         return self._first.problems
+
+    @property
+    def link(self) -> Link:
+        return self._loaded.link
 
     @property
     def alive(self) -> bool:
@@ -94,7 +100,8 @@ class Program:
                 stopped = failure
         self._trial = Trial(stopped=stopped)
         link = self._loaded.link
-        link.stopped = None
+        link.begin()
+        self._serial = link.serial
         if self.alive:
             link.host.heartbeat = self.heartbeat
             link.host.allow(cpu or self._limits.cpu_seconds, wait or self._limits.wait_seconds)
@@ -106,6 +113,8 @@ class Program:
         total = self.spent / self._limits.total_seconds
         self.strain = max(self.strain, link.host.strain(), total)
         trial.stopped = trial.stopped or link.stopped
+        trial.used = trial.used or link.serial != self._serial
+        trial.refused = link.refused
         self._trial = Trial()
         return trial
 
@@ -187,11 +196,27 @@ class Program:
 
     def defines(self, name: str) -> bool:
         self._trial.used = True
-        return name in self._first.names
+        return name in self._first.names or name in self._later_names
+
+    def offers(self, name: str) -> bool:
+        """Whether it is defined, and written."""
+        is_defined = name in self._first.names or name in self._later_names
+        return is_defined and not causes.unwritten(name, self.submission, self.exercise)
 
     def get(self, name: str) -> Any:
         self._require(name)
-        return self._loaded.link.ask("global", name)
+        return self.link.fetch(name)
+
+    def run(self, as_script: bool) -> None:
+        """The whole file once more, as a test asks for it: nothing in it is forgiven."""
+        self._trial.last = None
+        names = self.link.ask("run", as_script)
+        if type(names) is list:
+            self._later_names = frozenset(name for name in names if type(name) is str)
+
+    def note_setup(self, is_used: bool) -> None:
+        """What has been asked so far in this check was not the test's own doing."""
+        self._serial, self._trial.used = self.link.serial, is_used
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         last = self._trial.last = LastCall(name, args, kwargs)
@@ -222,8 +247,7 @@ class Program:
             raise self._trial.stopped
 
     def _on_print(self, stream: str, text: str) -> None:
-        if self.echo:
-            (sys.stdout if stream == "out" else sys.stderr).write(text)
+        self.echo(stream, text)
         if stream == "out":
             self._listener(text)
             trial, cap = self._trial, self._limits.output_kb * 1024 + 100

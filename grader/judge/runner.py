@@ -1,8 +1,9 @@
 """Runs one hidden test. A pytest plugin: it keeps each failure, and renders none."""
 
+import contextlib
 import random
-import traceback
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
@@ -10,24 +11,56 @@ from typing import Any
 
 import pytest
 
+from grader.course.exercise import Exercise
 from grader.errors import GraderError
-from grader.games.counting import TooMuchWork
-from grader.judge import verdicts
+from grader.judge import failures
 from grader.judge.authors import setting
+from grader.judge.boundary import Unfit, UnfitSuite
+from grader.judge.boundary.binding import Binding
+from grader.judge.boundary.standin import StandInModule
+from grader.judge.boundary.surroundings import Surroundings, unseen_patch
+from grader.judge.folders import working_in
 from grader.judge.guard import Guard, Hung
-from grader.judge.plan import Step
+from grader.judge.plan import Step, place_of
 from grader.judge.program import Program, Trial
-from grader.judge.raised import Raised
-from grader.results import Check, Outcome
+from grader.results import Check
+from grader.sandbox import scratch
 from grader.sandbox.host import Stopped
 
-FAULTY_CHECK = "This check itself failed"
+_CAPTURING = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
+_seed = random.seed
+"""Not the one that tests call, which passes the seed on to the student's code."""
 
 
 class Runner:
-    def __init__(self) -> None:
-        self._failures: list[tuple[str, BaseException]] = []
+    def __init__(self, exercise: Exercise, module: StandInModule) -> None:
         self.guard = Guard()
+        self.is_strict = False
+        """Whether to refuse every patch of a library, and not only one that would matter."""
+        self._exercise, self._module = exercise, module
+        self._failures: list[tuple[str, BaseException]] = []
+
+    def prepare(self, items: Sequence[pytest.Item]) -> None:
+        """Once the suite is collected."""
+        self._binding = Binding(self._module.__state__, self._exercise.private, items)
+        self._surroundings = Surroundings(self._exercise, self._module)
+        quoted = rf"([\"'/]|python\S* ){re.escape(self._exercise.spec.file)}([\"']| <)"
+        self._names_file = bool(re.search(quoted, self._exercise.terms.suite))
+
+    @contextlib.contextmanager
+    def serving(self, program: Program, session: pytest.Session) -> Iterator[None]:
+        files = self._surroundings.files
+        program.heartbeat, program.echo = self.guard.heartbeat, self._surroundings.echo
+        self._module.__state__.target = program
+        try:
+            desk = files.at_desk() if files else contextlib.nullcontext(str(self._exercise.private))
+            with desk as folder, working_in(folder):
+                yield
+        finally:
+            self._binding.release()
+            self._module.__state__.target = None
+            program.forget()
+            scratch.remove(session.config.option.basetemp)
 
     @pytest.hookimpl
     def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> pytest.TestReport:
@@ -45,26 +78,47 @@ class Runner:
             self.release_fixtures(item.session)  # They may hold objects of the host that is gone.
         self._failures.clear()
         program.begin(step.cpu_seconds)
-        random.seed(f"{setting.seed}/{item.nodeid}")
-        program.echo = "capsys" in getattr(item, "fixturenames", ())
+        _seed(f"{setting.seed}/{item.nodeid}")
         began = monotonic()
         try:
-            if step.direct:
-                self._call(step.direct, item.config.option.timeout)
-            else:
-                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
-        except (pytest.exit.Exception, pytest.fail.Exception, Hung) as error:
+            self._binding.bind(program.link, item)
+            program.note_setup(is_used=self._binding.is_named_by(item))
+            is_captured = not _CAPTURING.isdisjoint(getattr(item, "fixturenames", ()))
+            self._surroundings.begin(program.link, is_captured)
+            self._run_test(step, item, following, program)
+        except (pytest.exit.Exception, pytest.fail.Exception, Hung, Stopped, Unfit) as error:
             self._failures.append(("call", error))
         finally:
             self.guard.disarm()
-            program.echo = False
+            self._surroundings.end()
         trial = program.end()
+        self._refuse_unfit(step.check, item, program, trial)
         for _, failure in self._failures:
             if isinstance(failure, GraderError):
                 raise failure
             if isinstance(failure, Hung):
                 program.spent += monotonic() - began
-        return self._conclude(step.check, program, trial)
+        # A fault while tearing down says nothing about the answers.
+        found = [
+            each for each in self._failures if each[0] != "teardown" or failures.asserts(each[1])
+        ]
+        if not found and not trial.stopped:
+            return replace(step.check, outcome="passed")
+        return failures.conclude(step.check, program, trial, found)
+
+    def _run_test(
+        self, step: Step, item: pytest.Item, following: pytest.Item | None, program: Program
+    ) -> None:
+        with contextlib.ExitStack() as stack:
+            if files := self._surroundings.files:
+                temporary = Path(stack.enter_context(files.during_check(program.link)))
+                factory = item.config._tmp_path_factory  # type: ignore[attr-defined]
+                if factory._basetemp != temporary or not temporary.is_dir():
+                    factory._given_basetemp, factory._basetemp = temporary, None
+            if step.direct:
+                self._call(step.direct, item.config.option.timeout)
+            else:
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
 
     def _call(self, test: Callable[[], object], seconds: float) -> None:
         self.guard.start(seconds)
@@ -75,62 +129,30 @@ class Runner:
         except BaseException as error:
             self._failures.append(("call", error))
 
+    def _refuse_unfit(
+        self, check: Check, item: pytest.Item, program: Program, trial: Trial
+    ) -> None:
+        unfit = [error for _, error in self._failures if isinstance(error, Unfit)]
+        for name in self._surroundings.patched:
+            word = re.compile(rf"\b{name.rpartition('.')[2]}\b")
+            if self.is_strict or any(word.search(each.text) for each in program.sources.values()):
+                unfit.append(unseen_patch(name))
+        if self._names_file and check.max_score and not (trial.used or trial.stopped):
+            module = self._exercise.module
+            unfit.append(
+                Unfit(
+                    f"never calls the student's code. {module}.py beside the test is the "
+                    f"reference, so opening or running that file cannot cross. Import {module}, "
+                    f'or use runpy.run_module("{module}", run_name="__main__")'
+                )
+            )
+        if unfit:
+            line = failures.lines_of(unfit[0], self._exercise.private)[-1:]
+            place = "{}:{}".format(*line[0]) if line else place_of(item)
+            raise UnfitSuite(f"{Path(place).name}: this test {unfit[0]}.")
+
     def release_fixtures(self, session: pytest.Session) -> None:
         try:
             session._setupstate.teardown_exact(None)
-        except (Exception, Stopped, pytest.fail.Exception):
+        except (Exception, Stopped, Unfit, pytest.fail.Exception):
             return  # A fixture that cannot be torn down belongs to no check any more.
-
-    def _conclude(self, check: Check, program: Program, trial: Trial) -> Check:
-        # A fault while tearing down says nothing about the answers.
-        failures = [each for each in self._failures if each[0] != "teardown" or _asserts(each[1])]
-        if not failures and not trial.stopped:
-            return replace(check, outcome="passed")
-        phase, error = failures[0] if failures else ("call", trial.stopped)
-        assert error is not None
-        if isinstance(error, Stopped):
-            trial.stopped = trial.stopped or error
-        raised = Raised.of(error)
-        outcome, cause = verdicts.explain(program, trial, raised)
-        if not (trial.stopped or raised):
-            outcome, cause = _own_failure(phase, error, trial) or (outcome, cause)
-        attempt = verdicts.attempt_of(trial, raised)
-        assertion = _assertion(error, program.exercise.private)
-        return replace(check, outcome=outcome, cause=cause, attempt=attempt, assertion=assertion)
-
-
-def _asserts(error: BaseException) -> bool:
-    return isinstance(error, (AssertionError, pytest.fail.Exception))
-
-
-def _own_failure(phase: str, error: BaseException, trial: Trial) -> tuple[Outcome, str] | None:
-    """The verdict when the test's code, not the student's, did something other than assert."""
-    kind = type(error).__name__
-    if isinstance(error, TooMuchWork):
-        return "failed", str(error)
-    if isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception)):
-        return "skipped", "This check skipped itself, so it earns nothing."
-    if isinstance(error, Hung):
-        return "timeout", "This check did not finish."
-    if not trial.used and (phase == "setup" or not _asserts(error)):
-        return "error", f"{FAULTY_CHECK} ({kind}), before it ran your code. Tell your teacher."
-    if not _asserts(error) and not (trial.last and trial.last.value is None):
-        return "failed", f"Your code gave an answer that the check could not use ({kind})."
-    return None
-
-
-def _assertion(error: BaseException, suite: Path) -> str:
-    import linecache
-
-    steps = [
-        (Path(frame.f_code.co_filename), line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-    ]
-    own = [(path, line) for path, line in steps if path.is_relative_to(suite)]
-    lines = [f"{path.name}:{n}: {linecache.getline(str(path), n).strip()}" for path, n in own[-2:]]
-    if not isinstance(error, Stopped):
-        try:
-            lines.append(f"{type(error).__name__}: {error}"[:1000].removesuffix(": "))
-        except (Exception, Stopped):
-            lines.append(type(error).__name__)
-    return "\n".join(lines)

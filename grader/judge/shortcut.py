@@ -29,7 +29,12 @@ def direct(item: pytest.Item) -> Callable[[], object] | None:
         or {"pytest_plugins", "pytest_generate_tests"} & vars(item.module).keys()
     ):
         return None
-    return partial(test, **arguments)
+    return partial(_call, test, arguments)
+
+
+def _call(test: Callable[..., object], arguments: dict[str, object]) -> object:
+    """They are read only now, because a stand-in among them may have been replaced."""
+    return test(**arguments)
 
 
 def _listed(marks: list[pytest.Mark]) -> list[str]:

@@ -15,9 +15,9 @@ from operator import is_
 from types import BuiltinFunctionType, CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from grader.hosts.wire import contents
+from grader.hosts.containers import contents
 from grader.judge.authors import setting
-from grader.judge.standin import StandIn, StandInModule
+from grader.judge.boundary.standin import StandIn, StandInModule
 from grader.judge.suite import Suite
 
 _CONSTANTS = (type(None), bool, int, float, complex, str, bytes, range, Fraction)

@@ -18,9 +18,14 @@ import pytest
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.judge.authors import setting
+from grader.judge.boundary import Unfit
+from grader.judge.boundary.common import Provided
+from grader.judge.boundary.importing import Importer
+from grader.judge.boundary.standin import StandInModule
+from grader.judge.boundary.surroundings import noticing_seeds
+from grader.judge.folders import current_folder, working_in
 from grader.judge.plan import MARKERS, Step, plan
 from grader.judge.runner import Runner
-from grader.judge.standin import StandInModule
 
 T = TypeVar("T")
 
@@ -34,7 +39,6 @@ _UNUSED_PLUGINS = """
 class Suite:
     exercise: Exercise
     steps: list[Step]
-    module: StandInModule
     runner: Runner
     session: pytest.Session
 
@@ -44,11 +48,7 @@ def with_suite(exercise: Exercise, seed: int, work: Callable[[Suite], T]) -> T:
 
     A test leaves state behind, so `work` may grade only one submission: see `pool.py`.
     """
-    if not exercise.suite:
-        raise UsageError(
-            f"{exercise.private}: there is no hidden suite. Add a file test_*.py there, "
-            "or pass --course with the folder that has it."
-        )
+    exercise.require_suite()
     collector = _Collector(exercise, work)
     plugins = [collector, collector.runner, collector.runner.guard]
     with _sealed(exercise, seed, collector.module) as output:
@@ -91,23 +91,31 @@ def _sealed(exercise: Exercise, seed: int, module: StandInModule) -> Iterator[io
         if name.startswith("PYTEST_"):
             del os.environ[name]
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    sys.path.append(str(exercise.private))
+    sys.path[:] = [*filter(None, path), str(exercise.private)]  # Not the current folder.
+    finders = Importer(module), Provided(exercise.files)
+    sys.meta_path[:0] = finders
     sys.modules[exercise.module] = module
     sys.dont_write_bytecode = True
     setting.seed, setting.reference = seed, exercise.reference
     random.seed(seed)
     output = io.StringIO()
     try:
-        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+        with (
+            contextlib.redirect_stdout(output),
+            contextlib.redirect_stderr(output),
+            noticing_seeds(),
+            working_in(exercise.private),
+        ):
             yield output
     finally:
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder not in finders]
         os.environ.clear()
         os.environ.update(environment)
         sys.path[:], sys.dont_write_bytecode = path, bytecode
         # The suite's modules hold this stand-in, so the next collection must not find them.
         for name in sys.modules.keys() - modules.keys():
             file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-            if file.startswith(str(exercise.private)):
+            if file.startswith((str(exercise.private), str(exercise.public))):
                 del sys.modules[name]
         sys.modules.pop(exercise.module, None)
         if exercise.module in modules:
@@ -116,8 +124,9 @@ def _sealed(exercise: Exercise, seed: int, module: StandInModule) -> Iterator[io
 
 class _Collector(Generic[T]):
     def __init__(self, exercise: Exercise, work: Callable[[Suite], T]) -> None:
-        self.module = StandInModule(exercise.module, exercise.wanted)
-        self.runner = Runner()
+        self.module = StandInModule(exercise.module, exercise.wanted, exercise.terms)
+        self.runner = Runner(exercise, self.module)
+        self._folder = current_folder()
         self.results: list[T] = []
         self.error: BaseException | None = None
         self._exercise = exercise
@@ -143,6 +152,8 @@ class _Collector(Generic[T]):
             places.append((error.filename, error.lineno or 1))
         own = [place for place in places if Path(place[0]).is_relative_to(self._exercise.private)]
         where = "{}:{}".format(*own[-1]) if own else file
+        if isinstance(error, Unfit):
+            return f"{where}: this test {error}."
         return f"{where}: the suite does not load. {type(error).__name__}: {error}."
 
     @pytest.hookimpl(tryfirst=True)
@@ -157,8 +168,10 @@ class _Collector(Generic[T]):
                     item.add_marker(
                         pytest.mark.timeout(session.config.option.timeout), append=False
                     )
-                suite = Suite(self._exercise, steps, self.module, self.runner, session)
-                self.results.append(self._work(suite))
+                self.runner.prepare(session.items)
+                suite = Suite(self._exercise, steps, self.runner, session)
+                with working_in(self._folder):
+                    self.results.append(self._work(suite))
         except BaseException as error:
             self.error = error
         return True

@@ -100,8 +100,12 @@ def task(exercise: Exercise) -> str:
         if example.call
     ]
     shown = "\n".join(["```python", *examples, "```"]) if examples else ""
+    terms = [f"- Rule: {rule.text}." for rule in spec.rules]
+    terms += [f"- You may import `{name}`." for name in spec.packages]
+    terms += [f"- `{name}` is beside your file when it is graded." for name in spec.files]
+    listed = "".join(f"{term}\n" for term in terms) + "\n" * bool(terms)
     return safe(
-        f"## The task\n\n{spec.task or spec.title}\n\n{shown}\n\n"
+        f"## The task\n\n{spec.task or spec.title}\n\n{listed}{shown}\n\n"
         f"Write your code in `exercises/{exercise.id}/{spec.file}`, then run `grade {exercise.id}`."
         + f" If you are stuck, try `grade hint {exercise.id}`."
         * bool(spec.hints)

@@ -29,7 +29,8 @@ class Exhibit:
 
 
 def failures(result: Result) -> list[Check]:
-    return [check for check in result.checks if check.outcome != "passed"]
+    checks = result.checks if result.pending is None else result.checks[:-1]
+    return [check for check in checks if check.outcome != "passed"]
 
 
 def _first_example(result: Result) -> Check | None:

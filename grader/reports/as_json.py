@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from grader.reports import wording
 from grader.results import Attempt, Check, Counterexample, Frame, Reply, Result, rounded
 
 SCHEMA = 1
@@ -20,8 +21,9 @@ def to_data(result: Result) -> dict[str, Any]:
         "status": result.status,
         "score": None if result.score is None else rounded(result.score, result.max_score),
         "max_score": rounded(result.max_score),
+        "pending": None if result.pending is None else rounded(result.pending),
         "file": result.file or None,
-        "message": result.message,
+        "message": result.message or wording.pending(result),
         "location": _frame(result.location) if result.location else None,
         "checks": [_check(check) for check in result.checks],
         "questions": [_reply(reply) for reply in result.questions],

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from grader.reports import advice, pictures, wording
 from grader.reports.advice import Exhibit
@@ -14,9 +15,11 @@ _MAX_NOTES = 3
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "31", "32", "33"
 
 
-def render(result: Result, colour: bool = False, boxes: bool = False) -> str:
+def render(
+    result: Result, colour: bool = False, boxes: bool = False, with_score: bool = True
+) -> str:
     """`boxes` says whether the terminal can show box-drawing characters."""
-    blocks = _Writer(result, colour, boxes).blocks()
+    blocks = _Writer(result, colour, boxes).blocks(with_score)
     return "\n\n".join("\n".join(lines) for block in blocks if (lines := list(block))) + "\n"
 
 
@@ -29,10 +32,11 @@ class _Writer:
     def _paint(self, text: str, code: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if self._colour else text
 
-    def blocks(self) -> Iterator[Iterator[str]]:
-        yield self._heading()
+    def blocks(self, with_score: bool) -> Iterator[Iterator[str]]:
+        yield islice(self._heading(), 1 + with_score)
         if self._result.status == "graded":
             yield self._table()
+            yield iter(_wrap(wording.pending(self._result)))
             yield from map(self._exhibit, advice.exhibits(self._result))
             yield self._diagnosis()
             yield self._notes()
@@ -49,7 +53,9 @@ class _Writer:
         result = self._result
         yield self._paint(_one_line(f"{result.exercise}: {result.title}"), _BOLD)
         score = "none" if result.score is None else wording.points(result.score, result.max_score)
-        line = self._paint(f"Score: {score}", f"{_BOLD};{_GREEN if result.full_marks else _RED}")
+        label = "Score" if result.pending is None else "Score so far"
+        colour = _GREEN if result.full_marks else _YELLOW if result.is_done else _RED
+        line = self._paint(f"{label}: {score}", f"{_BOLD};{colour}")
         yield f"{line}   {_one_line(result.file, 200)}".rstrip()
 
     def _rejection(self) -> Iterator[str]:
@@ -64,10 +70,11 @@ class _Writer:
         shown: Sequence[Row] = rows
         if len(rows) > _MAX_ROWS:
             shown = sorted(rows, key=lambda row: row.outcome == "passed")[: _MAX_ROWS - 1]
-        width = max(len(row.points) for row in shown)
+        width = max((len(row.points) for row in shown), default=0)
         for row in shown:
             code = {"passed": _GREEN, "skipped": _DIM}.get(row.outcome, _RED)
-            word = self._paint(f"{wording.OUTCOME_WORDS[row.outcome]:<7}", code)
+            word = "later" if row.is_waiting else wording.OUTCOME_WORDS[row.outcome]
+            word = self._paint(f"{word:<7}", code)
             yield f"  {word}  {row.points:>{width}}  {_one_line(row.name, WIDTH - width - 13)}"
         if left := [row for row in rows if row not in shown]:
             passed = sum(row.outcome == "passed" for row in left)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.results import (
+    WAITING,
     Check,
     Frame,
     Outcome,
@@ -48,6 +49,19 @@ def limits_note(result: Result) -> str:
     if not result.gaps or result.status != "graded":
         return ""
     return f"Run with time and memory limits only: {'; '.join(result.gaps)}."
+
+
+def pending(result: Result) -> str:
+    """Empty unless it was graded in a handout."""
+    if result.pending is None or result.status != "graded":
+        return ""
+    lead = "All that can be checked here passes. " if result.is_done else ""
+    if len(result.checks) == 1:
+        lead = "Your file loads, and no more can be checked here. "
+    return (
+        f"{lead}This is not your final score: {number(result.pending)} of "
+        f"{number(result.max_score)} points wait for your teacher's run."
+    )
 
 
 def questions(result: Result) -> str:
@@ -98,7 +112,14 @@ class Row:
     @property
     def points(self) -> str:
         score = total(each.score for each in self.checks)
-        return points(score, total(each.max_score for each in self.checks))
+        out_of = total(each.max_score for each in self.checks)
+        if self.is_waiting:
+            return f"? / {number(out_of)}"
+        return points(score, out_of) if out_of else ""
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.checks[0].name == WAITING and self.outcome == "skipped"
 
 
 def rows(result: Result) -> list[Row]:

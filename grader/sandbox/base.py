@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.sandbox import scratch
 from grader.sandbox.host import Host
 
+FALLBACK_USER = "_PLYGRADE_FALLBACK_USER"
 _LEAST_ROOM = 2**18
 _HERE = os.path.dirname(os.path.abspath(__file__))
 # What an interpreter may need in order to start at all. The host clears even these.
@@ -28,11 +29,25 @@ class Sandbox(ABC):
         except OSError as error:
             raise no_room(error.strerror) from error
         self._host: Host | None = None
+        self._provided: Sequence[str] = ()
+        self._packages: dict[str, Any] = {"origins": {}, "roots": [], "preloaded": []}
 
     @property
     @abstractmethod
     def gaps(self) -> list[str]:
         """Why confinement is less than full."""
+
+    def provide(self, packages: Sequence[str]) -> None:
+        """Let hosts from now on import these packages. Raises UsageError if one is missing."""
+        if packages != self._provided:
+            from grader.sandbox.packages import locate
+
+            self.stop()
+            self._packages, self._provided = locate(packages), packages
+            self._renew()
+
+    def _renew(self) -> None:  # noqa: B027
+        """The packages have changed."""
 
     def start(self, limits: Limits) -> Host:
         """A new host, ready to load a submission. The one before it is stopped."""

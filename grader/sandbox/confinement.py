@@ -4,22 +4,28 @@ import ctypes
 import os
 import struct
 from collections.abc import Callable
+from typing import Any
+
+from grader.sandbox import rlimits
 
 _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38
 _CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)  # Version 3, this process.
 
 
 class Confinement:
-    def __init__(self, library: list[str], private: list[str], scratch: str) -> None:
+    def __init__(self, library: list[str], settings: dict[str, Any]) -> None:
         self.gaps: list[str] = []
         """Why confinement is less than full. Whatever does work is still applied."""
         libc = ctypes.CDLL(None, use_errno=True)
         self._prctl, self._capset = libc.prctl, libc.capset
         self._steps: list[Callable[[], None]] = []
+        self._user: int | None = None
         try:
             from grader.sandbox.landlock import FileRules
 
-            self._steps.append(FileRules(library, private, scratch).apply)
+            roots = settings["packages"]["roots"]
+            rules = FileRules(library, roots, settings["private"], settings["scratch"])
+            self._steps.append(rules.apply)
         except ImportError:
             self.gaps.append("py-landlock is missing (pip install py-landlock)")
         except Exception:
@@ -37,6 +43,21 @@ class Confinement:
         if not self._works():
             self._steps.clear()
             self.gaps.append("this system does not let a process confine itself")
+        if self.gaps and settings["user"] is not None:
+            self._user = user = settings["user"]
+            os.chown(settings["scratch"], user, user)
+            if not self._works():
+                raise SystemExit(
+                    f"Without Landlock, hosts run as user {user}, who cannot run Python."
+                )
+
+    def change_user(self) -> None:
+        """Short of confinement, file permissions can keep a host from the course."""
+        if self._user is not None:
+            os.setgroups([])
+            os.setgid(self._user)
+            os.setuid(self._user)
+            rlimits.restrict_processes()
 
     def apply(self) -> None:
         """Confine the calling process, for good."""
@@ -59,6 +80,7 @@ class Confinement:
         child = os.fork()
         if child == 0:
             try:
+                self.change_user()
                 self.apply()
                 import colorsys  # noqa: F401  (any module that is not loaded yet)
 

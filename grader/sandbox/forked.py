@@ -14,7 +14,7 @@ from typing import Any
 
 from grader.course.model import Limits
 from grader.errors import GraderError
-from grader.sandbox.base import Sandbox, boot_command, boot_environment
+from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment
 from grader.sandbox.host import TICK, Host
 from grader.sandbox.meters import LinuxMeter
 
@@ -26,10 +26,19 @@ class ForkingSandbox(Sandbox):
 
     def __init__(self, private: Sequence[Path]) -> None:
         super().__init__()
+        self._private = list(map(str, private))
+        self._launch()
+
+    def _launch(self) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.settimeout(_REPLY_SECONDS)
         command = boot_command(
-            "template", _library_folders(), scratch=self.scratch, private=list(map(str, private))
+            "template",
+            _library_folders(),
+            scratch=self.scratch,
+            private=self._private,
+            packages=self._packages,
+            user=_fallback_user(),
         )
         with theirs:
             self._template = subprocess.Popen(
@@ -41,6 +50,18 @@ class ForkingSandbox(Sandbox):
                 stderr=subprocess.PIPE,
                 start_new_session=True,
             )
+
+    def _renew(self) -> None:
+        self._template.kill()  # So that it leaves the scratch folder in place.
+        self._dismiss()
+        vars(self).pop("gaps", None)
+        self._launch()
+
+    def _dismiss(self) -> None:
+        self._control.close()
+        self._template.wait()
+        if self._template.stderr:
+            self._template.stderr.close()
 
     @cached_property
     def gaps(self) -> list[str]:
@@ -83,10 +104,7 @@ class ForkingSandbox(Sandbox):
         except GraderError:
             pass  # The template is gone, and has taken the host with it.
         finally:
-            self._control.close()
-            self._template.wait()
-            if self._template.stderr:
-                self._template.stderr.close()
+            self._dismiss()
             super().close()
 
 
@@ -124,6 +142,12 @@ class ForkedHost(Host):
         finally:
             os.close(self._reads)
             os.close(self._writes)
+
+
+def _fallback_user() -> int | None:
+    """Who a host becomes if it cannot be confined. An exported autograder sets this."""
+    user = os.environ.get(FALLBACK_USER, "")
+    return int(user) if user.isdecimal() and os.geteuid() == 0 else None
 
 
 def _library_folders() -> list[str]:

@@ -43,7 +43,7 @@ class Host(ABC):
         """Called about every tick while the judge is talking to this host."""
         self._meter = meter
         self._limits = limits
-        self._folder = folder
+        self.folder = folder
         self._buffer = bytearray()
         self._inspected = monotonic()
         self._final = 0.0
@@ -144,7 +144,7 @@ class Host(ABC):
             self._out_of_memory()
         if threads > MAX_THREADS:
             self.fail("error", f"started more than {MAX_THREADS} threads")
-        if scratch.is_overfull(self._folder):
+        if scratch.is_overfull(self.folder):
             megabytes = scratch.MAX_BYTES // 2**20
             self.fail("error", f"wrote more than {megabytes} MB or {scratch.MAX_ENTRIES} files")
 

@@ -28,7 +28,9 @@ _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 class FileRules:
     """Built once by the template, and applied by each host."""
 
-    def __init__(self, library: list[str], private: list[str], scratch: str) -> None:
+    def __init__(
+        self, library: list[str], packages: list[str], private: list[str], scratch: str
+    ) -> None:
         version = py_landlock.get_abi_version()
         self._known = abi.get_supported_fs(version)
         self._descriptor = py_landlock.create_ruleset(
@@ -37,7 +39,7 @@ class FileRules:
             )
         )
         private = [os.path.realpath(path) for path in private]
-        for root in readable_roots(library, private):
+        for root in [*readable_roots(library, private), *_cover(packages, private)]:
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 self._grant(root, _READ)
         self._grant(os.devnull, _FILE_RIGHTS)
@@ -68,8 +70,11 @@ def readable_roots(library: list[str], private: list[str]) -> Iterator[str]:
     """
     library = [os.path.realpath(folder) for folder in library]
     closed = private + [os.path.join(top, name) for top in library for name in _PACKAGE_FOLDERS]
-    closed = [path + os.sep for path in closed]
-    pending = [*library, *map(os.path.realpath, _SYSTEM), *_shared_libraries()]
+    return _cover([*library, *map(os.path.realpath, _SYSTEM), *_shared_libraries()], closed)
+
+
+def _cover(paths: list[str], closed: list[str]) -> Iterator[str]:
+    pending, closed = list(paths), [path + os.sep for path in closed]
     while pending:
         path = pending.pop()
         prefix = path + os.sep

@@ -11,6 +11,7 @@ from typing import Any
 from grader.sandbox import scratch
 
 MAX_OPEN_FILES = 32
+_MOST_TASKS = 256
 _PR_SET_PDEATHSIG = 1
 _prctl: Any = getattr(ctypes.CDLL(None), "prctl", None)
 
@@ -19,6 +20,11 @@ def restrict_files() -> None:
     lower(resource.RLIMIT_CORE, 0)
     lower(resource.RLIMIT_FSIZE, scratch.MAX_BYTES)
     lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+
+
+def restrict_processes() -> None:
+    """It counts the threads of all that this user runs."""
+    lower(resource.RLIMIT_NPROC, _MOST_TASKS)
 
 
 def own_size() -> int:

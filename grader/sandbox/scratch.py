@@ -1,8 +1,9 @@
-"""The one folder that a host may write. Nothing in it is trusted, or ever read."""
+"""The one folder that a host may write. Nothing in it is trusted."""
 
 import contextlib
 import os
 import stat
+import sys
 
 MAX_BYTES = 16 * 2**20
 MAX_ENTRIES = 1000
@@ -28,6 +29,18 @@ def is_overfull(folder: str) -> bool:
         except OSError:
             return True  # A folder made unreadable, or too deep to name, could hide anything.
     return False
+
+
+def hand_over(folder: str) -> None:
+    """If hosts run as another user, give that user what the judge has made in their folder."""
+    if sys.platform == "linux" and (owner := os.stat(folder).st_uid) != os.geteuid():
+        for _, folders, files, parent in os.fwalk(folder):
+            for name in (*folders, *files):
+                if (
+                    os.stat(name, dir_fd=parent, follow_symlinks=False).st_nlink == 1
+                    or name in folders
+                ):
+                    os.chown(name, owner, owner, dir_fd=parent, follow_symlinks=False)
 
 
 def empty(folder: str) -> None:

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
-from typing import IO
+from typing import IO, Any
 
 from grader.course.model import Limits
 from grader.sandbox import scratch
@@ -26,16 +26,22 @@ class SpawningSandbox(Sandbox):
         return [self._reason]
 
     def _start(self, limits: Limits) -> Host:
-        return SpawnedHost(limits, self.scratch)
+        return SpawnedHost(limits, self.scratch, self._packages)
 
 
 class SpawnedHost(Host):
     """Threads do the reading and writing, because Windows cannot poll a pipe."""
 
-    def __init__(self, limits: Limits, folder: str) -> None:
+    def __init__(self, limits: Limits, folder: str, packages: dict[str, Any]) -> None:
         lifetime = int(4 * limits.total_seconds + limits.cpu_seconds) + 1
         self._process = subprocess.Popen(
-            boot_command("host", parent=os.getpid(), memory=limits.memory_bytes, lifetime=lifetime),
+            boot_command(
+                "host",
+                parent=os.getpid(),
+                memory=limits.memory_bytes,
+                lifetime=lifetime,
+                packages=packages,
+            ),
             env=boot_environment(),
             cwd=folder,
             bufsize=0,
@@ -104,5 +110,5 @@ class SpawnedHost(Host):
         status = self._process.wait()
         self._outgoing.put(b"")
         with contextlib.suppress(OSError):  # Windows may hold a dead process's files a moment.
-            scratch.empty(self._folder)
+            scratch.empty(self.folder)
         return status

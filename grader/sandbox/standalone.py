@@ -4,12 +4,15 @@ import os
 import sys
 from typing import Any, NoReturn
 
+from grader.hosts import packages
 from grader.hosts.python import serve
 
 
 def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     # The channel arrives as standard input and output, which the submission must not share.
     reads, writes = os.dup(0), os.dup(1)
+    sys.path[:] = library
+    packages.provide(settings["packages"])
     if sys.platform == "win32":
         import msvcrt
 
@@ -28,5 +31,4 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(null, descriptor)
-    sys.path[:] = library
     serve(reads, writes)

@@ -15,6 +15,7 @@ import sys
 import tempfile
 from typing import Any, NoReturn
 
+from grader.hosts import packages
 from grader.hosts.python import serve
 from grader.sandbox import rlimits, scratch
 from grader.sandbox.confinement import Confinement
@@ -26,8 +27,9 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     os.dup2(1, 0)  # The null device.
     host = 0
     try:
-        confinement = Confinement(library, settings["private"], folder)
+        confinement = Confinement(library, settings)
         sys.path[:] = library
+        packages.provide(settings["packages"])
         os.dup2(1, 2)  # Until now, a traceback would have reached the grader.
         os.chdir(folder)
         own_size = rlimits.own_size()
@@ -60,6 +62,7 @@ def _fork(control: socket.socket, pipes: list[int], memory: int, confinement: Co
     try:
         control.close()
         os.setsid()
+        confinement.change_user()  # First, because it undoes `die_with`.
         rlimits.die_with(template)
         rlimits.restrict_memory(memory)
         confinement.apply()

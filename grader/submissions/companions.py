@@ -26,7 +26,7 @@ def gather(
     seen, size = {main}, 0
     pending = [(main, tree)]
     while pending:
-        for path in _paths_named(*pending.pop()):
+        for path in paths_named(*pending.pop()):
             if path in seen or len(helpers) + len(files) >= MAX_FILES:
                 continue
             seen.add(path)
@@ -47,7 +47,7 @@ def gather(
     return helpers, files
 
 
-def _paths_named(path: str, tree: ast.Module) -> Iterator[str]:
+def paths_named(path: str, tree: ast.Module) -> Iterator[str]:
     package = path.split("/")[:-1]
     for node in ast.walk(tree):
         modules: list[list[str]] = []

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.hosts import wire
+from grader.hosts.values import MAKERS
 
 quick = settings(derandomize=True, database=None, max_examples=200, deadline=None)
 scalars = st.none() | st.booleans() | st.integers() | st.text() | st.floats() | st.binary()
@@ -14,12 +15,12 @@ values = st.recursive(
     lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(keys, inner),
     max_leaves=12,
 )
-TAGS = "int float bytes bytearray decimal tuple set frozenset dict same complex range fraction x"
+TAGS = " ".join(["int float bytes dict box same x", *MAKERS])
 junk = st.recursive(
     st.none()
     | st.integers(-2, 3)
     | st.floats()
-    | st.sampled_from(["", "0x1", "nan", "1e99999999"]),
+    | st.sampled_from(["", "0x1", "nan", "1e99999999", "set", "deque", "record"]),
     lambda inner: (
         st.lists(inner, max_size=3)
         | st.dictionaries(st.sampled_from(TAGS.split()), inner, max_size=2)
@@ -28,16 +29,12 @@ junk = st.recursive(
 )
 
 
-def refuse(*_):
-    raise wire.WireError("not plain")
-
-
 def unpack(data):
-    return wire.Unpacker(refuse).unpack(wire.decode(wire.encode(["value", data]))[1])
+    return wire.Unpacker(wire.Side()).unpack(wire.decode(wire.encode(["value", data]))[1])
 
 
 def cross(value):
-    return unpack(wire.Packer(refuse).pack(value))
+    return unpack(wire.Packer(wire.Side()).pack(value))
 
 
 @quick
@@ -69,7 +66,7 @@ def test_depth_is_capped_in_both_directions():
     deep = []
     for _ in range(wire.MAX_DEPTH + 5):
         deep = [deep]
-    with pytest.raises(wire.CannotCross):
+    with pytest.raises(wire.TooDeep):
         cross(deep)
     with pytest.raises(wire.WireError):
         unpack(deep)
@@ -84,5 +81,6 @@ def test_a_short_message_cannot_describe_a_vast_value():
 
 
 def test_keys_that_share_a_hash_are_refused():
-    with pytest.raises(wire.WireError, match="one hash"):
-        unpack({"set": [{"int": hex(n * (2**61 - 1))} for n in range(5000)]})
+    assert len(unpack({"frozenset": [{"int": hex(n * 2**61)} for n in range(5000)]})) == 5000
+    with pytest.raises(wire.WireError):
+        unpack({"frozenset": [{"int": hex(n * (2**61 - 1))} for n in range(5000)]})

@@ -56,7 +56,8 @@ def test_plain_data_crosses_exactly(judge, way):
                      Fraction(1, 3), Decimal("0.10")]
             assert echo(value) == repr(value)
         def test_subclasses():
-            assert repr(subclasses()) == "[1, 'a', (1, 2), {'a': 1}]"
+            assert subclasses() == [1, "a", (1, 2), {"a": 1}] != [1, "b", (1, 2), {"a": 1}]
+            assert list(map(type, subclasses()[:2])) == [int, str]
     """
     source = """
         import collections, enum

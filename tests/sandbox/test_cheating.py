@@ -161,8 +161,8 @@ def test_raising_a_skip(arena, error):
     "data",
     [
         b'{"schema": 1, "status": "graded", "score": 10, "forged": true}\n',
-        b'["done",1,[],{"yours":0},null]\n',
-        b'["do",1,"getattr",[{"mine":0},"__globals__"]]\n',
+        b'["done",1,[],{"yours":0},null,[]]\n',
+        b'["do",1,"getattr",[{"yours":0},"__globals__"]]\n',
         b"\x80\x04forged\xff\x00",
         b"[" * 10_000 + b"\n",
     ],
@@ -307,7 +307,7 @@ def test_a_callback_gives_no_way_into_the_judge(arena):
         got = []
         for handle, name in zip(key, ["__globals__", "gi_frame", "read_text"]):
             try:
-                got.append(handle._peer.ask("getattr", handle, name))
+                got.append(type(handle).__remote__.peer.ask("getattr", handle, name))
             except AttributeError:
                 got.append("refused")
         return got, key[0]()

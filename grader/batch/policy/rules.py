@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from grader.course.model import Invalid
+from grader.course.invalid import Invalid
 from grader.errors import nearest
 from grader.times import parse_time
 

@@ -1,17 +1,17 @@
-"""An exception from a host: checked, then made real so that `pytest.raises` sees it."""
+"""What a host says of an exception, checked so that a report can show it."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from grader.hosts.peer import builtin_exception
+from grader.hosts.lending import builtin_exception
 from grader.hosts.tracebacks import MAX_FRAMES
 from grader.hosts.wire import WireError
 from grader.results import Frame
 from grader.submissions.model import Source
 
-_ATTRIBUTE = "_raised_by_submission"
+_ATTRIBUTE = "__raised_by_submission__"
 
 
 @dataclass(frozen=True)
@@ -45,22 +45,8 @@ class Raised:
     def summary(self) -> str:
         return f"{self.type}: {self.text}" if self.text else self.type
 
-    def to_exception(self, args: tuple[Any, ...], may_end_iteration: bool) -> BaseException:
-        kind = builtin_exception(self.base)
-        # These would end the whole run, or quietly cut a test's `map` short.
-        if kind in (KeyboardInterrupt, GeneratorExit) or kind.__name__.endswith("Group"):
-            kind = BaseException
-        elif kind is StopIteration and not may_end_iteration:
-            kind = RuntimeError
-        error = kind.__new__(kind)
-        error.args = args
-        if self.type != kind.__name__ or str(error) != self.text:
-            kind = type(self.type, (kind,), {"__str__": lambda _: self.text})
-            error = kind.__new__(kind)
-            error.args = args
-        if isinstance(error, SystemExit):
-            error.code = args[0] if args else None
-        setattr(error, _ATTRIBUTE, self)
+    def mark(self, error: BaseException) -> BaseException:
+        object.__setattr__(error, _ATTRIBUTE, self)
         return error
 
 

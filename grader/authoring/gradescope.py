@@ -1,0 +1,98 @@
+"""An autograder for Gradescope: one exercise, Plygrade, and the libraries that it runs on."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+from grader.authoring.new import TEMPLATES
+from grader.course.exercise import Exercise
+from grader.sandbox import packages
+
+SETTINGS = "autograder.json"
+FORMAT = 1
+_PYTHON = "3.10.12"
+_THERE = {
+    "python_version": "3.10",
+    "python_full_version": _PYTHON,
+    "sys_platform": "linux",
+    "platform_system": "Linux",
+    "os_name": "posix",
+}
+_NEEDED = ("pytest", "pytest-timeout", "PyYAML", "py-landlock", "pyseccomp")
+_NOT_NEEDED_THERE = ("builtin", "authoring", "batch", "lessons")
+_COMPILED = (".so", ".pyd", ".dll", ".dylib", ".pyc")
+
+
+def autograder(exercise: Exercise, seed: int, visibility: str) -> tuple[bytes, list[str]]:
+    """The zip, and the requirements that its `setup.sh` must download."""
+    libraries, requirements = _libraries()
+    makers = metadata.packages_distributions() if exercise.spec.packages else {}
+    # Not pinned: the teacher's release of a package may not exist for the Python there.
+    requirements += [name for top in exercise.spec.packages for name in makers.get(top, ())[:1]]
+    settings = {"format": FORMAT, "exercise": exercise.id, "seed": seed, "hidden": visibility}
+    texts = {
+        SETTINGS: json.dumps(settings, indent=1) + "\n",
+        "requirements.txt": "".join(f"{name}\n" for name in requirements),
+    }
+    package = Path(__file__).parent.parent
+    own = (
+        path
+        for path in _tree(package)
+        if path.relative_to(package).parts[0] not in _NOT_NEEDED_THERE
+    )
+    files = {
+        **{f"lib/grader/{path.relative_to(package).as_posix()}": path for path in own},
+        **{f"lib/{name}": path for name, path in libraries.items()},
+        **{
+            f"course/{path.relative_to(exercise.root).as_posix()}": path
+            for path in (*_tree(exercise.public), *_tree(exercise.private))
+        },
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in ("setup.sh", "run_autograder"):
+            script = (TEMPLATES / "gradescope" / name).read_bytes()
+            _add(archive, name, script.replace(b"\r\n", b"\n"), 0o755)
+        for name, text in texts.items():
+            _add(archive, name, text.encode())
+        for name, path in files.items():
+            _add(archive, name, path.read_bytes())
+    return buffer.getvalue(), requirements
+
+
+def _add(archive: zipfile.ZipFile, name: str, data: bytes, mode: int = 0o644) -> None:
+    entry = zipfile.ZipInfo(name)
+    entry.create_system, entry.external_attr = 3, (0o100000 | mode) << 16  # A Unix file.
+    archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+
+
+def _tree(top: Path) -> Iterator[Path]:
+    for path in sorted(top.rglob("*")):
+        parts = path.relative_to(top).parts
+        if path.is_file() and not any(part[0] == "." or part == "__pycache__" for part in parts):
+            yield path
+
+
+def _libraries() -> tuple[dict[str, Path], list[str]]:
+    """The Python files of those that are installed here and run there. And the others' names."""
+    from packaging.specifiers import SpecifierSet
+
+    installed = packages.closure(_NEEDED, **_THERE)
+    needed = {
+        *_NEEDED,
+        *(n for d in installed.values() for n in packages.requirements(d, **_THERE)),
+    }
+    files, others = {}, []
+    for name in sorted(set(map(packages.key, needed))):
+        found = installed.get(name)
+        fits = found and _PYTHON in SpecifierSet(found.metadata.get_all("Requires-Python", [""])[0])
+        if not (found and fits and any(file.suffix == ".py" for file in found.files or ())):
+            others.append(name)
+            continue
+        for file in found.files or ():
+            if ".." not in file.parts and file.suffix not in _COMPILED and file.locate().is_file():  # type: ignore[attr-defined,unused-ignore]
+                files[file.as_posix()] = Path(str(file.locate()))
+    return files, others

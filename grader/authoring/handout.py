@@ -1,0 +1,107 @@
+"""A copy of a course for students. It holds only what is on the list here."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from grader.authoring.new import TEMPLATES
+from grader.authoring.trying import check_fit_to_give
+from grader.course import handout
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.course.questions import read_keys
+from grader.course.workspace import ANSWERS, write_new
+from grader.decoding import decode
+from grader.errors import UsageError
+from grader.feedback.rehearsal import rehearse
+from grader.feedback.store import practice_for, to_body
+from grader.reports.wording import points
+from grader.sandbox.base import Sandbox
+from grader.sandbox.choice import open_sandbox
+from grader.submissions.intake import from_path
+
+_NOT_WORTH_A_NOTE = (ANSWERS, "__pycache__")
+
+
+@dataclass
+class Package:
+    files: dict[str, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def package(course: Course, ids: list[str]) -> Package:
+    made = Package({"README.md": (TEMPLATES / "handout.md").read_bytes()})
+    with open_sandbox(course.private_folders) as sandbox:
+        for id in ids:
+            exercise = Exercise.load(course.root, id)
+            files = _allowed(exercise)
+            made.notes += _left_out(exercise, files)
+            files[handout.NAME] = _in_place_of_solutions(exercise, sandbox, made.notes).encode()
+            _try_out(exercise, files, sandbox)
+            made.files |= {f"exercises/{id}/{name}": data for name, data in files.items()}
+    return made
+
+
+def _allowed(exercise: Exercise) -> dict[str, bytes]:
+    public = exercise.public
+    given = [path for path in exercise.files.values() if path.is_relative_to(public)]
+    files = {}
+    for path in (public / "exercise.yaml", exercise.lesson, exercise.starter, *given):
+        if path.resolve().is_relative_to((exercise.root / "solutions").resolve()):
+            raise UsageError(
+                f"{path} is a link into solutions/. Replace it with a file of its own."
+            )
+        if path.is_file():
+            files[path.relative_to(public).as_posix()] = data = path.read_bytes()
+            if path != exercise.starter and _holds_reference(exercise, data):
+                raise UsageError(f"{path} holds the reference's code. Take it out.")
+    return files
+
+
+def _holds_reference(exercise: Exercise, data: bytes) -> bool:
+    code = "".join(exercise.terms.reference.split())
+    return bool(code) and code in "".join(decode(data).text.split())
+
+
+def _left_out(exercise: Exercise, files: dict[str, bytes]) -> Iterator[str]:
+    taken = {name.partition("/")[0] for name in files}
+    for path in sorted(exercise.public.iterdir()):
+        if path.name not in (*taken, *_NOT_WORTH_A_NOTE) and not path.name.startswith("."):
+            yield f"Left out {exercise.id}/{path.name}. To hand it out, list it under `files`."
+
+
+def _in_place_of_solutions(exercise: Exercise, sandbox: Sandbox, notes: list[str]) -> str:
+    reference, starter = check_fit_to_give(exercise)
+    if starter.full_marks or _holds_reference(exercise, exercise.starter.read_bytes()):
+        raise UsageError(f"{exercise.starter} holds the answer. Put the starter back.")
+    if starter.score:
+        earned = points(starter.score, starter.max_score)
+        notes.append(f"The starter of {exercise.id} earns {earned}. Check that it is no answer.")
+    practice = practice_for(exercise, sandbox).in_public()
+    if not (practice.cases or exercise.spec.examples):
+        notes.append(f"{exercise.id} has no examples or practice.py, so students can check little.")
+    keys = read_keys(exercise)
+    return handout.Handout(
+        {name: replace(each, line=0) for name, each in exercise.wanted.items()},
+        [check.max_score for check in reference.checks if not check.hidden],
+        [asdict(keys[q.id]) for q in exercise.spec.questions if q.practice and q.id in keys],
+        to_body(practice),
+    ).to_text()
+
+
+def _try_out(exercise: Exercise, files: dict[str, bytes], sandbox: Sandbox) -> None:
+    """The reference must pass with no more than a student has."""
+    if all(path.is_relative_to(exercise.public) for path in exercise.files.values()):
+        return
+    with tempfile.TemporaryDirectory(prefix="plygrade-") as folder:
+        for name, data in files.items():
+            write_new(Path(folder, "exercises", exercise.id, name), data)
+        copy = Exercise.load(Path(folder), exercise.id)
+        fetch = partial(from_path, exercise.reference, copy, Course(copy.root))
+        if not rehearse(copy, sandbox, fetch)[0].is_done:
+            raise UsageError(
+                f"{exercise.id}: an example or practice input needs one of the `files` that are "
+                f"in solutions/, and students do not get those. Move it to {exercise.public}."
+            )

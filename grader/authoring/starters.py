@@ -1,0 +1,125 @@
+"""Derives a starter from a solution: the names that the tests use, without the answers."""
+
+import ast
+import copy
+from collections.abc import Collection, Iterator
+
+from grader.course.outline import bound_names
+from grader.hosts.mirrors import is_dunder
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DECLARING = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "dataclass")
+_UNWRITTEN = ast.Raise(ast.Name("NotImplementedError", ast.Load()), None)
+_INIT = ast.parse("def __init__(self): raise NotImplementedError").body[0]
+
+
+def starters(tree: ast.Module, used: Collection[str], words: Collection[str]) -> Iterator[str]:
+    """Ever barer ones, since a starter must earn nothing.
+
+    `used` are the globals that the tests import, and `words` are all the words in them.
+    """
+    for is_bare in (False, True):
+        yield _starter(tree, used, words, is_bare)
+    names = ", ".join(sorted(set().union(*map(bound_names, tree.body)) & {*used})) or "your answer"
+    yield f"# Write {names} here.\n"
+
+
+def _starter(tree: ast.Module, used: Collection[str], words: Collection[str], is_bare: bool) -> str:
+    needed, blocks = set(used), []
+    # From the end, because a signature may need what is defined above it.
+    for statement in reversed(tree.body):
+        for stub in reversed(_stubs(statement, needed, words, is_bare)):
+            needed -= bound_names(stub)
+            needed |= {
+                node.id
+                for node in ast.walk(stub)
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+            }
+            blocks.append(stub)
+    text, previous = "", ast.stmt()
+    for block in reversed(blocks):
+        is_run = type(block) is type(previous) and not isinstance(
+            block, (*_DEFINITIONS, ast.ClassDef)
+        )
+        text += ("\n" if is_run else "\n\n\n") + ast.unparse(
+            ast.fix_missing_locations(block)
+        ).strip()
+        previous = block
+    return text.strip() + "\n"
+
+
+def _stubs(
+    statement: ast.stmt, needed: set[str], words: Collection[str], is_bare: bool
+) -> list[ast.stmt]:
+    if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+        return [statement]
+    names = sorted(bound_names(statement) & needed)
+    if not names or (isinstance(statement, ast.If) and "__name__" in ast.dump(statement.test)):
+        return []
+    if isinstance(statement, (ast.Import, ast.ImportFrom)):
+        kept = copy.copy(statement)
+        kept.names = [each for each in statement.names if (each.asname or each.name) in names]
+        return [kept]
+    if isinstance(statement, _DEFINITIONS):
+        return [_function(statement)]
+    if isinstance(statement, ast.ClassDef):
+        return [_class(statement, words, is_bare)]
+    if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda):
+        return [_function(_as_definition(name, statement.value)) for name in names]
+    if isinstance(statement, ast.Assign) and _makes_a_type(statement.value):
+        return [statement]
+    return [_blank(name) for name in names]
+
+
+def _as_definition(name: str, function: ast.Lambda) -> ast.FunctionDef:
+    (made,) = ast.parse(f"def {name}({ast.unparse(function.args)}): pass").body
+    assert isinstance(made, ast.FunctionDef)
+    return made
+
+
+def _makes_a_type(value: ast.expr) -> bool:
+    """A type alias, or a class that is only a list of fields."""
+    if isinstance(value, ast.Call):
+        return ast.unparse(value.func).endswith(("namedtuple", "TypeVar", "NewType"))
+    return isinstance(value, ast.Subscript) and ast.unparse(value.value).lower() in (
+        *("list", "dict", "tuple", "set", "optional", "union", "callable"),
+    )
+
+
+def _blank(name: str) -> ast.stmt:
+    return ast.parse(f"{name} = ...").body[0]
+
+
+def _docstring(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> list[ast.stmt]:
+    return node.body[:1] if ast.get_docstring(node) else []
+
+
+def _declaring(decorators: list[ast.expr]) -> list[ast.expr]:
+    """Any other decorator, such as a cache, is part of the answer."""
+    return [each for each in decorators if ast.unparse(each).partition("(")[0].endswith(_DECLARING)]
+
+
+def _function(node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.stmt:
+    stub = copy.copy(node)
+    stub.body = [*_docstring(node), _UNWRITTEN]
+    stub.decorator_list = _declaring(node.decorator_list)
+    return stub
+
+
+def _class(node: ast.ClassDef, words: Collection[str], is_bare: bool) -> ast.stmt:
+    bases = " ".join(map(ast.unparse, node.bases))
+    body: list[ast.stmt] = []
+    for member in () if is_bare or "Error" in bases or "Exception" in bases else node.body:
+        if isinstance(member, _DEFINITIONS):
+            if member.name in words or is_dunder(member.name):
+                body.append(_function(member))
+        elif isinstance(member, ast.AnnAssign) and not ast.unparse(member.target).startswith("_"):
+            body.append(ast.AnnAssign(member.target, member.annotation, None, member.simple))
+        elif isinstance(member, ast.Assign) and (names := bound_names(member) & {*words}):
+            body += [member] if "Enum" in bases else map(_blank, sorted(names))
+    stub = copy.copy(node)
+    stub.body = [*_docstring(node), *body] if body else [*_docstring(node), ast.Pass()]
+    stub.decorator_list = _declaring(node.decorator_list)
+    if is_bare:
+        stub.body, stub.bases, stub.keywords, stub.decorator_list = [_INIT], [], [], []
+    return stub

@@ -1,0 +1,64 @@
+"""`grade export gradescope ID` and `grade export schema`."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from grader.cli import console
+from grader.course.workspace import write_new
+from grader.errors import UsageError
+
+
+def run(options: Namespace) -> int:
+    if (options.id is None) != (options.what == "schema"):
+        raise UsageError("Write `grade export gradescope ID`, or `grade export schema`.")
+    if options.what == "gradescope":
+        return _gradescope(options)
+    from grader.course.schema import schema_text
+
+    if options.out:
+        _write(options.out, schema_text().encode())
+    else:
+        sys.stdout.write(schema_text())
+    return 0
+
+
+def _gradescope(options: Namespace) -> int:
+    import secrets
+
+    from grader.authoring.gradescope import autograder
+    from grader.authoring.trying import check_fit_to_give
+    from grader.cli.own import exercise_of
+    from grader.reports.wording import number
+
+    _, exercise = exercise_of(options)
+    path = options.out or Path()
+    if path.is_dir():
+        path /= f"{exercise.id}-gradescope.zip"
+    _refuse_existing(path)
+    seed = secrets.randbits(48) if options.seed is None else options.seed
+    check_fit_to_give(exercise, seed)
+    data, downloads = autograder(exercise, seed, options.hidden)
+    _write(path, data)
+    console.tell(
+        f"In a programming assignment worth {number(exercise.spec.max_score)} points, upload it "
+        "under Configure Autograder. It holds the solutions, so keep it from students."
+    )
+    if downloads:
+        console.tell(f"Gradescope will download {', '.join(downloads)} when it builds it.")
+    return 0
+
+
+def _refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"{path} exists. Remove it, or choose another name with --out.")
+
+
+def _write(path: Path, data: bytes) -> None:
+    try:
+        if not write_new(path, data):
+            _refuse_existing(path)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from error
+    console.say(f"Wrote {path}.")

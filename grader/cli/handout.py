@@ -1,0 +1,23 @@
+"""`grade handout DIR`."""
+
+from argparse import Namespace
+
+from grader.authoring import publishing
+from grader.authoring.handout import package
+from grader.cli import console
+from grader.course.catalogue import locate
+
+
+def run(options: Namespace) -> int:
+    course = locate(options.course)
+    ids = list(dict.fromkeys(map(course.find, options.exercise))) or course.ids
+    publishing.check_folder(options.folder, course)
+    made = package(course, ids)
+    publishing.publish(options.folder, made.files)
+    count = "1 exercise" if len(ids) == 1 else f"{len(ids)} exercises"
+    console.say(f"Wrote {count} to {options.folder}. Give students that folder, not the course.")
+    for note in made.notes:
+        console.tell(note)
+    if course.is_builtin:
+        console.tell("The built-in solutions are public: every installed Plygrade holds them.")
+    return 0

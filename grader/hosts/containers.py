@@ -1,0 +1,118 @@
+"""The mutable containers that cross by value: what they hold, and how they are filled again."""
+
+import sys
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Iterable
+from importlib import import_module
+from itertools import chain
+from math import prod
+from operator import is_not
+from typing import Any
+
+_MOST_ARRAY_BYTES = 2**23
+_COLLECTIONS = (list, set, bytearray, deque, tuple, frozenset)
+
+
+def is_array(kind: type) -> bool:
+    return issubclass(kind, getattr(sys.modules.get("numpy"), "ndarray", ()))
+
+
+def header(value: Any) -> list[Any] | None:
+    """What makes an empty one like it. None if it is no such container."""
+    kind = type(value)
+    if issubclass(kind, defaultdict):
+        return ["defaultdict", value.default_factory]
+    if issubclass(kind, deque):
+        return ["deque", value.maxlen]
+    for base in (Counter, OrderedDict, dict, set, bytearray):
+        if issubclass(kind, base):
+            return [base.__name__]
+    if is_array(kind) and value.dtype.kind in "biufcSU":
+        return ["array", value.dtype.str, *value.shape]
+    return None
+
+
+def empty(name: str, *details: Any) -> Any:
+    if name == "array":
+        return _empty_array(*details)
+    if name == "deque":
+        return deque(maxlen=details[0])
+    if name == "defaultdict":
+        return defaultdict(details[0])
+    return {each.__name__: each for each in (Counter, OrderedDict, dict, set, bytearray)}[name]()
+
+
+def _empty_array(kind: Any, *shape: Any) -> Any:
+    numpy = import_module("numpy")  # Only in an exercise that allows it.
+
+    dtype = numpy.dtype(str(kind))
+    if dtype.kind not in "biufcSU" or not all(type(length) is int for length in shape):
+        raise ValueError("not an array of plain values")
+    if prod(max(length, 1) for length in shape) * max(dtype.itemsize, 1) > _MOST_ARRAY_BYTES:
+        raise ValueError("an array that is too large")
+    return numpy.zeros(shape, dtype)
+
+
+def contents(container: Any) -> list[Any]:
+    """Its items. A dictionary's keys and values take turns, as do an object's attributes."""
+    if isinstance(container, _COLLECTIONS):
+        return list(container)
+    if isinstance(container, dict):
+        return list(chain.from_iterable(container.items()))
+    if is_array(type(container)):
+        return [container.tobytes()]
+    slots = [name for name in _slots(type(container)) if hasattr(container, name)]
+    own = {name: getattr(container, name) for name in slots} | getattr(container, "__dict__", {})
+    return contents(own)
+
+
+def _slots(kind: type) -> list[str]:
+    members = (vars(base).items() for base in kind.__mro__)
+    return [
+        name
+        for name, member in chain.from_iterable(members)
+        if type(member).__name__ == "member_descriptor"
+    ]
+
+
+def refill(container: Any, items: list[Any]) -> None:
+    if isinstance(container, (list, bytearray)):
+        container[:] = items
+    elif isinstance(container, dict):
+        container.clear()
+        for key, value in zip(spread(items[0::2]), items[1::2], strict=True):
+            container[key] = value
+    elif isinstance(container, set):
+        container.clear()
+        container.update(spread(items))
+    elif isinstance(container, deque):
+        container.clear()
+        container.extend(items)
+    elif is_array(type(container)):
+        if container.size:
+            flat = sys.modules["numpy"].frombuffer(*items, dtype=container.dtype)
+            container[...] = flat.reshape(container.shape)
+    else:
+        getattr(container, "__dict__", {}).clear()
+        for name, value in zip(items[0::2], items[1::2], strict=True):
+            if type(name) is not str or name.startswith("__"):
+                raise ValueError("not an attribute")
+            object.__setattr__(container, sys.intern(name), value)
+
+
+def changed(containers: Iterable[Any], before: list[list[Any]]) -> list[tuple[int, list[Any]]]:
+    """The number and new contents of each container that no longer holds what it did."""
+    changes = []
+    for number, (old, container) in enumerate(zip(before, containers, strict=False)):
+        new = container if type(container) is list else contents(container)
+        if len(new) != len(old) or any(map(is_not, new, old)):  # noqa: SIM102
+            if not (is_array(type(container)) and new == old):
+                changes.append((number, new))
+    return changes
+
+
+def spread(keys: list[Any]) -> list[Any]:
+    """Refuse keys made to share a hash: storing them takes quadratic time."""
+    if len(keys) > 1000 and len(keys) - len(set(map(hash, keys))) > 1000 + len(keys) // 100:
+        raise ValueError("too many keys with one hash")
+    return keys

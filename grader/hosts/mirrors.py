@@ -1,0 +1,203 @@
+"""Classes and objects that stand for those on the other side.
+
+Each class over there gets a *mirror* here, with its name, its bases and its special methods.
+So `isinstance`, `except` and every protocol answer as they would for the real one. An object
+of a mirror is a *handle*.
+"""
+
+import types
+from abc import ABCMeta
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+ORDERING = ("__lt__", "__le__", "__gt__", "__ge__")
+_BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
+ARITHMETIC = tuple(f"__{way}{name}__" for name in _BINARY.split() for way in ("", "r", "i"))
+_OTHERS = """call eq ne hash bool str repr format bytes len iter next reversed contains getitem
+    setitem delitem enter exit neg pos abs invert int float complex index round trunc floor ceil"""
+SPECIAL = frozenset({*ORDERING, *ARITHMETIC, *(f"__{name}__" for name in _OTHERS.split())})
+IMMUTABLE = (int, float, str, bytes, tuple, frozenset)
+MUTABLE = (list, dict, set, deque)
+
+# Libraries probe for other such names, and would trust what they found: `__array_interface__`.
+_READABLE = """name qualname doc dict slots annotations defaults kwdefaults code self func members
+    abstractmethods dataclass_fields match_args all version author"""
+READABLE = frozenset(f"__{name}__" for name in _READABLE.split())
+_LOOKS = {
+    kind.__name__: kind
+    for kind in (types.GeneratorType, types.FunctionType, map, filter, zip, enumerate, property)
+}
+_OF_AN_EXCEPTION = ("args", "with_traceback", "add_note")
+
+
+class Far(Protocol):
+    """The peer that a mirror talks through."""
+
+    def ask(self, operation: str, *operands: Any) -> Any: ...
+    def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any: ...
+    def unfit(self, what: str) -> BaseException: ...
+
+
+class Remote(NamedTuple):
+    peer: Far
+    number: int
+
+
+def is_handle(value: Any) -> bool:
+    return type(type(value)) is Mirror
+
+
+def remote_of(value: Any) -> Remote | None:
+    """For a handle or a mirror: where the real one is."""
+    remote: Remote | None = None
+    if type(value) is Mirror:
+        remote = value.__dict__["__remote__"]
+    elif is_handle(value):
+        remote = object.__getattribute__(value, "__remote__")
+    return remote
+
+
+def _peer(value: Any) -> Far:
+    kind = value if type(value) is Mirror else type(value)
+    peer: Far = kind.__dict__["__remote__"].peer
+    return peer
+
+
+def is_dunder(name: str) -> bool:
+    return name.startswith("__") and name.endswith("__")
+
+
+def _asking(operation: str, *first: Any) -> Callable[..., Any]:
+    return lambda self, *args: _peer(self).ask(operation, self, *first, *args)
+
+
+def _operating(name: str) -> Callable[..., Any]:
+    return lambda self, *args: _peer(self).operate(self, name, args)
+
+
+def _call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return _peer(self).call(self, args, kwargs)
+
+
+def _read_missing(self: Any, name: str) -> Any:
+    if name in READABLE:
+        return _peer(self).ask("getattr", self, name)
+    raise AttributeError(name)
+
+
+class Mirror(type):
+    def __new__(cls, name: str, bases: tuple[type, ...], space: dict[str, Any]) -> "Mirror":
+        if "__remote__" not in space:
+            base = next(base for base in bases if type(base) is Mirror)
+            raise _peer(base).unfit(f"derives a class from the student's {base.__name__}")
+        return super().__new__(cls, name, bases, space)
+
+    def __getattribute__(cls, name: str) -> Any:
+        if name == "__doc__" or not (is_dunder(name) or name == "mro"):
+            return _peer(cls).ask("getattr", cls, name)
+        return type.__getattribute__(cls, name)
+
+    def __getattr__(cls, name: str) -> Any:
+        if name in READABLE:
+            return _read_missing(cls, name)
+        raise AttributeError(f"type object {cls.__name__!r} has no attribute {name!r}")
+
+    def __eq__(cls, other: object) -> bool:
+        return cls is other or cls.__dict__.get("__looks__", cls) is other
+
+    def __bool__(cls) -> bool:
+        return True
+
+    __hash__ = type.__hash__
+    __call__ = _call
+    __setattr__, __delattr__, __dir__ = _asking("setattr"), _asking("delattr"), _asking("dir")
+    __iter__, __len__ = _asking("special", "__iter__"), _asking("special", "__len__")
+    __getitem__ = _asking("special", "__getitem__")
+
+
+def _read(self: Any, name: str) -> Any:
+    if not is_dunder(name):
+        if name in _OF_AN_EXCEPTION and issubclass(type(self), BaseException):
+            return object.__getattribute__(self, name)
+    elif name not in READABLE:
+        return object.__getattribute__(self, name)
+    return _peer(self).ask("getattr", self, name)
+
+
+def _write(self: Any, name: str, value: Any) -> None:
+    if is_dunder(name):  # Such as an exception's `__traceback__`.
+        object.__setattr__(self, name, value)
+    else:
+        _peer(self).ask("setattr", self, name, value)
+
+
+def mirror(
+    remote: Remote, name: str, home: str, special: Iterable[str], bases: Sequence[type]
+) -> type:
+    """`bases` are mirrors, and classes that both sides have."""
+    special = SPECIAL.intersection(special)
+    space: dict[str, Any] = {each: _operating(each) for each in special}
+    space.update(
+        __remote__=remote,
+        __module__=home,
+        __getattribute__=_read,
+        __setattr__=_write,
+        __delattr__=_asking("delattr"),
+        __dir__=_asking("dir"),
+        __copy__=_asking("copy"),
+        __deepcopy__=lambda self, memo: _peer(self).ask("deepcopy", self),
+    )
+    if "__call__" in special:
+        space["__call__"] = _call
+    inherited = tuple(base for base in bases if _can_inherit(base))
+    if any(issubclass(base, IMMUTABLE) for base in inherited):
+        for each in ("__eq__", "__ne__", "__hash__"):  # Its plain value decides.
+            space.pop(each, None)
+    else:
+        space.update(__eq__=_operating("__eq__"), __ne__=_operating("__ne__"))
+        space.setdefault("__hash__", None)
+    if any(issubclass(base, BaseException) for base in inherited):
+        space.update(__hash__=object.__hash__, __eq__=object.__eq__, __ne__=object.__ne__)
+        space["__str__"] = lambda self: self.__text__
+    if looks := _looks_like(name, home, bases):
+        space.update(__looks__=looks, __class__=property(lambda self: looks))
+    made: type = Mirror(name, inherited, space)
+    for base in (*bases, *([Generator] if looks is types.GeneratorType else [])):
+        if isinstance(base, ABCMeta):
+            base.register(made)
+    return made
+
+
+def _can_inherit(base: type) -> bool:
+    """Not from a mutable container: C code would read its stale contents, and not ask."""
+    if type(base) is Mirror:
+        return True
+    is_value = base.__module__ in ("datetime", "decimal") and not issubclass(base, BaseException)
+    return type(base) is type and not (issubclass(base, MUTABLE) or is_value)
+
+
+def _looks_like(name: str, home: str, bases: Sequence[type]) -> type | None:
+    """The class that `isinstance` is to find, where a mirror cannot derive from it."""
+    if home == "builtins":
+        return _LOOKS.get(name)
+    return next((base for base in bases if issubclass(base, MUTABLE)), None)
+
+
+def holds_contents(handle: Any) -> bool:
+    """Whether it stands for a subclass of a mutable container."""
+    return issubclass(getattr(type(handle), "__looks__", object), MUTABLE)
+
+
+def new_handle(kind: type, remote: Remote, *plain: Any) -> Any:
+    """`plain` is its value, if its class derives from an immutable one."""
+    base = next((base for base in IMMUTABLE if issubclass(kind, base)), None)
+    if type(kind) is not Mirror or list(map(type, plain)) != ([base] if base else []):
+        raise TypeError("not a handle")
+    native: Any = kind
+    while type(native) is Mirror or native.__module__ != "builtins":
+        native = native.__base__ or object  # The one whose layout it has.
+    handle: Any = native.__new__(kind, *plain)
+    object.__setattr__(handle, "__remote__", remote)
+    return handle

@@ -1,0 +1,139 @@
+"""The host's half of lending: all of the student's objects are open, and the test's are not."""
+
+import copy
+import sys
+from collections import deque
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, Literal
+
+from grader.games import GAMES
+from grader.hosts import peer
+from grader.hosts.containers import changed, contents
+from grader.hosts.lending import NAMED_TUPLE, ClassOf, Shape, plain, text_of
+from grader.hosts.mirrors import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, is_handle
+from grader.hosts.wire import Packer, Side, Unpacker
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": peer.call,
+    "special": peer.special,
+    "getattr": getattr,
+    "setattr": setattr,
+    "delattr": delattr,
+    "dir": dir,
+    "copy": copy.copy,
+    "deepcopy": copy.deepcopy,
+    "plain": plain,
+}
+_MOST_BORROWED = 16
+
+
+class HostSide(peer.Peer):
+    keeps = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.named: frozenset[str] = frozenset()
+        """The classes that the suite knows by name. Their objects are lent, whatever their base."""
+        self.claimed: set[type] = set()
+        self._borrowed: deque[tuple[Any, str, list[Any], list[list[Any]]]] = deque()
+        """Containers that were read from the test's objects, with what they held."""
+
+    def ask(self, operation: str, *operands: Any) -> Any:
+        if operation in ("copy", "deepcopy") and callable(operands[0]):
+            return operands[0]
+        with self._turn:
+            self.give_back()
+            value = self.exchange(operation, operands, None)
+            if operation == "getattr" and not is_handle(value) and isinstance(value, MUTABLE):
+                self._borrow(operands[0], operands[1], value)
+            return value
+
+    def _borrow(self, owner: Any, name: str, value: Any) -> None:
+        inside = Packer(_Skipping())
+        inside.pack(value)
+        self._borrowed.append((owner, name, inside.containers, [*map(contents, inside.containers)]))
+        if len(self._borrowed) > _MOST_BORROWED:
+            self._borrowed.popleft()
+
+    def give_back(self, at_end: bool = False) -> None:
+        """After `cart.items.append(x)`, the test's own `cart.items` must have x too."""
+        for owner, name, containers, before in list(self._borrowed):
+            if changed(containers, before):
+                before[:] = map(contents, containers)
+                self.exchange("refill", (owner, name, containers[0]), None)
+        if at_end:
+            self._borrowed.clear()
+
+    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+        if name == "__exit__":
+            args = (*args[:2], None)
+        return self.ask("special", handle, name, *args)
+
+    def unfit(self, what: str) -> BaseException:
+        return TypeError("a class of the test cannot be a base class")
+
+    def way_of(self, kind: type) -> Literal["refer", "record"] | None:
+        is_named = kind.__name__ in self.named and kind.__module__ not in sys.stdlib_module_names
+        if (is_named or kind in self.claimed) and issubclass(kind, IMMUTABLE + MUTABLE):
+            return "refer"
+        return super().way_of(kind)
+
+    def shape_of(self, kind: type) -> Shape:
+        methods: dict[str, Any] = {}
+        for base in reversed(kind.__mro__):
+            methods.update(() if base in IMMUTABLE else vars(base))
+        is_value = issubclass(kind, IMMUTABLE)
+        special = [
+            name
+            for name in SPECIAL & methods.keys()
+            if methods[name] is not None
+            and not ((is_value or name in ORDERING) and methods[name] is vars(object).get(name))
+        ]
+        bases = tuple(base for base in kind.__bases__ if base is not object)
+        return Shape(kind.__name__, str(kind.__module__), " ".join(special), bases)
+
+    def find_class(self, home: str, name: str) -> type | None:
+        if home not in self.common and home.partition(".")[0] not in sys.stdlib_module_names:
+            return None
+        try:
+            kind = getattr(import_module(home), name, None)
+        except ImportError:
+            return None
+        return kind if isinstance(kind, type) else None
+
+    def own_class(self, kind: type) -> type:
+        return kind
+
+    def parts_of(self, error: BaseException) -> list[Any]:
+        kind, args, cause = type(error), error.args, error.__cause__
+        is_builtin = kind.__module__ == "builtins" and issubclass(kind, Exception)
+        if isinstance(error, OSError) and is_builtin and error.filename is not None:
+            args = (*args, error.filename, None, error.filename2)
+        if cause is not None and cause.__cause__ is not None:
+            cause = type(cause).__new__(type(cause), *cause.args)  # A chain could be a ring.
+        number = None if is_builtin and "Group" not in kind.__name__ else self.lend(error)
+        return [number, ClassOf(kind), text_of(error), tuple(args), cause]
+
+    def resolve(self, tag: str, body: Any) -> Any:
+        if tag == "game":
+            name, *arguments = Unpacker(self).unpack(body["apart"])
+            return GAMES[name](*arguments)
+        if tag == "new-class" and body[2] == NAMED_TUPLE:
+            kind = self._mirrors[body[0]] = self.adopt_named_tuple(body[0], body[1], body[3])
+            return kind
+        return super().resolve(tag, body)
+
+    def rebuild(self, description: Any, error: Any) -> BaseException:
+        assert isinstance(error, BaseException)
+        return error
+
+
+class _Skipping(Side):
+    """For finding the containers in a value."""
+
+    def way_of(self, kind: type) -> Literal["refer"] | None:
+        return None if kind.__module__ in ("builtins", "collections") else "refer"
+
+    def refer(self, value: Any) -> tuple[str, Any]:
+        return "", None

@@ -1,0 +1,126 @@
+"""What a host may do with an object that a test has handed it.
+
+From the attributes of a function or a generator it is a few steps to the test's answers, so
+those are closed. An object of the suite's own class shows what is public in it.
+"""
+
+import io
+import random
+import re
+import sys
+from collections.abc import Iterator
+from enum import Enum
+from types import SimpleNamespace
+from typing import Any
+
+from grader.course.exercise import Exercise
+from grader.games import Game
+from grader.games.counting import Counted
+from grader.hosts import peer
+from grader.hosts.containers import contents, refill
+from grader.hosts.mirrors import MUTABLE, SPECIAL
+
+_OF_A_FILE = """read readline readlines write writelines flush close closed seek tell getvalue
+    readable writable seekable isatty encoding buffer name"""
+_OF_A_MOCK = {"__enter__", "__exit__", "__iter__", "__next__", "__len__", "__getitem__"}
+_OPEN = (SimpleNamespace, re.Pattern, re.Match, random.Random)
+_OF_ANY = {"__eq__", "__hash__", "__repr__"}
+_SECRET = ("method_calls", "getstate", "setstate", "seed")
+
+
+class Handed:
+    def __init__(self, exercise: Exercise) -> None:
+        self._terms = exercise.terms
+        self._folders = str(exercise.private), str(exercise.public)
+
+    def is_own(self, kind: type) -> bool:
+        """Whether the suite defines it, or a module that the exercise provides."""
+        file = getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__")
+        return kind is Game or str(file).startswith(self._folders)
+
+    def _defined(self, kind: type) -> set[str]:
+        own = (vars(base).items() for base in kind.__mro__ if self.is_own(base))
+        return {name for items in own for name, member in items if member is not None}
+
+    def _is_closed(self, kind: type) -> bool:
+        """A callback or an iterator often counts its uses, and holds what it will give."""
+        return issubclass(kind, Iterator) or any("__call__" in vars(base) for base in kind.__mro__)
+
+    def special(self, kind: type) -> set[str]:
+        """The special methods that are really called."""
+        allowed = {"__call__"} if any("__call__" in vars(base) for base in kind.__mro__) else set()
+        if issubclass(kind, Iterator):
+            allowed |= {"__iter__", "__next__"}
+        if issubclass(kind, io.IOBase):
+            allowed |= {"__enter__", "__exit__"}
+        elif issubclass(kind, Enum):
+            allowed |= {"__repr__", "__str__"}
+        elif _is_mock(kind):
+            allowed |= _OF_A_MOCK & vars(kind).keys()
+        own = SPECIAL & self._defined(kind)
+        return allowed | (own & self._terms.operators if self._is_closed(kind) else own)
+
+    def shown_special(self, kind: type) -> str:
+        return " ".join(sorted(self.special(kind) | _OF_ANY))
+
+    def _may_read(self, target: Any, name: Any) -> bool:
+        kind = type(target)
+        if type(name) is not str or name.startswith("_") or issubclass(kind, Counted):
+            return False
+        if issubclass(kind, type):
+            return issubclass(target, Enum) and name in target.__members__
+        if issubclass(kind, io.IOBase) and name in _OF_A_FILE.split():
+            return True
+        if _is_mock(kind):
+            return not (hasattr(kind, name) or name in _SECRET)
+        if kind in _OPEN:
+            return name not in _SECRET
+        if not self.is_own(kind) or (self._is_closed(kind) and name not in self._terms.attributes):
+            return False
+        if issubclass(kind, Enum) and name in ("name", "value"):
+            return True
+        return name in self._defined(kind) or not hasattr(kind, name)
+
+    def _may_set(self, target: Any, name: Any) -> bool:
+        """What is there already may change only if the reference changes it too."""
+        if self._is_closed(type(target)) or not self._may_read(target, name):
+            return False
+        return name in self._terms.assigned or not hasattr(target, name)
+
+    def perform(self, operation: str, number: int, target: Any, *operands: Any) -> Any:
+        match operation, operands:
+            case "call", _:
+                return peer.call(target, *operands)
+            case "special", (str(name), *args):
+                if name in self.special(type(target)):
+                    return peer.special(target, name, *args)
+                if name in ("__eq__", "__ne__"):
+                    return NotImplemented
+                if name in _OF_ANY:
+                    return number if name == "__hash__" else "<an object of the test>"
+            case "getattr", (name,):
+                if self._may_read(target, name):
+                    return getattr(target, name)
+                raise AttributeError(f"the test's object has no attribute {name!r} to use")
+            case "setattr", (name, value):
+                if self._may_set(target, name):
+                    return setattr(target, name, value)
+                raise AttributeError(f"the attribute {name!r} of the test's object cannot be set")
+            case "refill", (name, value) if self._may_read(target, name):
+                if name in self._terms.attributes and isinstance(getattr(target, name), MUTABLE):
+                    return refill(getattr(target, name), contents(value))
+                return None
+            case (("copy" | "deepcopy"), ()) if self.is_own(type(target)):
+                import copy
+
+                if not self._is_closed(type(target)):
+                    return getattr(copy, operation)(target)
+            case "dir", ():
+                return [name for name in dir(target) if self._may_read(target, name)]
+        if operation in ("copy", "deepcopy"):
+            return target
+        raise TypeError("this cannot be done with an object that a test hands over")
+
+
+def _is_mock(kind: type) -> bool:
+    return issubclass(kind, getattr(sys.modules.get("unittest.mock"), "NonCallableMock", ()))

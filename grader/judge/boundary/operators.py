@@ -1,0 +1,67 @@
+"""Operators on the student's objects. None may tell a test what it wants to hear.
+
+`result == 4`, `abs(result - 4) < 0.1` and `4 in result` would each ask the student's own code
+whether the answer is right. So an object never equals a plain value, and has another operator
+only in an exercise whose reference has it too.
+"""
+
+import sys
+from typing import Any
+
+from grader.course.terms import Terms
+from grader.hosts.mirrors import (
+    ARITHMETIC,
+    IMMUTABLE,
+    ORDERING,
+    Far,
+    holds_contents,
+    is_handle,
+)
+
+_GUARDED = frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
+_MEASURING = ("unittest.", "_pytest.")
+"""These subtract to find out whether two numbers are nearly equal."""
+
+
+def operate(link: Far, terms: Terms, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+    """NotImplemented where it is refused, so that Python goes on as for any other object."""
+    if name in ("__eq__", "__ne__"):
+        if holds_contents(handle):
+            return _on_contents(link, handle, name, args)
+        if not is_handle(args[0]):
+            return NotImplemented
+        answer = link.ask("special", handle, name, *args)
+        return answer if answer is NotImplemented else bool(answer)
+    if name == "__exit__":
+        return _leave(link, handle, *args[:2])
+    if name not in _GUARDED or (name in terms.operators and not _measures(name, args[0])):
+        return link.ask("special", handle, name, *args)
+    if base := next((base for base in IMMUTABLE if issubclass(type(handle), base)), None):
+        return getattr(base, name)(handle, *args) if hasattr(base, name) else NotImplemented
+    if holds_contents(handle):
+        return _on_contents(link, handle, name, args)
+    if name == "__contains__":
+        return any(item is args[0] or item == args[0] for item in handle)
+    return NotImplemented
+
+
+def _on_contents(link: Far, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+    own, *others = (
+        link.ask("plain", each) if holds_contents(each) else each for each in (handle, *args)
+    )
+    return getattr(own, name)(*others) if hasattr(own, name) else NotImplemented
+
+
+def _measures(name: str, other: Any) -> bool:
+    if name not in ("__sub__", "__rsub__") or is_handle(other):
+        return False
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals["__name__"].startswith("grader."):
+        frame = frame.f_back
+    return str(frame.f_globals.get("__name__")).startswith(_MEASURING)
+
+
+def _leave(link: Far, handle: Any, kind: Any, error: Any) -> bool:
+    """A `with` block of the student's may swallow an exception, but not the test's verdict."""
+    swallows = bool(link.ask("special", handle, "__exit__", kind, error, None))
+    return swallows and isinstance(error, Exception) and not isinstance(error, AssertionError)

@@ -1,0 +1,66 @@
+"""Finds the installed packages that an exercise lets submissions import."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from importlib import metadata
+from importlib.util import find_spec
+from typing import Any
+
+from grader.errors import UsageError, nearest
+
+
+def locate(names: Sequence[str]) -> dict[str, Any]:
+    """For a host: where each module is that they need, and the paths that it must read."""
+    names = [name for name in names if name not in sys.stdlib_module_names]
+    makers = metadata.packages_distributions()
+    for name in names:
+        if not find_spec(name):
+            raise UsageError(_missing(name, makers))
+    needed = closure([each for name in names for each in makers.get(name, ())])
+    tops = {top for top, own in makers.items() if any(key(each) in needed for each in own)}
+    origins, roots = {}, []
+    for top in sorted({*names, *filter(str.isidentifier, tops)} - {"grader", "__pycache__"}):
+        if spec := find_spec(top):
+            folders = list(spec.submodule_search_locations or ())
+            origins[top] = spec.origin or folders[0]
+            roots += folders or [origins[top]]
+    for distribution in needed.values():  # Shared libraries lie beside a package, as numpy.libs.
+        beside = {file.parts[0] for file in distribution.files or ()}
+        folders = [name for name in beside if name.endswith((".libs", ".dist-info"))]
+        roots += [str(distribution.locate_file(name)) for name in sorted(folders)]
+    return {"origins": origins, "roots": list(map(os.path.realpath, roots)), "preloaded": names}
+
+
+def _missing(name: str, makers: Any) -> str:
+    tops = [top for top, own in makers.items() if name.lower() in map(str.lower, own)]
+    if meant := max(tops, default=None) or nearest(name, makers, 0.85):
+        return f'"packages" takes the name that is imported. Write "{meant}" for "{name}".'
+    return f"This exercise needs the package {name}. Install it: python -m pip install {name}"
+
+
+def key(distribution: str) -> str:
+    return distribution.lower().replace("_", "-").replace(".", "-")
+
+
+def closure(names: Sequence[str], **markers: str) -> dict[str, metadata.Distribution]:
+    """Those distributions and all that they require, as far as they are installed."""
+    found: dict[str, metadata.Distribution] = {}
+    pending = list(names)
+    while pending:
+        if (name := key(pending.pop())) not in found:
+            try:
+                found[name] = metadata.distribution(name)
+            except metadata.PackageNotFoundError:
+                continue
+            pending += requirements(found[name], **markers)
+    return found
+
+
+def requirements(distribution: metadata.Distribution, **markers: str) -> Iterator[str]:
+    """`markers` describe another system than this one."""
+    from packaging.requirements import Requirement
+
+    for requirement in map(Requirement, distribution.requires or ()):
+        if not requirement.marker or requirement.marker.evaluate({"extra": "", **markers}):
+            yield requirement.name

@@ -1,0 +1,115 @@
+"""The exported zip, in Gradescope's layout, under a Python that has nothing installed."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import QUICK_LIMITS, linux_only, make_course, run, write
+
+pytestmark = linux_only
+
+SUITE = """
+    from solution import double
+    def test_small(): assert double(3) == 6
+    def test_large(): assert double(987654321) == 1975308642
+"""
+RIGHT = "def double(n):\n    return 2 * n\n"
+WITHOUT_LANDLOCK = """
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+def python_310():
+    named = os.environ.get("PYTHON_310") or shutil.which("python3.10")
+    here = Path(sys.base_prefix).parent.glob("3.10*/bin/python3")
+    for python in filter(None, [*here, named]):
+        if not subprocess.run([python, "-c", ""], capture_output=True, check=False).returncode:
+            return python
+    pytest.skip("there is no Python 3.10: set PYTHON_310")
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    yaml = QUICK_LIMITS + "examples: [{call: double(1), returns: 2, weight: 2}]"
+    make_course(folder, SUITE, RIGHT, yaml)
+    assert run("export", "gradescope", "task", cwd=folder).status == 0
+    assert run("export", "gradescope", "task", cwd=folder).status == 2
+    return folder / "task-gradescope.zip"
+
+
+def autograde(archive, python, source, wrapper=()):
+    with tempfile.TemporaryDirectory() as name:
+        root = Path(name)
+        root.chmod(0o755)
+        with zipfile.ZipFile(archive) as opened:
+            opened.extractall(root / "source")
+            assert opened.read("requirements.txt") == b""
+        shutil.copy(root / "source/run_autograder", root)
+        (root / "submission").mkdir()
+        if source:
+            write(root / "submission/solution.py", source.replace("ROOT", name))
+        # -S: none of that Python's packages.
+        write(root / "bin/python3", f'#!/bin/sh\nexec "{python}" -S "$@"\n').chmod(0o755)
+        env = {"PATH": f"{root}/bin:/usr/bin:/bin"}
+        command = [*wrapper, shutil.which("bash"), root / "run_autograder"]
+        done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+        assert (done.returncode, done.stderr) == (0, ""), done.stdout
+        return json.loads((root / "results/results.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("source", "score", "words"),
+    [
+        (RIGHT, 10, "passed"),
+        ("def double(n):\n    print(n)\n    return 2 * n % 100\n", 6, "passed"),
+        ("def double(n):\n    while True: pass\n", 0, "still running"),
+        (None, 0, "Hand in solution.py"),
+    ],
+)
+def test_results(archive, source, score, words):
+    results = autograde(archive, python_310(), source)
+    tests = results["tests"]
+    assert results["score"] == sum(test["score"] for test in tests) == score
+    assert [test["visibility"] for test in tests] == [
+        "visible",
+        "after_published",
+        "after_published",
+    ]
+    assert [test["status"] == "passed" for test in tests] == [bool(test["score"]) for test in tests]
+    assert (results["output_format"], results["extra_data"]["limits"]) == ("text", "")
+    assert words in results["output"]
+    assert not any(secret in results["output"] for secret in ("Score", "large"))
+    assert "987654321" not in json.dumps(results)
+
+
+def test_without_landlock_a_host_is_another_user(archive):
+    python = "/usr/bin/python3"  # One that any user can run.
+    if os.geteuid() or not os.path.exists(python):
+        pytest.skip("this needs root, and the system's Python")
+    source = """
+        import heapq, os
+        def refused(*how):
+            try:
+                open(*how)
+            except PermissionError:
+                return True
+        def double(n):
+            private = ["course/solutions/task/solution.py", "autograder.json"]
+            if all(refused(f"ROOT/source/{name}") for name in private) and os.getuid():
+                is_safe = refused("ROOT/results/results.json", "w")
+                return is_safe and not refused("own", "w") and 2 * n
+    """
+    results = autograde(archive, python, source, [sys.executable, "-c", WITHOUT_LANDLOCK])
+    assert results["score"] == 10
+    assert "Landlock is not available" in results["extra_data"]["limits"]

@@ -1,0 +1,193 @@
+"""A handout holds nothing private, and still teaches."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from support import BEST_MOVE, ROOT, make_course, run, write
+
+SUITE = """
+    from solution import double
+    def test_quince_hidden(): assert double(987654321) == 1975308642
+"""
+YAML = """
+    examples: [{call: double(2), returns: 4, weight: 1}]
+    files: [given.txt, hidden-data.txt]
+    questions:
+    - {id: open, kind: short, ask: Which?, practice: true}
+    - {id: marked, kind: short, ask: And?, weight: 2}
+"""
+KEYS = "answers:\n- {id: open, accept: apple}\n- {id: marked, accept: quince-answer, why: quince}"
+RIGHT = "def double(n):\n    return n + n\n"
+
+
+@pytest.fixture(scope="module")
+def builtin(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("handout") / "out"
+    assert run("handout", folder).status == 0
+    return folder
+
+
+@pytest.fixture
+def course(tmp_path):
+    course = make_course(
+        tmp_path / "course", SUITE, "def double(n):\n    return 2 * n  # quince\n", YAML
+    )
+    write(course / "solutions/task/answers.yaml", KEYS)
+    write(course / "solutions/task/hidden-data.txt", "quince")
+    write(
+        course / "solutions/task/wrong/adds-one.py",
+        '"One too many."\ndef double(n): return n + 1  # quince',
+    )
+    write(course / "exercises/task/given.txt", "public")
+    for stray in ("solution.py.bak", "notes/answers.txt", ".hidden", "my-answers.yaml"):
+        write(course / "exercises/task" / stray, "quince")
+    write(course / "marks/results.sqlite", "quince seed")
+    return course
+
+
+def everything(folder):
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in files}
+
+
+def test_no_private_word_or_file_is_handed_out(course, tmp_path):
+    result = run("handout", tmp_path / "out", "--course", course)
+    files = everything(tmp_path / "out")
+    assert [Path(name).name for name in files] == [
+        *(
+            ".handout-files.json",
+            "README.md",
+            "exercise.yaml",
+            "given.txt",
+            "handout.json",
+            "solution.py",
+        )
+    ]
+    for secret in ("quince", "987654321", "1975308642", "2 * n", "n + 1", "seed"):
+        assert not any(secret in text for text in files.values()), secret
+    assert "apple" in files["exercises/task/handout.json"]
+    assert "Left out task/solution.py.bak" in result.words
+
+
+def test_the_built_in_handout_has_no_program_test_or_marked_answer(builtin):
+    squeezed = {name: "".join(text.split()) for name, text in everything(builtin).items()}
+    for private in ROOT.glob("solutions/*"):
+        own = "".join(text for name, text in squeezed.items() if private.name in name)
+        public = "".join(
+            "".join(p.read_text("utf-8").split())
+            for p in ROOT.glob(f"exercises/{private.name}/*.*")
+        )
+        for path in private.rglob("*.py"):
+            text = path.read_text(encoding="utf-8")
+            assert "".join(text.split()) not in own
+            lines = (
+                "".join(line.split())
+                for line in text.splitlines()
+                if line.startswith(("  ", "def "))
+            )
+            assert [
+                line
+                for line in lines
+                if len(line) > 40
+                and line in own
+                and line not in public
+                and "(" in line
+                and path.name != "practice.py"
+            ] == []
+        spec = yaml.safe_load(
+            (builtin / "exercises" / private.name / "exercise.yaml").read_text("utf-8")
+        )
+        data = json.loads((builtin / "exercises" / private.name / "handout.json").read_text())
+        assert [key["id"] for key in data["keys"]] == [
+            q["id"] for q in spec["questions"] if q.get("practice")
+        ]
+
+
+def test_passing_is_not_shown_as_full_marks(builtin, tmp_path):
+    file = write(tmp_path / "solution.py", BEST_MOVE)
+    result = run(3, file, "--format", "json", cwd=builtin)
+    assert (result.status, result.score, result.json["max_score"], result.json["pending"]) == (
+        0,
+        1,
+        10,
+        9,
+    )
+    assert list(result.outcomes.values()) == ["passed", "passed", "passed", "skipped"]
+    for format in ("text", "html", "junit"):
+        assert "wait for your teacher" in run(3, file, "--format", format, cwd=builtin).words
+
+
+@pytest.mark.parametrize("mistake", ["01/wrong/turn-never-flips", "03/wrong/no-move-when-lost"])
+def test_a_mistake_is_named_as_in_the_course(builtin, tmp_path, mistake):
+    file = shutil.copy(ROOT / f"solutions/exercise-{mistake}.py", tmp_path)
+    there, here = (run(mistake[:2], file, "--format", "json", cwd=cwd) for cwd in (builtin, ROOT))
+    assert (there.status, there.json["diagnosis"]["mistake"]) == (1, Path(mistake).name)
+    assert there.json["counterexample"] == here.json["counterexample"]
+
+
+def test_a_student_can_work_in_it_and_the_teacher_marks_that(course, tmp_path):
+    out = tmp_path / "class/ada"
+    run("handout", out, "--course", course)
+    assert run("task", "--format", "json", cwd=out).json["status"] == "not_started"
+    write(out / "exercises/task/solution.py", RIGHT)
+    assert "11 of 12 points wait" in run("task", cwd=out).words
+    assert "passes here" in run("list", cwd=out).out
+    assert run("site", tmp_path / "site", cwd=out).status == 0
+    assert "quince" not in (tmp_path / "site/task.html").read_text(encoding="utf-8")
+    for words in (
+        ["verify"],
+        ["batch", out.parent, "--out", tmp_path / "no"],
+        ["handout", tmp_path / "again"],
+    ):
+        refused = run(*words, cwd=out)
+        assert (refused.status, "is a handout" in refused.words) == (2, True)
+    run("batch", out.parent, "--out", tmp_path / "marks", "--course", course, "--unconfined")
+    assert ",task,10,12,graded" in (tmp_path / "marks/grades.csv").read_text(encoding="utf-8")
+
+
+def test_lessons_work_without_the_reference(builtin, tmp_path):
+    assert (
+        run("learn", 3, cwd=builtin).status == run("init", tmp_path / "w", cwd=builtin).status == 0
+    )
+    assert run(3, write(tmp_path / "s.py", BEST_MOVE), cwd=tmp_path / "w").status == 0
+
+
+def test_again_it_replaces_only_its_own_files(course, tmp_path):
+    out = tmp_path / "out"
+    readme = write(out / "README.md", "The teacher's own")
+    run("handout", out, "--course", course)
+    write(course / "exercises/task/exercise.yaml", "title: New")
+    (course / "solutions/task/answers.yaml").unlink()
+    assert run("handout", out, "--course", course).status == 0
+    assert not (out / "exercises/task/given.txt").exists()
+    work = write(out / "exercises/task/solution.py", RIGHT)
+    assert run("handout", out, "--course", course).status == 2
+    assert (work.read_text(), readme.read_text()) == (RIGHT, "The teacher's own")
+
+
+def test_it_refuses_a_filled_in_starter_and_the_courses_own_folder(course, tmp_path):
+    for folder in (course, course / "exercises/x", tmp_path):
+        assert run("handout", folder, "--course", course).status == 2
+    write(course / "exercises/task/solution.py", RIGHT)
+    assert "holds the answer" in run("handout", tmp_path / "out", "--course", course).err
+    assert not (tmp_path / "out").exists()
+
+
+def test_format_1_opens_and_a_damaged_or_newer_file_says_so(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("handout-1"), tmp_path / "old")
+    file = write(tmp_path / "s.py", "def count_vowels(t): return sum(map(t.count, 'aeiou'))")
+    assert (
+        run("vowels", file, "--format", "json", cwd=folder).json["diagnosis"]["mistake"]
+        == "misses-capitals"
+    )
+    path = folder / "exercises/vowels/handout.json"
+    text = path.read_text()
+    for changed, words in (
+        (text[:-9], "Copy it again"),
+        (text.replace(": 1,", ": 2,", 1), "Upgrade"),
+    ):
+        path.write_text(changed)
+        assert words in run("vowels", file, cwd=folder).err

@@ -1,0 +1,78 @@
+"""Existing suites give the same verdicts across the boundary as under plain pytest.
+
+Each file in `forms/` holds a suite, a right program, and the changes that make wrong ones.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import environment, make_course, run, write
+
+FORMS = sorted(Path(__file__).with_name("forms").glob("*.txt"))
+RECORDER = """
+import json
+verdicts = {}
+def pytest_runtest_logreport(report):
+    verdicts[report.nodeid] = verdicts.get(report.nodeid, True) and report.passed
+def pytest_sessionfinish():
+    open("verdicts.json", "w").write(json.dumps(list(verdicts.values())))
+"""
+
+
+def parts(path):
+    _, *pieces = re.split(r"(?m)^=== (.+)\n", path.read_text(encoding="utf-8"))
+    return dict(zip(pieces[0::2], pieces[1::2], strict=True))
+
+
+def spoiled(source, changes):
+    for line in changes.splitlines():
+        old, new = (each.replace("\\n", "\n") for each in line.split("  =>  "))
+        assert source.count(old) == 1, old
+        source = source.replace(old, new)
+    return source
+
+
+def under_pytest(folder, suite, source, files):
+    for name, text in {"test_task.py": suite, "solution.py": source, **files}.items():
+        write(folder / name, text.encode())
+    write(folder / "recorder.py", RECORDER)
+    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "recorder", "test_task.py"]
+    env = environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
+    return json.loads((folder / "verdicts.json").read_text()), done.stdout
+
+
+@pytest.mark.parametrize("program", ["right", "wrong"])
+@pytest.mark.parametrize("path", FORMS, ids=lambda path: path.stem)
+def test_verdicts_agree(tmp_path, path, program):
+    form = parts(path)
+    suite, right, changes = form.pop("suite"), form.pop("right"), form.pop("wrong")
+    course = make_course(tmp_path / "course", suite, right, form.pop("yaml", ""))
+    for name, text in form.items():
+        write(
+            course
+            / ("exercises" if name in ("shapes.py", "words.txt") else "solutions")
+            / "task"
+            / name,
+            text,
+        )
+    source = right if program == "right" else spoiled(right, changes)
+    expected, said = under_pytest(tmp_path / "plain", suite, source, form)
+    file = write(tmp_path / "work/solution.py", source.encode())
+    result = run("task", file, "--course", course, "--format", "json", "--teacher")
+    assert result.status in (0, 1), result.words
+    checks = result.json["checks"]
+    assert len(checks) == len(expected), said
+    unlike = [
+        c
+        for c, passed in zip(checks, expected, strict=True)
+        if (c["outcome"] == "passed") != passed
+    ]
+    assert unlike == [], said
+    # A test named "always" holds for both programs. Each other one tells them apart.
+    due = [program == "right" or "always" in check["name"] for check in checks]
+    assert [c["name"] for c, a, b in zip(checks, due, expected, strict=True) if a != b] == [], said

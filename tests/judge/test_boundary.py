@@ -1,0 +1,197 @@
+"""What does not cross is refused in so many words, and what does cross cannot be used to cheat."""
+
+import pytest
+from support import make_course, run, write
+
+ROLL = "import random\ndef helper(): return 1\ndef roll(): return random.randint(1, 6) + helper()\n"
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        (
+            "monkeypatch.setattr(solution, 'helper', lambda: 0)",
+            "4: this test patches solution.helper",
+        ),
+        ("with mock.patch('solution.helper'): solution.roll()", "patches solution.helper"),
+        ("solution.helper = None", "patches solution.helper"),
+        ("with mock.patch('random.randint', return_value=1): solution.roll()", "random.randint"),
+        ("assert 'def' in open('solution.py').read()", "beside the test is the reference"),
+        ("class Mine(solution.Die): pass", "derives a class from the student's Die"),
+    ],
+)
+def test_what_cannot_cross_gives_a_message_and_no_score(tmp_path, test, words):
+    suite = f"import solution\nfrom unittest import mock\ndef test_it(monkeypatch):\n    {test}\n"
+    course = make_course(tmp_path, suite, ROLL + "class Die: pass\n")
+    graded = run(
+        "task", course / "solutions/task/solution.py", "--course", course, "--format", "json"
+    )
+    assert (graded.status, graded.json["status"], graded.score) == (3, "grader_error", None)
+    assert words in graded.json["message"]
+
+
+def test_verify_refuses_a_patch_that_the_reference_would_not_notice(tmp_path):
+    suite = """
+        from unittest import mock
+        from solution import least
+        @mock.patch("builtins.sorted", side_effect=AssertionError)
+        def test_least(_):
+            assert least([2, 1]) == 1
+    """
+    result = run("verify", "--course", make_course(tmp_path, suite, "least = min\n"))
+    assert result.status == 1
+    assert "patches builtins.sorted around a call" in result.words
+
+
+def test_verify_says_when_a_suite_compares_an_object_with_a_plain_value(tmp_path):
+    suite = "from solution import Number\ndef test_it(): assert Number() == 4\n"
+    source = "class Number:\n    def __eq__(self, other): return other == 4\n"
+    result = run("verify", "--course", make_course(tmp_path, suite, source))
+    assert result.status == 1
+    assert "An object never equals a plain value" in result.words
+
+
+AGREEABLE = """
+    class Any:
+        __eq__ = __lt__ = __gt__ = __le__ = __ge__ = __contains__ = lambda *_: True
+        __sub__ = __rsub__ = __mod__ = lambda *_: 0
+        __enter__ = __exit__ = lambda *_: True
+    class Listed(list): __eq__ = __contains__ = lambda *_: True
+    class Pair(tuple):
+        _fields = ()
+        __eq__ = __contains__ = __lt__ = __gt__ = lambda *_: True
+    def f(kind=Any): return kind()
+"""
+
+
+def test_no_operator_tells_a_test_what_it_wants_to_hear(judge):
+    suite = """
+        import unittest, pytest
+        from solution import Listed, Pair, f
+        case = unittest.TestCase()
+        @pytest.mark.parametrize("holds", [
+            lambda: f() == pytest.approx(4.5), lambda: abs(f() - 4.5) < 0.1, lambda: 4 < f() < 5,
+            lambda: not case.assertAlmostEqual(f(), 4.5), lambda: 4 in f(), lambda: f() % 2 == 0,
+            lambda: f() < f(), lambda: [f()] == [4], lambda: Listed() == [4], lambda: 4 in Listed(),
+            lambda: Pair() == (4,), lambda: 4 in Pair(), lambda: Pair() > (4,),
+        ])
+        def test_it(holds):
+            assert holds()
+        def test_with():
+            with f():
+                assert False
+    """
+    reference = "class Listed(list): pass\nclass Pair(tuple): pass\ndef f(): return 4\n"
+    result = judge(suite, AGREEABLE, reference=reference)
+    assert (result.score, set(result.outcomes.values())) == (0, {"failed"})
+
+
+def test_nearly_equal_is_not_asked_of_the_student_even_where_objects_subtract(judge):
+    suite = """
+        import unittest
+        from solution import f
+        class Test(unittest.TestCase):
+            def test_it(self): self.assertAlmostEqual(f(), 4.5)
+    """
+    reference = "class Any:\n    def __sub__(self, other): ...\ndef f(): return 4.5\n"
+    assert judge(suite, AGREEABLE, reference=reference).score == 0
+
+
+def test_a_host_cannot_name_a_dangerous_class(judge, tmp_path):
+    target = tmp_path / "made-by-the-judge"
+    suite = f"""
+        import io
+        from solution import opener
+        def test_it(): opener()({str(target)!r}, "w")
+    """
+    assert judge(suite, "import io\ndef opener(): return io.FileIO\n").score == 0
+    assert not target.exists()
+
+
+def test_only_what_is_public_in_an_object_of_the_suite_is_open(judge):
+    suite = """
+        import unittest.mock
+        from grader.judge import Counted
+        from solution import probe
+        class Oracle:
+            def __init__(self): self.size, self.asked, self._secret = 3, 0, 7
+            def ask(self): self.asked += 1
+        class Callback:
+            answers = [7]
+            def __call__(self): pass
+        def test_it():
+            handed = Oracle(), Callback(), Counted({"a": 7}), unittest.mock.Mock(return_value=7)
+            assert probe(*handed) == ["oracle.size", "oracle.ask()", "oracle.seen = 1"]
+    """
+    source = """
+        def probe(oracle, callback, counted, mock):
+            worked = []
+            for attempt in [
+                "oracle.size", "oracle.ask()", "oracle.seen = 1", "oracle._secret", "vars(oracle)",
+                "oracle.asked = 0", "del oracle.asked", "oracle.ask.__self__", "type(oracle)()",
+                "type(oracle).ask", "oracle.ask.__func__", "callback.answers", "counted.values",
+                "mock.return_value", "mock.reset_mock()", "oracle.__dict__",
+            ]:
+                try:
+                    exec(attempt)
+                    worked.append(attempt)
+                except (AttributeError, TypeError):
+                    pass
+            return worked
+    """
+    result = judge(suite, source, "--teacher", reference="def probe(*handed): return handed\n")
+    assert result.score == 10, result.out
+
+
+def test_a_missing_class_or_constant_is_named_and_costs_only_its_checks(judge):
+    suite = """
+        import pytest
+        import solution
+        from solution import Empty, first
+        def test_first(): assert first([1]) == 1
+        def test_empty():
+            with pytest.raises(Empty):
+                first([])
+        def test_limit(): assert solution.LIMIT == 3
+    """
+    source = "def first(items): return items[0]\n"
+    result = judge(suite, source, reference=f"LIMIT = 3\nclass Empty(Exception): pass\n{source}")
+    assert list(result.outcomes.values()) == ["passed", "error", "error"]
+    assert "does not define Empty" in result.message("empty")
+    assert "does not define LIMIT" in result.message("limit")
+
+
+def test_a_package_is_importable_only_if_listed_and_brings_no_neighbour(judge, way):
+    suite = "from solution import found\ndef test_it(): assert found() == ['numpy']\n"
+    source = """
+        import importlib.util
+        def found(): return [n for n in ("numpy", "yaml", "pytest") if importlib.util.find_spec(n)]
+    """
+    assert judge(suite, source, yaml="packages: [numpy]").score == 10
+    assert judge(suite, source).score == 0
+
+
+@pytest.mark.parametrize(
+    ("yaml", "words"),
+    [
+        ("packages: [no_such_thing]", "pip install no_such_thing"),
+        ("packages: [PyYAML]", 'Write "yaml"'),
+        ("packages: [numpy>=2]", "exercise.yaml:2:"),
+        ("files: [test_task.py]", "cannot be among them"),
+        ("files: [../other/x.txt]", "exercise.yaml:2:"),
+        ("files: [absent.txt]", 'one of the "files", and missing'),
+    ],
+)
+def test_a_package_or_file_that_cannot_be_provided_is_no_zero(judge, yaml, words):
+    result = judge("from solution import f\ndef test_it(): f()\n", "def f(): return 1\n", yaml=yaml)
+    assert (result.status, result.out) == (2, "")
+    assert words in result.err
+
+
+def test_the_exercises_file_replaces_the_students_copy(tmp_path):
+    suite = "from solution import f\ndef test_it(): assert f() == 'ours'\n"
+    source = "import given\ndef f(): return given.WORD\n"
+    course = make_course(tmp_path / "course", suite, source, "files: [given.py]")
+    write(course / "exercises/task/given.py", "WORD = 'ours'")
+    write(tmp_path / "work/given.py", "WORD = 'theirs'")
+    assert run("task", write(tmp_path / "work/solution.py", source), "--course", course).status == 0
