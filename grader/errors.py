@@ -15,6 +15,10 @@ class GraderError(Exception):
     """The grader itself failed. This never becomes a score."""
 
 
+class LastingError(GraderError):
+    """Trying again does not help."""
+
+
 def describe_failure(error: Exception) -> str:
     """Our own fault in one line. The traceback is only for those who ask for it."""
     if os.environ.get("PLYGRADE_DEBUG"):

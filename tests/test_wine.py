@@ -1,18 +1,40 @@
 """Windows CPython under Wine gives the same reports as Linux. `.ci/wine` runs this."""
 
 import os
+import subprocess
+import time
 
+import psutil
 import pytest
-from support import BEST_MOVE, ROOT, run, write
+from support import BEST_MOVE, COMMAND, ROOT, environment, eventually, run, write
 
 WINDOWS = os.environ.get("WINDOWS_PYTHON")
 pytestmark = pytest.mark.skipif(not WINDOWS, reason="run .ci/wine")
 
 
+WINE = ["wine", f"{WINDOWS}/python.exe", "-m", "grader"]
+SETTINGS = {
+    "WINEDEBUG": "-all",
+    "WINEPATH": f"Z:{os.environ.get('WINDOWS_JDK')}/Library/lib/jvm/bin",
+    "PYTHONPATH": f"Z:{ROOT}",
+    "PYTHONIOENCODING": "",
+}
+JAVA = "class Main { static int bestMove(int sticks) { %s return Math.max(sticks %% 4, 1); } }"
+
+
 def on_windows(*words, cwd):
-    env = {"WINEDEBUG": "-all", "PYTHONPATH": f"Z:{ROOT}", "PYTHONIOENCODING": ""}
-    command = ["wine", f"{WINDOWS}/python.exe", "-m", "grader"]
-    return run(*words, command=command, env=env, cwd=cwd, encoding="cp1252")
+    result = run(*words, command=WINE, env=SETTINGS, cwd=cwd, encoding="cp1252")
+    assert eventually(lambda: not running())
+    return result
+
+
+def running():
+    names = ("python.exe", "java.exe")
+    return [
+        each
+        for each in psutil.process_iter(["name", "status"])
+        if each.info["name"] in names and each.info["status"] != "zombie"
+    ]
 
 
 def faulty(statement):
@@ -28,13 +50,16 @@ def faulty(statement):
         faulty("while True: pass"),
         faulty("return [bytes(10**7) + b'x' for _ in range(100)]"),
         faulty("__import__('os')._exit(1)"),
+        JAVA % 'System.out.println("✓");',
+        JAVA % "if (sticks == 5) return 3; if (sticks == 9) for (;;);",
+        JAVA % "if (sticks == 9) System.exit(0); if (sticks == 18) return (new int[1 << 30])[0];",
     ],
-    ids=["right", "accidents", "wrong", "loop", "hog", "exit"],
+    ids=["right", "accidents", "wrong", "loop", "hog", "exit", "java", "java-loop", "java-exit"],
 )
 def test_reports_are_the_same(tmp_path, source):
     folder = tmp_path / "José's work"
-    write(folder / "solution.py", source)
-    words = (3, "solution.py", "--format", "json")
+    file = write(folder / ("Main.java" if source.startswith("class") else "solution.py"), source)
+    words = (3, file.name, "--format", "json")
     windows, linux = on_windows(*words, cwd=folder), run(*words, cwd=folder)
     assert windows.json == {**linux.json, "confinement": "limits-only"}
     assert (windows.status, windows.err) == (linux.status, "")
@@ -45,6 +70,35 @@ def test_a_workspace_and_a_text_report(tmp_path):
     source = "def best_move(sticks):\n    raise ValueError('✓ é')\n"
     write(tmp_path / "my work/exercises/exercise-03/solution.py", source)
     assert "ValueError: \\u2713 é" in on_windows(3, cwd=tmp_path / "my work").out
+
+
+def test_a_quiz_gives_the_same_answers_and_marks(tmp_path):
+    typed, reports = "2\né\n1\n", []
+    for name, command, env in (("linux", COMMAND, {}), ("José's work", WINE, SETTINGS)):
+        run("init", name, cwd=tmp_path)
+        how = {"cwd": tmp_path / name, "env": environment(**env), "capture_output": True}
+        encoding = "cp1252" if env else "utf-8"
+        subprocess.run([*command, "quiz", "3"], input=typed.encode(encoding), check=True, **how)
+        reports.append(run(3, "--format", "json", cwd=tmp_path / name).json["questions"])
+    assert reports[0] == reports[1]
+    assert [each["outcome"] for each in reports[1]] == ["right", "wrong", "right"]
+
+
+def test_no_host_outlives_a_killed_command(tmp_path):
+    write(tmp_path / "s.py", "import time\ndef best_move(sticks): time.sleep(60)\n")
+    how = {"cwd": tmp_path, "env": environment(**SETTINGS), "stdout": subprocess.PIPE}
+    with subprocess.Popen([*WINE, "3", "s.py"], stdin=subprocess.DEVNULL, **how) as process:
+        assert eventually(lambda: len(running()) >= 2)
+        time.sleep(2)
+        process.kill()
+    assert eventually(lambda: not running(), seconds=8)
+
+
+def test_an_exercise_is_made_and_handed_out(tmp_path):
+    assert on_windows("new", "vowels", "--course", "é course", cwd=tmp_path).status == 0
+    assert on_windows("handout", "../out", cwd=tmp_path / "é course").status == 0
+    reference = tmp_path / "é course/solutions/vowels/solution.py"
+    assert run("vowels", reference, cwd=tmp_path / "out").status == 0
 
 
 def test_a_batch_gives_the_same_marks(tmp_path):

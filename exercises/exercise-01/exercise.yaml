@@ -14,6 +14,9 @@ task: |
   One point is for the file as a script: run on its own, it prints the value of
   `[[3, 5], [2, 9]]` with MAX to move, on a line of its own.
 
+java:
+  - static double minimax(Node node, boolean isMax)
+
 examples:
   - call: minimax([[3, 5], [2, 9]], True)
     returns: 3
@@ -29,7 +32,7 @@ drawings:
     kind: tree
 
 hints:
-  - A leaf is its own value, and `isinstance(node, list)` tells a leaf from a list.
+  - A leaf is its own value, and `isinstance(node, list)` tells a leaf from a list. In Java, `node.isLeaf()` does.
   - For a list, find the value of every child first. Whose turn is it in a child?
   - Once you have the children's values, the player to move picks the one they like best.
 

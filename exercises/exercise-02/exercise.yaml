@@ -9,6 +9,9 @@ task: |
   not. With 0 sticks the other player has just won, so the answer is -1. A pile has at
   most 18 sticks.
 
+java:
+  - static int negamax(int sticks)
+
 examples:
   - call: negamax(1)
     returns: 1

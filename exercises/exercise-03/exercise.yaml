@@ -9,6 +9,9 @@ task: |
   the player to move can force a win, the move must keep that win. If not, any legal move
   is right.
 
+java:
+  - static int bestMove(int sticks)
+
 examples:
   - call: best_move(6)
     returns: 2

@@ -16,6 +16,10 @@ task: |
   Trees may have any depth and width, and need not be even. Leaves may be negative, zero
   or very large.
 
+java:
+  - static double minViaMax(double a, double b)
+  - static double negamax(Node node, int color)
+
 examples:
   - call: min_via_max(3, 7)
     returns: 3

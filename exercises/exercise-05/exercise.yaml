@@ -13,6 +13,9 @@ task: |
   search meets the same piles billions of times. Work each pile out once and remember the
   answer, so that a call takes well under half a second.
 
+java:
+  - static boolean canWin(int sticks, int[] takes)
+
 examples:
   - call: can_win(4, (1, 2, 3))
     returns: False

@@ -13,6 +13,9 @@ task: |
   leaves than textbook alpha-beta does. Reading a leaf again costs nothing. Take the children
   from left to right, and cut off as soon as alpha >= beta, so on equality too.
 
+java:
+  - static double alphabeta(Node node, boolean isMax, ToDoubleFunction<String> evaluate)
+
 examples:
   - call: "alphabeta([['a', 'b'], ['c', 'd']], True, {'a': 3, 'b': 5, 'c': 2, 'd': 9}.get)"
     returns: 3
@@ -27,7 +30,7 @@ drawings:
     kind: pruned-tree
 
 hints:
-  - Start from minimax, and add two parameters with defaults, alpha and beta.
+  - Start from minimax, and add two parameters, alpha and beta. Give them defaults, or use a helper.
   - Alpha is the most that MAX is sure of so far, and beta the least that MIN is sure of.
   - After each child, update the mover's bound. Once the two bounds meet, stop the loop.
   - Pass both bounds to every child, so that a cut-off can use what was found far above.

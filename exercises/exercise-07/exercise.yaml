@@ -14,6 +14,9 @@ task: |
 
   Plain minimax is fast enough.
 
+java:
+  - static Integer bestMove(String board)
+
 examples:
   - call: best_move("O.OX.OX.X")
     returns: 7

@@ -19,9 +19,13 @@ _ADVICE = {
     "the test's object|a test hands over": (
         "Only the public attributes of the suite's own classes cross, and none of a callback's."
     ),
+    "'(DataFrame|Series)' object|<(DataFrame|Series)>": (
+        "Of a package's objects only NumPy's arrays cross. Pass and compare plain data."
+    ),
+    "DID NOT WARN|caplog|assertLogs|assertWarns": "Warnings and log records cannot cross.",
     "raised EOFError": "To supply input, patch `sys.stdin` or `builtins.input` around the call.",
     "coroutine|asyncio": "A coroutine cannot cross. Test a function that runs it.",
-    re.escape(OBJECT): f"{NEVER_EQUAL}: compare its attributes.",
+    re.escape(OBJECT) + r"(?!.*instance)": f"{NEVER_EQUAL}: compare its attributes.",
 }
 
 

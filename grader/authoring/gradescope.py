@@ -35,6 +35,7 @@ def autograder(exercise: Exercise, seed: int, visibility: str) -> tuple[bytes, l
     settings = {"format": FORMAT, "exercise": exercise.id, "seed": seed, "hidden": visibility}
     texts = {
         SETTINGS: json.dumps(settings, indent=1) + "\n",
+        "debian-packages.txt": "openjdk-17-jdk-headless\n" * bool(exercise.spec.java),
         "requirements.txt": "".join(f"{name}\n" for name in requirements),
     }
     package = Path(__file__).parent.parent

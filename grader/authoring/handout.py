@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.authoring.new import TEMPLATES
 from grader.authoring.trying import check_fit_to_give
-from grader.course import handout
+from grader.course import handout, java
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.questions import read_keys
@@ -47,8 +47,8 @@ def package(course: Course, ids: list[str]) -> Package:
 def _allowed(exercise: Exercise) -> dict[str, bytes]:
     public = exercise.public
     given = [path for path in exercise.files.values() if path.is_relative_to(public)]
-    files = {}
-    for path in (public / "exercise.yaml", exercise.lesson, exercise.starter, *given):
+    files, starters = {}, [form.starter for form in exercise.forms]
+    for path in (public / "exercise.yaml", exercise.lesson, *starters, *given):
         if path.resolve().is_relative_to((exercise.root / "solutions").resolve()):
             raise UsageError(
                 f"{path} is a link into solutions/. Replace it with a file of its own."
@@ -61,8 +61,12 @@ def _allowed(exercise: Exercise) -> dict[str, bytes]:
 
 
 def _holds_reference(exercise: Exercise, data: bytes) -> bool:
-    code = "".join(exercise.terms.reference.split())
-    return bool(code) and code in "".join(decode(data).text.split())
+    def squeezed(data: bytes) -> str:
+        return "".join(decode(data).text.split())
+
+    references = [form.reference for form in exercise.forms if form.reference.is_file()]
+    codes = filter(None, (squeezed(path.read_bytes()) for path in references))
+    return any(code in squeezed(data) for code in codes)
 
 
 def _left_out(exercise: Exercise, files: dict[str, bytes]) -> Iterator[str]:
@@ -76,6 +80,9 @@ def _in_place_of_solutions(exercise: Exercise, sandbox: Sandbox, notes: list[str
     reference, starter = check_fit_to_give(exercise)
     if starter.full_marks or _holds_reference(exercise, exercise.starter.read_bytes()):
         raise UsageError(f"{exercise.starter} holds the answer. Put the starter back.")
+    written = java.outline(exercise.in_java.starter_text) if exercise.spec.java else {}
+    if not all(written[name].stub for name in written.keys() & exercise.in_java.wanted.keys()):
+        notes.append(f"{exercise.id}/{java.FILE} has code in it. Check that it is no answer.")
     if starter.score:
         earned = points(starter.score, starter.max_score)
         notes.append(f"The starter of {exercise.id} earns {earned}. Check that it is no answer.")

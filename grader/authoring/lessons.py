@@ -5,23 +5,26 @@ from collections.abc import Iterator
 from grader.authoring.findings import Finding
 from grader.course.exercise import Exercise
 from grader.course.questions import is_right, read_keys
-from grader.lessons.lesson import read_lesson
-from grader.lessons.tracing import run_example
+from grader.lessons.lesson import Part, read_lesson
+from grader.lessons.tracing import Trace, run_example
 from grader.sandbox.base import Sandbox
 
 
 def check_lesson(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
     for part in read_lesson(exercise):
-        if part.kind not in ("run", "steps"):
-            continue
-        trace = run_example(exercise, sandbox, part.text, with_steps=part.kind == "steps")
-        if not trace.is_whole:
-            fault = f"this code does not run to its end: {trace.ending}"
-        elif _lines(trace.printed) != _lines(part.output or ""):
-            fault = f"put what this code prints in an output block after it:\n{trace.printed}"
-        else:
-            continue
-        yield Finding("lesson", exercise.lesson, fault, part.line)
+        if part.kind in ("run", "steps"):
+            trace = run_example(exercise, sandbox, part.text, with_steps=part.kind == "steps")
+            yield from check_output(exercise, part, trace)
+
+
+def check_output(exercise: Exercise, part: Part, trace: Trace) -> Iterator[Finding]:
+    if not trace.is_whole:
+        fault = f"this code does not run to its end: {trace.ending}"
+    elif _lines(trace.printed) != _lines(part.output or ""):
+        fault = f"put what this code prints in an output block after it:\n{trace.printed}"
+    else:
+        return
+    yield Finding("lesson", exercise.lesson, fault, part.line)
 
 
 def check_questions(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:

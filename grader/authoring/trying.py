@@ -8,7 +8,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.feedback.practice import Practice
-from grader.feedback.tutor import with_feedback
+from grader.feedback.tutor import concluded
 from grader.judge.boundary import UnfitSuite
 from grader.judge.grading import grade
 from grader.judge.pool import run_tasks
@@ -40,14 +40,15 @@ def _grade(path: Path, practice: Practice | None, suite: Suite, sandbox: Sandbox
     fetch = partial(from_path, path, exercise, Course(exercise.root))
     # For a wrong program one failure is proof enough, and each time-out is slow.
     result, program = grade(suite, sandbox, fetch, stop_at_failure=path.parent.name == "wrong")
-    return with_feedback(result, program, practice) if program and practice else result
+    return concluded(result, program, (lambda: practice) if practice else None)
 
 
 def require_programs(exercise: Exercise) -> None:
     exercise.require_suite()
-    for path, role in ((exercise.starter, "starter"), (exercise.reference, "reference")):
-        if not path.is_file():
-            raise UsageError(f"{path}: the {role} is missing. Add it.")
+    for form in exercise.forms:
+        for path, role in ((form.starter, "starter"), (form.reference, "reference")):
+            if not path.is_file():
+                raise UsageError(f"{path}: the {role} is missing. Add it.")
 
 
 def check_fit_to_give(exercise: Exercise, seed: int = 0) -> tuple[Result, Result]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.authoring.crossing import advice_on
 from grader.authoring.findings import Finding, Verdict
+from grader.authoring.java import check_java
 from grader.authoring.lessons import check_lesson, check_questions
 from grader.authoring.probing import probe
 from grader.authoring.trying import grade_files, require_programs
@@ -33,6 +34,7 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
         require_programs(exercise)
         with open_sandbox(course.private_folders) as sandbox:
             _Verifier(exercise, sandbox, verdict, jobs).run(seeds)
+            verdict.findings += check_java(exercise, sandbox, seeds[0])
             verdict.findings += check_lesson(exercise, sandbox)
             verdict.findings += check_questions(exercise, sandbox)
     except UsageError as error:
@@ -118,7 +120,11 @@ class _Verifier:
         if false_example and not any(check.hidden for check in failed):
             return
         first = next((check for check in failed if check.hidden), failed[0])
-        said = f"{first.attempt.call} gave {first.attempt.actual}. " if first.attempt else ""
+        said = (
+            f"Last call: {first.attempt.call}, result: {first.attempt.actual}. "
+            if first.attempt
+            else ""
+        )
         message = f'this right program {gets}. "{first.name}": {first.cause} {said}'.strip()
         details = [*first.assertion.split("\n")[:6], advice_on(f"{said} {first.assertion}")]
         yield Finding("marks", path, "\n    ".join([message, *filter(None, details)]))

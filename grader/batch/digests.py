@@ -30,6 +30,8 @@ def of_suite(exercise: Exercise, blank: Result, seed: int) -> str:
     if spec.rules or spec.packages:
         rules = [(rule.text, rule.weight is None, bool(rule.weight)) for rule in spec.rules]
         files["exercise.yaml"] = ascii([rules, spec.packages])
+    if spec.java:
+        files["Main.java"] = ascii([spec.java, exercise.in_java.starter_text])
     checks = [(check.name, check.hidden) for check in blank.checks]
     return digest(
         __version__, seed, blank.confinement, exercise.starter_text, settings, checks, files

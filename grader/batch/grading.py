@@ -14,7 +14,7 @@ from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError, describe_failure
 from grader.feedback.practice import Practice
 from grader.feedback.store import practice_for, stored
-from grader.feedback.tutor import with_feedback
+from grader.feedback.tutor import concluded
 from grader.judge.grading import blank_result, grade, refused
 from grader.judge.pool import Task, run_tasks
 from grader.judge.suite import Suite
@@ -130,7 +130,7 @@ class Grader:
                 with open_sandbox(self.course.private_folders) as sandbox:
                     practice = practice_for(exercise, sandbox)
             except UsageError:
-                return f"No counterexample: `grade verify {exercise.id}` finds a fault."
+                return f"`grade verify {exercise.id}` finds a fault."
         for case in practice.cases:
             _ = case.call.packed  # Parsed once here, and not by each judge.
         return practice
@@ -138,12 +138,7 @@ class Grader:
 
 def _judge(suite: Suite, sandbox: Sandbox, submission: Submission, practice: Practice | str) -> str:
     result, program = grade(suite, sandbox, lambda: submission)
-    if program and not result.all_passed:
-        if isinstance(practice, str):
-            result = replace(result, warnings=(*result.warnings, practice))
-        else:
-            result = with_feedback(result, program, practice)
-    return records.to_record(result)
+    return records.to_record(concluded(result, program, lambda: practice))
 
 
 def _failure(blank: Result, error: Exception) -> Result:

@@ -51,7 +51,7 @@ class _Attempt:
     titled: frozenset[str] = frozenset()
     """The exercises that the LMS's assignment is named for."""
     code: frozenset[str] = frozenset()
-    """The paths of its Python files and saved answers."""
+    """The paths of its source files and saved answers."""
 
 
 def sort_work(
@@ -105,7 +105,9 @@ def _examine(
             if not files:
                 continue  # An attempt with only a comment replaces nothing.
             routes = router.routes(files, [delivery.title, *titles])
-            code = frozenset(file.path for file in files if file.name.endswith((".py", ".yaml")))
+            code = frozenset(
+                file.path for file in files if file.name.endswith((".py", ".java", ".yaml"))
+            )
             attempt = replace(attempt, routes=routes, code=code)
         attempts.append(attempt)
     return attempts or [_Attempt(deliveries[0])]

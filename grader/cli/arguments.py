@@ -89,7 +89,7 @@ def _grade() -> _Parser:
         nargs="?",
         type=Path,
         metavar="FILE",
-        help="a Python file, notebook, zip or folder (default: exercises/ID/solution.py)",
+        help="a source file, notebook, zip or folder (default: exercises/ID/solution.py)",
     )
     parser.add_seed(0, "chooses the hidden checks' random cases (default: 0)")
     parser.add_format(FORMATS)
@@ -109,6 +109,13 @@ def _list() -> _Parser:
 def _init() -> _Parser:
     parser = _Parser("init", "init", "Make a folder of starters. No file is ever overwritten.")
     parser.add_argument("folder", type=Path, metavar="DIR", help="the folder to make or complete")
+    parser.add_argument(
+        "--language",
+        type=str.lower,
+        choices=("python", "java"),
+        default="python",
+        help="default: python",
+    )
     return parser
 
 

@@ -28,6 +28,7 @@ def main(root: Path) -> int:
     for folder in (source, results):
         folder.chmod(stat.S_IRWXU)
     os.environ[FALLBACK_USER] = str(_NOBODY)
+    os.environ["XDG_CACHE_HOME"] = str(root / "cache")  # That user cannot enter root's home.
     try:
         result = result_of(Course(source / "course"), id, submission, settings["seed"])
     except UsageError as error:

@@ -1,9 +1,9 @@
 """`grade ID [FILE]`."""
 
+import contextlib
 import os
 import sys
 from argparse import Namespace
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,13 +12,14 @@ from grader import reports
 from grader.cli import GRADER_FAILED, WRONG_CALL, console
 from grader.cli.arguments import COMMANDS
 from grader.course.catalogue import Course, locate
-from grader.errors import UsageError, describe_failure, nearest
+from grader.errors import GraderError, UsageError, describe_failure, nearest
 from grader.results import Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
 
 if TYPE_CHECKING:
     from grader.course.exercise import Exercise
+    from grader.feedback.practice import Practice
 
 
 def run(options: Namespace) -> int:
@@ -86,7 +87,14 @@ def _grade(
     with_advice: bool,
     sandbox: Sandbox,
 ) -> Result:
+    from grader.course.workspace import own_file
+
+    if exercise.spec.java and str(file or own_file(exercise)).endswith(".java"):
+        with contextlib.suppress(GraderError):  # It warms up while pytest is imported.
+            sandbox.provide(exercise.spec.packages)
+            sandbox.start_compiler(wait=False)
     from grader.cli import own
+    from grader.feedback.tutor import concluded
     from grader.judge.grading import grade
     from grader.judge.suite import with_suite
 
@@ -98,16 +106,16 @@ def _grade(
     else:
         sandbox.provide(exercise.spec.packages)
         result, program = with_suite(exercise, seed, lambda suite: grade(suite, sandbox, fetch))
-    if program is None or result.is_done or not with_advice:
-        return result
-    from grader.feedback.store import practice_for
-    from grader.feedback.tutor import with_feedback
 
-    try:
-        practice = practice_for(exercise, sandbox)
-    except UsageError as fault:  # The score stands, whatever is wrong with the practice inputs.
-        return replace(result, warnings=(*result.warnings, f"No counterexample: {fault}"))
-    return with_feedback(result, program, practice)
+    def practice() -> "Practice | str":
+        from grader.feedback.store import practice_for
+
+        try:
+            return practice_for(exercise, sandbox)
+        except UsageError as fault:
+            return str(fault)
+
+    return concluded(result, program, practice if with_advice and not result.is_done else None)
 
 
 def _show(result: Result, format: str) -> None:

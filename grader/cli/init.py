@@ -1,21 +1,38 @@
 """`grade init DIR`."""
 
+import shutil
 from argparse import Namespace
+from pathlib import Path
 
 from grader.cli import console
 from grader.course import workspace
 from grader.course.catalogue import locate
+from grader.sandbox.jvm import NoJdk, find_jdk
 
 
 def run(options: Namespace) -> int:
     course = locate(options.course)
-    written, kept = workspace.create(course, options.folder)
+    written, kept = workspace.create(course, options.folder, options.language == "java")
     console.say(f"Wrote {_files(len(written))} to {options.folder}.")
     if kept:
         console.say(f"Kept {_files(len(kept))} that you already had.")
+    if options.language == "java":
+        _advise_on_java(written + kept)
     folder = console.quoted(options.folder)
     console.say(f"\nNext:\n  cd {folder}\n  grade learn {course.ids[0]}\n  grade {course.ids[0]}")
     return 0
+
+
+def _advise_on_java(files: list[Path]) -> None:
+    if others := sorted(
+        {file.parent.name for file in files if file.suffix == ".py"}
+        - {file.parent.name for file in files if file.suffix == ".java"}
+    ):
+        console.tell(f"These take only Python, and have its starters: {', '.join(others)}.")
+    try:
+        find_jdk(shutil.which("javac"))
+    except NoJdk as error:
+        console.tell(str(error))
 
 
 def _files(count: int) -> str:

@@ -42,6 +42,9 @@ def run(options: Namespace) -> int:
 def _as_markdown(part: Part, exercise: Exercise, course: Course) -> Iterator[str]:
     if part.kind == "prose":
         yield part.text
+    elif part.kind == "java":
+        yield _fenced(part.text, "java")
+        yield from ("It prints:", _fenced(part.output)) if part.output else ()
     elif part.kind in ("run", "steps"):
         yield _fenced(part.text, "python")
         can_run = exercise.reference.exists() or not uses_reference(part.text, exercise)

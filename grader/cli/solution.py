@@ -5,12 +5,15 @@ from argparse import Namespace
 from grader.cli import console
 from grader.cli.grade import result_of
 from grader.cli.own import exercise_of
+from grader.course.workspace import own_file
 from grader.decoding import decode
 from grader.errors import UsageError
 
 
 def run(options: Namespace) -> int:
     course, exercise = exercise_of(options)
+    if (file := own_file(exercise)) and file.suffix == ".java":
+        exercise = exercise.in_java
     if not exercise.reference.is_file():
         raise UsageError(
             f"This copy of the course has no solution to {exercise.id}. Ask your teacher."

@@ -26,6 +26,10 @@ def run(options: Namespace) -> int:
     calls = [_parse(each, exercise) for each in text.split(";") if each.strip()] if text else []
     with open_sandbox(course.private_folders) as sandbox:
         program = own.load(file, exercise, course, sandbox)
+        if program.exercise.is_java:
+            raise UsageError(
+                "`grade trace` follows only Python. In Java, use your editor's debugger."
+            )
         calls, why = (calls, "") if calls else _choose(program, sandbox)
         if not program.defines(calls[-1].function) and calls[-1].function not in exercise.wanted:
             advice = suggest(calls[-1].function, program.submission.definitions)

@@ -8,6 +8,7 @@ import threading
 import time
 from argparse import Namespace
 from collections.abc import Sequence
+from pathlib import Path
 
 from grader.cli import console, hint
 from grader.course import progress
@@ -86,13 +87,17 @@ def _stamps(exercises: Sequence[Exercise]) -> _Stamps:
     stamps: _Stamps = {exercise.id: set() for exercise in exercises}
     for exercise in exercises:
         file = own_file(exercise)
-        for path in file.parent.glob("[!.#]*.py") if file else ():
+        for path in _code_in(file.parent) if file else ():
             try:
                 status = path.stat()
             except OSError:
                 continue  # An editor is replacing it.
             stamps[exercise.id].add((path.name, status.st_mtime_ns, status.st_size))
     return stamps
+
+
+def _code_in(folder: Path) -> list[Path]:
+    return [*folder.glob("[!.#]*.py"), *folder.glob("[!.#]*.java")]
 
 
 def _typed_lines() -> "queue.Queue[str]":

@@ -2,11 +2,11 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.course import handout
+from grader.course import handout, java
 from grader.course.model import FORMAT, Spec
 from grader.course.outline import Definition, outline, parse
 from grader.course.terms import Terms
@@ -24,6 +24,8 @@ class Exercise:
     root: Path
     """The course's folder."""
     spec: Spec
+    is_java: bool = False
+    """Whether this is its Java form, with Java's starter, reference and signatures."""
 
     @classmethod
     def load(cls, root: Path, id: str) -> "Exercise":
@@ -44,13 +46,26 @@ class Exercise:
     def private(self) -> Path:
         return self.root / "solutions" / self.id
 
+    @cached_property
+    def in_java(self) -> "Exercise":
+        return replace(self, is_java=True)
+
+    @property
+    def forms(self) -> list["Exercise"]:
+        """One for each language that it takes."""
+        return [self, self.in_java] if self.spec.java else [self]
+
+    @property
+    def file(self) -> str:
+        return java.FILE if self.is_java else self.spec.file
+
     @property
     def starter(self) -> Path:
-        return self.public / self.spec.file
+        return self.public / self.file
 
     @property
     def reference(self) -> Path:
-        return self.private / self.spec.file
+        return self.private / self.file
 
     @property
     def module(self) -> str:
@@ -79,10 +94,11 @@ class Exercise:
 
     @cached_property
     def terms(self) -> Terms:
-        code = set(self.private.glob("[!.]*.py")) - {self.reference, self.practice}
+        reference = self.private / self.spec.file
+        code = set(self.private.glob("[!.]*.py")) - {reference, self.practice}
         suite = "\n".join(_text(path) for path in sorted(code) if path.name not in self.files)
         given = [_text(path) for name, path in self.files.items() if name.endswith(".py")]
-        return Terms(_text(self.reference), suite, "\n".join(given))
+        return Terms(_text(reference), suite, "\n".join(given))
 
     @cached_property
     def is_handed_out(self) -> bool:
@@ -166,7 +182,8 @@ class Exercise:
         for folder, folders, files in os.walk(self.private):
             folders[:] = [name for name in folders if name[0] != "." and name not in _UNUSED]
             for path in (Path(folder, name) for name in files if name[0] != "."):
-                if path not in (self.practice_data, self.key) and path.is_file():
+                is_used = path not in (self.practice_data, self.key) and path.suffix != ".java"
+                if is_used and path.is_file():
                     digest = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
                     digests[path.relative_to(self.private).as_posix()] = digest
         for name, data in self.data.items():
@@ -183,6 +200,9 @@ class Exercise:
 
         In a clone the student edits the starter in place, so it is only a second source.
         """
+        if self.is_java:
+            declared = ((text.rstrip("; "), java.signature(text)) for text in self.spec.java)
+            return {java.snake_case(d.name): replace(d, written=text) for text, d in declared if d}
         if self.is_handed_out:
             return self.handout.wanted
         starter, reference = _outline(self.starter_text), _outline(_text(self.reference))

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from grader.course.calls import Call
 from grader.course.invalid import Invalid
+from grader.course.java import signature
 from grader.course.rules import Rule
 from grader.games import Game, Graph
 from grader.games.counting import Work, first_counted
@@ -195,6 +196,8 @@ class Spec:
     """Installed packages that submissions may import, such as numpy."""
     files: tuple[str, ...] = ()
     """Data files, folders and modules that every submission has beside it."""
+    java: tuple[str, ...] = ()
+    """Allows Java. Each function's signature there, such as static int bestMove(int sticks)."""
     hints: tuple[str, ...] = ()
     """From gentle to strong."""
     drawings: tuple[Drawing, ...] = ()
@@ -222,6 +225,12 @@ class Spec:
             raise Invalid("file", f'pytest would take "{self.file}" for a test. Rename it.')
         if self.points <= 0:
             raise Invalid("points", '"points" must be above 0.')
+        if self.java and self.rules:
+            raise Invalid("rules", '"rules" are judged on Python only. Remove them, or "java".')
+        for text in self.java:
+            if signature(text) is None:
+                fix = 'Write one on each "-" line, such as: static int add(int a, int b)'
+                raise Invalid("java", f'"{text}" is not a signature. {fix}')
         for name in self.packages:
             if not name.isidentifier() or name == "grader":
                 fix = "Give the name that is imported, with no version, as in [numpy, yaml]."

@@ -18,6 +18,8 @@ class Definition:
     required: int = 0
     variadic: bool = False
     returns_value: bool = False
+    written: str = ""
+    """Its signature, where that is not Python."""
 
     def accepts(self, count: int) -> bool:
         if self.parameters is None:
@@ -26,9 +28,9 @@ class Definition:
 
     @property
     def signature(self) -> str:
-        return (
-            self.name if self.parameters is None else f"{self.name}({', '.join(self.parameters)})"
-        )
+        if self.written or self.parameters is None:
+            return self.written or self.name
+        return f"{self.name}({', '.join(self.parameters)})"
 
 
 def parse(text: str) -> ast.Module:

@@ -64,10 +64,18 @@ class Terms:
         return frozenset(re.findall(r"\.(\w+)", self.reference))
 
     @cached_property
-    def assigned(self) -> frozenset[str]:
-        """The attributes that the reference sets."""
+    def interface(self) -> frozenset[str]:
+        """The attributes that the suite may use on the student's objects."""
+        if not re.search(r"(?m)^\s*class ", self.reference):
+            return frozenset()
+        own = {*re.findall(r"\w+", self.reference), "name", "value"}
+        return frozenset(own.intersection(re.findall(r"\.([^\W_]\w*)", self.suite)))
+
+    @cached_property
+    def changes_objects(self) -> bool:
+        """Whether the reference sets an attribute of anything but `self`."""
         found = (node for node in ast.walk(self._tree) if isinstance(node, ast.Attribute))
-        return frozenset(node.attr for node in found if not isinstance(node.ctx, ast.Load))
+        return any(type(n.ctx) is not ast.Load and ast.unparse(n.value) != "self" for n in found)
 
     @cached_property
     def operators(self) -> frozenset[str]:

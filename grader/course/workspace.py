@@ -6,9 +6,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course import handout, yamlfile
+from grader.course import handout, java, yamlfile
 from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
 from grader.course.exercise import Exercise
+from grader.course.outline import outline, parse
+from grader.decoding import decode
 from grader.errors import UsageError
 
 FORMAT = 1
@@ -40,13 +42,38 @@ def own_file(exercise: Exercise) -> Path | None:
     for folder in here_and_above():
         place = folder / "exercises" / exercise.id
         if os.path.isdir(place) or os.path.isfile(folder / WORKSPACE_FILE):
-            return place / exercise.spec.file
+            return _in_progress(exercise, place)
     return None
 
 
-def create(course: Course, workspace: Path) -> tuple[list[Path], list[Path]]:
+def _in_progress(exercise: Exercise, place: Path) -> Path:
+    """Where both languages' files are there: the one that was started, or saved later."""
+    files = [place / form.file for form in exercise.forms]
+    present = [file for file in files if os.path.isfile(file)] or files[:1]
+    if len(present) == 1:
+        return present[0]
+    python, other = present
+    with contextlib.suppress(OSError):
+        written = java.outline(decode(other.read_bytes()).text)
+        if not all(name in written and written[name].stub for name in exercise.in_java.wanted):
+            is_later = other.stat().st_mtime_ns > python.stat().st_mtime_ns
+            return other if is_later or _is_unwritten(python) else python
+    return python
+
+
+def _is_unwritten(file: Path) -> bool:
+    try:
+        return all(each.stub for each in outline(parse(decode(file.read_bytes()).text)).values())
+    except SyntaxError:
+        return False
+
+
+def create(course: Course, workspace: Path, in_java: bool) -> tuple[list[Path], list[Path]]:
     """Copy the starters. Gives the files that were written, and those that were already there."""
     exercises = [Exercise.load(course.root, id) for id in course.ids]
+    if in_java and not any(exercise.spec.java for exercise in exercises):
+        raise UsageError("No exercise of this course takes Java. Leave out --language.")
+    exercises = [each.in_java if in_java and each.spec.java else each for each in exercises]
     for exercise in exercises:
         if not exercise.starter.is_file():
             raise UsageError(f"{exercise.starter}: the starter is missing. Add it to the course.")
@@ -72,11 +99,12 @@ def create(course: Course, workspace: Path) -> tuple[list[Path], list[Path]]:
 
 
 def _starter_files(exercise: Exercise) -> list[Path]:
+    other_starters = {exercise.spec.file, java.FILE} - {exercise.file} if exercise.spec.java else ()
     return [
         path
         for path in sorted(exercise.public.rglob("*"))
         if path.is_file()
-        and path.name not in _STAYS_IN_COURSE
+        and path.name not in (*_STAYS_IN_COURSE, *other_starters)
         and not any(
             part.startswith(".") or part == "__pycache__"
             for part in path.relative_to(exercise.public).parts

@@ -1,5 +1,6 @@
 """Runs a program on practice cases, and notes what it does where it is wrong."""
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import starmap, takewhile
@@ -31,10 +32,15 @@ def wrong_answers(
         answer = next(ready, None) or attempt(program, case)
         if isinstance(answer.trial.stopped, Uncallable):
             return
-        if not answer.meets(case):
+        if not (answer.meets(case) or _is_all_but_zero(answer, case)):
             yield number, answer
         if answer.trial.stopped or program.spent > deadline:
             return
+
+
+def _is_all_but_zero(answer: Answer, case: Case) -> bool:
+    """Java's Double.MIN_VALUE, taken for the lowest number. It is the same mistake as 0."""
+    return type(answer.value) is float and abs(answer.value) == math.ulp(0) and 0 in case.answers
 
 
 def _at_once(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:

@@ -1,5 +1,6 @@
 """Adds a counterexample and a diagnosis to a result. Neither ever changes a mark."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from grader.feedback.counterexamples import confirm
@@ -14,11 +15,24 @@ _SPARE_FAILURES = 3
 """How many failures are collected when no known mistake can explain the first."""
 
 
-def with_feedback(result: Result, program: Program, practice: Practice) -> Result:
-    if result.all_passed:
-        return result
-    found, named = advise(program, practice)
-    return replace(result, counterexample=found, diagnosis=named)
+def concluded(
+    result: Result, program: Program | None, practice: Callable[[], Practice | str] | None
+) -> Result:
+    """With feedback, in the submission's language.
+
+    `practice` gives the data, or else what is wrong with it. The score stands either way.
+    """
+    if program and practice and not result.all_passed:
+        if isinstance(data := practice(), str):
+            result = replace(result, warnings=(*result.warnings, f"No counterexample: {data}"))
+        else:
+            found, named = advise(program, data)
+            result = replace(result, counterexample=found, diagnosis=named)
+    if program and program.exercise.is_java:
+        from grader.judge.dialect import in_java
+
+        return in_java(result, program.exercise)
+    return result
 
 
 def advise(program: Program, practice: Practice) -> tuple[Counterexample | None, Diagnosis | None]:

@@ -35,6 +35,7 @@ class Lender(Side, Far, ABC):
     def __init__(self) -> None:
         self.common: frozenset[str] = frozenset()
         """The exercise's own modules. Each side has a copy, so their objects cross by value."""
+        self.looks_into_classes = False
         self._lent: list[Any] = []
         self._lent_numbers: dict[int, int] = {}
         self._classes: list[type] = []
@@ -170,7 +171,7 @@ def plain(value: Any) -> Any:
     for base in (tuple, frozenset, *mirrors.MUTABLE):
         if issubclass(type(value), base):
             return base(dict.items(value) if base is dict else base.__iter__(value))
-    return as_scalar(value)
+    return complex(value.real, value.imag) if issubclass(type(value), complex) else as_scalar(value)
 
 
 def new_exception(kind: type[BaseException], args: tuple[Any, ...], text: str) -> BaseException:

@@ -17,7 +17,7 @@ ARITHMETIC = tuple(f"__{way}{name}__" for name in _BINARY.split() for way in (""
 _OTHERS = """call eq ne hash bool str repr format bytes len iter next reversed contains getitem
     setitem delitem enter exit neg pos abs invert int float complex index round trunc floor ceil"""
 SPECIAL = frozenset({*ORDERING, *ARITHMETIC, *(f"__{name}__" for name in _OTHERS.split())})
-IMMUTABLE = (int, float, str, bytes, tuple, frozenset)
+IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset)
 MUTABLE = (list, dict, set, deque)
 
 # Libraries probe for other such names, and would trust what they found: `__array_interface__`.
@@ -34,6 +34,9 @@ _OF_AN_EXCEPTION = ("args", "with_traceback", "add_note")
 class Far(Protocol):
     """The peer that a mirror talks through."""
 
+    looks_into_classes: bool
+    """Whether `vars` of a mirror is that of the real class."""
+
     def ask(self, operation: str, *operands: Any) -> Any: ...
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
     def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any: ...
@@ -45,6 +48,10 @@ class Remote(NamedTuple):
     number: int
 
 
+_own = vars(type)["__dict__"].__get__
+"""A mirror's own namespace."""
+
+
 def is_handle(value: Any) -> bool:
     return type(type(value)) is Mirror
 
@@ -53,7 +60,7 @@ def remote_of(value: Any) -> Remote | None:
     """For a handle or a mirror: where the real one is."""
     remote: Remote | None = None
     if type(value) is Mirror:
-        remote = value.__dict__["__remote__"]
+        remote = _own(value)["__remote__"]
     elif is_handle(value):
         remote = object.__getattribute__(value, "__remote__")
     return remote
@@ -61,7 +68,7 @@ def remote_of(value: Any) -> Remote | None:
 
 def _peer(value: Any) -> Far:
     kind = value if type(value) is Mirror else type(value)
-    peer: Far = kind.__dict__["__remote__"].peer
+    peer: Far = _own(kind)["__remote__"].peer
     return peer
 
 
@@ -95,7 +102,8 @@ class Mirror(type):
         return super().__new__(cls, name, bases, space)
 
     def __getattribute__(cls, name: str) -> Any:
-        if name == "__doc__" or not (is_dunder(name) or name == "mro"):
+        is_theirs = name == "__doc__" or (name == "__dict__" and _peer(cls).looks_into_classes)
+        if is_theirs or not (is_dunder(name) or name == "mro"):
             return _peer(cls).ask("getattr", cls, name)
         return type.__getattribute__(cls, name)
 
@@ -105,7 +113,7 @@ class Mirror(type):
         raise AttributeError(f"type object {cls.__name__!r} has no attribute {name!r}")
 
     def __eq__(cls, other: object) -> bool:
-        return cls is other or cls.__dict__.get("__looks__", cls) is other
+        return cls is other or _own(cls).get("__looks__", cls) is other
 
     def __bool__(cls) -> bool:
         return True
@@ -153,8 +161,10 @@ def mirror(
         space["__call__"] = _call
     inherited = tuple(base for base in bases if _can_inherit(base))
     if any(issubclass(base, IMMUTABLE) for base in inherited):
-        for each in ("__eq__", "__ne__", "__hash__"):  # Its plain value decides.
-            space.pop(each, None)
+        plain = next(each for each in IMMUTABLE if any(issubclass(b, each) for b in inherited))
+        space["__hash__"] = plain.__hash__
+        if "__eq__" in special:
+            space["__ne__"] = lambda self, other: not self == other  # noqa: SIM201
     else:
         space.update(__eq__=_operating("__eq__"), __ne__=_operating("__ne__"))
         space.setdefault("__hash__", None)

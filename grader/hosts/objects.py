@@ -11,7 +11,7 @@ from grader.games import GAMES
 from grader.hosts import peer
 from grader.hosts.containers import changed, contents
 from grader.hosts.lending import NAMED_TUPLE, ClassOf, Shape, plain, text_of
-from grader.hosts.mirrors import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, is_handle
+from grader.hosts.mirrors import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, Mirror, is_handle
 from grader.hosts.wire import Packer, Side, Unpacker
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -35,13 +35,22 @@ class HostSide(peer.Peer):
         super().__init__()
         self.named: frozenset[str] = frozenset()
         """The classes that the suite knows by name. Their objects are lent, whatever their base."""
-        self.claimed: set[type] = set()
+        self.attributes: frozenset[str] = frozenset()
+        """Those that the suite uses."""
+        self.claims: dict[type, bool] = {}
+        self._notes: dict[tuple[int, str], Any] = {}
+        """What the student's code has set on a callback, such as `function.cache`."""
         self._borrowed: deque[tuple[Any, str, list[Any], list[list[Any]]]] = deque()
         """Containers that were read from the test's objects, with what they held."""
 
     def ask(self, operation: str, *operands: Any) -> Any:
         if operation in ("copy", "deepcopy") and callable(operands[0]):
             return operands[0]
+        if operation == "setattr" and callable(operands[0]):
+            self._notes[id(operands[0]), operands[1]] = operands[2]
+            return None
+        if operation == "getattr" and (id(operands[0]), operands[1]) in self._notes:
+            return self._notes[id(operands[0]), operands[1]]
         with self._turn:
             self.give_back()
             value = self.exchange(operation, operands, None)
@@ -74,10 +83,20 @@ class HostSide(peer.Peer):
         return TypeError("a class of the test cannot be a base class")
 
     def way_of(self, kind: type) -> Literal["refer", "record"] | None:
-        is_named = kind.__name__ in self.named and kind.__module__ not in sys.stdlib_module_names
-        if (is_named or kind in self.claimed) and issubclass(kind, IMMUTABLE + MUTABLE):
-            return "refer"
-        return super().way_of(kind)
+        if kind not in self.claims:
+            self.claims[kind] = self._is_more_than_a_value(kind)
+        return "refer" if self.claims[kind] else super().way_of(kind)
+
+    def _is_more_than_a_value(self, kind: type) -> bool:
+        """Whether the suite may use what the student has added to a plain type."""
+        libraries = {*sys.stdlib_module_names, *self.common, "numpy"}
+        if type(kind) is Mirror or str(kind.__module__).partition(".")[0] in libraries:
+            return False
+        if kind.__name__ in self.named:
+            return not any(base.__module__ in ("fractions", "decimal") for base in kind.__mro__)
+        added = [b for b in kind.__mro__ if b.__module__ not in libraries or b.__module__ == "enum"]
+        is_plain = issubclass(kind, IMMUTABLE + MUTABLE)
+        return is_plain and any(self.attributes.intersection(vars(base)) for base in added)
 
     def shape_of(self, kind: type) -> Shape:
         methods: dict[str, Any] = {}

@@ -30,6 +30,33 @@ def special(target: Any, name: str, *args: Any) -> Any:
     return (bind(method, target, type(target)) if bind else method)(*args)
 
 
+def _place_of(value: tuple[Any, ...], operands: list[Any], packed: list[Any]) -> list[int] | None:
+    """For a tuple that is an argument, or an item of one. So `f(pairs) is pairs[0]` holds."""
+    for number, operand in enumerate(operands if value else ()):
+        if type(packed[number]) is dict and packed[number].keys() != {"tuple"}:
+            continue  # On the other side it is something else, such as a stand-in.
+        if operand is value:
+            return [number]
+        for position, item in enumerate(operand if type(operand) in (list, tuple) else ()):
+            if item is value:
+                return [number, position]
+    return None
+
+
+def _operand(operands: Sequence[Any], data: Any) -> Any:
+    if type(data) is not dict or "operand" not in data:
+        return None
+    found: Any = operands
+    try:
+        for step in data["operand"][:2]:
+            found = found[step] if type(found) in (list, tuple) else None
+    except (TypeError, LookupError):
+        raise WireError("not an argument") from None
+    if type(found) is not tuple:
+        raise WireError("not a tuple")
+    return found
+
+
 class Peer(Lender):
     keeps = False
     """Whether it holds on to containers between calls, when the other side leads."""
@@ -58,6 +85,9 @@ class Peer(Lender):
     def rebuild(self, description: Any, error: Any) -> BaseException:
         """An exception to raise here for one that was raised on the other side."""
 
+    def as_sent(self, operands: Sequence[Any]) -> Sequence[Any]:
+        return operands
+
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return self.ask("call", target, tuple(kwargs), *kwargs.values(), *args)
 
@@ -66,7 +96,7 @@ class Peer(Lender):
         packer = Packer(self, kept[0].containers if kept else ())
         changes = packer.pack_changes(kept[0].before) if kept and packer.containers else None
         serial = self.serial = self.serial + 1
-        request = ["do", serial, operation, packer.pack_all(operands)]
+        request = ["do", serial, operation, packer.pack_all(self.as_sent(operands))]
         self.send([*request, changes] if kept else request)
         while (message := self.receive())[0] == "do":
             self.answer(message)
@@ -76,7 +106,7 @@ class Peer(Lender):
         unpacker = Unpacker(self, packer.containers)
         if changes:
             unpacker.apply(changes)
-        value = unpacker.unpack(data)
+        value = _operand(operands, data) or unpacker.unpack(data)
         if kept and (numbers or kept[0].containers):
             try:
                 kept[0] = Kept([unpacker.containers[number] for number in numbers])
@@ -112,6 +142,9 @@ class Peer(Lender):
         packer = Packer(self, unpacker.containers)
         try:
             changes = packer.pack_changes(before)
-            return ["done", message[1], changes, packer.pack(value), error], packer.containers
+            is_given = type(value) is tuple and self.keeps
+            place = _place_of(value, operands, message[3]) if is_given else None
+            data = {"operand": place} if place else packer.pack(value)
+            return ["done", message[1], changes, data, error], packer.containers
         finally:
             del value  # An exception's traceback leads back to this frame.

@@ -76,6 +76,7 @@ class PythonHost(HostSide):
         sys.__stdout__, sys.__stderr__ = sys.stdout, sys.stderr  # type: ignore[misc,assignment]
         for what in ("stdin", "input", "print"):
             surroundings.arrange(what, None)
+        self.attributes = frozenset(order["attributes"])
         self.named, self.common = frozenset(order["named"]), frozenset(order["common"])
         random.seed(0)
 
@@ -146,7 +147,7 @@ class PythonHost(HostSide):
         value = self._constants[name] = getattr(self._module, name)
         # A constant such as a member of an IntEnum must be itself again when it is handed back.
         if isinstance(value, IMMUTABLE) and type(value).__module__ in self._modules():
-            self.claimed.add(type(value))
+            self.claims[type(value)] = True
         return value
 
     def _modules(self) -> list[str]:

@@ -24,6 +24,10 @@ def arrange(what: str, value: Any) -> None:
         builtins.print = _PRINT if value is None else value
     elif what == "random":
         random.setstate(value)
+    elif what == "argv":
+        sys.argv = value
+    elif what == "depth":
+        sys.setrecursionlimit(value + 20)  # For the host's own frames.
     elif what == "folder":
         os.chdir(value)
     elif what == "environment":

@@ -4,8 +4,10 @@ A library is imported only when one of its values arrives.
 """
 
 import sys
+from collections import ChainMap, UserDict, UserList
 from collections.abc import Callable
 from importlib import import_module
+from types import MappingProxyType
 from typing import Any
 
 from grader.hosts.containers import spread
@@ -35,6 +37,10 @@ def as_parts(value: Any) -> tuple[str, list[Any]] | None:
     kind = type(value)
     if issubclass(kind, (tuple, frozenset)):
         return "tuple" if issubclass(kind, tuple) else "frozenset", list(value)
+    if issubclass(kind, (UserDict, ChainMap, MappingProxyType)):
+        return "mapping", list(value.items())
+    if issubclass(kind, UserList):
+        return "sequence", list(value)
     if issubclass(kind, complex):
         return "complex", [value.real, value.imag]
     if kind in (range, slice):
@@ -114,9 +120,9 @@ def _maker(module: str, name: str) -> Callable[[list[Any]], Any]:
     return make
 
 
-def _items(pairs: list[Any]) -> Any:
+def _mapping(pairs: list[Any]) -> Any:
     spread([key for key, _ in pairs])
-    return dict(pairs).items()
+    return dict(pairs)
 
 
 MAKERS: dict[str, Callable[[list[Any]], Any]] = {
@@ -129,7 +135,9 @@ MAKERS: dict[str, Callable[[list[Any]], Any]] = {
     "constant": lambda parts: {"NotImplemented": NotImplemented, "Ellipsis": ...}[parts[0]],
     "keys": lambda items: dict.fromkeys(spread(items)).keys(),
     "values": lambda items: dict(enumerate(items)).values(),
-    "items": _items,
+    "items": lambda pairs: _mapping(pairs).items(),
+    "mapping": _mapping,
+    "sequence": list,
     "fraction": _fraction,
     "decimal": _decimal,
 }

@@ -44,29 +44,37 @@ class Loader:
         helpers = {
             name: each for name, each in submission.helpers.items() if name not in exercise.files
         }
-        self.sources = {exercise.spec.file: submission.main, **helpers}
+        self.sources = {exercise.file: submission.main, **helpers}
         self._exercise = exercise
         self._sandbox = sandbox
         self._limits = exercise.spec.limits
         self._skipped: dict[tuple[str, int], Problem] = {}
         self._at: tuple[str, int, int] | None = None
-        self._order = {
-            "main": exercise.spec.file,
+        self._order: dict[str, Any] = {
+            "main": exercise.file,
             "sources": {path: source.text for path, source in self.sources.items()},
             "data": {
                 path: data.hex() for path, data in {**submission.data, **exercise.data}.items()
             },
             "named": sorted(exercise.terms.classes),
+            "attributes": sorted(exercise.terms.interface),
             "common": sorted(Provided(exercise.files).names),
             "output": self._limits.output_kb * 1024,
         }
+        sandbox.provide(exercise.spec.packages)
+        if exercise.is_java:
+            from grader.judge.compiling import compile_java
+
+            main = submission.definitions.get("main")
+            self._order["classes"] = compile_java(self.sources, sandbox)
+            self._order |= {"sources": {}, "main-line": main.line if main else 1}
 
     def load(self, printed: Callable[[str, str], None], script: bool = False) -> Loaded:
         """Raises Stopped if skipping statements does not help."""
         seconds = 0.0
         while True:
-            self._sandbox.provide(self._exercise.spec.packages)
-            link = Link(self._sandbox.start(self._limits), self._exercise, self.sources, printed)
+            host = self._sandbox.start(self._limits, self._exercise.is_java)
+            link = Link(host, self._exercise, self.sources, printed)
             loaded = Loaded(link, problems=list(self._skipped.values()), seconds=seconds)
             try:
                 self._follow(loaded, script, self._limits)

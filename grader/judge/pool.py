@@ -21,8 +21,7 @@ from typing import Any, Generic, TypeVar
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.errors import GraderError, UsageError, describe_failure
-from grader.judge.boundary import UnfitSuite
+from grader.errors import GraderError, LastingError, UsageError, describe_failure
 from grader.judge.snapshot import Snapshot
 from grader.judge.suite import Suite, with_suite
 from grader.sandbox.base import Sandbox
@@ -34,6 +33,7 @@ Task = Callable[..., T]
 """Takes the suite and a sandbox. It and its result must be fit to pickle."""
 
 ATTEMPTS = 4
+_HAS_COMPILED = 2
 
 
 @dataclass
@@ -77,12 +77,12 @@ def run_tasks(
                 worker, job = busy[pipe]
                 result = worker.take()
                 failed = isinstance(result, GraderError)
-                if failed or not can_fork():
+                if (failed and not isinstance(result, LastingError)) or not can_fork():
                     worker.stop()
                 else:
                     idle.append(worker)
                 del busy[pipe]
-                if failed and job.attempts < ATTEMPTS and not isinstance(result, UnfitSuite):
+                if failed and job.attempts < ATTEMPTS and not isinstance(result, LastingError):
                     ready.append(job)
                 else:
                     finished.append((job.key, result))
@@ -189,11 +189,14 @@ def _serve(pipe: Any, suite: Suite, sandbox: Sandbox, shared: dict[str, Any]) ->
                 while task := pipe.recv():
                     pipe.send(_attempt(partial(task, **shared), suite, sandbox))
                     if not snapshot.holds():
-                        os._exit(0)
+                        os._exit(_HAS_COMPILED if sandbox.has_compiler else 0)
             finally:
                 os._exit(1)
         try:
-            if os.waitpid(judge, 0)[1]:
+            status = os.waitstatus_to_exitcode(os.waitpid(judge, 0)[1])
+            if status == _HAS_COMPILED:
+                sandbox.start_compiler(wait=True)  # Here, so that it stays warm for every judge.
+            elif status:
                 return  # There is no more to do, or it died, perhaps in mid-message.
         except KeyboardInterrupt:
             with contextlib.suppress(OSError):
@@ -215,7 +218,7 @@ def _attempt(task: Task[T], suite: Suite, sandbox: Sandbox) -> T | Exception:
 def _portable(error: Exception) -> Exception:
     return (
         error
-        if isinstance(error, (UsageError, UnfitSuite))
+        if isinstance(error, (UsageError, LastingError))
         else GraderError(describe_failure(error))
     )
 

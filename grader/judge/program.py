@@ -47,8 +47,9 @@ class Trial:
 
 class Program:
     def __init__(self, submission: Submission, exercise: Exercise, sandbox: Sandbox) -> None:
+        """Raises Rejected if it does not compile, and Stopped if it cannot be loaded."""
         self.submission = submission
-        self.exercise = exercise
+        self.exercise = exercise = exercise.in_java if submission.main.is_java else exercise
         self.spent = 0.0
         """Seconds of the submission's total budget that are gone."""
         self.strain = 0.0

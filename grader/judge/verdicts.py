@@ -19,6 +19,7 @@ MAX_WARNINGS = 8
 _ADVICE = {
     "NameError": " Check the spelling, and that this file itself defines or imports the name.",
     "RecursionError": " The recursion never reaches a base case.",
+    "StackOverflowError": " The recursion never reaches a base case.",
     "EOFError": " Nobody types during grading: use the parameters, not input().",
 }
 
@@ -73,7 +74,8 @@ def describe_problem(problem: Problem, sources: Mapping[str, Source]) -> str:
     else:
         first_line = cause.summary.partition("\n")[0][:200]
         what = f"raised {first_line}"
-    return f"{source.name}, {source.place(problem.line)}: skipped, because it {what.rstrip('.')}."
+    lead = "main" if source.is_java else "skipped, because it"
+    return f"{source.name}, {source.place(problem.line)}: {lead} {what.rstrip('.')}."
 
 
 def load_warnings(problems: Sequence[Problem], sources: Mapping[str, Source]) -> list[str]:

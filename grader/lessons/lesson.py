@@ -14,10 +14,11 @@ from grader.errors import UsageError, suggest
 from grader.judge.display import show_choices
 from grader.reports.wording import safe
 
-Kind = Literal["prose", "run", "steps", "both-ways", "window"]
+Kind = Literal["prose", "run", "steps", "java", "both-ways", "window"]
 _FENCES: dict[str, Kind] = {
     "python run": "run",
     "python steps": "steps",
+    "java run": "java",
     "demo both-ways": "both-ways",
     "demo window": "window",
 }
@@ -50,7 +51,11 @@ def read_lesson(exercise: Exercise) -> list[Part]:
     parts: list[Part] = []
     for token in markdown().parse(text):
         info = " ".join(token.info.split())
-        if token.type != "fence" or not token.map or not re.match("python .|demo|output$", info):
+        if (
+            token.type != "fence"
+            or not token.map
+            or not re.match("python .|java run$|demo|output$", info)
+        ):
             continue
         first, end = token.map
         if prose := "\n".join(lines[done:first]).strip("\n "):
@@ -70,7 +75,7 @@ def read_lesson(exercise: Exercise) -> list[Part]:
 
 
 def _last_code(parts: list[Part]) -> int | None:
-    is_due = parts and parts[-1].kind in ("run", "steps") and parts[-1].output is None
+    is_due = parts and parts[-1].kind in ("run", "steps", "java") and parts[-1].output is None
     return len(parts) - 1 if is_due else None
 
 
@@ -103,6 +108,7 @@ def task(exercise: Exercise) -> str:
     terms = [f"- Rule: {rule.text}." for rule in spec.rules]
     terms += [f"- You may import `{name}`." for name in spec.packages]
     terms += [f"- `{name}` is beside your file when it is graded." for name in spec.files]
+    terms += [f"- In Java: `{text}`, in `Main.java`." for text in spec.java]
     listed = "".join(f"{term}\n" for term in terms) + "\n" * bool(terms)
     return safe(
         f"## The task\n\n{spec.task or spec.title}\n\n{listed}{shown}\n\n"

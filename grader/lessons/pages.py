@@ -67,6 +67,8 @@ def _render(template: str, **values: Any) -> str:
 def _part(part: Part, exercise: Exercise, sandbox: Sandbox) -> dict[str, Any] | None:
     """Output on a page comes from running the code now."""
     shown: dict[str, Any] = {"kind": part.kind, "text": part.text}
+    if part.kind == "java":  # So that no reader needs a JDK. `grade verify` runs it.
+        return {"kind": "run", "text": part.text, "output": part.output or ""}
     if part.kind not in ("run", "steps"):
         return shown
     is_answer = uses_reference(part.text, exercise)

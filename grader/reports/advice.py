@@ -63,7 +63,9 @@ def other_causes(result: Result) -> list[str]:
     for check in failures(result):
         # A script that calls a wrong function prints a wrong line. That is no second cause.
         follows = check.group == SCRIPT and example is not None and example.group == EXAMPLES
-        is_symptom = result.diagnosis and check.cause.startswith(("Your code raised", RETURNS_NONE))
+        is_symptom = result.diagnosis and check.cause.startswith(
+            ("Your code raised", "Your code returned")
+        )
         if not (follows or is_symptom or _topic(check.cause) in told):
             told.add(_topic(check.cause))
             causes.append(check.cause)
@@ -74,7 +76,7 @@ def _topic(cause: str) -> str:
     """Causes are one if they are about the same line, returning None, or too much work."""
     if cause.startswith(TOO_MUCH):
         return TOO_MUCH
-    if "returned None" in cause or cause == PRINTS_INSTEAD:
+    if re.search("return(ed|s) (None|null)", cause):
         return RETURNS_NONE
     raised = re.match(r"Your code raised \w+ (at [^.]*)", cause)
     return raised[1] if raised else cause

@@ -6,13 +6,17 @@ import sys
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.course.model import Limits
 from grader.errors import GraderError
 from grader.sandbox import scratch
 from grader.sandbox.host import Host
 
+if TYPE_CHECKING:
+    from grader.sandbox.jvm import Launch
+
+_COMPILING = Limits(cpu_seconds=30, wait_seconds=60, total_seconds=20_000)
 FALLBACK_USER = "_PLYGRADE_FALLBACK_USER"
 _LEAST_ROOM = 2**18
 _HERE = os.path.dirname(os.path.abspath(__file__))
@@ -29,6 +33,7 @@ class Sandbox(ABC):
         except OSError as error:
             raise no_room(error.strerror) from error
         self._host: Host | None = None
+        self._compiler: Host | None = None
         self._provided: Sequence[str] = ()
         self._packages: dict[str, Any] = {"origins": {}, "roots": [], "preloaded": []}
 
@@ -43,21 +48,47 @@ class Sandbox(ABC):
             from grader.sandbox.packages import locate
 
             self.stop()
+            self._stop_compiler()
             self._packages, self._provided = locate(packages), packages
             self._renew()
 
     def _renew(self) -> None:  # noqa: B027
         """The packages have changed."""
 
-    def start(self, limits: Limits) -> Host:
+    def start(self, limits: Limits, is_java: bool = False) -> Host:
         """A new host, ready to load a submission. The one before it is stopped."""
         self.stop()
-        self._host = self._start(limits)
+        self._host = self._start(limits, _jvm(False, limits) if is_java else None)
         self._host.await_ready()
         return self._host
 
     @abstractmethod
-    def _start(self, limits: Limits) -> Host: ...
+    def _start(self, limits: Limits, jvm: "Launch | None") -> Host: ...
+
+    @property
+    def has_compiler(self) -> bool:
+        return self._compiler is not None
+
+    def start_compiler(self, wait: bool) -> Host:
+        """Unless it is running. It serves every submission, since it runs none of them."""
+        if self._compiler is None or self._compiler.is_gone():
+            self._stop_compiler()
+            self._compiler = self._start(_COMPILING, _jvm(True, _COMPILING))
+        if wait:
+            self._compiler.await_ready()
+        return self._compiler
+
+    def compile(self, texts: dict[str, str]) -> list[Any]:
+        """The Java compiler's reply. Raises Stopped."""
+        compiler = self.start_compiler(wait=True)
+        compiler.allow(_COMPILING.cpu_seconds, _COMPILING.wait_seconds)
+        compiler.send(["compile", texts])
+        return compiler.receive()
+
+    def _stop_compiler(self) -> None:
+        compiler, self._compiler = self._compiler, None
+        if compiler:
+            compiler.stop()
 
     def stop(self) -> None:
         if self._host is not None:
@@ -74,6 +105,7 @@ class Sandbox(ABC):
 
     def close(self) -> None:
         self.stop()
+        self._stop_compiler()
         scratch.remove(self.scratch)
 
     def __enter__(self) -> "Sandbox":
@@ -81,6 +113,12 @@ class Sandbox(ABC):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _jvm(is_compiler: bool, limits: Limits) -> "Launch":
+    from grader.sandbox.jvm import launch
+
+    return launch(is_compiler, limits.memory_mb)
 
 
 def no_room(cause: str | None) -> GraderError:

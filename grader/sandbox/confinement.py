@@ -3,7 +3,6 @@
 import ctypes
 import os
 import struct
-from collections.abc import Callable
 from typing import Any
 
 from grader.sandbox import rlimits
@@ -18,14 +17,16 @@ class Confinement:
         """Why confinement is less than full. Whatever does work is still applied."""
         libc = ctypes.CDLL(None, use_errno=True)
         self._prctl, self._capset = libc.prctl, libc.capset
-        self._steps: list[Callable[[], None]] = []
+        self._settings = settings
+        self._steps: dict[str, list[Any]] = {"python": []}
+        """The rules for each kind of process."""
         self._user: int | None = None
         try:
             from grader.sandbox.landlock import FileRules
 
             roots = settings["packages"]["roots"]
-            rules = FileRules(library, roots, settings["private"], settings["scratch"])
-            self._steps.append(rules.apply)
+            rules = FileRules.for_python(library, roots, settings["private"], settings["scratch"])
+            self._steps["python"].append(rules)
         except ImportError:
             self.gaps.append("py-landlock is missing (pip install py-landlock)")
         except Exception:
@@ -33,7 +34,7 @@ class Confinement:
         try:
             from grader.sandbox.seccomp import CallRules
 
-            self._steps.append(CallRules().apply)
+            self._steps["python"].append(CallRules())
         except ImportError:
             self.gaps.append("pyseccomp is missing (pip install pyseccomp)")
         except Exception:
@@ -41,7 +42,7 @@ class Confinement:
                 "libseccomp is missing (install the package libseccomp2 or libseccomp)"
             )
         if not self._works():
-            self._steps.clear()
+            self._steps["python"].clear()
             self.gaps.append("this system does not let a process confine itself")
         if self.gaps and settings["user"] is not None:
             self._user = user = settings["user"]
@@ -59,9 +60,16 @@ class Confinement:
             os.setuid(self._user)
             rlimits.restrict_processes()
 
-    def apply(self) -> None:
+    def prepare(self, jvm: Any) -> None:
+        """A JVM gets the same kinds of rule as Python does. They are made when first needed."""
+        if _kind(jvm) not in self._steps:
+            self._steps[_kind(jvm)] = [
+                rules.for_jvm(jvm, self._settings) for rules in self._steps["python"]
+            ]
+
+    def apply(self, jvm: Any = None) -> None:
         """Confine the calling process, for good."""
-        if not self._steps:
+        if not self._steps["python"]:
             return
         zero, one = ctypes.c_ulong(0), ctypes.c_ulong(1)
         # Without its capabilities, root can raise no limit. Without a core dump, a crash
@@ -72,8 +80,11 @@ class Confinement:
             or self._prctl(_PR_SET_DUMPABLE, zero, zero, zero, zero)
         ):
             raise OSError(ctypes.get_errno(), "cannot give up privileges")
-        for step in self._steps:
-            step()
+        for rules in self._steps[_kind(jvm)]:
+            rules.apply()
+        for steps in self._steps.values():
+            for rules in steps:
+                rules.close()
 
     def _works(self) -> bool:
         """Try it in a child: a container may offer these calls and then refuse them."""
@@ -88,3 +99,7 @@ class Confinement:
             finally:
                 os._exit(1)
         return os.waitpid(child, 0)[1] == 0
+
+
+def _kind(jvm: Any) -> str:
+    return "python" if jvm is None else "compiler" if jvm["is_compiler"] else "java"

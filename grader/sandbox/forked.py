@@ -10,13 +10,16 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.course.model import Limits
 from grader.errors import GraderError
 from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment
 from grader.sandbox.host import TICK, Host
 from grader.sandbox.meters import LinuxMeter
+
+if TYPE_CHECKING:
+    from grader.sandbox.jvm import Launch
 
 _REPLY_SECONDS = 120
 
@@ -67,11 +70,12 @@ class ForkingSandbox(Sandbox):
     def gaps(self) -> list[str]:
         return list(self._reply())
 
-    def _start(self, limits: Limits) -> Host:
+    def _start(self, limits: Limits, jvm: "Launch | None") -> Host:
         _ = self.gaps  # The template's first message.
         (their_read, our_write), (our_read, their_write) = os.pipe(), os.pipe()
         try:
-            pid = self.request(b"%d" % limits.memory_bytes, [their_read, their_write])
+            memory = limits.memory_bytes + (jvm.own_addresses if jvm else 0)
+            pid = self.request([_role(jvm), memory, jvm and vars(jvm)], [their_read, their_write])
         except BaseException:
             os.close(our_read)
             os.close(our_write)
@@ -79,12 +83,12 @@ class ForkingSandbox(Sandbox):
         finally:
             os.close(their_read)
             os.close(their_write)
-        return ForkedHost(self, pid, our_read, our_write, limits)
+        return ForkedHost(self, pid, our_read, our_write, limits, jvm)
 
-    def request(self, message: bytes, pipes: Sequence[int] = ()) -> Any:
+    def request(self, message: list[Any], pipes: Sequence[int] = ()) -> Any:
         """With pipes, start a host and give its id. Without, end it and give its status."""
         try:
-            socket.send_fds(self._control, [message], pipes)
+            socket.send_fds(self._control, [json.dumps(message).encode()], pipes)
         except OSError as error:
             raise GraderError("The process that starts hosts has ended.") from error
         return self._reply()
@@ -101,19 +105,27 @@ class ForkingSandbox(Sandbox):
     def close(self) -> None:
         try:
             self.stop()
+            self._stop_compiler()
         except GraderError:
             pass  # The template is gone, and has taken the host with it.
         finally:
+            self._host = self._compiler = None
             self._dismiss()
             super().close()
 
 
 class ForkedHost(Host):
     def __init__(
-        self, sandbox: ForkingSandbox, pid: int, reads: int, writes: int, limits: Limits
+        self,
+        sandbox: ForkingSandbox,
+        pid: int,
+        reads: int,
+        writes: int,
+        limits: Limits,
+        jvm: "Launch | None",
     ) -> None:
-        self._linux_meter = LinuxMeter(pid)
-        super().__init__(self._linux_meter, limits, sandbox.scratch)
+        self._linux_meter = LinuxMeter(pid, jvm is not None)
+        super().__init__(self._linux_meter, limits, sandbox.scratch, jvm)
         self.killable_only_by_others = not sandbox.gaps
         self._sandbox = sandbox
         self._reads, self._writes = reads, writes
@@ -135,13 +147,20 @@ class ForkedHost(Host):
     def _has_exited(self) -> bool:
         return self._linux_meter.is_dying()
 
+    def is_gone(self) -> bool:
+        return not self.alive or self._has_exited()  # Another judge may have ended it.
+
     def _end(self) -> int | None:
         try:
-            status: int | None = self._sandbox.request(b"end")
+            status: int | None = self._sandbox.request([_role(self._jvm), 0, None])
             return status
         finally:
             os.close(self._reads)
             os.close(self._writes)
+
+
+def _role(jvm: "Launch | None") -> str:
+    return "compiler" if jvm and jvm.is_compiler else "host"
 
 
 def _fallback_user() -> int | None:

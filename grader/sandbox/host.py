@@ -8,7 +8,7 @@ import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from time import monotonic
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.course.model import Limits
 from grader.errors import GraderError
@@ -17,6 +17,9 @@ from grader.hosts.python import OUT_OF_MEMORY
 from grader.results import Outcome
 from grader.sandbox import scratch
 from grader.sandbox.meters import Meter
+
+if TYPE_CHECKING:
+    from grader.sandbox.jvm import Launch
 
 TICK = 0.05
 MAX_THREADS = 64
@@ -37,8 +40,9 @@ class Host(ABC):
     killable_only_by_others = False
     """A confined host can send no signal, so its death by SIGKILL is not the student's doing."""
 
-    def __init__(self, meter: Meter, limits: Limits, folder: str) -> None:
+    def __init__(self, meter: Meter, limits: Limits, folder: str, jvm: "Launch | None") -> None:
         self.alive = True
+        self._jvm, self._is_ready = jvm, False
         self.heartbeat: Callable[[], None] = lambda: None
         """Called about every tick while the judge is talking to this host."""
         self._meter = meter
@@ -47,6 +51,7 @@ class Host(ABC):
         self._buffer = bytearray()
         self._inspected = monotonic()
         self._final = 0.0
+        self._grace = jvm.own_seconds if jvm else 0.0
         self.allow(_START_SECONDS, _START_SECONDS)
 
     @abstractmethod
@@ -67,13 +72,16 @@ class Host(ABC):
 
     def await_ready(self) -> None:
         try:
-            self.receive()
+            self._is_ready = self._is_ready or bool(self.receive())
         except Stopped as stopped:
             raise GraderError(f"The process that runs submissions {stopped.cause}.") from None
 
+    def is_gone(self) -> bool:
+        return not self.alive
+
     def allow(self, cpu: float, wait: float) -> None:
         """Start a new allowance, in seconds."""
-        self._allowed = cpu, wait
+        self._allowed = cpu + self._grace, wait
         self._start = self._meter.times()
         self._blocked = 0.0
 
@@ -136,15 +144,17 @@ class Host(ABC):
     def _inspect(self) -> None:
         (cpu, waited), (cpu_limit, wait_limit) = self._used(), self._allowed
         if cpu > cpu_limit:
-            self.fail("timeout", f"was still running after {cpu_limit:g} s of CPU time")
+            self.fail(
+                "timeout", f"was still running after {cpu_limit - self._grace:g} s of CPU time"
+            )
         if waited > wait_limit:
             self.fail("timeout", f"was still waiting or asleep after {wait_limit:g} s")
         threads, resident = self._meter.size()
-        if resident > self._limits.memory_bytes:
+        if resident > self._limits.memory_bytes + (self._jvm.own_bytes if self._jvm else 0):
             self._out_of_memory()
         if threads > MAX_THREADS:
             self.fail("error", f"started more than {MAX_THREADS} threads")
-        if scratch.is_overfull(self.folder):
+        if not (self._jvm and self._jvm.is_compiler) and scratch.is_overfull(self.folder):
             megabytes = scratch.MAX_BYTES // 2**20
             self.fail("error", f"wrote more than {megabytes} MB or {scratch.MAX_ENTRIES} files")
 
@@ -156,6 +166,8 @@ class Host(ABC):
             self._out_of_memory()
         if exited and self.killable_only_by_others and status == -9:
             raise GraderError("The process that ran the submission was killed from outside.")
+        if self._jvm:
+            self.fail("error", "ended the program, as System.exit does, without giving an answer")
         if status in (-signal.SIGSEGV, -signal.SIGABRT):
             self.fail("error", "crashed Python itself, which endless recursion can do")
         self.fail("error", "ended the Python process without giving an answer")

@@ -3,8 +3,10 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.machinery import FileFinder
+from itertools import chain
+from typing import Any
 
 import py_landlock
 from py_landlock import AccessFs, abi
@@ -28,9 +30,7 @@ _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 class FileRules:
     """Built once by the template, and applied by each host."""
 
-    def __init__(
-        self, library: list[str], packages: list[str], private: list[str], scratch: str
-    ) -> None:
+    def __init__(self, readable: Iterable[str], scratch: str | None) -> None:
         version = py_landlock.get_abi_version()
         self._known = abi.get_supported_fs(version)
         self._descriptor = py_landlock.create_ruleset(
@@ -38,18 +38,44 @@ class FileRules:
                 self._known, abi.get_supported_net(version), abi.get_supported_scope(version)
             )
         )
-        private = [os.path.realpath(path) for path in private]
-        for root in [*readable_roots(library, private), *_cover(packages, private)]:
+        for root in readable:
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 self._grant(root, _READ)
         self._grant(os.devnull, _FILE_RIGHTS)
-        self._grant(scratch, _SCRATCH)
+        if scratch:
+            self._grant(scratch, _SCRATCH)
+
+    @classmethod
+    def for_python(
+        cls, library: list[str], packages: list[str], private: list[str], scratch: str
+    ) -> "FileRules":
+        private = [os.path.realpath(path) for path in private]
+        rules = cls([*readable_roots(library, private), *_cover(packages, private)], scratch)
         for folder in library:
             _remember_listing(folder)
+        return rules
+
+    @classmethod
+    def for_jvm(cls, jvm: dict[str, Any], settings: dict[str, Any]) -> "FileRules":
+        """It may read the JDK, and run nothing but `java`. The compiler has no scratch folder."""
+        private = [os.path.realpath(path) for path in settings["private"]]
+        home = jvm["readable"][0]
+        linked = [  # Debian keeps a JDK's settings in /etc.
+            os.path.realpath(path)
+            for top, _, names in chain(os.walk(f"{home}/conf"), os.walk(f"{home}/lib"))
+            for name in names
+            if os.path.islink(path := os.path.join(top, name))
+        ]
+        libraries = [*_shared_libraries(), *_shared_libraries_in(os.path.dirname(home))]
+        readable = _cover([*jvm["readable"], *linked, *_SYSTEM, "/dev/random", *libraries], private)
+        rules = cls(readable, None if jvm["is_compiler"] else settings["scratch"])
+        for program in (jvm["command"][0], *(path for path in _mapped() if "/ld-" in path)):
+            rules._grant(program, AccessFs.READ_FILE | AccessFs.EXECUTE)
+        return rules
 
     def _grant(self, path: str, rights: AccessFs) -> None:
         if not os.path.isdir(path):
-            rights &= _FILE_RIGHTS
+            rights &= _FILE_RIGHTS | AccessFs.EXECUTE
         descriptor = os.open(path, os.O_PATH)
         try:
             rule = py_landlock.PathBeneathAttr(rights & self._known, descriptor)
@@ -59,6 +85,8 @@ class FileRules:
 
     def apply(self) -> None:
         py_landlock.restrict_self(self._descriptor, None)
+
+    def close(self) -> None:
         os.close(self._descriptor)  # Shared with the template: a rule added here would last.
 
 
@@ -87,17 +115,24 @@ def _cover(paths: list[str], closed: list[str]) -> Iterator[str]:
                 pending += [entry.path for entry in listing if not entry.is_symlink()]
 
 
+def _mapped() -> set[str]:
+    with contextlib.suppress(OSError), open("/proc/self/maps") as maps:
+        return {line[line.index("/") :].strip() for line in maps if "/lib" in line}
+    return set()
+
+
 def _shared_libraries() -> Iterator[str]:
     """What the standard library's C modules may link to: zlib, SQLite and the like."""
-    folders = {os.path.join(sys.base_prefix, "lib")}
-    with contextlib.suppress(OSError), open("/proc/self/maps") as maps:
-        mapped = {line[line.index("/") :].strip() for line in maps if "/lib" in line}
-        folders |= {os.path.dirname(path) for path in mapped if _is_shared_library(path)}
-    for folder in folders:
-        with contextlib.suppress(OSError), os.scandir(os.path.realpath(folder)) as listing:
-            for entry in listing:
-                if _is_shared_library(entry.name) and entry.is_file(follow_symlinks=False):
-                    yield entry.path
+    folders = {os.path.dirname(path) for path in _mapped() if _is_shared_library(path)}
+    for folder in {os.path.join(sys.base_prefix, "lib"), *folders}:
+        yield from _shared_libraries_in(folder)
+
+
+def _shared_libraries_in(folder: str) -> Iterator[str]:
+    with contextlib.suppress(OSError), os.scandir(os.path.realpath(folder)) as listing:
+        for entry in listing:
+            if _is_shared_library(entry.name) and entry.is_file(follow_symlinks=False):
+                yield entry.path
 
 
 def _is_shared_library(path: str) -> bool:

@@ -2,11 +2,13 @@
 
 import contextlib
 import io
+import mmap
 import os
 import time
 from typing import Protocol
 
 _PF_EXITING = 0x4
+_PAGE = mmap.PAGESIZE
 
 
 class Meter(Protocol):
@@ -18,8 +20,10 @@ class Meter(Protocol):
 
 
 class LinuxMeter:
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, is_jvm: bool = False) -> None:
         self._pid = pid
+        self._is_jvm = self._has_threads = is_jvm
+        self._queued_by_thread: dict[str, float] = {}
         self._clock = (~pid << 3) | 2  # What clock_getcpuclockid gives for this process.
         self._cpu = self._queued = 0.0
         self._schedstat = None  # Kept open, because it is read twice for every check.
@@ -31,13 +35,20 @@ class LinuxMeter:
             self._cpu = time.clock_gettime(self._clock)
             if self._schedstat is not None:
                 self._queued = int(os.pread(self._schedstat.fileno(), 99, 0).split()[1]) / 1e9
-        return self._cpu, self._queued
+            for thread in os.listdir(f"/proc/{self._pid}/task") if self._has_threads else ():
+                if thread != str(self._pid):
+                    with open(f"/proc/{self._pid}/task/{thread}/schedstat", "rb", 0) as file:
+                        self._queued_by_thread[thread] = int(file.read(99).split()[1]) / 1e9
+        return self._cpu, self._queued + sum(self._queued_by_thread.values())
 
     def size(self) -> tuple[int, int]:
         try:
-            return int(self._status()[17]), 0
+            status = self._status()
         except OSError:
             return 0, 0
+        self._has_threads = self._has_threads or status[17] != b"1"
+        # Python's memory is capped by its address space. A JVM's cannot be capped so tightly.
+        return int(status[17]), int(status[21]) * _PAGE if self._is_jvm else 0
 
     def is_dying(self) -> bool:
         try:

@@ -31,6 +31,9 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getuid32 geteuid32 getgid32 getegid32
     getrusage getrlimit ugetrlimit getrandom uname exit exit_group
 """
+# A process is confined first, and then becomes `java`: Landlock lets it become nothing else.
+# Java's file library makes a pair of sockets as it starts. No call can connect them elsewhere.
+_FOR_A_JVM = "execve arch_prctl sysinfo getcpu socketpair"
 # The C library falls back on an older call only if the newer one seems not to exist.
 _ABSENT = ("clone3", "openat2", "close_range")
 # Not F_SETOWN or F_SETSIG, with which a pipe sends signals to any process.
@@ -43,21 +46,28 @@ _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
 class CallRules:
     """Compiled once by the template, and applied by each host."""
 
-    def __init__(self) -> None:
+    def __init__(self, more: str = "") -> None:
         with open(os.memfd_create("filter"), "w+b") as file:
-            _build().export_bpf(file)
+            _build(more).export_bpf(file)
             file.seek(0)
             code = file.read()
         self._code = ctypes.create_string_buffer(code, len(code))
         self._program = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl
 
+    @classmethod
+    def for_jvm(cls, *_: object) -> "CallRules":
+        return cls(_FOR_A_JVM)
+
+    def close(self) -> None:
+        """It holds no descriptor."""
+
     def apply(self) -> None:
         if self._prctl(_PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), self._program):
             raise OSError(ctypes.get_errno(), "seccomp refused the filter")
 
 
-def _build() -> pyseccomp.SyscallFilter:
+def _build(more: str) -> pyseccomp.SyscallFilter:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
     # As a search tree, which is quicker to install and to run. It needs libseccomp 2.5.
     with contextlib.suppress(OSError, AttributeError):
@@ -68,7 +78,7 @@ def _build() -> pyseccomp.SyscallFilter:
         if number >= 0:  # Else this processor has no such call.
             rules.add_rule(action, number, *conditions)
 
-    for name in _ALLOWED.split():
+    for name in (_ALLOWED + more).split():
         add(ALLOW, name)
     for name in _ABSENT:
         add(ERRNO(errno.ENOSYS), name)

@@ -7,13 +7,16 @@ import signal
 import subprocess
 import sys
 import threading
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from grader.course.model import Limits
 from grader.sandbox import scratch
 from grader.sandbox.base import Sandbox, boot_command, boot_environment
 from grader.sandbox.host import TICK, Host
 from grader.sandbox.meters import LinuxMeter, Meter, PortableMeter
+
+if TYPE_CHECKING:
+    from grader.sandbox.jvm import Launch
 
 
 class SpawningSandbox(Sandbox):
@@ -25,23 +28,29 @@ class SpawningSandbox(Sandbox):
     def gaps(self) -> list[str]:
         return [self._reason]
 
-    def _start(self, limits: Limits) -> Host:
-        return SpawnedHost(limits, self.scratch, self._packages)
+    def _start(self, limits: Limits, jvm: "Launch | None") -> Host:
+        return SpawnedHost(limits, self.scratch, self._packages, jvm)
 
 
 class SpawnedHost(Host):
     """Threads do the reading and writing, because Windows cannot poll a pipe."""
 
-    def __init__(self, limits: Limits, folder: str, packages: dict[str, Any]) -> None:
+    def __init__(
+        self, limits: Limits, folder: str, packages: dict[str, Any], jvm: "Launch | None"
+    ) -> None:
         lifetime = int(4 * limits.total_seconds + limits.cpu_seconds) + 1
+        memory = limits.memory_bytes + (jvm.own_bytes if jvm else 0)
+        command = boot_command(
+            "host",
+            parent=os.getpid(),
+            memory=memory,
+            lifetime=lifetime,
+            packages=packages,
+            program=jvm and jvm.command,
+        )
         self._process = subprocess.Popen(
-            boot_command(
-                "host",
-                parent=os.getpid(),
-                memory=limits.memory_bytes,
-                lifetime=lifetime,
-                packages=packages,
-            ),
+            # Windows sets the limits from outside. Elsewhere Python sets them, and becomes the JVM.
+            jvm.command if jvm and sys.platform == "win32" else command,
             env=boot_environment(),
             cwd=folder,
             bufsize=0,
@@ -54,10 +63,12 @@ class SpawnedHost(Host):
         if sys.platform == "win32":
             from grader.sandbox.windows import Job
 
-            meter = self._job = Job(self._process.pid, limits.memory_bytes)
+            meter = self._job = Job(self._process.pid, memory)
+        elif sys.platform == "linux":
+            meter = LinuxMeter(self._process.pid, jvm is not None)
         else:
-            meter = (LinuxMeter if sys.platform == "linux" else PortableMeter)(self._process.pid)
-        super().__init__(meter, limits, folder)
+            meter = PortableMeter(self._process.pid)
+        super().__init__(meter, limits, folder, jvm)
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._outgoing: queue.Queue[bytes] = queue.Queue()
         for pump, pipe in (

@@ -12,7 +12,8 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     # The channel arrives as standard input and output, which the submission must not share.
     reads, writes = os.dup(0), os.dup(1)
     sys.path[:] = library
-    packages.provide(settings["packages"])
+    if not settings["program"]:
+        packages.provide(settings["packages"])
     if sys.platform == "win32":
         import msvcrt
 
@@ -25,9 +26,11 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
 
         rlimits.die_with(settings["parent"])
         rlimits.restrict_files()
-        rlimits.restrict_memory(rlimits.own_size() + settings["memory"])
         # On macOS nothing else ends a looping host whose grader was killed.
         rlimits.lower(resource.RLIMIT_CPU, settings["lifetime"])
+        if program := settings["program"]:  # A JVM, which caps its own heap.
+            os.execve(program[0], program, {"LC_ALL": "C.UTF-8"})
+        rlimits.restrict_memory(rlimits.own_size() + settings["memory"])
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(null, descriptor)

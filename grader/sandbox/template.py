@@ -1,4 +1,4 @@
-"""The template: a clean interpreter that forks one host at a time.
+"""The template: a clean interpreter that forks one host at a time, and the Java compiler.
 
 It never sees a test, a seed, an answer or a submission, so no host can find one in its
 memory. When the grader goes away, however that happens, the template ends the host and
@@ -25,7 +25,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     folder = tempfile.tempdir = settings["scratch"]
     control = socket.socket(fileno=os.dup(0))
     os.dup2(1, 0)  # The null device.
-    host = 0
+    running = {"host": 0, "compiler": 0}
     try:
         confinement = Confinement(library, settings)
         sys.path[:] = library
@@ -38,22 +38,28 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
         reply: Any = confinement.gaps
         while True:
             control.send(json.dumps(reply).encode())
-            request, pipes, _, _ = socket.recv_fds(control, 64, 2)
+            request, pipes, _, _ = socket.recv_fds(control, 2**14, 2)
             if not request:
                 break
-            reply, host = _end(host), 0
-            scratch.empty(folder)
+            role, memory, jvm = json.loads(request)
+            reply, running[role] = _end(running[role]), 0
+            if role == "host":
+                scratch.empty(folder)
             if pipes:
-                reply = host = _fork(control, pipes, own_size + int(request), confinement)
+                confinement.prepare(jvm)
+                reply = running[role] = _fork(control, pipes, own_size + memory, jvm, confinement)
     except ConnectionError:
         pass
     finally:
-        _end(host)
+        for process in running.values():
+            _end(process)
         scratch.remove(folder)
     os._exit(0)
 
 
-def _fork(control: socket.socket, pipes: list[int], memory: int, confinement: Confinement) -> int:
+def _fork(
+    control: socket.socket, pipes: list[int], memory: int, jvm: Any, confinement: Confinement
+) -> int:
     template = os.getpid()
     if host := os.fork():
         for pipe in pipes:
@@ -65,8 +71,13 @@ def _fork(control: socket.socket, pipes: list[int], memory: int, confinement: Co
         confinement.change_user()  # First, because it undoes `die_with`.
         rlimits.die_with(template)
         rlimits.restrict_memory(memory)
-        confinement.apply()
-        serve(*pipes)
+        confinement.apply(jvm)
+        if jvm is None:
+            serve(*pipes)
+        for standard, pipe in enumerate(pipes):
+            os.dup2(pipe, standard)
+            os.close(pipe)
+        os.execve(jvm["command"][0], jvm["command"], {"MALLOC_ARENA_MAX": "1", "LC_ALL": "C.UTF-8"})
     finally:
         os._exit(1)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from grader.course import java
 from grader.course.catalogue import Course, number_of
 from grader.course.exercise import Exercise
 from grader.course.outline import Definition, outline
@@ -17,7 +18,8 @@ from grader.submissions.syntax import parse_source
 
 MAX_FILES_READ = 500
 MAX_TEXT_READ = 8 * 2**20
-_SOURCE_NAME = re.compile(r"(?i).*\.(py[w3]?|ipynb|txt)|[^.]*")
+_SOURCE_NAME = re.compile(r"(?i).*\.(py[w3]?|ipynb|java|txt)|[^.]*")
+_CODE = (".py", ".ipynb", ".java")
 _NUMBERED = re.compile(r"(?i)(?<![a-z])ex(?:ercise)?[-_ ]?(\d{1,3})(?!\d)")
 
 
@@ -34,14 +36,18 @@ class Candidate:
     @cached_property
     def _tree(self) -> ast.Module | None:
         try:
-            return parse_source(self.source, self.exercise.wanted)[1]
+            return (
+                None if self.source.is_java else parse_source(self.source, self.exercise.wanted)[1]
+            )
         except Rejected:
             return None
 
     @cached_property
-    def _answers(self) -> list[Definition]:
+    def _answers(self) -> dict[str, Definition]:
         found = outline(self._tree) if self._tree else {}
-        return [found[name] for name in self.exercise.wanted if name in found]
+        if self.source.is_java:
+            found = java.outline(self.source.text, self.exercise.wanted)
+        return {name: found[name] for name in self.exercise.wanted if name in found}
 
     @property
     def content(self) -> str:
@@ -53,7 +59,8 @@ class Candidate:
 
     @property
     def has_expected_name(self) -> bool:
-        return self.exercise.spec.file.lower() in (self.file.name.lower(), self.file.original)
+        names = self.file.name.lower(), self.file.original.lower()
+        return any(form.file.lower() in names for form in self.exercise.forms)
 
     @property
     def answers(self) -> bool:
@@ -70,17 +77,19 @@ class Candidate:
 
     @property
     def is_started(self) -> bool:
-        return not self._answers or not all(each.stub for each in self._answers)
+        return not self._answers or not all(each.stub for each in self._answers.values())
 
     @property
     def fits(self) -> bool:
         """Whether its functions take the arguments that this exercise passes."""
         wanted = self.exercise.wanted
-        return all(each.accepts(wanted[each.name].required) for each in self._answers)
+        return all(each.accepts(wanted[name].required) for name, each in self._answers.items())
 
 
 def defined_in(source: Source) -> set[str]:
     """Found in the text, so that a file with a syntax error is still recognised."""
+    if source.is_java:
+        return set(java.outline(source.text))
     pattern = r"^[ \t\xa0]*(?:(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b)"
     return {a or b for a, b in re.findall(pattern, source.text, re.MULTILINE)}
 
@@ -124,10 +133,12 @@ def choose(
         or [each for each in read if each.has_expected_name]
     )
     if not found:
-        python = [each for each in read if each.file.name.lower().endswith((".py", ".ipynb"))]
+        python = [each for each in read if each.file.name.lower().endswith(_CODE)]
         if len(python) != 1 or refusals:
             raise _nothing_found(files, refusals, exercise)
         found = python
+    if not exercise.spec.java:
+        found = _prefer(found, lambda each: not each.source.is_java)
     if len(found) == 1:
         return found[0], []
     # A file that is named for the exercise gives way only to one that is known to be later.
@@ -176,7 +187,7 @@ def read_sources(
             read.append((file, source := read_source(file)))
             room -= len(source.text)
         except Rejected as refusal:
-            if file.name.lower().endswith((".py", ".ipynb")) and file.name != "__init__.py":
+            if file.name.lower().endswith(_CODE) and file.name != "__init__.py":
                 refusals.append(refusal)
     return read, refusals
 
@@ -190,7 +201,7 @@ def _nothing_found(files: Sequence[File], refusals: list[Rejected], exercise: Ex
         try:
             read_source(file)
         except Rejected as refusal:
-            if not any(other.name.lower().endswith(".py") for other in files):
+            if not any(other.name.lower().endswith((".py", ".java")) for other in files):
                 return refusal
     wanted = " or ".join(exercise.wanted) or "the answer"
     return Rejected(

@@ -11,7 +11,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.outline import bound_names, outline
 from grader.errors import nearest
-from grader.submissions import candidates, companions, kinds
+from grader.submissions import candidates, companions, java, kinds
 from grader.submissions.archives import Unzipper
 from grader.submissions.companions import Lookup
 from grader.submissions.files import (
@@ -47,7 +47,7 @@ def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
     # The folder of a lone file may be anybody's, so only code is taken from it.
     own_folder = real.parent.name == exercise.id
     submission = assemble(read_source(file), exercise, beside, beside if own_folder else None)
-    if real == Path(os.path.realpath(exercise.starter)):
+    if real in [Path(os.path.realpath(form.starter)) for form in exercise.forms]:
         return replace(submission, copy_of_starter=False)  # In a clone, it is edited in place.
     return submission
 
@@ -88,6 +88,8 @@ def from_files(
             beside[file.path.removeprefix(folder)] = file
             if file.original:
                 beside[file.original] = file
+    if chosen.source.is_java:  # Its other classes may be in other packages' folders.
+        beside = {**{file.name: file for file in files}, **beside}
     lookup = beside.get if len(files) > 1 else None
     submission = assemble(chosen.source, exercise, lookup, lookup)
     return replace(submission, warnings=(*warnings, *submission.warnings))
@@ -96,6 +98,16 @@ def from_files(
 def assemble(
     source: Source, exercise: Exercise, module: Lookup | None, data: Lookup | None
 ) -> Submission:
+    if source.is_java:
+        submission, wanted = (
+            java.assemble(source, exercise.in_java, module),
+            exercise.in_java.wanted,
+        )
+        own = submission.definitions
+        written = [name for name, each in own.items() if not each.stub]
+        if own.keys() & wanted.keys() and not any(nearest(name, written) for name in wanted):
+            raise not_started(submission, exercise)
+        return submission
     source, tree = parse_source(source, exercise.wanted)
     helpers, files = (
         companions.gather(exercise.spec.file, tree, module, data) if module else ({}, {})
@@ -122,6 +134,7 @@ def _is_blank(submission: Submission, tree: ast.Module, exercise: Exercise) -> b
 
 def not_started(submission: Submission, exercise: Exercise) -> Rejected:
     main, found = submission.main, submission.definitions
+    exercise = exercise.in_java if main.is_java else exercise
     places = [
         wanted.signature + (f" at {main.place(found[name].line)}" if name in found else "")
         for name, wanted in exercise.wanted.items()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from grader.course.java import looks_like_java
 from grader.course.outline import Definition, parse
 from grader.results import Frame, Status
 
@@ -35,6 +36,10 @@ class Source:
     cells: tuple[tuple[int, int], ...] = ()
     """For a notebook: the number and first line of each code cell."""
     warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def is_java(self) -> bool:
+        return looks_like_java(self.name, self.text)
 
     @cached_property
     def lines(self) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from grader.course import java
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.outline import Definition, outline, parse
@@ -43,12 +44,14 @@ class _Text:
     @cached_property
     def _tree(self) -> ast.Module | None:
         try:
-            return parse_source(self.source, self._wanted)[1]
+            return None if self.source.is_java else parse_source(self.source, self._wanted)[1]
         except Rejected:
             return None
 
     def definition(self, name: str) -> Definition | None:
         own = self.functions[name]
+        if self.source.is_java:
+            return java.outline(self.source.text).get(own)
         if self._tree:
             return outline(self._tree).get(own)
         header = re.search(rf"def\s+{own}\s*\([^()]{{0,500}}\)", self.source.text)
@@ -58,6 +61,10 @@ class _Text:
             return None
 
     def used_as(self, name: str) -> set[str]:
+        if self.source.is_java and (own := self.definition(name)):
+            return {
+                "number" if re.search(r"\((final )?(int|long) \w+[,)]", own.written) else "sequence"
+            }
         return usage.used_as(self._tree, self.functions[name]) if self._tree else set()
 
     def serves(self, name: str, others: Collection[str]) -> bool:
@@ -67,6 +74,8 @@ class _Text:
             for node in (self._tree.body if self._tree else ())
             if isinstance(node, (ast.FunctionDef, ast.ClassDef))
         }
+        if self.source.is_java:
+            uses = java.uses(self.source.text)
         reached: set[str] = set()
         pending = [self.functions[other] for other in others]
         while pending:
@@ -87,7 +96,7 @@ class Router:
 
     def routes(self, files: Sequence[File], titles: Sequence[str]) -> list[Route]:
         """`titles` are those of the assignment and the download, which may name an exercise."""
-        expected = {exercise.spec.file for exercise in self._exercises.values()}
+        expected = {form.file for exercise in self._exercises.values() for form in exercise.forms}
         texts = {
             file.path: _Text(file, source, self._wanting)
             for file, source in read_sources(files, expected)[0]
@@ -126,8 +135,10 @@ class Router:
         own = [text.definition(name) for name in text.functions if id in self._wanting[name]]
         if own:
             return not all(each and each.stub for each in own)
-        is_starter = text.source.text.split() == self._exercises[id].starter_text.split()
-        return text.file.name == self._exercises[id].spec.file and not is_starter
+        return any(
+            text.file.name == form.file and text.source.text.split() != form.starter_text.split()
+            for form in self._exercises[id].forms
+        )
 
     def _by_content(
         self, text: _Text, texts: Mapping[str, _Text], titles: Sequence[str], misnamed: set[str]
@@ -176,6 +187,7 @@ class Router:
             return len(set(due).intersection((own and own.parameters) or ()))
 
         tests: list[Callable[[Exercise], int]] = [
+            lambda exercise: not text.source.is_java or bool(exercise.spec.java),
             lambda exercise: sum(self._wanting[other] == {exercise.id} for other in text.functions),
             shared_parameters,
             lambda exercise: own is None or own.accepts(exercise.wanted[name].required),

@@ -17,6 +17,7 @@ ROLL = "import random\ndef helper(): return 1\ndef roll(): return random.randint
         ("solution.helper = None", "patches solution.helper"),
         ("with mock.patch('random.randint', return_value=1): solution.roll()", "random.randint"),
         ("assert 'def' in open('solution.py').read()", "beside the test is the reference"),
+        ("__import__('doctest').testmod(solution)", "runs the doctests"),
         ("class Mine(solution.Die): pass", "derives a class from the student's Die"),
     ],
 )

@@ -1,6 +1,6 @@
 """The judge's side of the boundary: what lets a suite use code that runs in another process."""
 
-from grader.errors import GraderError
+from grader.errors import LastingError
 
 
 class Unfit(BaseException):
@@ -10,5 +10,5 @@ class Unfit(BaseException):
     """
 
 
-class UnfitSuite(GraderError):
-    """So there is no score: any would be a guess. Trying again does not help."""
+class UnfitSuite(LastingError):
+    """So there is no score: any would be a guess."""

@@ -6,6 +6,7 @@ there for a call that is given the name, and back afterwards.
 
 import contextlib
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -26,6 +27,9 @@ class SharedFiles:
         self._own = {path.name for path in exercise.private.iterdir()} | exercise.files.keys()
         self._desk, self._has_moved = "", False
         self._names: set[str] = set()
+        quoted = re.findall(r"[\"']([\w.-]+)[\"']", exercise.terms.reference)
+        self._fixed = set(filter(self._is_bare, quoted))
+        """Names that the task itself sets, such as that of a report to write."""
 
     @contextlib.contextmanager
     def at_desk(self) -> Iterator[str]:
@@ -46,7 +50,7 @@ class SharedFiles:
     @contextlib.contextmanager
     def during_check(self, link: Link) -> Iterator[str]:
         """Gives the folder for temporary files."""
-        before, self._names = tempfile.tempdir, set()
+        before, self._names = tempfile.tempdir, set(self._fixed)
         tempfile.tempdir = link.host.folder
         try:
             yield os.path.join(link.host.folder, ".tests")

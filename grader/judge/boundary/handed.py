@@ -10,7 +10,7 @@ import re
 import sys
 from collections.abc import Iterator
 from enum import Enum
-from types import SimpleNamespace
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from grader.course.exercise import Exercise
@@ -65,6 +65,8 @@ class Handed:
 
     def _may_read(self, target: Any, name: Any) -> bool:
         kind = type(target)
+        if kind is FunctionType and name in ("__name__", "__qualname__", "__doc__"):
+            return True  # For `functools.wraps`.
         if type(name) is not str or name.startswith("_") or issubclass(kind, Counted):
             return False
         if issubclass(kind, type):
@@ -82,10 +84,10 @@ class Handed:
         return name in self._defined(kind) or not hasattr(kind, name)
 
     def _may_set(self, target: Any, name: Any) -> bool:
-        """What is there already may change only if the reference changes it too."""
+        """What is there already may change only in an exercise that is about that."""
         if self._is_closed(type(target)) or not self._may_read(target, name):
             return False
-        return name in self._terms.assigned or not hasattr(target, name)
+        return self._terms.changes_objects or not hasattr(target, name)
 
     def perform(self, operation: str, number: int, target: Any, *operands: Any) -> Any:
         match operation, operands:
@@ -107,7 +109,8 @@ class Handed:
                     return setattr(target, name, value)
                 raise AttributeError(f"the attribute {name!r} of the test's object cannot be set")
             case "refill", (name, value) if self._may_read(target, name):
-                if name in self._terms.attributes and isinstance(getattr(target, name), MUTABLE):
+                is_open = name in self._terms.attributes or self._terms.changes_objects
+                if is_open and isinstance(getattr(target, name), MUTABLE):
                     return refill(getattr(target, name), contents(value))
                 return None
             case (("copy" | "deepcopy"), ()) if self.is_own(type(target)):

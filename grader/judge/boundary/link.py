@@ -8,10 +8,10 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.games import GAMES
 from grader.hosts.keeping import Kept
-from grader.hosts.lending import NAMED_TUPLE, ClassOf, Shape, builtin_base, text_of
+from grader.hosts.lending import NAMED_TUPLE, ClassOf, Shape, builtin_base, new_exception, text_of
 from grader.hosts.mirrors import remote_of
 from grader.hosts.peer import Peer
-from grader.hosts.wire import Packer, Unpacker, WireError
+from grader.hosts.wire import Packer, TooDeep, Unpacker, WireError
 from grader.judge.boundary import Unfit, operators
 from grader.judge.boundary.common import Provided, library_class
 from grader.judge.boundary.handed import Handed
@@ -50,6 +50,7 @@ class Link(Peer):
         """Makes each request that leads, in place of `request`."""
         self._exercise = exercise
         self._provided = Provided(exercise.files)
+        self.looks_into_classes = not exercise.terms.words.isdisjoint(("vars", "__dict__"))
         self.common = self._provided.names
         self._handed = Handed(exercise)
         self._sources = sources
@@ -86,8 +87,6 @@ class Link(Peer):
             return self.request(operation, operands)
 
     def request(self, operation: str, operands: Sequence[Any]) -> Any:
-        if self._constants:
-            operands = [self._constants.get(id(each), each) for each in operands]
         self._depth += 1
         try:
             if self._depth > _MAX_NESTING:
@@ -96,6 +95,8 @@ class Link(Peer):
                 return self.exchange(operation, operands, self._table if self._depth == 1 else None)
             except WireError:
                 self.host.garbled()
+            except TooDeep:
+                self.host.fail("error", "was given a value that is nested too deeply to send")
         except BaseException as error:
             if isinstance(error, Stopped):
                 self.stopped = self.stopped or error
@@ -106,6 +107,10 @@ class Link(Peer):
             raise
         finally:
             self._depth -= 1
+
+    def as_sent(self, operands: Sequence[Any]) -> Sequence[Any]:
+        constants = self._constants
+        return [constants.get(id(each), each) for each in operands] if constants else operands
 
     def _may_stop(self, operation: str, operands: Sequence[Any]) -> bool:
         """From anything else, StopIteration would quietly cut a test's `map` short."""
@@ -216,8 +221,9 @@ class Link(Peer):
 
     def rebuild(self, description: Any, error: Any) -> BaseException:
         raised = Raised.from_wire(description, self._sources)
-        if not issubclass(type(error), BaseException):
-            raise WireError("not an exception")
+        if not issubclass(type(error), BaseException):  # A Java host only describes it.
+            kind: Any = library_class("builtins", raised.base, ()) or Exception
+            error = new_exception(kind, (raised.text,), raised.text)
         return raised.mark(error)
 
 

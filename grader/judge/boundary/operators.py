@@ -26,26 +26,40 @@ _MEASURING = ("unittest.", "_pytest.")
 def operate(link: Far, terms: Terms, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
     """NotImplemented where it is refused, so that Python goes on as for any other object."""
     if name in ("__eq__", "__ne__"):
-        if holds_contents(handle):
-            return _on_contents(link, handle, name, args)
-        if not is_handle(args[0]):
-            return NotImplemented
-        answer = link.ask("special", handle, name, *args)
-        return answer if answer is NotImplemented else bool(answer)
+        return _compare(link, terms, handle, name, args[0])
     if name == "__exit__":
         return _leave(link, handle, *args[:2])
     if name not in _GUARDED or (name in terms.operators and not _measures(name, args[0])):
         return link.ask("special", handle, name, *args)
-    if base := next((base for base in IMMUTABLE if issubclass(type(handle), base)), None):
-        return getattr(base, name)(handle, *args) if hasattr(base, name) else NotImplemented
-    if holds_contents(handle):
+    if _has_value(handle):
         return _on_contents(link, handle, name, args)
     if name == "__contains__":
         return any(item is args[0] or item == args[0] for item in handle)
     return NotImplemented
 
 
+def _has_value(handle: Any) -> bool:
+    return holds_contents(handle) or issubclass(type(handle), IMMUTABLE)
+
+
+def _compare(link: Far, terms: Terms, handle: Any, name: str, other: Any) -> Any:
+    if is_handle(other):
+        answer = link.ask("special", handle, name, other)
+        return answer if answer is NotImplemented else bool(answer)
+    if _has_value(handle):
+        return _on_contents(link, handle, name, (other,))
+    # `point != None` is there to catch a careless `__eq__`. Its answer can fail a test, no more.
+    is_probe = "__eq__" in terms.operators and (name == "__ne__" or other is None)
+    if is_probe and (other is None or type(other) in (*IMMUTABLE, list, dict, object)):
+        answer = link.ask("special", handle, name, other)
+        if answer is not NotImplemented and bool(answer) == (name == "__eq__"):
+            raise AssertionError("an object says that it equals a plain value")
+    return NotImplemented
+
+
 def _on_contents(link: Far, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+    if base := next((base for base in IMMUTABLE if issubclass(type(handle), base)), None):
+        return getattr(base, name)(handle, *args) if hasattr(base, name) else NotImplemented
     own, *others = (
         link.ask("plain", each) if holds_contents(each) else each for each in (handle, *args)
     )

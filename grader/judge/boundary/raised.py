@@ -11,6 +11,15 @@ from grader.hosts.wire import WireError
 from grader.results import Frame
 from grader.submissions.model import Source
 
+_JAVA_NAMES = """
+    StackOverflowError AssertionError NoClassDefFoundError NullPointerException ClassCastException
+    ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException IndexOutOfBoundsException
+    ArithmeticException IllegalArgumentException IllegalStateException NumberFormatException
+    NoSuchElementException UnsupportedOperationException ConcurrentModificationException
+    NegativeArraySizeException InputMismatchException EmptyStackException RuntimeException
+    IOException FileNotFoundException
+"""
+_OF_JAVA = frozenset(_JAVA_NAMES.split())
 _ATTRIBUTE = "__raised_by_submission__"
 
 
@@ -51,7 +60,7 @@ class Raised:
 
 
 def _is_known(name: str, base: str, sources: Mapping[str, Source]) -> bool:
-    if name == base:
+    if name == base or name in _OF_JAVA:
         return True
     if not name.isidentifier() or len(name) > 60:
         return False

@@ -5,6 +5,7 @@ and `binding.py` puts the student's class or constant in its place while the tes
 """
 
 import operator
+import sys
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any, NoReturn, Protocol
@@ -56,6 +57,11 @@ class StandInModule(ModuleType):
 
     def __getattr__(self, name: str) -> Any:
         state, target = self.__state__, self.__state__.target
+        if name == "__test__" and sys._getframe(1).f_globals.get("__name__") == "doctest":
+            raise Unfit(
+                "runs the doctests in the student's file, which cannot cross, and which the "
+                "student could change. Write them as tests, or as `examples`"
+            )
         if (is_dunder(name) and name not in READABLE) or (target and not target.defines(name)):
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         if target and name not in state.terms.functions and target.offers(name):

@@ -1,6 +1,6 @@
-"""What a test sets up around a call: input, a seed, the environment, patches.
+"""What a test sets up around a call: input, arguments, a seed, the environment, patches.
 
-The first three are passed on to the host. A patch of a library is not, and is noticed.
+A patch of a library is noticed. The rest is passed on to the host.
 """
 
 import builtins
@@ -20,8 +20,19 @@ from grader.judge.boundary.link import Link
 from grader.judge.boundary.standin import CONSOLE, StandInModule
 
 _ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
+_ARGV, _DEPTH = list(sys.argv), sys.getrecursionlimit()
 _MAY_PATCH = re.compile(r"patch|setattr|\w\.\w+ = ")
-_OWN_BUSINESS = {"stdin", "stdout", "stderr", "seed", "tempdir", "path", "environ", *CONSOLE}
+_OWN_BUSINESS = {
+    "stdin",
+    "stdout",
+    "stderr",
+    "seed",
+    "tempdir",
+    "path",
+    "environ",
+    "argv",
+    *CONSOLE,
+}
 
 
 class Surroundings:
@@ -67,6 +78,19 @@ class Surroundings:
         for name, original in _ORIGINAL.items():
             function = self._space.get(name, vars(builtins)[name])
             self._tell(link, name, None if function is original else function)
+        if "argv" in self._terms.words and sys.argv != self._told.get("argv", _ARGV):
+            self._told["argv"] = list(sys.argv)  # The grader's own would tell the marking seed.
+            link.request(
+                "arrange",
+                (
+                    "argv",
+                    ["", *sys.argv[len(_ARGV) :]]
+                    if sys.argv[: len(_ARGV)] == _ARGV
+                    else list(sys.argv),
+                ),
+            )
+        if (depth := sys.getrecursionlimit()) != self._told.get("depth", _DEPTH):
+            self._tell(link, "depth", depth)
         if _seeded and (state := _seeded.pop()) == random.getstate():
             link.request("arrange", ("random", state))
         if self._reads_environment:

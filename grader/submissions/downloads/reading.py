@@ -23,7 +23,14 @@ _SYSTEMS = (gradescope, moodle, blackboard, brightspace, canvas)
 _MOST_WRAPPERS = 3
 _MOST_PARTS = 50
 _EXERCISE = re.compile(r"(?i)ex(ercise)?[-_ ]?\d+(\.zip)?")
-_PARTS_OF_A_PROJECT = {"exercises", "src", "solution.py", "__init__.py", WORKSPACE_FILE}
+_PARTS_OF_A_PROJECT = {
+    "exercises",
+    "src",
+    "solution.py",
+    "Main.java",
+    "__init__.py",
+    WORKSPACE_FILE,
+}
 
 
 def read_download(source: Path, course: Course, skipped: Sequence[Path] = ()) -> Download:
@@ -81,7 +88,7 @@ def _is_bundle(entry: Entry) -> bool:
 
 
 def _may_be_code(entry: Entry) -> bool:
-    return _is_bundle(entry) or entry.name.lower().endswith((".py", ".ipynb"))
+    return _is_bundle(entry) or entry.name.lower().endswith((".py", ".ipynb", ".java"))
 
 
 def _from_parts(entries: list[Entry], course: Course) -> tuple[list[Upload], list[Entry]]:
@@ -130,7 +137,7 @@ def _is_a_class(entries: list[Entry], course: Course, is_named_so: bool) -> bool
     if any(entry.name in _PARTS_OF_A_PROJECT for entry in work):
         return False
     named = {id for entry in work for id in exercises_named(entry.name, course)}
-    if len(named) > 1 and all(len(entry.name) <= len("exercise-00.py") for entry in work):
+    if len(named) > 1 and all(len(entry.name) <= len("exercise-00.java") for entry in work):
         return False
     bundles = sum(map(_is_bundle, work))
     return bool(work) and (is_named_so or bundles > 1 or len(work) > 2)

@@ -1,0 +1,90 @@
+"""Checks an exercise's Java side: signatures, starter, programs, and the lesson's examples."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.authoring.findings import Finding
+from grader.authoring.lessons import check_output
+from grader.authoring.trying import grade_files
+from grader.course import java
+from grader.course.exercise import Exercise
+from grader.errors import suggest
+from grader.feedback.store import practice_for
+from grader.judge.program import Program
+from grader.lessons.lesson import read_lesson
+from grader.lessons.tracing import Trace
+from grader.reports.wording import points
+from grader.results import Result
+from grader.sandbox.base import Sandbox
+from grader.sandbox.jvm import NoJdk, find_jdk
+from grader.submissions.model import Rejected, Source, Submission
+
+
+def check_java(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Finding]:
+    examples = [part for part in read_lesson(exercise) if part.kind == "java"]
+    if not (exercise.spec.java or examples):
+        return
+    try:
+        find_jdk(shutil.which("javac"))
+    except NoJdk as error:
+        yield Finding("java", exercise.in_java.starter, f"not checked. {error}", is_fault=False)
+        return
+    for part in examples:
+        yield from check_output(exercise, part, _run(part.text, exercise, sandbox))
+    if exercise.spec.java:
+        yield from _check_starter(exercise, sandbox)
+        yield from _check_programs(exercise, sandbox, seed)
+
+
+def _run(text: str, exercise: Exercise, sandbox: Sandbox, is_script: bool = True) -> Trace:
+    try:
+        program = Program(Submission(Source(java.FILE, text), {}), exercise, sandbox)
+    except Rejected as rejected:
+        return Trace({}, ending=str(rejected), is_whole=False)
+    if not is_script:
+        return Trace({})
+    trial = program.run_as_script()
+    is_whole = not (trial.stopped or trial.problems)
+    return Trace({}, printed=trial.printed, ending="main fails.", is_whole=is_whole)
+
+
+def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
+    form, yaml = exercise.in_java, exercise.public / "exercise.yaml"
+    for name in form.wanted.keys() - exercise.wanted.keys():
+        message = f"{form.wanted[name].name} stands for {name}, which the suite does not use."
+        yield Finding("java", yaml, f"{message} {suggest(name, exercise.wanted)}")
+    for name in sorted(exercise.wanted.keys() - form.wanted.keys()):
+        yield Finding("java", yaml, f'{name} has no signature. Add one under "java".')
+    written = java.outline(form.starter_text, form.wanted)
+    for name, wanted in form.wanted.items():
+        if name not in written or not " ".join(wanted.written.split()).endswith(
+            written[name].written
+        ):
+            yield Finding("java", form.starter, f"the starter lacks {wanted.signature}. Add it.")
+    if not (trace := _run(form.starter_text, exercise, sandbox, is_script=False)).is_whole:
+        yield Finding("java", form.starter, trace.ending)
+
+
+def _check_programs(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Finding]:
+    form = exercise.in_java
+    right = [form.reference, *sorted(exercise.private.glob("right/*.java"))]
+    wrong = sorted(exercise.private.glob("wrong/*.java"))
+    practice = practice_for(exercise, sandbox) if wrong else None
+    paths = [form.starter, *right, *wrong]
+    for path, result in zip(paths, grade_files(exercise, paths, seed, 1, practice), strict=True):
+        if fault := _fault(path, result, form.starter, path in right):
+            yield Finding("java", path, fault)
+
+
+def _fault(path: Path, result: Result, starter: Path, is_right: bool) -> str:
+    assert result.score is not None
+    gets = f"gets {points(result.score, result.max_score)}"
+    if path == starter:
+        return f"the starter {gets}. It must get 0." if result.score else ""
+    if is_right:
+        cause = result.message or next((c.cause for c in result.checks if c.cause), "")
+        return "" if result.full_marks else f"this right program {gets}. {cause}"
+    named, id = result.diagnosis and result.diagnosis.mistake, path.name.partition(".")[0]
+    fix = f"Name it as the Python program in wrong/ that has its mistake. {result.message}"
+    return "" if named == id else f"this {gets}, and is diagnosed as {named or 'nothing'}. {fix}"

@@ -1,0 +1,96 @@
+"""What a Java file defines, read from its text. That needs no JDK, and forgives syntax errors."""
+
+import re
+from collections.abc import Iterator
+
+from grader.course.outline import Definition
+
+FILE = "Main.java"
+
+_INERT = re.compile(
+    r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.[^\'\n]{0,5}|[^\'\\\n])\'',
+    re.DOTALL,
+)
+_HEADER = re.compile(
+    r"(?<![\w.$])([\w$]{1,200})\s{0,200}\(([^(){};]{0,1000})\)\s{0,200}(?:throws[\w\s,.]{1,200})?\{"
+)
+_RESULT = re.compile(r"([\w$>\]]+)\s*\Z")
+_NOT_A_TYPE = {"new", "else", "return", "record", "public", "private", "protected", "do", "try"}
+_KEYWORDS = {"if", "for", "while", "switch", "catch", "synchronized", "try"}
+_UNWRITTEN = re.compile(r"\s*(throw\s+new\s+UnsupportedOperationException\s*\([^()]*\)\s*;\s*)?\}")
+_TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+([\w$]+)")
+
+
+def snake_case(name: str) -> str:
+    """The name that the suite knows a method by. `Calls.java` does the same."""
+    return re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()
+
+
+def code_of(text: str) -> str:
+    """With comments and quotations blanked out. No line moves."""
+    return _INERT.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+
+
+def methods(text: str) -> Iterator[Definition]:
+    code = code_of(text)
+    line, counted = 1, 0
+    for header in _HEADER.finditer(code):
+        result = _RESULT.search(code[max(header.start() - 80, 0) : header.start()])
+        if not result or result[1] in _NOT_A_TYPE or header[1] in _KEYWORDS:
+            continue
+        line, counted = line + code.count("\n", counted, header.start()), header.start()
+        declared = " ".join(header[2].split())
+        parts = re.sub(r"<[^()]*?>+(?=\s*[\w\[.])", " ", declared).split(",")
+        names = tuple(found[-1] for part in parts if (found := re.findall(r"[\w$]+", part)))
+        stub = bool(_UNWRITTEN.match(code[header.end() : header.end() + 2000]))
+        written = f"{header[1]}({declared})"
+        yield Definition(
+            header[1], line, stub, names, len(names), False, result[1] != "void", written
+        )
+
+
+def outline(text: str, due: dict[str, Definition] | None = None) -> dict[str, Definition]:
+    """By the suite's name for each. Of overloads, the one with the parameters that are `due`."""
+    found: dict[str, Definition] = {}
+    for method in methods(text):
+        wanted = (due or {}).get(name := snake_case(method.name))
+        known = found.get(name)
+        fits = wanted and method.accepts(wanted.required)
+        if known is None or (
+            fits and wanted and (known.stub or not known.accepts(wanted.required))
+        ):
+            found[name] = method
+    return found
+
+
+def uses(text: str) -> dict[str, set[str]]:
+    """For each method, the names that it calls. All as the suite would know them."""
+    lines, found = code_of(text).split("\n"), list(methods(text))
+    ends = [*(each.line - 1 for each in found[1:]), len(lines)]
+    used: dict[str, set[str]] = {}
+    for method, end in zip(found, ends, strict=False):
+        body = " ".join(lines[method.line - 1 : max(end, method.line)]).partition("{")[2]
+        names = map(snake_case, re.findall(r"\b([\w$]+) ?\(", body))
+        used.setdefault(snake_case(method.name), set()).update(names)
+    return used
+
+
+def signature(text: str) -> Definition | None:
+    """Of a declaration such as `static int negamax(int sticks)`."""
+    found = list(methods(f"{text.rstrip('; ')} {{ return 0; }}"))
+    return found[0] if len(found) == 1 else None
+
+
+def types_defined(text: str) -> set[str]:
+    return set(_TYPE.findall(code_of(text)))
+
+
+def types_named(text: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"\b[A-Z][\w$]*", code_of(text))))
+
+
+def looks_like_java(name: str, text: str) -> bool:
+    """By its name, or else by its text: an LMS or an editor may have changed the ending."""
+    if re.search(r"(?i)\.(java(\.txt)?|py[w3]?|ipynb)$", name):
+        return ".java" in name.lower()[-9:]
+    return bool(re.search(r"(?m)^[\w \t]{0,40}\bclass \w+[\w \t]{0,80}\s{0,20}\{", text[:100_000]))

@@ -1,0 +1,150 @@
+"""Finds the JDK, builds Plygrade's own Java classes for it, and says how to start a JVM."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from grader.errors import LastingError
+
+OLDEST = 17
+_SOURCES = Path(__file__).parent.parent / "hosts" / "java"
+_INSTALL = (
+    f"Install a JDK {OLDEST} or later, so that `javac` is on PATH. "
+    "On Debian that is the package default-jdk-headless; for other systems see adoptium.net."
+)
+_MANIFEST = "Manifest-Version: 1.0\nMain-Class: grader.Start\nAdd-Opens: java.base/java.io\n"
+# One quick compiler and one collector thread: these JVMs are short-lived, and many.
+_FLAGS = """
+    -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xshare:auto -Xlog:disable
+    -XX:+DisplayVMOutputToStderr -XX:+DisableAttachMechanism -XX:-CreateCoredumpOnCrash
+    -XX:-OmitStackTraceInFastThrow -XX:ReservedCodeCacheSize=32m -XX:CompressedClassSpaceSize=64m
+    -XX:MaxMetaspaceSize=128m -XX:MaxDirectMemorySize=64m -XX:ActiveProcessorCount=2
+    -XX:+IgnoreUnrecognizedVMOptions -XX:-UseContainerSupport -Xms16m
+    -Dfile.encoding=UTF-8 -Djava.awt.headless=true
+    -Duser.language=en -Duser.country=US -Duser.timezone=UTC -Djava.io.tmpdir=.
+"""
+
+
+class NoJdk(LastingError):
+    pass
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A JVM to start in place of a Python host."""
+
+    command: list[str]
+    readable: list[str]
+    is_compiler: bool
+    own_bytes: int = 256 * 2**20
+    """The memory that it may take beyond its heap."""
+    own_addresses: int = 2**30
+    """The address space that it reserves beyond its heap."""
+    own_seconds: float = 0.5
+    """The CPU time that a check gets for loading and compiling classes."""
+
+
+def launch(is_compiler: bool, memory_mb: int) -> Launch:
+    home = find_jdk(shutil.which("javac"))
+    jar = _jar(home)
+    command = [str(home / "bin" / "java"), *_FLAGS.split(), f"-Xmx{max(memory_mb, 32)}m"]
+    archive = jar.with_suffix(".jsa")
+    if archive.is_file():
+        command.append(f"-XX:SharedArchiveFile={archive}")
+    command += [
+        f"-Dgrader.null={os.devnull}",
+        "-jar",
+        str(jar),
+        "compiler" if is_compiler else "host",
+    ]
+    return Launch(command, [str(home), str(jar), str(archive)], is_compiler)
+
+
+@cache
+def find_jdk(javac: str | None) -> Path:
+    """Its folder. Raises NoJdk."""
+    if javac is None:
+        raise NoJdk(f"This is Java, and there is no JDK here to grade it with. {_INSTALL}")
+    home = Path(os.path.realpath(javac)).parent.parent
+    if not (home / "release").is_file():  # It only passes the command on, as on macOS.
+        said = _run([javac, "-J-XshowSettings:properties", "-version"]).stderr
+        home = Path(found[1].strip()) if (found := re.search(r"java\.home = (.+)", said)) else home
+    try:
+        version = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text("latin-1"))
+    except OSError:
+        version = None
+    if not version or int(version[1]) < OLDEST:
+        what = f"is version {version[1]}" if version else "is not part of a working JDK"
+        raise NoJdk(f"This is Java, and {javac} {what}. {_INSTALL}")
+    return home
+
+
+def _run(command: list[str]) -> "subprocess.CompletedProcess[str]":
+    try:
+        return subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+    except OSError as error:
+        raise NoJdk(f"{command[0]} does not start ({error.strerror}). {_INSTALL}") from None
+
+
+@cache
+def _jar(home: Path) -> Path:
+    """Compiled once for each JDK and release, and kept in the user's cache."""
+    sources = sorted(_SOURCES.glob("*.java"))
+    made_from = b"".join(path.read_bytes() for path in (home / "release", *sources))
+    name = f"java-{hashlib.sha256(made_from).hexdigest()[:20]}.jar"
+    for folder in _cache_folders():
+        try:
+            folder.mkdir(0o755, parents=True, exist_ok=True)
+            if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
+                continue  # Someone else could have put a file there.
+            if not zipfile.is_zipfile(folder / name):
+                _build(home, sources, folder / name)
+            return folder / name
+        except OSError:
+            continue
+    raise LastingError(
+        "Cannot write Java classes to a cache. Set XDG_CACHE_HOME to a folder of yours."
+    )
+
+
+def _cache_folders() -> list[Path]:
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
+    user = "" if sys.platform == "win32" else os.geteuid()
+    usual = Path(base or os.path.expanduser("~/.cache"), "plygrade")
+    return [usual.absolute(), Path(tempfile.gettempdir(), f"plygrade-cache{user}")]
+
+
+def _build(home: Path, sources: list[Path], jar: Path) -> None:
+    with tempfile.TemporaryDirectory(dir=jar.parent) as folder:
+        options = ["-J-XX:TieredStopAtLevel=1", "-XDstringConcat=inline", "-proc:none", "-nowarn"]
+        command = [str(home / "bin" / "javac"), *options, "-cp", folder, "-d", folder]
+        if (done := _run([*command, *map(str, sources)])).returncode:
+            raise NoJdk(f"The JDK at {home} does not work: {done.stderr.strip()[-300:]} {_INSTALL}")
+        with zipfile.ZipFile(draft := Path(folder, jar.name), "w") as archive:
+            archive.writestr("META-INF/MANIFEST.MF", _MANIFEST)
+            for path in sorted(Path(folder).rglob("*.class")):
+                archive.write(path, path.relative_to(folder))
+        if zipfile.is_zipfile(jar):
+            return  # Another process was quicker, and its archive fits only its own file.
+        draft.replace(jar)
+        # Loading javac's classes from an archive halves its start. Without one it still works.
+        draft = draft.with_suffix(".jsa")
+        java = [str(home / "bin" / "java"), *_FLAGS.split(), "-Xmx512m"]
+        _run([*java, f"-XX:ArchiveClassesAtExit={draft}", "-jar", str(jar), "rehearsal"])
+        if draft.is_file():
+            draft.replace(jar.with_suffix(".jsa"))

@@ -1,0 +1,79 @@
+"""A Java program with a listed mistake gets the same name as a Python one.
+
+Each is the reference with one change. The expected names are model-labelled.
+"""
+
+from classes import Classroom
+from support import ROOT
+
+LOOP = "take <= 3 && take <= sticks"
+MISTAKES = {
+    1: {
+        "turn-never-flips": ("!isMax", "isMax"),
+        "always-max": (
+            "isMax ? Math.max(best, value) : Math.min(best, value)",
+            "best == Double.POSITIVE_INFINITY ? value : Math.max(best, value)",
+        ),
+        "best-starts-at-zero": ("Double.NEGATIVE_INFINITY", "Double.MIN_VALUE"),
+        "returns-inside-loop": (
+            "Math.min(best, value);",
+            "Math.min(best, value); if (true) break;",
+        ),
+        "two-children-only": (
+            ": node.children())",
+            ": List.of(node.children().get(0), node.children().get(1)))",
+        ),
+    },
+    2: {
+        "empty-pile-wins": ("return -1;", "return 1;"),
+        "never-takes-three": ("take <= 3", "take < 3"),
+        "no-negation": ("-negamax", "negamax"),
+        "takes-too-many": (LOOP, "take <= 3"),
+    },
+    3: {
+        "always-takes-most": ("negamax(sticks - take) == -1", "take == Math.min(3, sticks)"),
+        "no-move-when-lost": ("return 1;", "return -1;"),
+        "picks-opponents-win": ("take) == -1", "take) == 1"),
+        "returns-remaining": ("return take;", "return sticks - take;"),
+    },
+    4: {
+        "color-never-flips": ("-color", "color"),
+        "leaf-ignores-color": ("color * node", "node"),
+        "no-negation": ("-negamax", "negamax"),
+    },
+    5: {
+        "no-memo": ("memo[pile] == null", "true"),
+        "assumes-one-two-three": (": takes)", ": new int[] {1, 2, 3})"),
+        "never-takes-last-stick": ("take <= pile", "take < pile"),
+        "cache-ignores-takes": (
+            "new Boolean[sticks + 1]);\n    }",
+            "ALL); } static Boolean[] ALL = new Boolean[201];",
+        ),
+    },
+    6: {
+        "misses-equal-cutoff": ("alpha >= beta", "alpha > beta"),
+        "never-prunes": ("alpha >= beta", "false"),
+        "turn-never-flips": ("!isMax", "isMax"),
+    },
+    7: {
+        "misses-a-diagonal": (", {2, 4, 6}", ""),
+        "plays-on-after-a-win": ("if (isWon(board)) {\n            return null;\n        }", ""),
+        "no-move-when-lost": ("Integer.MIN_VALUE", "-1"),
+    },
+}
+
+
+def test_each_is_routed_to_its_exercise_and_named(tmp_path):
+    files, expected = {}, {}
+    for number, mistakes in MISTAKES.items():
+        reference = (ROOT / f"solutions/exercise-0{number}/Main.java").read_text(encoding="utf-8")
+        for position, (mistake, (old, new)) in enumerate(mistakes.items()):
+            assert old in reference
+            id = f"{'abcdefgh'[number]}{'abcdefgh'[position]}"
+            files[f"{id}/Main.java"] = reference.replace(old, new, 1).encode()
+            expected[id, f"exercise-0{number}"] = mistake
+    room = Classroom(tmp_path)
+    room.hand_in(files)
+    room.grade()
+    named = {(row["student_id"], row["exercise"]): row["mistake"] for row in room.rows}
+    assert {key: named[key] for key in expected} == expected
