@@ -11,10 +11,12 @@ import zipfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from grader.errors import LastingError
 
 OLDEST = 17
+_PATIENCE = 180
 _SOURCES = Path(__file__).parent.parent / "hosts" / "java"
 _INSTALL = (
     f"Install a JDK {OLDEST} or later, so that `javac` is on PATH. "
@@ -75,7 +77,7 @@ def find_jdk(javac: str | None) -> Path:
         raise NoJdk(f"This is Java, and there is no JDK here to grade it with. {_INSTALL}")
     home = Path(os.path.realpath(javac)).parent.parent
     if not (home / "release").is_file():  # It only passes the command on, as on macOS.
-        said = _run([javac, "-J-XshowSettings:properties", "-version"]).stderr
+        _, said = _run([javac, "-J-XshowSettings:properties", "-version"])
         home = Path(found[1].strip()) if (found := re.search(r"java\.home = (.+)", said)) else home
     try:
         version = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text("latin-1"))
@@ -87,16 +89,16 @@ def find_jdk(javac: str | None) -> Path:
     return home
 
 
-def _run(command: list[str]) -> "subprocess.CompletedProcess[str]":
+def _run(command: list[str]) -> tuple[int, str]:
+    """Its exit status and output. Not through a pipe: under Wine, that of a JVM never closes."""
     try:
-        return subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            check=False,
-        )
+        with tempfile.TemporaryFile("w+", errors="replace") as output:
+            streams: Any = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            status = subprocess.call(command, timeout=_PATIENCE, **streams)
+            output.seek(0)
+            return status, output.read()
+    except subprocess.TimeoutExpired:
+        raise NoJdk(f"{command[0]} does not finish. {_INSTALL}") from None
     except OSError as error:
         raise NoJdk(f"{command[0]} does not start ({error.strerror}). {_INSTALL}") from None
 
@@ -133,8 +135,9 @@ def _build(home: Path, sources: list[Path], jar: Path) -> None:
     with tempfile.TemporaryDirectory(dir=jar.parent) as folder:
         options = ["-J-XX:TieredStopAtLevel=1", "-XDstringConcat=inline", "-proc:none", "-nowarn"]
         command = [str(home / "bin" / "javac"), *options, "-cp", folder, "-d", folder]
-        if (done := _run([*command, *map(str, sources)])).returncode:
-            raise NoJdk(f"The JDK at {home} does not work: {done.stderr.strip()[-300:]} {_INSTALL}")
+        status, said = _run([*command, *map(str, sources)])
+        if status:
+            raise NoJdk(f"The JDK at {home} does not work: {said.strip()[-300:]} {_INSTALL}")
         with zipfile.ZipFile(draft := Path(folder, jar.name), "w") as archive:
             archive.writestr("META-INF/MANIFEST.MF", _MANIFEST)
             for path in sorted(Path(folder).rglob("*.class")):

@@ -1,5 +1,6 @@
 """What the benchmarks share: the baseline, and ways to measure a command."""
 
+import csv
 import os
 import shutil
 import statistics
@@ -12,6 +13,7 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).resolve().parents[2]
+JOBS = len(os.sched_getaffinity(0))
 GRADE = str(Path(sys.executable).with_name("grade"))
 PLAIN_PYTEST = [
     sys.executable,
@@ -28,10 +30,10 @@ ENVIRONMENT = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 PYTEST_INI = "[pytest]\nmarkers =\n  weight\n  hint\n  fresh_host\n"
 
 
-def plain_folder(folder, exercise, source):
+def plain_folder(folder, exercise, source, course=ROOT):
     """A folder in which plain pytest runs the exercise's own suite on `source`."""
     folder.mkdir(parents=True)
-    for path in (ROOT / "solutions" / exercise).iterdir():
+    for path in (course / "solutions" / exercise).iterdir():
         if path.is_file() and path.stem != "practice":
             shutil.copy(path, folder)
     (folder / "pytest.ini").write_text(PYTEST_INI)
@@ -49,6 +51,14 @@ def seconds(command, folder, status):
     if (ended := start(command, folder).wait()) != status:
         sys.exit(f"{command} exited with {ended}, not {status}")
     return time.perf_counter() - began
+
+
+def check_verdicts(marks, students, exercises=1):
+    """Every third student is wrong."""
+    with open(marks / "grades.csv", encoding="utf-8") as file:
+        full = [row["score"] == row["max_score"] for row in csv.DictReader(file)]
+    if full != [number % 3 != 0 for number in range(students) for _ in range(exercises)]:
+        sys.exit("grade batch gave a wrong verdict")
 
 
 def medians(commands, folder, status, rounds):

@@ -1,12 +1,11 @@
 """Times Java submissions beside `javac` plus `java` on the same file. Exits 1 on a miss."""
 
-import csv
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from harness import GRADE, ROOT, seconds
+from harness import GRADE, ROOT, check_verdicts, seconds
 
 ROUNDS, CLASS = 10, 100
 MOST_FOR_ONE, MOST_IN_A_BATCH = 1.5, 1
@@ -42,10 +41,7 @@ def main():
             (top / f"class/s{number:03}.java").write_text(program(number, number % 3 == 0))
         each = seconds([GRADE, "batch", "class", "--out", "marks"], top, 0) / CLASS
         plain = statistics.median(baseline(top) for _ in range(ROUNDS))
-        with open(top / "marks/grades.csv", encoding="utf-8") as file:
-            full = [row["score"] == row["max_score"] for row in csv.DictReader(file)]
-    if full != [number % 3 != 0 for number in range(CLASS)]:
-        sys.exit("grade batch gave a wrong verdict")
+        check_verdicts(top / "marks", CLASS)
     print(f"{CLASS} submissions: {each:.3f} s each, ratio {each / plain:.2f} (under 1)")
     return missed or each / plain >= MOST_IN_A_BATCH
 

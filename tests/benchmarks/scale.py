@@ -1,0 +1,73 @@
+"""From 1,000 to 10,000 submissions, and a class of 300 on every exercise. Exits 1 on a miss."""
+
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from classes_of import hand_in, programs
+from harness import GRADE, check_verdicts, peak_megabytes, seconds
+from playwright.sync_api import sync_playwright
+
+from grader.course.catalogue import builtin
+
+MOST_GROWTH, MOST_MEGABYTES, CLASS = 1.2, 500, 300
+
+
+def weighed(top, name):
+    began = time.perf_counter()
+    memory = peak_megabytes([GRADE, "batch", name, "--out", f"{name}-marks"], top, pause=0.5)
+    return time.perf_counter() - began, memory
+
+
+def page_seconds(path):
+    """To open it, and then to find one student."""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        began = time.perf_counter()
+        page.goto(path.as_uri())
+        page.get_by_text("s00001", exact=True).first.wait_for()
+        opened = time.perf_counter()
+        page.get_by_role("searchbox").fill("s09999")
+        page.locator("td").get_by_text("s09999", exact=True).first.wait_for()
+        return opened - began, time.perf_counter() - opened
+
+
+def growth(top):
+    hand_in(top / "small", 1000)
+    hand_in(top / "large", 10_000)
+    # Before and after, so that a change in the machine's speed touches both.
+    before = seconds([GRADE, "batch", "small", "--out", "before"], top, 0)
+    large, memory = weighed(top, "large")
+    small = (before + seconds([GRADE, "batch", "small", "--out", "after"], top, 0)) / 2
+    check_verdicts(top / "large-marks", 10_000)
+    page = top / "large-marks/class.html"
+    opening, finding = page_seconds(page)
+    print(
+        f"1,000: {small:.1f} ms each. 10,000: {large / 10:.1f} ms each, {memory:.0f} MB. Its page, of "
+        f"{page.stat().st_size / 2**20:.0f} MB, opens in {opening:.1f} s and finds in {finding:.1f} s",
+        flush=True,
+    )
+    return large / 10 / small > MOST_GROWTH or memory > MOST_MEGABYTES
+
+
+def every_exercise(top):
+    for id in builtin().ids:
+        for number, source in enumerate(programs(CLASS, id)):
+            (folder := top / f"course/s{number:03}/exercises/{id}").mkdir(parents=True)
+            (folder / "solution.py").write_text(source, encoding="utf-8")
+    took, memory = weighed(top, "course")
+    check_verdicts(top / "course-marks", CLASS, len(builtin().ids))
+    print(f"{CLASS} students on {len(builtin().ids)} exercises: {took:.0f} s, {memory:.0f} MB")
+    return memory > MOST_MEGABYTES
+
+
+def main(*parts):
+    with tempfile.TemporaryDirectory() as temporary:
+        chosen = [each for each in (growth, every_exercise) if each.__name__ in parts or not parts]
+        return any([part(Path(temporary)) for part in chosen])  # noqa: C419  (all must run)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
