@@ -61,6 +61,9 @@ def test_reports_are_the_same(tmp_path, source):
     file = write(folder / ("Main.java" if source.startswith("class") else "solution.py"), source)
     words = (3, file.name, "--format", "json")
     windows, linux = on_windows(*words, cwd=folder), run(*words, cwd=folder)
+    if "for (;;)" in source:  # Wine tells only a first thread's CPU time, so this seems to sleep.
+        for check in (*windows.json["checks"], *linux.json["checks"]):
+            del check["message"]
     assert windows.json == {**linux.json, "confinement": "limits-only"}
     assert (windows.status, windows.err) == (linux.status, "")
 
@@ -87,6 +90,7 @@ def test_a_quiz_gives_the_same_answers_and_marks(tmp_path):
 def test_no_host_outlives_a_killed_command(tmp_path):
     write(tmp_path / "s.py", "import time\ndef best_move(sticks): time.sleep(60)\n")
     how = {"cwd": tmp_path, "env": environment(**SETTINGS), "stdout": subprocess.PIPE}
+    how["stderr"] = subprocess.STDOUT  # Windows Python does not start on a file that pytest holds.
     with subprocess.Popen([*WINE, "3", "s.py"], stdin=subprocess.DEVNULL, **how) as process:
         assert eventually(lambda: len(running()) >= 2)
         time.sleep(2)

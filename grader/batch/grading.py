@@ -16,11 +16,10 @@ from grader.feedback.practice import Practice
 from grader.feedback.store import practice_for, stored
 from grader.feedback.tutor import concluded
 from grader.judge.grading import blank_result, grade, refused
-from grader.judge.pool import Task, run_tasks
+from grader.judge.pool import Task, in_sandbox, run_tasks
 from grader.judge.suite import Suite
 from grader.results import Result
 from grader.sandbox.base import Sandbox
-from grader.sandbox.choice import open_sandbox
 from grader.submissions import answers
 from grader.submissions.files import File
 from grader.submissions.model import Rejected, Source, Submission
@@ -127,8 +126,7 @@ class Grader:
         """The practice data, or what is wrong with it. The scores stand either way."""
         if (practice := stored(exercise)) is None:
             try:
-                with open_sandbox(self.course.private_folders) as sandbox:
-                    practice = practice_for(exercise, sandbox)
+                practice = in_sandbox(self.course, partial(practice_for, exercise))
             except UsageError:
                 return f"`grade verify {exercise.id}` finds a fault."
         for case in practice.cases:

@@ -19,6 +19,7 @@ from grader.batch.store import open_store
 from grader.course.catalogue import Course
 from grader.course.questions import read_keys, with_replies
 from grader.errors import UsageError
+from grader.judge.pool import in_sandbox
 from grader.results import Result
 from grader.submissions.downloads.model import Download
 from grader.submissions.downloads.reading import read_download
@@ -111,11 +112,7 @@ def _whole_class(works: Sequence[Work], roster: Roster) -> list[Work]:
 
 
 def _require_confinement(course: Course) -> None:
-    from grader.sandbox.choice import open_sandbox
-
-    with open_sandbox(course.private_folders) as sandbox:
-        gaps = sandbox.gaps
-    if gaps:
+    if gaps := in_sandbox(course, lambda sandbox: sandbox.gaps):
         raise UsageError(
             f"Students' code cannot be fully confined here: {'; '.join(gaps)}. It could read the "
             "answers, and read or change your files. Grade on Linux (WSL 2 or a virtual machine "

@@ -94,6 +94,15 @@ def run_tasks(
             worker.stop()
 
 
+def in_sandbox(course: Course, work: Callable[[Sandbox], T]) -> T:
+    """In this process. Like a task, it is tried again if a process of the sandbox dies."""
+    for _ in range(ATTEMPTS - 1):
+        with contextlib.suppress(GraderError), open_sandbox(course.private_folders) as sandbox:
+            return work(sandbox)
+    with open_sandbox(course.private_folders) as sandbox:
+        return work(sandbox)
+
+
 def _free_core(busy: dict[Any, tuple["_Worker", Any]]) -> int | None:
     """The core that the fewest workers are on.
 

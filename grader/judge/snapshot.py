@@ -11,8 +11,16 @@ import sys
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 from operator import is_
-from types import BuiltinFunctionType, CellType, CodeType, FunctionType, ModuleType
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    CodeType,
+    FunctionType,
+    GetSetDescriptorType,
+    ModuleType,
+)
 from typing import Any
 
 from grader.hosts.containers import contents
@@ -24,10 +32,13 @@ _CONSTANTS = (type(None), bool, int, float, complex, str, bytes, range, Fraction
 # Libraries that keep nothing from call to call. `random` is seeded anew for each test.
 _STATELESS_NAMES = """
     builtins __future__ bisect _bisect collections copy fractions functools _functools heapq
-    _heapq itertools math operator _operator random string typing pytest _pytest grader
+    _heapq itertools math operator _operator random string typing re json
+    datetime unittest pytest _pytest grader
 """
 _STATELESS = frozenset(_STATELESS_NAMES.split())
-_ESCAPES = frozenset({"__import__", "eval", "exec", "open", "setattr", "delattr"})
+_ESCAPES = frozenset(
+    {"__import__", "eval", "exec", "open", "setattr", "delattr", "mock", "importorskip"}
+)
 
 
 class _Opaque(Exception):
@@ -38,7 +49,6 @@ class Snapshot:
     def __init__(self, suite: Suite) -> None:
         self._private = str(suite.exercise.private)
         self._watched: list[tuple[Any, list[Any]]] | None
-        self._modules = len(sys.modules)
         self._references = dict(setting.loaded)
         tests = [step.direct for step in suite.steps if step.check.hidden]
         try:
@@ -51,7 +61,7 @@ class Snapshot:
     def holds(self) -> bool:
         if self._watched is None or setting.loaded != self._references:
             return False
-        return len(sys.modules) == self._modules and all(
+        return all(
             len(now := _inside(holder)) == len(before) and all(map(is_, now, before))
             for holder, before in self._watched
         )
@@ -63,9 +73,14 @@ class Snapshot:
             if type(value) in _CONSTANTS or id(value) in seen:
                 continue
             seen[id(value)] = value
-            if type(value) in (list, dict, set, CellType):
+            if type(value) in (list, dict, set, CellType) or self._is_own_class(value):
                 yield value, _inside(value)
             pending += self._parts(value)
+
+    def _is_own_class(self, value: Any) -> bool:
+        """Its attributes can be watched. An object of it that outlasts a test cannot."""
+        home = sys.modules.get(value.__module__) if type(value) is type else None
+        return str(getattr(home, "__dict__", {}).get("__file__")).startswith(self._private)
 
     def _parts(self, value: Any) -> list[Any]:
         kind = type(value)
@@ -73,6 +88,13 @@ class Snapshot:
             return [each for name, each in value.items() if not name.startswith("__")]
         if kind in (list, dict, set, CellType, tuple, frozenset):
             return _inside(value)
+        if self._is_own_class(value):
+            members = [
+                each for each in vars(value).values() if type(each) is not GetSetDescriptorType
+            ]
+            return [*members, *value.__bases__]
+        if kind in (staticmethod, classmethod):
+            return [value.__func__]
         if kind is partial:
             return [value.func, value.args, value.keywords]
         if kind is FunctionType and value.__code__.co_filename.startswith(self._private):
@@ -88,7 +110,7 @@ class Snapshot:
 
 def _inside(holder: Any) -> list[Any]:
     if type(holder) is not CellType:
-        return contents(holder)
+        return contents(dict(vars(holder)) if type(holder) is type else holder)
     try:
         return [holder.cell_contents]
     except ValueError:
@@ -107,12 +129,26 @@ def _is_stateless(value: Any) -> bool:
         home = value.__module__
     else:  # Marks are read when the suite is collected, and type hints never change.
         return kind.__module__ in ("_pytest.mark.structures", "typing", "__future__")
-    return str(home).partition(".")[0] in _STATELESS
+    return str(home).partition(".")[0] in _STATELESS and home != "unittest.mock"
+
+
+def _loads_self(step: dis.Instruction) -> bool:
+    last = step.argval[-1] if type(step.argval) is tuple and step.argval else step.argval
+    return step.opname.startswith("LOAD_FAST") and last == "self"
 
 
 def _check_code(code: CodeType) -> None:
-    """A function that imports, or sets an attribute, could change what is not watched."""
-    operations = {instruction.opname for instruction in dis.get_instructions(code)}
+    """A function that imports, or sets an attribute, could change what is not watched.
+
+    A method may set one on `self`: each test has a new object.
+    """
+    steps = pairwise(dis.get_instructions(code))
+    is_method = code.co_varnames[:1] == ("self",) and code.co_argcount
+    operations = {
+        step.opname
+        for before, step in steps
+        if not (is_method and step.opname == "STORE_ATTR" and _loads_self(before))
+    }
     if operations & {"IMPORT_NAME", "STORE_ATTR", "DELETE_ATTR"} or _ESCAPES & set(code.co_names):
         raise _Opaque
     for constant in code.co_consts:

@@ -88,6 +88,33 @@ def test_a_suite_is_as_new_for_each_student(room, top, parameters, body):
     assert room.scores == {"s0": 10, "s1": 10, "s2": 10}
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "self.left.pop()",
+        "self.assertFalse(hasattr(Case, 'x')); type(self).x = 1",
+        "self.box.n -= 1; assert self.box.n == 0",
+        "self.n = 1; self.take()",
+    ],
+)
+def test_a_unittest_class_is_as_new_for_each_student(room, body):
+    box = "box = Box()" if "box" in body else "pass"
+    room.own_course(f"""
+        import unittest
+        from solution import double
+        class Box: n = 1
+        class Case(unittest.TestCase):
+            left = [1]
+            {box}
+            @staticmethod
+            def take(left=[1]): left.pop()
+            def test_once(self): {body}; self.assertEqual(double(1), 2)
+    """)
+    room.hand_in({f"s{n}.py": f"{DOUBLE}N = {n}\n" for n in range(3)})
+    room.grade("--jobs", 1)
+    assert room.scores == {"s0": 10, "s1": 10, "s2": 10}
+
+
 def test_a_students_change_to_an_argument_does_not_reach_the_next(room):
     room.own_course(
         "from solution import double\nX = [1]\ndef test_it(): assert double(X) == [1, 1]"

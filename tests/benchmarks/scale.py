@@ -45,8 +45,9 @@ def growth(top):
     page = top / "large-marks/class.html"
     opening, finding = page_seconds(page)
     print(
-        f"1,000: {small:.1f} ms each. 10,000: {large / 10:.1f} ms each, {memory:.0f} MB. Its page, of "
-        f"{page.stat().st_size / 2**20:.0f} MB, opens in {opening:.1f} s and finds in {finding:.1f} s",
+        f"1,000: {small:.1f} ms each. 10,000: {large / 10:.1f} ms each, {memory:.0f} MB. "
+        f"Its page has {page.stat().st_size / 2**20:.0f} MB, "
+        f"opens in {opening:.1f} s and finds in {finding:.1f} s",
         flush=True,
     )
     return large / 10 / small > MOST_GROWTH or memory > MOST_MEGABYTES

@@ -1,0 +1,53 @@
+"""Neither a busy machine nor a killed process changes a grade, or leaves anything behind."""
+
+import contextlib
+import random
+import subprocess
+import time
+
+import psutil
+import pytest
+from classes import GREEDY, NEARLY, RIGHT
+from support import COMMAND, environment, eventually, linux_only, processes_in
+
+pytestmark = linux_only
+
+NAP = "import time\ntime.sleep(0.03)\n"
+
+
+def role_of(process, top):
+    """Counted down from the command: a worker's children are its template and its judge."""
+    depth = process.parents().index(top)
+    is_fork = "boot.py" not in " ".join(process.cmdline())
+    return {(0, True): "worker", (1, True): "judge", (1, False): "template"}.get(
+        (depth, is_fork), "host"
+    )
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_killing_processes_at_random_changes_no_grade(room, seed):
+    sources = [RIGHT, GREEDY, NEARLY]
+    room.hand_in({f"s{n:02}.py": f"{NAP}{sources[n % 3]}N = {n}\n" for n in range(60)})
+    (temporary := room.folder / "tmp").mkdir()
+    chance, killed, most_open = random.Random(seed), [], 0
+    command = [*COMMAND, *room.words("--jobs", 2)]
+    with subprocess.Popen(
+        command, cwd=room.folder, env=environment(TMPDIR=str(temporary))
+    ) as batch:
+        top = psutil.Process(batch.pid)
+        while batch.poll() is None:
+            time.sleep(chance.uniform(0.05, 0.4))
+            wanted = ["host", "judge", "worker", "template"][len(killed) % 4]
+            with contextlib.suppress(psutil.Error, ValueError, IndexError):
+                most_open = max(most_open, top.num_fds())
+                family = top.children(recursive=True)
+                if len(killed) < 12:
+                    chance.choice([each for each in family if role_of(each, top) == wanted]).kill()
+                    killed.append(wanted)
+    assert (batch.returncode, len(killed) >= 4) == (0, True)
+    assert list(room.scores.values()) == [10, 2.5, 8.5] * 20
+    assert room.column("mistake") == {
+        f"s{n:02}": ["", "always-takes-most", "no-move-when-lost"][n % 3] for n in range(60)
+    }
+    assert most_open < 20
+    assert eventually(lambda: not processes_in(temporary) and not any(temporary.iterdir()), 5)

@@ -1,0 +1,137 @@
+"""The parsers that Plygrade has of its own. Each takes any bytes, and may only refuse them.
+
+A target raises if it meets anything but a result or the parser's own clear error.
+"""
+
+import contextlib
+import warnings
+from functools import cache
+from types import SimpleNamespace
+
+from support import ROOT, zipped
+
+from grader.batch.gradebooks.reading import read_gradebook
+from grader.batch.roster import take_roster
+from grader.course import java, yamlfile
+from grader.course.catalogue import builtin
+from grader.course.exercise import Exercise
+from grader.course.model import Spec
+from grader.errors import UsageError
+from grader.hosts import wire
+from grader.judge.boundary.link import Link
+from grader.judge.display import show
+from grader.sandbox.host import Stopped
+from grader.submissions.downloads.reading import read_download
+from grader.submissions.model import Source
+
+
+@cache
+def exercise():
+    return Exercise.load(ROOT, "exercise-03")
+
+
+def reply(data, folder):
+    """The judge makes a call, and these lines are all that the host has to say."""
+    lines = iter(data.split(b"\n"))
+
+    def fail(*_):
+        raise Stopped("error", "")
+
+    def receive():
+        try:
+            return wire.decode(next(lines, b""))
+        except wire.WireError:
+            fail()
+
+    host = SimpleNamespace(send=len, receive=receive, fail=fail, garbled=fail, stop=lambda: None)
+    link = Link(host, exercise(), {"solution.py": Source("solution.py", "pass")}, max)
+    try:
+        show(link.ask("call-global", "f", (), [1, {2: [3]}], (4,), abs, iter("ab")))
+    except Stopped:
+        pass
+    except BaseException as error:
+        if not hasattr(error, "__raised_by_submission__"):
+            raise
+
+
+def download(data, folder):
+    """Each line is the name of a file in a zip. After a tab comes its text."""
+    pairs = (line.partition("\t") for line in data.decode("utf-8", "replace").split("\n"))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Of a name that is given twice.
+        files = {name.strip("\0")[:300] or "x": text.replace("|", "\n") for name, _, text in pairs}
+        (folder / "download.zip").write_bytes(zipped(files))
+    with contextlib.suppress(UsageError):
+        assert read_download(folder / "download.zip", builtin()).deliveries
+
+
+def gradebook(data, folder):
+    (folder / "book.csv").write_bytes(data)
+    with contextlib.suppress(UsageError):
+        book = read_gradebook(folder / "book.csv")
+        take_roster([], book, folder)
+        assert book.table.changed({}) == data
+
+
+def exercise_yaml(data, folder):
+    with contextlib.suppress(UsageError):
+        assert yamlfile.parse(data, "exercise.yaml", Spec, 1).max_score > 0
+
+
+def java_source(data, folder):
+    text = data.decode("utf-8", "replace")
+    assert all(0 < each.line <= text.count("\n") + 1 for each in java.outline(text).values())
+    assert java.uses(text).keys() == java.outline(text).keys()
+    java.types_defined(text), java.looks_like_java("file", text)
+
+
+CLASS = '{"new-class":[0,"A","solution","__eq__ __hash__ __len__"%s]}'
+BASE = ',{"new-class":[1,"%s","builtins",""]}'
+FRAME = '{"type":"A","base":"KeyError","text":"","frames":[["solution.py",1,"f",0]]}'
+VALUES = [
+    '[1,2.5,{"int":"0xff"},{"float":"inf"},{"same":0},{"bytes":"YQ=="},{"yours":0}]',
+    '{"dict":[{"tuple":[1]},{"box":[["deque",2],[1]]},2,{"box":[["array","<i2",1],[{"bytes":"YWE="}]]}]}',
+    '[{"datetime":[2024,1,2,3,4,5,6,{"timezone":[{"timedelta":[0,60,0]}]},0]},{"decimal":["1"]}]',
+    '[{"fraction":[1,3]},{"range":[0,9,1]},{"items":[{"tuple":[1,2]}]},{"path":["a"]},{"uuid":["1"]}]',
+    '{"box":[["defaultdict",{"your-class":0}],[1,{"zoneinfo":["UTC"]},2,{"operand":[3]}]]}',
+    '{"object":[0,%s]}' % (CLASS % ""),  # noqa: UP031
+    '{"object":[0,%s,{"tuple":[1]}]}' % (CLASS % (BASE % "tuple")),  # noqa: UP031
+    '{"error":[0,%s,"a",{"tuple":[1]},null]}' % (CLASS % (BASE % "KeyError")),  # noqa: UP031
+    '{"error":[null,{"new-class":[0,"OSError","builtins",""]},"a",{"tuple":[2,"b"]},null]}',
+]
+CALLBACK = (
+    '["do",1,"call",[{"yours":0},{"tuple":[]},-1]]\n["do",2,"special",[{"yours":1},"__next__"]]'
+)
+SEEDS = {
+    reply: [
+        f'["printed","out","a"]\n{CALLBACK}\n["done",1,[[0,[5]]],{value},{error},[0]]'.encode()
+        for value in VALUES
+        for error in ("null", FRAME)
+    ],
+    download: [
+        text.encode()
+        for text in (
+            "okaforada_4101_880012_solution.py\nnúñez_LATE_4102_880044_solution-1.py",
+            "Ada Okafor_5101_assignsubmission_file/solution.py\nMei_5103_assignsubmission_file_a.py",
+            "Ex 03_ao_attempt_2026-03-04-23-58-01_a.py\nEx 03_ao_attempt_2026-03-04-23-58-01.txt\tName: A (ao)",
+            "20311-7788 - Ada Okafor - Mar 4, 2026 1158 PM/solution.py\nindex.html",
+            "submission_1/a.py\nsubmission_metadata.yml\tsubmission_1:|  :submitters:|  - :name: A|"
+            "    :sid: '1'|  :created_at: 2026-03-04 23:58:01.0 -08:00",
+            "class/ada/a.py\nclass/bo.zip\nclass/exercise-03/cy.py",
+        )
+    ],
+    gradebook: [
+        (ROOT / "docs/sample-class/gradebook.csv").read_bytes(),
+        b"\xef\xbb\xbfIdentifier;Full name;Grade;Maximum Grade\r\nParticipant 5101;Ada;;10,00\r\n",
+        '"Last Name"\t"Username"\t"Ex [Total Pts: 10 Score] |66"\n"O"\t"ao"\t""\n'.encode("utf-16"),
+        b"OrgDefinedId,Username,Ex Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator\n#1,#a,,#",
+    ],
+    exercise_yaml: [
+        *(
+            (ROOT / f"exercises/exercise-{n}/exercise.yaml").read_bytes()
+            for n in ("03", "06", "08")
+        ),
+        b"title: &t T\nrules: [{may_not_call: sorted}]\nfiles: [a/b]\npackages: numpy\nhints: [*t]",
+    ],
+    java_source: [(ROOT / "solutions/exercise-06/Main.java").read_bytes()],
+}
