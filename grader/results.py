@@ -204,6 +204,8 @@ class Result:
 
     def for_student(self) -> "Result":
         """The same result, without anything that would give a hidden test away."""
+        if not any(check.hidden and (check.attempt or check.assertion) for check in self.checks):
+            return self
         checks = tuple(
             replace(check, attempt=None, assertion="") if check.hidden else check
             for check in self.checks
@@ -224,6 +226,8 @@ def total(points: Iterable[Fraction]) -> Fraction:
 
 def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -> int | float:
     """Points for output. Rounding never turns some into none, or most into all."""
+    if points.denominator == 1 and (out_of is None or out_of.denominator == 1):
+        return points.numerator
     scale: int = 10**places
 
     def units(value: Fraction) -> int:

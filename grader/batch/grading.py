@@ -18,7 +18,7 @@ from grader.feedback.tutor import concluded
 from grader.judge.grading import blank_result, grade, refused
 from grader.judge.pool import Task, in_sandbox, run_tasks
 from grader.judge.suite import Suite
-from grader.results import Result
+from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
 from grader.submissions import answers
 from grader.submissions.files import File
@@ -54,6 +54,7 @@ class Grader:
         if self.regrade:
             self.store.forget_results(suite)
         done: list[Mark] = []
+        shared: dict[str, tuple[Check, ...]] = {}
         waiting: dict[str, list[Mark]] = {}
         """Those whose submission is being graded, by its digest. Students may share one."""
 
@@ -71,7 +72,7 @@ class Grader:
                     finish(mark, found)
                 elif record := self.store.result(suite, key := digests.of_submission(found)):
                     self.reused += 1
-                    finish(mark, records.from_record(record, blank))
+                    finish(mark, records.from_record(record, blank, shared))
                 elif key in waiting:
                     waiting[key].append(mark)
                 else:
@@ -83,7 +84,7 @@ class Grader:
                 result = _failure(blank, record)
             else:
                 self.store.save_result(suite, key, record)
-                result = records.from_record(record, blank)
+                result = records.from_record(record, blank, shared)
             for mark in waiting.pop(key):
                 self.graded += 1
                 finish(mark, result)

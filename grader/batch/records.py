@@ -7,6 +7,7 @@ from typing import Any
 from grader.results import (
     Attempt,
     Board,
+    Check,
     Counterexample,
     Diagnosis,
     Frame,
@@ -46,21 +47,27 @@ def to_record(result: Result) -> str:
     return json.dumps(record, separators=(",", ":"))
 
 
-def from_record(text: str, blank: Result) -> Result:
-    record = json.loads(text)
-    checks = tuple(
+def _checks(rows: list[Any], is_graded: bool, blank: Result) -> tuple[Check, ...]:
+    return tuple(
         replace(
             check,
             outcome=outcome,
             cause=cause,
             attempt=attempt and _to_attempt(*attempt),
             assertion=assertion,
-            hint=check.hint if record["status"] == "graded" else "",
+            hint=check.hint if is_graded else "",
         )
-        for check, (outcome, cause, attempt, assertion) in zip(
-            blank.checks, record["checks"], strict=True
-        )
+        for check, (outcome, cause, attempt, assertion) in zip(blank.checks, rows, strict=True)
     )
+
+
+def from_record(text: str, blank: Result, known: dict[str, tuple[Check, ...]]) -> Result:
+    """Many students have the same outcomes. Through `known`, they share one copy of them."""
+    record = json.loads(text)
+    key = json.dumps([record["status"], record["checks"]])
+    if key not in known:
+        known[key] = _checks(record["checks"], record["status"] == "graded", blank)
+    checks = known[key]
     result = replace(
         blank,
         status=record["status"],

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from grader.errors import UsageError, suggest
@@ -48,6 +48,7 @@ class Course:
         raise UsageError(f'There is no exercise "{word}". {suggest(word, matches or self.ids)}')
 
 
+@cache
 def number_of(id: str) -> int | None:
     digits = re.search(r"\d{1,9}$", id)
     return int(digits[0]) if digits else None

@@ -53,7 +53,7 @@ def outline(tree: ast.Module) -> dict[str, Definition]:
     for statement in tree.body:
         if isinstance(statement, _DEFINITIONS):
             found[statement.name] = _define(statement)
-        elif found:
+        elif found and not isinstance(statement, ast.Expr):
             for name in bound_names(statement):
                 if name == "*":
                     found = {name: each for name, each in found.items() if not each.stub}
@@ -73,7 +73,7 @@ def bound_names(statement: ast.AST) -> set[str]:
             names.add(node.asname or node.name)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
-        else:
+        elif not isinstance(node, ast.Expr):
             pending.extend(ast.iter_child_nodes(node))
     return names
 

@@ -1,4 +1,4 @@
-"""Confirms a failing practice case in a fresh host, so that a student can repeat it."""
+"""Confirms a failing practice case from a fresh start, so that a student can repeat it."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,6 +7,7 @@ from grader.feedback.observing import attempt
 from grader.feedback.practice import Case
 from grader.judge.examples import Answer, explain
 from grader.judge.program import Program
+from grader.judge.reuse import start_afresh
 from grader.results import Counterexample
 
 _TRIED_ALONE = 3
@@ -41,8 +42,8 @@ def _alike(one: Case, other: Case) -> bool:
 
 
 def _replay(program: Program, cases: Sequence[Case]) -> Answer | None:
-    """The answer to the last case in a fresh host, if it is wrong."""
-    program.forget()
+    """The answer to the last case after a fresh start, if it is wrong."""
+    start_afresh(program)
     for case in cases:
         answer = attempt(program, case)
         if answer.trial.stopped and case is not cases[-1]:

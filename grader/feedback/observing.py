@@ -9,13 +9,16 @@ from grader.feedback.practice import Case
 from grader.judge.display import as_plain, show
 from grader.judge.examples import Answer, ask
 from grader.judge.program import Program, Uncallable
+from grader.judge.reuse import call_each
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 
 
 def attempt(program: Program, case: Case) -> Answer:
     # Practice is for advice, so it does not wait as long as a check would.
-    return ask(program, case.call, wait=program.exercise.spec.limits.cpu_seconds)
+    answer = ask(program, case.call, wait=program.exercise.spec.limits.cpu_seconds)
+    program.link.has_seen_hidden |= not case.public
+    return answer
 
 
 def wrong_answers(
@@ -50,7 +53,7 @@ def _at_once(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
     """
     plain = takewhile(lambda case: case.public and case.call.packed, cases)
     calls = [case.call for case in plain]
-    answers = program.call_each(calls) if calls else None
+    answers = call_each(program, calls) if calls else None
     if answers is None:
         program.forget()
     return starmap(Answer, answers or ())

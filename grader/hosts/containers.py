@@ -2,14 +2,15 @@
 
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Sequence
 from importlib import import_module
 from itertools import chain
 from math import prod
-from operator import is_not
+from operator import is_, is_not
 from typing import Any
 
 _MOST_ARRAY_BYTES = 2**23
+_LISTS = {list}
 _COLLECTIONS = (list, set, bytearray, deque, tuple, frozenset)
 
 
@@ -66,6 +67,11 @@ def contents(container: Any) -> list[Any]:
     return contents(own)
 
 
+def contents_of_each(containers: Sequence[Any]) -> list[list[Any]]:
+    are_lists = _LISTS.issuperset(map(type, containers))
+    return list(map(list.copy if are_lists else contents, containers))
+
+
 def _slots(kind: type) -> list[str]:
     members = (vars(base).items() for base in kind.__mro__)
     return [
@@ -100,9 +106,13 @@ def refill(container: Any, items: list[Any]) -> None:
             object.__setattr__(container, sys.intern(name), value)
 
 
-def changed(containers: Iterable[Any], before: list[list[Any]]) -> list[tuple[int, list[Any]]]:
+def changed(containers: list[Any], before: list[list[Any]]) -> list[tuple[int, list[Any]]]:
     """The number and new contents of each container that no longer holds what it did."""
-    changes = []
+    changes: list[tuple[int, list[Any]]] = []
+    if before and _LISTS.issuperset(map(type, containers)):  # Mostly none has changed.
+        is_as_long = [*map(len, containers)] == [*map(len, before)]
+        if is_as_long and all(map(is_, chain(*containers), chain(*before))):
+            return changes
     for number, (old, container) in enumerate(zip(before, containers, strict=False)):
         new = container if type(container) is list else contents(container)
         if len(new) != len(old) or any(map(is_not, new, old)):  # noqa: SIM102

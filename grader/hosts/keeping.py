@@ -9,18 +9,15 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from typing import Any
 
-from grader.hosts.containers import contents, is_array
+from grader.hosts.containers import contents, contents_of_each, is_array
 
 MOST_CONTAINERS = 100
 MOST_ITEMS = 1000
 _ORDINARY = {list, dict, set, bytearray, deque, Counter, OrderedDict, defaultdict}
 
 
-def _references(holder: list[Any], position: int) -> int:
-    return sys.getrefcount(holder[position])
-
-
-_UNUSED = _references([[]], 0)
+_probe: list[Any] = [[]]
+_UNUSED = sys.getrefcount(_probe[0])
 
 
 def survivors(containers: list[Any]) -> list[int]:
@@ -32,8 +29,9 @@ def survivors(containers: list[Any]) -> list[int]:
     numbers = []
     for number in range(len(containers)):
         kind = type(containers[number])
-        is_own = kind not in _ORDINARY and issubclass(kind, (list, dict, set, deque))
-        if is_own or _references(containers, number) > _UNUSED:
+        if sys.getrefcount(containers[number]) > _UNUSED or (
+            kind not in _ORDINARY and issubclass(kind, (list, dict, set, deque))
+        ):
             numbers.append(number)
         else:
             containers[number] = None
@@ -46,7 +44,7 @@ class Kept:
     def __init__(self, containers: Sequence[Any] = ()) -> None:
         fits = len(containers) <= MOST_CONTAINERS and sum(map(_size, containers)) <= MOST_ITEMS
         self.containers = containers if fits else ()
-        self.before = list(map(contents, self.containers))
+        self.before = contents_of_each(self.containers)
 
 
 def _size(container: Any) -> int:

@@ -1,18 +1,16 @@
 """The forgiving loader: runs a file one top-level statement at a time.
 
 A statement that raises is reported and passed over, so a stray `input()` costs nothing.
-Each statement is announced first. If one never ends, the judge replaces the host and
+Each that could hang is announced first. If one never ends, the judge replaces the host and
 tells the new one to skip it.
 """
 
-import __future__
-
-import ast
-import copy
 import errno
+import marshal
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from binascii import a2b_base64
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -29,7 +27,10 @@ class Loader:
         self._sources: dict[str, str] = order["sources"]
         self._skip = {(name, index) for name, index in order["skip"]}
         self._running: list[list[Any]] = []
-        self.files = {os.path.abspath(name): name for name in self._sources}
+        self.files = {self._path(name): name for name in self._sources}
+
+    def _path(self, name: str) -> str:
+        return f"{self._order['folder']}{os.sep}{name.replace('/', os.sep)}"
 
     def load(self) -> ModuleType:
         for name in self._sources:
@@ -43,7 +44,7 @@ class Loader:
         main = self._order["main"]
         name = main.removesuffix(".py")
         module = ModuleType("__main__" if self._order["script"] else name)
-        module.__file__ = os.path.abspath(main)
+        module.__file__ = self._path(main)
         sys.modules[name] = sys.modules["__main__"] = module
         sys.argv = [main]
         self._run(module, main)
@@ -57,8 +58,9 @@ class Loader:
             try:
                 if "/" in name:
                     os.makedirs(os.path.dirname(name), exist_ok=True)
-                with open(name, "wb") as file:
-                    file.write(data)
+                with open(name, "wb", buffering=0) as file:
+                    while data:
+                        data = data[file.write(data) :]
             except (OSError, ValueError) as error:
                 # A name that this system cannot hold matters only to code that opens it.
                 if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -70,10 +72,10 @@ class Loader:
         stem = name.replace(".", "/")
         for file in (f"{stem}/__init__.py", f"{stem}.py"):
             if file in self._sources:
-                spec = ModuleSpec(name, self, origin=os.path.abspath(file))  # type: ignore[arg-type]
+                spec = ModuleSpec(name, self, origin=self._path(file))  # type: ignore[arg-type]
                 spec.has_location = True
                 if file.endswith("/__init__.py"):
-                    spec.submodule_search_locations = [os.path.abspath(stem)]
+                    spec.submodule_search_locations = [self._path(stem)]
                 return spec
         return None
 
@@ -86,59 +88,22 @@ class Loader:
             self._send(self._running[-1])  # The importing statement goes on from here.
 
     def _run(self, module: ModuleType, name: str) -> None:
-        path = os.path.abspath(name)
-        tree = ast.parse(self._sources[name], path)
-        module.__doc__ = ast.get_docstring(tree, clean=False)
-        flags = __future__.annotations.compiler_flag if _postpones_annotations(tree) else 0
+        if (code := self._order["code"][name]) is None:
+            exec(compile(self._sources[name], self._path(name), "exec"), vars(module))
+            return
+        module.__doc__, *statements = marshal.loads(a2b_base64(code))  # The judge's own.
         as_script = module.__name__ == "__main__"
-        for index, (statement, guarded) in enumerate(_statements(tree.body)):
+        for index, (line, guarded, may_hang, code) in enumerate(statements):
             if (guarded is not None and guarded != as_script) or (name, index) in self._skip:
                 continue
-            self._running.append(["at", name, index, statement.lineno])
-            self._send(self._running[-1])
+            self._running.append(["at", name, index, line])
+            if may_hang:
+                self._send(self._running[-1])
             try:
-                code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
                 exec(code, vars(module))
             except MemoryError:
                 raise
             except BaseException as error:
-                self._send(
-                    ["raised", name, statement.lineno, tracebacks.describe(error, self.files)]
-                )
+                self._send(["raised", name, line, tracebacks.describe(error, self.files)])
             finally:
                 self._running.pop()
-
-
-def _statements(
-    body: list[ast.stmt], guarded: bool | None = None
-) -> Iterator[tuple[ast.stmt, bool | None]]:
-    """Each statement, and whether it runs in a script only, on import only, or always (None)."""
-    for statement in body:
-        if isinstance(statement, ast.If) and _is_main_guard(statement.test):
-            yield from _statements(statement.body, True)
-            yield from _statements(statement.orelse, False)
-        elif isinstance(statement, (ast.Import, ast.ImportFrom)):
-            for alias in statement.names:  # `import numpy, math` still brings math.
-                single = copy.copy(statement)
-                single.names = [alias]
-                yield single, guarded
-        elif not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)):
-            yield statement, guarded
-
-
-def _is_main_guard(test: ast.expr) -> bool:
-    if not (isinstance(test, ast.Compare) and [type(op) for op in test.ops] == [ast.Eq]):
-        return False
-    sides = (test.left, *test.comparators)
-    return any(isinstance(side, ast.Name) and side.id == "__name__" for side in sides) and any(
-        isinstance(side, ast.Constant) and side.value == "__main__" for side in sides
-    )
-
-
-def _postpones_annotations(tree: ast.Module) -> bool:
-    return any(
-        isinstance(statement, ast.ImportFrom)
-        and statement.module == "__future__"
-        and any(alias.name == "annotations" for alias in statement.names)
-        for statement in tree.body
-    )

@@ -9,10 +9,13 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from grader.hosts.containers import contents
+from grader.hosts.containers import changed, contents_of_each
 from grader.hosts.keeping import Kept, survivors
 from grader.hosts.lending import Lender
-from grader.hosts.wire import Packer, Unpacker, WireError
+from grader.hosts.wire import Packer, Side, Unpacker, WireError
+
+_SCALARS = (int, float, str, bool, type(None))
+_PLAIN = Packer(Side())
 
 
 def call(target: Any, names: Sequence[str], *values: Any) -> Any:
@@ -103,6 +106,10 @@ class Peer(Lender):
         if len(message) != 6 or message[0] != "done" or message[1] != serial:
             raise WireError("not the reply that was due")
         _, _, changes, data, error, numbers = message
+        if not (changes or error or numbers or type(data) in (list, dict)):
+            if kept and kept[0].containers:
+                kept[0] = Kept()
+            return data
         unpacker = Unpacker(self, packer.containers)
         if changes:
             unpacker.apply(changes)
@@ -131,14 +138,17 @@ class Peer(Lender):
         unpacker = Unpacker(self, self._kept if leads and message[4] is not None else ())
         if leads:
             self._kept = []
-            unpacker.apply(message[4] or ())
-        operands = [unpacker.unpack(data) for data in message[3]]
-        before = list(map(contents, unpacker.containers))
+            if message[4]:
+                unpacker.apply(message[4])
+        operands = unpacker.unpack_all(list(message[3]))
+        before = contents_of_each(unpacker.containers)
         error = None
         try:
             value = self.perform(message[2], operands)
         except BaseException as raised:
             error, value = self.describe(raised), raised
+        if type(value) in _SCALARS and not changed(unpacker.containers, before):
+            return ["done", message[1], [], _PLAIN.pack(value), None], unpacker.containers
         packer = Packer(self, unpacker.containers)
         try:
             changes = packer.pack_changes(before)

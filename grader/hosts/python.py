@@ -111,14 +111,15 @@ class PythonHost(HostSide):
         self._write(message)
 
     def _flush(self) -> None:
-        for stream in (sys.stdout, sys.stderr, *self._streams):
+        current = sys.stdout, sys.stderr
+        for stream in current if current == self._streams else (*current, *self._streams):
             try:  # noqa: SIM105  (`suppress` is slow, and this runs for every call)
                 stream.flush()
             except Exception:  # The student may have replaced or detached it.
                 pass
 
     def _write(self, message: list[Any]) -> None:
-        data = memoryview(wire.encode(message))
+        data = wire.encode(message)
         while data:
             data = data[os.write(self._writes, data) :]
 

@@ -8,6 +8,7 @@ call in the order met, so that aliases, cycles and changes in place all survive 
 import json
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterable
+from itertools import count
 from math import isfinite
 from typing import Any, Literal, NoReturn
 
@@ -36,7 +37,7 @@ _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "bytes": a2b_base64,
 }
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-_loads = json.JSONDecoder().decode
+_loads = json.JSONDecoder().raw_decode
 
 
 class WireError(Exception):
@@ -53,10 +54,15 @@ def encode(message: list[Any]) -> bytes:
 
 def decode(line: bytes) -> list[Any]:
     try:
-        message = _loads(line.decode("utf-8"))
+        message, end = _loads(text := line.decode("utf-8"))
     except (ValueError, RecursionError) as error:
         raise WireError("not JSON") from error
-    if type(message) is not list or not message or type(message[0]) is not str:
+    if (
+        type(message) is not list
+        or not message
+        or type(message[0]) is not str
+        or text[end:].strip()
+    ):
         raise WireError("not a message")
     return message
 
@@ -84,7 +90,7 @@ class Packer:
 
     def __init__(self, side: Side, known: Iterable[Any] = ()) -> None:
         self.containers = list(known)
-        self._numbers = {id(container): n for n, container in enumerate(self.containers)}
+        self._numbers = dict(zip(map(id, self.containers), count(), strict=False))
         self._side = side
 
     def pack(self, value: Any, depth: int = 0) -> Any:
@@ -118,9 +124,16 @@ class Packer:
 
     def pack_all(self, values: Iterable[Any], depth: int = 0) -> list[Any]:
         packed = []
-        for value in values:
-            small = type(value) is int and -_LONG <= value < _LONG
-            packed.append(value if small else self.pack(value, depth))
+        for value in values:  # Trees of lists and numbers are most of what crosses.
+            kind = type(value)
+            if kind is int and -_LONG <= value < _LONG:
+                packed.append(value)
+            elif kind is list and depth <= MAX_DEPTH and id(value) not in self._numbers:
+                self._numbers[id(value)] = len(self.containers)
+                self.containers.append(value)
+                packed.append(self.pack_all(value, depth + 1))
+            else:
+                packed.append(self.pack(value, depth))
         return packed
 
     def pack_changes(self, before: list[list[Any]]) -> list[Any]:
@@ -146,8 +159,11 @@ class Unpacker:
         self._sizes: dict[int, int] = {}
 
     def unpack(self, data: Any) -> Any:
+        return self.unpack_all([data])[0] if type(data) in (list, dict) else data
+
+    def unpack_all(self, items: Any) -> list[Any]:
         try:
-            return self._unpack(data, 0)
+            return self._unpack_all(items, 0)
         except _MALFORMED as error:
             _refuse(error)
 
@@ -159,15 +175,7 @@ class Unpacker:
         except _MALFORMED as error:
             _refuse(error)
 
-    def _unpack(self, data: Any, depth: int) -> Any:
-        if type(data) is list:
-            number, before = len(self.containers), self._items
-            self.containers.append(data)
-            self._unpack_all(data, depth + 1)
-            self._sizes[number] = self._items - before
-            return data
-        if type(data) is not dict:
-            return data
+    def _unpack(self, data: dict[str, Any], depth: int) -> Any:
         ((tag, body),) = data.items()
         if tag == "same":
             self._count(self._sizes.get(body, 1))
@@ -197,9 +205,14 @@ class Unpacker:
     def _unpack_all(self, items: Any, depth: int) -> list[Any]:
         if type(items) is not list or depth > MAX_DEPTH + 2:
             raise WireError("a value that is malformed or nested too deeply")
-        self._count(len(items))
+        self._items += len(items)  # A message's own length bounds this. Only aliases go further.
         for position, item in enumerate(items):
-            if type(item) is list or type(item) is dict:
+            if type(item) is list:
+                number, before = len(self.containers), self._items
+                self.containers.append(item)
+                self._unpack_all(item, depth + 1)
+                self._sizes[number] = self._items - before
+            elif type(item) is dict:
                 items[position] = self._unpack(item, depth)
         return items
 

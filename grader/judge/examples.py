@@ -14,6 +14,7 @@ from grader.judge import verdicts
 from grader.judge.boundary.raised import Raised
 from grader.judge.display import show, show_choices
 from grader.judge.program import Program, Trial
+from grader.judge.reuse import glimpse_script
 from grader.results import PRINTS_INSTEAD, RETURNS_NONE, Attempt, Check, Outcome
 from grader.sandbox.host import Stopped
 
@@ -115,7 +116,7 @@ def _is_printed(answer: Any, words: Sequence[str]) -> bool:
 def run_example(program: Program, example: Example, check: Check, hopeful: bool = False) -> Check:
     """`hopeful` says that it is likely to pass. That changes only how long it takes."""
     if example.call is None:
-        if hopeful and _has_line(program.glimpse_script(), example):
+        if hopeful and _has_line(glimpse_script(program), example):
             return replace(check, outcome="passed")
         return _run_script(program, example, check)
     answer = ask(program, example.call)

@@ -1,5 +1,6 @@
 """Loads a submission into a new host, and starts over without any statement that hangs."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +12,7 @@ from grader.hosts.wire import WireError
 from grader.judge.boundary.common import Provided
 from grader.judge.boundary.link import Link
 from grader.judge.boundary.raised import Raised
+from grader.judge.statements import compiled
 from grader.sandbox.base import Sandbox, no_room
 from grader.sandbox.host import Stopped
 from grader.submissions.model import Submission
@@ -68,6 +70,12 @@ class Loader:
             main = submission.definitions.get("main")
             self._order["classes"] = compile_java(self.sources, sandbox)
             self._order |= {"sources": {}, "main-line": main.line if main else 1}
+        else:
+            self._order["folder"] = sandbox.scratch
+            self._order["code"] = {
+                name: compiled(source.text, os.path.join(sandbox.scratch, *name.split("/")))
+                for name, source in self.sources.items()
+            }
 
     def load(self, printed: Callable[[str, str], None], script: bool = False) -> Loaded:
         """Raises Stopped if skipping statements does not help."""

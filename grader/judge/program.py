@@ -1,10 +1,9 @@
 """The student's program as a check sees it: functions to call, within an allowance."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.judge import causes
 from grader.judge.boundary.link import Link
@@ -59,11 +58,7 @@ class Program:
         self.heartbeat: Callable[[], None] = lambda: None
         self.echo: Callable[[str, str], None] = lambda stream, text: None
         self._limits = exercise.spec.limits
-        self._quick = min(self._limits.cpu_seconds, self._limits.wait_seconds) / 40
-        """How long a short cut may take. After that the same is done the long way."""
         self._listener: Callable[[str], None] = lambda text: None
-        self._spare: Link | None = None
-        """The host that ran the file as a script."""
         self._trial = Trial()
         self._serial = 0
         self._later_names: frozenset[str] = frozenset()
@@ -82,7 +77,7 @@ class Program:
 
     @property
     def alive(self) -> bool:
-        return self._loaded.link.host.alive
+        return self.link.host.alive
 
     @property
     def exhausted(self) -> bool:
@@ -90,10 +85,12 @@ class Program:
 
     def forget(self) -> None:
         """The next check gets a new host, with nothing left from this one."""
-        self._loaded.link.host.stop()
+        self.link.host.stop()
 
     def begin(self, cpu: float | None = None, wait: float | None = None) -> None:
         stopped = None
+        if self.link.is_script:
+            self.forget()
         if not self.alive:
             try:
                 self._loaded = self._reload(script=False)
@@ -129,59 +126,27 @@ class Program:
             self._loaded.link.on_step = step
             self._loaded.link.send(["watch"])
 
-    def rerun_as_script(self, seconds: float) -> None:
+    def rerun_as_script(self, seconds: float) -> Trial:
         """In the host at hand. Raises Stopped."""
-        self._loader.load_again(self._loaded.link, True, seconds)
-
-    def glimpse_script(self) -> str:
-        """What the file prints as a script, in the host at hand. Empty if that is not quick.
-
-        This host has seen hidden inputs, so the text is never to be shown.
-        """
-        if not self.alive or self.problems:
-            return ""
         trial = self._trial = Trial()
-        try:
-            self.rerun_as_script(self._quick)
-        except Stopped:
-            return ""
-        finally:
-            self.forget()
-        return trial.printed
+        self._loader.load_again(self.link, True, seconds)
+        return trial
 
-    def call_each(self, calls: Sequence[Call]) -> list[tuple[Trial, Raised | None]] | None:
-        """Many calls in one message. None unless they are quick, and all reach their function.
-
-        They go to a newly loaded file, in a host that has seen no call before.
-        """
-        self.forget()
-        try:
-            if self._spare and self._spare.host.alive:
-                self._loaded = self._loader.load_again(self._spare, False, self._quick)
-            self.begin(self._quick, self._quick)
-            for name in {call.function for call in calls}:
-                self._require(name)
-            rows = self._loaded.link.ask_each(calls)
-        except Stopped:
-            return None
-        finally:
-            self._trial, self._spare = Trial(), None
-        if any(raised and not raised.frames for _, raised, _ in rows):
-            return None
-        answers = []
-        for call, (value, raised, printed) in zip(calls, rows, strict=True):
-            last = LastCall(call.function, (), {}, value, raised is None, bool(printed))
-            answers.append((Trial(last, used=True, printed=printed), raised))
-        return answers
+    def load_again(self, seconds: float) -> None:
+        """In the host at hand. Raises Stopped."""
+        self._loaded = self._loader.load_again(self.link, False, seconds)
+        self.link.is_script = False
 
     def run_as_script(self) -> Trial:
         """Run the whole file in a host of its own."""
         self.forget()
         trial = self._trial = Trial(used=True)
         try:
-            loaded = self._reload(script=True)
-            trial.problems = loaded.problems
-            self._spare = None if loaded.problems else loaded.link
+            self._loaded = self._reload(script=True)
+            trial.problems = self._loaded.problems
+            self.link.is_script = True
+            if trial.problems:
+                self.forget()
         except Stopped as stopped:
             trial.stopped = stopped
         return trial
@@ -205,7 +170,7 @@ class Program:
         return is_defined and not causes.unwritten(name, self.submission, self.exercise)
 
     def get(self, name: str) -> Any:
-        self._require(name)
+        self.require(name)
         return self.link.fetch(name)
 
     def run(self, as_script: bool) -> None:
@@ -221,7 +186,7 @@ class Program:
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         last = self._trial.last = LastCall(name, args, kwargs)
-        self._require(name)
+        self.require(name)
         if self.witness:
             self.witness(name, args, kwargs)
         try:
@@ -235,7 +200,8 @@ class Program:
         last.returned = True
         return last.value
 
-    def _require(self, name: str) -> None:
+    def require(self, name: str) -> None:
+        """Raises Stopped unless the function can be called."""
         if stopped := self._trial.stopped or self._loaded.link.stopped:
             raise stopped
         if not self.defines(name):

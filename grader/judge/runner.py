@@ -59,7 +59,8 @@ class Runner:
         finally:
             self._binding.release()
             self._module.__state__.target = None
-            program.forget()
+            if program.link.has_seen_hidden:
+                program.forget()
             scratch.remove(session.config.option.basetemp)
 
     @pytest.hookimpl
@@ -78,6 +79,7 @@ class Runner:
             self.release_fixtures(item.session)  # They may hold objects of the host that is gone.
         self._failures.clear()
         program.begin(step.cpu_seconds)
+        program.link.has_seen_hidden = True
         _seed(f"{setting.seed}/{item.nodeid}")
         began = monotonic()
         try:

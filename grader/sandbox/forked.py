@@ -155,6 +155,7 @@ class ForkedHost(Host):
             status: int | None = self._sandbox.request([_role(self._jvm), 0, None])
             return status
         finally:
+            self._linux_meter.close()
             os.close(self._reads)
             os.close(self._writes)
 

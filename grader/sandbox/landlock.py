@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from importlib.machinery import FileFinder
@@ -125,7 +126,9 @@ def _shared_libraries() -> Iterator[str]:
     """What the standard library's C modules may link to: zlib, SQLite and the like."""
     folders = {os.path.dirname(path) for path in _mapped() if _is_shared_library(path)}
     for folder in {os.path.join(sys.base_prefix, "lib"), *folders}:
-        yield from _shared_libraries_in(folder)
+        # One rule for the system's own folder: each further rule slows every host's start.
+        is_systems = re.fullmatch(r"(/usr)?/lib/\w+-linux-\w+", folder)
+        yield from [folder] if is_systems else _shared_libraries_in(folder)
 
 
 def _shared_libraries_in(folder: str) -> Iterator[str]:

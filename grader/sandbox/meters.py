@@ -50,6 +50,11 @@ class LinuxMeter:
         # Python's memory is capped by its address space. A JVM's cannot be capped so tightly.
         return int(status[17]), int(status[21]) * _PAGE if self._is_jvm else 0
 
+    def close(self) -> None:
+        if self._schedstat is not None:
+            self._schedstat.close()
+            self._schedstat = None
+
     def is_dying(self) -> bool:
         try:
             return bool(int(self._status()[6]) & _PF_EXITING)

@@ -16,6 +16,7 @@ _SIGNATURES = (
     (rb"L\0\0\0\x01\x14\x02\0|book\0\0\0\0mark", "a shortcut to a file, not the file itself"),
     (rb"(\xef\xbb\xbf)?\s*<(?i:!doctype html|html)", "a web page"),
 )
+_ANY_SIGNATURE = b"|".join(signature for signature, _ in _SIGNATURES)
 _INSIDE_ZIP = (
     ("word/document.xml", "a Word document"),
     ("[Content_Types].xml", "an Office document"),
@@ -29,10 +30,9 @@ def is_zip(head: bytes) -> bool:
 
 
 def foreign_kind(head: bytes) -> str | None:
-    for signature, kind in _SIGNATURES:
-        if re.match(signature, head, re.DOTALL):
-            return kind
-    return None
+    if re.match(_ANY_SIGNATURE, head, re.DOTALL) is None:
+        return None
+    return next(kind for signature, kind in _SIGNATURES if re.match(signature, head, re.DOTALL))
 
 
 def document_kind(names: list[str]) -> str | None:

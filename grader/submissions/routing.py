@@ -48,12 +48,24 @@ class _Text:
         except Rejected:
             return None
 
+    @cached_property
+    def _outline(self) -> dict[str, Definition]:
+        return outline(self._tree) if self._tree else {}
+
+    @cached_property
+    def is_plainly_written(self) -> bool:
+        """Whether it has no stub, as far as can be told without parsing it, which is slow."""
+        text = self.source.text
+        returns = len(re.findall(r"(?m)^def [^\n]*\n(?:[ \t][^\n]*\n|\n)*?[ \t]+return \w", text))
+        is_stubbed = re.search(r"NotImplementedError|\bpass\b|\.\.\.|return None", text)
+        return not is_stubbed and 0 < returns == text.count("\ndef ") + text.startswith("def ")
+
     def definition(self, name: str) -> Definition | None:
         own = self.functions[name]
         if self.source.is_java:
             return java.outline(self.source.text).get(own)
         if self._tree:
-            return outline(self._tree).get(own)
+            return self._outline.get(own)
         header = re.search(rf"def\s+{own}\s*\([^()]{{0,500}}\)", self.source.text)
         try:
             return outline(parse(f"{header[0]}: return 0"))[own] if header else None
@@ -132,9 +144,9 @@ class Router:
     def _begun(self, text: _Text | None, id: str) -> bool:
         if text is None:
             return False
-        own = [text.definition(name) for name in text.functions if id in self._wanting[name]]
-        if own:
-            return not all(each and each.stub for each in own)
+        if names := [name for name in text.functions if id in self._wanting[name]]:
+            own = map(text.definition, names)
+            return text.is_plainly_written or not all(each and each.stub for each in own)
         return any(
             text.file.name == form.file and text.source.text.split() != form.starter_text.split()
             for form in self._exercises[id].forms

@@ -232,7 +232,7 @@ def test_a_store_in_format_1_opens_whole(room):
         suite, submission = database.execute("SELECT suite, submission FROM results").fetchone()
     blank = Result("x", "X", "graded", 8, (), checks=(Check("c", "c", True, 1),) * 8)
     with open_store(room.out) as store:
-        result = records.from_record(store.result(suite, submission), blank)
+        result = records.from_record(store.result(suite, submission), blank, {})
     assert (result.diagnosis.mistake, result.score) == ("always-takes-most", 3)
     assert result.counterexample.drawing == Sticks(5, 1)
     room.hand_in({"ada.py": GREEDY})

@@ -51,7 +51,9 @@ def main(count=1000, sample=None):
         top = Path(temporary)
         hand_in(top / "class", count)
         sizes = count, sample or count
-        missed = compare(top, unittest_course(top / "course"), "trees", list(PEERS), *sizes)
+        course = unittest_course(top / "course")
+        start([GRADE, "verify", "--course", course], top).wait()  # It writes practice.json.
+        missed = compare(top, course, "trees", list(PEERS), *sizes)
         return compare(top, ROOT, "exercise-01", ["pytest"], *sizes) or missed
 
 

@@ -94,9 +94,9 @@ VALUES = [
     '[{"datetime":[2024,1,2,3,4,5,6,{"timezone":[{"timedelta":[0,60,0]}]},0]},{"decimal":["1"]}]',
     '[{"fraction":[1,3]},{"range":[0,9,1]},{"items":[{"tuple":[1,2]}]},{"path":["a"]},{"uuid":["1"]}]',
     '{"box":[["defaultdict",{"your-class":0}],[1,{"zoneinfo":["UTC"]},2,{"operand":[3]}]]}',
-    '{"object":[0,%s]}' % (CLASS % ""),  # noqa: UP031
-    '{"object":[0,%s,{"tuple":[1]}]}' % (CLASS % (BASE % "tuple")),  # noqa: UP031
-    '{"error":[0,%s,"a",{"tuple":[1]},null]}' % (CLASS % (BASE % "KeyError")),  # noqa: UP031
+    '{"object":[0,%s]}' % (CLASS % ""),
+    '{"object":[0,%s,{"tuple":[1]}]}' % (CLASS % (BASE % "tuple")),
+    '{"error":[0,%s,"a",{"tuple":[1]},null]}' % (CLASS % (BASE % "KeyError")),
     '{"error":[null,{"new-class":[0,"OSError","builtins",""]},"a",{"tuple":[2,"b"]},null]}',
 ]
 CALLBACK = (

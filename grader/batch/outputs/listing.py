@@ -23,10 +23,10 @@ def outputs(outcome: Outcome, filled: Filled | None, store: Store) -> Iterator[t
     """One at a time, so that a large class's pages are never all in memory."""
     students = outcome.by_student()
     paths = _report_paths(students)
-    buffer = io.BytesIO()
+    pages, buffer = student_page.Pages(), io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as feedback:
         for student, marks in students.items():
-            page = student_page.render(student, marks)
+            page = pages.render(student, marks)
             yield paths[student], page
             if student.system == moodle.SYSTEM and any(
                 mark.result.status != "missing" for mark in marks

@@ -3,22 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from grader.batch.model import Mark
 from grader.reports.page import environment
+from grader.results import Result
 from grader.submissions.downloads.model import Student
 
 TEMPLATES = Path(__file__).with_name("templates")
 _OUR_FAULT = "This is no fault of yours, and it is not a zero. Ask your teacher to grade it again."
+_MOST_KEPT = 2000
 
 
-def render(student: Student, marks: Sequence[Mark]) -> bytes:
-    template = environment(TEMPLATES).get_template("student.html")
-    return template.render(student=student, marks=list(map(_for_student, marks))).encode()
+class Pages:
+    """The pages of one batch. Findings that several students share are rendered once."""
 
+    def __init__(self) -> None:
+        self._template = environment(TEMPLATES).get_template("student.html")
+        self._macros: Any = environment(TEMPLATES).get_template("result.html").module
+        self._rendered: dict[object, tuple[Result, str]] = {}
 
-def _for_student(mark: Mark) -> Mark:
-    result = mark.result.for_student()
-    if result.status == "grader_error":  # The real message may name the teacher's files.
-        result = replace(result, message=_OUR_FAULT)
-    return replace(mark, result=result, note="")
+    def render(self, student: Student, marks: Sequence[Mark]) -> bytes:
+        return self._template.render(student=student, marks=marks, findings=self._findings).encode()
+
+    def _findings(self, result: Result) -> str:
+        # Equal checks are one object, which the entry keeps alive. The file's name is not shown.
+        key = (id(result.checks), replace(result, checks=(), file=""))
+        if (found := self._rendered.get(key)) is None:
+            shown = result.for_student()
+            if shown.status == "grader_error":  # The real message may name the teacher's files.
+                shown = replace(shown, message=_OUR_FAULT)
+            found = result, self._macros.findings(shown)
+            if len(self._rendered) < _MOST_KEPT:
+                self._rendered[key] = found
+        return found[1]

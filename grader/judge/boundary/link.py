@@ -43,6 +43,11 @@ class Link(Peer):
         self.stopped: Stopped | None = None
         """Kept, so that a test which swallows the exception still does not pass."""
         self.callbacks = 0
+        self.is_script = False
+        """Whether the file was last loaded as a script."""
+        self.is_unused = True
+        """Whether it has had no call yet."""
+        self.has_seen_hidden = False
         self.refused = ""
         """The operator that an object was last denied."""
         self.on_step: Callable[[list[Any]], None] | None = None
@@ -62,6 +67,7 @@ class Link(Peer):
     def begin(self) -> None:
         """A check shares no container with the one before it."""
         self.stopped, self.refused, self._table = None, "", [_NOTHING_KEPT]
+        self.is_unused = False
 
     def send(self, message: list[Any]) -> None:
         self.host.send(message)

@@ -21,6 +21,9 @@ from grader.judge.boundary.standin import CONSOLE, StandInModule
 
 _ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
 _ARGV, _DEPTH = list(sys.argv), sys.getrecursionlimit()
+_ARRANGING = re.compile(
+    r"stdin|input|print|\.seed\b|import.*\bseed\b|argv|recursionlimit|environ|setenv"
+)
 _MAY_PATCH = re.compile(r"patch|setattr|\w\.\w+ = ")
 _OWN_BUSINESS = {
     "stdin",
@@ -42,6 +45,9 @@ class Surroundings:
         self._watched = _library_names(exercise) if _MAY_PATCH.search(self._terms.suite) else []
         self._reads_environment = bool({"environ", "setenv"} & self._terms.words)
         self.files = SharedFiles(exercise) if self._terms.uses_files else None
+        self._may_arrange = bool(
+            self.files or self._watched or _ARRANGING.search(self._terms.suite)
+        )
         self.patched: dict[str, None] = {}
         """The libraries' names that were patched during a call in this check."""
         self._link: Link | None = None
@@ -53,7 +59,7 @@ class Surroundings:
     def begin(self, link: Link, is_captured: bool) -> None:
         if link is not self._link:
             self._link, self._told = link, {}
-        link.around = self._around
+        link.around = self._around if self._may_arrange else None
         self.patched, self._is_captured = {}, is_captured
         self._streams = {"out": sys.stdout, "err": sys.stderr, "in": sys.stdin}
         self._environment = dict(os.environ) if self._reads_environment else {}
