@@ -44,7 +44,10 @@ BY_SEED = """
 BROKEN = {
     "starter earns": ({PUBLIC + "solution.py": "def clamp(n): return n"}, "the starter gets 6.67"),
     "starter does not load": ({PUBLIC + "solution.py": "def clamp(n"}, "Python cannot read"),
-    "reference fails": ({PRIVATE + "solution.py": "def clamp(n): return n"}, "clamp(-4) gave -4"),
+    "reference fails": (
+        {PRIVATE + "solution.py": "def clamp(n): return n"},
+        "Last call: clamp(-4), result: -4",
+    ),
     "right fails": ({PRIVATE + "right/b.py": "def clamp(n): return n"}, "b.py: this right program"),
     "right fails by seed": ({PRIVATE + "test_task.py": BY_SEED}, "with seed 2"),
     "right is slow": (

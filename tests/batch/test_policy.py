@@ -1,13 +1,8 @@
 import os
-from datetime import datetime
-from fractions import Fraction
 
 import pytest
 from classes import GREEDY, RIGHT
 from support import write
-
-from grader.batch.policy.rules import Rules
-from grader.times import parse_time
 
 DUE = "due: 2026-03-04 23:59\ntimezone: America/New_York\npenalty_percent: 10\n"
 
@@ -41,34 +36,6 @@ def test_lateness_extensions_and_overrides_need_no_regrade(room):
     assert room.grade("--regrade")["graded"] == 6
     assert room.scores == expected
     assert {name: room.files[name].decode() for name in policy} == policy
-
-
-@pytest.mark.parametrize(
-    ("rules", "time", "steps"),
-    [
-        ({}, "2026-03-08 04:59:30Z", 0),
-        ({}, "2026-03-08 05:00Z", 1),
-        ({}, "2026-03-08 23:59", 1),  # The clocks go forward that night.
-        ({}, "2026-03-09 00:00", 2),
-        ({"penalty_per": "hour"}, "2026-03-08 03:30", 3),
-        ({"penalty_per": "once"}, "2026-04-01", 1),
-        ({"grace_minutes": 15}, "2026-03-08 00:14", 0),
-        ({"grace_minutes": 15}, "2026-03-08 00:15", 1),
-    ],
-)
-def test_steps_of_lateness(rules, time, steps):
-    rules = Rules(timezone="America/New_York", **rules)
-    assert rules.steps_late(parse_time(time), datetime(2026, 3, 7, 23, 59)) == steps
-
-
-@pytest.mark.parametrize(
-    ("rules", "cost"),
-    [({}, 3), ({"penalty_of": "maximum"}, 4), ({"penalty_cap_percent": Fraction(50)}, 2)],
-)
-def test_the_penalty(rules, cost):
-    assert (
-        Rules(penalty_percent=Fraction(25), **rules).penalty(3, Fraction(4), Fraction(10)) == cost
-    )
 
 
 def test_a_late_mark_without_a_time_is_one_step_and_is_listed(room):

@@ -17,7 +17,7 @@ from support import MINIMAX, ROOT, make_course, run, write
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.feedback import store
-from grader.feedback.tutor import with_feedback
+from grader.feedback.tutor import concluded
 from grader.games import GAMES
 from grader.judge.grading import grade
 from grader.judge.pool import run_tasks
@@ -28,7 +28,7 @@ BUNDLES = sorted(Path(__file__).with_name("programs").glob("*.txt"))
 
 def grade_with_feedback(path, practice, suite, sandbox):
     result, program = grade(suite, sandbox, lambda: from_path(path, suite.exercise, builtin()))
-    return with_feedback(result, program, practice)
+    return concluded(result, program, lambda: practice)
 
 
 def paste(source, calls):

@@ -52,52 +52,6 @@ def test_verify_says_when_a_suite_compares_an_object_with_a_plain_value(tmp_path
     assert "An object never equals a plain value" in result.words
 
 
-AGREEABLE = """
-    class Any:
-        __eq__ = __lt__ = __gt__ = __le__ = __ge__ = __contains__ = lambda *_: True
-        __sub__ = __rsub__ = __mod__ = lambda *_: 0
-        __enter__ = __exit__ = lambda *_: True
-    class Listed(list): __eq__ = __contains__ = lambda *_: True
-    class Pair(tuple):
-        _fields = ()
-        __eq__ = __contains__ = __lt__ = __gt__ = lambda *_: True
-    def f(kind=Any): return kind()
-"""
-
-
-def test_no_operator_tells_a_test_what_it_wants_to_hear(judge):
-    suite = """
-        import unittest, pytest
-        from solution import Listed, Pair, f
-        case = unittest.TestCase()
-        @pytest.mark.parametrize("holds", [
-            lambda: f() == pytest.approx(4.5), lambda: abs(f() - 4.5) < 0.1, lambda: 4 < f() < 5,
-            lambda: not case.assertAlmostEqual(f(), 4.5), lambda: 4 in f(), lambda: f() % 2 == 0,
-            lambda: f() < f(), lambda: [f()] == [4], lambda: Listed() == [4], lambda: 4 in Listed(),
-            lambda: Pair() == (4,), lambda: 4 in Pair(), lambda: Pair() > (4,),
-        ])
-        def test_it(holds):
-            assert holds()
-        def test_with():
-            with f():
-                assert False
-    """
-    reference = "class Listed(list): pass\nclass Pair(tuple): pass\ndef f(): return 4\n"
-    result = judge(suite, AGREEABLE, reference=reference)
-    assert (result.score, set(result.outcomes.values())) == (0, {"failed"})
-
-
-def test_nearly_equal_is_not_asked_of_the_student_even_where_objects_subtract(judge):
-    suite = """
-        import unittest
-        from solution import f
-        class Test(unittest.TestCase):
-            def test_it(self): self.assertAlmostEqual(f(), 4.5)
-    """
-    reference = "class Any:\n    def __sub__(self, other): ...\ndef f(): return 4.5\n"
-    assert judge(suite, AGREEABLE, reference=reference).score == 0
-
-
 def test_a_host_cannot_name_a_dangerous_class(judge, tmp_path):
     target = tmp_path / "made-by-the-judge"
     suite = f"""

@@ -169,34 +169,6 @@ def weighted(*weights):
     return "import pytest\nfrom solution import double\n" + "".join(tests)
 
 
-@pytest.mark.parametrize(
-    ("weights", "yaml", "shares"),
-    [
-        ((None, None, None), "", [3.3333] * 3),
-        ((4, None, None), "", [4, 3, 3]),
-        ((1, 3), "", [2.5, 7.5]),
-        ((0, None), "", [0, 10]),
-        ((0.1, 0.2), "points: 0.3", [0.1, 0.2]),
-    ],
-)
-def test_points_are_shared_exactly(judge, weights, yaml, shares):
-    result = judge(weighted(*weights), DOUBLE, yaml=yaml)
-    assert [check["score"] for check in result.json["checks"]] == shares
-    assert (result.status, result.score) == (0, result.json["max_score"])
-
-
-def test_the_cases_of_a_test_share_its_weight(judge):
-    suite = """
-        import pytest
-        from solution import double
-        @pytest.mark.weight(6)
-        @pytest.mark.parametrize("n", [1, 2, 3])
-        def test_cases(n): assert double(n) == 2 * n
-        def test_other(): assert double(0) == 0
-    """
-    assert [check["max_score"] for check in judge(suite, DOUBLE).json["checks"]] == [2, 2, 2, 4]
-
-
 def test_nearly_full_marks_are_never_rounded_up(judge):
     source = "def double(n):\n    return 2 * n or None\n"
     assert judge(weighted(0.000001, None), source).score == 9.9999
@@ -208,21 +180,6 @@ def test_a_hidden_failure_leaves_visible_points_and_164_is_not_4(judge):
     result = judge(weighted(None, None), "def double(n):\n    return [9, 2, 164][n]\n", yaml=yaml)
     assert [check["score"] for check in result.json["checks"]] == [2.5, 0, 0, 2.5]
     assert [check["hidden"] for check in result.json["checks"]] == [False, False, True, True]
-
-
-def test_a_failing_fixture_costs_only_its_check(judge):
-    suite = """
-        import pytest
-        from solution import double
-        @pytest.fixture
-        def broken(): raise OSError("secret")
-        def test_broken(broken): assert double(1) == 2
-        def test_fine(): assert double(1) == 2
-    """
-    result = judge(suite, DOUBLE)
-    assert result.outcomes == {"broken": "error", "fine": "passed"}
-    assert "check itself failed (OSError)" in result.message("broken")
-    assert "secret" not in result.out
 
 
 def test_a_test_that_is_switched_off_has_no_points_and_a_late_skip_earns_none(judge):
@@ -284,12 +241,7 @@ def test_helpers_data_conftest_seeds_and_the_reference(tmp_path, grade):
         ("def test_a(:\n", "test_task.py:1: the suite does not load. SyntaxError"),
         ("\nimport nothing_here\n", "test_task.py:2: the suite does not load. ModuleNotFound"),
         ("from solution import double\nx = double(1)\n", "Move that into a test or a fixture"),
-        ("x = 1\n", "no test to run"),
         ("from .solution import double\ndef test_a(): pass\n", "suite"),
-        (weighted(10, None), "leaves nothing"),
-        (weighted(0, 0), "nothing can be earned"),
-        (weighted(-1), "test_task.py:3: a weight is a number"),
-        (weighted(1).replace("weight", "wieght"), 'Did you mean "weight"'),
     ],
 )
 def test_a_broken_suite_is_an_invalid_course(judge, suite, words):

@@ -1,6 +1,8 @@
 """The commands that talk to a person, driven through a real terminal."""
 
+import signal
 import sys
+from functools import partial
 
 import pytest
 from support import COMMAND, ROOT, environment, make_course, run, write
@@ -12,9 +14,10 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-
 def talk(work, *words):
     arguments = [*COMMAND[1:], *map(str, words)]
     env = environment(TERM="xterm")
-    return pexpect.spawn(
-        COMMAND[0], arguments, cwd=work.folder, env=env, encoding="utf-8", timeout=60
-    )
+    # A test run that a shell has put in the background would pass on that it ignores Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    how = {"cwd": work.folder, "env": env, "encoding": "utf-8", "timeout": 60, "preexec_fn": heed}
+    return pexpect.spawn(COMMAND[0], arguments, **how)
 
 
 def converse(terminal, *turns):

@@ -1,0 +1,105 @@
+"""Changes scoring and the judge in one place at a time, and lists what no test notices.
+
+Usage: python tests/benchmarks/mutation.py [MODULE[:LINE,...]]...
+It works on copies of the checkout.
+"""
+
+import ast
+import copy
+import json
+import queue
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import ENVIRONMENT, JOBS, ROOT
+
+from grader.authoring.mutants import Mutant, mutants
+
+SUITES, VERDICTS = "judge/test_suites.py", "judge/test_verdicts.py"
+# A mutant that survives costs a run of all its tests, so each module has only those nearest it.
+TESTS = {
+    "results.py": ["judge/test_scoring.py"],
+    "batch/policy/rules.py": ["batch/test_lateness.py"],
+    "judge/plan.py": ["judge/test_plan.py"],
+    "judge/marking.py": ["judge/test_marking.py"],
+    "judge/grading.py": ["judge/test_marking.py"],
+    "judge/runner.py": [VERDICTS, SUITES],
+    "judge/failures.py": [VERDICTS],
+    "judge/verdicts.py": [VERDICTS],
+    "judge/examples.py": ["judge/test_examples.py"],
+    "judge/boundary/operators.py": ["judge/test_operators.py"],
+}
+PYTEST = [sys.executable, "-m", "pytest", "-xq", "--ff", "-p", "pytest_timeout", "--timeout=40"]
+
+
+def all_mutants(tree):
+    """Those of `grade verify`, and each `if` made never to hold."""
+    yield from mutants(tree)
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.If, ast.IfExp)):
+            changed = copy.deepcopy(tree, {id(node.test): ast.Constant(False)})
+            yield Mutant(node.lineno, ast.unparse(node.test)[:60], "False", ast.unparse(changed))
+
+
+def survives(checkout, module, source, killers):
+    """The tests that have killed a mutant run first, as if they had just failed."""
+    path, failed = checkout / "grader" / module, checkout / ".pytest_cache/v/cache/lastfailed"
+    original = path.read_bytes()
+    path.write_text(source, encoding="utf-8")
+    failed.parent.mkdir(parents=True, exist_ok=True)
+    failed.write_text(json.dumps(dict.fromkeys(killers, True)))
+    environment = {**ENVIRONMENT, "PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": "1"}
+    command = [*PYTEST, *(f"tests/{name}" for name in TESTS[module])]
+    done = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, check=False)
+    path.write_bytes(original)
+    killers.extend(json.loads(failed.read_text()))
+    killers[:] = dict.fromkeys(killers)
+    return done.returncode == 0
+
+
+def make_checkout(folder):
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "grader"], check=True)
+    return folder
+
+
+def examine(module, lines, checkouts):
+    """Gives the numbers of mutants and of survivors."""
+    killers = []
+
+    def attempt(source):
+        checkout = checkouts.get()
+        try:
+            return survives(checkout, module, source, killers)
+        finally:
+            checkouts.put(checkout)
+
+    tree = ast.parse((ROOT / "grader" / module).read_bytes())
+    if not attempt(ast.unparse(tree)):
+        sys.exit(f"The tests of {module} fail without any change to it.")
+    tried = [each for each in all_mutants(tree) if not lines or str(each.line) in lines.split(",")]
+    with ThreadPoolExecutor(JOBS) as pool:
+        fates = pool.map(attempt, [each.source for each in tried])
+        alive = [each for each, is_alive in zip(tried, fates, strict=True) if is_alive]
+    for each in sorted(alive, key=lambda each: each.line):
+        print(f"  {module}:{each.line}: `{each.after}` for `{each.before}`")
+    print(f"{module}: {len(tried) - len(alive)} of {len(tried)} killed", flush=True)
+    return len(tried), len(alive)
+
+
+def main(*chosen):
+    with tempfile.TemporaryDirectory() as temporary:
+        checkouts = queue.Queue()
+        for job in range(JOBS):
+            checkouts.put(make_checkout(Path(temporary, str(job))))
+        counts = [examine(*word.partition(":")[::2], checkouts) for word in chosen or TESTS]
+    tried, alive = map(sum, zip(*counts, strict=True))
+    print(f"In all: {tried - alive} of {tried} killed")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
