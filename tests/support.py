@@ -8,12 +8,13 @@ import sys
 import time
 import zipfile
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from textwrap import dedent
 
 import psutil
 import pytest
+import warm
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "grader"]
@@ -64,18 +65,35 @@ def environment(**changes):
 
 
 def run(*words, cwd=ROOT, env=None, command=COMMAND, encoding="utf-8", **options):
-    done = subprocess.run(
-        [*command, *map(str, words)],
-        cwd=cwd,
-        env=environment(**(env or {})),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding=encoding,
-        check=False,
-        **options,
-    )
-    assert "Traceback (most recent call last)" not in done.stderr
-    return Run(done.returncode, done.stdout, done.stderr)
+    words, env = list(map(str, words)), env or {}
+    is_usual = command is COMMAND and not options and env.keys() <= {"PLYGRADE_HOST"}
+    if is_usual and sys.platform == "linux" and not os.environ.get("COLD_COMMANDS"):
+        result = Run(*warm.run(words, cwd, environment(**env)))
+    else:
+        done = subprocess.run(
+            [*command, *words],
+            cwd=cwd,
+            env=environment(**env),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding=encoding,
+            check=False,
+            **options,
+        )
+        result = Run(done.returncode, done.stdout, done.stderr)
+    assert "Traceback (most recent call last)" not in result.err
+    return result
+
+
+def diagnosed(path, practice, suite, sandbox):
+    """A task for `run_tasks`. It stops at the first lost point: each time-out takes seconds."""
+    from grader.course.catalogue import builtin
+    from grader.feedback.tutor import concluded
+    from grader.judge.grading import grade
+    from grader.submissions.intake import from_path
+
+    fetch = partial(from_path, path, suite.exercise, builtin())
+    return concluded(*grade(suite, sandbox, fetch, stop_at_failure=True), lambda: practice)
 
 
 def write(path, content):

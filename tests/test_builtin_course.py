@@ -32,10 +32,10 @@ def grade_path(path, suite, sandbox, stop_at_failure=True):
     return grade(suite, sandbox, fetch, stop_at_failure)[0]
 
 
-@pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("id", COURSE.ids[:4])  # `grade verify` tries a few seeds on the rest.
-def test_right_programs_pass_and_wrong_ones_fail(id, seed):
-    exercise = Exercise.load(ROOT, id)
+@pytest.mark.parametrize("seed", range(1, 21))
+def test_right_programs_pass_and_wrong_ones_fail(seed):
+    """The first four take turns. `grade verify --seeds 100` is the thorough form of this."""
+    exercise = Exercise.load(ROOT, COURSE.ids[seed % 4])
     right = [exercise.reference, *exercise.private.glob("right/*.py")]
     wrong = list(exercise.private.glob("wrong/*.py"))
     tasks = [(path, partial(grade_path, path)) for path in (exercise.starter, *right, *wrong)]

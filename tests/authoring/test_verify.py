@@ -113,7 +113,7 @@ def test_a_broken_exercise_fails(course, kind):
     files, words = BROKEN[kind]
     for name, content in files.items():
         write(course / name, content)
-    result = run("verify", cwd=course)
+    result = run("verify", *([] if "seed" in kind else ["--seeds", 1]), cwd=course)
     assert (result.status, result.out.splitlines()[0]) == (1, "task: FAILED")
     assert words in result.out
 

@@ -1,7 +1,9 @@
 """The smallest failing input, as a student reads it."""
 
+import shutil
+
 import pytest
-from support import BEST_MOVE, MINIMAX, PRINT_ROOT, QUICK_LIMITS, ROOT, run
+from support import BEST_MOVE, MINIMAX, PRINT_ROOT, QUICK_LIMITS, ROOT, run, write
 
 NEVER_FLIPS = ROOT / "solutions/exercise-01/wrong/turn-never-flips.py"
 
@@ -58,9 +60,13 @@ def test_what_the_suite_left_in_the_host_is_not_in_the_counterexample(grade):
     assert grade(3, source).json["counterexample"]["actual"] == "[1]"
 
 
-def test_a_loop_gets_its_smallest_input(grade):
+def test_a_loop_gets_its_smallest_input(grade, tmp_path):
+    for folder in ("exercises", "solutions"):
+        shutil.copytree(ROOT / folder / "exercise-03", tmp_path / folder / "exercise-03")
+    yaml = tmp_path / "exercises/exercise-03/exercise.yaml"
+    write(yaml, yaml.read_bytes().replace(b"cpu_seconds: 3", b"cpu_seconds: 0.3"))
     source = BEST_MOVE.replace("    return", "    while sticks == 10: pass\n    return")
-    found = grade(3, source).json["counterexample"]
+    found = grade(3, source, "--course", tmp_path).json["counterexample"]
     assert (found["call"], found["actual"]) == ("best_move(10)", "no answer")
 
 

@@ -12,23 +12,15 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from support import MINIMAX, ROOT, make_course, run, write
+from support import MINIMAX, ROOT, diagnosed, make_course, run, write
 
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.feedback import store
-from grader.feedback.tutor import concluded
 from grader.games import GAMES
-from grader.judge.grading import grade
 from grader.judge.pool import run_tasks
-from grader.submissions.intake import from_path
 
 BUNDLES = sorted(Path(__file__).with_name("programs").glob("*.txt"))
-
-
-def grade_with_feedback(path, practice, suite, sandbox):
-    result, program = grade(suite, sandbox, lambda: from_path(path, suite.exercise, builtin()))
-    return concluded(result, program, lambda: practice)
 
 
 def paste(source, calls):
@@ -49,7 +41,7 @@ def test_programs_in_other_styles(tmp_path, bundle):
     sources = dict(zip(parts[1::2], parts[2::2], strict=True))
     practice = store.stored(exercise)
     tasks = [
-        (header, partial(grade_with_feedback, write(tmp_path / f"{n}.py", source), practice))
+        (header, partial(diagnosed, write(tmp_path / f"{n}.py", source), practice))
         for n, (header, source) in enumerate(sources.items())
     ]
     labels = Counter()

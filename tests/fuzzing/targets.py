@@ -4,11 +4,12 @@ A target raises if it meets anything but a result or the parser's own clear erro
 """
 
 import contextlib
+import io
 import warnings
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 
-from support import ROOT, zipped
+from support import BEST_MOVE, ROOT, notebook, zipped
 
 from grader.batch.gradebooks.reading import read_gradebook
 from grader.batch.roster import take_roster
@@ -20,14 +21,23 @@ from grader.errors import UsageError
 from grader.hosts import wire
 from grader.judge.boundary.link import Link
 from grader.judge.display import show
+from grader.judge.statements import compiled
 from grader.sandbox.host import Stopped
 from grader.submissions.downloads.reading import read_download
-from grader.submissions.model import Source
+from grader.submissions.files import File
+from grader.submissions.intake import from_files
+from grader.submissions.model import Rejected, Source
+from grader.submissions.routing import Router
 
 
 @cache
 def exercise():
     return Exercise.load(ROOT, "exercise-03")
+
+
+@cache
+def router():
+    return Router(builtin(), [Exercise.load(ROOT, id) for id in builtin().ids])
 
 
 def reply(data, folder):
@@ -59,10 +69,24 @@ def download(data, folder):
     pairs = (line.partition("\t") for line in data.decode("utf-8", "replace").split("\n"))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Of a name that is given twice.
-        files = {name.strip("\0")[:300] or "x": text.replace("|", "\n") for name, _, text in pairs}
+        files = {
+            name.strip("\0")[:16000] or "x": text.replace("|", "\n") for name, _, text in pairs
+        }
         (folder / "download.zip").write_bytes(zipped(files))
     with contextlib.suppress(UsageError):
         assert read_download(folder / "download.zip", builtin()).deliveries
+
+
+def student_file(data, folder):
+    """From a file among a student's to what a host is sent. No time limit covers these steps."""
+    other = b"from a import *\ndef negamax(sticks):\n    return 1\n"
+    files = [
+        File(name, len(each), partial(io.BytesIO, each))
+        for name, each in (("a.py", data), ("b.py", other))
+    ]
+    assert "b.py" in {route.path for route in router().routes(files, ())}
+    with contextlib.suppress(Rejected):
+        compiled(from_files(files[:1], exercise(), builtin()).main.text, "a.py")
 
 
 def gradebook(data, folder):
@@ -119,6 +143,11 @@ SEEDS = {
             "    :sid: '1'|  :created_at: 2026-03-04 23:58:01.0 -08:00",
             "class/ada/a.py\nclass/bo.zip\nclass/exercise-03/cy.py",
         )
+    ],
+    student_file: [
+        (ROOT / "solutions/exercise-03/solution.py").read_bytes(),
+        b"import math\ndef best_move(n):\n    # To do.\n\ndef f(a, b):\n\tprint 'a' + (1\n",
+        notebook("%time f(1)\n!ls", "print 1", BEST_MOVE).encode(),
     ],
     gradebook: [
         (ROOT / "docs/sample-class/gradebook.csv").read_bytes(),

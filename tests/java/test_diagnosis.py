@@ -3,8 +3,16 @@
 Each is the reference with one change. The expected names are model-labelled.
 """
 
-from classes import Classroom
-from support import ROOT
+from functools import partial
+
+import pytest
+from support import ROOT, diagnosed, write
+
+from grader.batch.sorting import sort_work
+from grader.course.catalogue import builtin
+from grader.feedback import store
+from grader.judge.pool import run_tasks
+from grader.submissions.downloads.reading import read_download
 
 LOOP = "take <= 3 && take <= sticks"
 MISTAKES = {
@@ -63,17 +71,17 @@ MISTAKES = {
 }
 
 
-def test_each_is_routed_to_its_exercise_and_named(tmp_path):
-    files, expected = {}, {}
-    for number, mistakes in MISTAKES.items():
-        reference = (ROOT / f"solutions/exercise-0{number}/Main.java").read_text(encoding="utf-8")
-        for position, (mistake, (old, new)) in enumerate(mistakes.items()):
-            assert old in reference
-            id = f"{'abcdefgh'[number]}{'abcdefgh'[position]}"
-            files[f"{id}/Main.java"] = reference.replace(old, new, 1).encode()
-            expected[id, f"exercise-0{number}"] = mistake
-    room = Classroom(tmp_path)
-    room.hand_in(files)
-    room.grade()
-    named = {(row["student_id"], row["exercise"]): row["mistake"] for row in room.rows}
-    assert {key: named[key] for key in expected} == expected
+@pytest.mark.parametrize("number", MISTAKES)
+def test_each_is_routed_to_its_exercise_and_named(tmp_path, number):
+    id, paths = f"exercise-0{number}", {}
+    reference = (ROOT / "solutions" / id / "Main.java").read_text(encoding="utf-8")
+    for student, (mistake, (old, new)) in zip("abcde", MISTAKES[number].items(), strict=False):
+        assert old in reference
+        paths[mistake] = write(tmp_path / student / "Main.java", reference.replace(old, new, 1))
+    works = sort_work(read_download(tmp_path, builtin()), builtin(), (), ())
+    assert [each for each in works if works[each][0].is_assigned] == [id]
+    exercise = works[id][0].exercise
+    practice = store.stored(exercise)
+    tasks = [(mistake, partial(diagnosed, path, practice)) for mistake, path in paths.items()]
+    named = [result.diagnosis.mistake for _, result in run_tasks(exercise, 0, tasks, jobs=1)]
+    assert named == list(MISTAKES[number])

@@ -1,0 +1,50 @@
+"""Runs `python -m grader` in a fork of a process that has done the slow imports already.
+
+Imports are half of the time of a command, and the tests give over a thousand. It is still a new
+process, with its own arguments, folder, environment and output.
+"""
+
+import multiprocessing
+import os
+import runpy
+import sys
+import tempfile
+from pathlib import Path
+
+# Not the judge's own modules: they note `sys.argv` as they are imported.
+IMPORTED = """
+    warm pytest pytest_timeout unittest yaml jinja2 xlsxwriter sqlite3 zipfile
+    grader.course.workspace grader.submissions.downloads.reading grader.submissions.intake
+    grader.sandbox.forked grader.feedback.tutor
+"""
+
+
+def _become_grader(words, folder, environment, outputs):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir = None
+    for number, name in enumerate(["stdin", "stdout", "stderr"]):
+        with open(outputs / name, "w+b") as file:
+            os.dup2(file.fileno(), number)
+        stream = open(number, "w" if number else "r", encoding="utf-8", closefd=False)  # noqa: SIM115
+        setattr(sys, name, stream)
+    sys.path[0] = os.getcwd()
+    sys.argv[1:] = words
+    runpy.run_module("grader", run_name="__main__", alter_sys=True)
+
+
+def run(words, folder, environment):
+    """Gives the exit status, standard output and standard error."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(IMPORTED.split())
+    with tempfile.TemporaryDirectory() as temporary:
+        outputs = Path(temporary)
+        process = context.Process(target=_become_grader, args=(words, folder, environment, outputs))
+        process.start()
+        try:
+            process.join()
+        finally:
+            process.kill()
+        texts = ((outputs / name).read_text(encoding="utf-8") for name in ("stdout", "stderr"))
+        return process.exitcode, *texts
