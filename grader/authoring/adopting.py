@@ -11,7 +11,8 @@ from pathlib import Path
 
 from grader.authoring.new import YAML, title_of
 from grader.authoring.starters import starters
-from grader.course.outline import bound_names, parse
+from grader.course.outline import bound_names
+from grader.course.parsing import parse, parse_or_empty
 from grader.course.terms import Terms
 from grader.decoding import decode
 from grader.errors import UsageError
@@ -84,7 +85,7 @@ def adopt(id: str, tests: Path, solution: Path) -> Adoption:
         f"solutions/{name}": suite.data,
         f"solutions/{file}": answer.data,
     }
-    trees = [each.tree for each in roots] + list(map(_parsed, helpers))
+    trees = [each.tree for each in roots] + list(map(parse_or_empty, helpers))
     used = {name for tree in trees for name in _names_used(tree, module, terms)}
     derived = starters(answer.tree, used, terms.words)
     files[f"exercises/{file}"] = next(derived).encode()
@@ -94,13 +95,6 @@ def adopt(id: str, tests: Path, solution: Path) -> Adoption:
         for name in listed[len(provided) :]
     ]
     return Adoption(files, derived, notes)
-
-
-def _parsed(text: str) -> ast.Module:
-    try:
-        return parse(text)
-    except SyntaxError:
-        return ast.Module([], [])
 
 
 def _test_name(tests: Path, taken: dict[str, bytes]) -> str:

@@ -3,12 +3,11 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
 from grader.authoring.new import TEMPLATES
-from grader.course.exercise import Exercise
+from grader.course.exercise import Exercise, plain_files
 from grader.sandbox import packages
 
 SETTINGS = "autograder.json"
@@ -41,7 +40,7 @@ def autograder(exercise: Exercise, seed: int, visibility: str) -> tuple[bytes, l
     package = Path(__file__).parent.parent
     own = (
         path
-        for path in _tree(package)
+        for path in plain_files(package)
         if path.relative_to(package).parts[0] not in _NOT_NEEDED_THERE
     )
     files = {
@@ -49,7 +48,7 @@ def autograder(exercise: Exercise, seed: int, visibility: str) -> tuple[bytes, l
         **{f"lib/{name}": path for name, path in libraries.items()},
         **{
             f"course/{path.relative_to(exercise.root).as_posix()}": path
-            for path in (*_tree(exercise.public), *_tree(exercise.private))
+            for path in (*plain_files(exercise.public), *plain_files(exercise.private))
         },
     }
     buffer = io.BytesIO()
@@ -68,13 +67,6 @@ def _add(archive: zipfile.ZipFile, name: str, data: bytes, mode: int = 0o644) ->
     entry = zipfile.ZipInfo(name)
     entry.create_system, entry.external_attr = 3, (0o100000 | mode) << 16  # A Unix file.
     archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-
-
-def _tree(top: Path) -> Iterator[Path]:
-    for path in sorted(top.rglob("*")):
-        parts = path.relative_to(top).parts
-        if path.is_file() and not any(part[0] == "." or part == "__pycache__" for part in parts):
-            yield path
 
 
 def _libraries() -> tuple[dict[str, Path], list[str]]:

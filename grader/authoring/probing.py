@@ -12,7 +12,8 @@ from grader.authoring.findings import Finding
 from grader.authoring.mutants import mutants
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
-from grader.course.outline import outline, parse
+from grader.course.outline import outline
+from grader.course.parsing import parse
 from grader.errors import GraderError
 from grader.feedback import building
 from grader.feedback.observing import behaviour, wrong_answers

@@ -12,7 +12,8 @@ from grader.authoring.probing import probe
 from grader.authoring.trying import grade_files, require_programs
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.outline import outline, parse
+from grader.course.outline import outline
+from grader.course.parsing import parse
 from grader.errors import UsageError, suggest
 from grader.feedback import building, store
 from grader.feedback.observing import wrong_answers

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grader import __version__
 from grader.course.exercise import Exercise
-from grader.course.outline import parse
+from grader.course.parsing import parse
 from grader.decoding import decode
 from grader.results import Result
 from grader.submissions.model import Submission

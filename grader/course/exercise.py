@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from grader.course import handout, java
 from grader.course.model import FORMAT, Spec
-from grader.course.outline import Definition, outline, parse
+from grader.course.outline import Definition, outline
+from grader.course.parsing import parse_or_empty
 from grader.course.terms import Terms
 from grader.decoding import decode
 from grader.errors import UsageError, nearest
@@ -120,12 +122,8 @@ class Exercise:
                 raise UsageError(
                     f'{self.public / name}: this is one of the "files", and missing. {fix}'
                 )
-            for path in [top / name, *sorted((top / name).rglob("*"))] if top else ():
-                below = path.relative_to(top or "")
-                if path.is_file() and not any(
-                    p[0] == "." or p == "__pycache__" for p in below.parts
-                ):
-                    found[below.as_posix()] = self._checked(path)
+            for path in plain_files(top, name) if top else ():
+                found[path.relative_to(top or "").as_posix()] = self._checked(path)
         if len(found) > _MOST_FILES or sum(p.stat().st_size for p in found.values()) > _MOST_DATA:
             raise UsageError(
                 f'{self.public}: the "files" are over {_MOST_DATA // 2**20} MB or {_MOST_FILES} '
@@ -205,7 +203,8 @@ class Exercise:
             return {java.snake_case(d.name): replace(d, written=text) for text, d in declared if d}
         if self.is_handed_out:
             return self.handout.wanted
-        starter, reference = _outline(self.starter_text), _outline(_text(self.reference))
+        starter = outline(parse_or_empty(self.starter_text))
+        reference = outline(parse_or_empty(_text(self.reference)))
         mentioned = {example.call.function for example in self.spec.examples if example.call}
         for path in self.suite:
             # After a dot, a name is the student's only if the suite imports the whole module.
@@ -227,15 +226,16 @@ class Exercise:
         return all(found) and len({match[0].strip() for match in found if match}) == 1
 
 
+def plain_files(top: Path, below: str = "") -> Iterator[Path]:
+    """The file `below`, or those in that folder, without hidden ones and Python's caches."""
+    for path in [top / below, *sorted((top / below).rglob("*"))]:
+        parts = path.relative_to(top).parts
+        if path.is_file() and not any(part[0] == "." or part == "__pycache__" for part in parts):
+            yield path
+
+
 def _text(path: Path) -> str:
     try:
         return decode(path.read_bytes()).text
     except OSError:
         return ""
-
-
-def _outline(text: str) -> dict[str, Definition]:
-    try:
-        return outline(parse(text))
-    except SyntaxError:
-        return {}

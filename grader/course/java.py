@@ -31,22 +31,25 @@ def code_of(text: str) -> str:
     return _INERT.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
 
 
+def _headers(code: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each method's, with the last word of the type that it returns."""
+    for header in _HEADER.finditer(code):
+        result = _RESULT.search(code[max(header.start() - 80, 0) : header.start()])
+        if result and result[1] not in _NOT_A_TYPE and header[1] not in _KEYWORDS:
+            yield header, result[1]
+
+
 def methods(text: str) -> Iterator[Definition]:
     code = code_of(text)
     line, counted = 1, 0
-    for header in _HEADER.finditer(code):
-        result = _RESULT.search(code[max(header.start() - 80, 0) : header.start()])
-        if not result or result[1] in _NOT_A_TYPE or header[1] in _KEYWORDS:
-            continue
+    for header, result in _headers(code):
         line, counted = line + code.count("\n", counted, header.start()), header.start()
         declared = " ".join(header[2].split())
         parts = re.sub(r"<[^()]*?>+(?=\s*[\w\[.])", " ", declared).split(",")
         names = tuple(found[-1] for part in parts if (found := re.findall(r"[\w$]+", part)))
         stub = bool(_UNWRITTEN.match(code[header.end() : header.end() + 2000]))
         written = f"{header[1]}({declared})"
-        yield Definition(
-            header[1], line, stub, names, len(names), False, result[1] != "void", written
-        )
+        yield Definition(header[1], line, stub, names, len(names), False, result != "void", written)
 
 
 def outline(text: str, due: dict[str, Definition] | None = None) -> dict[str, Definition]:
@@ -65,13 +68,13 @@ def outline(text: str, due: dict[str, Definition] | None = None) -> dict[str, De
 
 def uses(text: str) -> dict[str, set[str]]:
     """For each method, the names that it calls. All as the suite would know them."""
-    lines, found = code_of(text).split("\n"), list(methods(text))
-    ends = [*(each.line - 1 for each in found[1:]), len(lines)]
+    code = code_of(text)
+    found = [header for header, _ in _headers(code)]
+    ends = [*(header.start() for header in found[1:]), len(code)]
     used: dict[str, set[str]] = {}
-    for method, end in zip(found, ends, strict=False):
-        body = " ".join(lines[method.line - 1 : max(end, method.line)]).partition("{")[2]
-        names = map(snake_case, re.findall(r"\b([\w$]+) ?\(", body))
-        used.setdefault(snake_case(method.name), set()).update(names)
+    for header, end in zip(found, ends, strict=False):
+        names = re.findall(r"(?<![\w$])([\w$]+)\s?\(", code[header.end() : end])
+        used.setdefault(snake_case(header[1]), set()).update(map(snake_case, names))
     return used
 
 

@@ -1,7 +1,6 @@
 """What a Python file defines, read from its syntax tree without running it."""
 
 import ast
-import warnings
 from dataclasses import dataclass
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -31,20 +30,6 @@ class Definition:
         if self.written or self.parameters is None:
             return self.written or self.name
         return f"{self.name}({', '.join(self.parameters)})"
-
-
-def parse(text: str) -> ast.Module:
-    """Raises SyntaxError for anything that Python would not compile."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            # Compiled from text: Python 3.10 checks the depth here, and not in ast.parse.
-            compile(text, "<submission>", "exec", dont_inherit=True)
-            return ast.parse(text, "<submission>")
-        except (RecursionError, MemoryError):
-            raise SyntaxError("the code is nested too deeply") from None
-        except ValueError as error:
-            raise SyntaxError(str(error)) from None
 
 
 def outline(tree: ast.Module) -> dict[str, Definition]:

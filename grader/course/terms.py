@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.course.outline import bound_names, parse
+from grader.course.outline import bound_names
+from grader.course.parsing import parse_or_empty
 from grader.hosts.mirrors import ARITHMETIC, ORDERING
 
 _FILES = re.compile(
@@ -29,10 +30,7 @@ class Terms:
 
     @cached_property
     def _tree(self) -> ast.Module:
-        try:
-            return parse(self.reference)
-        except SyntaxError:
-            return ast.Module([], [])
+        return parse_or_empty(self.reference)
 
     @cached_property
     def words(self) -> frozenset[str]:

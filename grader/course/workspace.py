@@ -8,8 +8,9 @@ from pathlib import Path
 
 from grader.course import handout, java, yamlfile
 from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
-from grader.course.exercise import Exercise
-from grader.course.outline import outline, parse
+from grader.course.exercise import Exercise, plain_files
+from grader.course.outline import outline
+from grader.course.parsing import parse
 from grader.decoding import decode
 from grader.errors import UsageError
 
@@ -100,16 +101,8 @@ def create(course: Course, workspace: Path, in_java: bool) -> tuple[list[Path], 
 
 def _starter_files(exercise: Exercise) -> list[Path]:
     other_starters = {exercise.spec.file, java.FILE} - {exercise.file} if exercise.spec.java else ()
-    return [
-        path
-        for path in sorted(exercise.public.rglob("*"))
-        if path.is_file()
-        and path.name not in (*_STAYS_IN_COURSE, *other_starters)
-        and not any(
-            part.startswith(".") or part == "__pycache__"
-            for part in path.relative_to(exercise.public).parts
-        )
-    ]
+    left_out = (*_STAYS_IN_COURSE, *other_starters)
+    return [path for path in plain_files(exercise.public) if path.name not in left_out]
 
 
 def replace_file(path: Path, content: str | bytes) -> None:

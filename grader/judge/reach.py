@@ -5,7 +5,8 @@ import builtins
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from grader.course.outline import bound_names, parse
+from grader.course.outline import bound_names
+from grader.course.parsing import parse
 from grader.submissions.model import Source
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
-from grader.course.outline import parse
+from grader.course.parsing import parse
 from grader.submissions.files import File
 from grader.submissions.model import Rejected, Source
 from grader.submissions.sources import MAX_SOURCE, read_source

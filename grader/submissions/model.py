@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.course.java import looks_like_java
-from grader.course.outline import Definition, parse
+from grader.course.outline import Definition
+from grader.course.parsing import parse
 from grader.results import Frame, Status
 
 

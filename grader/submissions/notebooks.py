@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from grader.course.outline import parse
+from grader.course.parsing import parse
 from grader.submissions.files import refuse
 from grader.submissions.model import Source
 

@@ -9,7 +9,8 @@ from functools import cached_property
 from grader.course import java
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.outline import Definition, outline, parse
+from grader.course.outline import Definition, outline
+from grader.course.parsing import parse
 from grader.errors import NEAR, nearest
 from grader.submissions import usage
 from grader.submissions.candidates import defined_in, exercises_named, read_sources
@@ -159,7 +160,7 @@ class Router:
         stem = re.escape(text.file.name.partition(".")[0])
         is_imported = any(
             other.functions.keys() - found.keys()
-            and re.search(rf"^\s*(from|import) +{stem}\b", other.source.text, re.MULTILINE)
+            and re.search(rf"^[ \t]*(from|import) +{stem}\b", other.source.text, re.MULTILINE)
             for other in texts.values()
         )
         for ids in set(found.values()):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from grader.course.outline import parse
+from grader.course.parsing import parse
 from grader.results import Frame
 from grader.submissions.model import Rejected, Source
 

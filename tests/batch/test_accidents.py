@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from classes import DOUBLE, FOUR_CHECKS, right_up_to
+from classes import DOUBLE, FOUR_CHECKS, RIGHT, right_up_to
 from support import QUICK_LIMITS, notebook, run, write, zipped
 
 
@@ -159,3 +159,19 @@ def test_without_confinement_a_batch_needs_the_flag(room):
     room.grade("--unconfined", env=env)
     assert room.scores == {"a": 10, "b": 2.5}
     assert room.grade()["graded"] == 2  # What ran unconfined is not trusted afterwards.
+
+
+def test_files_that_are_made_to_be_slow_to_read_do_not_hold_up_the_class(room):
+    """Read without care, each would outlast this test's time limit."""
+    keywords = ",".join(f"a{n}=1" for n in range(110_000))
+    room.hand_in(
+        {
+            "ada/a.py": RIGHT,
+            "ada/b.py": ("\n" * 900_000 + "def negamax(sticks): pass\n").encode(),
+            "bo.py": f"{RIGHT}print({keywords})\n".encode(),
+            "cy.zip": zipped({"a.py": RIGHT, **{"_" * 65_000 + str(n): "" for n in range(50)}}),
+        }
+    )
+    room.grade()
+    assert room.scores == {"ada": 10, "bo": 0, "cy": 10}
+    assert b"takes too long to read" in room.files["reports/bo.html"]

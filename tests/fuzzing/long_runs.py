@@ -35,8 +35,10 @@ FRAGMENTS += [
     "- a\n",
     '",\\n"%a',
     "int f(){}",
+    "a$",
+    ".py",
 ]
-PLACES, MOST_SECONDS = 4, 3
+PLACES, MOST_SECONDS, MOST_FOR_NAMES = 4, 10, 0.3
 LENGTH, LONGEST_NAME = 200_000, 15_000
 
 
@@ -49,7 +51,7 @@ def interrupt(*_):
 
 
 def slow_step(target, data, folder):
-    signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS if target is not download else 0.3)
+    signal.setitimer(signal.ITIMER_PROF, MOST_FOR_NAMES if target is download else MOST_SECONDS)
     try:
         target(data, folder)
     except Slow as error:

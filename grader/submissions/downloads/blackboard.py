@@ -12,7 +12,7 @@ from grader.submissions.model import Rejected
 
 SYSTEM = "Blackboard"
 _NAME = re.compile(
-    r"(?P<head>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))?", re.DOTALL
+    r"(?P<head>.[^_]*_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))?", re.DOTALL
 )
 _RECEIPT = re.compile(r"[^:\n]{1,20}:\s*(?P<name>.*?)\s*\((?P<username>[^()\n]+)\)\s*$", re.M)
 

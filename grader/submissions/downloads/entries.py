@@ -12,6 +12,9 @@ from grader.submissions import archives
 from grader.submissions.archives import Member, Members
 from grader.submissions.files import File, in_folder, is_clutter, open_binary, refuse
 
+_LONGEST_NAME = 600
+"""No LMS or file system makes a longer one. A zip can hold one that takes seconds to match."""
+
 
 class Entry(ABC):
     """Its methods raise Rejected."""
@@ -106,6 +109,8 @@ def _top_of(members: Members, holder: str) -> list[Entry]:
         top, slash, rest = re.sub(r"^(\./+)+", "", path).partition("/")
         if archives.escapes(top + slash):
             refuse(holder, f"holds a path that leaves the archive ({path}). Zip it again")
+        if len(top) > _LONGEST_NAME:
+            top = f"{top[: _LONGEST_NAME // 2]}...{top[-_LONGEST_NAME // 2 :]}"
         if slash:
             inside = folders.setdefault(top, {})
             if rest := rest.lstrip("/"):

@@ -28,7 +28,8 @@ def read(entries: Sequence[Entry]) -> list[Upload]:
         for entry in filter(is_work, entries)
     ]
     # Clones are named ASSIGNMENT-USERNAME, and a gradebook has only the username.
-    shared = re.sub(r"[^-_]*$", "", shared_start([id for _, id in named]))
+    start = shared_start([id for _, id in named])
+    shared = start[: max(start.rfind("-"), start.rfind("_")) + 1]
     return [
         Upload(entry, Student(id, id, SYSTEM, (id, id.removeprefix(shared))), title=id)
         for entry, id in named
