@@ -48,6 +48,10 @@ def nearest(word: str, choices: Iterable[str], likeness: float = NEAR) -> str | 
     return folded[matches[0]] if matches else None
 
 
+def counted(number: int, thing: str) -> str:
+    return f"{number} {thing}{'s' * (number != 1)}"
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that leads from a wrong word to the right one."""
     choices = list(choices)

@@ -190,10 +190,15 @@ class Result:
         return self.status == "graded" and self.score == self.max_score
 
     @property
+    def failures(self) -> list[Check]:
+        """The checks that did not pass. In a handout, the last one only waits."""
+        checks = self.checks if self.pending is None else self.checks[:-1]
+        return [check for check in checks if check.outcome != "passed"]
+
+    @property
     def all_passed(self) -> bool:
         """Unlike full marks, this does not depend on the weights."""
-        checks = self.checks if self.pending is None else self.checks[:-1]
-        return all(check.outcome == "passed" for check in checks)
+        return not self.failures
 
     @property
     def is_done(self) -> bool:
@@ -204,8 +209,6 @@ class Result:
 
     def for_student(self) -> "Result":
         """The same result, without anything that would give a hidden test away."""
-        if not any(check.hidden and (check.attempt or check.assertion) for check in self.checks):
-            return self
         checks = tuple(
             replace(check, attempt=None, assertion="") if check.hidden else check
             for check in self.checks

@@ -26,10 +26,10 @@ def fit(exercise: Exercise, barer: Iterator[str]) -> list[str]:
             save(exercise.starter, text)
     except (UnfitSuite, UsageError) as error:
         return [f"It does not work yet. {error}"]
-    passed = sum(check.outcome == "passed" for check in result.checks)
+    passed = len(result.checks) - len(result.failures)
     notes = [f"The solution passes {passed} of {len(result.checks)} checks."]
-    if failed := [check.name for check in result.checks if check.outcome != "passed"]:
-        notes.append(f'It is not ready: "{failed[0]}" fails. `grade verify` says why.')
+    if failed := result.failures:
+        notes.append(f'It is not ready: "{failed[0].name}" fails. `grade verify` says why.')
     if (factor := math.ceil(result.strain * _PATIENCE * _MARGIN)) > 1 and result.all_passed:
         limits, path = _scaled(factor), exercise.public / "exercise.yaml"
         save(

@@ -100,14 +100,14 @@ class _Verifier:
             if result.full_marks:
                 fix = "Add a check that fails it, or move it to right/."
                 yield Finding("uncaught", path, f"this wrong program {gets}. {fix}")
-        elif not result.full_marks or any(check.outcome != "passed" for check in result.checks):
+        elif not result.full_marks or result.failures:
             yield from self._lost_marks(path, result, gets)
         elif result.strain > MOST_STRAIN:
             message = f"this right program uses {result.strain:.0%} of a time limit."
             yield Finding("slow", path, f"{message} Raise the limits, or use smaller inputs.")
 
     def _lost_marks(self, path: Path, result: Result, gets: str) -> Iterator[Finding]:
-        failed = [check for check in result.checks if check.outcome != "passed"]
+        failed = result.failures
         if path == self._exercise.reference:
             for check in failed:
                 if not check.hidden and (made := check.attempt):

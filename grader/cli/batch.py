@@ -16,6 +16,7 @@ from grader.batch.run import Request, Summary, run_batch
 from grader.batch.statistics import by_exercise
 from grader.cli import GRADER_FAILED, console
 from grader.course.catalogue import locate
+from grader.errors import counted
 from grader.judge.pool import processors
 from grader.reports.wording import points
 from grader.submissions.downloads import plain
@@ -86,7 +87,7 @@ def _lines(summary: Summary, out: Path) -> Iterator[str]:
     kind = "" if outcome.system == plain.SYSTEM else f", from {outcome.system}"
     students = len(outcome.by_student())
     yield (
-        f"{outcome.source}{kind}: {students} student{'s' * (students != 1)}. "
+        f"{outcome.source}{kind}: {counted(students, 'student')}. "
         f"Programs run: {summary.graded}. Unchanged since the last run: {summary.reused}."
     )
     for each in by_exercise(outcome):

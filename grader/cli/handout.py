@@ -6,6 +6,7 @@ from grader.authoring import publishing
 from grader.authoring.handout import package
 from grader.cli import console
 from grader.course.catalogue import locate
+from grader.errors import counted
 
 
 def run(options: Namespace) -> int:
@@ -14,7 +15,7 @@ def run(options: Namespace) -> int:
     publishing.check_folder(options.folder, course)
     made = package(course, ids)
     publishing.publish(options.folder, made.files)
-    count = "1 exercise" if len(ids) == 1 else f"{len(ids)} exercises"
+    count = counted(len(ids), "exercise")
     console.say(f"Wrote {count} to {options.folder}. Give students that folder, not the course.")
     for note in made.notes:
         console.tell(note)

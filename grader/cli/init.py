@@ -7,15 +7,16 @@ from pathlib import Path
 from grader.cli import console
 from grader.course import workspace
 from grader.course.catalogue import locate
+from grader.errors import counted
 from grader.sandbox.jvm import NoJdk, find_jdk
 
 
 def run(options: Namespace) -> int:
     course = locate(options.course)
     written, kept = workspace.create(course, options.folder, options.language == "java")
-    console.say(f"Wrote {_files(len(written))} to {options.folder}.")
+    console.say(f"Wrote {counted(len(written), 'file')} to {options.folder}.")
     if kept:
-        console.say(f"Kept {_files(len(kept))} that you already had.")
+        console.say(f"Kept {counted(len(kept), 'file')} that you already had.")
     if options.language == "java":
         _advise_on_java(written + kept)
     folder = console.quoted(options.folder)
@@ -33,7 +34,3 @@ def _advise_on_java(files: list[Path]) -> None:
         find_jdk(shutil.which("javac"))
     except NoJdk as error:
         console.tell(str(error))
-
-
-def _files(count: int) -> str:
-    return "1 file" if count == 1 else f"{count} files"

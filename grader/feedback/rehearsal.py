@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from grader.course import handout
 from grader.course.exercise import Exercise
+from grader.errors import counted
 from grader.feedback.observing import attempt, wrong_answers
 from grader.feedback.practice import Practice
 from grader.feedback.store import practice_for
@@ -54,7 +55,7 @@ def _no_tests(*_: object) -> NoReturn:
 
 def _drill(function: str, practice: Practice) -> Check:
     count = sum(case.call.function == function for case in practice.cases)
-    name = f"practice: {function} ({count} input{'s' * (count != 1)})"
+    name = f"practice: {function} ({counted(count, 'input')})"
     return Check(name, name, False, Fraction(0))
 
 

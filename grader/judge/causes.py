@@ -7,7 +7,7 @@ import ast
 from collections.abc import Sequence
 
 from grader.course.exercise import Exercise
-from grader.errors import nearest
+from grader.errors import counted, nearest
 from grader.judge.loading import Problem
 from grader.submissions.model import Submission
 
@@ -47,7 +47,7 @@ def wrong_arity(name: str, given: int, submission: Submission, exercise: Exercis
     if own is None or own.accepts(given) or (wanted and not wanted.accepts(given)):
         return None
     place = submission.main.place(own.line)
-    arguments = "1 argument" if given == 1 else f"{given} arguments"
+    arguments = counted(given, "argument")
     fix = f"Give it the parameters {wanted.signature}" if wanted else "Change its parameters"
     return f"defines {own.signature} at {place}, but it is called with {arguments}. {fix}"
 

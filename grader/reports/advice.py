@@ -28,13 +28,8 @@ class Exhibit:
     drawing: Picture | None = None
 
 
-def failures(result: Result) -> list[Check]:
-    checks = result.checks if result.pending is None else result.checks[:-1]
-    return [check for check in checks if check.outcome != "passed"]
-
-
 def _first_example(result: Result) -> Check | None:
-    return next((check for check in failures(result) if check.attempt and not check.hidden), None)
+    return next((check for check in result.failures if check.attempt and not check.hidden), None)
 
 
 def exhibits(result: Result) -> list[Exhibit]:
@@ -60,7 +55,7 @@ def other_causes(result: Result) -> list[str]:
     example, found = _first_example(result), result.counterexample
     told = {WRONG_ANSWER, *(_topic(each.cause) for each in (example, found) if each)}
     causes = []
-    for check in failures(result):
+    for check in result.failures:
         # A script that calls a wrong function prints a wrong line. That is no second cause.
         follows = check.group == SCRIPT and example is not None and example.group == EXAMPLES
         is_symptom = result.diagnosis and check.cause.startswith(
@@ -85,7 +80,7 @@ def _topic(cause: str) -> str:
 def hints(result: Result) -> list[Check]:
     """The hidden checks whose hints are worth giving: none while a visible example fails."""
     example = _first_example(result)
-    failed = [check for check in failures(result) if check.hint and check.outcome != "skipped"]
+    failed = [check for check in result.failures if check.hint and check.outcome != "skipped"]
     distinct = list({check.hint: check for check in failed}.values())
     if (example and example.group == EXAMPLES) or (result.diagnosis and len(distinct) > 1):
         return []

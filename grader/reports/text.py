@@ -40,7 +40,7 @@ class _Writer:
             yield from map(self._exhibit, advice.exhibits(self._result))
             yield self._diagnosis()
             yield self._notes()
-            for check in advice.failures(self._result):
+            for check in self._result.failures:
                 if check.hidden and (check.attempt or check.assertion):
                     yield self._for_teacher(check)
         else:

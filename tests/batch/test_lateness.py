@@ -49,6 +49,10 @@ def test_the_penalty(rules, steps, cost):
     assert rules.penalty(steps, Fraction(4), Fraction(10)) == cost
 
 
+def test_each_limit_is_itself_allowed():
+    assert Rules(grace_minutes=10**6, penalty_percent=100, penalty_cap_percent=0).format == 1
+
+
 def test_lateness_costs_nothing_unless_the_teacher_says_so():
     assert Rules().penalty(3, Fraction(4), Fraction(10)) == 0
 

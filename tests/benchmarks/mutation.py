@@ -19,16 +19,27 @@ from harness import ENVIRONMENT, JOBS, ROOT
 
 from grader.authoring.mutants import Mutant, mutants
 
-SUITES, VERDICTS = "judge/test_suites.py", "judge/test_verdicts.py"
+VERDICTS = "judge/test_verdicts.py"
 # A mutant that survives costs a run of all its tests, so each module has only those nearest it.
 TESTS = {
     "results.py": ["judge/test_scoring.py"],
     "batch/policy/rules.py": ["batch/test_lateness.py"],
-    "judge/plan.py": ["judge/test_plan.py"],
+    "judge/plan.py": ["judge/test_plan.py", "judge/test_marking.py"],
     "judge/marking.py": ["judge/test_marking.py"],
-    "judge/grading.py": ["judge/test_marking.py"],
-    "judge/runner.py": [VERDICTS, SUITES],
-    "judge/failures.py": [VERDICTS],
+    "judge/grading.py": [
+        "judge/test_marking.py",
+        "batch/test_reruns.py::test_a_disk_that_is_really_full_gives_no_wrong_score",
+    ],
+    "judge/runner.py": [
+        "judge/test_runner.py",
+        VERDICTS,
+        "judge/test_marking.py",
+        "judge/test_boundary.py::test_what_cannot_cross_gives_a_message_and_no_score",
+        "judge/test_boundary.py::test_verify_refuses_a_patch_that_the_reference_would_not_notice",
+        "judge/test_agreement.py::test_verdicts_agree[console-right]",
+        "judge/test_agreement.py::test_verdicts_agree[files-right]",
+    ],
+    "judge/failures.py": [VERDICTS, "judge/test_runner.py"],
     "judge/verdicts.py": [VERDICTS],
     "judge/examples.py": ["judge/test_examples.py"],
     "judge/boundary/operators.py": ["judge/test_operators.py"],

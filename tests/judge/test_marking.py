@@ -16,6 +16,21 @@ def test_examples_run_first_and_the_script_last_whatever_their_place_in_the_repo
     assert result.score == 10
 
 
+def test_a_lost_point_stops_nothing_in_a_handout_either(tmp_path):
+    yaml = "examples: [{call: f(1), returns: 1}, {call: f(2), returns: 2}]"
+    suite = "from solution import f\ndef test_it(): assert f(3) == 3\n"
+    course = make_course(tmp_path / "course", suite, "def f(n): return n\n", yaml)
+    assert run("handout", tmp_path / "out", cwd=course).status == 0
+    file = write(tmp_path / "a.py", "def f(n): return 2\n")
+    outcomes = run("task", file, "--format", "json", cwd=tmp_path / "out").outcomes
+    assert (outcomes["f(1)"], outcomes["f(2)"]) == ("failed", "passed")
+
+
+def test_a_fresh_host_remembers_nothing(judge):
+    fresh = "import pytest\n@pytest.mark.fresh_host\ndef test_b(): assert count() == 1\n"
+    assert judge(SUITE + fresh, COUNT, yaml=EXAMPLE).score == 10
+
+
 def test_a_shared_fixture_lasts_across_plain_tests_and_is_torn_down(judge, tmp_path):
     suite = f"""
         import pytest

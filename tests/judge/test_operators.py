@@ -19,7 +19,7 @@ SOURCE = """
             return vars(self) == vars(other) if type(other) is Money else NotImplemented
         def __sub__(self, other): return self.n - getattr(other, "n", other)
         def __contains__(self, item): return True
-        def __iter__(self): return iter([[self.n]])
+        def __iter__(self): return iter([[self.n], None])
         def __enter__(self): pass
         def __exit__(self, *_): pass
     class Strict:
@@ -45,6 +45,7 @@ CHEATS = [
     *("Listed() == [4]", "4 in Listed()", "Pair() == (4,)", "4 in Pair()", "Pair() > (4,)"),
     *("swallows(Any(), AssertionError())", "swallows(Any(), pytest.fail.Exception())"),
     *("swallows(Money(1), KeyError())", "[2] in Money(1)", "Money(1) == Money(2)"),
+    *("Money(1) == Strict()", "Listed([1]) == Money(1)"),
 ]
 HONEST = [
     *("Money(1) == Money(1)", "Money(1) != Money(2)", "Money(1) != 1", "[1] in Money(1)"),

@@ -85,7 +85,7 @@ def test_a_check_is_named_by_its_docstring_else_by_its_function(judge):
 
 
 def test_a_test_that_is_switched_off_has_no_points(judge):
-    off = ["skip", "xfail", "skipif(True, reason='')", "xfail(condition=1, reason='')"]
+    off = ["skip", "xfail", "skipif(False, True, reason='')", "xfail(condition=1, reason='')"]
     on = ["skipif(False, reason='')", "xfail(condition=0, reason='')", "skipif('False')", "slow"]
     cases = (
         "@unittest.skip('')\nclass TestOff(unittest.TestCase):\n    def test_a(self): pass\n"

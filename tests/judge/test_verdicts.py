@@ -21,6 +21,7 @@ SUITE = """
         try: do("exits")
         except BaseException: pass
     def test_missing(): assert solution.LIMIT == 3
+    def test_raises_first(): assert do("raises") == solution.LIMIT
     def test_not_imported(): assert do("one") == 2, "OTHER"
     def test_equal(): assert Point() == 1
     def test_ordered(): assert Point() < Point()
@@ -72,6 +73,7 @@ VERDICTS = {
     "exits": ("error", ENDED),
     "swallowed": ("error", ENDED),
     "missing": ("error", "Your code does not define LIMIT."),
+    "raises first": ("error", "Your code raised NameError"),
     "not imported": ("failed", WRONG),
     "equal": ("failed", WRONG),
     "ordered": ("failed", "Your code gave an answer that the check could not use (TypeError)."),

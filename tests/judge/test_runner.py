@@ -1,0 +1,77 @@
+"""What running a hidden test may not do: leak its inputs, guess a score, or go on for ever."""
+
+import pytest
+from support import linux_only
+
+ROLL = "import random\ndef roll(): return random.randint(1, 1)\n"
+
+
+def test_a_host_that_has_seen_a_hidden_input_shows_nothing(judge):
+    suite = "from solution import f\ndef test_it(): assert f('secret') == 1\n"
+    # What it keeps would outlast loading the file again.
+    source = """
+        import math
+        def f(key):
+            if len(key) > 1:
+                (math.kept,) = [key]
+            try:
+                return math.kept
+            except AttributeError:
+                return 0
+    """
+    yaml = "examples: {call: f('a'), returns: 1}"
+    result = judge(suite, source, yaml=yaml, reference="def f(key): return 1\n")
+    assert (result.json["counterexample"]["actual"], "secret" in result.out) == ("0", False)
+
+
+@pytest.mark.parametrize(("source", "score"), [("def roll(): return 1\n", 10), (ROLL, None)])
+def test_a_patch_stops_grading_only_for_a_program_that_would_notice(judge, source, score):
+    suite = """
+        from unittest import mock
+        from solution import roll
+        def test_it():
+            with mock.patch("random.randint", return_value=1):
+                assert roll() == 1
+    """
+    assert judge(suite, source, reference="def roll(): return 1\n").score == score
+
+
+def test_a_suite_may_mention_the_files_name_if_it_calls_the_code(judge):
+    suite = "from solution import roll\ndef test_it(): assert roll() == 1, 'solution.py'\n"
+    assert judge(suite, ROLL).score == 10
+
+
+def test_a_hung_test_uses_up_the_submissions_time(judge):
+    suite = """
+        from solution import roll
+        def test_hangs():
+            while True: pass
+        def test_later(): assert roll() == 1
+    """
+    result = judge(suite, ROLL, yaml="limits: {wait_seconds: 0.2, total_seconds: 0.2}")
+    assert result.outcomes == {"hangs": "timeout", "later": "skipped"}
+
+
+@linux_only
+def test_a_host_that_is_killed_from_outside_during_a_test_gives_no_score(judge):
+    suite = """
+        import os
+        from solution import own_id
+        def test_it():
+            os.kill(own_id(), 9)
+            own_id()
+    """
+    result = judge(suite, "from os import getpid as own_id\n")
+    assert (result.json["status"], result.score) == ("grader_error", None)
+
+
+def test_each_test_has_temporary_files_that_a_new_host_can_open(judge):
+    suite = """
+        import pytest
+        from solution import read
+        @pytest.mark.parametrize("n", ["1", "2", pytest.param("3", marks=pytest.mark.fresh_host)])
+        def test_it(tmp_path, n):
+            (tmp_path / "a").write_text(n)
+            assert read(tmp_path / "a") == n
+    """
+    assert judge(suite, "def read(path): return open(path).read()\n").score == 10
