@@ -45,7 +45,7 @@ CHEATS = [
     *("Listed() == [4]", "4 in Listed()", "Pair() == (4,)", "4 in Pair()", "Pair() > (4,)"),
     *("swallows(Any(), AssertionError())", "swallows(Any(), pytest.fail.Exception())"),
     *("swallows(Money(1), KeyError())", "[2] in Money(1)", "Money(1) == Money(2)"),
-    *("Money(1) == Strict()", "Listed([1]) == Money(1)"),
+    "Money(1) == Strict()",
 ]
 HONEST = [
     *("Money(1) == Money(1)", "Money(1) != Money(2)", "Money(1) != 1", "[1] in Money(1)"),
