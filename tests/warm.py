@@ -1,7 +1,7 @@
 """Runs `python -m grader` in a fork of a process that has done the slow imports already.
 
 Imports are half of the time of a command, and the tests give over a thousand. It is still a new
-process, with its own arguments, folder, environment and output.
+process, with its own arguments, folder, environment and output. COLD_COMMANDS=1 turns this off.
 """
 
 import multiprocessing
@@ -11,11 +11,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-# Not the judge's own modules: they note `sys.argv` as they are imported.
 IMPORTED = """
-    warm pytest pytest_timeout unittest yaml jinja2 xlsxwriter sqlite3 zipfile
-    grader.course.workspace grader.submissions.downloads.reading grader.submissions.intake
-    grader.sandbox.forked grader.feedback.tutor
+    warm pytest_timeout unittest pdb grader.sandbox.forked grader.reports.as_json
+    grader.batch.run grader.batch.outputs.listing grader.authoring.verify
 """
 
 

@@ -18,7 +18,7 @@ from grader.judge.authors import setting
 from grader.judge.boundary import Unfit, UnfitSuite
 from grader.judge.boundary.binding import Binding
 from grader.judge.boundary.standin import StandInModule
-from grader.judge.boundary.surroundings import Surroundings, unseen_patch
+from grader.judge.boundary.surroundings import Surroundings, Usual, unseen_patch
 from grader.judge.folders import working_in
 from grader.judge.guard import Guard, Hung
 from grader.judge.plan import Step, place_of
@@ -37,13 +37,13 @@ class Runner:
         self.guard = Guard()
         self.is_strict = False
         """Whether to refuse every patch of a library, and not only one that would matter."""
-        self._exercise, self._module = exercise, module
+        self._exercise, self._module, self._usual = exercise, module, Usual()
         self._failures: list[tuple[str, BaseException]] = []
 
     def prepare(self, items: Sequence[pytest.Item]) -> None:
         """Once the suite is collected."""
         self._binding = Binding(self._module.__state__, self._exercise.private, items)
-        self._surroundings = Surroundings(self._exercise, self._module)
+        self._surroundings = Surroundings(self._exercise, self._module, self._usual)
         quoted = rf"([\"'/]|python\S* ){re.escape(self._exercise.spec.file)}([\"']| <)"
         self._names_file = bool(re.search(quoted, self._exercise.terms.suite))
 

@@ -48,7 +48,8 @@ class Classroom:
         make_course(self.folder, suite, DOUBLE, yaml)
 
     def words(self, *options):
-        return ["batch", self.source, "--out", "marks", *map(str, options)]
+        """With one job, unless a test asks for more: a second is slower for so few students."""
+        return ["batch", self.source, "--out", "marks", "--jobs", "1", *map(str, options)]
 
     def run(self, *options, **how):
         return run(*self.words(*options), cwd=self.folder, **how)

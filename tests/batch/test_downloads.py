@@ -132,7 +132,7 @@ DOWNLOADS = {
 def test_each_form_is_recognised_and_the_latest_attempt_counts(room, form, as_zip):
     files, scores = DOWNLOADS[form]
     room.hand_in(files, as_zip)
-    assert room.grade("--jobs", 1)["exercises"] == ["exercise-03"]
+    assert room.grade()["exercises"] == ["exercise-03"]
     assert list(room.scores.items()) == sorted(scores.items())
 
 

@@ -94,7 +94,7 @@ def test_a_grader_error_is_retried_and_is_never_a_zero(room):
 def start(room, *options):
     (temporary := room.folder / "tmp").mkdir(exist_ok=True)
     env = environment(TMPDIR=str(temporary))
-    command = [*COMMAND, *room.words(*options)]
+    command = [*COMMAND, *room.words("--jobs", 2, *options)]
     return subprocess.Popen(command, cwd=room.folder, env=env, stdout=subprocess.DEVNULL)
 
 

@@ -20,7 +20,6 @@ from grader.judge.boundary.link import Link
 from grader.judge.boundary.standin import CONSOLE, StandInModule
 
 _ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
-_ARGV, _DEPTH = list(sys.argv), sys.getrecursionlimit()
 _ARRANGING = re.compile(
     r"stdin|input|print|\.seed\b|import.*\bseed\b|argv|recursionlimit|environ|setenv"
 )
@@ -38,9 +37,16 @@ _OWN_BUSINESS = {
 }
 
 
+class Usual:
+    """The grader's own settings, noted before a suite is imported and can change them."""
+
+    def __init__(self) -> None:
+        self.argv, self.depth = list(sys.argv), sys.getrecursionlimit()
+
+
 class Surroundings:
-    def __init__(self, exercise: Exercise, module: StandInModule) -> None:
-        self._terms = exercise.terms
+    def __init__(self, exercise: Exercise, module: StandInModule, usual: Usual) -> None:
+        self._terms, self._usual = exercise.terms, usual
         self._space = vars(module)
         self._watched = _library_names(exercise) if _MAY_PATCH.search(self._terms.suite) else []
         self._reads_environment = bool({"environ", "setenv"} & self._terms.words)
@@ -84,18 +90,12 @@ class Surroundings:
         for name, original in _ORIGINAL.items():
             function = self._space.get(name, vars(builtins)[name])
             self._tell(link, name, None if function is original else function)
-        if "argv" in self._terms.words and sys.argv != self._told.get("argv", _ARGV):
-            self._told["argv"] = list(sys.argv)  # The grader's own would tell the marking seed.
-            link.request(
-                "arrange",
-                (
-                    "argv",
-                    ["", *sys.argv[len(_ARGV) :]]
-                    if sys.argv[: len(_ARGV)] == _ARGV
-                    else list(sys.argv),
-                ),
-            )
-        if (depth := sys.getrecursionlimit()) != self._told.get("depth", _DEPTH):
+        own = self._usual.argv  # These would tell the marking seed.
+        if "argv" in self._terms.words and sys.argv != self._told.get("argv", own):
+            argv = self._told["argv"] = list(sys.argv)
+            told = ["", *argv[len(own) :]] if argv[: len(own)] == own else list(argv)
+            link.request("arrange", ("argv", told))
+        if (depth := sys.getrecursionlimit()) != self._told.get("depth", self._usual.depth):
             self._tell(link, "depth", depth)
         if _seeded and (state := _seeded.pop()) == random.getstate():
             link.request("arrange", ("random", state))
