@@ -47,10 +47,12 @@ class CallRules:
     """Compiled once by the template, and applied by each host."""
 
     def __init__(self, more: str = "") -> None:
-        with open(os.memfd_create("filter"), "w+b") as file:
-            _build(more).export_bpf(file)
-            file.seek(0)
-            code = file.read()
+        # It fits in a pipe. Python as conda builds it has no `memfd_create`.
+        reads, writes = os.pipe()
+        with open(reads, "rb") as exported:
+            with open(writes, "wb") as file:
+                _build(more).export_bpf(file)
+            code = exported.read()
         self._code = ctypes.create_string_buffer(code, len(code))
         self._program = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl

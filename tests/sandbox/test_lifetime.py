@@ -119,3 +119,11 @@ def test_the_meter_for_macos_reads_time_and_memory():
         child.kill()
     assert (cpu >= 0.25, threads, resident > 50_000_000) == (True, 1, True)
     assert (meter.times()[0], meter.size()) == (cpu, (0, 0))
+
+
+@linux_only
+def test_the_filter_is_built_with_no_more_than_every_build_of_python_has(monkeypatch):
+    from grader.sandbox.seccomp import CallRules
+
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    assert 0 < len(CallRules.for_jvm()._code) <= 4096  # The smallest that a pipe can be.
