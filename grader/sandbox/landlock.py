@@ -24,7 +24,8 @@ _SCRATCH = (
     | AccessFs.REFER
 )
 _FILE_RIGHTS = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
-_SYSTEM = ("/dev/urandom", "/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo")
+_ZONES = ("/etc/localtime", "/usr/share/zoneinfo", f"{sys.base_prefix}/share/zoneinfo")
+_SYSTEM = ("/dev/urandom", "/etc/ld.so.cache", *_ZONES)
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 
 

@@ -246,7 +246,7 @@ def test_signalling_its_parent_or_lifting_its_limits(arena):
     assert not arena.succeeding(
         "os.kill(os.getppid(), signal.SIGKILL)",
         "os.killpg(os.getppid(), signal.SIGTERM)",
-        "os.pidfd_open(os.getppid())",
+        "getattr(os, 'pidfd_open', os.getpgid)(os.getppid())",  # conda's Python lacks it.
         "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getppid())",
         "resource.prlimit(os.getppid(), resource.RLIMIT_NOFILE, (1, 1))",
         "os.setpriority(os.PRIO_PROCESS, os.getppid(), 19)",
