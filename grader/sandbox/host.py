@@ -1,12 +1,13 @@
 """A running host as the judge sees it: messages in and out, under the limits.
 
 CPU time decides, so a busy machine changes no score. Waiting is the backstop: the time
-in which the host neither ran nor stood in line for a processor.
+in which the host did not run, and neither it nor the judge stood in line for a processor.
 """
 
 import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from operator import sub
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -83,7 +84,7 @@ class Host(ABC):
         """Start a new allowance, in seconds."""
         self._allowed = cpu + self._grace, wait
         self._start = self._meter.times()
-        self._blocked = 0.0
+        self._blocked = self._silent = 0.0
 
     def spent(self) -> float:
         """The seconds of CPU and of waiting that were used of the present allowance."""
@@ -96,10 +97,10 @@ class Host(ABC):
         return max(used / limit for used, limit in zip(self._used(), self._allowed, strict=True))
 
     def _used(self) -> tuple[float, float]:
-        cpu, queued = (
-            now - then for now, then in zip(self._meter.times(), self._start, strict=True)
-        )
-        return cpu, max(self._blocked - cpu - queued, 0.0)
+        cpu, queued, judge_queued = map(sub, self._meter.times(), self._start)
+        # The judge may have stood in line for other work too, but a silent tick is certain.
+        blocked = max(self._blocked - judge_queued, self._silent)
+        return cpu, max(blocked - cpu - queued, 0.0)
 
     def send(self, message: list[Any]) -> None:
         if not self.alive:
@@ -123,7 +124,10 @@ class Host(ABC):
             chunk = self._read()
             if chunk == b"":
                 self._died()
-            self._buffer += chunk or b""
+            if chunk is None:
+                self._silent += TICK
+            else:
+                self._buffer += chunk
             self._account(began)
         line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]

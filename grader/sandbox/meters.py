@@ -12,8 +12,11 @@ _PAGE = mmap.PAGESIZE
 
 
 class Meter(Protocol):
-    def times(self) -> tuple[float, float]:
-        """Seconds so far on a processor, and in line for one (0 where that is unknown)."""
+    def times(self) -> tuple[float, float, float]:
+        """Seconds so far on a processor, in line for one, and with the judge in line for one.
+
+        The last two are 0 where they are unknown.
+        """
 
     def size(self) -> tuple[int, int]:
         """Threads, and resident bytes. Either is 0 where it is not watched from here."""
@@ -25,21 +28,21 @@ class LinuxMeter:
         self._is_jvm = self._has_threads = is_jvm
         self._queued_by_thread: dict[str, float] = {}
         self._clock = (~pid << 3) | 2  # What clock_getcpuclockid gives for this process.
-        self._cpu = self._queued = 0.0
-        self._schedstat = None  # Kept open, because it is read twice for every check.
+        self._cpu = self._queued = self._judge_queued = 0.0
+        self._schedstats: list[io.FileIO] = []  # Kept open: they are read for every check.
         with contextlib.suppress(OSError):
-            self._schedstat = io.FileIO(f"/proc/{pid}/schedstat")
+            self._schedstats = [io.FileIO(f"/proc/{each}/schedstat") for each in (pid, "self")]
 
-    def times(self) -> tuple[float, float]:
+    def times(self) -> tuple[float, float, float]:
         with contextlib.suppress(OSError):
             self._cpu = time.clock_gettime(self._clock)
-            if self._schedstat is not None:
-                self._queued = int(os.pread(self._schedstat.fileno(), 99, 0).split()[1]) / 1e9
+            if self._schedstats:
+                self._queued, self._judge_queued = map(_time_in_line, self._schedstats)
             for thread in os.listdir(f"/proc/{self._pid}/task") if self._has_threads else ():
                 if thread != str(self._pid):
-                    with open(f"/proc/{self._pid}/task/{thread}/schedstat", "rb", 0) as file:
-                        self._queued_by_thread[thread] = int(file.read(99).split()[1]) / 1e9
-        return self._cpu, self._queued + sum(self._queued_by_thread.values())
+                    with io.FileIO(f"/proc/{self._pid}/task/{thread}/schedstat") as file:
+                        self._queued_by_thread[thread] = _time_in_line(file)
+        return self._cpu, self._queued + sum(self._queued_by_thread.values()), self._judge_queued
 
     def size(self) -> tuple[int, int]:
         try:
@@ -51,9 +54,8 @@ class LinuxMeter:
         return int(status[17]), int(status[21]) * _PAGE if self._is_jvm else 0
 
     def close(self) -> None:
-        if self._schedstat is not None:
-            self._schedstat.close()
-            self._schedstat = None
+        while self._schedstats:
+            self._schedstats.pop().close()
 
     def is_dying(self) -> bool:
         try:
@@ -66,6 +68,10 @@ class LinuxMeter:
             return file.read(1024).rpartition(b")")[2].split()
 
 
+def _time_in_line(schedstat: io.FileIO) -> float:
+    return int(os.pread(schedstat.fileno(), 99, 0).split()[1]) / 1e9
+
+
 class PortableMeter:
     """For macOS and the BSDs."""
 
@@ -76,10 +82,10 @@ class PortableMeter:
         self._gone = psutil.Error
         self._cpu = 0.0
 
-    def times(self) -> tuple[float, float]:
+    def times(self) -> tuple[float, float, float]:
         with contextlib.suppress(self._gone):
             self._cpu = sum(self._process.cpu_times()[:2])
-        return self._cpu, 0.0
+        return self._cpu, 0.0, 0.0
 
     def size(self) -> tuple[int, int]:
         try:

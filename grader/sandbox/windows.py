@@ -67,10 +67,10 @@ class Job:
         next_thread = ctypes.WinDLL("ntdll").NtGetNextThread
         next_thread(self._process, None, _QUERY_THREAD, 0, 0, ctypes.byref(self._thread))
 
-    def times(self) -> tuple[float, float]:
+    def times(self) -> tuple[float, float, float]:
         """Wine gives no time for another process, but does for its first thread."""
         process = _seconds(_kernel.GetProcessTimes, self._process)
-        return max(process, _seconds(_kernel.GetThreadTimes, self._thread)), 0.0
+        return max(process, _seconds(_kernel.GetThreadTimes, self._thread)), 0.0, 0.0
 
     def size(self) -> tuple[int, int]:
         """Wine accepts a job's memory limit and ignores it, so memory is watched as well."""

@@ -69,7 +69,7 @@ class _Text:
             return self._outline.get(own)
         header = re.search(rf"def\s+{own}\s*\([^()]{{0,500}}\)", self.source.text)
         try:
-            return outline(parse(f"{header[0]}: return 0"))[own] if header else None
+            return outline(parse(f"{header[0]}: return 0")).get(own) if header else None
         except SyntaxError:
             return None
 

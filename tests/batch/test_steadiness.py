@@ -51,3 +51,21 @@ def test_killing_processes_at_random_changes_no_grade(room, seed):
     }
     assert most_open < 20
     assert eventually(lambda: not processes_in(temporary) and not any(temporary.iterdir()), 5)
+
+
+def test_a_judge_that_stands_in_line_does_not_make_the_submission_wait(judge):
+    suite = """
+        import os, subprocess, sys
+        from solution import f
+        def test_it():
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+            busy = "import time\\nwhile time.process_time() < 5: pass"
+            rival = subprocess.Popen([sys.executable, "-c", busy])
+            os.nice(10)
+            try:
+                assert all(f() for _ in range(600))
+            finally:
+                rival.kill()
+    """
+    source = "def f(): return sum(range(10_000))\n"
+    assert judge(suite, source, yaml="limits: {wait_seconds: 0.1}").score == 10

@@ -41,7 +41,11 @@ def main(runs=20):
         for run, jobs in enumerate([1, *[4 * JOBS] * runs]):
             options = ["-e", "5", "--seed", "1", "--jobs", str(jobs), "--out", f"marks-{run}"]
             seconds([GRADE, "batch", "class", *options], top, 0)
-            grades.append((top / f"marks-{run}/grades.csv").read_bytes())
+            grades.append(
+                (top / f"marks-{run}/grades.csv").read_text(encoding="utf-8").splitlines()
+            )
+            for row in sorted({*grades[-1]} - {*grades[0]}):
+                print(f"Run {run} has {row}", flush=True)
     same = grades[1:].count(grades[0])
     print(f"{same} of {runs} runs with {4 * JOBS} jobs on {JOBS} cores gave the grades of one job")
     return same != runs

@@ -147,6 +147,7 @@ SEEDS = {
     student_file: [
         (ROOT / "solutions/exercise-03/solution.py").read_bytes(),
         b"import math\ndef best_move(n):\n    # To do.\n\ndef f(a, b):\n\tprint 'a' + (1\n",
+        "def be\u00aat_move(n):\n    (".encode(),  # Python reads that letter as an a.
         notebook("%time f(1)\n!ls", "print 1", BEST_MOVE).encode(),
     ],
     gradebook: [

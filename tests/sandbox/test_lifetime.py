@@ -115,7 +115,7 @@ def test_the_meter_for_macos_reads_time_and_memory():
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         child.stdout.readline()
         meter = PortableMeter(child.pid)
-        (cpu, _), (threads, resident) = meter.times(), meter.size()
+        (cpu, *_), (threads, resident) = meter.times(), meter.size()
         child.kill()
     assert (cpu >= 0.25, threads, resident > 50_000_000) == (True, 1, True)
     assert (meter.times()[0], meter.size()) == (cpu, (0, 0))
