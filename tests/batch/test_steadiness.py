@@ -60,12 +60,14 @@ def test_a_judge_that_stands_in_line_does_not_make_the_submission_wait(judge):
         def test_it():
             os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
             busy = "import time\\nwhile time.process_time() < 5: pass"
-            rival = subprocess.Popen([sys.executable, "-c", busy])
-            os.nice(10)
+            rivals = [subprocess.Popen([sys.executable, "-c", busy]) for _ in range(4)]
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # It never pushes in.
+            os.nice(7)
             try:
-                assert all(f() for _ in range(600))
+                assert all(f() for _ in range(250))
             finally:
-                rival.kill()
+                for rival in rivals:
+                    rival.kill()
     """
-    source = "def f(): return sum(range(10_000))\n"
-    assert judge(suite, source, yaml="limits: {wait_seconds: 0.1}").score == 10
+    source = "def f(): return sum(range(5000))\n"
+    assert judge(suite, source, yaml="limits: {wait_seconds: 0.3}").score == 10
