@@ -154,11 +154,25 @@ def test_after_a_failure_to_write_a_rerun_gives_the_same(room, whole, kilobytes)
     assert room.files == whole
 
 
-@linux_only
-@pytest.mark.parametrize("full", ["marks", "tmp"])
-def test_a_disk_that_is_really_full_gives_no_wrong_score(room, whole, full):
+@pytest.fixture
+def may_mount():
     if os.geteuid() or subprocess.run(["unshare", "--mount", "true"], check=False).returncode:
         pytest.skip("mounting a small disk needs root and a mount namespace")
+
+
+@linux_only
+def test_a_program_that_fails_for_want_of_disk_space_gets_no_score(judge, tmp_path, may_mount):
+    source = "def double(n):\n    open('a', 'wb').write(bytes(10**6))\n    return 2 * n\n"
+    (small := tmp_path / "small").mkdir()
+    script = f'mount -t tmpfs -o size=200k tmpfs {small}; TMPDIR={small} "$@"'
+    command = ["unshare", "--mount", "sh", "-c", script, "-", *COMMAND]
+    result = judge(FOUR_CHECKS, source, reference=DOUBLE, command=command)
+    assert (result.score, "The disk is full" in result.json["message"]) == (None, True)
+
+
+@linux_only
+@pytest.mark.parametrize("full", ["marks", "tmp"])
+def test_a_disk_that_is_really_full_gives_no_wrong_score(room, may_mount, whole, full):
     script = f"""
         mkdir -p marks tmp; mount -t tmpfs -o size=1m tmpfs {full}
         head -c {900 if full == "marks" else 1024}k /dev/zero > {full}/filler

@@ -28,7 +28,7 @@ TESTS = {
     "judge/marking.py": ["judge/test_marking.py"],
     "judge/grading.py": [
         "judge/test_marking.py",
-        "batch/test_reruns.py::test_a_disk_that_is_really_full_gives_no_wrong_score",
+        "batch/test_reruns.py::test_a_program_that_fails_for_want_of_disk_space_gets_no_score",
     ],
     "judge/runner.py": [
         "judge/test_runner.py",
@@ -36,6 +36,7 @@ TESTS = {
         "judge/test_marking.py",
         "judge/test_boundary.py::test_what_cannot_cross_gives_a_message_and_no_score",
         "judge/test_boundary.py::test_verify_refuses_a_patch_that_the_reference_would_not_notice",
+        "judge/test_suites.py::test_a_fixture_is_made_again_after_its_host_is_lost",
         "judge/test_agreement.py::test_verdicts_agree[console-right]",
         "judge/test_agreement.py::test_verdicts_agree[files-right]",
     ],

@@ -1,12 +1,17 @@
 """What running a hidden test may not do: leak its inputs, guess a score, or go on for ever."""
 
 import pytest
-from support import linux_only
+from support import linux_only, make_course, write
+
+from grader.course.calls import Call
+from grader.course.exercise import Exercise
+from grader.feedback import store
+from grader.feedback.practice import Case, Practice
 
 ROLL = "import random\ndef roll(): return random.randint(1, 1)\n"
 
 
-def test_a_host_that_has_seen_a_hidden_input_shows_nothing(judge):
+def test_a_host_that_has_seen_a_hidden_input_shows_nothing(tmp_path, grade):
     suite = "from solution import f\ndef test_it(): assert f('secret') == 1\n"
     # What it keeps would outlast loading the file again.
     source = """
@@ -20,12 +25,20 @@ def test_a_host_that_has_seen_a_hidden_input_shows_nothing(judge):
                 return 0
     """
     yaml = "examples: {call: f('a'), returns: 1}"
-    result = judge(suite, source, yaml=yaml, reference="def f(key): return 1\n")
+    course = make_course(tmp_path / "course", suite, "def f(key): return 1\n", yaml)
+    # Stored, because working the practice data out would end the host in any case.
+    write(course / "solutions/task/practice.py", "def calls(): return []\n")
+    exercise = Exercise.load(course, "task")
+    store.save(exercise, Practice((Case(Call.parse("f('a')"), (1,)),)))
+    result = grade("task", source, "--course", course)
     assert (result.json["counterexample"]["actual"], "secret" in result.out) == ("0", False)
 
 
-@pytest.mark.parametrize(("source", "score"), [("def roll(): return 1\n", 10), (ROLL, None)])
-def test_a_patch_stops_grading_only_for_a_program_that_would_notice(judge, source, score):
+@pytest.mark.parametrize(
+    ("source", "score"), [("def roll(): return 1\n", 10), ("from dice import roll\n", None)]
+)
+def test_a_patch_stops_grading_only_for_a_program_that_would_notice(judge, tmp_path, source, score):
+    write(tmp_path / "work/dice.py", ROLL)
     suite = """
         from unittest import mock
         from solution import roll
