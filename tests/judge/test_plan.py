@@ -123,3 +123,16 @@ def test_a_fault_in_the_marks_is_an_invalid_course(judge, suite, words):
     result = judge(suite, DOUBLE)
     assert (result.status, result.out) == (2, "")
     assert words in result.err
+
+
+def test_nearly_full_marks_are_never_rounded_up(judge):
+    source = "def double(n):\n    return 2 * n or None\n"
+    assert judge(weighted(0.000001, None), source).score == 9.9999
+    assert "Score: 9.99 / 10" in judge(weighted(0.000001, None), source, format="text").out
+
+
+def test_a_hidden_failure_leaves_visible_points_and_164_is_not_4(judge):
+    yaml = "examples:\n- {call: double(1), returns: 2}\n- {call: double(2), returns: 4}\n"
+    result = judge(weighted(None, None), "def double(n):\n    return [9, 2, 164][n]\n", yaml=yaml)
+    assert [check["score"] for check in result.json["checks"]] == [2.5, 0, 0, 2.5]
+    assert [check["hidden"] for check in result.json["checks"]] == [False, False, True, True]

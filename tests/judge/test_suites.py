@@ -161,25 +161,19 @@ def test_no_answer_does_not_satisfy_raises(judge, caught, source):
     assert judge(suite, source, yaml=QUICK_LIMITS).score == 0
 
 
-def weighted(*weights):
-    marks = ["" if weight is None else f"@pytest.mark.weight({weight})" for weight in weights]
-    tests = [
-        f"{mark}\ndef test_{n}(): assert double({n}) == {2 * n}\n" for n, mark in enumerate(marks)
-    ]
-    return "import pytest\nfrom solution import double\n" + "".join(tests)
-
-
-def test_nearly_full_marks_are_never_rounded_up(judge):
-    source = "def double(n):\n    return 2 * n or None\n"
-    assert judge(weighted(0.000001, None), source).score == 9.9999
-    assert "Score: 9.99 / 10" in judge(weighted(0.000001, None), source, format="text").out
-
-
-def test_a_hidden_failure_leaves_visible_points_and_164_is_not_4(judge):
-    yaml = "examples:\n- {call: double(1), returns: 2}\n- {call: double(2), returns: 4}\n"
-    result = judge(weighted(None, None), "def double(n):\n    return [9, 2, 164][n]\n", yaml=yaml)
-    assert [check["score"] for check in result.json["checks"]] == [2.5, 0, 0, 2.5]
-    assert [check["hidden"] for check in result.json["checks"]] == [False, False, True, True]
+def test_a_failing_fixture_costs_only_its_check(judge):
+    suite = """
+        import pytest
+        from solution import double
+        @pytest.fixture
+        def broken(): raise OSError("secret")
+        def test_broken(broken): assert double(1) == 2
+        def test_fine(): assert double(1) == 2
+    """
+    result = judge(suite, DOUBLE)
+    assert result.outcomes == {"broken": "error", "fine": "passed"}
+    assert "check itself failed (OSError)" in result.message("broken")
+    assert "secret" not in result.out
 
 
 def test_a_test_that_is_switched_off_has_no_points_and_a_late_skip_earns_none(judge):

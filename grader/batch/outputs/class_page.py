@@ -98,11 +98,10 @@ def _findings(result: Result) -> Iterator[tuple[str, str, str]]:
             yield f"Wrong answer: {reply.id}", "", "\n".join(reply.answer)[:500]
     for warning in result.warnings:
         yield "Warning", warning, ""
-    for check in result.checks if result.status == "graded" else ():
-        if check.outcome != "passed":
-            shown = _lines(check.attempt, check.attempt.call) if check.attempt else ""
-            heading = f"{wording.OUTCOME_WORDS[check.outcome]}: {check.name}"
-            yield heading, check.cause, f"{shown}\n{check.assertion}".strip()
+    for check in result.failures if result.status == "graded" else ():
+        shown = _lines(check.attempt, check.attempt.call) if check.attempt else ""
+        heading = f"{wording.OUTCOME_WORDS[check.outcome]}: {check.name}"
+        yield heading, check.cause, f"{shown}\n{check.assertion}".strip()
 
 
 def _lines(attempt: Attempt, call: str) -> str:
