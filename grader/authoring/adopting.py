@@ -11,11 +11,11 @@ from pathlib import Path
 
 from grader.authoring.new import YAML, title_of
 from grader.authoring.starters import starters
-from grader.course.outline import bound_names
-from grader.course.parsing import parse, parse_or_empty
 from grader.course.terms import Terms
 from grader.decoding import decode
 from grader.errors import UsageError
+from grader.languages.python.outline import bound_names
+from grader.languages.python.parsing import parse, parse_or_empty
 from grader.submissions.companions import paths_named
 from grader.submissions.sources import MAX_SOURCE
 

@@ -2,8 +2,8 @@
 
 import re
 
-from grader.judge.display import OBJECT
 from grader.judge.failures import NEVER_EQUAL, NO_OPERATOR
+from grader.program.display import OBJECT
 
 _ADVICE = {
     re.escape(NEVER_EQUAL) + "|" + re.escape(NO_OPERATOR): "",  # The assertion says it already.

@@ -7,16 +7,17 @@ from functools import partial
 from pathlib import Path
 
 from grader.authoring.new import TEMPLATES
-from grader.authoring.trying import check_fit_to_give
-from grader.course import handout, java
+from grader.authoring.own_programs import check_fit_to_give
+from grader.course import handout
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.questions import read_keys
 from grader.course.workspace import ANSWERS, write_new
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.feedback.rehearsal import rehearse
+from grader.feedback.handout_grading import rehearse
 from grader.feedback.store import practice_for, to_body
+from grader.languages.java import outline as java
 from grader.reports.wording import points
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from grader.authoring.findings import Finding
 from grader.authoring.lessons import check_output
-from grader.authoring.trying import grade_files
-from grader.course import java
+from grader.authoring.own_programs import grade_files
 from grader.course.exercise import Exercise
 from grader.errors import suggest
 from grader.feedback.store import practice_for
-from grader.judge.program import Program
+from grader.languages.java import outline as java
+from grader.languages.java.jdk import NoJdk, find_jdk
+from grader.languages.source import Rejected, Source, Submission
 from grader.lessons.lesson import read_lesson
 from grader.lessons.tracing import Trace
+from grader.program.program import Program
 from grader.reports.wording import points
 from grader.results import Result
 from grader.sandbox.base import Sandbox
-from grader.sandbox.jvm import NoJdk, find_jdk
-from grader.submissions.model import Rejected, Source, Submission
 
 
 def check_java(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Finding]:

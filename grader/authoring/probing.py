@@ -12,20 +12,20 @@ from grader.authoring.findings import Finding
 from grader.authoring.mutants import mutants
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
-from grader.course.outline import outline
-from grader.course.parsing import parse
 from grader.errors import GraderError
 from grader.feedback import building
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Case, Practice
-from grader.judge.display import show_choices
-from grader.judge.marking import mark
 from grader.judge.pool import run_tasks
-from grader.judge.program import Program
 from grader.judge.suite import Suite
+from grader.languages.python.outline import outline
+from grader.languages.python.parsing import parse
+from grader.languages.source import Source, Submission
+from grader.program.checks import mark
+from grader.program.display import show_choices
+from grader.program.program import Program
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
-from grader.submissions.model import Source, Submission
 
 _MAX_GUESSES = 300
 _GUESSING_SECONDS = 10

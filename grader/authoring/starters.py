@@ -4,8 +4,8 @@ import ast
 import copy
 from collections.abc import Collection, Iterator
 
-from grader.course.outline import bound_names
-from grader.hosts.mirrors import is_dunder
+from grader.languages.python.outline import bound_names
+from grader.remote.proxies import is_dunder
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DECLARING = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "dataclass")

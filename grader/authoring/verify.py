@@ -8,17 +8,17 @@ from grader.authoring.crossing import advice_on
 from grader.authoring.findings import Finding, Verdict
 from grader.authoring.java import check_java
 from grader.authoring.lessons import check_lesson, check_questions
+from grader.authoring.own_programs import grade_files, require_programs
 from grader.authoring.probing import probe
-from grader.authoring.trying import grade_files, require_programs
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.outline import outline
-from grader.course.parsing import parse
 from grader.errors import UsageError, suggest
 from grader.feedback import building, store
 from grader.feedback.observing import wrong_answers
 from grader.feedback.practice import Practice
 from grader.judge.boundary import UnfitSuite
+from grader.languages.python.outline import outline
+from grader.languages.python.parsing import parse
 from grader.reports.wording import points
 from grader.results import RULE, Result
 from grader.sandbox.base import Sandbox

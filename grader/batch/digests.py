@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from grader import __version__
 from grader.course.exercise import Exercise
-from grader.course.parsing import parse
 from grader.decoding import decode
+from grader.languages.python.parsing import parse
+from grader.languages.source import Submission
 from grader.results import Result
-from grader.submissions.model import Submission
 
 
 def of_submission(submission: Submission) -> str:

@@ -18,11 +18,11 @@ from grader.feedback.tutor import concluded
 from grader.judge.grading import blank_result, grade, refused
 from grader.judge.pool import Task, in_sandbox, run_tasks
 from grader.judge.suite import Suite
+from grader.languages.source import Rejected, Source, Submission
 from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
 from grader.submissions import answers
 from grader.submissions.files import File
-from grader.submissions.model import Rejected, Source, Submission
 
 _MOST_CODE = 50_000
 """How many characters of a student's files are kept for the teacher's page."""

@@ -28,7 +28,7 @@ def _gradescope(options: Namespace) -> int:
     import secrets
 
     from grader.authoring.gradescope import autograder
-    from grader.authoring.trying import check_fit_to_give
+    from grader.authoring.own_programs import check_fit_to_give
     from grader.cli.own import exercise_of
     from grader.reports.wording import number
 

@@ -100,7 +100,7 @@ def _grade(
 
     fetch = partial(own.fetch, file, exercise, course)
     if exercise.is_handed_out:
-        from grader.feedback.rehearsal import rehearse
+        from grader.feedback.handout_grading import rehearse
 
         result, program = rehearse(exercise, sandbox, fetch)
     else:

@@ -8,7 +8,7 @@ from grader.cli import console
 from grader.course import workspace
 from grader.course.catalogue import locate
 from grader.errors import counted
-from grader.sandbox.jvm import NoJdk, find_jdk
+from grader.languages.java.jdk import NoJdk, find_jdk
 
 
 def run(options: Namespace) -> int:

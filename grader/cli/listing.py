@@ -10,10 +10,10 @@ from grader.course import progress
 from grader.course.catalogue import Course, locate
 from grader.course.exercise import Exercise
 from grader.course.workspace import own_file
+from grader.languages.source import Rejected
 from grader.results import Result, rounded
 from grader.submissions import answers
 from grader.submissions.intake import from_path
-from grader.submissions.model import Rejected
 
 _WORDS = {"missing": "", "not_started": "not started", "started": "started"}
 

@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
             notes.append("It is a small working exercise. Change it into your own.")
     else:
         from grader.authoring.adopting import adopt
-        from grader.authoring.fitting import fit
+        from grader.authoring.calibration import fit
 
         adoption = adopt(id, options.tests, options.solution)
         with new.written(root, id, adoption.files) as paths:

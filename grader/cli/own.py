@@ -9,13 +9,13 @@ from grader.course.catalogue import Course, locate
 from grader.course.exercise import Exercise
 from grader.course.workspace import own_file
 from grader.errors import UsageError
-from grader.judge.program import Program
+from grader.languages.source import Rejected, Submission
+from grader.program.program import Program
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
 from grader.submissions import answers
 from grader.submissions.files import File
 from grader.submissions.intake import bundled, from_path
-from grader.submissions.model import Rejected, Submission
 
 
 def exercise_of(options: Namespace) -> tuple[Course, Exercise]:

@@ -11,9 +11,9 @@ from grader.course.exercise import Exercise
 from grader.errors import UsageError, suggest
 from grader.feedback.store import practice_for
 from grader.feedback.tutor import advise
-from grader.judge.program import Program
 from grader.lessons import call_tree
 from grader.lessons.tracing import trace_call
+from grader.program.program import Program
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
 

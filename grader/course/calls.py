@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.games import GAMES
 from grader.games.counting import Counted
-from grader.hosts.wire import Packer, Side
+from grader.remote.wire import Packer, Side
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.course import handout, java
+from grader.course import handout
 from grader.course.model import FORMAT, Spec
-from grader.course.outline import Definition, outline
-from grader.course.parsing import parse_or_empty
 from grader.course.terms import Terms
 from grader.decoding import decode
 from grader.errors import UsageError, nearest
+from grader.languages.java import outline as java
+from grader.languages.python.outline import Definition, outline
+from grader.languages.python.parsing import parse_or_empty
 
 _UNUSED = ("__pycache__", "right")
 _MOST_DATA = 8 * 2**20

@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from grader.course.outline import Definition
 from grader.errors import UsageError
+from grader.languages.python.outline import Definition
 
 NAME = "handout.json"
 FORMAT = 1

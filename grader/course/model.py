@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 from grader.course.calls import Call
 from grader.course.invalid import Invalid
-from grader.course.java import signature
 from grader.course.rules import Rule
 from grader.games import Game, Graph
 from grader.games.counting import Work, first_counted
+from grader.languages.java.outline import signature
 
 FORMAT = 1
 BLANK = "____"

@@ -8,9 +8,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.course.outline import bound_names
-from grader.course.parsing import parse_or_empty
-from grader.hosts.mirrors import ARITHMETIC, ORDERING
+from grader.languages.python.outline import bound_names
+from grader.languages.python.parsing import parse_or_empty
+from grader.remote.proxies import ARITHMETIC, ORDERING
 
 _FILES = re.compile(
     r"\b(open|read_text|write_text|read_bytes|pathlib|shutil|glob|listdir|os\.path|os\.walk"

@@ -6,13 +6,14 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course import handout, java, yamlfile
+from grader.course import handout, yamlfile
 from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
 from grader.course.exercise import Exercise, plain_files
-from grader.course.outline import outline
-from grader.course.parsing import parse
 from grader.decoding import decode
 from grader.errors import UsageError
+from grader.languages.java import outline as java
+from grader.languages.python.outline import outline
+from grader.languages.python.parsing import parse
 
 FORMAT = 1
 _BUILTIN = "built-in"

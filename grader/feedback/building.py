@@ -18,16 +18,16 @@ from grader.feedback import drawings
 from grader.feedback.observing import attempt, behaviour, wrong_answers
 from grader.feedback.practice import Case, Fingerprint, Mistake, Practice
 from grader.games.counting import Work
-from grader.hosts.wire import MAX_BYTES
-from grader.judge.display import show, show_call
-from grader.judge.examples import ask
-from grader.judge.marking import mark
-from grader.judge.program import Program
 from grader.judge.suite import Suite
+from grader.languages.source import Rejected
+from grader.program.checks import mark
+from grader.program.display import show, show_call
+from grader.program.examples import ask
+from grader.program.program import Program
+from grader.remote.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
 from grader.submissions.intake import from_path
-from grader.submissions.model import Rejected
 
 MAX_CASES = 2000
 _MAX_RECORDED = 300

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from grader.feedback import drawings
 from grader.feedback.observing import attempt
 from grader.feedback.practice import Case
-from grader.judge.examples import Answer, explain
-from grader.judge.program import Program
 from grader.judge.reuse import start_afresh
+from grader.program.examples import Answer, explain
+from grader.program.program import Program
 from grader.results import Counterexample
 
 _TRIED_ALONE = 3

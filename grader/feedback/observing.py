@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import starmap, takewhile
 
 from grader.feedback.practice import Case
-from grader.judge.display import as_plain, show
-from grader.judge.examples import Answer, ask
-from grader.judge.program import Program, Uncallable
 from grader.judge.reuse import call_each
+from grader.program.display import as_plain, show
+from grader.program.examples import Answer, ask
+from grader.program.program import Program, Uncallable
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 

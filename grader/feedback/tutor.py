@@ -7,8 +7,8 @@ from grader.feedback.counterexamples import confirm
 from grader.feedback.diagnosis import diagnose, explains
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Mistake, Practice
-from grader.judge.examples import Answer
-from grader.judge.program import Program
+from grader.program.examples import Answer
+from grader.program.program import Program
 from grader.results import Counterexample, Diagnosis, Result
 
 _SPARE_FAILURES = 3

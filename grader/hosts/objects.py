@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import Any, Literal
 
 from grader.games import GAMES
-from grader.hosts import peer
-from grader.hosts.containers import changed, contents
-from grader.hosts.lending import NAMED_TUPLE, ClassOf, Shape, plain, text_of
-from grader.hosts.mirrors import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, Mirror, is_handle
-from grader.hosts.wire import Packer, Side, Unpacker
+from grader.remote import peer
+from grader.remote.containers import changed, contents
+from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, plain, text_of
+from grader.remote.proxies import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, Mirror, is_handle
+from grader.remote.wire import Packer, Side, Unpacker
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": peer.call,

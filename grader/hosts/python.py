@@ -8,12 +8,13 @@ import sys
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.hosts import peer, surroundings, tracebacks, wire
+from grader.hosts import surroundings, tracebacks
 from grader.hosts.capture import Capture
 from grader.hosts.loader import Loader
-from grader.hosts.mirrors import IMMUTABLE
 from grader.hosts.objects import OPERATIONS, HostSide
 from grader.hosts.tracer import Tracer
+from grader.remote import peer, wire
+from grader.remote.proxies import IMMUTABLE
 
 OUT_OF_MEMORY = 86
 """The exit status after a MemoryError, when there may be no room to compose a message."""

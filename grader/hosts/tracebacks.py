@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from grader.hosts.lending import builtin_base, text_of
+from grader.remote.handles import builtin_base, text_of
 
 MAX_FRAMES = 6
 

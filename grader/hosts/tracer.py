@@ -6,7 +6,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.games import Game
-from grader.hosts.mirrors import is_handle
+from grader.remote.proxies import is_handle
 
 _MOST_VARIABLES = 20
 _LONGEST = 120

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from grader.course.exercise import Exercise
 from grader.errors import counted, nearest
-from grader.judge.loading import Problem
-from grader.submissions.model import Submission
+from grader.languages.source import Submission
+from grader.program.loading import Problem
 
 
 def undefined(

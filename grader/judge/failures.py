@@ -10,12 +10,13 @@ from pathlib import Path
 import pytest
 
 from grader.games.counting import TooMuchWork
-from grader.hosts.lending import builtin_base
-from grader.hosts.mirrors import is_handle
-from grader.judge import causes, verdicts
-from grader.judge.boundary.raised import Raised
+from grader.judge import causes
 from grader.judge.guard import Hung
-from grader.judge.program import Program, Trial
+from grader.program import explaining as verdicts
+from grader.program.program import Program, Trial
+from grader.program.raised import Raised
+from grader.remote.handles import builtin_base
+from grader.remote.proxies import is_handle
 from grader.results import Check, Outcome
 from grader.sandbox.host import Stopped
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from grader.course.exercise import Exercise
-from grader.judge import verdicts
 from grader.judge.failures import FAULTY_CHECK
-from grader.judge.marking import mark
-from grader.judge.program import Program
 from grader.judge.suite import Suite
+from grader.languages.source import Rejected, Submission
+from grader.program import explaining as verdicts
+from grader.program.checks import mark
+from grader.program.program import Program
 from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
 from grader.submissions.intake import not_started
-from grader.submissions.model import Rejected, Submission
 
 Marking = Callable[[Program], tuple[Check, ...]]
 

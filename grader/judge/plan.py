@@ -14,7 +14,7 @@ from grader.course.exercise import Exercise
 from grader.course.model import Example
 from grader.course.rules import Rule
 from grader.errors import UsageError, nearest
-from grader.judge.shortcut import direct
+from grader.judge.direct_calls import direct
 from grader.results import EXAMPLES, RULE, SCRIPT, Check
 
 MARKERS = {

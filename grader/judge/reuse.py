@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 
 from grader.course.calls import Call
-from grader.judge.boundary.raised import Raised
-from grader.judge.program import LastCall, Program, Trial
+from grader.program.program import LastCall, Program, Trial
+from grader.program.raised import Raised
 from grader.sandbox.host import Stopped
 
 # Code that cannot be seen to keep anything outside its own globals.

@@ -22,7 +22,7 @@ from grader.judge.boundary.surroundings import Surroundings, Usual, unseen_patch
 from grader.judge.folders import working_in
 from grader.judge.guard import Guard, Hung
 from grader.judge.plan import Step, place_of
-from grader.judge.program import Program, Trial
+from grader.program.program import Program, Trial
 from grader.results import Check
 from grader.sandbox import scratch
 from grader.sandbox.host import Stopped

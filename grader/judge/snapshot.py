@@ -23,10 +23,10 @@ from types import (
 )
 from typing import Any
 
-from grader.hosts.containers import contents
 from grader.judge.authors import setting
 from grader.judge.boundary.standin import StandIn, StandInModule
 from grader.judge.suite import Suite
+from grader.remote.containers import contents
 
 _CONSTANTS = (type(None), bool, int, float, complex, str, bytes, range, Fraction)
 # Libraries that keep nothing from call to call. `random` is seeded anew for each test.

@@ -19,13 +19,13 @@ from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.judge.authors import setting
 from grader.judge.boundary import Unfit
-from grader.judge.boundary.common import Provided
 from grader.judge.boundary.importing import Importer
 from grader.judge.boundary.standin import StandInModule
 from grader.judge.boundary.surroundings import noticing_seeds
 from grader.judge.folders import current_folder, working_in
 from grader.judge.plan import MARKERS, Step, plan
 from grader.judge.runner import Runner
+from grader.program.known_classes import Provided
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from grader.course.exercise import Exercise
 from grader.decoding import decode
 from grader.errors import UsageError, suggest
-from grader.judge.display import show_choices
+from grader.program.display import show_choices
 from grader.reports.wording import safe
 
 Kind = Literal["prose", "run", "steps", "java", "both-ways", "window"]

@@ -5,10 +5,10 @@ from typing import Any
 from grader.course.calls import Call
 from grader.course.model import Play
 from grader.games import Game, Nim
-from grader.judge import verdicts
-from grader.judge.display import show
-from grader.judge.examples import ask
-from grader.judge.program import Program
+from grader.program import explaining as verdicts
+from grader.program.display import show
+from grader.program.examples import ask
+from grader.program.program import Program
 
 _PATIENCE = 10
 """How many times a check's allowance a move may take. A plain search of a whole game is slow."""

@@ -8,13 +8,13 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.judge import verdicts
-from grader.judge.display import show
-from grader.judge.examples import ask
-from grader.judge.program import Program
+from grader.languages.source import Source, Submission
+from grader.program import explaining as verdicts
+from grader.program.display import show
+from grader.program.examples import ask
+from grader.program.program import Program
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
-from grader.submissions.model import Source, Submission
 
 MOST_STEPS = 2000
 _MOST_PRINTED = 20_000

@@ -14,7 +14,7 @@ from grader.sandbox import scratch
 from grader.sandbox.host import Host
 
 if TYPE_CHECKING:
-    from grader.sandbox.jvm import Launch
+    from grader.languages.java.jdk import Launch
 
 _COMPILING = Limits(cpu_seconds=30, wait_seconds=60, total_seconds=20_000)
 FALLBACK_USER = "_PLYGRADE_FALLBACK_USER"
@@ -116,7 +116,7 @@ class Sandbox(ABC):
 
 
 def _jvm(is_compiler: bool, limits: Limits) -> "Launch":
-    from grader.sandbox.jvm import launch
+    from grader.languages.java.jdk import launch
 
     return launch(is_compiler, limits.memory_mb)
 

@@ -19,7 +19,7 @@ from grader.sandbox.host import TICK, Host
 from grader.sandbox.meters import LinuxMeter
 
 if TYPE_CHECKING:
-    from grader.sandbox.jvm import Launch
+    from grader.languages.java.jdk import Launch
 
 _REPLY_SECONDS = 120
 

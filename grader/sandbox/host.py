@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.course.model import Limits
 from grader.errors import GraderError
-from grader.hosts import wire
 from grader.hosts.python import OUT_OF_MEMORY
+from grader.remote import wire
 from grader.results import Outcome
 from grader.sandbox import scratch
 from grader.sandbox.meters import Meter
 
 if TYPE_CHECKING:
-    from grader.sandbox.jvm import Launch
+    from grader.languages.java.jdk import Launch
 
 TICK = 0.05
 MAX_THREADS = 64

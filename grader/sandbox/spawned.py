@@ -16,7 +16,7 @@ from grader.sandbox.host import TICK, Host
 from grader.sandbox.meters import LinuxMeter, Meter, PortableMeter
 
 if TYPE_CHECKING:
-    from grader.sandbox.jvm import Launch
+    from grader.languages.java.jdk import Launch
 
 
 class SpawningSandbox(Sandbox):

@@ -12,9 +12,9 @@ from grader.course.exercise import Exercise
 from grader.course.questions import Answers, with_replies
 from grader.course.workspace import ANSWERS, save
 from grader.errors import UsageError
+from grader.languages.source import Rejected
 from grader.results import Result
 from grader.submissions.files import File, open_binary, refuse
-from grader.submissions.model import Rejected
 
 FORMAT = 1
 _NAME = re.compile(r"(?i).*my-answers.*\.ya?ml(\.txt)?")

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import IO, TYPE_CHECKING, Any
 
+from grader.languages.source import Rejected
 from grader.submissions import kinds
 from grader.submissions.files import MAX_ENTRIES, File, is_clutter, refuse
-from grader.submissions.model import Rejected
 
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo

@@ -6,15 +6,15 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.course import java
 from grader.course.catalogue import Course, number_of
 from grader.course.exercise import Exercise
-from grader.course.outline import Definition, outline
 from grader.errors import nearest
+from grader.languages.java import outline as java
+from grader.languages.python.outline import Definition, outline
+from grader.languages.python.syntax import parse_source
+from grader.languages.source import Rejected, Source
 from grader.submissions.files import File
-from grader.submissions.model import Rejected, Source
 from grader.submissions.sources import read_source
-from grader.submissions.syntax import parse_source
 
 MAX_FILES_READ = 500
 MAX_TEXT_READ = 8 * 2**20

@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
-from grader.course.parsing import parse
+from grader.languages.python.parsing import parse
+from grader.languages.source import Rejected, Source
 from grader.submissions.files import File
-from grader.submissions.model import Rejected, Source
 from grader.submissions.sources import MAX_SOURCE, read_source
 
 MAX_FILES = 200

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NoReturn
 
-from grader.submissions.model import Rejected
+from grader.languages.source import Rejected
 
 MAX_ENTRIES = 200_000
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.outline import bound_names, outline
 from grader.errors import nearest
+from grader.languages.python.outline import bound_names, outline
+from grader.languages.python.syntax import parse_source
+from grader.languages.source import Rejected, Source, Submission
 from grader.submissions import candidates, companions, java, kinds
 from grader.submissions.archives import Unzipper
 from grader.submissions.companions import Lookup
@@ -22,9 +24,7 @@ from grader.submissions.files import (
     open_binary,
     refuse,
 )
-from grader.submissions.model import Rejected, Source, Submission
 from grader.submissions.sources import read_source
-from grader.submissions.syntax import parse_source
 
 
 def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:

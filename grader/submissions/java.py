@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from grader.course import java
 from grader.course.exercise import Exercise
+from grader.languages.java import outline as java
+from grader.languages.source import Rejected, Source, Submission
 from grader.submissions.companions import MAX_BYTES, MAX_FILES
 from grader.submissions.files import File, refuse
-from grader.submissions.model import Rejected, Source, Submission
 from grader.submissions.sources import read_source
 
 

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from grader.course.parsing import parse
+from grader.languages.python.parsing import parse
+from grader.languages.source import Source
 from grader.submissions.files import refuse
-from grader.submissions.model import Source
 
 # %magic, !shell, `files = !ls`, `help?`, and the commands that IPython takes bare.
 _NOT_PYTHON = re.compile(r"\s*([%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(pip|conda|cd|ls) )")

@@ -6,17 +6,17 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from grader.course import java
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.outline import Definition, outline
-from grader.course.parsing import parse
 from grader.errors import NEAR, nearest
-from grader.submissions import usage
+from grader.languages.java import outline as java
+from grader.languages.python import usage
+from grader.languages.python.outline import Definition, outline
+from grader.languages.python.parsing import parse
+from grader.languages.python.syntax import parse_source
+from grader.languages.source import Rejected, Source
 from grader.submissions.candidates import defined_in, exercises_named, read_sources
 from grader.submissions.files import File
-from grader.submissions.model import Rejected, Source
-from grader.submissions.syntax import parse_source
 
 
 @dataclass(frozen=True)

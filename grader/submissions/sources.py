@@ -3,9 +3,9 @@
 import re
 
 from grader.decoding import decode
+from grader.languages.source import Source
 from grader.submissions import kinds, notebooks
 from grader.submissions.files import File, refuse
-from grader.submissions.model import Source
 
 MAX_SOURCE = 2**20
 MAX_NOTEBOOK = 20 * 2**20

@@ -13,20 +13,21 @@ from support import BEST_MOVE, ROOT, notebook, zipped
 
 from grader.batch.gradebooks.reading import read_gradebook
 from grader.batch.roster import take_roster
-from grader.course import java, yamlfile
+from grader.course import yamlfile
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.course.model import Spec
 from grader.errors import UsageError
-from grader.hosts import wire
-from grader.judge.boundary.link import Link
-from grader.judge.display import show
-from grader.judge.statements import compiled
+from grader.hosts.statements import compiled
+from grader.languages.java import outline as java
+from grader.languages.source import Rejected, Source
+from grader.program.display import show
+from grader.program.link import Link
+from grader.remote import wire
 from grader.sandbox.host import Stopped
 from grader.submissions.downloads.reading import read_download
 from grader.submissions.files import File
 from grader.submissions.intake import from_files
-from grader.submissions.model import Rejected, Source
 from grader.submissions.routing import Router
 
 

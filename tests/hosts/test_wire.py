@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.hosts import wire
-from grader.hosts.values import MAKERS
+from grader.remote import wire
+from grader.remote.values import MAKERS
 
 quick = settings(derandomize=True, database=None, max_examples=200, deadline=None)
 scalars = st.none() | st.booleans() | st.integers() | st.text() | st.floats() | st.binary()

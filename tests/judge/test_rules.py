@@ -6,9 +6,9 @@ import pytest
 from support import make_course, run
 
 from grader.course.rules import Rule
-from grader.judge.reach import Code
-from grader.judge.rules import breaches
-from grader.submissions.model import Source
+from grader.languages.source import Source
+from grader.program.call_graph import Code
+from grader.program.rules import breaches
 
 NO_SORT = Rule(may_not_call=("sorted", "sort"))
 RECURSE = Rule(must_use=("recursion",))

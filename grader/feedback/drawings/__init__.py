@@ -7,7 +7,7 @@ from grader.course.exercise import Exercise
 from grader.course.model import Drawing
 from grader.feedback.drawings import positions, pruning, trees
 from grader.feedback.practice import Case
-from grader.judge.examples import Answer
+from grader.program.examples import Answer
 from grader.results import Picture
 
 

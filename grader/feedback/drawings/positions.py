@@ -7,8 +7,8 @@ from grader.course.model import Drawing
 from grader.feedback.practice import Case
 from grader.games import GAMES, MAX, ConnectFour, Game, Graph, Nim
 from grader.games.solved import winning_takes
-from grader.judge.display import show
-from grader.judge.examples import Answer
+from grader.program.display import show
+from grader.program.examples import Answer
 from grader.results import Board, Picture, Sticks, Tree, TreeNode
 
 _MOST_STICKS = 30

@@ -6,8 +6,8 @@ from grader.course.model import Drawing
 from grader.feedback.drawings.trees import brief
 from grader.feedback.practice import Case
 from grader.games.solved import cut_offs
-from grader.judge.display import show, show_choices
-from grader.judge.examples import Answer
+from grader.program.display import show, show_choices
+from grader.program.examples import Answer
 from grader.results import Tree, TreeNode
 
 

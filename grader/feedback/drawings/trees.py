@@ -9,8 +9,8 @@ from typing import NamedTuple
 from grader.course.calls import Call
 from grader.course.model import Drawing
 from grader.feedback.practice import Case
-from grader.judge.display import show, show_choices
-from grader.judge.examples import Answer
+from grader.program.display import show, show_choices
+from grader.program.examples import Answer
 from grader.results import Tree, TreeNode
 
 _Path = tuple[int, ...]

@@ -11,9 +11,9 @@ from typing import Any
 
 import pytest
 
-from grader.hosts.mirrors import MUTABLE
-from grader.judge.boundary.raised import Raised
 from grader.judge.boundary.standin import StandIn, State, replaced, value_of
+from grader.program.raised import Raised
+from grader.remote.proxies import MUTABLE
 
 Place = tuple[Any, str, Any]
 """A dictionary or class, a name in it, and what the suite left there."""

@@ -15,7 +15,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from grader.course.exercise import Exercise
-from grader.judge.boundary.link import Link
+from grader.program.link import Link
 from grader.sandbox import scratch
 
 

@@ -11,8 +11,8 @@ from types import ModuleType
 from typing import Any, NoReturn, Protocol
 
 from grader.course.terms import Terms
-from grader.hosts.mirrors import ARITHMETIC, ORDERING, READABLE, is_dunder
 from grader.judge.boundary import Unfit
+from grader.remote.proxies import ARITHMETIC, ORDERING, READABLE, is_dunder
 
 CONSOLE = ("input", "print")
 """What may be patched in the student's module: it stands for the built-in function."""

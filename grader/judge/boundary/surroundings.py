@@ -16,8 +16,8 @@ from typing import Any
 from grader.course.exercise import Exercise
 from grader.judge.boundary import Unfit
 from grader.judge.boundary.files import SharedFiles
-from grader.judge.boundary.link import Link
 from grader.judge.boundary.standin import CONSOLE, StandInModule
+from grader.program.link import Link
 
 _ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
 _ARRANGING = re.compile(

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from grader.decoding import decode
+from grader.languages.source import Rejected
 from grader.submissions.downloads.entries import Entry, shared_start
 from grader.submissions.downloads.model import Student, Upload
-from grader.submissions.model import Rejected
 
 SYSTEM = "Blackboard"
 _NAME = re.compile(

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from grader.course.catalogue import WORKSPACE_FILE, Course
 from grader.errors import UsageError
+from grader.languages.source import Rejected
 from grader.submissions import archives, kinds
 from grader.submissions.candidates import exercises_named
 from grader.submissions.downloads import blackboard, brightspace, canvas, gradescope, moodle, plain
 from grader.submissions.downloads.entries import DiskEntry, Entry
 from grader.submissions.downloads.model import Delivery, Download, Student, Upload
 from grader.submissions.files import is_within
-from grader.submissions.model import Rejected
 
 # Canvas is last because its names are the least distinctive.
 _SYSTEMS = (gradescope, moodle, blackboard, brightspace, canvas)

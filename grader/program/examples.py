@@ -10,11 +10,11 @@ from typing import Any, Protocol
 from grader.course.calls import Call
 from grader.course.model import Example
 from grader.games.counting import Counted, Work, first_counted
-from grader.judge import verdicts
-from grader.judge.boundary.raised import Raised
-from grader.judge.display import show, show_choices
-from grader.judge.program import Program, Trial
 from grader.judge.reuse import glimpse_script
+from grader.program import explaining as verdicts
+from grader.program.display import show, show_choices
+from grader.program.program import Program, Trial
+from grader.program.raised import Raised
 from grader.results import PRINTS_INSTEAD, RETURNS_NONE, Attempt, Check, Outcome
 from grader.sandbox.host import Stopped
 

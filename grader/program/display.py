@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from grader.hosts.lending import plain
-from grader.hosts.mirrors import IMMUTABLE, Mirror, is_handle
+from grader.remote.handles import plain
+from grader.remote.proxies import IMMUTABLE, Mirror, is_handle
 
 OBJECT = "<an object, not a plain value>"
 _BRACKETS: dict[type, tuple[str, str]] = {

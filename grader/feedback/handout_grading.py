@@ -11,14 +11,14 @@ from grader.errors import counted
 from grader.feedback.observing import attempt, wrong_answers
 from grader.feedback.practice import Practice
 from grader.feedback.store import practice_for
-from grader.judge.examples import explain
 from grader.judge.grading import blank_of, fill_in
-from grader.judge.marking import mark_steps
 from grader.judge.plan import visible_steps
-from grader.judge.program import Program
+from grader.languages.source import Submission
+from grader.program.checks import mark_steps
+from grader.program.examples import explain
+from grader.program.program import Program
 from grader.results import WAITING, Check, Result, total
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
 
 
 def rehearse(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.authoring.trying import grade_files
+from grader.authoring.own_programs import grade_files
 from grader.course.exercise import Exercise
 from grader.course.model import Limits
 from grader.course.workspace import save

@@ -16,9 +16,9 @@ from typing import Any
 from grader.course.exercise import Exercise
 from grader.games import Game
 from grader.games.counting import Counted
-from grader.hosts import peer
-from grader.hosts.containers import contents, refill
-from grader.hosts.mirrors import MUTABLE, SPECIAL
+from grader.remote import peer
+from grader.remote.containers import contents, refill
+from grader.remote.proxies import MUTABLE, SPECIAL
 
 _OF_A_FILE = """read readline readlines write writelines flush close closed seek tell getvalue
     readable writable seekable isatty encoding buffer name"""

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from grader.course.rules import WORDS, Construct, Rule
-from grader.judge.program import Program
-from grader.judge.reach import Code, Unit, is_builtin_method, is_construct
+from grader.program.call_graph import Code, Unit, is_builtin_method, is_construct
+from grader.program.program import Program
 from grader.results import Check
 
 # Behind any of these a name could hide.

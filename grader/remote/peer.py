@@ -9,10 +9,10 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from grader.hosts.containers import changed, contents_of_each
-from grader.hosts.keeping import Kept, survivors
-from grader.hosts.lending import Lender
-from grader.hosts.wire import Packer, Side, Unpacker, WireError
+from grader.remote.containers import changed, contents_of_each
+from grader.remote.handles import Lender
+from grader.remote.shared import Kept, survivors
+from grader.remote.wire import Packer, Side, Unpacker, WireError
 
 _SCALARS = (int, float, str, bool, type(None))
 _PLAIN = Packer(Side())

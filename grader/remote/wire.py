@@ -12,8 +12,8 @@ from itertools import count
 from math import isfinite
 from typing import Any, Literal, NoReturn
 
-from grader.hosts import containers, values
-from grader.hosts.containers import changed, contents, refill
+from grader.remote import containers, values
+from grader.remote.containers import changed, contents, refill
 
 MAX_BYTES = 8 * 2**20
 MAX_DEPTH = 400

@@ -8,14 +8,14 @@ from typing import Any
 from grader.course.exercise import Exercise
 from grader.course.model import Limits
 from grader.errors import GraderError
-from grader.hosts.wire import WireError
-from grader.judge.boundary.common import Provided
-from grader.judge.boundary.link import Link
-from grader.judge.boundary.raised import Raised
-from grader.judge.statements import compiled
+from grader.hosts.statements import compiled
+from grader.languages.source import Submission
+from grader.program.known_classes import Provided
+from grader.program.link import Link
+from grader.program.raised import Raised
+from grader.remote.wire import WireError
 from grader.sandbox.base import Sandbox, no_room
 from grader.sandbox.host import Stopped
-from grader.submissions.model import Submission
 
 MAX_SKIPPED = 30
 _MAX_PROBLEMS = 200
@@ -65,7 +65,7 @@ class Loader:
         }
         sandbox.provide(exercise.spec.packages)
         if exercise.is_java:
-            from grader.judge.compiling import compile_java
+            from grader.languages.java.compiling import compile_java
 
             main = submission.definitions.get("main")
             self._order["classes"] = compile_java(self.sources, sandbox)

@@ -10,7 +10,7 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
-from grader.hosts.containers import spread
+from grader.remote.containers import spread
 
 _SCALARS: dict[type, Callable[[Any], Any]] = {
     int: int.__index__,

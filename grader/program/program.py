@@ -6,12 +6,12 @@ from typing import Any
 
 from grader.course.exercise import Exercise
 from grader.judge import causes
-from grader.judge.boundary.link import Link
-from grader.judge.boundary.raised import Raised
-from grader.judge.loading import Loaded, Loader, Problem
+from grader.languages.source import Submission
+from grader.program.link import Link
+from grader.program.loading import Loaded, Loader, Problem
+from grader.program.raised import Raised
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
-from grader.submissions.model import Submission
 
 _CALLBACK_SECONDS = 50e-6
 """What the judge's side of a callback is charged, so that a loop of them ends in time too."""

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.course.java import looks_like_java
-from grader.course.outline import Definition
-from grader.course.parsing import parse
+from grader.languages.java.outline import looks_like_java
+from grader.languages.python.outline import Definition
+from grader.languages.python.parsing import parse
 from grader.results import Frame, Status
 
 

@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.games import GAMES
-from grader.hosts.keeping import Kept
-from grader.hosts.lending import NAMED_TUPLE, ClassOf, Shape, builtin_base, new_exception, text_of
-from grader.hosts.mirrors import remote_of
-from grader.hosts.peer import Peer
-from grader.hosts.wire import Packer, TooDeep, Unpacker, WireError
-from grader.judge.boundary import Unfit, operators
-from grader.judge.boundary.common import Provided, library_class
-from grader.judge.boundary.handed import Handed
-from grader.judge.boundary.raised import Raised
+from grader.judge.boundary import Unfit
 from grader.judge.boundary.standin import StandIn, reference_to
+from grader.languages.source import Source
+from grader.program import operators
+from grader.program.access import Handed
+from grader.program.known_classes import Provided, library_class
+from grader.program.raised import Raised
+from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, builtin_base, new_exception, text_of
+from grader.remote.peer import Peer
+from grader.remote.proxies import remote_of
+from grader.remote.shared import Kept
+from grader.remote.wire import Packer, TooDeep, Unpacker, WireError
 from grader.sandbox.host import Host, Stopped
-from grader.submissions.model import Source
 
 _MAX_NESTING = 50
 _NOTHING_KEPT = Kept()

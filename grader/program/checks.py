@@ -8,11 +8,11 @@ import pytest
 
 from grader.course.model import Example
 from grader.course.rules import Rule
-from grader.judge import verdicts
-from grader.judge.examples import run_example
 from grader.judge.plan import Step
-from grader.judge.program import Program
 from grader.judge.suite import Suite
+from grader.program import explaining as verdicts
+from grader.program.examples import run_example
+from grader.program.program import Program
 from grader.results import SCRIPT, Check
 
 RunTest = Callable[[Step, pytest.Item | None, Program], Check]
@@ -32,7 +32,7 @@ def mark_steps(
     rules = [step.source for step in steps if isinstance(step.source, Rule)]
     rest, judged = steps[len(rules) :], []
     if rules:
-        from grader.judge.rules import judge_rules
+        from grader.program.rules import judge_rules
 
         judged = judge_rules(program, [step.check for step in steps[: len(rules)]])
     for rule, check in zip(rules, judged, strict=True):

@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from grader.course.terms import Terms
-from grader.hosts.mirrors import (
+from grader.remote.proxies import (
     ARITHMETIC,
     IMMUTABLE,
     ORDERING,

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from grader.course import java
 from grader.errors import GraderError
+from grader.languages.java import outline as java
+from grader.languages.source import Rejected, Source
 from grader.results import Frame
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host import Stopped
-from grader.submissions.model import Rejected, Source
 
 # By the start of javac's own code for the error.
 _ADVICE = {

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from grader.course.parsing import parse
+from grader.languages.python.parsing import parse
+from grader.languages.source import Rejected, Source
 from grader.results import Frame
-from grader.submissions.model import Rejected, Source
 
 _MAX_REPAIRS = 50
 _EMPTY_FUNCTION = re.compile(r"expected an indented block after function definition on line (\d+)")

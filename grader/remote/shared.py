@@ -9,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from typing import Any
 
-from grader.hosts.containers import contents, contents_of_each, is_array
+from grader.remote.containers import contents, contents_of_each, is_array
 
 MOST_CONTAINERS = 100
 MOST_ITEMS = 1000

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from grader.course.outline import Definition
+from grader.languages.python.outline import Definition
 
 FILE = "Main.java"
 

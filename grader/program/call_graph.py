@@ -5,9 +5,9 @@ import builtins
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from grader.course.outline import bound_names
-from grader.course.parsing import parse
-from grader.submissions.model import Source
+from grader.languages.python.outline import bound_names
+from grader.languages.python.parsing import parse
+from grader.languages.source import Source
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

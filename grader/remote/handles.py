@@ -6,10 +6,10 @@ from collections import namedtuple
 from enum import Enum
 from typing import Any, Literal, NamedTuple
 
-from grader.hosts import mirrors
-from grader.hosts.mirrors import IMMUTABLE, Far, Mirror, Remote, remote_of
-from grader.hosts.values import as_scalar
-from grader.hosts.wire import Side, WireError
+from grader.remote import proxies as mirrors
+from grader.remote.proxies import IMMUTABLE, Far, Mirror, Remote, remote_of
+from grader.remote.values import as_scalar
+from grader.remote.wire import Side, WireError
 
 NAMED_TUPLE = "a named tuple"
 """In place of a class's module. Its fields then stand in place of its special methods."""

@@ -7,13 +7,13 @@ or anything printed. Those go into the attempt.
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from grader.judge.boundary.raised import Raised
-from grader.judge.display import show, show_call
-from grader.judge.loading import Problem
-from grader.judge.program import Program, Trial
+from grader.languages.source import Source
+from grader.program.display import show, show_call
+from grader.program.loading import Problem
+from grader.program.program import Program, Trial
+from grader.program.raised import Raised
 from grader.results import PRINTS_INSTEAD, RETURNS_NONE, WRONG_ANSWER, Attempt, Check, Outcome
 from grader.sandbox.host import Stopped
-from grader.submissions.model import Source
 
 MAX_WARNINGS = 8
 _ADVICE = {

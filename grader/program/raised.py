@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from grader.hosts.lending import builtin_exception
 from grader.hosts.tracebacks import MAX_FRAMES
-from grader.hosts.wire import WireError
+from grader.languages.source import Source
+from grader.remote.handles import builtin_exception
+from grader.remote.wire import WireError
 from grader.results import Frame
-from grader.submissions.model import Source
 
 _JAVA_NAMES = """
     StackOverflowError AssertionError NoClassDefFoundError NullPointerException ClassCastException

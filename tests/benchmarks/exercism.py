@@ -1,0 +1,54 @@
+"""Adopts each practice suite of exercism/python, and grades its example solution on it.
+
+Usage: python tests/benchmarks/exercism.py CLONE [SLUG...]
+Every example passes under plain pytest, so anything but full marks or no score is a wrong score.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import GRADE, JOBS
+
+
+def verdict(exercise):
+    files = json.loads((exercise / ".meta/config.json").read_text(encoding="utf-8"))["files"]
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = shutil.copytree(exercise, Path(temporary, "teacher"))
+        solution = shutil.copy(folder / files["example"][0], folder / files["solution"][0])
+        options = ["--course", Path(temporary, "course")]
+        words = [GRADE, "new", "task", "--tests", folder / files["test"][0], "--solution", solution]
+        done = subprocess.run([*words, *options], capture_output=True, text=True, check=False)
+        if done.returncode:
+            return "no score", done.stderr
+        words = [GRADE, "task", solution, "--format", "json", "--teacher"]
+        done = subprocess.run([*words, *options], capture_output=True, text=True, check=False)
+    if done.returncode == 2:
+        return "no score", done.stderr
+    report = json.loads(done.stdout)
+    if done.returncode == 3:
+        return "no score", report["message"]
+    failed = [check for check in report["checks"] if check["outcome"] != "passed"]
+    return ("wrong score", str(failed[0])) if failed else ("full marks", "")
+
+
+def main(clone, *slugs):
+    exercises = sorted(Path(clone, "exercises/practice").iterdir())
+    exercises = [each for each in exercises if not slugs or each.name in slugs]
+    counts = Counter()
+    with ThreadPoolExecutor(JOBS) as pool:
+        for exercise, (kind, why) in zip(exercises, pool.map(verdict, exercises), strict=True):
+            counts[kind] += 1
+            if why:
+                print(f"{exercise.name}: {kind}. {why.strip()[:400]}", flush=True)
+    print(dict(counts))
+    return bool(counts["wrong score"])
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
