@@ -1,4 +1,4 @@
-"""The two ways in which a command fails, and the help that their messages give."""
+"""The ways in which a command fails, and the help that their messages give."""
 
 import os
 import sys
@@ -17,6 +17,10 @@ class GraderError(Exception):
 
 class LastingError(GraderError):
     """Trying again does not help."""
+
+
+class NoScore(LastingError):
+    """Any score would be a guess. The message names the check, the cause and the fix."""
 
 
 def describe_failure(error: Exception) -> str:

@@ -6,8 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
+from grader.causes import Cause, Outcome
+
 Status = Literal["graded", "not_started", "load_error", "missing", "unreadable", "grader_error"]
-Outcome = Literal["passed", "failed", "error", "timeout", "memory", "skipped"]
 Confinement = Literal["full", "limits-only"]
 
 _NONE = Fraction(0)
@@ -18,10 +19,6 @@ RULE = "rule: "
 """How the name of a rule's check starts."""
 WAITING = "hidden checks"
 """In a handout, one check of this name stands for all that only the teacher can run."""
-WRONG_ANSWER = "Your code gave a wrong answer."
-"""The cause of a failed check when there is nothing more particular to say."""
-PRINTS_INSTEAD = "Your code prints its answer and returns None. Use `return`, not `print`."
-RETURNS_NONE = "Your code returned None. Check that every path ends in `return` with a value."
 
 
 @dataclass(frozen=True)
@@ -58,8 +55,8 @@ class Check:
     hidden: bool
     max_score: Fraction
     outcome: Outcome = "skipped"
-    cause: str = ""
-    """Why it did not pass. For a hidden check, this holds no text that the submission made."""
+    cause: Cause | None = None
+    """Why it did not pass."""
     hint: str = ""
     attempt: Attempt | None = None
     """For a hidden check, only the teacher may see this."""
@@ -72,7 +69,15 @@ class Check:
 
     @property
     def message(self) -> str:
-        return "" if self.outcome == "passed" else f"{self.cause} {self.hint}".strip()
+        return "" if self.outcome == "passed" else f"{self.cause or ''} {self.hint}".strip()
+
+    def passed(self) -> "Check":
+        return replace(self, outcome="passed")
+
+    def lost(self, cause: Cause, attempt: Attempt | None = None, assertion: str = "") -> "Check":
+        return replace(
+            self, outcome=cause.outcome, cause=cause, attempt=attempt, assertion=assertion
+        )
 
 
 @dataclass(frozen=True)
@@ -119,7 +124,7 @@ Picture = Tree | Board | Sticks
 @dataclass(frozen=True)
 class Counterexample:
     attempt: Attempt
-    cause: str
+    cause: Cause
     before: tuple[str, ...] = ()
     """Calls that must come first, where the fault is in what the submission remembers."""
     drawing: Picture | None = None
@@ -174,6 +179,16 @@ class Result:
     @classmethod
     def of_failure(cls, exercise: str, title: str, max_score: Fraction, message: str) -> "Result":
         return cls(exercise, title, "grader_error", max_score, ("it is unknown",), message=message)
+
+    def without_a_run(
+        self, status: Status, message: str, file: str = "", location: Frame | None = None
+    ) -> "Result":
+        """This blank result, for work that could not be run."""
+        not_run = Cause("not-run")
+        checks = tuple(replace(check, cause=not_run, hint="") for check in self.checks)
+        return replace(
+            self, status=status, message=message, file=file, location=location, checks=checks
+        )
 
     @cached_property
     def score(self) -> Fraction | None:

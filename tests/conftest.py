@@ -4,6 +4,14 @@ import pytest
 from support import make_course, run, write
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """So that no test finds what the user's own runs have cached."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def grade(tmp_path):
     """Grades source text, or bytes, on a built-in exercise."""

@@ -8,7 +8,7 @@ import sys
 import time
 import zipfile
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from textwrap import dedent
 
@@ -85,15 +85,16 @@ def run(*words, cwd=ROOT, env=None, command=COMMAND, encoding="utf-8", **options
     return result
 
 
-def diagnosed(path, practice, suite, sandbox):
-    """A task for `run_tasks`. It stops at the first lost point: each time-out takes seconds."""
-    from grader.course.catalogue import builtin
-    from grader.feedback.tutor import concluded
-    from grader.judge.grading import grade
+def grade_each(exercise, paths, seed=0, with_feedback=False, stop_at_failure=True):
+    """The results by the keys of `paths`. It stops at a lost point: a time-out takes seconds."""
+    from grader.course.catalogue import Course
+    from grader.judge.entry import Judge
     from grader.submissions.intake import from_path
 
-    fetch = partial(from_path, path, suite.exercise, builtin())
-    return concluded(*grade(suite, sandbox, fetch, stop_at_failure=True), lambda: practice)
+    course = Course(exercise.root)
+    submissions = [(key, from_path(path, exercise, course)) for key, path in paths.items()]
+    with Judge(exercise, seed) as judge:
+        return dict(judge.grade_all(submissions, with_feedback, stop_at_failure))
 
 
 def write(path, content):

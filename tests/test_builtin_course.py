@@ -1,16 +1,12 @@
 """The built-in exercises give fair marks under every seed."""
 
 import ast
-from functools import partial
 
 import pytest
-from support import ROOT, run, write
+from support import ROOT, grade_each, run, write
 
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
-from grader.judge.grading import grade
-from grader.judge.pool import run_tasks
-from grader.submissions.intake import from_path
 
 COURSE = builtin()
 LISTED_MISTAKES = {
@@ -27,20 +23,15 @@ LISTED_MISTAKES = {
 }
 
 
-def grade_path(path, suite, sandbox, stop_at_failure=True):
-    fetch = partial(from_path, path, suite.exercise, COURSE)
-    return grade(suite, sandbox, fetch, stop_at_failure)[0]
-
-
 @pytest.mark.parametrize("seed", range(1, 21))
 def test_right_programs_pass_and_wrong_ones_fail(seed):
     """The first four take turns. `grade verify --seeds 100` is the thorough form of this."""
     exercise = Exercise.load(ROOT, COURSE.ids[seed % 4])
     right = [exercise.reference, *exercise.private.glob("right/*.py")]
     wrong = list(exercise.private.glob("wrong/*.py"))
-    tasks = [(path, partial(grade_path, path)) for path in (exercise.starter, *right, *wrong)]
-    results = dict(run_tasks(exercise, seed, tasks, jobs=1))
-    assert (results[exercise.starter].status, results[exercise.starter].score) == ("not_started", 0)
+    results = grade_each(exercise, {path: path for path in (*right, *wrong)}, seed)
+    starter = run(exercise.id, exercise.starter, "--seed", seed, "--format", "json").json
+    assert (starter["status"], starter["score"]) == ("not_started", 0)
     assert {path.name: results[path].score for path in right} == {path.name: 10 for path in right}
     assert [path.name for path in wrong if results[path].score == 10] == []
     assert {results[path].status for path in wrong} == {"graded"}
@@ -96,19 +87,12 @@ def test_a_constant_gets_at_most_three_in_the_later_exercises_too(tmp_path, id):
     examples = exercise.spec.examples
     # The examples come first, so their answers can be given in turn.
     answers = [each.answers[0] for each in examples]
-    tasks = []
+    paths = {}
     for number, constant in enumerate([0, 1, -1, 4, None, *answers]):
         source = f"left = {answers}\nanswer = lambda: left.pop(0) if left else {constant!r}\n"
         source += "".join(f"def {name}(*args): return answer()\n" for name in exercise.wanted)
-        tasks.append(
-            (
-                number,
-                partial(
-                    grade_path, write(tmp_path / f"{number}.py", source), stop_at_failure=False
-                ),
-            )
-        )
-    scores = [result.score for _, result in run_tasks(exercise, 0, tasks, jobs=1)]
+        paths[number] = write(tmp_path / f"{number}.py", source)
+    scores = [each.score for each in grade_each(exercise, paths, stop_at_failure=False).values()]
     assert 1 <= min(scores) <= max(scores) <= 3
 
 

@@ -12,14 +12,19 @@ LAYERS = [
     {"batch", "authoring"},
     {"lessons"},
     {"reports"},
-    {"feedback"},
     {"judge"},
+    {"feedback"},
+    {"program"},
     {"sandbox"},
     {"submissions"},
     {"course"},
+    {"languages"},
     {"hosts"},
-    {"games", "results", "errors", "decoding", "times", "__init__"},
+    {"remote", "games"},
+    {"results", "decoding", "cache"},
+    {"causes", "errors", "times", "__init__"},
 ]
+IN_A_HOST = {"hosts", "remote", "games", "causes"}
 HEIGHT = {name: -number for number, names in enumerate(LAYERS) for name in names}
 
 
@@ -37,8 +42,9 @@ def test_imports_point_down(package):
     own = {parts[1] for parts in imports(package) if parts[0] == "grader"} - {
         package,
         "__version__",
+        "HASH_SEED",
     }
     libraries = {parts[0] for parts in imports(package)} - {"grader", *sys.stdlib_module_names}
     assert {name for name in own if HEIGHT[name] >= HEIGHT[package]} == set()
     assert ("pytest" in libraries) == (package == "judge")
-    assert not (libraries and package in LAYERS[-1] | LAYERS[-2])
+    assert not (libraries and package in IN_A_HOST)

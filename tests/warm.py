@@ -10,9 +10,10 @@ import runpy
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 IMPORTED = """
-    warm pytest_timeout unittest pdb grader.sandbox.forked grader.reports.as_json
+    warm unittest pdb grader.sandbox.forked grader.reports.as_json grader.judge.suite
     grader.batch.run grader.batch.outputs.listing grader.authoring.verify
 """
 
@@ -39,7 +40,8 @@ def run(words, folder, environment):
     with tempfile.TemporaryDirectory() as temporary:
         outputs = Path(temporary)
         process = context.Process(target=_become_grader, args=(words, folder, environment, outputs))
-        process.start()
+        with mock.patch.dict(os.environ, PYTHONHASHSEED="0"):  # Or it would start Python again.
+            process.start()
         try:
             process.join()
         finally:

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -14,9 +15,8 @@ from grader.authoring.starters import starters
 from grader.course.terms import Terms
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.languages.python.outline import bound_names
+from grader.languages.python.outline import bound_names, paths_named
 from grader.languages.python.parsing import parse, parse_or_empty
-from grader.submissions.companions import paths_named
 from grader.submissions.sources import MAX_SOURCE
 
 _OF_THE_GRADER = {"pytest", "_pytest", "grader", "pytest_timeout"}
@@ -72,7 +72,8 @@ def adopt(id: str, tests: Path, solution: Path) -> Adoption:
         roots, {file, *provided, *([] if _imports(roots, answer) else [solution.name])}
     )
     helpers = [decode(data).text for name, data in private.items() if name.endswith(".py")]
-    terms = Terms(answer.text, "\n".join([*(each.text for each in roots), *helpers]), "")
+    trees = [each.tree for each in roots] + list(map(parse_or_empty, helpers))
+    terms = Terms(answer.tree, trees)
     listed = [*provided]
     if terms.uses_files:  # The tests may pass it the name of one of their files.
         listed += [name for name in private if not name.endswith(".py")]
@@ -85,7 +86,6 @@ def adopt(id: str, tests: Path, solution: Path) -> Adoption:
         f"solutions/{name}": suite.data,
         f"solutions/{file}": answer.data,
     }
-    trees = [each.tree for each in roots] + list(map(parse_or_empty, helpers))
     used = {name for tree in trees for name in _names_used(tree, module, terms)}
     derived = starters(answer.tree, used, terms.words)
     files[f"exercises/{file}"] = next(derived).encode()
@@ -125,12 +125,13 @@ def _names_used(tree: ast.Module, module: str, terms: Terms) -> Iterator[str]:
                 yield from terms.names if alias.name == "*" else [alias.name]
         elif isinstance(node, ast.Import):
             for alias in (each for each in node.names if each.name == module):
-                yield from re.findall(rf"\b{alias.asname or module}\.(\w+)", terms.suite)
+                owned = (each.partition(".") for each in terms.suite.dotted)
+                yield from (name for owner, _, name in owned if owner == alias.name)
 
 
 def _module_under_test(suite: list[_Code], answer: _Code) -> str:
     """The imported module from which the tests take most of what the solution defines."""
-    terms = Terms(answer.text, "\n".join(each.text for each in suite), "")
+    terms = Terms(answer.tree, [each.tree for each in suite])
     own = [s for s in answer.tree.body if not isinstance(s, (ast.Import, ast.ImportFrom))]
     defined = set().union(*map(bound_names, own))
 
@@ -189,10 +190,12 @@ def _beside(codes: list[_Code], skipped: set[str]) -> tuple[dict[str, bytes], li
 
 
 def _files_named(folder: Path, name: str, tree: ast.Module) -> Iterator[Path]:
-    yield from (folder / path for path in paths_named(name, tree) if (folder / path).is_file())
+    yield from (folder / path for path in paths_named(name, tree) if os.path.isfile(folder / path))
     texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
     for text in {each for each in texts if type(each) is str and re.fullmatch(r"\w[\w-]*/?", each)}:
-        if text.strip("/") not in ("exercises", "solutions", "venv") and (folder / text).is_dir():
+        if text.strip("/") not in ("exercises", "solutions", "venv") and os.path.isdir(
+            folder / text
+        ):
             found = sorted((folder / text).rglob("[!.]*.*"))[:500]
             yield from (each for each in found if each.is_file() and each.suffix[:3] != ".py")
 

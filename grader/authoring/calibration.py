@@ -8,8 +8,7 @@ from grader.authoring.own_programs import grade_files
 from grader.course.exercise import Exercise
 from grader.course.model import Limits
 from grader.course.workspace import save
-from grader.errors import UsageError
-from grader.judge.boundary import UnfitSuite
+from grader.errors import NoScore, UsageError
 
 _PATIENCE = 15
 """The reference is tried with this many times the usual limits."""
@@ -22,9 +21,9 @@ def fit(exercise: Exercise, barer: Iterator[str]) -> list[str]:
     patient = replace(exercise, spec=replace(exercise.spec, limits=_scaled(_PATIENCE)))
     try:
         (result,) = grade_files(patient, [exercise.reference])
-        while next(grade_files(exercise, [exercise.starter])).score and (text := next(barer, "")):
+        while grade_files(exercise, [exercise.starter])[0].score and (text := next(barer, "")):
             save(exercise.starter, text)
-    except (UnfitSuite, UsageError) as error:
+    except (NoScore, UsageError) as error:
         return [f"It does not work yet. {error}"]
     passed = len(result.checks) - len(result.failures)
     notes = [f"The solution passes {passed} of {len(result.checks)} checks."]

@@ -20,7 +20,15 @@ _THERE = {
     "platform_system": "Linux",
     "os_name": "posix",
 }
-_NEEDED = ("pytest", "pytest-timeout", "PyYAML", "py-landlock", "pyseccomp")
+_NEEDED = (
+    "pytest",
+    "pytest-timeout",
+    "PyYAML",
+    "py-landlock",
+    "pyseccomp",
+    "chardet",
+    "platformdirs",
+)
 _NOT_NEEDED_THERE = ("builtin", "authoring", "batch", "lessons")
 _COMPILED = (".so", ".pyd", ".dll", ".dylib", ".pyc")
 

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from grader.authoring.new import TEMPLATES
@@ -15,9 +14,10 @@ from grader.course.questions import read_keys
 from grader.course.workspace import ANSWERS, write_new
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.feedback.handout_grading import rehearse
-from grader.feedback.store import practice_for, to_body
-from grader.languages.java import outline as java
+from grader.feedback.handout_grading import HandoutJudge
+from grader.feedback.store import public_practice, to_body
+from grader.languages import PYTHON
+from grader.languages.source import Source
 from grader.reports.wording import points
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
@@ -48,7 +48,7 @@ def package(course: Course, ids: list[str]) -> Package:
 def _allowed(exercise: Exercise) -> dict[str, bytes]:
     public = exercise.public
     given = [path for path in exercise.files.values() if path.is_relative_to(public)]
-    files, starters = {}, [form.starter for form in exercise.forms]
+    files, starters = {}, [form.starter for form in exercise.forms.values()]
     for path in (public / "exercise.yaml", exercise.lesson, *starters, *given):
         if path.resolve().is_relative_to((exercise.root / "solutions").resolve()):
             raise UsageError(
@@ -65,7 +65,7 @@ def _holds_reference(exercise: Exercise, data: bytes) -> bool:
     def squeezed(data: bytes) -> str:
         return "".join(decode(data).text.split())
 
-    references = [form.reference for form in exercise.forms if form.reference.is_file()]
+    references = [form.reference for form in exercise.forms.values() if form.reference.is_file()]
     codes = filter(None, (squeezed(path.read_bytes()) for path in references))
     return any(code in squeezed(data) for code in codes)
 
@@ -81,13 +81,14 @@ def _in_place_of_solutions(exercise: Exercise, sandbox: Sandbox, notes: list[str
     reference, starter = check_fit_to_give(exercise)
     if starter.full_marks or _holds_reference(exercise, exercise.starter.read_bytes()):
         raise UsageError(f"{exercise.starter} holds the answer. Put the starter back.")
-    written = java.outline(exercise.in_java.starter_text) if exercise.spec.java else {}
-    if not all(written[name].stub for name in written.keys() & exercise.in_java.wanted.keys()):
-        notes.append(f"{exercise.id}/{java.FILE} has code in it. Check that it is no answer.")
+    for form in (form for form in exercise.forms.values() if form.language != PYTHON):
+        _, written = form.language.read(Source(form.file, form.starter_text), form.wanted)
+        if not all(written[name].stub for name in written.keys() & form.wanted.keys()):
+            notes.append(f"{exercise.id}/{form.file} has code in it. Check that it is no answer.")
     if starter.score:
         earned = points(starter.score, starter.max_score)
         notes.append(f"The starter of {exercise.id} earns {earned}. Check that it is no answer.")
-    practice = practice_for(exercise, sandbox).in_public()
+    practice = public_practice(exercise, sandbox).in_public()
     if not (practice.cases or exercise.spec.examples):
         notes.append(f"{exercise.id} has no examples or practice.py, so students can check little.")
     keys = read_keys(exercise)
@@ -107,8 +108,8 @@ def _try_out(exercise: Exercise, files: dict[str, bytes], sandbox: Sandbox) -> N
         for name, data in files.items():
             write_new(Path(folder, "exercises", exercise.id, name), data)
         copy = Exercise.load(Path(folder), exercise.id)
-        fetch = partial(from_path, exercise.reference, copy, Course(copy.root))
-        if not rehearse(copy, sandbox, fetch)[0].is_done:
+        reference = from_path(exercise.reference, copy, Course(copy.root))
+        if not HandoutJudge(copy, sandbox).grade(reference, with_feedback=False).is_done:
             raise UsageError(
                 f"{exercise.id}: an example or practice input needs one of the `files` that are "
                 f"in solutions/, and students do not get those. Move it to {exercise.public}."

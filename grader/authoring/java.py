@@ -9,16 +9,18 @@ from grader.authoring.lessons import check_output
 from grader.authoring.own_programs import grade_files
 from grader.course.exercise import Exercise
 from grader.errors import suggest
-from grader.feedback.store import practice_for
+from grader.languages import JAVA
 from grader.languages.java import outline as java
 from grader.languages.java.jdk import NoJdk, find_jdk
-from grader.languages.source import Rejected, Source, Submission
+from grader.languages.source import Rejected, Source
 from grader.lessons.lesson import read_lesson
 from grader.lessons.tracing import Trace
 from grader.program.program import Program
+from grader.program.sessions import PublicSession
 from grader.reports.wording import points
 from grader.results import Result
 from grader.sandbox.base import Sandbox
+from grader.submissions.model import Submission
 
 
 def check_java(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Finding]:
@@ -28,29 +30,34 @@ def check_java(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Find
     try:
         find_jdk(shutil.which("javac"))
     except NoJdk as error:
-        yield Finding("java", exercise.in_java.starter, f"not checked. {error}", is_fault=False)
+        yield Finding(
+            "java", exercise.written_in(JAVA).starter, f"not checked. {error}", is_fault=False
+        )
         return
     for part in examples:
         yield from check_output(exercise, part, _run(part.text, exercise, sandbox))
     if exercise.spec.java:
         yield from _check_starter(exercise, sandbox)
-        yield from _check_programs(exercise, sandbox, seed)
+        yield from _check_programs(exercise, seed)
 
 
 def _run(text: str, exercise: Exercise, sandbox: Sandbox, is_script: bool = True) -> Trace:
     try:
-        program = Program(Submission(Source(java.FILE, text), {}), exercise, sandbox)
+        program = Program(
+            Submission(Source(exercise.written_in(JAVA).file, text), {}), exercise, sandbox
+        )
     except Rejected as rejected:
         return Trace({}, ending=str(rejected), is_whole=False)
     if not is_script:
         return Trace({})
-    trial = program.run_as_script()
-    is_whole = not (trial.stopped or trial.problems)
-    return Trace({}, printed=trial.printed, ending="main fails.", is_whole=is_whole)
+    run = PublicSession(program).run_as_script()
+    return Trace(
+        {}, printed=run.printed, ending="main fails.", is_whole=not (run.cause or run.problems)
+    )
 
 
 def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
-    form, yaml = exercise.in_java, exercise.public / "exercise.yaml"
+    form, yaml = exercise.written_in(JAVA), exercise.public / "exercise.yaml"
     for name in form.wanted.keys() - exercise.wanted.keys():
         message = f"{form.wanted[name].name} stands for {name}, which the suite does not use."
         yield Finding("java", yaml, f"{message} {suggest(name, exercise.wanted)}")
@@ -66,13 +73,14 @@ def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
         yield Finding("java", form.starter, trace.ending)
 
 
-def _check_programs(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Finding]:
-    form = exercise.in_java
+def _check_programs(exercise: Exercise, seed: int) -> Iterator[Finding]:
+    form = exercise.written_in(JAVA)
     right = [form.reference, *sorted(exercise.private.glob("right/*.java"))]
     wrong = sorted(exercise.private.glob("wrong/*.java"))
-    practice = practice_for(exercise, sandbox) if wrong else None
     paths = [form.starter, *right, *wrong]
-    for path, result in zip(paths, grade_files(exercise, paths, seed, 1, practice), strict=True):
+    for path, result in zip(
+        paths, grade_files(exercise, paths, seed, with_feedback=bool(wrong)), strict=True
+    ):
         if fault := _fault(path, result, form.starter, path in right):
             yield Finding("java", path, fault)
 

@@ -1,20 +1,15 @@
 """Grades an author's own programs."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.errors import GraderError, UsageError
+from grader.errors import GraderError, NoScore, UsageError
 from grader.feedback.practice import Practice
-from grader.feedback.tutor import concluded
-from grader.judge.boundary import UnfitSuite
-from grader.judge.grading import grade
-from grader.judge.pool import run_tasks
-from grader.judge.suite import Suite
+from grader.judge.entry import Judge
+from grader.languages.source import Rejected
 from grader.results import Result
-from grader.sandbox.base import Sandbox
 from grader.submissions.intake import from_path
 
 
@@ -24,28 +19,28 @@ def grade_files(
     seed: int = 0,
     jobs: int = 1,
     practice: Practice | None = None,
-) -> Iterator[Result]:
-    """In their order. With `practice`, they get feedback too."""
-    tasks = [(path, partial(_grade, path, practice)) for path in paths]
-    results = dict(run_tasks(exercise, seed, tasks, jobs))
-    for path in paths:
-        if isinstance(result := results[path], GraderError):
-            raise result
-        yield result
-
-
-def _grade(path: Path, practice: Practice | None, suite: Suite, sandbox: Sandbox) -> Result:
-    exercise = suite.exercise
-    suite.runner.is_strict = True
-    fetch = partial(from_path, path, exercise, Course(exercise.root))
-    # For a wrong program one failure is proof enough, and each time-out is slow.
-    result, program = grade(suite, sandbox, fetch, stop_at_failure=path.parent.name == "wrong")
-    return concluded(result, program, (lambda: practice) if practice else None)
+    with_feedback: bool = False,
+) -> list[Result]:
+    """In their order. For a wrong program one failure is proof enough: each time-out is slow."""
+    results: dict[Path, Result] = {}
+    with Judge(exercise, seed, jobs, for_author=True, practice=practice) as judge:
+        for are_wrong in (False, True):
+            submissions = []
+            for path in (path for path in paths if (path.parent.name == "wrong") == are_wrong):
+                try:
+                    submissions.append((path, from_path(path, exercise, Course(exercise.root))))
+                except Rejected as rejected:
+                    results[path] = rejected.result(judge.blank)
+            for path, result in judge.grade_all(submissions, with_feedback, are_wrong):
+                if isinstance(result, GraderError):
+                    raise result
+                results[path] = result
+    return [results[path] for path in paths]
 
 
 def require_programs(exercise: Exercise) -> None:
     exercise.require_suite()
-    for form in exercise.forms:
+    for form in exercise.forms.values():
         for path, role in ((form.starter, "starter"), (form.reference, "reference")):
             if not path.is_file():
                 raise UsageError(f"{path}: the {role} is missing. Add it.")
@@ -56,7 +51,7 @@ def check_fit_to_give(exercise: Exercise, seed: int = 0) -> tuple[Result, Result
     require_programs(exercise)
     try:
         reference, starter = grade_files(exercise, [exercise.reference, exercise.starter], seed)
-    except UnfitSuite as error:
+    except NoScore as error:
         raise UsageError(f"{exercise.id}: {error}") from None
     if not reference.full_marks:
         raise UsageError(

@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import replace
 from itertools import takewhile
 from time import monotonic
 from typing import Any
@@ -12,20 +12,18 @@ from grader.authoring.findings import Finding
 from grader.authoring.mutants import mutants
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
-from grader.errors import GraderError
+from grader.errors import GraderError, NoScore
 from grader.feedback import building
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Case, Practice
-from grader.judge.pool import run_tasks
-from grader.judge.suite import Suite
+from grader.judge.entry import Judge
 from grader.languages.python.outline import outline
 from grader.languages.python.parsing import parse
-from grader.languages.source import Source, Submission
-from grader.program.checks import mark
+from grader.languages.source import Source
 from grader.program.display import show_choices
-from grader.program.program import Program
+from grader.program.program import Program, load_own
 from grader.sandbox.base import Sandbox
-from grader.sandbox.host import Stopped
+from grader.submissions.model import Submission
 
 _MAX_GUESSES = 300
 _GUESSING_SECONDS = 10
@@ -33,30 +31,38 @@ _GUESSING_SECONDS = 10
 
 
 def probe(
-    exercise: Exercise, practice: Practice, sandbox: Sandbox, seed: int, jobs: int
+    exercise: Exercise,
+    practice: Practice,
+    suite_calls: Sequence[Call],
+    sandbox: Sandbox,
+    seed: int,
+    jobs: int,
 ) -> tuple[int, list[Finding]]:
     """The number of mutants that were tried, and what came of it."""
-    reference = building.load(exercise.reference, exercise, sandbox).submission
+    reference = load_own(exercise.reference, exercise, sandbox).submission
     guessed = not exercise.practice.is_file()
-    cases = _guesses(exercise, sandbox) if guessed else practice.cases
+    cases = _guesses(exercise, suite_calls, sandbox) if guessed else practice.cases
     # Without a case to show that it is wrong, nothing could be said of a mutant that passes.
-    tried = mutants(reference.tree) if cases else []
+    tried = mutants(parse(reference.main.text)) if cases else []
     functions = [name for name, each in exercise.wanted.items() if each.parameters is not None]
     idle = "".join(f"def {name}(*args, **kwargs):\n    del args\n" for name in functions)
     sources = [(len(tried), idle), *enumerate(mutant.source for mutant in tried)]
     deadline = monotonic() + (_GUESSING_SECONDS if guessed else math.inf)
-    in_time = takewhile(lambda _: monotonic() < deadline, sources)
-    tasks = ((n, partial(_try, source, reference, cases)) for n, source in in_time)
-    results = sorted(run_tasks(exercise, seed, tasks, jobs), key=lambda pair: pair[0])
+    programs = {n: made for n, text in sources if (made := _in_place_of(reference, text))}
+    in_time = takewhile(lambda _: monotonic() < deadline, programs.items())
+    with Judge(exercise, seed, jobs, for_author=True) as judge:
+        results = dict(judge.grade_all(in_time, with_feedback=False, stop_at_failure=True))
     findings = []
-    for number, result in results:
-        if isinstance(result, GraderError):
+    for number, result in sorted(results.items()):
+        if isinstance(result, GraderError) and not isinstance(result, NoScore):
             raise result
-        passes, difference = result
+        passes = not isinstance(result, GraderError) and result.full_marks
         if passes and number == len(tried):
             message = "a program that does nothing gets full marks. Assert on what it returns."
             findings.append(Finding("weak-suite", exercise.suite[0], message))
-        elif passes and difference:
+        elif passes and (
+            difference := _difference(Program(programs[number], exercise, sandbox), cases)
+        ):
             mutant = tried[number]
             fix = "If the task allows that input, test it." if guessed else "Add a check for that."
             message = (
@@ -69,32 +75,30 @@ def probe(
     return len(results) - 1, findings
 
 
-def _try(
-    text: str, reference: Submission, cases: Sequence[Case], suite: Suite, sandbox: Sandbox
-) -> tuple[bool, str]:
-    """Whether a program gets full marks, and if so a case that it answers wrongly."""
+def _in_place_of(reference: Submission, text: str) -> Submission | None:
     try:
-        source = Source(reference.main.name, text)
-        submission = Submission(source, outline(parse(text)), reference.helpers, reference.data)
-        program = Program(submission, suite.exercise, sandbox)
-    except (SyntaxError, Stopped):
-        return False, ""
-    if any(check.score < check.max_score for check in mark(suite, program, stop_at_failure=True)):
-        return False, ""
+        definitions = outline(parse(text))
+    except SyntaxError:
+        return None
+    return replace(reference, main=Source(reference.main.name, text), definitions=definitions)
+
+
+def _difference(program: Program, cases: Sequence[Case]) -> str:
+    """Words for a case that a program answers wrongly, if there is one."""
     for function in Practice(tuple(cases)).functions:
         for number, answer in wrong_answers(program, cases, function):
             case = cases[number]
             if answer.is_among(case.answers):
-                return True, f"for {case.call.text} it does more work than is allowed"
+                return f"for {case.call.text} it does more work than is allowed"
             does, due = behaviour(answer, case), show_choices(case.answers)
-            return True, f"for {case.call.text} its answer is {does}, not {due}"
-    return True, ""
+            return f"for {case.call.text} its answer is {does}, not {due}"
+    return ""
 
 
-def _guesses(exercise: Exercise, sandbox: Sandbox) -> list[Case]:
+def _guesses(exercise: Exercise, suite_calls: Sequence[Call], sandbox: Sandbox) -> list[Case]:
     """Inputs near the suite's own. They may be outside the task, so they prove no fault."""
     calls: dict[Call, None] = {}
-    for call in building.suite_calls(exercise):
+    for call in suite_calls:
         args, kwargs = call.arguments()
         for place, argument in enumerate(args):
             for near in _near(argument):

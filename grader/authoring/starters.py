@@ -4,6 +4,7 @@ import ast
 import copy
 from collections.abc import Collection, Iterator
 
+from grader.hosts.statements import main_guard
 from grader.languages.python.outline import bound_names
 from grader.remote.proxies import is_dunder
 
@@ -14,7 +15,7 @@ _INIT = ast.parse("def __init__(self): raise NotImplementedError").body[0]
 
 
 def starters(tree: ast.Module, used: Collection[str], words: Collection[str]) -> Iterator[str]:
-    """Ever barer ones, since a starter must earn nothing.
+    """Gives starters that keep less and less of the solution, since one must earn nothing.
 
     `used` are the globals that the tests import, and `words` are all the words in them.
     """
@@ -27,7 +28,7 @@ def starters(tree: ast.Module, used: Collection[str], words: Collection[str]) ->
 def _starter(tree: ast.Module, used: Collection[str], words: Collection[str], is_bare: bool) -> str:
     needed, blocks = set(used), []
     # From the end, because a signature may need what is defined above it.
-    for statement in reversed(tree.body):
+    for statement in reversed([s for s in tree.body if main_guard(s) is None]):
         for stub in reversed(_stubs(statement, needed, words, is_bare)):
             needed -= bound_names(stub)
             needed |= {
@@ -54,7 +55,7 @@ def _stubs(
     if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
         return [statement]
     names = sorted(bound_names(statement) & needed)
-    if not names or (isinstance(statement, ast.If) and "__name__" in ast.dump(statement.test)):
+    if not names:
         return []
     if isinstance(statement, (ast.Import, ast.ImportFrom)):
         kept = copy.copy(statement)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
-from grader.authoring.crossing import advice_on
 from grader.authoring.findings import Finding, Verdict
 from grader.authoring.java import check_java
 from grader.authoring.lessons import check_lesson, check_questions
@@ -12,13 +11,13 @@ from grader.authoring.own_programs import grade_files, require_programs
 from grader.authoring.probing import probe
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.errors import UsageError, suggest
+from grader.errors import NoScore, UsageError, suggest
 from grader.feedback import building, store
 from grader.feedback.observing import wrong_answers
 from grader.feedback.practice import Practice
-from grader.judge.boundary import UnfitSuite
+from grader.judge.entry import Judge
 from grader.languages.python.outline import outline
-from grader.languages.python.parsing import parse
+from grader.program.program import load_own
 from grader.reports.wording import points
 from grader.results import RULE, Result
 from grader.sandbox.base import Sandbox
@@ -26,6 +25,7 @@ from grader.sandbox.choice import open_sandbox
 
 MOST_STRAIN = 0.5
 """A right program may use this share of a time limit. A slower machine needs the rest."""
+_ADVICE = "If it passes under plain pytest, the test does what cannot cross: see docs/suites.md."
 
 
 def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
@@ -33,6 +33,7 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
     try:
         exercise = Exercise.load(course.root, id)
         require_programs(exercise)
+        verdict.allowances = exercise.terms.allowances()
         with open_sandbox(course.private_folders) as sandbox:
             _Verifier(exercise, sandbox, verdict, jobs).run(seeds)
             verdict.findings += check_java(exercise, sandbox, seeds[0])
@@ -40,7 +41,7 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
             verdict.findings += check_questions(exercise, sandbox)
     except UsageError as error:
         verdict.findings.append(Finding("invalid", None, str(error)))
-    except UnfitSuite as error:
+    except NoScore as error:
         verdict.findings.append(Finding("boundary", None, str(error)))
     return verdict
 
@@ -71,12 +72,14 @@ class _Verifier:
             for each in findings
         ):
             return  # Practice data and mutants are made from these programs.
-        practice = building.build(exercise, self._sandbox)
+        with Judge(exercise, for_author=True) as judge:
+            calls = [] if exercise.practice.is_file() else judge.suite_calls()
+        practice = building.build(exercise, self._sandbox, calls if exercise.wrong else [])
         findings += self._check_practice(practice)
         for path, result in self._grade(list(self._wrong), seeds[0], practice):
             self._add(self._check_diagnosis(path, result))
         self._verdict.mutants, survivors = probe(
-            exercise, practice, self._sandbox, seeds[0], self._jobs
+            exercise, practice, calls, self._sandbox, seeds[0], self._jobs
         )
         findings += survivors
         findings += self._store(practice)
@@ -84,7 +87,7 @@ class _Verifier:
     def _grade(
         self, paths: list[Path], seed: int, practice: Practice | None = None
     ) -> Iterator[tuple[Path, Result]]:
-        results = grade_files(self._exercise, paths, seed, self._jobs, practice)
+        results = grade_files(self._exercise, paths, seed, self._jobs, practice, bool(practice))
         return zip(paths, results, strict=True)
 
     def _check_marks(self, path: Path, result: Result, seed: int) -> Iterator[Finding]:
@@ -127,7 +130,7 @@ class _Verifier:
             else ""
         )
         message = f'this right program {gets}. "{first.name}": {first.cause} {said}'.strip()
-        details = [*first.assertion.split("\n")[:6], advice_on(f"{said} {first.assertion}")]
+        details = [*first.assertion.split("\n")[:6], _ADVICE * first.hidden]
         yield Finding("marks", path, "\n    ".join([message, *filter(None, details)]))
 
     def _check_practice(self, practice: Practice) -> Iterator[Finding]:
@@ -138,14 +141,14 @@ class _Verifier:
                 advice = suggest(drawing.function, exercise.wanted)
                 yield Finding("drawing", exercise.public / "exercise.yaml", f"{message} {advice}")
         for rule in exercise.spec.rules:
-            if rule.function and rule.function not in outline(parse(exercise.terms.reference)):
+            if rule.function and rule.function not in outline(exercise.terms.reference):
                 message = f'there is no function "{rule.function}" for a rule to be about.'
                 advice = suggest(rule.function, exercise.wanted)
                 yield Finding("rule", exercise.public / "exercise.yaml", f"{message} {advice}")
         for path in self._right[1:]:
             if any(each.file == path for each in self._verdict.findings):
                 continue
-            program = building.load(path, exercise, self._sandbox)
+            program = load_own(path, exercise, self._sandbox)
             failed = (n for f in practice.functions for n, _ in wrong_answers(program, cases, f))
             if case := next((cases[n] for n in failed if cases[n].public), None):
                 fix = "If that is right too, list all the right answers in practice.py."

@@ -24,7 +24,7 @@ def _reasons(mark: Mark, work: Work) -> Iterator[tuple[Topic, str]]:
     result = mark.result
     match result.status:
         case "grader_error":
-            yield "grader_error", f"{result.message} There is no score. Run the command again."
+            yield "grader_error", result.message
         case "unreadable" if mark.is_undecided:
             yield "unreadable", f"{result.message} Or grade it with -e. It is not in the gradebook."
         case "unreadable" | "missing":

@@ -2,40 +2,43 @@
 
 import ast
 import hashlib
+import sys
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from grader import __version__
 from grader.course.exercise import Exercise
+from grader.course.suite_files import digests_of, suite_files
 from grader.decoding import decode
-from grader.languages.python.parsing import parse
-from grader.languages.source import Submission
 from grader.results import Result
+from grader.submissions.model import Submission
 
 
 def of_submission(submission: Submission) -> str:
-    sources = [submission.main, sorted(submission.helpers.items())]
     data = {name: hashlib.sha256(each).hexdigest() for name, each in submission.data.items()}
-    return digest(sources, sorted(data.items()), submission.warnings, submission.copy_of_starter)
+    rest = replace(submission, definitions={}, modules={}, data={})
+    return digest(rest, sorted(submission.modules.items()), sorted(data.items()))
 
 
-def of_suite(exercise: Exercise, blank: Result, seed: int) -> str:
-    """It leaves out points, weights and hints, which are applied when a result is read."""
-    spec = exercise.spec
-    files = exercise.digests()
+def of_suite(exercise: Exercise, blank: Result, seed: int, leave_out: Sequence[Path]) -> str:
+    """It leaves out points, weights and hints, which are applied when a result is read.
+
+    Whether a check is worth anything stays in: that decides if the reference must pass it.
+    """
+    spec, own = exercise.spec, f"solutions/{exercise.id}/"
+    files = digests_of(suite_files(exercise, leave_out))
+    files |= {own + name: each for name, each in exercise.digests().items()}
     for path in exercise.suite:
-        tree = parse(decode(path.read_bytes()).text)
-        files[path.name] = ast.dump(_WithoutWeights().visit(tree))
+        tree = ast.parse(decode(path.read_bytes()).text)
+        files[own + path.name] = ast.dump(_WithoutWeights().visit(tree))
     examples = [replace(example, weight=None) for example in spec.examples]
-    settings = (spec.file, examples, spec.drawings, spec.limits, spec.hints[:1])
-    if spec.rules or spec.packages:
-        rules = [(rule.text, rule.weight is None, bool(rule.weight)) for rule in spec.rules]
-        files["exercise.yaml"] = ascii([rules, spec.packages])
-    if spec.java:
-        files["Main.java"] = ascii([spec.java, exercise.in_java.starter_text])
-    checks = [(check.name, check.hidden) for check in blank.checks]
-    return digest(
-        __version__, seed, blank.confinement, exercise.starter_text, settings, checks, files
-    )
+    rules = [(rule.text, rule.weight is None) for rule in spec.rules]
+    settings = (spec.file, spec.packages, spec.java, spec.drawings, spec.limits, spec.hints[:1])
+    starters = [form.starter_text for form in exercise.forms.values()]
+    checks = [(check.name, check.hidden, bool(check.max_score)) for check in blank.checks]
+    grader = __version__, sys.version_info[:2], blank.confinement
+    return digest(grader, seed, starters, settings, rules, examples, checks, files)
 
 
 def digest(*parts: object) -> str:

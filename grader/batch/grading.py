@@ -1,9 +1,8 @@
 """Grades a class's work on one exercise, reusing every stored result that still holds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import chain
+from pathlib import Path
 
 from grader.batch import digests, records
 from grader.batch.model import Mark
@@ -11,28 +10,16 @@ from grader.batch.sorting import Work
 from grader.batch.store import Store
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.errors import GraderError, UsageError, describe_failure
-from grader.feedback.practice import Practice
-from grader.feedback.store import practice_for, stored
-from grader.feedback.tutor import concluded
-from grader.judge.grading import blank_result, grade, refused
-from grader.judge.pool import Task, in_sandbox, run_tasks
-from grader.judge.suite import Suite
-from grader.languages.source import Rejected, Source, Submission
-from grader.results import Check, Result
-from grader.sandbox.base import Sandbox
-from grader.submissions import answers
+from grader.errors import GraderError, LastingError, NoScore, describe_failure
+from grader.judge.entry import Judge
+from grader.languages.source import Rejected, Source
+from grader.results import Result
+from grader.submissions import answers, companions
 from grader.submissions.files import File
+from grader.submissions.model import Submission
 
 _MOST_CODE = 50_000
 """How many characters of a student's files are kept for the teacher's page."""
-
-
-def blank_for(exercise: Exercise, seed: int) -> Result:
-    ((_, blank),) = run_tasks(exercise, seed, [(None, blank_result)], jobs=1)
-    if isinstance(blank, GraderError):
-        raise blank
-    return blank
 
 
 @dataclass
@@ -44,17 +31,34 @@ class Grader:
     regrade: bool
     advance: Callable[[], None]
     """Is called once for each student's work."""
+    leave_out: Sequence[Path]
+    """The batch's own files, which may lie inside the course's folder."""
     graded: int = 0
     reused: int = 0
 
-    def marks(self, works: Sequence[Work], blank: Result) -> Iterator[Mark]:
-        """In no particular order."""
+    def grade(self, works: Mapping[str, Sequence[Work]]) -> tuple[dict[str, Result], list[Mark]]:
+        """Each exercise's blank result, and all the marks in no particular order."""
+        exercises = [own[0].exercise for own in works.values()]
+        for exercise in exercises[1:]:  # An invalid suite is found before anything is graded.
+            with self._judge_for(exercise) as judge:
+                _blank(exercise, judge)
+        blanks, marks = {}, []
+        for exercise in exercises:
+            with self._judge_for(exercise) as judge:
+                blanks[exercise.id] = _blank(exercise, judge)
+                marks += self._marks(works[exercise.id], judge, blanks[exercise.id])
+        return blanks, marks
+
+    def _judge_for(self, exercise: Exercise) -> Judge:
+        return Judge(exercise, self.seed, self.jobs, leave_out=self.leave_out)
+
+    def _marks(self, works: Sequence[Work], judge: Judge, blank: Result) -> list[Mark]:
         exercise = works[0].exercise
-        suite = digests.of_suite(exercise, blank, self.seed)
+        suite = digests.of_suite(exercise, blank, self.seed, self.leave_out)
         if self.regrade:
             self.store.forget_results(suite)
         done: list[Mark] = []
-        shared: dict[str, tuple[Check, ...]] = {}
+        shared: records.Shared = {}
         waiting: dict[str, list[Mark]] = {}
         """Those whose submission is being graded, by its digest. Students may share one."""
 
@@ -65,11 +69,13 @@ class Grader:
             done.append(replace(mark, result=result))
             self.advance()
 
-        def tasks() -> Iterator[tuple[str, Task[str]]]:
+        def ungraded() -> Iterator[tuple[str, Submission]]:
             for work in works:
                 mark, found = self._take_in(work, blank)
                 if isinstance(found, Result):
                     finish(mark, found)
+                elif blank.status == "grader_error":
+                    finish(mark, blank)
                 elif record := self.store.result(suite, key := digests.of_submission(found)):
                     self.reused += 1
                     finish(mark, records.from_record(record, blank, shared))
@@ -77,19 +83,19 @@ class Grader:
                     waiting[key].append(mark)
                 else:
                     waiting[key] = [mark]
-                    yield key, partial(_judge, submission=found)
+                    yield key, found
 
-        for key, record in self._run(exercise, tasks()):
-            if isinstance(record, GraderError):
-                result = _failure(blank, record)
+        for key, result in judge.grade_all(ungraded()):
+            if isinstance(result, GraderError):
+                result = _failure(blank, result)
             else:
-                self.store.save_result(suite, key, record)
+                self.store.save_result(suite, key, record := records.to_record(result))
                 result = records.from_record(record, blank, shared)
             for mark in waiting.pop(key):
                 self.graded += 1
                 finish(mark, result)
         self.store.commit()
-        return iter(done)
+        return done
 
     def _take_in(self, work: Work, blank: Result) -> tuple[Mark, Submission | Result]:
         """A mark without what the code earns. And the submission, or why there is none."""
@@ -98,10 +104,10 @@ class Grader:
         files: list[File] = []
         try:
             files = work.files(self.course)
-            found = work.submission(files, self.course)
-            sources = [found.main, *found.helpers.values()]
+            found = own = work.submission(files, self.course)
+            sources = [own.main, *companions.imported(own.main, own.modules)]
         except Rejected as rejected:
-            found = refused(blank, rejected)
+            found = rejected.result(blank)
             sources = [rejected.source] if rejected.source else []
         except Exception as error:  # One student's files never stop the class.
             found = _failure(blank, error)
@@ -115,33 +121,22 @@ class Grader:
         )
         return mark, found
 
-    def _run(
-        self, exercise: Exercise, tasks: Iterator[tuple[str, Task[str]]]
-    ) -> Iterator[tuple[str, str | GraderError]]:
-        if first := next(tasks, None):
-            practice = self._practice(exercise)
-            everything = chain([first], tasks)
-            yield from run_tasks(exercise, self.seed, everything, self.jobs, practice=practice)
 
-    def _practice(self, exercise: Exercise) -> Practice | str:
-        """The practice data, or what is wrong with it. The scores stand either way."""
-        if (practice := stored(exercise)) is None:
-            try:
-                practice = in_sandbox(self.course, partial(practice_for, exercise))
-            except UsageError:
-                return f"`grade verify {exercise.id}` finds a fault."
-        for case in practice.cases:
-            _ = case.call.packed  # Parsed once here, and not by each judge.
-        return practice
-
-
-def _judge(suite: Suite, sandbox: Sandbox, submission: Submission, practice: Practice | str) -> str:
-    result, program = grade(suite, sandbox, lambda: submission)
-    return records.to_record(concluded(result, program, lambda: practice))
+def _blank(exercise: Exercise, judge: Judge) -> Result:
+    """If the suite can give no score to anyone, this is a result that says why."""
+    try:
+        return judge.blank
+    except NoScore as refusal:
+        failure = Result.of_failure(
+            exercise.id, exercise.spec.title, exercise.spec.points, str(refusal)
+        )
+        return replace(failure, gaps=())
 
 
 def _failure(blank: Result, error: Exception) -> Result:
-    return Result.of_failure(blank.exercise, blank.title, blank.max_score, describe_failure(error))
+    again = "" if isinstance(error, LastingError) else " There is no score. Run the command again."
+    message = describe_failure(error) + again
+    return Result.of_failure(blank.exercise, blank.title, blank.max_score, message)
 
 
 def _shortened(sources: Sequence[Source]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from grader.batch.gradebooks.columns import Targets, choose_targets, find_column
 from grader.batch.gradebooks.filling import Filled, fill, is_protected
 from grader.batch.gradebooks.model import Gradebook
 from grader.batch.gradebooks.reading import read_gradebook
-from grader.batch.grading import Grader, blank_for
+from grader.batch.grading import Grader
 from grader.batch.model import Mark, Notice, Outcome
 from grader.batch.outputs import folder
 from grader.batch.policy.applying import RULES, Policy, templates
@@ -19,8 +19,8 @@ from grader.batch.store import open_store
 from grader.course.catalogue import Course
 from grader.course.questions import read_keys, with_replies
 from grader.errors import UsageError
-from grader.judge.pool import in_sandbox
 from grader.results import Result
+from grader.sandbox.choice import confinement_gaps
 from grader.submissions.downloads.model import Download
 from grader.submissions.downloads.reading import read_download
 
@@ -68,10 +68,11 @@ def run_batch(request: Request, progress: Callable[[int], Callable[[], None]]) -
     with open_store(out) as store:
         folder.add_missing(out, templates())
         seed = store.seed(request.seed)
-        blanks = {id: blank_for(own[0].exercise, seed) for id, own in works.items()}
+        own_files = [path.absolute() for path in (request.source, out, request.gradebook) if path]
         advance = progress(sum(map(len, works.values())))
-        grader = Grader(course, store, seed, request.jobs, request.regrade, advance)
-        marks = [policy.apply(mark) for id in works for mark in grader.marks(works[id], blanks[id])]
+        grader = Grader(course, store, seed, request.jobs, request.regrade, advance, own_files)
+        blanks, marks = grader.grade(works)
+        marks = list(map(policy.apply, marks))
         marks.sort(key=lambda mark: (mark.student.id, mark.exercise))
 
         notices = [*roster.notices, *_about_marks(marks, works, roster, targets)]
@@ -112,7 +113,7 @@ def _whole_class(works: Sequence[Work], roster: Roster) -> list[Work]:
 
 
 def _require_confinement(course: Course) -> None:
-    if gaps := in_sandbox(course, lambda sandbox: sandbox.gaps):
+    if gaps := confinement_gaps(course.private_folders):
         raise UsageError(
             f"Students' code cannot be fully confined here: {'; '.join(gaps)}. It could read the "
             "answers, and read or change your files. Grade on Linux (WSL 2 or a virtual machine "

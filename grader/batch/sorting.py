@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
-from grader.languages.source import Rejected, Submission
+from grader.languages.source import Rejected
 from grader.submissions.downloads.model import Delivery, Download, Student
 from grader.submissions.files import File
 from grader.submissions.intake import from_files, unzipped
+from grader.submissions.model import Submission
 from grader.submissions.routing import Route, Router
 
 

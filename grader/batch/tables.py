@@ -11,7 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NoReturn
 
-from grader.decoding import exact_encoding
+from grader.decoding import encoding_of
 from grader.errors import UsageError
 from grader.submissions import kinds
 
@@ -47,7 +47,7 @@ class Table:
     def __init__(self, path: Path) -> None:
         self.path = path
         data = self._bytes()
-        self._encoding = exact_encoding(data)
+        self._encoding = encoding_of(data), "surrogateescape"
         try:
             self._text = data.decode(*self._encoding)
         except UnicodeError:

@@ -11,14 +11,17 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from grader import HASH_SEED
 from grader.cli import console
-from grader.cli.arguments import parse
 from grader.errors import UsageError, describe_failure
 
 WRONG_CALL, GRADER_FAILED, INTERRUPTED = 2, 3, 130
 
 
 def main(words: Sequence[str]) -> int:
+    from grader.causes import Uncrossable
+    from grader.cli.arguments import parse
+
     try:
         options = parse(words)
         status: int = import_module(f"{__name__}.{options.module}").run(options)
@@ -30,6 +33,9 @@ def main(words: Sequence[str]) -> int:
     except KeyboardInterrupt:
         console.complain("Interrupted.")
         return INTERRUPTED
+    except Uncrossable as refusal:
+        console.complain(f"Running your file {refusal}.")
+        return GRADER_FAILED
     except BrokenPipeError:
         return GRADER_FAILED  # The reader has gone, so there is nobody to tell.
     except Exception as error:
@@ -37,20 +43,31 @@ def main(words: Sequence[str]) -> int:
         return GRADER_FAILED
 
 
-def _restart_with_asserts() -> NoReturn:
-    """Under -O every test's `assert` would vanish, and every submission would pass."""
-    import subprocess
+def _restart_if_unfit() -> None:
+    """Some things can be set only when Python starts.
 
-    os.environ.pop("PYTHONOPTIMIZE", None)
-    command = [sys.executable, "-m", "grader", *sys.argv[1:]]
+    Under -O every `assert` would vanish. And a judge, which is forked from this process, must
+    have its host's hash seed.
+    """
+    flags = sys.flags
+    is_unseeded = flags.hash_randomization and sys.platform == "linux"
+    if not (flags.optimize or flags.ignore_environment or is_unseeded):
+        return
+    for name in list(os.environ):
+        if name == "PYTHONOPTIMIZE" or (flags.ignore_environment and name.startswith("PYTHON")):
+            del os.environ[name]
+    os.environ["PYTHONHASHSEED"] = HASH_SEED
+    start = f"import sys; sys.path[:] = {sys.path!a}; from grader.cli import run; run()"
+    command = [sys.executable, *["-X", "utf8"] * flags.utf8_mode, "-c", start, *sys.argv[1:]]
     if sys.platform != "win32":
         os.execv(sys.executable, command)
+    import subprocess
+
     sys.exit(subprocess.call(command))
 
 
 def run() -> NoReturn:
-    if sys.flags.optimize:
-        _restart_with_asserts()
+    _restart_if_unfit()
     gc.disable()  # Collecting while pytest is imported only costs time. The judge turns it on.
     console.prepare()
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -15,9 +15,9 @@ from grader.batch.outputs import folder
 from grader.batch.run import Request, Summary, run_batch
 from grader.batch.statistics import by_exercise
 from grader.cli import GRADER_FAILED, console
-from grader.course.catalogue import locate
+from grader.course.locating import locate
 from grader.errors import counted
-from grader.judge.pool import processors
+from grader.judge.entry import processors
 from grader.reports.wording import points
 from grader.submissions.downloads import plain
 

@@ -21,12 +21,9 @@ def wants_colour() -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty():
         return False
     if sys.platform == "win32":
-        import ctypes
+        import colorama
 
-        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
-        output, escapes = kernel.GetStdHandle(-11), 0x4
-        known = kernel.GetConsoleMode(output, ctypes.byref(mode))
-        return bool(known and kernel.SetConsoleMode(output, mode.value | escapes))
+        colorama.just_fix_windows_console()
     return True
 
 

@@ -4,22 +4,25 @@ import contextlib
 import os
 import sys
 from argparse import Namespace
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader import reports
-from grader.cli import GRADER_FAILED, WRONG_CALL, console
+from grader.cli import GRADER_FAILED, WRONG_CALL, console, own
 from grader.cli.arguments import COMMANDS
-from grader.course.catalogue import Course, locate
-from grader.errors import GraderError, UsageError, describe_failure, nearest
+from grader.course import progress
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.course.locating import locate
+from grader.errors import UsageError, describe_failure, nearest
+from grader.languages.source import Rejected
 from grader.results import Result
-from grader.sandbox.base import Sandbox
-from grader.sandbox.choice import open_sandbox
+from grader.submissions import answers
 
 if TYPE_CHECKING:
-    from grader.course.exercise import Exercise
-    from grader.feedback.practice import Practice
+    from grader.feedback.handout_grading import HandoutJudge
+    from grader.judge.entry import Judge
 
 
 def run(options: Namespace) -> int:
@@ -49,73 +52,40 @@ def result_of(
     course: Course, id: str, file: Path | None, seed: int, with_advice: bool = True
 ) -> Result:
     """Without `file`, it grades the student's own, and notes the score in their folder."""
-    exercise = None
+    exercise = Exercise.load(course.root, id)
+    checksum = 0 if file else progress.checksum(exercise)
     try:
-        # First, so that the template starts up while YAML and pytest are imported.
-        with open_sandbox(course.private_folders) as sandbox:
-            from grader.course import progress
-
-            exercise = _load(course, id)
-            checksum = 0 if file else progress.checksum(exercise)
-            result = _grade(course, exercise, file, seed, with_advice, sandbox)
+        with _judge_for(exercise, course, seed) as judge:
+            try:
+                result = judge.grade(own.fetch(file, exercise, course), with_advice)
+            except Rejected as rejected:
+                result = rejected.result(judge.blank)
     except UsageError:
         raise
     except Exception as error:
-        spec, message = (exercise or _load(course, id)).spec, describe_failure(error)
-        return Result.of_failure(id, spec.title, spec.max_score, message)
+        spec = exercise.spec
+        return Result.of_failure(id, spec.title, spec.max_score, describe_failure(error))
     if exercise.spec.questions:
-        from grader.cli.own import answer_files
-        from grader.submissions import answers
-
-        result = answers.add_to(result, exercise, answer_files(file, exercise, course))
+        result = answers.add_to(result, exercise, own.answer_files(file, exercise, course))
     if file is None:
         progress.record(exercise, result, checksum)
     return result
 
 
-def _load(course: Course, id: str) -> "Exercise":
-    from grader.course.exercise import Exercise
-
-    return Exercise.load(course.root, id)
-
-
-def _grade(
-    course: Course,
-    exercise: "Exercise",
-    file: Path | None,
-    seed: int,
-    with_advice: bool,
-    sandbox: Sandbox,
-) -> Result:
-    from grader.course.workspace import own_file
-
-    if exercise.spec.java and str(file or own_file(exercise)).endswith(".java"):
-        with contextlib.suppress(GraderError):  # It warms up while pytest is imported.
-            sandbox.provide(exercise.spec.packages)
-            sandbox.start_compiler(wait=False)
-    from grader.cli import own
-    from grader.feedback.tutor import concluded
-    from grader.judge.grading import grade
-    from grader.judge.suite import with_suite
-
-    fetch = partial(own.fetch, file, exercise, course)
+@contextlib.contextmanager
+def _judge_for(exercise: Exercise, course: Course, seed: int) -> Iterator["Judge | HandoutJudge"]:
     if exercise.is_handed_out:
-        from grader.feedback.handout_grading import rehearse
+        from grader.sandbox.choice import open_sandbox
 
-        result, program = rehearse(exercise, sandbox, fetch)
+        with open_sandbox(course.private_folders) as sandbox:  # It starts up during the import.
+            from grader.feedback.handout_grading import HandoutJudge
+
+            yield HandoutJudge(exercise, sandbox)
     else:
-        sandbox.provide(exercise.spec.packages)
-        result, program = with_suite(exercise, seed, lambda suite: grade(suite, sandbox, fetch))
+        from grader.judge.entry import Judge
 
-    def practice() -> "Practice | str":
-        from grader.feedback.store import practice_for
-
-        try:
-            return practice_for(exercise, sandbox)
-        except UsageError as fault:
-            return str(fault)
-
-    return concluded(result, program, practice if with_advice and not result.is_done else None)
+        with Judge(exercise, seed) as judge:
+            yield judge
 
 
 def _show(result: Result, format: str) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from grader.authoring import publishing
 from grader.authoring.handout import package
 from grader.cli import console
-from grader.course.catalogue import locate
+from grader.course.locating import locate
 from grader.errors import counted
 
 

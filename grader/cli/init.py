@@ -6,14 +6,17 @@ from pathlib import Path
 
 from grader.cli import console
 from grader.course import workspace
-from grader.course.catalogue import locate
+from grader.course.locating import locate
 from grader.errors import counted
+from grader.languages import JAVA, PYTHON
 from grader.languages.java.jdk import NoJdk, find_jdk
 
 
 def run(options: Namespace) -> int:
     course = locate(options.course)
-    written, kept = workspace.create(course, options.folder, options.language == "java")
+    written, kept = workspace.create(
+        course, options.folder, JAVA if options.language == "java" else PYTHON
+    )
     console.say(f"Wrote {counted(len(written), 'file')} to {options.folder}.")
     if kept:
         console.say(f"Kept {counted(len(kept), 'file')} that you already had.")

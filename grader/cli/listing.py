@@ -7,8 +7,9 @@ from typing import Any
 from grader.cli import console
 from grader.cli.own import answer_files
 from grader.course import progress
-from grader.course.catalogue import Course, locate
+from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.locating import locate
 from grader.course.workspace import own_file
 from grader.languages.source import Rejected
 from grader.results import Result, rounded

@@ -3,19 +3,24 @@
 import os
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from grader.causes import Stopped
 from grader.cli import console
-from grader.course.catalogue import Course, locate
+from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.locating import locate
 from grader.course.workspace import own_file
 from grader.errors import UsageError
-from grader.languages.source import Rejected, Submission
-from grader.program.program import Program
+from grader.languages.source import Rejected
 from grader.sandbox.base import Sandbox
-from grader.sandbox.host import Stopped
 from grader.submissions import answers
 from grader.submissions.files import File
 from grader.submissions.intake import bundled, from_path
+from grader.submissions.model import Submission
+
+if TYPE_CHECKING:
+    from grader.program.program import Program
 
 
 def exercise_of(options: Namespace) -> tuple[Course, Exercise]:
@@ -34,7 +39,7 @@ def fetch(file: Path | None, exercise: Exercise, course: Course) -> Submission:
                 f"There is no {usual} here. Run `grade init DIR` to get the starters, "
                 f"and work in DIR. Or name a file: `grade {exercise.id} FILE`.",
             )
-        file = console.near(file)
+        return from_path(console.near(file), exercise, course, with_folder=True)
     return from_path(file, exercise, course)
 
 
@@ -47,11 +52,13 @@ def answer_files(file: Path | None, exercise: Exercise, course: Course) -> list[
         return []  # Grading the code has said what is wrong.
 
 
-def load(file: Path | None, exercise: Exercise, course: Course, sandbox: Sandbox) -> Program:
+def load(file: Path | None, exercise: Exercise, course: Course, sandbox: Sandbox) -> "Program":
     """For a command that has nothing to do without a program that runs."""
+    from grader.program.program import Program
+
     try:
         return Program(fetch(file, exercise, course), exercise, sandbox)
     except Rejected as rejected:
         raise UsageError(str(rejected)) from None
     except Stopped as stopped:
-        raise UsageError(f"While loading, your file {stopped.cause}.") from None
+        raise UsageError(f"While loading, your file {stopped.cause.phrase}.") from None

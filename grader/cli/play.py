@@ -11,6 +11,7 @@ from grader.errors import UsageError, nearest, suggest
 from grader.feedback.drawings.positions import board
 from grader.games import MAX, MIN, Game, Nim
 from grader.lessons import opponent
+from grader.program.sessions import PublicSession
 from grader.reports import pictures
 from grader.sandbox.choice import open_sandbox
 
@@ -21,7 +22,7 @@ def run(options: Namespace) -> int:
     game, you = play.make_game(), MIN if options.second else MAX
     state = game.start
     with open_sandbox(course.private_folders) as sandbox:
-        program = own.load(options.file, exercise, course, sandbox)
+        session = PublicSession(own.load(options.file, exercise, course, sandbox))
         mark = f"You are {'X' if you == MAX else 'O'}."
         rules = "Whoever cannot move loses." if isinstance(game, Nim) else mark
         console.say(f"{type(game).__name__} against your own program. {rules} Type q to stop.")
@@ -31,7 +32,7 @@ def run(options: Namespace) -> int:
                     _show(game, state)
                     move = _listen(game, state)
                 else:
-                    move = opponent.choose(program, play, game, state)
+                    move = opponent.choose(session, play, game, state)
                     console.say(
                         f"Your program {'takes' if isinstance(game, Nim) else 'plays'} {move}."
                     )

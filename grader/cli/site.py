@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from grader.cli import console
-from grader.course.catalogue import locate
 from grader.course.exercise import Exercise
+from grader.course.locating import locate
 from grader.lessons import pages
 from grader.lessons.site import write_site
 from grader.sandbox.choice import open_sandbox

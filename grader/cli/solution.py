@@ -12,8 +12,9 @@ from grader.errors import UsageError
 
 def run(options: Namespace) -> int:
     course, exercise = exercise_of(options)
-    if (file := own_file(exercise)) and file.suffix == ".java":
-        exercise = exercise.in_java
+    file = own_file(exercise)
+    forms = (form for form in exercise.forms.values() if file and file.name == form.file)
+    exercise = next(forms, exercise)
     if not exercise.reference.is_file():
         raise UsageError(
             f"This copy of the course has no solution to {exercise.id}. Ask your teacher."

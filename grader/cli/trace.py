@@ -9,7 +9,7 @@ from grader.cli import console, own
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.errors import UsageError, suggest
-from grader.feedback.store import practice_for
+from grader.feedback.store import public_practice
 from grader.feedback.tutor import advise
 from grader.lessons import call_tree
 from grader.lessons.tracing import trace_call
@@ -26,12 +26,12 @@ def run(options: Namespace) -> int:
     calls = [_parse(each, exercise) for each in text.split(";") if each.strip()] if text else []
     with open_sandbox(course.private_folders) as sandbox:
         program = own.load(file, exercise, course, sandbox)
-        if program.exercise.is_java:
+        if not program.exercise.language.has_top_level:
             raise UsageError(
                 "`grade trace` follows only Python. In Java, use your editor's debugger."
             )
         calls, why = (calls, "") if calls else _choose(program, sandbox)
-        if not program.defines(calls[-1].function) and calls[-1].function not in exercise.wanted:
+        if calls[-1].function not in {*program.names, *exercise.wanted}:
             advice = suggest(calls[-1].function, program.submission.definitions)
             raise UsageError(f"Your file has no function {calls[-1].function}. {advice}")
         trace = trace_call(program, calls[-1], calls[:-1])
@@ -58,7 +58,7 @@ def _parse(text: str, exercise: Exercise) -> Call:
 def _choose(program: Program, sandbox: Sandbox) -> tuple[list[Call], str]:
     """The smallest failing input, else the first example. And what to say of it."""
     exercise = program.exercise
-    found, _ = advise(program, practice_for(exercise, sandbox))
+    found, _ = advise(program, public_practice(exercise, sandbox))
     if found:
         calls = [Call.named(text) for text in (*found.before, found.attempt.call)]
         return calls, f" Expected: {found.attempt.expected}. This is your smallest failing input."

@@ -7,8 +7,8 @@ from typing import Any
 from grader.authoring.findings import Finding, Verdict
 from grader.authoring.verify import verify
 from grader.cli import WRONG_CALL, console
-from grader.course.catalogue import locate
-from grader.judge.pool import processors
+from grader.course.locating import locate
+from grader.judge.entry import processors
 
 
 def run(options: Namespace) -> int:
@@ -34,6 +34,10 @@ def _as_text(verdict: Verdict, seeds: int) -> str:
             f"seeds: {seeds}, mutants: {verdict.mutants})"
         )
     lines = [f"  {'' if each.is_fault else 'note: '}{_line(each)}" for each in verdict.findings]
+    if verdict.allowances:
+        lines.insert(
+            0, f"  Besides values and calls, these cross: {'; '.join(verdict.allowances)}."
+        )
     return "\n".join([f"{verdict.exercise}: {summary}", *lines])
 
 
@@ -48,6 +52,7 @@ def _as_data(verdict: Verdict) -> dict[str, Any]:
     return {
         "exercise": verdict.exercise,
         "passed": verdict.passed,
+        "allowances": verdict.allowances,
         "faults": [_line(each) for each in verdict.findings if each.is_fault],
         "notes": [_line(each) for each in verdict.findings if not each.is_fault],
     }

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from grader.cli import console, hint
 from grader.course import progress
-from grader.course.catalogue import Course, locate
+from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.locating import locate
 from grader.course.workspace import own_file
 from grader.errors import UsageError
 

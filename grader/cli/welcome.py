@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from grader.cli import console
 from grader.cli.listing import describe, table
-from grader.course.catalogue import locate
+from grader.course.locating import locate
 
 
 def run(options: Namespace) -> int:

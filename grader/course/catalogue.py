@@ -1,4 +1,4 @@
-"""Finds the course, and the exercises in it."""
+"""A course, and the exercises in it."""
 
 import re
 from dataclasses import dataclass
@@ -62,33 +62,6 @@ def builtin() -> Course:
     package = Path(__file__).resolve().parent.parent
     installed = package / "builtin"
     return Course(installed if installed.is_dir() else package.parent)
-
-
-def locate(option: Path | None) -> Course:
-    """The course that `--course` names, else the one around here, else the built-in one."""
-    if option is not None:
-        folder = option.resolve()
-        course = _course_of(folder) or Course(folder)
-        if not course.ids:
-            raise UsageError(
-                f"{option} is not a course. "
-                'Give --course the folder that holds "exercises" and "solutions".'
-            )
-        return course
-    return next(filter(None, map(_course_of, here_and_above())), None) or builtin()
-
-
-def _course_of(folder: Path) -> Course | None:
-    try:
-        if (folder / WORKSPACE_FILE).is_file():
-            from grader.course.workspace import origin
-
-            return origin(folder)
-        if any(folder.glob("exercises/*/exercise.y*ml")):
-            return Course(folder)
-    except PermissionError:
-        pass
-    return None
 
 
 def here_and_above() -> list[Path]:

@@ -1,7 +1,8 @@
 """One exercise: its two folders, and what they say that a student must write."""
 
+import ast
 import os
-import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,13 +10,17 @@ from pathlib import Path
 
 from grader.course import handout
 from grader.course.model import FORMAT, Spec
-from grader.course.terms import Terms
+from grader.course.terms import Syntax, Terms
 from grader.decoding import decode
 from grader.errors import UsageError, nearest
+from grader.languages import JAVA, PYTHON
+from grader.languages.base import Definition, Language
 from grader.languages.java import outline as java
-from grader.languages.python.outline import Definition, outline
+from grader.languages.python.outline import outline
 from grader.languages.python.parsing import parse_or_empty
 
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_NO_SUITE = ("right", "wrong")
 _UNUSED = ("__pycache__", "right")
 _MOST_DATA = 8 * 2**20
 _MOST_FILES = 500
@@ -27,8 +32,8 @@ class Exercise:
     root: Path
     """The course's folder."""
     spec: Spec
-    is_java: bool = False
-    """Whether this is its Java form, with Java's starter, reference and signatures."""
+    language: Language = PYTHON
+    """Its starter, reference and signatures are those of this language."""
 
     @classmethod
     def load(cls, root: Path, id: str) -> "Exercise":
@@ -50,17 +55,17 @@ class Exercise:
         return self.root / "solutions" / self.id
 
     @cached_property
-    def in_java(self) -> "Exercise":
-        return replace(self, is_java=True)
+    def forms(self) -> dict[Language, "Exercise"]:
+        """This exercise in each language that it takes."""
+        languages = (PYTHON, JAVA) if self.spec.java else (PYTHON,)
+        return {e: self if e == self.language else replace(self, language=e) for e in languages}
 
-    @property
-    def forms(self) -> list["Exercise"]:
-        """One for each language that it takes."""
-        return [self, self.in_java] if self.spec.java else [self]
+    def written_in(self, language: Language) -> "Exercise":
+        return self.forms.get(language) or replace(self, language=language)
 
     @property
     def file(self) -> str:
-        return java.FILE if self.is_java else self.spec.file
+        return self.language.file_name(self.spec.file)
 
     @property
     def starter(self) -> Path:
@@ -81,7 +86,9 @@ class Exercise:
         others = [
             path for path in sorted(self.private.glob("[!.]*_test.py")) if path != self.reference
         ]
-        return others if others and not any("def test" in _text(path) for path in files) else files
+        nodes = (node for path in files for node in ast.walk(_tree(path)))
+        has_test = (isinstance(node, _FUNCTIONS) and node.name.startswith("test") for node in nodes)
+        return others if others and not any(has_test) else files
 
     def require_suite(self) -> None:
         if self.is_handed_out:
@@ -98,10 +105,25 @@ class Exercise:
     @cached_property
     def terms(self) -> Terms:
         reference = self.private / self.spec.file
-        code = set(self.private.glob("[!.]*.py")) - {reference, self.practice}
-        suite = "\n".join(_text(path) for path in sorted(code) if path.name not in self.files)
-        given = [_text(path) for name, path in self.files.items() if name.endswith(".py")]
-        return Terms(_text(reference), suite, "\n".join(given))
+        own = [
+            path
+            for path in plain_files(self.private)
+            if path.suffix == ".py" and path not in (reference, self.practice)
+            if path.relative_to(self.private).parts[0] not in (*_NO_SUITE, *self.files)
+        ]
+        trees = list(map(_tree, own))
+        trees += map(_tree, self._helpers_outside(Syntax.of(trees).modules))
+        given = {
+            name[:-3]: _tree(path) for name, path in self.files.items() if name.endswith(".py")
+        }
+        return Terms(_tree(reference), trees, given)
+
+    def _helpers_outside(self, modules: set[str]) -> Iterator[Path]:
+        """Modules that the suite imports from beside its own folder, or from the course's."""
+        tops = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names
+        for top in sorted(tops - {self.module, "", "grader", "pytest"}):
+            for pattern in (f"{top}.py", f"solutions/{top}.py", f"solutions/*/{top}.py"):
+                yield from (path for path in self.root.glob(pattern) if path.parent != self.private)
 
     @cached_property
     def is_handed_out(self) -> bool:
@@ -199,18 +221,16 @@ class Exercise:
 
         In a clone the student edits the starter in place, so it is only a second source.
         """
-        if self.is_java:
-            declared = ((text.rstrip("; "), java.signature(text)) for text in self.spec.java)
-            return {java.snake_case(d.name): replace(d, written=text) for text, d in declared if d}
+        if self.language == JAVA:
+            return java.declared(self.spec.java)
         if self.is_handed_out:
             return self.handout.wanted
-        starter = outline(parse_or_empty(self.starter_text))
-        reference = outline(parse_or_empty(_text(self.reference)))
+        starter, reference = outline(_tree(self.starter)), outline(self.terms.reference)
         mentioned = {example.call.function for example in self.spec.examples if example.call}
-        for path in self.suite:
-            # After a dot, a name is the student's only if the suite imports the whole module.
-            is_whole = re.search(rf"(?m)^\s*import .*\b{self.module}\b", text := _text(path))
-            mentioned.update(re.findall(r"\w+" if is_whole else r"(?<![.\w])\w+", text))
+        suite = Syntax.of(map(_tree, self.suite))
+        mentioned |= suite.variables | suite.words_in_texts
+        if self.module in suite.whole_modules:  # Only then can a name after a dot be the student's.
+            mentioned |= suite.attributes
         defined = reference or starter
         used = {name: each for name, each in defined.items() if name in mentioned} or defined
         # What the starter has already written is a helper that it gives, not the task.
@@ -222,9 +242,11 @@ class Exercise:
         """Whether starter and reference define `name` alike, with no example that tests it."""
         if any(example.call and example.call.function == name for example in self.spec.examples):
             return False
-        block = re.compile(rf"^(?:def|class) {name}\b.*\n(?:[ \t].*\n|\n)*", re.MULTILINE)
-        found = [block.search(text + "\n") for text in (self.starter_text, _text(self.reference))]
-        return all(found) and len({match[0].strip() for match in found if match}) == 1
+        found = [
+            [ast.dump(node) for node in tree.body if getattr(node, "name", None) == name][:1]
+            for tree in (_tree(self.starter), self.terms.reference)
+        ]
+        return bool(found[0]) and found[0] == found[1]
 
 
 def plain_files(top: Path, below: str = "") -> Iterator[Path]:
@@ -233,6 +255,10 @@ def plain_files(top: Path, below: str = "") -> Iterator[Path]:
         parts = path.relative_to(top).parts
         if path.is_file() and not any(part[0] == "." or part == "__pycache__" for part in parts):
             yield path
+
+
+def _tree(path: Path) -> ast.Module:
+    return parse_or_empty(_text(path))
 
 
 def _text(path: Path) -> str:

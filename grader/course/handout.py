@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
-from grader.languages.python.outline import Definition
+from grader.languages.base import Definition
 
 NAME = "handout.json"
 FORMAT = 1

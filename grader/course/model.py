@@ -50,6 +50,10 @@ class Limits:
     def memory_bytes(self) -> int:
         return self.memory_mb * 2**20
 
+    @property
+    def output_bytes(self) -> int:
+        return self.output_kb * 1024
+
 
 @dataclass(frozen=True)
 class Example:

@@ -1,103 +1,275 @@
-"""What an exercise is about, read from its reference and suite without running either.
+"""What an exercise allows across the boundary: only what its own reference and suite need.
 
-It decides how much may cross the boundary: only what the exercise itself needs.
+All of it is read from their syntax trees, so a comment or a docstring changes nothing.
+`grade verify` prints the result.
 """
 
 import ast
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from grader.hosts.statements import on_import
 from grader.languages.python.outline import bound_names
-from grader.languages.python.parsing import parse_or_empty
 from grader.remote.proxies import ARITHMETIC, ORDERING
 
-_FILES = re.compile(
-    r"\b(open|read_text|write_text|read_bytes|pathlib|shutil|glob|listdir|os\.path|os\.walk"
-    r"|sqlite3|loadtxt|genfromtxt|read_csv|to_csv)\b"
-)
-_ORDERED = re.compile(r"\b(order\s*=\s*True|__[lg][te]__)")
-# Library classes that bring operators with them.
-_WITH_OPERATORS = re.compile(r"class \w+\(.*\b(Flag|Set|MutableSet|User(List|Dict|String))\b")
+_FILE_NAMES = """open read_text write_text read_bytes pathlib shutil glob listdir os.path os.walk
+    sqlite3 loadtxt genfromtxt read_csv to_csv"""
+_WITH_OPERATORS = {"Flag", "IntFlag", "Set", "MutableSet", "UserList", "UserDict", "UserString"}
+_GUARDED = frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
+_DOTS = re.compile(r"(^|[/\\])\.\.($|[/\\])")
+_PATCHING = {"patch", "monkeypatch", "setattr", "delattr", "vars", "__dict__", "__builtins__"}
+_OF_WARNINGS = {"warns", "recwarn", "deprecated_call", "assertWarns", "assertWarnsRegex"}
+_OF_LOGS = {"caplog", "assertLogs", "assertNoLogs", "addHandler"}
+_MEASURING = {"process_time", "process_time_ns", "thread_time", "getrusage", "tracemalloc"}
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """The names and texts in some syntax trees."""
+
+    variables: set[str] = field(default_factory=set)
+    """Variables, definitions, parameters and what is imported."""
+    attributes: set[str] = field(default_factory=set)
+    """What follows a dot, or is given to `getattr` and the like."""
+    dotted: set[str] = field(default_factory=set)
+    """`os.path` for that expression, or for `from os import path`."""
+    modules: set[str] = field(default_factory=set)
+    """Those that are imported, or imported from."""
+    whole_modules: set[str] = field(default_factory=set)
+    texts: set[str] = field(default_factory=set)
+    """Strings, but not docstrings."""
+    assigned: set[str] = field(default_factory=set)
+    """The attributes that are set or deleted, on anything but `self`."""
+
+    @classmethod
+    def of(cls, trees: Iterable[ast.Module]) -> "Syntax":
+        found = cls()
+        for tree in trees:
+            nodes = list(ast.walk(tree))
+            aliases = {n.asname: n.name for n in nodes if isinstance(n, ast.alias) and n.asname}
+            docstrings = {
+                id(getattr(node.body[0], "value", None))
+                for node in nodes
+                if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False)
+            }
+            for node in nodes:
+                if id(node) not in docstrings:
+                    found._add(node, aliases)
+        return found
+
+    @property
+    def names(self) -> set[str]:
+        return self.variables | self.attributes | self.modules
+
+    @property
+    def tops(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.modules}
+
+    @property
+    def words_in_texts(self) -> set[str]:
+        return set(re.findall(r"\w+", " ".join(self.texts)))
+
+    def _add(self, node: ast.AST, aliases: Mapping[str, str]) -> None:
+        match node:
+            case ast.Name(name) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
+                self.variables.add(name)
+            case ast.Constant(str(text)):
+                self.texts.add(text)
+            case ast.Attribute(owner, name):
+                self.attributes.add(name)
+                last = getattr(owner, "id", None) or getattr(owner, "attr", "")
+                self.dotted.add(f"{aliases.get(last, last)}.{name}")
+                if type(node.ctx) is not ast.Load and getattr(owner, "id", "") != "self":
+                    self.assigned.add(name)
+            case ast.Call(ast.Name("getattr" | "hasattr" | "setattr"), [_, ast.Constant(name), *_]):
+                self.attributes.add(str(name))
+            case ast.Import(imported):
+                self.modules.update(alias.name for alias in imported)
+                self.whole_modules.update(alias.name for alias in imported)
+            case ast.ImportFrom(module, imported):
+                self.modules.add(module or "")
+                self.variables.update(alias.name for alias in imported)
+                self.dotted.update(f"{module}.{alias.name}" for alias in imported)
 
 
 @dataclass(frozen=True)
 class Terms:
-    reference: str
-    suite: str
-    provided: str
-    """The modules that every submission has beside it."""
+    reference: ast.Module
+    suite_trees: Sequence[ast.Module] = ()
+    provided: Mapping[str, ast.Module] = field(default_factory=dict)
+    """The modules that every submission has beside it, by name."""
 
     @cached_property
-    def _tree(self) -> ast.Module:
-        return parse_or_empty(self.reference)
+    def suite(self) -> Syntax:
+        return Syntax.of(self.suite_trees)
+
+    @cached_property
+    def _own(self) -> Syntax:
+        return Syntax.of([self.reference])
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Those of the suite."""
-        return frozenset(re.findall(r"\w+", self.suite))
+        """The names in the suite, and the words in its strings, as in `patch("random.choice")`."""
+        return frozenset(self.suite.names | self.suite.words_in_texts)
+
+    @cached_property
+    def _top_level(self) -> list[ast.stmt]:
+        imports = (ast.Import, ast.ImportFrom)
+        return [each for each in on_import(self.reference) if not isinstance(each, imports)]
 
     @cached_property
     def functions(self) -> frozenset[str]:
         kinds = (ast.FunctionDef, ast.AsyncFunctionDef)
-        return frozenset(node.name for node in self._tree.body if isinstance(node, kinds))
+        return frozenset(node.name for node in self._top_level if isinstance(node, kinds))
 
     @cached_property
     def names(self) -> frozenset[str]:
         """What the reference defines or assigns, and the suite mentions."""
-        own = [n for n in self._tree.body if not isinstance(n, (ast.Import, ast.ImportFrom))]
-        own = [n for n in own if not (isinstance(n, ast.If) and "__name__" in ast.dump(n.test))]
-        return self.words & set().union(*map(bound_names, own))
+        return self.words & set().union(*map(bound_names, self._top_level))
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        """Also those that a call makes, as in `Point = namedtuple(...)`."""
-        stated = {node.name for node in self._tree.body if isinstance(node, ast.ClassDef)}
-        made = re.findall(r"(?m)^(\w+) *= *[\w.]+\(\s*['\"]\1['\"]", self.reference)
-        return self.names & {*stated, *made}
+        """The classes among `names`, also those made as in `Point = namedtuple("Point", ...)`."""
+        found = set()
+        for statement in self._top_level:
+            match statement:
+                case ast.ClassDef(name):
+                    found.add(name)
+                case ast.Assign([ast.Name(name)], ast.Call(_, [ast.Constant(text), *_])):
+                    found.update([name] * (text == name))
+        return self.names & found
 
-    @cached_property
-    def attributes(self) -> frozenset[str]:
+    @property
+    def attributes(self) -> set[str]:
         """Those that the reference uses on any object."""
-        return frozenset(re.findall(r"\.(\w+)", self.reference))
+        return self._own.attributes
 
     @cached_property
     def interface(self) -> frozenset[str]:
         """The attributes that the suite may use on the student's objects."""
-        if not re.search(r"(?m)^\s*class ", self.reference):
+        if not _classes_in(self.reference):
             return frozenset()
-        own = {*re.findall(r"\w+", self.reference), "name", "value"}
-        return frozenset(own.intersection(re.findall(r"\.([^\W_]\w*)", self.suite)))
+        own = {*self._own.names, *self._own.words_in_texts, "name", "value"}
+        return frozenset(name for name in own & self.suite.attributes if name[:1] != "_")
 
     @cached_property
     def changes_objects(self) -> bool:
         """Whether the reference sets an attribute of anything but `self`."""
-        found = (node for node in ast.walk(self._tree) if isinstance(node, ast.Attribute))
-        return any(type(n.ctx) is not ast.Load and ast.unparse(n.value) != "self" for n in found)
+        return "setattr" in self._own.names or bool(self._own.assigned)
 
     @cached_property
     def operators(self) -> frozenset[str]:
-        """The special methods with an operand that some class of the reference has."""
-        if _WITH_OPERATORS.search(self.reference):
-            return frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
-        found = set(re.findall(r"__\w+__", self.reference + self.provided))
-        for first in range(0, len(ARITHMETIC), 3):
+        """The special methods that a class of the reference, or of a provided module, has."""
+        trees = (self.reference, *self.provided.values())
+        found = {name for tree in trees for each in _classes_in(tree) for name in _members(each)}
+        for first in range(0, len(ARITHMETIC), 3):  # `__add__` brings `__radd__` and `__iadd__`.
             if found.intersection(ways := ARITHMETIC[first : first + 3]):
                 found.update(ways)
-        return frozenset(found.union(ORDERING if _ORDERED.search(self.reference) else ()))
+        if found.intersection(ORDERING):
+            found.update(ORDERING)
+        return frozenset(name for name in found if name.startswith("__"))
 
     @cached_property
     def uses_files(self) -> bool:
-        nodes = ast.walk(self._tree) if _FILES.search(self.reference) else ()
-        return any(_FILES.fullmatch(name) for node in nodes for name in _names_in(node))
+        """Whether the reference opens files."""
+        return not {*self._own.names, *self._own.dotted}.isdisjoint(_FILE_NAMES.split())
+
+    @cached_property
+    def file_names(self) -> frozenset[str]:
+        """The strings in both suite and reference, among which is any file that the task sets."""
+        return frozenset(self._own.texts & self.suite.texts)
+
+    @cached_property
+    def provided_state(self) -> list[str]:
+        """The variables of the provided modules that the suite uses, such as `given.Node.made`."""
+        paths = []
+        for module, tree in self.provided.items():
+            owners = [(module, tree.body)]
+            owners += [(f"{module}.{each.name}", each.body) for each in _classes_in(tree)]
+            for owner, body in owners:
+                assignments = (
+                    each for each in body if isinstance(each, (ast.Assign, ast.AnnAssign))
+                )
+                names = set().union(*map(bound_names, assignments))
+                last = owner.rpartition(".")[2]
+                paths += [f"{owner}.{n}" for n in names if f"{last}.{n}" in self.suite.dotted]
+        return sorted(paths)
+
+    @cached_property
+    def climbs(self) -> bool:
+        """Whether the suite has a way to name a path above its own folder."""
+        nodes = (node for tree in self.suite_trees for node in ast.walk(tree))
+        return any(map(_climbs, nodes)) or any(_DOTS.search(each) for each in self.suite.texts)
+
+    @cached_property
+    def may_patch(self) -> bool:
+        return bool(self.suite.assigned or _PATCHING & self.suite.names)
+
+    @cached_property
+    def sets_environment(self) -> bool:
+        return bool({"environ", "setenv"} & self.words)
+
+    @cached_property
+    def listens_for_warnings(self) -> bool:
+        is_fatal = {"filterwarnings", "simplefilter"} & self.words and "error" in self.words
+        nodes = (node for tree in self.suite_trees for node in ast.walk(tree))
+        is_recorded = "catch_warnings" in self.words and any(
+            getattr(n, "arg", "") == "record" for n in nodes
+        )
+        return bool(is_fatal or is_recorded or _OF_WARNINGS & self.suite.names)
+
+    @cached_property
+    def listens_for_logs(self) -> bool:
+        return bool(_OF_LOGS & self.suite.names)
+
+    @cached_property
+    def measures_process(self) -> bool:
+        """Whether the suite reads its own process's CPU time or memory."""
+        return bool(_MEASURING & self.suite.names)
+
+    def allowances(self) -> list[str]:
+        """What may cross beyond values, calls and callbacks, each in a few words."""
+        operators = sorted(self.operators & {*_GUARDED, "__eq__"})
+        said = (
+            (self.classes, f"objects of {', '.join(sorted(self.classes))}"),
+            (operators, f"the operators {', '.join(operators)}"),
+            (self.changes_objects, "setting attributes of the suite's objects"),
+            (self.uses_files, "files"),
+        )
+        return [words for applies, words in said if applies]
 
 
-def _names_in(node: ast.AST) -> list[str]:
+def _climbs(node: ast.AST) -> bool:
+    """`Path(__file__).parent` is the suite's own folder. Any other step up may leave it."""
     match node:
-        case ast.Attribute(ast.Name(owner), name):
-            return [f"{owner}.{name}", *([name] if owner != "self" else [])]
-        case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
-            return [name]
-        case ast.ImportFrom(str(name)):
-            return [name]
-    return []
+        case ast.Attribute(_, "parents" | "pardir") | ast.Name("pardir"):
+            return True
+        case ast.Attribute(below, "parent") | ast.Call(
+            ast.Name("dirname") | ast.Attribute(_, "dirname"), [below]
+        ):
+            inside = {
+                getattr(each, "id", None) or getattr(each, "attr", "") for each in ast.walk(below)
+            }
+            return "__file__" not in inside or bool({"parent", "dirname"} & inside)
+    return False
+
+
+def _classes_in(tree: ast.Module) -> list[ast.ClassDef]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+
+
+def _members(definition: ast.ClassDef) -> Iterator[str]:
+    """What a class defines, and the operators that its bases and decorators bring."""
+    for statement in definition.body:
+        yield from bound_names(statement)
+    for node in (
+        n for each in definition.bases + definition.decorator_list for n in ast.walk(each)
+    ):
+        match node:
+            case ast.Name(name) | ast.Attribute(_, name) if name in _WITH_OPERATORS:
+                yield from _GUARDED
+            case ast.keyword("order", ast.Constant(True)):
+                yield from ORDERING

@@ -11,9 +11,8 @@ from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_ab
 from grader.course.exercise import Exercise, plain_files
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.languages.java import outline as java
-from grader.languages.python.outline import outline
-from grader.languages.python.parsing import parse
+from grader.languages.base import Language
+from grader.languages.source import Rejected, Source
 
 FORMAT = 1
 _BUILTIN = "built-in"
@@ -49,33 +48,31 @@ def own_file(exercise: Exercise) -> Path | None:
 
 
 def _in_progress(exercise: Exercise, place: Path) -> Path:
-    """Where both languages' files are there: the one that was started, or saved later."""
-    files = [place / form.file for form in exercise.forms]
-    present = [file for file in files if os.path.isfile(file)] or files[:1]
-    if len(present) == 1:
-        return present[0]
-    python, other = present
-    with contextlib.suppress(OSError):
-        written = java.outline(decode(other.read_bytes()).text)
-        if not all(name in written and written[name].stub for name in exercise.in_java.wanted):
-            is_later = other.stat().st_mtime_ns > python.stat().st_mtime_ns
-            return other if is_later or _is_unwritten(python) else python
-    return python
+    """Where several languages' files are there: the one that was started, or saved later."""
+    files = {place / form.file: form for form in exercise.forms.values()}
+    present = [file for file in files if os.path.isfile(file)] or list(files)[:1]
+    if len(present) > 1:
+        with contextlib.suppress(OSError):
+            started = [file for file in present if _is_started(file, files[file])]
+            return max(started, key=lambda file: file.stat().st_mtime_ns, default=present[0])
+    return present[0]
 
 
-def _is_unwritten(file: Path) -> bool:
+def _is_started(file: Path, form: Exercise) -> bool:
     try:
-        return all(each.stub for each in outline(parse(decode(file.read_bytes()).text)).values())
-    except SyntaxError:
-        return False
+        source = Source(file.name, decode(file.read_bytes()).text)
+        _, written = form.language.read(source, form.wanted)
+    except Rejected:
+        return True
+    return not all(name in written and written[name].stub for name in form.wanted)
 
 
-def create(course: Course, workspace: Path, in_java: bool) -> tuple[list[Path], list[Path]]:
+def create(course: Course, workspace: Path, language: Language) -> tuple[list[Path], list[Path]]:
     """Copy the starters. Gives the files that were written, and those that were already there."""
     exercises = [Exercise.load(course.root, id) for id in course.ids]
-    if in_java and not any(exercise.spec.java for exercise in exercises):
-        raise UsageError("No exercise of this course takes Java. Leave out --language.")
-    exercises = [each.in_java if in_java and each.spec.java else each for each in exercises]
+    if not any(language in exercise.forms for exercise in exercises):
+        raise UsageError(f"No exercise of this course takes {language.name}. Leave out --language.")
+    exercises = [each.forms.get(language, each) for each in exercises]
     for exercise in exercises:
         if not exercise.starter.is_file():
             raise UsageError(f"{exercise.starter}: the starter is missing. Add it to the course.")
@@ -101,7 +98,7 @@ def create(course: Course, workspace: Path, in_java: bool) -> tuple[list[Path], 
 
 
 def _starter_files(exercise: Exercise) -> list[Path]:
-    other_starters = {exercise.spec.file, java.FILE} - {exercise.file} if exercise.spec.java else ()
+    other_starters = {form.file for form in exercise.forms.values()} - {exercise.file}
     left_out = (*_STAYS_IN_COURSE, *other_starters)
     return [path for path in plain_files(exercise.public) if path.name not in left_out]
 

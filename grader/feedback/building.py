@@ -5,33 +5,27 @@ import contextlib
 import io
 import sys
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from grader.causes import Stopped
 from grader.course.calls import Call, literal
-from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.decoding import decode
-from grader.errors import GraderError, UsageError
+from grader.errors import UsageError
 from grader.feedback import drawings
-from grader.feedback.observing import attempt, behaviour, wrong_answers
+from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Case, Fingerprint, Mistake, Practice
 from grader.games.counting import Work
-from grader.judge.suite import Suite
-from grader.languages.source import Rejected
-from grader.program.checks import mark
-from grader.program.display import show, show_call
-from grader.program.examples import ask
-from grader.program.program import Program
+from grader.languages.python.parsing import parse
+from grader.program.display import show
+from grader.program.program import Program, load_own
+from grader.program.sessions import HiddenSession, PublicSession
 from grader.remote.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox
-from grader.sandbox.host import Stopped
-from grader.submissions.intake import from_path
 
 MAX_CASES = 2000
-_MAX_RECORDED = 300
-_LONGEST = 5000
 
 
 class Listed(NamedTuple):
@@ -41,13 +35,16 @@ class Listed(NamedTuple):
     at_most: Work = Work()
 
 
-def build(exercise: Exercise, sandbox: Sandbox) -> Practice:
+def needs_suite_calls(exercise: Exercise) -> bool:
+    return bool(exercise.wrong) and not exercise.practice.is_file()
+
+
+def build(exercise: Exercise, sandbox: Sandbox, suite_calls: Sequence[Call]) -> Practice:
     """Without a `practice.py`, the examples stand in, and the suite's calls help to diagnose."""
     listed = _from_file(exercise) if exercise.practice.is_file() else []
     listed += [Listed(e.call, e.answers, e.at_most) for e in exercise.spec.examples if e.call]
     cases = answered(exercise, sandbox, _with_subtrees(exercise, listed), public=True)
-    if exercise.wrong and not exercise.practice.is_file():
-        calls = [Listed(call) for call in suite_calls(exercise) if call not in cases]
+    if calls := [Listed(call) for call in suite_calls if call not in cases]:
         cases |= answered(exercise, sandbox, calls, public=False)
     ordered = tuple(cases.values())
     return Practice(ordered, tuple(_mistakes(exercise, sandbox, ordered)))
@@ -119,10 +116,11 @@ def answered(
     calls: Iterable[Listed],
     public: bool,
 ) -> dict[Call, Case]:
-    reference = load(exercise.reference, exercise, sandbox)
+    reference = load_own(exercise.reference, exercise, sandbox)
+    session = PublicSession(reference) if public else HiddenSession(PublicSession(reference))
     cases = {}
     for call, answers, at_most in calls:
-        answer = ask(reference, call)
+        answer = session.ask(call)
         if answers is None and answer.returned:
             with contextlib.suppress(ValueError, Stopped):
                 answers = [literal(show(answer.value, MAX_BYTES))]
@@ -140,46 +138,16 @@ def answered(
     return cases
 
 
-def load(path: Path, exercise: Exercise, sandbox: Sandbox) -> Program:
-    """One of the author's own programs, ready to be called."""
-    try:
-        return Program(from_path(path, exercise, Course(exercise.root)), exercise, sandbox)
-    except (Rejected, Stopped) as failure:
-        raise UsageError(f"{path}: this program does not run. {failure}") from None
-
-
-def suite_calls(exercise: Exercise) -> list[Call]:
-    """The calls with plain arguments that the hidden suite makes of the reference."""
-    from grader.judge.pool import run_tasks
-
-    ((_, calls),) = run_tasks(exercise, 0, [(None, _record)], jobs=1)
-    if isinstance(calls, GraderError):
-        raise calls
-    return calls
-
-
-def _record(suite: Suite, sandbox: Sandbox) -> list[Call]:
-    calls: dict[Call, None] = {}
-
-    def witness(function: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        if len(calls) < _MAX_RECORDED:
-            with contextlib.suppress(ValueError, RecursionError):
-                calls[Call.parse(show_call(function, args, kwargs, _LONGEST))] = None
-
-    reference = load(suite.exercise.reference, suite.exercise, sandbox)
-    reference.witness = witness
-    mark(suite, reference)
-    return sorted(calls, key=lambda call: len(call.text))
-
-
 def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> Iterator[Mistake]:
     functions = Practice(cases).functions
     for id, paths in exercise.wrong.items():
         hint, remembers = "", False
         fingerprints: dict[str, Fingerprint] = {}
         for path in paths:
-            program = load(path, exercise, sandbox)
-            hint = hint or " ".join((ast.get_docstring(program.submission.tree) or "").split())
+            program = load_own(path, exercise, sandbox)
+            hint = hint or " ".join(
+                (ast.get_docstring(parse(program.submission.main.text)) or "").split()
+            )
             fingerprints[path.name] = {
                 number: behaviour(answer, cases[number])
                 for function in functions
@@ -193,5 +161,5 @@ def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> 
 def _passes_alone(program: Program, cases: tuple[Case, ...], seen: Fingerprint) -> bool:
     if not seen or seen[min(seen)] == "timeout":
         return False
-    program.forget()
-    return attempt(program, cases[min(seen)]).meets(cases[min(seen)])
+    first = cases[min(seen)]
+    return HiddenSession(PublicSession(program)).ask(first.call).meets(first)

@@ -2,37 +2,36 @@
 
 from collections.abc import Mapping, Sequence
 
+from grader.causes import Cause
 from grader.feedback import drawings
 from grader.feedback.observing import attempt
 from grader.feedback.practice import Case
-from grader.judge.reuse import start_afresh
-from grader.program.examples import Answer, explain
+from grader.program.answers import Answer, PublicAnswer
+from grader.program.explaining import explain
 from grader.program.program import Program
+from grader.program.sessions import PublicSession
 from grader.results import Counterexample
 
 _TRIED_ALONE = 3
 _MOST_BEFORE = 4
 _MOST_REPLAYS = 24
-_REMEMBERS = (
-    "On its own, the last call is answered rightly. So something lasts from one call to the "
-    "next: look for a global, a cache or a default argument."
-)
 
 
 def confirm(
     program: Program, cases: Sequence[Case], wrong: Mapping[int, Answer]
 ) -> Counterexample | None:
     """The smallest public case among `wrong` that fails again, alone or after a few others."""
-    numbers = [number for number in wrong if cases[number].public]
+    shown = {number: each for number, each in wrong.items() if isinstance(each, PublicAnswer)}
+    numbers = list(shown)
     for number in numbers[:_TRIED_ALONE]:
         case = cases[number]
         is_first = number == next(n for n, c in enumerate(cases) if _alike(c, case))
         # A first call that timed out was made in a fresh host, and would take as long again.
-        is_known = is_first and wrong[number].trial.stopped
-        answer = wrong[number] if is_known else _replay(program, [case])
+        is_known = is_first and shown[number].trial.cause
+        answer = shown[number] if is_known else _replay(program, [case])
         if answer:
-            _, cause, made = explain(program, case.call, case, answer)
-            drawing = drawings.draw(program.exercise, cases, {**wrong, number: answer}, number)
+            cause, made = explain(program, case.call, case, answer)
+            drawing = drawings.draw(program.exercise, cases, {**shown, number: answer}, number)
             return Counterexample(made, cause, drawing=drawing)
     return _sequence(program, cases, numbers[0]) if numbers else None
 
@@ -41,12 +40,12 @@ def _alike(one: Case, other: Case) -> bool:
     return one.call.function == other.call.function
 
 
-def _replay(program: Program, cases: Sequence[Case]) -> Answer | None:
+def _replay(program: Program, cases: Sequence[Case]) -> PublicAnswer | None:
     """The answer to the last case after a fresh start, if it is wrong."""
-    start_afresh(program)
+    session = PublicSession(program)
     for case in cases:
-        answer = attempt(program, case)
-        if answer.trial.stopped and case is not cases[-1]:
+        answer = attempt(session, case)
+        if answer.trial.cause and case is not cases[-1]:
             return None
     return None if answer.meets(cases[-1]) else answer
 
@@ -55,7 +54,7 @@ def _sequence(program: Program, cases: Sequence[Case], number: int) -> Counterex
     """Cut down the calls that came before a case, for as long as it still fails."""
     last = cases[number]
     before = earlier = [case for case in cases[:number] if case.public and _alike(case, last)]
-    deadline = program.spent + program.exercise.spec.limits.cpu_seconds
+    deadline = program.spent + program.limits.cpu_seconds
     answer = _replay(program, [*before, last])
     size, start = (len(before) + 1) // 2, 0
     for _ in range(_MOST_REPLAYS):
@@ -76,5 +75,7 @@ def _sequence(program: Program, cases: Sequence[Case], number: int) -> Counterex
             break
     if answer is None or len(before) > _MOST_BEFORE:
         return None
-    _, _, made = explain(program, last.call, last, answer)
-    return Counterexample(made, _REMEMBERS, tuple(case.call.text for case in before))
+    _, made = explain(program, last.call, last, answer)
+    return Counterexample(
+        made, Cause("remembers"), tuple(program.spell(case.call.text) for case in before)
+    )

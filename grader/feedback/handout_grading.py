@@ -1,72 +1,72 @@
 """Grades in a handout: the visible checks and the practice inputs, with no hidden suite."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from typing import NoReturn
+from functools import cached_property, partial
 
+from grader.causes import Cause
 from grader.course import handout
 from grader.course.exercise import Exercise
 from grader.errors import counted
+from grader.feedback import tutor
 from grader.feedback.observing import attempt, wrong_answers
-from grader.feedback.practice import Practice
-from grader.feedback.store import practice_for
-from grader.judge.grading import blank_of, fill_in
-from grader.judge.plan import visible_steps
-from grader.languages.source import Submission
-from grader.program.checks import mark_steps
-from grader.program.examples import explain
+from grader.feedback.store import from_body
+from grader.program import scoring
+from grader.program.answers import PublicAnswer
+from grader.program.checks import run_checks, visible_checks
+from grader.program.explaining import cause_of, explain
 from grader.program.program import Program
+from grader.program.sessions import PublicSession
 from grader.results import WAITING, Check, Result, total
 from grader.sandbox.base import Sandbox
+from grader.submissions.model import Submission
 
 
-def rehearse(
-    exercise: Exercise, sandbox: Sandbox, fetch: Callable[[], Submission]
-) -> tuple[Result, Program | None]:
-    """As `judge.grading.grade`."""
-    shares, steps = exercise.handout.shares, visible_steps(exercise)
-    if len(shares) != len(steps) or total(shares) > exercise.spec.points:
-        raise handout.damaged(exercise.public / "exercise.yaml")
-    steps = [
-        replace(step, check=replace(step.check, max_score=share))
-        for step, share in zip(steps, shares, strict=True)
-    ]
-    practice = practice_for(exercise, sandbox)
-    drills = {name: _drill(name, practice) for name in practice.functions}
-    cause = "These wait for your teacher's run."
-    waiting = Check(WAITING, WAITING, True, exercise.spec.points - total(shares), cause=cause)
+class HandoutJudge:
+    """It grades as `judge.entry.Judge` does, in this process."""
 
-    def marking(program: Program) -> tuple[Check, ...]:
-        visible = mark_steps(steps, program, _no_tests)
-        drilled = [_practise(program, practice, name, check) for name, check in drills.items()]
-        return *visible, *drilled, waiting
+    def __init__(self, exercise: Exercise, sandbox: Sandbox) -> None:
+        self._exercise, self._sandbox = exercise, sandbox
+        shares, checks = exercise.handout.shares, visible_checks(exercise)
+        if len(shares) != len(checks) or total(shares) > exercise.spec.points:
+            raise handout.damaged(exercise.public / "exercise.yaml")
+        self._visible = [
+            replace(c, max_score=share) for c, share in zip(checks, shares, strict=True)
+        ]
+        self._practice = from_body(exercise.handout.practice)
+        self._drills = {name: self._drill(name) for name in self._practice.functions}
+        waiting = Check(WAITING, WAITING, True, exercise.spec.points - total(shares))
+        self._waiting = waiting.lost(Cause("waits-for-teacher"))
 
-    blank = blank_of(
-        exercise, [*(step.check for step in steps), *drills.values(), waiting], sandbox
-    )
-    pending = waiting.max_score + exercise.spec.max_score - exercise.spec.points
-    return fill_in(replace(blank, pending=pending), exercise, sandbox, fetch, marking)
+    @cached_property
+    def blank(self) -> Result:
+        spec, checks = self._exercise.spec, [*self._visible, *self._drills.values(), self._waiting]
+        blank = scoring.blank_result(self._exercise, checks, self._sandbox)
+        return replace(blank, pending=self._waiting.max_score + spec.max_score - spec.points)
 
+    def grade(self, submission: Submission, with_feedback: bool = True) -> Result:
+        work = submission, self._exercise, self._sandbox
+        scored = scoring.with_patience(partial(scoring.score, self.blank, *work, self._run_checks))
+        if with_feedback and scored.has_lost_points and not scored.load_failure:
+            return tutor.with_feedback(scored, *work, self._practice)
+        return scored.result
 
-def _no_tests(*_: object) -> NoReturn:
-    raise AssertionError("a handout has no hidden tests")
+    def _drill(self, function: str) -> Check:
+        count = sum(case.call.function == function for case in self._practice.cases)
+        name = f"practice: {function} ({counted(count, 'input')})"
+        return Check(name, name, False, Fraction(0))
 
+    def _run_checks(self, program: Program) -> tuple[Check, ...]:
+        visible = run_checks(program, self._visible)
+        drilled = [self._practise(program, name, check) for name, check in self._drills.items()]
+        return *visible, *drilled, self._waiting
 
-def _drill(function: str, practice: Practice) -> Check:
-    count = sum(case.call.function == function for case in practice.cases)
-    name = f"practice: {function} ({counted(count, 'input')})"
-    return Check(name, name, False, Fraction(0))
-
-
-def _practise(program: Program, practice: Practice, function: str, check: Check) -> Check:
-    cases = practice.cases
-    if program.offers(function):
-        number, answer = next(wrong_answers(program, cases, function), (0, None))
-        if answer is None:
-            return replace(check, outcome="passed")
-    else:
-        number = next(n for n, case in enumerate(cases) if case.call.function == function)
-        answer = attempt(program, cases[number])
-    outcome, cause, _ = explain(program, cases[number].call, cases[number], answer)
-    return replace(check, outcome=outcome, cause=cause)
+    def _practise(self, program: Program, function: str, check: Check) -> Check:
+        cases, session = self._practice.cases, PublicSession(program)
+        if not session.offers(function):
+            case = next(case for case in cases if case.call.function == function)
+            return check.lost(cause_of(program, attempt(session, case)))
+        for number, answer in wrong_answers(program, cases, function):
+            assert isinstance(answer, PublicAnswer)  # A handout has no other cases.
+            return check.lost(explain(program, cases[number].call, cases[number], answer)[0])
+        return check.passed()

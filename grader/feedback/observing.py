@@ -3,22 +3,21 @@
 import math
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import starmap, takewhile
+from itertools import takewhile
 
+from grader.causes import UNCALLABLE
 from grader.feedback.practice import Case
-from grader.judge.reuse import call_each
+from grader.program.answers import Answer, PublicAnswer
 from grader.program.display import as_plain, show
-from grader.program.examples import Answer, ask
-from grader.program.program import Program, Uncallable
+from grader.program.program import Program
+from grader.program.sessions import HiddenSession, PublicSession
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 
 
-def attempt(program: Program, case: Case) -> Answer:
+def attempt(session: PublicSession, case: Case) -> PublicAnswer:
     # Practice is for advice, so it does not wait as long as a check would.
-    answer = ask(program, case.call, wait=program.exercise.spec.limits.cpu_seconds)
-    program.link.has_seen_hidden |= not case.public
-    return answer
+    return session.ask(case.call, wait=session.program.limits.cpu_seconds)
 
 
 def wrong_answers(
@@ -29,16 +28,26 @@ def wrong_answers(
     It ends early after a time-out or a crash, which would cost as much on each further case.
     """
     own = {number: case for number, case in enumerate(cases) if case.call.function == function}
-    ready = _at_once(program, list(own.values()))
-    deadline = program.spent + 2 * program.exercise.spec.limits.cpu_seconds
-    for number, case in own.items():
-        answer = next(ready, None) or attempt(program, case)
-        if isinstance(answer.trial.stopped, Uncallable):
+    deadline = program.spent + 2 * program.limits.cpu_seconds
+    for (number, case), answer in zip(own.items(), _answers(program, [*own.values()]), strict=True):
+        cause = answer.trial.cause
+        if cause and cause.kind in UNCALLABLE:
             return
         if not (answer.meets(case) or _is_all_but_zero(answer, case)):
             yield number, answer
-        if answer.trial.stopped or program.spent > deadline:
+        if cause or program.spent > deadline:
             return
+
+
+def _answers(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
+    """The public cases come first. As many as can go in one message do."""
+    session = PublicSession(program)
+    public = list(takewhile(lambda case: case.public, cases))
+    plain = [case.call for case in takewhile(lambda case: case.call.packed, public)]
+    yield from (at_once := session.ask_each(plain) if plain else [])
+    yield from (attempt(session, case) for case in public[len(at_once) :])
+    hidden = HiddenSession(session)
+    yield from (hidden.ask(c.call, wait=program.limits.cpu_seconds) for c in cases[len(public) :])
 
 
 def _is_all_but_zero(answer: Answer, case: Case) -> bool:
@@ -46,23 +55,10 @@ def _is_all_but_zero(answer: Answer, case: Case) -> bool:
     return type(answer.value) is float and abs(answer.value) == math.ulp(0) and 0 in case.answers
 
 
-def _at_once(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
-    """The answers to the first cases, if they come quickly. Else none, and a new host.
-
-    Only public cases go together: an answer that is shown must not have seen a hidden input.
-    """
-    plain = takewhile(lambda case: case.public and case.call.packed, cases)
-    calls = [case.call for case in plain]
-    answers = call_each(program, calls) if calls else None
-    if answers is None:
-        program.forget()
-    return starmap(Answer, answers or ())
-
-
 def behaviour(answer: Answer, case: Case) -> str:
     """A wrong answer, without the details in which programs with one mistake differ."""
-    if answer.trial.stopped:
-        return answer.trial.stopped.outcome
+    if answer.trial.cause:
+        return answer.trial.cause.outcome
     if answer.raised:
         return f"raises {answer.raised.base}{' below zero' * answer.raised.below_zero}"
     if answer.is_among(case.answers) and answer.counted:

@@ -22,14 +22,15 @@ FORMAT = 1
 _NOTE = "Written by `grade verify`. Do not edit."
 
 
-def practice_for(exercise: Exercise, sandbox: Sandbox) -> Practice:
+def public_practice(exercise: Exercise, sandbox: Sandbox) -> Practice:
+    """The data that can be had without running the suite."""
     if exercise.is_handed_out:
         return from_body(exercise.handout.practice)
     if (practice := stored(exercise)) is not None:
         return practice
     from grader.feedback.building import build
 
-    return build(exercise, sandbox)
+    return build(exercise, sandbox, ())
 
 
 def stored(exercise: Exercise) -> Practice | None:

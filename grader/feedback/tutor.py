@@ -1,55 +1,46 @@
 """Adds a counterexample and a diagnosis to a result. Neither ever changes a mark."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
+from grader.causes import Stopped, Uncrossable
+from grader.course.exercise import Exercise
 from grader.feedback.counterexamples import confirm
 from grader.feedback.diagnosis import diagnose, explains
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Mistake, Practice
-from grader.program.examples import Answer
+from grader.program.answers import Answer
 from grader.program.program import Program
+from grader.program.scoring import Scored
 from grader.results import Counterexample, Diagnosis, Result
+from grader.sandbox.base import Sandbox
+from grader.submissions.model import Submission
 
 _SPARE_FAILURES = 3
 """How many failures are collected when no known mistake can explain the first."""
 
 
-def concluded(
-    result: Result, program: Program | None, practice: Callable[[], Practice | str] | None
+def with_feedback(
+    scored: Scored, submission: Submission, exercise: Exercise, sandbox: Sandbox, practice: Practice
 ) -> Result:
-    """With feedback, in the submission's language.
-
-    `practice` gives the data, or else what is wrong with it. The score stands either way.
-    """
-    if program and practice and not result.all_passed:
-        if isinstance(data := practice(), str):
-            result = replace(result, warnings=(*result.warnings, f"No counterexample: {data}"))
-        else:
-            found, named = advise(program, data)
-            result = replace(result, counterexample=found, diagnosis=named)
-    if program and program.exercise.is_java:
-        from grader.judge.dialect import in_java
-
-        return in_java(result, program.exercise)
-    return result
+    try:
+        found, named = advise(Program(submission, exercise, sandbox, scored.recipe), practice)
+    except (Stopped, Uncrossable):
+        return scored.result
+    return replace(scored.result, counterexample=found, diagnosis=named)
 
 
 def advise(program: Program, practice: Practice) -> tuple[Counterexample | None, Diagnosis | None]:
     unnamed = None
-    try:
-        for function in practice.functions:
-            wrong, mistake = examine(program, practice, function)
-            if mistake:
-                found = confirm(program, practice.cases, wrong)
-                if found and bool(found.before) != mistake.remembers:
-                    return found, None  # It only looks like that one.
-                return found, Diagnosis(mistake.id, mistake.hint)
-            unnamed = unnamed or confirm(program, practice.cases, wrong)
-            if any(answer.trial.stopped for answer in wrong.values()):
-                break  # Another function could take as long again.
-    finally:
-        program.forget()
+    for function in practice.functions:
+        wrong, mistake = examine(program, practice, function)
+        if mistake:
+            found = confirm(program, practice.cases, wrong)
+            if found and bool(found.before) != mistake.remembers:
+                return found, None  # It only looks like that one.
+            return found, Diagnosis(mistake.id, mistake.hint)
+        unnamed = unnamed or confirm(program, practice.cases, wrong)
+        if any(answer.trial.cause for answer in wrong.values()):
+            break  # Another function could take as long again.
     return unnamed, None
 
 

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from grader.causes import Cause
 from grader.games.game import Game
-
-TOO_MUCH = "The answer is right, but"
 
 
 class TooMuchWork(AssertionError):
-    """Its message holds only counts, so a student may see it."""
+    """Its cause holds only counts, so a student may see it."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(str(cause))
+        self.cause = cause
 
 
 class Counted:
@@ -43,18 +46,14 @@ class Work:
     calls: int | None = None
     """Reads, with repeats."""
 
-    def excess(self, counted: Counted | None) -> str:
-        """What to tell a student who did more. Empty if they did not."""
+    def excess(self, counted: Counted | None) -> Cause | None:
+        """What to tell a student who did more, or None if they did not."""
         reads = counted.reads if counted else []
         if self.leaves is not None and (done := len(set(reads))) > self.leaves:
-            return f"{TOO_MUCH} you read {done} leaves; {_enough(self.leaves)}."
+            return Cause("too-many-leaves", amount=done, limit=self.leaves)
         if self.calls is not None and len(reads) > self.calls:
-            return f"{TOO_MUCH} you asked for {len(reads)} values; {_enough(self.calls)}."
-        return ""
-
-
-def _enough(count: int) -> str:
-    return f"{count} {'is' if count == 1 else 'are'} enough"
+            return Cause("too-many-reads", amount=len(reads), limit=self.calls)
+        return None
 
 
 def first_counted(arguments: Iterable[Any]) -> Counted | None:

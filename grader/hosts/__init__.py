@@ -1,4 +1,4 @@
-"""What runs beside student code, and the wire format that the judge shares with it.
+"""What runs beside student code.
 
 Standard library only. Nothing here is trusted: a submission can rewrite all of it.
 """

@@ -2,108 +2,110 @@
 
 A statement that raises is reported and passed over, so a stray `input()` costs nothing.
 Each that could hang is announced first. If one never ends, the judge replaces the host and
-tells the new one to skip it.
+tells the new one to skip it. After an `exit()`, what is defined stands, and later statements
+only add the names that are missing.
 """
 
-import errno
 import marshal
 import os
 import sys
 from binascii import a2b_base64
 from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
 from grader.hosts import tracebacks
+from grader.hosts.statements import Statement, compile_statements
+from grader.hosts.surroundings import module_state
 
 
-class Loader:
-    """Loads the submission. It is also the importer of the student's helper modules."""
+class ForgivingLoader:
+    """Loads the submission. It is also the importer of the student's other modules."""
 
     def __init__(self, order: dict[str, Any], send: Callable[[list[Any]], None]) -> None:
         self._order = order
         self._send = send
-        self._sources: dict[str, str] = order["sources"]
-        self._skip = {(name, index) for name, index in order["skip"]}
+        self._skipped = {(name, index): is_exit for name, index, is_exit in order["skip"]}
         self._running: list[list[Any]] = []
-        self.files = {self._path(name): name for name in self._sources}
+        self.files = {self._path(name): name for name in order["sources"]}
+        """The name of each of the student's modules, by its path."""
+        self._provided = {self._path(f"{name}.py") for name in order["common"]}
+        self.provided_state: dict[str, str] = {}
+        """What the suite can read in the exercise's own modules, as they were imported."""
 
     def _path(self, name: str) -> str:
-        return f"{self._order['folder']}{os.sep}{name.replace('/', os.sep)}"
+        return os.path.normpath(os.path.join(self._order["folder"], name))
 
     def load(self) -> ModuleType:
-        for name in self._sources:
+        for name in self._order["sources"]:
             # As in a real run, the student's `queue.py` comes before the library's.
-            top = name.partition("/")[0].removesuffix(".py")
+            top = name.removesuffix(".py").removesuffix("/__init__")
             if top not in sys.builtin_module_names:
                 sys.modules.pop(top, None)
-                sys.modules.pop(name.removesuffix(".py").replace("/", "."), None)
-                sys.modules.pop(name.rpartition("/")[0].replace("/", "."), None)
-        sys.meta_path.insert(0, self)
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         main = self._order["main"]
         name = main.removesuffix(".py")
         module = ModuleType("__main__" if self._order["script"] else name)
         module.__file__ = self._path(main)
         sys.modules[name] = sys.modules["__main__"] = module
         sys.argv = [main]
-        self._run(module, main)
+        self._run(module, main, *marshal.loads(a2b_base64(self._order["code"])))  # The judge's own.
         return module
-
-    def write_files(self) -> None:
-        """Raises OSError if the disk is full."""
-        files = {name: text.encode("utf-8", "replace") for name, text in self._sources.items()}
-        files.update((name, bytes.fromhex(data)) for name, data in self._order["data"].items())
-        for name, data in files.items():
-            try:
-                if "/" in name:
-                    os.makedirs(os.path.dirname(name), exist_ok=True)
-                with open(name, "wb", buffering=0) as file:
-                    while data:
-                        data = data[file.write(data) :]
-            except (OSError, ValueError) as error:
-                # A name that this system cannot hold matters only to code that opens it.
-                if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                    raise
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        stem = name.replace(".", "/")
-        for file in (f"{stem}/__init__.py", f"{stem}.py"):
-            if file in self._sources:
-                spec = ModuleSpec(name, self, origin=self._path(file))  # type: ignore[arg-type]
-                spec.has_location = True
-                if file.endswith("/__init__.py"):
-                    spec.submodule_search_locations = [self._path(stem)]
-                return spec
-        return None
+        """Python's own search, so that `sys.path` means what it always does."""
+        spec = PathFinder.find_spec(name, path, target)
+        if spec and spec.origin:
+            origin = os.path.abspath(spec.origin)
+            if origin in self.files or origin in self._provided:
+                spec.origin, spec.loader = origin, self  # type: ignore[assignment]
+        return spec
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        self._run(module, self.files[str(module.__file__)])
+        path = str(module.__file__)
+        if path in self._provided:
+            SourceFileLoader(module.__name__, path).exec_module(module)
+            self.provided_state |= module_state(self._order["watched"], module.__name__)
+            return
+        self._run(module, self.files[path], *compile_statements(read_text(path), path))
         if self._running:
             self._send(self._running[-1])  # The importing statement goes on from here.
 
-    def _run(self, module: ModuleType, name: str) -> None:
-        if (code := self._order["code"][name]) is None:
-            exec(compile(self._sources[name], self._path(name), "exec"), vars(module))
-            return
-        module.__doc__, *statements = marshal.loads(a2b_base64(code))  # The judge's own.
-        as_script = module.__name__ == "__main__"
-        for index, (line, guarded, may_hang, code) in enumerate(statements):
-            if (guarded is not None and guarded != as_script) or (name, index) in self._skip:
+    def _run(self, module: ModuleType, name: str, doc: str | None, rows: list[Statement]) -> None:
+        module.__doc__, space = doc, vars(module)
+        is_script = module.__name__ == "__main__"
+        at_exit: dict[str, Any] = {}
+        for index, (line, for_script, may_hang, changes, code) in enumerate(rows):
+            is_kept = (
+                each in at_exit and type(at_exit[each]) is not ModuleType for each in changes
+            )
+            if for_script not in (None, is_script) or any(is_kept):
                 continue
-            self._running.append(["at", name, index, line])
-            if may_hang:
-                self._send(self._running[-1])
-            try:
-                exec(code, vars(module))
-            except MemoryError:
-                raise
-            except BaseException as error:
-                self._send(["raised", name, line, tracebacks.describe(error, self.files)])
-            finally:
-                self._running.pop()
+            if (has_exited := self._skipped.get((name, index))) is None:
+                self._running.append(["at", name, index, line])
+                if may_hang:
+                    self._send(self._running[-1])
+                try:
+                    exec(code, space)
+                except MemoryError:
+                    raise
+                except BaseException as error:
+                    has_exited = isinstance(error, SystemExit)
+                    self._send(["raised", name, line, tracebacks.describe(error, self.files)])
+                finally:
+                    self._running.pop()
+            space.update(at_exit)
+            if has_exited and not at_exit:
+                at_exit = dict(space)
+
+
+def read_text(path: str) -> str:
+    """One of the student's modules, which the judge has written as UTF-8."""
+    with open(path, encoding="utf-8") as file:
+        return file.read()

@@ -1,23 +1,30 @@
-"""The host's half of lending: all of the student's objects are open, and the test's are not."""
+"""The host's end of the conversation. The student's objects are open, and the test's are not."""
 
 import copy
 import sys
-from collections import deque
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any, Literal
 
 from grader.games import GAMES
 from grader.remote import peer
-from grader.remote.containers import changed, contents
 from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, plain, text_of
-from grader.remote.proxies import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, Mirror, is_handle
-from grader.remote.wire import Packer, Side, Unpacker
+from grader.remote.proxies import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, UNCARRIED, Mirror, dunders
+from grader.remote.wire import Unpacker
+
+
+def _class_attribute(kind: type, name: str) -> Any:
+    """NotImplemented stands for the one that `object` has, which the judge has too."""
+    value = getattr(kind, name)
+    return NotImplemented if value is vars(object).get(name, NotImplemented) else value
+
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": peer.call,
     "special": peer.special,
     "getattr": getattr,
+    "class-attribute": _class_attribute,
+    "hasattr": hasattr,
     "setattr": setattr,
     "delattr": delattr,
     "dir": dir,
@@ -25,12 +32,10 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "deepcopy": copy.deepcopy,
     "plain": plain,
 }
-_MOST_BORROWED = 16
+_NAMING = dunders("name qualname doc")
 
 
 class HostSide(peer.Peer):
-    keeps = True
-
     def __init__(self) -> None:
         super().__init__()
         self.named: frozenset[str] = frozenset()
@@ -40,8 +45,6 @@ class HostSide(peer.Peer):
         self.claims: dict[type, bool] = {}
         self._notes: dict[tuple[int, str], Any] = {}
         """What the student's code has set on a callback, such as `function.cache`."""
-        self._borrowed: deque[tuple[Any, str, list[Any], list[list[Any]]]] = deque()
-        """Containers that were read from the test's objects, with what they held."""
 
     def ask(self, operation: str, *operands: Any) -> Any:
         if operation in ("copy", "deepcopy") and callable(operands[0]):
@@ -52,35 +55,23 @@ class HostSide(peer.Peer):
         if operation == "getattr" and (id(operands[0]), operands[1]) in self._notes:
             return self._notes[id(operands[0]), operands[1]]
         with self._turn:
-            self.give_back()
-            value = self.exchange(operation, operands, None)
-            if operation == "getattr" and not is_handle(value) and isinstance(value, MUTABLE):
-                self._borrow(operands[0], operands[1], value)
-            return value
+            return self.exchange(operation, operands)
 
-    def _borrow(self, owner: Any, name: str, value: Any) -> None:
-        inside = Packer(_Skipping())
-        inside.pack(value)
-        self._borrowed.append((owner, name, inside.containers, [*map(contents, inside.containers)]))
-        if len(self._borrowed) > _MOST_BORROWED:
-            self._borrowed.popleft()
-
-    def give_back(self, at_end: bool = False) -> None:
-        """After `cart.items.append(x)`, the test's own `cart.items` must have x too."""
-        for owner, name, containers, before in list(self._borrowed):
-            if changed(containers, before):
-                before[:] = map(contents, containers)
-                self.exchange("refill", (owner, name, containers[0]), None)
-        if at_end:
-            self._borrowed.clear()
+    def read_special(self, target: Any, name: str) -> Any:
+        """Of the test's functions only the name and docstring are open, for `functools.wraps`."""
+        if type(target) is Mirror:
+            return type.__getattribute__(target, name)
+        if name in _NAMING or name == "__dict__":
+            return self.ask("getattr", target, name)
+        return object.__getattribute__(target, name)
 
     def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
         if name == "__exit__":
             args = (*args[:2], None)
         return self.ask("special", handle, name, *args)
 
-    def unfit(self, what: str) -> BaseException:
-        return TypeError("a class of the test cannot be a base class")
+    def refusal(self, what: str) -> BaseException:
+        return TypeError("this cannot be done with an object or a class of the test")
 
     def way_of(self, kind: type) -> Literal["refer", "record"] | None:
         if kind not in self.claims:
@@ -105,7 +96,7 @@ class HostSide(peer.Peer):
         is_value = issubclass(kind, IMMUTABLE)
         special = [
             name
-            for name in SPECIAL & methods.keys()
+            for name in (SPECIAL | UNCARRIED) & methods.keys()
             if methods[name] is not None
             and not ((is_value or name in ORDERING) and methods[name] is vars(object).get(name))
         ]
@@ -146,13 +137,3 @@ class HostSide(peer.Peer):
     def rebuild(self, description: Any, error: Any) -> BaseException:
         assert isinstance(error, BaseException)
         return error
-
-
-class _Skipping(Side):
-    """For finding the containers in a value."""
-
-    def way_of(self, kind: type) -> Literal["refer"] | None:
-        return None if kind.__module__ in ("builtins", "collections") else "refer"
-
-    def refer(self, value: Any) -> tuple[str, Any]:
-        return "", None

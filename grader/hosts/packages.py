@@ -38,4 +38,6 @@ def provide(packages: Mapping[str, Any]) -> None:
         os.environ.update(_ONE_THREAD)
         for name in packages["preloaded"]:
             import_module(name)
+        if "numpy" in sys.modules:
+            import_module("numpy.random")  # To be seeded.
         os.environ.clear()

@@ -2,17 +2,18 @@
 
 import builtins
 import os
-import random
 import site
 import sys
+from _thread import RLock  # type: ignore[attr-defined,unused-ignore]
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.hosts import surroundings, tracebacks
+from grader.hosts import statements, surroundings, tracebacks
 from grader.hosts.capture import Capture
-from grader.hosts.loader import Loader
+from grader.hosts.loader import ForgivingLoader, read_text
 from grader.hosts.objects import OPERATIONS, HostSide
 from grader.hosts.tracer import Tracer
+from grader.hosts.tripwires import Tripwires
 from grader.remote import peer, wire
 from grader.remote.proxies import IMMUTABLE
 
@@ -20,38 +21,41 @@ OUT_OF_MEMORY = 86
 """The exit status after a MemoryError, when there may be no room to compose a message."""
 _DIRECT_OUTPUT = ".stdout"
 _FRAMES_OF_A_CALL = 6
+_LONGEST_PRINT = 2**18
+"""The characters of output in one message."""
+_exit = os._exit
 
 
 class PythonHost(HostSide):
     def __init__(self, reads: int, writes: int) -> None:
         super().__init__()
         self._reader = open(reads, "rb", closefd=False)  # noqa: SIM115
-        self._writes = writes
+        self._writes, self._writing = writes, RLock()
         self._captures: dict[str, Capture] = {}
         self._streams: tuple[Any, ...] = ()
-        self._files: dict[str, str] = {}
+        self._tripwires = Tripwires(self._trip)
         self._module = ModuleType("unloaded")
-        self._source = ""
+        self._imported: dict[str, Any] = {}
+        """The globals as `from solution import ...` would have found them."""
         self._constants: dict[str, Any] = {}
+        self._requests_in_hand = 0
 
     def serve(self) -> NoReturn:
         sys.breakpointhook = lambda *args, **kwargs: None
         sys.dont_write_bytecode = True
-        sys.path.insert(0, os.getcwd())
         if not hasattr(builtins, "exit"):
             site.setquit()
         # The student's code may recurse as deeply as when it is run by itself.
         sys.setrecursionlimit(sys.getrecursionlimit() + _depth() + _FRAMES_OF_A_CALL)
         self.send(["ready"])
+        self._load(self.receive()[1])
         while True:
             self._obey(self.receive())
 
     def _obey(self, message: list[Any]) -> None:
         try:
-            if message[0] == "load":
-                self._load(message[1])
-            elif message[0] == "watch":
-                sys.settrace(Tracer(self._files, self.send))
+            if message[0] == "watch":
+                sys.settrace(Tracer(self._loader.files, self.send))
             elif message[0] == "each":
                 self.send(["answers", [self._try(*call) for call in message[1]]])
             else:
@@ -71,45 +75,77 @@ class PythonHost(HostSide):
         return [wire.Packer(self).pack(value), error, self._captures["out"].take()[-2000:]]
 
     def _load(self, order: dict[str, Any]) -> None:
-        self._captures = {"out": Capture(1, order["output"]), "err": Capture(2, order["output"])}
-        self._streams = self._captures["out"].text, self._captures["err"].text
-        sys.stdout, sys.stderr = self._streams
-        sys.__stdout__, sys.__stderr__ = sys.stdout, sys.stderr  # type: ignore[misc,assignment]
-        for what in ("stdin", "input", "print"):
-            surroundings.arrange(what, None)
-        self.attributes = frozenset(order["attributes"])
-        self.named, self.common = frozenset(order["named"]), frozenset(order["common"])
-        random.seed(0)
-
-        loader = Loader(order, self._write)
-        self._source = order["sources"][order["main"]]
-        is_first, self._files = not self._files, loader.files
-        try:
-            if is_first:
-                loader.write_files()
-            direct = open(_DIRECT_OUTPUT, "w+b") if order["script"] else None  # noqa: SIM115
-        except OSError as error:
-            self._write(["no-room", error.strerror])
-            raise
-        self._write(["unpacked"])
-        if direct:
+        self._loader = ForgivingLoader(order, self._write)
+        self._prepare(order)
+        if order["watch"]:
+            self._obey(["watch"])
+        if order["script"]:
             # What a script writes straight to descriptor 1 is its output too.
-            with direct:
+            with open(_DIRECT_OUTPUT, "w+b") as direct:
                 os.dup2(direct.fileno(), 1)
-                self._module = loader.load()
+                self._module = self._loader.load()
                 self._flush()
                 direct.seek(0)
                 self._captures["out"].write(direct.read())
         else:
-            self._module = loader.load()
+            self._module = self._loader.load()
+        self._imported = dict(vars(self._module))
         self.send(["loaded", self._names()])
+
+    def _prepare(self, order: dict[str, Any]) -> None:
+        os.chdir(order["folder"])
+        sys.path.insert(0, order["folder"])
+        self.attributes = frozenset(order["attributes"])
+        self.named, self.common = frozenset(order["named"]), frozenset(order["common"])
+        self._captures = {"out": Capture(1, order["output"]), "err": Capture(2, order["output"])}
+        self._streams = self._captures["out"].text, self._captures["err"].text
+        sys.stdout, sys.stderr = self._streams
+        sys.__stdout__, sys.__stderr__ = sys.stdout, sys.stderr  # type: ignore[misc,assignment]
+        vars(builtins)["__annotation__"] = statements.annotation
+        if order["notebook"]:
+            vars(builtins)["display"] = lambda *values, **options: None
+        if order["script"]:
+            builtins.input = surroundings.silent_input
+            self._captures["out"].send_on = self._send_output
+        self._tripwires.files = self._loader.files
+        if order["left-out"]:
+            self._tripwires.lay_on_files(set(map(os.path.abspath, order["left-out"])))
+        for what, value in (
+            ("stdin", None),
+            ("random", 0),
+            ("numpy.random", 0),
+            *order["arranged"],
+        ):
+            self._arrange(what, value)
+
+    def _arrange(self, what: str, value: Any) -> None:
+        if what == "tripwires":
+            self._tripwires.lay(value or ())
+        elif what == "listening":  # The test gets all output, in the order of printing.
+            for capture, stream in zip(self._captures.values(), self._streams, strict=True):
+                capture.send_on = self._send_output if value else None
+                try:  # noqa: SIM105
+                    stream.reconfigure(write_through=bool(value))
+                except ValueError:  # The student has closed or detached it.
+                    pass
+        else:
+            surroundings.arrange(what, value)
+
+    def _trip(self, label: str) -> None:
+        self._write(["tripped", label])
+        _exit(1)
 
     def send(self, message: list[Any]) -> None:
         self._flush()
-        for stream, capture in self._captures.items():
-            if text := capture.take():
-                self._write(["printed", stream, text])
+        self._send_output()
         self._write(message)
+
+    def _send_output(self, still_writing: Capture | None = None) -> None:
+        for stream, capture in self._captures.items():
+            if capture is not still_writing or capture.is_full:
+                text = capture.take()
+                for start in range(0, len(text), _LONGEST_PRINT):
+                    self._write(["printed", stream, text[start : start + _LONGEST_PRINT]])
 
     def _flush(self) -> None:
         current = sys.stdout, sys.stderr
@@ -121,46 +157,68 @@ class PythonHost(HostSide):
 
     def _write(self, message: list[Any]) -> None:
         data = wire.encode(message)
-        while data:
-            data = data[os.write(self._writes, data) :]
+        with self._writing:
+            while data:
+                data = data[os.write(self._writes, data) :]
 
     def receive(self) -> list[Any]:
         line = self._reader.readline()
         if not line:
-            os._exit(0)
+            _exit(0)
         return wire.decode(line)
 
+    def ask(self, operation: str, *operands: Any) -> Any:
+        if not (self._requests_in_hand or self._asides or self._is_main_thread()):
+            self._trip("thread")
+        return super().ask(operation, *operands)
+
+    def _is_main_thread(self) -> bool:
+        threading = sys.modules.get("threading")
+        return not threading or threading.current_thread() is threading.main_thread()
+
     def perform(self, operation: str, operands: list[Any]) -> Any:
+        self._requests_in_hand += 1
         try:
-            if operation == "call-global":
-                return peer.call(getattr(self._module, operands[0]), *operands[1:])
-            if operation == "global":
-                return self._global(*operands)
-            if operation == "run":
-                return self._run(*operands)
-            if operation == "arrange":
-                return surroundings.arrange(*operands)
+            match operation:
+                case "call-global":
+                    return peer.call(getattr(self._module, operands[0]), *operands[1:])
+                case "global":
+                    return self._global(*operands)
+                case "names":
+                    return self._names()
+                case "run":
+                    return self._run(*operands)
+                case "arrange":
+                    return self._arrange(*operands)
+                case "random-state":
+                    return surroundings.random_state(*operands)
+                case "wake":
+                    return self.shared.wake()
+                case "provided-changes":
+                    before = self._loader.provided_state
+                    return [*dict(before.items() - surroundings.module_state(before).items())]
             return OPERATIONS[operation](*operands)
         finally:
-            if self._borrowed:
-                self.give_back(at_end=True)
+            self._requests_in_hand -= 1
 
-    def _global(self, name: str) -> Any:
-        value = self._constants[name] = getattr(self._module, name)
+    def _global(self, name: str, as_imported: bool) -> Any:
+        is_known = as_imported and name in self._imported
+        value = self._imported[name] if is_known else getattr(self._module, name)
         # A constant such as a member of an IntEnum must be itself again when it is handed back.
-        if isinstance(value, IMMUTABLE) and type(value).__module__ in self._modules():
-            self.claims[type(value)] = True
+        if isinstance(value, IMMUTABLE):
+            self._constants[name] = value
+            if type(value).__module__ in self._modules():
+                self.claims[type(value)] = True
         return value
 
     def _modules(self) -> list[str]:
-        return [name.removesuffix(".py").replace("/", ".") for name in self._files.values()]
+        return [name.removesuffix(".py").replace("/", ".") for name in self._loader.files.values()]
 
-    def _run(self, as_script: bool) -> list[str]:
+    def _run(self, as_script: bool) -> None:
         """The file again, as Python itself would run it, for a test that reloads it."""
         path = str(self._module.__file__)
         space = {"__name__": "__main__", "__file__": path} if as_script else vars(self._module)
-        exec(compile(self._source, path, "exec", dont_inherit=True), space)
-        return self._names()
+        exec(compile(read_text(path), path, "exec", dont_inherit=True), space)
 
     def _names(self) -> list[str]:
         return [name for name in vars(self._module) if type(name) is str]
@@ -168,18 +226,18 @@ class PythonHost(HostSide):
     def resolve(self, tag: str, body: Any) -> Any:
         if tag == "constant-named":
             return self._constants[body]
-        if tag not in ("global", "derived"):
+        if tag != "global":
             return super().resolve(tag, body)
-        name, *steps = [body] if tag == "global" else body
-        value = getattr(self._module, name)
+        name, as_imported, *steps = body
+        value = self._global(name, as_imported)
         for step in steps:
             value = getattr(value, step) if type(step) is str else value(*step[0], **step[1])
         return value
 
     def describe(self, error: BaseException) -> dict[str, Any]:
         if isinstance(error, MemoryError):
-            os._exit(OUT_OF_MEMORY)
-        return tracebacks.describe(error, self._files)
+            _exit(OUT_OF_MEMORY)
+        return tracebacks.describe(error, self._loader.files)
 
 
 def _depth() -> int:
@@ -191,10 +249,9 @@ def _depth() -> int:
 
 def serve(reads: int, writes: int) -> NoReturn:
     """Be a host on the given descriptors, until the judge hangs up."""
-    leave = os._exit
     try:
         PythonHost(reads, writes).serve()
     except MemoryError:
-        leave(OUT_OF_MEMORY)
+        _exit(OUT_OF_MEMORY)
     finally:
-        leave(1)
+        _exit(1)

@@ -15,6 +15,7 @@ def describe(error: BaseException, files: Mapping[str, str]) -> dict[str, Any]:
         "base": builtin_base(error),
         "text": text_of(error)[:1000],
         "frames": _frames(error, files),
+        "errno": getattr(error, "errno", None) if type(error) is PermissionError else None,
         "below_zero": isinstance(error, RecursionError) and _ran_below_zero(error, files),
     }
 

@@ -1,6 +1,7 @@
 """Runs a suite against a submission, and owns the score. The only importer of pytest.
 
-The three names here are the whole API for test authors. See docs/suites.md.
+Grading starts at `entry.Judge`. The three names here are the whole API for test authors: see
+docs/suites.md.
 """
 
 from grader.games.counting import Counted

@@ -15,7 +15,12 @@ class Setting:
 
     seed: int = 0
     reference: Path | None = None
+    is_reading: bool = False
+    """Whether `reference` is opening the file, which nothing else in a suite may."""
     loaded: dict[Path, ModuleType] = field(default_factory=dict)
+
+    def use(self, seed: int, reference: Path) -> None:
+        self.seed, self.reference = seed, reference
 
 
 setting = Setting()
@@ -30,8 +35,13 @@ def reference() -> ModuleType:
     """The teacher's solution. Importing `solution` always gives the student's."""
     path = setting.reference or Path(sys._getframe(1).f_code.co_filename).with_name("solution.py")
     if path not in setting.loaded:
+        setting.is_reading = True
+        try:
+            text = decode(path.read_bytes()).text
+        finally:
+            setting.is_reading = False
         module = sys.modules["_reference"] = ModuleType("_reference")
         module.__file__ = str(path)
-        exec(compile(decode(path.read_bytes()).text, path, "exec"), vars(module))
+        exec(compile(text, path, "exec"), vars(module))
         setting.loaded[path] = module
     return setting.loaded[path]

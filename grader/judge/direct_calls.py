@@ -85,7 +85,8 @@ class _Result:
         self.addError(test, error)
 
     def addSkip(self, test: object, reason: str) -> None:
-        self.errors.append(pytest.skip.Exception(reason))
+        if type(test).__name__ != "_SubTest":  # A subtest that skips leaves its test as it is.
+            self.errors.append(pytest.skip.Exception(reason))
 
     def _ignore(self, *_: object) -> None:
         pass

@@ -9,34 +9,51 @@ from fractions import Fraction
 from typing import Any
 
 import pytest
+from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 from grader.course.exercise import Exercise
-from grader.course.model import Example
-from grader.course.rules import Rule
 from grader.errors import UsageError, nearest
 from grader.judge.direct_calls import direct
-from grader.results import EXAMPLES, RULE, SCRIPT, Check
+from grader.judge.stage import Stage
+from grader.program.checks import visible_checks
+from grader.results import Check
 
 MARKERS = {
     "weight": "weight(points): what this test is worth; its cases share that",
     "hint": "hint(text): what a student who fails this test is told",
     "fresh_host": "fresh_host: load the submission anew for this test",
+    "timeout": "timeout(seconds): the submission's time in this test",
+    "filterwarnings": "filterwarnings(filter): as in pytest",
 }
 
 
 @dataclass(frozen=True)
-class Step:
+class HiddenTest:
     check: Check
-    source: Rule | Example | pytest.Item
-    cpu_seconds: float | None = None
-    fresh_host: bool = False
-    direct: Callable[[], object] | None = None
+    item: pytest.Item
+    seconds: float | None
+    """The time that its own mark allows."""
+    fresh_host: bool
+    direct: Callable[[], object] | None
     """The test itself, where it needs nothing of pytest but to be called."""
 
 
-def plan(exercise: Exercise, items: Sequence[pytest.Item]) -> list[Step]:
-    """The checks, in the order in which a report lists them."""
-    steps = visible_steps(exercise)
+@dataclass(frozen=True)
+class Plan:
+    checks: list[Check]
+    """The rules, the examples and the hidden tests, in the order in which a report lists them."""
+    tests: list[HiddenTest]
+
+
+def plan(stage: Stage, items: Sequence[pytest.Item]) -> Plan:
+    try:
+        return _plan(stage.exercise, items)
+    except UsageError as error:
+        raise UsageError(stage.real(str(error))) from None
+
+
+def _plan(exercise: Exercise, items: Sequence[pytest.Item]) -> Plan:
+    visible, hidden = visible_checks(exercise), []
     weights: list[Fraction | None] = [rule.weight or Fraction(0) for rule in exercise.spec.rules]
     weights += [example.weight for example in exercise.spec.examples]
     tests: dict[tuple[Any, str], list[pytest.Item]] = {}
@@ -56,27 +73,15 @@ def plan(exercise: Exercise, items: Sequence[pytest.Item]) -> list[Step]:
         group = title if titles[title] == 1 else f"{title} #{titles[title]}"
         for number, item in enumerate(cases, start=1):
             # Not pytest's own id for a case: that is made of its inputs.
-            steps.append(
-                _step(item, group if len(cases) == 1 else f"{group} (case {number})", group)
-            )
+            name = group if len(cases) == 1 else f"{group} (case {number})"
+            hidden.append(_hidden_test(item, name, group))
             weights.append(_weight(item, len(cases)))
-    shares = _share(exercise, weights)
-    return [
-        replace(step, check=replace(step.check, max_score=share))
-        for step, share in zip(steps, shares, strict=True)
-    ]
-
-
-def visible_steps(exercise: Exercise) -> list[Step]:
-    """The rules, then the examples. They have no points yet."""
-    steps = []
-    for rule in exercise.spec.rules:
-        name = f"{RULE}{rule.text}"
-        steps.append(Step(Check(name, name, False, Fraction(0)), rule))
-    for example in exercise.spec.examples:
-        name, group = (example.call.text, EXAMPLES) if example.call else (SCRIPT, SCRIPT)
-        steps.append(Step(Check(name, group, False, Fraction(0)), example))
-    return steps
+    shares = zip(
+        [*visible, *(test.check for test in hidden)], _share(exercise, weights), strict=True
+    )
+    checks = [replace(check, max_score=share) for check, share in shares]
+    own = zip(hidden, checks[len(visible) :], strict=True)
+    return Plan(checks, [replace(test, check=check) for test, check in own])
 
 
 def _share(exercise: Exercise, weights: Sequence[Fraction | None]) -> list[Fraction]:
@@ -101,7 +106,7 @@ def _share(exercise: Exercise, weights: Sequence[Fraction | None]) -> list[Fract
     )
 
 
-def _step(item: pytest.Item, name: str, group: str) -> Step:
+def _hidden_test(item: pytest.Item, name: str, group: str) -> HiddenTest:
     for mark in item.iter_markers():
         if mark.name not in MARKERS and (meant := nearest(mark.name, MARKERS)):
             raise UsageError(
@@ -111,10 +116,23 @@ def _step(item: pytest.Item, name: str, group: str) -> Step:
     if not isinstance(hint, (str, type(None))):
         raise UsageError(f'{place_of(item)}: a hint is text, as in hint("Try an empty list.").')
     check = Check(name, group, True, Fraction(0), hint=hint or "")
-    # An existing suite's time-out was meant for the code under test, which the judge times.
-    seconds = _argument(item, "timeout")
-    cpu = float(seconds) if isinstance(seconds, (int, float)) and seconds > 0 else None
-    return Step(check, item, cpu, item.get_closest_marker("fresh_host") is not None, direct(item))
+    is_fresh = item.get_closest_marker("fresh_host") is not None
+    return HiddenTest(check, item, _seconds(item), is_fresh, direct(item))
+
+
+def _seconds(item: pytest.Item) -> float | None:
+    """A suite's time-out is meant for the code under test. pytest-timeout reads its own mark."""
+    if (mark := item.get_closest_marker("timeout")) is None:
+        return None
+    import pytest_timeout
+
+    try:
+        seconds = pytest_timeout._validate_timeout(
+            pytest_timeout._parse_marker(mark).timeout, "mark"
+        )
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"{place_of(item)}: {error}. Write it as in timeout(5).") from None
+    return float(seconds) if seconds and seconds > 0 else None
 
 
 def _weight(item: pytest.Item, cases: int) -> Fraction | None:
@@ -144,14 +162,11 @@ def _argument(item: pytest.Item, name: str) -> Any:
 
 def _never_counts(item: pytest.Item) -> bool:
     """Whether the author has switched a test off. Nobody could earn its points."""
-    for mark in item.iter_markers():
-        conditions = [
-            *mark.args,
-            *([mark.kwargs["condition"]] if "condition" in mark.kwargs else []),
-        ]
-        applies = not conditions or any(each and not isinstance(each, str) for each in conditions)
-        if mark.name == "skip" or (mark.name in ("skipif", "xfail") and applies):
+    try:
+        if evaluate_skip_marks(item) or evaluate_xfail_marks(item):
             return True
+    except (TypeError, pytest.fail.Exception) as error:
+        raise UsageError(f"{place_of(item)}: {error}") from None
     owners = (getattr(item, "function", None), getattr(item, "cls", None))
     flags = ("__unittest_skip__", "__unittest_expecting_failure__")
     return any(getattr(owner, flag, False) for owner in owners for flag in flags)

@@ -4,133 +4,180 @@ import contextlib
 import gc
 import io
 import os
-import random
+import signal
 import sys
 import tempfile
+import threading
 import traceback
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import pytest
 
-from grader.course.exercise import Exercise
-from grader.errors import GraderError, UsageError
+from grader.causes import Cause, Uncrossable
+from grader.course.calls import Call
+from grader.errors import GraderError, NoScore, UsageError
 from grader.judge.authors import setting
-from grader.judge.boundary import Unfit
-from grader.judge.boundary.importing import Importer
-from grader.judge.boundary.standin import StandInModule
-from grader.judge.boundary.surroundings import noticing_seeds
-from grader.judge.folders import current_folder, working_in
-from grader.judge.plan import MARKERS, Step, plan
+from grader.judge.plan import MARKERS, Plan, plan
 from grader.judge.runner import Runner
+from grader.judge.stage import Stage
+from grader.judge.supervision import Pulse
+from grader.program import scoring
+from grader.program.checks import run_checks
+from grader.program.display import show_call
 from grader.program.known_classes import Provided
+from grader.program.loading import Recipe
+from grader.program.program import load_own
+from grader.program.sessions import HiddenSession, PublicSession
+from grader.results import Result
+from grader.sandbox.base import Sandbox
+from grader.submissions.model import Submission
 
 T = TypeVar("T")
 
 _UNUSED_PLUGINS = """
     terminal cacheprovider faulthandler doctest junitxml pastebin stepwise setuponly setupplan
-    unraisableexception threadexception
+    unraisableexception threadexception warnings
 """
+_IMPORT_SECONDS = 300
+_MOST_RECORDED, _LONGEST_RECORDED = 300, 5000
 
 
 @dataclass(frozen=True)
 class Suite:
-    exercise: Exercise
-    steps: list[Step]
+    """Running it leaves state behind, so each process may run it only once."""
+
+    stage: Stage
+    plan: Plan
     runner: Runner
-    session: pytest.Session
+    has_left_traces: bool
+    """Whether importing it has left a file open or a thread running."""
+
+    def blank(self, sandbox: Sandbox) -> Result:
+        return scoring.blank_result(self.stage.exercise, self.plan.checks, sandbox)
+
+    def score(
+        self,
+        submission: Submission,
+        sandbox: Sandbox,
+        recipe: Recipe,
+        pulse: Pulse,
+        overruns: Mapping[int, Cause],
+        stop_at_failure: bool,
+    ) -> scoring.Scored:
+        """`overruns` are the hidden checks for which an earlier judge was killed."""
+        hidden = partial(self.runner.run_all, self.plan.tests, pulse, overruns)
+        run = partial(
+            run_checks, checks=self.plan.checks, hidden=hidden, stop_at_failure=stop_at_failure
+        )
+        exercise, arrangements = self.stage.exercise, self.runner.arrangements
+        return scoring.score(
+            self.blank(sandbox), submission, exercise, sandbox, run, recipe, arrangements
+        )
+
+    def calls_to_reference(self, sandbox: Sandbox, pulse: Pulse) -> list[Call]:
+        """The shortest first."""
+        calls: dict[Call, None] = {}
+
+        def witness(function: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+            if len(calls) < _MOST_RECORDED:
+                with contextlib.suppress(ValueError, RecursionError):
+                    calls[Call.parse(show_call(function, args, kwargs, _LONGEST_RECORDED))] = None
+
+        exercise = self.stage.exercise
+        session = HiddenSession(PublicSession(load_own(exercise.reference, exercise, sandbox)))
+        session.witness = witness
+        list(self.runner.run_all(self.plan.tests, pulse, {}, session))
+        return sorted(calls, key=lambda call: len(call.text))
 
 
-def with_suite(exercise: Exercise, seed: int, work: Callable[[Suite], T]) -> T:
-    """Collect the suite and hand it to `work`, which runs inside pytest's session.
+def collect(stage: Stage, seed: int, is_strict: bool, work: Callable[[Suite], T]) -> T:
+    """Hand the suite to `work`, which runs inside pytest's session.
 
-    A test leaves state behind, so `work` may grade only one submission: see `pool.py`.
+    This takes over the process: its folder, its streams and its import system.
     """
-    exercise.require_suite()
-    collector = _Collector(exercise, work)
-    plugins = [collector, collector.runner, collector.runner.guard]
-    with _sealed(exercise, seed, collector.module) as output:
-        status = pytest.main(_arguments(exercise), plugins)
+    output = _seal(stage, seed)
+    collector = _Collector(stage, Runner(stage, seed, is_strict), work)
+    _set_alarm(_IMPORT_SECONDS)
+    status = pytest.main(_arguments(stage), [collector, collector.runner])
     if collector.error:
         raise collector.error
-    if status == pytest.ExitCode.INTERRUPTED and not collector.results:
+    if collector.results:
+        return collector.results[0]
+    if status == pytest.ExitCode.INTERRUPTED:
         raise KeyboardInterrupt
+    said = stage.real(output.getvalue().strip())
     if status == pytest.ExitCode.USAGE_ERROR:  # A conftest.py that cannot be imported.
-        raise UsageError(
-            f"{exercise.private}: the suite does not load.\n{output.getvalue().strip()}"
-        )
-    if not collector.results:
-        raise GraderError(f"pytest ended early. {output.getvalue().strip()[-500:]}")
-    return collector.results[0]
+        raise UsageError(f"{stage.exercise.private}: the suite does not load.\n{said}")
+    raise GraderError(f"pytest ended early. {said[-500:]}")
 
 
-def _arguments(exercise: Exercise) -> list[str]:
+def _arguments(stage: Stage) -> list[str]:
     return [
-        *map(str, exercise.suite),
+        *(path.name for path in stage.exercise.suite),  # pytest takes brackets in a path for an id.
         f"--config-file={Path(__file__).with_name('sealed.ini')}",
-        f"--rootdir={exercise.private}",
-        f"--confcutdir={exercise.private}",
-        # Made only if a test asks for `tmp_path`, and removed after each submission.
-        f"--basetemp={Path(tempfile.gettempdir(), f'plygrade-{os.urandom(8).hex()}')}",
+        f"--rootdir={stage.folder}",
+        f"--confcutdir={stage.folder}",
+        f"--basetemp={stage.temporary / 'pytest'}",
         "--import-mode=importlib",
         "--assert=plain",
         "--capture=sys",
-        f"--timeout={exercise.spec.limits.wait_seconds + exercise.spec.limits.total_seconds}",
-        *("-p", "pytest_timeout"),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
     ]
 
 
-@contextlib.contextmanager
-def _sealed(exercise: Exercise, seed: int, module: StandInModule) -> Iterator[io.StringIO]:
-    environment, path, modules = dict(os.environ), list(sys.path), dict(sys.modules)
-    bytecode = sys.dont_write_bytecode
-    for name in environment:
-        if name.startswith("PYTEST_"):
-            del os.environ[name]
+def _seal(stage: Stage, seed: int) -> io.StringIO:
+    """Gives what pytest will write to."""
+    exercise = stage.exercise
+    for name in [name for name in os.environ if name.startswith("PYTEST_")]:
+        del os.environ[name]
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    sys.path[:] = [*filter(None, path), str(exercise.private)]  # Not the current folder.
-    finders = Importer(module), Provided(exercise.files)
-    sys.meta_path[:0] = finders
-    sys.modules[exercise.module] = module
+    sys.path[:] = [*filter(None, sys.path), str(stage.folder)]  # Not the caller's folder.
+    sys.meta_path.insert(0, Provided(exercise.files))
     sys.dont_write_bytecode = True
-    setting.seed, setting.reference = seed, exercise.reference
-    random.seed(seed)
-    output = io.StringIO()
-    try:
-        with (
-            contextlib.redirect_stdout(output),
-            contextlib.redirect_stderr(output),
-            noticing_seeds(),
-            working_in(exercise.private),
-        ):
-            yield output
-    finally:
-        sys.meta_path[:] = [finder for finder in sys.meta_path if finder not in finders]
-        os.environ.clear()
-        os.environ.update(environment)
-        sys.path[:], sys.dont_write_bytecode = path, bytecode
-        # The suite's modules hold this stand-in, so the next collection must not find them.
-        for name in sys.modules.keys() - modules.keys():
-            file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-            if file.startswith((str(exercise.private), str(exercise.public))):
-                del sys.modules[name]
-        sys.modules.pop(exercise.module, None)
-        if exercise.module in modules:
-            sys.modules[exercise.module] = modules[exercise.module]
+    warnings.simplefilter("ignore")
+    tempfile.tempdir = str(stage.temporary)
+    setting.use(seed, exercise.reference)
+    os.chdir(stage.folder)
+    sys.stdout = sys.stderr = output = io.StringIO()
+    return output
+
+
+def _set_alarm(seconds: int) -> None:
+    """It limits the import of a suite, where a worker does that and nothing watches it."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError(f"importing it takes over {seconds} s")
+
+    if sys.platform == "linux":
+        if seconds:
+            signal.signal(signal.SIGALRM, give_up)
+        signal.alarm(seconds)
+
+
+def _open_files() -> set[str]:
+    """Where that can be told. Only there is a suite collected once for many judges."""
+    folder = "/proc/self/fd"
+    names = os.listdir(folder) if sys.platform == "linux" else ()
+    files = {name: os.path.realpath(f"{folder}/{name}") for name in names}
+    return {
+        f"{name} {file}"
+        for name, file in files.items()
+        if file != os.devnull and os.path.lexists(f"{folder}/{name}")
+    }
 
 
 class _Collector(Generic[T]):
-    def __init__(self, exercise: Exercise, work: Callable[[Suite], T]) -> None:
-        self.module = StandInModule(exercise.module, exercise.wanted, exercise.terms)
-        self.runner = Runner(exercise, self.module)
-        self._folder = current_folder()
+    def __init__(self, stage: Stage, runner: Runner, work: Callable[[Suite], T]) -> None:
+        self.runner = runner
         self.results: list[T] = []
         self.error: BaseException | None = None
-        self._exercise = exercise
-        self._work = work
+        self._stage, self._work = stage, work
+        self._files, self._threads = _open_files(), threading.active_count()
 
     def pytest_configure(self, config: pytest.Config) -> None:
         for description in MARKERS.values():
@@ -140,9 +187,9 @@ class _Collector(Generic[T]):
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         if call.when == "collect" and self.error is None:
-            self.error = UsageError(self._explain(node.path, call.excinfo.value))
+            self.error = self._explain(node.path, call.excinfo.value)
 
-    def _explain(self, file: Path, error: BaseException) -> str:
+    def _explain(self, file: Path, error: BaseException) -> Exception:
         error = error.__cause__ or error  # pytest wraps a syntax or import error.
         places = [
             (frame.f_code.co_filename, line)
@@ -150,41 +197,39 @@ class _Collector(Generic[T]):
         ]
         if isinstance(error, SyntaxError) and error.filename:
             places.append((error.filename, error.lineno or 1))
-        own = [place for place in places if Path(place[0]).is_relative_to(self._exercise.private)]
-        where = "{}:{}".format(*own[-1]) if own else file
-        if isinstance(error, Unfit):
-            return f"{where}: this test {error}."
-        return f"{where}: the suite does not load. {type(error).__name__}: {error}."
+        own = [place for place in places if Path(place[0]).is_relative_to(self._stage.root)]
+        where = self._stage.real("{}:{}".format(*own[-1]) if own else str(file))
+        exercise = self._stage.exercise
+        if isinstance(error, Uncrossable):
+            return NoScore(f"{Path(where).name}: this test {error}.")
+        imported = (getattr(error, "name", None) or "", *exercise.terms.suite.modules)
+        if isinstance(error, ImportError) and any(
+            n.endswith(f".{exercise.module}") for n in imported
+        ):
+            return UsageError(
+                f"{where}: the suite imports the reference, by a longer name. "
+                f"Write `from {exercise.module} import ...` to test the student's code."
+            )
+        said = self._stage.real(str(error))
+        return UsageError(f"{where}: the suite does not load. {type(error).__name__}: {said}.")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        gc.freeze()  # Keeps pytest's own objects out of every collection, and every fork's way.
-        gc.enable()
         try:
+            self.runner.after_import(session)
+            _set_alarm(0)
+            if Uncrossable.so_far and self.error is None:
+                self.error = self._explain(self._stage.exercise.suite[0], Uncrossable.so_far[0])
             if self.error is None:
-                self._refuse_own_reference()
-                steps = plan(self._exercise, session.items)
-                for item in session.items:
-                    item.add_marker(
-                        pytest.mark.timeout(session.config.option.timeout), append=False
-                    )
-                self.runner.prepare(session.items)
-                suite = Suite(self._exercise, steps, self.runner, session)
-                with working_in(self._folder):
-                    self.results.append(self._work(suite))
+                has_traces = (
+                    _open_files() != self._files or threading.active_count() > self._threads
+                )
+                suite = Suite(
+                    self._stage, plan(self._stage, session.items), self.runner, has_traces
+                )
+                gc.freeze()  # Or each fork's first collection would copy pytest's objects.
+                gc.enable()
+                self.results.append(self._work(suite))
         except BaseException as error:
             self.error = error
         return True
-
-    def _refuse_own_reference(self) -> None:
-        """A suite that imports the reference by a longer name would give everyone full marks."""
-        reference = str(self._exercise.reference)
-        for name, module in list(sys.modules.items()):
-            if (
-                name.endswith(f".{self._exercise.module}")
-                and vars(module).get("__file__") == reference
-            ):
-                raise UsageError(
-                    f"{self._exercise.private}: the suite imports the reference, as {name}. "
-                    f"Write `from {self._exercise.module} import ...` to test the student's code."
-                )

@@ -1,14 +1,10 @@
-"""A submission, and the reasons why there may be none."""
+"""A file of code, and the reasons why there may be none to run."""
 
-import ast
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
-from grader.languages.java.outline import looks_like_java
-from grader.languages.python.outline import Definition
-from grader.languages.python.parsing import parse
-from grader.results import Frame, Status
+from grader.languages.base import Language
+from grader.results import Frame, Result, Status
 
 
 class Rejected(Exception):
@@ -28,6 +24,12 @@ class Rejected(Exception):
         self.location = location
         self.source = source
 
+    def result(self, blank: Result) -> Result:
+        return blank.without_a_run(self.status, str(self), self.file, self.location)
+
+    def __reduce__(self) -> tuple[type["Rejected"], tuple[object, ...]]:
+        return Rejected, (self.status, str(self), self.file, self.location, self.source)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -39,8 +41,10 @@ class Source:
     warnings: tuple[str, ...] = ()
 
     @cached_property
-    def is_java(self) -> bool:
-        return looks_like_java(self.name, self.text)
+    def language(self) -> Language:
+        from grader.languages import LANGUAGES
+
+        return next(each for each in LANGUAGES if each.claims(self.name, self.text))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -55,19 +59,3 @@ class Source:
     def frame(self, line: int, function: str = "", repeats: int = 0) -> Frame:
         text = self.lines[line - 1].strip() if 0 < line <= len(self.lines) else ""
         return Frame(self.name, self.place(line), text, function, repeats)
-
-
-@dataclass(frozen=True)
-class Submission:
-    main: Source
-    definitions: Mapping[str, Definition]
-    helpers: Mapping[str, Source] = field(default_factory=dict)
-    """The student's other modules, by their path from the main file's folder."""
-    data: Mapping[str, bytes] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
-    copy_of_starter: bool = False
-
-    @property
-    def tree(self) -> ast.Module:
-        """Parsed when needed: a submission must be quick to send to another process."""
-        return parse(self.main.text)

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from grader.causes import Cause, Stopped
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.languages.source import Source, Submission
-from grader.program import explaining as verdicts
+from grader.languages.source import Source
 from grader.program.display import show
-from grader.program.examples import ask
+from grader.program.explaining import cause_of, describe_problem
 from grader.program.program import Program
+from grader.program.sessions import PublicSession
 from grader.sandbox.base import Sandbox
-from grader.sandbox.host import Stopped
+from grader.submissions.model import Submission
 
 MOST_STEPS = 2000
 _MOST_PRINTED = 20_000
@@ -42,15 +43,14 @@ class Trace:
     is_whole: bool = True
     """Whether it ran to its end without a fault."""
 
-    def note_print(self, text: str) -> None:
-        self.printed = (self.printed + text)[:_MOST_PRINTED]
+    def note_print(self, stream: str, text: str) -> None:
+        if stream == "out":
+            self.printed = (self.printed + text)[:_MOST_PRINTED]
 
     def note_step(self, message: list[Any]) -> None:
         """Raises Stopped for a step too many, or one that makes no sense."""
         if len(self.steps) >= MOST_STEPS:
-            raise Stopped(
-                "skipped", f"was stopped after {MOST_STEPS} steps, the most that are shown"
-            )
+            raise Stopped(Cause("too-many-steps", limit=MOST_STEPS))
         match message:
             case [
                 "step",
@@ -65,7 +65,7 @@ class Trace:
                 step = Step(event, file, line, function[:60], shown, value[:200], len(self.printed))
                 self.steps.append(step)
             case _:
-                raise Stopped("error", "sent the grader something that it cannot read")
+                raise Stopped(Cause("garbled"))
 
 
 def _is_pair(value: Any) -> bool:
@@ -75,12 +75,15 @@ def _is_pair(value: Any) -> bool:
 def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Trace:
     """`before` are made first, unseen, in the same host."""
     trace = Trace({name: source.text for name, source in program.sources.items()})
-    program.forget()
+    session = PublicSession(program)
     for earlier in before:
-        ask(program, earlier)
-    program.watch(trace.note_step, trace.note_print)
-    answer = ask(program, call)
-    program.forget()
+        session.ask(earlier)
+    session.watch(trace.note_step)
+    session.on_print = trace.note_print
+    answer = session.ask(call)
+    session.restart()
+    visited = {program.exercise.file, *(step.file for step in trace.steps)}
+    trace.sources = {name: text for name, text in trace.sources.items() if name in visited}
     trace.is_whole = answer.returned
     if answer.returned:
         trace.ending = f"The call returned {show(answer.value)}."
@@ -90,7 +93,7 @@ def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Tra
     elif answer.raised:
         trace.ending = f"The call raised {answer.raised.summary}."
     else:
-        trace.ending = verdicts.explain(program, answer.trial, None)[1]
+        trace.ending = str(cause_of(program, answer))
     return trace
 
 
@@ -107,14 +110,14 @@ def run_example(exercise: Exercise, sandbox: Sandbox, code: str, with_steps: boo
     stage = replace(exercise, spec=replace(exercise.spec, file=_EXAMPLE))
     trace = Trace({_EXAMPLE: code, **{name: each.text for name, each in helpers.items()}})
     try:
-        program = Program(submission, stage, sandbox)
-        if program.problems:
-            raise Stopped("error", verdicts.describe_problem(program.problems[0], program.sources))
-        program.watch(trace.note_step if with_steps else None, trace.note_print)
-        program.rerun_as_script(exercise.spec.limits.cpu_seconds)
-        trace.ending = "The program has ended."
+        session = PublicSession(Program(submission, stage, sandbox))
+        session.on_print = trace.note_print
+        run = session.run_as_script(on_step=trace.note_step if with_steps else None)
+        faults = [describe_problem(each, session.program.sources) for each in run.problems]
+        faults += [run.cause.phrase] if run.cause else []
+        trace.ending, trace.is_whole = (*faults, "The program has ended.")[0], not faults
     except Stopped as stopped:
-        trace.ending, trace.is_whole = stopped.cause, False
+        trace.ending, trace.is_whole = stopped.cause.phrase, False
     finally:
         sandbox.stop()
     return trace

@@ -4,6 +4,7 @@ From the attributes of a function or a generator it is a few steps to the test's
 those are closed. An object of the suite's own class shows what is public in it.
 """
 
+import copy
 import io
 import random
 import re
@@ -18,7 +19,8 @@ from grader.games import Game
 from grader.games.counting import Counted
 from grader.remote import peer
 from grader.remote.containers import contents, refill
-from grader.remote.proxies import MUTABLE, SPECIAL
+from grader.remote.proxies import MUTABLE, SPECIAL, is_handle
+from grader.remote.wire import MAX_DEPTH, TooDeep
 
 _OF_A_FILE = """read readline readlines write writelines flush close closed seek tell getvalue
     readable writable seekable isatty encoding buffer name"""
@@ -28,14 +30,15 @@ _OF_ANY = {"__eq__", "__hash__", "__repr__"}
 _SECRET = ("method_calls", "getstate", "setstate", "seed")
 
 
-class Handed:
-    def __init__(self, exercise: Exercise) -> None:
+class Access:
+    def __init__(self, exercise: Exercise, workroom: str) -> None:
+        """The suite runs from a copy in `workroom`."""
         self._terms = exercise.terms
-        self._folders = str(exercise.private), str(exercise.public)
+        self._folders = workroom, str(exercise.private), str(exercise.public)
 
     def is_own(self, kind: type) -> bool:
         """Whether the suite defines it, or a module that the exercise provides."""
-        file = getattr(sys.modules.get(kind.__module__), "__dict__", {}).get("__file__")
+        file = getattr(sys.modules.get(kind.__module__), "__file__", None)
         return kind is Game or str(file).startswith(self._folders)
 
     def _defined(self, kind: type) -> set[str]:
@@ -102,20 +105,14 @@ class Handed:
                     return number if name == "__hash__" else "<an object of the test>"
             case "getattr", (name,):
                 if self._may_read(target, name):
-                    return getattr(target, name)
+                    is_open = name in self._terms.attributes or self._terms.changes_objects
+                    return getattr(target, name) if is_open else _detached(getattr(target, name))
                 raise AttributeError(f"the test's object has no attribute {name!r} to use")
             case "setattr", (name, value):
                 if self._may_set(target, name):
                     return setattr(target, name, value)
                 raise AttributeError(f"the attribute {name!r} of the test's object cannot be set")
-            case "refill", (name, value) if self._may_read(target, name):
-                is_open = name in self._terms.attributes or self._terms.changes_objects
-                if is_open and isinstance(getattr(target, name), MUTABLE):
-                    return refill(getattr(target, name), contents(value))
-                return None
             case (("copy" | "deepcopy"), ()) if self.is_own(type(target)):
-                import copy
-
                 if not self._is_closed(type(target)):
                     return getattr(copy, operation)(target)
             case "dir", ():
@@ -123,6 +120,20 @@ class Handed:
         if operation in ("copy", "deepcopy"):
             return target
         raise TypeError("this cannot be done with an object that a test hands over")
+
+
+def _detached(value: Any, depth: int = MAX_DEPTH) -> Any:
+    """A copy of the containers in a value, so that no change to them reaches the test's own."""
+    kind = type(value)
+    if not depth:
+        raise TooDeep
+    if is_handle(value) or not (kind is tuple or issubclass(kind, (*MUTABLE, bytearray))):
+        return value
+    items = [_detached(item, depth - 1) for item in contents(value)]
+    if kind is tuple:
+        return tuple(items)
+    refill(made := copy.copy(value), items)
+    return made
 
 
 def _is_mock(kind: type) -> bool:

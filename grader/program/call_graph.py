@@ -2,11 +2,15 @@
 
 import ast
 import builtins
+import contextlib
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+from grader.course.terms import Syntax
+from grader.hosts.statements import on_import
 from grader.languages.python.outline import bound_names
-from grader.languages.python.parsing import parse
+from grader.languages.python.parsing import parse_or_empty
 from grader.languages.source import Source
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
@@ -45,23 +49,31 @@ class Scope:
 
 
 class Code:
-    def __init__(self, sources: Mapping[str, Source]) -> None:
-        """The first source is the main one."""
+    def __init__(self, sources: Mapping[str, Source], exits: Mapping[str, int]) -> None:
+        """The first source is the main one. `exits` has the line at which a file exits."""
         self._modules: dict[str, Scope] = {}
         self.methods: dict[str, list[Unit]] = {}
-        for path, source in sources.items():
-            name = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-            self._modules[name] = scope = Scope(None)
-            try:
-                self._read_module(parse(source.text), source, scope)
-            except (SyntaxError, RecursionError):
-                continue  # It cannot be imported either.
+        pending, unread = [next(iter(sources))], dict(sources)
+        while pending:  # An old draft that nothing imports is no part of the program.
+            if source := unread.pop(path := pending.pop(), None):
+                scope, tree = Scope(None), parse_or_empty(source.text)
+                for name in _import_names(path):
+                    self._modules.setdefault(name, scope)
+                with contextlib.suppress(RecursionError):
+                    self._read_module(tree, source, scope, exits.get(path, math.inf))
+                imported = Syntax.of([tree])
+                named = imported.modules | imported.dotted
+                named |= {name.partition(".")[0] for name in named}
+                pending += [each for each in unread if named.intersection(_import_names(each))]
         self.main = next(iter(self._modules.values()))
 
-    def _read_module(self, tree: ast.Module, source: Source, scope: Scope) -> None:
-        for statement in tree.body:
-            if isinstance(statement, ast.If) and "'__main__'" in ast.dump(statement.test):
-                continue
+    def _read_module(self, tree: ast.Module, source: Source, scope: Scope, exit: float) -> None:
+        at_exit: set[str] = set()
+        for statement in on_import(tree):
+            if statement.lineno <= exit:
+                at_exit |= bound_names(statement)
+            elif bound_names(statement) and bound_names(statement) <= at_exit:
+                continue  # After an exit, later code only adds the names that are missing.
             if isinstance(statement, _DEFINITIONS):
                 scope.units.pop(statement.name, None)  # The last of a name counts.
             self._read(statement, unit := Unit("", source, scope), scope)
@@ -182,6 +194,12 @@ class Code:
                 for node in (call.func, *call.args, *(each.value for each in call.keywords)):
                     found.update(self.named(node, unit.scope))
         return found
+
+
+def _import_names(path: str) -> list[str]:
+    """`lib/tools.py` is `lib.tools`, and it is `tools` once `lib` is on `sys.path`."""
+    parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+    return [".".join(parts[start:]) for start in range(len(parts))]
 
 
 def _is_load(node: ast.AST) -> bool:

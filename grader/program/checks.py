@@ -1,74 +1,69 @@
-"""Takes a loaded program through an exercise's checks."""
+"""Takes a program through an exercise's checks: rules, examples, hidden tests, and the script."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 
-import pytest
-
-from grader.course.model import Example
-from grader.course.rules import Rule
-from grader.judge.plan import Step
-from grader.judge.suite import Suite
-from grader.program import explaining as verdicts
+from grader.causes import Cause
+from grader.course.exercise import Exercise
 from grader.program.examples import run_example
 from grader.program.program import Program
-from grader.results import SCRIPT, Check
+from grader.program.sessions import HiddenSession, PublicSession
+from grader.results import EXAMPLES, RULE, SCRIPT, Check
 
-RunTest = Callable[[Step, pytest.Item | None, Program], Check]
-
-
-def mark(suite: Suite, program: Program, stop_at_failure: bool = False) -> tuple[Check, ...]:
-    with suite.runner.serving(program, suite.session):
-        checks = mark_steps(suite.steps, program, suite.runner.run, stop_at_failure)
-        suite.runner.release_fixtures(suite.session)
-    return checks
+HiddenTests = Callable[[HiddenSession], Iterable[Check]]
+"""Runs the hidden checks, and gives each in turn."""
 
 
-def mark_steps(
-    steps: Sequence[Step], program: Program, run_test: RunTest, stop_at_failure: bool = False
+def visible_checks(exercise: Exercise) -> list[Check]:
+    """The rules, then the examples. They have no points yet."""
+    names = [(f"{RULE}{rule.text}",) * 2 for rule in exercise.spec.rules]
+    for example in exercise.spec.examples:
+        names.append((example.call.text, EXAMPLES) if example.call else (SCRIPT, SCRIPT))
+    return [Check(name, group, False, Fraction(0)) for name, group in names]
+
+
+def run_checks(
+    program: Program,
+    checks: Sequence[Check],
+    hidden: HiddenTests = lambda session: (),
+    stop_at_failure: bool = False,
 ) -> tuple[Check, ...]:
-    """The rules come first among the steps."""
-    rules = [step.source for step in steps if isinstance(step.source, Rule)]
-    rest, judged = steps[len(rules) :], []
+    """`checks` are the visible ones, then the hidden ones."""
+    rules = program.exercise.spec.rules
+    judged, rest = list(checks[: len(rules)]), list(checks[len(rules) :])
     if rules:
         from grader.program.rules import judge_rules
 
-        judged = judge_rules(program, [step.check for step in steps[: len(rules)]])
-    for rule, check in zip(rules, judged, strict=True):
-        if rule.weight is None and check.outcome != "passed":
-            cause = "The checks are run only when the rules are kept."
-            return *judged, *(replace(step.check, cause=cause) for step in rest)
-    checks = _run_all(rest, program, run_test, stop_at_failure)
-    if not any(check.outcome == "passed" for check in checks):
-        cause = "Keeping a rule earns its points once some check passes."
-        judged = [replace(c, outcome="skipped", cause=cause) if c.score else c for c in judged]
-    return *judged, *checks
-
-
-def _run_all(
-    steps: Sequence[Step], program: Program, run_test: RunTest, stop_at_failure: bool
-) -> list[Check]:
-    # What a visible check shows must not come from a host that has seen hidden inputs.
-    # So examples run first. A script leaves its host unfit for more, so it goes last.
-    def turn(number: int) -> tuple[bool, bool]:
-        check = steps[number].check
-        return not check.hidden and check.group == SCRIPT, check.hidden
-
-    order = sorted(range(len(steps)), key=turn)
-    checks, hopeful = [step.check for step in steps], True
-    for done, number in enumerate(order, start=1):
-        step = steps[number]
-        if program.exhausted:
-            check = verdicts.out_of_time(step.check, program)
-        elif isinstance(step.source, Example):
-            check = run_example(program, step.source, step.check, hopeful)
-        else:
-            later = (steps[n].source for n in islice(order, done, None) if not steps[n].direct)
-            following = next((item for item in later if isinstance(item, pytest.Item)), None)
-            check = run_test(step, following, program)
-        checks[number] = check
-        hopeful = hopeful and (check.hidden or check.outcome == "passed")
+        judged = judge_rules(program, judged)
+    if any(rule.weight is None and check.cause for rule, check in zip(rules, judged, strict=True)):
+        return *judged, *(check.lost(Cause("rules-not-kept")) for check in rest)
+    for number, check in _run_in_turn(program, tuple(rest), hidden):
+        rest[number] = check
         if stop_at_failure and check.score < check.max_score:
             break
-    return checks
+    if not any(check.outcome == "passed" for check in rest):
+        judged = [check.lost(Cause("nothing-passes")) if check.score else check for check in judged]
+    return *judged, *rest
+
+
+def _run_in_turn(
+    program: Program, checks: Sequence[Check], hidden: HiddenTests
+) -> Iterator[tuple[int, Check]]:
+    examples, session = program.exercise.spec.examples, PublicSession(program)
+
+    def visible(are_calls: bool) -> Iterator[tuple[int, Check]]:
+        for number, example in enumerate(examples):
+            if bool(example.call) == are_calls:
+                check = checks[number]
+                yield number, out_of_time(program, check) or run_example(session, example, check)
+
+    yield from visible(are_calls=True)
+    yield from enumerate(hidden(HiddenSession(session)), start=len(examples))
+    yield from visible(are_calls=False)  # A script needs a host of its own, so it goes last.
+
+
+def out_of_time(program: Program, check: Check) -> Check | None:
+    """The check as skipped, if the submission's budget is spent."""
+    if not program.is_exhausted:
+        return None
+    return check.lost(Cause("out-of-time", limit=program.limits.total_seconds))

@@ -6,6 +6,7 @@ from typing import Any
 
 from grader.remote.handles import plain
 from grader.remote.proxies import IMMUTABLE, Mirror, is_handle
+from grader.remote.values import is_numpy_scalar
 
 OBJECT = "<an object, not a plain value>"
 _BRACKETS: dict[type, tuple[str, str]] = {
@@ -44,6 +45,8 @@ def show_choices(answers: Sequence[Any]) -> str:
 def as_plain(value: Any) -> Any:
     """A named tuple as a tuple, a Counter as a dictionary, and so on."""
     kind = type(value)
+    if is_numpy_scalar(value):
+        return value.item()
     if kind.__module__ != "builtins" and issubclass(kind, (*IMMUTABLE, dict)):
         return plain(value)
     return value

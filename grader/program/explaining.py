@@ -1,80 +1,108 @@
-"""What a program did, in a student's words.
+"""Works out the cause of a failure, and the call that shows it."""
 
-A cause may be shown for a hidden check, so it never quotes a value, an exception's text
-or anything printed. Those go into the attempt.
-"""
-
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+from grader.causes import Cause
+from grader.course.calls import Call
 from grader.languages.source import Source
-from grader.program.display import show, show_call
+from grader.program.answers import Answer, Goal, PublicAnswer
+from grader.program.display import show, show_call, show_choices
 from grader.program.loading import Problem
-from grader.program.program import Program, Trial
+from grader.program.program import Program
 from grader.program.raised import Raised
-from grader.results import PRINTS_INSTEAD, RETURNS_NONE, WRONG_ANSWER, Attempt, Check, Outcome
-from grader.sandbox.host import Stopped
+from grader.results import Attempt
 
 MAX_WARNINGS = 8
+_WORD = r"[-\w.]*\w"
+_REFUSED = (
+    "The grader refused that: a submission may use only the files in its own folder, and may "
+    "not start programs or use the network."
+)
 _ADVICE = {
-    "NameError": " Check the spelling, and that this file itself defines or imports the name.",
-    "RecursionError": " The recursion never reaches a base case.",
-    "StackOverflowError": " The recursion never reaches a base case.",
-    "EOFError": " Nobody types during grading: use the parameters, not input().",
+    "NameError": "Check the spelling, and that this file itself defines or imports the name.",
+    "RecursionError": "The recursion never reaches a base case.",
+    "StackOverflowError": "The recursion never reaches a base case.",
+    "EOFError": "Nobody types during grading: use the parameters, not input().",
 }
 
 
-def explain(program: Program, trial: Trial, raised: Raised | None) -> tuple[Outcome, str]:
-    """The outcome and cause of a check that did not pass."""
-    if trial.stopped:
-        return trial.stopped.outcome, f"Your code {trial.stopped.cause}."
-    if raised:
-        where = ""
-        if raised.frames:
-            frame = raised.frames[-1]
-            if raised.base == "RecursionError":  # The stack may run out on any line.
-                frame = max(reversed(raised.frames), key=lambda each: each.repeats)
-            own = frame.file == program.submission.main.name
-            where = f" at {frame.place}" + ("" if own else f" of {frame.file}")
-        return "error", f"Your code raised {raised.type}{where}.{_ADVICE.get(raised.type, '')}"
-    last = trial.last
-    wanted = program.exercise.wanted.get(last.function) if last else None
+def cause_of(program: Program, answer: Answer) -> Cause:
+    """Why an answer is not right. This is safe to say about a hidden check."""
+    if answer.trial.cause:
+        return answer.trial.cause
+    if raised := answer.raised:
+        advice = _REFUSED if raised.is_refusal else _ADVICE.get(raised.type, "")
+        return Cause("raised", raised.type, _place_of(raised, program), advice=advice)
+    last, exercise = answer.trial.last, program.exercise
+    wanted = exercise.wanted.get(last.function) if last else None
     if last and last.returned and last.value is None and wanted and wanted.returns_value:
-        return "failed", PRINTS_INSTEAD if last.printed else RETURNS_NONE
-    return "failed", WRONG_ANSWER
+        return Cause(
+            "printed-instead" if last.printed else "returned-none", exercise.language.nothing
+        )
+    return Cause("wrong-answer")
 
 
-def attempt_of(trial: Trial, raised: Raised | None, expected: str = "") -> Attempt | None:
-    """The last call of a check."""
-    last = trial.last
-    if last is None:
+def _place_of(raised: Raised, program: Program) -> str:
+    if not raised.frames:
+        return ""
+    frame = raised.frames[-1]
+    if raised.base == "RecursionError":  # The stack may run out on any line.
+        frame = max(reversed(raised.frames), key=lambda each: each.repeats)
+    return frame.place + ("" if frame.file == program.submission.main.name else f" of {frame.file}")
+
+
+def last_attempt(program: Program, answer: Answer) -> Attempt | None:
+    """The last call of a check. For a hidden check, only the teacher may see it."""
+    if (last := answer.trial.last) is None:
         return None
-    if raised:
-        actual = f"raised {raised.summary}"
-    else:
-        actual = show(last.value) if last.returned else "no answer"
-    call = show_call(last.function, last.args, last.kwargs)
-    return Attempt(call, expected, actual, raised.frames if raised else (), trial.printed)
+    call = program.spell(show_call(last.function, last.args, last.kwargs))
+    if raised := answer.raised:
+        return Attempt(call, "", f"raised {raised.summary}", raised.frames, answer.trial.printed)
+    actual = program.spell(show(last.value)) if last.returned else "no answer"
+    return Attempt(call, "", actual, (), answer.trial.printed)
 
 
-def out_of_time(check: Check, program: Program) -> Check:
-    seconds = program.exercise.spec.limits.total_seconds
-    cause = f"Not run: earlier checks used up the {seconds:g} s that a submission has in all."
-    return replace(check, outcome="skipped", cause=cause)
+def explain(
+    program: Program, call: Call, goal: Goal, answer: PublicAnswer
+) -> tuple[Cause, Attempt]:
+    """Why a call that a student may see went wrong. With the answers known, it can say more."""
+    text = program.spell(call.text)
+    if answer.is_among(goal.answers) and (excess := goal.at_most.excess(answer.counted)):
+        what = "leaves" if excess.kind == "too-many-leaves" else "reads"
+        value = program.spell(show(answer.value))
+        expected, actual = (f"{value} from {n} {what}" for n in (int(excess.limit), excess.amount))
+        return excess, Attempt(text, expected, actual)
+    cause = cause_of(program, answer)
+    words = re.findall(_WORD, answer.trial.printed.strip().rpartition("\n")[2])
+    if cause.kind == "printed-instead" and not any(_is_printed(a, words) for a in goal.answers):
+        cause = replace(cause, kind="returned-none")
+    if answer.raised and "NoneType" in answer.raised.text:
+        advice = "A call returned None" + (": use `return`, not `print`." if words else ".")
+        cause = replace(cause, kind="used-none", advice=advice)
+    made = last_attempt(program, answer)
+    assert made is not None
+    return cause, replace(made, call=text, expected=program.spell(show_choices(goal.answers)))
+
+
+def _is_printed(answer: Any, words: Sequence[str]) -> bool:
+    return all(word in words or f"{word}.0" in words for word in re.findall(_WORD, str(answer)))
 
 
 def describe_problem(problem: Problem, sources: Mapping[str, Source]) -> str:
     source, cause = sources[problem.file], problem.cause
-    if isinstance(cause, Stopped):
-        what = cause.cause
+    if isinstance(cause, Cause):
+        what = cause.phrase
     elif cause.base == "EOFError":
         what = "calls input(), and nobody types during grading"
     elif cause.base == "SystemExit":
         what = "exits the program"
     else:
         first_line = cause.summary.partition("\n")[0][:200]
-        what = f"raised {first_line}"
-    lead = "main" if source.is_java else "skipped, because it"
+        what = f"raised {first_line}{f'. {_REFUSED}' * cause.is_refusal}"
+    lead = "skipped, because it" if source.language.has_top_level else "main"
     return f"{source.name}, {source.place(problem.line)}: {lead} {what.rstrip('.')}."
 
 

@@ -52,13 +52,16 @@ class Provided:
         return spec_from_file_location(name, self._paths[name]) if name in self.names else None
 
     def find_class(self, home: str, name: str) -> type | None:
+        kind = vars(self.load(home)).get(name)
+        return kind if isinstance(kind, type) and kind.__module__ == home else None
+
+    def load(self, home: str) -> ModuleType:
         bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         sys.meta_path.insert(0, self)
         try:
             if getattr(sys.modules.get(home), "__file__", None) != str(self._paths[home]):
                 sys.modules.pop(home, None)  # Another exercise's.
-            kind = vars(import_module(home)).get(name)
+            return import_module(home)
         finally:
             sys.meta_path.remove(self)
             sys.dont_write_bytecode = bytecode
-        return kind if isinstance(kind, type) and kind.__module__ == home else None

@@ -1,29 +1,54 @@
-"""The judge's end of the channel. It believes nothing that a host says."""
+"""The judge's end of the channel to one host. It believes nothing that the host says."""
 
 import contextlib
+import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
+from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.games import GAMES
-from grader.judge.boundary import Unfit
-from grader.judge.boundary.standin import StandIn, reference_to
 from grader.languages.source import Source
 from grader.program import operators
-from grader.program.access import Handed
+from grader.program.access import Access
 from grader.program.known_classes import Provided, library_class
 from grader.program.raised import Raised
+from grader.program.upkeep import Upkeep
 from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, builtin_base, new_exception, text_of
 from grader.remote.peer import Peer
 from grader.remote.proxies import remote_of
-from grader.remote.shared import Kept
-from grader.remote.wire import Packer, TooDeep, Unpacker, WireError
-from grader.sandbox.host import Host, Stopped
+from grader.remote.wire import MAX_DEPTH, Packer, TooDeep, Unpacker, WireError
+from grader.sandbox.host import Host
 
 _MAX_NESTING = 50
-_NOTHING_KEPT = Kept()
 _SIMPLE = (int, float, str, bool, bytes)
+_TRIPPED = {
+    "files": "leads the student's code to a file that is past the limits on a submission. "
+    "Remove the files that the work does not need",
+    "thread": "is called back by a thread of the student's after the call has returned, which "
+    "cannot cross. Have the function wait for its threads",
+}
+
+
+class Global:
+    """Stands for a global of the student's. In a message, the host puts the real one there."""
+
+    __slots__ = ()
+
+    def __reference__(self) -> list[Any]:
+        """Its name, whether it is meant as it was imported, and the steps from there."""
+        raise NotImplementedError
+
+
+class Surroundings(Protocol):
+    """What a test has set up around its calls."""
+
+    def request(self, link: "Link", operation: str, operands: Sequence[Any]) -> Any:
+        """Prepare the host, and make the request with `link.request`."""
+
+    def call_back(self, callback: Callable[[], Any]) -> Any:
+        """Run the test's own code for the host, in the middle of a request."""
 
 
 class _Constant(NamedTuple):
@@ -33,100 +58,84 @@ class _Constant(NamedTuple):
 
 class Link(Peer):
     def __init__(
-        self,
-        host: Host,
-        exercise: Exercise,
-        sources: Mapping[str, Source],
-        printed: Callable[[str, str], None],
+        self, host: Host, exercise: Exercise, sources: Mapping[str, Source], access: Access
     ) -> None:
         super().__init__()
         self.host = host
-        self.stopped: Stopped | None = None
-        """Kept, so that a test which swallows the exception still does not pass."""
+        self.stopped: Cause | None = None
+        """Why the host gave no answer. So a test that swallows `Stopped` still does not pass."""
         self.callbacks = 0
-        self.is_script = False
-        """Whether the file was last loaded as a script."""
-        self.is_unused = True
-        """Whether it has had no call yet."""
-        self.has_seen_hidden = False
-        self.refused = ""
+        self.denied = ""
         """The operator that an object was last denied."""
+        self.on_print: Callable[[str, str], None] = lambda stream, text: None
         self.on_step: Callable[[list[Any]], None] | None = None
-        self.around: Callable[[Link, str, tuple[Any, ...]], Any] | None = None
-        """Makes each request that leads, in place of `request`."""
-        self._exercise = exercise
+        self.surroundings: Surroundings | None = None
+        self.tripwires: dict[str, str] = {}
+        """For each tripwire that the host has been given, why there is no score if it trips."""
+        self._exercise, self._sources, self._access = exercise, sources, access
         self._provided = Provided(exercise.files)
-        self.looks_into_classes = not exercise.terms.words.isdisjoint(("vars", "__dict__"))
         self.common = self._provided.names
-        self._handed = Handed(exercise)
-        self._sources = sources
-        self._printed = printed
+        self._upkeep = Upkeep(self.shared)
+        self._process = os.getpid()
         self._depth = 0
-        self._table = [_NOTHING_KEPT]
         self._constants: dict[int, _Constant] = {}
 
-    def begin(self) -> None:
-        """A check shares no container with the one before it."""
-        self.stopped, self.refused, self._table = None, "", [_NOTHING_KEPT]
-        self.is_unused = False
+    def begin_check(self) -> None:
+        self.stopped, self.denied, self.callbacks = None, "", 0
+        self._upkeep.begin_check()
 
-    def send(self, message: list[Any]) -> None:
-        self.host.send(message)
+    def end_check(self) -> None:
+        """Waits for a call that a thread of the test is still making. Raises Uncrossable."""
+        with self._turn, contextlib.suppress(Stopped):
+            if self.shared.has_resting and self.host.alive:
+                has_changed = self.shared.wake()
+                with self._upkeep.paused():
+                    if self.request("wake", ()) or has_changed:
+                        raise self._upkeep.refusal()
 
-    def receive(self) -> list[Any]:
-        while True:
-            match message := self.host.receive():
-                case ["done", *_]:
-                    return message
-                case ["printed", "out" | "err" as stream, str(text)]:
-                    self._printed(stream, text)
-                case ["step", *_] if self.on_step:
-                    self.on_step(message)
-                case ["too-deep"]:
-                    self.host.fail("error", "gave back a value that is nested too deeply")
-                case _:
-                    return message
+    # Requests to the host.
 
     def ask(self, operation: str, *operands: Any) -> Any:
-        with self._turn:
-            if self.around and not self._depth:
-                return self.around(self, operation, operands)
+        if self._process != os.getpid() or not self._turn.acquire(blocking=False):
+            raise self.refusal("uses the student's code from two threads or processes at once")
+        try:
+            if self.surroundings and not self._depth:
+                return self.surroundings.request(self, operation, operands)
             return self.request(operation, operands)
+        finally:
+            self._turn.release()
 
     def request(self, operation: str, operands: Sequence[Any]) -> Any:
         self._depth += 1
         try:
-            if self._depth > _MAX_NESTING:
-                self.host.fail("error", "nested its callbacks too deeply")
+            if self._depth == 1:
+                self._upkeep.begin_request()
+            elif self._depth > _MAX_NESTING:
+                self.host.fail(Cause("callbacks-too-deep"))
             try:
-                return self.exchange(operation, operands, self._table if self._depth == 1 else None)
+                return self.exchange(operation, operands)
             except WireError:
                 self.host.garbled()
             except TooDeep:
-                self.host.fail("error", "was given a value that is nested too deeply to send")
+                raise self.refusal(f"passes a value of over {MAX_DEPTH} levels") from None
         except BaseException as error:
-            if isinstance(error, Stopped):
-                self.stopped = self.stopped or error
-            elif (raised := Raised.of(error)) is None:
-                self.host.stop()  # Interrupted in mid-conversation: the two are out of step.
+            if (raised := Raised.of(error)) is None:
+                self.host.stop()  # The two sides may be out of step.
+                self.stopped = self.stopped or (error.cause if isinstance(error, Stopped) else None)
             elif isinstance(error, StopIteration) and not self._may_stop(operation, operands):
                 raise raised.mark(RuntimeError(*error.args)) from None
             raise
         finally:
             self._depth -= 1
 
-    def as_sent(self, operands: Sequence[Any]) -> Sequence[Any]:
-        constants = self._constants
-        return [constants.get(id(each), each) for each in operands] if constants else operands
-
     def _may_stop(self, operation: str, operands: Sequence[Any]) -> bool:
         """From anything else, StopIteration would quietly cut a test's `map` short."""
         is_next = operation == "special" and operands[1] == "__next__"
         return is_next or "StopIteration" in self._exercise.terms.words
 
-    def fetch(self, name: str) -> Any:
+    def fetch(self, name: str, as_imported: bool) -> Any:
         """A global. If it is handed back, the student's code gets the very object."""
-        value = self.ask("global", name)
+        value = self.ask("global", name, as_imported)
         if type(value) in (str, int, float, tuple, frozenset):
             others = {key: each for key, each in self._constants.items() if each.name != name}
             is_short = (
@@ -153,21 +162,56 @@ class Link(Peer):
 
     def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
         serial = self.serial
-        answer = operators.operate(self, self._exercise.terms, handle, name, args)
+        answer = operators.operate(self, self._exercise, handle, name, args)
         if answer is NotImplemented and serial == self.serial:
-            self.refused = name
+            self.denied = name
         return answer
 
-    def unfit(self, what: str) -> BaseException:
-        return Unfit(f"{what}, which is in another process. Move that class into the starter")
+    def read_special(self, target: Any, name: str) -> Any:
+        return operators.read_special(self, target, name)
+
+    def refusal(self, what: str) -> BaseException:
+        return Uncrossable(
+            f"{what}, which cannot cross to the student's process. "
+            "Test it through plain calls and values"
+        )
+
+    # Messages.
+
+    def send(self, message: list[Any]) -> None:
+        self.host.excuse(self._upkeep.new_seconds())
+        self.host.send(message)
+
+    def receive(self) -> list[Any]:
+        while True:
+            match message := self.host.receive():
+                case ["done", *_]:
+                    return message
+                case ["printed", "out" | "err" as stream, str(text)]:
+                    self.on_print(stream, text)
+                case ["step", *_] if self.on_step:
+                    self.on_step(message)
+                case ["too-deep"]:
+                    self.host.fail(Cause("answer-too-deep"))
+                case ["tripped", str(label)] if why := (_TRIPPED | self.tripwires).get(label):
+                    raise Uncrossable(why)
+                case _:
+                    return message
+
+    def to_rest(self) -> list[int]:
+        return self._upkeep.to_rest()
+
+    def as_sent(self, operands: Sequence[Any]) -> Sequence[Any]:
+        constants = self._constants
+        return [constants.get(id(each), each) for each in operands] if constants else operands
 
     def refer(self, value: Any) -> tuple[str, Any]:
         kind = type(value)
         if remote := remote_of(value):
             if remote.peer is not self:
-                raise Stopped("error", "was restarted, so the objects that it made are gone")
-        elif kind is StandIn:
-            return reference_to(value)
+                raise Stopped(Cause("restarted"))
+        elif issubclass(kind, Global):
+            return "global", kind.__reference__(value)
         elif kind is _Constant:
             return "constant-named", value.name
         elif kind in GAMES.values():
@@ -192,10 +236,9 @@ class Link(Peer):
             if (is_error or base.__module__ in self.common)
             and self.find_class(base.__module__, base.__name__) is base
         ]
-        if is_error and self._handed.is_own(kind):
+        if is_error and self._access.is_own(kind):
             self.lend(kind)
-        special = self._handed.shown_special(kind)
-        return Shape(kind.__name__, "the test", special, tuple(shared[:1]))
+        return Shape(kind.__name__, "the test", self._access.shown_special(kind), tuple(shared[:1]))
 
     def find_class(self, home: str, name: str) -> type | None:
         if home in self.common:
@@ -211,6 +254,15 @@ class Link(Peer):
         args = tuple(arg if _is_simple(arg) else None for arg in error.args)
         return [self.lend(error), ClassOf(type(error)), text_of(error), args, None]
 
+    def rebuild(self, description: Any, error: Any) -> BaseException:
+        raised = Raised.from_wire(description, self._sources)
+        if not issubclass(type(error), BaseException):  # A Java host only describes it.
+            kind: Any = library_class("builtins", raised.base, ()) or Exception
+            error = new_exception(kind, (raised.text,), raised.text)
+        return raised.mark(error)
+
+    # Requests from the host.
+
     def perform(self, operation: str, operands: list[Any]) -> Any:
         self.callbacks += 1
         number = self._lent_numbers.get(id(operands[0])) if operands else None
@@ -218,20 +270,17 @@ class Link(Peer):
             if operands and operands[0] is object:
                 raise TypeError("the class of an object that a test hands over cannot be used")
             raise WireError("not something that was handed over")
-        return self._handed.perform(operation, number, *operands)
+        if self.surroundings:
+            return self.surroundings.call_back(
+                lambda: self._access.perform(operation, number, *operands)
+            )
+        return self._access.perform(operation, number, *operands)
 
     def describe(self, error: BaseException) -> dict[str, Any]:
         # `pytest.fail` in a callback, a time-out and Ctrl-C are not the host's to catch.
         if isinstance(error, WireError) or not (isinstance(error, Exception) or Raised.of(error)):
             raise error
         return {"base": builtin_base(error)}
-
-    def rebuild(self, description: Any, error: Any) -> BaseException:
-        raised = Raised.from_wire(description, self._sources)
-        if not issubclass(type(error), BaseException):  # A Java host only describes it.
-            kind: Any = library_class("builtins", raised.base, ()) or Exception
-            error = new_exception(kind, (raised.text,), raised.text)
-        return raised.mark(error)
 
 
 def _is_simple(value: Any) -> bool:

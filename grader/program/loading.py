@@ -1,21 +1,19 @@
 """Loads a submission into a new host, and starts over without any statement that hangs."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
+from grader.causes import Cause, Stopped
 from grader.course.exercise import Exercise
-from grader.course.model import Limits
-from grader.errors import GraderError
-from grader.hosts.statements import compiled
-from grader.languages.source import Submission
+from grader.program.access import Access
 from grader.program.known_classes import Provided
 from grader.program.link import Link
 from grader.program.raised import Raised
 from grader.remote.wire import WireError
 from grader.sandbox.base import Sandbox, no_room
-from grader.sandbox.host import Stopped
+from grader.submissions.model import Submission
 
 MAX_SKIPPED = 30
 _MAX_PROBLEMS = 200
@@ -29,7 +27,32 @@ class Problem:
 
     file: str
     line: int
-    cause: Raised | Stopped
+    cause: Raised | Cause
+
+
+@dataclass
+class Recipe:
+    """How a submission is loaded. It is filled in on the way, and can be used again."""
+
+    is_patient: bool = False
+    """Whether one top-level statement may take all the time that a submission has."""
+    compiled: dict[str, Any] = field(default_factory=dict)
+    skipped: dict[tuple[str, int], Problem] = field(default_factory=dict)
+    """By file and number: the statements that have cost a host its life."""
+
+    @property
+    def was_hurried(self) -> bool:
+        """Whether a statement was skipped that might have finished with patience."""
+        causes = [each.cause for each in self.skipped.values() if isinstance(each.cause, Cause)]
+        return not self.is_patient and any(cause.kind == "cpu" for cause in causes)
+
+
+@dataclass(frozen=True)
+class Arrangements:
+    """What a suite has set up while it was imported, and so before the student's file is."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    tripwires: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -41,91 +64,99 @@ class Loaded:
 
 
 class Loader:
-    def __init__(self, submission: Submission, exercise: Exercise, sandbox: Sandbox) -> None:
+    def __init__(
+        self,
+        submission: Submission,
+        exercise: Exercise,
+        sandbox: Sandbox,
+        recipe: Recipe,
+        arrangements: Arrangements,
+    ) -> None:
+        """Raises Rejected if the submission does not compile."""
+        language, terms = exercise.language, exercise.terms
         # A submission's own copy of a file that the exercise provides gives way.
-        helpers = {
-            name: each for name, each in submission.helpers.items() if name not in exercise.files
-        }
-        self.sources = {exercise.file: submission.main, **helpers}
-        self._exercise = exercise
-        self._sandbox = sandbox
-        self._limits = exercise.spec.limits
-        self._skipped: dict[tuple[str, int], Problem] = {}
+        modules = {n: each for n, each in submission.modules.items() if n not in exercise.files}
+        self.sources = {exercise.file: submission.main, **modules}
+        self._exercise, self._sandbox, self._limits = exercise, sandbox, exercise.spec.limits
+        self._recipe, self._arrangements = recipe, arrangements
+        self._access = Access(exercise, sandbox.workroom)
+        self.folder = os.path.normpath(os.path.join(sandbox.scratch, submission.folder))
         self._at: tuple[str, int, int] | None = None
-        self._order: dict[str, Any] = {
-            "main": exercise.file,
-            "sources": {path: source.text for path, source in self.sources.items()},
-            "data": {
-                path: data.hex() for path, data in {**submission.data, **exercise.data}.items()
-            },
-            "named": sorted(exercise.terms.classes),
-            "attributes": sorted(exercise.terms.interface),
-            "common": sorted(Provided(exercise.files).names),
-            "output": self._limits.output_kb * 1024,
+        texts = {
+            name: source.text.encode(errors="replace") for name, source in self.sources.items()
+        }
+        self._files = {
+            **submission.data,
+            **(texts if language.has_top_level else {}),
+            **exercise.data,
         }
         sandbox.provide(exercise.spec.packages)
-        if exercise.is_java:
-            from grader.languages.java.compiling import compile_java
+        recipe.compiled = recipe.compiled or language.compile(
+            self.sources, self.folder, sandbox.compile
+        )
+        self._order = {
+            **recipe.compiled,
+            "main": exercise.file,
+            "folder": self.folder,
+            "sources": list(self.sources),
+            "left-out": submission.left_out,
+            "named": sorted(terms.classes),
+            "attributes": sorted(terms.interface),
+            "common": sorted(Provided(exercise.files).names),
+            "watched": terms.provided_state,
+            "output": self._limits.output_bytes,
+            "arranged": list(arrangements.settings.items()),
+        }
 
-            main = submission.definitions.get("main")
-            self._order["classes"] = compile_java(self.sources, sandbox)
-            self._order |= {"sources": {}, "main-line": main.line if main else 1}
-        else:
-            self._order["folder"] = sandbox.scratch
-            self._order["code"] = {
-                name: compiled(source.text, os.path.join(sandbox.scratch, *name.split("/")))
-                for name, source in self.sources.items()
-            }
+    def load(self, listen: Callable[[Link], None], script: bool = False) -> Loaded:
+        """`listen` is given the link to each host that is tried, before any student code runs.
 
-    def load(self, printed: Callable[[str, str], None], script: bool = False) -> Loaded:
-        """Raises Stopped if skipping statements does not help."""
-        seconds = 0.0
+        Raises Stopped if skipping statements does not help.
+        """
+        seconds, skipped = 0.0, self._recipe.skipped
         while True:
-            host = self._sandbox.start(self._limits, self._exercise.is_java)
-            link = Link(host, self._exercise, self.sources, printed)
-            loaded = Loaded(link, problems=list(self._skipped.values()), seconds=seconds)
+            link = self._start()
+            listen(link)
+            loaded = Loaded(link, problems=list(skipped.values()), seconds=seconds)
             try:
-                self._follow(loaded, script, self._limits)
+                self._follow(loaded, script)
                 return loaded
             except Stopped as stopped:
                 seconds = loaded.seconds + link.host.spent()
-                if self._at is None or self._at[:2] in self._skipped:
+                if link.host.alive or self._at is None or self._at[:2] in skipped:
                     raise
-                if len(self._skipped) >= MAX_SKIPPED or seconds > 2 * self._limits.total_seconds:
+                if len(skipped) >= MAX_SKIPPED or seconds > 2 * self._limits.total_seconds:
                     raise
                 file, index, line = self._at
-                self._skipped[file, index] = Problem(file, line, stopped)
+                skipped[file, index] = Problem(file, line, stopped.cause)
 
-    def load_again(self, link: Link, script: bool, seconds: float) -> Loaded:
-        """In a host that has the file loaded already. Raises Stopped if it takes any longer."""
-        hurried = replace(
-            self._limits, cpu_seconds=seconds, wait_seconds=seconds, total_seconds=seconds
+    def _start(self) -> Link:
+        host = self._sandbox.start(
+            self._limits, self._exercise.language.host(self._limits.memory_mb)
         )
-        loaded = Loaded(link)
         try:
-            self._follow(loaded, script, hurried)
-        except GraderError:  # Student code has run in this host, so it could be lying.
-            link.host.garbled()
-        return loaded
+            host.give(self.folder, self._files)
+        except OSError as error:
+            raise no_room(error.strerror) from error
+        link = Link(host, self._exercise, self.sources, self._access)
+        link.tripwires.update(self._arrangements.tripwires)
+        return link
 
-    def _follow(self, loaded: Loaded, script: bool, limits: Limits) -> None:
-        link = loaded.link
+    def _follow(self, loaded: Loaded, script: bool) -> None:
+        link, limits = loaded.link, self._limits
         self._at = None
-        link.host.allow(limits.total_seconds, limits.wait_seconds)  # For parsing the file.
-        order: dict[str, Any] = {**self._order, "script": script, "skip": list(self._skipped)}
-        link.send(["load", order])
-        match link.receive():  # In a new host no student code has run, so this can be believed.
-            case ["no-room", cause]:
-                raise no_room(cause)
+        link.host.allow(limits.total_seconds, limits.wait_seconds)
+        skip = [[*place, _is_exit(each)] for place, each in self._recipe.skipped.items()]
+        how = {"script": script, "skip": skip, "watch": bool(link.on_step)}
+        link.send(["load", self._order | how])
         while True:
             match link.receive():
                 case ["at", str(file), int(index), int(line)] if file in self.sources:
                     self._at = file, index, line
                     loaded.seconds += link.host.spent()
-                    share = _HURRY if loaded.seconds > limits.total_seconds / 2 else 1
-                    link.host.allow(limits.cpu_seconds / share, limits.wait_seconds / share)
+                    link.host.allow(*self._allowance(loaded.seconds))
                     if loaded.seconds > 2 * limits.total_seconds:
-                        link.host.fail("timeout", "takes too long to load")
+                        link.host.fail(Cause("slow-load"))
                 case ["raised", str(file), int(line), data] if file in self.sources:
                     try:
                         problem = Problem(file, line, Raised.from_wire(data, self.sources))
@@ -139,3 +170,15 @@ class Loader:
                     return
                 case _:
                     link.host.garbled()
+
+    def _allowance(self, spent: float) -> tuple[float, float]:
+        """The seconds of CPU and of waiting for the next statement."""
+        limits = self._limits
+        if spent > limits.total_seconds / 2:
+            return limits.cpu_seconds / _HURRY, limits.wait_seconds / _HURRY
+        patient = limits.total_seconds if self._recipe.is_patient else 0
+        return max(limits.cpu_seconds, patient), limits.wait_seconds
+
+
+def _is_exit(problem: Problem) -> bool:
+    return isinstance(problem.cause, Cause) and problem.cause.kind == "ended"

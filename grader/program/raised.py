@@ -1,5 +1,6 @@
 """What a host says of an exception, checked so that a report can show it."""
 
+import errno
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,15 +12,6 @@ from grader.remote.handles import builtin_exception
 from grader.remote.wire import WireError
 from grader.results import Frame
 
-_JAVA_NAMES = """
-    StackOverflowError AssertionError NoClassDefFoundError NullPointerException ClassCastException
-    ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException IndexOutOfBoundsException
-    ArithmeticException IllegalArgumentException IllegalStateException NumberFormatException
-    NoSuchElementException UnsupportedOperationException ConcurrentModificationException
-    NegativeArraySizeException InputMismatchException EmptyStackException RuntimeException
-    IOException FileNotFoundException
-"""
-_OF_JAVA = frozenset(_JAVA_NAMES.split())
 _ATTRIBUTE = "__raised_by_submission__"
 
 
@@ -33,6 +25,8 @@ class Raised:
     frames: tuple[Frame, ...]
     below_zero: bool = False
     """Whether a runaway recursion was counting down past 0."""
+    is_refusal: bool = False
+    """Whether it is the sandbox's answer to a call that is not allowed."""
 
     @classmethod
     def from_wire(cls, data: Any, sources: Mapping[str, Source]) -> "Raised":
@@ -42,7 +36,9 @@ class Raised:
                 frames = tuple(_frame(row, sources) for row in rows[-MAX_FRAMES:])
                 # A class can be made on the spot, with a hidden input for a name.
                 name = name if _is_known(name, base, sources) else base
-                return cls(name, base, text[:1000], frames, data.get("below_zero") is True)
+                is_refusal = data.get("errno") in (errno.EPERM, errno.EACCES)
+                below_zero = data.get("below_zero") is True
+                return cls(name, base, text[:1000], frames, below_zero, is_refusal)
         raise WireError("not an exception")
 
     @classmethod
@@ -60,7 +56,7 @@ class Raised:
 
 
 def _is_known(name: str, base: str, sources: Mapping[str, Source]) -> bool:
-    if name == base or name in _OF_JAVA:
+    if name == base or any(name in s.language.exception_names for s in sources.values()):
         return True
     if not name.isidentifier() or len(name) > 60:
         return False

@@ -3,9 +3,9 @@
 import ast
 import builtins
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import PurePath
 
+from grader.causes import Cause
 from grader.course.rules import WORDS, Construct, Rule
 from grader.program.call_graph import Code, Unit, is_builtin_method, is_construct
 from grader.program.program import Program
@@ -18,16 +18,16 @@ Place = tuple[Unit, ast.AST]
 
 def judge_rules(program: Program, checks: Sequence[Check]) -> list[Check]:
     """`checks` are those of the exercise's rules, in their order."""
-    if not checks:
-        return []
-    code, exercise = Code(program.sources), program.exercise
+    exits = [each for each in program.problems if getattr(each.cause, "base", "") == "SystemExit"]
+    code = Code(program.sources, {each.file: each.line for each in reversed(exits)})
+    exercise = program.exercise
     task = [*exercise.wanted, *sorted(exercise.terms.names)] or list(code.main.units)
     judged = []
     for rule, check in zip(exercise.spec.rules, checks, strict=True):
         names = [rule.function] if rule.function else task
         breach = next(breaches(rule, code, code.reached(names)), None)
-        cause = f"{rule.function or 'Your code'} {breach}, which breaks a rule." if breach else ""
-        judged.append(replace(check, outcome="failed" if breach else "passed", cause=cause))
+        cause = Cause("rule-broken", breach or "", subject=rule.function or "Your code")
+        judged.append(check.lost(cause) if breach else check.passed())
     return judged
 
 

@@ -1,16 +1,21 @@
 """The mutable containers that cross by value: what they hold, and how they are filled again."""
 
+import random
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib import import_module
-from itertools import chain
+from itertools import chain, islice, pairwise
 from math import prod
 from operator import is_, is_not
 from typing import Any
 
 _MOST_ARRAY_BYTES = 2**23
 _LISTS = {list}
+_COST_OF_A_CONTAINER = 4
+_LARGEST_ORDERED_SET, _TRIES_FOR_A_SET = 100, 40
+_tries_left = iter(range(5000))
+"""For all sets in this process together, so that ordering them never costs much time."""
 _COLLECTIONS = (list, set, bytearray, deque, tuple, frozenset)
 
 
@@ -29,8 +34,17 @@ def header(value: Any) -> list[Any] | None:
         if issubclass(kind, base):
             return [base.__name__]
     if is_array(kind) and value.dtype.kind in "biufcSU":
-        return ["array", value.dtype.str, *value.shape]
+        return ["array", value.dtype.str, value.shape]
     return None
+
+
+def as_view(container: Any, known: Mapping[int, int]) -> list[Any]:
+    """More of the header, for an array that shares the memory of one that both sides hold."""
+    base: Any = container.base if is_array(type(container)) else None
+    if id(base) not in known or not (is_array(type(base)) and base.flags.c_contiguous):
+        return []
+    start, base_start = (each.__array_interface__["data"][0] for each in (container, base))
+    return [base, start - base_start, container.strides]
 
 
 def empty(name: str, *details: Any) -> Any:
@@ -43,7 +57,7 @@ def empty(name: str, *details: Any) -> Any:
     return {each.__name__: each for each in (Counter, OrderedDict, dict, set, bytearray)}[name]()
 
 
-def _empty_array(kind: Any, *shape: Any) -> Any:
+def _empty_array(kind: Any, shape: Any, base: Any = None, *layout: Any) -> Any:
     numpy = import_module("numpy")  # Only in an exercise that allows it.
 
     dtype = numpy.dtype(str(kind))
@@ -51,6 +65,13 @@ def _empty_array(kind: Any, *shape: Any) -> Any:
         raise ValueError("not an array of plain values")
     if prod(max(length, 1) for length in shape) * max(dtype.itemsize, 1) > _MOST_ARRAY_BYTES:
         raise ValueError("an array that is too large")
+    if type(base) is numpy.ndarray and base.flags.c_contiguous and not base.dtype.hasobject:
+        offset, strides = layout
+        reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
+        lowest = offset + sum(min(reach, 0) for reach in reaches)
+        highest = offset + sum(max(reach, 0) for reach in reaches) + dtype.itemsize
+        if all(shape) and lowest >= 0 and highest <= base.nbytes:
+            return numpy.ndarray(shape, dtype, base, offset, strides)
     return numpy.zeros(shape, dtype)
 
 
@@ -72,6 +93,14 @@ def contents_of_each(containers: Sequence[Any]) -> list[list[Any]]:
     return list(map(list.copy if are_lists else contents, containers))
 
 
+def size_of(containers: Sequence[Any], held: Sequence[list[Any]]) -> int:
+    """The work of comparing the containers with what they held, counted in items."""
+    size = sum(map(len, held)) + _COST_OF_A_CONTAINER * len(held)
+    if not _LISTS.issuperset(map(type, containers)):
+        size += sum(each.nbytes // 64 if is_array(type(each)) else 30 for each in containers)
+    return size
+
+
 def _slots(kind: type) -> list[str]:
     members = (vars(base).items() for base in kind.__mro__)
     return [
@@ -89,13 +118,14 @@ def refill(container: Any, items: list[Any]) -> None:
         for key, value in zip(spread(items[0::2]), items[1::2], strict=True):
             container[key] = value
     elif isinstance(container, set):
+        source = set_source(spread(items))
         container.clear()
-        container.update(spread(items))
+        container.update(source)
     elif isinstance(container, deque):
         container.clear()
         container.extend(items)
     elif is_array(type(container)):
-        if container.size:
+        if container.size and [container.tobytes()] != items:
             flat = sys.modules["numpy"].frombuffer(*items, dtype=container.dtype)
             container[...] = flat.reshape(container.shape)
     else:
@@ -107,7 +137,7 @@ def refill(container: Any, items: list[Any]) -> None:
 
 
 def changed(containers: list[Any], before: list[list[Any]]) -> list[tuple[int, list[Any]]]:
-    """The number and new contents of each container that no longer holds what it did."""
+    """The place and new contents of each container that no longer holds what it did."""
     changes: list[tuple[int, list[Any]]] = []
     if before and _LISTS.issuperset(map(type, containers)):  # Mostly none has changed.
         is_as_long = [*map(len, containers)] == [*map(len, before)]
@@ -117,7 +147,7 @@ def changed(containers: list[Any], before: list[list[Any]]) -> list[tuple[int, l
         new = container if type(container) is list else contents(container)
         if len(new) != len(old) or any(map(is_not, new, old)):  # noqa: SIM102
             if not (is_array(type(container)) and new == old):
-                changes.append((number, new))
+                changes.append((number, list(new)))
     return changes
 
 
@@ -126,3 +156,39 @@ def spread(keys: list[Any]) -> list[Any]:
     if len(keys) > 1000 and len(keys) - len(set(map(hash, keys))) > 1000 + len(keys) // 100:
         raise ValueError("too many keys with one hash")
     return keys
+
+
+def set_source(items: list[Any]) -> Iterable[Any]:
+    """What to make a set from, so that it gives `items` in their order, if that can be found.
+
+    A set's order depends on the size of its table, which a list and a dictionary choose
+    differently, and on which of two items that want one slot was put in first.
+    """
+    if not 1 < len(items) <= _LARGEST_ORDERED_SET or any(type(type(x)) is not type for x in items):
+        return items  # Hashing a handle takes a round trip.
+    makers: tuple[Callable[[list[Any]], Iterable[Any]], ...] = (list, dict.fromkeys)
+    for make in makers:
+        if _is_in_order(set(make(items)), items):
+            return make(items)
+    chance = random.Random(0)
+    for make in makers:
+        order = list(items)
+        for _ in islice(_tries_left, _TRIES_FOR_A_SET):
+            if _is_in_order(made := set(make(order)), items):
+                return make(order)
+            moved = chance.choice(_misplaced(list(made), items))
+            order.remove(moved)
+            order.insert(chance.choice([0, len(order)]), moved)
+    return items
+
+
+def _is_in_order(made: set[Any], items: list[Any]) -> bool:
+    return len(made) != len(items) or all(map(is_, made, items))
+
+
+def _misplaced(found: list[Any], wanted: list[Any]) -> list[Any]:
+    """The items that have neither of their wanted neighbours, or else the first out of place."""
+    pairs = set(pairwise([None, *found, None]))
+    trios = zip([None, *wanted], wanted, [*wanted[1:], None], strict=False)
+    alone = [item for left, item, right in trios if not {(left, item), (item, right)} & pairs]
+    return alone or [a for a, b in zip(wanted, found, strict=True) if a is not b][:2]

@@ -6,7 +6,7 @@ from collections import namedtuple
 from enum import Enum
 from typing import Any, Literal, NamedTuple
 
-from grader.remote import proxies as mirrors
+from grader.remote import proxies
 from grader.remote.proxies import IMMUTABLE, Far, Mirror, Remote, remote_of
 from grader.remote.values import as_scalar
 from grader.remote.wire import Side, WireError
@@ -31,11 +31,12 @@ class ClassOf:
         self.kind = kind
 
 
-class Lender(Side, Far, ABC):
+class HandleTable(Side, Far, ABC):
+    """What this side has lent to the other, and the handles for what the other has lent."""
+
     def __init__(self) -> None:
         self.common: frozenset[str] = frozenset()
         """The exercise's own modules. Each side has a copy, so their objects cross by value."""
-        self.looks_into_classes = False
         self._lent: list[Any] = []
         self._lent_numbers: dict[int, int] = {}
         self._classes: list[type] = []
@@ -68,7 +69,7 @@ class Lender(Side, Far, ABC):
             return "refer"
         if is_common and issubclass(kind, Enum):
             return "refer"
-        return "record" if is_common and not issubclass(kind, IMMUTABLE + mirrors.MUTABLE) else None
+        return "record" if is_common and not issubclass(kind, IMMUTABLE + proxies.MUTABLE) else None
 
     def new_record(self, kind: Any) -> Any:
         if type(kind) is Mirror or not isinstance(kind, type) or self.way_of(kind) != "record":
@@ -126,7 +127,7 @@ class Lender(Side, Far, ABC):
                 return self._mirrors.setdefault(number, made)
             case "object", [int(number), type() as kind, *value]:
                 if number not in self._handles and not issubclass(kind, BaseException):
-                    self._handles[number] = mirrors.new_handle(kind, Remote(self, number), *value)
+                    self._handles[number] = proxies.new_handle(kind, Remote(self, number), *value)
                 return self._handles[number]
             case "named", [type() as kind, *items] if type(kind) is not Mirror:
                 if len(items) == len(kind._fields):  # type: ignore[attr-defined]
@@ -143,7 +144,7 @@ class Lender(Side, Far, ABC):
     def _mirror(self, number: int, name: str, home: str, special: str, bases: list[Any]) -> type:
         if not all(issubclass(type(base), type) for base in bases):
             raise WireError("not a class")
-        return mirrors.mirror(Remote(self, number), name, home, special.split(), bases)
+        return proxies.mirror(Remote(self, number), name, home, special.split(), bases)
 
     def adopt_named_tuple(self, number: int, name: str, fields: str) -> type:
         kind: type = namedtuple(name, fields, rename=True)  # type: ignore[misc]
@@ -154,7 +155,7 @@ class Lender(Side, Far, ABC):
         self, number: int | None, kind: type[BaseException], text: str, args: Any, cause: Any
     ) -> BaseException:
         if type(kind) is Mirror:
-            error: BaseException = mirrors.new_handle(kind, Remote(self, int(number)))  # type: ignore[arg-type]
+            error: BaseException = proxies.new_handle(kind, Remote(self, int(number)))  # type: ignore[arg-type]
             object.__setattr__(error, "args", args)
             error.__text__ = text  # type: ignore[attr-defined]
         else:
@@ -168,7 +169,7 @@ class Lender(Side, Far, ABC):
 
 def plain(value: Any) -> Any:
     """A subclass's value, read by its base's own methods."""
-    for base in (tuple, frozenset, *mirrors.MUTABLE):
+    for base in (tuple, frozenset, *proxies.MUTABLE):
         if issubclass(type(value), base):
             return base(dict.items(value) if base is dict else base.__iter__(value))
     return complex(value.real, value.imag) if issubclass(type(value), complex) else as_scalar(value)

@@ -1,7 +1,7 @@
 """One end of the conversation between judge and host.
 
-Either side may ask the other to do something, and while it waits for the reply it
-answers requests in turn: that is how a callback works.
+Either side may ask the other to do something, and while it waits for the reply it answers
+requests in turn: that is how a callback works. See "The wire" in docs/architecture.md.
 """
 
 from _thread import RLock  # type: ignore[attr-defined,unused-ignore]
@@ -9,13 +9,13 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from grader.remote.containers import changed, contents_of_each
-from grader.remote.handles import Lender
-from grader.remote.shared import Kept, survivors
-from grader.remote.wire import Packer, Side, Unpacker, WireError
+from grader.remote.handles import HandleTable
+from grader.remote.shared import SharedContainers
+from grader.remote.wire import MALFORMED, Packer, Unpacker, WireError
 
-_SCALARS = (int, float, str, bool, type(None))
-_PLAIN = Packer(Side())
+REQUESTS = ("do", "aside")
+"""An aside is made while another message is half packed or unpacked, as when a handle is put
+into a set and must be hashed. It has containers of its own, so that it disturbs no numbering."""
 
 
 def call(target: Any, names: Sequence[str], *values: Any) -> Any:
@@ -33,42 +33,14 @@ def special(target: Any, name: str, *args: Any) -> Any:
     return (bind(method, target, type(target)) if bind else method)(*args)
 
 
-def _place_of(value: tuple[Any, ...], operands: list[Any], packed: list[Any]) -> list[int] | None:
-    """For a tuple that is an argument, or an item of one. So `f(pairs) is pairs[0]` holds."""
-    for number, operand in enumerate(operands if value else ()):
-        if type(packed[number]) is dict and packed[number].keys() != {"tuple"}:
-            continue  # On the other side it is something else, such as a stand-in.
-        if operand is value:
-            return [number]
-        for position, item in enumerate(operand if type(operand) in (list, tuple) else ()):
-            if item is value:
-                return [number, position]
-    return None
-
-
-def _operand(operands: Sequence[Any], data: Any) -> Any:
-    if type(data) is not dict or "operand" not in data:
-        return None
-    found: Any = operands
-    try:
-        for step in data["operand"][:2]:
-            found = found[step] if type(found) in (list, tuple) else None
-    except (TypeError, LookupError):
-        raise WireError("not an argument") from None
-    if type(found) is not tuple:
-        raise WireError("not a tuple")
-    return found
-
-
-class Peer(Lender):
-    keeps = False
-    """Whether it holds on to containers between calls, when the other side leads."""
-
+class Peer(HandleTable):
     def __init__(self) -> None:
         super().__init__()
         self.serial = 0
-        self._turn = RLock()  # Threads on either side take turns.
-        self._kept: list[Any] = []
+        """How many requests this side has made."""
+        self.shared = SharedContainers()
+        self._turn = RLock()
+        self._asides = 0
 
     @abstractmethod
     def send(self, message: list[Any]) -> None: ...
@@ -88,73 +60,127 @@ class Peer(Lender):
     def rebuild(self, description: Any, error: Any) -> BaseException:
         """An exception to raise here for one that was raised on the other side."""
 
+    def to_rest(self) -> list[int]:
+        """The shared containers that both sides are to stop comparing. The judge decides."""
+        return []
+
     def as_sent(self, operands: Sequence[Any]) -> Sequence[Any]:
         return operands
 
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return self.ask("call", target, tuple(kwargs), *kwargs.values(), *args)
 
-    def exchange(self, operation: str, operands: Sequence[Any], kept: list[Kept] | None) -> Any:
-        """A request and its reply. `kept` holds the table of a request that leads."""
-        packer = Packer(self, kept[0].containers if kept else ())
-        changes = packer.pack_changes(kept[0].before) if kept and packer.containers else None
+    def exchange(self, operation: str, operands: Sequence[Any]) -> Any:
+        """Send a request, and give the value of its reply or raise its exception."""
+        kind, shared = ("aside", SharedContainers()) if self._asides else ("do", self.shared)
         serial = self.serial = self.serial + 1
-        request = ["do", serial, operation, packer.pack_all(self.as_sent(operands))]
-        self.send([*request, changes] if kept else request)
-        while (message := self.receive())[0] == "do":
+        known = len(shared.containers)
+        splices, packed = self._pack(shared, self.as_sent(operands))
+        self.send([kind, serial, operation, packed, self._news(shared, splices, known)])
+        while (message := self.receive())[0] in REQUESTS:
             self.answer(message)
-        if len(message) != 6 or message[0] != "done" or message[1] != serial:
+        if len(message) != 5 or message[0] != "done" or message[1] != serial:
             raise WireError("not the reply that was due")
-        _, _, changes, data, error, numbers = message
-        if not (changes or error or numbers or type(data) in (list, dict)):
-            if kept and kept[0].containers:
-                kept[0] = Kept()
-            return data
-        unpacker = Unpacker(self, packer.containers)
-        if changes:
-            unpacker.apply(changes)
-        value = _operand(operands, data) or unpacker.unpack(data)
-        if kept and (numbers or kept[0].containers):
-            try:
-                kept[0] = Kept([unpacker.containers[number] for number in numbers])
-            except (TypeError, IndexError):
-                raise WireError("not containers of this call") from None
+        _, _, data, error, news = message
+        if type(data) is dict and "operand" in data:
+            self._unpack(shared, news, [])
+            value = _operand(operands, data["operand"])
+        else:
+            (value,) = self._unpack(shared, news, [data])
         if error is None:
             return value
         raise self.rebuild(error, value)
 
     def answer(self, message: list[Any]) -> None:
-        leads = len(message) == 5 and self.keeps
-        if len(message) != 4 + leads or (type(message[2]), type(message[3])) != (str, list):
+        """Carry out one of the other side's requests, and reply."""
+        if len(message) != 5 or (type(message[2]), type(message[3])) != (str, list):
             raise WireError("not a request")
-        reply, containers = self._reply(message, leads)
-        message.clear()  # Its lists are the arguments, and `survivors` counts who refers to them.
-        numbers = survivors(containers) if leads else []
-        if leads:
-            self._kept = [containers[number] for number in numbers]
-        self.send([*reply, numbers])
+        is_aside = message[0] == "aside"
+        shared = SharedContainers() if is_aside else self.shared
+        self._asides += is_aside
+        try:
+            reply, splices = self._reply(message, shared)
+        finally:
+            self._asides -= is_aside
+        message.clear()  # Its lists are the arguments, which would seem to be still in use.
+        self.send([*reply, self._news(shared, splices, len(shared.containers))])
 
-    def _reply(self, message: list[Any], leads: bool) -> tuple[list[Any], list[Any]]:
-        unpacker = Unpacker(self, self._kept if leads and message[4] is not None else ())
-        if leads:
-            self._kept = []
-            if message[4]:
-                unpacker.apply(message[4])
-        operands = unpacker.unpack_all(list(message[3]))
-        before = contents_of_each(unpacker.containers)
+    def _reply(self, message: list[Any], shared: SharedContainers) -> tuple[list[Any], list[Any]]:
+        _, serial, operation, packed, news = message
+        operands = self._unpack(shared, news, list(packed))
         error = None
         try:
-            value = self.perform(message[2], operands)
+            value = self.perform(operation, operands)
         except BaseException as raised:
             error, value = self.describe(raised), raised
-        if type(value) in _SCALARS and not changed(unpacker.containers, before):
-            return ["done", message[1], [], _PLAIN.pack(value), None], unpacker.containers
-        packer = Packer(self, unpacker.containers)
         try:
-            changes = packer.pack_changes(before)
-            is_given = type(value) is tuple and self.keeps
-            place = _place_of(value, operands, message[3]) if is_given else None
-            data = {"operand": place} if place else packer.pack(value)
-            return ["done", message[1], changes, data, error], packer.containers
+            place = _place_of(value, operands, packed) if type(value) is tuple else None
+            splices, (data,) = self._pack(shared, [None if place else value])
+            return ["done", serial, {"operand": place} if place else data, error], splices
         finally:
             del value  # An exception's traceback leads back to this frame.
+
+    def _pack(self, shared: SharedContainers, values: Sequence[Any]) -> tuple[list[Any], list[Any]]:
+        """The changes in the shared containers, and then the values, as JSON data."""
+        packer = Packer(self, shared.containers, shared.numbers)
+        self._asides += 1
+        try:
+            splices = [[n, packer.pack_all(new), *ends] for n, new, *ends in shared.splices()]
+            packed = packer.pack_all(values)
+            shared.note()
+            return splices, packed
+        finally:
+            self._asides -= 1
+
+    def _news(self, shared: SharedContainers, splices: list[Any], below: int) -> list[Any] | None:
+        """The last part of a message: which containers are changed, released and put to rest."""
+        if not shared.containers:
+            return None
+        released = shared.release_unused(below)
+        shared.rest(resting := self.to_rest() if shared is self.shared else [])
+        return [splices, released, resting] if splices or released or resting else None
+
+    def _unpack(self, shared: SharedContainers, news: Any, packed: list[Any]) -> list[Any]:
+        unpacker = Unpacker(self, shared.containers)
+        self._asides += 1
+        try:
+            splices, released, resting = news or ((), (), ())
+            unpacker.apply(splices)
+            values = unpacker.unpack_all(packed)
+            if released is True:
+                shared.release_all()
+            else:
+                shared.note(splices)
+                shared.release(released or ())
+                shared.rest(resting)
+            return values
+        except MALFORMED as error:
+            raise WireError("not containers that both sides hold") from error
+        finally:
+            self._asides -= 1
+
+
+def _place_of(value: tuple[Any, ...], operands: list[Any], packed: list[Any]) -> list[int] | None:
+    """Where a tuple stands among the arguments, so that `f(pairs) is pairs[0]` can hold."""
+    for number, operand in enumerate(operands if value else ()):
+        if type(packed[number]) is dict and packed[number].keys() - {"tuple", "same"}:
+            continue  # On the other side it is something else, such as a stand-in.
+        if operand is value:
+            return [number]
+        for position, item in enumerate(operand if type(operand) in (list, tuple) else ()):
+            if item is value:
+                return [number, position]
+    return None
+
+
+def _operand(operands: Sequence[Any], place: Any) -> Any:
+    """The tuple that `_place_of` found on the other side."""
+    found: Any = operands
+    try:
+        for step in place[:2]:
+            found = found[step] if type(found) in (list, tuple) else None
+    except (TypeError, LookupError):
+        raise WireError("not an argument") from None
+    if type(found) is not tuple or found is operands:
+        raise WireError("not a tuple")
+    return found

@@ -2,31 +2,54 @@
 
 Each class over there gets a *mirror* here, with its name, its bases and its special methods.
 So `isinstance`, `except` and every protocol answer as they would for the real one. An object
-of a mirror is a *handle*.
+of a mirror is a *handle*. What is on none of the lists here is refused, and never made up.
 """
 
+import sys
 import types
 from abc import ABCMeta
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
+
+
+def dunders(names: str) -> frozenset[str]:
+    return frozenset(f"__{name}__" for name in names.split())
+
 
 ORDERING = ("__lt__", "__le__", "__gt__", "__ge__")
 _BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
 ARITHMETIC = tuple(f"__{way}{name}__" for name in _BINARY.split() for way in ("", "r", "i"))
 _OTHERS = """call eq ne hash bool str repr format bytes len iter next reversed contains getitem
-    setitem delitem enter exit neg pos abs invert int float complex index round trunc floor ceil"""
-SPECIAL = frozenset({*ORDERING, *ARITHMETIC, *(f"__{name}__" for name in _OTHERS.split())})
+    setitem delitem enter exit neg pos abs invert int float complex index round trunc floor ceil
+    fspath sizeof"""
+SPECIAL = dunders(_OTHERS).union(ORDERING, ARITHMETIC)
+"""The special methods that a handle passes on."""
+UNCARRIED = dunders("await aiter anext aenter aexit buffer get set delete")
+"""The special methods that a handle has only in order to refuse them."""
 IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset)
 MUTABLE = (list, dict, set, deque)
 
-# Libraries probe for other such names, and would trust what they found: `__array_interface__`.
-_READABLE = """name qualname doc dict slots annotations defaults kwdefaults code self func members
-    abstractmethods dataclass_fields match_args all version author"""
-READABLE = frozenset(f"__{name}__" for name in _READABLE.split())
+READABLE = dunders("""
+    name qualname module doc dict slots weakref annotations annotate defaults kwdefaults code
+    closure self func wrapped members abstractmethods isabstractmethod dataclass_fields
+    dataclass_params match_args all version author init new del post_init replace getattr
+    getattribute setattr delattr dir missing class_getitem init_subclass subclasses orig_bases
+    parameters type_params origin args firstlineno static_attributes length_hint array
+""")
+"""Other special names that may be read. Libraries probe for more, and trust what they find."""
+_PICKLING = dunders("reduce reduce_ex getstate")
+_OURS = dunders("remote looks text real_bases class copy deepcopy subclasshook") | _PICKLING
+_OF_A_HANDLE = (
+    _OURS | SPECIAL | UNCARRIED | dunders("traceback cause context suppress_context notes")
+)
+_OF_A_MIRROR = _OURS | UNCARRIED | dunders("name qualname module mro base flags enter exit")
 _LOOKS = {
     kind.__name__: kind
-    for kind in (types.GeneratorType, types.FunctionType, map, filter, zip, enumerate, property)
+    for kind in (
+        *(types.GeneratorType, types.FunctionType, types.MethodType, types.ModuleType),
+        *(types.CoroutineType, types.BuiltinFunctionType, map, filter, zip, enumerate, property),
+    )
 }
 _OF_AN_EXCEPTION = ("args", "with_traceback", "add_note")
 
@@ -34,13 +57,11 @@ _OF_AN_EXCEPTION = ("args", "with_traceback", "add_note")
 class Far(Protocol):
     """The peer that a mirror talks through."""
 
-    looks_into_classes: bool
-    """Whether `vars` of a mirror is that of the real class."""
-
     def ask(self, operation: str, *operands: Any) -> Any: ...
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
     def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any: ...
-    def unfit(self, what: str) -> BaseException: ...
+    def read_special(self, target: Any, name: str) -> Any: ...
+    def refusal(self, what: str) -> BaseException: ...
 
 
 class Remote(NamedTuple):
@@ -88,29 +109,34 @@ def _call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
     return _peer(self).call(self, args, kwargs)
 
 
-def _read_missing(self: Any, name: str) -> Any:
-    if name in READABLE:
-        return _peer(self).ask("getattr", self, name)
-    raise AttributeError(name)
+def _refusing(what: str) -> Callable[..., Any]:
+    def refuse(self: Any, *_: Any) -> Any:
+        raise _peer(self).refusal(f"{what} an object of the student's")
+
+    return refuse
+
+
+def _bind(self: Any, instance: Any, owner: Any = None) -> Any:
+    return self if instance is None else types.MethodType(self, instance)
 
 
 class Mirror(type):
     def __new__(cls, name: str, bases: tuple[type, ...], space: dict[str, Any]) -> "Mirror":
         if "__remote__" not in space:
             base = next(base for base in bases if type(base) is Mirror)
-            raise _peer(base).unfit(f"derives a class from the student's {base.__name__}")
+            raise _peer(base).refusal("derives a class from one of the student's")
         return super().__new__(cls, name, bases, space)
 
     def __getattribute__(cls, name: str) -> Any:
-        is_theirs = name == "__doc__" or (name == "__dict__" and _peer(cls).looks_into_classes)
-        if is_theirs or not (is_dunder(name) or name == "mro"):
-            return _peer(cls).ask("getattr", cls, name)
-        return type.__getattribute__(cls, name)
-
-    def __getattr__(cls, name: str) -> Any:
-        if name in READABLE:
-            return _read_missing(cls, name)
-        raise AttributeError(f"type object {cls.__name__!r} has no attribute {name!r}")
+        if name == "__bases__":
+            return _own(cls)["__real_bases__"] or (object,)
+        # The abstract classes ask which special methods it has, and a mirror has the same ones.
+        asker = sys._getframe(1).f_globals.get("__name__") if name == "__dict__" else None
+        if name in _OF_A_MIRROR or name == "mro" or asker == "collections.abc":
+            return type.__getattribute__(cls, name)
+        if is_dunder(name):
+            return _peer(cls).read_special(cls, name)
+        return _peer(cls).ask("getattr", cls, name)
 
     def __eq__(cls, other: object) -> bool:
         return cls is other or _own(cls).get("__looks__", cls) is other
@@ -126,16 +152,15 @@ class Mirror(type):
 
 
 def _read(self: Any, name: str) -> Any:
-    if not is_dunder(name):
-        if name in _OF_AN_EXCEPTION and issubclass(type(self), BaseException):
-            return object.__getattribute__(self, name)
-    elif name not in READABLE:
+    if name in _OF_A_HANDLE or (name in _OF_AN_EXCEPTION and issubclass(type(self), BaseException)):
         return object.__getattribute__(self, name)
+    if is_dunder(name):
+        return _peer(self).read_special(self, name)
     return _peer(self).ask("getattr", self, name)
 
 
 def _write(self: Any, name: str, value: Any) -> None:
-    if is_dunder(name):  # Such as an exception's `__traceback__`.
+    if name in _OF_A_HANDLE:  # Such as an exception's `__traceback__`.
         object.__setattr__(self, name, value)
     else:
         _peer(self).ask("setattr", self, name, value)
@@ -145,10 +170,13 @@ def mirror(
     remote: Remote, name: str, home: str, special: Iterable[str], bases: Sequence[type]
 ) -> type:
     """`bases` are mirrors, and classes that both sides have."""
-    special = SPECIAL.intersection(special)
-    space: dict[str, Any] = {each: _operating(each) for each in special}
+    special = set(special)
+    space: dict[str, Any] = {each: _operating(each) for each in SPECIAL & special}
+    space.update({each: _refusing(f"uses {each} of") for each in UNCARRIED & special})
+    space.update(dict.fromkeys(_PICKLING, _refusing("pickles")))
     space.update(
         __remote__=remote,
+        __real_bases__=tuple(bases),
         __module__=home,
         __getattribute__=_read,
         __setattr__=_write,
@@ -173,6 +201,8 @@ def mirror(
         space["__str__"] = lambda self: self.__text__
     if looks := _looks_like(name, home, bases):
         space.update(__looks__=looks, __class__=property(lambda self: looks))
+    if looks is types.FunctionType:
+        space["__get__"] = _bind
     made: type = Mirror(name, inherited, space)
     for base in (*bases, *([Generator] if looks is types.GeneratorType else [])):
         if isinstance(base, ABCMeta):
@@ -193,6 +223,13 @@ def _looks_like(name: str, home: str, bases: Sequence[type]) -> type | None:
     if home == "builtins":
         return _LOOKS.get(name)
     return next((base for base in bases if issubclass(base, MUTABLE)), None)
+
+
+def ancestry(kind: type) -> Iterator[type]:
+    """A mirror and all the real class's bases, including those that it cannot derive from."""
+    yield kind
+    for base in kind.__bases__:
+        yield from ancestry(base)
 
 
 def holds_contents(handle: Any) -> bool:

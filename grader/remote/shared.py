@@ -1,53 +1,129 @@
-"""Containers that both sides hold after a call, so that a change on one side reaches the other.
+"""Keeps in step the mutable containers that both sides hold.
 
-The host says which ones the student's code still refers to. Keeping them in step costs time
-on every call, so it is done only while they are few and small. Beyond that they are copies.
+After `stack = Stack(items)`, the test and the student's object may both refer to `items`, and
+each side has a copy. Both copies have the same number here. Every message says what has changed
+in them since the message before, and which of them the sender no longer refers to.
 """
 
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
-from grader.remote.containers import contents, contents_of_each, is_array
+from grader.remote.containers import changed, contents_of_each, size_of
 
-MOST_CONTAINERS = 100
-MOST_ITEMS = 1000
+Splice = tuple[int, list[Any], int, int]
+"""A container's number, its new items, and how many old ones stay before and after those."""
+
 _ORDINARY = {list, dict, set, bytearray, deque, Counter, OrderedDict, defaultdict}
-
-
+_COST_OF_SENDING = 8
+"""Sending an item takes about this many times as long as comparing it."""
 _probe: list[Any] = [[]]
 _UNUSED = sys.getrefcount(_probe[0])
 
 
-def survivors(containers: list[Any]) -> list[int]:
-    """The numbers of those that something else refers to. The others are taken out.
+class SharedContainers:
+    def __init__(self) -> None:
+        self.containers: list[Any] = []
+        """By number. One that was released leaves None behind."""
+        self.numbers: dict[int, int] = {}
+        """The number of each container, by its `id`."""
+        self.work = 0
+        """How many items have been compared or sent, to keep the two sides alike."""
+        self._agreed: dict[int, list[Any]] = {}
+        """What each container held when the two sides were last alike."""
+        self._resting: dict[int, list[Any]] = {}
+        """The same, for those that are not compared until `wake`."""
+        self._noted = 0
+        self._changing: set[int] = set()
 
-    A container comes before what it holds, so freeing it lets go of those in time. One of the
-    student's own class always stays: a copy that was handed back would lack its methods.
-    """
-    numbers = []
-    for number in range(len(containers)):
-        kind = type(containers[number])
-        if sys.getrefcount(containers[number]) > _UNUSED or (
-            kind not in _ORDINARY and issubclass(kind, (list, dict, set, deque))
-        ):
-            numbers.append(number)
-        else:
-            containers[number] = None
-    return numbers if len(numbers) <= MOST_CONTAINERS else []
+    def splices(self) -> list[Splice]:
+        """What this side has changed since the last message."""
+        if not self._agreed:
+            return []
+        numbers, before = list(self._agreed), list(self._agreed.values())
+        containers = list(map(self.containers.__getitem__, numbers))
+        self.work += size_of(containers, before)
+        found = []
+        for place, new in changed(containers, before):
+            number, is_list = numbers[place], type(containers[place]) is list
+            head, tail = _common_ends(before[place], new) if is_list else (0, 0)
+            found.append((number, new[head : len(new) - tail], head, tail))
+            self._agreed[number] = new
+            self._count_change(number, len(new) - head - tail)
+        return found
+
+    def note(self, splices: Iterable[list[Any]] = ()) -> None:
+        """Remember what the new containers hold, and those that the other side has changed."""
+        for number, items, *_ in splices:
+            (self._agreed[number],) = contents_of_each([self.containers[number]])
+            self._count_change(number, len(items))
+        if new := self.containers[self._noted :]:
+            self.numbers.update(zip(map(id, new), count(self._noted)))
+            self._agreed.update(zip(count(self._noted), contents_of_each(new)))
+            self._noted = len(self.containers)
+
+    def _count_change(self, number: int, items: int) -> None:
+        self._changing.add(number)
+        self.work += _COST_OF_SENDING * items
+
+    def release_unused(self, below: int) -> list[int] | bool:
+        """Let go of those with lower numbers that nothing else refers to. True means all.
+
+        A container comes before what it holds, so freeing it lets go of those in time. One of the
+        student's own class always stays: a copy that was handed back would lack its methods.
+        """
+        containers, released = self.containers, []
+        for number in list(self._agreed):
+            if number < below and sys.getrefcount(containers[number]) <= _UNUSED:
+                kind = type(containers[number])
+                if kind in _ORDINARY or not issubclass(kind, (list, dict, set, deque)):
+                    del self.numbers[id(containers[number])], self._agreed[number]
+                    containers[number] = None
+                    released.append(number)
+        if self.numbers:
+            return released
+        self.release_all()
+        return bool(released)
+
+    def release(self, numbers: Iterable[int]) -> None:
+        """The other side has let go of these."""
+        for number in numbers:
+            del self._agreed[number], self.numbers[id(self.containers[number])]
+            self.containers[number] = None
+
+    def release_all(self) -> None:
+        """Numbering then starts again at 0."""
+        for table in (self.containers, self.numbers, self._agreed, self._resting, self._changing):
+            table.clear()
+        self._noted = 0
+
+    def unchanging(self, below: int) -> list[int]:
+        """Those with lower numbers that neither side has changed since `wake`."""
+        return [n for n in self._agreed if n < below and n not in self._changing]
+
+    def rest(self, numbers: Iterable[int]) -> None:
+        """Stop comparing these for every message, which has become too slow."""
+        for number in numbers:
+            self._resting[number] = self._agreed.pop(number)
+
+    @property
+    def has_resting(self) -> bool:
+        return bool(self._resting)
+
+    def wake(self) -> bool:
+        """Compare them all again from now on. Gives whether one has changed while it rested."""
+        resting, self._resting = self._resting, {}
+        self._agreed.update(resting)
+        self._changing.clear()
+        return bool(changed([self.containers[n] for n in resting], list(resting.values())))
 
 
-class Kept:
-    """The judge's table. It has all that its containers hold, or else it is empty."""
-
-    def __init__(self, containers: Sequence[Any] = ()) -> None:
-        fits = len(containers) <= MOST_CONTAINERS and sum(map(_size, containers)) <= MOST_ITEMS
-        self.containers = containers if fits else ()
-        self.before = contents_of_each(self.containers)
-
-
-def _size(container: Any) -> int:
-    if type(container) in _ORDINARY:
-        return len(container)
-    return container.size if is_array(type(container)) else len(contents(container))
+def _common_ends(old: list[Any], new: list[Any]) -> tuple[int, int]:
+    """How many items two lists share at their start, and how many more at their end."""
+    shorter = min(len(old), len(new))
+    head = next(compress(count(), map(is_not, old, new)), shorter)
+    tail = next(compress(count(), map(is_not, reversed(old), reversed(new))), shorter)
+    return head, min(tail, shorter - head)

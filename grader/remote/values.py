@@ -10,7 +10,7 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
-from grader.remote.containers import spread
+from grader.remote.containers import set_source, spread
 
 _SCALARS: dict[type, Callable[[Any], Any]] = {
     int: int.__index__,
@@ -19,6 +19,13 @@ _SCALARS: dict[type, Callable[[Any], Any]] = {
     bytes: lambda value: bytes(memoryview(value)),
 }
 _VIEWS = {type({}.keys()): "keys", type({}.values()): "values", type({}.items()): "items"}
+_CONSTANTS = {
+    "NotImplemented": ("builtins", "NotImplemented"),
+    "Ellipsis": ("builtins", "Ellipsis"),
+    # `dataclasses` tells its fields apart by comparing with these.
+    **{name: ("dataclasses", name) for name in ("MISSING", "_FIELD")},
+    **{name: ("dataclasses", name) for name in ("_FIELD_CLASSVAR", "_FIELD_INITVAR")},
+}
 _DAY, _TIME = ("year", "month", "day"), ("hour", "minute", "second", "microsecond")
 
 
@@ -28,9 +35,14 @@ def as_scalar(value: Any) -> Any:
     for base, plain in _SCALARS.items():
         if issubclass(kind, base):
             return plain(value)
-    if _is_a(kind, "numpy", "generic") and value.dtype.kind in "biuf" and value.itemsize <= 8:
-        return value.item()
-    return None
+    return value.item() if is_numpy_scalar(value) else None
+
+
+def is_numpy_scalar(value: Any) -> bool:
+    """Whether it is one of NumPy's own numbers or truth values, of at most 64 bits."""
+    kind = type(value)
+    is_numpys = kind.__module__ == "numpy" and _is_a(kind, "numpy", "generic")
+    return is_numpys and value.dtype.kind in "biuf" and value.itemsize <= 8
 
 
 def as_parts(value: Any) -> tuple[str, list[Any]] | None:
@@ -45,8 +57,11 @@ def as_parts(value: Any) -> tuple[str, list[Any]] | None:
         return "complex", [value.real, value.imag]
     if kind in (range, slice):
         return kind.__name__, [value.start, value.stop, value.step]
-    if value is NotImplemented or value is Ellipsis:
-        return "constant", [repr(value)]
+    if is_numpy_scalar(value):
+        return "numpy", [value.dtype.str, value.item()]
+    for name, (module, attribute) in _CONSTANTS.items():
+        if value is getattr(sys.modules.get(module), attribute, None):
+            return "constant", [name]
     if view := next((tag for base, tag in _VIEWS.items() if issubclass(kind, base)), None):
         return view, list(value)
     for module, name, parts in _LIBRARY:
@@ -75,6 +90,10 @@ def _with_zone(*names: str) -> Callable[[Any], list[Any]]:
     return parts
 
 
+def _slots_of(field: Any) -> list[Any]:
+    return [getattr(field, name) for name in sys.modules["dataclasses"].Field.__slots__]
+
+
 def _is_named_zone(zone: Any) -> bool:
     return _is_a(type(zone), "zoneinfo", "ZoneInfo") and bool(zone.key)
 
@@ -88,6 +107,7 @@ _LIBRARY: tuple[tuple[str, str, Callable[[Any], list[Any]]], ...] = (
     ("datetime", "timedelta", _attributes("days", "seconds", "microseconds")),
     ("datetime", "timezone", lambda value: list(value.__getinitargs__())),
     ("zoneinfo", "ZoneInfo", _attributes("key")),
+    ("dataclasses", "Field", _slots_of),
     ("uuid", "UUID", _attributes("hex")),
     ("pathlib", "Path", lambda value: [str(value)]),
     ("pathlib", "PurePosixPath", lambda value: [str(value)]),
@@ -110,6 +130,28 @@ def _decimal(parts: list[Any]) -> Any:
     return number
 
 
+def _field(parts: list[Any]) -> Any:
+    field = import_module("dataclasses").field()
+    for name, part in zip(field.__slots__, parts, strict=True):
+        setattr(field, name, MappingProxyType(part) if name == "metadata" else part)
+    return field
+
+
+def _numpy_scalar(parts: list[Any]) -> Any:
+    kind, number = parts
+    if "numpy" not in sys.modules:  # The exercise does not allow it, and only the suite uses it.
+        return number
+    dtype = sys.modules["numpy"].dtype(str(kind))
+    if dtype.kind not in "biuf" or type(number) not in (bool, int, float):
+        raise ValueError("not a number")
+    return dtype.type(number)
+
+
+def _constant(parts: list[Any]) -> Any:
+    module, name = _CONSTANTS[parts[0]]
+    return getattr(import_module(module), name)
+
+
 def _maker(module: str, name: str) -> Callable[[list[Any]], Any]:
     def make(parts: list[Any]) -> Any:
         if any(type(part) in (bytes, list, dict) for part in parts):
@@ -128,11 +170,13 @@ def _mapping(pairs: list[Any]) -> Any:
 MAKERS: dict[str, Callable[[list[Any]], Any]] = {
     **{name.lower(): _maker(module, name) for module, name, _ in _LIBRARY},
     "tuple": tuple,
-    "frozenset": lambda items: frozenset(spread(items)),
+    "frozenset": lambda items: frozenset(set_source(spread(items))),
     "complex": lambda parts: complex(*parts),
     "range": lambda parts: range(*parts),
     "slice": lambda parts: slice(*parts),
-    "constant": lambda parts: {"NotImplemented": NotImplemented, "Ellipsis": ...}[parts[0]],
+    "constant": _constant,
+    "field": _field,
+    "numpy": _numpy_scalar,
     "keys": lambda items: dict.fromkeys(spread(items)).keys(),
     "values": lambda items: dict(enumerate(items)).values(),
     "items": lambda pairs: _mapping(pairs).items(),

@@ -1,19 +1,18 @@
 """Values as tagged JSON. See "The wire" in docs/architecture.md.
 
 None, booleans, text, lists, finite floats and 64-bit integers are plain JSON. Any other
-value is an object with one key, its tag. Both sides number the mutable containers of a
-call in the order met, so that aliases, cycles and changes in place all survive the trip.
+value is an object with one key, its tag. Both sides number the mutable containers in the
+order met, so that aliases, cycles and changes in place all survive the trip.
 """
 
 import json
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterable
-from itertools import count
 from math import isfinite
 from typing import Any, Literal, NoReturn
 
 from grader.remote import containers, values
-from grader.remote.containers import changed, contents, refill
+from grader.remote.containers import contents, refill
 
 MAX_BYTES = 8 * 2**20
 MAX_DEPTH = 400
@@ -21,7 +20,7 @@ MAX_ITEMS = 4_000_000
 """Counts an alias as a copy: a short message can describe a value too vast to compare."""
 
 _LONG = 2**63
-_MALFORMED = (
+MALFORMED = (
     ValueError,
     TypeError,
     LookupError,
@@ -88,9 +87,12 @@ class Side:
 class Packer:
     """Turns the values of one message into JSON data."""
 
-    def __init__(self, side: Side, known: Iterable[Any] = ()) -> None:
-        self.containers = list(known)
-        self._numbers = dict(zip(map(id, self.containers), count(), strict=False))
+    def __init__(
+        self, side: Side, known: list[Any] | None = None, numbers: dict[int, int] | None = None
+    ) -> None:
+        """The containers that it meets are added to `known`, and by their `id` to `numbers`."""
+        self.containers = [] if known is None else known
+        self._numbers = {} if numbers is None else numbers
         self._side = side
 
     def pack(self, value: Any, depth: int = 0) -> Any:
@@ -117,6 +119,7 @@ class Packer:
             return {"same": number}
         self.containers.append(value)
         if header:
+            header += containers.as_view(value, self._numbers)
             return {"box": [self.pack_all(header), self.pack_all(contents(value), depth + 2)]}
         if kind is dict:
             return {"dict": self.pack_all(contents(value), depth + 2)}
@@ -136,12 +139,9 @@ class Packer:
                 packed.append(self.pack(value, depth))
         return packed
 
-    def pack_changes(self, before: list[list[Any]]) -> list[Any]:
-        """`before` is what the first of the known containers held."""
-        return [[number, self.pack_all(new)] for number, new in changed(self.containers, before)]
-
     def _pack_immutable(self, value: Any, depth: int, is_referred: bool) -> Any:
-        if not is_referred and (scalar := values.as_scalar(value)) is not None:
+        is_plain = not (is_referred or values.is_numpy_scalar(value))
+        if is_plain and (scalar := values.as_scalar(value)) is not None:
             if type(scalar) is bytes:
                 return {"bytes": b2a_base64(scalar, newline=False).decode()}
             return self.pack(scalar)
@@ -152,8 +152,9 @@ class Packer:
 class Unpacker:
     """Turns the JSON data of one message into values."""
 
-    def __init__(self, side: Side, known: Iterable[Any] = ()) -> None:
-        self.containers = list(known)
+    def __init__(self, side: Side, known: list[Any] | None = None) -> None:
+        """The containers that it meets are added to `known`."""
+        self.containers = [] if known is None else known
         self._side = side
         self._items = 0
         self._sizes: dict[int, int] = {}
@@ -164,22 +165,31 @@ class Unpacker:
     def unpack_all(self, items: Any) -> list[Any]:
         try:
             return self._unpack_all(items, 0)
-        except _MALFORMED as error:
+        except MALFORMED as error:
             _refuse(error)
 
-    def apply(self, changes: Any) -> None:
-        """Give known containers the contents that the other side left in them."""
+    def apply(self, splices: Any) -> None:
+        """Make the changes in known containers that the other side has made in its own."""
         try:
-            for number, data in changes:
-                refill(self.containers[number], self._unpack_all(data, 0))
-        except _MALFORMED as error:
+            for number, data, head, tail in splices:
+                container, items = self._known(number), self._unpack_all(data, 0)
+                if isinstance(container, list):
+                    container[head : len(container) - tail] = items
+                else:
+                    refill(container, items)
+        except MALFORMED as error:
             _refuse(error)
+
+    def _known(self, number: Any) -> Any:
+        if number < 0 or self.containers[number] is None:
+            raise WireError("not a container that both sides hold")
+        return self.containers[number]
 
     def _unpack(self, data: dict[str, Any], depth: int) -> Any:
         ((tag, body),) = data.items()
         if tag == "same":
             self._count(self._sizes.get(body, 1))
-            return self.containers[body]
+            return self._known(body)
         if tag in ("dict", "box"):
             number, before = len(self.containers), self._items
             self.containers.append(container := {})

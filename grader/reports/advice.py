@@ -1,20 +1,16 @@
 """Chooses what a report says about the failures, so that one cause is told once."""
 
-import re
 from dataclasses import dataclass, replace
 
-from grader.games.counting import TOO_MUCH
-from grader.results import (
-    EXAMPLES,
-    PRINTS_INSTEAD,
-    RETURNS_NONE,
-    SCRIPT,
-    WRONG_ANSWER,
-    Attempt,
-    Check,
-    Picture,
-    Result,
-)
+from grader.causes import Cause, Kind
+from grader.results import EXAMPLES, SCRIPT, Attempt, Check, Picture, Result
+
+_ALIKE: dict[Kind, Kind] = {
+    "printed-instead": "returned-none",
+    "used-none": "returned-none",
+    "too-many-reads": "too-many-leaves",
+}
+_SYMPTOMS = ("raised", "used-none", "returned-none")
 
 
 @dataclass(frozen=True)
@@ -23,8 +19,8 @@ class Exhibit:
 
     heading: str
     attempt: Attempt
-    cause: str
-    """Empty where the two values say it all."""
+    cause: Cause | None
+    """None where the two values say it all."""
     drawing: Picture | None = None
 
 
@@ -39,42 +35,43 @@ def exhibits(result: Result) -> list[Exhibit]:
     if example and example.attempt and not (found and found.call == example.attempt.call):
         attempt, cause = example.attempt, example.cause
         if found and (result.diagnosis or _topic(cause) == _topic(found.cause)):
-            attempt, cause = replace(attempt, traceback=(), printed=""), ""
+            attempt, cause = replace(attempt, traceback=(), printed=""), None
         shown.append(Exhibit("First failing example", attempt, cause))
     if found:
         heading = "Shortest failing sequence" if found.before else "Smallest failing input"
-        drawing = None if found.cause == PRINTS_INSTEAD else found.drawing
+        drawing = None if found.cause.kind == "printed-instead" else found.drawing
         shown.append(
             Exhibit(heading, replace(found.attempt, call=found.call), found.cause, drawing)
         )
-    return [replace(each, cause="") if each.cause == WRONG_ANSWER else each for each in shown]
+    return [
+        replace(each, cause=None) if _topic(each.cause) == "wrong-answer" else each
+        for each in shown
+    ]
 
 
 def other_causes(result: Result) -> list[str]:
     """What the exhibits and the diagnosis leave unsaid, each cause once."""
     example, found = _first_example(result), result.counterexample
-    told = {WRONG_ANSWER, *(_topic(each.cause) for each in (example, found) if each)}
+    told = {None, "wrong-answer", *(_topic(each.cause) for each in (example, found) if each)}
     causes = []
     for check in result.failures:
         # A script that calls a wrong function prints a wrong line. That is no second cause.
         follows = check.group == SCRIPT and example is not None and example.group == EXAMPLES
-        is_symptom = result.diagnosis and check.cause.startswith(
-            ("Your code raised", "Your code returned")
-        )
+        is_symptom = result.diagnosis and check.cause and check.cause.kind in _SYMPTOMS
         if not (follows or is_symptom or _topic(check.cause) in told):
             told.add(_topic(check.cause))
-            causes.append(check.cause)
+            causes.append(str(check.cause))
     return causes
 
 
-def _topic(cause: str) -> str:
+def _topic(cause: Cause | None) -> object:
     """Causes are one if they are about the same line, returning None, or too much work."""
-    if cause.startswith(TOO_MUCH):
-        return TOO_MUCH
-    if re.search("return(ed|s) (None|null)", cause):
-        return RETURNS_NONE
-    raised = re.match(r"Your code raised \w+ (at [^.]*)", cause)
-    return raised[1] if raised else cause
+    if cause is None:
+        return None
+    if cause.kind == "raised" and cause.place:
+        return cause.place
+    kind = _ALIKE.get(cause.kind, cause.kind)
+    return kind if kind == "wrong-answer" or kind in _ALIKE.values() else cause
 
 
 def hints(result: Result) -> list[Check]:

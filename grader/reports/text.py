@@ -82,7 +82,7 @@ class _Writer:
 
     def _exhibit(self, exhibit: Exhibit) -> Iterator[str]:
         yield from self._attempt(exhibit.heading, exhibit.attempt)
-        yield from _wrap(exhibit.cause, "  ")
+        yield from _wrap(str(exhibit.cause or ""), "  ")
         if exhibit.drawing:
             yield from self._picture(exhibit.drawing)
 

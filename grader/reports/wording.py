@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from grader.causes import Outcome
 from grader.results import (
     WAITING,
     Check,
     Frame,
-    Outcome,
     Result,
     Status,
     rounded,

@@ -1,20 +1,20 @@
 """What the two ways of starting a host have in common."""
 
+import contextlib
 import json
 import os
 import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
+from grader import HASH_SEED
 from grader.course.model import Limits
 from grader.errors import GraderError
+from grader.languages.base import Launch
 from grader.sandbox import scratch
 from grader.sandbox.host import Host
-
-if TYPE_CHECKING:
-    from grader.languages.java.jdk import Launch
 
 _COMPILING = Limits(cpu_seconds=30, wait_seconds=60, total_seconds=20_000)
 FALLBACK_USER = "_PLYGRADE_FALLBACK_USER"
@@ -30,8 +30,12 @@ class Sandbox(ABC):
     def __init__(self) -> None:
         try:
             self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
+            self.workroom = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
+            """A temporary folder for the judge, which no host can reach."""
         except OSError as error:
             raise no_room(error.strerror) from error
+        self.on_waiting: Callable[[float], None] = _ignore
+        """Is told now and then how long the caller has waited for hosts since the last time."""
         self._host: Host | None = None
         self._compiler: Host | None = None
         self._provided: Sequence[str] = ()
@@ -55,32 +59,30 @@ class Sandbox(ABC):
     def _renew(self) -> None:  # noqa: B027
         """The packages have changed."""
 
-    def start(self, limits: Limits, is_java: bool = False) -> Host:
+    def start(self, limits: Limits, jvm: Launch | None = None) -> Host:
         """A new host, ready to load a submission. The one before it is stopped."""
         self.stop()
-        self._host = self._start(limits, _jvm(False, limits) if is_java else None)
+        self._host = self._start(limits, jvm)
+        self._host.on_waiting = self.on_waiting
         self._host.await_ready()
         return self._host
 
     @abstractmethod
-    def _start(self, limits: Limits, jvm: "Launch | None") -> Host: ...
+    def _start(self, limits: Limits, jvm: Launch | None) -> Host: ...
 
-    @property
-    def has_compiler(self) -> bool:
-        return self._compiler is not None
-
-    def start_compiler(self, wait: bool) -> Host:
+    def start_compiler(self, jvm: Launch, wait: bool) -> Host:
         """Unless it is running. It serves every submission, since it runs none of them."""
         if self._compiler is None or self._compiler.is_gone():
             self._stop_compiler()
-            self._compiler = self._start(_COMPILING, _jvm(True, _COMPILING))
+            self._compiler = self._start(_COMPILING, jvm)
         if wait:
             self._compiler.await_ready()
         return self._compiler
 
-    def compile(self, texts: dict[str, str]) -> list[Any]:
+    def compile(self, jvm: Launch, texts: dict[str, str]) -> list[Any]:
         """The Java compiler's reply. Raises Stopped."""
-        compiler = self.start_compiler(wait=True)
+        compiler = self.start_compiler(jvm, wait=True)
+        compiler.on_waiting = self.on_waiting
         compiler.allow(_COMPILING.cpu_seconds, _COMPILING.wait_seconds)
         compiler.send(["compile", texts])
         return compiler.receive()
@@ -95,6 +97,11 @@ class Sandbox(ABC):
             self._host.stop()
             self._host = None
 
+    def recover(self) -> None:
+        """Start over, after a fork that was using this sandbox has been killed."""
+        with contextlib.suppress(OSError):
+            scratch.empty(self.scratch)
+
     def check_room(self) -> None:
         """Raises GraderError if a full disk could be why a submission failed."""
         import shutil
@@ -107,6 +114,7 @@ class Sandbox(ABC):
         self.stop()
         self._stop_compiler()
         scratch.remove(self.scratch)
+        scratch.remove(self.workroom)
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -115,10 +123,8 @@ class Sandbox(ABC):
         self.close()
 
 
-def _jvm(is_compiler: bool, limits: Limits) -> "Launch":
-    from grader.languages.java.jdk import launch
-
-    return launch(is_compiler, limits.memory_mb)
+def _ignore(seconds: float) -> None:
+    pass
 
 
 def no_room(cause: str | None) -> GraderError:
@@ -139,4 +145,4 @@ def boot_command(role: str, paths: Sequence[str] = (), **settings: Any) -> list[
 def boot_environment() -> dict[str, str]:
     passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     # Each further malloc arena would take 64 MB of a threaded program's address space.
-    return {**passed_on, "PYTHONHASHSEED": "0", "MALLOC_ARENA_MAX": "1"}
+    return {**passed_on, "PYTHONHASHSEED": HASH_SEED, "MALLOC_ARENA_MAX": "1"}

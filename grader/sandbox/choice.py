@@ -1,12 +1,16 @@
 """Picks the way of starting hosts that suits this system."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.errors import UsageError
+from grader.errors import GraderError, UsageError
 from grader.sandbox.base import Sandbox
+
+ATTEMPTS = 4
+"""How often a batch tries a piece of work, if a process is killed from outside each time."""
 
 
 def can_fork() -> bool:
@@ -26,3 +30,12 @@ def open_sandbox(private: Sequence[Path]) -> Sandbox:
     from grader.sandbox.spawned import SpawningSandbox
 
     return SpawningSandbox("PLYGRADE_HOST is set" if wanted else "full confinement needs Linux")
+
+
+def confinement_gaps(private: Sequence[Path]) -> list[str]:
+    """Why confinement would be less than full here."""
+    for _ in range(ATTEMPTS - 1):
+        with contextlib.suppress(GraderError), open_sandbox(private) as sandbox:
+            return sandbox.gaps
+    with open_sandbox(private) as sandbox:
+        return sandbox.gaps

@@ -52,6 +52,10 @@ class Confinement:
                     f"Without Landlock, hosts run as user {user}, who cannot run Python."
                 )
 
+    @property
+    def is_applied(self) -> bool:
+        return bool(self._steps["python"])
+
     def change_user(self) -> None:
         """Short of confinement, file permissions can keep a host from the course."""
         if self._user is not None:
@@ -69,7 +73,7 @@ class Confinement:
 
     def apply(self, jvm: Any = None) -> None:
         """Confine the calling process, for good."""
-        if not self._steps["python"]:
+        if not self.is_applied:
             return
         zero, one = ctypes.c_ulong(0), ctypes.c_ulong(1)
         # Without its capabilities, root can raise no limit. Without a core dump, a crash

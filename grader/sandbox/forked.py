@@ -10,16 +10,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.course.model import Limits
 from grader.errors import GraderError
+from grader.languages.base import Launch
 from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment
 from grader.sandbox.host import TICK, Host
 from grader.sandbox.meters import LinuxMeter
-
-if TYPE_CHECKING:
-    from grader.languages.java.jdk import Launch
 
 _REPLY_SECONDS = 120
 
@@ -39,6 +37,7 @@ class ForkingSandbox(Sandbox):
             "template",
             _library_folders(),
             scratch=self.scratch,
+            workroom=self.workroom,
             private=self._private,
             packages=self._packages,
             user=_fallback_user(),
@@ -55,7 +54,7 @@ class ForkingSandbox(Sandbox):
             )
 
     def _renew(self) -> None:
-        self._template.kill()  # So that it leaves the scratch folder in place.
+        self._template.kill()  # So that it leaves the folders in place.
         self._dismiss()
         vars(self).pop("gaps", None)
         self._launch()
@@ -70,7 +69,7 @@ class ForkingSandbox(Sandbox):
     def gaps(self) -> list[str]:
         return list(self._reply())
 
-    def _start(self, limits: Limits, jvm: "Launch | None") -> Host:
+    def _start(self, limits: Limits, jvm: Launch | None) -> Host:
         _ = self.gaps  # The template's first message.
         (their_read, our_write), (our_read, their_write) = os.pipe(), os.pipe()
         try:
@@ -102,6 +101,11 @@ class ForkingSandbox(Sandbox):
             last_line = complaint.rpartition("\n")[2]
             raise GraderError(f"The process that starts hosts has ended. {last_line}") from error
 
+    def recover(self) -> None:
+        self._renew()  # A reply to that fork may still be in the channel.
+        _ = self.gaps
+        self._stop_compiler()
+
     def close(self) -> None:
         try:
             self.stop()
@@ -122,7 +126,7 @@ class ForkedHost(Host):
         reads: int,
         writes: int,
         limits: Limits,
-        jvm: "Launch | None",
+        jvm: Launch | None,
     ) -> None:
         self._linux_meter = LinuxMeter(pid, jvm is not None)
         super().__init__(self._linux_meter, limits, sandbox.scratch, jvm)
@@ -160,7 +164,7 @@ class ForkedHost(Host):
             os.close(self._writes)
 
 
-def _role(jvm: "Launch | None") -> str:
+def _role(jvm: Launch | None) -> str:
     return "compiler" if jvm and jvm.is_compiler else "host"
 
 

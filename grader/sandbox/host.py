@@ -6,46 +6,35 @@ in which the host did not run, and neither it nor the judge stood in line for a 
 
 import signal
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from operator import sub
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
+from grader.causes import Cause, Stopped
 from grader.course.model import Limits
 from grader.errors import GraderError
 from grader.hosts.python import OUT_OF_MEMORY
+from grader.languages.base import Launch
 from grader.remote import wire
-from grader.results import Outcome
 from grader.sandbox import scratch
 from grader.sandbox.meters import Meter
-
-if TYPE_CHECKING:
-    from grader.languages.java.jdk import Launch
 
 TICK = 0.05
 MAX_THREADS = 64
 _START_SECONDS = 60
 
 
-class Stopped(BaseException):
-    """The submission gave no answer. Not an Exception, so `pytest.raises(Exception)` fails."""
-
-    def __init__(self, outcome: Outcome, cause: str) -> None:
-        super().__init__(cause)
-        self.outcome = outcome
-        self.cause = cause
-        """Completes the sentence "Your code ...". Holds no text that the submission made."""
-
-
 class Host(ABC):
     killable_only_by_others = False
     """A confined host can send no signal, so its death by SIGKILL is not the student's doing."""
 
-    def __init__(self, meter: Meter, limits: Limits, folder: str, jvm: "Launch | None") -> None:
+    def __init__(self, meter: Meter, limits: Limits, folder: str, jvm: Launch | None) -> None:
         self.alive = True
         self._jvm, self._is_ready = jvm, False
-        self.heartbeat: Callable[[], None] = lambda: None
-        """Called about every tick while the judge is talking to this host."""
+        self.on_waiting: Callable[[float], None] = lambda seconds: None
+        self._unreported = 0.0
+        self._given = 0, 0
         self._meter = meter
         self._limits = limits
         self.folder = folder
@@ -75,16 +64,26 @@ class Host(ABC):
         try:
             self._is_ready = self._is_ready or bool(self.receive())
         except Stopped as stopped:
-            raise GraderError(f"The process that runs submissions {stopped.cause}.") from None
+            raise GraderError(
+                f"The process that runs submissions {stopped.cause.phrase}."
+            ) from None
 
     def is_gone(self) -> bool:
         return not self.alive
+
+    def give(self, folder: str, files: Mapping[str, bytes]) -> None:
+        """Put files in its scratch folder, by their paths from `folder`. Raises OSError."""
+        self._given = scratch.fill(self.folder, folder, files)
 
     def allow(self, cpu: float, wait: float) -> None:
         """Start a new allowance, in seconds."""
         self._allowed = cpu + self._grace, wait
         self._start = self._meter.times()
-        self._blocked = self._silent = 0.0
+        self._blocked = self._silent = self._excused = 0.0
+
+    def excuse(self, seconds: float) -> None:
+        """This much of its CPU time goes on the boundary's work, and is not the submission's."""
+        self._excused += seconds
 
     def spent(self) -> float:
         """The seconds of CPU and of waiting that were used of the present allowance."""
@@ -100,11 +99,11 @@ class Host(ABC):
         cpu, queued, judge_queued = map(sub, self._meter.times(), self._start)
         # The judge may have stood in line for other work too, but a silent tick is certain.
         blocked = max(self._blocked - judge_queued, self._silent)
-        return cpu, max(blocked - cpu - queued, 0.0)
+        return max(cpu - self._excused, 0.0), max(blocked - cpu - queued, 0.0)
 
     def send(self, message: list[Any]) -> None:
         if not self.alive:
-            raise Stopped("error", "was restarted, so the objects that it made are gone")
+            raise Stopped(Cause("restarted"))
         data = memoryview(wire.encode(message))
         while data:
             began = monotonic()
@@ -119,7 +118,7 @@ class Host(ABC):
         while (end := self._buffer.find(b"\n", searched)) < 0:
             searched = len(self._buffer)
             if searched > wire.MAX_BYTES:
-                self.fail("error", f"gave back more than {wire.MAX_BYTES // 2**20} MB of data")
+                self.fail(Cause("answer-too-large", limit=wire.MAX_BYTES // 2**20))
             began = monotonic()
             chunk = self._read()
             if chunk == b"":
@@ -140,27 +139,26 @@ class Host(ABC):
         now = monotonic()
         # Any more than this means that the judge itself was held up or suspended.
         self._blocked += min(now - began, 2 * TICK)
+        self._unreported += now - began
         if now - self._inspected >= TICK:
-            self._inspected = now
-            self.heartbeat()
+            self.on_waiting(self._unreported)
+            self._inspected, self._unreported = now, 0.0
             self._inspect()
 
     def _inspect(self) -> None:
         (cpu, waited), (cpu_limit, wait_limit) = self._used(), self._allowed
         if cpu > cpu_limit:
-            self.fail(
-                "timeout", f"was still running after {cpu_limit - self._grace:g} s of CPU time"
-            )
+            self.fail(Cause("cpu", limit=round(cpu_limit - self._grace, 6)))
         if waited > wait_limit:
-            self.fail("timeout", f"was still waiting or asleep after {wait_limit:g} s")
+            self.fail(Cause("waiting", limit=wait_limit))
         threads, resident = self._meter.size()
         if resident > self._limits.memory_bytes + (self._jvm.own_bytes if self._jvm else 0):
             self._out_of_memory()
         if threads > MAX_THREADS:
-            self.fail("error", f"started more than {MAX_THREADS} threads")
-        if not (self._jvm and self._jvm.is_compiler) and scratch.is_overfull(self.folder):
-            megabytes = scratch.MAX_BYTES // 2**20
-            self.fail("error", f"wrote more than {megabytes} MB or {scratch.MAX_ENTRIES} files")
+            self.fail(Cause("threads", limit=MAX_THREADS))
+        has_folder = not (self._jvm and self._jvm.is_compiler)
+        if has_folder and scratch.is_overfull(self.folder, self._given):
+            self.fail(Cause("disk", amount=scratch.MAX_ENTRIES, limit=scratch.MAX_BYTES // 2**20))
 
     def _died(self) -> NoReturn:
         # A host that only closed its channel dies by our own SIGKILL, on the next line.
@@ -171,20 +169,19 @@ class Host(ABC):
         if exited and self.killable_only_by_others and status == -9:
             raise GraderError("The process that ran the submission was killed from outside.")
         if self._jvm:
-            self.fail("error", "ended the program, as System.exit does, without giving an answer")
-        if status in (-signal.SIGSEGV, -signal.SIGABRT):
-            self.fail("error", "crashed Python itself, which endless recursion can do")
-        self.fail("error", "ended the Python process without giving an answer")
+            self.fail(Cause("ended", "Java", advice="System.exit does that."))
+        has_crashed = status in (-signal.SIGSEGV, -signal.SIGABRT)
+        self.fail(Cause("crashed" if has_crashed else "ended", "Python"))
 
     def _out_of_memory(self) -> NoReturn:
-        self.fail("memory", f"needed more than {self._limits.memory_mb} MB of memory")
+        self.fail(Cause("memory", limit=self._limits.memory_mb))
 
     def garbled(self) -> NoReturn:
-        self.fail("error", "sent the grader something that it cannot read")
+        self.fail(Cause("garbled"))
 
-    def fail(self, outcome: Outcome, cause: str) -> NoReturn:
+    def fail(self, cause: Cause) -> NoReturn:
         self.stop()
-        raise Stopped(outcome, cause)
+        raise Stopped(cause)
 
     def stop(self) -> int | None:
         if not self.alive:

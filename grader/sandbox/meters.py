@@ -1,14 +1,16 @@
-"""Readings of a host's process, taken from outside so that it cannot falsify them."""
+"""Readings of a process, taken from outside so that it cannot falsify them."""
 
 import contextlib
 import io
 import mmap
 import os
+import sys
 import time
 from typing import Protocol
 
 _PF_EXITING = 0x4
 _PAGE = mmap.PAGESIZE
+_NANOSECONDS_IN_A_TICK = 125 / 3
 
 
 class Meter(Protocol):
@@ -21,11 +23,14 @@ class Meter(Protocol):
     def size(self) -> tuple[int, int]:
         """Threads, and resident bytes. Either is 0 where it is not watched from here."""
 
+    def close(self) -> None: ...
+
 
 class LinuxMeter:
-    def __init__(self, pid: int, is_jvm: bool = False) -> None:
+    def __init__(self, pid: int, is_uncapped: bool = False) -> None:
+        """`is_uncapped` is for a JVM or a judge, whose address space cannot be capped tightly."""
         self._pid = pid
-        self._is_jvm = self._has_threads = is_jvm
+        self._is_uncapped = self._has_threads = is_uncapped
         self._queued_by_thread: dict[str, float] = {}
         self._clock = (~pid << 3) | 2  # What clock_getcpuclockid gives for this process.
         self._cpu = self._queued = self._judge_queued = 0.0
@@ -50,8 +55,7 @@ class LinuxMeter:
         except OSError:
             return 0, 0
         self._has_threads = self._has_threads or status[17] != b"1"
-        # Python's memory is capped by its address space. A JVM's cannot be capped so tightly.
-        return int(status[17]), int(status[21]) * _PAGE if self._is_jvm else 0
+        return int(status[17]), int(status[21]) * _PAGE if self._is_uncapped else 0
 
     def close(self) -> None:
         while self._schedstats:
@@ -81,10 +85,13 @@ class PortableMeter:
         self._process = psutil.Process(pid)
         self._gone = psutil.Error
         self._cpu = 0.0
+        # Under Rosetta, psutil up to 7.2 takes each tick of the processor for a nanosecond.
+        is_undercounted = time.process_time() > 10 * sum(psutil.Process().cpu_times()[:2]) > 0
+        self._scale = _NANOSECONDS_IN_A_TICK if is_undercounted else 1
 
     def times(self) -> tuple[float, float, float]:
         with contextlib.suppress(self._gone):
-            self._cpu = sum(self._process.cpu_times()[:2])
+            self._cpu = self._scale * sum(self._process.cpu_times()[:2])
         return self._cpu, 0.0, 0.0
 
     def size(self) -> tuple[int, int]:
@@ -92,3 +99,15 @@ class PortableMeter:
             return self._process.num_threads(), self._process.memory_info().rss
         except self._gone:
             return 0, 0
+
+    def close(self) -> None:
+        """It holds nothing open."""
+
+
+def meter_for(pid: int, is_uncapped: bool, memory: int | None = None) -> Meter:
+    """This system's meter. On Windows it also ends the process with ours, and caps `memory`."""
+    if sys.platform == "win32":
+        from grader.sandbox.windows import Job
+
+        return Job(pid, memory)
+    return LinuxMeter(pid, is_uncapped) if sys.platform == "linux" else PortableMeter(pid)

@@ -1,16 +1,46 @@
 """The one folder that a host may write. Nothing in it is trusted."""
 
 import contextlib
+import errno
 import os
 import stat
 import sys
+from collections.abc import Mapping
 
 MAX_BYTES = 16 * 2**20
 MAX_ENTRIES = 1000
 
 
-def is_overfull(folder: str) -> bool:
-    size = entries = 0
+def fill(top: str, folder: str, files: Mapping[str, bytes]) -> tuple[int, int]:
+    """Write files by their paths from `folder`, before any student code runs in `top`.
+
+    Gives the bytes and entries that they take. Raises OSError if the disk is full.
+    """
+    folders = {top}
+    os.makedirs(folder, exist_ok=True)
+    for name, data in files.items():
+        path = os.path.abspath(os.path.join(folder, name))
+        if not path.startswith(top + os.sep):
+            continue
+        try:
+            if (parent := os.path.dirname(path)) not in folders:
+                os.makedirs(parent, exist_ok=True)
+                while parent not in folders:
+                    folders.add(parent)
+                    parent = os.path.dirname(parent)
+            with open(path, "wb") as file:
+                file.write(data)
+        except (OSError, ValueError, RecursionError) as error:
+            # A name that this system cannot hold matters only to code that opens it.
+            if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+    hand_over(top)
+    return sum(map(len, files.values())), len(files) + len(folders) - 1
+
+
+def is_overfull(folder: str, given: tuple[int, int] = (0, 0)) -> bool:
+    """`given` are the bytes and entries that the judge put there."""
+    size, entries = -given[0], -given[1]
     pending = [folder]
     while pending:
         try:

@@ -6,6 +6,7 @@ import errno
 import fcntl
 import os
 import resource
+import socket
 import struct
 import termios
 
@@ -13,10 +14,11 @@ import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
 # Landlock decides which files these reach. Left out on purpose: sockets, new processes,
-# signals to others, ptrace, io_uring, shared memory, locks, links, and every call that
+# signals to others, ptrace, io_uring, shared memory, links, and every call that
 # changes a file's mode, owner, times or attributes, which Landlock does not govern.
 _ALLOWED = """
     read readv pread64 write writev pwrite64 lseek _llseek close dup dup2 dup3 pipe pipe2
+    sendfile sendfile64 getsockname epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom
     ftruncate ftruncate64 fsync fdatasync getdents getdents64 getcwd chdir fchdir umask
     stat stat64 lstat lstat64 fstat fstat64 newfstatat fstatat64 statx
     access faccessat faccessat2 readlink readlinkat
@@ -32,12 +34,16 @@ _ALLOWED = """
     getrusage getrlimit ugetrlimit getrandom uname exit exit_group
 """
 # A process is confined first, and then becomes `java`: Landlock lets it become nothing else.
-# Java's file library makes a pair of sockets as it starts. No call can connect them elsewhere.
-_FOR_A_JVM = "execve arch_prctl sysinfo getcpu socketpair"
+_FOR_A_JVM = "execve arch_prctl sysinfo getcpu"
 # The C library falls back on an older call only if the newer one seems not to exist.
-_ABSENT = ("clone3", "openat2", "close_range")
+_ABSENT = ("clone3", "openat2", "close_range", "copy_file_range")
+_NO_ATTRIBUTES = ("listxattr", "llistxattr", "flistxattr")
 # Not F_SETOWN or F_SETSIG, with which a pipe sends signals to any process.
 _FCNTL = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL)
+# SQLite locks its file. A host is alone in its folder, so that succeeds and does nothing: a real
+# lock, on a file that every host may read, would be a signal to the others.
+_LOCKING = (fcntl.F_SETLK, fcntl.F_SETLKW)
+_SOCKET_TYPE = 0xF
 _IOCTL = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 _CLONE_THREAD = 0x10000
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
@@ -89,9 +95,16 @@ def _build(more: str) -> pyseccomp.SyscallFilter:
         add(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             add(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
-    for command in _FCNTL:
-        add(ALLOW, "fcntl", Arg(1, EQ, command))
-        add(ALLOW, "fcntl64", Arg(1, EQ, command))
+    for name in _NO_ATTRIBUTES:
+        add(ERRNO(errno.ENOTSUP), name)
+    for command in (*_FCNTL, fcntl.F_GETLK, *_LOCKING):
+        for name in ("fcntl", "fcntl64"):
+            add(ERRNO(0) if command in _LOCKING else ALLOW, name, Arg(1, EQ, command))
+    add(ERRNO(0), "flock")
+    # asyncio and Java each make a pair of sockets. A stream can be connected to nothing else.
+    is_stream = Arg(1, MASKED_EQ, _SOCKET_TYPE, socket.SOCK_STREAM)
+    add(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), is_stream)
+    add(ALLOW, "sendto", Arg(4, EQ, 0))
     for request in _IOCTL:
         add(ALLOW, "ioctl", Arg(1, EQ, request))
     add(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))

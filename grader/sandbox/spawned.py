@@ -7,16 +7,14 @@ import signal
 import subprocess
 import sys
 import threading
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from grader.course.model import Limits
+from grader.languages.base import Launch
 from grader.sandbox import scratch
 from grader.sandbox.base import Sandbox, boot_command, boot_environment
 from grader.sandbox.host import TICK, Host
-from grader.sandbox.meters import LinuxMeter, Meter, PortableMeter
-
-if TYPE_CHECKING:
-    from grader.languages.java.jdk import Launch
+from grader.sandbox.meters import meter_for
 
 
 class SpawningSandbox(Sandbox):
@@ -28,7 +26,7 @@ class SpawningSandbox(Sandbox):
     def gaps(self) -> list[str]:
         return [self._reason]
 
-    def _start(self, limits: Limits, jvm: "Launch | None") -> Host:
+    def _start(self, limits: Limits, jvm: Launch | None) -> Host:
         return SpawnedHost(limits, self.scratch, self._packages, jvm)
 
 
@@ -36,7 +34,7 @@ class SpawnedHost(Host):
     """Threads do the reading and writing, because Windows cannot poll a pipe."""
 
     def __init__(
-        self, limits: Limits, folder: str, packages: dict[str, Any], jvm: "Launch | None"
+        self, limits: Limits, folder: str, packages: dict[str, Any], jvm: Launch | None
     ) -> None:
         lifetime = int(4 * limits.total_seconds + limits.cpu_seconds) + 1
         memory = limits.memory_bytes + (jvm.own_bytes if jvm else 0)
@@ -59,15 +57,7 @@ class SpawnedHost(Host):
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        meter: Meter
-        if sys.platform == "win32":
-            from grader.sandbox.windows import Job
-
-            meter = self._job = Job(self._process.pid, memory)
-        elif sys.platform == "linux":
-            meter = LinuxMeter(self._process.pid, jvm is not None)
-        else:
-            meter = PortableMeter(self._process.pid)
+        meter = meter_for(self._process.pid, jvm is not None, memory)
         super().__init__(meter, limits, folder, jvm)
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._outgoing: queue.Queue[bytes] = queue.Queue()
@@ -112,9 +102,8 @@ class SpawnedHost(Host):
         return self._process.returncode is not None
 
     def _end(self) -> int | None:
-        if sys.platform == "win32":
-            self._job.close()
-        else:
+        self._meter.close()
+        if sys.platform != "win32":
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()

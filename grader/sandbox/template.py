@@ -2,7 +2,7 @@
 
 It never sees a test, a seed, an answer or a submission, so no host can find one in its
 memory. When the grader goes away, however that happens, the template ends the host and
-removes the scratch folder.
+removes the temporary folders.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ import sys
 import tempfile
 from typing import Any, NoReturn
 
-from grader.hosts import packages
+from grader.hosts import confined_calls, packages
 from grader.hosts.python import serve
 from grader.sandbox import rlimits, scratch
 from grader.sandbox.confinement import Confinement
@@ -30,6 +30,8 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
         confinement = Confinement(library, settings)
         sys.path[:] = library
         packages.provide(settings["packages"])
+        if confinement.is_applied:
+            confined_calls.install(folder)
         os.dup2(1, 2)  # Until now, a traceback would have reached the grader.
         os.chdir(folder)
         own_size = rlimits.own_size()
@@ -54,6 +56,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
         for process in running.values():
             _end(process)
         scratch.remove(folder)
+        scratch.remove(settings["workroom"])
     os._exit(0)
 
 

@@ -58,7 +58,9 @@ class Unzipper:
         check_size(file.path, self._unpacked)
         files = []
         for member in files_among(members, file.path):
-            inner = replace(member, path=f"{file.path}/{member.path}", order=file.order)
+            inner = replace(
+                member, path=f"{file.path}/{member.path}", order=file.order, archive=file
+            )
             is_zip = inner.name.lower().endswith(".zip")
             files += self.expand(inner, depth + 1) if is_zip else [inner]
         return files

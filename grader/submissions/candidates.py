@@ -1,6 +1,5 @@
 """Which of a student's files answers an exercise. It is never a silent guess."""
 
-import ast
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -9,9 +8,7 @@ from functools import cached_property
 from grader.course.catalogue import Course, number_of
 from grader.course.exercise import Exercise
 from grader.errors import nearest
-from grader.languages.java import outline as java
-from grader.languages.python.outline import Definition, outline
-from grader.languages.python.syntax import parse_source
+from grader.languages.base import Definitions
 from grader.languages.source import Rejected, Source
 from grader.submissions.files import File
 from grader.submissions.sources import read_source
@@ -31,36 +28,28 @@ class Candidate:
 
     @cached_property
     def defined(self) -> set[str]:
-        return defined_in(self.source)
+        return self.source.language.names_defined(self.source.text)
 
     @cached_property
-    def _tree(self) -> ast.Module | None:
+    def _read(self) -> tuple[Source, Definitions]:
         try:
-            return (
-                None if self.source.is_java else parse_source(self.source, self.exercise.wanted)[1]
-            )
+            return self.source.language.read(self.source, self.exercise.wanted)
         except Rejected:
-            return None
+            return self.source, {}
 
     @cached_property
-    def _answers(self) -> dict[str, Definition]:
-        found = outline(self._tree) if self._tree else {}
-        if self.source.is_java:
-            found = java.outline(self.source.text, self.exercise.wanted)
-        return {name: found[name] for name in self.exercise.wanted if name in found}
+    def _answers(self) -> Definitions:
+        return {name: each for name, each in self._read[1].items() if name in self.exercise.wanted}
 
     @property
     def content(self) -> str:
         """The same for two files that differ only in comments and layout."""
-        try:
-            return ast.dump(self._tree) if self._tree else self.source.text
-        except RecursionError:
-            return self.source.text
+        return self.source.language.essence(self._read[0].text)
 
     @property
     def has_expected_name(self) -> bool:
         names = self.file.name.lower(), self.file.original.lower()
-        return any(form.file.lower() in names for form in self.exercise.forms)
+        return any(form.file.lower() in names for form in self.exercise.forms.values())
 
     @property
     def answers(self) -> bool:
@@ -84,14 +73,6 @@ class Candidate:
         """Whether its functions take the arguments that this exercise passes."""
         wanted = self.exercise.wanted
         return all(each.accepts(wanted[name].required) for name, each in self._answers.items())
-
-
-def defined_in(source: Source) -> set[str]:
-    """Found in the text, so that a file with a syntax error is still recognised."""
-    if source.is_java:
-        return set(java.outline(source.text))
-    pattern = r"^[ \t\xa0]*(?:(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b)"
-    return {a or b for a, b in re.findall(pattern, source.text, re.MULTILINE)}
 
 
 def exercises_named(path: str, course: Course) -> set[str]:
@@ -137,8 +118,7 @@ def choose(
         if len(python) != 1 or refusals:
             raise _nothing_found(files, refusals, exercise)
         found = python
-    if not exercise.spec.java:
-        found = _prefer(found, lambda each: not each.source.is_java)
+    found = _prefer(found, lambda each: each.source.language in exercise.forms)
     if len(found) == 1:
         return found[0], []
     # A file that is named for the exercise gives way only to one that is known to be later.

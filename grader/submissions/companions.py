@@ -1,75 +1,107 @@
-"""The student's other files that the main one uses: helper modules, and data."""
+"""The student's other files, which a host gets beside the main one."""
 
-import ast
-import re
-from collections.abc import Callable, Iterator
+import posixpath
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
-from grader.languages.python.parsing import parse
 from grader.languages.source import Rejected, Source
 from grader.submissions.files import File
-from grader.submissions.sources import MAX_SOURCE, read_source
+from grader.submissions.sources import read_source
 
-MAX_FILES = 200
-MAX_BYTES = 4 * 2**20
-_RELATIVE_PATH = re.compile(r"(\w[\w -]*/)*\w[\w .-]*\.\w+")
+MAX_FILES = 1000
+MAX_BYTES = 32 * 2**20
 
 Lookup = Callable[[str], File | None]
 """From a path below the main file's folder to the file there."""
 
 
-def gather(
-    main: str, tree: ast.Module, module: Lookup, data: Lookup | None
-) -> tuple[dict[str, Source], dict[str, bytes]]:
-    """Only what the code names is taken, so a host never holds the rest of a folder."""
-    helpers: dict[str, Source] = {}
-    files: dict[str, bytes] = {}
-    seen, size = {main}, 0
-    pending = [(main, tree)]
-    while pending:
-        for path in paths_named(*pending.pop()):
-            if path in seen or len(helpers) + len(files) >= MAX_FILES:
-                continue
-            seen.add(path)
-            lookup = module if path.endswith(".py") else data
-            file = lookup(path) if lookup else None
-            if file is None or size + file.size > MAX_BYTES:
-                continue
-            size += file.size
+@dataclass
+class Companions:
+    """Each is known by its path from the main file's folder."""
+
+    modules: dict[str, Source] = field(default_factory=dict)
+    data: dict[str, bytes] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+    """Those that are past the limits."""
+    unreadable: list[str] = field(default_factory=list)
+    """Why some others could not be read."""
+    _size: int = 0
+
+    def add(self, path: str, file: File, is_code: bool) -> Source | None:
+        if len(self.modules) + len(self.data) >= MAX_FILES or self._size + file.size > MAX_BYTES:
+            self.left_out.append(path)
+            return None
+        self._size += file.size
+        try:
+            data = file.read(file.size)
+        except Rejected as refusal:
+            self.unreadable.append(str(refusal))
+            return None
+        if is_code:
             try:
-                if path.endswith(".py"):
-                    empty = not file.read(1000).strip()  # As `__init__.py` often is.
-                    helpers[path] = Source(file.path, "") if empty else read_source(file)
-                    pending.append((path, parse(helpers[path].text)))
-                elif file.size <= MAX_SOURCE:
-                    files[path] = file.read(MAX_SOURCE)
-            except (Rejected, SyntaxError):
-                continue  # Importing or opening it fails in the host, and is reported there.
-    return helpers, files
+                is_empty = not data.strip()  # As `__init__.py` often is.
+                self.modules[path] = Source(file.path, "") if is_empty else read_source(file)
+                return self.modules[path]
+            except Rejected:
+                pass  # Importing it fails in the host, and is reported there.
+        self.data[path] = data
+        return None
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = self.unreadable[:3]
+        if self.left_out:
+            more = f" and {len(self.left_out) - 3} more" if len(self.left_out) > 3 else ""
+            warnings.append(
+                f"Left out {', '.join(self.left_out[:3])}{more}: a submission may have "
+                f"{MAX_FILES:,} files and {MAX_BYTES // 2**20} MB."
+            )
+        return warnings
 
 
-def paths_named(path: str, tree: ast.Module) -> Iterator[str]:
-    package = path.split("/")[:-1]
-    for node in ast.walk(tree):
-        modules: list[list[str]] = []
-        match node:
-            case ast.Import(names):
-                modules = [alias.name.split(".") for alias in names]
-            case ast.ImportFrom(module, names, level):
-                base = package[: len(package) + 1 - level] if level else []
-                base += module.split(".") if module else []
-                modules = [[*base, alias.name] for alias in names]
-            case ast.Call(
-                ast.Name("__import__" | "import_module") | ast.Attribute(_, "import_module"),
-                [ast.Constant(str(name)), *_],
-            ):
-                modules = [name.split(".")]
-            case ast.Constant(str(text)) if len(text) < 200:
-                text = text.removeprefix("./")
-                if _RELATIVE_PATH.fullmatch(text) and not text.endswith(".py"):
-                    yield text
-        for parts in modules:
-            for length, part in enumerate(parts, start=1):
-                if not part.isidentifier():
-                    break
-                yield "/".join(parts[:length]) + ".py"
-                yield "/".join(parts[:length]) + "/__init__.py"
+def all_of(files: Mapping[str, File], main: Source) -> Companions:
+    """All that was handed in. Past the limits, code comes first, then what is near and small."""
+    found, language = Companions(), main.language
+
+    def rank(path: str) -> tuple[bool, bool, int, str]:
+        return not path.endswith(language.suffix), path.startswith("../"), files[path].size, path
+
+    if not language.has_top_level:  # The compiler is given the files that it would look for.
+        by_name = {posixpath.basename(path): files[path] for path in sorted(files, key=rank)[::-1]}
+        found = named_by(main, by_name.get, with_data=False)
+    for path in sorted(files, key=rank):
+        is_code = path.endswith(language.suffix)
+        if language.has_top_level or not is_code:
+            found.add(path, files[path], is_code)
+    return found
+
+
+def named_by(main: Source, find: Lookup, with_data: bool) -> Companions:
+    """Only what the code names. This is for a lone file, whose folder was not handed in."""
+    found, language = Companions(), main.language
+    seen, pending = set(), [("", main)]
+    while pending:
+        here, source = pending.pop()
+        for path in language.files_named(here, source.text):
+            is_code = path.endswith(language.suffix)
+            file = find(path) if path not in seen and (is_code or with_data) else None
+            seen.add(path)
+            if file and (module := found.add(path, file, is_code)):
+                if module.text == main.text and not language.has_top_level:
+                    del found.modules[path]  # It would define each class a second time.
+                else:
+                    pending.append((path, module))
+    return found
+
+
+def imported(main: Source, modules: Mapping[str, Source]) -> list[Source]:
+    """The modules that the main file leads to, as far as its source shows. Only for showing."""
+    found: dict[str, Source] = {}
+    pending = [("", main)] if modules else []
+    while pending:
+        here, source = pending.pop()
+        for path in main.language.files_named(here, source.text):
+            if path in modules and path not in found:
+                found[path] = modules[path]
+                pending.append((path, modules[path]))
+    return list(found.values())

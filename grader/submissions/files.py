@@ -24,6 +24,8 @@ class File:
     """Higher for a file that the LMS received later. A file's own time never counts."""
     original: str = ""
     """Its name before the LMS added a suffix to it."""
+    archive: "File | None" = None
+    """The zip that it was found in."""
 
     @property
     def name(self) -> str:

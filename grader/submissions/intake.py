@@ -1,8 +1,8 @@
 """From a path, or a student's files, to a submission. Raises Rejected if there is none."""
 
-import ast
 import os
-from collections.abc import Collection, Sequence
+import posixpath
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,12 +10,10 @@ from pathlib import Path
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import nearest
-from grader.languages.python.outline import bound_names, outline
-from grader.languages.python.syntax import parse_source
-from grader.languages.source import Rejected, Source, Submission
-from grader.submissions import candidates, companions, java, kinds
+from grader.languages.source import Rejected, Source
+from grader.submissions import candidates, companions, kinds
 from grader.submissions.archives import Unzipper
-from grader.submissions.companions import Lookup
+from grader.submissions.companions import Companions
 from grader.submissions.files import (
     File,
     in_folder,
@@ -24,11 +22,17 @@ from grader.submissions.files import (
     open_binary,
     refuse,
 )
+from grader.submissions.model import Submission
 from grader.submissions.sources import read_source
 
 
-def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
-    """`path` is a source file, a notebook, a zip or a folder."""
+def from_path(
+    path: Path, exercise: Exercise, course: Course, with_folder: bool = False
+) -> Submission:
+    """`path` is a source file, a notebook, a zip or a folder.
+
+    `with_folder` says that all of a file's folder is the student's work, as in a workspace.
+    """
     private = course.private_folders
     if not os.path.exists(path):
         raise Rejected("missing", f"{path} does not exist.", str(path))
@@ -44,10 +48,14 @@ def from_path(path: Path, exercise: Exercise, course: Course) -> Submission:
     def beside(name: str) -> File | None:
         return on_disk(path.parent / name, name, path.parent, private)
 
-    # The folder of a lone file may be anybody's, so only code is taken from it.
-    own_folder = real.parent.name == exercise.id
-    submission = assemble(read_source(file), exercise, beside, beside if own_folder else None)
-    if real in [Path(os.path.realpath(form.starter)) for form in exercise.forms]:
+    def gather(main: Source) -> Companions:
+        if with_folder:
+            return companions.all_of({f.path: f for f in in_folder(path.parent, private)}, main)
+        # The folder of a lone file may be anybody's, so only the code that it names is taken.
+        return companions.named_by(main, beside, with_data=real.parent.name == exercise.id)
+
+    submission = _assemble(read_source(file), exercise, gather)
+    if real in [Path(os.path.realpath(form.starter)) for form in exercise.forms.values()]:
         return replace(submission, copy_of_starter=False)  # In a clone, it is edited in place.
     return submission
 
@@ -81,60 +89,72 @@ def from_files(
     """`among` narrows down the paths that may be the main file. Any file may be a helper."""
     eligible = [file for file in files if not among or file.path in among]
     chosen, warnings = candidates.choose(eligible, exercise, course)
-    folder = chosen.file.path.removesuffix(chosen.file.name)
-    beside = {}
+    by_path = {}
     for file in sorted(files, key=lambda file: file.order):
-        if file.path.startswith(folder):
-            beside[file.path.removeprefix(folder)] = file
-            if file.original:
-                beside[file.original] = file
-    if chosen.source.is_java:  # Its other classes may be in other packages' folders.
-        beside = {**{file.name: file for file in files}, **beside}
-    lookup = beside.get if len(files) > 1 else None
-    submission = assemble(chosen.source, exercise, lookup, lookup)
-    return replace(submission, warnings=(*warnings, *submission.warnings))
-
-
-def assemble(
-    source: Source, exercise: Exercise, module: Lookup | None, data: Lookup | None
-) -> Submission:
-    if source.is_java:
-        submission, wanted = (
-            java.assemble(source, exercise.in_java, module),
-            exercise.in_java.wanted,
-        )
-        own = submission.definitions
-        written = [name for name, each in own.items() if not each.stub]
-        if own.keys() & wanted.keys() and not any(nearest(name, written) for name in wanted):
-            raise not_started(submission, exercise)
-        return submission
-    source, tree = parse_source(source, exercise.wanted)
-    helpers, files = (
-        companions.gather(exercise.spec.file, tree, module, data) if module else ({}, {})
+        # A zip that does not hold the main file is data, which the code may open as a zip.
+        while file.archive and not chosen.file.path.startswith(f"{file.archive.path}/"):
+            if file.name.endswith(chosen.source.language.suffix):
+                break
+            file = file.archive
+        by_path[file.path] = file
+        if file.original:
+            by_path[posixpath.join(posixpath.dirname(file.path), file.original)] = file
+    top = posixpath.commonpath([f"/{posixpath.dirname(path)}" for path in by_path])
+    folder = f"/{posixpath.dirname(chosen.file.path)}"
+    if not chosen.source.language.has_top_level:
+        folder = top
+    others = {posixpath.relpath(f"/{path}", folder): file for path, file in by_path.items()}
+    if len(files) == 1:
+        others.clear()
+    submission = _assemble(chosen.source, exercise, partial(companions.all_of, others))
+    return replace(
+        submission,
+        folder=folder.removeprefix(top).strip("/"),
+        warnings=(*warnings, *submission.warnings),
     )
-    warnings = [warning for each in (source, *helpers.values()) for warning in each.warnings]
-    unchanged = source.text.split() == exercise.starter_text.split()
-    submission = Submission(source, outline(tree), helpers, files, tuple(warnings), unchanged)
-    if _is_blank(submission, tree, exercise):
+
+
+def _assemble(
+    source: Source, exercise: Exercise, gather: Callable[[Source], Companions]
+) -> Submission:
+    language = source.language
+    if (form := exercise.forms.get(language)) is None:
+        complaint = f"is {language.name}, and {exercise.id} takes only Python. Hand in a .py file"
+        refuse(source.name, complaint)
+    source, definitions = language.read(source, form.wanted)
+    others = gather(source)
+    if language.has_top_level:
+        others.modules.pop(form.file, None)  # The main file is loaded under this name.
+    sources = [source, *companions.imported(source, others.modules)]
+    submission = Submission(
+        source,
+        definitions,
+        others.modules,
+        others.data,
+        left_out=tuple(others.left_out),
+        warnings=(*(warning for each in sources for warning in each.warnings), *others.warnings),
+        copy_of_starter=source.text.split() == form.starter_text.split(),
+    )
+    if _is_blank(submission, form):
         raise not_started(submission, exercise)
     return submission
 
 
-def _is_blank(submission: Submission, tree: ast.Module, exercise: Exercise) -> bool:
+def _is_blank(submission: Submission, exercise: Exercise) -> bool:
     """Whether no wanted function has a body yet, under its own name or a near one."""
-    if not tree.body:
+    own = submission.definitions
+    if (written := exercise.language.names_given(submission.main.text, own)) is None:
         return True
-    stubs = {name for name, each in submission.definitions.items() if each.stub}
-    if not stubs & exercise.wanted.keys():
+    if not any(name in own and own[name].stub for name in exercise.wanted):
         return False
-    written = set().union(*map(bound_names, tree.body)) - stubs
-    functions = written & submission.definitions.keys()
-    return not any(name in written or nearest(name, functions) for name in exercise.wanted)
+    return not any(
+        name in written or nearest(name, written & own.keys()) for name in exercise.wanted
+    )
 
 
 def not_started(submission: Submission, exercise: Exercise) -> Rejected:
     main, found = submission.main, submission.definitions
-    exercise = exercise.in_java if main.is_java else exercise
+    exercise = exercise.written_in(main.language)
     places = [
         wanted.signature + (f" at {main.place(found[name].line)}" if name in found else "")
         for name, wanted in exercise.wanted.items()

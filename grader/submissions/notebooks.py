@@ -11,6 +11,8 @@ from grader.submissions.files import refuse
 # %magic, !shell, `files = !ls`, `help?`, and the commands that IPython takes bare.
 _NOT_PYTHON = re.compile(r"\s*([%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(pip|conda|cd|ls) )")
 _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%python")
+_FUTURE = re.compile(r"(?m)^from +__future__ +import +[\w, ]+")
+"""Any cell may start with this, and a file only once. The loader forgives annotations anyway."""
 _MAX_MAGICS = 200
 
 
@@ -27,7 +29,7 @@ def to_source(name: str, text: str) -> Source:
     starts = []
     for number, code in cells:
         starts.append((number, len(lines) + 1))
-        lines += _without_magics(code)
+        lines += _without_magics(_FUTURE.sub("", code) if lines else code)
     if not any(map(str.strip, lines)):
         refuse(name, "is a notebook without any code. Check that your work was saved")
     return Source(name, "\n".join(lines) + "\n", tuple(starts))

@@ -1,6 +1,5 @@
 """Which exercises a student's files answer. Where two share a function's name, it may not know."""
 
-import ast
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +8,11 @@ from functools import cached_property
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import NEAR, nearest
-from grader.languages.java import outline as java
-from grader.languages.python import usage
-from grader.languages.python.outline import Definition, outline
+from grader.languages.base import Definition, Definitions
+from grader.languages.python.outline import outline
 from grader.languages.python.parsing import parse
-from grader.languages.python.syntax import parse_source
 from grader.languages.source import Rejected, Source
-from grader.submissions.candidates import defined_in, exercises_named, read_sources
+from grader.submissions.candidates import exercises_named, read_sources
 from grader.submissions.files import File
 
 
@@ -31,9 +28,9 @@ class Route:
 
 
 class _Text:
-    def __init__(self, file: File, source: Source, wanted: Collection[str]) -> None:
+    def __init__(self, file: File, source: Source, wanted: Definitions) -> None:
         self.file, self.source, self._wanted = file, source, wanted
-        defined = defined_in(source)
+        defined = source.language.names_defined(source.text)
         self.functions = {name: name for name in wanted if name in defined}
         """From each wanted name to the one that the student gave it."""
         # Beside an exact name, only a slip of case or underscores counts: `bestMove`.
@@ -43,15 +40,15 @@ class _Text:
                 self.functions.setdefault(name, own)
 
     @cached_property
-    def _tree(self) -> ast.Module | None:
+    def _read(self) -> tuple[Source, Definitions] | None:
         try:
-            return None if self.source.is_java else parse_source(self.source, self._wanted)[1]
+            return self.source.language.read(self.source, self._wanted)
         except Rejected:
             return None
 
-    @cached_property
-    def _outline(self) -> dict[str, Definition]:
-        return outline(self._tree) if self._tree else {}
+    @property
+    def _text(self) -> str:
+        return self._read[0].text if self._read else ""
 
     @cached_property
     def is_plainly_written(self) -> bool:
@@ -63,10 +60,8 @@ class _Text:
 
     def definition(self, name: str) -> Definition | None:
         own = self.functions[name]
-        if self.source.is_java:
-            return java.outline(self.source.text).get(own)
-        if self._tree:
-            return self._outline.get(own)
+        if self._read:
+            return self._read[1].get(own)
         header = re.search(rf"def\s+{own}\s*\([^()]{{0,500}}\)", self.source.text)
         try:
             return outline(parse(f"{header[0]}: return 0")).get(own) if header else None
@@ -74,21 +69,11 @@ class _Text:
             return None
 
     def used_as(self, name: str) -> set[str]:
-        if self.source.is_java and (own := self.definition(name)):
-            return {
-                "number" if re.search(r"\((final )?(int|long) \w+[,)]", own.written) else "sequence"
-            }
-        return usage.used_as(self._tree, self.functions[name]) if self._tree else set()
+        return self.source.language.first_parameter(self._text, self.functions[name])
 
     def serves(self, name: str, others: Collection[str]) -> bool:
         """Whether a function is called by one of `others`, directly or not."""
-        uses = {
-            node.name: {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-            for node in (self._tree.body if self._tree else ())
-            if isinstance(node, (ast.FunctionDef, ast.ClassDef))
-        }
-        if self.source.is_java:
-            uses = java.uses(self.source.text)
+        uses = self.source.language.uses(self._text)
         reached: set[str] = set()
         pending = [self.functions[other] for other in others]
         while pending:
@@ -103,15 +88,16 @@ class Router:
         self._course = course
         self._exercises = {exercise.id: exercise for exercise in exercises}
         self._wanting: dict[str, set[str]] = {}
+        self._wanted = {name: d for each in exercises for name, d in each.wanted.items()}
         for exercise in exercises:
             for name in exercise.wanted:
                 self._wanting.setdefault(name, set()).add(exercise.id)
 
     def routes(self, files: Sequence[File], titles: Sequence[str]) -> list[Route]:
         """`titles` are those of the assignment and the download, which may name an exercise."""
-        expected = {form.file for exercise in self._exercises.values() for form in exercise.forms}
+        expected = {form.file for each in self._exercises.values() for form in each.forms.values()}
         texts = {
-            file.path: _Text(file, source, self._wanting)
+            file.path: _Text(file, source, self._wanted)
             for file, source in read_sources(files, expected)[0]
         }
         named = {file.path: exercises_named(file.path, self._course) for file in files}
@@ -150,7 +136,7 @@ class Router:
             return text.is_plainly_written or not all(each and each.stub for each in own)
         return any(
             text.file.name == form.file and text.source.text.split() != form.starter_text.split()
-            for form in self._exercises[id].forms
+            for form in self._exercises[id].forms.values()
         )
 
     def _by_content(
@@ -200,14 +186,14 @@ class Router:
             return len(set(due).intersection((own and own.parameters) or ()))
 
         tests: list[Callable[[Exercise], int]] = [
-            lambda exercise: not text.source.is_java or bool(exercise.spec.java),
+            lambda exercise: text.source.language in exercise.forms,
             lambda exercise: sum(self._wanting[other] == {exercise.id} for other in text.functions),
             shared_parameters,
             lambda exercise: own is None or own.accepts(exercise.wanted[name].required),
             lambda exercise: exercise.id in mentioned,
             lambda exercise: text.file.name == exercise.spec.file,
             lambda exercise: exercise.id in self.titled(titles),
-            lambda exercise: bool(text.used_as(name) & usage.given_as(exercise, name)),
+            lambda exercise: bool(text.used_as(name) & _given_as(exercise, name)),
         ]
         for test in tests:
             if len(rivals) == 1:
@@ -219,3 +205,10 @@ class Router:
     def titled(self, titles: Sequence[str]) -> set[str]:
         """The exercises that the first telling title names."""
         return next(filter(None, (exercises_named(each, self._course) for each in titles)), set())
+
+
+def _given_as(exercise: Exercise, function: str) -> set[str]:
+    """What the exercise's examples pass as the first argument."""
+    calls = [each.call for each in exercise.spec.examples if each.call]
+    firsts = [arg for call in calls if call.function == function for arg in call.arguments()[0][:1]]
+    return {"number" if isinstance(arg, (int, float)) else "sequence" for arg in firsts}

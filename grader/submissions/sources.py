@@ -20,7 +20,7 @@ def read_source(file: File) -> Source:
     if kinds.is_zip(data):
         kind = "a Word document" if b"word/" in data else "a document or archive"
         refuse(file.path, f"is {kind}, not Python. Hand in the .py file itself")
-    text, guessed = decode(data)
+    text, guess = decode(data)
     if _NOTEBOOK.match(text):
         if file.size > MAX_NOTEBOOK:
             refuse(file.path, "is a notebook over 20 MB. Clear its outputs and save it again")
@@ -36,5 +36,5 @@ def read_source(file: File) -> Source:
         refuse(file.path, "is over 1 MB, the limit for a source file. Hand in only the code")
     if not text.strip():
         refuse(file.path, "is empty. Check that your work was saved")
-    note = f"{file.path} is not UTF-8, so it was read as Windows-1252. Save it as UTF-8."
-    return Source(file.path, text.rstrip("\0"), warnings=(note,) if guessed else ())
+    note = f"{file.path} is not UTF-8, so it was read as {guess}. Save it as UTF-8."
+    return Source(file.path, text.rstrip("\0"), warnings=(note,) if guess else ())

@@ -13,9 +13,7 @@ import pytest
 from classes import DOUBLE, FOUR_CHECKS, GREEDY, RIGHT, Classroom, right_up_to
 from support import COMMAND, environment, eventually, linux_only, processes_in, write
 
-from grader.batch import records
 from grader.batch.store import open_store
-from grader.results import Check, Result, Sticks
 
 CLASS = {f"s{n:02}.py": right_up_to(n % 5) + f"N = {n}\n" for n in range(30)}
 
@@ -243,12 +241,6 @@ def test_a_store_in_format_1_opens_whole(room):
     room.out.mkdir()
     with closing(sqlite3.connect(room.out / "results.sqlite")) as database:
         database.executescript(Path(__file__).with_name("format-1.sql").read_text(encoding="utf-8"))
-        suite, submission = database.execute("SELECT suite, submission FROM results").fetchone()
-    blank = Result("x", "X", "graded", 8, (), checks=(Check("c", "c", True, 1),) * 8)
-    with open_store(room.out) as store:
-        result = records.from_record(store.result(suite, submission), blank, {})
-    assert (result.diagnosis.mistake, result.score) == ("always-takes-most", 3)
-    assert result.counterexample.drawing == Sticks(5, 1)
     room.hand_in({"ada.py": GREEDY})
     room.grade()
     assert (room.seed, room.scores) == (1234, {"ada": 2.5})

@@ -8,17 +8,15 @@ import re
 import shutil
 from collections import Counter
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import pytest
-from support import MINIMAX, ROOT, diagnosed, make_course, run, write
+from support import MINIMAX, ROOT, grade_each, make_course, run, write
 
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.feedback import store
 from grader.games import GAMES
-from grader.judge.pool import run_tasks
 
 BUNDLES = sorted(Path(__file__).with_name("programs").glob("*.txt"))
 
@@ -39,13 +37,11 @@ def test_programs_in_other_styles(tmp_path, bundle):
     exercise = Exercise.load(ROOT, bundle.stem)
     parts = re.split(r"(?m)^### (.*)\n", bundle.read_text(encoding="utf-8"))
     sources = dict(zip(parts[1::2], parts[2::2], strict=True))
-    practice = store.stored(exercise)
-    tasks = [
-        (header, partial(diagnosed, write(tmp_path / f"{n}.py", source), practice))
-        for n, (header, source) in enumerate(sources.items())
-    ]
+    paths = {
+        key: write(tmp_path / f"{n}.py", text) for n, (key, text) in enumerate(sources.items())
+    }
     labels = Counter()
-    for header, result in run_tasks(exercise, 0, tasks, jobs=1):
+    for header, result in grade_each(exercise, paths, with_feedback=True).items():
         label, found = header.partition(" |")[0], result.counterexample
         labels[label] += 1
         named = result.diagnosis.mistake if result.diagnosis else None

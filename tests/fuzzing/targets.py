@@ -13,18 +13,19 @@ from support import BEST_MOVE, ROOT, notebook, zipped
 
 from grader.batch.gradebooks.reading import read_gradebook
 from grader.batch.roster import take_roster
+from grader.causes import Cause, Stopped, Uncrossable
 from grader.course import yamlfile
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.course.model import Spec
 from grader.errors import UsageError
-from grader.hosts.statements import compiled
+from grader.hosts.statements import compile_statements
 from grader.languages.java import outline as java
 from grader.languages.source import Rejected, Source
+from grader.program.access import Access
 from grader.program.display import show
 from grader.program.link import Link
 from grader.remote import wire
-from grader.sandbox.host import Stopped
 from grader.submissions.downloads.reading import read_download
 from grader.submissions.files import File
 from grader.submissions.intake import from_files
@@ -46,7 +47,7 @@ def reply(data, folder):
     lines = iter(data.split(b"\n"))
 
     def fail(*_):
-        raise Stopped("error", "")
+        raise Stopped(Cause("garbled"))
 
     def receive():
         try:
@@ -54,11 +55,18 @@ def reply(data, folder):
         except wire.WireError:
             fail()
 
-    host = SimpleNamespace(send=len, receive=receive, fail=fail, garbled=fail, stop=lambda: None)
-    link = Link(host, exercise(), {"solution.py": Source("solution.py", "pass")}, max)
+    host = SimpleNamespace(
+        send=len, receive=receive, fail=fail, garbled=fail, stop=lambda: None, excuse=abs
+    )
+    link = Link(
+        host,
+        exercise(),
+        {"solution.py": Source("solution.py", "pass")},
+        Access(exercise(), "/nowhere"),
+    )
     try:
         show(link.ask("call-global", "f", (), [1, {2: [3]}], (4,), abs, iter("ab")))
-    except Stopped:
+    except (Stopped, Uncrossable):
         pass
     except BaseException as error:
         if not hasattr(error, "__raised_by_submission__"):
@@ -87,7 +95,7 @@ def student_file(data, folder):
     ]
     assert "b.py" in {route.path for route in router().routes(files, ())}
     with contextlib.suppress(Rejected):
-        compiled(from_files(files[:1], exercise(), builtin()).main.text, "a.py")
+        compile_statements(from_files(files[:1], exercise(), builtin()).main.text, "a.py")
 
 
 def gradebook(data, folder):

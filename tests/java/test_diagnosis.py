@@ -3,15 +3,11 @@
 Each is the reference with one change. The expected names are model-labelled.
 """
 
-from functools import partial
-
 import pytest
-from support import ROOT, diagnosed, write
+from support import ROOT, grade_each, write
 
 from grader.batch.sorting import sort_work
 from grader.course.catalogue import builtin
-from grader.feedback import store
-from grader.judge.pool import run_tasks
 from grader.submissions.downloads.reading import read_download
 
 LOOP = "take <= 3 && take <= sticks"
@@ -81,7 +77,6 @@ def test_each_is_routed_to_its_exercise_and_named(tmp_path, number):
     works = sort_work(read_download(tmp_path, builtin()), builtin(), (), ())
     assert [each for each in works if works[each][0].is_assigned] == [id]
     exercise = works[id][0].exercise
-    practice = store.stored(exercise)
-    tasks = [(mistake, partial(diagnosed, path, practice)) for mistake, path in paths.items()]
-    named = [result.diagnosis.mistake for _, result in run_tasks(exercise, 0, tasks, jobs=1)]
+    results = grade_each(exercise, paths, with_feedback=True)
+    named = [result.diagnosis.mistake for result in results.values()]
     assert named == list(MISTAKES[number])

@@ -92,7 +92,7 @@ def _findings(result: Result) -> Iterator[tuple[str, str, str]]:
     if result.diagnosis:
         yield f"Behaves like: {result.diagnosis.mistake}", result.diagnosis.hint, ""
     if found := result.counterexample:
-        yield "Smallest failing input", found.cause, _lines(found.attempt, found.call)
+        yield "Smallest failing input", str(found.cause), _lines(found.attempt, found.call)
     for reply in result.questions:
         if reply.outcome == "wrong":
             yield f"Wrong answer: {reply.id}", "", "\n".join(reply.answer)[:500]
@@ -101,7 +101,7 @@ def _findings(result: Result) -> Iterator[tuple[str, str, str]]:
     for check in result.failures if result.status == "graded" else ():
         shown = _lines(check.attempt, check.attempt.call) if check.attempt else ""
         heading = f"{wording.OUTCOME_WORDS[check.outcome]}: {check.name}"
-        yield heading, check.cause, f"{shown}\n{check.assertion}".strip()
+        yield heading, str(check.cause or ""), f"{shown}\n{check.assertion}".strip()
 
 
 def _lines(attempt: Attempt, call: str) -> str:

@@ -7,7 +7,7 @@ from grader.course.exercise import Exercise
 from grader.course.model import Drawing
 from grader.feedback.drawings import positions, pruning, trees
 from grader.feedback.practice import Case
-from grader.program.examples import Answer
+from grader.program.answers import PublicAnswer
 from grader.results import Picture
 
 
@@ -23,7 +23,7 @@ def parts(exercise: Exercise, call: Call) -> list[Call]:
 
 
 def draw(
-    exercise: Exercise, cases: Sequence[Case], wrong: Mapping[int, Answer], number: int
+    exercise: Exercise, cases: Sequence[Case], wrong: Mapping[int, PublicAnswer], number: int
 ) -> Picture | None:
     """None for arguments that do not have the declared shape."""
     case, answer = cases[number], wrong[number]

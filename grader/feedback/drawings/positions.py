@@ -7,15 +7,15 @@ from grader.course.model import Drawing
 from grader.feedback.practice import Case
 from grader.games import GAMES, MAX, ConnectFour, Game, Graph, Nim
 from grader.games.solved import winning_takes
+from grader.program.answers import PublicAnswer
 from grader.program.display import show
-from grader.program.examples import Answer
 from grader.results import Board, Picture, Sticks, Tree, TreeNode
 
 _MOST_STICKS = 30
 _MOST_NODES = 60
 
 
-def draw(drawing: Drawing, case: Case, answer: Answer) -> Picture | None:
+def draw(drawing: Drawing, case: Case, answer: PublicAnswer) -> Picture | None:
     args, _ = case.call.arguments()
     if drawing.kind == "sticks":
         has_takes = len(args) > 1 and type(args[1]) in (tuple, list)

@@ -6,12 +6,12 @@ from grader.course.model import Drawing
 from grader.feedback.drawings.trees import brief
 from grader.feedback.practice import Case
 from grader.games.solved import cut_offs
+from grader.program.answers import PublicAnswer
 from grader.program.display import show, show_choices
-from grader.program.examples import Answer
 from grader.results import Tree, TreeNode
 
 
-def draw(drawing: Drawing, case: Case, answer: Answer) -> Tree:
+def draw(drawing: Drawing, case: Case, answer: PublicAnswer) -> Tree:
     (tree, player, evaluate), _ = case.call.arguments()
     is_max, values = player == drawing.players[0].data, evaluate.values
     skipped = cut_offs(tree, is_max, values)

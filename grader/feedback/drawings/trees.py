@@ -9,8 +9,8 @@ from typing import NamedTuple
 from grader.course.calls import Call
 from grader.course.model import Drawing
 from grader.feedback.practice import Case
+from grader.program.answers import PublicAnswer
 from grader.program.display import show, show_choices
-from grader.program.examples import Answer
 from grader.results import Tree, TreeNode
 
 _Path = tuple[int, ...]
@@ -40,7 +40,7 @@ def split(drawing: Drawing, call: Call) -> Node | None:
 
 
 def draw(
-    drawing: Drawing, cases: Sequence[Case], wrong: Mapping[int, Answer], root: Call
+    drawing: Drawing, cases: Sequence[Case], wrong: Mapping[int, PublicAnswer], root: Call
 ) -> Tree | None:
     if split(drawing, root) is None:
         return None
@@ -72,7 +72,7 @@ def draw(
     return Tree(node(root, (), ""), told if parts(marked[1]).children else "")
 
 
-def brief(answer: Answer) -> str:
+def brief(answer: PublicAnswer) -> str:
     if answer.raised:
         return answer.raised.type
     return show(answer.value, 24) if answer.returned else "no answer"

@@ -76,7 +76,6 @@ final class Host extends Thread {
         System.setOut(new PrintStream(out = new Capture(cap), true, StandardCharsets.UTF_8));
         System.setErr(new PrintStream(err = new Capture(cap), true, StandardCharsets.UTF_8));
         System.setIn(InputStream.nullInputStream());
-        channel.send(Data.write((Map<?, ?>) order.get("data")));
         calls = new Calls((Map<?, ?>) order.get("classes"));
         if ((Boolean) order.get("script") && ((List<?>) order.get("skip")).isEmpty()) {
             channel.send("at", order.get("main"), 0, order.get("main-line"));
@@ -125,7 +124,7 @@ final class Host extends Thread {
         private void noteChange(List<Object> containers, Object given, Object before, Object arg) {
             for (int number = 0; number < containers.size() && before != null; number++) {
                 if (containers.get(number) == given && !before.equals(contents(arg))) {
-                    changes.add(List.of(number, contents(arg)));
+                    changes.add(List.of(number, contents(arg), 0, 0));
                 }
             }
         }
@@ -141,14 +140,18 @@ final class Host extends Thread {
         List<?> operands = (List<?>) message.get(3);
         if (!message.get(2).equals("call-global")) {
             Object refusal = describe(new Calls.Mismatch("in Java, a test can only call methods"));
-            channel.send("done", message.get(1), List.of(), null, refusal, List.of());
+            channel.send("done", message.get(1), null, refusal, news(List.of()));
             return;
         }
         Object named = ((Map<?, ?>) operands.get(1)).get("tuple");
         Outcome outcome = new Outcome(operands.get(0), named, operands.subList(2, operands.size()));
         sendOutput();
-        channel.send(
-                "done", message.get(1), outcome.changes, outcome.value, outcome.error, List.of());
+        channel.send("done", message.get(1), outcome.value, outcome.error, news(outcome.changes));
+    }
+
+    /** The changes in the call's containers. Java works on copies, so it releases them all. */
+    private static List<Object> news(List<Object> changes) {
+        return List.of(changes, true, List.of());
     }
 
     private void answerEach(List<?> requests) throws ReflectiveOperationException {
@@ -171,15 +174,15 @@ final class Host extends Thread {
             List<Object> operands = Wire.contents(args, 0);
             operands.addAll(0, List.of(Map.of("yours", handle.number), Map.of("tuple", List.of())));
             sendOutput();
-            channel.send("do", ++serial, "call", operands);
+            channel.send("aside", ++serial, "call", operands, null);
             List<?> reply = channel.receive();
-            for (; reply.get(0).equals("do"); reply = channel.receive()) {
+            for (; !reply.get(0).equals("done"); reply = channel.receive()) {
                 answer(reply);
             }
-            if (reply.get(4) instanceof Map<?, ?> error) {
+            if (reply.get(3) instanceof Map<?, ?> error) {
                 throw new IllegalStateException("the test's function raised " + error.get("base"));
             }
-            return new Wire().unpack(reply.get(3));
+            return new Wire().unpack(reply.get(2));
         }
     }
 

@@ -7,13 +7,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
 
 from grader.judge.boundary.standin import StandIn, State, replaced, value_of
 from grader.program.raised import Raised
-from grader.remote.proxies import MUTABLE
+from grader.program.sessions import HiddenSession
+from grader.remote.proxies import Mirror, ancestry
 
 Place = tuple[Any, str, Any]
 """A dictionary or class, a name in it, and what the suite left there."""
@@ -24,20 +26,24 @@ class Binding:
         self._state = state
         self._shared: list[Place] = []
         self._own: dict[pytest.Item, list[Place]] = {}
-        self._host: object = None
+        self._link: object = None
         self._values: dict[int, Any] = {}
+        for space in _owners(folder) if state.terms.classes else ():
+            if type(space) is dict:
+                space.setdefault("issubclass", _is_subclass)
+                space.setdefault("isinstance", _is_instance)
         if state.stand_ins.keys() - state.terms.functions:
             self._shared = [place for owner in _owners(folder) for place in _places(owner)]
             for item in items:
                 if params := getattr(getattr(item, "callspec", None), "params", None):
                     self._own[item] = list(_places(params))
 
-    def bind(self, host: object, item: pytest.Item) -> None:
+    def bind(self, session: HiddenSession, item: pytest.Item) -> None:
         """Raises Stopped. What a host gave stays in place for as long as that host lasts."""
         places = self._own.get(item, [])
-        if host is not self._host:
-            self.release()
-            self._host, places = host, [*self._shared, *places]
+        if session.link is not self._link:
+            self._release()
+            self._link, places = session.link, [*self._shared, *places]
         for owner, name, value in places:
             _put(owner, name, replaced(value, self._value))
 
@@ -55,20 +61,17 @@ class Binding:
 
     def _fetch(self, stand_in: StandIn) -> Any:
         """One that has no value stays, and fails only the tests that use it."""
-        state, name, steps = stand_in.__origin__
-        if name in state.terms.functions or not (state.target and state.target.offers(name)):
+        state, name, _ = stand_in.__origin__
+        if name in state.terms.functions or not state.connected(name).offers(name):
             return stand_in
         try:
-            value = value_of(stand_in)
+            return value_of(stand_in)
         except BaseException as error:
             if Raised.of(error):
                 return stand_in
             raise
-        # A container is read anew at each use: the student's code may have changed it.
-        return stand_in if issubclass(type(value), MUTABLE) and not steps else value
 
-    def release(self) -> None:
-        self._host = None
+    def _release(self) -> None:
         self._values.clear()
         self._state.made.clear()
         for places in (self._shared, *self._own.values()):
@@ -76,9 +79,20 @@ class Binding:
                 _put(*place)
 
 
+def _is_subclass(kind: Any, bases: Any) -> bool:
+    """`issubclass` for a suite. A mirror cannot derive from every base of the real class."""
+    kinds = ancestry(kind) if type(kind) is Mirror else [kind]
+    return any(issubclass(each, bases) for each in kinds)
+
+
+def _is_instance(value: Any, kinds: Any) -> bool:
+    is_handle = type(type(value)) is Mirror
+    return isinstance(value, kinds) or (is_handle and _is_subclass(type(value), kinds))
+
+
 def _owners(folder: Path) -> Iterator[Any]:
     for module in list(sys.modules.values()):
-        space = getattr(module, "__dict__", {})
+        space = vars(module) if type(module) is ModuleType else {}
         if str(space.get("__file__")).startswith(str(folder)):
             yield space
             classes = (each for each in list(space.values()) if issubclass(type(each), type))

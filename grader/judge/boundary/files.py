@@ -6,62 +6,51 @@ there for a call that is given the name, and back afterwards.
 
 import contextlib
 import os
-import re
-import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
-from grader.course.exercise import Exercise
+import pytest
+
+from grader.judge.stage import Stage
 from grader.program.link import Link
 from grader.sandbox import scratch
 
 
 class SharedFiles:
-    def __init__(self, exercise: Exercise) -> None:
-        self._exercise = exercise
+    def __init__(self, stage: Stage) -> None:
+        exercise = stage.exercise
+        self._terms, self._desk = exercise.terms, stage.folder
         self._provided = {str(path): name for name, path in exercise.files.items()}
-        self._provided |= {str(exercise.private / name): name for name in exercise.files}
+        for folder in (stage.folder, stage.root / "exercises" / exercise.id):
+            self._provided |= {str(folder / name): name for name in exercise.files}
         self._own = {path.name for path in exercise.private.iterdir()} | exercise.files.keys()
-        self._desk, self._has_moved = "", False
+        self._home, self._has_moved = "", False
         self._names: set[str] = set()
-        quoted = re.findall(r"[\"']([\w.-]+)[\"']", exercise.terms.reference)
-        self._fixed = set(filter(self._is_bare, quoted))
+        self._fixed = set(filter(self._is_bare, self._terms.file_names))
         """Names that the task itself sets, such as that of a report to write."""
 
     @contextlib.contextmanager
-    def at_desk(self) -> Iterator[str]:
-        """A current folder for the tests, with the suite's data. No host can reach it."""
-        self._desk = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
-        try:
-            skipped = shutil.ignore_patterns("*.py", ".*", "__pycache__", "right", "wrong")
-            shutil.copytree(self._exercise.private, self._desk, ignore=skipped, dirs_exist_ok=True)
-            os.chmod(self._desk, stat.S_IRWXU)
-            for name, path in self._exercise.files.items():
-                if not name.endswith(".py"):
-                    Path(self._desk, name).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(path, Path(self._desk, name))
-            yield self._desk
-        finally:
-            scratch.remove(self._desk)
-
-    @contextlib.contextmanager
-    def during_check(self, link: Link) -> Iterator[str]:
-        """Gives the folder for temporary files."""
-        before, self._names = tempfile.tempdir, set(self._fixed)
+    def during_check(self, link: Link, home: str, item: pytest.Item) -> Iterator[None]:
+        """`home` is the folder of the student's file."""
+        before, self._home, self._names = tempfile.tempdir, home, set(self._fixed)
         tempfile.tempdir = link.host.folder
+        temporary = Path(link.host.folder, ".tests")
+        factory = item.config._tmp_path_factory  # type: ignore[attr-defined]
+        if factory._basetemp != temporary or not temporary.is_dir():
+            factory._given_basetemp, factory._basetemp = temporary, None
         try:
-            yield os.path.join(link.host.folder, ".tests")
+            yield
         finally:
             tempfile.tempdir = before
 
-    def request(self, link: Link, operation: str, operands: tuple[Any, ...]) -> Any:
-        home, here = link.host.folder, os.getcwd()
-        folder = here if Path(here).is_relative_to(home) else home
+    def request(self, link: Link, operation: str, operands: Sequence[Any]) -> Any:
+        top, home, here = link.host.folder, self._home, os.getcwd()
+        folder = here if Path(here).is_relative_to(top) else home
         if folder != home or self._has_moved:
-            scratch.hand_over(home)
+            scratch.hand_over(top)
             link.request("arrange", ("folder", folder))
         self._has_moved = folder != home
         operands = tuple(self._translated(each, home) for each in operands)
@@ -69,7 +58,7 @@ class SharedFiles:
         names = self._names if folder == home else ()
         for name in names:
             _mirror(Path(self._desk, name), Path(home, name))
-        scratch.hand_over(home)
+        scratch.hand_over(top)
         try:
             return link.request(operation, operands)
         finally:
@@ -85,8 +74,7 @@ class SharedFiles:
         """Whether the suite itself spells it out, as a file that is not part of the exercise."""
         stem, dot, ending = name.rpartition(".")
         is_name = stem.replace("-", "_").replace(".", "_").isidentifier() and ending.isalnum()
-        suite = self._exercise.terms.suite
-        is_spelled = f'"{name}"' in suite or f"'{name}'" in suite
+        is_spelled = name in self._terms.suite.texts
         return bool(dot) and is_name and is_spelled and ending != "py" and name not in self._own
 
 

@@ -1,22 +1,19 @@
-"""Keeps the module's name the student's, however a test imports it again.
+"""Keeps the module's name the student's, when a test reloads it or runs it as a script."""
 
-Without this, `importlib.reload` would find the reference, which is beside the test.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 
-from grader.judge.boundary.standin import StandInModule
-
 _AS_SCRIPT = """
 import sys
-next(each for each in sys.meta_path if hasattr(each, "run_student")).run_student(as_script=True)
+next(each for each in sys.meta_path if hasattr(each, "run_student")).run_student(True)
 """
 
 
 class Importer:
-    def __init__(self, module: StandInModule) -> None:
+    def __init__(self, module: ModuleType, run_student: Callable[[bool], None]) -> None:
+        """`run_student` runs the whole file again, as a script or not."""
+        self.run_student = run_student
         self._module = module
         self._name = module.__name__
         module.__spec__ = self.find_spec(self._name, None)
@@ -30,11 +27,8 @@ class Importer:
         return self._module
 
     def exec_module(self, module: ModuleType) -> None:
-        self.run_student(as_script=False)
+        self.run_student(False)
 
     def get_code(self, name: str) -> CodeType:
         """For `runpy.run_module`."""
         return compile(_AS_SCRIPT, "<the submission>", "exec")
-
-    def run_student(self, as_script: bool) -> None:
-        self._module.__state__.connected(self._name).run(as_script)

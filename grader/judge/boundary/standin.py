@@ -5,110 +5,143 @@ and `binding.py` puts the student's class or constant in its place while the tes
 """
 
 import operator
+import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from types import ModuleType
-from typing import Any, NoReturn, Protocol
+from typing import Any, NoReturn
 
+from grader.causes import Uncrossable
 from grader.course.terms import Terms
-from grader.judge.boundary import Unfit
+from grader.judge.boundary.importing import Importer
+from grader.judge.stage import Stage
+from grader.program.link import Global
+from grader.program.sessions import HiddenSession
 from grader.remote.proxies import ARITHMETIC, ORDERING, READABLE, is_dunder
 
 CONSOLE = ("input", "print")
 """What may be patched in the student's module: it stands for the built-in function."""
 
 
-class Target(Protocol):
-    def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
-    def get(self, name: str) -> Any: ...
-    def defines(self, name: str) -> bool: ...
-    def offers(self, name: str) -> bool: ...
-    def run(self, as_script: bool) -> None: ...
-
-
-class TooEarly(Exception):
-    """A suite used the student's code while it was being imported."""
-
-
 class State:
-    """Apart from the module, where every name is the student's."""
+    """It is apart from the module, where every name is the student's."""
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
-        self.target: Target | None = None
+        self.session: HiddenSession | None = None
         self.stand_ins: dict[str, StandIn] = {}
+        self.console: dict[str, Any] = {}
         self.made: dict[int, Any] = {}
         """What came of each object that the suite asked for while it was being imported."""
 
-    def connected(self, name: str) -> Target:
-        if self.target is None:
-            raise TooEarly(
-                f"{name} is the student's, and is used before any test runs. "
-                "Move that into a test or a fixture"
+    def connected(self, name: str) -> HiddenSession:
+        if self.session is None:
+            raise Uncrossable(
+                f"uses the student's {name} before any test runs, when there is no submission "
+                "yet. Move that into a test or a fixture"
             )
-        return self.target
+        return self.session
 
 
 class StandInModule(ModuleType):
-    def __init__(self, name: str, exported: Iterable[str], terms: Terms) -> None:
-        super().__init__(name)
-        self.__all__ = sorted({*exported, *(each for each in terms.names if each[0] != "_")})
-        self.__state__ = State(terms)
+    def __init__(self, stage: Stage) -> None:
+        """It takes its place among the imported modules."""
+        exercise, terms = stage.exercise, stage.exercise.terms
+        super().__init__(exercise.module)
+        self.__file__ = str(stage.folder / exercise.spec.file)
+        self.__all__ = sorted({*exercise.wanted, *(each for each in terms.names if each[0] != "_")})
+        self.__state__ = state = State(terms)
+        importer = Importer(self, lambda as_script: state.connected("file").run(as_script))
+        sys.meta_path.insert(0, importer)
+        sys.modules[exercise.module] = self
 
     def __getattr__(self, name: str) -> Any:
-        state, target = self.__state__, self.__state__.target
+        state, session = self.__state__, self.__state__.session
         if name == "__test__" and sys._getframe(1).f_globals.get("__name__") == "doctest":
-            raise Unfit(
+            raise Uncrossable(
                 "runs the doctests in the student's file, which cannot cross, and which the "
                 "student could change. Write them as tests, or as `examples`"
             )
-        if (is_dunder(name) and name not in READABLE) or (target and not target.defines(name)):
+        if name in state.console:
+            return state.console[name]
+        is_known = (
+            not is_dunder(name) or name in state.terms.names or (session and name in READABLE)
+        )
+        if not is_known or (session and not (session.defines(name) or name in session.names())):
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        if target and name not in state.terms.functions and target.offers(name):
-            return target.get(name)
-        if is_dunder(name) and name not in state.terms.names:
-            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+        if session and name not in state.terms.functions and session.offers(name):
+            return session.get(name)
         return state.stand_ins.setdefault(name, StandIn(state, name))
 
+    @property
+    def __doc__(self) -> Any:  # type: ignore[override]
+        session = self.__state__.session
+        return session.get("__doc__") if session and session.defines("__doc__") else None
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """For `vars`. Libraries that look into every module are told of nothing."""
+        asker = sys._getframe(1).f_globals
+        if not (self.__state__.session or _is_suite(asker, self)):
+            return {}
+        if not (_is_suite(asker, self) or asker.get("__name__") in ("doctest", "inspect")):
+            return dict(self.__state__.console)
+        names = (name for name in dir(self) if not is_dunder(name))
+        return _Globals({"__name__": self.__name__} | {name: getattr(self, name) for name in names})
+
     def __setattr__(self, name: str, value: Any) -> None:
-        if not (is_dunder(name) or name in CONSOLE):
+        if name in CONSOLE:
+            self.__state__.console[name] = value
+        elif is_dunder(name):
+            super().__setattr__(name, value)
+        else:
             _refuse_patch(f"{self.__name__}.{name}")
-        super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
-        if name not in vars(self):
+        if self.__state__.console.pop(name, None) is None:
             _refuse_patch(f"{self.__name__}.{name}")
-        super().__delattr__(name)
 
     def __dir__(self) -> list[str]:
-        target = self.__state__.target
-        words = self.__state__.terms.words
-        return sorted(filter(target.defines, words)) if target else list(self.__all__)
+        names = self.__state__.connected("list of names").names()
+        return sorted(name for name in names if not is_dunder(name) or hasattr(self, name))
+
+
+class _Globals(dict[str, Any]):
+    """A copy of the student's globals, in which a change would be lost."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        _refuse_patch("a global")
+
+    __setitem__ = __delitem__ = update = pop = clear = setdefault = _refuse
+
+
+def _is_suite(space: dict[str, Any], module: StandInModule) -> bool:
+    return str(space.get("__file__")).startswith(os.path.dirname(str(module.__file__)))
 
 
 def _refuse_patch(name: str) -> NoReturn:
-    raise Unfit(
+    raise Uncrossable(
         f"patches {name} in the student's module, which runs in another process, so that "
         "cannot cross. Pass the value or function as an argument, or use `files` or `rules`"
     )
 
 
-Step = str | tuple[tuple[Any, ...], dict[str, Any]]
+Hop = str | tuple[tuple[Any, ...], dict[str, Any]]
 """An attribute, or the arguments of a call."""
 
 
-class StandIn:
+class StandIn(Global):
     """A global of the student's, or an attribute or object of such a class."""
 
     __slots__ = ("__origin__",)
-    __origin__: tuple[State, str, tuple[Step, ...]]
+    __origin__: tuple[State, str, tuple[Hop, ...]]
 
-    def __init__(self, state: State, name: str, steps: tuple[Step, ...] = ()) -> None:
+    def __init__(self, state: State, name: str, steps: tuple[Hop, ...] = ()) -> None:
         object.__setattr__(self, "__origin__", (state, name, steps))
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         state, name, steps = self.__origin__
-        if state.target is None and name in state.terms.classes and not steps:
+        if state.session is None and name in state.terms.classes and not steps:
             return StandIn(state, name, ((args, kwargs),))
         if steps:
             return value_of(self)(*args, **kwargs)
@@ -116,20 +149,20 @@ class StandIn:
 
     def __getattribute__(self, name: str) -> Any:
         state, own, steps = object.__getattribute__(self, "__origin__")
-        if name == "__name__" and not (state.target and steps):
+        if name == "__name__" and not (state.session and steps):
             return own
-        if name == "__origin__" or (is_dunder(name) and not state.target):
+        if name == "__origin__" or (is_dunder(name) and not state.session):
             return object.__getattribute__(self, name)
-        if state.target is None:
+        if state.session is None:
             # Collection probes every global of a test file: `pytestmark`, `_mock_name`, ...
             if name[0] == "_" or name not in state.terms.words or name == "pytestmark":
                 raise AttributeError(name)
             if own in state.terms.classes and not steps:
                 return StandIn(state, own, (name,))
             state.connected(own)
-        if name == "__class__" and not state.target.offers(own):
+        if name == "__class__" and not state.session.offers(own):
             return StandIn
-        if is_dunder(name) and name not in READABLE and name != "__class__":
+        if name in ("__reference__", "__deepcopy__", "__mro_entries__", "__call__"):
             return object.__getattribute__(self, name)
         return getattr(value_of(self), name)
 
@@ -137,10 +170,14 @@ class StandIn:
         setattr(value_of(self), name, value)
 
     def __mro_entries__(self, bases: Any) -> NoReturn:
-        raise Unfit(
+        raise Uncrossable(
             f"derives a class from the student's {self.__origin__[1]}, which is in another "
             "process, so that cannot cross. Move that class into the starter"
         )
+
+    def __reference__(self) -> list[Any]:
+        state, name, steps = self.__origin__
+        return [name, name not in state.terms.functions, *steps]
 
     def __instancecheck__(self, instance: Any) -> bool:
         return isinstance(instance, value_of(self))
@@ -149,32 +186,32 @@ class StandIn:
         return issubclass(kind, value_of(self))
 
     def __eq__(self, other: object) -> bool:
-        return bool(value_of(self) == other) if self.__origin__[0].target else self is other
+        return bool(value_of(self) == other) if self.__origin__[0].session else self is other
 
     def __hash__(self) -> int:
-        return hash(value_of(self)) if self.__origin__[0].target else id(self)
+        return hash(value_of(self)) if self.__origin__[0].session else id(self)
 
     def __bool__(self) -> bool:
-        return self.__origin__[0].target is None or bool(value_of(self))
+        return self.__origin__[0].session is None or bool(value_of(self))
 
     def __deepcopy__(self, memo: Any) -> Any:
         import copy
 
-        return copy.deepcopy(value_of(self)) if self.__origin__[0].target else self
+        return copy.deepcopy(value_of(self)) if self.__origin__[0].session else self
 
     def __repr__(self) -> str:
         return f"<the submission's {self.__origin__[1]}>"
 
     def __str__(self) -> str:
-        return str(value_of(self)) if self.__origin__[0].target else repr(self)
+        return str(value_of(self)) if self.__origin__[0].session else repr(self)
 
 
 def value_of(stand_in: StandIn) -> Any:
     state, name, steps = stand_in.__origin__
-    target = state.connected(name)
+    session = state.connected(name)
     if id(stand_in) in state.made:
         return state.made[id(stand_in)]
-    value = target.get(name)
+    value = session.get(name, as_imported=name not in state.terms.functions)
     for step in steps:
         if isinstance(step, str):
             value = getattr(value, step)
@@ -194,12 +231,6 @@ def replaced(value: Any, replace: Callable[[StandIn], Any]) -> Any:
     old = list(value.items() if kind is dict else value)
     new = [replaced(item, replace) for item in old]
     return value if all(map(operator.is_, old, new)) else kind(new)
-
-
-def reference_to(stand_in: StandIn) -> tuple[str, Any]:
-    """On the wire. It is in mid-message, so the host must work the value out."""
-    _, name, steps = stand_in.__origin__
-    return ("derived", [name, *steps]) if steps else ("global", name)
 
 
 def _on_value(operation: Callable[..., Any], swap: bool = False) -> Callable[..., Any]:

@@ -1,161 +1,232 @@
-"""What a test sets up around a call: input, arguments, a seed, the environment, patches.
+"""Passes on to the host what a test has set up around a call, or else stops grading.
 
-A patch of a library is noticed. The rest is passed on to the host.
+Input, output, arguments, the environment, seeds and files are passed on. For a patch there is a
+tripwire. Threads that race, and measurements of this process, are refused.
 """
 
 import builtins
 import contextlib
 import os
-import random
-import re
 import sys
-from collections.abc import Iterator
-from importlib import import_module
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from grader.course.exercise import Exercise
-from grader.judge.boundary import Unfit
+import pytest
+
+from grader.causes import Stopped, Uncrossable
+from grader.hosts.capture import GAP
+from grader.hosts.surroundings import module_state
 from grader.judge.boundary.files import SharedFiles
+from grader.judge.boundary.patches import Patches, Place
+from grader.judge.boundary.randomness import Randomness
 from grader.judge.boundary.standin import CONSOLE, StandInModule
+from grader.judge.stage import Stage
+from grader.program.known_classes import Provided
 from grader.program.link import Link
+from grader.program.loading import Arrangements
+from grader.program.sessions import HiddenSession
 
 _ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
-_ARRANGING = re.compile(
-    r"stdin|input|print|\.seed\b|import.*\bseed\b|argv|recursionlimit|environ|setenv"
-)
-_MAY_PATCH = re.compile(r"patch|setattr|\w\.\w+ = ")
-_OWN_BUSINESS = {
-    "stdin",
-    "stdout",
-    "stderr",
-    "seed",
-    "tempdir",
-    "path",
-    "environ",
-    "argv",
-    *CONSOLE,
-}
-
-
-class Usual:
-    """The grader's own settings, noted before a suite is imported and can change them."""
-
-    def __init__(self) -> None:
-        self.argv, self.depth = list(sys.argv), sys.getrecursionlimit()
+_CAPTURING = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
+_INSTEAD = "Pass the value or function as an argument, or use `files` or `rules`"
+_WARNINGS, _LOGS = Place("warnings", "", "_showwarnmsg"), Place("logging", "Logger", "isEnabledFor")
+_HEARD = {_WARNINGS: "warnings", _LOGS: "log records"}
 
 
 class Surroundings:
-    def __init__(self, exercise: Exercise, module: StandInModule, usual: Usual) -> None:
-        self._terms, self._usual = exercise.terms, usual
-        self._space = vars(module)
-        self._watched = _library_names(exercise) if _MAY_PATCH.search(self._terms.suite) else []
-        self._reads_environment = bool({"environ", "setenv"} & self._terms.words)
-        self.files = SharedFiles(exercise) if self._terms.uses_files else None
-        self._may_arrange = bool(
-            self.files or self._watched or _ARRANGING.search(self._terms.suite)
+    def __init__(self, stage: Stage, module: StandInModule, seed: int, is_strict: bool) -> None:
+        """It notes how things are, so it must be made before the suite is imported."""
+        exercise = stage.exercise
+        self._terms, self._is_strict, self._console = (
+            exercise.terms,
+            is_strict,
+            module.__state__.console,
         )
-        self.patched: dict[str, None] = {}
-        """The libraries' names that were patched during a call in this check."""
+        self.randomness = Randomness(exercise, seed)
+        self._patches = Patches(exercise)
+        self._threads = _Threads()
+        self._files = SharedFiles(stage) if self._terms.uses_files else None
+        for name in {path.partition(".")[0] for path in self._terms.provided_state}:
+            Provided(exercise.files).load(name)
+        self._provided = module_state(self._terms.provided_state)
+        listens = {_WARNINGS: self._terms.listens_for_warnings, _LOGS: self._terms.listens_for_logs}
+        self._heard = [place for place in listens if listens[place]]
+        self._argv, self._depth = list(sys.argv), sys.getrecursionlimit()
+        self._environment, self._tracers = dict(os.environ), (sys.gettrace(), sys.getprofile())
+        self._streams: dict[str, Any] = {}
+        self._is_captured = False
         self._link: Link | None = None
         self._told: dict[str, Any] = {}
-        self._streams: dict[str, Any] = {}
-        self._environment: dict[str, str] = {}
-        self._is_captured = False
 
-    def begin(self, link: Link, is_captured: bool) -> None:
+    def after_import(self) -> Arrangements:
+        """What the suite has set up by now was there before the student's file is loaded."""
+        self.randomness.after_import()
+        self._environment["PYTEST_VERSION"] = pytest.__version__
+        patched = self._patches.lift()
+        self._at_import = {k: v for k, v in self._plain_settings(patched).items() if v is not None}
+        return Arrangements(self._at_import, self._reasons(patched))
+
+    def serve(self, session: HiddenSession) -> None:
+        self._session, session.on_print = session, self._echo
+        self._is_python = session.program.exercise.language.has_top_level
+        self.randomness.resume()
+
+    @contextlib.contextmanager
+    def around(self, item: pytest.Item) -> Iterator[None]:
+        """One check. The suite's patches are in force only here."""
+        link = self._session.link
         if link is not self._link:
-            self._link, self._told = link, {}
-        link.around = self._around if self._may_arrange else None
-        self.patched, self._is_captured = {}, is_captured
+            self._link, self._told = link, dict(self._at_import)
+        link.surroundings = self
+        self.randomness.begin(item.nodeid)
+        self._threads.begin()
+        self._is_captured = not _CAPTURING.isdisjoint(getattr(item, "fixturenames", ()))
         self._streams = {"out": sys.stdout, "err": sys.stderr, "in": sys.stdin}
-        self._environment = dict(os.environ) if self._reads_environment else {}
-        _seeded.clear()
+        with contextlib.ExitStack() as stack:
+            if self._files:
+                stack.enter_context(
+                    self._files.during_check(link, self._session.program.folder, item)
+                )
+            stack.callback(self._end_check, link)
+            self._patches.restore()
+            yield
 
-    def end(self) -> None:
-        self._streams = {}
-        if self._link:
-            self._link.around = None
+    def _end_check(self, link: Link) -> None:
+        self._patches.lift()
+        self._streams, link.surroundings = {}, None
+        with contextlib.suppress(Stopped):
+            if (
+                self._provided
+                and self._is_python
+                and link.host.alive
+                and link.ask("provided-changes")
+            ):
+                raise self._separate_state()
 
-    def echo(self, stream: str, text: str) -> None:
-        """Repeat what the student's code printed, if the test is listening."""
-        file = sys.stdout if stream == "out" else sys.stderr
-        if self._streams and (self._is_captured or self._is_replaced(stream, file)):
-            file.write(text)
+    def request(self, link: Link, operation: str, operands: Sequence[Any]) -> Any:
+        patched = self._patches.lift()
+        try:
+            self._threads.note_call(link)
+            self._refuse_what_is_not_seen(link, patched)
+            if self._is_python:
+                self._arrange(link, patched)
+                if self._files:
+                    return self._files.request(link, operation, operands)
+            return link.request(operation, operands)
+        finally:
+            self._patches.restore()
 
-    def _is_replaced(self, stream: str, file: Any) -> bool:
-        return file is not self._streams[stream] and type(file).__module__ != "_pytest.capture"
+    def call_back(self, callback: Callable[[], Any]) -> Any:
+        self._patches.restore()
+        try:
+            return callback()
+        finally:
+            self._patches.lift()
 
-    def _around(self, link: Link, operation: str, operands: tuple[Any, ...]) -> Any:
-        self._tell(link, "stdin", sys.stdin if self._is_replaced("in", sys.stdin) else None)
+    def _refuse_what_is_not_seen(self, link: Link, patched: Sequence[Place]) -> None:
+        is_traced = (sys.gettrace(), sys.getprofile()) != self._tracers
+        if is_traced or self._terms.measures_process:
+            raise link.refusal("traces a call, or measures its CPU time or memory")
+        if self._provided and module_state(self._provided) != self._provided:
+            raise self._separate_state()
+        for place in patched if self._is_strict or not self._is_python else ():
+            if place.name in self._terms.words:
+                raise Uncrossable(self._reasons([place])[place.label])
+
+    def _separate_state(self) -> Uncrossable:
+        return Uncrossable(
+            f"uses {', '.join(self._provided)}, which changes. Test and submission each have their "
+            "own copy of a module in `files`, so that cannot cross. Count with a callback"
+        )
+
+    def _arrange(self, link: Link, patched: Sequence[Place]) -> None:
+        settings = self._plain_settings(patched)
+        settings["listening"] = self._hears("out") or self._hears("err") or None
+        changes = {what: value for what, value in settings.items() if value != self._told.get(what)}
+        objects = {"stdin": sys.stdin if self._is_replaced("in", sys.stdin) else None}
         for name, original in _ORIGINAL.items():
-            function = self._space.get(name, vars(builtins)[name])
-            self._tell(link, name, None if function is original else function)
-        own = self._usual.argv  # These would tell the marking seed.
-        if "argv" in self._terms.words and sys.argv != self._told.get("argv", own):
-            argv = self._told["argv"] = list(sys.argv)
-            told = ["", *argv[len(own) :]] if argv[: len(own)] == own else list(argv)
-            link.request("arrange", ("argv", told))
-        if (depth := sys.getrecursionlimit()) != self._told.get("depth", self._usual.depth):
-            self._tell(link, "depth", depth)
-        if _seeded and (state := _seeded.pop()) == random.getstate():
-            link.request("arrange", ("random", state))
-        if self._reads_environment:
+            function = self._console.get(name) or getattr(builtins, name)
+            objects[name] = None if function is original else function
+        changes |= {
+            what: value for what, value in objects.items() if value is not self._told.get(what)
+        }
+        for what, value in changes.items():
+            self._told[what] = value
+            link.tripwires.update(self._reasons(patched))
+            link.request("arrange", (what, value))
+        self.randomness.hand_over(link)
+
+    def _plain_settings(self, patched: Sequence[Place]) -> dict[str, Any]:
+        """None means as in a new host."""
+        settings: dict[str, Any] = {"tripwires": [*map(tuple, (*self._heard, *patched))] or None}
+        if (depth := sys.getrecursionlimit()) != self._depth or "depth" in self._told:
+            settings["depth"] = depth
+        if "argv" in self._terms.words and (sys.argv != self._argv or "argv" in self._told):
+            own = len(self._argv)  # These would tell the marking seed.
+            settings["argv"] = (
+                ["", *sys.argv[own:]] if sys.argv[:own] == self._argv else [*sys.argv]
+            )
+        if self._terms.sets_environment:
             new = dict(os.environ.items() - self._environment.items())
             new.pop("PYTEST_CURRENT_TEST", None)
-            if new != self._told.get("environment", {}):
-                self._tell(link, "environment", new)
-        for space, name, original in self._watched:
-            if space.get(name) is not original:
-                self.patched[f"{space['__name__']}.{name}"] = None
-        if self.files:
-            return self.files.request(link, operation, operands)
-        return link.request(operation, operands)
+            settings["environment"] = new or None
+        return settings
 
-    def _tell(self, link: Link, what: str, value: Any) -> None:
-        if value is not self._told.get(what):
-            self._told[what] = value
-            link.request("arrange", (what, value))
+    def _reasons(self, patched: Sequence[Place]) -> dict[str, str]:
+        """For each tripwire: why there is no score if it trips."""
+        cannot = "The student's code runs in another process, so that cannot cross"
+        reasons = {
+            each.label: f"patches {each.label} around a call. {cannot}. {_INSTEAD}"
+            for each in patched
+        }
+        for place in self._heard:
+            reasons[place.label] = (
+                f"listens for {_HEARD[place]}. {cannot}. Test what it returns or prints"
+            )
+        return reasons
 
+    def _echo(self, stream: str, text: str) -> None:
+        """Repeat what the student's code printed, if the test is listening."""
+        if self._streams and self._hears(stream):
+            if GAP in text and not self._told.get("listening"):
+                raise Uncrossable(
+                    "reads more output than is kept. Raise `output_kb` under `limits`"
+                )
+            self.call_back(lambda: (sys.stdout if stream == "out" else sys.stderr).write(text))
 
-def unseen_patch(name: str) -> Unfit:
-    return Unfit(
-        f"patches {name} around a call. The student's code runs in another process, so that "
-        "cannot cross. Pass the value or function as an argument, or use `files` or `rules`"
-    )
+    def _hears(self, stream: str) -> bool:
+        file = sys.stdout if stream == "out" else sys.stderr
+        return self._is_captured or self._is_replaced(stream, file)
 
-
-def _library_names(exercise: Exercise) -> list[tuple[dict[str, Any], str, Any]]:
-    """What the suite might patch: each name in it that a library which it names has."""
-    terms = exercise.terms
-    modules = {"builtins", *re.findall(r"[\"']([\w.]+)\.\w+[\"']", terms.suite), *terms.words}
-    watched = []
-    for name in sorted(modules - {exercise.module}):
-        top = name.partition(".")[0]
-        is_library = top in sys.stdlib_module_names or top in exercise.spec.packages
-        if is_library and name not in sys.modules and f"{name}." in terms.suite:
-            with contextlib.suppress(ImportError):
-                import_module(name)
-        if is_library and name in sys.modules and top != "unittest":
-            space = vars(sys.modules[name])
-            names = (terms.words & space.keys()) - _OWN_BUSINESS
-            watched += [(space, each, space[each]) for each in sorted(names) if each[0] != "_"]
-    return watched
+    def _is_replaced(self, stream: str, file: Any) -> bool:
+        return file is not self._streams.get(stream) and type(file).__module__ != "_pytest.capture"
 
 
-_seeded: list[Any] = []
-"""The state right after a test's `random.seed`. Unless it then draws, that is for the student."""
+class _Threads:
+    """A host takes one call at a time, so a race between the test's threads would not show.
 
+    A thread that is joined before the next one calls, as in a time-out helper, is no race.
+    """
 
-@contextlib.contextmanager
-def noticing_seeds() -> Iterator[None]:
-    original = random.seed
+    def __init__(self) -> None:
+        self._unjoined: set[threading.Thread] = set()
+        self._main = threading.get_ident()
+        join = threading.Thread.join
 
-    def seed(*args: Any, **kwargs: Any) -> None:
-        original(*args, **kwargs)
-        _seeded[:] = [random.getstate()]
+        def noticed_join(thread: threading.Thread, timeout: float | None = None) -> None:
+            join(thread, timeout)
+            if not thread.is_alive():
+                self._unjoined.discard(thread)
 
-    random.seed = seed
-    try:
-        yield
-    finally:
-        random.seed = original
+        threading.Thread.join = noticed_join  # type: ignore[method-assign,assignment]
+
+    def begin(self) -> None:
+        self._unjoined.clear()
+        self._main = threading.get_ident()
+
+    def note_call(self, link: Link) -> None:
+        if threading.get_ident() != self._main:
+            self._unjoined.add(threading.current_thread())
+            if len(self._unjoined) > 1:
+                raise link.refusal("uses the student's code from two threads at once")

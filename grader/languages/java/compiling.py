@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from grader.causes import Stopped
 from grader.errors import GraderError
+from grader.languages.base import Compile, Launch
 from grader.languages.java import outline as java
 from grader.languages.source import Rejected, Source
 from grader.results import Frame
-from grader.sandbox.base import Sandbox
-from grader.sandbox.host import Stopped
 
 # By the start of javac's own code for the error.
 _ADVICE = {
@@ -26,11 +26,15 @@ _ADVICE = {
 }
 
 
-def compile_java(sources: Mapping[str, Source], sandbox: Sandbox) -> dict[str, Any]:
+def compile_java(
+    sources: Mapping[str, Source], compiler: Launch, compile: Compile
+) -> dict[str, Any]:
     """The classes, with the first file's own first. Raises Rejected."""
     main = next(iter(sources.values()))
+    # A public class may have any name in the main file, so the others' names must not clash.
+    sources = {(n if s is main else f"{n[:-5]}$.java"): s for n, s in sources.items()}
     try:
-        reply = sandbox.compile({name: source.text for name, source in sources.items()})
+        reply = compile(compiler, {name: source.text for name, source in sources.items()})
     except Stopped:
         message = f"{main.name} takes too much time or memory to compile. Simplify it."
         raise Rejected("load_error", message, main.name, source=main) from None

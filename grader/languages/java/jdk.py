@@ -5,19 +5,19 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 import zipfile
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from grader.cache import cache_folder
 from grader.errors import LastingError
+from grader.languages.base import Launch
 
 OLDEST = 17
 _PATIENCE = 180
-_SOURCES = Path(__file__).parent.parent / "hosts" / "java"
+_SOURCES = Path(__file__).parents[2] / "hosts" / "java"
 _INSTALL = (
     f"Install a JDK {OLDEST} or later, so that `javac` is on PATH. "
     "On Debian that is the package default-jdk-headless; for other systems see adoptium.net."
@@ -37,21 +37,6 @@ _FLAGS = """
 
 class NoJdk(LastingError):
     pass
-
-
-@dataclass(frozen=True)
-class Launch:
-    """A JVM to start in place of a Python host."""
-
-    command: list[str]
-    readable: list[str]
-    is_compiler: bool
-    own_bytes: int = 256 * 2**20
-    """The memory that it may take beyond its heap."""
-    own_addresses: int = 2**30
-    """The address space that it reserves beyond its heap."""
-    own_seconds: float = 0.5
-    """The CPU time that a check gets for loading and compiling classes."""
 
 
 def launch(is_compiler: bool, memory_mb: int) -> Launch:
@@ -109,26 +94,15 @@ def _jar(home: Path) -> Path:
     sources = sorted(_SOURCES.glob("*.java"))
     made_from = b"".join(path.read_bytes() for path in (home / "release", *sources))
     name = f"java-{hashlib.sha256(made_from).hexdigest()[:20]}.jar"
-    for folder in _cache_folders():
-        try:
-            folder.mkdir(0o755, parents=True, exist_ok=True)
-            if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
-                continue  # Someone else could have put a file there.
-            if not zipfile.is_zipfile(folder / name):
-                _build(home, sources, folder / name)
-            return folder / name
-        except OSError:
-            continue
-    raise LastingError(
-        "Cannot write Java classes to a cache. Set XDG_CACHE_HOME to a folder of yours."
-    )
-
-
-def _cache_folders() -> list[Path]:
-    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    user = "" if sys.platform == "win32" else os.geteuid()
-    usual = Path(base or os.path.expanduser("~/.cache"), "plygrade")
-    return [usual.absolute(), Path(tempfile.gettempdir(), f"plygrade-cache{user}")]
+    try:
+        jar = cache_folder() / name
+        if not zipfile.is_zipfile(jar):
+            _build(home, sources, jar)
+    except OSError:
+        raise LastingError(
+            "Cannot write Java classes to a cache. Set XDG_CACHE_HOME to a folder of yours."
+        ) from None
+    return jar
 
 
 def _build(home: Path, sources: list[Path], jar: Path) -> None:

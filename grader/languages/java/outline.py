@@ -1,11 +1,10 @@
 """What a Java file defines, read from its text. That needs no JDK, and forgives syntax errors."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from grader.languages.python.outline import Definition
-
-FILE = "Main.java"
+from grader.languages.base import Definition, Definitions
 
 _INERT = re.compile(
     r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.[^\'\n]{0,5}|[^\'\\\n])\'',
@@ -52,7 +51,7 @@ def methods(text: str) -> Iterator[Definition]:
         yield Definition(header[1], line, stub, names, len(names), False, result != "void", written)
 
 
-def outline(text: str, due: dict[str, Definition] | None = None) -> dict[str, Definition]:
+def outline(text: str, due: Definitions | None = None) -> dict[str, Definition]:
     """By the suite's name for each. Of overloads, the one with the parameters that are `due`."""
     found: dict[str, Definition] = {}
     for method in methods(text):
@@ -84,16 +83,15 @@ def signature(text: str) -> Definition | None:
     return found[0] if len(found) == 1 else None
 
 
+def declared(signatures: Iterable[str]) -> dict[str, Definition]:
+    """The methods that an exercise's YAML asks for, by the suite's name for each."""
+    found = ((text.rstrip("; "), signature(text)) for text in signatures)
+    return {snake_case(each.name): replace(each, written=text) for text, each in found if each}
+
+
 def types_defined(text: str) -> set[str]:
     return set(_TYPE.findall(code_of(text)))
 
 
 def types_named(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"\b[A-Z][\w$]*", code_of(text))))
-
-
-def looks_like_java(name: str, text: str) -> bool:
-    """By its name, or else by its text: an LMS or an editor may have changed the ending."""
-    if re.search(r"(?i)\.(java(\.txt)?|py[w3]?|ipynb)$", name):
-        return ".java" in name.lower()[-9:]
-    return bool(re.search(r"(?m)^[\w \t]{0,40}\bclass \w+[\w \t]{0,80}\s{0,20}\{", text[:100_000]))

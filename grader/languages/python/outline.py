@@ -1,49 +1,39 @@
 """What a Python file defines, read from its syntax tree without running it."""
 
 import ast
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+
+from grader.languages.base import Definition
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-
-
-@dataclass(frozen=True)
-class Definition:
-    name: str
-    line: int
-    stub: bool
-    """Whether the body has yet to be written."""
-    parameters: tuple[str, ...] | None
-    """The positional ones. None for a class or a decorated function: they may take anything."""
-    required: int = 0
-    variadic: bool = False
-    returns_value: bool = False
-    written: str = ""
-    """Its signature, where that is not Python."""
-
-    def accepts(self, count: int) -> bool:
-        if self.parameters is None:
-            return True
-        return self.required <= count and (self.variadic or count <= len(self.parameters))
-
-    @property
-    def signature(self) -> str:
-        if self.written or self.parameters is None:
-            return self.written or self.name
-        return f"{self.name}({', '.join(self.parameters)})"
+_RELATIVE_PATH = re.compile(r"(\w[\w -]*/)*\w[\w .-]*\.\w+")
 
 
 def outline(tree: ast.Module) -> dict[str, Definition]:
-    """The functions and classes at the top level. As when it runs, the last of a name counts."""
+    """The functions and classes at the top level. As when it runs, the last of a name counts.
+
+    But a stub does not replace what was written before a statement that may end the program.
+    """
     found: dict[str, Definition] = {}
     for statement in tree.body:
         if isinstance(statement, _DEFINITIONS):
-            found[statement.name] = _define(statement)
+            new, old = _define(statement), found.get(statement.name)
+            if not (new.stub and old and not old.stub and _may_exit(tree, old.line, new.line)):
+                found[statement.name] = new
         elif found and not isinstance(statement, ast.Expr):
             for name in bound_names(statement):
                 if name == "*":
                     found = {name: each for name, each in found.items() if not each.stub}
                 found.pop(name, None)
     return found
+
+
+def _may_exit(tree: ast.Module, first: int, last: int) -> bool:
+    between = (each for each in tree.body if first < each.lineno < last)
+    return not all(
+        isinstance(each, (*_DEFINITIONS, ast.Import, ast.ImportFrom)) for each in between
+    )
 
 
 def bound_names(statement: ast.AST) -> set[str]:
@@ -105,3 +95,32 @@ def _is_stub(body: list[ast.stmt]) -> bool:
             case _:
                 return False
     return True
+
+
+def paths_named(path: str, tree: ast.Module) -> Iterator[str]:
+    """The modules that the file at `path` imports and the data files that it names, as paths."""
+    package = path.split("/")[:-1]
+    for node in ast.walk(tree):
+        modules: list[list[str]] = []
+        match node:
+            case ast.Import(names):
+                modules = [alias.name.split(".") for alias in names]
+            case ast.ImportFrom(module, names, level):
+                base = package[: len(package) + 1 - level] if level else []
+                base += module.split(".") if module else []
+                modules = [[*base, alias.name] for alias in names]
+            case ast.Call(
+                ast.Name("__import__" | "import_module") | ast.Attribute(_, "import_module"),
+                [ast.Constant(str(name)), *_],
+            ):
+                modules = [name.split(".")]
+            case ast.Constant(str(text)) if len(text) < 200:
+                text = text.removeprefix("./")
+                if _RELATIVE_PATH.fullmatch(text) and not text.endswith(".py"):
+                    yield text
+        for parts in modules:
+            for length, part in enumerate(parts, start=1):
+                if not part.isidentifier():
+                    break
+                yield "/".join(parts[:length]) + ".py"
+                yield "/".join(parts[:length]) + "/__init__.py"

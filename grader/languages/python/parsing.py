@@ -19,8 +19,9 @@ except Exception:
 """
 
 
+@lru_cache(maxsize=4)
 def parse(text: str) -> ast.Module:
-    """Raises SyntaxError for anything that Python would not compile."""
+    """Raises SyntaxError for anything that Python would not compile. Do not change the tree."""
     if len(text) > _ALWAYS_QUICK and not _compiling_ends(text):
         raise SyntaxError("the code takes too long to read")
     with warnings.catch_warnings():

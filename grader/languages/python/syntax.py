@@ -53,6 +53,11 @@ def parse_source(source: Source, wanted: Collection[str]) -> tuple[Source, ast.M
         try:
             return source, parse(source.text)
         except SyntaxError as error:
+            from grader.languages.python import versions
+
+            if not repairs and (version := versions.needed_for_syntax(source.text)):
+                message = versions.too_old(version, source.name)
+                raise Rejected("grader_error", message, source.name, source=source) from None
             repaired = _fill_empty_function(source, error) or _drop_cell(source, error, wanted)
             repairs += 1
             if repaired is None or repairs > _MAX_REPAIRS:

@@ -3,8 +3,6 @@
 import ast
 from collections.abc import Iterator
 
-from grader.course.exercise import Exercise
-
 _ON_SEQUENCES = ("len", "list", "tuple", "enumerate")
 
 
@@ -30,10 +28,3 @@ def _uses(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield "sequence", value
         case ast.Call(ast.Name(name), [value, *_]) if name in _ON_SEQUENCES:
             yield "sequence", value
-
-
-def given_as(exercise: Exercise, function: str) -> set[str]:
-    """What the exercise's examples pass as the first argument."""
-    calls = [each.call for each in exercise.spec.examples if each.call]
-    firsts = [arg for call in calls if call.function == function for arg in call.arguments()[0][:1]]
-    return {"number" if isinstance(arg, (int, float)) else "sequence" for arg in firsts}

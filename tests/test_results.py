@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.causes import Cause
 from grader.results import Attempt, Check, Reply, Result, rounded, total
 
 seeded = settings(derandomize=True, database=None, max_examples=60, deadline=None)
 some_points = st.fractions(0, 100, max_denominator=10**7)
 PASSED = Check("a", "a", False, F(3), "passed", hint="Look.")
-FAILED = Check("b", "b", True, F(7), "failed", "Wrong.", "Look.")
+FAILED = Check("b", "b", True, F(7), "failed", Cause("wrong-answer"), "Look.")
 
 
 def result(*checks, status="graded", **fields):
@@ -23,7 +24,10 @@ def result(*checks, status="graded", **fields):
 def test_only_a_pass_earns_points(outcome):
     graded = result(PASSED, replace(FAILED, outcome=outcome))
     assert (graded.score, graded.full_marks, graded.all_passed) == (3, False, False)
-    assert [check.message for check in graded.checks] == ["", "Wrong. Look."]
+    assert [check.message for check in graded.checks] == [
+        "",
+        "Your code gave a wrong answer. Look.",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,90 @@
+"""Tells the judge when the student's code uses something that the test has patched.
+
+A patch cannot cross. But it matters only to a program that meets it, so the host puts a
+tripwire in its place, and there is no score only if that is touched.
+"""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from grader.remote.proxies import SPECIAL
+
+_USES = {*SPECIAL, "__getattribute__", "__get__", "__instancecheck__", "__subclasscheck__"}
+_ABSENT = object()
+_DELEGATES: dict[str, Callable[..., Any]] = {
+    "__call__": lambda original, /, *args, **kwargs: original(*args, **kwargs),
+    "__getattribute__": getattr,
+    "__instancecheck__": lambda original, value: isinstance(value, original),
+}
+
+
+class Tripwires:
+    def __init__(self, trip: Callable[[str], None]) -> None:
+        self.files: Collection[str] = ()
+        """The paths of the student's modules."""
+        self._trip = trip
+        self._replaced: list[tuple[Any, str, Any]] = []
+
+    def lay(self, places: Iterable[tuple[str, str, str]]) -> None:
+        """Each place is a module, a class in it or "", and a name. Earlier ones are lifted."""
+        while self._replaced:
+            _put(*self._replaced.pop())
+        for module, kind, name in places:
+            with suppress(ImportError, AttributeError, TypeError):  # Then nothing can use it.
+                owner = getattr(import_module(module), kind) if kind else import_module(module)
+                original = (owner if type(owner) is dict else vars(owner)).get(name, _ABSENT)
+                label = ".".join(filter(None, (module, kind, name)))
+                _put(owner, name, self._tripwire(label, original))
+                self._replaced.append((owner, name, original))
+                if module == "warnings":
+                    warnings.simplefilter("always")
+
+    def lay_on_files(self, paths: Collection[str]) -> None:
+        """These were handed in, and are past the limit on what a host gets."""
+        modules = {os.path.basename(path)[:-3] for path in paths if path.endswith(".py")}
+
+        def notice(event: str, args: tuple[Any, ...]) -> None:
+            if event in ("open", "sqlite3.connect") and isinstance(args[0], (str, os.PathLike)):
+                if os.path.abspath(args[0]) in paths:
+                    self._trip("files")
+            elif event == "import" and args[0].rpartition(".")[2] in modules:
+                self._trip("files")
+
+        sys.addaudithook(notice)
+
+    def _tripwire(self, label: str, original: Any) -> Any:
+        def use(name: str) -> Callable[..., Any]:
+            def method(_: Any, /, *args: Any, **kwargs: Any) -> Any:
+                if self._is_students_doing():
+                    self._trip(label)
+                if name in _DELEGATES:
+                    return _DELEGATES[name](original, *args, **kwargs)
+                return getattr(original, name)(*args, **kwargs)
+
+            return method
+
+        return type("Tripwire", (), {name: use(name) for name in _USES})()
+
+    def _is_students_doing(self) -> bool:
+        """The host's own code uses the libraries too, and gets what was there."""
+        frame = sys._getframe(2)
+        while frame.f_code.co_filename not in self.files:
+            home = frame.f_globals.get("__name__") or ""
+            if home.startswith(("grader.hosts", "grader.remote")):
+                return False
+            if frame.f_back is None:
+                break
+            frame = frame.f_back
+        return True
+
+
+def _put(owner: Any, name: str, value: Any) -> None:
+    if type(owner) is dict:
+        owner.pop(name, None) if value is _ABSENT else owner.update({name: value})
+    else:
+        delattr(owner, name) if value is _ABSENT else setattr(owner, name, value)

@@ -1,0 +1,77 @@
+"""Starts and ends the processes that import suites: workers, and their judges."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from grader import HASH_SEED
+from grader.errors import GraderError, LastingError, UsageError, describe_failure
+from grader.sandbox.choice import can_fork
+
+ENDED = "A grading process ended unexpectedly."
+
+
+def start(function: Callable[..., None], *args: Any) -> tuple[Any, Any]:
+    """Call `function(pipe, *args)` in a new process. Gives that process and our end of the pipe."""
+    is_forked = can_fork() and not sys.flags.hash_randomization
+    context: Any = multiprocessing.get_context("fork" if is_forked else "spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_begin, args=(os.getpid(), function, theirs, *args))
+    with contextlib.ExitStack() as stack:
+        stack.callback(theirs.close)
+        if not is_forked:
+            os.environ["PYTHONHASHSEED"] = HASH_SEED
+            # A new interpreter imports from its first folder, which may hold a student's files.
+            with contextlib.suppress(OSError):
+                stack.callback(os.chdir, os.getcwd())
+            os.chdir(os.path.dirname(os.__file__))
+        process.start()
+    return process, ours
+
+
+def _begin(parent: int, function: Callable[..., None], *args: Any) -> None:
+    # Ctrl-C reaches the whole group. The command answers it, by sending SIGTERM.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32":
+        from grader.sandbox.rlimits import die_with
+
+        die_with(parent)
+    with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
+        function(*args)
+    os._exit(0)  # Without waiting for a thread that a suite has left.
+
+
+def end(process: Any, pipe: Any) -> None:
+    process.kill()
+    process.join()
+    process.close()
+    pipe.close()
+
+
+def outcome_of(task: Callable[[], Any]) -> Any:
+    """Its value, or else its exception in a form that can be sent through a pipe."""
+    try:
+        return task()
+    except (UsageError, LastingError) as error:
+        return error
+    except Exception as error:
+        return GraderError(describe_failure(error))
+
+
+def free_core(taken: Sequence[int | None]) -> int:
+    """The core that the fewest workers are on.
+
+    A judge and its host take turns, and a turn costs far less if both stay on one core.
+    """
+    import ctypes
+
+    cores = sorted(os.sched_getaffinity(0))
+    # Starting from the one that the system gave this process, so that two commands differ.
+    here = ctypes.CDLL(None).sched_getcpu()
+    first = cores.index(here) if here in cores else 0
+    return min(cores[first:] + cores[:first], key=taken.count)

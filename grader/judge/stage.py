@@ -1,0 +1,80 @@
+"""The copy of a suite that is really run. It holds no reference, so no test can run that."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.course.exercise import Exercise
+from grader.course.suite_files import digests_of, suite_files
+from grader.errors import UsageError
+from grader.sandbox import scratch
+from grader.sandbox.base import no_room
+
+_MOST_COPIED = 8 * 2**20
+"""A larger file is linked."""
+
+
+class Stage:
+    def __init__(self, exercise: Exercise, workroom: Path, leave_out: Sequence[Path]) -> None:
+        self.exercise = exercise
+        self.root = workroom / "suite" / (exercise.root.name or "course")
+        """It stands for the course's folder."""
+        self.folder = self.root / "solutions" / exercise.id
+        """The suite's own folder, in which its tests run."""
+        self.temporary = workroom / "temporary"
+        self._workroom, self._files = workroom, suite_files(exercise, leave_out)
+        self._set()
+
+    def digests(self) -> dict[str, str]:
+        return digests_of(self._files)
+
+    def real(self, text: str) -> str:
+        """A message, with each path of the copy turned into that of the course."""
+        return text.replace(str(self.root), str(self.exercise.root))
+
+    def has_changed(self) -> bool:
+        return self._stamps() != self._as_set
+
+    def restore(self) -> None:
+        """Undo whatever a judge's tests have written, so that the next judge does not see it."""
+        if self.has_changed():
+            scratch.empty(str(self._workroom))
+            self._set()
+
+    def _set(self) -> None:
+        copies = {
+            source: Path(os.path.normpath(self.root / n)) for n, source in self._files.items()
+        }
+        try:
+            self.folder.mkdir(parents=True)
+            self.temporary.mkdir()
+            for name, source in self._files.items():
+                copy = Path(os.path.normpath(self.root / name))
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                real = source.resolve()
+                if os.name == "posix" and real != source and real in copies:
+                    copy.symlink_to(copies[real])
+                elif os.name == "posix" and real.stat().st_size > _MOST_COPIED:
+                    copy.symlink_to(real)
+                else:
+                    shutil.copyfile(source, copy)
+                    copy.chmod(real.stat().st_mode | 0o600)
+        except PermissionError as error:
+            raise UsageError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+        except OSError as error:
+            raise no_room(error.strerror) from error
+        self._as_set = self._stamps()
+
+    def _stamps(self) -> dict[str, tuple[int, int, int]]:
+        stamps, pending = {}, [str(self._workroom)]
+        while pending:
+            try:
+                with os.scandir(pending.pop()) as entries:
+                    for entry in entries:
+                        status = entry.stat(follow_symlinks=False)
+                        stamps[entry.path] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+                        pending += [entry.path] * entry.is_dir(follow_symlinks=False)
+            except OSError:
+                return {}
+        return stamps

@@ -1,0 +1,106 @@
+"""Runs a task in a new judge, and holds it to limits of CPU, waiting and memory from outside.
+
+A host's limits do not cover what a test does with an answer. `sum(answer)` never ends if the
+answer is `range(10**18)`, and nothing inside the judge could interrupt it.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable
+from multiprocessing.sharedctypes import RawArray
+from time import monotonic
+from typing import Any, TypeVar
+
+from grader.causes import Cause
+from grader.course.model import Limits
+from grader.errors import GraderError
+from grader.judge import processes
+from grader.sandbox.host import TICK
+from grader.sandbox.meters import meter_for
+
+T = TypeVar("T")
+
+_OWN_MEGABYTES = 512
+"""What a judge may take, beyond a submission's allowance and what it had when it was started."""
+_SERIAL, _CHECK, _EXTRA, _WAITED = range(4)
+
+
+class Overrun(Exception):
+    """A judge has been killed for passing a limit."""
+
+    def __init__(self, cause: Cause, check: int | None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.check = check
+        """The number of the hidden check that it was on, if any."""
+
+
+class Pulse:
+    """What a judge is doing, in memory that it shares with its worker."""
+
+    def __init__(self) -> None:
+        self.values = RawArray("d", 4)
+
+    def begin(self, check: int | None = None, extra_seconds: float = 0.0) -> None:
+        """Start a new allowance, for a hidden check or for the work between them."""
+        self.values[_CHECK], self.values[_EXTRA] = -1 if check is None else check, extra_seconds
+        self.values[_SERIAL] += 1
+
+    def note_waiting(self, seconds: float) -> None:
+        """Time spent waiting for a host counts against that host's limits."""
+        self.values[_WAITED] += seconds
+
+
+def in_new_judge(task: Callable[[], T], pulse: Pulse, limits: Limits) -> T:
+    """Raises Overrun, or what the task raises."""
+    pulse.begin()
+    judge, pipe = processes.start(_perform, task)
+    try:
+        _watch(judge.pid, pipe, pulse, limits)
+        outcome: T = pipe.recv()
+    except (EOFError, OSError):
+        raise GraderError(processes.ENDED) from None
+    finally:
+        processes.end(judge, pipe)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def _perform(pipe: Any, task: Callable[[], Any]) -> None:
+    pipe.send(processes.outcome_of(task))
+
+
+def _watch(judge: int, pipe: Any, pulse: Pulse, limits: Limits) -> None:
+    """Returns once there is something to read."""
+    if pipe.poll(TICK):  # Most judges are done by then.
+        return
+    megabytes = limits.memory_mb + _OWN_MEGABYTES
+    most_bytes = megabytes * 2**20 + _own_bytes()
+    with contextlib.closing(meter_for(judge, is_uncapped=True)) as meter:
+        serial, clock, start, last = -1.0, 0.0, (0.0, 0.0), monotonic()
+        while not pipe.poll(TICK):
+            # Any longer than this means that the worker itself was held up or suspended.
+            clock, last = clock + min(monotonic() - last, 2 * TICK), monotonic()
+            (cpu, queued, _), values = meter.times(), pulse.values[:]
+            idle = clock - cpu - queued - values[_WAITED]
+            if values[_SERIAL] != serial:
+                serial, start = values[_SERIAL], (cpu, idle)
+            check = None if values[_CHECK] < 0 else int(values[_CHECK])
+            extra = limits.total_seconds + values[_EXTRA]
+            for used, limit in (
+                (cpu - start[0], limits.cpu_seconds),
+                (idle - start[1], limits.wait_seconds),
+            ):
+                if used > limit + extra:
+                    raise Overrun(Cause("check-too-slow", limit=limit + extra), check)
+            if meter.size()[1] > most_bytes:
+                raise Overrun(Cause("check-too-large", limit=megabytes), check)
+
+
+def _own_bytes() -> int:
+    """A fork starts with the worker's memory, and that holds the suite's data."""
+    if not os.path.exists("/proc/self/stat") or os.name != "posix":
+        return 0
+    with contextlib.closing(meter_for(os.getpid(), is_uncapped=True)) as meter:
+        return meter.size()[1]

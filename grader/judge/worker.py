@@ -1,0 +1,256 @@
+"""A worker collects the suite once, and then starts a new judge for everything that runs code.
+
+No submission is ever loaded in the worker itself. So each judge starts from the same state, and
+nothing that one submission does can reach the next.
+"""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from grader.causes import Cause
+from grader.course.calls import Call
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.errors import GraderError, LastingError, NoScore, UsageError
+from grader.judge import processes
+from grader.judge.stage import Stage
+from grader.judge.supervision import Overrun, Pulse, in_new_judge
+from grader.languages.base import Language
+from grader.results import Result
+from grader.sandbox.base import Sandbox
+from grader.sandbox.choice import can_fork, open_sandbox
+from grader.submissions.model import Submission
+
+if TYPE_CHECKING:
+    from grader.feedback.practice import Practice
+    from grader.judge.suite import Suite
+    from grader.program.loading import Recipe
+    from grader.program.scoring import Scored
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    exercise: Exercise
+    seed: int
+    for_author: bool
+    """The author's own programs are graded. The reference may lose points, and any patch of a
+    library is refused, not only one that a submission meets."""
+    practice: "Practice | None"
+    """Data for feedback, in place of what the exercise has stored."""
+    leave_out: tuple[Path, ...]
+    """Paths inside the course's folder that are no part of it, such as a class's download."""
+    collects_once: bool
+
+
+class CollectEachTime(LastingError):
+    """Importing the suite leaves open files or threads, which forked judges would share."""
+
+
+def serve(pipe: Any, assignment: Assignment, core: int | None) -> None:
+    """A worker's whole life: it does what the pipe asks, until None comes."""
+    if core is not None:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, {core})
+    _silence()
+    tasks = [pipe.recv()]
+
+    def answer_all(worker: "Worker") -> None:
+        while task := tasks.pop():
+            pipe.send(processes.outcome_of(partial(task, worker)))
+            tasks.append(pipe.recv())
+
+    failure = processes.outcome_of(lambda: _set_up(assignment, tasks[0], answer_all))
+    while failure is not None and tasks and tasks.pop():
+        pipe.send(failure)
+        tasks.append(pipe.recv())
+
+
+def _silence() -> None:
+    """A suite may write straight to the descriptors, and the report must stay clean."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1) if os.environ.get("PLYGRADE_DEBUG") else (0, 1, 2):
+        os.dup2(null, descriptor)
+
+
+def _set_up(assignment: Assignment, first_task: Any, work: Callable[["Worker"], None]) -> None:
+    exercise = assignment.exercise
+    if sys.flags.hash_randomization or sys.flags.optimize:
+        raise LastingError("Python is running with -E, -I, -O or -R. Start it without them.")
+    # The sandbox and a compiler start up in the background, while pytest is imported.
+    with open_sandbox(Course(exercise.root).private_folders) as sandbox:
+        sandbox.provide(exercise.spec.packages)
+        if first := getattr(first_task, "keywords", {}).get("submission"):
+            with contextlib.suppress(GraderError):
+                _start_compiler(sandbox, first.main.language, wait=False)
+        worker = Worker(assignment, sandbox)
+        if assignment.collects_once:
+            worker.with_suite(lambda suite: work(worker.keeping(suite)))
+        else:
+            work(worker)
+
+
+def _start_compiler(sandbox: Sandbox, language: Language, wait: bool) -> None:
+    """In the worker, so that it stays warm for every judge that is forked."""
+    if can_fork() and (compiler := language.compiler()):
+        sandbox.start_compiler(compiler, wait)
+
+
+class Worker:
+    def __init__(self, assignment: Assignment, sandbox: Sandbox) -> None:
+        self._assignment, self._exercise, self._sandbox = assignment, assignment.exercise, sandbox
+        self._stage = Stage(self._exercise, Path(sandbox.workroom), assignment.leave_out)
+        self._pulse = Pulse()
+        self._suite: Suite | None = None
+        self._practice: Practice | UsageError | None = assignment.practice
+        self._reference_faults: dict[Language, str] = {}
+        sandbox.on_waiting = self._pulse.note_waiting
+
+    def grade(
+        self, submission: Submission, with_feedback: bool, stop_at_failure: bool = False
+    ) -> Result:
+        from grader.program.scoring import with_patience
+
+        scored = with_patience(partial(self._score, submission, stop_at_failure))
+        if scored.has_lost_points and not self._assignment.for_author:
+            self._require_right_reference(submission.main.language)
+        if scored.has_lost_points and with_feedback and not scored.load_failure:
+            return self._with_feedback(submission, scored)
+        return scored.result
+
+    def blank(self) -> Result:
+        from grader.judge.suite import Suite
+
+        blank = partial(Suite.blank, sandbox=self._sandbox)
+        return blank(self._suite) if self._suite else self._in_judge_with_suite(blank)
+
+    def suite_calls(self) -> list[Call]:
+        from grader.judge.suite import Suite
+
+        record = partial(Suite.calls_to_reference, sandbox=self._sandbox, pulse=self._pulse)
+        return self._in_judge_with_suite(record)
+
+    def _score(self, submission: Submission, stop_at_failure: bool, recipe: "Recipe") -> "Scored":
+        """If a check overruns, a new judge starts over, and counts that check as lost."""
+        _start_compiler(self._sandbox, submission.main.language, wait=True)
+        overruns: dict[int, Cause] = {}
+        task = partial(self._run_suite, submission, recipe, overruns, stop_at_failure)
+        while True:
+            try:
+                return self._in_judge(partial(self.with_suite, task))
+            except Overrun as overrun:
+                if overrun.check is None:
+                    raise _overran(overrun) from None
+                overruns[overrun.check] = overrun.cause
+
+    def _run_suite(
+        self,
+        submission: Submission,
+        recipe: "Recipe",
+        overruns: Mapping[int, Cause],
+        stop_at_failure: bool,
+        suite: "Suite",
+    ) -> "Scored":
+        return suite.score(
+            submission, self._sandbox, recipe, self._pulse, overruns, stop_at_failure
+        )
+
+    def _require_right_reference(self, language: Language) -> None:
+        """A point that the reference loses too is lost to the suite or to a limit of ours."""
+        from grader.judge import reference_check
+        from grader.program.scoring import with_patience
+
+        if language not in self._reference_faults:
+            self._reference_faults[language] = reference_check.fault(
+                self._exercise.written_in(language),
+                (self._assignment.seed, self._stage.digests(), self._sandbox.gaps),
+                lambda reference: with_patience(partial(self._score, reference, True)),
+            )
+        if fault := self._reference_faults[language]:
+            raise NoScore(fault)
+
+    def _with_feedback(self, submission: Submission, scored: "Scored") -> Result:
+        """Whatever goes wrong with feedback, the score stands."""
+        from grader.feedback.tutor import with_feedback
+
+        result = scored.result
+        if isinstance(practice := self._practice_data(), UsageError):
+            warning = f"No counterexample: `grade verify {self._exercise.id}` finds a fault."
+            return replace(result, warnings=(*result.warnings, warning))
+        if not practice.cases:
+            return result
+        try:
+            return self._in_judge(
+                partial(with_feedback, scored, submission, self._exercise, self._sandbox, practice)
+            )
+        except Overrun:
+            return result
+
+    def _practice_data(self) -> "Practice | UsageError":
+        from grader.feedback import building, store
+
+        exercise = self._exercise
+        try:
+            if self._practice is None:
+                self._practice = store.stored(exercise)
+            if self._practice is None:
+                calls = self.suite_calls() if building.needs_suite_calls(exercise) else []
+                self._practice = self._in_judge(
+                    partial(building.build, exercise, self._sandbox, calls)
+                )
+        except (UsageError, NoScore, Overrun) as fault:
+            self._practice = UsageError(str(fault))
+        return self._practice
+
+    def keeping(self, suite: "Suite") -> "Worker":
+        """From now on, every judge is forked with this suite in it."""
+        if suite.has_left_traces or self._stage.has_changed():
+            raise CollectEachTime
+        self._suite = suite
+        return self
+
+    def with_suite(self, work: Callable[["Suite"], T]) -> T:
+        from grader.judge.suite import collect
+
+        if self._suite:
+            return work(self._suite)
+        return collect(self._stage, self._assignment.seed, self._assignment.for_author, work)
+
+    def _in_judge_with_suite(self, work: Callable[["Suite"], T]) -> T:
+        try:
+            return self._in_judge(partial(self.with_suite, work))
+        except Overrun as overrun:
+            raise _overran(overrun) from None
+
+    def _in_judge(self, task: Callable[[], T]) -> T:
+        _ = self._sandbox.gaps  # The template's first message is for the worker to read.
+        try:
+            return in_new_judge(
+                partial(self._then_stop_host, task), self._pulse, self._exercise.spec.limits
+            )
+        except Overrun:
+            self._sandbox.recover()
+            raise
+        finally:
+            self._stage.restore()
+
+    def _then_stop_host(self, task: Callable[[], T]) -> T:
+        try:
+            return task()
+        finally:
+            self._sandbox.stop()
+
+
+def _overran(overrun: Overrun) -> NoScore:
+    key = "memory_mb" if overrun.cause.outcome == "memory" else "total_seconds"
+    return NoScore(
+        f"The suite itself, outside its tests, went past the limit that `{key}` sets. "
+        "Make it lighter, or raise that under `limits` in exercise.yaml."
+    )

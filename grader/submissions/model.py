@@ -1,0 +1,23 @@
+"""A submission: the files of one student for one exercise, ready for a host."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from grader.languages.base import Definitions
+from grader.languages.source import Source
+
+
+@dataclass(frozen=True)
+class Submission:
+    main: Source
+    definitions: Definitions
+    modules: Mapping[str, Source] = field(default_factory=dict)
+    """The student's other code, by its path from the main file's folder."""
+    data: Mapping[str, bytes] = field(default_factory=dict)
+    """Their other files, likewise."""
+    folder: str = ""
+    """The main file's folder, from the top of what was handed in."""
+    left_out: tuple[str, ...] = ()
+    """The paths of files that are past the limits."""
+    warnings: tuple[str, ...] = ()
+    copy_of_starter: bool = False
