@@ -1,12 +1,14 @@
 """Bytes to text, for every file that a person may have saved."""
 
+import re
 from typing import NamedTuple
 
-_USUAL = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le"),
-    *("utf-32-be", "cp1252", "cp1251", "gb18030"),
-)
-"""Offered every encoding, the detector guesses badly on files as short as these."""
+# Offered every encoding, the detector guesses badly on files as short as these.
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le")
+_FOR_ACCENTS = (*_UNICODE, "utf-32-be", "cp1252")
+_FOR_OTHER_SCRIPTS = (*_FOR_ACCENTS, "cp1251", "gb18030")
+_WORD_OF_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
+"""Without one, the detector would take "Léa" for Russian and "Núñez" for Chinese."""
 
 
 class Decoded(NamedTuple):
@@ -21,10 +23,11 @@ def encoding_of(data: bytes, may_be_any: bool = False) -> str:
         return "utf-8"
     import chardet
 
-    choices = None if may_be_any else _USUAL
-    return (
-        chardet.detect(data, max_bytes=len(data), include_encodings=choices)["encoding"] or "utf-8"
+    choices = _FOR_OTHER_SCRIPTS if _WORD_OF_ANOTHER_SCRIPT.search(data) else _FOR_ACCENTS
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=None if may_be_any else choices
     )
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> Decoded:

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from support import make_course, run, write
+from support import as_author, make_course, run, write
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,6 +30,17 @@ def judge(tmp_path, grade):
     def judge(suite, source, *options, yaml="", reference=None, **how):
         course = make_course(tmp_path / "course", suite, reference or source, yaml)
         return grade("task", source, "--course", course, *options, **how)
+
+    return judge
+
+
+@pytest.fixture
+def judge_as_author(tmp_path):
+    """The same, for a suite that no program can pass. A student would get no score on that."""
+
+    def judge(suite, source, yaml="", reference=None):
+        course = make_course(tmp_path / "course", suite, reference or source, yaml)
+        return as_author(course, write(tmp_path / "work/solution.py", source))
 
     return judge
 

@@ -97,6 +97,20 @@ def grade_each(exercise, paths, seed=0, with_feedback=False, stop_at_failure=Tru
         return dict(judge.grade_all(submissions, with_feedback, stop_at_failure))
 
 
+def as_author(course, file):
+    """The teacher's report on one of the author's programs: the reference may lose points too."""
+    from grader.course.catalogue import Course
+    from grader.course.exercise import Exercise
+    from grader.judge.entry import Judge
+    from grader.reports import as_json
+    from grader.submissions.intake import from_path
+
+    exercise = Exercise.load(course, "task")
+    with Judge(exercise, for_author=True) as judge:
+        result = judge.grade(from_path(file, exercise, Course(course)))
+    return Run(int(not result.is_done), as_json.render(result), "")
+
+
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())

@@ -73,8 +73,14 @@ def _explain(exercise: Exercise, scored: Scored) -> str:
     if not (cause := scored.load_failure or check.cause) or cause.kind == "not-run":
         return _refusal(exercise, "it does not load", "")
     where = "while loading" if scored.load_failure else f'in the check "{check.name}"'
-    what = f"it {cause.phrase}" if cause.phrase[0].islower() else cause.phrase.rstrip("?")
+    what = f"it {cause.phrase}" if cause.phrase[0].islower() else _as_clause(cause.phrase)
     return _refusal(exercise, f"{where}, {what}", _LIMITS.get(cause.kind, ""))
+
+
+def _as_clause(sentences: str) -> str:
+    """The rest of them speak to the student."""
+    first = sentences.partition(". ")[0]
+    return first[0].lower() + first[1:]
 
 
 def _refusal(exercise: Exercise, why: str, limit: str) -> str:

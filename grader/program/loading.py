@@ -113,13 +113,14 @@ class Loader:
 
         Raises Stopped if skipping statements does not help.
         """
-        seconds, skipped = 0.0, self._recipe.skipped
+        # What stops only the script must not be left out when the file is imported.
+        seconds, skipped = 0.0, dict(self._recipe.skipped) if script else self._recipe.skipped
         while True:
             link = self._start()
             listen(link)
             loaded = Loaded(link, problems=list(skipped.values()), seconds=seconds)
             try:
-                self._follow(loaded, script)
+                self._follow(loaded, script, skipped)
                 return loaded
             except Stopped as stopped:
                 seconds = loaded.seconds + link.host.spent()
@@ -128,7 +129,10 @@ class Loader:
                 if len(skipped) >= MAX_SKIPPED or seconds > 2 * self._limits.total_seconds:
                     raise
                 file, index, line = self._at
-                skipped[file, index] = Problem(file, line, stopped.cause)
+                skipped[file, index] = problem = Problem(file, line, stopped.cause)
+                if script and _is_exit(problem):  # What it printed until then is its output.
+                    loaded.problems.append(problem)
+                    return loaded
 
     def _start(self) -> Link:
         host = self._sandbox.start(
@@ -142,11 +146,13 @@ class Loader:
         link.tripwires.update(self._arrangements.tripwires)
         return link
 
-    def _follow(self, loaded: Loaded, script: bool) -> None:
+    def _follow(
+        self, loaded: Loaded, script: bool, skipped: Mapping[tuple[str, int], Problem]
+    ) -> None:
         link, limits = loaded.link, self._limits
         self._at = None
         link.host.allow(limits.total_seconds, limits.wait_seconds)
-        skip = [[*place, _is_exit(each)] for place, each in self._recipe.skipped.items()]
+        skip = [[*place, _is_exit(each)] for place, each in skipped.items()]
         how = {"script": script, "skip": skip, "watch": bool(link.on_step)}
         link.send(["load", self._order | how])
         while True:

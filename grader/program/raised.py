@@ -42,9 +42,11 @@ class Raised:
         raise WireError("not an exception")
 
     @classmethod
-    def of(cls, error: BaseException | None) -> "Raised | None":
+    def of(cls, error: BaseException) -> "Raised | None":
         """What the submission raised, if that is where `error` came from."""
-        return getattr(error, _ATTRIBUTE, None)
+        # Not `getattr`: on an exception of the student's own class, that would ask the host.
+        raised: Raised | None = object.__getattribute__(error, "__dict__").get(_ATTRIBUTE)
+        return raised
 
     @property
     def summary(self) -> str:

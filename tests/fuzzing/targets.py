@@ -20,6 +20,7 @@ from grader.course.exercise import Exercise
 from grader.course.model import Spec
 from grader.errors import UsageError
 from grader.hosts.statements import compile_statements
+from grader.languages import JAVA
 from grader.languages.java import outline as java
 from grader.languages.source import Rejected, Source
 from grader.program.access import Access
@@ -115,7 +116,7 @@ def java_source(data, folder):
     text = data.decode("utf-8", "replace")
     assert all(0 < each.line <= text.count("\n") + 1 for each in java.outline(text).values())
     assert java.uses(text).keys() == java.outline(text).keys()
-    java.types_defined(text), java.looks_like_java("file", text)
+    java.types_defined(text), JAVA.claims("file", text)
 
 
 CLASS = '{"new-class":[0,"A","solution","__eq__ __hash__ __len__"%s]}'

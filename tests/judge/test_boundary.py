@@ -11,14 +11,14 @@ ROLL = "import random\ndef helper(): return 1\ndef roll(): return random.randint
     [
         (
             "monkeypatch.setattr(solution, 'helper', lambda: 0)",
-            "4: this test patches solution.helper",
+            '4, "it": this test patches solution.helper',
         ),
         ("with mock.patch('solution.helper'): solution.roll()", "patches solution.helper"),
         ("solution.helper = None", "patches solution.helper"),
         ("with mock.patch('random.randint', return_value=1): solution.roll()", "random.randint"),
-        ("assert 'def' in open('solution.py').read()", "beside the test is the reference"),
+        ("assert 'def' in open('solution.py').read()", "this test opens solution.py"),
         ("__import__('doctest').testmod(solution)", "runs the doctests"),
-        ("class Mine(solution.Die): pass", "derives a class from the student's Die"),
+        ("class Mine(solution.Die): pass", "derives a class from one of the student's"),
     ],
 )
 def test_what_cannot_cross_gives_a_message_and_no_score(tmp_path, test, words):
@@ -59,7 +59,8 @@ def test_a_host_cannot_name_a_dangerous_class(judge, tmp_path):
         from solution import opener
         def test_it(): opener()({str(target)!r}, "w")
     """
-    assert judge(suite, "import io\ndef opener(): return io.FileIO\n").score == 0
+    source, reference = "import io\nopener = lambda: io.FileIO\n", "opener = lambda: max\n"
+    assert judge(suite, source, reference=reference).score == 0
     assert not target.exists()
 
 
@@ -110,7 +111,14 @@ def test_a_missing_class_or_constant_is_named_and_costs_only_its_checks(judge):
         def test_limit(): assert solution.LIMIT == 3
     """
     source = "def first(items): return items[0]\n"
-    result = judge(suite, source, reference=f"LIMIT = 3\nclass Empty(Exception): pass\n{source}")
+    reference = """
+        LIMIT = 3
+        class Empty(Exception): pass
+        def first(items):
+            if not items: raise Empty
+            return items[0]
+    """
+    result = judge(suite, source, reference=reference)
     assert list(result.outcomes.values()) == ["passed", "error", "error"]
     assert "does not define Empty" in result.message("empty")
     assert "does not define LIMIT" in result.message("limit")
@@ -123,7 +131,7 @@ def test_a_package_is_importable_only_if_listed_and_brings_no_neighbour(judge, w
         def found(): return [n for n in ("numpy", "yaml", "pytest") if importlib.util.find_spec(n)]
     """
     assert judge(suite, source, yaml="packages: [numpy]").score == 10
-    assert judge(suite, source).score == 0
+    assert judge(suite, source, reference="def found(): return ['numpy']\n").score == 0
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ SUITE = """
         assert game.moves("A") == ["b", "c", "d"]
         guess.at_most(leaves=2, calls=3)
 """
+BEST = "def best(game): return game.evaluate('c')\n"
 
 
 @pytest.mark.parametrize(
@@ -30,13 +31,13 @@ SUITE = """
     ],
 )
 def test_work_is_counted_where_a_submission_cannot_reach(judge, body, message):
-    result = judge(SUITE, f"def best(game):\n    {body}\n")
+    result = judge(SUITE, f"def best(game):\n    {body}\n", reference=BEST)
     assert (result.score, message in result.message("few")) == (0 if message else 10, True)
 
 
 def test_an_endless_loop_of_callbacks_is_stopped(judge):
     source = "def best(game):\n    while True:\n        game.evaluate('b')\n"
-    assert judge(SUITE, source, yaml=QUICK_LIMITS).outcomes == {"few": "timeout"}
+    assert judge(SUITE, source, yaml=QUICK_LIMITS, reference=BEST).outcomes == {"few": "timeout"}
 
 
 def test_a_submission_imports_the_games_and_gets_the_real_ones(judge, way):

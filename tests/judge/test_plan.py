@@ -50,7 +50,7 @@ def test_cases_share_their_tests_weight_unless_they_have_their_own(judge):
         def test_cases(n): assert double(n) == 0
         def test_other(): assert double(0) == 0
     """
-    result = judge(suite, DOUBLE)
+    result = judge(suite, DOUBLE, reference="def double(n): return 0\n")
     names = [f"cases (case {n})" for n in (1, 2, 3)]
     assert listed(result) == [*zip(names, [2, 2, 1], strict=True), ("other", 5)]
     assert [result.message(name).split()[-1] for name in names] == ["Any.", "Any.", "Three."]
@@ -99,7 +99,7 @@ def test_a_test_that_is_switched_off_has_no_points(judge):
 def test_a_timeout_mark_is_the_cpu_limit_of_its_test(judge):
     source = "def double(n):\n    while True: pass\n"
     marks = "timeout(0.02)", "timeout(0)", "timeout(None)"
-    result = judge(marked(*marks), source, yaml="limits: {cpu_seconds: 0.04}")
+    result = judge(marked(*marks), source, yaml="limits: {cpu_seconds: 0.04}", reference=DOUBLE)
     limits = [result.message(name).split()[6] for name in "012"]
     assert limits == ["0.02", "0.04", "0.04"]
 
@@ -127,12 +127,14 @@ def test_a_fault_in_the_marks_is_an_invalid_course(judge, suite, words):
 
 def test_nearly_full_marks_are_never_rounded_up(judge):
     source = "def double(n):\n    return 2 * n or None\n"
-    assert judge(weighted(0.000001, None), source).score == 9.9999
-    assert "Score: 9.99 / 10" in judge(weighted(0.000001, None), source, format="text").out
+    assert judge(weighted(0.000001, None), source, reference=DOUBLE).score == 9.9999
+    text = judge(weighted(0.000001, None), source, reference=DOUBLE, format="text").out
+    assert "Score: 9.99 / 10" in text
 
 
 def test_a_hidden_failure_leaves_visible_points_and_164_is_not_4(judge):
     yaml = "examples:\n- {call: double(1), returns: 2}\n- {call: double(2), returns: 4}\n"
-    result = judge(weighted(None, None), "def double(n):\n    return [9, 2, 164][n]\n", yaml=yaml)
+    source = "def double(n):\n    return [9, 2, 164][n]\n"
+    result = judge(weighted(None, None), source, yaml=yaml, reference=DOUBLE)
     assert [check["score"] for check in result.json["checks"]] == [2.5, 0, 0, 2.5]
     assert [check["hidden"] for check in result.json["checks"]] == [False, False, True, True]

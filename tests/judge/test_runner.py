@@ -54,15 +54,18 @@ def test_a_suite_may_mention_the_files_name_if_it_calls_the_code(judge):
     assert judge(suite, ROLL).score == 10
 
 
-def test_a_hung_test_uses_up_the_submissions_time(judge):
+def test_checks_that_hang_on_an_answer_use_up_the_submissions_time(judge):
     suite = """
+        import pytest
         from solution import roll
-        def test_hangs():
-            while True: pass
-        def test_later(): assert roll() == 1
+        @pytest.mark.parametrize("n", range(5))
+        def test_it(n):
+            answer = roll()
+            while answer != 1: pass
     """
-    result = judge(suite, ROLL, yaml="limits: {wait_seconds: 0.2, total_seconds: 0.2}")
-    assert result.outcomes == {"hangs": "timeout", "later": "skipped"}
+    limits = "limits: {cpu_seconds: 0.1, total_seconds: 0.2}"
+    result = judge(suite, "def roll(): return 2\n", yaml=limits, reference=ROLL)
+    assert list(result.outcomes.values()) == ["timeout"] * 3 + ["skipped"] * 2
 
 
 @linux_only

@@ -34,7 +34,7 @@ def test_parametrize_fixtures_raises_and_approx(judge, way):
                 raise ValueError("below zero", n)
             return n / 2
     """
-    result = judge(suite, source)
+    result = judge(suite, source, reference=source.replace("n / 2", "n / 2 + (n == 8)"))
     assert result.outcomes == {
         "halves (case 1)": "passed",
         "halves (case 2)": "passed",
@@ -72,7 +72,7 @@ def test_plain_data_crosses_exactly(judge, way):
     assert judge(suite, source).score == 10
 
 
-def test_arguments_come_back_in_their_after_state(judge):
+def test_arguments_come_back_in_their_after_state(judge_as_author):
     suite = """
         from solution import grow
         def test_changes_in_place():
@@ -86,7 +86,7 @@ def test_arguments_come_back_in_their_after_state(judge):
             assert outer == [[1], [1], ({},)]
     """
     source = "def grow(x):\n    x[0].append(2)\n    x[2][0]['b'] = x[0]\n    return x\n"
-    assert list(judge(suite, source).outcomes.values()) == ["passed", "failed"]
+    assert list(judge_as_author(suite, source).outcomes.values()) == ["passed", "failed"]
 
 
 def test_callbacks_and_objects_travel_by_handle(judge, way):
@@ -132,7 +132,8 @@ def test_a_fixture_is_made_again_after_its_host_is_lost(judge):
             assert box.get(n) == n
     """
     source = "import os\nclass Box:\n    def get(self, n):\n        return n or os._exit(1)\n"
-    assert list(judge(suite, source).outcomes.values()) == ["passed", "error", "passed"]
+    result = judge(suite, source, reference=source.replace(" or os._exit(1)", ""))
+    assert list(result.outcomes.values()) == ["passed", "error", "passed"]
 
 
 def test_one_host_serves_until_a_check_asks_for_another(judge):
@@ -158,10 +159,10 @@ def test_no_answer_does_not_satisfy_raises(judge, caught, source):
             with pytest.raises({caught}):
                 f()
     """
-    assert judge(suite, source, yaml=QUICK_LIMITS).score == 0
+    assert judge(suite, source, yaml=QUICK_LIMITS, reference="def f(): 1 / 0\n").score == 0
 
 
-def test_a_failing_fixture_costs_only_its_check(judge):
+def test_a_failing_fixture_gives_no_score_and_shows_no_text(judge):
     suite = """
         import pytest
         from solution import double
@@ -171,8 +172,8 @@ def test_a_failing_fixture_costs_only_its_check(judge):
         def test_fine(): assert double(1) == 2
     """
     result = judge(suite, DOUBLE)
-    assert result.outcomes == {"broken": "error", "fine": "passed"}
-    assert "check itself failed (OSError)" in result.message("broken")
+    assert (result.status, result.score) == (3, None)
+    assert 'in the check "broken", this check itself failed (OSError)' in result.json["message"]
     assert "secret" not in result.out
 
 
@@ -184,24 +185,24 @@ def test_a_test_that_is_switched_off_has_no_points_and_a_late_skip_earns_none(ju
         def test_off(): pass
         @pytest.mark.xfail
         def test_known(): assert False
-        def test_late(): pytest.skip()
+        def test_late():
+            if double(2) != 4: pytest.skip()
         def test_fine(): assert double(1) == 2
     """
-    result = judge(suite, DOUBLE)
+    result = judge(suite, "def double(n): return 2\n", reference=DOUBLE)
     assert (result.outcomes, result.score) == ({"late": "skipped", "fine": "passed"}, 5)
 
 
-@pytest.mark.parametrize("prelude", ["", "import signal; del signal.SIGALRM"])
-def test_a_hung_test_is_stopped(judge, prelude):
-    suite = f"""
+def test_a_test_that_always_hangs_is_stopped_and_gives_no_score(judge, way):
+    suite = """
         from solution import double
-        {prelude}
         def test_fine(): assert double(1) == 2
         def test_hangs():
             while True: pass
     """
-    result = judge(suite, DOUBLE, yaml="limits: {wait_seconds: 1, total_seconds: 1}")
-    assert result.outcomes == {"fine": "passed", "hangs": "timeout"}
+    result = judge(suite, DOUBLE, yaml="limits: {cpu_seconds: 0.5, total_seconds: 0.5}")
+    assert (result.status, result.score) == (3, None)
+    assert '"hangs"' in result.json["message"] and "`total_seconds`" in result.json["message"]
 
 
 def test_helpers_data_conftest_seeds_and_the_reference(tmp_path, grade):
@@ -234,7 +235,6 @@ def test_helpers_data_conftest_seeds_and_the_reference(tmp_path, grade):
     [
         ("def test_a(:\n", "test_task.py:1: the suite does not load. SyntaxError"),
         ("\nimport nothing_here\n", "test_task.py:2: the suite does not load. ModuleNotFound"),
-        ("from solution import double\nx = double(1)\n", "Move that into a test or a fixture"),
         ("from .solution import double\ndef test_a(): pass\n", "suite"),
     ],
 )
@@ -242,6 +242,12 @@ def test_a_broken_suite_is_an_invalid_course(judge, suite, words):
     result = judge(suite, DOUBLE)
     assert (result.status, result.out) == (2, "")
     assert words in result.err
+
+
+def test_a_call_while_the_suite_is_imported_gives_no_score(judge):
+    result = judge("from solution import double\nx = double(1)\n", DOUBLE)
+    assert (result.status, result.score) == (3, None)
+    assert "Move that into a test or a fixture" in result.json["message"]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ def test_a_shared_fixture_lasts_across_plain_tests_and_is_torn_down(judge, tmp_p
     ],
 )
 def test_a_rule_is_a_gate_or_earns_points_beside_a_pass(judge, rule, source, outcomes, score):
-    result = judge(SUITE, source, yaml=f"{EXAMPLE}rules: [{{{rule}}}]", reference=COUNT)
+    trying = COUNT.replace("calls.append(1)", "try: calls.append(1)\n    finally: pass")
+    reference = trying if "must" in rule else COUNT
+    result = judge(SUITE, source, yaml=f"{EXAMPLE}rules: [{{{rule}}}]", reference=reference)
     assert (" ".join(result.outcomes.values()), result.score) == (outcomes, score)
 
 
@@ -79,11 +81,9 @@ def test_a_copy_of_the_starter_counts_only_with_full_marks(tmp_path, answer, sta
     assert (result.json["status"], result.json["warnings"]) == (status, [])
 
 
-def test_a_faulty_check_is_a_warning(judge):
+def test_a_faulty_check_gives_no_score(judge):
     result = judge(SUITE + "def test_b(): 1 / 0\n", "def count(): return 2")
-    assert result.json["warnings"] == [
-        "A check of this exercise is faulty, so the score may be too low."
-    ]
+    assert (result.status, result.json["status"], result.score) == (3, "grader_error", None)
 
 
 def test_a_wrong_program_of_the_author_is_run_up_to_its_first_loss(tmp_path):

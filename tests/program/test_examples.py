@@ -46,10 +46,10 @@ def told(check):
     return f"{check['message']} expected {attempt['expected']}, actual {attempt['actual']}"
 
 
-def test_calls(judge):
+def test_calls(judge_as_author):
     lines = [f"- {{call: {f'f({does!r}{more})'!r}, {rest}}}" for does, more, rest, _ in EXAMPLES]
     yaml = "\n".join(["examples:", *lines]).replace("\\'", "''")
-    checks = judge(SUITE, EVALUATES, yaml=yaml, reference=REFERENCE).json["checks"][:-1]
+    checks = judge_as_author(SUITE, EVALUATES, yaml=yaml, reference=REFERENCE).json["checks"][:-1]
     pairs = zip(EXAMPLES, map(told, checks), strict=True)
     assert [(example, said) for example, said in pairs if example[-1] not in said] == []
 
@@ -68,6 +68,6 @@ def test_calls(judge):
 def test_a_script(judge, script, outcome, words):
     source = f"{REFERENCE}input()\nif __name__ == '__main__':\n    {script}\n"
     yaml = "examples: {prints: ['yes', ja]}\nlimits: {cpu_seconds: 0.1}"
-    check = judge(SUITE, source, yaml=yaml, reference=REFERENCE).json["checks"][0]
+    check = judge(SUITE, source, yaml=yaml, reference=REFERENCE + "print('ja')").json["checks"][0]
     assert check["outcome"] == outcome
     assert words in told(check)

@@ -67,8 +67,9 @@ UNASKED = ["Any() != None", "not Any() == None", "Careless() != None", "Any() !=
     ],
     ids=["a reference without operators", "one with them"],
 )
-def test_only_what_is_true_passes(judge, reference, true, false):
+def test_only_what_is_true_passes(judge_as_author, reference, true, false):
     tests = [f"def test_{n}():\n    {c!r}\n    assert {c}\n" for n, c in enumerate(true + false)]
-    outcomes = judge(dedent(SUITE) + "".join(tests), SOURCE, reference=reference).outcomes
+    suite = dedent(SUITE) + "".join(tests)
+    outcomes = judge_as_author(suite, SOURCE, reference=reference).outcomes
     assert len(outcomes) == len(true + false)
     assert [claim for claim, outcome in outcomes.items() if outcome == "passed"] == true

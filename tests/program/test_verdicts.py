@@ -1,7 +1,7 @@
 """What a student, and the teacher, are told about each way of failing a hidden check."""
 
 import pytest
-from support import make_course, run, write
+from support import as_author, make_course, write
 
 SUITE = """
     import pytest, solution
@@ -93,8 +93,8 @@ def checks(tmp_path_factory):
     top = tmp_path_factory.mktemp("verdicts")
     course = make_course(top / "course", SUITE, REFERENCE)
     write(top / "helper.py", "def fail(): raise KeyError(5)\n")
-    words = ["task", write(top / "a.py", SOURCE), "--course", course, "--teacher"]
-    return {check["name"]: check for check in run(*words, "--format", "json").json["checks"]}
+    report = as_author(course, write(top / "a.py", SOURCE))
+    return {check["name"]: check for check in report.json["checks"]}
 
 
 def test_each_failure_has_its_outcome_and_cause(checks):
