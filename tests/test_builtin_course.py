@@ -1,6 +1,7 @@
 """The built-in exercises give fair marks under every seed."""
 
 import ast
+from textwrap import dedent
 
 import pytest
 from support import ROOT, grade_each, run, write
@@ -108,3 +109,45 @@ def test_seeds_change_the_hidden_inputs_and_repeat_exactly(grade):
         return next(each for each in checks if each["name"] == "MAX at the root")["attempt"]["call"]
 
     assert failing_call(1) == failing_call(1) != failing_call(2)
+
+
+def lost(result):
+    return [check["name"] for check in result.json["checks"] if check["outcome"] != "passed"]
+
+
+@pytest.mark.parametrize("program", sorted(ROOT.glob("solutions/*06/wrong/misses-equal*")))
+def test_cutting_off_on_more_than_equality_costs_the_same_in_every_style(program):
+    result = run(6, program, "--format", "json")
+    assert lost(result) == ["Cut-offs where the bounds meet"]
+    assert (result.json["diagnosis"]["id"], result.json["warnings"]) == ("misses-equal-cutoff", [])
+
+
+def test_a_table_without_bounds_cannot_hide_behind_stored_leaves():
+    result = run(10, "solutions/exercise-10/wrong/bounds-never-used.2.py", "--format", "json")
+    assert lost(result) == ["Cutting off by a stored bound"]
+
+
+@pytest.mark.parametrize(
+    "worth",
+    [
+        "solve(after) if len(after) < 20 else playout(after)",
+        "playout(after) if len(after) > 20 else 0 * playout(after) + solve(after)",
+    ],
+)
+def test_minimax_is_no_monte_carlo_search(grade, worth):
+    steps = (ROOT / "solutions/exercise-13/solution.py").read_text().partition("def mcts")[0]
+    search = f"""
+        def mcts(game, state, playouts, playout):
+            def solve(here):
+                values = [solve(game.play(here, move)) for move in game.moves(here)]
+                best = max if game.to_move(here) == 1 else min
+                return best(values, default=game.winner(here))
+
+            def worth(move):
+                after = game.play(state, move)
+                return game.to_move(state) * ({worth})
+
+            return max(game.moves(state), key=worth)
+    """
+    result = grade(13, steps + dedent(search))
+    assert (result.score, len(lost(result))) == (5, 5)

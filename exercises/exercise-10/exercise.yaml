@@ -17,8 +17,9 @@ task: |
 
   Six points are for the right value. One is for also pruning, counted in different states
   evaluated. Two are for not searching a position again when its exact value or a bound settles
-  it, counted in calls of `game.evaluate`. Both counts leave room for any usual kind of table.
-  The last is for Nim with up to 60 sticks, searched to the end, which is too slow without one.
+  it: that is counted in calls of `game.evaluate`, and one deep game is too slow without bounds.
+  Both counts leave room for any usual kind of table. The last point is for Nim with up to 60
+  sticks, searched to the end, which is too slow without one.
 
 examples:
   - call: "table_search(Graph({'P': 'qr', 'q': 'ST', 'r': 'T'}, {'P': 0, 'q': 1, 'r': 2, 'S': 3, 'T': 5}.get), 'P', 2)"

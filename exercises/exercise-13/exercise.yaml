@@ -18,7 +18,8 @@ task: |
      game that is not over. `playout(state)` plays one game to its end, and gives the winner. Use
      it in place of playouts of your own, at most `playouts` times. Each time: go down by the
      highest `ucb` with c = 1.4, add to the tree, play out, and back up. Then choose the move that
-     was visited most. Every position that is tested has a clearly best move.
+     was visited most. Every position that is tested has a clearly best move. The checks also
+     look at where your playouts start, so another kind of search does not earn these points.
 
 examples:
   - call: ucb(3, 4, 10, 1.4)

@@ -46,7 +46,8 @@ def from_path(
     file = File(str(path), path.stat().st_size, partial(open_binary, path))
 
     def beside(name: str) -> File | None:
-        return on_disk(path.parent / name, name, path.parent, private)
+        there = path.parent / name
+        return on_disk(there, name, path.parent, private) if os.path.lexists(there) else None
 
     def gather(main: Source) -> Companions:
         if with_folder:

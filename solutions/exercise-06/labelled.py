@@ -1,5 +1,6 @@
 """A tree of numbers as a tree of labels, for the suite and the practice inputs."""
 
+import math
 from itertools import count
 from string import ascii_lowercase
 from typing import Any
@@ -27,6 +28,27 @@ def label(tree: Tree) -> tuple[Any, dict[str, int]]:
 def enough(tree: Any, is_max: bool, values: dict[str, int]) -> int:
     """How many leaves textbook alpha-beta reads."""
     return len(values) - len(cut_offs(tree, is_max, values))
+
+
+def enough_without_equality(tree: Any, is_max: bool, values: dict[str, int]) -> int:
+    """The most that alpha-beta reads if it cuts off on `>` only, in any style.
+
+    That is the style in which a node gives back its bound, for then only a leaf can cut off.
+    """
+    read = set()
+
+    def search(node: Any, color: int, alpha: float, beta: float) -> float:
+        if isinstance(node, str):
+            read.add(node)
+            return color * values[node]
+        for child in node:
+            alpha = max(alpha, -search(child, -color, -beta, -alpha))
+            if alpha > beta:
+                return beta
+        return alpha
+
+    search(tree, 1 if is_max else -1, -math.inf, math.inf)
+    return len(read)
 
 
 def refill(tree: Tree, numbers: list[int]) -> Tree:

@@ -17,7 +17,10 @@ FIXED: list[Any] = [
     *([[1, 2], [3, 4]], [2, [3, 1, 4]], [[3, 4], [5, 6], [1, 2]], [3, [[[1, 5], 4], 6]]),
     *([3, 1, [2, 4]], [2, [5, [1, 3], 4]], [1, [3, [4, 2]]], [2, [[1, [0, 5]], 4]]),
 ]
-TIED: list[Tree] = [[1, 1], [1, [1, 0]], [[1, 1], [1, 2]], [0, [[0, 1], 0]]]
+TIED: list[Any] = [
+    *([1, 1], [1, [1, 0]], [1, [1, 2]], [[1, 1], [1, 2]], [0, [[0, 1], 0]]),
+    *([[2, [2, 3]]], [2, [[[2, 3], 1], 4]]),
+]
 LARGE: list[Tree] = [[5 * 10**3], [5 * 10**10], [10**21], [2**410]]
 
 
@@ -37,7 +40,7 @@ def calls() -> Iterator[tuple[str, None, dict[str, int]]]:
     for numbers in [*trees, *LARGE]:
         for is_max in (True, False):
             tree, values = label(numbers if is_max else mirror(numbers))
-            most = {} if numbers in TIED else {"leaves": enough(tree, is_max, values)}
+            most = {"leaves": enough(tree, is_max, values)}
             yield f"alphabeta({tree!r}, {is_max}, {values}.get)", None, most
     for numbers in LARGE:
         for is_max in (True, False):

@@ -1,10 +1,11 @@
-"""Leaves are counted only where all values differ, because there every right style reads the same.
+"""One check is about cutting off on equality, and only that one counts leaves on trees with ties.
 
-Each check has fixed trees that catch its mistakes under any seed, then random ones.
+The others leave room for `>`, so that it costs the same whether a node gives back its best value
+or its bound. Each has fixed trees that catch its mistakes under any seed, then random ones.
 """
 
 import pytest
-from labelled import enough, label, mirror, refill
+from labelled import enough, enough_without_equality, label, mirror, refill
 from solution import alphabeta
 
 from grader.games.solved import leaves
@@ -15,10 +16,10 @@ MAX, MIN = True, False
 HUGE = 2**400
 
 
-def search(numbers, is_max):
+def search(numbers, is_max, limit=enough):
     """Checks the value, and gives what was read and what would have been enough."""
     tree, values = label(numbers)
-    evaluate, most = Counted(values), enough(tree, is_max, values)
+    evaluate, most = Counted(values), limit(tree, is_max, values)
     assert alphabeta(tree, is_max, evaluate) == value(numbers, is_max)
     return evaluate, most
 
@@ -29,10 +30,12 @@ def check_values(trees, players=(MAX, MIN)):
             search(tree, is_max)
 
 
-def check_pruning(trees, players=(MAX, MIN)):
+def check_pruning(trees, players=(MAX, MIN), limit=enough_without_equality):
     """The trees are written for MAX. All values are checked before any count."""
     runs = [
-        search(tree if is_max else mirror(tree), is_max) for tree in trees for is_max in players
+        search(tree if is_max else mirror(tree), is_max, limit)
+        for tree in trees
+        for is_max in players
     ]
     for evaluate, most in runs:
         evaluate.at_most(leaves=most)
@@ -99,10 +102,13 @@ def test_deep_cut_offs():
 
 
 @pytest.mark.weight(0.5)
-@pytest.mark.hint("A child may give back exactly the bound that you passed it. That is a cut-off.")
+@pytest.mark.hint("A value that only equals the other player's bound cuts off too.")
 def test_cut_offs_on_equality():
     """Cut-offs where the bounds meet"""
-    check_pruning([[5, [[1, 2], 9]], [4, [7, [3, 1], [8, 6]]]])
+    tied = [[3, [3, 1]], [[4, 6], [4, 9], [7, 4, 2]], [5, [[[5, 8], 2], 9]]]
+    bound_comes_back = [[5, [[1, 2], 9]], [4, [7, [3, 1], [8, 6]]]]
+    large = sample("tied", 1, 4, widths=[3], leaves=range(6))
+    check_pruning([*tied, *bound_comes_back, *large], limit=enough)
 
 
 @pytest.mark.weight(1)

@@ -20,6 +20,7 @@ SMALL: list[tuple[Tree, int, Opinion | None]] = [
     ([[1, 2], 3], 2, perfect),
     ([2, [3, 1]], 2, perfect),
     ([2, [1, 3]], 2, perfect),
+    ([[1, 2], 1], 2, perfect),
     ([[3, 1], 2], 2, perfect),
     ([[[1, 3], 2]], 3, perfect),
     ([2, [3, 1, 4]], 2, perfect),

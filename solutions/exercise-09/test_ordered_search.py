@@ -1,4 +1,4 @@
-"""Leaves are counted only where all values differ, because there every right style reads the same.
+"""Leaves are counted where all values differ. Only the last check has ties, for `>=`.
 
 Each check has fixed trees that catch its mistakes under any seed, then random ones. A tree is
 written for MAX, and mirrored for MIN.
@@ -150,7 +150,7 @@ def test_perfect_estimate():
 @pytest.mark.hint("Sort all the moves, pass both bounds down, and cut off when they meet.")
 def test_noisy_estimate():
     """Pruning with an estimate that is often wrong"""
-    fixed = [[5, [[1, 2], 9]], [5, [[[2, 8], 7], 9]]]
+    fixed = [[5, [[1, 2], 9]], [5, [[[2, 8], 7], 9]], [[3, 4], 3]]
     order_of_the_rest = [[[1, 2], [3, 4], [8, 9]], [[3, 4], [1, 2], [8, 9]]]
     opinion = noisy(seeded("noise"))
     check_pruning(

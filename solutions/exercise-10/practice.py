@@ -31,6 +31,7 @@ def calls() -> Iterator[tuple[str, None, dict[str, int]]]:
         for call in both_players(case):
             yield call, None, {count: enough(case)[count]} if count else {}
     for call in (
+        *both_players(graphs.ONLY_BOUNDS),
         "table_search(Nim(1), (1, 1), 1)",
         "table_search(Nim(4), (4, -1), 4)",
         "table_search(Nim(6), (6, 1), 2)",

@@ -135,3 +135,6 @@ BOUND_AGAIN = written("A:bcdefg c:H d:H e:H f:H g:H H:ijk", 3, b=4, i=1, j=3, k=
 CUT_OFF_AGAIN = written(
     "A:bcdefg c:H d:I e:J f:K g:L H:m I:m J:m K:m L:m m:NOPQ", 4, b=2, N=4, O=3, P=1, Q=5
 )
+# Below c every result is a bound, and there are 3**20 lines of play through four positions. A table
+# of leaves saves calls of `evaluate` there, but no time.
+ONLY_BOUNDS = written("A:bc c:D D:cef e:D f:D", 42, b=4)

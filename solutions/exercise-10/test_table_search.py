@@ -81,6 +81,7 @@ def test_shared_positions():
 def test_stored_bounds():
     """Cutting off by a stored bound"""
     check("stored", [graphs.BOUND_AGAIN, graphs.CUT_OFF_AGAIN], [(6, 3, 2)], "calls")
+    check("deep", [graphs.ONLY_BOUNDS], [])
 
 
 @pytest.mark.weight(0.5)

@@ -3,11 +3,15 @@
 With no chance in the playouts, luck can enter only through a program's own tie-breaking.
 """
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+_MORE_MOVES = 7
+"""In a prolonged game. A tree of 120 playouts cannot reach its end."""
 
 
 class Puzzle(NamedTuple):
-    children: dict[str, str]
+    children: Mapping[str, Sequence[str]]
     winners: dict[str, int]
     """Of the finished states. Any other is a draw."""
     misleading: dict[str, int]
@@ -20,8 +24,23 @@ class Puzzle(NamedTuple):
 
     @property
     def playouts(self) -> dict[str, int]:
-        states = dict.fromkeys(self.start + "".join(self.children.values()), 0)
-        return states | self.misleading | self.winners
+        return dict.fromkeys(self.below(self.start), 0) | self.misleading | self.winners
+
+    def below(self, state: str) -> list[str]:
+        """The state, and all that can be reached from it."""
+        return [state, *(each for to in self.children.get(state, ()) for each in self.below(to))]
+
+    def prolonged(self) -> "Puzzle":
+        """Play goes on after each ending, and no move changes its winner any more."""
+        children, winners, playouts = dict(self.children), {}, self.playouts
+        for ending in [state for state in playouts if state not in children]:
+            row = [ending]
+            for _ in range(_MORE_MOVES):
+                children |= {state: [f"{state.swapcase()}{n}" for n in (0, 1)] for state in row}
+                row = [to for state in row for to in children[state]]
+                playouts |= dict.fromkeys(row, playouts[ending])
+            winners |= dict.fromkeys(row, playouts[ending])
+        return Puzzle(children, winners, playouts, self.best)
 
     def reversed(self) -> "Puzzle":
         return self._replace(children={name: each[::-1] for name, each in self.children.items()})
@@ -30,7 +49,7 @@ class Puzzle(NamedTuple):
         def swapped(values: dict[str, int]) -> dict[str, int]:
             return {name.swapcase(): -value for name, value in values.items()}
 
-        children = {name.swapcase(): each.swapcase() for name, each in self.children.items()}
+        children = {name.swapcase(): "".join(to).swapcase() for name, to in self.children.items()}
         return Puzzle(
             children, swapped(self.winners), swapped(self.misleading), self.best.swapcase()
         )

@@ -1,4 +1,7 @@
-"""Each position has a best move by so wide a margin that a right program cannot miss it by luck."""
+"""Each position has a best move by so wide a margin that a right program cannot miss it by luck.
+
+Plain minimax would find those moves too. So each check of the search also looks at the playouts.
+"""
 
 import math
 
@@ -24,8 +27,19 @@ BOARDS = (("..O.OX.XX", 6), ("..XXO.X.O", 0), (".XOX.OO.X", 4), (".X.XO.OOX", 2)
 def solve(*puzzles, playouts=200):
     for puzzle in puzzles:
         for form in puzzle.forms():
-            game = Graph(form.children, None, form.winners)
-            assert mcts(game, form.start, playouts, Counted(form.playouts)) == form.best
+            search(form, playouts)
+    for form in puzzles[0].forms()[::3]:
+        # A program may ask the game who won where it is over. Here every playout shows.
+        long = form.prolonged()
+        started, under_best = search(long, playouts), set(long.below(long.best))
+        assert sum(state in under_best for state in started) > playouts / 3
+
+
+def search(puzzle, playouts):
+    """Checks the move, and gives the states that were played out."""
+    game, playout = Graph(puzzle.children, None, puzzle.winners), Counted(puzzle.playouts)
+    assert mcts(game, puzzle.start, playouts, playout) == puzzle.best
+    return playout.reads
 
 
 def random_path(random, first):
@@ -81,7 +95,7 @@ def test_back_up_draws():
 
 
 @pytest.mark.weight(0.5)
-@pytest.mark.hint("Return a move, not a node or a state, and the best for whoever is to move.")
+@pytest.mark.hint("Return a move, not a node or a state: the one that most playouts went through.")
 def test_one_move():
     """Choosing between two endings"""
     solve(WIN_AT_ONCE, DRAW_OR_LOSE, WIN_OR_DRAW, playouts=40)
@@ -105,15 +119,19 @@ def test_exploration():
 @pytest.mark.hint("Try it yourself on TicTacToe(), with a playout that moves at random.")
 def test_tic_tac_toe():
     """Tic-tac-toe with random playouts"""
-    game, random = TicTacToe(), seeded("playouts")
+    game, random, started = TicTacToe(), seeded("playouts"), set()
 
     def playout(state):
+        started.add(state)
         while moves := game.moves(state):
             state = game.play(state, random.choice(moves))
         return game.winner(state)
 
     for board, square in BOARDS:
         assert mcts(game, board, 200, playout) == square
+    started.clear()
+    assert mcts(game, "X...O....", 60, playout) in game.moves("X...O....")
+    assert len(started) > 20  # Only a tree that grows has that many positions to play out.
 
 
 @pytest.mark.weight(1)
@@ -130,3 +148,4 @@ def test_following_the_playouts():
 
         assert mcts(game, game.start, 50, playout) == column
         counted.at_most(calls=50)
+        assert sum(counted.reads) > 50 / 3

@@ -1,4 +1,4 @@
-"""A function for each player. Fail-soft, and it cuts off only on a strict `>`."""
+"""A function for each player. Fail-soft: each gives back its best value."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ def max_value(node: str | list, evaluate: Evaluate, alpha: float, beta: float) -
     best = float("-inf")
     for child in node:
         best = max(best, min_value(child, evaluate, alpha, beta))
-        if best > beta:
+        if best >= beta:
             return best
         alpha = max(alpha, best)
     return best
@@ -23,7 +23,7 @@ def min_value(node: str | list, evaluate: Evaluate, alpha: float, beta: float) -
     best = float("inf")
     for child in node:
         best = min(best, max_value(child, evaluate, alpha, beta))
-        if best < alpha:
+        if best <= alpha:
             return best
         beta = min(beta, best)
     return best

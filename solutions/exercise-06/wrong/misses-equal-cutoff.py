@@ -1,5 +1,5 @@
-"""The search seems to go on when alpha and beta are equal. Your nodes give back the bound
-itself, so that happens even without ties. Look at the comparison that ends the loop.
+"""The search seems to go on when alpha and beta are equal. Can the rest of that node's children
+still change the result? Look at the comparison that ends the loop.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Negamax form, fail-soft with a strict `>`, behind caches. It answers with a float."""
+"""Negamax form, fail-soft, behind caches. It answers with a float."""
 
 import math
 from collections.abc import Callable
@@ -19,7 +19,7 @@ def ordered_search(game: Game, state: Any, depth: int, estimate: Callable[[Any],
         best = -math.inf
         for _, child in sorted((-color * guess(child), child) for child in children):
             best = max(best, -negamax(child, depth - 1, -color, -beta, -max(alpha, best)))
-            if best > beta:
+            if best >= beta:
                 break
         return best
 
