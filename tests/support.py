@@ -157,6 +157,15 @@ def processes_in(folder):
     return found
 
 
+def role_of(process, top):
+    """Counted down from the command: a worker's children are its template and its judge."""
+    depth = process.parents().index(top)
+    is_fork = "boot.py" not in " ".join(process.cmdline())
+    return {(0, True): "worker", (1, True): "judge", (1, False): "template"}.get(
+        (depth, is_fork), "host"
+    )
+
+
 def eventually(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()) and time.monotonic() < deadline:

@@ -119,7 +119,10 @@ def lost(result):
 def test_cutting_off_on_more_than_equality_costs_the_same_in_every_style(program):
     result = run(6, program, "--format", "json")
     assert lost(result) == ["Cut-offs where the bounds meet"]
-    assert (result.json["diagnosis"]["id"], result.json["warnings"]) == ("misses-equal-cutoff", [])
+    assert (result.json["diagnosis"]["mistake"], result.json["warnings"]) == (
+        "misses-equal-cutoff",
+        [],
+    )
 
 
 def test_a_table_without_bounds_cannot_hide_behind_stored_leaves():

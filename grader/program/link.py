@@ -14,7 +14,7 @@ from grader.program import operators
 from grader.program.access import Access
 from grader.program.known_classes import Provided, library_class
 from grader.program.raised import Raised
-from grader.program.upkeep import Upkeep
+from grader.program.upkeep import ChangedAtRest, Upkeep
 from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, builtin_base, new_exception, text_of
 from grader.remote.peer import Peer
 from grader.remote.proxies import remote_of
@@ -58,7 +58,12 @@ class _Constant(NamedTuple):
 
 class Link(Peer):
     def __init__(
-        self, host: Host, exercise: Exercise, sources: Mapping[str, Source], access: Access
+        self,
+        host: Host,
+        exercise: Exercise,
+        sources: Mapping[str, Source],
+        access: Access,
+        may_rest: bool = True,
     ) -> None:
         super().__init__()
         self.host = host
@@ -75,7 +80,7 @@ class Link(Peer):
         self._exercise, self._sources, self._access = exercise, sources, access
         self._provided = Provided(exercise.files)
         self.common = self._provided.names
-        self._upkeep = Upkeep(self.shared)
+        self._upkeep = Upkeep(self.shared, may_rest)
         self._process = os.getpid()
         self._depth = 0
         self._constants: dict[int, _Constant] = {}
@@ -91,7 +96,7 @@ class Link(Peer):
                 has_changed = self.shared.wake()
                 with self._upkeep.paused():
                     if self.request("wake", ()) or has_changed:
-                        raise self._upkeep.refusal()
+                        raise ChangedAtRest
 
     # Requests to the host.
 

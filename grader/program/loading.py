@@ -36,6 +36,8 @@ class Recipe:
 
     is_patient: bool = False
     """Whether one top-level statement may take all the time that a submission has."""
+    may_rest: bool = True
+    """Whether containers that do not change may be left uncompared: see `upkeep.py`."""
     compiled: dict[str, Any] = field(default_factory=dict)
     skipped: dict[tuple[str, int], Problem] = field(default_factory=dict)
     """By file and number: the statements that have cost a host its life."""
@@ -142,7 +144,7 @@ class Loader:
             host.give(self.folder, self._files)
         except OSError as error:
             raise no_room(error.strerror) from error
-        link = Link(host, self._exercise, self.sources, self._access)
+        link = Link(host, self._exercise, self.sources, self._access, self._recipe.may_rest)
         link.tripwires.update(self._arrangements.tripwires)
         return link
 

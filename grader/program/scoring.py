@@ -11,12 +11,17 @@ from grader.program.explaining import load_warnings
 from grader.program.loading import Arrangements, Recipe
 from grader.program.program import Program
 from grader.program.raised import Raised
+from grader.program.upkeep import ChangedAtRest
 from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
 from grader.submissions.intake import not_started
 from grader.submissions.model import Submission
 
 _OF_A_MISSING_NAME = ("ImportError", "ModuleNotFoundError", "AttributeError")
+
+
+class _NeedsFullUpkeep(NoScore):
+    """There may yet be a score, if no container is put to rest."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,11 @@ def score(
         checks = run_checks(program)
     except Rejected as rejected:
         return Scored(rejected.result(blank), recipe)
-    except Uncrossable as refusal:
-        raise NoScore(f"{name}: grading it {refusal}.") from None
+    except (Uncrossable, NoScore) as refusal:
+        is_avoidable = ChangedAtRest in map(type, Uncrossable.so_far)
+        Uncrossable.so_far.clear()
+        text = str(refusal) if isinstance(refusal, NoScore) else f"{name}: grading it {refusal}."
+        raise (_NeedsFullUpkeep if is_avoidable else NoScore)(text) from None
     finally:
         sandbox.stop()
     warnings = (*submission.warnings, *load_warnings(program.problems, program.sources))
@@ -82,10 +90,13 @@ def with_patience(score_by: Callable[[Recipe], Scored]) -> Scored:
     Most such statements are endless loops that the functions do not need, so the first try is
     short with them. But one may fill a table that the functions look their answers up in.
     """
-    first = score_by(Recipe())
+    try:
+        first = score_by(Recipe())
+    except _NeedsFullUpkeep:
+        first = score_by(Recipe(may_rest=False))
     if not (first.has_lost_points and first.recipe.was_hurried):
         return first
-    second = score_by(Recipe(is_patient=True, compiled=first.recipe.compiled))
+    second = score_by(replace(first.recipe, is_patient=True, skipped={}))
     return second if (second.result.score or 0) > (first.result.score or 0) else first
 
 

@@ -3,6 +3,7 @@
 Every message compares all the containers that both sides hold. A program that merely keeps its
 arguments would make that ever slower. So those that do not change are put to rest, and compared
 once, when the check ends. Only if one has changed by then could the test have seen a difference.
+The submission is then graded again, with nothing put to rest.
 """
 
 import contextlib
@@ -16,11 +17,22 @@ _FREELY = 10_000_000
 """This many items are compared before any container is put to rest."""
 _BETWEEN_RESTS = 200_000
 _MOST_IN_A_CHECK = 150_000_000
+_TOO_MUCH = (
+    "shares large containers that change with the student's code, over more calls than can be "
+    "kept in step. Use smaller containers, or fewer calls"
+)
+
+
+class ChangedAtRest(Uncrossable):
+    """A container has changed while it was not being compared."""
+
+    def __init__(self) -> None:
+        super().__init__(_TOO_MUCH)
 
 
 class Upkeep:
-    def __init__(self, shared: SharedContainers) -> None:
-        self._shared = shared
+    def __init__(self, shared: SharedContainers, may_rest: bool) -> None:
+        self._shared, self._may_rest = shared, may_rest
         self._excused = self._at_last_rest = self._at_check = 0
         """The count of work at those moments."""
         self._before_check = self._before_request = 0
@@ -45,7 +57,9 @@ class Upkeep:
         if self._is_paused or work < max(_FREELY, self._at_last_rest + _BETWEEN_RESTS):
             return []
         if work - self._at_check > _MOST_IN_A_CHECK:
-            raise self.refusal()
+            raise Uncrossable(_TOO_MUCH)
+        if not self._may_rest:
+            return []
         self._at_last_rest = work
         is_costly = work - self._at_check > _FREELY
         return self._shared.unchanging(self._before_request if is_costly else self._before_check)
@@ -57,9 +71,3 @@ class Upkeep:
             yield
         finally:
             self._is_paused = False
-
-    def refusal(self) -> Uncrossable:
-        return Uncrossable(
-            "shares large containers that change with the student's code, over more calls than "
-            "can be kept in step. Use smaller containers, or fewer calls"
-        )

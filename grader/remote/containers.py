@@ -1,21 +1,19 @@
 """The mutable containers that cross by value: what they hold, and how they are filled again."""
 
-import random
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
-from itertools import chain, islice, pairwise
+from itertools import chain
 from math import prod
 from operator import is_, is_not
 from typing import Any
 
+from grader.remote.set_order import set_source
+
 _MOST_ARRAY_BYTES = 2**23
 _LISTS = {list}
 _COST_OF_A_CONTAINER = 4
-_LARGEST_ORDERED_SET, _TRIES_FOR_A_SET = 100, 40
-_tries_left = iter(range(5000))
-"""For all sets in this process together, so that ordering them never costs much time."""
 _COLLECTIONS = (list, set, bytearray, deque, tuple, frozenset)
 
 
@@ -156,39 +154,3 @@ def spread(keys: list[Any]) -> list[Any]:
     if len(keys) > 1000 and len(keys) - len(set(map(hash, keys))) > 1000 + len(keys) // 100:
         raise ValueError("too many keys with one hash")
     return keys
-
-
-def set_source(items: list[Any]) -> Iterable[Any]:
-    """What to make a set from, so that it gives `items` in their order, if that can be found.
-
-    A set's order depends on the size of its table, which a list and a dictionary choose
-    differently, and on which of two items that want one slot was put in first.
-    """
-    if not 1 < len(items) <= _LARGEST_ORDERED_SET or any(type(type(x)) is not type for x in items):
-        return items  # Hashing a handle takes a round trip.
-    makers: tuple[Callable[[list[Any]], Iterable[Any]], ...] = (list, dict.fromkeys)
-    for make in makers:
-        if _is_in_order(set(make(items)), items):
-            return make(items)
-    chance = random.Random(0)
-    for make in makers:
-        order = list(items)
-        for _ in islice(_tries_left, _TRIES_FOR_A_SET):
-            if _is_in_order(made := set(make(order)), items):
-                return make(order)
-            moved = chance.choice(_misplaced(list(made), items))
-            order.remove(moved)
-            order.insert(chance.choice([0, len(order)]), moved)
-    return items
-
-
-def _is_in_order(made: set[Any], items: list[Any]) -> bool:
-    return len(made) != len(items) or all(map(is_, made, items))
-
-
-def _misplaced(found: list[Any], wanted: list[Any]) -> list[Any]:
-    """The items that have neither of their wanted neighbours, or else the first out of place."""
-    pairs = set(pairwise([None, *found, None]))
-    trios = zip([None, *wanted], wanted, [*wanted[1:], None], strict=False)
-    alone = [item for left, item, right in trios if not {(left, item), (item, right)} & pairs]
-    return alone or [a for a, b in zip(wanted, found, strict=True) if a is not b][:2]

@@ -20,6 +20,7 @@ Splice = tuple[int, list[Any], int, int]
 _ORDINARY = {list, dict, set, bytearray, deque, Counter, OrderedDict, defaultdict}
 _COST_OF_SENDING = 8
 """Sending an item takes about this many times as long as comparing it."""
+_ITEMS_NEVER_RESTING = 1000
 _probe: list[Any] = [[]]
 _UNUSED = sys.getrefcount(_probe[0])
 
@@ -91,7 +92,8 @@ class SharedContainers:
     def release(self, numbers: Iterable[int]) -> None:
         """The other side has let go of these."""
         for number in numbers:
-            del self._agreed[number], self.numbers[id(self.containers[number])]
+            held = self._resting if number in self._resting else self._agreed
+            del held[number], self.numbers[id(self.containers[number])]
             self.containers[number] = None
 
     def release_all(self) -> None:
@@ -101,8 +103,18 @@ class SharedContainers:
         self._noted = 0
 
     def unchanging(self, below: int) -> list[int]:
-        """Those with lower numbers that neither side has changed since `wake`."""
-        return [n for n in self._agreed if n < below and n not in self._changing]
+        """Those with lower numbers that neither side has changed since `wake`.
+
+        The oldest small ones are left out: they cost little, and a module's own are among them.
+        """
+        found, room = [], _ITEMS_NEVER_RESTING
+        for number, items in self._agreed.items():
+            if number < below and number not in self._changing:
+                if room > 0 and (size := size_of([self.containers[number]], [items])) <= room:
+                    room -= size
+                else:
+                    found.append(number)
+        return found
 
     def rest(self, numbers: Iterable[int]) -> None:
         """Stop comparing these for every message, which has become too slow."""

@@ -10,7 +10,8 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
-from grader.remote.containers import set_source, spread
+from grader.remote.containers import spread
+from grader.remote.set_order import set_source
 
 _SCALARS: dict[type, Callable[[Any], Any]] = {
     int: int.__index__,

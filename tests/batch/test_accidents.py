@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from classes import DOUBLE, FOUR_CHECKS, RIGHT, right_up_to
-from support import QUICK_LIMITS, notebook, run, write, zipped
+from support import QUICK_LIMITS, make_course, notebook, run, write, zipped
 
 
 def on_three(statement):
@@ -134,15 +134,15 @@ def test_one_student_leaves_nothing_for_the_next(room):
 
 
 def test_a_host_cannot_earn_a_grader_error_by_claiming_a_full_disk(room):
-    room.own_course(yaml="examples: [{prints: '2'}]")
+    make_course(room.folder, FOUR_CHECKS, f"{DOUBLE}print(2)\n", "examples: [{prints: '2'}]")
     lie = json.dumps(["no-room", "Full"]) + "\n"
     source = f"""
         import sys
         host = sys._getframe()
         while type(host.f_locals.get("self")).__name__ != "PythonHost":
             host = host.f_back
-        host = host.f_locals["self"]
-        host._load = lambda order: __import__("os").write(host._writes, {lie.encode()!r})
+        if __name__ == "__main__":
+            __import__("os").write(host.f_locals["self"]._writes, {lie.encode()!r})
         def double(n): return 2 * n
     """
     room.hand_in({"a.py": source})

@@ -36,8 +36,8 @@ def test_only_what_changed_is_regraded(room):
     assert (room.grade()["graded"], room.scores) == (0, {"a": 2, "b": 20})
     assert b"Think again." in room.files["reports/a.html"]
 
-    room.own_course(suite.replace("== 8", "== 9"))
-    assert (room.grade()["graded"], room.scores) == (2, {"a": 2.5, "b": 7.5})
+    room.own_course(suite.replace("== 8", "!= 9"))
+    assert (room.grade()["graded"], room.scores) == (2, {"a": 5, "b": 10})
     assert room.grade("--seed", 5)["graded"] == 2
     assert (room.grade()["graded"], room.seed) == (0, 5)
 
@@ -63,19 +63,20 @@ def test_the_seed_is_private_and_the_same_for_the_class(room, tmp_path):
     assert len(seeds) == 2
 
 
-def test_a_grader_error_is_retried_and_is_never_a_zero(room):
-    fuses = room.folder / "fuses"
-    suite = f"""
+def test_a_grader_error_is_retried_and_is_never_a_zero(room, monkeypatch):
+    monkeypatch.setenv("FUSES", str(fuses := room.folder / "fuses"))
+    suite = """
         import os
+        import solution
         from solution import double
         def test_it():
-            if double(1) == 2 and (left := os.listdir({str(fuses)!r})):
-                os.remove(os.path.join({str(fuses)!r}, left[0]))
+            if hasattr(solution, "ADA") and (left := os.listdir(os.getenv("FUSES"))):
+                os.remove(os.path.join(os.getenv("FUSES"), left[0]))
                 os._exit(1)
             assert double(1) == 2
     """
     room.own_course(suite)
-    room.hand_in({"ada.py": DOUBLE, "bo.py": right_up_to(0)})
+    room.hand_in({"ada.py": DOUBLE + "ADA = 1\n", "bo.py": right_up_to(0)})
     for number in range(6):
         write(fuses / str(number), "")
     write(room.folder / "book.csv", "Name,Mark\nada,3\nbo,\n")

@@ -8,20 +8,11 @@ import time
 import psutil
 import pytest
 from classes import GREEDY, NEARLY, RIGHT
-from support import COMMAND, environment, eventually, linux_only, processes_in
+from support import COMMAND, environment, eventually, linux_only, processes_in, role_of
 
 pytestmark = linux_only
 
 NAP = "import time\ntime.sleep(0.03)\n"
-
-
-def role_of(process, top):
-    """Counted down from the command: a worker's children are its template and its judge."""
-    depth = process.parents().index(top)
-    is_fork = "boot.py" not in " ".join(process.cmdline())
-    return {(0, True): "worker", (1, True): "judge", (1, False): "template"}.get(
-        (depth, is_fork), "host"
-    )
 
 
 @pytest.mark.parametrize("seed", [1, 2])

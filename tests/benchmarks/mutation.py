@@ -19,31 +19,30 @@ from harness import ENVIRONMENT, JOBS, ROOT
 
 from grader.authoring.mutants import Mutant, mutants
 
-VERDICTS = "judge/test_verdicts.py"
+VERDICTS, CHECKS = "program/test_verdicts.py", "program/test_checks.py"
 # A mutant that survives costs a run of all its tests, so each module has only those nearest it.
 TESTS = {
-    "results.py": ["judge/test_scoring.py"],
+    "results.py": ["test_results.py"],
     "batch/policy/rules.py": ["batch/test_lateness.py"],
-    "judge/plan.py": ["judge/test_plan.py", "judge/test_marking.py"],
-    "judge/marking.py": ["judge/test_marking.py"],
-    "judge/grading.py": [
-        "judge/test_marking.py",
-        "batch/test_reruns.py::test_a_program_that_fails_for_want_of_disk_space_gets_no_score",
-    ],
+    "judge/plan.py": ["judge/test_plan.py", CHECKS],
+    "judge/reference_check.py": ["judge/test_reference_check.py"],
     "judge/runner.py": [
         "judge/test_runner.py",
         VERDICTS,
-        "judge/test_marking.py",
+        CHECKS,
         "judge/test_boundary.py::test_what_cannot_cross_gives_a_message_and_no_score",
-        "judge/test_boundary.py::test_verify_refuses_a_patch_that_the_reference_would_not_notice",
         "judge/test_suites.py::test_a_fixture_is_made_again_after_its_host_is_lost",
-        "judge/test_agreement.py::test_verdicts_agree[console-right]",
-        "judge/test_agreement.py::test_verdicts_agree[files-right]",
     ],
     "judge/failures.py": [VERDICTS, "judge/test_runner.py"],
-    "judge/verdicts.py": [VERDICTS],
-    "judge/examples.py": ["judge/test_examples.py"],
-    "judge/boundary/operators.py": ["judge/test_operators.py"],
+    "program/checks.py": [CHECKS],
+    "program/scoring.py": [
+        CHECKS,
+        "submissions/test_loading.py",
+        "batch/test_reruns.py::test_a_program_that_fails_for_want_of_disk_space_gets_no_score",
+    ],
+    "program/explaining.py": [VERDICTS],
+    "program/examples.py": ["program/test_examples.py"],
+    "program/operators.py": ["program/test_operators.py"],
 }
 PYTEST = [sys.executable, "-m", "pytest", "-xq", "--ff", "-p", "pytest_timeout", "--timeout=40"]
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import BEST_MOVE, MINIMAX, PRINT_ROOT, QUICK_LIMITS, ROOT, run, write
+from support import BEST_MOVE, MINIMAX, PRINT_ROOT, ROOT, run, write
 
 NEVER_FLIPS = ROOT / "solutions/exercise-01/wrong/turn-never-flips.py"
 
@@ -115,5 +115,5 @@ def test_a_hint_is_given_without_any_practice_inputs(judge):
         @pytest.mark.hint("Think of zero.")
         def test_f(): assert f(0) == 1
     """
-    result = judge(suite, "def f(n):\n    return n\n", yaml=QUICK_LIMITS, format="text")
+    result = judge(suite, "def f(n):\n    return n\n", reference="f = lambda n: 1", format="text")
     assert 'Hint for "f": Think of zero.' in result.out

@@ -63,7 +63,7 @@ OTHERS = {
     "other-type.java": (
         "class Main { static int bestMove(String s) { return 1; } }",
         "graded",
-        "cannot be called as static int bestMove(int sticks)",
+        "Declare it as static int bestMove(int sticks)",
     ),
     "broken-start.java": (
         RIGHT.replace("{\n", "{\nstatic int n = new java.util.Scanner(System.in).nextInt();\n", 1),

@@ -3,24 +3,14 @@
 Each file in `forms/` holds a suite, a right program, and the changes that make wrong ones.
 """
 
-import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from support import environment, make_course, run, write
+from plain_pytest import under_pytest
+from support import make_course, run, write
 
 FORMS = sorted(Path(__file__).with_name("forms").glob("*.txt"))
-RECORDER = """
-import json
-verdicts = {}
-def pytest_runtest_logreport(report):
-    verdicts[report.nodeid] = verdicts.get(report.nodeid, True) and report.passed
-def pytest_sessionfinish():
-    open("verdicts.json", "w").write(json.dumps(list(verdicts.values())))
-"""
 
 
 def parts(path):
@@ -34,16 +24,6 @@ def spoiled(source, changes):
         assert source.count(old) == 1, old
         source = source.replace(old, new)
     return source
-
-
-def under_pytest(folder, suite, source, files):
-    for name, text in {"test_task.py": suite, "solution.py": source, **files}.items():
-        write(folder / name, text.encode())
-    write(folder / "recorder.py", RECORDER)
-    command = [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "recorder", "test_task.py"]
-    env = environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=False)
-    return json.loads((folder / "verdicts.json").read_text()), done.stdout
 
 
 @pytest.mark.parametrize("program", ["right", "wrong"])

@@ -283,6 +283,9 @@ def test_hidden_inputs_stay_out_of_the_report(arena, format):
     write(arena.course / "solutions/task/test_task.py", "from solution import reveal\n" + tests)
     yaml = "title: T\nexamples:\n- prints: nothing\n- {call: \"reveal(('open', 0))\", returns: 1}"
     write(arena.course / "exercises/task/exercise.yaml", yaml)
+    write(
+        arena.course / "solutions/task/solution.py", "def reveal(key): return 1\nprint('nothing')"
+    )
     body = "key, n = key\n" + "".join(f"if n == {n}: {leak}\n" for n, leak in enumerate(leaks))
     top = "if os.path.exists('kept'): raise ValueError(open('kept').read())"
     # The names in this submission's own source are not hidden, so they are spelled in pieces.
@@ -318,7 +321,7 @@ def test_a_callback_gives_no_way_into_the_judge(arena):
 
 def test_stop_iteration_does_not_cut_a_test_short(judge):
     suite = "from solution import f\ndef test_all(): assert all(map(f, [1, 2]))\n"
-    assert judge(suite, "def f(n):\n    raise StopIteration\n").score == 0
+    assert judge(suite, "def f(n):\n    raise StopIteration\n", reference="f = bool").score == 0
 
 
 def test_an_object_equal_to_everything_on_the_built_in_course(grade):

@@ -8,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from support import COMMAND, environment, eventually, linux_only, processes_in, run, write
+from support import COMMAND, environment, eventually, linux_only, processes_in, role_of, run, write
 
 from grader.sandbox.meters import PortableMeter
 
@@ -59,12 +59,11 @@ def test_sigkill_leaves_no_process(way, running):
     assert way == "spawned" or list(temporary.iterdir()) == []
 
 
-@pytest.mark.parametrize("generation", [1, 2], ids=["template", "host"])
-def test_our_own_failure_is_never_a_zero(running, generation):
+@pytest.mark.parametrize("role", ["worker", "judge", "template", "host"])
+def test_our_own_failure_is_never_a_zero(running, role):
     process, temporary = running
-    victim = psutil.Process(process.pid)
-    for _ in range(generation):
-        (victim,) = victim.children()
+    top = psutil.Process(process.pid)
+    (victim,) = (each for each in top.children(recursive=True) if role_of(each, top) == role)
     victim.kill()
     report = json.loads(process.communicate()[0])
     assert (process.returncode, report["status"], report["score"]) == (3, "grader_error", None)
@@ -79,7 +78,7 @@ def test_a_child_does_not_outlive_its_time_out(judge, way, tmp_path):
             subprocess.run([sys.executable, "-c", "import time; time.sleep(60)", {str(tmp_path)!r}])
     """
     suite = "from solution import f\ndef test_f(): f()\n"
-    result = judge(suite, source, yaml="limits: {wait_seconds: 0.5}")
+    result = judge(suite, source, yaml="limits: {wait_seconds: 0.5}", reference="f = bool")
     assert result.outcomes == {"f": "timeout" if way == "spawned" else "error"}
     assert eventually(lambda: not processes_in(tmp_path))
 

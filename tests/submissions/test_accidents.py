@@ -170,14 +170,16 @@ def test_output_is_capped(grade):
 )
 def test_a_fault_on_some_inputs_costs_only_those_checks(judge, way, fault, outcome, words):
     source = f"def double(n):\n    if n == 2:\n        {fault}\n    return 2 * n\n"
-    result = judge(THREE_CHECKS, source, yaml=QUICK_LIMITS)
+    result = judge(THREE_CHECKS, source, yaml=QUICK_LIMITS, reference=DOUBLE)
     assert result.outcomes == {"one": "passed", "two": outcome, "three": "passed"}
     assert words in result.message("two")
 
 
 def test_a_spent_budget_skips_the_remaining_checks(judge):
     limits = "limits: {cpu_seconds: 0.3, total_seconds: 0.55}\n"
-    result = judge(THREE_CHECKS, "def double(n):\n    while True: pass\n", yaml=limits)
+    result = judge(
+        THREE_CHECKS, "def double(n):\n    while True: pass\n", yaml=limits, reference=DOUBLE
+    )
     assert list(result.outcomes.values()) == ["timeout", "timeout", "skipped"]
 
 

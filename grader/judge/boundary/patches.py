@@ -43,10 +43,8 @@ class Patches:
     def __init__(self, exercise: Exercise) -> None:
         """It notes the libraries as they are, so it must be made before the suite is imported."""
         watched = list(_watched(exercise)) if exercise.terms.may_patch else []
-        self._places, self._owners = (
-            [place for place, _ in watched],
-            [owner for _, owner in watched],
-        )
+        self._places = [place for place, _ in watched]
+        self._owners = [owner for _, owner in watched]
         self._lookups = [(vars(owner).get, place.name) for place, owner in watched]
         self._originals = self._values()
         self._lifted: dict[int, Any] = {}

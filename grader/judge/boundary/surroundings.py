@@ -38,14 +38,11 @@ class Surroundings:
     def __init__(self, stage: Stage, module: StandInModule, seed: int, is_strict: bool) -> None:
         """It notes how things are, so it must be made before the suite is imported."""
         exercise = stage.exercise
-        self._terms, self._is_strict, self._console = (
-            exercise.terms,
-            is_strict,
-            module.__state__.console,
-        )
+        self._terms, self._is_strict = exercise.terms, is_strict
+        self._console = module.__state__.console
         self.randomness = Randomness(exercise, seed)
-        self._patches = Patches(exercise)
         self._threads = _Threads()
+        self._patches = Patches(exercise)  # Last, or it would take our own for the suite's.
         self._files = SharedFiles(stage) if self._terms.uses_files else None
         for name in {path.partition(".")[0] for path in self._terms.provided_state}:
             Provided(exercise.files).load(name)
