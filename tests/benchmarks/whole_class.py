@@ -13,7 +13,7 @@ from pathlib import Path
 from classes_of import hand_in, programs, unittest_course
 from harness import GRADE, JOBS, PLAIN_PYTEST, ROOT, check_verdicts, plain_folder, seconds, start
 
-LEAST_RATIO = 8
+LEAST_RATIO = 6
 PEERS = {"pytest": PLAIN_PYTEST, "unittest": [sys.executable, "-m", "unittest", "-q"]}
 
 

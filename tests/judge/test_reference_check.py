@@ -25,17 +25,16 @@ def runs(tmp_path, monkeypatch):
     def runs(source, *options):
         log.write_text("")
         file = write(tmp_path / "solution.py", source)
-        runs.last = run("task", file, "--course", course, "--format", "json", *options)
-        return runs.last.score, len(log.read_text())
+        result = run("task", file, "--course", course, "--format", "json", *options)
+        return result.score, len(log.read_text())
 
     runs.course = course
     return runs
 
 
 def test_the_reference_is_run_once_and_only_when_points_are_lost(runs):
-    assert [runs(DOUBLE), runs("def ("), runs(WRONG), runs(WRONG)] == [
-        *((10, 1), (0, 0), (5, 2), (5, 1))
-    ]
+    assert (runs(DOUBLE), runs("def (")) == ((10, 1), (0, 0))
+    assert (runs(WRONG), runs(WRONG)) == ((5, 2), (5, 1))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,7 @@ def test_without_a_cache_it_is_run_each_time(runs, tmp_path, monkeypatch):
         ("while True: pass", "{cpu_seconds: 0.2}", "Raise `cpu_seconds`"),
         ("__import__('time').sleep(9)", "{wait_seconds: 0.2}", "Raise `wait_seconds`"),
         ("bytes(10**9)", "{memory_mb: 128}", "Raise `memory_mb`"),
-        ("(", "{}", "solution.py"),
+        ("(", "{}", "solution.py cannot be run"),
     ],
 )
 def test_what_the_reference_loses_is_no_students_loss(runs, on_large, limits, words):
@@ -75,6 +74,6 @@ def test_what_the_reference_loses_is_no_students_loss(runs, on_large, limits, wo
     for _ in range(2):  # A failure is not remembered as a success.
         file = write(runs.course.parent / "solution.py", WRONG)
         result = run("task", file, "--course", runs.course, "--format", "json")
-        assert result.status == (2 if on_large == "(" else 3)
-        assert words in result.words
-    assert on_large == "(" or runs(DOUBLE)[0] == 10
+        assert (result.status, result.score) == (3, None)
+        assert words in result.json["message"]
+    assert runs(DOUBLE)[0] == 10

@@ -33,7 +33,7 @@ def test_the_authors_programs_are_not_where_the_suite_runs(tmp_path, grade):
         from solution import double
         def test_it():
             above = Path(__file__).parents[2]
-            texts = [path.read_text() for path in above.rglob("*.py") if path.name != "test_task.py"]
+            texts = [p.read_text() for p in above.rglob("*.py") if p.name != "test_task.py"]
             assert double(1) == 2 and texts == ["kept = 1"]
     """
     course = make_course(tmp_path / "course", suite, DOUBLE)
