@@ -61,7 +61,7 @@ def make_course(question, course):
 def compare(question, top):
     given = make_course(question, top / "course")
     for path in question.glob("code/*/*_*[13579].py"):
-        (folder := top / "class" / path.stem).mkdir(parents=True)
+        (folder := top / "class" / f"{path.parent.name}-{path.stem}").mkdir(parents=True)
         (folder / "solution.py").write_bytes(given.encode() + path.read_bytes())
     words = ["batch", "class", "--course", "course", "-e", "task", "--out", "marks"]
     subprocess.run([GRADE, *words], cwd=top, stdout=subprocess.DEVNULL, check=False)
