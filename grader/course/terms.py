@@ -15,7 +15,7 @@ from grader.languages.python.outline import bound_names
 from grader.remote.proxies import ARITHMETIC, ORDERING
 
 _FILE_NAMES = """open read_text write_text read_bytes pathlib shutil glob listdir os.path os.walk
-    sqlite3 loadtxt genfromtxt read_csv to_csv"""
+    sqlite3 loadtxt genfromtxt read_csv to_csv fileinput linecache shelve zipfile tarfile"""
 _WITH_OPERATORS = {"Flag", "IntFlag", "Set", "MutableSet", "UserList", "UserDict", "UserString"}
 _GUARDED = frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
 _DOTS = re.compile(r"(^|[/\\])\.\.($|[/\\])")
@@ -23,6 +23,12 @@ _PATCHING = {"patch", "monkeypatch", "setattr", "delattr", "vars", "__dict__", "
 _OF_WARNINGS = {"warns", "recwarn", "deprecated_call", "assertWarns", "assertWarnsRegex"}
 _OF_LOGS = {"caplog", "assertLogs", "assertNoLogs", "addHandler"}
 _MEASURING = {"process_time", "process_time_ns", "thread_time", "getrusage", "tracemalloc"}
+_READERS_OF_THE_PROCESS = {
+    "environment": {"os.environ", "os.getenv"},
+    "current folder": {"os.getcwd", "Path.cwd"},
+    "recursion limit": {"sys.getrecursionlimit"},
+    "threads": {"threading.active_count", "threading.enumerate"},
+}
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -229,6 +235,18 @@ class Terms:
     def measures_process(self) -> bool:
         """Whether the suite reads its own process's CPU time or memory."""
         return bool(_MEASURING & self.suite.names)
+
+    @cached_property
+    def observed(self) -> list[str]:
+        """What the suite reads of its own process, which the student's code cannot change."""
+        found = [name for name, each in _READERS_OF_THE_PROCESS.items() if each & self.suite.dotted]
+        return found + ["files"] * ("chdir" in self.suite.names and not self.uses_files)
+
+    @cached_property
+    def watched_imports(self) -> frozenset[str]:
+        """The strings of a suite that looks into `sys.modules`, or puts a fake there."""
+        is_used = "sys.modules" in self.suite.dotted | self.suite.texts
+        return frozenset(self.suite.texts if is_used else ())
 
     def allowances(self) -> list[str]:
         """What may cross beyond values, calls and callbacks, each in a few words."""

@@ -20,7 +20,7 @@ from grader.remote.proxies import IMMUTABLE
 OUT_OF_MEMORY = 86
 """The exit status after a MemoryError, when there may be no room to compose a message."""
 _DIRECT_OUTPUT = ".stdout"
-_FRAMES_OF_A_CALL = 6
+_FRAMES_OF_A_CALL = 7
 _LONGEST_PRINT = 2**18
 """The characters of output in one message."""
 _exit = os._exit
@@ -121,6 +121,8 @@ class PythonHost(HostSide):
     def _arrange(self, what: str, value: Any) -> None:
         if what == "tripwires":
             self._tripwires.lay(value or ())
+        elif what == "observed":
+            self._tripwires.observed = value
         elif what == "listening":  # The test gets all output, in the order of printing.
             for capture, stream in zip(self._captures.values(), self._streams, strict=True):
                 capture.send_on = self._send_output if value else None
@@ -177,6 +179,11 @@ class PythonHost(HostSide):
         return not threading or threading.current_thread() is threading.main_thread()
 
     def perform(self, operation: str, operands: list[Any]) -> Any:
+        if self._tripwires.observed and operation != "arrange":
+            return self._tripwires.watch(lambda: self._perform(operation, operands))
+        return self._perform(operation, operands)
+
+    def _perform(self, operation: str, operands: list[Any]) -> Any:
         self._requests_in_hand += 1
         try:
             match operation:

@@ -6,6 +6,7 @@ import os
 import random
 import sys
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
 _INPUT, _PRINT = builtins.input, builtins.print
@@ -26,6 +27,12 @@ def arrange(what: str, value: Any) -> None:
     elif what == "numpy.random":
         if generator := sys.modules.get("numpy.random"):
             (generator.seed if type(value) is int else generator.set_state)(value)
+    elif what == "decimal":
+        context = import_module("decimal").getcontext()
+        context.prec, context.rounding = value
+    elif what == "numpy.errors":
+        if "numpy" in sys.modules:
+            sys.modules["numpy"].seterr(**value)
     elif what == "argv":
         sys.argv = list(value)
     elif what == "depth":

@@ -1,4 +1,4 @@
-"""Tells the judge when the student's code uses something that the test has patched.
+"""Tells the judge when the student's code uses what the test has patched, or changes what it reads.
 
 A patch cannot cross. But it matters only to a program that meets it, so the host puts a
 tripwire in its place, and there is no score only if that is touched.
@@ -21,12 +21,21 @@ _DELEGATES: dict[str, Callable[..., Any]] = {
     "__getattribute__": getattr,
     "__instancecheck__": lambda original, value: isinstance(value, original),
 }
+_PROCESS_STATE: dict[str, Callable[[], object]] = {
+    "environment": lambda: dict(os.environ),
+    "current folder": os.getcwd,
+    "files": os.listdir,
+    "recursion limit": sys.getrecursionlimit,
+    "threads": lambda: import_module("threading").active_count(),
+}
 
 
 class Tripwires:
     def __init__(self, trip: Callable[[str], None]) -> None:
         self.files: Collection[str] = ()
         """The paths of the student's modules."""
+        self.observed: Collection[str] = ()
+        """What the suite reads of its own process, where it would miss a change made here."""
         self._trip = trip
         self._replaced: list[tuple[Any, str, Any]] = []
 
@@ -56,6 +65,16 @@ class Tripwires:
                 self._trip("files")
 
         sys.addaudithook(notice)
+
+    def watch(self, action: Callable[[], Any]) -> Any:
+        """Gives the action's value, unless it changes any of `observed`."""
+        before = {name: _PROCESS_STATE[name]() for name in self.observed}
+        try:
+            return action()
+        finally:
+            for name, state in before.items():
+                if _PROCESS_STATE[name]() != state:
+                    self._trip(f"process: {name}")
 
     def _tripwire(self, label: str, original: Any) -> Any:
         def use(name: str) -> Callable[..., Any]:

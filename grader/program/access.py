@@ -14,6 +14,7 @@ from enum import Enum
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from grader.causes import Uncrossable
 from grader.course.exercise import Exercise
 from grader.games import Game
 from grader.games.counting import Counted
@@ -49,6 +50,11 @@ class Access:
         """A callback or an iterator often counts its uses, and holds what it will give."""
         return issubclass(kind, Iterator) or any("__call__" in vars(base) for base in kind.__mro__)
 
+    def _is_foreign(self, kind: type) -> bool:
+        """Whether it is a library's class that we do not know to be safe. Using it ends grading."""
+        is_known = kind in _OPEN or _is_mock(kind) or issubclass(kind, (type, io.IOBase, Enum))
+        return not (is_known or self.is_own(kind) or self._is_closed(kind))
+
     def special(self, kind: type) -> set[str]:
         """The special methods that are really called."""
         allowed = {"__call__"} if any("__call__" in vars(base) for base in kind.__mro__) else set()
@@ -64,7 +70,10 @@ class Access:
         return allowed | (own & self._terms.operators if self._is_closed(kind) else own)
 
     def shown_special(self, kind: type) -> str:
-        return " ".join(sorted(self.special(kind) | _OF_ANY))
+        return " ".join(sorted(self.special(kind) | _OF_ANY | self._refused_special(kind)))
+
+    def _refused_special(self, kind: type) -> set[str]:
+        return set(SPECIAL & {*dir(kind)} - {*dir(object)}) if self._is_foreign(kind) else set()
 
     def _may_read(self, target: Any, name: Any) -> bool:
         kind = type(target)
@@ -103,10 +112,15 @@ class Access:
                     return NotImplemented
                 if name in _OF_ANY:
                     return number if name == "__hash__" else "<an object of the test>"
+                if name in self._refused_special(type(target)):
+                    raise _refusal(target)
             case "getattr", (name,):
                 if self._may_read(target, name):
                     is_open = name in self._terms.attributes or self._terms.changes_objects
                     return getattr(target, name) if is_open else _detached(getattr(target, name))
+                is_public = type(name) is str and not name.startswith("_")
+                if is_public and self._is_foreign(type(target)) and hasattr(target, name):
+                    raise _refusal(target)
                 raise AttributeError(f"the test's object has no attribute {name!r} to use")
             case "setattr", (name, value):
                 if self._may_set(target, name):
@@ -120,6 +134,14 @@ class Access:
         if operation in ("copy", "deepcopy"):
             return target
         raise TypeError("this cannot be done with an object that a test hands over")
+
+
+def _refusal(target: Any) -> Uncrossable:
+    kind = type(target)
+    return Uncrossable(
+        f"hands over an object of the class {kind.__module__}.{kind.__name__}, which cannot cross. "
+        "Pass plain values, or an object of a class that the suite defines"
+    )
 
 
 def _detached(value: Any, depth: int = MAX_DEPTH) -> Any:

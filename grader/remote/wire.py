@@ -8,7 +8,7 @@ order met, so that aliases, cycles and changes in place all survive the trip.
 import json
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterable
-from math import isfinite
+from math import isfinite, nan
 from typing import Any, Literal, NoReturn
 
 from grader.remote import containers, values
@@ -32,7 +32,7 @@ MALFORMED = (
 )
 _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "int": lambda text: int(text, 16),
-    "float": float,
+    "float": lambda text: nan if text == "NaN" else float(text),  # A list finds it by identity.
     "bytes": a2b_base64,
 }
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -102,7 +102,7 @@ class Packer:
         if kind is str or kind is bool or value is None:
             return value
         if kind is float:
-            return value if isfinite(value) else {"float": repr(value)}
+            return value if isfinite(value) else {"float": "NaN" if value is nan else repr(value)}
         if depth > MAX_DEPTH:
             raise TooDeep("a value that is nested too deeply")
         if kind is tuple:

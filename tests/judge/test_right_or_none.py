@@ -280,3 +280,58 @@ def test_the_name_of_the_courses_folder_does_not_matter(tmp_path, name):
     course = make_course(tmp_path / name, suite, DOUBLE)
     file = write(tmp_path / "solution.py", DOUBLE)
     assert run("task", file, "--course", course, "--format", "json").score == 10
+
+
+@pytest.mark.parametrize(
+    ("reading", "change", "words"),
+    [
+        ("dict(os.environ)", "os.environ['A'] = ''", "environment"),
+        ("os.getcwd()", "os.mkdir('a'), os.chdir('a')", "current folder"),
+        ("os.chdir(tmp_path) or os.listdir()", "open('a', 'w')", "files"),
+        ("sys.getrecursionlimit()", "sys.setrecursionlimit(9999)", "recursion limit"),
+        ("threading.active_count()", "threading.Timer(9, int).start()", "threads"),
+        ("'colorsys' in sys.modules", "import colorsys", "watch or fake colorsys"),
+    ],
+)
+def test_a_change_that_the_test_would_miss_gives_no_score(judge, reading, change, words):
+    imports = "import os, sys, threading\n"
+    suite = f"""{imports}from solution import f\ndef test_it(tmp_path):
+        before = {reading}
+        assert f() and before == ({reading})
+    """
+    reference = "def f(): return True\n"
+    assert judge(suite, reference).score == 10
+    source = f"{imports}def f():\n    {change}\n    return True\n"
+    assert_no_score(judge(suite, source, reference=reference), '"it"', words)
+
+
+def test_the_settings_of_arithmetic_cross(judge):
+    suite = """
+        import decimal, math
+        import numpy, pytest
+        from solution import copied, third
+        def test_decimal():
+            with decimal.localcontext() as context:
+                context.prec = 2
+                assert str(third(decimal.Decimal(1))) == "0.33"
+            assert len(str(third(decimal.Decimal(1)))) == 30
+        def test_numpy():
+            with numpy.errstate(under="raise"), pytest.raises(FloatingPointError):
+                third(numpy.array([5e-324]))
+        def test_nan(): assert copied([math.nan]) == [math.nan] != copied([float("nan")])
+    """
+    source = "def third(n): return n / 3\ndef copied(items): return items[:]\n"
+    assert judge(suite, source, yaml="packages: [numpy]").score == 10
+
+
+@pytest.mark.parametrize("use", ["len(numbers)", "numbers.tolist()[1]"])
+def test_a_librarys_object_stops_only_a_program_that_uses_it(judge, use):
+    suite = """
+        from array import array
+        from solution import f
+        def test_it(): assert f(array("i", [1, 2])) == 2
+    """
+    reference = "def f(numbers): return 2\n"
+    assert judge(suite, reference).score == 10
+    result = judge(suite, f"def f(numbers): return {use}\n", reference=reference)
+    assert_no_score(result, '"it"', "class array.array")

@@ -15,6 +15,7 @@ from typing import Any
 import pytest
 
 from grader.causes import Stopped, Uncrossable
+from grader.course.terms import Syntax
 from grader.hosts.capture import GAP
 from grader.hosts.surroundings import module_state
 from grader.judge.boundary.files import SharedFiles
@@ -22,6 +23,7 @@ from grader.judge.boundary.patches import Patches, Place
 from grader.judge.boundary.randomness import Randomness
 from grader.judge.boundary.standin import CONSOLE, StandInModule
 from grader.judge.stage import Stage
+from grader.languages.python.parsing import parse_or_empty
 from grader.program.known_classes import Provided
 from grader.program.link import Link
 from grader.program.loading import Arrangements
@@ -53,6 +55,7 @@ class Surroundings:
         self._environment, self._tracers = dict(os.environ), (sys.gettrace(), sys.getprofile())
         self._streams: dict[str, Any] = {}
         self._is_captured = False
+        self._unseen_imports: list[str] = []
         self._link: Link | None = None
         self._told: dict[str, Any] = {}
 
@@ -68,6 +71,11 @@ class Surroundings:
         self._session, session.on_print = session, self._echo
         self._is_python = session.program.exercise.language.has_top_level
         self.randomness.resume()
+        if self._is_python and self._terms.watched_imports:
+            sources = session.program.sources
+            imports = Syntax.of(parse_or_empty(each.text) for each in sources.values()).tops
+            own = {name.removesuffix(".py") for name in sources}
+            self._unseen_imports = sorted(imports & self._terms.watched_imports - own)
 
     @contextlib.contextmanager
     def around(self, item: pytest.Item) -> Iterator[None]:
@@ -125,6 +133,8 @@ class Surroundings:
         is_traced = (sys.gettrace(), sys.getprofile()) != self._tracers
         if is_traced or self._terms.measures_process:
             raise link.refusal("traces a call, or measures its CPU time or memory")
+        if self._unseen_imports:
+            raise link.refusal(f"uses `sys.modules` to watch or fake {self._unseen_imports[0]}")
         if self._provided and module_state(self._provided) != self._provided:
             raise self._separate_state()
         for place in patched if self._is_strict or not self._is_python else ():
@@ -159,6 +169,12 @@ class Surroundings:
         settings: dict[str, Any] = {"tripwires": [*map(tuple, (*self._heard, *patched))] or None}
         if (depth := sys.getrecursionlimit()) != self._depth or "depth" in self._told:
             settings["depth"] = depth
+        settings["observed"] = self._terms.observed or None
+        if {"getcontext", "localcontext"} & self._terms.words and "decimal" in sys.modules:
+            context = sys.modules["decimal"].getcontext()
+            settings["decimal"] = context.prec, context.rounding
+        if {"errstate", "seterr"} & self._terms.words and "numpy" in sys.modules:
+            settings["numpy.errors"] = sys.modules["numpy"].geterr()
         if "argv" in self._terms.words and (sys.argv != self._argv or "argv" in self._told):
             own = len(self._argv)  # These would tell the marking seed.
             settings["argv"] = (
@@ -180,6 +196,11 @@ class Surroundings:
         for place in self._heard:
             reasons[place.label] = (
                 f"listens for {_HEARD[place]}. {cannot}. Test what it returns or prints"
+            )
+        for name in self._terms.observed:
+            reasons[f"process: {name}"] = (
+                f"may look at its process's {name}, which the student's code changes. {cannot}. "
+                "Test what it returns or prints"
             )
         return reasons
 
