@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from grader import HASH_SEED
 from grader.cli import console
 from grader.errors import UsageError, describe_failure
 
@@ -43,31 +42,7 @@ def main(words: Sequence[str]) -> int:
         return GRADER_FAILED
 
 
-def _restart_if_unfit() -> None:
-    """Some things can be set only when Python starts.
-
-    Under -O every `assert` would vanish. And a judge, which is forked from this process, must
-    have its host's hash seed.
-    """
-    flags = sys.flags
-    is_unseeded = flags.hash_randomization and sys.platform == "linux"
-    if not (flags.optimize or flags.ignore_environment or is_unseeded):
-        return
-    for name in list(os.environ):
-        if name == "PYTHONOPTIMIZE" or (flags.ignore_environment and name.startswith("PYTHON")):
-            del os.environ[name]
-    os.environ["PYTHONHASHSEED"] = HASH_SEED
-    start = f"import sys; sys.path[:] = {sys.path!a}; from grader.cli import run; run()"
-    command = [sys.executable, *["-X", "utf8"] * flags.utf8_mode, "-c", start, *sys.argv[1:]]
-    if sys.platform != "win32":
-        os.execv(sys.executable, command)
-    import subprocess
-
-    sys.exit(subprocess.call(command))
-
-
 def run() -> NoReturn:
-    _restart_if_unfit()
     gc.disable()  # Collecting while pytest is imported only costs time. The judge turns it on.
     console.prepare()
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from grader.hosts.statements import on_import
 from grader.languages.python.outline import bound_names
@@ -54,7 +54,7 @@ class Syntax:
     def of(cls, trees: Iterable[ast.Module]) -> "Syntax":
         found = cls()
         for tree in trees:
-            nodes = list(ast.walk(tree))
+            nodes = _nodes_of(tree)
             aliases = {n.asname: n.name for n in nodes if isinstance(n, ast.alias) and n.asname}
             docstrings = {
                 id(getattr(node.body[0], "value", None))
@@ -111,6 +111,10 @@ class Terms:
     @cached_property
     def suite(self) -> Syntax:
         return Syntax.of(self.suite_trees)
+
+    @property
+    def _suite_nodes(self) -> Iterator[ast.AST]:
+        return (node for tree in self.suite_trees for node in _nodes_of(tree))
 
     @cached_property
     def _own(self) -> Syntax:
@@ -207,8 +211,9 @@ class Terms:
     @cached_property
     def climbs(self) -> bool:
         """Whether the suite has a way to name a path above its own folder."""
-        nodes = (node for tree in self.suite_trees for node in ast.walk(tree))
-        return any(map(_climbs, nodes)) or any(_DOTS.search(each) for each in self.suite.texts)
+        return any(map(_climbs, self._suite_nodes)) or any(
+            _DOTS.search(each) for each in self.suite.texts
+        )
 
     @cached_property
     def may_patch(self) -> bool:
@@ -221,9 +226,8 @@ class Terms:
     @cached_property
     def listens_for_warnings(self) -> bool:
         is_fatal = {"filterwarnings", "simplefilter"} & self.words and "error" in self.words
-        nodes = (node for tree in self.suite_trees for node in ast.walk(tree))
         is_recorded = "catch_warnings" in self.words and any(
-            getattr(n, "arg", "") == "record" for n in nodes
+            getattr(n, "arg", "") == "record" for n in self._suite_nodes
         )
         return bool(is_fatal or is_recorded or _OF_WARNINGS & self.suite.names)
 
@@ -260,6 +264,21 @@ class Terms:
         return [words for applies, words in said if applies]
 
 
+@lru_cache(64)
+def _nodes_of(tree: ast.Module) -> list[ast.AST]:
+    """All but numbers and the displays that hold them, which are most of a suite with much data."""
+    found: list[ast.AST] = []
+    pending: list[ast.AST] = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, (ast.List, ast.Tuple)):
+            pending += node.elts
+        elif type(node) is not ast.Constant or type(node.value) is str:
+            found.append(node)
+            pending += ast.iter_child_nodes(node)
+    return found
+
+
 def _climbs(node: ast.AST) -> bool:
     """`Path(__file__).parent` is the suite's own folder. Any other step up may leave it."""
     match node:
@@ -276,7 +295,7 @@ def _climbs(node: ast.AST) -> bool:
 
 
 def _classes_in(tree: ast.Module) -> list[ast.ClassDef]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+    return [node for node in _nodes_of(tree) if isinstance(node, ast.ClassDef)]
 
 
 def _members(definition: ast.ClassDef) -> Iterator[str]:

@@ -187,5 +187,7 @@ def _stop_all(workers: list[_WorkerProcess]) -> None:
                 worker.pipe.send(None)
     while workers:
         worker = workers.pop()
-        worker.process.join(10)
+        with contextlib.suppress(EOFError, OSError):  # Its pipe closes once it has cleaned up.
+            while worker.pipe.poll(10):
+                worker.pipe.recv_bytes()
         processes.end(worker.process, worker.pipe)

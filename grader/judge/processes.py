@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from grader import HASH_SEED
@@ -17,20 +18,44 @@ ENDED = "A grading process ended unexpectedly."
 
 def start(function: Callable[..., None], *args: Any) -> tuple[Any, Any]:
     """Call `function(pipe, *args)` in a new process. Gives that process and our end of the pipe."""
-    is_forked = can_fork() and not sys.flags.hash_randomization
-    context: Any = multiprocessing.get_context("fork" if is_forked else "spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_begin, args=(os.getpid(), function, theirs, *args))
-    with contextlib.ExitStack() as stack:
-        stack.callback(theirs.close)
-        if not is_forked:
-            os.environ["PYTHONHASHSEED"] = HASH_SEED
+    ours, theirs = multiprocessing.Pipe()
+    begin = partial(_begin, os.getpid(), function, theirs, *args)
+    with theirs:
+        if can_fork() and not sys.flags.hash_randomization:
+            return _Fork(begin), ours
+        os.environ["PYTHONHASHSEED"] = HASH_SEED
+        process = multiprocessing.get_context("spawn").Process(target=begin)
+        with contextlib.ExitStack() as stack:
             # A new interpreter imports from its first folder, which may hold a student's files.
             with contextlib.suppress(OSError):
                 stack.callback(os.chdir, os.getcwd())
             os.chdir(os.path.dirname(os.__file__))
-        process.start()
-    return process, ours
+            process.start()
+        return process, ours
+
+
+class _Fork:
+    """Like a `multiprocessing.Process`, which touches far more pages, and so copies them."""
+
+    def __init__(self, function: Callable[[], None]) -> None:
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                function()
+            finally:
+                os._exit(1)
+
+    def terminate(self) -> None:
+        os.kill(self.pid, signal.SIGTERM)
+
+    def kill(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
+
+    def join(self) -> None:
+        os.waitpid(self.pid, 0)
+
+    def close(self) -> None:
+        """It holds nothing open."""
 
 
 def _begin(parent: int, function: Callable[..., None], *args: Any) -> None:
@@ -68,10 +93,22 @@ def free_core(taken: Sequence[int | None]) -> int:
 
     A judge and its host take turns, and a turn costs far less if both stay on one core.
     """
-    import ctypes
-
     cores = sorted(os.sched_getaffinity(0))
     # Starting from the one that the system gave this process, so that two commands differ.
-    here = ctypes.CDLL(None).sched_getcpu()
-    first = cores.index(here) if here in cores else 0
+    first = cores.index(here) if (here := _own_core()) in cores else 0
     return min(cores[first:] + cores[:first], key=taken.count)
+
+
+def step_aside() -> None:
+    """Move to another core, if there is one. A new fork would otherwise wait for this one."""
+    if can_fork():
+        with contextlib.suppress(OSError):
+            cores = os.sched_getaffinity(0)
+            os.sched_setaffinity(0, cores - {_own_core()} or cores)
+            os.sched_setaffinity(0, cores)
+
+
+def _own_core() -> int:
+    import ctypes
+
+    return int(ctypes.CDLL(None).sched_getcpu())

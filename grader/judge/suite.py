@@ -227,7 +227,7 @@ class _Collector(Generic[T]):
                 suite = Suite(
                     self._stage, plan(self._stage, session.items), self.runner, has_traces
                 )
-                gc.freeze()  # Or each fork's first collection would copy pytest's objects.
+                gc.freeze()  # Collecting need never look at pytest's objects.
                 gc.enable()
                 self.results.append(self._work(suite))
         except BaseException as error:

@@ -5,6 +5,7 @@ answer is `range(10**18)`, and nothing inside the judge could interrupt it.
 """
 
 import contextlib
+import gc
 import os
 from collections.abc import Callable
 from multiprocessing.sharedctypes import RawArray
@@ -22,6 +23,9 @@ T = TypeVar("T")
 
 _OWN_MEGABYTES = 512
 """What a judge may take, beyond a submission's allowance and what it had when it was started."""
+_UNWATCHED_SECONDS = 0.2
+_NEW_OBJECTS = 20_000
+"""A judge collects garbage after making this many, which most never do."""
 _SERIAL, _CHECK, _EXTRA, _WAITED = range(4)
 
 
@@ -51,11 +55,14 @@ class Pulse:
         self.values[_WAITED] += seconds
 
 
-def in_new_judge(task: Callable[[], T], pulse: Pulse, limits: Limits) -> T:
-    """Raises Overrun, or what the task raises."""
+def in_new_judge(
+    task: Callable[[], T], pulse: Pulse, limits: Limits, meanwhile: Callable[[], None]
+) -> T:
+    """Raises Overrun, or what the task raises. `meanwhile` is short work for this process."""
     pulse.begin()
     judge, pipe = processes.start(_perform, task)
     try:
+        meanwhile()
         _watch(judge.pid, pipe, pulse, limits)
         outcome: T = pipe.recv()
     except (EOFError, OSError):
@@ -68,12 +75,14 @@ def in_new_judge(task: Callable[[], T], pulse: Pulse, limits: Limits) -> T:
 
 
 def _perform(pipe: Any, task: Callable[[], Any]) -> None:
+    gc.freeze()  # Or the first collection would copy each page that holds the worker's objects.
+    gc.set_threshold(_NEW_OBJECTS)
     pipe.send(processes.outcome_of(task))
 
 
 def _watch(judge: int, pipe: Any, pulse: Pulse, limits: Limits) -> None:
     """Returns once there is something to read."""
-    if pipe.poll(TICK):  # Most judges are done by then.
+    if pipe.poll(_UNWATCHED_SECONDS):  # Most judges are done by then.
         return
     megabytes = limits.memory_mb + _OWN_MEGABYTES
     most_bytes = megabytes * 2**20 + _own_bytes()

@@ -9,7 +9,8 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -109,7 +110,8 @@ class Worker:
         self._stage = Stage(self._exercise, Path(sandbox.workroom), assignment.leave_out)
         self._pulse = Pulse()
         self._suite: Suite | None = None
-        self._practice: Practice | UsageError | None = assignment.practice
+        self._practice = assignment.practice
+        self._expects_feedback = self._is_prepared = self._has_faulty_practice = False
         self._reference_faults: dict[Language, str] = {}
         sandbox.on_waiting = self._pulse.note_waiting
 
@@ -118,10 +120,15 @@ class Worker:
     ) -> Result:
         from grader.program.scoring import with_patience
 
-        scored = with_patience(partial(self._score, submission, stop_at_failure))
+        language = submission.main.language
+        self._expects_feedback = with_feedback
+        # Where the reference and the practice data are in order, one judge can do both steps.
+        is_ready = self._reference_faults.get(language) == "" and self._suite
+        at_once = self._practice if with_feedback and is_ready else None
+        scored = with_patience(partial(self._score, submission, stop_at_failure, at_once))
         if scored.has_lost_points and not self._assignment.for_author:
-            self._require_right_reference(submission.main.language)
-        if scored.has_lost_points and with_feedback and not scored.load_failure:
+            self._require_right_reference(language)
+        if with_feedback and scored.awaits_feedback:
             return self._with_feedback(submission, scored)
         return scored.result
 
@@ -137,18 +144,27 @@ class Worker:
         record = partial(Suite.calls_to_reference, sandbox=self._sandbox, pulse=self._pulse)
         return self._in_judge_with_suite(record)
 
-    def _score(self, submission: Submission, stop_at_failure: bool, recipe: "Recipe") -> "Scored":
+    def _score(
+        self,
+        submission: Submission,
+        stop_at_failure: bool,
+        practice: "Practice | None",
+        recipe: "Recipe",
+    ) -> "Scored":
         """If a check overruns, a new judge starts over, and counts that check as lost."""
         _start_compiler(self._sandbox, submission.main.language, wait=True)
         overruns: dict[int, Cause] = {}
-        task = partial(self._run_suite, submission, recipe, overruns, stop_at_failure)
         while True:
+            task = partial(self._run_suite, submission, recipe, overruns, stop_at_failure, practice)
             try:
                 return self._in_judge(partial(self.with_suite, task))
             except Overrun as overrun:
-                if overrun.check is None:
+                if overrun.check is not None:
+                    overruns[overrun.check] = overrun.cause
+                elif practice:
+                    practice = None  # Feedback must not cost the score.
+                else:
                     raise _overran(overrun) from None
-                overruns[overrun.check] = overrun.cause
 
     def _run_suite(
         self,
@@ -156,11 +172,18 @@ class Worker:
         recipe: "Recipe",
         overruns: Mapping[int, Cause],
         stop_at_failure: bool,
+        practice: "Practice | None",
         suite: "Suite",
     ) -> "Scored":
-        return suite.score(
-            submission, self._sandbox, recipe, self._pulse, overruns, stop_at_failure
-        )
+        """This runs in a judge."""
+        sandbox = self._sandbox
+        scored = suite.score(submission, sandbox, recipe, self._pulse, overruns, stop_at_failure)
+        if practice and scored.awaits_feedback and not recipe.was_hurried:
+            from grader.feedback.tutor import with_feedback
+
+            result = with_feedback(scored, submission, self._exercise, sandbox, practice)
+            return replace(scored, result=result, has_feedback=True)
+        return scored
 
     def _require_right_reference(self, language: Language) -> None:
         """A point that the reference loses too is lost to the suite or to a limit of ours."""
@@ -171,7 +194,7 @@ class Worker:
             self._reference_faults[language] = reference_check.fault(
                 self._exercise.written_in(language),
                 (self._assignment.seed, self._stage.digests(), self._sandbox.gaps),
-                lambda reference: with_patience(partial(self._score, reference, True)),
+                lambda reference: with_patience(partial(self._score, reference, True, None)),
             )
         if fault := self._reference_faults[language]:
             raise NoScore(fault)
@@ -181,7 +204,7 @@ class Worker:
         from grader.feedback.tutor import with_feedback
 
         result = scored.result
-        if isinstance(practice := self._practice_data(), UsageError):
+        if (practice := self._practice_data()) is None:
             warning = f"No counterexample: `grade verify {self._exercise.id}` finds a fault."
             return replace(result, warnings=(*result.warnings, warning))
         if not practice.cases:
@@ -193,20 +216,32 @@ class Worker:
         except Overrun:
             return result
 
-    def _practice_data(self) -> "Practice | UsageError":
-        from grader.feedback import building, store
+    def _prepare_for_losses(self) -> None:
+        """While the first judge works, load what is needed if its submission loses points."""
+        if self._expects_feedback and not self._is_prepared:
+            self._is_prepared = True
+            processes.step_aside()
+            from grader.feedback import store
 
+            for name in ("grader.judge.reference_check", "grader.feedback.tutor", "platformdirs"):
+                import_module(name)
+            with contextlib.suppress(UsageError):
+                self._practice = self._practice or store.stored(self._exercise)
+            _work_out(*(case.call for case in self._practice.cases) if self._practice else ())
+
+    def _practice_data(self) -> "Practice | None":
+        """It is worked out if none is stored. None if that fails."""
         exercise = self._exercise
-        try:
-            if self._practice is None:
-                self._practice = store.stored(exercise)
-            if self._practice is None:
+        if self._practice is None and not self._has_faulty_practice:
+            from grader.feedback import building
+
+            try:
                 calls = self.suite_calls() if building.needs_suite_calls(exercise) else []
                 self._practice = self._in_judge(
                     partial(building.build, exercise, self._sandbox, calls)
                 )
-        except (UsageError, NoScore, Overrun) as fault:
-            self._practice = UsageError(str(fault))
+            except (UsageError, NoScore, Overrun):
+                self._has_faulty_practice = True
         return self._practice
 
     def keeping(self, suite: "Suite") -> "Worker":
@@ -214,6 +249,8 @@ class Worker:
         if suite.has_left_traces or self._stage.has_changed():
             raise CollectEachTime
         self._suite = suite
+        for form in self._exercise.forms.values():
+            _work_out(form, form.terms)
         return self
 
     def with_suite(self, work: Callable[["Suite"], T]) -> T:
@@ -232,9 +269,8 @@ class Worker:
     def _in_judge(self, task: Callable[[], T]) -> T:
         _ = self._sandbox.gaps  # The template's first message is for the worker to read.
         try:
-            return in_new_judge(
-                partial(self._then_stop_host, task), self._pulse, self._exercise.spec.limits
-            )
+            task, limits = partial(self._then_stop_host, task), self._exercise.spec.limits
+            return in_new_judge(task, self._pulse, limits, self._prepare_for_losses)
         except Overrun:
             self._sandbox.recover()
             raise
@@ -246,6 +282,15 @@ class Worker:
             return task()
         finally:
             self._sandbox.stop()
+
+
+def _work_out(*things: object) -> None:
+    """Fill in their cached properties here, or each judge that is forked would do so again."""
+    for thing in things:
+        for name, member in vars(type(thing)).items():
+            if isinstance(member, cached_property) and name not in vars(thing):
+                with contextlib.suppress(Exception):  # A judge that needs it will meet that again.
+                    getattr(thing, name)
 
 
 def _overran(overrun: Overrun) -> NoScore:

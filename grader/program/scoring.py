@@ -29,6 +29,11 @@ class Scored:
     result: Result
     recipe: Recipe
     load_failure: Cause | None = None
+    has_feedback: bool = False
+
+    @property
+    def awaits_feedback(self) -> bool:
+        return self.has_lost_points and not (self.load_failure or self.has_feedback)
 
     @property
     def has_lost_points(self) -> bool:

@@ -136,7 +136,7 @@ class Peer(HandleTable):
         """The last part of a message: which containers are changed, released and put to rest."""
         if not shared.containers:
             return None
-        released = shared.release_unused(below)
+        released = shared.release_unused(below) if below else []
         shared.rest(resting := self.to_rest() if shared is self.shared else [])
         return [splices, released, resting] if splices or released or resting else None
 

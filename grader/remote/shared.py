@@ -76,9 +76,9 @@ class SharedContainers:
         A container comes before what it holds, so freeing it lets go of those in time. One of the
         student's own class always stays: a copy that was handed back would lack its methods.
         """
-        containers, released = self.containers, []
+        containers, released, references = self.containers, [], sys.getrefcount
         for number in list(self._agreed):
-            if number < below and sys.getrefcount(containers[number]) <= _UNUSED:
+            if number < below and references(containers[number]) <= _UNUSED:
                 kind = type(containers[number])
                 if kind in _ORDINARY or not issubclass(kind, (list, dict, set, deque)):
                     del self.numbers[id(containers[number])], self._agreed[number]

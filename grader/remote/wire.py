@@ -19,7 +19,7 @@ MAX_DEPTH = 400
 MAX_ITEMS = 4_000_000
 """Counts an alias as a copy: a short message can describe a value too vast to compare."""
 
-_LONG = 2**63
+_LOWEST, _LONG = -(2**63), 2**63
 MALFORMED = (
     ValueError,
     TypeError,
@@ -98,7 +98,7 @@ class Packer:
     def pack(self, value: Any, depth: int = 0) -> Any:
         kind = type(value)
         if kind is int:
-            return value if -_LONG <= value < _LONG else {"int": hex(value)}
+            return value if _LOWEST <= value < _LONG else {"int": hex(value)}
         if kind is str or kind is bool or value is None:
             return value
         if kind is float:
@@ -126,13 +126,13 @@ class Packer:
         return self.pack_all(value, depth + 1)
 
     def pack_all(self, values: Iterable[Any], depth: int = 0) -> list[Any]:
-        packed = []
+        packed, numbers = [], self._numbers
         for value in values:  # Trees of lists and numbers are most of what crosses.
             kind = type(value)
-            if kind is int and -_LONG <= value < _LONG:
+            if (kind is int and _LOWEST <= value < _LONG) or kind is str or kind is bool:
                 packed.append(value)
-            elif kind is list and depth <= MAX_DEPTH and id(value) not in self._numbers:
-                self._numbers[id(value)] = len(self.containers)
+            elif kind is list and depth <= MAX_DEPTH and (key := id(value)) not in numbers:
+                numbers[key] = len(self.containers)
                 self.containers.append(value)
                 packed.append(self.pack_all(value, depth + 1))
             else:
@@ -216,13 +216,15 @@ class Unpacker:
         if type(items) is not list or depth > MAX_DEPTH + 2:
             raise WireError("a value that is malformed or nested too deeply")
         self._items += len(items)  # A message's own length bounds this. Only aliases go further.
-        for position, item in enumerate(items):
-            if type(item) is list:
+        position = -1
+        for item in items:
+            position += 1
+            if (kind := type(item)) is list:
                 number, before = len(self.containers), self._items
                 self.containers.append(item)
                 self._unpack_all(item, depth + 1)
                 self._sizes[number] = self._items - before
-            elif type(item) is dict:
+            elif kind is dict:
                 items[position] = self._unpack(item, depth)
         return items
 

@@ -31,6 +31,7 @@ from grader.program.sessions import HiddenSession
 
 _ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
 _CAPTURING = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
+_OF_SETTINGS = "setrecursionlimit argv environ setenv getcontext localcontext errstate seterr"
 _INSTEAD = "Pass the value or function as an argument, or use `files` or `rules`"
 _WARNINGS, _LOGS = Place("warnings", "", "_showwarnmsg"), Place("logging", "Logger", "isEnabledFor")
 _HEARD = {_WARNINGS: "warnings", _LOGS: "log records"}
@@ -58,6 +59,9 @@ class Surroundings:
         self._unseen_imports: list[str] = []
         self._link: Link | None = None
         self._told: dict[str, Any] = {}
+        self._has_settings = not self._terms.words.isdisjoint(_OF_SETTINGS.split())
+        self._arranged_for: tuple[Any, ...] = ()
+        """The console as the host last heard of it, if nothing else was patched then."""
 
     def after_import(self) -> Arrangements:
         """What the suite has set up by now was there before the student's file is loaded."""
@@ -83,7 +87,7 @@ class Surroundings:
         link = self._session.link
         if link is not self._link:
             self._link, self._told = link, dict(self._at_import)
-        link.surroundings = self
+        link.surroundings, self._arranged_for = self, ()
         self.randomness.begin(item.nodeid)
         self._threads.begin()
         self._is_captured = not _CAPTURING.isdisjoint(getattr(item, "fixturenames", ()))
@@ -148,21 +152,25 @@ class Surroundings:
         )
 
     def _arrange(self, link: Link, patched: Sequence[Place]) -> None:
-        settings = self._plain_settings(patched)
+        console = sys.stdin, sys.stdout, sys.stderr, builtins.input, builtins.print
+        if patched or self._console or self._has_settings or console != self._arranged_for:
+            self._arranged_for = () if patched or self._console else console
+            for what, value in self._changes(patched).items():
+                self._told[what] = value
+                link.tripwires.update(self._reasons(patched))
+                link.request("arrange", (what, value))
+        self.randomness.hand_over(link)
+
+    def _changes(self, patched: Sequence[Place]) -> dict[str, Any]:
+        """What the host has yet to be told."""
+        settings, told = self._plain_settings(patched), self._told.get
         settings["listening"] = self._hears("out") or self._hears("err") or None
-        changes = {what: value for what, value in settings.items() if value != self._told.get(what)}
         objects = {"stdin": sys.stdin if self._is_replaced("in", sys.stdin) else None}
         for name, original in _ORIGINAL.items():
             function = self._console.get(name) or getattr(builtins, name)
             objects[name] = None if function is original else function
-        changes |= {
-            what: value for what, value in objects.items() if value is not self._told.get(what)
-        }
-        for what, value in changes.items():
-            self._told[what] = value
-            link.tripwires.update(self._reasons(patched))
-            link.request("arrange", (what, value))
-        self.randomness.hand_over(link)
+        changes = {what: value for what, value in settings.items() if value != told(what)}
+        return changes | {what: each for what, each in objects.items() if each is not told(what)}
 
     def _plain_settings(self, patched: Sequence[Place]) -> dict[str, Any]:
         """None means as in a new host."""
