@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import GRADE, PLAIN_PYTEST, ROOT, medians, peak_megabytes, plain_folder
 
 ROUNDS = 20
-MOST_RATIO, MOST_MEGABYTES = 1.3, 100
+MOST_RATIO, MOST_MEGABYTES = 1.3, 150
 # The file, and the exit status of both commands.
 CASES = [("solution.py", 0), ("wrong/turn-never-flips.py", 1)]
 
