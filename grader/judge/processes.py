@@ -93,22 +93,10 @@ def free_core(taken: Sequence[int | None]) -> int:
 
     A judge and its host take turns, and a turn costs far less if both stay on one core.
     """
-    cores = sorted(os.sched_getaffinity(0))
-    # Starting from the one that the system gave this process, so that two commands differ.
-    first = cores.index(here) if (here := _own_core()) in cores else 0
-    return min(cores[first:] + cores[:first], key=taken.count)
-
-
-def step_aside() -> None:
-    """Move to another core, if there is one. A new fork would otherwise wait for this one."""
-    if can_fork():
-        with contextlib.suppress(OSError):
-            cores = os.sched_getaffinity(0)
-            os.sched_setaffinity(0, cores - {_own_core()} or cores)
-            os.sched_setaffinity(0, cores)
-
-
-def _own_core() -> int:
     import ctypes
 
-    return int(ctypes.CDLL(None).sched_getcpu())
+    cores = sorted(os.sched_getaffinity(0))
+    # Starting from the one that the system gave this process, so that two commands differ.
+    here = ctypes.CDLL(None).sched_getcpu()
+    first = cores.index(here) if here in cores else 0
+    return min(cores[first:] + cores[:first], key=taken.count)

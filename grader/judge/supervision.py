@@ -55,14 +55,11 @@ class Pulse:
         self.values[_WAITED] += seconds
 
 
-def in_new_judge(
-    task: Callable[[], T], pulse: Pulse, limits: Limits, meanwhile: Callable[[], None]
-) -> T:
-    """Raises Overrun, or what the task raises. `meanwhile` is short work for this process."""
+def in_new_judge(task: Callable[[], T], pulse: Pulse, limits: Limits) -> T:
+    """Raises Overrun, or what the task raises."""
     pulse.begin()
     judge, pipe = processes.start(_perform, task)
     try:
-        meanwhile()
         _watch(judge.pid, pipe, pulse, limits)
         outcome: T = pipe.recv()
     except (EOFError, OSError):

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -111,7 +110,7 @@ class Worker:
         self._pulse = Pulse()
         self._suite: Suite | None = None
         self._practice = assignment.practice
-        self._expects_feedback = self._is_prepared = self._has_faulty_practice = False
+        self._has_faulty_practice = False
         self._reference_faults: dict[Language, str] = {}
         sandbox.on_waiting = self._pulse.note_waiting
 
@@ -121,7 +120,6 @@ class Worker:
         from grader.program.scoring import with_patience
 
         language = submission.main.language
-        self._expects_feedback = with_feedback
         # Where the reference and the practice data are in order, one judge can do both steps.
         is_ready = self._reference_faults.get(language) == "" and self._suite
         at_once = self._practice if with_feedback and is_ready else None
@@ -216,33 +214,23 @@ class Worker:
         except Overrun:
             return result
 
-    def _prepare_for_losses(self) -> None:
-        """While the first judge works, load what is needed if its submission loses points."""
-        if self._expects_feedback and not self._is_prepared:
-            self._is_prepared = True
-            processes.step_aside()
-            from grader.feedback import store
-
-            for name in ("grader.judge.reference_check", "grader.feedback.tutor", "platformdirs"):
-                import_module(name)
-            with contextlib.suppress(UsageError):
-                self._practice = self._practice or store.stored(self._exercise)
-            _work_out(*(case.call for case in self._practice.cases) if self._practice else ())
-
     def _practice_data(self) -> "Practice | None":
-        """It is worked out if none is stored. None if that fails."""
-        exercise = self._exercise
-        if self._practice is None and not self._has_faulty_practice:
-            from grader.feedback import building
+        """None if it cannot be worked out."""
+        from grader.feedback import store
 
+        if self._practice is None and not self._has_faulty_practice:
             try:
-                calls = self.suite_calls() if building.needs_suite_calls(exercise) else []
-                self._practice = self._in_judge(
-                    partial(building.build, exercise, self._sandbox, calls)
-                )
+                self._practice = store.stored(self._exercise) or self._build_practice()
+                _work_out(*(case.call for case in self._practice.cases))
             except (UsageError, NoScore, Overrun):
                 self._has_faulty_practice = True
         return self._practice
+
+    def _build_practice(self) -> "Practice":
+        from grader.feedback import building
+
+        calls = self.suite_calls() if building.needs_suite_calls(self._exercise) else []
+        return self._in_judge(partial(building.build, self._exercise, self._sandbox, calls))
 
     def keeping(self, suite: "Suite") -> "Worker":
         """From now on, every judge is forked with this suite in it."""
@@ -270,7 +258,7 @@ class Worker:
         _ = self._sandbox.gaps  # The template's first message is for the worker to read.
         try:
             task, limits = partial(self._then_stop_host, task), self._exercise.spec.limits
-            return in_new_judge(task, self._pulse, limits, self._prepare_for_losses)
+            return in_new_judge(task, self._pulse, limits)
         except Overrun:
             self._sandbox.recover()
             raise

@@ -32,7 +32,8 @@ class Puzzle(NamedTuple):
 
     def prolonged(self) -> "Puzzle":
         """Play goes on after each ending, and no move changes its winner any more."""
-        children, winners, playouts = dict(self.children), {}, self.playouts
+        children, playouts = dict(self.children), self.playouts
+        winners: dict[str, int] = {}
         for ending in [state for state in playouts if state not in children]:
             row = [ending]
             for _ in range(_MORE_MOVES):
