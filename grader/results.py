@@ -87,7 +87,7 @@ class TreeNode:
     player: str
     label: str
     """A leaf's score, or the right answer for an inner node."""
-    children: tuple["TreeNode", ...] = ()
+    children: "tuple[TreeNode, ...]" = ()
     mistake: tuple[str, str] | None = None
     """Expected and actual, on the deepest node that the submission gets wrong."""
     note: str = ""

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -62,13 +63,22 @@ def _begin(parent: int, function: Callable[..., None], *args: Any) -> None:
     # Ctrl-C reaches the whole group. The command answers it, by sending SIGTERM.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if sys.platform != "win32":
+    if sys.platform == "linux":
         from grader.sandbox.rlimits import die_with
 
         die_with(parent)
+    else:
+        threading.Thread(target=_follow_parent, daemon=True).start()
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
         function(*args)
     os._exit(0)  # Without waiting for a thread that a suite has left.
+
+
+def _follow_parent() -> None:
+    """End when the parent does, however that happens. Only Linux can do that by itself."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def end(process: Any, pipe: Any) -> None:

@@ -13,7 +13,7 @@ from grader.errors import UsageError, nearest
 def locate(names: Sequence[str]) -> dict[str, Any]:
     """For a host: where each module is that they need, and the paths that it must read."""
     names = [name for name in names if name not in sys.stdlib_module_names]
-    makers = metadata.packages_distributions()
+    makers = _makers()
     for name in names:
         if not find_spec(name):
             raise UsageError(_missing(name, makers))
@@ -30,6 +30,16 @@ def locate(names: Sequence[str]) -> dict[str, Any]:
         folders = [name for name in beside if name.endswith((".libs", ".dist-info"))]
         roots += [str(distribution.locate_file(name)) for name in sorted(folders)]
     return {"origins": origins, "roots": list(map(os.path.realpath, roots)), "preloaded": names}
+
+
+def _makers() -> dict[str, list[str]]:
+    """The distributions that bring each module. Python 3.10 knows only those that declare it."""
+    makers = dict(metadata.packages_distributions())
+    for distribution in metadata.distributions() if sys.version_info < (3, 11) else ():
+        files = (file for file in distribution.files or () if file.suffix == ".py")
+        for top in {file.parts[0].removesuffix(".py") for file in files}:
+            makers.setdefault(top, [distribution.name])
+    return makers
 
 
 def _missing(name: str, makers: Any) -> str:

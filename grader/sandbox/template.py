@@ -52,11 +52,11 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
                 reply = running[role] = _fork(control, pipes, own_size + memory, jvm, confinement)
     except ConnectionError:
         pass
-    finally:
-        for process in running.values():
-            _end(process)
-        scratch.remove(folder)
-        scratch.remove(settings["workroom"])
+    # After any other failure the grader is still there, to report it and to clean up.
+    for process in running.values():
+        _end(process)
+    scratch.remove(folder)
+    scratch.remove(settings["workroom"])
     os._exit(0)
 
 
