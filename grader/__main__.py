@@ -3,37 +3,29 @@
 import os
 import sys
 
-from grader import HASH_SEED
+from grader import restart, standby
+
+COMMANDS = (
+    "init learn site watch quiz hint trace play solution list batch new verify handout export"
+)
 
 
 def run() -> None:
-    _restart_if_unfit()
+    if restart.lacks_only_hash_seed() and _will_need_a_worker(sys.argv[1:]):
+        standby.start("pytest")  # The worker has the hash seed, and this process runs no program.
+    else:
+        restart.if_unfit()
     from grader import cli
 
     cli.run()
 
 
-def _restart_if_unfit() -> None:
-    """Some things can be set only when Python starts.
-
-    Under -O every `assert` would vanish. And a judge, which is forked from this process, must
-    have its host's hash seed.
-    """
-    flags = sys.flags
-    is_unseeded = flags.hash_randomization and sys.platform == "linux"
-    if not (flags.optimize or flags.ignore_environment or is_unseeded):
-        return
-    for name in list(os.environ):
-        if name == "PYTHONOPTIMIZE" or (flags.ignore_environment and name.startswith("PYTHON")):
-            del os.environ[name]
-    os.environ["PYTHONHASHSEED"] = HASH_SEED
-    start = f"import sys; sys.path[:] = {sys.path!a}; from grader.cli import run; run()"
-    command = [sys.executable, *["-X", "utf8"] * flags.utf8_mode, "-c", start, *sys.argv[1:]]
-    if sys.platform != "win32":
-        os.execv(sys.executable, command)
-    import subprocess
-
-    sys.exit(subprocess.call(command))
+def _will_need_a_worker(words: list[str]) -> bool:
+    """Whether this looks like `grade ID` outside a handout. A wrong guess costs only time."""
+    if not words or words[0] in COMMANDS.split() or words[0].startswith("-"):
+        return False
+    folders = [*words, *(os.path.join(".", *[".."] * steps) for steps in range(3))]
+    return not any(os.path.exists(f"{folder}/.handout-files.json") for folder in folders)
 
 
 if __name__ == "__main__":

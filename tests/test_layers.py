@@ -22,7 +22,8 @@ LAYERS = [
     {"hosts"},
     {"remote", "games"},
     {"results", "decoding", "cache"},
-    {"causes", "errors", "times", "__init__"},
+    {"standby"},
+    {"causes", "errors", "times", "restart", "__init__"},
 ]
 IN_A_HOST = {"hosts", "remote", "games", "causes"}
 HEIGHT = {name: -number for number, names in enumerate(LAYERS) for name in names}

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from grader import standby
 from grader.cli import console
 from grader.errors import UsageError, describe_failure
 
@@ -48,4 +49,5 @@ def run() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = main(sys.argv[1:])
     sys.stderr.flush()
+    standby.dismiss()
     os._exit(status)  # All is closed by now, and tearing down pytest's modules is slow.

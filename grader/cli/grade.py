@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader import reports
+from grader import reports, restart, standby
 from grader.cli import GRADER_FAILED, WRONG_CALL, console, own
 from grader.cli.arguments import COMMANDS
 from grader.course import progress
@@ -75,6 +75,8 @@ def result_of(
 @contextlib.contextmanager
 def _judge_for(exercise: Exercise, course: Course, seed: int) -> Iterator["Judge | HandoutJudge"]:
     if exercise.is_handed_out:
+        if standby.dismiss():  # This process is the judge after all, so it needs the hash seed.
+            restart.if_unfit()
         from grader.sandbox.choice import open_sandbox
 
         with open_sandbox(course.private_folders) as sandbox:  # It starts up during the import.

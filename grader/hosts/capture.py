@@ -20,7 +20,7 @@ class Capture(io.BufferedIOBase):
         self._descriptor = descriptor
         self._half = max(cap // 2, 1)
         self._kept = bytearray()
-        self._cut = False
+        self._cut = self.has_text = False
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self.text = io.TextIOWrapper(self, "utf-8", "backslashreplace", newline="\n")  # type: ignore[type-var]
 
@@ -28,6 +28,7 @@ class Capture(io.BufferedIOBase):
         if self.send_on:
             self.send_on(self)
         self._kept += data
+        self.has_text = True
         if len(self._kept) > 4 * self._half:
             self._trim()
         return len(data)
@@ -45,6 +46,7 @@ class Capture(io.BufferedIOBase):
         if self._cut:
             self._kept[self._half : self._half] = GAP.encode()
         kept, self._kept, self._cut = self._kept, bytearray(), False
+        self.has_text = False
         return self._decode(kept)
 
     def _trim(self) -> None:

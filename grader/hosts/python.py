@@ -139,7 +139,8 @@ class PythonHost(HostSide):
 
     def send(self, message: list[Any]) -> None:
         self._flush()
-        self._send_output()
+        if self._captures and (self._captures["out"].has_text or self._captures["err"].has_text):
+            self._send_output()
         self._write(message)
 
     def _send_output(self, still_writing: Capture | None = None) -> None:

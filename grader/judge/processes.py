@@ -8,9 +8,10 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from multiprocessing.connection import Connection
+from typing import Any, NoReturn
 
-from grader import HASH_SEED
+from grader import HASH_SEED, standby
 from grader.errors import GraderError, LastingError, UsageError, describe_failure
 from grader.sandbox.choice import can_fork
 
@@ -19,13 +20,18 @@ ENDED = "A grading process ended unexpectedly."
 
 def start(function: Callable[..., None], *args: Any) -> tuple[Any, Any]:
     """Call `function(pipe, *args)` in a new process. Gives that process and our end of the pipe."""
+    begin = partial(_begin, os.getpid(), function, args)
+    if waiting := standby.take():
+        pipe: Any = Connection(waiting[1])
+        with contextlib.suppress(OSError):  # If it has died, the caller finds out.
+            pipe.send(begin)
+        return _Child(waiting[0]), pipe
     ours, theirs = multiprocessing.Pipe()
-    begin = partial(_begin, os.getpid(), function, theirs, *args)
     with theirs:
         if can_fork() and not sys.flags.hash_randomization:
-            return _Fork(begin), ours
+            return _Child(os.fork() or begin(theirs)), ours
         os.environ["PYTHONHASHSEED"] = HASH_SEED
-        process = multiprocessing.get_context("spawn").Process(target=begin)
+        process = multiprocessing.get_context("spawn").Process(target=begin, args=(theirs,))
         with contextlib.ExitStack() as stack:
             # A new interpreter imports from its first folder, which may hold a student's files.
             with contextlib.suppress(OSError):
@@ -35,16 +41,11 @@ def start(function: Callable[..., None], *args: Any) -> tuple[Any, Any]:
         return process, ours
 
 
-class _Fork:
+class _Child:
     """Like a `multiprocessing.Process`, which touches far more pages, and so copies them."""
 
-    def __init__(self, function: Callable[[], None]) -> None:
-        self.pid = os.fork()
-        if not self.pid:
-            try:
-                function()
-            finally:
-                os._exit(1)
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
 
     def terminate(self) -> None:
         os.kill(self.pid, signal.SIGTERM)
@@ -59,19 +60,20 @@ class _Fork:
         """It holds nothing open."""
 
 
-def _begin(parent: int, function: Callable[..., None], *args: Any) -> None:
-    # Ctrl-C reaches the whole group. The command answers it, by sending SIGTERM.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if sys.platform == "linux":
-        from grader.sandbox.rlimits import die_with
+def _begin(parent: int, function: Callable[..., None], args: Sequence[Any], pipe: Any) -> NoReturn:
+    try:
+        # Ctrl-C reaches the whole group. The command answers it, by sending SIGTERM.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if sys.platform == "linux":
+            from grader.sandbox.rlimits import die_with
 
-        die_with(parent)
-    else:
-        threading.Thread(target=_follow_parent, daemon=True).start()
-    with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
-        function(*args)
-    os._exit(0)  # Without waiting for a thread that a suite has left.
+            die_with(parent)
+        else:
+            threading.Thread(target=_follow_parent, daemon=True).start()
+        function(pipe, *args)
+    finally:
+        os._exit(0)  # Without waiting for a thread that a suite has left.
 
 
 def _follow_parent() -> None:

@@ -7,6 +7,8 @@ answer is `range(10**18)`, and nothing inside the judge could interrupt it.
 import contextlib
 import gc
 import os
+import select
+import sys
 from collections.abc import Callable
 from multiprocessing.sharedctypes import RawArray
 from time import monotonic
@@ -79,13 +81,13 @@ def _perform(pipe: Any, task: Callable[[], Any]) -> None:
 
 def _watch(judge: int, pipe: Any, pulse: Pulse, limits: Limits) -> None:
     """Returns once there is something to read."""
-    if pipe.poll(_UNWATCHED_SECONDS):  # Most judges are done by then.
+    if _is_readable(pipe, _UNWATCHED_SECONDS):  # Most judges are done by then.
         return
     megabytes = limits.memory_mb + _OWN_MEGABYTES
     most_bytes = megabytes * 2**20 + _own_bytes()
     with contextlib.closing(meter_for(judge, is_uncapped=True)) as meter:
         serial, clock, start, last = -1.0, 0.0, (0.0, 0.0), monotonic()
-        while not pipe.poll(TICK):
+        while not _is_readable(pipe, TICK):
             # Any longer than this means that the worker itself was held up or suspended.
             clock, last = clock + min(monotonic() - last, 2 * TICK), monotonic()
             (cpu, queued, _), values = meter.times(), pulse.values[:]
@@ -102,6 +104,15 @@ def _watch(judge: int, pipe: Any, pulse: Pulse, limits: Limits) -> None:
                     raise Overrun(Cause("check-too-slow", limit=limit + extra), check)
             if meter.size()[1] > most_bytes:
                 raise Overrun(Cause("check-too-large", limit=megabytes), check)
+
+
+def _is_readable(pipe: Any, seconds: float) -> bool:
+    """The pipe's own `poll` runs far more code, and each page that it touches must be copied."""
+    if sys.platform != "linux":
+        return bool(pipe.poll(seconds))
+    waiting = select.poll()
+    waiting.register(pipe, select.POLLIN)
+    return bool(waiting.poll(seconds * 1000))
 
 
 def _own_bytes() -> int:

@@ -69,9 +69,10 @@ class Session:
         if link:
             trial.is_used = trial.is_used or link.serial != self._serial
             link.end_check()
-            program.spent += link.host.spent() + link.callbacks * _CALLBACK_SECONDS
+            seconds, strain = link.host.usage()
+            program.spent += seconds + link.callbacks * _CALLBACK_SECONDS
             total = program.spent / program.limits.total_seconds
-            program.strain = max(program.strain, link.host.strain(), total)
+            program.strain = max(program.strain, strain, total)
             trial.cause = trial.cause or link.stopped
             trial.denied = link.denied
         self.trial = Trial()

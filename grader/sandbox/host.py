@@ -89,11 +89,12 @@ class Host(ABC):
         """The seconds of CPU and of waiting that were used of the present allowance."""
         return sum(self._used()) if self.alive else self._final
 
-    def strain(self) -> float:
-        """The larger share that was used of the present allowance's two limits."""
+    def usage(self) -> tuple[float, float]:
+        """What `spent` gives, and the larger share that was used of the allowance's two limits."""
         if not self.alive:
-            return 0.0
-        return max(used / limit for used, limit in zip(self._used(), self._allowed, strict=True))
+            return self._final, 0.0
+        (cpu, waited), (cpu_limit, wait_limit) = self._used(), self._allowed
+        return cpu + waited, max(cpu / cpu_limit, waited / wait_limit)
 
     def _used(self) -> tuple[float, float]:
         cpu, queued, judge_queued = map(sub, self._meter.times(), self._start)

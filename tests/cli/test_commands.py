@@ -92,3 +92,23 @@ def test_a_wrong_call_exits_2_and_says_why(words, said):
 def test_a_program_still_gets_a_report_for_a_file_that_is_not_there():
     result = run(3, "absent.py", "--format", "json")
     assert (result.status, result.json["status"]) == (2, "missing")
+
+
+def test_the_start_knows_every_command():
+    from grader import __main__
+    from grader.cli.arguments import COMMANDS
+
+    assert __main__.COMMANDS.split() == list(COMMANDS)
+
+
+def test_a_handout_that_is_not_seen_at_the_start_still_has_the_hash_seed(tmp_path):
+    words = "{'ash', 'elm', 'oak', 'yew', 'fir', 'box'}"
+    source = "def f(words): return [*words] == [*set([*words])] and [*words][0]\n"
+    suite = "from solution import f\ndef test_it(): assert f({'a'})\n"
+    course = make_course(tmp_path / "course", suite, source)
+    write(course / "solutions/task/practice.py", f"def calls(): yield {f'f({words})'!r}\n")
+    run("handout", tmp_path / "out", "--course", course)
+    (tmp_path / "out/.handout-files.json").unlink()
+    write(tmp_path / "out/exercises/task/solution.py", source)
+    for seed in "123":
+        assert run("task", cwd=tmp_path / "out", env={"PYTHONHASHSEED": seed}).status == 0
