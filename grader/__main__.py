@@ -11,13 +11,18 @@ COMMANDS = (
 
 
 def run() -> None:
-    if restart.lacks_only_hash_seed() and _will_need_a_worker(sys.argv[1:]):
-        standby.start("pytest")  # The worker has the hash seed, and this process runs no program.
+    if restart.lacks_only_hash_seed() and _has_two_cores() and _will_need_a_worker(sys.argv[1:]):
+        # The worker has the hash seed, and this process runs no program.
+        standby.start("pytest", "grader.judge.worker", "grader.sandbox.forked")
     else:
         restart.if_unfit()
     from grader import cli
 
     cli.run()
+
+
+def _has_two_cores() -> bool:
+    return sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 
 
 def _will_need_a_worker(words: list[str]) -> bool:

@@ -1,6 +1,6 @@
 """An interpreter that is started ahead of need, with the fixed hash seed, to become a worker.
 
-It imports pytest while the command reads the course. That saves a quarter of one grading.
+It imports pytest while the command reads the course.
 """
 
 import os
@@ -14,8 +14,8 @@ _waiting: list[tuple[int, int]] = []
 """Its process id, and our end of its channel."""
 
 
-def start(library: str) -> None:
-    """It imports `library`, and then waits for a function to call. Linux only."""
+def start(*modules: str) -> None:
+    """It imports the modules, and then waits for a function to call. Linux only."""
     import _socket
 
     ours, theirs = (each.detach() for each in _socket.socketpair())
@@ -23,7 +23,7 @@ def start(library: str) -> None:
     actions = [(os.POSIX_SPAWN_OPEN, each, os.devnull, os.O_RDWR, 0) for each in silenced]
     pid = os.posix_spawn(
         sys.executable,
-        restart.python_that_runs(f"from grader import standby; standby.wait({library!a})"),
+        restart.python_that_runs(f"from grader import standby; standby.wait({modules!a})"),
         {**os.environ, "PYTHONHASHSEED": HASH_SEED},
         file_actions=[(os.POSIX_SPAWN_DUP2, theirs, _CHANNEL), *actions],
     )
@@ -44,13 +44,14 @@ def dismiss() -> bool:
     return bool(unused)
 
 
-def wait(library: str) -> None:
+def wait(modules: tuple[str, ...]) -> None:
     """Its own life. If the command has gone by now, the channel is closed, and it ends."""
     import gc
 
     gc.disable()  # Collecting while libraries are imported only costs time.
     os.set_inheritable(_CHANNEL, False)
-    import_module(library)
+    for name in modules:
+        import_module(name)
     from multiprocessing.connection import Connection
 
     pipe = Connection(_CHANNEL)

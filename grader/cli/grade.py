@@ -17,6 +17,7 @@ from grader.course.exercise import Exercise
 from grader.course.locating import locate
 from grader.errors import UsageError, describe_failure, nearest
 from grader.languages.source import Rejected
+from grader.reports import text
 from grader.results import Result
 from grader.submissions import answers
 
@@ -92,8 +93,6 @@ def _judge_for(exercise: Exercise, course: Course, seed: int) -> Iterator["Judge
 
 def _show(result: Result, format: str) -> None:
     if format == "text":
-        from grader.reports import text
-
         sys.stdout.write(text.render(result, console.wants_colour(), console.is_unicode()))
     else:
         sys.stdout.write(reports.render(result, format))

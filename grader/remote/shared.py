@@ -62,7 +62,7 @@ class SharedContainers:
             (self._agreed[number],) = contents_of_each([self.containers[number]])
             self._count_change(number, len(items))
         if new := self.containers[self._noted :]:
-            if id(new[-1]) not in self.numbers or id(new[0]) not in self.numbers:
+            if id(new[0]) not in self.numbers:
                 self.numbers.update(zip(map(id, new), count(self._noted)))  # A packer does its own.
             self._agreed.update(zip(count(self._noted), contents_of_each(new)))
             self._noted = len(self.containers)
