@@ -75,8 +75,8 @@ def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
 
 def _check_programs(exercise: Exercise, seed: int) -> Iterator[Finding]:
     form = exercise.written_in(JAVA)
-    right = [form.reference, *sorted(exercise.private.glob("right/*.java"))]
-    wrong = sorted(exercise.private.glob("wrong/*.java"))
+    right = [form.reference, *sorted(exercise.private.glob("right/[!._]*.java"))]
+    wrong = sorted(exercise.private.glob("wrong/[!._]*.java"))
     paths = [form.starter, *right, *wrong]
     for path, result in zip(
         paths, grade_files(exercise, paths, seed, with_feedback=bool(wrong)), strict=True
@@ -86,7 +86,8 @@ def _check_programs(exercise: Exercise, seed: int) -> Iterator[Finding]:
 
 
 def _fault(path: Path, result: Result, starter: Path, is_right: bool) -> str:
-    assert result.score is not None
+    if result.score is None:
+        return result.message
     gets = f"gets {points(result.score, result.max_score)}"
     if path == starter:
         return f"the starter {gets}. It must get 0." if result.score else ""

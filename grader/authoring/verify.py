@@ -56,7 +56,7 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
 class _Verifier:
     def __init__(self, exercise: Exercise, sandbox: Sandbox, verdict: Verdict, jobs: int) -> None:
         self._exercise, self._sandbox, self._verdict, self._jobs = exercise, sandbox, verdict, jobs
-        self._right = [exercise.reference, *sorted(exercise.private.glob("right/*.py"))]
+        self._right = [exercise.reference, *sorted(exercise.private.glob("right/[!._]*.py"))]
         self._wrong = {path: id for id, paths in exercise.wrong.items() for path in paths}
         verdict.right, verdict.wrong = len(self._right), len(self._wrong)
 
@@ -107,7 +107,9 @@ class _Verifier:
         return zip(paths, results, strict=True)
 
     def _check_marks(self, path: Path, result: Result, seed: int) -> Iterator[Finding]:
-        assert result.score is not None
+        if result.score is None:
+            yield Finding("marks", path, f"this program was not graded. {result.message}")
+            return
         gets = f"gets {points(result.score, result.max_score)} with seed {seed}"
         if path == self._exercise.starter:
             if result.score or result.status in ("load_error", "unreadable"):

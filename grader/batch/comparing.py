@@ -56,8 +56,10 @@ def in_download(
 def author(
     student: Student, owner: Student, time: datetime | None, sources: Sequence[Source]
 ) -> Author:
-    """Gradescope names each member of a group, and gives them all one time."""
-    team = time if owner.system == gradescope.SYSTEM else owner.id
+    """Gradescope names each member of a group, and gives them all one time and the same files."""
+    team = (
+        (time, [each.text for each in sources]) if owner.system == gradescope.SYSTEM else owner.id
+    )
     return Author(student.id, student.name, sources, team)
 
 

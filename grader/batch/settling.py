@@ -108,7 +108,7 @@ class Settler:
         latest, wants_best = attempts[0], self.policy.rules.attempts == "best"
         sure = [each for each in attempts[1:] if each.score is not None and not each.held]
         same = [each for each in sure if each.work == latest.work]
-        latest = max([latest, *same], key=lambda each: each.score or 0)
+        latest = max([latest, *same], key=lambda each: (each.score or 0, -each.deadline.steps_late))
         best = max([latest, *sure], key=lambda each: each.score or 0)
         if best is latest or (
             latest.held and not (wants_best and best.score == best.result.max_score)

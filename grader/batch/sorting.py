@@ -237,8 +237,8 @@ def _with_earlier(blank: Work, attempts: Sequence[_Attempt], scope: Scope) -> Wo
     found = []
     while attempts and (work := _work(blank, attempts, scope)).delivery:
         found.append(work)
-        firsts = [each.delivery.uploads[0] for each in attempts]
-        attempts = attempts[firsts.index(work.delivery.uploads[0]) + 1 :]
+        lasts = [each.delivery.uploads[-1] for each in attempts]
+        attempts = attempts[lasts.index(work.delivery.uploads[-1]) + 1 :]
     return replace(found[0], earlier=tuple(found[1:])) if found else blank
 
 
@@ -261,9 +261,7 @@ def _work(work: Work, attempts: Sequence[_Attempt], scope: Scope) -> Work:
             )
             rest = attempts[attempts.index(earlier) + 1 :]
             work = _work(work, [replace(earlier, delivery=both), *rest], scope)
-            doubt = (
-                f"The latest upload, {min(attempt.code)}, holds no answer. An earlier one counts."
-            )
+            doubt = f"The latest upload, {min(attempt.code)}, was added to the one before it."
             return replace(work, doubts=(*work.doubts, doubt)) if work.delivery else work
         elif id in attempt.titled or (
             is_due and (attempt.routing.has_unread or not attempt.routes)

@@ -11,14 +11,17 @@ from grader.course.catalogue import near
 from grader.course.exercise import Exercise
 from grader.course.model import Question
 from grader.course.privacy import ANSWERS
-from grader.course.questions import Key, is_right, read_keys, replies_to
-from grader.course.typed_answers import folded
+from grader.course.questions import Key, choice_meant, is_right, read_keys, replies_to
 from grader.course.workspace import own_file
 from grader.reports import pictures, wording
 from grader.submissions import answers as saved
 
 _LONGEST = 500
 _MOST_LINES = 50
+
+
+class _Quit(EOFError):
+    """The student has typed q. Unlike the end of input, that never completes an answer."""
 
 
 def run(options: Namespace) -> int:
@@ -123,8 +126,8 @@ def _listen(question: Question) -> tuple[str, ...]:
     try:
         while len(lines) < _MOST_LINES and (line := _read(f"Line {len(lines) + 1}")):
             lines.append(line)
-    except EOFError:
-        if not lines:
+    except EOFError as end:
+        if isinstance(end, _Quit) or not lines:
             raise
     return ("\n".join(lines),) if lines else ()
 
@@ -134,8 +137,8 @@ def _choose(choices: Sequence[str], prompt: str) -> tuple[str, ...]:
         numbered = re.fullmatch(r"(\d{1,3})[.)]?", text)
         if numbered and 1 <= int(numbered[1]) <= len(choices):
             return (choices[int(numbered[1]) - 1],)
-        if found := [choice for choice in choices if folded(choice) == folded(text)]:
-            return (found[0],)
+        if found := choice_meant(text, choices):
+            return (found,)
         console.say(f"Type a number from 1 to {len(choices)}.")
     return ()
 
@@ -143,7 +146,7 @@ def _choose(choices: Sequence[str], prompt: str) -> tuple[str, ...]:
 def _read(prompt: str) -> str:
     text = console.ask(f"{prompt}: ")
     if text.lower() in ("q", "quit"):
-        raise EOFError
+        raise _Quit
     return text[:_LONGEST]
 
 

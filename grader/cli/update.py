@@ -8,7 +8,7 @@ from grader.cli import console, courses
 from grader.course import handout, handout_folder, trust, workspace
 from grader.course.catalogue import WORKSPACE_FILE, Course, here_and_above
 from grader.errors import UsageError
-from grader.languages import PYTHON
+from grader.languages import JAVA, PYTHON
 from grader.languages.source import Rejected
 from grader.submissions.archives import Unzipper
 from grader.submissions.files import File, in_folder, on_disk
@@ -72,5 +72,7 @@ def _complete_workspace(course: Course) -> None:
         if folder == course.root:
             return
         if (folder / WORKSPACE_FILE).is_file():
-            workspace.create(course, folder, PYTHON)
+            is_java = any(folder.glob("exercises/*/*.java"))
+            takes_java = is_java and any(course.root.glob("exercises/*/*.java"))
+            workspace.create(course, folder, JAVA if takes_java else PYTHON)
             return

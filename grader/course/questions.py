@@ -1,6 +1,6 @@
 """A lesson's questions, their key in `answers.yaml`, and what makes an answer right."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from grader.course import yamlfile
@@ -31,16 +31,30 @@ class _KeyFile:
 
 def is_right(question: Question, key: Key, answer: tuple[str, ...]) -> bool:
     if question.choices:
-        given, accepted = list(map(folded, answer)), list(map(folded, key.accept))
+        given, accepted = _as_choices(question, answer), _as_choices(question, key.accept)
         return given == accepted if question.kind == "match" else "".join(given) in accepted
     typed = "\n".join(answer)
     return any(says_the_same(question.kind, question.ask, typed, each) for each in key.accept)
 
 
+def _as_choices(question: Question, texts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(choice_meant(text, question.choices) or text for text in texts)
+
+
+def choice_meant(text: str, choices: Sequence[str]) -> str | None:
+    """The choice with this text, else the first that differs from it only in case or spaces."""
+    alike = (each for each in choices if folded(each) == folded(text))
+    return text if text in choices else next(alike, None)
+
+
 def practice_keys(exercise: Exercise) -> dict[str, Key]:
     """Anyone can read a page's source, so a question that is marked has no key in it."""
-    keys, ids = read_keys(exercise), [each.id for each in exercise.spec.questions if each.practice]
-    return {id: keys[id] for id in ids if id in keys}
+    keys = read_keys(exercise)
+    return {
+        each.id: replace(key, accept=_as_choices(each, key.accept))
+        for each in exercise.spec.questions
+        if each.practice and (key := keys.get(each.id))
+    }
 
 
 def read_keys(exercise: Exercise) -> dict[str, Key]:

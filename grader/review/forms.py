@@ -30,7 +30,11 @@ def for_student(standing: Standing, mark: Mark) -> Iterator[Form]:
         ("override", lists.OVERRIDES, policy.override_of(mark)),
         ("extension", lists.EXTENSIONS, policy.extension_of(mark)),
     ):
-        yield _form(kind, name, who, entry.row if entry else None, out_of=number(mark.max_score))
+        out_of = number(mark.max_score)
+        if entry and policy.is_team(entry.student):
+            yield _form(kind, name, who, entry.row, out_of=out_of, shared_with=entry.student)
+            entry = None
+        yield _form(kind, name, who, entry.row if entry else None, out_of=out_of)
     if standing.run.summary.resettling.book:
         owner = standing.run.attempts[mark.student.id, mark.exercise].owner.id
         rows = [each.row for each in lists.matches(standing.folder) if each.student == owner]

@@ -116,7 +116,7 @@ class Choice:
 
 
 def choose(files: Sequence[File], exercise: Exercise, course: Course) -> Choice:
-    files = [file for file in files if not _is_beside_the_work(file, exercise)] or files
+    files = _without_given_files(files, exercise)
     named = {file.path: exercises_named(file.path, course) for file in files}
     ours = [file for file in files if exercise.id in named[file.path]]
     unnamed = [file for file in files if not named[file.path]]
@@ -135,8 +135,8 @@ def choose(files: Sequence[File], exercise: Exercise, course: Course) -> Choice:
     found = _prefer(found, lambda each: each.source.language in exercise.forms)
     if len(found) == 1:
         return Choice(found[0], [], unread(refusals))
-    # A file that is named for the exercise gives way only to one that is known to be later.
-    orders = [each.file.order for each in found if each.file in ours]
+    # Started work that is named for the exercise gives way only to a file that is later.
+    orders = [each.file.order for each in found if each.file in ours and each.is_started]
     last = max(orders, default=-1)
     rivals = [each for each in found if each.file in ours or each.file.order > last]
     return Choice(*_settle(rivals), unread(refusals))
@@ -144,6 +144,14 @@ def choose(files: Sequence[File], exercise: Exercise, course: Course) -> Choice:
 
 def _name_of(exercise: Exercise) -> str:
     return exercise.file.rpartition("/")[2]
+
+
+def _without_given_files(files: Sequence[File], exercise: Exercise) -> Sequence[File]:
+    """Tests are left out too. But beginners do put their answer in `test.py`."""
+    own = [file for file in files if not _is_beside_the_work(file, exercise)]
+    if not any(file.name.lower().endswith(_CODE) for file in own):
+        own += (file for file in files if file.name in ("test.py", "tests.py"))
+    return own or files
 
 
 def _is_beside_the_work(file: File, exercise: Exercise) -> bool:

@@ -284,3 +284,12 @@ def test_format_1_opens_and_a_damaged_or_newer_file_says_so(tmp_path):
     ):
         path.write_text(changed)
         assert words in run("vowels", file, cwd=folder).err
+
+
+def test_an_update_keeps_a_java_workspace_in_java(tmp_path):
+    run("handout", mine := tmp_path / "mine", "-e", 1)
+    run("handout", newer := tmp_path / "newer", "-e", 1, "-e", 3)
+    run("init", "work", "--language", "java", cwd=mine)
+    assert run("update", newer, cwd=mine / "work").status == 0
+    starters = [path for path in (mine / "work").rglob("*") if path.suffix in (".py", ".java")]
+    assert [path.name for path in starters] == ["Main.java"] * 2

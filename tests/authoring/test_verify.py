@@ -30,6 +30,8 @@ def course(tmp_path):
 
 
 def test_a_sound_exercise_passes_and_its_data_is_stored_once(course):
+    write(course / PRIVATE / "right/._branch.py", b"\0\5\26\7")
+    write(course / PRIVATE / "right/__init__.py", "")
     first, second = run("verify", cwd=course), run("verify", "task", cwd=course)
     assert (first.status, "brought up to date" in first.out) == (0, True)
     assert second.out == "task: ok (right programs: 2, wrong programs: 1, seeds: 3, mutants: 3)\n"
@@ -60,6 +62,10 @@ BROKEN = {
     "right fails practice": (
         {PRIVATE + "right/b.py": "def clamp(n): return 9 if n == -2 else max(n, 0)"},
         "answers clamp(-2) unlike the reference",
+    ),
+    "right needs a newer Python": (
+        {PRIVATE + "right/b.py": "def clamp(n): return max(n, 0)\nword = t'{clamp}'"},
+        "b.py: this program was not graded",
     ),
     "wrong passes": (
         {PRIVATE + "wrong/b.py": '"""B."""\n' + REFERENCE},

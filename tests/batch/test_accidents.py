@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from classes import DOUBLE, FOUR_CHECKS, RIGHT, right_up_to
+from classes import DOUBLE, FOUR_CHECKS, RIGHT, right_up_to, starter
 from support import QUICK_LIMITS, make_course, notebook, run, write, zipped
 
 
@@ -177,3 +177,11 @@ def test_files_that_are_made_to_be_slow_to_read_do_not_hold_up_the_class(room):
     room.grade()
     assert room.scores == {"ada": 10, "bo": 0, "cy": 10}
     assert b"takes too long to read" in room.files["reports/bo.html"]
+
+
+@pytest.mark.parametrize("options", [(), ("-e", 3)])
+def test_an_answer_is_found_beside_a_starter_and_in_a_file_called_test(room, options):
+    room.hand_in({"ada/exercise-03/solution.py": starter(3), "ada/nim.py": RIGHT})
+    room.hand_in({"bo/test.py": RIGHT, "bo/README.md": "Nim", "cy/a.py": RIGHT})
+    room.grade(*options)
+    assert room.scores == {"ada": 10, "bo": 10, "cy": 10}

@@ -142,3 +142,39 @@ def test_a_fault_in_the_policy_is_named(room, name, text, words):
     write(room.out / name, text)
     assert words in room.refusal()
     assert room.files == {name: text.encode()}
+
+
+def test_a_late_helper_makes_the_work_late_only_if_it_is_used(room):
+    on_time, late = "attempt_2026-03-04-12-00-00", "attempt_2026-03-06-12-00-00"
+    needs_it = "import helper\ndef best_move(sticks):\n    return helper.rest(sticks) or 1\n"
+    helper = "def rest(sticks):\n    return sticks % 4\n"
+    room.hand_in({f"Nim_ada_{on_time}_a.py": needs_it, f"Nim_ada_{late}_helper.py": helper})
+    room.hand_in({f"Nim_bo_{on_time}_a.py": RIGHT, f"Nim_bo_{late}_helper.py": helper})
+    write(room.out / "policy.yaml", DUE)
+    room.grade()
+    assert room.scores == {"ada": 8, "bo": 10}
+
+
+def test_sending_broken_work_again_costs_none_of_the_points_given_by_hand(room):
+    room.hand_in(dict.fromkeys(at({"ada": "04-12-00-00"}) | at({"ada": "05-12-00-00"}), "def ("))
+    write(room.out / "policy.yaml", DUE)
+    write(room.out / "adjustments.csv", "student_id,points,comment\nada,+6,Nearly\n")
+    room.grade("-e", 3)
+    assert room.scores == {"ada": 6}
+
+
+def test_a_members_own_extension_comes_before_the_teams(room):
+    room.hand_in(at({"owls": "07-12-00-00"}))
+    write(room.out / "policy.yaml", DUE)
+    write(room.out / "matches.csv", "student_id,gradebook_id\nowls,ada\nowls,bo\n")
+    write(room.out / "extensions.csv", "student_id,exercise,until\nowls,3,1 day\nada,,5 days\n")
+    assert room.fill("ID,Nim\nada,\nbo,\n") == b"ID,Nim\nada,10\nbo,8\n"
+
+
+def test_an_override_takes_no_exercise_from_another_students_row(room):
+    room.hand_in({"ada/ex03.py": GREEDY, "bo/ex03.py": GREEDY})
+    rows = "student_id,exercise,score,reason\nada,3,10,Regrade\n"
+    write(room.out / "overrides.csv", rows)
+    room.grade("-e", 3, "-e", 4)
+    write(room.out / "overrides.csv", rows + "bo,,10,Regrade\n")
+    assert "say which exercise" in room.refusal()

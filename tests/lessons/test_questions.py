@@ -112,3 +112,14 @@ def test_each_built_in_lesson_is_complete(id):
     assert ("```python steps" in lesson, "```output" in lesson) == (True, True)
     assert len(exercise.spec.questions) >= 3
     assert exercise.spec.max_score == 10
+
+
+@pytest.mark.parametrize(("picked", "score"), [("1 2 3", 12), ("123", 10), ("1 2  3.", 12)])
+def test_choices_that_differ_only_in_spaces_are_told_apart(tmp_path, picked, score):
+    question = "questions: [{id: q, kind: choice, ask: What, choices: [1 2 3, '123'], weight: 2}]"
+    write(tmp_path / "solutions/task/answers.yaml", "answers: [{id: q, accept: 1 2 3}]")
+    make_course(tmp_path, SUITE, DOUBLE, question)
+    write(tmp_path / "ada/a.py", DOUBLE)
+    answer = f"exercise: task\nanswers: [{{id: q, answer: '{picked}'}}]"
+    write(tmp_path / "ada/my-answers.yaml", answer)
+    assert run("task", "ada", "--format", "json", cwd=tmp_path).score == score

@@ -179,3 +179,11 @@ def test_a_lesson_shows_calls_but_not_the_solution(work):
     assert "| | minimax(9, True) -> 9" in plain
     assert "## The task" in plain
     assert "def minimax" not in plain
+
+
+def test_quitting_in_the_middle_of_an_answer_saves_none_of_it(work):
+    terminal = talk(work, "quiz", 1)
+    converse(terminal, "Your choice", "", "blank", "", "Max player", "")
+    converse(terminal, "Line 1", "4", "Line 2", "q")
+    assert "How long does minimax take" not in ending(terminal)[1]
+    assert not work.file(1, "my-answers.yaml").exists()

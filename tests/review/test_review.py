@@ -240,3 +240,19 @@ def test_killing_the_server_during_saves_damages_nothing(marks):
     marks.grade()
     assert marks.column("comment")["bo"].split(" | ") == written
     assert not [name for name in marks.files if name.startswith(".") or name.startswith("kept")]
+
+
+def test_a_members_override_leaves_the_teams_as_it_is(room, page):
+    room.hand_in({"owls.py": GREEDY})
+    write(room.out / "policy.yaml", "by_hand: [{name: Style, points: 2}]\n")
+    write(room.out / "matches.csv", "student_id,gradebook_id\nowls,ada\nowls,bo\n")
+    write(room.out / "overrides.csv", "student_id,score,reason\nowls,8,Shown\n")
+    room.fill("ID,Nim\nada,\nbo,\n")
+    with review(room) as server:
+        page.goto(f"{server.address}#student=ada&exercise=exercise-03")
+        expect(page.get_by_label("Override for all of owls: score")).to_have_value("8")
+        page.get_by_label("Override: score").focus()
+        enter(page, "5", "Did little\n")
+        assert eventually(lambda: b"Did little" in room.files["overrides.csv"])
+        server.interrupt()
+    assert room.scores == {"ada": 5, "bo": 8}

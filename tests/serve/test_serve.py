@@ -85,7 +85,10 @@ def test_answers_are_saved_as_they_are_given_and_last_in_every_place(work, page)
     with serve(work.folder) as server:
         for each in (page, other):
             visit(each, server, "exercise-03")
-        page.get_by_label("Your answer").press_sequentially("2, because\u2028it leaves 4")
+        page.get_by_label("Your answer").press_sequentially("2, ")
+        expect(other.get_by_label("Your answer")).to_have_value("2,")
+        page.wait_for_timeout(500)  # Until this page has heard of its own save too.
+        page.get_by_label("Your answer").press_sequentially("because\u2028it leaves 4")
         other.get_by_label("In the blank").fill("1")
         expect(other.get_by_label("Your answer")).to_have_value("2, because\u2028it leaves 4")
         expect(page.get_by_label("In the blank")).to_have_value("1")

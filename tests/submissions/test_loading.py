@@ -104,3 +104,8 @@ def test_a_file_past_the_limits_gives_no_score_only_to_code_that_needs_it(tmp_pa
     write(tmp_path / "solution.py", f"open('film.bin')\n{BEST_MOVE}")
     report = run(3, tmp_path, "--format", "json").json
     assert (report["score"], "past the limits" in report["message"]) == (None, True)
+
+
+def test_a_variable_that_is_named_like_a_module_needs_no_newer_python(grade):
+    source = "def best_move(sticks):\n    copy = sticks\n    return copy.replace(1, 2)\n"
+    assert grade(3, source).score == 0

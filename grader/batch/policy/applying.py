@@ -17,7 +17,7 @@ from grader.batch.model import Deadline, Mark, Notice
 from grader.batch.policy import adjustments, lists, overrides
 from grader.batch.policy.adjustments import Adjustment, Adjustments
 from grader.batch.policy.lists import Entry, Span
-from grader.batch.policy.overrides import KnownOverride, Override, Overrides, Standing
+from grader.batch.policy.overrides import KnownOverride, Override, Overrides
 from grader.batch.policy.roll import Roll
 from grader.batch.policy.rules import FORMAT, RULES, Rules
 from grader.batch.roster import Roster
@@ -83,18 +83,21 @@ class Policy:
             self._check_extends(entry)
         self._extensions = self._by_student(extensions, is_for_group=True)
         self.has_stray_extension = bool(self.notices)
-        entries = self._graded(overrides.read(folder, course, usual, setting.overrides))
-        self._overridden = self._by_student(entries, False)
+        entries = overrides.read(folder, course, usual, setting.overrides, self._ids_meant_by)
+        self._overridden = self._by_student(self._graded(entries), is_for_group=False)
         self.overrides = Overrides(
             self._overridden,
             {id: own + total(e.out_of for e in self.criteria[id]) for id, own in points.items()},
             setting.overrides,
-            {key: Standing(each.max_score, each.work) for key, each in setting.past.items()},
+            setting.past,
             self.rules.extra_credit,
         )
         self.adjustments = Adjustments(self.criteria, self.rules.extra_credit)
         for each in self._graded(adjustments.read(folder, course, self.criteria, usual)):
             self._add_adjustment(each)
+
+    def _ids_meant_by(self, text: str) -> set[str]:
+        return {each.id for each in (*self._roster.members_of(text), *self._roll.candidates(text))}
 
     def _graded(self, entries: Sequence[Entry[T]]) -> list[Entry[T]]:
         self.notices += (
@@ -133,7 +136,7 @@ class Policy:
     def _by_student(self, entries: Sequence[Entry[T]], is_for_group: bool) -> dict[Key, Entry[T]]:
         """A row for a group is for each member who has none of their own.
 
-        `is_for_group` says whether that also holds where the group has one member's id.
+        If `is_for_group`, an id that both a group and one of its members have means the group.
         """
         own: dict[Key, Entry[T]] = {}
         shared: dict[Key, Entry[T]] = {}
@@ -151,7 +154,7 @@ class Policy:
                     self._unclear[each.id, entry.exercise] = f"{doubt} Give them a row by their id."
         for key in own:
             self._unclear.pop(key, None)
-        return shared | own
+        return {key: each for key, each in shared.items() if (key[0], "") not in own} | own
 
     @staticmethod
     def _add(found: dict[Key, Entry[T]], key: Key, entry: Entry[T]) -> None:
@@ -166,6 +169,9 @@ class Policy:
         key = mark.student.id, mark.exercise
         rows = self.adjustments.rows_of("own", *key)
         return key in self._overridden or any(entry.value.points for entry in rows)
+
+    def is_team(self, id: str) -> bool:
+        return len(self._roster.members_of(id)) > 1
 
     def override_of(self, mark: Mark) -> Entry[Override] | None:
         return self._overridden.get((mark.student.id, mark.exercise))

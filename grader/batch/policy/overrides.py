@@ -1,9 +1,10 @@
 """Overrides, which keep the meaning that they had when the teacher wrote them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from grader.batch.history.marks import PastMark
 from grader.batch.model import Mark
 from grader.batch.policy import lists
 from grader.batch.policy.lists import Entry
@@ -35,23 +36,21 @@ class KnownOverride:
     work: str
 
 
-@dataclass(frozen=True)
-class Standing:
-    """What the teacher had before them: a student's mark as the last run left it."""
-
-    out_of: Fraction
-    work: str
-
-
 def read(
-    folder: lists.Lists, course: Course, assigned: Iterable[str], known: Sequence[KnownOverride]
+    folder: lists.Lists,
+    course: Course,
+    assigned: Iterable[str],
+    known: Sequence[KnownOverride],
+    ids_meant_by: Callable[[str], set[str]],
 ) -> list[Entry[Override]]:
     """A row that names no exercise stays with the one that it was first applied to."""
     entries = []
     for row in folder.rows(lists.OVERRIDES):
         id, place = lists.exercise_of(row, course), row.place
         override = _parse(place, row["score"], as_written(row["reason"]), row.separator)
-        same = (e for e in known if (e.score, e.reason) == (override.score, override.reason))
+        students = ids_meant_by(row["student_id"])
+        own = (each for each in known if each.student_id in students)
+        same = (e for e in own if (e.score, e.reason) == (override.score, override.reason))
         ids = [id] if id else sorted({each.exercise for each in same} or assigned)
         if len(ids) > 1:
             raise UsageError(f"{place}: say which exercise this is for: {', '.join(ids)}.")
@@ -84,11 +83,11 @@ class Overrides:
         entries: Mapping[tuple[str, str], Entry[Override]],
         points: Mapping[str, Fraction],
         known: Iterable[KnownOverride],
-        standing: Mapping[tuple[str, str], Standing],
+        past: Mapping[tuple[str, str], PastMark],
         has_no_top: bool,
     ) -> None:
         self._has_no_top = has_no_top
-        self._entries, self._points, self._standing = entries, points, standing
+        self._entries, self._points, self._past = entries, points, past
         self.known = {
             key: each
             for each in known
@@ -99,12 +98,11 @@ class Overrides:
         self._out_of = {key: self._given_under(key, entry) for key, entry in entries.items()}
 
     def _given_under(self, key: tuple[str, str], entry: Entry[Override]) -> Fraction:
-        """A new row that came with a change of points may have been meant for the old ones."""
+        """The maximum that an override was written for: the one it states, else the last run's."""
         override, now = entry.value, self._points[entry.exercise]
-        earlier = self.known.get(key) or self._standing.get(key)
-        choices = (
-            [override.out_of] if override.out_of else [earlier.out_of if earlier else now, now]
-        )
+        known, past = self.known.get(key), self._past.get(key)
+        then = known.out_of if known else past.max_score if past else now
+        choices = [override.out_of] if override.out_of else [then, now]
         for choice in choices:
             if override.score <= choice or override.doubt:
                 return choice
@@ -125,7 +123,7 @@ class Overrides:
             return mark.with_concern("unclear-decision", f"{entry.place}: {override.doubt}")
         known = self.known.get(key)
         if known is None or known.reason != override.reason:
-            work = self._standing[key].work if key in self._standing else ""
+            work = self._past[key].work if key in self._past else ""
             known = KnownOverride(*key, override.score, override.reason, out_of, work or mark.work)
         self.known[key] = replace(known, out_of=out_of, work=known.work or mark.work)
         if rounded(out_of) != rounded(now) and override.score:

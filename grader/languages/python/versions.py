@@ -60,11 +60,12 @@ def _has_free_field(node: ast.JoinedStr, text: str) -> bool:
 
 def needed_for_library(tree: ast.Module, here: Version = sys.version_info[:2]) -> Version | None:
     """The version that has the standard library's names in this file, if `here` lacks any."""
-    used = set()
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.Import))
+    used, modules = set(), {e.asname or e.name: e.name for node in imports for e in node.names}
     for node in ast.walk(tree):
         match node:
-            case ast.Attribute(ast.Name(module), name):
-                used.add(f"{module}.{name}")
+            case ast.Attribute(ast.Name(module), name) if module in modules:
+                used.add(f"{modules[module]}.{name}")
             case ast.ImportFrom(module, names):
                 used.update(f"{module}.{alias.name}" for alias in names)
     found = [version for version, names in NEW_IN_LIBRARY.items() if used & {*names.split()}]

@@ -37,7 +37,9 @@ function quiz(section, keep) {
 
   function show(id, answer) {
     const form = forms.get(id);
-    if (!form || JSON.stringify(answer) === JSON.stringify(onScreen(form))) return;
+    // A saved answer has lost its last space or line break, which may have just been typed.
+    const trimmed = (parts) => JSON.stringify(parts.map((part) => part.trim()));
+    if (!form || trimmed(answer) === trimmed(onScreen(form))) return;
     fieldsOf(form).forEach((field, n) => {
       if (field.type === "radio") field.checked = field.value === answer[0];
       else field.value = answer[n] ?? "";

@@ -10,7 +10,6 @@ const saysTheSame = (() => {
   const HEDGES = ["not", "no", "or", "than", "least", "most", "over", "under", "but", "except", "about"];
 
   const plain = (text) => text.normalize("NFKC").replaceAll("−", "-").replace(/["‘’“”]/g, "'");
-  const folded = (text) => plain(text).toLowerCase().replace(/\s+/g, "").replace(/\.$/, "");
   const number = (text) => {
     const [whole, part = ""] = text.split(".");
     return `${whole.replace(/^0+/, "") || 0}.${part}`.replace(/0*$/, "").replace(/\.$/, "");
@@ -32,7 +31,7 @@ const saysTheSame = (() => {
   const same = (one, other) => one.join(" ") === other.join(" ");
 
   return (kind, question, given, key) => {
-    if (kind === "choice" || kind === "match") return folded(given) === folded(key);
+    if (kind === "choice" || kind === "match") return given === key;
     if (kind !== "short") return same(...[given, key].map(kind === "blank" ? code : output));
     const wanted = items(key);
     const readings = [given, given.split(/\b(?:because|since)\b/i)[0]];

@@ -96,7 +96,8 @@ async function toggleSeen() {
 // Drawing.
 
 function drawForm(form) {
-  const title = form.kind === "criterion" ? `${form.values.criterion}, of ${form.out_of}` : TITLES[form.kind];
+  const whose = form.shared_with ? ` for all of ${form.shared_with}` : "";
+  const title = form.kind === "criterion" ? `${form.values.criterion}, of ${form.out_of}` : TITLES[form.kind] + whose;
   form.inputs = FIELDS[form.kind].map(([name, className]) => {
     const hint = name === "score" ? `of ${form.out_of}` : name === "points" ? (form.inherited ?? HINTS.points) : HINTS[name];
     const properties = { name, className, value: form.values[name], placeholder: hint, ariaLabel: `${title}: ${name}`, autocomplete: "off" };

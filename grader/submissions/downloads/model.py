@@ -71,7 +71,8 @@ class Delivery:
 
     @property
     def time(self) -> datetime | None:
-        return self.uploads[0].time or self.reported
+        """When the last of its files came."""
+        return max(filter(None, (each.time for each in self.uploads)), default=self.reported)
 
     @property
     def late(self) -> bool | None:
