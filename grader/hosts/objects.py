@@ -36,6 +36,8 @@ _NAMING = dunders("name qualname doc")
 
 
 class HostSide(peer.Peer):
+    is_host = True
+
     def __init__(self) -> None:
         super().__init__()
         self.named: frozenset[str] = frozenset()

@@ -55,15 +55,15 @@ class PythonHost(HostSide):
 
     def _obey(self, message: list[Any]) -> None:
         try:
-            if message[0] == "watch":
+            if message[0] in peer.REQUESTS:
+                self.answer(message)
+            elif message[0] == "watch":
                 sys.settrace(Tracer(self._loader.files, self.send))
             elif message[0] == "each":
                 self.send(["answers", [self._try(*call) for call in message[1]]])
-            elif message[0] in trials.MESSAGES:
+            else:
                 self._trials.obey(message)
                 self._imported = self._globals()
-            else:
-                self.answer(message)
         except wire.TooDeep:
             self.send(["too-deep"])
 
@@ -264,8 +264,11 @@ class PythonHost(HostSide):
     def _find(self, key: str) -> Any:
         """A global by `module.name`, or by its name in the first file that has it."""
         home, _, name = key.rpartition(".")
-        modules = [self._parts[home]] if home else list(self._parts.values())
-        return getattr(next((each for each in modules if name in vars(each)), modules[0]), name)
+        modules = [self._parts[home]] if home else self._parts.values()
+        for module in modules:
+            if name in module.__dict__:
+                return getattr(module, name)
+        return getattr(next(iter(modules)), name)
 
     def _globals(self) -> dict[str, Any]:
         found: dict[str, Any] = {}

@@ -16,12 +16,13 @@ from grader.program.known_classes import Provided, library_class
 from grader.program.raised import Raised
 from grader.program.upkeep import ChangedAtRest, Upkeep
 from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, builtin_base, new_exception, text_of
-from grader.remote.peer import Peer
+from grader.remote.peer import REQUESTS, Peer
 from grader.remote.proxies import remote_of
 from grader.remote.wire import MAX_DEPTH, Packer, TooDeep, Unpacker, WireError
 from grader.sandbox.host import Host
 
 _MAX_NESTING = 50
+_OF_CALLS = ("done", *REQUESTS)
 _SIMPLE = (int, float, str, bool, bytes)
 TRIPPED = {
     "files": "leads the student's code to a file that is past the limits on a submission. "
@@ -185,14 +186,15 @@ class Link(Peer):
     # Messages.
 
     def send(self, message: list[Any]) -> None:
-        self.host.excuse(self._upkeep.new_seconds())
+        if self.shared.work:
+            self.host.excuse(self._upkeep.new_seconds())
         self.host.send(message)
 
     def receive(self) -> list[Any]:
         while True:
-            match message := self.host.receive():
-                case ["done", *_]:
-                    return message
+            if (message := self.host.receive())[0] in _OF_CALLS:
+                return message
+            match message:
                 case ["printed", "out" | "err" as stream, str(text)]:
                     self.on_print(stream, text)
                 case ["step", *_] if self.on_step:

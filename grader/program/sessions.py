@@ -90,7 +90,9 @@ class Session:
         last = self.trial.last = LastCall(name.rpartition(".")[2], args, kwargs)
         self.require(name)
         try:
-            last.value = self._run("call-global", name, tuple(kwargs), *kwargs.values(), *args)
+            last.value = self._run(
+                "call-global", name, tuple(kwargs) or None, *kwargs.values(), *args
+            )
         except TypeError as error:
             raised = Raised.of(error)
             if raised and not raised.frames and not kwargs:
@@ -108,10 +110,12 @@ class Session:
 
     def require(self, name: str) -> None:
         """Raises Stopped unless the function can be called."""
-        self._stop_for(self.trial.cause or self.link.stopped)
+        if cause := self.trial.cause or self.link.stopped:
+            self._stop_for(cause)
         if not self.defines(name):
             self._stop_for(uncallable.undefined(name, self.program))
-        self._stop_for(uncallable.unwritten(name, self.program))
+        if cause := uncallable.unwritten(name, self.program):
+            self._stop_for(cause)
 
     def _stop_for(self, cause: Cause | None) -> None:
         if cause:

@@ -42,6 +42,7 @@ class HandleTable(Side, Far, ABC):
         self._classes: list[type] = []
         self._class_numbers: dict[int, int] = {}
         self._handles: dict[int, Any] = {}
+        self.references: dict[int, Any] = {}
         self._mirrors: dict[int, type] = {}
         self._theirs: dict[int, int] = {}
         """By `id`: the other side's number for an exception or class that was made anew here."""
@@ -128,6 +129,7 @@ class HandleTable(Side, Far, ABC):
             case "object", [int(number), type() as kind, *value]:
                 if number not in self._handles and not issubclass(kind, BaseException):
                     self._handles[number] = proxies.new_handle(kind, Remote(self, number), *value)
+                    self.references[id(self._handles[number])] = {"yours": number}
                 return self._handles[number]
             case "named", [type() as kind, *items] if type(kind) is not Mirror:
                 if len(items) == len(kind._fields):  # type: ignore[attr-defined]

@@ -11,15 +11,17 @@ from typing import Any
 
 from grader.remote.handles import HandleTable
 from grader.remote.shared import SharedContainers
-from grader.remote.wire import MALFORMED, Packer, Unpacker, WireError
+from grader.remote.wire import MALFORMED, Packer, Unpacker, WireError, is_atom
 
 REQUESTS = ("do", "aside")
 """An aside is made while another message is half packed or unpacked, as when a handle is put
 into a set and must be hashed. It has containers of its own, so that it disturbs no numbering."""
 
 
-def call(target: Any, names: Sequence[str], *values: Any) -> Any:
+def call(target: Any, names: Sequence[str] | None, *values: Any) -> Any:
     """The operation "call": the values of the named arguments come first."""
+    if not names:
+        return target(*values)
     return target(*values[len(names) :], **dict(zip(names, values, strict=False)))
 
 
@@ -34,6 +36,9 @@ def special(target: Any, name: str, *args: Any) -> Any:
 
 
 class Peer(HandleTable):
+    is_host = False
+    """A host's requests are callbacks."""
+
     def __init__(self) -> None:
         super().__init__()
         self.serial = 0
@@ -68,7 +73,7 @@ class Peer(HandleTable):
         return operands
 
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        return self.ask("call", target, tuple(kwargs), *kwargs.values(), *args)
+        return self.ask("call", target, tuple(kwargs) or None, *kwargs.values(), *args)
 
     def exchange(self, operation: str, operands: Sequence[Any]) -> Any:
         """Send a request, and give the value of its reply or raise its exception."""
@@ -76,13 +81,16 @@ class Peer(HandleTable):
         serial = self.serial = self.serial + 1
         known = len(shared.containers)
         splices, packed = self._pack(shared, self.as_sent(operands))
-        self.send([kind, serial, operation, packed, self._news(shared, splices, known)])
+        news = self._news(shared, splices, known, self.is_host) if shared.containers else None
+        self.send([kind, serial, operation, packed, news])
         while (message := self.receive())[0] in REQUESTS:
             self.answer(message)
         if len(message) != 5 or message[0] != "done" or message[1] != serial:
             raise WireError("not the reply that was due")
         _, _, data, error, news = message
-        if type(data) is dict and "operand" in data:
+        if news is None and is_atom(data):
+            value = data
+        elif type(data) is dict and "operand" in data:
             self._unpack(shared, news, [])
             value = _operand(operands, data["operand"])
         else:
@@ -103,7 +111,8 @@ class Peer(HandleTable):
         finally:
             self._asides -= is_aside
         message.clear()  # Its lists are the arguments, which would seem to be still in use.
-        self.send([*reply, self._news(shared, splices, len(shared.containers))])
+        known = len(shared.containers)
+        self.send([*reply, self._news(shared, splices, known, not self.is_host) if known else None])
 
     def _reply(self, message: list[Any], shared: SharedContainers) -> tuple[list[Any], list[Any]]:
         _, serial, operation, packed, news = message
@@ -113,6 +122,8 @@ class Peer(HandleTable):
             value = self.perform(operation, operands)
         except BaseException as raised:
             error, value = self.describe(raised), raised
+        if not shared.containers and is_atom(value):
+            return ["done", serial, value, error], []
         try:
             place = _place_of(value, operands, packed) if type(value) is tuple else None
             splices, (data,) = self._pack(shared, [None if place else value])
@@ -125,19 +136,25 @@ class Peer(HandleTable):
         packer = Packer(self, shared.containers, shared.numbers)
         self._asides += 1
         try:
-            splices = [[n, packer.pack_all(new), *ends] for n, new, *ends in shared.splices()]
+            splices: list[Any] = shared.splices() if shared.containers else []
+            if splices:
+                splices = [[number, packer.pack_all(new), *ends] for number, new, *ends in splices]
             packed = packer.pack_all(values)
-            shared.note()
+            if shared.containers:
+                shared.note()
             return splices, packed
         finally:
             self._asides -= 1
 
-    def _news(self, shared: SharedContainers, splices: list[Any], below: int) -> list[Any] | None:
+    def _news(
+        self, shared: SharedContainers, splices: list[Any], below: int, is_callback: bool
+    ) -> list[Any] | None:
         """The last part of a message: which containers are changed, released and put to rest."""
-        if not shared.containers:
-            return None
-        released = shared.release_unused(below) if below else []
-        shared.rest(resting := self.to_rest() if shared is self.shared else [])
+        # Callbacks come in thousands. They look again only once there are new containers.
+        is_due = below > (shared.last_looked_below if is_callback else 0)
+        released = shared.release_unused(below) if is_due else []
+        if resting := self.to_rest() if shared is self.shared else []:
+            shared.rest(resting)
         return [splices, released, resting] if splices or released or resting else None
 
     def _unpack(self, shared: SharedContainers, news: Any, packed: list[Any]) -> list[Any]:
@@ -145,11 +162,12 @@ class Peer(HandleTable):
         self._asides += 1
         try:
             splices, released, resting = news or ((), (), ())
-            unpacker.apply(splices)
+            if splices:
+                unpacker.apply(splices)
             values = unpacker.unpack_all(packed)
             if released is True:
                 shared.release_all()
-            else:
+            elif news or shared.containers:
                 shared.note(splices)
                 shared.release(released or ())
                 shared.rest(resting)

@@ -33,6 +33,8 @@ class SharedContainers:
         """The number of each container, by its `id`."""
         self.work = 0
         """How many items have been compared or sent, to keep the two sides alike."""
+        self.last_looked_below = 0
+        """What `release_unused` was last given."""
         self._agreed: dict[int, list[Any]] = {}
         """What each container held when the two sides were last alike."""
         self._resting: dict[int, list[Any]] = {}
@@ -44,11 +46,14 @@ class SharedContainers:
         """What this side has changed since the last message."""
         if not self._agreed:
             return []
-        numbers, before = list(self._agreed), list(self._agreed.values())
-        containers = list(map(self.containers.__getitem__, numbers))
+        before, containers = list(self._agreed.values()), self.containers
+        if len(before) < len(containers):
+            containers = list(map(containers.__getitem__, self._agreed))
         self.work += size_of(containers, before)
-        found = []
-        for place, new in changed(containers, before):
+        if not (changes := changed(containers, before)):
+            return []
+        numbers, found = list(self._agreed), []
+        for place, new in changes:
             number, is_list = numbers[place], type(containers[place]) is list
             head, tail = _common_ends(before[place], new) if is_list else (0, 0)
             found.append((number, new[head : len(new) - tail], head, tail))
@@ -78,14 +83,15 @@ class SharedContainers:
         student's own class always stays: a copy that was handed back would lack its methods.
         """
         containers, released, references = self.containers, [], sys.getrefcount
-        for number in list(self._agreed):
+        numbers, agreed, self.last_looked_below = self.numbers, self._agreed, below
+        for number in list(agreed):
             if number < below and references(containers[number]) <= _UNUSED:
                 kind = type(containers[number])
                 if kind in _ORDINARY or not issubclass(kind, (list, dict, set, deque)):
-                    del self.numbers[id(containers[number])], self._agreed[number]
+                    del numbers[id(containers[number])], agreed[number]
                     containers[number] = None
                     released.append(number)
-        if self.numbers:
+        if numbers:
             return released
         self.release_all()
         return bool(released)
@@ -101,7 +107,7 @@ class SharedContainers:
         """Numbering then starts again at 0."""
         for table in (self.containers, self.numbers, self._agreed, self._resting, self._changing):
             table.clear()
-        self._noted = 0
+        self._noted = self.last_looked_below = 0
 
     def unchanging(self, below: int) -> list[int]:
         """Those with lower numbers that neither side has changed since `wake`.

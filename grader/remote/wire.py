@@ -7,7 +7,7 @@ order met, so that aliases, cycles and changes in place all survive the trip.
 
 import json
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from math import isfinite, nan
 from typing import Any, Literal, NoReturn
 
@@ -20,6 +20,7 @@ MAX_ITEMS = 4_000_000
 """Counts an alias as a copy: a short message can describe a value too vast to compare."""
 
 _LOWEST, _LONG = -(2**63), 2**63
+_ATOMS = {str, bool, type(None)}
 MALFORMED = (
     ValueError,
     TypeError,
@@ -35,8 +36,11 @@ _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "float": lambda text: nan if text == "NaN" else float(text),  # A list finds it by identity.
     "bytes": a2b_base64,
 }
-_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-_loads = json.JSONDecoder().raw_decode
+# `json.dumps` and `json.loads` would take as long to set these up as to run them.
+_encoder: Any = vars(json.encoder)["c_make_encoder"](
+    None, None, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, True
+)
+_scanner: Any = vars(json.JSONDecoder())["scan_once"]
 
 
 class WireError(Exception):
@@ -48,13 +52,13 @@ class TooDeep(Exception):
 
 
 def encode(message: list[Any]) -> bytes:
-    return _dumps(message).encode("ascii") + b"\n"
+    return "".join(_encoder(message, 0)).encode() + b"\n"
 
 
 def decode(line: bytes) -> list[Any]:
     try:
-        message, end = _loads(text := line.decode("utf-8"))
-    except (ValueError, RecursionError) as error:
+        message, end = _scanner(text := line.decode(), 0)
+    except (ValueError, RecursionError, StopIteration) as error:
         raise WireError("not JSON") from error
     if (
         type(message) is not list
@@ -66,8 +70,17 @@ def decode(line: bytes) -> list[Any]:
     return message
 
 
+def is_atom(value: Any) -> bool:
+    """Whether it is sent as it is, and holds nothing."""
+    kind = type(value)
+    return _LOWEST <= value < _LONG if kind is int else kind in _ATOMS
+
+
 class Side:
     """What one end does with values that are not plain. This one has no use for them."""
+
+    references: Mapping[int, Any] = {}
+    """By `id`: what is sent for each handle."""
 
     def way_of(self, kind: type) -> Literal["refer", "record"] | None:
         """For a class whose objects do not cross as their base class would."""
@@ -129,14 +142,14 @@ class Packer:
         packed, numbers = [], self._numbers
         for value in values:  # Trees of lists and numbers are most of what crosses.
             kind = type(value)
-            if (kind is int and _LOWEST <= value < _LONG) or kind is str or kind is bool:
+            if _LOWEST <= value < _LONG if kind is int else kind in _ATOMS:
                 packed.append(value)
             elif kind is list and depth <= MAX_DEPTH and (key := id(value)) not in numbers:
                 numbers[key] = len(self.containers)
                 self.containers.append(value)
                 packed.append(self.pack_all(value, depth + 1))
             else:
-                packed.append(self.pack(value, depth))
+                packed.append(self._side.references.get(id(value)) or self.pack(value, depth))
         return packed
 
     def _pack_immutable(self, value: Any, depth: int, is_referred: bool) -> Any:

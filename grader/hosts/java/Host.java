@@ -143,7 +143,7 @@ final class Host extends Thread {
             channel.send("done", message.get(1), null, refusal, news(List.of()));
             return;
         }
-        Object named = ((Map<?, ?>) operands.get(1)).get("tuple");
+        Object named = operands.get(1) instanceof Map<?, ?> names ? names.get("tuple") : List.of();
         Outcome outcome = new Outcome(operands.get(0), named, operands.subList(2, operands.size()));
         sendOutput();
         channel.send("done", message.get(1), outcome.value, outcome.error, news(outcome.changes));
