@@ -1,6 +1,6 @@
-"""An interpreter that is started ahead of need, with the fixed hash seed, to become a worker.
+"""Processes that are started ahead of need, with the fixed hash seed, to become workers.
 
-It imports pytest while the command reads the course.
+Only Linux has them.
 """
 
 import os
@@ -11,11 +11,11 @@ from grader import HASH_SEED, restart
 
 _CHANNEL = 3
 _waiting: list[tuple[int, int]] = []
-"""Its process id, and our end of its channel."""
+"""For each: its process id, and our end of its channel."""
 
 
 def start(*modules: str) -> None:
-    """It imports the modules, and then waits for a function to call. Linux only."""
+    """Start an interpreter that imports the modules while the command reads the course."""
     import _socket
 
     ours, theirs = (each.detach() for each in _socket.socketpair())
@@ -31,28 +31,52 @@ def start(*modules: str) -> None:
     _waiting.append((pid, ours))
 
 
+def fork(count: int) -> None:
+    """Forks of this process, made before it has read a download and grown large."""
+    import _socket
+
+    for _ in range(count):
+        ours, theirs = (each.detach() for each in _socket.socketpair())
+        if not (pid := os.fork()):
+            try:
+                for channel in (ours, *(channel for _, channel in _waiting)):
+                    os.close(channel)
+                _waiting.clear()
+                _await_function(theirs)
+            finally:
+                os._exit(0)
+        os.close(theirs)
+        _waiting.append((pid, ours))
+
+
 def take() -> tuple[int, int] | None:
-    """The process id and the channel of the one that is waiting, if there is one."""
+    """The process id and the channel of one that is waiting, if any is."""
     return _waiting.pop() if _waiting else None
 
 
 def dismiss() -> bool:
-    """End it, if nothing has taken it. Gives whether there was one."""
-    if unused := take():
+    """End those that nothing has taken. Gives whether there were any."""
+    were_any = bool(_waiting)
+    while unused := take():
         os.kill(unused[0], 9)
         os.waitpid(unused[0], 0)
-    return bool(unused)
+    return were_any
 
 
 def wait(modules: tuple[str, ...]) -> None:
-    """Its own life. If the command has gone by now, the channel is closed, and it ends."""
+    """The main function of the interpreter that `start` starts."""
     import gc
 
     gc.disable()  # Collecting while libraries are imported only costs time.
     os.set_inheritable(_CHANNEL, False)
     for name in modules:
         import_module(name)
+    _await_function(_CHANNEL)
+
+
+def _await_function(channel: int) -> None:
+    """Call the function that is sent. If the command has gone, this raises EOFError."""
     from multiprocessing.connection import Connection
 
-    pipe = Connection(_CHANNEL)
+    pipe = Connection(channel)
     pipe.recv()(pipe)

@@ -43,6 +43,12 @@ def main(words: Sequence[str]) -> int:
         return GRADER_FAILED
 
 
+def collect_garbage_from_now() -> None:
+    """For a command that runs long, once its imports are done."""
+    gc.freeze()
+    gc.enable()
+
+
 def run() -> NoReturn:
     gc.disable()  # Collecting while pytest is imported only costs time. The judge turns it on.
     console.prepare()

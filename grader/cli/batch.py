@@ -1,7 +1,6 @@
 """`grade batch [SOURCE] --out DIR`."""
 
 import contextlib
-import gc
 import json
 from argparse import Namespace
 from collections.abc import Iterator
@@ -16,10 +15,10 @@ from grader.batch.outputs import folder
 from grader.batch.planning import Request
 from grader.batch.run import Summary, run_batch
 from grader.batch.statistics import by_exercise
-from grader.cli import GRADER_FAILED, console, courses
+from grader.cli import GRADER_FAILED, collect_garbage_from_now, console, courses
 from grader.cli.progress_bar import progress_bar
 from grader.errors import counted
-from grader.judge.entry import processors
+from grader.judge.entry import processors, start_workers
 from grader.reports.wording import points
 from grader.submissions.downloads import plain
 from grader.submissions.downloads.model import Student
@@ -29,15 +28,15 @@ _MOST_CHANGES = 20
 
 
 def run(options: Namespace) -> int:
-    gc.freeze()
-    gc.enable()
+    collect_garbage_from_now()
+    start_workers(jobs := options.jobs or processors())
     request = Request(
         options.source,
         options.out,
         courses.to_run(options.course) if options.course else None,
         partial(courses.to_read, None),
         courses.require_accepted,
-        options.jobs or processors(),
+        jobs,
         exercises=options.exercise,
         gradebook=options.gradebook,
         columns=options.column,

@@ -1,20 +1,18 @@
 """`grade compare SOURCE`."""
 
-import gc
 import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from grader.batch.comparing import in_download
-from grader.cli import console, courses
+from grader.cli import collect_garbage_from_now, console, courses
 from grader.errors import counted
 from grader.similarity.pairs import Author, Pair
 
 
 def run(options: Namespace) -> int:
-    gc.freeze()
-    gc.enable()
+    collect_garbage_from_now()
     course = courses.to_read(options.course)
     ids = list(dict.fromkeys(map(course.find, options.exercise)))
     pairs, unread = in_download(options.source, course, ids, options.all)

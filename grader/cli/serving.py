@@ -1,14 +1,13 @@
 """What `grade serve` and `grade review` share."""
 
 import contextlib
-import gc
 import threading
 import webbrowser
 from argparse import Namespace
 
 import flask
 
-from grader.cli import console
+from grader.cli import collect_garbage_from_now, console
 from grader.local.server import serve
 
 
@@ -18,7 +17,6 @@ def until_interrupted(pages: flask.Blueprint, options: Namespace, advice: str) -
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    gc.freeze()
-    gc.enable()
+    collect_garbage_from_now()
     with contextlib.suppress(KeyboardInterrupt):
         serve(pages, options.port, announce)

@@ -1,6 +1,5 @@
 """`grade tournament SOURCE -e ID --out DIR`."""
 
-import gc
 import json
 from argparse import Namespace
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from grader.cli import console, courses
+from grader.cli import collect_garbage_from_now, console, courses
 from grader.cli.progress_bar import progress_bar
 from grader.course.catalogue import near
 from grader.course.exercise import Exercise
@@ -21,8 +20,7 @@ _MOST_SHOWN = 20
 
 
 def run(options: Namespace) -> int:
-    gc.freeze()
-    gc.enable()
+    collect_garbage_from_now()
     course = courses.to_run(options.course)
     exercise = Exercise.load(course.root, course.find(options.exercise))
     exercise.require_suite()

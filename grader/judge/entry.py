@@ -16,6 +16,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from grader import standby
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, LastingError, UsageError
@@ -35,6 +36,13 @@ T = TypeVar("T")
 
 def processors() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def start_workers(count: int) -> None:
+    """Start them before the caller grows. Each judge is a fork of one, so it stays small too."""
+    if can_fork() and not sys.flags.hash_randomization:
+        import_module("grader.judge.suite")
+        standby.fork(min(count, processors()))
 
 
 @dataclass

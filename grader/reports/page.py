@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file and runs no script."""
 
 import base64
+import contextlib
 import hashlib
 import re
 from functools import cache
@@ -8,13 +9,36 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from grader import __version__
+from grader.cache import cache_folder
 from grader.reports import advice, boards, pictures, wording
 from grader.results import Result
 
 _TEMPLATES = Path(__file__).with_name("templates")
 BOARDS, WIDGETS = _TEMPLATES / "boards.js", _TEMPLATES / "widgets.js"
+
+
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiling a batch's templates takes longer than grading five submissions."""
+
+    @classmethod
+    def in_cache(cls) -> "_Compiled | None":
+        try:
+            (folder := cache_folder() / "templates").mkdir(exist_ok=True)
+        except OSError:
+            return None
+        return cls(str(folder), f"%s-{__version__}-{jinja2.__version__}")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(Exception):  # A damaged file is compiled again.
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 @cache
@@ -28,6 +52,7 @@ def environment(*folders: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_Compiled.in_cache(),
     )
     made.globals.update(wording=wording, advice=advice, pictures=pictures, boards=boards)
     made.filters["note"] = pictures.note

@@ -145,6 +145,11 @@ class Host(ABC):
                 self._died()
             self._account(began)
 
+    @property
+    def has_message(self) -> bool:
+        """Whether `receive` has one to give without waiting."""
+        return b"\n" in self._buffer
+
     def receive(self) -> list[Any]:
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:

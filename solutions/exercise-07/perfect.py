@@ -14,6 +14,9 @@ def value(board: str) -> int:
     return max((-value(GAME.play(board, move)) for move in GAME.moves(board)), default=ended)
 
 
+value(GAME.start)  # A class's suite is imported once, so every submission finds the cache full.
+
+
 def answers(board: str) -> list[int | None]:
     """Every best square, or just None if the game is over."""
     best = value(board)

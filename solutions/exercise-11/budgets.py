@@ -1,7 +1,8 @@
 """Trees whose best move changes with depth, and the moves that a right program may choose."""
 
+from collections.abc import Callable
 from functools import cache
-from itertools import count
+from itertools import accumulate, count, takewhile
 from random import Random
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -93,10 +94,12 @@ def accepted(tree: Tree, budget: int) -> list[str]:
     """The best moves of each depth, from the last that minimax finishes to the last possible."""
     game, start = tree.game, tree.game.start
     depths = range(1, height(game, start) + 1)
-    sure, possible = (
-        max(last for last in depths if sum(cost(game, start, d) for d in depths[:last]) <= budget)
-        for cost in (most_calls, fewest_calls)
-    )
+
+    def depths_paid_for(cost: Callable[[Game, str, int], int]) -> int:
+        totals = accumulate(cost(game, start, depth) for depth in depths)
+        return len(list(takewhile(lambda total: total <= budget, totals)))
+
+    sure, possible = depths_paid_for(most_calls), depths_paid_for(fewest_calls)
     return sorted({move for d in range(sure, possible + 1) for move in best_moves(game, start, d)})
 
 

@@ -109,7 +109,9 @@ class Bench(ABC):
             try:
                 host.send(["sift", [probe.actions for probe in numbers], rows, with_survey])
                 for job in left:
-                    self._allow(host, job)
+                    self._count(job)
+                    if not host.has_message:  # Else this try is over already.
+                        self._allow(host, job)
                     runs.append(self._read(host))
             except Stopped:
                 runs.append(self._lose(host))
@@ -117,10 +119,12 @@ class Bench(ABC):
                     runs += [Run("harmful")] * (len(jobs) - len(runs))
         return runs
 
+    def _count(self, job: Job) -> None:
+        self.work += _A_TRY + sum(len(text) for _, text in job.changes)
+
     def _allow(self, host: Host, job: Job) -> float:
         self._on_work()
         self._program.spent += host.spent()
-        self.work += _A_TRY + sum(len(text) for _, text in job.changes)
         seconds = self._program.limits.cpu_seconds + job.limit * _SECONDS_A_STEP
         host.allow(seconds, seconds)
         return seconds
@@ -129,6 +133,7 @@ class Bench(ABC):
         host = self._ready_host()
         self.work += _A_PLAIN_TEST if job.probe.actions else _A_TEST
         try:
+            self._count(job)
             seconds = self._allow(host, job)
             host.send(["swap", job.changes, job.limit, with_survey])
             has_passed = self._passes(job.probe, seconds, outcome)
