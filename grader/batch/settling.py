@@ -66,7 +66,7 @@ def _why_kept(work: Work, plan: Plan, present: Collection[tuple[str, str]]) -> s
 
 def may_do_better(mark: Mark, policy: Policy) -> bool:
     """Whether an earlier attempt could have a higher score than this one."""
-    mark = policy.with_lateness(mark)
+    mark = policy.lateness.apply(mark)
     return mark.score is not None and mark.score < mark.max_score
 
 
@@ -88,7 +88,7 @@ class Settler:
             latest.exercise in self.setting.assigned or policy.names(latest)
         ):
             return None
-        mark = self._counted([policy.with_lateness(each) for each in (latest, *attempts.earlier)])
+        mark = self._counted([policy.lateness.apply(each) for each in (latest, *attempts.earlier)])
         if past and not past.work and _is_below(mark, past):
             mark = mark.with_concern(
                 "below-earlier",
@@ -138,7 +138,7 @@ class Settler:
                 "it was first graded, and the files are the same. Download them again. If they "
                 f"stay the same, add --forget {mark.student.id}, and that time counts.",
             )
-        if person.time and not latest.time and self.policy.has_penalty(mark.exercise):
+        if person.time and not latest.time and self.policy.lateness.has_penalty(mark.exercise):
             mark = mark.with_concern(
                 "time-in-doubt",
                 "The worksheet's time was given for other files of this student's. Give a fresh "

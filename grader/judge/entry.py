@@ -21,7 +21,8 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, LastingError, UsageError
 from grader.judge import processes
-from grader.judge.worker import Assignment, CollectEachTime, Preview, Worker, serve
+from grader.judge.launcher import CollectEachTime, Setup
+from grader.judge.worker import Preview, Worker, serve
 from grader.results import Result
 from grader.sandbox.choice import ATTEMPTS, can_fork
 from grader.submissions.model import Submission
@@ -71,9 +72,9 @@ class Judge:
         practice: "Practice | None" = None,
         leave_out: Sequence[Path] = (),
     ) -> None:
-        """`Assignment` says what the arguments mean."""
+        """`Setup` says what the arguments mean."""
         exercise.require_suite()
-        self._assignment = Assignment(
+        self._setup = Setup(
             exercise, seed, for_author, practice, tuple(leave_out), collects_once=can_fork()
         )
         self._jobs = jobs
@@ -84,7 +85,7 @@ class Judge:
 
     @property
     def exercise(self) -> Exercise:
-        return self._assignment.exercise
+        return self._setup.exercise
 
     def grade(
         self,
@@ -121,6 +122,7 @@ class Judge:
         self, games: Iterable[tuple[K, Callable[..., T], Sequence["Language | None"]]]
     ) -> Iterator[tuple[K, T | GraderError]]:
         """The same for games. `Worker.referee` says what comes after each key."""
+        self._setup = replace(self._setup, collects_once=False)  # Games need no suite.
         return self._run(
             _Job(key, partial(Worker.referee, game=game, languages=languages), ATTEMPTS)
             for key, game, languages in games
@@ -187,7 +189,7 @@ class Judge:
     def _is_settled(self, job: _Job[K, T], worker: "_WorkerProcess", result: object) -> bool:
         """Whether a job needs no further try. A worker that has failed is not used again."""
         if isinstance(result, CollectEachTime):
-            self._assignment = replace(self._assignment, collects_once=False)
+            self._setup = replace(self._setup, collects_once=False)
         elif isinstance(result, GraderError) and not isinstance(result, LastingError):
             job.attempts_left -= 1
         else:
@@ -199,14 +201,14 @@ class Judge:
     def _new_worker(self, others: Iterable["_WorkerProcess"]) -> "_WorkerProcess":
         is_pinned = self._jobs > 1 and can_fork()
         core = processes.free_core([each.core for each in others]) if is_pinned else None
-        return _WorkerProcess(self._assignment, core)
+        return _WorkerProcess(self._setup, core)
 
 
 class _WorkerProcess:
-    def __init__(self, assignment: Assignment, core: int | None) -> None:
+    def __init__(self, setup: Setup, core: int | None) -> None:
         self.core = core
         self.is_busy = False
-        self.process, self.pipe = processes.start(serve, assignment, core)
+        self.process, self.pipe = processes.start(serve, setup, core)
 
     def give(self, task: Callable[[Worker], Any]) -> None:
         self.is_busy = True

@@ -28,7 +28,7 @@ def for_student(standing: Standing, mark: Mark) -> Iterator[Form]:
     yield _form("seen", lists.ADJUSTMENTS, who | {"criterion": SEEN}, seen)
     for kind, name, entry in (
         ("override", lists.OVERRIDES, policy.override_of(mark)),
-        ("extension", lists.EXTENSIONS, policy.extension_of(mark)),
+        ("extension", lists.EXTENSIONS, policy.lateness.extension_of(mark)),
     ):
         out_of = number(mark.max_score)
         if entry and policy.is_team(entry.student):

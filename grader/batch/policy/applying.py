@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timezone
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,10 +12,11 @@ from grader import writing
 from grader.batch.by_hand import Criterion
 from grader.batch.digests import digest
 from grader.batch.history.marks import Key, PastMark
-from grader.batch.model import Deadline, Mark, Notice
+from grader.batch.model import Mark, Notice
 from grader.batch.policy import adjustments, lists, overrides
 from grader.batch.policy.adjustments import Adjustment, Adjustments
-from grader.batch.policy.lists import Entry, Span
+from grader.batch.policy.lateness import Lateness
+from grader.batch.policy.lists import Entry
 from grader.batch.policy.overrides import KnownOverride, Override, Overrides
 from grader.batch.policy.roll import Roll
 from grader.batch.policy.rules import FORMAT, RULES, Rules
@@ -25,7 +25,6 @@ from grader.course import yamlfile
 from grader.course.catalogue import Course
 from grader.errors import UsageError
 from grader.results import total
-from grader.times import parse_time
 
 T = TypeVar("T")
 
@@ -76,12 +75,11 @@ class Policy:
             self.criteria = _criteria(self.rules, course, points)
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
-        dates = {id: own.get(id, self.rules.due) for id in points}
-        self._due = {id: self.rules.local(parse_time(text)) for id, text in dates.items() if text}
+        self.lateness = Lateness(self.rules, {id: own.get(id, self.rules.due) for id in points})
         extensions = lists.extensions(folder, course)
         for entry in extensions:
-            self._check_extends(entry)
-        self._extensions = self._by_student(extensions, is_for_group=True)
+            self.lateness.check_extension(entry)
+        self.lateness.extensions = self._by_student(extensions, is_for_group=True)
         self.has_stray_extension = bool(self.notices)
         entries = overrides.read(folder, course, usual, setting.overrides, self._ids_meant_by)
         self._overridden = self._by_student(self._graded(entries), is_for_group=False)
@@ -121,17 +119,6 @@ class Policy:
         if len(found) > 1 and entry.value.points:
             doubt = f'{entry.place}: "{entry.student}" may or may not mean this student.'
             self._unclear |= {(e.id, entry.exercise): f"{doubt} Write their id." for e in found}
-
-    def _check_extends(self, entry: Entry[datetime | Span]) -> None:
-        dates = [due for id, due in self._due.items() if entry.exercise in (id, "")]
-        if dates and isinstance(entry.value, datetime):
-            if self.rules.local(entry.value) < min(dates):
-                raise UsageError(
-                    f"{entry.place}: this extension ends before the due date, "
-                    f"{min(dates):%Y-%m-%d %H:%M}. Check its year, month and day."
-                )
-            if fault := self.rules.fault_of_zone(entry.value):
-                raise UsageError(f"{entry.place}: in {RULES}, {fault}")
 
     def _by_student(self, entries: Sequence[Entry[T]], is_for_group: bool) -> dict[Key, Entry[T]]:
         """A row for a group is for each member who has none of their own.
@@ -176,121 +163,31 @@ class Policy:
     def override_of(self, mark: Mark) -> Entry[Override] | None:
         return self._overridden.get((mark.student.id, mark.exercise))
 
-    def extension_of(self, mark: Mark) -> Entry[datetime | Span] | None:
-        keys = [(mark.student.id, id) for id in (mark.exercise, "")]
-        return next((self._extensions[key] for key in keys if key in self._extensions), None)
-
-    def has_penalty(self, exercise: str) -> bool:
-        return exercise in self._due and bool(self.rules.penalty_percent)
-
-    def with_lateness(self, mark: Mark) -> Mark:
-        extension = entry.value if (entry := self.extension_of(mark)) else None
-        until = self._until(due := self._due.get(mark.exercise), extension)
-        if mark.result.status == "missing":
-            return self._without_work(mark, until, extension is not None)
-        time = mark.time and self.rules.local(mark.time)
-        if extension is not None:
-            mark = mark.with_note("Has an extension.")
-        if time and mark.exercise in self._due and until:
-            steps = self.rules.steps_late(time, until)
-        elif mark.late:
-            mark, steps = self._without_time(mark, extension is not None)
-        else:
-            return replace(mark, time=time)
-        deadline = Deadline(due, until if extension is not None else None, steps)
-        return self._with_penalty(replace(mark, time=time, late=steps > 0, deadline=deadline))
-
-    def _with_penalty(self, mark: Mark) -> Mark:
-        if not (steps := mark.deadline.steps_late):
-            return mark
-        penalty = self.rules.penalty(steps, mark.earned or Fraction(0), mark.max_score)
-        return replace(mark, penalty=penalty)
-
     def with_decisions(self, mark: Mark) -> Mark:
         """Marks by hand, then the range, then lateness. An override is final."""
         for id in (mark.exercise, ""):
             if doubt := self._unclear.get((mark.student.id, id)):
                 mark = mark.with_concern("unclear-decision", doubt)
         mark = self.adjustments.apply(mark, self._past.get((mark.student.id, mark.exercise)))
-        return self.overrides.apply(self._with_penalty(mark))
+        return self.overrides.apply(self.lateness.with_penalty(mark))
 
     @property
     def revealed(self) -> frozenset[str]:
         """The exercises whose hidden checks are shown. One student's report would tell the rest."""
         return frozenset(
-            id for id in self.criteria if self.rules.reveal and not self._open_until(id)
+            id for id in self.criteria if self.rules.reveal and not self.lateness.open_until(id)
         )
-
-    def _open_until(self, id: str) -> datetime | None:
-        own = (each.value for each in self._extensions.values() if each.exercise in (id, ""))
-        ends = filter(None, (self._until(self._due.get(id), each) for each in (None, *own)))
-        return max(filter(self._is_open, ends), default=None)
 
     def notices_on(self, marks: Collection[Mark]) -> Iterator[Notice]:
         """All that depends on the teacher's files."""
         yield from (notice for mark in marks for notice in mark.notices())
         yield from sorted(set(self.notices), key=repr)
         yield from self.adjustments.unused(marks)
-        yield from self._gaps(marks)
+        yield from self.lateness.gaps(marks)
         for id in self.criteria if self.rules.reveal else ():
-            if until := self._open_until(id):
+            if until := self.lateness.open_until(id):
                 why = f"work for {id} may come in until {until:%Y-%m-%d %H:%M}"
                 yield Notice("decision", f'"reveal" waits: {why}. Run this again after that.')
-
-    def _is_open(self, until: datetime) -> bool:
-        return until.astimezone(timezone.utc).timestamp() + self._grace > _now()
-
-    def _until(self, due: datetime | None, extension: datetime | Span | None) -> datetime | None:
-        if isinstance(extension, Span):
-            return due and extension.after(due)
-        dates = [self.rules.local(each) for each in (due, extension) if each]
-        return max(dates, default=None)
-
-    def _without_work(self, mark: Mark, until: datetime | None, is_extended: bool) -> Mark:
-        """Nothing is missing while there is still time, or may be."""
-        if until and self._is_open(until):
-            message = f"Nothing was handed in, and there is time until {until:%Y-%m-%d %H:%M}."
-        elif is_extended and not until:
-            message = f"Nothing was handed in. {RULES} has no due date to count the extension from."
-        else:
-            return mark
-        return replace(mark, concerns=()).with_concern("still-open", message)
-
-    @property
-    def _grace(self) -> int:
-        """In seconds. The due date's own minute is on time too."""
-        return 60 * (self.rules.grace_minutes + 1)
-
-    def _without_time(self, mark: Mark, is_extended: bool) -> tuple[Mark, int]:
-        """The LMS says that it was late, and not by how much. The doubt favours the student."""
-        said = f"{mark.student.system or 'The download'} marks this late, without a time."
-        if is_extended:
-            done = "There is an extension, so it counts as on time."
-        elif not self.rules.penalty_percent:
-            done = f"{RULES} sets no penalty."
-        elif self.rules.penalty_per != "once":
-            done = f"It counts as one {self.rules.penalty_per} late."
-        else:
-            return mark, 1
-        return mark.with_concern("late-without-time", f"{said} {done}"), int(not is_extended)
-
-    def _gaps(self, marks: Collection[Mark]) -> Iterator[Notice]:
-        """What could not be known about lateness."""
-        unknown = [mark for mark in marks if mark.lateness == "unknown"]
-        untimed = [mark for mark in unknown if mark.time is None]
-        if untimed and len(untimed) == sum(mark.lateness != "" for mark in marks):
-            yield Notice(
-                "lateness",
-                "This download has no times and no late marks, so nothing is counted as late. "
-                "File and commit times are never used: anyone can set them.",
-            )
-        else:
-            message = "This has no time that can be read, so it is not counted as late."
-            yield from (
-                Notice("lateness", message, each.student, each.exercise) for each in untimed
-            )
-        if len(untimed) < len(unknown):
-            yield Notice("lateness", f"{RULES} sets no due date, so nothing is counted as late.")
 
 
 def _criteria(rules: Rules, course: Course, ids: Collection[str]) -> dict[str, list[Criterion]]:
@@ -301,7 +198,3 @@ def _criteria(rules: Rules, course: Course, ids: Collection[str]) -> dict[str, l
                 raise UsageError(f'by_hand has "{each.name}" twice for {id}. Keep only one.')
             found.get(id, []).append(Criterion(each.name.strip(), each.points))
     return found
-
-
-def _now() -> float:
-    return datetime.now(timezone.utc).timestamp()
