@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 NEAR = 0.75
 
@@ -62,3 +62,11 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if match := nearest(word, choices):
         return f'Did you mean "{match}"?'
     return f"Choose from: {', '.join(choices)}."
+
+
+def unreadable(path: object, error: OSError) -> UsageError:
+    return UsageError(f"{path}: cannot be read ({error.strerror}).")
+
+
+def first_few(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + ", ..." * (len(names) > most)

@@ -70,7 +70,7 @@ def publish(
     files: Iterable[tuple[str, bytes | None]],
     made: Made,
     remember: Callable[[Made], None],
-    if_edited: IfEdited,
+    if_edited: IfEdited = lambda name: "set aside",
 ) -> Published:
     """Make `files` the command's own files in a folder. None means: leave this one as it is.
 

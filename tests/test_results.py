@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.causes import Cause
-from grader.results import Attempt, Check, Reply, Result, rounded, total
+from grader.points import rounded, total
+from grader.results import Attempt, Check, Reply, Result
 
 seeded = settings(derandomize=True, database=None, max_examples=60, deadline=None)
 some_points = st.fractions(0, 100, max_denominator=10**7)

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from grader.authoring import new, oracle, tracing
+from grader.authoring import new, oracle, unnamed_files
 from grader.authoring.adoption import Adoption
 from grader.authoring.own_programs import grade_files
 from grader.course import privacy
@@ -21,7 +21,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.model import Limits
 from grader.course.privacy import Audience
-from grader.errors import NoScore, UsageError
+from grader.errors import NoScore, UsageError, first_few
 from grader.judge.entry import Judge, processors
 from grader.languages.source import Rejected
 from grader.results import Isolation
@@ -43,11 +43,13 @@ _NOTES: dict[Audience, str] = {
 def with_unnamed_files(id: str, adoption: Adoption) -> Adoption:
     """With the files that the tests use and do not spell out."""
     known = {*adoption.parts, *adoption.candidates, *adoption.outputs}
-    around = {n: data for n, data in tracing.lying_around(adoption.tops).items() if n not in known}
+    around = {
+        n: data for n, data in unnamed_files.lying_around(adoption.tops).items() if n not in known
+    }
     hidden = visible = set[str]()
     files = _with_everything(id, adoption, "shared")
     with suppress(UsageError), _tried(id, files) as exercise:  # A later step explains that.
-        hidden, visible = tracing.needed(_patient(exercise), around)
+        hidden, visible = unnamed_files.needed(_patient(exercise), around)
     return adoption.with_found(*({n: around[n] for n in sorted(e)} for e in (hidden, visible)))
 
 
@@ -74,7 +76,7 @@ def fit(id: str, adoption: Adoption, isolation: Isolation) -> tuple[dict[str, by
     notes = [f"It needs {', '.join(needed)}, wherever it is graded."] * bool(needed)
     for audience, note in _NOTES.items():
         if names := [name for name in adoption.candidates if audiences[name] == audience]:
-            notes.append(note.format(", ".join(names[:10]) + ", ..." * (len(names) > 10)))
+            notes.append(note.format(first_few(names)))
     for name in (name for name in adoption.visible if adoption.suite.get(name)):
         if adoption.visible[name] == adoption.suite[name] and name not in SETTINGS:
             notes.append(f"The hidden tests use {name} too. Students get it, for the visible ones.")
@@ -145,4 +147,4 @@ def _tried(id: str, files: new.Files) -> Iterator[Exercise]:
 
 
 def _patient(exercise: Exercise) -> Exercise:
-    return replace(exercise, spec=replace(exercise.spec, limits=Limits().scaled(_PATIENCE)))
+    return exercise.with_spec(limits=Limits().scaled(_PATIENCE))

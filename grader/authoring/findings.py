@@ -15,7 +15,7 @@ class Finding:
 
 
 @dataclass
-class Verdict:
+class Verification:
     exercise: str
     findings: list[Finding] = field(default_factory=list)
     allowances: list[str] = field(default_factory=list)

@@ -12,7 +12,7 @@ from grader.course import handout, privacy
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.handout_folder import README
-from grader.course.questions import read_keys
+from grader.course.questions import practice_keys
 from grader.errors import UsageError
 from grader.feedback.handout_grading import HandoutJudge
 from grader.feedback.store import public_practice, to_body
@@ -71,12 +71,11 @@ def _in_place_of_solutions(exercise: Exercise, sandbox: Sandbox, notes: list[str
     practice = public_practice(exercise, sandbox).in_public()
     if not (practice.cases or exercise.spec.examples or exercise.spec.visible_tests):
         notes.append(f"{exercise.id} has no examples or practice.py, so students can check little.")
-    keys = read_keys(exercise)
     homes = {name: part for part in exercise.parts for name in exercise.only(part).wanted}
     return handout.Handout(
         {name: replace(each, line=0) for name, each in exercise.wanted.items()},
         [check.max_score for check in reference.checks if not check.hidden],
-        [asdict(keys[q.id]) for q in exercise.spec.questions if q.practice and q.id in keys],
+        [asdict(key) for key in practice_keys(exercise).values()],
         to_body(practice),
         list_visible(exercise, sandbox) if exercise.spec.visible_tests else [],
         homes if len(exercise.parts) > 1 else {},

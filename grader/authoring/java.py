@@ -57,7 +57,7 @@ def _run(text: str, exercise: Exercise, sandbox: Sandbox, is_script: bool = True
 
 
 def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
-    form, yaml = exercise.written_in(JAVA), exercise.public / "exercise.yaml"
+    form, yaml = exercise.written_in(JAVA), exercise.yaml_file
     for name in form.wanted.keys() - exercise.wanted.keys():
         message = f"{form.wanted[name].name} stands for {name}, which the suite does not use."
         yield Finding("java", yaml, f"{message} {suggest(name, exercise.wanted)}")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.authoring.teachers_files import OF_THE_GRADER, Code, is_installed
+from grader.authoring.teachers_files import OF_THE_GRADER, TeacherFile, is_installed
 from grader.course.bundles import SETTINGS
 from grader.course.syntax import Syntax
 from grader.course.terms import Terms
@@ -20,8 +20,8 @@ _DEEPEST = 5
 
 
 def name_parts(
-    answers: Sequence[Code], tests: Sequence[Code], starters: Sequence[Code]
-) -> tuple[dict[str, Code], Path]:
+    answers: Sequence[TeacherFile], tests: Sequence[TeacherFile], starters: Sequence[TeacherFile]
+) -> tuple[dict[str, TeacherFile], Path]:
     """Each solution by the name that the tests know it by. And the folder that those start from."""
     suite = Syntax.of(each.tree for each in tests)
     names = {answer: _by_its_path(answer, tests, suite) for answer in answers}
@@ -42,7 +42,7 @@ def name_parts(
             f"{tests[0].path} imports nothing that {answers[0].path} defines. "
             "Add a line such as `from solution import ...` to the tests."
         )
-    parts: dict[str, Code] = {}
+    parts: dict[str, TeacherFile] = {}
     for answer, name in names.items():
         path = answer.whole_path
         own = path.relative_to(top).as_posix() if path.is_relative_to(top) else path.name
@@ -52,11 +52,11 @@ def name_parts(
     return parts, top
 
 
-def _trees(codes: Sequence[Code]) -> list[ast.Module]:
+def _trees(codes: Sequence[TeacherFile]) -> list[ast.Module]:
     return [each.tree for each in codes]
 
 
-def _by_its_path(answer: Code, tests: Sequence[Code], suite: Syntax) -> str:
+def _by_its_path(answer: TeacherFile, tests: Sequence[TeacherFile], suite: Syntax) -> str:
     """The longest end of its path that the tests import, patch or run."""
     modules = {name.lstrip(".") for each in tests for name in each.imported()} | suite.dotted
     modules |= {f"{m}.{name}" for m in suite.modules for name in suite.variables if "." in m}
@@ -75,7 +75,7 @@ def _by_its_path(answer: Code, tests: Sequence[Code], suite: Syntax) -> str:
     return ""
 
 
-def _by_its_code(answer: Code, tests: Sequence[Code], taken: set[str]) -> str:
+def _by_its_code(answer: TeacherFile, tests: Sequence[TeacherFile], taken: set[str]) -> str:
     """The imported module from which the tests take most of what the solution defines."""
     terms = Terms({"": answer.tree}, _trees(tests))
     own = [s for s in answer.tree.body if not isinstance(s, (ast.Import, ast.ImportFrom))]
@@ -108,18 +108,18 @@ def names_used(tree: ast.Module, module: str, terms: Terms) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedTests:
     """Some tests, and what pytest would find around them."""
 
-    tests: dict[str, Code]
-    around: dict[str, Code]
+    tests: dict[str, TeacherFile]
+    around: dict[str, TeacherFile]
     """Each conftest.py and __init__.py."""
     settings: dict[str, bytes]
     tops: list[Path]
     """The teacher's folders that these paths start from."""
 
 
-def place_tests(tests: Sequence[Code], top: Path, is_in_folders: bool) -> Placed:
+def place_tests(tests: Sequence[TeacherFile], top: Path, is_in_folders: bool) -> PlacedTests:
     """They keep their folders only if that matters to them."""
     bases = {code: _base_of(code.whole_path, top) for code in tests}
     folders = {code.whole_path.parent for code in tests}
@@ -129,10 +129,12 @@ def place_tests(tests: Sequence[Code], top: Path, is_in_folders: bool) -> Placed
     )
     is_relative = any(name[:1] == "." for code in tests for name in code.imported())
     has_outer = any((base / "conftest.py").is_file() for base in {*bases.values()} - folders)
-    matters = is_in_folders or is_relative or has_outer or terms.climbs or len(folders) > 1
+    matters = (
+        is_in_folders or is_relative or has_outer or terms.leaves_its_folder or len(folders) > 1
+    )
     if not (matters or any(folder.name in named for folder in folders)):
         bases = {code: code.whole_path.parent for code in tests}
-    placed = Placed({}, {}, {}, list(dict.fromkeys(bases.values())))
+    placed = PlacedTests({}, {}, {}, list(dict.fromkeys(bases.values())))
     for code, base in bases.items():
         below = code.whole_path.relative_to(base)
         name = below.with_name(_test_name(code)).as_posix()
@@ -142,7 +144,7 @@ def place_tests(tests: Sequence[Code], top: Path, is_in_folders: bool) -> Placed
             markers = ["__init__.py"] * bool(folder.name or is_relative)
             for path in (base / folder / each for each in ("conftest.py", *markers)):
                 if path.is_file() and path != code.whole_path:
-                    placed.around[path.relative_to(base).as_posix()] = Code.read(path)
+                    placed.around[path.relative_to(base).as_posix()] = TeacherFile.read(path)
         placed.settings.update(() if placed.settings else _settings(code.whole_path, top))
     return placed
 
@@ -154,7 +156,7 @@ def _base_of(path: Path, top: Path) -> Path:
     return next((each.parent for each in near), path.parent)
 
 
-def _test_name(code: Code) -> str:
+def _test_name(code: TeacherFile) -> str:
     """One that pytest looks for, and that no helper beside it has."""
     suffix = ".py" if not code.is_doctest else ".rst" if code.path.suffix == ".rst" else ".txt"
     if re.fullmatch(rf"test_\w*\{suffix}", code.path.name):

@@ -6,7 +6,7 @@ from grader.authoring.findings import Finding
 from grader.course.exercise import Exercise
 from grader.course.questions import is_right, read_keys
 from grader.errors import UsageError
-from grader.lessons.generated import Makers
+from grader.lessons.generated import QuestionGenerator
 from grader.lessons.lesson import Part, read_lesson
 from grader.lessons.running import run_example
 from grader.program.tracing import Trace
@@ -35,27 +35,32 @@ def check_output(exercise: Exercise, part: Part, trace: Trace) -> Iterator[Findi
 def check_questions(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
     keys = read_keys(exercise)
     if exercise.spec.questions and not keys:
-        yield Finding("key", exercise.key, "the questions have no key. Add this file.")
+        yield Finding("key", exercise.key_file, "the questions have no key. Add this file.")
         return
     for question in exercise.spec.questions:
         if question.kind == "predict":
             trace = run_example(exercise, sandbox, question.code, with_steps=False)
             if not (trace.is_whole and is_right(question, keys[question.id], (trace.printed,))):
                 does = f"prints:\n{trace.printed}" if trace.is_whole else f"fails: {trace.ending}"
-                yield Finding("key", exercise.key, f'"{question.id}" is wrong. Its code {does}')
+                yield Finding(
+                    "key", exercise.key_file, f'"{question.id}" is wrong. Its code {does}'
+                )
+
+
+def check_play(exercise: Exercise) -> Iterator[Finding]:
     for call in (each for play in exercise.spec.play for each in (play.call, play.shows) if each):
         if (name := call.partition("(")[0].strip()) not in exercise.wanted:
             message = f'there is no function "{name}" to play with.'
-            yield Finding("play", exercise.public / "exercise.yaml", message)
+            yield Finding("play", exercise.yaml_file, message)
 
 
 def check_makers(exercise: Exercise) -> Iterator[Finding]:
     if not exercise.question_makers.is_file():
         return
     try:
-        makers = Makers(exercise)
+        generator = QuestionGenerator(exercise)
         for number in range(_TRIED):
-            if makers.make(number, f"{number}") != makers.make(number, f"{number}"):
+            if generator.make(number, f"{number}") != generator.make(number, f"{number}"):
                 message = "one seed gives different questions. Draw only from the `random` given."
                 yield Finding("makers", exercise.question_makers, message)
                 return

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from grader import writing
-from grader.course import schema
+from grader.course import handout, schema
 from grader.course.catalogue import WORKSPACE_FILE, Course
 from grader.course.exercise import plain_files
 from grader.errors import UsageError
@@ -27,7 +27,7 @@ def check_place(root: Path, id: str) -> None:
             f'"{id}" cannot be an id. It names two folders: use letters, digits and dashes, '
             "as in word-count."
         )
-    if (root / WORKSPACE_FILE).exists() or any(root.glob("exercises/*/handout.json")):
+    if (root / WORKSPACE_FILE).exists() or any(root.glob(f"exercises/*/{handout.NAME}")):
         raise UsageError(
             f"{root} is a student's copy of a course. Pass --course with the course's own "
             "folder, or with a new one."

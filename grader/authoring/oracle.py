@@ -5,7 +5,6 @@ A suite can pass the reference there, and still misjudge a wrong program.
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from itertools import takewhile
 from time import monotonic
 
@@ -56,16 +55,12 @@ def differences(exercise: Exercise, seed: int, jobs: int) -> list[str] | None:
 
 
 def without_matches(exercise: Exercise) -> Exercise:
-    """They are slow, and are no part of the suite."""
-    return (
-        replace(exercise, spec=replace(exercise.spec, ladder=()))
-        if exercise.spec.ladder
-        else exercise
-    )
+    """The exercise without its ladder, whose matches are slow and no part of the suite."""
+    return exercise.with_spec(ladder=()) if exercise.spec.ladder else exercise
 
 
 def as_shared(exercise: Exercise) -> Exercise:
-    return replace(exercise, spec=replace(exercise.spec, isolation="shared", java=()))
+    return exercise.with_spec(isolation="shared", java=())
 
 
 def _reference(exercise: Exercise, seed: int = 0) -> Result | str:
@@ -96,7 +91,7 @@ def _on_others(
     limits = exercise.spec.limits
     needed = _MARGIN * max(separate.strain, shared.strain)
     factor = min(max(needed, _LEAST_SECONDS / limits.cpu_seconds), 1)
-    quick = replace(exercise, spec=replace(exercise.spec, limits=limits.scaled(factor)))
+    quick = exercise.with_spec(limits=limits.scaled(factor))
     own, changed = _own_programs(exercise), _mutants(exercise)
     found = _compare(quick, seed, jobs, own, changed)
     for further in range(seed + 1, seed + 1 + _FURTHER_SEEDS):
@@ -166,7 +161,10 @@ def _difference(separate: Result, shared: Result) -> str:
 
 
 def _is_a_verdict(check: Check) -> bool:
-    """A limit and one of our guards are meant to differ from plain pytest."""
+    """Whether a check's outcome can be compared with plain pytest's.
+
+    One that comes from a limit or a guard of ours cannot.
+    """
     kind = check.cause.kind if check.cause else ""
     is_limit = check.outcome in _NO_VERDICT and kind != "check-skipped"
     is_ours = kind in ("unwritten", "restarted", "answer-too-large", "answer-too-deep")

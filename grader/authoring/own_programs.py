@@ -21,7 +21,10 @@ def grade_files(
     practice: Practice | None = None,
     with_feedback: bool = False,
 ) -> list[Result]:
-    """In their order. For a wrong program one failure is proof enough: each time-out is slow."""
+    """Grade the files, and give the results in their order.
+
+    A program in `wrong/` stops at its first failure.
+    """
     results: dict[Path, Result] = {}
     with Judge(exercise, seed, jobs, for_author=True, practice=practice) as judge:
         for are_wrong in (False, True):

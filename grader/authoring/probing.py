@@ -36,7 +36,7 @@ def probe(
 ) -> tuple[int, list[Finding]]:
     """The number of mutants that were tried, and what came of it."""
     reference = load_own(exercise.reference, exercise, sandbox).submission
-    guessed = not exercise.practice.is_file()
+    guessed = not exercise.practice_file.is_file()
     cases: Sequence[Case] = _guesses(exercise, suite_calls, sandbox) if guessed else practice.cases
     cases = () if guessed and exercise.spec.ladder else cases  # Another answer is no wrong one.
     # Without a case to show that it is wrong, nothing could be said of a mutant that passes.
@@ -102,7 +102,7 @@ def _guesses(exercise: Exercise, suite_calls: Sequence[Call], sandbox: Sandbox) 
                     calls[
                         Call.of(call.function, *args[:place], near, *args[place + 1 :], **kwargs)
                     ] = None
-    guesses = [building.Listed(call) for call in list(calls)[:_MAX_GUESSES]]
+    guesses = [building.PracticeCall(call) for call in list(calls)[:_MAX_GUESSES]]
     return list(building.answered(exercise, sandbox, guesses, public=False).values())
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from grader.authoring.teachers_files import OF_THE_GRADER, Code, is_installed
+from grader.authoring.teachers_files import OF_THE_GRADER, TeacherFile, is_installed
 from grader.course.syntax import Syntax
 from grader.errors import UsageError
 
@@ -22,7 +22,9 @@ _PLUGINS = {
 """By the fixtures, marks and settings with which a suite uses each, and never imports it."""
 
 
-def packages_for(codes: Sequence[Code], own: set[str], settings: Mapping[str, bytes]) -> list[str]:
+def packages_for(
+    codes: Sequence[TeacherFile], own: set[str], settings: Mapping[str, bytes]
+) -> list[str]:
     """The installed packages and plugins that they use. Raises UsageError for a missing one."""
     local = {step.removesuffix(".py") for name in own for step in name.split("/")}
     known = local | OF_THE_GRADER | sys.stdlib_module_names | {"", "__main__"}

@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.authoring import layout
-from grader.authoring.teachers_files import Code
+from grader.authoring.teachers_files import TeacherFile
 from grader.course.terms import Terms
 from grader.errors import UsageError
 from grader.hosts.statements import main_guard
@@ -21,9 +21,12 @@ _INIT = ast.parse("def __init__(self): raise NotImplementedError").body[0]
 
 
 def starters_for(
-    parts: Mapping[str, Code], own: Sequence[Code], terms: Terms, keeps_all: bool
+    parts: Mapping[str, TeacherFile], own: Sequence[TeacherFile], terms: Terms, keeps_all: bool
 ) -> list[dict[str, bytes]]:
-    """Each has all the files. The teacher's `own` stand, and the others are derived."""
+    """Candidate starters, each with less of the solution than the last.
+
+    A file in `own` is used as it is.
+    """
     given: dict[str, bytes] = {}
     for code in own:
         defined = PYTHON.names_defined(code.text)

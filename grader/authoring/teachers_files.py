@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader.course.syntax import doctest_tree
 from grader.decoding import decode
-from grader.errors import UsageError
+from grader.errors import UsageError, unreadable
 from grader.languages import PYTHON
 from grader.languages.python.outline import paths_named
 from grader.languages.python.parsing import parse
@@ -24,14 +24,14 @@ _DOCTESTS = (".txt", ".rst", ".md", ".doctest")
 
 
 @dataclass(frozen=True, eq=False)
-class Code:
+class TeacherFile:
     path: Path
     data: bytes
     text: str
     tree: ast.Module
 
     @classmethod
-    def read(cls, path: Path) -> "Code":
+    def read(cls, path: Path) -> "TeacherFile":
         try:
             with path.open("rb") as file:
                 data = file.read(MAX_SOURCE + 1)
@@ -88,29 +88,29 @@ def _is_doctest(path: Path, text: str) -> bool:
     return path.suffix in _DOCTESTS and ">>> " in text
 
 
-def read_tests(paths: Iterable[Path]) -> list[Code]:
+def read_tests(paths: Iterable[Path]) -> list[TeacherFile]:
     """A folder stands for the test files in it."""
-    found: dict[Path, Code] = {}
+    found: dict[Path, TeacherFile] = {}
     for path in paths:
         patterns = ("test_*.py", "*_test.py", "test*.txt", "test*.rst")
         inside = sorted(each for pattern in patterns for each in path.rglob(pattern))
         inside = [each for each in inside if not _is_foreign(each.relative_to(path))]
         if path.is_dir() and not inside:
             raise UsageError(f"{path} has no file named test_*.py. Name the test files themselves.")
-        for code in map(Code.read, inside or [path]):
+        for code in map(TeacherFile.read, inside or [path]):
             if code.has_tests or not inside:
                 found.setdefault(code.whole_path, code)
     return list(found.values())
 
 
-def read_solutions(paths: Iterable[Path]) -> list[Code]:
+def read_solutions(paths: Iterable[Path]) -> list[TeacherFile]:
     """A folder stands for its modules, but for tests and an `__init__.py` that defines nothing."""
-    found: dict[Path, Code] = {}
+    found: dict[Path, TeacherFile] = {}
     for path in paths:
         inside = [
             each for each in sorted(path.rglob("*.py")) if not _is_foreign(each.relative_to(path))
         ]
-        for code in map(Code.read, inside or [path]):
+        for code in map(TeacherFile.read, inside or [path]):
             is_marker = code.path.stem == "__init__" and not PYTHON.names_defined(code.text)
             if not (inside and (is_marker or code.has_tests or code.path.stem == "conftest")):
                 found.setdefault(code.whole_path, code)
@@ -139,15 +139,17 @@ class Reached:
     files: dict[str, bytes] = field(default_factory=dict)
     spelled_out: set[str] = field(default_factory=set)
     """Those of the files that are named one by one, and not only by their folder."""
-    modules: dict[str, Code] = field(default_factory=dict)
+    modules: dict[str, TeacherFile] = field(default_factory=dict)
     """The code itself, and the modules among the files."""
 
     @property
-    def codes(self) -> list[Code]:
+    def codes(self) -> list[TeacherFile]:
         return list(self.modules.values())
 
 
-def reached(codes: Mapping[str, Code], tops: Sequence[Path], skipped: Collection[str]) -> Reached:
+def reached(
+    codes: Mapping[str, TeacherFile], tops: Sequence[Path], skipped: Collection[str]
+) -> Reached:
     """`tops` are the teacher's folders that may stand for the student's."""
     found, words, pending = Reached(), set[str](), list(codes.items())
     own = {each.whole_path for each in codes.values()}
@@ -158,7 +160,7 @@ def reached(codes: Mapping[str, Code], tops: Sequence[Path], skipped: Collection
         for below, path in (each for top in tops for each in _files_named(top, name, code)):
             if not (below in found.files or below in skipped or below in codes or path in own):
                 if path.suffix == ".py":
-                    pending.append((below, Code.read(path)))
+                    pending.append((below, TeacherFile.read(path)))
                 found.files[below] = pending[-1][1].data if path.suffix == ".py" else _read(path)
     found.spelled_out = {name for name in found.files if posixpath.basename(name) in words}
     return found
@@ -168,31 +170,31 @@ def _read(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise UsageError(f"{path}: cannot be read ({error.strerror}).") from None
+        raise unreadable(path, error) from None
 
 
-def _texts(code: Code) -> set[str]:
+def _texts(code: TeacherFile) -> set[str]:
     values = (node.value for node in ast.walk(code.tree) if isinstance(node, ast.Constant))
     return {each for each in values if type(each) is str}
 
 
-def _names_in(name: str, code: Code) -> set[str]:
+def _names_in(name: str, code: TeacherFile) -> set[str]:
     scripts = {each for each in _texts(code) if re.fullmatch(r"(\w[\w-]*/)*\w[\w-]*\.py", each)}
     return {*paths_named(name, code.tree), *scripts}
 
 
-def _patterns(code: Code) -> set[str]:
+def _patterns(code: TeacherFile) -> set[str]:
     """For a name that is put together in an f-string, or is a word of a shell's command."""
     texts = {word for text in _texts(code) if len(text) < 300 for word in _WORD.findall(text)}
     for node in ast.walk(code.tree):
         if isinstance(node, ast.JoinedStr):
             parts = (each.value if isinstance(each, ast.Constant) else "*" for each in node.values)
             texts.update(_WORD.findall("".join(map(str, parts))))
-    is_telling = re.compile(r"(\w[\w-]*/)+[\w*-]+\.\w+|\w[\w*-]*\.\w+").fullmatch
-    return {re.sub(r"\*+", "*", each) for each in texts if is_telling(each)}
+    looks_like_a_path = re.compile(r"(\w[\w-]*/)+[\w*-]+\.\w+|\w[\w*-]*\.\w+").fullmatch
+    return {re.sub(r"\*+", "*", each) for each in texts if looks_like_a_path(each)}
 
 
-def _files_named(top: Path, name: str, code: Code) -> Iterator[tuple[str, Path]]:
+def _files_named(top: Path, name: str, code: TeacherFile) -> Iterator[tuple[str, Path]]:
     """A name may be meant from the top, or from the folder of the file that has it."""
     folders = {each for each in _texts(code) if re.fullmatch(r"\w[\w-]*/?", each)}
     folders = {

@@ -4,13 +4,15 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from grader.authoring.teachers_files import Code, is_installed
+from grader.authoring.teachers_files import TeacherFile, is_installed
 from grader.course.syntax import Syntax
 from grader.hosts.statements import top_level
 from grader.languages.python.outline import bound_names
 
 
-def trimmed(helpers: Mapping[str, Code], users: Sequence[Code]) -> dict[str, Code]:
+def trimmed(
+    helpers: Mapping[str, TeacherFile], users: Sequence[TeacherFile]
+) -> dict[str, TeacherFile]:
     """`users` are all the other code that is handed out with them."""
     # With an import for each name, so that one that is needed does not bring the others along.
     bodies = {name: [*_split(each.tree.body)] for name, each in helpers.items()}
@@ -54,7 +56,7 @@ def _is_needed(statement: ast.stmt, needed: set[str]) -> bool:
     return bool(names & {*needed, "*", "annotations"}) or is_pytests or is_renamed
 
 
-def _without(code: Code, whole: list[ast.stmt], dropped: Sequence[ast.stmt]) -> Code:
+def _without(code: TeacherFile, whole: list[ast.stmt], dropped: Sequence[ast.stmt]) -> TeacherFile:
     """Without its comments too, which may speak of what has gone."""
     body = [each for each in whole if each not in dropped]
     if len(body) == len(whole):

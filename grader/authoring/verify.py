@@ -5,10 +5,11 @@ from itertools import combinations
 from pathlib import Path
 
 from grader.authoring import oracle
-from grader.authoring.copying import check_copy, check_nim_rules
-from grader.authoring.findings import Finding, Verdict
+from grader.authoring.copying import check_copy
+from grader.authoring.findings import Finding, Verification
 from grader.authoring.java import check_java
-from grader.authoring.lessons import check_lesson, check_makers, check_questions
+from grader.authoring.lessons import check_lesson, check_makers, check_play, check_questions
+from grader.authoring.nim_rules import check_nim_rules
 from grader.authoring.own_programs import grade_files, require_programs
 from grader.authoring.probing import probe
 from grader.course.catalogue import Course
@@ -32,8 +33,8 @@ _ADVICE = "If it passes under plain pytest, the test does what cannot cross: see
 _INEXACT = 'Change that test, or write "isolation: shared" in exercise.yaml.'
 
 
-def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
-    verdict = Verdict(id)
+def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verification:
+    verdict = Verification(id)
     try:
         exercise = Exercise.load(course.root, id)
         require_programs(exercise)
@@ -44,6 +45,7 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
             verdict.findings += check_lesson(exercise, sandbox)
             verdict.findings += check_questions(exercise, sandbox)
             verdict.findings += check_nim_rules(exercise, sandbox)
+        verdict.findings += check_play(exercise)
         verdict.findings += check_makers(exercise)
         verdict.findings += check_copy(exercise)
     except UsageError as error:
@@ -54,7 +56,9 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verdict:
 
 
 class _Verifier:
-    def __init__(self, exercise: Exercise, sandbox: Sandbox, verdict: Verdict, jobs: int) -> None:
+    def __init__(
+        self, exercise: Exercise, sandbox: Sandbox, verdict: Verification, jobs: int
+    ) -> None:
         self._exercise, self._sandbox, self._verdict, self._jobs = exercise, sandbox, verdict, jobs
         self._right = [exercise.reference, *sorted(exercise.private.glob("right/[!._]*.py"))]
         self._wrong = {path: id for id, paths in exercise.wrong.items() for path in paths}
@@ -80,7 +84,7 @@ class _Verifier:
         ):
             return  # Practice data and mutants are made from these programs.
         with Judge(exercise, for_author=True) as judge:
-            calls = [] if exercise.practice.is_file() else judge.suite_calls()
+            calls = [] if exercise.practice_file.is_file() else judge.suite_calls()
         practice = building.build(exercise, self._sandbox, calls if exercise.wrong else [])
         findings += self._check_practice(practice)
         for path, result in self._grade(list(self._wrong), seeds[0], practice):
@@ -134,7 +138,7 @@ class _Verifier:
                 if not check.hidden and (made := check.attempt):
                     yield Finding(
                         "example",
-                        self._exercise.public / "exercise.yaml",
+                        self._exercise.yaml_file,
                         f"the example {made.call} expects {made.expected}, but the reference "
                         f"gives: {made.actual}. Correct one of them.",
                     )
@@ -158,12 +162,12 @@ class _Verifier:
             if drawing.function not in exercise.wanted:
                 message = f'there is no function "{drawing.function}" to draw.'
                 advice = suggest(drawing.function, exercise.wanted)
-                yield Finding("drawing", exercise.public / "exercise.yaml", f"{message} {advice}")
+                yield Finding("drawing", exercise.yaml_file, f"{message} {advice}")
         for rule in exercise.spec.rules:
             if rule.function and rule.function not in outline(exercise.terms.reference):
                 message = f'there is no function "{rule.function}" for a rule to be about.'
                 advice = suggest(rule.function, exercise.wanted)
-                yield Finding("rule", exercise.public / "exercise.yaml", f"{message} {advice}")
+                yield Finding("rule", exercise.yaml_file, f"{message} {advice}")
         for path in self._right[1:]:
             if any(each.file == path for each in self._verdict.findings):
                 continue
@@ -204,7 +208,7 @@ class _Verifier:
 
     def _store(self, practice: Practice) -> Iterator[Finding]:
         exercise = self._exercise
-        if not (practice.mistakes or exercise.practice.is_file()):
+        if not (practice.mistakes or exercise.practice_file.is_file()):
             return
         try:
             if store.save(exercise, practice):

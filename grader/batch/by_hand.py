@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from grader.results import total
+from grader.points import total
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ class Criterion:
 class ByHand:
     criteria: tuple[Criterion, ...] = ()
     remarks: tuple[Remark, ...] = ()
-    has_no_top: bool = False
+    has_extra_credit: bool = False
     has_own_points: bool = False
     """Whether a row for this very student gives points."""
     own_rows: str = ""
     """A digest of the rows for this very student. Empty if there are none."""
     marked_work: str = ""
-    """The work that there was when those were written."""
+    """The digest of the student's work when those rows were written."""
 
     @property
     def out_of(self) -> Fraction:
@@ -62,4 +62,4 @@ class ByHand:
         if not (self.criteria or self.remarks):
             return score
         score = max(score + self.points, Fraction(0))
-        return score if self.has_no_top else min(score, out_of + self.out_of)
+        return score if self.has_extra_credit else min(score, out_of + self.out_of)

@@ -19,9 +19,8 @@ from grader.submissions import candidates, companions
 from grader.submissions.downloads import gradescope
 from grader.submissions.downloads.model import Delivery, Student
 from grader.submissions.downloads.reading import read_download
+from grader.submissions.files import CODE_SUFFIXES
 from grader.submissions.intake import unzipped
-
-_CODE = (".py", ".java", ".ipynb")
 
 
 def in_download(
@@ -33,7 +32,7 @@ def in_download(
     download = read_download(source, course, folder.all_in(source, source)[1:])
     pairs, read = list[Pair](), set[str]()
     if ids:
-        sorter = Sorter(course, Scope(tuple(ids), frozenset(ids), is_told=True), ())
+        sorter = Sorter(course, Scope.named(ids), ())
         for id, works in sorter.sort(download)[1].items():
             authors = [
                 author(w.student, w.owner, w.delivery.time, _answer(w, course))
@@ -73,7 +72,7 @@ def for_exercise(
     references += ([each] for each in _sources(sorted(exercise.private.glob("right/*.py"))))
     given = [
         *_starters(exercise),
-        *_sources(p for p in exercise.files.values() if p.suffix in _CODE),
+        *_sources(p for p in exercise.files.values() if p.suffix in CODE_SUFFIXES),
     ]
     return list(compare(exercise.id, students, given, list(filter(None, references)), with_all))
 
@@ -93,11 +92,15 @@ def _answer(work: Work, course: Course) -> list[Source]:
 
 
 def _all_code(deliveries: Sequence[Delivery], course: Course) -> list[Source]:
-    """Of the latest attempt that has any."""
+    """All the code of the latest attempt that has any."""
     for delivery in deliveries:
         with contextlib.suppress(Rejected):
             files = unzipped(delivery.files(), course)
-            code = [each for each in files if len(files) == 1 or each.name.lower().endswith(_CODE)]
+            code = [
+                each
+                for each in files
+                if len(files) == 1 or each.name.lower().endswith(CODE_SUFFIXES)
+            ]
             if found := candidates.read_sources(code, ())[0]:
                 return sorted((source for _, source in found), key=lambda each: each.name)
     return []

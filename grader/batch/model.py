@@ -8,7 +8,8 @@ from functools import cached_property
 
 from grader.batch.by_hand import ByHand, Criterion
 from grader.batch.concerns import TOPICS, Concern, Kind, Topic
-from grader.results import Result, total
+from grader.points import total
+from grader.results import Result
 from grader.submissions.downloads.model import Student
 
 EXCUSED = "excused"
@@ -136,7 +137,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ClassMarks:
     """All that a batch found."""
 
     source: str
@@ -166,6 +167,11 @@ class Outcome:
     def title(self) -> str:
         ids = list(self.blanks)
         return ", ".join(ids) if len(ids) < 4 else f"{len(ids)} exercises"
+
+    def by_key(self) -> dict[tuple[str, str], Mark]:
+        """By the student's id and the exercise. An empty exercise gives their first mark."""
+        firsts = {(mark.student.id, ""): mark for mark in reversed(self.marks)}
+        return firsts | {(mark.student.id, mark.exercise): mark for mark in self.marks}
 
     def by_student(self) -> dict[Student, list[Mark]]:
         groups: dict[Student, list[Mark]] = {}

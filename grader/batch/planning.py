@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader import writing
-from grader.batch import other_work
+from grader.batch import wrong_assignment
 from grader.batch.gradebooks import columns
 from grader.batch.gradebooks.columns import Targets
 from grader.batch.gradebooks.model import Gradebook
@@ -20,7 +20,7 @@ from grader.batch.history.folder_history import History, LastRun
 from grader.batch.model import Notice
 from grader.batch.outputs import folder
 from grader.batch.policy import lists
-from grader.batch.policy.applying import Policy, Setting
+from grader.batch.policy.applying import Policy, PolicyContext
 from grader.batch.roster import Roster, take_roster
 from grader.batch.sorting import Scope, Sorter, Work
 from grader.batch.store import Store
@@ -28,14 +28,14 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.questions import read_keys
 from grader.errors import UsageError, counted
-from grader.sandbox.choice import confinement_gaps
+from grader.sandbox.choice import require_confinement
 from grader.submissions.downloads import plain
 from grader.submissions.downloads.model import Delivery, Download, Student
 from grader.submissions.downloads.reading import read_download
 
 
 @dataclass(frozen=True)
-class Request:
+class BatchRequest:
     source: Path | None
     """None goes on with the work that the folder has."""
     out: Path
@@ -55,14 +55,14 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Plan:
+class BatchPlan:
     assignment: Assignment
     course: Course
     download: Download
     works: dict[str, list[Work]]
     book: Gradebook | None
     targets: Targets
-    setting: Setting
+    setting: PolicyContext
     policy: Policy
     notices: list[Notice]
     run: LastRun
@@ -73,7 +73,7 @@ class Plan:
         return self.setting.roster
 
 
-def make_plan(request: Request, history: History, store: Store) -> Plan:
+def make_plan(request: BatchRequest, history: History, store: Store) -> BatchPlan:
     out, notices = request.out, list(history.forget(request.forget))
     # What a run that gave no marks was told stands in for options, and binds nobody.
     known = history.assignment
@@ -83,7 +83,7 @@ def make_plan(request: Request, history: History, store: Store) -> Plan:
     course = known.course(out, request.named_course, request.found_course)
     if course != request.named_course:
         request.require_accepted(course)
-    chosen = list(dict.fromkeys(map(course.find, request.exercises)))
+    chosen = course.find_all(request.exercises)
     download, run = _download(request, course, history)
     book = _gradebook(request, known, store, notices)
     names = request.columns or [each.title for each in known.columns]
@@ -99,7 +99,7 @@ def make_plan(request: Request, history: History, store: Store) -> Plan:
     if request.source and known.exercises and history.marks and not request.same_assignment:
         is_new = book is not None and columns.are_new(book, given, known.columns)
         is_new = is_new and not sorter.is_adding(known.ids)
-        for sign in other_work.signs(download, history, sorter, is_new):
+        for sign in wrong_assignment.signs(download, history, sorter, is_new):
             raise UsageError(
                 f"{out} holds the marks for {' and '.join(known.ids)}, and the work in "
                 f"{request.source} {sign}. Nothing was changed. Give each assignment its own --out "
@@ -133,15 +133,19 @@ def make_plan(request: Request, history: History, store: Store) -> Plan:
         id: _whole_class(own, exercises[id], scope, roster, history) for id, own in works.items()
     }
     points = {id: each.spec.max_score for id, each in exercises.items()}
-    setting = Setting(course, points, scope.assigned, roster, history.overrides, history.marks)
+    setting = PolicyContext(
+        course, points, scope.assigned, roster, history.overrides, history.marks
+    )
     policy = Policy(lists.Lists(out), setting)
     if not run.unconfined:
         require_confinement(course)
     assignment = _assignment(exercises, scope, book, targets).placed(course, out)
-    return Plan(assignment, course, download, works, book, targets, setting, policy, notices, run)
+    return BatchPlan(
+        assignment, course, download, works, book, targets, setting, policy, notices, run
+    )
 
 
-def _download(request: Request, course: Course, history: History) -> tuple[Download, LastRun]:
+def _download(request: BatchRequest, course: Course, history: History) -> tuple[Download, LastRun]:
     """The new work together with all that is kept."""
     source, last = request.source, history.last_run
     if source is None:
@@ -179,9 +183,9 @@ def _check_source(source: Path, course: Course, history: History) -> None:
 
 
 def _gradebook(
-    request: Request, known: Assignment, store: Store, notices: list[Notice]
+    request: BatchRequest, known: Assignment, store: Store, notices: list[Notice]
 ) -> Gradebook | None:
-    """The one that is given, else the last one as it is now, else the copy of that."""
+    """The gradebook that --gradebook names, else the last run's file, else its stored copy."""
     if request.gradebook:
         return read_gradebook(request.gradebook)
     if (kept := known.gradebook) and (path := Path(kept.path)).is_file():
@@ -200,7 +204,10 @@ def _gradebook(
 def _whole_class(
     works: Sequence[Work], exercise: Exercise, scope: Scope, roster: Roster, history: History
 ) -> list[Work]:
-    """Each member of a group has its work. A worksheet has the time that a download lacks."""
+    """The work of each student, with members of groups and those who handed in nothing.
+
+    Where the download has no time, Moodle's worksheet gives it.
+    """
     people = roster.persons
     found = [Work(each, each, exercise) for each in roster.absent]
     for work in works:
@@ -221,12 +228,3 @@ def _assignment(
         return Assignment(known, scope.is_told)
     kept = KeptGradebook(os.path.abspath(book.table.path), writing.digest(book.table.data))
     return Assignment(known, scope.is_told, (), kept, columns.placements(book, targets))
-
-
-def require_confinement(course: Course) -> None:
-    if gaps := confinement_gaps(course.private_folders):
-        raise UsageError(
-            f"Students' code cannot be fully confined here: {'; '.join(gaps)}. It could read the "
-            "answers, and read or change your files. Grade on Linux (WSL 2 or a virtual machine "
-            "will do), or accept that with --unconfined."
-        )

@@ -9,7 +9,7 @@ from grader.batch.gradebooks.model import Gradebook, Person
 from grader.batch.model import Notice
 from grader.batch.names import plain_id, readings
 from grader.batch.policy import lists
-from grader.batch.policy.roll import Roll
+from grader.batch.policy.student_index import StudentIndex
 from grader.errors import UsageError
 from grader.submissions.downloads import canvas
 from grader.submissions.downloads.model import Student
@@ -109,9 +109,9 @@ def _may_be_a_group(student: Student, person: Person) -> bool:
 
 def _told(matcher: Matcher, roster: Roster, folder: Path) -> dict[Student, list[Person]]:
     told: dict[Student, list[Person]] = {}
-    roll = Roll(roster.shown)
+    index = StudentIndex(roster.shown)
     for entry in lists.matches(folder):
-        if student := roll.find(entry, roster.notices):
+        if student := index.find(entry, roster.notices):
             people = matcher.named(entry.value)
             if len(people) != 1:
                 raise UsageError(

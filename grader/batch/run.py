@@ -12,17 +12,17 @@ from grader.batch.gradebooks.filling import Filled, Filler
 from grader.batch.gradebooks.model import Column, Gradebook
 from grader.batch.grading import Grader
 from grader.batch.history.folder_history import History
-from grader.batch.history.marks import Key, PastMark
-from grader.batch.model import Mark, Notice, Outcome
+from grader.batch.history.marks import MarkKey, PastMark
+from grader.batch.model import ClassMarks, Mark, Notice
 from grader.batch.outputs import canvas_feedback, folder
-from grader.batch.planning import Plan, Request, make_plan
-from grader.batch.policy.applying import Setting, digest_of_files, templates
+from grader.batch.planning import BatchPlan, BatchRequest, make_plan
+from grader.batch.policy.applying import PolicyContext, digest_of_files, templates
 from grader.batch.policy.rules import RULES
 from grader.batch.settling import Attempts, Settler, attempts_in, may_do_better
 from grader.batch.store import Store, open_store
 from grader.course import trust
 from grader.course.questions import with_replies
-from grader.errors import UsageError
+from grader.errors import UsageError, first_few
 from grader.results import Result
 from grader.submissions.downloads import canvas, moodle
 
@@ -31,28 +31,28 @@ Progress = Callable[[int], Callable[[], None]]
 
 
 @dataclass(frozen=True)
-class Resettling:
+class SettlingInputs:
     """What it takes to settle the marks again under other decisions, without a further run."""
 
     attempts: list[Attempts]
-    setting: Setting
+    setting: PolicyContext
     columns: Mapping[str, Column]
     book: Gradebook | None
     notices: list[Notice]
-    """Those that only a run can find."""
+    """The notices that only a full run can find, such as those about the gradebook."""
 
 
 @dataclass(frozen=True)
-class Summary:
-    outcome: Outcome
+class BatchSummary:
+    outcome: ClassMarks
     graded: int
     reused: int
     filled: Filled | None
     files: list[str]
-    resettling: Resettling
+    settling_inputs: SettlingInputs
 
 
-def run_batch(request: Request, progress: Progress) -> Summary:
+def run_batch(request: BatchRequest, progress: Progress) -> BatchSummary:
     out = request.out
     folder.check(out, request.source, request.gradebook)
     with contextlib.ExitStack() as stack:
@@ -77,8 +77,8 @@ def _write_templates(out: Path) -> None:
 
 
 def _carry_out(
-    plan: Plan, request: Request, history: History, store: Store, progress: Progress
-) -> Summary:
+    plan: BatchPlan, request: BatchRequest, history: History, store: Store, progress: Progress
+) -> BatchSummary:
     out, seed, decisions = request.out, store.seed(request.seed), digest_of_files(request.out)
     own_files = [*filter(None, [request.source, out, plan.book.table.path if plan.book else None])]
     own_files += {Path(attempt.source) for attempt in history.work.attempts}
@@ -125,7 +125,9 @@ def _carry_out(
     changes = history.advance(now)
     history.save(store, plan.book.table.data if plan.book else None)
     download, course = plan.download, trust.name_of(plan.course)
-    outcome = Outcome(download.name, download.system, course, seed, blanks, marks, notices, changes)
+    outcome = ClassMarks(
+        download.name, download.system, course, seed, blanks, marks, notices, changes
+    )
     outcome = replace(
         outcome, advice=_advice(plan), criteria=policy.criteria, revealed=policy.revealed
     )
@@ -138,14 +140,14 @@ def _carry_out(
     outcome = replace(outcome, notices=[*notices, *moved])
     setting = replace(plan.setting, overrides=history.overrides, past=history.marks)
     standing = [*plan.roster.notices, *others, *moved]
-    resettling = Resettling(everyone, setting, columns, plan.book, standing)
-    return Summary(outcome, grader.graded, grader.reused, filled, files, resettling)
+    settling_inputs = SettlingInputs(everyone, setting, columns, plan.book, standing)
+    return BatchSummary(outcome, grader.graded, grader.reused, filled, files, settling_inputs)
 
 
 def _refuse_doubtful_course(
-    plan: Plan, request: Request, history: History, now: Mapping[Key, PastMark]
+    plan: BatchPlan, request: BatchRequest, history: History, now: Mapping[MarkKey, PastMark]
 ) -> None:
-    """A folder that does not know its course takes one that was only found if its marks agree."""
+    """Refuse a course that was found, not named, if it changes over a third of the marks."""
     past = [each for each in history.with_work().values() if each.key in now]
     differing = [each for each in past if each.shown != now[each.key].shown]
     if differing and len(differing) * 3 > len(past) and not plan.course.is_builtin:
@@ -155,19 +157,19 @@ def _refuse_doubtful_course(
         )
 
 
-def _notices(plan: Plan, marks: Sequence[Mark], blanks: dict[str, Result]) -> Iterator[Notice]:
+def _notices(plan: BatchPlan, marks: Sequence[Mark], blanks: dict[str, Result]) -> Iterator[Notice]:
     earning = {mark.exercise for mark in marks if mark.result.score != 0}
     for id in sorted({mark.exercise for mark in marks} - earning):
         yield Notice("doubtful", f"Nobody earned a point for {id}. Is it the right exercise?")
     yield from plan.notices
     if ignored := plan.download.ignored:
-        listed = ", ".join(ignored[:10]) + (", ..." if len(ignored) > 10 else "")
+        listed = first_few(ignored)
         yield Notice("files", f"These were taken to be nobody's work: {listed}.")
     if gaps := next(iter(blanks.values())).gaps:
         yield Notice("doubtful", f"Code ran without full confinement: {'; '.join(gaps)}.")
 
 
-def _fill(plan: Plan, marks: Sequence[Mark], history: History) -> Filled | None:
+def _fill(plan: BatchPlan, marks: Sequence[Mark], history: History) -> Filled | None:
     if plan.book is None:
         return None
     rules = plan.policy.rules
@@ -182,7 +184,7 @@ def _fill(plan: Plan, marks: Sequence[Mark], history: History) -> Filled | None:
     return filled
 
 
-def _advice(plan: Plan) -> list[str]:
+def _advice(plan: BatchPlan) -> list[str]:
     systems = {plan.download.system, plan.book.system if plan.book else ""}
     advice = []
     if plan.book and plan.book.system == canvas.SYSTEM:

@@ -12,12 +12,13 @@ from grader.batch.gradebooks.filling import is_excusal, is_protected
 from grader.batch.gradebooks.model import Column, Person
 from grader.batch.grading import Graded
 from grader.batch.groups import Grouping
-from grader.batch.history.marks import Key, PastMark
+from grader.batch.history.marks import MarkKey, PastMark
 from grader.batch.model import Mark
-from grader.batch.planning import Plan
-from grader.batch.policy.applying import Policy, Setting
+from grader.batch.planning import BatchPlan
+from grader.batch.policy.applying import Policy, PolicyContext
 from grader.batch.sorting import Work
-from grader.results import Result, rounded
+from grader.points import rounded
+from grader.results import Result
 from grader.submissions.downloads.model import Student
 
 
@@ -33,12 +34,16 @@ class Attempts:
     """Empty if the last download has the work."""
 
     @property
-    def key(self) -> Key:
+    def key(self) -> MarkKey:
         return self.latest.student.id, self.latest.exercise
 
 
 def attempts_in(
-    graded: Sequence[Graded], blank: Result, suite: str, plan: Plan, before: Mapping[Key, PastMark]
+    graded: Sequence[Graded],
+    blank: Result,
+    suite: str,
+    plan: BatchPlan,
+    before: Mapping[MarkKey, PastMark],
 ) -> Iterator[Attempts]:
     """`before` are the marks that stand if their work is not at hand."""
     pasts = [before.get((work.owner.id, blank.exercise)) for work, _, _ in graded]
@@ -57,7 +62,7 @@ def attempts_in(
         yield Attempts(work.owner, latest, earlier, past, why)
 
 
-def _why_kept(work: Work, plan: Plan, present: Collection[tuple[str, str]]) -> str:
+def _why_kept(work: Work, plan: BatchPlan, present: Collection[tuple[str, str]]) -> str:
     where = os.path.basename(work.delivery.kept_from if work.delivery else "") or "an earlier run"
     if any((work.owner.id, e.digest) in present for e in plan.download.deliveries[work.owner]):
         return f"The work from {where} counts: this download has none for it that is later."
@@ -73,7 +78,7 @@ def may_do_better(mark: Mark, policy: Policy) -> bool:
 @dataclass(frozen=True)
 class Settler:
     policy: Policy
-    setting: Setting
+    setting: PolicyContext
     columns: Mapping[str, Column]
     """The gradebook's, by the exercise."""
 
@@ -82,7 +87,7 @@ class Settler:
         return self.setting.roster.persons
 
     def mark(self, attempts: Attempts) -> Mark | None:
-        """Whoever lacks an exercise that only a few handed in has no mark for it."""
+        """The student's final mark. None if they skipped an exercise that was not assigned."""
         latest, past, owner, policy = attempts.latest, attempts.past, attempts.owner, self.policy
         if latest.is_missing and not (
             latest.exercise in self.setting.assigned or policy.names(latest)

@@ -23,8 +23,12 @@ class Scope:
 
     ids: tuple[str, ...] = ()
     assigned: frozenset[str] = frozenset()
-    """All but those that only a few handed in, and that the teacher did not name."""
+    """The exercises that everyone owes: those that the teacher named, or most answered."""
     is_told: bool = False
+
+    @classmethod
+    def named(cls, ids: Sequence[str]) -> "Scope":
+        return cls(tuple(ids), frozenset(ids), is_told=True)
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class _Attempt:
 
 
 @dataclass(frozen=True)
-class Answers:
+class AnsweredExercises:
     """The exercises that one student's files are for."""
 
     by_file: dict[str, set[str]]
@@ -98,7 +102,7 @@ class Sorter:
     def __init__(self, course: Course, scope: Scope, titles: Sequence[str]) -> None:
         """`titles` are names that may say which exercise the download is for."""
         if not scope.ids and len(course.ids) == 1:
-            scope = Scope(tuple(course.ids), frozenset(course.ids), is_told=True)
+            scope = Scope.named(course.ids)
         self._course, self.scope, self._titles = course, scope, titles
         self.exercises = _load(course, scope.ids)
 
@@ -137,13 +141,13 @@ class Sorter:
         )
         return scope, works, others
 
-    def answers(self, deliveries: Sequence[Delivery], download: Download) -> Answers:
+    def answers(self, deliveries: Sequence[Delivery], download: Download) -> AnsweredExercises:
         attempts = self._examine(deliveries, download)
         by_file: dict[str, set[str]] = {}
         for route in _answers(attempts):
             by_file.setdefault(route.path, set()).update(route.exercises)
         begun = [route for route in _answers(attempts) if route.is_started]
-        return Answers(
+        return AnsweredExercises(
             by_file,
             {id for route in begun if len(route.exercises) == 1 for id in route.exercises},
             any(each.routing.defines_anything for each in attempts),

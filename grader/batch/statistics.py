@@ -6,8 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 from statistics import median
 
-from grader.batch.model import Mark, Outcome
-from grader.results import Diagnosis, Result, total
+from grader.batch.model import ClassMarks, Mark
+from grader.points import total
+from grader.results import Diagnosis, Result
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Statistics:
         return sorted(found.values(), key=lambda marks: (-len(marks), marks[0].group))
 
 
-def by_exercise(outcome: Outcome) -> list[Statistics]:
+def by_exercise(outcome: ClassMarks) -> list[Statistics]:
     found = []
     for id, blank in outcome.blanks.items():
         own = [mark for mark in outcome.marks if mark.exercise == id]

@@ -35,7 +35,7 @@ _TABLES = {
         "files (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
     ),
 }
-"""Those that each format adds."""
+"""The tables that each format adds."""
 
 T = TypeVar("T")
 

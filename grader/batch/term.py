@@ -8,14 +8,14 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader.batch import store as database
+from grader.batch.csv_writing import Cell
 from grader.batch.history.folder_history import History
 from grader.batch.history.marks import PastMark
 from grader.batch.names import plain_id, words
 from grader.batch.outputs import folder
-from grader.batch.outputs.grades import Value
 from grader.batch.policy.applying import digest_of_files
 from grader.errors import UsageError, counted
-from grader.results import rounded, total
+from grader.points import rounded, total
 from grader.submissions.downloads import moodle
 
 
@@ -30,7 +30,7 @@ class _Row:
 @dataclass(frozen=True)
 class Term:
     headings: list[str]
-    rows: list[list[Value]]
+    rows: list[list[Cell]]
     notes: list[str]
 
 
@@ -103,8 +103,8 @@ def _is_unsure(mark: PastMark) -> bool:
     return not mark.is_excused and (mark.score is None or mark.held is not None)
 
 
-def _values(row: _Row, folders: int) -> list[Value]:
-    def summed(marks: Sequence[PastMark]) -> Value:
+def _values(row: _Row, folders: int) -> list[Cell]:
+    def summed(marks: Sequence[PastMark]) -> Cell:
         counted = [mark for mark in marks if not mark.is_excused]
         if not counted or any(map(_is_unsure, counted)):
             return None

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from grader.batch.concerns import TOPICS
-from grader.batch.model import Notice, Outcome
+from grader.batch.model import ClassMarks, Notice
 from grader.batch.outputs import folder
-from grader.batch.planning import Request
-from grader.batch.run import Summary, run_batch
+from grader.batch.planning import BatchRequest
+from grader.batch.run import BatchSummary, run_batch
 from grader.batch.statistics import by_exercise
 from grader.cli import GRADER_FAILED, collect_garbage_from_now, console, courses
 from grader.cli.progress_bar import progress_bar
@@ -30,7 +30,7 @@ _MOST_CHANGES = 20
 def run(options: Namespace) -> int:
     collect_garbage_from_now()
     start_workers(jobs := options.jobs or processors())
-    request = Request(
+    request = BatchRequest(
         options.source,
         options.out,
         courses.to_run(options.course) if options.course else None,
@@ -59,7 +59,7 @@ def run(options: Namespace) -> int:
     return GRADER_FAILED if has_failed else 0
 
 
-def _lines(summary: Summary, out: Path) -> Iterator[str]:
+def _lines(summary: BatchSummary, out: Path) -> Iterator[str]:
     outcome = summary.outcome
     kind = "" if outcome.system == plain.SYSTEM else f", from {outcome.system}"
     students = len(outcome.by_student())
@@ -100,7 +100,7 @@ def _lines(summary: Summary, out: Path) -> Iterator[str]:
         yield from ("", advice)
 
 
-def _changes(outcome: Outcome) -> Iterator[str]:
+def _changes(outcome: ClassMarks) -> Iterator[str]:
     names = {student.id: student for student in outcome.by_student()}
     if outcome.changes:
         yield from ("", f"Marks changed ({len(outcome.changes)})")
@@ -121,7 +121,7 @@ def _told(notice: Notice, exercises: int) -> str:
     return f"{who}{where}: {notice.text}"
 
 
-def _as_data(summary: Summary) -> dict[str, Any]:
+def _as_data(summary: BatchSummary) -> dict[str, Any]:
     outcome = summary.outcome
     return {
         "schema": 1,

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from grader.batch.comparing import in_download
 from grader.cli import collect_garbage_from_now, console, courses
-from grader.errors import counted
+from grader.errors import counted, first_few
 from grader.similarity.pairs import Author, Pair
 
 
 def run(options: Namespace) -> int:
     collect_garbage_from_now()
     course = courses.to_read(options.course)
-    ids = list(dict.fromkeys(map(course.find, options.exercise)))
+    ids = course.find_all(options.exercise)
     pairs, unread = in_download(options.source, course, ids, options.all)
     if options.format == "json":
         rows = ",\n".join(json.dumps(_as_data(each)) for each in pairs)
@@ -29,7 +29,7 @@ def run(options: Namespace) -> int:
     else:
         console.say_lines(_lines(pairs))
     if unread:
-        names = ", ".join(each.id for each in unread[:10]) + ", ..." * (len(unread) > 10)
+        names = first_few([each.id for each in unread])
         console.complain(f"No code to compare for {counted(len(unread), 'student')}: {names}")
     return 0
 

@@ -1,4 +1,4 @@
-"""The course that a command is about, and the user's leave to run its code."""
+"""Finds the course that a command is about, and asks before its code is first run."""
 
 import sys
 from argparse import Namespace
@@ -57,5 +57,8 @@ def require_accepted(course: Course) -> None:
 
 
 def _is_named(course: Course, option: Path | None) -> bool:
-    """To name a workspace is not to name whichever course its file points to."""
+    """Whether `--course` names this very course.
+
+    Naming a workspace does not accept the course that it points to.
+    """
     return option is not None and option.resolve() == course.root

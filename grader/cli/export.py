@@ -31,11 +31,11 @@ def _gradescope(options: Namespace) -> int:
     from grader.authoring.own_programs import check_fit_to_give
     from grader.cli import courses
     from grader.course.exercise import Exercise
+    from grader.points import total
     from grader.reports.wording import number
-    from grader.results import total
 
     course = courses.to_run(options.course)
-    ids = list(dict.fromkeys(map(course.find, options.ids)))
+    ids = course.find_all(options.ids)
     exercises = [Exercise.load(course.root, id) for id in ids]
     path = options.out or Path()
     if path.is_dir():

@@ -5,12 +5,12 @@ from argparse import Namespace
 from grader.authoring.handout import package
 from grader.cli import console, courses
 from grader.course import handout_folder, privacy
-from grader.errors import counted
+from grader.errors import counted, first_few
 
 
 def run(options: Namespace) -> int:
     course, folder = courses.to_run(options.course), options.folder
-    ids = list(dict.fromkeys(map(course.find, options.exercise))) or course.ids
+    ids = course.find_all(options.exercise) or course.ids
     handout_folder.check_place(folder, course)
     there = privacy.check_folder(folder, course)
     made = package(course, ids)
@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
     if update.work or update.set_aside:
         advice = "It holds somebody's work, so make the class's copy in a new folder."
     elif others := handout_folder.not_ours(folder, there):
-        listed = ", ".join(others[:5]) + (", ..." if len(others) > 5 else "")
+        listed = first_few(others, 5)
         advice = f"It also holds {listed}. Check those before you give it to students."
     console.tell(f"Wrote {counted(len(ids), 'exercise')} to {folder}. {advice}")
     for note in (*update.notes(), *made.notes):

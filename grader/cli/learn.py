@@ -9,8 +9,9 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.workspace import works_in_java
 from grader.lessons import call_tree
-from grader.lessons.lesson import Part, read_lesson, task
+from grader.lessons.lesson import Part, read_lesson
 from grader.lessons.running import run_example, uses_reference
+from grader.lessons.task import task
 from grader.reports.wording import safe
 from grader.sandbox.choice import open_sandbox
 

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from grader.cli import console, courses
-from grader.study.overview import Entry, describe, standing
+from grader.study.overview import ExerciseStatus, describe, status_text
 
 
 def run(options: Namespace) -> int:
@@ -16,7 +16,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def table(entries: list[Entry]) -> str:
+def table(entries: list[ExerciseStatus]) -> str:
     ids, titles = (max(len(entry[key]) for entry in entries) for key in ("exercise", "title"))
     return "\n".join(
         f"{entry['exercise']:<{ids}}  {entry['title']:<{titles}}  "
@@ -25,6 +25,10 @@ def table(entries: list[Entry]) -> str:
     )
 
 
-def _standing(entry: Entry) -> str:
+def _standing(entry: ExerciseStatus) -> str:
     right = entry["questions_right"]
-    return f"{standing(entry):<11}  quiz {right}/{entry['questions']}" if right else standing(entry)
+    return (
+        f"{status_text(entry):<11}  quiz {right}/{entry['questions']}"
+        if right
+        else status_text(entry)
+    )

@@ -57,11 +57,11 @@ def run(options: Namespace) -> int:
 
 
 def _adopt(options: Namespace) -> tuple[new.Files, list[str]]:
-    from grader.authoring.adopting import Brought, adopt
     from grader.authoring.calibration import fit, why_shared, with_unnamed_files
+    from grader.authoring.file_roles import GivenPaths, adopt
 
     paths = options.solution, options.tests, options.visible_tests, options.starter, options.extra
-    adoption = with_unnamed_files(options.id, adopt(Brought(*paths)))
+    adoption = with_unnamed_files(options.id, adopt(GivenPaths(*paths)))
     isolation: Isolation = options.isolation or "separate"
     if isolation == "separate" and (reason := why_shared(options.id, adoption)):
         _agree_to_share(reason, may_ask=not options.isolation)
@@ -82,7 +82,7 @@ def _agree_to_share(reason: str, may_ask: bool) -> None:
 
 
 def _course_folder(option: Path | None) -> Path:
-    """Never the built-in course, unless it is the one around here."""
+    """The folder for a new exercise: `--course`, the nearest course or workspace, or this one."""
     if option:
         return option.resolve()
     folders = here_and_above()

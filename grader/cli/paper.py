@@ -12,7 +12,7 @@ def run(options: Namespace) -> int:
     course, folder = courses.to_run(options.course), options.folder
     if not options.exercise:
         raise UsageError("Name an exercise to ask about, as in -e 1.")
-    ids = dict.fromkeys(map(course.find, options.exercise))
+    ids = course.find_all(options.exercise)
     exercises = [Exercise.load(course.root, id) for id in ids]
     done = write_papers(folder, options.roster, exercises, options.questions, options.seed)
     console.say(f"Questions for {counted(done.students, 'student')}. Seed: {done.seed}.\n")

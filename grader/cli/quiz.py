@@ -74,13 +74,13 @@ def run(options: Namespace) -> int:
 def _drill(exercise: Exercise) -> int:
     import secrets
 
-    from grader.lessons.generated import Makers
+    from grader.lessons.generated import QuestionGenerator
 
-    makers, verdicts = Makers(exercise), list[bool]()
+    generator, verdicts = QuestionGenerator(exercise), list[bool]()
     console.tell("Press Enter alone to see the worked answer. Type q to stop.")
     with contextlib.suppress(EOFError):
         while True:
-            question = makers.make(len(verdicts), secrets.token_hex())
+            question = generator.make(len(verdicts), secrets.token_hex())
             console.say(f"\nQuestion {len(verdicts) + 1}")
             console.tell(question.ask)
             drawn = (

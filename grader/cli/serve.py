@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from grader.cli import courses, serving
+from grader.serve.live_workspace import LiveWorkspace
 from grader.serve.pages import pages
-from grader.serve.workroom import Workroom
 
 
 def run(options: Namespace) -> int:
-    with Workroom(courses.to_run(options.course)) as room:
+    with LiveWorkspace(courses.to_run(options.course)) as room:
         advice = "Write your code in your own editor. The page follows each time that you save."
         serving.until_interrupted(pages(room), options, advice)
     return 0

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from grader.batch.outputs.grades import as_csv
+from grader.batch.csv_writing import as_csv
 from grader.batch.term import add_up
 from grader.cli import console
 

@@ -14,7 +14,7 @@ from grader.course.exercise import Exercise
 from grader.judge.entry import processors
 from grader.program.player import game_to_play
 from grader.tournament import pages
-from grader.tournament.run import Request, Summary, run_tournament
+from grader.tournament.run import TournamentRequest, TournamentSummary, run_tournament
 
 _MOST_SHOWN = 20
 
@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
     exercise.require_suite()
     play, jobs = game_to_play(exercise, options.game), options.jobs or processors()
     how = options.games, options.seed, jobs, options.unconfined
-    request = Request(options.source, options.out, course, exercise, play, *how)
+    request = TournamentRequest(options.source, options.out, course, exercise, play, *how)
     summary = run_tournament(request, partial(progress_bar, "Playing"))
     if options.format == "json":
         data = {"schema": 1, "exercise": exercise.id, "seed": summary.seed}
@@ -39,7 +39,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _lines(summary: Summary, out: Path) -> Iterator[str]:
+def _lines(summary: TournamentSummary, out: Path) -> Iterator[str]:
     yield f"Games played: {summary.played}. From an earlier run: {summary.reused}."
     yield f"Seed: {summary.seed}."
     yield from ("", "Rank  Rating        Won  Drawn  Lost  Forfeited  Player")

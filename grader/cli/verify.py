@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from grader.authoring.findings import Finding, Verdict
+from grader.authoring.findings import Finding, Verification
 from grader.authoring.verify import verify
 from grader.cli import WRONG_CALL, console, courses
 from grader.course.catalogue import near
@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
     return int(not all(verdict.passed for verdict in verdicts))
 
 
-def _as_text(verdict: Verdict, seeds: int) -> str:
+def _as_text(verdict: Verification, seeds: int) -> str:
     summary = "FAILED"
     if verdict.passed:
         summary = (
@@ -48,7 +48,7 @@ def _line(finding: Finding) -> str:
     return f"{near(finding.file)}{line}: {finding.message}"
 
 
-def _as_data(verdict: Verdict) -> dict[str, Any]:
+def _as_data(verdict: Verification) -> dict[str, Any]:
     return {
         "exercise": verdict.exercise,
         "passed": verdict.passed,

@@ -52,7 +52,7 @@ def run(options: Namespace) -> int:
 
 
 def _grade(exercise: Exercise, options: Sequence[str], exercises: dict[str, Exercise]) -> None:
-    """In a process of its own, because a suite may run only once in each."""
+    """Run `grade ID` in a new process, because a suite may run only once in each."""
     console.say("\n" + time.strftime(" %H:%M:%S ").center(79, "-"))
     # With `-m grader`, a folder of that name here would be run in place of Plygrade.
     start = restart.python_that_runs("from grader.__main__ import run; run()")

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from grader.course import privacy
 from grader.course.exercise import Exercise
 from grader.course.suite_files import suite_files
-from grader.errors import UsageError
+from grader.errors import UsageError, unreadable
 
 SETTINGS = {
     "pytest.toml": b"",
@@ -63,7 +63,7 @@ def visible_bundle(exercise: Exercise) -> Bundle:
 def hidden_bundle(exercise: Exercise) -> Bundle:
     top = f"solutions/{exercise.id}/"
     own = {n.removeprefix(top): p for n, p in suite_files(exercise).items() if n.startswith(top)}
-    own.pop(exercise.practice.name, None)
+    own.pop(exercise.practice_file.name, None)
     own.pop(exercise.question_makers.name, None)
     files = _read({**exercise.visible_files, **own})
     codes = (name for name in files if name not in exercise.files and len(files[name]) < 2**20)
@@ -102,4 +102,4 @@ def _read(paths: Mapping[str, Path]) -> dict[str, bytes]:
             )
         return {name: path.read_bytes() for name, path in paths.items()}
     except OSError as error:
-        raise UsageError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+        raise unreadable(error.filename, error) from None

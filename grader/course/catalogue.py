@@ -1,6 +1,7 @@
 """A course, and the exercises in it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -31,6 +32,10 @@ class Course:
     def private_folders(self) -> list[Path]:
         """What no submission may read or bring along: these solutions, and the built-in ones."""
         return [self.root / "solutions", builtin().root / "solutions"]
+
+    def find_all(self, words: Iterable[str]) -> list[str]:
+        """The ids that some words mean, each once."""
+        return list(dict.fromkeys(map(self.find, words)))
 
     def find(self, word: str) -> str:
         """The id that a person means. `3` and `03` also mean `exercise-03`."""

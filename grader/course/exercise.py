@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from grader.course import handout, inference
-from grader.course.finding_tests import is_doctest, tests_among, text_of, tree_of
+from grader.course.finding_tests import is_doctest, tests_among
 from grader.course.model import FORMAT, Spec
 from grader.course.needs import Needs
-from grader.course.syntax import Syntax, doctest_tree
+from grader.course.syntax import Syntax, doctest_tree, text_of, tree_of
 from grader.course.terms import Terms
-from grader.errors import UsageError, nearest
+from grader.errors import UsageError, nearest, unreadable
 from grader.languages import JAVA, PYTHON
 from grader.languages.base import Definition, Language
 from grader.languages.java import outline as java
@@ -59,6 +60,9 @@ class Exercise:
         languages = (PYTHON, JAVA) if self.spec.java else (PYTHON,)
         return {e: self if e == self.language else replace(self, language=e) for e in languages}
 
+    def with_spec(self, **changes: Any) -> "Exercise":
+        return replace(self, spec=replace(self.spec, **changes))
+
     def written_in(self, language: Language) -> "Exercise":
         return self.forms.get(language) or replace(self, language=language)
 
@@ -70,7 +74,7 @@ class Exercise:
 
     @cached_property
     def _by_part(self) -> "dict[str, Exercise]":
-        return {part: replace(self, spec=replace(self.spec, file=(part,))) for part in self.parts}
+        return {part: self.with_spec(file=(part,)) for part in self.parts}
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -113,7 +117,7 @@ class Exercise:
     @cached_property
     def _suite_paths(self) -> list[Path]:
         others = (
-            self.practice,
+            self.practice_file,
             self.question_makers,
             *(self.private / name for name in self.spec.file),
         )
@@ -185,7 +189,7 @@ class Exercise:
 
     @cached_property
     def is_imported(self) -> bool:
-        """False for a script that is only ever run. With nobody to type, importing it may hang."""
+        """Whether the submission is imported. A pure script is not: it could wait for input."""
         is_called = self.wanted or any(e.call or e.doctest for e in self.spec.examples)
         is_apart = self.spec.isolation == "separate" and self.suite
         return bool(is_called or is_apart or not self.is_script)
@@ -242,7 +246,10 @@ class Exercise:
         real = path.resolve()
         if self.is_handed_out and not real.is_relative_to(self.public.resolve()):
             raise UsageError(f"{path} is a link out of the handout. Copy the file again from it.")
-        is_secret = real.suffix == ".py" or real.name in (self.key.name, self.practice_data.name)
+        is_secret = real.suffix == ".py" or real.name in (
+            self.key_file.name,
+            self.practice_data.name,
+        )
         if is_secret and real.is_relative_to((self.root / "solutions").resolve()):
             raise UsageError(
                 f'{path}: a submission can read all the "files", so code and answers in '
@@ -255,18 +262,22 @@ class Exercise:
         try:
             return {name: path.read_bytes() for name, path in self.files.items()}
         except OSError as error:
-            raise UsageError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+            raise unreadable(error.filename, error) from None
+
+    @property
+    def yaml_file(self) -> Path:
+        return self.public / "exercise.yaml"
 
     @property
     def lesson(self) -> Path:
         return self.public / "lesson.md"
 
     @property
-    def key(self) -> Path:
+    def key_file(self) -> Path:
         return self.private / "answers.yaml"
 
     @property
-    def practice(self) -> Path:
+    def practice_file(self) -> Path:
         return self.private / "practice.py"
 
     @property
@@ -289,7 +300,7 @@ class Exercise:
         """A digest of each private file that grading depends on, whatever its line endings."""
         import hashlib
 
-        digests, unused = {}, (self.practice_data, self.key, self.question_makers)
+        digests, unused = {}, (self.practice_data, self.key_file, self.question_makers)
         for folder, folders, files in os.walk(self.private):
             folders[:] = [name for name in folders if name[0] != "." and name not in _UNUSED]
             for path in (Path(folder, name) for name in files if name[0] != "."):
@@ -304,6 +315,9 @@ class Exercise:
     @cached_property
     def starter_text(self) -> str:
         return text_of(self.starter)
+
+    def is_starter(self, text: str) -> bool:
+        return text.split() == self.starter_text.split()
 
     @cached_property
     def wanted(self) -> dict[str, Definition]:

@@ -4,8 +4,7 @@ import ast
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.decoding import decode
-from grader.languages.python.parsing import parse_or_empty
+from grader.course.syntax import text_of, tree_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -29,14 +28,3 @@ def _tests(paths: Sequence[Path], with_doctests: bool) -> list[Path]:
 
 def is_doctest(path: Path) -> bool:
     return path.suffix in (".txt", ".rst") and ">>> " in text_of(path)
-
-
-def tree_of(path: Path) -> ast.Module:
-    return parse_or_empty(text_of(path))
-
-
-def text_of(path: Path) -> str:
-    try:
-        return decode(path.read_bytes()).text
-    except OSError:
-        return ""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.languages.base import Definition
 
 NAME = "handout.json"
@@ -23,7 +23,7 @@ class Handout:
     """Of the practice questions only."""
     practice: dict[str, Any]
     """As `feedback/store.py` writes it, with public cases only."""
-    tests: list[Listed] = field(default_factory=list)
+    tests: list[ListedTest] = field(default_factory=list)
     homes: dict[str, str] = field(default_factory=dict)
     """Among several files, the one that each wanted name belongs in."""
     is_script: bool = False
@@ -58,7 +58,7 @@ class Handout:
                 raise ValueError
             wanted = {each["name"]: _definition(**each) for each in data["wanted"]}
             shares = list(map(Fraction, data["shares"]))
-            tests = [Listed(**each) for each in data.get("tests", ())]
+            tests = [ListedTest(**each) for each in data.get("tests", ())]
             more = data.get("homes", {}), data.get("script", False)
             return cls(wanted, shares, data["keys"], data["practice"], tests, *more)
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
@@ -70,7 +70,7 @@ def damaged(path: Path) -> UsageError:
 
 
 def _checksum(data: dict[str, Any]) -> int:
-    """Against accidents. Nothing on a student's machine is proof against more."""
+    """A checksum that detects accidental edits. It cannot stop deliberate ones."""
     import zlib
 
     return zlib.crc32(json.dumps(data, sort_keys=True).encode())

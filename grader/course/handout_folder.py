@@ -40,7 +40,10 @@ class Update:
 
 
 def bring_in(folder: Path, files: Mapping[str, bytes], is_whole: bool = False) -> Update:
-    """Other exercises stay in the folder, unless `files` are a whole course and they are unused."""
+    """Write a handout's files into a folder, and keep the student's work.
+
+    With `is_whole`, untouched exercises that the handout lacks are removed.
+    """
     made, ids = _read_list(folder), {_exercise_of(name) for name in files}
     starters = _starters(folder, files)
     wanted: dict[str, bytes | None] = dict(files)

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.course.finding_tests import text_of, tree_of
 from grader.course.needs import Needs
-from grader.course.syntax import Syntax, doctest_tree, joined
+from grader.course.syntax import Syntax, doctest_tree, joined, text_of, tree_of
 from grader.course.terms import Terms
 from grader.languages.base import Definition
 from grader.languages.python.outline import outline

@@ -6,7 +6,6 @@ the teacher have the rest.
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -17,10 +16,10 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise, plain_files
 from grader.course.suite_files import suite_files
 from grader.decoding import decode
-from grader.errors import UsageError
+from grader.errors import UsageError, unreadable
 
 Audience = Literal["students", "hosts", "judge"]
-"""Each also has what those before it have."""
+"""Who may have a file. Hosts also have the students' files, and the judge has all."""
 ANSWERS = "my-answers.yaml"
 _MARKS = "results.sqlite"
 _MOST_FILES, _MOST_BYTES = 5000, 2**22
@@ -30,7 +29,7 @@ def for_students(exercise: Exercise) -> dict[str, bytes]:
     """What a handout holds, by the path from the exercise's folder."""
     starters = [form.public / name for form in exercise.forms.values() for name in form.parts]
     given = (as_handed_out(exercise).files | exercise.visible_files | exercise.extras).values()
-    paths = [exercise.public / "exercise.yaml", exercise.lesson, *starters, *given]
+    paths = [exercise.yaml_file, exercise.lesson, *starters, *given]
     files = _public(exercise, paths)
     for name, data in files.items():
         if name not in exercise.parts and holds_reference(exercise, data):
@@ -63,7 +62,7 @@ def as_handed_out(exercise: Exercise) -> Exercise:
     public = tuple(name for name in exercise.spec.files if (exercise.public / name).exists())
     if public == exercise.spec.files:
         return exercise
-    return replace(exercise, spec=replace(exercise.spec, files=public))
+    return exercise.with_spec(files=public)
 
 
 def is_reference_public(course: Course) -> bool:
@@ -74,7 +73,7 @@ def is_reference_public(course: Course) -> bool:
 def audience_of(
     name: str, opened: Collection[str], by_reference: Collection[str], by_suite: Collection[str]
 ) -> Audience:
-    """For a file of a teacher's that `grade new` takes in.
+    """Decides who may have a file of a teacher's that `grade new` takes in.
 
     `opened` are those that the reference opened under the suite. The other two are those that
     each one's code names. A file that only the suite points to is a hidden input.
@@ -146,5 +145,5 @@ def _public(exercise: Exercise, paths: list[Path]) -> dict[str, bytes]:
             if path.is_file():
                 files[path.relative_to(exercise.public).as_posix()] = path.read_bytes()
         except OSError as error:
-            raise UsageError(f"{path}: cannot be read ({error.strerror}).") from None
+            raise unreadable(path, error) from None
     return files

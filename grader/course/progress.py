@@ -14,7 +14,8 @@ from grader import writing
 from grader.course import handout
 from grader.course.exercise import Exercise
 from grader.course.workspace import own_file
-from grader.results import Result, rounded
+from grader.points import rounded
+from grader.results import Result
 
 FORMAT = 1
 _NAME = ".progress.json"
@@ -64,7 +65,7 @@ def state(exercise: Exercise) -> tuple[int, int] | None:
     """The two checksums as they are now. None if there is no folder for the work."""
     if (file := own_file(exercise)) is None:
         return None
-    paths = [exercise.public / "exercise.yaml", exercise.public / handout.NAME, *exercise.suite]
+    paths = [exercise.yaml_file, exercise.public / handout.NAME, *exercise.suite]
     paths += sorted(file.parent.glob(f"[!.]*{file.suffix}"))
     paths += (exercise.top_of(file) / name for name in exercise.parts[1:])
     if exercise.spec.max_score > exercise.spec.points:

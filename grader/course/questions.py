@@ -62,7 +62,7 @@ def read_keys(exercise: Exercise) -> dict[str, Key]:
     if exercise.is_handed_out:
         kept = exercise.handout.keys
         return {key["id"]: Key(key["id"], tuple(key["accept"]), key["why"]) for key in kept}
-    path = exercise.key
+    path = exercise.key_file
     if not path.exists():
         return {}
     questions = {question.id: question for question in exercise.spec.questions}

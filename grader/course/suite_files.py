@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.course.exercise import Exercise
-from grader.errors import UsageError
+from grader.errors import UsageError, unreadable
 
 MOST_FILES = 20_000
 MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "results.sqlite", "conda-meta")
@@ -31,7 +31,9 @@ def suite_files(exercise: Exercise, leave_out: Sequence[Path] = ()) -> dict[str,
     skipped = {os.path.realpath(path) for path in leave_out}
     paths = list(_walk(exercise.private, named, skipped))
     is_confined = exercise.spec.isolation == "shared"
-    if not is_confined and (exercise.terms.climbs or _reaches_out(exercise, paths, named)):
+    if not is_confined and (
+        exercise.terms.leaves_its_folder or _reaches_out(exercise, paths, named)
+    ):
         beside = [root.parent / name for name in sorted(named - {"", ".", "..", root.name})]
         tops = [root, *filter(os.path.exists, beside)]
         paths += [path for top in tops for path in _walk(top, named, skipped)]
@@ -54,7 +56,7 @@ def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
                 while block := file.read(2**20):
                     digest.update(block)
         except OSError as error:
-            raise UsageError(f"{path}: cannot be read ({error.strerror}).") from None
+            raise unreadable(path, error) from None
         digests[name] = digest.hexdigest()
     return digests
 
@@ -71,13 +73,16 @@ def _reaches_out(exercise: Exercise, own: Sequence[Path], named: Collection[str]
 
 
 def _is_withheld(name: str, exercise: Exercise) -> bool:
-    """The author's programs, under any name that would find them, and what only we read."""
+    """Whether a file is kept from the suite.
+
+    Those are the reference, `right/`, `wrong/`, the key, the practice data and the question makers.
+    """
     *folders, last = name.split("/")
     if folders[:1] == ["solutions"] and len(folders) > 1:
         if folders[2:3] and folders[2] in _OF_PROGRAMS:
             return True
         if len(folders) == 2 and last in (
-            exercise.key.name,
+            exercise.key_file.name,
             exercise.practice_data.name,
             exercise.question_makers.name,
         ):

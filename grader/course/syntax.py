@@ -5,7 +5,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 
+from grader.decoding import decode
+from grader.languages.python.outline import last_name
 from grader.languages.python.parsing import parse_or_empty
 
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
@@ -65,7 +68,7 @@ class Syntax:
                 self.texts.add(text)
             case ast.Attribute(owner, name):
                 self.attributes.add(name)
-                last = getattr(owner, "id", None) or getattr(owner, "attr", "")
+                last = last_name(owner)
                 self.dotted.add(f"{aliases.get(last, last)}.{name}")
                 if type(node.ctx) is not ast.Load and getattr(owner, "id", "") != "self":
                     self.assigned.add(name)
@@ -93,7 +96,10 @@ def doctest_tree(text: str) -> ast.Module:
 
 @lru_cache(64)
 def nodes_of(tree: ast.Module) -> list[ast.AST]:
-    """All but numbers and the displays that hold them, which are most of a suite with much data."""
+    """The nodes of a tree, without lists, tuples and constants other than strings.
+
+    Skipping those is quicker on a suite with much data.
+    """
     found: list[ast.AST] = []
     pending: list[ast.AST] = [tree]
     while pending:
@@ -104,3 +110,14 @@ def nodes_of(tree: ast.Module) -> list[ast.AST]:
             found.append(node)
             pending += ast.iter_child_nodes(node)
     return found
+
+
+def tree_of(path: Path) -> ast.Module:
+    return parse_or_empty(text_of(path))
+
+
+def text_of(path: Path) -> str:
+    try:
+        return decode(path.read_bytes()).text
+    except OSError:
+        return ""

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from grader.course.syntax import DOCUMENTED, Syntax, joined, nodes_of
 from grader.hosts.statements import on_import
-from grader.languages.python.outline import bound_names
+from grader.languages.python.outline import bound_names, last_name
 from grader.remote.proxies import ARITHMETIC, ORDERING
 
 _FILE_NAMES = """open read_text write_text read_bytes pathlib shutil glob listdir os.path os.walk
@@ -130,7 +130,7 @@ class Terms:
         run = (each for each in self._top_level if not isinstance(each, DOCUMENTED))
         nodes = [node for statement in run for node in ast.walk(statement)]
         called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
-        named = {getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes}
+        named = {last_name(node) for node in nodes}
         reads = _OF_A_SCRIPT & self.own.names
         return bool(reads & named or (reads and called & self.functions))
 
@@ -165,9 +165,9 @@ class Terms:
         return sorted(paths)
 
     @cached_property
-    def climbs(self) -> bool:
+    def leaves_its_folder(self) -> bool:
         """Whether the suite has a way to name a path above its own folder."""
-        return any(map(_climbs, self._suite_nodes)) or any(
+        return any(map(_is_step_up, self._suite_nodes)) or any(
             _DOTS.search(each) for each in self.suite.texts
         )
 
@@ -223,7 +223,7 @@ class Terms:
         return [words for applies, words in said if applies]
 
 
-def _climbs(node: ast.AST) -> bool:
+def _is_step_up(node: ast.AST) -> bool:
     """`Path(__file__).parent` is the suite's own folder. Any other step up may leave it."""
     match node:
         case ast.Attribute(_, "parents" | "pardir") | ast.Name("pardir"):
@@ -231,9 +231,7 @@ def _climbs(node: ast.AST) -> bool:
         case ast.Attribute(below, "parent") | ast.Call(
             ast.Name("dirname") | ast.Attribute(_, "dirname"), [below]
         ):
-            inside = {
-                getattr(each, "id", None) or getattr(each, "attr", "") for each in ast.walk(below)
-            }
+            inside = {last_name(each) for each in ast.walk(below)}
             return "__file__" not in inside or bool({"parent", "dirname"} & inside)
     return False
 

@@ -22,7 +22,7 @@ def may_run(course: Course) -> bool:
 
 
 def accept(course: Course) -> None:
-    """Where the user has no folder to keep that in, they are only asked again."""
+    """Record that the user trusts a course. If that fails, they are asked again next time."""
     if not course.is_builtin:
         note = json.dumps({"format": FORMAT, "course": str(course.root)}) + "\n"
         with contextlib.suppress(writing.CannotWrite):
@@ -54,7 +54,7 @@ def is_the_builtin(course: Course) -> bool:
 
 
 def is_handout(course: Course) -> bool:
-    """With no solutions it has no suite, and the rest of it runs only in hosts."""
+    """Whether the course is a handout. One has no suite, so its code runs only in hosts."""
     root, ids = course.root, course.ids
     if any(os.path.lexists(root / "solutions" / id) for id in ids):
         return False
@@ -69,7 +69,7 @@ def _note_of(course: Course) -> Path:
 
 
 def _names(folder: Path) -> set[str]:
-    """Without what is hidden or cached, which no built-in suite names, so none is given it."""
+    """The names in a folder, without hidden files and caches, which no built-in suite reaches."""
     with contextlib.suppress(OSError):
         return {name for name in os.listdir(folder) if name[0] != "." and name != "__pycache__"}
     return set()

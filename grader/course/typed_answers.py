@@ -17,7 +17,7 @@ _HEDGES = {"not", "no", "or", "than", "least", "most", "over", "under", "but", "
 
 
 def folded(text: str) -> str:
-    """For a choice, which is picked and not typed."""
+    """A choice's text without case, spaces or a final full stop."""
     return "".join(_plain(text).lower().split()).removesuffix(".")
 
 

@@ -21,7 +21,7 @@ from grader.course.calls import Call, literal
 from grader.course.invalid import Invalid
 from grader.course.model import Value
 from grader.decoding import decode
-from grader.errors import UsageError, suggest
+from grader.errors import UsageError, suggest, unreadable
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ def read(path: Path, kind: type[T], newest: int) -> T:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"{path}: cannot be read ({error.strerror}).") from error
+        raise unreadable(path, error) from error
     return parse(data, str(path), kind, newest)
 
 

@@ -28,7 +28,7 @@ from grader.sandbox.base import Sandbox
 MAX_CASES = 2000
 
 
-class Listed(NamedTuple):
+class PracticeCall(NamedTuple):
     call: Call
     answers: list[Any] | None = None
     """All the right ones, or None for the reference's alone."""
@@ -36,42 +36,42 @@ class Listed(NamedTuple):
 
 
 def needs_suite_calls(exercise: Exercise) -> bool:
-    return bool(exercise.wrong) and not exercise.practice.is_file()
+    return bool(exercise.wrong) and not exercise.practice_file.is_file()
 
 
 def build(exercise: Exercise, sandbox: Sandbox, suite_calls: Sequence[Call]) -> Practice:
     """Without a `practice.py`, the examples stand in, and the suite's calls help to diagnose."""
-    listed, extra = _from_file(exercise) if exercise.practice.is_file() else ([], [])
-    listed += [Listed(e.call, e.answers, e.at_most) for e in exercise.spec.examples if e.call]
+    listed, extra = _from_file(exercise) if exercise.practice_file.is_file() else ([], [])
+    listed += [PracticeCall(e.call, e.answers, e.at_most) for e in exercise.spec.examples if e.call]
     cases = answered(exercise, sandbox, _with_subtrees(exercise, listed), public=True)
-    if calls := [Listed(call) for call in suite_calls if call not in cases]:
+    if calls := [PracticeCall(call) for call in suite_calls if call not in cases]:
         cases |= answered(exercise, sandbox, calls, public=False)
     ordered = tuple(cases.values())
     further = answered(exercise, sandbox, extra, public=True) if extra else {}
     return Practice(ordered, tuple(_mistakes(exercise, sandbox, ordered)), (*further.values(),))
 
 
-def _with_subtrees(exercise: Exercise, listed: Iterable[Listed]) -> Iterable[Listed]:
+def _with_subtrees(exercise: Exercise, listed: Iterable[PracticeCall]) -> Iterable[PracticeCall]:
     """Each call once, and before a tree that is drawn, the call for each of its children."""
-    complete: dict[Call, Listed] = {}
+    complete: dict[Call, PracticeCall] = {}
 
     def add(call: Call) -> None:
         if call not in complete:
             for part in drawings.parts(exercise, call):
                 add(part)
-            complete[call] = Listed(call)
+            complete[call] = PracticeCall(call)
 
     for call, answers, at_most in listed:
         add(call)
         known = complete[call]
         at_most = at_most if known.at_most == Work() else known.at_most
-        complete[call] = Listed(call, known.answers or answers, at_most)
+        complete[call] = PracticeCall(call, known.answers or answers, at_most)
     return complete.values()
 
 
-def _from_file(exercise: Exercise) -> tuple[list[Listed], list[Listed]]:
+def _from_file(exercise: Exercise) -> tuple[list[PracticeCall], list[PracticeCall]]:
     """What its `calls` and its `extra_calls` yield."""
-    path = exercise.practice
+    path = exercise.practice_file
     with authors_code(path, 'Its calls() must yield texts such as "negamax(4)".'):
         namespace: dict[str, Any] = {"__file__": str(path), "__name__": "practice"}
         exec(compile(decode(path.read_bytes()).text, path, "exec"), namespace)
@@ -80,8 +80,8 @@ def _from_file(exercise: Exercise) -> tuple[list[Listed], list[Listed]]:
         return _listed(namespace["calls"]()), _listed(namespace.get("extra_calls", tuple)())
 
 
-def _listed(entries: Iterable[Any]) -> list[Listed]:
-    listed: list[Listed] = []
+def _listed(entries: Iterable[Any]) -> list[PracticeCall]:
+    listed: list[PracticeCall] = []
     for entry in entries:
         text, answers, *most = (entry, None) if isinstance(entry, str) else entry
         try:
@@ -89,7 +89,7 @@ def _listed(entries: Iterable[Any]) -> list[Listed]:
         except ValueError:
             raise ValueError(f"{text!r} is not a call with plain values") from None
         answers = answers and [literal(repr(answer)) for answer in answers]
-        listed.append(Listed(call, answers, Work(**dict(*most))))
+        listed.append(PracticeCall(call, answers, Work(**dict(*most))))
         if len(listed) > MAX_CASES:
             raise ValueError(f"there are more than {MAX_CASES} calls")
     return listed
@@ -117,7 +117,7 @@ def authors_code(path: Path, advice: str) -> Iterator[None]:
 def answered(
     exercise: Exercise,
     sandbox: Sandbox,
-    calls: Iterable[Listed],
+    calls: Iterable[PracticeCall],
     public: bool,
 ) -> dict[Call, Case]:
     reference = load_own(exercise.reference, exercise, sandbox)

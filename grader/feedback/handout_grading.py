@@ -12,6 +12,7 @@ from grader.errors import counted
 from grader.feedback import tutor
 from grader.feedback.observing import attempt, wrong_answers
 from grader.feedback.store import from_body
+from grader.points import total
 from grader.program import scoring
 from grader.program.answers import PublicAnswer
 from grader.program.checks import run_checks
@@ -21,7 +22,7 @@ from grader.program.plan import visible_checks
 from grader.program.program import Program
 from grader.program.sessions import PublicSession
 from grader.program.stuck import Stuck
-from grader.results import WAITING, Check, Result, total
+from grader.results import WAITING, Check, Result
 from grader.sandbox.base import Sandbox
 from grader.submissions.model import Submission
 
@@ -33,7 +34,7 @@ class HandoutJudge:
         self._exercise, self._sandbox = exercise, sandbox
         shares, checks = exercise.handout.shares, visible_checks(exercise, exercise.handout.tests)
         if len(shares) != len(checks) or total(shares) > exercise.spec.points:
-            raise handout.damaged(exercise.public / "exercise.yaml")
+            raise handout.damaged(exercise.yaml_file)
         self._visible = [
             replace(c, max_score=share) for c, share in zip(checks, shares, strict=True)
         ]
@@ -64,12 +65,12 @@ class HandoutJudge:
         result = tutor.with_feedback(scored, submission, *work, self._practice)
         if not with_lines:
             return result
-        from grader.feedback.suspects.finding import Means, with_suspect
+        from grader.feedback.suspects.finding import Runners, with_suspect
         from grader.feedback.suspects.inquiry import Inquiry, Tests
 
         inquiry = Inquiry(submission, self._exercise, scored.recipe, result, self._practice)
         tests = Tests(self._exercise.handout.tests)
-        means = Means(
+        means = Runners(
             lambda progress: inquiry.search(progress, self._sandbox, tests),
             lambda edited, _: self._score(edited, Recipe(stuck=Stuck())).result,
             lambda programs: tutor.name_mistakes(programs, *work, self._practice),

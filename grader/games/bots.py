@@ -23,8 +23,8 @@ class Bot(NamedTuple):
     guesses: bool
     """Whether it uses the game's own evaluation. Otherwise it sees only wins and losses."""
 
-    def choose(self, game: Game, state: Any, luck: str) -> Any:
-        moves = in_lucky_order(game, state, luck)
+    def choose(self, game: Game, state: Any, game_seed: str) -> Any:
+        moves = shuffled_moves(game, state, game_seed)
         best, floor = moves[0], -math.inf
         guess = game.evaluate if self.guesses else lambda state: 0
         for move in moves if self.depth else ():
@@ -41,9 +41,9 @@ BOTS: dict[BotName, Bot] = {
 }
 
 
-def in_lucky_order(game: Game, state: Any, luck: str) -> list[Any]:
+def shuffled_moves(game: Game, state: Any, game_seed: str) -> list[Any]:
     """Of equal moves, the first here is played. So two equal players play the very same games."""
-    Random(f"{luck}/{state}").shuffle(moves := game.moves(state))
+    Random(f"{game_seed}/{state}").shuffle(moves := game.moves(state))
     return moves
 
 
@@ -74,9 +74,9 @@ def horizon(game: Game, state: Any, depth: int) -> list[Any]:
     return [each for each in states if game.moves(each)]
 
 
-def opening(game: Game, state: Any, luck: str) -> list[Any]:
+def opening(game: Game, state: Any, game_seed: str) -> list[Any]:
     """A few random moves, so that games differ. They never end the game."""
-    chance, moves = Random(luck), []
+    chance, moves = Random(game_seed), []
     for _ in range(4 if isinstance(game, ConnectFour) else 2):
         if legal := [move for move in game.moves(state) if game.moves(game.play(state, move))]:
             moves.append(move := chance.choice(legal))

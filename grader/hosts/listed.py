@@ -8,7 +8,7 @@ Visibility = Literal["", "visible", "after_due_date", "after_published", "hidden
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedTest:
     """One test, or one case of a parametrized test."""
 
     test: str

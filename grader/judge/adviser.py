@@ -16,7 +16,7 @@ from grader.submissions.model import Submission
 if TYPE_CHECKING:
     from grader.feedback.practice import Practice
     from grader.feedback.suspects.inquiry import Inquiry
-    from grader.feedback.suspects.repairs import Progress
+    from grader.feedback.suspects.repairs import SearchState
     from grader.judge.launcher import Suite
     from grader.program.loading import Recipe
     from grader.program.scoring import Scored
@@ -58,7 +58,7 @@ class Adviser:
         if not (self._exercise.spec.suspect_lines and submission.main.language.has_top_level):
             return result
         from grader.feedback.practice import Practice
-        from grader.feedback.suspects.finding import Means, with_suspect
+        from grader.feedback.suspects.finding import Runners, with_suspect
         from grader.feedback.suspects.inquiry import Inquiry
         from grader.feedback.tutor import name_mistakes
         from grader.program.loading import Recipe
@@ -67,7 +67,7 @@ class Adviser:
         exercise, practice = self._exercise, self.practice or Practice()
         inquiry = Inquiry(submission, exercise, recipe, result, practice)
 
-        def search(progress: "Progress") -> "Progress":
+        def search(progress: "SearchState") -> "SearchState":
             task = partial(self._launcher.with_suite, partial(self._search, inquiry, progress))
             return self._launcher.in_judge(task, _SEARCHING)
 
@@ -80,7 +80,7 @@ class Adviser:
             )
 
         return with_suspect(
-            inquiry, Means(self._aside(search), self._aside(grade), self._aside(name))
+            inquiry, Runners(self._aside(search), self._aside(grade), self._aside(name))
         )
 
     def _aside(self, work: Callable[..., Any]) -> Callable[..., Any]:
@@ -97,7 +97,7 @@ class Adviser:
 
         return attempt
 
-    def _search(self, inquiry: "Inquiry", progress: "Progress", suite: "Suite") -> "Progress":
+    def _search(self, inquiry: "Inquiry", progress: "SearchState", suite: "Suite") -> "SearchState":
         tests = replace(suite.tests_to_try(), on_work=self._launcher.pulse.begin)
         return inquiry.search(progress, self._sandbox, tests)
 

@@ -21,7 +21,7 @@ from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
     from grader.feedback.practice import Practice
-    from grader.hosts.listed import Listed
+    from grader.hosts.listed import ListedTest
     from grader.judge import shared_suite, suite
     from grader.program.loading import Recipe
     from grader.program.scoring import Scored
@@ -54,7 +54,7 @@ class CollectEachTime(LastingError):
 class Launcher:
     def __init__(self, setup: Setup, sandbox: Sandbox) -> None:
         self.setup, self.exercise, self.sandbox = setup, setup.exercise, sandbox
-        self.stage = Stage(self.exercise, Path(sandbox.workroom), setup.leave_out)
+        self.stage = Stage(self.exercise, Path(sandbox.judges_folder), setup.leave_out)
         self.pulse = Pulse()
         self.suite: Suite | None = None
         """Where it is collected once. Else each judge collects it."""
@@ -127,7 +127,7 @@ class Launcher:
 
         return collect(self.stage, self._visible_tests(), seed, self.setup.for_author, work)
 
-    def _visible_tests(self) -> "list[Listed]":
+    def _visible_tests(self) -> "list[ListedTest]":
         if not self.exercise.spec.visible_tests:
             return []
         from grader.program.shared_tests import list_visible

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from grader.errors import UsageError
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.judge.direct_calls import direct
 from grader.judge.stage import Stage
 from grader.program import plan as planning
@@ -18,7 +18,7 @@ from grader.results import Check
 class HiddenTest:
     check: Check
     item: pytest.Item
-    listed: Listed
+    listed: ListedTest
     direct: Callable[[], object] | None
     """The test itself, where it needs nothing of pytest but to be called."""
 
@@ -26,11 +26,11 @@ class HiddenTest:
 @dataclass(frozen=True)
 class Plan:
     checks: list[Check]
-    visible: Sequence[Listed]
+    visible: Sequence[ListedTest]
     tests: list[HiddenTest]
 
 
-def plan(stage: Stage, visible: Sequence[Listed], items: Sequence[pytest.Item]) -> Plan:
+def plan(stage: Stage, visible: Sequence[ListedTest], items: Sequence[pytest.Item]) -> Plan:
     try:
         hidden = marks.listed(items)
         checks = planning.plan(stage.exercise, visible, [each for each, _ in hidden])

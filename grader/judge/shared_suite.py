@@ -9,7 +9,7 @@ from grader.causes import Cause
 from grader.course.bundles import Bundle, hidden_bundle
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.judge.supervision import Pulse
 from grader.program import scoring
 from grader.program.checks import run_checks
@@ -32,14 +32,14 @@ class SharedSuite:
     exercise: Exercise
     seed: int
     bundle: Bundle
-    visible: Sequence[Listed]
-    hidden: Sequence[Listed]
+    visible: Sequence[ListedTest]
+    hidden: Sequence[ListedTest]
     checks: list[Check]
     has_left_traces = False
 
     @classmethod
     def collect(
-        cls, exercise: Exercise, seed: int, visible: Sequence[Listed], sandbox: Sandbox
+        cls, exercise: Exercise, seed: int, visible: Sequence[ListedTest], sandbox: Sandbox
     ) -> "SharedSuite":
         bundle = hidden_bundle(exercise)
         hidden = list_tests(exercise, bundle, sandbox, seed)

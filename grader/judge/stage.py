@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.course.exercise import Exercise
 from grader.course.suite_files import digests_of, suite_files
-from grader.errors import UsageError
+from grader.errors import unreadable
 from grader.sandbox import scratch
 from grader.sandbox.base import no_room
 
@@ -16,14 +16,14 @@ _MOST_COPIED = 8 * 2**20
 
 
 class Stage:
-    def __init__(self, exercise: Exercise, workroom: Path, leave_out: Sequence[Path]) -> None:
+    def __init__(self, exercise: Exercise, judges_folder: Path, leave_out: Sequence[Path]) -> None:
         self.exercise = exercise
-        self.root = workroom / "suite" / (exercise.root.name or "course")
+        self.root = judges_folder / "suite" / (exercise.root.name or "course")
         """It stands for the course's folder."""
         self.folder = self.root / "solutions" / exercise.id
         """The suite's own folder, in which its tests run."""
-        self.temporary = workroom / "temporary"
-        self._workroom, self._files = workroom, suite_files(exercise, leave_out)
+        self.temporary = judges_folder / "temporary"
+        self._judges_folder, self._files = judges_folder, suite_files(exercise, leave_out)
         self._set()
 
     def digests(self) -> dict[str, str]:
@@ -39,7 +39,7 @@ class Stage:
     def restore(self) -> None:
         """Undo whatever a judge's tests have written, so that the next judge does not see it."""
         if self.has_changed():
-            scratch.empty(str(self._workroom))
+            scratch.empty(str(self._judges_folder))
             self._set()
 
     def _set(self) -> None:
@@ -61,13 +61,13 @@ class Stage:
                     shutil.copyfile(source, copy)
                     copy.chmod(real.stat().st_mode | 0o600)
         except PermissionError as error:
-            raise UsageError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+            raise unreadable(error.filename, error) from None
         except OSError as error:
             raise no_room(error.strerror) from error
         self._as_set = self._stamps()
 
     def _stamps(self) -> dict[str, tuple[int, int, int]]:
-        stamps, pending = {}, [str(self._workroom)]
+        stamps, pending = {}, [str(self._judges_folder)]
         while pending:
             try:
                 with os.scandir(pending.pop()) as entries:

@@ -21,7 +21,7 @@ import pytest
 from grader.causes import Cause, Uncrossable
 from grader.course.calls import Call
 from grader.errors import GraderError, NoScore, UsageError
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.judge.authors import setting
 from grader.judge.plan import Plan, plan
 from grader.judge.runner import Runner
@@ -114,7 +114,11 @@ class Suite:
 
 
 def collect(
-    stage: Stage, visible: Sequence[Listed], seed: int, is_strict: bool, work: Callable[[Suite], T]
+    stage: Stage,
+    visible: Sequence[ListedTest],
+    seed: int,
+    is_strict: bool,
+    work: Callable[[Suite], T],
 ) -> T:
     """Hand the suite to `work`, which runs inside pytest's session.
 
@@ -197,7 +201,11 @@ def _open_files() -> set[str]:
 
 class _Collector(Generic[T]):
     def __init__(
-        self, stage: Stage, visible: Sequence[Listed], runner: Runner, work: Callable[[Suite], T]
+        self,
+        stage: Stage,
+        visible: Sequence[ListedTest],
+        runner: Runner,
+        work: Callable[[Suite], T],
     ) -> None:
         self.runner = runner
         self.results: list[T] = []

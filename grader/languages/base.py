@@ -96,7 +96,7 @@ class Language(ABC):
         """The names that have more than a stub. None for a file without any code."""
 
     @abstractmethod
-    def essence(self, text: str) -> str:
+    def normalised(self, text: str) -> str:
         """The same for two files that do the same, as far as is easily seen."""
 
     @abstractmethod

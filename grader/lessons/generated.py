@@ -19,7 +19,7 @@ _NEEDED, _OPTIONAL = {"ask", "call", "worked"}, {"expects", "tree", "levels", "s
 
 
 @dataclass(frozen=True)
-class Generated:
+class GeneratedQuestion:
     ask: str
     call: str
     answer: Any
@@ -35,8 +35,11 @@ class Generated:
         return says_the_same("short", self.ask, typed, self.key)
 
 
-class Makers:
-    """It runs the author's code and the reference in this process, as a suite's is run."""
+class QuestionGenerator:
+    """Makes an exercise's questions from seeds.
+
+    It runs `question_makers.py` and the reference in this process, unconfined.
+    """
 
     def __init__(self, exercise: Exercise) -> None:
         """Raises UsageError if the exercise has none."""
@@ -58,7 +61,7 @@ class Makers:
             exec(compile(decode(path.read_bytes()).text, path, "exec"), names)
         return names
 
-    def make(self, number: int, seed: str) -> Generated:
+    def make(self, number: int, seed: str) -> GeneratedQuestion:
         """The kinds take turns by `number`. Raises UsageError for a fault of the author's."""
         kind = self._kinds[number % len(self._kinds)]
         with authors_code(self._path, f"See {kind.__name__}."):
@@ -72,7 +75,9 @@ class Makers:
                 raise ValueError(
                     f"it expects {made['expects']!r} for {call}, but the reference gives {answer!r}"
                 )
-            return Generated(str(made["ask"]), call, answer, str(made["worked"]), _picture(made))
+            return GeneratedQuestion(
+                str(made["ask"]), call, answer, str(made["worked"]), _picture(made)
+            )
 
 
 def _why_none(exercise: Exercise) -> str:

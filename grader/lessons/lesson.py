@@ -8,12 +8,9 @@ from typing import Literal
 from markdown_it import MarkdownIt
 
 from grader.course.exercise import Exercise
-from grader.course.model import Example
 from grader.decoding import decode
-from grader.errors import UsageError, suggest
+from grader.errors import UsageError, suggest, unreadable
 from grader.lessons import demos
-from grader.program.display import show_choices
-from grader.program.examples import command_of
 from grader.reports.wording import safe
 
 Kind = Literal["prose", "run", "steps", "java", "java-note", "demo"]
@@ -53,7 +50,7 @@ def read_lesson(exercise: Exercise) -> list[Part]:
     except FileNotFoundError:
         return []
     except OSError as error:
-        raise UsageError(f"{path}: cannot be read ({error.strerror}).") from None
+        raise unreadable(path, error) from None
     lines, done = text.split("\n"), 0
     parts: list[Part] = []
     for token in markdown().parse(text):
@@ -93,35 +90,3 @@ def _fence(path: Path, line: int, info: str, text: str) -> Part:
     if demo and (fault := demos.fault_in(demo, text)):
         raise UsageError(f"{path}:{line}: {fault}")
     return Part(_FENCES[info], text, line, demo=demo)
-
-
-def _example(example: Example, exercise: Exercise) -> str:
-    """What a script prints with no input is for the task to say."""
-    if example.call:
-        return f"{example.call.text}  # {show_choices(example.answers)}"
-    if example.feeds_script:
-        return f"# {command_of(example, exercise)}\n# It prints: {' or '.join(example.prints)}"
-    return example.doctest
-
-
-def task(exercise: Exercise, in_java: bool | None, is_live: bool = False) -> str:
-    """The section that ends every lesson, as Markdown. None is for readers of both languages."""
-    spec = exercise.spec
-    examples = [text for each in spec.examples if (text := _example(each, exercise))]
-    shown = "\n".join(["```python", *examples, "```"]) if examples else ""
-    terms = [f"- Rule: {rule.text}." for rule in spec.rules]
-    terms += [f"- You may import `{name}`." for name in spec.packages if "pytest" not in name]
-    terms += [f"- `{name}` is beside your file when it is graded." for name in spec.files]
-    terms += [f"- `{name}` has tests that you can read." for name in exercise.visible_tests]
-    terms += [f"- In Java: `{text}`, in `Main.java`." for text in spec.java if in_java is not False]
-    listed = "".join(f"{term}\n" for term in terms) + "\n" * bool(terms)
-    names = ["Main.java"] if in_java else spec.file
-    files = " and ".join(f"`exercises/{exercise.id}/{name}`" for name in names)
-    stuck = f" If you are stuck, try `grade hint {exercise.id}`." * bool(spec.hints)
-    then = (
-        ". Each time that you save, it is graded here."
-        if is_live
-        else f", then run `grade {exercise.id}`.{stuck}"
-    )
-    stated = f"## The task\n\n{spec.task or spec.title}\n\n{listed}{shown}"
-    return safe(f"{stated}\n\nWrite your code in {files}{then}")

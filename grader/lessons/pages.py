@@ -15,8 +15,9 @@ from grader.course.exercise import Exercise
 from grader.course.questions import practice_keys
 from grader.errors import UsageError
 from grader.lessons import demos
-from grader.lessons.lesson import Part, markdown, read_lesson, task
+from grader.lessons.lesson import Part, markdown, read_lesson
 from grader.lessons.running import run_example, uses_reference
+from grader.lessons.task import task
 from grader.program.tracing import Trace
 from grader.reports import page
 from grader.reports.wording import safe

@@ -1,12 +1,10 @@
 """Runs a lesson's code in a host."""
 
-from dataclasses import replace
-
 from grader.causes import Stopped
 from grader.course.exercise import Exercise
 from grader.course.privacy import as_handed_out
 from grader.decoding import decode
-from grader.errors import UsageError
+from grader.errors import unreadable
 from grader.languages.source import Source
 from grader.program.explaining import describe_problem
 from grader.program.program import Program
@@ -26,11 +24,11 @@ def run_example(exercise: Exercise, sandbox: Sandbox, code: str, with_steps: boo
             try:
                 helpers[name] = Source(name, decode((exercise.private / name).read_bytes()).text)
             except OSError as error:
-                raise UsageError(f"{error.filename} cannot be read ({error.strerror}).") from None
+                raise unreadable(error.filename, error) from None
     else:
         exercise = as_handed_out(exercise)
     submission = Submission(Source(_EXAMPLE, code), {}, helpers)
-    stage = replace(exercise, spec=replace(exercise.spec, file=(_EXAMPLE,)))
+    stage = exercise.with_spec(file=(_EXAMPLE,))
     trace = Trace({_EXAMPLE: code, **{name: each.text for name, each in helpers.items()}})
     try:
         session = PublicSession(Program(submission, stage, sandbox))

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader import writing
+from grader.batch.csv_writing import Cell, as_csv
 from grader.batch.gradebooks.reading import read_gradebook
+from grader.batch.names import file_stems
 from grader.batch.outputs.folder import PAPERS
-from grader.batch.outputs.grades import Value, as_csv
-from grader.batch.outputs.listing import file_stems
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.lessons import pages
-from grader.lessons.generated import Generated, Makers
+from grader.lessons.generated import GeneratedQuestion, QuestionGenerator
 from grader.submissions.downloads.model import Student
 
 KEY, ALL, EACH = "key.csv", "print-all.html", "students"
@@ -26,7 +26,7 @@ _HEADINGS = "name", "student", "student_id", "id", "username", "email", "first n
 _TRIES = 200
 _TEMPLATE = Path(__file__).with_name("templates") / "paper.html"
 
-Paper = dict[str, list[Generated]]
+Paper = dict[str, list[GeneratedQuestion]]
 """By the exercise."""
 
 
@@ -42,11 +42,11 @@ def write_papers(
     """A second run gives the same pages. A key that would change is kept: it may be in use."""
     if count > MOST_QUESTIONS:
         raise UsageError(f"--questions may be {MOST_QUESTIONS} at most.")
-    makers = {each.id: Makers(each) for each in exercises}
+    generator = {each.id: QuestionGenerator(each) for each in exercises}
     students, (last_seed, made, draws) = _students(roster), _remembered(folder)
     seed = next(each for each in (seed, last_seed, secrets.randbits(48)) if each is not None)
     draws = draws if seed == last_seed else {}
-    papers = dict(_papers(students, makers, count, seed, draws))
+    papers = dict(_papers(students, generator, count, seed, draws))
     key = as_csv(_COLUMNS, _key_rows(papers))
     if not {*(writing.read(folder / KEY) or b"").splitlines()} <= {*key.splitlines()}:
         made = {each for each in made if each[0] != KEY}
@@ -64,7 +64,7 @@ def write_papers(
     stems = file_stems(students)
     files = [(KEY, key), (ALL, page(students))]
     files += ((f"{EACH}/{stems[each]}.html", page([each])) for each in students)
-    done = writing.publish(folder, files, made, remember, lambda _: "set aside")
+    done = writing.publish(folder, files, made, remember)
     return Written(len(students), seed, done.set_aside)
 
 
@@ -91,7 +91,7 @@ def _remembered(folder: Path) -> tuple[int | None, writing.Made, dict[str, int]]
 
 def _papers(
     students: Sequence[Student],
-    makers: Mapping[str, Makers],
+    generator: Mapping[str, QuestionGenerator],
     count: int,
     seed: int,
     draws: dict[str, int],
@@ -103,8 +103,10 @@ def _papers(
     given = set()
     for student in sorted(students, key=lambda each: (each.id not in draws, each.id)):
         for attempt in range(draws.get(student.id, 0), _TRIES):
-            luck = f"{seed}/{student.id!a}/{attempt}"
-            paper = {id: _questions(each, count, f"{luck}/{id}") for id, each in makers.items()}
+            paper_seed = f"{seed}/{student.id!a}/{attempt}"
+            paper = {
+                id: _questions(each, count, f"{paper_seed}/{id}") for id, each in generator.items()
+            }
             if (calls := tuple(q.call for own in paper.values() for q in own)) not in given:
                 break
         else:
@@ -114,17 +116,19 @@ def _papers(
         yield student, paper
 
 
-def _questions(makers: Makers, count: int, luck: str) -> list[Generated]:
-    found: dict[str, Generated] = {}
+def _questions(
+    generator: QuestionGenerator, count: int, paper_seed: str
+) -> list[GeneratedQuestion]:
+    found: dict[str, GeneratedQuestion] = {}
     for attempt in range(count + _TRIES):
-        made = makers.make(len(found), f"{luck}/{attempt}")
+        made = generator.make(len(found), f"{paper_seed}/{attempt}")
         found.setdefault(made.call, made)
         if len(found) == count:
             return list(found.values())
     raise UsageError(f"There are not {count} different questions for one page. Lower --questions.")
 
 
-def _key_rows(papers: Mapping[Student, Paper]) -> Iterator[list[Value]]:
+def _key_rows(papers: Mapping[Student, Paper]) -> Iterator[list[Cell]]:
     for student, paper in sorted(papers.items(), key=lambda each: each[0].id):
         questions = ((id, each) for id, own in paper.items() for each in own)
         for number, (id, each) in enumerate(questions, start=1):

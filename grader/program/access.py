@@ -32,10 +32,10 @@ _SECRET = ("method_calls", "getstate", "setstate", "seed")
 
 
 class Access:
-    def __init__(self, exercise: Exercise, workroom: str) -> None:
-        """The suite runs from a copy in `workroom`."""
+    def __init__(self, exercise: Exercise, judges_folder: str) -> None:
+        """The suite runs from a copy in `judges_folder`."""
         self._terms = exercise.terms
-        self._folders = workroom, str(exercise.private), str(exercise.public)
+        self._folders = judges_folder, str(exercise.private), str(exercise.public)
 
     def is_own(self, kind: type) -> bool:
         """Whether the suite defines it, or a module that the exercise provides."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from grader.causes import Cause
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.program.examples import run_example
 from grader.program.program import Program
 from grader.program.sessions import HiddenSession, PublicSession
@@ -16,7 +16,7 @@ HiddenTests = Callable[[HiddenSession], Iterable[Check]]
 def run_checks(
     program: Program,
     checks: Sequence[Check],
-    tests: Sequence[Listed] = (),
+    tests: Sequence[ListedTest] = (),
     hidden: HiddenTests = lambda session: (),
     stop_at_failure: bool = False,
     seed: int = 0,
@@ -42,7 +42,7 @@ def run_checks(
 def _run_in_turn(
     program: Program,
     checks: Sequence[Check],
-    tests: Sequence[Listed],
+    tests: Sequence[ListedTest],
     hidden: HiddenTests,
     seed: int,
 ) -> Iterator[tuple[int, Check]]:
@@ -67,6 +67,6 @@ def _run_in_turn(
         yield from enumerate(shared.run(tests, checks[first_test:]), start=first_test)
     yield from visible(are_calls=False)
     for number, rung in enumerate(ladder, start=len(examples)):
-        from grader.program.matches import climb
+        from grader.program.matches import play_match
 
-        yield number, climb(program, rung, checks[number], seed)
+        yield number, play_match(program, rung, checks[number], seed)

@@ -95,7 +95,7 @@ class Loader:
         self.sources = {exercise.file: submission.main, **modules}
         self._exercise, self._sandbox, self._limits = exercise, sandbox, limits
         self._recipe, self._arrangements = recipe, arrangements
-        self._access = Access(exercise, sandbox.workroom)
+        self._access = Access(exercise, sandbox.judges_folder)
         self.folder = os.path.normpath(os.path.join(sandbox.scratch, submission.folder))
         self._at: tuple[str, int, int] | None = None
         texts = {

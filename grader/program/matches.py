@@ -26,23 +26,23 @@ class Played(NamedTuple):
 
 def as_chooser(name: bots.BotName, play: Play) -> Chooser:
     game = play.make_game()
-    return lambda moves, state, luck: bots.BOTS[name].choose(game, state, luck)
+    return lambda moves, state, game_seed: bots.BOTS[name].choose(game, state, game_seed)
 
 
-def play_game(play: Play, luck: str, players: Mapping[int, Chooser]) -> Played:
-    """`luck` chooses the opening, and settles ties."""
+def play_game(play: Play, game_seed: str, players: Mapping[int, Chooser]) -> Played:
+    """`game_seed` chooses the opening, and settles ties."""
     game = play.make_game()
-    state = play.after(moves := bots.opening(game, play.after(()), luck))
+    state = play.after(moves := bots.opening(game, play.after(()), game_seed))
     while game.moves(state):
         try:
-            moves.append(players[game.to_move(state)](moves, state, luck))
+            moves.append(players[game.to_move(state)](moves, state, game_seed))
         except Forfeit as forfeit:
             return Played(tuple(moves), -game.to_move(state), forfeit)
         state = game.play(state, moves[-1])
     return Played(tuple(moves), game.winner(state), None)
 
 
-def climb(program: Program, rung: Rung, check: Check, seed: int) -> Check:
+def play_match(program: Program, rung: Rung, check: Check, seed: int) -> Check:
     """Play each opening with both colours, until one side has the lead or the games are used up."""
     play, games = program.exercise.spec.play[0], list[tuple[int, Played]]()
     player, bot = Player(PublicSession(program), play, patience=1), as_chooser(rung.against, play)
@@ -50,9 +50,9 @@ def climb(program: Program, rung: Rung, check: Check, seed: int) -> Check:
     while len(games) < rung.games and abs(lead) < rung.lead:
         if skipped := program.out_of_time(check):
             return skipped.with_share(Fraction(lead, rung.lead) if lead > 0 else None)
-        luck = f"{seed}/{rung.against}/{len(games)}"
+        game_seed = f"{seed}/{rung.against}/{len(games)}"
         for side in (MAX, MIN):
-            played = play_game(play, luck, {side: player.choose, -side: bot})
+            played = play_game(play, game_seed, {side: player.choose, -side: bot})
             if played.forfeit:
                 return check.lost(played.forfeit.cause, played.forfeit.attempt)
             games.append((side, played))

@@ -8,11 +8,11 @@ from fractions import Fraction
 from grader.course.exercise import Exercise
 from grader.course.model import Example
 from grader.errors import UsageError
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.results import EXAMPLES, RULE, SCRIPT, Check
 
 
-def visible_checks(exercise: Exercise, tests: Sequence[Listed] = ()) -> list[Check]:
+def visible_checks(exercise: Exercise, tests: Sequence[ListedTest] = ()) -> list[Check]:
     """The rules, the examples, the matches, then the visible tests. They have no points yet."""
     names = [(f"{RULE}{rule.text}",) * 2 for rule in exercise.spec.rules]
     names += map(_name_and_group, exercise.spec.examples)
@@ -23,7 +23,9 @@ def visible_checks(exercise: Exercise, tests: Sequence[Listed] = ()) -> list[Che
     return [*checks, *_of_tests(tests, are_hidden=False)]
 
 
-def plan(exercise: Exercise, visible: Sequence[Listed], hidden: Sequence[Listed]) -> list[Check]:
+def plan(
+    exercise: Exercise, visible: Sequence[ListedTest], hidden: Sequence[ListedTest]
+) -> list[Check]:
     """Every check with its points, in the order in which a report lists them."""
     spec = exercise.spec
     if exercise.suite and not hidden:
@@ -48,7 +50,7 @@ def _name_and_group(example: Example) -> tuple[str, str]:
     return f"{SCRIPT} with {' and '.join(given)}" if given else SCRIPT, SCRIPT
 
 
-def _of_tests(tests: Sequence[Listed], are_hidden: bool) -> Iterator[Check]:
+def _of_tests(tests: Sequence[ListedTest], are_hidden: bool) -> Iterator[Check]:
     cases, titles, group = Counter(each.test for each in tests), Counter[str](), ""
     for each in tests:
         if each.case == 1:

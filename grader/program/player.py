@@ -55,7 +55,7 @@ class Valued(NamedTuple):
     """For the player who makes the move."""
 
 
-class Choice(NamedTuple):
+class ExplainedMove(NamedTuple):
     move: int
     call: str
     values: list[Valued]
@@ -67,14 +67,14 @@ class Player:
         self._session, self._play, self._game = session, play, play.make_game()
         self._seconds = session.program.limits.cpu_seconds * patience
 
-    def choose(self, moves: Sequence[int], state: Any, luck: str = "") -> int:
+    def choose(self, moves: Sequence[int], state: Any, game_seed: str = "") -> int:
         """Its move in `state`, which `moves` have led to. Raises Forfeit."""
         if self._play.gives != "evaluation":
             return self.explain(moves, with_values=False).move
         worths = self._search(state)
-        return int(max(bots.in_lucky_order(self._game, state, luck), key=worths.__getitem__))
+        return int(max(bots.shuffled_moves(self._game, state, game_seed), key=worths.__getitem__))
 
-    def explain(self, moves: Sequence[int], with_values: bool = True) -> Choice:
+    def explain(self, moves: Sequence[int], with_values: bool = True) -> ExplainedMove:
         """The same, with how it came about."""
         play, state = self._play, self._play.after(moves)
         if play.gives != "move":
@@ -83,14 +83,14 @@ class Player:
                 if play.gives == "evaluation"
                 else self._values(play.call, play.gives == "max-value", moves)
             )
-            return Choice(max(values, key=lambda each: each.worth).move, "", values)
+            return ExplainedMove(max(values, key=lambda each: each.worth).move, "", values)
         move = self._ask(call := play.call_for(play.call, moves))
         if type(move) not in (int, float) or move not in self._game.moves(state):
             raise Forfeit(Cause("illegal-move"), Attempt(call.text, "a legal move", show(move)))
         values = []
         with contextlib.suppress(Forfeit):
             values = self._values(play.shows, True, moves) if with_values and play.shows else []
-        return Choice(int(move), call.text, values)
+        return ExplainedMove(int(move), call.text, values)
 
     def _values(self, pattern: str, is_for_max: bool, moves: Sequence[int]) -> list[Valued]:
         game, state, values = self._game, self._play.after(moves), []

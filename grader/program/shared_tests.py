@@ -14,7 +14,7 @@ from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.bundles import SETTINGS, Bundle, visible_bundle
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.program import shared_failures
 from grader.program.link import TRIPPED
 from grader.program.loading import to_skip
@@ -30,7 +30,7 @@ _STEERING = ("conftest.py", "sitecustomize.py", *SETTINGS)
 _NO_REFERENCE = "cannot be used with `isolation: shared`, where a submission could read it"
 
 
-def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) -> list[Listed]:
+def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) -> list[ListedTest]:
     """They are collected beside the reference, so no submission has a say in what they are."""
     if not bundle.tests:
         return []
@@ -40,7 +40,7 @@ def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) 
         sandbox.stop()
 
 
-def list_visible(exercise: Exercise, sandbox: Sandbox) -> list[Listed]:
+def list_visible(exercise: Exercise, sandbox: Sandbox) -> list[ListedTest]:
     if found := list_tests(exercise, visible_bundle(exercise), sandbox, seed=0):
         return found
     raise UsageError(f'{exercise.public}: the "visible_tests" hold no test. Add a function test_*.')
@@ -55,7 +55,7 @@ class SharedTests:
         self._unloadable: list[tuple[str, Failure]] = []
         self._collecting = ""
 
-    def listing(self) -> list[Listed]:
+    def listing(self) -> list[ListedTest]:
         """Raises UsageError if the tests do not load."""
         bundle = self._bundle
         try:
@@ -72,9 +72,9 @@ class SharedTests:
                 f"{bundle.home / name}: the suite does not load.\n{failure.words}"
                 + shared_failures.advice_on_loading(failure, bundle)
             )
-        return [Listed(**row) for row in rows]
+        return [ListedTest(**row) for row in rows]
 
-    def run(self, tests: Sequence[Listed], checks: Sequence[Check]) -> Iterator[Check]:
+    def run(self, tests: Sequence[ListedTest], checks: Sequence[Check]) -> Iterator[Check]:
         for test, following, check in zip(tests, [*tests[1:], None], checks, strict=False):
             if skipped := self._program.out_of_time(check):
                 yield skipped
@@ -84,7 +84,7 @@ class SharedTests:
             except Stopped as stopped:
                 yield check.lost(stopped.cause)
 
-    def _run(self, test: Listed, following: Listed | None, check: Check) -> Check:
+    def _run(self, test: ListedTest, following: ListedTest | None, check: Check) -> Check:
         program, limits = self._program, self._program.limits
         if test.fresh_host and self._host:
             self._host.stop()
@@ -107,12 +107,12 @@ class SharedTests:
                 return (done or check.passed()).with_share(share)
         host.garbled()
 
-    def passes(self, test: Listed, seconds: float) -> bool:
+    def passes(self, test: ListedTest, seconds: float) -> bool:
         """For an edit that is being tried in the present host. Raises Stopped."""
         check = Check(test.title, test.title, True, Fraction(1))
         return self._run(replace(test, seconds=seconds, fresh_host=False), None, check).score == 1
 
-    def host_for(self, test: Listed) -> Host:
+    def host_for(self, test: ListedTest) -> Host:
         """Raises Stopped if the test's file cannot be collected."""
         while not (cause := self._lost.get("") or self._lost.get(test.file)):
             if self._host and self._host.alive:

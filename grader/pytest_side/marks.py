@@ -12,7 +12,7 @@ import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 from grader.errors import UsageError, nearest, suggest
-from grader.hosts.listed import Listed, Visibility
+from grader.hosts.listed import ListedTest, Visibility
 
 MARKERS = {
     "weight": "weight(points): what this test is worth; its cases share that",
@@ -34,7 +34,7 @@ def cases_of(items: Sequence[pytest.Item]) -> dict[str, list[pytest.Item]]:
     return tests
 
 
-def listed(items: Sequence[pytest.Item]) -> list[tuple[Listed, pytest.Item]]:
+def listed(items: Sequence[pytest.Item]) -> list[tuple[ListedTest, pytest.Item]]:
     """Raises UsageError for a mark that cannot be right."""
     found = [
         (_listed(item, test, number, len(cases)), item)
@@ -62,7 +62,7 @@ def place_of(item: pytest.Item) -> str:
     return f"{item.path}:{(item.location[1] or 0) + 1}"
 
 
-def _listed(item: pytest.Item, test: str, number: int, cases: int) -> Listed:
+def _listed(item: pytest.Item, test: str, number: int, cases: int) -> ListedTest:
     for mark in item.iter_markers():
         if mark.name not in MARKERS and (meant := nearest(mark.name, MARKERS)):
             raise UsageError(
@@ -76,7 +76,7 @@ def _listed(item: pytest.Item, test: str, number: int, cases: int) -> Listed:
         advice = suggest(str(visibility), choices[1:])
         raise UsageError(f'{place_of(item)}: there is no visibility "{visibility}". {advice}')
     weight = _weight(item, cases)
-    return Listed(
+    return ListedTest(
         test,
         number,
         _title(item, test.rpartition("::")[2]),

@@ -4,8 +4,9 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from grader.points import rounded
 from grader.reports import advice, wording
-from grader.results import Attempt, Check, Counterexample, Frame, Reply, Result, rounded
+from grader.results import Attempt, Check, Counterexample, Frame, Reply, Result
 
 SCHEMA = 1
 

@@ -6,9 +6,10 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any
 
+from grader.points import rounded, total
 from grader.reports import text, wording
 from grader.reports.wording import safe
-from grader.results import Check, Result, rounded, total
+from grader.results import Check, Result
 
 _PLAIN = {"output_format": "text"}
 

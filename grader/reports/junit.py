@@ -2,9 +2,10 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from grader.points import rounded
 from grader.reports import advice, wording
 from grader.reports.wording import safe
-from grader.results import Check, Result, rounded
+from grader.results import Check, Result
 
 _TAGS = {"failed": "failure", "skipped": "skipped"}
 

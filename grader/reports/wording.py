@@ -9,20 +9,10 @@ from fractions import Fraction
 
 from grader.causes import Outcome
 from grader.course.play import game_called
+from grader.errors import first_few
 from grader.games import MAX, Nim
-from grader.results import (
-    WAITING,
-    Certainty,
-    Check,
-    Frame,
-    Match,
-    Reply,
-    Result,
-    Status,
-    Suspect,
-    rounded,
-    total,
-)
+from grader.points import rounded, total
+from grader.results import WAITING, Certainty, Check, Frame, Match, Reply, Result, Status, Suspect
 
 STATUS_WORDS: dict[Status, str] = {
     "graded": "Graded",
@@ -142,7 +132,7 @@ def tally(replies: Sequence[Reply]) -> str:
 
 def origins(result: Result) -> list[str]:
     """What the score came from, besides the main file and the built-in course."""
-    others = ", ".join(result.other_files[:10]) + ", ..." * (len(result.other_files) > 10)
+    others = first_few(result.other_files)
     return [f"Also used: {others}"] * bool(others) + [f"Course: {result.course}"] * bool(
         result.course
     )

@@ -7,23 +7,23 @@ from typing import Any
 from grader.batch.model import Mark
 from grader.batch.policy import lists
 from grader.batch.policy.adjustments import Adjustment
-from grader.batch.policy.lists import Cells, Entry, Row
+from grader.batch.policy.lists import Cells, Decision, ListRow
 from grader.batch.policy.rules import SEEN
 from grader.batch.tables import as_written, inert
 from grader.errors import UsageError
+from grader.points import signed
 from grader.reports.wording import number, safe
-from grader.results import signed
-from grader.review.desk import Standing
+from grader.review.state import CurrentMarks
 
 Form = dict[str, Any]
 _TEXTS = ("student_id", "criterion", "comment", "reason", "gradebook_id")
 _LONGEST, _MOST_REUSED = 10_000, 300
 
 
-def for_student(standing: Standing, mark: Mark) -> Iterator[Form]:
-    policy, who = standing.policy, {"student_id": mark.student.id, "exercise": mark.exercise}
+def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
+    policy, who = current.policy, {"student_id": mark.student.id, "exercise": mark.exercise}
     own = policy.adjustments.rows_of("own", mark.student.id, mark.exercise)
-    yield from _by_hand(who, own, mark, standing)
+    yield from _by_hand(who, own, mark, current)
     seen = next((each.row for each in own if each.value.criterion == SEEN), None)
     yield _form("seen", lists.ADJUSTMENTS, who | {"criterion": SEEN}, seen)
     for kind, name, entry in (
@@ -35,25 +35,28 @@ def for_student(standing: Standing, mark: Mark) -> Iterator[Form]:
             yield _form(kind, name, who, entry.row, out_of=out_of, shared_with=entry.student)
             entry = None
         yield _form(kind, name, who, entry.row if entry else None, out_of=out_of)
-    if standing.run.summary.resettling.book:
-        owner = standing.run.attempts[mark.student.id, mark.exercise].owner.id
-        rows = [each.row for each in lists.matches(standing.folder) if each.student == owner]
+    if current.run.summary.settling_inputs.book:
+        owner = current.run.attempts[mark.student.id, mark.exercise].owner.id
+        rows = [each.row for each in lists.matches(current.folder) if each.student == owner]
         for row in (*rows, None) if mark.result.status != "missing" else ():
             yield _form("match", lists.MATCHES, {"student_id": owner}, row)
 
 
-def for_group(standing: Standing, mark: Mark) -> Iterator[Form]:
+def for_group(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
     who = {"student_id": f"group:{mark.group}", "exercise": mark.exercise}
-    rows = standing.policy.adjustments.rows_of("many", who["student_id"], mark.exercise)
-    return _by_hand(who, rows, None, standing)
+    rows = current.policy.adjustments.rows_of("many", who["student_id"], mark.exercise)
+    return _by_hand(who, rows, None, current)
 
 
 def _by_hand(
-    who: dict[str, str], rows: Sequence[Entry[Adjustment]], mark: Mark | None, standing: Standing
+    who: dict[str, str],
+    rows: Sequence[Decision[Adjustment]],
+    mark: Mark | None,
+    current: CurrentMarks,
 ) -> Iterator[Form]:
     given = {each.name: each.points for each in mark.hand.criteria} if mark else {}
-    for criterion in standing.policy.criteria[who["exercise"]]:
-        own: list[Row | None] = [e.row for e in rows if e.value.criterion == criterion.name]
+    for criterion in current.policy.criteria[who["exercise"]]:
+        own: list[ListRow | None] = [e.row for e in rows if e.value.criterion == criterion.name]
         points = given.get(criterion.name)
         about = {
             "out_of": number(criterion.out_of),
@@ -67,16 +70,16 @@ def _by_hand(
         yield _form("remark", lists.ADJUSTMENTS, who, row)
 
 
-def _form(kind: str, name: str, fixed: dict[str, str], row: Row | None, **about: str) -> Form:
+def _form(kind: str, name: str, fixed: dict[str, str], row: ListRow | None, **about: str) -> Form:
     """`row` is as the file has it, and `values` are as a person reads them."""
     values = dict.fromkeys(lists.HEADINGS[name], "") | fixed
     values |= {heading: as_written(text) for heading, text in row.cells.items()} if row else {}
     return {"kind": kind, "file": name, "row": row and row.cells, "values": values, **about}
 
 
-def inherited(standing: Standing, mark: Mark, is_group: bool) -> list[str]:
+def inherited(current: CurrentMarks, mark: Mark, is_group: bool) -> list[str]:
     """The rows for many that reach this student."""
-    levels = standing.policy.adjustments.for_mark(mark)
+    levels = current.policy.adjustments.for_mark(mark)
     rows = levels.mistakes if is_group else (*levels.team, *levels.group, *levels.mistakes)
     return [safe(f"{each.student}: {_told(each.value)}") for each in rows]
 
@@ -90,9 +93,9 @@ def _told(given: Adjustment) -> str:
     return " ".join(filter(None, (given.criterion, points, given.comment)))
 
 
-def to_reuse(standing: Standing) -> list[tuple[str, str, str]]:
+def to_reuse(current: CurrentMarks) -> list[tuple[str, str, str]]:
     """The criterion, points and text of the comments so far, the most used first."""
-    rows = (each.value for each in standing.policy.adjustments.all() if each.value.comment)
+    rows = (each.value for each in current.policy.adjustments.all() if each.value.comment)
     used = Counter((each.criterion, each.points, each.comment) for each in rows)
     return [
         (criterion, "" if points is None else str(signed(points)), comment)

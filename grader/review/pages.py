@@ -6,7 +6,6 @@ from typing import Any
 import flask
 
 from grader.batch.concerns import TOPICS
-from grader.batch.history.marks import Key
 from grader.batch.model import Mark
 from grader.batch.outputs import class_page, folder
 from grader.batch.policy.lists import Conflict
@@ -15,31 +14,31 @@ from grader.languages import lexing
 from grader.local.server import REQUESTS
 from grader.reports.wording import safe
 from grader.review import forms
-from grader.review.desk import Desk, Standing
+from grader.review.state import CurrentMarks, Review
 from grader.similarity import page as similar_page
 
 _SCRIPT = Path(__file__).with_name("templates") / "review.js"
 _DOWNLOADS = (f"{folder.UPLOAD}/", f"{folder.ONLY_OURS}/", folder.GRADES, folder.WORKBOOK)
 
 
-def pages(desk: Desk) -> flask.Blueprint:
+def pages(review: Review) -> flask.Blueprint:
     made = flask.Blueprint("review", __name__)
 
     @made.get("/")
     def overview() -> str:
-        version, standing = desk.version, desk.standing()
-        outcome, run = standing.outcome, standing.run
-        book = run.summary.resettling.book
+        version, current = review.version, review.current()
+        outcome, run = current.outcome, current.run
+        book = run.summary.settling_inputs.book
         data = {
             "version": version,
             "rows": [class_page.row(mark, run.reports) for mark in outcome.marks],
-            "queues": _queues(standing),
+            "queues": _queues(current),
             "people": [(safe(each.id), safe(each.name)) for each in book.people] if book else [],
         }
         downloads = [name for name in run.summary.files if name.startswith(_DOWNLOADS)]
         values = {
             "is_live": True,
-            "pairs": desk.pairs,
+            "pairs": review.pairs,
             "downloads": downloads,
             "queues": data["queues"],
         }
@@ -47,11 +46,11 @@ def pages(desk: Desk) -> flask.Blueprint:
 
     @made.get("/item")
     def item() -> dict[str, Any]:
-        version, standing, given = desk.version, desk.standing(), flask.request.args
-        key = standing.run.keys.get((given["student"], given["exercise"]))
-        if not (mark := key and standing.mark(key)):
+        version, current, given = review.version, review.current(), flask.request.args
+        key = current.run.keys.get((given["student"], given["exercise"]))
+        if not (mark := key and current.mark(key)):
             flask.abort(404, "This student is no longer in the class under that id.")
-        return _item(desk, standing, mark, "as_group" in given) | {"version": version}
+        return _item(review, current, mark, "as_group" in given) | {"version": version}
 
     @made.post("/change")
     def change() -> dict[str, Any]:
@@ -62,29 +61,29 @@ def pages(desk: Desk) -> flask.Blueprint:
         old, new = (forms.cells_from(name, given.get(key), key == "new") for key in ("old", "new"))
         try:
             if old != new:
-                desk.change(str(name), old, new)
+                review.change(str(name), old, new)
         except Conflict as error:
             flask.abort(409, str(error))
-        return {"row": new, "version": desk.version}
+        return {"row": new, "version": review.version}
 
     @made.get("/state")
     def state() -> dict[str, Any]:
-        version = desk.version
+        version = review.version
         return {
             "version": version,
-            "fault": safe(desk.fault),
-            "lost": desk.lost(),
-            "isUpToDate": desk.is_up_to_date,
+            "fault": safe(review.fault),
+            "lost": review.lost(),
+            "isUpToDate": review.is_up_to_date,
         }
 
     @made.post("/forget-lost")
     def forget_lost() -> dict[str, Any]:
-        desk.forget_lost()
+        review.forget_lost()
         return {}
 
     @made.get("/similar/<int:number>")
     def similar(number: int) -> str:
-        if not 1 <= number <= len(pairs := desk.pairs or ()):
+        if not 1 <= number <= len(pairs := review.pairs or ()):
             flask.abort(404, "There is no such pair.")
         links = [("Back to the class", "../#similar")]
         links += [("Previous pair", str(number - 1))] * (number > 1)
@@ -95,22 +94,21 @@ def pages(desk: Desk) -> flask.Blueprint:
 
     @made.get("/<path:name>")
     def output(name: str) -> flask.Response:
-        """Never one that lacks a change which has been saved."""
-        desk.bring_up_to_date()
-        if name not in desk.standing().run.summary.files:
+        """Serve an output file, after a batch has applied every saved change."""
+        review.bring_up_to_date()
+        if name not in review.current().run.summary.files:
             flask.abort(404, "The batch has written no such file.")
         return flask.send_file(
-            (desk.out / name).absolute(), as_attachment=not name.endswith(".html")
+            (review.out / name).absolute(), as_attachment=not name.endswith(".html")
         )
 
     return made
 
 
-def _queues(standing: Standing) -> dict[str, list[str]]:
+def _queues(current: CurrentMarks) -> dict[str, list[str]]:
     """The addresses to go through, in each way of marking."""
-    outcome = standing.outcome
-    marks: dict[Key, Mark] = {(m.student.id, ""): m for m in reversed(outcome.marks)}
-    marks |= {(mark.student.id, mark.exercise): mark for mark in outcome.marks}
+    outcome = current.outcome
+    marks = outcome.by_key()
     topics = (own for topic, own in outcome.by_topic().items() if topic not in ("marking", "kept"))
     keys = ((each.student.id, each.exercise) for own in topics for each in own if each.student)
     unmarked = (m for m in outcome.marks if any(e.kind == "to-be-marked" for e in m.concerns))
@@ -122,10 +120,10 @@ def _queues(standing: Standing) -> dict[str, list[str]]:
     }
 
 
-def _item(desk: Desk, standing: Standing, mark: Mark, is_group: bool) -> dict[str, Any]:
-    run, pairs = standing.run, enumerate(desk.pairs or (), start=1)
+def _item(review: Review, current: CurrentMarks, mark: Mark, is_group: bool) -> dict[str, Any]:
+    run, pairs = current.run, enumerate(review.pairs or (), start=1)
     found = [each for each in class_page.findings(mark) if each[0] != class_page.BY_HAND]
-    others = run.summary.resettling.notices
+    others = run.summary.settling_inputs.notices
     found[:0] = (
         (TOPICS[each.topic], each.text, "")
         for each in others
@@ -142,10 +140,10 @@ def _item(desk: Desk, standing: Standing, mark: Mark, is_group: bool) -> dict[st
             for each in run.sources(mark)
         ],
         "forms": list(
-            (forms.for_group if is_group and mark.group else forms.for_student)(standing, mark)
+            (forms.for_group if is_group and mark.group else forms.for_student)(current, mark)
         ),
-        "inherited": forms.inherited(standing, mark, is_group),
-        "reuse": forms.to_reuse(standing),
+        "inherited": forms.inherited(current, mark, is_group),
+        "reuse": forms.to_reuse(current),
         "similar": [
             (number, safe(other.name or other.id), round(pair.similarity, 2))
             for number, pair in pairs

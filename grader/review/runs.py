@@ -8,11 +8,11 @@ from functools import cached_property
 
 from grader.batch import comparing
 from grader.batch.digests import digest
-from grader.batch.history.marks import Key
+from grader.batch.history.marks import MarkKey
 from grader.batch.model import Mark
 from grader.batch.outputs.listing import report_paths
-from grader.batch.planning import Request
-from grader.batch.run import Summary, run_batch
+from grader.batch.planning import BatchRequest
+from grader.batch.run import BatchSummary, run_batch
 from grader.batch.settling import Attempts
 from grader.batch.store import InUse, open_store
 from grader.course.catalogue import Course
@@ -27,17 +27,17 @@ _PATIENCE, _PAUSE = 20, 0.3
 
 
 @dataclass(frozen=True)
-class Run:
-    summary: Summary
+class FinishedBatch:
+    summary: BatchSummary
     code: Mapping[str, Mapping[str, str]]
     """Each student's files, by `Mark.code`."""
 
     @cached_property
-    def attempts(self) -> dict[Key, Attempts]:
-        return {each.key: each for each in self.summary.resettling.attempts}
+    def attempts(self) -> dict[MarkKey, Attempts]:
+        return {each.key: each for each in self.summary.settling_inputs.attempts}
 
     @cached_property
-    def keys(self) -> dict[Key, Key]:
+    def keys(self) -> dict[MarkKey, MarkKey]:
         """From a student's id as a page shows it, to the id itself."""
         return {(safe(id), exercise): (id, exercise) for id, exercise in self.attempts}
 
@@ -50,10 +50,10 @@ class Run:
         return digest([(mark.student.id, mark.code) for mark in self.summary.outcome.marks])
 
     @cached_property
-    def essence(self) -> str:
-        """A digest of what it adds to the page, beside the teacher's own files."""
+    def page_digest(self) -> str:
+        """A digest of what the page shows from this batch: code, scores, notices and file names."""
         scores = [(each.latest.result.score, each.latest.group) for each in self.attempts.values()]
-        return digest(self.work, scores, self.summary.resettling.notices, self.summary.files)
+        return digest(self.work, scores, self.summary.settling_inputs.notices, self.summary.files)
 
     def sources(self, mark: Mark) -> list[Source]:
         return [Source(*each) for each in self.code.get(mark.code, {}).items()]
@@ -71,16 +71,16 @@ class Run:
         return found
 
 
-def run_again(request: Request) -> Run:
+def run_again(request: BatchRequest) -> FinishedBatch:
     """A batch on the work that the folder has. It brings every output up to date."""
     deadline = time.monotonic() + _PATIENCE
     while True:
         try:
             summary = run_batch(request, lambda total: lambda: None)
-            attempts = summary.resettling.attempts
+            attempts = summary.settling_inputs.attempts
             keys = {mark.code for each in attempts for mark in (each.latest, *each.earlier)}
             with open_store(request.out) as store:
-                return Run(summary, {key: store.code(key) for key in keys})
+                return FinishedBatch(summary, {key: store.code(key) for key in keys})
         except InUse:
             if time.monotonic() > deadline:
                 raise

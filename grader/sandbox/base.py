@@ -35,7 +35,7 @@ class Sandbox(ABC):
         self._locate(needs)
         try:
             self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
-            self.workroom = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
+            self.judges_folder = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
             """A temporary folder for the judge, which no host can reach."""
         except OSError as error:
             raise no_room(error.strerror) from error
@@ -126,7 +126,7 @@ class Sandbox(ABC):
         self.stop()
         self._stop_compiler()
         scratch.remove(self.scratch)
-        scratch.remove(self.workroom)
+        scratch.remove(self.judges_folder)
 
     def __enter__(self) -> "Sandbox":
         return self

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from grader.course.catalogue import Course
 from grader.course.needs import Needs
 from grader.errors import GraderError, UsageError
 from grader.sandbox.base import Sandbox
@@ -41,3 +42,12 @@ def confinement_gaps(private: Sequence[Path]) -> list[str]:
             return sandbox.gaps
     with open_sandbox(private) as sandbox:
         return sandbox.gaps
+
+
+def require_confinement(course: Course) -> None:
+    if gaps := confinement_gaps(course.private_folders):
+        raise UsageError(
+            f"Students' code cannot be fully confined here: {'; '.join(gaps)}. It could read the "
+            "answers, and read or change your files. Grade on Linux (WSL 2 or a virtual machine "
+            "will do), or accept that with --unconfined."
+        )

@@ -41,7 +41,7 @@ class ForkingSandbox(Sandbox):
             "template",
             _library_folders(),
             scratch=self.scratch,
-            workroom=self.workroom,
+            judges_folder=self.judges_folder,
             python=self._python,
             private=self._private,
             packages=self._packages,

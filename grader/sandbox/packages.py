@@ -24,16 +24,16 @@ _PARTS = {
 def locate(needs: Needs) -> dict[str, Any]:
     """For a host: where each module is that it needs, and the paths that it must read."""
     names = [name for name in needs.packages if name not in sys.stdlib_module_names]
-    makers = _makers()
+    distributions = _makers()
     for name in names:
         if not find_spec(name):
-            raise UsageError(_missing(name, makers))
-    imported = [name for name in needs.imported if name.partition(".")[0] in makers]
+            raise UsageError(_missing(name, distributions))
+    imported = [name for name in needs.imported if name.partition(".")[0] in distributions]
     imported = [name for name in imported if not name.startswith("grader") and "__" not in name]
-    plugins = _plugins([*names, *imported], makers) if needs.has_tests else []
+    plugins = _plugins([*names, *imported], distributions) if needs.has_tests else []
     names += [name.partition(".")[0] for name in imported] + [*_FOR_TESTS] * needs.has_tests
-    needed = closure([each for name in names for each in makers.get(name, ())])
-    tops = {top for top, own in makers.items() if any(key(each) in needed for each in own)}
+    needed = closure([each for name in names for each in distributions.get(name, ())])
+    tops = {top for top, own in distributions.items() if any(key(each) in needed for each in own)}
     origins, roots = {}, []
     for top in sorted({*names, *filter(str.isidentifier, tops)} - {"grader", "__pycache__"}):
         if spec := find_spec(top):
@@ -55,9 +55,9 @@ def locate(needs: Needs) -> dict[str, Any]:
     }
 
 
-def _plugins(modules: Sequence[str], makers: Mapping[str, Sequence[str]]) -> list[str]:
+def _plugins(modules: Sequence[str], distributions: Mapping[str, Sequence[str]]) -> list[str]:
     """The pytest plugins that come with them. The judge does the work of pytest-timeout."""
-    own = {key(each) for name in modules for each in makers.get(name.partition(".")[0], ())}
+    own = {key(each) for name in modules for each in distributions.get(name.partition(".")[0], ())}
     found = metadata.entry_points(group="pytest11")
     return sorted(
         e.module for e in found if e.dist and key(e.dist.name) in own - {"pytest-timeout"}
@@ -77,17 +77,17 @@ def _environment(origins: Mapping[str, str]) -> dict[str, str]:
 
 def _makers() -> dict[str, list[str]]:
     """The distributions that bring each module. Python 3.10 knows only those that declare it."""
-    makers = dict(metadata.packages_distributions())
+    distributions = dict(metadata.packages_distributions())
     for distribution in metadata.distributions() if sys.version_info < (3, 11) else ():
         files = (file for file in distribution.files or () if file.suffix == ".py")
         for top in {file.parts[0].removesuffix(".py") for file in files}:
-            makers.setdefault(top, [distribution.name])
-    return makers
+            distributions.setdefault(top, [distribution.name])
+    return distributions
 
 
-def _missing(name: str, makers: Any) -> str:
-    tops = [top for top, own in makers.items() if name.lower() in map(str.lower, own)]
-    if meant := max(tops, default=None) or nearest(name, makers, 0.85):
+def _missing(name: str, distributions: Any) -> str:
+    tops = [top for top, own in distributions.items() if name.lower() in map(str.lower, own)]
+    if meant := max(tops, default=None) or nearest(name, distributions, 0.85):
         return f'"packages" takes the name that is imported. Write "{meant}" for "{name}".'
     return f"This exercise needs the package {name}. Install it: python -m pip install {name}"
 

@@ -60,7 +60,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     except ConnectionError:
         pass
     # After any other failure the grader is still there, to report it and to clean up.
-    _leave(running.values(), [folder, settings["workroom"], settings["python"]])
+    _leave(running.values(), [folder, settings["judges_folder"], settings["python"]])
 
 
 def _prepare_shared(settings: dict[str, Any], confinement: Confinement) -> Any:

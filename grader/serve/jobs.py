@@ -12,7 +12,7 @@ from grader.local.children import tell
 from grader.results import Result
 
 if TYPE_CHECKING:
-    from grader.lessons.generated import Generated
+    from grader.lessons.generated import GeneratedQuestion
 
 # What only some of them need is imported there: a page waits for each start.
 
@@ -36,10 +36,10 @@ def lesson(course: Course, id: str) -> list[dict[str, object]]:
         return run_lesson(exercise, sandbox, privacy.is_reference_public(course))
 
 
-def drill(course: Course, id: str, number: int) -> "Generated":
-    from grader.lessons.generated import Makers
+def drill(course: Course, id: str, number: int) -> "GeneratedQuestion":
+    from grader.lessons.generated import QuestionGenerator
 
-    return Makers(Exercise.load(course.root, id)).make(number, secrets.token_hex())
+    return QuestionGenerator(Exercise.load(course.root, id)).make(number, secrets.token_hex())
 
 
 def steps(course: Course, id: str, call: str) -> dict[str, object]:

@@ -14,11 +14,11 @@ from grader.course.questions import practice_keys
 from grader.course.workspace import own_file, works_in_java
 from grader.errors import UsageError
 from grader.lessons import pages as lessons
-from grader.lessons.lesson import task
+from grader.lessons.task import task
 from grader.local.server import REQUESTS
 from grader.reports import boards, page, wording
 from grader.serve import jobs
-from grader.serve.workroom import Grading, Workroom
+from grader.serve.live_workspace import Grading, LiveWorkspace
 from grader.study import overview, stepping
 from grader.submissions import answers
 
@@ -27,7 +27,7 @@ _LONGEST_ANSWER, _LONGEST_CALL = 2000, 20_000
 Json = dict[str, Any]
 
 
-def pages(room: Workroom) -> flask.Blueprint:
+def pages(room: LiveWorkspace) -> flask.Blueprint:
     made, saving = flask.Blueprint("serve", __name__), threading.Lock()
     own_scripts = (
         _TEMPLATES / name for name in ("own_steps.js", "play.js", "drill.js", "exercise.js")
@@ -151,9 +151,9 @@ def _game(exercise: Exercise) -> tuple[Play, list[int]]:
     return play, moves
 
 
-def _listing(room: Workroom) -> str:
+def _listing(room: LiveWorkspace) -> str:
     entries = overview.describe(room.course)
-    values = {"next": overview.to_do_next(entries), "standing": overview.standing}
+    values = {"next": overview.to_do_next(entries), "standing": overview.status_text}
     return lessons.render(_TEMPLATES / "listing.html", entries=entries, **values)
 
 

@@ -22,8 +22,8 @@ class Features(NamedTuple):
     """No new name, comment, layout or order of functions changes these."""
     surface: frozenset[str]
     """Names, comments and longer texts. Sharing them counts, and lacking them does not."""
-    wholes: frozenset[int]
-    """The same holds for these, which stand for whole functions: the longer one is, the more."""
+    functions: frozenset[int]
+    """Hashes of whole functions, more of them for a longer one. They count only as evidence."""
 
 
 def of(sources: Sequence[Source]) -> Features:
@@ -35,7 +35,9 @@ def of(sources: Sequence[Source]) -> Features:
         for number in range(min(count, _MOST_REPEATS))
     )
     surface = frozenset(sys.intern(text) for each in readings for text in _surface(each))
-    return Features(_hashed(numbered), surface, _hashed(w for e in readings for w in _wholes(e)))
+    return Features(
+        _hashed(numbered), surface, _hashed(w for e in readings for w in _whole_functions(e))
+    )
 
 
 def shape(statement: Statement) -> str:
@@ -66,7 +68,7 @@ def _structure(reading: Reading) -> Iterator[str]:
                 last_use[token.text] = use
 
 
-def _wholes(reading: Reading) -> Iterator[str]:
+def _whole_functions(reading: Reading) -> Iterator[str]:
     """A function is taken to end where the next one starts."""
     functions: list[list[Statement]] = [[]]
     for statement in reading.statements:

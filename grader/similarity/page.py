@@ -24,13 +24,13 @@ class _Statement(NamedTuple):
     is_head: bool
 
 
-class Line(NamedTuple):
+class MarkedLine(NamedTuple):
     part: int
     """The number of the shared part that it is in, or 0."""
     pieces: list[lexing.Piece]
 
 
-Side = list[tuple[str, list[Line]]]
+Side = list[tuple[str, list[MarkedLine]]]
 """Each file's name and lines."""
 
 
@@ -51,7 +51,7 @@ def sides(pair: Pair) -> tuple[Side, Side]:
 
 
 def _statements(author: Author, given: set[str]) -> list[_Statement]:
-    """One of the starter's has no size."""
+    """The author's statements. One that the starter also has gets size 0, and is never marked."""
     return [
         _Statement(
             shape(each),
@@ -89,7 +89,7 @@ def _side(author: Author, parts: dict[tuple[int, int], int]) -> Side:
         (
             source.name,
             [
-                Line(parts.get((file, n), 0), pieces)
+                MarkedLine(parts.get((file, n), 0), pieces)
                 for n, pieces in enumerate(lexing.coloured(source), start=1)
             ],
         )

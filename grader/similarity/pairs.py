@@ -10,7 +10,7 @@ from grader.similarity.scoring import Scorer
 
 REFERENCE = "reference"
 _MOST_CHARACTERS = 200_000
-"""Of one student's files, the longest last."""
+"""How much of one student's code is compared. The shortest files are taken first."""
 _MOST_IN_COMMON = 12
 
 

@@ -17,7 +17,7 @@ _SMALLEST_CLASS, _LARGE_CLASS = 10, 150
 _SMALLER = 0.8
 """How far a pair's size is its smaller program's, so that padding a copy does little."""
 _DOUBT = 6
-"""So many features are added that no pair shares. It keeps the shortest programs apart."""
+"""Every pair's size is raised by this many features, so that tiny programs score low."""
 
 
 class Score(NamedTuple):
@@ -97,7 +97,7 @@ class Scorer:
         structures = [each.structure for each in programs]
         self._of_structure = Weights(structures[:students], given.structure)
         self._of_surface = Weights([each.surface for each in programs[:students]], given.surface)
-        self._of_wholes = Weights([each.wholes for each in programs[:students]], given.wholes)
+        self._of_wholes = Weights([each.functions for each in programs[:students]], given.functions)
         self._overlaps = _Overlaps(structures, self._of_structure)
 
     def rare_in_both(self, one: int, other: int) -> list[str]:
@@ -110,12 +110,12 @@ class Scorer:
     def scores(self, with_all: bool) -> Iterator[Score]:
         """Those of the flagged pairs, or of all."""
         sizes, numbers = self._overlaps.totals, range(len(self._programs))
-        telling = [n for n in numbers if with_all or self._evidence(n, n) >= _ENOUGH]
-        for place, one in enumerate(each for each in telling if each < self._students):
+        with_evidence = [n for n in numbers if with_all or self._evidence(n, n) >= _ENOUGH]
+        for place, one in enumerate(each for each in with_evidence if each < self._students):
             shared = self._overlaps.of(one)
             # Even with all that the surface can add, a flagged pair shares over half its size.
             needed = 0 if with_all else (1 - _SMALLER) * sizes[one] / 2
-            for other in [n for n in telling[place + 1 :] if shared[n] >= needed]:
+            for other in [n for n in with_evidence[place + 1 :] if shared[n] >= needed]:
                 small, large = sorted((sizes[one], sizes[other]))
                 size = _SMALLER * small + (1 - _SMALLER) * large + _DOUBT * _UNIT
                 if with_all or shared[other] >= size / 2:

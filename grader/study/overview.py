@@ -7,21 +7,22 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.workspace import own_file
 from grader.languages.source import Rejected
-from grader.results import Result, rounded
+from grader.points import rounded
+from grader.results import Result
 from grader.study.own_work import answer_files
 from grader.submissions import answers
 from grader.submissions.intake import from_path
 
-Entry = dict[str, Any]
+ExerciseStatus = dict[str, Any]
 """As `grade list --format json` has it."""
 _WORDS = {"missing": "", "not_started": "not started", "started": "started"}
 
 
-def describe(course: Course) -> list[Entry]:
+def describe(course: Course) -> list[ExerciseStatus]:
     return [_entry(Exercise.load(course.root, id), course) for id in course.ids]
 
 
-def _entry(exercise: Exercise, course: Course) -> Entry:
+def _entry(exercise: Exercise, course: Course) -> ExerciseStatus:
     spec = exercise.spec
     blank = Result(exercise.id, spec.title, "graded", spec.points, ())
     replies = answers.add_to(blank, exercise, answer_files(None, exercise, course)).questions
@@ -46,7 +47,7 @@ def _has_checks(exercise: Exercise) -> bool:
     return bool(exercise.handout.shares or exercise.handout.practice["cases"])
 
 
-def standing(entry: Entry) -> str:
+def status_text(entry: ExerciseStatus) -> str:
     if (score := entry["score"]) is None:
         return _WORDS[entry["progress"]]
     if score == entry["max_score"]:
@@ -56,7 +57,7 @@ def standing(entry: Entry) -> str:
     return "passes here" if entry["done"] else f"{score:g} so far"
 
 
-def to_do_next(entries: list[Entry]) -> Entry | None:
+def to_do_next(entries: list[ExerciseStatus]) -> ExerciseStatus | None:
     """The last that was started and is not done, else the first that is not done."""
     waiting = [each for each in entries if each["progress"] != "missing" and not each["done"]]
     started = [each for each in waiting if each["progress"] == "started"]

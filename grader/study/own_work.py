@@ -61,7 +61,7 @@ def answer_files(file: Path | None, exercise: Exercise, course: Course) -> list[
 
 
 def load(file: Path | None, exercise: Exercise, course: Course, sandbox: Sandbox) -> "Program":
-    """For a command that has nothing to do without a program that runs."""
+    """Load the student's program. Raises UsageError if it is missing or does not load."""
     from grader.program.program import Program
 
     try:

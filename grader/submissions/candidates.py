@@ -10,13 +10,12 @@ from grader.course.exercise import Exercise
 from grader.errors import nearest
 from grader.languages.base import Definitions
 from grader.languages.source import Rejected, Source
-from grader.submissions.files import File, refuse
+from grader.submissions.files import CODE_SUFFIXES, File, refuse
 from grader.submissions.sources import read_source
 
 MAX_FILES_READ = 500
 MAX_TEXT_READ = 8 * 2**20
 _WORTH_A_LOOK = re.compile(r"(?i).*\.(py[w3]?|ipynb|java|txt|rar|7z)|[^.]*")
-_CODE = (".py", ".ipynb", ".java")
 _OF_A_TEST = re.compile(r"(test_.*|.*_test|tests?|conftest)\.py")
 _NUMBERED = re.compile(r"(?i)(?<![a-z])ex(?:ercise)?[-_ ]?(\d{1,3})(?!\d)")
 
@@ -45,7 +44,7 @@ class Candidate:
     @property
     def content(self) -> str:
         """The same for two files that differ only in comments and layout."""
-        return self.source.language.essence(self._read[0].text)
+        return self.source.language.normalised(self._read[0].text)
 
     @property
     def has_expected_name(self) -> bool:
@@ -107,7 +106,7 @@ def own_work(files: Sequence[File], course: Course) -> list[File]:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenFile:
     candidate: Candidate
     warnings: list[str]
     """That there were others that could have been meant."""
@@ -115,7 +114,7 @@ class Choice:
     """Files that could not be looked into, and so may be the answer instead."""
 
 
-def choose(files: Sequence[File], exercise: Exercise, course: Course) -> Choice:
+def choose(files: Sequence[File], exercise: Exercise, course: Course) -> ChosenFile:
     files = _without_given_files(files, exercise)
     named = {file.path: exercises_named(file.path, course) for file in files}
     ours = [file for file in files if exercise.id in named[file.path]]
@@ -128,18 +127,18 @@ def choose(files: Sequence[File], exercise: Exercise, course: Course) -> Choice:
         or [each for each in read if each.has_expected_name]
     )
     if not found:
-        python = [each for each in read if each.file.name.lower().endswith(_CODE)]
+        python = [each for each in read if each.file.name.lower().endswith(CODE_SUFFIXES)]
         if len(python) != 1 or refusals:
             raise _nothing_found(files, refusals, exercise)
         found = python
     found = _prefer(found, lambda each: each.source.language in exercise.forms)
     if len(found) == 1:
-        return Choice(found[0], [], unread(refusals))
+        return ChosenFile(found[0], [], unread(refusals))
     # Started work that is named for the exercise gives way only to a file that is later.
     orders = [each.file.order for each in found if each.file in ours and each.is_started]
     last = max(orders, default=-1)
     rivals = [each for each in found if each.file in ours or each.file.order > last]
-    return Choice(*_settle(rivals), unread(refusals))
+    return ChosenFile(*_settle(rivals), unread(refusals))
 
 
 def _name_of(exercise: Exercise) -> str:
@@ -149,7 +148,7 @@ def _name_of(exercise: Exercise) -> str:
 def _without_given_files(files: Sequence[File], exercise: Exercise) -> Sequence[File]:
     """Tests are left out too. But beginners do put their answer in `test.py`."""
     own = [file for file in files if not _is_beside_the_work(file, exercise)]
-    if not any(file.name.lower().endswith(_CODE) for file in own):
+    if not any(file.name.lower().endswith(CODE_SUFFIXES) for file in own):
         own += (file for file in files if file.name in ("test.py", "tests.py"))
     return own or files
 
@@ -163,7 +162,7 @@ def _is_beside_the_work(file: File, exercise: Exercise) -> bool:
 
 
 def unread(refusals: Sequence[Rejected]) -> list[Rejected]:
-    """Those that leave it unknown what the file holds."""
+    """The refusals of files that may hold the answer: all but empty ones and wrong formats."""
     return [each for each in refusals if each.obstacle not in ("wrong-format", "empty")]
 
 
@@ -177,7 +176,7 @@ def _settle(found: list[Candidate]) -> tuple[Candidate, list[str]]:
     latest = best[0].file.order
     best = _prefer(best, lambda each: each.file.order == latest)
     best = _prefer(best, lambda each: each.has_expected_name)
-    best = _prefer(best, lambda each: each.file.name.lower().endswith(_CODE))  # Over notes.
+    best = _prefer(best, lambda each: each.file.name.lower().endswith(CODE_SUFFIXES))  # Over notes.
     best = _prefer(best, lambda each: each.fits)
     if not best[0].is_started:  # Untouched starters, one for each language.
         return min(best, key=lambda each: each.source.language != each.exercise.language), []
@@ -204,7 +203,7 @@ def read_sources(
     likely.sort(key=lambda file: (file.name not in expected, file.path.count("/"), file.size))
     room = MAX_TEXT_READ
     for count, file in enumerate(likely):
-        is_code = file.name.lower().endswith(_CODE) and file.name != "__init__.py"
+        is_code = file.name.lower().endswith(CODE_SUFFIXES) and file.name != "__init__.py"
         try:
             if room < 0 or count >= MAX_FILES_READ:
                 refuse(file.path, "is one of too many files to search. Hand in fewer", "past-limit")

@@ -14,6 +14,7 @@ from grader.results import Obstacle
 
 MAX_ENTRIES = 200_000
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
+CODE_SUFFIXES = (".py", ".ipynb", ".java")
 
 
 @dataclass(frozen=True)
@@ -110,3 +111,8 @@ def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
                 pending.append(f"{below}{entry.name}/")
             elif file := on_disk(Path(entry.path), below + entry.name, top, private):
                 yield file
+
+
+def not_holding(path: Path, folders: Sequence[Path]) -> list[Path]:
+    """Those of the folders that the path is outside of."""
+    return [each for each in folders if not is_within(path, [each])]

@@ -17,13 +17,14 @@ from grader.submissions.files import (
     File,
     in_folder,
     is_within,
+    not_holding,
     on_disk,
     open_binary,
     refuse,
 )
 from grader.submissions.model import Submission
+from grader.submissions.multi_file import from_one_part, from_parts
 from grader.submissions.readiness import in_language, is_blank_work, not_started
-from grader.submissions.several import from_one_part, from_parts
 from grader.submissions.sources import read_source
 
 
@@ -70,7 +71,7 @@ def bundled(path: Path, course: Course) -> list[File] | None:
     """The files in a folder or zip. None for anything else."""
     if path.is_dir():
         real = Path(os.path.realpath(path))
-        outside = [folder for folder in course.private_folders if not is_within(real, [folder])]
+        outside = not_holding(real, course.private_folders)
         return unzipped(list(in_folder(path, outside)), course)
     if not path.is_file():
         return None
@@ -145,7 +146,7 @@ def _assemble(
         unread=tuple(str(each) for each in others.unreadable if each.obstacle != "link")[:3],
         used=tuple(each.name for each in sources[1:]),
         warnings=(*(warning for each in sources for warning in each.warnings), *others.warnings),
-        copy_of_starter=source.text.split() == form.starter_text.split(),
+        copy_of_starter=form.is_starter(source.text),
     )
     if is_blank_work(submission, form):
         raise not_started(submission, exercise)

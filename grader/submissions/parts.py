@@ -8,15 +8,15 @@ from grader.course.exercise import Exercise
 from grader.languages import PYTHON
 from grader.languages.source import Rejected
 from grader.submissions import candidates
-from grader.submissions.candidates import Choice
+from grader.submissions.candidates import ChosenFile
 from grader.submissions.files import File
 
 
-def choose_each(files: Sequence[File], exercise: Exercise, course: Course) -> dict[str, Choice]:
+def choose_each(files: Sequence[File], exercise: Exercise, course: Course) -> dict[str, ChosenFile]:
     """By the exercise's name for each. Raises Rejected if none is there, or one is in doubt."""
     named = {part: _named_like(files, part) for part in exercise.parts}
     rest = [file for file in files if not any(file in own for own in named.values())]
-    found: dict[str, Choice] = {}
+    found: dict[str, ChosenFile] = {}
     for part, own in named.items():
         if own:
             try:

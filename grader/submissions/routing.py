@@ -159,7 +159,7 @@ class Router:
             return text.is_plainly_written or not all(each and each.stub for each in own)
         return any(
             form.file.rpartition("/")[2] in (text.file.name, text.file.original)
-            and text.source.text.split() != form.starter_text.split()
+            and not form.is_starter(text.source.text)
             for form in self._exercises[id].forms.values()
         )
 

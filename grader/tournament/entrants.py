@@ -27,7 +27,7 @@ class Entrant:
 
 
 def our_own(students: int) -> list[Entrant]:
-    """The last stays away if that makes the number even, so that no student sits a round out."""
+    """The bots. To spare students a round out, the last may stay away to make the number even."""
     names = list(BOTS)[: len(BOTS) - (len(BOTS) + students) % 2]
     return [Entrant(f"bot:{name}", "", name, bot=name) for name in names]
 
@@ -37,7 +37,7 @@ def in_download(
 ) -> tuple[list[Entrant], Sequence[str]]:
     """The students in the order of their ids, and the ids of those who have no work for it."""
     download = read_download(source, course, folder.all_in(source, out))
-    sorter = Sorter(course, Scope((id,), frozenset([id]), is_told=True), ())
+    sorter = Sorter(course, Scope.named([id]), ())
     works = sorted(sorter.sort(download)[1].get(id, ()), key=lambda each: each.student.id)
     entrants = [_entrant(each, course) for each in works if each.delivery]
     return entrants, [each.student.id for each in works if not each.delivery]

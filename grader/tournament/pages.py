@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 
-from grader.batch.outputs.grades import as_csv
+from grader.batch.csv_writing import as_csv
 from grader.course.exercise import Exercise
 from grader.course.play import Play
 from grader.reports import boards, page

@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 _OPENINGS = 5
-"""Of one meeting. Starting two hosts takes as long as a game, so they stay for several."""
+"""How many openings one meeting plays. Starting two hosts takes as long as a game."""
 
 
 class Fixture(NamedTuple):

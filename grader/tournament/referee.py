@@ -33,20 +33,20 @@ class Record:
 def referee(
     exercise: Exercise,
     play: Play,
-    lucks: Sequence[str],
+    game_seeds: Sequence[str],
     sides: Sequence[Entrant],
     sandboxes: Sequence[Sandbox],
     on_move: Callable[[], None],
 ) -> list[Record]:
-    """Two games for each of `lucks`. In the first of them, the first side plays MAX."""
+    """Two games for each of `game_seeds`. In the first of them, the first side plays MAX."""
     one, other = (
         _chooser(entrant, exercise, play, sandbox, on_move)
         for entrant, sandbox in zip(sides, sandboxes, strict=True)
     )
     records = []
     try:
-        for luck, side in product(lucks, (MAX, MIN)):
-            moves, winner, forfeit = play_game(play, luck, {side: one, -side: other})
+        for game_seed, side in product(game_seeds, (MAX, MIN)):
+            moves, winner, forfeit = play_game(play, game_seed, {side: one, -side: other})
             told = (forfeit.heading, forfeit.message[:500]) if forfeit else ()
             is_unearned = forfeit and sides[winner != side].fault  # It never had to move.
             records.append(Record(moves, 0 if is_unearned else winner, *told))
@@ -70,10 +70,10 @@ def _chooser(
             raise _no_program(entrant.fault)
         return Player(PublicSession(Program(entrant.submission, exercise, sandbox)), play, 1)
 
-    def choose(moves: Sequence[int], state: Any, luck: str) -> int:
+    def choose(moves: Sequence[int], state: Any, game_seed: str) -> int:
         on_move()
         try:
-            return player().choose(moves, state, luck)
+            return player().choose(moves, state, game_seed)
         except Stopped as stopped:
             raise Forfeit(stopped.cause, Attempt("the file", "", "")) from None
         except (Rejected, Uncrossable) as fault:

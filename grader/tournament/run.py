@@ -15,12 +15,12 @@ from grader import __version__, writing
 from grader.batch import store as database
 from grader.batch.digests import digest
 from grader.batch.outputs import folder
-from grader.batch.planning import require_confinement
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.play import Play
 from grader.errors import GraderError, UsageError, counted
 from grader.judge.entry import Judge
+from grader.sandbox.choice import require_confinement
 from grader.tournament import entrants as entering
 from grader.tournament import pages
 from grader.tournament.entrants import Entrant
@@ -33,7 +33,7 @@ Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 
 
 @dataclass(frozen=True)
-class Request:
+class TournamentRequest:
     source: Path
     out: Path
     course: Course
@@ -45,7 +45,7 @@ class Request:
     unconfined: bool
 
 
-class Summary(NamedTuple):
+class TournamentSummary(NamedTuple):
     seed: int
     standings: list[Standing]
     absent: Sequence[str]
@@ -54,7 +54,7 @@ class Summary(NamedTuple):
     notes: list[str]
 
 
-def run_tournament(request: Request, progress: Progress) -> Summary:
+def run_tournament(request: TournamentRequest, progress: Progress) -> TournamentSummary:
     """Any refusal comes before anything is written."""
     out, id = request.out, request.exercise.id
     _check(request)
@@ -65,29 +65,22 @@ def run_tournament(request: Request, progress: Progress) -> Summary:
             "tournament needs two. Check the download, and the exercise after -e."
         )
     entrants = [*students, *entering.our_own(len(students))]
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(
-            f"{out} cannot be made ({error.strerror}). Choose another --out."
-        ) from None
+    folder.make(out)
     with database.open_store(out, name=folder.TOURNAMENT) as store:
         store.prepare()
         seed = store.seed(request.seed)
         games, played = _play(request, entrants, seed, store, progress)
         table = standings(entrants, games, seed)
         files = pages.outputs(request.exercise, request.play, entrants, games, table, seed, absent)
-        done = writing.publish(
-            out, files, store.written(), store.save_written, lambda _: "set aside"
-        )
+        done = writing.publish(out, files, store.written(), store.save_written)
     notes = [
         f"{out / name} was not as we left it. It is now {kept}."
         for name, kept in done.set_aside.items()
     ]
-    return Summary(seed, table, absent, played, len(games) - played, notes)
+    return TournamentSummary(seed, table, absent, played, len(games) - played, notes)
 
 
-def _check(request: Request) -> None:
+def _check(request: TournamentRequest) -> None:
     source, out = (Path(os.path.realpath(each)) for each in (request.source, request.out))
     if request.games > MOST_GAMES:
         raise UsageError(f"--games may be {MOST_GAMES} at most.")
@@ -100,7 +93,7 @@ def _check(request: Request) -> None:
 
 
 def _play(
-    request: Request,
+    request: TournamentRequest,
     entrants: Sequence[Entrant],
     seed: int,
     store: database.Store,
@@ -114,16 +107,16 @@ def _play(
     def sides(meeting: list[Fixture]) -> list[Entrant]:
         return [entrants[meeting[0].first], entrants[meeting[0].second]]
 
-    def lucks(meeting: list[Fixture]) -> list[str]:
+    def game_seeds(meeting: list[Fixture]) -> list[str]:
         return [digest(seed, each.opening) for each in meeting[::2]]
 
     def key(meeting: list[Fixture]) -> str:
-        return digest(lucks(meeting), [each.key for each in sides(meeting)])
+        return digest(game_seeds(meeting), [each.key for each in sides(meeting)])
 
     def jobs() -> Iterator[tuple[list[Fixture], Callable[..., list[Record]], list[Any]]]:
         for each in waiting:
             languages = [side.submission and side.submission.main.language for side in sides(each)]
-            yield each, partial(referee, exercise, play, lucks(each), sides(each)), languages
+            yield each, partial(referee, exercise, play, game_seeds(each), sides(each)), languages
 
     for meeting in meetings(len(entrants), request.games, seed):
         try:

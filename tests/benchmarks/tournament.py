@@ -34,9 +34,9 @@ def in_process(source):
     exec(source, names := {})
     game = PLAY.make_game()
 
-    def choose(moves, state, luck):
+    def choose(moves, state, game_seed):
         guesses = {each: names["evaluate"](each) for each in bots.horizon(game, state, PLAY.depth)}
-        order = bots.in_lucky_order(game, state, luck)
+        order = bots.shuffled_moves(game, state, game_seed)
         return max(order, key=lambda move: bots.worth(game, state, move, PLAY.depth, guesses.get))
 
     return choose
@@ -84,8 +84,11 @@ def order():
     sources += [(FOLDER / f"wrong/{name}.py").read_text() for name in names]
     players, scores = list(map(in_process, sources)), [0] * len(sources)
     for one, other in combinations(range(len(sources)), 2):
-        for luck, side in ((str(n), side) for n in range(100) for side in (MAX, MIN)):
-            won = side * play_game(PLAY, luck, {side: players[one], -side: players[other]}).winner
+        for game_seed, side in ((str(n), side) for n in range(100) for side in (MAX, MIN)):
+            won = (
+                side
+                * play_game(PLAY, game_seed, {side: players[one], -side: players[other]}).winner
+            )
             scores[one], scores[other] = scores[one] + won, scores[other] - won
     correlations = []
     with tempfile.TemporaryDirectory() as temporary:

@@ -14,7 +14,7 @@ from support import COMMAND, ROOT, environment, make_course, run, write
 from grader.course.exercise import Exercise
 from grader.games.solved import cut_offs, winning_takes
 from grader.games.trees import value
-from grader.lessons.generated import Makers
+from grader.lessons.generated import QuestionGenerator
 
 ROSTER = "student_id,name\n4101,Zoë Núñez\n4102,<b>Bo</b>\n=4103,Cy\n"
 
@@ -45,9 +45,9 @@ def solved(id, question):
 
 @pytest.mark.parametrize("id", [1, 3, 4, 6, 12])
 def test_each_key_agrees_with_an_independent_solver(id):
-    makers = Makers(Exercise.load(ROOT, f"exercise-{id:02}"))
+    generator = QuestionGenerator(Exercise.load(ROOT, f"exercise-{id:02}"))
     for seed in range(1000):
-        question = makers.make(seed, str(seed))
+        question = generator.make(seed, str(seed))
         assert question.answer == (answer := solved(id, question))
         assert question.is_right(" ".join(answer) if id == 6 else str(answer))
 

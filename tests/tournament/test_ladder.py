@@ -117,7 +117,7 @@ def test_our_search_chooses_as_plain_minimax_does(game):
     for number in range(4):
         state = game.start
         while game.moves(state):
-            order, sign = bots.in_lucky_order(game, state, str(number)), game.to_move(state)
+            order, sign = bots.shuffled_moves(game, state, str(number)), game.to_move(state)
             worths = [sign * plain(game.play(state, move), 2, 1) for move in order]
             assert (
                 bots.Bot(3, True).choose(game, state, str(number))

@@ -113,7 +113,7 @@ def _combined(kept: Targets, new: Targets) -> Targets:
 
 
 def _find_again(book: Gradebook, known: Sequence[Placement], must_find: bool) -> Targets:
-    """Canvas and Blackboard end a heading in a number, which outlasts a change of title."""
+    """Find the columns that earlier runs filled: by heading, then LMS number, then title."""
     targets: Targets = {}
     for each in known:
         number = re.search(r"(\(\d+\)|\|\d+)$", each.heading)

@@ -9,7 +9,7 @@ from grader.batch.gradebooks.columns import Targets
 from grader.batch.gradebooks.model import Column, Gradebook, Person
 from grader.batch.model import Mark, Notice
 from grader.batch.tables import Line, parse_number
-from grader.results import rounded
+from grader.points import rounded
 from grader.submissions.downloads import canvas
 from grader.submissions.downloads.model import Student
 
@@ -152,7 +152,7 @@ def _why_keep(
 def _only_ours(
     book: Gradebook, targets: Targets, changes: Mapping[Line, Mapping[int, str]], ours: set[Line]
 ) -> bytes:
-    """Canvas compares every cell of an upload with the marks that it has now."""
+    """The gradebook with only our columns and rows, since Canvas takes every cell as a change."""
     section = book.table.column("Section")
     first = min(column.index for column in book.columns) if section is None else section + 1
     columns = [*range(first), *sorted(column.index for column in targets)]

@@ -8,7 +8,7 @@ from grader import writing
 from grader.batch.gradebooks.filling import KnownCell
 from grader.batch.history import marks, outputs
 from grader.batch.history.assignment import Assignment
-from grader.batch.history.marks import Key, PastMark
+from grader.batch.history.marks import MarkKey, PastMark
 from grader.batch.history.work import KeptAttempt, KeptWork
 from grader.batch.model import Change, Notice
 from grader.batch.policy.overrides import KnownOverride
@@ -21,7 +21,7 @@ class LastRun:
     decisions: str = ""
     """A digest of the teacher's files, as the run read them."""
     told: int = 0
-    """How many of the changes a run has lived to tell of."""
+    """How many of the changes have been reported. A run that is killed leaves some unreported."""
     download: str = ""
     system: str = ""
     ignored: tuple[str, ...] = ()
@@ -29,13 +29,13 @@ class LastRun:
     """The student's id and the digest of each attempt in that download."""
     with_lines: bool = True
     unconfined: bool = False
-    """A run without a download does all these as the last one did."""
+    """Whether --unconfined was given. A run without a download reuses this and `with_lines`."""
 
 
 @dataclass
 class History:
     assignment: Assignment
-    marks: dict[Key, PastMark]
+    marks: dict[MarkKey, PastMark]
     changes: list[Change]
     work: KeptWork
     overrides: list[KnownOverride] = field(default_factory=list)
@@ -90,7 +90,7 @@ class History:
     def owners(self) -> list[Student]:
         return list({id: mark.owner for (id, _), mark in self.with_work().items()}.values())
 
-    def advance(self, now: Mapping[Key, PastMark]) -> list[Change]:
+    def advance(self, now: Mapping[MarkKey, PastMark]) -> list[Change]:
         """Take on the new marks. Gives the changes, with those of any run that was cut short."""
         self.changes += marks.changes(self.marks, now)
         self.marks = dict(now)

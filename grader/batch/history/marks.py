@@ -8,10 +8,11 @@ from fractions import Fraction
 from grader.batch.by_hand import Criterion
 from grader.batch.concerns import Concern
 from grader.batch.model import EXCUSED, Change, Mark
-from grader.results import Check, Diagnosis, Obstacle, Result, rounded
+from grader.points import rounded
+from grader.results import Check, Diagnosis, Obstacle, Result
 from grader.submissions.downloads.model import Student
 
-Key = tuple[str, str]
+MarkKey = tuple[str, str]
 """A student's id, and an exercise."""
 _EARLIER = "All checks, as graded earlier"
 
@@ -78,7 +79,7 @@ class PastMark:
         )
 
     @property
-    def key(self) -> Key:
+    def key(self) -> MarkKey:
         return self.student.id, self.exercise
 
     @property
@@ -119,8 +120,10 @@ class PastMark:
         return mark
 
 
-def changes(before: Mapping[Key, PastMark], after: Mapping[Key, PastMark]) -> Iterator[Change]:
-    """A row that only says that somebody has handed in nothing may come and go unremarked."""
+def changes(
+    before: Mapping[MarkKey, PastMark], after: Mapping[MarkKey, PastMark]
+) -> Iterator[Change]:
+    """The rows for changes.csv. A mark for missing work that appears or vanishes gives none."""
     now = datetime.now().astimezone().isoformat(" ", "seconds")
     for key in sorted(before.keys() | after.keys()) if before else ():
         old, new = before.get(key), after.get(key)

@@ -25,7 +25,8 @@ from grader.batch.model import EXCUSED, Change
 from grader.batch.outputs import folder
 from grader.batch.tables import Table, as_written, parse_number
 from grader.errors import UsageError
-from grader.results import Obstacle, total
+from grader.points import total
+from grader.results import Obstacle
 from grader.submissions.downloads import moodle, plain
 from grader.submissions.downloads.model import Student
 from grader.times import time_or_none

@@ -70,7 +70,7 @@ def _unlike(named: Names, marks: Sequence[Mark]) -> set[str]:
 
 
 def to_send(named: Names, marks: Sequence[Mark]) -> dict[Student, str]:
-    """One member stands for each group."""
+    """The students whose reports go into the zip, with the file names. A group gets one report."""
     unlike, firsts = _unlike(named, marks), dict[str, Student]()
     for student, name in named.items():
         firsts.setdefault(name, student)

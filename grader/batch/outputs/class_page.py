@@ -14,13 +14,14 @@ from markupsafe import Markup
 
 from grader.batch.by_hand import ByHand
 from grader.batch.concerns import TOPICS
-from grader.batch.model import Mark, Outcome
+from grader.batch.model import ClassMarks, Mark
 from grader.batch.outputs.student_page import TEMPLATES, change
 from grader.batch.statistics import by_exercise
 from grader.batch.store import Store
+from grader.points import rounded
 from grader.reports import wording
 from grader.reports.page import environment, script
-from grader.results import Attempt, rounded
+from grader.results import Attempt
 from grader.submissions.downloads.model import Student
 
 BY_HAND = "By hand"
@@ -28,22 +29,21 @@ _MOST_CODE = 30 * 2**20
 """How many characters of code the page holds. In a huge class, each student gets a share."""
 
 
-def render(outcome: Outcome, reports: Mapping[Student, str], store: Store) -> bytes:
+def render(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> bytes:
     data = _data(outcome, reports, store)
     return page("class.html", outcome, data, TEMPLATES / "class.js").encode()
 
 
-def page(template: str, outcome: Outcome, data: object, *code: Path, **values: object) -> str:
+def page(template: str, outcome: ClassMarks, data: object, *code: Path, **values: object) -> str:
     """`code` are the scripts that show a student. A further template may lie beside the last."""
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    firsts = {(mark.student.id, ""): mark for mark in reversed(outcome.marks)}
-    marks = {(mark.student.id, mark.exercise): mark for mark in outcome.marks} | firsts
+    marks = outcome.by_key()
     return (
         environment(code[-1].parent, TEMPLATES)
         .get_template(template)
         .render(
             outcome=outcome,
-            students=len(firsts),
+            students=len(outcome.by_student()),
             statistics=by_exercise(outcome),
             topics=TOPICS,
             marks=marks,
@@ -76,7 +76,7 @@ def symptom(mark: Mark) -> str:
     )
 
 
-def _data(outcome: Outcome, reports: Mapping[Student, str], store: Store) -> dict[str, Any]:
+def _data(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> dict[str, Any]:
     texts: dict[str, int] = {}
 
     def text(value: str) -> int:

@@ -100,7 +100,7 @@ def publish(
     """Replace the last run's files. Gives their names, and a notice for each edited one."""
     made = store.written()
     with writing_for_batch():
-        done = writing.publish(out, files, made, store.save_written, lambda _: "set aside")
+        done = writing.publish(out, files, made, store.save_written)
     why = "had been edited" if made else f"is not known to {database.NAME}, and may hold edits"
     return done.names, [
         Notice("files", f"{out / name} {why}. It is now {kept}.")

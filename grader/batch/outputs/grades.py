@@ -1,16 +1,12 @@
 """`grades.csv` and `changes.csv`. Their columns are a contract: see docs/reference.md."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, fields
 
+from grader.batch.csv_writing import Cell, as_csv
 from grader.batch.model import Change, Mark
-from grader.batch.tables import inert
-from grader.reports.wording import safe
-from grader.results import rounded, signed
+from grader.points import rounded, signed
 
-Value = str | int | float | None
 COLUMNS = (
     *("student_id", "name", "exercise", "score", "max_score", "status", "mistake"),
     *("raw_score", "late_penalty", "late", "submitted", "note", "file"),
@@ -19,7 +15,7 @@ COLUMNS = (
 )
 
 
-def row(mark: Mark) -> list[Value]:
+def row(mark: Mark) -> list[Cell]:
     result = mark.result
     score = None if mark.score is None else rounded(mark.score, mark.max_score)
     raw = None if result.score is None else rounded(result.score, result.max_score)
@@ -54,16 +50,3 @@ def render(marks: Sequence[Mark]) -> bytes:
 
 def render_changes(changes: Sequence[Change]) -> bytes:
     return as_csv([field.name for field in fields(Change)], map(astuple, changes))
-
-
-def as_csv(headings: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [_inert(value) if isinstance(value, str) else value for value in each]
-        for each in (headings, *rows)
-    )
-    return text.getvalue().encode()
-
-
-def _inert(text: str) -> str:
-    return inert(safe(text).replace("\n", "\\n").replace("\t", "\\t"))

@@ -1,27 +1,22 @@
 """Each file that a batch writes, with its name."""
 
 import io
-import re
-import unicodedata
 import zipfile
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from grader import writing
-from grader.batch.digests import digest
 from grader.batch.gradebooks.filling import Filled
-from grader.batch.model import Change, Outcome
+from grader.batch.model import Change, ClassMarks
+from grader.batch.names import file_stems
 from grader.batch.outputs import canvas_feedback, class_page, folder, grades, student_page, workbook
 from grader.batch.store import Store
 from grader.submissions.downloads import moodle
 from grader.submissions.downloads.model import Student
 
-_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
-
 
 def outputs(
-    outcome: Outcome,
+    outcome: ClassMarks,
     changes: Sequence[Change],
     filled: Filled | None,
     store: Store,
@@ -66,17 +61,3 @@ def outputs(
 
 def report_paths(students: Collection[Student]) -> dict[Student, str]:
     return {each: f"{folder.REPORTS}/{stem}.html" for each, stem in file_stems(students).items()}
-
-
-def file_stems(students: Collection[Student]) -> dict[Student, str]:
-    """A student's id, where every system can hold that as a name. Else it is made so."""
-    stems = {}
-    for student in students:
-        id = unicodedata.normalize("NFC", student.id)
-        stem = re.sub(r"[^\w@.,+() -]|^[-. ]|[. ]$", "_", id).encode()[:120].decode(errors="ignore")
-        stems[student] = f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) or not stem else stem
-    taken = Counter(stem.casefold() for stem in stems.values())
-    for student, stem in stems.items():
-        if taken[stem.casefold()] > 1:
-            stems[student] += f"~{digest(student.id)[:8]}"
-    return stems

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from grader.batch.model import Mark
+from grader.points import signed
 from grader.reports import text
 from grader.reports.page import environment
 from grader.reports.wording import number, points, safe
-from grader.results import Result, signed
+from grader.results import Result
 from grader.submissions.downloads.model import Student
 
 TEMPLATES = Path(__file__).with_name("templates")

@@ -10,16 +10,17 @@ from typing import Any
 import xlsxwriter
 
 from grader.batch.concerns import TOPICS
-from grader.batch.model import Mark, Outcome
-from grader.batch.outputs.grades import Value
+from grader.batch.csv_writing import Cell
+from grader.batch.model import ClassMarks, Mark
+from grader.points import rounded, signed, total
 from grader.reports.wording import safe
-from grader.results import Result, rounded, signed, total
+from grader.results import Result
 
 _DETAIL = ("Score", "Raw score", "Late penalty", "Status", "Mistake", "Note")
 _BY_HAND = ("Group", "By hand", "Comments")
 
 
-def render(outcome: Outcome) -> bytes:
+def render(outcome: ClassMarks) -> bytes:
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # The same marks, the same bytes.
@@ -42,7 +43,7 @@ def render(outcome: Outcome) -> bytes:
                 [*_DETAIL, *checks, *questions, *_BY_HAND, *criteria],
                 rows,
             )
-        notes: list[list[Value]] = [
+        notes: list[list[Cell]] = [
             [
                 *((n.student.id, n.student.name) if n.student else ("", "")),
                 n.exercise,
@@ -56,12 +57,12 @@ def render(outcome: Outcome) -> bytes:
     return buffer.getvalue()
 
 
-def _number(points: Fraction | None, out_of: Fraction) -> Value:
+def _number(points: Fraction | None, out_of: Fraction) -> Cell:
     return None if points is None else rounded(points, out_of)
 
 
-def _totals(marks: Sequence[Mark], outcome: Outcome, out_of: Fraction) -> list[Value]:
-    def summed(scores: list[Fraction | None]) -> Value:
+def _totals(marks: Sequence[Mark], outcome: ClassMarks, out_of: Fraction) -> list[Cell]:
+    def summed(scores: list[Fraction | None]) -> Cell:
         return None if None in scores else _number(total(filter(None, scores)), out_of)
 
     scores = {mark.exercise: _number(mark.score, mark.max_score) for mark in marks}
@@ -74,10 +75,10 @@ def _totals(marks: Sequence[Mark], outcome: Outcome, out_of: Fraction) -> list[V
     ]
 
 
-def _detail(mark: Mark, blank: Result) -> list[Value]:
+def _detail(mark: Mark, blank: Result) -> list[Cell]:
     result = mark.result
     has_run = result.status == "graded" and not mark.is_frozen
-    ran: list[Value] = [rounded(each.score) for each in result.checks if has_run]
+    ran: list[Cell] = [rounded(each.score) for each in result.checks if has_run]
     return [
         mark.student.id,
         mark.student.name,
@@ -101,7 +102,7 @@ def _sheet_name(book: Any, id: str) -> str:
     return name if len(name) <= 31 and name.lower() not in taken else f"{name[:25]}~{len(taken)}"
 
 
-def _sheet(book: Any, name: str, headings: Sequence[str], rows: Iterable[Sequence[Value]]) -> None:
+def _sheet(book: Any, name: str, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     sheet = book.add_worksheet(name)
     headings = ["Student id", "Name", *headings]
     style = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "bottom": 1})

@@ -12,12 +12,12 @@ from grader.batch.digests import digest
 from grader.batch.history.marks import PastMark
 from grader.batch.model import Mark, Notice
 from grader.batch.policy import lists
-from grader.batch.policy.lists import Entry
+from grader.batch.policy.lists import Decision
 from grader.batch.policy.rules import RULES, SEEN
 from grader.batch.tables import as_written, parse_score
 from grader.course.catalogue import Course
 from grader.errors import UsageError, suggest
-from grader.results import rounded
+from grader.points import rounded
 
 Criteria = Mapping[str, Sequence[Criterion]]
 """Each exercise's, with no points given."""
@@ -37,15 +37,15 @@ class Adjustment:
 class Levels(NamedTuple):
     """The rows that reach a student, from the most nearly their own to the least."""
 
-    own: list[Entry[Adjustment]]
-    team: list[Entry[Adjustment]]
-    group: list[Entry[Adjustment]]
-    mistakes: list[Entry[Adjustment]]
+    own: list[Decision[Adjustment]]
+    team: list[Decision[Adjustment]]
+    group: list[Decision[Adjustment]]
+    mistakes: list[Decision[Adjustment]]
 
 
 def read(
     folder: lists.Lists, course: Course, criteria: Criteria, usual: Collection[str]
-) -> list[Entry[Adjustment]]:
+) -> list[Decision[Adjustment]]:
     """`usual` are the exercises that a row may mean if it names none."""
     entries = []
     for row in folder.rows(lists.ADJUSTMENTS):
@@ -58,14 +58,14 @@ def read(
                 "grades.csv, or remove the row."
             )
         if id and id not in criteria:
-            entries.append(Entry(row, who, id, Adjustment("", None, "")))
+            entries.append(Decision(row, who, id, Adjustment("", None, "")))
             continue
         ids = [id] if id else list(criteria if who.startswith("group:") else usual)
         ids = _with_criterion(row, ids, criteria)
         is_plain = who.startswith(_KINDS) or not row["points"]
         if len(ids) > 1 and not is_plain:
             raise UsageError(f"{row.place}: say which exercise this is for: {', '.join(ids)}.")
-        entries += (Entry(row, who, each, _parse(row, criteria[each])) for each in ids)
+        entries += (Decision(row, who, each, _parse(row, criteria[each])) for each in ids)
     return entries
 
 
@@ -74,7 +74,7 @@ def target_of(text: str) -> str:
     return f"{found[1]}:{found[2]}".casefold() if found else text
 
 
-def is_for_many(entry: Entry[Adjustment]) -> bool:
+def is_for_many(entry: Decision[Adjustment]) -> bool:
     return entry.student.startswith(_KINDS)
 
 
@@ -83,7 +83,7 @@ def _named(name: str, criteria: Sequence[Criterion]) -> Criterion | None:
     return next((e for e in criteria if " ".join(e.name.casefold().split()) == plain), None)
 
 
-def _with_criterion(row: lists.Row, ids: list[str], criteria: Criteria) -> list[str]:
+def _with_criterion(row: lists.ListRow, ids: list[str], criteria: Criteria) -> list[str]:
     name = as_written(row["criterion"])
     if name.casefold() in ("", SEEN):
         return ids
@@ -97,7 +97,7 @@ def _with_criterion(row: lists.Row, ids: list[str], criteria: Criteria) -> list[
     )
 
 
-def _parse(row: lists.Row, criteria: Sequence[Criterion]) -> Adjustment:
+def _parse(row: lists.ListRow, criteria: Sequence[Criterion]) -> Adjustment:
     text, comment = row["points"], as_written(row["comment"]).replace("\r\n", "\n")
     criterion = _named(as_written(row["criterion"]), criteria)
     if row["criterion"] and not criterion and not text:
@@ -126,12 +126,12 @@ def _parse(row: lists.Row, criteria: Sequence[Criterion]) -> Adjustment:
 class Adjustments:
     """Making one raises UsageError for two rows that contradict or repeat each other."""
 
-    def __init__(self, criteria: Criteria, has_no_top: bool) -> None:
-        self._criteria, self._has_no_top = criteria, has_no_top
-        self._rows: dict[tuple[str, str, str], list[Entry[Adjustment]]] = defaultdict(list)
+    def __init__(self, criteria: Criteria, has_extra_credit: bool) -> None:
+        self._criteria, self._has_extra_credit = criteria, has_extra_credit
+        self._rows: dict[tuple[str, str, str], list[Decision[Adjustment]]] = defaultdict(list)
         """By how they name the student, whom they name, and the exercise."""
 
-    def add(self, how: str, whom: str, entry: Entry[Adjustment]) -> None:
+    def add(self, how: str, whom: str, entry: Decision[Adjustment]) -> None:
         """`how` is "own", "team" or "many"."""
         rows, new = self._rows[how, whom, entry.exercise], entry.value
         for other in rows:
@@ -149,10 +149,10 @@ class Adjustments:
                 )
         rows.append(entry)
 
-    def all(self) -> Iterator[Entry[Adjustment]]:
+    def all(self) -> Iterator[Decision[Adjustment]]:
         return (entry for rows in self._rows.values() for entry in rows)
 
-    def rows_of(self, how: str, whom: str, exercise: str) -> list[Entry[Adjustment]]:
+    def rows_of(self, how: str, whom: str, exercise: str) -> list[Decision[Adjustment]]:
         return self._rows.get((how, whom, exercise), [])
 
     def for_mark(self, mark: Mark) -> Levels:
@@ -184,7 +184,7 @@ class Adjustments:
                 for each in values
                 if each.criterion in ("", SEEN) and (each.points or each.comment)
             ),
-            self._has_no_top,
+            self._has_extra_credit,
             any(each.points for each in own),
             key,
             key and (seen or mark.work),
@@ -207,7 +207,7 @@ class Adjustments:
 def _with_points(
     mark: Mark,
     blank: Criterion,
-    levels: Sequence[Sequence[Entry[Adjustment]]],
+    levels: Sequence[Sequence[Decision[Adjustment]]],
     past: PastMark | None,
 ) -> tuple[Mark, Criterion]:
     """The points come from the rows that are most nearly the student's own."""

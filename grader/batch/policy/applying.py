@@ -11,20 +11,20 @@ from typing import TypeVar
 from grader import writing
 from grader.batch.by_hand import Criterion
 from grader.batch.digests import digest
-from grader.batch.history.marks import Key, PastMark
+from grader.batch.history.marks import MarkKey, PastMark
 from grader.batch.model import Mark, Notice
 from grader.batch.policy import adjustments, lists, overrides
 from grader.batch.policy.adjustments import Adjustment, Adjustments
 from grader.batch.policy.lateness import Lateness
-from grader.batch.policy.lists import Entry
+from grader.batch.policy.lists import Decision
 from grader.batch.policy.overrides import KnownOverride, Override, Overrides
-from grader.batch.policy.roll import Roll
 from grader.batch.policy.rules import FORMAT, RULES, Rules
+from grader.batch.policy.student_index import StudentIndex
 from grader.batch.roster import Roster
 from grader.course import yamlfile
 from grader.course.catalogue import Course
 from grader.errors import UsageError
-from grader.results import total
+from grader.points import total
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def digest_of_files(folder: Path) -> str:
 
 
 @dataclass(frozen=True)
-class Setting:
+class PolicyContext:
     """All that the teacher's files are read against."""
 
     course: Course
@@ -53,23 +53,23 @@ class Setting:
     assigned: Collection[str]
     roster: Roster
     overrides: Sequence[KnownOverride]
-    past: Mapping[Key, PastMark]
+    past: Mapping[MarkKey, PastMark]
 
     @cached_property
-    def roll(self) -> Roll:
-        return Roll(self.roster.students, self.roster.aliases)
+    def index(self) -> StudentIndex:
+        return StudentIndex(self.roster.students, self.roster.aliases)
 
 
 class Policy:
     """Making one raises UsageError for any fault in the files, so that comes before grading."""
 
-    def __init__(self, folder: lists.Lists, setting: Setting) -> None:
+    def __init__(self, folder: lists.Lists, setting: PolicyContext) -> None:
         course, points, usual = setting.course, setting.points, setting.assigned or setting.points
         path = folder.folder / RULES
         self.rules = yamlfile.read(path, Rules, FORMAT) if os.path.exists(path) else Rules()
         self.notices: list[Notice] = []
-        self._unclear: dict[Key, str] = {}
-        self._roster, self._roll, self._past = setting.roster, setting.roll, setting.past
+        self._unclear: dict[MarkKey, str] = {}
+        self._roster, self._index, self._past = setting.roster, setting.index, setting.past
         try:
             own = {course.find(each.exercise): each.due for each in self.rules.exercises}
             self.criteria = _criteria(self.rules, course, points)
@@ -95,9 +95,9 @@ class Policy:
             self._add_adjustment(each)
 
     def _ids_meant_by(self, text: str) -> set[str]:
-        return {each.id for each in (*self._roster.members_of(text), *self._roll.candidates(text))}
+        return {each.id for each in (*self._roster.members_of(text), *self._index.candidates(text))}
 
-    def _graded(self, entries: Sequence[Entry[T]]) -> list[Entry[T]]:
+    def _graded(self, entries: Sequence[Decision[T]]) -> list[Decision[T]]:
         self.notices += (
             Notice("unmatched", f"{each.place} was not applied: {each.exercise} was not graded.")
             for each in entries
@@ -105,35 +105,37 @@ class Policy:
         )
         return [each for each in entries if each.exercise in self.criteria]
 
-    def _add_adjustment(self, entry: Entry[Adjustment]) -> None:
+    def _add_adjustment(self, entry: Decision[Adjustment]) -> None:
         if adjustments.is_for_many(entry):
             self.adjustments.add("many", entry.student, entry)
             return
         members = self._roster.members_of(entry.student)
-        found = self._roll.candidates(entry.student)
+        found = self._index.candidates(entry.student)
         if members and not (found and found[0] in members):
             for member in members:
                 self.adjustments.add("team", member.id, entry)
-        elif student := self._roll.find(entry, self.notices):
+        elif student := self._index.find(entry, self.notices):
             self.adjustments.add("own", student.id, entry)
         if len(found) > 1 and entry.value.points:
             doubt = f'{entry.place}: "{entry.student}" may or may not mean this student.'
             self._unclear |= {(e.id, entry.exercise): f"{doubt} Write their id." for e in found}
 
-    def _by_student(self, entries: Sequence[Entry[T]], is_for_group: bool) -> dict[Key, Entry[T]]:
+    def _by_student(
+        self, entries: Sequence[Decision[T]], is_for_group: bool
+    ) -> dict[MarkKey, Decision[T]]:
         """A row for a group is for each member who has none of their own.
 
         If `is_for_group`, an id that both a group and one of its members have means the group.
         """
-        own: dict[Key, Entry[T]] = {}
-        shared: dict[Key, Entry[T]] = {}
+        own: dict[MarkKey, Decision[T]] = {}
+        shared: dict[MarkKey, Decision[T]] = {}
         for entry in entries:
             members = self._roster.members_of(entry.student)
-            found = self._roll.candidates(entry.student)
+            found = self._index.candidates(entry.student)
             if members and not (found and found[0] in members and not is_for_group):
                 for member in members:
                     self._add(shared, (member.id, entry.exercise), entry)
-            elif student := self._roll.find(entry, self.notices):
+            elif student := self._index.find(entry, self.notices):
                 self._add(own, (student.id, entry.exercise), entry)
             if len(found) > 1 or (members and not is_for_group and found and found[0] in members):
                 doubt = f'{entry.place}: "{entry.student}" may or may not mean this student.'
@@ -144,7 +146,7 @@ class Policy:
         return {key: each for key, each in shared.items() if (key[0], "") not in own} | own
 
     @staticmethod
-    def _add(found: dict[Key, Entry[T]], key: Key, entry: Entry[T]) -> None:
+    def _add(found: dict[MarkKey, Decision[T]], key: MarkKey, entry: Decision[T]) -> None:
         if (first := found.setdefault(key, entry)).value != entry.value:
             raise lists.Conflict(
                 f"{entry.place}: {entry.student} already has another row for this, "
@@ -160,7 +162,7 @@ class Policy:
     def is_team(self, id: str) -> bool:
         return len(self._roster.members_of(id)) > 1
 
-    def override_of(self, mark: Mark) -> Entry[Override] | None:
+    def override_of(self, mark: Mark) -> Decision[Override] | None:
         return self._overridden.get((mark.student.id, mark.exercise))
 
     def with_decisions(self, mark: Mark) -> Mark:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from fractions import Fraction
 
-from grader.batch.history.marks import Key
+from grader.batch.history.marks import MarkKey
 from grader.batch.model import Deadline, Mark, Notice
-from grader.batch.policy.lists import Entry, Span
+from grader.batch.policy.lists import Decision, Span
 from grader.batch.policy.rules import RULES, Rules
 from grader.errors import UsageError
 from grader.times import parse_time
@@ -18,10 +18,10 @@ class Lateness:
         """`dates` has each exercise's due date, as the teacher wrote it."""
         self._rules = rules
         self._due = {id: rules.local(parse_time(text)) for id, text in dates.items() if text}
-        self.extensions: Mapping[Key, Entry[datetime | Span]] = {}
+        self.extensions: Mapping[MarkKey, Decision[datetime | Span]] = {}
         """By student and exercise. An empty exercise means all."""
 
-    def check_extension(self, entry: Entry[datetime | Span]) -> None:
+    def check_extension(self, entry: Decision[datetime | Span]) -> None:
         dates = [due for id, due in self._due.items() if entry.exercise in (id, "")]
         if dates and isinstance(entry.value, datetime):
             if self._rules.local(entry.value) < min(dates):
@@ -32,7 +32,7 @@ class Lateness:
             if fault := self._rules.fault_of_zone(entry.value):
                 raise UsageError(f"{entry.place}: in {RULES}, {fault}")
 
-    def extension_of(self, mark: Mark) -> Entry[datetime | Span] | None:
+    def extension_of(self, mark: Mark) -> Decision[datetime | Span] | None:
         keys = [(mark.student.id, id) for id in (mark.exercise, "")]
         return next((self.extensions[key] for key in keys if key in self.extensions), None)
 

@@ -31,7 +31,7 @@ _OPTIONAL = ("exercise", "criterion")
 
 
 @dataclass(frozen=True)
-class Row:
+class ListRow:
     place: str
     """The file and line."""
     cells: Cells
@@ -42,8 +42,8 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Entry(Generic[T]):
-    row: Row
+class Decision(Generic[T]):
+    row: ListRow
     student: str
     exercise: str
     """Empty for all."""
@@ -76,13 +76,13 @@ class Lists:
     pending: Mapping[str, bytes] = field(default_factory=dict)
     """What stands in for some of the files, so that a change can be tried before it is saved."""
 
-    def rows(self, name: str) -> Iterator[Row]:
+    def rows(self, name: str) -> Iterator[ListRow]:
         table = self._table(name)
         columns, path = _columns(table), str(table.path)
         for line in table.lines:
             if not (cells := _cells(line, columns))["student_id"]:
                 table.fail(line, "this row has no student_id. Copy it from grades.csv.")
-            yield Row(f"{path}:{line.number}", cells, table.separator)
+            yield ListRow(f"{path}:{line.number}", cells, table.separator)
 
     def with_change(self, name: str, old: Cells | None, new: Cells | None) -> "Lists":
         """With one row added, changed or removed, and any column that it needs. The rest stays."""
@@ -117,8 +117,8 @@ def _parsed(path: Path, data: bytes) -> Table:
     return Table(path, data, HEADINGS[path.name])
 
 
-def extensions(folder: Lists, course: Course) -> list[Entry[datetime | Span]]:
-    entries: list[Entry[datetime | Span]] = []
+def extensions(folder: Lists, course: Course) -> list[Decision[datetime | Span]]:
+    entries: list[Decision[datetime | Span]] = []
     for row in folder.rows(EXTENSIONS):
         until = _span(row["until"]) or time_or_none(row["until"])
         if until is None:
@@ -126,7 +126,7 @@ def extensions(folder: Lists, course: Course) -> list[Entry[datetime | Span]]:
                 f'{row.place}: "{row["until"]}" cannot be read as a date. '
                 f'{DATE_ADVICE} Or write a length, as in "2 days".'
             )
-        entries.append(Entry(row, row["student_id"], exercise_of(row, course), until))
+        entries.append(Decision(row, row["student_id"], exercise_of(row, course), until))
     return entries
 
 
@@ -137,12 +137,12 @@ def _span(text: str) -> Span | None:
     return Span(int(found[1]) * days, int(found[1]) * minutes)
 
 
-def matches(folder: Path) -> list[Entry[str]]:
+def matches(folder: Path) -> list[Decision[str]]:
     found = Lists(folder).rows(MATCHES)
-    return [Entry(row, row["student_id"], "", row["gradebook_id"]) for row in found]
+    return [Decision(row, row["student_id"], "", row["gradebook_id"]) for row in found]
 
 
-def exercise_of(row: Row, course: Course) -> str:
+def exercise_of(row: ListRow, course: Course) -> str:
     if (word := row["exercise"]) in ("", *course.ids):
         return word
     try:

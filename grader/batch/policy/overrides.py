@@ -7,11 +7,11 @@ from fractions import Fraction
 from grader.batch.history.marks import PastMark
 from grader.batch.model import Mark
 from grader.batch.policy import lists
-from grader.batch.policy.lists import Entry
+from grader.batch.policy.lists import Decision
 from grader.batch.tables import as_written, parse_score
 from grader.course.catalogue import Course
 from grader.errors import UsageError
-from grader.results import rounded
+from grader.points import rounded
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def read(
     assigned: Iterable[str],
     known: Sequence[KnownOverride],
     ids_meant_by: Callable[[str], set[str]],
-) -> list[Entry[Override]]:
+) -> list[Decision[Override]]:
     """A row that names no exercise stays with the one that it was first applied to."""
     entries = []
     for row in folder.rows(lists.OVERRIDES):
@@ -54,7 +54,7 @@ def read(
         ids = [id] if id else sorted({each.exercise for each in same} or assigned)
         if len(ids) > 1:
             raise UsageError(f"{place}: say which exercise this is for: {', '.join(ids)}.")
-        entries.append(Entry(row, row["student_id"], ids[0], override))
+        entries.append(Decision(row, row["student_id"], ids[0], override))
     return entries
 
 
@@ -80,13 +80,13 @@ class Overrides:
 
     def __init__(
         self,
-        entries: Mapping[tuple[str, str], Entry[Override]],
+        entries: Mapping[tuple[str, str], Decision[Override]],
         points: Mapping[str, Fraction],
         known: Iterable[KnownOverride],
         past: Mapping[tuple[str, str], PastMark],
-        has_no_top: bool,
+        has_extra_credit: bool,
     ) -> None:
-        self._has_no_top = has_no_top
+        self._has_extra_credit = has_extra_credit
         self._entries, self._points, self._past = entries, points, past
         self.known = {
             key: each
@@ -97,7 +97,7 @@ class Overrides:
         }
         self._out_of = {key: self._given_under(key, entry) for key, entry in entries.items()}
 
-    def _given_under(self, key: tuple[str, str], entry: Entry[Override]) -> Fraction:
+    def _given_under(self, key: tuple[str, str], entry: Decision[Override]) -> Fraction:
         """The maximum that an override was written for: the one it states, else the last run's."""
         override, now = entry.value, self._points[entry.exercise]
         known, past = self.known.get(key), self._past.get(key)
@@ -106,7 +106,7 @@ class Overrides:
         for choice in choices:
             if override.score <= choice or override.doubt:
                 return choice
-        if self._has_no_top:
+        if self._has_extra_credit:
             return choices[0]
         raise UsageError(
             f"{entry.place}: {rounded(override.score)} is more than the "

@@ -12,9 +12,9 @@ from typing import Any, Literal, NamedTuple
 from grader.causes import Stopped, Uncrossable
 from grader.course.calls import Call
 from grader.errors import NoScore
-from grader.feedback.suspects.probes import Done, Probe, action_for
+from grader.feedback.suspects.probes import ActionResult, Probe, action_for
 from grader.feedback.suspects.versions import Changes, Chunk
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.program.display import show_call
 from grader.program.program import Program
 from grader.program.sessions import HiddenSession, PublicSession
@@ -31,7 +31,7 @@ _SECONDS_A_STEP = 10e-6
 _MOST_RECORDED, _LONGEST_RECORDED = 60, 3000
 
 
-class Job(NamedTuple):
+class BenchJob(NamedTuple):
     probe: Probe
     changes: Changes
     limit: int
@@ -47,7 +47,7 @@ class Survey(NamedTuple):
     kinds: frozenset[tuple[str, str]] = frozenset()
 
 
-class Run(NamedTuple):
+class BenchResult(NamedTuple):
     verdict: Literal["passed", "failed", "slow", "harmful"]
     """A harmful one has cost a host: it hung where no step is counted, crashed, or took memory."""
     steps: int = 0
@@ -78,11 +78,11 @@ class Bench(ABC):
     def _passes(self, probe: Probe, seconds: float, outcome: str) -> bool:
         """Run a test on the version that is in place."""
 
-    def runs(self, jobs: Sequence[Job], with_survey: bool = False) -> Iterator[Run]:
+    def runs(self, jobs: Sequence[BenchJob], with_survey: bool = False) -> Iterator[BenchResult]:
         """One for each job. A test is run only when its turn comes, and only if it must be."""
         sifted = iter(self._sift([job for job in jobs if job.probe.actions], with_survey))
         for job, has_actions in [(job, bool(job.probe.actions)) for job in jobs]:
-            run = next(sifted) if has_actions else Run("failed")
+            run = next(sifted) if has_actions else BenchResult("failed")
             if has_actions and (run.verdict != "failed" or not run.outcome.startswith("[")):
                 yield run
             elif has_actions and (verdict := _verdict(job.probe, run.outcome)) is not None:
@@ -100,8 +100,8 @@ class Bench(ABC):
             self._read(host)
         return self._host
 
-    def _sift(self, jobs: Sequence[Job], with_survey: bool) -> list[Run]:
-        runs: list[Run] = []
+    def _sift(self, jobs: Sequence[BenchJob], with_survey: bool) -> list[BenchResult]:
+        runs: list[BenchResult] = []
         while left := jobs[len(runs) :]:
             host = self._ready_host()
             numbers = {probe: n for n, probe in enumerate(dict.fromkeys(j.probe for j in left))}
@@ -116,20 +116,20 @@ class Bench(ABC):
             except Stopped:
                 runs.append(self._lose(host))
                 if self.work >= MOST_WORK:  # Each of the others could cost a host too.
-                    runs += [Run("harmful")] * (len(jobs) - len(runs))
+                    runs += [BenchResult("harmful")] * (len(jobs) - len(runs))
         return runs
 
-    def _count(self, job: Job) -> None:
+    def _count(self, job: BenchJob) -> None:
         self.work += _A_TRY + sum(len(text) for _, text in job.changes)
 
-    def _allow(self, host: Host, job: Job) -> float:
+    def _allow(self, host: Host, job: BenchJob) -> float:
         self._on_work()
         self._program.spent += host.spent()
         seconds = self._program.limits.cpu_seconds + job.limit * _SECONDS_A_STEP
         host.allow(seconds, seconds)
         return seconds
 
-    def _test(self, job: Job, with_survey: bool, outcome: str) -> Run:
+    def _test(self, job: BenchJob, with_survey: bool, outcome: str) -> BenchResult:
         host = self._ready_host()
         self.work += _A_PLAIN_TEST if job.probe.actions else _A_TEST
         try:
@@ -145,24 +145,24 @@ class Bench(ABC):
             return self._lose(host)
         return run._replace(verdict="passed") if has_passed and run.verdict != "slow" else run
 
-    def _lose(self, host: Host) -> Run:
+    def _lose(self, host: Host) -> BenchResult:
         host.stop()
         self._program.spent += host.spent()
         self.work += _A_NEW_HOST
-        return Run("harmful")
+        return BenchResult("harmful")
 
-    def _read(self, host: Host) -> Run:
+    def _read(self, host: Host) -> BenchResult:
         while (message := host.receive())[0] in ("printed", "opened"):
             pass
         match message:
             case ["steps", "memory", *_]:
                 self.work += _A_NEW_HOST  # Whether the host survives that is a matter of timing.
-                return Run("harmful")
+                return BenchResult("harmful")
             case ["steps", str(outcome), int(steps), int(others), bool(is_slow), survey]:
                 self.work += _A_PROCESS if outcome == "forks" else max(steps + others, 0)
                 with contextlib.suppress(TypeError):
                     found = Survey(*(frozenset(map(tuple, each)) for each in survey or ()))
-                    return Run("slow" if is_slow else "failed", steps, outcome, found)
+                    return BenchResult("slow" if is_slow else "failed", steps, outcome, found)
         host.garbled()
 
 
@@ -170,7 +170,7 @@ def _verdict(probe: Probe, outcome: str) -> bool | None:
     if outcome not in probe.verdicts and probe.accepts:
         try:
             rows = wire.Unpacker(_Unplain()).unpack(wire.decode(outcome.encode())[1])
-            probe.verdicts[outcome] = probe.accepts([Done(*row) for row in rows])
+            probe.verdicts[outcome] = probe.accepts([ActionResult(*row) for row in rows])
         except (wire.WireError, *wire.MALFORMED):
             probe.verdicts[outcome] = False
     return probe.verdicts.get(outcome)
@@ -181,14 +181,14 @@ class _Unplain(wire.Side):
         return object()
 
 
-HiddenTest = Callable[[HiddenSession, int, float], bool]
+RunHiddenTest = Callable[[HiddenSession, int, float], bool]
 """Runs the hidden test of that number, with so many seconds, and says whether it passes."""
 
 
 class SeparateBench(Bench):
     """The tests run in this process, as they do in grading."""
 
-    run_test: HiddenTest | None = None
+    run_test: RunHiddenTest | None = None
     _may_record = True
 
     def _connect(self) -> Host:
@@ -223,7 +223,7 @@ class SharedBench(Bench):
     """The tests run in the host, under pytest."""
 
     shared: SharedTests
-    tests: Sequence[Listed]
+    tests: Sequence[ListedTest]
 
     def _connect(self) -> Host:
         return self.shared.host_for(self.tests[0])

@@ -51,7 +51,7 @@ class Edit(NamedTuple):
     places: int = 1
 
 
-class Code:
+class EditableFile:
     def __init__(self, text: str, kinds: Mapping[str, set[str]]) -> None:
         """`kinds` are those that each variable, and each `function()`, was seen to have."""
         self.text, self.tree, self._kinds = text, parse(text), kinds

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.feedback.suspects.bench import Survey
-from grader.feedback.suspects.code import Code, Edit, Function
+from grader.feedback.suspects.code import Edit, EditableFile, Function
 from grader.feedback.suspects.edits import edits_of, twins
 
 _MOST_STATEMENTS = 120
@@ -40,11 +40,11 @@ def proposals(texts: Mapping[str, str], evidence: Evidence) -> Iterator[Proposal
         for name, kind in survey.kinds:
             kinds[name].add(kind)
     for file, text in texts.items():
-        yield from _File(file, Code(text, dict(kinds)), evidence).proposals()
+        yield from _File(file, EditableFile(text, dict(kinds)), evidence).proposals()
 
 
 class _File:
-    def __init__(self, file: str, code: Code, evidence: Evidence) -> None:
+    def __init__(self, file: str, code: EditableFile, evidence: Evidence) -> None:
         def own(places: Collection[tuple[str, int]]) -> set[int]:
             return {line for name, line in places if name == file}
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from grader.feedback.suspects.bench import MOST_WORK, Bench, Job, Run
+from grader.feedback.suspects.bench import MOST_WORK, Bench, BenchJob, BenchResult
 from grader.feedback.suspects.probes import Probe
-from grader.feedback.suspects.repairs import Progress, Repair
+from grader.feedback.suspects.repairs import Repair, SearchState
 from grader.feedback.suspects.versions import Changes
 
 MOST_SECONDS = 7.0
@@ -26,7 +26,7 @@ class Start:
 
     repair: Repair
     cost: float
-    seen: dict[Probe, Run] = field(default_factory=dict)
+    seen: dict[Probe, BenchResult] = field(default_factory=dict)
     order: list[Probe] = field(default_factory=list)
     """The probe that an edit must mend, and then the others, as they are to be tried."""
     limit: int = 0
@@ -34,7 +34,7 @@ class Start:
     """Whether it aims at a second failing probe, in case the first shows two faults at once."""
 
     @property
-    def target(self) -> Run:
+    def target(self) -> BenchResult:
         return self.seen[self.order[0]]
 
 
@@ -47,7 +47,7 @@ class Vetted(NamedTuple):
 
 class Examiner:
     def __init__(
-        self, bench: Bench, probes: Sequence[Probe], progress: Progress, loops: bool
+        self, bench: Bench, probes: Sequence[Probe], progress: SearchState, loops: bool
     ) -> None:
         """`loops` says whether the student's program ran out of time or memory in grading."""
         self.bench, self.probes, self.progress, self.loops = bench, probes, progress, loops
@@ -57,19 +57,19 @@ class Examiner:
         has_time = self.progress.seconds + self.bench.seconds < MOST_SECONDS
         return has_time and self.bench.work < MOST_WORK
 
-    def fails(self, run: Run) -> bool:
+    def fails(self, run: BenchResult) -> bool:
         return run.verdict in ("failed", "harmful") or (run.verdict == "slow" and self.loops)
 
     def survey(self, start: Start) -> None:
         """Run it on a sample of the probes. A slow one gets more steps only if that is needed."""
-        known = [p for p in self.probes if p.has_failed or p.check in self.progress.insisted]
+        known = [p for p in self.probes if p.has_failed or p.check in self.progress.refuting_checks]
         spread = self.probes[:: len(self.probes) // (_MOST_SURVEYED // 3) + 1]
         sample = dict.fromkeys([*start.order, *known[:12], *spread, *self.probes])
         waiting, changes = list(sample)[:_MOST_SURVEYED], start.repair.version.changes
         for limit in _SURVEY_LIMITS:
             slow: list[Probe] = []
             for probes in _doubling(waiting):
-                jobs = [Job(probe, changes, limit) for probe in probes]
+                jobs = [BenchJob(probe, changes, limit) for probe in probes]
                 start.seen.update(zip(probes, self.bench.runs(jobs, True), strict=True))
                 slow += (probe for probe in probes if start.seen[probe].verdict == "slow")
                 if len(slow) >= _MOST_SLOW or not self.may_go_on():
@@ -86,7 +86,7 @@ class Examiner:
             known = (start.seen[p].steps for p in probes if p in start.seen)
             limit = max(40 * most, 10 * max(known, default=0), 5_000)
             limit = min(limit, _BRIEFLY if left else _THOROUGHLY)
-            runs = self.bench.runs([Job(probe, changes, limit) for probe in probes])
+            runs = self.bench.runs([BenchJob(probe, changes, limit) for probe in probes])
             for probe, run in zip(probes, runs, strict=True):
                 before = start.seen.get(probe)
                 if run.verdict == "slow" and not left and most < _LONG and limit < _patience(most):
@@ -112,8 +112,8 @@ class Examiner:
                 break
         return Vetted("helps" if left else "mends", mended, left)
 
-    def _run(self, probe: Probe, changes: Changes, limit: int) -> Run:
-        return next(self.bench.runs([Job(probe, changes, limit)]))
+    def _run(self, probe: Probe, changes: Changes, limit: int) -> BenchResult:
+        return next(self.bench.runs([BenchJob(probe, changes, limit)]))
 
     def _is_growing(self, slow: Probe, changes: Changes, most: int) -> bool:
         """Whether smaller inputs take long too, as with a whole search and not a stray loop."""

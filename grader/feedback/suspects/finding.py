@@ -9,7 +9,7 @@ from grader.errors import GraderError, NoScore, describe_failure
 from grader.feedback.suspects.code import Splice
 from grader.feedback.suspects.inquiry import Inquiry
 from grader.feedback.suspects.questions import QUESTIONS
-from grader.feedback.suspects.repairs import Progress, Repair
+from grader.feedback.suspects.repairs import Repair, SearchState
 from grader.languages.source import Source
 from grader.results import Certainty, Diagnosis, Result, Suspect
 from grader.submissions.model import Submission, with_texts
@@ -23,16 +23,16 @@ _CONTEXT = 2
 _LEAST_MENDED, _DEAREST_PART = 3, 2.2
 
 
-class Finding(NamedTuple):
+class SuspectFound(NamedTuple):
     suspect: Suspect | None
-    halves: tuple[Submission, ...] = ()
+    partly_mended: tuple[Submission, ...] = ()
     """Where the program has several faults: the program with all but one of them mended."""
 
 
-class Means(NamedTuple):
+class Runners(NamedTuple):
     """What runs code for the search. Each may raise NoScore."""
 
-    search: Callable[[Progress], Progress]
+    search: Callable[[SearchState], SearchState]
     """Runs `Inquiry.search`."""
     grade: Callable[[Submission, bool], Result]
     """Grades as usual. If it is told so, it may stop at the first point that is lost."""
@@ -40,14 +40,16 @@ class Means(NamedTuple):
     """Runs `tutor.name_mistakes`."""
 
 
-def with_suspect(inquiry: Inquiry, means: Means) -> Result:
+def with_suspect(inquiry: Inquiry, runners: Runners) -> Result:
     """The result with its suspect line, and the mistakes that show once another is mended."""
     result = inquiry.result
     try:
-        suspect, halves = _find(inquiry, means) if inquiry.is_worthwhile else Finding(None)
+        suspect, partly_mended = (
+            _find(inquiry, runners) if inquiry.is_worthwhile else SuspectFound(None)
+        )
         result = replace(result, suspect=suspect)
-        if halves and inquiry.practice.mistakes and len(result.diagnoses) < 2:
-            diagnoses = dict.fromkeys([*result.diagnoses, *means.name(halves)])
+        if partly_mended and inquiry.practice.mistakes and len(result.diagnoses) < 2:
+            diagnoses = dict.fromkeys([*result.diagnoses, *runners.name(partly_mended)])
             result = replace(result, diagnoses=tuple(diagnoses)[:2])
     except NoScore:
         pass
@@ -57,15 +59,15 @@ def with_suspect(inquiry: Inquiry, means: Means) -> Result:
     return result
 
 
-def _find(inquiry: Inquiry, means: Means) -> Finding:
-    progress, proofs, misled = Progress(), 0, set[tuple[str, int]]()
-    while proofs < _MOST_PROOFS and (repair := (progress := means.search(progress)).repair):
+def _find(inquiry: Inquiry, runners: Runners) -> SuspectFound:
+    progress, proofs, misled = SearchState(), 0, set[tuple[str, int]]()
+    while proofs < _MOST_PROOFS and (repair := (progress := runners.search(progress)).repair):
         progress.refuted.add(repair.version.changes)
         proofs += 1
         if (program := _program(inquiry, repair.version.texts)) is None:
             continue
         try:
-            result = means.grade(program, not inquiry.hopeless - _waiting(inquiry.result))
+            result = runners.grade(program, not inquiry.hopeless - _waiting(inquiry.result))
         except NoScore:
             continue
         lost = {n for n, check in enumerate(result.checks) if check.cause} - inquiry.hopeless
@@ -73,20 +75,26 @@ def _find(inquiry: Inquiry, means: Means) -> Finding:
             places = sum(mend.places for mend in repair.mends)
             sure: Certainty = "proven" if places <= 2 else "several-places"
             suspect = _suspect(inquiry, repair, sure if result.is_done else "all-that-runs")
-            return Finding(suspect, _halves(inquiry, repair) if len(repair.mends) == 2 else ())
-        progress.insisted |= lost
+            return SuspectFound(
+                suspect, _partly_mended(inquiry, repair) if len(repair.mends) == 2 else ()
+            )
+        progress.refuting_checks |= lost
         misled.add(repair.mends[0].place)
         if len(misled) >= _MOST_MISLEADING:
-            return Finding(None)
+            return SuspectFound(None)
         proofs += (_A_SLOW_PROOF - 1) * any(c.outcome == "timeout" for c in result.checks)
     part = max(progress.parts, key=_promise, default=None)
     if not (part and _is_strong(part, progress.parts)):
-        return Finding(None)
-    return Finding(_suspect(inquiry, part, "a-part"), _halves(inquiry, part))
+        return SuspectFound(None)
+    return SuspectFound(_suspect(inquiry, part, "a-part"), _partly_mended(inquiry, part))
 
 
 def _is_strong(part: Repair, parts: Sequence[Repair]) -> bool:
-    """Edits mend some answers by luck. Then there are mostly others, elsewhere, that do too."""
+    """Whether a partial repair may be shown.
+
+    It must be cheap, mend enough, and mend twice as much as any at another line, since edits mend
+    some answers by luck.
+    """
     mend = part.mends[0]
     rivals = (each.mended for each in parts if each.mends[0].place != mend.place)
     least = max(_LEAST_MENDED, part.unmended, 2 * max(rivals, default=0))
@@ -106,7 +114,7 @@ def _program(inquiry: Inquiry, texts: Mapping[str, str]) -> Submission | None:
     return with_texts(inquiry.submission, changed, inquiry.exercise.file)
 
 
-def _halves(inquiry: Inquiry, repair: Repair) -> tuple[Submission, ...]:
+def _partly_mended(inquiry: Inquiry, repair: Repair) -> tuple[Submission, ...]:
     original, first = replace(repair.version, changes=()), repair.mends[0]
     versions = [original.edited(first.file, first.splices)]
     for second in repair.mends[1:]:

@@ -12,14 +12,20 @@ from grader.course.exercise import Exercise
 from grader.feedback import wrong_calls
 from grader.feedback.practice import Practice
 from grader.feedback.suspects import probes
-from grader.feedback.suspects.bench import MOST_WORK, Bench, HiddenTest, SeparateBench, SharedBench
+from grader.feedback.suspects.bench import (
+    MOST_WORK,
+    Bench,
+    RunHiddenTest,
+    SeparateBench,
+    SharedBench,
+)
 from grader.feedback.suspects.code import Function
 from grader.feedback.suspects.examining import Examiner
 from grader.feedback.suspects.probes import Probe
-from grader.feedback.suspects.repairs import Progress
+from grader.feedback.suspects.repairs import SearchState
 from grader.feedback.suspects.search import Search
 from grader.feedback.suspects.versions import Version
-from grader.hosts.listed import Listed
+from grader.hosts.listed import ListedTest
 from grader.languages.python.parsing import parse_or_empty
 from grader.languages.source import Source
 from grader.program.loading import Arrangements, Recipe
@@ -40,9 +46,9 @@ _MOST_CHARACTERS = 60_000
 class Tests:
     """An exercise's tests, and the means to run one. A handout has only the visible ones."""
 
-    visible: Sequence[Listed] = ()
-    hidden: Sequence[Listed] = ()
-    run_separate: HiddenTest | None = None
+    visible: Sequence[ListedTest] = ()
+    hidden: Sequence[ListedTest] = ()
+    run_separate: RunHiddenTest | None = None
     arrangements: Arrangements = field(default_factory=Arrangements)
     shared: tuple[Bundle, int] | None = None
     """With the seed."""
@@ -110,7 +116,7 @@ class Inquiry:
             and sum(len(each.text) for each in self.sources.values()) <= _MOST_CHARACTERS
         )
 
-    def search(self, progress: Progress, sandbox: Sandbox, tests: Tests) -> Progress:
+    def search(self, progress: SearchState, sandbox: Sandbox, tests: Tests) -> SearchState:
         """This runs in a judge. What it gives has a repair that is yet to be proven, or none."""
         limits = self.exercise.spec.limits
         memory = limits.memory_mb if self.exercise.spec.packages else _MEGABYTES
@@ -140,9 +146,12 @@ class Inquiry:
         return wrong_calls.lines_of(program, Call.named(found.attempt.call), self.practice)
 
     def _bench(
-        self, program: Program, version: Version, tests: Tests, progress: Progress
+        self, program: Program, version: Version, tests: Tests, progress: SearchState
     ) -> tuple[Bench, list[Probe]]:
-        """A host is of one kind, so it is the kind in which something is known to fail."""
+        """Choose the bench and its probes.
+
+        The host is shared if the known failures are in tests that run there, and else separate.
+        """
         spec, practice = self.exercise.spec, self.practice
         first = len(spec.rules) + len(spec.examples) + len(spec.ladder)
         visible = self._of_tests(tests.visible, first)
@@ -153,7 +162,9 @@ class Inquiry:
         is_enough = len(own) >= _ENOUGH_CASES and own[0].has_failed
         own += (e for e in probes.of_examples(self.exercise, self.result) if self._counts(e))
         if tests.run_separate:
-            own += (each for each in hidden if not is_enough or each.check in progress.insisted)
+            own += (
+                each for each in hidden if not is_enough or each.check in progress.refuting_checks
+            )
         work = program, version.chunks, tests.on_work
         if tests.shared and _has_failure(hidden):
             return _shared_bench(SharedBench(*work), program, tests.hidden, *tests.shared), hidden
@@ -167,7 +178,7 @@ class Inquiry:
     def _is_unwritten(self, name: str) -> bool:
         return bool((definition := self.submission.definitions.get(name)) and definition.stub)
 
-    def _of_tests(self, tests: Sequence[Listed], first: int) -> list[Probe]:
+    def _of_tests(self, tests: Sequence[ListedTest], first: int) -> list[Probe]:
         checks = self.result.checks[first : first + len(tests)]
         found = (
             Probe(test=number, check=first + number, has_failed=check.outcome not in _UNFAILED)
@@ -190,7 +201,7 @@ def _has_failure(tried: Sequence[Probe]) -> bool:
 
 
 def _shared_bench(
-    bench: SharedBench, program: Program, tests: Sequence[Listed], bundle: Bundle, seed: int
+    bench: SharedBench, program: Program, tests: Sequence[ListedTest], bundle: Bundle, seed: int
 ) -> SharedBench:
     bench.shared, bench.tests = SharedTests(program, bundle, seed), tests
     return bench

@@ -14,7 +14,7 @@ from grader.program.answers import same
 from grader.results import Result
 
 
-class Done(NamedTuple):
+class ActionResult(NamedTuple):
     """What came of one action in a host."""
 
     value: Any
@@ -29,7 +29,7 @@ class Probe:
     """A host can do its `actions` by itself. Only the judge knows what should come of them."""
 
     actions: list[list[Any]] = field(default_factory=list)
-    accepts: Callable[[Sequence[Done]], bool] | None = None
+    accepts: Callable[[Sequence[ActionResult]], bool] | None = None
     test: int | None = None
     """For a test: its number among those that the bench can run."""
     check: int | None = None
@@ -73,7 +73,7 @@ def of_examples(exercise: Exercise, result: Result) -> Iterator[Probe]:
         yield Probe(actions, partial(accepts, example), check=number, has_failed=has_failed)
 
 
-def _meets(case: Case, done: Sequence[Done]) -> bool:
+def _meets(case: Case, done: Sequence[ActionResult]) -> bool:
     last, most = done[-1], case.at_most
     return (
         not last.raised
@@ -83,11 +83,11 @@ def _meets(case: Case, done: Sequence[Done]) -> bool:
     )
 
 
-def _prints(example: Example, done: Sequence[Done]) -> bool:
+def _prints(example: Example, done: Sequence[ActionResult]) -> bool:
     return any(line.strip() in example.prints for line in done[-1].printed.split("\n"))
 
 
-def _agrees(example: Example, done: Sequence[Done]) -> bool:
+def _agrees(example: Example, done: Sequence[ActionResult]) -> bool:
     from grader.program.doctests import is_as_written
 
     pairs = zip(example.statements, done, strict=True)

@@ -32,15 +32,15 @@ class Repair(NamedTuple):
 
 
 @dataclass
-class Progress:
-    """It lets a search go on in another judge, after a repair has been refuted."""
+class SearchState:
+    """The state of a search. It lets the search go on in a new judge after a repair is refuted."""
 
     work: int = 0
     seconds: float = 0.0
     refuted: set[Changes] = field(default_factory=set)
     dropped: set[tuple[Changes, bool]] = field(default_factory=set)
     """Those that have failed a probe, each with `Start.is_aside`."""
-    insisted: set[int] = field(default_factory=set)
+    refuting_checks: set[int] = field(default_factory=set)
     """The checks that have refuted one."""
     repair: Repair | None = None
     parts: list[Repair] = field(default_factory=list)

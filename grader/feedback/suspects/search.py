@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from grader.feedback.suspects.bench import Job, Run
+from grader.feedback.suspects.bench import BenchJob, BenchResult
 from grader.feedback.suspects.evidence import Evidence, Proposal, proposals
 from grader.feedback.suspects.examining import Examiner, Start
 from grader.feedback.suspects.probes import Probe
-from grader.feedback.suspects.repairs import Mend, Progress, Repair
+from grader.feedback.suspects.repairs import Mend, Repair, SearchState
 from grader.feedback.suspects.versions import Changes, Version
 
 _BATCH, _MOST_STARTS, _MOST_HUNCHES, _MOST_EDITS = 24, 10, 4, 3
@@ -48,7 +48,7 @@ class Search:
         """One that fails nothing, but may still loop."""
         self._starts = self._hunches = self._last_work = 0
 
-    def run(self, version: Version, wrong_call: Collection[tuple[str, int]]) -> Progress:
+    def run(self, version: Version, wrong_call: Collection[tuple[str, int]]) -> SearchState:
         progress, bench = self._progress, self._bench
         self._open(Start(Repair(version, ()), 0.0), wrong_call)
         while self._waiting and self._examiner.may_go_on() and not self._has_enough():
@@ -125,7 +125,9 @@ class Search:
                 yield cost, entry, version
 
     def _try(self, batch: Sequence[tuple[float, _Try, Version]]) -> None:
-        jobs = [Job(e.start.order[0], v.changes, e.start.limit * e.patience) for _, e, v in batch]
+        jobs = [
+            BenchJob(e.start.order[0], v.changes, e.start.limit * e.patience) for _, e, v in batch
+        ]
         for (cost, entry, version), run in zip(batch, self._bench.runs(jobs), strict=True):
             start = entry.start
             repair = Repair(version, (*start.repair.mends, _mend(entry.proposal)))
@@ -172,7 +174,10 @@ class Search:
 
 
 def _likeliest(found: Sequence[tuple[float, Repair]]) -> Repair | None:
-    """Many edits work at the cause, and few where one only happens to cancel the fault out."""
+    """The repair at the line with the most and cheapest repairs.
+
+    Many edits work at the real fault, and few elsewhere.
+    """
     weights: dict[tuple[str, int], float] = defaultdict(float)
     for cost, repair in found:
         weights[repair.mends[0].place] += 3**-cost
@@ -196,7 +201,7 @@ def _unlike(start: Start, failing: Sequence[Probe]) -> Probe | None:
     )
 
 
-def _gets_further(entry: _Try, run: Run) -> bool:
+def _gets_further(entry: _Try, run: BenchResult) -> bool:
     """Whether a likely edit has done away with an exception, though the answer is still wrong."""
     target, edit = entry.start.target, entry.proposal.edits[0]
     if not target.survey.raised or entry.proposal.cost > 0.6:

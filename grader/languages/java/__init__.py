@@ -46,7 +46,7 @@ class Java(Language):
     def names_given(self, text: str, definitions: Definitions) -> set[str]:
         return {name for name, each in definitions.items() if not each.stub}
 
-    def essence(self, text: str) -> str:
+    def normalised(self, text: str) -> str:
         return text
 
     def uses(self, text: str) -> dict[str, set[str]]:

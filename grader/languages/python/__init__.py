@@ -39,7 +39,7 @@ class Python(Language):
         stubs = {name for name, each in definitions.items() if each.stub}
         return set().union(*map(bound_names, body)) - stubs if body else None
 
-    def essence(self, text: str) -> str:
+    def normalised(self, text: str) -> str:
         try:
             return ast.dump(tree) if (tree := parse_or_empty(text)).body else text
         except RecursionError:

@@ -124,3 +124,8 @@ def paths_named(path: str, tree: ast.Module) -> Iterator[str]:
                     break
                 yield "/".join(parts[:length]) + ".py"
                 yield "/".join(parts[:length]) + "/__init__.py"
+
+
+def last_name(node: ast.AST) -> str:
+    """`f` for both `f` and `a.b.f`. Empty for any other node."""
+    return getattr(node, "id", None) or getattr(node, "attr", "")

@@ -16,7 +16,7 @@ from grader.submissions.candidates import exercises_named, words_of
 from grader.submissions.downloads import blackboard, brightspace, canvas, gradescope, moodle, plain
 from grader.submissions.downloads.entries import DiskEntry, Entry
 from grader.submissions.downloads.model import Delivery, Download, Student, Upload
-from grader.submissions.files import is_within
+from grader.submissions.files import CODE_SUFFIXES, not_holding
 
 # Canvas is last because its names are the least distinctive.
 _SYSTEMS = (gradescope, moodle, blackboard, brightspace, canvas)
@@ -36,7 +36,7 @@ _PARTS_OF_A_PROJECT = {
 def read_download(source: Path, course: Course, skipped: Sequence[Path] = ()) -> Download:
     """`skipped` are real paths inside `source` that are no part of it."""
     real = Path(os.path.realpath(source))
-    private = [folder for folder in course.private_folders if not is_within(real, [folder])]
+    private = not_holding(real, course.private_folders)
     top = DiskEntry(real, private, skipped)
     try:
         _check_kind(top, source)
@@ -89,11 +89,13 @@ def _is_bundle(entry: Entry) -> bool:
 
 
 def _may_be_code(entry: Entry) -> bool:
-    return _is_bundle(entry) or entry.name.lower().endswith((".py", ".ipynb", ".java"))
+    return _is_bundle(entry) or entry.name.lower().endswith(CODE_SUFFIXES)
 
 
 def _from_parts(entries: list[Entry], course: Course) -> tuple[list[Upload], list[Entry]]:
-    """Several downloads side by side, or a folder per exercise. And the entries, those opened.
+    """Read several downloads side by side, or a folder for each exercise.
+
+    Gives the uploads, and the entries with each such part replaced by its contents.
 
     Most of the entries must be such parts, so that no student's own zip can pose as one.
     """

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.code import Code, Edit
+from grader.feedback.suspects.code import Edit, EditableFile
 from grader.feedback.suspects.edits import (
     arguments,
     conditions,
@@ -21,7 +21,7 @@ _OF_STATEMENTS = (statements, insertions, sharing)
 _OF_EXPRESSIONS = (operators, values, sides, names, arguments, conditions, wrappings)
 
 
-def edits_of(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     """Of the statement and its expressions, but not of the statements inside it."""
     for kind in _OF_STATEMENTS:
         yield from kind.edits_of(code, statement)
@@ -30,7 +30,7 @@ def edits_of(code: Code, statement: ast.stmt) -> Iterator[Edit]:
             yield from kind.edits_of(code, node)
 
 
-def _is_remark(code: Code, statement: ast.stmt) -> bool:
+def _is_remark(code: EditableFile, statement: ast.stmt) -> bool:
     """What a function prints is only for the student's own eyes, if it returns values."""
     function = statements.is_print(statement) and code.function(statement)
     return bool(function and code.kinds(f"{function.name}()") - {"none"})

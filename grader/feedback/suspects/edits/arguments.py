@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from grader.feedback.suspects.code import (
-    Code,
     Edit,
+    EditableFile,
 )
+from grader.languages.python.outline import last_name
 
 
-def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     match node:
         case ast.Call():
             yield from _arguments(code, node)
@@ -19,8 +20,8 @@ def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
             yield code.exchange("argument", 3.0, one, other)
 
 
-def _arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
-    name = getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+def _arguments(code: EditableFile, call: ast.Call) -> Iterator[Edit]:
+    name = last_name(call.func)
     end, given = code.span(call)[1] - 1, [*call.args, *call.keywords]
     comma = ", " * bool(given)
     if name not in ("min", "max"):
@@ -66,7 +67,7 @@ def _arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
             yield code.edit("argument", cost, call, (end, end, comma + text))
 
 
-def _passed_on(code: Code, call: ast.Call, wanted: list[str]) -> Iterator[Edit]:
+def _passed_on(code: EditableFile, call: ast.Call, wanted: list[str]) -> Iterator[Edit]:
     """A recursive call that has a fixed value where its own parameter should go on, changed."""
     pairs = [(a, n) for a, n in zip(call.args, wanted, strict=False) if n in code.names(call)]
     for argument, name in pairs:

@@ -10,13 +10,13 @@ from grader.feedback.suspects.code import (
     NOT,
     OR,
     SUM,
-    Code,
     Edit,
+    EditableFile,
     binding_of,
 )
 
 
-def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     if not code.is_test(node):
         return
     inner = node.operand if isinstance(node, ast.UnaryOp) and type(node.op) is ast.Not else node
@@ -43,7 +43,7 @@ def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
         yield code.swap("condition", cost, node, f"{clause} and {code.of(node, AND)}", AND)
 
 
-def further_conditions(code: Code, node: ast.AST) -> Iterator[tuple[str, float]]:
+def further_conditions(code: EditableFile, node: ast.AST) -> Iterator[tuple[str, float]]:
     """Cases that are often forgotten: nothing is left, or the game is over."""
     function, used = code.function(node), {n.id for n in ast.walk(node) if type(n) is ast.Name}
     parameters = [each.arg for each in function.args.args] if function else []
@@ -59,7 +59,7 @@ def further_conditions(code: Code, node: ast.AST) -> Iterator[tuple[str, float]]
         yield text, 3.6
 
 
-def _tests_to_borrow(code: Code, node: ast.AST, parameters: list[str]) -> list[str]:
+def _tests_to_borrow(code: EditableFile, node: ast.AST, parameters: list[str]) -> list[str]:
     """The file's own conditions, and calls of its own functions, that make sense here too."""
     known, found = {*code.names(node), *code.functions, *vars(builtins)}, list[str]()
     for name, function in code.functions.items():
@@ -77,7 +77,7 @@ def _tests_to_borrow(code: Code, node: ast.AST, parameters: list[str]) -> list[s
     return [text for text in dict.fromkeys(found) if "\n" not in text][:14]
 
 
-def _bounds(code: Code, test: ast.expr) -> Iterator[tuple[str, float]]:
+def _bounds(code: EditableFile, test: ast.expr) -> Iterator[tuple[str, float]]:
     """What must hold first: that a move fits, or that the equal things are not just blanks."""
     match test:
         case ast.Compare(left, [ast.Eq(), *_]) | ast.BoolOp(ast.And(), [ast.Compare(left), *_]):

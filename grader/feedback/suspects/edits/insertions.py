@@ -5,10 +5,11 @@ import sys
 from collections.abc import Iterator
 from itertools import product
 
-from grader.feedback.suspects.code import Code, Edit, Function, Loop
+from grader.feedback.suspects.code import Edit, EditableFile, Function, Loop
 from grader.feedback.suspects.edits.conditions import further_conditions
 from grader.feedback.suspects.edits.statements import results
 from grader.feedback.suspects.questions import Topic
+from grader.languages.python.outline import last_name
 
 _MODULE_OF = {
     **dict.fromkeys(("inf", "sqrt", "log", "floor", "ceil", "pi"), "math"),
@@ -19,7 +20,7 @@ _MODULE_OF = {
 }
 
 
-def edits_of(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     yield from _declarations(code, statement)
     if code.indent(statement) is None:
         return
@@ -32,26 +33,28 @@ def edits_of(code: Code, statement: ast.stmt) -> Iterator[Edit]:
         yield from _own_copies(code, statement, owner)
 
 
-def _before(code: Code, topic: Topic, cost: float, statement: ast.stmt, *lines: str) -> Edit:
+def _before(
+    code: EditableFile, topic: Topic, cost: float, statement: ast.stmt, *lines: str
+) -> Edit:
     first = min([statement, *getattr(statement, "decorator_list", ())], key=lambda e: e.lineno)
     start, indent = code.whole_lines(first)[0], code.indent(statement)
     text = "".join(f"{indent}{line}\n" for line in lines)
     return code.edit(topic, cost, statement, (start, start, text))
 
 
-def _after(code: Code, topic: Topic, cost: float, statement: ast.stmt, line: str) -> Edit:
+def _after(code: EditableFile, topic: Topic, cost: float, statement: ast.stmt, line: str) -> Edit:
     end = code.whole_lines(statement)[1]
     edit = code.edit(topic, cost, statement, (end, end, f"\n{code.indent(statement)}{line}"))
     return edit._replace(line=statement.end_lineno or 0)
 
 
-def _body(code: Code, function: Function) -> list[ast.stmt]:
+def _body(code: EditableFile, function: Function) -> list[ast.stmt]:
     """Without its docstring. It is empty if it stands on the line of the `def`."""
     body = function.body[bool(ast.get_docstring(function)) :]
     return body if body and code.indent(body[0]) is not None else []
 
 
-def _declarations(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def _declarations(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     """An import, `global` or `nonlocal`. The line that needs it is the suspect."""
     function = code.function(statement)
     for node in (each for each in code.parts(statement) if isinstance(each, ast.Name)):
@@ -71,7 +74,7 @@ def _declarations(code: Code, statement: ast.stmt) -> Iterator[Edit]:
             yield edit._replace(line=node.lineno, statement=statement)
 
 
-def _endings(code: Code, function: Function) -> Iterator[Edit]:
+def _endings(code: EditableFile, function: Function) -> Iterator[Edit]:
     if (body := _body(code, function)) and not isinstance(body[-1], (ast.Return, ast.Raise)):
         ends = [body[-1]]
         if isinstance(body[-1], ast.If):
@@ -88,7 +91,7 @@ def _last_of_branches(choice: ast.If) -> Iterator[ast.stmt]:
         yield from _last_of_branches(last) if isinstance(last, ast.If) else [last]
 
 
-def _beginnings(code: Code, function: Function) -> Iterator[Edit]:
+def _beginnings(code: EditableFile, function: Function) -> Iterator[Edit]:
     if not (body := _body(code, function)):
         return
     first = next(
@@ -120,7 +123,7 @@ def _beginnings(code: Code, function: Function) -> Iterator[Edit]:
     yield from _memos(code, function, first)
 
 
-def _memos(code: Code, function: Function, first: ast.stmt) -> Iterator[Edit]:
+def _memos(code: EditableFile, function: Function, first: ast.stmt) -> Iterator[Edit]:
     """A default that lasts from call to call, or a search that needs to remember."""
     names = [each.arg for each in function.args.args][::-1]
     for name, default in zip(names, function.args.defaults[::-1], strict=False):
@@ -131,7 +134,7 @@ def _memos(code: Code, function: Function, first: ast.stmt) -> Iterator[Edit]:
             yield edit._replace(splices=splices, line=default.lineno)
 
 
-def _own_copies(code: Code, statement: ast.stmt, owner: ast.ClassDef) -> Iterator[Edit]:
+def _own_copies(code: EditableFile, statement: ast.stmt, owner: ast.ClassDef) -> Iterator[Edit]:
     """A table that all the objects of a class share."""
     for method in (each for each in owner.body if isinstance(each, Function)):
         match statement, method.name, method.args.args, _body(code, method):
@@ -143,7 +146,7 @@ def _own_copies(code: Code, statement: ast.stmt, owner: ast.ClassDef) -> Iterato
                 yield edit._replace(line=statement.lineno, statement=method)
 
 
-def _steps(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def _steps(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     block = code.block(statement)
     loop = next((each for each in code.above(statement) if isinstance(each, Loop)), None)
     if isinstance(statement, ast.While) and code.indent(last := statement.body[-1]) is not None:
@@ -168,7 +171,7 @@ def _steps(code: Code, statement: ast.stmt) -> Iterator[Edit]:
                     yield _before(code, "missing-step", 3.6, statement, line)
 
 
-def _cut_offs(code: Code, statement: ast.stmt, loop: Loop) -> Iterator[Edit]:
+def _cut_offs(code: EditableFile, statement: ast.stmt, loop: Loop) -> Iterator[Edit]:
     """One player's loop lacks the way out that the other's has."""
     if statement not in loop.body or not isinstance(statement, (ast.Assign, ast.If)):
         return
@@ -179,7 +182,7 @@ def _cut_offs(code: Code, statement: ast.stmt, loop: Loop) -> Iterator[Edit]:
                     yield _after(code, "flow", 1.8, statement, f"if {code.of(test)}: break")
 
 
-def _records(code: Code, last: ast.stmt, choice: ast.If) -> Iterator[Edit]:
+def _records(code: EditableFile, last: ast.stmt, choice: ast.If) -> Iterator[Edit]:
     """After `if value > best:`, the best so far is not brought up to date."""
     for node in ast.walk(choice.test):
         match node:
@@ -190,7 +193,7 @@ def _records(code: Code, last: ast.stmt, choice: ast.If) -> Iterator[Edit]:
                         yield _after(code, "missing-step", 2.4, last, line)
 
 
-def _undoing(code: Code, statement: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
+def _undoing(code: EditableFile, statement: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
     """A move is made on a board, and never taken back."""
     lines = []
     match statement:
@@ -202,6 +205,6 @@ def _undoing(code: Code, statement: ast.stmt, block: list[ast.stmt]) -> Iterator
             lines = [f"{code.of(stack)}.pop()"]
     for later in block[block.index(statement) + 1 :][:3]:
         called = (each.func for each in ast.walk(later) if isinstance(each, ast.Call))
-        calls = (getattr(each, "id", None) or getattr(each, "attr", "") for each in called)
+        calls = (last_name(each) for each in called)
         if code.indent(later) is not None and not code.functions.keys().isdisjoint(calls):
             yield from (_after(code, "missing-step", 1.8, later, line) for line in lines)

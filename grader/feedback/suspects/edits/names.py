@@ -5,8 +5,8 @@ import builtins
 from collections.abc import Iterator
 
 from grader.feedback.suspects.code import (
-    Code,
     Edit,
+    EditableFile,
 )
 from grader.feedback.suspects.questions import Topic
 
@@ -20,7 +20,7 @@ _CONFUSED = """
 _GROUPS = [group.split() for group in _CONFUSED.split("|")]
 
 
-def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     if isinstance(node, ast.Name):
         yield from _other_names(code, node)
     elif isinstance(node, ast.Attribute):
@@ -31,7 +31,7 @@ def _confused_with(name: str) -> list[str]:
     return [*dict.fromkeys(e for group in _GROUPS if name in group for e in group if e != name)]
 
 
-def _other_names(code: Code, node: ast.Name) -> Iterator[Edit]:
+def _other_names(code: EditableFile, node: ast.Name) -> Iterator[Edit]:
     is_undefined = code.is_undefined(node)
     topic: Topic = "undefined" if is_undefined else "name"
     if getattr(code.parent[node], "func", None) is node or node.id in code.functions:
@@ -56,18 +56,18 @@ def _other_names(code: Code, node: ast.Name) -> Iterator[Edit]:
             )
     if node.id in ("int", "float", "list", "tuple") and _is_a_class_to_test_for(code, node):
         yield code.swap(
-            "none", 1.5, node, "(list, tuple)" if "l" in node.id[::3] else "(int, float)"
+            "none", 1.5, node, "(list, tuple)" if node.id in ("list", "tuple") else "(int, float)"
         )
 
 
-def _is_a_class_to_test_for(code: Code, node: ast.Name) -> bool:
+def _is_a_class_to_test_for(code: EditableFile, node: ast.Name) -> bool:
     match code.parent[node]:
         case ast.Call(ast.Name("isinstance"), [_, kind]):
             return kind is node
     return False
 
 
-def _other_attributes(code: Code, node: ast.Attribute) -> Iterator[Edit]:
+def _other_attributes(code: EditableFile, node: ast.Attribute) -> Iterator[Edit]:
     end = code.span(node)[1]
     start = end - len(node.attr)
     for name in _confused_with(node.attr):

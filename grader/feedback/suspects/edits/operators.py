@@ -7,8 +7,8 @@ from itertools import pairwise
 from grader.feedback.suspects.code import (
     ATOM,
     NOT,
-    Code,
     Edit,
+    EditableFile,
     binding_of,
 )
 from grader.feedback.suspects.questions import Topic
@@ -38,7 +38,7 @@ OPERATORS = {
 """What each operator is mistaken for, and at what cost."""
 
 
-def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     topic: Topic
     match node:
         case ast.IfExp(_, one, other):
@@ -64,7 +64,7 @@ def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
             yield code.edit(topic, cost, left, (start, end, spaced))
 
 
-def _regroupings(code: Code, node: ast.expr, operands: list[ast.expr]) -> Iterator[Edit]:
+def _regroupings(code: EditableFile, node: ast.expr, operands: list[ast.expr]) -> Iterator[Edit]:
     """Brackets that are missing, as in `a + b / 2`."""
     for left, right in pairwise(operands):
         for first, last in ((_outer(left, -1), right), (left, _outer(right, 0))):
@@ -80,7 +80,7 @@ def _outer(node: ast.expr, end: int) -> ast.expr:
     return (node.values if isinstance(node, ast.BoolOp) else operands)[end]
 
 
-def _comparisons(code: Code, node: ast.Compare, operands: list[ast.expr]) -> Iterator[Edit]:
+def _comparisons(code: EditableFile, node: ast.Compare, operands: list[ast.expr]) -> Iterator[Edit]:
     left, right = operands[:2]
     if len(operands) == 2 and all(code.may_be(each, "sequence") for each in operands):
         for index in (1, 0):  # Whole pairs are compared, where only a part of each should be.

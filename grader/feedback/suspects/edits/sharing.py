@@ -3,17 +3,17 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.code import Code, Edit, Function
+from grader.feedback.suspects.code import Edit, EditableFile, Function
 
 
-def edits_of(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     function = code.function(statement)
     if function and code.indent(statement) and _shared_by(code, function, statement):
         yield from _only_at_the_root(code, function, statement)
         yield from _restored(code, function, statement)
 
 
-def _shared_by(code: Code, function: Function, statement: ast.AST) -> str:
+def _shared_by(code: EditableFile, function: Function, statement: ast.AST) -> str:
     """The variable that a statement sets, if it outlasts the call."""
     declared = (each for each in function.body if isinstance(each, (ast.Global, ast.Nonlocal)))
     match statement:
@@ -24,14 +24,16 @@ def _shared_by(code: Code, function: Function, statement: ast.AST) -> str:
     return ""
 
 
-def _only_at_the_root(code: Code, function: Function, statement: ast.stmt) -> Iterator[Edit]:
+def _only_at_the_root(
+    code: EditableFile, function: Function, statement: ast.stmt
+) -> Iterator[Edit]:
     numbers = [each.arg for each in function.args.args if "number" in code.kinds(each.arg)]
     tops = ["0", *(name for name in code.names(function) if code.kinds(name) == {"number"})]
     for test in (f"{name} == {top}" for name in numbers for top in tops if top != name):
         yield code.swap("shared", 2.0, statement, f"if {test}: {code.of(statement)}")
 
 
-def _restored(code: Code, function: Function, statement: ast.stmt) -> Iterator[Edit]:
+def _restored(code: EditableFile, function: Function, statement: ast.stmt) -> Iterator[Edit]:
     """What each deeper call changes is put back. That is no small edit, but it shows the cause."""
     inside = [each for each in code.statements if code.function(each) is function]
     names = ", ".join(sorted({_shared_by(code, function, each) for each in inside} - {""}))

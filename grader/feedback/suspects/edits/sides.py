@@ -4,14 +4,15 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
-from grader.feedback.suspects.code import ANY, PRODUCT, SIGN, SUM, Code, Edit
+from grader.feedback.suspects.code import ANY, PRODUCT, SIGN, SUM, Edit, EditableFile
+from grader.languages.python.outline import last_name
 
 _ASKED_OF_A_STATE = ("moves", "evaluate", "winner", "to_move", "play")
 _SCORING = ("evaluate", "winner", "estimate")
 _MOST_SIDES = 4
 
 
-def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     if isinstance(node, ast.Name) and "WIN" in node.id and (function := code.function(node)):
         for each in (each.arg for each in function.args.args if "number" in code.kinds(each.arg)):
             for text in (f"{node.id} - {each}", f"{node.id} + {each}"):  # A sooner win is better.
@@ -20,7 +21,7 @@ def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
         yield from _stand_ins(code, node)
     if not isinstance(node, ast.Call) or isinstance(code.parent[node], ast.Expr):
         return
-    name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+    name = last_name(node.func)
     if name in ("max", "min"):
         for sign, is_first in _sides(code, node):
             for pair in (("max", "min"), ("min", "max")):
@@ -33,7 +34,7 @@ def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
             yield code.swap("sign", 2.0, node, f"{sign} * {code.of(node, SIGN)}", PRODUCT)
 
 
-def _stand_ins(code: Code, node: ast.Name | ast.Attribute) -> Iterator[Edit]:
+def _stand_ins(code: EditableFile, node: ast.Name | ast.Attribute) -> Iterator[Edit]:
     """A move for the state that it leads to, or a fixed player for the one to move."""
     parent = code.parent[node]
     is_stored = isinstance(parent, (ast.Assign, ast.Dict, ast.keyword))
@@ -47,13 +48,13 @@ def _stand_ins(code: Code, node: ast.Name | ast.Attribute) -> Iterator[Edit]:
             yield code.swap("sign", 2.6, node, f"{game}.to_move({state})")
 
 
-def _states(code: Code, node: ast.expr) -> list[tuple[str, str]]:
+def _states(code: EditableFile, node: ast.expr) -> list[tuple[str, str]]:
     """The games and states that the function around a node works on."""
     return _states_in(code, code.function(node) or node)
 
 
 @lru_cache(maxsize=64)
-def _states_in(code: Code, home: ast.AST) -> list[tuple[str, str]]:
+def _states_in(code: EditableFile, home: ast.AST) -> list[tuple[str, str]]:
     found = []
     for each in ast.walk(home):
         match each:
@@ -64,7 +65,7 @@ def _states_in(code: Code, home: ast.AST) -> list[tuple[str, str]]:
     return list(dict.fromkeys(found))[:_MOST_SIDES]
 
 
-def _sides(code: Code, node: ast.expr) -> list[tuple[str, str]]:
+def _sides(code: EditableFile, node: ast.expr) -> list[tuple[str, str]]:
     """The ways to tell here who moves: as +1 or -1, and as a condition."""
     signs = [f"{game}.to_move({state})" for game, state in _states(code, node)]
     tests = [name for name in code.names(node) if code.kinds(name) == {"truth"}]

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.code import SUM, Code, Edit, Function, Loop
+from grader.feedback.suspects.code import SUM, Edit, EditableFile, Function, Loop
 from grader.feedback.suspects.edits.operators import OPERATORS
 from grader.feedback.suspects.questions import Topic
 
@@ -12,7 +12,7 @@ _DEFINITIONS = (Function, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Global, 
 _MOST_MOVED_LINES = 4
 
 
-def edits_of(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     for topic, cost, text in _rewrites(code, statement):
         yield code.swap(topic, cost, statement, text)
     yield from _keywords(code, statement)
@@ -21,7 +21,7 @@ def edits_of(code: Code, statement: ast.stmt) -> Iterator[Edit]:
         yield from _moves(code, statement)
 
 
-def is_movable(code: Code, statement: ast.stmt) -> bool:
+def is_movable(code: EditableFile, statement: ast.stmt) -> bool:
     start = code.span(statement)[0]
     is_part = code.indent(statement) is None or code.text.startswith("elif", start)
     is_remark = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
@@ -35,7 +35,7 @@ def is_print(statement: ast.AST) -> bool:
     return False
 
 
-def _rewrites(code: Code, statement: ast.stmt) -> Iterator[tuple[Topic, float, str]]:
+def _rewrites(code: EditableFile, statement: ast.stmt) -> Iterator[tuple[Topic, float, str]]:
     is_in_function = code.function(statement) is not None
     match statement:
         case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
@@ -76,7 +76,9 @@ def _is_in_place(call: ast.Call) -> bool:
     return getattr(call.func, "attr", "") in names.split()
 
 
-def _uses_of(code: Code, value: ast.expr, may_return: bool) -> Iterator[tuple[Topic, float, str]]:
+def _uses_of(
+    code: EditableFile, value: ast.expr, may_return: bool
+) -> Iterator[tuple[Topic, float, str]]:
     """A value that is worked out, and then dropped."""
     text = code.of(value)
     is_effect = isinstance(value, ast.Call) and _is_in_place(value)
@@ -92,7 +94,7 @@ def _uses_of(code: Code, value: ast.expr, may_return: bool) -> Iterator[tuple[To
 
 
 def _assignments(
-    code: Code, target: ast.expr, value: ast.expr
+    code: EditableFile, target: ast.expr, value: ast.expr
 ) -> Iterator[tuple[Topic, float, str]]:
     left, right = code.of(target), code.of(value)
     if isinstance(value, (ast.Name, ast.Subscript, ast.Attribute)):
@@ -115,7 +117,7 @@ def _assignments(
         yield "unreturned", 3.2, f"return {right}"
 
 
-def results(code: Code, node: ast.AST) -> Iterator[tuple[str, float]]:
+def results(code: EditableFile, node: ast.AST) -> Iterator[tuple[str, float]]:
     """What the function around a node might return. What it returns elsewhere is likeliest."""
     function = code.function(node)
     returns = [e for e in ast.walk(function or node) if isinstance(e, ast.Return) and e.value]
@@ -132,7 +134,7 @@ def results(code: Code, node: ast.AST) -> Iterator[tuple[str, float]]:
     yield from ((text, cost) for text, cost in found.items() if "\n" not in text)
 
 
-def _keywords(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def _keywords(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     start = code.span(statement)[0]
     if isinstance(statement, ast.AugAssign):
         begin, end = code.between(statement.target, statement.value)
@@ -158,7 +160,7 @@ def _length(first: ast.stmt, last: ast.stmt) -> int:
     return (last.end_lineno or 0) - first.lineno + 1
 
 
-def _without(code: Code, first: ast.stmt, last: ast.stmt) -> tuple[int, int, str]:
+def _without(code: EditableFile, first: ast.stmt, last: ast.stmt) -> tuple[int, int, str]:
     """The splice that takes these statements out of their block."""
     start, end = code.whole_lines(first, last)
     block = code.block(first)
@@ -167,7 +169,7 @@ def _without(code: Code, first: ast.stmt, last: ast.stmt) -> tuple[int, int, str
     return (start - 1, end, "") if start and first.col_offset else (start, end, "")
 
 
-def _drop(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def _drop(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     if _length(statement, statement) > _MOST_MOVED_LINES or isinstance(statement, ast.Pass):
         return
     is_shortcut = isinstance(statement, ast.If) and isinstance(statement.body[-1], _LEAVING)
@@ -181,14 +183,19 @@ def _drop(code: Code, statement: ast.stmt) -> Iterator[Edit]:
         yield code.swap("condition", 3.4, statement, code.of(statement.body[0]))
 
 
-def _text_at(code: Code, first: ast.stmt, last: ast.stmt, indent: str) -> str:
+def _text_at(code: EditableFile, first: ast.stmt, last: ast.stmt, indent: str) -> str:
     start, end = code.whole_lines(first, last)
     lines, old = code.text[start:end].split("\n"), code.indent(first) or ""
     return "\n".join(indent + line.removeprefix(old) if line.strip() else line for line in lines)
 
 
 def _move(
-    code: Code, topic: Topic, cost: float, moved: list[ast.stmt], goal: ast.stmt, is_after: bool
+    code: EditableFile,
+    topic: Topic,
+    cost: float,
+    moved: list[ast.stmt],
+    goal: ast.stmt,
+    is_after: bool,
 ) -> Iterator[Edit]:
     """Put statements just before or after another, and level with it."""
     first, last = moved[0], moved[-1]
@@ -199,7 +206,7 @@ def _move(
     yield code.edit(topic, cost, first, _without(code, first, last), put)
 
 
-def _moves(code: Code, statement: ast.stmt) -> Iterator[Edit]:
+def _moves(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
     block, parent = code.block(statement), code.parent[statement]
     place, is_leaving = block.index(statement), isinstance(statement, _LEAVING)
     if isinstance(parent, ast.Module):  # Each statement there is compiled on its own.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from grader.feedback.suspects.code import Code, Edit
+from grader.feedback.suspects.code import Edit, EditableFile
 
 _DEAREST = 4.7
 _MOST_PLACES = 6
@@ -14,7 +14,7 @@ _KEPT_WORDS = {"if", "return", "for", "while", "and", "or", "in"}
 _MIRRORED = {"max": "min", "alpha": "beta", "true": "false", "<": ">", "'o'": "'x'", "all": "any"}
 
 
-def joined(code: Code, edits: Sequence[Edit]) -> Iterator[tuple[Edit, ...]]:
+def joined(code: EditableFile, edits: Sequence[Edit]) -> Iterator[tuple[Edit, ...]]:
     """Each group is to be made at once."""
     mirrored: dict[object, list[Edit]] = defaultdict(list)
     repeated: dict[tuple[object, str, tuple[str, ...]], list[Edit]] = defaultdict(list)
@@ -22,7 +22,7 @@ def joined(code: Code, edits: Sequence[Edit]) -> Iterator[tuple[Edit, ...]]:
         start, end, _ = edit.splices[0]
         news = tuple(new for _, _, new in edit.splices)
         left = code.text[code.text.rfind("\n", 0, start) + 1 : start]
-        right = code.text[end : code.text.find("\n", end) % (len(code.text) + 1)].partition("#")[0]
+        right = code.text[end:].partition("\n")[0].partition("#")[0]
         shape = _shape(left), _shape(code.text[start:end]), _shape(right)
         mirrored[edit.topic, shape, tuple(map(_unsided, news))].append(edit)
         if start < end:

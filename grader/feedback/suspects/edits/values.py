@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise, product
 
-from grader.feedback.suspects.code import ATOM, SIGN, Code, Edit, number_in
+from grader.feedback.suspects.code import ATOM, SIGN, Edit, EditableFile, number_in
 from grader.feedback.suspects.questions import Topic
 
 _INFINITIES = ('float("inf")', 'float("-inf")')
@@ -12,7 +12,7 @@ _EMPTY = ("[]", "()", "{}", "set()", "0", '""')
 _LARGEST_ENTRY, _PLENTY = 42, 1000
 
 
-def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     parent = code.parent[node]
     if isinstance(parent, ast.Expr) or number_in(parent) is not None:
         return
@@ -46,7 +46,7 @@ def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
         yield code.swap(about, cost, node, text, SIGN if is_signed else ATOM)
 
 
-def _topic(code: Code, node: ast.expr) -> Topic:
+def _topic(code: EditableFile, node: ast.expr) -> Topic:
     parent = code.parent[node]
     if isinstance(parent, (ast.Tuple, ast.List, ast.Set)):
         outer = code.parent[parent]
@@ -66,7 +66,9 @@ def _topic(code: Code, node: ast.expr) -> Topic:
     return "constant"
 
 
-def _other_numbers(code: Code, node: ast.expr, number: float, topic: Topic) -> dict[str, float]:
+def _other_numbers(
+    code: EditableFile, node: ast.expr, number: float, topic: Topic
+) -> dict[str, float]:
     parent, others = code.parent[node], dict[str, float]()
 
     def offer(value: object, cost: float) -> None:
@@ -101,7 +103,7 @@ def _other_numbers(code: Code, node: ast.expr, number: float, topic: Topic) -> d
     return {text: cost for text, cost in others.items() if text not in (str(number), "-0.0")}
 
 
-def _starts_a_count(code: Code, node: ast.expr) -> bool:
+def _starts_a_count(code: EditableFile, node: ast.expr) -> bool:
     """An endless start value would only switch off whatever the count is for."""
     match parent := code.parent[node]:
         case ast.arguments(args=names, defaults=defaults) if node in defaults:
@@ -118,13 +120,13 @@ def _starts_a_count(code: Code, node: ast.expr) -> bool:
     return False
 
 
-def _names(code: Code, node: ast.expr, kind: str, negated: str = "") -> dict[str, float]:
+def _names(code: EditableFile, node: ast.expr, kind: str, negated: str = "") -> dict[str, float]:
     """A fixed value that should depend on the input."""
     names = [name for name in code.names(node) if kind in code.kinds(name)]
     return dict.fromkeys(names, 3.2) | {f"{negated}{n}": 3.8 for n in names if negated}
 
 
-def _entries(code: Code, table: ast.expr, entries: list[ast.expr]) -> Iterator[Edit]:
+def _entries(code: EditableFile, table: ast.expr, entries: list[ast.expr]) -> Iterator[Edit]:
     """An entry too few, or one too many."""
     if not isinstance(getattr(table, "ctx", ast.Load()), ast.Load):
         return

@@ -10,8 +10,8 @@ from grader.feedback.suspects.code import (
     PRODUCT,
     SIGN,
     SUM,
-    Code,
     Edit,
+    EditableFile,
     Function,
     binding_of,
     number_in,
@@ -19,14 +19,14 @@ from grader.feedback.suspects.code import (
 from grader.feedback.suspects.questions import Topic
 
 
-def edits_of(code: Code, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     if code.is_value(node):
         yield from _inner_parts(code, node)
         yield from _adjustments(code, node)
         yield from _shapes(code, node)
 
 
-def _inner_parts(code: Code, node: ast.expr) -> Iterator[Edit]:
+def _inner_parts(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     """Something that was done to a value, and should not have been."""
     topic: Topic
     match node:
@@ -65,7 +65,7 @@ def _inner_parts(code: Code, node: ast.expr) -> Iterator[Edit]:
         yield code.swap(topic, cost, node, code.of(part), binding_of(part))
 
 
-def _adjustments(code: Code, node: ast.expr) -> Iterator[Edit]:
+def _adjustments(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     """Something that was not done to a number or a truth value, and should have been."""
     parent, kinds = code.parent[node], code.kinds(node)
     if number_in(node) is not None or isinstance(parent, (ast.Attribute, ast.UnaryOp)):
@@ -98,7 +98,7 @@ def _adjustments(code: Code, node: ast.expr) -> Iterator[Edit]:
                 yield code.swap("arithmetic", 4.6, node, text, binding)
 
 
-def _shapes(code: Code, node: ast.expr) -> Iterator[Edit]:
+def _shapes(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     """An item for a collection, a collection for its length or its copy, and the like."""
     parent, text, forms = code.parent[node], code.of(node, ATOM), {}
     if isinstance(node, (ast.Compare, ast.BoolOp, ast.UnaryOp, ast.Lambda)):
@@ -137,7 +137,7 @@ def _shapes(code: Code, node: ast.expr) -> Iterator[Edit]:
     yield from _keys(code, node)
 
 
-def _keys(code: Code, node: ast.expr) -> Iterator[Edit]:
+def _keys(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
     """A memo's key that leaves out a parameter."""
     match code.parent[node]:
         case ast.Subscript(table, key) | ast.Compare(key, [ast.In() | ast.NotIn()], [table]):

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 from grader.batch.model import Notice
 from grader.batch.names import plain_id, words
-from grader.batch.policy.lists import Entry
+from grader.batch.policy.lists import Decision
 from grader.submissions.downloads.model import Student
 
 T = TypeVar("T")
 
 
-class Roll:
+class StudentIndex:
     def __init__(
         self, students: Iterable[Student], aliases: Mapping[Student, Iterable[str]] | None = None
     ) -> None:
@@ -31,7 +31,7 @@ class Roll:
         keys = [key for key in self._keys(text, text) if key[1]]
         return list(next(filter(None, map(self._found.get, keys)), {}))
 
-    def find(self, entry: Entry[T], notices: list[Notice]) -> Student | None:
+    def find(self, entry: Decision[T], notices: list[Notice]) -> Student | None:
         if len(found := self.candidates(entry.student)) == 1:
             return found[0]
         who = "could be several students" if found else "is nobody in this class"

@@ -15,7 +15,10 @@ _TITLED = (blackboard.SYSTEM, brightspace.SYSTEM)
 def signs(
     download: Download, history: History, sorter: Sorter, has_new_column: bool
 ) -> Iterator[str]:
-    """Each completes "the work in SOURCE ...". `download` has the folder's earlier work in it."""
+    """Reasons to think that the download is for another assignment.
+
+    Each completes "the work in SOURCE ...". `download` includes the folder's earlier work.
+    """
     present = {s: own for s, own in download.deliveries.items() if any(map(_is_live, own))}
     new = {s: own for s, own in present.items() if all(e.is_new for e in own if _is_live(e))}
     graded = {id for id, _ in history.with_work()}

@@ -15,9 +15,9 @@ from grader import writing
 from grader.batch import store
 from grader.batch.digests import digest
 from grader.batch.gradebooks.matching import Matcher
-from grader.batch.history.marks import Key
-from grader.batch.model import Mark, Outcome
-from grader.batch.planning import Request
+from grader.batch.history.marks import MarkKey
+from grader.batch.model import ClassMarks, Mark
+from grader.batch.planning import BatchRequest
 from grader.batch.policy import lists
 from grader.batch.policy.applying import Policy, digest_of_files
 from grader.batch.policy.lists import Cells, Lists
@@ -31,29 +31,29 @@ from grader.similarity.pairs import Pair
 _TICK, _LEAST_PAUSE = 0.2, 0.6
 
 
-class Standing:
+class CurrentMarks:
     """The marks of one run under one state of the files. Each is settled when it is asked for."""
 
-    def __init__(self, run: runs.Run, files: Lists) -> None:
+    def __init__(self, run: runs.FinishedBatch, files: Lists) -> None:
         """Raises UsageError for a fault in the files."""
-        self.run, self.folder, self._from = run, files.folder, run.summary.resettling
+        self.run, self.folder, self._from = run, files.folder, run.summary.settling_inputs
         self.policy = Policy(files, self._from.setting)
         self._settler = Settler(self.policy, self._from.setting, self._from.columns)
 
-    def mark(self, key: Key) -> Mark | None:
+    def mark(self, key: MarkKey) -> Mark | None:
         attempts = self.run.attempts.get(key)
         return self._settler.mark(attempts) if attempts else None
 
     @cached_property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ClassMarks:
         marks = list(filter(None, map(self.mark, sorted(self.run.attempts))))
         notices = [*self.policy.notices_on(marks), *self._from.notices]
         outcome = self.run.summary.outcome
         return replace(outcome, marks=marks, notices=notices, criteria=self.policy.criteria)
 
 
-class Desk:
-    def __init__(self, request: Request) -> None:
+class Review:
+    def __init__(self, request: BatchRequest) -> None:
         """Raises what a batch would."""
         self.out, self._request = request.out, request
         self.pairs: list[Pair] | None = None
@@ -67,14 +67,14 @@ class Desk:
         self._files = self._checked = ""
         """Digests of the teacher's files: as last read, and as last searched for lost rows."""
         self._changed_at = self._pause = 0.0
-        self._standing: Standing
-        self._run: runs.Run
+        self._current: CurrentMarks
+        self._run: runs.FinishedBatch
         self._done: object = None
         self._compared: object = None
         self._comparing: Child[list[Pair]] | None = None
         self.bring_up_to_date()
 
-    def __enter__(self) -> "Desk":
+    def __enter__(self) -> "Review":
         for work in (self._keep_up, self._keep_comparing):
             threading.Thread(target=work, daemon=True).start()
         return self
@@ -89,23 +89,23 @@ class Desk:
 
     # The marks.
 
-    def standing(self) -> Standing:
-        """While a file has a fault, it is as before that."""
+    def current(self) -> CurrentMarks:
+        """The marks under the files as they are now. If a file has a fault, the last good marks."""
         with self._saving:
             if (files := digest_of_files(self.out)) != self._files:
                 self._files, self._changed_at = files, time.monotonic()
                 try:
-                    self._standing, self.fault = Standing(self._run, Lists(self.out)), ""
+                    self._current, self.fault = CurrentMarks(self._run, Lists(self.out)), ""
                 except UsageError as error:
                     self.fault = str(error)
-            return self._standing
+            return self._current
 
     @property
     def version(self) -> str:
         """It changes when anything on the page does."""
-        self.standing()
+        self.current()
         return digest(
-            self._files, self._run.essence, self.pairs and len(self.pairs), self.pairs is None
+            self._files, self._run.page_digest, self.pairs and len(self.pairs), self.pairs is None
         )[:16]
 
     def change(self, name: str, old: Cells | None, new: Cells | None) -> None:
@@ -115,11 +115,11 @@ class Desk:
             files = (last := Lists(self.out)).with_change(name, old, new)
             if name == lists.MATCHES and new:
                 self._check_match(new["gradebook_id"])
-            standing = Standing(self._run, files)
+            current = CurrentMarks(self._run, files)
             self._saved.note(last, name, old, new)
             writing.replace(self.out / name, files.pending[name])
             was_checked = self._checked == self._files == before
-            self._standing, self._files, self.fault = standing, digest_of_files(self.out), ""
+            self._current, self._files, self.fault = current, digest_of_files(self.out), ""
             self._checked = self._files if was_checked else ""
             self._changed_at = time.monotonic()
             self._lost = [e for e in self._lost if e.file != name or e.new not in (old, new)]
@@ -127,7 +127,7 @@ class Desk:
             self.bring_up_to_date()
 
     def _check_match(self, person: str) -> None:
-        book = self._run.summary.resettling.book
+        book = self._run.summary.settling_inputs.book
         if not book or len(Matcher(book).named(person)) != 1:
             raise UsageError(
                 f'"{person}" is not one person in the gradebook. Choose from the list.'
@@ -163,14 +163,14 @@ class Desk:
             files, began = digest_of_files(self.out), time.monotonic()
             run = Child(runs.run_again, self._request).outcome()
             with self._saving:
-                self._standing = Standing(run, Lists(self.out))
+                self._current = CurrentMarks(run, Lists(self.out))
                 self._run, self._files, self.fault = run, digest_of_files(self.out), ""
                 self._done, self._pause = (files, self._store_time()), time.monotonic() - began
 
     def _keep_up(self) -> None:
         failed: object = None
         while not self._is_closing.wait(_TICK):
-            self.standing()
+            self.current()
             has_paused = time.monotonic() - self._changed_at > max(self._pause, _LEAST_PAUSE)
             if has_paused and (state := (self._files, self._store_time())) not in (
                 self._done,
@@ -186,6 +186,6 @@ class Desk:
             if (run := self._run).work != self._compared:
                 self._compared = run.work
                 with contextlib.suppress(UsageError, GraderError):
-                    course = run.summary.resettling.setting.course
+                    course = run.summary.settling_inputs.setting.course
                     self._comparing = Child(runs.similar, course, run.authors())
                     self.pairs = self._comparing.outcome()

@@ -27,7 +27,7 @@ _OF_OTHER_FOLDERS = {*MARKS_OF_OTHER_FOLDERS, "exercise.schema.json"}
 
 
 def lying_around(tops: Sequence[Path]) -> dict[str, bytes]:
-    """The nearest and smallest first, as far as a host can hold them."""
+    """The files under the teacher's folders, smallest first, up to what a host can hold."""
     paths = {
         path.relative_to(top).as_posix(): path
         for top in reversed(tops)

@@ -17,7 +17,7 @@ from grader.study import saves
 
 T = TypeVar("T")
 _MOST_AT_ONCE = 2
-"""Gradings, as when a whole folder is copied in."""
+"""The most gradings that run at once, as when a whole folder is copied in."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Grading:
     time: str = field(default_factory=lambda: datetime.now().strftime("%H:%M:%S"))
 
 
-class Workroom:
+class LiveWorkspace:
     def __init__(self, course: Course) -> None:
         """Raises UsageError if there is no work here."""
         self.course = course
@@ -46,7 +46,7 @@ class Workroom:
         self._changing, self._is_closing = threading.RLock(), threading.Event()
         self._places = threading.Semaphore(_MOST_AT_ONCE)
 
-    def __enter__(self) -> "Workroom":
+    def __enter__(self) -> "LiveWorkspace":
         threading.Thread(target=self._watch, daemon=True).start()
         return self
 
@@ -96,7 +96,7 @@ class Workroom:
             child.stop()
 
     def grading(self, id: str) -> Grading:
-        """The first that asks for an exercise starts one."""
+        """The latest grading of an exercise. The first call starts one."""
         with self._changing:
             if id not in self._gradings:
                 self.grade(id)

@@ -13,20 +13,23 @@ from grader.languages import PYTHON
 from grader.languages.base import Definitions
 from grader.languages.source import Rejected, Source
 from grader.submissions import companions, parts
-from grader.submissions.files import File, in_folder, is_within, on_disk
+from grader.submissions.files import File, in_folder, not_holding, on_disk
 from grader.submissions.model import Submission
 from grader.submissions.readiness import in_language, is_blank_work, not_started
 from grader.submissions.sources import read_source
 
 
 def from_one_part(file: File, exercise: Exercise, course: Course, with_folder: bool) -> Submission:
-    """The other files are beside it. One of the author's own takes them from the reference."""
+    """A submission from one named file, and the exercise's other files beside it.
+
+    A file in the author's `right/` or `wrong/` takes the others from the reference.
+    """
     path, source = Path(os.path.abspath(file.path)), read_source(file)
     part = parts.part_for(path.name, source.text, exercise)
     top = Path(parts.top_of(part, path.as_posix()))
     if top.parent.resolve() == exercise.private.resolve():
         top = exercise.private
-    private = [each for each in course.private_folders if not is_within(top.resolve(), [each])]
+    private = not_holding(top.resolve(), course.private_folders)
 
     def beside(name: str) -> File | None:
         return on_disk(top / name, name, top, private) if os.path.lexists(top / name) else None
@@ -67,7 +70,7 @@ def from_parts(
         definitions = own if part == exercise.file else definitions
         is_beside_the_task = bool(exercise.wanted) and not form.wanted  # Such as constants.
         is_blank = is_beside_the_task or is_blank_work(Submission(sources[part], own), form)
-        is_starter = source.text.split() == form.starter_text.split()
+        is_starter = form.is_starter(source.text)
         begun = begun or not is_blank or (is_beside_the_task and not is_starter)
         edited = edited or not is_starter
     main = sources[exercise.file]

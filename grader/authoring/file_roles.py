@@ -10,15 +10,15 @@ from grader.authoring.adoption import Adoption
 from grader.authoring.requirements import packages_for
 from grader.authoring.starters import starters_for
 from grader.authoring.teachers_files import (
-    Code,
     Reached,
+    TeacherFile,
     reached,
     read_solutions,
     read_tests,
 )
 from grader.authoring.trimming import trimmed
 from grader.course.exercise import plain_files
-from grader.course.syntax import Syntax, doctest_tree
+from grader.course.syntax import DOCUMENTED, Syntax, doctest_tree
 from grader.course.terms import Terms
 from grader.decoding import decode
 from grader.errors import UsageError
@@ -27,7 +27,7 @@ from grader.languages.python.parsing import parse_or_empty
 
 
 @dataclass(frozen=True)
-class Brought:
+class GivenPaths:
     """The paths that `grade new` was given."""
 
     solutions: Sequence[Path]
@@ -37,9 +37,9 @@ class Brought:
     extras: Sequence[Path]
 
 
-def adopt(brought: Brought) -> Adoption:
+def adopt(brought: GivenPaths) -> Adoption:
     answers = read_solutions(brought.solutions)
-    own_starters = list(map(Code.read, brought.starters))
+    own_starters = list(map(TeacherFile.read, brought.starters))
     visible = read_tests(brought.visible_tests)
     named = [each.whole_path for each in visible]
     named += (each.whole_path for each in answers if ">>> " in each.text)
@@ -49,7 +49,7 @@ def adopt(brought: Brought) -> Adoption:
 
     tests = [*hidden, *visible]
     conftests = {each.whole_path.with_name("conftest.py") for each in tests}
-    tests += (Code.read(path) for path in sorted(conftests) if path.is_file())
+    tests += (TeacherFile.read(path) for path in sorted(conftests) if path.is_file())
     parts, top = layout.name_parts(answers, tests, own_starters)
     is_in_folders = any("/" in name for name in parts)
     placed = [layout.place_tests(each, top, is_in_folders) for each in (hidden, visible)]
@@ -103,7 +103,10 @@ def adopt(brought: Brought) -> Adoption:
 
 
 def _require_tests(
-    hidden: list[Code], visible: list[Code], answers: list[Code], doctests: list[str]
+    hidden: list[TeacherFile],
+    visible: list[TeacherFile],
+    answers: list[TeacherFile],
+    doctests: list[str],
 ) -> None:
     for code in (each for each in (*hidden, *visible) if not each.has_tests):
         swapped = " Are --tests and --solution swapped?" * any(each.has_tests for each in answers)
@@ -114,12 +117,11 @@ def _require_tests(
         raise UsageError(f"{answers[0].path} has no doctests. Give its tests with --tests FILE.")
 
 
-def _doctests(answer: Code) -> Iterator[str]:
+def _doctests(answer: TeacherFile) -> Iterator[str]:
     """One for each docstring that has any, without the prose around it."""
     import doctest
 
-    kinds = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-    nodes = (node for node in ast.walk(answer.tree) if isinstance(node, kinds))
+    nodes = (node for node in ast.walk(answer.tree) if isinstance(node, DOCUMENTED))
     for node in sorted(nodes, key=lambda node: getattr(node, "lineno", 0)):
         try:
             found = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
@@ -131,7 +133,10 @@ def _doctests(answer: Code) -> Iterator[str]:
 
 
 def _outputs(tree: ast.Module) -> set[str]:
-    """For a script in a process of its own, where it cannot be watched."""
+    """The files that the solution only writes, as its code shows.
+
+    A script's own process cannot be watched.
+    """
     written, named = list[object](), list[object]()
     for node in ast.walk(tree):
         match node:
@@ -144,14 +149,14 @@ def _outputs(tree: ast.Module) -> set[str]:
     return {str(name) for name in written if written.count(name) == named.count(name)}
 
 
-def _package_markers(parts: Mapping[str, Code], top: Path) -> dict[str, bytes]:
+def _package_markers(parts: Mapping[str, TeacherFile], top: Path) -> dict[str, bytes]:
     names = {
         f"{folder.as_posix()}/__init__.py" for n in parts for folder in list(Path(n).parents)[:-1]
     }
     return {n: (top / n).read_bytes() for n in sorted(names - {*parts}) if (top / n).is_file()}
 
 
-def _with_helpers(placed: layout.Placed, skipped: set[str]) -> Reached:
+def _with_helpers(placed: layout.PlacedTests, skipped: set[str]) -> Reached:
     codes = {n: each for n, each in (placed.around | placed.tests).items() if n not in skipped}
     found = reached(codes, placed.tops, skipped)
     found.files = {name: each.data for name, each in codes.items()} | found.files | placed.settings
@@ -159,7 +164,7 @@ def _with_helpers(placed: layout.Placed, skipped: set[str]) -> Reached:
 
 
 def _for_visible(
-    placed: layout.Placed, skipped: set[str], by_suite: Reached, hidden: layout.Placed
+    placed: layout.PlacedTests, skipped: set[str], by_suite: Reached, hidden: layout.PlacedTests
 ) -> Reached:
     """Of a helper that the hidden tests use too, only what the visible ones need is handed out."""
     skipped = {*skipped, *hidden.tests}
