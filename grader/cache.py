@@ -8,14 +8,18 @@ from pathlib import Path
 
 def cache_folder() -> Path:
     """Raises OSError. A user without a home gets a folder among the temporary files."""
-    import platformdirs
-
-    usual = platformdirs.user_cache_path("plygrade", appauthor=False).absolute()
     try:
-        return _own(usual)
+        return home_cache_folder()
     except OSError:
         user = "" if sys.platform == "win32" else os.geteuid()
         return _own(Path(tempfile.gettempdir(), f"plygrade-cache{user}"))
+
+
+def home_cache_folder() -> Path:
+    """Raises OSError."""
+    import platformdirs
+
+    return _own(platformdirs.user_cache_path("plygrade", appauthor=False).absolute())
 
 
 def _own(folder: Path) -> Path:

@@ -13,7 +13,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from grader import __version__
-from grader.cache import cache_folder
+from grader.cache import home_cache_folder
 from grader.reports import advice, boards, pictures, wording
 from grader.results import Result
 
@@ -27,7 +27,7 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
     @classmethod
     def in_cache(cls) -> "_Compiled | None":
         try:
-            (folder := cache_folder() / "templates").mkdir(exist_ok=True)
+            (folder := home_cache_folder() / "templates").mkdir(exist_ok=True)
         except OSError:
             return None
         return cls(str(folder), f"%s-{__version__}-{jinja2.__version__}")
