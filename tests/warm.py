@@ -57,18 +57,9 @@ def _watch_writes(folder, copies, fatal):
     sys.addaudithook(notice)
 
 
-def _keep_to_one_core():
-    """With a test on every core, a command's further workers would only cost time."""
-    cores = sorted(os.sched_getaffinity(0))
-    if int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 0)) >= len(cores):
-        number = int(os.environ["PYTEST_XDIST_WORKER"].removeprefix("gw"))
-        os.sched_setaffinity(0, {cores[number % len(cores)]})
-
-
 def _become_grader(words, folder, environment, outputs, watch):
     if watch:
         _watch_writes(*watch)
-    _keep_to_one_core()
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

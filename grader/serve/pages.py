@@ -153,7 +153,7 @@ def _game(exercise: Exercise) -> tuple[Play, list[int]]:
 
 def _listing(room: LiveWorkspace) -> str:
     entries = overview.describe(room.course)
-    values = {"next": overview.to_do_next(entries), "standing": overview.status_text}
+    values = {"next": overview.to_do_next(entries), "status_text": overview.status_text}
     return lessons.render(_TEMPLATES / "listing.html", entries=entries, **values)
 
 
