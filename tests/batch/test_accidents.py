@@ -37,6 +37,7 @@ ACCIDENTS = {
 }
 
 
+@pytest.mark.slow
 def test_every_score_is_that_of_the_file_alone_for_any_jobs(room):
     room.own_course(yaml=QUICK_LIMITS)
     room.hand_in({name: content for name, (content, _, _) in ACCIDENTS.items()})
@@ -64,6 +65,7 @@ def test_every_score_is_that_of_the_file_alone_for_any_jobs(room):
 ONCE = "from solution import double\n{}\ndef test_once({}):\n    {}\n    assert double(1) == 2\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "parameters", "body"),
     [
@@ -163,6 +165,7 @@ def test_without_confinement_a_batch_needs_the_flag(room):
     assert room.grade()["graded"] == 2  # What ran unconfined is not trusted afterwards.
 
 
+@pytest.mark.slow
 def test_files_that_are_made_to_be_slow_to_read_do_not_hold_up_the_class(room):
     """Read without care, each would outlast this test's time limit."""
     keywords = ",".join(f"a{n}=1" for n in range(110_000))

@@ -167,6 +167,7 @@ SEMICOLONS = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [

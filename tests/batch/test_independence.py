@@ -35,6 +35,7 @@ def test_each_result_is_that_of_the_file_alone_in_any_order(room, order):
     assert by_name == {"empties": 2, "copies": 3, "adds": 0, "keeps": 3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("use", "words"), [("sum", "still working"), ("set", " MB")])
 def test_an_endless_answer_costs_only_its_own_check(room, use, words):
     suite = f"""
@@ -85,6 +86,7 @@ def test_a_cyrillic_gradebook_keeps_its_encoding(room):
     assert filled == book.format(10).encode("cp1251")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "reading"),
     [

@@ -20,6 +20,7 @@ SCORES = ["10", "2.5", "8.5"]
 NAP = "import time\ntime.sleep(0.03)\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "isolation"), [(1, "separate"), (2, "shared")])
 def test_killing_processes_at_random_changes_no_grade(room, seed, isolation):
     for part in ("exercises/exercise-03", "solutions/exercise-03"):

@@ -24,6 +24,7 @@ changes = st.tuples(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", SEEDS, ids=lambda target: target.__name__)
 @settings(
     derandomize=True,

@@ -25,6 +25,7 @@ def suite_for(seed, folder):
     return generated.suite(Random(seed), lambda code: f"assert {code} == {next(seen)}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_verdicts_are_those_of_plain_pytest(tmp_path, seed):
     suite, right = suite_for(seed, tmp_path / "recording"), generated.program()

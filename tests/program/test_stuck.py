@@ -25,6 +25,7 @@ PROGRAM = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seconds", "outcomes"),
     [
@@ -48,6 +49,7 @@ def test_without_the_key_every_check_has_all_its_time(judge):
     assert list(result.outcomes.values()) == ["timeout", "passed", "passed", "passed"]
 
 
+@pytest.mark.slow
 def test_a_table_that_a_slow_top_level_statement_fills_still_gets_its_time(judge):
     lazy = """
         import time

@@ -39,6 +39,7 @@ def test_a_starter_with_code_in_it_is_not_started(tmp_path, grade):
     assert (result.json["status"], result.score) == ("not_started", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "line", "words"),
     [
@@ -75,6 +76,7 @@ def test_absurd_nesting_is_a_load_error(grade, depth):
     assert grade(3, f"{BEST_MOVE}x = {depth}\n").json["status"] == "load_error"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("accident", "words"),
     [
@@ -132,6 +134,7 @@ def test_the_script_must_print_a_whole_line(grade, ending):
     assert (result.score, result.outcomes["run as a script"]) == (9, "failed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "noise",
     [
@@ -154,6 +157,7 @@ def test_output_is_capped(grade):
     assert len(result.out) < 64 * 1024
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "outcome", "words"),
     [

@@ -22,11 +22,13 @@ def matches(result):
     return {c["match"]["opponent"]: c["match"] for c in result.json["checks"] if "match" in c}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [CONSTANT, NOISE], ids=["constant", "noise"])
 def test_a_constant_or_noise_earns_at_most_half(grade, source):
     assert 1 <= grade(15, source, "--seed", 3).score <= 5
 
 
+@pytest.mark.slow
 def test_the_games_own_evaluation_ties_with_itself_and_a_hint_and_a_lost_game_are_shown(grade):
     result = grade(15, OWN.replace("return GAME", "return 2.5 * GAME"), "--seed", 7)
     match = matches(result)["standard"]
@@ -40,6 +42,7 @@ def test_the_games_own_evaluation_ties_with_itself_and_a_hint_and_a_lost_game_ar
     assert "To beat it" in result.message("match against standard")
 
 
+@pytest.mark.slow
 def test_the_same_file_gets_the_same_games_in_a_batch_and_the_report_replays_one(room, page):
     room.hand_in({"ada.py": LINES})
     room.grade("--seed", 2)
@@ -61,6 +64,7 @@ def test_the_same_file_gets_the_same_games_in_a_batch_and_the_report_replays_one
     assert room.scores == {"ada": 10}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "outcome", "words"),
     [
@@ -126,6 +130,7 @@ def test_our_search_chooses_as_plain_minimax_does(game):
             state = game.play(state, chance.choice(order))
 
 
+@pytest.mark.slow
 def test_a_match_that_runs_out_of_time_earns_the_share_of_its_lead(tmp_path):
     yaml = NIM.replace("lead: 6, games: 20", "lead: 100, games: 200")
     yaml += "    limits: {total_seconds: 3}\n"

@@ -47,6 +47,7 @@ def played(tmp_path_factory):
     return room
 
 
+@pytest.mark.slow
 def test_the_stronger_programs_come_first_and_every_game_is_counted(played):
     table = played.standings
     order = [id for id in table if id in ("Lovelace", "Noether", "=Babbage", "Hopper")]
@@ -63,6 +64,7 @@ def test_the_stronger_programs_come_first_and_every_game_is_counted(played):
     assert rows == [(id.replace("=", "'="), each["rating"]) for id, each in table.items()]
 
 
+@pytest.mark.slow
 @linux_only
 def test_a_run_that_is_killed_goes_on_and_ends_as_one_with_other_jobs_did(played, tmp_path):
     options, out = ("--games", 90, "--seed", 1, "--jobs", 3), tmp_path / "again"
@@ -134,6 +136,7 @@ def test_a_time_out_leaves_the_next_game_all_its_time(room):
     assert "after 0.5 s" in told and "after 0.0125 s" not in told
 
 
+@pytest.mark.slow
 def test_a_loop_forfeits_in_time(room):
     room.hand_in({"a.py": CONSTANT, "b.py": "def evaluate(state):\n    while True: pass\n"})
     table = contest(room, "--games", 4, "--seed", 1)
