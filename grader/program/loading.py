@@ -52,14 +52,17 @@ class Recipe:
     """By file and number: the statements that have cost a host its life."""
     stuck: Stuck | None = None
     """Without it, every call has all its time, whatever the exercise says."""
+    is_hopeless: bool = False
+    """Whether no function has answered, and no statement that was skipped could change that."""
     opened: dict[str, bool] | None = None
     """If given: each of the exercise's `files` that is opened, and whether to write it anew."""
 
     @property
     def was_hurried(self) -> bool:
-        """Whether a statement was skipped that might have finished with patience."""
+        """Whether a statement was skipped that might have earned points with patience."""
         causes = [each.cause for each in self.skipped.values() if isinstance(each.cause, Cause)]
-        return not self.is_patient and any(cause.kind == "cpu" for cause in causes)
+        is_settled = self.is_patient or self.is_hopeless
+        return not is_settled and any(cause.kind == "cpu" for cause in causes)
 
 
 @dataclass(frozen=True)

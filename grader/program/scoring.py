@@ -94,6 +94,7 @@ def score(
     if not result.is_done:
         sandbox.check_room()
         _require_new_enough(program, checks)
+        recipe.is_hopeless = recipe.was_hurried and _is_hopeless(program)
         # Full marks mean that the course's own starter was filled in, and this is a copy of that.
         if submission.copy_of_starter:
             result = not_started(submission, exercise).result(blank)
@@ -121,6 +122,15 @@ def with_patience(score_by: Callable[[Recipe], Scored]) -> Scored:
         return first
     second = quickly(replace(first.recipe, is_patient=True, skipped={}))
     return second if (second.result.score or 0) > (first.result.score or 0) else first
+
+
+def _is_hopeless(program: Program) -> bool:
+    stuck, exercise = program.recipe.stuck, program.exercise
+    if not (stuck and stuck.has_never_answered and len(program.sources) == 1):
+        return False
+    from grader.languages.python.state import is_stateless
+
+    return is_stateless(program.submission.main.text, {*exercise.wanted, *exercise.terms.names})
 
 
 def _require_new_enough(program: Program, checks: tuple[Check, ...]) -> None:

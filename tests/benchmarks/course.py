@@ -25,12 +25,14 @@ def main():
             ours, plain = medians([command, PLAIN_PYTEST], folder, 0, ROUNDS)
             (folder / "solution.py").write_text(loops)
             looping = seconds(command, folder, 1)
+            (folder / "solution.py").write_text(f"{loops}print({next(iter(exercise.wanted))}())\n")
+            calling = seconds(command, folder, 1)
         print(
             f"{id}: reference {ours:.2f} s ({ours / plain:.2f} times plain pytest), "
-            f"endless loop {looping:.1f} s",
+            f"endless loop {looping:.1f} s, also called at the top level {calling:.1f} s",
             flush=True,
         )
-        missed |= ours > MOST_FOR_REFERENCE or looping > MOST_FOR_LOOP
+        missed |= ours > MOST_FOR_REFERENCE or max(looping, calling) > MOST_FOR_LOOP
     return missed
 
 

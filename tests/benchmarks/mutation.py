@@ -20,9 +20,11 @@ from harness import ENVIRONMENT, JOBS, ROOT
 from grader.authoring.mutants import Mutant, mutants
 
 VERDICTS, CHECKS = "program/test_verdicts.py", "program/test_checks.py"
+SHARED = ["shared/test_verdicts.py"]
 # A mutant that survives costs a run of all its tests, so each module has only those nearest it.
 TESTS = {
     "results.py": ["test_results.py"],
+    "points.py": ["test_results.py"],
     "batch/policy/rules.py": ["batch/test_lateness.py"],
     "judge/plan.py": ["judge/test_plan.py", CHECKS],
     "judge/reference_check.py": ["judge/test_reference_check.py"],
@@ -42,6 +44,9 @@ TESTS = {
         "batch/test_reruns.py::test_a_program_that_fails_for_want_of_disk_space_gets_no_score",
     ],
     "program/stuck.py": ["program/test_stuck.py"],
+    "languages/python/state.py": ["program/test_state.py"],
+    "program/shared_tests.py": SHARED,
+    "program/shared_failures.py": SHARED,
     "batch/policy/adjustments.py": ["batch/test_by_hand.py"],
     "program/explaining.py": [VERDICTS],
     "program/examples.py": ["program/test_examples.py"],

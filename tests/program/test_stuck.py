@@ -79,3 +79,28 @@ def test_of_a_short_and_a_patient_try_the_better_counts(judge):
         spoil()
     """
     assert judge(SUITE, spoilt_with_patience, yaml=LIMITS, reference=RIGHT).score == 7.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("body", "tries"),
+    [
+        ("while True: pass", 1),
+        ("while not table: pass", 2),
+        ("while n != 2: pass", 2),
+    ],
+)
+def test_a_loop_that_the_file_calls_gets_patience_only_if_that_could_help(
+    judge_as_author, tmp_path, body, tries
+):
+    suite = f"""
+        from solution import first
+        def test_a(): assert first(2) == 2
+        def test_b():
+            with open({str(tmp_path / "tries")!r}, "a") as file: file.write("x")
+            assert first(1) == 1
+    """
+    source = f"table = []\ndef first(n):\n    {body}\nprint(first(1))"
+    yaml = "limits: {cpu_seconds: 0.1, total_seconds: 0.8}\nquick_timeouts: true"
+    assert judge_as_author(suite, source, yaml=yaml, reference=RIGHT).score == 0
+    assert (tmp_path / "tries").read_text() == "x" * tries

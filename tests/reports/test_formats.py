@@ -134,3 +134,13 @@ def test_gradescopes_checks_add_up_to_the_points(count):
     for key in ("score", "max_score"):
         assert sum(Fraction(str(test[key])) for test in tests) == 10
         assert all(abs(test[key] - 10 / count) < 0.0002 for test in tests)
+
+
+def test_a_damaged_template_in_the_cache_is_compiled_again(grade, tmp_path):
+    how = {"format": "html", "env": {"XDG_CACHE_HOME": str(tmp_path / "cache")}}
+    first = grade(3, BEST_MOVE, **how)
+    kept = list(tmp_path.glob("cache/plygrade/templates/*"))
+    assert kept and "10 / 10" in first.out
+    for path in kept:
+        path.write_bytes(path.read_bytes()[:100])
+    assert grade(3, BEST_MOVE, **how) == first
