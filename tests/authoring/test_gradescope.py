@@ -31,7 +31,7 @@ os.execv(sys.argv[1], sys.argv[1:])
 
 def python_310():
     named = os.environ.get("PYTHON_310") or shutil.which("python3.10")
-    here = Path(sys.base_prefix).parent.glob("3.10*/bin/python3")
+    here = Path.home().glob(".pyenv/versions/3.10*/bin/python3")
     for python in filter(None, [*here, named]):
         if not subprocess.run([python, "-c", ""], capture_output=True, check=False).returncode:
             return python

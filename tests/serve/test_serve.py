@@ -154,12 +154,14 @@ def test_an_illegal_move_an_error_and_a_loop_are_shown_and_can_be_stepped_throug
     make_course(tmp_path, suite, "def best_move(sticks):\n    return sticks % 4 or 1\n", play)
     with serve(tmp_path) as server:
         visit(page, server, "task")
-        for source, heading, ending in [
-            (f"def best_move(sticks):\n    return {MARKUP!r}\n", "An illegal move", MARKUP),
-            ("def best_move(sticks):\n    return 1 / 0\n", "An error", "ZeroDivisionError"),
-            (LOOP, "No answer in time", "2000 steps"),
+        returning = "def best_move(sticks):\n    return {}\n".format
+        for source, finding, heading, ending in [
+            (returning(repr(MARKUP)), "wrong answer", "An illegal move", MARKUP),
+            (returning("1 / 0"), "ZeroDivisionError", "An error", "ZeroDivisionError"),
+            (LOOP, "0.1 s", "No answer in time", "2000 steps"),
         ]:
             write(tmp_path / "exercises/task/solution.py", source)
+            expect(page.locator("#findings")).to_contain_text(finding)
             page.get_by_role("button", name="it starts").click()
             expect(page.locator("#play .status")).to_contain_text(heading)
             expect(page.locator("#grading")).to_contain_text("Graded")
