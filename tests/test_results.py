@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.causes import Cause
-from grader.points import rounded, total
+from grader.points import rounded, signed, total
 from grader.results import Attempt, Check, Reply, Result
 
 seeded = settings(derandomize=True, database=None, max_examples=60, deadline=None)
@@ -99,6 +99,20 @@ def test_a_total_is_exact(points):
 )
 def test_rounding(points, out_of, shown):
     assert str(rounded(points, out_of)) == shown
+
+
+@pytest.mark.parametrize(
+    ("points", "shown"),
+    [
+        (F(0), "0"),
+        (F(2, 3), "0.6667"),
+        (F(-2, 3), "-0.6667"),
+        (F(-3), "-3"),
+        (F(-1, 10**7), "-0.0001"),
+    ],
+)
+def test_points_that_are_taken_off_round_as_those_that_are_given(points, shown):
+    assert str(signed(points)) == shown
 
 
 @seeded

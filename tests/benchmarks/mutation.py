@@ -20,7 +20,12 @@ from harness import ENVIRONMENT, JOBS, ROOT
 from grader.authoring.mutants import Mutant, mutants
 
 VERDICTS, CHECKS = "program/test_verdicts.py", "program/test_checks.py"
-SHARED = ["shared/test_verdicts.py"]
+SHARED = [
+    "shared/test_verdicts.py",
+    "shared/test_confinement.py::test_a_submission_that_reaches_for_the_tests_is_listed",
+    "feedback/test_suspects.py::test_a_method_of_a_class",
+    "course/test_more_keys.py::test_visible_tests_are_handed_out_and_the_teachers_copy_counts",
+]
 # A mutant that survives costs a run of all its tests, so each module has only those nearest it.
 TESTS = {
     "results.py": ["test_results.py"],

@@ -156,7 +156,7 @@ def test_an_illegal_move_an_error_and_a_loop_are_shown_and_can_be_stepped_throug
         visit(page, server, "task")
         returning = "def best_move(sticks):\n    return {}\n".format
         for source, finding, heading, ending in [
-            (returning(repr(MARKUP)), "wrong answer", "An illegal move", MARKUP),
+            (returning(repr(MARKUP)), MARKUP, "An illegal move", MARKUP),
             (returning("1 / 0"), "ZeroDivisionError", "An error", "ZeroDivisionError"),
             (LOOP, "0.1 s", "No answer in time", "2000 steps"),
         ]:

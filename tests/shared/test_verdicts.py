@@ -96,6 +96,52 @@ def test_a_file_that_cannot_be_collected_costs_only_its_own_tests(tmp_path):
     assert "ended the Python process" in result.message("exits")
 
 
+def test_a_students_helpers_and_data_are_there_and_what_would_steer_pytest_is_not(tmp_path):
+    suite = """
+        import os
+        from solution import f
+        def test_f(): assert f() == "data"
+        def test_files(): assert not {"conftest.py", "__init__.py"} & set(os.listdir())
+    """
+    course = make_course(tmp_path / "course", suite, "def f(): return 'data'", SHARED)
+    files = {"solution.py": "import helper\ndef f(): return helper.read()", "notes.txt": "data"}
+    files |= {"helper.py": "read = open('notes.txt').read", "conftest.py": "", "__init__.py": ""}
+    for name, text in files.items():
+        write(tmp_path / "work" / name, text)
+    assert as_author(course, tmp_path / "work").outcomes == {"f": "passed", "files": "passed"}
+
+
+def test_collecting_gets_a_quarter_of_the_total_time(judge_as_author):
+    suite = "from solution import f\nf()\ndef test_it(): pass"
+    slow = "import time\ndef f():\n    while time.process_time() < 0.6: pass"
+    yaml = f"{SHARED}limits: {{cpu_seconds: 0.3, total_seconds: 8}}"
+    assert judge_as_author(suite, slow, yaml, "f = int").score == 10
+
+
+def test_hidden_tests_get_the_seed(shared):
+    suite = """
+        import random, solution
+        FIRST = random.random()
+        def test_it(): assert (FIRST, solution.x) == (random.Random(7).random(), 1)
+    """
+    assert shared(suite, "x = 1", "--seed", 7).score == 10
+
+
+@pytest.mark.parametrize(
+    ("suite", "words"),
+    [
+        ("import no_such_thing", "put it in"),
+        ("1 / 0", "test_task.py: the suite does not load."),
+        ("while True: pass", "test_task.py: the suite does not load, since it"),
+        ("import pytest\n@pytest.mark.weight(-1)\ndef test_a(): pass", "weight"),
+    ],
+)
+def test_a_suite_that_does_not_load_is_named_and_gives_no_score(shared, suite, words):
+    result = shared(suite, "x = 1", yaml="limits: {cpu_seconds: 0.3, total_seconds: 1}")
+    assert (result.status, words in result.words) == (2, True)
+    assert ("pip install" in result.words) == ("no_such_thing" in suite)
+
+
 def test_checks_after_the_total_time_is_spent_are_lost(judge_as_author):
     suite = "from solution import f\n" + "".join(f"def test_{n}(): f({n})\n" for n in range(3))
     yaml = f"{SHARED}limits: {{cpu_seconds: 1, total_seconds: 1}}"
