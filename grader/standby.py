@@ -31,11 +31,11 @@ def start(*modules: str) -> None:
     _waiting.append((pid, ours))
 
 
-def fork(count: int) -> None:
+def fork(number: int) -> None:
     """Forks of this process, made before it has read a download and grown large."""
     import _socket
 
-    for _ in range(count):
+    for _ in range(number):
         ours, theirs = (each.detach() for each in _socket.socketpair())
         if not (pid := os.fork()):
             try:
@@ -47,6 +47,10 @@ def fork(count: int) -> None:
                 os._exit(0)
         os.close(theirs)
         _waiting.append((pid, ours))
+
+
+def count() -> int:
+    return len(_waiting)
 
 
 def take() -> tuple[int, int] | None:

@@ -16,7 +16,7 @@ from grader.batch.store import Store
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, LastingError, NoScore, describe_failure
-from grader.judge.entry import Judge
+from grader.judge.entry import Judge, start_fresh_workers
 from grader.languages.source import Rejected, Source
 from grader.results import Result
 from grader.submissions import answers, companions
@@ -26,6 +26,8 @@ from grader.submissions.typed import typed_text
 
 _MOST_CODE = 50_000
 """How many characters of a student's files are kept for the teacher's page."""
+_MOST_FOR_FORKS = 1000
+"""With more submissions, the command is too large to fork workers from."""
 
 
 class Graded(NamedTuple):
@@ -61,6 +63,8 @@ class Grader:
             with self._judge_for(exercise) as judge:
                 _blank(exercise, judge)
         for exercise in exercises:
+            if sum(map(len, works.values())) > _MOST_FOR_FORKS:
+                start_fresh_workers(self.jobs)
             with self._judge_for(exercise) as judge:
                 blank, own = _blank(exercise, judge), works[exercise.id]
                 suite = digests.of_suite(exercise, blank, self.seed, self.leave_out)

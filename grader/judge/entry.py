@@ -46,6 +46,12 @@ def start_workers(count: int) -> None:
         standby.fork(min(count, processors()))
 
 
+def start_fresh_workers(count: int) -> None:
+    """The same for a caller that has grown already: these are new interpreters, and not forks."""
+    for _ in range(min(count, processors()) - standby.count() if can_fork() else 0):
+        standby.start("grader.judge.worker", "grader.judge.suite", "grader.sandbox.forked")
+
+
 @dataclass
 class _Job(Generic[K, T]):
     key: K

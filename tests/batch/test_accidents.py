@@ -1,10 +1,11 @@
 """A class with every accident, and suites that could carry one student's run into the next."""
 
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from classes import DOUBLE, FOUR_CHECKS, RIGHT, right_up_to, starter
+from classes import DOUBLE, FOUR_CHECKS, GREEDY, RIGHT, right_up_to, starter
 from support import QUICK_LIMITS, make_course, notebook, run, write, zipped
 
 
@@ -188,3 +189,17 @@ def test_an_answer_is_found_beside_a_starter_and_in_a_file_called_test(room, opt
     room.hand_in({"bo/test.py": RIGHT, "bo/README.md": "Nim", "cy/a.py": RIGHT})
     room.grade(*options)
     assert room.scores == {"ada": 10, "bo": 10, "cy": 10}
+
+
+@pytest.mark.slow
+def test_a_class_so_large_that_its_workers_start_anew_gets_the_same_marks(room):
+    programs = {"exercise-02": "def negamax(sticks):\n    return 1 if sticks % 4 else -1\n"}
+    for number in range(501):
+        programs["exercise-03"] = GREEDY if number % 2 else RIGHT
+        room.hand_in({f"s{number}/{id}/solution.py": text for id, text in programs.items()})
+    room.grade("--jobs", 2)
+    assert Counter((row["exercise"], row["score"]) for row in room.rows) == {
+        ("exercise-02", "10"): 501,
+        ("exercise-03", "10"): 251,
+        ("exercise-03", "2.5"): 250,
+    }

@@ -220,7 +220,9 @@ async function follow() {
   drawAlerts(state ?? { fault: NOT_RUNNING, lost: [] });
   if (!state) return;
   byId("outputs").textContent = state.isUpToDate ? "All files are up to date." : "The other files are being updated.";
-  if (!dialog.open && state.version !== data.version && document.activeElement !== byId("filter")) location.reload();
+  // The address names a student until a moment after the dialog closes, and a reload would open it again.
+  const isAtRest = !dialog.open && !wantedRows().length && document.activeElement !== byId("filter");
+  if (isAtRest && state.version !== data.version) location.reload();
   if (!dialog.open || state.version === version || forms.some(isDirty)) return;
   const item = await fetchItem();
   const rows = (some) => JSON.stringify(some.filter((each) => each.row).map((each) => Object.entries(each.row).sort()).sort());
