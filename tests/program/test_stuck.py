@@ -83,15 +83,16 @@ def test_of_a_short_and_a_patient_try_the_better_counts(judge):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("body", "tries"),
+    ("body", "is_quick", "tries"),
     [
-        ("while True: pass", 1),
-        ("while not table: pass", 2),
-        ("while n != 2: pass", 2),
+        ("while True: pass", True, 1),
+        ("while True: pass", False, 2),
+        ("while not table: pass", True, 2),
+        ("while n != 2: pass", True, 2),
     ],
 )
 def test_a_loop_that_the_file_calls_gets_patience_only_if_that_could_help(
-    judge_as_author, tmp_path, body, tries
+    judge_as_author, tmp_path, body, is_quick, tries
 ):
     suite = f"""
         from solution import first
@@ -101,6 +102,6 @@ def test_a_loop_that_the_file_calls_gets_patience_only_if_that_could_help(
             assert first(1) == 1
     """
     source = f"table = []\ndef first(n):\n    {body}\nprint(first(1))"
-    yaml = "limits: {cpu_seconds: 0.1, total_seconds: 0.8}\nquick_timeouts: true"
+    yaml = f"limits: {{cpu_seconds: 0.1, total_seconds: 0.8}}\nquick_timeouts: {is_quick}"
     assert judge_as_author(suite, source, yaml=yaml, reference=RIGHT).score == 0
     assert (tmp_path / "tries").read_text() == "x" * tries
