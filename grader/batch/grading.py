@@ -62,8 +62,9 @@ class Grader:
         for exercise in exercises[1:]:  # An invalid suite is found before anything is graded.
             with self._judge_for(exercise) as judge:
                 _blank(exercise, judge)
+        is_large = sum(map(len, works.values())) > _MOST_FOR_FORKS
         for exercise in exercises:
-            if sum(map(len, works.values())) > _MOST_FOR_FORKS:
+            if is_large:
                 start_fresh_workers(self.jobs)
             with self._judge_for(exercise) as judge:
                 blank, own = _blank(exercise, judge), works[exercise.id]

@@ -48,7 +48,7 @@ def start_workers(count: int) -> None:
 
 def start_fresh_workers(count: int) -> None:
     """The same for a caller that has grown already: these are new interpreters, and not forks."""
-    for _ in range(min(count, processors()) - standby.count() if can_fork() else 0):
+    while can_fork() and standby.count() < min(count, processors()):
         standby.start("grader.judge.worker", "grader.judge.suite", "grader.sandbox.forked")
 
 
