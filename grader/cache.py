@@ -1,8 +1,10 @@
-"""The user's cache folder. All that is in it can be worked out again."""
+"""The user's cache folder, and caches in memory. All that is in them can be worked out again."""
 
+import contextlib
 import os
 import sys
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 
@@ -27,3 +29,12 @@ def _own(folder: Path) -> Path:
     if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
         raise PermissionError(f"someone else could have put a file in {folder}")
     return folder
+
+
+def warm_caches(*things: object) -> None:
+    """Fill in their cached properties here, or each judge that is forked would do so again."""
+    for thing in things:
+        for name, member in vars(type(thing)).items():
+            if isinstance(member, cached_property) and name not in vars(thing):
+                with contextlib.suppress(Exception):  # A judge that needs it will meet that again.
+                    getattr(thing, name)

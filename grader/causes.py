@@ -17,7 +17,7 @@ Kind = Literal[
     "check-too-slow", "check-too-large", "check-faulty", "check-skipped", "too-many-steps",
     "not-run", "out-of-time", "rules-not-kept", "nothing-passes", "waits-for-teacher", "withheld",
     "partly-right", "never-shown", "processes", "over-budget", "illegal-move",
-    "no-number", "no-lead",
+    "no-number", "no-lead", "not-plain", "cannot-cross", "patch-target",
 ]  # fmt: skip
 
 # Words that start in lower case complete the sentence "Your code ...".
@@ -32,6 +32,15 @@ _WORDS: dict[Kind, tuple[Outcome, str]] = {
         "prints its answer and returns {name}. Use `return`, not `print`",
     ),
     "unusable-answer": ("failed", "gave an answer that the check could not use ({name})"),
+    "not-plain": (
+        "failed",
+        "gave an object of its own where the check needs a plain value, such as a number or a list",
+    ),
+    "patch-target": (
+        "error",
+        "does not have {name}, which this check replaces with a fake one",
+    ),
+    "cannot-cross": ("skipped", "This check cannot run apart from your code"),
     "too-many-leaves": ("failed", "The answer is right, but you read {amount} leaves; {enough}"),
     "too-many-reads": (
         "failed",

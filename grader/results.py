@@ -12,7 +12,7 @@ Status = Literal["graded", "not_started", "load_error", "missing", "unreadable",
 Obstacle = Literal[
     "missing", "not-started", "syntax", "stopped-loading", "past-limit-to-load", "wrong-format",
     "empty", "no-answer", "text-entry", "rival-files", "which-exercise", "unopened", "past-limit",
-    "link", "no-access", "newer-language", "grader-failed",
+    "link", "no-access", "newer-language", "grader-failed", "isolations-differ",
 ]  # fmt: skip
 """Why no check was run."""
 _STATUS_FOR: dict[Obstacle, Status] = {
@@ -20,6 +20,7 @@ _STATUS_FOR: dict[Obstacle, Status] = {
     "not-started": "not_started",
     **dict.fromkeys(("syntax", "stopped-loading", "past-limit-to-load"), "load_error"),
     **dict.fromkeys(("no-access", "newer-language", "grader-failed"), "grader_error"),
+    "isolations-differ": "grader_error",
 }
 Confinement = Literal["full", "limits-only"]
 Isolation = Literal["separate", "shared"]
@@ -94,6 +95,21 @@ class Match:
 
 
 @dataclass(frozen=True)
+class Crossing:
+    """How a test and a submission met, if not by plain values and callbacks alone.
+
+    Only the teacher may see these words. Each is empty if there was no such thing.
+    """
+
+    inexact: str = ""
+    """Something else that crossed, such as "the test's Node"."""
+    refusal: str = ""
+    """What the judge refused or withheld."""
+    guard: str = ""
+    """A documented guard against cheating that was applied."""
+
+
+@dataclass(frozen=True)
 class Check:
     name: str
     group: str
@@ -114,6 +130,11 @@ class Check:
     visibility: str = ""
     """These two are as gradescope-utils has them, and empty if the test does not say."""
     match: Match | None = None
+    test: str = ""
+    """For a visible test: its file, function and case."""
+    rests_on_shared_host: bool = False
+    """For a visible test of a `separate` exercise: whether the judge cannot run it."""
+    crossing: Crossing | None = field(default=None, compare=False)
 
     @property
     def score(self) -> Fraction:
@@ -124,6 +145,11 @@ class Check:
     @property
     def message(self) -> str:
         return "" if self.outcome == "passed" else f"{self.cause or ''} {self.hint}".strip()
+
+    def unrun(self) -> "Check":
+        """The check as it was planned, without a verdict."""
+        planned = Check(self.name, self.group, self.hidden, self.max_score, hint=self.hint)
+        return replace(planned, number=self.number, visibility=self.visibility, test=self.test)
 
     def passed(self) -> "Check":
         return replace(self, outcome="passed")
@@ -138,6 +164,24 @@ class Check:
         return replace(
             self, outcome=cause.outcome, cause=cause, attempt=attempt, assertion=assertion
         )
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A check whose verdict in a shared host is not the judge's. Only the teacher may see it."""
+
+    separate: Check
+    shared: Check
+    cause: str
+
+
+@dataclass(frozen=True)
+class TimeOut:
+    """The first time-out of a grading. A student may see all of it."""
+
+    subject: str
+    """A public call, the name of a check, or a line of the student's file."""
+    cause: Cause
 
 
 @dataclass(frozen=True)
@@ -261,6 +305,8 @@ class Result:
     isolation: Isolation = "separate"
     reaches: tuple[str, ...] = ()
     """How the submission goes after the tests in a shared host. Only the teacher may see this."""
+    differences: tuple[Difference, ...] = ()
+    """Why the cross-check gave no score."""
     strain: float = field(default=0.0, compare=False)
     """The largest share of a time limit that the submission used."""
 
@@ -272,9 +318,9 @@ class Result:
     def without_a_run(
         self, obstacle: Obstacle, message: str, file: str = "", location: Frame | None = None
     ) -> "Result":
-        """This blank result, for work that could not be run."""
+        """This result without any verdict, for work that could not be run."""
         not_run = Cause("not-run")
-        checks = tuple(replace(check, cause=not_run, hint="") for check in self.checks)
+        checks = tuple(replace(check.unrun(), cause=not_run, hint="") for check in self.checks)
         told = replace(self, status=status_for(obstacle), obstacle=obstacle, message=message)
         return replace(told, file=file, location=location, checks=checks)
 
@@ -319,7 +365,11 @@ class Result:
         """The same result, without an edit, and unless it `reveals` them, without hidden inputs."""
         checks = tuple(_for_student(c, reveals) if c.hidden else c for c in self.checks)
         suspect = self.suspect and replace(self.suspect, fixed_source="", diff="")
-        return replace(self, checks=checks, reaches=(), suspect=suspect)
+        return replace(self, checks=checks, reaches=(), differences=(), suspect=suspect)
+
+
+Progress = TimeOut | Result
+"""What is told before a grading ends. A result has its final score, and no feedback yet."""
 
 
 def _for_student(check: Check, reveals: bool) -> Check:

@@ -36,8 +36,6 @@ hints:
   - For a list, find the value of every child first. Whose turn is it in a child?
   - Once you have the children's values, the player to move picks the one they like best.
 
-quick_timeouts: true
-
 questions:
   - id: max-wants
     kind: choice

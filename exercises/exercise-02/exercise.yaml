@@ -38,8 +38,6 @@ play:
     call: negamax($sticks)
     gives: value
 
-quick_timeouts: true
-
 questions:
   - id: first-eight
     kind: predict

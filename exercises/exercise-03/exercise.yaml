@@ -37,8 +37,6 @@ play:
   - game: Nim(15)
     call: best_move($sticks)
 
-quick_timeouts: true
-
 questions:
   - id: from-six
     kind: short

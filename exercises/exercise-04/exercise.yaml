@@ -41,8 +41,6 @@ hints:
   - A leaf of 5 is worth 5 to MAX. What is it worth to MIN, and how does `color` help?
   - In a child the other side is to move, and the value that comes back is theirs.
 
-quick_timeouts: true
-
 questions:
   - id: max-by-min
     kind: predict

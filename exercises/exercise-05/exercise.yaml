@@ -46,8 +46,6 @@ play:
     call: can_win($sticks, (1, 3, 4))
     gives: value
 
-quick_timeouts: true
-
 questions:
   - id: memo-key
     kind: choice

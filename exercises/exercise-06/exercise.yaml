@@ -35,8 +35,6 @@ hints:
   - After each child, update the mover's bound. Once the two bounds meet, stop the loop.
   - Pass both bounds to every child, so that a cut-off can use what was found far above.
 
-quick_timeouts: true
-
 questions:
   - id: bounds
     kind: match

@@ -51,8 +51,6 @@ play:
   - game: TicTacToe()
     call: best_move($state)
 
-quick_timeouts: true
-
 questions:
   - id: to-move
     kind: short

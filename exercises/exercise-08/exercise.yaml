@@ -60,8 +60,6 @@ play:
     call: choose_move($game, $state, 4)
     shows: search($game, $state, 3)
 
-quick_timeouts: true
-
 questions:
   - id: win-in-three
     kind: short

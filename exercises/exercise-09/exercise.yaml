@@ -50,8 +50,6 @@ hints:
   - "`sorted` takes a `key`, which is a function, and `reverse`, which is True or False."
   - The estimate is for MAX, so the direction of the sort depends on who is to move in `state`.
 
-quick_timeouts: true
-
 questions:
   - id: minimum
     kind: short

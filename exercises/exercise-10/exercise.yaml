@@ -50,8 +50,6 @@ play:
     call: table_search($game, $state, 4)
     gives: max-value
 
-quick_timeouts: true
-
 questions:
   - id: bounds
     kind: match

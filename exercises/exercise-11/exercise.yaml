@@ -52,8 +52,6 @@ play:
   - game: TicTacToe()
     call: deepen($game, $state, 20000)
 
-quick_timeouts: true
-
 questions:
   - id: interrupted
     kind: choice

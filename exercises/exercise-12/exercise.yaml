@@ -37,8 +37,6 @@ limits:
   cpu_seconds: 1
   total_seconds: 8
 
-quick_timeouts: true
-
 questions:
   - id: expected
     kind: short

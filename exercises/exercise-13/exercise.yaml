@@ -47,8 +47,6 @@ play:
   - game: Nim(10)
     call: mcts($game, $state, 1000, $playout)
 
-quick_timeouts: true
-
 questions:
   - id: steps
     kind: match

@@ -45,8 +45,6 @@ play:
     call: solve($moves)
     gives: value
 
-quick_timeouts: true
-
 questions:
   - id: window
     kind: blank

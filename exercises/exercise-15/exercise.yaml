@@ -68,8 +68,6 @@ ladder:
       This player scores each disc by itself. To beat it, score what discs do together: the lines of
       four that are still open, in all four directions, for both players, and fuller ones much higher.
 
-quick_timeouts: true
-
 questions:
   - id: dead-line
     kind: choice

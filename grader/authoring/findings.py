@@ -18,8 +18,6 @@ class Finding:
 class Verification:
     exercise: str
     findings: list[Finding] = field(default_factory=list)
-    allowances: list[str] = field(default_factory=list)
-    """What the exercise lets cross the boundary, beyond values, calls and callbacks."""
     right: int = 0
     wrong: int = 0
     mutants: int = 0

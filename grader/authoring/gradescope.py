@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from grader.course import privacy
 from grader.course.exercise import Exercise, plain_files
 from grader.decoding import decode
 from grader.errors import UsageError
+from grader.judge.reach import files_needed
 from grader.languages.python import versions
 from grader.sandbox import packages
 
@@ -50,9 +51,25 @@ _NOT_NEEDED_THERE = (
 _COMPILED = (".so", ".pyd", ".dll", ".dylib", ".pyc")
 
 
-def check_python(exercise: Exercise) -> None:
+def course_files(exercise: Exercise, seed: int) -> dict[str, Path]:
+    """All that the exercise needs, and nothing else of the course. Raises UsageError."""
+    opened = files_needed(exercise, seed)
+    if opened is None:
+        raise UsageError(
+            f"{exercise.id}: the suite needs a file outside its folder that it does not open "
+            'itself. Nothing was written. List that under "suite_files" in exercise.yaml.'
+        )
+    for name in (name for name in opened if name.startswith("../")):
+        raise UsageError(
+            f"{exercise.id}: the suite opens {name}, which is outside the course's folder. "
+            "Nothing was written. Move that file into the course."
+        )
+    return privacy.for_judge(exercise, opened)
+
+
+def check_python(files: Mapping[str, Path]) -> None:
     """Raises UsageError if the exercise's code is too new for the Python there."""
-    for path in privacy.for_judge(exercise).values():
+    for path in files.values():
         is_run = path.suffix == ".py" and path.parent.name not in ("right", "wrong")
         if what := is_run and versions.newer_than(decode(path.read_bytes()).text, (3, 10)):
             raise UsageError(
@@ -62,11 +79,14 @@ def check_python(exercise: Exercise) -> None:
 
 
 def autograder(
-    exercises: Sequence[Exercise], seed: int, visibility: str
+    exercises: Sequence[Exercise], course: Mapping[str, Path], seed: int, visibility: str
 ) -> tuple[bytes, list[str]]:
-    """The zip, and the requirements that its `setup.sh` must download."""
+    """The zip, and the requirements that its `setup.sh` must download.
+
+    `course` has the exercises' `course_files`.
+    """
     libraries, requirements = _libraries()
-    tops = {top for each in exercises for top in (*each.spec.packages, *_imported(each))}
+    tops = {top for each in exercises for top in (*each.spec.packages, *_imported(each, course))}
     makers = metadata.packages_distributions()
     # Not pinned: the teacher's release of a package may not exist for the Python there.
     names = {packages.key(name) for top in tops for name in makers.get(top, ())[:1]}
@@ -88,11 +108,7 @@ def autograder(
     files = {
         **{f"lib/grader/{path.relative_to(package).as_posix()}": path for path in own},
         **{f"lib/{name}": path for name, path in libraries.items()},
-        **{
-            f"course/{name}": path
-            for each in exercises
-            for name, path in privacy.for_judge(each).items()
-        },
+        **{f"course/{name}": path for name, path in course.items()},
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -106,8 +122,8 @@ def autograder(
     return buffer.getvalue(), requirements
 
 
-def _imported(exercise: Exercise) -> set[str]:
-    own = {path.stem for path in privacy.for_judge(exercise).values()}
+def _imported(exercise: Exercise, course: Mapping[str, Path]) -> set[str]:
+    own = {path.stem for path in course.values()}
     return (exercise.terms.suite.tops | exercise.visible_syntax.tops) - own
 
 

@@ -14,8 +14,8 @@ from grader.course.exercise import Exercise
 from grader.course.handout_folder import README
 from grader.course.questions import practice_keys
 from grader.errors import UsageError
-from grader.feedback.handout_grading import HandoutJudge
 from grader.feedback.store import public_practice, to_body
+from grader.judge.handout import HandoutJudge
 from grader.languages import PYTHON
 from grader.languages.source import Source
 from grader.program.shared_tests import list_visible

@@ -11,6 +11,7 @@ from pathlib import Path
 from grader.authoring.teachers_files import OF_THE_GRADER, TeacherFile, is_installed
 from grader.course.bundles import SETTINGS
 from grader.course.syntax import Syntax
+from grader.course.task_names import used_as_code
 from grader.course.terms import Terms
 from grader.errors import UsageError
 from grader.languages.python.outline import bound_names
@@ -77,7 +78,7 @@ def _by_its_path(answer: TeacherFile, tests: Sequence[TeacherFile], suite: Synta
 
 def _by_its_code(answer: TeacherFile, tests: Sequence[TeacherFile], taken: set[str]) -> str:
     """The imported module from which the tests take most of what the solution defines."""
-    terms = Terms({"": answer.tree}, _trees(tests))
+    terms = Terms({}, _trees(tests))
     own = [s for s in answer.tree.body if not isinstance(s, (ast.Import, ast.ImportFrom))]
     defined = set().union(*map(bound_names, own))
 
@@ -101,7 +102,10 @@ def names_used(tree: ast.Module, module: str, terms: Terms) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module in (module, last, *packages):
             for alias in node.names:
-                yield from terms.names if alias.name == "*" else [alias.name]
+                if alias.name == "*":
+                    yield from used_as_code(terms.suite_trees, [module])
+                else:
+                    yield alias.name
         elif isinstance(node, ast.alias) and node.name in (module, last, *packages):
             owned = (each.rpartition(".") for each in terms.suite.dotted)
             yield from (name for owner, _, name in owned if owner in (module, last, *packages))

@@ -13,8 +13,8 @@ from grader.authoring.own_programs import grade_files
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, NoScore, UsageError
+from grader.judge.cross_check import is_lost_by_rule
 from grader.judge.entry import Judge
-from grader.judge.failures import is_guarded
 from grader.languages.source import Rejected
 from grader.results import Check, Result
 from grader.submissions.intake import from_path
@@ -26,10 +26,6 @@ _MARGIN, _LEAST_SECONDS = 4, 0.1
 _FURTHER_SEEDS = 5
 """Chance differs between the two ways, so a difference counts only if it shows for these too."""
 _NO_VERDICT = ("timeout", "memory", "skipped")
-_OF_THE_INTERPRETER = {
-    *("weakref", "gc", "get_ident", "current_thread", "_getframe", "currentframe"),
-    *("getsource", "getsourcelines"),
-}
 
 
 def why_shared(exercise: Exercise, jobs: int) -> str:
@@ -79,7 +75,7 @@ def _blind_spot(exercise: Exercise) -> str:
         "log records": terms.listens_for_logs,
         "sys.modules": terms.watched_imports,
         f"the process's {' and '.join(observed)}": observed,
-        "the interpreter's own state": _OF_THE_INTERPRETER & terms.suite.names,
+        "the interpreter's own state": terms.looks_at_interpreter,
     }
     found = (f"The tests look at {what}." for what, is_used in watched.items() if is_used)
     return next(found, "")
@@ -167,5 +163,5 @@ def _is_a_verdict(check: Check) -> bool:
     """
     kind = check.cause.kind if check.cause else ""
     is_limit = check.outcome in _NO_VERDICT and kind != "check-skipped"
-    is_ours = kind in ("unwritten", "restarted", "answer-too-large", "answer-too-deep")
-    return not (is_limit or is_ours or is_guarded(check))
+    is_ours = kind in ("restarted", "answer-too-large", "answer-too-deep")
+    return not (is_limit or is_ours or (check.cause and is_lost_by_rule(check)))

@@ -1,6 +1,7 @@
 """Cuts a helper that hidden and visible tests both use down to what the visible ones need."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -45,7 +46,7 @@ def _is_library(statement: ast.stmt) -> bool:
 
 def _words(statements: list[ast.stmt]) -> set[str]:
     syntax = Syntax.of([ast.Module(statements, [])])
-    return syntax.names | syntax.words_in_texts
+    return syntax.names | set(re.findall(r"\w+", " ".join(syntax.texts)))
 
 
 def _is_needed(statement: ast.stmt, needed: set[str]) -> bool:

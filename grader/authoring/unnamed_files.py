@@ -76,8 +76,7 @@ def _needed(
     def tried(names: set[str]) -> tuple[object, set[str]]:
         """What comes of the tests with these files, and which of them are opened."""
         files = {**{name: others[name] for name in names}, **bundle.files}
-        program = load_own(exercise.reference, exercise, sandbox)
-        program.recipe.opened = opened = dict[str, bool]()
+        program = load_own(exercise.reference, exercise, sandbox, notes_opened=True)
         shared = SharedTests(program, replace(bundle, files=files, traced=tuple(names)), seed=0)
         try:
             tests = shared.listing()
@@ -85,7 +84,7 @@ def _needed(
             found = [(check.name, check.outcome) for check in shared.run(tests, checks)]
         except (UsageError, Stopped, Uncrossable):
             found = []
-        return found, {name for name in names if opened.get(name) is False}
+        return found, {name for name in names if program.opened.get(name) is False}
 
     if not (bundle.tests and others):
         return set()

@@ -38,7 +38,6 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verifica
     try:
         exercise = Exercise.load(course.root, id)
         require_programs(exercise)
-        verdict.allowances = exercise.terms.allowances() * (exercise.spec.isolation == "separate")
         with open_sandbox(course.private_folders, exercise.needs) as sandbox:
             _Verifier(exercise, sandbox, verdict, jobs).run(seeds)
             verdict.findings += check_java(exercise, sandbox, seeds[0])

@@ -4,18 +4,22 @@ The table here is the one place that decides that. A mark is held back unless it
 goes in only where the fault is surely the student's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from grader.results import Obstacle, Result
+from grader.errors import counted
+from grader.reports import wording
+from grader.results import Difference, Obstacle, Result
+
+_MOST_DIFFERENCES = 3
 
 Topic = Literal[
     "grader_error", "unmatched", "decision", "unreadable", "load_error", "doubtful", "timeout",
     "marking", "missing", "lateness", "gradebook", "kept", "files",
 ]  # fmt: skip
 TOPICS: dict[Topic, str] = {
-    "grader_error": "The grader failed",
+    "grader_error": "No score",
     "unmatched": "Not matched",
     "decision": "Your decisions",
     "unreadable": "Unreadable",
@@ -58,6 +62,7 @@ _RULINGS: dict[Kind, tuple[Topic, bool]] = {
     "no-access": ("grader_error", _HELD),
     "newer-language": ("grader_error", _HELD),
     "grader-failed": ("grader_error", _HELD),
+    "isolations-differ": ("grader_error", _HELD),
     "over-limit": ("timeout", _FILLED),
     "reaches": ("doubtful", _FILLED),
     "routing": ("doubtful", _FILLED),
@@ -101,7 +106,9 @@ class Concern:
 
 def about(result: Result) -> Iterator[Concern]:
     """What the result itself gives cause for. An untouched starter needs no second look."""
-    if result.obstacle and result.obstacle != "not-started":
+    if result.differences:
+        yield Concern("isolations-differ", _about_differences(result.differences))
+    elif result.obstacle and result.obstacle != "not-started":
         yield Concern(result.obstacle, result.message)
     if result.reaches:
         how = "; ".join(result.reaches[:5])
@@ -115,3 +122,13 @@ def about(result: Result) -> Iterator[Concern]:
     if stopped:
         count = f"{len(stopped)} of {len(result.checks)} checks."
         yield Concern("over-limit", f"{count} {stopped[0].cause}")
+
+
+def _about_differences(differences: Sequence[Difference]) -> str:
+    told = [wording.difference(each) for each in differences[:_MOST_DIFFERENCES]]
+    if more := differences[_MOST_DIFFERENCES:]:
+        told.append(f"The same goes for {counted(len(more), 'more check')}.")
+    return (
+        f"The two isolations differ. {' '.join(told)} A submission can forge the second verdict, "
+        "so read the code, and give the mark in overrides.csv."
+    )

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from grader import __version__
 from grader.course.exercise import Exercise
-from grader.course.suite_files import digests_of, suite_files
-from grader.decoding import decode
+from grader.course.suite_files import digests_of, reachable_files, suite_files
+from grader.course.syntax import Syntax, text_of, tree_of
+from grader.judge.reach import files_needed
 from grader.results import Result
 from grader.submissions.model import Submission
 
@@ -27,12 +28,16 @@ def of_suite(exercise: Exercise, blank: Result, seed: int, leave_out: Sequence[P
     Whether a check is worth anything stays in: that decides if the reference must pass it.
     """
     spec, own = exercise.spec, f"solutions/{exercise.id}/"
-    files = digests_of(suite_files(exercise, leave_out))
-    files |= {own + name: each for name, each in exercise.digests().items()}
-    files |= digests_of(exercise.visible_files)
-    for path in (path for path in exercise.suite if path.suffix == ".py"):
-        tree = ast.parse(decode(path.read_bytes()).text)
-        files[own + path.name] = ast.dump(_WithoutWeights().visit(tree))
+    if (opened := files_needed(exercise, seed, leave_out)) is None:
+        paths = reachable_files(exercise, leave_out)
+    else:
+        paths = suite_files(exercise, opened, leave_out)
+    paths |= {f"exercises/{exercise.id}/{n}": path for n, path in exercise.visible_files.items()}
+    files = digests_of(paths) | {own + name: each for name, each in exercise.digests().items()}
+    tests = {*exercise.suite_code, *exercise.visible_files.values()}
+    for name, path in paths.items():
+        if path in tests and path.suffix == ".py":
+            files[name] = _without_weights(path) or files[name]
     examples = [(replace(e, weight=None), e.doctest, e.input, e.args) for e in spec.examples]
     rules = [(rule.text, rule.weight is None) for rule in spec.rules]
     settings = (spec.file, spec.packages, spec.java, spec.drawings, spec.limits, spec.hints[:1])
@@ -40,27 +45,36 @@ def of_suite(exercise: Exercise, blank: Result, seed: int, leave_out: Sequence[P
     starters = [f.only(name).starter_text for f in exercise.forms.values() for name in f.parts]
     checks = [(check.name, check.hidden, bool(check.max_score)) for check in blank.checks]
     grader = __version__, sys.version_info[:2], blank.confinement, spec.isolation
-    return digest(
-        grader,
-        seed,
-        starters,
-        settings,
-        rules,
-        examples,
-        checks,
-        files,
-        ladder,
-        spec.quick_timeouts,
-    )
+    return digest(grader, seed, starters, settings, rules, examples, checks, files, ladder)
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-class _WithoutWeights(ast.NodeTransformer):
+def _without_weights(path: Path) -> str:
+    """Its code as text, without weights and hints. Empty if it has a syntax error."""
+    tree = tree_of(path)
+    names = ["mark.weight", "mark.hint"]
+    if "partial_credit" not in Syntax.of([tree]).names:  # There a weight changes the share.
+        names += ["decorators.weight", *_imported_as("gradescope_utils", "weight", tree)]
+    if not tree.body:
+        return ""
+    return ast.dump(_WithoutCalls(names).visit(ast.parse(text_of(path))))
+
+
+def _imported_as(package: str, name: str, tree: ast.Module) -> list[str]:
+    imports = (each for each in tree.body if isinstance(each, ast.ImportFrom))
+    own = (each for each in imports if (each.module or "").startswith(package))
+    return [a.asname or name for each in own for a in each.names if a.name in (name, "*")]
+
+
+class _WithoutCalls(ast.NodeTransformer):
+    def __init__(self, functions: Sequence[str]) -> None:
+        self._endings = tuple(f".{name}" for name in functions)
+
     def visit_Call(self, node: ast.Call) -> ast.AST | None:
-        if ast.unparse(node.func).endswith(("mark.weight", "mark.hint")):
+        if f".{ast.unparse(node.func)}".endswith(self._endings):
             return None
         return self.generic_visit(node)
 

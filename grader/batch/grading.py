@@ -122,7 +122,7 @@ class Grader:
         for key, result in judge.grade_all(ungraded(), with_lines=with_lines):
             if isinstance(result, GraderError):
                 result = _failure(blank, result)
-            else:
+            elif not result.differences:
                 record = records.to_record(result, with_lines)
                 if result.score is not None:  # A newer JDK may be there the next time.
                     self.store.save_result(suite, key, record)

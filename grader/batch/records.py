@@ -35,6 +35,7 @@ class _Finding(msgspec.Struct, array_like=True, frozen=True):
     assertion: str
     share: tuple[int, int] | None = None
     match: Match | None = None
+    rests_on_shared_host: bool = False
 
 
 class _Record(msgspec.Struct, omit_defaults=True):
@@ -128,13 +129,15 @@ def from_record(text: str, blank: Result, shared: Shared, needs_line: bool = Fal
 def _finding(check: Check) -> _Finding:
     share = None if check.share is None else check.share.as_integer_ratio()
     attempt = check.attempt and _cut(check.attempt)
-    return _Finding(check.outcome, check.cause, attempt, check.assertion, share, check.match)
+    verdict = check.outcome, check.cause, attempt, check.assertion
+    return _Finding(*verdict, share, check.match, check.rests_on_shared_host)
 
 
 def _check(blank: Check, found: _Finding) -> Check:
     share = found.share and Fraction(*found.share)
     told = replace(blank, outcome=found.outcome, cause=found.cause, attempt=found.attempt)
-    return replace(told, assertion=found.assertion, share=share, match=found.match)
+    told = replace(told, assertion=found.assertion, share=share, match=found.match)
+    return replace(told, rests_on_shared_host=found.rests_on_shared_host)
 
 
 def _cut(attempt: Attempt) -> Attempt:

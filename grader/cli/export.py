@@ -27,9 +27,10 @@ def run(options: Namespace) -> int:
 def _gradescope(options: Namespace) -> int:
     import secrets
 
-    from grader.authoring.gradescope import autograder, check_python
+    from grader.authoring.gradescope import autograder, check_python, course_files
     from grader.authoring.own_programs import check_fit_to_give
     from grader.cli import courses
+    from grader.course import privacy
     from grader.course.exercise import Exercise
     from grader.points import total
     from grader.reports.wording import number
@@ -42,11 +43,14 @@ def _gradescope(options: Namespace) -> int:
         path /= f"{'+'.join(ids)[:150]}-gradescope.zip"
     _refuse_existing(path)
     seed = secrets.randbits(48) if options.seed is None else options.seed
+    files: dict[str, Path] = {}
     for exercise in exercises:
-        check_python(exercise)
+        check_python(privacy.for_judge(exercise))
         check_fit_to_give(exercise, seed)
+        files |= course_files(exercise, seed)
+    check_python(files)
     points = total(exercise.spec.max_score for exercise in exercises)
-    data, downloads = autograder(exercises, seed, options.hidden)
+    data, downloads = autograder(exercises, files, seed, options.hidden)
     _write(path, data)
     console.tell(
         f"In a programming assignment worth {number(points)} points, upload it "

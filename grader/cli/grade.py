@@ -11,8 +11,8 @@ from grader.cli.arguments import COMMANDS
 from grader.course import trust
 from grader.course.catalogue import Course
 from grader.errors import UsageError, nearest
-from grader.reports import text
-from grader.results import Result
+from grader.reports import text, wording
+from grader.results import Progress, Result, TimeOut
 from grader.study.grading import result_of
 
 
@@ -20,15 +20,18 @@ def run(options: Namespace) -> int:
     course = courses.to_run(options.course)
     id, shown = _exercise_id(options.id, course), list[str]()
 
-    def show_score(result: Result) -> None:
-        shown.append(
-            text.heading(replace(result, course=trust.name_of(course)), console.wants_colour())
-        )
-        print(shown[0], end="", flush=True)
+    def show(news: Progress) -> None:
+        if isinstance(news, TimeOut):
+            console.complain(wording.time_out(news))
+        else:
+            named = replace(news, course=trust.name_of(course))
+            shown.append(text.heading(named, console.wants_colour()))
+            print(shown[0], end="", flush=True)
 
-    on_score = show_score if options.format == "text" else None
+    on_progress = show if options.format == "text" else None
+    with_lines = not options.no_lines
     result = result_of(
-        course, id, options.file, options.seed, with_lines=not options.no_lines, on_score=on_score
+        course, id, options.file, options.seed, with_lines=with_lines, on_progress=on_progress
     )
     result = replace(result, course=trust.name_of(course))
     mistyped = options.file is not None and not os.path.exists(options.file)

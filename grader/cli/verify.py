@@ -34,10 +34,6 @@ def _as_text(verdict: Verification, seeds: int) -> str:
             f"seeds: {seeds}, mutants: {verdict.mutants})"
         )
     lines = [f"  {'' if each.is_fault else 'note: '}{_line(each)}" for each in verdict.findings]
-    if verdict.allowances:
-        lines.insert(
-            0, f"  Besides values and calls, these cross: {'; '.join(verdict.allowances)}."
-        )
     return "\n".join([f"{verdict.exercise}: {summary}", *lines])
 
 
@@ -52,7 +48,6 @@ def _as_data(verdict: Verification) -> dict[str, Any]:
     return {
         "exercise": verdict.exercise,
         "passed": verdict.passed,
-        "allowances": verdict.allowances,
         "faults": [_line(each) for each in verdict.findings if each.is_fault],
         "notes": [_line(each) for each in verdict.findings if not each.is_fault],
     }

@@ -4,7 +4,7 @@ import marshal
 import re
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path, PurePosixPath
@@ -42,6 +42,13 @@ class Bundle:
     """Files of the suite's that hold the reference's code."""
     traced: tuple[str, ...] = ()
     """Files of which `grade new` wants to know whether anything opens them."""
+    seeds_each_test: bool = False
+    """Whether `random` is seeded as the judge seeds it, so that a test draws the same inputs."""
+
+    @property
+    def depth(self) -> int:
+        """How many folders above the student's its files reach."""
+        return max((name.split("/").count("..") for name in self.files), default=0)
 
     @property
     def settings(self) -> str:
@@ -57,12 +64,15 @@ class Bundle:
 def visible_bundle(exercise: Exercise) -> Bundle:
     """It holds only what a handout does, so all that its host says may be shown."""
     files = {**privacy.as_handed_out(exercise).data, **_read(exercise.visible_files)}
-    return Bundle(files, tuple(exercise.visible_tests), True, exercise.public)
+    tests, is_separate = tuple(exercise.visible_tests), exercise.spec.isolation == "separate"
+    return Bundle(files, tests, True, exercise.public, seeds_each_test=is_separate)
 
 
-def hidden_bundle(exercise: Exercise) -> Bundle:
-    top = f"solutions/{exercise.id}/"
-    own = {n.removeprefix(top): p for n, p in suite_files(exercise).items() if n.startswith(top)}
+def hidden_bundle(exercise: Exercise, opened: Collection[str] = ()) -> Bundle:
+    """`opened` are the files elsewhere in the course that the suite was seen to open."""
+    top, own = f"solutions/{exercise.id}/", {}
+    for name, path in suite_files(exercise, opened).items():
+        own[name.removeprefix(top) if name.startswith(top) else f"../../{name}"] = path
     own.pop(exercise.practice_file.name, None)
     own.pop(exercise.question_makers.name, None)
     files = _read({**exercise.visible_files, **own})
@@ -76,7 +86,8 @@ def hidden_bundle(exercise: Exercise) -> Bundle:
         )
     files = {name: data for name, data in files.items() if name not in withheld}
     files |= dict(filter(None, (_compiled(name, files[name]) for name in tests)))
-    return Bundle(files, tests, False, exercise.private, withheld)
+    is_separate = exercise.spec.isolation == "separate"
+    return Bundle(files, tests, False, exercise.private, withheld, seeds_each_test=is_separate)
 
 
 def _compiled(name: str, data: bytes) -> tuple[str, bytes] | None:

@@ -7,6 +7,8 @@ An argument is a literal, a game such as `Nim(5)`, `RandomPlayout(Nim(5))`, or a
 import ast
 import marshal
 import math
+import re
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +17,7 @@ from grader.games import GAMES, RandomPlayout
 from grader.games.counting import Counted
 from grader.remote.wire import Packer, Side
 
+_NAME = re.compile(r"\w*", re.ASCII)
 _MAKERS: dict[str, Any] = {**GAMES, "RandomPlayout": RandomPlayout}
 
 
@@ -113,6 +116,13 @@ class _Infinity(ast.NodeTransformer):
 
 
 def _evaluate(node: ast.expr) -> Any:
+    for each in ast.walk(node):
+        if (
+            isinstance(each, ast.Constant)
+            and type(each.value) is str
+            and _NAME.fullmatch(each.value)
+        ):
+            each.value = sys.intern(each.value)  # As Python does, so that `is` acts as when pasted.
     try:
         return ast.literal_eval(node)
     except (TypeError, RecursionError) as error:

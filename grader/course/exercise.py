@@ -1,5 +1,6 @@
 """One exercise: its two folders, and what they say that a student must write."""
 
+import ast
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -34,6 +35,8 @@ class Exercise:
     spec: Spec
     language: Language = PYTHON
     """Its starter, reference and signatures are those of this language."""
+    is_visible_part: bool = False
+    """Whether its suite is the visible tests. See `visible_part`."""
 
     @classmethod
     def load(cls, root: Path, id: str) -> "Exercise":
@@ -110,12 +113,25 @@ class Exercise:
         """What judge and host call a global. Among several files, that says whose it is."""
         return f"{module}.{name}" if len(self.spec.file) > 1 else name
 
+    @property
+    def suite_folder(self) -> Path:
+        return self.public if self.is_visible_part else self.private
+
     @cached_property
     def suite(self) -> list[Path]:
+        if self.is_visible_part:
+            return [self.public / name for name in self.visible_tests if name.endswith(".py")]
         return tests_among(self._suite_paths, self.private, self.spec.isolation == "shared")
+
+    def visible_part(self) -> "Exercise":
+        """An exercise whose only checks are the visible tests, for the judge to run as a suite."""
+        alone = self.with_spec(examples=(), rules=(), ladder=())
+        return replace(alone, is_visible_part=True)
 
     @cached_property
     def _suite_paths(self) -> list[Path]:
+        if self.is_visible_part:
+            return list(self.visible_files.values())
         others = (
             self.practice_file,
             self.question_makers,
@@ -171,12 +187,18 @@ class Exercise:
         return inference.terms_of(self)
 
     @cached_property
+    def visible_trees(self) -> list[ast.Module]:
+        return [tree_of(path) for path in self.visible_files.values() if path.suffix == ".py"]
+
+    @cached_property
+    def visible_doctests(self) -> list[ast.Module]:
+        """Those among the visible tests, and those among the examples."""
+        texts = [text_of(path) for path in self.visible_files.values() if is_doctest(path)]
+        return [doctest_tree(text) for text in (*texts, *(e.doctest for e in self.spec.examples))]
+
+    @cached_property
     def visible_syntax(self) -> Syntax:
-        """Of the visible tests and the doctests."""
-        paths = self.visible_files.values()
-        trees = [tree_of(path) for path in paths if path.suffix == ".py"]
-        trees += (doctest_tree(text_of(path)) for path in paths if is_doctest(path))
-        return Syntax.of([*trees, *(doctest_tree(e.doctest) for e in self.spec.examples)])
+        return Syntax.of([*self.visible_trees, *self.visible_doctests])
 
     @cached_property
     def needs(self) -> Needs:
@@ -202,6 +224,8 @@ class Exercise:
 
     @cached_property
     def is_handed_out(self) -> bool:
+        if self.is_visible_part:
+            return False
         return not self.suite and (self.public / handout.NAME).is_file()
 
     @cached_property

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from grader.course.needs import Needs
 from grader.course.syntax import Syntax, doctest_tree, joined, text_of, tree_of
+from grader.course.task_names import used_as_code
 from grader.course.terms import Terms
 from grader.languages.base import Definition
 from grader.languages.python.outline import outline
@@ -19,19 +20,17 @@ _WITH_THE_GRADER = {"gradescope_utils"}
 
 
 def terms_of(exercise: "Exercise") -> Terms:
-    own = [
-        path
-        for path in exercise.suite_code
-        if path.relative_to(exercise.private).parts[0] not in exercise.files
-    ]
+    folder = exercise.suite_folder
+    own = [p for p in exercise.suite_code if p.relative_to(folder).parts[0] not in exercise.files]
     trees = list(map(tree_of, own))
     trees += map(tree_of, _helpers_outside(exercise, Syntax.of(trees).modules))
-    trees += (doctest_tree(text_of(path)) for path in exercise.suite if path.suffix != ".py")
+    doctests = [doctest_tree(text_of(path)) for path in exercise.suite if path.suffix != ".py"]
     given = {
         name[:-3]: tree_of(path) for name, path in exercise.files.items() if name.endswith(".py")
     }
     parts = zip(exercise.modules, exercise.spec.file, strict=True)
-    return Terms({module: tree_of(exercise.private / name) for module, name in parts}, trees, given)
+    reference = {module: tree_of(exercise.private / name) for module, name in parts}
+    return Terms(reference, trees, given, doctests)
 
 
 def _helpers_outside(exercise: "Exercise", modules: set[str]) -> Iterator[Path]:
@@ -46,6 +45,8 @@ def _helpers_outside(exercise: "Exercise", modules: set[str]) -> Iterator[Path]:
 
 def needs_of(exercise: "Exercise") -> Needs:
     spec, is_shared = exercise.spec, exercise.spec.isolation == "shared"
+    if exercise.is_visible_part:
+        return Needs(spec.packages)
     if not (spec.visible_tests or (is_shared and not exercise.is_handed_out)):
         return Needs(spec.packages)
     if exercise.is_handed_out:  # Its tests must not choose what is imported outside a host.
@@ -59,6 +60,7 @@ def needs_of(exercise: "Exercise") -> Needs:
 
 
 def wanted_by(exercise: "Exercise") -> dict[str, Definition]:
+    """Those that the starter leaves to be written, or that an example or a test uses as code."""
     starter_trees, reference_trees = (
         [tree_of(top / part) for part in exercise.parts]
         for top in (exercise.public, exercise.private)
@@ -68,20 +70,17 @@ def wanted_by(exercise: "Exercise") -> dict[str, Definition]:
         for trees in (starter_trees, reference_trees)
     )
     mentioned = {example.call.function for example in exercise.spec.examples if example.call}
-    for suite in (
-        Syntax.of(tree_of(p) for p in exercise.suite if p.suffix == ".py"),
-        exercise.visible_syntax,
-    ):
-        mentioned |= suite.variables | suite.words_in_texts
-        # Only then can a name after a dot be the student's.
-        if not exercise.is_one_file or exercise.modules[0] in suite.whole_modules:
-            mentioned |= suite.attributes
+    mentioned |= exercise.terms.names
+    mentioned |= used_as_code(exercise.visible_trees, exercise.modules, exercise.visible_doctests)
     defined = reference or starter
     used = {name: each for name, each in defined.items() if name in mentioned}
-    # Tests that only run a script ask for none of the functions that the reference has.
-    used = used if used or exercise.is_script or exercise.terms.runs_script else defined
-    # What the starter has already written is a helper that it gives, not the task.
     blank = {name for name, each in starter.items() if each.stub}
+    if used:
+        used = {name: each for name, each in defined.items() if name in mentioned | blank}
+    elif not (exercise.is_script or exercise.terms.runs_script):
+        # Tests that only run a script ask for no function. These find theirs in another way.
+        used = {name: each for name, each in defined.items() if name in blank} or defined
+    # What the starter has already written is a helper that it gives, not the task.
     tree = joined(starter_trees)
     given = {name for name in starter.keys() - blank if _is_given(exercise, name, tree)}
     return {name: each for name, each in used.items() if name not in given} or used

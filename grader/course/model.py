@@ -228,6 +228,8 @@ class Spec:
     """Installed packages that submissions may import, such as numpy."""
     files: tuple[str, ...] = ()
     """Data files, folders and modules that every submission has beside it."""
+    suite_files: tuple[str, ...] = ()
+    """Files and folders elsewhere in the course that the suite needs, by their paths from there."""
     visible_tests: tuple[str, ...] = ()
     """Test files that are handed out, and whose failures are shown in full."""
     extras: tuple[str, ...] = ()
@@ -249,7 +251,7 @@ class Spec:
     suspect_lines: bool = True
     """Whether a wrong program is searched for the line that is at fault."""
     quick_timeouts: bool = False
-    """Whether a function that has run out of time, and never answered, gets far less time."""
+    """It has no effect. Every check has its stated limit."""
     limits: Limits = Limits()
     """Time, memory and output."""
 
@@ -281,11 +283,14 @@ class Spec:
             if not name.isidentifier() or name == "grader":
                 fix = "Give the name that is imported, with no version, as in [numpy, yaml]."
                 raise Invalid("packages", f'"{name}" cannot be one of the "packages". {fix}')
+        for name in self.suite_files:
+            if not _is_path_below(name):
+                fix = "Give a path from the course's folder, such as common/words.txt."
+                raise Invalid("suite_files", f'"{name}" cannot be one of the "suite_files". {fix}')
         taken = set(self.file)
         for key in ("files", "visible_tests", "extras"):
             for name in getattr(self, key):
-                parts = name.rstrip("/").split("/")
-                if {"", ".", ".."} & {*parts} or {*"\\:*\0"} & {*name} or name in self.file:
+                if not _is_path_below(name) or name in self.file:
                     fix = "Give a path inside the exercise's folder, such as data/words.txt."
                     raise Invalid(key, f'"{name}" cannot be one of the "{key}". {fix}')
                 if name in taken:
@@ -319,3 +324,8 @@ class Spec:
             '"input" or "args"': any(each.feeds_script for each in self.examples),
         }
         return next((words for words, is_used in used.items() if is_used), "")
+
+
+def _is_path_below(name: str) -> bool:
+    parts = name.rstrip("/").split("/")
+    return {"", ".", ".."}.isdisjoint(parts) and set("\\:*\0").isdisjoint(name)

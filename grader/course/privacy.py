@@ -44,13 +44,16 @@ def for_workspace(exercise: Exercise) -> dict[str, bytes]:
     return _public(exercise, [p for p in plain_files(exercise.public) if p.name not in left_out])
 
 
-def for_judge(exercise: Exercise) -> dict[str, Path]:
-    """All that grading needs, by the path from the course's folder."""
+def for_judge(exercise: Exercise, opened: Collection[str] = ()) -> dict[str, Path]:
+    """All that grading needs, by the path from the course's folder.
+
+    `opened` are the files elsewhere that the suite was seen to open.
+    """
     paths = [exercise.public / name for name in for_students(exercise)]
     paths += plain_files(exercise.private)
     own = {path.relative_to(exercise.root).as_posix(): path for path in paths}
     given = {f"solutions/{exercise.id}/{name}" for name in exercise.files}
-    reached = suite_files(exercise).items()
+    reached = suite_files(exercise, opened).items()
     return {n: path for n, path in reached if not (n.startswith("../") or n in given)} | own
 
 

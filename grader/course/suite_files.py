@@ -1,6 +1,8 @@
-"""The files that a suite can read or import. It runs on a copy of these, and of no others.
+"""The files that belong to a suite, and those that it could reach.
 
-So a digest of them covers all that a score depends on.
+Its own are those in its folder, those that exercise.yaml lists, and those that it is seen to open.
+An export and a digest hold only these. To see what it opens, a suite that may leave its folder is
+run in a copy of the whole course.
 """
 
 import os
@@ -17,32 +19,51 @@ MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "results.sqlite", "conda-meta")
 _OF_PROGRAMS = ("right", "wrong")
 
 
-def suite_files(exercise: Exercise, leave_out: Sequence[Path] = ()) -> dict[str, Path]:
-    """By their paths from the course's folder.
+def suite_files(
+    exercise: Exercise, opened: Collection[str] = (), leave_out: Sequence[Path] = ()
+) -> dict[str, Path]:
+    """The suite's own files, by their paths from the course's folder.
 
-    They are those of the suite's own folder, and the exercise's `files`. A separate suite that has
-    a way out of its folder gets the whole course, and whatever it names beside the course.
+    `opened` are the paths of those elsewhere that it was seen to open.
     """
-    root, suite = exercise.root, exercise.terms.suite
-    named = {part for text in suite.texts for part in re.split(r"[/\\]", text)}
-    named |= {
-        f"{name.partition('.')[0]}{ending}" for name in suite.modules for ending in ("", ".py")
-    }
-    skipped = {os.path.realpath(path) for path in leave_out}
-    paths = list(_walk(exercise.private, named, skipped))
-    is_confined = exercise.spec.isolation == "shared"
-    if not is_confined and (
-        exercise.terms.leaves_its_folder or _reaches_out(exercise, paths, named)
-    ):
-        beside = [root.parent / name for name in sorted(named - {"", ".", "..", root.name})]
-        tops = [root, *filter(os.path.exists, beside)]
-        paths += [path for top in tops for path in _walk(top, named, skipped)]
-    files = {f"solutions/{exercise.id}/{name}": path for name, path in exercise.files.items()}
-    for path in paths:
-        name = Path(os.path.relpath(path, root)).as_posix()
-        if not _is_withheld(name, exercise):
-            files[name] = path
-    return dict(sorted(files.items()))
+    root, named = exercise.root, _named(exercise)
+    folder = exercise.suite_folder.relative_to(root).as_posix()
+    files = {f"{folder}/{name}": path for name, path in exercise.files.items()}
+    if exercise.is_visible_part:
+        return files | {f"{folder}/{name}": path for name, path in exercise.visible_files.items()}
+    for name in exercise.spec.suite_files:
+        if not (root / name).exists():
+            raise UsageError(
+                f'{root / name}: this is one of the "suite_files", and missing. '
+                "Add it, or take it off the list."
+            )
+    tops = [exercise.private, *(root / name for name in (*exercise.spec.suite_files, *opened))]
+    return dict(sorted((files | _files_in(tops, exercise, named, leave_out)).items()))
+
+
+def reachable_files(exercise: Exercise, leave_out: Sequence[Path] = ()) -> dict[str, Path]:
+    """Its own files and, if it may leave its folder, the course and what it names beside that."""
+    own = suite_files(exercise, (), leave_out)
+    if not may_reach_out(exercise):
+        return own
+    root, named = exercise.root, _named(exercise)
+    beside = [root.parent / name for name in sorted(named - {"", ".", "..", root.name})]
+    tops = [root, *filter(os.path.exists, beside)]
+    return dict(sorted((own | _files_in(tops, exercise, named, leave_out)).items()))
+
+
+def may_reach_out(exercise: Exercise) -> bool:
+    """Whether it may have a path out of its folder, a link, or a module from elsewhere."""
+    if exercise.spec.isolation == "shared" or exercise.is_visible_part:
+        return False
+    root, terms, named = exercise.root, exercise.terms, _named(exercise)
+    modules = [name for name in named if name.endswith(".py") and name not in exercise.spec.file]
+    return (
+        terms.leaves_its_folder
+        or any(os.path.realpath(path) != str(path) for path in _walk(exercise.private, named, ()))
+        or any(str(root) in text for text in terms.suite.texts)
+        or any(os.path.isfile(top / name) for top in (root, root / "solutions") for name in modules)
+    )
 
 
 def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
@@ -61,15 +82,23 @@ def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
     return digests
 
 
-def _reaches_out(exercise: Exercise, own: Sequence[Path], named: Collection[str]) -> bool:
-    """Whether it has a link, a whole path into the course, or a module from elsewhere in it."""
-    root = exercise.root
-    modules = [name for name in named if name.endswith(".py") and name not in exercise.spec.file]
-    return (
-        any(os.path.realpath(path) != str(path) for path in own)
-        or any(str(root) in text for text in exercise.terms.suite.texts)
-        or any(os.path.isfile(top / name) for top in (root, root / "solutions") for name in modules)
-    )
+def _named(exercise: Exercise) -> set[str]:
+    """The names of files and folders that could stand in the suite's strings and imports."""
+    suite = exercise.terms.suite
+    named = {part for text in suite.texts for part in re.split(r"[/\\]", text)}
+    return named | {f"{top}{ending}" for top in suite.tops for ending in ("", ".py")}
+
+
+def _files_in(
+    tops: Sequence[Path], exercise: Exercise, named: Collection[str], leave_out: Sequence[Path]
+) -> dict[str, Path]:
+    skipped = {os.path.realpath(path) for path in leave_out}
+    found = {
+        Path(os.path.relpath(path, exercise.root)).as_posix(): path
+        for top in tops
+        for path in _walk(top, named, skipped)
+    }
+    return {name: path for name, path in found.items() if not _is_withheld(name, exercise)}
 
 
 def _is_withheld(name: str, exercise: Exercise) -> bool:

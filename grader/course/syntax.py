@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +12,10 @@ from grader.languages.python.outline import last_name
 from grader.languages.python.parsing import parse_or_empty
 
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_SPEAKING = ("hint", "hide_errors", "print", "fail", "skip", "skipTest", "xfail", "AssertionError")
+"""The strings that these are given are for people to read."""
+_PATCHING = ("patch", "object", "setattr", "delattr")
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,12 @@ class Syntax:
     """`os.path` for that expression, or for `from os import path`."""
     modules: set[str] = field(default_factory=set)
     """Those that are imported, or imported from."""
-    whole_modules: set[str] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)
-    """Strings, but not docstrings."""
+    """Strings, but not docstrings, hints or messages."""
     assigned: set[str] = field(default_factory=set)
     """The attributes that are set or deleted, on anything but `self`."""
+    patched: set[str] = field(default_factory=set)
+    """The names in the strings that say what a patch replaces."""
 
     @classmethod
     def of(cls, trees: Iterable[ast.Module]) -> "Syntax":
@@ -38,13 +43,9 @@ class Syntax:
         for tree in trees:
             nodes = nodes_of(tree)
             aliases = {n.asname: n.name for n in nodes if isinstance(n, ast.alias) and n.asname}
-            docstrings = {
-                id(getattr(node.body[0], "value", None))
-                for node in nodes
-                if isinstance(node, DOCUMENTED) and ast.get_docstring(node, clean=False)
-            }
+            prose = {id(text) for node in nodes for text in _prose_in(node)}
             for node in nodes:
-                if id(node) not in docstrings:
+                if id(node) not in prose:
                     found._add(node, aliases)
         return found
 
@@ -57,10 +58,17 @@ class Syntax:
         return {name.partition(".")[0] for name in self.modules}
 
     @property
-    def words_in_texts(self) -> set[str]:
-        return set(re.findall(r"\w+", " ".join(self.texts)))
+    def names_in_texts(self) -> set[str]:
+        """From the strings that could be a name, such as "random.choice". A sentence is none."""
+        paths = (text.split(".") for text in self.texts if len(text) < _LONGEST_NAME)
+        return {name for path in paths if all(map(str.isidentifier, path)) for name in path}
 
     def _add(self, node: ast.AST, aliases: Mapping[str, str]) -> None:
+        if isinstance(node, ast.Call) and last_name(node.func) in _PATCHING:
+            count = 1 if last_name(node.func) == "patch" else 2
+            for target in node.args[:count]:
+                if isinstance(target, ast.Constant):
+                    self.patched.update(str(target.value).split("."))
         match node:
             case ast.Name(name) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
                 self.variables.add(name)
@@ -76,11 +84,25 @@ class Syntax:
                 self.attributes.add(str(name))
             case ast.Import(imported):
                 self.modules.update(alias.name for alias in imported)
-                self.whole_modules.update(alias.name for alias in imported)
             case ast.ImportFrom(module, imported):
                 self.modules.add(module or "")
                 self.variables.update(alias.name for alias in imported)
                 self.dotted.update(f"{module}.{alias.name}" for alias in imported)
+
+
+def _prose_in(node: ast.AST) -> Iterator[ast.AST]:
+    """The strings that a node has for people to read: its docstring, hint or message."""
+    said: list[ast.AST] = []
+    match node:
+        case ast.Assert(_, ast.expr() as message) | ast.keyword("msg" | "reason", message):
+            said = [message]
+        case ast.Call(function, args, keywords) if last_name(function) in _SPEAKING:
+            said = [*args, *(each.value for each in keywords)]
+        case ast.Expr(ast.Constant() as docstring):
+            said = [docstring]
+    for each in said:
+        parts = each.values if isinstance(each, ast.JoinedStr) else [each]
+        yield from (part for part in parts if isinstance(part, ast.Constant))
 
 
 def joined(trees: Iterable[ast.Module]) -> ast.Module:

@@ -1,7 +1,8 @@
-"""What an exercise allows across the boundary: only what its own reference and suite need.
+"""What is read from the syntax of an exercise's reference and suite.
 
-All of it is read from their syntax trees, so a comment or a docstring changes nothing.
-`grade verify` prints the result.
+Syntax shows how one right program is written, and nothing about the others. So each fact here says
+why it cannot change a score. Most only choose what the judge prepares or watches. If that falls
+short, the reference fails or the cross-check finds a difference, and then there is no score.
 """
 
 import ast
@@ -11,14 +12,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.course.syntax import DOCUMENTED, Syntax, joined, nodes_of
+from grader.course.task_names import used_as_code
 from grader.hosts.statements import on_import
 from grader.languages.python.outline import bound_names, last_name
-from grader.remote.proxies import ARITHMETIC, ORDERING
 
-_FILE_NAMES = """open read_text write_text read_bytes pathlib shutil glob listdir os.path os.walk
-    sqlite3 loadtxt genfromtxt read_csv to_csv fileinput linecache shelve zipfile tarfile"""
-_WITH_OPERATORS = {"Flag", "IntFlag", "Set", "MutableSet", "UserList", "UserDict", "UserString"}
-_GUARDED = frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
+_FILE_NAMES = """open read_text write_text read_bytes write_bytes pathlib shutil glob rglob iterdir
+    listdir scandir os.path os.walk os.stat os.remove os.rename sqlite3 loadtxt genfromtxt read_csv
+    to_csv fileinput linecache shelve zipfile tarfile"""
+_SOURCES_OF_PATHS = {
+    *("__file__", "Path", "PurePath", "getcwd", "abspath", "realpath", "getfile"),
+    *("rootpath", "rootdir", "fspath", "request"),
+}
 _DOTS = re.compile(r"(^|[/\\])\.\.($|[/\\])")
 _PATCHING = {"patch", "monkeypatch", "setattr", "delattr", "vars", "__dict__", "__builtins__"}
 _OF_WARNINGS = {"warns", "recwarn", "deprecated_call", "assertWarns", "assertWarnsRegex"}
@@ -30,6 +34,10 @@ _READERS_OF_THE_PROCESS = {
     "recursion limit": {"sys.getrecursionlimit"},
     "threads": {"threading.active_count", "threading.enumerate"},
 }
+_OF_THE_INTERPRETER = {
+    *("weakref", "gc", "get_ident", "current_thread", "_getframe", "currentframe"),
+    *("getsource", "getsourcelines"),
+}
 _OF_A_SCRIPT = {"input", "stdin", "argv", "parse_args", "fileinput"}
 
 
@@ -40,6 +48,7 @@ class Terms:
     suite_trees: Sequence[ast.Module] = ()
     provided: Mapping[str, ast.Module] = field(default_factory=dict)
     """The modules that every submission has beside it, by name."""
+    doctests: Sequence[ast.Module] = ()
 
     @cached_property
     def reference(self) -> ast.Module:
@@ -47,7 +56,7 @@ class Terms:
 
     @cached_property
     def suite(self) -> Syntax:
-        return Syntax.of(self.suite_trees)
+        return Syntax.of([*self.suite_trees, *self.doctests])
 
     @property
     def _suite_nodes(self) -> Iterator[ast.AST]:
@@ -59,8 +68,11 @@ class Terms:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """The names in the suite, and the words in its strings, as in `patch("random.choice")`."""
-        return frozenset(self.suite.names | self.suite.words_in_texts)
+        """The suite's names, with those in strings such as `patch("random.choice")`.
+
+        They choose what the judge watches and passes on. A word too many only costs time.
+        """
+        return frozenset(self.suite.names | self.suite.names_in_texts)
 
     @cached_property
     def _top_level(self) -> list[ast.stmt]:
@@ -69,6 +81,10 @@ class Terms:
 
     @cached_property
     def functions(self) -> frozenset[str]:
+        """These are fetched only when a test uses them, and other globals beforehand.
+
+        Either way the test gets what the student has defined, whatever kind of thing that is.
+        """
         kinds = (ast.FunctionDef, ast.AsyncFunctionDef)
         return self._with_keys(node.name for node in self._top_level if isinstance(node, kinds))
 
@@ -79,12 +95,17 @@ class Terms:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """What the reference defines or assigns, and the suite mentions."""
-        return self._with_keys(self.words & set().union(*map(bound_names, self._top_level)))
+        """The reference's globals that a test imports or uses as code: the task's names."""
+        defined = set().union(*map(bound_names, self._top_level))
+        return self._with_keys(defined & used_as_code(self.suite_trees, self.parts, self.doctests))
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        """The classes among `names`, also those made as in `Point = namedtuple("Point", ...)`."""
+        """The classes among `names`, also those made as in `Point = namedtuple("Point", ...)`.
+
+        Their objects cross by handle, even if they are tuples or lists. The cross-check follows
+        whichever way such an object crosses.
+        """
         found = set()
         for statement in self._top_level:
             match statement:
@@ -94,39 +115,30 @@ class Terms:
                     found.update([name] * (text == name))
         return self.names & self._with_keys(found)
 
-    @property
-    def attributes(self) -> set[str]:
-        """Those that the reference uses on any object."""
-        return self.own.attributes
+    @cached_property
+    def has_classes(self) -> bool:
+        return bool(self.classes or _classes_in(self.reference))
 
     @cached_property
     def interface(self) -> frozenset[str]:
-        """The attributes that the suite may use on the student's objects."""
-        if not _classes_in(self.reference):
+        """The attributes that the suite may use on the student's objects.
+
+        A subclass of a list that adds one crosses by handle, and any other as a plain list. The
+        cross-check follows either way.
+        """
+        if not self.has_classes:
             return frozenset()
-        own = {*self.own.names, *self.own.words_in_texts, "name", "value"}
+        fields = {word for text in self.own.texts for word in text.replace(",", " ").split()}
+        own = {*self.own.names, *fields, "name", "value"}
         return frozenset(name for name in own & self.suite.attributes if name[:1] != "_")
 
     @cached_property
-    def changes_objects(self) -> bool:
-        """Whether the reference sets an attribute of anything but `self`."""
-        return "setattr" in self.own.names or bool(self.own.assigned)
-
-    @cached_property
-    def operators(self) -> frozenset[str]:
-        """The special methods that a class of the reference, or of a provided module, has."""
-        trees = (self.reference, *self.provided.values())
-        found = {name for tree in trees for each in _classes_in(tree) for name in _members(each)}
-        for first in range(0, len(ARITHMETIC), 3):  # `__add__` brings `__radd__` and `__iadd__`.
-            if found.intersection(ways := ARITHMETIC[first : first + 3]):
-                found.update(ways)
-        if found.intersection(ORDERING):
-            found.update(ORDERING)
-        return frozenset(name for name in found if name.startswith("__"))
-
-    @cached_property
     def is_script(self) -> bool:
-        """Whether the reference reads input or arguments, and runs code when it is imported."""
+        """Whether the reference reads input or arguments, and runs code when it is imported.
+
+        If so, a test that imports the submission gets Python's own behaviour, and so plain
+        pytest's verdict. If not, the documented rule forgives a stray statement.
+        """
         run = (each for each in self._top_level if not isinstance(each, DOCUMENTED))
         nodes = [node for statement in run for node in ast.walk(statement)]
         called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
@@ -136,21 +148,33 @@ class Terms:
 
     @cached_property
     def runs_script(self) -> bool:
+        """If so, `grade new` and the messages expect no functions. No verdict depends on it."""
         return bool({"subprocess", "runpy", "system", "pexpect"} & self.suite.names)
 
     @cached_property
     def uses_files(self) -> bool:
-        """Whether the reference opens files."""
-        return not {*self.own.names, *self.own.dotted}.isdisjoint(_FILE_NAMES.split())
+        """Whether the reference, or a module in `files`, opens files. They are then shared.
+
+        If they are not, a program that loses points in a suite that makes files is cross-checked.
+        """
+        code = Syntax.of([self.reference, *self.provided.values()])
+        return not {*code.names, *code.dotted}.isdisjoint(_FILE_NAMES.split())
 
     @cached_property
     def file_names(self) -> frozenset[str]:
-        """The strings in both suite and reference, among which is any file that the task sets."""
+        """The strings in both suite and reference, among which is any file that the task sets.
+
+        Such a file is copied between judge and host, and the cross-check follows.
+        """
         return frozenset(self.own.texts & self.suite.texts)
 
     @cached_property
     def provided_state(self) -> list[str]:
-        """The variables of the provided modules that the suite uses, such as `given.Node.made`."""
+        """The variables of the provided modules that the suite uses, such as `given.Node.made`.
+
+        If one changes there is no score. A shared host could not stand in for this, since its
+        count can be forged.
+        """
         paths = []
         for module, tree in self.provided.items():
             owners = [(module, tree.body)]
@@ -166,22 +190,31 @@ class Terms:
 
     @cached_property
     def leaves_its_folder(self) -> bool:
-        """Whether the suite has a way to name a path above its own folder."""
-        return any(map(_is_step_up, self._suite_nodes)) or any(
-            _DOTS.search(each) for each in self.suite.texts
-        )
+        """Whether the suite may name a path above its own folder.
+
+        It then runs in a copy of the whole course. What it opens there is observed, so a needless
+        copy only costs time. Without a copy that it needs, the reference fails.
+        """
+        has_paths = not _SOURCES_OF_PATHS.isdisjoint(self.suite.names)
+        if has_paths and any(map(_is_step_up, self._suite_nodes)):
+            return True
+        return any(_DOTS.search(each) for each in self.suite.texts)
+
+    # The rest turn on detectors. A detector can withhold a score, and never changes one.
 
     @cached_property
     def may_patch(self) -> bool:
         return bool(self.suite.assigned or _PATCHING & self.suite.names)
 
     @cached_property
-    def sets_environment(self) -> bool:
-        return bool({"environ", "setenv"} & self.words)
+    def looks_at_interpreter(self) -> bool:
+        """Whether the suite asks about frames, threads, source code or garbage collection."""
+        return bool(_OF_THE_INTERPRETER & self.suite.names)
 
     @cached_property
     def listens_for_warnings(self) -> bool:
-        is_fatal = {"filterwarnings", "simplefilter"} & self.words and "error" in self.words
+        has_error = any(text.partition(":")[0] == "error" for text in self.suite.texts)
+        is_fatal = has_error and {"filterwarnings", "simplefilter"} & self.words
         is_recorded = "catch_warnings" in self.words and any(
             getattr(n, "arg", "") == "record" for n in self._suite_nodes
         )
@@ -208,20 +241,6 @@ class Terms:
         is_used = "sys.modules" in self.suite.dotted | self.suite.texts
         return frozenset(self.suite.texts if is_used else ())
 
-    def allowances(self) -> list[str]:
-        """What may cross beyond values, calls and callbacks, each in a few words."""
-        operators = sorted(self.operators & {*_GUARDED, "__eq__"})
-        said = (
-            (
-                self.classes,
-                f"objects of {', '.join(sorted(filter(str.isidentifier, self.classes)))}",
-            ),
-            (operators, f"the operators {', '.join(operators)}"),
-            (self.changes_objects, "setting attributes of the suite's objects"),
-            (self.uses_files, "files"),
-        )
-        return [words for applies, words in said if applies]
-
 
 def _is_step_up(node: ast.AST) -> bool:
     """`Path(__file__).parent` is the suite's own folder. Any other step up may leave it."""
@@ -238,17 +257,3 @@ def _is_step_up(node: ast.AST) -> bool:
 
 def _classes_in(tree: ast.Module) -> list[ast.ClassDef]:
     return [node for node in nodes_of(tree) if isinstance(node, ast.ClassDef)]
-
-
-def _members(definition: ast.ClassDef) -> Iterator[str]:
-    """What a class defines, and the operators that its bases and decorators bring."""
-    for statement in definition.body:
-        yield from bound_names(statement)
-    for node in (
-        n for each in definition.bases + definition.decorator_list for n in ast.walk(each)
-    ):
-        match node:
-            case ast.Name(name) | ast.Attribute(_, name) if name in _WITH_OPERATORS:
-                yield from _GUARDED
-            case ast.keyword("order", ast.Constant(True)):
-                yield from ORDERING

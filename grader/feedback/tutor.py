@@ -11,10 +11,9 @@ from grader.feedback.diagnosis import diagnose, diagnose_two, explains
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Mistake, Practice
 from grader.program.answers import Answer
-from grader.program.loading import Recipe
+from grader.program.loading import LoadSettings
 from grader.program.program import Program
-from grader.program.scoring import Scored
-from grader.results import Counterexample, Diagnosis, Practised, Result
+from grader.results import Counterexample, Diagnosis, Practised
 from grader.sandbox.base import Sandbox
 from grader.submissions.model import Submission
 
@@ -28,14 +27,17 @@ class Advice(NamedTuple):
     practised: Practised = ""
 
 
-def with_feedback(
-    scored: Scored, submission: Submission, exercise: Exercise, sandbox: Sandbox, practice: Practice
-) -> Result:
+def advice_for(
+    submission: Submission,
+    exercise: Exercise,
+    sandbox: Sandbox,
+    settings: LoadSettings,
+    practice: Practice,
+) -> Advice:
     try:
-        advice = advise(Program(submission, exercise, sandbox, scored.recipe), practice)
+        return advise(Program(submission, exercise, sandbox, settings), practice)
     except (Stopped, Uncrossable):
-        return scored.result
-    return replace(scored.result, **advice._asdict())
+        return Advice()
 
 
 def advise(program: Program, practice: Practice) -> Advice:
@@ -71,9 +73,7 @@ def name_mistakes(
     found: list[Diagnosis] = []
     for each in programs:
         try:
-            found += advise(
-                Program(each, exercise, sandbox, Recipe()), replace(practice, extra=())
-            ).diagnoses
+            found += advise(Program(each, exercise, sandbox), replace(practice, extra=())).diagnoses
         except (Stopped, Uncrossable):
             continue
     return tuple(dict.fromkeys(found))

@@ -26,5 +26,9 @@ class ListedTest:
     visibility: Visibility = ""
 
     @property
+    def key(self) -> str:
+        return f"{self.test}[{self.case}]"
+
+    @property
     def file(self) -> str:
         return self.test.partition("::")[0]

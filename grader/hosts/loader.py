@@ -13,6 +13,7 @@ from binascii import a2b_base64
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from itertools import takewhile
 from types import ModuleType
 from typing import Any
 
@@ -43,6 +44,7 @@ class ForgivingLoader:
         if not (self._order["script"] or self._order["imports"]):
             return {"": ModuleType("unloaded")}
         self.clear_way(self._order["sources"])
+        self.add_folders_above()
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         main = (parts := self._order["parts"])[0]
         names = [part.removesuffix(".py").replace("/", ".") for part in parts]
@@ -74,6 +76,19 @@ class ForgivingLoader:
             top = name.removesuffix(".py").removesuffix("/__init__")
             if top not in (*sys.builtin_module_names, "__main__"):
                 sys.modules.pop(top, None)
+
+    def add_folders_above(self) -> None:
+        """So that src/solution.py can say `from src.tools import`, as it can from the top."""
+        folder, top = self._order["folder"], self._order["top"]
+        while len(folder) > len(top):
+            folder = os.path.dirname(folder)
+            sys.path.append(folder)
+
+    def _package_of(self, path: str) -> str:
+        """What `from .tools import` starts from, in a file that is imported by its bare name."""
+        steps = os.path.relpath(os.path.dirname(path), self._order["top"]).split(os.sep)
+        names = list(takewhile(str.isidentifier, reversed(steps)))
+        return ".".join(reversed(names))
 
     def forgives(self, name: str, line: int) -> bool:
         """Whether loading goes on after this statement fails."""
@@ -108,6 +123,8 @@ class ForgivingLoader:
 
     def _run(self, module: ModuleType, name: str, doc: str | None, rows: list[Statement]) -> None:
         module.__doc__, space = doc, vars(module)
+        if not module.__package__ and self._order["folder"] != self._order["top"]:
+            module.__package__ = self._package_of(self._path(name))
         is_script = module.__name__ == "__main__"
         at_exit: dict[str, Any] = {}
         for index, (line, for_script, may_hang, changes, code) in enumerate(rows):

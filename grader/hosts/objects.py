@@ -2,14 +2,27 @@
 
 import copy
 import sys
-from collections.abc import Callable
+from abc import abstractmethod
+from collections.abc import Callable, MutableMapping
 from importlib import import_module
 from typing import Any, Literal
 
 from grader.games import GAMES
 from grader.remote import peer
 from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, plain, text_of
-from grader.remote.proxies import IMMUTABLE, MUTABLE, ORDERING, SPECIAL, UNCARRIED, Mirror, dunders
+from grader.remote.identity import KeptValues
+from grader.remote.proxies import (
+    DESCRIBING,
+    GUARDED,
+    IMMUTABLE,
+    MUTABLE,
+    ORDERING,
+    SPECIAL,
+    UNCARRIED,
+    Mirror,
+    dunders,
+)
+from grader.remote.values import loses_its_class
 from grader.remote.wire import Unpacker
 
 
@@ -29,10 +42,37 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "delattr": delattr,
     "dir": dir,
     "copy": copy.copy,
-    "deepcopy": copy.deepcopy,
     "plain": plain,
 }
 _NAMING = dunders("name qualname doc")
+
+
+class _Attributes(dict[str, Any]):
+    """`vars` of an object of the test's. A change to it is made to that object too."""
+
+    def __init__(self, target: Any, attributes: dict[str, Any]) -> None:
+        super().__init__(attributes)
+        self._target = target
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        setattr(self._target, name, value)
+        super().__setitem__(name, value)
+
+    def __delitem__(self, name: str) -> None:
+        super().__delitem__(name)
+        delattr(self._target, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is an ordinary dictionary."""
+        return dict, (dict(self),)
+
+    def pop(self, name: str, *default: Any) -> Any:
+        if name in self:
+            delattr(self._target, name)
+        return super().pop(name, *default)
+
+    setdefault = MutableMapping.setdefault
+    update = MutableMapping.update
 
 
 class HostSide(peer.Peer):
@@ -47,8 +87,23 @@ class HostSide(peer.Peer):
         self.claims: dict[type, bool] = {}
         self._notes: dict[tuple[int, str], Any] = {}
         """What the student's code has set on a callback, such as `function.cache`."""
+        self._games: dict[int, Any] = {}
+        self._kept = KeptValues()
+        self._copying: tuple[int, dict[int, Any]] = -1, {}
+        """The judge's number for the `deepcopy` that is under way, and its memo."""
+
+    @abstractmethod
+    def tell_inexact(self, why: Literal["subclass", "own-operators", "refusal"]) -> None:
+        """Tell the judge of something that plain Python would have done in another way."""
+
+    def deep_copy(self, target: Any, copying: int) -> Any:
+        if copying != self._copying[0]:
+            self._copying = copying, {}
+        return copy.deepcopy(target, self._copying[1])
 
     def ask(self, operation: str, *operands: Any) -> Any:
+        if operation == "setattr" and type(operands[0]) is Mirror and operands[1] in SPECIAL:
+            return type.__setattr__(*operands)  # As in `Node.__lt__ = ...`, for a heap.
         if operation in ("copy", "deepcopy") and callable(operands[0]):
             return operands[0]
         if operation == "setattr" and callable(operands[0]):
@@ -60,10 +115,17 @@ class HostSide(peer.Peer):
             return self.exchange(operation, operands)
 
     def read_special(self, target: Any, name: str) -> Any:
-        """Of the test's functions only the name and docstring are open, for `functools.wraps`."""
+        """The judge decides whether a function's name, or a class's fields, may be read."""
+        if name in DESCRIBING:
+            return self.ask("getattr", target, name)
+        if type(target) is Mirror and name == "__dict__":  # `typing.get_type_hints` looks there.
+            hints = getattr(target, "__annotations__", {})
+            return {**type.__getattribute__(target, name), "__annotations__": hints}
         if type(target) is Mirror:
             return type.__getattribute__(target, name)
-        if name in _NAMING or name == "__dict__":
+        if name == "__dict__":
+            return _Attributes(target, self.ask("getattr", target, name))
+        if name in _NAMING:
             return self.ask("getattr", target, name)
         return object.__getattribute__(target, name)
 
@@ -73,21 +135,30 @@ class HostSide(peer.Peer):
         return self.ask("special", handle, name, *args)
 
     def refusal(self, what: str) -> BaseException:
+        self.tell_inexact("refusal")
         return TypeError("this cannot be done with an object or a class of the test")
 
     def way_of(self, kind: type) -> Literal["refer", "record"] | None:
         if kind not in self.claims:
             self.claims[kind] = self._is_more_than_a_value(kind)
-        return "refer" if self.claims[kind] else super().way_of(kind)
+        way = "refer" if self.claims[kind] else super().way_of(kind)
+        if way is None and loses_its_class(kind):
+            own = (vars(base) for base in kind.__mro__ if not self._is_library(base))
+            has_operators = any({"__eq__", "__ne__", *GUARDED} & each.keys() for each in own)
+            self.tell_inexact("own-operators" if has_operators else "subclass")
+        return way
+
+    def _is_library(self, kind: type) -> bool:
+        top = str(kind.__module__).partition(".")[0]
+        return top in sys.stdlib_module_names or top in self.common or top == "numpy"
 
     def _is_more_than_a_value(self, kind: type) -> bool:
         """Whether the suite may use what the student has added to a plain type."""
-        libraries = {*sys.stdlib_module_names, *self.common, "numpy"}
-        if type(kind) is Mirror or str(kind.__module__).partition(".")[0] in libraries:
+        if type(kind) is Mirror or self._is_library(kind):
             return False
         if kind.__name__ in self.named:
             return not any(base.__module__ in ("fractions", "decimal") for base in kind.__mro__)
-        added = [b for b in kind.__mro__ if b.__module__ not in libraries or b.__module__ == "enum"]
+        added = [b for b in kind.__mro__ if not self._is_library(b) or b.__module__ == "enum"]
         is_plain = issubclass(kind, IMMUTABLE + MUTABLE)
         return is_plain and any(self.attributes.intersection(vars(base)) for base in added)
 
@@ -130,7 +201,14 @@ class HostSide(peer.Peer):
     def resolve(self, tag: str, body: Any) -> Any:
         if tag == "game":
             name, *arguments = Unpacker(self).unpack(body["apart"])
-            return GAMES[name](*arguments)
+            made = GAMES[name](*arguments)
+            game = self._games.setdefault(body["number"], made)  # One game stays one object.
+            vars(game).update(vars(made))
+            return game
+        if tag == "interned":
+            return sys.intern(body)
+        if tag == "kept":
+            return self._kept.resolve(*body)
         if tag == "new-class" and body[2] == NAMED_TUPLE:
             kind = self._mirrors[body[0]] = self.adopt_named_tuple(body[0], body[1], body[3])
             return kind

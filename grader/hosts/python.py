@@ -17,7 +17,7 @@ from grader.hosts.tracer import Tracer
 from grader.hosts.tripwires import Tripwires, note_opened
 from grader.remote import peer, wire
 from grader.remote.handles import text_of
-from grader.remote.proxies import IMMUTABLE
+from grader.remote.proxies import IMMUTABLE, is_handle
 
 OUT_OF_MEMORY = 86
 """The exit status after a MemoryError, when there may be no room to compose a message."""
@@ -43,6 +43,8 @@ class PythonHost(HostSide):
         """The globals as `from solution import ...` would have found them."""
         self._constants: dict[str, Any] = {}
         self._requests_in_hand = 0
+        self._told: set[str] = set()
+        """What `tell_inexact` has sent during the present request."""
 
     def serve(self) -> NoReturn:
         act_as_python()
@@ -54,6 +56,7 @@ class PythonHost(HostSide):
             self._obey(self.receive())
 
     def _obey(self, message: list[Any]) -> None:
+        self._told.clear()
         try:
             if message[0] in peer.REQUESTS:
                 self.answer(message)
@@ -152,6 +155,11 @@ class PythonHost(HostSide):
         self._write(["tripped", label])
         _exit(1)
 
+    def tell_inexact(self, why: str) -> None:
+        if why not in self._told:
+            self._told.add(why)
+            self._write(["inexact", why])
+
     def send(self, message: list[Any]) -> None:
         self._flush()
         if self._captures and (self._captures["out"].has_text or self._captures["err"].has_text):
@@ -169,7 +177,8 @@ class PythonHost(HostSide):
         current = sys.stdout, sys.stderr
         for stream in current if current == self._streams else (*current, *self._streams):
             try:  # noqa: SIM105  (`suppress` is slow, and this runs for every call)
-                stream.flush()
+                if not is_handle(stream):  # Flushing a file of the test's would send a message.
+                    stream.flush()
             except Exception:  # The student may have replaced or detached it.
                 pass
 
@@ -210,6 +219,8 @@ class PythonHost(HostSide):
                     return (*[function(each) for each in operands[1]],)
                 case "global":
                     return self._global(*operands)
+                case "deepcopy":
+                    return self.deep_copy(*operands)
                 case "names":
                     return self._names()
                 case "run":

@@ -14,6 +14,7 @@ from grader.games.counting import TooMuchWork
 from grader.program import explaining, uncallable
 from grader.program.answers import Answer, Trial
 from grader.program.display import show
+from grader.program.operators import NEVER_EQUAL, NO_OPERATOR, has_value
 from grader.program.raised import Raised
 from grader.program.sessions import HiddenSession
 from grader.pytest_side.expecting import expectation_in
@@ -21,9 +22,6 @@ from grader.pytest_side.outcomes import asserts, skips
 from grader.remote.handles import builtin_base
 from grader.remote.proxies import is_handle
 from grader.results import Check
-
-_NEVER_EQUAL = "An object never equals a plain value here: compare its attributes"
-_NO_OPERATOR = "An object has an operator here only if a class of the reference defines it"
 
 
 def conclude(
@@ -41,13 +39,13 @@ def conclude(
         trial = replace(trial, cause=trial.cause or error.cause)
     elif not (raised or trial.cause):
         trial = replace(trial, cause=_missing(session, lines[-1] if lines else ""))
-    answer = Answer(trial, raised)
+    answer, guard = Answer(trial, raised), trial.crossing.guard if trial.crossing else ""
     cause = explaining.cause_of(session.program, answer)
     if not (trial.cause or raised):
         cause = _own_failure(phase, error, trial, session) or cause
     told = [f"{path.name}:{n}: {text}" for (path, n), text in zip(steps, lines, strict=True)][-2:]
     if not isinstance(error, Stopped):
-        told.append(_summary(error) + _denial(trial.denied))
+        told.append(f"{_summary(error)} ({guard}.)" if guard else _summary(error))
     attempt = explaining.last_attempt(session.program, answer)
     if not raised and (due := expectation_in(error)):
         expected = due.words + session.program.spell(show(due.value))
@@ -62,12 +60,6 @@ def _is_last_call(code: str, function: str) -> bool:
     """Whether the code is one call of that function, with nothing done to its value."""
     node = ast.parse(code, mode="eval").body
     return isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] == function
-
-
-def is_guarded(check: Check) -> bool:
-    """Whether it failed because the student's code may not vouch for itself."""
-    signs = (_NEVER_EQUAL, _NO_OPERATOR, "StopIteration")
-    return any(sign in f"{check.assertion} {check.cause}" for sign in signs)
 
 
 def steps_of(error: BaseException, suite: Path) -> list[tuple[Path, int]]:
@@ -101,6 +93,9 @@ def _own_failure(
         return Cause("check-faulty", kind)
     if isinstance(error, MemoryError):
         return Cause("check-too-large", limit=session.program.limits.memory_mb)
+    guard, value = trial.crossing and trial.crossing.guard, trial.last and trial.last.value
+    if guard in (NEVER_EQUAL, NO_OPERATOR) and is_handle(value) and not has_value(value):
+        return Cause("not-plain")
     if not asserts(error) and not (trial.last and trial.last.value is None):
         return Cause("unusable-answer", kind)
     return None
@@ -112,9 +107,3 @@ def _summary(error: BaseException) -> str:
     except (Exception, Stopped, Uncrossable):
         Uncrossable.so_far.clear()
         return type(error).__name__
-
-
-def _denial(operator: str) -> str:
-    if operator in ("__eq__", "__ne__"):
-        return f" ({_NEVER_EQUAL}.)"
-    return f" ({_NO_OPERATOR}: {operator}.)" if operator else ""

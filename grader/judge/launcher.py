@@ -1,64 +1,52 @@
 """Starts a worker's judges, each with the suite in it and from the same state."""
 
-import contextlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from grader.causes import Cause
+from grader.cache import warm_caches
 from grader.course.calls import Call
-from grader.course.exercise import Exercise
 from grader.course.model import Limits
-from grader.errors import LastingError, NoScore
+from grader.course.suite_files import reachable_files, suite_files
+from grader.errors import NoScore
+from grader.judge.jobs import CollectEachTime, Setup
 from grader.judge.stage import Stage
 from grader.judge.supervision import Overrun, Pulse, in_new_judge
 from grader.languages.base import Language
+from grader.program.scoring import Interrupted, Scored, Try
+from grader.results import Result, TimeOut
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import can_fork
-from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
-    from grader.feedback.practice import Practice
     from grader.hosts.listed import ListedTest
     from grader.judge import shared_suite, suite
-    from grader.program.loading import Recipe
-    from grader.program.scoring import Scored
 
     Suite = suite.Suite | shared_suite.SharedSuite
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Setup:
-    """What a worker is started with."""
-
-    exercise: Exercise
-    seed: int
-    for_author: bool
-    """The author's own programs are graded. The reference may lose points, and any patch of a
-    library is refused, not only one that a submission meets."""
-    practice: "Practice | None"
-    """Data for feedback, in place of what the exercise has stored."""
-    leave_out: tuple[Path, ...]
-    """Paths inside the course's folder that are no part of it, such as a class's download."""
-    collects_once: bool
-
-
-class CollectEachTime(LastingError):
-    """Importing the suite leaves open files or threads, which forked judges would share."""
-
-
 class Launcher:
     def __init__(self, setup: Setup, sandbox: Sandbox) -> None:
         self.setup, self.exercise, self.sandbox = setup, setup.exercise, sandbox
-        self.stage = Stage(self.exercise, Path(sandbox.judges_folder), setup.leave_out)
+        if setup.opened is None:
+            files = reachable_files(self.exercise, setup.leave_out)
+        else:
+            files = suite_files(self.exercise, setup.opened, setup.leave_out)
+        self.stage = Stage(self.exercise, Path(sandbox.judges_folder), files)
         self.pulse = Pulse()
         self.suite: Suite | None = None
         """Where it is collected once. Else each judge collects it."""
         sandbox.on_waiting = self.pulse.note_waiting
+
+    def blank(self) -> Result:
+        return self._blank(self.suite) if self.suite else self.in_judge_with_suite(self._blank)
+
+    def _blank(self, suite: "Suite") -> Result:
+        return suite.blank(self.sandbox)
 
     def suite_calls(self) -> list[Call]:
         return self.in_judge_with_suite(self._record_calls)
@@ -66,46 +54,24 @@ class Launcher:
     def _record_calls(self, suite: "Suite") -> list[Call]:
         return suite.calls_to_reference(self.sandbox, self.pulse)
 
-    def score(
-        self,
-        submission: Submission,
-        stop_at_failure: bool,
-        practice: "Practice | None",
-        recipe: "Recipe",
-    ) -> "Scored":
-        """If a check overruns, a new judge starts over, and counts that check as lost."""
-        start_compiler(self.sandbox, submission.main.language, wait=True)
-        overruns: dict[int, Cause] = {}
-        while True:
-            task = partial(self._run_suite, submission, recipe, overruns, stop_at_failure, practice)
-            try:
-                return self.in_judge(partial(self.with_suite, task))
-            except Overrun as overrun:
-                if overrun.check is not None:
-                    overruns[overrun.check] = overrun.cause
-                elif practice:
-                    practice = None  # Feedback must not cost the score.
-                else:
-                    raise no_score_for(overrun) from None
-
-    def _run_suite(
-        self,
-        submission: Submission,
-        recipe: "Recipe",
-        overruns: Mapping[int, Cause],
-        stop_at_failure: bool,
-        practice: "Practice | None",
-        suite: "Suite",
-    ) -> "Scored":
-        """This runs in a judge."""
-        sandbox = self.sandbox
-        scored = suite.score(submission, sandbox, recipe, self.pulse, overruns, stop_at_failure)
-        if practice and scored.awaits_feedback and not recipe.was_hurried:
-            from grader.feedback.tutor import with_feedback
-
-            result = with_feedback(scored, submission, self.exercise, sandbox, practice)
-            return replace(scored, result=result, has_feedback=True)
+    def score(self, attempt: Try, on_time_out: Callable[[TimeOut], None]) -> Scored | Interrupted:
+        """Load the submission and run its checks, in a new judge."""
+        start_compiler(self.sandbox, attempt.submission.main.language, wait=True)
+        task = partial(self.with_suite, partial(self._score, attempt))
+        try:
+            scored = self._in_judge(task, self.exercise.spec.limits, on_time_out)
+        except Overrun as overrun:
+            if overrun.check is None:
+                raise no_score_for(overrun) from None
+            return Interrupted("check-overran", {overrun.check: overrun.cause})
+        finally:
+            has_made_files = self.stage.restore()
+        if has_made_files and isinstance(scored, Scored):
+            return replace(scored, has_made_files=True)
         return scored
+
+    def _score(self, attempt: Try, suite: "Suite") -> Scored | Interrupted:
+        return suite.score(attempt, self.sandbox, self.pulse)
 
     def keep(self, suite: "Suite") -> None:
         """From now on, every judge is forked with this suite in it."""
@@ -113,7 +79,7 @@ class Launcher:
             raise CollectEachTime
         self.suite = suite
         for form in self.exercise.forms.values():
-            work_out(form, form.terms, *map(form.only, form.parts))
+            warm_caches(form, form.terms, *map(form.only, form.parts))
 
     def with_suite(self, work: Callable[["Suite"], T]) -> T:
         if self.suite:
@@ -128,28 +94,35 @@ class Launcher:
         return collect(self.stage, self._visible_tests(), seed, self.setup.for_author, work)
 
     def _visible_tests(self) -> "list[ListedTest]":
-        if not self.exercise.spec.visible_tests:
+        if self.exercise.is_visible_part or not self.exercise.spec.visible_tests:
             return []
         from grader.program.shared_tests import list_visible
 
         return list_visible(self.exercise, self.sandbox)
 
-    def in_judge_with_suite(self, work: Callable[["Suite"], T]) -> T:
-        try:
-            return self.in_judge(partial(self.with_suite, work))
-        except Overrun as overrun:
-            raise no_score_for(overrun) from None
+    def in_judge_with_suite(self, work: Callable[["Suite"], T], limits: Limits | None = None) -> T:
+        return self.in_judge(partial(self.with_suite, work), limits)
 
     def in_judge(self, task: Callable[[], T], limits: Limits | None = None) -> T:
+        """Raises NoScore if the judge passes its limits."""
+        limits = limits if limits and self.suite else self.exercise.spec.limits
+        try:
+            return self._in_judge(task, limits, lambda time_out: None)
+        except Overrun as overrun:
+            raise no_score_for(overrun) from None
+        finally:
+            self.stage.restore()
+
+    def _in_judge(
+        self, task: Callable[[], T], limits: Limits, on_time_out: Callable[[TimeOut], None]
+    ) -> T:
         _ = self.sandbox.gaps  # The template's first message is for the worker to read.
         try:
-            limits = limits if limits and self.suite else self.exercise.spec.limits
-            return in_new_judge(partial(self._then_stop_host, task), self.pulse, limits)
+            task = partial(self._then_stop_host, task)
+            return in_new_judge(task, self.pulse, limits, on_time_out)
         except Overrun:
             self.sandbox.recover()
             raise
-        finally:
-            self.stage.restore()
 
     def _then_stop_host(self, task: Callable[[], T]) -> T:
         try:
@@ -162,15 +135,6 @@ def start_compiler(sandbox: Sandbox, language: Language, wait: bool) -> None:
     """In the worker, so that it stays warm for every judge that is forked."""
     if can_fork() and (compiler := language.compiler()):
         sandbox.start_compiler(compiler, wait)
-
-
-def work_out(*things: object) -> None:
-    """Fill in their cached properties here, or each judge that is forked would do so again."""
-    for thing in things:
-        for name, member in vars(type(thing)).items():
-            if isinstance(member, cached_property) and name not in vars(thing):
-                with contextlib.suppress(Exception):  # A judge that needs it will meet that again.
-                    getattr(thing, name)
 
 
 def no_score_for(overrun: Overrun) -> NoScore:

@@ -36,7 +36,7 @@ def plan(stage: Stage, visible: Sequence[ListedTest], items: Sequence[pytest.Ite
         checks = planning.plan(stage.exercise, visible, [each for each, _ in hidden])
     except UsageError as error:
         raise UsageError(stage.real(str(error))) from None
-    own = zip(hidden, checks[-len(hidden) :], strict=True)
+    own = zip(hidden, checks[len(checks) - len(hidden) :], strict=True)
     return Plan(
         checks, visible, [HiddenTest(c, item, each, direct(item)) for (each, item), c in own]
     )

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from grader.errors import GraderError, NoScore
 from grader.judge import failures
 from grader.judge.boundary.binding import Binding
 from grader.judge.boundary.bypasses import Bypasses
+from grader.judge.boundary.opened import OpenedFiles
 from grader.judge.boundary.standin import StandInModule, State
 from grader.judge.boundary.surroundings import Surroundings
 from grader.judge.plan import HiddenTest
@@ -24,10 +26,11 @@ from grader.program.sessions import HiddenSession
 from grader.pytest_side.marks import take_share
 from grader.pytest_side.outcomes import Outcomes
 from grader.pytest_side.pristine import Pristine
-from grader.results import Check
+from grader.results import Check, Crossing
 
 _MOST_OVERRUNS = 3
 """That many checks for which a judge was killed use up a submission's time."""
+_OVERRUN = Crossing("an answer that took the judge past its limits")
 
 
 class Runner(Outcomes):
@@ -39,11 +42,14 @@ class Runner(Outcomes):
             StandInModule(stage, module, self._state)
         self._surroundings = Surroundings(stage, self._state, seed, is_strict)
         self._bypasses = Bypasses(stage)
+        self.opened = OpenedFiles(stage)
         self._pristine: Pristine | None = None
+        self._workers_temporary, tempfile.tempdir = tempfile.gettempdir(), str(stage.temporary)
         self.arrangements = Arrangements()
 
     def after_import(self, session: pytest.Session) -> None:
-        self._bypasses.is_watching = False
+        self._bypasses.is_watching = self.opened.is_watching = False
+        tempfile.tempdir = self._workers_temporary  # The stage's is emptied after each judge.
         self._pytest = session
         self.arrangements = self._surroundings.after_import()
         self._binding = Binding(self._state, self._stage.root, session.items)
@@ -62,7 +68,7 @@ class Runner(Outcomes):
                 yield skipped
             elif number in overruns:
                 program.spent += program.limits.total_seconds / _MOST_OVERRUNS + 1e-6
-                yield test.check.lost(overruns[number])
+                yield replace(test.check.lost(overruns[number]), crossing=_OVERRUN)
             else:
                 pulse.begin(number, test.listed.seconds or 0)
                 later = (tests[n] for n in range(number + 1, len(tests)) if n not in overruns)
@@ -82,6 +88,7 @@ class Runner(Outcomes):
 
     def _serve(self, session: HiddenSession) -> None:
         os.chdir(self._stage.folder)
+        self.opened.is_watching, tempfile.tempdir = True, str(self._stage.temporary)
         self._state.session = session
         self._surroundings.serve(session)
 
@@ -109,23 +116,35 @@ class Runner(Outcomes):
         with contextlib.suppress(Uncrossable):
             trial = session.end()
             self._bypasses.review(test.check, trial)
-        self._stop_unless_exact(test)
+        if refusal := self._refusal(test):
+            if not self._goes_on_after_refusals():
+                raise NoScore(refusal)
+            Uncrossable.so_far.clear()
+            return test.check.lost(Cause("cannot-cross"), assertion=refusal)
+        check = replace(test.check, crossing=trial.crossing) if trial.crossing else test.check
         share = take_share(test.item)
         if not self.counted and not trial.cause:
-            return test.check.passed().with_share(share)
-        lost = failures.conclude(test.check, session, trial, self.counted, self._stage.root)
+            return check.passed().with_share(share)
+        lost = failures.conclude(check, session, trial, self.counted, self._stage.root)
         return (
             lost if trial.cause and trial.cause.kind not in UNCALLABLE else lost.with_share(share)
         )
 
-    def _stop_unless_exact(self, test: HiddenTest) -> None:
+    def _refusal(self, test: HiddenTest) -> str:
+        """What the test did that cannot cross, if anything."""
         for _, failure in self.failures:
             if isinstance(failure, GraderError):
                 raise failure
         for refusal in Uncrossable.so_far:
             steps = failures.steps_of(refusal, self._stage.root)
             path, line = steps[-1] if steps else (test.item.path, (test.item.location[1] or 0) + 1)
-            raise NoScore(f'{Path(path).name}:{line}, "{test.check.name}": this test {refusal}.')
+            return f'{Path(path).name}:{line}, "{test.check.name}": this test {refusal}.'
+        return ""
+
+    def _goes_on_after_refusals(self) -> bool:
+        """A visible test that cannot cross is left to a shared host, unless a retry is due."""
+        wants_retry = any(type(each) is not Uncrossable for each in Uncrossable.so_far)
+        return self._stage.exercise.is_visible_part and not wants_retry
 
     def _release_fixtures(self) -> None:
         try:

@@ -1,11 +1,10 @@
 """A suite that runs in a shared host. The judge never imports it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from grader.causes import Cause
 from grader.course.bundles import Bundle, hidden_bundle
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
@@ -13,13 +12,12 @@ from grader.hosts.listed import ListedTest
 from grader.judge.supervision import Pulse
 from grader.program import scoring
 from grader.program.checks import run_checks
-from grader.program.loading import Recipe
 from grader.program.plan import plan
+from grader.program.scoring import Interrupted, Scored, Try
 from grader.program.sessions import HiddenSession
 from grader.program.shared_tests import SharedTests, list_tests
 from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
     from grader.feedback.suspects.inquiry import Tests
@@ -48,25 +46,18 @@ class SharedSuite:
     def blank(self, sandbox: Sandbox) -> Result:
         return scoring.blank_result(self.exercise, self.checks, sandbox)
 
-    def score(
-        self,
-        submission: Submission,
-        sandbox: Sandbox,
-        recipe: Recipe,
-        pulse: Pulse,
-        overruns: Mapping[int, Cause],
-        stop_at_failure: bool,
-    ) -> scoring.Scored:
+    def score(self, attempt: Try, sandbox: Sandbox, pulse: Pulse) -> Scored | Interrupted:
         """No check can overrun here, since the judge runs none of its code."""
         run = partial(
             run_checks,
             checks=self.checks,
             tests=self.visible,
             hidden=self._run_hidden,
-            stop_at_failure=stop_at_failure,
+            stop_at_failure=attempt.stop_at_failure,
             seed=self.seed,
+            on_time_out=pulse.tell,
         )
-        return scoring.score(self.blank(sandbox), submission, self.exercise, sandbox, run, recipe)
+        return scoring.score(attempt, self.blank(sandbox), self.exercise, sandbox, run, pulse.tell)
 
     def _run_hidden(self, session: HiddenSession) -> Iterator[Check]:
         checks = [check for check in self.checks if check.hidden]

@@ -2,11 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from grader.course.exercise import Exercise
-from grader.course.suite_files import digests_of, suite_files
+from grader.course.suite_files import digests_of
 from grader.errors import unreadable
 from grader.sandbox import scratch
 from grader.sandbox.base import no_room
@@ -16,15 +16,26 @@ _MOST_COPIED = 8 * 2**20
 
 
 class Stage:
-    def __init__(self, exercise: Exercise, judges_folder: Path, leave_out: Sequence[Path]) -> None:
+    def __init__(self, exercise: Exercise, judges_folder: Path, files: Mapping[str, Path]) -> None:
+        """`files` are by their paths from the course's folder."""
         self.exercise = exercise
         self.root = judges_folder / "suite" / (exercise.root.name or "course")
         """It stands for the course's folder."""
-        self.folder = self.root / "solutions" / exercise.id
+        self.folder = self.root / exercise.suite_folder.relative_to(exercise.root)
         """The suite's own folder, in which its tests run."""
         self.temporary = judges_folder / "temporary"
-        self._judges_folder, self._files = judges_folder, suite_files(exercise, leave_out)
+        self._judges_folder, self._files = judges_folder, files
         self._set()
+
+    def files_outside(self) -> dict[str, str]:
+        """The names of the files outside the suite's folder, by the paths of copy and original."""
+        own = self.folder.relative_to(self.root).as_posix() + "/"
+        return {
+            os.path.normpath(top / name): name
+            for name in self._files
+            if not name.startswith(own)
+            for top in (self.root, self.exercise.root)
+        }
 
     def digests(self) -> dict[str, str]:
         return digests_of(self._files)
@@ -36,11 +47,12 @@ class Stage:
     def has_changed(self) -> bool:
         return self._stamps() != self._as_set
 
-    def restore(self) -> None:
-        """Undo whatever a judge's tests have written, so that the next judge does not see it."""
-        if self.has_changed():
+    def restore(self) -> bool:
+        """Undo what a judge's tests have written, for the next judge. Gives whether they had."""
+        if has_changed := self.has_changed():
             scratch.empty(str(self._judges_folder))
             self._set()
+        return has_changed
 
     def _set(self) -> None:
         copies = {

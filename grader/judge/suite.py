@@ -6,19 +6,18 @@ import io
 import os
 import signal
 import sys
-import tempfile
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import pytest
 
-from grader.causes import Cause, Uncrossable
+from grader.causes import Uncrossable
 from grader.course.calls import Call
 from grader.errors import GraderError, NoScore, UsageError
 from grader.hosts.listed import ListedTest
@@ -31,12 +30,11 @@ from grader.program import scoring
 from grader.program.checks import run_checks
 from grader.program.display import show_call
 from grader.program.known_classes import Provided
-from grader.program.loading import Recipe
 from grader.program.program import load_own
+from grader.program.scoring import Interrupted, Scored, Try
 from grader.program.sessions import HiddenSession, PublicSession
 from grader.results import Result
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
     from grader.feedback.suspects.inquiry import Tests
@@ -64,29 +62,26 @@ class Suite:
     def blank(self, sandbox: Sandbox) -> Result:
         return scoring.blank_result(self.stage.exercise, self.plan.checks, sandbox)
 
-    def score(
-        self,
-        submission: Submission,
-        sandbox: Sandbox,
-        recipe: Recipe,
-        pulse: Pulse,
-        overruns: Mapping[int, Cause],
-        stop_at_failure: bool,
-    ) -> scoring.Scored:
-        """`overruns` are the hidden checks for which an earlier judge was killed."""
-        hidden = partial(self.runner.run_all, self.plan.tests, pulse, overruns)
+    def score(self, attempt: Try, sandbox: Sandbox, pulse: Pulse) -> Scored | Interrupted:
         run = partial(
             run_checks,
             checks=self.plan.checks,
             tests=self.plan.visible,
-            hidden=hidden,
-            stop_at_failure=stop_at_failure,
+            hidden=partial(self.runner.run_all, self.plan.tests, pulse, attempt.overruns),
+            stop_at_failure=attempt.stop_at_failure,
             seed=setting.seed,
+            on_time_out=pulse.tell,
         )
-        exercise, arrangements = self.stage.exercise, self.runner.arrangements
-        return scoring.score(
-            self.blank(sandbox), submission, exercise, sandbox, run, recipe, arrangements
-        )
+        blank, exercise = self.blank(sandbox), self.stage.exercise
+        arrangements = self.runner.arrangements
+        scored = scoring.score(attempt, blank, exercise, sandbox, run, pulse.tell, arrangements)
+        if isinstance(scored, Scored) and self.runner.opened.names:
+            return replace(scored, opened_by_suite=tuple(sorted(self.runner.opened.names)))
+        return scored
+
+    @property
+    def hidden(self) -> list[ListedTest]:
+        return [test.listed for test in self.plan.tests]
 
     def tests_to_try(self) -> "Tests":
         from grader.feedback.suspects.inquiry import Tests
@@ -94,8 +89,7 @@ class Suite:
         def passes(session: HiddenSession, number: int, seconds: float) -> bool:
             return self.runner.passes(self.plan.tests[number], session, seconds)
 
-        hidden = [test.listed for test in self.plan.tests]
-        return Tests(self.plan.visible, hidden, passes, self.runner.arrangements)
+        return Tests(self.plan.visible, self.hidden, passes, self.runner.arrangements)
 
     def calls_to_reference(self, sandbox: Sandbox, pulse: Pulse) -> list[Call]:
         """The shortest first."""
@@ -143,7 +137,7 @@ def collect(
 def _arguments(stage: Stage) -> list[str]:
     return [
         # pytest takes brackets in a whole path for an id.
-        *(str(path.relative_to(stage.exercise.private)) for path in stage.exercise.suite),
+        *(str(path.relative_to(stage.exercise.suite_folder)) for path in stage.exercise.suite),
         f"--config-file={Path(__file__).with_name('sealed.ini')}",
         f"--rootdir={stage.folder}",
         f"--confcutdir={stage.folder}",
@@ -161,14 +155,18 @@ def _seal(stage: Stage, seed: int) -> io.StringIO:
     for name in [name for name in os.environ if name.startswith("PYTEST_")]:
         del os.environ[name]
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    folders = {stage.folder / each.parent.relative_to(exercise.private) for each in exercise.suite}
+    top = exercise.suite_folder
+    folders = {stage.folder / each.parent.relative_to(top) for each in exercise.suite}
     own = map(str, sorted({stage.folder, *folders}))
     sys.path[:] = [*filter(None, sys.path), *own]  # Not the caller's folder.
     sys.meta_path.insert(0, Provided(exercise.files))
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
-    tempfile.tempdir = str(stage.temporary)
-    refusal = "cannot be used with several files" * (len(exercise.parts) > 1)
+    refusal = ""
+    if exercise.is_visible_part:
+        refusal = "cannot be used in a visible test"
+    elif len(exercise.parts) > 1:
+        refusal = "cannot be used with several files"
     setting.use(seed, exercise.reference, refusal)
     os.chdir(stage.folder)
     sys.stdout = sys.stderr = output = io.StringIO()
@@ -214,7 +212,11 @@ class _Collector(Generic[T]):
         self._files, self._threads = _open_files(), threading.active_count()
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
-        if call.when == "collect" and self.error is None:
+        if call.when != "collect":
+            return
+        if self._stage.exercise.is_visible_part:  # That file's tests are left to a shared host.
+            Uncrossable.so_far.clear()
+        elif self.error is None:
             self.error = self._explain(node.path, call.excinfo.value)
 
     def _explain(self, file: Path, error: BaseException) -> Exception:

@@ -18,6 +18,7 @@ from grader.causes import Cause
 from grader.course.model import Limits
 from grader.errors import GraderError
 from grader.judge import processes
+from grader.results import TimeOut
 from grader.sandbox.host import TICK
 from grader.sandbox.meters import meter_for
 
@@ -46,6 +47,12 @@ class Pulse:
 
     def __init__(self) -> None:
         self.values = RawArray("d", 4)
+        self.pipe: Any = None
+        """In a judge: the pipe to its worker."""
+
+    def tell(self, time_out: TimeOut) -> None:
+        """Pass a time-out on to the worker, while the checks go on."""
+        self.pipe.send(time_out)
 
     def begin(self, check: int | None = None, extra_seconds: float = 0.0) -> None:
         """Start a new allowance, for a hidden check or for the work between them."""
@@ -57,13 +64,19 @@ class Pulse:
         self.values[_WAITED] += seconds
 
 
-def in_new_judge(task: Callable[[], T], pulse: Pulse, limits: Limits) -> T:
+def in_new_judge(
+    task: Callable[[], T], pulse: Pulse, limits: Limits, on_time_out: Callable[[TimeOut], None]
+) -> T:
     """Raises Overrun, or what the task raises."""
     pulse.begin()
-    judge, pipe = processes.start(_perform, task)
+    judge, pipe = processes.start(_perform, task, pulse)
     try:
-        _watch(judge.pid, pipe, pulse, limits)
-        outcome: T = pipe.recv()
+        while True:
+            _watch(judge.pid, pipe, pulse, limits)
+            outcome: T = pipe.recv()
+            if not isinstance(outcome, TimeOut):
+                break
+            on_time_out(outcome)
     except (EOFError, OSError):
         raise GraderError(processes.ENDED) from None
     finally:
@@ -73,7 +86,8 @@ def in_new_judge(task: Callable[[], T], pulse: Pulse, limits: Limits) -> T:
     return outcome
 
 
-def _perform(pipe: Any, task: Callable[[], Any]) -> None:
+def _perform(pipe: Any, task: Callable[[], Any], pulse: Pulse) -> None:
+    pulse.pipe = pipe
     gc.freeze()  # Or the first collection would copy each page that holds the worker's objects.
     gc.set_threshold(_NEW_OBJECTS)
     pipe.send(processes.outcome_of(task))

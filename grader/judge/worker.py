@@ -2,58 +2,53 @@
 
 No submission is ever loaded in the worker itself. So each judge starts from the same state, and
 nothing that one submission does can reach the next.
+
+The command imports this module only to start a worker, so the heavy imports come late.
 """
 
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from grader.course.calls import Call
 from grader.course.catalogue import Course
 from grader.errors import GraderError, LastingError, NoScore
-from grader.judge import processes
-from grader.judge.adviser import Adviser
-from grader.judge.launcher import Launcher, Setup, no_score_for, start_compiler
-from grader.judge.supervision import Overrun
-from grader.languages.base import Language
-from grader.results import Result
+from grader.judge import jobs, processes
+from grader.judge.jobs import Job, News, Setup
+from grader.judge.worker_process import WorkerProcess, stop_all
+from grader.results import Progress
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
-from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
-    from grader.judge.launcher import Suite
-
-T = TypeVar("T")
-
-
-class Preview(NamedTuple):
-    """A result whose score is final, and whose feedback is yet to come."""
-
-    result: Result
+    from grader.judge.course_steps import CourseSteps
+    from grader.judge.launcher import Launcher, Suite
 
 
 def serve(pipe: Any, setup: Setup, core: int | None) -> None:
-    """A worker's whole life: it does what the pipe asks, until None comes."""
+    """A worker's whole life: it does the jobs that come through the pipe, until None comes."""
     if core is not None:
         with contextlib.suppress(OSError):
             os.sched_setaffinity(0, {core})
     _silence()
-    tasks = [pipe.recv()]
+    waiting = [pipe.recv()]
 
     def answer_all(worker: "Worker") -> None:
-        while task := tasks.pop():
-            more = {"tell": pipe.send} if getattr(task, "keywords", {}).get("tell") else {}
-            pipe.send(processes.outcome_of(partial(task, worker, **more)))
-            tasks.append(pipe.recv())
+        while job := waiting.pop():
+            do = partial(worker.do, job, lambda progress: pipe.send(News(progress)))
+            pipe.send(processes.outcome_of(do))
+            waiting.append(pipe.recv())
 
-    failure = processes.outcome_of(lambda: _set_up(setup, tasks[0], answer_all))
-    while failure is not None and tasks and tasks.pop():
+    if not waiting[0]:
+        return
+    failure = processes.outcome_of(lambda: _set_up(setup, waiting[0], answer_all))
+    if setup.exercise.is_visible_part and isinstance(failure, NoScore):
+        failure = {}  # None of them can cross.
+    while failure is not None and waiting and waiting.pop():
         pipe.send(failure)
-        tasks.append(pipe.recv())
+        waiting.append(pipe.recv())
 
 
 def _silence() -> None:
@@ -63,118 +58,100 @@ def _silence() -> None:
         os.dup2(null, descriptor)
 
 
-def _set_up(setup: Setup, first_task: Any, work: Callable[["Worker"], None]) -> None:
+def _set_up(setup: Setup, first_job: Job[Any], work: Callable[["Worker"], None]) -> None:
     exercise = setup.exercise
     if sys.flags.hash_randomization or sys.flags.optimize:
         raise LastingError("Python is running with -E, -I, -O or -R. Start it without them.")
-    # The sandbox and a compiler start up in the background, while pytest is imported.
-    with open_sandbox(Course(exercise.root).private_folders, exercise.needs) as sandbox:
-        if first := getattr(first_task, "keywords", {}).get("submission"):
+    with contextlib.ExitStack() as stack:
+        # First, so that it is a fork of a process that has no sandbox and no suite.
+        visible_worker = _start_visible_worker(setup, stack)
+        # The sandbox and a compiler start up in the background, while the rest is imported.
+        private = Course(exercise.root).private_folders
+        sandbox = stack.enter_context(open_sandbox(private, exercise.needs))
+        from grader.judge.course_steps import CourseSteps
+        from grader.judge.launcher import Launcher, start_compiler
+        from grader.judge.visible_tests import VisibleTests
+
+        if isinstance(first_job, jobs.Grade):
             with contextlib.suppress(GraderError):
-                start_compiler(sandbox, first.main.language, wait=False)
+                start_compiler(sandbox, first_job.submission.main.language, wait=False)
         launcher = Launcher(setup, sandbox)
-        with contextlib.closing(Worker(launcher)) as worker:
+        steps = CourseSteps(launcher, VisibleTests(visible_worker) if visible_worker else None)
+        worker = stack.enter_context(contextlib.closing(Worker(launcher, steps)))
 
-            def work_with(suite: "Suite") -> None:
-                launcher.keep(suite)
-                work(worker)
+        def work_with(suite: "Suite") -> None:
+            launcher.keep(suite)
+            work(worker)
 
-            launcher.with_suite(work_with) if setup.collects_once else work(worker)
+        launcher.with_suite(work_with) if setup.collects_once else work(worker)
+
+
+def _start_visible_worker(setup: Setup, stack: contextlib.ExitStack) -> WorkerProcess | None:
+    """See `visible_tests.py`."""
+    from grader.course.privacy import as_handed_out
+
+    exercise, spec = setup.exercise, setup.exercise.spec
+    if exercise.is_visible_part or spec.isolation == "shared" or not spec.visible_tests:
+        return None
+    part = as_handed_out(exercise).visible_part()
+    worker = WorkerProcess(serve, Setup(part, 0, True, None, (), setup.collects_once), None)
+    stack.callback(stop_all, [worker])
+    return worker
 
 
 class Worker:
-    """Its methods are the tasks that a worker can be given."""
-
-    def __init__(self, launcher: Launcher) -> None:
-        self._launcher, self._adviser = launcher, Adviser(launcher)
+    def __init__(self, launcher: "Launcher", steps: "CourseSteps") -> None:
+        self._launcher, self._steps = launcher, steps
         self._rival: Sandbox | None = None
         """For the second player of a game."""
-        self._reference_faults: dict[Language, str] = {}
 
-    def grade(
-        self,
-        submission: Submission,
-        with_feedback: bool,
-        stop_at_failure: bool = False,
-        with_lines: bool = False,
-        tell: Callable[["Preview"], None] | None = None,
-    ) -> Result:
-        """`tell` gets the score of a submission that has lost points, ahead of any feedback."""
-        from grader.program.scoring import with_patience
+    def close(self) -> None:
+        self._steps.close()
+        if self._rival:
+            self._rival.close()
 
-        language = submission.main.language
-        # Where the reference and the practice data are in order, one judge can do both steps.
-        is_ready = self._reference_faults.get(language) == "" and self._launcher.suite
-        at_once = self._adviser.practice if with_feedback and is_ready else None
-        scored = with_patience(partial(self._launcher.score, submission, stop_at_failure, at_once))
-        if scored.has_lost_points and not self._launcher.setup.for_author:
-            self._require_right_reference(language)
-        result = scored.result
-        if tell and scored.has_lost_points:
-            tell(Preview(result))
-        if with_feedback and scored.awaits_feedback:
-            result = self._adviser.with_feedback(submission, scored)
-        if with_lines and scored.has_lost_points and not scored.load_failure:
-            result = self._adviser.with_suspect(submission, scored.recipe, result)
-        return self._adviser.screened(result, submission)
+    def do(self, job: Job[Any], send_news: Callable[[Progress], None]) -> Any:
+        from grader.judge import pipeline, visible_tests
+        from grader.judge.retries import run_with_retries
+        from grader.program.loading import LoadSettings
+        from grader.program.scoring import Try
 
-    def referee(
-        self,
-        game: Callable[[Sequence[Sandbox], Callable[[], None]], T],
-        languages: Sequence[Language | None],
-    ) -> T:
-        """Run games in a new judge. It gets a sandbox for each side, and a call for each move."""
+        launcher, steps = self._launcher, self._steps
+        match job:
+            case jobs.Grade():
+                return pipeline.grade(job, steps, send_news if job.sends_news else lambda _: None)
+            case jobs.ListChecks():
+                return launcher.blank()
+            case jobs.ListSuiteCalls():
+                return launcher.suite_calls()
+            case jobs.ListFilesOpened(submission):
+                settings = LoadSettings(is_patient=True, notes_opened=True)
+                return dict(run_with_retries(Try(submission, settings), steps).opened)
+            case jobs.WatchSuite():
+                observed = steps.reference.observed
+                outcomes = [(check.name, check.outcome) for check in observed.result.checks]
+                return jobs.SuiteRun(observed.opened_by_suite, outcomes)
+            case jobs.JudgeVisibleTests(attempt):
+                return visible_tests.verdicts_of(attempt, steps.reference, steps)
+            case jobs.Referee():
+                return self._referee(job)
+        raise TypeError(f"{job} is no job for a worker")
+
+    def _referee(self, job: jobs.Referee[Any]) -> Any:
+        from grader.judge.launcher import start_compiler
+
+        launcher = self._launcher
         if self._rival is None:
-            private = Course(self._launcher.exercise.root).private_folders
-            self._rival = open_sandbox(private, self._launcher.exercise.needs)
-            self._rival.on_waiting = self._launcher.pulse.note_waiting
-        sandboxes = self._launcher.sandbox, self._rival
-        for sandbox, language in zip(sandboxes, languages, strict=True):
+            private = Course(launcher.exercise.root).private_folders
+            self._rival = open_sandbox(private, launcher.exercise.needs)
+            self._rival.on_waiting = launcher.pulse.note_waiting
+        sandboxes = launcher.sandbox, self._rival
+        for sandbox, language in zip(sandboxes, job.languages, strict=True):
             _ = sandbox.gaps
             if language:
                 start_compiler(sandbox, language, wait=True)
         try:
-            return self._launcher.in_judge(partial(game, sandboxes, self._launcher.pulse.begin))
-        except Overrun as overrun:
+            return launcher.in_judge(partial(job.game, sandboxes, launcher.pulse.begin))
+        except NoScore:
             self._rival.recover()
-            raise no_score_for(overrun) from None
-
-    def close(self) -> None:
-        if self._rival:
-            self._rival.close()
-
-    def files_opened(self, submission: Submission) -> dict[str, bool]:
-        from grader.program.loading import Recipe
-
-        recipe = Recipe(is_patient=True, opened={})
-        return self._launcher.score(submission, False, None, recipe).recipe.opened or {}
-
-    def blank(self) -> Result:
-        suite = self._launcher.suite
-        return self._blank(suite) if suite else self._launcher.in_judge_with_suite(self._blank)
-
-    def _blank(self, suite: "Suite") -> Result:
-        return suite.blank(self._launcher.sandbox)
-
-    def suite_calls(self) -> list[Call]:
-        return self._launcher.suite_calls()
-
-    def _require_right_reference(self, language: Language) -> None:
-        """A point that the reference loses too is lost to the suite or to a limit of ours."""
-        from grader.judge import reference_check
-        from grader.program.scoring import with_patience
-
-        if language not in self._reference_faults:
-            self._reference_faults[language] = reference_check.fault(
-                self._launcher.exercise.written_in(language),
-                (
-                    self._launcher.setup.seed,
-                    self._launcher.stage.digests(),
-                    self._launcher.sandbox.gaps,
-                ),
-                lambda reference: with_patience(
-                    partial(self._launcher.score, reference, True, None)
-                ),
-            )
-        if fault := self._reference_faults[language]:
-            raise NoScore(fault)
+            raise

@@ -10,6 +10,7 @@ from grader.causes import Cause, Stopped
 from grader.games.counting import Counted, Work, first_counted
 from grader.program.raised import Raised
 from grader.remote.values import is_numpy_scalar
+from grader.results import Crossing
 
 
 @dataclass
@@ -31,8 +32,7 @@ class Trial:
     cause: Cause | None = None
     """Why it gave no answer: a limit, a crash, or a function that cannot be called."""
     printed: str = ""
-    denied: str = ""
-    """An operator that one of its objects was denied."""
+    crossing: Crossing | None = None
 
 
 class Goal(Protocol):

@@ -7,7 +7,7 @@ from grader.hosts.listed import ListedTest
 from grader.program.examples import run_example
 from grader.program.program import Program
 from grader.program.sessions import HiddenSession, PublicSession
-from grader.results import Check
+from grader.results import EXAMPLES, UNNAMED, Check, TimeOut
 
 HiddenTests = Callable[[HiddenSession], Iterable[Check]]
 """Runs the hidden checks, and gives each in turn."""
@@ -20,6 +20,7 @@ def run_checks(
     hidden: HiddenTests = lambda session: (),
     stop_at_failure: bool = False,
     seed: int = 0,
+    on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
 ) -> tuple[Check, ...]:
     """`checks` are the visible ones, then the hidden ones. `tests` are the visible tests."""
     rules = program.exercise.spec.rules
@@ -32,11 +33,17 @@ def run_checks(
         return *judged, *(check.lost(Cause("rules-not-kept")) for check in rest)
     for number, check in _run_in_turn(program, tuple(rest), tests, hidden, seed):
         rest[number] = check
+        if check.cause and check.outcome == "timeout":
+            on_time_out(TimeOut(_public_name(check), check.cause))
         if stop_at_failure and check.score < check.max_score:
             break
-    if not any(check.outcome == "passed" for check in rest):
-        judged = [check.lost(Cause("nothing-passes")) if check.score else check for check in judged]
     return *judged, *rest
+
+
+def _public_name(check: Check) -> str:
+    if check.attempt and check.group == EXAMPLES and not check.hidden:
+        return check.attempt.call
+    return f'the check "{check.name}"' if check.visibility != "hidden" else f"an {UNNAMED}"
 
 
 def _run_in_turn(

@@ -1,14 +1,18 @@
 """The judge's end of the channel to one host. It believes nothing that the host says."""
 
 import contextlib
+import io
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from types import BuiltinFunctionType, FunctionType, MethodType
+from typing import Any, Literal, NamedTuple, Protocol
 
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
-from grader.games import GAMES
+from grader.games import GAMES, RandomPlayout
+from grader.games.counting import Counted
 from grader.languages.source import Source
 from grader.program import operators
 from grader.program.access import Access
@@ -17,13 +21,20 @@ from grader.program.raised import Raised
 from grader.program.upkeep import ChangedAtRest, Upkeep
 from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, builtin_base, new_exception, text_of
 from grader.remote.peer import REQUESTS, Peer
-from grader.remote.proxies import remote_of
+from grader.remote.proxies import IMMUTABLE, remote_of
+from grader.remote.values import loses_its_class
 from grader.remote.wire import MAX_DEPTH, Packer, TooDeep, Unpacker, WireError
+from grader.results import Crossing
 from grader.sandbox.host import Host
 
 _MAX_NESTING = 50
 _OF_CALLS = ("done", *REQUESTS)
 _SIMPLE = (int, float, str, bool, bytes)
+_CALLBACKS = (FunctionType, MethodType, BuiltinFunctionType, partial, Counted, RandomPlayout)
+_LIMITS_OF_THE_WIRE = ("answer-too-large", "answer-too-deep", "callbacks-too-deep")
+_KINDS_OF_FILE = (io.TextIOBase, io.BufferedIOBase, io.RawIOBase)
+_SUBCLASS = "a subclass of a plain type"
+_NO_STOPPING = "StopIteration from the student's code ends only its own iterator"
 TRIPPED = {
     "files": "leads the student's code to a file that is past the limits on a submission. "
     "Remove the files that the work does not need",
@@ -71,8 +82,8 @@ class Link(Peer):
         self.stopped: Cause | None = None
         """Why the host gave no answer. So a test that swallows `Stopped` still does not pass."""
         self.callbacks = 0
-        self.denied = ""
-        """The operator that an object was last denied."""
+        self.inexact = ""
+        """The first thing to cross that was neither a plain value nor a callback."""
         self.on_print: Callable[[str, str], None] = lambda stream, text: None
         self.on_step: Callable[[list[Any]], None] | None = None
         self.on_open: Callable[[str, bool], object] | None = None
@@ -83,13 +94,28 @@ class Link(Peer):
         self._provided = Provided(exercise.common_files)
         self.common = self._provided.names
         self._upkeep = Upkeep(self.shared, may_rest)
+        self._operators = operators.Operators(self, access, exercise.spec.packages)
         self._process = os.getpid()
         self._depth = 0
+        self._games: dict[object, int] = {}
         self._constants: dict[int, _Constant] = {}
 
     def begin_check(self) -> None:
-        self.stopped, self.denied, self.callbacks = None, "", 0
+        self.stopped, self.callbacks = None, 0
+        self._access.refusal = self._operators.guard = ""
         self._upkeep.begin_check()
+
+    @property
+    def crossing(self) -> Crossing | None:
+        """For the present check. None if all has been exact so far."""
+        refusal = self._access.refusal
+        if self.stopped and self.stopped.kind in _LIMITS_OF_THE_WIRE:
+            refusal = f"an answer, because the student's code {self.stopped.phrase}"
+        found = self.inexact, refusal, self._operators.guard
+        return Crossing(*found) if any(found) else None
+
+    def note_inexact(self, what: str) -> None:
+        self.inexact = self.inexact or what
 
     def end_check(self) -> None:
         """Waits for a call that a thread of the test is still making. Raises Uncrossable."""
@@ -106,6 +132,8 @@ class Link(Peer):
         if self._process != os.getpid() or not self._turn.acquire(blocking=False):
             raise self.refusal("uses the student's code from two threads or processes at once")
         try:
+            if operation in ("call", "call-global") and not self._depth:
+                self._operators.guard = ""  # The test has gone on, so that guard did not fail it.
             if self.surroundings and not self._depth:
                 return self.surroundings.request(self, operation, operands)
             return self.request(operation, operands)
@@ -130,6 +158,7 @@ class Link(Peer):
                 self.host.stop()  # The two sides may be out of step.
                 self.stopped = self.stopped or (error.cause if isinstance(error, Stopped) else None)
             elif isinstance(error, StopIteration) and not self._may_stop(operation, operands):
+                self._operators.guard = _NO_STOPPING
                 raise raised.mark(RuntimeError(*error.args)) from None
             raise
         finally:
@@ -138,7 +167,7 @@ class Link(Peer):
     def _may_stop(self, operation: str, operands: Sequence[Any]) -> bool:
         """From anything else, StopIteration would quietly cut a test's `map` short."""
         is_next = operation == "special" and operands[1] == "__next__"
-        return is_next or "StopIteration" in self._exercise.terms.words
+        return is_next or "StopIteration" in self._exercise.terms.suite.names
 
     def fetch(self, name: str, as_imported: bool) -> Any:
         """A global. If it is handed back, the student's code gets the very object."""
@@ -168,11 +197,7 @@ class Link(Peer):
         raise WireError("not an answer")
 
     def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
-        serial = self.serial
-        answer = operators.operate(self, self._exercise, handle, name, args)
-        if answer is NotImplemented and serial == self.serial:
-            self.denied = name
-        return answer
+        return self._operators.operate(handle, name, args)
 
     def read_special(self, target: Any, name: str) -> Any:
         return operators.read_special(self, target, name)
@@ -201,6 +226,13 @@ class Link(Peer):
                     self.on_step(message)
                 case ["opened", str(name), bool(is_replaced)] if self.on_open:
                     self.on_open(name, is_replaced)
+                case ["inexact", "subclass"]:
+                    self.note_inexact(_SUBCLASS)
+                case ["inexact", "own-operators"]:
+                    self.note_inexact(_SUBCLASS)
+                    self._operators.guard = operators.NEVER_EQUAL
+                case ["inexact", "refusal"]:
+                    self._access.refusal = "deriving from a class of the test's, or pickling"
                 case ["too-deep"]:
                     self.host.fail(Cause("answer-too-deep"))
                 case ["tripped", str(label)] if why := (TRIPPED | self.tripwires).get(label):
@@ -226,36 +258,69 @@ class Link(Peer):
             return "constant-named", value.name
         elif kind in GAMES.values():
             # With a packer of its own, no change that a host makes to the game comes back.
-            return "game", {"apart": Packer(self).pack([kind.__name__, *value.arguments])}
+            packed = Packer(self).pack([kind.__name__, *value.arguments])
+            return "game", {
+                "number": self._games.setdefault(value, len(self._games)),
+                "apart": packed,
+            }
         elif issubclass(kind, type):
             self.lend(value)  # Unlike the class of an object that is handed over, it may be called.
         return super().refer(value)
 
+    def way_of(self, kind: type) -> Literal["refer", "record"] | None:
+        if kind.__module__ not in self.common and self._access.adds_to_a_value(kind):
+            return "refer"
+        way = super().way_of(kind)
+        if way is None and loses_its_class(kind):
+            self.note_inexact(_SUBCLASS)
+        return way
+
     def is_named_tuple(self, kind: type) -> bool:
-        return True
+        return kind.__module__ in self.common or not self._access.adds_to_a_value(kind)
 
     def shape_of(self, kind: type) -> Shape:
-        if self.find_class(kind.__module__, kind.__name__) is kind:
+        is_known = self.find_class(kind.__module__, kind.__name__) is kind
+        if not (is_known or issubclass(kind, _CALLBACKS)):
+            self.note_inexact(f"the test's {kind.__name__}")
+        if is_known or kind in _KINDS_OF_FILE:
             return Shape(kind.__name__, kind.__module__, "", ())
-        if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        if issubclass(kind, tuple) and hasattr(kind, "_fields") and self.is_named_tuple(kind):
             return Shape(kind.__name__, NAMED_TUPLE, " ".join(kind._fields), ())
-        is_error = issubclass(kind, BaseException)
-        shared = [
-            base
-            for base in kind.__mro__
-            if (is_error or base.__module__ in self.common)
-            and self.find_class(base.__module__, base.__name__) is base
-        ]
-        if is_error and self._access.is_own(kind):
+        if issubclass(kind, BaseException) and self._access.is_own(kind):
             self.lend(kind)
-        return Shape(kind.__name__, "the test", self._access.shown_special(kind), tuple(shared[:1]))
+        return Shape(kind.__name__, "the test", self._access.shown_special(kind), self._bases(kind))
+
+    def _bases(self, kind: type) -> tuple[type, ...]:
+        """What the host's mirror of one of the suite's classes derives from."""
+        is_error = issubclass(kind, BaseException)
+        for base in kind.__mro__:
+            may_be_common = is_error or base.__module__ in self.common
+            if may_be_common and self.find_class(base.__module__, base.__name__) is base:
+                return (base,)
+        if self._access.adds_to_a_value(kind):
+            return tuple(base for base in IMMUTABLE if issubclass(kind, base))
+        abstract = [base for base in _KINDS_OF_FILE if issubclass(kind, base)]
+        if not self._access.is_open(kind):
+            return tuple(abstract)
+        abstract += (base for base in kind.__mro__ if base.__module__ == "collections.abc")
+        return (*[*filter(self._access.is_open, kind.__bases__)][:1], *abstract)
+
+    def _mirror(self, number: int, name: str, home: str, special: str, bases: list[Any]) -> type:
+        if (home, name) != ("builtins", "function"):
+            self.note_inexact(f"the student's {name[:80]}")
+        made = super()._mirror(number, name, home, self._operators.for_mirror(special), bases)
+        self._operators.note_mirror(made, special)
+        return made
 
     def find_class(self, home: str, name: str) -> type | None:
         if home in self.common:
+            self.note_inexact(f"an object of {home}.py")
             return self._provided.find_class(home, name)
         return library_class(home, name, self._exercise.spec.packages)
 
     def own_class(self, kind: type) -> type:
+        if self._access.is_open(kind):
+            self.lend(kind)
         if id(kind) in self._lent_numbers or issubclass(kind, (tuple, BaseException)):
             return kind
         return object
@@ -278,6 +343,7 @@ class Link(Peer):
         number = self._lent_numbers.get(id(operands[0])) if operands else None
         if number is None:
             if operands and operands[0] is object:
+                self._access.refusal = "using the class of one of the test's objects"
                 raise TypeError("the class of an object that a test hands over cannot be used")
             raise WireError("not something that was handed over")
         if self.surroundings:

@@ -9,10 +9,11 @@ from grader.causes import Cause, Stopped
 from grader.course.exercise import Exercise
 from grader.course.model import Limits
 from grader.program.access import Access
+from grader.program.allowances import Allowances
 from grader.program.known_classes import Provided
 from grader.program.link import Link
 from grader.program.raised import Raised
-from grader.program.stuck import Stuck
+from grader.remote.identity import IdentityPacker
 from grader.remote.wire import WireError
 from grader.sandbox.base import Sandbox, no_room
 from grader.submissions.model import Submission
@@ -39,30 +40,21 @@ class Given(NamedTuple):
     args: tuple[str, ...]
 
 
-@dataclass
-class Recipe:
-    """How a submission is loaded. It is filled in on the way, and can be used again."""
+@dataclass(frozen=True)
+class LoadSettings:
+    """How a submission is loaded and talked to."""
 
     is_patient: bool = False
     """Whether one top-level statement may take all the time that a submission has."""
     may_rest: bool = True
     """Whether containers that do not change may be left uncompared: see `upkeep.py`."""
-    compiled: dict[str, Any] = field(default_factory=dict)
-    skipped: dict[tuple[str, int], Problem] = field(default_factory=dict)
-    """By file and number: the statements that have cost a host its life."""
-    stuck: Stuck | None = None
-    """Without it, every call has all its time, whatever the exercise says."""
-    is_hopeless: bool = False
-    """Whether no function has answered, and no statement that was skipped could change that."""
-    opened: dict[str, bool] | None = None
-    """If given: each of the exercise's `files` that is opened, and whether to write it anew."""
-
-    @property
-    def was_hurried(self) -> bool:
-        """Whether a statement was skipped that might have earned points with patience."""
-        causes = [each.cause for each in self.skipped.values() if isinstance(each.cause, Cause)]
-        is_settled = self.is_patient or self.is_hopeless
-        return not is_settled and any(cause.kind == "cpu" for cause in causes)
+    allowances: Allowances = field(default_factory=Allowances)
+    notes_opened: bool = False
+    """Whether to note which of the exercise's `files` it opens."""
+    compiled: Mapping[str, Any] = field(default_factory=dict)
+    """From an earlier load in the same sandbox."""
+    skipped: Mapping[tuple[str, int], Problem] = field(default_factory=dict)
+    """By file and number: the statements that have cost an earlier host its life."""
 
 
 @dataclass(frozen=True)
@@ -87,18 +79,26 @@ class Loader:
         submission: Submission,
         exercise: Exercise,
         sandbox: Sandbox,
-        recipe: Recipe,
+        settings: LoadSettings,
         arrangements: Arrangements,
         limits: Limits,
+        on_skip: Callable[[Problem], None],
     ) -> None:
-        """Raises Rejected if the submission does not compile."""
+        """Raises Rejected if the submission does not compile.
+
+        `on_skip` is told of each statement that has to be skipped when the file is imported.
+        """
         language, terms = exercise.language, exercise.terms
         # A submission's own copy of a file that the exercise provides gives way.
         modules = {n: each for n, each in submission.modules.items() if n not in exercise.files}
         self.sources = {exercise.file: submission.main, **modules}
         self._exercise, self._sandbox, self._limits = exercise, sandbox, limits
-        self._recipe, self._arrangements = recipe, arrangements
-        self._access = Access(exercise, sandbox.judges_folder)
+        self._settings, self._arrangements, self._on_skip = settings, arrangements, on_skip
+        self._compares_identity = submission.compares_identity
+        self._access = Access(exercise, sandbox.judges_folder, settings.allowances)
+        self.skipped = dict(settings.skipped)
+        self.opened: dict[str, bool] = {}
+        """Each file that was seen to be opened, and whether that was to write it anew."""
         self.folder = os.path.normpath(os.path.join(sandbox.scratch, submission.folder))
         self._at: tuple[str, int, int] | None = None
         texts = {
@@ -106,18 +106,19 @@ class Loader:
         }
         self.files = {**submission.data, **(texts if language.has_top_level else {})}
         sandbox.provide(exercise.needs)
-        recipe.compiled = recipe.compiled or language.compile(
+        self.compiled = settings.compiled or language.compile(
             self.sources, self.folder, sandbox.compile
         )
         self._order = {
-            **recipe.compiled,
+            **self.compiled,
             "main": exercise.file,
             "parts": exercise.parts,
             "imports": exercise.is_imported,
             "folder": self.folder,
             "sources": list(self.sources),
             "left-out": submission.left_out,
-            "noted": [] if recipe.opened is None else list(exercise.files),
+            "noted": list(exercise.files) if settings.notes_opened else [],
+            "top": sandbox.scratch,
             "named": sorted(terms.classes),
             "attributes": sorted(terms.interface),
             "common": sorted(Provided(exercise.common_files).names),
@@ -134,7 +135,7 @@ class Loader:
         Raises Stopped if skipping statements does not help.
         """
         # What stops only the script must not be left out when the file is imported.
-        seconds, skipped = 0.0, dict(self._recipe.skipped) if script else self._recipe.skipped
+        seconds, skipped = 0.0, dict(self.skipped) if script else self.skipped
         skipped = {} if given else skipped
         while True:
             link = self._start()
@@ -151,6 +152,8 @@ class Loader:
                     raise
                 file, index, line = self._at
                 skipped[file, index] = problem = Problem(file, line, stopped.cause)
+                if not script:
+                    self._on_skip(problem)
                 if (script or given) and _is_exit(problem):
                     loaded.problems.append(problem)  # What it printed until then is its output.
                     return loaded
@@ -165,9 +168,11 @@ class Loader:
             host.give(self.folder, self.files | self._exercise.data)
         except OSError as error:
             raise no_room(error.strerror) from error
-        link = Link(host, self._exercise, self.sources, self._access, self._recipe.may_rest)
+        link = Link(host, self._exercise, self.sources, self._access, self._settings.may_rest)
         link.tripwires.update(self._arrangements.tripwires)
-        link.on_open = None if self._recipe.opened is None else self._recipe.opened.setdefault
+        link.on_open = self.opened.setdefault if self._settings.notes_opened else None
+        if self._compares_identity:
+            link.packer = IdentityPacker
         return link
 
     def _follow(
@@ -209,7 +214,7 @@ class Loader:
         limits = self._limits
         if spent > limits.total_seconds / 2:
             return limits.cpu_seconds / _HURRY, limits.wait_seconds / _HURRY
-        patient = limits.total_seconds if self._recipe.is_patient and not given else 0
+        patient = limits.total_seconds if self._settings.is_patient and not given else 0
         return max(limits.cpu_seconds, patient), limits.wait_seconds
 
 

@@ -1,17 +1,19 @@
 """Operators and special names on the student's objects. None may tell a test what it wants to hear.
 
 `result == 4`, `abs(result - 4) < 0.1` and `4 in result` would each ask the student's own code
-whether the answer is right. So an object never equals a plain value, and has another operator
-only in an exercise whose reference has it too.
+whether the answer is right. So an object never equals a plain value. It has another operator only
+at a line of the suite where the reference is seen to give an object too.
 """
 
 import sys
+from collections.abc import Sequence
+from types import FrameType
 from typing import Any
 
-from grader.course.exercise import Exercise
-from grader.course.terms import Terms
+from grader.program.access import Access
 from grader.remote.proxies import (
     ARITHMETIC,
+    GUARDED,
     IMMUTABLE,
     ORDERING,
     READABLE,
@@ -23,7 +25,18 @@ from grader.remote.proxies import (
     is_handle,
 )
 
-_GUARDED = frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
+NEVER_EQUAL = "An object never equals a plain value here: compare its attributes"
+NO_OPERATOR = "An object cannot stand in for the plain value that the reference gives here"
+NO_SWALLOWING = "A `with` block of the student's cannot swallow a failed assertion"
+
+_EQUALITY = ("__eq__", "__ne__")
+_FAMILIES = {
+    **dict.fromkeys(_EQUALITY, "equality"),
+    **dict.fromkeys(ORDERING, "order"),
+    **{name: ARITHMETIC[number - number % 3] for number, name in enumerate(ARITHMETIC)},
+    "__contains__": "membership",
+}
+"""Python may try any operator of a family in place of another, as `__radd__` for `__add__`."""
 _MEASURING = ("unittest.", "_pytest.")
 """These subtract to find out whether two numbers are nearly equal."""
 _OF_NUMPY = dunders("array_ufunc array_function array_priority array_interface array_struct")
@@ -44,61 +57,109 @@ def read_special(link: Far, target: Any, name: str) -> Any:
     raise AttributeError(name)
 
 
-def operate(link: Far, exercise: Exercise, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
-    """NotImplemented where it is denied, so that Python goes on as for any other object.
+class Operators:
+    def __init__(self, link: Far, access: Access, packages: Sequence[str]) -> None:
+        self.guard = ""
+        """The guard that was last applied, in words for the teacher."""
+        self._link, self._access, self._packages = link, access, packages
+        self._real: dict[type, set[str]] = {}
+        """For each mirror, the special methods that the student's class has."""
 
-    A library's object is no trick of the student's, so denying it an operator ends grading.
-    """
-    answer = _operate(link, exercise.terms, handle, name, args)
-    if answer is NotImplemented and not _has_value(handle):
+    def for_mirror(self, special: str) -> str:
+        """While the reference is observed, its objects have every operator, to note its uses."""
+        if self._access.allowances.state == "learning":
+            return " ".join({*special.split(), *GUARDED})
+        return special
+
+    def note_mirror(self, mirror: type, special: str) -> None:
+        self._real[mirror] = set(special.split())
+
+    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+        """NotImplemented where it is denied, so that Python goes on as for any other object."""
+        if name == "__exit__":
+            return self._leave(handle, *args[:2])
+        if name in _EQUALITY:
+            return self._compare(handle, name, args[0])
+        if name not in GUARDED:
+            return self._ask(handle, name, *args)
+        is_real = name in self._real.get(type(handle), ())
+        if self._is_allowed(name) and is_real and not _measures(name, args[0]):
+            return self._ask(handle, name, *args)
+        if is_real:
+            self._deny(handle, name, args, f"{NO_OPERATOR}: {name}")
+        if has_value(handle):
+            return self._on_contents(handle, name, args)
+        if name == "__contains__":
+            return any(item is args[0] or item == args[0] for item in handle)
+        return NotImplemented
+
+    def _ask(self, handle: Any, name: str, *args: Any) -> Any:
+        return self._link.ask("special", handle, name, *args)
+
+    def _is_allowed(self, name: str) -> bool:
+        frame: FrameType | None = sys._getframe()
+        while frame and not frame.f_code.co_filename.startswith(self._access.folders):
+            frame = frame.f_back
+        if frame is None:  # An example or a practice input, whose answers are plain values.
+            return False
+        use = frame.f_code.co_filename, frame.f_lineno, _FAMILIES[name]
+        return self._access.allowances.has_operator(use)
+
+    def _deny(self, handle: Any, name: str, args: tuple[Any, ...], guard: str) -> None:
+        """Between two objects the operator may well be honest, so the cross-check decides."""
         top = str(type(handle).__module__).partition(".")[0]
-        is_library = top in exercise.spec.packages or top in sys.stdlib_module_names
-        is_honest = is_library and top not in ("builtins", "unittest")
-        if is_honest and link.ask("special", handle, name, *args) is not NotImplemented:
-            raise link.refusal(f"uses {name} on a library's object that the student's code made")
-    return answer
+        is_library = top in self._packages or top in sys.stdlib_module_names
+        if is_library and top not in ("builtins", "unittest") and not has_value(handle):
+            if self._ask(handle, name, *args) is not NotImplemented:
+                what = f"uses {name} on a library's object that the student's code made"
+                raise self._link.refusal(what)
+        elif is_handle(args[0]) or self._access.is_own(type(args[0])):
+            self._access.refusal = f"using {name} of the student's {type(handle).__name__}"
+        else:
+            self.guard = guard
+
+    def _compare(self, handle: Any, name: str, other: Any) -> Any:
+        if is_handle(other):
+            answer = self._ask(handle, name, other)
+            return answer if answer is NotImplemented else bool(answer)
+        if has_value(handle):
+            answer = self._on_contents(handle, name, (other,))
+            if answer is not (name == "__eq__") and "__eq__" in self._real.get(type(handle), ()):
+                self.guard = NEVER_EQUAL
+            return answer
+        # `point != None` is there to catch a careless `__eq__`. It can only fail a test.
+        is_probe = other is None or type(other) in (*IMMUTABLE, list, dict, object)
+        if is_probe and self._is_allowed(name) and (name == "__ne__" or other is None):
+            answer = self._ask(handle, name, other)
+            if answer is not NotImplemented and bool(answer) == (name == "__eq__"):
+                self.guard = NEVER_EQUAL
+                raise AssertionError("an object says that it equals a plain value")
+        else:
+            self._deny(handle, name, (other,), NEVER_EQUAL)
+        return NotImplemented
+
+    def _on_contents(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+        if base := next((base for base in IMMUTABLE if issubclass(type(handle), base)), None):
+            return getattr(base, name)(handle, *args) if hasattr(base, name) else NotImplemented
+        own, *others = (
+            self._link.ask("plain", each) if holds_contents(each) else each
+            for each in (handle, *args)
+        )
+        return getattr(own, name)(*others) if hasattr(own, name) else NotImplemented
+
+    def _leave(self, handle: Any, kind: Any, error: Any) -> bool:
+        """A `with` block of the student's may swallow an exception, but not the test's verdict."""
+        swallows = bool(self._ask(handle, "__exit__", kind, error, None))
+        if not swallows or error is None:
+            return False
+        if isinstance(error, AssertionError) or not isinstance(error, Exception):
+            self.guard = NO_SWALLOWING
+            return False
+        return True
 
 
-def _operate(link: Far, terms: Terms, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
-    if name in ("__eq__", "__ne__"):
-        return _compare(link, terms, handle, name, args[0])
-    if name == "__exit__":
-        return _leave(link, handle, *args[:2])
-    if name not in _GUARDED or (name in terms.operators and not _measures(name, args[0])):
-        return link.ask("special", handle, name, *args)
-    if _has_value(handle):
-        return _on_contents(link, handle, name, args)
-    if name == "__contains__":
-        return any(item is args[0] or item == args[0] for item in handle)
-    return NotImplemented
-
-
-def _has_value(handle: Any) -> bool:
+def has_value(handle: Any) -> bool:
     return holds_contents(handle) or issubclass(type(handle), IMMUTABLE)
-
-
-def _compare(link: Far, terms: Terms, handle: Any, name: str, other: Any) -> Any:
-    if is_handle(other):
-        answer = link.ask("special", handle, name, other)
-        return answer if answer is NotImplemented else bool(answer)
-    if _has_value(handle):
-        return _on_contents(link, handle, name, (other,))
-    # `point != None` is there to catch a careless `__eq__`. Its answer can fail a test, no more.
-    is_probe = "__eq__" in terms.operators and (name == "__ne__" or other is None)
-    if is_probe and (other is None or type(other) in (*IMMUTABLE, list, dict, object)):
-        answer = link.ask("special", handle, name, other)
-        if answer is not NotImplemented and bool(answer) == (name == "__eq__"):
-            raise AssertionError("an object says that it equals a plain value")
-    return NotImplemented
-
-
-def _on_contents(link: Far, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
-    if base := next((base for base in IMMUTABLE if issubclass(type(handle), base)), None):
-        return getattr(base, name)(handle, *args) if hasattr(base, name) else NotImplemented
-    own, *others = (
-        link.ask("plain", each) if holds_contents(each) else each for each in (handle, *args)
-    )
-    return getattr(own, name)(*others) if hasattr(own, name) else NotImplemented
 
 
 def _measures(name: str, other: Any) -> bool:
@@ -112,9 +173,3 @@ def _asker() -> str:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("grader."):
         frame = frame.f_back
     return str(frame.f_globals.get("__name__"))
-
-
-def _leave(link: Far, handle: Any, kind: Any, error: Any) -> bool:
-    """A `with` block of the student's may swallow an exception, but not the test's verdict."""
-    swallows = bool(link.ask("special", handle, "__exit__", kind, error, None))
-    return swallows and isinstance(error, Exception) and not isinstance(error, AssertionError)

@@ -28,6 +28,8 @@ def plan(
 ) -> list[Check]:
     """Every check with its points, in the order in which a report lists them."""
     spec = exercise.spec
+    if exercise.is_visible_part:  # Its verdicts are taken into the whole exercise's checks.
+        return list(_of_tests(hidden, are_hidden=False))
     if exercise.suite and not hidden:
         raise UsageError(
             f"{exercise.private}: there is no test to run. Add a function test_* to the suite."
@@ -59,7 +61,8 @@ def _of_tests(tests: Sequence[ListedTest], are_hidden: bool) -> Iterator[Check]:
         # Not pytest's own id for a case: that is made of its inputs.
         name = group if cases[each.test] == 1 else f"{group} (case {each.case})"
         check = Check(name, group, are_hidden, Fraction(0), hint=each.hint)
-        yield replace(check, number=each.number, visibility=each.visibility)
+        test = "" if are_hidden else each.key
+        yield replace(check, number=each.number, visibility=each.visibility, test=test)
 
 
 def _share(exercise: Exercise, weights: Sequence[Fraction | None]) -> list[Fraction]:

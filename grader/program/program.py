@@ -1,6 +1,7 @@
 """A submission that has been compiled and loaded. Its functions are called in a session."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from grader.causes import Cause, Stopped, Uncrossable
@@ -9,8 +10,9 @@ from grader.course.exercise import Exercise
 from grader.course.model import Limits
 from grader.errors import UsageError
 from grader.languages.source import Rejected
+from grader.program.allowances import Allowances
 from grader.program.link import Link
-from grader.program.loading import Arrangements, Given, Loaded, Loader, Recipe
+from grader.program.loading import Arrangements, Given, Loaded, Loader, LoadSettings, Problem
 from grader.results import Check
 from grader.sandbox.base import Sandbox
 from grader.submissions.model import Submission
@@ -22,9 +24,10 @@ class Program:
         submission: Submission,
         exercise: Exercise,
         sandbox: Sandbox,
-        recipe: Recipe | None = None,
+        settings: LoadSettings | None = None,
         arrangements: Arrangements | None = None,
         limits: Limits | None = None,
+        on_skip: Callable[[Problem], None] = lambda problem: None,
     ) -> None:
         """Raises Rejected if it does not compile, and Stopped if it cannot be loaded."""
         self.submission = submission
@@ -36,16 +39,24 @@ class Program:
         """The largest share of a time limit that has been used."""
         self.reaches: set[str] = set()
         """What it was seen to do to the tests in a shared host."""
-        self.sandbox, self.recipe = sandbox, recipe or Recipe()
+        self.sandbox, self._settings = sandbox, settings or LoadSettings()
+        arrangements = arrangements or Arrangements()
         self._loader = Loader(
-            submission, exercise, sandbox, self.recipe, arrangements or Arrangements(), self.limits
+            submission, exercise, sandbox, self._settings, arrangements, self.limits, on_skip
         )
+        self.opened = self._loader.opened
         self.files = self._loader.files
         """The student's own, as a host gets them."""
         self.sources, self.folder = self._loader.sources, self._loader.folder
         self._unused: Loaded | None = self._loader.load(lambda link: None)
         self.names, self.problems = self._unused.names, self._unused.problems
         """These come from a host that has had no call, so a student may be told of them."""
+
+    @property
+    def settings(self) -> LoadSettings:
+        """With what loading has found out, so that another load need not find it out again."""
+        found = {"compiled": self._loader.compiled, "skipped": self._loader.skipped}
+        return replace(self._settings, **found)  # type: ignore[arg-type]
 
     def out_of_time(self, check: Check) -> Check | None:
         """The check as skipped, if the submission's budget is spent."""
@@ -78,12 +89,15 @@ class Program:
         return self.exercise.language.spell(code, self.exercise.wanted)
 
 
-def load_own(path: Path, exercise: Exercise, sandbox: Sandbox) -> Program:
+def load_own(
+    path: Path, exercise: Exercise, sandbox: Sandbox, notes_opened: bool = False
+) -> Program:
     """One of the author's own programs. Raises UsageError if it does not run."""
     from grader.submissions.intake import from_path
 
     try:
         submission = from_path(path, exercise, Course(exercise.root))
-        return Program(submission, exercise, sandbox, Recipe(is_patient=True))
+        settings = LoadSettings(True, allowances=Allowances("learning"), notes_opened=notes_opened)
+        return Program(submission, exercise, sandbox, settings)
     except (Rejected, Stopped, Uncrossable) as failure:
         raise UsageError(f"{path}: this program does not run. {failure}") from None

@@ -1,46 +1,69 @@
-"""From a submission to its result, before any feedback."""
+"""Loads a submission and runs its checks, once. `judge/pipeline.py` has the steps around this."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.exercise import Exercise
 from grader.errors import NoScore
 from grader.languages.source import Rejected
+from grader.program.allowances import NeedsAllowances
 from grader.program.explaining import load_warnings
-from grader.program.loading import Arrangements, Recipe
+from grader.program.loading import Arrangements, LoadSettings, Problem
 from grader.program.program import Program
 from grader.program.raised import Raised
-from grader.program.stuck import Stuck
 from grader.program.upkeep import ChangedAtRest
-from grader.results import Check, Result
+from grader.results import Check, Result, TimeOut
 from grader.sandbox.base import Sandbox
 from grader.submissions.model import Submission
-from grader.submissions.readiness import not_started
 
 _OF_A_MISSING_NAME = ("ImportError", "ModuleNotFoundError", "AttributeError")
 
 
-class _NeedsFullUpkeep(NoScore):
-    """There may yet be a score, if no container is put to rest."""
+@dataclass(frozen=True)
+class Try:
+    """One run of a submission's checks."""
+
+    submission: Submission
+    settings: LoadSettings = field(default_factory=LoadSettings)
+    stop_at_failure: bool = False
+    overruns: Mapping[int, Cause] = field(default_factory=dict)
+    """The hidden checks for which an earlier judge was killed. They count as lost."""
 
 
 @dataclass(frozen=True)
 class Scored:
-    result: Result
-    recipe: Recipe
-    load_failure: Cause | None = None
-    has_feedback: bool = False
+    """A try that came to its end."""
 
-    @property
-    def awaits_feedback(self) -> bool:
-        return self.has_lost_points and not (self.load_failure or self.has_feedback)
+    result: Result
+    settings: LoadSettings
+    """For loading the submission again in the same way."""
+    load_failure: Cause | None = None
+    was_cut_short: bool = False
+    """Whether a top-level statement ran out of CPU time."""
+    opened: Mapping[str, bool] = field(default_factory=dict)
+    """If the settings ask for it: each file that it opened, and whether to write it anew."""
+    opened_by_suite: tuple[str, ...] = ()
+    """The files outside their folder that the hidden tests opened, from the course's folder."""
+    has_made_files: bool = False
+    """Whether the hidden tests wrote files that the submission could not reach."""
+    in_shared_host: Mapping[str, Check] = field(default_factory=dict)
+    """By `Check.test`: what a shared host said of the visible tests that the judge has run."""
 
     @property
     def has_lost_points(self) -> bool:
         """Whether running the submission cost it points. A syntax error is no matter of that."""
         result = self.result
         return bool(self.load_failure) or (result.status == "graded" and not result.is_done)
+
+
+@dataclass(frozen=True)
+class Interrupted:
+    """A try that has no result, for a reason that another try can avoid."""
+
+    reason: Literal["check-overran", "changed-at-rest", "needs-allowances"]
+    overruns: Mapping[int, Cause] = field(default_factory=dict)
 
 
 def blank_result(exercise: Exercise, checks: list[Check], sandbox: Sandbox) -> Result:
@@ -53,84 +76,76 @@ def blank_result(exercise: Exercise, checks: list[Check], sandbox: Sandbox) -> R
 
 
 def score(
+    attempt: Try,
     blank: Result,
-    submission: Submission,
     exercise: Exercise,
     sandbox: Sandbox,
     run_checks: Callable[[Program], tuple[Check, ...]],
-    recipe: Recipe,
+    on_time_out: Callable[[TimeOut], None],
     arrangements: Arrangements | None = None,
-) -> Scored:
-    """Load the submission and run its checks. Raises GraderError where there is no score."""
-    name = submission.main.name
+) -> Scored | Interrupted:
+    """Raises GraderError where there is no score."""
+    submission, settings = attempt.submission, attempt.settings
+    name, skipped = submission.main.name, list[Cause]()
+
+    def note_skip(problem: Problem) -> None:
+        assert isinstance(problem.cause, Cause)
+        skipped.append(problem.cause)
+        if problem.cause.outcome == "timeout":
+            source = submission.modules.get(problem.file, submission.main)
+            on_time_out(TimeOut(f"{source.name}, {source.place(problem.line)}", problem.cause))
+
     try:
         try:
-            program = Program(submission, exercise, sandbox, recipe, arrangements)
+            program = Program(
+                submission, exercise, sandbox, settings, arrangements, None, note_skip
+            )
         except Stopped as stopped:
             fix = 'Move whatever is outside your functions under `if __name__ == "__main__":`.'
             message = f"While loading, {name} {stopped.cause.phrase}. {fix}"
-            return Scored(
-                blank.without_a_run("stopped-loading", message, name), recipe, stopped.cause
-            )
+            result = blank.without_a_run("stopped-loading", message, name)
+            return Scored(result, settings, stopped.cause, _has_cpu(skipped))
         checks = run_checks(program)
     except Rejected as rejected:
-        return Scored(rejected.result(blank), recipe)
+        return Scored(rejected.result(blank), settings)
     except (Uncrossable, NoScore) as refusal:
-        is_avoidable = ChangedAtRest in map(type, Uncrossable.so_far)
+        kinds = set(map(type, Uncrossable.so_far))
         Uncrossable.so_far.clear()
+        if NeedsAllowances in kinds:
+            return Interrupted("needs-allowances")
+        if ChangedAtRest in kinds:
+            return Interrupted("changed-at-rest")
         text = str(refusal) if isinstance(refusal, NoScore) else f"{name}: grading it {refusal}."
-        raise (_NeedsFullUpkeep if is_avoidable else NoScore)(text) from None
+        raise NoScore(text) from None
     finally:
         sandbox.stop()
-    warnings = (*submission.warnings, *load_warnings(program))
-    result = replace(blank, file=name, checks=checks, warnings=warnings, strain=program.strain)
+    result = _result(blank, program, checks)
+    if not result.is_done:
+        sandbox.check_room()
+        _require_new_enough(program, checks)
+    return Scored(result, program.settings, None, _has_cpu(skipped), program.opened)
+
+
+def _has_cpu(causes: list[Cause]) -> bool:
+    return any(cause.kind == "cpu" for cause in causes)
+
+
+def _result(blank: Result, program: Program, checks: tuple[Check, ...]) -> Result:
+    submission, exercise = program.submission, program.exercise
     result = replace(
-        result, other_files=tuple(n for n in submission.used if n not in exercise.files)
+        blank,
+        file=submission.main.name,
+        other_files=tuple(name for name in submission.used if name not in exercise.files),
+        checks=checks,
+        warnings=(*submission.warnings, *load_warnings(program)),
+        location=next((each.location for each in submission.broken.values()), None),
+        strain=program.strain,
     )
     if exercise.spec.isolation == "shared" or exercise.spec.visible_tests:
         from grader.program.reaching import reaches
 
-        result = replace(result, reaches=reaches(program))
-    if not result.is_done:
-        sandbox.check_room()
-        _require_new_enough(program, checks)
-        recipe.is_hopeless = recipe.was_hurried and _is_hopeless(program)
-        # Full marks mean that the course's own starter was filled in, and this is a copy of that.
-        if submission.copy_of_starter:
-            result = not_started(submission, exercise).result(blank)
-    return Scored(result, recipe)
-
-
-def with_patience(score_by: Callable[[Recipe], Scored]) -> Scored:
-    """Score a submission. If a slow top-level statement may have cost it points, try once more.
-
-    Most such statements are endless loops that the functions do not need, so the first try is
-    short with them. But one may fill a table that the functions look their answers up in.
-    """
-
-    def quickly(recipe: Recipe) -> Scored:
-        scored = score_by(replace(recipe, stuck=Stuck()))
-        if scored.recipe.stuck and scored.recipe.stuck.was_mistaken:
-            return score_by(replace(scored.recipe, stuck=None))
-        return scored
-
-    try:
-        first = quickly(Recipe())
-    except _NeedsFullUpkeep:
-        first = quickly(Recipe(may_rest=False))
-    if not (first.has_lost_points and first.recipe.was_hurried):
-        return first
-    second = quickly(replace(first.recipe, is_patient=True, skipped={}))
-    return second if (second.result.score or 0) > (first.result.score or 0) else first
-
-
-def _is_hopeless(program: Program) -> bool:
-    stuck, exercise = program.recipe.stuck, program.exercise
-    if not (stuck and stuck.has_never_answered and len(program.sources) == 1):
-        return False
-    from grader.languages.python.state import is_stateless
-
-    return is_stateless(program.submission.main.text, {*exercise.wanted, *exercise.terms.names})
+        return replace(result, reaches=reaches(program))
+    return result
 
 
 def _require_new_enough(program: Program, checks: tuple[Check, ...]) -> None:

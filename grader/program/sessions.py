@@ -74,7 +74,7 @@ class Session:
             seconds, strain = link.host.usage()
             program.charge(seconds + link.callbacks * _CALLBACK_SECONDS, strain)
             trial.cause = trial.cause or link.stopped
-            trial.denied = link.denied
+            trial.crossing = link.crossing
         self.trial = Trial()
         return trial
 
@@ -90,7 +90,7 @@ class Session:
         last = self.trial.last = LastCall(name.rpartition(".")[2], args, kwargs)
         self.require(name)
         try:
-            last.value = self._run(
+            last.value = self.link.ask(
                 "call-global", name, tuple(kwargs) or None, *kwargs.values(), *args
             )
         except TypeError as error:
@@ -100,13 +100,6 @@ class Session:
             raise
         last.returned = True
         return last.value
-
-    def _run(self, operation: str, name: str, *operands: Any) -> Any:
-        stuck, link = self.program.recipe.stuck, self.link
-        if not (stuck and self.program.exercise.spec.quick_timeouts) or name in stuck.answered:
-            return link.ask(operation, name, *operands)
-        with stuck.calling(name, link.host):
-            return link.ask(operation, name, *operands)
 
     def require(self, name: str) -> None:
         """Raises Stopped unless the function can be called."""
@@ -178,6 +171,8 @@ class PublicSession(Session):
 
     def ask_each(self, calls: Sequence[Call]) -> list[PublicAnswer]:
         """Many calls in one message. If that is slow or fails: no answers, and a new host."""
+        if self.program.submission.compares_identity:
+            return []
         limits = self.program.limits
         seconds = min(limits.cpu_seconds, limits.wait_seconds) / _QUICK
         self.begin(seconds, seconds)
@@ -204,7 +199,7 @@ class PublicSession(Session):
         values, raised = None, None
         try:
             self.require(name)
-            values = self._run("map-global", name, tuple(arguments))
+            values = self.link.ask("map-global", name, tuple(arguments))
             if type(values) is not tuple or len(values) != len(arguments):
                 self.link.host.garbled()
         except Stopped as stopped:

@@ -1,5 +1,6 @@
 """Why a test in a shared host failed. Of a hidden one, only the teacher gets the host's words."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -26,13 +27,16 @@ class Failure:
     """A name that was not found."""
     work: Cause | None
     words: str
+    unpatched: str = ""
+    """What a test wanted to patch, and did not find."""
 
     @classmethod
     def from_wire(cls, data: Any, sources: Mapping[str, Source]) -> "Failure":
         match data:
             case {"kind": str(kind), "name": str(name), "words": str(words), "work": work}:
                 raised = Raised.from_wire(data, sources)
-                return cls(raised, kind, name, _too_much(work), words[:_LONGEST])
+                unpatched = str(data.get("unpatched", ""))[:200]
+                return cls(raised, kind, name, _too_much(work), words[:_LONGEST], unpatched)
         raise WireError("not a failure")
 
 
@@ -59,9 +63,28 @@ def _cause(program: Program, failure: Failure) -> Cause:
         return explaining.cause_of(program, Answer(Trial(), raised))
     if failure.name in {*exercise.wanted, *exercise.terms.names} - program.names:
         return uncallable.undefined(failure.name, program)
+    if cause := _unpatched(program, failure.unpatched):
+        return cause
     if failure.work or failure.kind == "asserts":
         return failure.work or Cause("wrong-answer")
     return Cause("unusable-answer", raised.type)
+
+
+def _unpatched(program: Program, target: str) -> Cause | None:
+    """A host could put a hidden input into the name, so each part must stand in a test's code."""
+    exercise, steps = program.exercise, target.split(".")
+    visible = exercise.visible_syntax
+    known = {*exercise.terms.suite.names, *visible.names, *exercise.modules}
+    known |= {*exercise.terms.suite.patched, *visible.patched}
+    if not known.issuperset(steps):
+        return None
+    module = next((each for each in exercise.modules if target.startswith(f"{each}.")), "")
+    name = target.removeprefix(f"{module}.").partition(".")[0]
+    if not module or exercise.key_of(module, name) in program.names:
+        return Cause("patch-target", target, advice="Define it under that very name.")
+    how = f"`import {name}`" if name in sys.stdlib_module_names else "a definition or an import"
+    advice = f"{module.replace('.', '/')}.py needs the name {name}, from {how}."
+    return Cause("patch-target", target, advice=advice)
 
 
 def advice_on_loading(failure: Failure, bundle: Bundle) -> str:

@@ -8,6 +8,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from grader.causes import Cause, Stopped, Uncrossable
@@ -47,8 +48,11 @@ def list_visible(exercise: Exercise, sandbox: Sandbox) -> list[ListedTest]:
 
 
 class SharedTests:
-    def __init__(self, program: Program, bundle: Bundle, seed: int) -> None:
-        self._program, self._bundle, self._seed = program, bundle, seed
+    def __init__(
+        self, program: Program, bundle: Bundle, seed: int, examples: Sequence[Sequence[str]] = ()
+    ) -> None:
+        """The first host runs the statements of each of the `examples` before any test."""
+        self._program, self._bundle, self._seed, self._examples = program, bundle, seed, examples
         self._host: Host | None = None
         self._lost: dict[str, Cause] = {}
         """The files whose collection has cost a host its life. "" stands for all."""
@@ -124,11 +128,14 @@ class SharedTests:
                 self._lost[self._collecting if is_new else ""] = stopped.cause
         raise Stopped(cause)
 
+    @cached_property
+    def _top(self) -> str:
+        """Beside the temporary folder, which a test that lists its own must not see."""
+        return os.path.join(self._program.sandbox.scratch, *["work"] * (1 + self._bundle.depth))
+
     @property
     def _folder(self) -> str:
-        """Beside the temporary folder, which a test that lists its own must not see."""
-        top = os.path.join(self._program.sandbox.scratch, "work")
-        return os.path.normpath(os.path.join(top, self._program.submission.folder))
+        return os.path.normpath(os.path.join(self._top, self._program.submission.folder))
 
     def _collect(self, lists: bool) -> tuple[list[Any], str]:
         """In a new host. Gives the tests if it `lists` them, and any fault in their marks."""
@@ -148,6 +155,7 @@ class SharedTests:
         )
         try:
             host.send(["load", self._order() | {"lists": lists, "temporary": temporary}])
+            self._examples = ()
             while True:
                 match self._receive(host):
                     case ["collecting", str(name)]:
@@ -181,13 +189,16 @@ class SharedTests:
         code = [
             name for name in bundle.files if name.endswith(".py") and name not in exercise.files
         ]
-        opened = exercise.files if program.recipe.opened is not None else ()
+        opened = exercise.files if program.settings.notes_opened else ()
         return {
             "folder": self._folder,
+            "top": self._top,
             "sources": sources,
+            "modules": exercise.modules,
+            "examples": self._examples,
             "shadowing": [*exercise.parts, *submission.used],
             "common": [],
-            "skip": to_skip(program.recipe.skipped),
+            "skip": to_skip(program.settings.skipped),
             "forgiven": [[each.file, each.line] for each in program.problems],
             "is-script": exercise.is_script,
             "notebook": any(each.cells for each in program.sources.values()),
@@ -202,6 +213,7 @@ class SharedTests:
             "options": bundle.options,
             "plugins": program.sandbox.plugins,
             "seed": 0 if bundle.is_visible else self._seed,
+            "seeds-each-test": bundle.seeds_each_test,
             "refusal": _NO_REFERENCE,
             "output": program.limits.output_bytes,
         }
@@ -213,11 +225,11 @@ class SharedTests:
                 case ["signal", int(process), int(number)]:
                     host.signal(process, number)
                 case ["opened", str(name), bool(is_replaced)]:
-                    if program.recipe.opened is not None and name in (
+                    if program.settings.notes_opened and name in (
                         *program.exercise.files,
                         *self._bundle.traced,
                     ):
-                        program.recipe.opened.setdefault(name, is_replaced)
+                        program.opened.setdefault(name, is_replaced)
                     elif name in self._bundle.files:
                         program.reaches.add(f"opens {name}")
                 case ["tripped", "files"]:

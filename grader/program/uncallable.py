@@ -14,6 +14,8 @@ def undefined(name: str, program: Program) -> Cause:
     if len((exercise := program.exercise).parts) > 1:
         homes = (part for part in exercise.parts if name in exercise.only(part).wanted)
         home = f"{module}.py" if module else next(homes, "your files")
+        if home in program.submission.broken:
+            return Cause("undefined", name, advice=f"Python cannot read {home}: see the warning.")
         return Cause(
             "undefined", name, advice=f"Add {wanted.signature if wanted else 'it'} to {home}."
         )

@@ -1,6 +1,7 @@
 """A shared host: pytest and the submission in one process. The judge says which test is next."""
 
 import builtins
+import contextlib
 import linecache
 import os
 import random
@@ -10,6 +11,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Generator
 from dataclasses import asdict
+from importlib import import_module
 from typing import Any, NoReturn
 
 import pytest
@@ -23,7 +25,9 @@ from grader.pytest_side import marks, processes
 from grader.pytest_side.expecting import expectation_in
 from grader.pytest_side.imports import Imports
 from grader.pytest_side.outcomes import Outcomes, asserts, skips
+from grader.pytest_side.patch_targets import missing_target
 from grader.pytest_side.pristine import Pristine
+from grader.pytest_side.randomness import Randomness
 from grader.pytest_side.starting import run_pytest
 from grader.remote import wire
 from grader.remote.handles import text_of
@@ -43,6 +47,7 @@ class SharedHost(Outcomes):
         self._suite = {os.path.join(order["folder"], name) for name in order["suite"]}
         self._trials: tuple[trials.Trials, Pristine] | None = None
         """These are made when the first edit of the program is tried."""
+        self._randomness: Randomness | None = None
 
     def run(self) -> None:
         self._prepare()
@@ -65,6 +70,8 @@ class SharedHost(Outcomes):
         random.seed(order["seed"])
         if generator := sys.modules.get("numpy.random"):
             generator.seed(order["seed"] % 2**32)
+        if order["seeds-each-test"]:
+            self._randomness = Randomness(order["seed"], with_numpy=bool(generator))
         sys.modules["grader.judge.authors"].setting.use(order["seed"], None, order["refusal"])
         if files := sys.modules.get("gradescope_utils.autograder_utils.files"):
             files.check_submitted_files.__defaults__ = (folder,)
@@ -100,6 +107,9 @@ class SharedHost(Outcomes):
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
         self._imports.end_collection()
+        if self._randomness:
+            self._randomness.after_import()
+        self._run_examples()
         if self._order["visible"]:  # Or pytest's progress would pass for the student's output.
             session.config.get_terminal_writer()._file = Capture(1, 0).text
         rows, fault, tests = [], "", {}
@@ -119,6 +129,24 @@ class SharedHost(Outcomes):
             else:
                 self._send(["absent"])
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
+        if not self._randomness:
+            return (yield)
+        with self._randomness.seeding(lasts=fixturedef.scope != "function"):
+            return (yield)
+
+    def _run_examples(self) -> None:
+        """So that the tests meet the state that they meet in the judge. No answer is looked at."""
+        for example in self._order["examples"]:
+            names: dict[str, Any] = {}
+            for module in reversed(self._order["modules"]):
+                with contextlib.suppress(BaseException):
+                    names |= vars(import_module(module))
+            for statement in example:
+                with contextlib.suppress(BaseException):
+                    exec(statement, names)
+
     def _try_edit(self, message: list[Any], session: pytest.Session) -> None:
         if self._trials is None:
             work = self._imports.files, self._send, self._take_output, self._suite
@@ -131,6 +159,8 @@ class SharedHost(Outcomes):
         self._take_output()
         if self._trials:
             self._trials[1].restore(item)
+        if self._randomness:
+            self._randomness.begin(item.nodeid)
         threads, is_spoilt = processes.threads(), False
         try:
             if name := self._imports.lacked_by(item):
@@ -164,6 +194,7 @@ class SharedHost(Outcomes):
             **tracebacks.describe(error, self._imports.files),
             "kind": "skips" if skips(error) else "asserts" if asserts(error) else "raises",
             "name": _missing_name(error),
+            "unpatched": missing_target(error),
             "work": asdict(error.cause) if isinstance(error, TooMuchWork) else None,
             "words": text[-_LONGEST_TEXT:] + f"\nPrinted:\n{printed}" * bool(printed),
         }

@@ -48,6 +48,7 @@ class Imports(ForgivingLoader):
 
         SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign,assignment]
         self.clear_way(self._order["shadowing"])
+        self.add_folders_above()
 
     def forgives(self, name: str, line: int) -> bool:
         is_lenient = self._is_collecting or not self._order["is-script"]

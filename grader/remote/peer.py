@@ -44,6 +44,7 @@ class Peer(HandleTable):
         self.serial = 0
         """How many requests this side has made."""
         self.shared = SharedContainers()
+        self.packer: type[Packer] = Packer
         self._turn = RLock()
         self._asides = 0
 
@@ -133,7 +134,7 @@ class Peer(HandleTable):
 
     def _pack(self, shared: SharedContainers, values: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         """The changes in the shared containers, and then the values, as JSON data."""
-        packer = Packer(self, shared.containers, shared.numbers)
+        packer = self.packer(self, shared.containers, shared.numbers)
         self._asides += 1
         try:
             splices: list[Any] = shared.splices() if shared.containers else []
@@ -181,7 +182,7 @@ class Peer(HandleTable):
 def _place_of(value: tuple[Any, ...], operands: list[Any], packed: list[Any]) -> list[int] | None:
     """Where a tuple stands among the arguments, so that `f(pairs) is pairs[0]` can hold."""
     for number, operand in enumerate(operands if value else ()):
-        if type(packed[number]) is dict and packed[number].keys() - {"tuple", "same"}:
+        if type(packed[number]) is dict and packed[number].keys() - {"tuple", "same", "kept"}:
             continue  # On the other side it is something else, such as a stand-in.
         if operand is value:
             return [number]

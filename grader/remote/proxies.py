@@ -10,6 +10,7 @@ import types
 from abc import ABCMeta
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any, NamedTuple, Protocol
 
 
@@ -20,6 +21,8 @@ def dunders(names: str) -> frozenset[str]:
 ORDERING = ("__lt__", "__le__", "__gt__", "__ge__")
 _BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
 ARITHMETIC = tuple(f"__{way}{name}__" for name in _BINARY.split() for way in ("", "r", "i"))
+GUARDED = frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
+"""With these operators an object could agree with whatever a test expects."""
 _OTHERS = """call eq ne hash bool str repr format bytes len iter next reversed contains getitem
     setitem delitem enter exit neg pos abs invert int float complex index round trunc floor ceil
     fspath sizeof"""
@@ -38,6 +41,9 @@ READABLE = dunders("""
     parameters type_params origin args firstlineno static_attributes length_hint array
 """)
 """Other special names that may be read. Libraries probe for more, and trust what they find."""
+DESCRIBING = dunders("dataclass_fields match_args slots annotations members")
+"""What a host may read about the fields of one of the suite's classes."""
+_copies = count()
 _PICKLING = dunders("reduce reduce_ex getstate")
 _OURS = dunders("remote looks text real_bases class copy deepcopy subclasshook") | _PICKLING
 _OF_A_HANDLE = (
@@ -116,6 +122,11 @@ def _refusing(what: str) -> Callable[..., Any]:
     return refuse
 
 
+def _deep_copy(self: Any, memo: dict[Any, Any]) -> Any:
+    """The number tells the other side which objects are copied together."""
+    return _peer(self).ask("deepcopy", self, memo.setdefault("number", next(_copies)))
+
+
 def _bind(self: Any, instance: Any, owner: Any = None) -> Any:
     return self if instance is None else types.MethodType(self, instance)
 
@@ -183,7 +194,7 @@ def mirror(
         __delattr__=_asking("delattr"),
         __dir__=_asking("dir"),
         __copy__=_asking("copy"),
-        __deepcopy__=lambda self, memo: _peer(self).ask("deepcopy", self),
+        __deepcopy__=_deep_copy,
     )
     if "__call__" in special:
         space["__call__"] = _call

@@ -4,7 +4,7 @@ A library is imported only when one of its values arrives.
 """
 
 import sys
-from collections import ChainMap, UserDict, UserList
+from collections import ChainMap, UserDict, UserList, deque
 from collections.abc import Callable
 from importlib import import_module
 from types import MappingProxyType
@@ -27,6 +27,14 @@ _CONSTANTS = {
     **{name: ("dataclasses", name) for name in ("MISSING", "_FIELD")},
     **{name: ("dataclasses", name) for name in ("_FIELD_CLASSVAR", "_FIELD_INITVAR")},
 }
+_EXACT_LIBRARIES = {
+    *("builtins", "collections", "datetime", "decimal", "fractions"),
+    *("numpy", "pathlib", "uuid", "zoneinfo"),
+}
+_PLAIN_BASES = (
+    *(*_SCALARS, complex, tuple, frozenset, list, dict, set, bytearray),
+    *(deque, UserDict, UserList, ChainMap),
+)
 _DAY, _TIME = ("year", "month", "day"), ("hour", "minute", "second", "microsecond")
 
 
@@ -44,6 +52,17 @@ def is_numpy_scalar(value: Any) -> bool:
     kind = type(value)
     is_numpys = kind.__module__ == "numpy" and _is_a(kind, "numpy", "generic")
     return is_numpys and value.dtype.kind in "biuf" and value.itemsize <= 8
+
+
+def loses_its_class(kind: type) -> bool:
+    """Whether its objects cross as plain values of another class, as a subclass of `list` does."""
+    if kind in (UserDict, UserList, ChainMap, MappingProxyType):
+        return True
+    if str(kind.__module__).partition(".")[0] in _EXACT_LIBRARIES:
+        return False
+    homes = {str(base.__module__).partition(".")[0] for base in kind.__mro__}
+    is_derived = not homes.isdisjoint(_EXACT_LIBRARIES - {"builtins", "collections"})
+    return is_derived or issubclass(kind, _PLAIN_BASES)
 
 
 def as_parts(value: Any) -> tuple[str, list[Any]] | None:

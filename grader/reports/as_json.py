@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.points import rounded
 from grader.reports import advice, wording
-from grader.results import Attempt, Check, Counterexample, Frame, Reply, Result
+from grader.results import Attempt, Check, Counterexample, Difference, Frame, Reply, Result
 
 SCHEMA = 1
 
@@ -16,7 +16,7 @@ def render(result: Result) -> str:
 
 
 def to_data(result: Result) -> dict[str, Any]:
-    return {
+    data: dict[str, Any] = {
         "schema": SCHEMA,
         "exercise": result.exercise,
         "status": result.status,
@@ -38,7 +38,19 @@ def to_data(result: Result) -> dict[str, Any]:
         "warnings": list(result.warnings),
         "confinement": result.confinement,
         "isolation": result.isolation,
-        **({"reaches": list(result.reaches)} if result.reaches else {}),
+    }
+    if result.reaches:
+        data["reaches"] = list(result.reaches)
+    if result.differences:
+        data["differences"] = list(map(_difference, result.differences))
+    return data
+
+
+def _difference(found: Difference) -> dict[str, Any]:
+    return {
+        "separate": _check(found.separate),
+        "shared": _check(found.shared),
+        "cause": found.cause,
     }
 
 
@@ -52,6 +64,8 @@ def _check(check: Check) -> dict[str, Any]:
         "message": check.message,
     }
     data |= {key: value for key in ("number", "visibility") if (value := getattr(check, key))}
+    if check.rests_on_shared_host:
+        data["isolation"] = "shared"
     if check.match:
         data["match"] = asdict(check.match)
     if check.attempt:

@@ -36,7 +36,8 @@ def of_assignment(results: Sequence[Result], hidden: str) -> dict[str, Any]:
 def to_data(result: Result, hidden: str) -> dict[str, Any]:
     """`hidden` says when students see the hidden checks. Until then the text leaves them out."""
     if result.score is None:  # Gradescope then shows a failed run, and no zero.
-        return {"output": safe(f"The grader failed. Tell your teacher. {result.message}"), **_PLAIN}
+        said = f"{wording.status_words(result)}. Tell your teacher. {result.message}"
+        return {"output": safe(said), **_PLAIN}
     shown = result.for_student()
     checks = tuple(check for check in shown.checks if _visibility(check, hidden) == "visible")
     is_whole = len(checks) == len(shown.checks) and (hidden == "visible" or not shown.questions)

@@ -78,9 +78,14 @@ class _Writer:
 
     def _rejection(self) -> Iterator[str]:
         result = self._result
-        yield from _wrap(f"{wording.STATUS_WORDS[result.status]}. {result.message}")
-        if result.location:
-            source, caret = wording.caret_line(result.location)
+        yield from _wrap(f"{wording.status_words(result)}. {result.message}")
+        yield from self._caret()
+        for each in result.differences:
+            yield from ("", *_wrap(wording.difference(each)))
+
+    def _caret(self) -> Iterator[str]:
+        if self._result.location:
+            source, caret = wording.caret_line(self._result.location)
             yield from ("", f"    {source}", "    " + self._paint(caret, _RED))
 
     def _table(self) -> Iterator[str]:
@@ -206,7 +211,10 @@ class _Writer:
         reaches = (f"This may reach for the tests: {each}." for each in self._result.reaches)
         for warning in *self._result.warnings, *reaches:
             yield from (self._paint(line, _YELLOW) for line in _wrap(f"Warning: {warning}"))
-        yield from (self._paint(line, _DIM) for line in _wrap(wording.limits_note(self._result)))
+        if self._result.status == "graded":
+            yield from self._caret()
+        for note in (wording.shared_note(self._result), wording.limits_note(self._result)):
+            yield from (self._paint(line, _DIM) for line in _wrap(note))
 
 
 def _one_line(text: str, width: int = WIDTH) -> str:

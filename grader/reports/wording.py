@@ -12,7 +12,19 @@ from grader.course.play import game_called
 from grader.errors import first_few
 from grader.games import MAX, Nim
 from grader.points import rounded, total
-from grader.results import WAITING, Certainty, Check, Frame, Match, Reply, Result, Status, Suspect
+from grader.results import (
+    WAITING,
+    Certainty,
+    Check,
+    Difference,
+    Frame,
+    Match,
+    Reply,
+    Result,
+    Status,
+    Suspect,
+    TimeOut,
+)
 
 STATUS_WORDS: dict[Status, str] = {
     "graded": "Graded",
@@ -48,6 +60,42 @@ _UNSAFE = re.compile(
 def safe(text: str) -> str:
     """Text that can only be read: each control character is spelled out as an escape."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def status_words(result: Result) -> str:
+    return "No score yet" if result.obstacle == "isolations-differ" else STATUS_WORDS[result.status]
+
+
+def time_out(found: TimeOut) -> str:
+    subject = safe(found.subject if len(found.subject) <= 200 else f"{found.subject[:200]}...")
+    return f"Time-out in {subject}. {found.cause} Grading goes on."
+
+
+def difference(found: Difference) -> str:
+    """For the teacher: both verdicts of one check, and why they may differ."""
+    verdicts = []
+    for check in (found.separate, found.shared):
+        said = f"earns {points(check.score, check.max_score)}"
+        last_line = check.assertion.strip().rpartition("\n")[2][:200]
+        if why := check.cause and (last_line or check.cause.phrase):
+            said += f" ({why})"
+        verdicts.append(said)
+    return (
+        f'"{found.separate.name}" {verdicts[0]} apart from the tests, and {verdicts[1]} in one '
+        f"process with them. Cause: {found.cause}."
+    )
+
+
+def shared_note(result: Result) -> str:
+    """Which points of a `separate` exercise the judge could not confirm."""
+    checks = [check for check in result.checks if check.rests_on_shared_host and check.max_score]
+    if not checks:
+        return ""
+    names = first_few(list(dict.fromkeys(check.group for check in checks)))
+    return (
+        f"{number(total(check.max_score for check in checks))} of the points rest on a shared "
+        f"host, because these visible tests cannot run apart from the submission: {names}."
+    )
 
 
 def suspect_heading(suspect: Suspect) -> str:

@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from operator import sub
 from time import monotonic
 from typing import Any, NoReturn
@@ -101,16 +101,6 @@ class Host(ABC):
         self._allowed = cpu + self._grace, wait
         self._start = self._meter.times()
         self._blocked = self._silent = self._excused = 0.0
-
-    @contextlib.contextmanager
-    def hurried(self, times: float) -> Iterator[None]:
-        """For a while, the allowance has only that fraction of its CPU time."""
-        cpu, wait = self._allowed
-        self._allowed = (cpu - self._grace) / times + self._grace, wait
-        try:
-            yield
-        finally:
-            self._allowed = cpu, wait
 
     def excuse(self, seconds: float) -> None:
         """This much of its CPU time goes on the boundary's work, and is not the submission's."""

@@ -9,7 +9,7 @@ from grader.course import privacy, trust
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.local.children import tell
-from grader.results import Result
+from grader.results import Progress, Result
 
 if TYPE_CHECKING:
     from grader.lessons.generated import GeneratedQuestion
@@ -18,13 +18,16 @@ if TYPE_CHECKING:
 
 
 def grade(course: Course, id: str) -> Result:
-    """If points are lost, it tells the score before it looks for the line."""
+    """It tells of the first time-out, and of a lost score before it looks for the line."""
     from grader.study.grading import result_of
 
     def shown(result: Result) -> Result:
         return replace(result, course=trust.name_of(course)).for_student()
 
-    return shown(result_of(course, id, None, 0, on_score=lambda result: tell(shown(result))))
+    def pass_on(news: Progress) -> None:
+        tell(shown(news) if isinstance(news, Result) else news)
+
+    return shown(result_of(course, id, None, 0, on_progress=pass_on))
 
 
 def lesson(course: Course, id: str) -> list[dict[str, object]]:

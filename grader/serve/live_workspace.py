@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.local.children import Child
-from grader.results import Result
+from grader.results import Progress, Result, TimeOut
 from grader.serve import jobs
 from grader.study import saves
 
@@ -30,6 +30,8 @@ class Grading:
     result: Result | None = None
     fault: str = ""
     time: str = field(default_factory=lambda: datetime.now().strftime("%H:%M:%S"))
+    time_out: TimeOut | None = None
+    """The first one, while the other checks are still running."""
 
 
 class LiveWorkspace:
@@ -115,13 +117,20 @@ class LiveWorkspace:
                 if self._gradings[id].number == number:
                     self._gradings[id] = Grading(number, is_running, True, result, fault)
 
+        def note_progress(news: Progress) -> None:
+            with self._changing:
+                if isinstance(news, Result):
+                    note(news)
+                elif self._gradings[id].number == number:
+                    self._gradings[id] = replace(self._gradings[id], time_out=news)
+
         try:
             with self._places, contextlib.ExitStack() as stack:
                 with self._changing:
                     if self._gradings[id].number != number:
                         return
                     child = stack.enter_context(self._child("grade", jobs.grade, id))
-                note(child.outcome(note), False)
+                note(child.outcome(note_progress), False)
         except (UsageError, GraderError) as error:
             note(None, False, str(error))
 

@@ -76,6 +76,7 @@ def pages(room: LiveWorkspace) -> flask.Blueprint:
         """The report comes only if it is not the one that the page has."""
         exercise, grading = exercise_of(id), room.grading(id)
         version = f"{grading.number} {grading.is_current} {grading.is_running}"
+        version += f" {bool(grading.time_out)}"
         told = {"version": version, "hints": _hints(exercise), **_answers(exercise)}
         is_known = flask.request.args.get("version") == version
         return told if is_known else told | {"report": _report(exercise, grading)}
@@ -189,6 +190,7 @@ def _report(exercise: Exercise, grading: Grading) -> Json:
         "time": grading.time,
         "isCurrent": grading.is_current,
         "isRunning": grading.is_running,
+        "timeOut": wording.time_out(grading.time_out) if grading.time_out else "",
         "isDone": bool(result and result.is_done),
         "score": wording.points(score, result.max_score) if result and score is not None else "",
         "suspect": suspect and (suspect.file, suspect.line),

@@ -11,13 +11,13 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError, describe_failure
 from grader.languages.source import Rejected
-from grader.results import Result
+from grader.results import Progress, Result
 from grader.study import own_work
 from grader.submissions import answers
 
 if TYPE_CHECKING:
-    from grader.feedback.handout_grading import HandoutJudge
     from grader.judge.entry import Judge
+    from grader.judge.handout import HandoutJudge
 
 
 def result_of(
@@ -28,12 +28,12 @@ def result_of(
     with_advice: bool = True,
     with_lines: bool = True,
     has_others: bool = False,
-    on_score: Callable[[Result], None] | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
     """Without `file`, it grades the student's own, and notes the score in their folder.
 
-    `has_others` says that `file` is a folder that answers other exercises too. If points are
-    lost, `on_score` gets the result as soon as its score is known.
+    `has_others` says that `file` is a folder that answers other exercises too. `on_progress`
+    gets the first time-out and, if points are lost, the result as soon as its score is known.
     """
     exercise = Exercise.load(course.root, id)
     before = None if file else progress.state(exercise)
@@ -43,7 +43,10 @@ def result_of(
             return result
         return answers.add_to(result, exercise, own_work.answer_files(file, exercise, course))
 
-    tell = (lambda result: on_score(with_answers(result))) if on_score else None
+    def tell(news: Progress) -> None:
+        if on_progress:
+            on_progress(with_answers(news) if isinstance(news, Result) else news)
+
     try:
         with _judge_for(exercise, course, seed) as judge:
             try:
@@ -72,7 +75,7 @@ def _judge_for(exercise: Exercise, course: Course, seed: int) -> Iterator["Judge
 
         # It starts up during the import.
         with open_sandbox(course.private_folders, exercise.needs) as sandbox:
-            from grader.feedback.handout_grading import HandoutJudge
+            from grader.judge.handout import HandoutJudge
 
             yield HandoutJudge(exercise, sandbox)
     else:

@@ -69,6 +69,7 @@ def _progress(exercise: Exercise, course: Course) -> str:
     if file is None:
         return "missing"
     try:
-        return "not_started" if from_path(file, exercise, course).copy_of_starter else "started"
+        submission = from_path(file, exercise, course)
+        return "not_started" if submission.looks_unstarted and not submission.broken else "started"
     except Rejected as rejected:
         return rejected.status if rejected.status in _WORDS else "started"

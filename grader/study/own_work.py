@@ -15,6 +15,7 @@ from grader.submissions import answers
 from grader.submissions.files import File
 from grader.submissions.intake import bundled, from_files, from_path
 from grader.submissions.model import Submission
+from grader.submissions.readiness import require_started
 
 if TYPE_CHECKING:
     from grader.program.program import Program
@@ -65,7 +66,7 @@ def load(file: Path | None, exercise: Exercise, course: Course, sandbox: Sandbox
     from grader.program.program import Program
 
     try:
-        return Program(fetch(file, exercise, course), exercise, sandbox)
+        return Program(require_started(fetch(file, exercise, course), exercise), exercise, sandbox)
     except Rejected as rejected:
         raise UsageError(str(rejected)) from None
     except Stopped as stopped:

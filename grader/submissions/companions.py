@@ -8,6 +8,7 @@ from grader.languages.source import Rejected, Source
 from grader.submissions.files import File
 from grader.submissions.sources import read_source
 
+_PACKAGE = "__init__.py"
 MAX_FILES = 1000
 MAX_BYTES = 32 * 2**20
 
@@ -103,8 +104,16 @@ def imported(
     pending = [(first, main), *found.items()] if modules else []
     while pending:
         here, source = pending.pop()
-        for path in main.language.files_named(here, source.text):
-            if path in modules and path not in found:
+        for named in main.language.files_named(here, source.text):
+            path = next((each for each in _from_above(named) if each in modules), None)
+            if path and path not in found:
                 found[path] = modules[path]
                 pending.append((path, modules[path]))
     return list(found.values())
+
+
+def _from_above(path: str) -> list[str]:
+    """The path itself, and what it means if it starts in a folder above the main file's."""
+    steps = path.split("/")
+    below = ["/".join(steps[start:]) for start in range(1, len(steps)) if steps[start] != _PACKAGE]
+    return [path, *below, f"../{path}", f"../../{path}"]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.languages.python.outline import compares_identity
 from grader.languages.source import Rejected, Source
 from grader.submissions import candidates, companions, kinds
 from grader.submissions.archives import Unzipper, has_archive_name
@@ -24,7 +25,7 @@ from grader.submissions.files import (
 )
 from grader.submissions.model import Submission
 from grader.submissions.multi_file import from_one_part, from_parts
-from grader.submissions.readiness import in_language, is_blank_work, not_started
+from grader.submissions.readiness import in_language, is_blank_work
 from grader.submissions.sources import read_source
 
 
@@ -49,19 +50,32 @@ def from_path(
     if not exercise.is_one_file:
         return from_one_part(file, exercise, course, with_folder)
 
+    package = Path(os.path.abspath(path)).parent.name
+    by_package: set[str] = set()
+    """The files beside it that are imported by their folder's name, as `src.tools` is."""
+
     def beside(name: str) -> File | None:
-        there = path.parent / name
-        return on_disk(there, name, path.parent, private) if os.path.lexists(there) else None
+        own = name if os.path.lexists(path.parent / name) else name.removeprefix(f"{package}/")
+        if not os.path.lexists(path.parent / own):
+            return None
+        if own != name:
+            by_package.add(name)
+        return on_disk(path.parent / own, own, path.parent, private)
 
     def gather(main: Source) -> Companions:
         if with_folder:
             return companions.all_of({f.path: f for f in in_folder(path.parent, private)}, main)
         # The folder of a lone file may be anybody's, so only the code that it names is taken.
-        return companions.named_by(main, beside, with_data=real.parent.name == exercise.id)
+        found = companions.named_by(main, beside, with_data=real.parent.name == exercise.id)
+        for name in by_package & found.modules.keys():
+            found.modules[name.removeprefix(f"{package}/")] = found.modules.pop(name)
+        return found
 
     submission = _assemble(read_source(file), exercise, gather)
     if not with_folder:
         submission = replace(submission, used=(*submission.modules, *submission.data))
+    if submission.modules and package.isidentifier() and submission.main.language.has_top_level:
+        submission = replace(submission, folder=package)
     if real in [Path(os.path.realpath(form.starter)) for form in exercise.forms.values()]:
         return replace(submission, copy_of_starter=False)  # In a clone, it is edited in place.
     return submission
@@ -112,6 +126,9 @@ def from_files(
     folder = f"/{posixpath.dirname(chosen.file.path)}"
     if not chosen.source.language.has_top_level:
         folder = top
+    else:
+        while posixpath.basename(top).isidentifier():  # An import may name it, as `src.tools` does.
+            top = posixpath.dirname(top)
     others = {posixpath.relpath(f"/{path}", folder): file for path, file in by_path.items()}
     if len(files) == 1:
         others.clear()
@@ -148,6 +165,9 @@ def _assemble(
         warnings=(*(warning for each in sources for warning in each.warnings), *others.warnings),
         copy_of_starter=form.is_starter(source.text),
     )
-    if is_blank_work(submission, form):
-        raise not_started(submission, exercise)
-    return submission
+    is_python = language.has_top_level
+    return replace(
+        submission,
+        is_blank=is_blank_work(submission, form),
+        compares_identity=is_python and any(compares_identity(each.text) for each in sources),
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from grader.languages.base import Definitions
 from grader.languages.python.outline import outline
 from grader.languages.python.parsing import parse
-from grader.languages.source import Source
+from grader.languages.source import Rejected, Source
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Submission:
     """Their other files, likewise."""
     folder: str = ""
     """The main file's folder, from the top of what was handed in."""
+    shown_folder: str = ""
+    """Among several files: their folder as the user has named it, for messages."""
     left_out: tuple[str, ...] = ()
     """The paths of files that are past the limits."""
     unread: tuple[str, ...] = ()
@@ -27,6 +29,16 @@ class Submission:
     """The modules that the main file imports, and for a lone file, the data that it names."""
     warnings: tuple[str, ...] = ()
     copy_of_starter: bool = False
+    is_blank: bool = False
+    """Whether no function of the task has a body yet. It may still pass a check."""
+    broken: Mapping[str, Rejected] = field(default_factory=dict)
+    """Among several files, those that cannot be read. Each is graded as if it were missing."""
+    compares_identity: bool = False
+    """Whether its code uses `is` on something other than None, True and False."""
+
+    @property
+    def looks_unstarted(self) -> bool:
+        return self.is_blank or self.copy_of_starter
 
 
 def with_texts(submission: Submission, texts: Mapping[str, str], main: str) -> Submission | None:
@@ -42,4 +54,4 @@ def with_texts(submission: Submission, texts: Mapping[str, str], main: str) -> S
         else:
             modules = {**submission.modules, name: replace(submission.modules[name], text=text)}
             submission = replace(submission, modules=modules)
-    return replace(submission, copy_of_starter=False)
+    return replace(submission, copy_of_starter=False, is_blank=False)

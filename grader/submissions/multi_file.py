@@ -11,11 +11,12 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.languages import PYTHON
 from grader.languages.base import Definitions
+from grader.languages.python.outline import compares_identity
 from grader.languages.source import Rejected, Source
 from grader.submissions import companions, parts
 from grader.submissions.files import File, in_folder, not_holding, on_disk
 from grader.submissions.model import Submission
-from grader.submissions.readiness import in_language, is_blank_work, not_started
+from grader.submissions.readiness import in_language, is_blank_work
 from grader.submissions.sources import read_source
 
 
@@ -51,8 +52,11 @@ def from_one_part(file: File, exercise: Exercise, course: Course, with_folder: b
 def from_parts(
     files: Sequence[File], exercise: Exercise, course: Course, folder: str = ""
 ) -> Submission:
-    """A file that is missing costs only the checks that need it. `folder` is for messages."""
-    chosen = parts.choose_each(files, exercise, course)
+    """A file that is missing or broken costs only the checks that need it.
+
+    `folder` is for messages.
+    """
+    chosen, broken = parts.choose_each(files, exercise, course)
     top = next(parts.top_of(part, each.candidate.file.path) for part, each in chosen.items())
     taken = [each.candidate.file for each in chosen.values()]
     rest = {
@@ -65,8 +69,14 @@ def from_parts(
     begun, edited = False, False
     for part, choice in chosen.items():
         form = exercise.only(part)
-        source = in_language(choice.candidate.source, form)
-        sources[part], own = PYTHON.read(source, form.wanted)
+        try:
+            source = in_language(choice.candidate.source, form)
+            sources[part], own = PYTHON.read(source, form.wanted)
+        except Rejected as rejected:
+            if rejected.obstacle not in parts.STUDENTS_FAULTS or len(exercise.parts) == 1:
+                raise
+            broken[part] = rejected
+            continue
         definitions = own if part == exercise.file else definitions
         is_beside_the_task = bool(exercise.wanted) and not form.wanted  # Such as constants.
         is_blank = is_beside_the_task or is_blank_work(Submission(sources[part], own), form)
@@ -85,10 +95,12 @@ def from_parts(
         *(each for source in sources.values() for each in source.warnings),
         *others.warnings,
     )
-    warnings += (f"{n} is missing or empty. Hand it in too." for n in sources if n not in chosen)
+    warnings += map(str, broken.values())
+    absent = (name for name in sources if name not in chosen and name not in broken)
+    warnings += (f"{name} is missing or empty. Hand it in too." for name in absent)
     unread = [str(e) for each in chosen.values() for e in each.unread if len(chosen) < len(sources)]
     unread += (str(each) for each in others.unreadable if each.obstacle != "link")
-    submission = Submission(
+    return Submission(
         main,
         definitions,
         modules,
@@ -97,8 +109,9 @@ def from_parts(
         unread=tuple(unread[:3]),
         used=tuple(each.name for each in used),
         warnings=tuple(warnings),
+        shown_folder=folder,
         copy_of_starter=not edited,
+        is_blank=not begun,
+        broken=broken,
+        compares_identity=any(compares_identity(each.text) for each in (main, *used)),
     )
-    if not begun:
-        raise not_started(submission, exercise, folder)
-    return submission

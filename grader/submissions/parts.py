@@ -11,9 +11,18 @@ from grader.submissions import candidates
 from grader.submissions.candidates import ChosenFile
 from grader.submissions.files import File
 
+STUDENTS_FAULTS = ("syntax", "wrong-format")
+"""A file with one of these is graded as if it were missing. Any other fault holds the mark."""
 
-def choose_each(files: Sequence[File], exercise: Exercise, course: Course) -> dict[str, ChosenFile]:
-    """By the exercise's name for each. Raises Rejected if none is there, or one is in doubt."""
+
+def choose_each(
+    files: Sequence[File], exercise: Exercise, course: Course
+) -> tuple[dict[str, ChosenFile], dict[str, Rejected]]:
+    """The files by the exercise's name for each, and why any that is there is not Python.
+
+    Raises Rejected if none is there, or one is in doubt.
+    """
+    broken: dict[str, Rejected] = {}
     named = {part: _named_like(files, part) for part in exercise.parts}
     rest = [file for file in files if not any(file in own for own in named.values())]
     found: dict[str, ChosenFile] = {}
@@ -22,7 +31,9 @@ def choose_each(files: Sequence[File], exercise: Exercise, course: Course) -> di
             try:
                 found[part] = candidates.choose(own, exercise.only(part), course)
             except Rejected as rejected:
-                if rejected.obstacle != "empty":
+                if rejected.obstacle in STUDENTS_FAULTS:
+                    broken[part] = rejected
+                elif rejected.obstacle != "empty":
                     raise
     for part in (part for part in exercise.parts if not named[part]):
         free = [f for f in rest if all(f is not each.candidate.file for each in found.values())]
@@ -35,9 +46,11 @@ def choose_each(files: Sequence[File], exercise: Exercise, course: Course) -> di
             continue
         if choice.candidate.answers or len(exercise.parts) == 1:
             found[part] = choice
+    if broken and not found:
+        raise next(iter(broken.values()))
     if not found:
         raise Rejected("no-answer", f"None of {', '.join(exercise.parts)} is there. Hand them in.")
-    return {part: found[part] for part in exercise.parts if part in found}
+    return {part: found[part] for part in exercise.parts if part in found}, broken
 
 
 def top_of(part: str, path: str) -> str:

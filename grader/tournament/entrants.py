@@ -12,6 +12,7 @@ from grader.games.bots import BOTS, BotName
 from grader.languages.source import Rejected
 from grader.submissions.downloads.reading import read_download
 from grader.submissions.model import Submission
+from grader.submissions.readiness import require_started
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def _entrant(work: Work, course: Course) -> Entrant:
     id, name = work.student.id, work.student.name
     id = f"student:{id}" if id.startswith("bot:") else id
     try:
-        submission = work.submission(work.files(course), course)
+        submission = require_started(work.submission(work.files(course), course), work.exercise)
     except Rejected as rejected:
         return Entrant(id, name, digests.digest(str(rejected)), fault=str(rejected))
     return Entrant(id, name, digests.of_submission(submission), submission=submission)

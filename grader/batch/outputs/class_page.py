@@ -65,7 +65,7 @@ def symptom(mark: Mark) -> str:
     """How the programs of a group go wrong, in a line."""
     result = mark.result
     if result.status != "graded":
-        return wording.STATUS_WORDS[result.status]
+        return wording.status_words(result)
     if not (failures := result.failures):
         return ""
     first = result.counterexample.attempt if result.counterexample else failures[0].attempt
@@ -123,7 +123,7 @@ def row(mark: Mark, reports: Mapping[Student, str]) -> dict[str, Any]:
 
 
 def _status(mark: Mark) -> str:
-    words = "Excused" if mark.is_excused else wording.STATUS_WORDS[mark.result.status]
+    words = "Excused" if mark.is_excused else wording.status_words(mark.result)
     return f"{words}, held back" if mark.held and mark.score is not None else words
 
 
@@ -141,7 +141,9 @@ def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
         return
     if result.status != "graded":
         lines = wording.caret_line(result.location) if result.location else ()
-        yield wording.STATUS_WORDS[result.status], result.message, "\n".join(lines)
+        yield wording.status_words(result), result.message, "\n".join(lines)
+    for difference in result.differences:
+        yield "The two isolations differ", wording.difference(difference), ""
     if suspect := result.suspect:
         yield wording.suspect_heading(suspect), wording.suspect_message(result), suspect.diff
     for diagnosis in result.diagnoses:

@@ -58,7 +58,8 @@ class Pages:
 
     def _shown(self, result: Result) -> Result:
         shown = result.for_student(reveals=result.exercise in self._revealed)
-        if shown.status == "grader_error":  # The real message may name the teacher's files.
+        # The real message may name the teacher's files.
+        if shown.status == "grader_error" and shown.obstacle != "isolations-differ":
             return replace(shown, message=_OUR_FAULT)
         return shown
 

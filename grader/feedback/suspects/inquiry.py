@@ -28,7 +28,7 @@ from grader.feedback.suspects.versions import Version
 from grader.hosts.listed import ListedTest
 from grader.languages.python.parsing import parse_or_empty
 from grader.languages.source import Source
-from grader.program.loading import Arrangements, Recipe
+from grader.program.loading import Arrangements, LoadSettings
 from grader.program.program import Program
 from grader.program.shared_tests import SharedTests
 from grader.results import SCRIPT, Result
@@ -61,7 +61,7 @@ class Inquiry:
 
     submission: Submission
     exercise: Exercise
-    recipe: Recipe
+    settings: LoadSettings
     result: Result
     practice: Practice
 
@@ -97,9 +97,12 @@ class Inquiry:
 
     @property
     def _stuck(self) -> set[str]:
-        """The functions that run out of time, if none ever answers."""
-        stuck = self.recipe.stuck
-        return stuck.timed_out if stuck and stuck.has_never_answered else set()
+        """The functions that run out of time, if no check gets an answer."""
+        checks = self.result.checks[len(self.exercise.spec.rules) :]
+        if any(check.outcome in ("passed", "failed") for check in checks if check.group != SCRIPT):
+            return set()
+        timed_out = (check.attempt for check in checks if check.outcome == "timeout")
+        return {each.function for each in timed_out if each} & self.submission.definitions.keys()
 
     @property
     def is_worthwhile(self) -> bool:
@@ -123,12 +126,12 @@ class Inquiry:
         tight = replace(limits, cpu_seconds=_SECONDS, memory_mb=min(memory, limits.memory_mb))
         version = Version.of({name: source.text for name, source in self.sources.items()})
         loops = any(check.outcome in ("timeout", "memory") for check in self.result.checks)
-        recipe = replace(self.recipe, skipped=dict(self.recipe.skipped), may_rest=False, stuck=None)
+        settings = replace(self.settings, may_rest=False)
         if self._stuck:  # Each try of such a program runs to its limit, so it gets fewer.
             progress = replace(progress, work=max(progress.work, MOST_WORK * 3 // 4))
             tight = replace(tight, cpu_seconds=_SECONDS / 4)
         try:
-            work = self.submission, self.exercise, sandbox, recipe, tests.arrangements
+            work = self.submission, self.exercise, sandbox, settings, tests.arrangements
             program = Program(*work, limits=tight)
             wrong_call = self._lines_of_wrong_call(program)
             bench, tried = self._bench(program, version, tests, progress)

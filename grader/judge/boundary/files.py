@@ -26,7 +26,7 @@ class SharedFiles:
         self._provided = {str(path): name for name, path in exercise.files.items()}
         for folder in (stage.folder, stage.root / "exercises" / exercise.id):
             self._provided |= {str(folder / name): name for name in exercise.files}
-        self._own = {path.name for path in exercise.private.iterdir()} | exercise.files.keys()
+        self._own = {path.name for path in exercise.suite_folder.iterdir()} | exercise.files.keys()
         self._home, self._has_moved = "", False
         self._names: set[str] = set()
         self._fixed = set(filter(self._is_bare, self._terms.file_names))
@@ -56,6 +56,8 @@ class SharedFiles:
         operands = tuple(self._translated(each, home) for each in operands)
         self._names.update(filter(self._is_bare, map(_text, operands)))
         names = self._names if folder == home else ()
+        if names or folder != home or any(_text(each).startswith(top) for each in operands):
+            link.note_inexact("a file")
         for name in names:
             _mirror(Path(self._desk, name), Path(home, name))
         scratch.hand_over(top)

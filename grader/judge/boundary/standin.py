@@ -157,7 +157,7 @@ class StandIn(Global):
             return object.__getattribute__(self, name)
         if state.session is None:
             # Collection probes every global of a test file: `pytestmark`, `_mock_name`, ...
-            if name[0] == "_" or name not in state.terms.words or name == "pytestmark":
+            if name[0] == "_" or name not in state.terms.suite.attributes or name == "pytestmark":
                 raise AttributeError(name)
             if own in state.terms.classes and not steps:
                 return StandIn(state, own, (name,))

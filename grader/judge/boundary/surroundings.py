@@ -10,6 +10,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import pytest
@@ -20,7 +21,6 @@ from grader.hosts.capture import GAP
 from grader.hosts.surroundings import module_state
 from grader.judge.boundary.files import SharedFiles
 from grader.judge.boundary.patches import Patches, Place
-from grader.judge.boundary.randomness import Randomness
 from grader.judge.boundary.standin import CONSOLE, State
 from grader.judge.stage import Stage
 from grader.languages.python.parsing import parse_or_empty
@@ -28,6 +28,7 @@ from grader.program.known_classes import Provided
 from grader.program.link import Link
 from grader.program.loading import Arrangements
 from grader.program.sessions import HiddenSession
+from grader.pytest_side.randomness import Randomness
 
 _ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
 _CAPTURING = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
@@ -43,7 +44,8 @@ class Surroundings:
         exercise = stage.exercise
         self._terms, self._is_strict = exercise.terms, is_strict
         self._console = state.console
-        self.randomness = Randomness(exercise, seed)
+        uses_numpy = "numpy" in {*exercise.spec.packages, *self._terms.suite.tops}
+        self.randomness = Randomness(seed, uses_numpy and bool(find_spec("numpy")))
         self._threads = _Threads()
         self._patches = Patches(exercise)  # Last, or it would take our own for the suite's.
         self._files = SharedFiles(stage) if self._terms.uses_files else None
@@ -90,6 +92,8 @@ class Surroundings:
         link.surroundings, self._arranged_for = self, ()
         self.randomness.begin(item.nodeid)
         self._threads.begin()
+        if self._terms.looks_at_interpreter:
+            link.note_inexact("a look at the interpreter's own state")
         self._is_captured = not _CAPTURING.isdisjoint(getattr(item, "fixturenames", ()))
         self._streams = {"out": sys.stdout, "err": sys.stderr, "in": sys.stdin}
         with contextlib.ExitStack() as stack:
@@ -188,7 +192,7 @@ class Surroundings:
             settings["argv"] = (
                 ["", *sys.argv[own:]] if sys.argv[:own] == self._argv else [*sys.argv]
             )
-        if self._terms.sets_environment:
+        if {"environ", "setenv"} & self._terms.words:
             new = dict(os.environ.items() - self._environment.items())
             new.pop("PYTEST_CURRENT_TEST", None)
             settings["environment"] = new or None

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 
 from grader.languages.base import Definition
+from grader.languages.python.parsing import parse_or_empty
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SINGLETONS = (type(None), bool)
 _RELATIVE_PATH = re.compile(r"(\w[\w -]*/)*\w[\w .-]*\.\w+")
 
 
@@ -124,6 +126,19 @@ def paths_named(path: str, tree: ast.Module) -> Iterator[str]:
                     break
                 yield "/".join(parts[:length]) + ".py"
                 yield "/".join(parts[:length]) + "/__init__.py"
+
+
+def compares_identity(text: str) -> bool:
+    """Whether the code uses `is` on something other than None, True and False."""
+    if not re.search(r"\bis\b", text):
+        return False
+    for node in ast.walk(parse_or_empty(text)):
+        if isinstance(node, ast.Compare):
+            for operator, right in zip(node.ops, node.comparators, strict=True):
+                is_singleton = isinstance(right, ast.Constant) and type(right.value) in _SINGLETONS
+                if isinstance(operator, (ast.Is, ast.IsNot)) and not is_singleton:
+                    return True
+    return False
 
 
 def last_name(node: ast.AST) -> str:

@@ -31,6 +31,8 @@ function drawReport(report) {
   byId("score").textContent = isCurrent ? `Report${score && `: ${score}`}` : "Report: grading";
   const graded = `Graded at ${report.time}${score && `: ${score}`}.`;
   byId("grading").textContent = !isCurrent ? "Grading your file…" : isRunning ? "Looking for the cause…" : graded;
+  byId("time-out").textContent = report.timeOut;
+  byId("time-out").hidden = !report.timeOut;
   byId("done").hidden = !(isCurrent && isDone);
   ownSteps.noteGrading(report);
 }

@@ -3,31 +3,38 @@
 After `random.seed(5)`, the next call gets the generator's state, and the test's next draw goes on
 from where the student's code has left it. But if the test draws first, the numbers may be its
 secret. Then the host gets only a seed that is made from the state.
+
+A shared host that repeats the judge's tests uses this too, so that each test draws the same inputs.
 """
 
 import contextlib
 import hashlib
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Any, Literal
-
-from grader.course.exercise import Exercise
-from grader.program.link import Link
+from typing import Any, Literal, Protocol
 
 _WORDS = 624
 """The size of a Mersenne Twister's state. It is worked over anew after as many draws."""
 _MOST_ROUNDS = 20_000
 
 
+class Link(Protocol):
+    """The judge's end of the channel to a host."""
+
+    host: Any
+
+    def ask(self, operation: str, *operands: Any) -> Any: ...
+    def request(self, operation: str, operands: Sequence[Any]) -> Any: ...
+
+
 class Randomness:
-    def __init__(self, exercise: Exercise, seed: int) -> None:
+    def __init__(self, seed: int, with_numpy: bool) -> None:
         """It wraps the libraries' functions, so it must be made before the suite is imported."""
         self._seed = seed
         self._generators = [_Generator("random", random.Random)]
-        if "numpy" in {*exercise.spec.packages, *exercise.terms.suite.tops} and find_spec("numpy"):
+        if with_numpy:
             kind = import_module("numpy.random").RandomState
             self._generators.append(_Generator("numpy.random", kind))
         self.begin("import")

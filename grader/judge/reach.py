@@ -1,0 +1,29 @@
+"""Finds out which files outside its own folder a suite needs, by watching it run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.course.exercise import Exercise
+from grader.course.suite_files import may_reach_out
+from grader.errors import NoScore, UsageError
+from grader.judge.entry import Judge
+
+
+def files_needed(
+    exercise: Exercise, seed: int, leave_out: Sequence[Path] = ()
+) -> tuple[str, ...] | None:
+    """Those that it opens or imports, by their paths from the course's folder.
+
+    None if the suite does not give the same outcomes with only these. It then uses some file in a
+    way that cannot be seen, as when it starts a program on it or only asks whether it exists.
+    """
+    if not may_reach_out(exercise):
+        return ()
+    try:
+        with Judge(exercise, seed, leave_out=leave_out) as judge:
+            with_all = judge.watch_suite()
+        with Judge(exercise, seed, leave_out=leave_out, opened=with_all.opened) as judge:
+            with_those = judge.watch_suite()
+    except (NoScore, UsageError):
+        return None
+    return with_all.opened if with_those.outcomes == with_all.outcomes else None
