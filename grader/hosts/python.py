@@ -174,9 +174,11 @@ class PythonHost(HostSide):
                     self._write(["printed", stream, text[start : start + _LONGEST_PRINT]])
 
     def _flush(self) -> None:
-        current = sys.stdout, sys.stderr
-        for stream in current if current == self._streams else (*current, *self._streams):
-            try:  # noqa: SIM105  (`suppress` is slow, and this runs for every call)
+        streams = self._streams
+        if streams and not (sys.stdout is streams[0] and sys.stderr is streams[1]):
+            streams = (sys.stdout, sys.stderr, *streams)
+        for stream in streams:
+            try:
                 if not is_handle(stream):  # Flushing a file of the test's would send a message.
                     stream.flush()
             except Exception:  # The student may have replaced or detached it.

@@ -67,7 +67,7 @@ class Access:
         bases = [base for base in kind.__mro__ if self.is_own(base)]
         if bases:
             bases += (base for base in kind.__mro__ if base.__module__ == "collections.abc")
-        return {name for base in bases for name, each in vars(base).items() if each is not None}
+        return {name for base in bases for name in vars(base)}
 
     def _is_foreign(self, kind: type) -> bool:
         """Whether it is a library's class that we do not know to be safe. Using it ends grading."""
@@ -87,7 +87,7 @@ class Access:
             allowed |= {"__iter__", "__len__", "__getitem__"}
         elif _is_mock(kind):
             allowed |= _OF_A_MOCK & vars(kind).keys()
-        own = set(SPECIAL & self._defined(kind))
+        own = {name for name in SPECIAL & self._defined(kind) if getattr(kind, name) is not None}
         if _is_closed(kind):
             own = self.allowances.among(own - allowed)
         if "__eq__" in own:

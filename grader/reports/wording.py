@@ -73,17 +73,19 @@ def time_out(found: TimeOut) -> str:
 
 def difference(found: Difference) -> str:
     """For the teacher: both verdicts of one check, and why they may differ."""
-    verdicts = []
-    for check in (found.separate, found.shared):
-        said = f"earns {points(check.score, check.max_score)}"
-        last_line = check.assertion.strip().rpartition("\n")[2][:200]
-        if why := check.cause and (last_line or check.cause.phrase):
-            said += f" ({why})"
-        verdicts.append(said)
     return (
-        f'"{found.separate.name}" {verdicts[0]} apart from the tests, and {verdicts[1]} in one '
-        f"process with them. Cause: {found.cause}."
+        f'"{found.separate.name}": apart from the tests it earns {_verdict(found.separate)}, and '
+        f"in one process with them {_verdict(found.shared)}. Cause: {found.cause}."
     )
+
+
+def _verdict(check: Check) -> str:
+    earned = points(check.score, check.max_score)
+    if check.cause is None:
+        return earned
+    # The assertion starts with the suite's own lines, and the exception follows them.
+    lines = (line for line in check.assertion.split("\n") if not re.match(r"\S+:\d+: ", line))
+    return f"{earned} ({next(lines, '')[:200] or check.cause.phrase})"
 
 
 def shared_note(result: Result) -> str:

@@ -24,11 +24,11 @@ def sections(path):
     return dict(zip(pieces[0::2], pieces[1::2], strict=True))
 
 
-def compare(suite, reference, programs, top, files=None, yaml=""):
-    """For each program by its name: our share of the points, or why it is held, and pytest's."""
+def compare(suite, reference, programs, top, yaml=""):
+    """For each program by its name: the checks that it passes here (or why it is held), under
+    plain pytest, and how many there are.
+    """
     course = make_course(top / "course", suite.encode(), reference.encode(), yaml)
-    for name, text in (files or {}).items():
-        write(course / "exercises/task" / name, text.encode())
     for number, source in enumerate(programs.values()):
         write(top / f"class/p{number}/solution.py", source.encode())
     run("batch", "class", "--course", course, "-e", "task", "--out", "marks", "--jobs", 1, cwd=top)
@@ -36,7 +36,7 @@ def compare(suite, reference, programs, top, files=None, yaml=""):
         rows = {row["student_id"]: row for row in csv.DictReader(file)}
     found = {}
     for number, (name, source) in enumerate(programs.items()):
-        verdicts, _ = under_pytest(top / f"plain{number}", suite, source, files or {})
+        verdicts, _ = under_pytest(top / f"plain{number}", suite, source, {})
         row = rows[f"p{number}"]
         ours = row["held"] or round(float(row["score"]) / 10 * len(verdicts))
         found[name] = ours, sum(verdicts), len(verdicts)

@@ -3,19 +3,14 @@
 Each file in `forms/` holds a suite, a right program, and the changes that make wrong ones.
 """
 
-import re
 from pathlib import Path
 
 import pytest
+from ordinary import sections
 from plain_pytest import under_pytest
 from support import make_course, run, write
 
 FORMS = sorted(Path(__file__).with_name("forms").glob("*.txt"))
-
-
-def parts(path):
-    _, *pieces = re.split(r"(?m)^=== (.+)\n", path.read_text(encoding="utf-8"))
-    return dict(zip(pieces[0::2], pieces[1::2], strict=True))
 
 
 def spoiled(source, changes):
@@ -30,7 +25,7 @@ def spoiled(source, changes):
 @pytest.mark.parametrize("program", ["right", "wrong"])
 @pytest.mark.parametrize("path", FORMS, ids=lambda path: path.stem)
 def test_verdicts_agree(tmp_path, path, program):
-    form = parts(path)
+    form = sections(path)
     suite, right, changes = form.pop("suite"), form.pop("right"), form.pop("wrong")
     course = make_course(tmp_path / "course", suite, right, form.pop("yaml", ""))
     for name, text in form.items():

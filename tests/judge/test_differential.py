@@ -8,7 +8,9 @@ import os
 from random import Random
 
 import generated
+import ordinary
 import pytest
+import unlike
 from plain_pytest import under_pytest
 from support import make_course, run, write
 
@@ -42,3 +44,23 @@ def test_verdicts_are_those_of_plain_pytest(tmp_path, seed):
         assert [check for check, passes in pairs if (check["outcome"] == "passed") != passes] == []
         failures.append(plain.count(False))
     assert failures[0] == 0 < min(failures[1:]) <= max(failures) < len(plain)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
+def test_a_program_that_is_unlike_the_reference_gets_plain_pytests_score(tmp_path, seed):
+    """The rule would cost each program its points, if a word of the suite made `main` the task."""
+    random = Random(seed)
+    programs = {(n < 4, n): unlike.program(random, is_right=n < 4) for n in range(8)}
+    yaml = "rules: [may_not_call: [print]]"
+    found = ordinary.compare(unlike.suite(random), unlike.program(), programs, tmp_path, yaml=yaml)
+    assert {key: each for key, each in found.items() if each[0] != each[1]} == {}
+    assert [passed == total for _, passed, total in found.values()] == [r for r, _ in programs]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["trees-bst-insert", "files-log-streams", "records-payroll"])
+def test_an_ordinary_suite_gives_plain_pytests_scores(tmp_path, name):
+    found = ordinary.compare_file(ordinary.FOLDER / f"{name}.txt", tmp_path)
+    assert len(found) == 4
+    assert {key: each for key, each in found.items() if each[0] != each[1]} == {}
