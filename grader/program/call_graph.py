@@ -32,6 +32,18 @@ class Unit:
     owner: "Unit | None" = None
     is_function: bool = False
 
+    @property
+    def is_class(self) -> bool:
+        return bool(self.name) and not self.is_function
+
+
+@dataclass(frozen=True)
+class Reached:
+    entries: list[Unit]
+    """What the suite calls."""
+    units: list[Unit]
+    """The entries, and all that they can come to run."""
+
 
 @dataclass(eq=False)
 class Scope:
@@ -55,6 +67,8 @@ class Code:
         """`parts` are the task's files. `exits` has the line at which a file exits."""
         self._modules: dict[str, Scope] = {}
         self.methods: dict[str, list[Unit]] = {}
+        self._member_names: set[ast.Name] = set()
+        """Names in a class's body that stand for its members, as in `@count.setter`."""
         pending, unread = list(parts), dict(sources)
         while pending:  # An old draft that nothing imports is no part of the program.
             if source := unread.pop(path := pending.pop(), None):
@@ -102,6 +116,8 @@ class Code:
             unit.scope.variables |= {n.arg for n in ast.walk(node.args) if isinstance(n, ast.arg)}
         for child in outside:
             self._read(child, header, scope)
+        if isinstance(node, ast.ClassDef):
+            self._member_names.update(_member_names(node))
         for part in node.body if isinstance(node.body, list) else [node.body]:
             self._read(part, unit, scope if is_class else unit.scope, is_class)
 
@@ -125,6 +141,8 @@ class Code:
             scope.variables.add(node.arg)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and scope.outer:
             scope.variables.add(node.id)
+        elif isinstance(node, ast.MatchAs) and node.name and scope.outer and not in_class:
+            scope.variables.add(node.name)
         for child in ast.iter_child_nodes(node):
             if child is not getattr(node, "annotation", None):
                 self._read(child, unit, scope, in_class)
@@ -134,6 +152,8 @@ class Code:
         if isinstance(node, ast.Attribute):
             return [f"{owner}.{node.attr}" for owner in self.meanings(node.value, scope)]
         if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
+            return []
+        if node in self._member_names:
             return []
         if holder := scope.holder(node.id):
             return [holder.imports[node.id]] if node.id in holder.imports else []
@@ -156,22 +176,32 @@ class Code:
     def is_own(self, meaning: str) -> bool:
         return meaning in self._modules or meaning.rpartition(".")[0] in self._modules
 
+    def is_inside_own(self, meaning: str) -> bool:
+        """Whether it is a definition in one of the student's modules, or an attribute of one."""
+        parts = meaning.split(".")
+        return any(
+            parts[end] in self._modules[module].units
+            for end in range(1, len(parts))
+            if (module := ".".join(parts[:end])) in self._modules
+        )
+
     def used_by(self, unit: Unit) -> Iterator[Unit]:
         for node in unit.nodes:
             if isinstance(node, (ast.Name, ast.Attribute)):
                 yield from self.named(node, unit.scope)
 
-    def reached(self, names: Iterable[str]) -> list[Unit]:
+    def reached(self, names: Iterable[str]) -> Reached:
         starts = (
             self.named(ast.Name(name, ast.Load()), part) for name in names for part in self.parts
         )
-        pending = [unit for units in starts for unit in units]
+        entries = list(dict.fromkeys(unit for units in starts for unit in units))
+        pending = list(entries)
         found: dict[Unit, None] = {}
         while pending:
             if (unit := pending.pop(0)) not in found:
                 found[unit] = None
                 pending += [*self.used_by(unit), *unit.parts]
-        return list(found)
+        return Reached(entries, list(found))
 
     def recursing(self, units: Iterable[Unit], surely: bool) -> Iterator[Unit]:
         """The functions that can come to call themselves.
@@ -204,6 +234,26 @@ def _import_names(path: str) -> list[str]:
     """`lib/tools.py` is `lib.tools`, and it is `tools` once `lib` is on `sys.path`."""
     parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
     return [".".join(parts[start:]) for start in range(len(parts))]
+
+
+def _member_names(definition: ast.ClassDef) -> Iterator[ast.Name]:
+    """The names in a class's body that read a member which an earlier statement has defined."""
+    members: set[str] = set()
+    for statement in definition.body:
+        pending: list[ast.AST] = list(getattr(statement, "decorator_list", [statement]))
+        while pending:
+            node = pending.pop()
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del):
+                members.discard(node.id)
+            elif isinstance(node, ast.Name) and node.id in members:
+                yield node
+            elif not isinstance(node, (*_DEFINITIONS, ast.Lambda, *_COMPREHENSIONS)):
+                pending += ast.iter_child_nodes(node)  # Those others do not see the class's names.
+        if isinstance(statement, _DEFINITIONS):
+            members.add(statement.name)
+        elif isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
+            targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+            members.update(each.id for each in targets if isinstance(each, ast.Name))
 
 
 def _is_load(node: ast.AST) -> bool:

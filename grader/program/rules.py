@@ -7,12 +7,21 @@ from pathlib import PurePath
 
 from grader.causes import Cause
 from grader.course.rules import WORDS, Construct, Rule
-from grader.program.call_graph import Code, Unit, is_builtin_method, is_construct
+from grader.languages.python.outline import last_name
+from grader.program.attributes import Attributes
+from grader.program.call_graph import Code, Reached, Unit, is_builtin_method, is_construct
+from grader.program.origins import CONTAINERS
 from grader.program.program import Program
 from grader.results import Check
 
 # Behind any of these a name could hide.
 _DISGUISES = ("eval", "exec", "__import__", "__builtins__", "import_module")
+# These are numbers and dates, and only have the names of functions.
+_CONSTANTS = {
+    f"{owner}.{name}"
+    for owner in ("sys.float_info", "datetime.date", "datetime.datetime", "datetime.timedelta")
+    for name in ("max", "min")
+}
 Place = tuple[Unit, ast.AST]
 
 
@@ -32,8 +41,9 @@ def judge_rules(program: Program, checks: Sequence[Check]) -> list[Check]:
     return judged
 
 
-def breaches(rule: Rule, code: Code, units: list[Unit]) -> Iterator[str]:
+def breaches(rule: Rule, code: Code, reached: Reached) -> Iterator[str]:
     """Each completes the sentence "Your code ..."."""
+    units, attributes = reached.units, Attributes(code, reached)
     for construct in rule.must_use:
         if not any(_uses(construct, code, units, surely=False)):
             yield f"does not use {WORDS[construct]}"
@@ -42,15 +52,14 @@ def breaches(rule: Rule, code: Code, units: list[Unit]) -> Iterator[str]:
             f"uses {WORDS[construct]} {_at(*each)}" for each in _uses(construct, code, units)
         )
     for name in rule.must_call:
-        if not any(_calls(name, code, units, own_too=True)):
+        if not any(_calls(name, code, units, attributes, own_too=True)):
             yield f"does not call {name}"
     for name in (
         *rule.may_not_call,
         *(_DISGUISES if rule.may_not_call + rule.may_not_import else ()),
     ):
-        yield from (
-            f"uses {name} {_at(*each)}" for each in _calls(name, code, units, own_too=False)
-        )
+        for place in _calls(name, code, units, attributes, own_too=False):
+            yield f"uses {name} {_at(*place)}"
     for module in rule.may_not_import:
         yield from (f"uses {module} {_at(*each)}" for each in _imported(module, code, units))
 
@@ -88,50 +97,57 @@ def _imported(module: str, code: Code, units: list[Unit]) -> Iterator[Place]:
                 yield unit, node
 
 
-def _calls(name: str, code: Code, units: list[Unit], own_too: bool) -> Iterator[Place]:
+def _calls(
+    name: str, code: Code, units: list[Unit], attributes: Attributes, own_too: bool
+) -> Iterator[Place]:
     """Naming a function is enough: `key=sorted` and `s = sorted` lead to a call too."""
-    last = name.rpartition(".")[2]
     for unit, node in _nodes(units):
         own = code.named(node, unit.scope) if isinstance(node, (ast.Name, ast.Attribute)) else []
         own = [each for each in own if each.owner is None or each.owner in units]
-        if own and (own_too or isinstance(node, ast.Name) or not _is_foreign(node, code, unit)):
-            is_it = own_too and any(each.name == name for each in own)
-        elif meanings := code.meanings(node, unit.scope):
-            is_it = any(f".{each}".endswith(f".{name}") for each in meanings)
-        elif isinstance(node, ast.Attribute):
-            is_it = (
-                isinstance(node.ctx, ast.Load)
-                and node.attr == last
-                and _is_method(name, unit, node)
-            )
+        meanings = code.meanings(node, unit.scope)
+        if own_too and any(each.name == name for each in own):
+            is_it = isinstance(node, ast.Name) or not _is_field(node, name, attributes)
+        elif own and (isinstance(node, ast.Name) or not any(each.owner for each in own)):
+            is_it = False
+        elif meanings and not any(map(code.is_inside_own, meanings)):
+            is_it = any(f".{each}".endswith(f".{name}") for each in set(meanings) - _CONSTANTS)
         else:
-            is_it = _is_looked_up(node, last)
+            is_it = _is_method(name, node, attributes)
         if is_it:
             yield unit, node
 
 
-def _is_foreign(node: ast.AST, code: Code, unit: Unit) -> bool:
-    """Whether an attribute is a library's, although the student has a method of that name."""
-    return any(not code.is_own(meaning) for meaning in code.meanings(node, unit.scope))
+def _is_field(node: ast.AST, name: str, attributes: Attributes) -> bool:
+    return attributes.is_field(name) and not attributes.is_called(node)
 
 
-def _is_method(name: str, unit: Unit, node: ast.Attribute) -> bool:
-    """`items.sort` is `sort` and `list.sort`. But `self.max` is no use of `max`."""
-    owner = name.rpartition(".")[0]
-    is_builtin = owner in ("list", "str", "dict", "set", "tuple")
-    return is_builtin or (
-        not owner and ast.unparse(node.value) != "self" and _is_called(unit, node)
-    )
-
-
-def _is_called(unit: Unit, node: ast.Attribute) -> bool:
-    return is_builtin_method(node.attr) or any(
-        getattr(other, "func", None) is node for other in unit.nodes
-    )
-
-
-def _is_looked_up(node: ast.AST, name: str) -> bool:
+def _is_method(name: str, node: ast.AST, attributes: Attributes) -> bool:
+    """`items.sort` is `sort` and `list.sort`. But the field `tally.count` is no use of `count`."""
+    kind, _, last = name.rpartition(".")
+    is_method = kind in ("", "list", "str", "dict", "set", "tuple")
     match node:
-        case ast.Call(ast.Name("getattr"), [_, ast.Constant(text), *_]):
-            return text == name
+        case ast.Attribute(owner, attribute, ast.Load()) if attribute == last:
+            return is_method and attributes.may_be_library_method(node, owner, last)
+        case ast.Call(ast.Name("getattr"), [owner, ast.Constant(text), *_]) if text == last:
+            if is_builtin_method(last) or attributes.is_field(last):
+                return attributes.may_be_library_method(node, owner, last)
+            return not attributes.has_method(last) or attributes.is_foreign(owner)
+        case ast.Call(function, arguments) if last in map(_constant, arguments):
+            lookup = attributes.library_name(function) or last_name(function)
+            whole, target = attributes.application(node)
+            if lookup == "attrgetter":
+                return is_method and attributes.may_be_library_method(whole, target, last)
+            if lookup in ("methodcaller", "__getattribute__") and is_method:
+                is_foreign = target is not None and attributes.is_foreign(target)
+                return is_foreign or not attributes.has_method(last)
+        case ast.Subscript(
+            ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]), key
+        ):
+            return is_method and _constant(key) == last and last_name(owner) in CONTAINERS
+        case ast.MatchClass(owner, _, names):
+            return is_method and last in names and last_name(owner) in {*CONTAINERS, "object"}
     return False
+
+
+def _constant(node: ast.AST) -> object:
+    return node.value if isinstance(node, ast.Constant) else None
