@@ -24,7 +24,7 @@ LAYERS = [
     {"remote", "games"},
     {"results", "decoding", "cache", "writing"},
     {"standby"},
-    {"causes", "points", "errors", "times", "restart", "__init__"},
+    {"causes", "points", "errors", "times", "restart", "installing", "__init__"},
 ]
 IN_A_HOST = {"hosts", "remote", "games", "causes"}
 HEIGHT = {name: -number for number, names in enumerate(LAYERS) for name in names}

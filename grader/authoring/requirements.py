@@ -9,6 +9,7 @@ from itertools import product
 from grader.authoring.teachers_files import OF_THE_GRADER, TeacherFile, is_installed
 from grader.course.syntax import Syntax
 from grader.errors import UsageError
+from grader.installing import install_command
 
 _PLUGINS = {
     "pytest_mock": {"mocker", "class_mocker", "module_mocker", "session_mocker"},
@@ -45,7 +46,7 @@ def packages_for(
         if not is_installed(name):
             raise UsageError(
                 f"{required[name].path} needs {name}, which is neither installed nor beside it. "
-                f"Nothing was written. If it is a package: python -m pip install {name}. "
-                "If students write it, give it with another --solution."
+                "Nothing was written. If students write it, give it with another --solution. "
+                f"If it is a package: {install_command(name)}"
             )
     return sorted(filter(is_installed, found))

@@ -15,6 +15,8 @@ class Confinement:
     def __init__(self, library: list[str], settings: dict[str, Any]) -> None:
         self.gaps: list[str] = []
         """Why confinement is less than full. Whatever does work is still applied."""
+        self.missing: list[str] = []
+        """The packages that it lacks. They are gaps too, but only the grader can word the fix."""
         libc = ctypes.CDLL(None, use_errno=True)
         self._prctl, self._capset = libc.prctl, libc.capset
         self._library, self._settings = library, settings
@@ -29,7 +31,7 @@ class Confinement:
             rules = FileRules.for_python(library, roots, settings["private"], settings["scratch"])
             self._steps["python"].append(rules)
         except ImportError:
-            self.gaps.append("py-landlock is missing (pip install py-landlock)")
+            self.missing.append("py-landlock")
         except Exception:
             self.gaps.append("Landlock is not available (it needs Linux 5.13 or later, enabled)")
         try:
@@ -37,7 +39,7 @@ class Confinement:
 
             self._steps["python"].append(CallRules())
         except ImportError:
-            self.gaps.append("pyseccomp is missing (pip install pyseccomp)")
+            self.missing.append("pyseccomp")
         except Exception:
             self.gaps.append(
                 "libseccomp is missing (install the package libseccomp2 or libseccomp)"
@@ -45,7 +47,7 @@ class Confinement:
         if not self._works():
             self._steps["python"].clear()
             self.gaps.append("this system does not let a process confine itself")
-        if self.gaps and settings["user"] is not None:
+        if (self.gaps or self.missing) and settings["user"] is not None:
             self._user = user = settings["user"]
             os.chown(settings["scratch"], user, user)
             if not self._works():

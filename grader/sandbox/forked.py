@@ -85,7 +85,8 @@ class ForkingSandbox(Sandbox):
 
     @cached_property
     def gaps(self) -> list[str]:
-        return list(self._reply())
+        missing, gaps = self._reply()
+        return [*map(_say_missing, missing), *gaps]
 
     def _start(self, limits: Limits, jvm: Launch | None, is_shared: bool) -> Host:
         _ = self.gaps  # The template's first message.
@@ -186,6 +187,12 @@ class ForkedHost(Host):
             self._linux_meter.close()
             os.close(self._reads)
             os.close(self._writes)
+
+
+def _say_missing(package: str) -> str:
+    from grader.installing import install_command
+
+    return f"{package} is missing ({install_command(package)})"
 
 
 def _role(jvm: Launch | None) -> str:

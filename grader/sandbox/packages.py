@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.course.needs import Needs
 from grader.errors import UsageError, nearest
+from grader.installing import install_command
 
 _FOR_TESTS = ("pytest", "pytest_timeout")
 _USED_BY_TESTS = """grader.judge grader.games.graph grader.games.solved grader.games.trees
@@ -89,7 +90,7 @@ def _missing(name: str, distributions: Any) -> str:
     tops = [top for top, own in distributions.items() if name.lower() in map(str.lower, own)]
     if meant := max(tops, default=None) or nearest(name, distributions, 0.85):
         return f'"packages" takes the name that is imported. Write "{meant}" for "{name}".'
-    return f"This exercise needs the package {name}. Install it: python -m pip install {name}"
+    return f"This exercise needs the package {name}. Install it: {install_command(name)}"
 
 
 def key(distribution: str) -> str:

@@ -42,7 +42,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
         own_size = rlimits.own_size()
         rlimits.restrict_files(is_shared=bool(serve_shared))
         gc.freeze()  # Or the first collection in each host would copy every page.
-        reply: Any = confinement.gaps
+        reply: Any = [confinement.missing, confinement.gaps]
         while True:
             control.send(json.dumps(reply).encode())
             request, pipes, _, _ = socket.recv_fds(control, 2**14, 2)
