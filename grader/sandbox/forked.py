@@ -15,7 +15,7 @@ from typing import Any
 
 from grader.course.model import Limits
 from grader.course.needs import Needs
-from grader.errors import GraderError
+from grader.errors import GraderError, NoScore
 from grader.languages.base import Launch
 from grader.sandbox import scratch
 from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment, no_room
@@ -96,6 +96,8 @@ class ForkingSandbox(Sandbox):
             memory += SPARE_ADDRESSES * is_shared
             kind = "shared" if is_shared else jvm and vars(jvm)
             pid = self.request([_role(jvm), memory, kind], [their_read, their_write])
+            if isinstance(pid, str):
+                raise NoScore(pid)
         except BaseException:
             os.close(our_read)
             os.close(our_write)
@@ -106,7 +108,10 @@ class ForkingSandbox(Sandbox):
         return ForkedHost(self, pid, our_read, our_write, limits, jvm, is_shared)
 
     def request(self, message: list[Any], pipes: Sequence[int] = ()) -> Any:
-        """With pipes, start a host and give its id. Without, end it and give its status."""
+        """With pipes, start a host and give its id. Without, end it and give its status.
+
+        If a host could not use its files, none is started, and the reply is a message instead.
+        """
         try:
             socket.send_fds(self._control, [json.dumps(message).encode()], pipes)
         except OSError as error:

@@ -42,7 +42,8 @@ class FileRules:
                 self._known, abi.get_supported_net(version), abi.get_supported_scope(version)
             )
         )
-        for root in readable:
+        self.readable = list(readable)
+        for root in self.readable:
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 self._grant(root, _READ)
         self._grant(os.devnull, _FILE_RIGHTS)

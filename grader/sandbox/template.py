@@ -52,8 +52,11 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
             reply, running[role] = _end(running[role]), 0
             if role == "host":
                 scratch.empty(folder)
-            if pipes:
-                confinement.prepare(kind)
+            if pipes and (problem := confinement.prepare(kind)):
+                reply = problem
+                for pipe in pipes:
+                    os.close(pipe)
+            elif pipes:
                 become = serve_shared if kind == "shared" else _as_jvm(kind) if kind else serve
                 start = partial(_confine, own_size + memory, kind, confinement)
                 reply = running[role] = _fork(control, pipes, start, become)
