@@ -1,14 +1,17 @@
-"""Finds programs that a suite should fail and does not: mutants, and one that does nothing."""
+"""Finds programs that a suite should fail and does not: mutants, junk and an idle one."""
 
+import ast
 import contextlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from grader.authoring.findings import Finding
 from grader.authoring.mutants import mutants_of
+from grader.authoring.unchecked import unchecked_answers
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, NoScore
@@ -16,6 +19,7 @@ from grader.feedback import building
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Case, Practice
 from grader.judge.entry import Judge
+from grader.languages.python.parsing import parse
 from grader.program.display import show_choices
 from grader.program.program import Program, load_own
 from grader.sandbox.base import Sandbox
@@ -24,6 +28,9 @@ from grader.submissions.model import Submission, with_texts
 _MAX_GUESSES = 300
 _GUESSING_SECONDS = 10
 """On guessed inputs a survivor is only a note, which is not worth a long wait."""
+_JUNK_SECONDS = 20
+"""For each round of junk answers. Junk can make a test wait for its time limit."""
+K = TypeVar("K")
 
 
 def probe(
@@ -41,17 +48,16 @@ def probe(
     cases = () if guessed and exercise.spec.ladder else cases  # Another answer is no wrong one.
     # Without a case to show that it is wrong, nothing could be said of a mutant that passes.
     tried = list(mutants_of(reference, exercise.parts)) if cases else []
-    deadline = monotonic() + (_GUESSING_SECONDS if guessed else math.inf)
     programs = {len(tried): _idle(exercise, reference)}
     programs |= {number: program for number, (_, _, program) in enumerate(tried)}
-    in_time = takewhile(lambda _: monotonic() < deadline, programs.items())
-    with Judge(exercise, seed, jobs, for_author=True) as judge:
-        results = dict(judge.grade_all(in_time, with_feedback=False, stop_at_failure=True))
     findings = []
-    for number, result in sorted(results.items()):
-        if isinstance(result, GraderError) and not isinstance(result, NoScore):
-            raise result
-        passes = not isinstance(result, GraderError) and result.full_marks
+    # These programs test the suite. A rule would fail them for how they are written.
+    with Judge(exercise.with_spec(rules=()), seed, jobs, for_author=True) as judge:
+        results = _passing(judge, _GUESSING_SECONDS if guessed else math.inf, programs.items())
+        if not results[len(tried)]:
+            passing = partial(_passing, judge, _JUNK_SECONDS)
+            findings += unchecked_answers(exercise, reference, passing)
+    for number, passes in sorted(results.items()):
         if passes and number == len(tried):
             message = "a program that does nothing gets full marks. Assert on what it returns."
             findings.append(Finding("weak-suite", [*exercise.suite, exercise.public][0], message))
@@ -70,13 +76,37 @@ def probe(
     return len(results) - 1, findings
 
 
+def _passing(
+    judge: Judge, seconds: float, programs: Iterable[tuple[K, Submission]]
+) -> dict[K, bool]:
+    """Whether each gets full marks. Those that are not started within the time are left out."""
+    deadline, passes = monotonic() + seconds, {}
+    in_time = takewhile(lambda _: monotonic() < deadline, programs)
+    for key, result in judge.grade_all(in_time, with_feedback=False, stop_at_failure=True):
+        if isinstance(result, GraderError) and not isinstance(result, NoScore):
+            raise result
+        passes[key] = not isinstance(result, GraderError) and result.full_marks
+    return passes
+
+
 def _idle(exercise: Exercise, reference: Submission) -> Submission:
     for part in exercise.parts:
         wanted = exercise.only(part).wanted
         functions = [name for name, each in wanted.items() if each.parameters is not None]
-        text = "".join(f"def {name}(*args, **kwargs):\n    del args\n" for name in functions)
+        text = "".join(map(_idle_function, functions))
+        for node in parse(reference.modules.get(part, reference.main).text).body:
+            if isinstance(node, ast.ClassDef) and node.name in wanted:
+                methods = [each.name for each in node.body if isinstance(each, ast.FunctionDef)]
+                # A class without methods, such as an exception, may be complete as it stands.
+                if methods:
+                    body = "".join(f"    {_idle_function(name)}" for name in methods)
+                    text += f"class {node.name}:\n{body}"
         reference = with_texts(reference, {part: text}, exercise.file) or reference
     return reference
+
+
+def _idle_function(name: str) -> str:
+    return f"def {name}(*args, **kwargs): del args\n"
 
 
 def _difference(program: Program, cases: Sequence[Case]) -> str:
