@@ -40,13 +40,16 @@ def test_several_moves_ahead():
     check(9, 10, 11, 12, 13)
 
 
+@pytest.mark.fresh_host  # A program's first call is for a large pile that is lost.
 @pytest.mark.weight(2)
 @pytest.mark.hint("The same rule holds for every pile, up to 18 sticks.")
 def test_the_largest_piles():
     """The largest piles"""
-    check(14, 16, 18)
+    check(16)
+    check(14, 18)
 
 
+@pytest.mark.fresh_host  # A program's first call is for a large pile that is won.
 @pytest.mark.weight(1)
 @pytest.mark.hint("Nothing from one call may affect the next.")
 def test_piles_in_any_order():

@@ -19,6 +19,7 @@ def test_taking_the_last_sticks():
     check(1, 2, 3)
 
 
+@pytest.mark.fresh_host  # No move from an earlier call can be left in a global variable.
 @pytest.mark.weight(1)
 @pytest.mark.hint("When every move loses, one of them must still be played.")
 def test_lost_positions():
@@ -40,11 +41,13 @@ def test_several_moves_ahead():
     check(9, 10, 11, 13, 14)
 
 
+@pytest.mark.fresh_host  # A program's first call is for a large pile.
 @pytest.mark.weight(2)
 @pytest.mark.hint("The same rule holds for every pile, up to 18 sticks.")
 def test_the_largest_piles():
     """The largest piles"""
-    check(15, 18)
+    check(15)
+    check(18)
 
 
 @pytest.mark.weight(1)

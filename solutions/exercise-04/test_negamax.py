@@ -44,14 +44,17 @@ def test_leaves():
 @pytest.mark.hint("A child's value is the opponent's. What is it worth to you?")
 def test_max_at_the_root():
     """MAX at the root"""
-    check([[4, 8], [[1, 8], [6, 4]], [[7, 2], [1, 9]], *sample("max", 5, 2)], [MAX])
+    fixed = [[[1, 8], [6, 4]], [4, 8], [[7, 2], [1, 9]]]
+    check([*fixed, *sample("max", 5, 2), fixed[0]], [MAX])
 
 
+@pytest.mark.fresh_host  # The first example is for MAX. Here the first call is for MIN.
 @pytest.mark.weight(1.5)
 @pytest.mark.hint("With color -1, the answer is what the tree is worth to MIN.")
 def test_min_at_the_root():
     """MIN at the root"""
-    check([[4, 8], [[1, 8], [6, 4]], [[7, 2], [1, 9]], *sample("min", 5, 2)], [MIN])
+    fixed = [[[1, 8], [6, 4]], [4, 8], [[7, 2], [1, 9]]]
+    check([*fixed, *sample("min", 5, 2), fixed[0]], [MIN])
 
 
 @pytest.mark.weight(1.5)

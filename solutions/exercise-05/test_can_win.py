@@ -65,7 +65,8 @@ def check(games):
 @pytest.mark.hint("A pile is won if some move leaves a pile that is lost for the opponent.")
 def test_one_two_or_three():
     """Taking 1, 2 or 3"""
-    check((sticks, (1, 2, 3)) for sticks in seeded("nim").sample(range(1, 10), 9))
+    # The first example is a lost pile. Here a program's first call is for a won one.
+    check((sticks, (1, 2, 3)) for sticks in [7, *seeded("nim").sample(range(1, 10), 9)])
 
 
 @pytest.mark.weight(0.5)
@@ -113,7 +114,8 @@ def test_the_same_pile_with_other_amounts():
 @pytest.mark.hint("Look in the memo before you search a pile, and store the answer afterwards.")
 def test_large_piles():
     """Large piles"""
-    check([(160, (2, 3, 7)), *sample("large", 3, is_large, range(161, 200), (2, 3, 7), 3)])
+    # The first pile is lost, and would be won with the amounts 1, 2 and 3.
+    check([(165, (2, 3, 7)), *sample("large", 3, is_large, range(161, 200), (2, 3, 7), 3)])
 
 
 @pytest.mark.timeout(1.5)

@@ -62,6 +62,10 @@ def test_leaves():
 def test_values_of_deep_trees():
     """The value of deep trees"""
     check_values([[[1, 8], [6, 4]], [[[1, 6], [8, 2]], [[4, 3], [9, 7]]], *sample("deep", 3, 4)])
+    tree, values = label([[1, 8], [6, 4]])
+    evaluate = Counted(values)
+    for _ in range(2):  # The same call again must give the same answer.
+        assert alphabeta(tree, MAX, evaluate) == 4
 
 
 @pytest.mark.weight(1)
@@ -88,6 +92,7 @@ def test_cut_offs_at_min():
     check_pruning([[[3, 12, 8], [2, 4, 6], [14, 5, 1]], *sample("min", 3, 2, widths=[4])], [MAX])
 
 
+@pytest.mark.fresh_host  # The first example is for MAX. Here the first call is for MIN.
 @pytest.mark.weight(1)
 @pytest.mark.hint("Once MAX has a reply that is better than what MIN already has, stop.")
 def test_cut_offs_at_max():

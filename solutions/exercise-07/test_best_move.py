@@ -59,12 +59,13 @@ def check(boards):
         assert not isinstance(move, bool)  # False == 0 and True == 1, but they are no squares.
 
 
+@pytest.mark.fresh_host  # A program's first call is for a game that has been won.
 @pytest.mark.weight(1)
 @pytest.mark.hint("There is no move on a full board, nor after either player has won.")
 def test_finished_games():
     """Finished games"""
     won = images("XXXOO....", "XX.OOOX..", "XO..XO..X", "OXX.OX..O", "XXXOOXOXO")
-    check(["XOXXOOOXX", *won, *sample("over", 6, [9], is_over)])
+    check([*won, "XOXXOOOXX", *sample("over", 6, [9], is_over)])
 
 
 @pytest.mark.weight(1)
@@ -74,11 +75,13 @@ def test_x_wins_or_blocks():
     check([*images("X....X.OO", "OO.XX..OX", "..X.O.XO."), *sample("x", 6, [6])])
 
 
+@pytest.mark.fresh_host  # The first example is for X. Here the first call is for O.
 @pytest.mark.weight(1)
 @pytest.mark.hint("O is to move when X has one mark more, and wants the opposite of what X wants.")
 def test_o_wins_or_blocks():
     """O completes a line, or blocks one"""
-    check([*images("OO.XX...X", "XX.OO...X", "XX.X.OO.."), *sample("o", 6, [5])])
+    first = "XXO...X.O"  # O must take square 5. If X were to move, it would have to take 3.
+    check([first, *images("OO.XX...X", "XX.OO...X", "XX.X.OO.."), *sample("o", 6, [5]), first])
 
 
 @pytest.mark.weight(0.75)
@@ -103,6 +106,7 @@ def test_square_zero():
     check([".XOXOOOXX", "..XO.XOXO", "..O..XXXO", *only_zero, "XO.OX...."])
 
 
+@pytest.mark.fresh_host  # No move from an earlier call can be left in a global variable.
 @pytest.mark.weight(0.5)
 @pytest.mark.hint("When every move loses, one of them must still be played.")
 def test_lost_positions():

@@ -64,11 +64,13 @@ def test_shallow_values():
     check_values(games([*fixed, *sample("shallow", 1, 2)], [0, 1]))
 
 
+@pytest.mark.fresh_host  # The first example is for MAX. Here the first call is for MIN.
 @pytest.mark.weight(1.5)
 @pytest.mark.hint("The value is for MAX, whoever moves first and whoever is to move at the limit.")
 def test_deeper_values():
     """The value at odd and even depths"""
-    check_values(games([FICKLE, *sample("deeper", 1, 3)], [2, 3]))
+    cases = games([FICKLE, *sample("deeper", 1, 3)], [2, 3], [MIN, MAX])
+    check_values([*cases, cases[0]])
 
 
 @pytest.mark.weight(1)
@@ -101,6 +103,7 @@ def test_values_in_real_games():
     check_values(real_games("values"))
 
 
+@pytest.mark.fresh_host  # No call of `search` comes before the first choice for MAX.
 @pytest.mark.weight(0.5)
 @pytest.mark.hint("The move that you are trying uses up one of the `depth` moves.")
 def test_moves_for_max():
@@ -108,11 +111,13 @@ def test_moves_for_max():
     check_moves(games([FICKLE, (0, -4, -2, -7), *sample("max", 1, 3)], [1, 2, 3], [MAX]))
 
 
+@pytest.mark.fresh_host  # No other call comes before the first choice for MIN.
 @pytest.mark.weight(0.5)
 @pytest.mark.hint("Values are for MAX, so MIN wants the move with the lowest.")
 def test_moves_for_min():
     """MIN's best move at each depth"""
-    check_moves(games([FICKLE, (0, -4, -2, -7), *sample("min", 1, 3)], [1, 2, 3], [MIN]))
+    cases = games([FICKLE, (0, -4, -2, -7), *sample("min", 1, 3)], [1, 2, 3], [MIN])
+    check_moves([*cases, cases[0]])
 
 
 @pytest.mark.weight(1)

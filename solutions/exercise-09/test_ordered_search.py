@@ -73,6 +73,7 @@ def test_order_for_max():
     check_pruning(games([[[1, 2], [8, 9], [3, 4]], banded("max")], 2, perfect, [MAX]))
 
 
+@pytest.mark.fresh_host  # The first example is for MAX. Here the first call is for MIN.
 @pytest.mark.weight(0.5)
 @pytest.mark.hint("The estimate is for MAX, so MIN should try the lowest first.")
 def test_order_for_min():
@@ -107,7 +108,8 @@ def test_finished_games():
 def test_misleading_estimates():
     """The value when the estimate is wrong"""
     wide = [[5, 9, 7, 8, 6, 4, 11, 12], 1, 2, 3, 0, -1, -2, -3]
-    check_values(games([wide, DEEP, *sample("misleading", 1, 2)], 3, backwards))
+    positions = games([wide, DEEP, *sample("misleading", 1, 2)], 3, backwards)
+    check_values([*positions, positions[0]])
 
 
 @pytest.mark.weight(0.5)

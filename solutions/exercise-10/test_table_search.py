@@ -31,12 +31,17 @@ def check(name, fixed, shapes, count=None):
         guess.at_most(**most)
 
 
+@pytest.mark.fresh_host  # The first example is for MAX. Here the first call is for MIN.
 @pytest.mark.weight(1)
 @pytest.mark.hint("Evaluate at depth 0 and where there are no moves. The value is always for MAX.")
 def test_values():
     """The value at the depth limit, and where the game ends"""
     line = "A:bc b:DE D:f"
     fixed = [written(line, depth, A=7, b=-2, c=-6, D=-4, E=0, f=-5) for depth in (0, 1, 2, 5)]
+    first = written(line, 2, D=-4, E=3, c=-6).renamed("-first", mirror=True)
+    game, expected = first.game, minimax(first.game, first.game.start, 2)
+    for _ in range(2):  # The same call again must give the same answer.
+        assert table_search(game, game.start, 2) == expected
     check("values", fixed, [(1, 5, 4), (2, 9, 3)])
 
 
@@ -54,6 +59,7 @@ def test_depths():
     check("depths", graphs.DEPTHS, [(4, 3, 2, True), (5, 3, 2, True)])
 
 
+@pytest.mark.fresh_host  # The first example has the same value whichever player moves.
 @pytest.mark.weight(0.5)
 @pytest.mark.hint("Another game may use the same states. Start each call with an empty table.")
 def test_separate_calls():

@@ -41,6 +41,7 @@ def test_small_games_for_max():
     check(with_budget_to_spare(small), [MAX])
 
 
+@pytest.mark.fresh_host  # The first example is for MAX. Here the first call is for MIN.
 @pytest.mark.weight(1)
 @pytest.mark.hint("Values are for MAX, so MIN's best move is the one with the lowest value.")
 def test_small_games_for_min():
@@ -97,6 +98,6 @@ def test_real_games():
     random = seeded("games")
     piles = [(Nim(), (random.choice([5, 6, 7]), player)) for player in (MAX, MIN)]
     boards = [(TicTacToe(), board) for board in (".X.OX.X.O", ".OO.X..X.", "X.O.X...O")]
-    for game, state in [*piles, *boards]:
+    for game, state in [*piles, *boards, piles[0]]:
         right = best_moves(game, state, 9)
         assert deepen(game, state, 2000) in right

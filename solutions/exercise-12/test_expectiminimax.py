@@ -34,11 +34,12 @@ def sample(name, levels, odds=UNEVEN, leaves=range(1, 100), stop=0.0):
     return [grow(0) for _ in range(3)]
 
 
+@pytest.mark.fresh_host  # The first example has chance at its root. Here it is MAX.
 @pytest.mark.weight(1)
 @pytest.mark.hint("Without chance nodes this is minimax, and the whole tree may be just a leaf.")
 def test_no_chance():
     """Leaves, and choices by MAX and MIN"""
-    check(7, high(4, 8, 6), low(6, 4, 8), high(low(1, 8), low(6, 4)), low(high(1, 8), high(6, 4)))
+    check(high(low(1, 8), low(6, 4)), low(high(1, 8), high(6, 4)), 7, high(4, 8, 6), low(6, 4, 8))
     check(*sample("players", [["max"], ["min"], ["max"]]))
 
 
@@ -58,12 +59,13 @@ def test_uneven_odds():
     check(chance((1 / 3, 1), (2 / 3, 2)), *sample("uneven", [["chance"]]))
 
 
+@pytest.mark.fresh_host  # A program's first call has MIN at the root.
 @pytest.mark.weight(1.5)
 @pytest.mark.hint("A player compares gambles by their expected values, and chooses one.")
 def test_choosing_a_gamble():
     """Choosing between gambles"""
     long_shot, safe_bet = chance((0.1, 40), (0.9, 1)), chance((0.7, 8), (0.3, 5))
-    check(high(long_shot, safe_bet), low(safe_bet, long_shot))
+    check(low(safe_bet, long_shot), high(long_shot, safe_bet), low(safe_bet, long_shot))
     check(*sample("max", [["max"], ["chance"]]), *sample("min", [["min"], ["chance"]]))
 
 

@@ -80,11 +80,12 @@ def test_ucb_unvisited():
     assert [ucb(0, 0, parent_visits, 1.4) for parent_visits in (5, 1, 0)] == [math.inf] * 3
 
 
+@pytest.mark.fresh_host  # The examples are for MAX. From here, the first calls are for MIN.
 @pytest.mark.weight(1.5)
 @pytest.mark.hint("Every node counts the result for its own mover, and the movers take turns.")
 def test_back_up_wins():
     """Backing up a win or a loss"""
-    check_back_up([MAX, MIN])
+    check_back_up([MIN, MAX])
 
 
 @pytest.mark.weight(0.5)
@@ -98,6 +99,7 @@ def test_back_up_draws():
 @pytest.mark.hint("Return a move, not a node or a state: the one that most playouts went through.")
 def test_one_move():
     """Choosing between two endings"""
+    search(WIN_AT_ONCE.for_min(), 40)  # This is the first call of `mcts` in its host.
     solve(WIN_AT_ONCE, DRAW_OR_LOSE, WIN_OR_DRAW, playouts=40)
 
 
@@ -127,7 +129,7 @@ def test_tic_tac_toe():
             state = game.play(state, random.choice(moves))
         return game.winner(state)
 
-    for board, square in BOARDS:
+    for board, square in [*BOARDS, BOARDS[0]]:
         assert mcts(game, board, 200, playout) == square
     started.clear()
     assert mcts(game, "X...O....", 60, playout) in game.moves("X...O....")

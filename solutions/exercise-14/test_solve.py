@@ -95,11 +95,14 @@ def test_forced_blocks():
     check(endgames("block"))
 
 
+@pytest.mark.fresh_host  # The first example is a win for X. Here the first call is a loss for O.
 @pytest.mark.weight(1)
 @pytest.mark.hint("The answer is for the player to move, who is O after an odd number of moves.")
 def test_either_side():
     """Either player to move"""
-    check(endgames("o-to-move", each=1) + endgames("x-to-move", each=1))
+    positions = endgames("o-to-move", each=1) + endgames("x-to-move", each=1)
+    lost_for_o = next((moves, value) for moves, value in positions if value == -1)
+    check([lost_for_o, *positions])
 
 
 @pytest.mark.weight(0.5)
