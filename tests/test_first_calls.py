@@ -47,6 +47,7 @@ def in_any_game(function):
 
 # For each exercise: a function, the calls for which it is wrong, and its answer to those.
 BUGS = {
+    1: for_each_player("minimax", "b", "right(a, not b)"),
     2: [
         ("negamax", "is_first and a > 8", "1"),
         ("negamax", "is_first and a > 8", "-1"),

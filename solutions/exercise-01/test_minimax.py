@@ -35,6 +35,7 @@ def test_max_at_the_root():
     check([[[1, 8], [6, 4]], [[7, 2], [1, 9]], *sample("max", 6, 2)], [MAX])
 
 
+@pytest.mark.fresh_host  # The first example is for MAX. Here the first call is for MIN.
 @pytest.mark.hint("When is_max is False, MIN moves first and MAX answers.")
 def test_min_at_the_root():
     """MIN at the root"""
