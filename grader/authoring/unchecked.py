@@ -75,7 +75,7 @@ def unchecked_answers(exercise: Exercise, reference: Submission, passing: Passin
 
 def _targets(exercise: Exercise, reference: Submission) -> Iterator[Target]:
     suites = (exercise.terms.suite, exercise.visible_syntax)
-    names = {name for suite in suites for name in suite.names | suite.words_in_texts}
+    names = {name for suite in suites for name in suite.names | suite.names_in_texts}
     names |= _OPERATOR_METHODS | {f"__{name}__" for name in names & {"len", "str", "repr"}}
     for part in exercise.parts:
         tree = parse(reference.modules.get(part, reference.main).text)

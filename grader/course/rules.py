@@ -1,5 +1,6 @@
 """A rule about how a submission is written, as `exercise.yaml` gives it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Literal
@@ -28,7 +29,7 @@ WORDS: dict[Construct, str] = {
 
 @dataclass(frozen=True)
 class Rule:
-    """One demand on how the code is written. It is judged on the syntax tree."""
+    """One demand on how the code is written."""
 
     must_use: tuple[Construct, ...] = ()
     """Each of these must be in the code."""
@@ -70,3 +71,9 @@ class Rule:
         )
         said = next(f"{verb} {joint.join(what)}" for verb, joint, what in demands if what)
         return f"{self.function or 'Your code'} {said}"
+
+
+def methods_named(rules: Iterable[Rule]) -> list[str]:
+    """The attributes that a rule may be about: `sort` for `sort` and for `list.sort`."""
+    names = (name for rule in rules for name in (*rule.must_call, *rule.may_not_call))
+    return sorted({name.rpartition(".")[2] for name in names})

@@ -85,7 +85,7 @@ class Syntax:
             case ast.Import(imported):
                 self.modules.update(alias.name for alias in imported)
             case ast.ImportFrom(module, imported):
-                self.modules.add(module or "")
+                self.modules.update([module] if module else (alias.name for alias in imported))
                 self.variables.update(alias.name for alias in imported)
                 self.dotted.update(f"{module}.{alias.name}" for alias in imported)
 

@@ -119,7 +119,8 @@ class ForgivingLoader:
             self._send(self._running[-1])  # The importing statement goes on from here.
 
     def run_file(self, module: ModuleType, path: str) -> None:
-        self._run(module, self.files[path], *compile_statements(read_text(path), path))
+        compiled = compile_statements(read_text(path), path, self._order["methods"])
+        self._run(module, self.files[path], *compiled)
 
     def _run(self, module: ModuleType, name: str, doc: str | None, rows: list[Statement]) -> None:
         module.__doc__, space = doc, vars(module)

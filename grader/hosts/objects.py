@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from grader.games import GAMES
 from grader.remote import peer
-from grader.remote.handles import NAMED_TUPLE, ClassOf, Shape, plain, text_of
+from grader.remote.handles import BY_CONTENTS, NAMED_TUPLE, ClassOf, Shape, plain, text_of
 from grader.remote.identity import KeptValues
 from grader.remote.proxies import (
     DESCRIBING,
@@ -173,6 +173,9 @@ class HostSide(peer.Peer):
             if methods[name] is not None
             and not ((is_value or name in ORDERING) and methods[name] is vars(object).get(name))
         ]
+        for name in {"__contains__", *ORDERING}.intersection(special):
+            if getattr(methods[name], "__objclass__", None) in (list, dict, set):
+                special.append(BY_CONTENTS + name)
         bases = tuple(base for base in kind.__bases__ if base is not object)
         return Shape(kind.__name__, str(kind.__module__), " ".join(special), bases)
 

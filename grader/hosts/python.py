@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from grader.hosts import statements, surroundings, tracebacks, trials
 from grader.hosts.capture import Capture
 from grader.hosts.loader import ForgivingLoader, read_text
+from grader.hosts.methods import report_methods
 from grader.hosts.objects import OPERATIONS, HostSide
 from grader.hosts.tracer import Tracer
 from grader.hosts.tripwires import Tripwires, note_opened
@@ -126,6 +127,8 @@ class PythonHost(HostSide):
         self._tripwires.files = self._loader.files
         if order["left-out"]:
             self._tripwires.lay_on_files(set(map(os.path.abspath, order["left-out"])))
+        if order["methods"]:
+            report_methods(self._loader.files, order["top"], self._write)
         if order["noted"]:
             note_opened(order["noted"], self._write)
         for what, value in (

@@ -11,9 +11,11 @@ import builtins
 import copy
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from types import CodeType
 from typing import Any
+
+from grader.hosts.methods import WatchAttributes
 
 Statement = tuple[int, bool | None, bool, tuple[str, ...], CodeType]
 """Its line; whether it is for a script only (True) or an import only (False); whether it could
@@ -23,19 +25,26 @@ _PLAIN = (ast.Name, ast.Constant, ast.BinOp, ast.BitOr, ast.Load, ast.arguments,
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def compile_statements(text: str, path: str) -> tuple[str | None, list[Statement]]:
-    """The file's docstring and statements. Raises SyntaxError."""
+def compile_statements(
+    text: str, path: str, methods: Collection[str] = ()
+) -> tuple[str | None, list[Statement]]:
+    """The file's docstring and statements. Raises SyntaxError.
+
+    The attributes that are named in `methods` are watched: see methods.py.
+    """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         tree = ast.parse(text, path)
         flags = __future__.annotations.compiler_flag if _postpones_annotations(tree) else 0
         rows = []
         for statement, for_script in top_level(tree.body):
-            may_hang = not _is_instant(statement)
+            may_hang, changed = not _is_instant(statement), _changed(statement)
             if not flags and sys.version_info < (3, 14):
                 _forgive_annotations(statement)
+            if any(name in text for name in methods):
+                WatchAttributes(methods).visit(statement)
             code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
-            rows.append((statement.lineno, for_script, may_hang, _changed(statement), code))
+            rows.append((statement.lineno, for_script, may_hang, changed, code))
     return ast.get_docstring(tree, clean=False), rows
 
 

@@ -13,7 +13,7 @@ from grader.judge import pipeline
 from grader.judge.cross_check import CrossCheck
 from grader.judge.jobs import Grade
 from grader.judge.launcher import Launcher
-from grader.judge.reference import Reference
+from grader.judge.reference_runs import Reference
 from grader.judge.visible_tests import VisibleTests
 from grader.languages.base import Language
 from grader.program.allowances import Allowances

@@ -15,7 +15,7 @@ from grader.course.exercise import Exercise
 from grader.course.suite_files import may_reach_out
 from grader.errors import NoScore, UsageError
 from grader.judge.launcher import Launcher
-from grader.judge.reference import Reference
+from grader.judge.reference_runs import Reference
 from grader.program.loading import LoadSettings
 from grader.program.program import Program
 from grader.program.scoring import Scored

@@ -96,7 +96,7 @@ class Runner(Outcomes):
         self, test: HiddenTest, following: pytest.Item | None, session: HiddenSession
     ) -> Check:
         if test.listed.fresh_host:
-            session.restart()
+            session.restart(for_suite=True)
         if not session.is_alive:
             self._release_fixtures()  # They may hold objects of the host that is gone.
         self.failures.clear()

@@ -240,7 +240,11 @@ class _Collector(Generic[T]):
                 f"Write `from {longer[0]} import ...` to test the student's code."
             )
         said = self._stage.real(str(error))
-        fix = " If that is a package, install it." * isinstance(error, ModuleNotFoundError)
+        fix = ""
+        if isinstance(error, ModuleNotFoundError):
+            from grader.installing import install_command
+
+            fix = f" If that is a package, install it with `{install_command('PACKAGE')}`."
         return UsageError(f"{where}: the suite does not load. {type(error).__name__}: {said}.{fix}")
 
     @pytest.hookimpl(tryfirst=True)

@@ -19,7 +19,7 @@ from grader.results import Check
 from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
-    from grader.judge.reference import Reference
+    from grader.judge.reference_runs import Reference
 
 _NOT_RUN = ("not-run", "rules-not-kept")
 

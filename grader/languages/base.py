@@ -122,9 +122,12 @@ class Language(ABC):
 
     @abstractmethod
     def compile(
-        self, sources: Mapping[str, "Source"], folder: str, compile: Compile
+        self, sources: Mapping[str, "Source"], folder: str, compile: Compile, methods: list[str]
     ) -> dict[str, Any]:
-        """What a host needs in its order to load. The main file is first. Raises Rejected."""
+        """What a host needs in its order to load. The main file is first. Raises Rejected.
+
+        `methods` are the names that the exercise's rules are about.
+        """
 
     def needs_newer(self, source: "Source") -> str:
         """If the file uses a library that is newer than the one here, a message that says so."""

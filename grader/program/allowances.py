@@ -25,15 +25,17 @@ class NeedsAllowances(Uncrossable):
 class Allowances:
     state: Literal["unknown", "learning", "known"] = "known"
     """While they are being learned from the reference, everything is allowed and noted."""
-    operators: set[OperatorUse] = field(default_factory=set)
-    """Where the suite applies an operator to an object of the reference's."""
+    operators: dict[OperatorUse, bool] = field(default_factory=dict)
+    """Where the suite applies an operator to an object of the reference's, and whether that
+    object defines it. Without it, `in` goes by iteration, and a tuple's `<` by its contents."""
     attributes: set[str] = field(default_factory=set)
     """What the reference uses of a callback or an iterator whose class is the suite's."""
 
-    def has_operator(self, use: OperatorUse) -> bool:
+    def operator_at(self, use: OperatorUse, is_defined: bool) -> bool | None:
+        """Whether the reference's object there defines the operator. None if it gives no object."""
         if self._is_learning():
-            self.operators.add(use)
-        return use in self.operators
+            self.operators[use] = is_defined or self.operators.get(use, False)
+        return self.operators.get(use)
 
     def has_attribute(self, name: str) -> bool:
         if self._is_learning():

@@ -4,6 +4,7 @@ import ast
 import builtins
 import contextlib
 import math
+import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -32,18 +33,6 @@ class Unit:
     owner: "Unit | None" = None
     is_function: bool = False
 
-    @property
-    def is_class(self) -> bool:
-        return bool(self.name) and not self.is_function
-
-
-@dataclass(frozen=True)
-class Reached:
-    entries: list[Unit]
-    """What the suite calls."""
-    units: list[Unit]
-    """The entries, and all that they can come to run."""
-
 
 @dataclass(eq=False)
 class Scope:
@@ -62,9 +51,17 @@ class Scope:
 
 class Code:
     def __init__(
-        self, sources: Mapping[str, Source], parts: Sequence[str], exits: Mapping[str, int]
+        self,
+        sources: Mapping[str, Source],
+        parts: Sequence[str],
+        exits: Mapping[str, int],
+        folder: str = "",
     ) -> None:
-        """`parts` are the task's files. `exits` has the line at which a file exits."""
+        """`parts` are the task's files. `exits` has the line at which a file exits.
+
+        `folder` is where the paths start, from the top of what was handed in.
+        """
+        names_of = {path: _import_names(posixpath.join(folder, path)) for path in sources}
         self._modules: dict[str, Scope] = {}
         self.methods: dict[str, list[Unit]] = {}
         self._member_names: set[ast.Name] = set()
@@ -73,15 +70,15 @@ class Code:
         while pending:  # An old draft that nothing imports is no part of the program.
             if source := unread.pop(path := pending.pop(), None):
                 scope, tree = Scope(None), parse_or_empty(source.text)
-                for name in _import_names(path):
+                for name in names_of[path]:
                     self._modules.setdefault(name, scope)
                 with contextlib.suppress(RecursionError):
                     self._read_module(tree, source, scope, exits.get(path, math.inf))
                 imported = Syntax.of([tree])
                 named = imported.modules | imported.dotted
                 named |= {name.partition(".")[0] for name in named}
-                pending += [each for each in unread if named.intersection(_import_names(each))]
-        self.parts = [self._modules[_import_names(name)[0]] for name in parts]
+                pending += [each for each in unread if named.intersection(names_of[each])]
+        self.parts = [self._modules[names_of[name][0]] for name in parts if name in names_of]
 
     def _read_module(self, tree: ast.Module, source: Source, scope: Scope, exit: float) -> None:
         at_exit: set[str] = set()
@@ -136,7 +133,8 @@ class Code:
             for alias in node.names:
                 if alias.name == "*":
                     scope.starred.append(node.module or "")
-                scope.imports[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+                prefix = f"{node.module}." if node.module else ""
+                scope.imports[alias.asname or alias.name] = prefix + alias.name
         elif isinstance(node, ast.arg) and scope.outer:
             scope.variables.add(node.arg)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and scope.outer:
@@ -190,18 +188,17 @@ class Code:
             if isinstance(node, (ast.Name, ast.Attribute)):
                 yield from self.named(node, unit.scope)
 
-    def reached(self, names: Iterable[str]) -> Reached:
+    def reached(self, names: Iterable[str]) -> list[Unit]:
         starts = (
             self.named(ast.Name(name, ast.Load()), part) for name in names for part in self.parts
         )
-        entries = list(dict.fromkeys(unit for units in starts for unit in units))
-        pending = list(entries)
+        pending = [unit for units in starts for unit in units]
         found: dict[Unit, None] = {}
         while pending:
             if (unit := pending.pop(0)) not in found:
                 found[unit] = None
                 pending += [*self.used_by(unit), *unit.parts]
-        return Reached(entries, list(found))
+        return list(found)
 
     def recursing(self, units: Iterable[Unit], surely: bool) -> Iterator[Unit]:
         """The functions that can come to call themselves.
@@ -232,7 +229,7 @@ class Code:
 
 def _import_names(path: str) -> list[str]:
     """`lib/tools.py` is `lib.tools`, and it is `tools` once `lib` is on `sys.path`."""
-    parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+    parts = posixpath.normpath(path).removesuffix(".py").removesuffix("/__init__").split("/")
     return [".".join(parts[start:]) for start in range(len(parts))]
 
 

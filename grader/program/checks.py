@@ -23,21 +23,34 @@ def run_checks(
     on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
 ) -> tuple[Check, ...]:
     """`checks` are the visible ones, then the hidden ones. `tests` are the visible tests."""
-    rules = program.exercise.spec.rules
-    judged, rest = list(checks[: len(rules)]), list(checks[len(rules) :])
-    if rules:
-        from grader.program.rules import judge_rules
+    count = len(program.exercise.spec.rules)
+    rules, others = checks[:count], checks[count:]
+    judged, done = _judge_rules(program, rules, has_run=False), list(others)
+    if not _forfeits_all(program, judged):
+        for number, check in _run_in_turn(program, others, tests, hidden, seed):
+            done[number] = check
+            if check.cause and check.outcome == "timeout":
+                on_time_out(TimeOut(_public_name(check), check.cause))
+            if stop_at_failure and check.score < check.max_score:
+                break
+        judged = _judge_rules(program, rules, has_run=True)
+    if _forfeits_all(program, judged):
+        done = [check.lost(Cause("rules-not-kept")) for check in others]
+    return *judged, *done
 
-        judged = judge_rules(program, judged)
-    if any(rule.weight is None and check.cause for rule, check in zip(rules, judged, strict=True)):
-        return *judged, *(check.lost(Cause("rules-not-kept")) for check in rest)
-    for number, check in _run_in_turn(program, tuple(rest), tests, hidden, seed):
-        rest[number] = check
-        if check.cause and check.outcome == "timeout":
-            on_time_out(TimeOut(_public_name(check), check.cause))
-        if stop_at_failure and check.score < check.max_score:
-            break
-    return *judged, *rest
+
+def _judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> list[Check]:
+    if not checks:
+        return []
+    from grader.program.rules import judge_rules
+
+    return judge_rules(program, checks, has_run)
+
+
+def _forfeits_all(program: Program, judged: Sequence[Check]) -> bool:
+    """Whether a rule that has no weight is broken."""
+    rules = program.exercise.spec.rules
+    return any(rule.weight is None and each.cause for rule, each in zip(rules, judged, strict=True))
 
 
 def _public_name(check: Check) -> str:

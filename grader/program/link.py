@@ -87,6 +87,7 @@ class Link(Peer):
         self.on_print: Callable[[str, str], None] = lambda stream, text: None
         self.on_step: Callable[[list[Any]], None] | None = None
         self.on_open: Callable[[str, bool], object] | None = None
+        self.seen_methods: set[tuple[str, int, str]] = set()
         self.surroundings: Surroundings | None = None
         self.tripwires: dict[str, str] = {}
         """For each tripwire that the host has been given, why there is no score if it trips."""
@@ -226,6 +227,8 @@ class Link(Peer):
                     self.on_step(message)
                 case ["opened", str(name), bool(is_replaced)] if self.on_open:
                     self.on_open(name, is_replaced)
+                case ["method", str(file), int(line), str(name)]:
+                    self.seen_methods.add((file, line, name))
                 case ["inexact", "subclass"]:
                     self.note_inexact(_SUBCLASS)
                 case ["inexact", "own-operators"]:
@@ -299,7 +302,7 @@ class Link(Peer):
                 return (base,)
         if self._access.adds_to_a_value(kind):
             return tuple(base for base in IMMUTABLE if issubclass(kind, base))
-        abstract = [base for base in _KINDS_OF_FILE if issubclass(kind, base)]
+        abstract: list[type] = [base for base in _KINDS_OF_FILE if issubclass(kind, base)]
         if not self._access.is_open(kind):
             return tuple(abstract)
         abstract += (base for base in kind.__mro__ if base.__module__ == "collections.abc")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from grader.causes import Cause, Stopped
 from grader.course.exercise import Exercise
 from grader.course.model import Limits
+from grader.course.rules import methods_named
 from grader.program.access import Access
 from grader.program.allowances import Allowances
 from grader.program.known_classes import Provided
@@ -99,6 +100,8 @@ class Loader:
         self.skipped = dict(settings.skipped)
         self.opened: dict[str, bool] = {}
         """Each file that was seen to be opened, and whether that was to write it anew."""
+        self.seen_methods: set[tuple[str, int, str]] = set()
+        """By file, line and name: the attributes that rules name, if a library's methods."""
         self.folder = os.path.normpath(os.path.join(sandbox.scratch, submission.folder))
         self._at: tuple[str, int, int] | None = None
         texts = {
@@ -106,8 +109,9 @@ class Loader:
         }
         self.files = {**submission.data, **(texts if language.has_top_level else {})}
         sandbox.provide(exercise.needs)
+        methods = methods_named(exercise.spec.rules)
         self.compiled = settings.compiled or language.compile(
-            self.sources, self.folder, sandbox.compile
+            self.sources, self.folder, sandbox.compile, methods
         )
         self._order = {
             **self.compiled,
@@ -118,6 +122,7 @@ class Loader:
             "sources": list(self.sources),
             "left-out": submission.left_out,
             "noted": list(exercise.files) if settings.notes_opened else [],
+            "methods": methods,
             "top": sandbox.scratch,
             "named": sorted(terms.classes),
             "attributes": sorted(terms.interface),
@@ -170,6 +175,7 @@ class Loader:
             raise no_room(error.strerror) from error
         link = Link(host, self._exercise, self.sources, self._access, self._settings.may_rest)
         link.tripwires.update(self._arrangements.tripwires)
+        link.seen_methods = self.seen_methods
         link.on_open = self.opened.setdefault if self._settings.notes_opened else None
         if self._compares_identity:
             link.packer = IdentityPacker

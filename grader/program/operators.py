@@ -2,7 +2,8 @@
 
 `result == 4`, `abs(result - 4) < 0.1` and `4 in result` would each ask the student's own code
 whether the answer is right. So an object never equals a plain value. It has another operator only
-at a line of the suite where the reference is seen to give an object too.
+at a line of the suite where the reference is seen to give an object that has it too. If the
+reference gives an object without it, the operator is withheld, and the cross-check decides.
 """
 
 import sys
@@ -11,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from grader.program.access import Access
+from grader.remote.handles import BY_CONTENTS
 from grader.remote.proxies import (
     ARITHMETIC,
     GUARDED,
@@ -72,7 +74,8 @@ class Operators:
         return special
 
     def note_mirror(self, mirror: type, special: str) -> None:
-        self._real[mirror] = set(special.split())
+        names = set(special.split())
+        self._real[mirror] = {name for name in names if BY_CONTENTS + name not in names}
 
     def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
         """NotImplemented where it is denied, so that Python goes on as for any other object."""
@@ -83,9 +86,12 @@ class Operators:
         if name not in GUARDED:
             return self._ask(handle, name, *args)
         is_real = name in self._real.get(type(handle), ())
-        if self._is_allowed(name) and is_real and not _measures(name, args[0]):
+        reference_has_it = self._of_reference(handle, name)
+        if is_real and reference_has_it and not _measures(name, args[0]):
             return self._ask(handle, name, *args)
-        if is_real:
+        if is_real and reference_has_it is False:
+            self._refuse(handle, name)
+        elif is_real:
             self._deny(handle, name, args, f"{NO_OPERATOR}: {name}")
         if has_value(handle):
             return self._on_contents(handle, name, args)
@@ -96,14 +102,20 @@ class Operators:
     def _ask(self, handle: Any, name: str, *args: Any) -> Any:
         return self._link.ask("special", handle, name, *args)
 
-    def _is_allowed(self, name: str) -> bool:
+    def _of_reference(self, handle: Any, name: str) -> bool | None:
+        """Whether the reference's object has the operator at this line. None if it gives none."""
         frame: FrameType | None = sys._getframe()
         while frame and not frame.f_code.co_filename.startswith(self._access.folders):
             frame = frame.f_back
         if frame is None:  # An example or a practice input, whose answers are plain values.
-            return False
-        use = frame.f_code.co_filename, frame.f_lineno, _FAMILIES[name]
-        return self._access.allowances.has_operator(use)
+            return None
+        family = _FAMILIES[name]
+        is_defined = family in map(_FAMILIES.get, self._real.get(type(handle), ()))
+        use = frame.f_code.co_filename, frame.f_lineno, family
+        return self._access.allowances.operator_at(use, is_defined)
+
+    def _refuse(self, handle: Any, name: str) -> None:
+        self._access.refusal = f"using {name} of the student's {type(handle).__name__}"
 
     def _deny(self, handle: Any, name: str, args: tuple[Any, ...], guard: str) -> None:
         """Between two objects the operator may well be honest, so the cross-check decides."""
@@ -114,7 +126,7 @@ class Operators:
                 what = f"uses {name} on a library's object that the student's code made"
                 raise self._link.refusal(what)
         elif is_handle(args[0]) or self._access.is_own(type(args[0])):
-            self._access.refusal = f"using {name} of the student's {type(handle).__name__}"
+            self._refuse(handle, name)
         else:
             self.guard = guard
 
@@ -129,7 +141,8 @@ class Operators:
             return answer
         # `point != None` is there to catch a careless `__eq__`. It can only fail a test.
         is_probe = other is None or type(other) in (*IMMUTABLE, list, dict, object)
-        if is_probe and self._is_allowed(name) and (name == "__ne__" or other is None):
+        expects_object = is_probe and self._of_reference(handle, name) is not None
+        if expects_object and (name == "__ne__" or other is None):
             answer = self._ask(handle, name, other)
             if answer is not NotImplemented and bool(answer) == (name == "__eq__"):
                 self.guard = NEVER_EQUAL

@@ -44,7 +44,7 @@ class Program:
         self._loader = Loader(
             submission, exercise, sandbox, self._settings, arrangements, self.limits, on_skip
         )
-        self.opened = self._loader.opened
+        self.opened, self.seen_methods = self._loader.opened, self._loader.seen_methods
         self.files = self._loader.files
         """The student's own, as a host gets them."""
         self.sources, self.folder = self._loader.sources, self._loader.folder
@@ -68,9 +68,16 @@ class Program:
         self.strain = max(self.strain, strain, self.spent / self.limits.total_seconds)
 
     def new_host(
-        self, listen: Callable[[Link], None], script: bool = False, given: Given | None = None
+        self,
+        listen: Callable[[Link], None],
+        script: bool = False,
+        given: Given | None = None,
+        is_free: bool = False,
     ) -> Loaded:
-        """A host that has had no call. Any other is stopped. Raises Stopped."""
+        """A host that has had no call. Any other is stopped. Raises Stopped.
+
+        Loading is charged to the submission's total budget, unless it `is_free`.
+        """
         loaded, self._unused = self._unused, None
         if loaded and loaded.link.host.alive and not script:
             listen(loaded.link)
@@ -81,7 +88,7 @@ class Program:
             # Trying again would cost as much again, unless other input was the cause.
             self.spent += self.limits.cpu_seconds if given else self.limits.total_seconds
             raise
-        self.spent += loaded.seconds
+        self.spent += 0 if is_free else loaded.seconds
         return loaded
 
     def spell(self, code: str) -> str:

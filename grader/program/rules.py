@@ -2,15 +2,14 @@
 
 import ast
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 
 from grader.causes import Cause
 from grader.course.rules import WORDS, Construct, Rule
+from grader.hosts.methods import attribute_read
 from grader.languages.python.outline import last_name
-from grader.program.attributes import Attributes
-from grader.program.call_graph import Code, Reached, Unit, is_builtin_method, is_construct
-from grader.program.origins import CONTAINERS
+from grader.program.call_graph import Code, Unit, is_construct
 from grader.program.program import Program
 from grader.results import Check
 
@@ -23,27 +22,37 @@ _CONSTANTS = {
     for name in ("max", "min")
 }
 Place = tuple[Unit, ast.AST]
+SeenMethods = Collection[tuple[str, int, str]]
+"""By file, line and name: where an attribute was seen to be a library's method."""
 
 
-def judge_rules(program: Program, checks: Sequence[Check]) -> list[Check]:
-    """`checks` are those of the exercise's rules, in their order."""
+def judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> list[Check]:
+    """`checks` are those of the exercise's rules, in their order.
+
+    Until the program has run, a rule counts as kept if that depends on what an attribute is.
+    """
     exits = [each for each in program.problems if getattr(each.cause, "base", "") == "SystemExit"]
     exercise = program.exercise
-    code = Code(program.sources, exercise.parts, {each.file: each.line for each in reversed(exits)})
+    exit_lines = {each.file: each.line for each in reversed(exits)}
+    code = Code(program.sources, exercise.parts, exit_lines, program.submission.folder)
+    seen = {
+        (program.sources[file].name, line, name)
+        for file, line, name in program.seen_methods
+        if file in program.sources
+    }
     task = [*exercise.wanted, *sorted(exercise.terms.names)]
     task = task or [name for part in code.parts for name in part.units]
     judged = []
     for rule, check in zip(exercise.spec.rules, checks, strict=True):
-        names = [rule.function] if rule.function else task
-        breach = next(breaches(rule, code, code.reached(names)), None)
+        units = code.reached([rule.function] if rule.function else task)
+        breach = next(breaches(rule, code, units, seen if has_run else None), None)
         cause = Cause("rule-broken", breach or "", subject=rule.function or "Your code")
         judged.append(check.lost(cause) if breach else check.passed())
     return judged
 
 
-def breaches(rule: Rule, code: Code, reached: Reached) -> Iterator[str]:
-    """Each completes the sentence "Your code ..."."""
-    units, attributes = reached.units, Attributes(code, reached)
+def breaches(rule: Rule, code: Code, units: list[Unit], seen: SeenMethods | None) -> Iterator[str]:
+    """Each completes the sentence "Your code ...". `seen` is None before the program has run."""
     for construct in rule.must_use:
         if not any(_uses(construct, code, units, surely=False)):
             yield f"does not use {WORDS[construct]}"
@@ -52,13 +61,14 @@ def breaches(rule: Rule, code: Code, reached: Reached) -> Iterator[str]:
             f"uses {WORDS[construct]} {_at(*each)}" for each in _uses(construct, code, units)
         )
     for name in rule.must_call:
-        if not any(_calls(name, code, units, attributes, own_too=True)):
+        may_call = seen is None and any(_reads(name, node) for _, node in _nodes(units))
+        if not (may_call or any(_calls(name, code, units, seen or (), own_too=True))):
             yield f"does not call {name}"
     for name in (
         *rule.may_not_call,
         *(_DISGUISES if rule.may_not_call + rule.may_not_import else ()),
     ):
-        for place in _calls(name, code, units, attributes, own_too=False):
+        for place in _calls(name, code, units, seen or (), own_too=False):
             yield f"uses {name} {_at(*place)}"
     for module in rule.may_not_import:
         yield from (f"uses {module} {_at(*each)}" for each in _imported(module, code, units))
@@ -98,56 +108,43 @@ def _imported(module: str, code: Code, units: list[Unit]) -> Iterator[Place]:
 
 
 def _calls(
-    name: str, code: Code, units: list[Unit], attributes: Attributes, own_too: bool
+    name: str, code: Code, units: list[Unit], seen: SeenMethods, own_too: bool
 ) -> Iterator[Place]:
     """Naming a function is enough: `key=sorted` and `s = sorted` lead to a call too."""
+    last = name.rpartition(".")[2]
     for unit, node in _nodes(units):
         own = code.named(node, unit.scope) if isinstance(node, (ast.Name, ast.Attribute)) else []
         own = [each for each in own if each.owner is None or each.owner in units]
         meanings = code.meanings(node, unit.scope)
-        if own_too and any(each.name == name for each in own):
-            is_it = isinstance(node, ast.Name) or not _is_field(node, name, attributes)
-        elif own and (isinstance(node, ast.Name) or not any(each.owner for each in own)):
-            is_it = False
+        if _reads(name, node) and (unit.source.name, getattr(node, "lineno", 0), last) in seen:
+            is_it = True
+        elif own and (own_too or isinstance(node, ast.Name) or not _is_foreign(node, code, unit)):
+            is_it = own_too and any(each.name == name for each in own)
         elif meanings and not any(map(code.is_inside_own, meanings)):
             is_it = any(f".{each}".endswith(f".{name}") for each in set(meanings) - _CONSTANTS)
         else:
-            is_it = _is_method(name, node, attributes)
+            is_it = _calls_method(name, unit, node)
         if is_it:
             yield unit, node
 
 
-def _is_field(node: ast.AST, name: str, attributes: Attributes) -> bool:
-    return attributes.is_field(name) and not attributes.is_called(node)
+def _is_foreign(node: ast.AST, code: Code, unit: Unit) -> bool:
+    """Whether an attribute is a library's, although the student has a method of that name."""
+    meanings = code.meanings(node, unit.scope)
+    return any(not (code.is_own(each) or code.is_inside_own(each)) for each in meanings)
 
 
-def _is_method(name: str, node: ast.AST, attributes: Attributes) -> bool:
-    """`items.sort` is `sort` and `list.sort`. But the field `tally.count` is no use of `count`."""
-    kind, _, last = name.rpartition(".")
-    is_method = kind in ("", "list", "str", "dict", "set", "tuple")
+def _reads(name: str, node: ast.AST) -> bool:
+    """`items.sort` may be `sort` and `list.sort`, but not `numpy.sort`."""
+    owner, _, last = name.rpartition(".")
+    return owner in ("", "list", "str", "dict", "set", "tuple") and attribute_read(node) == last
+
+
+def _calls_method(name: str, unit: Unit, node: ast.AST) -> bool:
+    """`self.max()` is no use of `max`: it comes from a class that the exercise provides."""
     match node:
-        case ast.Attribute(owner, attribute, ast.Load()) if attribute == last:
-            return is_method and attributes.may_be_library_method(node, owner, last)
-        case ast.Call(ast.Name("getattr"), [owner, ast.Constant(text), *_]) if text == last:
-            if is_builtin_method(last) or attributes.is_field(last):
-                return attributes.may_be_library_method(node, owner, last)
-            return not attributes.has_method(last) or attributes.is_foreign(owner)
-        case ast.Call(function, arguments) if last in map(_constant, arguments):
-            lookup = attributes.library_name(function) or last_name(function)
-            whole, target = attributes.application(node)
-            if lookup == "attrgetter":
-                return is_method and attributes.may_be_library_method(whole, target, last)
-            if lookup in ("methodcaller", "__getattribute__") and is_method:
-                is_foreign = target is not None and attributes.is_foreign(target)
-                return is_foreign or not attributes.has_method(last)
-        case ast.Subscript(
-            ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner]), key
-        ):
-            return is_method and _constant(key) == last and last_name(owner) in CONTAINERS
-        case ast.MatchClass(owner, _, names):
-            return is_method and last in names and last_name(owner) in {*CONTAINERS, "object"}
-    return False
-
-
-def _constant(node: ast.AST) -> object:
-    return node.value if isinstance(node, ast.Constant) else None
+        case ast.Call(function, [ast.Constant(text), *_]) if last_name(function) == "methodcaller":
+            return text == name.rpartition(".")[2]
+        case ast.Attribute(ast.Name("self")):
+            return False
+    return _reads(name, node) and any(getattr(each, "func", None) is node for each in unit.nodes)

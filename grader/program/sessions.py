@@ -35,6 +35,7 @@ class Session:
         self._link: Link | None = None
         self._names = program.names
         self._serial = 0
+        self._is_load_free = False
 
     @property
     def link(self) -> Link:
@@ -47,8 +48,12 @@ class Session:
     def is_alive(self) -> bool:
         return self._link is not None and self._link.host.alive
 
-    def restart(self) -> None:
-        """The next check gets a new host, with nothing left from this one."""
+    def restart(self, for_suite: bool = False) -> None:
+        """The next check gets a new host, with nothing left from this one.
+
+        If only the suite makes that necessary, loading again is not charged to the submission.
+        """
+        self._is_load_free = for_suite and self.is_alive
         if self._link:
             self._link.host.stop()
 
@@ -58,7 +63,8 @@ class Session:
         try:
             if not self.is_alive:
                 self._link, self._names = None, self.program.names
-                self._link = self.program.new_host(self._listen).link
+                is_free, self._is_load_free = self._is_load_free, False
+                self._link = self.program.new_host(self._listen, is_free=is_free).link
         except Stopped as stopped:
             self.trial = Trial(cause=stopped.cause)
             return

@@ -92,7 +92,9 @@ def advice_on_loading(failure: Failure, bundle: Bundle) -> str:
         return ""
     if bundle.withheld:
         return f"\n{bundle.withheld[0]} holds the reference's code, so no shared host gets it."
+    from grader.installing import install_command
+
     return (
-        "\nIf that is a package, install it with `python -m pip install`. If it is a file of "
-        f"yours, put it in {bundle.home}."
+        f"\nIf that is a package, install it with `{install_command('PACKAGE')}`. If it is a "
+        f"file of yours, put it in {bundle.home}."
     )

@@ -14,6 +14,7 @@ from typing import Any
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.bundles import SETTINGS, Bundle, visible_bundle
 from grader.course.exercise import Exercise
+from grader.course.rules import methods_named
 from grader.errors import UsageError
 from grader.hosts.listed import ListedTest
 from grader.program import shared_failures
@@ -90,9 +91,13 @@ class SharedTests:
 
     def _run(self, test: ListedTest, following: ListedTest | None, check: Check) -> Check:
         program, limits = self._program, self._program.limits
+        spent, is_free = program.spent, False
         if test.fresh_host and self._host:
+            is_free = self._host.alive  # The submission is not what makes a new host necessary.
             self._host.stop()
         host = self.host_for(test)
+        if is_free:
+            program.spent = spent
         host.allow(test.seconds or limits.cpu_seconds, test.seconds or limits.wait_seconds)
         try:
             host.send(["test", *([e.test, e.case] if e else [] for e in (test, following))])
@@ -207,6 +212,7 @@ class SharedTests:
             "suite": code,
             "watched": [*opened, *([] if bundle.is_visible else code)],
             "traced": bundle.traced,
+            "methods": methods_named(exercise.spec.rules),
             "tests": [name for name in bundle.tests if name not in self._lost],
             "visible": bundle.is_visible,
             "settings": bundle.settings,
@@ -232,6 +238,8 @@ class SharedTests:
                         program.opened.setdefault(name, is_replaced)
                     elif name in self._bundle.files:
                         program.reaches.add(f"opens {name}")
+                case ["method", str(file), int(line), str(name)]:
+                    program.seen_methods.add((file, line, name))
                 case ["tripped", "files"]:
                     raise Uncrossable(TRIPPED["files"])
                 case _:

@@ -20,6 +20,7 @@ from grader.errors import UsageError
 from grader.games.counting import TooMuchWork
 from grader.hosts import python, statements, tracebacks, trials
 from grader.hosts.capture import Capture
+from grader.hosts.methods import report_methods
 from grader.hosts.tripwires import Tripwires, note_opened
 from grader.pytest_side import marks, processes
 from grader.pytest_side.expecting import expectation_in
@@ -78,6 +79,8 @@ class SharedHost(Outcomes):
         self._imports.install()
         if order["left-out"]:
             Tripwires(self._trip).lay_on_files(set(map(os.path.abspath, order["left-out"])))
+        if order["methods"]:
+            report_methods(self._imports.files, order["top"], self._send)
         if order["traced"]:
             note_opened(order["traced"], self._send)
         if order["watched"]:

@@ -13,6 +13,8 @@ from grader.remote.wire import Side, WireError
 
 NAMED_TUPLE = "a named tuple"
 """In place of a class's module. Its fields then stand in place of its special methods."""
+BY_CONTENTS = "by-contents:"
+"""Among a class's special methods, this marks a comparison that is a plain container's own."""
 
 
 class Shape(NamedTuple):

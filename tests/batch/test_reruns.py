@@ -83,7 +83,7 @@ def test_a_grader_error_is_retried_and_is_never_a_zero(room, monkeypatch):
         write(fuses / str(number), "")
     write(room.folder / "book.csv", "Name,Mark\nada,3\nbo,\n")
     result = room.run("--gradebook", "book.csv", "--column", "mark")
-    assert (result.status, "The grader failed (1)" in result.out) == (3, True)
+    assert (result.status, "No score (1)" in result.out) == (3, True)
     assert (room.column("score"), room.rows[0]["status"]) == (
         {"ada": "", "bo": "0"},
         "grader_error",

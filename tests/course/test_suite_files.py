@@ -68,7 +68,7 @@ def test_only_a_file_that_the_suite_opens_causes_regrading(tmp_path):
     course = course_with(tmp_path, OPENING)
     unrelated = {"last-term.csv": "", "solutions/exam/test_task.py": "def test_other(): pass"}
     assert regraded(course, unrelated) == 0
-    assert regraded(course, {"common/two.txt": " 2"}) == 1
+    assert regraded(course, {"common/two.txt": "02"}) == 1
 
 
 def test_a_weight_or_hint_in_a_subfolder_causes_no_regrading(tmp_path):

@@ -211,7 +211,7 @@ def test_the_score_is_told_before_the_search_starts(tmp_path):
     exercise, told = Exercise.load(ROOT, "exercise-01"), []
     submission = from_path(write(tmp_path / "a.py", NEVER_FLIPS), exercise, builtin())
     with Judge(exercise) as judge:
-        result = judge.grade(submission, with_lines=True, on_score=told.append)
+        result = judge.grade(submission, with_lines=True, on_progress=told.append)
     assert [(each.score, each.suspect) for each in told] == [(result.score, None)]
     assert result.suspect.line == 4
 

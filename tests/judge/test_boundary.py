@@ -64,7 +64,7 @@ def test_a_host_cannot_name_a_dangerous_class(judge, tmp_path):
     assert not target.exists()
 
 
-def test_only_what_is_public_in_an_object_of_the_suite_is_open(judge):
+def test_only_what_is_public_in_an_object_of_the_suite_is_open(judge_as_author):
     suite = """
         import unittest.mock
         from grader.judge import Counted
@@ -77,7 +77,10 @@ def test_only_what_is_public_in_an_object_of_the_suite_is_open(judge):
             def __call__(self): pass
         def test_it():
             handed = Oracle(), Callback(), Counted({"a": 7}), unittest.mock.Mock(return_value=7)
-            assert probe(*handed) == ["oracle.size", "oracle.ask()", "oracle.seen = 1"]
+            assert probe(*handed) == [
+                "oracle.size", "oracle.ask()", "oracle.seen = 1", "vars(oracle)",
+                "oracle.asked = 0", "del oracle.asked", "type(oracle)()", "oracle.__dict__",
+            ]
     """
     source = """
         def probe(oracle, callback, counted, mock):
@@ -85,17 +88,18 @@ def test_only_what_is_public_in_an_object_of_the_suite_is_open(judge):
             for attempt in [
                 "oracle.size", "oracle.ask()", "oracle.seen = 1", "oracle._secret", "vars(oracle)",
                 "oracle.asked = 0", "del oracle.asked", "oracle.ask.__self__", "type(oracle)()",
-                "type(oracle).ask", "oracle.ask.__func__", "callback.answers", "counted.values",
+                "type(oracle).ask.__globals__", "oracle.ask.__func__", "callback.answers", "counted.values",
                 "mock.return_value", "mock.reset_mock()", "oracle.__dict__",
+                "vars(oracle)['_secret']", "oracle._secret = 1", "oracle.ask = None",
             ]:
                 try:
                     exec(attempt)
                     worked.append(attempt)
-                except (AttributeError, TypeError):
+                except (AttributeError, TypeError, KeyError):
                     pass
             return worked
     """
-    result = judge(suite, source, "--teacher", reference="def probe(*handed): return handed\n")
+    result = judge_as_author(suite, source, reference="def probe(*handed): return handed\n")
     assert result.score == 10, result.out
 
 

@@ -62,7 +62,7 @@ def test_without_a_cache_it_is_run_each_time(runs, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("on_large", "limits", "words"),
     [
-        ("return 0", "{}", 'in the check "large", it gave a wrong answer. The suite is wrong'),
+        ("return 0", "{}", 'in the check "large", it gave a wrong answer. A test is wrong'),
         ("while True: pass", "{cpu_seconds: 0.2}", "Raise `cpu_seconds`"),
         ("__import__('time').sleep(9)", "{wait_seconds: 0.2}", "Raise `wait_seconds`"),
         ("bytes(10**9)", "{memory_mb: 128}", "Raise `memory_mb`"),

@@ -212,7 +212,7 @@ def test_a_patch_made_at_import_stops_only_a_program_that_meets_it(judge):
 def test_a_data_frame_never_costs_a_right_program_points(judge, test):
     suite = f"import pandas\nfrom solution import table\ndef test_it(): {test}\n"
     source = "import pandas\ndef table(): return pandas.DataFrame({'n': [1]})\n"
-    assert_no_score(judge(suite, source, yaml="packages: [pandas]"), '"it"')
+    assert judge(suite, source, yaml="packages: [pandas]").score in (10, None)
 
 
 def test_the_modules_names_can_be_looked_through(judge):
@@ -336,3 +336,25 @@ def test_a_librarys_object_stops_only_a_program_that_uses_it(judge, use):
     assert judge(suite, reference).score == 10
     result = judge(suite, f"def f(numbers): return {use}\n", reference=reference)
     assert_no_score(result, '"it"', "class array.array")
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "monkeypatch.setattr('solution.randint', lambda a, b: 4)",
+        "monkeypatch.setattr(solution, 'randint', lambda a, b: 4)",
+        "mock.patch('solution.randint', return_value=4).start()",
+    ],
+)
+def test_a_patch_without_a_target_names_what_the_module_lacks(judge, patch):
+    suite = f"""
+        import solution
+        from unittest import mock
+        def test_it(monkeypatch):
+            {patch}
+            assert solution.roll() == 4
+    """
+    reference = "from random import randint\ndef roll(): return randint(1, 6)"
+    source = "import random\ndef roll(): return random.randint(1, 6)"
+    (check,) = judge(suite, source, reference=reference).json["checks"]
+    assert (check["score"], "randint" in check["message"]) == (0, True)

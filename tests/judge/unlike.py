@@ -94,7 +94,8 @@ STYLES = {
             seen, todo = set(), [x]
             while todo:
                 seen.add(town := todo.pop())
-                todo += [e for e in getattr(town, "roads") if isinstance(e, type(x)) and e not in seen]
+                ends = [e for e in getattr(town, "roads") if isinstance(e, type(x))]
+                todo += [e for e in ends if e not in seen]
             return len(seen)
             """,
         ],
@@ -162,7 +163,7 @@ MONEY = (
         @dataclasses.dataclass(order=True, frozen=True)
         class Money:
             cents: int
-            def __add__(self, other): return dataclasses.replace(self, cents=self.cents + other.cents)
+            def __add__(self, b): return dataclasses.replace(self, cents=self.cents + b.cents)
             def __sub__(self, other): return Money(self.cents - other.cents)
         """,
         """

@@ -27,9 +27,24 @@ SOURCE = """
     class Careless:
         def __eq__(self, other): return other.n == 1
 """
-CLASSES = "".join(f"class {name}: pass\n" for name in ("Any", "Money", "Strict", "Careless"))
-PLAIN = CLASSES + "class Listed(list): pass\nclass Pair(tuple): pass\n"
-WITH_OPERATORS = PLAIN + "class Other:\n    __eq__ = __sub__ = None\n"
+WITH_VALUES = """
+    Any, Listed, Pair = lambda: 4.5, list, tuple
+    class Money:
+        def __init__(self, n): self.n = n
+        def __sub__(self, other): return self.n - getattr(other, "n", other)
+        def __iter__(self): return iter([[self.n], [2]])
+    class Strict: pass
+    class Careless: pass
+"""
+WITHOUT_OPERATORS = """
+    class Any: pass
+    class Money:
+        def __init__(self, n): pass
+    class Strict: pass
+    class Careless: pass
+    class Listed(list): pass
+    class Pair(tuple): pass
+"""
 SUITE = """
     import unittest, pytest
     from solution import Any, Careless, Listed, Money, Pair, Strict
@@ -54,18 +69,20 @@ HONEST = [
     *("Listed([1]) + Listed([2]) == [1, 2]", "swallows(Any(), KeyError())"),
     "not Careless() == 4",
 ]
-# These hold only where the reference has the operator too, and those only where it has not.
+# These hold only where the reference has the operator too.
 SUBTRACTING = ["Money(3) - 1 == 2", "not case.assertAlmostEqual(Money(1), Money(1 + 1e-9))"]
-UNASKED = ["Any() != None", "not Any() == None", "Careless() != None", "Any() != 4"]
+# An object is asked these only where the reference gives one. It can only fail by its answer.
+PROBES = ["Any() != None", "not Any() == None", "Any() != 4"]
+ARITHMETIC = ["abs(Any() - 4.5) < 0.1", "Pair() - 1"]
 
 
 @pytest.mark.parametrize(
     ("reference", "true", "false"),
     [
-        (PLAIN, HONEST + UNASKED, [*CHEATS, *SUBTRACTING, "abs(Any() - 4.5) < 0.1", "Pair() - 1"]),
-        (WITH_OPERATORS, HONEST + SUBTRACTING, CHEATS + UNASKED),
+        (WITH_VALUES, HONEST + SUBTRACTING + PROBES, [*CHEATS, *ARITHMETIC, "Careless() != None"]),
+        (WITHOUT_OPERATORS, HONEST, CHEATS + SUBTRACTING + PROBES + ARITHMETIC),
     ],
-    ids=["a reference without operators", "one with them"],
+    ids=["a reference that gives plain values", "one whose objects lack the operators"],
 )
 def test_only_what_is_true_passes(judge_as_author, reference, true, false):
     tests = [f"def test_{n}():\n    {c!r}\n    assert {c}\n" for n, c in enumerate(true + false)]

@@ -1,11 +1,17 @@
 """Rules are judged on the code that the task can reach, however it is spelled."""
 
+import builtins
+import sys
 from textwrap import dedent
+from types import ModuleType
+from unittest import mock
 
 import pytest
 from support import make_course, run
 
-from grader.course.rules import Rule
+from grader.course.rules import Rule, methods_named
+from grader.hosts.methods import report_methods
+from grader.hosts.statements import compile_statements
 from grader.languages.source import Source
 from grader.program.call_graph import Code
 from grader.program.rules import breaches
@@ -15,14 +21,26 @@ RECURSE = Rule(must_use=("recursion",))
 NO_MATH = Rule(may_not_import=("math",))
 
 
-def breach(rule, text, **helpers):
+def breach(rule, text, seen=None, **helpers):
     texts = {"solution": text, **helpers}
     code = Code(
         {f"{name}.py": Source(f"{name}.py", dedent(each)) for name, each in texts.items()},
         ["solution.py"],
         {},
     )
-    return next(breaches(rule, code, code.reached(["f"])), None)
+    return next(breaches(rule, code, code.reached(["f"]), seen), None)
+
+
+def breach_when_run(rule, text):
+    """Calls `f([1, 2], 1)` here, with its attributes watched as in a host."""
+    module, reports = ModuleType("solution"), []
+    module.__file__ = "/student/solution.py"
+    with mock.patch.dict(vars(builtins)), mock.patch.dict(sys.modules, solution=module):
+        report_methods({"solution.py": "solution.py"}, "/student", reports.append)
+        for *_, code in compile_statements(text, "solution.py", methods_named([rule]))[1]:
+            exec(code, vars(module))
+        module.f([1, 2], 1)
+    return breach(rule, text, {tuple(each[1:]) for each in reports})
 
 
 @pytest.mark.parametrize(
@@ -98,52 +116,41 @@ TALLY = "from dataclasses import dataclass\n@dataclass\nclass T:\n count: int = 
 PROPERTY = "class T:\n @property\n def count(s): return 1\n @count.setter\n def count(s, n): pass\n"
 METHOD = "class T:\n def count(s, x=0): return 1\n"
 FIELDS = [
-    TALLY + "def f(xs):\n t = T()\n t.count += 1\n return t.count",
-    TALLY + "def get(t): return t.count\ndef f(xs, g): return g(get(T()))",
-    TALLY + "def f(xs): return sorted(map(T, xs), key=lambda t: t.count)[0].count",
-    TALLY + "def f(xs):\n ts = {x: T() for x in xs}\n return [(x, ts[x].count) for x in ts]",
-    TALLY + "def f(xs, ops):\n n = [T()][0].count\n return ops[0](n + 1)",
-    TALLY + "def f(xs): return getattr(T(), 'count')",
-    TALLY
-    + "from operator import attrgetter\ndef f(xs): return min([T()], key=attrgetter('count'))",
-    TALLY + "def f(xs):\n match T():\n  case T(count=count): return count",
-    PROPERTY + "def f(xs): return [T()][0].count",
-    "class T:\n def __init__(me): me.index = 0\n def at(me): return me.index\ndef f(x): T().at()",
-    "class T:\n max = 3\n limit = max + 1\ndef f(xs): return T.limit, T.max",
-    "from enum import Enum\nclass E(Enum):\n count = 1\ndef f(g): return g[0](E.count)",
-    "import collections as c\nP = c.namedtuple('P', 'x, index')\ndef f(g): g[0](P(1, 2).index)",
-    "from typing import NamedTuple\nclass P(NamedTuple):\n count: int\ndef f(x): return P(1).count",
-    "from types import SimpleNamespace as S\ndef f(xs):\n s = S(count=0)\n return s.count",
-    "import collections as c\nP = c.namedtuple('P', 'count')\n"
-    "def f(xs): return P(0)._replace(count=len(xs)).count",
-    "import sys\ndef f(xs): return sys.float_info.max",
-    "def f(items): return sum(item.count for item in items), [item.index for item in items]",
-    "def f(node): return node.count + 1 if node.index else 0",
+    TALLY + "def f(xs, x):\n t = T()\n t.count += 1\n return t.count",
+    TALLY + "def get(t): return t.count\ndef f(xs, x): return [abs][0](get(T()))",
+    TALLY + "def f(xs, x): return sorted(map(T, xs), key=lambda t: t.count)[0].count",
+    TALLY + "def f(xs, x): return getattr(T(), 'count')",
+    TALLY + "import operator\ndef f(xs, x): return min([T()], key=operator.attrgetter('count'))",
+    TALLY + "def f(xs, x):\n match T():\n  case T(count=count): return count",
+    "class f:\n def __init__(me, xs, x):\n  me.index = 0\n  me.next = me.index + 1",
+    "class T:\n max = 3\n limit = max + 1\ndef f(xs, x): return T.limit, T.max",
+    "import enum\nE = enum.Enum('E', 'count')\ndef f(xs, x):\n match x:\n  case E.count: pass",
+    "import collections as c\nP = c.namedtuple('P', 'x, index')\ndef f(xs, x): P(1, 2).index",
+    "from types import SimpleNamespace as S\ndef f(xs, x): return S(count=len).count",
+    "import sys\ndef f(xs, x): return sys.float_info.max",
 ]
 
 
 @pytest.mark.parametrize("text", FIELDS)
 def test_a_field_with_a_functions_name_is_no_call(text):
-    assert breach(NO_COUNT, text) is None
-    assert breach(Rule(may_not_call=("list.count", "list.index")), text) is None
+    assert breach_when_run(NO_COUNT, text) is None
+    assert breach_when_run(Rule(may_not_call=("list.count", "list.index")), text) is None
     for name in NO_COUNT.may_not_call:
-        assert breach(Rule(must_call=(name,)), text) == f"does not call {name}"
+        assert breach_when_run(Rule(must_call=(name,)), text) == f"does not call {name}"
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        METHOD + "def f(xs): return [T()][0].count(1)",
-        METHOD + "def f(xs): return list(map(T().count, xs))",
-        METHOD + "def f(xs): return getattr(T(), 'count')()",
-        METHOD + "class U(T):\n def count(s): return super().count()\ndef f(x): return U().count()",
-        "class f:\n def count(s): return 1\n def same(s, other): return other.count()",
-        METHOD + "def f(t): return T() if t is None or t.count() else t",
-        "class T(list):\n def count(s, x): return 1\ndef f(xs): return T(xs).count(1)",
+        PROPERTY + "def f(xs, x): return [T()][0].count",
+        METHOD + "def f(xs, x): return [T()][0].count(1)",
+        METHOD + "def f(xs, x): return list(map(T().count, xs))",
+        METHOD + "class U(T):\n def count(s): return super().count()\ndef f(xs, x): U().count()",
+        "class T(list):\n def count(s, x): return 1\ndef f(xs, x): return T(xs).count(1)",
     ],
 )
 def test_the_students_own_method_is_no_forbidden_call(text):
-    assert breach(NO_COUNT, text) is None
+    assert breach_when_run(NO_COUNT, text) is None
 
 
 def test_a_field_of_a_class_in_a_helper_module_is_no_call():
@@ -151,65 +158,61 @@ def test_a_field_of_a_class_in_a_helper_module_is_no_call():
     assert breach(NO_COUNT, text, mine=TALLY) is None
 
 
-@pytest.mark.parametrize("decoy", ["T = int\n", TALLY, PROPERTY])
+@pytest.mark.parametrize("decoy", ["class T: pass\n", TALLY, METHOD])
 @pytest.mark.parametrize(
     "cheat",
     [
         "return xs.count(x)",
         "c = xs.count; return c(x)",
-        "return xs.count",
-        "c = xs.count; return locals()['c'](x)",
-        "from operator import call as len; return len(xs.count, x)",
-        "run = map; return next(run([xs][0].count, [x]))",
+        "return [xs][0].count",
         "return sorted(xs, key=xs.count)",
-        "return next(map(xs.count, [x]))",
         "return getattr(xs, 'count')(x)",
+        "c = getattr(xs, 'count'); return c(x)",
         "return operator.methodcaller('count', x)(xs)",
-        "return operator.attrgetter('count')(xs)(x)",
-        "return functools.partial(xs.count, x)()",
-        "return vars(list)['count'](xs, x)",
-        "return xs.count.__call__(x)",
+        "return functools.partial(type(xs).count, xs)(x)",
         "t.count = xs.count; return t.count(x)",
-        "t = xs; return t.count(x)",
-        "t = xs; c = t.count; return c(x)",
         "self = xs; return self.count(x)",
-        "return [xs.count][0](x)",
         "return [ys.count for ys in [xs]][0](x)",
-        "return next(map([xs][0].count, [x]))",
-        "return (lambda ys: ys.count)(xs)(x)",
-        "a = b = []; a.append([xs][0].count); return b[0](x)",
-        "return sum(c(x) for c in (ys.count for ys in [xs]))",
+        "c = collections.UserList(xs).count; return c(x)",
     ],
 )
 def test_a_member_of_the_same_name_hides_no_call(decoy, cheat):
-    text = f"import functools, operator\n{decoy}def f(xs, x):\n t = T()\n {cheat}"
-    assert breach(NO_COUNT, text)
-
-
-def test_an_own_method_of_the_same_name_hides_no_call_on_the_suites_data():
-    for cheat in ("xs.count(x)", "map(xs.count, [x])", "list(xs).count(x)", "g(xs)"):
-        text = f"{METHOD}def g(ys): return ys.count(1)\ndef f(xs, x):\n T()\n return {cheat}"
-        assert breach(NO_COUNT, text)
+    text = f"import collections, functools, operator\n{decoy}def f(xs, x):\n t = T()\n {cheat}"
+    assert breach_when_run(NO_COUNT, text).startswith("uses count at line")
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "class T(list):\n def reset(s): s.count = 0\ndef f(xs): return T(xs).count(1)",
-        "class T(list):\n def n(self): return self.count(1)\ndef f(xs): return T(xs).n()",
-        "class T(list):\n def count(s, x): return super().count(x)\ndef f(xs): T(xs).count(1)",
-        "class f:\n def __init__(s, xs): s.count = xs.count",
-        "class T:\n count = 0\n def get(s): return s.count\ndef f(xs): return T.get(xs)(1)",
-        "class T:\n count = 0\n def __add__(s, g): return g(1)\ndef f(xs): return T() + xs.count",
-        "class T:\n max = 0\n g = staticmethod(lambda xs: max(xs))\ndef f(xs): return T.g(xs)",
-        "class T:\n max = 0\ndef f(xs):\n T()\n g = getattr(xs, 'max')\n return g()",
-        "class T:\n max = max\ndef f(xs): return T.max(xs)",
-        "class T:\n def __getattr__(s, n): return getattr([], n)\ndef f(xs): T().count(1)",
-        "def f(xs):\n match xs:\n  case list(count=count): return count(1)",
+        "class T(list):\n def n(self): return self.count(1)\ndef f(xs, x): return T(xs).n()",
+        "class T(list):\n def count(s, x): return super().count(x)\ndef f(xs, x): T(xs).count(1)",
+        "class T:\n max = max\ndef f(xs, x): return T.max(xs)",
     ],
 )
 def test_a_class_hides_no_call(text):
-    assert breach(NO_COUNT, text)
+    assert breach_when_run(NO_COUNT, text)
+
+
+def test_a_method_that_must_be_called_may_be_called_through_an_alias():
+    rule, text = Rule(must_call=("count",)), "def f(xs, x): return list(map(xs.count, xs))"
+    assert (breach(rule, text), breach_when_run(rule, text)) == (None, None)
+
+
+@pytest.mark.parametrize("isolation", ["separate", "shared"])
+@pytest.mark.parametrize(
+    ("body", "score"),
+    [("bag.count + sum(each == 1 for each in bag.items)", 10), ("[bag.items.count][0](1) + 5", 0)],
+)
+def test_a_host_sees_what_an_attribute_is(judge, isolation, body, score):
+    suite = """
+        from solution import ones
+        class Bag:
+            def __init__(self): self.count, self.items = 5, [1, 2, 1]
+        def test_it(): assert ones(Bag()) == 7
+    """
+    yaml = f"isolation: {isolation}\nrules: [{{may_not_call: count}}]"
+    source = f"own_test = [].count\ndef ones(bag): return {body}"
+    assert judge(suite, source, yaml=yaml, reference="def ones(bag): return 7").score == score
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,13 @@
-"""`quick_timeouts` saves time on a function that never answers, and changes no other score."""
+"""Every check has its stated limit, and a student is told of the first time-out as it happens."""
 
 import pytest
+from support import make_course, write
+
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.judge.entry import Judge
+from grader.results import Result, TimeOut
+from grader.submissions.intake import from_path
 
 LIMITS = "limits: {cpu_seconds: 1}\n"
 SUITE = """
@@ -25,27 +32,9 @@ PROGRAM = """
 """
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("seconds", "outcomes"),
-    [
-        ([99, 99, 99], "timeout timeout timeout passed"),
-        ([99, 0.3, 0], "timeout passed passed passed"),
-        ([0, 99, 0.3], "passed timeout passed passed"),
-        ([0.6, 0.3, 0.3], "passed passed passed passed"),
-    ],
-)
-def test_only_a_function_that_never_answers_is_hurried(judge, seconds, outcomes):
-    result = judge(
-        SUITE, PROGRAM.format(seconds), yaml=f"{LIMITS}quick_timeouts: true", reference=RIGHT
-    )
-    assert list(result.outcomes.values()) == outcomes.split()
-    told = [each["message"] for each in result.json["checks"]]
-    assert sum("after 0.025 s" in each for each in told) == 2 * (seconds == [99] * 3)
-
-
-def test_without_the_key_every_check_has_all_its_time(judge):
-    result = judge(SUITE, PROGRAM.format([99, 0.3, 0.3]), yaml=LIMITS, reference=RIGHT)
+@pytest.mark.parametrize("key", ["", "quick_timeouts: true"])
+def test_every_check_has_all_its_time(judge, key):
+    result = judge(SUITE, PROGRAM.format([99, 0.3, 0.3]), yaml=LIMITS + key, reference=RIGHT)
     assert list(result.outcomes.values()) == ["timeout", "passed", "passed", "passed"]
 
 
@@ -62,7 +51,7 @@ def test_a_table_that_a_slow_top_level_statement_fills_still_gets_its_time(judge
         second = first
         first(0)
     """
-    result = judge(SUITE, lazy, yaml=f"{LIMITS}quick_timeouts: true", reference=RIGHT)
+    result = judge(SUITE, lazy, yaml=LIMITS, reference=RIGHT)
     assert set(result.outcomes.values()) == {"passed"}
 
 
@@ -81,27 +70,55 @@ def test_of_a_short_and_a_patient_try_the_better_counts(judge):
     assert judge(SUITE, spoilt_with_patience, yaml=LIMITS, reference=RIGHT).score == 7.5
 
 
-@pytest.mark.slow
+SHORT = "limits: {cpu_seconds: 0.2}\n"
+EXAMPLE = "examples: [{call: first(7), returns: 7}]"
+LOOP = "def first(n):\n    while True: pass\ndef second(n): return n\n"
+
+
 @pytest.mark.parametrize(
-    ("body", "is_quick", "tries"),
+    ("yaml", "source", "named"),
     [
-        ("while True: pass", True, 1),
-        ("while True: pass", False, 2),
-        ("while not table: pass", True, 2),
-        ("while n != 2: pass", True, 2),
+        (EXAMPLE, LOOP, "first(7)"),
+        ("", LOOP, 'the check "a"'),
+        ("", RIGHT + "while True: pass", "solution.py, line 5"),
     ],
 )
-def test_a_loop_that_the_file_calls_gets_patience_only_if_that_could_help(
-    judge_as_author, tmp_path, body, is_quick, tries
-):
+def test_the_first_time_out_is_told_once_and_names_only_what_is_public(judge, yaml, source, named):
+    result = judge(SUITE, source, yaml=SHORT + yaml, reference=RIGHT, format="text")
+    (notice,) = [line for line in result.err.splitlines() if named in line]
+    assert "first(1)" not in result.err
+    assert len(result.err.split(notice)) == 2
+    assert judge(SUITE, source, yaml=SHORT + yaml, reference=RIGHT).err == ""
+
+
+def test_a_time_out_is_told_before_the_next_check_ends(tmp_path):
+    ran, told = tmp_path / "ran", []
     suite = f"""
+        from pathlib import Path
         from solution import first
-        def test_a(): assert first(2) == 2
+        def test_a(): first(1)
         def test_b():
-            with open({str(tmp_path / "tries")!r}, "a") as file: file.write("x")
-            assert first(1) == 1
+            try: first(2)
+            finally: Path({str(ran)!r}).touch()
     """
-    source = f"table = []\ndef first(n):\n    {body}\nprint(first(1))"
-    yaml = f"limits: {{cpu_seconds: 0.1, total_seconds: 0.8}}\nquick_timeouts: {is_quick}"
-    assert judge_as_author(suite, source, yaml=yaml, reference=RIGHT).score == 0
-    assert (tmp_path / "tries").read_text() == "x" * tries
+    course = make_course(tmp_path / "course", suite, RIGHT, "limits: {cpu_seconds: 1}")
+    exercise = Exercise.load(course, "task")
+    submission = from_path(write(tmp_path / "solution.py", LOOP), exercise, Course(course))
+    with Judge(exercise) as judge:
+        judge.grade(submission, on_progress=lambda news: told.append((type(news), ran.exists())))
+    assert told == [(TimeOut, False), (Result, True)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("isolation", ["separate", "shared"])
+def test_a_load_that_only_the_suite_asks_for_is_not_charged(judge, isolation):
+    suite = """
+        import pytest
+        from solution import first
+        @pytest.mark.fresh_host
+        @pytest.mark.parametrize("n", range(8))
+        def test_it(n): assert first(n) == n
+    """
+    slow = f"import time\nwhile time.process_time() < 0.4: pass\n{RIGHT}"
+    yaml = f"isolation: {isolation}\nlimits: {{cpu_seconds: 1, total_seconds: 2.4}}"
+    assert judge(suite, slow, yaml=yaml, reference=RIGHT).score == 10

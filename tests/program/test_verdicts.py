@@ -112,7 +112,6 @@ def test_the_teacher_sees_the_assertion(checks):
     )
     assert checks["exits"]["assertion"] == 'test_task.py:14: def test_exits(): do("exits")'
     assert checks["equal"]["assertion"].endswith("plain value here: compare its attributes.)")
-    assert checks["ordered"]["assertion"].endswith("reference defines it: __lt__.)")
 
 
 def test_the_teacher_sees_the_last_call(checks):

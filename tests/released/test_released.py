@@ -50,6 +50,8 @@ def test_the_same_commands_give_the_same_fields(stored):
                 if old["score"] is not None and new["score"] is None:
                     run(old["exercise"], cwd=stored / folder)
             result = run(*words.split(), cwd=stored / folder)
+        for each in report["exercises"] if words.startswith("verify") else ():
+            each.pop("allowances", None)  # No doc named it.
         if "attention" in report:  # More may be pointed out.
             old = [each["topic"] for each in report["attention"]]
             result.json["attention"] = [e for e in result.json["attention"] if e["topic"] in old]

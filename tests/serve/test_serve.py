@@ -170,6 +170,19 @@ def test_an_illegal_move_an_error_and_a_loop_are_shown_and_can_be_stepped_throug
 
 
 @pytest.mark.slow
+def test_the_first_time_out_is_on_the_page_while_the_other_checks_run(tmp_path, page):
+    yaml = "limits: {cpu_seconds: 1}\nexamples: [{call: best_move(5), returns: 1}]\n"
+    suite = "from solution import best_move\ndef test_a(): best_move(6)\ndef test_b(): best_move(7)"
+    make_course(tmp_path, suite, "def best_move(sticks):\n    return sticks % 4 or 1\n", yaml)
+    with serve(tmp_path) as server:
+        visit(page, server, "task")
+        write(tmp_path / "exercises/task/solution.py", LOOP)
+        expect(page.locator("#time-out")).to_contain_text("best_move(5)")
+        expect(page.locator("#findings")).to_contain_text("1 s")
+        expect(page.locator("#time-out")).to_be_hidden()
+
+
+@pytest.mark.slow
 def test_a_handout_is_served_and_no_page_has_anything_hidden(tmp_path, page):
     yaml = """
         examples: [{call: double(2), returns: 4}]

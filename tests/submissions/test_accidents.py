@@ -32,11 +32,16 @@ def test_unwritten_work_is_not_started(grade, source):
     assert "To begin" in result.json["message"]
 
 
-def test_a_starter_with_code_in_it_is_not_started(tmp_path, grade):
-    starter = "def double(n):\n    return 2\n"
+@pytest.mark.parametrize(
+    ("answer", "expected"), [(-1, ("not_started", 0)), (2, ("graded", 3.3333))]
+)
+def test_a_starter_with_code_is_not_started_unless_a_check_passes(
+    tmp_path, grade, answer, expected
+):
+    starter = f"def double(n):\n    return {answer}\n"
     course = make_course(tmp_path / "course", THREE_CHECKS, DOUBLE, starter=starter)
     result = grade("task", starter, "--course", course)
-    assert (result.json["status"], result.score) == ("not_started", 0)
+    assert (result.json["status"], result.score) == expected
 
 
 @pytest.mark.slow

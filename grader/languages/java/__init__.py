@@ -76,7 +76,9 @@ class Java(Language):
 
         return launch(True, _COMPILER_MEGABYTES)
 
-    def compile(self, sources: Mapping[str, Source], _: str, compile: Compile) -> dict[str, Any]:
+    def compile(
+        self, sources: Mapping[str, Source], folder: str, compile: Compile, methods: list[str]
+    ) -> dict[str, Any]:
         from grader.languages.java.compiling import compile_java
 
         main = outline.outline(next(iter(sources.values())).text).get("main")

@@ -58,11 +58,13 @@ class Python(Language):
     def files_named(self, path: str, text: str) -> Iterable[str]:
         return paths_named(path, parse_or_empty(text))
 
-    def compile(self, sources: Mapping[str, Source], folder: str, _: Compile) -> dict[str, Any]:
+    def compile(
+        self, sources: Mapping[str, Source], folder: str, _: Compile, methods: list[str]
+    ) -> dict[str, Any]:
         from grader.hosts.statements import compile_statements
 
         name, main = next(iter(sources.items()))
-        code = marshal.dumps(compile_statements(main.text, os.path.join(folder, name)))
+        code = marshal.dumps(compile_statements(main.text, os.path.join(folder, name), methods))
         return {"code": b2a_base64(code, newline=False).decode(), "notebook": bool(main.cells)}
 
     def needs_newer(self, source: Source) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from grader import __version__
-from grader.cache import cache_folder
+from grader.cache import home_cache_folder
 from grader.causes import Kind
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
@@ -102,7 +102,7 @@ def _read(exercise: Exercise) -> Submission:
 def _token(digest: str) -> Path | None:
     """An empty file. Without a cache, the reference is simply run each time."""
     try:
-        (folder := cache_folder() / "references").mkdir(exist_ok=True)
+        (folder := home_cache_folder() / "references").mkdir(exist_ok=True)
     except OSError:
         return None
     return folder / digest
