@@ -26,15 +26,15 @@ class Allowances:
     state: Literal["unknown", "learning", "known"] = "known"
     """While they are being learned from the reference, everything is allowed and noted."""
     operators: dict[OperatorUse, bool] = field(default_factory=dict)
-    """Where the suite applies an operator to an object of the reference's, and whether that
-    object defines it. Without it, `in` goes by iteration, and a tuple's `<` by its contents."""
+    """Where the suite applies an operator to an object of the reference's, and whether the outcome
+    was up to that object's operator. It is not where `in` goes by iteration, for example."""
     attributes: set[str] = field(default_factory=set)
     """What the reference uses of a callback or an iterator whose class is the suite's."""
 
-    def operator_at(self, use: OperatorUse, is_defined: bool) -> bool | None:
-        """Whether the reference's object there defines the operator. None if it gives no object."""
+    def operator_at(self, use: OperatorUse, is_up_to_it: bool) -> bool | None:
+        """Whether the outcome was up to the reference's operator. None if it gave no object."""
         if self._is_learning():
-            self.operators[use] = is_defined or self.operators.get(use, False)
+            self.operators[use] = is_up_to_it or self.operators.get(use, False)
         return self.operators.get(use)
 
     def has_attribute(self, name: str) -> bool:

@@ -2,8 +2,8 @@
 
 `result == 4`, `abs(result - 4) < 0.1` and `4 in result` would each ask the student's own code
 whether the answer is right. So an object never equals a plain value. It has another operator only
-at a line of the suite where the reference is seen to give an object that has it too. If the
-reference gives an object without it, the operator is withheld, and the cross-check decides.
+at a line of the suite where the reference is seen to give an object too. If the answer there comes
+from that object's contents, the student's operator is withheld, and the cross-check decides.
 """
 
 import sys
@@ -86,10 +86,10 @@ class Operators:
         if name not in GUARDED:
             return self._ask(handle, name, *args)
         is_real = name in self._real.get(type(handle), ())
-        reference_has_it = self._of_reference(handle, name)
-        if is_real and reference_has_it and not _measures(name, args[0]):
+        is_allowed = self._is_allowed(handle, name, args[0])
+        if is_real and is_allowed and not _measures(name, args[0]):
             return self._ask(handle, name, *args)
-        if is_real and reference_has_it is False:
+        if is_real and is_allowed is False:
             self._refuse(handle, name)
         elif is_real:
             self._deny(handle, name, args, f"{NO_OPERATOR}: {name}")
@@ -102,8 +102,8 @@ class Operators:
     def _ask(self, handle: Any, name: str, *args: Any) -> Any:
         return self._link.ask("special", handle, name, *args)
 
-    def _of_reference(self, handle: Any, name: str) -> bool | None:
-        """Whether the reference's object has the operator at this line. None if it gives none."""
+    def _is_allowed(self, handle: Any, name: str, other: Any) -> bool | None:
+        """None if the reference gives no object at this line. In its own run, this is noted."""
         frame: FrameType | None = sys._getframe()
         while frame and not frame.f_code.co_filename.startswith(self._access.folders):
             frame = frame.f_back
@@ -111,8 +111,10 @@ class Operators:
             return None
         family = _FAMILIES[name]
         is_defined = family in map(_FAMILIES.get, self._real.get(type(handle), ()))
+        is_suites = not is_handle(other) and self._access.is_own(type(other))
+        has_other_way = name == "__contains__" or has_value(handle) or is_suites
         use = frame.f_code.co_filename, frame.f_lineno, family
-        return self._access.allowances.operator_at(use, is_defined)
+        return self._access.allowances.operator_at(use, is_defined or not has_other_way)
 
     def _refuse(self, handle: Any, name: str) -> None:
         self._access.refusal = f"using {name} of the student's {type(handle).__name__}"
@@ -141,7 +143,7 @@ class Operators:
             return answer
         # `point != None` is there to catch a careless `__eq__`. It can only fail a test.
         is_probe = other is None or type(other) in (*IMMUTABLE, list, dict, object)
-        expects_object = is_probe and self._of_reference(handle, name) is not None
+        expects_object = is_probe and self._is_allowed(handle, name, other) is not None
         if expects_object and (name == "__ne__" or other is None):
             answer = self._ask(handle, name, other)
             if answer is not NotImplemented and bool(answer) == (name == "__eq__"):

@@ -133,7 +133,10 @@ def test_after_sigkill_at_any_moment_a_rerun_gives_the_same(room, whole):
             left = {name: data for name, data in room.files.items() if "-draft-" not in name}
             assert left.items() <= whole.items()
     temporary = room.folder / "tmp"
-    assert eventually(lambda: not processes_in(temporary) and not list(temporary.iterdir()))
+    # Only folders: a kill can leave the empty file with which Python probes for a temporary folder.
+    assert eventually(
+        lambda: not processes_in(temporary) and not any(map(os.path.isdir, temporary.iterdir()))
+    )
     assert room.grade()["reused"] > 0
     assert room.files == whole
 

@@ -31,6 +31,7 @@ from grader.languages.java import outline as java
 from grader.languages.source import Rejected, Source
 from grader.lessons.lesson import read_lesson
 from grader.program.access import Access
+from grader.program.allowances import Allowances
 from grader.program.display import show
 from grader.program.link import Link
 from grader.remote import wire
@@ -73,7 +74,7 @@ def reply(data, folder):
         host,
         exercise(),
         {"solution.py": Source("solution.py", "pass")},
-        Access(exercise(), "/nowhere"),
+        Access(exercise(), "/nowhere", Allowances()),
     )
     try:
         show(link.ask("call-global", "f", (), [1, {2: [3]}], (4,), abs, iter("ab")))

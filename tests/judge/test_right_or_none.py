@@ -356,5 +356,5 @@ def test_a_patch_without_a_target_names_what_the_module_lacks(judge, patch):
     """
     reference = "from random import randint\ndef roll(): return randint(1, 6)"
     source = "import random\ndef roll(): return random.randint(1, 6)"
-    (check,) = judge(suite, source, reference=reference).json["checks"]
+    (check,) = judge(suite, source, yaml="isolation: shared", reference=reference).json["checks"]
     assert (check["score"], "randint" in check["message"]) == (0, True)

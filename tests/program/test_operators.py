@@ -36,10 +36,11 @@ WITH_VALUES = """
     class Strict: pass
     class Careless: pass
 """
-WITHOUT_OPERATORS = """
-    class Any: pass
+BY_CONTENTS = """
+    class Any(list): pass
     class Money:
         def __init__(self, n): pass
+        def __sub__(self, other): return 0
     class Strict: pass
     class Careless: pass
     class Listed(list): pass
@@ -69,20 +70,18 @@ HONEST = [
     *("Listed([1]) + Listed([2]) == [1, 2]", "swallows(Any(), KeyError())"),
     "not Careless() == 4",
 ]
-# These hold only where the reference has the operator too.
 SUBTRACTING = ["Money(3) - 1 == 2", "not case.assertAlmostEqual(Money(1), Money(1 + 1e-9))"]
-# An object is asked these only where the reference gives one. It can only fail by its answer.
-PROBES = ["Any() != None", "not Any() == None", "Any() != 4"]
+UNEQUAL = ["Any() != None", "not Any() == None", "Any() != 4"]
 ARITHMETIC = ["abs(Any() - 4.5) < 0.1", "Pair() - 1"]
 
 
 @pytest.mark.parametrize(
     ("reference", "true", "false"),
     [
-        (WITH_VALUES, HONEST + SUBTRACTING + PROBES, [*CHEATS, *ARITHMETIC, "Careless() != None"]),
-        (WITHOUT_OPERATORS, HONEST, CHEATS + SUBTRACTING + PROBES + ARITHMETIC),
+        (WITH_VALUES, HONEST + SUBTRACTING + UNEQUAL, [*CHEATS, *ARITHMETIC, "Careless() != None"]),
+        (BY_CONTENTS, HONEST + SUBTRACTING + UNEQUAL, CHEATS + ARITHMETIC),
     ],
-    ids=["a reference that gives plain values", "one whose objects lack the operators"],
+    ids=["a reference that gives plain values", "one whose objects answer by their contents"],
 )
 def test_only_what_is_true_passes(judge_as_author, reference, true, false):
     tests = [f"def test_{n}():\n    {c!r}\n    assert {c}\n" for n, c in enumerate(true + false)]
