@@ -48,7 +48,8 @@ class CourseSteps:
     def run_checks(
         self, attempt: Try, on_time_out: Callable[[TimeOut], None]
     ) -> Scored | Interrupted:
-        scored = self._launcher.score(attempt, on_time_out)
+        practice = vars(self).get("practice")  # It is worked out only once feedback needs it.
+        scored = self._launcher.score(attempt, on_time_out, [practice] if practice else [])
         if self._visible and isinstance(scored, Scored):
             return self._visible.judged(attempt.submission, scored)
         return scored
@@ -95,7 +96,7 @@ class CourseSteps:
         return self._launcher.in_judge(partial(building.build, self.exercise, self.sandbox, calls))
 
     def run(self, task: Callable[[], T]) -> T:
-        return self._recovering(partial(self._launcher.in_judge, task))
+        return self._recovering(partial(self._launcher.in_last_judge, task))
 
     def run_with_tests(self, task: Callable[["Tests"], T]) -> T:
         work = partial(_with_tests, task, self._launcher.pulse.begin)

@@ -1,10 +1,10 @@
 """Starts a worker's judges, each with the suite in it and from the same state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from grader.cache import warm_caches
 from grader.course.calls import Call
@@ -13,7 +13,7 @@ from grader.course.suite_files import reachable_files, suite_files
 from grader.errors import NoScore
 from grader.judge.jobs import CollectEachTime, Setup
 from grader.judge.stage import Stage
-from grader.judge.supervision import Overrun, Pulse, in_new_judge
+from grader.judge.supervision import JudgeProcess, Overrun, Pulse
 from grader.languages.base import Language
 from grader.program.scoring import Interrupted, Scored, Try
 from grader.results import Result, TimeOut
@@ -40,6 +40,8 @@ class Launcher:
         self.pulse = Pulse()
         self.suite: Suite | None = None
         """Where it is collected once. Else each judge collects it."""
+        self._judge: JudgeProcess | None = None
+        """There is one at a time."""
         sandbox.on_waiting = self.pulse.note_waiting
 
     def blank(self) -> Result:
@@ -54,18 +56,30 @@ class Launcher:
     def _record_calls(self, suite: "Suite") -> list[Call]:
         return suite.calls_to_reference(self.sandbox, self.pulse)
 
-    def score(self, attempt: Try, on_time_out: Callable[[TimeOut], None]) -> Scored | Interrupted:
-        """Load the submission and run its checks, in a new judge."""
+    def score(
+        self, attempt: Try, on_time_out: Callable[[TimeOut], None], inherited: Sequence[object] = ()
+    ) -> Scored | Interrupted:
+        """Load the submission and run its checks, in a new judge.
+
+        If points are lost, that judge waits for `in_last_judge`, whose task may refer to the
+        `inherited` objects. A new one would add a quarter to the time for a wrong program.
+        """
         start_compiler(self.sandbox, attempt.submission.main.language, wait=True)
         task = partial(self.with_suite, partial(self._score, attempt))
+        inherited = [self.sandbox, self.exercise, attempt.submission, *inherited]
         try:
-            scored = self._in_judge(task, self.exercise.spec.limits, on_time_out)
+            self._start(task, inherited if can_fork() else ())
+            scored: Scored | Interrupted = self._outcome(self.exercise.spec.limits, on_time_out)
+            if not (can_fork() and isinstance(scored, Scored) and scored.has_lost_points):
+                self.end_judge()
         except Overrun as overrun:
             if overrun.check is None:
                 raise no_score_for(overrun) from None
             return Interrupted("check-overran", {overrun.check: overrun.cause})
         finally:
-            has_made_files = self.stage.restore()
+            if has_made_files := self.stage.has_changed():
+                self.end_judge()
+                self.stage.restore()
         if has_made_files and isinstance(scored, Scored):
             return replace(scored, has_made_files=True)
         return scored
@@ -104,31 +118,53 @@ class Launcher:
         return self.in_judge(partial(self.with_suite, work), limits)
 
     def in_judge(self, task: Callable[[], T], limits: Limits | None = None) -> T:
-        """Raises NoScore if the judge passes its limits."""
-        limits = limits if limits and self.suite else self.exercise.spec.limits
+        """In a new judge. Raises NoScore if that passes its limits."""
+        self._start(task)
+        return cast(T, self._finish(limits if limits and self.suite else self.exercise.spec.limits))
+
+    def in_last_judge(self, task: Callable[[], T]) -> T:
+        """The same, but in the judge that has just scored a submission, if that is still there."""
+        if self._judge is None:
+            return self.in_judge(task)
+        self._judge.give(partial(_then_stop_host, self.sandbox, task))
+        return cast(T, self._finish(self.exercise.spec.limits))
+
+    def end_judge(self) -> None:
+        judge, self._judge = self._judge, None
+        if judge:
+            judge.end()
+
+    def _start(self, task: Callable[[], object], inherited: Sequence[object] = ()) -> None:
+        self.end_judge()
+        _ = self.sandbox.gaps  # The template's first message is for the worker to read.
+        task = partial(_then_stop_host, self.sandbox, task)
+        self._judge = JudgeProcess(task, self.pulse, inherited)
+
+    def _finish(self, limits: Limits) -> Any:
         try:
-            return self._in_judge(task, limits, lambda time_out: None)
+            return self._outcome(limits, lambda time_out: None)
         except Overrun as overrun:
             raise no_score_for(overrun) from None
         finally:
+            self.end_judge()
             self.stage.restore()
 
-    def _in_judge(
-        self, task: Callable[[], T], limits: Limits, on_time_out: Callable[[TimeOut], None]
-    ) -> T:
-        _ = self.sandbox.gaps  # The template's first message is for the worker to read.
+    def _outcome(self, limits: Limits, on_time_out: Callable[[TimeOut], None]) -> Any:
+        assert self._judge
         try:
-            task = partial(self._then_stop_host, task)
-            return in_new_judge(task, self.pulse, limits, on_time_out)
-        except Overrun:
-            self.sandbox.recover()
+            return self._judge.outcome(limits, on_time_out)
+        except BaseException as error:
+            self.end_judge()
+            if isinstance(error, Overrun):
+                self.sandbox.recover()
             raise
 
-    def _then_stop_host(self, task: Callable[[], T]) -> T:
-        try:
-            return task()
-        finally:
-            self.sandbox.stop()
+
+def _then_stop_host(sandbox: Sandbox, task: Callable[[], T]) -> T:
+    try:
+        return task()
+    finally:
+        sandbox.stop()
 
 
 def start_compiler(sandbox: Sandbox, language: Language, wait: bool) -> None:

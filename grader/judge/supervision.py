@@ -6,13 +6,15 @@ answer is `range(10**18)`, and nothing inside the judge could interrupt it.
 
 import contextlib
 import gc
+import io
 import os
+import pickle
 import select
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from multiprocessing.sharedctypes import RawArray
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from grader.causes import Cause
 from grader.course.model import Limits
@@ -21,8 +23,6 @@ from grader.judge import processes
 from grader.results import TimeOut
 from grader.sandbox.host import TICK
 from grader.sandbox.meters import meter_for
-
-T = TypeVar("T")
 
 _OWN_MEGABYTES = 512
 """What a judge may take, beyond a submission's allowance and what it had when it was started."""
@@ -64,33 +64,68 @@ class Pulse:
         self.values[_WAITED] += seconds
 
 
-def in_new_judge(
-    task: Callable[[], T], pulse: Pulse, limits: Limits, on_time_out: Callable[[TimeOut], None]
-) -> T:
-    """Raises Overrun, or what the task raises."""
-    pulse.begin()
-    judge, pipe = processes.start(_perform, task, pulse)
-    try:
-        while True:
-            _watch(judge.pid, pipe, pulse, limits)
-            outcome: T = pipe.recv()
-            if not isinstance(outcome, TimeOut):
-                break
-            on_time_out(outcome)
-    except (EOFError, OSError):
-        raise GraderError(processes.ENDED) from None
-    finally:
-        processes.end(judge, pipe)
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome
+class JudgeProcess:
+    """A new judge, which starts on its task at once. The caller must `end` it."""
+
+    def __init__(self, task: Callable[[], Any], pulse: Pulse, inherited: Sequence[object]) -> None:
+        """A further task may refer to the `inherited` objects, which a fork has already."""
+        self._pulse, self._inherited = pulse, inherited
+        pulse.begin()
+        self._process, self._pipe = processes.start(_perform, task, pulse, inherited)
+
+    def give(self, task: Callable[[], Any]) -> None:
+        """A further task, once the last one's outcome has been taken."""
+        _Pickler(data := io.BytesIO(), self._inherited).dump(task)
+        self._pulse.begin()
+        with contextlib.suppress(OSError):  # If it has died, `outcome` finds out.
+            self._pipe.send_bytes(data.getvalue())
+
+    def outcome(self, limits: Limits, on_time_out: Callable[[TimeOut], None]) -> Any:
+        """Raises Overrun, or what the task raises."""
+        try:
+            while True:
+                _watch(self._process.pid, self._pipe, self._pulse, limits)
+                outcome = self._pipe.recv()
+                if not isinstance(outcome, TimeOut):
+                    break
+                on_time_out(outcome)
+        except (EOFError, OSError):
+            raise GraderError(processes.ENDED) from None
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def end(self) -> None:
+        processes.end(self._process, self._pipe)
 
 
-def _perform(pipe: Any, task: Callable[[], Any], pulse: Pulse) -> None:
+def _perform(pipe: Any, task: Callable[[], Any], pulse: Pulse, inherited: Sequence[object]) -> None:
     pulse.pipe = pipe
     gc.freeze()  # Or the first collection would copy each page that holds the worker's objects.
     gc.set_threshold(_NEW_OBJECTS)
-    pipe.send(processes.outcome_of(task))
+    while True:
+        pipe.send(processes.outcome_of(task))
+        task = _Unpickler(io.BytesIO(pipe.recv_bytes()), inherited).load()
+
+
+class _Pickler(pickle.Pickler):
+    """It writes an inherited object as its number."""
+
+    def __init__(self, file: io.BytesIO, inherited: Sequence[object]) -> None:
+        super().__init__(file)
+        self._numbers = {id(each): number for number, each in enumerate(inherited)}
+
+    def persistent_id(self, value: object) -> int | None:
+        return self._numbers.get(id(value))
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, file: io.BytesIO, inherited: Sequence[object]) -> None:
+        super().__init__(file)
+        self._inherited = inherited
+
+    def persistent_load(self, number: int) -> object:
+        return self._inherited[number]
 
 
 def _watch(judge: int, pipe: Any, pulse: Pulse, limits: Limits) -> None:

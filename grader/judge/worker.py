@@ -39,6 +39,7 @@ def serve(pipe: Any, setup: Setup, core: int | None) -> None:
         while job := waiting.pop():
             do = partial(worker.do, job, lambda progress: pipe.send(News(progress)))
             pipe.send(processes.outcome_of(do))
+            worker.rest()
             waiting.append(pipe.recv())
 
     if not waiting[0]:
@@ -105,7 +106,12 @@ class Worker:
         self._rival: Sandbox | None = None
         """For the second player of a game."""
 
+    def rest(self) -> None:
+        """No judge lasts from one job to the next."""
+        self._launcher.end_judge()
+
     def close(self) -> None:
+        self.rest()
         self._steps.close()
         if self._rival:
             self._rival.close()
