@@ -49,11 +49,11 @@ class Exercise:
             raise UsageError(f"{path}: this file is missing. {fix}.")
         return cls(id, root, yamlfile.read(path, Spec, FORMAT))
 
-    @property
+    @cached_property
     def public(self) -> Path:
         return self.root / "exercises" / self.id
 
-    @property
+    @cached_property
     def private(self) -> Path:
         return self.root / "solutions" / self.id
 

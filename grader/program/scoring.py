@@ -71,8 +71,10 @@ def blank_result(exercise: Exercise, checks: list[Check], sandbox: Sandbox) -> R
     spec = exercise.spec
     sandbox.provide(exercise.needs)
     gaps = tuple(sandbox.gaps)
-    blank = Result(exercise.id, spec.title, "graded", spec.points, gaps, checks=tuple(checks))
-    return replace(blank, isolation=spec.isolation)
+    head = exercise.id, spec.title
+    return Result(
+        *head, "graded", spec.points, gaps, checks=tuple(checks), isolation=spec.isolation
+    )
 
 
 def score(
