@@ -306,6 +306,8 @@ class Result:
     reaches: tuple[str, ...] = ()
     """How the submission goes after the tests in a shared host. Only the teacher may see this."""
     differences: tuple[Difference, ...] = ()
+    score_apart: Fraction | None = None
+    """With `differences`: what the judge's own verdicts add up to."""
     """Why the cross-check gave no score."""
     strain: float = field(default=0.0, compare=False)
     """The largest share of a time limit that the submission used."""
@@ -365,7 +367,9 @@ class Result:
         """The same result, without an edit, and unless it `reveals` them, without hidden inputs."""
         checks = tuple(_for_student(c, reveals) if c.hidden else c for c in self.checks)
         suspect = self.suspect and replace(self.suspect, fixed_source="", diff="")
-        return replace(self, checks=checks, reaches=(), differences=(), suspect=suspect)
+        return replace(
+            self, checks=checks, reaches=(), differences=(), score_apart=None, suspect=suspect
+        )
 
 
 Progress = TimeOut | Result

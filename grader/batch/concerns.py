@@ -4,15 +4,12 @@ The table here is the one place that decides that. A mark is held back unless it
 goes in only where the fault is surely the student's.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from grader.errors import counted
 from grader.reports import wording
-from grader.results import Difference, Obstacle, Result
-
-_MOST_DIFFERENCES = 3
+from grader.results import Obstacle, Result
 
 Topic = Literal[
     "grader_error", "unmatched", "decision", "unreadable", "load_error", "doubtful", "timeout",
@@ -107,7 +104,8 @@ class Concern:
 def about(result: Result) -> Iterator[Concern]:
     """What the result itself gives cause for. An untouched starter needs no second look."""
     if result.differences:
-        yield Concern("isolations-differ", _about_differences(result.differences))
+        advice = "Read the code and each check's two verdicts, and give the mark in overrides.csv."
+        yield Concern("isolations-differ", f"{wording.both_scores(result)} {advice}")
     elif result.obstacle and result.obstacle != "not-started":
         yield Concern(result.obstacle, result.message)
     if result.reaches:
@@ -122,13 +120,3 @@ def about(result: Result) -> Iterator[Concern]:
     if stopped:
         count = f"{len(stopped)} of {len(result.checks)} checks."
         yield Concern("over-limit", f"{count} {stopped[0].cause}")
-
-
-def _about_differences(differences: Sequence[Difference]) -> str:
-    told = [wording.difference(each) for each in differences[:_MOST_DIFFERENCES]]
-    if more := differences[_MOST_DIFFERENCES:]:
-        told.append(f"The same goes for {counted(len(more), 'more check')}.")
-    return (
-        f"The two isolations differ. {' '.join(told)} A submission can forge the second verdict, "
-        "so read the code, and give the mark in overrides.csv."
-    )

@@ -1,15 +1,17 @@
 """The host's end of the conversation. The student's objects are open, and the test's are not."""
 
 import copy
+import enum
 import sys
 from abc import abstractmethod
 from collections.abc import Callable, MutableMapping
 from importlib import import_module
+from types import MethodType
 from typing import Any, Literal
 
 from grader.games import GAMES
 from grader.remote import peer
-from grader.remote.handles import BY_CONTENTS, NAMED_TUPLE, ClassOf, Shape, plain, text_of
+from grader.remote.handles import BY_CONTENTS, NAMED_TUPLE, OF_ENUM, ClassOf, Shape, plain, text_of
 from grader.remote.identity import KeptValues
 from grader.remote.proxies import (
     DESCRIBING,
@@ -43,8 +45,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "dir": dir,
     "copy": copy.copy,
     "plain": plain,
+    "new": object.__new__,
 }
-_NAMING = dunders("name qualname doc")
+_OF_A_FUNCTION = dunders("name qualname doc defaults kwdefaults")
 
 
 class _Attributes(dict[str, Any]):
@@ -88,6 +91,8 @@ class HostSide(peer.Peer):
         self._notes: dict[tuple[int, str], Any] = {}
         """What the student's code has set on a callback, such as `function.cache`."""
         self._games: dict[int, Any] = {}
+        self._enums: dict[type, list[str]] = {}
+        """For each mirror of an enum, the names of its bases in the module `enum`."""
         self._kept = KeptValues()
         self._copying: tuple[int, dict[int, Any]] = -1, {}
         """The judge's number for the `deepcopy` that is under way, and its memo."""
@@ -125,9 +130,31 @@ class HostSide(peer.Peer):
             return type.__getattribute__(target, name)
         if name == "__dict__":
             return _Attributes(target, self.ask("getattr", target, name))
-        if name in _NAMING:
+        if name in _OF_A_FUNCTION:
             return self.ask("getattr", target, name)
+        if name in ("__signature__", "__code__", "__func__") and callable(target):
+            return self._of_parameters(target, name)
         return object.__getattribute__(target, name)
+
+    def _of_parameters(self, callback: Any, name: str) -> Any:
+        """A callback's signature, code or function, from one that only has the same parameters."""
+        import inspect
+
+        is_method = isinstance(callback, MethodType)
+        has_it = {"__code__": is_method or inspect.isfunction(callback), "__func__": is_method}
+        parameters = self.ask("parameters", callback) if has_it.get(name, True) else None
+        if parameters is None:
+            raise AttributeError(f"{type(callback).__name__!r} object has no attribute {name!r}")
+        if is_method and name != "__signature__":
+            parameters = f"self, {parameters}"
+        function = eval(f"lambda {parameters}: refuse()", {"refuse": self._refuse_call})
+        if name == "__signature__":
+            return inspect.signature(function)
+        function.__name__ = callback.__name__
+        return function if name == "__func__" else function.__code__
+
+    def _refuse_call(self) -> None:
+        raise self.refusal("calls the function of a method")
 
     def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
         if name == "__exit__":
@@ -216,6 +243,20 @@ class HostSide(peer.Peer):
             kind = self._mirrors[body[0]] = self.adopt_named_tuple(body[0], body[1], body[3])
             return kind
         return super().resolve(tag, body)
+
+    def _mirror(self, number: int, name: str, home: str, special: str, bases: list[Any]) -> type:
+        made = super()._mirror(number, name, home, special, bases)
+        if enums := [each[len(OF_ENUM) :] for each in special.split() if each.startswith(OF_ENUM)]:
+            self._enums[made] = enums
+            enum.EnumMeta.__instancecheck__ = lambda kind, value: self._is_member(value, kind)  # type: ignore[method-assign]
+        return made
+
+    def _is_member(self, value: Any, kind: type) -> bool:
+        """A mirror cannot derive from `Enum`, so `isinstance` is taught to find that."""
+        is_mirrored = kind.__module__ == "enum" and kind.__name__ in self._enums.get(
+            type(value), ()
+        )
+        return is_mirrored or type.__instancecheck__(kind, value)
 
     def rebuild(self, description: Any, error: Any) -> BaseException:
         assert isinstance(error, BaseException)

@@ -29,8 +29,9 @@ if TYPE_CHECKING:
     from grader.judge.launcher import Suite
 
 HELD = (
-    "This program behaves differently when the tests run in its own process, so no score would be "
-    "sure. That is not a zero. Your teacher can see both results, and will give the mark."
+    "The grader runs your program in two ways, and their results differ. That is not a zero: your "
+    "teacher sees both, and gives the mark. It can happen to a program that uses a private _name "
+    "of an object that it is given, pickles or subclasses one, or uses it very many times."
 )
 _MADE_FILES = "the tests made files that the submission could not reach"
 _TESTS_OWN_MEGABYTES = 512
@@ -61,7 +62,7 @@ class CrossCheck:
         if not differences:
             return result
         held = result.without_a_run("isolations-differ", HELD, result.file)
-        return replace(held, differences=tuple(differences))
+        return replace(held, differences=tuple(differences), score_apart=result.score)
 
     def _of_hidden(
         self, submission: Submission, scored: Scored, hidden: Sequence[Check], why: str

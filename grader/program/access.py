@@ -12,7 +12,7 @@ import re
 import sys
 from collections.abc import Iterator
 from enum import Enum, EnumMeta
-from types import FunctionType, SimpleNamespace
+from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 from grader.causes import Uncrossable
@@ -21,8 +21,12 @@ from grader.games import Game
 from grader.program.allowances import Allowances
 from grader.program.annotations import Annotations
 from grader.remote import peer
+from grader.remote.handles import OF_ENUM
 from grader.remote.proxies import DESCRIBING, IMMUTABLE, SPECIAL, is_dunder
 
+ROUTINES = (FunctionType, MethodType, BuiltinFunctionType)
+_DEFAULTS = ("__defaults__", "__kwdefaults__", "func", "args", "keywords")
+"""An honest program may look at a function's default values, or at the parts of a `partial`."""
 _OF_A_FILE = """read readline readlines write writelines flush close closed seek tell getvalue
     readable writable seekable isatty encoding errors newlines buffer name mode truncate"""
 _OF_A_MOCK = {"__enter__", "__exit__", "__iter__", "__next__", "__len__", "__getitem__"}
@@ -101,7 +105,8 @@ class Access:
             shown |= _OF_ANY
         if vars(kind).get("__hash__", True) is None and self.is_open(kind):
             shown.discard("__hash__")
-        return " ".join(sorted(shown))
+        enums = (base.__name__ for base in kind.__mro__ if base.__module__ == "enum")
+        return " ".join(sorted({*shown, *(OF_ENUM + name for name in enums)}))
 
     def _refused_special(self, kind: type) -> set[str]:
         return set(SPECIAL & {*dir(kind)} - {*dir(object)}) if self._is_foreign(kind) else set()
@@ -125,9 +130,28 @@ class Access:
                 return self._copy(target, None)
             case "deepcopy", (int(copying),):
                 return self._copy(target, copying)
+            case "new", () if isinstance(target, type) and self.is_open(target):
+                return object.__new__(target)
+            case "parameters", () if callable(target):
+                return self._parameters(target)
             case "dir", ():
                 return self._readable(target, dir(target))
         raise TypeError("this cannot be done with an object that a test hands over")
+
+    def _parameters(self, callback: Any) -> str | None:
+        """As they stand in a `def`. A default value may be an answer, so it is withheld."""
+        from inspect import Signature, signature
+
+        try:
+            parameters = signature(callback).parameters.values()
+        except (TypeError, ValueError):
+            return None
+        shown = [each.replace(annotation=each.empty) for each in parameters]
+        for number, each in enumerate(shown):
+            if each.default is not each.empty:
+                self._refuse("reading a default value of", callback)
+                shown[number] = each.replace(default=None)
+        return str(Signature(shown))[1:-1]
 
     def _call_special(self, number: int, target: Any, name: str, args: list[Any]) -> Any:
         kind = type(target)
@@ -154,13 +178,14 @@ class Access:
             return self._public_part(target, getattr(target, name))
         if not name.startswith("_") and self._is_foreign(type(target)) and hasattr(target, name):
             raise _cannot_cross(target)
-        if not _is_guarded(kind, self.is_own(kind)) and _has(target, name):
+        is_secret = _is_guarded(kind, self.is_own(kind)) and name not in _DEFAULTS
+        if not is_secret and _has(target, name):
             self._refuse(f"reading {name} of", target)
         raise AttributeError(f"{kind.__name__!r} object has no attribute {name!r}")
 
     def _may_read(self, target: Any, name: str) -> bool:
         kind = _class_of(target)
-        if kind is FunctionType and name in ("__name__", "__qualname__", "__doc__"):
+        if kind in ROUTINES and name in ("__name__", "__qualname__", "__doc__"):
             return True  # For `functools.wraps`.
         if name.startswith("_"):
             is_of_tuple = issubclass(kind, tuple) and name in _OF_A_NAMED_TUPLE

@@ -37,6 +37,10 @@ class Allowances:
             self.operators[use] = is_up_to_it or self.operators.get(use, False)
         return self.operators.get(use)
 
+    def has_object_at(self, file: str, line: int) -> bool:
+        """Whether the suite applies any operator at all to an object of the reference's there."""
+        return any(use[:2] == (file, line) for use in self.operators)
+
     def has_attribute(self, name: str) -> bool:
         if self._is_learning():
             self.attributes.add(name)

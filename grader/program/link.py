@@ -5,7 +5,6 @@ import io
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any, Literal, NamedTuple, Protocol
 
 from grader.causes import Cause, Stopped, Uncrossable
@@ -15,7 +14,7 @@ from grader.games import GAMES, RandomPlayout
 from grader.games.counting import Counted
 from grader.languages.source import Source
 from grader.program import operators
-from grader.program.access import Access
+from grader.program.access import ROUTINES, Access
 from grader.program.known_classes import Provided, library_class
 from grader.program.raised import Raised
 from grader.program.upkeep import ChangedAtRest, Upkeep
@@ -28,9 +27,11 @@ from grader.results import Crossing
 from grader.sandbox.host import Host
 
 _MAX_NESTING = 50
+_MANY_CALLBACKS = 5000
+"""Each costs far more than a plain call. So this many may be what made a check run out of time."""
 _OF_CALLS = ("done", *REQUESTS)
 _SIMPLE = (int, float, str, bool, bytes)
-_CALLBACKS = (FunctionType, MethodType, BuiltinFunctionType, partial, Counted, RandomPlayout)
+_CALLBACKS = (*ROUTINES, partial, Counted, RandomPlayout)
 _LIMITS_OF_THE_WIRE = ("answer-too-large", "answer-too-deep", "callbacks-too-deep")
 _KINDS_OF_FILE = (io.TextIOBase, io.BufferedIOBase, io.RawIOBase)
 _SUBCLASS = "a subclass of a plain type"
@@ -112,6 +113,8 @@ class Link(Peer):
         refusal = self._access.refusal
         if self.stopped and self.stopped.kind in _LIMITS_OF_THE_WIRE:
             refusal = f"an answer, because the student's code {self.stopped.phrase}"
+        if self.stopped and self.stopped.outcome == "timeout" and self.callbacks >= _MANY_CALLBACKS:
+            self.note_inexact("a great many calls of the test's functions")
         found = self.inexact, refusal, self._operators.guard
         return Crossing(*found) if any(found) else None
 
@@ -291,7 +294,8 @@ class Link(Peer):
             return Shape(kind.__name__, NAMED_TUPLE, " ".join(kind._fields), ())
         if issubclass(kind, BaseException) and self._access.is_own(kind):
             self.lend(kind)
-        return Shape(kind.__name__, "the test", self._access.shown_special(kind), self._bases(kind))
+        home = "builtins" if kind in ROUTINES else "the test"  # So that `isinstance` finds it.
+        return Shape(kind.__name__, home, self._access.shown_special(kind), self._bases(kind))
 
     def _bases(self, kind: type) -> tuple[type, ...]:
         """What the host's mirror of one of the suite's classes derives from."""

@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from grader.program.access import Access
+from grader.program.raised import Raised
 from grader.remote.handles import BY_CONTENTS
 from grader.remote.proxies import (
     ARITHMETIC,
@@ -114,7 +115,11 @@ class Operators:
         is_suites = not is_handle(other) and self._access.is_own(type(other))
         has_other_way = name == "__contains__" or has_value(handle) or is_suites
         use = frame.f_code.co_filename, frame.f_lineno, family
-        return self._access.allowances.operator_at(use, is_defined or not has_other_way)
+        allowances = self._access.allowances
+        is_allowed = allowances.operator_at(use, is_defined or not has_other_way)
+        if is_allowed is None and is_handle(other) and allowances.has_object_at(*use[:2]):
+            return True  # `assertAlmostEqual` subtracts only if the two objects are not equal.
+        return is_allowed
 
     def _refuse(self, handle: Any, name: str) -> None:
         self._access.refusal = f"using {name} of the student's {type(handle).__name__}"
@@ -128,12 +133,25 @@ class Operators:
                 what = f"uses {name} on a library's object that the student's code made"
                 raise self._link.refusal(what)
         elif is_handle(args[0]) or self._access.is_own(type(args[0])):
+            if name in _EQUALITY and self._equals_anything(handle):
+                self.guard = guard
+                return
             self._refuse(handle, name)
         else:
             self.guard = guard
 
+    def _equals_anything(self, handle: Any) -> bool:
+        try:
+            return self._ask(handle, "__eq__", "a text that no answer equals") is True
+        except Exception as error:
+            if Raised.of(error) is None:
+                raise
+            return False
+
     def _compare(self, handle: Any, name: str, other: Any) -> Any:
         if is_handle(other):
+            if self._access.allowances.state == "learning":
+                self._is_allowed(handle, name, other)
             answer = self._ask(handle, name, other)
             return answer if answer is NotImplemented else bool(answer)
         if has_value(handle):

@@ -119,13 +119,18 @@ def _calls(
         if _reads(name, node) and (unit.source.name, getattr(node, "lineno", 0), last) in seen:
             is_it = True
         elif own and (own_too or isinstance(node, ast.Name) or not _is_foreign(node, code, unit)):
-            is_it = own_too and any(each.name == name for each in own)
+            is_it = own_too and any(each.name == name and not _is_property(each) for each in own)
         elif meanings and not any(map(code.is_inside_own, meanings)):
             is_it = any(f".{each}".endswith(f".{name}") for each in set(meanings) - _CONSTANTS)
         else:
             is_it = _calls_method(name, unit, node)
         if is_it:
             yield unit, node
+
+
+def _is_property(unit: Unit) -> bool:
+    decorators = map(last_name, getattr(unit.nodes[0], "decorator_list", ()))
+    return not {"property", "cached_property", "setter"}.isdisjoint(decorators)
 
 
 def _is_foreign(node: ast.AST, code: Code, unit: Unit) -> bool:

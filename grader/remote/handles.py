@@ -15,6 +15,8 @@ NAMED_TUPLE = "a named tuple"
 """In place of a class's module. Its fields then stand in place of its special methods."""
 BY_CONTENTS = "by-contents:"
 """Among a class's special methods, this marks a comparison that is a plain container's own."""
+OF_ENUM = "enum:"
+"""In the same place, this marks a class of the module `enum` that it derives from."""
 
 
 class Shape(NamedTuple):
@@ -90,6 +92,8 @@ class HandleTable(Side, Far, ABC):
         if kind is ClassOf or issubclass(kind, type):
             return self._refer_to_class(value.kind if kind is ClassOf else value)
         remote = remote_of(value)
+        if remote and remote is remote_of(kind):
+            remote = self._adopt(value)
         if remote or id(value) in self._theirs:
             return "yours", remote.number if remote else self._theirs[id(value)]
         if issubclass(kind, BaseException):
@@ -100,6 +104,16 @@ class HandleTable(Side, Far, ABC):
             return "named", [ClassOf(kind), *value]
         base = next((base for base in IMMUTABLE if issubclass(kind, base)), None)
         return "object", [self.lend(value), ClassOf(kind), *([plain(value)] if base else [])]
+
+    def _adopt(self, handle: Any) -> Remote:
+        """Has the real object made, for a handle that `object.__new__` has made of a mirror."""
+        made = self.ask("new", type(handle))
+        if type(made) is not type(handle) or not (remote := remote_of(made)):
+            raise WireError("not a new object of that class")
+        object.__setattr__(handle, "__remote__", remote)
+        self._handles[remote.number] = handle
+        self.references[id(handle)] = self.references.pop(id(made))
+        return remote
 
     def is_named_tuple(self, kind: type) -> bool:
         """Whether its objects cross as their fields, and are not lent."""

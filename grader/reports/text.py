@@ -80,6 +80,8 @@ class _Writer:
         result = self._result
         yield from _wrap(f"{wording.status_words(result)}. {result.message}")
         yield from self._caret()
+        if result.differences:
+            yield from ("", *_wrap(wording.both_scores(result)))
         for each in result.differences:
             yield from ("", *_wrap(wording.difference(each)))
 

@@ -63,7 +63,11 @@ def safe(text: str) -> str:
 
 
 def status_words(result: Result) -> str:
-    return "No score yet" if result.obstacle == "isolations-differ" else STATUS_WORDS[result.status]
+    return (
+        "No automatic score"
+        if result.obstacle == "isolations-differ"
+        else STATUS_WORDS[result.status]
+    )
 
 
 def time_out(found: TimeOut) -> str:
@@ -71,11 +75,23 @@ def time_out(found: TimeOut) -> str:
     return f"Time-out in {subject}. {found.cause} Grading goes on."
 
 
+def both_scores(result: Result) -> str:
+    """For the teacher, where the cross-check has found differences."""
+    apart = result.score_apart or Fraction(0)
+    shared = apart + total(each.shared.score - each.separate.score for each in result.differences)
+    causes = "; ".join(list(dict.fromkeys(each.cause for each in result.differences))[:3])
+    return (
+        f"It earns {points(apart, result.max_score)} apart from the tests, and "
+        f"{points(shared, result.max_score)} in one process with them, where a program can forge "
+        f"its verdicts. The likely cause: {causes}."
+    )
+
+
 def difference(found: Difference) -> str:
-    """For the teacher: both verdicts of one check, and why they may differ."""
+    """For the teacher: both verdicts of one check."""
     return (
         f'"{found.separate.name}": apart from the tests it earns {_verdict(found.separate)}, and '
-        f"in one process with them {_verdict(found.shared)}. Cause: {found.cause}."
+        f"in one process with them {_verdict(found.shared)}."
     )
 
 

@@ -88,7 +88,7 @@ def test_only_what_is_public_in_an_object_of_the_suite_is_open(judge_as_author):
             for attempt in [
                 "oracle.size", "oracle.ask()", "oracle.seen = 1", "oracle._secret", "vars(oracle)",
                 "oracle.asked = 0", "del oracle.asked", "oracle.ask.__self__", "type(oracle)()",
-                "type(oracle).ask.__globals__", "oracle.ask.__func__",
+                "type(oracle).ask.__globals__", "oracle.ask.__func__(oracle)",
                 "callback.answers", "counted.values",
                 "mock.return_value", "mock.reset_mock()", "oracle.__dict__",
                 "vars(oracle)['_secret']", "oracle._secret = 1", "oracle.ask = None",

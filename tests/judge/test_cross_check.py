@@ -46,6 +46,7 @@ def test_a_batch_holds_the_mark_until_the_teacher_gives_one(room, tmp_path):
         ("", "isolations-differ"),
     ]
     assert b"reading _count" in room.files["class.html"]
+    assert b"5 / 10 apart from the tests, and 10 / 10" in room.files["class.html"]
     assert b"not a zero" in room.files["reports/bo.html"]
     assert b"_count" not in room.files["reports/bo.html"]
     write(room.out / "overrides.csv", "student_id,exercise,score,reason\nbo,task,9,Read it\n")

@@ -116,6 +116,7 @@ TALLY = "from dataclasses import dataclass\n@dataclass\nclass T:\n count: int = 
 PROPERTY = "class T:\n @property\n def count(s): return 1\n @count.setter\n def count(s, n): pass\n"
 METHOD = "class T:\n def count(s, x=0): return 1\n"
 FIELDS = [
+    PROPERTY + "def f(xs, x): return [T()][0].count",
     TALLY + "def f(xs, x):\n t = T()\n t.count += 1\n return t.count",
     TALLY + "def get(t): return t.count\ndef f(xs, x): return [abs][0](get(T()))",
     TALLY + "def f(xs, x): return sorted(map(T, xs), key=lambda t: t.count)[0].count",
@@ -142,7 +143,6 @@ def test_a_field_with_a_functions_name_is_no_call(text):
 @pytest.mark.parametrize(
     "text",
     [
-        PROPERTY + "def f(xs, x): return [T()][0].count",
         METHOD + "def f(xs, x): return [T()][0].count(1)",
         METHOD + "def f(xs, x): return list(map(T().count, xs))",
         METHOD + "class U(T):\n def count(s): return super().count()\ndef f(xs, x): U().count()",

@@ -141,7 +141,9 @@ def _causes(old: PastMark, new: PastMark) -> list[str]:
     if old.is_excused != new.is_excused:
         return [EXCUSED if new.is_excused else "no longer excused"]
     if new.score is None:
-        return ["the grader failed"]
+        return [
+            "the isolations differ" if new.obstacle == "isolations-differ" else "the grader failed"
+        ]
     found = {
         "points changed": old.max_score != new.max_score,
         "override": new.is_overridden,

@@ -142,8 +142,10 @@ def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
     if result.status != "graded":
         lines = wording.caret_line(result.location) if result.location else ()
         yield wording.status_words(result), result.message, "\n".join(lines)
+    if result.differences:
+        yield "The two isolations differ", wording.both_scores(result), ""
     for difference in result.differences:
-        yield "The two isolations differ", wording.difference(difference), ""
+        yield "Two verdicts", wording.difference(difference), ""
     if suspect := result.suspect:
         yield wording.suspect_heading(suspect), wording.suspect_message(result), suspect.diff
     for diagnosis in result.diagnoses:

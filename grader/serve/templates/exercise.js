@@ -33,6 +33,7 @@ function drawReport(report) {
   byId("grading").textContent = !isCurrent ? "Grading your file…" : isRunning ? "Looking for the cause…" : graded;
   byId("time-out").textContent = report.timeOut;
   byId("time-out").hidden = !report.timeOut;
+  byId("findings").hidden = Boolean(report.timeOut);
   byId("done").hidden = !(isCurrent && isDone);
   ownSteps.noteGrading(report);
 }
