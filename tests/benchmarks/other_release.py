@@ -1,30 +1,34 @@
-"""Times a class beside another release, in turns. Exits 1 if this one is over 3% slower.
+"""Compares the CPU time of a class with another release's. Exits 1 if this one takes more.
 
-Usage: python tests/benchmarks/other_release.py OTHER [SUBMISSIONS] [ROUNDS]
+Usage: python tests/benchmarks/other_release.py OTHER [SUBMISSIONS]
 OTHER is that release's `grade` command. Each release uses its own built-in course.
+Both run at once on one core, so that a change in the machine's speed touches them alike.
 """
 
+import os
 import shutil
-import statistics
 import sys
 import tempfile
 from pathlib import Path
 
 from classes_of import hand_in, unittest_course
-from harness import GRADE, JOBS, check_verdicts, seconds, start
-
-MOST_RATIO = 1.03
+from harness import GRADE, check_verdicts, start
 
 
-def time_class(grade, options, top, count):
-    words = ["batch", "class", "--jobs", str(JOBS), "--seed", "1", "--out", "marks"]
-    taken = seconds([grade, *words, *options], top, 0)
-    check_verdicts(top / "marks", count)
-    shutil.rmtree(top / "marks")
-    return taken
+def cpu_seconds(commands, top, count):
+    core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    options = ["--jobs", "1", "--seed", "1", "--out"]
+    running = [
+        start([*core, *each, *options, f"marks-{n}"], top) for n, each in enumerate(commands)
+    ]
+    for number, process in enumerate(running):
+        usage = os.wait4(process.pid, 0)[2]
+        check_verdicts(top / f"marks-{number}", count)
+        shutil.rmtree(top / f"marks-{number}")
+        yield usage.ru_utime + usage.ru_stime
 
 
-def main(other, count=300, rounds=5):
+def main(other, count=600):
     ratios, releases = [], (GRADE, other)
     with tempfile.TemporaryDirectory() as temporary:
         top = Path(temporary)
@@ -32,18 +36,16 @@ def main(other, count=300, rounds=5):
         courses = [unittest_course(top / name) for name in ("ours", "other")]
         for grade, course in zip(releases, courses, strict=True):
             start([grade, "verify", "--course", course], top).wait()  # It writes practice.json.
-        trees = [["--course", course, "-e", "trees"] for course in courses]
         for name, options in {
-            "trees": [[*each, "--no-lines"] for each in trees],
+            "trees": [["--course", each, "-e", "trees", "--no-lines"] for each in courses],
+            "trees, with suspect lines": [["--course", each, "-e", "trees"] for each in courses],
             "exercise-01": [["-e", "exercise-01", "--no-lines"]] * 2,
-            "exercise-01, with suspect lines": [["-e", "exercise-01"]] * 2,
         }.items():
-            pairs = list(zip(releases, options, strict=True))
-            times = [[time_class(*pair, top, count) for pair in pairs] for _ in range(rounds)]
-            ours, theirs = map(statistics.median, zip(*times, strict=True))
-            ratios.append(statistics.median(a / b for a, b in times))
-            print(f"{name}: {ours:.1f} s and {theirs:.1f} s, ratio {ratios[-1]:.2f}", flush=True)
-    return max(ratios) > MOST_RATIO
+            pairs = zip(releases, options, strict=True)
+            ours, theirs = cpu_seconds([[g, "batch", "class", *o] for g, o in pairs], top, count)
+            ratios.append(ours / theirs)
+            print(f"{name}: {ours:.1f} s and {theirs:.1f} s, ratio {ratios[-1]:.3f}", flush=True)
+    return max(ratios) > 1
 
 
 if __name__ == "__main__":
