@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 
+import psutil
 import pytest
 from support import (
     COMMAND,
@@ -111,7 +112,10 @@ def test_the_compiler_and_the_host_are_confined_and_die_with_the_command(arena):
     command = [*COMMAND, "task", file, "--course", arena / "course"]
 
     def jvms():
-        return [each for each in processes_in(arena / "tmp") if each.name() == "java"]
+        try:
+            return [each for each in processes_in(arena / "tmp") if each.name() == "java"]
+        except psutil.NoSuchProcess:  # One that only tries the rules out ends at once.
+            return jvms()
 
     with subprocess.Popen(command, env=environment(TMPDIR=str(arena / "tmp"))) as process:
         assert eventually(lambda: len(jvms()) == 2)

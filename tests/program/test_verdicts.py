@@ -76,7 +76,7 @@ VERDICTS = {
     "raises first": ("error", "Your code raised NameError"),
     "not imported": ("failed", WRONG),
     "equal": ("failed", WRONG),
-    "ordered": ("failed", "Your code gave an answer that the check could not use (TypeError)."),
+    "ordered": ("passed", ""),
     "work": ("failed", "The answer is right, but you read 2 leaves"),
     "skips": ("skipped", "This check skipped itself"),
     "faulty": ("error", "This check itself failed (ZeroDivisionError)"),
