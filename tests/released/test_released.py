@@ -26,6 +26,13 @@ def stored(request, tmp_path):
     return tmp_path
 
 
+def classroom(stored):
+    """It looks for suspect lines if the release did."""
+    room = Classroom(stored)
+    room.wants_lines = any(row.get("suspect_line") for row in room.rows)
+    return room
+
+
 def differences(old, new, place=""):
     """A later release may add fields, and an expected value that was not known."""
     if type(old) is type(new) is dict and old.keys() <= new.keys():
@@ -43,7 +50,7 @@ def test_the_same_commands_give_the_same_fields(stored):
     said = json.loads((stored / "said.json").read_text())
     assert len(said) >= 7
     for folder, words, status, report in said:
-        result = run(*words.split(), cwd=stored / folder)
+        result = run(*words.split(), cwd=stored / folder, lines=bool(report.get("suspect")))
         if words.startswith("list") and "checked" in report["exercises"][0]:
             # That release noted what a score rests on. It is withdrawn once the exercise changes.
             for old, new in zip(report["exercises"], result.json["exercises"], strict=False):
@@ -61,7 +68,7 @@ def test_the_same_commands_give_the_same_fields(stored):
 
 
 def test_a_batch_folder_keeps_its_seed_decisions_and_marks(stored):
-    room = Classroom(stored)
+    room = classroom(stored)
     seed, rows, files = room.seed, room.rows, room.files
     room.grade("--course", "course", "--gradebook", "book.csv")
     assert (room.seed, list(differences(rows, room.rows))) == (seed, [])
@@ -78,7 +85,7 @@ def test_a_batch_folder_keeps_its_seed_decisions_and_marks(stored):
 
 
 def test_a_batch_folder_is_protected_from_its_first_run_here(stored):
-    room = Classroom(stored)
+    room = classroom(stored)
     files, scores, upload = room.files, room.scores, room.files["upload/book.csv"]
     store = (room.out / "results.sqlite").read_bytes()
     make_course(stored / "other", "def test_it(): pass", "double = abs", id="twice")
@@ -108,21 +115,21 @@ def test_a_batch_folder_takes_no_other_course_that_only_lies_around(stored):
     write(suite, "from solution import double\ndef test_it(): assert double(3) == 9")
     write(suite.with_name("solution.py"), "def double(n): return n * n")
     run("verify", "--course", "course", cwd=stored)
-    files = Classroom(stored).files
+    files = classroom(stored).files
     refused = run("batch", "../class", "--out", "../marks", cwd=stored / "course")
     assert (refused.status, "would change many" in refused.err) == (2, True)
-    assert Classroom(stored).files == files
+    assert classroom(stored).files == files
 
 
 def test_a_batch_folder_keeps_a_mark_that_was_changed_in_the_gradebook_since(stored):
-    room = Classroom(stored)
+    room = classroom(stored)
     changed = room.files["upload/book.csv"].replace(b"Ada,10", b"Ada,7")
     assert b"Ada,7" in room.fill(changed, "--course", "course")
 
 
 @in_format_1
 def test_a_mark_whose_work_was_not_kept_is_held_once_the_exercise_changes(stored):
-    room, yaml = Classroom(stored), stored / "course/exercises/twice/exercise.yaml"
+    room, yaml = classroom(stored), stored / "course/exercises/twice/exercise.yaml"
     yaml.write_text(yaml.read_text() + "points: 20\n")
     room.download("late", {"ed.py": DOUBLE})
     book = (stored / "book.csv").read_bytes()
