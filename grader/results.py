@@ -306,9 +306,9 @@ class Result:
     reaches: tuple[str, ...] = ()
     """How the submission goes after the tests in a shared host. Only the teacher may see this."""
     differences: tuple[Difference, ...] = ()
+    """Why the cross-check gave no score."""
     score_apart: Fraction | None = None
     """With `differences`: what the judge's own verdicts add up to."""
-    """Why the cross-check gave no score."""
     strain: float = field(default=0.0, compare=False)
     """The largest share of a time limit that the submission used."""
 

@@ -253,9 +253,8 @@ class HostSide(peer.Peer):
 
     def _is_member(self, value: Any, kind: type) -> bool:
         """A mirror cannot derive from `Enum`, so `isinstance` is taught to find that."""
-        is_mirrored = kind.__module__ == "enum" and kind.__name__ in self._enums.get(
-            type(value), ()
-        )
+        bases = self._enums.get(type(value), ())
+        is_mirrored = kind.__module__ == "enum" and kind.__name__ in bases
         return is_mirrored or type.__instancecheck__(kind, value)
 
     def rebuild(self, description: Any, error: Any) -> BaseException:

@@ -36,12 +36,12 @@ def compile_statements(
         warnings.simplefilter("ignore")
         tree = ast.parse(text, path)
         flags = __future__.annotations.compiler_flag if _postpones_annotations(tree) else 0
-        rows = []
+        rows, names_a_method = [], any(name in text for name in methods)
         for statement, for_script in top_level(tree.body):
             may_hang, changed = not _is_instant(statement), _changed(statement)
             if not flags and sys.version_info < (3, 14):
                 _forgive_annotations(statement)
-            if any(name in text for name in methods):
+            if names_a_method:
                 WatchAttributes(methods).visit(statement)
             code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
             rows.append((statement.lineno, for_script, may_hang, changed, code))

@@ -33,7 +33,8 @@ def run_checks(
                 on_time_out(TimeOut(_public_name(check), check.cause))
             if stop_at_failure and check.score < check.max_score:
                 break
-        judged = _judge_rules(program, rules, has_run=True)
+        if program.seen_methods or any(rule.must_call for rule in program.exercise.spec.rules):
+            judged = _judge_rules(program, rules, has_run=True)  # Nothing else depends on the run.
     if _forfeits_all(program, judged):
         done = [check.lost(Cause("rules-not-kept")) for check in others]
     return *judged, *done
