@@ -93,8 +93,8 @@ def _own_failure(
         return Cause("check-faulty", kind)
     if isinstance(error, MemoryError):
         return Cause("check-too-large", limit=session.program.limits.memory_mb)
-    guard, value = trial.crossing and trial.crossing.guard, trial.last and trial.last.value
-    if guard in (NEVER_EQUAL, NO_OPERATOR) and is_handle(value) and not has_value(value):
+    guard, value = trial.crossing.guard if trial.crossing else "", trial.last and trial.last.value
+    if guard.startswith((NEVER_EQUAL, NO_OPERATOR)) and is_handle(value) and not has_value(value):
         return Cause("not-plain")
     if not asserts(error) and not (trial.last and trial.last.value is None):
         return Cause("unusable-answer", kind)

@@ -3,6 +3,8 @@
 import pytest
 from support import linux_only, make_course, run, write
 
+from grader.causes import Cause
+
 pytestmark = linux_only
 
 SUITE = """
@@ -169,3 +171,10 @@ def test_a_file_that_only_the_submission_opens_costs_it_nothing(judge):
     """
     reference = "def size(path): return path.stat().st_size\n"
     assert_held(judge(suite, "def size(path): return len(path.read_text())\n", reference=reference))
+
+
+def test_a_student_is_told_the_same_where_a_test_orders_the_object(judge):
+    suite = "from solution import size\ndef test_it(): assert size() < 5\n"
+    source = "class Small:\n    def __lt__(self, other): return True\ndef size(): return Small()\n"
+    (check,) = judge(suite, source, reference="def size(): return 1").json["checks"]
+    assert (check["score"], check["message"]) == (0, str(Cause("not-plain")))
