@@ -9,9 +9,9 @@ from support import ROOT
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"review", "serve", "tournament", "papers"},
-    {"batch", "authoring", "study"},
-    {"lessons", "similarity", "local"},
+    {"review", "serve"},
+    {"classroom", "authoring", "study"},
+    {"lms", "lessons", "similarity", "local"},
     {"reports"},
     {"judge"},
     {"feedback"},

@@ -18,7 +18,7 @@ from unittest import mock
 
 IMPORTED = """
     warm unittest pdb platformdirs grader.sandbox.forked grader.reports.as_json grader.judge.suite
-    grader.cli.grade grader.cli.batch grader.cli.verify grader.batch.outputs.listing
+    grader.cli.grade grader.cli.batch grader.cli.verify grader.classroom.outputs.listing
     grader.judge.shared_suite grader.judge.course_steps grader.judge.handout grader.feedback.tutor
     grader.feedback.store grader.feedback.suspects.finding grader.authoring.calibration
 """

@@ -9,19 +9,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from grader.batch.concerns import TOPICS
-from grader.batch.model import ClassMarks, Notice
-from grader.batch.outputs import folder
-from grader.batch.planning import BatchRequest
-from grader.batch.run import BatchSummary, run_batch
-from grader.batch.statistics import by_exercise
+from grader.classroom.concerns import TOPICS
+from grader.classroom.marks import ClassMarks, Notice
+from grader.classroom.outputs import folder
+from grader.classroom.planning import BatchRequest
+from grader.classroom.run import BatchSummary, run_batch
+from grader.classroom.statistics import by_exercise
 from grader.cli import GRADER_FAILED, collect_garbage_from_now, console, courses
 from grader.cli.progress_bar import progress_bar
 from grader.errors import counted
 from grader.judge.entry import processors, start_workers
+from grader.lms import plain
+from grader.lms.downloads import Student
 from grader.reports.wording import points
-from grader.submissions.downloads import plain
-from grader.submissions.downloads.model import Student
 
 _MOST_NOTICES = 5
 _MOST_CHANGES = 20

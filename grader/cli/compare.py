@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
-from grader.batch.comparing import in_download
+from grader.classroom.comparing import in_download
 from grader.cli import collect_garbage_from_now, console, courses
 from grader.errors import counted, first_few
 from grader.similarity.pairs import Author, Pair

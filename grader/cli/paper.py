@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
+from grader.classroom.papers.run import ALL, EACH, KEY, write_papers
 from grader.cli import console, courses
 from grader.course.exercise import Exercise
 from grader.errors import UsageError, counted
-from grader.papers.run import ALL, EACH, KEY, write_papers
 
 
 def run(options: Namespace) -> int:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from functools import partial
 
-from grader.batch.planning import BatchRequest
+from grader.classroom.planning import BatchRequest
 from grader.cli import courses, serving
 from grader.judge.entry import processors
 from grader.review.pages import pages

@@ -3,9 +3,9 @@
 import sys
 from argparse import Namespace
 
-from grader.batch.csv_writing import as_csv
-from grader.batch.term import add_up
+from grader.classroom.term import add_up
 from grader.cli import console
+from grader.lms.csv_writing import as_csv
 
 
 def run(options: Namespace) -> int:

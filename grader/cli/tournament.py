@@ -7,14 +7,14 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from grader.classroom.tournament import pages
+from grader.classroom.tournament.run import TournamentRequest, TournamentSummary, run_tournament
 from grader.cli import collect_garbage_from_now, console, courses
 from grader.cli.progress_bar import progress_bar
 from grader.course.catalogue import near
 from grader.course.exercise import Exercise
 from grader.judge.entry import processors
 from grader.program.player import game_to_play
-from grader.tournament import pages
-from grader.tournament.run import TournamentRequest, TournamentSummary, run_tournament
 
 _MOST_SHOWN = 20
 

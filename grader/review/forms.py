@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.batch.model import Mark
-from grader.batch.policy import lists
-from grader.batch.policy.adjustments import Adjustment
-from grader.batch.policy.lists import Cells, Decision, ListRow
-from grader.batch.policy.rules import SEEN
-from grader.batch.tables import as_written, inert
+from grader.classroom.decisions import lists
+from grader.classroom.decisions.adjustments import Adjustment
+from grader.classroom.decisions.lists import Cells, Decision, ListRow
+from grader.classroom.decisions.rules import SEEN
+from grader.classroom.marks import Mark
 from grader.errors import UsageError
+from grader.lms.tables import as_written, inert
 from grader.points import signed
 from grader.reports.wording import number, safe
 from grader.review.state import CurrentMarks

@@ -5,11 +5,11 @@ from typing import Any
 
 import flask
 
-from grader.batch.concerns import TOPICS
-from grader.batch.model import Mark
-from grader.batch.outputs import class_page, folder
-from grader.batch.policy.lists import Conflict
-from grader.batch.statistics import by_exercise
+from grader.classroom.concerns import TOPICS
+from grader.classroom.decisions.lists import Conflict
+from grader.classroom.marks import Mark
+from grader.classroom.outputs import class_page, folder
+from grader.classroom.statistics import by_exercise
 from grader.languages import lexing
 from grader.local.server import REQUESTS
 from grader.reports.wording import safe

@@ -6,21 +6,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.batch import comparing
-from grader.batch.digests import digest
-from grader.batch.history.marks import MarkKey
-from grader.batch.model import Mark
-from grader.batch.outputs.listing import report_paths
-from grader.batch.planning import BatchRequest
-from grader.batch.run import BatchSummary, run_batch
-from grader.batch.settling import Attempts
-from grader.batch.store import InUse, open_store
+from grader.classroom import comparing
+from grader.classroom.digests import digest
+from grader.classroom.marks import Mark
+from grader.classroom.outputs.listing import report_paths
+from grader.classroom.planning import BatchRequest
+from grader.classroom.record.marks import MarkKey
+from grader.classroom.record.store import InUse, open_store
+from grader.classroom.run import BatchSummary, run_batch
+from grader.classroom.settling import Attempts
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.languages.source import Source
+from grader.lms.downloads import Student
 from grader.reports.wording import safe
 from grader.similarity.pairs import Author, Pair
-from grader.submissions.downloads.model import Student
 
 _PATIENCE, _PAUSE = 20, 0.3
 """In seconds. A review that was killed may have left a run that is still finishing."""

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from grader.batch.policy.lists import Cells, Lists
-from grader.batch.tables import as_written, parse_number
+from grader.classroom.decisions.lists import Cells, Lists
+from grader.lms.tables import as_written, parse_number
 
 _Gist = tuple[object, ...]
 

@@ -12,16 +12,16 @@ from dataclasses import replace
 from functools import cached_property
 
 from grader import writing
-from grader.batch import store
-from grader.batch.digests import digest
-from grader.batch.gradebooks.matching import Matcher
-from grader.batch.history.marks import MarkKey
-from grader.batch.model import ClassMarks, Mark
-from grader.batch.planning import BatchRequest
-from grader.batch.policy import lists
-from grader.batch.policy.applying import Policy, digest_of_files
-from grader.batch.policy.lists import Cells, Lists
-from grader.batch.settling import Settler
+from grader.classroom.decisions import lists
+from grader.classroom.decisions.applying import Policy, digest_of_files
+from grader.classroom.decisions.lists import Cells, Lists
+from grader.classroom.digests import digest
+from grader.classroom.marks import ClassMarks, Mark
+from grader.classroom.matching import Matcher
+from grader.classroom.planning import BatchRequest
+from grader.classroom.record import store
+from grader.classroom.record.marks import MarkKey
+from grader.classroom.settling import Settler
 from grader.errors import GraderError, UsageError
 from grader.local.children import Child
 from grader.review import runs

@@ -13,12 +13,12 @@ from types import SimpleNamespace
 
 from support import BEST_MOVE, ROOT, notebook, zipped
 
-from grader.batch.by_hand import Criterion
-from grader.batch.gradebooks.reading import read_gradebook
-from grader.batch.policy import lists
-from grader.batch.policy.adjustments import read as read_adjustments
-from grader.batch.roster import take_roster
 from grader.causes import Cause, Stopped, Uncrossable
+from grader.classroom.by_hand import Criterion
+from grader.classroom.decisions import lists
+from grader.classroom.decisions.adjustments import read as read_adjustments
+from grader.classroom.gradebooks.reading import read_gradebook
+from grader.classroom.roster import take_roster
 from grader.course import yamlfile
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
@@ -30,6 +30,7 @@ from grader.languages import JAVA
 from grader.languages.java import outline as java
 from grader.languages.source import Rejected, Source
 from grader.lessons.lesson import read_lesson
+from grader.lms.download_reading import read_download
 from grader.program.access import Access
 from grader.program.allowances import Allowances
 from grader.program.display import show
@@ -38,7 +39,6 @@ from grader.remote import wire
 from grader.similarity.page import sides
 from grader.similarity.pairs import Author, compare
 from grader.submissions import answers
-from grader.submissions.downloads.reading import read_download
 from grader.submissions.files import File
 from grader.submissions.intake import from_files
 from grader.submissions.routing import Router

@@ -6,9 +6,9 @@ Each is the reference with one change. The expected names are model-labelled.
 import pytest
 from support import ROOT, grade_each, write
 
-from grader.batch.sorting import Scope, Sorter
+from grader.classroom.sorting import Scope, Sorter
 from grader.course.catalogue import builtin
-from grader.submissions.downloads.reading import read_download
+from grader.lms.download_reading import read_download
 
 LOOP = "take <= 3 && take <= sticks"
 MISTAKES = {

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from servers import Server
 from support import STOPS_EARLY, eventually, run, write
 
-from grader.batch.policy.lists import Lists
+from grader.classroom.decisions.lists import Lists
 from grader.review.saved import SavedRows
 
 HEADINGS = ("student_id", "exercise", "criterion", "points", "comment")

@@ -15,9 +15,9 @@ from players import CONSTANT, LINES, NOISE, REVERSED
 from playwright.sync_api import expect
 from support import COMMAND, environment, eventually, linux_only, processes_in, run
 
+from grader.classroom.tournament.pairing import meetings
+from grader.classroom.tournament.rating import ratings
 from grader.games import ConnectFour
-from grader.tournament.pairing import meetings
-from grader.tournament.rating import ratings
 
 SECRET = "<img src=x onerror=alert(1)>"
 

@@ -1,0 +1,120 @@
+"""Gathers each student's code for comparing, from a download or from a batch. It runs nothing."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from grader import writing
+from grader.classroom.outputs import folder
+from grader.classroom.sorting import Scope, Sorter, Work
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.decoding import decode
+from grader.errors import UsageError
+from grader.languages.source import Rejected, Source
+from grader.lms import gradescope
+from grader.lms.download_reading import read_download
+from grader.lms.downloads import Delivery, Student
+from grader.similarity.pairs import Author, Pair, compare
+from grader.submissions import candidates, companions
+from grader.submissions.files import CODE_SUFFIXES
+from grader.submissions.intake import unzipped
+
+
+def in_download(
+    source: Path, course: Course, ids: Sequence[str], with_all: bool
+) -> tuple[list[Pair], list[Student]]:
+    """The pairs, the most alike first. And the students of whom no code could be read."""
+    if folder.is_ours(Path(os.path.realpath(source))):
+        raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
+    download = read_download(source, course, folder.all_in(source, source)[1:])
+    pairs, read = list[Pair](), set[str]()
+    if ids:
+        sorter = Sorter(course, Scope.named(ids), ())
+        for id, works in sorter.sort(download)[1].items():
+            authors = [
+                author(w.student, w.owner, w.delivery.time, _answer(w, course))
+                for w in works
+                if w.delivery
+            ]
+            pairs += for_exercise(sorter.exercises[id], authors, with_all)
+            read |= {each.id for each in authors if each.sources}
+    else:
+        authors = [
+            author(s, s, own[0].time, _all_code(own, course))
+            for s, own in download.deliveries.items()
+        ]
+        authors = sorted((each for each in authors if each.sources), key=lambda each: each.id)
+        pairs += compare("", authors, list(_all_starters(course)), (), with_all)
+        read |= {each.id for each in authors}
+    return in_order(pairs), [each for each in download.deliveries if each.id not in read]
+
+
+def author(
+    student: Student, owner: Student, time: datetime | None, sources: Sequence[Source]
+) -> Author:
+    """Gradescope names each member of a group, and gives them all one time and the same files."""
+    team = (
+        (time, [each.text for each in sources]) if owner.system == gradescope.SYSTEM else owner.id
+    )
+    return Author(student.id, student.name, sources, team)
+
+
+def for_exercise(
+    exercise: Exercise, authors: Iterable[Author], with_all: bool = False
+) -> list[Pair]:
+    students = sorted((each for each in authors if each.sources), key=lambda each: each.id)
+    forms = exercise.forms.values()
+    references = [_sources(form.private / part for part in form.parts) for form in forms]
+    # The other right programs of the built-in course are as public as its references.
+    references += ([each] for each in _sources(sorted(exercise.private.glob("right/*.py"))))
+    given = [
+        *_starters(exercise),
+        *_sources(p for p in exercise.files.values() if p.suffix in CODE_SUFFIXES),
+    ]
+    return list(compare(exercise.id, students, given, list(filter(None, references)), with_all))
+
+
+def in_order(pairs: Iterable[Pair]) -> list[Pair]:
+    by_name = sorted(pairs, key=lambda each: (each.exercise, each.a.id, each.b.id))
+    return sorted(by_name, key=lambda each: each.rank, reverse=True)
+
+
+def _answer(work: Work, course: Course) -> list[Source]:
+    """The files that a batch would grade, even if they do not compile."""
+    try:
+        own = work.submission(work.files(course), course)
+    except Rejected as rejected:
+        return [rejected.source] if rejected.source else []
+    return [own.main, *companions.imported(own.main, own.modules, work.exercise.parts)]
+
+
+def _all_code(deliveries: Sequence[Delivery], course: Course) -> list[Source]:
+    """All the code of the latest attempt that has any."""
+    for delivery in deliveries:
+        with contextlib.suppress(Rejected):
+            files = unzipped(delivery.files(), course)
+            code = [
+                each
+                for each in files
+                if len(files) == 1 or each.name.lower().endswith(CODE_SUFFIXES)
+            ]
+            if found := candidates.read_sources(code, ())[0]:
+                return sorted((source for _, source in found), key=lambda each: each.name)
+    return []
+
+
+def _starters(exercise: Exercise) -> list[Source]:
+    return _sources(form.public / part for form in exercise.forms.values() for part in form.parts)
+
+
+def _all_starters(course: Course) -> Iterator[Source]:
+    for id in course.ids:
+        with contextlib.suppress(UsageError):
+            yield from _starters(Exercise.load(course.root, id))
+
+
+def _sources(paths: Iterable[Path]) -> list[Source]:
+    return [Source(path.name, decode(data).text) for path in paths if (data := writing.read(path))]

@@ -1,0 +1,117 @@
+"""The output folder: where it may be, and how a run's files replace those of the last."""
+
+import contextlib
+import os
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from grader import writing
+from grader.classroom.marks import Notice
+from grader.classroom.record import store as database
+from grader.classroom.record.store import Store
+from grader.errors import GraderError, UsageError
+
+GRADES, WORKBOOK, PAGE, CHANGES = "grades.csv", "grades.xlsx", "class.html", "changes.csv"
+REPORTS, UPLOAD, ONLY_OURS = "reports", "upload", "upload-only-ours"
+MOODLE_FEEDBACK, CANVAS_FEEDBACK = "moodle-feedback.zip", "canvas-feedback.zip"
+TOURNAMENT, PAPERS = "tournament.sqlite", ".paper.json"
+"""The files by which the folders of those commands are known."""
+_SIGNATURE = b'<meta name="generator" content="Plygrade">'
+
+
+def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
+    """Raises UsageError if writing to `out` could harm something."""
+    real = Path(os.path.realpath(out))
+    outputs = [real / n for n in (GRADES, WORKBOOK, PAGE, CHANGES, REPORTS, UPLOAD, ONLY_OURS)]
+    if os.path.exists(out) and not os.path.isdir(out):
+        raise UsageError(f"{out} is a file. Give --out a folder, which need not exist yet.")
+    if source:
+        _check_source(out, source, outputs)
+    elif not is_ours(real):
+        raise UsageError(
+            f"{out} holds no marks yet. Grade a class first: grade batch SOURCE --out {out}"
+        )
+    if gradebook and any(map(Path(os.path.realpath(gradebook)).is_relative_to, outputs)):
+        raise UsageError(
+            f"{gradebook} is where this command writes. "
+            "Give --gradebook the LMS's own export, kept somewhere else."
+        )
+    if not is_ours(real):
+        for path in outputs:
+            if os.path.lexists(path) and (not os.path.isdir(path) or _has_files(path)):
+                raise UsageError(
+                    f"{out / path.name} exists, and no batch wrote it. "
+                    "Move it, or choose another --out."
+                )
+
+
+def _check_source(out: Path, source: Path, outputs: Sequence[Path]) -> None:
+    real, real_source = Path(os.path.realpath(out)), Path(os.path.realpath(source))
+    if is_ours(real_source):
+        raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
+    is_among_work = real.is_relative_to(real_source) and (
+        real.parent != real_source or (_has_files(real) and not is_ours(real))
+    )
+    if is_among_work or any(map(real_source.is_relative_to, outputs)):
+        raise UsageError(f"{out} would mix marks with the work in {source}. Choose another --out.")
+
+
+def all_in(source: Path, out: Path) -> list[Path]:
+    """`out`, and the folders of other batches, tournaments and papers beside the students' work."""
+    top = Path(os.path.realpath(source))
+    others = [e.parent for e in top.glob(f"*/{PAGE}") if os.path.exists(e.with_name(database.NAME))]
+    others += (each.parent for name in (TOURNAMENT, PAPERS) for each in top.glob(f"*/{name}"))
+    return [Path(os.path.realpath(out)), *others]
+
+
+def _has_files(folder: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return any(folder.iterdir())
+    return False
+
+
+def is_ours(folder: Path) -> bool:
+    with contextlib.suppress(OSError), (folder / PAGE).open("rb") as page:
+        if _SIGNATURE in page.read(1000):
+            return True
+    return os.path.exists(folder / database.NAME)
+
+
+def add_to_zip(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
+    """With a fixed date, so that the same reports make the same zip."""
+    entry = zipfile.ZipInfo(name)
+    entry.external_attr = 0o644 << 16
+    archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+
+
+def make(out: Path) -> None:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise UsageError(
+            f"{out} cannot be made ({error.strerror}). Choose another --out."
+        ) from None
+
+
+def publish(
+    out: Path, files: Iterable[tuple[str, bytes | None]], store: Store
+) -> tuple[list[str], list[Notice]]:
+    """Replace the last run's files. Gives their names, and a notice for each edited one."""
+    made = store.written()
+    with writing_for_batch():
+        done = writing.publish(out, files, made, store.save_written)
+    why = "had been edited" if made else f"is not known to {database.NAME}, and may hold edits"
+    return done.names, [
+        Notice("files", f"{out / name} {why}. It is now {kept}.")
+        for name, kept in done.set_aside.items()
+    ]
+
+
+@contextlib.contextmanager
+def writing_for_batch() -> Iterator[None]:
+    """For a batch, a failure to write is the grader's, and not a wrong call."""
+    try:
+        yield
+    except writing.CannotWrite as error:
+        raise GraderError(f"{error} Nothing needs to be graded twice.") from error

@@ -1,0 +1,213 @@
+"""`results.sqlite`: the marking seed, every result, the folder's history, and which files are ours.
+
+One run holds its lock from start to end. The system frees that however the run ends.
+"""
+
+import contextlib
+import json
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import msgspec
+
+from grader.classroom.digests import digest
+from grader.errors import GraderError, UsageError
+
+NAME = "results.sqlite"
+FORMAT = 2
+_APPLICATION = int.from_bytes(b"Ply1", "big")
+_COMMIT_SECONDS = 0.25
+"""The most work that a kill can undo."""
+_TABLES = {
+    1: (
+        "settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        "results (suite TEXT, submission TEXT, record TEXT NOT NULL, "
+        "PRIMARY KEY (suite, submission))",
+        "code (digest TEXT PRIMARY KEY, files TEXT NOT NULL)",
+        "written (path TEXT, digest TEXT, PRIMARY KEY (path, digest))",
+    ),
+    2: (
+        "history (kind TEXT NOT NULL, record TEXT NOT NULL)",
+        "files (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
+    ),
+}
+"""The tables that each format adds."""
+
+T = TypeVar("T")
+
+
+class InUse(UsageError):
+    """Another run holds the store."""
+
+
+@contextlib.contextmanager
+def open_store(
+    folder: Path | None, must_be_new: bool = False, name: str = NAME
+) -> Iterator["Store"]:
+    """Without a folder, it is an empty one. Nothing is written before `Store.prepare`."""
+    path = folder / name if folder else Path(":memory:")
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=0.5)) as database:
+            store = Store(database, path)
+            if must_be_new and store.format:
+                raise sqlite3.OperationalError("another run has locked it first")
+            try:
+                yield store
+            except BaseException:
+                with contextlib.suppress(sqlite3.Error):
+                    store.keep_results()
+                raise
+            database.commit()
+    except sqlite3.DatabaseError as error:
+        _explain(error, path)
+
+
+def _explain(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
+    if "locked" in str(error):
+        raise InUse(
+            f"{path.parent} is in use by another run, or {path.name} is open in another "
+            "program. Wait for it to end, or choose another folder with --out."
+        ) from error
+    if isinstance(error, sqlite3.OperationalError) and "no such" not in str(error):
+        raise GraderError(
+            f"Cannot write {path} ({error}). Free some disk space or check the folder's "
+            "permissions, then run the same command again. It goes on where it stopped."
+        ) from error
+    raise UsageError(
+        f"{path} is damaged, or is not Plygrade's ({error}). "
+        "Move it away and run again. The marks and changes are then taken from the CSV files, and "
+        "the work in the download is graded anew, with a new seed."
+    ) from error
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+        self._database = database
+        self._committed = time.monotonic()
+        self._is_remembering = False
+        self.has_damage = False
+        """Whether a record of the history could not be read."""
+        database.text_factory = lambda data: data.decode(errors="replace")
+        database.execute("BEGIN EXCLUSIVE")
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        is_empty = not self._one("SELECT count(*) FROM sqlite_master")
+        self.format = 0 if is_empty else int(str(self._one("PRAGMA user_version")))
+        if not is_empty and self._one("PRAGMA application_id") != _APPLICATION:
+            raise sqlite3.DatabaseError("another program made it")
+        if self.format > FORMAT:
+            raise UsageError(
+                f"{path} is in format {self.format}, and this Plygrade reads up to format "
+                f"{FORMAT}. Upgrade Plygrade, or choose another folder with --out."
+            )
+
+    def prepare(self) -> None:
+        """Bring it to the present format, in one step. That only adds tables."""
+        for format in range(self.format + 1, FORMAT + 1):
+            for table in _TABLES[format]:
+                self._database.execute(f"CREATE TABLE {table}")
+        if not self.format:
+            self._database.execute(f"PRAGMA application_id = {_APPLICATION}")
+            self._set("seed", str(secrets.randbits(48)))
+        if self.format < FORMAT:
+            self._database.execute(f"PRAGMA user_version = {FORMAT}")
+        self.format = FORMAT
+        self.commit()
+
+    def seed(self, given: int | None) -> int:
+        """A seed that is given replaces the stored one."""
+        if given is not None:
+            self._set("seed", str(given))
+        self.commit()
+        return int(str(self._one("SELECT value FROM settings WHERE name = 'seed'")))
+
+    def result(self, suite: str, submission: str) -> str | None:
+        query = "SELECT record FROM results WHERE suite = ? AND submission = ?"
+        record = self._one(query, suite, submission)
+        return None if record is None else str(record)
+
+    def save_result(self, suite: str, submission: str, record: str) -> None:
+        self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", (suite, submission, record))
+        if time.monotonic() - self._committed > _COMMIT_SECONDS:
+            self.commit()
+
+    def forget_results(self, suite: str) -> None:
+        self._database.execute("DELETE FROM results WHERE suite = ?", (suite,))
+
+    def save_code(self, files: Mapping[str, str]) -> str:
+        """Gives the key to read it by."""
+        key, text = digest(files), json.dumps(files)
+        if self._one("SELECT files FROM code WHERE digest = ?", key) != text:
+            self._database.execute("REPLACE INTO code VALUES (?, ?)", (key, text))
+        return key
+
+    def code(self, key: str) -> dict[str, str]:
+        text = self._one("SELECT files FROM code WHERE digest = ?", key)
+        return dict(json.loads(str(text))) if text else {}
+
+    def recall(self, kind: str, form: type[T]) -> list[T]:
+        """The records of one kind, in order. One that is damaged is left out."""
+        found = []
+        query = "SELECT record FROM history WHERE kind = ? ORDER BY rowid"
+        for (text,) in self._database.execute(query, (kind,)) if self.format > 1 else ():
+            try:
+                found.append(msgspec.convert(json.loads(text), form, dec_hook=_from_text))
+            except (ValueError, msgspec.MsgspecError):
+                self.has_damage = True
+        return found
+
+    def remember(self, kind: str, records: Iterable[object]) -> None:
+        """Replace the records of one kind. They count only once `commit` is called."""
+        self._is_remembering = True
+        self._database.execute("DELETE FROM history WHERE kind = ?", (kind,))
+        texts = (json.dumps(msgspec.to_builtins(each, enc_hook=str)) for each in records)
+        self._database.executemany("INSERT INTO history VALUES (?, ?)", ((kind, t) for t in texts))
+
+    def file(self, digest: str) -> bytes | None:
+        data = self._one("SELECT data FROM files WHERE digest = ?", digest)
+        return data if isinstance(data, bytes) else None
+
+    def file_digests(self) -> set[str]:
+        return {digest for (digest,) in self._database.execute("SELECT digest FROM files")}
+
+    def save_files(self, files: Iterable[tuple[str, bytes]]) -> None:
+        self._database.executemany("REPLACE INTO files VALUES (?, ?)", files)
+
+    def drop_files(self, digests: Iterable[str]) -> None:
+        self._is_remembering = True
+        self._database.executemany("DELETE FROM files WHERE digest = ?", ((d,) for d in digests))
+
+    def keep_results(self) -> None:
+        """After a failure: what was graded so far is kept, and half a history is not."""
+        if self._is_remembering or self.format < FORMAT:
+            self._database.rollback()
+        self._database.commit()
+
+    def written(self) -> set[tuple[str, str]]:
+        """The path and digest of each file that a batch may have left in the folder."""
+        return set(self._database.execute("SELECT path, digest FROM written"))
+
+    def save_written(self, files: Iterable[tuple[str, str]]) -> None:
+        self._is_remembering = True
+        self._database.execute("DELETE FROM written")
+        self._database.executemany("INSERT INTO written VALUES (?, ?)", files)
+        self.commit()
+
+    def commit(self) -> None:
+        self._database.commit()
+        self._committed, self._is_remembering = time.monotonic(), False
+
+    def _set(self, name: str, value: str) -> None:
+        self._database.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+    def _one(self, query: str, *values: str) -> object:
+        row = self._database.execute(query, values).fetchone()
+        return row[0] if row else None
+
+
+def _from_text(kind: type, text: object) -> object:
+    """A fraction is stored as its text."""
+    return kind(text)
