@@ -198,14 +198,18 @@ class TreeNode:
     """For a node that is marked for another reason."""
 
 
+class Picture:
+    """A drawing of a failing input: a tree, a board or a pile of sticks."""
+
+
 @dataclass(frozen=True)
-class Tree:
+class Tree(Picture):
     root: TreeNode
     caption: str = ""
 
 
 @dataclass(frozen=True)
-class Board:
+class Board(Picture):
     """A drawn board. A square is a row and a column, from the top left."""
 
     cells: tuple[tuple[str, ...], ...]
@@ -215,14 +219,11 @@ class Board:
 
 
 @dataclass(frozen=True)
-class Sticks:
+class Sticks(Picture):
     """A drawn pile of sticks."""
 
     count: int
     winning_take: int | None
-
-
-Picture = Tree | Board | Sticks
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ _DATES = (
     rf"{_WEEKDAY}{_MONTH}\s{_DAY},?\s(?P<year>\d{{4}})",
 )
 # How each month starts in English, French, German, Spanish, Catalan, Italian, Portuguese, Dutch
-# and Swedish.
+# and Swedish. The Finnish "marraskuu" is November, and must not pass for March.
 _MONTHS = """
-    j[aä]n|ene|gen f[eé][bv] m[aä]r|mrt|maa a[pvb]r ma[yijg]|mei jun|juin|giu jul|juil|lug
+    j[aä]n|ene|gen f[eé][bv] m[aä]r(?!ras)|mrt|maa a[pvb]r ma[yijg]|mei jun|juin|giu jul|juil|lug
     aug|ao[uû]|ago se[pt] o[cktu]t nov d[eéi][czs]
 """
 _LONGEST = 100

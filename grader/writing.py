@@ -12,9 +12,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from grader.errors import UsageError
+
+if TYPE_CHECKING:
+    import zipfile
 
 KEPT = "kept"
 """The folder to which an edited file is moved, when ours has to take its place."""
@@ -100,12 +103,21 @@ def publish(
             _remove(folder, name, made)
         for name, draft in pending.items():
             if name in in_the_way:
-                done.set_aside[name] = _set_aside(folder, name)
+                done.set_aside[name] = set_aside(folder, name)
             draft.parent.mkdir(parents=True, exist_ok=True)
             draft.replace(folder / name)
     remember(after)
     done.names, done.changed = list(now), list(pending)
     return done
+
+
+def add_to_zip(archive: "zipfile.ZipFile", name: str, data: bytes) -> None:
+    """Add a file with a fixed date, so that the same files always make the same zip."""
+    import zipfile
+
+    entry = zipfile.ZipInfo(name)
+    entry.external_attr = 0o644 << 16
+    archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 
 def digest(data: bytes) -> str:
@@ -144,7 +156,8 @@ def _remove_if_empty(folders: Iterable[Path]) -> None:
             folder.rmdir()
 
 
-def _set_aside(folder: Path, name: str) -> Path:
+def set_aside(folder: Path, name: str) -> Path:
+    """Move a file to the folder `kept`, under a name that is free. Gives its new path."""
     path = Path(name)
     choices = (folder / KEPT / f"{path.stem}-{number}{path.suffix}" for number in count(1))
     kept = next(choice for choice in choices if not os.path.lexists(choice))

@@ -1,1 +1,4 @@
-"""Grades a class: a download in, marks and reports out. `run.py` shows the steps in order."""
+"""A class's marks: from a download and the teacher's decisions to the files that go to the LMS.
+
+Start reading at `run.py`, which has the steps of a batch in order.
+"""

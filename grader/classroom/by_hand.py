@@ -14,17 +14,23 @@ class Remark:
 
 
 @dataclass(frozen=True)
+class EarlierPoints:
+    """Points for a criterion that were given to a group or a mistake before this work came."""
+
+    source: str
+    """Whom they were given to, in words."""
+    points: Fraction
+    comment: str
+
+
+@dataclass(frozen=True)
 class Criterion:
     name: str
     out_of: Fraction
     points: Fraction | None = None
     comments: tuple[str, ...] = ()
-    was_out_of: Fraction | None = None
-    """Its maximum when the points were given, if that has changed since."""
-
-    @property
-    def given_under(self) -> Fraction:
-        return self.was_out_of or self.out_of
+    earlier: tuple[EarlierPoints, ...] = ()
+    """They do not count. The review offers them to the teacher."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +40,6 @@ class ByHand:
     has_extra_credit: bool = False
     has_own_points: bool = False
     """Whether a row for this very student gives points."""
-    own_rows: str = ""
-    """A digest of the rows for this very student. Empty if there are none."""
-    marked_work: str = ""
-    """The digest of the student's work when those rows were written."""
 
     @property
     def out_of(self) -> Fraction:

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn
 
-from grader.classroom.gradebooks import plain
-from grader.classroom.names import words
 from grader.course.catalogue import Course, number_of
 from grader.course.exercise import Exercise
 from grader.errors import UsageError, nearest
-from grader.lms import moodle
 from grader.lms.gradebooks import Column, Gradebook
+from grader.lms.names import words
 from grader.lms.tables import parse_number
 from grader.submissions.candidates import exercises_named
 
@@ -35,17 +33,32 @@ def placements(book: Gradebook, targets: Targets) -> tuple[Placement, ...]:
     return tuple(Placement(book.heading(c), c.title, tuple(ids)) for c, ids in targets.items())
 
 
+def with_columns(book: Gradebook, names: Sequence[str]) -> Gradebook:
+    """A teacher's own list with a new column for each of these names that it lacks."""
+    for name in names if book.is_own_list else ():
+        if words(name) and not _columns_named(book, name):
+            index = max([len(book.table.header.raw), *(each.index + 1 for each in book.columns)])
+            book = replace(book, columns=[*book.columns, Column(index, name, None)])
+    return book
+
+
+def with_column_for_each(
+    book: Gradebook, exercises: Mapping[str, Exercise], known: Sequence[Placement]
+) -> Gradebook:
+    """A roster with a new column for each exercise, unless one of its own may be meant."""
+    kept = _find_again(book, known, must_find=False)
+    taken = kept | _by_title(book, [each for each in book.columns if each not in kept], exercises)
+    if any(not each.is_descriptive and each not in taken for each in book.columns):
+        return book
+    placed = {id for ids in taken.values() for id in ids}
+    return with_columns(book, [id for id in exercises if id not in placed])
+
+
 def find_columns(book: Gradebook, names: Sequence[str]) -> list[Column]:
-    """The columns that `--column` names, by heading, by title, or by part of one."""
+    """The columns that `--column` names."""
     columns = []
     for name in names:
-        wanted = words(name)
-        headings = {each: words(book.heading(each)) for each in book.columns}
-        found = (
-            [each for each in book.columns if headings[each] == wanted]
-            or [each for each in book.columns if words(each.title) == wanted]
-            or [each for each in book.columns if wanted and set(wanted) <= set(headings[each])]
-        )
+        found = _columns_named(book, name)
         if not found:
             meant = nearest(name, [each.title for each in book.columns])
             hint = f' Did you mean "{meant}"?' if meant else ""
@@ -92,6 +105,16 @@ def are_new(book: Gradebook, given: Sequence[Column], known: Sequence[Placement]
     return bool(given and known) and _find_again(book, known, False).keys().isdisjoint(given)
 
 
+def _columns_named(book: Gradebook, name: str) -> list[Column]:
+    """By heading, else by title, else by part of a heading."""
+    wanted, headings = words(name), {each: words(book.heading(each)) for each in book.columns}
+    return (
+        [each for each in book.columns if headings[each] == wanted]
+        or [each for each in book.columns if words(each.title) == wanted]
+        or [each for each in book.columns if wanted and set(wanted) <= set(headings[each])]
+    )
+
+
 def _combined(kept: Targets, new: Targets) -> Targets:
     """A column's total loses no exercise that the command leaves out."""
     moved = {id for ids in new.values() for id in ids}
@@ -116,11 +139,10 @@ def _find_again(book: Gradebook, known: Sequence[Placement], must_find: bool) ->
     """Find the columns that earlier runs filled: by heading, then LMS number, then title."""
     targets: Targets = {}
     for each in known:
-        number = re.search(r"(\(\d+\)|\|\d+)$", each.heading)
         found = (
             [c for c in book.columns if book.heading(c) == each.heading]
-            or [c for c in book.columns if number and book.heading(c).endswith(number[0])]
-            or [c for c in book.columns if c.title == each.title or book.system == moodle.SYSTEM]
+            or [c for c in book.columns if c.number and each.heading.endswith(c.number)]
+            or [c for c in book.columns if c.title == each.title or book.is_for_one_assignment]
         )
         if len(found) == 1:
             targets.setdefault(found[0], []).extend(each.ids)
@@ -147,24 +169,25 @@ def _choose_anew(
     named = [id for id in exercises if given and id in _named(given[0], exercises)]
     if targets := {given[0]: named} if named else _by_title(book, columns, exercises):
         return targets
-    if len(columns) > 1:
-        _ask(book, f"no column is named just for {' or '.join(exercises)}.", columns)
+    columns = given or [each for each in columns if not each.is_descriptive]
+    if len(columns) != 1:
+        _ask(book, f"no column is named just for {' or '.join(exercises)}.", book.columns)
     if not given:
-        _check_only_column(book, exercises)
+        _check_only_column(book, columns[0], exercises)
     return {columns[0]: [id for id in exercises if id in assigned]}
 
 
-def _check_only_column(book: Gradebook, exercises: Mapping[str, Exercise]) -> None:
-    (column,) = book.columns
+def _check_only_column(book: Gradebook, column: Column, exercises: Mapping[str, Exercise]) -> None:
     named = _named(column, exercises)
     if named and named.isdisjoint(exercises):
         mismatch = f"the column is named for {min(named)}, not {' or '.join(exercises)}."
         _ask(book, mismatch, [column])
-    cells = [person.line[column.index] for person in book.people]
+    cells = [row.line[column.index] for row in book.rows]
     marks = sum(parse_number(cell) is not None for cell in cells)
-    if book.system == plain.SYSTEM and any(cells):
+    if book.is_own_list and any(cells):
         _ask(book, "its one other column is in use, and may not be for marks.", [column])
-    if book.system != moodle.SYSTEM and marks and (named or marks > max(len(cells) / 2, 2)):
+    is_in_use = marks and (named or marks > max(len(cells) / 2, 2))
+    if is_in_use and not book.is_for_one_assignment:
         _ask(book, "its one column has marks already, which may be for other work.", [column])
 
 
@@ -198,4 +221,5 @@ def _says_no_more(column: Column, exercises: Mapping[str, Exercise]) -> bool:
 
 def _ask(book: Gradebook, problem: str, columns: Sequence[Column]) -> NoReturn:
     headings = ", ".join(f'"{book.heading(each)}"' for each in columns[:30])
-    book.table.fail(None, f"{problem} Choose with --column from: {headings}.")
+    other = " Any other name adds a column." if book.is_own_list else ""
+    book.table.fail(None, f"{problem} Choose with --column from: {headings}.{other}")

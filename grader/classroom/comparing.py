@@ -14,9 +14,9 @@ from grader.course.exercise import Exercise
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.languages.source import Rejected, Source
-from grader.lms import gradescope
 from grader.lms.download_reading import read_download
-from grader.lms.downloads import Delivery, Student
+from grader.lms.downloads import Delivery, Sender
+from grader.lms.systems import system_named
 from grader.similarity.pairs import Author, Pair, compare
 from grader.submissions import candidates, companions
 from grader.submissions.files import CODE_SUFFIXES
@@ -25,7 +25,7 @@ from grader.submissions.intake import unzipped
 
 def in_download(
     source: Path, course: Course, ids: Sequence[str], with_all: bool
-) -> tuple[list[Pair], list[Student]]:
+) -> tuple[list[Pair], list[Sender]]:
     """The pairs, the most alike first. And the students of whom no code could be read."""
     if folder.is_ours(Path(os.path.realpath(source))):
         raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
@@ -35,15 +35,15 @@ def in_download(
         sorter = Sorter(course, Scope.named(ids), ())
         for id, works in sorter.sort(download)[1].items():
             authors = [
-                author(w.student, w.owner, w.delivery.time, _answer(w, course))
-                for w in works
-                if w.delivery
+                author(sender.id, sender.name, sender, work.delivery.time, _answer(work, course))
+                for sender, work in works.items()
+                if work.delivery
             ]
             pairs += for_exercise(sorter.exercises[id], authors, with_all)
             read |= {each.id for each in authors if each.sources}
     else:
         authors = [
-            author(s, s, own[0].time, _all_code(own, course))
+            author(s.id, s.name, s, own[0].time, _all_code(own, course))
             for s, own in download.deliveries.items()
         ]
         authors = sorted((each for each in authors if each.sources), key=lambda each: each.id)
@@ -53,13 +53,12 @@ def in_download(
 
 
 def author(
-    student: Student, owner: Student, time: datetime | None, sources: Sequence[Source]
+    id: str, name: str, sender: Sender, time: datetime | None, sources: Sequence[Source]
 ) -> Author:
-    """Gradescope names each member of a group, and gives them all one time and the same files."""
-    team = (
-        (time, [each.text for each in sources]) if owner.system == gradescope.SYSTEM else owner.id
-    )
-    return Author(student.id, student.name, sources, team)
+    """If a download names each member of a team, they have one time and the same files."""
+    if system_named(sender.system).names_each_member:
+        return Author(id, name, sources, (time, [each.text for each in sources]))
+    return Author(id, name, sources, sender.id)
 
 
 def for_exercise(

@@ -37,6 +37,7 @@ Doubt = Literal[
     "below-earlier", "still-open", "late-without-time", "unclear-decision", "outdated-override",
     "work-after-override", "earlier-download", "outdated-mark", "draft", "locked", "changed-since",
     "time-in-doubt", "reaches", "to-be-marked", "outdated-points", "work-after-marking",
+    "work-after-group", "above-maximum", "student-or-team", "lost-edit",
 ]  # fmt: skip
 Kind = Obstacle | Doubt
 
@@ -77,6 +78,10 @@ _RULINGS: dict[Kind, tuple[Topic, bool]] = {
     "to-be-marked": ("marking", _HELD),
     "outdated-points": ("decision", _HELD),
     "work-after-marking": ("decision", _FILLED),
+    "work-after-group": ("decision", _FILLED),
+    "above-maximum": ("decision", _FILLED),
+    "student-or-team": ("decision", _FILLED),
+    "lost-edit": ("decision", _HELD),
     "earlier-download": ("kept", _FILLED),
     "outdated-mark": ("kept", _HELD),
     "locked": ("gradebook", _HELD),

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from grader.classroom.columns import Targets
-from grader.classroom.marks import Mark, Notice
-from grader.lms import canvas
-from grader.lms.downloads import Student
-from grader.lms.gradebooks import Column, Gradebook, Person
-from grader.lms.tables import Line, parse_number
+from grader.classroom.marks import Mark, MarkKey, Notice, Student
+from grader.classroom.roster import Roster
+from grader.lms.gradebooks import Column, Gradebook, Row
+from grader.lms.systems import system_named
+from grader.lms.tables import Line, inert, parse_number
 from grader.points import rounded
 
 _AWAITING = ("", "-", "needs grading", "needs marking", "in progress", "ready to post")
@@ -23,7 +23,7 @@ class KnownCell:
     """The numbers that a run has put in a cell or replaced there. Any other is the teacher's."""
 
     column: str
-    person: str
+    row_id: str
     values: tuple[Fraction, ...]
 
 
@@ -32,7 +32,11 @@ class Filled:
     name: str
     data: bytes = b""
     only_ours: bytes | None = None
-    """A copy with no other column of marks, and no row in which nothing was filled."""
+    """The same without the rows that got no mark, if the LMS needs that."""
+    marks: set[MarkKey] = field(default_factory=set)
+    """The marks that are in it."""
+    without_column: set[str] = field(default_factory=set)
+    """The exercises that have no column."""
     summary: list[str] = field(default_factory=list)
     """What went into each column."""
     notices: list[Notice] = field(default_factory=list)
@@ -61,52 +65,68 @@ class Filler:
         """`extras` are exercises that only a few handed in. They replace no mark."""
         self._book, self._extras = book, extras
         self._zero_missing, self._awaiting = zero_missing, awaiting
-        self._known = {(each.column, each.person): set(each.values) for each in known}
+        self._known = {(each.column, each.row_id): set(each.values) for each in known}
         self._filled = Filled(book.table.path.name)
+        self._changes: dict[Line, dict[int, str]] = {}
 
-    def fill(
-        self, targets: Targets, students: Mapping[Person, Student], marks: Sequence[Mark]
-    ) -> Filled:
+    def fill(self, targets: Targets, roster: Roster, marks: Sequence[Mark]) -> Filled:
         book, filled = self._book, self._filled
-        found = {(mark.student, mark.exercise): mark for mark in marks}
-        changes: dict[Line, dict[int, str]] = {}
-        ours: set[Line] = set()
+        by_key = {mark.key: mark for mark in marks}
         for column, ids in targets.items():
-            count, style = 0, _style(book, column)
-            if is_new := column.index >= len(book.table.header.raw):
-                changes.setdefault(book.table.header, {})[column.index] = column.title
-                for line in book.table.lines:
-                    changes.setdefault(line, {})[column.index] = ""
-            for person, student in students.items():
-                own = [found[student, id] for id in ids if (student, id) in found]
-                if len(own) == len(ids) and (value := self._value_for(person, column, own)):
-                    count += 1
-                    ours.add(person.line)
-                    if parse_number(person.line[column.index]) != parse_number(value):
-                        changes.setdefault(person.line, {})[column.index] = _written(value, style)
-            if not (column.maximum or is_new):
-                unscaled = f'"{column.title}" states no maximum, so it got the points as they are.'
-                filled.notices.append(Notice("gradebook", unscaled))
-            scale = f"out of {rounded(column.maximum)}" if column.maximum else "not scaled"
-            filled.summary.append(
-                f'"{column.title}": {" + ".join(ids)}, {scale}, for {count} of {len(book.people)}'
-            )
+            self._fill_column(column, ids, roster, by_key)
         placed = {id for ids in targets.values() for id in ids}
-        for id in sorted({mark.exercise for mark in marks} - placed):
+        filled.without_column = {mark.exercise for mark in marks} - placed
+        for id in sorted(filled.without_column):
             advice = "has no column, so its marks are not in the gradebook. Use -e and --column."
             filled.notices.append(Notice("gradebook", f"{id} {advice}"))
-        filled.data = book.table.changed(changes)
-        if book.system == canvas.SYSTEM:
-            filled.only_ours = _only_ours(book, targets, changes, ours)
+        system, rows = system_named(book.system), {roster.rows[id] for id, _ in filled.marks}
+        filled.data = system.upload(book, targets, self._changes)
+        filled.only_ours = system.upload_of_rows(book, targets, rows, self._changes)
         filled.cells = [KnownCell(*key, tuple(sorted(own))) for key, own in self._known.items()]
         return filled
 
-    def _value_for(self, person: Person, column: Column, marks: Sequence[Mark]) -> str | None:
+    def _fill_column(
+        self, column: Column, ids: Sequence[str], roster: Roster, marks: Mapping[MarkKey, Mark]
+    ) -> None:
+        book, filled, count, style = self._book, self._filled, 0, _style(self._book, column)
+        if book.is_added(column):
+            self._changes.setdefault(book.table.header, {})[column.index] = inert(column.title)
+            for line in book.table.lines:
+                self._changes.setdefault(line, {})[column.index] = ""
+        for student_id, row in roster.rows.items():
+            own = [marks[student_id, id] for id in ids if (student_id, id) in marks]
+            if len(own) < len(ids):
+                self._tell_of_gap(column, ids, own)
+            elif value := self._value_for(row, column, own):
+                count += 1
+                filled.marks.update(mark.key for mark in own)
+                if parse_number(row.line[column.index]) != parse_number(value):
+                    self._changes.setdefault(row.line, {})[column.index] = _written(value, style)
+        if not (column.maximum or book.is_added(column)):
+            unscaled = f'"{column.title}" states no maximum, so it got the points as they are.'
+            filled.notices.append(Notice("gradebook", unscaled))
+        title = f'"{column.title}", a new column' if book.is_added(column) else f'"{column.title}"'
+        scale = f"out of {rounded(column.maximum)}" if column.maximum else "not scaled"
+        filled.summary.append(
+            f"{title}: {' + '.join(ids)}, {scale}, for {count} of {len(book.rows)}"
+        )
+
+    def _tell_of_gap(self, column: Column, ids: Sequence[str], marks: Sequence[Mark]) -> None:
+        """Whoever skips an exercise that few handed in has no mark for it, and so no total."""
+        if any(not mark.is_missing for mark in marks):
+            lacking = min(set(ids) - {mark.exercise for mark in marks})
+            self._tell(
+                marks[0].student,
+                f'"{column.title}" was left alone: it includes {lacking}, which only a few handed '
+                "in. To count that for everyone, name it with -e.",
+            )
+
+    def _value_for(self, row: Row, column: Column, marks: Sequence[Mark]) -> str | None:
         """What the cell is to hold. None leaves it alone."""
-        cell, student = person.line[column.index], marks[0].student
+        cell, student = row.line[column.index], marks[0].student
         before, has_text = parse_number(cell), is_protected(cell, self._awaiting)
         is_extra = all(mark.exercise in self._extras for mark in marks)
-        key = (self._book.heading(column), person.id)
+        key = (self._book.heading(column), row.id)
         is_ours = before in self._known.get(key, ())
         takes_zero = self._zero_missing and (before is None or is_ours) and not is_extra
         is_missing = all(mark.is_missing for mark in marks)
@@ -149,19 +169,6 @@ def _why_keep(
     return ""
 
 
-def _only_ours(
-    book: Gradebook, targets: Targets, changes: Mapping[Line, Mapping[int, str]], ours: set[Line]
-) -> bytes:
-    """The gradebook with only our columns and rows, since Canvas takes every cell as a change."""
-    section = book.table.column("Section")
-    first = min(column.index for column in book.columns) if section is None else section + 1
-    columns = [*range(first), *sorted(column.index for column in targets)]
-    others = {person.line for person in book.people} - ours
-    return book.table.part(
-        [line for line in book.table.lines if line not in others], columns, changes
-    )
-
-
 def _value(marks: Sequence[Mark], column: Column) -> str | None:
     total = out_of = Fraction(0)
     for mark in marks:
@@ -179,7 +186,7 @@ def scaled(total: Fraction, out_of: Fraction, column: Column) -> str:
 def _style(book: Gradebook, column: Column) -> str:
     """How the file would write the number one: `1`, `1.00`, `1,0`."""
     samples = [column.sample, *(each.sample for each in book.columns)]
-    samples += (person.line[each.index] for each in book.columns for person in book.people[:500])
+    samples += (row.line[each.index] for each in book.columns for row in book.rows[:500])
     decimal = next(filter(None, (re.fullmatch(r"\d+([.,])\d+", each) for each in samples)), None)
     mark = decimal[1] if decimal else "," if book.table.separator == ";" else "."
     return f"{mark}00" if re.search(r"[.,]\d\d$", column.sample) else mark

@@ -1,17 +1,15 @@
 """Grades a class's work on one exercise, reusing every stored result that still holds."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from grader.classroom import concerns, digests
 from grader.classroom.concerns import Concern
-from grader.classroom.marks import Mark
-from grader.classroom.record import results as records
+from grader.classroom.marks import Mark, Student
+from grader.classroom.record.results import ResultCodec
 from grader.classroom.record.store import Store
 from grader.classroom.sorting import Work
 from grader.course.catalogue import Course
@@ -19,6 +17,7 @@ from grader.course.exercise import Exercise
 from grader.errors import GraderError, LastingError, NoScore, describe_failure
 from grader.judge.entry import Judge, start_fresh_workers
 from grader.languages.source import Rejected, Source
+from grader.lms.downloads import Sender
 from grader.results import Result
 from grader.submissions import answers, companions
 from grader.submissions.files import File
@@ -29,6 +28,15 @@ _MOST_CODE = 50_000
 """How many characters of a student's files are kept for the teacher's page."""
 _MOST_FOR_FORKS = 1000
 """With more submissions, the command is too large to fork workers from."""
+
+
+class StudentWork(NamedTuple):
+    student: Student
+    sender: Sender | None
+    work: Work
+
+    def earlier(self) -> list["StudentWork"]:
+        return [self._replace(work=each) for each in self.work.earlier]
 
 
 class Graded(NamedTuple):
@@ -51,15 +59,17 @@ class Grader:
     """The batch's own files, which may lie inside the course's folder."""
     graded: int = 0
     reused: int = 0
+    used_results: set[tuple[str, str]] = field(default_factory=set)
+    """The key of each stored result that this run has used."""
 
     def grade(
-        self, works: Mapping[str, Sequence[Work]], may_do_better: Callable[[Mark], bool]
-    ) -> Iterator[tuple[Exercise, Result, str, list[Graded]]]:
-        """Each exercise, its blank result, its suite's digest, and what each student has earned.
+        self, works: Mapping[str, Sequence[StudentWork]], may_do_better: Callable[[Mark], bool]
+    ) -> Iterator[tuple[Exercise, Result, list[Graded]]]:
+        """Each exercise, its blank result, and what each student has earned.
 
         Earlier attempts are graded only for a student who `may_do_better` with one.
         """
-        exercises = [own[0].exercise for own in works.values()]
+        exercises = [own[0].work.exercise for own in works.values()]
         for exercise in exercises[1:]:  # An invalid suite is found before anything is graded.
             with self._judge_for(exercise) as judge:
                 _blank(exercise, judge)
@@ -74,26 +84,28 @@ class Grader:
                     self.store.forget_results(suite)
                 latest = self._marks(own, judge, blank, suite, is_counted=True)
                 pairs = zip(own, latest, strict=True)
-                earlier = [w.earlier if w.earlier and may_do_better(m) else () for w, m in pairs]
+                earlier = [
+                    w.earlier() if w.work.earlier and may_do_better(m) else [] for w, m in pairs
+                ]
                 marks = iter(self._marks([*chain(*earlier)], judge, blank, suite, is_counted=False))
             rows = zip(own, latest, earlier, strict=True)
-            yield (
-                exercise,
-                blank,
-                suite,
-                [Graded(w, m, [*islice(marks, len(e))]) for w, m, e in rows],
-            )
+            yield exercise, blank, [Graded(w.work, m, [*islice(marks, len(e))]) for w, m, e in rows]
 
     def _judge_for(self, exercise: Exercise) -> Judge:
         return Judge(exercise, self.seed, self.jobs, leave_out=self.leave_out)
 
     def _marks(
-        self, works: Sequence[Work], judge: Judge, blank: Result, suite: str, is_counted: bool
+        self,
+        works: Sequence[StudentWork],
+        judge: Judge,
+        blank: Result,
+        suite: str,
+        is_counted: bool,
     ) -> list[Mark]:
         """In the order of `works`."""
         with_lines = self.with_lines and judge.exercise.spec.suspect_lines
         marks: dict[int, Mark] = {}
-        shared: records.Shared = {}
+        codec = ResultCodec(blank)
         waiting: dict[str, list[int]] = {}
         """Those whose submission is being graded, by its digest. Students may share one."""
 
@@ -104,14 +116,13 @@ class Grader:
 
         def ungraded() -> Iterator[tuple[str, Submission]]:
             for number, work in enumerate(works):
-                marks[number], found = self._take_in(work, blank)
-                if isinstance(found, Result):
-                    finish(number, found)
-                elif blank.status == "grader_error":
-                    finish(number, blank)
-                elif stored := self._stored(
-                    suite, key := digests.of_submission(found), blank, shared, with_lines
-                ):
+                marks[number], found = self._take_in(work, blank, suite)
+                if isinstance(found, Result) or blank.status == "grader_error":
+                    finish(number, found if isinstance(found, Result) else blank)
+                    continue
+                key = digests.of_submission(found)
+                self.used_results.add((suite, key))
+                if stored := self._stored(suite, key, codec, with_lines):
                     self.reused += is_counted
                     finish(number, stored)
                 elif key in waiting:
@@ -124,29 +135,29 @@ class Grader:
             if isinstance(result, GraderError):
                 result = _failure(blank, result)
             elif not result.differences:
-                record = records.to_record(result, with_lines)
+                record = codec.write(result, with_lines)
                 if result.score is not None:  # A newer JDK may be there the next time.
                     self.store.save_result(suite, key, record)
-                result = records.from_record(record, blank, shared)
+                result = codec.read(record)
             for number in waiting.pop(key):
                 self.graded += is_counted
                 finish(number, result)
         self.store.commit()
         return list(marks.values())
 
-    def _stored(
-        self, suite: str, key: str, blank: Result, shared: records.Shared, with_lines: bool
-    ) -> Result | None:
+    def _stored(self, suite: str, key: str, codec: ResultCodec, with_lines: bool) -> Result | None:
         """None for a record that is damaged too, so that it is graded again."""
         try:
-            record = self.store.result(suite, key) or ""
-            result = records.from_record(record, blank, shared, needs_line=with_lines)
-        except (ValueError, msgspec.MsgspecError):
+            result = codec.read(self.store.result(suite, key) or "", needs_line=with_lines)
+        except ValueError:
             return None
         return replace(result, suspect=None) if result.suspect and not with_lines else result
 
-    def _take_in(self, work: Work, blank: Result) -> tuple[Mark, Submission | Result]:
+    def _take_in(
+        self, task: StudentWork, blank: Result, suite: str
+    ) -> tuple[Mark, Submission | Result]:
         """A mark without what the code earns. And the submission, or why there is none."""
+        student, sender, work = task
         found: Submission | Result
         sources: list[Source] = []
         typed: list[Source] = []
@@ -174,10 +185,10 @@ class Grader:
             )
         code = self.store.save_code(_shortened(sources or typed)) if sources or typed else ""
         if not (delivery := work.delivery):
-            return Mark(work.student, result, work=digests.digest()), found
+            return Mark(student, result, sender, suite, work=digests.digest()), found
         said = [reply.answer for reply in result.questions if reply.max_score and reply.answer]
         key = digests.digest([each.text for each in sources] or delivery.digest, said)
-        mark = Mark(work.student, result, code, key, delivery.time, delivery.late)
+        mark = Mark(student, result, sender, suite, code, key, delivery.time, delivery.late)
         return replace(mark, concerns=tuple(doubts)), found
 
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from grader.classroom.digests import digest
 from grader.classroom.marks import Mark
-from grader.classroom.record.marks import PastMark
 from grader.results import Attempt, Check, Result
 
 _INCIDENTAL = re.compile(r"0x[0-9a-fA-F]+|(?s:\nPrinted:.*)")
@@ -20,7 +19,7 @@ class Grouping:
     So a row for a group goes on meaning the students whom the teacher had in view.
     """
 
-    def __init__(self, marks: Sequence[tuple[Mark, PastMark | None]]) -> None:
+    def __init__(self, marks: Sequence[tuple[Mark, Mark | None]]) -> None:
         """Each of one exercise's marks comes with its student's from the last run."""
         known: dict[str, Counter[str]] = defaultdict(Counter)
         for mark, past in marks:
@@ -28,7 +27,7 @@ class Grouping:
                 known[_behaviour(mark.result)][past.group] += 1
         self._ids = {key: min(ids, key=lambda id: (-ids[id], id)) for key, ids in known.items()}
 
-    def placed(self, mark: Mark, past: PastMark | None) -> Mark:
+    def placed(self, mark: Mark, past: Mark | None) -> Mark:
         if not (behaviour := _behaviour(mark.result)):
             return mark
         if past and past.group and past.work in ("", mark.work):

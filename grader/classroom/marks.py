@@ -8,11 +8,32 @@ from functools import cached_property
 
 from grader.classroom.by_hand import ByHand, Criterion
 from grader.classroom.concerns import TOPICS, Concern, Kind, Topic
-from grader.lms.downloads import Student
-from grader.points import total
-from grader.results import Result
+from grader.lms.downloads import Sender
+from grader.points import rounded, total
+from grader.results import Check, Diagnosis, Obstacle, Result, status_for
 
 EXCUSED = "excused"
+_ALL_CHECKS = "All checks, as graded earlier"
+
+MarkKey = tuple[str, str]
+"""A student's id, and an exercise."""
+WorkId = tuple[str, str]
+"""The id of whoever handed some work in, and a digest of it."""
+
+
+@dataclass(frozen=True)
+class Student:
+    """One person in the class. `roster.py` makes them, and only their ids are ever compared."""
+
+    id: str
+    """The `student_id` of grades.csv. No two students in a class have the same."""
+    name: str = field(default="", compare=False)
+    system: str = field(default="", compare=False)
+    """The LMS that the id comes from."""
+    gradebook_ids: tuple[str, ...] = field(default=(), compare=False)
+    """The id of their row in the gradebook, and then what else that row calls them."""
+    team: str = field(default="", compare=False)
+    """The name of their team, if they have one."""
 
 
 @dataclass(frozen=True)
@@ -40,14 +61,18 @@ class Deadline:
 
 @dataclass(frozen=True)
 class Mark:
-    """One student's row for one exercise."""
+    """One student's row for one exercise. A marks folder stores the `summary` of each."""
 
     student: Student
     result: Result
+    sender: Sender | None = None
+    """Whoever the download files the student's work under."""
+    suite: str = ""
+    """A digest of all that the checks depended on. Empty if that is unknown."""
     code: str = ""
     """The key under which the store has the student's files."""
     work: str = ""
-    """A digest that changes when what was handed in for this exercise does."""
+    """A digest that changes when what was handed in does. Empty if that is unknown."""
     time: datetime | None = None
     late: bool | None = None
     penalty: Fraction = Fraction(0)
@@ -66,6 +91,20 @@ class Mark:
     @property
     def exercise(self) -> str:
         return self.result.exercise
+
+    @property
+    def key(self) -> MarkKey:
+        return self.student.id, self.exercise
+
+    @property
+    def has_work(self) -> bool:
+        return self.result.status != "missing"
+
+    @property
+    def work_id(self) -> WorkId:
+        if self.sender and self.has_work:
+            return self.sender.ids[0], self.work
+        return "", ""
 
     @property
     def status(self) -> str:
@@ -91,25 +130,30 @@ class Mark:
         return None if self.earned is None else self.earned - self.penalty
 
     @property
+    def shown(self) -> str:
+        """The score as `grades.csv` has it."""
+        return "" if self.score is None else str(rounded(self.score, self.max_score))
+
+    @property
     def held(self) -> Concern | None:
         """Why the mark is not sure enough for the gradebook."""
         return next((each for each in self.concerns if each.holds_back), None)
 
     @property
     def is_missing(self) -> bool:
-        is_given = self.override is not None or self.hand.has_own_points
-        return self.result.status == "missing" and not is_given
+        """Whether there is no work, and the teacher has given no points either."""
+        return not (self.has_work or self.override is not None or self.hand.has_own_points)
 
     @property
     def lateness(self) -> str:
-        if self.result.status == "missing":
+        if not self.has_work:
             return ""
         return {True: "yes", False: "no", None: "unknown"}[self.late]
 
     @property
     def has_findings(self) -> bool:
         """False where only a score is known, and for an excused student who handed in nothing."""
-        return not (self.is_frozen or (self.is_excused and self.result.status == "missing"))
+        return not (self.is_frozen or (self.is_excused and not self.has_work))
 
     def with_concern(self, kind: Kind, message: str) -> "Mark":
         return replace(self, concerns=(*self.concerns, Concern(kind, message)))
@@ -122,6 +166,36 @@ class Mark:
             Notice(each.topic, each.message, self.student, self.exercise, each.holds_back)
             for each in self.concerns
         ]
+
+    def summary(self) -> "Mark":
+        """The same mark without what each check found, which is stored apart."""
+        full = self.result
+        result = score_only(
+            full.exercise, full.score, full.max_score, full.obstacle, full.file, full.mistakes
+        )
+        return replace(self, result=result, concerns=(self.held,) if self.held else ())
+
+
+def score_only(
+    exercise: str,
+    score: Fraction | None,
+    max_score: Fraction,
+    obstacle: Obstacle | None,
+    file: str,
+    mistakes: str,
+) -> Result:
+    """A result in which one check stands for all."""
+    return Result(
+        exercise,
+        "",
+        status_for(obstacle) if obstacle else "graded",
+        max_score,
+        gaps=(),
+        file=file,
+        obstacle=obstacle,
+        checks=(Check(_ALL_CHECKS, "", True, score or Fraction(0), "passed"),),
+        diagnoses=tuple(Diagnosis(id, "") for id in mistakes.split()),
+    )
 
 
 @dataclass(frozen=True)
@@ -168,10 +242,10 @@ class ClassMarks:
         ids = list(self.blanks)
         return ", ".join(ids) if len(ids) < 4 else f"{len(ids)} exercises"
 
-    def by_key(self) -> dict[tuple[str, str], Mark]:
+    def by_key(self) -> dict[MarkKey, Mark]:
         """By the student's id and the exercise. An empty exercise gives their first mark."""
         firsts = {(mark.student.id, ""): mark for mark in reversed(self.marks)}
-        return firsts | {(mark.student.id, mark.exercise): mark for mark in self.marks}
+        return firsts | {mark.key: mark for mark in self.marks}
 
     def by_student(self) -> dict[Student, list[Mark]]:
         groups: dict[Student, list[Mark]] = {}

@@ -1,123 +1,242 @@
-"""The whole class: those who have handed in work, and those whom only the gradebook knows."""
+"""The whole class, with one id for each student.
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+Downloads, gradebook rows, teams and the teacher's rows all have their own names for a student.
+They are resolved here, once. All later steps know a student by `Student.id` alone.
+"""
 
-from grader.classroom.decisions import lists
-from grader.classroom.decisions.student_index import StudentIndex
-from grader.classroom.marks import Notice
-from grader.classroom.matching import Matcher, is_called
-from grader.classroom.names import plain_id, readings
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.classroom.decisions.files import MATCHES, ListRow
+from grader.classroom.marks import Notice, Student
+from grader.classroom.matching import Matching, match
+from grader.classroom.name_index import NameIndex
 from grader.errors import UsageError
-from grader.lms import canvas
-from grader.lms.downloads import Student
-from grader.lms.gradebooks import Gradebook, Person
+from grader.lms.downloads import Delivery, Sender
+from grader.lms.gradebooks import Gradebook, Row
+from grader.lms.row_index import Evidence, RowIndex
+from grader.lms.systems import system_named
+from grader.lms.tables import as_written
 
-_CANVAS_DUMMY = "Student, Test"
+_PREFIXED = re.compile(r"(?i)(?P<kind>student|team)\s*:\s*(?P<name>.+)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Team:
+    id: str
+    name: str
+    members: tuple[Student, ...]
+    is_listed: bool
+    """Whether matches.csv makes it. Otherwise the gradebook does, and no output shows its id."""
+
+
+class Named(NamedTuple):
+    """All that a teacher's text could mean. It is clear only if there is just one."""
+
+    students: list[Student]
+    teams: list[Team]
+
+    @property
+    def everyone(self) -> list[Student]:
+        return [*self.students, *(member for team in self.teams for member in team.members)]
 
 
 @dataclass
 class Roster:
-    shown: dict[Student, list[Student]]
-    """From whoever the download names to who gets the mark: one student, or a group's members."""
-    absent: list[Student] = field(default_factory=list)
-    people: dict[Person, Student] = field(default_factory=dict)
-    groups: dict[Student, list[Student]] = field(default_factory=dict)
+    book: Gradebook | None
+    students: dict[str, Student] = field(default_factory=dict)
+    """Everyone, by their id."""
+    senders: dict[str, Sender] = field(default_factory=dict)
+    """Whose work counts for each student, by the student's id. Some students have none."""
+    rows: dict[str, Row] = field(default_factory=dict)
+    """Each student's row in the gradebook, by the student's id."""
+    submitters: dict[str, Row] = field(default_factory=dict)
+    """The row of whoever handed work in, by the sender's id, where the download tells that."""
+    teams: list[Team] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
+    """Why it is not sure that a student has no work, by the student's id."""
     notices: list[Notice] = field(default_factory=list)
     all_matched: bool = True
 
-    @property
-    def students(self) -> list[Student]:
-        return [*(each for own in self.shown.values() for each in own), *self.absent]
+    @cached_property
+    def students_of(self) -> dict[str, list[Student]]:
+        """Who gets the mark for each sender's work, by the sender's id."""
+        found: dict[str, list[Student]] = {}
+        for id, sender in self.senders.items():
+            found.setdefault(sender.id, []).append(self.students[id])
+        return found
 
-    @property
-    def persons(self) -> dict[Student, Person]:
-        return {student: person for person, student in self.people.items()}
+    def find(self, text: str) -> Named:
+        """`student:ID` and `team:ID` settle which is meant where both have the same id."""
+        students, teams = self._indexes
+        named = Named(students.find(text), teams.find(text))
+        if named.students:  # A team's number may be some student's id too, by chance.
+            meant = [each for each in named.teams if each.is_listed or not each.id.isdecimal()]
+            named = Named(named.students, meant)
+        if named.everyone or not (found := _PREFIXED.fullmatch(text)):
+            return named
+        if found["kind"].lower() == "student":
+            return Named(students.find(found["name"]), [])
+        return Named([], teams.find(found["name"]))
 
-    @property
-    def aliases(self) -> dict[Student, tuple[str, ...]]:
-        return {student: (person.id, *person.keys) for person, student in self.people.items()}
+    def clear_name_of(self, student: Student) -> str:
+        """What to write in a row that is for this student, and for nobody else."""
+        return student.id if self.find(student.id) == ([student], []) else f"student:{student.id}"
 
-    def members_of(self, id: str) -> list[Student]:
-        """Empty unless a group has this id."""
-        return next((own for g, own in self.groups.items() if plain_id(g.id) == plain_id(id)), [])
+    def new_ids(self, earlier: Iterable[Student]) -> dict[str, str]:
+        """The present id of each student who had another in an earlier run.
+
+        A student has the gradebook's id until they hand in work, and then the download's.
+        """
+        by_row = {row.id: id for id, row in self.rows.items()}
+        by_sender = {old: id for id, each in self.senders.items() for old in each.merged_ids}
+        found = {}
+        for student in (each for each in earlier if each.id not in self.students):
+            row_id = student.gradebook_ids[0] if student.gradebook_ids else ""
+            if new_id := by_row.get(row_id) or by_sender.get(student.id):
+                found[student.id] = new_id
+        return found
+
+    @cached_property
+    def _indexes(self) -> tuple[NameIndex[Student], NameIndex[Team]]:
+        students, teams = NameIndex[Student](), NameIndex[Team]()
+        for id, student in self.students.items():
+            sender = None if student.team else self.senders.get(id)
+            other_ids = (*student.gradebook_ids, *(sender.ids if sender else ()))
+            students.add(student, id, student.name, other_ids)
+        for team in self.teams:
+            teams.add(team, team.id, team.name)
+        return students, teams
 
 
-def take_roster(students: Iterable[Student], book: Gradebook | None, folder: Path) -> Roster:
-    roster = Roster({student: [student] for student in students})
+def take_roster(
+    deliveries: Mapping[Sender, Sequence[Delivery]],
+    book: Gradebook | None,
+    matches: Sequence[ListRow],
+) -> Roster:
+    """`matches` are the rows of matches.csv. Raises UsageError for one that names nobody."""
+    roster = Roster(book)
     if book is None:
-        if lists.matches(folder):
-            unused = f"{lists.MATCHES} was not applied: it needs --gradebook."
+        for sender in deliveries:
+            _add(roster, Student(sender.id, sender.name, sender.system), sender, None)
+        if matches:
+            unused = f"{MATCHES} was not applied: it needs --gradebook."
             roster.notices.append(Notice("unmatched", unused))
         return roster
-    matcher = Matcher(book)
-    matching = matcher.match(roster.shown, told := _told(matcher, roster, folder))
-    owners: dict[Student, list[Person]] = {}
-    for person, student in matching.students.items():
-        owners.setdefault(student, []).append(person)
-    groups = {student for student, own in owners.items() if len(own) > 1} | matching.groups
-    taken = {student.id for student in roster.shown if student not in groups}
-
-    def listed(person: Person) -> Student:
-        id = person.id if person.id not in taken else f"{person.id} (row {person.line.number})"
-        taken.add(id)
-        roster.people[person] = Student(id, person.name, book.system)
-        return roster.people[person]
-
-    for student, people in owners.items():
-        if student in groups:
-            roster.shown[student] = roster.groups[student] = list(map(listed, people))
-            continue
-        roster.people[people[0]] = shown = _named(student, people[0])
-        roster.shown[student] = [shown]
-        if student not in told and _may_be_a_group(student, people[0]):
-            roster.all_matched = False
-            message = (
-                f'This is filed under "{student.name}", which may be a group. Only this student '
-                f"gets the mark until {lists.MATCHES} has a row for each member."
-            )
-            roster.notices.append(Notice("unmatched", message, shown))
-    for person in book.people:
-        is_dummy = book.system == canvas.SYSTEM and person.name == _CANVAS_DUMMY
-        if not (person in matching.students or person in matching.contested or is_dummy):
-            roster.absent.append(listed(person))
-    fix = f"The mark is not in the gradebook. Say whose it is in {lists.MATCHES}."
-    for student, reason in sorted(matching.unmatched.items(), key=lambda pair: pair[0].id):
-        roster.notices.append(Notice("unmatched", f"{reason} {fix}", student))
-        roster.all_matched = False
+    index = RowIndex(book.rows)
+    told = _told(matches, deliveries, index, roster.notices)
+    without_work = {sender.id for sender, own in deliveries.items() if not own}
+    matching = match(deliveries, book, index, told, without_work)
+    senders = [sender for sender in deliveries if sender.id not in matching.superseded]
+    teams = [sender for sender in senders if _is_team(sender, matching, sender.id in told)]
+    # Single senders come first, since each keeps the id that the download gives them.
+    for sender in sorted(set(senders) - set(teams), key=lambda each: each.id):
+        _add_single(roster, sender, matching, sender.id in told)
+    for sender in teams:
+        name = sender.name or sender.id
+        members = [_add_row(roster, book, row, sender, name) for row in matching.rows[sender.id]]
+        roster.teams.append(Team(sender.id, name, tuple(members), sender.id in told))
+    placed = {*roster.rows.values(), *matching.contested}
+    for row in book.rows:
+        if row not in placed and not row.is_dummy:
+            _add_row(roster, book, row, None, "")
+    for id, (evidence, rows) in matching.found.items():
+        if len(rows) == 1 and evidence != Evidence.TEAM:
+            roster.submitters[id] = rows[0]
+    roster.doubts = dict(_left_out_submitters(roster, told))
     return roster
 
 
-def _named(student: Student, person: Person) -> Student:
-    """Canvas squeezes a name into one word, a plain download has none, and a zip may garble it."""
-    is_garbled = person.name in readings(student.name)
-    is_blind = not student.name or student.name in (person.alias, "Participant")
-    is_poor = " " not in student.name and (not is_blind or student.keys)
-    return (
-        replace(student, name=person.name) if person.name and (is_poor or is_garbled) else student
-    )
+def teams_in(matches: Sequence[ListRow], book: Gradebook | None) -> list[set[str]]:
+    """The ids that matches.csv puts together: a sender's, and those of the rows that it names."""
+    if not (matches and book):
+        return []
+    index, teams = RowIndex(book.rows), dict[str, set[str]]()
+    for row in matches:
+        team = teams.setdefault(row["student_id"], {row["student_id"]})
+        team.update(each.id for each in index.meant_by(as_written(row["gradebook_id"])))
+    return list(teams.values())
 
 
-def _may_be_a_group(student: Student, person: Person) -> bool:
-    """Canvas files a group's work under the group's name, and the id of one member."""
-    is_named = student.system == canvas.SYSTEM and bool(student.name and person.name)
-    looks_so = any(letter.isdigit() or letter == "_" for letter in student.name)
-    looks_so = looks_so or any(word in student.name for word in ("group", "team"))
-    return is_named and looks_so and not is_called(person, student.name)
-
-
-def _told(matcher: Matcher, roster: Roster, folder: Path) -> dict[Student, list[Person]]:
-    told: dict[Student, list[Person]] = {}
-    index = StudentIndex(roster.shown)
-    for entry in lists.matches(folder):
-        if student := index.find(entry, roster.notices):
-            people = matcher.named(entry.value)
-            if len(people) != 1:
-                raise UsageError(
-                    f'{entry.place}: "{entry.value}" is {"several people" if people else "nobody"} '
-                    "in the gradebook. Give their id or username there."
-                )
-            own = told.setdefault(student, [])
-            own += [person for person in people if person not in own]
+def _told(
+    matches: Sequence[ListRow], senders: Iterable[Sender], rows: RowIndex, notices: list[Notice]
+) -> dict[str, list[Row]]:
+    """The rows that matches.csv gives each sender, by the sender's id."""
+    told: dict[str, list[Row]] = {}
+    index = NameIndex[str]()
+    for sender in senders if matches else ():
+        index.add(sender.id, sender.id, sender.name, sender.ids)
+    for line in matches:
+        sender_ids = index.find(who := as_written(line["student_id"]))
+        if len(sender_ids) != 1:
+            problem = "could be several submissions" if sender_ids else "has handed in nothing"
+            message = f'{line.place} was not applied: "{who}" {problem}. Use an id of grades.csv.'
+            notices.append(Notice("unmatched", message))
+            continue
+        found = rows.meant_by(as_written(line["gradebook_id"]))
+        if len(found) != 1:
+            raise UsageError(
+                f'{line.place}: "{line["gradebook_id"]}" is '
+                f"{'several people' if found else 'nobody'} in the gradebook. "
+                "Give their id or username there."
+            )
+        if found[0] not in (own := told.setdefault(sender_ids[0], [])):
+            own.append(found[0])
     return told
+
+
+def _is_team(sender: Sender, matching: Matching, is_told: bool) -> bool:
+    count = len(matching.rows.get(sender.id, ()))
+    is_named_as_team = not is_told and matching.found[sender.id].evidence == Evidence.TEAM
+    return count > 1 or (count == 1 and is_named_as_team)
+
+
+def _add_single(roster: Roster, sender: Sender, matching: Matching, is_told: bool) -> None:
+    if sender.id in matching.unmatched:
+        student = _add(roster, Student(sender.id, sender.name, sender.system), sender, None)
+        problem = matching.unmatched[sender.id]
+    else:
+        (row,), system = matching.rows[sender.id], system_named(sender.system)
+        name, row_ids = system.name_of(sender, row), (row.id, *row.keys)
+        student = _add(roster, Student(sender.id, name, sender.system, row_ids), sender, row)
+        if is_told or not system.may_be_team(sender, row):
+            return
+        problem = (
+            f'This is filed under "{sender.name}", which may be a team. Only this student gets '
+            f"the mark until {MATCHES} has a row for each member."
+        )
+    roster.notices.append(Notice("unmatched", problem, student))
+    roster.all_matched = False
+
+
+def _add_row(
+    roster: Roster, book: Gradebook, row: Row, sender: Sender | None, team: str
+) -> Student:
+    """Add a student who has no id in the download."""
+    id = f"{row.id} (row {row.line.number})" if row.id in roster.students else row.id
+    return _add(roster, Student(id, row.name, book.system, (row.id, *row.keys), team), sender, row)
+
+
+def _add(roster: Roster, student: Student, sender: Sender | None, row: Row | None) -> Student:
+    roster.students[student.id] = student
+    if sender:
+        roster.senders[student.id] = sender
+    if row:
+        roster.rows[student.id] = row
+    return student
+
+
+def _left_out_submitters(roster: Roster, told: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """A teacher who lists a student's partners may forget to list the student."""
+    without_work = {row: id for id, row in roster.rows.items() if id not in roster.senders}
+    for sender_id in told:
+        if (row := roster.submitters.get(sender_id)) and row in without_work:
+            yield (
+                without_work[row],
+                f"This student handed in the work of {sender_id}, and {MATCHES} gives it only to "
+                f'others. If it is theirs too, add the row "{sender_id},{row.id}" there. If not, '
+                "give them an override.",
+            )

@@ -1,29 +1,31 @@
 """A batch from start to end."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader import writing
-from grader.classroom.decisions.applying import PolicyContext, digest_of_files, templates
-from grader.classroom.decisions.rules import RULES
+from grader.classroom.attempts import Attempts, attempts_in
+from grader.classroom.completeness import require_everyone
+from grader.classroom.decisions import edits
+from grader.classroom.decisions.files import RULES, TeacherFiles, templates
+from grader.classroom.decisions.notes import SeenWork
+from grader.classroom.decisions.resolving import Context
 from grader.classroom.filling import Filled, Filler
 from grader.classroom.grading import Grader
-from grader.classroom.marks import ClassMarks, Mark, Notice
-from grader.classroom.outputs import canvas_feedback, folder
+from grader.classroom.marks import ClassMarks, Mark, MarkKey, Notice
+from grader.classroom.outputs import feedback, folder
 from grader.classroom.planning import BatchPlan, BatchRequest, make_plan
-from grader.classroom.record import store as database
-from grader.classroom.record.history import History
-from grader.classroom.record.marks import MarkKey, PastMark
-from grader.classroom.record.store import Store, open_store
-from grader.classroom.settling import Attempts, Settler, attempts_in, may_do_better
+from grader.classroom.record.history import History, open_marks_store
+from grader.classroom.record.store import Store
+from grader.classroom.settling import Settler, may_do_better
 from grader.course import trust
 from grader.course.questions import with_replies
 from grader.errors import UsageError, first_few
-from grader.lms import canvas, moodle
-from grader.lms.gradebooks import Column, Gradebook
+from grader.lms.gradebooks import Column
+from grader.lms.system import Situation
+from grader.lms.systems import system_named
 from grader.results import Result
 
 Progress = Callable[[int], Callable[[], None]]
@@ -35,9 +37,8 @@ class SettlingInputs:
     """What it takes to settle the marks again under other decisions, without a further run."""
 
     attempts: list[Attempts]
-    setting: PolicyContext
+    context: Context
     columns: Mapping[str, Column]
-    book: Gradebook | None
     notices: list[Notice]
     """The notices that only a full run can find, such as those about the gradebook."""
 
@@ -51,23 +52,99 @@ class BatchSummary:
     files: list[str]
     settling_inputs: SettlingInputs
 
+    @property
+    def uploads(self) -> dict[str, str]:
+        """The files that the teacher is to give the LMS, in order, each with what it holds."""
+        found = {}
+        if filled := self.filled:
+            top = folder.ONLY_OURS if filled.only_ours else folder.UPLOAD
+            found[f"{top}/{filled.name}"] = "; ".join(filled.summary)
+        for name in self.files:
+            top, _, file = name.partition("/")
+            if top == folder.UPLOAD and not (filled and file == filled.name):
+                found[name] = "the reports"
+        return found
+
 
 def run_batch(request: BatchRequest, progress: Progress) -> BatchSummary:
     out = request.out
     folder.check(out, request.source, request.gradebook)
     with contextlib.ExitStack() as stack:
-        has_store = os.path.exists(out / database.NAME)
-        store = stack.enter_context(open_store(out if has_store else None))
+        store = stack.enter_context(open_marks_store(out))
         history = History.read(store, out)
-        plan = make_plan(request, history, store)
-        if not has_store:
+        plan = make_plan(request, _teacher_files(request), history, store)
+        if store.is_in_memory:
             folder.make(out)
-            store = stack.enter_context(open_store(out, must_be_new=True))
-        store.prepare()
+            store = stack.enter_context(open_marks_store(out, must_be_new=True))
+        store.commit()
         if not history.marks:
             _write_templates(out)
             store.remember("assignment", [plan.assignment])
         return _carry_out(plan, request, history, store, progress)
+
+
+def _carry_out(
+    plan: BatchPlan, request: BatchRequest, history: History, store: Store, progress: Progress
+) -> BatchSummary:
+    out, policy, roster = request.out, plan.policy, plan.roster
+
+    # Grade each attempt that has no stored result.
+    grader = _grader(plan, request, history, store, progress)
+    blanks, attempts = _grade(plan, grader, history.with_work())
+
+    # Settle each mark.
+    seen = SeenWork(history.marks, {a.key: a.marks for a in attempts}, history.last_run.unshown)
+    marker = policy.marker(seen)
+    columns = {id: column for column, ids in plan.targets.items() for id in ids}
+    settled = map(Settler(policy, marker, columns).mark, attempts)
+    marks = sorted(filter(None, settled), key=lambda mark: mark.key)
+    if not (request.named_course or history.assignment.places):
+        _refuse_doubtful_course(plan, request, history, marks)
+
+    # Fill the gradebook, and check that nobody has dropped out of it.
+    filled = _fill(plan, marks, history)
+    reports = feedback.address_reports(plan.download, roster, marks)
+    others = [*_notices(plan, marks, blanks), *(filled.notices if filled else ()), *reports.notices]
+    notices = [*roster.notices, *policy.notices_on(marks, marker), *others]
+    require_everyone(plan.download, roster, attempts, marks, filled, notices)
+
+    # Store the new history, in one transaction.
+    _write_templates(out)
+    history.assignment, history.notes = plan.assignment, marker.notes.to_store()
+    history.cells = filled.cells if filled else history.cells
+    changes = history.advance(marks, plan.run)
+    if history.has_forgotten:
+        store.keep_only(grader.used_results, {m.code for each in attempts for m in each.marks})
+    history.save(store, roster.book.table.data if roster.book else None)
+    if history.has_forgotten:
+        store.erase_free_space()
+
+    # Write the outputs. Their libraries are imported only now: each makes every fork slower.
+    from grader.classroom.outputs.listing import outputs
+
+    source = plan.download.name, plan.download.system, trust.name_of(plan.course)
+    outcome = ClassMarks(*source, grader.seed, blanks, marks, notices, changes, _advice(plan))
+    outcome = replace(outcome, criteria=policy.criteria, revealed=policy.revealed)
+    files, moved = folder.publish(
+        out, outputs(outcome, history, filled, reports, store, out), store
+    )
+    history.note_outputs_written(store)
+
+    outcome = replace(outcome, notices=[*notices, *moved])
+    context = replace(policy.context, notes=history.notes, last_marks=history.marks)
+    inputs = SettlingInputs(attempts, context, columns, [*roster.notices, *others, *moved])
+    return BatchSummary(outcome, grader.graded, grader.reused, filled, files, inputs)
+
+
+def _teacher_files(request: BatchRequest) -> TeacherFiles:
+    """Read the teacher's files. If the command says so, first settle the edits that they lost."""
+    files = TeacherFiles.read(request.out)
+    if request.lost_edits is None:
+        return files
+    settled = edits.restored(files) if request.lost_edits == "restore" else edits.dropped(files)
+    with folder.writing_for_batch():
+        settled.save_over(files)
+    return settled
 
 
 def _write_templates(out: Path) -> None:
@@ -76,80 +153,44 @@ def _write_templates(out: Path) -> None:
             writing.create(out / name, data)
 
 
-def _carry_out(
+def _grader(
     plan: BatchPlan, request: BatchRequest, history: History, store: Store, progress: Progress
-) -> BatchSummary:
-    out, seed, decisions = request.out, store.seed(request.seed), digest_of_files(request.out)
-    own_files = [*filter(None, [request.source, out, plan.book.table.path if plan.book else None])]
+) -> Grader:
+    book = plan.roster.book
+    own_files = [*filter(None, [request.source, request.out, book.table.path if book else None])]
     own_files += {Path(attempt.source) for attempt in history.work.attempts}
-    columns = {id: column for column, ids in plan.targets.items() for id in ids}
-    policy, before = plan.policy, history.with_work()
-    settler = Settler(policy, plan.setting, columns)
-    grader = Grader(
+    return Grader(
         plan.course,
         store,
-        seed,
+        store.seed(request.seed),
         request.jobs,
         request.regrade,
         plan.run.with_lines,
         progress(sum(map(len, plan.works.values()))),
         [path.absolute() for path in own_files],
     )
-    blanks, marks, now, aliases, everyone = {}, [], {}, plan.roster.aliases, []
-    graded_all = grader.grade(plan.works, lambda mark: may_do_better(mark, policy))
-    for exercise, blank, suite, graded in graded_all:
-        blanks[exercise.id] = blank = with_replies(blank, exercise, {})
-        for attempts in attempts_in(graded, blank, suite, plan, before):
-            everyone.append(attempts)
-            if not (mark := settler.mark(attempts)):
-                continue
-            past = history.marks.get(attempts.key)
-            graded_by = past.suite if mark.is_frozen and past and past.suite else suite
-            now[attempts.key] = PastMark.of(
-                mark, attempts.owner, graded_by, aliases.get(mark.student, ())
-            )
-            marks.append(mark)
-    marks.sort(key=lambda mark: (mark.student.id, mark.exercise))
-    if not (request.named_course or history.assignment.places):
-        _refuse_doubtful_course(plan, request, history, now)
-    _write_templates(out)
-    filled = _fill(plan, marks, history)
-    others = [*_notices(plan, marks, blanks), *(filled.notices if filled else ())]
-    canvas_names = canvas_feedback.names(plan.download, plan.roster)
-    others += canvas_feedback.notices(canvas_names, marks)
-    notices = [*plan.roster.notices, *policy.notices_on(marks), *others]
 
-    history.assignment, history.overrides = plan.assignment, [*plan.policy.overrides.known.values()]
-    history.cells = filled.cells if filled else history.cells
-    history.last_run = replace(plan.run, decisions=decisions)
-    changes = history.advance(now)
-    history.save(store, plan.book.table.data if plan.book else None)
-    download, course = plan.download, trust.name_of(plan.course)
-    outcome = ClassMarks(
-        download.name, download.system, course, seed, blanks, marks, notices, changes
-    )
-    outcome = replace(
-        outcome, advice=_advice(plan), criteria=policy.criteria, revealed=policy.revealed
-    )
-    # Only now: each library in this process makes every fork of it slower.
-    from grader.classroom.outputs.listing import outputs
 
-    listed = outputs(outcome, history.changes, filled, store, out, canvas_names)
-    files, moved = folder.publish(out, listed, store)
-    history.note_told(store)
-    outcome = replace(outcome, notices=[*notices, *moved])
-    setting = replace(plan.setting, overrides=history.overrides, past=history.marks)
-    standing = [*plan.roster.notices, *others, *moved]
-    settling_inputs = SettlingInputs(everyone, setting, columns, plan.book, standing)
-    return BatchSummary(outcome, grader.graded, grader.reused, filled, files, settling_inputs)
+def _grade(
+    plan: BatchPlan, grader: Grader, before: Mapping[MarkKey, Mark]
+) -> tuple[dict[str, Result], list[Attempts]]:
+    """Each exercise's result without verdicts, and what everyone's attempts have earned."""
+    blanks, attempts = {}, list[Attempts]()
+    for exercise, blank, graded in grader.grade(
+        plan.works, lambda mark: may_do_better(mark, plan.policy)
+    ):
+        blanks[exercise.id] = with_replies(blank, exercise, {})
+        attempts += attempts_in(graded, blanks[exercise.id], plan, before)
+    return blanks, attempts
 
 
 def _refuse_doubtful_course(
-    plan: BatchPlan, request: BatchRequest, history: History, now: Mapping[MarkKey, PastMark]
+    plan: BatchPlan, request: BatchRequest, history: History, marks: Sequence[Mark]
 ) -> None:
     """Refuse a course that was found, not named, if it changes over a third of the marks."""
+    now = {mark.key: mark.shown for mark in marks}
     past = [each for each in history.with_work().values() if each.key in now]
-    differing = [each for each in past if each.shown != now[each.key].shown]
+    differing = [each for each in past if each.shown != now[each.key]]
     if differing and len(differing) * 3 > len(past) and not plan.course.is_builtin:
         raise UsageError(
             f"{request.out} does not know its course, and {plan.course.root} would change many of "
@@ -170,14 +211,14 @@ def _notices(plan: BatchPlan, marks: Sequence[Mark], blanks: dict[str, Result]) 
 
 
 def _fill(plan: BatchPlan, marks: Sequence[Mark], history: History) -> Filled | None:
-    if plan.book is None:
+    roster, rules = plan.roster, plan.policy.rules
+    if roster.book is None:
         return None
-    rules = plan.policy.rules
-    all_matched = plan.roster.all_matched and not plan.policy.has_stray_extension
+    all_matched = roster.all_matched and not plan.policy.decisions.has_stray_extension
     extras = {each.id for each in plan.assignment.exercises if not each.is_assigned}
     wants_zeros = rules.missing == "zero"
-    filler = Filler(plan.book, history.cells, extras, wants_zeros and all_matched, rules.awaiting)
-    filled = filler.fill(plan.targets, plan.roster.people, marks)
+    filler = Filler(roster.book, history.cells, extras, wants_zeros and all_matched, rules.awaiting)
+    filled = filler.fill(plan.targets, roster, marks)
     if wants_zeros and not all_matched:
         held = f"{RULES} asks for zeros for missing work. They wait until all is matched."
         filled.notices.append(Notice("gradebook", held))
@@ -185,22 +226,15 @@ def _fill(plan: BatchPlan, marks: Sequence[Mark], history: History) -> Filled | 
 
 
 def _advice(plan: BatchPlan) -> list[str]:
-    systems = {plan.download.system, plan.book.system if plan.book else ""}
+    book, senders = plan.roster.book, plan.download.deliveries
+    names = {sender.system for sender in senders} | ({book.system} if book else set())
     advice = []
-    if plan.book and plan.book.system == canvas.SYSTEM:
-        advice.append(
-            "Canvas takes every cell of an upload as a change, in other columns too, so an old "
-            "export can undo newer marks. Use a fresh export, or upload the file in "
-            f"{folder.ONLY_OURS}, which holds only these marks."
+    for name in sorted(names):
+        situation = Situation(
+            [sender for sender in senders if sender.system == name],
+            book if book and book.system == name else None,
+            has_penalty=bool(plan.policy.rules.penalty_percent),
+            has_teams=any(not team.is_listed for team in plan.roster.teams),
         )
-    if plan.download.system == canvas.SYSTEM:
-        advice.append(
-            f"Give {folder.CANVAS_FEEDBACK} to the assignment's Re-Upload Submissions only once: "
-            "each upload adds a further comment."
-        )
-    if moodle.SYSTEM in systems:
-        advice.append(
-            "Moodle skips a row that was graded since the export, and a feedback file counts as "
-            "grading. So upload the worksheet first, filled from a fresh export, and then the zip."
-        )
+        advice += system_named(name).advice(situation)
     return advice

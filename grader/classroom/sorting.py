@@ -1,4 +1,4 @@
-"""Sorts a download into each student's work for each exercise."""
+"""Sorts a download into each sender's work for each exercise."""
 
 import contextlib
 from collections import Counter
@@ -10,7 +10,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.languages.source import Rejected
-from grader.lms.downloads import Delivery, Download, Student
+from grader.lms.downloads import Delivery, Download, Sender
 from grader.submissions.files import File
 from grader.submissions.intake import from_files, unzipped
 from grader.submissions.model import Submission
@@ -33,11 +33,8 @@ class Scope:
 
 @dataclass(frozen=True)
 class Work:
-    """Where to find a student's answer to an exercise. No file is held in memory."""
+    """Where to find one sender's answer to an exercise. No file is held in memory."""
 
-    student: Student
-    owner: Student
-    """Under whom the download has it: the same student, or their group."""
     exercise: Exercise
     delivery: Delivery | None = None
     paths: tuple[str, ...] = ()
@@ -110,27 +107,27 @@ class Sorter:
     def _router(self) -> Router:
         return Router(self._course, list(self.exercises.values()))
 
-    def sort(self, download: Download) -> tuple[Scope, dict[str, list[Work]], Counter[str]]:
-        """The exercises, and every student's work for each. Also how many have handed in each
+    def sort(self, download: Download) -> tuple[Scope, dict[str, dict[Sender, Work]], Counter[str]]:
+        """The exercises, and every sender's work for each. Also how many have handed in each
         other exercise, unless the teacher has said which to grade.
         """
         scope = self.scope
         is_plain = scope.is_told and len(scope.ids) == 1
         attempts = {
-            student: [_Attempt(own[0])]
+            sender: [_Attempt(own[0])]
             if is_plain and len(own) == 1 and not own[0].exercise
             else self._examine(own, download)
-            for student, own in download.deliveries.items()
+            for sender, own in download.deliveries.items()
         }
         if not scope.ids:
             found = _handed_in(list(attempts.values()), self._router, download, self._titles)
             ids = tuple(id for id in self.exercises if id in found)
             scope = Scope(ids, frozenset(_assigned(list(attempts.values()), found)))
         works = {
-            id: [
-                _with_earlier(Work(student, student, self.exercises[id]), own, scope)
-                for student, own in attempts.items()
-            ]
+            id: {
+                sender: self._with_earlier(Work(self.exercises[id]), own, scope, download)
+                for sender, own in attempts.items()
+            }
             for id in scope.ids
         }
         others = Counter(
@@ -157,6 +154,41 @@ class Sorter:
 
     def is_adding(self, known: Sequence[str]) -> bool:
         return not set(self.scope.ids) <= set(known)
+
+    def _with_earlier(
+        self, blank: Work, attempts: Sequence[_Attempt], scope: Scope, download: Download
+    ) -> Work:
+        found = []
+        while attempts and (work := _work(blank, attempts, scope)).delivery:
+            found += [work, *reversed(self._replaced_in(work.delivery, blank, download))]
+            lasts = [each.delivery.uploads[-1] for each in attempts]
+            attempts = attempts[lasts.index(work.delivery.uploads[-1]) + 1 :]
+        return replace(found[0], earlier=tuple(found[1:])) if found else blank
+
+    def _replaced_in(self, delivery: Delivery, blank: Work, download: Download) -> list[Work]:
+        """The earlier attempts within one delivery, the oldest first.
+
+        Without times, all of a sender's files are one delivery. A new attempt then starts with a
+        file that has the name of one before it, or that answers the exercise again.
+        """
+        if len({upload.order for upload in delivery.uploads}) < 2:
+            return []
+        (attempt,), exercise = self._examine([delivery], download), blank.exercise
+        routes = (route for route in attempt.routes if exercise.id in route.exercises)
+        answers = {route.path for route in routes if route.is_started and not route.is_helper}
+        found, names, paths, has_answer = [], set[str](), list[str](), False
+        with contextlib.suppress(Rejected):
+            for order in sorted({upload.order for upload in delivery.uploads}):
+                uploads = tuple(upload for upload in delivery.uploads if upload.order == order)
+                files = Delivery(uploads).files()
+                own_names = {file.original or file.name for file in files}
+                own = [f.path for f in unzipped(files, self._course) if f.path in answers]
+                if paths and (names & own_names or (own and has_answer and exercise.is_one_file)):
+                    found.append(replace(blank, delivery=delivery.before(order), paths=(*paths,)))
+                    names, has_answer = set(), False
+                names, has_answer = names | own_names, has_answer or bool(own)
+                paths += own
+        return found
 
     def _examine(self, deliveries: Sequence[Delivery], download: Download) -> list[_Attempt]:
         attempts = []
@@ -235,15 +267,6 @@ def _assigned(students: Sequence[Sequence[_Attempt]], ids: set[str]) -> set[str]
     )
     filed = {each.delivery.exercise for attempts in students for each in attempts} & ids
     return filed | {id for id in counts if counts[id] * 2 > max(counts.values())} or ids
-
-
-def _with_earlier(blank: Work, attempts: Sequence[_Attempt], scope: Scope) -> Work:
-    found = []
-    while attempts and (work := _work(blank, attempts, scope)).delivery:
-        found.append(work)
-        lasts = [each.delivery.uploads[-1] for each in attempts]
-        attempts = attempts[lasts.index(work.delivery.uploads[-1]) + 1 :]
-    return replace(found[0], earlier=tuple(found[1:])) if found else blank
 
 
 def _work(work: Work, attempts: Sequence[_Attempt], scope: Scope) -> Work:

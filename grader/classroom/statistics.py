@@ -21,7 +21,7 @@ class Statistics:
 
     @property
     def handed_in(self) -> int:
-        return sum(mark.result.status != "missing" for mark in self.everyone)
+        return sum(mark.has_work for mark in self.everyone)
 
     @cached_property
     def scores(self) -> list[Fraction]:

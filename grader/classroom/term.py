@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from grader.classroom.decisions.applying import digest_of_files
-from grader.classroom.names import plain_id, words
+from grader.classroom.decisions.files import TeacherFiles
+from grader.classroom.marks import Mark
 from grader.classroom.outputs import folder
-from grader.classroom.record import store as database
-from grader.classroom.record.history import History
-from grader.classroom.record.marks import PastMark
+from grader.classroom.record.history import History, open_marks_store
 from grader.errors import UsageError, counted
-from grader.lms import moodle
 from grader.lms.csv_writing import Cell
+from grader.lms.names import plain_id, words
+from grader.lms.systems import system_named
 from grader.points import rounded, total
 
 
@@ -23,7 +22,7 @@ from grader.points import rounded, total
 class _Row:
     id: str
     name: str
-    marks: dict[int, list[PastMark]] = field(default_factory=dict)
+    marks: dict[int, list[Mark]] = field(default_factory=dict)
     """By the number of the folder."""
 
 
@@ -44,7 +43,7 @@ def add_up(folders: Sequence[Path]) -> Term:
     notes = [note for pair in zip(folders, histories, strict=True) for note in _notes(*pair)]
     # A folder with a gradebook knows each student by several names, so it joins the others.
     for number, history in sorted(enumerate(histories), key=lambda pair: _lacks_aliases(pair[1])):
-        students: dict[str, list[PastMark]] = {}
+        students: dict[str, list[Mark]] = {}
         for mark in history.marks.values():
             students.setdefault(mark.student.id, []).append(mark)
         counts = Counter(sign for own in students.values() for sign in set(_signs(own[0])))
@@ -62,18 +61,18 @@ def add_up(folders: Sequence[Path]) -> Term:
 
 def _read(out: Path) -> History:
     if folder.is_ours(out):
-        with database.open_store(out if os.path.exists(out / database.NAME) else None) as store:
+        with open_marks_store(out) as store:
             if (history := History.read(store, out)).marks:
                 return history
     raise UsageError(f"{out} holds no marks. Name folders that `grade batch` wrote with --out.")
 
 
 def _lacks_aliases(history: History) -> bool:
-    return not any(mark.aliases for mark in history.marks.values())
+    return not any(mark.student.gradebook_ids for mark in history.marks.values())
 
 
 def _notes(out: Path, history: History) -> Iterator[str]:
-    if history.last_run.decisions not in ("", digest_of_files(out)):
+    if history.last_run.decisions not in ("", TeacherFiles.read(out).digest):
         yield f"{out}: decisions were edited after its last run. Run `grade batch` on it again."
     if held := sum(map(_is_unsure, history.marks.values())):
         yield f"{out}: {counted(held, 'mark')} held back, and left empty. {folder.PAGE} says why."
@@ -82,29 +81,29 @@ def _notes(out: Path, history: History) -> Iterator[str]:
             yield f"{out}: this includes {each.id}, which only a few handed in."
 
 
-def _signs(mark: PastMark) -> Iterator[tuple[str, str]]:
+def _signs(mark: Mark) -> Iterator[tuple[str, str]]:
     """What is the same for a student in every folder, the surest first.
 
-    Moodle gives each student a new number for each assignment, so there the name has to do.
+    If the LMS numbers its students anew for each assignment, an address or the name has to do.
     """
-    student, is_moodle = mark.student, mark.student.system == moodle.SYSTEM
-    if is_moodle:
-        yield from (("key", plain_id(each)) for each in mark.aliases if "@" in each)
+    student, ids = mark.student, mark.student.gradebook_ids
+    if not system_named(student.system).has_lasting_ids:
+        yield from (("key", plain_id(each)) for each in ids if "@" in each)
         if len(name := words(student.name)) > 1:
             yield "name", " ".join(sorted(name))
         return
-    yield from (("key", plain_id(each)) for each in (*mark.aliases[:1], student.id))
-    yield from (("key", plain_id(each)) for each in mark.aliases[1:] if not each.isdecimal())
-    if not mark.aliases:  # Of clones named ASSIGNMENT-USERNAME, the username.
-        yield from (("key", plain_id(each)) for each in student.keys[-1:])
+    yield from (("key", plain_id(each)) for each in (*ids[:1], student.id))
+    yield from (("key", plain_id(each)) for each in ids[1:] if not each.isdecimal())
+    if mark.sender and not ids:  # Of clones named ASSIGNMENT-USERNAME, the username.
+        yield from (("key", plain_id(each)) for each in mark.sender.keys[-1:])
 
 
-def _is_unsure(mark: PastMark) -> bool:
+def _is_unsure(mark: Mark) -> bool:
     return not mark.is_excused and (mark.score is None or mark.held is not None)
 
 
 def _values(row: _Row, folders: int) -> list[Cell]:
-    def summed(marks: Sequence[PastMark]) -> Cell:
+    def summed(marks: Sequence[Mark]) -> Cell:
         counted = [mark for mark in marks if not mark.is_excused]
         if not counted or any(map(_is_unsure, counted)):
             return None

@@ -5,11 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from grader.classroom.record.history import History
 from grader.classroom.sorting import Sorter
-from grader.lms import blackboard, brightspace, moodle
-from grader.lms.downloads import Delivery, Download, Student
-
-_TITLED = (blackboard.SYSTEM, brightspace.SYSTEM)
-"""Their downloads give the assignment's title or number."""
+from grader.lms.downloads import Delivery, Download, Sender
+from grader.lms.systems import system_named
 
 
 def signs(
@@ -31,18 +28,18 @@ def signs(
         named = sorted({id for own in strays.values() for id in own.ids})
         yield f"is for {' or '.join(named) or 'something else'}"
 
-    again = [student for student in new if student.id in graded]
+    again = [sender for sender in new if sender.id in graded]
     if again and not sorter.is_adding(history.assignment.ids):
-        yield from _by_title([new[s] for s in new if s.system in _TITLED], download)
-    yield from _by_number(new, history.owners())
+        yield from _by_title([new[s] for s in new if _has_titles(s)], download)
+    yield from _by_number(new, history.senders())
     if len(again) > 1 and len(again) * 2 > len(graded):
         if has_new_column:
             yield "is mostly new, and is to go into another column"
         further = Counter(
             id
-            for student in again
-            if (beside := answers[student].beside(ids))
-            for id in beside - sorter.answers(_kept(new[student]), download).ids
+            for sender in again
+            if (beside := answers[sender].beside(ids))
+            for id in beside - sorter.answers(_kept(new[sender]), download).ids
         )
         yield from (f"goes on to {id}" for id in sorted(further) if further[id] * 2 > len(graded))
 
@@ -57,16 +54,23 @@ def _kept(deliveries: Sequence[Delivery]) -> list[Delivery]:
 
 def _by_title(new: Sequence[Sequence[Delivery]], download: Download) -> Iterator[str]:
     everyones = (each for own in download.deliveries.values() for each in own)
-    known = {e.title for e in everyones if not e.is_new and e.uploads[0].student.system in _TITLED}
+    known = {e.title for e in everyones if not e.is_new and _has_titles(e.uploads[0].sender)}
     titles = {each.title for own in new for each in own if each.is_new}
     if known and titles and known.isdisjoint(titles):
         yield f'was handed in to "{min(titles)}", and not to "{min(known)}"'
 
 
-def _by_number(new: Collection[Student], owners: Sequence[Student]) -> Iterator[str]:
-    """Moodle numbers the students anew for each assignment."""
-    known = {(each.name, each.id) for each in owners if each.system == moodle.SYSTEM}
-    names = {name for name, _ in known} - {"", "Participant"}
-    renumbered = [s for s in new if s.name in names and (s.name, s.id) not in known]
+def _has_titles(sender: Sender) -> bool:
+    return system_named(sender.system).has_titles
+
+
+def _by_number(new: Collection[Sender], known: Sequence[Sender]) -> Iterator[str]:
+    """Some systems number the students anew for each assignment.
+
+    A name that several senders have tells nothing: in blind marking, all have the same.
+    """
+    ids = {each.name: each.id for each in known if not system_named(each.system).has_lasting_ids}
+    counts = Counter(each.name for each in known) | Counter(each.name for each in new)
+    renumbered = [s for s in new if counts[s.name] == 1 and ids.get(s.name, s.id) != s.id]
     if len(renumbered) > 1 and len(renumbered) * 2 > len(new):
         yield "has the same students under other numbers"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.classroom.concerns import TOPICS
-from grader.classroom.marks import ClassMarks, Notice
+from grader.classroom.marks import ClassMarks, Notice, Student
 from grader.classroom.outputs import folder
 from grader.classroom.planning import BatchRequest
 from grader.classroom.run import BatchSummary, run_batch
@@ -20,7 +20,6 @@ from grader.cli.progress_bar import progress_bar
 from grader.errors import counted
 from grader.judge.entry import processors, start_workers
 from grader.lms import plain
-from grader.lms.downloads import Student
 from grader.reports.wording import points
 
 _MOST_NOTICES = 5
@@ -46,6 +45,7 @@ def run(options: Namespace) -> int:
         with_lines=not options.no_lines,
         same_assignment=options.same_assignment,
         unconfined=options.unconfined,
+        lost_edits=options.lost_edits,
     )
     with contextlib.ExitStack() as stack:
         summary = run_batch(
@@ -61,7 +61,7 @@ def run(options: Namespace) -> int:
 
 def _lines(summary: BatchSummary, out: Path) -> Iterator[str]:
     outcome = summary.outcome
-    kind = "" if outcome.system == plain.SYSTEM else f", from {outcome.system}"
+    kind = "" if outcome.system == plain.FOLDER else f", from {outcome.system}"
     students = len(outcome.by_student())
     yield (
         f"{outcome.source}{kind}: {counted(students, 'student')}. "
@@ -86,13 +86,7 @@ def _lines(summary: BatchSummary, out: Path) -> Iterator[str]:
         folder.GRADES: f"every mark; {folder.WORKBOOK} has every check too",
         folder.REPORTS: "a page to send to each student",
     }
-    for name in summary.files:
-        if summary.filled and name == f"{folder.UPLOAD}/{summary.filled.name}":
-            files[name] = "; ".join(summary.filled.summary)
-        elif name.startswith(f"{folder.UPLOAD}/"):
-            files[name] = "the reports, for the LMS"
-        elif name.startswith(f"{folder.ONLY_OURS}/"):
-            files[name] = "the same marks, without the rest of the gradebook"
+    files |= {name: f"upload this: {what}" for name, what in summary.uploads.items()}
     width = max(len(str(out / name)) for name in files)
     yield ""
     yield from (f"{out / name!s:<{width}}  {what}" for name, what in files.items())
@@ -106,7 +100,7 @@ def _changes(outcome: ClassMarks) -> Iterator[str]:
         yield from ("", f"Marks changed ({len(outcome.changes)})")
     for each in outcome.changes[:_MOST_CHANGES]:
         what = f"{each.before or 'none'} to {each.after or 'none'} ({each.cause})"
-        student = names.get(each.student_id) or Student(each.student_id, "", "")
+        student = names.get(each.student_id) or Student(each.student_id)
         yield f"  {_told(Notice('kept', what, student, each.exercise), len(outcome.blanks))}"
     if len(outcome.changes) > _MOST_CHANGES:
         yield f"  and {len(outcome.changes) - _MOST_CHANGES} more, in {folder.CHANGES}"

@@ -1,5 +1,6 @@
-"""A class's download to its students and their attempts.
+"""Reads what a learning management system (LMS) exports, and writes what it imports.
 
-Each LMS is a module with a `SYSTEM` name and a function `read`, which gives an upload for
-each entry that it recognises. `reading.py` lists them.
+Each LMS is one module, such as `canvas.py`, with its download's names, its gradebook, its feedback
+zip and its advice. `systems.py` lists them, and no other code names one. Start reading at
+`system.py`, which shows what such a module provides.
 """

@@ -11,15 +11,14 @@ from pathlib import Path
 from grader.course.catalogue import WORKSPACE_FILE, Course
 from grader.errors import UsageError
 from grader.languages.source import Rejected
-from grader.lms import blackboard, brightspace, canvas, gradescope, moodle, plain
-from grader.lms.downloads import Delivery, Download, Student, Upload
+from grader.lms import plain
+from grader.lms.downloads import Delivery, Download, Sender, Upload
 from grader.lms.entries import DiskEntry, Entry
+from grader.lms.systems import FOR_DOWNLOADS
 from grader.submissions import archives, kinds
 from grader.submissions.candidates import exercises_named, words_of
 from grader.submissions.files import CODE_SUFFIXES, not_holding
 
-# Canvas is last because its names are the least distinctive.
-_SYSTEMS = (gradescope, moodle, blackboard, brightspace, canvas)
 _MOST_WRAPPERS = 3
 _MOST_PARTS = 50
 _NUMBERED = re.compile(r"(?i)ex(ercise)?[-_ ]?\d+")
@@ -50,7 +49,7 @@ def read_download(source: Path, course: Course, skipped: Sequence[Path] = ()) ->
             uploads, entries = _from_parts(entries, course)
     except Rejected as refusal:
         raise UsageError(str(refusal)) from None
-    system = uploads[0].student.system if uploads else plain.SYSTEM
+    system = uploads[0].sender.system if uploads else plain.FOLDER
     taken = {upload.entry for upload in uploads}
     others = [entry for entry in entries if entry not in taken]
     # Beside an LMS's files, only code is a student's: the teacher may have added a late one.
@@ -62,8 +61,9 @@ def read_download(source: Path, course: Course, skipped: Sequence[Path] = ()) ->
         )
     taken = {upload.entry for upload in uploads}
     left = (entry.name for entry in others if entry not in taken)
-    ignored = tuple(name for name in left if name not in ("index.html", gradescope.METADATA))
-    return Download(source.name or real.name, system, _by_student(uploads), ignored)
+    expected = {name for each in FOR_DOWNLOADS for name in each.own_files}
+    ignored = tuple(name for name in left if name not in expected)
+    return Download(source.name or real.name, system, _by_sender(uploads), ignored)
 
 
 def _check_kind(top: Entry, source: Path) -> None:
@@ -81,7 +81,7 @@ def _check_kind(top: Entry, source: Path) -> None:
 
 
 def _from_lms(entries: Sequence[Entry]) -> list[Upload]:
-    return next(filter(None, (system.read(entries) for system in _SYSTEMS)), [])
+    return next(filter(None, (system.read_download(entries) for system in FOR_DOWNLOADS)), [])
 
 
 def _is_bundle(entry: Entry) -> bool:
@@ -111,7 +111,7 @@ def _from_parts(entries: list[Entry], course: Course) -> tuple[list[Upload], lis
             if found:
                 parts[entry] = found, inner
     uploads = [upload for found, _ in parts.values() for upload in found]
-    is_a_class = len({upload.student.id for upload in uploads}) > 1 or (
+    is_a_class = len({upload.sender.id for upload in uploads}) > 1 or (
         len(parts) == len(work) and all(upload.exercise for upload in uploads)
     )
     if len(parts) * 2 <= len(work) or not is_a_class:
@@ -161,16 +161,16 @@ def _is_a_class(entries: list[Entry], course: Course, is_named_so: bool) -> bool
     return bool(work) and (is_named_so or bundles > 1 or len(work) > 2)
 
 
-def _by_student(uploads: Sequence[Upload]) -> dict[Student, list[Delivery]]:
-    students: dict[str, Student] = {}
+def _by_sender(uploads: Sequence[Upload]) -> dict[Sender, list[Delivery]]:
+    senders: dict[str, Sender] = {}
     groups: dict[str, dict[tuple[datetime | None, str, str], list[Upload]]] = {}
     for upload in uploads:
-        id = upload.student.id
-        students.setdefault(id, upload.student)
+        id = upload.sender.id
+        senders.setdefault(id, upload.sender)
         when = (upload.time, upload.title, upload.exercise)
         groups.setdefault(id, {}).setdefault(when, []).append(upload)
     return {
-        students[id]: sorted(
+        senders[id]: sorted(
             (Delivery(tuple(group)) for group in deliveries.values()),
             # A file that the teacher added by hand has no time, and replaces the LMS's.
             key=lambda delivery: (delivery.time is None, delivery.time or 0),

@@ -8,13 +8,21 @@ from grader.submissions.files import File
 
 
 @dataclass(frozen=True)
-class Student:
+class Sender:
+    """Whoever a download files work under: a student, or a team."""
+
     id: str
     name: str
     system: str
     """The LMS that the id belongs to. It means nothing in another's gradebook."""
     keys: tuple[str, ...] = ()
-    """What may stand for the student in any gradebook: a username, a number, an address."""
+    """What may stand for the sender in any gradebook: a username, a number, an address."""
+    merged_ids: tuple[str, ...] = ()
+    """If their work has come under several ids: all of those, in the order of their coming."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.merged_ids or (self.id,)
 
 
 @dataclass(frozen=True)
@@ -22,7 +30,7 @@ class Upload:
     """An entry of a download, with what its name tells."""
 
     entry: Entry
-    student: Student
+    sender: Sender
     file: str = ""
     """What the student called it, where the LMS has put more in front."""
     original: str = ""
@@ -32,6 +40,7 @@ class Upload:
     """Without a zone where the LMS gives its local time."""
     late: bool | None = None
     order: int = 0
+    """The LMS's id of the file, if that is higher for a later one."""
     is_receipt: bool = False
     exercise: str = ""
     """The one that its folder is named for."""
@@ -84,19 +93,22 @@ class Delivery:
         if len({file.path for _, file in found}) == len(found):
             return [file for _, file in found]
         # Files of one name are told apart by the entries that they came in.
-        return [
-            replace(file, path=upload.entry.name + f"/{file.path}" * upload.entry.is_folder)
-            if not file.order
-            else file
-            for upload, file in found
-        ]
+        return [file if file.order else _in_its_entry(file, upload.entry) for upload, file in found]
+
+    def before(self, order: int) -> "Delivery":
+        """The delivery as it stood before the file of this order came."""
+        return replace(self, uploads=tuple(each for each in self.uploads if each.order < order))
+
+
+def _in_its_entry(file: File, entry: Entry) -> File:
+    return replace(file, path=f"{entry.name}/{file.path}" if entry.is_folder else entry.name)
 
 
 @dataclass(frozen=True)
 class Download:
     name: str
     system: str
-    deliveries: dict[Student, list[Delivery]]
-    """Each student's, the latest first."""
+    deliveries: dict[Sender, list[Delivery]]
+    """Each sender's, the latest first."""
     ignored: tuple[str, ...]
     """The entries that are nobody's work."""

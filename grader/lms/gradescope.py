@@ -1,25 +1,34 @@
 """Gradescope: `submission_NUMBER` folders, and a YAML file that says whose they are."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timezone
 from typing import Any
 
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.lms.downloads import Student, Upload
+from grader.lms.downloads import Sender, Upload
 from grader.lms.entries import Entry
+from grader.lms.system import System
 from grader.times import time_or_none
 
-SYSTEM = "Gradescope"
 METADATA = "submission_metadata.yml"
 _MAX_METADATA = 200 * 2**20
 _MAX_VALUES = 20_000_000
 
 
-def read(entries: Sequence[Entry]) -> list[Upload]:
-    by_name = {entry.name: entry for entry in entries}
-    if METADATA not in by_name or by_name[METADATA].is_folder:
-        return []
+class Gradescope(System):
+    name = "Gradescope"
+    own_files = (METADATA,)
+    names_each_member = True
+
+    def read_download(self, entries: Sequence[Entry]) -> list[Upload]:
+        by_name = {entry.name: entry for entry in entries}
+        if METADATA not in by_name or by_name[METADATA].is_folder:
+            return []
+        return _read_with_metadata(by_name)
+
+
+def _read_with_metadata(by_name: Mapping[str, Entry]) -> list[Upload]:
     import yaml
 
     from grader.course import yaml_limits
@@ -54,8 +63,10 @@ def _uploads(entry: Entry, record: Any) -> Iterator[Upload]:
     time = time and time.replace(tzinfo=time.tzinfo or timezone.utc)
     for person in record.get(":submitters") or record.get("submitters") or ():
         keys = tuple(filter(None, (_field(person, "sid"), _field(person, "email"))))
-        student = Student(keys[0] if keys else entry.name, _field(person, "name"), SYSTEM, keys)
-        yield Upload(entry, student, time=time)
+        sender = Sender(
+            keys[0] if keys else entry.name, _field(person, "name"), Gradescope.name, keys
+        )
+        yield Upload(entry, sender, time=time)
 
 
 def _field(record: Any, key: str) -> str:

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from grader.decoding import encoding_of
 from grader.errors import UsageError
@@ -20,6 +21,8 @@ MAX_BYTES = 50 * 2**20
 _SEPARATORS = ",;\t"
 _QUOTED = r' *"[^"]*(?:""[^"]*)*" *'
 _NUMBER = re.compile(r"([-+]?)(\d{0,12})(?:[.,](\d{0,20}))?([eE][-+]?\d\d?)?", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"(#?\d+)[.,]0+")
+_MOST_TITLE_LINES = 10
 _FORMULA = r'(?=[\s"]*[-=+@＝＋－＠])'
 _MINUSES = str.maketrans("−–", "--")
 _THOUSANDS = re.compile(r"\d{1,3}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?!\1)[.,]\d+")
@@ -37,9 +40,18 @@ class Line:
         cell = self.raw[column].strip() if column is not None and column < len(self.raw) else ""
         return cell[1:-1].replace('""', '"').strip() if _is_quoted(cell) else cell
 
+    def id(self, column: int | None) -> str:
+        """A cell that holds an id. A spreadsheet may have saved 4101 as 4101.0."""
+        cell = self[column]
+        return found[1] if (found := _WHOLE_NUMBER.fullmatch(cell)) else cell
+
     @cached_property
     def cells(self) -> list[str]:
         return [self[column] for column in range(len(self.raw))]
+
+
+Changes = Mapping[Line, Mapping[int, str]]
+"""New texts for some cells, by their line and column."""
 
 
 def _is_quoted(cell: str) -> bool:
@@ -48,7 +60,7 @@ def _is_quoted(cell: str) -> bool:
 
 class Table:
     def __init__(self, path: Path, data: bytes | None = None, headings: Sequence[str] = ()) -> None:
-        """`data` stands in for the file's contents. Whatever is above `headings` is a title."""
+        """`data` stands in for the file's contents. `headings` are some that it may have."""
         self.path = path
         self.data = data = self._bytes() if data is None else data
         self._encoding = encoding_of(data), "surrogateescape"
@@ -58,22 +70,12 @@ class Table:
             self.fail(None, "the file is cut short or damaged. Download or save it again.")
         if kinds.is_binary(self._text):
             self.fail(None, "this is not a text file. Save it as CSV.")
-        self.separator, start = self._dialect(headings)
+        self._mark = "\ufeff" if self._text.startswith("\ufeff") else ""
+        self.separator, start, self._has_title = self._find_header(headings)
         lines = [line for line in self._lines(start) if any(line.cells)]
-        known = set(map(_plain, headings))
-        tops = (
-            n for n, line in enumerate(lines[:5]) if len(known & {*map(_plain, line.cells)}) > 1
-        )
-        del lines[: next(tops, 0)]
         self.header = lines[0] if lines else Line(1, 0, [])
         self.lines = lines[1:]
         """Those below the header that are not empty."""
-        if (
-            len(lines) > 1
-            and sum(map(bool, lines[0].cells)) == 1
-            and len(lines[0].raw) < len(lines[-1].raw)
-        ):
-            self.fail(self.header, "the first row must hold the columns' names. Remove any title.")
         for line in self.lines:
             if any(line.cells[len(self.header.raw) :]):
                 self.fail(
@@ -91,30 +93,31 @@ class Table:
         headings = [_plain(heading) for heading in self.header.cells]
         return next((headings.index(_plain(n)) for n in names if _plain(n) in headings), None)
 
-    def changed(self, changes: Mapping[Line, Mapping[int, str]]) -> bytes:
-        """The file's bytes, with the given cells replaced."""
-        pieces, done = [], 0
+    def changed(self, changes: Changes) -> bytes:
+        """The file's bytes with the given cells replaced, and without any title above the header.
+
+        No LMS imports a file that has a title.
+        """
+        pieces, done = ([self._mark], self.header.start) if self._has_title else ([], 0)
         for line in sorted(changes, key=lambda line: line.start):
             raw = self._raw(line, changes[line])
             pieces += [self._text[done : line.start], self.separator.join(raw)]
             done = line.start + len(self.separator.join(line.raw))
         return "".join([*pieces, self._text[done:]]).encode(*self._encoding)
 
-    def part(
-        self, lines: list[Line], columns: list[int], changes: Mapping[Line, Mapping[int, str]]
-    ) -> bytes:
+    def part(self, lines: list[Line], columns: list[int], changes: Changes) -> bytes:
         """Likewise, with the header and only these rows and columns."""
         ending = "\r\n" if "\r\n" in self._text else "\n"
         rows = (self._raw(line, changes.get(line, {})) for line in (self.header, *lines))
         texts = (self.separator.join("".join(raw[n : n + 1]) for n in columns) for raw in rows)
-        start = self._text[: self.header.start]
-        return (start + "".join(text + ending for text in texts)).encode(*self._encoding)
+        return (self._mark + "".join(text + ending for text in texts)).encode(*self._encoding)
 
     def with_row(self, line: Line | None, cells: Mapping[int, str] | None) -> bytes:
         """The file with one row changed: without `line` it is added, without `cells` removed."""
         text, ending = self._text.rstrip("\x1a\0"), "\r\n" if "\r\n" in self._text else "\n"
         if line is None:
-            text += ending * (not text.endswith(("\n", "\r")))
+            if not text.endswith(("\n", "\r")):
+                text += ending
             line = Line(0, len(text), [""])
             text += ending
         end = line.start + len(self.separator.join(line.raw))
@@ -151,23 +154,28 @@ class Table:
             self.fail(None, "the file is over 50 MB. Export only the columns that you need.")
         return data
 
-    def _dialect(self, headings: Sequence[str]) -> tuple[str, int]:
-        """The separator, and where the rows start."""
-        start = len(self._text) - len(self._text.lstrip("\ufeff"))
+    def _find_header(self, headings: Sequence[str]) -> tuple[str, int, bool]:
+        """The separator, where the header starts, and whether a title stands above it."""
+        start, separators = len(self._text) - len(self._text.lstrip("\ufeff")), _SEPARATORS
         if declared := re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])').match(self._text, start):
-            return declared[1], declared.end()
-        bare = re.sub(
-            r'"[^"]*"', lambda cell: cell[0].strip('"') and "x", self._text[start:100_000]
-        )
-        tops = [line for line in re.split("[\r\n]", bare, maxsplit=999) if line.strip(",;\t ")][:5]
-        named = (line for line in tops if headings and _plain(headings[0]) in _plain(line))
-        header = next(named, tops[0] if tops else "")
-        return max(_SEPARATORS, key=header.count), start
+            start, separators = declared.end(), declared[1]
+        known = set(map(_plain, headings))
+        lines = re.compile(r"[^\r\n]+").finditer(self._text, start, start + 100_000)
+        filled = (line for line in lines if line[0].strip(f'{separators}" '))
+        tops = [
+            _Candidate.of(line, separators, known) for line in islice(filled, _MOST_TITLE_LINES)
+        ]
+        if not tops:
+            return separators[0], start, False
+        wide = [each for each in tops if each.cells > 1]
+        # A title has one cell, or none of the expected headings.
+        header = next((each for each in (*wide, *tops) if each.is_known), (wide or tops)[0])
+        return header.separator, header.start, header is not tops[0]
 
     def _lines(self, position: int) -> Iterator[Line]:
         text, separator = self._text.rstrip("\x1a\0"), re.escape(self.separator)
         cell = re.compile(rf'({_QUOTED}|(?! *")[^{separator}\r\n]*)({separator}|\r\n?|\n|\Z)')
-        number = 1
+        number = 1 + len(re.findall(r"\r\n?|\n", text[:position]))
         while position < len(text):
             line, ending = Line(number, position, []), self.separator
             while ending == self.separator:
@@ -181,6 +189,30 @@ class Table:
                 position, ending = found.end(), found[2]
             number += len(re.findall(r"\r\n?|\n", text[line.start : position]))
             yield line
+
+
+class _Candidate(NamedTuple):
+    """One of a file's first lines, which may be its header."""
+
+    is_known: bool
+    """Whether it has a heading that is expected."""
+    cells: int
+    """How many of its cells are not empty."""
+    separators: int
+    separator: str
+    start: int
+
+    @classmethod
+    def of(cls, line: re.Match[str], separators: str, known: set[str]) -> "_Candidate":
+        """The line as read with the separator that suits it best."""
+        readings = []
+        for separator in separators:
+            raw = re.findall(rf'(?:"[^"]*"|[^{re.escape(separator)}])+', line[0])
+            cells = [cell for each in raw if (cell := _plain(each.replace('"', "")))]
+            count = re.sub(r'"[^"]*"', "", line[0]).count(separator)
+            is_known = not known.isdisjoint(cells)
+            readings.append(cls(is_known, len(cells), count, separator, line.start()))
+        return max(readings, key=lambda each: (each.is_known, each.separators))
 
 
 def _plain(heading: str) -> str:

@@ -68,12 +68,16 @@ def note(node: TreeNode) -> str:
 def lines(picture: Picture) -> list[str]:
     if isinstance(picture, Tree):
         return _tree_lines(picture.root)
-    return _board_lines(picture) if isinstance(picture, Board) else _sticks_lines(picture)
+    if isinstance(picture, Board):
+        return _board_lines(picture)
+    assert isinstance(picture, Sticks)
+    return _sticks_lines(picture)
 
 
 def caption(picture: Picture) -> str:
     if isinstance(picture, Sticks):
         return _sticks_caption(picture)
+    assert isinstance(picture, (Tree, Board))
     return picture.caption
 
 

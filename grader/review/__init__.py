@@ -1,1 +1,1 @@
-"""`grade review`: the class page, live. It keeps nothing but what it writes to the plain files."""
+"""`grade review`: the class page, live. It saves each change in the marks folder at once."""

@@ -6,7 +6,7 @@ from typing import Any
 import flask
 
 from grader.classroom.concerns import TOPICS
-from grader.classroom.decisions.lists import Conflict
+from grader.classroom.decisions.files import Conflict
 from grader.classroom.marks import Mark
 from grader.classroom.outputs import class_page, folder
 from grader.classroom.statistics import by_exercise
@@ -18,7 +18,6 @@ from grader.review.state import CurrentMarks, Review
 from grader.similarity import page as similar_page
 
 _SCRIPT = Path(__file__).with_name("templates") / "review.js"
-_DOWNLOADS = (f"{folder.UPLOAD}/", f"{folder.ONLY_OURS}/", folder.GRADES, folder.WORKBOOK)
 
 
 def pages(review: Review) -> flask.Blueprint:
@@ -28,14 +27,14 @@ def pages(review: Review) -> flask.Blueprint:
     def overview() -> str:
         version, current = review.version, review.current()
         outcome, run = current.outcome, current.run
-        book = run.summary.settling_inputs.book
+        book = run.roster.book
         data = {
             "version": version,
             "rows": [class_page.row(mark, run.reports) for mark in outcome.marks],
             "queues": _queues(current),
-            "people": [(safe(each.id), safe(each.name)) for each in book.people] if book else [],
+            "people": [(safe(each.id), safe(each.name)) for each in book.rows] if book else [],
         }
-        downloads = [name for name in run.summary.files if name.startswith(_DOWNLOADS)]
+        downloads = [*run.summary.uploads, folder.GRADES, folder.WORKBOOK]
         values = {
             "is_live": True,
             "pairs": review.pairs,
@@ -72,13 +71,18 @@ def pages(review: Review) -> flask.Blueprint:
         return {
             "version": version,
             "fault": safe(review.fault),
-            "lost": review.lost(),
+            "lost": [safe(each.description) for each in review.current().policy.lost_edits],
             "isUpToDate": review.is_up_to_date,
         }
 
-    @made.post("/forget-lost")
-    def forget_lost() -> dict[str, Any]:
-        review.forget_lost()
+    @made.post("/restore-edits")
+    def restore_edits() -> dict[str, Any]:
+        review.restore_edits()
+        return {}
+
+    @made.post("/drop-edits")
+    def drop_edits() -> dict[str, Any]:
+        review.drop_edits()
         return {}
 
     @made.get("/similar/<int:number>")
@@ -125,9 +129,7 @@ def _item(review: Review, current: CurrentMarks, mark: Mark, is_group: bool) -> 
     found = [each for each in class_page.findings(mark) if each[0] != class_page.BY_HAND]
     others = run.summary.settling_inputs.notices
     found[:0] = (
-        (TOPICS[each.topic], each.text, "")
-        for each in others
-        if each.student and each.student.id == mark.student.id
+        (TOPICS[each.topic], each.text, "") for each in others if each.student == mark.student
     )
     return {
         "row": class_page.row(mark, run.reports),

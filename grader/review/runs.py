@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.classroom import comparing
+from grader.classroom.attempts import Attempts
+from grader.classroom.decisions.notes import SeenWork
 from grader.classroom.digests import digest
-from grader.classroom.marks import Mark
+from grader.classroom.marks import Mark, MarkKey, Student
 from grader.classroom.outputs.listing import report_paths
 from grader.classroom.planning import BatchRequest
-from grader.classroom.record.marks import MarkKey
-from grader.classroom.record.store import InUse, open_store
+from grader.classroom.record.history import open_marks_store
+from grader.classroom.record.store import InUse
+from grader.classroom.roster import Roster
 from grader.classroom.run import BatchSummary, run_batch
-from grader.classroom.settling import Attempts
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.languages.source import Source
-from grader.lms.downloads import Student
 from grader.reports.wording import safe
 from grader.similarity.pairs import Author, Pair
 
@@ -35,6 +36,15 @@ class FinishedBatch:
     @cached_property
     def attempts(self) -> dict[MarkKey, Attempts]:
         return {each.key: each for each in self.summary.settling_inputs.attempts}
+
+    @property
+    def roster(self) -> Roster:
+        return self.summary.settling_inputs.context.roster
+
+    @cached_property
+    def seen_work(self) -> SeenWork:
+        attempts = {key: each.marks for key, each in self.attempts.items()}
+        return SeenWork(self.summary.settling_inputs.context.last_marks, attempts)
 
     @cached_property
     def keys(self) -> dict[MarkKey, MarkKey]:
@@ -61,13 +71,10 @@ class FinishedBatch:
     def authors(self) -> dict[str, list[Author]]:
         """By the exercise."""
         found = defaultdict(list)
-        for mark in (
-            each for each in self.summary.outcome.marks if each.result.status != "not_started"
-        ):
-            owner = self.attempts[mark.student.id, mark.exercise].owner
-            found[mark.exercise].append(
-                comparing.author(mark.student, owner, mark.time, self.sources(mark))
-            )
+        for mark in self.summary.outcome.marks:
+            if mark.sender and mark.result.status != "not_started":
+                who = mark.student.id, mark.student.name, mark.sender
+                found[mark.exercise].append(comparing.author(*who, mark.time, self.sources(mark)))
         return found
 
 
@@ -78,8 +85,8 @@ def run_again(request: BatchRequest) -> FinishedBatch:
         try:
             summary = run_batch(request, lambda total: lambda: None)
             attempts = summary.settling_inputs.attempts
-            keys = {mark.code for each in attempts for mark in (each.latest, *each.earlier)}
-            with open_store(request.out) as store:
+            keys = {mark.code for each in attempts for mark in each.marks}
+            with open_marks_store(request.out) as store:
                 return FinishedBatch(summary, {key: store.code(key) for key in keys})
         except InUse:
             if time.monotonic() > deadline:

@@ -8,24 +8,23 @@ import contextlib
 import os
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
-from grader import writing
-from grader.classroom.decisions import lists
-from grader.classroom.decisions.applying import Policy, digest_of_files
-from grader.classroom.decisions.lists import Cells, Lists
+from grader.classroom.decisions import edits
+from grader.classroom.decisions.files import MATCHES, Cells, TeacherFiles
+from grader.classroom.decisions.policy import Policy
 from grader.classroom.digests import digest
-from grader.classroom.marks import ClassMarks, Mark
-from grader.classroom.matching import Matcher
+from grader.classroom.marks import ClassMarks, Mark, MarkKey
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record import store
-from grader.classroom.record.marks import MarkKey
 from grader.classroom.settling import Settler
 from grader.errors import GraderError, UsageError
+from grader.lms.row_index import RowIndex
+from grader.lms.tables import as_written
 from grader.local.children import Child
 from grader.review import runs
-from grader.review.saved import Lost, SavedRows
 from grader.similarity.pairs import Pair
 
 _TICK, _LEAST_PAUSE = 0.2, 0.6
@@ -34,11 +33,12 @@ _TICK, _LEAST_PAUSE = 0.2, 0.6
 class CurrentMarks:
     """The marks of one run under one state of the files. Each is settled when it is asked for."""
 
-    def __init__(self, run: runs.FinishedBatch, files: Lists) -> None:
+    def __init__(self, run: runs.FinishedBatch, files: TeacherFiles) -> None:
         """Raises UsageError for a fault in the files."""
-        self.run, self.folder, self._from = run, files.folder, run.summary.settling_inputs
-        self.policy = Policy(files, self._from.setting)
-        self._settler = Settler(self.policy, self._from.setting, self._from.columns)
+        self.run, self._inputs = run, run.summary.settling_inputs
+        self.policy = Policy(files, self._inputs.context)
+        self.marker = self.policy.marker(run.seen_work)
+        self._settler = Settler(self.policy, self.marker, self._inputs.columns)
 
     def mark(self, key: MarkKey) -> Mark | None:
         attempts = self.run.attempts.get(key)
@@ -47,7 +47,7 @@ class CurrentMarks:
     @cached_property
     def outcome(self) -> ClassMarks:
         marks = list(filter(None, map(self.mark, sorted(self.run.attempts))))
-        notices = [*self.policy.notices_on(marks), *self._from.notices]
+        notices = [*self.policy.notices_on(marks, self.marker), *self._inputs.notices]
         outcome = self.run.summary.outcome
         return replace(outcome, marks=marks, notices=notices, criteria=self.policy.criteria)
 
@@ -62,10 +62,8 @@ class Review:
         """Why the outputs could not be brought up to date."""
         self._saving, self._running = threading.RLock(), threading.Lock()
         self._is_closing = threading.Event()
-        self._saved = SavedRows()
-        self._lost: list[Lost] = []
-        self._files = self._checked = ""
-        """Digests of the teacher's files: as last read, and as last searched for lost rows."""
+        self._files = ""
+        """A digest of the teacher's files, as they were last read."""
         self._changed_at = self._pause = 0.0
         self._current: CurrentMarks
         self._run: runs.FinishedBatch
@@ -92,10 +90,10 @@ class Review:
     def current(self) -> CurrentMarks:
         """The marks under the files as they are now. If a file has a fault, the last good marks."""
         with self._saving:
-            if (files := digest_of_files(self.out)) != self._files:
-                self._files, self._changed_at = files, time.monotonic()
+            if (files := TeacherFiles.read(self.out)).digest != self._files:
+                self._files, self._changed_at = files.digest, time.monotonic()
                 try:
-                    self._current, self.fault = CurrentMarks(self._run, Lists(self.out)), ""
+                    self._current, self.fault = CurrentMarks(self._run, files), ""
                 except UsageError as error:
                     self.fault = str(error)
             return self._current
@@ -109,47 +107,38 @@ class Review:
         )[:16]
 
     def change(self, name: str, old: Cells | None, new: Cells | None) -> None:
-        """Add, change or remove a row. It is saved only if all the files can then be read."""
+        """Add, change or remove a row."""
+        if name == MATCHES and new:
+            self._check_match(as_written(new["gradebook_id"]))
+        self._save(lambda files: edits.with_edit(files, name, old, new))
+
+    def restore_edits(self) -> None:
+        self._save(edits.restored)
+
+    def drop_edits(self) -> None:
+        self._save(edits.dropped)
+
+    def _save(self, change: Callable[[TeacherFiles], TeacherFiles]) -> None:
+        """The change is saved only if all the files can then be read."""
         with self._saving:
-            before = digest_of_files(self.out)
-            files = (last := Lists(self.out)).with_change(name, old, new)
-            if name == lists.MATCHES and new:
-                self._check_match(new["gradebook_id"])
-            current = CurrentMarks(self._run, files)
-            self._saved.note(last, name, old, new)
-            writing.replace(self.out / name, files.pending[name])
-            was_checked = self._checked == self._files == before
-            self._current, self._files, self.fault = current, digest_of_files(self.out), ""
-            self._checked = self._files if was_checked else ""
+            after = change(before := TeacherFiles.read(self.out))
+            current = CurrentMarks(self._run, after)
+            after.save_over(before)
+            self._current, self._files, self.fault = current, after.digest, ""
             self._changed_at = time.monotonic()
-            self._lost = [e for e in self._lost if e.file != name or e.new not in (old, new)]
-        if name == lists.MATCHES:  # Who is in the class is known only to a run.
-            self.bring_up_to_date()
+        if after.contents[MATCHES] != before.contents[MATCHES]:
+            self.bring_up_to_date()  # Only a run finds out who is in the class.
 
-    def _check_match(self, person: str) -> None:
-        book = self._run.summary.settling_inputs.book
-        if not book or len(Matcher(book).named(person)) != 1:
-            raise UsageError(
-                f'"{person}" is not one person in the gradebook. Choose from the list.'
-            )
-
-    def lost(self) -> list[Lost]:
-        with self._saving:
-            if self._checked != self._files and self._saved and not self.fault:
-                self._lost = self._saved.lost(Lists(self.out))
-            self._checked = self._files
-            return self._lost
-
-    def forget_lost(self) -> None:
-        with self._saving:
-            self._saved.forget(self.lost())
-            self._lost = []
+    def _check_match(self, text: str) -> None:
+        book = self._run.roster.book
+        if not book or len(RowIndex(book.rows).meant_by(text)) != 1:
+            raise UsageError(f'"{text}" is not one person in the gradebook. Choose from the list.')
 
     # The outputs.
 
     @property
     def is_up_to_date(self) -> bool:
-        return self._done == (digest_of_files(self.out), self._store_time())
+        return self._done == (TeacherFiles.read(self.out).digest, self._store_time())
 
     def _store_time(self) -> int:
         with contextlib.suppress(OSError):
@@ -160,12 +149,12 @@ class Review:
         with self._running:
             if self.is_up_to_date:
                 return
-            files, began = digest_of_files(self.out), time.monotonic()
+            read, began = TeacherFiles.read(self.out).digest, time.monotonic()
             run = Child(runs.run_again, self._request).outcome()
             with self._saving:
-                self._current = CurrentMarks(run, Lists(self.out))
-                self._run, self._files, self.fault = run, digest_of_files(self.out), ""
-                self._done, self._pause = (files, self._store_time()), time.monotonic() - began
+                self._current = CurrentMarks(run, files := TeacherFiles.read(self.out))
+                self._run, self._files, self.fault = run, files.digest, ""
+                self._done, self._pause = (read, self._store_time()), time.monotonic() - began
 
     def _keep_up(self) -> None:
         failed: object = None
@@ -186,6 +175,6 @@ class Review:
             if (run := self._run).work != self._compared:
                 self._compared = run.work
                 with contextlib.suppress(UsageError, GraderError):
-                    course = run.summary.settling_inputs.setting.course
+                    course = run.summary.settling_inputs.context.course
                     self._comparing = Child(runs.similar, course, run.authors())
                     self.pairs = self._comparing.outcome()

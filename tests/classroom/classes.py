@@ -86,6 +86,12 @@ class Classroom:
         assert (self.folder / name).read_bytes() == data
         return (self.out / "upload" / name).read_bytes()
 
+    def cells(self, data, *options):
+        """The marks in a filled Canvas gradebook: by the column's heading, and then by the id."""
+        header, *rows = csv.reader(self.fill(data, *options).decode().splitlines())
+        columns = [n for n, heading in enumerate(header) if heading.endswith(")")]
+        return {header[n]: {row[1]: row[n] for row in rows if row[1]} for n in columns}
+
     @property
     def rows(self):
         with open(self.out / "grades.csv", encoding="utf-8", newline="") as file:

@@ -146,7 +146,7 @@ def test_the_readmes_command_grades_the_sample_class(tmp_path):
     assert "2 no-move-when-lost" in result.words
     header = (tmp_path / "grades.csv").read_text(encoding="utf-8").partition("\n")[0]
     assert header.startswith("student_id,name,exercise,score,max_score,status,mistake,")
-    assert b"Sec A,6.00,17.00,60.00" in (tmp_path / "upload/gradebook.csv").read_bytes()
+    assert b"Sec A,17.00\n" in (tmp_path / "upload/gradebook.csv").read_bytes()
 
 
 def test_every_exercise_that_was_handed_in_is_graded(room):

@@ -14,6 +14,15 @@ CANVAS_FILES = {
     "stranger_4999_880051_solution.py": RIGHT,
 }
 CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Exercise 03 (5521)
+,,,,,Manual Posting
+    Points Possible,,,,,20.00
+"Okafor, Ada",4101,S001,aokafor,"Sec ""A""\",{a}
+"Núñez, José",4102,S002,jnunez,Sec A,{b}
+"Chen, Mei",4103,S003,mchen,Sec A,EX
+"Silva, Davi",4104,S004,dsilva,Sec A,8.50
+"""
+WHOLE_CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Exercise 02 (5520),Exercise 03 (5521),Current Score
 ,,,,,,Manual Posting,
     Points Possible,,,,,10.00,20.00,(read only)
@@ -69,13 +78,7 @@ FORMS = {
     "canvas": (CANVAS_FILES, CANVAS, "utf-8", "20.00", "17.00"),
     "canvas, BOM": (CANVAS_FILES, CANVAS.replace("\n", "\r\n"), "utf-8-sig", "20.00", "17.00"),
     "canvas, semicolons": (CANVAS_FILES, SEMICOLONS, "utf-8", "20,00", "17,00"),
-    "canvas, saved again": (
-        CANVAS_FILES,
-        "sep=;\n;;;;;;;\n" + SEMICOLONS.replace(",00", "") + "\n;;;;;;;\n",
-        "cp1252",
-        "20",
-        "17",
-    ),
+    "canvas, saved again": (CANVAS_FILES, SEMICOLONS.replace(",00", ""), "cp1252", "20", "17"),
     "canvas, clones": (PLAIN_FILES, CANVAS, "utf-8", "20.00", "17.00"),
     "moodle": (MOODLE_FILES, MOODLE, "utf-8", "100.00", "85.00"),
     "moodle, German": (MOODLE_FILES, GERMAN, "utf-8", '"5,00"', '"4,25"'),
@@ -84,6 +87,13 @@ FORMS = {
     "blackboard, csv": (BLACKBOARD_FILES, BLACKBOARD.replace("\t", ","), "utf-8", "10", "8.5"),
     "brightspace": (BRIGHTSPACE_FILES, BRIGHTSPACE, "utf-8", "30", "25.5"),
     "brightspace, bare": (BRIGHTSPACE_FILES, BARE, "utf-8", "10", "8.5"),
+    "own list, saved again": (
+        PLAIN_FILES,
+        "sep=;\n;\nUsername;Nim\naokafor;{a}\n;\njnunez;{b}\n;\n",
+        "cp1252",
+        "10",
+        "8,5",
+    ),
     "own list": (PLAIN_FILES, "Username,Nim\raokafor,{a}\rjnunez,{b}\r", "utf-8", "10", "8.5"),
 }
 
@@ -114,7 +124,7 @@ def test_whatever_was_not_simply_filled_in_is_listed(room):
 def test_zeros_for_missing_work_wait_until_all_is_matched(room):
     room.hand_in(CANVAS_FILES)
     write(room.out / "policy.yaml", "missing: zero")
-    book = CANVAS + "A,4105,,,,,{c},\nB,4106,,,,,{d},\n"
+    book = CANVAS + "A,4105,,,,{c}\nB,4106,,,,{d}\n"
     assert room.fill(blank(book)).decode() == book.format(a="20.00", b="17.00", c="", d="")
     write(room.out / "matches.csv", "student_id,gradebook_id\n4999,4106\n")
     assert room.fill(blank(book)).decode() == book.format(a="20.00", b="17.00", c="0.00", d="20.00")
@@ -149,7 +159,7 @@ def test_each_member_of_a_group_has_a_row_and_a_report(room):
     write(room.out / "policy.yaml", "missing: zero")
     book = "Student,ID,Nim (1)\nAda,4101,{}\nBo,4102,{}\nCy,4103,{}\n"
     assert room.fill(book.format("", "", "")).decode() == book.format("8.5", "", "")
-    assert "may be a group" in room.attention("unmatched")["4101"]
+    assert "may be a team" in room.attention("unmatched")["4101"]
     write(room.out / "matches.csv", "student_id,gradebook_id\n4101,4101\n4101,4102\n")
     assert room.fill(book.format("", "", "")).decode() == book.format("8.5", "8.5", "0")
     assert room.column("name") == {"4101": "Ada", "4102": "Bo", "4103": "Cy"}
@@ -179,7 +189,8 @@ def test_moodles_groups_in_any_language_and_the_default_group(room, heading):
     )
     assert room.fill(blank(book)).decode() == book.format(a="8.5", b="10")
     with zipfile.ZipFile(room.out / "upload/moodle-feedback.zip") as archive:
-        assert [name.split("_")[1] for name in archive.namelist()] == ["1", "2", "3"]
+        assert [name.split("_")[1] for name in archive.namelist()] == ["77"]
+    assert "in no team" in room.attention("files")["3"]
 
 
 WORKSHEETS = {
@@ -214,15 +225,13 @@ def test_moodles_locks_drafts_and_times(room, book):
     assert "Download them again" in room.held["3"]
 
 
-def test_canvas_also_gets_a_file_that_can_undo_nothing(room):
+def test_canvas_gets_no_other_column_and_the_file_to_upload_has_no_other_row(room):
     room.hand_in(CANVAS_FILES)
-    room.fill(blank(CANVAS))
-    assert room.files["upload-only-ours/book.csv"].decode() == (
-        "Student,ID,SIS User ID,SIS Login ID,Section,Exercise 03 (5521)\n,,,,,Manual Posting\n"
-        '    Points Possible,,,,,20.00\n"Okafor, Ada",4101,S001,aokafor,"Sec ""A""",20.00\n'
-        '"Núñez, José",4102,S002,jnunez,Sec A,17.00\n'
-    )
-    assert "can undo newer marks" in room.run().words
+    filled = CANVAS.format(a="20.00", b="17.00")
+    assert room.fill(blank(WHOLE_CANVAS)).decode() == filled
+    assert room.files["upload-only-ours/book.csv"].decode() == filled.partition('"Chen')[0]
+    said = room.run().words
+    assert "upload-only-ours/book.csv upload this" in said and "upload/book.csv" not in said
 
 
 @pytest.mark.parametrize("cell", ["Needs Marking", "needs grading(4.00)", "Te beoordelen"])
@@ -317,18 +326,20 @@ TWO = "Student,ID,{} (1),{} (2)\nPoints Possible,,100,100\nAda,ada,{}\nBo,bo,{}\
 @pytest.mark.parametrize(
     ("titles", "options", "ada", "bo"),
     [
-        (("Ex 3: Nim", "Minimax"), (), "85,100", "25"),
-        (("HW 2: exercise 03", "Ex 3 reflection"), ("-e", 3), "85", "25"),
+        (("Ex 3: Nim", "Minimax"), (), "85,100", "25,"),
+        (("HW 2: exercise 03", "Ex 3 reflection"), ("-e", 3), "85,", "25,"),
         (("A", "B"), ("--column", "b"), ",92.5", ",12.5"),
         (("A", "B"), ("-e", 3, "--column", "B (2)"), ",85", ",25"),
-        (("A", "B"), ("-e", 1, "--column", "B", "-e", 3, "--column", "A"), "85,100", "25"),
+        (("A", "B"), ("-e", 1, "--column", "B", "-e", 3, "--column", "A"), "85,100", "25,"),
     ],
 )
 def test_which_column_takes_what(room, titles, options, ada, bo):
     room.hand_in({"ada/a.py": NEARLY, "ada/b.py": reference(1), "bo/a.py": GREEDY})
     room.hand_in({"cy.py": reference(1)})
-    filled = room.fill(TWO.format(*titles, "", ""), *options)
-    assert filled.decode() == TWO.format(*titles, ada, bo)
+    headings = [f"{title} ({n})" for n, title in enumerate(titles, start=1)]
+    columns = zip(headings, ada.split(","), bo.split(","), strict=True)
+    expected = {heading: {"ada": one, "bo": other} for heading, one, other in columns if one}
+    assert room.cells(TWO.format(*titles, "", ""), *options) == expected
 
 
 @pytest.mark.parametrize(
@@ -347,11 +358,10 @@ def test_which_column_takes_what(room, titles, options, ada, bo):
         ("one,two\n1,2", (), "not the header of"),
         ("", (), "empty"),
         ("Username,Year\nada,2", (), "may not be for marks"),
-        ("Marks\n" + blank(CANVAS), (), "Remove any title"),
         (zipped({"[Content_Types].xml": ""}), (), "Save it as CSV"),
         (blank(BLACKBOARD).encode("utf-16-le")[:-1], (), "cut short"),
     ],
-    ids=range(16),
+    ids=range(15),
 )
 def test_a_fault_is_named_before_anything_is_graded(room, book, options, words):
     room.hand_in({"ada.py": RIGHT})

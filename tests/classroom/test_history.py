@@ -89,17 +89,17 @@ def test_an_exercise_is_added_or_dropped_only_on_purpose(room):
 @pytest.mark.parametrize(
     ("first", "cells"),
     [
-        (("-e", 1, "-e", 3, "--column", "A"), "92.5,"),
-        (("-e", 1, "--column", "B", "-e", 3, "--column", "A"), "85,100"),
+        (("-e", 1, "-e", 3, "--column", "A"), ["92.5"]),
+        (("-e", 1, "--column", "B", "-e", 3, "--column", "A"), ["85", "100"]),
     ],
 )
 def test_part_of_the_options_means_what_all_of_them_meant(room, first, cells):
     room.hand_in({"ada/a.py": NEARLY, "ada/b.py": reference(1)})
     book = "Student,ID,A (1),B (2)\nPoints Possible,,100,100\nAda,ada,{}\n"
     for options in (first, ("-e", 1, "--column", "A"), ("-e", 1, "-e", 3, "--column", "A"), ()):
-        assert room.fill(book.format(","), *options).decode() == book.format(cells)
+        assert [each["ada"] for each in room.cells(book.format(","), *options).values()] == cells
     renamed = book.replace("A (1)", "Week 1 (1)")
-    assert room.fill(renamed.format(",")).decode() == renamed.format(cells)
+    assert [each["ada"] for each in room.cells(renamed.format(",")).values()] == cells
     write(room.folder / "other.csv", book.replace("A (1)", "C (3)").format(","))
     assert 'lacks the column "Week 1"' in room.refusal("--gradebook", "other.csv")
 

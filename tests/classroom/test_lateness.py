@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from grader.classroom.decisions.lists import Span
+from grader.classroom.decisions.rows import Span
 from grader.classroom.decisions.rules import OwnDate, Rules
 from grader.course.invalid import Invalid
 from grader.times import parse_time

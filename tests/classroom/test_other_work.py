@@ -70,9 +70,9 @@ def test_a_columns_total_loses_no_exercise_by_a_slip(room):
     room.hand_in({"ada/a.py": GREEDY, "ada/b.py": reference(1), "ada/c.py": reference(6)})
     room.hand_in({"bo/a.py": RIGHT})
     book = BOOK.format(",", ",")
-    assert b"ada,62.5," in room.fill(book, "-e", 3, "-e", 1, "--column", "A")
+    assert b"ada,62.5\n" in room.fill(book, "-e", 3, "-e", 1, "--column", "A")
     assert '"A" has the marks for' in room.refusal("-e", 3, "--column", "B")
-    assert b"ada,75," in room.fill(book, "-e", 3, "-e", 6, "--column", "A")
+    assert b"ada,75\n" in room.fill(book, "-e", 3, "-e", 6, "--column", "A")
 
 
 def test_an_override_and_work_do_not_move_on_to_the_next_exercise(room):
@@ -86,7 +86,7 @@ def test_an_override_and_work_do_not_move_on_to_the_next_exercise(room):
         assert "was not applied" in room.attention("unmatched")[None]
 
 
-@pytest.mark.parametrize(("missing", "cell"), [("leave", b"bo,90,"), ("zero", b"bo,0,")])
+@pytest.mark.parametrize(("missing", "cell"), [("leave", b"bo,90\n"), ("zero", b"bo,0\n")])
 def test_a_mark_that_is_withdrawn_is_replaced_or_listed(room, missing, cell):
     room.hand_in({"ada.py": RIGHT})
     write(room.out / "policy.yaml", f"missing: {missing}")
@@ -101,7 +101,7 @@ def test_zeros_wait_for_an_extension_whose_student_is_unknown(room):
     room.hand_in({"ada.py": RIGHT})
     write(room.out / "policy.yaml", "missing: zero")
     write(room.out / "extensions.csv", "student_id,until\n22,2999-01-01\n")
-    assert b"bo,,\n" in room.fill(BOOK.format(",", ","), "--column", "A")
+    assert b"bo,\n" in room.fill(BOOK.format(",", ","), "--column", "A")
 
 
 def test_a_time_that_was_given_for_other_files_holds_the_mark(room):
@@ -119,7 +119,7 @@ def test_a_groups_new_work_may_come_under_another_member(room):
     book = BOOK.replace(",1,a", ",101,a").replace(",2,b", ",102,b")
     room.fill(book.format(",", ","), "--column", "A")
     room.download("second", {"team_1_102_700_a.py": RIGHT})
-    assert room.fill(book.format(",", ",")).decode() == book.format("100,", "100,")
+    assert room.cells(book.format(",", ",")) == {"A (1)": {"101": "100", "102": "100"}}
 
 
 def test_a_file_added_by_hand_counts_until_the_student_hands_in_again(room):

@@ -13,7 +13,7 @@ import pytest
 from classes import DOUBLE, FOUR_CHECKS, GREEDY, RIGHT, Classroom, right_up_to
 from support import COMMAND, environment, eventually, linux_only, processes_in, write
 
-from grader.classroom.record.store import open_store
+from grader.classroom.record.history import open_marks_store
 
 CLASS = {f"s{n:02}.py": right_up_to(n % 5) + f"N = {n}\n" for n in range(30)}
 
@@ -198,7 +198,7 @@ def test_a_disk_that_is_really_full_gives_no_wrong_score(room, may_mount, whole,
 @pytest.mark.slow
 def test_a_second_run_on_the_folder_is_refused(room, whole):
     room.out.mkdir()
-    with open_store(room.out):
+    with open_marks_store(room.out, must_be_new=True):
         assert "in use by another run" in room.refusal()
     statuses = [each.wait() for each in [start(room, "--seed", 1) for _ in range(3)]]
     assert 0 in statuses
@@ -239,7 +239,7 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(room):
     room.grade()
     store = room.out / "results.sqlite"
     with closing(sqlite3.connect(store)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 99")
     assert "Upgrade Plygrade" in room.refusal()
     store.write_bytes(b"not a database" * 100)
     assert "Move it away" in room.refusal()

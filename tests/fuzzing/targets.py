@@ -15,9 +15,9 @@ from support import BEST_MOVE, ROOT, notebook, zipped
 
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.classroom.by_hand import Criterion
-from grader.classroom.decisions import lists
-from grader.classroom.decisions.adjustments import read as read_adjustments
-from grader.classroom.gradebooks.reading import read_gradebook
+from grader.classroom.decisions import edits
+from grader.classroom.decisions.files import ADJUSTMENTS, HEADINGS, TeacherFiles
+from grader.classroom.decisions.rows import read_decisions
 from grader.classroom.roster import take_roster
 from grader.course import yamlfile
 from grader.course.catalogue import builtin
@@ -31,6 +31,7 @@ from grader.languages.java import outline as java
 from grader.languages.source import Rejected, Source
 from grader.lessons.lesson import read_lesson
 from grader.lms.download_reading import read_download
+from grader.lms.gradebook_reading import read_gradebook
 from grader.program.access import Access
 from grader.program.allowances import Allowances
 from grader.program.display import show
@@ -114,24 +115,23 @@ def gradebook(data, folder):
     (folder / "book.csv").write_bytes(data)
     with contextlib.suppress(UsageError):
         book = read_gradebook(folder / "book.csv")
-        take_roster([], book, folder)
-        assert book.table.changed({}) == data
+        take_roster({}, book, [])
+        assert data.endswith(book.table.changed({})[4:])  # Only a title may be left out.
 
 
 def adjustments(data, folder):
     """A row that is added reads back, and so do the others."""
-    (folder / lists.ADJUSTMENTS).write_bytes(data)
-    criteria, files = {"exercise-03": [Criterion("Style", Fraction(2))]}, lists.Lists(folder)
-    new = dict(
-        zip(lists.HEADINGS[lists.ADJUSTMENTS], ("new", "3", "", "1", 'é;,"\nx'), strict=True)
-    )
+    (folder / ADJUSTMENTS).write_bytes(data)
+    criteria, files = {"exercise-03": [Criterion("Style", Fraction(2))]}, TeacherFiles.read(folder)
+    new = dict(zip(HEADINGS[ADJUSTMENTS], ("new", "3", "", "1", 'é;,"\nx'), strict=True))
+
+    def rows(files):
+        decisions = read_decisions(files, builtin(), criteria, criteria, lambda decision: ())
+        return [each.row.cells for each in decisions]
+
     with contextlib.suppress(UsageError):
-        before = [e.row.cells for e in read_adjustments(files, builtin(), criteria, criteria)]
-        added = files.with_change(lists.ADJUSTMENTS, None, new)
-        assert [e.row.cells for e in read_adjustments(added, builtin(), criteria, criteria)] == [
-            *before,
-            new,
-        ]
+        before, added = rows(files), edits.with_edit(files, ADJUSTMENTS, None, new)
+        assert (rows(added), edits.lost_edits(added)) == ([*before, new], [])
 
 
 def saved_answers(data, folder):

@@ -77,7 +77,7 @@ def test_each_is_routed_to_its_exercise_and_named(tmp_path, number):
         paths[mistake] = write(tmp_path / student / "Main.java", reference.replace(old, new, 1))
     scope, works, _ = Sorter(builtin(), Scope(), ()).sort(read_download(tmp_path, builtin()))
     assert scope.assigned == {id}
-    exercise = works[id][0].exercise
+    exercise = next(iter(works[id].values())).exercise
     results = grade_each(exercise, paths, with_feedback=True)
     named = [result.mistakes for result in results.values()]
     assert named == list(MISTAKES[number])

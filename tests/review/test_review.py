@@ -14,9 +14,6 @@ from playwright.sync_api import expect
 from servers import Server
 from support import STOPS_EARLY, eventually, run, write
 
-from grader.classroom.decisions.lists import Lists
-from grader.review.saved import SavedRows
-
 HEADINGS = ("student_id", "exercise", "criterion", "points", "comment")
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -155,23 +152,6 @@ def test_an_edit_in_a_spreadsheet_is_kept_and_so_is_a_row_that_it_dropped(marks,
         expect(page.locator("#marking .alerts")).to_contain_text("adjustments.csv:4")
         assert server.request("change", remark("di", "1"))[0] == 400
         assert path.read_bytes() == both + b"cy;;lots;\r\n"
-
-
-def test_a_row_edited_elsewhere_is_not_lost_and_one_put_back_replaces_its_old_self(
-    tmp_path,
-):
-    def lists(*rows):
-        text = "student_id,exercise,criterion,points,comment\n" + "".join(f"{e}\n" for e in rows)
-        (tmp_path / "adjustments.csv").write_text(text)
-        return Lists(tmp_path)
-
-    other, old, new = "ada,3,,1,Neat", "ada,3,,-1,Typo", "ada,3,,-2,Typos"
-    cells = [row.cells for row in lists(old, new).rows("adjustments.csv")]
-    saved = SavedRows()
-    saved.note(lists(other, old), "adjustments.csv", *cells)
-    assert saved.lost(lists(other, new)) == saved.lost(lists(other, "ada,3,,-2,Slips")) == []
-    assert saved.lost(lists(other, old)) == [("adjustments.csv", *cells)]
-    assert saved.lost(lists(other)) == [("adjustments.csv", None, cells[1])]
 
 
 @pytest.mark.slow

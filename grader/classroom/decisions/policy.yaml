@@ -6,6 +6,8 @@ format: 1
 # timezone: America/New_York   # the one that your LMS shows times in
 # grace_minutes: 0
 
+# WARNINGS
+#
 # penalty_percent: 10
 # penalty_per: day             # day, hour or once; each one that has begun counts
 # penalty_of: score            # score or maximum

@@ -11,7 +11,7 @@ from grader.course.invalid import Invalid
 from grader.errors import nearest
 from grader.times import parse_time
 
-RULES, FORMAT = "policy.yaml", 1
+FORMAT = 1
 SEEN = "seen"
 """In place of a criterion, it says that the teacher has looked at a student's work."""
 DATE_ADVICE = "Write the year first, as in 2026-03-04 23:59."

@@ -14,11 +14,10 @@ from markupsafe import Markup
 
 from grader.classroom.by_hand import ByHand
 from grader.classroom.concerns import TOPICS
-from grader.classroom.marks import ClassMarks, Mark
+from grader.classroom.marks import ClassMarks, Mark, Student
 from grader.classroom.outputs.student_page import TEMPLATES, change
 from grader.classroom.record.store import Store
 from grader.classroom.statistics import by_exercise
-from grader.lms.downloads import Student
 from grader.points import rounded
 from grader.reports import wording
 from grader.reports.page import environment, script

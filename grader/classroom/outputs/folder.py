@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from grader.errors import GraderError, UsageError
 
 GRADES, WORKBOOK, PAGE, CHANGES = "grades.csv", "grades.xlsx", "class.html", "changes.csv"
 REPORTS, UPLOAD, ONLY_OURS = "reports", "upload", "upload-only-ours"
-MOODLE_FEEDBACK, CANVAS_FEEDBACK = "moodle-feedback.zip", "canvas-feedback.zip"
+NOTES = "decision-notes.json"
 TOURNAMENT, PAPERS = "tournament.sqlite", ".paper.json"
 """The files by which the folders of those commands are known."""
 _SIGNATURE = b'<meta name="generator" content="Plygrade">'
@@ -78,13 +77,6 @@ def is_ours(folder: Path) -> bool:
     return os.path.exists(folder / database.NAME)
 
 
-def add_to_zip(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
-    """With a fixed date, so that the same reports make the same zip."""
-    entry = zipfile.ZipInfo(name)
-    entry.external_attr = 0o644 << 16
-    archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-
-
 def make(out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -101,11 +93,29 @@ def publish(
     made = store.written()
     with writing_for_batch():
         done = writing.publish(out, files, made, store.save_written)
+        stale = list(_stale_uploads(out, done.names, made))
     why = "had been edited" if made else f"is not known to {database.NAME}, and may hold edits"
-    return done.names, [
-        Notice("files", f"{out / name} {why}. It is now {kept}.")
-        for name, kept in done.set_aside.items()
-    ]
+    moved = [f"{out / name} {why}. It is now {kept}." for name, kept in done.set_aside.items()]
+    return done.names, [Notice("files", message) for message in (*moved, *stale)]
+
+
+def _stale_uploads(out: Path, written: Sequence[str], made: writing.Made) -> Iterator[str]:
+    """A message for each file that lies among the uploads, and that this run did not write.
+
+    One that an earlier run may have written is moved away, since it has old marks.
+    """
+    ours = {name for name, _ in made}
+    for path in sorted(path for top in (UPLOAD, ONLY_OURS) for path in (out / top).glob("[!.~]*")):
+        if (name := path.relative_to(out).as_posix()) in written:
+            continue
+        if made and name not in ours:
+            yield f"{path} is not from this run, and may have old marks. Do not upload it."
+            continue
+        try:
+            kept = writing.set_aside(out, name)
+            yield f"{path} was from an earlier run, and had old marks. It is now {kept}."
+        except OSError:
+            yield f"{path} is from an earlier run, and has old marks. Do not upload it."
 
 
 @contextlib.contextmanager

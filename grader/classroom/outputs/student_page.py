@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from grader.classroom.marks import Mark
-from grader.lms.downloads import Student
 from grader.points import signed
 from grader.reports import text
 from grader.reports.page import environment
@@ -30,11 +29,10 @@ class Pages:
         self._macros: Any = environment(TEMPLATES).get_template("result.html").module
         self._rendered: dict[object, tuple[Result, str]] = {}
 
-    def render(self, student: Student, marks: Sequence[Mark]) -> bytes:
+    def render(self, name: str, marks: Sequence[Mark]) -> bytes:
+        """`name` is the student's, or their team's."""
         values = {"findings": self._findings, "account": account, "change": change}
-        return self._template.render(
-            student=student, marks=marks, course=self._course, **values
-        ).encode()
+        return self._template.render(name=name, marks=marks, course=self._course, **values).encode()
 
     def as_text(self, marks: Sequence[Mark]) -> str:
         """The same report, without the student's name."""
@@ -104,7 +102,8 @@ def account(mark: Mark) -> list[str]:
             if deadline.extended_to
             else []
         )
-        unknown = f"{mark.student.system or 'The download'} marks it as late, and gives no time."
+        system = mark.sender.system if mark.sender else ""
+        unknown = f"{system or 'The download'} marks it as late, and gives no time."
         said.append(f"It was handed in on {_when(mark.time)}." if mark.time else unknown)
     return said
 

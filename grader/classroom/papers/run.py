@@ -8,21 +8,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader import writing
-from grader.classroom.gradebooks.reading import read_gradebook
-from grader.classroom.names import file_stems
+from grader.classroom.file_names import file_stems
+from grader.classroom.marks import Student
 from grader.classroom.outputs.folder import PAPERS
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.lessons import pages
 from grader.lessons.generated import GeneratedQuestion, QuestionGenerator
 from grader.lms.csv_writing import Cell, as_csv
-from grader.lms.downloads import Student
+from grader.lms.gradebook_reading import read_gradebook
 
 KEY, ALL, EACH = "key.csv", "print-all.html", "students"
 FORMAT = 1
 MOST_QUESTIONS = 50
 _COLUMNS = "student_id", "exercise", "question", "call", "answer"
-_HEADINGS = "name", "student", "student_id", "id", "username", "email", "first name", "last name"
 _TRIES = 200
 _TEMPLATE = Path(__file__).with_name("templates") / "paper.html"
 
@@ -61,20 +60,20 @@ def write_papers(
             _TEMPLATE, papers=[(s, papers[s]) for s in some], titles=titles
         ).encode()
 
-    stems = file_stems(students)
+    stems = file_stems(each.id for each in students)
     files = [(KEY, key), (ALL, page(students))]
-    files += ((f"{EACH}/{stems[each]}.html", page([each])) for each in students)
+    files += ((f"{EACH}/{stems[each.id]}.html", page([each])) for each in students)
     done = writing.publish(folder, files, made, remember)
     return Written(len(students), seed, done.set_aside)
 
 
 def _students(roster: Path) -> list[Student]:
-    book = read_gradebook(roster, headings=_HEADINGS)
-    counts = Counter(each.id for each in book.people)
-    for person in (each for each in reversed(book.people) if counts[each.id] > 1):
+    book = read_gradebook(roster)
+    counts = Counter(each.id for each in book.rows)
+    for person in (each for each in reversed(book.rows) if counts[each.id] > 1):
         twice = f'"{person.id}" is listed twice. Remove a row, or give each an id of their own.'
         book.table.fail(person.line, twice)
-    return [Student(each.id, each.name, "") for each in book.people]
+    return [Student(each.id, each.name, "") for each in book.rows]
 
 
 def _remembered(folder: Path) -> tuple[int | None, writing.Made, dict[str, int]]:

@@ -1,1 +1,1 @@
-"""What a marks folder remembers from run to run. `folder_history.py` holds the parts together."""
+"""What a marks folder remembers from run to run. Start reading at `history.py`."""

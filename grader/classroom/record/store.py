@@ -1,5 +1,6 @@
-"""`results.sqlite`: the marking seed, every result, the folder's history, and which files are ours.
+"""The SQLite file in a marks folder or a tournament's folder.
 
+It has the seed, every result, the folder's history, the students' work, and which files are ours.
 One run holds its lock from start to end. The system frees that however the run ends.
 """
 
@@ -8,36 +9,31 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
-import msgspec
-
 from grader.classroom.digests import digest
+from grader.classroom.encoding import from_json, to_json
 from grader.errors import GraderError, UsageError
 
 NAME = "results.sqlite"
-FORMAT = 2
+FORMAT = 3
 _APPLICATION = int.from_bytes(b"Ply1", "big")
 _COMMIT_SECONDS = 0.25
 """The most work that a kill can undo."""
-_TABLES = {
-    1: (
-        "settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-        "results (suite TEXT, submission TEXT, record TEXT NOT NULL, "
-        "PRIMARY KEY (suite, submission))",
-        "code (digest TEXT PRIMARY KEY, files TEXT NOT NULL)",
-        "written (path TEXT, digest TEXT, PRIMARY KEY (path, digest))",
-    ),
-    2: (
-        "history (kind TEXT NOT NULL, record TEXT NOT NULL)",
-        "files (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
-    ),
-}
-"""The tables that each format adds."""
+_TABLES = (
+    "settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "results (suite TEXT, submission TEXT, record TEXT NOT NULL, PRIMARY KEY (suite, submission))",
+    "code (digest TEXT PRIMARY KEY, files TEXT NOT NULL)",
+    "written (path TEXT, digest TEXT, PRIMARY KEY (path, digest))",
+    "history (kind TEXT NOT NULL, record TEXT NOT NULL)",
+    "files (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
+)
 
 T = TypeVar("T")
+Migration = Callable[["Store", Path], None]
+"""Converts the records of a store in an older format. It is also given the store's folder."""
 
 
 class InUse(UsageError):
@@ -46,14 +42,17 @@ class InUse(UsageError):
 
 @contextlib.contextmanager
 def open_store(
-    folder: Path | None, must_be_new: bool = False, name: str = NAME
+    path: Path | None, migrate: Migration, must_be_new: bool = False
 ) -> Iterator["Store"]:
-    """Without a folder, it is an empty one. Nothing is written before `Store.prepare`."""
-    path = folder / name if folder else Path(":memory:")
+    """Open a store, in the present format whatever format its file has.
+
+    Without a path, it is an empty one in memory. The file is not changed before `Store.commit`,
+    so a command that only reads it, or is refused, leaves an older one as it was.
+    """
     try:
-        with contextlib.closing(sqlite3.connect(path, timeout=0.5)) as database:
-            store = Store(database, path)
-            if must_be_new and store.format:
+        with contextlib.closing(sqlite3.connect(path or ":memory:", timeout=0.5)) as database:
+            store = Store(database, path, migrate)
+            if must_be_new and not store.is_new:
                 raise sqlite3.OperationalError("another run has locked it first")
             try:
                 yield store
@@ -61,9 +60,8 @@ def open_store(
                 with contextlib.suppress(sqlite3.Error):
                     store.keep_results()
                 raise
-            database.commit()
     except sqlite3.DatabaseError as error:
-        _explain(error, path)
+        _explain(error, path or Path(NAME))
 
 
 def _explain(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
@@ -85,37 +83,40 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
 
 
 class Store:
-    def __init__(self, database: sqlite3.Connection, path: Path) -> None:
+    def __init__(self, database: sqlite3.Connection, path: Path | None, migrate: Migration) -> None:
         self._database = database
+        self.is_in_memory = path is None
         self._committed = time.monotonic()
         self._is_remembering = False
+        """Whether the open transaction holds changes that count only all together."""
         self.has_damage = False
         """Whether a record of the history could not be read."""
         database.text_factory = lambda data: data.decode(errors="replace")
         database.execute("BEGIN EXCLUSIVE")
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
-        is_empty = not self._one("SELECT count(*) FROM sqlite_master")
-        self.format = 0 if is_empty else int(str(self._one("PRAGMA user_version")))
-        if not is_empty and self._one("PRAGMA application_id") != _APPLICATION:
+        database.execute("PRAGMA secure_delete = ON")
+        self.is_new = not self._one("SELECT count(*) FROM sqlite_master")
+        format = 0 if self.is_new else int(str(self._one("PRAGMA user_version")))
+        if not self.is_new and self._one("PRAGMA application_id") != _APPLICATION:
             raise sqlite3.DatabaseError("another program made it")
-        if self.format > FORMAT:
+        if format > FORMAT:
             raise UsageError(
-                f"{path} is in format {self.format}, and this Plygrade reads up to format "
+                f"{path} is in format {format}, and this Plygrade reads up to format "
                 f"{FORMAT}. Upgrade Plygrade, or choose another folder with --out."
             )
+        if format < FORMAT:
+            self._create()
+            if path and not self.is_new:
+                migrate(self, path.parent)
 
-    def prepare(self) -> None:
-        """Bring it to the present format, in one step. That only adds tables."""
-        for format in range(self.format + 1, FORMAT + 1):
-            for table in _TABLES[format]:
-                self._database.execute(f"CREATE TABLE {table}")
-        if not self.format:
-            self._database.execute(f"PRAGMA application_id = {_APPLICATION}")
+    def _create(self) -> None:
+        self._is_remembering = True
+        for table in _TABLES:
+            self._database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+        self._database.execute(f"PRAGMA application_id = {_APPLICATION}")
+        self._database.execute(f"PRAGMA user_version = {FORMAT}")
+        if self.is_new:
             self._set("seed", str(secrets.randbits(48)))
-        if self.format < FORMAT:
-            self._database.execute(f"PRAGMA user_version = {FORMAT}")
-        self.format = FORMAT
-        self.commit()
 
     def seed(self, given: int | None) -> int:
         """A seed that is given replaces the stored one."""
@@ -137,6 +138,22 @@ class Store:
     def forget_results(self, suite: str) -> None:
         self._database.execute("DELETE FROM results WHERE suite = ?", (suite,))
 
+    def keep_only(self, results: Collection[tuple[str, str]], code: Collection[str]) -> None:
+        """Delete every other result and copy of code, since those can quote a student's work."""
+        self._is_remembering = True
+        execute, execute_many = self._database.execute, self._database.executemany
+        others = [
+            key for key in execute("SELECT suite, submission FROM results") if key not in results
+        ]
+        execute_many("DELETE FROM results WHERE suite = ? AND submission = ?", others)
+        others = [key for key in execute("SELECT digest FROM code") if key[0] not in code]
+        execute_many("DELETE FROM code WHERE digest = ?", others)
+
+    def erase_free_space(self) -> None:
+        """An older release may have left deleted records in the file's unused pages."""
+        self.commit()
+        self._database.execute("VACUUM")
+
     def save_code(self, files: Mapping[str, str]) -> str:
         """Gives the key to read it by."""
         key, text = digest(files), json.dumps(files)
@@ -152,10 +169,10 @@ class Store:
         """The records of one kind, in order. One that is damaged is left out."""
         found = []
         query = "SELECT record FROM history WHERE kind = ? ORDER BY rowid"
-        for (text,) in self._database.execute(query, (kind,)) if self.format > 1 else ():
+        for (text,) in self._database.execute(query, (kind,)):
             try:
-                found.append(msgspec.convert(json.loads(text), form, dec_hook=_from_text))
-            except (ValueError, msgspec.MsgspecError):
+                found.append(from_json(text, form))
+            except ValueError:
                 self.has_damage = True
         return found
 
@@ -163,8 +180,8 @@ class Store:
         """Replace the records of one kind. They count only once `commit` is called."""
         self._is_remembering = True
         self._database.execute("DELETE FROM history WHERE kind = ?", (kind,))
-        texts = (json.dumps(msgspec.to_builtins(each, enc_hook=str)) for each in records)
-        self._database.executemany("INSERT INTO history VALUES (?, ?)", ((kind, t) for t in texts))
+        rows = ((kind, to_json(each)) for each in records)
+        self._database.executemany("INSERT INTO history VALUES (?, ?)", rows)
 
     def file(self, digest: str) -> bytes | None:
         data = self._one("SELECT data FROM files WHERE digest = ?", digest)
@@ -182,7 +199,7 @@ class Store:
 
     def keep_results(self) -> None:
         """After a failure: what was graded so far is kept, and half a history is not."""
-        if self._is_remembering or self.format < FORMAT:
+        if self._is_remembering:
             self._database.rollback()
         self._database.commit()
 
@@ -206,8 +223,3 @@ class Store:
     def _one(self, query: str, *values: str) -> object:
         row = self._database.execute(query, values).fetchone()
         return row[0] if row else None
-
-
-def _from_text(kind: type, text: object) -> object:
-    """A fraction is stored as its text."""
-    return kind(text)

@@ -7,18 +7,21 @@ import contextlib
 import hashlib
 import io
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from functools import partial
 from itertools import takewhile
 from typing import IO
 
+from grader import writing
 from grader.classroom.digests import digest
+from grader.classroom.record.store import Store
 from grader.languages.source import Rejected
-from grader.lms import canvas, plain
-from grader.lms.downloads import Delivery, Download, Student, Upload
+from grader.lms import plain
+from grader.lms.downloads import Delivery, Download, Sender, Upload
 from grader.lms.entries import Entry
+from grader.lms.systems import system_named
 from grader.results import Obstacle
 from grader.submissions.files import File, refuse
 
@@ -37,11 +40,13 @@ class KeptFile:
     digest: str
     """Empty if it was too large to keep, or could not be read."""
     refusal: Refusal | None = None
+    late: bool | None = None
+    """If the LMS says this of each file."""
 
 
 @dataclass(frozen=True)
 class KeptAttempt:
-    student: Student
+    sender: Sender
     digest: str
     title: str
     exercise: str
@@ -62,13 +67,13 @@ class KeptAttempt:
         """A file that the teacher has added by hand has no time, and replaces the LMS's."""
         time = self.time or datetime.min
         time = time.astimezone(timezone.utc).replace(tzinfo=None) if time.tzinfo else time
-        return self.time is None, time, self.student.system == plain.SYSTEM, self.order, self.rank
+        return self.time is None, time, self.sender.system == plain.FOLDER, self.order, self.rank
 
 
 def _latest_first(attempts: Collection[KeptAttempt]) -> list[KeptAttempt]:
     """A file that was added by hand yields only to what the LMS has had since."""
     ordered = sorted(attempts, key=lambda each: each.recency, reverse=True)
-    own = [each for each in ordered if each.student.system == plain.SYSTEM]
+    own = [each for each in ordered if each.sender.system == plain.FOLDER]
     if not own:
         return ordered
     lms = [each for each in ordered if each not in own]
@@ -77,85 +82,113 @@ def _latest_first(attempts: Collection[KeptAttempt]) -> list[KeptAttempt]:
 
 
 class KeptWork:
-    def __init__(
-        self, attempts: Iterable[KeptAttempt], read: Callable[[str], bytes | None]
-    ) -> None:
-        self._read = read
+    def __init__(self, store: Store) -> None:
+        self._read = store.file
         self._attempts: dict[str, dict[str, KeptAttempt]] = {}
-        """By the student's id, then the attempt's digest."""
+        """By the sender's id, then the attempt's digest. The oldest sender comes first."""
         self._unsaved: dict[str, File] = {}
-        for attempt in attempts:
-            self._attempts.setdefault(attempt.student.id, {})[attempt.digest] = attempt
+        for attempt in store.recall("attempts", KeptAttempt):
+            self._attempts.setdefault(attempt.sender.id, {})[attempt.digest] = attempt
 
     @property
     def attempts(self) -> list[KeptAttempt]:
         return [attempt for own in self._attempts.values() for attempt in own.values()]
 
-    def forget(self, id: str) -> bool:
-        return self._attempts.pop(id, None) is not None
+    def forget(self, sender_ids: Iterable[str]) -> bool:
+        """Gives whether any of them had work."""
+        dropped = [self._attempts.pop(id, None) for id in sender_ids]
+        return any(dropped)
 
     def forget_all(self) -> None:
         self._attempts.clear()
 
     def forget_download(self, name: str) -> set[str]:
-        """Drop the attempts that first came in it, and give their students' ids."""
+        """Drop the attempts that first came in it, and give their senders' ids."""
         path = os.path.realpath(name)
         dropped = [e for e in self.attempts if name == os.path.basename(e.source)]
         dropped = [e for e in self.attempts if path == e.source] or dropped
         for each in dropped:
-            del self._attempts[each.student.id][each.digest]
+            del self._attempts[each.sender.id][each.digest]
         self._attempts = {id: own for id, own in self._attempts.items() if own}
-        return {each.student.id for each in dropped}
+        return {each.sender.id for each in dropped}
 
-    def merge(self, download: Download, source: str, members: Mapping[str, str]) -> Download:
+    def merge(
+        self, download: Download, source: str, teams: Collection[Collection[str]] = ()
+    ) -> Download:
         """The download with every earlier attempt added. Its own are remembered from now on.
 
-        `members` gives, for the id of a group's member, the id that the group's work is under.
+        `teams` has the ids in each team that the teacher has listed.
         """
-        live: dict[str, dict[str, Delivery]] = {}
-        present: dict[str, Student] = {}
-        for given, deliveries in download.deliveries.items():
-            student = self._group_of(given, members.get(given.id, ""))
-            present[student.id] = student
-            noted = (self._note(each, student, source) for each in reversed(deliveries))
-            live.setdefault(student.id, {}).update({each.digest: each for each in noted})
+        live: dict[tuple[str, str], Delivery] = {}
+        for sender, deliveries in download.deliveries.items():
+            for delivery in (self._note(each, sender, source) for each in reversed(deliveries)):
+                live[sender.id, delivery.digest] = delivery
+        present = {sender.id: sender for sender in download.deliveries}
+        senders = {id: self._sender(id, present.get(id)) for id in self._attempts}
         merged = {}
-        for id, own in self._attempts.items():
-            attempts = _latest_first(own.values())
-            known = [*filter(None, [present.get(id)]), *(each.student for each in attempts)]
-            student = min(known, key=lambda each: each.system == plain.SYSTEM)
-            keys = tuple(dict.fromkeys(key for each in (student, *known) for key in each.keys))
-            merged[replace(student, keys=keys)] = [
-                replace(live.get(id, {}).get(a.digest) or self._recalled(a), reported=a.reported)
-                for a in attempts
+        for id, ids in self._same_senders(senders, teams).items():
+            attempts = [attempt for each in ids for attempt in self._attempts[each].values()]
+            # An attempt may have come under two ids. One in this download stands for both.
+            attempts.sort(key=lambda each: (each.sender.id, each.digest) in live)
+            distinct = {attempt.digest: attempt for attempt in attempts}.values()
+            sender = replace(senders[id], merged_ids=tuple(ids)) if len(ids) > 1 else senders[id]
+            merged[sender] = [
+                replace(live.get((a.sender.id, a.digest)) or self._recalled(a), reported=a.reported)
+                for a in _latest_first(distinct)
             ]
         return replace(download, deliveries=merged)
 
-    def _group_of(self, student: Student, group: str) -> Student:
-        """Canvas files a group's work under whichever member handed it in."""
-        known = (each.student for each in self._attempts.get(group, {}).values())
-        is_canvas = student.system == canvas.SYSTEM
-        return next((each for each in known if is_canvas and each.name == student.name), student)
-
-    def report_time(self, id: str, delivery: Delivery, time: datetime) -> datetime | None:
+    def report_time(self, delivery: Delivery, time: datetime) -> datetime | None:
         """The first time that a gradebook has given for an attempt. None if it is another's."""
-        own = self._attempts[id]
+        own = self._attempts[delivery.uploads[-1].sender.id]
         attempt = own[delivery.digest]
         if attempt.reported is None and all(each.reported != time for each in own.values()):
             attempt = own[delivery.digest] = replace(attempt, reported=time)
         return attempt.reported
 
-    def unsaved(self, saved: set[str]) -> Iterator[tuple[str, bytes]]:
-        """The files of this download that the store lacks, by their digests."""
-        for key in self._unsaved.keys() - saved:
+    def save(self, store: Store, other_files: Sequence[bytes] = ()) -> None:
+        """Store the attempts, their files and `other_files`, and drop every other file."""
+        others = {writing.digest(data): data for data in other_files}
+        needed = {file.digest for attempt in self.attempts for file in attempt.files}
+        saved = store.file_digests()
+        store.drop_files(saved - needed - others.keys())
+        store.save_files(self._contents(needed - saved))
+        store.save_files(others.items())
+        store.remember("attempts", self.attempts)
+
+    def _contents(self, digests: set[str]) -> Iterator[tuple[str, bytes]]:
+        for key in digests & self._unsaved.keys():
             with contextlib.suppress(Rejected):
                 yield key, self._unsaved[key].read(self._unsaved[key].size)
 
-    def _note(self, delivery: Delivery, student: Student, source: str) -> Delivery:
+    def _sender(self, id: str, present: Sender | None) -> Sender:
+        """As the LMS last named them. A file that was added by hand tells only their id."""
+        known = [attempt.sender for attempt in _latest_first(self._attempts[id].values())]
+        known = [present, *known] if present else known
+        sender = min(known, key=lambda each: each.system == plain.FOLDER)
+        keys = dict.fromkeys(key for each in (sender, *known) for key in each.keys)
+        return replace(sender, keys=tuple(keys))
+
+    def _same_senders(
+        self, senders: dict[str, Sender], teams: Collection[Collection[str]]
+    ) -> dict[str, list[str]]:
+        """All the ids that each sender's work has come under, by the id that stands for them."""
+        kept_ids: dict[str, str] = {}
+        for name in {sender.system for sender in senders.values()}:
+            upload_ids = {
+                sender: {file.order for each in self._attempts[id].values() for file in each.files}
+                for id, sender in senders.items()
+                if sender.system == name
+            }
+            kept_ids |= system_named(name).duplicates(upload_ids, teams)
+        found: dict[str, list[str]] = {}
+        for id in senders:
+            found.setdefault(kept_ids.get(id, id), []).append(id)
+        return found
+
+    def _note(self, delivery: Delivery, sender: Sender, source: str) -> Delivery:
         attempt = self._described(delivery)
-        if attempt.student.id != student.id:
-            attempt = replace(attempt, student=student)
-        own = self._attempts.setdefault(attempt.student.id, {})
+        own = self._attempts.setdefault(sender.id, {})
         known = own.get(attempt.digest)
         # Work that has been seen is not made later by an old download. But if one folder has
         # held something else meanwhile, the teacher has put this back.
@@ -172,14 +205,16 @@ class KeptWork:
         files: tuple[KeptFile, ...] = ()
         refusal = None
         try:
-            files = tuple(self._kept(delivery.files()))
+            lateness = {each.order: each.late for each in delivery.uploads if each.order}
+            kept = self._kept(delivery.files())
+            files = tuple(replace(e, late=lateness[e.order]) if e.order else e for e in kept)
         except Rejected as rejected:
             refusal = rejected.obstacle, str(rejected)
-        student, order = delivery.uploads[0].student, max(e.order for e in delivery.uploads)
+        sender, order = delivery.uploads[0].sender, max(e.order for e in delivery.uploads)
         about = delivery.title, delivery.exercise, delivery.time, delivery.late, order
         contents = [(each.path, each.size, each.digest) for each in files]
-        key = digest(student.system, *map(str, about), sorted(contents), refusal and refusal[0])
-        return KeptAttempt(student, key, *about, files, refusal)
+        key = digest(sender.system, *map(str, about), sorted(contents), refusal and refusal[0])
+        return KeptAttempt(sender, key, *about, files, refusal)
 
     def _kept(self, files: list[File]) -> Iterator[KeptFile]:
         room, chosen = MAX_BYTES, set()
@@ -197,28 +232,38 @@ class KeptWork:
             yield kept
 
     def _recalled(self, attempt: KeptAttempt) -> Delivery:
-        upload = Upload(
-            _KeptEntry(attempt, self._read),
-            attempt.student,
-            title=attempt.title,
-            time=attempt.time,
-            late=attempt.late,
-            exercise=attempt.exercise,
+        """An upload for each of the LMS's ids, as in the download."""
+        by_order: dict[int, list[KeptFile]] = {}
+        for file in attempt.files:
+            by_order.setdefault(file.order, []).append(file)
+        uploads = (
+            Upload(
+                _KeptEntry(attempt, files, self._read),
+                attempt.sender,
+                title=attempt.title,
+                time=attempt.time,
+                late=next((each.late for each in files if each.late is not None), attempt.late),
+                order=order,
+                exercise=attempt.exercise,
+            )
+            for order, files in (by_order or {0: []}).items()
         )
-        return Delivery((upload,), attempt.digest, kept_from=attempt.source)
+        return Delivery(tuple(uploads), attempt.digest, kept_from=attempt.source)
 
 
 class _KeptEntry(Entry):
-    def __init__(self, attempt: KeptAttempt, read: Callable[[str], bytes | None]) -> None:
+    def __init__(
+        self, attempt: KeptAttempt, files: Sequence[KeptFile], read: Callable[[str], bytes | None]
+    ) -> None:
         self.name, self.is_folder = f"attempt-{attempt.rank}", True
-        self._attempt, self._read = attempt, read
+        self._refusal, self._files, self._read = attempt.refusal, files, read
 
     def files(self) -> list[File]:
-        if self._attempt.refusal:
-            raise Rejected(*self._attempt.refusal)
+        if self._refusal:
+            raise Rejected(*self._refusal)
         return [
             File(each.path, each.size, partial(self._open, each), each.order, each.original)
-            for each in self._attempt.files
+            for each in self._files
         ]
 
     def _open(self, file: KeptFile) -> IO[bytes]:

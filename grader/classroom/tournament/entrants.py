@@ -39,13 +39,12 @@ def in_download(
     """The students in the order of their ids, and the ids of those who have no work for it."""
     download = read_download(source, course, folder.all_in(source, out))
     sorter = Sorter(course, Scope.named([id]), ())
-    works = sorted(sorter.sort(download)[1].get(id, ()), key=lambda each: each.student.id)
-    entrants = [_entrant(each, course) for each in works if each.delivery]
-    return entrants, [each.student.id for each in works if not each.delivery]
+    works = sorted(sorter.sort(download)[1][id].items(), key=lambda each: each[0].id)
+    entrants = [_entrant(s.id, s.name, work, course) for s, work in works if work.delivery]
+    return entrants, [sender.id for sender, work in works if not work.delivery]
 
 
-def _entrant(work: Work, course: Course) -> Entrant:
-    id, name = work.student.id, work.student.name
+def _entrant(id: str, name: str, work: Work, course: Course) -> Entrant:
     id = f"student:{id}" if id.startswith("bot:") else id
     try:
         submission = require_started(work.submission(work.files(course), course), work.exercise)

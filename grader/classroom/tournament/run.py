@@ -66,8 +66,7 @@ def run_tournament(request: TournamentRequest, progress: Progress) -> Tournament
         )
     entrants = [*students, *entering.our_own(len(students))]
     folder.make(out)
-    with database.open_store(out, name=folder.TOURNAMENT) as store:
-        store.prepare()
+    with database.open_store(out / folder.TOURNAMENT, lambda *_: None) as store:
         seed = store.seed(request.seed)
         games, played = _play(request, entrants, seed, store, progress)
         table = standings(entrants, games, seed)

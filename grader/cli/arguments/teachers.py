@@ -46,6 +46,11 @@ def _batch() -> Parser:
         metavar="NAME",
         help="drop what DIR remembers of a student, a download, an exercise or a column",
     )
+    for choice, help in (
+        ("restore", "make again the review's edits that a spreadsheet has saved over"),
+        ("drop", "give those edits up, and keep the lists as they are"),
+    ):
+        add(f"--{choice}-edits", action="store_const", const=choice, dest="lost_edits", help=help)
     add("--same-assignment", action="store_true", help="take work that looks like another's")
     add("--unconfined", action="store_true", help="grade even if code cannot be fully confined")
     parser.add_format("json")

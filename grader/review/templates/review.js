@@ -108,7 +108,24 @@ function drawForm(form) {
     form.values[name] = input.value.trim();
     return input;
   });
-  return element("div", [element("b", title), ...form.inputs], { className: "form" });
+  const offers = (form.earlier ?? []).map((earlier) => drawEarlier(form, earlier));
+  return element("div", [element("b", title), ...form.inputs, ...offers], { className: "form" });
+}
+
+// Points that a group or a mistake got before this work came. They count only if they are taken.
+function drawEarlier(form, [source, points, comment]) {
+  const onclick = () => {
+    [form.inputs[0].value, form.inputs[1].value] = [points, form.inputs[1].value || comment];
+    for (const each of form.inputs[0].parentNode.querySelectorAll(".earlier")) each.remove();
+    form.inputs[0].focus();
+    inTurn(() => save(form).then(followScore));
+  };
+  const text = `Take ${points} of ${form.out_of}, as given to ${source}${comment ? `: ${comment}` : ""}`;
+  return element("button", text, { className: "earlier", onclick, tabIndex: -1 });
+}
+
+function takeEarlier() {
+  for (const form of byId("forms").children) form.querySelector(".earlier")?.click();
 }
 
 // The comments that were given before, and that have the words typed so far.
@@ -202,14 +219,15 @@ function drawAlerts({ fault, lost }) {
   const key = JSON.stringify([fault, lost]);
   if (drawAlerts.key === key) return;
   drawAlerts.key = key;
-  const putBack = async () => {
-    for (const [file, old, cells] of lost) await change(file, old, cells);
+  const settle = (path) => async () => {
+    await ask(path, {});
     if (dialog.open) await show();
+    await follow();
   };
   for (const each of document.querySelectorAll(".alerts")) {
-    const rows = lost.map(([file, , cells]) => element("li", `${file}: ${Object.values(cells).filter(Boolean).join(", ")}`));
-    const buttons = [["Put them back", putBack], ["Leave them out", () => ask("forget-lost", {})]];
-    const gone = ["These rows were saved here, and have been changed or removed elsewhere:", element("ul", rows)];
+    const buttons = [["Put them back", settle("restore-edits")], ["Leave them out", settle("drop-edits")]];
+    const heading = "These edits have been undone elsewhere, perhaps by a spreadsheet. Their marks are held until you choose:";
+    const gone = [heading, element("ul", lost.map((text) => element("li", text)))];
     gone.push(...buttons.map(([text, task]) => element("button", text, { onclick: () => inTurn(task) })));
     each.replaceChildren(...(fault ? [element("p", fault)] : []), ...(lost.length ? gone : []));
   }
@@ -233,6 +251,7 @@ async function follow() {
 const KEYS = {
   ArrowDown: () => step(1), ArrowUp: () => step(-1), KeyM: nextMember,
   KeyZ: () => inTurn(undo), KeyS: () => dialog.open && inTurn(toggleSeen),
+  KeyT: () => dialog.open && takeEarlier(),
 };
 addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea");

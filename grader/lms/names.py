@@ -3,11 +3,6 @@
 import contextlib
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection
-
-from grader.classroom.digests import digest
-from grader.lms.downloads import Student
 
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _CODE_PAGES = ("cp850", "cp852", "cp857", "cp866", "cp737", "cp1252", "gbk", "cp932", "cp949")
@@ -45,18 +40,11 @@ def plain_id(id: str) -> str:
     return number[1] if number else id
 
 
-_WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
-
-
-def file_stems(students: Collection[Student]) -> dict[Student, str]:
-    """A student's id, where every system can hold that as a name. Else it is made so."""
-    stems = {}
-    for student in students:
-        id = unicodedata.normalize("NFC", student.id)
-        stem = re.sub(r"[^\w@.,+() -]|^[-. ]|[. ]$", "_", id).encode()[:120].decode(errors="ignore")
-        stems[student] = f"_{stem}" if _WINDOWS_DEVICE.fullmatch(stem) or not stem else stem
-    taken = Counter(stem.casefold() for stem in stems.values())
-    for student, stem in stems.items():
-        if taken[stem.casefold()] > 1:
-            stems[student] += f"~{digest(student.id)[:8]}"
-    return stems
+def is_same_name(full_name: str, in_download: str) -> bool:
+    """A download may squeeze or garble a name, or put a team's name in front of it."""
+    own = words(full_name)
+    return any(
+        spellings(full_name, False) & spellings(each, False)
+        or (own and words(each)[-len(own) :] == own)
+        for each in readings(in_download)
+    )

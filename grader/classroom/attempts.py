@@ -1,0 +1,103 @@
+"""What each student's attempts at one exercise have earned, before any decision."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from grader.classroom.grading import Graded
+from grader.classroom.groups import Grouping
+from grader.classroom.marks import Mark, MarkKey
+from grader.classroom.planning import BatchPlan
+from grader.results import Result
+
+_AS_FOUND = "It is as an earlier run found it."
+
+
+@dataclass(frozen=True)
+class Attempts:
+    latest: Mark
+    earlier: Sequence[Mark]
+    past: Mark | None
+    """What the last run gave the same sender."""
+    why_kept: str
+    """Empty if the last download has the work."""
+
+    @property
+    def key(self) -> MarkKey:
+        return self.latest.key
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [self.latest, *self.earlier]
+
+
+def attempts_in(
+    graded: Sequence[Graded], blank: Result, plan: BatchPlan, before: Mapping[MarkKey, Mark]
+) -> Iterator[Attempts]:
+    """`before` are the marks that stand if their work is not at hand, by the sender's id."""
+    pasts = [_past_of(each.latest, before) for each in graded]
+    grouping = Grouping([(each.latest, past) for each, past in zip(graded, pasts, strict=True)])
+    present = set(plan.run.present)
+    present_senders = {sender_id for sender_id, _ in present}
+    for (work, newest, older), past in zip(graded, pasts, strict=True):
+        latest, *earlier = (grouping.placed(each, past) for each in (newest, *older))
+        sender_id = latest.sender.id if latest.sender else ""
+        kept_from = work.delivery.kept_from if work.delivery else ""
+        is_lost = kept_from and latest.held and latest.held.kind in ("no-access", "unread-file")
+        if past and (latest.is_missing or is_lost or _is_older(latest, past)):
+            latest, earlier = _frozen(past, latest, blank), []
+        is_absent = work.delivery and (sender_id, work.delivery.digest) not in present
+        why_kept = ""
+        if (kept_from and is_absent) or latest.is_frozen:
+            why_kept = _why_kept(kept_from, sender_id in present_senders)
+        yield Attempts(latest, earlier, past, why_kept)
+
+
+def _past_of(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:
+    keys = ((id, mark.exercise) for id in (mark.sender.ids if mark.sender else ()))
+    return next((before[key] for key in keys if key in before), None)
+
+
+def _why_kept(kept_from: str, has_other_work: bool) -> str:
+    where = os.path.basename(kept_from) or "an earlier run"
+    if has_other_work:
+        return f"The work from {where} counts: this download has none for it that is later."
+    return f"Not in this download. The mark is for the work from {where}."
+
+
+def _frozen(past: Mark, now: Mark, blank: Result) -> Mark:
+    """What the checks gave in an earlier run, for work that is not at hand."""
+    old = past.result
+    message = _AS_FOUND if old.obstacle else ""
+    result = replace(old, title=blank.title, gaps=blank.gaps, course=blank.course, message=message)
+    mark = Mark(
+        now.student,
+        result,
+        now.sender,
+        past.suite or now.suite,
+        past.code,
+        past.work,
+        past.time,
+        past.late,
+        is_frozen=True,
+        group=past.group,
+    )
+    if old.obstacle and old.obstacle != "not-started":
+        mark = mark.with_concern(old.obstacle, _AS_FOUND)
+    elif past.held and past.held.kind == "unread-file":
+        mark = mark.with_concern(past.held.kind, past.held.message)
+    if old.max_score != blank.max_score or mark.suite != now.suite:
+        return mark.with_concern(
+            "outdated-mark",
+            "The exercise has changed since this was graded, and only its score was kept. "
+            "Grade the download that has it again.",
+        )
+    return mark
+
+
+def _is_older(mark: Mark, past: Mark) -> bool:
+    """Whether work is from before that of a mark of which only the score and time are known."""
+    if past.work or not (mark.time and past.time) or (mark.time.tzinfo and not past.time.tzinfo):
+        return False
+    time = mark.time if mark.time.tzinfo else mark.time.replace(tzinfo=past.time.tzinfo)
+    return time < past.time.replace(second=0)

@@ -1,0 +1,34 @@
+"""Finds the students, teams or senders that a teacher may mean by what they have typed."""
+
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from grader.lms.names import plain_id, words
+
+T = TypeVar("T")
+
+
+class NameIndex(Generic[T]):
+    """An id as it stands is tried first. Then come a respelled id, a name, and any other id."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, str], dict[T, None]] = {}
+
+    def add(self, item: T, id: str, name: str, other_ids: Iterable[str] = ()) -> None:
+        keys = [("id", id), ("plain id", plain_id(id)), ("name", _sorted_words(name))]
+        for key in (*keys, *(("other id", plain_id(each)) for each in other_ids)):
+            if key[1]:
+                self._found.setdefault(key, {})[item] = None
+
+    def find(self, text: str) -> list[T]:
+        found = (
+            self._found.get(("id", text))
+            or self._found.get(("plain id", plain_id(text)))
+            or self._found.get(("name", _sorted_words(text)))
+            or self._found.get(("other id", plain_id(text)))
+        )
+        return list(found or ())
+
+
+def _sorted_words(name: str) -> str:
+    return " ".join(sorted(words(name)))

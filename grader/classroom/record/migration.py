@@ -1,0 +1,196 @@
+"""Converts the records of an older `results.sqlite`. No other code knows the older formats.
+
+Format 1 had no history, so `recovery.py` works it out as it does for a lost store. Format 2 had a
+form of its own for a mark, and noted decisions in two ways.
+"""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from grader.classroom.concerns import Concern
+from grader.classroom.decisions.files import (
+    ADJUSTMENTS,
+    HEADINGS,
+    RULES,
+    ListRow,
+    TeacherFiles,
+    templates,
+)
+from grader.classroom.decisions.notes import Note, groups_of, student_key
+from grader.classroom.decisions.rows import Decision, parse_row, plain_words
+from grader.classroom.digests import digest
+from grader.classroom.marks import Mark, Student, WorkId, score_only
+from grader.classroom.name_index import NameIndex
+from grader.classroom.record.assignment import Assignment
+from grader.classroom.record.recovery import with_totals
+from grader.classroom.record.store import Store
+from grader.errors import UsageError
+from grader.lms.downloads import Sender
+from grader.results import Obstacle
+
+_NO_WORK = digest()
+
+
+@dataclass(frozen=True)
+class _OldCriterion:
+    name: str
+    out_of: Fraction
+    points: Fraction | None = None
+    was_out_of: Fraction | None = None
+
+
+@dataclass(frozen=True)
+class _OldMark:
+    student: Sender
+    owner: Sender
+    exercise: str
+    max_score: Fraction
+    score: Fraction | None
+    raw_score: Fraction | None
+    obstacle: Obstacle | None
+    penalty: Fraction = Fraction(0)
+    is_overridden: bool = False
+    is_excused: bool = False
+    held: Concern | None = None
+    time: datetime | None = None
+    late: bool | None = None
+    file: str = ""
+    mistake: str = ""
+    work: str = ""
+    suite: str = ""
+    aliases: tuple[str, ...] = ()
+    group: str = ""
+    hand_points: Fraction = Fraction(0)
+    hand_max: Fraction = Fraction(0)
+    criteria: tuple[_OldCriterion, ...] = ()
+    marked_work: str = ""
+    """The work that the student's own rows were written for. Empty if there were no rows."""
+
+
+@dataclass(frozen=True)
+class _OldOverride:
+    student_id: str
+    exercise: str
+    score: Fraction
+    reason: str
+    out_of: Fraction
+    work: str
+
+
+def migrate(store: Store, out: Path) -> None:
+    """The stored results are dropped. Each holds its release in its key, so none can be reused."""
+    old_marks, files = store.recall("marks", _OldMark), TeacherFiles.read(out)
+    members = Counter((each.owner.id, each.exercise) for each in old_marks)
+    pairs = [(each, _mark(each, members[each.owner.id, each.exercise] > 1)) for each in old_marks]
+    notes = list(_override_notes(store.recall("overrides", _OldOverride), old_marks))
+    assigned = {
+        each.id
+        for assignment in store.recall("assignment", Assignment)
+        for each in assignment.exercises
+        if each.is_assigned
+    }
+    with contextlib.suppress(UsageError):  # The run is then refused, and saves none of this.
+        notes += _adjustment_notes(files, pairs, assigned)
+    store.keep_only(results=(), code=())
+    store.remember("marks", [mark for _, mark in pairs])
+    store.remember("notes", notes)
+    store.remember("overrides", [])
+    _rename_field(store, "attempts", "student", "sender")
+    _rename_field(store, "cells", "person", "row_id")
+    runs = store.recall("last run", dict[str, Any])
+    if any(run.get("decisions") == _old_digest(files) for run in runs):
+        store.remember("last run", [run | {"decisions": files.digest} for run in runs])
+
+
+def _mark(old: _OldMark, is_member: bool) -> Mark:
+    team = (old.owner.name or old.owner.id) if is_member else ""
+    raw_max = old.max_score - old.hand_max
+    mark = Mark(
+        Student(old.student.id, old.student.name, old.student.system, old.aliases, team),
+        score_only(old.exercise, old.raw_score, raw_max, old.obstacle, old.file, old.mistake),
+        old.owner,
+        old.suite,
+        work=old.work,
+        time=old.time,
+        late=old.late,
+        penalty=old.penalty,
+        concerns=(old.held,) if old.held else (),
+        is_excused=old.is_excused,
+        group=old.group,
+    )
+    return with_totals(mark, old.score, old.hand_points, old.hand_max, old.is_overridden)
+
+
+def _work_id(sender_id: str, work: str) -> WorkId:
+    return ("", "") if work == _NO_WORK else (sender_id, work)
+
+
+def _override_notes(overrides: Sequence[_OldOverride], marks: Sequence[_OldMark]) -> Iterator[Note]:
+    owners = {each.student.id: each.owner.id for each in marks}
+    for each in overrides:
+        decision = Decision(
+            ListRow("", {}, ""),
+            "override",
+            student_key(each.student_id),
+            exercise=each.exercise,
+            points=each.score,
+            out_of=each.out_of,
+            text=each.reason,
+        )
+        yield Note.of(decision, [_work_id(owners.get(each.student_id, ""), each.work)])
+
+
+def _adjustment_notes(
+    files: TeacherFiles, pairs: Sequence[tuple[_OldMark, Mark]], assigned: set[str]
+) -> Iterator[Note]:
+    """A note for each row that the last run applied. Any other row gets one as a new row does."""
+    marked = NameIndex[_OldMark]()
+    groups: dict[str, dict[str, list[_OldMark]]] = defaultdict(dict)
+    for old, mark in pairs:
+        if old.marked_work:
+            marked.add(old, old.student.id, old.student.name, old.aliases)
+            marked.add(old, old.owner.id, old.owner.name)
+        for who in groups_of(mark):
+            groups[who].setdefault(old.exercise, []).append(old)
+    for row in files.rows(ADJUSTMENTS):
+        if (decision := parse_row(ADJUSTMENTS, row)) is None:
+            continue
+        for exercise, members in groups[decision.who].items():
+            out_of = next(filter(None, (_written_for(decision, old) for old in members)), None)
+            if out_of:
+                work = {_work_id(old.owner.id, old.work) for old in members}
+                yield Note.of(replace(decision, exercise=exercise, out_of=out_of), work)
+        for old in () if decision.is_for_many else marked.find(decision.typed_name):
+            out_of = _written_for(decision, old)
+            is_meant = row["exercise"] or old.exercise in assigned
+            if is_meant and (out_of or decision.kind != "criterion"):
+                own = replace(decision, who=student_key(old.student.id), exercise=old.exercise)
+                yield Note.of(
+                    replace(own, out_of=out_of), [_work_id(old.owner.id, old.marked_work)]
+                )
+
+
+def _written_for(decision: Decision, mark: _OldMark) -> Fraction | None:
+    """The criterion's maximum when the row's points were given, if the mark has those points."""
+    for each in mark.criteria:
+        is_named = plain_words(each.name) == plain_words(decision.criterion)
+        if is_named and decision.points in (None, each.points):
+            return each.was_out_of or each.out_of
+    return None
+
+
+def _rename_field(store: Store, kind: str, old: str, new: str) -> None:
+    records = store.recall(kind, dict[str, Any])
+    store.remember(kind, ({new if k == old else k: v for k, v in r.items()} for r in records))
+
+
+def _old_digest(files: TeacherFiles) -> str:
+    blank = templates()
+    contents = [files.contents[name] or blank[name] for name in (RULES, *HEADINGS)]
+    return digest(contents[:-1] if contents[-1] == blank[ADJUSTMENTS] else contents)
