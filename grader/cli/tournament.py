@@ -14,7 +14,6 @@ from grader.cli.progress_bar import progress_bar
 from grader.course.catalogue import near
 from grader.course.exercise import Exercise
 from grader.judge.entry import processors
-from grader.program.player import game_to_play
 
 _MOST_SHOWN = 20
 
@@ -24,9 +23,18 @@ def run(options: Namespace) -> int:
     course = courses.to_run(options.course)
     exercise = Exercise.load(course.root, course.find(options.exercise))
     exercise.require_suite()
-    play, jobs = game_to_play(exercise, options.game), options.jobs or processors()
-    how = options.games, options.seed, jobs, options.unconfined
-    request = TournamentRequest(options.source, options.out, course, exercise, play, *how)
+    request = TournamentRequest(
+        options.source,
+        options.out,
+        course,
+        exercise,
+        options.jobs or processors(),
+        game=options.game,
+        games=options.games,
+        seed=options.seed,
+        forget=options.forget,
+        unconfined=options.unconfined,
+    )
     summary = run_tournament(request, partial(progress_bar, "Playing"))
     if options.format == "json":
         data = {"schema": 1, "exercise": exercise.id, "seed": summary.seed}

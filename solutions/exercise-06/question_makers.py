@@ -14,12 +14,12 @@ def ask_unread_leaves(random: Random) -> dict:
         if len(unread) in (2, 3):
             break
     # Each leaf that is read is popped, so the unread ones are left.
-    search = f"alphabeta({TREE}, True, unread.pop)"
+    search = f"alphabeta({TREE}, True, (unread := {values}).pop)"
     return {
         "ask": "MAX moves first, and alpha-beta goes from left to right. "
         "Which leaves does it never read? Give their letters, from left to right.",
         "tree": [[f"{name}={values[name]}" for name in replies] for replies in TREE],
-        "call": f"(lambda unread: ({search}, list(unread))[1])({values})",
+        "call": f"({search}, list(unread))[1]",
         "expects": unread,
         "worked": "\n\n".join(steps),
     }

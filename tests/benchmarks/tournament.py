@@ -16,7 +16,7 @@ from random import Random
 
 from harness import GRADE, JOBS, ROOT, peak_megabytes
 
-from grader.classroom.tournament.pairing import meetings
+from grader.classroom.tournament.pairing import all_pairings
 from grader.course.exercise import Exercise
 from grader.games import MAX, MIN, bots
 from grader.program.matches import as_chooser, play_game
@@ -53,7 +53,8 @@ def speed(students=100, games=100):
     kinds = [path.read_text() for path in CLASS]
     sources = [kinds[number % len(kinds)] for number in range(students)]
     players = [*map(in_process, sources), *(as_chooser(name, PLAY) for name in bots.BOTS)]
-    listed = [each for meeting in meetings(len(players), games, seed=1) for each in meeting]
+    listed = all_pairings([], dict.fromkeys(range(len(players)), 0), games, seed=1)
+    listed += [(opening, other, one) for opening, one, other in listed]
     with tempfile.TemporaryDirectory() as temporary:
         command = command_for(
             Path(temporary), sources, "--out", "out", "--seed", 1, "--games", games

@@ -83,21 +83,49 @@ def test_each_call_gives_its_answer_and_the_page_has_the_question_and_not_the_an
     options = [word for id in (1, 3, 4, 6, 12) for word in ("-e", id)]
     assert paper(tmp_path, *options, "--questions", 2).status == 0
     rows = key(tmp_path / "quiz")
-    assert list(rows[0]) == ["student_id", "exercise", "question", "call", "answer"]
+    assert list(rows[0]) == ["student_id", "exercise", "question", "call", "answer", "name"]
     assert [row["student_id"] for row in rows[::10]] == ["4101", "4102", "'=4103"]
     for row in rows:
         exec((ROOT / "solutions" / row["exercise"] / "solution.py").read_text(), names := {})
         assert eval(row["call"], names) == ast.literal_eval(row["answer"])
     page.goto((tmp_path / "quiz/students/4102.html").as_uri())
-    expect(page.locator("h1")).to_have_text("<b>Bo</b>")
+    expect(page.locator("h1").first).to_have_text("<b>Bo</b>")
     leaves = page.locator(".question").first.locator("svg .node text").all_text_contents()
     assert [each for each in leaves if each != "?"] == re.findall(r"-?\d+", rows[10]["call"])
     assert page.locator(".question").count() == 10 and "takes the highest" not in page.content()
-    page.goto((tmp_path / "quiz/print-all.html").as_uri())
-    assert (
-        page.pdf(format="A4").count(b"/Type /Page\n") % 3 == 0
-        and page.locator("article").count() == 3
+    page.goto((tmp_path / "quiz/key.html").as_uri())
+    expect(page.locator("tr", has_text="<b>Bo</b>").locator("b")).to_have_text(
+        [re.sub(r"[\[\]']", "", row["answer"]) for row in rows[10:20]]
     )
+    assert "lambda" not in str(rows)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("exercises", [[1], [3], [1, 3, 4, 6, 12], [6, 12, 3]])
+def test_each_printed_page_has_its_name_and_number_and_no_sheet_has_two_students(
+    tmp_path, page, exercises
+):
+    paper(tmp_path, *(word for id in exercises for word in ("-e", id)))
+    for name in ("print-one-sided.html", "print-all.html"):
+        page.goto((tmp_path / "quiz" / name).as_uri())
+        headers = [" ".join(text.split()) for text in page.locator("header").all_inner_texts()]
+        for size in ("A4", "Letter"):
+            assert page.pdf(format=size).count(b"/Type /Page\n") == len(headers)
+    count = len(headers) // 3
+    assert count % 2 == 0
+    assert headers[:count] == [f"Zoë Núñez 4101 · Page {n + 1} of {count}" for n in range(count)]
+
+
+def test_a_folder_of_papers_is_a_record(tmp_path):
+    paper(tmp_path, "-e", 1, "-e", 3, "--questions", 2)
+    first, page = key(tmp_path / "quiz"), (tmp_path / "quiz/students/4102.html").read_bytes()
+    assert "New in this run: 4999." in paper(tmp_path, roster="ID,Name\n4999,Late\n").out
+    both = key(tmp_path / "quiz")
+    assert ([row for row in both if row["name"] != "Late"], len(both)) == (first, 16)
+    assert (tmp_path / "quiz/students/4102.html").read_bytes() == page
+    refused = paper(tmp_path, "-e", 6)
+    assert (refused.status, "holds the papers for exercise-01 and" in refused.err) == (2, True)
+    assert key(tmp_path / "quiz") == both
 
 
 def test_a_second_run_keeps_the_pages_and_a_key_in_use_is_never_lost(tmp_path):
@@ -119,8 +147,9 @@ def test_a_second_run_keeps_the_pages_and_a_key_in_use_is_never_lost(tmp_path):
         ),
         ("Class 7b,\n,\n" + ROSTER).encode("utf-8-sig"),
         ("Class 7b\n" + ROSTER).replace(",", "\t").encode("utf-16"),
+        ROSTER.replace("4101", "4101.0").replace("4102", "4102.00").encode(),
     ],
-    ids=["semicolons", "title", "tabs"],
+    ids=["semicolons", "title", "tabs", "decimals"],
 )
 def test_a_roster_as_a_spreadsheet_saves_it_reads_the_same(tmp_path, roster):
     paper(tmp_path, "-e", 1, "--seed", 1, out="clean")

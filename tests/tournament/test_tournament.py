@@ -1,6 +1,7 @@
 """`grade tournament`, with real programs."""
 
 import csv
+import json
 import math
 import re
 import signal
@@ -10,12 +11,12 @@ from collections import Counter
 from random import Random
 
 import pytest
-from classes import RIGHT, Classroom
+from classes import GREEDY, RIGHT, Classroom
 from players import CONSTANT, LINES, NOISE, REVERSED
 from playwright.sync_api import expect
 from support import COMMAND, environment, eventually, linux_only, processes_in, run
 
-from grader.classroom.tournament.pairing import meetings
+from grader.classroom.tournament.pairing import all_pairings, first_pairings
 from grader.classroom.tournament.rating import ratings
 from grader.games import ConnectFour
 
@@ -23,11 +24,14 @@ SECRET = "<img src=x onerror=alert(1)>"
 
 
 def fixtures(players, games, seed):
-    return [each for meeting in meetings(players, games, seed) for each in meeting]
+    """Each game's two players. The players are numbers, and are ranked by them."""
+    first = first_pairings([], range(players), games, seed)
+    pairings = all_pairings(first, {number: number for number in range(players)}, games, seed)
+    return [sides for _, one, other in pairings for sides in ((one, other), (other, one))]
 
 
-def words(*options, exercise=15, out="contest"):
-    return ["tournament", "class", "-e", str(exercise), "--out", out, *map(str, options)]
+def words(*options, exercise=15, out="contest", source="class"):
+    return ["tournament", source, "-e", str(exercise), "--out", out, *map(str, options)]
 
 
 def contest(room, *options, **how):
@@ -53,9 +57,8 @@ def test_the_stronger_programs_come_first_and_every_game_is_counted(played):
     order = [id for id in table if id in ("Lovelace", "Noether", "=Babbage", "Hopper")]
     assert order == ["Lovelace", "Noether", "=Babbage", "Hopper"]
     assert {"bot:random", "bot:standard", "Turing"} <= table.keys()
-    assert (table["Turing"]["forfeited"], table["Hopper"]["won"]) == (90, 5)
-    # Both lose the five games between those two in which Hopper has to move first.
-    assert sum(each["won"] - each["lost"] for each in table.values()) == -10
+    for id in ("Turing", "Hopper"):
+        assert (table[id]["forfeited"], table[id]["won"], table[id]["rank"]) == (90, 0, 7)
     assert {each["won"] + each["drawn"] + each["lost"] for each in table.values()} == {90}
     assert {id for id, each in table.items() if each["forfeited"]} == {"Hopper", "Turing"}
     assert all(e["rating_low"] < e["rating"] < e["rating_high"] for e in table.values())
@@ -95,7 +98,9 @@ def test_the_page_for_the_class_has_aliases_and_replays_and_no_name_or_text(play
     labels = games.locator("option").all_inner_texts()
     assert sum("Won" in each for each in labels) == played.standings["Lovelace"]["won"]
     games.select_option(label=next(e for e in labels if "Won, playing X, against bot" in e))
+    assert page.url.endswith("#player=" + alias.replace(" ", "%20"))
     page.get_by_role("button", name="Next").click()
+    expect(page.locator("#replay [role=status]")).to_contain_text("Random opening, move 1 of 4")
     expect(page.locator("#position .X")).to_have_count(1)
     page.get_by_role("button", name="Last").click()
     expect(page.locator("#replay [role=status]")).to_contain_text(f"{alias} (X) wins.")
@@ -187,6 +192,7 @@ def test_no_player_can_read_or_disturb_another_or_change_the_board(room):
             {"exercise": 1},
             "plays no game. These do: exercise-02",
         ),
+        ({"a.py": "def value(s): return 0", "b.py": "def ("}, {}, "has the function evaluate"),
         ({"a.py": CONSTANT, "b.py": NOISE}, {"out": "class"}, "Give --out a new folder"),
     ],
 )
@@ -198,15 +204,71 @@ def test_what_cannot_be_played_gets_a_message_and_nothing_is_written(room, files
     assert sorted(each.name for each in room.folder.rglob("*")) == sorted(["class", *files])
 
 
+NIM_PLAYERS = {
+    "perfect": [RIGHT] * 4,
+    "weak": [GREEDY, GREEDY, "def best_move(n): return 1", "def best_move(n): return min(2, n)"],
+    "idle": ["def best_move(:", "def move(n): return 1", "def best_move(n): 1 / 0", "pass"],
+}
+
+
+def nim_class(room):
+    for kind, sources in NIM_PLAYERS.items():
+        room.hand_in({f"{kind}{n}/solution.py": source for n, source in enumerate(sources)})
+
+
+def nim_games(room):
+    """Each game on the page for the class, with its players' aliases."""
+    page = (room.folder / "contest/for-the-class.html").read_text(encoding="utf-8")
+    data = json.loads(re.search('id="data">(.*?)</script>', page)[1])
+    return Counter(
+        str([data["aliases"][a], data["aliases"][b], *rest]) for a, b, *rest in data["games"]
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_twenty_games_rank_perfect_players_over_weak_ones_and_those_over_idle_ones(room, seed):
+    nim_class(room)
+    table = contest(room, "--games", 20, "--seed", seed, exercise=3)
+    perfect, weak, idle = ([e for id, e in table.items() if kind in id] for kind in NIM_PLAYERS)
+    for better, worse in (perfect, weak), (weak, idle):
+        assert max(each["rank"] for each in better) < min(each["rank"] for each in worse)
+    assert [(each["won"], each["forfeited"]) for each in idle] == [(0, 20)] * 4
+
+
+@pytest.mark.slow
+def test_a_tournaments_folder_is_a_record(room):
+    room.hand_in({"ada.py": RIGHT, "bo.py": GREEDY, "cy.py": GREEDY})
+    first = contest(room, "--games", 12, exercise=3)
+    games, aliases = nim_games(room), {id: each["alias"] for id, each in first.items()}
+
+    room.download("late", {"di.py": RIGHT})
+    table = contest(room, exercise=3, source="late")
+    assert games <= nim_games(room)
+    assert table["di"]["won"] + table["di"]["lost"] == 12
+
+    room.download("again", {"bo.py": RIGHT})
+    again = contest(room, exercise=3, source="again")
+    assert again["bo"]["won"] > table["bo"]["won"]
+    assert aliases.items() <= {id: each["alias"] for id, each in again.items()}.items()
+    assert contest(room, exercise=3) == again  # The old download undoes nothing.
+
+    files = {path: path.read_bytes() for path in (room.folder / "contest").iterdir()}
+    refused = run(*words(exercise=7), cwd=room.folder)
+    assert (refused.status, "Nim tournament for exercise-03" in refused.err) == (2, True)
+    assert {path: path.read_bytes() for path in files} == files
+
+    table = contest(room, "--forget", "di", exercise=3)
+    assert "di" not in table and min(e["won"] + e["lost"] for e in table.values()) >= 12
+
+
 @pytest.mark.parametrize("players", [6, 8, 104, 1002])
 def test_the_games_grow_in_step_with_the_class_and_colours_are_even(players):
     listed = fixtures(players, 100, seed=1)
-    firsts, seconds = (Counter(each[side] for each in listed) for side in (1, 2))
+    firsts, seconds = (Counter(each[side] for each in listed) for side in (0, 1))
     assert firsts == seconds and len(listed) == 100 * (players // 2)
-    assert max(firsts.values()) - min(firsts.values()) <= 5
-    assert len({(each.first, each.second) for each in listed if each.first == 0}) >= min(
-        players - 1, 9
-    )
+    assert set(firsts.values()) == {50}
+    assert len({other for one, other in listed if one == 0}) >= min(players - 1, 10)
 
 
 def test_ratings_find_known_strengths_and_their_intervals_hold_them():
@@ -217,7 +279,7 @@ def test_ratings_find_known_strengths_and_their_intervals_hold_them():
 
     held = []
     for seed in range(10):
-        found = ratings(100, [(a, b, share(a, b)) for _, a, b in fixtures(100, 100, seed)])
+        found = ratings(100, [(a, b, share(a, b)) for a, b in fixtures(100, 100, seed)])
         held += (
             abs(each.value - due) <= each.margin for each, due in zip(found, true, strict=True)
         )

@@ -1,1 +1,1 @@
-"""Pages of questions that differ by student, to print, and their key."""
+"""Questions to print, different for each student. Start reading at `run.py`."""

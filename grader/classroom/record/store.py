@@ -87,7 +87,7 @@ class Store:
         self._database = database
         self.is_in_memory = path is None
         self._committed = time.monotonic()
-        self._is_remembering = False
+        self._is_all_or_nothing = False
         """Whether the open transaction holds changes that count only all together."""
         self.has_damage = False
         """Whether a record of the history could not be read."""
@@ -110,7 +110,7 @@ class Store:
                 migrate(self, path.parent)
 
     def _create(self) -> None:
-        self._is_remembering = True
+        self._is_all_or_nothing = True
         for table in _TABLES:
             self._database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         self._database.execute(f"PRAGMA application_id = {_APPLICATION}")
@@ -132,7 +132,7 @@ class Store:
 
     def save_result(self, suite: str, submission: str, record: str) -> None:
         self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", (suite, submission, record))
-        if time.monotonic() - self._committed > _COMMIT_SECONDS:
+        if time.monotonic() - self._committed > _COMMIT_SECONDS and not self._is_all_or_nothing:
             self.commit()
 
     def forget_results(self, suite: str) -> None:
@@ -140,7 +140,7 @@ class Store:
 
     def keep_only(self, results: Collection[tuple[str, str]], code: Collection[str]) -> None:
         """Delete every other result and copy of code, since those can quote a student's work."""
-        self._is_remembering = True
+        self._is_all_or_nothing = True
         execute, execute_many = self._database.execute, self._database.executemany
         others = [
             key for key in execute("SELECT suite, submission FROM results") if key not in results
@@ -178,7 +178,7 @@ class Store:
 
     def remember(self, kind: str, records: Iterable[object]) -> None:
         """Replace the records of one kind. They count only once `commit` is called."""
-        self._is_remembering = True
+        self._is_all_or_nothing = True
         self._database.execute("DELETE FROM history WHERE kind = ?", (kind,))
         rows = ((kind, to_json(each)) for each in records)
         self._database.executemany("INSERT INTO history VALUES (?, ?)", rows)
@@ -194,12 +194,12 @@ class Store:
         self._database.executemany("REPLACE INTO files VALUES (?, ?)", files)
 
     def drop_files(self, digests: Iterable[str]) -> None:
-        self._is_remembering = True
+        self._is_all_or_nothing = True
         self._database.executemany("DELETE FROM files WHERE digest = ?", ((d,) for d in digests))
 
     def keep_results(self) -> None:
         """After a failure: what was graded so far is kept, and half a history is not."""
-        if self._is_remembering:
+        if self._is_all_or_nothing:
             self._database.rollback()
         self._database.commit()
 
@@ -208,14 +208,14 @@ class Store:
         return set(self._database.execute("SELECT path, digest FROM written"))
 
     def save_written(self, files: Iterable[tuple[str, str]]) -> None:
-        self._is_remembering = True
+        self._is_all_or_nothing = True
         self._database.execute("DELETE FROM written")
         self._database.executemany("INSERT INTO written VALUES (?, ?)", files)
         self.commit()
 
     def commit(self) -> None:
         self._database.commit()
-        self._committed, self._is_remembering = time.monotonic(), False
+        self._committed, self._is_all_or_nothing = time.monotonic(), False
 
     def _set(self, name: str, value: str) -> None:
         self._database.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))

@@ -1,1 +1,1 @@
-"""A class's programs play one another, and are rated. It changes no mark."""
+"""A class's programs play one another, and are rated. Start reading at `run.py`."""

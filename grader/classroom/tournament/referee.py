@@ -21,11 +21,12 @@ from grader.sandbox.base import Sandbox
 
 
 @dataclass(frozen=True)
-class Record:
+class PlayedGame:
     moves: tuple[int, ...]
+    """With the random opening."""
     winner: int
     forfeit: str = ""
-    """Its kind, in our own words. If nobody has won, both have forfeited."""
+    """Its kind, in our own words. If nobody has won, then both have forfeited."""
     message: str = ""
     """It may hold the loser's text, so it is for the teacher alone."""
 
@@ -37,25 +38,24 @@ def referee(
     sides: Sequence[Entrant],
     sandboxes: Sequence[Sandbox],
     on_move: Callable[[], None],
-) -> list[Record]:
+) -> list[PlayedGame]:
     """Two games for each of `game_seeds`. In the first of them, the first side plays MAX."""
     one, other = (
         _chooser(entrant, exercise, play, sandbox, on_move)
         for entrant, sandbox in zip(sides, sandboxes, strict=True)
     )
-    records = []
+    games = []
     try:
         for game_seed, side in product(game_seeds, (MAX, MIN)):
             moves, winner, forfeit = play_game(play, game_seed, {side: one, -side: other})
             told = (forfeit.heading, forfeit.message[:500]) if forfeit else ()
-            is_unearned = forfeit and sides[winner != side].fault  # It never had to move.
-            records.append(Record(moves, 0 if is_unearned else winner, *told))
+            games.append(PlayedGame(moves, winner, *told))
             if forfeit:  # The loser's next game starts in a new host.
                 sandboxes[winner == side].stop()
     finally:
         for each in sandboxes:
             each.stop()
-    return records
+    return games
 
 
 def _chooser(

@@ -1,20 +1,35 @@
 """The table of a tournament, from its games."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from random import Random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from grader.classroom.tournament.entrants import Entrant
-from grader.classroom.tournament.pairing import Fixture
-from grader.classroom.tournament.rating import ratings
-from grader.classroom.tournament.referee import Record
+from grader.classroom.tournament.rating import Rating, ratings
+from grader.classroom.tournament.record import Player
+from grader.classroom.tournament.referee import PlayedGame
 from grader.games import MAX, MIN
 
-_COLOURS = """Amber Azure Bronze Cobalt Copper Coral Crimson Golden Hazel Indigo Ivory Jade Lilac
-    Maroon Mint Ochre Olive Pearl Ruby Saffron Scarlet Silver Teal Violet"""
-_ANIMALS = """Badger Bison Crane Dolphin Falcon Finch Gecko Heron Ibex Jaguar Koala Lemur Lynx
-    Moose Newt Orca Osprey Otter Panda Puffin Raven Robin Seal Swift Tapir Walrus Wren Yak Zebra"""
+
+@dataclass(frozen=True)
+class Game:
+    first: str
+    """The id of the player who plays MAX."""
+    second: str
+    played: PlayedGame
+    opening_moves: int
+    """How many of the moves were drawn at random, before the players took over."""
+    side_to_move: int
+    """After the opening."""
+
+    @property
+    def sides(self) -> dict[int, str]:
+        return {MAX: self.first, MIN: self.second}
+
+    @property
+    def movers(self) -> list[str]:
+        """The players who made a legal move in it."""
+        in_turn = [self.sides[self.side_to_move], self.sides[-self.side_to_move]]
+        return in_turn[: len(self.played.moves) - self.opening_moves]
 
 
 @dataclass(frozen=True)
@@ -35,37 +50,49 @@ class Standing:
     """These are among the lost."""
 
 
-def standings(
-    entrants: Sequence[Entrant], games: Mapping[Fixture, Record], seed: int
-) -> list[Standing]:
-    """The best first. Equal ratings share a rank."""
-    decided = (f for f in sorted(games) if games[f].winner or not games[f].forfeit)
-    shares = ((f.first, f.second, (1 + games[f].winner) / 2) for f in decided)
-    rated, counts = ratings(len(entrants), shares), [Counter[object]() for _ in entrants]
-    for fixture, record in games.items():
-        for side, player in ((MAX, fixture.first), (MIN, fixture.second)):
-            has_forfeited = bool(record.forfeit) and record.winner != side
-            counts[player][-1 if has_forfeited else side * record.winner] += 1
-            counts[player]["forfeited"] += has_forfeited
-    values = sorted((each.value for each in rated), reverse=True)
-    table = [
-        Standing(
-            *(values.index(value) + 1, entrant.id, entrant.name, alias),
-            *(value, value - margin, value + margin),
-            *(count[1], count[0], count[-1], count["forfeited"]),
-        )
-        for entrant, alias, (value, margin), count in zip(
-            entrants, _aliases(entrants, seed), rated, counts, strict=True
-        )
+def without_unearned_wins(games: Sequence[Game]) -> list[Game]:
+    """A player who makes no move in any game wins none: if the other forfeits first, both do."""
+    movers = {id for game in games for id in game.movers}
+    return [
+        replace(game, played=replace(game.played, winner=0))
+        if game.played.winner and game.sides[game.played.winner] not in movers
+        else game
+        for game in games
     ]
+
+
+def standings(players: Sequence[Player], games: Sequence[Game]) -> list[Standing]:
+    """The best first. Equal ratings share a rank."""
+    counts = {each.id: Counter[str]() for each in players}
+    for game in games:
+        winner, forfeit = game.played.winner, game.played.forfeit
+        for side, id in game.sides.items():
+            has_forfeited = bool(forfeit) and winner != side
+            result = "won" if winner == side else "lost" if winner or forfeit else "drawn"
+            counts[id].update([result, "forfeited"] if has_forfeited else [result])
+    rated = dict(_ratings(sorted(counts), games))
+    values = sorted((each.value for each in rated.values()), reverse=True)
+    table = []
+    for player in players:
+        (value, margin), count = rated[player.id], counts[player.id]
+        who, rank = (player.id, player.name, player.alias), values.index(value) + 1
+        results = count["won"], count["drawn"], count["lost"], count["forfeited"]
+        table.append(Standing(rank, *who, value, value - margin, value + margin, *results))
     return sorted(table, key=lambda each: (each.rank, each.alias))
 
 
-def _aliases(entrants: Sequence[Entrant], seed: int) -> Iterator[str]:
-    """Each comes from the student's code too, so the seed and the ids do not give it away."""
-    taken = Counter[str]()
-    for each in entrants:
-        choose = Random(f"{seed}/{each.id!a}/{each.key}").choice
-        alias = each.id if each.bot else f"{choose(_COLOURS.split())} {choose(_ANIMALS.split())}"
-        taken[alias] += 1
-        yield alias + f" {taken[alias]}" * (taken[alias] > 1)
+def _ratings(ids: Sequence[str], games: Sequence[Game]) -> Iterator[tuple[str, Rating]]:
+    """Those who never move are rated together as one player, and below all the others."""
+    moved = {id for game in games for id in game.movers}
+    numbers = {id: number for number, id in enumerate(id for id in ids if id in moved)}
+    last = len(numbers)
+    shares = (
+        (numbers.get(game.first, last), numbers.get(game.second, last), (1 + played.winner) / 2)
+        for game in games
+        if (played := game.played).winner or not played.forfeit
+    )
+    rated = ratings(last if last == len(ids) else last + 1, shares)
+    lowest = min((each.value for each in rated[:last]), default=rated[-1].value + 1)
+    for id in ids:
+        rating = rated[numbers.get(id, last)]
+        yield id, rating if id in moved else rating._replace(value=min(rating.value, lowest - 1))

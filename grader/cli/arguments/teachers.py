@@ -92,10 +92,11 @@ def _tournament() -> Parser:
     add("-e", "--exercise", required=True, metavar="ID", help="the exercise whose programs play")
     add("--out", type=Path, metavar="DIR", required=True, help="where the standings go")
     add("--game", metavar="NAME", help="if the exercise plays several (default: its first)")
-    add("--games", type=positive, default=100, metavar="N", help="for each (default: 100)")
+    add("--games", type=positive, metavar="N", help="for each (default: as before, or 100)")
     add("--jobs", type=positive, metavar="N", help="games at once (default: one per core)")
     parser.add_seed(None, "chooses pairings and openings (default: a private one, kept in DIR)")
     parser.add_format("json")
+    add("--forget", action="append", default=[], metavar="ID", help="drop a student's games")
     add("--unconfined", action="store_true", help="play even without full confinement")
     return parser
 
@@ -111,7 +112,7 @@ def _paper() -> Parser:
     add("folder", type=Path, metavar="DIR", help="where the pages and key.csv go")
     add("--roster", type=Path, metavar="FILE", required=True, help="a gradebook, or a CSV list")
     parser.add_exercises("an exercise to ask about; repeat for more")
-    add("--questions", type=positive, default=4, metavar="N", help="for each (default: 4)")
+    add("--questions", type=positive, metavar="N", help="for each (default: as before, or 4)")
     parser.add_seed(None, "chooses the questions (default: a private one, kept in DIR)")
     return parser
 

@@ -1,6 +1,6 @@
-// Replays any game of the player whom the address names.
+// Replays any game of the player whose alias is in the address.
 
-const { start, before, players, games } = JSON.parse(document.getElementById("data").textContent);
+const { start, before, players, aliases, games } = JSON.parse(document.getElementById("data").textContent);
 const section = document.getElementById("replay");
 const [heading, choice, position, status] = ["h2", "select", "#position", "[role=status]"].map((each) => section.querySelector(each));
 const SIDES = start.kind === "pile" ? ["first", "second"] : ["X", "O"];
@@ -18,10 +18,12 @@ function viewAfter(moves) {
 }
 
 const { bar, reset } = controls((count) => {
-  const [first, second, winner, moves, forfeit] = own[choice.selectedIndex];
+  const [first, second, winner, moves, forfeit, opening] = own[choice.selectedIndex];
   const made = [...before, ...moves.slice(0, count)];
   const names = [first, second].map((each, side) => `${players[each]} (${SIDES[side]})`);
-  const last = count ? `${names[(made.length - 1) % 2]}: ${moveName(start, made.at(-1)).toLowerCase()}.` : `${names.join(" against ")}.`;
+  const side = (made.length - 1) % 2;
+  const mover = count > opening ? names[side] : `Random opening, move ${count} of ${opening}, drawn for ${SIDES[side]}`;
+  const last = count ? `${mover}: ${moveName(start, made.at(-1)).toLowerCase()}.` : `${names.join(" against ")}, after a random opening of ${opening} moves.`;
   const end = !winner ? (forfeit ? "Both forfeit." : "A draw.") : `${names[winner > 0 ? 0 : 1]} wins${forfeit ? ` by forfeit. ${forfeit.replace(/\.?$/, ".")}` : "."}`;
   position.replaceChildren(drawBoard(viewAfter(made), made.at(-1), null, false));
   status.textContent = count === moves.length ? `${last} ${end}` : last;
@@ -30,8 +32,7 @@ choice.after(bar);
 choice.onchange = () => reset(own[choice.selectedIndex][3].length + 1, 0);
 
 function showPlayer() {
-  const wanted = Number(new URLSearchParams(location.hash.slice(1)).get("player")) - 1;
-  const player = wanted in players ? wanted : 0;
+  const player = Math.max(aliases.indexOf(new URLSearchParams(location.hash.slice(1)).get("player")), 0);
   own = games.filter((game) => game[0] === player || game[1] === player);
   heading.textContent = `Games of ${players[player]}`;
   document.querySelectorAll("td a").forEach((link, n) => (link.ariaCurrent = n === player ? "true" : null));
