@@ -228,7 +228,7 @@ def _everyones(
     """
     found = []
     for id, student in roster.students.items():
-        sender, row = roster.senders.get(id), roster.rows.get(id)
+        sender, row = roster.senders.get(id), roster.row_of_work(id)
         work = works[sender] if sender else Work(exercise)
         if row and row.dates.submitted and work.delivery and not work.delivery.uploads[0].time:
             time = history.work.report_time(work.delivery, row.dates.submitted)

@@ -69,6 +69,12 @@ class Roster:
             found.setdefault(sender.id, []).append(self.students[id])
         return found
 
+    def row_of_work(self, student_id: str) -> Row | None:
+        """The row that says when a student's work came. A partner may have handed it in."""
+        sender = self.senders.get(student_id)
+        row = self.rows.get(student_id)
+        return self.submitters.get(sender.id, row) if sender and row else row
+
     def find(self, text: str) -> Named:
         """`student:ID` and `team:ID` settle which is meant where both have the same id."""
         students, teams = self._indexes

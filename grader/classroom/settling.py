@@ -44,8 +44,8 @@ class Settler:
         if doubt := roster.doubts.get(student.id):
             mark = replace(mark, concerns=()).with_concern("unclear-decision", doubt)
         book, row = roster.book, roster.rows.get(student.id)
-        if book and row:
-            mark = self._with_gradebook_time(mark, latest, book, row)
+        if book and (row_of_work := roster.row_of_work(student.id)):
+            mark = self._with_gradebook_time(mark, latest, book, row_of_work)
         mark = policy.with_decisions(mark, self.marker)
         if student.team:
             mark = mark.with_note(f"The work of {student.team}.")

@@ -1,0 +1,174 @@
+"""A small model of what each cell should hold, written from the docs. It uses none of our code."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from fake_lms import STUDENTS
+
+SCORES = {"right": 10, "also right": 10, "half": 5, "also half": 5, "most": Fraction(15, 2)}
+"""The programs. Those that lose the same points are in one group."""
+
+
+class Row(NamedTuple):
+    kind: str
+    """ "style", "further", "override" or "extension"."""
+    level: str
+    """ "student", "team" or "group"."""
+    target: object
+    """A student, the student that a team's work is filed under, or a group's score."""
+    value: int
+
+    @property
+    def subject(self):
+        return self[:3]
+
+
+class Expected(NamedTuple):
+    share: Fraction | None
+    """Of the column's maximum. None if the cell must be left alone."""
+    may_wait: bool = False
+    """Whether the cell may be left alone all the same."""
+    must_be_listed: bool = False
+
+
+@dataclass
+class Model:
+    lms: object
+    policy: dict = field(default_factory=dict)
+    known: dict = field(default_factory=lambda: {student: [] for student in STUDENTS})
+    """The attempts that have come in a download, by their owner, the oldest first."""
+    rows: dict = field(default_factory=dict)
+    """What the teacher's lists hold, by the subject."""
+    edits: dict = field(default_factory=dict)
+    """Each row that the review has added (True) or removed (False)."""
+    exported: dict = field(default_factory=dict)
+    """What Moodle's worksheet says of each student: their last hand-in, and any extension."""
+    shown: set = field(default_factory=set)
+    """The owner and program of each mark that the last run showed."""
+    shown_maximum: int | None = None
+    covered: dict = field(default_factory=dict)
+    """The work that each row for a group is about."""
+    written_for: dict = field(default_factory=dict)
+    """The maximum that each student's override was written for, by the student and row."""
+    last_read: dict = field(default_factory=dict)
+    unsure: set = field(default_factory=set)
+    """The rows for groups about which the folder may rightly be more careful than we are."""
+
+    @property
+    def maximum(self):
+        return 12 if self.policy.get("by_hand") else 10
+
+    @property
+    def lost(self):
+        return [row for row, is_added in self.edits.items() if self._has(row) != is_added]
+
+    def _has(self, row):
+        return self.rows.get(row.subject) == row
+
+    def decide(self, subject, row, in_review):
+        """Put a row in place of the one on that subject. None only removes that."""
+        old = self.rows.pop(subject, None)
+        if in_review and old != row:
+            if row:
+                lost_rivals = [e for e in self.lost if e.subject == subject and self.edits[e]]
+                self.edits = {e: added for e, added in self.edits.items() if e not in lost_rivals}
+            self.edits |= {each: each is row for each in (old, row) if each}
+        if row:
+            self.rows[subject] = row
+
+    def restore_edits(self):
+        for row in sorted(self.lost, key=self.edits.get):
+            if self.edits[row] or self._has(row):
+                self.decide(row.subject, row if self.edits[row] else None, in_review=True)
+
+    def drop_edits(self):
+        self.edits = {row: added for row, added in self.edits.items() if row not in self.lost}
+
+    def take_in(self, attempts):
+        for owner, own in attempts.items():
+            self.known[owner] = sorted({*self.known[owner], *own}, key=lambda each: each.serial)
+
+    def note_run(self):
+        """A run has read the rows, and has shown its marks."""
+        for row in self.rows.values():
+            if row.level == "group" and row not in self.covered:
+                if edited := self.last_read.get(row.subject):
+                    self.covered[row] = self.covered[edited]
+                    self.unsure |= {row} if edited in self.unsure else set()
+                else:
+                    self.covered[row] = {w for w in self.shown if SCORES[w[1]] == row.target}
+            for student in (s for s in STUDENTS if row.kind == "override" and self.reaches(row, s)):
+                choices = [self.shown_maximum, self.maximum]
+                self.written_for.setdefault((student, row.value), next(filter(None, choices)))
+        self.last_read, self.shown_maximum = dict(self.rows), self.maximum
+        counted = {student: self.counted(student) for student in STUDENTS}
+        self.shown = {(self.lms.owner_of(s), each.program) for s, each in counted.items() if each}
+
+    def reaches(self, row, student):
+        if row.level == "group":
+            return bool(work := self.counted(student)) and SCORES[work.program] == row.target
+        if row.level == "team":  # The folder knows a team only by its work.
+            return self.lms.owner_of(student) == row.target and bool(self.known[row.target])
+        return student == row.target
+
+    def counted(self, student):
+        """The attempt that counts, with the lateness of the first that had the same code."""
+        attempts = self.known[self.lms.owner_of(student)]
+        firsts = {each.program: each for each in reversed(attempts)}
+        latest_first = [firsts[each.program] for each in reversed(attempts)]
+        if self.policy.get("attempts") != "best":
+            return next(iter(latest_first), None)
+        return max(
+            latest_first, key=lambda e: SCORES[e.program] * self._kept(student, e), default=None
+        )
+
+    def _kept(self, student, attempt):
+        """The share of the score that lateness leaves."""
+        is_extended = self._nearest("extension", student) or self.exported.get(student, (0, 0))[1]
+        is_late = attempt.is_late and self.lms.has_lateness and not is_extended
+        return 1 - Fraction(self.policy.get("penalty_percent", 0), 100) if is_late else 1
+
+    def _nearest(self, kind, student):
+        rows = [row for row in self.rows.values() if row.kind == kind and row.level != "group"]
+        own = [row for row in rows if self.reaches(row, student)]
+        return min(own, key=lambda row: row.level == "team", default=None)
+
+    def expected(self, student):
+        if any(self.reaches(row, student) for row in self.lost):
+            return Expected(None, must_be_listed=True)
+        if override := self._nearest("override", student):
+            if self.written_for[student, override.value] != self.maximum:
+                return Expected(None, must_be_listed=True)
+            return Expected(Fraction(override.value, self.maximum))
+        attempt, style = self.counted(student), self._nearest("style", student)
+        may_wait = self._worksheet_is_ahead(student)
+        if attempt is None:
+            if style:
+                return Expected(Fraction(style.value, self.maximum), may_wait)
+            has_stray_row = any(
+                row.kind == "extension" and row.level == "team" and not self.known[row.target]
+                for row in self.rows.values()
+            )
+            is_zero = self.policy.get("missing") == "zero"
+            return Expected(Fraction(0) if is_zero else None, may_wait or has_stray_row)
+
+        work, score = (self.lms.owner_of(student), attempt.program), SCORES[attempt.program]
+        for_group = self.rows.get(("style", "group", score))
+        if style is None and for_group and work in self.covered[for_group]:
+            style, may_wait = for_group, may_wait or for_group in self.unsure
+        if style is None and self.policy.get("by_hand"):
+            return Expected(None, must_be_listed=True)
+        further = self.rows.get(("further", "group", score))
+        is_unseen = bool(further) and work not in self.covered[further]
+        score += sum(row.value for row in (style, further) if row)
+        has_own_row = bool(self._nearest("style", student))
+        share = Fraction(score) * self._kept(student, attempt) / self.maximum
+        return Expected(share, may_wait, is_unseen and not has_own_row)
+
+    def _worksheet_is_ahead(self, student):
+        """Whether Moodle has a time that is later than that of any new files that we have seen."""
+        last, _ = self.exported.get(self.lms.owner_of(student), (None, False))
+        known = self.known[self.lms.owner_of(student)]
+        is_resent = last in known and last.program in [each.program for each in known[:-1]]
+        return bool(last) and (last not in known or is_resent)

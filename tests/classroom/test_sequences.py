@@ -1,0 +1,400 @@
+"""Random sequences of what students and a teacher do, checked against `class_model.py`.
+
+After every step each cell is right, or is left alone and listed, and no report goes to another
+student. The batches are real, and only the grading is ready-made. For a long run:
+
+    SEQUENCES=715 pytest -n auto tests/classroom/test_sequences.py
+"""
+
+import csv
+import io
+import itertools
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zipfile
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from class_model import SCORES, Model, Row
+from classes import DOUBLE, FOUR_CHECKS, right_up_to
+from fake_lms import DUE, NAMES, STUDENTS, SYSTEMS, Gradescope, HandIn, Moodle
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+from support import grade_each, make_course, write
+
+from grader.classroom import digests, grading
+from grader.classroom.decisions import edits
+from grader.classroom.decisions.files import HEADINGS, TeacherFiles
+from grader.classroom.planning import BatchRequest
+from grader.classroom.record.store import Store
+from grader.classroom.run import run_batch
+from grader.course.catalogue import Course
+from grader.course.exercise import Exercise
+from grader.judge.entry import Judge
+
+SEQUENCES, SEED = int(os.environ.get("SEQUENCES", 20)), int(os.environ.get("SEED", 0))
+"""How many are tried for each LMS."""
+SOURCES = {
+    "right": DOUBLE,
+    "also right": DOUBLE.replace("2 * n", "n + n"),
+    "half": right_up_to(2),
+    "also half": right_up_to(2).replace("2 * n", "n + n"),
+    "most": right_up_to(3),
+}
+FILES = {"override": "overrides.csv", "extension": "extensions.csv"}
+KILLED = 9
+
+students, programs = st.sampled_from(STUDENTS), st.sampled_from(list(SOURCES))
+some_or_all = st.just(STUDENTS) | st.lists(students, min_size=1, max_size=2)
+next_download = st.none() | some_or_all
+"""A decision may first be read by a run that also brings new work."""
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    """A course whose judge gives, for each of the programs, what the real one gave once."""
+    top = make_course(tmp_path_factory.mktemp("course"), FOUR_CHECKS, DOUBLE).resolve()
+    exercise = Exercise.load(top, "task")
+    paths = {text: write(top / f"{name}/solution.py", text) for name, text in SOURCES.items()}
+    results = grade_each(exercise, paths, stop_at_failure=False)
+    assert [results[text].score for text in SOURCES.values()] == list(SCORES.values())
+
+    class ReadyMade(Judge):
+        def grade_all(self, submissions, with_lines):
+            return ((key, results[each.main.text]) for key, each in submissions)
+
+    with Judge(exercise) as judge:
+        ReadyMade.blank = judge.blank
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(grading, "Judge", ReadyMade)
+        patch.setattr(digests, "of_suite", lambda *arguments: "the suite")
+        yield Course(top)
+
+
+def exit_at_write(number):
+    """End this process, as a kill would, just before it commits or renames for the nth time."""
+    count = itertools.count()
+
+    def counted(function):
+        return lambda *args: os._exit(KILLED) if next(count) == number else function(*args)
+
+    Store.commit, Path.replace = counted(Store.commit), counted(Path.replace)
+
+
+class Term(RuleBasedStateMachine):
+    def __init__(self, system, course):
+        super().__init__()
+        self.lms, self.course = system(), course
+        self.model = Model(self.lms)
+        self.top = Path(tempfile.mkdtemp(dir="/dev/shm" if os.path.isdir("/dev/shm") else None))
+        self.out, self.serials = self.top / "marks", itertools.count(1)
+        self.out.mkdir()
+        self.group_ids, self.spreadsheet = {}, {}
+
+    def teardown(self):
+        shutil.rmtree(self.top)
+
+    # What students do.
+
+    @rule(student=students, program=programs, is_late=st.booleans(), then=next_download)
+    def hand_in(self, student, program, is_late, then):
+        is_late = is_late or self.lms.has_handed_in_late(student)  # Time goes only forward.
+        if self.lms.needs_matches and self.lms.name != "Canvas":
+            student = self.lms.owner_of(student)
+        self.lms.hand_in(HandIn(program, is_late, next(self.serials), student))
+        if then:
+            self.download(then)
+
+    @rule(student=students, is_late=st.booleans(), then=next_download)
+    def resend(self, student, is_late, then):
+        if work := self.lms.work[self.lms.owner_of(student)]:
+            self.hand_in(student, work[-1].program, is_late, then)
+
+    @rule(lead=students, partner=students, then=next_download)
+    def form_a_team(self, lead, partner, then):
+        if not self.lms.can_team_up(lead, partner):
+            return
+        if isinstance(self.lms, Gradescope):
+            self.lms.partners |= {lead: partner, partner: lead}
+            return
+        self.lms.teams[lead] = lead, partner
+        rows = [
+            f"{id},{self.lms.row_id(member)}\n"
+            for owner, team in self.lms.teams.items()
+            for id, member in itertools.product(self.lms.sender_ids(owner), team)
+        ]
+        write(self.out / "matches.csv", "student_id,gradebook_id\n" + "".join(rows))
+        self.run(then)
+
+    # What the teacher does.
+
+    @initialize(
+        first=st.lists(st.tuples(students, programs), min_size=1, max_size=4),
+        by_hand=st.booleans(),
+        penalty=st.sampled_from([10, 0]),
+        attempts=st.sampled_from(["latest", "best"]),
+    )
+    def start(self, first, by_hand, penalty, attempts):
+        for student, program in first:
+            self.hand_in(student, program, is_late=False, then=None)
+        self.write_policy(by_hand=by_hand, penalty_percent=penalty, attempts=attempts)
+        self.download(STUDENTS)
+
+    @rule(who=some_or_all)
+    def download(self, who):
+        self.run(who)
+
+    @rule(
+        change=st.sampled_from(
+            [
+                *({"attempts": each} for each in ("best", "latest")),
+                *({"penalty_percent": each} for each in (10, 0)),
+                *({"missing": each} for each in ("zero", "leave")),
+                {"by_hand": True},
+            ]
+        ),
+        then=next_download,
+    )
+    def change_the_policy(self, change, then):
+        self.write_policy(**change)
+        self.run(then)
+
+    @rule(
+        kind=st.sampled_from(["style", "override", "extension"]),
+        student=students,
+        for_team=st.booleans(),
+        value=st.sampled_from([1, 2, None]),
+        in_review=st.booleans(),
+        then=next_download,
+    )
+    def decide(self, kind, student, for_team, value, in_review, then):
+        owner = self.lms.owner_of(student)
+        is_team = for_team and owner in self.lms.teams
+        subject = (kind, "team", owner) if is_team else (kind, "student", student)
+        self.write_row(subject, value, in_review)
+        self.run(then)
+
+    @rule(
+        kind=st.sampled_from(["style", "further"]),
+        which=st.integers(0, 1),
+        value=st.sampled_from([1, 2, None]),
+        in_review=st.booleans(),
+        then=next_download,
+    )
+    def mark_a_group(self, kind, which, value, in_review, then):
+        if groups := sorted(self.group_ids):
+            value = value and (-1 if kind == "further" else value)
+            self.write_row((kind, "group", groups[which % len(groups)]), value, in_review)
+            self.run(then)
+
+    @precondition(lambda self: isinstance(self.lms, Moodle))
+    @rule(student=students)
+    def extend_in_moodle(self, student):
+        self.lms.extended.add(student)
+
+    @rule(student=students)
+    def forget(self, student):
+        owner = self.lms.owner_of(student)
+        if self.model.known[owner]:
+            self.model.known[owner] = []
+            self.model.unsure |= self.model.covered.keys()
+            mark = self.marks[student]
+            self.run(None, forget=[mark.student.team or mark.student.id])
+
+    @rule()
+    def upload(self):
+        self.lms.cells |= self.uploaded_cells()
+
+    @rule()
+    def open_the_spreadsheet(self):
+        self.spreadsheet = dict(self.model.rows)
+
+    @rule(own_row=st.none() | st.tuples(students, st.sampled_from([1, 2])), then=next_download)
+    def save_the_stale_spreadsheet(self, own_row, then):
+        if own_row:
+            row = Row("override", "student", *own_row)
+            self.spreadsheet[row.subject] = row
+        self.model.rows = dict(self.spreadsheet)
+        self.write_lists()
+        self.run(then)
+
+    @precondition(lambda self: self.model.lost)
+    @rule(choice=st.sampled_from(["restore", "drop"]))
+    def settle_the_lost_edits(self, choice):
+        self.model.restore_edits() if choice == "restore" else self.model.drop_edits()
+        self.run(None, lost_edits=choice)
+
+    @precondition(lambda self: sys.platform == "linux")
+    @rule(who=some_or_all, write_number=st.integers(0, 16), marks_meanwhile=st.booleans())
+    def kill_a_run(self, who, write_number, marks_meanwhile):
+        if not (request := self.request(who)).source:
+            return
+        if (child := os.fork()) == 0:
+            try:
+                exit_at_write(write_number)
+                run_batch(request, lambda total: lambda: None)
+                os._exit(0)
+            finally:
+                os._exit(1)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        assert status in (0, KILLED)
+        if status == KILLED and marks_meanwhile and self.group_ids:
+            subject = "style", "group", min(self.group_ids)
+            if subject not in self.model.rows:
+                self.write_row(subject, 1, in_review=False)
+                self.model.unsure.add(Row(*subject, 1))
+        self.run(who)
+
+    # The teacher's files.
+
+    def write_policy(self, **changes):
+        self.model.policy |= changes
+        rules = self.model.policy | {"due": f"{DUE:%Y-%m-%d %H:%M}", "timezone": "UTC"}
+        rules["by_hand"] = [{"name": "Style", "points": 2}] if rules["by_hand"] else []
+        write(self.out / "policy.yaml", str(rules))
+
+    def write_row(self, subject, value, in_review):
+        if subject[0] == "style" and not self.model.policy["by_hand"]:
+            return
+        old, new = self.model.rows.get(subject), value and Row(*subject, value)
+        self.model.decide(subject, new, in_review)
+        if not in_review:
+            self.write_lists()
+        elif old != new:
+            files, name = TeacherFiles.read(self.out), FILES.get(subject[0], "adjustments.csv")
+            edits.with_edit(files, name, *map(self.cells_of, (old, new))).save_over(files)
+
+    def write_lists(self):
+        for name in ("adjustments.csv", *FILES.values()):
+            rows = [
+                r for r in self.model.rows.values() if FILES.get(r.kind, "adjustments.csv") == name
+            ]
+            writer = csv.DictWriter(text := io.StringIO(), HEADINGS[name])
+            writer.writeheader()
+            writer.writerows(map(self.cells_of, rows))
+            write(self.out / name, text.getvalue().encode())
+
+    def cells_of(self, row):
+        if row is None:
+            return None
+        name_of = {
+            "student": self.lms.typed,
+            "team": self.lms.team_name,
+            "group": self.group_ids.get,
+        }
+        who = {"student_id": name_of[row.level](row.target), "exercise": ""}
+        if row.kind == "override":
+            return who | {"score": str(row.value), "reason": "Shown in class"}
+        if row.kind == "extension":
+            return who | {"until": f"{row.value} days"}
+        comment = f"Only for {NAMES[row.target]}" if row.level == "student" else "For all"
+        criterion = "Style" if row.kind == "style" else ""
+        return who | {"criterion": criterion, "points": str(row.value), "comment": comment}
+
+    # A run, and what must hold after it.
+
+    def request(self, who, **options):
+        """If any of these students have work, a download of it comes with a fresh export."""
+        lms, source = self.lms, None
+        owners = {owner for owner in map(lms.owner_of, who or ()) if lms.work[owner]}
+        if owners:
+            shutil.rmtree(source := self.top / "download", ignore_errors=True)
+            files, attempts = lms.download(sorted(owners), SOURCES)
+            for name, text in files.items():
+                write(source / name, text)
+            write(self.top / "book.csv", lms.export().encode())
+            self.exported_cells = dict(lms.cells)
+            self.model.take_in(attempts)
+            if isinstance(lms, Moodle):
+                lasts = {s: next(reversed(lms.work_in_row(s)), None) for s in STUDENTS}
+                self.model.exported = {s: (lasts[s], s in lms.extended) for s in STUDENTS}
+        book = {
+            "gradebook": self.top / "book.csv",
+            "columns": [lms.column],
+        }
+        how = {"with_lines": False, "unconfined": True, **book, **options}
+        return BatchRequest(source, self.out, self.course, None, None, 1, **how)
+
+    def run(self, who, **options):
+        self.summary = run_batch(self.request(who, **options), lambda total: lambda: None)
+        self.model.note_run()
+        outcome = self.summary.outcome
+        by_name = {" ".join(sorted(m.student.name.split())): m for m in outcome.marks}
+        assert len(outcome.marks) == len(STUDENTS)
+        self.marks = {s: by_name[" ".join(sorted(NAMES[s].split()))] for s in STUDENTS}
+        self.group_ids |= {m.result.score: f"group:{m.group}" for m in outcome.marks if m.group}
+        self.check_cells()
+        self.check_reports()
+
+    def uploaded_cells(self):
+        path = self.out / next(iter(self.summary.uploads))
+        return self.lms.cells_in(path.read_text(encoding="utf-8"))
+
+    def notices_for(self, student):
+        notices = self.summary.outcome.notices
+        return [each for each in notices if each.student == self.marks[student].student]
+
+    def check_cells(self):
+        for student, cell in (self.exported_cells | self.uploaded_cells()).items():
+            share, may_wait, must_be_listed = self.model.expected(student)
+            notices = self.notices_for(student)
+            is_left_alone = cell == self.exported_cells[student]
+            is_held = any(each.is_held for each in notices)
+            has_work = bool(self.model.counted(student))
+            maximum = self.lms.maximum or self.model.maximum
+            if share is None or (may_wait and (is_held or (not has_work and is_left_alone))):
+                assert is_left_alone, (student, cell)
+                assert is_held or not (has_work or must_be_listed), (student, notices)
+                assert notices or not cell, (student, cell)
+            else:
+                assert cell and abs(Fraction(cell) - share * maximum) < 0.006, (student, notices)
+                topics = {each.topic for each in notices}
+                assert "decision" in topics or not must_be_listed, (student, notices)
+
+    def check_reports(self):
+        reached = set()
+        for student, mark in self.marks.items():
+            page = self.out / f"reports/{mark.student.id}.html"
+            self.check_report(page.read_text(encoding="utf-8"), student)
+        path = self.out / "upload" / (self.lms.feedback_zip or "none")
+        if path.exists():
+            with zipfile.ZipFile(path) as archive:
+                for name in archive.namelist():
+                    for student in self.lms.recipients(name):
+                        self.check_report(archive.read(name).decode(), student)
+                        reached.add(student)
+        for student in (s for s in STUDENTS if self.lms.feedback_zip and self.model.counted(s)):
+            is_listed = any(each.topic == "files" for each in self.notices_for(student))
+            assert student in reached or is_listed, student
+
+    def check_report(self, text, student):
+        """It has nobody else's comment, and has this student's score."""
+        assert set(re.findall(r"Only for (\w+ \w+)", text)) <= {NAMES[student]}, student
+        mark = self.marks[student]
+        if mark.score is not None and not mark.held:
+            assert f"{round(float(mark.score), 2):g} / {self.model.maximum}" in text, student
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("system", SYSTEMS, ids=lambda system: system.name)
+def test_each_cell_is_right_or_left_alone_and_listed(system, course):
+    how = settings(
+        max_examples=SEQUENCES,
+        stateful_step_count=20,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(seed(SEED)(lambda: Term(system, course)), settings=how)
