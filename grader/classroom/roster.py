@@ -17,6 +17,7 @@ from grader.classroom.name_index import NameIndex
 from grader.errors import UsageError
 from grader.lms.downloads import Delivery, Sender
 from grader.lms.gradebooks import Gradebook, Row
+from grader.lms.names import plain_id
 from grader.lms.row_index import Evidence, RowIndex
 from grader.lms.systems import system_named
 from grader.lms.tables import as_written
@@ -79,9 +80,9 @@ class Roster:
         """`student:ID` and `team:ID` settle which is meant where both have the same id."""
         students, teams = self._indexes
         named = Named(students.find(text), teams.find(text))
-        if named.students:  # A team's number may be some student's id too, by chance.
-            meant = [each for each in named.teams if each.is_listed or not each.id.isdecimal()]
-            named = Named(named.students, meant)
+        if named.students:
+            rivals = [team for team in named.teams if _may_be_meant(team, text, named.students)]
+            named = Named(named.students, rivals)
         if named.everyone or not (found := _PREFIXED.fullmatch(text)):
             return named
         if found["kind"].lower() == "student":
@@ -116,6 +117,13 @@ class Roster:
         for team in self.teams:
             teams.add(team, team.id, team.name)
         return students, teams
+
+
+def _may_be_meant(team: Team, text: str, students: Sequence[Student]) -> bool:
+    """Whether a text that names both a team and these students could be for the team."""
+    if plain_id(text) == plain_id(team.id):
+        return team.is_listed  # Otherwise the teacher has not seen that id as the team's.
+    return not set(students) & set(team.members)  # Work may be filed under a member's name.
 
 
 def take_roster(

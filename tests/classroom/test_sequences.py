@@ -22,7 +22,7 @@ import pytest
 from class_model import SCORES, Model, Row
 from classes import DOUBLE, FOUR_CHECKS, right_up_to
 from fake_lms import DUE, NAMES, STUDENTS, SYSTEMS, Gradescope, HandIn, Moodle
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -393,6 +393,7 @@ def test_each_cell_is_right_or_left_alone_and_listed(system, course):
     how = settings(
         max_examples=SEQUENCES,
         stateful_step_count=20,
+        phases=[Phase.generate],  # Shrinking a failure takes minutes, and 20 steps can be read.
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
