@@ -9,7 +9,7 @@ _CLOCK = (
     r"(?::(?P<second>\d\d)(?:\.\d+)?)?\s*(?:(?P<half>[ap])\.?\s?m\.?)?"
     r"\s*(?P<offset>z|utc|[-+]\d\d(?::?\d\d)?)?)?"
 )
-"""Brightspace leaves the colon out, so the minutes are the last two digits: "105 PM" is 13:05."""
+"""An LMS may leave the colon out, so the minutes are the last two digits: "105 PM" is 13:05."""
 _WEEKDAY = r"(?:[^\d,]{2,20},?\s+)??"
 _DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<month>[^\W\d]+)\.?"
 _DATES = (

@@ -242,3 +242,35 @@ def test_a_terms_table_is_text_and_says_what_is_wrong(graded):
     for folders, words in (["class"], "holds no marks"), (["marks", "./marks"], "named twice"):
         refused = run("total", *folders, cwd=graded.folder)
         assert (refused.status, words in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["bo", "late"])
+def test_forgetting_leaves_no_trace_of_the_work(room, name):
+    room.hand_in({"ada.py": RIGHT})
+    room.grade()
+    room.wants_lines = name == "bo"
+    for seed, source in enumerate(["return 1 / 0", "return min(3, BO_WROTE_THIS)"]):
+        room.download("late", {"bo.py": f"def best_move(BO_WROTE_THIS):\n    {source}\n"})
+        room.grade("--seed", seed)
+    room.source = "class"
+    assert room.grade("--forget", name)["graded"] == 0
+    left = [path for path in room.out.rglob("*") if path.is_file()]
+    assert [path.name for path in left if b"BO_WROTE_THIS" in path.read_bytes()] == []
+
+
+def test_an_upload_that_a_run_did_not_write_is_moved_away_or_named(room):
+    room.hand_in({"ada.py": GREEDY})
+    old = room.fill("ID,Nim\nada,\n")
+    (room.out / "results.sqlite").unlink()
+    room.hand_in({"ada.py": RIGHT})
+    assert "book.csv was from an earlier run" in str(room.grade()["attention"])
+    assert (room.files["kept/book-1.csv"], "upload/book.csv" in room.files) == (old, False)
+    write(room.out / "upload/mine.csv", old)
+    assert "mine.csv is not from this run" in str(room.grade()["attention"])
+    assert room.files["upload/mine.csv"] == old
+
+
+def test_a_total_that_lacks_a_part_is_listed(room):
+    room.hand_in({"ada/a.py": RIGHT, "ada/b.py": reference(1), "bo.py": RIGHT, "cy.py": RIGHT})
+    assert room.fill("ID,Ex 1 and Ex 3\nada,\nbo,\ncy,\n").endswith(b"ada,20\nbo,\ncy,\n")
+    assert "includes exercise-01" in room.attention("gradebook")["bo"]

@@ -140,14 +140,17 @@ class Term(RuleBasedStateMachine):
     # What the teacher does.
 
     @initialize(
-        first=st.lists(st.tuples(students, programs), min_size=1, max_size=4),
+        first=st.lists(st.tuples(students, programs, st.booleans()), min_size=1, max_size=4),
+        extended=st.sets(students, max_size=2),
         by_hand=st.booleans(),
         penalty=st.sampled_from([10, 0]),
         attempts=st.sampled_from(["latest", "best"]),
     )
-    def start(self, first, by_hand, penalty, attempts):
-        for student, program in first:
-            self.hand_in(student, program, is_late=False, then=None)
+    def start(self, first, extended, by_hand, penalty, attempts):
+        for student, program, is_late in first:
+            self.hand_in(student, program, is_late, then=None)
+        if isinstance(self.lms, Moodle):
+            self.lms.extended |= extended
         self.write_policy(by_hand=by_hand, penalty_percent=penalty, attempts=attempts)
         self.download(STUDENTS)
 

@@ -155,6 +155,39 @@ def test_an_edit_in_a_spreadsheet_is_kept_and_so_is_a_row_that_it_dropped(marks,
 
 
 @pytest.mark.slow
+def test_an_edit_that_is_lost_after_the_review_has_ended_is_found_by_the_next(marks, page):
+    path = marks.out / "adjustments.csv"
+    stale = path.read_text() + "ada,,Style,1,From the spreadsheet\n"
+    with review(marks) as server:
+        server.ask("change", remark("ada", "-1", "From the review"))
+        server.interrupt()
+    path.write_text(stale)
+    marks.grade()
+    assert "From the review" in marks.held["ada"]
+    with review(marks) as server:
+        page.goto(server.address)
+        page.locator("#bar").get_by_role("button", name="Put them back").click()
+        assert eventually(lambda: page.title() and len(rows(marks)) == 2)
+        server.interrupt()
+    assert (marks.scores["ada"], marks.column("held")["ada"]) == (10, "")
+
+
+@pytest.mark.slow
+def test_a_groups_points_are_offered_for_later_work_and_taken_with_one_key(marks, page):
+    group = marks.column("group")["bo"]
+    write(marks.out / "adjustments.csv", f"{','.join(HEADINGS)}\ngroup:{group},,Style,1.5,Dense\n")
+    marks.download("late", {"di.py": GREEDY + "# Second try\n"})
+    marks.grade()
+    with review(marks) as server:
+        open_student(page, server, "di")
+        expect(page.locator(".earlier")).to_contain_text("Take 1.5 of 2")
+        page.keyboard.press("Alt+t")
+        assert eventually(lambda: page.title() and len(rows(marks)) == 2)
+        server.interrupt()
+    assert (marks.scores["di"], marks.column("comment")["di"]) == (4, "Style: Dense")
+
+
+@pytest.mark.slow
 def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
     for id in (1, 2):
         room.hand_in({f"{id}-7 - Student {id} - Mar 6, 2026 1100 AM/a.py": STOPS_EARLY})

@@ -1,6 +1,6 @@
 """The programs that play: each student's for the exercise, and our own."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from grader.classroom import digests
@@ -48,6 +48,12 @@ def our_own(students: int, known: Sequence[str]) -> list[Entrant]:
 
 def is_bot(id: str) -> bool:
     return id.startswith(_BOT)
+
+
+def in_order(ids: Collection[str]) -> list[str]:
+    """The students by their ids, and then the bots from the weakest to the strongest."""
+    bots = [id for name in BOTS if (id := f"{_BOT}{name}") in ids]
+    return [*sorted(id for id in ids if id not in bots), *bots]
 
 
 def in_download(download: Download, course: Course, id: str) -> tuple[list[Entrant], list[str]]:

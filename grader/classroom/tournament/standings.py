@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from grader.classroom.tournament import entrants
 from grader.classroom.tournament.rating import Rating, ratings
 from grader.classroom.tournament.record import Player
 from grader.classroom.tournament.referee import PlayedGame
@@ -70,7 +71,7 @@ def standings(players: Sequence[Player], games: Sequence[Game]) -> list[Standing
             has_forfeited = bool(forfeit) and winner != side
             result = "won" if winner == side else "lost" if winner or forfeit else "drawn"
             counts[id].update([result, "forfeited"] if has_forfeited else [result])
-    rated = dict(_ratings(sorted(counts), games))
+    rated = dict(_ratings(entrants.in_order(counts), games))
     values = sorted((each.value for each in rated.values()), reverse=True)
     table = []
     for player in players:
