@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.classroom.decisions.files import TeacherFiles
 from grader.classroom.marks import Mark
 from grader.classroom.outputs import folder
-from grader.classroom.record.history import History, open_marks_store
+from grader.classroom.record.history import History, read_history
 from grader.errors import UsageError, counted
 from grader.lms.csv_writing import Cell
 from grader.lms.names import plain_id, words
@@ -60,10 +60,8 @@ def add_up(folders: Sequence[Path]) -> Term:
 
 
 def _read(out: Path) -> History:
-    if folder.is_ours(out):
-        with open_marks_store(out) as store:
-            if (history := History.read(store, out)).marks:
-                return history
+    if folder.is_ours(out) and (history := read_history(out)).marks:
+        return history
     raise UsageError(f"{out} holds no marks. Name folders that `grade batch` wrote with --out.")
 
 

@@ -37,7 +37,7 @@ _YES = {"yes", "ja", "sí", "oui", "sì", "sim", "да", "evet", "tak", "kyllä"
 _NO = {"no", "nein", "non", "nee", "não", "nej", "нет", "hayır", "nie", "ei", "ne", "nem", "nei"}
 _LIKE_A_DATE = re.compile(r"(?=.*\d[:.h ]\d\d\b).*(?<!\d)\d{4}(?!\d).* ", re.DOTALL)
 """In any language, Moodle's dates have a year, a time of day and spaces."""
-_BETWEEN_PARTS = " - "
+_BETWEEN_PARTS = re.compile(r"\s[-–—](?=\s|$)")
 """A status has several parts. The last may be the end of an extension."""
 _STALE_ROWS_BOX = (
     '"Allow updating records that have been modified more recently in Moodle than in the '
@@ -76,8 +76,8 @@ class Moodle(System):
             return Gradebook(table, self.name, rows, [])
         layout = _Layout(table, grade)
         rows = [layout.row(line, match["id"], match["word"]) for line, match in found.items()]
-        maximum = rows[0].line[grade + 1] if rows else ""
-        refusal = "" if parse_number(maximum) else "has no maximum. Grade the assignment in points"
+        maximum = next(filter(parse_number, (row.line[grade + 1] for row in rows)), "")
+        refusal = "" if maximum else "has no maximum. Grade the assignment in points"
         column = Column(grade, table.header[grade], parse_number(maximum), maximum, refusal)
         return Gradebook(table, self.name, rows, [column], is_for_one_assignment=True)
 
@@ -175,8 +175,8 @@ class _Layout:
             return time
 
         statuses = [self._status] if self._status else self._texts
-        parts = [part for index in statuses for part in line[index].split(_BETWEEN_PARTS)[1:]]
-        extensions = [read(part.rstrip(" -")) for part in parts if re.search(r"\d{4}", part)]
+        parts = [part for index in statuses for part in _BETWEEN_PARTS.split(line[index])[1:]]
+        extensions = [read(part) for part in parts if re.search(r"\d{4}", part)]
         submitted, due = read(line[self._submitted]), read(line[self._due])
         if self._due is None:  # Any of the other dates may be the due date.
             unreadable += (line[index] for index in self._dates if line[index])
@@ -194,7 +194,7 @@ def _date_at_end(text: str) -> datetime | None:
 def _holds_only_dates(table: Table, index: int) -> bool:
     cells = [cell for line in table.lines if (cell := line[index])]
     return bool(cells) and all(
-        _BETWEEN_PARTS not in cell and _LIKE_A_DATE.match(cell[:200]) for cell in cells
+        not _BETWEEN_PARTS.search(cell) and _LIKE_A_DATE.match(cell[:200]) for cell in cells
     )
 
 

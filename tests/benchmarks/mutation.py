@@ -54,7 +54,7 @@ TESTS = {
     ],
     "program/shared_tests.py": SHARED,
     "program/shared_failures.py": SHARED,
-    "classroom/decisions/adjustments.py": ["classroom/test_by_hand.py"],
+    "classroom/decisions/points.py": ["classroom/test_by_hand.py", "classroom/test_seen_work.py"],
     "program/explaining.py": [VERDICTS],
     "program/examples.py": ["program/test_examples.py"],
     "program/operators.py": ["program/test_operators.py"],

@@ -30,7 +30,7 @@ def worksheet(headings, day, extension, yes):
     def row(number, name, status, due, time):
         return f'Osa {number},{name},"{status}",,"{day.format(due)}",,,10,{yes},"{time}",-\n'
 
-    late, extended = day.format(6), f"Ok -  - {extension}"
+    late, extended = day.format(6), f"Ok -  – {extension}"
     return (
         f"{headings}\n"
         + row(1, "Ada Ash", "Ok - 2 days 3 hours late", 4, late)

@@ -15,7 +15,7 @@ from grader.results import Tree
 ALL, ONE_SIDED, EACH = "print-all.html", "print-one-sided.html", "students"
 _TEMPLATE = Path(__file__).with_name("templates") / "paper.html"
 # Heights in lines of half a centimetre, as paper.html has them. A page fits both A4 and Letter.
-_PAGE, _TITLE, _GAP, _TREE, _STICKS, _ANSWER_BOX = 46, 2, 1, 8, 4, 3
+_PAGE, _TITLE, _GAP, _TREE, _STICKS, _ANSWER_BOX = 46, 2, 1, 8, 3, 3
 _LETTERS_IN_A_LINE = 75
 
 

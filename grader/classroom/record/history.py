@@ -13,7 +13,7 @@ from grader.classroom.record import recovery
 from grader.classroom.record.assignment import Assignment
 from grader.classroom.record.changes import changes
 from grader.classroom.record.migration import migrate
-from grader.classroom.record.store import NAME, Store, open_store
+from grader.classroom.record.store import NAME, Store, open_copy, open_store
 from grader.classroom.record.work import KeptWork
 from grader.lms.downloads import Sender
 
@@ -22,6 +22,13 @@ def open_marks_store(out: Path, must_be_new: bool = False) -> AbstractContextMan
     """If the folder has no store, this is an empty one in memory, unless it `must_be_new`."""
     path = out / NAME if must_be_new or os.path.exists(out / NAME) else None
     return open_store(path, migrate, must_be_new)
+
+
+def read_history(out: Path) -> "History":
+    """For a command that changes nothing in the folder."""
+    path = out / NAME
+    with open_copy(path, migrate) if os.path.exists(path) else open_store(None, migrate) as store:
+        return History.read(store, out)
 
 
 @dataclass(frozen=True)

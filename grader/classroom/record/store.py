@@ -47,7 +47,7 @@ def open_store(
     """Open a store, in the present format whatever format its file has.
 
     Without a path, it is an empty one in memory. The file is not changed before `Store.commit`,
-    so a command that only reads it, or is refused, leaves an older one as it was.
+    so a command that is refused leaves an older one as it was.
     """
     try:
         with contextlib.closing(sqlite3.connect(path or ":memory:", timeout=0.5)) as database:
@@ -62,6 +62,20 @@ def open_store(
                 raise
     except sqlite3.DatabaseError as error:
         _explain(error, path or Path(NAME))
+
+
+@contextlib.contextmanager
+def open_copy(path: Path, migrate: Migration) -> Iterator["Store"]:
+    """Open a copy in memory. That needs no right to write, even if the store must be migrated."""
+    try:
+        with contextlib.closing(sqlite3.connect(":memory:")) as copy:
+            with contextlib.closing(sqlite3.connect(path, timeout=0.5)) as database:
+                database.execute("BEGIN")
+                database.execute("SELECT count(*) FROM sqlite_master")  # It fails if it is in use.
+                database.backup(copy)
+            yield Store(copy, path, migrate)
+    except sqlite3.DatabaseError as error:
+        _explain(error, path)
 
 
 def _explain(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
