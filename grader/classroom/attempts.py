@@ -8,6 +8,7 @@ from grader.classroom.grading import Graded
 from grader.classroom.groups import Grouping
 from grader.classroom.marks import Mark, MarkKey
 from grader.classroom.planning import BatchPlan
+from grader.points import rounded
 from grader.results import Result
 
 _AS_FOUND = "It is as an earlier run found it."
@@ -17,8 +18,6 @@ _AS_FOUND = "It is as an earlier run found it."
 class Attempts:
     latest: Mark
     earlier: Sequence[Mark]
-    past: Mark | None
-    """What the last run gave the same sender."""
     why_kept: str
     """Empty if the last download has the work."""
 
@@ -46,11 +45,13 @@ def attempts_in(
         is_lost = kept_from and latest.held and latest.held.kind in ("no-access", "unread-file")
         if past and (latest.is_missing or is_lost or _is_older(latest, past)):
             latest, earlier = _frozen(past, latest, blank), []
+        elif past and (doubt := _may_be_older(latest, past)):
+            latest, earlier = _frozen(past, latest, blank).with_concern("which-work", doubt), []
         is_absent = work.delivery and (sender_id, work.delivery.digest) not in present
         why_kept = ""
-        if (kept_from and is_absent) or latest.is_frozen:
+        if (kept_from and is_absent) or (latest.is_frozen and not latest.held):
             why_kept = _why_kept(kept_from, sender_id in present_senders)
-        yield Attempts(latest, earlier, past, why_kept)
+        yield Attempts(latest, earlier, why_kept)
 
 
 def _past_of(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:
@@ -95,9 +96,32 @@ def _frozen(past: Mark, now: Mark, blank: Result) -> Mark:
     return mark
 
 
+def _is_only_a_score(past: Mark) -> bool:
+    """Whether the folder lacks this mark's work, and so cannot put other work in order with it."""
+    return past.is_frozen or not past.suite
+
+
 def _is_older(mark: Mark, past: Mark) -> bool:
     """Whether work is from before that of a mark of which only the score and time are known."""
-    if past.work or not (mark.time and past.time) or (mark.time.tzinfo and not past.time.tzinfo):
+    if not (_is_only_a_score(past) and mark.time and past.time):
+        return False
+    if mark.time.tzinfo and not past.time.tzinfo:
         return False
     time = mark.time if mark.time.tzinfo else mark.time.replace(tzinfo=past.time.tzinfo)
     return time < past.time.replace(second=0)
+
+
+def _may_be_older(mark: Mark, past: Mark) -> str:
+    """Why work without a time should not lower such a mark. Empty if it may."""
+    now, before, out_of = mark.result.score, past.result.score, past.result.max_score
+    if not _is_only_a_score(past) or past.work == mark.work or (mark.time and past.time):
+        return ""
+    if now is None or before is None or mark.result.max_score != out_of:
+        return ""
+    if rounded(now, out_of) >= rounded(before, out_of):
+        return ""
+    return (
+        f"The checks gave {rounded(before, out_of)} for work that was not kept, and give "
+        f"{rounded(now, out_of)} for this download's, which may be older. Grade the latest "
+        f'download. If this is it, add --forget "{mark.student.team or mark.student.id}".'
+    )

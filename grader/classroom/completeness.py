@@ -20,7 +20,9 @@ def require_everyone(
 ) -> None:
     """Raise GraderError unless each student with work has a filled cell or a listed reason."""
     senders = (sender for sender, deliveries in download.deliveries.items() if deliveries)
-    lost = {sender.id for sender in senders if sender.id not in roster.students_of}
+    lost = {
+        sender.id for sender in senders if sender.id not in roster.students_of
+    } - roster.displaced
     with_work = {each.key for each in attempts if each.latest.has_work}
     lost |= {id for id, _ in with_work - {mark.key for mark in marks}}
     if filled:

@@ -37,7 +37,7 @@ Doubt = Literal[
     "below-earlier", "still-open", "late-without-time", "unclear-decision", "outdated-override",
     "work-after-override", "earlier-download", "outdated-mark", "draft", "locked", "changed-since",
     "time-in-doubt", "reaches", "to-be-marked", "outdated-points", "work-after-marking",
-    "work-after-group", "above-maximum", "student-or-team", "lost-edit",
+    "work-after-group", "above-maximum", "student-or-team", "lost-edit", "which-work",
 ]  # fmt: skip
 Kind = Obstacle | Doubt
 
@@ -81,6 +81,7 @@ _RULINGS: dict[Kind, tuple[Topic, bool]] = {
     "work-after-group": ("decision", _FILLED),
     "above-maximum": ("decision", _FILLED),
     "student-or-team": ("decision", _FILLED),
+    "which-work": ("unmatched", _HELD),
     "lost-edit": ("decision", _HELD),
     "earlier-download": ("kept", _FILLED),
     "outdated-mark": ("kept", _HELD),

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.lms.downloads import Sender
 from grader.lms.gradebooks import Gradebook, Row
@@ -9,11 +10,24 @@ from grader.lms.row_index import Evidence, Match, RowIndex
 from grader.lms.systems import system_named
 
 _FIX = "The mark is not in the gradebook. Say whose it is in matches.csv."
+_TEAM_HAS_CHANGED = (
+    'The gradebook has other members for the team "{}" than when its work came, so it is not known '
+    'whose work counts for this student. List the members of each team in matches.csv, as "{},ID".'
+)
+
+
+class _Claim(NamedTuple):
+    """A sender's claim to a row. The lowest wins."""
+
+    is_without_work: bool
+    evidence: Evidence
+    is_shared: bool
+    """Whether the sender claims other rows too."""
 
 
 @dataclass
 class Matching:
-    """Each mapping is by the sender's id."""
+    """A key that is a text is a sender's id."""
 
     rows: dict[str, list[Row]] = field(default_factory=dict)
     """The rows that get each sender's mark."""
@@ -23,8 +37,10 @@ class Matching:
     """Why a sender has no row, and the fix."""
     contested: set[Row] = field(default_factory=set)
     """The rows whose work may be among the unmatched."""
-    superseded: set[str] = field(default_factory=set)
-    """The senders of whom only a score is remembered, and whose row now has real work."""
+    displaced: dict[str, Row] = field(default_factory=dict)
+    """The senders whose own row has other work: by the teacher's word, or in place of a score."""
+    doubts: dict[Row, str] = field(default_factory=dict)
+    """Why it is not sure that a row has the right work, and the fix."""
 
 
 def match(
@@ -33,15 +49,25 @@ def match(
     index: RowIndex,
     told: Mapping[str, list[Row]],
     without_work: Collection[str],
+    earlier_members: Mapping[str, Collection[str]],
 ) -> Matching:
-    """`told` is what matches.csv says. Of two senders who match one row, the surer one gets it."""
+    """`told` is what matches.csv says. `earlier_members` has the ids of the rows that each team had
+    when its work came.
+    """
     matching = Matching()
-    claims: dict[Row, dict[str, tuple[bool, Evidence]]] = {}
+    claims: dict[Row, dict[str, _Claim]] = {}
+    earlier_teams = {row_id: id for id, own in earlier_members.items() for row_id in own}
     for sender in senders:
         system = system_named(sender.system)
         found = system.match(sender, index) if sender.system == book.system else index.match(sender)
         matching.found[sender.id] = found
         evidence, rows = Match(Evidence.TEACHER, told[sender.id]) if sender.id in told else found
+        if evidence == Evidence.TEAM and sender.id in earlier_members:
+            left = [row for id in earlier_members[sender.id] for row in index.with_id(id)]
+            joined = [row for row in rows if earlier_teams.get(row.id, sender.id) != sender.id]
+            for row in (*joined, *(row for row in left if row not in rows)):
+                matching.doubts[row] = _TEAM_HAS_CHANGED.format(sender.name, sender.id)
+            rows = [row for row in rows if row not in joined]
         if not rows:
             namesakes = index.with_name(sender.name)
             matching.contested.update(namesakes)
@@ -50,24 +76,49 @@ def match(
             matching.contested.update(rows)
             matching.unmatched[sender.id] = f"This could be {_either(rows)}. {_FIX}"
         else:
+            claim = _Claim(sender.id in without_work, evidence, len(rows) > 1)
             for row in rows:
-                claims.setdefault(row, {})[sender.id] = sender.id in without_work, evidence
+                claims.setdefault(row, {})[sender.id] = claim
     for row, rivals in claims.items():
-        surest = [id for id, claim in rivals.items() if claim == min(rivals.values())]
-        if len(surest) == 1:
-            matching.rows.setdefault(surest[0], []).append(row)
-        else:
-            matching.contested.add(row)
+        _give_row(row, rivals, matching)
     for row, rivals in claims.items():
         for id in rivals.keys() - matching.rows.keys():
-            if id in without_work and id == row.id and row not in matching.contested:
-                matching.superseded.add(id)
-            else:
-                matching.unmatched[id] = (
-                    f"Several submissions ({', '.join(rivals)}) could belong to {_either([row])}. "
-                    f"If one is no longer wanted, remove it and add --forget with its id. {_FIX}"
-                )
+            _explain_loss(id, row, rivals, matching)
     return matching
+
+
+def _give_row(row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> None:
+    best = min(rivals.values())
+    winner, *equals = [id for id, claim in rivals.items() if claim == best]
+    if equals:
+        matching.contested.add(row)
+        return
+    matching.rows.setdefault(winner, []).append(row)
+    teams = [
+        id for id, c in rivals.items() if c.evidence == Evidence.TEAM and not c.is_without_work
+    ]
+    if best.evidence == Evidence.TEACHER:
+        matching.doubts.pop(row, None)
+    elif teams and winner not in teams:
+        matching.doubts[row] = (
+            f"This student has work of their own, {winner}, and is in the team of {teams[0]}. Say "
+            f'in matches.csv which counts: with "{winner},{row.id}", or with a row for each member '
+            f'of the team, such as "{teams[0]},{row.id}".'
+        )
+
+
+def _explain_loss(id: str, row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> None:
+    """For a sender who got none of the rows that they claim."""
+    claim, best = rivals[id], min(rivals.values())
+    is_only_a_score = claim.is_without_work and id == row.id
+    is_overruled = best.evidence == Evidence.TEACHER and claim.evidence == Evidence.ID
+    if row not in matching.contested and (is_only_a_score or is_overruled):
+        matching.displaced[id] = row
+    else:
+        matching.unmatched[id] = (
+            f"Several submissions ({', '.join(rivals)}) could belong to {_either([row])}. "
+            f"If one is no longer wanted, remove it and add --forget with its id. {_FIX}"
+        )
 
 
 def _nobody(namesakes: Sequence[Row]) -> str:

@@ -124,6 +124,7 @@ def make_plan(
             book, given, chosen, known.columns, exercises, scope.assigned
         )
     roster = take_roster(download.deliveries, book, matches)
+    _note_members(download, roster, history)
     history.rename(roster.new_ids(mark.student for mark in history.marks.values()))
     points = {id: each.spec.max_score for id, each in exercises.items()}
     context = Context(course, points, scope.assigned, roster, history.notes, history.marks)
@@ -217,6 +218,13 @@ def _gradebook(
     else:
         return None
     return columns.with_columns(book, [*(each.title for each in known.columns), *request.columns])
+
+
+def _note_members(download: Download, roster: Roster, history: History) -> None:
+    """A later export may have other teams, and the work must not move with them."""
+    latest = {sender.id: own[0] for sender, own in download.deliveries.items() if own}
+    for team in (each for each in roster.teams if not each.is_listed and each.id in latest):
+        history.work.note_members(latest[team.id], (roster.rows[m.id].id for m in team.members))
 
 
 def _everyones(

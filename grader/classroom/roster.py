@@ -17,7 +17,7 @@ from grader.classroom.name_index import NameIndex
 from grader.errors import UsageError
 from grader.lms.downloads import Delivery, Sender
 from grader.lms.gradebooks import Gradebook, Row
-from grader.lms.names import plain_id
+from grader.lms.names import is_same_name, plain_id
 from grader.lms.row_index import Evidence, RowIndex
 from grader.lms.systems import system_named
 from grader.lms.tables import as_written
@@ -58,7 +58,9 @@ class Roster:
     """The row of whoever handed work in, by the sender's id, where the download tells that."""
     teams: list[Team] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)
-    """Why it is not sure that a student has no work, by the student's id."""
+    """Why it is not sure which work is a student's, by the student's id."""
+    displaced: set[str] = field(default_factory=set)
+    """The ids of the senders whose work counts for nobody, since other work has its place."""
     notices: list[Notice] = field(default_factory=list)
     all_matched: bool = True
 
@@ -115,7 +117,8 @@ class Roster:
             other_ids = (*student.gradebook_ids, *(sender.ids if sender else ()))
             students.add(student, id, student.name, other_ids)
         for team in self.teams:
-            teams.add(team, team.id, team.name)
+            names = [set(self.rows[each.id].teams) for each in team.members]
+            teams.add(team, team.id, team.name, set.intersection(*names))
         return students, teams
 
 
@@ -143,8 +146,13 @@ def take_roster(
     index = RowIndex(book.rows)
     told = _told(matches, deliveries, index, roster.notices)
     without_work = {sender.id for sender, own in deliveries.items() if not own}
-    matching = match(deliveries, book, index, told, without_work)
-    senders = [sender for sender in deliveries if sender.id not in matching.superseded]
+    earlier_members = {
+        sender.id: own[0].members
+        for sender, own in deliveries.items()
+        if own and own[0].members and sender.id not in told
+    }
+    matching = match(deliveries, book, index, told, without_work, earlier_members)
+    senders = [sender for sender in deliveries if sender.id not in matching.displaced]
     teams = [sender for sender in senders if _is_team(sender, matching, sender.id in told)]
     # Single senders come first, since each keeps the id that the download gives them.
     for sender in sorted(set(senders) - set(teams), key=lambda each: each.id):
@@ -157,11 +165,36 @@ def take_roster(
     for row in book.rows:
         if row not in placed and not row.is_dummy:
             _add_row(roster, book, row, None, "")
-    for id, (evidence, rows) in matching.found.items():
-        if len(rows) == 1 and evidence != Evidence.TEAM:
-            roster.submitters[id] = rows[0]
-    roster.doubts = dict(_left_out_submitters(roster, told))
+    roster.submitters = dict(_submitters(senders, matching))
+    student_ids = {row: id for id, row in roster.rows.items()}
+    doubts = matching.doubts | dict(_left_out_submitters(roster, told))
+    roster.doubts = {student_ids[row]: why for row, why in doubts.items() if row in student_ids}
+    for id, row in matching.displaced.items():
+        roster.displaced.add(id)
+        if id not in without_work:
+            roster.notices.append(_displaced(id, roster, student_ids[row]))
     return roster
+
+
+def _submitters(senders: Iterable[Sender], matching: Matching) -> Iterator[tuple[str, Row]]:
+    for sender in senders:
+        evidence, rows = matching.found[sender.id]
+        if not rows:  # A second drop box may give the same student another id.
+            given = matching.rows.get(sender.id, ())
+            rows = [row for row in given if is_same_name(row.name, sender.name)]
+        elif evidence == Evidence.TEAM:
+            continue
+        if len(rows) == 1:
+            yield sender.id, rows[0]
+
+
+def _displaced(sender_id: str, roster: Roster, student_id: str) -> Notice:
+    counted, row = roster.senders[student_id].id, roster.rows[student_id]
+    message = (
+        f"This student's own work, {sender_id}, does not count, since {MATCHES} gives them that of "
+        f'{counted}. To count their own, replace that row with "{sender_id},{row.id}".'
+    )
+    return Notice("unmatched", message, roster.students[student_id])
 
 
 def teams_in(matches: Sequence[ListRow], book: Gradebook | None) -> list[set[str]]:
@@ -243,13 +276,13 @@ def _add(roster: Roster, student: Student, sender: Sender | None, row: Row | Non
     return student
 
 
-def _left_out_submitters(roster: Roster, told: Iterable[str]) -> Iterator[tuple[str, str]]:
+def _left_out_submitters(roster: Roster, told: Iterable[str]) -> Iterator[tuple[Row, str]]:
     """A teacher who lists a student's partners may forget to list the student."""
-    without_work = {row: id for id, row in roster.rows.items() if id not in roster.senders}
+    without_work = {row for id, row in roster.rows.items() if id not in roster.senders}
     for sender_id in told:
         if (row := roster.submitters.get(sender_id)) and row in without_work:
             yield (
-                without_work[row],
+                row,
                 f"This student handed in the work of {sender_id}, and {MATCHES} gives it only to "
                 f'others. If it is theirs too, add the row "{sender_id},{row.id}" there. If not, '
                 "give them an override.",

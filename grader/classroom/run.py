@@ -188,7 +188,7 @@ def _refuse_doubtful_course(
     plan: BatchPlan, request: BatchRequest, history: History, marks: Sequence[Mark]
 ) -> None:
     """Refuse a course that was found, not named, if it changes over a third of the marks."""
-    now = {mark.key: mark.shown for mark in marks}
+    now = {m.key: None if m.held and m.held.kind == "which-work" else m.shown for m in marks}
     past = [each for each in history.with_work().values() if each.key in now]
     differing = [each for each in past if each.shown != now[each.key]]
     if differing and len(differing) * 3 > len(past) and not plan.course.is_builtin:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from grader.classroom.attempts import Attempts
+from grader.classroom.concerns import Concern
 from grader.classroom.decisions.points import Marker
 from grader.classroom.decisions.policy import Policy
 from grader.classroom.filling import is_excusal, is_protected
@@ -30,23 +31,20 @@ class Settler:
 
     def mark(self, attempts: Attempts) -> Mark | None:
         """The student's final mark. None if they skipped an exercise that was not assigned."""
-        latest, past, policy = attempts.latest, attempts.past, self.policy
+        latest, policy = attempts.latest, self.policy
         roster, student = policy.context.roster, latest.student
         is_owed = latest.exercise in policy.context.assigned
         if latest.is_missing and not (is_owed or policy.gives_points_to(latest)):
             return None
         mark = self._counted([policy.lateness.apply(each) for each in attempts.marks])
-        if past and not past.work and _is_below(mark, past):
-            mark = mark.with_concern(
-                "below-earlier",
-                f"This had {past.shown}, for work that was not kept. Is this download older?",
-            )
-        if doubt := roster.doubts.get(student.id):
-            mark = replace(mark, concerns=()).with_concern("unclear-decision", doubt)
         book, row = roster.book, roster.rows.get(student.id)
         if book and (row_of_work := roster.row_of_work(student.id)):
             mark = self._with_gradebook_time(mark, latest, book, row_of_work)
         mark = policy.with_decisions(mark, self.marker)
+        override = policy.decisions.deciding(mark, "override")
+        if (doubt := roster.doubts.get(student.id)) and (override is None or override.team):
+            others = (each for each in mark.concerns if each.topic != "missing")
+            mark = replace(mark, concerns=(Concern("which-work", doubt), *others))
         if student.team:
             mark = mark.with_note(f"The work of {student.team}.")
         if attempts.why_kept:
@@ -122,10 +120,3 @@ class Settler:
             locked = f"{book.system} will not let this grade be changed."
             return mark.with_concern("locked", f"{locked} Unlock it in the gradebook there.")
         return mark
-
-
-def _is_below(mark: Mark, past: Mark) -> bool:
-    now, before, out_of = mark.result.score, past.result.score, past.result.max_score
-    if now is None or before is None or mark.result.max_score != out_of:
-        return False
-    return rounded(now, out_of) < rounded(before, out_of)

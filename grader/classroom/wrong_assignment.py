@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from grader.classroom.record.history import History
 from grader.classroom.sorting import Sorter
 from grader.lms.downloads import Delivery, Download, Sender
+from grader.lms.names import are_different_people
 from grader.lms.systems import system_named
 
 
@@ -31,7 +32,7 @@ def signs(
     again = [sender for sender in new if sender.id in graded]
     if again and not sorter.is_adding(history.assignment.ids):
         yield from _by_title([new[s] for s in new if _has_titles(s)], download)
-    yield from _by_number(new, history.senders())
+    yield from by_number(new, history.senders())
     if len(again) > 1 and len(again) * 2 > len(graded):
         if has_new_column:
             yield "is mostly new, and is to go into another column"
@@ -64,7 +65,7 @@ def _has_titles(sender: Sender) -> bool:
     return system_named(sender.system).has_titles
 
 
-def _by_number(new: Collection[Sender], known: Sequence[Sender]) -> Iterator[str]:
+def by_number(new: Collection[Sender], known: Sequence[Sender]) -> Iterator[str]:
     """Some systems number the students anew for each assignment.
 
     A name that several senders have tells nothing: in blind marking, all have the same.
@@ -74,3 +75,7 @@ def _by_number(new: Collection[Sender], known: Sequence[Sender]) -> Iterator[str
     renumbered = [s for s in new if counts[s.name] == 1 and ids.get(s.name, s.id) != s.id]
     if len(renumbered) > 1 and len(renumbered) * 2 > len(new):
         yield "has the same students under other numbers"
+    names = {each.id: each.name for each in known if not system_named(each.system).has_lasting_ids}
+    for sender in new:
+        if are_different_people(sender.name, name := names.get(sender.id, "")):
+            yield f"has {sender.name} under the number {sender.id}, which was {name}'s"

@@ -106,8 +106,9 @@ class Canvas(System):
         if not _is_anonymous(sender):
             return ""
         return (
-            "Canvas grades this assignment anonymously, and takes no uploaded mark for it. "
-            "See the advice on uploading."
+            "Canvas named nobody for this work, and takes no uploaded mark while grading is "
+            "anonymous: see the advice on uploading. If the names are shown by now, this is an "
+            "attempt that its student has replaced, and --forget drops it."
         )
 
     def may_be_team(self, sender: Sender, row: Row) -> bool:

@@ -40,6 +40,12 @@ def plain_id(id: str) -> str:
     return number[1] if number else id
 
 
+def are_different_people(one: str, other: str) -> bool:
+    """Whether two full names have no word in common. A name that has changed keeps some."""
+    first, second = words(one), words(other)
+    return min(len(first), len(second)) > 1 and set(first).isdisjoint(second)
+
+
 def is_same_name(full_name: str, in_download: str) -> bool:
     """A download may squeeze or garble a name, or put a team's name in front of it."""
     own = words(full_name)

@@ -43,6 +43,7 @@ class RowIndex:
         self._rows = rows
         self._exact_ids = _Lookup(rows, lambda row: [row.id])
         self._ids = _Lookup(rows, lambda row: [plain_id(row.id)])
+        self._exact_keys = _Lookup(rows, lambda row: row.keys)
         self._keys = _Lookup(rows, lambda row: map(plain_id, row.keys))
         self._teams = _Lookup(rows, lambda row: map(_squeezed, row.teams))
 
@@ -82,8 +83,8 @@ class RowIndex:
     def match(self, sender: Sender) -> Match:
         """Find a sender whose id means nothing in this gradebook."""
         keys = [plain_id(key) for key in sender.keys]
-        for key in keys:
-            if rows := self._keys.find([key]):
+        for key in sender.keys:
+            if rows := self._exact_keys.find([key]) or self._keys.find([plain_id(key)]):
                 return Match(Evidence.ID, rows)
         if rows := self.with_name(sender.name):
             narrowed = [row for row in rows if plain_id(row.id) in keys]

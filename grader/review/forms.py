@@ -35,8 +35,10 @@ def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
     who = {"student_id": current.run.roster.clear_name_of(mark.student), "exercise": mark.exercise}
     own = [each for each in decisions.of_student(mark) if not each.team]
     yield from _by_hand(who, own, mark.hand.criteria)
-    seen = next((each.row for each in own if each.kind == "seen"), None)
-    yield _form("seen", ADJUSTMENTS, who | {"criterion": SEEN}, seen)
+    seen = next((each for each in own if each.kind == "seen"), None)
+    is_ticked = bool(seen and current.marker.notes.covers(seen, mark))
+    fixed, row = who | {"criterion": SEEN}, seen.row if seen else None
+    yield _form("seen", ADJUSTMENTS, fixed, row, is_ticked=is_ticked)
     for_all = decisions.of(student_key(mark.student.id), "")
     for kind, name in (("override", OVERRIDES), ("extension", EXTENSIONS)):
         rows = [each for each in (*decisions.of_student(mark), *for_all) if each.kind == kind]
@@ -52,10 +54,10 @@ def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
             yield _form("match", MATCHES, {"student_id": mark.sender.id}, row)
 
 
-def for_group(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
-    who = {"student_id": f"group:{mark.group}", "exercise": mark.exercise}
-    rows = current.policy.decisions.of(who["student_id"], mark.exercise)
-    return _by_hand(who, rows, current.policy.criteria[mark.exercise])
+def for_group(current: CurrentMarks, group: str, exercise: str) -> Iterator[Form]:
+    who = {"student_id": f"group:{group}", "exercise": exercise}
+    rows = current.policy.decisions.of(who["student_id"], exercise)
+    return _by_hand(who, rows, current.policy.criteria[exercise])
 
 
 def _by_hand(

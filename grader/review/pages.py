@@ -7,6 +7,7 @@ import flask
 
 from grader.classroom.concerns import TOPICS
 from grader.classroom.decisions.files import Conflict
+from grader.classroom.decisions.notes import token_of
 from grader.classroom.marks import Mark
 from grader.classroom.outputs import class_page, folder
 from grader.classroom.statistics import by_exercise
@@ -30,7 +31,7 @@ def pages(review: Review) -> flask.Blueprint:
         book = run.roster.book
         data = {
             "version": version,
-            "rows": [class_page.row(mark, run.reports) for mark in outcome.marks],
+            "rows": [_row(mark, current) for mark in outcome.marks],
             "queues": _queues(current),
             "people": [(safe(each.id), safe(each.name)) for each in book.rows] if book else [],
         }
@@ -49,7 +50,7 @@ def pages(review: Review) -> flask.Blueprint:
         key = current.run.keys.get((given["student"], given["exercise"]))
         if not (mark := key and current.mark(key)):
             flask.abort(404, "This student is no longer in the class under that id.")
-        return _item(review, current, mark, "as_group" in given) | {"version": version}
+        return _item(review, current, mark, given.get("group", "")) | {"version": version}
 
     @made.post("/change")
     def change() -> dict[str, Any]:
@@ -59,8 +60,8 @@ def pages(review: Review) -> flask.Blueprint:
         name = given.get("file")
         old, new = (forms.cells_from(name, given.get(key), key == "new") for key in ("old", "new"))
         try:
-            if old != new:
-                review.change(str(name), old, new)
+            if old or new:
+                review.change(str(name), old, new, _tokens_in(given.get("work")))
         except Conflict as error:
             flask.abort(409, str(error))
         return {"row": new, "version": review.version}
@@ -109,6 +110,14 @@ def pages(review: Review) -> flask.Blueprint:
     return made
 
 
+def _row(mark: Mark, current: CurrentMarks) -> dict[str, Any]:
+    return class_page.row(mark, current.run.reports) | {"work": token_of(mark.work_id)}
+
+
+def _tokens_in(given: object) -> tuple[str, ...] | None:
+    return tuple(str(each)[:40] for each in given) if isinstance(given, list) else None
+
+
 def _queues(current: CurrentMarks) -> dict[str, list[str]]:
     """The addresses to go through, in each way of marking."""
     outcome = current.outcome
@@ -124,7 +133,8 @@ def _queues(current: CurrentMarks) -> dict[str, list[str]]:
     }
 
 
-def _item(review: Review, current: CurrentMarks, mark: Mark, is_group: bool) -> dict[str, Any]:
+def _item(review: Review, current: CurrentMarks, mark: Mark, group: str) -> dict[str, Any]:
+    """With `group`, the forms are for that group, which this student may since have left."""
     run, pairs = current.run, enumerate(review.pairs or (), start=1)
     found = [each for each in class_page.findings(mark) if each[0] != class_page.BY_HAND]
     others = run.summary.settling_inputs.notices
@@ -132,7 +142,7 @@ def _item(review: Review, current: CurrentMarks, mark: Mark, is_group: bool) -> 
         (TOPICS[each.topic], each.text, "") for each in others if each.student == mark.student
     )
     return {
-        "row": class_page.row(mark, run.reports),
+        "row": _row(mark, current),
         "findings": [list(map(safe, each)) for each in found],
         "code": [
             (
@@ -142,9 +152,11 @@ def _item(review: Review, current: CurrentMarks, mark: Mark, is_group: bool) -> 
             for each in run.sources(mark)
         ],
         "forms": list(
-            (forms.for_group if is_group and mark.group else forms.for_student)(current, mark)
+            forms.for_group(current, group, mark.exercise)
+            if group
+            else forms.for_student(current, mark)
         ),
-        "inherited": forms.inherited(current, mark, is_group),
+        "inherited": forms.inherited(current, mark, bool(group)),
         "reuse": forms.to_reuse(current),
         "similar": [
             (number, safe(other.name or other.id), round(pair.similarity, 2))

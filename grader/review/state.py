@@ -106,11 +106,13 @@ class Review:
             self._files, self._run.page_digest, self.pairs and len(self.pairs), self.pairs is None
         )[:16]
 
-    def change(self, name: str, old: Cells | None, new: Cells | None) -> None:
-        """Add, change or remove a row."""
+    def change(
+        self, name: str, old: Cells | None, new: Cells | None, on_page: tuple[str, ...] | None
+    ) -> None:
+        """Add, change or remove a row. `on_page` are the tokens of the work that it is about."""
         if name == MATCHES and new:
             self._check_match(as_written(new["gradebook_id"]))
-        self._save(lambda files: edits.with_edit(files, name, old, new))
+        self._save(lambda files: edits.with_edit(files, name, old, new, on_page))
 
     def restore_edits(self) -> None:
         self._save(edits.restored)

@@ -144,12 +144,11 @@ class Model:
         attempt, style = self.counted(student), self._nearest("style", student)
         may_wait = self._worksheet_is_ahead(student)
         if attempt is None:
-            if style:
-                return Expected(Fraction(style.value, self.maximum), may_wait)
             has_stray_row = any(
-                row.kind == "extension" and row.level == "team" and not self.known[row.target]
-                for row in self.rows.values()
+                row.level == "team" and not self.known[row.target] for row in self.rows.values()
             )
+            if style:
+                return Expected(Fraction(style.value, self.maximum), may_wait or has_stray_row)
             is_zero = self.policy.get("missing") == "zero"
             return Expected(Fraction(0) if is_zero else None, may_wait or has_stray_row)
 

@@ -274,3 +274,16 @@ def test_a_total_that_lacks_a_part_is_listed(room):
     room.hand_in({"ada/a.py": RIGHT, "ada/b.py": reference(1), "bo.py": RIGHT, "cy.py": RIGHT})
     assert room.fill("ID,Ex 1 and Ex 3\nada,\nbo,\ncy,\n").endswith(b"ada,20\nbo,\ncy,\n")
     assert "includes exercise-01" in room.attention("gradebook")["bo"]
+
+
+def test_after_the_store_is_lost_an_old_download_lowers_no_mark(room):
+    for name, source in ("old", GREEDY), ("new", RIGHT):
+        room.download(name, {"ada.py": source})
+        room.grade()
+    (room.out / "results.sqlite").unlink()
+    room.source = "old"
+    for _ in range(2):
+        assert room.fill("ID,Nim\nada,\n") == b"ID,Nim\nada,\n"
+        assert (room.scores, "may be older" in room.held["ada"]) == ({"ada": 10}, True)
+    room.source = "new"
+    assert room.fill("ID,Nim\nada,\n") == b"ID,Nim\nada,10\n"

@@ -1,6 +1,7 @@
 """What is particular to each LMS, and to a teacher's own roster."""
 
 import re
+import zipfile
 
 import pytest
 from classes import GREEDY, RIGHT
@@ -144,3 +145,21 @@ def test_ids_that_a_spreadsheet_has_made_decimal_are_whole_again(room):
         book.replace("A,\n", "A,10\n", 1),
         ["4101", "4102"],
     )
+
+
+def test_a_second_drop_box_in_moodle_mixes_up_nobody(room):
+    book = "Identifier,Full name,Status,Grade,Maximum grade\nParticipant 11,Ada Ash,-,,10\n"
+    room.download("first", {"Ada Ash_11_assignsubmission_file/a.py": GREEDY})
+    room.fill(book)
+    room.download("other", {"Cy Cedar_11_assignsubmission_file/a.py": RIGHT})
+    assert "which was Ada Ash's" in room.refusal()
+    room.download("late", {"Ada Ash_31_assignsubmission_file/a.py": RIGHT})
+    write(room.out / "matches.csv", "student_id,gradebook_id\n31,11\n")
+    assert (b"-,10,10" in room.fill(book), room.scores) == (True, {"31": 10})
+    with zipfile.ZipFile(room.out / "upload/moodle-feedback.zip") as archive:
+        assert b"10 / 10" in archive.read("Ada Ash_11_assignsubmission_file/feedback.html")
+
+
+def test_usernames_that_differ_only_in_zeros_are_told_apart(room):
+    room.hand_in({"hw-007/a.py": RIGHT, "hw-7/a.py": GREEDY})
+    assert room.fill("username,Nim\n007,\n7,\n") == b"username,Nim\n007,10\n7,2.5\n"

@@ -76,3 +76,57 @@ def test_a_moodle_teams_number_is_for_its_report_and_a_students_for_their_rows(r
     assert (room.scores["11"], '--forget "Blue"' in room.attention("kept")[None]) == (10, True)
     room.grade("--forget", "Red")
     assert room.column("status")["11"] == "missing"
+
+
+def test_a_change_of_moodles_teams_moves_no_work_and_no_decision(room):
+    room.hand_in({"Red_71_assignsubmission_file/a.py": RIGHT})
+    room.hand_in({"Blue_72_assignsubmission_file/a.py": GREEDY})
+    write(room.out / "adjustments.csv", "student_id,points,comment\nBlue,-2,Copied\n")
+    room.fill(WORKSHEET)
+    changed = WORKSHEET.replace("Bo,-,Red", "Bo,-,Blue") + "Participant 14,Di,-,Red,,10\n"
+    for _ in range(2):
+        assert b"Bo,-,Blue,,10" in room.fill(changed)
+        assert (room.held.keys(), room.scores["14"]) == ({"12"}, 10)
+        assert b"Copied" not in room.files["reports/12.html"]
+    write(room.out / "matches.csv", "student_id,gradebook_id\n71,11\n71,12\n")
+    assert b"Bo,-,Blue,10,10" in room.fill(changed)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cell"), [("", ""), ("hw-bo,bo", "2.5"), ("hw-red,ann\nhw-red,bo", "10")]
+)
+def test_a_member_with_work_of_their_own_waits_for_the_teacher(room, rows, cell):
+    room.hand_in({"hw-red/a.py": RIGHT, "hw-bo/a.py": GREEDY})
+    write(room.out / "matches.csv", f"student_id,gradebook_id\n{rows}\n")
+    write(room.out / "adjustments.csv", "student_id,points,comment\nred,,Well done\n")
+    filled = room.fill("username,team,Nim\nann,red,\nbo,red,\n").decode()
+    assert filled == f"username,team,Nim\nann,red,10\nbo,red,{cell}\n"
+    assert (len(room.rows), room.column("comment")["ann"]) == (2, "Well done")
+
+
+def test_a_listed_members_own_work_is_listed_and_can_be_made_to_count(team):
+    team.hand_in({"bob_502_9002_a.py": RIGHT})
+    assert team.cells(BOOK)["Nim (1)"]["502"] == "2.5"
+    assert 'with "502,502"' in team.attention("unmatched")["502"]
+    assert list(team.scores) == ["501", "502", "503"]
+    write(team.out / "matches.csv", team.files["matches.csv"] + b"502,502\n")
+    assert team.cells(BOOK)["Nim (1)"] == {"501": "2.5", "502": "10", "503": "2.5"}
+
+
+def test_a_row_for_a_team_that_is_dissolved_holds_its_members(team):
+    write(team.out / "overrides.csv", f"{OVERRIDES}teamred,8,Done again\n")
+    team.fill(BOOK)
+    (team.out / "matches.csv").unlink()
+    for _ in range(2):
+        assert set(team.cells(BOOK)["Nim (1)"].values()) == {""}
+        assert "no longer names them" in team.held["501"]
+
+
+def test_teams_and_their_rows_outlive_the_store(room):
+    room.hand_in({"Red_13_assignsubmission_file/a.py": RIGHT})
+    write(room.out / "adjustments.csv", "student_id,points,comment\nRed,-3,\n")
+    filled = room.fill(WORKSHEET)
+    (room.out / "results.sqlite").unlink()
+    room.download("late", {"Blue_12_assignsubmission_file/a.py": GREEDY})
+    assert room.fill(WORKSHEET) == filled.replace(b"Blue,", b"Blue,2.5")
+    assert (room.scores["11"], room.attention("decision")) == (7, {})

@@ -125,6 +125,8 @@ def test_a_folder_of_papers_is_a_record(tmp_path):
     assert (tmp_path / "quiz/students/4102.html").read_bytes() == page
     refused = paper(tmp_path, "-e", 6)
     assert (refused.status, "holds the papers for exercise-01 and" in refused.err) == (2, True)
+    for roster in ("ID,Name\n4101,Zed\n", "ID,Name\n1,Zoë Núñez\n2,Cy\n"):
+        assert "roster.csv:2: " in paper(tmp_path, roster=roster).err
     assert key(tmp_path / "quiz") == both
 
 

@@ -103,7 +103,7 @@ def test_papers_keep_their_questions_when_only_a_late_student_is_listed(tmp_path
     assert run("paper", "quiz", "--roster", "late.csv", "-e", 3, cwd=tmp_path).status == 2
     assert run("paper", "quiz", "--roster", "late.csv", cwd=tmp_path).status == 0
     after = table(tmp_path / "quiz/key.csv")
-    assert [row["name"] for row in after[::6]] == ["Zoë Núñez", "Bo <B>", "4103", "Late"]
+    assert [row["name"] for row in after[::6]] == ["Zoë Núñez", "Bo <B>", "", "Late"]
     for old, new in zip(before, after[:-6], strict=True):
         del old["call" if old["exercise"] == "exercise-06" else "question"]
         assert old.items() <= new.items()

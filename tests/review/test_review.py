@@ -188,6 +188,31 @@ def test_a_groups_points_are_offered_for_later_work_and_taken_with_one_key(marks
 
 
 @pytest.mark.slow
+def test_a_row_is_about_the_work_on_the_page_even_if_a_run_has_brought_more(marks, page):
+    group = marks.column("group")["bo"]
+    with review(marks) as server:
+        page.goto(f"{server.address}#group={group}")
+        at(page, "2 students")
+        marks.download("late", {"di.py": GREEDY + "# Second try\n"})
+        assert eventually(lambda: marks.run().status == 0)  # The review may hold the store.
+        enter(page, "1\n")
+        assert eventually(lambda: page.title() and len(rows(marks)) == 1)
+
+        page.goto("about:blank")
+        open_student(page, server, "ada")
+        page.keyboard.press("Alt+s")
+        expect(page.get_by_label("Seen")).to_be_checked()
+        marks.download("later", {"ada.py": RIGHT + "# Tidied\n"})
+        assert eventually(lambda: marks.run().status == 0)
+        expect(page.locator("#code")).to_contain_text("# Tidied", timeout=20_000)
+        expect(page.get_by_label("Seen")).not_to_be_checked()
+        page.keyboard.press("Alt+s")
+        expect(page.get_by_label("Seen")).to_be_checked()
+        server.interrupt()
+    assert [marks.column("hand_points")[id] for id in ("bo", "cy", "di")] == ["1", "1", "0"]
+
+
+@pytest.mark.slow
 def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
     for id in (1, 2):
         room.hand_in({f"{id}-7 - Student {id} - Mar 6, 2026 1100 AM/a.py": STOPS_EARLY})

@@ -5,17 +5,19 @@ from a change on purpose, so the teacher is asked. The review records each row t
 removes, with how many such rows the list had then.
 """
 
+import csv
+import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from grader.classroom import encoding
 from grader.classroom.decisions.files import EDITS, HEADINGS, MATCHES, Cells, ListRow, TeacherFiles
-from grader.classroom.decisions.rows import plain_words
+from grader.classroom.decisions.rows import Decision, plain_words
 from grader.errors import UsageError
 from grader.lms.names import plain_id
 from grader.lms.tables import as_written, parse_score
@@ -33,6 +35,8 @@ class Edit:
     is_removal: bool
     count: int
     """How many such rows the list had after the edit."""
+    on_page: tuple[str, ...] | None = None
+    """The tokens of the work that the page showed, if it said."""
 
     def __post_init__(self) -> None:
         if set(self.cells) != set(HEADINGS.get(self.file, ["none"])):
@@ -48,22 +52,29 @@ class LostEdit:
     @property
     def description(self) -> str:
         edit = self.edit
-        row = ",".join(edit.cells[heading] for heading in HEADINGS[edit.file])
+        csv.writer(line := io.StringIO()).writerow(map(edit.cells.get, HEADINGS[edit.file]))
+        row = line.getvalue().strip()
         if edit.is_removal:
-            return f'The review removed the row "{row}", and {edit.file} has it again.'
-        text = f'The review saved the row "{row}", and {edit.file} no longer has it.'
+            return f"The review removed the row `{row}`, and {edit.file} has it again."
+        text = f"The review saved the row `{row}`, and {edit.file} no longer has it."
         return f"{text} It would replace {self.rival.place}." if self.rival else text
 
 
-def with_edit(files: TeacherFiles, name: str, old: Cells | None, new: Cells | None) -> TeacherFiles:
+def with_edit(
+    files: TeacherFiles,
+    name: str,
+    old: Cells | None,
+    new: Cells | None,
+    on_page: tuple[str, ...] | None = None,
+) -> TeacherFiles:
     """The files with a row added, changed or removed, and with that edit recorded."""
     changed = files.with_change(name, old, new)
     counts = _counts(changed, [name])
-    made = {
-        _gist(name, cells): Edit(name, dict(cells), cells is old, counts[_gist(name, cells)])
-        for cells in (old, new)
-        if cells
-    }
+    made = {}
+    for cells, is_removal in ((old, True), (new, False)):
+        if cells:
+            gist = _gist(name, cells)
+            made[gist] = Edit(name, dict(cells), is_removal, counts[gist], on_page)
 
     def is_outdated(edit: Edit) -> bool:
         if _gist(edit.file, edit.cells) in made:
@@ -74,6 +85,13 @@ def with_edit(files: TeacherFiles, name: str, old: Cells | None, new: Cells | No
 
     kept = [edit for edit in _recorded(files) if not is_outdated(edit)]
     return _with_record(changed, [*kept, *made.values()])
+
+
+def work_on_page(files: TeacherFiles) -> Callable[[Decision], tuple[str, ...] | None]:
+    """A function that gives a decision's `Edit.on_page`. None if the review did not save it."""
+    added = (edit for edit in _recorded(files) if not edit.is_removal)
+    found = {_gist(edit.file, edit.cells): edit.on_page for edit in added}
+    return lambda decision: found.get(_gist(decision.file, decision.row.cells)) if found else None
 
 
 def lost_edits(files: TeacherFiles) -> list[LostEdit]:
@@ -95,7 +113,7 @@ def restored(files: TeacherFiles) -> TeacherFiles:
     lost = sorted(lost_edits(files), key=lambda each: not each.edit.is_removal)
     for edit, rival in ((each.edit, each.rival) for each in lost):
         if rival and any(row.cells == rival.cells for row in files.rows(edit.file)):
-            files = with_edit(files, edit.file, rival.cells, edit.cells)
+            files = with_edit(files, edit.file, rival.cells, edit.cells, edit.on_page)
         gist = _gist(edit.file, edit.cells)
         for _ in range(_surplus(edit, _counts(files, [edit.file]))):
             if edit.is_removal:

@@ -5,15 +5,15 @@ run had, and not the work that comes with the run that first reads the row.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal
 
 from grader.classroom.decisions.rows import Decision
 from grader.classroom.digests import digest
 from grader.classroom.marks import Mark, MarkKey, WorkId
+from grader.lms.names import plain_id
 
 NoteKey = tuple[str, str, str, Fraction | None, str]
 
@@ -27,34 +27,35 @@ class Note:
     subject: str
     points: Fraction | None
     text: str
-    """A digest of the comment or reason."""
+    """A digest of the comment, the reason, or an extension's end."""
     out_of: Fraction | None
     """The maximum that the points were written for."""
     work: tuple[WorkId, ...]
     """The work that the decision covers."""
+    name: str = ""
+    """What the row called the student or their team."""
     has_row: bool = True
     """Whether the last run read the row. A row that comes back is about the same work again."""
 
     @classmethod
     def of(cls, decision: Decision, work: Iterable[WorkId]) -> "Note":
-        return cls(*key_of(decision), decision.out_of, tuple(sorted(work)))
+        name = plain_id(decision.typed_name)
+        return cls(*key_of(decision), decision.out_of, tuple(sorted(work)), name)
 
     @property
     def key(self) -> NoteKey:
         return self.who, self.exercise, self.subject, self.points, self.text
 
 
-@dataclass(frozen=True)
-class NotesFile:
-    """A copy of the notes beside the store, so that they outlive it."""
-
-    notes: list[Note]
-    format: Literal[1] = 1
-
-
 def key_of(decision: Decision) -> NoteKey:
-    text = digest(decision.text.split())[:12] if decision.text else ""
+    said = decision.text.split() or decision.until
+    text = digest(said)[:12] if said else ""
     return decision.who, decision.exercise, decision.subject, decision.points, text
+
+
+def token_of(work: WorkId) -> str:
+    """A short name for some work, by which a page says what it has shown."""
+    return digest(work)[:16]
 
 
 def student_key(id: str) -> str:
@@ -120,10 +121,15 @@ class Notes:
     """The stored notes, together with a new one for each decision that has none."""
 
     def __init__(
-        self, stored: Sequence[Note], decisions: Iterable[Decision], seen: SeenWork
+        self,
+        stored: Sequence[Note],
+        decisions: Iterable[Decision],
+        seen: SeenWork,
+        on_page: Callable[[Decision], Collection[str] | None],
     ) -> None:
-        self._stored, self._seen = {note.key: note for note in stored}, seen
-        self._decisions = [each for each in decisions if each.kind != "extension"]
+        """For a row that the review saved, `on_page` gives the tokens of the work in view."""
+        self._stored, self._decisions = {note.key: note for note in stored}, list(decisions)
+        self._seen, self._on_page = seen, on_page
         self._work: dict[NoteKey, frozenset[WorkId]] = {}
 
     def covers(self, decision: Decision, mark: Mark) -> bool:
@@ -142,11 +148,21 @@ class Notes:
 
     def _work_of(self, decision: Decision) -> frozenset[WorkId]:
         if (key := key_of(decision)) not in self._work:
-            # To reword a row for many, or change its points, is not to read their later work.
-            edited = self._edited.get(key[:3]) if decision.is_for_many else None
-            note = self._stored.get(key) or edited
-            self._work[key] = frozenset(note.work if note else self._seen.by(decision))
+            self._work[key] = frozenset(self._find_work(decision, key))
         return self._work[key]
+
+    def _find_work(self, decision: Decision, key: NoteKey) -> Collection[WorkId]:
+        if decision.kind == "extension":
+            return ()
+        note = self._stored.get(key)
+        # To reword a row for many, or change its points, is not to read their later work.
+        if decision.is_for_many and (note := note or self._edited.get(key[:3])):
+            return note.work
+        if (tokens := self._on_page(decision)) is None:
+            return note.work if note else self._seen.by(decision)
+        # A run may have brought new work while the page still showed the old.
+        shown = {work for work in self._seen.by(decision) if token_of(work) in tokens}
+        return shown.union(note.work if note else ())
 
     @cached_property
     def _edited(self) -> dict[tuple[str, str, str], Note]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from grader.classroom.by_hand import Criterion
 from grader.classroom.concerns import Concern
-from grader.classroom.decisions.edits import LostEdit, lost_edits
+from grader.classroom.decisions.edits import LostEdit, lost_edits, work_on_page
 from grader.classroom.decisions.files import RULES, ListRow, TeacherFiles
 from grader.classroom.decisions.lateness import Lateness
 from grader.classroom.decisions.notes import Notes, SeenWork, groups_of, student_key
@@ -48,7 +48,7 @@ class Policy:
 
     def marker(self, seen: SeenWork) -> Marker:
         """Only graded work can say what a new row is about, so this comes after grading."""
-        notes = Notes(self.context.notes, self.decisions, seen)
+        notes = Notes(self.context.notes, self.decisions, seen, work_on_page(self.files))
         return Marker(self.decisions, notes, self.rules.extra_credit)
 
     def gives_points_to(self, mark: Mark) -> bool:

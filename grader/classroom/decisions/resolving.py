@@ -14,6 +14,7 @@ from grader.classroom.marks import Mark, MarkKey, Notice, Student
 from grader.classroom.roster import Named, Roster
 from grader.course.catalogue import Course
 from grader.errors import UsageError
+from grader.lms.names import plain_id
 from grader.points import rounded, total
 
 
@@ -130,6 +131,18 @@ class Decisions:
         if decision.points is not None or decision.kind == "extension":
             doubt = f'{decision.place}: "{name}" may or may not mean this student. {fix}'
             self._doubt(decision, Concern("unclear-decision", doubt), named.everyone)
+            doubt = (
+                f'{decision.place} was for this student, and "{name}" no longer names them. {fix}'
+            )
+            lost = [] if named.everyone else self._reached_earlier(decision)
+            self._doubt(decision, Concern("unclear-decision", doubt), lost)
+
+    def _reached_earlier(self, decision: Decision) -> list[Student]:
+        """The students whom this row was applied to, as when a team has since been dissolved."""
+        row = plain_id(decision.typed_name), key_of(decision)[1:]
+        students = self._context.roster.students
+        whos = (note.who for note in self._context.notes if (note.name, note.key[1:]) == row)
+        return [students[id] for who in whos if (id := who.partition(":")[2]) in students]
 
     def _list_unapplied(self, decision: Decision, why: str) -> None:
         self.has_stray_extension |= decision.kind == "extension"

@@ -70,6 +70,10 @@ class Decision:
         return self.row.place
 
     @property
+    def file(self) -> str:
+        return {"override": OVERRIDES, "extension": EXTENSIONS}.get(self.kind, ADJUSTMENTS)
+
+    @property
     def typed_name(self) -> str:
         return as_written(self.row["student_id"])
 

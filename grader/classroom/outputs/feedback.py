@@ -60,8 +60,8 @@ def _address(
     """Add the addresses for one sender's students. If there can be none, give the reason."""
     system, submitter = system_named(sender.system), roster.submitters.get(sender.id)
     rows = {student: roster.rows[student.id] for student in marks if student.id in roster.rows}
-    if submitter and rows and list(rows.values()) != [submitter]:
-        # The teacher has given one student's work to others, or to others too.
+    if submitter and rows and [row.id for row in rows.values()] != [sender.id]:
+        # The teacher has said whose work this is.
         is_own_gradebook = roster.book and roster.book.system == sender.system
         paths = {student: system.feedback_path_of_row(row) for student, row in rows.items()}
         if is_own_gradebook and all(paths.values()):

@@ -13,7 +13,6 @@ from grader.errors import GraderError, UsageError
 
 GRADES, WORKBOOK, PAGE, CHANGES = "grades.csv", "grades.xlsx", "class.html", "changes.csv"
 REPORTS, UPLOAD, ONLY_OURS = "reports", "upload", "upload-only-ours"
-NOTES = "decision-notes.json"
 TOURNAMENT, PAPERS = "tournament.sqlite", ".paper.json"
 """The files by which the folders of those commands are known."""
 _SIGNATURE = b'<meta name="generator" content="Plygrade">'

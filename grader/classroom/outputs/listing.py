@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from grader import writing
-from grader.classroom import encoding
-from grader.classroom.decisions.notes import NotesFile
 from grader.classroom.file_names import file_stems
 from grader.classroom.filling import Filled
 from grader.classroom.marks import ClassMarks, Mark, Student
 from grader.classroom.outputs import class_page, folder, grades, workbook
 from grader.classroom.outputs.feedback import Address, AddressedReports
 from grader.classroom.outputs.student_page import Pages
+from grader.classroom.record import backup
 from grader.classroom.record.history import History
 from grader.classroom.record.store import Store
 from grader.lms.system import Report
@@ -46,8 +45,7 @@ def outputs(
         yield f"{folder.UPLOAD}/{filled.name}", filled.data
     if filled and filled.only_ours:
         yield f"{folder.ONLY_OURS}/{filled.name}", filled.only_ours
-    if history.notes:
-        yield folder.NOTES, encoding.to_json(NotesFile(history.notes)).encode()
+    yield backup.NAME, backup.render(history.notes, outcome.marks)
     yield folder.CHANGES, grades.render_changes(history.changes)
     yield folder.PAGE, class_page.render(outcome, paths, store)
     yield folder.WORKBOOK, workbook.render(outcome)

@@ -16,7 +16,7 @@ def from_format_1(folder: Path) -> dict[str, object]:
     rows = key.answers_in(folder / key.TABLE)
     page = (writing.read(folder / pages.ALL) or b"").decode(errors="replace")
     headers = [tuple(map(html.unescape, each)) for each in _HEADER.findall(page)]
-    names = {id or name: name for name, id in headers}
+    names = {id or name: name if id else "" for name, id in headers}
     counts = Counter((row.student_id, row.exercise) for row in rows)
     return {
         "exercises": list(dict.fromkeys(row.exercise for row in rows)),

@@ -15,10 +15,10 @@ from grader.classroom.papers.drawing import draw_papers
 from grader.classroom.papers.record import PaperRecord
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.errors import UsageError
+from grader.errors import UsageError, nearest
 from grader.lessons.generated import QuestionGenerator
 from grader.lms.gradebook_reading import read_gradebook
-from grader.lms.names import plain_id
+from grader.lms.names import plain_id, words
 
 USUAL_QUESTIONS, MOST_QUESTIONS = 4, 50
 
@@ -91,6 +91,28 @@ def _add_students(roster: Path, names: dict[str, str]) -> None:
         twice = f'"{row.id}" is listed twice. Remove a row, or give each an id of their own.'
         book.table.fail(row.line, twice)
     respelled = {plain_id(id): id for id in names if id not in counts}
+    absent = {name: id for id, name in names.items() if id not in counts and name != id}
+    renumbered = []
     for row in book.rows:
         id = row.id if row.id in names else respelled.pop(plain_id(row.id), row.id)
+        if _is_someone_else(row.name, names.get(id, "")):
+            book.table.fail(
+                row.line,
+                f'the paper for "{id}" is {names[id]}\'s. Give {row.name} an id of their own.',
+            )
+        if id not in names and row.name and row.name in absent:
+            renumbered.append(row)
         names[id] = row.name or names.get(id, "")
+    if len(renumbered) > 1:  # One could be a namesake.
+        first = renumbered[0]
+        book.table.fail(
+            first.line,
+            f'{first.name} already has a paper, under the id "{absent[first.name]}". Use the '
+            "roster that these papers were made from, and add any late student to it.",
+        )
+
+
+def _is_someone_else(name: str, known: str) -> bool:
+    """A name may be corrected, turned round or added to."""
+    own, others = set(words(name)), set(words(known))
+    return not (own <= others or others <= own or nearest(name, [known]))

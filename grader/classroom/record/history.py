@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.classroom.decisions.notes import Note, student_key
 from grader.classroom.filling import KnownCell
 from grader.classroom.marks import Change, Mark, MarkKey, Notice, WorkId
-from grader.classroom.record import recovery
+from grader.classroom.record import backup, recovery
 from grader.classroom.record.assignment import Assignment
 from grader.classroom.record.changes import changes
 from grader.classroom.record.migration import migrate
@@ -71,9 +71,10 @@ class History:
         notes, cells = store.recall("notes", Note), store.recall("cells", KnownCell)
         work, assignments = KeptWork(store), store.recall("assignment", Assignment)
         if not marks or store.has_damage:
-            marks = [*recovery.marks_in(out), *marks]
+            saved = backup.read(out)
+            marks = [*recovery.marks_in(out, saved.origins), *marks]
             changes = list(dict.fromkeys([*recovery.changes_in(out), *changes]))
-            notes = list({note.key: note for note in (*recovery.notes_in(out), *notes)}.values())
+            notes = list({note.key: note for note in (*saved.notes, *notes)}.values())
             cells = cells or recovery.cells_in(out)
         return cls(
             assignments[0] if assignments else recovery.assignment_in(out, marks),
@@ -158,5 +159,8 @@ class History:
         elif ids := self.work.forget_download(name):
             self._forgotten |= ids
         else:
-            return "this folder knows no student, download, exercise or column of that very name."
+            return (
+                "this folder knows no student, team, download, exercise or column of that very "
+                f"name. Its exercises are: {', '.join(self.assignment.ids)}."
+            )
         return ""

@@ -135,7 +135,7 @@ def _override_notes(overrides: Sequence[_OldOverride], marks: Sequence[_OldMark]
     owners = {each.student.id: each.owner.id for each in marks}
     for each in overrides:
         decision = Decision(
-            ListRow("", {}, ""),
+            ListRow("", {"student_id": each.student_id}, ""),
             "override",
             student_key(each.student_id),
             exercise=each.exercise,

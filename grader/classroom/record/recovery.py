@@ -11,15 +11,14 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader import writing
-from grader.classroom import encoding
 from grader.classroom.by_hand import ByHand, Criterion, Remark
 from grader.classroom.columns import Placement
 from grader.classroom.concerns import Concern
-from grader.classroom.decisions.notes import Note, NotesFile
 from grader.classroom.filling import KnownCell, scaled
 from grader.classroom.marks import EXCUSED, Change, Mark, Student, score_only
 from grader.classroom.outputs import folder
 from grader.classroom.record.assignment import Assignment, KnownExercise
+from grader.classroom.record.backup import Origin
 from grader.errors import UsageError
 from grader.lms import plain
 from grader.lms.downloads import Sender
@@ -44,7 +43,9 @@ _NEEDED = ("student_id", "name", "exercise", "score", "max_score", "status", "ra
 _ZERO = Fraction(0)
 
 
-def marks_in(out: Path) -> list[Mark]:
+def marks_in(out: Path, origins: Sequence[Origin]) -> list[Mark]:
+    """Where `origins` lacks a mark, its student is taken to have handed the work in."""
+    known = {(each.student.id, each.exercise): each for each in origins}
     rows = _rows(out / folder.GRADES, _NEEDED)
     keys, system = plain.keys_of({row["student_id"] for row in rows}), _system_of(out)
     marks = []
@@ -56,12 +57,19 @@ def marks_in(out: Path) -> list[Mark]:
             parse_number(row.get(name, "")) or _ZERO
             for name in ("late_penalty", "hand_points", "hand_max")
         )
-        raw_score, obstacle = parse_number(row["raw_score"]), _OBSTACLES[row["status"]]
-        found = row.get("file", ""), row.get("mistake", "")
+        exercise, name = row["exercise"], row["name"]
+        student, sender = Student(id, name, system), Sender(id, name, system, keys[id])
+        origin = known.get((id, exercise)) or Origin(
+            student, exercise, sender, "", _OBSTACLES[row["status"]]
+        )
+        raw = parse_number(row["raw_score"]), maximum - hand_max
         mark = Mark(
-            Student(id, row["name"], system),
-            score_only(row["exercise"], raw_score, maximum - hand_max, obstacle, *found),
-            Sender(id, row["name"], system, keys[id]),
+            origin.student,
+            score_only(
+                exercise, *raw, origin.obstacle, row.get("file", ""), row.get("mistake", "")
+            ),
+            origin.sender,
+            work=origin.work,
             time=time_or_none(row.get("submitted", "")),
             late={"yes": True, "no": False}.get(row.get("late", "")),
             penalty=penalty,
@@ -93,12 +101,6 @@ def with_totals(
 def changes_in(out: Path) -> list[Change]:
     names = [field.name for field in fields(Change)]
     return [Change(*(row[name] for name in names)) for row in _rows(out / folder.CHANGES, names)]
-
-
-def notes_in(out: Path) -> list[Note]:
-    with contextlib.suppress(ValueError):
-        return encoding.from_json(writing.read(out / folder.NOTES) or b"", NotesFile).notes
-    return []
 
 
 def assignment_in(out: Path, marks: Sequence[Mark]) -> Assignment:

@@ -3,11 +3,12 @@
 import contextlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from grader import writing
+from grader.classroom import wrong_assignment
 from grader.classroom.outputs import folder
 from grader.classroom.record import store as database
 from grader.classroom.record.assignment import KnownExercise
@@ -125,6 +126,14 @@ def _students(
         if entrants.is_bot(name) or not record.forget(name):
             raise UsageError(f'{request.out} has no student "{name}". Give an id of {pages.TABLE}.')
     download = read_download(source, request.course, folder.all_in(source, request.out))
+    earlier = list({each.sender.id: each.sender for each in record.work.attempts}.values())
+    for sign in wrong_assignment.by_number(download.deliveries, earlier):
+        raise UsageError(
+            f"The work in {source} {sign}, so it seems to be from another assignment. Nothing was "
+            "changed. Give it its own --out folder, or drop the earlier work with --forget."
+        )
+    wanted = {s: own for s, own in download.deliveries.items() if s.id not in request.forget}
+    download = replace(download, deliveries=wanted)
     download = record.work.merge(download, os.path.realpath(source))
     students, absent = entrants.in_download(download, request.course, id)
     known = {id for id in record.players if not entrants.is_bot(id)}

@@ -30,8 +30,8 @@ function say(text, isBad = false) {
 
 // Saving and undoing.
 
-async function change(file, old, cells) {
-  const answer = await ask("change", { file, old, new: cells });
+async function change(file, old, cells, work) {
+  const answer = await ask("change", { file, old, new: cells, work });
   version = answer.version;
   return answer.row;
 }
@@ -46,7 +46,9 @@ const isDirty = (form) => Object.entries(typed(form)).some(([name, text]) => tex
 
 async function store(form, values) {
   const old = form.row;
-  form.row = await change(form.file, old, values);
+  // The row is about the work on this page, even if a run has brought other work since.
+  const work = (shown.members ?? [shown.row]).map((row) => row.work);
+  form.row = await change(form.file, old, values, work);
   undoable.push({ file: form.file, old, row: form.row, address: shown.address });
   keepUndoable();
   say(`Saved in ${form.file}: ${byId("who").textContent}.`);
@@ -89,7 +91,7 @@ async function toggleSeen() {
   const form = shown.forms.find((each) => each.kind === "seen");
   if (!form) return;
   await saveAll();
-  await store(form, form.row ? null : form.values);
+  await store(form, form.is_ticked ? null : form.values);
   await show();
 }
 
@@ -150,7 +152,7 @@ async function fetchItem() {
   const rows = wantedRows();
   const members = wanted().has("group") ? rows : null;
   const row = rows[member % rows.length];
-  const which = new URLSearchParams({ student: row.id, exercise: row.exercise, ...(members && { as_group: 1 }) });
+  const which = new URLSearchParams({ student: row.id, exercise: row.exercise, ...(members && { group: row.group }) });
   const item = await ask(`item?${which}`);
   item.row.name ||= item.row.id;
   version = item.version;
@@ -176,7 +178,7 @@ async function show() {
   forms = item.forms.filter((each) => each.kind in FIELDS);
   const isUsual = (form) => form.file === "adjustments.csv";
   const seen = item.forms.find((each) => each.kind === "seen");
-  const box = seen && element("input", [], { type: "checkbox", checked: Boolean(seen.row), onchange: () => inTurn(toggleSeen) });
+  const box = seen && element("input", [], { type: "checkbox", checked: seen.is_ticked, onchange: () => inTurn(toggleSeen) });
   drawFacts(item.row, item.members);
   drawCode(item.code, item.row.suspect);
   drawFindings(item.findings, item.members);
@@ -244,7 +246,11 @@ async function follow() {
   if (!dialog.open || state.version === version || forms.some(isDirty)) return;
   const item = await fetchItem();
   const rows = (some) => JSON.stringify(some.filter((each) => each.row).map((each) => Object.entries(each.row).sort()).sort());
-  if (rows(item.forms) !== rows([...new Set([...shown.forms, ...forms])]) && !forms.some(isDirty)) await show();
+  const hasNewWork = item.row.work !== shown.row.work;
+  const hasOtherRows = rows(item.forms) !== rows([...new Set([...shown.forms, ...forms])]);
+  if (forms.some(isDirty)) return;
+  if (hasNewWork) say("New work has come for this student. It is shown now.");
+  if (hasNewWork || hasOtherRows) await show();
   else drawFacts(item.row, item.members);
 }
 
