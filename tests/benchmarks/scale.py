@@ -16,13 +16,13 @@ from playwright.sync_api import sync_playwright
 
 from grader.course.catalogue import builtin
 
-MOST_GROWTH, MOST_MEGABYTES, CLASS = 1.2, 500, 300
+MOST_GROWTH, MOST_MEGABYTES, MOST_RERUN, CLASS = 1.2, 500, 1 / 5, 300
 
 
-def weighed(top, name):
+def weighed(top, name, *options):
     began = time.perf_counter()
     memory = peak_megabytes(
-        [GRADE, "batch", "--no-lines", name, "--out", f"{name}-marks"], top, pause=0.5
+        [GRADE, "batch", "--no-lines", name, "--out", f"{name}-marks", *options], top, pause=0.5
     )
     return time.perf_counter() - began, memory
 
@@ -45,7 +45,9 @@ def growth(top):
     hand_in(top / "large", 10_000)
     # Before and after, so that a change in the machine's speed touches both.
     before = seconds([GRADE, "batch", "--no-lines", "small", "--out", "before"], top, 0)
-    large, memory = weighed(top, "large")
+    (top / "book.csv").write_text("ID,Minimax\n" + "".join(f"s{n:05},\n" for n in range(10_000)))
+    large, memory = weighed(top, "large", "--gradebook", "book.csv")
+    again, memory_again = weighed(top, "large")
     small = (
         before + seconds([GRADE, "batch", "--no-lines", "small", "--out", "after"], top, 0)
     ) / 2
@@ -54,11 +56,13 @@ def growth(top):
     opening, finding = page_seconds(page)
     print(
         f"1,000: {small:.1f} ms each. 10,000: {large / 10:.1f} ms each, {memory:.0f} MB. "
+        f"A rerun takes {again / large:.2f} of that time, and {memory_again:.0f} MB. "
         f"Its page has {page.stat().st_size / 2**20:.0f} MB, "
         f"opens in {opening:.1f} s and finds in {finding:.1f} s",
         flush=True,
     )
-    return large / 10 / small > MOST_GROWTH or memory > MOST_MEGABYTES
+    is_slow = large / 10 / small > MOST_GROWTH or again / large > MOST_RERUN
+    return is_slow or max(memory, memory_again) > MOST_MEGABYTES
 
 
 def every_exercise(top, students=CLASS, other=None):

@@ -2,6 +2,7 @@
 
 Usage: python tests/benchmarks/tournament.py speed [STUDENTS [GAMES]]
        python tests/benchmarks/tournament.py order
+       python tests/benchmarks/tournament.py nim [SEEDS [OF_EACH_KIND]]
 """
 
 import json
@@ -105,5 +106,32 @@ def order():
     return min(correlations) < LEAST_CORRELATION
 
 
+def nim(seeds=20, of_each_kind=4):
+    """Whether 20 games put perfect players above weak ones, and those above idle ones."""
+    kinds = {
+        "perfect": ["return n % 4 or 1"],
+        "weak": ["return min(3, n)", "return 1", "return min(2, n)"],
+        "idle": ["return (", "return 1 / 0", "return 9"],
+    }
+    in_order = 0
+    with tempfile.TemporaryDirectory() as temporary:
+        (folder := Path(temporary, "class")).mkdir()
+        for kind, bodies in kinds.items():
+            for n in range(of_each_kind):
+                (folder / f"{kind}{n}.py").write_text(
+                    f"def best_move(n): {bodies[n % len(bodies)]}"
+                )
+        for seed in range(seeds):
+            words = f"tournament class -e 3 --games 20 --format json --out {seed} --seed {seed}"
+            table = json.loads(subprocess.check_output([GRADE, *words.split()], cwd=temporary))
+            perfect, weak, idle = (
+                [each["rank"] for each in table["standings"] if kind in each["student_id"]]
+                for kind in kinds
+            )
+            in_order += max(perfect) < min(weak) and max(weak) < min(idle)
+    print(f"{3 * of_each_kind} students: in the right order under {in_order} of {seeds} seeds")
+    return in_order < seeds
+
+
 if __name__ == "__main__":
-    sys.exit({"speed": speed, "order": order}[sys.argv[1]](*map(int, sys.argv[2:])))
+    sys.exit({"speed": speed, "order": order, "nim": nim}[sys.argv[1]](*map(int, sys.argv[2:])))
