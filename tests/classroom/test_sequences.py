@@ -142,17 +142,22 @@ class Term(RuleBasedStateMachine):
     @initialize(
         first=st.lists(st.tuples(students, programs, st.booleans()), min_size=1, max_size=4),
         extended=st.sets(students, max_size=2),
-        by_hand=st.booleans(),
+        by_hand=st.sampled_from([True, True, False]),
+        marks_groups=st.sampled_from([True, True, False]),
         penalty=st.sampled_from([10, 0]),
         attempts=st.sampled_from(["latest", "best"]),
     )
-    def start(self, first, extended, by_hand, penalty, attempts):
+    def start(self, first, extended, by_hand, marks_groups, penalty, attempts):
         for student, program, is_late in first:
             self.hand_in(student, program, is_late, then=None)
         if isinstance(self.lms, Moodle):
             self.lms.extended |= extended
         self.write_policy(by_hand=by_hand, penalty_percent=penalty, attempts=attempts)
         self.download(STUDENTS)
+        if marks_groups:
+            for score in self.group_ids:
+                self.write_row(("style", "group", score), 1, in_review=False)
+            self.run(None)
 
     @rule(who=some_or_all)
     def download(self, who):
