@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from grader.classroom.grading import Graded
 from grader.classroom.groups import Grouping
@@ -12,6 +13,7 @@ from grader.points import rounded
 from grader.results import Result
 
 _AS_FOUND = "It is as an earlier run found it."
+_NO_TIME = timedelta(0)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ def attempts_in(
             latest, earlier = _frozen(past, latest, blank), []
         elif past and (doubt := _may_be_older(latest, past)):
             latest, earlier = _frozen(past, latest, blank).with_concern("which-work", doubt), []
+        elif past and _is_another_attempt(latest, past):
+            earlier.append(_frozen(past, latest, blank))
         is_absent = work.delivery and (sender_id, work.delivery.digest) not in present
         why_kept = ""
         if (kept_from and is_absent) or (latest.is_frozen and not latest.held):
@@ -101,20 +105,30 @@ def _is_only_a_score(past: Mark) -> bool:
     return past.is_frozen or not past.suite
 
 
-def _is_older(mark: Mark, past: Mark) -> bool:
-    """Whether work is from before that of a mark of which only the score and time are known."""
-    if not (_is_only_a_score(past) and mark.time and past.time):
-        return False
-    if mark.time.tzinfo and not past.time.tzinfo:
-        return False
+def _time_since(past: Mark, mark: Mark) -> timedelta | None:
+    """How much later some work is than an earlier mark's, to the minute. None if unknown."""
+    if not (mark.time and past.time) or (mark.time.tzinfo and not past.time.tzinfo):
+        return None
     time = mark.time if mark.time.tzinfo else mark.time.replace(tzinfo=past.time.tzinfo)
-    return time < past.time.replace(second=0)
+    return time.replace(second=0) - past.time.replace(second=0)
+
+
+def _is_older(mark: Mark, past: Mark) -> bool:
+    return _is_only_a_score(past) and (_time_since(past, mark) or _NO_TIME) < _NO_TIME
+
+
+def _is_another_attempt(mark: Mark, past: Mark) -> bool:
+    """Whether such a mark may still count: as the best attempt, or as the first with this code."""
+    is_later = bool(_time_since(past, mark)) or bool(mark.late and not past.late)
+    return _is_only_a_score(past) and bool(past.work) and (past.work != mark.work or is_later)
 
 
 def _may_be_older(mark: Mark, past: Mark) -> str:
-    """Why work without a time should not lower such a mark. Empty if it may."""
+    """Why work that is not known to be later should not lower such a mark. Empty if it may."""
     now, before, out_of = mark.result.score, past.result.score, past.result.max_score
-    if not _is_only_a_score(past) or past.work == mark.work or (mark.time and past.time):
+    since = _time_since(past, mark)
+    is_same = past.work == mark.work or (not past.work and since == _NO_TIME)
+    if not _is_only_a_score(past) or is_same or since:
         return ""
     if now is None or before is None or mark.result.max_score != out_of:
         return ""

@@ -23,7 +23,7 @@ WorkId = tuple[str, str]
 
 @dataclass(frozen=True)
 class Student:
-    """One person in the class. `roster.py` makes them, and only their ids are ever compared."""
+    """One person in the class. Only their ids are ever compared."""
 
     id: str
     """The `student_id` of grades.csv. No two students in a class have the same."""

@@ -18,10 +18,12 @@ from grader.classroom.decisions.resolving import Context
 from grader.classroom.grading import StudentWork
 from grader.classroom.marks import Notice
 from grader.classroom.outputs import folder
+from grader.classroom.record import teams
 from grader.classroom.record.assignment import Assignment, KeptGradebook, KnownExercise
 from grader.classroom.record.history import History, LastRun
 from grader.classroom.record.store import Store
-from grader.classroom.roster import Roster, take_roster, teams_in
+from grader.classroom.roster import Roster
+from grader.classroom.roster_building import take_roster, teams_in
 from grader.classroom.sorting import Scope, Sorter, Work
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
@@ -123,8 +125,10 @@ def make_plan(
         targets = columns.choose_targets(
             book, given, chosen, known.columns, exercises, scope.assigned
         )
-    roster = take_roster(download.deliveries, book, matches)
-    _note_members(download, roster, history)
+    known_teams = teams.still_valid(history.teams, download)
+    members = {each.sender_id: each.row_ids for each in known_teams}
+    roster = take_roster(download.deliveries, book, matches, members)
+    history.teams = teams.with_new_teams(known_teams, download, roster)
     history.rename(roster.new_ids(mark.student for mark in history.marks.values()))
     points = {id: each.spec.max_score for id, each in exercises.items()}
     context = Context(course, points, scope.assigned, roster, history.notes, history.marks)
@@ -153,7 +157,7 @@ def _known_assignment(request: BatchRequest, history: History) -> Assignment:
 
 
 def _download(
-    request: BatchRequest, course: Course, history: History, teams: Collection[Collection[str]]
+    request: BatchRequest, course: Course, history: History, listed: Collection[Collection[str]]
 ) -> tuple[Download, LastRun]:
     """The new work together with all that is kept."""
     source, last = request.source, history.last_run
@@ -161,7 +165,7 @@ def _download(
         if not history.marks:
             raise UsageError(f"{request.out} holds no marks yet. Name the students' work too.")
         name, system = last.download or str(request.out), last.system or plain.FOLDER
-        whole = history.work.merge(Download(name, system, {}, last.ignored), "", teams)
+        whole = history.work.merge(Download(name, system, {}, last.ignored), "", listed)
         return whole, replace(
             last,
             with_lines=last.with_lines and request.with_lines,
@@ -169,7 +173,7 @@ def _download(
         )
     _check_source(source, course, history)
     new = read_download(source, course, folder.all_in(source, request.out))
-    whole = history.work.merge(new, os.path.realpath(source), teams)
+    whole = history.work.merge(new, os.path.realpath(source), listed)
     present = tuple(
         (sender.id, delivery.digest)
         for sender, deliveries in whole.deliveries.items()
@@ -218,13 +222,6 @@ def _gradebook(
     else:
         return None
     return columns.with_columns(book, [*(each.title for each in known.columns), *request.columns])
-
-
-def _note_members(download: Download, roster: Roster, history: History) -> None:
-    """A later export may have other teams, and the work must not move with them."""
-    latest = {sender.id: own[0] for sender, own in download.deliveries.items() if own}
-    for team in (each for each in roster.teams if not each.is_listed and each.id in latest):
-        history.work.note_members(latest[team.id], (roster.rows[m.id].id for m in team.members))
 
 
 def _everyones(

@@ -69,8 +69,6 @@ class Delivery:
     """The earlier download that it came in, if the present one lacks it."""
     reported: datetime | None = None
     """Its time according to the gradebook."""
-    members: tuple[str, ...] = ()
-    """For a team that the gradebook makes: the ids of its rows when this work came."""
 
     @property
     def title(self) -> str:

@@ -287,3 +287,14 @@ def test_after_the_store_is_lost_an_old_download_lowers_no_mark(room):
         assert (room.scores, "may be older" in room.held["ada"]) == ({"ada": 10}, True)
     room.source = "new"
     assert room.fill("ID,Nim\nada,\n") == b"ID,Nim\nada,10\n"
+
+
+@pytest.mark.parametrize(("rule", "later"), [("attempts: best", GREEDY), ("", RIGHT)])
+def test_the_best_attempt_and_the_first_time_outlive_the_store(room, rule, later):
+    write(room.out / "policy.yaml", f"due: 2026-03-04\ntimezone: UTC\npenalty_percent: 10\n{rule}")
+    room.download("first", {"Nim_ada_attempt_2026-03-04-10-00-00_a.py": RIGHT})
+    room.grade()
+    (room.out / "results.sqlite").unlink()
+    room.download("later", {"Nim_ada_attempt_2026-03-06-10-00-00_a.py": later})
+    for _ in range(2):
+        assert (room.grade()["changes"], room.scores) == ([], {"ada": 10})

@@ -84,12 +84,18 @@ def test_a_change_of_moodles_teams_moves_no_work_and_no_decision(room):
     write(room.out / "adjustments.csv", "student_id,points,comment\nBlue,-2,Copied\n")
     room.fill(WORKSHEET)
     changed = WORKSHEET.replace("Bo,-,Red", "Bo,-,Blue") + "Participant 14,Di,-,Red,,10\n"
-    for _ in range(2):
+    for is_store_lost in (False, True, False):
+        if is_store_lost:
+            (room.out / "results.sqlite").unlink()
         assert b"Bo,-,Blue,,10" in room.fill(changed)
+        assert "has joined Red" in room.attention("unmatched")["14"]
+        assert "now has in Blue" in str(room.summary["attention"])
         assert (room.held.keys(), room.scores["14"]) == ({"12"}, 10)
         assert b"Copied" not in room.files["reports/12.html"]
-    write(room.out / "matches.csv", "student_id,gradebook_id\n71,11\n71,12\n")
+    write(room.out / "matches.csv", "student_id,gradebook_id\n71,11\n71,12\n72,13\n")
     assert b"Bo,-,Blue,10,10" in room.fill(changed)
+    assert (room.scores["13"], 'add the row "71,14"' in room.held["14"]) == (0.5, True)
+    assert not (room.out / "upload/moodle-feedback.zip").exists()
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from grader.classroom.by_hand import Criterion
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import ADJUSTMENTS, HEADINGS, TeacherFiles
 from grader.classroom.decisions.rows import read_decisions
-from grader.classroom.roster import take_roster
+from grader.classroom.roster_building import take_roster
 from grader.course import yamlfile
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
@@ -115,7 +115,7 @@ def gradebook(data, folder):
     (folder / "book.csv").write_bytes(data)
     with contextlib.suppress(UsageError):
         book = read_gradebook(folder / "book.csv")
-        take_roster({}, book, [])
+        take_roster({}, book, [], {})
         assert data.endswith(book.table.changed({})[4:])  # Only a title may be left out.
 
 

@@ -69,6 +69,8 @@ def _address(
             return ""
         if submitter not in rows.values():
             return f"It would go to {submitter.name or submitter.id}, who handed the work in."
+    if set(roster.team_rows.get(sender.id, rows.values())) != set(rows.values()):
+        return f"It would go to those whom the gradebook now has in {sender.name}."
     if len({_what_is_told(own) for own in marks.values()}) > 1:
         return "The members of their team have different marks or comments."
     if not (path := system.feedback_path(sender, deliveries)):

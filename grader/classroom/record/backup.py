@@ -9,6 +9,7 @@ from grader import writing
 from grader.classroom import encoding
 from grader.classroom.decisions.notes import Note
 from grader.classroom.marks import Mark, Student
+from grader.classroom.record.teams import KnownTeam
 from grader.lms.downloads import Sender
 from grader.results import Obstacle
 
@@ -29,13 +30,14 @@ class Origin:
 @dataclass(frozen=True)
 class Backup:
     notes: Sequence[Note] = field(default_factory=list)
+    teams: Sequence[KnownTeam] = field(default_factory=list)
     origins: Sequence[Origin] = field(default_factory=list)
     format: Literal[1] = 1
 
 
-def render(notes: Sequence[Note], marks: Iterable[Mark]) -> bytes:
+def render(notes: Sequence[Note], teams: Sequence[KnownTeam], marks: Iterable[Mark]) -> bytes:
     origins = [Origin(m.student, m.exercise, m.sender, m.work, m.result.obstacle) for m in marks]
-    return encoding.to_json(Backup(notes, origins)).encode()
+    return encoding.to_json(Backup(notes, teams, origins)).encode()
 
 
 def read(out: Path) -> Backup:

@@ -14,6 +14,7 @@ from grader.classroom.record.assignment import Assignment
 from grader.classroom.record.changes import changes
 from grader.classroom.record.migration import migrate
 from grader.classroom.record.store import NAME, Store, open_copy, open_store
+from grader.classroom.record.teams import KnownTeam
 from grader.classroom.record.work import KeptWork
 from grader.lms.downloads import Sender
 
@@ -57,6 +58,7 @@ class History:
     changes: list[Change]
     work: KeptWork
     notes: list[Note]
+    teams: list[KnownTeam]
     cells: list[KnownCell]
     last_run: LastRun
     has_forgotten: bool = False
@@ -70,11 +72,13 @@ class History:
         marks, changes = store.recall("marks", Mark), store.recall("changes", Change)
         notes, cells = store.recall("notes", Note), store.recall("cells", KnownCell)
         work, assignments = KeptWork(store), store.recall("assignment", Assignment)
+        teams = store.recall("teams", KnownTeam)
         if not marks or store.has_damage:
             saved = backup.read(out)
             marks = [*recovery.marks_in(out, saved.origins), *marks]
             changes = list(dict.fromkeys([*recovery.changes_in(out), *changes]))
             notes = list({note.key: note for note in (*saved.notes, *notes)}.values())
+            teams = teams or list(saved.teams)
             cells = cells or recovery.cells_in(out)
         return cls(
             assignments[0] if assignments else recovery.assignment_in(out, marks),
@@ -82,6 +86,7 @@ class History:
             changes,
             work,
             notes,
+            teams,
             cells,
             next(iter(store.recall("last run", LastRun)), LastRun(told=len(changes))),
         )
@@ -132,6 +137,7 @@ class History:
         store.remember("marks", self.marks.values())
         store.remember("changes", self.changes)
         store.remember("notes", self.notes)
+        store.remember("teams", self.teams)
         store.remember("cells", self.cells)
         store.remember("last run", [self.last_run])
         store.commit()

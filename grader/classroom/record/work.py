@@ -61,8 +61,6 @@ class KeptAttempt:
     """Higher for one that the folder got later."""
     reported: datetime | None = None
     """Its time according to the gradebook, where the download has none."""
-    members: tuple[str, ...] = ()
-    """As in `Delivery`."""
 
     @property
     def recency(self) -> tuple[bool, datetime, bool, int, int]:
@@ -138,7 +136,6 @@ class KeptWork:
                 replace(
                     live.get((each.sender.id, each.digest)) or self._recalled(each),
                     reported=each.reported,
-                    members=each.members,
                 )
                 for each in _latest_first(distinct)
             ]
@@ -151,12 +148,6 @@ class KeptWork:
         if attempt.reported is None and all(each.reported != time for each in own.values()):
             attempt = own[delivery.digest] = replace(attempt, reported=time)
         return attempt.reported
-
-    def note_members(self, delivery: Delivery, row_ids: Iterable[str]) -> None:
-        """Add to the members whom a team's attempt counts for."""
-        own = self._attempts[delivery.uploads[-1].sender.id]
-        members = tuple(dict.fromkeys([*own[delivery.digest].members, *row_ids]))
-        own[delivery.digest] = replace(own[delivery.digest], members=members)
 
     def save(self, store: Store, other_files: Sequence[bytes] = ()) -> None:
         """Store the attempts, their files and `other_files`, and drop every other file."""

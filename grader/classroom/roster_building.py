@@ -1,0 +1,193 @@
+"""Builds the roster from a download, a gradebook and matches.csv."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from grader.classroom.decisions.files import MATCHES, ListRow
+from grader.classroom.marks import Notice, Student
+from grader.classroom.matching import Matching, match
+from grader.classroom.name_index import NameIndex
+from grader.classroom.roster import Roster, Team
+from grader.errors import UsageError
+from grader.lms.downloads import Delivery, Sender
+from grader.lms.gradebooks import Gradebook, Row
+from grader.lms.names import is_same_name
+from grader.lms.row_index import Evidence, RowIndex
+from grader.lms.systems import system_named
+from grader.lms.tables import as_written
+
+
+def take_roster(
+    deliveries: Mapping[Sender, Sequence[Delivery]],
+    book: Gradebook | None,
+    matches: Sequence[ListRow],
+    known_members: Mapping[str, Collection[str]],
+) -> Roster:
+    """`matches` are the rows of matches.csv. Raises UsageError for one that names nobody.
+
+    `known_members` has the ids of the rows that each team had when its work came.
+    """
+    roster = Roster(book)
+    if book is None:
+        for sender in deliveries:
+            _add(roster, Student(sender.id, sender.name, sender.system), sender, None)
+        if matches:
+            unused = f"{MATCHES} was not applied: it needs --gradebook."
+            roster.notices.append(Notice("unmatched", unused))
+        return roster
+    index = RowIndex(book.rows)
+    told = _told(matches, deliveries, index, roster.notices)
+    without_work = {sender.id for sender, own in deliveries.items() if not own}
+    earlier_members = {id: own for id, own in known_members.items() if id not in told}
+    matching = match(deliveries, book, index, told, without_work, earlier_members)
+    senders = [sender for sender in deliveries if sender.id not in matching.displaced]
+    roster.team_rows = {
+        id: rows
+        for id, (evidence, rows) in matching.found.items()
+        if evidence == Evidence.TEAM and (rows or id in known_members)
+    }
+    teams = [
+        sender
+        for sender in senders
+        if len(rows := matching.rows.get(sender.id, ())) > 1
+        or (rows and sender.id in roster.team_rows)
+    ]
+    # Single senders come first, since each keeps the id that the download gives them.
+    for sender in sorted(set(senders) - set(teams), key=lambda each: each.id):
+        _add_single(roster, sender, matching, sender.id in told)
+    for sender in teams:
+        name = sender.name or sender.id
+        members = [_add_row(roster, book, row, sender, name) for row in matching.rows[sender.id]]
+        roster.teams.append(Team(sender.id, name, tuple(members), sender.id in told))
+        if sender.id in earlier_members:
+            roster.notices += _newcomers(roster.teams[-1], earlier_members[sender.id])
+    placed = {*roster.rows.values(), *matching.contested}
+    for row in book.rows:
+        if row not in placed and not row.is_dummy:
+            _add_row(roster, book, row, None, "")
+    roster.submitters = dict(_submitters(senders, matching))
+    student_ids = {row: id for id, row in roster.rows.items()}
+    doubts = matching.doubts | dict(_left_out(roster, told))
+    roster.doubts = {student_ids[row]: why for row, why in doubts.items() if row in student_ids}
+    for id, row in matching.displaced.items():
+        roster.displaced.add(id)
+        if id not in without_work:
+            roster.notices.append(_displaced(id, roster, student_ids[row]))
+    return roster
+
+
+def _submitters(senders: Iterable[Sender], matching: Matching) -> Iterator[tuple[str, Row]]:
+    for sender in senders:
+        evidence, rows = matching.found[sender.id]
+        if not rows:  # A second drop box may give the same student another id.
+            given = matching.rows.get(sender.id, ())
+            rows = [row for row in given if is_same_name(row.name, sender.name)]
+        elif evidence == Evidence.TEAM:
+            continue
+        if len(rows) == 1:
+            yield sender.id, rows[0]
+
+
+def _newcomers(team: Team, earlier_row_ids: Collection[str]) -> Iterator[Notice]:
+    message = (
+        f"This student has joined {team.name} since its work came, and gets its mark and its rows. "
+        f"If that is right, list the team's members in {MATCHES}."
+    )
+    for member in team.members:
+        if member.gradebook_ids[0] not in earlier_row_ids:
+            yield Notice("unmatched", message, member)
+
+
+def _displaced(sender_id: str, roster: Roster, student_id: str) -> Notice:
+    counted, row = roster.senders[student_id].id, roster.rows[student_id]
+    message = (
+        f"This student's own work, {sender_id}, does not count, since {MATCHES} gives them that of "
+        f'{counted}. To count their own, replace that row with "{sender_id},{row.id}".'
+    )
+    return Notice("unmatched", message, roster.students[student_id])
+
+
+def teams_in(matches: Sequence[ListRow], book: Gradebook | None) -> list[set[str]]:
+    """The ids that matches.csv puts together: a sender's, and those of the rows that it names."""
+    if not (matches and book):
+        return []
+    index, teams = RowIndex(book.rows), dict[str, set[str]]()
+    for row in matches:
+        team = teams.setdefault(row["student_id"], {row["student_id"]})
+        team.update(each.id for each in index.meant_by(as_written(row["gradebook_id"])))
+    return list(teams.values())
+
+
+def _told(
+    matches: Sequence[ListRow], senders: Iterable[Sender], rows: RowIndex, notices: list[Notice]
+) -> dict[str, list[Row]]:
+    """The rows that matches.csv gives each sender, by the sender's id."""
+    told: dict[str, list[Row]] = {}
+    index = NameIndex[str]()
+    for sender in senders if matches else ():
+        index.add(sender.id, sender.id, sender.name, sender.ids)
+    for line in matches:
+        sender_ids = index.find(who := as_written(line["student_id"]))
+        if len(sender_ids) != 1:
+            problem = "could be several submissions" if sender_ids else "has handed in nothing"
+            message = f'{line.place} was not applied: "{who}" {problem}. Use an id of grades.csv.'
+            notices.append(Notice("unmatched", message))
+            continue
+        found = rows.meant_by(as_written(line["gradebook_id"]))
+        if len(found) != 1:
+            raise UsageError(
+                f'{line.place}: "{line["gradebook_id"]}" is '
+                f"{'several people' if found else 'nobody'} in the gradebook. "
+                "Give their id or username there."
+            )
+        if found[0] not in (own := told.setdefault(sender_ids[0], [])):
+            own.append(found[0])
+    return told
+
+
+def _add_single(roster: Roster, sender: Sender, matching: Matching, is_told: bool) -> None:
+    if sender.id in matching.unmatched:
+        student = _add(roster, Student(sender.id, sender.name, sender.system), sender, None)
+        problem = matching.unmatched[sender.id]
+    else:
+        (row,), system = matching.rows[sender.id], system_named(sender.system)
+        name, row_ids = system.name_of(sender, row), (row.id, *row.keys)
+        student = _add(roster, Student(sender.id, name, sender.system, row_ids), sender, row)
+        if is_told or not system.may_be_team(sender, row):
+            return
+        problem = (
+            f'This is filed under "{sender.name}", which may be a team. Only this student gets '
+            f"the mark until {MATCHES} has a row for each member."
+        )
+    roster.notices.append(Notice("unmatched", problem, student))
+    roster.all_matched = False
+
+
+def _add_row(
+    roster: Roster, book: Gradebook, row: Row, sender: Sender | None, team: str
+) -> Student:
+    """Add a student who has no id in the download."""
+    id = f"{row.id} (row {row.line.number})" if row.id in roster.students else row.id
+    return _add(roster, Student(id, row.name, book.system, (row.id, *row.keys), team), sender, row)
+
+
+def _add(roster: Roster, student: Student, sender: Sender | None, row: Row | None) -> Student:
+    roster.students[student.id] = student
+    if sender:
+        roster.senders[student.id] = sender
+    if row:
+        roster.rows[student.id] = row
+    return student
+
+
+def _left_out(roster: Roster, told: Iterable[str]) -> Iterator[tuple[Row, str]]:
+    """A teacher who adds a partner or a member may forget to list those who had the work."""
+    without_work = {row for id, row in roster.rows.items() if id not in roster.senders}
+    for sender_id in told:
+        for row in (*roster.team_rows.get(sender_id, ()), roster.submitters.get(sender_id)):
+            if row and row in without_work:
+                yield (
+                    row,
+                    f"The work of {sender_id} is filed under this student or their team, and "
+                    f"{MATCHES} gives it only to others. If it is theirs too, add the row "
+                    f'"{sender_id},{row.id}" there. If not, give them an override.',
+                )
