@@ -1,9 +1,34 @@
 """Finds the course that a command is about."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
 from grader.errors import UsageError
+
+WORKSPACE_FORMAT = 1
+BUILTIN = "built-in"
+
+
+@dataclass(frozen=True)
+class _WorkspaceFile:
+    course: str
+    format: int = WORKSPACE_FORMAT
+
+
+def course_of_workspace(workspace: Path) -> Course:
+    """Return the course that `grade init` copied the starters from."""
+    from grader.course import yamlfile
+
+    path = workspace / WORKSPACE_FILE
+    note = yamlfile.read(path, _WorkspaceFile, WORKSPACE_FORMAT)
+    course = builtin() if note.course == BUILTIN else Course((workspace / note.course).resolve())
+    if not course.ids:
+        raise UsageError(
+            f"{path}: the course of this workspace is no longer at {course.root}. "
+            'Correct the "course:" line, or pass --course DIR.'
+        )
+    return course
 
 
 def locate(option: Path | None) -> Course:
@@ -27,9 +52,7 @@ def holds_course(folder: Path) -> bool:
 def _course_of(folder: Path) -> Course | None:
     try:
         if (folder / WORKSPACE_FILE).is_file():
-            from grader.course.workspace import origin
-
-            return origin(folder)
+            return course_of_workspace(folder)
         if holds_course(folder):
             return Course(folder)
     except PermissionError:

@@ -3,38 +3,17 @@
 import contextlib
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from grader import writing
-from grader.course import privacy, yamlfile
-from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
+from grader.course import privacy
+from grader.course.catalogue import WORKSPACE_FILE, Course, here_and_above
 from grader.course.exercise import Exercise
+from grader.course.locating import BUILTIN, WORKSPACE_FORMAT, course_of_workspace
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.languages.base import Language
 from grader.languages.source import Rejected, Source
-
-FORMAT = 1
-_BUILTIN = "built-in"
-
-
-@dataclass(frozen=True)
-class _Note:
-    course: str
-    format: int = FORMAT
-
-
-def origin(workspace: Path) -> Course:
-    path = workspace / WORKSPACE_FILE
-    note = yamlfile.read(path, _Note, FORMAT)
-    course = builtin() if note.course == _BUILTIN else Course((workspace / note.course).resolve())
-    if not course.ids:
-        raise UsageError(
-            f"{path}: the course of this workspace is no longer at {course.root}. "
-            'Correct the "course:" line, or pass --course DIR.'
-        )
-    return course
 
 
 def own_file(exercise: Exercise) -> Path | None:
@@ -79,14 +58,14 @@ def create(course: Course, workspace: Path, language: Language) -> tuple[list[Pa
     for starter in (each.public / name for each in exercises for name in each.parts):
         if not starter.is_file():
             raise UsageError(f"{starter}: the starter is missing. Add it to the course.")
-    if os.path.isfile(workspace / WORKSPACE_FILE) and origin(workspace) != course:
+    if os.path.isfile(workspace / WORKSPACE_FILE) and course_of_workspace(workspace) != course:
         raise UsageError(f"{workspace} is a workspace of another course. Choose another folder.")
     if workspace.resolve() == course.root:
         raise UsageError(f"{workspace} is the course itself. Choose a new folder: grade init work")
     written: list[Path] = []
     kept: list[Path] = []
-    where = _BUILTIN if course.is_builtin else str(course.root)
-    note = f"format: {FORMAT}\ncourse: {json.dumps(where, ensure_ascii=False)}\n"
+    where = BUILTIN if course.is_builtin else str(course.root)
+    note = f"format: {WORKSPACE_FORMAT}\ncourse: {json.dumps(where, ensure_ascii=False)}\n"
     files = {
         workspace / "exercises" / exercise.id / name: data
         for exercise in exercises
