@@ -3,7 +3,8 @@
 import os
 import sys
 
-from grader import restart, standby
+from grader import restart
+from grader.sandbox import standby
 
 COMMANDS = """
     init serve learn site watch quiz hint trace play solution list update
@@ -14,7 +15,7 @@ COMMANDS = """
 def run() -> None:
     if restart.lacks_only_hash_seed() and _has_two_cores() and _will_need_a_worker(sys.argv[1:]):
         # The worker has the hash seed, and this process runs no program.
-        standby.start("pytest", "grader.judge.worker", "grader.sandbox.forked")
+        standby.start("pytest", "grader.judge.workers.worker", "grader.sandbox.forked")
     else:
         restart.if_unfit()
     from grader import cli

@@ -110,8 +110,8 @@ def run(*words, cwd=ROOT, env=None, command=COMMAND, encoding="utf-8", lines=Fal
 def grade_each(exercise, paths, seed=0, with_feedback=False, stop_at_failure=True):
     """The results by the keys of `paths`. It stops at a lost point: a time-out takes seconds."""
     from grader.course.catalogue import Course
+    from grader.course.submissions.intake import from_path
     from grader.judge.entry import Judge
-    from grader.submissions.intake import from_path
 
     course = Course(exercise.root)
     submissions = [(key, from_path(path, exercise, course)) for key, path in paths.items()]
@@ -123,9 +123,9 @@ def as_author(course, file):
     """The teacher's report on one of the author's programs: the reference may lose points too."""
     from grader.course.catalogue import Course
     from grader.course.exercise import Exercise
+    from grader.course.submissions.intake import from_path
     from grader.judge.entry import Judge
     from grader.reports import as_json
-    from grader.submissions.intake import from_path
 
     exercise = Exercise.load(course, "task")
     with Judge(exercise, for_author=True) as judge:

@@ -9,7 +9,7 @@ from support import ROOT, grade_each, run, write
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.games import Game
-from grader.lessons import demos
+from grader.student.lessons import demos
 
 COURSE = builtin()
 LISTED_MISTAKES = {

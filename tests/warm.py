@@ -17,10 +17,11 @@ from pathlib import Path
 from unittest import mock
 
 IMPORTED = """
-    warm unittest pdb platformdirs grader.sandbox.forked grader.reports.as_json grader.judge.suite
+    warm unittest pdb platformdirs grader.sandbox.forked grader.reports.as_json
     grader.cli.grade grader.cli.batch grader.cli.verify grader.classroom.outputs.listing
-    grader.judge.shared_suite grader.judge.course_steps grader.judge.handout grader.feedback.tutor
-    grader.feedback.store grader.feedback.suspects.finding grader.authoring.calibration
+    grader.judge.suites.separate grader.judge.suites.shared grader.judge.course_steps
+    grader.judge.handout_steps grader.feedback.tutor grader.feedback.store
+    grader.feedback.suspects.finding grader.authoring.calibration
 """
 
 

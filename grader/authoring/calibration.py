@@ -19,13 +19,13 @@ from grader.course import privacy
 from grader.course.bundles import SETTINGS
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected
 from grader.course.model import Limits
 from grader.course.privacy import Audience
+from grader.course.submissions.intake import from_path
 from grader.errors import NoScore, UsageError, first_few
 from grader.judge.entry import Judge, processors
-from grader.languages.source import Rejected
 from grader.results import Isolation
-from grader.submissions.intake import from_path
 
 _PATIENCE = 15
 """The reference is tried with this many times the usual limits."""

@@ -18,12 +18,12 @@ from grader.authoring.teachers_files import (
 )
 from grader.authoring.trimming import trimmed
 from grader.course.exercise import plain_files
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.syntax import DOCUMENTED, Syntax, doctest_tree
 from grader.course.terms import Terms
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.hosts.statements import on_import
-from grader.languages.python.parsing import parse_or_empty
+from grader.host.statements import on_import
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from pathlib import Path
 from grader.authoring.new import TEMPLATES
 from grader.course import privacy
 from grader.course.exercise import Exercise, plain_files
+from grader.course.languages.python import versions
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.judge.reach import files_needed
-from grader.languages.python import versions
+from grader.judge.needed_files import files_needed
 from grader.sandbox import packages
 
 SETTINGS = "autograder.json"
@@ -36,18 +36,7 @@ _NEEDED = (
     "platformdirs",
     "gradescope-utils",
 )
-_NOT_NEEDED_THERE = (
-    "builtin",
-    "authoring",
-    "batch",
-    "lessons",
-    "local",
-    "papers",
-    "review",
-    "tournament",
-    "serve",
-    "similarity",
-)
+_NOT_NEEDED_THERE = ("builtin", "authoring", "classroom", "lms", "web")
 _COMPILED = (".so", ".pyd", ".dll", ".dylib", ".pyc")
 
 

@@ -11,18 +11,18 @@ from grader.authoring.own_programs import check_fit_to_give
 from grader.course import handout, privacy
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.handout_folder import README
+from grader.course.languages import PYTHON
+from grader.course.languages.source import Source
 from grader.course.questions import practice_keys
+from grader.course.submissions.intake import from_path
 from grader.errors import UsageError
 from grader.feedback.store import public_practice, to_body
-from grader.judge.handout import HandoutJudge
-from grader.languages import PYTHON
-from grader.languages.source import Source
-from grader.program.shared_tests import list_visible
+from grader.judge.checks.shared_tests import list_visible
+from grader.judge.handout_steps import HandoutJudge
 from grader.reports.wording import points
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
-from grader.submissions.intake import from_path
+from grader.student.handout_folder import README
 
 _NOT_WORTH_A_NOTE = (privacy.ANSWERS, "__pycache__")
 

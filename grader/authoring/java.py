@@ -8,19 +8,19 @@ from grader.authoring.findings import Finding
 from grader.authoring.lessons import check_output
 from grader.authoring.own_programs import grade_files
 from grader.course.exercise import Exercise
+from grader.course.languages import JAVA
+from grader.course.languages.java import outline as java
+from grader.course.languages.java.jdk import NoJdk, find_jdk
+from grader.course.languages.source import Rejected, Source
+from grader.course.submissions.model import Submission
 from grader.errors import suggest
-from grader.languages import JAVA
-from grader.languages.java import outline as java
-from grader.languages.java.jdk import NoJdk, find_jdk
-from grader.languages.source import Rejected, Source
-from grader.lessons.lesson import read_lesson
-from grader.program.program import Program
-from grader.program.sessions import PublicSession
-from grader.program.tracing import Trace
+from grader.feedback.tracing import Trace
 from grader.reports.wording import points
 from grader.results import Result
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
+from grader.sandbox.program.program import Program
+from grader.sandbox.program.sessions import PublicSession
+from grader.student.lessons.lesson import read_lesson
 
 
 def check_java(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Finding]:

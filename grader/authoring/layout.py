@@ -10,11 +10,11 @@ from pathlib import Path
 
 from grader.authoring.teachers_files import OF_THE_GRADER, TeacherFile, is_installed
 from grader.course.bundles import SETTINGS
+from grader.course.languages.python.outline import bound_names
 from grader.course.syntax import Syntax
 from grader.course.task_names import used_as_code
 from grader.course.terms import Terms
 from grader.errors import UsageError
-from grader.languages.python.outline import bound_names
 
 _OF_TESTS = ("tests", "test", "testing")
 _DEEPEST = 5

@@ -6,11 +6,11 @@ from grader.authoring.findings import Finding
 from grader.course.exercise import Exercise
 from grader.course.questions import is_right, read_keys
 from grader.errors import UsageError
-from grader.lessons.generated import QuestionGenerator
-from grader.lessons.lesson import Part, read_lesson
-from grader.lessons.running import run_example
-from grader.program.tracing import Trace
+from grader.feedback.tracing import Trace
 from grader.sandbox.base import Sandbox
+from grader.student.lessons.generated import QuestionGenerator
+from grader.student.lessons.lesson import Part, read_lesson
+from grader.student.lessons.running import run_example
 
 _TRIED = 30
 

@@ -5,8 +5,8 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.languages.python.parsing import parse
-from grader.submissions.model import Submission, with_texts
+from grader.course.languages.python.parsing import parse
+from grader.course.submissions.model import Submission, with_texts
 
 MAX_MUTANTS = 200
 

@@ -11,10 +11,10 @@ from grader.course.play import Play
 from grader.errors import UsageError
 from grader.games import Nim
 from grader.games.solved import winning_takes
-from grader.program.player import Forfeit, Player
-from grader.program.program import load_own
-from grader.program.sessions import PublicSession
+from grader.judge.checks.player import Forfeit, Player
 from grader.sandbox.base import Sandbox
+from grader.sandbox.program.program import load_own
+from grader.sandbox.program.sessions import PublicSession
 
 _MOST_STICKS = 8
 

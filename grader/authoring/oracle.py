@@ -12,13 +12,13 @@ from grader.authoring.mutants import mutants_of
 from grader.authoring.own_programs import grade_files
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected
+from grader.course.submissions.intake import from_path
+from grader.course.submissions.model import Submission
 from grader.errors import GraderError, NoScore, UsageError
 from grader.judge.cross_check import is_lost_by_rule
 from grader.judge.entry import Judge
-from grader.languages.source import Rejected
 from grader.results import Check, Result
-from grader.submissions.intake import from_path
-from grader.submissions.model import Submission
 
 _MOST_MUTANTS, _MUTANT_SECONDS = 24, 4
 _MARGIN, _LEAST_SECONDS = 4, 0.1

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected
+from grader.course.submissions.intake import from_path
 from grader.errors import GraderError, NoScore, UsageError
 from grader.feedback.practice import Practice
 from grader.judge.entry import Judge
-from grader.languages.source import Rejected
 from grader.results import Result
-from grader.submissions.intake import from_path
 
 
 def grade_files(

@@ -14,16 +14,16 @@ from grader.authoring.mutants import mutants_of
 from grader.authoring.unchecked import unchecked_answers
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
+from grader.course.languages.python.parsing import parse
+from grader.course.submissions.model import Submission, with_texts
 from grader.errors import GraderError, NoScore
 from grader.feedback import building
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Case, Practice
 from grader.judge.entry import Judge
-from grader.languages.python.parsing import parse
-from grader.program.display import show_choices
-from grader.program.program import Program, load_own
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission, with_texts
+from grader.sandbox.program.display import show_choices
+from grader.sandbox.program.program import Program, load_own
 
 _MAX_GUESSES = 300
 _GUESSING_SECONDS = 10

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.authoring import layout
 from grader.authoring.teachers_files import TeacherFile
+from grader.course.languages import PYTHON
+from grader.course.languages.python.outline import bound_names
 from grader.course.terms import Terms
 from grader.errors import UsageError
-from grader.hosts.statements import main_guard
-from grader.languages import PYTHON
-from grader.languages.python.outline import bound_names
-from grader.remote.proxies import is_dunder
+from grader.host.protocol.proxies import is_dunder
+from grader.host.statements import main_guard
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DECLARING = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "dataclass")

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
+from grader.course.languages import PYTHON
+from grader.course.languages.python.outline import paths_named
+from grader.course.languages.python.parsing import parse
+from grader.course.submissions.sources import MAX_SOURCE
 from grader.course.syntax import doctest_tree
 from grader.decoding import decode
 from grader.errors import UsageError, unreadable
-from grader.languages import PYTHON
-from grader.languages.python.outline import paths_named
-from grader.languages.python.parsing import parse
-from grader.submissions.sources import MAX_SOURCE
 
 OF_THE_GRADER = {"pytest", "_pytest", "grader", "pytest_timeout", "gradescope_utils"}
 _WORD = re.compile(r"[\w*./-]+")

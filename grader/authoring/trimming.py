@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from grader.authoring.teachers_files import TeacherFile, is_installed
+from grader.course.languages.python.outline import bound_names
 from grader.course.syntax import Syntax
-from grader.hosts.statements import top_level
-from grader.languages.python.outline import bound_names
+from grader.host.statements import top_level
 
 
 def trimmed(

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from grader.authoring import junk
 from grader.authoring.findings import Finding
 from grader.course.exercise import Exercise
+from grader.course.languages.python.outline import last_name
+from grader.course.languages.python.parsing import parse
+from grader.course.submissions.model import Submission, with_texts
 from grader.course.syntax import tree_of
-from grader.languages.python.outline import last_name
-from grader.languages.python.parsing import parse
-from grader.submissions.model import Submission, with_texts
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

@@ -16,11 +16,11 @@ from grader.course.bundles import Bundle, hidden_bundle, visible_bundle
 from grader.course.exercise import Exercise
 from grader.course.suite_files import MARKS_OF_OTHER_FOLDERS
 from grader.errors import UsageError
-from grader.program.plan import visible_checks
-from grader.program.program import load_own
-from grader.program.shared_tests import SharedTests
+from grader.judge.checks.plan import visible_checks
+from grader.judge.checks.shared_tests import SharedTests
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
+from grader.sandbox.program.program import load_own
 
 _MOST_FILES, _MOST_BYTES, _MOST_GROUPS = 3000, 64 * 2**20, 20
 _OF_OTHER_FOLDERS = {*MARKS_OF_OTHER_FOLDERS, "exercise.schema.json"}

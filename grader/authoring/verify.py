@@ -14,17 +14,17 @@ from grader.authoring.own_programs import grade_files, require_programs
 from grader.authoring.probing import probe
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.python.outline import outline
 from grader.errors import NoScore, UsageError, suggest
 from grader.feedback import building, store
 from grader.feedback.observing import wrong_answers
 from grader.feedback.practice import Practice
 from grader.judge.entry import Judge
-from grader.languages.python.outline import outline
-from grader.program.program import load_own
 from grader.reports.wording import points
 from grader.results import RULE, Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
+from grader.sandbox.program.program import load_own
 from grader.writing import CannotWrite
 
 MOST_STRAIN = 0.5

@@ -7,11 +7,11 @@ from typing import NoReturn
 
 from grader.course.catalogue import Course, number_of
 from grader.course.exercise import Exercise
+from grader.course.submissions.candidates import exercises_named
 from grader.errors import UsageError, nearest
 from grader.lms.gradebooks import Column, Gradebook
 from grader.lms.names import words
 from grader.lms.tables import parse_number
-from grader.submissions.candidates import exercises_named
 
 Targets = dict[Column, list[str]]
 """A column with several exercises takes their total."""

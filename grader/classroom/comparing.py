@@ -8,19 +8,19 @@ from pathlib import Path
 
 from grader import writing
 from grader.classroom.outputs import folder
+from grader.classroom.similarity.pairs import Author, Pair, compare
 from grader.classroom.sorting import Scope, Sorter, Work
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected, Source
+from grader.course.submissions import candidates, companions
+from grader.course.submissions.files import CODE_SUFFIXES
+from grader.course.submissions.intake import unzipped
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.languages.source import Rejected, Source
 from grader.lms.download_reading import read_download
 from grader.lms.downloads import Delivery, Sender
 from grader.lms.systems import system_named
-from grader.similarity.pairs import Author, Pair, compare
-from grader.submissions import candidates, companions
-from grader.submissions.files import CODE_SUFFIXES
-from grader.submissions.intake import unzipped
 
 
 def in_download(

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from grader import __version__
 from grader.course.exercise import Exercise
+from grader.course.submissions.model import Submission
 from grader.course.suite_files import digests_of, reachable_files, suite_files
 from grader.course.syntax import Syntax, text_of, tree_of
-from grader.judge.reach import files_needed
+from grader.judge.needed_files import files_needed
 from grader.results import Result
-from grader.submissions.model import Submission
 
 
 def of_submission(submission: Submission) -> str:

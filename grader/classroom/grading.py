@@ -14,15 +14,15 @@ from grader.classroom.record.store import Store
 from grader.classroom.sorting import Work
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected, Source
+from grader.course.submissions import answers, companions
+from grader.course.submissions.files import File
+from grader.course.submissions.model import Submission
+from grader.course.submissions.typed import typed_text
 from grader.errors import GraderError, LastingError, NoScore, describe_failure
 from grader.judge.entry import Judge, start_fresh_workers
-from grader.languages.source import Rejected, Source
 from grader.lms.downloads import Sender
 from grader.results import Result
-from grader.submissions import answers, companions
-from grader.submissions.files import File
-from grader.submissions.model import Submission
-from grader.submissions.typed import typed_text
 
 _MOST_CODE = 50_000
 """How many characters of a student's files are kept for the teacher's page."""

@@ -8,13 +8,13 @@ from functools import cached_property
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected
+from grader.course.submissions.files import File
+from grader.course.submissions.intake import from_files, unzipped
+from grader.course.submissions.model import Submission
+from grader.course.submissions.routing import Route, Router, Routing
 from grader.errors import UsageError
-from grader.languages.source import Rejected
 from grader.lms.downloads import Delivery, Download, Sender
-from grader.submissions.files import File
-from grader.submissions.intake import from_files, unzipped
-from grader.submissions.model import Submission
-from grader.submissions.routing import Route, Router, Routing
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from grader import standby
 from grader.cli import console
 from grader.errors import UsageError, describe_failure
+from grader.sandbox import standby
 
 WRONG_CALL, GRADER_FAILED, INTERRUPTED = 2, 3, 130
 

@@ -14,7 +14,7 @@ from grader.errors import UsageError
 from grader.reports import gradescope, text
 from grader.results import Result
 from grader.sandbox.base import FALLBACK_USER
-from grader.study.grading import result_of
+from grader.student.grading import result_of
 
 _NOBODY = 65534
 

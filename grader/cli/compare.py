@@ -6,9 +6,9 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
 from grader.classroom.comparing import in_download
+from grader.classroom.similarity.pairs import Author, Pair
 from grader.cli import collect_garbage_from_now, console, courses
 from grader.errors import counted, first_few
-from grader.similarity.pairs import Author, Pair
 
 
 def run(options: Namespace) -> int:
@@ -22,8 +22,8 @@ def run(options: Namespace) -> int:
         print(f'{{"schema": 1, "not_compared": {left_out}, "pairs": [\n{rows}\n]}}')
         return 0
     if options.format == "html":
+        from grader.classroom.similarity.page import render
         from grader.reports.page import in_ascii
-        from grader.similarity.page import render
 
         sys.stdout.write(in_ascii(render(pairs, options.source.name)))
     else:

@@ -13,7 +13,7 @@ from grader.course.catalogue import Course
 from grader.errors import UsageError, nearest
 from grader.reports import text, wording
 from grader.results import Progress, Result, TimeOut
-from grader.study.grading import result_of
+from grader.student.grading import result_of
 
 
 def run(options: Namespace) -> int:

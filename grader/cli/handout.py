@@ -4,8 +4,9 @@ from argparse import Namespace
 
 from grader.authoring.handout import package
 from grader.cli import console, courses
-from grader.course import handout_folder, privacy
+from grader.course import privacy
 from grader.errors import counted, first_few
+from grader.student import handout_folder
 
 
 def run(options: Namespace) -> int:

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from grader.cli import console, courses
-from grader.course import progress
 from grader.course.exercise import Exercise
+from grader.student import progress
 
 
 def run(options: Namespace) -> int:

@@ -5,10 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from grader.cli import console, courses
-from grader.course import workspace
+from grader.course.languages import JAVA, PYTHON
+from grader.course.languages.java.jdk import NoJdk, find_jdk
 from grader.errors import counted
-from grader.languages import JAVA, PYTHON
-from grader.languages.java.jdk import NoJdk, find_jdk
+from grader.student import workspace
 
 
 def run(options: Namespace) -> int:

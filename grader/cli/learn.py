@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from grader.cli import console, courses
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.workspace import works_in_java
-from grader.lessons import call_tree
-from grader.lessons.lesson import Part, read_lesson
-from grader.lessons.running import run_example, uses_reference
-from grader.lessons.task import task
 from grader.reports.wording import safe
 from grader.sandbox.choice import open_sandbox
+from grader.student.lessons import call_tree
+from grader.student.lessons.lesson import Part, read_lesson
+from grader.student.lessons.running import run_example, uses_reference
+from grader.student.lessons.task import task
+from grader.student.workspace import works_in_java
 
 _WIDEST = 100
 

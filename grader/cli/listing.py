@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from grader.cli import console, courses
-from grader.study.overview import ExerciseStatus, describe, status_text
+from grader.student.overview import ExerciseStatus, describe, status_text
 
 
 def run(options: Namespace) -> int:

@@ -6,11 +6,11 @@ from typing import Any
 from grader.cli import console, courses
 from grader.feedback.drawings.positions import board
 from grader.games import MAX, ConnectFour, Game, Nim
-from grader.program.player import Forfeit, Player, game_to_play
-from grader.program.sessions import PublicSession
+from grader.judge.checks.player import Forfeit, Player, game_to_play
 from grader.reports import boards, pictures
 from grader.sandbox.choice import open_sandbox
-from grader.study import own_work
+from grader.sandbox.program.sessions import PublicSession
+from grader.student import own_work
 
 
 def run(options: Namespace) -> int:

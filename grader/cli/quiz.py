@@ -12,9 +12,9 @@ from grader.course.exercise import Exercise
 from grader.course.model import Question
 from grader.course.privacy import ANSWERS
 from grader.course.questions import Key, choice_meant, is_right, read_keys, replies_to
-from grader.course.workspace import own_file
+from grader.course.submissions import answers as saved
 from grader.reports import pictures, wording
-from grader.submissions import answers as saved
+from grader.student.workspace import own_file
 
 _LONGEST = 500
 _MOST_LINES = 50
@@ -74,7 +74,7 @@ def run(options: Namespace) -> int:
 def _drill(exercise: Exercise) -> int:
     import secrets
 
-    from grader.lessons.generated import QuestionGenerator
+    from grader.student.lessons.generated import QuestionGenerator
 
     generator, verdicts = QuestionGenerator(exercise), list[bool]()
     console.tell("Press Enter alone to see the worked answer. Type q to stop.")

@@ -6,8 +6,8 @@ from functools import partial
 from grader.classroom.planning import BatchRequest
 from grader.cli import courses, serving
 from grader.judge.entry import processors
-from grader.review.pages import pages
-from grader.review.state import Review
+from grader.web.review.pages import pages
+from grader.web.review.state import Review
 
 
 def run(options: Namespace) -> int:

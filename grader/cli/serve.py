@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from grader.cli import courses, serving
-from grader.serve.live_workspace import LiveWorkspace
-from grader.serve.pages import pages
+from grader.web.serve.live_workspace import LiveWorkspace
+from grader.web.serve.pages import pages
 
 
 def run(options: Namespace) -> int:

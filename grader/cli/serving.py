@@ -8,7 +8,7 @@ from argparse import Namespace
 import flask
 
 from grader.cli import collect_garbage_from_now, console
-from grader.local.server import serve
+from grader.web.server import serve
 
 
 def until_interrupted(pages: flask.Blueprint, options: Namespace, advice: str) -> None:

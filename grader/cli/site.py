@@ -5,9 +5,9 @@ from argparse import Namespace
 from grader.cli import console, courses
 from grader.course import privacy
 from grader.course.exercise import Exercise
-from grader.lessons import pages
-from grader.lessons.site import write_site
 from grader.sandbox.choice import open_sandbox
+from grader.student.lessons import pages
+from grader.student.lessons.site import write_site
 
 
 def run(options: Namespace) -> int:

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from grader.cli import console, courses
-from grader.course.workspace import own_file
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.study.grading import result_of
+from grader.student.grading import result_of
+from grader.student.workspace import own_file
 
 
 def run(options: Namespace) -> int:

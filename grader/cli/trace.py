@@ -6,10 +6,10 @@ import sys
 from argparse import Namespace
 
 from grader.cli import console, courses
-from grader.lessons import call_tree
 from grader.reports import text as text_report
-from grader.study.grading import result_of
-from grader.study.stepping import follow
+from grader.student.grading import result_of
+from grader.student.lessons import call_tree
+from grader.student.stepping import follow
 
 
 def run(options: Namespace) -> int:
@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
     if exercise.spec.suspect_lines and not (is_settled or options.no_lines):
         result = result_of(course, exercise.id, file, seed=0).for_student()
     if options.format == "html":
-        from grader.lessons.pages import trace_page
+        from grader.student.lessons.pages import trace_page
 
         sys.stdout.write(
             trace_page(title, trace, result, followed.place_of(result.suspect if result else None))

@@ -5,13 +5,14 @@ from argparse import Namespace
 from pathlib import Path
 
 from grader.cli import console, courses
-from grader.course import handout, handout_folder, trust, workspace
+from grader.course import handout, trust
 from grader.course.catalogue import WORKSPACE_FILE, Course, here_and_above
+from grader.course.languages import JAVA, PYTHON
+from grader.course.languages.source import Rejected
+from grader.course.submissions.archives import Unzipper
+from grader.course.submissions.files import File, in_folder, on_disk
 from grader.errors import UsageError
-from grader.languages import JAVA, PYTHON
-from grader.languages.source import Rejected
-from grader.submissions.archives import Unzipper
-from grader.submissions.files import File, in_folder, on_disk
+from grader.student import handout_folder, workspace
 
 _MAX_BYTES = 200 * 2**20
 

@@ -11,10 +11,9 @@ from collections.abc import Sequence
 
 from grader import restart
 from grader.cli import console, courses, hint
-from grader.course import progress
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
-from grader.study import saves
+from grader.student import progress, saves
 
 _KEYS = "Save to grade again. Or type h for a hint, or q to stop, and press Enter."
 

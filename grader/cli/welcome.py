@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from grader.cli import console, courses
 from grader.cli.listing import table
-from grader.study.overview import describe, to_do_next
+from grader.student.overview import describe, to_do_next
 
 
 def run(options: Namespace) -> int:

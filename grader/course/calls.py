@@ -15,7 +15,7 @@ from typing import Any
 
 from grader.games import GAMES, RandomPlayout
 from grader.games.counting import Counted
-from grader.remote.wire import Packer, Side
+from grader.host.protocol.wire import Packer, Side
 
 _NAME = re.compile(r"\w*", re.ASCII)
 _MAKERS: dict[str, Any] = {**GAMES, "RandomPlayout": RandomPlayout}

@@ -10,15 +10,15 @@ from typing import Any
 
 from grader.course import handout, inference
 from grader.course.finding_tests import is_doctest, tests_among
+from grader.course.languages import JAVA, PYTHON
+from grader.course.languages.base import Definition, Language
+from grader.course.languages.java import outline as java
+from grader.course.languages.python.outline import outline
 from grader.course.model import FORMAT, Spec
 from grader.course.needs import Needs
 from grader.course.syntax import Syntax, doctest_tree, text_of, tree_of
 from grader.course.terms import Terms
 from grader.errors import UsageError, nearest, unreadable
-from grader.languages import JAVA, PYTHON
-from grader.languages.base import Definition, Language
-from grader.languages.java import outline as java
-from grader.languages.python.outline import outline
 
 _NO_SUITE = ("right", "wrong")
 _NO_TESTS = ("conftest", "__init__")

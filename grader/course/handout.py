@@ -6,9 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from grader.course.languages.base import Definition
 from grader.errors import UsageError
-from grader.hosts.listed import ListedTest
-from grader.languages.base import Definition
+from grader.host.listed_test import ListedTest
 
 NAME = "handout.json"
 FORMAT = 1

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.course.languages.base import Definition
+from grader.course.languages.python.outline import outline
 from grader.course.needs import Needs
 from grader.course.syntax import Syntax, doctest_tree, joined, text_of, tree_of
 from grader.course.task_names import used_as_code
 from grader.course.terms import Terms
-from grader.languages.base import Definition
-from grader.languages.python.outline import outline
 
 if TYPE_CHECKING:
     from grader.course.exercise import Exercise

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from grader.course.calls import Call
 from grader.course.invalid import Invalid
+from grader.course.languages.java.outline import signature
 from grader.course.play import Play, Rung
 from grader.course.rules import Rule
 from grader.games.counting import Work, first_counted
-from grader.languages.java.outline import signature
 from grader.results import Isolation
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from grader.course.languages.python.outline import last_name
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.decoding import decode
-from grader.languages.python.outline import last_name
-from grader.languages.python.parsing import parse_or_empty
 
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _SPEAKING = ("hint", "hide_errors", "print", "fail", "skip", "skipTest", "xfail", "AssertionError")

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Collection, Iterator, Sequence
 
+from grader.course.languages.python.outline import last_name
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.syntax import Syntax, nodes_of
-from grader.languages.python.outline import last_name
-from grader.languages.python.parsing import parse_or_empty
 
 _LOADERS = {
     *("import_module", "__import__", "importorskip", "reload"),

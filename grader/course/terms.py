@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from grader.course.languages.python.outline import bound_names, last_name
 from grader.course.syntax import DOCUMENTED, Syntax, joined, nodes_of
 from grader.course.task_names import used_as_code
-from grader.hosts.statements import on_import
-from grader.languages.python.outline import bound_names, last_name
+from grader.host.statements import on_import
 
 _FILE_NAMES = """open read_text write_text read_bytes write_bytes pathlib shutil glob rglob iterdir
     listdir scandir os.path os.walk os.stat os.remove os.rename sqlite3 loadtxt genfromtxt read_csv

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from grader.course.exercise import Exercise
 from grader.course.privacy import as_handed_out
+from grader.course.submissions.model import Submission
 from grader.errors import NoScore
-from grader.program.scoring import Scored
+from grader.judge.scoring import Scored
 from grader.results import Diagnosis, Result
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
     from grader.feedback.practice import Practice

@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 from grader.causes import Stopped
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.feedback import drawings
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Case, Fingerprint, Mistake, Practice
 from grader.games.counting import Work
-from grader.languages.python.parsing import parse_or_empty
-from grader.program.display import show
-from grader.program.program import Program, load_own
-from grader.program.sessions import HiddenSession, PublicSession
-from grader.remote.wire import MAX_BYTES
+from grader.host.protocol.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox
+from grader.sandbox.program.display import show
+from grader.sandbox.program.program import Program, load_own
+from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 MAX_CASES = 2000
 

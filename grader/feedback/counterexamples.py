@@ -7,11 +7,11 @@ from grader.causes import Cause
 from grader.feedback import drawings
 from grader.feedback.observing import attempt
 from grader.feedback.practice import Case
-from grader.program.answers import Answer, PublicAnswer
-from grader.program.explaining import explain
-from grader.program.program import Program
-from grader.program.sessions import PublicSession
+from grader.judge.checks.explaining import explain
 from grader.results import Counterexample
+from grader.sandbox.program.answers import Answer, PublicAnswer
+from grader.sandbox.program.program import Program
+from grader.sandbox.program.sessions import PublicSession
 
 _TRIED_ALONE = 3
 _MOST_BEFORE = 4

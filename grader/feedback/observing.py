@@ -7,10 +7,10 @@ from itertools import takewhile
 
 from grader.causes import UNCALLABLE
 from grader.feedback.practice import Case, in_whole_numbers
-from grader.program.answers import Answer, PublicAnswer
-from grader.program.display import as_plain, show
-from grader.program.program import Program
-from grader.program.sessions import HiddenSession, PublicSession
+from grader.sandbox.program.answers import Answer, PublicAnswer
+from grader.sandbox.program.display import as_plain, show
+from grader.sandbox.program.program import Program
+from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.exercise import Exercise
+from grader.course.submissions.model import Submission
 from grader.feedback.practice import Practice
 from grader.feedback.tutor import advise
-from grader.program.checks import run_checks
-from grader.program.explaining import load_warnings
-from grader.program.plan import visible_checks
-from grader.program.program import Program
+from grader.judge.checks.explaining import load_warnings
+from grader.judge.checks.plan import visible_checks
+from grader.judge.checks.running import run_checks
 from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
+from grader.sandbox.program.program import Program
 
 
 def has_host_text(result: Result, submission: Submission) -> bool:

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from grader.causes import Stopped, Uncrossable
 from grader.course.exercise import Exercise
+from grader.course.submissions.model import Submission
 from grader.feedback.counterexamples import confirm
 from grader.feedback.diagnosis import diagnose, diagnose_two, explains
 from grader.feedback.observing import behaviour, wrong_answers
 from grader.feedback.practice import Mistake, Practice
-from grader.program.answers import Answer
-from grader.program.loading import LoadSettings
-from grader.program.program import Program
 from grader.results import Counterexample, Diagnosis, Practised
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
+from grader.sandbox.program.answers import Answer
+from grader.sandbox.program.loading import LoadSettings
+from grader.sandbox.program.program import Program
 
 _SPARE_FAILURES = 3
 """How many failures are collected when no known mistake can explain the first."""

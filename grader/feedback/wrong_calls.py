@@ -11,13 +11,13 @@ from grader.causes import Stopped
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
 from grader.feedback.practice import Practice
-from grader.program.answers import same
-from grader.program.display import show, show_choices
-from grader.program.program import Program, load_own
-from grader.program.sessions import PublicSession
-from grader.program.tracing import Step, Trace, trace_call
-from grader.remote.wire import MAX_BYTES
+from grader.feedback.tracing import Step, Trace, trace_call
+from grader.host.protocol.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox
+from grader.sandbox.program.answers import same
+from grader.sandbox.program.display import show, show_choices
+from grader.sandbox.program.program import Program, load_own
+from grader.sandbox.program.sessions import PublicSession
 
 Oracle = Callable[[Call], Sequence[Any] | None]
 """Gives the right answers to a call, or None if they are not known."""

@@ -5,6 +5,6 @@ docs/suites.md.
 """
 
 from grader.games.counting import Counted
-from grader.judge.authors import reference, seeded
+from grader.judge.suite_api import reference, seeded
 
 __all__ = ["Counted", "reference", "seeded"]

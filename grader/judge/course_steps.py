@@ -6,25 +6,25 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from grader.cache import warm_caches
+from grader.course.languages.base import Language
 from grader.course.model import Limits
+from grader.course.submissions.model import Submission
 from grader.errors import GraderError, NoScore, UsageError
 from grader.feedback import adviser
 from grader.judge import pipeline
 from grader.judge.cross_check import CrossCheck
-from grader.judge.jobs import Grade
-from grader.judge.launcher import Launcher
 from grader.judge.reference_runs import Reference
+from grader.judge.scoring import Interrupted, Scored, Try
 from grader.judge.visible_tests import VisibleTests
-from grader.languages.base import Language
-from grader.program.allowances import Allowances
-from grader.program.scoring import Interrupted, Scored, Try
+from grader.judge.workers.jobs import Grade
+from grader.judge.workers.launcher import Launcher
 from grader.results import Result, TimeOut
-from grader.submissions.model import Submission
+from grader.sandbox.program.allowances import Allowances
 
 if TYPE_CHECKING:
     from grader.feedback.practice import Practice
     from grader.feedback.suspects.inquiry import Tests
-    from grader.judge.launcher import Suite
+    from grader.judge.workers.launcher import Suite
 
 T = TypeVar("T")
 

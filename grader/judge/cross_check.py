@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING
 from grader.causes import UNCALLABLE, Stopped, Uncrossable
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.submissions.model import Submission
 from grader.course.suite_files import may_reach_out
 from grader.errors import NoScore, UsageError
-from grader.judge.launcher import Launcher
 from grader.judge.reference_runs import Reference
-from grader.program.loading import LoadSettings
-from grader.program.program import Program
-from grader.program.scoring import Scored
+from grader.judge.scoring import Scored
+from grader.judge.workers.launcher import Launcher
 from grader.results import Check, Difference, Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
-from grader.submissions.model import Submission
+from grader.sandbox.program.loading import LoadSettings
+from grader.sandbox.program.program import Program
 
 if TYPE_CHECKING:
     from grader.course.bundles import Bundle
-    from grader.judge.launcher import Suite
+    from grader.judge.workers.launcher import Suite
 
 HELD = (
     "The grader runs your program in two ways, and their results differ. That is not a zero: your "
@@ -144,7 +144,7 @@ def _run(
     suite: "Suite",
 ) -> list[Check]:
     """This runs in a judge. A test's own time and memory count there, so the limits are wider."""
-    from grader.program.shared_tests import SharedTests
+    from grader.judge.checks.shared_tests import SharedTests
 
     limits, hidden = exercise.spec.limits, [check for check in checks if check.hidden]
     wider = replace(limits.scaled(3), cpu_seconds=limits.cpu_seconds)

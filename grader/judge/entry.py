@@ -15,26 +15,30 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from grader import standby
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
+from grader.course.submissions.model import Submission
 from grader.errors import GraderError, LastingError
-from grader.judge import jobs, processes
-from grader.judge.jobs import CollectEachTime, Grade, Job, News, Setup
-from grader.judge.worker import serve
-from grader.judge.worker_process import WorkerProcess, stop_all
+from grader.judge.workers import jobs
+from grader.judge.workers.jobs import CollectEachTime, Grade, Job, News, Setup
+from grader.judge.workers.worker import serve
+from grader.judge.workers.worker_process import WorkerProcess, stop_all
 from grader.results import Progress, Result
+from grader.sandbox import processes, standby
 from grader.sandbox.choice import ATTEMPTS, can_fork
-from grader.submissions.model import Submission
 
 if TYPE_CHECKING:
+    from grader.course.languages.base import Language
     from grader.feedback.practice import Practice
-    from grader.languages.base import Language
 
 K = TypeVar("K")
 T = TypeVar("T")
 
-_OF_A_WORKER = ("grader.judge.worker", "grader.judge.course_steps", "grader.judge.suite")
+_OF_A_WORKER = (
+    "grader.judge.workers.worker",
+    "grader.judge.course_steps",
+    "grader.judge.suites.separate",
+)
 
 
 def processors() -> int:
@@ -92,7 +96,9 @@ class Judge:
         self._idle: list[WorkerProcess] = []
         if jobs > 1 and can_fork():  # Here once, and not by each worker.
             is_shared = exercise.spec.isolation == "shared"
-            import_module("grader.judge.shared_suite" if is_shared else "grader.judge.suite")
+            import_module(
+                "grader.judge.suites.shared" if is_shared else "grader.judge.suites.separate"
+            )
 
     @property
     def exercise(self) -> Exercise:

@@ -6,13 +6,13 @@ from typing import Protocol
 
 from grader.causes import Cause
 from grader.course.exercise import Exercise
-from grader.judge.jobs import Grade
+from grader.course.languages.base import Language
+from grader.course.submissions.model import Submission
+from grader.course.submissions.readiness import without_a_pass
 from grader.judge.retries import Runner, run_with_retries
-from grader.languages.base import Language
-from grader.program.scoring import Scored, Try
+from grader.judge.scoring import Scored, Try
+from grader.judge.workers.jobs import Grade
 from grader.results import Progress, Result, TimeOut
-from grader.submissions.model import Submission
-from grader.submissions.readiness import without_a_pass
 
 
 class Steps(Runner, Protocol):

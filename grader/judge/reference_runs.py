@@ -13,18 +13,18 @@ from grader.cache import home_cache_folder
 from grader.causes import Kind
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages import PYTHON
+from grader.course.languages.base import Language
+from grader.course.languages.source import Rejected
+from grader.course.submissions.intake import from_path
+from grader.course.submissions.model import Submission
 from grader.course.suite_files import digests_of
 from grader.errors import NoScore
-from grader.judge.launcher import Launcher
 from grader.judge.retries import Runner, run_with_retries
-from grader.languages import PYTHON
-from grader.languages.base import Language
-from grader.languages.source import Rejected
-from grader.program.allowances import Allowances
-from grader.program.loading import LoadSettings
-from grader.program.scoring import Scored, Try
-from grader.submissions.intake import from_path
-from grader.submissions.model import Submission
+from grader.judge.scoring import Scored, Try
+from grader.judge.workers.launcher import Launcher
+from grader.sandbox.program.allowances import Allowances
+from grader.sandbox.program.loading import LoadSettings
 
 _LIMITS: dict[Kind, str] = {
     "cpu": "cpu_seconds",

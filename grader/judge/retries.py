@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
-from grader.program.allowances import Allowances
-from grader.program.scoring import Interrupted, Scored, Try
+from grader.judge.scoring import Interrupted, Scored, Try
 from grader.results import TimeOut
+from grader.sandbox.program.allowances import Allowances
 
 
 class Runner(Protocol):

@@ -9,14 +9,14 @@ The tests get a worker of their own, since their helpers may have the names of t
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from grader.course.submissions.model import Submission
 from grader.errors import GraderError, NoScore, UsageError
-from grader.judge.jobs import JudgeVisibleTests
 from grader.judge.retries import Runner, run_with_retries
-from grader.judge.worker_process import WorkerProcess
-from grader.program.allowances import Allowances
-from grader.program.scoring import Scored, Try
+from grader.judge.scoring import Scored, Try
+from grader.judge.workers.jobs import JudgeVisibleTests
+from grader.judge.workers.worker_process import WorkerProcess
 from grader.results import Check
-from grader.submissions.model import Submission
+from grader.sandbox.program.allowances import Allowances
 
 if TYPE_CHECKING:
     from grader.judge.reference_runs import Reference

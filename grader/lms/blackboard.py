@@ -13,8 +13,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from grader.course.languages.source import Rejected
 from grader.decoding import decode
-from grader.languages.source import Rejected
 from grader.lms.downloads import Sender, Upload
 from grader.lms.entries import AbsentEntry, Entry, shared_start
 from grader.lms.gradebooks import Column, Gradebook, Row

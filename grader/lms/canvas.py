@@ -14,7 +14,7 @@ import zipfile
 from collections.abc import Collection, Mapping, Sequence
 
 from grader import writing
-from grader.languages.source import Rejected
+from grader.course.languages.source import Rejected
 from grader.lms.downloads import Delivery, Sender, Upload
 from grader.lms.entries import Entry
 from grader.lms.gradebooks import Column, Gradebook, Row

@@ -9,15 +9,15 @@ from datetime import datetime
 from pathlib import Path
 
 from grader.course.catalogue import WORKSPACE_FILE, Course
+from grader.course.languages.source import Rejected
+from grader.course.submissions import archives, kinds
+from grader.course.submissions.candidates import exercises_named, words_of
+from grader.course.submissions.files import CODE_SUFFIXES, not_holding
 from grader.errors import UsageError
-from grader.languages.source import Rejected
 from grader.lms import plain
 from grader.lms.downloads import Delivery, Download, Sender, Upload
 from grader.lms.entries import DiskEntry, Entry
 from grader.lms.systems import FOR_DOWNLOADS
-from grader.submissions import archives, kinds
-from grader.submissions.candidates import exercises_named, words_of
-from grader.submissions.files import CODE_SUFFIXES, not_holding
 
 _MOST_WRAPPERS = 3
 _MOST_PARTS = 50

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from grader.course.submissions.files import File
 from grader.lms.entries import Entry
-from grader.submissions.files import File
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from grader.submissions import archives
-from grader.submissions.archives import Member, Members
-from grader.submissions.files import File, in_folder, is_clutter, no_access, on_disk, refuse
+from grader.course.submissions import archives
+from grader.course.submissions.archives import Member, Members
+from grader.course.submissions.files import File, in_folder, is_clutter, no_access, on_disk, refuse
 
 _LONGEST_NAME = 600
 """No LMS or file system makes a longer one. A zip can hold one that takes seconds to match."""

@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from grader.course.submissions import kinds
 from grader.decoding import encoding_of
 from grader.errors import UsageError
-from grader.submissions import kinds
 
 MAX_BYTES = 50 * 2**20
 _SEPARATORS = ",;\t"

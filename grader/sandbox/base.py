@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from grader import HASH_SEED
+from grader.course.languages.base import Launch
 from grader.course.model import Limits
 from grader.course.needs import Needs
 from grader.errors import GraderError
-from grader.languages.base import Launch
 from grader.sandbox import scratch
-from grader.sandbox.host import Host
+from grader.sandbox.host_process import Host
 
 _COMPILING = Limits(cpu_seconds=30, wait_seconds=60, total_seconds=20_000)
 FALLBACK_USER = "_PLYGRADE_FALLBACK_USER"

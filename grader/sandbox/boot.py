@@ -18,7 +18,7 @@ def main() -> None:
     if role == "template":
         from grader.sandbox.template import main as become
     else:
-        from grader.sandbox.standalone import main as become
+        from grader.sandbox.spawned_host import main as become
     become(settings, library)
 
 

@@ -13,13 +13,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from grader.course.languages.base import Launch
 from grader.course.model import Limits
 from grader.course.needs import Needs
 from grader.errors import GraderError, NoScore
-from grader.languages.base import Launch
 from grader.sandbox import scratch
 from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment, no_room
-from grader.sandbox.host import SPARE_ADDRESSES, TICK, Host
+from grader.sandbox.host_process import SPARE_ADDRESSES, TICK, Host
 from grader.sandbox.meters import GroupMeter, LinuxMeter
 
 _REPLY_SECONDS = 120

@@ -9,12 +9,12 @@ import sys
 import threading
 from typing import IO, Any
 
+from grader.course.languages.base import Launch
 from grader.course.model import Limits
 from grader.course.needs import Needs
-from grader.languages.base import Launch
 from grader.sandbox import scratch
 from grader.sandbox.base import Sandbox, boot_command, boot_environment
-from grader.sandbox.host import MAX_PROCESSES, SPARE_ADDRESSES, TICK, Host
+from grader.sandbox.host_process import MAX_PROCESSES, SPARE_ADDRESSES, TICK, Host
 from grader.sandbox.meters import meter_for
 
 _FOR_PYTEST = 64 * 2**20

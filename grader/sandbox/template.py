@@ -17,10 +17,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NoReturn
 
-from grader.hosts import confined_calls, packages
-from grader.hosts.python import serve
-from grader.sandbox import rlimits, scratch
-from grader.sandbox.confinement import Confinement
+from grader.host import confined_calls, packages
+from grader.host.python import serve
+from grader.sandbox import scratch
+from grader.sandbox.confinement import rlimits
+from grader.sandbox.confinement.applying import Confinement
 
 
 def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
@@ -67,14 +68,16 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
 
 
 def _prepare_shared(settings: dict[str, Any], confinement: Confinement) -> Any:
-    from grader.pytest_side import host, starting
+    from grader.host.pytest_support import shared_host, starting
     from grader.sandbox.interpreter import PROGRAM
 
     python = settings["python"]
     starting.warm_up(settings["scratch"], settings["packages"]["plugins"])
     if confinement.is_applied:
         confined_calls.prefer_forks()
-    return partial(host.serve, program=os.path.join(python, PROGRAM), environment=settings["kept"])
+    return partial(
+        shared_host.serve, program=os.path.join(python, PROGRAM), environment=settings["kept"]
+    )
 
 
 def _fork(

@@ -273,7 +273,7 @@ GRADESCOPE = """
 def test_the_decorators_of_gradescope_keep_their_meaning(bring, made, tmp_path, isolation):
     from grader.course.catalogue import Course
     from grader.reports import gradescope
-    from grader.study.grading import result_of
+    from grader.student.grading import result_of
 
     files = {"maths.py": "def half(n): return n // 2", "test_it.py": GRADESCOPE}
     bring(files, f"--solution maths.py --tests test_it.py --isolation {isolation}")

@@ -41,7 +41,7 @@ def test_a_sound_exercise_passes_and_its_data_is_stored_once(course):
 SLOW = "import time\ndef clamp(n):\n    time.sleep(0.6 * (n == 5))\n    return max(n, 0)\n"
 BY_SEED = """
     from solution import clamp
-    from grader.judge.authors import setting
+    from grader.judge.suite_api import setting
     def test_a(): assert clamp(-1) == (1 if setting.seed == 2 else 0)
 """
 BROKEN = {

@@ -19,10 +19,10 @@ from harness import ENVIRONMENT, JOBS, ROOT
 
 from grader.authoring.mutants import Mutant, mutants
 
-VERDICTS, CHECKS = "program/test_verdicts.py", "program/test_checks.py"
+VERDICTS, CHECKS = "judge/checks/test_verdicts.py", "judge/checks/test_checks.py"
 SHARED = [
-    "shared/test_verdicts.py",
-    "shared/test_confinement.py::test_a_submission_that_reaches_for_the_tests_is_listed",
+    "judge/shared/test_verdicts.py",
+    "judge/shared/test_confinement.py::test_a_submission_that_reaches_for_the_tests_is_listed",
     "feedback/test_suspects.py::test_a_method_of_a_class",
     "course/test_more_keys.py::test_visible_tests_are_handed_out_and_the_teachers_copy_counts",
 ]
@@ -31,33 +31,37 @@ TESTS = {
     "results.py": ["test_results.py"],
     "points.py": ["test_results.py"],
     "classroom/decisions/rules.py": ["classroom/test_lateness.py"],
-    "judge/plan.py": ["judge/test_plan.py", CHECKS],
+    "judge/suites/plan.py": ["judge/test_plan.py", CHECKS],
     "judge/reference_runs.py": ["judge/test_reference_check.py"],
-    "judge/pipeline.py": [CHECKS, "judge/test_reference_check.py", "program/test_time_outs.py"],
-    "judge/retries.py": ["program/test_time_outs.py", "program/test_operators.py"],
+    "judge/pipeline.py": [
+        CHECKS,
+        "judge/test_reference_check.py",
+        "judge/checks/test_time_outs.py",
+    ],
+    "judge/retries.py": ["judge/checks/test_time_outs.py", "sandbox/test_operators.py"],
     "judge/cross_check.py": ["judge/test_cross_check.py"],
     "judge/visible_tests.py": ["judge/test_visible_tests.py"],
-    "judge/runner.py": [
+    "judge/suites/runner.py": [
         "judge/test_runner.py",
         VERDICTS,
         CHECKS,
         "judge/test_boundary.py::test_what_cannot_cross_gives_a_message_and_no_score",
         "judge/test_suites.py::test_a_fixture_is_made_again_after_its_host_is_lost",
     ],
-    "judge/failures.py": [VERDICTS, "judge/test_runner.py"],
-    "program/checks.py": [CHECKS],
-    "program/scoring.py": [
+    "judge/suites/failures.py": [VERDICTS, "judge/test_runner.py"],
+    "judge/checks/running.py": [CHECKS],
+    "judge/scoring.py": [
         CHECKS,
-        "program/test_time_outs.py",
-        "submissions/test_loading.py",
+        "judge/checks/test_time_outs.py",
+        "course/submissions/test_loading.py",
         "classroom/test_reruns.py::test_a_program_that_fails_for_want_of_disk_space_gets_no_score",
     ],
-    "program/shared_tests.py": SHARED,
-    "program/shared_failures.py": SHARED,
+    "judge/checks/shared_tests.py": SHARED,
+    "judge/checks/shared_failures.py": SHARED,
     "classroom/decisions/points.py": ["classroom/test_by_hand.py", "classroom/test_seen_work.py"],
-    "program/explaining.py": [VERDICTS],
-    "program/examples.py": ["program/test_examples.py"],
-    "program/operators.py": ["program/test_operators.py"],
+    "judge/checks/explaining.py": [VERDICTS],
+    "judge/checks/examples.py": ["judge/checks/test_examples.py"],
+    "sandbox/program/operators.py": ["sandbox/test_operators.py"],
 }
 PYTEST = [sys.executable, "-m", "pytest", "-xq", "--ff", "-p", "pytest_timeout", "--timeout=40"]
 

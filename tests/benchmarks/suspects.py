@@ -23,10 +23,10 @@ from refactory import make_course
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected
+from grader.course.submissions.intake import from_path
 from grader.feedback.suspects.finding import FAILED
 from grader.judge.entry import Judge
-from grader.languages.source import Rejected
-from grader.submissions.intake import from_path
 
 sys.path.append(str(ROOT / "tests/feedback"))
 import learners

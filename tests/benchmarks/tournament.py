@@ -20,7 +20,7 @@ from harness import GRADE, JOBS, ROOT, peak_megabytes
 from grader.classroom.tournament.pairing import all_pairings
 from grader.course.exercise import Exercise
 from grader.games import MAX, MIN, bots
-from grader.program.matches import as_chooser, play_game
+from grader.judge.checks.matches import as_chooser, play_game
 
 MOST_SECONDS, MOST_MEGABYTES, MOST_OUTSIDE, LEAST_CORRELATION = 600, 500, 1 / 3, 0.9
 FOLDER = ROOT / "solutions/exercise-15"

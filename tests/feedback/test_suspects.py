@@ -20,8 +20,8 @@ from support import (
 
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
+from grader.course.submissions.intake import from_path
 from grader.judge.entry import Judge
-from grader.submissions.intake import from_path
 
 LARGEST = """\
 def largest(numbers):

@@ -19,30 +19,30 @@ from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import ADJUSTMENTS, HEADINGS, TeacherFiles
 from grader.classroom.decisions.rows import read_decisions
 from grader.classroom.roster_building import take_roster
+from grader.classroom.similarity.page import sides
+from grader.classroom.similarity.pairs import Author, compare
 from grader.course import yamlfile
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
+from grader.course.languages import JAVA
+from grader.course.languages.java import outline as java
+from grader.course.languages.source import Rejected, Source
 from grader.course.model import Spec
 from grader.course.questions import replies_to
+from grader.course.submissions import answers
+from grader.course.submissions.files import File
+from grader.course.submissions.intake import from_files
+from grader.course.submissions.routing import Router
 from grader.errors import UsageError
-from grader.hosts.statements import compile_statements
-from grader.languages import JAVA
-from grader.languages.java import outline as java
-from grader.languages.source import Rejected, Source
-from grader.lessons.lesson import read_lesson
+from grader.host.protocol import wire
+from grader.host.statements import compile_statements
 from grader.lms.download_reading import read_download
 from grader.lms.gradebook_reading import read_gradebook
-from grader.program.access import Access
-from grader.program.allowances import Allowances
-from grader.program.display import show
-from grader.program.link import Link
-from grader.remote import wire
-from grader.similarity.page import sides
-from grader.similarity.pairs import Author, compare
-from grader.submissions import answers
-from grader.submissions.files import File
-from grader.submissions.intake import from_files
-from grader.submissions.routing import Router
+from grader.sandbox.program.access import Access
+from grader.sandbox.program.allowances import Allowances
+from grader.sandbox.program.display import show
+from grader.sandbox.program.link import Link
+from grader.student.lessons.lesson import read_lesson
 
 
 @cache

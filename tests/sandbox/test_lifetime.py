@@ -93,7 +93,7 @@ def test_a_missing_library_is_reported_and_grading_goes_on(tmp_path):
 
 
 def test_no_readable_root_contains_a_private_folder(tmp_path):
-    from grader.sandbox.landlock import readable_roots
+    from grader.sandbox.confinement.landlock import readable_roots
 
     for name in ("os.py", "json/a.py", "site-packages/a.py", "x/solutions/a.py", "x/open.py"):
         write(tmp_path / name, "")
@@ -122,7 +122,7 @@ def test_the_meter_for_macos_reads_time_and_memory():
 
 @linux_only
 def test_the_filter_is_built_with_no_more_than_every_build_of_python_has(monkeypatch):
-    from grader.sandbox.seccomp import CallRules
+    from grader.sandbox.confinement.seccomp import CallRules
 
     monkeypatch.delattr(os, "memfd_create", raising=False)
     assert 0 < len(CallRules.for_jvm()._code) <= 4096  # The smallest that a pipe can be.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grader.classroom.marks import Student
 from grader.errors import UsageError
-from grader.lessons.generated import GeneratedQuestion, QuestionGenerator
+from grader.student.lessons.generated import GeneratedQuestion, QuestionGenerator
 
 _TRIES = 200
 

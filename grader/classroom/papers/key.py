@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from grader.classroom.papers.drawing import Papers
 from grader.errors import UsageError
-from grader.lessons import pages
 from grader.lms.csv_writing import Cell, as_csv
 from grader.lms.tables import Table, as_written
+from grader.student.lessons import pages
 
 TABLE, PAGE = "key.csv", "key.html"
 _COLUMNS = "student_id", "exercise", "question", "call", "answer", "name"

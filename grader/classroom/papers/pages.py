@@ -9,8 +9,8 @@ from pathlib import Path
 
 from grader.classroom.file_names import file_stems
 from grader.classroom.papers.drawing import Numbered, Papers
-from grader.lessons import pages
 from grader.results import Tree
+from grader.student.lessons import pages
 
 ALL, ONE_SIDED, EACH = "print-all.html", "print-one-sided.html", "students"
 _TEMPLATE = Path(__file__).with_name("templates") / "paper.html"

@@ -17,13 +17,13 @@ from typing import IO
 from grader import writing
 from grader.classroom.digests import digest
 from grader.classroom.record.store import Store
-from grader.languages.source import Rejected
+from grader.course.languages.source import Rejected
+from grader.course.submissions.files import File, refuse
 from grader.lms import plain
 from grader.lms.downloads import Delivery, Download, Sender, Upload
 from grader.lms.entries import Entry
 from grader.lms.systems import system_named
 from grader.results import Obstacle
-from grader.submissions.files import File, refuse
 
 MAX_BYTES, MAX_FILES = 64 * 2**20, 5000
 """What is kept of one attempt, the smallest files first."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from grader.classroom import digests
 from grader.classroom.sorting import Scope, Sorter, Work
 from grader.course.catalogue import Course
+from grader.course.languages.source import Rejected
+from grader.course.submissions.model import Submission
+from grader.course.submissions.readiness import require_started
 from grader.games.bots import BOTS, BotName
-from grader.languages.source import Rejected
 from grader.lms.downloads import Download, Sender
-from grader.submissions.model import Submission
-from grader.submissions.readiness import require_started
 
 _BOT = "bot:"
 

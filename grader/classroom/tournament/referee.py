@@ -9,15 +9,15 @@ from typing import Any
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.classroom.tournament.entrants import Entrant
 from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected
 from grader.course.play import Play
 from grader.games import MAX, MIN
-from grader.languages.source import Rejected
-from grader.program.matches import Chooser, as_chooser, play_game
-from grader.program.player import Forfeit, Player
-from grader.program.program import Program
-from grader.program.sessions import PublicSession
+from grader.judge.checks.matches import Chooser, as_chooser, play_game
+from grader.judge.checks.player import Forfeit, Player
 from grader.results import Attempt
 from grader.sandbox.base import Sandbox
+from grader.sandbox.program.program import Program
+from grader.sandbox.program.sessions import PublicSession
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,8 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.play import Play
 from grader.errors import UsageError, counted, first_few
+from grader.judge.checks.player import game_to_play
 from grader.lms.download_reading import read_download
-from grader.program.player import game_to_play
 from grader.sandbox.choice import require_confinement
 
 USUAL_GAMES, MOST_GAMES = 100, 2000

@@ -7,8 +7,8 @@ from grader.course.exercise import Exercise
 from grader.course.model import Drawing
 from grader.feedback.drawings import positions, pruning, trees
 from grader.feedback.practice import Case
-from grader.program.answers import PublicAnswer
 from grader.results import Picture
+from grader.sandbox.program.answers import PublicAnswer
 
 
 def _declared(exercise: Exercise, call: Call) -> Drawing | None:

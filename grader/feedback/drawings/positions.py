@@ -7,9 +7,9 @@ from grader.course.model import Drawing
 from grader.feedback.practice import Case
 from grader.games import GAMES, MAX, ConnectFour, Game, Graph, Nim
 from grader.games.solved import winning_takes
-from grader.program.answers import PublicAnswer
-from grader.program.display import show
 from grader.results import Board, Picture, Sticks, Tree, TreeNode
+from grader.sandbox.program.answers import PublicAnswer
+from grader.sandbox.program.display import show
 
 _MOST_STICKS = 30
 _MOST_NODES = 60

@@ -6,9 +6,9 @@ from grader.course.model import Drawing
 from grader.feedback.drawings.trees import brief
 from grader.feedback.practice import Case
 from grader.games.solved import cut_offs
-from grader.program.answers import PublicAnswer
-from grader.program.display import show, show_choices
 from grader.results import Tree, TreeNode
+from grader.sandbox.program.answers import PublicAnswer
+from grader.sandbox.program.display import show, show_choices
 
 
 def draw(drawing: Drawing, case: Case, answer: PublicAnswer) -> Tree:

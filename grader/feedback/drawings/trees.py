@@ -9,9 +9,9 @@ from typing import NamedTuple
 from grader.course.calls import Call
 from grader.course.model import Drawing
 from grader.feedback.practice import Case
-from grader.program.answers import PublicAnswer
-from grader.program.display import show, show_choices
 from grader.results import Tree, TreeNode
+from grader.sandbox.program.answers import PublicAnswer
+from grader.sandbox.program.display import show, show_choices
 
 _Path = tuple[int, ...]
 

@@ -14,13 +14,13 @@ from grader.course.calls import Call
 from grader.errors import NoScore
 from grader.feedback.suspects.probes import ActionResult, Probe, action_for
 from grader.feedback.suspects.versions import Changes, Chunk
-from grader.hosts.listed import ListedTest
-from grader.program.display import show_call
-from grader.program.program import Program
-from grader.program.sessions import HiddenSession, PublicSession
-from grader.program.shared_tests import SharedTests
-from grader.remote import wire
-from grader.sandbox.host import Host
+from grader.host.listed_test import ListedTest
+from grader.host.protocol import wire
+from grader.judge.checks.shared_tests import SharedTests
+from grader.sandbox.host_process import Host
+from grader.sandbox.program.display import show_call
+from grader.sandbox.program.program import Program
+from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 MOST_WORK = 6_000_000
 # Work is counted in steps of the student's code. These say what other things cost, in steps.

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from grader.course.languages.python.parsing import parse
 from grader.feedback.suspects.questions import Topic
-from grader.languages.python.parsing import parse
 
 Splice = tuple[int, int, str]
 """From one offset in the text to another, and what is to stand there."""

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from grader.course.languages.source import Source
+from grader.course.submissions.model import Submission, with_texts
 from grader.errors import GraderError, NoScore, describe_failure
 from grader.feedback.suspects.code import Splice
 from grader.feedback.suspects.inquiry import Inquiry
 from grader.feedback.suspects.questions import QUESTIONS
 from grader.feedback.suspects.repairs import Repair, SearchState
-from grader.languages.source import Source
 from grader.results import Certainty, Diagnosis, Result, Suspect
-from grader.submissions.model import Submission, with_texts
 
 _MOST_PROOFS, _A_SLOW_PROOF = 6, 3
 """A proof that is refuted by a time-out counts as several."""

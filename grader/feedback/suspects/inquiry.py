@@ -9,6 +9,9 @@ from grader.causes import UNCALLABLE, Stopped, Uncrossable
 from grader.course.bundles import Bundle, visible_bundle
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
+from grader.course.languages.python.parsing import parse_or_empty
+from grader.course.languages.source import Source
+from grader.course.submissions.model import Submission
 from grader.feedback import wrong_calls
 from grader.feedback.practice import Practice
 from grader.feedback.suspects import probes
@@ -25,15 +28,12 @@ from grader.feedback.suspects.probes import Probe
 from grader.feedback.suspects.repairs import SearchState
 from grader.feedback.suspects.search import Search
 from grader.feedback.suspects.versions import Version
-from grader.hosts.listed import ListedTest
-from grader.languages.python.parsing import parse_or_empty
-from grader.languages.source import Source
-from grader.program.loading import Arrangements, LoadSettings
-from grader.program.program import Program
-from grader.program.shared_tests import SharedTests
+from grader.host.listed_test import ListedTest
+from grader.judge.checks.shared_tests import SharedTests
 from grader.results import SCRIPT, Result
 from grader.sandbox.base import Sandbox
-from grader.submissions.model import Submission
+from grader.sandbox.program.loading import Arrangements, LoadSettings
+from grader.sandbox.program.program import Program
 
 _SECONDS, _MEGABYTES = 0.4, 96
 """For each try. An edit that takes more is far likelier to be a runaway than a repair."""

@@ -10,8 +10,8 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.model import Example
 from grader.feedback.practice import Case
-from grader.program.answers import same
 from grader.results import Result
+from grader.sandbox.program.answers import same
 
 
 class ActionResult(NamedTuple):
@@ -88,7 +88,7 @@ def _prints(example: Example, done: Sequence[ActionResult]) -> bool:
 
 
 def _agrees(example: Example, done: Sequence[ActionResult]) -> bool:
-    from grader.program.doctests import is_as_written
+    from grader.judge.checks.doctests import is_as_written
 
     pairs = zip(example.statements, done, strict=True)
     return all(is_as_written(statement, each.printed, each.raised) for statement, each in pairs)

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.feedback.suspects.code import Function, Splice, spliced
-from grader.languages.python.parsing import parse_or_empty
 
 Changes = tuple[tuple[int, str], ...]
 """The chunks that have another text, by their numbers."""

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
+from grader.course.languages.python.outline import last_name
 from grader.feedback.suspects.code import (
     Edit,
     EditableFile,
 )
-from grader.languages.python.outline import last_name
 
 
 def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 from itertools import product
 
+from grader.course.languages.python.outline import last_name
 from grader.feedback.suspects.code import Edit, EditableFile, Function, Loop
 from grader.feedback.suspects.edits.conditions import further_conditions
 from grader.feedback.suspects.edits.statements import results
 from grader.feedback.suspects.questions import Topic
-from grader.languages.python.outline import last_name
 
 _MODULE_OF = {
     **dict.fromkeys(("inf", "sqrt", "log", "floor", "ceil", "pi"), "math"),

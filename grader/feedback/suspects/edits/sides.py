@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
+from grader.course.languages.python.outline import last_name
 from grader.feedback.suspects.code import ANY, PRODUCT, SIGN, SUM, Edit, EditableFile
-from grader.languages.python.outline import last_name
 
 _ASKED_OF_A_STATE = ("moves", "evaluate", "winner", "to_move", "play")
 _SCORING = ("evaluate", "winner", "estimate")

@@ -1,0 +1,156 @@
+"""The mutable containers that cross by value: what they hold, and how they are filled again."""
+
+import sys
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from itertools import chain
+from math import prod
+from operator import is_, is_not
+from typing import Any
+
+from grader.host.protocol.set_order import set_source
+
+_MOST_ARRAY_BYTES = 2**23
+_LISTS = {list}
+_COST_OF_A_CONTAINER = 4
+_COLLECTIONS = (list, set, bytearray, deque, tuple, frozenset)
+
+
+def is_array(kind: type) -> bool:
+    return issubclass(kind, getattr(sys.modules.get("numpy"), "ndarray", ()))
+
+
+def header(value: Any) -> list[Any] | None:
+    """What makes an empty one like it. None if it is no such container."""
+    kind = type(value)
+    if issubclass(kind, defaultdict):
+        return ["defaultdict", value.default_factory]
+    if issubclass(kind, deque):
+        return ["deque", value.maxlen]
+    for base in (Counter, OrderedDict, dict, set, bytearray):
+        if issubclass(kind, base):
+            return [base.__name__]
+    if is_array(kind) and value.dtype.kind in "biufcSU":
+        return ["array", value.dtype.str, value.shape]
+    return None
+
+
+def as_view(container: Any, known: Mapping[int, int]) -> list[Any]:
+    """More of the header, for an array that shares the memory of one that both sides hold."""
+    base: Any = container.base if is_array(type(container)) else None
+    if id(base) not in known or not (is_array(type(base)) and base.flags.c_contiguous):
+        return []
+    start, base_start = (each.__array_interface__["data"][0] for each in (container, base))
+    return [base, start - base_start, container.strides]
+
+
+def empty(name: str, *details: Any) -> Any:
+    if name == "array":
+        return _empty_array(*details)
+    if name == "deque":
+        return deque(maxlen=details[0])
+    if name == "defaultdict":
+        return defaultdict(details[0])
+    return {each.__name__: each for each in (Counter, OrderedDict, dict, set, bytearray)}[name]()
+
+
+def _empty_array(kind: Any, shape: Any, base: Any = None, *layout: Any) -> Any:
+    numpy = import_module("numpy")  # Only in an exercise that allows it.
+
+    dtype = numpy.dtype(str(kind))
+    if dtype.kind not in "biufcSU" or not all(type(length) is int for length in shape):
+        raise ValueError("not an array of plain values")
+    if prod(max(length, 1) for length in shape) * max(dtype.itemsize, 1) > _MOST_ARRAY_BYTES:
+        raise ValueError("an array that is too large")
+    if type(base) is numpy.ndarray and base.flags.c_contiguous and not base.dtype.hasobject:
+        offset, strides = layout
+        reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
+        lowest = offset + sum(min(reach, 0) for reach in reaches)
+        highest = offset + sum(max(reach, 0) for reach in reaches) + dtype.itemsize
+        if all(shape) and lowest >= 0 and highest <= base.nbytes:
+            return numpy.ndarray(shape, dtype, base, offset, strides)
+    return numpy.zeros(shape, dtype)
+
+
+def contents(container: Any) -> list[Any]:
+    """Its items. A dictionary's keys and values take turns, as do an object's attributes."""
+    if isinstance(container, _COLLECTIONS):
+        return list(container)
+    if isinstance(container, dict):
+        return list(chain.from_iterable(container.items()))
+    if is_array(type(container)):
+        return [container.tobytes()]
+    slots = [name for name in _slots(type(container)) if hasattr(container, name)]
+    own = {name: getattr(container, name) for name in slots} | getattr(container, "__dict__", {})
+    return contents(own)
+
+
+def contents_of_each(containers: Sequence[Any]) -> list[list[Any]]:
+    are_lists = _LISTS.issuperset(map(type, containers))
+    return list(map(list.copy if are_lists else contents, containers))
+
+
+def size_of(containers: Sequence[Any], held: Sequence[list[Any]]) -> int:
+    """The work of comparing the containers with what they held, counted in items."""
+    size = sum(map(len, held)) + _COST_OF_A_CONTAINER * len(held)
+    if not _LISTS.issuperset(map(type, containers)):
+        size += sum(each.nbytes // 64 if is_array(type(each)) else 30 for each in containers)
+    return size
+
+
+def _slots(kind: type) -> list[str]:
+    members = (vars(base).items() for base in kind.__mro__)
+    return [
+        name
+        for name, member in chain.from_iterable(members)
+        if type(member).__name__ == "member_descriptor"
+    ]
+
+
+def refill(container: Any, items: list[Any]) -> None:
+    if isinstance(container, (list, bytearray)):
+        container[:] = items
+    elif isinstance(container, dict):
+        container.clear()
+        for key, value in zip(spread(items[0::2]), items[1::2], strict=True):
+            container[key] = value
+    elif isinstance(container, set):
+        source = set_source(spread(items))
+        container.clear()
+        container.update(source)
+    elif isinstance(container, deque):
+        container.clear()
+        container.extend(items)
+    elif is_array(type(container)):
+        if container.size and [container.tobytes()] != items:
+            flat = sys.modules["numpy"].frombuffer(*items, dtype=container.dtype)
+            container[...] = flat.reshape(container.shape)
+    else:
+        getattr(container, "__dict__", {}).clear()
+        for name, value in zip(items[0::2], items[1::2], strict=True):
+            if type(name) is not str or name.startswith("__"):
+                raise ValueError("not an attribute")
+            object.__setattr__(container, sys.intern(name), value)
+
+
+def changed(containers: list[Any], before: list[list[Any]]) -> list[tuple[int, list[Any]]]:
+    """The place and new contents of each container that no longer holds what it did."""
+    changes: list[tuple[int, list[Any]]] = []
+    if before and _LISTS.issuperset(map(type, containers)):  # Mostly none has changed.
+        is_as_long = [*map(len, containers)] == [*map(len, before)]
+        if is_as_long and all(map(is_, chain(*containers), chain(*before))):
+            return changes
+    for number, (old, container) in enumerate(zip(before, containers, strict=False)):
+        new = container if type(container) is list else contents(container)
+        if len(new) != len(old) or any(map(is_not, new, old)):  # noqa: SIM102
+            if not (is_array(type(container)) and new == old):
+                changes.append((number, list(new)))
+    return changes
+
+
+def spread(keys: list[Any]) -> list[Any]:
+    """Refuse keys made to share a hash: storing them takes quadratic time."""
+    if len(keys) > 1000 and len(keys) - len(set(map(hash, keys))) > 1000 + len(keys) // 100:
+        raise ValueError("too many keys with one hash")
+    return keys

@@ -1,0 +1,338 @@
+"""The Python host: loads one submission, then does what the judge asks."""
+
+import builtins
+import os
+import site
+import sys
+from _thread import RLock  # type: ignore[attr-defined,unused-ignore]
+from functools import cached_property
+from types import ModuleType
+from typing import Any, NoReturn
+
+from grader.host import edit_trials, statements, surroundings, tracebacks
+from grader.host.capture import Capture
+from grader.host.loader import ForgivingLoader, read_text
+from grader.host.methods import report_methods
+from grader.host.objects import OPERATIONS, HostSide
+from grader.host.protocol import peer, wire
+from grader.host.protocol.handles import text_of
+from grader.host.protocol.proxies import IMMUTABLE, is_handle
+from grader.host.tracer import Tracer
+from grader.host.tripwires import Tripwires, note_opened
+
+OUT_OF_MEMORY = 86
+"""The exit status after a MemoryError, when there may be no room to compose a message."""
+_DIRECT_OUTPUT = ".stdout"
+_FRAMES_OF_A_CALL = 7
+_LONGEST_PRINT = 2**18
+"""The characters of output in one message."""
+_exit = os._exit
+
+
+class PythonHost(HostSide):
+    def __init__(self, reads: int, writes: int) -> None:
+        super().__init__()
+        self._reader = open(reads, "rb", closefd=False)  # noqa: SIM115
+        self._writes, self._writing = writes, RLock()
+        self._captures: dict[str, Capture] = {}
+        self._streams: tuple[Any, ...] = ()
+        self._tripwires = Tripwires(self._trip)
+        self._parts: dict[str, ModuleType] = {}
+        self._session: dict[str, Any] = {}
+        """The globals of the doctest that is being run."""
+        self._imported: dict[str, Any] = {}
+        """The globals as `from solution import ...` would have found them."""
+        self._constants: dict[str, Any] = {}
+        self._requests_in_hand = 0
+        self._told: set[str] = set()
+        """What `tell_inexact` has sent during the present request."""
+
+    def serve(self) -> NoReturn:
+        act_as_python()
+        # The student's code may recurse as deeply as when it is run by itself.
+        sys.setrecursionlimit(sys.getrecursionlimit() + _depth() + _FRAMES_OF_A_CALL)
+        self.send(["ready"])
+        self._load(self.receive()[1])
+        while True:
+            self._obey(self.receive())
+
+    def _obey(self, message: list[Any]) -> None:
+        self._told.clear()
+        try:
+            if message[0] in peer.REQUESTS:
+                self.answer(message)
+            elif message[0] == "watch":
+                sys.settrace(Tracer(self._loader.files, self.send))
+            elif message[0] == "each":
+                self.send(["answers", [self._try(*call) for call in message[1]]])
+            else:
+                self._trials.obey(message)
+                self._imported = self._globals()
+        except wire.TooDeep:
+            self.send(["too-deep"])
+
+    def _try(self, name: str, packed: Any) -> list[Any]:
+        """One of many calls: its value, its exception, and the end of what it printed."""
+        args, kwargs = wire.Unpacker(self).unpack(packed)
+        value = error = None
+        try:
+            value = self._find(name)(*args, **kwargs)
+        except BaseException as raised:
+            error = self.describe(raised)
+        return [wire.Packer(self).pack(value), error, self._take_output()]
+
+    def _take_output(self) -> str:
+        self._flush()
+        return self._captures["out"].take()[-2000:]
+
+    @cached_property
+    def _trials(self) -> edit_trials.Trials:
+        return edit_trials.Trials(self._loader.files, self._write, self._take_output)
+
+    def _load(self, order: dict[str, Any]) -> None:
+        self._loader = ForgivingLoader(order, self._write)
+        self._prepare(order)
+        if order["watch"]:
+            self._obey(["watch"])
+        if order["given"]:
+            surroundings.type_in(order["given"][0])
+        if order["script"]:
+            # What a script writes straight to descriptor 1 is its output too.
+            with open(_DIRECT_OUTPUT, "w+b") as direct:
+                os.dup2(direct.fileno(), 1)
+                self._parts = self._loader.load()
+                self._flush()
+                direct.seek(0)
+                self._captures["out"].write(direct.read())
+        else:
+            self._parts = self._loader.load()
+        self._imported = self._globals()
+        self.send(["loaded", self._names()])
+
+    def _prepare(self, order: dict[str, Any]) -> None:
+        os.chdir(order["folder"])
+        sys.path.insert(0, order["folder"])
+        self.attributes = frozenset(order["attributes"])
+        self.named, self.common = frozenset(order["named"]), frozenset(order["common"])
+        self._captures = {"out": Capture(1, order["output"]), "err": Capture(2, order["output"])}
+        self._streams = self._captures["out"].text, self._captures["err"].text
+        sys.stdout, sys.stderr = self._streams
+        sys.__stdout__, sys.__stderr__ = sys.stdout, sys.stderr  # type: ignore[misc,assignment]
+        vars(builtins)["__annotation__"] = statements.annotation
+        if order["notebook"]:
+            vars(builtins)["display"] = lambda *values, **options: None
+        if order["script"]:
+            builtins.input = surroundings.silent_input
+            self._captures["out"].send_on = self._send_output
+        self._tripwires.files = self._loader.files
+        if order["left-out"]:
+            self._tripwires.lay_on_files(set(map(os.path.abspath, order["left-out"])))
+        if order["methods"]:
+            report_methods(self._loader.files, order["top"], self._write)
+        if order["noted"]:
+            note_opened(order["noted"], self._write)
+        for what, value in (
+            ("stdin", None),
+            ("random", 0),
+            ("numpy.random", 0),
+            *order["arranged"],
+        ):
+            self._arrange(what, value)
+
+    def _arrange(self, what: str, value: Any) -> None:
+        if what == "tripwires":
+            self._tripwires.lay(value or ())
+        elif what == "observed":
+            self._tripwires.observed = value
+        elif what == "listening":  # The test gets all output, in the order of printing.
+            for capture, stream in zip(self._captures.values(), self._streams, strict=True):
+                capture.send_on = self._send_output if value else None
+                try:  # noqa: SIM105
+                    stream.reconfigure(write_through=bool(value))
+                except ValueError:  # The student has closed or detached it.
+                    pass
+        else:
+            surroundings.arrange(what, value)
+
+    def _trip(self, label: str) -> None:
+        self._write(["tripped", label])
+        _exit(1)
+
+    def tell_inexact(self, why: str) -> None:
+        if why not in self._told:
+            self._told.add(why)
+            self._write(["inexact", why])
+
+    def send(self, message: list[Any]) -> None:
+        self._flush()
+        if self._captures and (self._captures["out"].has_text or self._captures["err"].has_text):
+            self._send_output()
+        self._write(message)
+
+    def _send_output(self, still_writing: Capture | None = None) -> None:
+        for stream, capture in self._captures.items():
+            if capture is not still_writing or capture.is_full:
+                text = capture.take()
+                for start in range(0, len(text), _LONGEST_PRINT):
+                    self._write(["printed", stream, text[start : start + _LONGEST_PRINT]])
+
+    def _flush(self) -> None:
+        streams = self._streams
+        if streams and not (sys.stdout is streams[0] and sys.stderr is streams[1]):
+            streams = (sys.stdout, sys.stderr, *streams)
+        for stream in streams:
+            try:
+                if not is_handle(stream):  # Flushing a file of the test's would send a message.
+                    stream.flush()
+            except Exception:  # The student may have replaced or detached it.
+                pass
+
+    def _write(self, message: list[Any]) -> None:
+        data = wire.encode(message)
+        with self._writing:
+            while data:
+                data = data[os.write(self._writes, data) :]
+
+    def receive(self) -> list[Any]:
+        line = self._reader.readline()
+        if not line:
+            _exit(0)
+        return wire.decode(line)
+
+    def ask(self, operation: str, *operands: Any) -> Any:
+        if not (self._requests_in_hand or self._asides or self._is_main_thread()):
+            self._trip("thread")
+        return super().ask(operation, *operands)
+
+    def _is_main_thread(self) -> bool:
+        threading = sys.modules.get("threading")
+        return not threading or threading.current_thread() is threading.main_thread()
+
+    def perform(self, operation: str, operands: list[Any]) -> Any:
+        if self._tripwires.observed and operation != "arrange":
+            return self._tripwires.watch(lambda: self._perform(operation, operands))
+        return self._perform(operation, operands)
+
+    def _perform(self, operation: str, operands: list[Any]) -> Any:
+        self._requests_in_hand += 1
+        try:
+            match operation:
+                case "call-global":
+                    return peer.call(self._find(operands[0]), *operands[1:])
+                case "map-global":
+                    function = self._find(operands[0])
+                    return (*[function(each) for each in operands[1]],)
+                case "global":
+                    return self._global(*operands)
+                case "deepcopy":
+                    return self.deep_copy(*operands)
+                case "names":
+                    return self._names()
+                case "run":
+                    return self._run(*operands)
+                case "statement":
+                    return self._run_statement(*operands)
+                case "arrange":
+                    return self._arrange(*operands)
+                case "random-state":
+                    return surroundings.random_state(*operands)
+                case "wake":
+                    return self.shared.wake()
+                case "provided-changes":
+                    before = self._loader.provided_state
+                    return [*dict(before.items() - surroundings.module_state(before).items())]
+            return OPERATIONS[operation](*operands)
+        finally:
+            self._requests_in_hand -= 1
+
+    def _global(self, name: str, as_imported: bool) -> Any:
+        is_known = as_imported and name in self._imported
+        value = self._imported[name] if is_known else self._find(name)
+        # A constant such as a member of an IntEnum must be itself again when it is handed back.
+        if isinstance(value, IMMUTABLE):
+            self._constants[name] = value
+            if type(value).__module__ in self._modules():
+                self.claims[type(value)] = True
+        return value
+
+    def _modules(self) -> list[str]:
+        return [name.removesuffix(".py").replace("/", ".") for name in self._loader.files.values()]
+
+    def _run(self, as_script: bool, name: str) -> None:
+        """The file again, as Python itself would run it, for a test that reloads it."""
+        path = str((module := self._parts[name]).__file__)
+        space = {"__name__": "__main__", "__file__": path} if as_script else vars(module)
+        exec(compile(read_text(path), path, "exec", dont_inherit=True), space)
+
+    def _run_statement(self, source: str, is_first: bool) -> list[Any] | None:
+        """One of a doctest. Gives its exception, in Python's words and as data."""
+        if is_first:
+            self._session = self._globals()
+        try:
+            exec(compile(source, "<doctest>", "single", dont_inherit=True), self._session)
+        except BaseException as error:
+            return [
+                f"{type(error).__name__}: {text_of(error)}".removesuffix(": ") + "\n",
+                self.describe(error),
+            ]
+        return None
+
+    def _find(self, key: str) -> Any:
+        """A global by `module.name`, or by its name in the first file that has it."""
+        home, _, name = key.rpartition(".")
+        modules = [self._parts[home]] if home else self._parts.values()
+        for module in modules:
+            if name in module.__dict__:
+                return getattr(module, name)
+        return getattr(next(iter(modules)), name)
+
+    def _globals(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for home, module in reversed(self._parts.items()):
+            own = {name: value for name, value in vars(module).items() if type(name) is str}
+            found |= own | {f"{home}.{name}": own[name] for name in own if len(self._parts) > 1}
+        return found
+
+    def _names(self) -> list[str]:
+        return list(self._globals())
+
+    def resolve(self, tag: str, body: Any) -> Any:
+        if tag == "constant-named":
+            return self._constants[body]
+        if tag != "global":
+            return super().resolve(tag, body)
+        name, as_imported, *steps = body
+        value = self._global(name, as_imported)
+        for step in steps:
+            value = getattr(value, step) if type(step) is str else value(*step[0], **step[1])
+        return value
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        if isinstance(error, MemoryError):
+            _exit(OUT_OF_MEMORY)
+        return tracebacks.describe(error, self._loader.files)
+
+
+def act_as_python() -> None:
+    """As the interpreter would be if it had been started in the usual way, with nobody at it."""
+    sys.breakpointhook = lambda *args, **kwargs: None
+    sys.dont_write_bytecode = True
+    if not hasattr(builtins, "exit"):
+        site.setquit()
+
+
+def _depth() -> int:
+    frame, depth = sys._getframe(1), 1
+    while frame.f_back:
+        frame, depth = frame.f_back, depth + 1
+    return depth
+
+
+def serve(reads: int, writes: int) -> NoReturn:
+    """Be a host on the given descriptors, until the judge hangs up."""
+    try:
+        PythonHost(reads, writes).serve()
+    except MemoryError:
+        _exit(OUT_OF_MEMORY)
+    finally:
+        _exit(1)

@@ -1,0 +1,1 @@
+"""Runs each kind of check on a loaded program. Start reading at `running.py`."""

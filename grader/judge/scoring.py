@@ -1,0 +1,160 @@
+"""Loads a submission and runs its checks, once. `judge/pipeline.py` has the steps around this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from grader.causes import Cause, Stopped, Uncrossable
+from grader.course.exercise import Exercise
+from grader.course.languages.source import Rejected
+from grader.course.submissions.model import Submission
+from grader.errors import NoScore
+from grader.judge.checks.explaining import load_warnings
+from grader.results import Check, Result, TimeOut
+from grader.sandbox.base import Sandbox
+from grader.sandbox.program.allowances import NeedsAllowances
+from grader.sandbox.program.container_checks import ChangedAtRest
+from grader.sandbox.program.loading import Arrangements, LoadSettings, Problem
+from grader.sandbox.program.program import Program
+from grader.sandbox.program.raised import Raised
+
+_OF_A_MISSING_NAME = ("ImportError", "ModuleNotFoundError", "AttributeError")
+
+
+@dataclass(frozen=True)
+class Try:
+    """One run of a submission's checks."""
+
+    submission: Submission
+    settings: LoadSettings = field(default_factory=LoadSettings)
+    stop_at_failure: bool = False
+    overruns: Mapping[int, Cause] = field(default_factory=dict)
+    """The hidden checks for which an earlier judge was killed. They count as lost."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A try that came to its end."""
+
+    result: Result
+    settings: LoadSettings
+    """For loading the submission again in the same way."""
+    load_failure: Cause | None = None
+    was_cut_short: bool = False
+    """Whether a top-level statement ran out of CPU time."""
+    opened: Mapping[str, bool] = field(default_factory=dict)
+    """If the settings ask for it: each file that it opened, and whether to write it anew."""
+    opened_by_suite: tuple[str, ...] = ()
+    """The files outside their folder that the hidden tests opened, from the course's folder."""
+    has_made_files: bool = False
+    """Whether the hidden tests wrote files that the submission could not reach."""
+    in_shared_host: Mapping[str, Check] = field(default_factory=dict)
+    """By `Check.test`: what a shared host said of the visible tests that the judge has run."""
+
+    @property
+    def has_lost_points(self) -> bool:
+        """Whether running the submission cost it points. A syntax error is no matter of that."""
+        result = self.result
+        return bool(self.load_failure) or (result.status == "graded" and not result.is_done)
+
+
+@dataclass(frozen=True)
+class Interrupted:
+    """A try that has no result, for a reason that another try can avoid."""
+
+    reason: Literal["check-overran", "changed-at-rest", "needs-allowances"]
+    overruns: Mapping[int, Cause] = field(default_factory=dict)
+
+
+def blank_result(exercise: Exercise, checks: list[Check], sandbox: Sandbox) -> Result:
+    """Every check with its name, weight and hint, and none of them run."""
+    spec = exercise.spec
+    sandbox.provide(exercise.needs)
+    gaps = tuple(sandbox.gaps)
+    head = exercise.id, spec.title
+    return Result(
+        *head, "graded", spec.points, gaps, checks=tuple(checks), isolation=spec.isolation
+    )
+
+
+def score(
+    attempt: Try,
+    blank: Result,
+    exercise: Exercise,
+    sandbox: Sandbox,
+    run_checks: Callable[[Program], tuple[Check, ...]],
+    on_time_out: Callable[[TimeOut], None],
+    arrangements: Arrangements | None = None,
+) -> Scored | Interrupted:
+    """Raises GraderError where there is no score."""
+    submission, settings = attempt.submission, attempt.settings
+    name, skipped = submission.main.name, list[Cause]()
+
+    def note_skip(problem: Problem) -> None:
+        assert isinstance(problem.cause, Cause)
+        skipped.append(problem.cause)
+        if problem.cause.outcome == "timeout":
+            source = submission.modules.get(problem.file, submission.main)
+            on_time_out(TimeOut(f"{source.name}, {source.place(problem.line)}", problem.cause))
+
+    try:
+        try:
+            program = Program(
+                submission, exercise, sandbox, settings, arrangements, None, note_skip
+            )
+        except Stopped as stopped:
+            fix = 'Move whatever is outside your functions under `if __name__ == "__main__":`.'
+            message = f"While loading, {name} {stopped.cause.phrase}. {fix}"
+            result = blank.without_a_run("stopped-loading", message, name)
+            return Scored(result, settings, stopped.cause, _has_cpu(skipped))
+        checks = run_checks(program)
+    except Rejected as rejected:
+        return Scored(rejected.result(blank), settings)
+    except (Uncrossable, NoScore) as refusal:
+        kinds = set(map(type, Uncrossable.so_far))
+        Uncrossable.so_far.clear()
+        if NeedsAllowances in kinds:
+            return Interrupted("needs-allowances")
+        if ChangedAtRest in kinds:
+            return Interrupted("changed-at-rest")
+        text = str(refusal) if isinstance(refusal, NoScore) else f"{name}: grading it {refusal}."
+        raise NoScore(text) from None
+    finally:
+        sandbox.stop()
+    result = _result(blank, program, checks)
+    if not result.is_done:
+        sandbox.check_room()
+        _require_new_enough(program, checks)
+    return Scored(result, program.settings, None, _has_cpu(skipped), program.opened)
+
+
+def _has_cpu(causes: list[Cause]) -> bool:
+    return any(cause.kind == "cpu" for cause in causes)
+
+
+def _result(blank: Result, program: Program, checks: tuple[Check, ...]) -> Result:
+    submission, exercise = program.submission, program.exercise
+    result = replace(
+        blank,
+        file=submission.main.name,
+        other_files=tuple(name for name in submission.used if name not in exercise.files),
+        checks=checks,
+        warnings=(*submission.warnings, *load_warnings(program)),
+        location=next((each.location for each in submission.broken.values()), None),
+        strain=program.strain,
+    )
+    if exercise.spec.isolation == "shared" or exercise.spec.visible_tests:
+        from grader.judge.checks.tampering import reaches
+
+        return replace(result, reaches=reaches(program))
+    return result
+
+
+def _require_new_enough(program: Program, checks: tuple[Check, ...]) -> None:
+    """Raises NoScore if the program may have failed for want of a newer library."""
+    raised = [each.cause.base for each in program.problems if isinstance(each.cause, Raised)]
+    raised += [check.cause.name for check in checks if check.cause]
+    if any(name in _OF_A_MISSING_NAME for name in raised):
+        for source in program.sources.values():
+            if message := source.language.needs_newer(source):
+                raise NoScore(message)

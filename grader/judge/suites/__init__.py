@@ -1,0 +1,1 @@
+"""Collects and runs a hidden suite, in the judge (`separate.py`) or in a host (`shared.py`)."""

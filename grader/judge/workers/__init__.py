@@ -1,0 +1,1 @@
+"""The processes that do the grading. Start reading at `worker.py`."""

@@ -1,0 +1,89 @@
+"""Values and calls as Python text of bounded length, without asking the host anything."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from grader.host.protocol.handles import plain
+from grader.host.protocol.proxies import IMMUTABLE, Mirror, is_handle
+from grader.host.protocol.values import is_numpy_scalar
+
+OBJECT = "<an object, not a plain value>"
+_BRACKETS: dict[type, tuple[str, str]] = {
+    list: ("[", "]"),
+    tuple: ("(", ")"),
+    set: ("{", "}"),
+    frozenset: ("frozenset({", "})"),
+    dict: ("{", "}"),
+    deque: ("deque([", "])"),
+}
+_SELF_CONTAINED = ("builtins", "datetime", "decimal", "fractions", "numpy", "pathlib", "uuid")
+_HOLDERS = ("dict_keys", "dict_values", "dict_items")
+
+
+def show(value: Any, width: int = 300) -> str:
+    text = ""
+    for piece in _pieces(value, width):
+        text += piece
+        if len(text) > width:
+            return text[:width] + "..."
+    return text
+
+
+def show_call(
+    function: str, args: Sequence[Any], kwargs: Mapping[str, Any], width: int = 300
+) -> str:
+    named = [f"{name}={show(value, width)}" for name, value in kwargs.items()]
+    return f"{function}({', '.join([*(show(each, width) for each in args), *named])})"
+
+
+def show_choices(answers: Sequence[Any]) -> str:
+    *others, last = map(show, answers)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def as_plain(value: Any) -> Any:
+    """A named tuple as a tuple, a Counter as a dictionary, and so on."""
+    kind = type(value)
+    if is_numpy_scalar(value):
+        return value.item()
+    if kind.__module__ != "builtins" and issubclass(kind, (*IMMUTABLE, dict)):
+        return plain(value)
+    return value
+
+
+def _pieces(value: Any, width: int) -> Iterator[str]:
+    value = as_plain(value)
+    kind = type(value)
+    if is_handle(value) or kind is Mirror:
+        yield OBJECT
+    elif kind in _BRACKETS and value:
+        opening, closing = _BRACKETS[kind]
+        yield opening
+        items: Iterable[Any] = value.items() if kind is dict else value
+        for position, item in enumerate(items):
+            yield ", " if position else ""
+            yield from _pieces(item[0] if kind is dict else item, width)
+            if kind is dict:
+                yield ": "
+                yield from _pieces(item[1], width)
+        yield "," + closing if kind is tuple and len(value) == 1 else closing
+    elif kind.__name__ in _HOLDERS:
+        yield f"{kind.__name__}("
+        yield from _pieces(list(value), width)
+        yield ")"
+    else:
+        yield _written(value, width)
+
+
+def _written(value: Any, width: int) -> str:
+    kind = type(value)
+    if issubclass(kind, BaseException) or kind is slice:  # These may hold a handle.
+        return f"{kind.__name__}(...)"
+    is_ours = kind.__module__.startswith("grader.") or kind is deque
+    if not is_ours and kind.__module__.partition(".")[0] not in _SELF_CONTAINED:
+        return f"<{kind.__name__}>"
+    try:
+        return repr(value[: width + 1] if kind in (str, bytes, bytearray) else value)
+    except ValueError:
+        return "<a number too long to print>"

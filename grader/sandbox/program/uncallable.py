@@ -1,0 +1,69 @@
+"""Why a function cannot be called. It is read from the source, so it gives no input away."""
+
+import ast
+
+from grader.causes import Cause
+from grader.course.languages.python.parsing import parse_or_empty
+from grader.errors import nearest
+from grader.sandbox.program.program import Program
+
+
+def undefined(name: str, program: Program) -> Cause:
+    module, _, name = name.rpartition(".")
+    main, wanted = program.submission.main, program.exercise.wanted.get(name)
+    if len((exercise := program.exercise).parts) > 1:
+        homes = (part for part in exercise.parts if name in exercise.only(part).wanted)
+        home = f"{module}.py" if module else next(homes, "your files")
+        if home in program.submission.broken:
+            return Cause("undefined", name, advice=f"Python cannot read {home}: see the warning.")
+        return Cause(
+            "undefined", name, advice=f"Add {wanted.signature if wanted else 'it'} to {home}."
+        )
+    spelled = wanted.name if wanted else name
+    if near := _near_name(name, program):
+        return Cause("undefined", spelled, advice=near)
+    for statement in parse_or_empty(main.text).body if main.language.has_top_level else ():
+        for node in ast.walk(statement):
+            if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name == name:
+                if node is not statement:
+                    return Cause("nested", name, main.place(node.lineno))
+                if any(problem.line == node.lineno for problem in program.problems):
+                    return Cause("not-made", name, main.place(node.lineno))
+    return Cause("undefined", spelled, advice=f"Add {wanted.signature if wanted else 'it'}.")
+
+
+def unwritten(name: str, program: Program) -> Cause | None:
+    own, wanted = program.submission.definitions.get(name), program.exercise.wanted.get(name)
+    if not (own and own.stub and wanted and not wanted.stub):
+        return None
+    fix = _near_name(name, program) or "Write it."
+    return Cause("unwritten", own.name, program.submission.main.place(own.line), advice=fix)
+
+
+def wrong_arity(name: str, given: int, program: Program) -> Cause | None:
+    own, wanted = program.submission.definitions.get(name), program.exercise.wanted.get(name)
+    place = program.submission.main.place(own.line) if own else ""
+    if wanted and wanted.written:  # Its signature has types, and they may be what is wrong.
+        fix = f"Declare it as {wanted.signature}."
+        return Cause("declaration", own.signature if own else "it", place, advice=fix)
+    # If the reference would refuse the call too, the test is looking for that TypeError.
+    if own is None or own.accepts(given) or (wanted and not wanted.accepts(given)):
+        return None
+    fix = f"Give it the parameters {wanted.signature}." if wanted else "Change its parameters."
+    return Cause("parameters", own.signature, place, amount=given, advice=fix)
+
+
+def _near_name(name: str, program: Program) -> str:
+    submission, wanted = program.submission, program.exercise.wanted
+    others = {
+        other: each
+        for other, each in submission.definitions.items()
+        if other not in wanted and other != name and not each.stub
+    }
+    if not (near := nearest(name, others)):
+        return ""
+    place, spelled = (
+        submission.main.place(others[near].line),
+        getattr(wanted.get(name), "name", name),
+    )
+    return f"There is a {others[near].name} at {place}: rename it to {spelled}."
