@@ -111,12 +111,14 @@ def grade_each(exercise, paths, seed=0, with_feedback=False, stop_at_failure=Tru
     """The results by the keys of `paths`. It stops at a lost point: a time-out takes seconds."""
     from grader.course.catalogue import Course
     from grader.course.submissions.intake import from_path
+    from grader.feedback.grading import Grade
     from grader.judge.entry import Judge
 
     course = Course(exercise.root)
     submissions = [(key, from_path(path, exercise, course)) for key, path in paths.items()]
     with Judge(exercise, seed) as judge:
-        return dict(judge.grade_all(submissions, with_feedback, stop_at_failure))
+        how = {"with_feedback": with_feedback, "stop_at_failure": stop_at_failure}
+        return dict(judge.run_all((key, Grade(each, **how)) for key, each in submissions))
 
 
 def as_author(course, file):
@@ -124,12 +126,13 @@ def as_author(course, file):
     from grader.course.catalogue import Course
     from grader.course.exercise import Exercise
     from grader.course.submissions.intake import from_path
+    from grader.feedback.grading import Grade
     from grader.judge.entry import Judge
     from grader.reports import as_json
 
     exercise = Exercise.load(course, "task")
     with Judge(exercise, for_author=True) as judge:
-        result = judge.grade(from_path(file, exercise, Course(course)))
+        result = judge.run(Grade(from_path(file, exercise, Course(course))))
     return Run(int(not result.is_done), as_json.render(result), "")
 
 

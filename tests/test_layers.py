@@ -9,24 +9,21 @@ from support import ROOT
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"review", "serve"},
-    {"classroom", "authoring", "study"},
-    {"lms", "lessons", "similarity", "local"},
+    {"web"},
+    {"classroom"},
+    {"lms", "authoring"},
+    {"student"},
     {"reports"},
-    {"judge"},
     {"feedback"},
-    {"program"},
+    {"judge"},
     {"sandbox"},
-    {"submissions", "pytest_side"},
     {"course"},
-    {"languages"},
-    {"hosts"},
-    {"remote", "games"},
+    {"host"},
+    {"games"},
     {"results", "decoding", "cache", "writing"},
-    {"standby"},
     {"causes", "points", "errors", "times", "restart", "installing", "__init__"},
 ]
-IN_A_HOST = {"hosts", "remote", "games", "causes"}
+IN_A_HOST = {"host", "games", "causes"}
 HEIGHT = {name: -number for number, names in enumerate(LAYERS) for name in names}
 
 
@@ -48,5 +45,5 @@ def test_imports_point_down(package):
     }
     libraries = {parts[0] for parts in imports(package)} - {"grader", *sys.stdlib_module_names}
     assert {name for name in own if HEIGHT[name] >= HEIGHT[package]} == set()
-    assert ("pytest" in libraries) == (package in ("judge", "pytest_side"))
-    assert not (libraries and package in IN_A_HOST)
+    assert ("pytest" in libraries) == (package in ("judge", "host"))
+    assert not (libraries - {"pytest", "_pytest", "pytest_timeout"} and package in IN_A_HOST)

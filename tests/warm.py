@@ -19,9 +19,9 @@ from unittest import mock
 IMPORTED = """
     warm unittest pdb platformdirs grader.sandbox.forked grader.reports.as_json
     grader.cli.grade grader.cli.batch grader.cli.verify grader.classroom.outputs.listing
-    grader.judge.suites.separate grader.judge.suites.shared grader.judge.course_steps
+    grader.judge.suites.collecting grader.judge.suites.shared grader.judge.course_steps
     grader.judge.handout_steps grader.feedback.tutor grader.feedback.store
-    grader.feedback.suspects.finding grader.authoring.calibration
+    grader.feedback.suspects.finding grader.feedback.adviser grader.authoring.calibration
 """
 
 

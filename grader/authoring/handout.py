@@ -13,10 +13,12 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages import PYTHON
 from grader.course.languages.source import Source
+from grader.course.practice import to_body
 from grader.course.questions import practice_keys
 from grader.course.submissions.intake import from_path
 from grader.errors import UsageError
-from grader.feedback.store import public_practice, to_body
+from grader.feedback.grading import Grade
+from grader.feedback.store import public_practice
 from grader.judge.checks.shared_tests import list_visible
 from grader.judge.handout_steps import HandoutJudge
 from grader.reports.wording import points
@@ -92,7 +94,7 @@ def _try_out(exercise: Exercise, files: dict[str, bytes], sandbox: Sandbox) -> N
             writing.create(Path(folder, "exercises", exercise.id, name), data)
         copy = Exercise.load(Path(folder), exercise.id)
         reference = from_path(exercise.reference, copy, Course(copy.root))
-        if not HandoutJudge(copy, sandbox).grade(reference, with_feedback=False).is_done:
+        if not HandoutJudge(copy, sandbox).run(Grade(reference, with_feedback=False)).is_done:
             raise UsageError(
                 f"{exercise.id}: an example or practice input needs one of the `files` that are "
                 f"in solutions/, and students do not get those. Move it to {exercise.public}."

@@ -16,6 +16,7 @@ from grader.course.languages.source import Rejected
 from grader.course.submissions.intake import from_path
 from grader.course.submissions.model import Submission
 from grader.errors import GraderError, NoScore, UsageError
+from grader.feedback.grading import Grade
 from grader.judge.cross_check import is_lost_by_rule
 from grader.judge.entry import Judge
 from grader.results import Check, Result
@@ -137,7 +138,7 @@ def _results(
     exercise: Exercise, seed: int, jobs: int, programs: Iterable[tuple[str, Submission]]
 ) -> dict[str, Result]:
     with Judge(exercise, seed, jobs, for_author=True) as judge:
-        results = judge.grade_all(programs, with_feedback=False)
+        results = judge.run_all((name, Grade(each, with_feedback=False)) for name, each in programs)
         return {name: each for name, each in results if not isinstance(each, GraderError)}
 
 

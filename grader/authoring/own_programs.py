@@ -6,9 +6,10 @@ from pathlib import Path
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
+from grader.course.practice import Practice
 from grader.course.submissions.intake import from_path
 from grader.errors import GraderError, NoScore, UsageError
-from grader.feedback.practice import Practice
+from grader.feedback.grading import Grade
 from grader.judge.entry import Judge
 from grader.results import Result
 
@@ -34,7 +35,11 @@ def grade_files(
                     submissions.append((path, from_path(path, exercise, Course(exercise.root))))
                 except Rejected as rejected:
                     results[path] = rejected.result(judge.blank)
-            for path, result in judge.grade_all(submissions, with_feedback, are_wrong):
+            gradings = [
+                (path, Grade(each, with_feedback, stop_at_failure=are_wrong))
+                for path, each in submissions
+            ]
+            for path, result in judge.run_all(gradings):
                 if isinstance(result, GraderError):
                     raise result
                 results[path] = result

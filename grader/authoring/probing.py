@@ -15,11 +15,13 @@ from grader.authoring.unchecked import unchecked_answers
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.languages.python.parsing import parse
+from grader.course.practice import Case, Practice
 from grader.course.submissions.model import Submission, with_texts
 from grader.errors import GraderError, NoScore
 from grader.feedback import building
-from grader.feedback.observing import behaviour, wrong_answers
-from grader.feedback.practice import Case, Practice
+from grader.feedback.grading import Grade
+from grader.feedback.observing import behaviour
+from grader.judge.checks.practice import wrong_answers
 from grader.judge.entry import Judge
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.display import show_choices
@@ -82,7 +84,10 @@ def _passing(
     """Whether each gets full marks. Those that are not started within the time are left out."""
     deadline, passes = monotonic() + seconds, {}
     in_time = takewhile(lambda _: monotonic() < deadline, programs)
-    for key, result in judge.grade_all(in_time, with_feedback=False, stop_at_failure=True):
+    gradings = (
+        (key, Grade(each, with_feedback=False, stop_at_failure=True)) for key, each in in_time
+    )
+    for key, result in judge.run_all(gradings):
         if isinstance(result, GraderError) and not isinstance(result, NoScore):
             raise result
         passes[key] = not isinstance(result, GraderError) and result.full_marks

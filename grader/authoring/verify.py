@@ -15,10 +15,10 @@ from grader.authoring.probing import probe
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.python.outline import outline
+from grader.course.practice import Practice
 from grader.errors import NoScore, UsageError, suggest
 from grader.feedback import building, store
-from grader.feedback.observing import wrong_answers
-from grader.feedback.practice import Practice
+from grader.judge.checks.practice import wrong_answers
 from grader.judge.entry import Judge
 from grader.reports.wording import points
 from grader.results import RULE, Result

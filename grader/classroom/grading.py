@@ -20,6 +20,7 @@ from grader.course.submissions.files import File
 from grader.course.submissions.model import Submission
 from grader.course.submissions.typed import typed_text
 from grader.errors import GraderError, LastingError, NoScore, describe_failure
+from grader.feedback.grading import Grade
 from grader.judge.entry import Judge, start_fresh_workers
 from grader.lms.downloads import Sender
 from grader.results import Result
@@ -114,7 +115,7 @@ class Grader:
             if is_counted:
                 self.advance()
 
-        def ungraded() -> Iterator[tuple[str, Submission]]:
+        def ungraded() -> Iterator[tuple[str, Grade]]:
             for number, work in enumerate(works):
                 marks[number], found = self._take_in(work, blank, suite)
                 if isinstance(found, Result) or blank.status == "grader_error":
@@ -129,9 +130,9 @@ class Grader:
                     waiting[key].append(number)
                 else:
                     waiting[key] = [number]
-                    yield key, found
+                    yield key, Grade(found, with_lines=with_lines)
 
-        for key, result in judge.grade_all(ungraded(), with_lines=with_lines):
+        for key, result in judge.run_all(ungraded()):
             if isinstance(result, GraderError):
                 result = _failure(blank, result)
             elif not result.differences:

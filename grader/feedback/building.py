@@ -13,13 +13,14 @@ from grader.causes import Stopped
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
 from grader.course.languages.python.parsing import parse_or_empty
+from grader.course.practice import Case, Fingerprint, Mistake, Practice
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.feedback import drawings
-from grader.feedback.observing import behaviour, wrong_answers
-from grader.feedback.practice import Case, Fingerprint, Mistake, Practice
+from grader.feedback.observing import behaviour
 from grader.games.counting import Work
 from grader.host.protocol.wire import MAX_BYTES
+from grader.judge.checks.practice import wrong_answers
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.display import show
 from grader.sandbox.program.program import Program, load_own

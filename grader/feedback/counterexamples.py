@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from grader.causes import Cause
+from grader.course.practice import Case
 from grader.feedback import drawings
-from grader.feedback.observing import attempt
-from grader.feedback.practice import Case
 from grader.judge.checks.explaining import explain
+from grader.judge.checks.practice import attempt
 from grader.results import Counterexample
 from grader.sandbox.program.answers import Answer, PublicAnswer
 from grader.sandbox.program.program import Program

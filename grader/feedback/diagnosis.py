@@ -8,7 +8,7 @@ disagree, but never the smallest: that is the one the student is shown.
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
-from grader.feedback.practice import Fingerprint, Mistake
+from grader.course.practice import Fingerprint, Mistake
 
 TOLERANCE = 0.1
 """The share of a program's wrong answers that may disagree with the mistake."""

@@ -8,12 +8,13 @@ from dataclasses import replace
 
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.exercise import Exercise
+from grader.course.practice import Practice
 from grader.course.submissions.model import Submission
-from grader.feedback.practice import Practice
 from grader.feedback.tutor import advise
 from grader.judge.checks.explaining import load_warnings
 from grader.judge.checks.plan import visible_checks
 from grader.judge.checks.running import run_checks
+from grader.judge.checks.suite import Suite
 from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.program import Program
@@ -40,7 +41,9 @@ def screened(
     try:
         program = Program(submission, public, sandbox)
         warnings = (*submission.warnings, *load_warnings(program))
-        again = run_checks(program, visible_checks(public))
+        again = run_checks(
+            program, Suite(public, seed=0, checks=visible_checks(public), visible=())
+        )
         found = advise(program, practice).counterexample if result.counterexample else None
     except (Stopped, Uncrossable):
         return withheld(result, submission)

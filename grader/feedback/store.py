@@ -6,15 +6,12 @@ digest does not match, the file is not used: the data is worked out again.
 
 import hashlib
 import json
-from dataclasses import astuple
 from typing import Any
 
 from grader import writing
-from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
+from grader.course.practice import Practice, from_body, to_body
 from grader.errors import UsageError
-from grader.feedback.practice import Case, Mistake, Practice, in_whole_numbers
-from grader.games.counting import Work
 from grader.sandbox.base import Sandbox
 
 FORMAT = 1
@@ -46,40 +43,6 @@ def stored(exercise: Exercise) -> Practice | None:
     return from_body(body)
 
 
-def from_body(body: dict[str, Any]) -> Practice:
-    """Handouts hold such a body too, so every release must go on reading this one."""
-    found: dict[str, Any] = {}
-    for id, hint, remembers, file, seen in body["mistakes"]:
-        mistake = found.setdefault(id, Mistake(id, hint, {}, remembers))
-        mistake.fingerprints[file] = {int(n): in_whole_numbers(does) for n, does in seen.items()}
-    return Practice(_cases(body["cases"]), tuple(found.values()), _cases(body.get("extra", [])))
-
-
-def _cases(rows: list[Any]) -> tuple[Case, ...]:
-    return tuple(
-        Case(Call.named(call), tuple(map(literal, answers)), public, Work(*most))
-        for call, answers, public, *most in rows
-    )
-
-
-def to_body(practice: Practice) -> dict[str, list[Any]]:
-    return {
-        "cases": list(map(_row, practice.cases)),
-        "mistakes": [
-            [
-                mistake.id,
-                mistake.hint,
-                mistake.remembers,
-                file,
-                {str(n): does for n, does in seen.items()},
-            ]
-            for mistake in practice.mistakes
-            for file, seen in mistake.fingerprints.items()
-        ],
-        **({"extra": list(map(_row, practice.extra))} if practice.extra else {}),
-    }
-
-
 def save(exercise: Exercise, practice: Practice) -> bool:
     """Write the data if it differs from what is stored. Gives whether it did."""
     body = to_body(practice)
@@ -98,11 +61,6 @@ def save(exercise: Exercise, practice: Practice) -> bool:
         )
     writing.replace(path, text.encode())
     return True
-
-
-def _row(case: Case) -> list[Any]:
-    most = astuple(case.at_most) if case.at_most != Work() else ()
-    return [case.call.text, list(map(repr, case.answers)), case.public, *most]
 
 
 def _digest(exercise: Exercise, body: dict[str, Any]) -> str:

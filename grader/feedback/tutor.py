@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from grader.causes import Stopped, Uncrossable
 from grader.course.exercise import Exercise
+from grader.course.practice import Mistake, Practice
 from grader.course.submissions.model import Submission
 from grader.feedback.counterexamples import confirm
 from grader.feedback.diagnosis import diagnose, diagnose_two, explains
-from grader.feedback.observing import behaviour, wrong_answers
-from grader.feedback.practice import Mistake, Practice
+from grader.feedback.observing import behaviour
+from grader.judge.checks.practice import wrong_answers
 from grader.results import Counterexample, Diagnosis, Practised
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.answers import Answer

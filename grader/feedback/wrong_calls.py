@@ -10,7 +10,7 @@ from typing import Any
 from grader.causes import Stopped
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
-from grader.feedback.practice import Practice
+from grader.course.practice import Practice
 from grader.feedback.tracing import Step, Trace, trace_call
 from grader.host.protocol.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox

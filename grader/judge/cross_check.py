@@ -26,7 +26,7 @@ from grader.sandbox.program.program import Program
 
 if TYPE_CHECKING:
     from grader.course.bundles import Bundle
-    from grader.judge.workers.launcher import Suite
+    from grader.judge.checks.suite import Suite
 
 HELD = (
     "The grader runs your program in two ways, and their results differ. That is not a zero: your "

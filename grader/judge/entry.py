@@ -1,4 +1,4 @@
-"""The one way in: `Judge(exercise, seed).grade(submission)`.
+"""The one way in: `Judge(exercise, seed).run(job)`.
 
 The work is done by workers (`worker.py`), so no suite is ever imported into the caller's process.
 """
@@ -20,7 +20,7 @@ from grader.course.exercise import Exercise
 from grader.course.submissions.model import Submission
 from grader.errors import GraderError, LastingError
 from grader.judge.workers import jobs
-from grader.judge.workers.jobs import CollectEachTime, Grade, Job, News, Setup
+from grader.judge.workers.jobs import CollectEachTime, Job, News, Setup, SubmissionJob
 from grader.judge.workers.worker import serve
 from grader.judge.workers.worker_process import WorkerProcess, stop_all
 from grader.results import Progress, Result
@@ -29,7 +29,7 @@ from grader.sandbox.choice import ATTEMPTS, can_fork
 
 if TYPE_CHECKING:
     from grader.course.languages.base import Language
-    from grader.feedback.practice import Practice
+    from grader.course.practice import Practice
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -37,7 +37,7 @@ T = TypeVar("T")
 _OF_A_WORKER = (
     "grader.judge.workers.worker",
     "grader.judge.course_steps",
-    "grader.judge.suites.separate",
+    "grader.judge.suites.collecting",
 )
 
 
@@ -70,7 +70,7 @@ class Judge:
     """Grades submissions to one exercise, each as if it were the only one.
 
         with Judge(exercise, seed=0) as judge:
-            result = judge.grade(submission)
+            result = judge.run(Grade(submission))
 
     An invalid suite raises UsageError. Where there is no score, there is a GraderError.
     """
@@ -97,37 +97,28 @@ class Judge:
         if jobs > 1 and can_fork():  # Here once, and not by each worker.
             is_shared = exercise.spec.isolation == "shared"
             import_module(
-                "grader.judge.suites.shared" if is_shared else "grader.judge.suites.separate"
+                "grader.judge.suites.shared" if is_shared else "grader.judge.suites.collecting"
             )
 
     @property
     def exercise(self) -> Exercise:
         return self._setup.exercise
 
-    def grade(
-        self,
-        submission: Submission,
-        with_feedback: bool = True,
-        with_lines: bool = False,
-        on_progress: Callable[[Progress], None] | None = None,
+    def run(
+        self, job: SubmissionJob, on_progress: Callable[[Progress], None] | None = None
     ) -> Result:
-        """`on_progress` gets the first time-out, and a lost score before its feedback."""
+        """Do one job. `on_progress` gets what the job reports before it has finished."""
         self._on_progress = on_progress
-        job = Grade(submission, with_feedback, with_lines, sends_news=bool(on_progress))
-        return self._one(job, 1)
+        try:
+            return self._one(job, 1)
+        finally:
+            self._on_progress = None
 
-    def grade_all(
-        self,
-        submissions: Iterable[tuple[K, Submission]],
-        with_feedback: bool = True,
-        stop_at_failure: bool = False,
-        with_lines: bool = False,
+    def run_all(
+        self, keyed_jobs: Iterable[tuple[K, SubmissionJob]]
     ) -> Iterator[tuple[K, Result | GraderError]]:
-        """Gives each key and result as they finish. If a process dies, its work is tried again."""
-        return self._run(
-            _Queued(key, Grade(submission, with_feedback, with_lines, stop_at_failure), ATTEMPTS)
-            for key, submission in submissions
-        )
+        """Yield each job's key and result as it finishes. If a process dies, its job is retried."""
+        return self._run(_Queued(key, job, ATTEMPTS) for key, job in keyed_jobs)
 
     def referee_all(
         self, games: Iterable[tuple[K, Callable[..., T], Sequence["Language | None"]]]
@@ -182,7 +173,7 @@ class Judge:
                 ):
                     worker = self._idle.pop() if self._idle else self._new_worker(busy)
                     busy[worker] = queued
-                    worker.give(queued.job)
+                    worker.give(queued.job, wants_news=bool(self._on_progress))
                 yield from finished
                 finished.clear()
                 if not busy:

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from grader.causes import Cause, Stopped, Uncrossable
-from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.submissions.model import Submission
 from grader.errors import NoScore
 from grader.judge.checks.explaining import load_warnings
+from grader.judge.checks.running import run_checks
+from grader.judge.checks.suite import Suite
 from grader.results import Check, Result, TimeOut
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.allowances import NeedsAllowances
 from grader.sandbox.program.container_checks import ChangedAtRest
-from grader.sandbox.program.loading import Arrangements, LoadSettings, Problem
+from grader.sandbox.program.loading import LoadSettings, Problem
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
@@ -66,27 +67,11 @@ class Interrupted:
     overruns: Mapping[int, Cause] = field(default_factory=dict)
 
 
-def blank_result(exercise: Exercise, checks: list[Check], sandbox: Sandbox) -> Result:
-    """Every check with its name, weight and hint, and none of them run."""
-    spec = exercise.spec
-    sandbox.provide(exercise.needs)
-    gaps = tuple(sandbox.gaps)
-    head = exercise.id, spec.title
-    return Result(
-        *head, "graded", spec.points, gaps, checks=tuple(checks), isolation=spec.isolation
-    )
-
-
 def score(
-    attempt: Try,
-    blank: Result,
-    exercise: Exercise,
-    sandbox: Sandbox,
-    run_checks: Callable[[Program], tuple[Check, ...]],
-    on_time_out: Callable[[TimeOut], None],
-    arrangements: Arrangements | None = None,
+    attempt: Try, suite: Suite, sandbox: Sandbox, on_time_out: Callable[[TimeOut], None]
 ) -> Scored | Interrupted:
-    """Raises GraderError where there is no score."""
+    """Load the submission and run the checks. Raise GraderError if there is no score."""
+    blank = suite.blank(sandbox)
     submission, settings = attempt.submission, attempt.settings
     name, skipped = submission.main.name, list[Cause]()
 
@@ -100,16 +85,19 @@ def score(
     try:
         try:
             program = Program(
-                submission, exercise, sandbox, settings, arrangements, None, note_skip
+                submission, suite.exercise, sandbox, settings, suite.arrangements, None, note_skip
             )
         except Stopped as stopped:
             fix = 'Move whatever is outside your functions under `if __name__ == "__main__":`.'
             message = f"While loading, {name} {stopped.cause.phrase}. {fix}"
             result = blank.without_a_run("stopped-loading", message, name)
-            return Scored(result, settings, stopped.cause, _has_cpu(skipped))
-        checks = run_checks(program)
+            opened = suite.files_opened()
+            return Scored(
+                result, settings, stopped.cause, _has_cpu(skipped), opened_by_suite=opened
+            )
+        checks = run_checks(program, suite, attempt.overruns, attempt.stop_at_failure, on_time_out)
     except Rejected as rejected:
-        return Scored(rejected.result(blank), settings)
+        return Scored(rejected.result(blank), settings, opened_by_suite=suite.files_opened())
     except (Uncrossable, NoScore) as refusal:
         kinds = set(map(type, Uncrossable.so_far))
         Uncrossable.so_far.clear()
@@ -125,7 +113,9 @@ def score(
     if not result.is_done:
         sandbox.check_room()
         _require_new_enough(program, checks)
-    return Scored(result, program.settings, None, _has_cpu(skipped), program.opened)
+    return Scored(
+        result, program.settings, None, _has_cpu(skipped), program.opened, suite.files_opened()
+    )
 
 
 def _has_cpu(causes: list[Cause]) -> bool:

@@ -91,14 +91,11 @@ def end(process: Any, pipe: Any) -> None:
     pipe.close()
 
 
-def outcome_of(task: Callable[[], Any]) -> Any:
-    """Its value, or else its exception in a form that can be sent through a pipe."""
-    try:
-        return task()
-    except (UsageError, LastingError) as error:
+def sendable(error: Exception) -> Exception:
+    """Return the exception in a form that can be sent through a pipe."""
+    if isinstance(error, (UsageError, LastingError)):
         return error
-    except Exception as error:
-        return GraderError(describe_failure(error))
+    return GraderError(describe_failure(error))
 
 
 def free_core(taken: Sequence[int | None]) -> int:

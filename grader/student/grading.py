@@ -11,6 +11,7 @@ from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.submissions import answers
 from grader.errors import UsageError, describe_failure
+from grader.feedback.grading import Grade
 from grader.results import Progress, Result
 from grader.sandbox import standby
 from grader.student import own_work, progress
@@ -52,7 +53,7 @@ def result_of(
             try:
                 fetch = own_work.fetch_among_others if has_others else own_work.fetch
                 submission = fetch(file, exercise, course)
-                result = judge.grade(submission, with_advice, with_advice and with_lines, tell)
+                result = judge.run(Grade(submission, with_advice, with_advice and with_lines), tell)
             except Rejected as rejected:
                 result = rejected.result(judge.blank)
     except UsageError:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from grader.course.calls import Call
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.practice import Practice
 from grader.errors import UsageError, suggest
 from grader.feedback import wrong_calls
-from grader.feedback.practice import Practice
 from grader.feedback.store import public_practice
 from grader.feedback.tracing import Trace, trace_call
 from grader.feedback.tutor import advise

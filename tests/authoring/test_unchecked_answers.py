@@ -7,7 +7,7 @@ from support import make_course, run
 
 from grader.authoring.probing import probe
 from grader.course.exercise import Exercise
-from grader.feedback.practice import Practice
+from grader.course.practice import Practice
 from grader.sandbox.choice import open_sandbox
 
 pytestmark = pytest.mark.slow

@@ -25,6 +25,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.submissions.intake import from_path
+from grader.feedback.grading import Grade
 from grader.feedback.suspects.finding import FAILED
 from grader.judge.entry import Judge
 
@@ -47,7 +48,9 @@ def graded(course, id, sources):
             except Rejected:
                 continue
     with Judge(exercise, jobs=JOBS) as judge:
-        results = dict(judge.grade_all(submissions, with_lines=True))
+        results = dict(
+            judge.run_all((key, Grade(each, with_lines=True)) for key, each in submissions)
+        )
     for key, result in results.items():
         if isinstance(result, Exception) or FAILED in "".join(result.warnings):
             sys.exit(f"{key}: {getattr(result, 'warnings', result)}")

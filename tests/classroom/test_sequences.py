@@ -71,8 +71,8 @@ def course(tmp_path_factory):
     assert [results[text].score for text in SOURCES.values()] == list(SCORES.values())
 
     class ReadyMade(Judge):
-        def grade_all(self, submissions, with_lines):
-            return ((key, results[each.main.text]) for key, each in submissions)
+        def run_all(self, jobs):
+            return ((key, results[job.submission.main.text]) for key, job in jobs)
 
     with Judge(exercise) as judge:
         ReadyMade.blank = judge.blank

@@ -21,6 +21,7 @@ from support import (
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.course.submissions.intake import from_path
+from grader.feedback.grading import Grade
 from grader.judge.entry import Judge
 
 LARGEST = """\
@@ -211,7 +212,7 @@ def test_the_score_is_told_before_the_search_starts(tmp_path):
     exercise, told = Exercise.load(ROOT, "exercise-01"), []
     submission = from_path(write(tmp_path / "a.py", NEVER_FLIPS), exercise, builtin())
     with Judge(exercise) as judge:
-        result = judge.grade(submission, with_lines=True, on_progress=told.append)
+        result = judge.run(Grade(submission, with_lines=True), on_progress=told.append)
     assert [(each.score, each.suspect) for each in told] == [(result.score, None)]
     assert result.suspect.line == 4
 

@@ -5,8 +5,8 @@ from support import linux_only, make_course, write
 
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
+from grader.course.practice import Case, Practice
 from grader.feedback import store
-from grader.feedback.practice import Case, Practice
 
 ROLL = "import random\ndef roll(): return random.randint(1, 1)\n"
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.model import Drawing
+from grader.course.practice import Case
 from grader.feedback.drawings import positions, pruning, trees
-from grader.feedback.practice import Case
 from grader.results import Picture
 from grader.sandbox.program.answers import PublicAnswer
 

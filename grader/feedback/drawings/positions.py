@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from grader.course.model import Drawing
-from grader.feedback.practice import Case
+from grader.course.practice import Case
 from grader.games import GAMES, MAX, ConnectFour, Game, Graph, Nim
 from grader.games.solved import winning_takes
 from grader.results import Board, Picture, Sticks, Tree, TreeNode

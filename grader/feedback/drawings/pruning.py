@@ -3,8 +3,8 @@
 from typing import Any
 
 from grader.course.model import Drawing
+from grader.course.practice import Case
 from grader.feedback.drawings.trees import brief
-from grader.feedback.practice import Case
 from grader.games.solved import cut_offs
 from grader.results import Tree, TreeNode
 from grader.sandbox.program.answers import PublicAnswer

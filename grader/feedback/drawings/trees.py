@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.course.calls import Call
 from grader.course.model import Drawing
-from grader.feedback.practice import Case
+from grader.course.practice import Case
 from grader.results import Tree, TreeNode
 from grader.sandbox.program.answers import PublicAnswer
 from grader.sandbox.program.display import show, show_choices

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grader.causes import UNCALLABLE, Stopped, Uncrossable
@@ -11,14 +11,13 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.languages.source import Source
+from grader.course.practice import Practice
 from grader.course.submissions.model import Submission
 from grader.feedback import wrong_calls
-from grader.feedback.practice import Practice
 from grader.feedback.suspects import probes
 from grader.feedback.suspects.bench import (
     MOST_WORK,
     Bench,
-    RunHiddenTest,
     SeparateBench,
     SharedBench,
 )
@@ -30,9 +29,12 @@ from grader.feedback.suspects.search import Search
 from grader.feedback.suspects.versions import Version
 from grader.host.listed_test import ListedTest
 from grader.judge.checks.shared_tests import SharedTests
+from grader.judge.checks.suite import Suite
+from grader.judge.suites.separate import SeparateSuite
+from grader.judge.suites.shared import SharedSuite
 from grader.results import SCRIPT, Result
 from grader.sandbox.base import Sandbox
-from grader.sandbox.program.loading import Arrangements, LoadSettings
+from grader.sandbox.program.loading import LoadSettings
 from grader.sandbox.program.program import Program
 
 _SECONDS, _MEGABYTES = 0.4, 96
@@ -40,19 +42,6 @@ _SECONDS, _MEGABYTES = 0.4, 96
 _ENOUGH_CASES = 15
 """With this many practice inputs, a hidden test is tried only once it has refuted a repair."""
 _MOST_CHARACTERS = 60_000
-
-
-@dataclass(frozen=True)
-class Tests:
-    """An exercise's tests, and the means to run one. A handout has only the visible ones."""
-
-    visible: Sequence[ListedTest] = ()
-    hidden: Sequence[ListedTest] = ()
-    run_separate: RunHiddenTest | None = None
-    arrangements: Arrangements = field(default_factory=Arrangements)
-    shared: tuple[Bundle, int] | None = None
-    """With the seed."""
-    on_work: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -119,7 +108,9 @@ class Inquiry:
             and sum(len(each.text) for each in self.sources.values()) <= _MOST_CHARACTERS
         )
 
-    def search(self, progress: SearchState, sandbox: Sandbox, tests: Tests) -> SearchState:
+    def search(
+        self, progress: SearchState, sandbox: Sandbox, suite: Suite, on_work: Callable[[], None]
+    ) -> SearchState:
         """This runs in a judge. What it gives has a repair that is yet to be proven, or none."""
         limits = self.exercise.spec.limits
         memory = limits.memory_mb if self.exercise.spec.packages else _MEGABYTES
@@ -131,10 +122,10 @@ class Inquiry:
             progress = replace(progress, work=max(progress.work, MOST_WORK * 3 // 4))
             tight = replace(tight, cpu_seconds=_SECONDS / 4)
         try:
-            work = self.submission, self.exercise, sandbox, settings, tests.arrangements
+            work = self.submission, self.exercise, sandbox, settings, suite.arrangements
             program = Program(*work, limits=tight)
             wrong_call = self._lines_of_wrong_call(program)
-            bench, tried = self._bench(program, version, tests, progress)
+            bench, tried = self._bench(program, version, suite, on_work, progress)
             return Search(Examiner(bench, tried, progress, loops)).run(version, wrong_call)
         except (Stopped, Uncrossable):
             Uncrossable.so_far.clear()
@@ -149,7 +140,12 @@ class Inquiry:
         return wrong_calls.lines_of(program, Call.named(found.attempt.call), self.practice)
 
     def _bench(
-        self, program: Program, version: Version, tests: Tests, progress: SearchState
+        self,
+        program: Program,
+        version: Version,
+        suite: Suite,
+        on_work: Callable[[], None],
+        progress: SearchState,
     ) -> tuple[Bench, list[Probe]]:
         """Choose the bench and its probes.
 
@@ -157,25 +153,27 @@ class Inquiry:
         """
         spec, practice = self.exercise.spec, self.practice
         first = len(spec.rules) + len(spec.examples) + len(spec.ladder)
-        visible = self._of_tests(tests.visible, first)
-        hidden = self._of_tests(tests.hidden, first + len(tests.visible))
+        visible = self._of_tests(suite.visible, first)
+        hidden = self._of_tests(suite.hidden, first + len(suite.visible))
         cases = [case for case in practice.cases if case.call.function in program.names]
         cases = [case for case in cases if not self._is_unwritten(case.call.function)]
         own = [*probes.of_cases(cases, practice.extra, self.result)]
         is_enough = len(own) >= _ENOUGH_CASES and own[0].has_failed
         own += (e for e in probes.of_examples(self.exercise, self.result) if self._counts(e))
-        if tests.run_separate:
+        if isinstance(suite, SeparateSuite):
             own += (
                 each for each in hidden if not is_enough or each.check in progress.refuting_checks
             )
-        work = program, version.chunks, tests.on_work
-        if tests.shared and _has_failure(hidden):
-            return _shared_bench(SharedBench(*work), program, tests.hidden, *tests.shared), hidden
+        work = program, version.chunks, on_work
+        if isinstance(suite, SharedSuite) and _has_failure(hidden):
+            return _shared_bench(
+                SharedBench(*work), program, suite.hidden, suite.bundle, suite.seed
+            ), hidden
         if _has_failure(visible) and not _has_failure(own):
             bundle = visible_bundle(self.exercise)
-            return _shared_bench(SharedBench(*work), program, tests.visible, bundle, 0), visible
+            return _shared_bench(SharedBench(*work), program, suite.visible, bundle, 0), visible
         bench = SeparateBench(*work)
-        bench.run_test = tests.run_separate
+        bench.run_test = suite.passes if isinstance(suite, SeparateSuite) else None
         return bench, own
 
     def _is_unwritten(self, name: str) -> bool:

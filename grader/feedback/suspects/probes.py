@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.model import Example
-from grader.feedback.practice import Case
+from grader.course.practice import Case
 from grader.results import Result
 from grader.sandbox.program.answers import same
 

@@ -1,33 +1,28 @@
 """Takes a program through an exercise's checks: rules, examples, tests, the script, and matches."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from grader.causes import Cause
-from grader.host.listed_test import ListedTest
 from grader.judge.checks.examples import run_example
+from grader.judge.checks.suite import Suite
 from grader.results import EXAMPLES, UNNAMED, Check, TimeOut
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
-HiddenTests = Callable[[HiddenSession], Iterable[Check]]
-"""Runs the hidden checks, and gives each in turn."""
-
 
 def run_checks(
     program: Program,
-    checks: Sequence[Check],
-    tests: Sequence[ListedTest] = (),
-    hidden: HiddenTests = lambda session: (),
+    suite: Suite,
+    overruns: Mapping[int, Cause] | None = None,
     stop_at_failure: bool = False,
-    seed: int = 0,
     on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
 ) -> tuple[Check, ...]:
-    """`checks` are the visible ones, then the hidden ones. `tests` are the visible tests."""
+    """Run all of a suite's checks on a loaded program, and return them with their outcomes."""
     count = len(program.exercise.spec.rules)
-    rules, others = checks[:count], checks[count:]
+    rules, others = suite.checks[:count], suite.checks[count:]
     judged, done = _judge_rules(program, rules, has_run=False), list(others)
     if not _forfeits_all(program, judged):
-        for number, check in _run_in_turn(program, others, tests, hidden, seed):
+        for number, check in _run_in_turn(program, others, suite, overruns or {}):
             done[number] = check
             if check.cause and check.outcome == "timeout":
                 on_time_out(TimeOut(_public_name(check), check.cause))
@@ -37,7 +32,7 @@ def run_checks(
             judged = _judge_rules(program, rules, has_run=True)  # Nothing else depends on the run.
     if _forfeits_all(program, judged):
         done = [check.lost(Cause("rules-not-kept")) for check in others]
-    return *judged, *done
+    return *judged, *done, *suite.run_further_checks(program)
 
 
 def _judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> list[Check]:
@@ -63,12 +58,11 @@ def _public_name(check: Check) -> str:
 def _run_in_turn(
     program: Program,
     checks: Sequence[Check],
-    tests: Sequence[ListedTest],
-    hidden: HiddenTests,
-    seed: int,
+    suite: Suite,
+    overruns: Mapping[int, Cause],
 ) -> Iterator[tuple[int, Check]]:
     examples, session = program.exercise.spec.examples, PublicSession(program)
-    ladder = program.exercise.spec.ladder
+    ladder, tests = program.exercise.spec.ladder, suite.visible
     first_test = len(examples) + len(ladder)
 
     def visible(are_calls: bool) -> Iterator[tuple[int, Check]]:
@@ -78,7 +72,8 @@ def _run_in_turn(
                 yield number, program.out_of_time(check) or run_example(session, example, check)
 
     yield from visible(are_calls=True)
-    yield from enumerate(hidden(HiddenSession(session)), start=first_test + len(tests))
+    hidden = suite.run_hidden(HiddenSession(session), overruns)
+    yield from enumerate(hidden, start=first_test + len(tests))
     # These need hosts of their own, so they go last.
     if tests:
         from grader.course.bundles import visible_bundle
@@ -90,4 +85,4 @@ def _run_in_turn(
     for number, rung in enumerate(ladder, start=len(examples)):
         from grader.judge.checks.matches import play_match
 
-        yield number, play_match(program, rung, checks[number], seed)
+        yield number, play_match(program, rung, checks[number], suite.seed)

@@ -1,5 +1,6 @@
 """What a worker is started with, and the jobs that it can be given."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +15,9 @@ from grader.results import Check, Progress, Result
 from grader.sandbox.base import Sandbox
 
 if TYPE_CHECKING:
-    from grader.feedback.practice import Practice
+    from grader.course.practice import Practice
     from grader.judge.scoring import Try
+    from grader.judge.steps import Steps
 
 T = TypeVar("T")
 
@@ -51,14 +53,14 @@ class Job(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Grade(Job[Result]):
+class SubmissionJob(Job[Result], ABC):
+    """A job that takes one submission to its result. `feedback.grading.Grade` is one."""
+
     submission: Submission
-    with_feedback: bool = True
-    with_lines: bool = False
-    stop_at_failure: bool = False
-    with_patience: bool = True
-    """Whether a slow top-level statement gets a second try."""
-    sends_news: bool = False
+
+    @abstractmethod
+    def run(self, steps: "Steps", on_progress: Callable[[Progress], None]) -> Result:
+        """Do the job. For a course, this runs in a worker."""
 
 
 @dataclass(frozen=True)

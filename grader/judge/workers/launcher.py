@@ -1,6 +1,7 @@
 """Starts a worker's judges, each with the suite in it and from the same state."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,19 +13,19 @@ from grader.course.languages.base import Language
 from grader.course.model import Limits
 from grader.course.suite_files import reachable_files, suite_files
 from grader.errors import NoScore
+from grader.judge import scoring
+from grader.judge.checks.suite import Suite
+from grader.judge.pulse import Pulse
 from grader.judge.scoring import Interrupted, Scored, Try
 from grader.judge.suites.stage import Stage
 from grader.judge.workers.jobs import CollectEachTime, Setup
-from grader.judge.workers.supervision import JudgeProcess, Overrun, Pulse
+from grader.judge.workers.supervision import JudgeProcess, Overrun
 from grader.results import Result, TimeOut
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import can_fork
 
 if TYPE_CHECKING:
     from grader.host.listed_test import ListedTest
-    from grader.judge.suites import separate, shared
-
-    Suite = separate.Suite | shared.SharedSuite
 
 T = TypeVar("T")
 
@@ -47,14 +48,14 @@ class Launcher:
     def blank(self) -> Result:
         return self._blank(self.suite) if self.suite else self.in_judge_with_suite(self._blank)
 
-    def _blank(self, suite: "Suite") -> Result:
+    def _blank(self, suite: Suite) -> Result:
         return suite.blank(self.sandbox)
 
     def suite_calls(self) -> list[Call]:
         return self.in_judge_with_suite(self._record_calls)
 
-    def _record_calls(self, suite: "Suite") -> list[Call]:
-        return suite.calls_to_reference(self.sandbox, self.pulse)
+    def _record_calls(self, suite: Suite) -> list[Call]:
+        return suite.calls_to_reference(self.sandbox)
 
     def score(
         self, attempt: Try, on_time_out: Callable[[TimeOut], None], inherited: Sequence[object] = ()
@@ -65,7 +66,7 @@ class Launcher:
         `inherited` objects. A new one would add a quarter to the time for a wrong program.
         """
         start_compiler(self.sandbox, attempt.submission.main.language, wait=True)
-        task = partial(self.with_suite, partial(self._score, attempt))
+        task = partial(self._score, attempt)
         inherited = [self.sandbox, self.exercise, attempt.submission, *inherited]
         try:
             self._start(task, inherited if can_fork() else ())
@@ -84,28 +85,38 @@ class Launcher:
             return replace(scored, has_made_files=True)
         return scored
 
-    def _score(self, attempt: Try, suite: "Suite") -> Scored | Interrupted:
-        return suite.score(attempt, self.sandbox, self.pulse)
+    def _score(self, attempt: Try) -> Scored | Interrupted:
+        with self.open_suite() as suite:
+            return scoring.score(attempt, suite, self.sandbox, self.pulse.tell)
 
-    def keep(self, suite: "Suite") -> None:
+    def keep(self, suite: Suite) -> None:
         """From now on, every judge is forked with this suite in it."""
-        if suite.has_left_traces or self.stage.has_changed():
+        if not suite.can_be_forked or self.stage.has_changed():
             raise CollectEachTime
         self.suite = suite
         for form in self.exercise.forms.values():
             warm_caches(form, form.terms, *map(form.only, form.parts))
 
-    def with_suite(self, work: Callable[["Suite"], T]) -> T:
-        if self.suite:
-            return work(self.suite)
+    @contextlib.contextmanager
+    def open_suite(self) -> Iterator[Suite]:
+        """Collect the suite in this process, unless the worker has done that already."""
         exercise, seed = self.exercise, self.setup.seed
-        if exercise.spec.isolation == "shared" or not exercise.suite:
+        if self.suite:
+            yield self.suite
+        elif exercise.spec.isolation == "shared" or not exercise.suite:
             from grader.judge.suites.shared import SharedSuite
 
-            return work(SharedSuite.collect(exercise, seed, self._visible_tests(), self.sandbox))
-        from grader.judge.suites.separate import collect
+            yield SharedSuite(exercise, seed, self._visible_tests(), self.sandbox)
+        else:
+            from grader.judge.suites.collecting import collect
 
-        return collect(self.stage, self._visible_tests(), seed, self.setup.for_author, work)
+            visible, is_strict = self._visible_tests(), self.setup.for_author
+            with collect(self.stage, visible, seed, is_strict, self.pulse) as suite:
+                yield suite
+
+    def _with_suite(self, work: Callable[[Suite], T]) -> T:
+        with self.open_suite() as suite:
+            return work(suite)
 
     def _visible_tests(self) -> "list[ListedTest]":
         if self.exercise.is_visible_part or not self.exercise.spec.visible_tests:
@@ -114,8 +125,8 @@ class Launcher:
 
         return list_visible(self.exercise, self.sandbox)
 
-    def in_judge_with_suite(self, work: Callable[["Suite"], T], limits: Limits | None = None) -> T:
-        return self.in_judge(partial(self.with_suite, work), limits)
+    def in_judge_with_suite(self, work: Callable[[Suite], T], limits: Limits | None = None) -> T:
+        return self.in_judge(partial(self._with_suite, work), limits)
 
     def in_judge(self, task: Callable[[], T], limits: Limits | None = None) -> T:
         """In a new judge. Raises NoScore if that passes its limits."""
@@ -126,7 +137,7 @@ class Launcher:
         """The same, but in the judge that has just scored a submission, if that is still there."""
         if self._judge is None:
             return self.in_judge(task)
-        self._judge.give(partial(_then_stop_host, self.sandbox, task))
+        self._judge.give(task)
         return cast(T, self._finish(self.exercise.spec.limits))
 
     def end_judge(self) -> None:
@@ -137,8 +148,7 @@ class Launcher:
     def _start(self, task: Callable[[], object], inherited: Sequence[object] = ()) -> None:
         self.end_judge()
         _ = self.sandbox.gaps  # The template's first message is for the worker to read.
-        task = partial(_then_stop_host, self.sandbox, task)
-        self._judge = JudgeProcess(task, self.pulse, inherited)
+        self._judge = JudgeProcess(task, self.pulse, self.sandbox, inherited)
 
     def _finish(self, limits: Limits) -> Any:
         try:
@@ -158,13 +168,6 @@ class Launcher:
             if isinstance(error, Overrun):
                 self.sandbox.recover()
             raise
-
-
-def _then_stop_host(sandbox: Sandbox, task: Callable[[], T]) -> T:
-    try:
-        return task()
-    finally:
-        sandbox.stop()
 
 
 def start_compiler(sandbox: Sandbox, language: Language, wait: bool) -> None:

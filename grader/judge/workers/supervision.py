@@ -12,15 +12,16 @@ import pickle
 import select
 import sys
 from collections.abc import Callable, Sequence
-from multiprocessing.sharedctypes import RawArray
 from time import monotonic
 from typing import Any
 
 from grader.causes import Cause
 from grader.course.model import Limits
 from grader.errors import GraderError
+from grader.judge.pulse import CHECK, EXTRA, SERIAL, WAITED, Pulse
 from grader.results import TimeOut
 from grader.sandbox import processes
+from grader.sandbox.base import Sandbox
 from grader.sandbox.host_process import TICK
 from grader.sandbox.meters import meter_for
 
@@ -29,7 +30,6 @@ _OWN_MEGABYTES = 512
 _UNWATCHED_SECONDS = 0.2
 _NEW_OBJECTS = 20_000
 """A judge collects garbage after making this many, which most never do."""
-_SERIAL, _CHECK, _EXTRA, _WAITED = range(4)
 
 
 class Overrun(Exception):
@@ -42,36 +42,16 @@ class Overrun(Exception):
         """The number of the hidden check that it was on, if any."""
 
 
-class Pulse:
-    """What a judge is doing, in memory that it shares with its worker."""
-
-    def __init__(self) -> None:
-        self.values = RawArray("d", 4)
-        self.pipe: Any = None
-        """In a judge: the pipe to its worker."""
-
-    def tell(self, time_out: TimeOut) -> None:
-        """Pass a time-out on to the worker, while the checks go on."""
-        self.pipe.send(time_out)
-
-    def begin(self, check: int | None = None, extra_seconds: float = 0.0) -> None:
-        """Start a new allowance, for a hidden check or for the work between them."""
-        self.values[_CHECK], self.values[_EXTRA] = -1 if check is None else check, extra_seconds
-        self.values[_SERIAL] += 1
-
-    def note_waiting(self, seconds: float) -> None:
-        """Time spent waiting for a host counts against that host's limits."""
-        self.values[_WAITED] += seconds
-
-
 class JudgeProcess:
     """A new judge, which starts on its task at once. The caller must `end` it."""
 
-    def __init__(self, task: Callable[[], Any], pulse: Pulse, inherited: Sequence[object]) -> None:
+    def __init__(
+        self, task: Callable[[], Any], pulse: Pulse, sandbox: Sandbox, inherited: Sequence[object]
+    ) -> None:
         """A further task may refer to the `inherited` objects, which a fork has already."""
         self._pulse, self._inherited = pulse, inherited
         pulse.begin()
-        self._process, self._pipe = processes.start(_perform, task, pulse, inherited)
+        self._process, self._pipe = processes.start(_run_judge, task, pulse, sandbox, inherited)
 
     def give(self, task: Callable[[], Any]) -> None:
         """A further task, once the last one's outcome has been taken."""
@@ -99,12 +79,22 @@ class JudgeProcess:
         processes.end(self._process, self._pipe)
 
 
-def _perform(pipe: Any, task: Callable[[], Any], pulse: Pulse, inherited: Sequence[object]) -> None:
+def _run_judge(
+    pipe: Any, task: Callable[[], Any], pulse: Pulse, sandbox: Sandbox, inherited: Sequence[object]
+) -> None:
+    """The main function of a judge. It runs tasks until the worker kills it."""
     pulse.pipe = pipe
     gc.freeze()  # Or the first collection would copy each page that holds the worker's objects.
     gc.set_threshold(_NEW_OBJECTS)
     while True:
-        pipe.send(processes.outcome_of(task))
+        try:
+            try:
+                outcome = task()
+            finally:
+                sandbox.stop()
+        except Exception as error:
+            outcome = processes.sendable(error)
+        pipe.send(outcome)
         task = _Unpickler(io.BytesIO(pipe.recv_bytes()), inherited).load()
 
 
@@ -140,11 +130,11 @@ def _watch(judge: int, pipe: Any, pulse: Pulse, limits: Limits) -> None:
             # Any longer than this means that the worker itself was held up or suspended.
             clock, last = clock + min(monotonic() - last, 2 * TICK), monotonic()
             (cpu, queued, _), values = meter.times(), pulse.values[:]
-            idle = clock - cpu - queued - values[_WAITED]
-            if values[_SERIAL] != serial:
-                serial, start = values[_SERIAL], (cpu, idle)
-            check = None if values[_CHECK] < 0 else int(values[_CHECK])
-            extra = limits.total_seconds + values[_EXTRA]
+            idle = clock - cpu - queued - values[WAITED]
+            if values[SERIAL] != serial:
+                serial, start = values[SERIAL], (cpu, idle)
+            check = None if values[CHECK] < 0 else int(values[CHECK])
+            extra = limits.total_seconds + values[EXTRA]
             for used, limit in (
                 (cpu - start[0], limits.cpu_seconds),
                 (idle - start[1], limits.wait_seconds),

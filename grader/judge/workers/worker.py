@@ -25,7 +25,7 @@ from grader.sandbox.choice import open_sandbox
 
 if TYPE_CHECKING:
     from grader.judge.course_steps import CourseSteps
-    from grader.judge.workers.launcher import Launcher, Suite
+    from grader.judge.workers.launcher import Launcher
 
 
 def serve(pipe: Any, setup: Setup, core: int | None) -> None:
@@ -34,23 +34,33 @@ def serve(pipe: Any, setup: Setup, core: int | None) -> None:
         with contextlib.suppress(OSError):
             os.sched_setaffinity(0, {core})
     _silence()
-    waiting = [pipe.recv()]
-
-    def answer_all(worker: "Worker") -> None:
-        while job := waiting.pop():
-            do = partial(worker.do, job, lambda progress: pipe.send(News(progress)))
-            pipe.send(processes.outcome_of(do))
-            worker.rest()
-            waiting.append(pipe.recv())
-
-    if not waiting[0]:
+    if not (request := pipe.recv()):
         return
-    failure = processes.outcome_of(lambda: _set_up(setup, waiting[0], answer_all))
-    if setup.exercise.is_visible_part and isinstance(failure, NoScore):
-        failure = {}  # None of them can cross.
-    while failure is not None and waiting and waiting.pop():
-        pipe.send(failure)
-        waiting.append(pipe.recv())
+    with contextlib.ExitStack() as stack:
+        worker: Worker | None = None
+        failure: object = None
+        try:
+            worker = _start_worker(setup, request[0], stack)
+        except Exception as error:
+            stack.close()
+            # If the visible tests cannot be imported here, the judge has no verdict for any.
+            has_no_verdicts = setup.exercise.is_visible_part and isinstance(error, NoScore)
+            failure = {} if has_no_verdicts else processes.sendable(error)
+        while request:
+            job, wants_news = request
+            on_progress = partial(_send_news, pipe) if wants_news else lambda progress: None
+            try:
+                answer = worker.do(job, on_progress) if worker else failure
+            except Exception as error:
+                answer = processes.sendable(error)
+            pipe.send(answer)
+            if worker:
+                worker.rest()
+            request = pipe.recv()
+
+
+def _send_news(pipe: Any, progress: Progress) -> None:
+    pipe.send(News(progress))
 
 
 def _silence() -> None:
@@ -60,32 +70,29 @@ def _silence() -> None:
         os.dup2(null, descriptor)
 
 
-def _set_up(setup: Setup, first_job: Job[Any], work: Callable[["Worker"], None]) -> None:
+def _start_worker(setup: Setup, first_job: Job[Any], stack: contextlib.ExitStack) -> "Worker":
+    """Open the sandbox and collect the suite. Closing `stack` closes them."""
     exercise = setup.exercise
     if sys.flags.hash_randomization or sys.flags.optimize:
         raise LastingError("Python is running with -E, -I, -O or -R. Start it without them.")
-    with contextlib.ExitStack() as stack:
-        # First, so that it is a fork of a process that has no sandbox and no suite.
-        visible_worker = _start_visible_worker(setup, stack)
-        # The sandbox and a compiler start up in the background, while the rest is imported.
-        private = Course(exercise.root).private_folders
-        sandbox = stack.enter_context(open_sandbox(private, exercise.needs))
-        from grader.judge.course_steps import CourseSteps
-        from grader.judge.visible_tests import VisibleTests
-        from grader.judge.workers.launcher import Launcher, start_compiler
+    # This comes first, so that it is a fork of a process that has no sandbox and no suite.
+    visible_worker = _start_visible_worker(setup, stack)
+    # The sandbox and a compiler start up in the background, while the rest is imported.
+    private = Course(exercise.root).private_folders
+    sandbox = stack.enter_context(open_sandbox(private, exercise.needs))
+    from grader.judge.course_steps import CourseSteps
+    from grader.judge.visible_tests import VisibleTests
+    from grader.judge.workers.launcher import Launcher, start_compiler
 
-        if isinstance(first_job, jobs.Grade):
-            with contextlib.suppress(GraderError):
-                start_compiler(sandbox, first_job.submission.main.language, wait=False)
-        launcher = Launcher(setup, sandbox)
-        steps = CourseSteps(launcher, VisibleTests(visible_worker) if visible_worker else None)
-        worker = stack.enter_context(contextlib.closing(Worker(launcher, steps)))
-
-        def work_with(suite: "Suite") -> None:
-            launcher.keep(suite)
-            work(worker)
-
-        launcher.with_suite(work_with) if setup.collects_once else work(worker)
+    if isinstance(first_job, jobs.SubmissionJob):
+        with contextlib.suppress(GraderError):
+            start_compiler(sandbox, first_job.submission.main.language, wait=False)
+    launcher = Launcher(setup, sandbox)
+    steps = CourseSteps(launcher, VisibleTests(visible_worker) if visible_worker else None)
+    worker = stack.enter_context(contextlib.closing(Worker(launcher, steps)))
+    if setup.collects_once:
+        launcher.keep(stack.enter_context(launcher.open_suite()))
+    return worker
 
 
 def _start_visible_worker(setup: Setup, stack: contextlib.ExitStack) -> WorkerProcess | None:
@@ -117,16 +124,16 @@ class Worker:
         if self._rival:
             self._rival.close()
 
-    def do(self, job: Job[Any], send_news: Callable[[Progress], None]) -> Any:
-        from grader.judge import pipeline, visible_tests
+    def do(self, job: Job[Any], on_progress: Callable[[Progress], None]) -> Any:
+        from grader.judge import visible_tests
         from grader.judge.retries import run_with_retries
         from grader.judge.scoring import Try
         from grader.sandbox.program.loading import LoadSettings
 
         launcher, steps = self._launcher, self._steps
         match job:
-            case jobs.Grade():
-                return pipeline.grade(job, steps, send_news if job.sends_news else lambda _: None)
+            case jobs.SubmissionJob():
+                return job.run(steps, on_progress)
             case jobs.ListChecks():
                 return launcher.blank()
             case jobs.ListSuiteCalls():

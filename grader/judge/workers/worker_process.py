@@ -20,10 +20,10 @@ class WorkerProcess:
         self.is_busy = False
         self.process, self.pipe = processes.start(serve, setup, core)
 
-    def give(self, job: Job[Any]) -> None:
+    def give(self, job: Job[Any], wants_news: bool = False) -> None:
         self.is_busy = True
         with contextlib.suppress(OSError):  # If it has died, `take` finds out.
-            self.pipe.send(job)
+            self.pipe.send((job, wants_news))
 
     def take(self) -> Any:
         """Its answer, its News, or a GraderError. Raises UsageError for an invalid suite."""

@@ -6,6 +6,7 @@ from support import make_course, write
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.submissions.intake import from_path
+from grader.feedback.grading import Grade
 from grader.judge.entry import Judge
 from grader.results import Result, TimeOut
 
@@ -105,7 +106,7 @@ def test_a_time_out_is_told_before_the_next_check_ends(tmp_path):
     exercise = Exercise.load(course, "task")
     submission = from_path(write(tmp_path / "solution.py", LOOP), exercise, Course(course))
     with Judge(exercise) as judge:
-        judge.grade(submission, on_progress=lambda news: told.append((type(news), ran.exists())))
+        judge.run(Grade(submission), lambda news: told.append((type(news), ran.exists())))
     assert told == [(TimeOut, False), (Result, True)]
 
 

@@ -5,10 +5,10 @@ All of it is plain data: using it needs no reference, no wrong program and no su
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
-from grader.course.calls import Call
+from grader.course.calls import Call, literal
 from grader.games.counting import Work
 
 Fingerprint = Mapping[int, str]
@@ -63,3 +63,42 @@ class Practice:
     @property
     def functions(self) -> list[str]:
         return list(dict.fromkeys(case.call.function for case in self.cases))
+
+
+def from_body(body: dict[str, Any]) -> Practice:
+    """Handouts hold such a body too, so every release must go on reading this one."""
+    found: dict[str, Any] = {}
+    for id, hint, remembers, file, seen in body["mistakes"]:
+        mistake = found.setdefault(id, Mistake(id, hint, {}, remembers))
+        mistake.fingerprints[file] = {int(n): in_whole_numbers(does) for n, does in seen.items()}
+    return Practice(_cases(body["cases"]), tuple(found.values()), _cases(body.get("extra", [])))
+
+
+def _cases(rows: list[Any]) -> tuple[Case, ...]:
+    return tuple(
+        Case(Call.named(call), tuple(map(literal, answers)), public, Work(*most))
+        for call, answers, public, *most in rows
+    )
+
+
+def to_body(practice: Practice) -> dict[str, list[Any]]:
+    return {
+        "cases": list(map(_row, practice.cases)),
+        "mistakes": [
+            [
+                mistake.id,
+                mistake.hint,
+                mistake.remembers,
+                file,
+                {str(n): does for n, does in seen.items()},
+            ]
+            for mistake in practice.mistakes
+            for file, seen in mistake.fingerprints.items()
+        ],
+        **({"extra": list(map(_row, practice.extra))} if practice.extra else {}),
+    }
+
+
+def _row(case: Case) -> list[Any]:
+    most = astuple(case.at_most) if case.at_most != Work() else ()
+    return [case.call.text, list(map(repr, case.answers)), case.public, *most]

@@ -1,0 +1,39 @@
+"""One whole grading: the judge scores a submission, and then the score is explained."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from grader.judge.workers.jobs import SubmissionJob
+from grader.results import Progress, Result
+
+if TYPE_CHECKING:
+    from grader.judge.steps import Steps
+
+
+@dataclass(frozen=True)
+class Grade(SubmissionJob):
+    """The job that every command gives to a `Judge` or a `HandoutJudge`."""
+
+    with_feedback: bool = True
+    """Whether to look for a counterexample, and for the names of the mistakes."""
+    with_lines: bool = False
+    """Whether to search for the suspect line too."""
+    stop_at_failure: bool = False
+
+    def run(self, steps: "Steps", on_progress: Callable[[Progress], None]) -> Result:
+        """`on_progress` gets the first timeout, and any score below full marks once it is final."""
+        # A command only creates this job. These slow imports are for the process that runs it.
+        from grader.feedback import adviser
+        from grader.judge import pipeline
+
+        # Load the submission, run the checks, cross-check, and check the reference.
+        scored = pipeline.score(self.submission, steps, on_progress, self.stop_at_failure)
+
+        # Explain the score. Nothing from here on can change it.
+        result = scored.result
+        if scored.has_lost_points:
+            on_progress(result)
+            if self.with_feedback:
+                result = adviser.explain(scored, self.submission, steps, self.with_lines)
+        return adviser.screened(result, self.submission, steps)
