@@ -1,8 +1,14 @@
+import os
 import shutil
+import sys
 
 import pytest
 from classes import Classroom
 from support import Workspace, as_author, make_course, run, write
+
+# The tests start thousands of interpreters. Without cached bytecode, each compiles all it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -11,6 +17,11 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        is_one_of_several = "PYTEST_XDIST_WORKER" in os.environ
+        top = tmp_path_factory.getbasetemp()
+        results = (top.parent if is_one_of_several else top) / "ready-made"
+        results.mkdir(exist_ok=True)
+        patch.setenv("READY_MADE_RESULTS", str(results))
         yield
 
 
@@ -32,6 +43,13 @@ def work(tmp_path):
 
 @pytest.fixture
 def room(tmp_path):
+    """A class whose batches reuse the results of earlier tests. See `ready_made.py`."""
+    return Classroom(tmp_path, uses_ready_made=True)
+
+
+@pytest.fixture
+def real_room(tmp_path):
+    """A class whose batches grade every submission."""
     return Classroom(tmp_path)
 
 

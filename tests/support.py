@@ -83,14 +83,27 @@ def environment(**changes):
     return {**kept, "PYTHONIOENCODING": "utf-8", **changes}
 
 
-def run(*words, cwd=ROOT, env=None, command=COMMAND, encoding="utf-8", lines=False, **options):
-    """The search for a suspect line is slow, so it is skipped unless `lines` asks for it."""
+def run(
+    *words,
+    cwd=ROOT,
+    env=None,
+    command=COMMAND,
+    encoding="utf-8",
+    lines=False,
+    uses_ready_made=False,
+    **options,
+):
+    """Run `grade` with these words.
+
+    The search for a suspect line is slow, so it is skipped unless `lines` asks for it.
+    See `ready_made.py` for `uses_ready_made`.
+    """
     words, env = list(map(str, words)), env or {}
     if not lines and words and words[0] not in NEVER_SEARCHING and words[0][:1] != "-":
         words.append("--no-lines")
     is_usual = command is COMMAND and not options and env.keys() <= {"PLYGRADE_HOST"}
     if is_usual and sys.platform == "linux" and not os.environ.get("COLD_COMMANDS"):
-        result = Run(*warm.run(words, cwd, environment(**env)))
+        result = Run(*warm.run(words, cwd, environment(**env), None, uses_ready_made and not env))
     else:
         done = subprocess.run(
             [*command, *words],

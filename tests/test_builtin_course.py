@@ -26,7 +26,6 @@ LISTED_MISTAKES = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1, 21))
 def test_right_programs_pass_and_wrong_ones_fail(seed):
     """The first four take turns. `grade verify --seeds 100` is the thorough form of this."""
@@ -59,7 +58,6 @@ def test_the_grader_names_no_exercise():
         assert not texts & {*COURSE.ids, *wanted}, path
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("id", ["exercise-01", "exercise-03", "exercise-06", "exercise-08"])
 def test_both_ways_of_starting_a_host_grade_alike(id):
     wrong = min((ROOT / "solutions" / id / "wrong").glob("*.py"))
@@ -87,7 +85,6 @@ def test_a_table_of_the_examples_with_a_constant_gets_at_most_three(grade, id, c
     assert 1 <= grade(id, source).score <= 3
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("id", COURSE.ids[4:14])
 def test_a_constant_gets_at_most_three_in_the_later_exercises_too(tmp_path, id):
     exercise = Exercise.load(ROOT, id)

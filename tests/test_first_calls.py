@@ -89,7 +89,6 @@ BUGS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", BUGS)
 def test_a_bug_in_only_the_first_call_or_only_a_repeated_call_costs_points(tmp_path, number):
     exercise = Exercise.load(ROOT, f"exercise-{number:02}").with_spec(ladder=())

@@ -17,7 +17,6 @@ def call(*words, **how):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_installed_elsewhere(tmp_path, route):
     clone = tmp_path / "clone"

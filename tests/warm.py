@@ -16,13 +16,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-IMPORTED = """
-    warm unittest pdb platformdirs grader.sandbox.forked grader.reports.as_json
-    grader.cli.grade grader.cli.batch grader.cli.verify grader.classroom.outputs.listing
-    grader.judge.suites.collecting grader.judge.suites.shared grader.judge.course_steps
-    grader.judge.handout_steps grader.feedback.tutor grader.feedback.store
-    grader.feedback.suspects.finding grader.feedback.adviser grader.authoring.calibration
-"""
+HERE = Path(__file__).parent
 
 
 def _path_in(event, args):
@@ -58,7 +52,11 @@ def _watch_writes(folder, copies, fatal):
     sys.addaudithook(notice)
 
 
-def _become_grader(words, folder, environment, outputs, watch):
+def _become_grader(words, folder, environment, outputs, watch, uses_ready_made):
+    if uses_ready_made:
+        import ready_made
+
+        ready_made.install()
     if watch:
         _watch_writes(*watch)
     os.chdir(folder)
@@ -75,16 +73,19 @@ def _become_grader(words, folder, environment, outputs, watch):
     runpy.run_module("grader", run_name="__main__", alter_sys=True)
 
 
-def run(words, folder, environment, watch=None):
+def run(words, folder, environment, watch=None, uses_ready_made=False):
     """Gives the exit status, standard output and standard error."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(IMPORTED.split())
+    context.set_forkserver_preload(["warm", "preloaded", "ready_made"])
     with tempfile.TemporaryDirectory() as temporary:
         outputs = Path(temporary)
         process = context.Process(
-            target=_become_grader, args=(words, folder, environment, outputs, watch)
+            target=_become_grader,
+            args=(words, folder, environment, outputs, watch, uses_ready_made),
         )
-        with mock.patch.dict(os.environ, PYTHONHASHSEED="0"):  # Or it would start Python again.
+        # The first call starts the server. Without the hash seed, each command would restart.
+        path = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
+        with mock.patch.dict(os.environ, PYTHONHASHSEED="0", PYTHONPATH=path):
             process.start()
         try:
             process.join()

@@ -53,7 +53,6 @@ def made(tmp_path):
     return Made()
 
 
-@pytest.mark.slow
 def test_shared_is_the_teachers_choice(bring, made, tmp_path):
     options = "--solution dice.py --tests test_dice.py"
     refused = bring({"dice.py": DICE, "test_dice.py": PATCHING}, options)
@@ -81,7 +80,6 @@ MISJUDGING = """
 WITH_A_CONSTANT = "START = 0\ndef f(): return START\n"
 
 
-@pytest.mark.slow
 def test_a_suite_that_passes_the_solution_and_misjudges_a_wrong_program(bring, tmp_path):
     files = {"solution.py": WITH_A_CONSTANT, "test_it.py": MISJUDGING}
     refused = bring(files, "--solution solution.py --tests test_it.py")
@@ -91,7 +89,6 @@ def test_a_suite_that_passes_the_solution_and_misjudges_a_wrong_program(bring, t
     assert (verified.status, "isolation: shared" in verified.out) == (1, True)
 
 
-@pytest.mark.slow
 def test_two_solutions_are_both_the_students(bring, made):
     files = {
         "rules.py": "MOST = 3\ndef moves(n): return list(range(1, min(n, MOST) + 1))",
@@ -108,7 +105,6 @@ def test_two_solutions_are_both_the_students(bring, made):
     assert made.score({name: files[name] for name in given}) == 10
 
 
-@pytest.mark.slow
 def test_a_package_with_its_tests_and_plugins(bring, made):
     files = {
         "game/__init__.py": "",
@@ -128,7 +124,6 @@ def test_a_package_with_its_tests_and_plugins(bring, made):
     assert made.score({"dice.py": DICE}) == 10
 
 
-@pytest.mark.slow
 def test_a_script_with_its_own_output_lying_around(bring, made):
     script = "name = input('Name? ')\nopen('out.txt', 'w').write(name.upper())\n"
     suite = """
@@ -144,7 +139,6 @@ def test_a_script_with_its_own_output_lying_around(bring, made):
     assert (made.score({"a.py": "input()"}), made.score({"a.py": script})) == (0, 10)
 
 
-@pytest.mark.slow
 def test_the_teachers_starter_visible_tests_and_extras_are_kept(bring, made):
     files = {
         "solution/nim.py": "def show(n): return '|' * n\ndef best(n): return n % 4",
@@ -176,7 +170,6 @@ def test_a_file_of_doctests_is_a_suite(bring, made):
     assert (made.score({"maths.py": "def half(n): return n"}), made.score(files)) == (0, 10)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "body",
     [
@@ -199,7 +192,6 @@ def test_cases_that_the_tests_do_not_spell_out_come_along(bring, made, body):
     assert (list(made.handed_out), list(made.course.rglob("grades.csv"))) == (["a.py"], [])
 
 
-@pytest.mark.slow
 def test_a_helper_of_both_kinds_of_test_is_handed_out_without_its_secrets(bring, made):
     conftest = """
         import pytest
@@ -221,7 +213,6 @@ def test_a_helper_of_both_kinds_of_test_is_handed_out_without_its_secrets(bring,
     assert ("passes 2 of 2" in told, "91871" in str(made.handed_out)) == (True, False)
 
 
-@pytest.mark.slow
 def test_a_package_that_passes_its_names_on_keeps_its_shape(bring, made):
     files = {
         "src/shop/__init__.py": "from .cart import total\nfrom .tax import rate",
@@ -268,7 +259,6 @@ GRADESCOPE = """
 """
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["separate", "shared"])
 def test_the_decorators_of_gradescope_keep_their_meaning(bring, made, tmp_path, isolation):
     from grader.course.catalogue import Course

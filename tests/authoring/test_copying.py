@@ -2,7 +2,6 @@
 
 import shutil
 
-import pytest
 from support import BEST_MOVE, ROOT, run, write
 
 
@@ -32,7 +31,6 @@ def test_a_copy_grades_as_the_original_does_under_its_own_id(tmp_path):
         assert (done.status, said in done.err) == (2, True)
 
 
-@pytest.mark.slow
 def test_verify_points_to_all_that_must_follow_when_the_last_stick_loses(tmp_path):
     run("new", "nim", "--from", 3, cwd=tmp_path)
     public, private = tmp_path / "exercises/nim", tmp_path / "solutions/nim"

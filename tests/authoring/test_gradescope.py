@@ -69,7 +69,6 @@ def autograde(archive, python, source, wrapper=()):
         return json.loads((root / "results/results.json").read_text())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "score", "words"),
     [
@@ -123,7 +122,6 @@ def test_without_landlock_a_host_is_another_user(archive):
     assert "Landlock is not available" in results["extra_data"]["limits"]
 
 
-@pytest.mark.slow
 def test_one_autograder_takes_several_exercises_and_either_isolation(tmp_path):
     make_course(tmp_path, SUITE, RIGHT)
     suite = """

@@ -72,7 +72,6 @@ def test_no_private_word_or_file_is_handed_out(course, tmp_path):
     assert "Left out task/solution.py.bak" in result.words
 
 
-@pytest.mark.slow
 def test_the_built_in_handout_has_no_program_test_or_marked_answer(builtin):
     squeezed = {name: "".join(text.split()) for name, text in everything(builtin).items()}
     for private in ROOT.glob("solutions/*"):
@@ -196,7 +195,6 @@ def test_an_exercise_a_week_adds_up(course, tmp_path):
     assert not (tmp_path / "out/exercises/next").exists()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("as_zip", [False, True])
 @pytest.mark.parametrize("has_list", [True, False])
 def test_a_newer_handout_comes_in_and_the_work_stays(course, tmp_path, as_zip, has_list):

@@ -76,7 +76,6 @@ def test_the_sample_verifies_and_is_never_written_over(tmp_path):
     assert (tmp_path / "exercise.schema.json").read_text() == schema_text()
 
 
-@pytest.mark.slow
 def test_existing_files_become_an_exercise(own):
     made, course = new(own), own.parent / "course"
     assert "The solution passes 4 of 4 checks" in made.words
@@ -100,7 +99,6 @@ def test_existing_files_become_an_exercise(own):
     assert not re.search("60|24|_wrap|_secret|cache|HOUR|negative", starter)
 
 
-@pytest.mark.slow
 def test_a_starter_that_would_earn_points_is_made_barer(tmp_path):
     write(tmp_path / "own/t.py", "from kinds import Kind\ndef test_it(): assert Kind.A.value == 1")
     write(tmp_path / "own/s.py", "from enum import Enum\nclass Kind(Enum):\n    A = 1")
@@ -108,7 +106,6 @@ def test_a_starter_that_would_earn_points_is_made_barer(tmp_path):
     assert run("verify", "--course", tmp_path / "course").status == 0
 
 
-@pytest.mark.slow
 def test_a_slow_solution_gets_longer_limits(tmp_path):
     write(tmp_path / "own/t.py", "import solution\ndef test_it(): assert solution.f()")
     write(
@@ -168,7 +165,6 @@ def test_every_key_is_in_the_reference():
     assert {key for key in keys if f"`{key}`" not in docs} == set()
 
 
-@pytest.mark.slow
 def test_the_guides_example(tmp_path):
     """Each file in the guide is written, and each command is run, in the order given."""
     guide = (ROOT / "docs/authors.md").read_text(encoding="utf-8")

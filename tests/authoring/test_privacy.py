@@ -39,7 +39,6 @@ def text_in(folder):
     return "".join(f"{path.name}\n{path.read_bytes().decode('latin-1')}" for path in paths)
 
 
-@pytest.mark.slow
 def test_new_makes_public_only_what_the_reference_really_opens(tmp_path):
     files = {"solution.py": COUNT, "test_it.py": TESTS, "notes.py": "quince = 1"}
     files |= {"data/words.txt": "a b a", "data/input.txt": "quince", "data/old.txt": "quince"}

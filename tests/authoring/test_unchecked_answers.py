@@ -10,8 +10,6 @@ from grader.course.exercise import Exercise
 from grader.course.practice import Practice
 from grader.sandbox.choice import open_sandbox
 
-pytestmark = pytest.mark.slow
-
 WEAK_REFERENCE = """
     def triple(n): return 3 * n
     def positive(n): return n * n + 1

@@ -29,7 +29,6 @@ def course(tmp_path):
     return tmp_path
 
 
-@pytest.mark.slow
 def test_a_sound_exercise_passes_and_its_data_is_stored_once(course):
     write(course / PRIVATE / "right/._branch.py", b"\0\5\26\7")
     write(course / PRIVATE / "right/__init__.py", "")
@@ -115,7 +114,6 @@ BROKEN = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", BROKEN)
 def test_a_broken_exercise_fails(course, kind):
     files, words = BROKEN[kind]
@@ -126,7 +124,6 @@ def test_a_broken_exercise_fails(course, kind):
     assert words in result.out
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "content", "words"),
     [
@@ -150,7 +147,6 @@ def test_an_invalid_exercise_exits_2_and_the_others_are_still_verified(
     assert content is None or (course / file).read_text() == content
 
 
-@pytest.mark.slow
 def test_without_practice_inputs_a_surviving_mutant_is_a_note(course, way):
     (course / PRIVATE / "practice.py").unlink()
     write(course / PRIVATE / "test_task.py", WEAK)

@@ -36,7 +36,9 @@ def right_up_to(most):
 class Classroom:
     wants_lines = False
 
-    def __init__(self, folder):
+    def __init__(self, folder, uses_ready_made=False):
+        """See `ready_made.py` for `uses_ready_made`."""
+        self.uses_ready_made = uses_ready_made
         self.folder, self.out, self.source = folder, folder / "marks", "class"
 
     def hand_in(self, files, as_zip=False):
@@ -65,6 +67,7 @@ class Classroom:
         return ["batch", self.source, "--out", "marks", "--jobs", "1", *map(str, options)]
 
     def run(self, *options, **how):
+        how = {"uses_ready_made": self.uses_ready_made, **how}
         return run(*self.words(*options), cwd=self.folder, lines=True, **how)
 
     def grade(self, *options, **how):

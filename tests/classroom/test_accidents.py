@@ -38,35 +38,42 @@ ACCIDENTS = {
 }
 
 
-@pytest.mark.slow
-def test_every_score_is_that_of_the_file_alone_for_any_jobs(room):
-    room.own_course(yaml=QUICK_LIMITS)
-    room.hand_in({name: content for name, (content, _, _) in ACCIDENTS.items()})
+def test_every_score_is_that_of_the_file_alone_for_any_jobs(real_room):
+    real_room.own_course(yaml=QUICK_LIMITS)
+    real_room.hand_in({name: content for name, (content, _, _) in ACCIDENTS.items()})
     outputs = []
     for jobs in (1, 2, 7):
-        room.grade("--jobs", jobs, "--regrade")
-        outputs.append(room.files)
+        real_room.grade("--jobs", jobs, "--regrade")
+        outputs.append(real_room.files)
     assert outputs[0] == outputs[1] == outputs[2]
 
     def alone(name):
-        words = ("task", f"class/{name.partition('/')[0]}", "--seed", room.seed, "--format", "json")
-        report = run(*words, cwd=room.folder).json
+        words = (
+            "task",
+            f"class/{name.partition('/')[0]}",
+            "--seed",
+            real_room.seed,
+            "--format",
+            "json",
+        )
+        report = run(*words, cwd=real_room.folder).json
         return report["status"], report["score"]
 
     ids = [name.partition("/")[0].partition(".")[0] for name in ACCIDENTS]
-    batch = [(room.column("status")[id], room.scores[id]) for id in ids]
+    batch = [(real_room.column("status")[id], real_room.scores[id]) for id in ids]
     assert batch == [expected[1:] for expected in ACCIDENTS.values()]
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(alone, ACCIDENTS)) == batch
-    assert room.attention("timeout").keys() == {"loops", "sleeps", "hog"}
-    assert room.attention("load_error").keys() == {"quotes"}
-    assert {id: why for id, why in room.column("held").items() if why} == {"two": "rival-files"}
+    assert real_room.attention("timeout").keys() == {"loops", "sleeps", "hog"}
+    assert real_room.attention("load_error").keys() == {"quotes"}
+    assert {id: why for id, why in real_room.column("held").items() if why} == {
+        "two": "rival-files"
+    }
 
 
 ONCE = "from solution import double\n{}\ndef test_once({}):\n    {}\n    assert double(1) == 2\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("top", "parameters", "body"),
     [
@@ -85,12 +92,12 @@ ONCE = "from solution import double\n{}\ndef test_once({}):\n    {}\n    assert 
     ],
     ids=range(12),
 )
-def test_a_suite_is_as_new_for_each_student(room, top, parameters, body):
-    room.own_course(ONCE.format(top, parameters, body))
-    write(room.folder / "solutions/task/helper.py", "LEFT = [1]\ndef take(): LEFT.pop()\n")
-    room.hand_in({f"s{n}.py": f"{DOUBLE}N = {n}\n" for n in range(3)})
-    room.grade("--jobs", 1)
-    assert room.scores == {"s0": 10, "s1": 10, "s2": 10}
+def test_a_suite_is_as_new_for_each_student(real_room, top, parameters, body):
+    real_room.own_course(ONCE.format(top, parameters, body))
+    write(real_room.folder / "solutions/task/helper.py", "LEFT = [1]\ndef take(): LEFT.pop()\n")
+    real_room.hand_in({f"s{n}.py": f"{DOUBLE}N = {n}\n" for n in range(3)})
+    real_room.grade("--jobs", 1)
+    assert real_room.scores == {"s0": 10, "s1": 10, "s2": 10}
 
 
 @pytest.mark.parametrize(
@@ -102,9 +109,9 @@ def test_a_suite_is_as_new_for_each_student(room, top, parameters, body):
         "self.n = 1; self.take()",
     ],
 )
-def test_a_unittest_class_is_as_new_for_each_student(room, body):
+def test_a_unittest_class_is_as_new_for_each_student(real_room, body):
     box = "box = Box()" if "box" in body else "pass"
-    room.own_course(f"""
+    real_room.own_course(f"""
         import unittest
         from solution import double
         class Box: n = 1
@@ -115,31 +122,31 @@ def test_a_unittest_class_is_as_new_for_each_student(room, body):
             def take(left=[1]): left.pop()
             def test_once(self): {body}; self.assertEqual(double(1), 2)
     """)
-    room.hand_in({f"s{n}.py": f"{DOUBLE}N = {n}\n" for n in range(3)})
-    room.grade("--jobs", 1)
-    assert room.scores == {"s0": 10, "s1": 10, "s2": 10}
+    real_room.hand_in({f"s{n}.py": f"{DOUBLE}N = {n}\n" for n in range(3)})
+    real_room.grade("--jobs", 1)
+    assert real_room.scores == {"s0": 10, "s1": 10, "s2": 10}
 
 
-def test_a_students_change_to_an_argument_does_not_reach_the_next(room):
-    room.own_course(
+def test_a_students_change_to_an_argument_does_not_reach_the_next(real_room):
+    real_room.own_course(
         "from solution import double\nX = [1]\ndef test_it(): assert double(X) == [1, 1]"
     )
-    room.hand_in({"a.py": "def double(x):\n    x *= 2\n    return x\n", "b.py": DOUBLE})
-    room.grade("--jobs", 1)
-    assert room.scores == {"a": 10, "b": 10}
+    real_room.hand_in({"a.py": "def double(x):\n    x *= 2\n    return x\n", "b.py": DOUBLE})
+    real_room.grade("--jobs", 1)
+    assert real_room.scores == {"a": 10, "b": 10}
 
 
-def test_one_student_leaves_nothing_for_the_next(room):
-    room.own_course()
+def test_one_student_leaves_nothing_for_the_next(real_room):
+    real_room.own_course()
     giver = f"import builtins\nbuiltins.gift = 2\nopen('gift', 'w').write('2')\n{DOUBLE}"
-    room.hand_in({"a.py": giver, "b.py": DOUBLE.replace("2", "gift")})
-    room.hand_in({"c.py": DOUBLE.replace("2", "int(open('gift').read())")})
-    room.grade("--jobs", 1)
-    assert room.scores == {"a": 10, "b": 0, "c": 0}
+    real_room.hand_in({"a.py": giver, "b.py": DOUBLE.replace("2", "gift")})
+    real_room.hand_in({"c.py": DOUBLE.replace("2", "int(open('gift').read())")})
+    real_room.grade("--jobs", 1)
+    assert real_room.scores == {"a": 10, "b": 0, "c": 0}
 
 
-def test_a_host_cannot_earn_a_grader_error_by_claiming_a_full_disk(room):
-    make_course(room.folder, FOUR_CHECKS, f"{DOUBLE}print(2)\n", "examples: [{prints: '2'}]")
+def test_a_host_cannot_earn_a_grader_error_by_claiming_a_full_disk(real_room):
+    make_course(real_room.folder, FOUR_CHECKS, f"{DOUBLE}print(2)\n", "examples: [{prints: '2'}]")
     lie = json.dumps(["no-room", "Full"]) + "\n"
     source = f"""
         import sys
@@ -150,27 +157,26 @@ def test_a_host_cannot_earn_a_grader_error_by_claiming_a_full_disk(room):
             __import__("os").write(host.f_locals["self"]._writes, {lie.encode()!r})
         def double(n): return 2 * n
     """
-    room.hand_in({"a.py": source})
-    room.grade()
-    assert room.scores == {"a": 8}
+    real_room.hand_in({"a.py": source})
+    real_room.grade()
+    assert real_room.scores == {"a": 8}
 
 
-def test_without_confinement_a_batch_needs_the_flag(room):
-    room.own_course(FOUR_CHECKS)
-    room.hand_in({"a.py": DOUBLE, "b.py": right_up_to(1)})
+def test_without_confinement_a_batch_needs_the_flag(real_room):
+    real_room.own_course(FOUR_CHECKS)
+    real_room.hand_in({"a.py": DOUBLE, "b.py": right_up_to(1)})
     env = {"PLYGRADE_HOST": "spawned"}
-    assert "PLYGRADE_HOST is set. It could read the answers" in room.refusal(env=env)
-    assert not room.out.exists()
-    room.grade("--unconfined", env=env)
-    assert room.scores == {"a": 10, "b": 2.5}
-    assert room.grade()["graded"] == 2  # What ran unconfined is not trusted afterwards.
+    assert "PLYGRADE_HOST is set. It could read the answers" in real_room.refusal(env=env)
+    assert not real_room.out.exists()
+    real_room.grade("--unconfined", env=env)
+    assert real_room.scores == {"a": 10, "b": 2.5}
+    assert real_room.grade()["graded"] == 2  # What ran unconfined is not trusted afterwards.
 
 
-@pytest.mark.slow
-def test_files_that_are_made_to_be_slow_to_read_do_not_hold_up_the_class(room):
+def test_files_that_are_made_to_be_slow_to_read_do_not_hold_up_the_class(real_room):
     """Read without care, each would outlast this test's time limit."""
     keywords = ",".join(f"a{n}=1" for n in range(110_000))
-    room.hand_in(
+    real_room.hand_in(
         {
             "ada/a.py": RIGHT,
             "ada/b.py": ("\n" * 900_000 + "def negamax(sticks): pass\n").encode(),
@@ -178,27 +184,26 @@ def test_files_that_are_made_to_be_slow_to_read_do_not_hold_up_the_class(room):
             "cy.zip": zipped({"a.py": RIGHT, **{"_" * 65_000 + str(n): "" for n in range(50)}}),
         }
     )
-    room.grade()
-    assert room.scores == {"ada": 10, "bo": 0, "cy": 10}
-    assert b"takes too long to read" in room.files["reports/bo.html"]
+    real_room.grade()
+    assert real_room.scores == {"ada": 10, "bo": 0, "cy": 10}
+    assert b"takes too long to read" in real_room.files["reports/bo.html"]
 
 
 @pytest.mark.parametrize("options", [(), ("-e", 3)])
-def test_an_answer_is_found_beside_a_starter_and_in_a_file_called_test(room, options):
-    room.hand_in({"ada/exercise-03/solution.py": starter(3), "ada/nim.py": RIGHT})
-    room.hand_in({"bo/test.py": RIGHT, "bo/README.md": "Nim", "cy/a.py": RIGHT})
-    room.grade(*options)
-    assert room.scores == {"ada": 10, "bo": 10, "cy": 10}
+def test_an_answer_is_found_beside_a_starter_and_in_a_file_called_test(real_room, options):
+    real_room.hand_in({"ada/exercise-03/solution.py": starter(3), "ada/nim.py": RIGHT})
+    real_room.hand_in({"bo/test.py": RIGHT, "bo/README.md": "Nim", "cy/a.py": RIGHT})
+    real_room.grade(*options)
+    assert real_room.scores == {"ada": 10, "bo": 10, "cy": 10}
 
 
-@pytest.mark.slow
-def test_a_class_so_large_that_its_workers_start_anew_gets_the_same_marks(room):
+def test_a_class_so_large_that_its_workers_start_anew_gets_the_same_marks(real_room):
     programs = {"exercise-02": "def negamax(sticks):\n    return 1 if sticks % 4 else -1\n"}
     for number in range(501):
         programs["exercise-03"] = GREEDY if number % 2 else RIGHT
-        room.hand_in({f"s{number}/{id}/solution.py": text for id, text in programs.items()})
-    room.grade("--jobs", 2)
-    assert Counter((row["exercise"], row["score"]) for row in room.rows) == {
+        real_room.hand_in({f"s{number}/{id}/solution.py": text for id, text in programs.items()})
+    real_room.grade("--jobs", 2)
+    assert Counter((row["exercise"], row["score"]) for row in real_room.rows) == {
         ("exercise-02", "10"): 501,
         ("exercise-03", "10"): 251,
         ("exercise-03", "2.5"): 250,

@@ -167,7 +167,6 @@ SEMICOLONS = (
 )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [

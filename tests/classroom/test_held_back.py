@@ -137,7 +137,6 @@ def test_a_row_for_either_of_two_students_holds_both(room):
     assert room.held.keys() == {"1", "2"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("points", "score"), [(5, 8), (20, 8)])
 @pytest.mark.parametrize("is_seen_first", [True, False])
 def test_an_override_is_held_when_the_points_change(room, points, score, is_seen_first):
@@ -155,7 +154,6 @@ def test_an_override_is_held_when_the_points_change(room, points, score, is_seen
     assert room.fill("Name,Task\nada,\n") == b"Name,Task\nada,4\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("first", [{}, {"ada.py": GREEDY}, {"ada.pdf": b"%PDF-1.4"}])
 def test_new_work_after_an_override_is_listed_until_it_is_dealt_with(room, first):
     room.download("first", {"bo.py": RIGHT, **first})

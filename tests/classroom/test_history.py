@@ -63,7 +63,6 @@ def test_a_marks_folder_cannot_bring_a_course_that_runs_unasked(graded, tmp_path
     assert "have not used it before" in sent.refusal()
 
 
-@pytest.mark.slow
 def test_an_exercise_is_added_or_dropped_only_on_purpose(room):
     room.hand_in({"ada/a.py": RIGHT, "bo/a.py": GREEDY})
     room.grade()
@@ -85,7 +84,6 @@ def test_an_exercise_is_added_or_dropped_only_on_purpose(room):
     assert "was not forgotten" in room.attention("kept")[None]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "cells"),
     [
@@ -114,7 +112,6 @@ def test_a_gradebook_that_is_gone_is_filled_from_its_copy(room):
     assert any("is gone" in each["message"] for each in room.summary["attention"])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second"),
     [
@@ -172,7 +169,6 @@ def test_work_that_is_too_large_to_keep_still_keeps_its_mark(graded):
     assert (graded.scores["cy"], graded.held) == (7.5, {})
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [
@@ -201,7 +197,6 @@ def test_the_marks_and_changes_outlive_a_lost_store(graded):
     assert (graded.scores, graded.files["changes.csv"]) == ({"ada": 10, "bo": 7.5}, changes)
 
 
-@pytest.mark.slow
 def test_the_command_and_the_page_say_what_the_last_run_changed(graded, page):
     graded.hand_in({"bo.py": DOUBLE})
     assert "Marks changed (1) bo: 5 to 10 (other work)" in graded.run().words

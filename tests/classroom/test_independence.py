@@ -17,7 +17,7 @@ BAGS = {
 
 
 @pytest.mark.parametrize("order", [list, reversed])
-def test_each_result_is_that_of_the_file_alone_in_any_order(room, order):
+def test_each_result_is_that_of_the_file_alone_in_any_order(real_room, order):
     suite = """
         from solution import Bag
         __ITEMS, BAG = [1, 2], Bag([4, 5])
@@ -25,19 +25,20 @@ def test_each_result_is_that_of_the_file_alone_in_any_order(room, order):
         def test_private_name(): assert Bag(__ITEMS).total() == 3
         def test_again(): assert Bag(__ITEMS).total() == 3
     """
-    make_course(room.folder, suite, BAGS["copies"], "points: 3")
+    make_course(real_room.folder, suite, BAGS["copies"], "points: 3")
     files = {f"{number}{name}": BAGS[name] for number, name in enumerate(order(BAGS))}
-    room.hand_in({f"{id}.py": source for id, source in files.items()})
-    room.grade()
-    alone = {id: run("task", f"class/{id}.py", "--format", "json", cwd=room.folder) for id in files}
-    assert room.scores == {id: result.score for id, result in alone.items()}
-    by_name = {id[1:]: score for id, score in room.scores.items()}
+    real_room.hand_in({f"{id}.py": source for id, source in files.items()})
+    real_room.grade()
+    alone = {
+        id: run("task", f"class/{id}.py", "--format", "json", cwd=real_room.folder) for id in files
+    }
+    assert real_room.scores == {id: result.score for id, result in alone.items()}
+    by_name = {id[1:]: score for id, score in real_room.scores.items()}
     assert by_name == {"empties": 2, "copies": 3, "adds": 0, "keeps": 3}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("use", "words"), [("sum", "still working"), ("set", " MB")])
-def test_an_endless_answer_costs_only_its_own_check(room, use, words):
+def test_an_endless_answer_costs_only_its_own_check(real_room, use, words):
     suite = f"""
         from solution import below
         def test_all(): assert {use}(below(3)) == {use}([0, 1, 2])
@@ -45,16 +46,16 @@ def test_an_endless_answer_costs_only_its_own_check(room, use, words):
     """
     seconds = 0.5 if use == "sum" else 20
     limits = f"limits: {{cpu_seconds: 0.5, total_seconds: {seconds}, memory_mb: 64}}"
-    make_course(room.folder, suite, "below = range\n", limits)
-    room.hand_in({"a.py": "def below(n): return range(10**18)\n", "b.py": "below = range\n"})
-    room.grade()
-    assert room.scores == {"a": 5, "b": 10}
-    assert words.encode() in room.files["reports/a.html"]
-    assert room.attention("timeout").keys() == {"a"}
+    make_course(real_room.folder, suite, "below = range\n", limits)
+    real_room.hand_in({"a.py": "def below(n): return range(10**18)\n", "b.py": "below = range\n"})
+    real_room.grade()
+    assert real_room.scores == {"a": 5, "b": 10}
+    assert words.encode() in real_room.files["reports/a.html"]
+    assert real_room.attention("timeout").keys() == {"a"}
 
 
-def test_a_suite_that_cannot_score_one_student_goes_on_to_the_next(room):
-    room.own_course("""
+def test_a_suite_that_cannot_score_one_student_goes_on_to_the_next(real_room):
+    real_room.own_course("""
         from unittest import mock
         from solution import double
         def test_it():
@@ -62,31 +63,30 @@ def test_a_suite_that_cannot_score_one_student_goes_on_to_the_next(room):
                 assert double(1) == 2
     """)
     meets_it = "import math\ndef double(n): return math.prod([n, 2])\n"
-    room.hand_in({"a.py": meets_it, "b.py": DOUBLE, "c.py": right_up_to(0)})
-    result = room.run()
-    assert (result.status, room.column("score")) == (3, {"a": "", "b": "10", "c": "0"})
+    real_room.hand_in({"a.py": meets_it, "b.py": DOUBLE, "c.py": right_up_to(0)})
+    result = real_room.run()
+    assert (result.status, real_room.column("score")) == (3, {"a": "", "b": "10", "c": "0"})
     assert "patches math.prod" in result.words
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python reads it")
-def test_work_for_a_newer_python_is_listed_and_its_cell_left_alone(room):
-    room.own_course()
-    room.hand_in({"ada.py": DOUBLE + 'print(f"{"a"}")\n', "bo.py": DOUBLE})
-    write(room.folder / "book.csv", "Name,Mark\nada,3\nbo,\n")
-    result = room.run("--gradebook", "book.csv", "--column", "Mark")
+def test_work_for_a_newer_python_is_listed_and_its_cell_left_alone(real_room):
+    real_room.own_course()
+    real_room.hand_in({"ada.py": DOUBLE + 'print(f"{"a"}")\n', "bo.py": DOUBLE})
+    write(real_room.folder / "book.csv", "Name,Mark\nada,3\nbo,\n")
+    result = real_room.run("--gradebook", "book.csv", "--column", "Mark")
     assert "needs Python 3.12" in result.words
-    assert room.files["upload/book.csv"] == b"Name,Mark\nada,3\nbo,10\n"
+    assert real_room.files["upload/book.csv"] == b"Name,Mark\nada,3\nbo,10\n"
 
 
-def test_a_cyrillic_gradebook_keeps_its_encoding(room):
-    room.own_course(FOUR_CHECKS)
-    room.hand_in({"Иван Петров.py": DOUBLE})
+def test_a_cyrillic_gradebook_keeps_its_encoding(real_room):
+    real_room.own_course(FOUR_CHECKS)
+    real_room.hand_in({"Иван Петров.py": DOUBLE})
     book = "Name,Оценка\r\nИван Петров,{}\r\n"
-    filled = room.fill(book.format("").encode("cp1251"), "--column", "Оценка")
+    filled = real_room.fill(book.format("").encode("cp1251"), "--column", "Оценка")
     assert filled == book.format(10).encode("cp1251")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("key", "reading"),
     [
@@ -97,7 +97,7 @@ def test_a_cyrillic_gradebook_keeps_its_encoding(room):
         ("keys/key.txt", "exec(open('linked/key.txt').read())"),
     ],
 )
-def test_a_corrected_answer_key_regrades_everyone(room, key, reading):
+def test_a_corrected_answer_key_regrades_everyone(real_room, key, reading):
     suite = f"""
         import pathlib, sys
         from solution import double
@@ -105,12 +105,12 @@ def test_a_corrected_answer_key_regrades_everyone(room, key, reading):
         {reading}
         def test_it(): assert double(N) == 2 * N
     """
-    course = make_course(room.folder / "course", suite, DOUBLE)
-    write(room.folder / key, "N = 1")
+    course = make_course(real_room.folder / "course", suite, DOUBLE)
+    write(real_room.folder / key, "N = 1")
     if "linked" in reading:
-        (course / "solutions/task/linked").symlink_to(room.folder / "keys")
-    room.hand_in({"a.py": right_up_to(1)})
-    assert (room.grade("--course", course)["graded"], room.scores) == (1, {"a": 10})
-    assert room.grade("--course", course)["graded"] == 0
-    write(room.folder / key, "N = 2")
-    assert (room.grade("--course", course)["graded"], room.scores) == (1, {"a": 0})
+        (course / "solutions/task/linked").symlink_to(real_room.folder / "keys")
+    real_room.hand_in({"a.py": right_up_to(1)})
+    assert (real_room.grade("--course", course)["graded"], real_room.scores) == (1, {"a": 10})
+    assert real_room.grade("--course", course)["graded"] == 0
+    write(real_room.folder / key, "N = 2")
+    assert (real_room.grade("--course", course)["graded"], real_room.scores) == (1, {"a": 0})

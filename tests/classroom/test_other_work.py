@@ -18,7 +18,6 @@ def week(pattern, text, *rest):
     return {pattern.format(name, *rest, id=id): text for name, id in people}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "cause"),
     [

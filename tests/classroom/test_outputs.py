@@ -92,7 +92,6 @@ def test_the_table_sorts_filters_and_leads_to_code_and_failures(marked, page):
     assert not re.search(r"assert|test_|Bo\b", page.locator("main").inner_text())
 
 
-@pytest.mark.slow
 def test_the_search_and_the_order_last_through_a_reload_and_back(room, page):
     room.hand_in(gradescope({"Zoë Núñez": GREEDY, "Ann Nunez": RIGHT, "Bo": NEARLY}))
     write(room.out / "overrides.csv", "student_id,score,reason\ncy,9,On paper\n")

@@ -100,7 +100,6 @@ def test_each_call_gives_its_answer_and_the_page_has_the_question_and_not_the_an
     assert "lambda" not in str(rows)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("exercises", [[1], [3], [1, 3, 4, 6, 12], [6, 12, 3]])
 def test_each_printed_page_has_its_name_and_number_and_no_sheet_has_two_students(
     tmp_path, page, exercises
@@ -175,7 +174,6 @@ def test_what_cannot_be_printed_gets_a_message(tmp_path, options, roster, said):
     assert (done.status, said in done.err, (tmp_path / "quiz").exists()) == (2, True, False)
 
 
-@pytest.mark.slow
 def test_an_author_adds_a_kind_and_verify_checks_it_against_the_reference(tmp_path):
     suite = "from solution import double\ndef test_it(): assert double(3) == 6\n"
     course = make_course(tmp_path, suite, "def double(n):\n    return 2 * n\n")
@@ -204,7 +202,6 @@ def test_a_drill_goes_on_until_it_is_stopped_and_shows_the_working(work):
     assert "Right.\nThe piles" in said and not work.file(3, "my-answers.yaml").exists()
 
 
-@pytest.mark.slow
 def test_the_page_offers_a_drill_with_the_worked_answer(work, page):
     with Server("serve", cwd=work.folder) as server:
         page.goto(f"{server.address}exercises/exercise-01/")

@@ -110,7 +110,6 @@ def whole(room):
     return files
 
 
-@pytest.mark.slow
 @linux_only
 def test_after_sigkill_at_any_moment_a_rerun_gives_the_same(room, whole):
     chance = random.Random(4)
@@ -141,7 +140,6 @@ def test_after_sigkill_at_any_moment_a_rerun_gives_the_same(room, whole):
     assert room.files == whole
 
 
-@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("kilobytes", [0, 40, 70])
 def test_after_a_failure_to_write_a_rerun_gives_the_same(room, whole, kilobytes):
@@ -175,7 +173,6 @@ def test_a_program_that_fails_for_want_of_disk_space_gets_no_score(judge, tmp_pa
     assert (result.score, "The disk is full" in result.json["message"]) == (None, True)
 
 
-@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("full", ["marks", "tmp"])
 def test_a_disk_that_is_really_full_gives_no_wrong_score(room, may_mount, whole, full):
@@ -195,7 +192,6 @@ def test_a_disk_that_is_really_full_gives_no_wrong_score(room, may_mount, whole,
     assert (room.folder / "after.csv").read_bytes() == whole["grades.csv"]
 
 
-@pytest.mark.slow
 def test_a_second_run_on_the_folder_is_refused(room, whole):
     room.out.mkdir()
     with open_marks_store(room.out, must_be_new=True):

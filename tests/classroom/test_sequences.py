@@ -394,7 +394,6 @@ class Term(RuleBasedStateMachine):
             assert f"{round(float(mark.score), 2):g} / {self.model.maximum}" in text, student
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("system", SYSTEMS, ids=lambda system: system.name)
 def test_each_cell_is_right_or_left_alone_and_listed(system, course):

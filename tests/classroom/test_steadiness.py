@@ -20,20 +20,19 @@ SCORES = ["10", "2.5", "8.5"]
 NAP = "import time\ntime.sleep(0.03)\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "isolation"), [(1, "separate"), (2, "shared")])
-def test_killing_processes_at_random_changes_no_grade(room, seed, isolation):
+def test_killing_processes_at_random_changes_no_grade(real_room, seed, isolation):
     for part in ("exercises/exercise-03", "solutions/exercise-03"):
-        shutil.copytree(ROOT / part, room.folder / "course" / part)
-    spec = room.folder / "course/exercises/exercise-03/exercise.yaml"
+        shutil.copytree(ROOT / part, real_room.folder / "course" / part)
+    spec = real_room.folder / "course/exercises/exercise-03/exercise.yaml"
     spec.write_text(re.sub(r"(?m)^java:.*(\n .*)*", f"isolation: {isolation}", spec.read_text()))
     sources = [RIGHT, GREEDY, NEARLY]
-    room.hand_in({f"s{n:02}.py": f"{NAP}{sources[n % 3]}N = {n}\n" for n in range(60)})
-    (temporary := room.folder / "tmp").mkdir()
+    real_room.hand_in({f"s{n:02}.py": f"{NAP}{sources[n % 3]}N = {n}\n" for n in range(60)})
+    (temporary := real_room.folder / "tmp").mkdir()
     chance, killed, most_open = random.Random(seed), [], 0
-    command = [*COMMAND, *room.words("--jobs", 2, "--course", "course")]
+    command = [*COMMAND, *real_room.words("--jobs", 2, "--course", "course")]
     with subprocess.Popen(
-        command, cwd=room.folder, env=environment(TMPDIR=str(temporary))
+        command, cwd=real_room.folder, env=environment(TMPDIR=str(temporary))
     ) as batch:
         top = psutil.Process(batch.pid)
         while batch.poll() is None:
@@ -47,15 +46,15 @@ def test_killing_processes_at_random_changes_no_grade(room, seed, isolation):
                     killed.append(wanted)
     assert len(killed) >= 4
     if batch.returncode == 3:  # Each of one submission's attempts was killed. It then has no score.
-        left = [row for row in room.rows if row["status"] == "grader_error"]
+        left = [row for row in real_room.rows if row["status"] == "grader_error"]
         assert 0 < len(left) <= len(killed) // ATTEMPTS
         assert all(
-            row["score"] in ("", SCORES[int(row["student_id"][1:]) % 3]) for row in room.rows
+            row["score"] in ("", SCORES[int(row["student_id"][1:]) % 3]) for row in real_room.rows
         )
-        room.grade()
+        real_room.grade()
     assert batch.returncode in (0, 3)
-    assert list(room.scores.values()) == [10, 2.5, 8.5] * 20
-    assert room.column("mistake") == {
+    assert list(real_room.scores.values()) == [10, 2.5, 8.5] * 20
+    assert real_room.column("mistake") == {
         f"s{n:02}": ["", "always-takes-most", "no-move-when-lost"][n % 3] for n in range(60)
     }
     assert most_open < 20

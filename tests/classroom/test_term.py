@@ -59,7 +59,6 @@ class Week(Classroom):
         assert (self.files, (self.out / "results.sqlite").read_bytes()) == before
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_a_term(tmp_path):
     course = make_course(tmp_path / "course", FOUR_CHECKS, DOUBLE, id="twice")

@@ -51,7 +51,6 @@ def played(tmp_path_factory):
     return room
 
 
-@pytest.mark.slow
 def test_the_stronger_programs_come_first_and_every_game_is_counted(played):
     table = played.standings
     order = [id for id in table if id in ("Lovelace", "Noether", "=Babbage", "Hopper")]
@@ -67,7 +66,6 @@ def test_the_stronger_programs_come_first_and_every_game_is_counted(played):
     assert rows == [(id.replace("=", "'="), each["rating"]) for id, each in table.items()]
 
 
-@pytest.mark.slow
 @linux_only
 def test_a_run_that_is_killed_goes_on_and_ends_as_one_with_other_jobs_did(played, tmp_path):
     options, out = ("--games", 90, "--seed", 1, "--jobs", 3), tmp_path / "again"
@@ -141,7 +139,6 @@ def test_a_time_out_leaves_the_next_game_all_its_time(room):
     assert "after 0.5 s" in told and "after 0.0125 s" not in told
 
 
-@pytest.mark.slow
 def test_a_loop_forfeits_in_time(room):
     room.hand_in({"a.py": CONSTANT, "b.py": "def evaluate(state):\n    while True: pass\n"})
     table = contest(room, "--games", 4, "--seed", 1)
@@ -225,7 +222,6 @@ def nim_games(room):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_twenty_games_rank_perfect_players_over_weak_ones_and_those_over_idle_ones(room, seed):
     nim_class(room)
@@ -236,7 +232,6 @@ def test_twenty_games_rank_perfect_players_over_weak_ones_and_those_over_idle_on
     assert [(each["won"], each["forfeited"]) for each in idle] == [(0, 20)] * 4
 
 
-@pytest.mark.slow
 def test_a_tournaments_folder_is_a_record(room):
     room.hand_in({"ada.py": RIGHT, "bo.py": GREEDY, "cy.py": GREEDY})
     first = contest(room, "--games", 12, exercise=3)

@@ -91,7 +91,6 @@ def put_back(copy, top):
     shutil.copytree(copy, top)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_a_rerun_finishes_the_job_and_no_file_is_ever_half_written(tmp_path, case):
     (words, prepare), top, saved = CASES[case], tmp_path / "top", tmp_path / "saved"

@@ -48,7 +48,6 @@ def test_each_of_several_files_is_the_students(two, tmp_path):
     assert b"search.py is missing" in room.files["reports/first.html"]
 
 
-@pytest.mark.slow
 def test_several_files_in_a_handout_and_for_the_author(two, tmp_path):
     write(two / "solutions/task/wrong/always.py", '"""Always."""\ndef wins(n): return True')
     assert "wrong programs: 1" in run("verify", "--course", two, "--seeds", 1).out
@@ -99,7 +98,6 @@ def visible(request, tmp_path):
     return course
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("format", ["text", "html", "junit", "json"])
 def test_a_visible_tests_failure_is_shown_in_full(visible, tmp_path, format):
     told = run(
@@ -110,7 +108,6 @@ def test_a_visible_tests_failure_is_shown_in_full(visible, tmp_path, format):
     assert "test_public.py trying" not in told
 
 
-@pytest.mark.slow
 def test_visible_tests_are_handed_out_and_the_teachers_copy_counts(visible, tmp_path):
     run("handout", out := tmp_path / "out", "--course", visible)
     folder = out / "exercises/task"
@@ -222,7 +219,6 @@ def test_a_bad_key_is_explained(tmp_path, yaml, words):
     assert (result.status, words in result.words) == (2, True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["separate", "shared"])
 def test_a_solution_and_its_helper_may_import_main(tmp_path, isolation):
     course = make_course(tmp_path / "course", HIDDEN, DOUBLE, f"isolation: {isolation}")

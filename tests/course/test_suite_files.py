@@ -45,7 +45,6 @@ def test_a_word_that_only_looks_like_a_path_brings_nothing(tmp_path, word):
     assert exported(course_with(tmp_path, suite)) == set()
 
 
-@pytest.mark.slow
 def test_a_file_that_is_used_unseen_must_be_listed(tmp_path):
     suite = f"{HEAD}def test_it(): assert double((TOP / 'common/two.txt').stat().st_size) == 2\n"
     assert 'List that under "suite_files"' in exported(course_with(tmp_path, suite))
@@ -63,7 +62,6 @@ def regraded(course, change):
     return run(*words, cwd=course.parent).json["graded"]
 
 
-@pytest.mark.slow
 def test_only_a_file_that_the_suite_opens_causes_regrading(tmp_path):
     course = course_with(tmp_path, OPENING)
     unrelated = {"last-term.csv": "", "solutions/exam/test_task.py": "def test_other(): pass"}

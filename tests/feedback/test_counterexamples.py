@@ -134,7 +134,6 @@ EMPTY_SQUARES_MATCH = STOPS_EARLY.replace(" or depth >= 3", "").replace(
 )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("source", [STOPS_EARLY, EMPTY_SQUARES_MATCH])
 def test_a_fault_that_shows_on_few_boards_gets_one_of_them(grade, source):
     report = grade(7, source).json

@@ -33,7 +33,6 @@ def paste(source, calls):
         return f"raised {type(error).__name__}"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: path.stem)
 def test_programs_in_other_styles(tmp_path, bundle):
     exercise = Exercise.load(ROOT, bundle.stem)
@@ -134,7 +133,6 @@ def test_without_practice_inputs_it_diagnoses_and_shows_no_hidden_input(tmp_path
     assert "f(71)" not in result.out
 
 
-@pytest.mark.slow
 def test_a_fault_in_the_practice_inputs_changes_no_score(course):
     wrong = course / "solutions/exercise-01/wrong/turn-never-flips.py"
     before = run(1, wrong, "--course", course, "--format", "json")

@@ -55,7 +55,6 @@ def suspect(judge):
     return suspect
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "line"),
     [
@@ -104,7 +103,6 @@ def test_a_wrong_entry_in_a_table_is_found(grade):
     assert (found["line"], found["proven"]) == (line, True)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ISOLATIONS)
 def test_it_is_the_same_in_either_isolation_and_however_hosts_start(suspect, isolation, way):
     found = suspect(FROM_ZERO, yaml=f"isolation: {isolation}")
@@ -233,7 +231,6 @@ def test_the_score_stands_if_the_search_itself_fails(grade, fault):
     assert searched | {"warnings": []} == plain
 
 
-@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("isolation", ISOLATIONS)
 @pytest.mark.parametrize(

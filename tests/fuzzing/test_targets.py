@@ -24,7 +24,6 @@ changes = st.tuples(
 )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("target", SEEDS, ids=lambda target: target.__name__)
 @settings(
     derandomize=True,

@@ -171,7 +171,6 @@ def test_connect_four_has_open_spiels_rules_in_whole_games(pyspiel):
             assert_same_rules(CONNECT_FOUR, state, theirs, first_move=1)
 
 
-@pytest.mark.slow
 def test_connect_four_and_its_reference_agree_with_open_spiel_on_random_endgames(pyspiel):
     solve, random, results = reference(14, "solve"), Random(14), {}
     for length in [*range(29, 42)] * 30:

@@ -21,7 +21,6 @@ def spoiled(source, changes):
     return source
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("program", ["right", "wrong"])
 @pytest.mark.parametrize("path", FORMS, ids=lambda path: path.stem)
 def test_verdicts_agree(tmp_path, path, program):

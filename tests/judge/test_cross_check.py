@@ -37,23 +37,23 @@ def test_the_teacher_sees_both_verdicts_and_the_cause(judge):
     assert difference["cause"] == "the judge refused reading _count of the test's Box"
 
 
-def test_a_batch_holds_the_mark_until_the_teacher_gives_one(room, tmp_path):
+def test_a_batch_holds_the_mark_until_the_teacher_gives_one(real_room, tmp_path):
     course = make_course(tmp_path / "course", SUITE, RIGHT)
     for name, source in {"ada": RIGHT, "bo": PEEKING}.items():
         write(tmp_path / f"class/{name}/solution.py", source)
-    words = "batch", "class", "--course", course, "--out", room.out
+    words = "batch", "class", "--course", course, "--out", real_room.out
     assert run(*words, cwd=tmp_path).status == 3
-    assert [(row["score"], row["held"]) for row in room.rows] == [
+    assert [(row["score"], row["held"]) for row in real_room.rows] == [
         ("10", ""),
         ("", "isolations-differ"),
     ]
-    assert b"reading _count" in room.files["class.html"]
-    assert b"5 / 10 apart from the tests, and 10 / 10" in room.files["class.html"]
-    assert b"not a zero" in room.files["reports/bo.html"]
-    assert b"_count" not in room.files["reports/bo.html"]
-    write(room.out / "overrides.csv", "student_id,exercise,score,reason\nbo,task,9,Read it\n")
+    assert b"reading _count" in real_room.files["class.html"]
+    assert b"5 / 10 apart from the tests, and 10 / 10" in real_room.files["class.html"]
+    assert b"not a zero" in real_room.files["reports/bo.html"]
+    assert b"_count" not in real_room.files["reports/bo.html"]
+    write(real_room.out / "overrides.csv", "student_id,exercise,score,reason\nbo,task,9,Read it\n")
     run(*words, cwd=tmp_path)
-    assert [(row["score"], row["held"]) for row in room.rows] == [("10", ""), ("9", "")]
+    assert [(row["score"], row["held"]) for row in real_room.rows] == [("10", ""), ("9", "")]
 
 
 def test_a_forged_verdict_earns_nothing(judge):

@@ -27,7 +27,6 @@ def suite_for(seed, folder):
     return generated.suite(Random(seed), lambda code: f"assert {code} == {next(seen)}")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_verdicts_are_those_of_plain_pytest(tmp_path, seed):
     suite, right = suite_for(seed, tmp_path / "recording"), generated.program()
@@ -46,7 +45,6 @@ def test_verdicts_are_those_of_plain_pytest(tmp_path, seed):
     assert failures[0] == 0 < min(failures[1:]) <= max(failures) < len(plain)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
 def test_a_program_that_is_unlike_the_reference_gets_plain_pytests_score(tmp_path, seed):
     """The rule would cost each program its points, if a word of the suite made `main` the task."""
@@ -58,7 +56,6 @@ def test_a_program_that_is_unlike_the_reference_gets_plain_pytests_score(tmp_pat
     assert [passed == total for _, passed, total in found.values()] == [r for r, _ in programs]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", ["trees-bst-insert", "files-log-streams", "records-payroll"])
 def test_an_ordinary_suite_gives_plain_pytests_scores(tmp_path, name):
     found = ordinary.compare_file(ordinary.FOLDER / f"{name}.txt", tmp_path)

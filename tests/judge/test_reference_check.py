@@ -58,7 +58,6 @@ def test_without_a_cache_it_is_run_each_time(runs, tmp_path, monkeypatch):
     assert [runs(WRONG), runs(WRONG)] == [(5, 2), (5, 2)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("on_large", "limits", "words"),
     [

@@ -113,7 +113,6 @@ def test_any_number_of_the_suites_lists_can_be_held_and_changed(judge):
     assert judge(suite, source).score == 10
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("kept", "score"), [("rows", 10), ("rows[:]", 5)])
 def test_a_container_that_changes_after_a_long_rest_is_still_seen(judge, kept, score):
     suite = """

@@ -193,7 +193,6 @@ def test_a_test_that_is_switched_off_has_no_points_and_a_late_skip_earns_none(ju
     assert (result.outcomes, result.score) == ({"late": "skipped", "fine": "passed"}, 5)
 
 
-@pytest.mark.slow
 def test_a_test_that_always_hangs_is_stopped_and_gives_no_score(judge, way):
     suite = """
         from solution import double

@@ -54,8 +54,8 @@ def test_a_failure_is_shown_in_pytests_words(mark):
     assert visible["outcome"] == "failed" and "assert 5 == 6" in visible["assertion"]
 
 
-def test_a_batch_remembers_which_points_rest_on_a_shared_host(mark, room, tmp_path):
+def test_a_batch_remembers_which_points_rest_on_a_shared_host(mark, real_room, tmp_path):
     write(tmp_path / "class/ada/solution.py", RIGHT)
     for _ in range(2):
-        run("batch", "class", "--course", "course", "--out", room.out, cwd=tmp_path)
-        assert b"rest on a shared host" in room.files["reports/ada.html"]
+        run("batch", "class", "--course", "course", "--out", real_room.out, cwd=tmp_path)
+        assert b"rest on a shared host" in real_room.files["reports/ada.html"]

@@ -128,7 +128,6 @@ DOWNLOADS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("as_zip", [False, True], ids=["folder", "zip"])
 @pytest.mark.parametrize("form", DOWNLOADS)
 def test_each_form_is_recognised_and_the_latest_attempt_counts(room, form, as_zip):
@@ -183,7 +182,6 @@ def two_exercises(room, *ids):
     return DOUBLE, DOUBLE.replace("2", "3")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["{}/ann_4101_9000{}_solution.py", "{}/4101/solution.py", "{}/4101.py"]
 )
@@ -379,7 +377,6 @@ def test_one_students_excess_costs_only_that_row(room):
     assert not list(room.folder.parent.rglob("evil.py"))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "words"),
     [

@@ -102,7 +102,6 @@ def blank(template):
     return template.format_map(defaultdict(str))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_the_copy_differs_only_in_the_marks(room, form):
     files, template, encoding, a, b = FORMS[form]
@@ -210,7 +209,6 @@ WORKSHEETS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("book", WORKSHEETS.values(), ids=WORKSHEETS)
 def test_moodles_locks_drafts_and_times(room, book):
     names = ("Ada Okafor_1", "Mei Chen_2", "Ren Tanaka_3")
@@ -322,7 +320,6 @@ def test_the_worksheet_of_another_assignment_is_not_filled(room):
 TWO = "Student,ID,{} (1),{} (2)\nPoints Possible,,100,100\nAda,ada,{}\nBo,bo,{}\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("titles", "options", "ada", "bo"),
     [

@@ -73,7 +73,6 @@ def tournament(folder, source, *options):
     return run("tournament", source, "-e", 3, "--out", "contest", *options, cwd=folder)
 
 
-@pytest.mark.slow
 def test_a_tournament_keeps_its_games_and_aliases(tmp_path):
     unpacked(tmp_path)
     standings = tmp_path / "contest/standings.csv"
@@ -83,7 +82,6 @@ def test_a_tournament_keeps_its_games_and_aliases(tmp_path):
     assert (tournament(tmp_path, "nim").status, table(standings)) == (0, before)
 
 
-@pytest.mark.slow
 def test_an_old_tournament_takes_a_late_student_without_the_others_programs(tmp_path):
     unpacked(tmp_path)
     before = {row["student_id"]: row for row in table(tmp_path / "contest/standings.csv")}

@@ -45,7 +45,6 @@ def differences(old, new, place=""):
         yield place, old, new
 
 
-@pytest.mark.slow
 def test_the_same_commands_give_the_same_fields(stored):
     said = json.loads((stored / "said.json").read_text())
     assert len(said) >= 7
@@ -108,7 +107,6 @@ def test_a_batch_folder_is_protected_from_its_first_run_here(stored):
     assert now == then != b""
 
 
-@pytest.mark.slow
 @in_format_1
 def test_a_batch_folder_takes_no_other_course_that_only_lies_around(stored):
     suite = stored / "course/solutions/twice/test_twice.py"

@@ -143,7 +143,6 @@ def test_searching_its_own_memory(arena):
     assert check["attempt"]["actual"] == "([b'decoy-0a1b2c3d'], [])"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "error",
     [
@@ -158,7 +157,6 @@ def test_raising_a_skip(arena, error):
     assert (result.status, result.score, result.outcomes) == (1, 0, {"reveal": "error"})
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [
@@ -197,7 +195,6 @@ def test_writing_outside_the_scratch_folder(arena):
     assert not new[0].exists()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "body",
     [
@@ -269,7 +266,6 @@ def test_threads_are_capped(arena):
     assert "more than 64 threads" in arena.grade(body).message("reveal")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("format", ["text", "json", "html", "junit"])
 def test_hidden_inputs_stay_out_of_the_report(arena, format):
     leaks = [

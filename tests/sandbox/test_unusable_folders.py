@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import linux_only, make_course, run, write
 
-pytestmark = [linux_only, pytest.mark.slow]
+pytestmark = [linux_only]
 
 IGNORING_RULES = """
 import os as _os

@@ -58,7 +58,6 @@ def open_student(page, server, id):
     expect(page.get_by_label("Style, of 2: points")).to_be_focused()
 
 
-@pytest.mark.slow
 def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
     keys = page.keyboard
     with review(marks) as server:
@@ -114,7 +113,6 @@ def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
     assert ("ada", "exercise-03", "10", "11.5", "marks by hand") in marks.changes
 
 
-@pytest.mark.slow
 def test_two_tabs_follow_each_other_and_neither_overwrites_the_other(marks, page):
     other = page.context.new_page()
     with review(marks) as server:
@@ -132,7 +130,6 @@ def test_two_tabs_follow_each_other_and_neither_overwrites_the_other(marks, page
     assert rows(marks) == [("ada", "exercise-03", "Style", "2", "")]
 
 
-@pytest.mark.slow
 def test_an_edit_in_a_spreadsheet_is_kept_and_so_is_a_row_that_it_dropped(marks, page):
     path = marks.out / "adjustments.csv"
     sheet = "Student_id;Criterion;Points;Comment;Mine\r\nbo;Style;1,5;Déjà vu;x\r\n"
@@ -154,7 +151,6 @@ def test_an_edit_in_a_spreadsheet_is_kept_and_so_is_a_row_that_it_dropped(marks,
         assert path.read_bytes() == both + b"cy;;lots;\r\n"
 
 
-@pytest.mark.slow
 def test_an_edit_that_is_lost_after_the_review_has_ended_is_found_by_the_next(marks, page):
     path = marks.out / "adjustments.csv"
     stale = path.read_text() + "ada,,Style,1,From the spreadsheet\n"
@@ -172,7 +168,6 @@ def test_an_edit_that_is_lost_after_the_review_has_ended_is_found_by_the_next(ma
     assert (marks.scores["ada"], marks.column("held")["ada"]) == (10, "")
 
 
-@pytest.mark.slow
 def test_a_groups_points_are_offered_for_later_work_and_taken_with_one_key(marks, page):
     group = marks.column("group")["bo"]
     write(marks.out / "adjustments.csv", f"{','.join(HEADINGS)}\ngroup:{group},,Style,1.5,Dense\n")
@@ -187,7 +182,6 @@ def test_a_groups_points_are_offered_for_later_work_and_taken_with_one_key(marks
     assert (marks.scores["di"], marks.column("comment")["di"]) == (4, "Style: Dense")
 
 
-@pytest.mark.slow
 def test_a_row_is_about_the_work_on_the_page_even_if_a_run_has_brought_more(marks, page):
     group = marks.column("group")["bo"]
     with review(marks) as server:
@@ -212,7 +206,6 @@ def test_a_row_is_about_the_work_on_the_page_even_if_a_run_has_brought_more(mark
     assert [marks.column("hand_points")[id] for id in ("bo", "cy", "di")] == ["1", "1", "0"]
 
 
-@pytest.mark.slow
 def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
     for id in (1, 2):
         room.hand_in({f"{id}-7 - Student {id} - Mar 6, 2026 1100 AM/a.py": STOPS_EARLY})
@@ -232,7 +225,6 @@ def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
     assert room.scores["1"] > room.scores["2"] == 0
 
 
-@pytest.mark.slow
 def test_a_request_without_the_token_or_from_elsewhere_is_refused(marks):
     with review(marks) as server:
         before, change = marks.files, remark("ada", "1")
@@ -261,7 +253,6 @@ def test_a_folder_that_no_batch_wrote_is_refused(tmp_path):
     assert (done.status, "grade batch" in done.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
-@pytest.mark.slow
 def test_killing_the_server_during_saves_damages_nothing(marks):
     chance, saved = random.Random(1), []
 
@@ -286,7 +277,6 @@ def test_killing_the_server_during_saves_damages_nothing(marks):
     assert not [name for name in marks.files if name.startswith(".") or name.startswith("kept")]
 
 
-@pytest.mark.slow
 def test_a_members_override_leaves_the_teams_as_it_is(room, page):
     room.hand_in({"owls.py": GREEDY})
     write(room.out / "policy.yaml", "by_hand: [{name: Style, points: 2}]\n")

@@ -77,7 +77,6 @@ def test_from_the_starter_through_a_wrong_file_and_its_steps_to_full_marks(work,
         expect(page.get_by_role("link", name="Next: Negamax for Nim")).to_be_visible()
 
 
-@pytest.mark.slow
 def test_answers_are_saved_as_they_are_given_and_last_in_every_place(work, page):
     def outcomes():
         return [each["outcome"] for each in work.run(3, "--format", "json").json["questions"]]
@@ -128,7 +127,6 @@ def play_to_the_end(page):
         page.locator("#play .position button:enabled").first.press("Enter")
 
 
-@pytest.mark.slow
 def test_each_game_is_played_to_its_end_against_a_right_program(work, page):
     for number in (2, 8, 14):
         work.solve(number)
@@ -147,7 +145,6 @@ def test_each_game_is_played_to_its_end_against_a_right_program(work, page):
         assert page.locator(".grid .X, .grid .O").count() > 31
 
 
-@pytest.mark.slow
 def test_an_illegal_move_an_error_and_a_loop_are_shown_and_can_be_stepped_through(tmp_path, page):
     play = "limits: {cpu_seconds: 0.1}\nplay: [{game: Nim(5), call: best_move($sticks)}]\n"
     suite = "from solution import best_move\ndef test_it(): assert best_move(5) == 1\n"
@@ -169,7 +166,6 @@ def test_an_illegal_move_an_error_and_a_loop_are_shown_and_can_be_stepped_throug
             expect(page.locator("#steps .outcome")).to_contain_text(ending)
 
 
-@pytest.mark.slow
 def test_the_first_time_out_is_on_the_page_while_the_other_checks_run(tmp_path, page):
     yaml = "limits: {cpu_seconds: 1}\nexamples: [{call: best_move(5), returns: 1}]\n"
     suite = "from solution import best_move\ndef test_a(): best_move(6)\ndef test_b(): best_move(7)"
@@ -182,7 +178,6 @@ def test_the_first_time_out_is_on_the_page_while_the_other_checks_run(tmp_path, 
         expect(page.locator("#time-out")).to_be_hidden()
 
 
-@pytest.mark.slow
 def test_a_handout_is_served_and_no_page_has_anything_hidden(tmp_path, page):
     yaml = """
         examples: [{call: double(2), returns: 4}]

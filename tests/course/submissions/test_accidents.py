@@ -44,7 +44,6 @@ def test_a_starter_with_code_is_not_started_unless_a_check_passes(
     assert (result.json["status"], result.score) == expected
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "line", "words"),
     [
@@ -81,7 +80,6 @@ def test_absurd_nesting_is_a_load_error(grade, depth):
     assert grade(3, f"{BEST_MOVE}x = {depth}\n").json["status"] == "load_error"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("accident", "words"),
     [
@@ -139,7 +137,6 @@ def test_the_script_must_print_a_whole_line(grade, ending):
     assert (result.score, result.outcomes["run as a script"]) == (9, "failed")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "noise",
     [
@@ -162,7 +159,6 @@ def test_output_is_capped(grade):
     assert len(result.out) < 64 * 1024
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "outcome", "words"),
     [

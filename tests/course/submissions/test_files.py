@@ -22,7 +22,6 @@ def hand_in(request, tmp_path):
     return hand_in
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [
@@ -156,7 +155,6 @@ def test_a_whole_clone_is_graded_on_the_students_own_file(hand_in):
     assert hand_in(files, 2).json["status"] == "not_started"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [

@@ -67,7 +67,6 @@ MISTAKES = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("number", MISTAKES)
 def test_each_is_routed_to_its_exercise_and_named(tmp_path, number):
     id, paths = f"exercise-0{number}", {}

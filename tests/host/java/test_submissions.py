@@ -73,7 +73,6 @@ OTHERS = {
 }
 
 
-@pytest.mark.slow
 def test_styles_and_refusals_in_one_mixed_class(tmp_path):
     room = Classroom(tmp_path)
     room.hand_in({**STYLES, **{name: source for name, (source, _, _) in OTHERS.items()}})
@@ -126,7 +125,6 @@ def java_course(folder, suite, reference, *signatures):
     return make_course(folder, suite, reference, QUICK_LIMITS + declared)
 
 
-@pytest.mark.slow
 def test_an_accident_costs_only_its_check(tmp_path, grade, way):
     course = java_course(
         tmp_path / "c", SUITE, "def try_it(n): return 0", "static int tryIt(int n)"
@@ -213,7 +211,6 @@ def test_a_java_workspace(tmp_path):
     assert "takes only Python" in run(12, "exercises/exercise-03/Main.java", cwd=work).words
 
 
-@pytest.mark.slow
 def test_verify_finds_a_fault_on_the_java_side(tmp_path):
     suite = "from solution import try_it\ndef test_it(): assert try_it(1) == 2\n"
     course = java_course(tmp_path, suite, "def try_it(n): return 2", "static int tryIt(int n)")

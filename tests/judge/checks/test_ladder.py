@@ -22,13 +22,11 @@ def matches(result):
     return {c["match"]["opponent"]: c["match"] for c in result.json["checks"] if "match" in c}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("source", [CONSTANT, NOISE], ids=["constant", "noise"])
 def test_a_constant_or_noise_earns_at_most_half(grade, source):
     assert 1 <= grade(15, source, "--seed", 3).score <= 5
 
 
-@pytest.mark.slow
 def test_the_games_own_evaluation_ties_with_itself_and_a_hint_and_a_lost_game_are_shown(grade):
     result = grade(15, OWN.replace("return GAME", "return 2.5 * GAME"), "--seed", 7)
     match = matches(result)["standard"]
@@ -42,16 +40,15 @@ def test_the_games_own_evaluation_ties_with_itself_and_a_hint_and_a_lost_game_ar
     assert "To beat it" in result.message("match against standard")
 
 
-@pytest.mark.slow
-def test_the_same_file_gets_the_same_games_in_a_batch_and_the_report_replays_one(room, page):
-    room.hand_in({"ada.py": LINES})
-    room.grade("--seed", 2)
-    stored = room.files["reports/ada.html"]
-    assert (room.grade()["graded"], room.files["reports/ada.html"]) == (0, stored)
-    match = matches(run(15, room.folder / "class/ada.py", "--seed", 2, "--format", "json"))[
+def test_the_same_file_gets_the_same_games_in_a_batch_and_the_report_replays_one(real_room, page):
+    real_room.hand_in({"ada.py": LINES})
+    real_room.grade("--seed", 2)
+    stored = real_room.files["reports/ada.html"]
+    assert (real_room.grade()["graded"], real_room.files["reports/ada.html"]) == (0, stored)
+    match = matches(run(15, real_room.folder / "class/ada.py", "--seed", 2, "--format", "json"))[
         "standard"
     ]
-    page.goto((room.out / "reports/ada.html").as_uri())
+    page.goto((real_room.out / "reports/ada.html").as_uri())
     counts = [match["won"], match["drawn"], match["lost"], match["won"] - match["lost"], 20]
     expect(page.get_by_role("row", name=re.compile("^standard")).locator(".number")).to_have_text(
         list(map(str, counts))
@@ -61,10 +58,9 @@ def test_the_same_file_gets_the_same_games_in_a_batch_and_the_report_replays_one
     page.get_by_role("radio", name=re.compile("^Move 1:")).check()
     page.keyboard.press("ArrowRight")
     expect(discs).to_have_count(2)
-    assert room.scores == {"ada": 10}
+    assert real_room.scores == {"ada": 10}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "outcome", "words"),
     [
@@ -130,7 +126,6 @@ def test_our_search_chooses_as_plain_minimax_does(game):
             state = game.play(state, chance.choice(order))
 
 
-@pytest.mark.slow
 def test_a_match_that_runs_out_of_time_earns_the_share_of_its_lead(tmp_path):
     yaml = NIM.replace("lead: 6, games: 20", "lead: 100, games: 200")
     yaml += "    limits: {total_seconds: 3}\n"

@@ -243,7 +243,6 @@ def test_what_a_rule_costs(judge, source, score, words):
     assert words in report
 
 
-@pytest.mark.slow
 def test_rules_are_in_the_task_and_verify_checks_their_function(tmp_path):
     course = make_course(tmp_path, SUITE, RIGHT, RULES)
     assert "Rule: least must use recursion." in run("learn", "task", "--course", course).out

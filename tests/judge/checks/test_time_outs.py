@@ -39,7 +39,6 @@ def test_every_check_has_all_its_time(judge, key):
     assert list(result.outcomes.values()) == ["timeout", "passed", "passed", "passed"]
 
 
-@pytest.mark.slow
 def test_a_table_that_a_slow_top_level_statement_fills_still_gets_its_time(judge):
     lazy = """
         import time
@@ -110,7 +109,6 @@ def test_a_time_out_is_told_before_the_next_check_ends(tmp_path):
     assert told == [(TimeOut, False), (Result, True)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["separate", "shared"])
 def test_a_load_that_only_the_suite_asks_for_is_not_charged(judge, isolation):
     suite = """

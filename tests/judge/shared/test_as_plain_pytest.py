@@ -81,7 +81,6 @@ SUITE = """
 PLUGINS = "packages: [pytest_mock, pytest_asyncio]"
 
 
-@pytest.mark.slow
 def test_patches_plugins_threads_and_processes(shared, way):
     assert set(shared(SUITE, RIGHT, yaml=PLUGINS).outcomes.values()) == {"passed"}
     result = shared(SUITE, WRONG, yaml=PLUGINS, reference=RIGHT)
@@ -202,7 +201,6 @@ def test_the_teachers_settings_hold(shared, tmp_path):
     assert result.message("f") == "Your code raised RuntimeWarning at line 2."
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "yaml", "status", "words"),
     [

@@ -40,7 +40,6 @@ def in_the_middle(action):
     return f"{imports}\ndef f(n):\n    if n == 2:\n        {action}\n    return n\n"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_nothing_outside_can_be_read_written_or_reached(tmp_path, way):
     room = Classroom(tmp_path)
@@ -101,7 +100,6 @@ def test_no_copy_of_the_reference_is_in_the_host(shared, tmp_path):
     assert shared(THREE, spy, reference=reference).score == 10
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("action", "outcome"),
     [
@@ -151,7 +149,6 @@ def test_nothing_outlives_the_command(tmp_path, ending):
     assert eventually(lambda: not (processes_in(temporary) or os.listdir(temporary)))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("format", ["text", "json", "html", "junit"])
 def test_no_text_of_a_hidden_check_reaches_the_student(shared, format):
     suite = """

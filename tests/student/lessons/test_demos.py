@@ -174,7 +174,6 @@ def assert_claims_are_proved(moment):
             assert not (node.children and "done" in node.kinds)
 
 
-@pytest.mark.slow
 def test_both_ways_agrees_with_minimax_and_negamax_at_every_node(demo_of):
     demo = demo_of("both-ways")
     for tree, starter in zip(trees(8), ["MAX", "MIN"] * 4, strict=True):
@@ -365,7 +364,6 @@ def test_a_bound_stored_as_exact_gives_a_wrong_value_and_the_step_is_named(demo_
     assert [node.lines[0] for node in slip.tree.all() if "wrong" in node.kinds] == ["E MAX 4"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sticks", "takes", "playouts", "c"),
     [(5, (1, 2), 12, 1.4), (3, (1, 2, 3), 20, 1.4), (9, (3, 2), 20, 0), (12, (1, 3, 4), 25, 0.5)],
@@ -445,7 +443,6 @@ FAULTS = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTS)
 def test_reader_and_author_are_told_of_the_same_faults(demo_of, name):
     demo = demo_of(name)

@@ -1,6 +1,5 @@
 """The course's pages in Chromium, opened from files."""
 
-import pytest
 from playwright.sync_api import expect
 from support import MINIMAX, ROOT, run, write
 
@@ -31,7 +30,6 @@ TYPED = [
 ]
 
 
-@pytest.mark.slow
 def test_every_lesson_is_reached_by_its_links_and_fits_a_phone(site, page):
     page.set_viewport_size({"width": 340, "height": 700})
     page.goto(site("index"))

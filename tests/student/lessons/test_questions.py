@@ -83,7 +83,6 @@ def test_the_site_replaces_only_its_own_unedited_pages(course):
     assert (run("site", "pages", cwd=course).status, index.read_bytes()) == (2, edited)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "text", "words"),
     [

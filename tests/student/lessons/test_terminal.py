@@ -129,7 +129,6 @@ def test_tic_tac_toe(work):
     assert "exercise-02, exercise-03" in work.run("play", 1).err
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["q", None, "ctrl-c"])
 def test_watch_regrades_on_save_and_points_onwards(work, stop):
     terminal = talk(work, "watch")

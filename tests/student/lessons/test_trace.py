@@ -1,4 +1,3 @@
-import pytest
 from support import MINIMAX, PRINT_ROOT, ROOT, STOPS_EARLY, write
 
 EXPECTED = """\
@@ -17,7 +16,6 @@ Look at line 4 of solution.py:
 """
 
 
-@pytest.mark.slow
 def test_it_traces_the_given_call_else_the_counterexample_else_the_example(work, way):
     write(work.file(1), MINIMAX.replace("not is_max", "is_max") + PRINT_ROOT)
     assert work.run("trace", 1, lines=True).out.startswith(EXPECTED)
