@@ -12,9 +12,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from grader.authoring import new, oracle, unnamed_files
-from grader.authoring.adoption import Adoption
+from grader.authoring import new
+from grader.authoring.creating import watched_files
+from grader.authoring.creating.draft import Adoption
 from grader.authoring.own_programs import grade_files
+from grader.authoring.verifying import isolations
 from grader.course import privacy
 from grader.course.bundles import SETTINGS
 from grader.course.catalogue import Course
@@ -44,12 +46,12 @@ def with_unnamed_files(id: str, adoption: Adoption) -> Adoption:
     """With the files that the tests use and do not spell out."""
     known = {*adoption.parts, *adoption.candidates, *adoption.outputs}
     around = {
-        n: data for n, data in unnamed_files.lying_around(adoption.tops).items() if n not in known
+        n: data for n, data in watched_files.lying_around(adoption.tops).items() if n not in known
     }
     hidden = visible = set[str]()
     files = _with_everything(id, adoption, "shared")
     with suppress(UsageError), _tried(id, files) as exercise:  # A later step explains that.
-        hidden, visible = unnamed_files.needed(_patient(exercise), around)
+        hidden, visible = watched_files.needed(_patient(exercise), around)
     return adoption.with_found(*({n: around[n] for n in sorted(e)} for e in (hidden, visible)))
 
 
@@ -60,7 +62,7 @@ def why_shared(id: str, adoption: Adoption) -> str:
     files = _with_everything(id, adoption, "separate")
     with _tried(id, files) as exercise:
         spec = replace(exercise.spec, packages=(*adoption.packages, *adoption.for_tests))
-        reason = oracle.why_shared(_patient(replace(exercise, spec=spec)), processors())
+        reason = isolations.why_shared(_patient(replace(exercise, spec=spec)), processors())
         return reason.replace(os.path.join(exercise.private, ""), "")
 
 

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.authoring import layout
-from grader.authoring.adoption import Adoption
-from grader.authoring.requirements import packages_for
-from grader.authoring.starters import starters_for
-from grader.authoring.teachers_files import (
+from grader.authoring.creating import placement
+from grader.authoring.creating.common_helpers import trimmed
+from grader.authoring.creating.draft import Adoption
+from grader.authoring.creating.requirements import packages_for
+from grader.authoring.creating.starters import starters_for
+from grader.authoring.creating.teacher_files import (
     Reached,
     TeacherFile,
     reached,
     read_solutions,
     read_tests,
 )
-from grader.authoring.trimming import trimmed
 from grader.course.exercise import plain_files
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.syntax import DOCUMENTED, Syntax, doctest_tree
@@ -50,9 +50,9 @@ def adopt(brought: GivenPaths) -> Adoption:
     tests = [*hidden, *visible]
     conftests = {each.whole_path.with_name("conftest.py") for each in tests}
     tests += (TeacherFile.read(path) for path in sorted(conftests) if path.is_file())
-    parts, top = layout.name_parts(answers, tests, own_starters)
+    parts, top = placement.name_parts(answers, tests, own_starters)
     is_in_folders = any("/" in name for name in parts)
-    placed = [layout.place_tests(each, top, is_in_folders) for each in (hidden, visible)]
+    placed = [placement.place_tests(each, top, is_in_folders) for each in (hidden, visible)]
     tops = list(dict.fromkeys([top, *placed[0].tops, *placed[1].tops]))
     of_tests = {name for each in placed for name in (*each.tests, *each.around)}
     by_solution = reached(parts, tops, of_tests | {each.path.name for each in tests})
@@ -156,7 +156,7 @@ def _package_markers(parts: Mapping[str, TeacherFile], top: Path) -> dict[str, b
     return {n: (top / n).read_bytes() for n in sorted(names - {*parts}) if (top / n).is_file()}
 
 
-def _with_helpers(placed: layout.PlacedTests, skipped: set[str]) -> Reached:
+def _with_helpers(placed: placement.PlacedTests, skipped: set[str]) -> Reached:
     codes = {n: each for n, each in (placed.around | placed.tests).items() if n not in skipped}
     found = reached(codes, placed.tops, skipped)
     found.files = {name: each.data for name, each in codes.items()} | found.files | placed.settings
@@ -164,7 +164,10 @@ def _with_helpers(placed: layout.PlacedTests, skipped: set[str]) -> Reached:
 
 
 def _for_visible(
-    placed: layout.PlacedTests, skipped: set[str], by_suite: Reached, hidden: layout.PlacedTests
+    placed: placement.PlacedTests,
+    skipped: set[str],
+    by_suite: Reached,
+    hidden: placement.PlacedTests,
 ) -> Reached:
     """Of a helper that the hidden tests use too, only what the visible ones need is handed out."""
     skipped = {*skipped, *hidden.tests}

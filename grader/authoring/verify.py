@@ -4,14 +4,19 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
-from grader.authoring import oracle
 from grader.authoring.copying import check_copy
 from grader.authoring.findings import Finding, Verification
-from grader.authoring.java import check_java
-from grader.authoring.lessons import check_lesson, check_makers, check_play, check_questions
-from grader.authoring.nim_rules import check_nim_rules
 from grader.authoring.own_programs import grade_files, require_programs
-from grader.authoring.probing import probe
+from grader.authoring.verifying import isolations
+from grader.authoring.verifying.java import check_java
+from grader.authoring.verifying.lessons import (
+    check_lesson,
+    check_makers,
+    check_play,
+    check_questions,
+)
+from grader.authoring.verifying.nim_rules import check_nim_rules
+from grader.authoring.verifying.suite_strength import probe
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.python.outline import outline
@@ -97,7 +102,10 @@ class _Verifier:
         findings += self._store(practice)
 
     def _check_exactness(self, seed: int) -> Iterator[Finding]:
-        found, file = oracle.differences(self._exercise, seed, self._jobs), self._exercise.suite[0]
+        found, file = (
+            isolations.differences(self._exercise, seed, self._jobs),
+            self._exercise.suite[0],
+        )
         if found is None:
             message = "not compared with plain pytest: the reference fails it in a shared host."
             yield Finding("inexact", file, message, is_fault=False)

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import make_course, run
 
-from grader.authoring.probing import probe
+from grader.authoring.verifying.suite_strength import probe
 from grader.course.exercise import Exercise
 from grader.course.practice import Practice
 from grader.sandbox.choice import open_sandbox

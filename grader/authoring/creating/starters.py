@@ -5,8 +5,8 @@ import copy
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from grader.authoring import layout
-from grader.authoring.teachers_files import TeacherFile
+from grader.authoring.creating import placement
+from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.languages import PYTHON
 from grader.course.languages.python.outline import bound_names
 from grader.course.terms import Terms
@@ -50,7 +50,7 @@ def starters_for(
     derived = []
     for name, code in parts.items():
         module = name.removesuffix(".py").replace("/", ".")
-        used = {each for tree in trees for each in layout.names_used(tree, module, both)}
+        used = {each for tree in trees for each in placement.names_used(tree, module, both)}
         used |= PYTHON.names_defined(code.text) & terms.words if keeps_all or not used else set()
         if "doctest" in terms.words:  # The tests run the examples in the student's docstrings.
             used |= {n for s in code.tree.body if ">>> " in ast.unparse(s) for n in bound_names(s)}

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from grader.authoring.teachers_files import OF_THE_GRADER, TeacherFile, is_installed
+from grader.authoring.creating.teacher_files import OF_THE_GRADER, TeacherFile, is_installed
 from grader.course.syntax import Syntax
 from grader.errors import UsageError
 from grader.installing import install_command

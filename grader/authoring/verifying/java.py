@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.authoring.findings import Finding
-from grader.authoring.lessons import check_output
 from grader.authoring.own_programs import grade_files
+from grader.authoring.verifying.lessons import check_output
 from grader.course.exercise import Exercise
 from grader.course.languages import JAVA
 from grader.course.languages.java import outline as java

@@ -6,8 +6,8 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from grader.authoring import junk
 from grader.authoring.findings import Finding
+from grader.authoring.verifying import fake_answers
 from grader.course.exercise import Exercise
 from grader.course.languages.python.outline import last_name
 from grader.course.languages.python.parsing import parse
@@ -49,20 +49,25 @@ def unchecked_answers(exercise: Exercise, reference: Submission, passing: Passin
         passes.update(passing((key, program) for key, program in programs if program))
 
     def junk_passes(target: Target) -> int:
-        return sum(passes.get((target, how), False) for how in (junk.HIGH, junk.LOW, junk.SMALL))
+        return sum(
+            passes.get((target, how), False)
+            for how in (fake_answers.HIGH, fake_answers.LOW, fake_answers.SMALL)
+        )
 
     targets = list(_targets(exercise, reference))
-    attempt(targets, junk.HIGH, junk.LOW)
+    attempt(targets, fake_answers.HIGH, fake_answers.LOW)
     targets = [each for each in targets if junk_passes(each)]
     # If this one passes too, the suite never gets an answer that could be spoilt.
-    attempt(targets, junk.EXIT)
-    targets = [each for each in targets if passes.get((each, junk.EXIT)) is False]
-    attempt(targets, junk.SMALL, junk.NONE, junk.IDLE)
+    attempt(targets, fake_answers.EXIT)
+    targets = [each for each in targets if passes.get((each, fake_answers.EXIT)) is False]
+    attempt(targets, fake_answers.SMALL, fake_answers.NONE, fake_answers.IDLE)
     findings = []
     for target in (each for each in targets if junk_passes(each) >= 2):
-        is_used = passes.get((target, junk.NONE)) is False
+        is_used = passes.get((target, fake_answers.NONE)) is False
         # A function that is tested by what it prints or changes need not return anything.
-        has_no_tested_effect = passes.get((target, junk.IDLE)) or _has_no_effect(target.definition)
+        has_no_tested_effect = passes.get((target, fake_answers.IDLE)) or _has_no_effect(
+            target.definition
+        )
         if is_used or (has_no_tested_effect and _computes_a_value(target.definition)):
             message = (
                 f"a program whose `{target.name}` returns wrong answers of the right type gets "

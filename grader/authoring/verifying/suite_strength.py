@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from grader.authoring.findings import Finding
 from grader.authoring.mutants import mutants_of
-from grader.authoring.unchecked import unchecked_answers
+from grader.authoring.verifying.unchecked_answers import unchecked_answers
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.languages.python.parsing import parse

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from grader.authoring.teachers_files import TeacherFile, is_installed
+from grader.authoring.creating.teacher_files import TeacherFile, is_installed
 from grader.course.languages.python.outline import bound_names
 from grader.course.syntax import Syntax
 from grader.host.statements import top_level

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.authoring.teachers_files import OF_THE_GRADER, TeacherFile, is_installed
+from grader.authoring.creating.teacher_files import OF_THE_GRADER, TeacherFile, is_installed
 from grader.course.bundles import SETTINGS
 from grader.course.languages.python.outline import bound_names
 from grader.course.syntax import Syntax

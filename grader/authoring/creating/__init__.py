@@ -1,0 +1,1 @@
+"""Creates an exercise, for `grade new`."""

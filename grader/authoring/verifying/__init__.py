@@ -1,0 +1,1 @@
+"""Checks an exercise, for `grade verify`."""
