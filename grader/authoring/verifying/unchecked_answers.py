@@ -141,7 +141,7 @@ def _spoilt(
     definition.decorator_list = [*definition.decorator_list, decorator]
     # Copying with the change already in its memo puts the change in the node's place.
     tree = copy.deepcopy(target.tree, {id(target.definition): definition})
-    setup = ast.parse(f"_junk = {{}}\nexec({inspect.getsource(junk)!r}, _junk)").body
+    setup = ast.parse(f"_junk = {{}}\nexec({inspect.getsource(fake_answers)!r}, _junk)").body
     first = next(n for n, node in enumerate(tree.body) if not _must_come_first(node))
     tree.body[first:first] = setup
     return with_texts(reference, {target.part: ast.unparse(tree)}, exercise.file)
