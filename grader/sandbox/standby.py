@@ -1,6 +1,8 @@
-"""Processes that are started ahead of need, with the fixed hash seed, to become workers.
+"""Starts idle processes early, so that workers are ready when they are needed. Linux only.
 
-Only Linux has them.
+Each standby process has the fixed hash seed, and waits for a function to call. `processes.start`
+takes one and sends it that function. This module is imported first thing in every command, so it
+must import very little.
 """
 
 import os
@@ -10,20 +12,21 @@ from importlib import import_module
 from grader import HASH_SEED, restart
 
 _CHANNEL = 3
+"""The file descriptor on which a new standby interpreter finds its socket to the command."""
+_SIGKILL = 9
 _waiting: list[tuple[int, int]] = []
-"""For each: its process id, and our end of its channel."""
+"""The process id of each standby process, and the file descriptor of our end of its socket."""
 
 
 def start(*modules: str) -> None:
-    """Start an interpreter that imports the modules while the command reads the course."""
-    import _socket
-
-    ours, theirs = (each.detach() for each in _socket.socketpair())
+    """Start a new standby interpreter, which imports `modules` while the command does other work.
+    """
+    ours, theirs = _socket_pair()
     silenced = (0, 1) if os.environ.get("PLYGRADE_DEBUG") else (0, 1, 2)
     actions = [(os.POSIX_SPAWN_OPEN, each, os.devnull, os.O_RDWR, 0) for each in silenced]
     pid = os.posix_spawn(
         sys.executable,
-        restart.python_that_runs(f"from grader.sandbox import standby; standby.wait({modules!a})"),
+        restart.python_that_runs(f"from {__name__} import _main; _main({modules!a})"),
         {**os.environ, "PYTHONHASHSEED": HASH_SEED},
         file_actions=[(os.POSIX_SPAWN_DUP2, theirs, _CHANNEL), *actions],
     )
@@ -32,15 +35,18 @@ def start(*modules: str) -> None:
 
 
 def fork(number: int) -> None:
-    """Forks of this process, made before it has read a download and grown large."""
-    import _socket
+    """Put `number` forks of this process on standby.
 
+    Call this before the process reads a download and grows large, so that the forks stay small.
+    """
     for _ in range(number):
-        ours, theirs = (each.detach() for each in _socket.socketpair())
-        if not (pid := os.fork()):
+        ours, theirs = _socket_pair()
+        pid = os.fork()
+        if pid == 0:
             try:
-                for channel in (ours, *(channel for _, channel in _waiting)):
-                    os.close(channel)
+                os.close(ours)
+                for _, other_channel in _waiting:
+                    os.close(other_channel)
                 _waiting.clear()
                 _await_function(theirs)
             finally:
@@ -50,28 +56,38 @@ def fork(number: int) -> None:
 
 
 def count() -> int:
+    """Return how many processes are on standby."""
     return len(_waiting)
 
 
 def take() -> tuple[int, int] | None:
-    """The process id and the channel of one that is waiting, if any is."""
+    """Claim a standby process. Return its id and socket descriptor, or None if there is none."""
     return _waiting.pop() if _waiting else None
 
 
 def dismiss() -> bool:
-    """End those that nothing has taken. Gives whether there were any."""
+    """Kill the standby processes that were never used. Return whether there were any."""
     were_any = bool(_waiting)
     while unused := take():
-        os.kill(unused[0], 9)
-        os.waitpid(unused[0], 0)
+        pid, _ = unused
+        os.kill(pid, _SIGKILL)
+        os.waitpid(pid, 0)
     return were_any
 
 
-def wait(modules: tuple[str, ...]) -> None:
-    """The main function of the interpreter that `start` starts."""
+def _socket_pair() -> tuple[int, int]:
+    """Return the file descriptors of two connected sockets."""
+    import _socket  # It is much quicker to import than `socket`.
+
+    ours, theirs = _socket.socketpair()
+    return ours.detach(), theirs.detach()
+
+
+def _main(modules: tuple[str, ...]) -> None:
+    """Import the modules in a new standby interpreter, then wait for a function to call."""
     import gc
 
-    gc.disable()  # Collecting while libraries are imported only costs time.
+    gc.disable()  # Collecting garbage while libraries are imported only costs time.
     os.set_inheritable(_CHANNEL, False)
     for name in modules:
         import_module(name)
@@ -79,8 +95,9 @@ def wait(modules: tuple[str, ...]) -> None:
 
 
 def _await_function(channel: int) -> None:
-    """Call the function that is sent. If the command has gone, this raises EOFError."""
+    """Receive a function from the command and call it. Raise EOFError if the command has gone."""
     from multiprocessing.connection import Connection
 
     pipe = Connection(channel)
-    pipe.recv()(pipe)
+    function = pipe.recv()
+    function(pipe)

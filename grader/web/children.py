@@ -1,81 +1,85 @@
-"""Calls a function in a new interpreter. A server has threads, so it must not fork a judge."""
+"""Runs one job of a web server in a child process, and returns its result to the server.
+
+A server has threads, so it must not fork a judge itself. The child is a new interpreter, which may.
+"""
 
 import contextlib
-import gc
-import os
-import pickle
-import signal
 import subprocess
-import sys
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from grader import restart
 from grader.causes import Uncrossable
-from grader.errors import GraderError, UsageError, describe_failure
+from grader.errors import GraderError, UsageError
+from grader.sandbox import processes
 
 T = TypeVar("T")
-_SECONDS_TO_END = 5
+_STOP_TIMEOUT_SECONDS = 5
+_KILLED = "A Plygrade process was stopped by another program before it finished. Try again."
+
+_server_pipe: Any = None
+"""In a child process, this is the pipe to the server."""
+
+
+class _Update(NamedTuple):
+    """A progress update, which a child sends before its result."""
+
+    value: object
 
 
 class Child(Generic[T]):
-    """It is in a session of its own, so Ctrl+C in the terminal does not cut it short."""
+    """A child process that calls `function(*args)`. Ctrl+C in the terminal does not stop it."""
 
     def __init__(self, function: Callable[..., T], *args: Any) -> None:
-        command = restart.python_that_runs(f"from {__name__} import answer; answer()")
-        self._order = pickle.dumps((function, args))
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-        )
+        # The job may be large, so it is sent later, when the caller is ready to wait.
+        self._job = function, args
+        self._process, self._pipe = processes.start(_run_job, detached=True)
 
-    def outcome(self, on_news: Callable[[Any], None] = lambda news: None) -> T:
-        """Waits for it. Raises UsageError or GraderError."""
-        process, kind, value = self._process, "news", object()
-        assert process.stdin and process.stdout
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError), process:
-            process.stdin.write(self._order)
-            process.stdin.close()
-            while kind == "news":
-                kind, value = pickle.load(process.stdout)
-                if kind == "news":
-                    on_news(value)
-        if kind == "news":
-            raise GraderError("A process of Plygrade's was ended from outside. Try again.")
-        if isinstance(value, Exception):
-            raise value
-        return cast(T, value)
+    def outcome(self, on_update: Callable[[Any], None] = lambda update: None) -> T:
+        """Run the job, wait for it and return its result. Raise UsageError or GraderError.
+
+        `on_update` is called with each progress update that the job sends.
+        """
+        result: object = GraderError(_KILLED)
+        with contextlib.suppress(OSError, EOFError), self._process:
+            self._pipe.send(self._job)
+            self._pipe.finish_sending()
+            while isinstance(message := self._pipe.recv(), _Update):
+                on_update(message.value)
+            result = message
+        if isinstance(result, Exception):
+            raise result
+        return cast(T, result)
 
     def stop(self) -> None:
-        """From another thread than the one that waits. It ends its own hosts first."""
+        """Stop the child, and give it a few seconds to end its own hosts first.
+
+        Call this from another thread than the one that is waiting for the result.
+        """
         self._process.terminate()
         try:
-            self._process.wait(_SECONDS_TO_END)
+            self._process.wait(_STOP_TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             self._process.kill()
 
 
-def tell(news: object) -> None:
-    """In the child: pass something on before the outcome."""
-    _send("news", news)
+def tell(update: object) -> None:
+    """Send a progress update to the server. Only a job in a child process may call this."""
+    _send(_Update(update))
 
 
-def answer() -> None:
-    gc.disable()  # As in the command itself.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _run_job(pipe: Any) -> None:
+    """Receive one job from the server, run it, and send back its result or its exception."""
+    global _server_pipe
+    _server_pipe = pipe
     try:
-        function, args = pickle.load(sys.stdin.buffer)
-        _send("outcome", function(*args))
-    except (UsageError, GraderError) as error:
-        _send("outcome", error)
+        function, args = pipe.recv()
+        _send(function(*args))
     except Uncrossable as refusal:
-        _send("outcome", UsageError(f"Running your file {refusal}."))
+        _send(UsageError(f"Running your file {refusal}."))
     except Exception as error:
-        _send("outcome", GraderError(describe_failure(error)))
-    finally:
-        os._exit(0)
+        _send(processes.sendable(error))
 
 
-def _send(kind: str, value: object) -> None:
+def _send(message: object) -> None:
     with contextlib.suppress(OSError):  # The server may be gone by now.
-        sys.stdout.buffer.write(pickle.dumps((kind, value)))
-        sys.stdout.flush()
+        _server_pipe.send(message)
