@@ -29,6 +29,7 @@ from grader.host.protocol.proxies import (
     ORDERING,
     SPECIAL,
     UNCARRIED,
+    CopyMemo,
     Mirror,
     dunders,
 )
@@ -102,17 +103,14 @@ class HostSide(peer.Peer):
         self._enums: dict[type, list[str]] = {}
         """For each mirror of an enum, the names of its bases in the module `enum`."""
         self._kept = KeptValues()
-        self._copying: tuple[int, dict[int, Any]] = -1, {}
-        """The judge's number for the `deepcopy` that is under way, and its memo."""
+        self._copy_memo = CopyMemo()
 
     @abstractmethod
     def tell_inexact(self, why: Literal["subclass", "own-operators", "refusal"]) -> None:
         """Tell the judge of something that plain Python would have done in another way."""
 
-    def deep_copy(self, target: Any, copying: int) -> Any:
-        if copying != self._copying[0]:
-            self._copying = copying, {}
-        return copy.deepcopy(target, self._copying[1])
+    def deep_copy(self, target: Any, copy_number: int) -> Any:
+        return copy.deepcopy(target, self._copy_memo.for_copy(copy_number))
 
     def ask(self, operation: str, *operands: Any) -> Any:
         if operation == "setattr" and type(operands[0]) is Mirror and operands[1] in SPECIAL:

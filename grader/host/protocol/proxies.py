@@ -127,6 +127,25 @@ def _deep_copy(self: Any, memo: dict[Any, Any]) -> Any:
     return _peer(self).ask("deepcopy", self, memo.setdefault("number", next(_copies)))
 
 
+class CopyMemo:
+    """Keeps the memo of a `copy.deepcopy` that the other process has asked for.
+
+    One deep copy there sends a request for each proxy that it meets. Those requests must share a
+    memo, so that the copies refer to each other as the originals do.
+    """
+
+    def __init__(self) -> None:
+        self._number: int | None = None
+        self._memo: dict[int, Any] = {}
+
+    def for_copy(self, number: int) -> dict[int, Any]:
+        """Return the memo for the deep copy with this number. A new number gets an empty memo."""
+        if number != self._number:
+            self._number = number
+            self._memo = {}
+        return self._memo
+
+
 def _bind(self: Any, instance: Any, owner: Any = None) -> Any:
     return self if instance is None else types.MethodType(self, instance)
 

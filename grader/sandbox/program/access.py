@@ -20,7 +20,7 @@ from grader.course.exercise import Exercise
 from grader.games import Game
 from grader.host.protocol import peer
 from grader.host.protocol.handles import OF_ENUM
-from grader.host.protocol.proxies import DESCRIBING, IMMUTABLE, SPECIAL, is_dunder
+from grader.host.protocol.proxies import DESCRIBING, IMMUTABLE, SPECIAL, CopyMemo, is_dunder
 from grader.sandbox.program.added_attributes import Annotations
 from grader.sandbox.program.allowances import Allowances
 
@@ -45,8 +45,7 @@ class Access:
         self.refusal = ""
         """What was last refused or withheld, that plain Python would have given."""
         self._annotations = Annotations()
-        self._copying: tuple[object, dict[int, Any]] = None, {}
-        """The host's number for the `deepcopy` that is under way, and its memo."""
+        self._copy_memo = CopyMemo()
 
     def is_own(self, kind: type) -> bool:
         """Whether the suite defines it, or a module that the exercise provides."""
@@ -128,8 +127,8 @@ class Access:
                 return delattr(target, name)
             case "copy", ():
                 return self._copy(target, None)
-            case "deepcopy", (int(copying),):
-                return self._copy(target, copying)
+            case "deepcopy", (int(copy_number),):
+                return self._copy(target, copy_number)
             case "new", () if isinstance(target, type) and self.is_open(target):
                 return object.__new__(target)
             case "parameters", () if callable(target):
@@ -238,19 +237,18 @@ class Access:
             self._refuse(f"changing {name} of", target)
             raise AttributeError(f"the attribute {name!r} of the test's object cannot be changed")
 
-    def _copy(self, target: Any, copying: int | None) -> Any:
+    def _copy(self, target: Any, copy_number: int | None) -> Any:
         """Objects of one `deepcopy` share a memo, so that their copies are linked as they are."""
         if not self.is_open(type(target)):
             if not isinstance(target, (Enum, re.Pattern, re.Match)):
                 self._refuse("copying", target)
             return target
-        if copying is None:
+        if copy_number is None:
             made = copy.copy(target)
             self._annotations.follow_copies({id(target): made})
             return made
-        if copying != self._copying[0]:
-            self._copying = copying, {}
-        made = copy.deepcopy(target, memo := self._copying[1])
+        memo = self._copy_memo.for_copy(copy_number)
+        made = copy.deepcopy(target, memo)
         self._annotations.follow_copies(memo)
         return made
 

@@ -1,0 +1,182 @@
+"""Decides how objects, classes and exceptions pass between the judge and a host.
+
+This is the judge's counterpart of `host/objects.py`. It trusts nothing that the host says about a
+class, and it records everything that passes other than plain values and callbacks, because those
+things make a cross-check necessary. `link.py` adds the requests and messages.
+"""
+
+import io
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Literal
+
+from grader.causes import Cause, Stopped, Uncrossable
+from grader.course.exercise import Exercise
+from grader.course.languages.source import Source
+from grader.games import GAMES, RandomPlayout
+from grader.games.counting import Counted
+from grader.host.protocol.handles import (
+    NAMED_TUPLE,
+    ClassOf,
+    Shape,
+    builtin_base,
+    new_exception,
+    text_of,
+)
+from grader.host.protocol.peer import Peer
+from grader.host.protocol.proxies import IMMUTABLE, remote_of
+from grader.host.protocol.values import loses_its_class
+from grader.host.protocol.wire import Packer, WireError
+from grader.sandbox.program import operators
+from grader.sandbox.program.access import ROUTINES, Access
+from grader.sandbox.program.known_classes import Provided, library_class
+from grader.sandbox.program.raised import Raised
+
+PLAIN_SUBCLASS = "a subclass of a plain type"
+_SIMPLE_TYPES = (int, float, str, bool, bytes)
+_CALLBACK_TYPES = (*ROUTINES, partial, Counted, RandomPlayout)
+_FILE_BASES = (io.TextIOBase, io.BufferedIOBase, io.RawIOBase)
+
+
+class JudgeSide(Peer):
+    """The part of the judge's connection to a host that deals with objects and classes."""
+
+    def __init__(self, exercise: Exercise, sources: Mapping[str, Source], access: Access) -> None:
+        super().__init__()
+        self.inexact = ""
+        """A description of the first thing passed that was neither a plain value nor a callback."""
+        self._exercise = exercise
+        self._sources = sources
+        self._access = access
+        self._provided = Provided(exercise.common_files)
+        self.common = self._provided.names
+        self._operators = operators.Operators(self, access, exercise.spec.packages)
+        self._games: dict[object, int] = {}
+        """The number of each game that has been sent, so that it stays one object in the host."""
+
+    def note_inexact(self, what: str) -> None:
+        """Record that something was passed which may behave differently than in one process."""
+        if not self.inexact:
+            self.inexact = what
+
+    # What proxies of the student's objects call.
+
+    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+        return self._operators.operate(handle, name, args)
+
+    def read_special(self, target: Any, name: str) -> Any:
+        return operators.read_special(self, target, name)
+
+    def refusal(self, what: str) -> BaseException:
+        return Uncrossable(
+            f"{what}, which cannot cross to the student's process. "
+            "Test it through plain calls and values"
+        )
+
+    # The test's objects and classes, on their way to the host.
+
+    def refer(self, value: Any) -> tuple[str, Any]:
+        """Return the tag and body that refer to a value in a message.
+
+        Raise Stopped if the value is a proxy for an object in an earlier host.
+        """
+        kind = type(value)
+        if remote := remote_of(value):
+            if remote.peer is not self:
+                raise Stopped(Cause("restarted"))
+        elif kind in GAMES.values():
+            # A separate packer is used, so that no change that a host makes to the game comes back.
+            packed = Packer(self).pack([kind.__name__, *value.arguments])
+            number = self._games.setdefault(value, len(self._games))
+            return "game", {"number": number, "apart": packed}
+        elif issubclass(kind, type):
+            # The host may call a class that the test passes, but not the class of a passed object.
+            self.lend(value)
+        return super().refer(value)
+
+    def way_of(self, kind: type) -> Literal["refer", "record"] | None:
+        if kind.__module__ not in self.common and self._access.adds_to_a_value(kind):
+            return "refer"
+        way = super().way_of(kind)
+        if way is None and loses_its_class(kind):
+            self.note_inexact(PLAIN_SUBCLASS)
+        return way
+
+    def is_named_tuple(self, kind: type) -> bool:
+        return kind.__module__ in self.common or not self._access.adds_to_a_value(kind)
+
+    def shape_of(self, kind: type) -> Shape:
+        is_known = self.find_class(kind.__module__, kind.__name__) is kind
+        if not (is_known or issubclass(kind, _CALLBACK_TYPES)):
+            self.note_inexact(f"the test's {kind.__name__}")
+        if is_known or kind in _FILE_BASES:
+            return Shape(kind.__name__, kind.__module__, "", ())
+        if issubclass(kind, tuple) and hasattr(kind, "_fields") and self.is_named_tuple(kind):
+            return Shape(kind.__name__, NAMED_TUPLE, " ".join(kind._fields), ())
+        if issubclass(kind, BaseException) and self._access.is_own(kind):
+            self.lend(kind)
+        # A function's class is said to be built in, so that `isinstance` works on its proxy.
+        home = "builtins" if kind in ROUTINES else "the test"
+        return Shape(kind.__name__, home, self._access.shown_special(kind), self._bases(kind))
+
+    def _bases(self, kind: type) -> tuple[type, ...]:
+        """Return the base classes that the host's proxy for one of the test's classes gets."""
+        is_error = issubclass(kind, BaseException)
+        for base in kind.__mro__:
+            may_be_known = is_error or base.__module__ in self.common
+            if may_be_known and self.find_class(base.__module__, base.__name__) is base:
+                return (base,)
+        if self._access.adds_to_a_value(kind):
+            return tuple(base for base in IMMUTABLE if issubclass(kind, base))
+        abstract: list[type] = [base for base in _FILE_BASES if issubclass(kind, base)]
+        if not self._access.is_open(kind):
+            return tuple(abstract)
+        abstract += (base for base in kind.__mro__ if base.__module__ == "collections.abc")
+        open_bases = [base for base in kind.__bases__ if self._access.is_open(base)]
+        return (*open_bases[:1], *abstract)
+
+    def parts_of(self, error: BaseException) -> list[Any]:
+        args = tuple(arg if _is_simple(arg) else None for arg in error.args)
+        return [self.lend(error), ClassOf(type(error)), text_of(error), args, None]
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        # The host must not be able to catch `pytest.fail` in a callback, a timeout or Ctrl+C.
+        if isinstance(error, WireError) or not (isinstance(error, Exception) or Raised.of(error)):
+            raise error
+        return {"base": builtin_base(error)}
+
+    # The classes and exceptions that the host names.
+
+    def _mirror(self, number: int, name: str, home: str, special: str, bases: list[Any]) -> type:
+        if (home, name) != ("builtins", "function"):
+            self.note_inexact(f"the student's {name[:80]}")
+        made = super()._mirror(number, name, home, self._operators.for_mirror(special), bases)
+        self._operators.note_mirror(made, special)
+        return made
+
+    def find_class(self, home: str, name: str) -> type | None:
+        if home in self.common:
+            self.note_inexact(f"an object of {home}.py")
+            return self._provided.find_class(home, name)
+        return library_class(home, name, self._exercise.spec.packages)
+
+    def own_class(self, kind: type) -> type:
+        """Return a class of the test's that the host has named, or `object` if it is forbidden."""
+        if self._access.is_open(kind):
+            self.lend(kind)
+        if id(kind) in self._lent_numbers or issubclass(kind, (tuple, BaseException)):
+            return kind
+        return object
+
+    def rebuild(self, description: Any, error: Any) -> BaseException:
+        raised = Raised.from_wire(description, self._sources)
+        if not issubclass(type(error), BaseException):  # A Java host sends only the description.
+            kind: Any = library_class("builtins", raised.base, ()) or Exception
+            error = new_exception(kind, (raised.text,), raised.text)
+        return raised.mark(error)
+
+
+def _is_simple(value: Any) -> bool:
+    """Return whether an exception's argument can be sent without giving access to any object."""
+    items = value if type(value) in (tuple, list) else [value]
+    return all(type(item) in _SIMPLE_TYPES for item in items)
