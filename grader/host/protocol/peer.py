@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from grader.host.protocol.handles import HandleTable
-from grader.host.protocol.shared import SharedContainers
+from grader.host.protocol.shared_containers import SharedContainers
 from grader.host.protocol.wire import MALFORMED, Packer, Unpacker, WireError, is_atom
 
 REQUESTS = ("do", "aside")

@@ -10,7 +10,7 @@ import contextlib
 from collections.abc import Iterator
 
 from grader.causes import Uncrossable
-from grader.host.protocol.shared import SharedContainers
+from grader.host.protocol.shared_containers import SharedContainers
 
 _SECONDS_FOR_AN_ITEM = 60e-9
 _FREELY = 10_000_000
