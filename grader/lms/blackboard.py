@@ -1,12 +1,13 @@
-"""Blackboard Original.
+"""Reads the downloads and gradebooks of Blackboard Original.
 
-A download has `TITLE_USERNAME_attempt_TIME_FILE`, and a `.txt` receipt for each attempt. The word
-"attempt" is in the teacher's language.
+In a download, files are named `TITLE_USERNAME_attempt_TIME_FILE`. The word "attempt" is in the
+teacher's language. Each attempt also has a *receipt*: a `.txt` file in which Blackboard lists the
+student's name, their comments and their files.
 
-In the gradebook a column is `TITLE [Total Pts: 10 Score] |NUMBER`, and rows go by username.
+In the gradebook, a column's heading is `TITLE [Total Pts: 10 Score] |NUMBER`, and each row is
+identified by a username.
 """
 
-import contextlib
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -16,53 +17,65 @@ from datetime import datetime
 from grader.course.languages.source import Rejected
 from grader.decoding import decode
 from grader.lms.downloads import Sender, Upload
-from grader.lms.entries import AbsentEntry, Entry, shared_start
+from grader.lms.entries import AbsentEntry, Entry, common_prefix
 from grader.lms.gradebooks import Column, Gradebook, Row
 from grader.lms.row_index import Evidence, Match, RowIndex
 from grader.lms.system import Situation, System
 from grader.lms.tables import Table, parse_number
 
-_NAME = re.compile(
+_ENTRY_NAME = re.compile(
     r"(?P<head>.[^_]*_.+?)_(?P<word>[^_\d]{1,40})_(?P<time>\d{4}(?:-\d\d){5})"
     r"(?:\.txt|_(?P<file>.+))?",
     re.DOTALL,
 )
-_RECEIPT = re.compile(r"[^:\n]{1,20}:\s*(?P<name>.*?)\s*\((?P<username>[^()\n]+)\)\s*$", re.M)
-_FILE = re.compile(r"^[^:\n]{1,40}: (.{1,600})\n[^:\n]{1,40}: (.{1,600})$", re.M)
-"""In any language, a receipt ends in two lines for each file: its old and new name."""
-_MAX_RECEIPT = 2**18
+"""The name of a file or a receipt. `head` is `TITLE_USERNAME`, and `word` means "attempt"."""
+_RECEIPT_NAME_LINE = re.compile(
+    r"[^:\n]{1,20}:\s*(?P<name>.*?)\s*\((?P<username>[^()\n]+)\)\s*$", re.M
+)
+"""The first line of a receipt, such as "Name: Ada Okafor (aokafor)"."""
+_RECEIPT_FILE_LINES = re.compile(r"^[^:\n]{1,40}: (.{1,600})\n[^:\n]{1,40}: (.{1,600})$", re.M)
+"""The two lines that a receipt has for each file: its original name, and its name in the zip."""
+_MAX_RECEIPT_BYTES = 2**18
 _COLUMN = re.compile(r"(?P<title>.*?) ?(?:\[(?P<about>[^\[\]]*)\] ?)?(?P<number>\|\d+)", re.DOTALL)
 
 
 class Blackboard(System):
+    """The Blackboard LMS. See `System` for what each attribute and method means."""
+
     name = "Blackboard"
     has_titles = True
     headings = ("Last Name", "First Name", "Username", "Student ID")
 
     def read_download(self, entries: Sequence[Entry]) -> list[Upload]:
-        named = _attempts_among(entries)
-        signers = {
-            found["head"]: sender
-            for entry, found in named
-            if _is_receipt(entry, found) and (sender := _signer(entry, found["head"]))
+        attempts = _find_attempts(entries)
+        senders_by_head = {
+            parts["head"]: sender
+            for entry, parts in attempts
+            if _is_receipt(entry, parts) and (sender := _sender_in_receipt(entry, parts["head"]))
         }
-        titles = {head[: -len(sender.id) - 1] for head, sender in signers.items()}
-        titles = titles or _shared_title({found["head"] for _, found in named})
+        titles = {_title_in(head, sender) for head, sender in senders_by_head.items()}
+        if not titles:
+            titles = _guess_titles({parts["head"] for _, parts in attempts})
         uploads = []
-        for entry, found in named:
-            head = found["head"]
-            username = _username(head, titles)
-            sender = signers.get(head) or Sender(username, "", self.name, (username,))
-            title, time = head[: -len(sender.id) - 1], _time(found["time"])
-            is_receipt = _is_receipt(entry, found)
-            uploads.append(
-                Upload(entry, sender, found["file"] or "", "", title, time, is_receipt=is_receipt)
+        for entry, parts in attempts:
+            head = parts["head"]
+            sender = senders_by_head.get(head)
+            if sender is None:
+                username = _username_in(head, titles)
+                sender = Sender(username, "", self.name, (username,))
+            upload = Upload(
+                entry,
+                sender,
+                file=parts["file"] or "",
+                title=_title_in(head, sender),
+                time=_parse_time(parts["time"]),
+                is_receipt=_is_receipt(entry, parts),
             )
-        return uploads + _only_in_receipts(uploads, entries)
+            uploads.append(upload)
+        return uploads + _files_named_only_in_receipts(uploads, entries)
 
     def read_gradebook(self, table: Table) -> Gradebook | None:
-        cells = enumerate(table.header.cells)
-        headings = {index: found for index, text in cells if (found := _COLUMN.fullmatch(text))}
+        headings = table.headings_like(_COLUMN)
         if not headings:
             return None
         # In another language, the first three columns are still in this order.
@@ -70,16 +83,16 @@ class Blackboard(System):
             place if (index := table.column(heading)) is None else index
             for place, heading in enumerate(self.headings[:3])
         )
-        number = table.column("Student ID")
+        student_number = table.column("Student ID")
         rows = [
-            Row(line, id, f"{line[first]} {line[last]}", (id, line.id(number)))
+            Row(line, id, f"{line[first]} {line[last]}", (id, line.id(student_number)))
             for line in table.lines
             if (id := line.id(username))
         ]
         columns = [
-            _column(index, heading)
+            _parse_column(index, heading)
             for index, heading in headings.items()
-            if "up to" not in (heading["about"] or "")  # Totals, which Blackboard works out.
+            if "up to" not in (heading["about"] or "")  # Skip totals that Blackboard calculates.
         ]
         return Gradebook(table, self.name, rows, columns)
 
@@ -92,86 +105,118 @@ class Blackboard(System):
         return []
 
 
-def _column(index: int, heading: re.Match[str]) -> Column:
+def _parse_column(index: int, heading: re.Match[str]) -> Column:
     about = heading["about"] or ""
     found = re.search(r"\d(?:[\d.,]*\d)?", about)
+    # Remove the thousands separator from a maximum such as 1,000.
     maximum = re.sub(r"[.,](?=000\b)", "", found[0]) if found else ""
-    shown = re.search(r"Percentage|Letter|Complete/Incomplete|Text", about)
-    refusal = f"is shown as {shown[0]}. Set its primary display to Score" if shown else ""
+    display = re.search(r"Percentage|Letter|Complete/Incomplete|Text", about)
+    refusal = f"is shown as {display[0]}. Set its primary display to Score" if display else ""
     title, number = heading.group("title", "number")
     return Column(index, title, parse_number(maximum), maximum, refusal, number)
 
 
-def _attempts_among(entries: Sequence[Entry]) -> list[tuple[Entry, re.Match[str]]]:
-    """The entries that are named as attempts.
+def _find_attempts(entries: Sequence[Entry]) -> list[tuple[Entry, re.Match[str]]]:
+    """Return the entries that have Blackboard's form of name, each with the parts of its name.
 
-    In `hw3_ada_lovelace_TIME_nim.py`, the word before the time is a name. So a word counts only if
-    a receipt has it, or most of the students do.
+    The word before the time can be in any language. But in `hw3_ada_lovelace_TIME_nim.py` that word
+    is a surname. So a word other than "attempt" is accepted only if a receipt's name has it, or if
+    most students' files do.
     """
-    named = [(entry, found) for entry in entries if (found := _NAME.fullmatch(entry.name))]
-    uses = Counter(word for word, _ in {found.group("word", "head") for _, found in named})
-    words = {"attempt", *(found["word"] for entry, found in named if _is_receipt(entry, found))}
-    words |= {word for word, count in uses.items() if count * 2 > sum(uses.values())}
-    return [(entry, found) for entry, found in named if found["word"] in words]
+    named = [(entry, parts) for entry in entries if (parts := _ENTRY_NAME.fullmatch(entry.name))]
+    words_and_heads = {parts.group("word", "head") for _, parts in named}
+    uses = Counter(word for word, _ in words_and_heads)
+    accepted = {"attempt"}
+    accepted |= {parts["word"] for entry, parts in named if _is_receipt(entry, parts)}
+    accepted |= {word for word, count in uses.items() if count * 2 > len(words_and_heads)}
+    return [(entry, parts) for entry, parts in named if parts["word"] in accepted]
 
 
-def _only_in_receipts(uploads: Sequence[Upload], entries: Sequence[Entry]) -> list[Upload]:
-    """Files that lack the usual start of their names. A student can type into a receipt, so it
-    can claim no file that has a name of its own or is claimed twice.
+def _files_named_only_in_receipts(
+    uploads: Sequence[Upload], entries: Sequence[Entry]
+) -> list[Upload]:
+    """Return uploads for files that a receipt lists, but whose own names do not say who sent them.
+
+    A student can type into a receipt. So a receipt cannot claim a file whose name already says who
+    sent it, or a file that is claimed twice. If such a claim fails and the attempt has no other
+    file, the file is reported as missing from the download.
     """
     taken = {upload.entry for upload in uploads}
-    free = {entry.name: entry for entry in entries if entry not in taken}
-    with_files = {(each.sender.id, each.time) for each in uploads if not each.is_receipt}
+    unowned = {entry.name: entry for entry in entries if entry not in taken}
+    attempts_with_files = {(each.sender.id, each.time) for each in uploads if not each.is_receipt}
     claims = [
-        (receipt, own.strip(), name.strip())
+        (receipt, original_name, name)
         for receipt in uploads
         if receipt.is_receipt
-        for own, name in _FILE.findall(_last_part(_text_of(receipt.entry)))
+        for original_name, name in _files_listed_in(receipt.entry)
     ]
-    counts = Counter(name for _, _, name in claims)
-    return [
-        replace(receipt, entry=entry or AbsentEntry(name), file=own, is_receipt=False)
-        for receipt, own, name in claims
-        if (entry := free.get(name) if counts[name] == 1 else None)
-        or (receipt.sender.id, receipt.time) not in with_files
-    ]
+    claim_counts = Counter(name for _, _, name in claims)
+    found = []
+    for receipt, original_name, name in claims:
+        if name in unowned and claim_counts[name] == 1:
+            entry = unowned[name]
+        elif (receipt.sender.id, receipt.time) not in attempts_with_files:
+            entry = AbsentEntry(name)
+        else:
+            continue
+        found.append(replace(receipt, entry=entry, file=original_name, is_receipt=False))
+    return found
 
 
-def _last_part(text: str) -> str:
-    """What is below the last heading, which is "Files:"."""
-    _, heading, rest = text.rpartition(":\n")
-    return rest if heading else ""
+def _files_listed_in(receipt: Entry) -> list[tuple[str, str]]:
+    """Return the original name, and the name in the download, of each file that a receipt lists.
+
+    The list is below the receipt's last heading, which is "Files:" in English.
+    """
+    _, heading_end, below = _read_receipt(receipt).rpartition(":\n")
+    if not heading_end:
+        return []
+    pairs = _RECEIPT_FILE_LINES.findall(below)
+    return [(original_name.strip(), name.strip()) for original_name, name in pairs]
 
 
-def _text_of(receipt: Entry) -> str:
-    with contextlib.suppress(Rejected):
-        return decode(receipt.files()[0].read(_MAX_RECEIPT)).text
-    return ""
+def _read_receipt(receipt: Entry) -> str:
+    """Return the text of a receipt, or an empty string if it cannot be read."""
+    try:
+        return decode(receipt.files()[0].read(_MAX_RECEIPT_BYTES)).text
+    except Rejected:
+        return ""
 
 
-def _is_receipt(entry: Entry, found: re.Match[str]) -> bool:
-    return not (entry.is_folder or found["file"])
+def _is_receipt(entry: Entry, parts: re.Match[str]) -> bool:
+    return not (entry.is_folder or parts["file"])
 
 
-def _signer(receipt: Entry, head: str) -> Sender | None:
-    found = _RECEIPT.match(_text_of(receipt).lstrip()[:1000])
+def _sender_in_receipt(receipt: Entry, head: str) -> Sender | None:
+    """Return the student on a receipt's first line, if the file's name has the same username."""
+    found = _RECEIPT_NAME_LINE.match(_read_receipt(receipt).lstrip()[:1000])
     if found and head.endswith(f"_{found['username']}"):
         return Sender(found["username"], found["name"], Blackboard.name, (found["username"],))
     return None
 
 
-def _shared_title(heads: Collection[str]) -> set[str]:
-    """Titles and usernames may both hold `_`. What all students' names start with is the title."""
-    shared = shared_start(heads).rpartition("_")[0]
+def _title_in(head: str, sender: Sender) -> str:
+    """Return the assignment's title from `head`, which is `TITLE_USERNAME`."""
+    return head[: -len(sender.id) - 1]
+
+
+def _guess_titles(heads: Collection[str]) -> set[str]:
+    """Guess the assignment's title when no receipt shows it. Return a set of one title, or of none.
+
+    Each head is `TITLE_USERNAME`, and both parts may contain `_`. The title is taken to be the
+    prefix that all heads share, except for initials that start every username.
+    """
+    prefix = common_prefix(heads).rpartition("_")[0]
     initials = r"(_[a-z]{1,2})+$"
-    return {re.sub(initials, "", shared)} if shared and len(heads) > 1 else set()
+    return {re.sub(initials, "", prefix)} if prefix and len(heads) > 1 else set()
 
 
-def _username(head: str, titles: Collection[str]) -> str:
+def _username_in(head: str, titles: Collection[str]) -> str:
+    """Return the username from `head`, which is `TITLE_USERNAME`. `titles` are the known titles."""
     for title in sorted(titles, key=len, reverse=True):
         if head.startswith(f"{title}_"):
             return head[len(title) + 1 :]
-    # With nothing else to go by, a username is the last part, and lower-case words before it.
+    # The title is unknown. Take the last part, and any lower-case words just before it.
     parts = head.split("_")
     start = len(parts) - 1
     while start > 1 and parts[start - 1].isalpha() and parts[start - 1].islower():
@@ -179,7 +224,7 @@ def _username(head: str, titles: Collection[str]) -> str:
     return "_".join(parts[start:])
 
 
-def _time(text: str) -> datetime | None:
+def _parse_time(text: str) -> datetime | None:
     try:
         return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
     except ValueError:

@@ -1,10 +1,11 @@
-"""Brightspace.
+"""Reads the downloads and gradebooks of Brightspace.
 
-A download has `USERID-ASSIGNMENTID - NAME - TIME`, as a folder or in front of a file's name. A site
-may put the student's own number, its Org Defined ID, in front of the name. The gradebook lacks the
-user id, so students are matched by that number or by name.
+In a download, `USERID-ASSIGNMENTID - NAME - TIME` is the name of a folder or the start of a file's
+name. Some sites put the student number ("Org Defined ID") before the student's name. The gradebook
+does not have the user id, so students are found in it by their student number or their name.
 
-In the gradebook a column is `TITLE Points Grade <Numeric MaxPoints:10>`, and ids start with `#`.
+In the gradebook, a column's heading is `TITLE Points Grade <Numeric MaxPoints:10>`, and ids start
+with `#`.
 """
 
 import re
@@ -17,25 +18,27 @@ from grader.lms.system import Situation, System
 from grader.lms.tables import Table, parse_number
 from grader.times import time_or_none
 
-_NAME = re.compile(
+_ENTRY_NAME = re.compile(
     r"(?P<id>\d+)-(?P<assignment>\d+) - (?:(?P<number>[^\s\d]*\d\S*) - )?(?P<name>.*?)"
     r" ?- (?P<time>[^-]*\b20\d\d\b[^-]*?)(?: - (?P<file>.+))?"
 )
 _COLUMN = re.compile(r"(?P<title>.*?) Points Grade(?: ?<(?P<about>.*)>)?", re.DOTALL)
-_KEYS = ("Username", "OrgDefinedId", "Email")
+_KEY_HEADINGS = ("Username", "OrgDefinedId", "Email")
 _LAST_HEADING = "End-of-Line Indicator"
 
 
 class Brightspace(System):
+    """The Brightspace LMS. See `System` for what each attribute and method means."""
+
     name = "Brightspace"
     own_files = ("index.html",)
     has_titles = True
-    headings = (*_KEYS, _LAST_HEADING)
+    headings = (*_KEY_HEADINGS, _LAST_HEADING)
 
     def read_download(self, entries: Sequence[Entry]) -> list[Upload]:
         uploads = []
         for entry in entries:
-            if found := _NAME.fullmatch(entry.name):
+            if found := _ENTRY_NAME.fullmatch(entry.name):
                 keys = tuple(filter(None, found.group("number", "name")))
                 sender = Sender(found["id"], found["name"], self.name, keys)
                 title, time = found["assignment"], time_or_none(found["time"])
@@ -43,15 +46,15 @@ class Brightspace(System):
         return uploads
 
     def read_gradebook(self, table: Table) -> Gradebook | None:
-        cells = enumerate(table.header.cells)
-        headings = {index: found for index, text in cells if (found := _COLUMN.fullmatch(text))}
+        headings = table.headings_like(_COLUMN)
         if not headings and table.column(_LAST_HEADING) is None:
             return None
-        key_columns = list(map(table.column, _KEYS))
+        key_columns = list(map(table.column, _KEY_HEADINGS))
         first, last = table.column("First Name"), table.column("Last Name")
         rows = []
         for line in table.lines:
-            if keys := tuple(filter(None, (line.id(index).lstrip("#") for index in key_columns))):
+            cells = [line.id(index).lstrip("#") for index in key_columns]
+            if keys := tuple(filter(None, cells)):
                 rows.append(Row(line, keys[0], f"{line[first]} {line[last]}".strip(), keys))
         columns = []
         for index, heading in headings.items():

@@ -1,9 +1,11 @@
-"""Canvas.
+"""Reads the downloads and gradebooks of Canvas, and writes the files that Canvas imports.
 
-A download is flat, with names of the form `NAME[_LATE]_USERID_ATTACHMENTID_FILE`. It has a late
-mark, and no time. A team's work is filed under the team's name and the id of one member.
+A download has no folders, and its files are named `NAME[_LATE]_USERID_ATTACHMENTID_FILE`. So a name
+says whether the file was late, but not when it was handed in. A team's files have the team's name
+and the id of one member.
 
-In the gradebook a column is `TITLE (NUMBER)`, and a row above the students holds the maximums.
+In the gradebook, a column's heading is `TITLE (NUMBER)`. A row above the students has the maximum
+points of each column.
 """
 
 import contextlib
@@ -21,21 +23,29 @@ from grader.lms.gradebooks import Column, Gradebook, Row
 from grader.lms.names import is_same_name
 from grader.lms.row_index import Evidence, Match, RowIndex
 from grader.lms.system import Report, Situation, System
-from grader.lms.tables import Changes, Table, parse_number
+from grader.lms.tables import CellChanges, Table, parse_number
 
-_WHAT = r"(?:(?P<attachment>\d{1,18})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
-_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+)_{_WHAT}")
-_AFTER_NAME = re.compile(rf"_(?P<late>LATE_|late_)?(?P<id>\d+)_{_WHAT}")
-# Canvas adds one of these to a name that the student has used before.
+_NAME_END = r"(?:(?P<attachment>\d{1,18})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+"""The end of a name: an uploaded file, or a text or link that the student typed into Canvas."""
+_ANONYMOUS_NAME = re.compile(rf"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]+)_{_NAME_END}")
+_AFTER_SENDER_NAME = re.compile(rf"_(?P<late>LATE_|late_)?(?P<id>\d+)_{_NAME_END}")
 _SUFFIX = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
+"""What Canvas adds to a file name that the student has used before, such as the -1 in nim-1.py."""
 _COLUMN = re.compile(r"(?P<title>.*) (?P<number>\(\d+\))", re.DOTALL)
-_KEYS = ("SIS User ID", "SIS Login ID", "Integration ID")
-_DUMMY = "Student, Test"
+_KEY_HEADINGS = ("SIS User ID", "SIS Login ID", "Integration ID")
+_TEST_STUDENT = "Student, Test"
+_COMMENT_SIGNS = {"py": "# ", "java": "// "}
+_MAX_NAME_CUTS = 8
+"""How many underscores in a file's name are tried as the end of the sender's name."""
+_MIN_ID_DIGITS = 3
+"""A number with fewer digits is more likely to be part of a team's name than to be a user id."""
 
 
 class Canvas(System):
+    """The Canvas LMS. See `System` for what each attribute and method means."""
+
     name = "Canvas"
-    headings = ("Student", "ID", *_KEYS)
+    headings = ("Student", "ID", *_KEY_HEADINGS)
     feedback_zip = "canvas-feedback.zip"
     no_feedback_path = "Canvas needs an uploaded file to attach it to."
     late_policy_warning = (
@@ -44,57 +54,68 @@ class Canvas(System):
     )
 
     def read_download(self, entries: Sequence[Entry]) -> list[Upload]:
-        readings = {entry: found for entry in entries if (found := _readings(entry.name))}
-        plain = sorted(
-            int(found[0]["attachment"] or 0) for found in readings.values() if len(found) == 1
+        parses = {entry: found for entry in entries if (found := _possible_parses(entry.name))}
+        certain_ids = sorted(
+            int(found[0]["attachment"] or 0) for found in parses.values() if len(found) == 1
         )
-        usual = plain[len(plain) // 2] if plain else 0
-        uploads = [_upload(entry, _likeliest(found, usual)) for entry, found in readings.items()]
-        # The pattern is loose. In `alice_2026_03_nim.py` and `bob_2026_03_nim.py`, 2026 is no id.
+        typical_id = certain_ids[len(certain_ids) // 2] if certain_ids else 0
+        uploads = [
+            _make_upload(entry, _likeliest_parse(found, typical_id))
+            for entry, found in parses.items()
+        ]
+        # Other names fit the pattern too, as `alice_2026_03_nim.py` and `bob_2026_03_nim.py` do.
+        # So nearly all senders must have different ids, and a third of the entries must fit.
         senders = {upload.sender for upload in uploads}
-        is_consistent = len({sender.id for sender in senders}) > len(senders) * 0.9
-        return uploads if is_consistent and len(uploads) * 3 >= len(entries) else []
+        ids_differ = len({sender.id for sender in senders}) > len(senders) * 0.9
+        return uploads if ids_differ and len(uploads) * 3 >= len(entries) else []
 
     def duplicates(
         self, upload_ids: Mapping[Sender, Collection[int]], teams: Collection[Collection[str]]
     ) -> dict[str, str]:
-        """A team's later work may come under another member's id. Work that was anonymous comes
-        under its student's id once the names are shown, and its files keep their ids.
+        """Find the senders who appear under two ids, and map each id to drop to the id to keep.
+
+        This happens in two ways. A team's later work may have the id of another member. And
+        anonymous work gets its student's id once the names are shown. That work is recognised by
+        its attachment ids, which do not change.
         """
         named = {sender.id: sender for sender in upload_ids if not _is_anonymous(sender)}
-        age = {id: number for number, id in enumerate(named)}
+        arrival_order = {id: number for number, id in enumerate(named)}
         kept_ids: dict[str, str] = {}
         for team in teams:
-            firsts: dict[str, str] = {}
-            for id in sorted(named.keys() & set(team), key=age.__getitem__):
-                first = firsts.setdefault(named[id].name, kept_ids.get(id, id))
-                if first != id:
-                    kept_ids[id] = first
+            first_ids_by_name: dict[str, str] = {}
+            for id in sorted(named.keys() & set(team), key=arrival_order.__getitem__):
+                first_id = first_ids_by_name.setdefault(named[id].name, kept_ids.get(id, id))
+                if first_id != id:
+                    kept_ids[id] = first_id
         owners = {file: id for id, sender in named.items() for file in upload_ids[sender] if file}
         for sender in filter(_is_anonymous, upload_ids):
-            for id in (owners[file] for file in upload_ids[sender] if file in owners):
-                kept_ids[sender.id] = kept_ids.get(id, id)
+            for file in upload_ids[sender]:
+                if file in owners:
+                    kept_ids[sender.id] = kept_ids.get(owners[file], owners[file])
         return kept_ids
 
     def read_gradebook(self, table: Table) -> Gradebook | None:
-        id = table.column("ID")
-        cells = enumerate(table.header.cells)
-        headings = {index: found for index, text in cells if (found := _COLUMN.fullmatch(text))}
-        if id is None or not (headings or table.column(*_KEYS[:2])):
+        id_column = table.column("ID")
+        headings = table.headings_like(_COLUMN)
+        if id_column is None or not (headings or table.column(*_KEY_HEADINGS[:2])):
             return None
-        keys, name = list(map(table.column, _KEYS)), table.column("Student")
-        name_parts = range(id) if name is None else [name]  # It may be a last and a first name.
-        rows = []
-        for line in (line for line in table.lines if line[id]):
-            full_name = ", ".join(line[index] for index in name_parts)
-            own_keys = tuple(map(line.id, keys))
-            rows.append(Row(line, line.id(id), full_name, own_keys, is_dummy=full_name == _DUMMY))
-        notes = [line for line in table.lines if not line[id]]
+        key_columns = list(map(table.column, _KEY_HEADINGS))
+        # Without a "Student" column, the last and first names are in the columns before the id.
+        name_column = table.column("Student")
+        name_columns = range(id_column) if name_column is None else [name_column]
+        rows, other_lines = [], []
+        for line in table.lines:
+            if not line[id_column]:
+                other_lines.append(line)
+                continue
+            name = ", ".join(line[index] for index in name_columns)
+            keys = tuple(map(line.id, key_columns))
+            rows.append(Row(line, line.id(id_column), name, keys, is_dummy=name == _TEST_STUDENT))
         columns = []
         for index, heading in headings.items():
-            above = [line[index] for line in notes]
-            maximum = next((cell for cell in above if parse_number(cell) is not None), "")
-            if "(read only)" not in above:
+            notes = [line[index] for line in other_lines]
+            maximum = next((cell for cell in notes if parse_number(cell) is not None), "")
+            if "(read only)" not in notes:
                 title, number = heading.group("title", "number")
                 columns.append(Column(index, title, parse_number(maximum), maximum, number=number))
         return Gradebook(table, self.name, rows, columns)
@@ -106,42 +127,55 @@ class Canvas(System):
         if not _is_anonymous(sender):
             return ""
         return (
-            "Canvas named nobody for this work, and takes no uploaded mark while grading is "
-            "anonymous: see the advice on uploading. If the names are shown by now, this is an "
-            "attempt that its student has replaced, and --forget drops it."
+            "This work is anonymous, and Canvas accepts no uploaded marks while grading is "
+            "anonymous. See the advice on uploading. If Canvas shows the names by now, this is an "
+            "old attempt that the student has replaced. Use --forget to drop it."
         )
 
     def may_be_team(self, sender: Sender, row: Row) -> bool:
-        looks_so = re.search(r"[\d_]|group|team", sender.name)
-        return bool(looks_so and row.name) and not is_same_name(row.name, sender.name)
+        looks_like_team = re.search(r"[\d_]|group|team", sender.name)
+        return bool(looks_like_team and row.name) and not is_same_name(row.name, sender.name)
 
-    def upload(self, book: Gradebook, columns: Collection[Column], changes: Changes) -> bytes:
-        """Canvas takes every cell of an upload as a change, so an old export would undo newer
-        marks. It leaves alone the columns that an upload lacks.
+    def upload(self, book: Gradebook, columns: Collection[Column], changes: CellChanges) -> bytes:
+        """Return the filled gradebook, without the columns of other assignments.
+
+        Canvas treats every cell of an upload as a change, so an old export would undo newer marks.
+        It does not touch the columns that an upload leaves out.
         """
         return self.upload_of_rows(book, columns, book.rows, changes)
 
     def upload_of_rows(
-        self, book: Gradebook, columns: Collection[Column], rows: Collection[Row], changes: Changes
+        self,
+        book: Gradebook,
+        columns: Collection[Column],
+        rows: Collection[Row],
+        changes: CellChanges,
     ) -> bytes:
-        """Even a blank cell is a change: it erases a mark that was entered since the export."""
-        table, id = book.table, book.table.column("ID") or 0
-        section = table.column("Section")
-        first = min(column.index for column in book.columns) if section is None else section + 1
-        others = {row.line for row in book.rows} - {row.line for row in rows}
-        # A spreadsheet may have turned an id into 4101.0, which Canvas would not know.
-        with_ids = {row.line: {**changes.get(row.line, {}), id: row.id} for row in rows}
-        return table.part(
-            [line for line in table.lines if line not in others],
-            [*range(first), *sorted(column.index for column in columns)],
+        """Return the filled gradebook with only these students' rows and these columns of marks.
+
+        Canvas treats even a blank cell as a change, and erases any mark entered since the export.
+        """
+        table = book.table
+        id_column = table.column("ID") or 0
+        section_column = table.column("Section")
+        if section_column is None:
+            first_mark_column = min(column.index for column in book.columns)
+        else:
+            first_mark_column = section_column + 1
+        left_out = {row.line for row in book.rows} - {row.line for row in rows}
+        # Write each id again. A spreadsheet may have saved it as 4101.0, which Canvas rejects.
+        with_ids = {row.line: {**changes.get(row.line, {}), id_column: row.id} for row in rows}
+        return table.subset(
+            [line for line in table.lines if line not in left_out],
+            [*range(first_mark_column), *sorted(column.index for column in columns)],
             with_ids,
         )
 
     def feedback_path(self, sender: Sender, deliveries: Sequence[Delivery]) -> str:
-        """The name that the latest file has in the download.
+        """Return the name that the sender's latest file had in the download, to name their report.
 
-        "Re-Upload Submissions" reads the first two numbers in it, and ignores a name whose last
-        part starts with "link".
+        Canvas's "Re-Upload Submissions" finds the student by the first two numbers in the name. It
+        ignores a name whose last part starts with "link", so such a part is changed.
         """
         files = []
         for delivery in deliveries:
@@ -156,19 +190,23 @@ class Canvas(System):
         return re.sub(r"_(link[^_]*)$", r"_feedback-\1", name)
 
     def feedback_file(self, path: str, report: Report) -> bytes:
-        """Canvas gives the student the report under the name of their own upload. So it must open
-        in whatever opens a file of that name.
+        """Return the report as a notebook, a zip, code comments or plain text, to suit `path`.
+
+        Canvas shows the report to the student under the name of their own upload. So the report
+        must open in the program that opens a file of that name.
         """
-        text, suffix = report.as_text(), path.rpartition(".")[2].lower()
+        text = report.as_text()
+        suffix = path.rpartition(".")[2].lower()
         if suffix == "ipynb":
             cells = [{"cell_type": "raw", "metadata": {}, "source": text}]
             notebook = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
             return json.dumps(notebook).encode()
         if suffix == "zip":
-            with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+            buffer = io.BytesIO()
+            with zipfile.ZipFile(buffer, "w") as archive:
                 writing.add_to_zip(archive, "feedback.txt", text.encode())
             return buffer.getvalue()
-        sign = {"py": "# ", "java": "// "}.get(suffix, "")
+        sign = _COMMENT_SIGNS.get(suffix, "")
         return "".join(f"{sign}{line}".rstrip() + "\n" for line in text.splitlines()).encode()
 
     def advice(self, situation: Situation) -> list[str]:
@@ -196,31 +234,44 @@ def _is_anonymous(sender: Sender) -> bool:
     return sender.id.startswith("anon_")
 
 
-def _readings(name: str) -> list[re.Match[str]]:
-    """A group's name may end in a number, as `team_1` does, and a file's may start with one."""
-    if found := _ANONYMOUS.fullmatch(name):
+def _possible_parses(name: str) -> list[re.Match[str]]:
+    """Return each way to split a file's name into the sender's name, the two ids and the rest.
+
+    There can be several ways, because a team's name may end in a number, as `team_1` does, and the
+    student's own file name may start with one.
+    """
+    if found := _ANONYMOUS_NAME.fullmatch(name):
         return [found]
-    cuts = [at for at, letter in enumerate(name) if letter == "_"][:8]
-    return [
-        found
-        for cut in cuts
-        if (found := _AFTER_NAME.fullmatch(name, cut))
-        and (cut == cuts[0] or len(found["id"]) > 2 or found["late"] or found["typed"])
-    ]
+    cuts = [index for index, letter in enumerate(name) if letter == "_"][:_MAX_NAME_CUTS]
+    parses = []
+    for cut in cuts:
+        found = _AFTER_SENDER_NAME.fullmatch(name, cut)
+        if found and (cut == cuts[0] or len(found["id"]) >= _MIN_ID_DIGITS or _has_keyword(found)):
+            parses.append(found)
+    return parses
 
 
-def _likeliest(readings: list[re.Match[str]], usual: int) -> re.Match[str]:
-    """The attachments of one assignment have ids of about one size, `usual`."""
+def _has_keyword(found: re.Match[str]) -> bool:
+    """Return whether the parse has `LATE`, `text.html` or `link.html` next to its user id."""
+    return bool(found["late"] or found["typed"])
+
+
+def _likeliest_parse(parses: list[re.Match[str]], typical_id: int) -> re.Match[str]:
+    """Choose the most likely way to split a file's name.
+
+    `typical_id` is a typical attachment id in this download, or 0 if none is known. The attachment
+    ids of one assignment have about the same number of digits.
+    """
 
     def unlikeliness(found: re.Match[str]) -> tuple[bool, int, bool]:
-        digits = abs(len(found["attachment"] or "") - len(str(usual))) if usual else 0
-        is_marked = found["late"] or found["typed"]
-        return not is_marked, digits, len(found["id"]) < 3
+        digits = len(found["attachment"] or "")
+        digits_off = abs(digits - len(str(typical_id))) if typical_id else 0
+        return not _has_keyword(found), digits_off, len(found["id"]) < _MIN_ID_DIGITS
 
-    return min(readings, key=unlikeliness)
+    return min(parses, key=unlikeliness)
 
 
-def _upload(entry: Entry, found: re.Match[str]) -> Upload:
+def _make_upload(entry: Entry, found: re.Match[str]) -> Upload:
     file = found["file"] or found["typed"]
     return Upload(
         entry,

@@ -1,4 +1,4 @@
-"""Who handed in what, and when."""
+"""The data in a download: who handed in which files, and when."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,16 +9,16 @@ from grader.lms.entries import Entry
 
 @dataclass(frozen=True)
 class Sender:
-    """Whoever a download files work under: a student, or a team."""
+    """The student or team that a download names as the owner of some work."""
 
     id: str
     name: str
     system: str
-    """The LMS that the id belongs to. It means nothing in another's gradebook."""
+    """The name of the LMS that gave out the id. The id means nothing in another LMS's gradebook."""
     keys: tuple[str, ...] = ()
-    """What may stand for the sender in any gradebook: a username, a number, an address."""
+    """Usernames, student numbers and email addresses that may identify the sender elsewhere."""
     merged_ids: tuple[str, ...] = ()
-    """If their work has come under several ids: all of those, in the order of their coming."""
+    """All of the sender's ids, the earliest first, if their work has arrived under several."""
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -27,25 +27,29 @@ class Sender:
 
 @dataclass(frozen=True)
 class Upload:
-    """An entry of a download, with what its name tells."""
+    """One file or folder of a download, with the facts that were parsed from its name."""
 
     entry: Entry
     sender: Sender
     file: str = ""
-    """What the student called it, where the LMS has put more in front."""
+    """The file's name without the prefix that the LMS added. Empty if there is no such prefix."""
     original: str = ""
+    """The file's name without a suffix such as "-1", for an LMS that adds one to reused names."""
     title: str = ""
-    """Of the assignment. It may name the exercise."""
+    """The title of the assignment, which may say which exercise this is."""
     time: datetime | None = None
-    """Without a zone where the LMS gives its local time."""
+    """When it was handed in. The value has no time zone if the LMS uses its local time."""
     late: bool | None = None
+    """Whether the LMS says that it was late, or None if the LMS does not say."""
     order: int = 0
-    """The LMS's id of the file, if that is higher for a later one."""
+    """The LMS's id for the file, if later files get higher ids. Otherwise 0."""
     is_receipt: bool = False
+    """Whether this is the LMS's own record of an attempt, and not a student's file."""
     exercise: str = ""
-    """The one that its folder is named for."""
+    """The id of the exercise that an enclosing folder is named after, if any."""
 
     def files(self) -> list[File]:
+        """Return the student's files in this upload. Raise Rejected if they cannot be listed."""
         if self.is_receipt:
             return []
         if self.entry.is_folder:
@@ -58,17 +62,17 @@ class Upload:
 
 @dataclass(frozen=True)
 class Delivery:
-    """What a student handed in at one time."""
+    """The uploads that a student or team handed in at one time."""
 
     uploads: tuple[Upload, ...]
     digest: str = ""
-    """What a marks folder knows it by."""
+    """The digest that identifies this delivery in a marks folder."""
     is_new: bool = False
-    """Whether that folder sees it for the first time."""
+    """Whether the marks folder has not seen this delivery before."""
     kept_from: str = ""
-    """The earlier download that it came in, if the present one lacks it."""
+    """The earlier download that this delivery came from, if the current download lacks it."""
     reported: datetime | None = None
-    """Its time according to the gradebook."""
+    """When the work was handed in, according to the gradebook."""
 
     @property
     def title(self) -> str:
@@ -80,35 +84,39 @@ class Delivery:
 
     @property
     def time(self) -> datetime | None:
-        """When the last of its files came."""
+        """The time of the latest upload, or the gradebook's time if no upload has one."""
         return max(filter(None, (each.time for each in self.uploads)), default=self.reported)
 
     @property
     def late(self) -> bool | None:
+        """Whether the LMS says that the latest upload was late, or None if it does not say."""
         return max(self.uploads, key=lambda upload: upload.order).late
 
     def files(self) -> list[File]:
-        """Raises Rejected."""
+        """Return the files of all the uploads. Raise Rejected if they cannot be listed."""
         found = [(upload, file) for upload in self.uploads for file in upload.files()]
         if len({file.path for _, file in found}) == len(found):
             return [file for _, file in found]
-        # Files of one name are told apart by the entries that they came in.
-        return [file if file.order else _in_its_entry(file, upload.entry) for upload, file in found]
+        # Some files have the same path. Tell them apart by the names of their entries.
+        return [file if file.order else _with_entry_name(file, each.entry) for each, file in found]
 
     def before(self, order: int) -> "Delivery":
-        """The delivery as it stood before the file of this order came."""
+        """Return a copy with only the uploads that came before the one whose `order` is given."""
         return replace(self, uploads=tuple(each for each in self.uploads if each.order < order))
 
 
-def _in_its_entry(file: File, entry: Entry) -> File:
+def _with_entry_name(file: File, entry: Entry) -> File:
     return replace(file, path=f"{entry.name}/{file.path}" if entry.is_folder else entry.name)
 
 
 @dataclass(frozen=True)
 class Download:
+    """A class's work, as read from one folder or archive."""
+
     name: str
     system: str
+    """The name of the LMS that made it, or "plain" if none did."""
     deliveries: dict[Sender, list[Delivery]]
-    """Each sender's, the latest first."""
+    """The deliveries of each sender, the latest first."""
     ignored: tuple[str, ...]
-    """The entries that are nobody's work."""
+    """The names of the entries that are not any student's work."""

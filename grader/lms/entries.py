@@ -1,4 +1,4 @@
-"""The files and folders at one level of a download, alike on disk and in a zip."""
+"""One interface to the files and folders of a download, whether on disk or in an archive."""
 
 import os
 import re
@@ -11,31 +11,38 @@ from grader.course.submissions import archives
 from grader.course.submissions.archives import Member, Members
 from grader.course.submissions.files import File, in_folder, is_clutter, no_access, on_disk, refuse
 
-_LONGEST_NAME = 600
-"""No LMS or file system makes a longer one. A zip can hold one that takes seconds to match."""
+_MAX_NAME_LENGTH = 600
+"""Longer names are shortened, because matching a huge name against a pattern can take seconds.
+
+No LMS or file system makes such a name, but a zip can hold one.
+"""
 
 
 class Entry(ABC):
-    """Its methods raise Rejected."""
+    """A file or folder in a download. Each method raises Rejected if the entry cannot be read."""
 
     name: str
     is_folder: bool
     unpacked = 0
-    """The bytes that it would unpack to, if it is in a zip."""
+    """The entry's unpacked size in bytes if it is inside an archive, and otherwise 0."""
 
     @abstractmethod
     def files(self) -> list[File]:
-        """All the files in a folder, with paths from inside it. For a file, just that."""
+        """Return all files below a folder, with paths relative to it. For a file, return itself."""
 
     @abstractmethod
-    def _list(self) -> list["Entry"]: ...
+    def _list(self) -> list["Entry"]:
+        """Return the entries directly inside a folder, in any order."""
 
     def children(self) -> list["Entry"]:
-        """What is at the top of a folder or zip."""
+        """Return the entries directly inside a folder or archive, sorted by name.
+
+        Clutter such as `.DS_Store` is left out.
+        """
         if self.is_folder:
             found = self._list()
         else:
-            found = _top_of(archives.open_archive(self.files()[0]), self.name)
+            found = _top_level_entries(archives.open_archive(self.files()[0]), self.name)
         return sorted((each for each in found if not is_clutter(each.name)), key=lambda e: e.name)
 
     def _refuse_link(self) -> NoReturn:
@@ -43,6 +50,12 @@ class Entry(ABC):
 
 
 class DiskEntry(Entry):
+    """A file or folder on disk.
+
+    `private` lists the course's private folders. A link into one of them cannot be read. `skipped`
+    lists the paths that `children` leaves out.
+    """
+
     def __init__(self, path: Path, private: Sequence[Path], skipped: Sequence[Path]) -> None:
         self.name, self.is_folder = path.name, os.path.isdir(path)
         self._path, self._private, self._skipped = path, private, skipped
@@ -92,11 +105,11 @@ class _ZippedFolder(Entry):
         return archives.files_among(self._members, self.name)
 
     def _list(self) -> list[Entry]:
-        return _top_of(self._members, self.name)
+        return _top_level_entries(self._members, self.name)
 
 
 class AbsentEntry(Entry):
-    """A file that the download speaks of, and does not hold."""
+    """A file that the LMS says was handed in, but that is missing from the download."""
 
     def __init__(self, name: str) -> None:
         self.name, self.is_folder = name, False
@@ -110,21 +123,26 @@ class AbsentEntry(Entry):
         return []
 
 
-def shared_start(names: Collection[str]) -> str:
+def common_prefix(names: Collection[str]) -> str:
+    """Return the longest text that all of the names start with."""
     first, last = min(names, default=""), max(names, default="")
     return next((first[:n] for n, letter in enumerate(first) if letter != last[n]), first)
 
 
-def _top_of(members: Members, holder: str) -> list[Entry]:
-    """A path that leaves its own top folder is left for that folder to refuse."""
+def _top_level_entries(members: Members, holder: str) -> list[Entry]:
+    """Return the top-level files and folders among an archive's members.
+
+    `holder` is the name to use in an error. Only the first part of each path is checked here. A
+    path such as `ada/../../x` is rejected when `ada` is read, so it affects only that student.
+    """
     entries: list[Entry] = []
     folders: dict[str, dict[str, Member]] = {}
     for path, member in members.items():
         top, slash, rest = re.sub(r"^(\./+)+", "", path).partition("/")
         if archives.escapes(top + slash):
             refuse(holder, f"holds a path that leaves the archive ({path}). Zip it again", "link")
-        if len(top) > _LONGEST_NAME:
-            top = f"{top[: _LONGEST_NAME // 2]}...{top[-_LONGEST_NAME // 2 :]}"
+        if len(top) > _MAX_NAME_LENGTH:
+            top = f"{top[: _MAX_NAME_LENGTH // 2]}...{top[-_MAX_NAME_LENGTH // 2 :]}"
         if slash:
             inside = folders.setdefault(top, {})
             if rest := rest.lstrip("/"):

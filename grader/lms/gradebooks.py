@@ -1,4 +1,4 @@
-"""What every gradebook has: a row for each student, and columns that take marks."""
+"""The data in a gradebook from any LMS: a row for each student, and columns for marks."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,14 +10,15 @@ from grader.lms.tables import Line, Table
 
 @dataclass(frozen=True)
 class Dates:
-    """The times that a gradebook gives for one student. They are in the LMS's time zone."""
+    """The times that a gradebook lists for one student, in the LMS's time zone."""
 
     submitted: datetime | None = None
     """When the student last changed their submission."""
     due: datetime | None = None
     extended_to: datetime | None = None
+    """When the student's extension ends, if they have one."""
     unreadable: str = ""
-    """The text of a date that is there, and that we cannot read."""
+    """The text of the first date in the row that could not be understood, if there is one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,54 +27,63 @@ class Row:
 
     line: Line
     id: str
-    """The LMS's own."""
+    """The id that the LMS uses for the student."""
     name: str
     keys: tuple[str, ...] = ()
-    """What may stand for the student in any download: a username, a number, an address."""
+    """Usernames, student numbers and email addresses that may identify the student elsewhere."""
     teams: tuple[str, ...] = ()
-    """The names of the student's team."""
+    """The name of the student's team, from each column that may hold one."""
     alias: str = ""
-    """What a download calls the student in blind marking."""
+    """The word, such as "Participant", that replaces the student's name in blind marking."""
     dates: Dates = Dates()
     is_locked: bool = False
+    """Whether the LMS does not allow this student's grade to be changed."""
     is_draft: bool = False
+    """Whether the student has uploaded work, but has not yet submitted it for grading."""
     is_dummy: bool = False
     """Whether this is the account with which a teacher previews the course."""
 
 
 @dataclass(frozen=True)
 class Column:
+    """A gradebook column that might take marks."""
+
     index: int
     title: str
     maximum: Fraction | None
     sample: str = ""
-    """A number as this file writes it."""
+    """An example of a number from the file, which shows the decimal format to write marks in."""
     refusal: str = ""
-    """Why points cannot go into it, and the fix."""
+    """Why this column cannot take points and how to fix that, or an empty string if it can."""
     number: str = ""
-    """How its heading ends, if that is a number that stays when the column is renamed."""
+    """The LMS's number at the end of the heading, if any. It stays when the column is renamed."""
     is_descriptive: bool = False
-    """Whether it seems to describe the students, as "Section" does, and not to hold marks."""
+    """Whether the column seems to hold facts about students, as "Section" does, and not marks."""
 
 
 @dataclass(frozen=True)
 class Gradebook:
+    """A CSV file of students and marks, as understood by the module of its LMS."""
+
     table: Table
     system: str
+    """The name of the LMS that exported it, or "list" for a teacher's own class list."""
     rows: list[Row]
     columns: list[Column]
     is_own_list: bool = False
-    """Whether the teacher keeps it, and no LMS. Only then may a column be added."""
+    """Whether this is the teacher's own list, and no LMS export. Only a list gets new columns."""
     is_for_one_assignment: bool = False
-    """Whether it was exported from the assignment itself, so that its one column is surely ours."""
+    """Whether the file covers a single assignment, so that its only column is the one to fill."""
 
     @cached_property
     def has_times(self) -> bool:
-        """Whether it says when students handed in their work."""
+        """Whether the gradebook says when students handed in their work."""
         return any(row.dates.submitted for row in self.rows)
 
     def heading(self, column: Column) -> str:
+        """Return the column's full heading in the file, or its title if it is a new column."""
         return self.table.header[column.index] or column.title
 
     def is_added(self, column: Column) -> bool:
+        """Return whether Plygrade is adding this column, because the file does not have it."""
         return column.index >= len(self.table.header.raw)

@@ -1,4 +1,7 @@
-"""Gradescope: `submission_NUMBER` folders, and a YAML file that says whose they are."""
+"""Reads the downloads of Gradescope.
+
+A download has folders named `submission_NUMBER`, and a YAML file that says whose each folder is.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timezone
@@ -12,11 +15,13 @@ from grader.lms.system import System
 from grader.times import time_or_none
 
 METADATA = "submission_metadata.yml"
-_MAX_METADATA = 200 * 2**20
+_MAX_METADATA_BYTES = 200 * 2**20
 _MAX_VALUES = 20_000_000
 
 
 class Gradescope(System):
+    """Gradescope as a source of downloads. See `System` for what each attribute means."""
+
     name = "Gradescope"
     own_files = (METADATA,)
     names_each_member = True
@@ -34,7 +39,7 @@ def _read_with_metadata(by_name: Mapping[str, Entry]) -> list[Upload]:
     from grader.course import yaml_limits
 
     (file,) = by_name[METADATA].files()
-    if file.size > _MAX_METADATA:
+    if file.size > _MAX_METADATA_BYTES:
         raise UsageError(f"{METADATA} is over 200 MB. Export one section at a time.")
     text = decode(file.read(file.size)).text
     try:
@@ -46,29 +51,32 @@ def _read_with_metadata(by_name: Mapping[str, Entry]) -> list[Upload]:
             upload
             for name, record in records.items()
             if name in by_name
-            for upload in _uploads(by_name[name], record)
+            for upload in _uploads_in_record(by_name[name], record)
         ]
     except yaml_limits.PastLimit as error:
         raise UsageError(f"{METADATA}:{error.line}: {error}") from None
     except (yaml.YAMLError, AttributeError, TypeError) as error:
-        mark = getattr(error, "problem_mark", None)
+        position = getattr(error, "problem_mark", None)
+        place = f"{METADATA}:{position.line + 1}" if position else METADATA
         raise UsageError(
-            f"{METADATA}{f':{mark.line + 1}' if mark else ''}: this file is damaged, so the "
-            "submissions cannot be given their names. Export them from Gradescope again."
+            f"{place}: this file is damaged, so it is not known whose each submission is. "
+            "Export the submissions from Gradescope again."
         ) from error
 
 
-def _uploads(entry: Entry, record: Any) -> Iterator[Upload]:
+def _uploads_in_record(entry: Entry, record: Any) -> Iterator[Upload]:
+    """Yield an upload of this folder for each student that its metadata record lists."""
     time = time_or_none(_field(record, "created_at"))
-    time = time and time.replace(tzinfo=time.tzinfo or timezone.utc)
+    if time and time.tzinfo is None:
+        time = time.replace(tzinfo=timezone.utc)
     for person in record.get(":submitters") or record.get("submitters") or ():
         keys = tuple(filter(None, (_field(person, "sid"), _field(person, "email"))))
-        sender = Sender(
-            keys[0] if keys else entry.name, _field(person, "name"), Gradescope.name, keys
-        )
+        id = keys[0] if keys else entry.name
+        sender = Sender(id, _field(person, "name"), Gradescope.name, keys)
         yield Upload(entry, sender, time=time)
 
 
 def _field(record: Any, key: str) -> str:
+    """Return a field of a metadata record, whose key may start with a colon, or "" if null."""
     text: str = (record.get(f":{key}") or record.get(key) or "").strip()
     return "" if text in ("~", "null") else text

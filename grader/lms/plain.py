@@ -1,7 +1,7 @@
-"""Work and lists that come from no LMS.
+"""Reads folders of work and class lists that come from no LMS.
 
-A download is a folder, zip or file for each student, named after them. Git clones are folders.
-A gradebook is the teacher's own list or roster, with a name or an id for each student.
+Here a download has a folder, zip or file for each student, named after that student. A git clone is
+such a folder. A gradebook is the teacher's own list, with a name or an id for each student.
 """
 
 import re
@@ -15,68 +15,84 @@ from grader.lms.system import System
 from grader.lms.tables import Table, parse_number
 
 FOLDER = "plain"
-"""What such a download has in place of the name of an LMS."""
-# What a teacher or an LMS keeps beside the students' work.
+"""The system name of a download that comes from no LMS."""
 _NOT_WORK = re.compile(
     r"(?i)(readme|license)(\.\w+)?|index\.html?|thumbs\.db|desktop\.ini|~\$.*"
     r"|.*\.(csv|tsv|xlsx?|ods|ya?ml|toml|log|sqlite)"
 )
-_ENDING = re.compile(
+"""The names of files that a teacher or an LMS keeps next to the students' work."""
+_FILE_EXTENSIONS = re.compile(
     r"(?i)(?<=.)(\.(py[w3c]?|ipynb|txt|zip|rar|7z|tar|t?gz|bz2|xz|pdf|docx?|rtf|odt|pages|md|html?"
     r"|png|jpe?g|gif|heic|webp|java|class|jar))+$"
 )
-_KEY = re.compile(
+_KEY_HEADING = re.compile(
     r"(?i)(student[ _]?)?(s?id( number)?|number)|identifier|(github[ _])?user ?name|login"
     r"|e-?mail( address)?"
 )
-_WHOLE_NAME = ("Name", "Full name", "Student", "Student name")
-_TEAM = ("group_name", "team", "team_name", "repo")
-_DESCRIPTIVE = re.compile(
+_FULL_NAME_HEADINGS = ("Name", "Full name", "Student", "Student name")
+_OTHER_HEADINGS = ("student_id", "ID", "Username", "Email", "First name", "Last name")
+_TEAM_HEADINGS = ("group_name", "team", "team_name", "repo")
+_DESCRIPTIVE_HEADING = re.compile(
     r"(?i)(.*[ _])?(section|role|group|class|cohort|status|notes?|comments?|url|link|slug|id|phone"
     r"|campus|program(me)?|major|tutor|pronouns?|date)"
 )
+_MAX_PREFIXES = 20
 
 
 class OwnList(System):
+    """A teacher's own class list, which is read as if it were the gradebook of an LMS."""
+
     name = "list"
-    headings = (*_WHOLE_NAME, "student_id", "ID", "Username", "Email", "First name", "Last name")
+    headings = (*_FULL_NAME_HEADINGS, *_OTHER_HEADINGS)
 
     def read_gradebook(self, table: Table) -> Gradebook | None:
-        keys = [index for index, text in enumerate(table.header.cells) if _KEY.fullmatch(text)]
-        whole = table.column(*_WHOLE_NAME)
-        parts = [table.column("First name"), table.column("Last name", "Surname")]
-        names = [whole] if whole is not None else [part for part in parts if part is not None]
-        if not keys and not names:
+        key_columns = list(table.headings_like(_KEY_HEADING))
+        team_columns = list(map(table.column, _TEAM_HEADINGS))
+        full_name = table.column(*_FULL_NAME_HEADINGS)
+        name_parts = [table.column("First name"), table.column("Last name", "Surname")]
+        if full_name is None:
+            name_columns = [part for part in name_parts if part is not None]
+        else:
+            name_columns = [full_name]
+        if not key_columns and not name_columns:
             return None
-        rows, teams = [], list(map(table.column, _TEAM))
+        rows = []
         for line in table.lines:
-            name = " ".join(line[index] for index in names).strip()
-            own_keys = tuple(filter(None, map(line.id, keys)))
-            if own_keys or name:
-                id = own_keys[0] if own_keys else name
-                rows.append(Row(line, id, name, own_keys, tuple(line[index] for index in teams)))
+            name = " ".join(line[index] for index in name_columns).strip()
+            keys = tuple(filter(None, map(line.id, key_columns)))
+            if keys or name:
+                teams = tuple(line[index] for index in team_columns)
+                rows.append(Row(line, keys[0] if keys else name, name, keys, teams))
+        used = {*key_columns, *name_columns, *name_parts, *team_columns}
         columns = [
             Column(index, text, None, is_descriptive=_is_descriptive(table, index))
             for index, text in enumerate(table.header.cells)
-            if text and index not in (*keys, *names, *parts, *teams)
+            if text and index not in used
         ]
         return Gradebook(table, self.name, rows, columns, is_own_list=True)
 
 
 def _is_descriptive(table: Table, index: int) -> bool:
-    """Whether its heading is one that rosters have, or most of its rows hold words."""
-    texts = [cell for line in table.lines if (cell := line[index]) not in ("", "-")]
-    words = sum(parse_number(cell) is None for cell in texts)
-    return bool(_DESCRIPTIVE.fullmatch(table.header[index][:100])) or words * 2 > len(table.lines)
+    """Return whether a column seems to describe the students, and not to hold marks.
+
+    That is so if it has a heading such as "Section", or if most of its rows hold text.
+    """
+    if _DESCRIPTIVE_HEADING.fullmatch(table.header[index][:100]):
+        return True
+    cells = [cell for line in table.lines if (cell := line[index]) not in ("", "-")]
+    text_count = sum(parse_number(cell) is None for cell in cells)
+    return text_count * 2 > len(table.lines)
 
 
 def is_work(entry: Entry) -> bool:
+    """Return whether an entry could be a student's work, unlike a README or a spreadsheet."""
     return entry.is_folder or not _NOT_WORK.fullmatch(entry.name)
 
 
-def read(entries: Sequence[Entry]) -> list[Upload]:
+def read_uploads(entries: Sequence[Entry]) -> list[Upload]:
+    """Return an upload for each entry that could be work. The entry's name is the student's id."""
     named = [
-        (entry, entry.name if entry.is_folder else _ENDING.sub("", entry.name))
+        (entry, entry.name if entry.is_folder else _FILE_EXTENSIONS.sub("", entry.name))
         for entry in filter(is_work, entries)
     ]
     keys = keys_of([id for _, id in named])
@@ -84,13 +100,20 @@ def read(entries: Sequence[Entry]) -> list[Upload]:
 
 
 def keys_of(ids: Collection[str]) -> dict[str, tuple[str, ...]]:
-    """Clones are named ASSIGNMENT-USERNAME, and a gradebook has only the username.
+    """Return, for each id, the texts under which that student may be listed in a gradebook.
 
-    So each name also stands for itself without any start that most of the names share.
+    These are the id itself, and the id without any prefix that most of the ids share. Git clones
+    are named ASSIGNMENT-USERNAME, and a gradebook has only the username.
     """
-    starts = {id: [id[: cut.end()] for cut in re.finditer("[-_]", id)][:20] for id in ids}
-    counts = Counter(start for own in starts.values() for start in own)
-    return {
-        id: (id, *(id[len(start) :] for start in own if counts[start] * 2 > len(starts)))
-        for id, own in starts.items()
-    }
+    prefixes = {id: _prefixes(id) for id in ids}
+    counts = Counter(prefix for own in prefixes.values() for prefix in own)
+    keys = {}
+    for id, own in prefixes.items():
+        common = [prefix for prefix in own if counts[prefix] * 2 > len(prefixes)]
+        keys[id] = (id, *(id.removeprefix(prefix) for prefix in common))
+    return keys
+
+
+def _prefixes(id: str) -> list[str]:
+    """Return the prefixes of an id that end in `-` or `_`, the shortest first."""
+    return [id[: found.end()] for found in re.finditer("[-_]", id)][:_MAX_PREFIXES]

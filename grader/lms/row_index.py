@@ -7,26 +7,39 @@ from typing import NamedTuple
 
 from grader.lms.downloads import Sender
 from grader.lms.gradebooks import Row
-from grader.lms.names import plain_id, readings, spellings, words
+from grader.lms.names import plain_id, possible_decodings, spellings, squeeze
 
 
 class Evidence(IntEnum):
-    """Why work is taken to belong to a row, the surest first."""
+    """How a sender's gradebook row was identified. A lower value is more certain."""
 
     TEACHER = 0
+    """The teacher said so in `matches.csv`."""
     ID = 1
+    """The row has the same id, username, student number or email address."""
     NAME = 2
+    """The row has the same name."""
     LIKENESS = 3
+    """The row has a similar name or key, such as the same name without accents."""
     TEAM = 4
+    """The row's student is in a team that has the sender's name."""
 
 
 class Match(NamedTuple):
+    """The gradebook rows that were found for one sender, and how they were found."""
+
     evidence: Evidence
     rows: list[Row]
-    """Several are a team's members if the evidence is TEACHER or TEAM, and else rivals."""
+    """The rows that were found, if any.
+
+    Several rows are the members of a team if the evidence is TEACHER or TEAM. Otherwise they are
+    different students who all fit, and only one of them can be right.
+    """
 
 
 class _Lookup:
+    """A table from keys to rows. `keys_of` returns the keys under which a row can be found."""
+
     def __init__(self, rows: Iterable[Row], keys_of: Callable[[Row], Iterable[str]]) -> None:
         self._rows: dict[str, list[Row]] = {}
         for row in rows:
@@ -34,18 +47,21 @@ class _Lookup:
                 self._rows.setdefault(key, []).append(row)
 
     def find(self, keys: Iterable[str]) -> list[Row]:
+        """Return the rows that have any of these keys, in the order of the file."""
         found = {row for key in keys for row in self._rows.get(key, ())}
         return sorted(found, key=lambda row: row.line.number)
 
 
 class RowIndex:
+    """Finds the rows of one gradebook quickly. Each search returns every row that fits."""
+
     def __init__(self, rows: Sequence[Row]) -> None:
         self._rows = rows
         self._exact_ids = _Lookup(rows, lambda row: [row.id])
         self._ids = _Lookup(rows, lambda row: [plain_id(row.id)])
         self._exact_keys = _Lookup(rows, lambda row: row.keys)
         self._keys = _Lookup(rows, lambda row: map(plain_id, row.keys))
-        self._teams = _Lookup(rows, lambda row: map(_squeezed, row.teams))
+        self._teams = _Lookup(rows, lambda row: map(squeeze, row.teams))
 
     @cached_property
     def _names(self) -> _Lookup:
@@ -57,31 +73,41 @@ class RowIndex:
 
     @cached_property
     def _mailboxes(self) -> _Lookup:
+        """The rows by the part of an email address that comes before the `@`."""
         return _Lookup(self._rows, lambda row: (plain_id(k.partition("@")[0]) for k in row.keys))
 
     @cached_property
     def _squeezed_keys(self) -> _Lookup:
-        return _Lookup(self._rows, lambda row: () if row.teams else map(_squeezed, row.keys))
+        return _Lookup(self._rows, lambda row: () if row.teams else map(squeeze, row.keys))
 
     def with_id(self, id: str) -> list[Row]:
+        """Return the rows with exactly this id. If there are none, compare normalised ids."""
         return self._exact_ids.find([id]) or self._ids.find([plain_id(id)])
 
     def with_name(self, name: str) -> list[Row]:
+        """Return the rows with this name, ignoring case, punctuation and the order of words."""
         return self._names.find(spellings(name, keep_accents=True))
 
     def in_team(self, names: Iterable[str]) -> list[Row]:
-        return self._teams.find(map(_squeezed, names))
+        """Return the rows of the students whose team has one of these names."""
+        return self._teams.find(map(squeeze, names))
 
-    def with_any_cell(self, names: Iterable[str]) -> list[Row]:
-        """For a gradebook in which the column of teams could not be told from the others."""
-        return self._squeezed_keys.find(map(_squeezed, names))
+    def with_team_among_keys(self, names: Iterable[str]) -> list[Row]:
+        """Return the rows that have no known team, but have one of these team names as a key.
+
+        This is for a gradebook whose team column was not recognised, and so was read as a key.
+        """
+        return self._squeezed_keys.find(map(squeeze, names))
 
     def meant_by(self, text: str) -> list[Row]:
-        """The rows that a teacher may mean by an id, a username or a name."""
+        """Return the rows that fit a text that a teacher typed: an id, a username or a name."""
         return self.with_id(text) or self._keys.find([plain_id(text)]) or self.with_name(text)
 
     def match(self, sender: Sender) -> Match:
-        """Find a sender whose id means nothing in this gradebook."""
+        """Find a sender's rows by their keys, their name or their team, in that order.
+
+        This does not use the sender's id, so it works when that id is from another system.
+        """
         keys = [plain_id(key) for key in sender.keys]
         for key in sender.keys:
             if rows := self._exact_keys.find([key]) or self._keys.find([plain_id(key)]):
@@ -89,17 +115,21 @@ class RowIndex:
         if rows := self.with_name(sender.name):
             narrowed = [row for row in rows if plain_id(row.id) in keys]
             return Match(Evidence.NAME, narrowed or rows)
-        alike = (
-            self._unaccented_names.find(spellings(sender.name, keep_accents=False))
+        if rows := self._similar_to(sender.name, keys):
+            return Match(Evidence.LIKENESS, rows)
+        return Match(Evidence.TEAM, self.in_team(sender.keys))
+
+    def _similar_to(self, name: str, keys: Sequence[str]) -> list[Row]:
+        """Try looser comparisons one after another, and return the first rows that are found."""
+        decoded_spellings = (
+            spelling
+            for decoded in possible_decodings(name)
+            for spelling in spellings(decoded, keep_accents=True)
+        )
+        return (
+            self._unaccented_names.find(spellings(name, keep_accents=False))
             or self._ids.find(keys)
             or self._mailboxes.find(keys)
             or self._keys.find(key.partition("@")[0] for key in keys)
-            or self._names.find(s for name in readings(sender.name) for s in spellings(name, True))
+            or self._names.find(decoded_spellings)
         )
-        if alike:
-            return Match(Evidence.LIKENESS, alike)
-        return Match(Evidence.TEAM, self.in_team(sender.keys))
-
-
-def _squeezed(name: str) -> str:
-    return "".join(words(name))

@@ -1,4 +1,4 @@
-"""What the rest of Plygrade may ask of an LMS. The defaults suit one that has nothing special."""
+"""`System`, the interface through which the rest of Plygrade works with any LMS."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from grader.lms.downloads import Delivery, Sender, Upload
 from grader.lms.entries import Entry
 from grader.lms.gradebooks import Column, Gradebook, Row
-from grader.lms.names import readings
+from grader.lms.names import possible_decodings
 from grader.lms.row_index import Match, RowIndex
-from grader.lms.tables import Changes, Table
+from grader.lms.tables import CellChanges, Table
 
 
 @dataclass(frozen=True)
 class Report:
-    """A student's or a team's report. Only the form that the LMS takes is rendered."""
+    """Functions that render a student's or team's report. An LMS calls only the one it needs."""
 
     as_page: Callable[[], bytes]
     as_text: Callable[[], str]
@@ -21,45 +21,49 @@ class Report:
 
 @dataclass(frozen=True)
 class Situation:
-    """What decides which advice a teacher needs about one LMS."""
+    """The facts about a batch that decide which advice the teacher needs about one LMS."""
 
     senders: Sequence[Sender]
-    """Those whose work came from this LMS."""
+    """The senders whose work came from this LMS."""
     book: Gradebook | None
     """The gradebook, if it came from this LMS."""
     has_penalty: bool
+    """Whether the teacher has set a penalty for late work."""
     has_teams: bool
 
 
 class System:
+    """The base class of each LMS. A subclass overrides only what is special about its LMS."""
+
     name = ""
+    """The name of the LMS, which is shown to teachers and stored in marks folders."""
     own_files: tuple[str, ...] = ()
-    """Files in a download that belong to the LMS, and are nobody's work."""
+    """The names of files that the LMS itself adds to a download. They are ignored silently."""
     has_titles = False
-    """Whether a download gives the assignment's title or number."""
+    """Whether a download includes the assignment's title or number."""
     has_lasting_ids = True
     """Whether a student has the same id in every assignment."""
     names_each_member = False
     """Whether a download lists a team's work once for each member."""
     headings: tuple[str, ...] = ()
-    """Some headings of its gradebook. They tell the header from a title above it."""
+    """Some fixed headings of the gradebook, used to find the header row if a title is above it."""
     feedback_zip = ""
-    """The name of the zip of reports, if the LMS takes one."""
+    """The file name for the zip of reports, or an empty string if the LMS cannot import one."""
     no_feedback_path = ""
-    """Why `feedback_path` can be empty, as a sentence."""
+    """A sentence for the teacher that explains why `feedback_path` returned no path."""
     late_policy_warning = ""
-    """What a teacher must know before they set a late penalty."""
+    """A warning for a teacher who sets a late penalty, if this LMS needs one."""
 
     # Downloads.
 
     def read_download(self, entries: Sequence[Entry]) -> list[Upload]:
-        """An upload for each entry that is named in this system's way."""
+        """Return an upload for each entry that has this LMS's form of name. There may be none."""
         return []
 
     def duplicates(
         self, upload_ids: Mapping[Sender, Collection[int]], teams: Collection[Collection[str]]
     ) -> dict[str, str]:
-        """Find senders who appear under two ids. Maps the id to drop to the id to keep.
+        """Find the senders who appear under two ids, and map each id to drop to the id to keep.
 
         `upload_ids` has the ids of each sender's files. `teams` has the ids in each team that the
         teacher has listed.
@@ -69,50 +73,64 @@ class System:
     # Gradebooks.
 
     def read_gradebook(self, table: Table) -> Gradebook | None:
-        """None if the table is not this system's export."""
+        """Read a table as this LMS's gradebook. Return None if this LMS did not export it."""
         return None
 
     def match(self, sender: Sender, index: RowIndex) -> Match:
-        """Find a sender from this system's download in this system's own gradebook."""
+        """Find a sender's rows, when both the download and the gradebook are from this LMS."""
         return index.match(sender)
 
     def why_unmatched(self, sender: Sender) -> str:
-        """The cause and the fix, if this system explains why a sender is in no gradebook."""
+        """Return this LMS's explanation of why a sender has no gradebook row, or "" if none."""
         return ""
 
     def may_be_team(self, sender: Sender, row: Row) -> bool:
-        """Whether work that matches this one row could belong to a whole team."""
+        """Return whether work that was found to be this one student's may be a whole team's."""
         return False
 
     def name_of(self, sender: Sender, row: Row) -> str:
-        """The better of the two names. A download may have none, or a squeezed or garbled one."""
-        if " " in sender.name and row.name not in readings(sender.name):
+        """Return the name to show for a student: the download's or the gradebook's.
+
+        The gradebook's name is used if the download's is missing, has no spaces, or is garbled.
+        """
+        if " " in sender.name and row.name not in possible_decodings(sender.name):
             return sender.name
         return row.name or sender.name
 
-    def upload(self, book: Gradebook, columns: Collection[Column], changes: Changes) -> bytes:
-        """The gradebook with our marks, which are in these columns."""
+    def upload(self, book: Gradebook, columns: Collection[Column], changes: CellChanges) -> bytes:
+        """Return the contents of the filled gradebook, for the teacher to upload to the LMS.
+
+        `changes` has the new cells, and `columns` are the columns that take the marks.
+        """
         return book.table.changed(changes)
 
     def upload_of_rows(
-        self, book: Gradebook, columns: Collection[Column], rows: Collection[Row], changes: Changes
+        self,
+        book: Gradebook,
+        columns: Collection[Column],
+        rows: Collection[Row],
+        changes: CellChanges,
     ) -> bytes | None:
-        """The same with only the rows that got a mark, if any other row could do harm."""
+        """Return the filled gradebook with only `rows`, which are the rows that got a mark.
+
+        Return None if uploading the other rows does no harm in this LMS.
+        """
         return None
 
     # Reports and advice.
 
     def feedback_path(self, sender: Sender, deliveries: Sequence[Delivery]) -> str:
-        """The path in the feedback zip that reaches whoever handed this work in."""
+        """Return the path that this sender's report needs in the feedback zip, or "" if none."""
         return ""
 
     def feedback_path_of_row(self, row: Row) -> str:
-        """The path that reaches a student who handed in nothing. Empty if none does."""
+        """Return the path in the feedback zip for a student without work, or "" if none."""
         return ""
 
     def feedback_file(self, path: str, report: Report) -> bytes:
+        """Return the contents of the file at `path` in the feedback zip."""
         return report.as_page()
 
     def advice(self, situation: Situation) -> list[str]:
-        """How to upload without harm."""
+        """Return paragraphs that tell the teacher how to upload the results safely."""
         return []

@@ -1,4 +1,4 @@
-"""The list of the systems that Plygrade knows. A new LMS needs one entry in each tuple."""
+"""Lists the LMSs that Plygrade supports. See `__init__.py` for how to add one."""
 
 from grader.lms.blackboard import Blackboard
 from grader.lms.brightspace import Brightspace
@@ -9,14 +9,14 @@ from grader.lms.plain import OwnList
 from grader.lms.system import System
 
 FOR_DOWNLOADS = (Gradescope(), Moodle(), Blackboard(), Brightspace(), Canvas())
-"""In the order in which they are tried. The last has the least distinctive names."""
+"""The systems that are tried on a download, in order. The last has the loosest name pattern."""
 FOR_GRADEBOOKS = (Blackboard(), Brightspace(), Canvas(), Moodle(), OwnList())
-"""In the order in which they are tried. Almost any table passes for the last."""
+"""The systems that are tried on a gradebook, in order. The last accepts almost any table."""
 
 _BY_NAME = {system.name: system for system in (*FOR_DOWNLOADS, *FOR_GRADEBOOKS)}
 _NO_SYSTEM = System()
 
 
 def system_named(name: str) -> System:
-    """A plain folder of work comes from no LMS, and gets the defaults."""
+    """Return the LMS with this name. Any other name, such as "plain", gets the default `System`."""
     return _BY_NAME.get(name, _NO_SYSTEM)

@@ -1,11 +1,14 @@
-"""CSV files as spreadsheets and LMSs save them, in any usual encoding and separator.
+"""Reads and writes CSV files, as spreadsheets and LMSs save them.
 
-The `csv` module forgets how a file was written. This keeps every cell as it was typed, so
-that a copy can differ from the original in chosen cells and in no other byte.
+`Table` reads a file in any common encoding, with any common separator. Unlike the `csv` module, it
+keeps each cell exactly as it was written. So a copy of the file can differ from the original in
+chosen cells, and in no other byte. `as_csv` writes a new file.
 """
 
+import csv
+import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -16,32 +19,48 @@ from typing import NamedTuple, NoReturn
 from grader.course.submissions import kinds
 from grader.decoding import encoding_of
 from grader.errors import UsageError
+from grader.reports.wording import safe
 
 MAX_BYTES = 50 * 2**20
 _SEPARATORS = ",;\t"
 _QUOTED = r' *"[^"]*(?:""[^"]*)*" *'
 _NUMBER = re.compile(r"([-+]?)(\d{0,12})(?:[.,](\d{0,20}))?([eE][-+]?\d\d?)?", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(#?\d+)[.,]0+")
-_MOST_TITLE_LINES = 10
+_MAX_TOP_LINES = 10
+"""How many lines at the top of a file are searched for the header."""
+_MAX_TOP_CHARACTERS = 100_000
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])')
+"""An optional first line, such as `sep=;`, which tells Excel the separator."""
+_BYTE_ORDER_MARK = "\ufeff"
+_END_OF_FILE_PADDING = "\x1a\0"
+_OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _FORMULA = r'(?=[\s"]*[-=+@＝＋－＠])'
+"""A lookahead for text that a spreadsheet would run as a formula."""
 _MINUSES = str.maketrans("−–", "--")
 _THOUSANDS = re.compile(r"\d{1,3}(?:([., \xa0\u202f'])\d{3})(?:\1\d{3})*(?!\1)[.,]\d+")
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """A row. Indexing gives a cell's text without quotes or padding, and "" past the end."""
+    """One row of a CSV file.
+
+    `line[column]` is a cell's text without quotes or surrounding spaces. It is an empty string if
+    the column is None, or is past the end of the row.
+    """
 
     number: int
+    """The line number at which the row starts in the file, counting from 1."""
     start: int
+    """The offset at which the row starts in the file's text."""
     raw: list[str]
+    """The cells exactly as they are in the file, with their quotes and spaces."""
 
     def __getitem__(self, column: int | None) -> str:
         cell = self.raw[column].strip() if column is not None and column < len(self.raw) else ""
         return cell[1:-1].replace('""', '"').strip() if _is_quoted(cell) else cell
 
     def id(self, column: int | None) -> str:
-        """A cell that holds an id. A spreadsheet may have saved 4101 as 4101.0."""
+        """Return the id in a cell. If a spreadsheet has saved 4101 as 4101.0, return 4101."""
         cell = self[column]
         return found[1] if (found := _WHOLE_NUMBER.fullmatch(cell)) else cell
 
@@ -50,8 +69,10 @@ class Line:
         return [self[column] for column in range(len(self.raw))]
 
 
-Changes = Mapping[Line, Mapping[int, str]]
-"""New texts for some cells, by their line and column."""
+CellChanges = Mapping[Line, Mapping[int, str]]
+"""New texts for some cells of a table, by row and then by column index."""
+Cell = str | int | float | None
+"""A value that `as_csv` can write."""
 
 
 def _is_quoted(cell: str) -> bool:
@@ -59,23 +80,29 @@ def _is_quoted(cell: str) -> bool:
 
 
 class Table:
+    """A parsed CSV file, which can also return copies of itself with some cells changed."""
+
     def __init__(self, path: Path, data: bytes | None = None, headings: Sequence[str] = ()) -> None:
-        """`data` stands in for the file's contents. `headings` are some that it may have."""
+        """Read and parse a file. Raise UsageError if it is not valid CSV.
+
+        If `data` is given, it is parsed in place of the file's contents. `headings` are headings
+        that the file may have. They help to find the header row if a title is above it.
+        """
         self.path = path
-        self.data = data = self._bytes() if data is None else data
-        self._encoding = encoding_of(data), "surrogateescape"
+        self.data = self._read_file() if data is None else data
+        self._encoding = encoding_of(self.data)
         try:
-            self._text = data.decode(*self._encoding)
+            self._text = self.data.decode(self._encoding, "surrogateescape")
         except UnicodeError:
             self.fail(None, "the file is cut short or damaged. Download or save it again.")
         if kinds.is_binary(self._text):
             self.fail(None, "this is not a text file. Save it as CSV.")
-        self._mark = "\ufeff" if self._text.startswith("\ufeff") else ""
+        self._bom = _BYTE_ORDER_MARK if self._text.startswith(_BYTE_ORDER_MARK) else ""
         self.separator, start, self._has_title = self._find_header(headings)
-        lines = [line for line in self._lines(start) if any(line.cells)]
+        lines = [line for line in self._parse_lines(start) if any(line.cells)]
         self.header = lines[0] if lines else Line(1, 0, [])
         self.lines = lines[1:]
-        """Those below the header that are not empty."""
+        """The rows below the header, without the empty ones."""
         for line in self.lines:
             if any(line.cells[len(self.header.raw) :]):
                 self.fail(
@@ -85,60 +112,101 @@ class Table:
                 )
 
     def fail(self, line: Line | int | None, message: str) -> NoReturn:
+        """Raise UsageError with a message that starts with the file's path and any line number."""
         number = line.number if isinstance(line, Line) else line
-        raise UsageError(f"{self.path}{f':{number}' if number else ''}: {message}")
+        place = f"{self.path}:{number}" if number else self.path
+        raise UsageError(f"{place}: {message}")
 
     def column(self, *names: str) -> int | None:
-        """Where the first of these headings is, whatever its case and spacing."""
-        headings = [_plain(heading) for heading in self.header.cells]
-        return next((headings.index(_plain(n)) for n in names if _plain(n) in headings), None)
+        """Return the column index of the first of these headings that the file has, or None.
 
-    def changed(self, changes: Changes) -> bytes:
-        """The file's bytes with the given cells replaced, and without any title above the header.
-
-        No LMS imports a file that has a title.
+        Case, spaces, hyphens and underscores are ignored.
         """
-        pieces, done = ([self._mark], self.header.start) if self._has_title else ([], 0)
-        for line in sorted(changes, key=lambda line: line.start):
-            raw = self._raw(line, changes[line])
-            pieces += [self._text[done : line.start], self.separator.join(raw)]
-            done = line.start + len(self.separator.join(line.raw))
-        return "".join([*pieces, self._text[done:]]).encode(*self._encoding)
+        headings = [_normalise_heading(heading) for heading in self.header.cells]
+        for name in map(_normalise_heading, names):
+            if name in headings:
+                return headings.index(name)
+        return None
 
-    def part(self, lines: list[Line], columns: list[int], changes: Changes) -> bytes:
-        """Likewise, with the header and only these rows and columns."""
-        ending = "\r\n" if "\r\n" in self._text else "\n"
-        rows = (self._raw(line, changes.get(line, {})) for line in (self.header, *lines))
-        texts = (self.separator.join("".join(raw[n : n + 1]) for n in columns) for raw in rows)
-        return (self._mark + "".join(text + ending for text in texts)).encode(*self._encoding)
+    def headings_like(self, pattern: re.Pattern[str]) -> dict[int, re.Match[str]]:
+        """Return the result of `pattern.fullmatch` for each heading that fits, by column index."""
+        headings = enumerate(self.header.cells)
+        return {index: found for index, text in headings if (found := pattern.fullmatch(text))}
+
+    def changed(self, changes: CellChanges) -> bytes:
+        """Return the file's bytes with the given cells replaced.
+
+        Any title above the header is removed, because no LMS imports a file that has one.
+        """
+        pieces = [self._bom] if self._has_title else []
+        copied_up_to = self.header.start if self._has_title else 0
+        for line in sorted(changes, key=lambda line: line.start):
+            raw = self._raw_cells(line, changes[line])
+            pieces += [self._text[copied_up_to : line.start], self.separator.join(raw)]
+            copied_up_to = self._end_of(line)
+        pieces.append(self._text[copied_up_to:])
+        return self._encode("".join(pieces))
+
+    def subset(self, lines: list[Line], columns: list[int], changes: CellChanges) -> bytes:
+        """Return a file with the header and only these rows and columns, with cells replaced."""
+        pieces = [self._bom]
+        for line in (self.header, *lines):
+            raw = self._raw_cells(line, changes.get(line, {}))
+            cells = [raw[column] if column < len(raw) else "" for column in columns]
+            pieces += [self.separator.join(cells), self._line_ending]
+        return self._encode("".join(pieces))
 
     def with_row(self, line: Line | None, cells: Mapping[int, str] | None) -> bytes:
-        """The file with one row changed: without `line` it is added, without `cells` removed."""
-        text, ending = self._text.rstrip("\x1a\0"), "\r\n" if "\r\n" in self._text else "\n"
+        """Return the file's bytes with one row changed, added or removed.
+
+        `cells` has the new texts by column index. If `line` is None, a row is added at the end. If
+        there are no `cells`, the row is removed.
+        """
+        text = self._text.rstrip(_END_OF_FILE_PADDING)
         if line is None:
             if not text.endswith(("\n", "\r")):
-                text += ending
+                text += self._line_ending
             line = Line(0, len(text), [""])
-            text += ending
-        end = line.start + len(self.separator.join(line.raw))
-        new = self.separator.join(self._raw(line, cells)) if cells else ""
-        rest = text[end:] if cells else re.sub(r"^(\r\n?|\n)", "", text[end:])
-        text = text[: line.start] + new + rest
-        if new.isascii() or (
-            self._encoding[0].lower().startswith("utf") and not self.data.isascii()
-        ):
-            return text.encode(*self._encoding)
-        # The old encoding may lack a letter, and only with this mark does Excel read UTF-8.
-        return text.lstrip("\ufeff").encode("utf-8-sig", "surrogateescape")
+            text += self._line_ending
+        rest = text[self._end_of(line) :]
+        if cells:
+            new_row = self.separator.join(self._raw_cells(line, cells))
+        else:
+            new_row = ""
+            rest = re.sub(r"^(\r\n?|\n)", "", rest)
+        text = text[: line.start] + new_row + rest
+        is_unicode = self._encoding.lower().startswith("utf") and not self.data.isascii()
+        if new_row.isascii() or is_unicode:
+            return self._encode(text)
+        # The old encoding may lack a new letter, so change to UTF-8. Excel reads that correctly
+        # only if the file starts with a byte order mark.
+        return text.lstrip(_BYTE_ORDER_MARK).encode("utf-8-sig", "surrogateescape")
 
-    def _raw(self, line: Line, changes: Mapping[int, str]) -> list[str]:
-        raw = line.raw + [""] * (max(changes, default=0) + 1 - len(line.raw))
+    @cached_property
+    def _line_ending(self) -> str:
+        return "\r\n" if "\r\n" in self._text else "\n"
+
+    def _encode(self, text: str) -> bytes:
+        return text.encode(self._encoding, "surrogateescape")
+
+    def _end_of(self, line: Line) -> int:
+        """Return the offset in the file's text at which a row ends, before its line ending."""
+        return line.start + len(self.separator.join(line.raw))
+
+    def _raw_cells(self, line: Line, changes: Mapping[int, str]) -> list[str]:
+        """Return a row's cells as they should be written, with the changes applied.
+
+        A new text is quoted if it needs quotes, or if the cell that it replaces had them.
+        """
+        missing = max(changes, default=0) + 1 - len(line.raw)
+        raw = line.raw + [""] * missing
+        special = {self.separator, '"', "\r", "\n"}
         for column, text in changes.items():
-            needs_quotes = _is_quoted(raw[column].strip()) or {*text} & {self.separator, *'"\r\n'}
+            needs_quotes = _is_quoted(raw[column].strip()) or not special.isdisjoint(text)
             raw[column] = '"{}"'.format(text.replace('"', '""')) if needs_quotes else text
         return raw
 
-    def _bytes(self) -> bytes:
+    def _read_file(self) -> bytes:
         try:
             with self.path.open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
@@ -146,7 +214,7 @@ class Table:
             self.fail(None, "this file does not exist. Check the name, and the current folder.")
         except OSError as error:
             self.fail(None, f"this cannot be read ({error.strerror}). Give a CSV file.")
-        if kinds.is_zip(data) or data.startswith(b"\xd0\xcf\x11\xe0"):
+        if kinds.is_zip(data) or data.startswith(_OLD_EXCEL_SIGNATURE):
             self.fail(None, "this is a workbook or a zip, not a CSV file. Save it as CSV.")
         if kind := kinds.foreign_kind(data[:300]):
             self.fail(None, f"this is {kind}, not a CSV file. Download or save it as CSV.")
@@ -155,29 +223,35 @@ class Table:
         return data
 
     def _find_header(self, headings: Sequence[str]) -> tuple[str, int, bool]:
-        """The separator, where the header starts, and whether a title stands above it."""
-        start, separators = len(self._text) - len(self._text.lstrip("\ufeff")), _SEPARATORS
-        if declared := re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])').match(self._text, start):
-            start, separators = declared.end(), declared[1]
-        known = set(map(_plain, headings))
-        lines = re.compile(r"[^\r\n]+").finditer(self._text, start, start + 100_000)
-        filled = (line for line in lines if line[0].strip(f'{separators}" '))
-        tops = [
-            _Candidate.of(line, separators, known) for line in islice(filled, _MOST_TITLE_LINES)
+        """Return the separator, the offset of the header row, and whether a title is above it."""
+        start = len(self._text) - len(self._text.lstrip(_BYTE_ORDER_MARK))
+        separators = _SEPARATORS
+        if declared := _SEPARATOR_LINE.match(self._text, start):
+            start = declared.end()
+            separators = declared[1]
+        known = set(map(_normalise_heading, headings))
+        lines = re.compile(r"[^\r\n]+").finditer(self._text, start, start + _MAX_TOP_CHARACTERS)
+        non_empty = (line for line in lines if line[0].strip(f'{separators}" '))
+        candidates = [
+            _HeaderCandidate.parse(line, separators, known)
+            for line in islice(non_empty, _MAX_TOP_LINES)
         ]
-        if not tops:
+        if not candidates:
             return separators[0], start, False
-        wide = [each for each in tops if each.cells > 1]
-        # A title has one cell, or none of the expected headings.
-        header = next((each for each in (*wide, *tops) if each.is_known), (wide or tops)[0])
-        return header.separator, header.start, header is not tops[0]
+        # A title has only one cell, or has none of the known headings. So prefer other lines.
+        preferred = [each for each in candidates if each.cell_count > 1] + candidates
+        header = next((each for each in preferred if each.has_known_heading), preferred[0])
+        return header.separator, header.start, header is not candidates[0]
 
-    def _lines(self, position: int) -> Iterator[Line]:
-        text, separator = self._text.rstrip("\x1a\0"), re.escape(self.separator)
+    def _parse_lines(self, position: int) -> Iterator[Line]:
+        """Yield each row from this offset in the file's text onwards."""
+        text = self._text.rstrip(_END_OF_FILE_PADDING)
+        separator = re.escape(self.separator)
         cell = re.compile(rf'({_QUOTED}|(?! *")[^{separator}\r\n]*)({separator}|\r\n?|\n|\Z)')
         number = 1 + len(re.findall(r"\r\n?|\n", text[:position]))
         while position < len(text):
-            line, ending = Line(number, position, []), self.separator
+            line = Line(number, position, [])
+            ending = self.separator
             while ending == self.separator:
                 if not (found := cell.match(text, position)):
                     self.fail(
@@ -191,57 +265,80 @@ class Table:
             yield line
 
 
-class _Candidate(NamedTuple):
+class _HeaderCandidate(NamedTuple):
     """One of a file's first lines, which may be its header."""
 
-    is_known: bool
-    """Whether it has a heading that is expected."""
-    cells: int
-    """How many of its cells are not empty."""
-    separators: int
+    has_known_heading: bool
+    cell_count: int
+    """How many of the line's cells are not empty."""
+    separator_count: int
     separator: str
     start: int
 
     @classmethod
-    def of(cls, line: re.Match[str], separators: str, known: set[str]) -> "_Candidate":
-        """The line as read with the separator that suits it best."""
-        readings = []
+    def parse(cls, line: re.Match[str], separators: str, known: set[str]) -> "_HeaderCandidate":
+        """Split a line with each of the separators, and return the result that fits best."""
+        results = []
         for separator in separators:
             raw = re.findall(rf'(?:"[^"]*"|[^{re.escape(separator)}])+', line[0])
-            cells = [cell for each in raw if (cell := _plain(each.replace('"', "")))]
+            cells = [cell for each in raw if (cell := _normalise_heading(each.replace('"', "")))]
             count = re.sub(r'"[^"]*"', "", line[0]).count(separator)
-            is_known = not known.isdisjoint(cells)
-            readings.append(cls(is_known, len(cells), count, separator, line.start()))
-        return max(readings, key=lambda each: (each.is_known, each.separators))
+            has_known_heading = not known.isdisjoint(cells)
+            results.append(cls(has_known_heading, len(cells), count, separator, line.start()))
+        return max(results, key=lambda each: (each.has_known_heading, each.separator_count))
 
 
-def _plain(heading: str) -> str:
+def _normalise_heading(heading: str) -> str:
     return re.sub(r"[\s_-]+", "", heading).casefold()
 
 
+def as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    """Return a new CSV file in UTF-8. Texts are escaped so that no spreadsheet runs a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in (headings, *rows):
+        writer.writerow([_escape_cell(value) if isinstance(value, str) else value for value in row])
+    return text.getvalue().encode()
+
+
+def _escape_cell(text: str) -> str:
+    return inert(safe(text).replace("\n", "\\n").replace("\t", "\\t"))
+
+
 def inert(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running a cell. Some also split cells at `;`."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula.
+
+    Text after a `;` is escaped too, because some spreadsheets start a new cell there.
+    """
     return re.sub(rf"(^|;){_FORMULA}", r"\1'", text)
 
 
 def as_written(cell: str) -> str:
-    """A cell without the apostrophes that `inert` has added."""
+    """Return a cell without the apostrophes that were added to keep it from being a formula."""
     return re.sub(rf"(^|;)'{_FORMULA}", r"\1", cell) if "'" in cell else cell
 
 
 def parse_score(text: str) -> tuple[Fraction | None, Fraction | None]:
-    """The points in "7", "7/10" or "7 of 10", and the maximum if it is stated."""
+    """Parse a score such as "7", "7/10" or "7 of 10", and return the points and the maximum.
+
+    The points are None if the text is not a score. The maximum is None if the text has none.
+    """
     text = as_written(text[:100]).translate(_MINUSES)
-    own, *rest = re.split(r"(?i)\s*(?:/|\s(?:out\s+)?of\s)\s*", text, maxsplit=1)
-    score, out_of = parse_number(own), parse_number(rest[0]) if rest else None
-    return (None, None) if rest and not out_of else (score, out_of)
+    points, *rest = re.split(r"(?i)\s*(?:/|\s(?:out\s+)?of\s)\s*", text, maxsplit=1)
+    if not rest:
+        return parse_number(points), None
+    maximum = parse_number(rest[0])
+    return (parse_number(points), maximum) if maximum else (None, None)
 
 
 def parse_number(text: str) -> Fraction | None:
-    """With either decimal mark."""
+    """Parse a number that has a decimal point or a decimal comma. Return None for other text."""
     if grouped := _THOUSANDS.fullmatch(text):
         text = text.replace(grouped[1], "")
     found = _NUMBER.fullmatch(text)
-    if not found or not (found[2] or found[3]):
+    if not found:
         return None
-    return Fraction(f"{found[1]}{found[2] or 0}.{found[3] or 0}{found[4] or ''}")
+    sign, whole, decimals, exponent = found.groups(default="")
+    if not (whole or decimals):
+        return None
+    return Fraction(f"{sign}{whole or 0}.{decimals or 0}{exponent}")
