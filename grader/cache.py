@@ -1,4 +1,4 @@
-"""The user's cache folder, and caches in memory. All that is in them can be worked out again."""
+"""The user's cache folder, and caches in memory. Everything in a cache can be computed again."""
 
 import contextlib
 import os
@@ -9,32 +9,48 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    """Raises OSError. A user without a home gets a folder among the temporary files."""
+    """Return Plygrade's cache folder, and create it if necessary.
+
+    A user without a usable home folder gets one in the system's temporary folder. Raise OSError if
+    that fails too.
+    """
     try:
         return home_cache_folder()
     except OSError:
         user = "" if sys.platform == "win32" else os.geteuid()
-        return _own(Path(tempfile.gettempdir(), f"plygrade-cache{user}"))
+        return _make_own_folder(Path(tempfile.gettempdir(), f"plygrade-cache{user}"))
 
 
 def home_cache_folder() -> Path:
-    """Raises OSError."""
+    """Return the cache folder in the user's home, and create it if necessary. May raise OSError."""
     import platformdirs
 
-    return _own(platformdirs.user_cache_path("plygrade", appauthor=False).absolute())
+    return _make_own_folder(platformdirs.user_cache_path("plygrade", appauthor=False).absolute())
 
 
-def _own(folder: Path) -> Path:
+def _make_own_folder(folder: Path) -> Path:
+    """Create a folder if it is missing. Raise PermissionError if another user owns it."""
     folder.mkdir(0o755, parents=True, exist_ok=True)
     if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
         raise PermissionError(f"someone else could have put a file in {folder}")
     return folder
 
 
-def warm_caches(*things: object) -> None:
-    """Fill in their cached properties here, or each judge that is forked would do so again."""
-    for thing in things:
-        for name, member in vars(type(thing)).items():
-            if isinstance(member, cached_property) and name not in vars(thing):
-                with contextlib.suppress(Exception):  # A judge that needs it will meet that again.
-                    getattr(thing, name)
+def warm_caches(*objects: object) -> None:
+    """Compute every cached property of these objects now.
+
+    Call this before forking judges, so that each of them need not compute the values again.
+    """
+    for each in objects:
+        for name in _cached_properties(type(each)):
+            with contextlib.suppress(Exception):  # A judge that needs the value gets the error.
+                getattr(each, name)
+
+
+def _cached_properties(cls: type) -> list[str]:
+    return [
+        name
+        for base in reversed(cls.__mro__)
+        for name, member in vars(base).items()
+        if isinstance(member, cached_property)
+    ]

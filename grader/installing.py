@@ -1,4 +1,4 @@
-"""The command that adds a package to the Python that Plygrade is running in."""
+"""Builds the shell command that installs a package into the Python that Plygrade runs in."""
 
 import os
 import shlex
@@ -11,26 +11,30 @@ from urllib.parse import parse_qsl, urlsplit
 
 
 def install_command(package: str) -> str:
-    """Plain `python` is often another Python than this one, which may also have no pip."""
+    """Return the shell command that a user should run to install a package for Plygrade.
+
+    The command depends on whether Plygrade was installed with pipx, uv or pip. A plain `pip
+    install` is not enough: `python` on PATH is often another Python, and this one may have no pip.
+    """
     home = Path(sys.prefix)
     if (home / "pipx_metadata.json").is_file() and home.parent.name == "venvs":
         global_home = Path(os.environ.get("PIPX_GLOBAL_HOME", "/opt/pipx"))
         options = ["--global"] if home.parent.parent == global_home else []
-        return _for_shell("pipx", "inject", *options, home.name, package)
+        return _shell_command("pipx", "inject", *options, home.name, package)
     if arguments := _uv_tool_arguments(home / "uv-receipt.toml"):
-        return _for_shell("uv", "tool", "install", *arguments, "--with", package)
-    with_pip = _for_shell(sys.executable, "-m", "pip", "install", package)
+        return _shell_command("uv", "tool", "install", *arguments, "--with", package)
+    with_pip = _shell_command(sys.executable, "-m", "pip", "install", package)
     if find_spec("pip"):
         return with_pip
     if _is_made_by_uv(home):
-        return _for_shell("uv", "pip", "install", "--python", sys.executable, package)
-    return f"{_for_shell(sys.executable, '-m', 'ensurepip')} && {with_pip}"
+        return _shell_command("uv", "pip", "install", "--python", sys.executable, package)
+    return f"{_shell_command(sys.executable, '-m', 'ensurepip')} && {with_pip}"
 
 
 def _uv_tool_arguments(receipt: Path) -> list[str]:
-    """The arguments that the tool was installed with. Empty if this is no `uv tool`.
+    """Return the arguments that `uv tool install` was run with, or [] if it was not used.
 
-    They must all be given again, because uv removes each package that a new install leaves out.
+    The new command must repeat them all, because uv removes each package that is left out.
     """
     if sys.version_info >= (3, 11):
         import tomllib
@@ -46,14 +50,14 @@ def _uv_tool_arguments(receipt: Path) -> list[str]:
                 arguments.append("--with-editable" if is_editable else "--with")
             elif is_editable:
                 arguments.append("--editable")
-            arguments.append(_as_text(requirement))
+            arguments.append(_requirement_text(requirement))
     except (OSError, ValueError, LookupError, TypeError):
         return []
     return arguments
 
 
-def _as_text(requirement: str | dict[str, Any]) -> str:
-    """A requirement of uv's receipt, as it is written on a command line."""
+def _requirement_text(requirement: str | dict[str, Any]) -> str:
+    """Format a requirement from `uv-receipt.toml` as a command-line argument."""
     if isinstance(requirement, str):
         return requirement
     extras = f"[{','.join(requirement['extras'])}]" if requirement.get("extras") else ""
@@ -69,7 +73,10 @@ def _as_text(requirement: str | dict[str, Any]) -> str:
 
 
 def _git_url(stored: str) -> str:
-    """uv stores `git+https://host/repo@main` as `https://host/repo?rev=main`."""
+    """Convert a git URL from the form that uv stores to the form that its command line takes.
+
+    For example, `https://host/repo?rev=main` becomes `git+https://host/repo@main`.
+    """
     parts = urlsplit(stored)
     query = dict(parse_qsl(parts.query))
     url = f"git+{parts.scheme}://{parts.netloc}{parts.path}"
@@ -88,7 +95,8 @@ def _is_made_by_uv(home: Path) -> bool:
     return any(line.partition("=")[0].strip() == "uv" for line in lines)
 
 
-def _for_shell(*words: str) -> str:
+def _shell_command(*words: str) -> str:
+    """Join the words of a command, quoted for this system's shell."""
     if sys.platform != "win32":
         return shlex.join(words)
     # A Windows shell would take the > of `numpy>=2` for a redirection.

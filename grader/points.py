@@ -1,29 +1,35 @@
-"""Sums and rounding of points, which are exact fractions until they are shown."""
+"""Adds and rounds points. Points are exact fractions until they are shown."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 
 
 def total(points: Iterable[Fraction]) -> Fraction:
-    """Their sum. Adding fractions one by one would reduce each step, which is slow."""
-    above, below = 0, 1
+    """Return the sum of some points. This is faster than `sum`, which reduces after each step."""
+    sum_numerator, common_denominator = 0, 1
     for each in points:
         numerator, denominator = each.as_integer_ratio()
-        if below % denominator:
-            above, below = above * denominator, below * denominator
-        above += numerator * (below // denominator)
-    return Fraction(above, below)
+        if common_denominator % denominator:
+            sum_numerator *= denominator
+            common_denominator *= denominator
+        sum_numerator += numerator * (common_denominator // denominator)
+    return Fraction(sum_numerator, common_denominator)
 
 
 def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -> int | float:
-    """Points for output. Rounding never turns some into none, or most into all."""
+    """Round points that are not negative for display, to `places` decimal places.
+
+    A score above zero is never rounded to zero, and one below `out_of` is never rounded up to it.
+    """
     if points.denominator == 1 and (out_of is None or out_of.denominator == 1):
         return points.numerator
     scale: int = 10**places
 
     def units(value: Fraction) -> int:
-        above, below = value.as_integer_ratio()
-        return max((2 * above * scale + below) // (2 * below), 1 if above else 0)
+        """Round to a whole number of the last decimal place. A half rounds up."""
+        numerator, denominator = value.as_integer_ratio()
+        nearest = (2 * numerator * scale + denominator) // (2 * denominator)
+        return max(nearest, 1 if numerator else 0)
 
     shown = units(points)
     if out_of is not None and shown == units(out_of) and points < out_of:
@@ -32,5 +38,5 @@ def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -
 
 
 def signed(points: Fraction, places: int = 4) -> int | float:
-    """The same, for points that may be taken off."""
+    """Round points that may be negative, such as a penalty, for display. See `rounded`."""
     return rounded(points, places=places) if points >= 0 else -rounded(-points, places=places)

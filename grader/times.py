@@ -1,4 +1,4 @@
-"""Dates and times as people and LMSs write them. Only forms with one meaning are read."""
+"""Parses dates and times as people and LMSs write them. Ambiguous forms are rejected."""
 
 import re
 import unicodedata
@@ -9,9 +9,13 @@ _CLOCK = (
     r"(?::(?P<second>\d\d)(?:\.\d+)?)?\s*(?:(?P<half>[ap])\.?\s?m\.?)?"
     r"\s*(?P<offset>z|utc|[-+]\d\d(?::?\d\d)?)?)?"
 )
-"""An LMS may leave the colon out, so the minutes are the last two digits: "105 PM" is 13:05."""
+"""The pattern of the optional time of day that follows a date.
+
+An LMS may leave the colon out, so the minutes are the last two digits: "105 PM" is 13:05.
+"""
 _WEEKDAY = r"(?:[^\d,]{2,20},?\s+)??"
-_DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?", r"(?P<month>[^\W\d]+)\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_MONTH = r"(?P<month>[^\W\d]+)\.?"
 _DATES = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
     r"(?P<day>\d\d?)\.\s?(?P<month>\d\d?)\.\s?(?P<year>\d{4})",
@@ -19,44 +23,58 @@ _DATES = (
     rf"{_WEEKDAY}{_MONTH}\s{_DAY},?\s(?P<year>\d{{4}})",
 )
 # How each month starts in English, French, German, Spanish, Catalan, Italian, Portuguese, Dutch
-# and Swedish. The Finnish "marraskuu" is November, and must not pass for March.
+# and Swedish. The Finnish "marraskuu" is November, and must not be taken for March.
 _MONTHS = """
     j[aä]n|ene|gen f[eé][bv] m[aä]r(?!ras)|mrt|maa a[pvb]r ma[yijg]|mei jun|juin|giu jul|juil|lug
     aug|ao[uû]|ago se[pt] o[cktu]t nov d[eéi][czs]
 """
-_LONGEST = 100
+_MAX_LENGTH = 100
 
 
 def parse_time(text: str) -> datetime:
-    """A date alone means its last minute. Raises ValueError."""
-    plain = unicodedata.normalize("NFKC", text).strip().lower()[:_LONGEST]
+    """Parse a date with an optional time and time zone. Raise ValueError if that fails.
+
+    A date without a time means 23:59 on that day.
+    """
+    plain = unicodedata.normalize("NFKC", text).strip().lower()[:_MAX_LENGTH]
     found = next(filter(None, (re.fullmatch(date + _CLOCK, plain) for date in _DATES)), None)
     if not found or not 1970 < int(found["year"]) < 9000:
         raise ValueError(text)
-    hour, minute = int(found["hour"] or 23), int(found["minute"] or (0 if found["hour"] else 59))
+    if found["hour"] and not (found["minute"] or found["half"]):
+        raise ValueError(text)  # A bare "5" could be in the morning or in the afternoon.
+    hour, minute = _hour_and_minute(found)
+    second = int(found["second"] or 0)
+    zone = _time_zone(found["offset"]) if found["offset"] else None
+    year, month, day = int(found["year"]), _month_number(found["month"]), int(found["day"])
+    return datetime(year, month, day, hour, minute, second, tzinfo=zone)
+
+
+def _hour_and_minute(found: re.Match[str]) -> tuple[int, int]:
+    if not found["hour"]:
+        return 23, 59
+    hour, minute = int(found["hour"]), int(found["minute"] or 0)
     if found["half"]:
-        hour = hour % 12 + 12 * (found["half"] == "p")
-    elif found["hour"] and not found["minute"]:
-        raise ValueError(text)
-    zone = _offset(found["offset"]) if found["offset"] else None
-    day = int(found["year"]), _month(found["month"]), int(found["day"])
-    return datetime(*day, hour, minute, int(found["second"] or 0), tzinfo=zone)
+        return hour % 12 + (12 if found["half"] == "p" else 0), minute
+    return hour, minute
 
 
 def time_or_none(text: str) -> datetime | None:
+    """Parse a date with an optional time, or return None if the text is not one."""
     try:
         return parse_time(text)
     except ValueError:
         return None
 
 
-def _month(text: str) -> int:
+def _month_number(text: str) -> int:
+    """Return the number of a month that is given in digits or by name. May raise ValueError."""
     if text.isdecimal():
         return int(text)
     return [bool(re.match(start, text)) for start in _MONTHS.split()].index(True) + 1
 
 
-def _offset(text: str) -> timezone:
+def _time_zone(text: str) -> timezone:
+    """Return the time zone for an offset such as "z", "utc", "+02" or "-05:30"."""
     digits = text.strip("zutc+-").replace(":", "").ljust(4, "0")
     offset = timedelta(hours=int(digits[:2]), minutes=int(digits[2:]))
     return timezone(-offset if text[0] == "-" else offset)

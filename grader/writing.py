@@ -1,7 +1,10 @@
-"""The one way in which commands write files: whole or not at all, and only over our own.
+"""Writes files safely. All commands use this module to write their output.
 
-Each file is written as a hidden draft beside its place, and then renamed. A draft's name depends
-only on that place, so running a killed command again takes up whatever it left.
+No file is ever left half written: each is first written as a hidden draft in the same folder, and
+then renamed. A draft's name depends only on its destination, so running a killed command again
+replaces any draft that was left behind.
+
+`publish` also makes sure that a file which the user has edited is never overwritten.
 """
 
 import contextlib
@@ -20,44 +23,53 @@ if TYPE_CHECKING:
     import zipfile
 
 KEPT = "kept"
-"""The folder to which an edited file is moved, when ours has to take its place."""
+"""The subfolder to which a user's file is moved when one of ours has to take its place."""
 
 Made = set[tuple[str, str]]
-"""The name and digest of each file that a command may have left in a folder."""
+"""The name and digest of each file that earlier runs of a command wrote to a folder."""
 IfEdited = Callable[[str], Literal["keep", "set aside"]]
-"""Decides about a file that is in the way, and is not ours as it stands. It may raise."""
+"""A callback that gets the name of a user's file that is in the way, and says what to do with it.
+
+It may also raise an exception, and then nothing is written.
+"""
 
 
 class CannotWrite(UsageError):
-    """The message names the file, the cause and the fix."""
+    """A file could not be written. The message names the file, the cause and the fix."""
 
 
 @dataclass
 class Published:
+    """What `publish` did in a folder."""
+
     names: list[str] = field(default_factory=list)
+    """The names of all the files that it was given."""
     changed: list[str] = field(default_factory=list)
+    """The names of the files that it wrote."""
     kept: list[str] = field(default_factory=list)
+    """The names of the files that it did not write, so as to keep the user's own version."""
     set_aside: dict[str, Path] = field(default_factory=dict)
+    """The new path of each file of the user's that it moved out of the way, by its old name."""
 
 
 def replace(path: Path, data: bytes) -> None:
-    """For a file that is ours whatever it holds."""
+    """Write a file atomically, overwriting whatever is there."""
     with _drafts(path) as drafts:
         drafts.write(path, data).replace(path)
 
 
 def create(path: Path, data: bytes) -> bool:
-    """Write a file unless there is one. Gives whether it was written."""
+    """Write a file unless it already exists. Return whether it was written."""
     if is_new := not os.path.lexists(path):
         replace(path, data)
     return is_new
 
 
 def create_folder(path: Path, files: Mapping[str, bytes]) -> None:
-    """A new folder, which appears with all of its files at once."""
+    """Create a new folder atomically, so that it appears with all of its files at once."""
     import shutil
 
-    draft = _draft_of(path)
+    draft = _draft_path(path)
     shutil.rmtree(draft, ignore_errors=True)
     try:
         with _drafts(path) as drafts:
@@ -75,44 +87,54 @@ def publish(
     remember: Callable[[Made], None],
     if_edited: IfEdited = lambda name: "set aside",
 ) -> Published:
-    """Make `files` the command's own files in a folder. None means: leave this one as it is.
+    """Bring a command's output files in a folder up to date, without losing the user's edits.
 
-    Those of `made` that are unedited are replaced or removed. Nothing is touched until every
-    draft is written. `remember` must store what to pass as `made` the next time.
+    `files` has the name and contents of each file. None as the contents leaves that file as it is.
+
+    `made` lists what earlier runs wrote. Such a file is replaced or removed unless it has been
+    edited. `if_edited` decides about any other file that is in the way. `remember` must store its
+    argument, which is to be passed as `made` the next time.
+
+    No existing file is changed until every draft has been written.
     """
-    done, now = Published(), dict[str, str | None]()
+    result = Published()
+    digests: dict[str, str | None] = {}
     pending: dict[str, Path] = {}
     in_the_way = set()
     with _drafts(folder) as drafts:
         for name, data in files:
-            path, now[name] = folder / name, None if data is None else digest(data)
-            if data is None or (there := read(path)) == data:
-                _draft_of(path).unlink(missing_ok=True)
+            path = folder / name
+            digests[name] = None if data is None else digest(data)
+            if data is None or (existing := read(path)) == data:
+                _draft_path(path).unlink(missing_ok=True)
                 continue
-            if os.path.lexists(path) and not is_made(name, there, made):
+            if os.path.lexists(path) and not is_made(name, existing, made):
                 if if_edited(name) == "keep":
-                    done.kept.append(name)
+                    result.kept.append(name)
                     continue
                 in_the_way.add(name)
             pending[name] = drafts.write(path, data)
-        after = {(name, each) for name, each in now.items() if each}
-        after |= {pair for pair in made if now.get(pair[0], "") is None}
-        # From here a kill may leave old and new files side by side. Both are known to be ours.
-        remember(made | after)
-        for name in sorted({name for name, _ in made} - now.keys()):
-            _remove(folder, name, made)
+        left_alone = {name for name, each in digests.items() if each is None}
+        now_made = {(name, each) for name, each in digests.items() if each}
+        now_made |= {(name, each) for name, each in made if name in left_alone}
+        # If the command is killed from here on, old and new files may be mixed in the folder.
+        # So record both as ours first.
+        remember(made | now_made)
+        for name in sorted({name for name, _ in made} - digests.keys()):
+            _remove_if_ours(folder, name, made)
         for name, draft in pending.items():
             if name in in_the_way:
-                done.set_aside[name] = set_aside(folder, name)
+                result.set_aside[name] = set_aside(folder, name)
             draft.parent.mkdir(parents=True, exist_ok=True)
             draft.replace(folder / name)
-    remember(after)
-    done.names, done.changed = list(now), list(pending)
-    return done
+    remember(now_made)
+    result.names = list(digests)
+    result.changed = list(pending)
+    return result
 
 
 def add_to_zip(archive: "zipfile.ZipFile", name: str, data: bytes) -> None:
-    """Add a file with a fixed date, so that the same files always make the same zip."""
+    """Add a file to a zip with a fixed date, so that the same files always make the same zip."""
     import zipfile
 
     entry = zipfile.ZipInfo(name)
@@ -121,16 +143,20 @@ def add_to_zip(archive: "zipfile.ZipFile", name: str, data: bytes) -> None:
 
 
 def digest(data: bytes) -> str:
-    """Git on Windows may change a file's line endings, and that is no edit."""
+    """Return the SHA-256 of a file's contents, ignoring line endings.
+
+    Git on Windows may change the line endings, and that must not count as an edit.
+    """
     return _sha256(data.replace(b"\r\n", b"\n"))
 
 
 def is_made(name: str, data: bytes | None, made: Made) -> bool:
+    """Return whether a file with these contents was written by us, and has not been edited."""
     return data is not None and ((name, digest(data)) in made or (name, _sha256(data)) in made)
 
 
 def read(path: Path) -> bytes | None:
-    """None if there is no ordinary file that can be read."""
+    """Return a file's contents, or None if it is not a regular file that can be read."""
     with contextlib.suppress(OSError, ValueError):
         if path.is_file():
             return path.read_bytes()
@@ -143,7 +169,8 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _remove(folder: Path, name: str, made: Made) -> None:
+def _remove_if_ours(folder: Path, name: str, made: Made) -> None:
+    """Delete a file that we wrote and nobody has edited, and the folders that this leaves empty."""
     path = folder / name
     if is_made(name, read(path), made) and path.resolve().is_relative_to(folder.resolve()):
         path.unlink()
@@ -157,7 +184,7 @@ def _remove_if_empty(folders: Iterable[Path]) -> None:
 
 
 def set_aside(folder: Path, name: str) -> Path:
-    """Move a file to the folder `kept`, under a name that is free. Gives its new path."""
+    """Move a file into the subfolder `kept`, under an unused name. Return its new path."""
     path = Path(name)
     choices = (folder / KEPT / f"{path.stem}-{number}{path.suffix}" for number in count(1))
     kept = next(choice for choice in choices if not os.path.lexists(choice))
@@ -165,50 +192,58 @@ def set_aside(folder: Path, name: str) -> Path:
     return (folder / name).rename(kept)
 
 
-def _draft_of(path: Path) -> Path:
+def _draft_path(path: Path) -> Path:
     return path.with_name(f".plygrade-draft-{zlib.crc32(ascii(path.name).encode()):08x}")
 
 
 class _Drafts:
+    """Writes drafts, and records them so that they can be removed after a failure."""
+
     def __init__(self) -> None:
-        self.places: dict[str, Path] = {}
-        """Where each draft is to go."""
+        self.destinations: dict[str, Path] = {}
+        """The final path of each draft, by the draft's own path."""
         self.new_folders: list[Path] = []
 
     def write(self, path: Path, data: bytes) -> Path:
-        draft = _draft_of(path)
+        """Write a draft of the file at `path`, and return the draft's path."""
+        draft = _draft_path(path)
         if not path.parent.is_dir():
             self.new_folders[:0] = [each for each in path.parents if not os.path.lexists(each)]
             path.parent.mkdir(parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)
-        self.places[str(draft)] = path
+        self.destinations[str(draft)] = path
         with draft.open("xb") as file:
-            if path.is_file():  # A file that its owner has closed to others stays so.
+            if path.is_file():  # Keep its permissions, in case its owner has made it private.
                 draft.chmod(path.stat().st_mode & 0o777 | 0o200)
             file.write(data)
         return draft
 
 
 @contextlib.contextmanager
-def _drafts(place: Path) -> Iterator[_Drafts]:
-    """After any failure, the drafts and the folders that were made for them are taken away."""
+def _drafts(target: Path) -> Iterator[_Drafts]:
+    """Provide a `_Drafts`. After any exception, remove its drafts and the folders made for them.
+
+    An OSError is raised again as CannotWrite.
+    """
     drafts = _Drafts()
     try:
         yield drafts
     except BaseException as error:
-        for draft in drafts.places:
+        for draft in drafts.destinations:
             with contextlib.suppress(OSError):
                 os.unlink(draft)
         _remove_if_empty(drafts.new_folders)
         if isinstance(error, OSError):
-            raise _explain(error, drafts.places.get(str(error.filename), place)) from error
+            raise _write_error(
+                error, drafts.destinations.get(str(error.filename), target)
+            ) from error
         raise
 
 
-def _explain(error: OSError, place: Path) -> CannotWrite:
+def _write_error(error: OSError, path: Path) -> CannotWrite:
     fix = "Choose another folder"
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         fix = "Free some disk space"
     elif isinstance(error, PermissionError):
         fix = "Close any program that has it open and check the folder's permissions"
-    return CannotWrite(f"Cannot write {place}: {error.strerror}. {fix}, then run this again.")
+    return CannotWrite(f"Cannot write {path}: {error.strerror}. {fix}, then run this again.")
