@@ -1,4 +1,8 @@
-"""The tests that a shared host is given, with the files around them. Never the reference."""
+"""Gathers the tests and data files that are sent to a shared host.
+
+A shared host runs pytest in the same process as the submission, so a bundle never includes the
+reference.
+"""
 
 import marshal
 import re
@@ -21,94 +25,131 @@ SETTINGS = {
     "tox.ini": b"[pytest]",
     "setup.cfg": b"[tool:pytest]",
 }
-"""The files that pytest takes its settings from, in order, and what each must hold to count."""
-_UNCHECKED = (1).to_bytes(12, "little")
-"""The header of a cached file that is used without a look at its source."""
-_MOST_BYTES = 64 * 2**20
+"""pytest's config files in order of priority, each with the text that it must contain to count."""
+_UNCHECKED_PYC_HEADER = (1).to_bytes(12, "little")
+"""What follows the magic number in a .pyc file that Python loads without checking its source."""
+_MAX_BYTES = 64 * 2**20
+_MAX_SEARCHED_BYTES = 2**20
+"""Only files smaller than this are searched for the reference's code."""
 _KEPT_OPTIONS = re.compile(rb"(?m)^[^#;\n]*?(--(?:asyncio|import)-mode)[= ](\w+)")
-"""Of `addopts`, only these change what a test does."""
+"""Matches the only options in pytest's `addopts` that change what a test does."""
 
 
 @dataclass(frozen=True)
 class Bundle:
+    """A set of test files, and the other files that they need, for a shared host."""
+
     files: Mapping[str, bytes]
-    """By their paths from the student's folder."""
+    """The contents of each file, by its path relative to the student's folder."""
     tests: tuple[str, ...]
-    """Those of them that pytest is to collect."""
+    """The paths of the files that pytest should collect."""
     is_visible: bool
     home: Path
-    """The course's folder that they come from."""
+    """The folder of the course that the tests come from."""
     withheld: tuple[str, ...] = ()
-    """Files of the suite's that hold the reference's code."""
+    """The suite's files that were left out because they contain the reference's code."""
     traced: tuple[str, ...] = ()
-    """Files of which `grade new` wants to know whether anything opens them."""
+    """The files that the host should report if anything opens them. `grade new` uses this."""
     seeds_each_test: bool = False
-    """Whether `random` is seeded as the judge seeds it, so that a test draws the same inputs."""
+    """Whether to seed `random` as the judge does, so that each test draws the same inputs."""
 
     @property
     def depth(self) -> int:
-        """How many folders above the student's its files reach."""
+        """How many levels above the student's folder the highest file is."""
         return max((name.split("/").count("..") for name in self.files), default=0)
 
     @property
     def settings(self) -> str:
-        found = (n for n, sign in SETTINGS.items() if n in self.files and sign in self.files[n])
-        return next(found, "")
+        """The name of pytest's config file in this bundle, or "" if there is none."""
+        for name, section in SETTINGS.items():
+            if name in self.files and section in self.files[name]:
+                return name
+        return ""
 
     @property
     def options(self) -> list[str]:
+        """The command-line options for pytest that are taken from `addopts` in the config file."""
         found = _KEPT_OPTIONS.findall(self.files.get(self.settings, b""))
         return [b"=".join(pair).decode() for pair in found]
 
 
 def visible_bundle(exercise: Exercise) -> Bundle:
-    """It holds only what a handout does, so all that its host says may be shown."""
-    files = {**privacy.as_handed_out(exercise).data, **_read(exercise.visible_files)}
-    tests, is_separate = tuple(exercise.visible_tests), exercise.spec.isolation == "separate"
-    return Bundle(files, tests, True, exercise.public, seeds_each_test=is_separate)
+    """Return the bundle of an exercise's visible tests.
+
+    It has only files that a handout has too, so all output of its host may be shown to a student.
+    """
+    files = {**privacy.as_handed_out(exercise).data, **_read_all(exercise.visible_files)}
+    return Bundle(
+        files,
+        tuple(exercise.visible_tests),
+        is_visible=True,
+        home=exercise.public,
+        seeds_each_test=exercise.spec.isolation == "separate",
+    )
 
 
 def hidden_bundle(exercise: Exercise, opened: Collection[str] = ()) -> Bundle:
-    """`opened` are the files elsewhere in the course that the suite was seen to open."""
-    top, own = f"solutions/{exercise.id}/", {}
+    """Return the bundle of an exercise's hidden suite.
+
+    `opened` are the files elsewhere in the course that the suite was seen to open.
+    """
+    prefix = f"solutions/{exercise.id}/"
+    paths = {}
     for name, path in suite_files(exercise, opened).items():
-        own[name.removeprefix(top) if name.startswith(top) else f"../../{name}"] = path
-    own.pop(exercise.practice_file.name, None)
-    own.pop(exercise.question_makers.name, None)
-    files = _read({**exercise.visible_files, **own})
-    codes = (name for name in files if name not in exercise.files and len(files[name]) < 2**20)
-    withheld = tuple(name for name in codes if privacy.holds_reference(exercise, files[name]))
+        paths[name.removeprefix(prefix) if name.startswith(prefix) else f"../../{name}"] = path
+    paths.pop(exercise.practice_file.name, None)
+    paths.pop(exercise.question_makers.name, None)
+    files = _read_all({**exercise.visible_files, **paths})
+    withheld = tuple(
+        name
+        for name, data in files.items()
+        if name not in exercise.files
+        and len(data) < _MAX_SEARCHED_BYTES
+        and privacy.holds_reference(exercise, data)
+    )
     tests = tuple(path.relative_to(exercise.private).as_posix() for path in exercise.suite)
-    for name in set(withheld) & set(tests):
-        raise UsageError(
-            f"{exercise.private / name} holds the reference's code, and a submission can read "
-            "the tests in a shared host. Take it out, and write the expected values in its place."
-        )
+    for name in tests:
+        if name in withheld:
+            raise UsageError(
+                f"{exercise.private / name} holds the reference's code, and a submission can read "
+                "the tests in a shared host. Take it out, and write the expected values in its "
+                "place."
+            )
     files = {name: data for name, data in files.items() if name not in withheld}
-    files |= dict(filter(None, (_compiled(name, files[name]) for name in tests)))
-    is_separate = exercise.spec.isolation == "separate"
-    return Bundle(files, tests, False, exercise.private, withheld, seeds_each_test=is_separate)
+    for name in tests:
+        if bytecode := _bytecode_file(name, files[name]):
+            cached_name, data = bytecode
+            files[cached_name] = data
+    return Bundle(
+        files,
+        tests,
+        is_visible=False,
+        home=exercise.private,
+        withheld=withheld,
+        seeds_each_test=exercise.spec.isolation == "separate",
+    )
 
 
-def _compiled(name: str, data: bytes) -> tuple[str, bytes] | None:
-    """The file that Python would cache for a test, so that not every host has to compile it."""
+def _bytecode_file(name: str, data: bytes) -> tuple[str, bytes] | None:
+    """Return the path and contents of a test's .pyc file, so that hosts need not compile it."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             code = compile(data, name, "exec", dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError):
-        return None  # The host says what is wrong with it.
+        return None  # The host reports the error when it collects the file.
     path = PurePosixPath(name)
     cached = path.parent / "__pycache__" / f"{path.stem}.{sys.implementation.cache_tag}.pyc"
-    return str(cached), MAGIC_NUMBER + _UNCHECKED + marshal.dumps(code)
+    return str(cached), MAGIC_NUMBER + _UNCHECKED_PYC_HEADER + marshal.dumps(code)
 
 
-def _read(paths: Mapping[str, Path]) -> dict[str, bytes]:
+def _read_all(paths: Mapping[str, Path]) -> dict[str, bytes]:
+    """Read the files of a bundle. Raise UsageError if they are unreadable or too large."""
     try:
-        if sum(path.stat().st_size for path in paths.values()) > _MOST_BYTES:
+        if sum(path.stat().st_size for path in paths.values()) > _MAX_BYTES:
             largest = max(paths.values(), key=lambda path: path.stat().st_size)
             raise UsageError(
-                f"{largest}: the tests and their files are over {_MOST_BYTES // 2**20} MB, and "
+                f"{largest}: the tests and their files are over {_MAX_BYTES // 2**20} MB, and "
                 "every host gets a copy. Use smaller ones."
             )
         return {name: path.read_bytes() for name, path in paths.items()}

@@ -1,7 +1,7 @@
-"""A call written as Python, such as `negamax(4)`. It is parsed, never executed.
+"""Parses a function call that is written as Python text, such as `negamax(4)`.
 
-An argument is a literal, a game such as `Nim(5)`, `RandomPlayout(Nim(5))`, or a dictionary's
-`.get`, which is counted.
+The text is never executed. An argument must be a literal, a game such as `Nim(5)`,
+`RandomPlayout(Nim(5))`, or a dictionary's `.get`, which becomes a function that counts its calls.
 """
 
 import ast
@@ -18,99 +18,113 @@ from grader.games.counting import Counted
 from grader.host.protocol.wire import Packer, Side
 
 _NAME = re.compile(r"\w*", re.ASCII)
-_MAKERS: dict[str, Any] = {**GAMES, "RandomPlayout": RandomPlayout}
+_CONSTRUCTORS: dict[str, Any] = {**GAMES, "RandomPlayout": RandomPlayout}
 
 
 @dataclass(frozen=True)
 class Call:
+    """A call of one of the student's functions, with its arguments, kept as text."""
+
     function: str
     text: str
 
     @classmethod
     def parse(cls, text: str) -> "Call":
-        """Raises ValueError unless `text` is a name applied to literal arguments."""
+        """Parse a call. Raise ValueError unless it is a function's name with allowed arguments."""
         call = cls.named(text)
         call.arguments()
         return call
 
     @classmethod
     def named(cls, text: str) -> "Call":
-        """A call that is known to be valid. Its arguments are parsed when first needed."""
+        """Make a call from text that is known to be valid. The arguments are parsed when needed."""
         return cls(text.partition("(")[0].strip(), text.strip())
 
     @classmethod
     def of(cls, function: str, *args: Any, **kwargs: Any) -> "Call":
-        """Raises ValueError unless the arguments can be written as literals."""
+        """Make a call from a function's name and values. Raise ValueError if one has no literal."""
         written = [*map(repr, args), *(f"{name}={value!r}" for name, value in kwargs.items())]
         return cls.parse(f"{function}({', '.join(written)})")
 
     def arguments(self) -> tuple[list[Any], dict[str, Any]]:
-        """New objects each time, since a submission may change them."""
+        """Return the positional and the keyword arguments.
+
+        They are new objects each time, because a submission may change them.
+        """
         args, kwargs = marshal.loads(self._parsed)
-        return list(map(_build, args)), {name: _build(each) for name, each in kwargs.items()}
+        return list(map(_build_argument, args)), {
+            name: _build_argument(each) for name, each in kwargs.items()
+        }
 
     @property
     def imports(self) -> tuple[str, ...]:
-        """The statements that define the names in its arguments."""
+        """The import statements that must be run before this call can be pasted into Python."""
         names = {getattr(node, "id", "") for node in ast.walk(ast.parse(self.text, mode="eval"))}
-        games = ", ".join(sorted(names & _MAKERS.keys()))
-        return (f"from grader.games import {games}",) * bool(games) + ("from math import inf",) * (
-            "inf" in names
-        )
+        games = ", ".join(sorted(names & _CONSTRUCTORS.keys()))
+        statements = []
+        if games:
+            statements.append(f"from grader.games import {games}")
+        if "inf" in names:
+            statements.append("from math import inf")
+        return tuple(statements)
 
     @cached_property
     def packed(self) -> Any:
-        """The arguments as a host takes them. None unless they are all literals."""
+        """The arguments encoded for sending to a host, or None if some are not literals."""
         args, kwargs = marshal.loads(self._parsed)
-        if any(maker for maker, _ in (*args, *kwargs.values())):
+        if any(constructor for constructor, _ in (*args, *kwargs.values())):
             return None
         return Packer(Side()).pack_all(self.arguments())
 
     @cached_property
     def _parsed(self) -> bytes:
+        """The parsed arguments, marshalled so that a fresh copy is quick to make."""
         node = _parse(self.text)
         if not (isinstance(node, ast.Call) and getattr(node.func, "id", None) == self.function):
             raise ValueError("not a call")
         if any(keyword.arg is None for keyword in node.keywords):
             raise ValueError("not a plain argument")
-        named = {str(keyword.arg): _recipe(keyword.value) for keyword in node.keywords}
-        return marshal.dumps((list(map(_recipe, node.args)), named))
+        named = {str(keyword.arg): _parse_argument(keyword.value) for keyword in node.keywords}
+        return marshal.dumps((list(map(_parse_argument, node.args)), named))
 
 
-def _recipe(node: ast.expr) -> tuple[str, Any]:
-    """What makes an argument, and from what. A literal needs no maker."""
+def _parse_argument(node: ast.expr) -> tuple[str, Any]:
+    """Return the name of an argument's constructor and its input, or ("", value) for a literal."""
     match node:
         case ast.Attribute(ast.Dict() as values, "get"):
             return "get", _evaluate(values)
-        case ast.Call(ast.Name(name), args, []) if name in _MAKERS:
-            return name, list(map(_recipe, args))
+        case ast.Call(ast.Name(name), args, []) if name in _CONSTRUCTORS:
+            return name, list(map(_parse_argument, args))
     return "", _evaluate(node)
 
 
-def _build(recipe: tuple[str, Any]) -> Any:
-    maker, data = recipe
-    if not maker:
+def _build_argument(parsed: tuple[str, Any]) -> Any:
+    """Make the value of an argument from what `_parse_argument` returned."""
+    constructor, data = parsed
+    if not constructor:
         return data
     try:
-        return Counted(data) if maker == "get" else _MAKERS[maker](*map(_build, data))
+        if constructor == "get":
+            return Counted(data)
+        return _CONSTRUCTORS[constructor](*map(_build_argument, data))
     except TypeError as error:
         raise ValueError("not a game") from error
 
 
 def literal(text: str) -> Any:
-    """The value of a Python literal, in which `inf` may stand. Raises ValueError."""
+    """Return the value of a Python literal, which may contain `inf`. May raise ValueError."""
     return _evaluate(_parse(text))
 
 
 def _parse(text: str) -> ast.expr:
     try:
         node = ast.parse(text, mode="eval").body
-        return _Infinity().visit(node) if "inf" in text else node
+        return _ReplaceInf().visit(node) if "inf" in text else node
     except (SyntaxError, MemoryError, RecursionError) as error:
         raise ValueError("not Python") from error
 
 
-class _Infinity(ast.NodeTransformer):
+class _ReplaceInf(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return ast.Constant(math.inf) if node.id == "inf" else node
 
@@ -122,7 +136,8 @@ def _evaluate(node: ast.expr) -> Any:
             and type(each.value) is str
             and _NAME.fullmatch(each.value)
         ):
-            each.value = sys.intern(each.value)  # As Python does, so that `is` acts as when pasted.
+            # Python interns such strings too, so `is` behaves as when a student pastes the call.
+            each.value = sys.intern(each.value)
     try:
         return ast.literal_eval(node)
     except (TypeError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""A course, and the exercises in it."""
+"""`Course`, which lists the exercises in a course's folder and finds one by a short name."""
 
 import re
 from collections.abc import Iterable
@@ -13,16 +13,19 @@ WORKSPACE_FILE = "plygrade-workspace.yaml"
 
 @dataclass(frozen=True)
 class Course:
+    """A folder that holds `exercises/` and, unless it is a handout, `solutions/`."""
+
     root: Path
 
     @cached_property
     def ids(self) -> list[str]:
+        """The ids of the exercises, in natural order: "lab-2" comes before "lab-10"."""
         try:
             folders = [path for path in (self.root / "exercises").iterdir() if path.is_dir()]
         except OSError:
             return []
         names = [folder.name for folder in folders if not folder.name.startswith((".", "_"))]
-        return sorted(names, key=_in_natural_order)
+        return sorted(names, key=_natural_sort_key)
 
     @property
     def is_builtin(self) -> bool:
@@ -30,23 +33,26 @@ class Course:
 
     @property
     def private_folders(self) -> list[Path]:
-        """What no submission may read or bring along: these solutions, and the built-in ones."""
+        """The folders that no submission may read: these solutions and the built-in ones.
+        """
         return [self.root / "solutions", builtin().root / "solutions"]
 
     def find_all(self, words: Iterable[str]) -> list[str]:
-        """The ids that some words mean, each once."""
+        """Return the id of the exercise that each word names, without duplicates."""
         return list(dict.fromkeys(map(self.find, words)))
 
     def find(self, word: str) -> str:
-        """The id that a person means. `3` and `03` also mean `exercise-03`."""
-        word = Path(word).name or word  # What a shell completes: exercises/exercise-03/
+        """Return the id of the exercise that a user has named. Raise UsageError if that is unclear.
+
+        Short forms are accepted: `3`, `03` and `ex3` all mean `exercise-03`.
+        """
+        word = Path(word).name or word  # Tab completion gives a path: exercises/exercise-03/
         if word in self.ids:
             return word
         matches = [id for id in self.ids if id.lower() == word.lower()]
-        if not matches and (
-            typed := re.fullmatch(r"(?:ex(?:ercise)?[-_]?)?(\d{1,9})", word.lower())
-        ):
-            numbered = [id for id in self.ids if number_of(id) == int(typed[1])]
+        number = re.fullmatch(r"(?:ex(?:ercise)?[-_]?)?(\d{1,9})", word.lower())
+        if number and not matches:
+            numbered = [id for id in self.ids if number_of(id) == int(number[1])]
             matches = [id for id in numbered if id.startswith("exercise-")] or numbered
         if len(matches) == 1:
             return matches[0]
@@ -55,21 +61,24 @@ class Course:
 
 @cache
 def number_of(id: str) -> int | None:
+    """Return the number at the end of an exercise's id, or None if there is none."""
     digits = re.search(r"\d{1,9}$", id)
     return int(digits[0]) if digits else None
 
 
-def _in_natural_order(name: str) -> list[str]:
+def _natural_sort_key(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def builtin() -> Course:
+    """Return the course that comes with Plygrade, whether it is installed or run from a clone."""
     package = Path(__file__).resolve().parent.parent
     installed = package / "builtin"
     return Course(installed if installed.is_dir() else package.parent)
 
 
 def here_and_above() -> list[Path]:
+    """Return the current folder, followed by each of its parents."""
     try:
         here = Path.cwd()
     except OSError as error:
@@ -78,7 +87,7 @@ def here_and_above() -> list[Path]:
 
 
 def near(path: Path) -> Path:
-    """A path as short as it can be from the current folder."""
+    """Return a path relative to the current folder if it is inside that, or else unchanged."""
     try:
         return path.relative_to(Path.cwd())
     except (ValueError, OSError):

@@ -1,4 +1,8 @@
-"""`handout.json`: what an exercise in a handout knows in place of `solutions/`."""
+"""Reads and writes `handout.json`.
+
+A handout has no `solutions/` folder. This file holds the facts from there that a student's own
+grading needs.
+"""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -16,19 +20,25 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Handout:
+    """The contents of one exercise's `handout.json`."""
+
     wanted: dict[str, Definition]
+    """The functions and classes that a student must write."""
     shares: list[Fraction]
     """The points of each rule, each example, each match and each visible test."""
     keys: list[dict[str, Any]]
-    """Of the practice questions only."""
+    """The answer keys of the practice questions. Marked questions have no key here."""
     practice: dict[str, Any]
-    """As `feedback/store.py` writes it, with public cases only."""
+    """The public practice cases, in the JSON form of `practice.py`."""
     tests: list[ListedTest] = field(default_factory=list)
+    """The visible tests, as they were collected when the handout was made."""
     homes: dict[str, str] = field(default_factory=dict)
-    """Among several files, the one that each wanted name belongs in."""
+    """For an exercise with several files, the file that each wanted name belongs in."""
     is_script: bool = False
+    """Whether the reference reads its input or arguments when it is imported."""
 
     def to_text(self) -> str:
+        """Return the text of `handout.json`, with a checksum."""
         data: dict[str, Any] = {
             "format": FORMAT,
             "note": "Written by `grade handout`. Do not edit.",
@@ -37,16 +47,17 @@ class Handout:
             "keys": self.keys,
             "practice": self.practice,
         }
-        more = {
+        optional = {
             "tests": list(map(asdict, self.tests)),
             "homes": self.homes,
             "script": self.is_script,
         }
-        data |= {key: value for key, value in more.items() if value}
+        data |= {key: value for key, value in optional.items() if value}
         return json.dumps({**data, "checksum": _checksum(data)}) + "\n"
 
     @classmethod
     def read(cls, path: Path) -> "Handout":
+        """Read a `handout.json`. Raise UsageError if it was changed, or its format is too new."""
         try:
             data = json.loads(path.read_bytes())
             if data["format"] > FORMAT:
@@ -56,21 +67,26 @@ class Handout:
                 )
             if data.pop("checksum") != _checksum(data):
                 raise ValueError
-            wanted = {each["name"]: _definition(**each) for each in data["wanted"]}
-            shares = list(map(Fraction, data["shares"]))
-            tests = [ListedTest(**each) for each in data.get("tests", ())]
-            more = data.get("homes", {}), data.get("script", False)
-            return cls(wanted, shares, data["keys"], data["practice"], tests, *more)
+            return cls(
+                wanted={each["name"]: _definition(**each) for each in data["wanted"]},
+                shares=list(map(Fraction, data["shares"])),
+                keys=data["keys"],
+                practice=data["practice"],
+                tests=[ListedTest(**each) for each in data.get("tests", ())],
+                homes=data.get("homes", {}),
+                is_script=data.get("script", False),
+            )
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
             raise damaged(path) from None
 
 
 def damaged(path: Path) -> UsageError:
+    """Return the error to raise for a file of a handout that has been changed."""
     return UsageError(f"{path}: this file has been changed. Copy it again from the handout.")
 
 
 def _checksum(data: dict[str, Any]) -> int:
-    """A checksum that detects accidental edits. It cannot stop deliberate ones."""
+    """Return a checksum that detects accidental edits. It cannot stop deliberate ones."""
     import zlib
 
     return zlib.crc32(json.dumps(data, sort_keys=True).encode())

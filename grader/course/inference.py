@@ -1,97 +1,119 @@
-"""What an exercise's code implies and its YAML does not say. `Exercise` keeps each answer."""
+"""Works out from an exercise's code what its YAML does not say. `Exercise` caches the results."""
 
 import ast
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from grader.course.exercise_files import ExerciseFiles
 from grader.course.languages.base import Definition
 from grader.course.languages.python.outline import outline
-from grader.course.needs import Needs
 from grader.course.syntax import Syntax, doctest_tree, joined, text_of, tree_of
-from grader.course.task_names import used_as_code
 from grader.course.terms import Terms
 
-if TYPE_CHECKING:
-    from grader.course.exercise import Exercise
-
-_WITH_THE_GRADER = {"gradescope_utils"}
+_INSTALLED_WITH_PLYGRADE = {"gradescope_utils"}
 
 
-def terms_of(exercise: "Exercise") -> Terms:
+@dataclass(frozen=True)
+class Needs:
+    """What the hosts of an exercise must be able to import."""
+
+    packages: tuple[str, ...] = ()
+    """The `packages` of exercise.yaml. Each of them must be installed."""
+    has_tests: bool = False
+    """Whether some hosts run pytest, for visible tests or for a shared suite."""
+    imported: tuple[str, ...] = ()
+    """The modules that those tests and the reference import. Some may not be installed."""
+
+
+def read_code(exercise: ExerciseFiles) -> Terms:
+    """Parse the reference, the suite and the modules that are listed under `files`."""
     folder = exercise.suite_folder
-    own = [p for p in exercise.suite_code if p.relative_to(folder).parts[0] not in exercise.files]
-    trees = list(map(tree_of, own))
-    trees += map(tree_of, _helpers_outside(exercise, Syntax.of(trees).modules))
+    suite = [
+        tree_of(path)
+        for path in exercise.suite_code
+        if path.relative_to(folder).parts[0] not in exercise.files
+    ]
+    suite += map(tree_of, _helpers_outside(exercise, Syntax.of(suite).tops))
     doctests = [doctest_tree(text_of(path)) for path in exercise.suite if path.suffix != ".py"]
-    given = {
-        name[:-3]: tree_of(path) for name, path in exercise.files.items() if name.endswith(".py")
+    provided = {
+        name.removesuffix(".py"): tree_of(path)
+        for name, path in exercise.files.items()
+        if name.endswith(".py")
     }
     parts = zip(exercise.modules, exercise.spec.file, strict=True)
     reference = {module: tree_of(exercise.private / name) for module, name in parts}
-    return Terms(reference, trees, given, doctests)
+    return Terms(reference, suite, provided, doctests)
 
 
-def _helpers_outside(exercise: "Exercise", modules: set[str]) -> Iterator[Path]:
-    """Modules that the suite imports from beside its own folder, or from the course's."""
-    tops = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names
-    for top in sorted(tops - {*exercise.modules, "", "grader", "pytest"}):
-        for pattern in (f"{top}.py", f"solutions/{top}.py", f"solutions/*/{top}.py"):
-            yield from (
-                path for path in exercise.root.glob(pattern) if path.parent != exercise.private
-            )
+def _helpers_outside(exercise: ExerciseFiles, imported: set[str]) -> Iterator[Path]:
+    """Yield the course's own modules that the suite imports from outside its folder."""
+    known = {*sys.stdlib_module_names, *exercise.modules, "", "grader", "pytest"}
+    for name in sorted(imported - known):
+        for pattern in (f"{name}.py", f"solutions/{name}.py", f"solutions/*/{name}.py"):
+            for path in exercise.root.glob(pattern):
+                if path.parent != exercise.private:
+                    yield path
 
 
-def needs_of(exercise: "Exercise") -> Needs:
-    spec, is_shared = exercise.spec, exercise.spec.isolation == "shared"
-    if exercise.is_visible_part:
-        return Needs(spec.packages)
-    if not (spec.visible_tests or (is_shared and not exercise.is_handed_out)):
-        return Needs(spec.packages)
-    if exercise.is_handed_out:  # Its tests must not choose what is imported outside a host.
-        return Needs(spec.packages, True, tuple(exercise.visible_syntax.tops & _WITH_THE_GRADER))
-    modules = exercise.visible_syntax.modules
-    if is_shared:
-        modules = modules | exercise.terms.suite.modules | exercise.terms.own.modules
+def libraries_imported(exercise: ExerciseFiles, code: Sequence[Syntax]) -> tuple[str, ...]:
+    """Return the modules that some of an exercise's code imports, except the exercise's own."""
+    if exercise.is_handed_out:
+        # These are imported outside a host, so a handout's tests must not be free to choose them.
+        return tuple({name for each in code for name in each.tops} & _INSTALLED_WITH_PLYGRADE)
+    modules = {name for each in code for name in each.modules}
     own = {path.stem for top in (exercise.public, exercise.private) for path in top.rglob("*")}
-    foreign = (name for name in modules if name.partition(".")[0] not in own)
-    return Needs(spec.packages, True, tuple(sorted(foreign)))
+    return tuple(sorted(name for name in modules if name.partition(".")[0] not in own))
 
 
-def wanted_by(exercise: "Exercise") -> dict[str, Definition]:
-    """Those that the starter leaves to be written, or that an example or a test uses as code."""
-    starter_trees, reference_trees = (
-        [tree_of(top / part) for part in exercise.parts]
-        for top in (exercise.public, exercise.private)
-    )
-    starter, reference = (
-        {name: each for tree in trees for name, each in outline(tree).items()}
-        for trees in (starter_trees, reference_trees)
-    )
-    mentioned = {example.call.function for example in exercise.spec.examples if example.call}
-    mentioned |= exercise.terms.names
-    mentioned |= used_as_code(exercise.visible_trees, exercise.modules, exercise.visible_doctests)
-    defined = reference or starter
-    used = {name: each for name, each in defined.items() if name in mentioned}
-    blank = {name for name, each in starter.items() if each.stub}
-    if used:
-        used = {name: each for name, each in defined.items() if name in mentioned | blank}
-    elif not (exercise.is_script or exercise.terms.runs_script):
-        # Tests that only run a script ask for no function. These find theirs in another way.
-        used = {name: each for name, each in defined.items() if name in blank} or defined
-    # What the starter has already written is a helper that it gives, not the task.
-    tree = joined(starter_trees)
-    given = {name for name in starter.keys() - blank if _is_given(exercise, name, tree)}
-    return {name: each for name, each in used.items() if name not in given} or used
+def wanted_definitions(
+    exercise: ExerciseFiles, terms: Terms, in_visible_tests: set[str]
+) -> dict[str, Definition]:
+    """Return the functions and classes that a student must write in a Python exercise.
+
+    These are the stubs of the starter, and whatever an example or a test uses as code.
+    `in_visible_tests` are the names that the visible tests and doctests use.
+    """
+    starter_trees = [tree_of(exercise.public / part) for part in exercise.parts]
+    starter = _outline_all(starter_trees)
+    defined = _outline_all(terms.parts.values())
+    if not defined:  # The starter comes second, because in a clone the student edits it in place.
+        defined = starter
+    in_examples = {example.call.function for example in exercise.spec.examples if example.call}
+    tested = in_examples | terms.names | in_visible_tests
+    stubs = {name for name, each in starter.items() if each.stub}
+
+    if not tested.isdisjoint(defined):
+        names = tested | stubs
+    elif terms.is_script or terms.runs_script:
+        names = set()  # Tests that only run a script ask for no function.
+    elif not stubs.isdisjoint(defined):
+        names = stubs  # The tests find the functions in a way that their syntax does not show.
+    else:
+        names = set(defined)
+    wanted = {name: each for name, each in defined.items() if name in names}
+
+    # A function that the starter has already written is a helper, and not part of the task.
+    starter_tree = joined(starter_trees)
+    helpers = {
+        name
+        for name in starter.keys() - stubs - in_examples
+        if _is_defined_alike(name, starter_tree, terms.reference)
+    }
+    without_helpers = {name: each for name, each in wanted.items() if name not in helpers}
+    return without_helpers or wanted
 
 
-def _is_given(exercise: "Exercise", name: str, starter: ast.Module) -> bool:
-    """Whether starter and reference define `name` alike, with no example that tests it."""
-    if any(example.call and example.call.function == name for example in exercise.spec.examples):
-        return False
-    found = [
-        [ast.dump(node) for node in tree.body if getattr(node, "name", None) == name][:1]
-        for tree in (starter, exercise.terms.reference)
-    ]
-    return bool(found[0]) and found[0] == found[1]
+def _outline_all(trees: Iterable[ast.Module]) -> dict[str, Definition]:
+    return {name: each for tree in trees for name, each in outline(tree).items()}
+
+
+def _is_defined_alike(name: str, starter: ast.Module, reference: ast.Module) -> bool:
+    """Return whether the starter and the reference have the same code for a function or class."""
+
+    def code_in(tree: ast.Module) -> str:
+        return next((ast.dump(node) for node in tree.body if getattr(node, "name", "") == name), "")
+
+    in_starter = code_in(starter)
+    return in_starter != "" and in_starter == code_in(reference)

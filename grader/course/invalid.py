@@ -1,9 +1,5 @@
-"""How a part of the YAML model objects to its values."""
+"""Re-exports `InvalidValue`, which is defined in `grader/errors.py`."""
 
+from grader.errors import InvalidValue as Invalid
 
-class Invalid(Exception):
-    """A value of the right type that makes no sense. The reader adds the file and line."""
-
-    def __init__(self, key: str, message: str) -> None:
-        super().__init__(message)
-        self.key = key
+__all__ = ["Invalid"]

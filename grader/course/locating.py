@@ -1,4 +1,4 @@
-"""Finds the course that a command is about."""
+"""Finds the course that a command should use."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,8 +21,11 @@ def course_of_workspace(workspace: Path) -> Course:
     from grader.course import yamlfile
 
     path = workspace / WORKSPACE_FILE
-    note = yamlfile.read(path, _WorkspaceFile, WORKSPACE_FORMAT)
-    course = builtin() if note.course == BUILTIN else Course((workspace / note.course).resolve())
+    settings = yamlfile.read(path, _WorkspaceFile, WORKSPACE_FORMAT)
+    if settings.course == BUILTIN:
+        course = builtin()
+    else:
+        course = Course((workspace / settings.course).resolve())
     if not course.ids:
         raise UsageError(
             f"{path}: the course of this workspace is no longer at {course.root}. "
@@ -32,7 +35,10 @@ def course_of_workspace(workspace: Path) -> Course:
 
 
 def locate(option: Path | None) -> Course:
-    """The course that `--course` names, else the one around here, else the built-in one."""
+    """Return the course that `--course` names, or the one that the current folder is in.
+
+    If there is neither, return the built-in course.
+    """
     if option is not None:
         folder = option.resolve()
         course = _course_of(folder) or Course(folder)
@@ -42,14 +48,19 @@ def locate(option: Path | None) -> Course:
                 'Give --course the folder that holds "exercises" and "solutions".'
             )
         return course
-    return next(filter(None, map(_course_of, here_and_above())), None) or builtin()
+    for folder in here_and_above():
+        if found := _course_of(folder):
+            return found
+    return builtin()
 
 
 def holds_course(folder: Path) -> bool:
+    """Return whether a folder has at least one `exercises/ID/exercise.yaml`."""
     return any(folder.glob("exercises/[!._]*/exercise.y*ml"))
 
 
 def _course_of(folder: Path) -> Course | None:
+    """Return the course that a folder holds or is a workspace of, or None."""
     try:
         if (folder / WORKSPACE_FILE).is_file():
             return course_of_workspace(folder)

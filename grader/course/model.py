@@ -1,6 +1,8 @@
-"""What an `exercise.yaml` may hold. These classes are the schema: a field is a key.
+"""The keys that `exercise.yaml` may have. Each field of these dataclasses is one key.
 
-Each field's docstring becomes its description in the JSON Schema.
+Authors read the docstring of each field: `grade export schema` makes it the key's description,
+which editors show. Keep each to one line. Stored digests include the repr of several of these
+classes, so their names and their fields' names must not change.
 """
 
 import keyword
@@ -10,10 +12,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
 from grader.course.calls import Call
-from grader.course.invalid import Invalid
 from grader.course.languages.java.outline import signature
 from grader.course.play import Play, Rung
 from grader.course.rules import Rule
+from grader.errors import InvalidValue
 from grader.games.counting import Work, first_counted
 from grader.results import Isolation
 
@@ -22,40 +24,42 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 BLANK = "____"
-_MOST_SECONDS = 86400
+_MAX_SECONDS = 86400
 
 
 @dataclass(frozen=True)
 class Value:
-    """Any plain value. The wrapper tells `returns: null` from no `returns` at all."""
+    """Any plain value from the YAML. The wrapper makes `returns: null` differ from no `returns`."""
 
     data: Any
 
 
 @dataclass(frozen=True)
 class Limits:
+    """The time, memory and output that a submission may use."""
+
     cpu_seconds: float = 2.0
-    """CPU time for each check, and for each top-level statement while loading."""
+    """The CPU time allowed for each check, and for each top-level statement while loading."""
     wait_seconds: float = 10.0
-    """Time asleep or blocked, for each check."""
+    """The time that each check may spend asleep or blocked."""
     total_seconds: float = 20.0
-    """Time for all checks together."""
+    """The time allowed for all checks together."""
     memory_mb: int = 512
-    """Memory for the submission, on top of the interpreter's."""
+    """The memory that the submission may use, in addition to the interpreter's own."""
     output_kb: int = 64
-    """How much output is kept."""
+    """How much of the submission's output is kept."""
 
     def __post_init__(self) -> None:
-        most = {"memory_mb": 2**20, "output_kb": 1024}
+        maximums = {"memory_mb": 2**20, "output_kb": 1024}
         for name in (each.name for each in fields(self)):
-            top = most.get(name, _MOST_SECONDS)
-            if not 0 < getattr(self, name) <= top:
-                raise Invalid(name, f'"{name}" must be above 0 and at most {top}.')
+            maximum = maximums.get(name, _MAX_SECONDS)
+            if not 0 < getattr(self, name) <= maximum:
+                raise InvalidValue(name, f'"{name}" must be above 0 and at most {maximum}.')
 
     def scaled(self, factor: float) -> "Limits":
-        """With that many times the time."""
+        """Return a copy in which each time limit is multiplied by `factor`."""
         times = (self.cpu_seconds, self.wait_seconds, self.total_seconds)
-        cpu, wait, total = (min(factor * each, _MOST_SECONDS) for each in times)
+        cpu, wait, total = (min(factor * each, _MAX_SECONDS) for each in times)
         return Limits(cpu, wait, total, self.memory_mb, self.output_kb)
 
     @property
@@ -69,53 +73,61 @@ class Limits:
 
 @dataclass(frozen=True)
 class Example:
-    """A visible check: a call and its answers, a doctest, or a line that the script prints."""
+    """A visible check: a call and its right answers, a doctest, or a line that a script prints."""
 
     call: Call | None = None
     """A call with literal arguments, such as f([1, 2], True)."""
     returns: Value | None = None
-    """The right answer."""
+    """The value that the call must return."""
     any_of: tuple[Value, ...] = ()
-    """All the right answers."""
+    """Several right answers. The call must return one of them."""
     prints: tuple[str, ...] = ()
-    """Run as a script, the file must print one of these as a whole line."""
+    """When it is run as a script, the file must print one of these as a whole line."""
     weight: Fraction | None = None
-    """Its points. Default: an equal share of what is left."""
+    """The points for this example. By default it gets an equal share of the points left."""
     at_most: Work = Work()  # noqa: RUF009  (it is frozen)
-    """How much the call may read of a counted function."""
-    # Practice data does not depend on these three, and its digest is made from the others' text.
+    """The most that the call may use the counted function, `{...}.get`, among its arguments."""
+    # The digest of the practice data is made from this class's repr. That data does not depend on
+    # the next three fields, so they are left out of the repr.
     doctest: str = field(default="", repr=False)
-    """Statements after >>>, each with its result or exception, as doctest has them."""
+    """Statements that start with >>>, each followed by its result, as in Python's doctest."""
     input: tuple[str, ...] = field(default=(), repr=False)
-    """For prints: the lines that the script reads."""
+    """With "prints": the lines that the script reads from standard input."""
     args: tuple[str, ...] = field(default=(), repr=False)
-    """For prints: the script's arguments."""
+    """With "prints": the script's command-line arguments."""
 
     def __post_init__(self) -> None:
         if self.doctest:
             self._check_doctest()
         if self.feeds_script and not self.prints:
             key = "input" if self.input else "args"
-            raise Invalid(key, f'"{key}" is for a script. Add "prints", with a line of its output.')
+            raise InvalidValue(
+                key, f'"{key}" is for a script. Add "prints", with a line of its output.'
+            )
         if self.at_most != Work() and not (self.call and first_counted(self.call.arguments()[0])):
-            raise Invalid("at_most", '"at_most" needs a call with a counted `{...}.get` in it.')
+            raise InvalidValue(
+                "at_most", '"at_most" needs a call with a counted `{...}.get` in it.'
+            )
         if self.prints and (self.call or self.returns or self.any_of):
-            raise Invalid("prints", '"prints" runs the whole file. Make it an example of its own.')
+            raise InvalidValue(
+                "prints", '"prints" runs the whole file. Make it an example of its own.'
+            )
         if not (self.prints or self.call or self.doctest):
             needs = 'an example needs "call", such as "call: negamax(4)", or "prints" or "doctest".'
-            raise Invalid("", needs)
+            raise InvalidValue("", needs)
         if self.call and bool(self.returns) == bool(self.any_of):
-            raise Invalid("call", 'give this call either "returns" or "any_of".')
+            raise InvalidValue("call", 'give this call either "returns" or "any_of".')
         if self.weight is not None and self.weight < 0:
-            raise Invalid("weight", '"weight" cannot be negative. Use 0 for no points.')
+            raise InvalidValue("weight", '"weight" cannot be negative. Use 0 for no points.')
 
     @property
     def feeds_script(self) -> bool:
+        """Whether this example runs the script with input or with arguments."""
         return bool(self.input or self.args)
 
     def _check_doctest(self) -> None:
         if self.call or self.prints or self.returns or self.any_of:
-            raise Invalid(
+            raise InvalidValue(
                 "doctest", '"doctest" has its own results. Make it an example of its own.'
             )
         try:
@@ -123,25 +135,31 @@ class Example:
             for source in sources:
                 compile(source, "<doctest>", "single", dont_inherit=True)
         except (ValueError, SyntaxError, RecursionError, MemoryError) as error:
-            raise Invalid(
+            raise InvalidValue(
                 "doctest", f"this doctest cannot be read ({error}). Correct it."
             ) from None
         if not sources:
-            raise Invalid("doctest", 'write "doctest: |", and below it lines that start with >>>.')
+            raise InvalidValue(
+                "doctest", 'write "doctest: |", and below it lines that start with >>>.'
+            )
 
     @property
     def statements(self) -> "list[Statement]":
+        """The statements of the doctest, each with its expected output."""
         from doctest import DocTestParser
 
         return DocTestParser().get_examples(self.doctest)
 
     @property
     def typed(self) -> str:
+        """The text that the script gets on standard input."""
         return "".join(f"{line}\n" for line in self.input)
 
     @property
     def answers(self) -> list[Any]:
-        return [value.data for value in ([self.returns] if self.returns else self.any_of)]
+        """Every right answer to the call, from `returns` or `any_of`."""
+        values = [self.returns] if self.returns else self.any_of
+        return [value.data for value in values]
 
 
 @dataclass(frozen=True)
@@ -149,172 +167,202 @@ class Drawing:
     """How to draw a function's arguments in a counterexample."""
 
     function: str
-    """The function's name."""
+    """The name of the function whose arguments are drawn."""
     kind: Literal["tree", "pruned-tree", "chance-tree", "sticks", "board", "game"]
-    """What its first arguments are."""
+    """What the function's first arguments represent."""
     players: tuple[Value, ...] = (Value(True), Value(False))
-    """For a tree: the second argument when MAX is to move, and when MIN is."""
+    """For a tree: the value of the second argument when MAX is to move, and when MIN is."""
     takes: tuple[int, ...] = (1, 2, 3)
-    """For sticks: how many a move may take, unless the second argument lists them."""
-    # Practice data does not depend on this, and its digest is made from the others' text.
+    """For sticks: how many sticks a move may take, unless the second argument lists that."""
+    # The digest of the practice data is made from this class's repr. That data does not depend on
+    # the next field, so it is left out of the repr.
     last_stick_wins: bool = field(default=True, repr=False)
-    """For sticks: false where whoever takes the last one loses."""
+    """For sticks: false if the player who takes the last stick loses."""
     game: Literal["TicTacToe", "ConnectFour"] = "TicTacToe"
-    """For a board: whose state the first argument is."""
+    """For a board: the game whose state is the first argument."""
     answer: Literal["value", "move"] = "value"
-    """For a board or a game: whether to mark the answer on it."""
+    """For a board or a game: "move" if the answer is a move, to be shown on the board."""
 
     def __post_init__(self) -> None:
         if len(self.players) != 2 or self.players[0] == self.players[1]:
-            raise Invalid("players", '"players" needs two values, for MAX and MIN: [1, -1].')
+            raise InvalidValue("players", '"players" needs two values, for MAX and MIN: [1, -1].')
         if not self.takes or min(self.takes) < 1:
-            raise Invalid("takes", '"takes" needs numbers from 1 up, such as [1, 2, 3].')
+            raise InvalidValue("takes", '"takes" needs numbers from 1 up, such as [1, 2, 3].')
 
 
 @dataclass(frozen=True)
 class Question:
+    """One question in an exercise's lesson."""
+
     id: str
-    """Its name in answers.yaml."""
+    """The name that identifies this question in answers.yaml."""
     kind: Literal["choice", "blank", "match", "predict", "short"]
-    """How it is answered."""
+    """The type of question, which decides how it is answered."""
     ask: str
-    """The question, as Markdown."""
+    """The text of the question, in Markdown."""
     code: str = ""
-    """Code to show with it."""
+    """Code to show with the question."""
     terms: tuple[str, ...] = ()
-    """For a match: what is to be matched."""
+    """For a match: the terms that must each be matched with a choice."""
     choices: tuple[str, ...] = ()
-    """For a choice or a match: what there is to choose from."""
+    """For a choice or a match: the options to choose from."""
     practice: bool = False
-    """Whether a page may hold its key."""
+    """Whether the question is only for practice, so that pages may contain its answer."""
     weight: Fraction = Fraction(0)
-    """Points, on top of those of the exercise."""
+    """The points for this question, in addition to the exercise's own points."""
 
     def __post_init__(self) -> None:
         has_choices = self.kind in ("choice", "match")
         if has_choices and len(set(self.choices)) < max(len(self.choices), 2):
-            raise Invalid("choices", f'a {self.kind} needs two or more different "choices".')
+            raise InvalidValue("choices", f'a {self.kind} needs two or more different "choices".')
         if self.choices and not has_choices:
-            raise Invalid("choices", 'only a choice or a match has "choices".')
+            raise InvalidValue("choices", 'only a choice or a match has "choices".')
         if bool(self.terms) != (self.kind == "match"):
-            raise Invalid("terms", 'a match needs "terms", and no other kind has them.')
+            raise InvalidValue("terms", 'a match needs "terms", and no other kind has them.')
         if self.kind == "predict" and not self.code:
-            raise Invalid("kind", 'give the "code" whose output is to be predicted.')
+            raise InvalidValue("kind", 'give the "code" whose output is to be predicted.')
         if self.kind == "blank" and self.code.count(BLANK) != 1:
-            raise Invalid("code", f'a blank needs "code" with {BLANK} in one place.')
+            raise InvalidValue("code", f'a blank needs "code" with {BLANK} in one place.')
         if self.weight < 0 or (self.weight and self.practice):
-            raise Invalid("weight", '"weight" must be above 0, on a question that is not practice.')
+            raise InvalidValue(
+                "weight", '"weight" must be above 0, on a question that is not practice.'
+            )
 
 
 @dataclass(frozen=True)
 class Spec:
+    """The contents of one `exercise.yaml`."""
+
     title: str
     """The exercise's name, as students see it."""
     format: int = FORMAT
     """The version of this file's format."""
     task: str = ""
-    """All that is graded, as Markdown."""
+    """The task, in Markdown. It should state everything that is graded."""
     file: tuple[str, ...] = ("solution.py",)
     """The files that the student edits. Each has a starter and a reference. Default: solution.py"""
     isolation: Isolation = "separate"
-    """Whether the hidden tests run apart from the submission, or in one process with it."""
+    """Whether the hidden tests run in a separate process, or share one with the submission."""
     points: Fraction = Fraction(10)
-    """Full marks."""
+    """The points for a fully right submission, not counting the questions."""
     examples: tuple[Example, ...] = ()
-    """The visible checks."""
+    """The checks that students can see."""
     rules: tuple[Rule, ...] = ()
-    """Demands on how the code is written."""
+    """Requirements for how the code is written, such as that it must use recursion."""
     packages: tuple[str, ...] = ()
     """Installed packages that submissions may import, such as numpy."""
     files: tuple[str, ...] = ()
     """Data files, folders and modules that every submission has beside it."""
     suite_files: tuple[str, ...] = ()
-    """Files and folders elsewhere in the course that the suite needs, by their paths from there."""
+    """Other files and folders that the suite needs, by their paths in the course's folder."""
     visible_tests: tuple[str, ...] = ()
     """Test files that are handed out, and whose failures are shown in full."""
     extras: tuple[str, ...] = ()
-    """Files and folders that are handed out, and are no part of grading."""
+    """Files and folders that are handed out, but are not used in grading."""
     java: tuple[str, ...] = ()
-    """Allows Java. Each function's signature there, such as static int bestMove(int sticks)."""
+    """To allow Java, each function's Java signature, such as static int bestMove(int sticks)."""
     hints: tuple[str, ...] = ()
-    """From gentle to strong."""
+    """Hints for the student, ordered from the gentlest to the strongest."""
     drawings: tuple[Drawing, ...] = ()
     """How counterexamples are drawn."""
     questions: tuple[Question, ...] = ()
-    """The lesson's questions. Their key is in answers.yaml."""
+    """The lesson's questions. Their answers are in answers.yaml."""
     play: tuple[Play, ...] = ()
     """The games that `grade play` offers."""
     ladder: tuple[Rung, ...] = ()
-    """Matches against our own players, which earn points."""
+    """Matches against Plygrade's own players, which earn points."""
     based_on: str = ""
-    """The built-in exercise that this is a copy of."""
+    """The id of the built-in exercise that this exercise is a copy of."""
     suspect_lines: bool = True
-    """Whether a wrong program is searched for the line that is at fault."""
+    """Whether to search a wrong program for the line that is at fault."""
     quick_timeouts: bool = False
-    """It has no effect. Every check has its stated limit."""
+    """This key is still accepted, but has no effect. Every check gets its full time limit."""
     limits: Limits = Limits()
-    """Time, memory and output."""
+    """The time, memory and output that a submission may use."""
 
     @property
     def max_score(self) -> Fraction:
+        """The exercise's points, plus those of its questions."""
         return sum((question.weight for question in self.questions), self.points)
 
     def __post_init__(self) -> None:
         if len({question.id for question in self.questions}) < len(self.questions):
-            raise Invalid("questions", "two questions have the same id. Rename one.")
+            raise InvalidValue("questions", "two questions have the same id. Rename one.")
         if not self.title.strip():
-            raise Invalid("title", 'the title is empty. Write one, such as "title: Minimax".')
-        self._check_own_files()
+            raise InvalidValue("title", 'the title is empty. Write one, such as "title: Minimax".')
+        self._check_file()
         if self.ladder and not self.play:
-            raise Invalid("ladder", 'a "ladder" needs "play", which says how a move is chosen.')
+            raise InvalidValue(
+                "ladder", 'a "ladder" needs "play", which says how a move is chosen.'
+            )
         if len({rung.against for rung in self.ladder}) < len(self.ladder):
-            raise Invalid("ladder", "two matches are against the same player. Keep one.")
+            raise InvalidValue("ladder", "two matches are against the same player. Keep one.")
         if self.points <= 0:
-            raise Invalid("points", '"points" must be above 0.')
+            raise InvalidValue("points", '"points" must be above 0.')
+        self._check_java()
+        self._check_lists()
+
+    def _check_java(self) -> None:
         if self.java and self.rules:
-            raise Invalid("rules", '"rules" are judged on Python only. Remove them, or "java".')
-        if self.java and (key := self._needs_python()):
-            raise Invalid("java", f'{key} is for Python only. Remove it, or "java".')
+            raise InvalidValue(
+                "rules", '"rules" are judged on Python only. Remove them, or "java".'
+            )
+        if self.java and (key := self._python_only_setting()):
+            raise InvalidValue("java", f'{key} is for Python only. Remove it, or "java".')
         for text in self.java:
             if signature(text) is None:
                 fix = 'Write one on each "-" line, such as: static int add(int a, int b)'
-                raise Invalid("java", f'"{text}" is not a signature. {fix}')
+                raise InvalidValue("java", f'"{text}" is not a signature. {fix}')
+
+    def _check_lists(self) -> None:
         for name in self.packages:
             if not name.isidentifier() or name == "grader":
                 fix = "Give the name that is imported, with no version, as in [numpy, yaml]."
-                raise Invalid("packages", f'"{name}" cannot be one of the "packages". {fix}')
+                raise InvalidValue("packages", f'"{name}" cannot be one of the "packages". {fix}')
         for name in self.suite_files:
-            if not _is_path_below(name):
+            if not _is_path_inside_folder(name):
                 fix = "Give a path from the course's folder, such as common/words.txt."
-                raise Invalid("suite_files", f'"{name}" cannot be one of the "suite_files". {fix}')
+                raise InvalidValue(
+                    "suite_files", f'"{name}" cannot be one of the "suite_files". {fix}'
+                )
         taken = set(self.file)
         for key in ("files", "visible_tests", "extras"):
             for name in getattr(self, key):
-                if not _is_path_below(name) or name in self.file:
+                if not _is_path_inside_folder(name) or name in self.file:
                     fix = "Give a path inside the exercise's folder, such as data/words.txt."
-                    raise Invalid(key, f'"{name}" cannot be one of the "{key}". {fix}')
+                    raise InvalidValue(key, f'"{name}" cannot be one of the "{key}". {fix}')
                 if name in taken:
-                    raise Invalid(key, f'"{name}" is listed under two keys. Keep only one.')
+                    raise InvalidValue(key, f'"{name}" is listed under two keys. Keep only one.')
             taken |= {*getattr(self, key)}
 
-    def _check_own_files(self) -> None:
+    def _check_file(self) -> None:
         if not self.file or len({name.lower() for name in self.file}) < len(self.file):
-            raise Invalid("file", '"file" needs one or more different names, as in [a.py, b.py].')
+            raise InvalidValue(
+                "file", '"file" needs one or more different names, as in [a.py, b.py].'
+            )
         for name in self.file:
-            *folders, stem = steps = name.removesuffix(".py").split("/")
-            is_importable = all(e.isidentifier() and not keyword.iskeyword(e) for e in steps)
+            steps = name.removesuffix(".py").split("/")
+            *folders, stem = steps
+            is_importable = all(
+                step.isidentifier() and not keyword.iskeyword(step) for step in steps
+            )
             is_script = self.isolation == "shared" and re.fullmatch(r"[\w-]+(/[\w-]+)*\.py", name)
             if not (name.endswith(".py") and (is_importable or is_script)):
                 fix = '"file" must be a name that Python can import, such as nim.py.'
-                raise Invalid("file", fix)
+                raise InvalidValue("file", fix)
             if stem == "conftest" or (stem.startswith("test_") and self.isolation != "shared"):
-                raise Invalid("file", f'pytest would take "{name}" for a test. Rename it.')
-            if folders[:1] in (["right"], ["wrong"]):
-                raise Invalid("file", f"{folders[0]}/ is for the author's programs. Rename it.")
+                raise InvalidValue("file", f'pytest would take "{name}" for a test. Rename it.')
+            if folders and folders[0] in ("right", "wrong"):
+                raise InvalidValue(
+                    "file", f"{folders[0]}/ is for the author's programs. Rename it."
+                )
             if folders and self.isolation != "shared":
-                raise Invalid("file", f'"{name}" is in a folder, which needs "isolation: shared".')
+                raise InvalidValue(
+                    "file", f'"{name}" is in a folder, which needs "isolation: shared".'
+                )
 
-    def _needs_python(self) -> str:
+    def _python_only_setting(self) -> str:
+        """Describe the first setting in use that does not work with Java, or return ""."""
         used = {
             'more than one "file"': len(self.file) > 1,
             '"isolation: shared"': self.isolation == "shared",
@@ -326,6 +374,7 @@ class Spec:
         return next((words for words, is_used in used.items() if is_used), "")
 
 
-def _is_path_below(name: str) -> bool:
+def _is_path_inside_folder(name: str) -> bool:
+    """Return whether a path is relative and portable, and has no "..", "." or wildcard."""
     parts = name.rstrip("/").split("/")
     return {"", ".", ".."}.isdisjoint(parts) and set("\\:*\0").isdisjoint(name)

@@ -1,4 +1,7 @@
-"""`play` and `ladder` in `exercise.yaml`: how a submission is made a player, and whom it plays."""
+"""The `play` and `ladder` keys of `exercise.yaml`: how a submission plays a game, and against whom.
+
+As in `model.py`, each field's docstring is shown to authors as the description of its key.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,69 +10,79 @@ from functools import cache
 from typing import Any, Literal
 
 from grader.course.calls import Call
-from grader.course.invalid import Invalid
+from grader.errors import InvalidValue
 from grader.games import Game, Graph, Nim
 from grader.games.bots import BotName
 
-_DEEPEST, _MOST_GAMES = 4, 1000
+_MAX_DEPTH = 4
+_MAX_GAMES = 1000
 
 
 @dataclass(frozen=True)
 class Play:
-    """How the submission chooses a move in a game."""
+    """How to ask a submission for its move in one game."""
 
     game: str
-    """Such as Nim(15) or TicTacToe()."""
+    """The game to play, such as Nim(15) or TicTacToe()."""
     call: str
-    """The call to make, with $game, $state, $sticks, $moves or $playout in it."""
+    """The call to make for each move. It may use $game, $state, $sticks, $moves or $playout."""
     gives: Literal["move", "value", "max-value", "evaluation"] = "move"
-    """A move, a state's value for the player to move or for MAX, or a guess for our own search."""
+    """The call's result: a move, a value for the player to move or for MAX, or an evaluation."""
     depth: int = 2
-    """For an evaluation: how many moves our search looks ahead."""
+    """For an evaluation: how many moves Plygrade's own search looks ahead with it."""
     shows: str = ""
-    """Beside a move: a call that gives a state's value for MAX, which is only shown."""
+    """A second call that returns a state's value for MAX. The value is only displayed."""
     start: tuple[int, ...] = ()
-    """The moves that have been made when the game begins."""
+    """The moves that have already been made when the game begins."""
 
     def __post_init__(self) -> None:
         try:
             game = self.make_game()
         except ValueError:
-            raise Invalid("game", '"game" must be one such as Nim(15) or TicTacToe().') from None
+            raise InvalidValue(
+                "game", '"game" must be one such as Nim(15) or TicTacToe().'
+            ) from None
         try:
-            is_open = game.moves(self.after(()))
+            legal_moves = game.moves(self.after(()))
         except ValueError:
-            is_open = []
-        if not is_open:
-            raise Invalid("start", '"start" must list legal moves that do not end the game.')
+            legal_moves = []
+        if not legal_moves:
+            raise InvalidValue("start", '"start" must list legal moves that do not end the game.')
         if self.gives == "evaluation" and self.call.replace(" ", "") != f"{self.function}($state)":
-            raise Invalid("call", 'an evaluation is called with the state alone: "f($state)".')
-        if not 1 <= self.depth <= _DEEPEST:
-            raise Invalid("depth", f'"depth" must be from 1 to {_DEEPEST}.')
-        for key in ("call", "shows") if self.shows else ("call",):
+            raise InvalidValue("call", 'an evaluation is called with the state alone: "f($state)".')
+        if not 1 <= self.depth <= _MAX_DEPTH:
+            raise InvalidValue("depth", f'"depth" must be from 1 to {_MAX_DEPTH}.')
+        keys = ("call", "shows") if self.shows else ("call",)
+        for key in keys:
             try:
                 self.call_for(getattr(self, key), ())
             except ValueError:
-                raise Invalid(key, f'"{key}" must be a call such as "best_move($state)".') from None
+                raise InvalidValue(
+                    key, f'"{key}" must be a call such as "best_move($state)".'
+                ) from None
 
     @property
     def function(self) -> str:
+        """The name of the student's function that is called."""
         return self.call.partition("(")[0].strip()
 
     @property
     def name(self) -> str:
+        """The name of the game's class, such as "TicTacToe"."""
         return type(self.make_game()).__name__
 
     @property
     def title(self) -> str:
+        """The game's name for display, such as "Tic-tac-toe"."""
         return {"TicTacToe": "Tic-tac-toe", "ConnectFour": "Connect Four"}.get(self.name, self.name)
 
     def make_game(self) -> Game:
         return game_called(self.game)
 
     def after(self, moves: Sequence[int]) -> Any:
-        """The state after `start` and these. Raises ValueError for a move that is not legal."""
-        state = (game := self.make_game()).start
+        """Return the state after `start` and then `moves`. Raise ValueError for an illegal move."""
+        game = self.make_game()
+        state = game.start
         for move in (*self.start, *moves):
             if type(move) is not int or move not in game.moves(state):
                 raise ValueError("not a legal move")
@@ -77,6 +90,7 @@ class Play:
         return state
 
     def call_for(self, pattern: str, moves: Sequence[int]) -> Call:
+        """Return the call to make after `moves`, by filling in the `$` names in `pattern`."""
         game, state = self.make_game(), self.after(moves)
         values = {
             "$game": game,
@@ -92,31 +106,31 @@ class Play:
 
 @dataclass(frozen=True)
 class Rung:
-    """A match against one of our own players, in the first game of `play`."""
+    """One step of the ladder: a match against a built-in player, in the first game of `play`."""
 
     against: BotName
-    """Which player."""
+    """The built-in player to play against."""
     lead: int
-    """How many more wins than losses earn all the points. The match ends when one side has it."""
+    """How many more wins than losses earn full points. The match ends when one side has this."""
     games: int
-    """The most that are played."""
+    """The maximum number of games in the match."""
     weight: Fraction | None = None
-    """Its points. Default: an equal share of what is left."""
+    """The points for this match. By default it gets an equal share of the points left."""
     hint: str = ""
-    """For a student who does not get the lead."""
+    """A hint for a student whose program does not reach the lead."""
 
     def __post_init__(self) -> None:
-        if not 0 < self.lead <= self.games <= _MOST_GAMES:
-            raise Invalid(
-                "lead", f'"lead" must be from 1 to "games", and that {_MOST_GAMES} at most.'
+        if not 0 < self.lead <= self.games <= _MAX_GAMES:
+            raise InvalidValue(
+                "lead", f'"lead" must be from 1 to "games", and that {_MAX_GAMES} at most.'
             )
         if self.weight is not None and self.weight < 0:
-            raise Invalid("weight", '"weight" cannot be negative. Use 0 for no points.')
+            raise InvalidValue("weight", '"weight" cannot be negative. Use 0 for no points.')
 
 
 @cache
 def game_called(text: str) -> Game:
-    """Raises ValueError unless it is one to play, such as `Nim(15)`."""
+    """Return the game for a text such as `Nim(15)`. Raise ValueError if it is not playable."""
     (game,), _ = Call.parse(f"f({text})").arguments()
     if not isinstance(game, Game) or isinstance(game, Graph):
         raise ValueError("not a game to play")

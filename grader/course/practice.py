@@ -1,6 +1,7 @@
-"""Practice inputs with their right answers, and how each known mistake answers them.
+"""Practice data: inputs with their right answers, and the wrong answers of each known mistake.
 
-All of it is plain data: using it needs no reference, no wrong program and no suite.
+Feedback uses it to find a counterexample and to recognise a mistake. It is all plain data, so using
+it needs no reference, wrong program or suite.
 """
 
 import re
@@ -12,93 +13,106 @@ from grader.course.calls import Call, literal
 from grader.games.counting import Work
 
 Fingerprint = Mapping[int, str]
-"""For each case that a program gets wrong, by number: what it does instead."""
+"""What a wrong program does on each practice case that it fails, by the number of the case."""
 
 
 def in_whole_numbers(shown: str) -> str:
-    """Programs with one mistake may still differ in whether a total is 1 or 1.0."""
+    """Remove ".0" from the numbers in a text.
+
+    Two programs with the same mistake may differ in whether they return 1 or 1.0.
+    """
     return re.sub(r"(?<=\d)\.0\b", "", shown)
 
 
 @dataclass(frozen=True)
 class Case:
+    """One practice input: a call, and every answer to it that is right."""
+
     call: Call
     answers: tuple[Any, ...]
     public: bool = True
-    """False for a call taken from the hidden suite. It helps to diagnose, and is never shown."""
+    """False for a call from the hidden suite. Such a call helps to diagnose, but is never shown."""
     at_most: Work = Work()  # noqa: RUF009  (it is frozen)
 
 
 @dataclass(frozen=True)
 class Mistake:
+    """A mistake that the author has foreseen, with its hint and the way to recognise it."""
+
     id: str
     hint: str
     fingerprints: Mapping[str, Fingerprint]
-    """By the name of the file in `wrong/`."""
+    """The fingerprint of each program with this mistake, by the name of its file in `wrong/`."""
     remembers: bool = False
-    """Whether it shows only after other calls."""
+    """Whether the mistake shows only after earlier calls, because the program keeps state."""
 
 
 @dataclass(frozen=True)
 class Practice:
+    """The practice data of one exercise."""
+
     cases: tuple[Case, ...] = ()
-    """Smallest first."""
+    """The practice inputs, ordered from the smallest to the largest."""
     mistakes: tuple[Mistake, ...] = ()
     extra: tuple[Case, ...] = ()
-    """Tried only for a counterexample, and only if all of `cases` are answered rightly."""
+    """More inputs to try for a counterexample, if a program gets all of `cases` right."""
 
     def in_public(self) -> "Practice":
-        """Without the suite's own calls, the extra ones, or the names of the wrong programs."""
+        """Return a copy for students, without hidden or extra cases or wrong programs' names."""
         public = [number for number, case in enumerate(self.cases) if case.public]
         mistakes = []
         for mistake in self.mistakes:
-            fingerprints = (
-                {new: seen[old] for new, old in enumerate(public) if old in seen}
-                for seen in mistake.fingerprints.values()
-            )
-            if kept := {str(n): seen for n, seen in enumerate(fingerprints) if seen}:
-                mistakes.append(replace(mistake, fingerprints=kept))
+            fingerprints = {}
+            for index, fingerprint in enumerate(mistake.fingerprints.values()):
+                renumbered = {
+                    new: fingerprint[old] for new, old in enumerate(public) if old in fingerprint
+                }
+                if renumbered:
+                    fingerprints[str(index)] = renumbered
+            if fingerprints:
+                mistakes.append(replace(mistake, fingerprints=fingerprints))
         return Practice(tuple(self.cases[number] for number in public), tuple(mistakes))
 
     @property
     def functions(self) -> list[str]:
+        """The names of the functions that the cases call, without duplicates."""
         return list(dict.fromkeys(case.call.function for case in self.cases))
 
 
 def from_body(body: dict[str, Any]) -> Practice:
-    """Handouts hold such a body too, so every release must go on reading this one."""
-    found: dict[str, Any] = {}
-    for id, hint, remembers, file, seen in body["mistakes"]:
-        mistake = found.setdefault(id, Mistake(id, hint, {}, remembers))
-        mistake.fingerprints[file] = {int(n): in_whole_numbers(does) for n, does in seen.items()}
-    return Practice(_cases(body["cases"]), tuple(found.values()), _cases(body.get("extra", [])))
+    """Read practice data from its JSON form.
 
-
-def _cases(rows: list[Any]) -> tuple[Case, ...]:
-    return tuple(
-        Case(Call.named(call), tuple(map(literal, answers)), public, Work(*most))
-        for call, answers, public, *most in rows
-    )
+    Handouts contain this form too, so every future release must still be able to read it.
+    """
+    mistakes: dict[str, Any] = {}
+    for id, hint, remembers, file, fingerprint in body["mistakes"]:
+        mistake = mistakes.setdefault(id, Mistake(id, hint, {}, remembers))
+        mistake.fingerprints[file] = {
+            int(number): in_whole_numbers(behaviour) for number, behaviour in fingerprint.items()
+        }
+    cases = tuple(map(_case_from_row, body["cases"]))
+    extra = tuple(map(_case_from_row, body.get("extra", [])))
+    return Practice(cases, tuple(mistakes.values()), extra)
 
 
 def to_body(practice: Practice) -> dict[str, list[Any]]:
-    return {
-        "cases": list(map(_row, practice.cases)),
-        "mistakes": [
-            [
-                mistake.id,
-                mistake.hint,
-                mistake.remembers,
-                file,
-                {str(n): does for n, does in seen.items()},
-            ]
-            for mistake in practice.mistakes
-            for file, seen in mistake.fingerprints.items()
-        ],
-        **({"extra": list(map(_row, practice.extra))} if practice.extra else {}),
-    }
+    """Convert practice data to the JSON form that `practice.json` and `handout.json` store."""
+    mistakes = []
+    for mistake in practice.mistakes:
+        for file, fingerprint in mistake.fingerprints.items():
+            by_number = {str(number): behaviour for number, behaviour in fingerprint.items()}
+            mistakes.append([mistake.id, mistake.hint, mistake.remembers, file, by_number])
+    body = {"cases": list(map(_case_to_row, practice.cases)), "mistakes": mistakes}
+    if practice.extra:
+        body["extra"] = list(map(_case_to_row, practice.extra))
+    return body
 
 
-def _row(case: Case) -> list[Any]:
-    most = astuple(case.at_most) if case.at_most != Work() else ()
-    return [case.call.text, list(map(repr, case.answers)), case.public, *most]
+def _case_from_row(row: list[Any]) -> Case:
+    call, answers, public, *at_most = row
+    return Case(Call.named(call), tuple(map(literal, answers)), public, Work(*at_most))
+
+
+def _case_to_row(case: Case) -> list[Any]:
+    at_most = astuple(case.at_most) if case.at_most != Work() else ()
+    return [case.call.text, list(map(repr, case.answers)), case.public, *at_most]

@@ -1,7 +1,7 @@
-"""Who may have which of a course's files. Each is private until something here says otherwise.
+"""Decides who may have each file of a course. A file is private unless this module says otherwise.
 
-Students have `for_students`. A host that marks also has `Exercise.files`, and only the judge and
-the teacher have the rest.
+Students get the files of `for_students`. A host that marks a submission also gets those of
+`Exercise.files`. Only the judge and the teacher get the rest.
 """
 
 import os
@@ -13,24 +13,30 @@ from typing import Literal
 from grader import writing
 from grader.course import handout, trust
 from grader.course.catalogue import Course
-from grader.course.exercise import Exercise, plain_files
+from grader.course.exercise import Exercise
+from grader.course.exercise_files import plain_files
 from grader.course.suite_files import suite_files
 from grader.decoding import decode
 from grader.errors import UsageError, unreadable
 
 Audience = Literal["students", "hosts", "judge"]
-"""Who may have a file. Hosts also have the students' files, and the judge has all."""
+"""Who may have a file. Hosts also have the students' files, and the judge has all files."""
 ANSWERS = "my-answers.yaml"
-_MARKS = "results.sqlite"
-_MOST_FILES, _MOST_BYTES = 5000, 2**22
+"""The name of the file in which a student's answers to the questions are saved."""
+_MARKS_DATABASE = "results.sqlite"
+_MAX_FILES_CHECKED = 5000
+_MAX_BYTES_CHECKED = 4 * 2**20
 
 
 def for_students(exercise: Exercise) -> dict[str, bytes]:
-    """What a handout holds, by the path from the exercise's folder."""
+    """Return the files of an exercise that go into a handout, by their paths in its folder.
+
+    Raise UsageError if one of them, other than a starter, contains the reference's code.
+    """
     starters = [form.public / name for form in exercise.forms.values() for name in form.parts]
     given = (as_handed_out(exercise).files | exercise.visible_files | exercise.extras).values()
     paths = [exercise.yaml_file, exercise.lesson, *starters, *given]
-    files = _public(exercise, paths)
+    files = _read_public_files(exercise, paths)
     for name, data in files.items():
         if name not in exercise.parts and holds_reference(exercise, data):
             raise UsageError(f"{exercise.public / name} holds the reference's code. Take it out.")
@@ -38,29 +44,38 @@ def for_students(exercise: Exercise) -> dict[str, bytes]:
 
 
 def for_workspace(exercise: Exercise) -> dict[str, bytes]:
-    """The starter and all that lies beside it. Whoever makes a workspace has the course too."""
+    """Return the files that `grade init` copies: the starter and the public files beside it.
+
+    This is less strict than `for_students`, because whoever makes a workspace has the course too.
+    """
     other_starters = {form.file for form in exercise.forms.values()} - {exercise.file}
     left_out = ("exercise.yaml", "lesson.md", handout.NAME, ANSWERS, *other_starters)
-    return _public(exercise, [p for p in plain_files(exercise.public) if p.name not in left_out])
+    paths = [path for path in plain_files(exercise.public) if path.name not in left_out]
+    return _read_public_files(exercise, paths)
 
 
 def for_judge(exercise: Exercise, opened: Collection[str] = ()) -> dict[str, Path]:
-    """All that grading needs, by the path from the course's folder.
+    """Return every file that is needed to grade an exercise, by its path in the course's folder.
 
-    `opened` are the files elsewhere that the suite was seen to open.
+    `opened` are the files elsewhere in the course that the suite was seen to open.
     """
     paths = [exercise.public / name for name in for_students(exercise)]
     paths += plain_files(exercise.private)
     own = {path.relative_to(exercise.root).as_posix(): path for path in paths}
     given = {f"solutions/{exercise.id}/{name}" for name in exercise.files}
-    reached = suite_files(exercise, opened).items()
-    return {n: path for n, path in reached if not (n.startswith("../") or n in given)} | own
+    of_suite = {
+        name: path
+        for name, path in suite_files(exercise, opened).items()
+        if not name.startswith("../") and name not in given
+    }
+    return of_suite | own
 
 
 def as_handed_out(exercise: Exercise) -> Exercise:
-    """The exercise without those of its `files` that are in solutions/. Itself if it has none.
+    """Return the exercise without those of its `files` that are in `solutions/`.
 
-    A host of this one holds nothing private, so all that it says may be shown to a student.
+    A host for that exercise holds nothing private, so all its output may be shown to a student. If
+    there are no such files, the same object is returned.
     """
     public = tuple(name for name in exercise.spec.files if (exercise.public / name).exists())
     if public == exercise.spec.files:
@@ -69,17 +84,18 @@ def as_handed_out(exercise: Exercise) -> Exercise:
 
 
 def is_reference_public(course: Course) -> bool:
-    """Every installed Plygrade holds the built-in solutions."""
+    """Return whether anyone can read the course's solutions, as they can the built-in ones."""
     return trust.is_the_builtin(course)
 
 
 def audience_of(
     name: str, opened: Collection[str], by_reference: Collection[str], by_suite: Collection[str]
 ) -> Audience:
-    """Decides who may have a file of a teacher's that `grade new` takes in.
+    """Decide who may have one of the teacher's files that `grade new` copies into an exercise.
 
-    `opened` are those that the reference opened under the suite. The other two are those that
-    each one's code names. A file that only the suite points to is a hidden input.
+    `opened` are the files that the reference opened while the suite ran. `by_reference` and
+    `by_suite` are the files whose names occur in the code of each. An opened file that only the
+    suite names is a hidden input, which hosts get and students do not.
     """
     if name not in opened:
         return "judge"
@@ -87,21 +103,25 @@ def audience_of(
 
 
 def holds_reference(exercise: Exercise, data: bytes) -> bool:
-    return _holds_any(data, _references(exercise))
+    """Return whether some data contains a whole file of the reference, ignoring whitespace."""
+    return _holds_any(data, _reference_texts(exercise))
 
 
 def check_folder(folder: Path, course: Course) -> list[str]:
-    """A folder that is to be given out must hold nothing private. Gives the files that it has."""
+    """Check that a folder for students holds nothing private, and return its files' paths.
+
+    Raise UsageError if it holds marks, a reference or another private file of the course.
+    """
     exercises = [Exercise.load(course.root, id) for id in course.ids] if folder.is_dir() else []
-    codes = [code for each in exercises for code in _references(each)]
+    references = [code for each in exercises for code in _reference_texts(each)]
     private = {writing.read(path) for each in exercises for path in plain_files(each.private)}
     private -= {writing.read(path) for each in exercises for path in plain_files(each.public)}
     names = []
-    for path in islice(_files_in(folder), _MOST_FILES):
-        data = (writing.read(path) or b"") if path.stat().st_size <= _MOST_BYTES else b""
-        if path.name == _MARKS:
+    for path in islice(_files_in(folder), _MAX_FILES_CHECKED):
+        data = (writing.read(path) or b"") if path.stat().st_size <= _MAX_BYTES_CHECKED else b""
+        if path.name == _MARKS_DATABASE:
             what = "students' marks"
-        elif path.suffix != ".html" and _holds_any(data, codes):
+        elif path.suffix != ".html" and _holds_any(data, references):
             what = "the reference's code"
         elif len(data.split()) > 1 and data in private:
             what = "a private file of the course"
@@ -122,22 +142,24 @@ def _files_in(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def _references(exercise: Exercise) -> list[str]:
+def _reference_texts(exercise: Exercise) -> list[str]:
+    """Return the text of each file of the reference, in each language, without whitespace."""
     names = (name for form in exercise.forms.values() for name in form.parts)
     found = (writing.read(exercise.private / name) or b"" for name in names)
-    return list(filter(None, map(_squeezed, found)))
+    return list(filter(None, map(_without_whitespace, found)))
 
 
-def _holds_any(data: bytes, codes: Collection[str]) -> bool:
-    text = _squeezed(data)
-    return any(code in text for code in codes)
+def _holds_any(data: bytes, references: Collection[str]) -> bool:
+    text = _without_whitespace(data)
+    return any(code in text for code in references)
 
 
-def _squeezed(data: bytes) -> str:
+def _without_whitespace(data: bytes) -> str:
     return "".join(decode(data).text.split())
 
 
-def _public(exercise: Exercise, paths: list[Path]) -> dict[str, bytes]:
+def _read_public_files(exercise: Exercise, paths: list[Path]) -> dict[str, bytes]:
+    """Read those of the files that exist. Raise UsageError if one links into `solutions/`."""
     files = {}
     for path in paths:
         if path.resolve().is_relative_to((exercise.root / "solutions").resolve()):

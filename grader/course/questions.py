@@ -1,4 +1,4 @@
-"""A lesson's questions, their key in `answers.yaml`, and what makes an answer right."""
+"""Reads the answer key of a lesson's questions, `answers.yaml`, and marks a student's answers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,15 +12,18 @@ from grader.results import Reply, Result
 
 FORMAT = 1
 Answers = Mapping[str, tuple[str, ...]]
-"""By question. An answer has one part, or for a match, one for each term."""
+"""A student's answers, by question id. Each has one item, or for a match, one for each term."""
 
 
 @dataclass(frozen=True)
 class Key:
+    """The right answers to one question."""
+
     id: str
     accept: tuple[str, ...]
-    """Each right answer. For a match: the meanings, in the order of the terms."""
+    """Every answer that is right. For a match, the right choice for each term, in order."""
     why: str = ""
+    """The explanation of the answer."""
 
 
 @dataclass(frozen=True)
@@ -30,35 +33,49 @@ class _KeyFile:
 
 
 def is_right(question: Question, key: Key, answer: tuple[str, ...]) -> bool:
+    """Return whether a student's answer to a question agrees with its key."""
     if question.choices:
-        given, accepted = _as_choices(question, answer), _as_choices(question, key.accept)
+        given, accepted = (
+            _as_exact_choices(question, answer),
+            _as_exact_choices(question, key.accept),
+        )
         return given == accepted if question.kind == "match" else "".join(given) in accepted
     typed = "\n".join(answer)
     return any(says_the_same(question.kind, question.ask, typed, each) for each in key.accept)
 
 
-def _as_choices(question: Question, texts: tuple[str, ...]) -> tuple[str, ...]:
+def _as_exact_choices(question: Question, texts: tuple[str, ...]) -> tuple[str, ...]:
+    """Replace each text with the question's own spelling of that choice, if it is one."""
     return tuple(choice_meant(text, question.choices) or text for text in texts)
 
 
 def choice_meant(text: str, choices: Sequence[str]) -> str | None:
-    """The choice with this text, else the first that differs from it only in case or spaces."""
+    """Return the choice that a text stands for, or None. An exact match is preferred.
+
+    Otherwise case, spaces and a final full stop are ignored.
+    """
     alike = (each for each in choices if folded(each) == folded(text))
     return text if text in choices else next(alike, None)
 
 
 def practice_keys(exercise: Exercise) -> dict[str, Key]:
-    """Anyone can read a page's source, so a question that is marked has no key in it."""
+    """Return the keys of the practice questions only, by question id.
+
+    Only these may be put into a page, because anyone can read a page's source.
+    """
     keys = read_keys(exercise)
     return {
-        each.id: replace(key, accept=_as_choices(each, key.accept))
+        each.id: replace(key, accept=_as_exact_choices(each, key.accept))
         for each in exercise.spec.questions
         if each.practice and (key := keys.get(each.id))
     }
 
 
 def read_keys(exercise: Exercise) -> dict[str, Key]:
-    """Empty where there is no key. A handout has those of the practice questions."""
+    """Return the keys of an exercise's questions by id. Raise UsageError if they are invalid.
+
+    The result is empty if there is no `answers.yaml`. A handout has only the practice keys.
+    """
     if exercise.is_handed_out:
         kept = exercise.handout.keys
         return {key["id"]: Key(key["id"], tuple(key["accept"]), key["why"]) for key in kept}
@@ -72,42 +89,42 @@ def read_keys(exercise: Exercise) -> dict[str, Key]:
             raise UsageError(
                 f'{path}: there is no question "{key.id}". {suggest(key.id, questions)}'
             )
-        if (
-            fault := "is answered twice. Keep one"
-            if key.id in keys
-            else _fault(questions[key.id], key)
-        ):
-            raise UsageError(f'{path}: "{key.id}" {fault}.')
+        if key.id in keys:
+            raise UsageError(f'{path}: "{key.id}" is answered twice. Keep one.')
+        if problem := _problem_with_key(questions[key.id], key):
+            raise UsageError(f'{path}: "{key.id}" {problem}.')
         keys[key.id] = key
     if missing := [id for id in questions if id not in keys]:
         raise UsageError(f'{path}: the question "{missing[0]}" has no answer. Add one.')
     return keys
 
 
-def _fault(question: Question, key: Key) -> str:
-    accepted, choices = sorted(map(folded, key.accept)), sorted(map(folded, question.choices))
+def _problem_with_key(question: Question, key: Key) -> str:
+    """Return what is wrong with a question's key, as part of a sentence, or "" if nothing is."""
+    accepted = list(map(folded, key.accept))
+    has_unknown_choice = not set(accepted) <= set(map(folded, question.choices))
     if not accepted or "" in accepted:
         return 'has an empty answer. Write it after "accept:"'
-    if question.kind == "match" and (
-        len(accepted) != len(question.terms) or set(accepted) - set(choices)
-    ):
+    if question.kind == "match" and (len(accepted) != len(question.terms) or has_unknown_choice):
         return "must accept one of its choices for each term, in the order of the terms"
-    if question.kind == "choice" and set(accepted) - set(choices):
+    if question.kind == "choice" and has_unknown_choice:
         return "accepts something that is not among its choices. Copy the choice's text"
     return ""
 
 
 def with_replies(result: Result, exercise: Exercise, answers: Answers) -> Result:
-    """Only a question with a weight adds to the score, and to the maximum."""
+    """Return the result with the marked answers added. Only weighted questions earn points."""
     replies = replies_to(exercise, answers)
     return replace(result, questions=replies, max_score=exercise.spec.max_score)
 
 
 def replies_to(exercise: Exercise, answers: Answers) -> tuple[Reply, ...]:
+    """Mark a student's answers, and return one `Reply` for each question of the exercise."""
     keys = read_keys(exercise) if answers else {}
     replies = []
     for question in exercise.spec.questions:
-        answer, key = answers.get(question.id, ()), keys.get(question.id)
+        answer = answers.get(question.id, ())
+        key = keys.get(question.id)
         reply = Reply(question.id, "unmarked" if answer else "unanswered", answer, question.weight)
         if answer and key:
             reply = replace(reply, outcome="right" if is_right(question, key, answer) else "wrong")

@@ -1,11 +1,15 @@
-"""A rule about how a submission is written, as `exercise.yaml` gives it."""
+"""The `rules` key of `exercise.yaml`: requirements for how a submission is written.
+
+As in `model.py`, each field's docstring is shown to authors as the description of its key.
+`judge/checks/rules.py` checks a submission against the rules.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from grader.course.invalid import Invalid
+from grader.errors import InvalidValue
 
 Construct = Literal[
     "recursion", "loop", "for", "while", "comprehension", "lambda", "global", "class", "yield",
@@ -25,16 +29,18 @@ WORDS: dict[Construct, str] = {
     "slice": "a slice",
     "import": "an import",
 }
+"""How a message describes each construct."""
+_REQUIREMENT_KEYS = ("must_use", "may_not_use", "must_call", "may_not_call", "may_not_import")
 
 
 @dataclass(frozen=True)
 class Rule:
-    """One demand on how the code is written."""
+    """One requirement for how the code is written, such as that it may not use a loop."""
 
     must_use: tuple[Construct, ...] = ()
-    """Each of these must be in the code."""
+    """Constructs that must all occur in the code."""
     may_not_use: tuple[Construct, ...] = ()
-    """None of these may be in the code."""
+    """Constructs that may not occur in the code."""
     must_call: tuple[str, ...] = ()
     """Functions or methods that the code must use."""
     may_not_call: tuple[str, ...] = ()
@@ -42,38 +48,42 @@ class Rule:
     may_not_import: tuple[str, ...] = ()
     """Modules that the code may not use."""
     function: str = ""
-    """The function or class that it is about, with all that this uses. Default: the whole task."""
+    """The function or class to check, with everything that it uses. Default: the whole task."""
     weight: Fraction | None = None
-    """Its points. Without a weight, a submission that breaks it earns nothing."""
+    """The points for this rule. Without a weight, a submission that breaks it scores 0."""
 
     def __post_init__(self) -> None:
-        demands = [field.name for field in fields(self)[:5]]
-        given = [name for name in demands if getattr(self, name)]
+        given = [name for name in _REQUIREMENT_KEYS if getattr(self, name)]
         if len(given) != 1:
-            raise Invalid(
+            raise InvalidValue(
                 given[1] if given else "",
-                f"a rule has one of {', '.join(demands)}. Start each rule with a dash.",
+                f"a rule has one of {', '.join(_REQUIREMENT_KEYS)}. Start each rule with a dash.",
             )
         for name in (*self.must_call, *self.may_not_call, *self.may_not_import):
             if not all(part.isidentifier() for part in name.split(".")):
-                raise Invalid(given[0], f'"{name}" is not a name. Write a list: [sorted, sort].')
+                raise InvalidValue(
+                    given[0], f'"{name}" is not a name. Write a list: [sorted, sort].'
+                )
         if self.weight is not None and self.weight < 0:
-            raise Invalid("weight", '"weight" cannot be negative. Use 0 for no points.')
+            raise InvalidValue("weight", '"weight" cannot be negative. Use 0 for no points.')
 
     @property
     def text(self) -> str:
-        demands = (
+        """The rule as a sentence, such as "Your code must use recursion"."""
+        requirements = (
             ("must use", " and ", [WORDS[each] for each in self.must_use]),
             ("may not use", " or ", [WORDS[each] for each in self.may_not_use]),
             ("must call", " and ", self.must_call),
             ("may not call", " or ", self.may_not_call),
             ("may not import", " or ", self.may_not_import),
         )
-        said = next(f"{verb} {joint.join(what)}" for verb, joint, what in demands if what)
-        return f"{self.function or 'Your code'} {said}"
+        requirement = next(
+            f"{verb} {word.join(items)}" for verb, word, items in requirements if items
+        )
+        return f"{self.function or 'Your code'} {requirement}"
 
 
 def methods_named(rules: Iterable[Rule]) -> list[str]:
-    """The attributes that a rule may be about: `sort` for `sort` and for `list.sort`."""
+    """Return the last part of each name that rules require or forbid: `sort` for `list.sort`."""
     names = (name for rule in rules for name in (*rule.must_call, *rule.may_not_call))
     return sorted({name.rpartition(".")[2] for name in names})

@@ -1,4 +1,4 @@
-"""The JSON Schema of `exercise.yaml`, made from the classes that the reader fills."""
+"""Generates the JSON Schema of `exercise.yaml` from the dataclasses in `model.py`."""
 
 import ast
 import dataclasses
@@ -14,7 +14,7 @@ from grader.course.calls import Call
 from grader.course.model import Spec, Value
 
 NAME = "exercise.schema.json"
-# The reader takes any single value as text, and a number also as a fraction or in quotes.
+# `yamlfile.py` accepts any single value as text, and a number as a fraction or in quotes too.
 _NUMBER = {"type": ["number", "string"], "pattern": r"^[-+]?(\d+(\.\d*|/\d+)?|\.\d+)$"}
 _SCALARS: dict[Any, dict[str, Any]] = {
     str: {"type": ["string", "number", "boolean"]},
@@ -28,11 +28,13 @@ _SCALARS: dict[Any, dict[str, Any]] = {
 
 
 def schema_text() -> str:
+    """Return the text of `exercise.schema.json`."""
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A Plygrade exercise"}
     return json.dumps(head | _schema(Spec), indent=2) + "\n"
 
 
 def _schema(kind: Any) -> dict[str, Any]:
+    """Return the schema for the values of one type."""
     if isinstance(kind, types.UnionType):
         kind = typing.get_args(kind)[0]
     if kind in _SCALARS:
@@ -42,30 +44,32 @@ def _schema(kind: Any) -> dict[str, Any]:
     if typing.get_origin(kind) is tuple:  # A list of one may be written without the list.
         item = _schema(typing.get_args(kind)[0])
         return {"anyOf": [{"type": "array", "items": item}, item]}
-    fields, described = dataclasses.fields(kind), _descriptions(kind)
+    fields, descriptions = dataclasses.fields(kind), _descriptions(kind)
     return {
         "type": "object",
-        "properties": {field.name: _property(field, described[field.name]) for field in fields},
+        "properties": {field.name: _property(field, descriptions[field.name]) for field in fields},
         "required": [field.name for field in fields if field.default is dataclasses.MISSING],
         "additionalProperties": False,
     }
 
 
 def _property(field: dataclasses.Field[Any], description: str) -> dict[str, Any]:
+    """Return the schema for one key, with its description and its default."""
     schema = _schema(field.type)
     if field.default is not dataclasses.MISSING and schema:  # A key left blank has its default.
         schema = {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]}
     default = int(field.default) if type(field.default) is Fraction else field.default
-    shown = {"default": default} if type(default) in (int, float, str) and default else {}
-    return {"description": description, **shown, **schema}
+    if default and type(default) in (int, float, str):
+        return {"description": description, "default": default, **schema}
+    return {"description": description, **schema}
 
 
 def _descriptions(kind: type) -> dict[str, str]:
-    """Each field's docstring."""
+    """Return the docstring of each field of a dataclass, read from the class's source code."""
     (definition,) = ast.parse(inspect.getsource(kind)).body
-    described = {}
+    descriptions = {}
     for pair in pairwise(ast.iter_child_nodes(definition)):
         match pair:
             case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                described[name] = text
-    return described
+                descriptions[name] = text
+    return descriptions

@@ -1,8 +1,8 @@
-"""The files that belong to a suite, and those that it could reach.
+"""Lists the files that belong to a suite, and the files that it might be able to reach.
 
-Its own are those in its folder, those that exercise.yaml lists, and those that it is seen to open.
-An export and a digest hold only these. To see what it opens, a suite that may leave its folder is
-run in a copy of the whole course.
+A suite's own files are those in its folder, those that `exercise.yaml` lists, and those that it is
+seen to open. An export and a digest include only these. To see which files it opens, a suite that
+may leave its folder is run in a copy of the whole course.
 """
 
 import os
@@ -11,22 +11,24 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.course.exercise import Exercise
+from grader.course.exercise_files import PROGRAM_FOLDERS
 from grader.errors import UsageError, unreadable
 
-MOST_FILES = 20_000
+MAX_FILES = 20_000
 MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "results.sqlite", "conda-meta")
-"""A folder that holds one of these is an environment, or a batch's output."""
-_OF_PROGRAMS = ("right", "wrong")
+"""A folder with one of these in it is a Python environment or a marks folder, and is skipped."""
 
 
 def suite_files(
     exercise: Exercise, opened: Collection[str] = (), leave_out: Sequence[Path] = ()
 ) -> dict[str, Path]:
-    """The suite's own files, by their paths from the course's folder.
+    """Return the suite's own files, by their paths relative to the course's folder.
 
-    `opened` are the paths of those elsewhere that it was seen to open.
+    `opened` are the files elsewhere in the course that it was seen to open. Files and folders in
+    `leave_out` are skipped.
     """
-    root, named = exercise.root, _named(exercise)
+    root = exercise.root
+    named = _names_mentioned(exercise)
     folder = exercise.suite_folder.relative_to(root).as_posix()
     files = {f"{folder}/{name}": path for name, path in exercise.files.items()}
     if exercise.is_visible_part:
@@ -42,21 +44,28 @@ def suite_files(
 
 
 def reachable_files(exercise: Exercise, leave_out: Sequence[Path] = ()) -> dict[str, Path]:
-    """Its own files and, if it may leave its folder, the course and what it names beside that."""
+    """Return every file that the suite might open, by its path relative to the course's folder.
+
+    If the suite may leave its folder, this is the whole course, and any file or folder beside the
+    course that the suite names. Otherwise it is only the suite's own files.
+    """
     own = suite_files(exercise, (), leave_out)
     if not may_reach_out(exercise):
         return own
-    root, named = exercise.root, _named(exercise)
+    root = exercise.root
+    named = _names_mentioned(exercise)
     beside = [root.parent / name for name in sorted(named - {"", ".", "..", root.name})]
     tops = [root, *filter(os.path.exists, beside)]
     return dict(sorted((own | _files_in(tops, exercise, named, leave_out)).items()))
 
 
 def may_reach_out(exercise: Exercise) -> bool:
-    """Whether it may have a path out of its folder, a link, or a module from elsewhere."""
+    """Return whether the suite may use files outside its folder, by a path, link or import."""
     if exercise.spec.isolation == "shared" or exercise.is_visible_part:
         return False
-    root, terms, named = exercise.root, exercise.terms, _named(exercise)
+    root = exercise.root
+    terms = exercise.terms
+    named = _names_mentioned(exercise)
     modules = [name for name in named if name.endswith(".py") and name not in exercise.spec.file]
     return (
         terms.leaves_its_folder
@@ -67,6 +76,7 @@ def may_reach_out(exercise: Exercise) -> bool:
 
 
 def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
+    """Return the SHA-256 of each file's contents, under the same keys."""
     import hashlib
 
     digests = {}
@@ -82,8 +92,8 @@ def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
     return digests
 
 
-def _named(exercise: Exercise) -> set[str]:
-    """The names of files and folders that could stand in the suite's strings and imports."""
+def _names_mentioned(exercise: Exercise) -> set[str]:
+    """Return every file or folder name that the suite's strings and imports could refer to."""
     suite = exercise.terms.suite
     named = {part for text in suite.texts for part in re.split(r"[/\\]", text)}
     return named | {f"{top}{ending}" for top in suite.tops for ending in ("", ".py")}
@@ -102,13 +112,14 @@ def _files_in(
 
 
 def _is_withheld(name: str, exercise: Exercise) -> bool:
-    """Whether a file is kept from the suite.
+    """Return whether a file must be kept from the suite.
 
-    Those are the reference, `right/`, `wrong/`, the key, the practice data and the question makers.
+    These are the reference, `right/`, `wrong/`, the answer key, the practice data and the question
+    makers.
     """
     *folders, last = name.split("/")
     if folders[:1] == ["solutions"] and len(folders) > 1:
-        if folders[2:3] and folders[2] in _OF_PROGRAMS:
+        if len(folders) > 2 and folders[2] in PROGRAM_FOLDERS:
             return True
         if len(folders) == 2 and last in (
             exercise.key_file.name,
@@ -120,13 +131,19 @@ def _is_withheld(name: str, exercise: Exercise) -> bool:
             return False
     if last == "__init__.py":
         return name.removeprefix(f"solutions/{exercise.id}/") in exercise.parts
-    return last in [n.rpartition("/")[2] for form in exercise.forms.values() for n in form.parts]
+    parts = (part for form in exercise.forms.values() for part in form.parts)
+    return any(last == part.rpartition("/")[2] for part in parts)
 
 
 def _walk(top: Path, named: Collection[str], skipped: Collection[str]) -> Iterator[Path]:
-    """Links are followed. What is hidden is taken only if the suite names it."""
+    """Yield the readable files under `top`, following links.
+
+    A hidden file or folder is included only if its name is in `named`. Real paths in `skipped` are
+    left out.
+    """
+    # Each path comes with the real paths of the folders above it, to detect a loop of links.
     pending: list[tuple[Path, tuple[str, ...]]] = [(top, ())]
-    for count in range(MOST_FILES):
+    for count in range(MAX_FILES):
         if not pending:
             return
         path, above = pending.pop()
@@ -136,10 +153,12 @@ def _walk(top: Path, named: Collection[str], skipped: Collection[str]) -> Iterat
             yield path
         elif os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK):
             names = os.listdir(path)
-            if not count or set(names).isdisjoint(MARKS_OF_OTHER_FOLDERS):
-                names = [n for n in names if n in named or not (n[0] == "." or n == "__pycache__")]
-                pending += [(path / name, (*above, real)) for name in names]
+            if count > 0 and not set(names).isdisjoint(MARKS_OF_OTHER_FOLDERS):
+                continue
+            for name in names:
+                if name in named or not (name[0] == "." or name == "__pycache__"):
+                    pending.append((path / name, (*above, real)))
     raise UsageError(
-        f"{top}: the suite could read over {MOST_FILES:,} files here. "
-        "Move what is no part of the course out of this folder."
+        f"{top}: the suite could read over {MAX_FILES:,} files here. "
+        "Move the files that are not part of the course out of this folder."
     )

@@ -1,4 +1,4 @@
-"""The names and texts that some Python code holds, read from its syntax trees."""
+"""Collects the names and strings that Python code contains, from its syntax trees."""
 
 import ast
 import re
@@ -12,59 +12,73 @@ from grader.course.languages.python.parsing import parse_or_empty
 from grader.decoding import decode
 
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-_SPEAKING = ("hint", "hide_errors", "print", "fail", "skip", "skipTest", "xfail", "AssertionError")
-"""The strings that these are given are for people to read."""
-_PATCHING = ("patch", "object", "setattr", "delattr")
-_LONGEST_NAME = 200
+"""The types of node that can have a docstring."""
+_TAKE_MESSAGES = (
+    "hint",
+    "hide_errors",
+    "print",
+    "fail",
+    "skip",
+    "skipTest",
+    "xfail",
+    "AssertionError",
+)
+"""The functions whose string arguments are messages for people, and never names or data."""
+_MAY_HOLD_PROSE = (ast.Assert, ast.keyword, ast.Call, ast.Expr)
+_PATCHING_FUNCTIONS = ("patch", "object", "setattr", "delattr")
+_MAX_NAME_LENGTH = 200
 
 
 @dataclass(frozen=True)
 class Syntax:
-    """The names and texts in some syntax trees."""
+    """The names and strings that occur in some Python code."""
 
     variables: set[str] = field(default_factory=set)
-    """Variables, definitions, parameters and what is imported."""
+    """The names of variables, functions, classes, parameters and `from` imports."""
     attributes: set[str] = field(default_factory=set)
-    """What follows a dot, or is given to `getattr` and the like."""
+    """The names that follow a dot, or are passed to `getattr`, `hasattr` or `setattr`."""
     dotted: set[str] = field(default_factory=set)
-    """`os.path` for that expression, or for `from os import path`."""
+    """Pairs of names, such as "os.path" for `os.path` or for `from os import path`."""
     modules: set[str] = field(default_factory=set)
-    """Those that are imported, or imported from."""
+    """The modules that are imported, or imported from."""
     texts: set[str] = field(default_factory=set)
-    """Strings, but not docstrings, hints or messages."""
+    """The string literals, except docstrings, hints and messages."""
     assigned: set[str] = field(default_factory=set)
-    """The attributes that are set or deleted, on anything but `self`."""
+    """The attributes that are set or deleted on any object other than `self`."""
     patched: set[str] = field(default_factory=set)
-    """The names in the strings that say what a patch replaces."""
+    """The names in the strings that say what `patch`, `setattr` or a similar call replaces."""
 
     @classmethod
     def of(cls, trees: Iterable[ast.Module]) -> "Syntax":
+        """Collect the names and strings of all these trees."""
         found = cls()
-        for tree in trees:
-            nodes = nodes_of(tree)
-            aliases = {n.asname: n.name for n in nodes if isinstance(n, ast.alias) and n.asname}
-            prose = {id(text) for node in nodes for text in _prose_in(node)}
-            for node in nodes:
-                if id(node) not in prose:
-                    found._add(node, aliases)
+        for each in map(_syntax_of, trees):
+            for name, values in vars(each).items():
+                getattr(found, name).update(values)
         return found
 
     @property
     def names(self) -> set[str]:
+        """All variables, attributes and imported modules."""
         return self.variables | self.attributes | self.modules
 
     @property
     def tops(self) -> set[str]:
+        """The top-level package of each imported module, such as "os" for `import os.path`."""
         return {name.partition(".")[0] for name in self.modules}
 
     @property
     def names_in_texts(self) -> set[str]:
-        """From the strings that could be a name, such as "random.choice". A sentence is none."""
-        paths = (text.split(".") for text in self.texts if len(text) < _LONGEST_NAME)
-        return {name for path in paths if all(map(str.isidentifier, path)) for name in path}
+        """The names in strings that look like a dotted name, such as "random.choice"."""
+        names = set()
+        for text in self.texts:
+            if len(text) < _MAX_NAME_LENGTH and all(map(str.isidentifier, text.split("."))):
+                names.update(text.split("."))
+        return names
 
     def _add(self, node: ast.AST, aliases: Mapping[str, str]) -> None:
-        if isinstance(node, ast.Call) and last_name(node.func) in _PATCHING:
+        """Record the names in one node. `aliases` maps each `as` name to the real name."""
+        if isinstance(node, ast.Call) and last_name(node.func) in _PATCHING_FUNCTIONS:
             count = 1 if last_name(node.func) == "patch" else 2
             for target in node.args[:count]:
                 if isinstance(target, ast.Constant):
@@ -85,60 +99,91 @@ class Syntax:
             case ast.Import(imported):
                 self.modules.update(alias.name for alias in imported)
             case ast.ImportFrom(module, imported):
-                self.modules.update([module] if module else (alias.name for alias in imported))
+                if module:
+                    self.modules.add(module)
+                else:  # As in `from . import helper`.
+                    self.modules.update(alias.name for alias in imported)
                 self.variables.update(alias.name for alias in imported)
                 self.dotted.update(f"{module}.{alias.name}" for alias in imported)
 
 
+@lru_cache(64)
+def _syntax_of(tree: ast.Module) -> Syntax:
+    """Collect the names and strings of one tree. The result is cached, so do not change it."""
+    nodes = nodes_of(tree)
+    aliases = {
+        node.asname: node.name for node in nodes if isinstance(node, ast.alias) and node.asname
+    }
+    prose = {
+        id(text) for node in nodes if isinstance(node, _MAY_HOLD_PROSE) for text in _prose_in(node)
+    }
+    found = Syntax()
+    for node in nodes:
+        if id(node) not in prose:
+            found._add(node, aliases)
+    return found
+
+
 def _prose_in(node: ast.AST) -> Iterator[ast.AST]:
-    """The strings that a node has for people to read: its docstring, hint or message."""
-    said: list[ast.AST] = []
+    """Yield the strings in a node that are meant for people: a docstring, a hint or a message."""
+    messages: list[ast.AST] = []
     match node:
         case ast.Assert(_, ast.expr() as message) | ast.keyword("msg" | "reason", message):
-            said = [message]
-        case ast.Call(function, args, keywords) if last_name(function) in _SPEAKING:
-            said = [*args, *(each.value for each in keywords)]
+            messages = [message]
+        case ast.Call(function, args, keywords) if last_name(function) in _TAKE_MESSAGES:
+            messages = [*args, *(each.value for each in keywords)]
         case ast.Expr(ast.Constant() as docstring):
-            said = [docstring]
-    for each in said:
+            messages = [docstring]
+    for each in messages:
         parts = each.values if isinstance(each, ast.JoinedStr) else [each]
         yield from (part for part in parts if isinstance(part, ast.Constant))
 
 
 def joined(trees: Iterable[ast.Module]) -> ast.Module:
-    first, *others = list(trees) or [ast.Module([], [])]
-    return ast.Module([s for tree in (first, *others) for s in tree.body], []) if others else first
+    """Return one module that has the statements of all these modules, in order."""
+    trees = list(trees)
+    if len(trees) == 1:
+        return trees[0]
+    return ast.Module([statement for tree in trees for statement in tree.body], [])
 
 
 def doctest_tree(text: str) -> ast.Module:
-    """The statements in a doctest, as far as they can be read."""
+    """Parse the statements of a doctest. The tree is empty if they have a syntax error."""
     lines = re.findall(r"(?m)^\s*(?:>>>|\.\.\.) (.*)", text)
     return parse_or_empty("\n".join(lines))
 
 
 @lru_cache(64)
 def nodes_of(tree: ast.Module) -> list[ast.AST]:
-    """The nodes of a tree, without lists, tuples and constants other than strings.
+    """Return the nodes of a tree that can hold names or strings. The list is cached.
 
-    Skipping those is quicker on a suite with much data.
+    Lists, tuples, constants other than strings, and `Load` and `Store` nodes are left out, which
+    saves time on a suite with a lot of data. The items of lists and tuples are still searched.
     """
     found: list[ast.AST] = []
     pending: list[ast.AST] = [tree]
     while pending:
         node = pending.pop()
-        if isinstance(node, (ast.List, ast.Tuple)):
+        if isinstance(node, ast.Name):
+            found.append(node)
+        elif isinstance(node, ast.Constant):
+            if isinstance(node.value, str):
+                found.append(node)
+        elif isinstance(node, (ast.List, ast.Tuple)):
             pending += node.elts
-        elif type(node) is not ast.Constant or type(node.value) is str:
+        elif not isinstance(node, ast.expr_context):
             found.append(node)
             pending += ast.iter_child_nodes(node)
     return found
 
 
 def tree_of(path: Path) -> ast.Module:
+    """Parse a Python file. The tree is empty if the file is unreadable or has a syntax error."""
     return parse_or_empty(text_of(path))
 
 
 def text_of(path: Path) -> str:
+    """Return the decoded text of a file, or "" if it cannot be read."""
     try:
         return decode(path.read_bytes()).text
     except OSError:

@@ -1,4 +1,7 @@
-"""The names in the student's modules that tests use as code. A hint or a message never counts."""
+"""Finds the names in the student's modules that tests use as code.
+
+A name that occurs only in a hint, a message or test data does not count.
+"""
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
@@ -11,8 +14,7 @@ _LOADERS = {
     *("import_module", "__import__", "importorskip", "reload"),
     *("run_module", "run_path", "spec_from_file_location", "exec"),
 }
-"""With these a test gets at a module, and no import statement shows it."""
-_LOOKUPS = ("getattr", "hasattr")
+"""The functions with which a test can load a module without an import statement."""
 _NAMESPACES = {"vars", "globals", "__dict__", "getmembers", "run_module", "run_path", "exec"}
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
@@ -20,68 +22,76 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 def used_as_code(
     trees: Sequence[ast.Module], modules: Collection[str], doctests: Sequence[ast.Module] = ()
 ) -> set[str]:
-    """`modules` are the student's. The caller keeps only the names that the reference defines.
+    """Return the names that some tests may use from the student's `modules`.
 
-    A doctest needs no import, so each of its global names counts.
+    The result can include other names, so the caller keeps only those that the reference defines.
+    Every global name in one of the `doctests` counts, because a doctest needs no import.
     """
     trees = [*trees, *doctests]
     nodes = [node for tree in trees for node in nodes_of(tree)]
-    own = {part for module in modules for part in module.split(".")}
+    module_names = {part for module in modules for part in module.split(".")}
     names = {name for tree in doctests for name in _global_names(tree)}
-    aliases, libraries = set[str](), set[str]()
+    aliases: set[str] = set()  # The variables that an import binds to a module of the student's.
+    libraries: set[str] = set()  # The variables that an import binds to any other module.
+    accesses: list[tuple[str, str]] = []  # ("a", "b") for each `a.b`.
     for node in nodes:
         if isinstance(node, ast.Import):
             for alias in node.names:
-                bound = alias.asname or alias.name.rpartition(".")[2]
-                is_own = alias.name.rpartition(".")[2] in own
-                (aliases if is_own else libraries).add(bound)
+                module = alias.name.rpartition(".")[2]
+                if module in module_names:
+                    aliases.add(alias.asname or module)
+                else:
+                    libraries.add(alias.asname or module)
         elif isinstance(node, ast.ImportFrom):
-            aliases.update(each.asname or each.name for each in node.names if each.name in own)
-            if (node.module or "").rpartition(".")[2] in own:
+            for alias in node.names:
+                if alias.name in module_names:
+                    aliases.add(alias.asname or alias.name)
+            if (node.module or "").rpartition(".")[2] in module_names:
                 names.update(alias.name for alias in node.names)
+        elif isinstance(node, (ast.Attribute, ast.Call)) and (access := _attribute_access(node)):
+            accesses.append(access)
     if "*" in names:
         names.update(name for tree in trees for name in _global_names(tree))
+
     syntax = Syntax.of(trees)
-    is_loaded = not _LOADERS.isdisjoint(syntax.names)
-    owners = {_owner_of(node) for node in nodes} - {None, *libraries}
-    if not (is_loaded or _is_passed_around(nodes, aliases)):
+    uses_loader = not _LOADERS.isdisjoint(syntax.names)
+    owners = {owner for owner, _ in accesses} - libraries
+    if not (uses_loader or _is_passed_around(aliases, nodes, accesses)):
         owners &= aliases
-    names.update(_attribute_of(node) for node in nodes if _owner_of(node) in owners)
-    if aliases or is_loaded or "*" in names:
-        names.update(_in_strings(nodes, syntax, own))
+    names.update(attribute for owner, attribute in accesses if owner in owners)
+    if aliases or uses_loader or "*" in names:
+        names.update(_names_in_strings(nodes, syntax, module_names))
     return names - {"*", ""}
 
 
-def _owner_of(node: ast.AST) -> str | None:
-    """`a` for `a.b` and `getattr(a, "b")`. None for a node that reads no attribute."""
+def _attribute_access(node: ast.AST) -> tuple[str, str] | None:
+    """Return ("a", "b") for `a.b` or `getattr(a, "b")`, and None for any other node."""
     match node:
-        case ast.Attribute(owner):
-            return last_name(owner)
-        case ast.Call(ast.Name(function), [owner, ast.Constant(str()), *_]) if function in _LOOKUPS:
-            return last_name(owner)
+        case ast.Attribute(owner, name):
+            return last_name(owner), name
+        case ast.Call(ast.Name("getattr" | "hasattr"), [owner, ast.Constant(str(name)), *_]):
+            return last_name(owner), name
     return None
 
 
-def _attribute_of(node: ast.AST) -> str:
-    match node:
-        case ast.Attribute(_, name) | ast.Call(_, [_, ast.Constant(str(name)), *_]):
-            return name
-    return ""
-
-
-def _is_passed_around(nodes: Sequence[ast.AST], aliases: Collection[str]) -> bool:
-    """Whether a module is stored or given to a function, so that any variable may hold it."""
+def _is_passed_around(
+    aliases: Collection[str], nodes: Sequence[ast.AST], accesses: Sequence[tuple[str, str]]
+) -> bool:
+    """Return whether a student's module is stored or passed on, so any variable may hold it."""
     uses = sum(isinstance(node, ast.Name) and node.id in aliases for node in nodes)
-    return uses > sum(_owner_of(node) in aliases for node in nodes)
+    return uses > sum(owner in aliases for owner, _ in accesses)
 
 
-def _in_strings(nodes: Sequence[ast.AST], syntax: Syntax, own: Collection[str]) -> Iterator[str]:
-    """A string is code if it is evaluated, or if the tests look names up by their strings."""
-    looks_up = not _NAMESPACES.isdisjoint(syntax.names)
+def _names_in_strings(
+    nodes: Sequence[ast.AST], syntax: Syntax, module_names: Collection[str]
+) -> Iterator[str]:
+    """Yield the names that tests use through strings, as with `eval` or `patch("solution.f")`."""
+    looks_up_by_string = not _NAMESPACES.isdisjoint(syntax.names)
     for node in nodes:
         match node:
-            case ast.Call(ast.Name(function), [_, wanted, *_]) if function in _LOOKUPS:
-                looks_up = looks_up or not isinstance(wanted, ast.Constant)
+            case ast.Call(ast.Name("getattr" | "hasattr"), [_, attribute, *_]):
+                if not isinstance(attribute, ast.Constant):
+                    looks_up_by_string = True
             case ast.Call(ast.Name("eval" | "exec"), [ast.Constant(str(code)), *_]):
                 yield from _global_names(parse_or_empty(code.strip()))
             case ast.Call(ast.Name("eval"), _):
@@ -89,12 +99,12 @@ def _in_strings(nodes: Sequence[ast.AST], syntax: Syntax, own: Collection[str]) 
                     yield from _global_names(parse_or_empty(text.strip()))
     for text in syntax.texts:
         owner, _, name = text.rpartition(".")
-        if owner.rpartition(".")[2] in own or (looks_up and not owner):
+        if owner.rpartition(".")[2] in module_names or (looks_up_by_string and not owner):
             yield name
 
 
 def _global_names(tree: ast.Module) -> set[str]:
-    """The names that some code reads, without each function's own variables."""
+    """Return the names that some code reads, except each function's local variables."""
     found = set()
     for statement in tree.body:
         parts = statement.body if isinstance(statement, ast.ClassDef) else [statement]

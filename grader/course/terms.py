@@ -1,8 +1,9 @@
-"""What is read from the syntax of an exercise's reference and suite.
+"""Facts about an exercise that are read from the source code of its reference and its suite.
 
-Syntax shows how one right program is written, and nothing about the others. So each fact here says
-why it cannot change a score. Most only choose what the judge prepares or watches. If that falls
-short, the reference fails or the cross-check finds a difference, and then there is no score.
+The reference is only one right program, and other right programs may look very different. So none
+of these facts may change a score. Most of them only choose what the judge prepares or watches. If
+that turns out to be too little, the reference fails or the cross-check finds a difference, and the
+submission gets no score rather than a wrong one.
 """
 
 import ast
@@ -16,46 +17,52 @@ from grader.course.syntax import DOCUMENTED, Syntax, joined, nodes_of
 from grader.course.task_names import used_as_code
 from grader.host.statements import on_import
 
-_FILE_NAMES = """open read_text write_text read_bytes write_bytes pathlib shutil glob rglob iterdir
-    listdir scandir os.path os.walk os.stat os.remove os.rename sqlite3 loadtxt genfromtxt read_csv
-    to_csv fileinput linecache shelve zipfile tarfile"""
-_SOURCES_OF_PATHS = {
+_FILE_ACCESS_NAMES = """
+    open read_text write_text read_bytes write_bytes pathlib shutil glob rglob iterdir listdir
+    scandir os.path os.walk os.stat os.remove os.rename sqlite3 loadtxt genfromtxt read_csv to_csv
+    fileinput linecache shelve zipfile tarfile
+"""
+_PATH_NAMES = {
     *("__file__", "Path", "PurePath", "getcwd", "abspath", "realpath", "getfile"),
     *("rootpath", "rootdir", "fspath", "request"),
 }
-_DOTS = re.compile(r"(^|[/\\])\.\.($|[/\\])")
-_PATCHING = {"patch", "monkeypatch", "setattr", "delattr", "vars", "__dict__", "__builtins__"}
-_OF_WARNINGS = {"warns", "recwarn", "deprecated_call", "assertWarns", "assertWarnsRegex"}
-_OF_LOGS = {"caplog", "assertLogs", "assertNoLogs", "addHandler"}
-_MEASURING = {"process_time", "process_time_ns", "thread_time", "getrusage", "tracemalloc"}
-_READERS_OF_THE_PROCESS = {
+_PARENT_IN_PATH = re.compile(r"(^|[/\\])\.\.($|[/\\])")
+_PATCHING_NAMES = {"patch", "monkeypatch", "setattr", "delattr", "vars", "__dict__", "__builtins__"}
+_WARNING_NAMES = {"warns", "recwarn", "deprecated_call", "assertWarns", "assertWarnsRegex"}
+_LOGGING_NAMES = {"caplog", "assertLogs", "assertNoLogs", "addHandler"}
+_MEASURING_NAMES = {"process_time", "process_time_ns", "thread_time", "getrusage", "tracemalloc"}
+_NAMES_BY_PROCESS_STATE = {
     "environment": {"os.environ", "os.getenv"},
     "current folder": {"os.getcwd", "Path.cwd"},
     "recursion limit": {"sys.getrecursionlimit"},
     "threads": {"threading.active_count", "threading.enumerate"},
 }
-_OF_THE_INTERPRETER = {
+_INTERPRETER_NAMES = {
     *("weakref", "gc", "get_ident", "current_thread", "_getframe", "currentframe"),
     *("getsource", "getsourcelines"),
 }
-_OF_A_SCRIPT = {"input", "stdin", "argv", "parse_args", "fileinput"}
+_SCRIPT_INPUT_NAMES = {"input", "stdin", "argv", "parse_args", "fileinput"}
 
 
 @dataclass(frozen=True)
 class Terms:
+    """What the syntax of an exercise's code shows. Each fact is computed when first needed."""
+
     parts: Mapping[str, ast.Module]
-    """The reference's files, by the names that import them."""
+    """The syntax tree of each file of the reference, by module name."""
     suite_trees: Sequence[ast.Module] = ()
     provided: Mapping[str, ast.Module] = field(default_factory=dict)
-    """The modules that every submission has beside it, by name."""
+    """The syntax tree of each module that is listed under `files`, by module name."""
     doctests: Sequence[ast.Module] = ()
 
     @cached_property
     def reference(self) -> ast.Module:
+        """All files of the reference, joined into one syntax tree."""
         return joined(self.parts.values())
 
     @cached_property
     def suite(self) -> Syntax:
+        """The names and strings in the suite, including its doctests."""
         return Syntax.of([*self.suite_trees, *self.doctests])
 
     @property
@@ -64,47 +71,56 @@ class Terms:
 
     @cached_property
     def own(self) -> Syntax:
+        """The names and strings in the reference."""
         return Syntax.of([self.reference])
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """The suite's names, with those in strings such as `patch("random.choice")`.
+        """All names in the suite, including those in strings, as in `patch("random.choice")`.
 
-        They choose what the judge watches and passes on. A word too many only costs time.
+        The judge uses them to choose what it watches and passes to the host. An extra name costs
+        only time.
         """
         return frozenset(self.suite.names | self.suite.names_in_texts)
 
     @cached_property
     def _top_level(self) -> list[ast.stmt]:
+        """The statements of the reference that run when it is imported, except its imports."""
         imports = (ast.Import, ast.ImportFrom)
         return [each for each in on_import(self.reference) if not isinstance(each, imports)]
 
     @cached_property
     def functions(self) -> frozenset[str]:
-        """These are fetched only when a test uses them, and other globals beforehand.
+        """The names of the reference's top-level functions.
 
-        Either way the test gets what the student has defined, whatever kind of thing that is.
+        The judge fetches these names from the host only when a test uses them, and fetches other
+        globals in advance. In both cases the test gets whatever the student has defined.
         """
         kinds = (ast.FunctionDef, ast.AsyncFunctionDef)
-        return self._with_keys(node.name for node in self._top_level if isinstance(node, kinds))
+        return self._with_qualified_names(
+            node.name for node in self._top_level if isinstance(node, kinds)
+        )
 
-    def _with_keys(self, names: Iterable[str]) -> frozenset[str]:
-        """Among several files, a global is also known as `module.name`."""
+    def _with_qualified_names(self, names: Iterable[str]) -> frozenset[str]:
+        """Return the names and, if the exercise has several files, each `module.name` too."""
         modules = self.parts if len(self.parts) > 1 else ()
-        return frozenset(e for name in names for e in (name, *(f"{m}.{name}" for m in modules)))
+        plain = frozenset(names)
+        return plain | {f"{module}.{name}" for module in modules for name in plain}
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """The reference's globals that a test imports or uses as code: the task's names."""
+        """The task's names: the globals of the reference that a test imports or uses as code."""
         defined = set().union(*map(bound_names, self._top_level))
-        return self._with_keys(defined & used_as_code(self.suite_trees, self.parts, self.doctests))
+        return self._with_qualified_names(
+            defined & used_as_code(self.suite_trees, self.parts, self.doctests)
+        )
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        """The classes among `names`, also those made as in `Point = namedtuple("Point", ...)`.
+        """The task's names that are classes, even if made as in `P = namedtuple("P", ...)`.
 
-        Their objects cross by handle, even if they are tuples or lists. The cross-check follows
-        whichever way such an object crosses.
+        An instance of one stays in the host and the test gets a proxy, even if it is a tuple or a
+        list. The cross-check runs however such an object is sent.
         """
         found = set()
         for statement in self._top_level:
@@ -112,68 +128,74 @@ class Terms:
                 case ast.ClassDef(name):
                     found.add(name)
                 case ast.Assign([ast.Name(name)], ast.Call(_, [ast.Constant(text), *_])):
-                    found.update([name] * (text == name))
-        return self.names & self._with_keys(found)
+                    if text == name:
+                        found.add(name)
+        return self.names & self._with_qualified_names(found)
 
     @cached_property
     def has_classes(self) -> bool:
+        """Whether the reference defines any class."""
         return bool(self.classes or _classes_in(self.reference))
 
     @cached_property
     def interface(self) -> frozenset[str]:
-        """The attributes that the suite may use on the student's objects.
+        """The public attributes that the suite may use on the student's objects.
 
-        A subclass of a list that adds one crosses by handle, and any other as a plain list. The
-        cross-check follows either way.
+        If a subclass of `list` adds one of these, a test gets a proxy for its instances. Otherwise
+        the test gets a plain list. The cross-check runs in both cases.
         """
         if not self.has_classes:
             return frozenset()
         fields = {word for text in self.own.texts for word in text.replace(",", " ").split()}
-        own = {*self.own.names, *fields, "name", "value"}
-        return frozenset(name for name in own & self.suite.attributes if name[:1] != "_")
+        possible = {*self.own.names, *fields, "name", "value"}
+        return frozenset(name for name in possible & self.suite.attributes if name[:1] != "_")
 
     @cached_property
     def is_script(self) -> bool:
-        """Whether the reference reads input or arguments, and runs code when it is imported.
+        """Whether the reference reads its input or arguments when it is imported.
 
-        If so, a test that imports the submission gets Python's own behaviour, and so plain
-        pytest's verdict. If not, the documented rule forgives a stray statement.
+        If so, importing a submission works exactly as in Python, so a test gets the verdict that
+        plain pytest would give. If not, a top-level statement that fails is skipped, as documented.
         """
         run = (each for each in self._top_level if not isinstance(each, DOCUMENTED))
         nodes = [node for statement in run for node in ast.walk(statement)]
         called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
         named = {last_name(node) for node in nodes}
-        reads = _OF_A_SCRIPT & self.own.names
+        reads = _SCRIPT_INPUT_NAMES & self.own.names
         return bool(reads & named or (reads and called & self.functions))
 
     @cached_property
     def runs_script(self) -> bool:
-        """If so, `grade new` and the messages expect no functions. No verdict depends on it."""
+        """Whether the suite seems to run the submission as a script, for example in a subprocess.
+
+        If so, `grade new` and the messages expect no functions. No verdict depends on this.
+        """
         return bool({"subprocess", "runpy", "system", "pexpect"} & self.suite.names)
 
     @cached_property
     def uses_files(self) -> bool:
-        """Whether the reference, or a module in `files`, opens files. They are then shared.
+        """Whether the reference, or a module under `files`, seems to open files.
 
-        If they are not, a program that loses points in a suite that makes files is cross-checked.
+        If so, the judge and the host share files. If not, and the suite makes files, a program that
+        loses points is cross-checked.
         """
         code = Syntax.of([self.reference, *self.provided.values()])
-        return not {*code.names, *code.dotted}.isdisjoint(_FILE_NAMES.split())
+        return not {*code.names, *code.dotted}.isdisjoint(_FILE_ACCESS_NAMES.split())
 
     @cached_property
     def file_names(self) -> frozenset[str]:
-        """The strings in both suite and reference, among which is any file that the task sets.
+        """The strings that occur in both the suite and the reference. Some may be file names.
 
-        Such a file is copied between judge and host, and the cross-check follows.
+        A file with such a name is copied between the judge and the host, and the cross-check runs.
         """
         return frozenset(self.own.texts & self.suite.texts)
 
     @cached_property
     def provided_state(self) -> list[str]:
-        """The variables of the provided modules that the suite uses, such as `given.Node.made`.
+        """The variables of modules under `files` that the suite uses, such as `given.Node.made`.
 
-        If one changes there is no score. A shared host could not stand in for this, since its
-        count can be forged.
+        If a submission changes one, there is no score. A shared host cannot be used in its place,
+        because a submission could forge the value there.
         """
         paths = []
         for module, tree in self.provided.items():
@@ -185,65 +207,82 @@ class Terms:
                 )
                 names = set().union(*map(bound_names, assignments))
                 last = owner.rpartition(".")[2]
-                paths += [f"{owner}.{n}" for n in names if f"{last}.{n}" in self.suite.dotted]
+                for name in names:
+                    if f"{last}.{name}" in self.suite.dotted:
+                        paths.append(f"{owner}.{name}")
         return sorted(paths)
 
     @cached_property
     def leaves_its_folder(self) -> bool:
-        """Whether the suite may name a path above its own folder.
+        """Whether the suite may use a path outside its own folder.
 
-        It then runs in a copy of the whole course. What it opens there is observed, so a needless
-        copy only costs time. Without a copy that it needs, the reference fails.
+        If so, it runs in a copy of the whole course, and the judge observes which files it opens.
+        An unnecessary copy costs only time. If a necessary copy is missing, the reference fails.
         """
-        has_paths = not _SOURCES_OF_PATHS.isdisjoint(self.suite.names)
+        has_paths = not _PATH_NAMES.isdisjoint(self.suite.names)
         if has_paths and any(map(_is_step_up, self._suite_nodes)):
             return True
-        return any(_DOTS.search(each) for each in self.suite.texts)
+        return any(_PARENT_IN_PATH.search(each) for each in self.suite.texts)
 
-    # The rest turn on detectors. A detector can withhold a score, and never changes one.
+    # Each fact below turns on a detector in the judge. A detector can withhold a score, but it
+    # never changes one.
 
     @cached_property
     def may_patch(self) -> bool:
-        return bool(self.suite.assigned or _PATCHING & self.suite.names)
+        """Whether the suite may replace an attribute, for example with `patch` or `monkeypatch`."""
+        return bool(self.suite.assigned or _PATCHING_NAMES & self.suite.names)
 
     @cached_property
     def looks_at_interpreter(self) -> bool:
-        """Whether the suite asks about frames, threads, source code or garbage collection."""
-        return bool(_OF_THE_INTERPRETER & self.suite.names)
+        """Whether the suite inspects frames, threads, source code or garbage collection."""
+        return bool(_INTERPRETER_NAMES & self.suite.names)
 
     @cached_property
     def listens_for_warnings(self) -> bool:
+        """Whether the suite records warnings, or turns them into errors."""
         has_error = any(text.partition(":")[0] == "error" for text in self.suite.texts)
         is_fatal = has_error and {"filterwarnings", "simplefilter"} & self.words
         is_recorded = "catch_warnings" in self.words and any(
-            getattr(n, "arg", "") == "record" for n in self._suite_nodes
+            getattr(node, "arg", "") == "record" for node in self._suite_nodes
         )
-        return bool(is_fatal or is_recorded or _OF_WARNINGS & self.suite.names)
+        return bool(is_fatal or is_recorded or _WARNING_NAMES & self.suite.names)
 
     @cached_property
     def listens_for_logs(self) -> bool:
-        return bool(_OF_LOGS & self.suite.names)
+        """Whether the suite captures log records."""
+        return bool(_LOGGING_NAMES & self.suite.names)
 
     @cached_property
     def measures_process(self) -> bool:
         """Whether the suite reads its own process's CPU time or memory."""
-        return bool(_MEASURING & self.suite.names)
+        return bool(_MEASURING_NAMES & self.suite.names)
 
     @cached_property
     def observed(self) -> list[str]:
-        """What the suite reads of its own process, which the student's code cannot change."""
-        found = [name for name, each in _READERS_OF_THE_PROCESS.items() if each & self.suite.dotted]
-        return found + ["files"] * ("chdir" in self.suite.names and not self.uses_files)
+        """The kinds of process state that the suite reads, such as "environment" or "threads".
+
+        The student's code runs in another process, so it cannot change what the suite reads.
+        """
+        found = [name for name, each in _NAMES_BY_PROCESS_STATE.items() if each & self.suite.dotted]
+        if "chdir" in self.suite.names and not self.uses_files:
+            found.append("files")
+        return found
 
     @cached_property
     def watched_imports(self) -> frozenset[str]:
-        """The strings of a suite that looks into `sys.modules`, or puts a fake there."""
+        """All strings in the suite if it uses `sys.modules`, and otherwise none.
+
+        Such a suite may check whether a module was imported, or replace one with a fake.
+        """
         is_used = "sys.modules" in self.suite.dotted | self.suite.texts
         return frozenset(self.suite.texts if is_used else ())
 
 
 def _is_step_up(node: ast.AST) -> bool:
-    """`Path(__file__).parent` is the suite's own folder. Any other step up may leave it."""
+    """Return whether a node takes a path's parent in a way that may leave the suite's folder.
+
+    `Path(__file__).parent` does not count, because that is the suite's own folder.
+    """
     match node:
         case ast.Attribute(_, "parents" | "pardir") | ast.Name("pardir"):
             return True

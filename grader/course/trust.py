@@ -1,5 +1,8 @@
-"""Whose course it is. A course is code, and runs as the user, so one that was only found must be
-accepted first. Acceptance is a file in the user's own folders, where no course can put one.
+"""Decides whether the user trusts a course.
+
+A course is code that runs with the user's rights. So a course that Plygrade merely found, for
+example in the current folder, must be accepted first. Acceptance is recorded in the user's config
+folder, where a downloaded course cannot put a file.
 """
 
 import contextlib
@@ -17,8 +20,8 @@ _STARTERS = ("solution.py", "Main.java")
 
 
 def may_run(course: Course) -> bool:
-    """Whether its code may run without asking."""
-    return is_handout(course) or is_the_builtin(course) or _note_of(course).is_file()
+    """Return whether a course's code may be run without asking the user first."""
+    return is_handout(course) or is_the_builtin(course) or _acceptance_file(course).is_file()
 
 
 def accept(course: Course) -> None:
@@ -26,59 +29,76 @@ def accept(course: Course) -> None:
     if not course.is_builtin:
         note = json.dumps({"format": FORMAT, "course": str(course.root)}) + "\n"
         with contextlib.suppress(writing.CannotWrite):
-            writing.create(_note_of(course), note.encode())
+            writing.create(_acceptance_file(course), note.encode())
 
 
 def name_of(course: Course) -> str:
-    """What a report calls it. Empty for the built-in course."""
+    """Return the name that reports use for a course: its path, or "" for the built-in course."""
     return "" if is_the_builtin(course) else str(course.root)
 
 
 @cache
 def is_the_builtin(course: Course) -> bool:
-    """Whether it is the built-in course or a copy, such as a clone in which a student works."""
+    """Return whether a course is the built-in one or a copy of it, such as a student's clone.
+
+    The starters of a copy may differ, because the student edits them.
+    """
     ours = builtin()
     if course.is_builtin:
         return True
     if not course.ids or not set(course.ids) <= set(ours.ids):
         return False
-    pairs = [(course.root / "solutions" / id, ours.root / "solutions" / id) for id in course.ids]
-    if _names(course.root / "solutions") != set(course.ids) or not all(_same(*p) for p in pairs):
+    if _visible_names(course.root / "solutions") != set(course.ids):
         return False
+    for id in course.ids:
+        if not _has_same_content(course.root / "solutions" / id, ours.root / "solutions" / id):
+            return False
     return all(
-        _same(course.root / "exercises" / id / name, ours.root / "exercises" / id / name)
+        _has_same_content(
+            course.root / "exercises" / id / name, ours.root / "exercises" / id / name
+        )
         for id in course.ids
-        for name in _names(ours.root / "exercises" / id)
+        for name in _visible_names(ours.root / "exercises" / id)
         if name not in _STARTERS
     )
 
 
 def is_handout(course: Course) -> bool:
-    """Whether the course is a handout. One has no suite, so its code runs only in hosts."""
+    """Return whether a course is a handout.
+
+    A handout has no suite, so all of its code runs in hosts and it needs no trust.
+    """
     root, ids = course.root, course.ids
     if any(os.path.lexists(root / "solutions" / id) for id in ids):
         return False
     return any(os.path.isfile(root / "exercises" / id / handout.NAME) for id in ids)
 
 
-def _note_of(course: Course) -> Path:
+def _acceptance_file(course: Course) -> Path:
+    """Return the path of the file whose existence means that the user has accepted a course."""
     import platformdirs
 
     folder = platformdirs.user_config_path("plygrade", appauthor=False) / "accepted"
     return folder / f"{writing.digest(ascii(str(course.root)).encode())}.json"
 
 
-def _names(folder: Path) -> set[str]:
-    """The names in a folder, without hidden files and caches, which no built-in suite reaches."""
+def _visible_names(folder: Path) -> set[str]:
+    """Return the names in a folder, except hidden files and caches.
+
+    No built-in suite reads those, so they cannot make a copy of the built-in course unsafe.
+    """
     with contextlib.suppress(OSError):
         return {name for name in os.listdir(folder) if name[0] != "." and name != "__pycache__"}
     return set()
 
 
-def _same(theirs: Path, ours: Path) -> bool:
+def _has_same_content(theirs: Path, ours: Path) -> bool:
+    """Return whether two files, or two folders, are the same apart from line endings."""
     if ours.is_dir():
-        names = _names(ours)
-        return _names(theirs) == names and all(_same(theirs / n, ours / n) for n in names)
+        names = _visible_names(ours)
+        if _visible_names(theirs) != names:
+            return False
+        return all(_has_same_content(theirs / name, ours / name) for name in names)
     try:
         if not theirs.is_file() or theirs.stat().st_size > 2 * ours.stat().st_size:
             return False

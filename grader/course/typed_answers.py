@@ -1,6 +1,7 @@
-"""Whether a typed answer says what a key says. `typed_answers.js` does the same on the pages.
+"""Compares an answer that a student has typed with the answer key.
 
-Both are read as tokens, so spacing counts only where it separates them, and `5.00` is `5`.
+Both are split into tokens, so spaces matter only where they separate tokens, and `5.00` equals `5`.
+`typed_answers.js` does the same on the lesson pages, and the two must agree.
 """
 
 import re
@@ -9,65 +10,86 @@ import unicodedata
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|\.\d+|[^\W\d]\w*|\*\*|//|[<>=!]=|\S")
 _NUMBER = re.compile(r"[0-9]*\.?[0-9]+")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_SPELT = {word: str(n) for n, word in enumerate(_NUMBER_WORDS.split())}
-_SPELT |= {"minus": "-", "negative": "-", "plus": "+"}
-_BETWEEN_ITEMS = {*",;'", "and", "the"}
-_AROUND_A_NUMBER = {"i", "it", "is", "s", "answer", "would", "=", ":"}
+_SYMBOL_FOR_WORD = {word: str(n) for n, word in enumerate(_NUMBER_WORDS.split())}
+_SYMBOL_FOR_WORD |= {"minus": "-", "negative": "-", "plus": "+"}
+_SEPARATORS = {*",;'", "and", "the"}
+_FILLER_WORDS = {"i", "it", "is", "s", "answer", "would", "=", ":"}
 _HEDGES = {"not", "no", "or", "than", "least", "most", "over", "under", "but", "except", "about"}
+"""Words that change the meaning of a number, as in "at least 3". They are never ignored."""
 
 
 def folded(text: str) -> str:
-    """A choice's text without case, spaces or a final full stop."""
-    return "".join(_plain(text).lower().split()).removesuffix(".")
+    """Return a choice's text for comparing: in lower case, without spaces or a final full stop."""
+    return "".join(_normalise_characters(text).lower().split()).removesuffix(".")
 
 
 def says_the_same(kind: str, question: str, given: str, key: str) -> bool:
+    """Return whether the `given` answer means the same as `key`, for a question of this `kind`.
+
+    `question` is the text of the question. In a short answer, a reason that follows "because" or
+    "since" is ignored.
+    """
     if kind == "blank":
-        return _code(given) == _code(key)
+        return _code_tokens(given) == _code_tokens(key)
     if kind == "predict":
-        return _output(given) == _output(key)
-    wanted = _items(key)
+        return _output_tokens(given) == _output_tokens(key)
+    wanted = _short_answer_items(key)
     readings = [given, re.split(r"(?i)\b(?:because|since)\b", given)[0]]
     if not _is_number(wanted):
-        return wanted in map(_items, readings)
-    # Where one number is wanted, a comma inside one cannot be between two items.
+        return wanted in map(_short_answer_items, readings)
+    # Only one number is expected, so a comma between digits is not a separator of items. It is a
+    # thousands separator, or else a decimal comma.
     point = "" if re.search(r"[1-9]\d*,\d{3}\b", given) else "."
     readings = [re.sub(r"(?<=\d),(?=\d)", point, each) for each in readings]
-    allowed = {e for e in _items(question) if e.isalpha()} - _HEDGES | _AROUND_A_NUMBER
-    return any([e for e in _items(each) if e not in allowed] == wanted for each in readings)
+    # The number may be in a sentence that repeats words of the question, as in "3 moves".
+    question_words = {item for item in _short_answer_items(question) if item.isalpha()}
+    ignored = (question_words - _HEDGES) | _FILLER_WORDS
+    for reading in readings:
+        if [item for item in _short_answer_items(reading) if item not in ignored] == wanted:
+            return True
+    return False
 
 
-def _plain(text: str) -> str:
+def _normalise_characters(text: str) -> str:
+    """Replace Unicode variants of characters, and every kind of quote, with one plain form."""
     return re.sub('["‘’“”]', "'", unicodedata.normalize("NFKC", text).replace("−", "-"))
 
 
 def _tokens(text: str) -> list[str]:
-    found = _TOKEN.findall(_plain(text).strip().removesuffix(".") or text)
-    return [_number(each) if _NUMBER.fullmatch(each) else each for each in found]
+    found = _TOKEN.findall(_normalise_characters(text).strip().removesuffix(".") or text)
+    return [_normalise_number(each) if _NUMBER.fullmatch(each) else each for each in found]
 
 
-def _number(text: str) -> str:
+def _normalise_number(text: str) -> str:
+    """Remove a number's unnecessary zeros: "05.50" becomes "5.5"."""
     whole, _, part = text.partition(".")
     return f"{whole.lstrip('0') or 0}.{part}".rstrip("0").removesuffix(".")
 
 
-def _code(text: str) -> list[str]:
+def _code_tokens(text: str) -> list[str]:
+    """Return the tokens of some code, without redundant outer parentheses or a leading "+"."""
     tokens = _tokens(text)
     if tokens[:1] + tokens[-1:] == ["(", ")"] and not {"(", ")", ","} & {*tokens[1:-1]}:
         tokens = tokens[1:-1]
-    return tokens[tokens[:1] == ["+"] and len(tokens) > 1 :]
+    return _without_leading_plus(tokens)
 
 
-def _output(text: str) -> list[str]:
+def _output_tokens(text: str) -> list[str]:
+    """Return the tokens of a predicted output, in lower case and without commas."""
     return [each for each in _tokens(text.lower()) if each != ","]
 
 
-def _items(text: str) -> list[str]:
-    spelt = [_SPELT.get(each, each) for each in _tokens(text.lower())]
-    items = [each for each in spelt if each not in _BETWEEN_ITEMS] or spelt
+def _short_answer_items(text: str) -> list[str]:
+    """Return the words and numbers of a short answer, without separators or outer brackets."""
+    spelt = [_SYMBOL_FOR_WORD.get(each, each) for each in _tokens(text.lower())]
+    items = [each for each in spelt if each not in _SEPARATORS] or spelt
     if len(items) > 2 and items[0] + items[-1] in ("()", "[]"):
         items = items[1:-1]
-    return items[items[:1] == ["+"] and len(items) > 1 :]
+    return _without_leading_plus(items)
+
+
+def _without_leading_plus(tokens: list[str]) -> list[str]:
+    return tokens[1:] if len(tokens) > 1 and tokens[0] == "+" else tokens
 
 
 def _is_number(items: list[str]) -> bool:

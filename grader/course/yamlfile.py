@@ -1,8 +1,8 @@
-"""Reads a YAML file into dataclasses, and gives every fault its file, line and fix.
+"""Reads a YAML file into dataclasses. Every error names the file, the line and the fix.
 
-It works on YAML's nodes, and the field's type decides how text is read. So `title: no`
-is a title, `points: 010` is ten, and a repeated key is an error: `safe_load` would
-give false, eight, and the last one.
+This works on YAML's nodes, and the type of each field decides how its text is read. So `title: no`
+is the title "no", `points: 010` is ten, and a repeated key is an error. `yaml.safe_load` would
+return False, eight, and the last value of the key.
 """
 
 import contextlib
@@ -18,18 +18,18 @@ import yaml
 
 from grader.course import yaml_limits
 from grader.course.calls import Call, literal
-from grader.course.invalid import Invalid
 from grader.course.model import Value
 from grader.decoding import decode
-from grader.errors import UsageError, suggest, unreadable
+from grader.errors import InvalidValue, UsageError, suggest, unreadable
 
 T = TypeVar("T")
 
 _MAX_BYTES = 2**20
 _NULL = "tag:yaml.org,2002:null"
 _NUMBER = re.compile(r"[-+]?(\d{1,12}(\.\d{0,12}|/[1-9]\d{0,11})?|\.\d{1,12})", re.ASCII)
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _QUOTE_IT = 'If the text holds ": " or starts with a symbol, put it in quotes.'
+# PyYAML's errors have no codes, so each key is a phrase to look for in its message.
 _SYNTAX_FIXES = {
     r"'\t'": "YAML does not allow tabs here. Indent with spaces.",
     "mapping values": f"Check this line's indentation. {_QUOTE_IT}",
@@ -40,7 +40,10 @@ _SYNTAX_FIXES = {
 
 
 def read(path: Path, kind: type[T], newest: int) -> T:
-    """`newest` is the highest `format` that this release can read."""
+    """Read a YAML file into the dataclass `kind`. Raise UsageError if the file is invalid.
+
+    `newest` is the highest value of the file's `format` key that this release can read.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
@@ -50,6 +53,10 @@ def read(path: Path, kind: type[T], newest: int) -> T:
 
 
 def parse(data: bytes, name: str, kind: type[T], newest: int) -> T:
+    """Parse the bytes of a YAML file into the dataclass `kind`, as `read` does.
+
+    `name` is the file's name in error messages.
+    """
     reader = _Reader(name)
     root = reader.compose(data)
     reader.check_format(root, newest)
@@ -58,27 +65,35 @@ def parse(data: bytes, name: str, kind: type[T], newest: int) -> T:
 
 
 def _documents(text: str) -> list[yaml.Node]:
-    """libyaml is ten times quicker, but its messages say less."""
+    """Parse YAML into nodes, and return the root node of each document.
 
-    def composed(loader: Any) -> list[yaml.Node]:
+    libyaml is tried first, because it is ten times faster. If it finds an error, the pure Python
+    parser is run too, because its messages are better.
+    """
+
+    def compose_with(loader: Any) -> list[yaml.Node]:
         yaml_limits.check(text, loader)
         return list(yaml.compose_all(text, loader))
 
     if hasattr(yaml, "CSafeLoader"):
         with contextlib.suppress(yaml.YAMLError, UnicodeError):
-            return composed(yaml.CSafeLoader)
-    return composed(yaml.SafeLoader)
+            return compose_with(yaml.CSafeLoader)
+    return compose_with(yaml.SafeLoader)
 
 
 class _Reader:
+    """Converts the nodes of one YAML file, and reports errors with that file's name."""
+
     def __init__(self, path: str) -> None:
         self._path = path
 
     def fail(self, where: yaml.Node | int, message: str) -> NoReturn:
+        """Raise UsageError for a node, or for a line number."""
         line = where if isinstance(where, int) else where.start_mark.line + 1
         raise UsageError(f"{self._path}:{line}: {message}")
 
     def compose(self, data: bytes) -> yaml.Node:
+        """Parse the file and return its root node. An empty file gives an empty mapping."""
         if len(data) > _MAX_BYTES:
             self.fail(1, "the file is over 1 MB. Move large data into a file of its own.")
         text = decode(data).text
@@ -103,16 +118,19 @@ class _Reader:
         return documents[0] if documents else cast(yaml.Node, yaml.compose("{}", yaml.SafeLoader))
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> NoReturn:
-        said = f"{error.context} {error.problem}"
-        clue = next((clue for clue in _SYNTAX_FIXES if clue in said), "")
+        parser_message = f"{error.context} {error.problem}"
+        clue = next((clue for clue in _SYNTAX_FIXES if clue in parser_message), "")
         fix = _SYNTAX_FIXES.get(clue, f"Check the indentation. {_QUOTE_IT}")
-        # Something left open is noticed only later. Its start is the line to mend.
+        # The parser notices an unclosed quote or bracket only later. Report where it starts.
         left_open = clue in ("expected ':'", "quoted scalar", "flow")
-        mark = (left_open and error.context_mark) or error.problem_mark
+        mark = error.context_mark if left_open and error.context_mark else error.problem_mark
         self.fail(mark.line + 1 if mark else 1, f"not valid YAML ({error.problem}). {fix}")
 
     def check_format(self, root: yaml.Node, newest: int) -> None:
-        """This comes first: a newer format would otherwise be reported as unknown keys."""
+        """Raise UsageError if the file's `format` is not one that this release can read.
+
+        Call this first. Otherwise a newer format would be reported as unknown keys.
+        """
         if isinstance(root, yaml.MappingNode):
             for key, node in root.value:
                 is_format = isinstance(key, yaml.ScalarNode) and key.value.lower() == "format"
@@ -124,8 +142,9 @@ class _Reader:
                     )
 
     def convert(self, node: yaml.Node, kind: Any, name: str) -> Any:
+        """Convert a node to a value of the type `kind`. `name` is what error messages call it."""
         if isinstance(kind, types.UnionType):
-            kind = typing.get_args(kind)[0]  # The other is None, which means "not given".
+            kind = typing.get_args(kind)[0]  # The type is `X | None`, and None means "not given".
         if kind is Value:
             return Value(self._value(node, name))
         if typing.get_origin(kind) is tuple:
@@ -133,7 +152,7 @@ class _Reader:
             item_kind = typing.get_args(kind)[0]
             return tuple(self.convert(item, item_kind, f"an entry of {name}") for item in items)
         if kind is not Call and dataclasses.is_dataclass(kind):
-            return self._record(node, kind, name)
+            return self._dataclass(node, kind, name)
         if not isinstance(node, yaml.ScalarNode):
             self.fail(node, f"{name} must be a single value. {_QUOTE_IT}")
         return self._scalar(node, kind, name)
@@ -165,7 +184,7 @@ class _Reader:
             self.fail(node, f'{name} must be a whole number, not "{text}".')
         return kind(number)
 
-    def _record(self, node: yaml.Node, kind: Any, name: str) -> Any:
+    def _dataclass(self, node: yaml.Node, kind: Any, name: str) -> Any:
         known = {field.name: field for field in dataclasses.fields(kind)}
         if not isinstance(node, yaml.MappingNode):
             first = next(iter(known))
@@ -178,8 +197,9 @@ class _Reader:
             if word in keys:
                 self._fail_repeated(key, keys[word])
             keys[word] = key
-            blank = child.tag == _NULL and not child.value
-            if not blank or known[word].type == Value | None:
+            # A key with no value gets its default, except where None is itself a possible value.
+            is_blank = child.tag == _NULL and not child.value
+            if not is_blank or known[word].type == Value | None:
                 values[word] = self.convert(child, known[word].type, f'"{word}"')
         for field in known.values():
             if field.default is dataclasses.MISSING and field.name not in values:
@@ -187,10 +207,11 @@ class _Reader:
                 self.fail(where, f'"{field.name}" is missing. Add "{field.name}: ...".')
         try:
             return kind(**values)
-        except Invalid as invalid:
+        except InvalidValue as invalid:
             self.fail(keys.get(invalid.key, node), str(invalid))
 
     def _pairs(self, node: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.Node]]:
+        """Return a mapping's keys and values, after `<<` merges. A repeated key is an error."""
         own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for key, child in node.value:
@@ -209,7 +230,10 @@ class _Reader:
         self.fail(key, f'"{key.value}" is already given on line {line}. Keep only one.')
 
     def _value(self, node: yaml.Node, name: str) -> Any:
-        """Text in quotes is text. Bare text is a Python literal if it can be one."""
+        """Convert a node that may hold any plain value, such as an example's `returns`.
+
+        Quoted text is a string. Unquoted text is read as a Python literal if it is one.
+        """
         if isinstance(node, yaml.SequenceNode):
             return [self.convert(item, Value, name).data for item in node.value]
         if isinstance(node, yaml.MappingNode):
@@ -222,8 +246,8 @@ class _Reader:
                 self.fail(node, f"{name} has a key that a Python dictionary cannot have.")
         if node.style:  # type: ignore[attr-defined]
             return node.value
-        if node.value.lower() in _WORDS:
-            return _WORDS[node.value.lower()]
+        if node.value.lower() in _CONSTANTS:
+            return _CONSTANTS[node.value.lower()]
         if node.value.count("(") != node.value.count(")"):
             self.fail(node, "inside [ ], YAML splits a tuple at its commas. Put each on a - line.")
         try:

@@ -1,140 +1,156 @@
-"""What the rest of the grader needs of a programming language."""
+"""The interface that each programming language implements, and the types that it uses."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
-if TYPE_CHECKING:
-    from grader.course.languages.source import Source
+from grader.course.languages.source import Source
 
 
 @dataclass(frozen=True)
 class Definition:
-    """A function, method or class, as its source shows it."""
+    """A function, method or class that was found in source code, without running it."""
 
     name: str
     line: int
     stub: bool
-    """Whether the body has yet to be written."""
+    """Whether the body is only a placeholder, such as `pass`."""
     parameters: tuple[str, ...] | None
-    """The positional ones. None for a class or a decorated function: they may take anything."""
+    """The positional parameters. None for a class or decorated function, which may take any."""
     required: int = 0
+    """How many of the parameters have no default value."""
     variadic: bool = False
+    """Whether it has `*args`."""
     returns_value: bool = False
     written: str = ""
-    """Its signature, in a language where that has types."""
+    """The signature with its types, in a language that has them. Empty for Python."""
 
     def accepts(self, count: int) -> bool:
+        """Return whether it can be called with this many positional arguments."""
         if self.parameters is None:
             return True
         return self.required <= count and (self.variadic or count <= len(self.parameters))
 
     @property
     def signature(self) -> str:
-        if self.written or self.parameters is None:
-            return self.written or self.name
+        """The signature to show in messages, such as `best_move(sticks)`."""
+        if self.written:
+            return self.written
+        if self.parameters is None:
+            return self.name
         return f"{self.name}({', '.join(self.parameters)})"
 
 
 Definitions = Mapping[str, Definition]
-"""By the name that the suite knows each by."""
+"""Functions and classes, by the name that the tests use for each."""
 
 
 @dataclass(frozen=True)
 class Launch:
-    """A program to start in place of a Python host: a JVM."""
+    """How to start a JVM, which is used as a Java host or as the Java compiler."""
 
     command: list[str]
     readable: list[str]
+    """The files and folders that the sandbox must let it read."""
     is_compiler: bool
     own_bytes: int = 256 * 2**20
-    """The memory that it may take beyond its heap."""
+    """The memory that the JVM may use in addition to its heap."""
     own_addresses: int = 2**30
-    """The address space that it reserves beyond its heap."""
+    """The address space, in bytes, that the JVM reserves in addition to its heap."""
     own_seconds: float = 0.5
-    """The CPU time that a check gets for loading and compiling classes."""
+    """The extra CPU time that each check gets for loading and compiling classes."""
 
 
 Compile = Callable[[Launch, dict[str, str]], list[Any]]
-"""Has a confined compiler compile some texts, and gives its reply. Raises Stopped."""
+"""A function that sends texts, by file name, to a confined compiler and returns its reply.
+
+It raises Stopped if the compiler exceeds a limit.
+"""
 
 
 @dataclass(frozen=True)
 class Language(ABC):
+    """A programming language that submissions may be written in."""
+
     name: ClassVar[str]
     suffix: ClassVar[str]
     command: ClassVar[str]
-    """What runs a file of it, in a terminal."""
+    """The terminal command that runs a file in this language, such as `python`."""
     nothing: ClassVar[str]
-    """What a function returns when it returns nothing."""
+    """How the language writes "no value": `None` or `null`."""
     exception_names: ClassVar[frozenset[str]] = frozenset()
-    """Its own exceptions, besides Python's, which a report may name."""
+    """The names of the language's own exceptions that a report may show, besides Python's."""
     has_top_level: ClassVar[bool] = True
     """Whether a file runs statement by statement in its own folder, and can be traced."""
 
-    # Reading a file, which needs no compiler.
+    # Reading a file. None of these methods needs a compiler.
 
     @abstractmethod
     def claims(self, name: str, text: str) -> bool:
-        """Whether a file with this name and text is in this language."""
+        """Return whether a file with this name and text is in this language."""
 
     @abstractmethod
     def file_name(self, python_file: str) -> str:
-        """The name of the starter and the reference, given that of Python's."""
+        """Return the name of the starter and the reference, given their name in Python."""
 
     @abstractmethod
-    def read(self, source: "Source", wanted: Definitions) -> tuple["Source", Definitions]:
-        """The source as it will be loaded, and what it defines. Raises Rejected."""
+    def read(self, source: Source, wanted: Definitions) -> tuple[Source, Definitions]:
+        """Return the source as it will be loaded, with the functions and classes that it defines.
+
+        `wanted` is what the exercise asks for. Raise Rejected if the file cannot be parsed.
+        """
 
     @abstractmethod
     def names_defined(self, text: str) -> set[str]:
-        """The functions and classes in a file, even one with a syntax error."""
+        """Return the names of the functions and classes in a file, even if it has syntax errors."""
 
     @abstractmethod
     def names_given(self, text: str, definitions: Definitions) -> set[str] | None:
-        """The names that have more than a stub. None for a file without any code."""
+        """Return the names that a file defines, except stubs. Return None if it has no code."""
 
     @abstractmethod
     def normalised(self, text: str) -> str:
-        """The same for two files that do the same, as far as is easily seen."""
+        """Return a text for comparing two files. It may leave out comments and layout."""
 
     @abstractmethod
     def uses(self, text: str) -> dict[str, set[str]]:
-        """For each function, the names in it."""
+        """Return the names that each function in a file uses, by the function's name."""
 
     @abstractmethod
     def first_parameter(self, text: str, function: str) -> set[str]:
-        """What a function takes first: "number", "sequence", both or neither."""
+        """Return what a function's first parameter is: "number", "sequence", both or neither."""
 
     @abstractmethod
     def files_named(self, path: str, text: str) -> Iterable[str]:
-        """The paths of the other files that the file at `path` may use."""
+        """Return the paths of the other files that the code at `path` may import or open."""
 
-    # Running it.
+    # Running a program.
 
     def host(self, memory_mb: int) -> Launch | None:
-        """How a host is started. None means a fork of Python."""
+        """Return how to start a host for this language, or None to use a Python host."""
         return None
 
     def compiler(self) -> Launch | None:
+        """Return how to start the compiler, or None if no separate process is needed."""
         return None
 
     @abstractmethod
     def compile(
-        self, sources: Mapping[str, "Source"], folder: str, compile: Compile, methods: list[str]
+        self, sources: Mapping[str, Source], folder: str, compile: Compile, methods: list[str]
     ) -> dict[str, Any]:
-        """What a host needs in its order to load. The main file is first. Raises Rejected.
+        """Compile a submission, and return the fields that this adds to a host's "load" message.
 
-        `methods` are the names that the exercise's rules are about.
+        The first of `sources` is the main file. `methods` are the names that the exercise's rules
+        are about. Raise Rejected if the code does not compile.
         """
 
-    def needs_newer(self, source: "Source") -> str:
-        """If the file uses a library that is newer than the one here, a message that says so."""
+    def needs_newer(self, source: Source) -> str:
+        """Return a message if a file needs a newer standard library than this one, or else ""."""
         return ""
 
-    # Speaking of it.
+    # Writing messages.
 
     def spell(self, code: str, wanted: Definitions) -> str:
-        """A call or a value, which is written in Python, as this language would write it."""
+        """Rewrite a Python call or value in this language's syntax, for use in a message."""
         return code

@@ -1,14 +1,15 @@
-"""A file as pieces of text, each of a kind: for colouring it, and for comparing it."""
+"""Splits source code into tokens with Pygments, for syntax highlighting and for comparing."""
 
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from grader.course.languages import language_of
 from grader.course.languages.source import Source
 
 Piece = tuple[str, str]
-"""A class of the pages' style sheet, and a text."""
-_CLASSES = {
+"""A CSS class, and the text to show with that class."""
+_CSS_CLASSES = {
     "Token.Keyword": "keyword",
     "Token.Operator.Word": "keyword",
     "Token.Literal.String.Doc": "remark",
@@ -17,27 +18,34 @@ _CLASSES = {
     "Token.Name.Function": "defined",
     "Token.Name.Class": "defined",
 }
-_LONGEST_LINE = 1000
-"""Past this a line is data, and Pygments could take minutes on it."""
-_name_of = cache(str)
+_MAX_LINE_LENGTH = 1000
+"""Longer lines are cut off. They are data, and Pygments could take minutes on them."""
+_token_type_name = cache(str)
 
 
 def lexed(source: Source) -> Iterator[tuple[int, str, str]]:
-    """Each piece, with its line and its kind, such as `Token.Comment.Single`."""
-    text, line = "\n".join(each[:_LONGEST_LINE] for each in source.lines), 1
-    for _, kind, piece in _lexer(source.language.name).get_tokens_unprocessed(f"{text}\n"):
-        yield line, _name_of(kind), piece
-        line += piece.count("\n")
+    """Yield each token's line number, type (such as `Token.Comment.Single`) and text."""
+    text = "\n".join(each[:_MAX_LINE_LENGTH] for each in source.lines)
+    lexer = _lexer(language_of(source).name)
+    line = 1
+    for _, token_type, token in lexer.get_tokens_unprocessed(f"{text}\n"):
+        yield line, _token_type_name(token_type), token
+        line += token.count("\n")
 
 
 def coloured(source: Source) -> list[list[Piece]]:
+    """Return the lines of a file for syntax highlighting. Each is a list of (CSS class, text)."""
     lines: list[list[Piece]] = [[]]
-    for _, kind, text in lexed(source):
-        for number, part in enumerate(text.split("\n")):
-            lines += [[]] if number else []
-            if lines[-1] and lines[-1][-1][0] == _class_of(kind):
-                part = lines[-1].pop()[1] + part
-            lines[-1] += [(_class_of(kind), part)] * bool(part)
+    for _, token_type, token in lexed(source):
+        css_class = _css_class(token_type)
+        for number, text in enumerate(token.split("\n")):
+            if number > 0:
+                lines.append([])
+            line = lines[-1]
+            if line and line[-1][0] == css_class:  # Join neighbours that look the same.
+                text = line.pop()[1] + text
+            if text:
+                line.append((css_class, text))
     while lines and not lines[-1]:
         lines.pop()
     return lines
@@ -51,5 +59,5 @@ def _lexer(language: str) -> Any:
 
 
 @cache
-def _class_of(kind: str) -> str:
-    return next((name for start, name in _CLASSES.items() if kind.startswith(start)), "")
+def _css_class(token_type: str) -> str:
+    return next((name for start, name in _CSS_CLASSES.items() if token_type.startswith(start)), "")

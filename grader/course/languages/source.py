@@ -1,14 +1,17 @@
-"""A file of code, and the reasons why there may be none to run."""
+"""`Source`, the text of one file of code, and `Rejected`, the error for work that cannot run."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from grader.course.languages.base import Language
 from grader.results import Frame, Obstacle, Result, status_for
+
+if TYPE_CHECKING:
+    from grader.course.languages.base import Language
 
 
 class Rejected(Exception):
-    """There is nothing to run. The message says why, and what to do."""
+    """A submission or one of its files cannot be run. The message says why, and what to do."""
 
     def __init__(
         self,
@@ -26,6 +29,7 @@ class Rejected(Exception):
         self.source = source
 
     def result(self, blank: Result) -> Result:
+        """Return the result to report, given the exercise's result with no check run yet."""
         return blank.without_a_run(self.obstacle, str(self), self.file, self.location)
 
     def __reduce__(self) -> tuple[type["Rejected"], tuple[object, ...]]:
@@ -34,29 +38,33 @@ class Rejected(Exception):
 
 @dataclass(frozen=True)
 class Source:
+    """The decoded text of one file of code. For a notebook, its code cells joined together."""
+
     name: str
-    """What the student called the file."""
+    """The file's name or path, as the student handed it in."""
     text: str
     cells: tuple[tuple[int, int], ...] = ()
-    """For a notebook: the number and first line of each code cell."""
+    """For a notebook, each code cell's number and the line of `text` at which it starts."""
     warnings: tuple[str, ...] = ()
 
     @cached_property
-    def language(self) -> Language:
-        from grader.course.languages import LANGUAGES
+    def language(self) -> "Language":
+        from grader.course.languages import language_of
 
-        return next(each for each in LANGUAGES if each.claims(self.name, self.text))
+        return language_of(self)
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
     def place(self, line: int) -> str:
+        """Describe where a line is, as "line 7" or, in a notebook, as "cell 2, line 3"."""
         for number, first in reversed(self.cells):
             if first <= line:
                 return f"cell {number}, line {line - first + 1}"
         return f"line {line}"
 
     def frame(self, line: int, function: str = "", repeats: int = 0) -> Frame:
+        """Return a traceback entry for one line of this file."""
         text = self.lines[line - 1].strip() if 0 < line <= len(self.lines) else ""
         return Frame(self.name, self.place(line), text, function, repeats)

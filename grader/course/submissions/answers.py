@@ -1,4 +1,4 @@
-"""`my-answers.yaml`: what a student said to an exercise's questions."""
+"""Reads and writes `my-answers.yaml`, which holds a student's answers to a lesson's questions."""
 
 import json
 import re
@@ -19,78 +19,100 @@ from grader.errors import UsageError
 from grader.results import Result
 
 FORMAT = 1
-_NAME = re.compile(r"(?i).*my-answers.*\.ya?ml(\.txt)?")
+_FILE_NAME = re.compile(r"(?i).*my-answers.*\.ya?ml(\.txt)?")
 _UNPRINTABLE = "[\x7f-\x9f\u2028\u2029\ufffe\uffff]"
-"""JSON lets these stand as they are, and YAML does not."""
-_MOST_FILES = 100
+"""Matches the characters that JSON allows in a string but that YAML needs to have escaped."""
+_MAX_FILES = 100
 _MAX_BYTES = 2**16
 
 
 @dataclass(frozen=True)
-class _Saved:
+class _SavedAnswer:
     id: str
     answer: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class _File:
+class _AnswersFile:
     exercise: str
-    answers: tuple[_Saved, ...] = ()
+    answers: tuple[_SavedAnswer, ...] = ()
     saved: str = ""
-    """When, in UTC. A browser gives each further download another name."""
+    """When the file was saved, in UTC.
+
+    A student may have several such files, because a browser renames each repeated download.
+    """
     format: int = FORMAT
 
 
 def read(files: Iterable[File], exercise: Exercise) -> Answers:
-    """The answers to `exercise` among a student's files. Raises UsageError if that is unclear."""
-    return {id: answer for id, answer in _with_cleared(files, exercise).items() if any(answer)}
+    """Return a student's answers to an exercise's questions, from the files they handed in.
+
+    Raise UsageError if an answers file is invalid, or if two of them conflict.
+    """
+    answers = _read_with_empty_answers(files, exercise)
+    return {id: answer for id, answer in answers.items() if any(answer)}
 
 
-def _with_cleared(files: Iterable[File], exercise: Exercise) -> Answers:
-    """An empty answer is kept, or that of an older file would come back."""
-    found: dict[str, tuple[int, _File]] = {}
+def _read_with_empty_answers(files: Iterable[File], exercise: Exercise) -> Answers:
+    """Return the saved answers, including those that the student has cleared.
+
+    A cleared answer must be kept, or the answer from an older file would come back.
+    """
+    found: dict[str, tuple[int, _AnswersFile]] = {}
     room = _MAX_BYTES
-    for file in [file for file in files if _NAME.fullmatch(file.name)][:_MOST_FILES]:
+    answer_files = [file for file in files if _FILE_NAME.fullmatch(file.name)]
+    for file in answer_files[:_MAX_FILES]:
         try:
-            if (room := room - len(data := file.read(_MAX_BYTES + 1))) < 0:
-                refuse(
-                    file.path,
-                    "takes the saved answers over 64 KB. Run `grade quiz` anew",
-                    "past-limit",
+            data = file.read(_MAX_BYTES + 1)
+            room -= len(data)
+            if room < 0:
+                complaint = (
+                    "takes the saved answers over 64 KB. Delete it, and run `grade quiz` again"
                 )
-            saved = yamlfile.parse(data, file.path, _File, FORMAT)
+                refuse(file.path, complaint, "past-limit")
+            saved = yamlfile.parse(data, file.path, _AnswersFile, FORMAT)
         except Rejected as refusal:
             raise UsageError(str(refusal)) from None
         except UsageError:
             place = "/".join(Path(file.path).parts[-2:])
             if re.search(r"exercise-\d", place) and exercise.id not in place:
-                continue
+                continue  # The invalid file seems to belong to another exercise.
             raise
         if saved.exercise == exercise.id:
             found[file.path] = file.order, saved
     last = max((order for order, _ in found.values()), default=0)
-    return _merged({path: saved for path, (order, saved) in found.items() if order == last})
+    return _merge({path: saved for path, (order, saved) in found.items() if order == last})
 
 
-def _merged(files: dict[str, _File]) -> Answers:
-    """Of two answers to one question, that of the file which says that it was saved later."""
+def _merge(files: dict[str, _AnswersFile]) -> Answers:
+    """Merge several answers files. If they disagree, the file that was saved later wins.
+
+    Raise UsageError if the files do not show which is later.
+    """
     answers: dict[str, tuple[str, ...]] = {}
     times: dict[str, str] = {}
     for file in sorted(files.values(), key=lambda each: each.saved):
-        for id, answer in {each.id: each.answer for each in file.answers}.items():
+        by_id = {each.id: each.answer for each in file.answers}
+        for id, answer in by_id.items():
             if answers.get(id, answer) != answer and times[id] in ("", file.saved):
                 raise UsageError(f"{' and '.join(files)} hold different answers. Keep only one.")
-            answers[id], times[id] = answer, file.saved
+            answers[id] = answer
+            times[id] = file.saved
     return answers
 
 
 def beside(file: Path) -> list[File]:
-    paths = sorted(each for each in file.parent.glob("*") if _NAME.fullmatch(each.name))
+    """Return the answers files that are in the same folder as `file`."""
+    paths = sorted(each for each in file.parent.glob("*") if _FILE_NAME.fullmatch(each.name))
     return [File(str(path), 0, partial(open_binary, path)) for path in paths if path.is_file()]
 
 
 def add_to(result: Result, exercise: Exercise, files: Iterable[File]) -> Result:
-    """A fault in the student's answers costs only the questions."""
+    """Return the result with the student's marked answers to the questions added.
+
+    If the answers cannot be read, the result gets a warning and only the questions' points are
+    lost.
+    """
     if not exercise.spec.questions:
         return result
     try:
@@ -102,15 +124,16 @@ def add_to(result: Result, exercise: Exercise, files: Iterable[File]) -> Result:
 
 
 def save(file: Path, exercise: Exercise, id: str, answer: tuple[str, ...]) -> bool:
-    """Keep one answer beside the student's `file`, with those that are there by now.
+    """Save one answer in `my-answers.yaml` beside the student's `file`, keeping the others.
 
-    Gives False if there is no folder, or if that would replace the answers to another exercise.
+    Return False, and save nothing, if the folder is missing or the file is for another exercise.
     """
-    path, before = file.with_name(ANSWERS), _with_cleared(beside(file), exercise)
+    path = file.with_name(ANSWERS)
+    before = _read_with_empty_answers(beside(file), exercise)
     old = writing.read(path)
-    if not file.parent.is_dir() or (
-        old and yamlfile.parse(old, str(path), _File, FORMAT).exercise != exercise.id
-    ):
+    if not file.parent.is_dir():
+        return False
+    if old and yamlfile.parse(old, str(path), _AnswersFile, FORMAT).exercise != exercise.id:
         return False
     quoted = partial(json.dumps, ensure_ascii=False)
     answers = {**before, id: answer}

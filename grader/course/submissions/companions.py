@@ -1,34 +1,40 @@
-"""The student's other files, which a host gets beside the main one."""
+"""Collects the student's other files, such as helper modules and data, within the size limits.
+
+A host gets these files beside the main file.
+"""
 
 import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from grader.course.languages import language_of
 from grader.course.languages.source import Rejected, Source
 from grader.course.submissions.files import File
 from grader.course.submissions.sources import read_source
 
-_PACKAGE = "__init__.py"
+_PACKAGE_FILE = "__init__.py"
 MAX_FILES = 1000
 MAX_BYTES = 32 * 2**20
+_MAX_SHOWN = 3
 
-Lookup = Callable[[str], File | None]
-"""From a path below the main file's folder to the file there."""
+FindFile = Callable[[str], File | None]
+"""A function that returns the file at a path relative to the main file's folder, or None."""
 
 
 @dataclass
 class Companions:
-    """Each is known by its path from the main file's folder."""
+    """A student's other files, by their paths relative to the main file's folder."""
 
     modules: dict[str, Source] = field(default_factory=dict)
     data: dict[str, bytes] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
-    """Those that are past the limits."""
+    """The paths of the files that did not fit within the limits."""
     unreadable: list[Rejected] = field(default_factory=list)
-    """Why some others could not be read."""
+    """The error for each file that could not be read."""
     _size: int = 0
 
     def add(self, path: str, file: File, is_code: bool) -> Source | None:
+        """Read a file, and keep it as a module or as data. Return its source if it is a module."""
         if len(self.modules) + len(self.data) >= MAX_FILES or self._size + file.size > MAX_BYTES:
             self.left_out.append(path)
             return None
@@ -40,34 +46,42 @@ class Companions:
             return None
         if is_code:
             try:
-                is_empty = not data.strip()  # As `__init__.py` often is.
+                is_empty = not data.strip()  # An empty module is valid. `__init__.py` often is.
                 self.modules[path] = Source(file.path, "") if is_empty else read_source(file)
                 return self.modules[path]
             except Rejected:
-                pass  # Importing it fails in the host, and is reported there.
+                pass  # Keep it as data. If it is imported, the host reports the error.
         self.data[path] = data
         return None
 
     @property
     def warnings(self) -> list[str]:
-        warnings = list(map(str, self.unreadable[:3]))
+        """The warnings for the student about files that were unreadable or left out."""
+        warnings = list(map(str, self.unreadable[:_MAX_SHOWN]))
         if self.left_out:
-            more = f" and {len(self.left_out) - 3} more" if len(self.left_out) > 3 else ""
+            shown = ", ".join(self.left_out[:_MAX_SHOWN])
+            if len(self.left_out) > _MAX_SHOWN:
+                shown += f" and {len(self.left_out) - _MAX_SHOWN} more"
             warnings.append(
-                f"Left out {', '.join(self.left_out[:3])}{more}: a submission may have "
+                f"Left out {shown}: a submission may have "
                 f"{MAX_FILES:,} files and {MAX_BYTES // 2**20} MB."
             )
         return warnings
 
 
 def all_of(files: Mapping[str, File], main: Source) -> Companions:
-    """All that was handed in. Past the limits, code comes first, then what is near and small."""
-    found, language = Companions(), main.language
+    """Collect all of these files, as far as the limits allow.
+
+    Code is taken first, then files at or below the main file's folder, and smaller files before
+    larger ones.
+    """
+    found = Companions()
+    language = language_of(main)
 
     def rank(path: str) -> tuple[bool, bool, int, str]:
         return not path.endswith(language.suffix), path.startswith("../"), files[path].size, path
 
-    if not language.has_top_level:  # The compiler is given the files that it would look for.
+    if not language.has_top_level:  # For Java, take only the code that javac would look for.
         by_name = {posixpath.basename(path): files[path] for path in sorted(files, key=rank)[::-1]}
         found = named_by(main, by_name.get, with_data=False)
     for path in sorted(files, key=rank):
@@ -77,10 +91,16 @@ def all_of(files: Mapping[str, File], main: Source) -> Companions:
     return found
 
 
-def named_by(main: Source, find: Lookup, with_data: bool, path: str = "") -> Companions:
-    """Only what the code names. This is for a lone file, whose folder was not handed in."""
-    found, language = Companions(), main.language
-    seen, pending = set(), [(path, main)]
+def named_by(main: Source, find: FindFile, with_data: bool, path: str = "") -> Companions:
+    """Collect only the modules that `main` imports, directly or through one another.
+
+    `path` is the path of `main` itself. If `with_data` is true, also collect the data files whose
+    names occur in the code.
+    """
+    found = Companions()
+    language = language_of(main)
+    seen = set()
+    pending = [(path, main)]
     while pending:
         here, source = pending.pop()
         for path in language.files_named(here, source.text):
@@ -89,7 +109,7 @@ def named_by(main: Source, find: Lookup, with_data: bool, path: str = "") -> Com
             seen.add(path)
             if file and (module := found.add(path, file, is_code)):
                 if module.text == main.text and not language.has_top_level:
-                    del found.modules[path]  # It would define each class a second time.
+                    del found.modules[path]  # A copy of the main file would redefine its classes.
                 else:
                     pending.append((path, module))
     return found
@@ -98,22 +118,31 @@ def named_by(main: Source, find: Lookup, with_data: bool, path: str = "") -> Com
 def imported(
     main: Source, modules: Mapping[str, Source], parts: Iterable[str] = ()
 ) -> list[Source]:
-    """The exercise's other `parts`, and the modules that any of them leads to. For showing."""
-    first, *rest = *parts, ""
-    found = {name: modules[name] for name in rest if name in modules}
-    pending = [(first, main), *found.items()] if modules else []
+    """Return the exercise's other files, and the modules that the student's code imports.
+
+    `parts` are the names of the exercise's files, starting with the main one. Other modules that
+    were handed in, but that nothing imports, are not returned.
+    """
+    if not modules:
+        return []
+    language = language_of(main)
+    main_path, *other_parts = list(parts) or [""]
+    found = {name: modules[name] for name in other_parts if name in modules}
+    pending = [(main_path, main), *found.items()]
     while pending:
         here, source = pending.pop()
-        for named in main.language.files_named(here, source.text):
-            path = next((each for each in _from_above(named) if each in modules), None)
+        for named in language.files_named(here, source.text):
+            path = next((each for each in _possible_paths(named) if each in modules), None)
             if path and path not in found:
                 found[path] = modules[path]
                 pending.append((path, modules[path]))
     return list(found.values())
 
 
-def _from_above(path: str) -> list[str]:
-    """The path itself, and what it means if it starts in a folder above the main file's."""
+def _possible_paths(path: str) -> list[str]:
+    """Return the paths that an import may mean, since it can start above the main file's folder."""
     steps = path.split("/")
-    below = ["/".join(steps[start:]) for start in range(1, len(steps)) if steps[start] != _PACKAGE]
+    below = [
+        "/".join(steps[start:]) for start in range(1, len(steps)) if steps[start] != _PACKAGE_FILE
+    ]
     return [path, *below, f"../{path}", f"../../{path}"]

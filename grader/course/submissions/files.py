@@ -1,4 +1,4 @@
-"""A file that was handed in, and the files in a folder."""
+"""`File`, a file that was handed in and is read only when needed, and how to list those on disk."""
 
 import errno
 import os
@@ -19,28 +19,32 @@ CODE_SUFFIXES = (".py", ".ipynb", ".java")
 
 @dataclass(frozen=True)
 class File:
+    """One file that was handed in. It may be on disk or inside an archive."""
+
     path: str
-    """From the top of what was handed in, with "/" between the parts."""
+    """The path from the top of what was handed in, with "/" as the separator."""
     size: int
     open: Callable[[], IO[bytes]]
+    """A function that opens the file for reading. It may raise Rejected."""
     order: int = 0
-    """Higher for a file that the LMS received later. A file's own time never counts."""
+    """Higher for a file that the LMS received later. The file's own timestamp is never used."""
     original: str = ""
-    """Its name before the LMS added a suffix to it."""
+    """The file's name before the LMS added a suffix to it, or "" if that is not known."""
     archive: "File | None" = None
-    """The zip that it was found in."""
+    """The archive that the file is in, if any."""
 
     @property
     def name(self) -> str:
         return self.path.rpartition("/")[2]
 
-    def read(self, most: int) -> bytes:
+    def read(self, max_bytes: int) -> bytes:
+        """Return the first `max_bytes` of the file. Raise Rejected if it is unreadable."""
         try:
             with self.open() as stream:
-                return stream.read(most)
+                return stream.read(max_bytes)
         except Rejected:
             raise
-        except Exception as error:  # Each of a zip's compression methods fails in its own way.
+        except Exception as error:  # Each compression method raises its own type of error.
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 no_access(self.path, error)
             complaint = "is damaged, or locked with a password. Zip it again without one"
@@ -52,25 +56,31 @@ def open_binary(path: Path) -> IO[bytes]:
 
 
 def refuse(name: str, complaint: str, obstacle: Obstacle) -> NoReturn:
+    """Raise Rejected for a file. The message is the file's name, followed by `complaint`."""
     raise Rejected(obstacle, f"{name} {complaint}.", name)
 
 
 def no_access(name: str, error: OSError) -> NoReturn:
+    """Raise Rejected for a file or folder that the operating system refused to read."""
     fix = "Check that your account may read it, and grade it again"
     refuse(name, f"cannot be read ({error.strerror}). {fix}", "no-access")
 
 
 def is_clutter(part: str) -> bool:
-    """Whether a file or folder is one that editors, git and Python leave beside the work."""
+    """Return whether a file or folder name is one that editors, git or Python leave behind."""
     return part in _CLUTTER or (part.startswith(".") and part not in (".", ".."))
 
 
 def is_within(path: Path, folders: Sequence[Path]) -> bool:
+    """Return whether a path, whose links are already resolved, is inside any of the folders."""
     return any(path.is_relative_to(os.path.realpath(folder)) for folder in folders)
 
 
 def on_disk(path: Path, name: str, top: Path, private: Sequence[Path] = ()) -> File | None:
-    """A regular file below `top`. One that is a link to anywhere else refuses to be read."""
+    """Return a `File` called `name` for a path under `top`, or None if it is no regular file.
+
+    If the path leads outside `top` or into a `private` folder, reading the file raises Rejected.
+    """
     real = Path(os.path.realpath(path))
     if is_within(real, private) or not is_within(real, [top]):
         return File(
@@ -82,15 +92,18 @@ def on_disk(path: Path, name: str, top: Path, private: Sequence[Path] = ()) -> F
         return File(name, 0, partial(no_access, name, error))
     except (OSError, ValueError):
         return None
-    return (
-        File(name, status.st_size, partial(open_binary, real))
-        if stat.S_ISREG(status.st_mode)
-        else None
-    )
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return File(name, status.st_size, partial(open_binary, real))
 
 
 def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
-    pending, entries = [""], 0
+    """Yield the files in a folder and its subfolders, except clutter and virtual environments.
+
+    Raise Rejected if a folder cannot be listed, or if there are too many files.
+    """
+    pending = [""]
+    entries = 0
     while pending:
         below = pending.pop()
         try:
@@ -103,7 +116,7 @@ def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
             complaint = f"holds more than {MAX_ENTRIES:,} files. Hand in only your own code"
             refuse(top.name, complaint, "past-limit")
         if below and any(entry.name == "pyvenv.cfg" for entry in found):
-            continue
+            continue  # This is a virtual environment.
         for entry in found:
             if is_clutter(entry.name):
                 continue
@@ -114,5 +127,5 @@ def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
 
 
 def not_holding(path: Path, folders: Sequence[Path]) -> list[Path]:
-    """Those of the folders that the path is outside of."""
+    """Return the folders in the list that do not contain `path`."""
     return [each for each in folders if not is_within(path, [each])]

@@ -1,4 +1,4 @@
-"""A submission: the files of one student for one exercise, ready for a host."""
+"""`Submission`: one student's files for one exercise, ready to be loaded by a host."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,30 +11,44 @@ from grader.course.languages.source import Rejected, Source
 
 @dataclass(frozen=True)
 class Submission:
+    """One student's work on one exercise, read into memory.
+
+    Stored digests include its repr, so the names of this class and its fields must not change.
+    """
+
     main: Source
+    """The student's main file."""
     definitions: Definitions
+    """The functions and classes that the main file defines."""
     modules: Mapping[str, Source] = field(default_factory=dict)
-    """The student's other code, by its path from the main file's folder."""
+    """The student's other code, by its path relative to the main file's folder."""
     data: Mapping[str, bytes] = field(default_factory=dict)
-    """Their other files, likewise."""
+    """The contents of the student's other files, by path relative to the main file's folder."""
     folder: str = ""
-    """The main file's folder, from the top of what was handed in."""
+    """The path of the main file's folder, from the top of what was handed in."""
     shown_folder: str = ""
-    """Among several files: their folder as the user has named it, for messages."""
+    """For an exercise with several files, their folder as the user typed it, for messages."""
     left_out: tuple[str, ...] = ()
-    """The paths of files that are past the limits."""
+    """The paths of files that were left out because the submission exceeds the size limits."""
     unread: tuple[str, ...] = ()
-    """Why files could not be read that may be part of the answer."""
+    """An error message for each file that could not be read and may be part of the answer."""
     used: tuple[str, ...] = ()
-    """The modules that the main file imports, and for a lone file, the data that it names."""
+    """The names of the modules that the main file imports, directly or not.
+
+    For a single file that was named on the command line, the data files that it uses are included.
+    """
     warnings: tuple[str, ...] = ()
     copy_of_starter: bool = False
+    """Whether the student handed the starter in unchanged."""
     is_blank: bool = False
-    """Whether no function of the task has a body yet. It may still pass a check."""
+    """Whether no function of the task has been written yet. It may still pass a check."""
     broken: Mapping[str, Rejected] = field(default_factory=dict)
-    """Among several files, those that cannot be read. Each is graded as if it were missing."""
+    """For an exercise with several files, the error for each one that cannot be parsed.
+
+    Such a file is graded as if it were missing.
+    """
     compares_identity: bool = False
-    """Whether its code uses `is` on something other than None, True and False."""
+    """Whether the code uses `is` on something other than None, True and False."""
 
     @property
     def looks_unstarted(self) -> bool:
@@ -42,7 +56,11 @@ class Submission:
 
 
 def with_texts(submission: Submission, texts: Mapping[str, str], main: str) -> Submission | None:
-    """A Python submission with other texts for some files. None if one does not compile."""
+    """Return a copy of a Python submission with new texts for some of its files.
+
+    `texts` has the new texts by file name, and `main` is the main file's name there. Return None if
+    one of the texts does not compile.
+    """
     for name, text in texts.items():
         try:
             definitions = outline(parse(text))

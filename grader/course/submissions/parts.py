@@ -1,67 +1,122 @@
-"""Finds each file of an exercise that has several, or that keeps its file in a folder."""
+"""Chooses the student's file for each part of an exercise, and places their other files.
+
+A part is one of the files that the exercise asks for. `candidates.py` makes each single choice.
+"""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.languages import PYTHON
-from grader.course.languages.source import Rejected
+from grader.course.languages import PYTHON, language_of
+from grader.course.languages.source import Rejected, Source
 from grader.course.submissions import candidates
-from grader.course.submissions.candidates import ChosenFile
+from grader.course.submissions.candidates import Candidate, ChosenFile
 from grader.course.submissions.files import File
 
 STUDENTS_FAULTS = ("syntax", "wrong-format")
-"""A file with one of these is graded as if it were missing. Any other fault holds the mark."""
+"""The obstacles for which one of several files is graded as if it were missing.
+
+Any other obstacle rejects the whole submission.
+"""
 
 
-def choose_each(
-    files: Sequence[File], exercise: Exercise, course: Course
-) -> tuple[dict[str, ChosenFile], dict[str, Rejected]]:
-    """The files by the exercise's name for each, and why any that is there is not Python.
+@dataclass(frozen=True)
+class ChosenParts:
+    """The student's files that were chosen for the parts of an exercise."""
 
-    Raises Rejected if none is there, or one is in doubt.
+    found: dict[str, ChosenFile]
+    """The file for each part that has one, by the part's name, in the exercise's order."""
+    broken: dict[str, Rejected]
+    """The error for each part whose file is there but is not code, by the part's name."""
+    unread: list[Rejected]
+    """The errors of files that could not be opened, and that might be the answer."""
+
+    @property
+    def sources(self) -> dict[str, Source]:
+        return {part: each.candidate.source for part, each in self.found.items()}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for each in self.found.values() for warning in each.warnings]
+
+
+def choose_parts(
+    files: Sequence[File], exercise: Exercise, course: Course, among: Collection[str] = ()
+) -> ChosenParts:
+    """Choose a file for each part. Raise Rejected if no part has one, or if a choice is unclear.
+
+    An exercise's only file is chosen by what it defines, from the paths in `among` if there are
+    any. Among several files, the names have to tell them apart, so there a name counts first.
     """
+    if exercise.is_one_file:
+        eligible = [file for file in files if not among or file.path in among]
+        choice = candidates.choose(eligible, exercise, course)
+        return ChosenParts({exercise.file: choice}, {}, choice.unread)
+    return _choose_by_name_first(files, exercise, course)
+
+
+def _choose_by_name_first(files: Sequence[File], exercise: Exercise, course: Course) -> ChosenParts:
+    found: dict[str, ChosenFile] = {}
     broken: dict[str, Rejected] = {}
     named = {part: _named_like(files, part) for part in exercise.parts}
-    rest = [file for file in files if not any(file in own for own in named.values())]
-    found: dict[str, ChosenFile] = {}
-    for part, own in named.items():
-        if own:
-            try:
-                found[part] = candidates.choose(own, exercise.only(part), course)
-            except Rejected as rejected:
-                if rejected.obstacle in STUDENTS_FAULTS:
-                    broken[part] = rejected
-                elif rejected.obstacle != "empty":
-                    raise
-    for part in (part for part in exercise.parts if not named[part]):
-        free = [f for f in rest if all(f is not each.candidate.file for each in found.values())]
+    for part in exercise.parts:
+        if not named[part]:
+            continue
         try:
-            choice = candidates.choose(free, exercise.only(part), course)
+            found[part] = candidates.choose(named[part], exercise.only(part), course)
         except Rejected as rejected:
-            is_last_hope = not found and part == exercise.parts[-1]
-            if is_last_hope or rejected.obstacle == "rival-files":
+            if rejected.obstacle in STUDENTS_FAULTS:
+                broken[part] = rejected
+            elif rejected.obstacle != "empty":
+                raise
+
+    # For a part whose name no file has, look at what the remaining files define.
+    remaining = [file for file in files if not any(file in each for each in named.values())]
+    for part in exercise.parts:
+        if named[part]:
+            continue
+        try:
+            choice = candidates.choose(remaining, exercise.only(part), course)
+        except Rejected as rejected:
+            is_last_chance = not found and part == exercise.parts[-1]
+            if is_last_chance or rejected.obstacle == "rival-files":
                 raise
             continue
-        if choice.candidate.answers or len(exercise.parts) == 1:
+        if choice.candidate.is_answer or len(exercise.parts) == 1:
             found[part] = choice
+            remaining = [file for file in remaining if file is not choice.candidate.file]
+
     if broken and not found:
         raise next(iter(broken.values()))
     if not found:
         raise Rejected("no-answer", f"None of {', '.join(exercise.parts)} is there. Hand them in.")
-    return {part: found[part] for part in exercise.parts if part in found}, broken
+    found = {part: found[part] for part in exercise.parts if part in found}
+    unread = []
+    if len(found) < len(exercise.parts):
+        unread = [error for each in found.values() for error in each.unread]
+    return ChosenParts(found, broken, unread)
 
 
-def top_of(part: str, path: str) -> str:
-    """The folder from which the file at `path` has the name `part`, or else its own folder."""
-    if f"/{path}".lower().endswith(f"/{part.lower()}"):
-        return path[: -len(part)].rstrip("/")
-    return posixpath.dirname(path)
+def _named_like(files: Sequence[File], part: str) -> list[File]:
+    """Return the files that have a part's name, ignoring case.
+
+    Files that are also in the right subfolder are preferred, because two parts may differ only in
+    their folders.
+    """
+    name = posixpath.basename(part).lower()
+    alike = [file for file in files if name in (file.name.lower(), file.original.lower())]
+    exact = [file for file in alike if _ends_with_part(file.path, part)]
+    return exact if exact and "/" in part else alike
+
+
+def _ends_with_part(path: str, part: str) -> bool:
+    return f"/{path}".lower().endswith(f"/{part.lower()}")
 
 
 def part_for(name: str, text: str, exercise: Exercise) -> str:
-    """The file that a lone one stands for: by its name, or else by what it defines."""
+    """Return the part that a single file is, going by its name or else by what it defines."""
     defined = PYTHON.names_defined(text)
 
     def fit(part: str) -> tuple[bool, int]:
@@ -71,9 +126,67 @@ def part_for(name: str, text: str, exercise: Exercise) -> str:
     return max(exercise.parts, key=fit)
 
 
-def _named_like(files: Sequence[File], part: str) -> list[File]:
-    """Two of the exercise's files may differ only in their folders."""
-    name = posixpath.basename(part).lower()
-    alike = [file for file in files if name in (file.name.lower(), file.original.lower())]
-    exact = [file for file in alike if f"/{file.path}".lower().endswith(f"/{part.lower()}")]
-    return exact if exact and "/" in part else alike
+def top_of(part: str, path: str) -> str:
+    """Return the student's folder, given the path of their file for `part`.
+
+    For the part "pkg/a.py" at "work/pkg/a.py", that is "work". If the path does not end with the
+    part's name, it is the folder that the file is in.
+    """
+    if _ends_with_part(path, part):
+        return path[: -len(part)].rstrip("/")
+    return posixpath.dirname(path)
+
+
+def lay_out(
+    files: Sequence[File], chosen: ChosenParts, exercise: Exercise
+) -> tuple[str, dict[str, File]]:
+    """Return the submission's `folder`, and its other files by their paths relative to that.
+
+    If two files get the same path, the one that the LMS received later is used.
+    """
+    in_order = sorted(files, key=lambda file: file.order)
+    if exercise.is_one_file:
+        return _around_main_file(in_order, chosen.found[exercise.file].candidate)
+    return "", _below_top_folder(in_order, chosen)
+
+
+def _around_main_file(files: Sequence[File], main: Candidate) -> tuple[str, dict[str, File]]:
+    """Lay out an exercise with one file, which may be in any folder and may use files above it."""
+    language = language_of(main.source)
+    by_path = {}
+    for file in files:
+        # An archive that does not hold the main file is data, which the code may open as an
+        # archive. Only the code in it is taken out.
+        while file.archive and not main.file.path.startswith(f"{file.archive.path}/"):
+            if file.name.endswith(language.suffix):
+                break
+            file = file.archive
+        by_path[file.path] = file
+        if file.original:
+            by_path[posixpath.join(posixpath.dirname(file.path), file.original)] = file
+    top = posixpath.commonpath([f"/{posixpath.dirname(path)}" for path in by_path])
+    if language.has_top_level:
+        folder = f"/{posixpath.dirname(main.file.path)}"
+        # Keep each folder whose name an import could use, as in `import src.tools`.
+        while posixpath.basename(top).isidentifier():
+            top = posixpath.dirname(top)
+    else:
+        folder = top
+    others = {}
+    if len(files) > 1:
+        others = {posixpath.relpath(f"/{path}", folder): file for path, file in by_path.items()}
+    return folder.removeprefix(top).strip("/"), others
+
+
+def _below_top_folder(files: Sequence[File], chosen: ChosenParts) -> dict[str, File]:
+    """Lay out an exercise whose files have fixed paths. Files outside their folder are ignored."""
+    first_part, first = next(iter(chosen.found.items()))
+    top = top_of(first_part, first.candidate.file.path)
+    prefix = f"{top}/" if top else ""
+    taken = [each.candidate.file for each in chosen.found.values()]
+    others = {}
+    for file in files:
+        if file not in taken and file.path.startswith(prefix):
+            path = posixpath.join(posixpath.dirname(file.path), file.original or file.name)
+            others[path.removeprefix(prefix)] = file
+    return others

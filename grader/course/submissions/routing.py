@@ -1,4 +1,7 @@
-"""Which exercises a student's files answer. Where two share a function's name, it may not know."""
+"""Works out which exercises a student's files answer, from their paths and their code.
+
+If two exercises ask for a function with the same name, the result may list both.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -7,71 +10,91 @@ from functools import cached_property
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages import language_of
 from grader.course.languages.base import Definition, Definitions
 from grader.course.languages.python.outline import outline
 from grader.course.languages.python.parsing import parse
 from grader.course.languages.source import Rejected, Source
 from grader.course.submissions.candidates import exercises_named, read_sources, unread
 from grader.course.submissions.files import File
-from grader.errors import NEAR, nearest
+from grader.errors import MIN_SIMILARITY, nearest
+
+_MAX_NAMES_COMPARED = 100
 
 
 @dataclass(frozen=True)
 class Route:
+    """The finding that one file answers an exercise."""
+
     path: str
     exercises: frozenset[str]
-    """More than one if the file could be for any of them."""
+    """The id of the exercise. There are several ids if the file could be for any of them."""
     is_started: bool = True
     is_helper: bool = False
-    """Whether the function only serves another exercise's answer."""
+    """Whether the matching function only helps the student's answer to another exercise."""
     doubt: str = ""
+    """A message if the file's path and its code point to different exercises, or else ""."""
 
 
 @dataclass(frozen=True)
 class Routing:
+    """Everything that was found out about one student's files."""
+
     routes: Sequence[Route] = ()
     has_unread: bool = False
-    """Whether some file could not be looked into, which may answer any exercise."""
+    """Whether some file could not be opened. Such a file might answer any exercise."""
     defines_anything: bool = False
+    """Whether any of the files defines a function or a class."""
 
 
-class _Text:
+class _CodeFile:
+    """One file of code, and the functions in it that some exercise asks for."""
+
     def __init__(
-        self, file: File, source: Source, wanted: Definitions, helpers: Collection[str]
+        self, file: File, source: Source, wanted: Definitions, evaluation_functions: Collection[str]
     ) -> None:
-        self.file, self.source, self._wanted = file, source, wanted
-        self.defined = defined = source.language.names_defined(source.text)
-        self.functions = {name: name for name in wanted if name in defined}
-        """From each wanted name to the one that the student gave it."""
-        # Beside an exact name, only a slip of case or underscores counts: `bestMove`.
-        likeness = 1.0 if self.functions.keys() - helpers else NEAR
-        for own in sorted(defined - set(wanted))[:100]:
+        self.file = file
+        self.source = source
+        self.language = language_of(source)
+        self._wanted = wanted
+        self.defined = self.language.names_defined(source.text)
+        self.functions = {name: name for name in wanted if name in self.defined}
+        """The student's name for each wanted function that the file defines, by wanted name."""
+        # If the file has one wanted name exactly, its other names may differ from a wanted one only
+        # in case and underscores, as `bestMove` does. Otherwise any misspelling counts.
+        likeness = 1.0 if self.functions.keys() - evaluation_functions else MIN_SIMILARITY
+        for own in sorted(self.defined - set(wanted))[:_MAX_NAMES_COMPARED]:
             if name := nearest(own, wanted, likeness):
                 self.functions.setdefault(name, own)
 
     @cached_property
-    def _read(self) -> tuple[Source, Definitions] | None:
+    def _parsed(self) -> tuple[Source, Definitions] | None:
         try:
-            return self.source.language.read(self.source, self._wanted)
+            return self.language.read(self.source, self._wanted)
         except Rejected:
             return None
 
     @property
     def _text(self) -> str:
-        return self._read[0].text if self._read else ""
+        return self._parsed[0].text if self._parsed else ""
 
     @cached_property
-    def is_plainly_written(self) -> bool:
-        """Whether it has no stub, as far as can be told without parsing it, which is slow."""
+    def clearly_has_no_stub(self) -> bool:
+        """Whether a quick search shows that every function is written. This avoids parsing."""
         text = self.source.text
-        returns = len(re.findall(r"(?m)^def [^\n]*\n(?:[ \t][^\n]*\n|\n)*?[ \t]+return \w", text))
+        functions = len(re.findall(r"(?m)^def ", text))
+        returning = len(re.findall(r"(?m)^def [^\n]*\n(?:[ \t][^\n]*\n|\n)*?[ \t]+return \w", text))
         is_stubbed = re.search(r"NotImplementedError|\bpass\b|\.\.\.|return None", text)
-        return not is_stubbed and 0 < returns == text.count("\ndef ") + text.startswith("def ")
+        return not is_stubbed and functions > 0 and returning == functions
 
     def definition(self, name: str) -> Definition | None:
+        """Return the file's definition of a wanted function, or None if it cannot be found.
+
+        If the file has a syntax error, only the function's `def` line is parsed.
+        """
         own = self.functions[name]
-        if self._read:
-            return self._read[1].get(own)
+        if self._parsed:
+            return self._parsed[1].get(own)
         header = re.search(rf"def\s+{own}\s*\([^()]{{0,500}}\)", self.source.text)
         try:
             return outline(parse(f"{header[0]}: return 0")).get(own) if header else None
@@ -79,11 +102,12 @@ class _Text:
             return None
 
     def used_as(self, name: str) -> set[str]:
-        return self.source.language.first_parameter(self._text, self.functions[name])
+        """Return whether a function uses its first parameter as a "number" or a "sequence"."""
+        return self.language.first_parameter(self._text, self.functions[name])
 
-    def serves(self, name: str, others: Collection[str]) -> bool:
-        """Whether a function is called by one of `others`, directly or not."""
-        uses = self.source.language.uses(self._text)
+    def is_called_by(self, name: str, others: Collection[str]) -> bool:
+        """Return whether any of the `others` calls the function `name`, directly or not."""
+        uses = self.language.uses(self._text)
         reached: set[str] = set()
         pending = [self.functions[other] for other in others]
         while pending:
@@ -94,132 +118,166 @@ class _Text:
 
 
 class Router:
+    """Assigns students' files to exercises. One router serves a whole batch."""
+
     def __init__(self, course: Course, exercises: Sequence[Exercise]) -> None:
         self._course = course
         self._exercises = {exercise.id: exercise for exercise in exercises}
-        self._wanting: dict[str, set[str]] = {}
-        self._wanted = {name: d for each in exercises for name, d in each.wanted.items()}
+        self._exercises_wanting: dict[str, set[str]] = {}
+        self._wanted = {
+            name: definition for each in exercises for name, definition in each.wanted.items()
+        }
         plays = (play for each in exercises for play in each.spec.play)
-        self._helpers = {play.function for play in plays if play.gives == "evaluation"}
-        """Any search may have an `evaluate`, so beside another answer it is no evidence."""
+        self._evaluation_functions = {play.function for play in plays if play.gives == "evaluation"}
+        """The names of wanted functions that evaluate a game state, such as `evaluate`.
+
+        Any search may have one, so it is no evidence for an exercise if the file has another
+        answer.
+        """
         for exercise in exercises:
             for name in exercise.wanted:
-                self._wanting.setdefault(name, set()).add(exercise.id)
+                self._exercises_wanting.setdefault(name, set()).add(exercise.id)
 
     def routes(self, files: Sequence[File], titles: Sequence[str], folder: str) -> Routing:
-        """`titles` are those of the assignment and the download, which may name an exercise.
+        """Return the exercises that each of one student's files answers.
 
-        `folder` is the exercise under which the teacher has filed these, if any.
+        `titles` are the names of the assignment and of the download, which may name an exercise.
+        `folder` is the exercise under which the teacher has filed these files, or "".
         """
         forms = (form for each in self._exercises.values() for form in each.forms.values())
         expected = {name.rpartition("/")[2] for form in forms for name in form.parts}
         sources, refusals = read_sources(files, expected)
-        texts = {
-            file.path: _Text(file, source, self._wanted, self._helpers) for file, source in sources
+        code_files = {
+            file.path: _CodeFile(file, source, self._wanted, self._evaluation_functions)
+            for file, source in sources
         }
-        named = {f.path: exercises_named(f"{folder}/{f.path}", self._course) for f in files}
+        named = {
+            file.path: exercises_named(f"{folder}/{file.path}", self._course) for file in files
+        }
+        # The exercises for which a file has both the right path and a wanted function.
         answered = {
             id
-            for path, text in texts.items()
+            for path, code in code_files.items()
             for id in named[path]
-            if any(id in self._wanting[name] for name in text.functions)
+            if any(id in self._exercises_wanting[name] for name in code.functions)
         }
         routes: list[Route] = []
         for file in files:
-            text, ids = texts.get(file.path), named[file.path] & self._exercises.keys()
-            if text and text.functions and not ids & answered:
-                routes += self._by_content(text, texts, titles, ids)
+            code = code_files.get(file.path)
+            ids = named[file.path] & self._exercises.keys()
+            if code and code.functions and not ids & answered:
+                routes += self._routes_by_content(code, code_files, titles, ids)
             else:
-                ids = ids or self._scripts_called(file.original or file.name)
-                routes += (self._by_name(file, text, id) for id in ids)
-        return Routing(routes, bool(unread(refusals)), any(t.defined for t in texts.values()))
+                if not ids:
+                    ids = self._script_exercise_named(file.original or file.name)
+                routes += (self._route_by_name(file, code, id) for id in ids)
+        return Routing(
+            routes,
+            has_unread=bool(unread(refusals)),
+            defines_anything=any(code.defined for code in code_files.values()),
+        )
 
-    def _scripts_called(self, name: str) -> set[str]:
-        """An exercise that asks for no function is known only by its file's name."""
-        found = [e for e in self._exercises.values() if e.file.rpartition("/")[2] == name]
+    def _script_exercise_named(self, name: str) -> set[str]:
+        """Return the one exercise that asks for this file name and no function, or an empty set."""
+        found = [each for each in self._exercises.values() if each.file.rpartition("/")[2] == name]
         return {found[0].id} if len(found) == 1 and not found[0].wanted else set()
 
-    def _by_name(self, file: File, text: _Text | None, id: str) -> Route:
-        route = Route(file.path, frozenset({id}), self._begun(text, id))
-        for name in text.functions if text else ():
-            if (
-                text
-                and id in self._wanting[name]
-                and id not in (ids := self._narrow(text, name, ()))
-            ):
+    def _route_by_name(self, file: File, code: _CodeFile | None, id: str) -> Route:
+        """Return the route of a file whose path names the exercise `id`."""
+        route = Route(file.path, frozenset({id}), self._is_started(code, id))
+        if code is None:
+            return route
+        for name in code.functions:
+            if id not in self._exercises_wanting[name]:
+                continue
+            ids = self._narrow_down(code, name, ())
+            if id not in ids:
                 doubt = f"{file.path} is named for {id}, but its {name} looks like {min(ids)}'s."
                 return replace(route, doubt=doubt)
         return route
 
-    def _begun(self, text: _Text | None, id: str) -> bool:
-        if text is None:
+    def _is_started(self, code: _CodeFile | None, id: str) -> bool:
+        """Return whether a file holds work on an exercise, and not only stubs or the starter."""
+        if code is None:
             return False
-        if names := [name for name in text.functions if id in self._wanting[name]]:
-            own = map(text.definition, names)
-            return text.is_plainly_written or not all(each and each.stub for each in own)
+        if names := [name for name in code.functions if id in self._exercises_wanting[name]]:
+            own = map(code.definition, names)
+            return code.clearly_has_no_stub or not all(each and each.stub for each in own)
         return any(
-            form.file.rpartition("/")[2] in (text.file.name, text.file.original)
-            and not form.is_starter(text.source.text)
+            form.file.rpartition("/")[2] in (code.file.name, code.file.original)
+            and not form.is_starter(code.source.text)
             for form in self._exercises[id].forms.values()
         )
 
-    def _by_content(
-        self, text: _Text, texts: Mapping[str, _Text], titles: Sequence[str], misnamed: set[str]
+    def _routes_by_content(
+        self,
+        code: _CodeFile,
+        code_files: Mapping[str, _CodeFile],
+        titles: Sequence[str],
+        misnamed: set[str],
     ) -> Iterator[Route]:
-        found = {name: self._narrow(text, name, titles) for name in text.functions}
-        stem = re.escape(text.file.name.partition(".")[0])
+        """Yield the routes of a file according to the functions that it defines.
+
+        `misnamed` are the exercises that the file's path names, although it does not answer them.
+        """
+        found = {name: self._narrow_down(code, name, titles) for name in code.functions}
+        stem = re.escape(code.file.name.partition(".")[0])
         is_imported = any(
             other.functions.keys() - found.keys()
             and re.search(rf"^[ \t]*(from|import) +{stem}\b", other.source.text, re.MULTILINE)
-            for other in texts.values()
+            for other in code_files.values()
         )
         for ids in set(found.values()):
             own = [name for name in found if found[name] == ids]
             others = found.keys() - own
-            route = Route(
-                text.file.path,
-                ids,
-                self._begun(text, min(ids)),
-                is_imported or (bool(others) and all(self._helps(text, n, others) for n in own)),
+            is_helper = is_imported or (
+                bool(others) and all(self._is_helper(code, name, others) for name in own)
             )
+            route = Route(code.file.path, ids, self._is_started(code, min(ids)), is_helper)
             if misnamed:
                 doubt = f"{route.path} is named for {min(misnamed)}, but defines {own[0]}."
                 route = replace(route, doubt=doubt)
             yield route
 
-    def _helps(self, text: _Text, name: str, others: Collection[str]) -> bool:
-        """Whether a function is there for the sake of `others`, and only shares a task's name."""
+    def _is_helper(self, code: _CodeFile, name: str, others: Collection[str]) -> bool:
+        """Return whether a function only helps `others`, and has a task's name by coincidence."""
 
         def fits(name: str) -> bool:
-            own = text.definition(name)
-            wanted = (self._exercises[id].wanted[name] for id in self._wanting[name])
+            own = code.definition(name)
+            wanted = (self._exercises[id].wanted[name] for id in self._exercises_wanting[name])
             return own is not None and any(own.accepts(each.required) for each in wanted)
 
-        if name in self._helpers and not any(id in text.source.text for id in self._wanting[name]):
+        if name in self._evaluation_functions and not any(
+            id in code.source.text for id in self._exercises_wanting[name]
+        ):
             return True
-        return text.serves(name, others) or (not fits(name) and any(map(fits, others)))
+        return code.is_called_by(name, others) or (not fits(name) and any(map(fits, others)))
 
-    def _narrow(self, text: _Text, name: str, titles: Sequence[str]) -> frozenset[str]:
-        """The exercises that a function may be for, after each kind of evidence in turn."""
-        rivals = self._wanting[name]
+    def _narrow_down(self, code: _CodeFile, name: str, titles: Sequence[str]) -> frozenset[str]:
+        """Of the exercises that ask for a function, return those that fit this file best."""
+        rivals = self._exercises_wanting[name]
         if len(rivals) == 1:
             return frozenset(rivals)
-        own = text.definition(name)
-        mentioned = {id for id in rivals if id in text.source.text}
+        own = code.definition(name)
+        mentioned = {id for id in rivals if id in code.source.text}
 
         def shared_parameters(exercise: Exercise) -> int:
-            due = exercise.wanted[name].parameters or ()
-            return len(set(due).intersection((own and own.parameters) or ()))
+            if own is None:
+                return 0
+            return len(set(exercise.wanted[name].parameters or ()) & set(own.parameters or ()))
 
+        # Each of these scores an exercise. They are ordered from the strongest evidence down.
         tests: list[Callable[[Exercise], int]] = [
-            lambda exercise: text.source.language in exercise.forms,
-            lambda exercise: sum(self._wanting[other] == {exercise.id} for other in text.functions),
+            lambda exercise: code.language in exercise.forms,
+            lambda exercise: sum(
+                self._exercises_wanting[other] == {exercise.id} for other in code.functions
+            ),
             shared_parameters,
             lambda exercise: own is None or own.accepts(exercise.wanted[name].required),
             lambda exercise: exercise.id in mentioned,
-            lambda exercise: text.file.name in exercise.spec.file,
+            lambda exercise: code.file.name in exercise.spec.file,
             lambda exercise: exercise.id in self.titled(titles),
-            lambda exercise: bool(text.used_as(name) & _given_as(exercise, name)),
+            lambda exercise: bool(code.used_as(name) & _first_argument_kinds(exercise, name)),
         ]
         for test in tests:
             if len(rivals) == 1:
@@ -229,12 +287,19 @@ class Router:
         return frozenset(rivals)
 
     def titled(self, titles: Sequence[str]) -> set[str]:
-        """The exercises that the first telling title names."""
-        return next(filter(None, (exercises_named(each, self._course) for each in titles)), set())
+        """Return the ids of the exercises named by the first of these titles that names any."""
+        for title in titles:
+            if ids := exercises_named(title, self._course):
+                return ids
+        return set()
 
 
-def _given_as(exercise: Exercise, function: str) -> set[str]:
-    """What the exercise's examples pass as the first argument."""
-    calls = [each.call for each in exercise.spec.examples if each.call]
-    firsts = [arg for call in calls if call.function == function for arg in call.arguments()[0][:1]]
-    return {"number" if isinstance(arg, (int, float)) else "sequence" for arg in firsts}
+def _first_argument_kinds(exercise: Exercise, function: str) -> set[str]:
+    """Return what the examples pass to a function first: "number", "sequence", both or neither."""
+    kinds = set()
+    for example in exercise.spec.examples:
+        if example.call and example.call.function == function:
+            args, _ = example.call.arguments()
+            if args:
+                kinds.add("number" if isinstance(args[0], (int, float)) else "sequence")
+    return kinds

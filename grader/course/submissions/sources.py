@@ -1,7 +1,6 @@
-"""One file's bytes to Python text."""
+"""Reads one file that was handed in as source code, or explains why it is not code."""
 
 import re
-from typing import NoReturn
 
 from grader.course.languages.source import Source
 from grader.course.submissions import kinds, notebooks
@@ -14,45 +13,40 @@ _NOTEBOOK = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"\s*:')
 
 
 def read_source(file: File) -> Source:
-    """Raises Rejected if the file is neither Python text nor a notebook."""
+    """Return the code in a source file or notebook. Raise Rejected for any other file.
+
+    An empty file, and one that is over the size limit, are rejected too.
+    """
     data = file.read(MAX_SOURCE + 1)
-    if kind := kinds.foreign_kind(data[:300]):
-        _refuse_kind(file, kind)
-    if kinds.is_zip(data):
-        _refuse_kind(file, "a Word document" if b"word/" in data else "a document or archive")
-    text, guess = decode(data)
+    file_type = kinds.identify(data[: kinds.HEAD_BYTES])
+    if file_type is None and kinds.is_zip(data):
+        file_type = kinds.identify_zip(data)
+    if file_type:
+        complaint = f"is {file_type.description}, not Python. Hand in the .py file itself"
+        refuse(file.path, complaint, file_type.obstacle)
+    text, guessed_encoding = decode(data)
     if _NOTEBOOK.match(text):
-        if file.size > MAX_NOTEBOOK:
-            refuse(
-                file.path,
-                "is a notebook over 20 MB. Clear its outputs and save it again",
-                "past-limit",
-            )
-        if len(data) > MAX_SOURCE:
-            text = decode(file.read(MAX_NOTEBOOK)).text
-        source = notebooks.to_source(file.path, text)
-        if len(source.text) > MAX_SOURCE:
-            refuse(
-                file.path,
-                "holds over 1 MB of code. Remove what the exercise does not need",
-                "past-limit",
-            )
-        return source
+        return _read_notebook(file, text, is_whole=len(data) <= MAX_SOURCE)
     if kinds.is_binary(text):
         refuse(file.path, "is binary data, not Python. Hand in the .py file itself", "unopened")
     if len(data) > MAX_SOURCE:
-        refuse(
-            file.path,
-            "is over 1 MB, the limit for a source file. Hand in only the code",
-            "past-limit",
-        )
+        complaint = "is over 1 MB, the limit for a source file. Hand in only the code"
+        refuse(file.path, complaint, "past-limit")
     if not text.strip():
         refuse(file.path, "is empty. Check that your work was saved", "empty")
-    note = f"{file.path} is not UTF-8, so it was read as {guess}. Save it as UTF-8."
-    return Source(file.path, text.rstrip("\0"), warnings=(note,) if guess else ())
+    warning = f"{file.path} is not UTF-8, so it was read as {guessed_encoding}. Save it as UTF-8."
+    return Source(file.path, text.rstrip("\0"), warnings=(warning,) if guessed_encoding else ())
 
 
-def _refuse_kind(file: File, kind: str) -> NoReturn:
-    refuse(
-        file.path, f"is {kind}, not Python. Hand in the .py file itself", kinds.obstacle_of(kind)
-    )
+def _read_notebook(file: File, text: str, is_whole: bool) -> Source:
+    """Return a notebook's code. `text` is what has been read so far, perhaps only its start."""
+    if file.size > MAX_NOTEBOOK:
+        complaint = "is a notebook over 20 MB. Clear its outputs and save it again"
+        refuse(file.path, complaint, "past-limit")
+    if not is_whole:
+        text = decode(file.read(MAX_NOTEBOOK)).text
+    source = notebooks.to_source(file.path, text)
+    if len(source.text) > MAX_SOURCE:
+        complaint = "holds over 1 MB of code. Remove what the exercise does not need"
+        refuse(file.path, complaint, "past-limit")
+    return source

@@ -1,4 +1,4 @@
-"""What a student has typed into an LMS's text box, which a download holds as a web page."""
+"""Extracts the text that a student typed into an LMS's text box. A download holds it as HTML."""
 
 from collections.abc import Sequence
 from html.parser import HTMLParser
@@ -9,14 +9,17 @@ from grader.course.submissions.sources import MAX_SOURCE
 from grader.decoding import decode
 
 
-class _Text(HTMLParser):
+class _TextExtractor(HTMLParser):
+    """Collects the visible text of a web page, with a line break before each paragraph."""
+
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []
         self._tag = ""
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.pieces += ["\n"] * (tag in ("p", "br", "div", "li", "pre"))
+        if tag in ("p", "br", "div", "li", "pre"):
+            self.pieces.append("\n")
         self._tag = tag
 
     def handle_endtag(self, tag: str) -> None:
@@ -28,10 +31,17 @@ class _Text(HTMLParser):
 
 
 def typed_text(files: Sequence[File], path: str) -> list[Source]:
-    """For the teacher to read. It is never run: an editor changes indentation and quotes."""
+    """Return the text of the web page at `path` as a list of one source, or [] if that fails.
+
+    The text is only for the teacher to read. It is never run, because an LMS's editor changes
+    indentation and quotes.
+    """
+    parser = _TextExtractor()
     try:
         pages = [decode(each.read(MAX_SOURCE)).text for each in files if each.path == path]
-        (parser := _Text()).feed("".join(pages))
+        parser.feed("".join(pages))
     except (Rejected, AssertionError):  # The parser asserts on some broken declarations.
         return []
-    return [Source(path, "".join(parser.pieces).strip("\n"))] * bool(pages)
+    if not pages:
+        return []
+    return [Source(path, "".join(parser.pieces).strip("\n"))]

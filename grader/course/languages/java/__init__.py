@@ -1,4 +1,8 @@
-"""Java, as a language that submissions are in. Suites and examples are in Python all the same."""
+"""Support for submissions in Java. Their tests and examples are still written in Python.
+
+Start with the `Java` class here. `outline.py` reads a file without a JDK, `jdk.py` finds and starts
+the JDK, and `compiling.py` compiles a submission.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -16,21 +20,33 @@ _EXCEPTIONS = """
     NegativeArraySizeException InputMismatchException EmptyStackException RuntimeException
     IOException FileNotFoundException
 """
-_WORDS = {"True": "true", "False": "false", "None": "null", "inf": "Infinity", "nan": "NaN"}
-_TOKEN = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<!\w)\([-\d, ]*\)|\w+"""
+_JAVA_FOR_PYTHON_CONSTANT = {
+    "True": "true",
+    "False": "false",
+    "None": "null",
+    "inf": "Infinity",
+    "nan": "NaN",
+}
+_PYTHON_TOKEN = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<!\w)\([-\d, ]*\)|\w+"""
 _COMPILER_MEGABYTES = 512
-_MOST_TYPES = 1000
+_MAX_TYPES = 1000
 
 
 class Java(Language):
-    name, suffix, command, nothing = "Java", ".java", "java", "null"
+    name = "Java"
+    suffix = ".java"
+    command = "java"
+    nothing = "null"
     exception_names = frozenset(_EXCEPTIONS.split())
     has_top_level = False
 
     def claims(self, name: str, text: str) -> bool:
-        """By its name, or else by its text: an LMS or an editor may have changed the ending."""
+        """Return whether a file is Java, by its suffix or else by whether it declares a class.
+
+        The text has to be looked at because an LMS or an editor may have changed the suffix.
+        """
         if re.search(r"(?i)\.(java(\.txt)?|py[w3]?|ipynb)$", name):
-            return ".java" in name.lower()[-9:]
+            return ".java" in name.lower()[-len(".java.txt") :]
         start_of_class = r"(?m)^[\w \t]{0,40}\bclass \w+[\w \t]{0,80}\s{0,20}\{"
         return bool(re.search(start_of_class, text[:100_000]))
 
@@ -53,28 +69,28 @@ class Java(Language):
         return outline.uses(text)
 
     def first_parameter(self, text: str, function: str) -> set[str]:
-        if not (own := outline.outline(text).get(function)):
+        method = outline.outline(text).get(function)
+        if method is None:
             return set()
-        return {
-            "number" if re.search(r"\((final )?(int|long) \w+[,)]", own.written) else "sequence"
-        }
+        is_number = re.search(r"\((final )?(int|long) \w+[,)]", method.written)
+        return {"number" if is_number else "sequence"}
 
     def files_named(self, path: str, text: str) -> Iterable[str]:
-        """As javac itself looks for a class in the file of that name."""
+        """Return `Name.java` for each class that the code uses but does not define."""
         own = outline.types_defined(text)
         return (
-            f"{name}.java" for name in outline.types_named(text)[:_MOST_TYPES] if name not in own
+            f"{name}.java" for name in outline.types_named(text)[:_MAX_TYPES] if name not in own
         )
 
     def host(self, memory_mb: int) -> Launch:
         from grader.course.languages.java.jdk import launch
 
-        return launch(False, memory_mb)
+        return launch(is_compiler=False, memory_mb=memory_mb)
 
     def compiler(self) -> Launch:
         from grader.course.languages.java.jdk import launch
 
-        return launch(True, _COMPILER_MEGABYTES)
+        return launch(is_compiler=True, memory_mb=_COMPILER_MEGABYTES)
 
     def compile(
         self, sources: Mapping[str, Source], folder: str, compile: Compile, methods: list[str]
@@ -86,12 +102,14 @@ class Java(Language):
         return {"classes": classes, "main-line": main.line if main else 1}
 
     def spell(self, code: str, wanted: Definitions) -> str:
-        def token(found: re.Match[str]) -> str:
+        def translate(found: re.Match[str]) -> str:
             text = found[0]
             if text[0] == "'" and '"' not in text:
                 return f'"{text[1:-1]}"'
             if text[0] == "(":
                 return f"new int[] {{{text[1:-1].rstrip(',')}}}"
-            return wanted[text].name if text in wanted else _WORDS.get(text, text)
+            return (
+                wanted[text].name if text in wanted else _JAVA_FOR_PYTHON_CONSTANT.get(text, text)
+            )
 
-        return re.sub(_TOKEN, token, code)
+        return re.sub(_PYTHON_TOKEN, translate, code)

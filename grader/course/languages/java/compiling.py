@@ -1,4 +1,4 @@
-"""Has a Java submission compiled, and puts a compile error into plain words."""
+"""Compiles a Java submission, and explains a compile error in plain words."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from grader.course.languages.source import Rejected, Source
 from grader.errors import GraderError
 from grader.results import Frame
 
-# By the start of javac's own code for the error.
+# Advice for the student, by how javac's error code starts.
 _ADVICE = {
     "expected": "Something is missing at the caret, or at the end of the line before.",
     "premature.eof": "A closing brace is missing. Count the { and } of each method.",
@@ -30,10 +30,17 @@ _ADVICE = {
 def compile_java(
     sources: Mapping[str, Source], compiler: Launch, compile: Compile
 ) -> dict[str, Any]:
-    """The classes, with the first file's own first. Raises Rejected."""
+    """Compile the files, and return the compiled classes by name. Raise Rejected on an error.
+
+    The first of `sources` is the main file. Its classes come first in the result.
+    """
     main = next(iter(sources.values()))
-    # A public class may have any name in the main file, so the others' names must not clash.
-    sources = {(n if s is main else f"{n[:-5]}$.java"): s for n, s in sources.items()}
+    # The main file may have a public class of any name. Add "$" to the other files' names, so
+    # that none of them can clash with it.
+    sources = {
+        (name if source is main else f"{name.removesuffix('.java')}$.java"): source
+        for name, source in sources.items()
+    }
     try:
         reply = compile(compiler, {name: source.text for name, source in sources.items()})
     except Stopped:
@@ -46,29 +53,33 @@ def compile_java(
                 classes, key=lambda name: ("$" in name, name.rpartition(".")[2] not in own)
             )
             return {name: classes[name] for name in order}
-        case ["error", str(name), int(offset), str(code), str(said)] if name in sources:
-            raise _explain(sources[name], offset, code.removeprefix("compiler.err."), said)
+        case ["error", str(name), int(offset), str(code), str(javac_message)] if name in sources:
+            raise _compile_error(
+                sources[name], offset, code.removeprefix("compiler.err."), javac_message
+            )
     raise GraderError("The Java compiler gave an answer that cannot be read.")
 
 
-def _explain(source: Source, offset: int, code: str, said: str) -> Rejected:
+def _compile_error(source: Source, offset: int, code: str, javac_message: str) -> Rejected:
+    """Return the error to raise for a javac error at the character `offset` of a file."""
     before = source.text[:offset]
     line, column = before.count("\n") + 1, len(before.rpartition("\n")[2])
-    needed = versions.needed(code, said, source.lines[line - 1], source.text)
-    if needed > (here := jdk.version()):
+    needed = versions.needed(code, javac_message, source.lines[line - 1], source.text)
+    if needed > (installed := jdk.version()):
         message = (
             f"{source.name} needs Java {needed} or later at {source.place(line)}, and the JDK here "
-            f"is {here}. Put the `javac` of a JDK {needed} or later on PATH, and grade it again."
+            f"is {installed}. Put the `javac` of a JDK {needed} or later on PATH, and grade it "
+            "again."
         )
         return Rejected("newer-language", message, source.name, source=source)
     advice = next(
         (text for start, text in _ADVICE.items() if code.startswith(start)), "Look at the caret."
     )
-    said = re.sub(r"\s+", " ", "; ".join(said.split("\n")[:2]))[:300]
+    javac_message = re.sub(r"\s+", " ", "; ".join(javac_message.split("\n")[:2]))[:300]
     place = source.place(line)
     return Rejected(
         "syntax",
-        f"Java cannot compile {source.name} at {place}. {advice} (javac: {said})",
+        f"Java cannot compile {source.name} at {place}. {advice} (javac: {javac_message})",
         source.name,
         Frame(source.name, place, source.lines[line - 1], column=column),
         source,

@@ -1,4 +1,4 @@
-"""Finds the JDK, builds Plygrade's own Java classes for it, and says how to start a JVM."""
+"""Finds the JDK, compiles Plygrade's own Java classes with it, and builds the JVM's command."""
 
 import hashlib
 import os
@@ -15,15 +15,16 @@ from grader.cache import cache_folder
 from grader.course.languages.base import Launch
 from grader.errors import LastingError
 
-OLDEST = 17
-_PATIENCE = 180
+MIN_VERSION = 17
+_TIMEOUT_SECONDS = 180
 _SOURCES = Path(__file__).parents[3] / "host" / "java"
-_INSTALL = (
-    f"Install a JDK {OLDEST} or later, so that `javac` is on PATH. "
+_HOW_TO_INSTALL = (
+    f"Install a JDK {MIN_VERSION} or later, so that `javac` is on PATH. "
     "On Debian that is the package default-jdk-headless; for other systems see adoptium.net."
 )
 _MANIFEST = "Manifest-Version: 1.0\nMain-Class: grader.Start\nAdd-Opens: java.base/java.io\n"
-# One quick compiler and one collector thread: these JVMs are short-lived, and many.
+# Use only the fast JIT compiler and one garbage collector thread, because many JVMs are started
+# and each runs briefly.
 _FLAGS = """
     -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xshare:auto -Xlog:disable
     -XX:+DisplayVMOutputToStderr -XX:+DisableAttachMechanism -XX:-CreateCoredumpOnCrash
@@ -36,10 +37,11 @@ _FLAGS = """
 
 
 class NoJdk(LastingError):
-    pass
+    """There is no working JDK that is new enough. The message says how to install one."""
 
 
 def launch(is_compiler: bool, memory_mb: int) -> Launch:
+    """Return how to start a JVM with this much heap, either as the compiler or as a host."""
     home = find_jdk(shutil.which("javac"))
     jar = _jar(home)
     command = [str(home / "bin" / "java"), *_FLAGS.split(), f"-Xmx{max(memory_mb, 32)}m"]
@@ -57,24 +59,27 @@ def launch(is_compiler: bool, memory_mb: int) -> Launch:
 
 @cache
 def find_jdk(javac: str | None) -> Path:
-    """Its folder. Raises NoJdk."""
+    """Return the home folder of the JDK that `javac` belongs to. Raise NoJdk if it is unusable."""
     if javac is None:
-        raise NoJdk(f"This is Java, and there is no JDK here to grade it with. {_INSTALL}")
+        raise NoJdk(f"This is Java, and there is no JDK here to grade it with. {_HOW_TO_INSTALL}")
     home = Path(os.path.realpath(javac)).parent.parent
-    if not (home / "release").is_file():  # It only passes the command on, as on macOS.
-        _, said = _run([javac, "-J-XshowSettings:properties", "-version"])
-        home = Path(found[1].strip()) if (found := re.search(r"java\.home = (.+)", said)) else home
-    if (version := _version_of(home)) < OLDEST:
+    if not (home / "release").is_file():  # This javac is only a wrapper, as on macOS.
+        _, output = _run([javac, "-J-XshowSettings:properties", "-version"])
+        if found := re.search(r"java\.home = (.+)", output):
+            home = Path(found[1].strip())
+    if (version := _version_of(home)) < MIN_VERSION:
         what = f"is version {version}" if version else "is not part of a working JDK"
-        raise NoJdk(f"This is Java, and {javac} {what}. {_INSTALL}")
+        raise NoJdk(f"This is Java, and {javac} {what}. {_HOW_TO_INSTALL}")
     return home
 
 
 def version() -> int:
+    """Return the major version of the JDK on PATH, such as 21."""
     return _version_of(find_jdk(shutil.which("javac")))
 
 
 def _version_of(home: Path) -> int:
+    """Return the major version of the JDK in a folder, or 0 if it cannot be read."""
     try:
         found = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text("latin-1"))
     except OSError:
@@ -83,22 +88,28 @@ def _version_of(home: Path) -> int:
 
 
 def _run(command: list[str]) -> tuple[int, str]:
-    """Its exit status and output. Not through a pipe: under Wine, that of a JVM never closes."""
+    """Run a JDK command, and return its exit status and output.
+
+    The output goes to a temporary file, because under Wine a pipe from a JVM never closes.
+    """
     try:
         with tempfile.TemporaryFile("w+", errors="replace") as output:
             streams: Any = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            status = subprocess.call(command, timeout=_PATIENCE, **streams)
+            status = subprocess.call(command, timeout=_TIMEOUT_SECONDS, **streams)
             output.seek(0)
             return status, output.read()
     except subprocess.TimeoutExpired:
-        raise NoJdk(f"{command[0]} does not finish. {_INSTALL}") from None
+        raise NoJdk(f"{command[0]} does not finish. {_HOW_TO_INSTALL}") from None
     except OSError as error:
-        raise NoJdk(f"{command[0]} does not start ({error.strerror}). {_INSTALL}") from None
+        raise NoJdk(f"{command[0]} does not start ({error.strerror}). {_HOW_TO_INSTALL}") from None
 
 
 @cache
 def _jar(home: Path) -> Path:
-    """Compiled once for each JDK and release, and kept in the user's cache."""
+    """Return the jar of Plygrade's own Java classes, and build it if it is not in the cache.
+
+    There is one jar for each JDK and each version of those classes.
+    """
     sources = sorted(_SOURCES.glob("*.java"))
     made_from = b"".join(path.read_bytes() for path in (home / "release", *sources))
     name = f"java-{hashlib.sha256(made_from).hexdigest()[:20]}.jar"
@@ -117,17 +128,19 @@ def _build(home: Path, sources: list[Path], jar: Path) -> None:
     with tempfile.TemporaryDirectory(dir=jar.parent) as folder:
         options = ["-J-XX:TieredStopAtLevel=1", "-XDstringConcat=inline", "-proc:none", "-nowarn"]
         command = [str(home / "bin" / "javac"), *options, "-cp", folder, "-d", folder]
-        status, said = _run([*command, *map(str, sources)])
+        status, output = _run([*command, *map(str, sources)])
         if status:
-            raise NoJdk(f"The JDK at {home} does not work: {said.strip()[-300:]} {_INSTALL}")
+            raise NoJdk(
+                f"The JDK at {home} does not work: {output.strip()[-300:]} {_HOW_TO_INSTALL}"
+            )
         with zipfile.ZipFile(draft := Path(folder, jar.name), "w") as archive:
             archive.writestr("META-INF/MANIFEST.MF", _MANIFEST)
             for path in sorted(Path(folder).rglob("*.class")):
                 archive.write(path, path.relative_to(folder))
         if zipfile.is_zipfile(jar):
-            return  # Another process was quicker, and its archive fits only its own file.
+            return  # Another process was faster. Its class archive matches only its own jar.
         draft.replace(jar)
-        # Loading javac's classes from an archive halves its start. Without one it still works.
+        # A class data archive halves javac's start-up time. It is optional, so errors are ignored.
         draft = draft.with_suffix(".jsa")
         java = [str(home / "bin" / "java"), *_FLAGS.split(), "-Xmx512m"]
         _run([*java, f"-XX:ArchiveClassesAtExit={draft}", "-jar", str(jar), "rehearsal"])

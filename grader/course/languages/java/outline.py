@@ -1,4 +1,7 @@
-"""What a Java file defines, read from its text. That needs no JDK, and forgives syntax errors."""
+"""Finds the methods and classes in a Java file with regular expressions.
+
+This needs no JDK, and also works on a file that has syntax errors.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,68 +9,81 @@ from dataclasses import replace
 
 from grader.course.languages.base import Definition, Definitions
 
-_INERT = re.compile(
+_COMMENT_OR_LITERAL = re.compile(
     r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.[^\'\n]{0,5}|[^\'\\\n])\'',
     re.DOTALL,
 )
-_HEADER = re.compile(
+_METHOD_HEADER = re.compile(
     r"(?<![\w.$])([\w$]{1,200})\s{0,200}\(([^(){};]{0,1000})\)\s{0,200}(?:throws[\w\s,.]{1,200})?\{"
 )
-_RESULT = re.compile(r"([\w$>\]]+)\s*\Z")
+_RETURN_TYPE = re.compile(r"([\w$>\]]+)\s*\Z")
 _NOT_A_TYPE = {"new", "else", "return", "record", "public", "private", "protected", "do", "try"}
 _KEYWORDS = {"if", "for", "while", "switch", "catch", "synchronized", "try"}
-_UNWRITTEN = re.compile(r"\s*(throw\s+new\s+UnsupportedOperationException\s*\([^()]*\)\s*;\s*)?\}")
+_STUB_BODY = re.compile(r"\s*(throw\s+new\s+UnsupportedOperationException\s*\([^()]*\)\s*;\s*)?\}")
 _TYPE = re.compile(r"\b(?:class|interface|enum|record)\s+([\w$]+)")
 
 
 def snake_case(name: str) -> str:
-    """The name that the suite knows a method by. `Calls.java` does the same."""
+    """Convert `bestMove` to `best_move`, the name that tests use. `Calls.java` does the same."""
     return re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()
 
 
-def code_of(text: str) -> str:
-    """With comments and quotations blanked out. No line moves."""
-    return _INERT.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+def _strip_comments_and_literals(text: str) -> str:
+    """Replace comments, strings and character literals with a space, keeping the line numbers."""
+    return _COMMENT_OR_LITERAL.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
 
 
 def _headers(code: str) -> Iterator[tuple[re.Match[str], str]]:
-    """Each method's, with the last word of the type that it returns."""
-    for header in _HEADER.finditer(code):
-        result = _RESULT.search(code[max(header.start() - 80, 0) : header.start()])
+    """Yield the match of each method's header, with the last word of the method's return type."""
+    for header in _METHOD_HEADER.finditer(code):
+        result = _RETURN_TYPE.search(code[max(header.start() - 80, 0) : header.start()])
         if result and result[1] not in _NOT_A_TYPE and header[1] not in _KEYWORDS:
             yield header, result[1]
 
 
 def methods(text: str) -> Iterator[Definition]:
-    code = code_of(text)
-    line, counted = 1, 0
-    for header, result in _headers(code):
-        line, counted = line + code.count("\n", counted, header.start()), header.start()
+    """Yield every method in a Java file, in order, including overloads."""
+    code = _strip_comments_and_literals(text)
+    line = 1
+    position = 0
+    for header, return_type in _headers(code):
+        line += code.count("\n", position, header.start())
+        position = header.start()
         declared = " ".join(header[2].split())
+        # Remove type arguments first, since `Map<A, B>` has a comma of its own.
         parts = re.sub(r"<[^()]*?>+(?=\s*[\w\[.])", " ", declared).split(",")
         names = tuple(found[-1] for part in parts if (found := re.findall(r"[\w$]+", part)))
-        stub = bool(_UNWRITTEN.match(code[header.end() : header.end() + 2000]))
-        written = f"{header[1]}({declared})"
-        yield Definition(header[1], line, stub, names, len(names), False, result != "void", written)
+        yield Definition(
+            header[1],
+            line,
+            stub=bool(_STUB_BODY.match(code[header.end() : header.end() + 2000])),
+            parameters=names,
+            required=len(names),
+            returns_value=return_type != "void",
+            written=f"{header[1]}({declared})",
+        )
 
 
-def outline(text: str, due: Definitions | None = None) -> dict[str, Definition]:
-    """By the suite's name for each. Of overloads, the one with the parameters that are `due`."""
+def outline(text: str, wanted: Definitions | None = None) -> dict[str, Definition]:
+    """Return the methods of a Java file, by their names in snake case.
+
+    Of several overloads, prefer one that takes as many arguments as the `wanted` method does.
+    """
     found: dict[str, Definition] = {}
     for method in methods(text):
-        wanted = (due or {}).get(name := snake_case(method.name))
-        known = found.get(name)
-        fits = wanted and method.accepts(wanted.required)
-        if known is None or (
-            fits and wanted and (known.stub or not known.accepts(wanted.required))
-        ):
+        name = snake_case(method.name)
+        if name not in found:
             found[name] = method
+        elif wanted and name in wanted:
+            count, earlier = wanted[name].required, found[name]
+            if method.accepts(count) and (earlier.stub or not earlier.accepts(count)):
+                found[name] = method
     return found
 
 
 def uses(text: str) -> dict[str, set[str]]:
-    """For each method, the names that it calls. All as the suite would know them."""
-    code = code_of(text)
+    """Return the names of the methods that each method calls. All names are in snake case."""
+    code = _strip_comments_and_literals(text)
     found = [header for header, _ in _headers(code)]
     ends = [*(header.start() for header in found[1:]), len(code)]
     used: dict[str, set[str]] = {}
@@ -78,20 +94,22 @@ def uses(text: str) -> dict[str, set[str]]:
 
 
 def signature(text: str) -> Definition | None:
-    """Of a declaration such as `static int negamax(int sticks)`."""
+    """Parse a declaration such as `static int f(int n)`. Return None if it is invalid."""
     found = list(methods(f"{text.rstrip('; ')} {{ return 0; }}"))
     return found[0] if len(found) == 1 else None
 
 
 def declared(signatures: Iterable[str]) -> dict[str, Definition]:
-    """The methods that an exercise's YAML asks for, by the suite's name for each."""
+    """Parse the `java` signatures of `exercise.yaml`. Return them by their names in snake case."""
     found = ((text.rstrip("; "), signature(text)) for text in signatures)
     return {snake_case(each.name): replace(each, written=text) for text, each in found if each}
 
 
 def types_defined(text: str) -> set[str]:
-    return set(_TYPE.findall(code_of(text)))
+    """Return the names of the classes, interfaces, enums and records that a file declares."""
+    return set(_TYPE.findall(_strip_comments_and_literals(text)))
 
 
 def types_named(text: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"\b[A-Z][\w$]*", code_of(text))))
+    """Return each capitalised name in a file's code once. Any of them may be a class."""
+    return list(dict.fromkeys(re.findall(r"\b[A-Z][\w$]*", _strip_comments_and_literals(text))))

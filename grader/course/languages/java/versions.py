@@ -1,4 +1,4 @@
-"""Recognises a compile error in code that is right for a newer Java than the one grading it."""
+"""Recognises a compile error in code that would be valid in a newer version of Java."""
 
 import re
 
@@ -13,28 +13,36 @@ _IN_LIBRARY = (
     (24, r"method gather\(.*java\.util\.stream|(variable|class) Gatherers?\b"),
     (25, r"variable IO\b|method (powExact|unsignedPowExact)\(.*java\.lang\."),
 )
-"""Each is looked for in javac's message, when it cannot find a name."""
+"""Java versions, each with a pattern for javac's message about a name that it cannot find."""
 _IN_SYNTAX = (
     (21, r"\b(instanceof|case)\s+[A-Z][\w.]*(<[^()]*>)?\s*\(([^()]*\w\s+\w|\s*[A-Z]\w*\(|\s*\))"),
     (21, r"\bcase\s+(null\b|[A-Z][\w.<>\[\]]*\s+\w+\s*(->|:|when\b))"),
     (25, r"^\s*import\s+module\s"),
 )
-"""Each is looked for in the line of the error."""
+"""Java versions, each with a pattern for the line of source code that has the error."""
 _BY_CODE = (
     (21, r"preview\.feature\.disabled"),
     (22, r"underscore\.as\.identifier|use\.of\.underscore"),
     (25, r"call\.must\.be\.first\.stmt"),
 )
-"""Each is the start of javac's own code for the error."""
+"""Java versions, each with a pattern for the start of javac's error code."""
 
 
-def needed(code: str, said: str, line: str, text: str) -> int:
-    """The version that has what javac objects to, or 0. `text` is the whole file."""
+def needed(code: str, message: str, line: str, text: str) -> int:
+    """Return the Java version that has the feature which javac rejected, or 0 if there is none.
+
+    `code` and `message` are javac's error. `line` is the line with the error, and `text` is the
+    whole file.
+    """
     found = [version for version, pattern in _IN_SYNTAX if re.search(pattern, line[:500])]
     if code.startswith(("cant.resolve", "cant.apply")):
-        found += (v for v, pattern in _IN_LIBRARY if re.search(pattern, said[:1000], re.DOTALL))
+        for version, pattern in _IN_LIBRARY:
+            if re.search(pattern, message[:1000], re.DOTALL):
+                found.append(version)
     found += (version for version, pattern in _BY_CODE if re.match(pattern, code))
-    is_of_no_class = re.search(r"(?m)^(static +)?void main\(", text) and "class " not in text
-    if is_of_no_class and code.startswith(("expected", "preview")):
+    has_main_without_class = (
+        re.search(r"(?m)^(static +)?void main\(", text) and "class " not in text
+    )
+    if has_main_without_class and code.startswith(("expected", "preview")):
         found.append(25)
     return max(found, default=0)

@@ -1,4 +1,8 @@
-"""Python, as a language that submissions are in."""
+"""Support for submissions in Python.
+
+Start with the `Python` class here. `parsing.py` parses a text safely, `syntax.py` explains syntax
+errors, and `outline.py` finds what a file defines.
+"""
 
 import ast
 import marshal
@@ -9,8 +13,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from grader.course.languages.base import Compile, Definitions, Language
-from grader.course.languages.python import usage
-from grader.course.languages.python.outline import bound_names, outline, paths_named
+from grader.course.languages.python.outline import (
+    bound_names,
+    first_parameter_kinds,
+    outline,
+    paths_named,
+)
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.languages.python.syntax import parse_source
 from grader.course.languages.source import Source
@@ -19,7 +27,10 @@ _DEFINITION = r"(?m)^[ \t\xa0]*(?:(?:def|class)\s+(\w+)|(\w+)\s*=\s*lambda\b)"
 
 
 class Python(Language):
-    name, suffix, command, nothing = "Python", ".py", "python", "None"
+    name = "Python"
+    suffix = ".py"
+    command = "python"
+    nothing = "None"
 
     def claims(self, name: str, text: str) -> bool:
         return True
@@ -32,7 +43,7 @@ class Python(Language):
         return source, outline(tree)
 
     def names_defined(self, text: str) -> set[str]:
-        return {a or b for a, b in re.findall(_DEFINITION, text)}
+        return {found[1] or found[2] for found in re.finditer(_DEFINITION, text)}
 
     def names_given(self, text: str, definitions: Definitions) -> set[str] | None:
         body = parse_or_empty(text).body
@@ -41,7 +52,8 @@ class Python(Language):
 
     def normalised(self, text: str) -> str:
         try:
-            return ast.dump(tree) if (tree := parse_or_empty(text)).body else text
+            tree = parse_or_empty(text)
+            return ast.dump(tree) if tree.body else text
         except RecursionError:
             return text
 
@@ -53,7 +65,7 @@ class Python(Language):
         }
 
     def first_parameter(self, text: str, function: str) -> set[str]:
-        return usage.used_as(parse_or_empty(text), function)
+        return first_parameter_kinds(parse_or_empty(text), function)
 
     def files_named(self, path: str, text: str) -> Iterable[str]:
         return paths_named(path, parse_or_empty(text))
@@ -71,4 +83,4 @@ class Python(Language):
         from grader.course.languages.python import versions
 
         version = versions.needed_for_library(parse_or_empty(source.text))
-        return versions.too_old(version, source.name) if version else ""
+        return versions.upgrade_message(version, source.name) if version else ""
