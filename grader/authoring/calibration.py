@@ -1,152 +1,207 @@
-"""Tries a teacher's files as an exercise, in a temporary course, and fits it to what happens.
+"""Runs the draft of an exercise in a temporary course, and adjusts it to what happens.
 
-That decides whether it needs `shared`, who may have each file, how bare the starter must be,
-and the limits.
+`grade new` calls the three public functions in the order in which they appear here. The runs decide
+which files the tests need, whether the exercise needs `isolation: shared`, who may have each file,
+how much of the solution the starter may keep, and the time limits.
 """
 
 import math
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from grader.authoring import new
 from grader.authoring.creating import watched_files
-from grader.authoring.creating.draft import Adoption
-from grader.authoring.own_programs import grade_files
+from grader.authoring.creating.draft import ExerciseDraft
+from grader.authoring.new import YAML, Files, write
+from grader.authoring.own_programs import ProgramGrader, read_program
 from grader.authoring.verifying import isolations
 from grader.course import privacy
 from grader.course.bundles import SETTINGS
-from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.model import Limits
 from grader.course.privacy import Audience
-from grader.course.submissions.intake import from_path
 from grader.errors import NoScore, UsageError, first_few
-from grader.judge.entry import Judge, processors
-from grader.results import Isolation
+from grader.feedback.grading import Grade
+from grader.judge.entry import processors
+from grader.results import Isolation, Result
 
-_PATIENCE = 15
-"""The reference is tried with this many times the usual limits."""
-_MARGIN = 5
-"""A student may be this many times slower than the reference."""
-_NOTES: dict[Audience, str] = {
+_LONG_LIMITS_FACTOR = 15
+"""How many times the default time limits the teacher's solution gets in a trial run."""
+_TIME_MARGIN = 5
+"""How many times slower than the teacher's solution a student's program may be."""
+_NOTES_BY_AUDIENCE: dict[Audience, str] = {
     "students": "The solution opens {}, so students get that too.",
-    "hosts": "The tests have the solution open {}. A submission can read that while it is marked, "
-    "and it is not handed out.",
+    "hosts": "The tests make the solution open {}. That is not handed out, but a submission can "
+    "read it while it is graded.",
     "judge": "The solution never opened {}, so that stays private. To hand a file out, move it to "
     "exercises/, and list it under `files`.",
 }
 
 
-def with_unnamed_files(id: str, adoption: Adoption) -> Adoption:
-    """With the files that the tests use and do not spell out."""
-    known = {*adoption.parts, *adoption.candidates, *adoption.outputs}
-    around = {
-        n: data for n, data in watched_files.lying_around(adoption.tops).items() if n not in known
-    }
-    hidden = visible = set[str]()
-    files = _with_everything(id, adoption, "shared")
-    with suppress(UsageError), _tried(id, files) as exercise:  # A later step explains that.
-        hidden, visible = watched_files.needed(_patient(exercise), around)
-    return adoption.with_found(*({n: around[n] for n in sorted(e)} for e in (hidden, visible)))
+def with_unnamed_files(id: str, draft: ExerciseDraft) -> ExerciseDraft:
+    """Run the tests, and return the draft with the other files that they were seen to use."""
+    known = {*draft.reference, *draft.candidates, *draft.outputs}
+    nearby = watched_files.read_nearby_files(draft.roots)
+    others = {name: data for name, data in nearby.items() if name not in known}
+    try:
+        with _exercise_with_all_candidates(id, draft, "shared") as exercise:
+            hidden, visible = watched_files.used_by_tests(_with_long_limits(exercise), others)
+    except UsageError:  # A later step meets the same error, and explains it.
+        return draft
+    return draft.with_test_files(
+        {name: others[name] for name in sorted(hidden)},
+        {name: others[name] for name in sorted(visible)},
+    )
 
 
-def why_shared(id: str, adoption: Adoption) -> str:
-    """Empty if the suite is exact in `separate`."""
-    if adoption.needs_shared or not adoption.suite:
-        return adoption.needs_shared
-    files = _with_everything(id, adoption, "separate")
-    with _tried(id, files) as exercise:
-        spec = replace(exercise.spec, packages=(*adoption.packages, *adoption.for_tests))
-        reason = isolations.why_shared(_patient(replace(exercise, spec=spec)), processors())
+def why_shared(id: str, draft: ExerciseDraft) -> str:
+    """Return a sentence that says why the tests need `isolation: shared`, or "" if they do not."""
+    reason = draft.why_layout_needs_shared()
+    if reason or not draft.suite:
+        return reason
+    with _exercise_with_all_candidates(id, draft, "separate") as exercise:
+        # The comparison also runs the hidden tests in a host, which then needs their packages.
+        with_packages = exercise.with_spec(packages=(*draft.packages, *draft.suite_packages))
+        reason = isolations.why_shared(_with_long_limits(with_packages), processors())
         return reason.replace(os.path.join(exercise.private, ""), "")
 
 
-def _with_everything(id: str, adoption: Adoption, isolation: Isolation) -> dict[str, bytes]:
-    audiences: dict[str, Audience] = dict.fromkeys(adoption.candidates, "students")
-    return adoption.files(id, isolation, audiences, dict.fromkeys(adoption.parts, b""))
+def fit(id: str, draft: ExerciseDraft, isolation: Isolation) -> tuple[dict[str, bytes], list[str]]:
+    """Return the exercise's final files, and the notes to show to the teacher.
 
-
-def fit(id: str, adoption: Adoption, isolation: Isolation) -> tuple[dict[str, bytes], list[str]]:
-    """The exercise's files, and what to tell the author."""
-    adoption, audiences = _audiences(id, adoption, isolation)
-    needed = adoption.packages + adoption.for_tests
-    notes = [f"It needs {', '.join(needed)}, wherever it is graded."] * bool(needed)
-    for audience, note in _NOTES.items():
-        if names := [name for name in adoption.candidates if audiences[name] == audience]:
-            notes.append(note.format(first_few(names)))
-    for name in (name for name in adoption.visible if adoption.suite.get(name)):
-        if adoption.visible[name] == adoption.suite[name] and name not in SETTINGS:
-            notes.append(f"The hidden tests use {name} too. Students get it, for the visible ones.")
+    This decides who gets each file, chooses the first starter that earns no points, and raises the
+    time limits if the solution is slow. If the exercise does not work, a note says so.
+    """
+    draft, audiences = _decide_audiences(id, draft, isolation)
+    notes = list(_notes_on_files(draft, audiences))
+    starters = _distinct(draft.starters)
     try:
-        for starter in _distinct(adoption.starters):
-            files = adoption.files(id, isolation, audiences, starter)
-            with _tried(id, files) as exercise:
-                if not (earned := grade_files(exercise, [exercise.starter])[0].score):
+        for starter in starters:
+            files = draft.exercise_files(id, isolation, audiences, starter)
+            with _temporary_exercise(id, files) as exercise, ProgramGrader(exercise) as grader:
+                (starter_result,) = grader.grade_files([exercise.starter])
+                if not starter_result.score or starter is starters[-1]:
+                    result, limit_factor = _grade_reference(grader)
                     break
-        with _tried(id, files) as exercise:
-            (result,) = grade_files(_patient(exercise), [exercise.reference])
     except (NoScore, UsageError) as error:
-        return files, [*notes, f"It does not work yet. {error}"]
+        return files, [*notes, f"The exercise does not work yet. {error}"]
+
     passed = len(result.checks) - len(result.failures)
     notes.append(f"The solution passes {passed} of {len(result.checks)} checks.")
-    notes += ["The starter earns points. `grade verify` wants it to earn none."] * bool(earned)
-    if failed := result.failures:
-        notes.append(f'It is not ready: "{failed[0].name}" fails. `grade verify` says why.')
-    if (factor := math.ceil(result.strain * _PATIENCE * _MARGIN)) > 1 and result.all_passed:
-        limits = Limits().scaled(factor)
-        files[new.YAML] += (
-            f"\n# Raised, so that a program {_MARGIN} times slower than the reference still passes."
-            f"\nlimits:\n  cpu_seconds: {limits.cpu_seconds:g}\n"
-            f"  wait_seconds: {limits.wait_seconds:g}\n  total_seconds: {limits.total_seconds:g}\n"
-        ).encode()
-        notes.append(f"It needs time, so a check may take {limits.cpu_seconds:g} s of CPU.")
+    if starter_result.score:
+        notes.append("The starter earns points. `grade verify` fails until it earns none.")
+    if result.failures:
+        notes.append(
+            f'The exercise is not ready: the solution fails "{result.failures[0].name}". '
+            "Run `grade verify` to see why."
+        )
+    elif limit_factor > 1:
+        limits = Limits().scaled(limit_factor)
+        files[YAML] += _limits_as_yaml(limits).encode()
+        notes.append(f"The solution is slow, so a check may take {limits.cpu_seconds:g} s of CPU.")
     return files, notes
+
+
+def _grade_reference(grader: ProgramGrader) -> tuple[Result, int]:
+    """Return the reference's result, and the factor by which the default limits must be raised.
+
+    Most references pass well within the default limits, so `grader`, whose worker is already
+    running, is tried first. Any other reference is graded again with long limits.
+    """
+    exercise = grader.exercise
+    with suppress(Rejected):
+        reference = read_program(exercise.reference, exercise)
+        grading = Grade(reference, with_feedback=False, stop_at_failure=True)
+        ((_, result),) = grader.run_all({"reference": grading})
+        if isinstance(result, Result) and result.all_passed and result.strain * _TIME_MARGIN <= 1:
+            return result, 1
+    with ProgramGrader(_with_long_limits(exercise)) as slow_grader:
+        (result,) = slow_grader.grade_files([exercise.reference])
+    return result, math.ceil(result.strain * _LONG_LIMITS_FACTOR * _TIME_MARGIN)
+
+
+def _limits_as_yaml(limits: Limits) -> str:
+    return (
+        f"\n# Raised, so that a program {_TIME_MARGIN} times slower than the reference "
+        "still passes.\n"
+        "limits:\n"
+        f"  cpu_seconds: {limits.cpu_seconds:g}\n"
+        f"  wait_seconds: {limits.wait_seconds:g}\n"
+        f"  total_seconds: {limits.total_seconds:g}\n"
+    )
+
+
+def _notes_on_files(draft: ExerciseDraft, audiences: Mapping[str, Audience]) -> Iterator[str]:
+    """Yield the notes that tell the teacher which packages are needed, and who gets which file."""
+    if packages := draft.packages + draft.suite_packages:
+        yield f"It needs {', '.join(packages)} to be installed wherever it is graded."
+    for audience, note in _NOTES_BY_AUDIENCE.items():
+        if names := [name for name in draft.candidates if audiences[name] == audience]:
+            yield note.format(first_few(names))
+    for name, data in draft.visible.items():
+        if data and data == draft.suite.get(name) and name not in SETTINGS:
+            yield f"Students get {name} for the visible tests. The hidden tests use it too."
 
 
 def _distinct(starters: list[dict[str, bytes]]) -> list[dict[str, bytes]]:
     return [each for number, each in enumerate(starters) if each not in starters[:number]]
 
 
-def _audiences(
-    id: str, adoption: Adoption, isolation: Isolation
-) -> tuple[Adoption, dict[str, Audience]]:
-    """If the solution cannot be watched, it is taken to open only what it spells out.
+def _decide_audiences(
+    id: str, draft: ExerciseDraft, isolation: Isolation
+) -> tuple[ExerciseDraft, dict[str, Audience]]:
+    """Watch which files the solution opens, and decide from that who may have each candidate.
 
-    A file that it writes is an answer that has been left lying there, and is dropped.
+    Return the draft without the files that the solution writes, and the audience of each candidate
+    that is left. A file that the solution writes is an answer left over from an earlier run.
+    If the solution cannot be watched, it is assumed to open exactly the files that it names.
     """
-    adoption = adoption.without(adoption.outputs)
-    opened = adoption.spelled_out
-    if adoption.candidates:
-        files = _with_everything(id, adoption, isolation)
-        with suppress(NoScore, UsageError, Rejected), _tried(id, files) as exercise:
-            reference = from_path(exercise.reference, exercise, Course(exercise.root))
-            parts = {n: each for n, each in reference.modules.items() if n in exercise.parts}
-            with Judge(_patient(exercise), for_author=True) as judge:
-                seen = judge.files_opened(replace(reference, modules=parts, data={}))
-            is_out_of_sight = isolation == "shared" and exercise.terms.runs_script
-            opened = {*seen, *(n for n in opened if is_out_of_sight or n.endswith("__init__.py"))}
-            adoption = adoption.without({name for name in seen if seen[name]})
-    return adoption, {
-        name: privacy.audience_of(name, opened, adoption.spelled_out, adoption.suite)
-        for name in adoption.candidates
+    draft = draft.without(draft.outputs)
+    named = draft.named_by_solution
+    opened = named
+    if draft.candidates:
+        with (
+            suppress(NoScore, UsageError, Rejected),
+            _exercise_with_all_candidates(id, draft, isolation) as exercise,
+        ):
+            is_written = watched_files.opened_by_reference(_with_long_limits(exercise))
+            if isolation == "shared" and exercise.terms.runs_script:
+                opened = {*is_written, *named}  # The script's own process is not watched.
+            else:
+                opened = {*is_written, *(name for name in named if name.endswith("__init__.py"))}
+            draft = draft.without({name for name in is_written if is_written[name]})
+    audiences = {
+        name: privacy.audience_of(name, opened, named, draft.suite) for name in draft.candidates
     }
+    return draft, audiences
+
+
+def _exercise_with_all_candidates(
+    id: str, draft: ExerciseDraft, isolation: Isolation
+) -> AbstractContextManager[Exercise]:
+    """Return a temporary exercise with an empty starter, whose programs may open any candidate."""
+    audiences: dict[str, Audience] = dict.fromkeys(draft.candidates, "students")
+    empty_starter = dict.fromkeys(draft.reference, b"")
+    return _temporary_exercise(id, draft.exercise_files(id, isolation, audiences, empty_starter))
 
 
 @contextmanager
-def _tried(id: str, files: new.Files) -> Iterator[Exercise]:
+def _temporary_exercise(id: str, files: Files) -> Iterator[Exercise]:
+    """Write the files into a temporary course, and yield the exercise that they make.
+
+    The temporary folder is removed from the message of a UsageError, since the user never sees it.
+    """
     with tempfile.TemporaryDirectory(prefix="plygrade-") as folder:
         root = Path(folder).resolve()
-        new.write(root, id, files)
+        write(root, id, files)
         try:
             yield Exercise.load(root, id)
         except UsageError as error:
-            raise UsageError(str(error).replace(str(root / "x")[:-1], "")) from None
+            raise UsageError(str(error).replace(os.path.join(root, ""), "")) from None
 
 
-def _patient(exercise: Exercise) -> Exercise:
-    return exercise.with_spec(limits=Limits().scaled(_PATIENCE))
+def _with_long_limits(exercise: Exercise) -> Exercise:
+    return exercise.with_spec(limits=Limits().scaled(_LONG_LIMITS_FACTOR))

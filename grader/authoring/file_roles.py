@@ -1,22 +1,20 @@
-"""Works out what each of a teacher's own files is to an exercise. None of them is changed."""
+"""Reads a teacher's files, and decides which role each one has in the new exercise.
+
+Nothing here runs the teacher's code or changes the teacher's files.
+"""
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.authoring.creating import placement
-from grader.authoring.creating.common_helpers import trimmed
-from grader.authoring.creating.draft import Adoption
-from grader.authoring.creating.requirements import packages_for
-from grader.authoring.creating.starters import starters_for
-from grader.authoring.creating.teacher_files import (
-    Reached,
-    TeacherFile,
-    reached,
-    read_solutions,
-    read_tests,
-)
+from grader.authoring.creating.common_helpers import trim_helpers
+from grader.authoring.creating.draft import ExerciseDraft
+from grader.authoring.creating.named_files import NamedFiles, files_only_written, find_named_files
+from grader.authoring.creating.placement import PlacedTests, place_solutions, place_tests
+from grader.authoring.creating.requirements import packages_needed
+from grader.authoring.creating.starters import starter_candidates
+from grader.authoring.creating.teacher_files import TeacherFile, read_solutions, read_tests
 from grader.course.exercise import plain_files
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.syntax import DOCUMENTED, Syntax, doctest_tree
@@ -25,10 +23,12 @@ from grader.decoding import decode
 from grader.errors import UsageError
 from grader.host.statements import on_import
 
+_DEFAULT_POINTS = 10
+
 
 @dataclass(frozen=True)
 class GivenPaths:
-    """The paths that `grade new` was given."""
+    """The files and folders that the teacher named in the options of `grade new`."""
 
     solutions: Sequence[Path]
     tests: Sequence[Path]
@@ -37,159 +37,188 @@ class GivenPaths:
     extras: Sequence[Path]
 
 
-def adopt(brought: GivenPaths) -> Adoption:
-    answers = read_solutions(brought.solutions)
-    own_starters = list(map(TeacherFile.read, brought.starters))
-    visible = read_tests(brought.visible_tests)
-    named = [each.whole_path for each in visible]
-    named += (each.whole_path for each in answers if ">>> " in each.text)
-    hidden = [each for each in read_tests(brought.tests) if each.whole_path not in named]
-    doctests = [] if hidden else [text for each in answers for text in _doctests(each)]
-    _require_tests(hidden, visible, answers, doctests)
+def adopt(given: GivenPaths) -> ExerciseDraft:
+    """Read the teacher's files, and return the draft of an exercise made from them.
 
-    tests = [*hidden, *visible]
-    conftests = {each.whole_path.with_name("conftest.py") for each in tests}
-    tests += (TeacherFile.read(path) for path in sorted(conftests) if path.is_file())
-    parts, top = placement.name_parts(answers, tests, own_starters)
-    is_in_folders = any("/" in name for name in parts)
-    placed = [placement.place_tests(each, top, is_in_folders) for each in (hidden, visible)]
-    tops = list(dict.fromkeys([top, *placed[0].tops, *placed[1].tops]))
-    of_tests = {name for each in placed for name in (*each.tests, *each.around)}
-    by_solution = reached(parts, tops, of_tests | {each.path.name for each in tests})
-    by_solution.files |= (markers := _package_markers(parts, top))
-    by_solution.spelled_out |= markers.keys()
-    # A solution under its own name is private, and is there only for a suite that imports it.
-    imported = {f"{name}.py" for each in tests for name in each.imported()}
-    skipped = {*parts, *({each.path.name for each in answers} - imported)}
-    by_suite = _with_helpers(placed[0], skipped)
-    by_visible = _for_visible(
-        placed[1], {*skipped, *(e.path.name for e in answers)}, by_suite, placed[0]
+    Raise UsageError if a file cannot be read, or if the files do not fit together.
+    """
+    # Read the files that the teacher named.
+    solutions = read_solutions(given.solutions)
+    own_starters = [TeacherFile.read(path) for path in given.starters]
+    visible_tests = read_tests(given.visible_tests)
+    hidden_tests = _read_hidden_tests(given.tests, visible_tests, solutions)
+    doctests = [] if hidden_tests else [text for file in solutions for text in _doctests(file)]
+    _require_tests([*hidden_tests, *visible_tests], solutions, doctests)
+    test_code = _with_conftests([*hidden_tests, *visible_tests])
+
+    # Decide which path each of them has in a student's folder.
+    reference, root = place_solutions(solutions, test_code, own_starters)
+    is_solution_in_folders = any("/" in name for name in reference)
+    hidden = place_tests(hidden_tests, root, is_solution_in_folders)
+    visible = place_tests(visible_tests, root, is_solution_in_folders)
+    roots = list(dict.fromkeys([root, *hidden.roots, *visible.roots]))
+
+    # Find the helper modules and data files that their code names.
+    test_names = {*hidden.tests, *hidden.support, *visible.tests, *visible.support}
+    test_names |= {file.path.name for file in test_code}
+    of_solution = find_named_files(reference, roots, skipped=test_names)
+    init_files = _package_init_files(reference, root)
+    of_solution.files |= init_files
+    of_solution.named_exactly |= init_files.keys()
+    # A solution under its original name is private. Only hidden tests that import it get it.
+    original_names = {file.path.name for file in solutions}
+    imported = {f"{module}.py" for file in test_code for module in file.imported_modules()}
+    of_suite = _files_of_tests(hidden, skipped={*reference, *(original_names - imported)})
+    of_visible = _files_of_visible_tests(
+        visible, of_suite, skipped={*reference, *original_names, *hidden.tests}
     )
 
-    trees = [each.tree for each in (*by_suite.codes, *by_visible.codes)]
-    trees += map(doctest_tree, doctests)
-    helpers = {name: each.tree for name, each in by_solution.modules.items() if name not in parts}
-    helpers |= {n: parse_or_empty(decode(data).text) for n, data in markers.items()}
-    terms = Terms({name: each.tree for name, each in parts.items()}, trees, helpers)
-    candidates = dict(by_solution.files)
-    if terms.uses_files:  # The tests may pass it the name of one of their files.
-        data = by_suite.files.keys() - {*placed[0].tests, *placed[0].settings}
-        candidates |= {n: by_suite.files[n] for n in sorted(data) if not n.endswith(".py")}
-    if not terms.runs_script:  # What only its own demonstration opens may be a hidden input.
-        for_tests = {
-            n: replace(e, tree=ast.Module(on_import(e.tree), [])) for n, e in parts.items()
-        }
-        by_solution.spelled_out -= (
-            by_suite.files.keys() - reached(for_tests, tops, ()).spelled_out - markers.keys()
-        )
-    own = {*parts, *by_solution.files, *by_suite.files, *by_visible.files}
-    packages = packages_for([*by_solution.codes, *by_visible.codes], own, placed[1].settings)
-    return Adoption(
-        {name: each.data for name, each in parts.items()},
-        starters_for(parts, own_starters, terms, bool(doctests)),
-        packages,
-        sorted({*packages_for(by_suite.codes, own, placed[0].settings)} - {*packages}),
-        by_suite.files,
-        by_visible.files,
-        _extras(brought.extras, tops),
-        candidates,
-        by_solution.spelled_out,
-        _outputs(terms.reference),
-        doctests,
-        _declared_points(trees) or 10,
-        tops,
-        terms.uses_files,
+    test_trees = [file.tree for file in (*of_suite.code, *of_visible.code)]
+    test_trees += map(doctest_tree, doctests)
+    helpers = {
+        name: file.tree for name, file in of_solution.modules.items() if name not in reference
+    }
+    helpers |= {name: parse_or_empty(decode(data).text) for name, data in init_files.items()}
+    terms = Terms({name: file.tree for name, file in reference.items()}, test_trees, helpers)
+
+    # List the files that the solution might open.
+    candidates = dict(of_solution.files)
+    if terms.uses_files:  # A test may pass it the name of one of the suite's data files.
+        for name in sorted(of_suite.files.keys() - {*hidden.tests, *hidden.config}):
+            if not name.endswith(".py"):
+                candidates[name] = of_suite.files[name]
+    named_by_solution = of_solution.named_exactly
+    if not terms.runs_script:
+        # A file of the suite's that only the solution's `__main__` block names may be secret.
+        named_on_import = _named_outside_main_block(reference, roots) | init_files.keys()
+        named_by_solution = named_by_solution - (of_suite.files.keys() - named_on_import)
+
+    own_files = {*reference, *of_solution.files, *of_suite.files, *of_visible.files}
+    packages = packages_needed([*of_solution.code, *of_visible.code], own_files, visible.config)
+    starters = starter_candidates(reference, own_starters, terms, has_doctests=bool(doctests))
+    suite_packages = packages_needed(of_suite.code, own_files, hidden.config)
+    return ExerciseDraft(
+        reference={name: file.data for name, file in reference.items()},
+        starters=starters,
+        packages=packages,
+        suite_packages=[name for name in suite_packages if name not in packages],
+        suite=of_suite.files,
+        visible=of_visible.files,
+        extras=_read_extras(given.extras, roots),
+        candidates=candidates,
+        named_by_solution=named_by_solution,
+        outputs=files_only_written(terms.reference),
+        doctests=doctests,
+        points=_declared_points(test_trees) or _DEFAULT_POINTS,
+        roots=roots,
+        solution_uses_files=terms.uses_files,
     )
+
+
+def _read_hidden_tests(
+    paths: Sequence[Path], visible_tests: list[TeacherFile], solutions: list[TeacherFile]
+) -> list[TeacherFile]:
+    """Read the files from `--tests`, except the visible tests and any solution with doctests."""
+    excluded = [file.absolute_path for file in visible_tests]
+    excluded += [file.absolute_path for file in solutions if ">>> " in file.text]
+    return [file for file in read_tests(paths) if file.absolute_path not in excluded]
 
 
 def _require_tests(
-    hidden: list[TeacherFile],
-    visible: list[TeacherFile],
-    answers: list[TeacherFile],
-    doctests: list[str],
+    tests: list[TeacherFile], solutions: list[TeacherFile], doctests: list[str]
 ) -> None:
-    for code in (each for each in (*hidden, *visible) if not each.has_tests):
-        swapped = " Are --tests and --solution swapped?" * any(each.has_tests for each in answers)
-        raise UsageError(
-            f"{code.path} has no function or method whose name starts with test.{swapped}"
-        )
-    if not (hidden or visible or doctests):
-        raise UsageError(f"{answers[0].path} has no doctests. Give its tests with --tests FILE.")
+    """Raise UsageError if a test file holds no tests, or if there are no tests at all."""
+    for file in tests:
+        if not file.has_tests:
+            message = f"{file.path} has no function or method whose name starts with test."
+            if any(solution.has_tests for solution in solutions):
+                message += " Are --tests and --solution swapped?"
+            raise UsageError(message)
+    if not (tests or doctests):
+        raise UsageError(f"{solutions[0].path} has no doctests. Give its tests with --tests FILE.")
 
 
-def _doctests(answer: TeacherFile) -> Iterator[str]:
-    """One for each docstring that has any, without the prose around it."""
+def _with_conftests(tests: list[TeacherFile]) -> list[TeacherFile]:
+    """Return the test files, followed by each conftest.py that is in the same folder as one."""
+    conftests = {file.absolute_path.with_name("conftest.py") for file in tests}
+    return tests + [TeacherFile.read(path) for path in sorted(conftests) if path.is_file()]
+
+
+def _doctests(solution: TeacherFile) -> Iterator[str]:
+    """Yield the doctests of each docstring in the file as one text, without the prose."""
     import doctest
 
-    nodes = (node for node in ast.walk(answer.tree) if isinstance(node, DOCUMENTED))
+    nodes = [node for node in ast.walk(solution.tree) if isinstance(node, DOCUMENTED)]
     for node in sorted(nodes, key=lambda node: getattr(node, "lineno", 0)):
         try:
-            found = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
+            examples = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
         except ValueError as error:
-            raise UsageError(f"{answer.path}: a doctest cannot be read ({error}).") from None
-        sources = (each.source.rstrip("\n").replace("\n", "\n... ") for each in found)
-        if text := "".join(f">>> {s}\n{each.want}" for s, each in zip(sources, found, strict=True)):
+            raise UsageError(f"{solution.path}: a doctest cannot be read ({error}).") from None
+        text = ""
+        for example in examples:
+            source = example.source.rstrip("\n").replace("\n", "\n... ")
+            text += f">>> {source}\n{example.want}"
+        if text:
             yield text
 
 
-def _outputs(tree: ast.Module) -> set[str]:
-    """The files that the solution only writes, as its code shows.
-
-    A script's own process cannot be watched.
-    """
-    written, named = list[object](), list[object]()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Call(ast.Name("open"), [ast.Constant(name), ast.Constant("w" | "wb"), *_]):
-                written.append(name)
-            case ast.Call(ast.Attribute(_, "savefig" | "to_csv"), [ast.Constant(name), *_]):
-                written.append(name)
-            case ast.Constant(str(name)):
-                named.append(name)
-    return {str(name) for name in written if written.count(name) == named.count(name)}
+def _package_init_files(reference: Mapping[str, TeacherFile], root: Path) -> dict[str, bytes]:
+    """Return the `__init__.py` files of the solution's packages that students do not write."""
+    names = set()
+    for name in reference:
+        folders = list(Path(name).parents)[:-1]
+        names |= {f"{folder.as_posix()}/__init__.py" for folder in folders}
+    names -= reference.keys()
+    return {name: (root / name).read_bytes() for name in sorted(names) if (root / name).is_file()}
 
 
-def _package_markers(parts: Mapping[str, TeacherFile], top: Path) -> dict[str, bytes]:
-    names = {
-        f"{folder.as_posix()}/__init__.py" for n in parts for folder in list(Path(n).parents)[:-1]
+def _named_outside_main_block(reference: Mapping[str, TeacherFile], roots: list[Path]) -> set[str]:
+    """Return the files that the solution names outside its `if __name__ == "__main__"` block."""
+    imported_code = {
+        name: replace(file, tree=ast.Module(on_import(file.tree), []))
+        for name, file in reference.items()
     }
-    return {n: (top / n).read_bytes() for n in sorted(names - {*parts}) if (top / n).is_file()}
+    return find_named_files(imported_code, roots, skipped=()).named_exactly
 
 
-def _with_helpers(placed: placement.PlacedTests, skipped: set[str]) -> Reached:
-    codes = {n: each for n, each in (placed.around | placed.tests).items() if n not in skipped}
-    found = reached(codes, placed.tops, skipped)
-    found.files = {name: each.data for name, each in codes.items()} | found.files | placed.settings
+def _files_of_tests(placed: PlacedTests, skipped: set[str]) -> NamedFiles:
+    """Return the test files, pytest's own files and all that they name, except the `skipped`."""
+    code = {
+        name: file for name, file in (placed.support | placed.tests).items() if name not in skipped
+    }
+    found = find_named_files(code, placed.roots, skipped)
+    found.files = {name: file.data for name, file in code.items()} | found.files | placed.config
     return found
 
 
-def _for_visible(
-    placed: placement.PlacedTests,
-    skipped: set[str],
-    by_suite: Reached,
-    hidden: placement.PlacedTests,
-) -> Reached:
-    """Of a helper that the hidden tests use too, only what the visible ones need is handed out."""
-    skipped = {*skipped, *hidden.tests}
-    modules = _with_helpers(placed, skipped).modules
-    common = {name: each for name, each in modules.items() if name in by_suite.files}
-    cut = trimmed(common, [each for name, each in modules.items() if name not in common])
-    return _with_helpers(replace(placed, around=placed.around | cut), skipped)
+def _files_of_visible_tests(
+    visible: PlacedTests, of_suite: NamedFiles, skipped: set[str]
+) -> NamedFiles:
+    """Return the visible tests and all the files that they need, which students will get.
+
+    A helper module that the hidden tests use too is cut down to what the visible tests need.
+    """
+    modules = _files_of_tests(visible, skipped).modules
+    common = {name: file for name, file in modules.items() if name in of_suite.files}
+    only_visible = [file for name, file in modules.items() if name not in common]
+    trimmed = trim_helpers(common, only_visible)
+    return _files_of_tests(replace(visible, support=visible.support | trimmed), skipped)
 
 
-def _extras(paths: Sequence[Path], tops: Sequence[Path]) -> dict[str, bytes]:
-    found = {}
-    for path in (each.absolute() for each in paths):
-        top = next((each for each in tops if each in path.parents), path.parent)
+def _read_extras(paths: Sequence[Path], roots: Sequence[Path]) -> dict[str, bytes]:
+    """Read the files and folders from `--extra`. One inside a root keeps its path from there."""
+    extras = {}
+    for path in map(Path.absolute, paths):
         if not path.exists():
             raise UsageError(f"{path} does not exist. Check the name, and the current folder.")
-        for file in plain_files(top, str(path.relative_to(top))):
-            found[file.relative_to(top).as_posix()] = file.read_bytes()
-    return found
+        root = next((root for root in roots if root in path.parents), path.parent)
+        for file in plain_files(root, str(path.relative_to(root))):
+            extras[file.relative_to(root).as_posix()] = file.read_bytes()
+    return extras
 
 
 def _declared_points(trees: Sequence[ast.Module]) -> float:
-    """What the decorators of gradescope-utils add up to."""
+    """Return the sum of the points in the tests' gradescope-utils decorators, or 0 if none."""
     if "gradescope_utils" not in Syntax.of(trees).tops:
         return 0
     points = 0.0
@@ -197,6 +226,6 @@ def _declared_points(trees: Sequence[ast.Module]) -> float:
         for decorator in getattr(node, "decorator_list", ()):
             match decorator:
                 case ast.Call(function, [ast.Constant(int(weight) | float(weight))]):
-                    is_weight = ast.unparse(function).endswith(("weight", "partial_credit"))
-                    points += weight * is_weight
+                    if ast.unparse(function).endswith(("weight", "partial_credit")):
+                        points += weight
     return points

@@ -1,13 +1,17 @@
-"""An autograder for Gradescope: some exercises, Plygrade, and the libraries that it runs on."""
+"""Builds an autograder for Gradescope: a zip with exercises, Plygrade, and the libraries it needs.
+
+The scripts that Gradescope runs are in `templates/gradescope/`. They start `cli/autograder.py`.
+"""
 
 import io
 import json
+import stat
 import zipfile
 from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
-from grader.authoring.new import TEMPLATES
+from grader.authoring import TEMPLATES
 from grader.course import privacy
 from grader.course.exercise import Exercise, plain_files
 from grader.course.languages.python import versions
@@ -16,17 +20,20 @@ from grader.errors import UsageError
 from grader.judge.needed_files import files_needed
 from grader.sandbox import packages
 
-SETTINGS = "autograder.json"
-FORMAT = 2
-_PYTHON = "3.10.12"
-_THERE = {
+_PLYGRADE = TEMPLATES.parent.parent
+"""The folder of the `grader` package."""
+_SETTINGS_FILE = "autograder.json"
+_SETTINGS_FORMAT = 2
+_GRADESCOPE_PYTHON = "3.10.12"
+_GRADESCOPE_ENVIRONMENT = {
     "python_version": "3.10",
-    "python_full_version": _PYTHON,
+    "python_full_version": _GRADESCOPE_PYTHON,
     "sys_platform": "linux",
     "platform_system": "Linux",
     "os_name": "posix",
 }
-_NEEDED = (
+"""The values on Gradescope's image of the environment markers that a requirement can depend on."""
+_LIBRARIES = (
     "pytest",
     "pytest-timeout",
     "PyYAML",
@@ -36,33 +43,44 @@ _NEEDED = (
     "platformdirs",
     "gradescope-utils",
 )
-_NOT_NEEDED_THERE = ("builtin", "authoring", "classroom", "lms", "web")
-_COMPILED = (".so", ".pyd", ".dll", ".dylib", ".pyc")
+"""The libraries that grading needs. The libraries that they require are added to these."""
+LEFT_OUT_FOLDERS = ("builtin", "authoring", "classroom", "lms", "web", "student/lessons")
+"""The folders in `grader/` that the zip leaves out, because grading a submission needs none.
+
+`builtin` holds the built-in course and its solutions. It exists only in an installed Plygrade.
+"""
+_COMPILED_SUFFIXES = (".so", ".pyd", ".dll", ".dylib", ".pyc")
+_ZIP_MADE_ON_UNIX = 3
 
 
 def course_files(exercise: Exercise, seed: int) -> dict[str, Path]:
-    """All that the exercise needs, and nothing else of the course. Raises UsageError."""
+    """Return the files that grading the exercise needs, by their paths from the course's folder.
+
+    Raise UsageError if the suite needs a file that cannot be identified or is outside the course.
+    """
     opened = files_needed(exercise, seed)
     if opened is None:
         raise UsageError(
             f"{exercise.id}: the suite needs a file outside its folder that it does not open "
-            'itself. Nothing was written. List that under "suite_files" in exercise.yaml.'
+            'itself. Nothing was written. List that file under "suite_files" in exercise.yaml.'
         )
-    for name in (name for name in opened if name.startswith("../")):
-        raise UsageError(
-            f"{exercise.id}: the suite opens {name}, which is outside the course's folder. "
-            "Nothing was written. Move that file into the course."
-        )
+    for name in opened:
+        if name.startswith("../"):
+            raise UsageError(
+                f"{exercise.id}: the suite opens {name}, which is outside the course's folder. "
+                "Nothing was written. Move that file into the course."
+            )
     return privacy.for_judge(exercise, opened)
 
 
 def check_python(files: Mapping[str, Path]) -> None:
-    """Raises UsageError if the exercise's code is too new for the Python there."""
+    """Raise UsageError if a file that Gradescope would run needs a newer Python than 3.10."""
     for path in files.values():
-        is_run = path.suffix == ".py" and path.parent.name not in ("right", "wrong")
-        if what := is_run and versions.newer_than(decode(path.read_bytes()).text, (3, 10)):
+        if path.suffix != ".py" or path.parent.name in ("right", "wrong"):
+            continue
+        if reason := versions.newer_than(decode(path.read_bytes()).text, (3, 10)):
             raise UsageError(
-                f"{path}: {what}, and Gradescope's image has Python 3.10. Nothing was written. "
+                f"{path}: {reason}, and Gradescope's image has Python 3.10. Nothing was written. "
                 "Write it for 3.10, or grade the download here with `grade batch`."
             )
 
@@ -70,33 +88,28 @@ def check_python(files: Mapping[str, Path]) -> None:
 def autograder(
     exercises: Sequence[Exercise], course: Mapping[str, Path], seed: int, visibility: str
 ) -> tuple[bytes, list[str]]:
-    """The zip, and the requirements that its `setup.sh` must download.
+    """Return the autograder's zip, and the names of the packages that its `setup.sh` downloads.
 
-    `course` has the exercises' `course_files`.
+    `course` holds the files that `course_files` returned for the exercises. `visibility` is
+    Gradescope's setting for when students may see the hidden checks.
     """
-    libraries, requirements = _libraries()
-    tops = {top for each in exercises for top in (*each.spec.packages, *_imported(each, course))}
-    makers = metadata.packages_distributions()
-    # Not pinned: the teacher's release of a package may not exist for the Python there.
-    names = {packages.key(name) for top in tops for name in makers.get(top, ())[:1]}
-    requirements += sorted(names - {*map(packages.key, _NEEDED), "plygrade"})
-    ids = [each.id for each in exercises]
-    settings = {"format": FORMAT, "exercises": ids, "seed": seed, "hidden": visibility}
-    texts = {
-        SETTINGS: json.dumps(settings, indent=1) + "\n",
-        "debian-packages.txt": "openjdk-17-jdk-headless\n"
-        * any(each.spec.java for each in exercises),
-        "requirements.txt": "".join(f"{name}\n" for name in requirements),
+    library_files, downloads = _find_libraries()
+    downloads += _packages_of_exercises(exercises, course)
+    settings = {
+        "format": _SETTINGS_FORMAT,
+        "exercises": [exercise.id for exercise in exercises],
+        "seed": seed,
+        "hidden": visibility,
     }
-    package = Path(__file__).parent.parent
-    own = (
-        path
-        for path in plain_files(package)
-        if path.relative_to(package).parts[0] not in _NOT_NEEDED_THERE
-    )
+    needs_java = any(exercise.spec.java for exercise in exercises)
+    texts = {
+        _SETTINGS_FILE: json.dumps(settings, indent=1) + "\n",
+        "debian-packages.txt": "openjdk-17-jdk-headless\n" if needs_java else "",
+        "requirements.txt": "".join(f"{name}\n" for name in downloads),
+    }
     files = {
-        **{f"lib/grader/{path.relative_to(package).as_posix()}": path for path in own},
-        **{f"lib/{name}": path for name, path in libraries.items()},
+        **{f"lib/grader/{name}": path for name, path in _plygrade_files().items()},
+        **{f"lib/{name}": path for name, path in library_files.items()},
         **{f"course/{name}": path for name, path in course.items()},
     }
     buffer = io.BytesIO()
@@ -108,37 +121,66 @@ def autograder(
             _add(archive, name, text.encode())
         for name, path in files.items():
             _add(archive, name, path.read_bytes())
-    return buffer.getvalue(), requirements
+    return buffer.getvalue(), downloads
 
 
-def _imported(exercise: Exercise, course: Mapping[str, Path]) -> set[str]:
-    own = {path.stem for path in course.values()}
-    return (exercise.terms.suite.tops | exercise.visible_syntax.tops) - own
+def _plygrade_files() -> dict[str, Path]:
+    """Return Plygrade's own files that go into the zip, by their paths from `grader/`."""
+    prefixes = tuple(f"{folder}/" for folder in LEFT_OUT_FOLDERS)
+    files = {path.relative_to(_PLYGRADE).as_posix(): path for path in plain_files(_PLYGRADE)}
+    return {name: path for name, path in files.items() if not name.startswith(prefixes)}
+
+
+def _packages_of_exercises(exercises: Sequence[Exercise], course: Mapping[str, Path]) -> list[str]:
+    """Return the pip names of the other packages that the exercises list or their tests import.
+
+    They have no version numbers, because the teacher's version may not exist for Python 3.10.
+    """
+    own_modules = {path.stem for path in course.values()}
+    modules = set[str]()
+    for exercise in exercises:
+        modules.update(exercise.spec.packages)
+        modules |= (exercise.terms.suite.tops | exercise.visible_syntax.tops) - own_modules
+    distributions = metadata.packages_distributions()
+    names = {packages.key(distributions[name][0]) for name in modules if distributions.get(name)}
+    return sorted(names - {*map(packages.key, _LIBRARIES), "plygrade"})
 
 
 def _add(archive: zipfile.ZipFile, name: str, data: bytes, mode: int = 0o644) -> None:
+    """Add a file with Unix permissions to the zip, whichever system this runs on."""
     entry = zipfile.ZipInfo(name)
-    entry.create_system, entry.external_attr = 3, (0o100000 | mode) << 16  # A Unix file.
+    entry.create_system = _ZIP_MADE_ON_UNIX
+    entry.external_attr = (stat.S_IFREG | mode) << 16
     archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 
-def _libraries() -> tuple[dict[str, Path], list[str]]:
-    """The Python files of those that are installed here and run there. And the others' names."""
+def _find_libraries() -> tuple[dict[str, Path], list[str]]:
+    """Return the files of the libraries that can be copied into the zip, and the others' names.
+
+    A library can be copied if it is installed here and runs on Gradescope's Python. Its compiled
+    files are left out. Gradescope downloads the other libraries.
+    """
+    installed = packages.closure(_LIBRARIES, **_GRADESCOPE_ENVIRONMENT)
+    needed = set(_LIBRARIES)
+    for distribution in installed.values():
+        needed.update(packages.requirements(distribution, **_GRADESCOPE_ENVIRONMENT))
+    files = {}
+    downloads = []
+    for name in sorted(set(map(packages.key, needed))):
+        if name not in installed or not _runs_on_gradescope(installed[name]):
+            downloads.append(name)
+            continue
+        for file in installed[name].files or ():
+            path = Path(str(file.locate()))
+            if ".." not in file.parts and file.suffix not in _COMPILED_SUFFIXES and path.is_file():
+                files[file.as_posix()] = path
+    return files, downloads
+
+
+def _runs_on_gradescope(distribution: metadata.Distribution) -> bool:
+    """Return whether an installed library has Python source and supports Gradescope's Python."""
     from packaging.specifiers import SpecifierSet
 
-    installed = packages.closure(_NEEDED, **_THERE)
-    needed = {
-        *_NEEDED,
-        *(n for d in installed.values() for n in packages.requirements(d, **_THERE)),
-    }
-    files, others = {}, []
-    for name in sorted(set(map(packages.key, needed))):
-        found = installed.get(name)
-        fits = found and _PYTHON in SpecifierSet(found.metadata.get_all("Requires-Python", [""])[0])
-        if not (found and fits and any(file.suffix == ".py" for file in found.files or ())):
-            others.append(name)
-            continue
-        for file in found.files or ():
-            if ".." not in file.parts and file.suffix not in _COMPILED and file.locate().is_file():  # type: ignore[attr-defined,unused-ignore]
-                files[file.as_posix()] = Path(str(file.locate()))
-    return files, others
+    supported = SpecifierSet(distribution.metadata.get_all("Requires-Python", [""])[0])
+    has_source = any(file.suffix == ".py" for file in distribution.files or ())
+    return _GRADESCOPE_PYTHON in supported and has_source

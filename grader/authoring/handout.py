@@ -1,4 +1,7 @@
-"""A copy of a course for students. `course/privacy.py` says which files it may hold."""
+"""Builds a handout: a copy of a course for students, without its solutions and hidden tests.
+
+`course/privacy.py` decides which files a handout may hold.
+"""
 
 import tempfile
 from collections.abc import Iterator
@@ -6,95 +9,135 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from grader import writing
-from grader.authoring.new import TEMPLATES
-from grader.authoring.own_programs import check_fit_to_give
+from grader.authoring import TEMPLATES
+from grader.authoring.own_programs import check_fit_to_give, read_program
 from grader.course import handout, privacy
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages import PYTHON
 from grader.course.languages.source import Source
-from grader.course.practice import to_body
+from grader.course.practice import Practice, to_body
 from grader.course.questions import practice_keys
-from grader.course.submissions.intake import from_path
 from grader.errors import UsageError
 from grader.feedback.grading import Grade
 from grader.feedback.store import public_practice
 from grader.judge.checks.shared_tests import list_visible
 from grader.judge.handout_steps import HandoutJudge
 from grader.reports.wording import points
+from grader.results import Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
 from grader.student.handout_folder import README
 
-_NOT_WORTH_A_NOTE = (privacy.ANSWERS, "__pycache__")
+_LEFT_OUT_SILENTLY = (privacy.ANSWERS, "__pycache__")
 
 
 @dataclass
-class Package:
+class BuiltHandout:
+    """A handout that is ready to be written to a folder."""
+
     files: dict[str, bytes] = field(default_factory=dict)
+    """The contents of its files, by their paths in that folder."""
     notes: list[str] = field(default_factory=list)
+    """The sentences that tell the teacher what to check."""
 
 
-def package(course: Course, ids: list[str]) -> Package:
-    made = Package({README: (TEMPLATES / "handout.md").read_bytes()})
+def package(course: Course, ids: list[str]) -> BuiltHandout:
+    """Build a handout of the exercises with these ids. Nothing is written to its folder yet.
+
+    Raise UsageError if an exercise would give its answer away, or would not work for students.
+    """
+    built = BuiltHandout({README: (TEMPLATES / "handout.md").read_bytes()})
     with open_sandbox(course.private_folders) as sandbox:
         for id in ids:
             exercise = Exercise.load(course.root, id)
             files = privacy.for_students(exercise)
-            made.notes += _left_out(exercise, files)
-            files[handout.NAME] = _in_place_of_solutions(exercise, sandbox, made.notes).encode()
-            _try_out(exercise, files, sandbox)
-            made.files |= {f"exercises/{id}/{name}": data for name, data in files.items()}
-    return made
+            reference_result, starter_result = check_fit_to_give(exercise)
+            _refuse_solved_starter(exercise, starter_result)
+            practice = public_practice(exercise, sandbox).in_public()
+
+            built.notes += _notes_on_left_out_files(exercise, files)
+            built.notes += _notes_on_starters(exercise, starter_result)
+            if not (practice.cases or exercise.spec.examples or exercise.spec.visible_tests):
+                built.notes.append(
+                    f"{id} has no examples or practice.py, so students can hardly check their work."
+                )
+
+            data = _handout_data(exercise, reference_result, practice, sandbox)
+            files[handout.NAME] = data.to_text().encode()
+            _check_reference_passes(exercise, files, sandbox)
+            built.files |= {f"exercises/{id}/{name}": content for name, content in files.items()}
+    return built
 
 
-def _left_out(exercise: Exercise, files: dict[str, bytes]) -> Iterator[str]:
-    taken = {name.partition("/")[0] for name in files}
+def _refuse_solved_starter(exercise: Exercise, starter_result: Result) -> None:
+    """Raise UsageError if the starter gets full marks, or contains the reference's code."""
+    for part in map(exercise.only, exercise.parts):
+        if starter_result.full_marks or privacy.holds_reference(part, part.starter.read_bytes()):
+            message = f"{part.starter} holds the answer. Put the starter back."
+            if len(exercise.parts) > 1:
+                message += " If students are meant to get this file, list it under `files`."
+            raise UsageError(message)
+
+
+def _notes_on_left_out_files(exercise: Exercise, files: dict[str, bytes]) -> Iterator[str]:
+    """Yield a note for each entry of the exercise's public folder that is not among the `files`."""
+    included = {name.partition("/")[0] for name in files}
     for path in sorted(exercise.public.iterdir()):
-        if path.name not in (*taken, *_NOT_WORTH_A_NOTE) and not path.name.startswith("."):
+        if path.name not in (*included, *_LEFT_OUT_SILENTLY) and not path.name.startswith("."):
             yield f"Left out {exercise.id}/{path.name}. To hand it out, list it under `files`."
 
 
-def _in_place_of_solutions(exercise: Exercise, sandbox: Sandbox, notes: list[str]) -> str:
-    reference, starter = check_fit_to_give(exercise)
-    for part in map(exercise.only, exercise.parts):
-        if starter.full_marks or privacy.holds_reference(part, part.starter.read_bytes()):
-            raise UsageError(
-                f"{part.starter} holds the answer. Put the starter back."
-                + " If it is meant to be given, list it under `files`." * (part is not exercise)
-            )
-    for form in (form for form in exercise.forms.values() if form.language != PYTHON):
-        _, written = form.language.read(Source(form.file, form.starter_text), form.wanted)
-        if not all(written[name].stub for name in written.keys() & form.wanted.keys()):
-            notes.append(f"{exercise.id}/{form.file} has code in it. Check that it is no answer.")
-    if starter.score:
-        earned = points(starter.score, starter.max_score)
-        notes.append(f"The starter of {exercise.id} earns {earned}. Check that it is no answer.")
-    practice = public_practice(exercise, sandbox).in_public()
-    if not (practice.cases or exercise.spec.examples or exercise.spec.visible_tests):
-        notes.append(f"{exercise.id} has no examples or practice.py, so students can check little.")
-    homes = {name: part for part in exercise.parts for name in exercise.only(part).wanted}
+def _notes_on_starters(exercise: Exercise, starter_result: Result) -> Iterator[str]:
+    """Yield a note for each starter that may hold a part of the answer.
+
+    Only the Python starter is graded. Any other gets a note if it has more than stubs.
+    """
+    advice = "Check that it does not give the answer away."
+    for form in exercise.forms.values():
+        if form.language == PYTHON:
+            continue
+        _, definitions = form.language.read(Source(form.file, form.starter_text), form.wanted)
+        if not all(definitions[name].stub for name in definitions.keys() & form.wanted.keys()):
+            yield f"{exercise.id}/{form.file} has code in it. {advice}"
+    if starter_result.score:
+        earned = points(starter_result.score, starter_result.max_score)
+        yield f"The starter of {exercise.id} earns {earned}. {advice}"
+
+
+def _handout_data(
+    exercise: Exercise, reference_result: Result, practice: Practice, sandbox: Sandbox
+) -> handout.Handout:
+    """Return the data for handout.json, which a student's copy has in place of `solutions/`."""
+    definitions = {name: replace(each, line=0) for name, each in exercise.wanted.items()}
+    visible_points = [check.max_score for check in reference_result.checks if not check.hidden]
+    answer_keys = [asdict(key) for key in practice_keys(exercise).values()]
+    visible_tests = list_visible(exercise, sandbox) if exercise.spec.visible_tests else []
+    file_of_name: dict[str, str] = {}
+    if len(exercise.parts) > 1:
+        for part in exercise.parts:
+            file_of_name.update(dict.fromkeys(exercise.only(part).wanted, part))
     return handout.Handout(
-        {name: replace(each, line=0) for name, each in exercise.wanted.items()},
-        [check.max_score for check in reference.checks if not check.hidden],
-        [asdict(key) for key in practice_keys(exercise).values()],
+        definitions,
+        visible_points,
+        answer_keys,
         to_body(practice),
-        list_visible(exercise, sandbox) if exercise.spec.visible_tests else [],
-        homes if len(exercise.parts) > 1 else {},
+        visible_tests,
+        file_of_name,
         exercise.is_script,
-    ).to_text()
+    )
 
 
-def _try_out(exercise: Exercise, files: dict[str, bytes], sandbox: Sandbox) -> None:
-    """The reference must pass with no more than a student has."""
+def _check_reference_passes(exercise: Exercise, files: dict[str, bytes], sandbox: Sandbox) -> None:
+    """Raise UsageError if the reference fails when it has only the `files` that students get."""
     if privacy.as_handed_out(exercise) is exercise:
-        return
+        return  # Students get all the files that the exercise lists.
     with tempfile.TemporaryDirectory(prefix="plygrade-") as folder:
         for name, data in files.items():
             writing.create(Path(folder, "exercises", exercise.id, name), data)
-        copy = Exercise.load(Path(folder), exercise.id)
-        reference = from_path(exercise.reference, copy, Course(copy.root))
-        if not HandoutJudge(copy, sandbox).run(Grade(reference, with_feedback=False)).is_done:
+        student_copy = Exercise.load(Path(folder), exercise.id)
+        grading = Grade(read_program(exercise.reference, student_copy), with_feedback=False)
+        if not HandoutJudge(student_copy, sandbox).run(grading).is_done:
             raise UsageError(
                 f"{exercise.id}: an example or practice input needs one of the `files` that are "
                 f"in solutions/, and students do not get those. Move it to {exercise.public}."

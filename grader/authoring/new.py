@@ -1,4 +1,4 @@
-"""Writes a new exercise into a course, and makes the course if there is none."""
+"""Writes the files of a new exercise into a course, and creates the course if there is none."""
 
 import json
 import os
@@ -7,25 +7,30 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from grader import writing
+from grader.authoring import TEMPLATES
 from grader.course import handout, schema
 from grader.course.catalogue import WORKSPACE_FILE, Course
 from grader.course.exercise import plain_files
 from grader.errors import UsageError
 
-TEMPLATES = Path(__file__).with_name("templates")
 YAML = "exercises/exercise.yaml"
-_FOR_EDITORS = f"# yaml-language-server: $schema=../../{schema.NAME}\n"
-_RESERVED = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
+"""The key of exercise.yaml among the files of a new exercise."""
+_SCHEMA_COMMENT = f"# yaml-language-server: $schema=../../{schema.NAME}\n"
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
 Files = Mapping[str, bytes]
-"""By path: `exercises/` or `solutions/`, then the path inside the exercise's folder there."""
+"""The contents of a new exercise's files, by paths that leave out the exercise's id.
+
+For example, the key `solutions/wrong/a.py` stands for the file `solutions/ID/wrong/a.py`.
+"""
 
 
 def check_place(root: Path, id: str) -> None:
-    if not re.fullmatch(r"[^\W_][\w-]{0,79}", id) or _RESERVED.fullmatch(id):
+    """Raise UsageError unless an exercise with this id can be added to the course at `root`."""
+    if not re.fullmatch(r"[^\W_][\w-]{0,79}", id) or _RESERVED_ON_WINDOWS.fullmatch(id):
         raise UsageError(
-            f'"{id}" cannot be an id. It names two folders: use letters, digits and dashes, '
-            "as in word-count."
+            f'"{id}" cannot be an id, because the id is used as a folder name. Use letters, '
+            "digits and dashes, as in word-count."
         )
     if (root / WORKSPACE_FILE).exists() or any(root.glob(f"exercises/*/{handout.NAME}")):
         raise UsageError(
@@ -33,43 +38,53 @@ def check_place(root: Path, id: str) -> None:
             "folder, or with a new one."
         )
     if any(other.lower() == id.lower() for other in Course(root).ids):
-        raise _taken(root, id)
+        raise _id_is_taken(root, id)
 
 
-def _taken(root: Path, id: str) -> UsageError:
+def _id_is_taken(root: Path, id: str) -> UsageError:
     return UsageError(f'{root} already has an exercise "{id}". Choose another id.')
 
 
-def title_of(id: str) -> str:
-    """As YAML."""
+def quoted_title(id: str) -> str:
+    """Return a title made from the id, in quotes for YAML: `word-count` becomes `"Word count"`."""
     words = re.sub("[-_]+", " ", id).strip()
     return json.dumps(words[0].upper() + words[1:], ensure_ascii=False)
 
 
 def sample(id: str) -> Files:
-    top = TEMPLATES / "new"
-    paths = (path for path in sorted(top.rglob("*")) if path.is_file())
-    files = {p.relative_to(top).as_posix().removesuffix(".txt"): p.read_bytes() for p in paths}
-    return files | {YAML: files[YAML].replace(b"$title", title_of(id).encode())}
+    """Return the files of the small sample exercise, with a title made from the id."""
+    folder = TEMPLATES / "new"
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file():
+            name = path.relative_to(folder).as_posix().removesuffix(".txt")
+            files[name] = path.read_bytes()
+    files[YAML] = files[YAML].replace(b"$title", quoted_title(id).encode())
+    return files
 
 
 def write(root: Path, id: str, files: Files) -> list[Path]:
-    """The folder in `exercises/` comes last, since the course has the exercise once that is there.
+    """Write an exercise into the course at `root`, and return the paths of its files.
 
-    A run that was cut short before then has left the very same `solutions/ID`, which is kept.
+    The folder in `exercises/` is written last, because the exercise exists as soon as that folder
+    does. An interrupted run may have left `solutions/ID` behind. That folder is kept if it holds
+    exactly the same files. Otherwise this raises UsageError.
     """
-    files = {**files, YAML: _FOR_EDITORS.encode() + files[YAML]}
-    public, private = (
-        {name.removeprefix(top): data for name, data in files.items() if name.startswith(top)}
-        for top in ("exercises/", "solutions/")
-    )
-    folder = root / "solutions" / id
-    if not os.path.lexists(folder):
-        writing.create_folder(folder, private)
-    elif private != {
-        p.relative_to(folder).as_posix(): writing.read(p) for p in plain_files(folder)
-    }:
-        raise _taken(root, id)
+    files = {**files, YAML: _SCHEMA_COMMENT.encode() + files[YAML]}
+    private_files = _files_under("solutions/", files)
+    private_folder = root / "solutions" / id
+    if not os.path.lexists(private_folder):
+        writing.create_folder(private_folder, private_files)
+    elif _read_folder(private_folder) != private_files:
+        raise _id_is_taken(root, id)
     writing.create(root / schema.NAME, schema.schema_text().encode())
-    writing.create_folder(root / "exercises" / id, public)
+    writing.create_folder(root / "exercises" / id, _files_under("exercises/", files))
     return [root / name.replace("/", f"/{id}/", 1) for name in files]
+
+
+def _files_under(prefix: str, files: Files) -> dict[str, bytes]:
+    return {name.removeprefix(prefix): files[name] for name in files if name.startswith(prefix)}
+
+
+def _read_folder(folder: Path) -> dict[str, bytes | None]:
+    return {path.relative_to(folder).as_posix(): writing.read(path) for path in plain_files(folder)}

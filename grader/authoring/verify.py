@@ -1,30 +1,35 @@
-"""Proves that an exercise grades fairly, with its own programs as the specification."""
+"""Runs all the checks of `grade verify` on one exercise.
+
+The author's own programs are the specification. The starter must get 0, the reference and the
+programs in `right/` must get full marks, and each program in `wrong/` must lose points and be
+diagnosed as its own mistake.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
-from grader.authoring.copying import check_copy
 from grader.authoring.findings import Finding, Verification
-from grader.authoring.own_programs import grade_files, require_programs
+from grader.authoring.own_programs import ProgramGrader, require_programs
 from grader.authoring.verifying import isolations
+from grader.authoring.verifying.copies import check_copy
 from grader.authoring.verifying.java import check_java
 from grader.authoring.verifying.lessons import (
     check_lesson,
-    check_makers,
     check_play,
+    check_question_makers,
     check_questions,
 )
 from grader.authoring.verifying.nim_rules import check_nim_rules
-from grader.authoring.verifying.suite_strength import probe
+from grader.authoring.verifying.suite_strength import check_suite_strength
+from grader.course.calls import Call
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.python.outline import outline
-from grader.course.practice import Practice
+from grader.course.practice import Case, Practice
 from grader.errors import NoScore, UsageError, suggest
 from grader.feedback import building, store
 from grader.judge.checks.practice import wrong_answers
-from grader.judge.entry import Judge
 from grader.reports.wording import points
 from grader.results import RULE, Result
 from grader.sandbox.base import Sandbox
@@ -32,92 +37,126 @@ from grader.sandbox.choice import open_sandbox
 from grader.sandbox.program.program import load_own
 from grader.writing import CannotWrite
 
-MOST_STRAIN = 0.5
-"""A right program may use this share of a time limit. A slower machine needs the rest."""
-_ADVICE = "If it passes under plain pytest, the test does what cannot cross: see docs/suites.md."
-_INEXACT = 'Change that test, or write "isolation: shared" in exercise.yaml.'
+_MAX_SHARE_OF_TIME_LIMIT = 0.5
+"""The share of a time limit that a right program may use. A slower machine needs the rest."""
+_MAX_ASSERTION_LINES = 6
+_MAY_NEED_SHARED = (
+    "If the test passes under plain pytest, it may need `isolation: shared`. See docs/suites.md."
+)
 
 
 def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verification:
-    verdict = Verification(id)
+    """Check the exercise with this id, and return all the faults and notes that were found.
+
+    The author's programs are graded with each of the `seeds`, by up to `jobs` workers. This also
+    updates the exercise's stored practice data.
+    """
+    verification = Verification(id)
     try:
         exercise = Exercise.load(course.root, id)
         require_programs(exercise)
         with open_sandbox(course.private_folders, exercise.needs) as sandbox:
-            _Verifier(exercise, sandbox, verdict, jobs).run(seeds)
-            verdict.findings += check_java(exercise, sandbox, seeds[0])
-            verdict.findings += check_lesson(exercise, sandbox)
-            verdict.findings += check_questions(exercise, sandbox)
-            verdict.findings += check_nim_rules(exercise, sandbox)
-        verdict.findings += check_play(exercise)
-        verdict.findings += check_makers(exercise)
-        verdict.findings += check_copy(exercise)
+            with ProgramGrader(exercise, seeds[0], jobs) as grader:
+                _ProgramChecks(grader, sandbox, verification).run(seeds[1:])
+            verification.findings += check_java(exercise, sandbox, seeds[0])
+            verification.findings += check_lesson(exercise, sandbox)
+            verification.findings += check_questions(exercise, sandbox)
+            verification.findings += check_nim_rules(exercise, sandbox)
+        verification.findings += check_play(exercise)
+        verification.findings += check_question_makers(exercise)
+        verification.findings += check_copy(exercise)
     except UsageError as error:
-        verdict.findings.append(Finding("invalid", None, str(error)))
+        verification.findings.append(Finding("invalid", None, str(error)))
     except NoScore as error:
-        verdict.findings.append(Finding("boundary", None, str(error)))
-    return verdict
+        verification.findings.append(Finding("boundary", None, str(error)))
+    return verification
 
 
-class _Verifier:
-    def __init__(
-        self, exercise: Exercise, sandbox: Sandbox, verdict: Verification, jobs: int
-    ) -> None:
-        self._exercise, self._sandbox, self._verdict, self._jobs = exercise, sandbox, verdict, jobs
-        self._right = [exercise.reference, *sorted(exercise.private.glob("right/[!._]*.py"))]
+class _ProgramChecks:
+    """Runs the checks that use the exercise's Python programs, and records what they find."""
+
+    def __init__(self, grader: ProgramGrader, sandbox: Sandbox, verification: Verification) -> None:
+        self._grader = grader
+        """The grader for the first seed. Most steps share it, and so share its workers."""
+        self._exercise = exercise = grader.exercise
+        self._sandbox = sandbox
+        self._verification = verification
+        self._findings = verification.findings
+        self._other_right = sorted(exercise.private.glob("right/[!._]*.py"))
         self._wrong = {path: id for id, paths in exercise.wrong.items() for path in paths}
-        verdict.right, verdict.wrong = len(self._right), len(self._wrong)
+        """The id of the mistake that each program in `wrong/` makes."""
+        verification.right = 1 + len(self._other_right)
+        verification.wrong = len(self._wrong)
 
-    def _add(self, findings: Iterator[Finding]) -> None:
-        """Each kind of fault in a file is reported for the first seed that shows it."""
-        for finding in findings:
-            known = {(each.kind, each.file) for each in self._verdict.findings if each.file}
-            is_new = finding.kind == "example" or (finding.kind, finding.file) not in known
-            if is_new and finding not in self._verdict.findings:
-                self._verdict.findings.append(finding)
+    def run(self, further_seeds: Sequence[int]) -> None:
+        exercise = self._exercise
+        results = self._check_scores(self._grader)
+        for seed in further_seeds:
+            with self._grader.with_seed(seed) as grader:
+                self._check_scores(grader)
+        if self._has_unusable_programs():
+            return
 
-    def run(self, seeds: Sequence[int]) -> None:
-        exercise, findings = self._exercise, self._verdict.findings
-        for seed in seeds:
-            for path, result in self._grade([exercise.starter, *self._right, *self._wrong], seed):
-                self._add(self._check_marks(path, result, seed))
-        unusable = {exercise.reference, *self._wrong}
-        if any(
-            each.kind == "example" or (each.kind == "marks" and each.file in unusable)
-            for each in findings
-        ):
-            return  # Practice data and mutants are made from these programs.
-        with Judge(exercise, for_author=True) as judge:
-            calls = [] if exercise.practice_file.is_file() else judge.suite_calls()
-        practice = building.build(exercise, self._sandbox, calls if exercise.wrong else [])
-        findings += self._check_practice(practice)
-        for path, result in self._grade(list(self._wrong), seeds[0], practice):
-            self._add(self._check_diagnosis(path, result))
-        self._verdict.mutants, survivors = probe(
-            exercise, practice, calls, self._sandbox, seeds[0], self._jobs
+        suite_calls = self._suite_calls()
+        practice = building.build(exercise, self._sandbox, suite_calls if exercise.wrong else [])
+        self._findings += self._check_function_names()
+        self._findings += self._check_right_programs(practice)
+        self._findings += self._check_mistakes(practice)
+        self._check_diagnoses(practice)
+
+        self._verification.mutants, weaknesses = check_suite_strength(
+            self._grader, practice, suite_calls, self._sandbox
         )
-        findings += survivors
+        self._findings += weaknesses
         if exercise.spec.isolation == "separate" and exercise.suite:
-            findings += self._check_exactness(seeds[0])
-        findings += self._store(practice)
+            self._findings += self._compare_isolations(results[exercise.reference])
+        self._findings += self._store(practice)
 
-    def _check_exactness(self, seed: int) -> Iterator[Finding]:
-        found, file = (
-            isolations.differences(self._exercise, seed, self._jobs),
-            self._exercise.suite[0],
+    def _add_new(self, findings: Iterator[Finding]) -> None:
+        """Record the findings, but report each kind of fault only once for each file.
+
+        So a fault is reported for the first seed that shows it. Every false example is kept.
+        """
+        for finding in findings:
+            known = {(each.kind, each.file) for each in self._findings if each.file}
+            is_new = finding.kind == "example" or (finding.kind, finding.file) not in known
+            if is_new and finding not in self._findings:
+                self._findings.append(finding)
+
+    def _has_finding(self, file: Path) -> bool:
+        return any(finding.file == file for finding in self._findings)
+
+    def _has_unusable_programs(self) -> bool:
+        """Return whether an example, the reference or a program in `wrong/` is broken.
+
+        The later checks cannot run then, because practice data and mutants are made from these.
+        """
+        needed = {self._exercise.reference, *self._wrong}
+        return any(
+            finding.kind == "example" or (finding.kind == "marks" and finding.file in needed)
+            for finding in self._findings
         )
-        if found is None:
-            message = "not compared with plain pytest: the reference fails it in a shared host."
-            yield Finding("inexact", file, message, is_fault=False)
-        yield from (Finding("inexact", file, f"{words} {_INEXACT}") for words in found or ())
 
-    def _grade(
-        self, paths: list[Path], seed: int, practice: Practice | None = None
-    ) -> Iterator[tuple[Path, Result]]:
-        results = grade_files(self._exercise, paths, seed, self._jobs, practice, bool(practice))
-        return zip(paths, results, strict=True)
+    def _suite_calls(self) -> list[Call]:
+        """Return the calls that the hidden tests make, which replace a missing `practice.py`."""
+        if self._exercise.practice_file.is_file():
+            return []
+        if self._grader.seed == 0:
+            return self._grader.suite_calls()
+        # The stored practice data must not depend on the `--seed` option.
+        with self._grader.with_seed(0) as grader:
+            return grader.suite_calls()
 
-    def _check_marks(self, path: Path, result: Result, seed: int) -> Iterator[Finding]:
+    def _check_scores(self, grader: ProgramGrader) -> dict[Path, Result]:
+        """Grade all of the author's programs, record the wrong scores, and return the results."""
+        exercise = self._exercise
+        paths = [exercise.starter, exercise.reference, *self._other_right, *self._wrong]
+        results = dict(zip(paths, grader.grade_files(paths), strict=True))
+        for path, result in results.items():
+            self._add_new(self._check_score(path, result, grader.seed))
+        return results
+
+    def _check_score(self, path: Path, result: Result, seed: int) -> Iterator[Finding]:
         if result.score is None:
             yield Finding("marks", path, f"this program was not graded. {result.message}")
             return
@@ -130,41 +169,45 @@ class _Verifier:
             yield Finding("marks", path, f"this program does not run. {result.message}")
         elif path in self._wrong:
             if result.full_marks:
-                fix = "Add a check that fails it, or move it to right/."
+                fix = "Add a check that it fails, or move it to right/."
                 yield Finding("uncaught", path, f"this wrong program {gets}. {fix}")
         elif not result.full_marks or result.failures:
-            yield from self._lost_marks(path, result, gets)
-        elif result.strain > MOST_STRAIN:
+            yield from self._explain_lost_points(path, result, gets)
+        elif result.strain > _MAX_SHARE_OF_TIME_LIMIT:
             message = f"this right program uses {result.strain:.0%} of a time limit."
             yield Finding("slow", path, f"{message} Raise the limits, or use smaller inputs.")
 
-    def _lost_marks(self, path: Path, result: Result, gets: str) -> Iterator[Finding]:
-        failed = result.failures
-        if path == self._exercise.reference:
-            for check in failed:
-                if not check.hidden and (made := check.attempt):
-                    yield Finding(
-                        "example",
-                        self._exercise.yaml_file,
-                        f"the example {made.call} expects {made.expected}, but the reference "
-                        f"gives: {made.actual}. Correct one of them.",
-                    )
-        false_example = any(each.kind == "example" for each in self._verdict.findings)
-        if false_example and not any(check.hidden for check in failed):
-            return
-        first = next((check for check in failed if check.hidden), failed[0])
-        said = (
-            f"Last call: {first.attempt.call}, result: {first.attempt.actual}. "
-            if first.attempt
-            else ""
-        )
-        message = f'this right program {gets}. "{first.name}": {first.cause} {said}'.strip()
-        is_apart = first.hidden and result.isolation == "separate"
-        details = [*first.assertion.split("\n")[:6], _ADVICE * is_apart]
-        yield Finding("marks", path, "\n    ".join([message, *filter(None, details)]))
+    def _explain_lost_points(self, path: Path, result: Result, gets: str) -> Iterator[Finding]:
+        """Yield the findings for a right program that failed a check.
 
-    def _check_practice(self, practice: Practice) -> Iterator[Finding]:
-        exercise, cases = self._exercise, practice.cases
+        `gets` is the phrase that states its score and the seed.
+        """
+        if path == self._exercise.reference:
+            for check in result.failures:
+                if not check.hidden and (attempt := check.attempt):
+                    message = (
+                        f"the example {attempt.call} expects {attempt.expected}, but the reference "
+                        f"gives: {attempt.actual}. Correct one of them."
+                    )
+                    yield Finding("example", self._exercise.yaml_file, message)
+
+        # The caller has recorded the findings above by now.
+        has_false_example = any(finding.kind == "example" for finding in self._findings)
+        hidden_failures = [check for check in result.failures if check.hidden]
+        if has_false_example and not hidden_failures:
+            return
+        check = hidden_failures[0] if hidden_failures else result.failures[0]
+        message = f'this right program {gets}. "{check.name}": {check.cause}'
+        if check.attempt:
+            message += f" Last call: {check.attempt.call}, result: {check.attempt.actual}."
+        details = [line for line in check.assertion.split("\n")[:_MAX_ASSERTION_LINES] if line]
+        if check.hidden and result.isolation == "separate":
+            details.append(_MAY_NEED_SHARED)
+        yield Finding("marks", path, "\n    ".join([message.strip(), *details]))
+
+    def _check_function_names(self) -> Iterator[Finding]:
+        """Yield a fault for each drawing or rule that names a function that does not exist."""
+        exercise = self._exercise
         for drawing in exercise.spec.drawings:
             if drawing.function not in exercise.wanted:
                 message = f'there is no function "{drawing.function}" to draw.'
@@ -172,56 +215,94 @@ class _Verifier:
                 yield Finding("drawing", exercise.yaml_file, f"{message} {advice}")
         for rule in exercise.spec.rules:
             if rule.function and rule.function not in outline(exercise.terms.reference):
-                message = f'there is no function "{rule.function}" for a rule to be about.'
+                message = f'a rule names the function "{rule.function}", which the reference lacks.'
                 advice = suggest(rule.function, exercise.wanted)
                 yield Finding("rule", exercise.yaml_file, f"{message} {advice}")
-        for path in self._right[1:]:
-            if any(each.file == path for each in self._verdict.findings):
-                continue
-            program = load_own(path, exercise, self._sandbox)
-            failed = (n for f in practice.functions for n, _ in wrong_answers(program, cases, f))
-            if case := next((cases[n] for n in failed if cases[n].public), None):
+
+    def _check_right_programs(self, practice: Practice) -> Iterator[Finding]:
+        """Yield a fault for each program in `right/` that fails a public practice input."""
+        for path in self._other_right:
+            if not self._has_finding(path) and (case := self._first_failed_case(path, practice)):
                 fix = "If that is right too, list all the right answers in practice.py."
                 message = f"this right program answers {case.call.text} unlike the reference. {fix}"
                 yield Finding("practice", path, message)
+
+    def _first_failed_case(self, path: Path, practice: Practice) -> Case | None:
+        program = load_own(path, self._exercise, self._sandbox)
+        for function in practice.functions:
+            for number, _ in wrong_answers(program, practice.cases, function):
+                if practice.cases[number].public:
+                    return practice.cases[number]
+        return None
+
+    def _check_mistakes(self, practice: Practice) -> Iterator[Finding]:
+        """Yield a fault for each mistake that has no hint, or that behaves like another one."""
+        exercise = self._exercise
         for mistake in practice.mistakes:
             if not mistake.hint:
                 fix = "Start the file with a docstring that says what the code seems to do."
                 yield Finding("hint", exercise.wrong[mistake.id][0], f"there is no hint. {fix}")
         programs = [
-            (mistake.id, exercise.private / "wrong" / file, seen)
+            (mistake.id, exercise.private / "wrong" / file, fingerprint)
             for mistake in practice.mistakes
-            for file, seen in mistake.fingerprints.items()
+            for file, fingerprint in mistake.fingerprints.items()
         ]
-        for (id, path, seen), (other_id, other, other_seen) in combinations(programs, 2):
-            if id != other_id and seen and seen == other_seen:
+        for first, second in combinations(programs, 2):
+            id, path, fingerprint = first
+            other_id, other_path, other_fingerprint = second
+            if id != other_id and fingerprint and fingerprint == other_fingerprint:
                 fix = "Add a practice input that tells them apart, or give them one id."
-                for one, twin in ((path, other), (other, path)):
+                for one, twin in ((path, other_path), (other_path, path)):
                     message = f"this mistake is indistinguishable from {twin.name}. {fix}"
                     yield Finding("twins", one, message)
 
+    def _check_diagnoses(self, practice: Practice) -> None:
+        """Check that the feedback names each program in `wrong/` as its own mistake."""
+        paths = list(self._wrong)
+        seed, jobs = self._grader.seed, self._grader.jobs
+        with ProgramGrader(self._exercise, seed, jobs, practice) as grader:
+            results = grader.grade_files(paths, with_feedback=True)
+        for path, result in zip(paths, results, strict=True):
+            self._add_new(self._check_diagnosis(path, result))
+
     def _check_diagnosis(self, path: Path, result: Result) -> Iterator[Finding]:
-        named = result.mistakes or None
         if any(each.name.startswith(RULE) and each.outcome == "failed" for each in result.checks):
-            return  # The rule names the mistake.
-        if named is None and self._exercise.terms.classes and not result.counterexample:
+            return  # The broken rule already tells the student what the mistake is.
+        if not result.mistakes and self._exercise.terms.classes and not result.counterexample:
             message = (
-                "this mistake is caught, but not named: only calls of functions are diagnosed."
+                "the tests catch this mistake, but a report cannot name it, because only calls of "
+                "functions are diagnosed."
             )
             yield Finding("diagnosis", path, message, is_fault=False)
-        elif named != self._wrong[path] and all(f.file != path for f in self._verdict.findings):
+        elif result.mistakes != self._wrong[path] and not self._has_finding(path):
             fix = "Add calls to practice.py that show its mistake."
-            yield Finding("diagnosis", path, f"this is diagnosed as {named or 'nothing'}. {fix}")
+            message = f"this is diagnosed as {result.mistakes or 'nothing'}. {fix}"
+            yield Finding("diagnosis", path, message)
+
+    def _compare_isolations(self, reference: Result) -> Iterator[Finding]:
+        """Yield a fault for each program whose verdicts differ from those of plain pytest."""
+        exercise, grader = self._exercise, self._grader
+        differences = isolations.find_differences(exercise, reference, grader.seed, grader.jobs)
+        if differences is None:
+            message = (
+                "the verdicts were not compared with plain pytest's, because the reference fails "
+                "these tests with `isolation: shared`."
+            )
+            yield Finding("inexact", exercise.suite[0], message, is_fault=False)
+            return
+        fix = 'Change that test, or write "isolation: shared" in exercise.yaml.'
+        for difference in differences:
+            yield Finding("inexact", exercise.suite[0], f"{difference} {fix}")
 
     def _store(self, practice: Practice) -> Iterator[Finding]:
+        """Save the practice data. Yield a note if the file has changed or cannot be written."""
         exercise = self._exercise
         if not (practice.mistakes or exercise.practice_file.is_file()):
             return
         try:
             if store.save(exercise, practice):
-                message = "brought up to date. Keep it with the course."
+                message = "this file was brought up to date. Keep it with the course."
                 yield Finding("stored", exercise.practice_data, message, is_fault=False)
         except CannotWrite as error:
-            yield Finding(
-                "stored", None, f"{error} Until then, feedback is slower.", is_fault=False
-            )
+            message = f"{error} Until then, feedback is slower."
+            yield Finding("stored", None, message, is_fault=False)

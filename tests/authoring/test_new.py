@@ -1,4 +1,4 @@
-"""`grade new`: a sample, or a teacher's own files, to an exercise that verifies."""
+"""`grade new` turns the sample, or a teacher's own files, into an exercise that verifies."""
 
 import json
 import re
@@ -79,7 +79,7 @@ def test_the_sample_verifies_and_is_never_written_over(tmp_path):
 def test_existing_files_become_an_exercise(own):
     made, course = new(own), own.parent / "course"
     assert "The solution passes 4 of 4 checks" in made.words
-    assert run("verify", "--course", course).status == 0
+    assert run("verify", "--seeds", 1, "--course", course).status == 0
     assert (course / "solutions/clock/test_clock.py").read_bytes() == (
         own / "clock_test.py"
     ).read_bytes()
@@ -99,20 +99,26 @@ def test_existing_files_become_an_exercise(own):
     assert not re.search("60|24|_wrap|_secret|cache|HOUR|negative", starter)
 
 
-def test_a_starter_that_would_earn_points_is_made_barer(tmp_path):
+def test_a_starter_that_would_earn_points_keeps_less_of_the_solution(tmp_path):
     write(tmp_path / "own/t.py", "from kinds import Kind\ndef test_it(): assert Kind.A.value == 1")
     write(tmp_path / "own/s.py", "from enum import Enum\nclass Kind(Enum):\n    A = 1")
     assert new(tmp_path / "own", "t.py", "s.py").status == 0
-    assert run("verify", "--course", tmp_path / "course").status == 0
+    assert run("verify", "--seeds", 1, "--course", tmp_path / "course").status == 0
 
 
 def test_a_slow_solution_gets_longer_limits(tmp_path):
     write(tmp_path / "own/t.py", "import solution\ndef test_it(): assert solution.f()")
-    write(
-        tmp_path / "own/s.py",
-        "from time import process_time as now\n"
-        "def f():\n    end = now() + 0.5\n    while now() < end: pass\n    return 1",
-    )
+    # Without operators and numbers it has no mutants, each of which would take half a second too.
+    solution = """
+        from operator import add, lt
+        from time import process_time
+        def f():
+            end = add(process_time(), float("0.5"))
+            while lt(process_time(), end):
+                pass
+            return "done"
+    """
+    write(tmp_path / "own/s.py", solution)
     new(tmp_path / "own", "t.py", "s.py")
     spec = yaml.safe_load((tmp_path / "course/exercises/clock/exercise.yaml").read_text())
     assert spec["limits"]["cpu_seconds"] >= 4
@@ -124,7 +130,7 @@ def test_a_slow_solution_gets_longer_limits(tmp_path):
         ({"tests": "example.py", "solution": "clock_test.py"}, "swapped"),
         ({"tests": "absent.py"}, "absent.py: cannot be read"),
         ({"solution": "broken.py"}, "broken.py:2: Python cannot read this"),
-        ({"tests": "dotted.py"}, "as src/clock.py, and only a plain module"),
+        ({"tests": "dotted.py"}, "as src/clock.py. Separate isolation works only for a plain"),
         ({"tests": "alone.py"}, "imports nothing"),
         ({"id": "../up"}, "cannot be an id"),
         ({"id": "list"}, "is a command"),
@@ -139,20 +145,20 @@ def test_a_wrong_call_writes_nothing(own, changes, words):
     assert words in result.err
 
 
-def test_the_schema_takes_the_built_in_course_and_not_a_slip():
+def test_the_schema_takes_the_built_in_course_and_rejects_mistakes():
     schema = json.loads(run("export", "schema").out)
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
     for path in ROOT.glob("exercises/*/exercise.yaml"):
         validator.validate(yaml.safe_load(path.read_text(encoding="utf-8")))
     assert validator.is_valid({"title": "T", "rules": {"may_not_call": "sorted"}, "hints": None})
-    slips = [
+    mistakes = [
         {"point": 1},
         {"points": "ten"},
         {"rules": [{"must_use": "magic"}]},
         {"limits": {"cpu": 1}},
     ]
-    assert not any(validator.is_valid({"title": "T", **slip}) for slip in slips)
+    assert not any(validator.is_valid({"title": "T", **mistake}) for mistake in mistakes)
     assert not validator.is_valid({})
 
 
@@ -166,7 +172,7 @@ def test_every_key_is_in_the_reference():
 
 
 def test_the_guides_example(tmp_path):
-    """Each file in the guide is written, and each command is run, in the order given."""
+    """Write each file of docs/authors.md and run each of its commands, in the order given."""
     guide = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
     outputs = []
     for kind, text in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", guide):

@@ -1,11 +1,12 @@
-"""`grade verify` fails a suite that accepts junk, and passes one that accepts many answers."""
+"""`grade verify` fails a suite that accepts fake answers, but not one with many right answers."""
 
 import re
 
 import pytest
 from support import make_course, run
 
-from grader.authoring.verifying.suite_strength import probe
+from grader.authoring.own_programs import ProgramGrader
+from grader.authoring.verifying.suite_strength import check_suite_strength
 from grader.course.exercise import Exercise
 from grader.course.practice import Practice
 from grader.sandbox.choice import open_sandbox
@@ -94,10 +95,10 @@ SOUND_SUITE = """
 
 
 def faults(folder, suite, reference, yaml):
-    """What the probing step of `grade verify` finds. Given no calls, it tries no mutants."""
+    """Return the faults that `check_suite_strength` finds. Without calls, it tries no mutants."""
     exercise = Exercise.load(make_course(folder, suite, reference, yaml), "task")
-    with open_sandbox([], exercise.needs) as sandbox:
-        _, findings = probe(exercise, Practice(()), [], sandbox, seed=0, jobs=1)
+    with open_sandbox([], exercise.needs) as sandbox, ProgramGrader(exercise) as grader:
+        _, findings = check_suite_strength(grader, Practice(()), [], sandbox)
     return " ".join(each.message for each in findings if each.is_fault)
 
 

@@ -1,108 +1,162 @@
-"""What was taken in from a teacher's folder, and the exercise's files that it makes."""
+"""The draft of an exercise: a teacher's files sorted by role, before anything is written."""
 
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.authoring.new import YAML, title_of
+from grader.authoring.new import YAML, quoted_title
 from grader.course.privacy import Audience
 from grader.results import Isolation
 
-_DOCTESTS = re.compile(r"(.*/)?test[^/]*\.(txt|rst)")
+_DOCTEST_FILE = re.compile(r"(.*/)?test[^/]*\.(txt|rst)")
+_TASK_COMMENT = ("", "# Say what students must write:", "# task: |", "#   Write ...")
+_EXAMPLES_COMMENT = (
+    "# Give visible checks:",
+    "# examples:",
+    "#   - call: f(1)",
+    "#     returns: 2",
+)
 
 
 @dataclass(frozen=True)
-class Adoption:
-    parts: dict[str, bytes]
-    """The reference."""
+class ExerciseDraft:
+    """What `grade new` has taken from a teacher's folder.
+
+    Each dict holds the contents of files, by their paths from the folder that a student works in.
+    """
+
+    reference: dict[str, bytes]
+    """The teacher's solution: the files that students must write."""
     starters: list[dict[str, bytes]]
-    """Each keeps less of the solution than the one before."""
+    """The possible starters. Each one keeps less of the solution than the one before it."""
     packages: list[str]
-    for_tests: list[str]
-    """The further packages and plugins that the hidden tests need."""
+    """The installed packages that the solution and the visible tests need."""
+    suite_packages: list[str]
+    """The other packages and pytest plugins, which only the hidden tests need."""
     suite: dict[str, bytes]
-    """The hidden tests, and the files that they lead to."""
+    """The hidden tests, with their helper modules and data files."""
     visible: dict[str, bytes]
+    """The visible tests, with their helper modules and data files."""
     extras: dict[str, bytes]
+    """The files from `--extra`, which are only handed out."""
     candidates: dict[str, bytes]
-    """The files that the solution may turn out to need."""
-    spelled_out: set[str]
-    """Those of them that the solution names one by one, and not only by their folder."""
+    """The files that the solution might open or import. A trial run shows which ones it does."""
+    named_by_solution: set[str]
+    """The candidates whose own file names appear in the solution's code."""
     outputs: set[str]
-    """Those that it plainly writes."""
+    """The names of the files that the solution's code only writes."""
     doctests: list[str]
+    """The solution's doctests, which become examples if there are no hidden tests."""
     points: float
-    tops: list[Path]
-    """The teacher's folders."""
-    uses_files: bool
+    roots: list[Path]
+    """The teacher's folders that the paths of the files start from."""
+    solution_uses_files: bool
+    """Whether the solution, or a module that it imports, has code that opens files."""
 
-    def with_found(self, hidden: dict[str, bytes], visible: dict[str, bytes]) -> "Adoption":
-        """With files that the tests turn out to use. They may pass them on to the solution."""
-        data = {n: each for n, each in hidden.items() if self.uses_files and n[-3:] != ".py"}
-        suite, candidates = self.suite | hidden, data | self.candidates
-        return replace(self, suite=suite, visible=self.visible | visible, candidates=candidates)
+    def with_test_files(
+        self, hidden: dict[str, bytes], visible: dict[str, bytes]
+    ) -> "ExerciseDraft":
+        """Return a copy with more files for the hidden tests and for the visible tests.
 
-    def without(self, names: set[str]) -> "Adoption":
-        candidates, suite = (
-            {name: data for name, data in files.items() if name not in names}
-            for files in (self.candidates, self.suite)
+        The hidden tests' data files also become candidates if the solution opens files, because a
+        test may pass it their names.
+        """
+        candidates = self.candidates
+        if self.solution_uses_files:
+            data_files = {name: data for name, data in hidden.items() if not name.endswith(".py")}
+            candidates = data_files | candidates
+        return replace(
+            self, suite=self.suite | hidden, visible=self.visible | visible, candidates=candidates
         )
-        return replace(self, candidates=candidates, suite=suite)
 
-    @property
-    def needs_shared(self) -> str:
-        """Why the files cannot even be laid out for `separate`."""
-        if name := next((n for n in self.parts if not n[:-3].isidentifier()), ""):
-            return f"The tests know the solution as {name}, and only a plain module can be apart."
-        if name := next((n for n in self.parts if n.startswith("test_")), ""):
-            return f"Students write {name}, which is a file of tests itself."
-        texts = (n for n, data in self.suite.items() if _DOCTESTS.fullmatch(n) and b">>> " in data)
-        return next((f"{name} is a file of doctests." for name in texts), "")
+    def without(self, names: Collection[str]) -> "ExerciseDraft":
+        """Return a copy in which these files are neither candidates nor part of the suite."""
+        return replace(
+            self, candidates=_without(self.candidates, names), suite=_without(self.suite, names)
+        )
 
-    def files(
+    def why_layout_needs_shared(self) -> str:
+        """Return a sentence if the kinds of files rule out `isolation: separate`, and "" if not."""
+        for name in self.reference:
+            if not name.removesuffix(".py").isidentifier():
+                return (
+                    f"The tests refer to the solution as {name}. Separate isolation works only for "
+                    "a plain module: one that is in no folder and has a name that can be imported."
+                )
+        for name in self.reference:
+            if name.startswith("test_"):
+                return f"Students write {name}, which is itself a file of tests."
+        for name, data in self.suite.items():
+            if _DOCTEST_FILE.fullmatch(name) and b">>> " in data:
+                return f"{name} is a file of doctests."
+        return ""
+
+    def exercise_files(
         self,
         id: str,
         isolation: Isolation,
         audiences: Mapping[str, Audience],
         starter: Mapping[str, bytes],
     ) -> dict[str, bytes]:
-        """The exercise, given who may have each of the candidates."""
-        listed = [name for name in self.candidates if audiences[name] != "judge"]
-        given = {n: data for n, data in self.candidates.items() if audiences[n] == "students"}
-        public = {**self.extras, **self.visible, **given, **starter}
-        unused = {n: data for n, data in self.candidates.items() if not n.endswith(".py")}
-        private = {n: data for n, data in (unused | self.suite).items() if n not in given}
-        keys: dict[str, list[str]] = {
-            "file": list(self.parts) * (list(self.parts) != ["solution.py"]),
-            "isolation": [isolation] * (isolation == "shared"),
-            "packages": self.packages + self.for_tests * (isolation == "shared"),
-            "files": listed,
-            "visible_tests": [name for name in self.visible if name not in listed],
-            "extras": [name for name in self.extras if name not in (*listed, *self.visible)],
+        """Return all the files of the exercise, including its exercise.yaml.
+
+        `audiences` says who may have each of the candidates.
+        """
+        for_hosts = [name for name in self.candidates if audiences[name] != "judge"]
+        for_students = {
+            name: data for name, data in self.candidates.items() if audiences[name] == "students"
         }
+        data_files = {
+            name: data for name, data in self.candidates.items() if not name.endswith(".py")
+        }
+        public = {**self.extras, **self.visible, **for_students, **starter}
+        private = _without(data_files | self.suite, for_students) | self.reference
         return {
-            YAML: "".join(f"{line}\n" for line in self._yaml(id, keys)).encode(),
+            YAML: self._yaml_text(id, isolation, for_hosts).encode(),
             **{f"exercises/{name}": data for name, data in public.items()},
-            **{f"solutions/{name}": data for name, data in (private | self.parts).items()},
+            **{f"solutions/{name}": data for name, data in private.items()},
         }
 
-    def _yaml(self, id: str, keys: Mapping[str, list[str]]) -> Iterator[str]:
-        yield from ("format: 1", f"title: {title_of(id)}", f"points: {self.points:g}")
-        for key, names in keys.items():
-            text = ", ".join(n if re.fullmatch(r"\w[\w./-]*", n) else json.dumps(n) for n in names)
-            is_single = len(names) == 1 and key in ("file", "isolation")
-            yield from [f"{key}: {text if is_single else f'[{text}]'}"] * bool(names)
-        yield from ["examples:"] * bool(self.doctests)
+    def _yaml_text(self, id: str, isolation: Isolation, files: list[str]) -> str:
+        """Return the text of exercise.yaml. `files` are the names to list under that key."""
+        lines = ["format: 1", f"title: {quoted_title(id)}", f"points: {self.points:g}"]
+        parts = list(self.reference)
+        if len(parts) > 1:
+            lines.append(f"file: {_yaml_list(parts)}")
+        elif parts != ["solution.py"]:
+            lines.append(f"file: {_yaml_name(parts[0])}")
+        packages = self.packages
+        if isolation == "shared":
+            lines.append("isolation: shared")
+            packages = packages + self.suite_packages
+        lists = {
+            "packages": packages,
+            "files": files,
+            "visible_tests": [name for name in self.visible if name not in files],
+            "extras": [name for name in self.extras if name not in (*files, *self.visible)],
+        }
+        lines += [f"{key}: {_yaml_list(names)}" for key, names in lists.items() if names]
+        if self.doctests:
+            lines.append("examples:")
         for text in self.doctests:
-            yield from ("  - doctest: |", textwrap.indent(text, " " * 6).rstrip())
-        yield from ("", "# Say what students must write:", "# task: |", "#   Write ...")
+            lines += ["  - doctest: |", textwrap.indent(text, " " * 6).rstrip()]
+        lines += _TASK_COMMENT
         if not self.doctests:
-            yield from (
-                "# Give visible checks:",
-                "# examples:",
-                "#   - call: f(1)",
-                "#     returns: 2",
-            )
+            lines += _EXAMPLES_COMMENT
+        return "".join(f"{line}\n" for line in lines)
+
+
+def _without(files: Mapping[str, bytes], names: Collection[str]) -> dict[str, bytes]:
+    return {name: data for name, data in files.items() if name not in names}
+
+
+def _yaml_name(name: str) -> str:
+    """Return the name as YAML, with quotes only if it has unusual characters."""
+    return name if re.fullmatch(r"\w[\w./-]*", name) else json.dumps(name)
+
+
+def _yaml_list(names: list[str]) -> str:
+    return f"[{', '.join(map(_yaml_name, names))}]"

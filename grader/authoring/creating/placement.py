@@ -1,4 +1,9 @@
-"""Where each of a teacher's files belongs, seen from the folder that a student works in."""
+"""Decides which path each solution file and test file gets in the folder that a student works in.
+
+For example, a teacher may keep `answers/example.py` beside tests that say `import clock`. Students
+must then write `clock.py`. The paths are read from the tests' code, because the tests cannot run
+until the solution is where they expect it.
+"""
 
 import ast
 import os
@@ -8,7 +13,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.authoring.creating.teacher_files import OF_THE_GRADER, TeacherFile, is_installed
+from grader.authoring.creating.requirements import ALWAYS_AVAILABLE, is_installed
+from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.bundles import SETTINGS
 from grader.course.languages.python.outline import bound_names
 from grader.course.syntax import Syntax
@@ -16,169 +22,252 @@ from grader.course.task_names import used_as_code
 from grader.course.terms import Terms
 from grader.errors import UsageError
 
-_OF_TESTS = ("tests", "test", "testing")
-_DEEPEST = 5
+_TEST_FOLDER_NAMES = ("tests", "test", "testing")
+_MAX_TEST_FOLDER_DISTANCE = 3
+"""How many folders above a test file are searched for one of the usual names of a test folder."""
+_MAX_PACKAGE_DEPTH = 5
 
 
-def name_parts(
-    answers: Sequence[TeacherFile], tests: Sequence[TeacherFile], starters: Sequence[TeacherFile]
+def place_solutions(
+    solutions: Sequence[TeacherFile], tests: Sequence[TeacherFile], starters: Sequence[TeacherFile]
 ) -> tuple[dict[str, TeacherFile], Path]:
-    """Each solution by the name that the tests know it by. And the folder that those start from."""
-    suite = Syntax.of(each.tree for each in tests)
-    names = {answer: _by_its_path(answer, tests, suite) for answer in answers}
-    tops = [a.whole_path.parents[n.count("/")] for a, n in names.items() if n]
-    top = min(tops, key=lambda path: len(path.parts), default=answers[0].whole_path.parent)
-    for answer in answers:
-        is_plain = names[answer] == answer.path.name
-        if not names[answer] or (is_plain and len(answers) == 1):
-            taken = {name for other, name in names.items() if other is not answer}
-            names[answer] = _by_its_code(answer, tests, taken) or names[answer]
-    scripts = {text for text in suite.texts if re.fullmatch(r"[\w/-]+\.py", text)} - {
-        *names.values()
-    }
-    if len(answers) == len(scripts) == 1 and not names[answers[0]]:
-        names[answers[0]] = scripts.pop()
-    if tests and not any(names.values()) and not (starters or Terms({}, _trees(tests)).runs_script):
+    """Return the solution files by the paths that the tests expect, and the root of those paths.
+
+    The root is the teacher's folder that corresponds to a student's folder. Raise UsageError if the
+    tests use none of the solutions, or if two solutions would get the same path.
+    """
+    terms = _terms_of(tests)
+    names = {file: _name_from_path(file, tests, terms.suite) for file in solutions}
+    roots = [file.absolute_path.parents[name.count("/")] for file, name in names.items() if name]
+    root = min(roots, key=lambda path: len(path.parts), default=solutions[0].absolute_path.parent)
+
+    for file in solutions:
+        is_only_and_plain = len(solutions) == 1 and names[file] == file.path.name
+        if not names[file] or is_only_and_plain:
+            taken = {name for other, name in names.items() if other is not file}
+            names[file] = _name_from_definitions(file, tests, terms, taken) or names[file]
+    scripts = {text for text in terms.suite.texts if re.fullmatch(r"[\w/-]+\.py", text)}
+    if len(solutions) == len(scripts) == 1 and not names[solutions[0]]:
+        names[solutions[0]] = scripts.pop()
+    if tests and not (any(names.values()) or starters or terms.runs_script):
         raise UsageError(
-            f"{tests[0].path} imports nothing that {answers[0].path} defines. "
+            f"{tests[0].path} imports nothing that {solutions[0].path} defines. "
             "Add a line such as `from solution import ...` to the tests."
         )
-    parts: dict[str, TeacherFile] = {}
-    for answer, name in names.items():
-        path = answer.whole_path
-        own = path.relative_to(top).as_posix() if path.is_relative_to(top) else path.name
-        own = starters[0].path.name if len(starters) == len(answers) == 1 else own
-        if parts.setdefault(name or own, answer) is not answer:
-            raise UsageError(f"Two solutions would both be {name or own}. Rename one.")
-    return parts, top
+
+    placed: dict[str, TeacherFile] = {}
+    for file in solutions:
+        if names[file]:
+            name = names[file]
+        elif len(starters) == len(solutions) == 1:
+            name = starters[0].path.name
+        elif file.absolute_path.is_relative_to(root):
+            name = file.absolute_path.relative_to(root).as_posix()
+        else:
+            name = file.absolute_path.name
+        if name in placed:
+            raise UsageError(f"Two solutions would both be named {name}. Rename one.")
+        placed[name] = file
+    return placed, root
 
 
-def _trees(codes: Sequence[TeacherFile]) -> list[ast.Module]:
-    return [each.tree for each in codes]
+def _terms_of(tests: Sequence[TeacherFile]) -> Terms:
+    return Terms({}, [file.tree for file in tests])
 
 
-def _by_its_path(answer: TeacherFile, tests: Sequence[TeacherFile], suite: Syntax) -> str:
-    """The longest end of its path that the tests import, patch or run."""
-    modules = {name.lstrip(".") for each in tests for name in each.imported()} | suite.dotted
-    modules |= {f"{m}.{name}" for m in suite.modules for name in suite.variables if "." in m}
-    steps = answer.whole_path.with_suffix("").parts[1:]
-    for depth in range(min(len(steps), _DEEPEST), 0, -1):
-        dotted, path = ".".join(steps[-depth:]), "/".join(steps[-depth:]) + ".py"
-        is_patched = depth > 1 and any(text.startswith(f"{dotted}.") for text in suite.texts)
-        is_joined = {*steps[-depth:-1], answer.path.name} <= suite.texts
+def _imported_by(tests: Sequence[TeacherFile]) -> set[str]:
+    return {module.lstrip(".") for file in tests for module in file.imported_modules()}
+
+
+def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: Syntax) -> str:
+    """Return the longest ending of the solution's own path that the tests import, patch or run.
+
+    For `src/game/dice.py`, that could be `game/dice.py`. Return "" if the tests use no ending.
+    """
+    modules = _imported_by(tests) | suite.dotted
+    for module in suite.modules:
+        if "." in module:
+            modules |= {f"{module}.{name}" for name in suite.variables}
+    parts = solution.absolute_path.with_suffix("").parts[1:]
+    for depth in range(min(len(parts), _MAX_PACKAGE_DEPTH), 0, -1):
+        module = ".".join(parts[-depth:])
+        path = "/".join(parts[-depth:]) + ".py"
+        is_patched = depth > 1 and any(text.startswith(f"{module}.") for text in suite.texts)
+        is_joined_from_strings = {*parts[-depth:-1], solution.path.name} <= suite.texts
         is_run = any(re.search(rf"(^|[/ ]){re.escape(path)}\b", text) for text in suite.texts)
-        if dotted in modules or is_patched or is_joined or is_run:
+        if module in modules or is_patched or is_joined_from_strings or is_run:
             return path
-    # The tests may import only its package, whose `__init__.py` passes its names on.
-    for depth, folder in enumerate(list(answer.whole_path.parents)[:_DEEPEST], start=2):
+    # The tests may import only the package, whose `__init__.py` imports from the solution.
+    folders = list(solution.absolute_path.parents)[:_MAX_PACKAGE_DEPTH]
+    for depth, folder in enumerate(folders, start=2):
         if folder.name in suite.tops and (folder / "__init__.py").is_file():
-            return "/".join(steps[-depth:]) + ".py"
+            return "/".join(parts[-depth:]) + ".py"
     return ""
 
 
-def _by_its_code(answer: TeacherFile, tests: Sequence[TeacherFile], taken: set[str]) -> str:
-    """The imported module from which the tests take most of what the solution defines."""
-    terms = Terms({}, _trees(tests))
-    own = [s for s in answer.tree.body if not isinstance(s, (ast.Import, ast.ImportFrom))]
-    defined = set().union(*map(bound_names, own))
+def _name_from_definitions(
+    solution: TeacherFile, tests: Sequence[TeacherFile], terms: Terms, taken: set[str]
+) -> str:
+    """Return the path of the module from which the tests take most of the solution's names.
 
-    def fit(module: str) -> tuple[int, bool, bool]:
-        names = {name for each in tests for name in names_used(each.tree, module, terms)}
-        is_library = module.partition(".")[0] in sys.stdlib_module_names
-        return len(names & defined), module == answer.path.stem, not is_library
+    Paths in `taken` already belong to other solution files. Return "" if no module fits.
+    """
+    defined = set[str]()
+    for statement in solution.tree.body:
+        if not isinstance(statement, (ast.Import, ast.ImportFrom)):
+            defined |= bound_names(statement)
 
-    modules = {name.lstrip(".") for each in tests for name in each.imported()} - {""}
-    modules = {name for name in modules if name.partition(".")[0] not in OF_THE_GRADER}
-    modules = {name for name in modules if f"{name.replace('.', '/')}.py" not in taken}
-    unknown = {name for name in modules if not is_installed(name)}
-    best = max(sorted(unknown or modules), key=fit, default="")
-    is_only = unknown == {best} and not (taken or terms.runs_script)
-    return f"{best.replace('.', '/')}.py" if best and (any(fit(best)[:2]) or is_only) else ""
+    def rank(module: str) -> tuple[int, bool, bool]:
+        used = {name for file in tests for name in names_used(file.tree, module, terms)}
+        is_standard = module.partition(".")[0] in sys.stdlib_module_names
+        return len(used & defined), module == solution.path.stem, not is_standard
+
+    modules = {
+        module
+        for module in _imported_by(tests) - {""}
+        if module.partition(".")[0] not in ALWAYS_AVAILABLE and _path_of(module) not in taken
+    }
+    not_installed = {module for module in modules if not is_installed(module)}
+    if not modules:
+        return ""
+    best = max(sorted(not_installed or modules), key=rank)
+    names_in_common, has_same_name, _ = rank(best)
+    is_only_choice = not_installed == {best} and not (taken or terms.runs_script)
+    return _path_of(best) if names_in_common or has_same_name or is_only_choice else ""
+
+
+def _path_of(module: str) -> str:
+    return module.replace(".", "/") + ".py"
 
 
 def names_used(tree: ast.Module, module: str, terms: Terms) -> Iterator[str]:
-    """The globals of a module that some tests import, or name after a dot."""
-    *packages, last = module.split(".")
+    """Yield the names that the code in `tree` imports from `module` or uses as `module.name`.
+
+    `terms` describes all the tests. It supplies the names for `import module` and for `import *`.
+    """
+    spellings = {module, *module.split(".")}
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.module in (module, last, *packages):
+        if isinstance(node, ast.ImportFrom) and node.module in spellings:
             for alias in node.names:
                 if alias.name == "*":
                     yield from used_as_code(terms.suite_trees, [module])
                 else:
                     yield alias.name
-        elif isinstance(node, ast.alias) and node.name in (module, last, *packages):
-            owned = (each.rpartition(".") for each in terms.suite.dotted)
-            yield from (name for owner, _, name in owned if owner in (module, last, *packages))
+        elif isinstance(node, ast.alias) and node.name in spellings:
+            for dotted in terms.suite.dotted:
+                owner, _, name = dotted.rpartition(".")
+                if owner in spellings:
+                    yield name
 
 
 @dataclass(frozen=True)
 class PlacedTests:
-    """Some tests, and what pytest would find around them."""
+    """Test files and the files that pytest reads with them, by their paths in the exercise."""
 
     tests: dict[str, TeacherFile]
-    around: dict[str, TeacherFile]
-    """Each conftest.py and __init__.py."""
-    settings: dict[str, bytes]
-    tops: list[Path]
+    support: dict[str, TeacherFile]
+    """The conftest.py and `__init__.py` files in the tests' folders and in the folders above."""
+    config: dict[str, bytes]
+    """The config file for pytest, such as pytest.ini, if there is one."""
+    roots: list[Path]
     """The teacher's folders that these paths start from."""
 
 
-def place_tests(tests: Sequence[TeacherFile], top: Path, is_in_folders: bool) -> PlacedTests:
-    """They keep their folders only if that matters to them."""
-    bases = {code: _base_of(code.whole_path, top) for code in tests}
-    folders = {code.whole_path.parent for code in tests}
-    terms = Terms({}, _trees(tests))
-    named = (
-        terms.suite.tops | terms.suite.texts | {*re.findall(r"(\w+)/", " ".join(terms.suite.texts))}
+def place_tests(
+    tests: Sequence[TeacherFile], solution_root: Path, is_solution_in_folders: bool
+) -> PlacedTests:
+    """Choose a path for each test file, and find the files that pytest reads with them.
+
+    The tests keep their folders only if they may depend on them. Otherwise they are placed beside
+    the solution. Raise UsageError if two test files would get the same path.
+    """
+    roots = {file: _root_of_test(file.absolute_path, solution_root) for file in tests}
+    has_relative_import = any(
+        module.startswith(".") for file in tests for module in file.imported_modules()
     )
-    is_relative = any(name[:1] == "." for code in tests for name in code.imported())
-    has_outer = any((base / "conftest.py").is_file() for base in {*bases.values()} - folders)
-    matters = (
-        is_in_folders or is_relative or has_outer or terms.leaves_its_folder or len(folders) > 1
-    )
-    if not (matters or any(folder.name in named for folder in folders)):
-        bases = {code: code.whole_path.parent for code in tests}
-    placed = PlacedTests({}, {}, {}, list(dict.fromkeys(bases.values())))
-    for code, base in bases.items():
-        below = code.whole_path.relative_to(base)
-        name = below.with_name(_test_name(code)).as_posix()
-        if placed.tests.setdefault(name, code) is not code:
-            raise UsageError(f"Two test files would both be {name}. Rename one.")
-        for folder in below.parents:
-            markers = ["__init__.py"] * bool(folder.name or is_relative)
-            for path in (base / folder / each for each in ("conftest.py", *markers)):
-                if path.is_file() and path != code.whole_path:
-                    placed.around[path.relative_to(base).as_posix()] = TeacherFile.read(path)
-        placed.settings.update(() if placed.settings else _settings(code.whole_path, top))
+    if not (is_solution_in_folders or has_relative_import or _depend_on_folders(roots)):
+        roots = {file: file.absolute_path.parent for file in tests}
+
+    placed = PlacedTests({}, {}, {}, list(dict.fromkeys(roots.values())))
+    for file, root in roots.items():
+        relative_path = file.absolute_path.relative_to(root)
+        name = relative_path.with_name(_test_file_name(file)).as_posix()
+        if name in placed.tests:
+            raise UsageError(f"Two test files would both be named {name}. Rename one.")
+        placed.tests[name] = file
+        for folder in relative_path.parents:
+            paths = [root / folder / "conftest.py"]
+            if folder.name or has_relative_import:
+                paths.append(root / folder / "__init__.py")
+            for path in paths:
+                if path.is_file() and path != file.absolute_path:
+                    placed.support[path.relative_to(root).as_posix()] = TeacherFile.read(path)
+        if not placed.config:
+            placed.config.update(_find_pytest_config(file.absolute_path, solution_root))
     return placed
 
 
-def _base_of(path: Path, top: Path) -> Path:
-    if path.is_relative_to(top):
-        return top
-    near = (each for each in list(path.parents)[:3] if each.name in _OF_TESTS)
-    return next((each.parent for each in near), path.parent)
+def _depend_on_folders(roots: dict[TeacherFile, Path]) -> bool:
+    """Return whether the tests might break if they were moved out of their folders.
 
-
-def _test_name(code: TeacherFile) -> str:
-    """One that pytest looks for, and that no helper beside it has."""
-    suffix = ".py" if not code.is_doctest else ".rst" if code.path.suffix == ".rst" else ".txt"
-    if re.fullmatch(rf"test_\w*\{suffix}", code.path.name):
-        return code.path.name
-    stem = (
-        re.sub(r"\W", "_", re.sub(r"(?i)^tests?[-_]?|[-_]?tests?$", "", code.path.stem)) or "suite"
+    `roots` has each test file, with the folder that its path would start from.
+    """
+    terms = _terms_of(list(roots))
+    folders = {file.absolute_path.parent for file in roots}
+    words = terms.suite.tops | terms.suite.texts
+    words |= set(re.findall(r"(\w+)/", " ".join(terms.suite.texts)))
+    return (
+        len(folders) > 1
+        or terms.leaves_its_folder
+        or any(folder.name in words for folder in folders)
+        or any((root / "conftest.py").is_file() for root in set(roots.values()) - folders)
     )
-    is_taken = code.path.with_name(f"test_{stem}{suffix}").exists()
-    return f"test_{stem}{'_suite' * is_taken}{suffix}"
 
 
-def _settings(test: Path, top: Path) -> dict[str, bytes]:
-    """The nearest settings for pytest, up to one folder above that of both test and solution."""
-    highest = (
-        Path(os.path.commonpath([test.parent, top])).parent if test.anchor == top.anchor else top
-    )
-    for folder in (each for each in test.parents if each.is_relative_to(highest)):
-        for name, sign in SETTINGS.items():
-            if (path := folder / name).is_file() and sign in (data := path.read_bytes()):
+def _root_of_test(path: Path, solution_root: Path) -> Path:
+    """Return the folder that a test file's path starts from, if the file keeps its folders."""
+    if path.is_relative_to(solution_root):
+        return solution_root
+    for folder in list(path.parents)[:_MAX_TEST_FOLDER_DISTANCE]:
+        if folder.name in _TEST_FOLDER_NAMES:
+            return folder.parent
+    return path.parent
+
+
+def _test_file_name(file: TeacherFile) -> str:
+    """Return a name for a test file that starts with `test_`, so that pytest collects it.
+
+    If the file has to be renamed, the new name avoids that of another file in its folder.
+    """
+    if not file.is_doctest:
+        suffix = ".py"
+    elif file.path.suffix == ".rst":
+        suffix = ".rst"
+    else:
+        suffix = ".txt"
+    if re.fullmatch(rf"test_\w*\{suffix}", file.path.name):
+        return file.path.name
+    stem = re.sub(r"(?i)^tests?[-_]?|[-_]?tests?$", "", file.path.stem)
+    stem = re.sub(r"\W", "_", stem) or "suite"
+    if file.path.with_name(f"test_{stem}{suffix}").exists():
+        stem += "_suite"
+    return f"test_{stem}{suffix}"
+
+
+def _find_pytest_config(test: Path, solution_root: Path) -> dict[str, bytes]:
+    """Return the name and contents of the pytest config file nearest to a test, or an empty dict.
+
+    The search goes up to one level above the folder that holds both the test and the solution.
+    """
+    if test.anchor == solution_root.anchor:
+        highest = Path(os.path.commonpath([test.parent, solution_root])).parent
+    else:  # They are on different drives.
+        highest = solution_root
+    for folder in test.parents:
+        if not folder.is_relative_to(highest):
+            break
+        for name, section in SETTINGS.items():
+            path = folder / name
+            if path.is_file() and section in (data := path.read_bytes()):
                 return {name: data}
     return {}

@@ -1,16 +1,18 @@
-"""The packages and pytest plugins that a teacher's code needs."""
+"""Finds the installed packages and pytest plugins that a teacher's code needs."""
 
 import ast
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import product
+from importlib.util import find_spec
 
-from grader.authoring.creating.teacher_files import OF_THE_GRADER, TeacherFile, is_installed
+from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.syntax import Syntax
 from grader.errors import UsageError
 from grader.installing import install_command
 
+ALWAYS_AVAILABLE = {"pytest", "_pytest", "grader", "pytest_timeout", "gradescope_utils"}
+"""The packages that come with Plygrade, so that an exercise never has to list them."""
 _PLUGINS = {
     "pytest_mock": {"mocker", "class_mocker", "module_mocker", "session_mocker"},
     "pytest_asyncio": {"mark.asyncio", "asyncio_mode"},
@@ -20,33 +22,78 @@ _PLUGINS = {
     "pytest_console_scripts": {"script_runner"},
     "pytest_order": {"mark.order"},
 }
-"""By the fixtures, marks and settings with which a suite uses each, and never imports it."""
+"""For each plugin, the fixtures, markers and config keys that a suite uses without an import."""
 
 
-def packages_for(
-    codes: Sequence[TeacherFile], own: set[str], settings: Mapping[str, bytes]
+def is_installed(module: str) -> bool:
+    """Return whether the module is in the standard library or in an installed package."""
+    package = _top_package(module)
+    if not package:
+        return False
+    if package in sys.stdlib_module_names:
+        return True
+    spec = find_spec(package)
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return bool(re.search("(site|dist)-packages", str(places)))
+
+
+def packages_needed(
+    code: Sequence[TeacherFile], own_files: set[str], config: Mapping[str, bytes]
 ) -> list[str]:
-    """The installed packages and plugins that they use. Raises UsageError for a missing one."""
-    local = {step.removesuffix(".py") for name in own for step in name.split("/")}
-    known = local | OF_THE_GRADER | sys.stdlib_module_names | {"", "__main__"}
-    found = {name.partition(".")[0] for each in codes for name in each.imported()} - known
-    required = {n.partition(".")[0]: each for each in codes for n in each.required()}
-    nodes = [(each, node) for each in codes for node in ast.walk(each.tree)]
-    functions = [(e, n) for e, n in nodes if isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef))]
-    signs = {a.arg: e for e, n in functions if n.name.startswith("test") for a in n.args.args}
-    signs = {name: e for name, e in signs.items() if all(n.name != name for _, n in functions)}
-    signs |= {name: each for each in codes for name in Syntax.of([each.tree]).dotted}
-    for code, data in product(codes[:1], settings.values()):
-        signs |= dict.fromkeys(re.findall(r"\w+", data.decode(errors="replace")), code)
+    """Return the sorted names of the installed packages and pytest plugins that the code uses.
+
+    `own_files` are the paths of the teacher's own files, and `config` holds pytest's config file.
+    Raise UsageError if the code cannot run without a package that is not installed.
+    """
+    own_modules = {part.removesuffix(".py") for name in own_files for part in name.split("/")}
+    ignored = own_modules | ALWAYS_AVAILABLE | sys.stdlib_module_names | {"", "__main__"}
+    used = {_top_package(module) for file in code for module in file.imported_modules()} - ignored
+    required_by = {_top_package(name): file for file in code for name in file.required_modules()}
+
+    file_by_word = _words_that_may_use_plugins(code, config)
     for plugin, words in _PLUGINS.items():
-        if (used := words & signs.keys()) and (is_installed(plugin) or "pytest" in plugin):
-            required[plugin] = signs[min(used)]
-            found.add(plugin)
-    for name in sorted(found & required.keys()):
+        words_used = words & file_by_word.keys()
+        if words_used and (is_installed(plugin) or "pytest" in plugin):
+            required_by[plugin] = file_by_word[min(words_used)]
+            used.add(plugin)
+
+    for name in sorted(used & required_by.keys()):
         if not is_installed(name):
             raise UsageError(
-                f"{required[name].path} needs {name}, which is neither installed nor beside it. "
+                f"{required_by[name].path} needs {name}, which is neither installed nor beside it. "
                 "Nothing was written. If students write it, give it with another --solution. "
                 f"If it is a package: {install_command(name)}"
             )
-    return sorted(filter(is_installed, found))
+    return sorted(filter(is_installed, used))
+
+
+def _top_package(module: str) -> str:
+    return module.partition(".")[0]
+
+
+def _words_that_may_use_plugins(
+    code: Sequence[TeacherFile], config: Mapping[str, bytes]
+) -> dict[str, TeacherFile]:
+    """Return the fixtures, dotted names and config words in use, each with a file that uses it.
+
+    A fixture that the code defines itself is left out, because it needs no plugin.
+    """
+    functions = [
+        (file, node)
+        for file in code
+        for node in ast.walk(file.tree)
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
+    ]
+    defined = {function.name for _, function in functions}
+    file_by_word: dict[str, TeacherFile] = {}
+    for file, function in functions:
+        if function.name.startswith("test"):
+            fixtures = {parameter.arg for parameter in function.args.args} - defined
+            file_by_word |= dict.fromkeys(fixtures, file)
+    for file in code:
+        file_by_word |= dict.fromkeys(Syntax.of([file.tree]).dotted, file)
+    if code:
+        for data in config.values():
+            words = re.findall(r"\w+", data.decode(errors="replace"))
+            file_by_word |= dict.fromkeys(words, code[0])
+    return file_by_word

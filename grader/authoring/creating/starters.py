@@ -1,11 +1,11 @@
-"""Derives a starter from a solution: the names that the tests use, without the answers."""
+"""Makes a starter from a solution. It keeps the names that the tests use, without the answers."""
 
 import ast
 import copy
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from grader.authoring.creating import placement
+from grader.authoring.creating.placement import names_used
 from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.languages import PYTHON
 from grader.course.languages.python.outline import bound_names
@@ -14,123 +14,169 @@ from grader.errors import UsageError
 from grader.host.protocol.proxies import is_dunder
 from grader.host.statements import main_guard
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_DECLARING = ("property", "staticmethod", "classmethod", "setter", "abstractmethod", "dataclass")
-_UNWRITTEN = ast.Raise(ast.Name("NotImplementedError", ast.Load()), None)
-_INIT = ast.parse("def __init__(self): raise NotImplementedError").body[0]
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_KEPT_DECORATORS = (
+    "property",
+    "staticmethod",
+    "classmethod",
+    "setter",
+    "abstractmethod",
+    "dataclass",
+)
+_GENERIC_TYPES = ("list", "dict", "tuple", "set", "optional", "union", "callable")
+_RAISE_NOT_IMPLEMENTED = ast.Raise(ast.Name("NotImplementedError", ast.Load()), None)
+_INIT_STUB = ast.parse("def __init__(self): raise NotImplementedError").body[0]
 
 
-def starters_for(
-    parts: Mapping[str, TeacherFile], own: Sequence[TeacherFile], terms: Terms, keeps_all: bool
+def starter_candidates(
+    reference: Mapping[str, TeacherFile],
+    own_starters: Sequence[TeacherFile],
+    terms: Terms,
+    has_doctests: bool,
 ) -> list[dict[str, bytes]]:
-    """Candidate starters, each with less of the solution than the last.
+    """Return possible starters. Each one keeps less of the solution than the one before it.
 
-    A file in `own` is used as it is.
+    There are several because a starter must earn no points, which only grading it can show. Each
+    starter has a file for every file of the reference. The teacher's `own_starters` are used as
+    they are, in every candidate.
     """
-    given: dict[str, bytes] = {}
-    for code in own:
-        defined = PYTHON.names_defined(code.text)
-        fits = {
-            name: (
-                f"/{code.whole_path.as_posix()}".endswith(f"/{name}"),
-                posixpath.basename(name) == code.path.name,
-                len(defined & PYTHON.names_defined(each.text)),
-            )
-            for name, each in parts.items()
-            if name not in given
-        }
-        best = max(fits, key=fits.__getitem__, default="")
-        if not best or (len(parts) > 1 and not any(fits[best])):
-            raise UsageError(
-                f"{code.path} is the starter of none of {', '.join(parts)}. Name it so."
-            )
-        given[best] = code.data
-    trees = [*terms.suite_trees, *(each.tree for each in parts.values()), *terms.provided.values()]
-    both = Terms(terms.parts, trees)
-    derived = []
-    for name, code in parts.items():
+    from_teacher = _match_own_starters(reference, own_starters)
+    trees = [*terms.suite_trees, *(file.tree for file in reference.values())]
+    trees += terms.provided.values()
+    # One file of the solution may need a name from another, so all the code counts as a user.
+    all_code = Terms(terms.parts, trees)
+    words = all_code.words if len(reference) > 1 else terms.words
+    versions_by_file = []
+    for name, file in reference.items():
         module = name.removesuffix(".py").replace("/", ".")
-        used = {each for tree in trees for each in placement.names_used(tree, module, both)}
-        used |= PYTHON.names_defined(code.text) & terms.words if keeps_all or not used else set()
+        used = {each for tree in trees for each in names_used(tree, module, all_code)}
+        if has_doctests or not used:
+            used |= PYTHON.names_defined(file.text) & terms.words
         if "doctest" in terms.words:  # The tests run the examples in the student's docstrings.
-            used |= {n for s in code.tree.body if ">>> " in ast.unparse(s) for n in bound_names(s)}
-        derived.append(
-            [
-                text.encode()
-                for text in _barer_and_barer(
-                    code.tree, used, both.words if len(parts) > 1 else terms.words
-                )
-            ]
-        )
-    return [dict(zip(parts, texts, strict=True)) | given for texts in zip(*derived, strict=True)]
+            for statement in file.tree.body:
+                if ">>> " in ast.unparse(statement):
+                    used |= bound_names(statement)
+        versions_by_file.append([text.encode() for text in _versions(file.tree, used, words)])
+    return [
+        dict(zip(reference, versions, strict=True)) | from_teacher
+        for versions in zip(*versions_by_file, strict=True)
+    ]
 
 
-def _barer_and_barer(
-    tree: ast.Module, used: Collection[str], words: Collection[str]
-) -> Iterator[str]:
-    """Gives starters that keep less and less of the solution, since one must earn nothing.
+def _match_own_starters(
+    reference: Mapping[str, TeacherFile], own_starters: Sequence[TeacherFile]
+) -> dict[str, bytes]:
+    """Return each of the teacher's starters under the path of the solution file that it fits best.
 
-    `used` are the globals that the tests import, and `words` are all the words in them.
+    The same path counts most, then the same file name, and then the names that both define.
     """
-    names = ", ".join(sorted(set().union(*map(bound_names, tree.body)) & {*used})) or "your answer"
-    empty, constants = f"# Write {names} here.\n", _constants(tree)
-    untested = _constants(tree, but=used)
-    for kept, is_bare in (constants, False), (untested, False), ([], True):
-        text = _starter(tree, used, words, kept, is_bare)
-        yield text if used else f"{text}\n{empty}".lstrip()
-    yield empty
-
-
-def _constants(tree: ast.Module, but: Collection[str] = ()) -> list[ast.stmt]:
-    """Assignments to names in capitals, of values that take no call and no other name."""
-    found, known = list[ast.stmt](), set[str]()
-    for statement in tree.body:
-        if isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
-            names, nodes = bound_names(statement), list(ast.walk(statement.value))
-            is_plain = not any(
-                isinstance(n, (ast.Call, ast.Lambda, ast.comprehension)) for n in nodes
+    matched: dict[str, bytes] = {}
+    for starter in own_starters:
+        defined = PYTHON.names_defined(starter.text)
+        ranks = {
+            name: (
+                f"/{starter.absolute_path.as_posix()}".endswith(f"/{name}"),
+                posixpath.basename(name) == starter.path.name,
+                len(defined & PYTHON.names_defined(file.text)),
             )
-            needed = {node.id for node in nodes if isinstance(node, ast.Name)}
-            if names - {*but} and all(map(str.isupper, names)) and is_plain and needed <= known:
-                found.append(statement)
-                known |= names
-    return found
+            for name, file in reference.items()
+            if name not in matched
+        }
+        best = max(ranks, key=ranks.__getitem__, default="")
+        if not best or (len(reference) > 1 and not any(ranks[best])):
+            raise UsageError(
+                f"{starter.path} is not the starter for any of {', '.join(reference)}. "
+                "Give each starter the name of the file that it is for."
+            )
+        matched[best] = starter.data
+    return matched
 
 
-def _starter(
+def _versions(tree: ast.Module, used: Collection[str], words: Collection[str]) -> Iterator[str]:
+    """Yield four starters for one file. Each keeps less of the solution than the one before it.
+
+    The first keeps the constants, and the second only those that no test uses. The third has no
+    constants and no class members. The last is only a comment. `used` are the module's names that
+    other code uses, and `words` are all the names in that code.
+    """
+    defined = set().union(*map(bound_names, tree.body))
+    names = ", ".join(sorted(defined & set(used))) or "your answer"
+    comment = f"# Write {names} here.\n"
+    for text in (
+        _starter_text(tree, used, words, _constants(tree), with_members=True),
+        _starter_text(tree, used, words, _constants(tree, excluded=used), with_members=True),
+        _starter_text(tree, used, words, [], with_members=False),
+    ):
+        yield text if used else f"{text}\n{comment}".lstrip()
+    yield comment
+
+
+def _constants(tree: ast.Module, excluded: Collection[str] = ()) -> list[ast.stmt]:
+    """Return the assignments to upper-case names whose values use only literals and constants."""
+    constants: list[ast.stmt] = []
+    known = set[str]()
+    for statement in tree.body:
+        if not (isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value):
+            continue
+        names = bound_names(statement)
+        if names <= set(excluded) or not all(name.isupper() for name in names):
+            continue
+        nodes = list(ast.walk(statement.value))
+        has_code = any(isinstance(n, (ast.Call, ast.Lambda, ast.comprehension)) for n in nodes)
+        names_read = {node.id for node in nodes if isinstance(node, ast.Name)}
+        if not has_code and names_read <= known:
+            constants.append(statement)
+            known |= names
+    return constants
+
+
+def _starter_text(
     tree: ast.Module,
     used: Collection[str],
     words: Collection[str],
     kept: list[ast.stmt],
-    is_bare: bool,
+    with_members: bool,
 ) -> str:
-    needed, blocks = set(used), []
-    # From the end, because a signature may need what is defined above it.
-    for statement in reversed([s for s in tree.body if main_guard(s) is None]):
-        stubs = [statement] if statement in kept else _stubs(statement, needed, words, is_bare)
+    """Return a starter with the `kept` statements unchanged, and a stub for each `used` name."""
+    needed = set(used)
+    statements: list[ast.stmt] = []
+    # Work from the end of the file, because a signature may need a name that is defined above it.
+    for statement in reversed(tree.body):
+        if main_guard(statement) is not None:
+            continue
+        stubs = [statement] if statement in kept else _stubs(statement, needed, words, with_members)
         for stub in reversed(stubs):
             needed -= bound_names(stub)
-            needed |= {
-                node.id
-                for node in ast.walk(stub)
-                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
-            }
-            blocks.append(stub)
-    text, previous = "", ast.stmt()
-    for block in reversed(blocks):
-        is_run = type(block) is type(previous) and not isinstance(
-            block, (*_DEFINITIONS, ast.ClassDef)
-        )
-        text += ("\n" if is_run else "\n\n\n") + ast.unparse(
-            ast.fix_missing_locations(block)
-        ).strip()
-        previous = block
+            needed |= _names_read(stub)
+            statements.insert(0, stub)
+    return _format(statements)
+
+
+def _names_read(statement: ast.stmt) -> set[str]:
+    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
+def _format(statements: list[ast.stmt]) -> str:
+    """Return the statements as source text.
+
+    Two blank lines separate them, except in a run of imports or of assignments.
+    """
+    text = ""
+    previous: ast.stmt | None = None
+    for statement in statements:
+        is_definition = isinstance(statement, (*_FUNCTIONS, ast.ClassDef))
+        if is_definition or type(statement) is not type(previous):
+            text += "\n\n"
+        text += ast.unparse(ast.fix_missing_locations(statement)).strip() + "\n"
+        previous = statement
     return text.strip() + "\n"
 
 
 def _stubs(
-    statement: ast.stmt, needed: set[str], words: Collection[str], is_bare: bool
+    statement: ast.stmt, needed: set[str], words: Collection[str], with_members: bool
 ) -> list[ast.stmt]:
+    """Return statements that define the `needed` names of this one, without giving the answer."""
     if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
         return [statement]
     names = sorted(bound_names(statement) & needed)
@@ -140,33 +186,31 @@ def _stubs(
         kept = copy.copy(statement)
         kept.names = [each for each in statement.names if (each.asname or each.name) in names]
         return [kept]
-    if isinstance(statement, _DEFINITIONS):
-        return [_function(statement)]
+    if isinstance(statement, _FUNCTIONS):
+        return [_function_stub(statement)]
     if isinstance(statement, ast.ClassDef):
-        return [_class(statement, words, is_bare)]
+        return [_class_stub(statement, words) if with_members else _bare_class_stub(statement)]
     if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Lambda):
-        return [_function(_as_definition(name, statement.value)) for name in names]
-    if isinstance(statement, ast.Assign) and _makes_a_type(statement.value):
+        return [_function_stub(_lambda_as_def(name, statement.value)) for name in names]
+    if isinstance(statement, ast.Assign) and _defines_a_type(statement.value):
         return [statement]
-    return [_blank(name) for name in names]
+    return [_variable_stub(name) for name in names]
 
 
-def _as_definition(name: str, function: ast.Lambda) -> ast.FunctionDef:
-    (made,) = ast.parse(f"def {name}({ast.unparse(function.args)}): pass").body
-    assert isinstance(made, ast.FunctionDef)
-    return made
+def _lambda_as_def(name: str, function: ast.Lambda) -> ast.FunctionDef:
+    (definition,) = ast.parse(f"def {name}({ast.unparse(function.args)}): pass").body
+    assert isinstance(definition, ast.FunctionDef)
+    return definition
 
 
-def _makes_a_type(value: ast.expr) -> bool:
-    """A type alias, or a class that is only a list of fields."""
+def _defines_a_type(value: ast.expr) -> bool:
+    """Return whether an assigned value is a type alias, a namedtuple, a TypeVar or a NewType."""
     if isinstance(value, ast.Call):
         return ast.unparse(value.func).endswith(("namedtuple", "TypeVar", "NewType"))
-    return isinstance(value, ast.Subscript) and ast.unparse(value.value).lower() in (
-        *("list", "dict", "tuple", "set", "optional", "union", "callable"),
-    )
+    return isinstance(value, ast.Subscript) and ast.unparse(value.value).lower() in _GENERIC_TYPES
 
 
-def _blank(name: str) -> ast.stmt:
+def _variable_stub(name: str) -> ast.stmt:
     return ast.parse(f"{name} = ...").body[0]
 
 
@@ -174,32 +218,52 @@ def _docstring(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> l
     return node.body[:1] if ast.get_docstring(node) else []
 
 
-def _declaring(decorators: list[ast.expr]) -> list[ast.expr]:
-    """Any other decorator, such as a cache, is part of the answer."""
-    return [each for each in decorators if ast.unparse(each).partition("(")[0].endswith(_DECLARING)]
+def _kept_decorators(decorators: list[ast.expr]) -> list[ast.expr]:
+    """Return the decorators that belong to a signature, such as `property`.
+
+    Any other decorator, such as a cache, is part of the answer.
+    """
+    return [
+        decorator
+        for decorator in decorators
+        if ast.unparse(decorator).partition("(")[0].endswith(_KEPT_DECORATORS)
+    ]
 
 
-def _function(node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.stmt:
+def _function_stub(node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.stmt:
     stub = copy.copy(node)
-    stub.body = [*_docstring(node), _UNWRITTEN]
-    stub.decorator_list = _declaring(node.decorator_list)
+    stub.body = [*_docstring(node), _RAISE_NOT_IMPLEMENTED]
+    stub.decorator_list = _kept_decorators(node.decorator_list)
     return stub
 
 
-def _class(node: ast.ClassDef, words: Collection[str], is_bare: bool) -> ast.stmt:
+def _class_stub(node: ast.ClassDef, words: Collection[str]) -> ast.stmt:
+    """Return the class with stubs for its public fields, dunder methods and members in `words`.
+
+    An exception class keeps no members. An enum keeps the values of its members in `words`.
+    """
     bases = " ".join(map(ast.unparse, node.bases))
-    body: list[ast.stmt] = []
-    for member in () if is_bare or "Error" in bases or "Exception" in bases else node.body:
-        if isinstance(member, _DEFINITIONS):
+    is_exception = "Error" in bases or "Exception" in bases
+    members: list[ast.stmt] = []
+    for member in [] if is_exception else node.body:
+        if isinstance(member, _FUNCTIONS):
             if member.name in words or is_dunder(member.name):
-                body.append(_function(member))
+                members.append(_function_stub(member))
         elif isinstance(member, ast.AnnAssign) and not ast.unparse(member.target).startswith("_"):
-            body.append(ast.AnnAssign(member.target, member.annotation, None, member.simple))
-        elif isinstance(member, ast.Assign) and (names := bound_names(member) & {*words}):
-            body += [member] if "Enum" in bases else map(_blank, sorted(names))
+            members.append(ast.AnnAssign(member.target, member.annotation, None, member.simple))
+        elif isinstance(member, ast.Assign) and (names := bound_names(member) & set(words)):
+            members += [member] if "Enum" in bases else map(_variable_stub, sorted(names))
     stub = copy.copy(node)
-    stub.body = [*_docstring(node), *body] if body else [*_docstring(node), ast.Pass()]
-    stub.decorator_list = _declaring(node.decorator_list)
-    if is_bare:
-        stub.body, stub.bases, stub.keywords, stub.decorator_list = [_INIT], [], [], []
+    stub.body = [*_docstring(node), *(members or [ast.Pass()])]
+    stub.decorator_list = _kept_decorators(node.decorator_list)
+    return stub
+
+
+def _bare_class_stub(node: ast.ClassDef) -> ast.stmt:
+    """Return a class with the same name that has only an `__init__` stub, and no base classes."""
+    stub = copy.copy(node)
+    stub.body = [_INIT_STUB]
+    stub.bases = []
+    stub.keywords = []
+    stub.decorator_list = []
     return stub

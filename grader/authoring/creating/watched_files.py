@@ -1,6 +1,8 @@
-"""Finds the files that a suite uses without naming them, by running it among all that lies around.
+"""Finds out which files the tests and the solution use, by running them and watching.
 
-A suite that looks for its cases with a pattern would otherwise find none, and pass any program.
+Code can use a file that it never names, for example by listing a folder. Without that file, a test
+that loops over its cases would find none, and would pass any program. `named_files.py` explains why
+the code is read as well.
 """
 
 import os
@@ -9,7 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+from grader.authoring.own_programs import read_program
 from grader.causes import Stopped, Uncrossable
 from grader.course import privacy
 from grader.course.bundles import Bundle, hidden_bundle, visible_bundle
@@ -18,84 +22,136 @@ from grader.course.suite_files import MARKS_OF_OTHER_FOLDERS
 from grader.errors import UsageError
 from grader.judge.checks.plan import visible_checks
 from grader.judge.checks.shared_tests import SharedTests
+from grader.judge.entry import Judge
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
 from grader.sandbox.program.program import load_own
 
-_MOST_FILES, _MOST_BYTES, _MOST_GROUPS = 3000, 64 * 2**20, 20
-_OF_OTHER_FOLDERS = {*MARKS_OF_OTHER_FOLDERS, "exercise.schema.json"}
+_MAX_FILES_PER_ROOT = 3000
+_MAX_TOTAL_BYTES = 64 * 2**20
+_MAX_BATCHES = 20
+"""The most batches of files that are left out one after another, to see if the tests need them."""
+_SIGNS_OF_UNRELATED_FOLDER = {*MARKS_OF_OTHER_FOLDERS, "exercise.schema.json"}
+"""The file names that show a folder to be a Python environment, a marks folder or a course."""
 
 
-def lying_around(tops: Sequence[Path]) -> dict[str, bytes]:
-    """The files under the teacher's folders, smallest first, up to what a host can hold."""
-    paths = {
-        path.relative_to(top).as_posix(): path
-        for top in reversed(tops)
-        for path in islice(_walk(top), _MOST_FILES)
-    }
-    found, room = {}, _MOST_BYTES
+class _WatchedRun(NamedTuple):
+    outcomes: list[tuple[str, str]]
+    """The name and the outcome of each test. The list is empty if the tests could not run."""
+    opened: set[str]
+    """The names of the watched files that were opened, other than to be overwritten."""
+
+
+def read_nearby_files(roots: Sequence[Path]) -> dict[str, bytes]:
+    """Return the files under the teacher's folders, by their relative paths.
+
+    If they are too large for a host together, the largest are left out. If two folders have a file
+    with the same path, the one from the earlier folder is used.
+    """
+    paths = {}
+    for root in reversed(roots):
+        for path in islice(_walk(root), _MAX_FILES_PER_ROOT):
+            paths[path.relative_to(root).as_posix()] = path
+    files = {}
+    total_bytes = 0
     for name, path in sorted(paths.items(), key=lambda pair: pair[1].stat().st_size):
-        if (room := room - path.stat().st_size) > 0 and os.access(path, os.R_OK):
-            found[name] = path.read_bytes()
-    return found
+        total_bytes += path.stat().st_size
+        if total_bytes < _MAX_TOTAL_BYTES and os.access(path, os.R_OK):
+            files[name] = path.read_bytes()
+    return files
 
 
-def _walk(top: Path) -> Iterator[Path]:
-    pending = [top]
-    for folder in pending:
-        inside = sorted(folder.glob("[!.]*"))
-        if folder == top or _OF_OTHER_FOLDERS.isdisjoint(path.name for path in inside):
-            yield from filter(Path.is_file, inside)
-            folders = (path for path in inside if path.is_dir() and not path.is_symlink())
-            pending += (path for path in folders if path.name != "__pycache__")
+def _walk(root: Path) -> Iterator[Path]:
+    """Yield the files under a folder, breadth first. Skip hidden files and unrelated folders."""
+    folders = [root]
+    for folder in folders:
+        entries = sorted(folder.glob("[!.]*"))
+        if folder != root and any(path.name in _SIGNS_OF_UNRELATED_FOLDER for path in entries):
+            continue
+        for path in entries:
+            if path.is_file():
+                yield path
+            elif path.is_dir() and not path.is_symlink() and path.name != "__pycache__":
+                folders.append(path)
 
 
-def needed(exercise: Exercise, others: Mapping[str, bytes]) -> tuple[set[str], set[str]]:
-    """Those of `others` that the hidden tests need, and those that the visible ones do."""
-    others = {
-        name: data
-        for name, data in others.items()
-        if posixpath.basename(name) not in ("conftest.py", "__init__.py", *exercise.parts)
-        and not (name.endswith(".py") and privacy.holds_reference(exercise, data))
-    }
+def opened_by_reference(exercise: Exercise) -> dict[str, bool]:
+    """Grade the reference, and return those of the exercise's `files` that it opens or imports.
+
+    The value for each name says whether the reference overwrites that file.
+    """
+    reference = read_program(exercise.reference, exercise)
+    modules = {name: each for name, each in reference.modules.items() if name in exercise.parts}
+    with Judge(exercise, for_author=True) as judge:
+        return judge.files_opened(replace(reference, modules=modules, data={}))
+
+
+def used_by_tests(exercise: Exercise, others: Mapping[str, bytes]) -> tuple[set[str], set[str]]:
+    """Run the tests with the `others` files beside them, and return the names of those they need.
+
+    The first set is for the hidden tests, and the second is for the visible tests.
+    """
+    others = {name: data for name, data in others.items() if _may_be_added(name, data, exercise)}
     if not others:
         return set(), set()
     with open_sandbox([], exercise.needs) as sandbox:
         hidden, visible = hidden_bundle(exercise), visible_bundle(exercise)
-        public = {n: each for n, each in others.items() if n not in hidden.files or n[-3:] != ".py"}
-        return _needed(exercise, sandbox, hidden, others), _needed(
-            exercise, sandbox, visible, public
-        )
+        # The hidden tests and their helper modules must never be handed out with the visible ones.
+        hidden_code = {name for name in hidden.files if name.endswith(".py")}
+        not_secret = {name: data for name, data in others.items() if name not in hidden_code}
+        for_hidden = _needed_files(exercise, sandbox, hidden, others)
+        for_visible = _needed_files(exercise, sandbox, visible, not_secret)
+    return for_hidden, for_visible
 
 
-def _needed(
-    exercise: Exercise, sandbox: Sandbox, bundle: Bundle, around: Mapping[str, bytes]
+def _may_be_added(name: str, data: bytes, exercise: Exercise) -> bool:
+    """Return False for a copy of the solution, and for files that change how tests are imported."""
+    if posixpath.basename(name) in ("conftest.py", "__init__.py", *exercise.parts):
+        return False
+    return not (name.endswith(".py") and privacy.holds_reference(exercise, data))
+
+
+def _needed_files(
+    exercise: Exercise, sandbox: Sandbox, bundle: Bundle, nearby: Mapping[str, bytes]
 ) -> set[str]:
-    others = {name: data for name, data in around.items() if name not in bundle.files}
-
-    def tried(names: set[str]) -> tuple[object, set[str]]:
-        """What comes of the tests with these files, and which of them are opened."""
-        files = {**{name: others[name] for name in names}, **bundle.files}
-        program = load_own(exercise.reference, exercise, sandbox, notes_opened=True)
-        shared = SharedTests(program, replace(bundle, files=files, traced=tuple(names)), seed=0)
-        try:
-            tests = shared.listing()
-            checks = visible_checks(exercise, tests)[-len(tests) :]
-            found = [(check.name, check.outcome) for check in shared.run(tests, checks)]
-        except (UsageError, Stopped, Uncrossable):
-            found = []
-        return found, {name for name in names if program.opened.get(name) is False}
-
+    """Return the `nearby` files that the bundle's tests need to behave as they do with them all."""
+    others = {name: data for name, data in nearby.items() if name not in bundle.files}
     if not (bundle.tests and others):
         return set()
-    outcomes, kept = tried({*others})
-    if tried(kept)[0] == outcomes:
-        return kept
-    # Something is used where it cannot be seen, as in another process. So files are taken away.
-    groups: dict[tuple[str, str], set[str]] = {}
-    for name in sorted(others.keys() - kept):
-        groups.setdefault((posixpath.dirname(name), Path(name).suffix), set()).add(name)
-    rest = set(others)
-    for group in islice(groups.values(), _MOST_GROUPS):
-        rest -= group if tried(rest - group)[0] == outcomes else set()
-    return rest if len(groups) <= _MOST_GROUPS else kept
+
+    def run_with(names: set[str]) -> _WatchedRun:
+        return _run_tests(exercise, sandbox, bundle, {name: others[name] for name in names})
+
+    outcomes, opened = run_with(set(others))
+    if run_with(opened).outcomes == outcomes:
+        return opened
+
+    # Some file is used where that cannot be watched, such as in a subprocess. To find it, leave out
+    # the files of one folder and suffix at a time, and see whether the outcomes change.
+    batches: dict[tuple[str, str], set[str]] = {}
+    for name in sorted(others.keys() - opened):
+        batches.setdefault((posixpath.dirname(name), Path(name).suffix), set()).add(name)
+    if len(batches) > _MAX_BATCHES:
+        return opened
+    needed = set(others)
+    for batch in batches.values():
+        if run_with(needed - batch).outcomes == outcomes:
+            needed -= batch
+    return needed
+
+
+def _run_tests(
+    exercise: Exercise, sandbox: Sandbox, bundle: Bundle, watched: Mapping[str, bytes]
+) -> _WatchedRun:
+    """Run the bundle's tests on the reference in a shared host that also has the watched files."""
+    program = load_own(exercise.reference, exercise, sandbox, notes_opened=True)
+    bundle = replace(bundle, files={**watched, **bundle.files}, traced=tuple(watched))
+    shared_tests = SharedTests(program, bundle, seed=0)
+    outcomes: list[tuple[str, str]]
+    try:
+        tests = shared_tests.listing()
+        checks = visible_checks(exercise, tests)[-len(tests) :]
+        outcomes = [(check.name, check.outcome) for check in shared_tests.run(tests, checks)]
+    except (UsageError, Stopped, Uncrossable):
+        outcomes = []
+    return _WatchedRun(outcomes, {name for name in watched if program.opened.get(name) is False})

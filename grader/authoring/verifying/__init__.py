@@ -1,1 +1,10 @@
-"""Checks an exercise, for `grade verify`."""
+"""Checks that an exercise grades fairly, for `grade verify`.
+
+Start reading at `verify.py`, which runs every check and collects a `Finding` for each problem.
+
+- `suite_strength.py` looks for wrong programs that the suite accepts. It makes them with
+  `mutants.py`, `unchecked_answers.py` and `fake_answers.py`.
+- `isolations.py` checks that the suite gives the same verdicts as plain pytest.
+- `java.py`, `lessons.py`, `nim_rules.py` and `copies.py` each check one optional part of an
+  exercise.
+"""

@@ -1,168 +1,258 @@
-"""Finds out whether a suite is exact in `separate`, by running programs in `shared` too.
+"""Checks whether a suite gives the same verdicts with `isolation: separate` as plain pytest does.
 
-A suite can pass the reference there, and still misjudge a wrong program.
+With `isolation: shared`, the tests run under plain pytest. So this module grades programs with
+both isolations, and compares the verdicts. The reference alone is not enough, because a suite can
+pass it both ways and still misjudge a wrong program. So mutants and the programs in `right/` and
+`wrong/` are compared too.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from itertools import takewhile
-from time import monotonic
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 
-from grader.authoring.mutants import mutants_of
-from grader.authoring.own_programs import grade_files
-from grader.course.catalogue import Course
+from grader.authoring.mutants import mutated_programs
+from grader.authoring.own_programs import ProgramGrader, read_program
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
-from grader.course.submissions.intake import from_path
 from grader.course.submissions.model import Submission
-from grader.errors import GraderError, NoScore, UsageError
+from grader.errors import NoScore, UsageError
 from grader.feedback.grading import Grade
 from grader.judge.cross_check import is_lost_by_rule
-from grader.judge.entry import Judge
 from grader.results import Check, Result
 
-_MOST_MUTANTS, _MUTANT_SECONDS = 24, 4
-_MARGIN, _LEAST_SECONDS = 4, 0.1
-"""A program gets this many times what the reference needs. A check that runs out is left out."""
-_FURTHER_SEEDS = 5
-"""Chance differs between the two ways, so a difference counts only if it shows for these too."""
-_NO_VERDICT = ("timeout", "memory", "skipped")
+_ResultOrError = Result | NoScore | UsageError
+
+_MAX_MUTANTS = 24
+_SECONDS_FOR_MUTANTS = 4
+_TIME_MARGIN = 4
+"""How many times the reference's time a compared program gets.
+
+The limits are shortened because many mutants never end. A check that times out is not compared.
+"""
+_MIN_CPU_SECONDS = 0.1
+"""The shortest CPU limit that a compared program gets."""
+_CONFIRMING_SEEDS = 5
+"""The number of further seeds with which a difference must show again before it is reported.
+
+Random numbers differ between the two isolations, so a single difference may be chance.
+"""
+_MAX_REPORTED_PROGRAMS = 3
+_OUTCOMES_WITHOUT_VERDICT = ("timeout", "memory", "skipped")
 
 
 def why_shared(exercise: Exercise, jobs: int) -> str:
-    """Why a teacher's suite needs `shared`. Empty if it does not, or that would be no help."""
-    shared = _reference(as_shared(exercise))
-    if isinstance(shared, str) or len(shared.failures) == len(shared.checks):
-        return ""
-    separate = _reference(exercise)
-    if isinstance(separate, str):
-        return separate
-    if difference := _difference(separate, shared):
-        return f"The solution {difference}."
-    return _blind_spot(exercise) or next(_on_others(exercise, separate, shared, 0, jobs), "")
+    """Return a sentence that says why the suite needs `isolation: shared`, for `grade new`.
+
+    Return "" if it does not need that, or if the reference passes no check with that either.
+    """
+    separate = _grade_reference_once(exercise, seed=0)
+    with _open_shared(exercise, separate, 0, jobs) as (shared, shared_grader):
+        if not isinstance(shared, Result) or len(shared.failures) == len(shared.checks):
+            return ""
+        if not isinstance(separate, Result):
+            return str(separate)
+        if difference := _describe_difference(separate, shared):
+            return f"The solution {difference}."
+        if reason := _describe_process_state_used(exercise):
+            return reason
+        differences = _compare_other_programs(exercise, shared_grader)
+    return differences[0] if differences else ""
 
 
-def differences(exercise: Exercise, seed: int, jobs: int) -> list[str] | None:
-    """For `grade verify`. None if the reference does not pass both ways."""
-    exercise = without_matches(exercise)
-    shared, separate = _reference(as_shared(exercise), seed), _reference(exercise, seed)
-    if isinstance(shared, Result) and isinstance(separate, Result) and shared.all_passed:
-        return list(_on_others(exercise, separate, shared, seed, jobs))
+def find_differences(
+    exercise: Exercise, reference: Result, seed: int, jobs: int
+) -> list[str] | None:
+    """Return a sentence for each program whose verdicts differ between the two isolations.
+
+    `reference` is the reference's result with `isolation: separate` and this seed. Return None if
+    nothing can be compared, because the reference fails a check with `isolation: shared`.
+    """
+    separate: _ResultOrError = reference
+    if exercise.spec.ladder:  # Its matches are slow, and they are not part of the suite.
+        exercise = exercise.with_spec(ladder=())
+        separate = _grade_reference_once(exercise, seed)
+    with _open_shared(exercise, separate, seed, jobs) as (shared, shared_grader):
+        if isinstance(shared, Result) and isinstance(separate, Result) and shared.all_passed:
+            return _compare_other_programs(exercise, shared_grader)
     return None
 
 
-def without_matches(exercise: Exercise) -> Exercise:
-    """The exercise without its ladder, whose matches are slow and no part of the suite."""
-    return exercise.with_spec(ladder=()) if exercise.spec.ladder else exercise
+@contextmanager
+def _open_shared(
+    exercise: Exercise, separate: _ResultOrError, seed: int, jobs: int
+) -> Iterator[tuple[_ResultOrError, ProgramGrader]]:
+    """Grade the reference with `isolation: shared`. Yield its result, and a grader for the rest.
+
+    That grader has shortened time limits. A shared worker is slow to start, so the limits are first
+    guessed from `separate`, the reference's result with the other isolation. If the reference
+    passes well within them, as it usually does, one worker grades it and the other programs.
+    """
+    shared_exercise = exercise.with_spec(isolation="shared", java=())
+    strain = separate.strain if isinstance(separate, Result) else 0.0
+    if isinstance(separate, Result) and separate.all_passed:
+        with ProgramGrader(_with_short_limits(shared_exercise, strain), seed, jobs) as grader:
+            shared = _grade_reference(grader)
+            if isinstance(shared, Result) and _passes_with_time_to_spare(shared):
+                yield shared, grader
+                return
+    shared = _grade_reference_once(shared_exercise, seed)
+    if isinstance(shared, Result):
+        strain = max(strain, shared.strain)
+    with ProgramGrader(_with_short_limits(shared_exercise, strain), seed, jobs) as grader:
+        yield shared, grader
 
 
-def as_shared(exercise: Exercise) -> Exercise:
-    return exercise.with_spec(isolation="shared", java=())
+def _passes_with_time_to_spare(result: Result) -> bool:
+    return result.all_passed and result.strain * _TIME_MARGIN <= 1
 
 
-def _reference(exercise: Exercise, seed: int = 0) -> Result | str:
+def _with_short_limits(exercise: Exercise, strain: float) -> Exercise:
+    """Return the exercise with shorter time limits that the reference still meets easily.
+
+    `strain` is the largest share of a time limit that the reference used.
+    """
+    limits = exercise.spec.limits
+    factor = max(_TIME_MARGIN * strain, _MIN_CPU_SECONDS / limits.cpu_seconds)
+    return exercise.with_spec(limits=limits.scaled(min(factor, 1)))
+
+
+def _grade_reference(grader: ProgramGrader) -> _ResultOrError:
+    """Return the reference's result, or the error that says why it has none."""
     try:
-        return grade_files(exercise, [exercise.reference], seed)[0]
+        return grader.grade_files([grader.exercise.reference])[0]
     except (NoScore, UsageError) as error:
-        return str(error)
+        return error
 
 
-def _blind_spot(exercise: Exercise) -> str:
-    """What the suite looks out for, which no mutant does, and some student's program will."""
+def _grade_reference_once(exercise: Exercise, seed: int) -> _ResultOrError:
+    """Call `_grade_reference` with a new grader, and stop that grader's worker afterwards."""
+    with ProgramGrader(exercise, seed) as grader:
+        return _grade_reference(grader)
+
+
+def _describe_process_state_used(exercise: Exercise) -> str:
+    """Return a sentence if the tests look at the state of their own process, and "" if not.
+
+    With `isolation: separate`, such tests do not see what the student's code does, such as a
+    warning that it issues. No mutant would show this, but some student's program would.
+    """
     terms = exercise.terms
     observed = [name for name in terms.observed if name not in ("environment", "files")]
-    watched = {
+    is_used = {
         "warnings": terms.listens_for_warnings,
         "log records": terms.listens_for_logs,
-        "sys.modules": terms.watched_imports,
-        f"the process's {' and '.join(observed)}": observed,
+        "sys.modules": bool(terms.watched_imports),
+        f"the process's {' and '.join(observed)}": bool(observed),
         "the interpreter's own state": terms.looks_at_interpreter,
     }
-    found = (f"The tests look at {what}." for what, is_used in watched.items() if is_used)
-    return next(found, "")
+    return next((f"The tests look at {state}." for state in is_used if is_used[state]), "")
 
 
-def _on_others(
-    exercise: Exercise, separate: Result, shared: Result, seed: int, jobs: int
-) -> Iterator[str]:
-    limits = exercise.spec.limits
-    needed = _MARGIN * max(separate.strain, shared.strain)
-    factor = min(max(needed, _LEAST_SECONDS / limits.cpu_seconds), 1)
-    quick = exercise.with_spec(limits=limits.scaled(factor))
-    own, changed = _own_programs(exercise), _mutants(exercise)
-    found = _compare(quick, seed, jobs, own, changed)
-    for further in range(seed + 1, seed + 1 + _FURTHER_SEEDS):
-        suspects = {name: (own | changed)[name] for name in list(found)[:3]}
-        again = _compare(quick, further, jobs, suspects, {}) if found else {}
-        found = {name: words for name, words in found.items() if again.get(name) == words}
-    return (f"{name} {words}." for name, words in found.items())
+def _compare_other_programs(exercise: Exercise, shared_grader: ProgramGrader) -> list[str]:
+    """Compare the isolations on the mutants, and on the programs in `right/` and `wrong/`.
+
+    Return a sentence for each program whose verdicts differ in the same way with every seed.
+    """
+    seed, jobs = shared_grader.seed, shared_grader.jobs
+    short_limits = shared_grader.exercise.spec.limits
+    separate_grader = ProgramGrader(exercise.with_spec(limits=short_limits), seed, jobs)
+    own_programs, mutants = _own_programs(exercise), _mutants(exercise)
+    programs = own_programs | mutants
+
+    shared_results = _grade(shared_grader, own_programs)
+    shared_results |= _grade(shared_grader, mutants, _SECONDS_FOR_MUTANTS)
+    with separate_grader:
+        differences = _compare(programs, shared_results, separate_grader)
+
+    for further_seed in range(seed + 1, seed + 1 + _CONFIRMING_SEEDS):
+        if not differences:
+            break
+        suspects = {name: programs[name] for name in list(differences)[:_MAX_REPORTED_PROGRAMS]}
+        with shared_grader.with_seed(further_seed) as grader:
+            shared_results = _grade(grader, suspects)
+        with separate_grader.with_seed(further_seed) as grader:
+            again = _compare(suspects, shared_results, grader)
+        differences = {name: text for name, text in differences.items() if again.get(name) == text}
+    return [f"{name} {text}." for name, text in differences.items()]
 
 
 def _own_programs(exercise: Exercise) -> dict[str, Submission]:
+    """Return the readable Python programs in `right/` and `wrong/`, by their relative paths."""
     programs = {}
     for folder in ("right", "wrong"):
         for path in sorted(exercise.private.glob(f"{folder}/[!._]*.py")):
             with suppress(Rejected):
-                programs[f"{folder}/{path.name}"] = from_path(path, exercise, Course(exercise.root))
+                programs[f"{folder}/{path.name}"] = read_program(path, exercise)
     return programs
 
 
 def _mutants(exercise: Exercise) -> dict[str, Submission]:
-    reference = from_path(exercise.reference, exercise, Course(exercise.root))
-    return {
-        f"The solution with `{each.after}` for `{each.before}` at {part}:{each.line}": program
-        for part, each, program in mutants_of(reference, exercise.parts, _MOST_MUTANTS)
-    }
+    """Return some mutants of the reference. Each key is the phrase that names one in a message."""
+    reference = read_program(exercise.reference, exercise)
+    programs = {}
+    for part, mutant, program in mutated_programs(reference, exercise.parts, _MAX_MUTANTS):
+        change = f"`{mutant.after}` for `{mutant.before}` at {part}:{mutant.line}"
+        programs[f"The solution with {change}"] = program
+    return programs
+
+
+def _grade(
+    grader: ProgramGrader, programs: Mapping[str, Submission], seconds: float = math.inf
+) -> dict[str, Result]:
+    """Return the results of the programs that get one, and that were started within `seconds`."""
+    gradings = {name: Grade(program, with_feedback=False) for name, program in programs.items()}
+    results = grader.run_all(gradings, seconds)
+    return {name: result for name, result in results if isinstance(result, Result)}
 
 
 def _compare(
-    exercise: Exercise,
-    seed: int,
-    jobs: int,
     programs: Mapping[str, Submission],
-    if_time: Mapping[str, Submission],
+    shared_results: Mapping[str, Result],
+    separate_grader: ProgramGrader,
 ) -> dict[str, str]:
-    def in_turn() -> Iterator[tuple[str, Submission]]:
-        yield from programs.items()
-        deadline = monotonic() + _MUTANT_SECONDS
-        yield from takewhile(lambda _: monotonic() < deadline, if_time.items())
-
-    shared = _results(as_shared(exercise), seed, jobs, in_turn())
-    both = {**programs, **if_time}
-    separate = _results(exercise, seed, jobs, (each for each in both.items() if each[0] in shared))
-    found = ((name, _difference(separate[name], shared[name])) for name in both if name in separate)
-    return {name: words for name, words in found if words}
-
-
-def _results(
-    exercise: Exercise, seed: int, jobs: int, programs: Iterable[tuple[str, Submission]]
-) -> dict[str, Result]:
-    with Judge(exercise, seed, jobs, for_author=True) as judge:
-        results = judge.run_all((name, Grade(each, with_feedback=False)) for name, each in programs)
-        return {name: each for name, each in results if not isinstance(each, GraderError)}
+    """Grade the programs that have a shared result, and describe each one whose verdicts differ."""
+    comparable = {name: program for name, program in programs.items() if name in shared_results}
+    separate_results = _grade(separate_grader, comparable)
+    differences = {}
+    for name in comparable:
+        if name not in separate_results:
+            continue
+        if difference := _describe_difference(separate_results[name], shared_results[name]):
+            differences[name] = difference
+    return differences
 
 
-def _difference(separate: Result, shared: Result) -> str:
+def _describe_difference(separate: Result, shared: Result) -> str:
+    """Describe the first difference between two results of one program, or return "" if none.
+
+    The description continues a sentence that starts with the program's name.
+    """
     if separate.status != "graded" or shared.status != "graded":
         return ""
     if len(separate.checks) != len(shared.checks):
         return (
-            f"has {len(shared.checks)} checks under plain pytest, and {len(separate.checks)} apart"
+            f"has {len(shared.checks)} checks under plain pytest, "
+            f"but {len(separate.checks)} with separate isolation"
         )
-    for apart, together in zip(separate.checks, shared.checks, strict=True):
-        is_passed, is_told = apart.outcome == "passed", together.outcome not in _NO_VERDICT
-        if is_told and _is_a_verdict(apart) and is_passed != (together.outcome == "passed"):
-            verbs = ("fails", "passes") if is_passed else ("passes", "fails")
-            return f'{verbs[0]} "{apart.name}" under plain pytest, and {verbs[1]} it when apart'
+    for check, shared_check in zip(separate.checks, shared.checks, strict=True):
+        if shared_check.outcome in _OUTCOMES_WITHOUT_VERDICT or not _is_comparable(check):
+            continue
+        passes, passes_shared = check.outcome == "passed", shared_check.outcome == "passed"
+        if passes and not passes_shared:
+            return f'fails "{check.name}" under plain pytest, but passes it with separate isolation'
+        if passes_shared and not passes:
+            return f'passes "{check.name}" under plain pytest, but fails it with separate isolation'
     return ""
 
 
-def _is_a_verdict(check: Check) -> bool:
-    """Whether a check's outcome can be compared with plain pytest's.
+def _is_comparable(check: Check) -> bool:
+    """Return whether a check's outcome can be compared with the outcome under plain pytest.
 
-    One that comes from a limit or a guard of ours cannot.
+    It cannot if one of Plygrade's own limits or guards against cheating caused it.
     """
     kind = check.cause.kind if check.cause else ""
-    is_limit = check.outcome in _NO_VERDICT and kind != "check-skipped"
-    is_ours = kind in ("restarted", "answer-too-large", "answer-too-deep")
-    return not (is_limit or is_ours or (check.cause and is_lost_by_rule(check)))
+    if check.outcome in _OUTCOMES_WITHOUT_VERDICT and kind != "check-skipped":
+        return False
+    if kind in ("restarted", "answer-too-large", "answer-too-deep"):
+        return False
+    return not (check.cause and is_lost_by_rule(check))

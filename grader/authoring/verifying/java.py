@@ -1,11 +1,11 @@
-"""Checks an exercise's Java side: signatures, starter, programs, and the lesson's examples."""
+"""Checks the Java parts of an exercise: its signatures, starter, programs and lesson examples."""
 
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from grader.authoring.findings import Finding
-from grader.authoring.own_programs import grade_files
+from grader.authoring.own_programs import ProgramGrader
 from grader.authoring.verifying.lessons import check_output
 from grader.course.exercise import Exercise
 from grader.course.languages import JAVA
@@ -24,76 +24,92 @@ from grader.student.lessons.lesson import read_lesson
 
 
 def check_java(exercise: Exercise, sandbox: Sandbox, seed: int) -> Iterator[Finding]:
+    """Yield the faults in the exercise's Java files. Yield only a note if there is no JDK."""
     examples = [part for part in read_lesson(exercise) if part.kind == "java"]
     if not (exercise.spec.java or examples):
         return
     try:
         find_jdk(shutil.which("javac"))
     except NoJdk as error:
-        yield Finding(
-            "java", exercise.written_in(JAVA).starter, f"not checked. {error}", is_fault=False
-        )
+        message = f"the Java files were not checked. {error}"
+        yield Finding("java", exercise.written_in(JAVA).starter, message, is_fault=False)
         return
     for part in examples:
-        yield from check_output(exercise, part, _run(part.text, exercise, sandbox))
+        yield from check_output(exercise, part, _run_example(part.text, exercise, sandbox))
     if exercise.spec.java:
+        yield from _check_signatures(exercise)
         yield from _check_starter(exercise, sandbox)
         yield from _check_programs(exercise, seed)
 
 
-def _run(text: str, exercise: Exercise, sandbox: Sandbox, is_script: bool = True) -> Trace:
+def _compile(text: str, exercise: Exercise, sandbox: Sandbox) -> Program:
+    """Return Java source text as a program that can be run. Raise Rejected if that fails."""
+    source = Source(exercise.written_in(JAVA).file, text)
+    return Program(Submission(source, {}), exercise, sandbox)
+
+
+def _run_example(text: str, exercise: Exercise, sandbox: Sandbox) -> Trace:
+    """Run the `main` method of a lesson's example, and return its output as a trace."""
     try:
-        program = Program(
-            Submission(Source(exercise.written_in(JAVA).file, text), {}), exercise, sandbox
-        )
+        program = _compile(text, exercise, sandbox)
     except Rejected as rejected:
         return Trace({}, ending=str(rejected), is_whole=False)
-    if not is_script:
-        return Trace({})
     run = PublicSession(program).run_as_script()
-    return Trace(
-        {}, printed=run.printed, ending="main fails.", is_whole=not (run.cause or run.problems)
-    )
+    has_failed = bool(run.cause or run.problems)
+    return Trace({}, printed=run.printed, ending="its main method fails.", is_whole=not has_failed)
+
+
+def _check_signatures(exercise: Exercise) -> Iterator[Finding]:
+    """Check that the signatures under `java` in exercise.yaml match the task's functions."""
+    signatures = exercise.written_in(JAVA).wanted
+    for name in signatures.keys() - exercise.wanted.keys():
+        message = f"{signatures[name].name} stands for {name}, which the suite does not use."
+        yield Finding("java", exercise.yaml_file, f"{message} {suggest(name, exercise.wanted)}")
+    for name in sorted(exercise.wanted.keys() - signatures.keys()):
+        yield Finding("java", exercise.yaml_file, f'{name} has no signature. Add one under "java".')
 
 
 def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
-    form, yaml = exercise.written_in(JAVA), exercise.yaml_file
-    for name in form.wanted.keys() - exercise.wanted.keys():
-        message = f"{form.wanted[name].name} stands for {name}, which the suite does not use."
-        yield Finding("java", yaml, f"{message} {suggest(name, exercise.wanted)}")
-    for name in sorted(exercise.wanted.keys() - form.wanted.keys()):
-        yield Finding("java", yaml, f'{name} has no signature. Add one under "java".')
-    written = java.outline(form.starter_text, form.wanted)
+    """Check that the Java starter compiles, and has a method for each signature."""
+    form = exercise.written_in(JAVA)
+    methods = java.outline(form.starter_text, form.wanted)
     for name, wanted in form.wanted.items():
-        if name not in written or not " ".join(wanted.written.split()).endswith(
-            written[name].written
-        ):
+        signature = " ".join(wanted.written.split())
+        if name not in methods or not signature.endswith(methods[name].written):
             yield Finding("java", form.starter, f"the starter lacks {wanted.signature}. Add it.")
-    if not (trace := _run(form.starter_text, exercise, sandbox, is_script=False)).is_whole:
-        yield Finding("java", form.starter, trace.ending)
+    try:
+        _compile(form.starter_text, exercise, sandbox)
+    except Rejected as rejected:
+        yield Finding("java", form.starter, str(rejected))
 
 
 def _check_programs(exercise: Exercise, seed: int) -> Iterator[Finding]:
+    """Grade the Java starter, reference, and programs in `right/` and `wrong/`."""
     form = exercise.written_in(JAVA)
     right = [form.reference, *sorted(exercise.private.glob("right/[!._]*.java"))]
     wrong = sorted(exercise.private.glob("wrong/[!._]*.java"))
     paths = [form.starter, *right, *wrong]
-    for path, result in zip(
-        paths, grade_files(exercise, paths, seed, with_feedback=bool(wrong)), strict=True
-    ):
-        if fault := _fault(path, result, form.starter, path in right):
-            yield Finding("java", path, fault)
+    with ProgramGrader(exercise, seed) as grader:
+        results = grader.grade_files(paths, with_feedback=bool(wrong))
+    for path, result in zip(paths, results, strict=True):
+        if message := _describe_fault(path, result, form.starter, path in right):
+            yield Finding("java", path, message)
 
 
-def _fault(path: Path, result: Result, starter: Path, is_right: bool) -> str:
+def _describe_fault(path: Path, result: Result, starter: Path, is_right: bool) -> str:
+    """Return a message if a Java program's result is not what it should be, and "" if it is."""
     if result.score is None:
         return result.message
     gets = f"gets {points(result.score, result.max_score)}"
     if path == starter:
         return f"the starter {gets}. It must get 0." if result.score else ""
     if is_right:
-        cause = result.message or next((c.cause for c in result.checks if c.cause), "")
+        cause = result.message or next((check.cause for check in result.checks if check.cause), "")
         return "" if result.full_marks else f"this right program {gets}. {cause}"
-    named, id = result.mistakes, path.name.partition(".")[0]
-    fix = f"Name it as the Python program in wrong/ that has its mistake. {result.message}"
-    return "" if named == id else f"this {gets}, and is diagnosed as {named or 'nothing'}. {fix}"
+    mistake_id = path.name.partition(".")[0]
+    if result.mistakes == mistake_id:
+        return ""
+    return (
+        f"this {gets}, and is diagnosed as {result.mistakes or 'nothing'}. Name it after the "
+        f"Python program in wrong/ that has the same mistake. {result.message}"
+    )

@@ -1,4 +1,4 @@
-"""Checks that a lesson tells the truth: its code runs, and prints what the lesson says."""
+"""Checks an exercise's teaching material: its lesson, its questions and its `play` entries."""
 
 from collections.abc import Iterator
 
@@ -12,10 +12,11 @@ from grader.student.lessons.generated import QuestionGenerator
 from grader.student.lessons.lesson import Part, read_lesson
 from grader.student.lessons.running import run_example
 
-_TRIED = 30
+_GENERATED_QUESTIONS_TO_TRY = 30
 
 
 def check_lesson(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
+    """Run each Python example of the lesson, and check that it prints what the lesson says."""
     for part in read_lesson(exercise):
         if part.kind in ("run", "steps"):
             trace = run_example(exercise, sandbox, part.text, with_steps=part.kind == "steps")
@@ -23,45 +24,59 @@ def check_lesson(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
 
 
 def check_output(exercise: Exercise, part: Part, trace: Trace) -> Iterator[Finding]:
+    """Yield a fault if a lesson's example stopped early, or its output block is wrong."""
     if not trace.is_whole:
-        fault = f"this code does not run to its end: {trace.ending}"
+        message = f"this code does not run to its end: {trace.ending}"
     elif _lines(trace.printed) != _lines(part.output or ""):
-        fault = f"put what this code prints in an output block after it:\n{trace.printed}"
+        message = f"put what this code prints in an output block after it:\n{trace.printed}"
     else:
         return
-    yield Finding("lesson", exercise.lesson, fault, part.line)
+    yield Finding("lesson", exercise.lesson, message, part.line)
 
 
 def check_questions(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
+    """Check that the answer key exists, and that it matches what each `predict` question prints."""
     keys = read_keys(exercise)
     if exercise.spec.questions and not keys:
-        yield Finding("key", exercise.key_file, "the questions have no key. Add this file.")
+        yield Finding("key", exercise.key_file, "the questions have no answer key. Add this file.")
         return
     for question in exercise.spec.questions:
-        if question.kind == "predict":
-            trace = run_example(exercise, sandbox, question.code, with_steps=False)
-            if not (trace.is_whole and is_right(question, keys[question.id], (trace.printed,))):
-                does = f"prints:\n{trace.printed}" if trace.is_whole else f"fails: {trace.ending}"
-                yield Finding(
-                    "key", exercise.key_file, f'"{question.id}" is wrong. Its code {does}'
-                )
+        if question.kind != "predict":
+            continue
+        trace = run_example(exercise, sandbox, question.code, with_steps=False)
+        if not trace.is_whole:
+            outcome = f"fails: {trace.ending}"
+        elif not is_right(question, keys[question.id], (trace.printed,)):
+            outcome = f"prints:\n{trace.printed}"
+        else:
+            continue
+        message = f'the answer to "{question.id}" is wrong. Its code {outcome}'
+        yield Finding("key", exercise.key_file, message)
 
 
 def check_play(exercise: Exercise) -> Iterator[Finding]:
-    for call in (each for play in exercise.spec.play for each in (play.call, play.shows) if each):
-        if (name := call.partition("(")[0].strip()) not in exercise.wanted:
-            message = f'there is no function "{name}" to play with.'
-            yield Finding("play", exercise.yaml_file, message)
+    """Check that each function that `play` names in exercise.yaml is one of the task's."""
+    for play in exercise.spec.play:
+        for call in filter(None, (play.call, play.shows)):
+            name = call.partition("(")[0].strip()
+            if name not in exercise.wanted:
+                message = f'there is no function "{name}" to play with.'
+                yield Finding("play", exercise.yaml_file, message)
 
 
-def check_makers(exercise: Exercise) -> Iterator[Finding]:
+def check_question_makers(exercise: Exercise) -> Iterator[Finding]:
+    """Check that `question_makers.py` runs, and that one seed always gives the same question."""
     if not exercise.question_makers.is_file():
         return
     try:
         generator = QuestionGenerator(exercise)
-        for number in range(_TRIED):
-            if generator.make(number, f"{number}") != generator.make(number, f"{number}"):
-                message = "one seed gives different questions. Draw only from the `random` given."
+        for number in range(_GENERATED_QUESTIONS_TO_TRY):
+            seed = str(number)
+            if generator.make(number, seed) != generator.make(number, seed):
+                message = (
+                    "one seed gives different questions. Take random numbers only from the "
+                    "`random` argument."
+                )
                 yield Finding("makers", exercise.question_makers, message)
                 return
     except UsageError as error:

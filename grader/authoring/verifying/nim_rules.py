@@ -1,9 +1,11 @@
-"""Checks that an exercise's `play` has the rules of Nim that its reference follows."""
+"""Checks that an exercise's reference, game and drawings all use the same rules of Nim.
+
+A teacher who changes the reference so that the last stick loses can easily forget the other two.
+"""
 
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 from grader.authoring.findings import Finding
 from grader.course.exercise import Exercise
@@ -16,41 +18,51 @@ from grader.sandbox.base import Sandbox
 from grader.sandbox.program.program import load_own
 from grader.sandbox.program.sessions import PublicSession
 
-_MOST_STICKS = 8
+_MAX_STICKS = 8
 
 
 def check_nim_rules(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
-    """Whether the last stick wins must be the same for the reference, the game and the drawings."""
-    file = exercise.yaml_file
+    """Check that the reference, `play` and `drawings` agree on whether the last stick wins."""
     for play in exercise.spec.play:
-        if not isinstance(game := play.make_game(), Nim):
+        game = play.make_game()
+        if not isinstance(game, Nim):
             continue
-        wins = game.last_stick_wins
-        is_perfect = partial(_is_perfect, exercise, play, game.takes, sandbox)
-        if not is_perfect(wins) and is_perfect(not wins):
-            wins = not wins
-            rule = f"the reference plays as if the last stick {'wins' if wins else 'loses'}"
-            yield Finding(
-                "play",
-                file,
-                f'{rule}. Under "play", write: game: {Nim(game.start[0], game.takes, wins)!r}',
+        last_stick_wins = _rule_of_reference(exercise, play, game, sandbox)
+        if last_stick_wins != game.last_stick_wins:
+            corrected = Nim(game.start[0], game.takes, last_stick_wins)
+            outcome = "wins" if last_stick_wins else "loses"
+            message = (
+                f"the reference plays as if the last stick {outcome}. "
+                f'Under "play", write: game: {corrected!r}'
             )
-        if any(e.kind == "sticks" and e.last_stick_wins != wins for e in exercise.spec.drawings):
-            fix = f"last_stick_wins: {str(wins).lower()}"
-            yield Finding(
-                "drawing",
-                file,
-                f'the drawing would mark a wrong move. Under "drawings", write: {fix}',
+            yield Finding("play", exercise.yaml_file, message)
+        drawings = [each for each in exercise.spec.drawings if each.kind == "sticks"]
+        if any(drawing.last_stick_wins != last_stick_wins for drawing in drawings):
+            message = (
+                "the drawing would mark a wrong move. "
+                f'Under "drawings", write: last_stick_wins: {str(last_stick_wins).lower()}'
             )
+            yield Finding("drawing", exercise.yaml_file, message)
 
 
-def _is_perfect(
+def _rule_of_reference(exercise: Exercise, play: Play, game: Nim, sandbox: Sandbox) -> bool:
+    """Return whether the reference plays as if taking the last stick wins.
+
+    Return the game's own rule unless the reference plays perfectly only by the opposite rule.
+    """
+    for last_stick_wins in (game.last_stick_wins, not game.last_stick_wins):
+        if _plays_perfectly(exercise, play, game.takes, sandbox, last_stick_wins):
+            return last_stick_wins
+    return game.last_stick_wins
+
+
+def _plays_perfectly(
     exercise: Exercise, play: Play, takes: tuple[int, ...], sandbox: Sandbox, last_stick_wins: bool
 ) -> bool:
-    """Whether the reference wins each small pile that it can, by this rule for the last stick."""
+    """Return whether the reference finds a winning move in every small pile that has one."""
     with contextlib.suppress(Forfeit, UsageError):
         session = PublicSession(load_own(exercise.reference, exercise, sandbox))
-        for sticks in range(1, _MOST_STICKS + 1):
+        for sticks in range(1, _MAX_STICKS + 1):
             if winning := winning_takes(sticks, takes, last_stick_wins):
                 small = replace(play, game=repr(Nim(sticks, takes, last_stick_wins)), start=())
                 if Player(session, small, 1).explain((), with_values=False).move not in winning:

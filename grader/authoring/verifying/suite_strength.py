@@ -1,147 +1,160 @@
-"""Finds programs that a suite should fail and does not: mutants, junk and an idle one."""
+"""Looks for wrong programs that get full marks, which show that the suite is too weak.
+
+It tries three kinds: a program that does nothing, mutants of the reference (`mutants.py`), and
+copies of the reference that return fake answers (`unchecked_answers.py`).
+"""
 
 import ast
 import contextlib
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import takewhile
-from time import monotonic
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from grader.authoring.findings import Finding
-from grader.authoring.mutants import mutants_of
-from grader.authoring.verifying.unchecked_answers import unchecked_answers
+from grader.authoring.mutants import mutated_programs
+from grader.authoring.own_programs import ProgramGrader
+from grader.authoring.verifying.unchecked_answers import find_unchecked_answers
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.languages.python.parsing import parse
 from grader.course.practice import Case, Practice
 from grader.course.submissions.model import Submission, with_texts
-from grader.errors import GraderError, NoScore
 from grader.feedback import building
-from grader.feedback.grading import Grade
 from grader.feedback.observing import behaviour
 from grader.judge.checks.practice import wrong_answers
-from grader.judge.entry import Judge
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.display import show_choices
 from grader.sandbox.program.program import Program, load_own
 
-_MAX_GUESSES = 300
-_GUESSING_SECONDS = 10
-"""On guessed inputs a survivor is only a note, which is not worth a long wait."""
-_JUNK_SECONDS = 20
-"""For each round of junk answers. Junk can make a test wait for its time limit."""
-K = TypeVar("K")
+_MAX_GUESSED_CASES = 300
+_SECONDS_WITH_GUESSED_CASES = 10
+"""The time for grading mutants if the exercise has no `practice.py`.
+
+A mutant that keeps full marks is then only a note, which is not worth a long wait.
+"""
+_DOES_NOTHING = -1
+"""The key of the program that does nothing. The mutants are numbered from 0."""
 
 
-def probe(
-    exercise: Exercise,
-    practice: Practice,
-    suite_calls: Sequence[Call],
-    sandbox: Sandbox,
-    seed: int,
-    jobs: int,
+def check_suite_strength(
+    grader: ProgramGrader, practice: Practice, suite_calls: Sequence[Call], sandbox: Sandbox
 ) -> tuple[int, list[Finding]]:
-    """The number of mutants that were tried, and what came of it."""
+    """Look for wrong programs that get full marks. Return the number of mutants, and the findings.
+
+    A mutant is reported only if it also gives a wrong answer for some practice input. Without a
+    `practice.py`, inputs are guessed from `suite_calls`, and such a mutant is only a note.
+    """
+    exercise = grader.exercise
     reference = load_own(exercise.reference, exercise, sandbox).submission
-    guessed = not exercise.practice_file.is_file()
-    cases: Sequence[Case] = _guesses(exercise, suite_calls, sandbox) if guessed else practice.cases
-    cases = () if guessed and exercise.spec.ladder else cases  # Another answer is no wrong one.
-    # Without a case to show that it is wrong, nothing could be said of a mutant that passes.
-    tried = list(mutants_of(reference, exercise.parts)) if cases else []
-    programs = {len(tried): _idle(exercise, reference)}
-    programs |= {number: program for number, (_, _, program) in enumerate(tried)}
+    is_guessing = not exercise.practice_file.is_file()
+    cases: Sequence[Case]
+    if not is_guessing:
+        cases = practice.cases
+    elif exercise.spec.ladder:
+        cases = ()  # In a game, a move that differs from the reference's need not be wrong.
+    else:
+        cases = _guess_cases(exercise, suite_calls, sandbox)
+
+    # Without cases, there is no way to show that a mutant with full marks is wrong.
+    mutants = list(mutated_programs(reference, exercise.parts)) if cases else []
+    programs = {_DOES_NOTHING: _program_that_does_nothing(exercise, reference)}
+    programs |= {number: program for number, (_, _, program) in enumerate(mutants)}
     findings = []
-    # These programs test the suite. A rule would fail them for how they are written.
-    with Judge(exercise.with_spec(rules=()), seed, jobs, for_author=True) as judge:
-        results = _passing(judge, _GUESSING_SECONDS if guessed else math.inf, programs.items())
-        if not results[len(tried)]:
-            passing = partial(_passing, judge, _JUNK_SECONDS)
-            findings += unchecked_answers(exercise, reference, passing)
-    for number, passes in sorted(results.items()):
-        if passes and number == len(tried):
-            message = "a program that does nothing gets full marks. Assert on what it returns."
-            findings.append(Finding("weak-suite", [*exercise.suite, exercise.public][0], message))
-        elif passes and (
-            difference := _difference(Program(programs[number], exercise, sandbox), cases)
-        ):
-            part, mutant, _ = tried[number]
-            fix = "If the task allows that input, test it." if guessed else "Add a check for that."
+    with _without_rules(grader) as suite_grader:
+        seconds = _SECONDS_WITH_GUESSED_CASES if is_guessing else math.inf
+        has_full_marks = suite_grader.full_marks(programs, seconds)
+        if not has_full_marks[_DOES_NOTHING]:
+            findings += find_unchecked_answers(exercise, reference, suite_grader)
+
+    for number, (part, mutant, program) in enumerate(mutants):
+        if not has_full_marks.get(number):
+            continue
+        if failure := _describe_first_failure(Program(program, exercise, sandbox), cases):
+            fix = "Add a check for that."
+            if is_guessing:
+                fix = "If the task allows that input, test it."
             message = (
                 f"the mutant with `{mutant.after}` for `{mutant.before}` keeps full marks, "
-                f"yet {difference}. {fix}"
+                f"yet {failure}. {fix}"
             )
-            findings.append(
-                Finding("mutant", exercise.private / part, message, mutant.line, not guessed)
-            )
-    return len(results) - 1, findings
+            file = exercise.private / part
+            findings.append(Finding("mutant", file, message, mutant.line, is_fault=not is_guessing))
+    if has_full_marks[_DOES_NOTHING]:
+        message = "a program that does nothing gets full marks. Assert on what it returns."
+        file = exercise.suite[0] if exercise.suite else exercise.public
+        findings.append(Finding("weak-suite", file, message))
+    return len(has_full_marks) - 1, findings
 
 
-def _passing(
-    judge: Judge, seconds: float, programs: Iterable[tuple[K, Submission]]
-) -> dict[K, bool]:
-    """Whether each gets full marks. Those that are not started within the time are left out."""
-    deadline, passes = monotonic() + seconds, {}
-    in_time = takewhile(lambda _: monotonic() < deadline, programs)
-    gradings = (
-        (key, Grade(each, with_feedback=False, stop_at_failure=True)) for key, each in in_time
-    )
-    for key, result in judge.run_all(gradings):
-        if isinstance(result, GraderError) and not isinstance(result, NoScore):
-            raise result
-        passes[key] = not isinstance(result, GraderError) and result.full_marks
-    return passes
+@contextlib.contextmanager
+def _without_rules(grader: ProgramGrader) -> Iterator[ProgramGrader]:
+    """Yield a grader that ignores the exercise's rules. That is `grader` itself if it has none.
+
+    A rule could fail a generated program for how it is written, and so hide a weak suite.
+    """
+    if grader.exercise.spec.rules:
+        exercise = grader.exercise.with_spec(rules=())
+        with ProgramGrader(exercise, grader.seed, grader.jobs) as new_grader:
+            yield new_grader
+    else:
+        yield grader
 
 
-def _idle(exercise: Exercise, reference: Submission) -> Submission:
+def _program_that_does_nothing(exercise: Exercise, reference: Submission) -> Submission:
+    """Return a program in which all the task's functions and methods just return None."""
+    program = reference
     for part in exercise.parts:
         wanted = exercise.only(part).wanted
         functions = [name for name, each in wanted.items() if each.parameters is not None]
-        text = "".join(map(_idle_function, functions))
-        for node in parse(reference.modules.get(part, reference.main).text).body:
+        text = "".join(map(_empty_function, functions))
+        for node in parse(program.modules.get(part, program.main).text).body:
             if isinstance(node, ast.ClassDef) and node.name in wanted:
                 methods = [each.name for each in node.body if isinstance(each, ast.FunctionDef)]
-                # A class without methods, such as an exception, may be complete as it stands.
+                # An empty copy of a class without methods, such as an exception, could be right.
                 if methods:
-                    body = "".join(f"    {_idle_function(name)}" for name in methods)
+                    body = "".join(f"    {_empty_function(name)}" for name in methods)
                     text += f"class {node.name}:\n{body}"
-        reference = with_texts(reference, {part: text}, exercise.file) or reference
-    return reference
+        program = with_texts(program, {part: text}, exercise.file) or program
+    return program
 
 
-def _idle_function(name: str) -> str:
+def _empty_function(name: str) -> str:
+    # With `pass` as its body, the judge would take the function for an unwritten stub.
     return f"def {name}(*args, **kwargs): del args\n"
 
 
-def _difference(program: Program, cases: Sequence[Case]) -> str:
-    """Words for a case that a program answers wrongly, if there is one."""
+def _describe_first_failure(program: Program, cases: Sequence[Case]) -> str:
+    """Describe the first case that the program fails. Return "" if it passes them all."""
     for function in Practice(tuple(cases)).functions:
         for number, answer in wrong_answers(program, cases, function):
             case = cases[number]
             if answer.is_among(case.answers):
                 return f"for {case.call.text} it does more work than is allowed"
-            does, due = behaviour(answer, case), show_choices(case.answers)
-            return f"for {case.call.text} its answer is {does}, not {due}"
+            actual, expected = behaviour(answer, case), show_choices(case.answers)
+            return f"for {case.call.text} its answer is {actual}, not {expected}"
     return ""
 
 
-def _guesses(exercise: Exercise, suite_calls: Sequence[Call], sandbox: Sandbox) -> list[Case]:
-    """Inputs near the suite's own. They may be outside the task, so they prove no fault."""
-    calls: dict[Call, None] = {}
+def _guess_cases(exercise: Exercise, suite_calls: Sequence[Call], sandbox: Sandbox) -> list[Case]:
+    """Return cases whose inputs differ a little from the suite's, with the reference's answers.
+
+    The task may not allow such an input, so a program that fails one is not proven wrong.
+    """
+    calls = []
     for call in suite_calls:
         args, kwargs = call.arguments()
-        for place, argument in enumerate(args):
-            for near in _near(argument):
+        for position, argument in enumerate(args):
+            for value in _similar_values(argument):
+                changed_args = [*args[:position], value, *args[position + 1 :]]
                 with contextlib.suppress(ValueError):
-                    calls[
-                        Call.of(call.function, *args[:place], near, *args[place + 1 :], **kwargs)
-                    ] = None
-    guesses = [building.PracticeCall(call) for call in list(calls)[:_MAX_GUESSES]]
+                    calls.append(Call.of(call.function, *changed_args, **kwargs))
+    distinct_calls = list(dict.fromkeys(calls))[:_MAX_GUESSED_CASES]
+    guesses = [building.PracticeCall(call) for call in distinct_calls]
     return list(building.answered(exercise, sandbox, guesses, public=False).values())
 
 
-def _near(value: Any) -> Iterator[Any]:
+def _similar_values(value: Any) -> Iterator[Any]:
+    """Yield small variations and edge cases of a bool, a number, a list, a tuple or a string."""
     if type(value) is bool:
         yield not value
     elif type(value) in (int, float):
@@ -149,4 +162,5 @@ def _near(value: Any) -> Iterator[Any]:
     elif type(value) in (list, tuple, str):
         yield from (value[:0], value[:1], value[1:], value[::-1], value * 2)
         if value and type(value) is list:
-            yield from ([near, *value[1:]] for near in _near(value[0]))
+            for first in _similar_values(value[0]):
+                yield [first, *value[1:]]
