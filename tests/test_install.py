@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import venv
+import zipfile
 
 import pytest
 from servers import Server
@@ -11,33 +12,54 @@ from support import BEST_MOVE, ROOT, linux_only, run, write
 
 pytestmark = linux_only
 
+PIP = (sys.executable, "-m", "pip", "--disable-pip-version-check")
+
 
 def call(*words, **how):
     done = subprocess.run(words, capture_output=True, text=True, check=False, **how)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_installed_elsewhere(tmp_path, route):
-    clone = tmp_path / "clone"
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A copy of the files that the package is built from."""
+    clone = tmp_path_factory.mktemp("clone")
     for name in ("grader", "exercises", "solutions"):
         shutil.copytree(ROOT / name, clone / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, clone)
-    pip = (sys.executable, "-m", "pip")
-    if route == "wheel":
-        call(*pip, "wheel", "--no-deps", "-w", tmp_path, clone)
-        (target,) = tmp_path.glob("*.whl")
-    else:
-        if not shutil.which("git"):
-            pytest.skip("git is not installed")
-        who = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
-        for words in (("init",), ("add", "."), (*who, "commit", "-m", "All")):
-            call("git", *words, cwd=clone)
-        target = f"git+{clone.as_uri()}"
+    return clone
+
+
+def build_wheel(source, folder):
+    call(*PIP, "wheel", "--no-deps", "-w", folder, source)
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+@pytest.fixture(scope="module")
+def wheel(clone, tmp_path_factory):
+    return build_wheel(clone, tmp_path_factory.mktemp("wheel"))
+
+
+def files_in(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_a_git_address_gives_the_same_package(clone, wheel, tmp_path):
+    """To install from git, pip builds this wheel first. So the next test covers that route too."""
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
+    for words in (("init",), ("add", "."), (*author, "commit", "-m", "All")):
+        call("git", *words, cwd=clone)
+    assert files_in(build_wheel(f"git+{clone.as_uri()}", tmp_path)) == files_in(wheel)
+
+
+def test_installed_elsewhere(wheel, tmp_path):
     venv.create(tmp_path / "env", symlinks=True)
-    call(*pip, "--python", tmp_path / "env/bin/python", "install", "--no-compile", target)
-    shutil.rmtree(clone)
+    call(*PIP, "--python", tmp_path / "env/bin/python", "install", "--no-compile", wheel)
 
     (packages,) = tmp_path.glob("env/lib/*/site-packages")
     assert not {"exercises", "solutions"} & {path.name for path in packages.iterdir()}

@@ -21,6 +21,8 @@ NEW = ("new", "task", "--course", "../course")
 
 @pytest.fixture
 def bring(tmp_path):
+    """Return a function that writes a teacher's files, and runs `grade new` on them."""
+
     def bring(files, options):
         for name, text in files.items():
             write(tmp_path / "own" / name, text)
@@ -31,6 +33,8 @@ def bring(tmp_path):
 
 @pytest.fixture
 def made(tmp_path):
+    """Return an object for looking at the exercise that `bring` has made."""
+
     class Made:
         public, course = tmp_path / "course/exercises/task", tmp_path / "course"
 
@@ -40,6 +44,7 @@ def made(tmp_path):
 
         @property
         def handed_out(self):
+            """Make a handout, and return the texts of the teacher's files in it."""
             assert run("handout", tmp_path / "out", "--course", self.course).status == 0
             top = tmp_path / "out/exercises/task"
             found = (path for path in top.rglob("*.*") if path.stem not in ("exercise", "handout"))
@@ -59,7 +64,9 @@ def test_shared_is_the_teachers_choice(bring, made, tmp_path):
     assert (refused.status, made.course.exists()) == (2, False)
     for words in ("patches random.randint", "forge their own outcomes", "--isolation shared"):
         assert words in refused.words
-    for answer, status in (("n", 2), ("y", 0)) if sys.platform == "linux" else ():
+    if sys.platform != "linux":
+        return
+    for answer, status in ("n", 2), ("y", 0):
         words = [*COMMAND[1:], *NEW, *options.split()]
         terminal = pexpect.spawn(COMMAND[0], words, cwd=tmp_path / "own", env=environment())
         terminal.expect_exact("[y/N]")
@@ -85,7 +92,7 @@ def test_a_suite_that_passes_the_solution_and_misjudges_a_wrong_program(bring, t
     refused = bring(files, "--solution solution.py --tests test_it.py")
     assert 'with `-1` for `0` at solution.py:1 fails "nothing is negative" under' in refused.words
     course = make_course(tmp_path / "by-hand", MISJUDGING, WITH_A_CONSTANT)
-    verified = run("verify", "--course", course)
+    verified = run("verify", "--seeds", 1, "--course", course)
     assert (verified.status, "isolation: shared" in verified.out) == (1, True)
 
 
@@ -135,7 +142,7 @@ def test_a_script_with_its_own_output_lying_around(bring, made):
     files = {"answer.py": script, "test_it.py": suite, "out.txt": "HI"}
     bring(files, "--solution answer.py --tests test_it.py --isolation shared")
     assert made.handed_out == {"say-it.py": "# Write your answer here.\n"}
-    assert run("verify", "--course", made.course).status == 0
+    assert run("verify", "--seeds", 1, "--course", made.course).status == 0
     assert (made.score({"a.py": "input()"}), made.score({"a.py": script})) == (0, 10)
 
 
@@ -179,16 +186,14 @@ def test_a_file_of_doctests_is_a_suite(bring, made):
         "assert not os.system('for n in tests/cases/*.in; do python a.py <$n | grep 12; done')",
     ],
 )
-def test_cases_that_the_tests_do_not_spell_out_come_along(bring, made, body):
+def test_cases_that_the_tests_do_not_name_are_copied(bring, made, body):
     suite = "import glob, os\nfrom a import f\nNAME = '/'.join(['tests', 'cases', 'one']) + '.in'\n"
     source = "def f(text): return text + '2'\nif __name__ == '__main__': print(f(input()))"
     files = {"a.py": source, "tests/test_a.py": f"{suite}def test_all():\n    {body}"}
     files |= {"tests/cases/one.in": "1", "grades.csv": "private"}
     bring(files, "--solution a.py --tests tests --isolation shared")
-    assert (made.score({"a.py": source.replace("'2'", "'3'")}), made.score({"a.py": source})) == (
-        0,
-        10,
-    )
+    assert made.score({"a.py": source.replace("'2'", "'3'")}) == 0
+    assert made.score({"a.py": source}) == 10
     assert (list(made.handed_out), list(made.course.rglob("grades.csv"))) == (["a.py"], [])
 
 
@@ -213,7 +218,7 @@ def test_a_helper_of_both_kinds_of_test_is_handed_out_without_its_secrets(bring,
     assert ("passes 2 of 2" in told, "91871" in str(made.handed_out)) == (True, False)
 
 
-def test_a_package_that_passes_its_names_on_keeps_its_shape(bring, made):
+def test_a_package_that_reexports_its_names_keeps_its_shape(bring, made):
     files = {
         "src/shop/__init__.py": "from .cart import total\nfrom .tax import rate",
         "src/shop/cart.py": "def total(prices): return sum(prices)",

@@ -1,4 +1,4 @@
-"""`grade new --from`, and the authors' guide's change of Nim."""
+"""`grade new --from`, and the change to the rules of Nim that docs/authors.md describes."""
 
 import shutil
 
@@ -21,14 +21,13 @@ def test_a_copy_grades_as_the_original_does_under_its_own_id(tmp_path):
     assert copy.json | {"exercise": "exercise-03", "course": None} == original.json
     texts = b"".join(each.read_bytes() for each in (tmp_path / "exercises/nim").iterdir())
     assert (texts.count(b"exercise-03"), b"grade nim" in texts) == (1, True)
-    for options, said in [
-        ([3], "already has"),
-        ([99], "99"),
-        ([3, "--solution", wrong], "Leave out"),
+    for id, options, words in [
+        ("nim", [3], "already has"),
+        ("other", [99], "99"),
+        ("other", [3, "--solution", wrong], "Leave out"),
     ]:
-        id = "nim" if options == [3] else "other"
-        done = run("new", id, "--from", *options, cwd=tmp_path)
-        assert (done.status, said in done.err) == (2, True)
+        refused = run("new", id, "--from", *options, cwd=tmp_path)
+        assert (refused.status, words in refused.err) == (2, True)
 
 
 def test_verify_points_to_all_that_must_follow_when_the_last_stick_loses(tmp_path):

@@ -1,7 +1,10 @@
-"""The exported zip, in Gradescope's layout, under a Python that has nothing installed."""
+"""Runs the exported zip in Gradescope's layout, under a Python that has no packages installed."""
 
+import contextlib
+import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +13,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import QUICK_LIMITS, linux_only, make_course, run, write
+from support import QUICK_LIMITS, ROOT, linux_only, make_course, run, write
+
+from grader.authoring.gradescope import LEFT_OUT_FOLDERS
 
 pytestmark = linux_only
 
@@ -29,7 +34,9 @@ os.execv(sys.argv[1], sys.argv[1:])
 """
 
 
+@functools.cache
 def python_310():
+    """Return the path of a Python 3.10, as on Gradescope. Skip the test if there is none."""
     named = os.environ.get("PYTHON_310") or shutil.which("python3.10")
     here = Path.home().glob(".pyenv/versions/3.10*/bin/python3")
     for python in filter(None, [*here, named]):
@@ -38,17 +45,9 @@ def python_310():
     pytest.skip("there is no Python 3.10: set PYTHON_310")
 
 
-@pytest.fixture(scope="module")
-def archive(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("export")
-    yaml = QUICK_LIMITS + "examples: [{call: double(1), returns: 2, weight: 2}]"
-    make_course(folder, SUITE, RIGHT, yaml)
-    assert run("export", "gradescope", "task", cwd=folder).status == 0
-    assert run("export", "gradescope", "task", cwd=folder).status == 2
-    return folder / "task-gradescope.zip"
-
-
-def autograde(archive, python, source, wrapper=()):
+@contextlib.contextmanager
+def unpacked(archive):
+    """Yield a folder that any user can enter, with the zip unpacked as Gradescope does it."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         root.chmod(0o755)
@@ -56,17 +55,51 @@ def autograde(archive, python, source, wrapper=()):
             opened.extractall(root / "source")
             assert opened.read("requirements.txt") == b""
         shutil.copy(root / "source/run_autograder", root)
-        (root / "submission").mkdir()
-        files = source if type(source) is dict else {"solution.py": source} if source else {}
-        for file, text in files.items():
-            write(root / "submission" / file, text.replace("ROOT", name))
-        # -S: none of that Python's packages.
-        write(root / "bin/python3", f'#!/bin/sh\nexec "{python}" -S "$@"\n').chmod(0o755)
-        env = {"PATH": f"{root}/bin:/usr/bin:/bin"}
-        command = [*wrapper, shutil.which("bash"), root / "run_autograder"]
-        done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
-        assert (done.returncode, done.stderr) == (0, ""), done.stdout
-        return json.loads((root / "results/results.json").read_text())
+        yield root
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    """One unpacked autograder for most tests, so that Python compiles its files only once."""
+    folder = tmp_path_factory.mktemp("export")
+    yaml = QUICK_LIMITS + "examples: [{call: double(1), returns: 2, weight: 2}]"
+    make_course(folder, SUITE, RIGHT, yaml)
+    assert run("export", "gradescope", "task", cwd=folder).status == 0
+    assert run("export", "gradescope", "task", cwd=folder).status == 2
+    with unpacked(folder / "task-gradescope.zip") as root:
+        yield root
+
+
+def autograde(root, python, files, wrapper=()):
+    """Submit the files, run the autograder with that Python, and return its results.json."""
+    for name in ("submission", "results", "cache"):
+        if (root / name).exists():
+            shutil.rmtree(root / name)
+    (root / "source").chmod(0o755)  # An earlier run has closed it to other users.
+    (root / "submission").mkdir()
+    for name, text in files.items():
+        write(root / "submission" / name, text.replace("ROOT", str(root)))
+    # With -S, that Python does not see its own installed packages.
+    write(root / "bin/python3", f'#!/bin/sh\nexec "{python}" -S "$@"\n').chmod(0o755)
+    env = {"PATH": f"{root}/bin:/usr/bin:/bin"}
+    command = [*wrapper, shutil.which("bash"), root / "run_autograder"]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
+    return json.loads((root / "results/results.json").read_text())
+
+
+def test_the_zip_has_what_grading_imports_and_no_left_out_folder(root):
+    packed = root / "source/lib/grader"
+    assert [folder for folder in LEFT_OUT_FOLDERS if (packed / folder).exists()] == []
+    # Only an installed Plygrade has `builtin`. Any other missing folder has been renamed.
+    missing = [folder for folder in LEFT_OUT_FOLDERS if not (ROOT / "grader" / folder).is_dir()]
+    assert missing == ["builtin"]
+    modules = "|".join(folder.replace("/", r"(\.| import )") for folder in LEFT_OUT_FOLDERS)
+    importing = re.compile(rf"(?m)^\s*(from|import) grader(\.| import )({modules})\b")
+    # The other commands in `cli/` may import anything, because the autograder never loads them.
+    paths = [path for path in packed.rglob("*.py") if packed / "cli" not in path.parents]
+    paths += [packed / "cli" / name for name in ("__init__.py", "autograder.py", "console.py")]
+    assert [path for path in paths if importing.search(path.read_text(encoding="utf-8"))] == []
 
 
 @pytest.mark.parametrize(
@@ -78,8 +111,8 @@ def autograde(archive, python, source, wrapper=()):
         (None, 0, "Hand in solution.py"),
     ],
 )
-def test_results(archive, source, score, words):
-    results = autograde(archive, python_310(), source)
+def test_results(root, source, score, words):
+    results = autograde(root, python_310(), {"solution.py": source} if source else {})
     tests = results["tests"]
     assert results["score"] == sum(test["score"] for test in tests) == score
     assert [test["visibility"] for test in tests] == [
@@ -94,13 +127,13 @@ def test_results(archive, source, score, words):
     assert "987654321" not in json.dumps(results)
 
 
-def test_the_suspect_line_is_shown_without_its_edit(archive):
-    results = autograde(archive, python_310(), "def double(n):\n    return 3 * n\n")
+def test_the_suspect_line_is_shown_without_its_edit(root):
+    results = autograde(root, python_310(), {"solution.py": "def double(n):\n    return 3 * n\n"})
     assert "Look at line 2 of solution.py" in results["output"]
     assert "2 * n" not in json.dumps(results)
 
 
-def test_without_landlock_a_host_is_another_user(archive):
+def test_without_landlock_a_host_is_another_user(root):
     python = "/usr/bin/python3"  # One that any user can run.
     if os.geteuid() or not os.path.exists(python):
         pytest.skip("this needs root, and the system's Python")
@@ -117,7 +150,8 @@ def test_without_landlock_a_host_is_another_user(archive):
                 is_safe = refused("ROOT/results/results.json", "w")
                 return is_safe and not refused("own", "w") and 2 * n
     """
-    results = autograde(archive, python, source, [sys.executable, "-c", WITHOUT_LANDLOCK])
+    wrapper = [sys.executable, "-c", WITHOUT_LANDLOCK]
+    results = autograde(root, python, {"solution.py": source}, wrapper)
     assert results["score"] == 10
     assert "Landlock is not available" in results["extra_data"]["limits"]
 
@@ -132,10 +166,12 @@ def test_one_autograder_takes_several_exercises_and_either_isolation(tmp_path):
     """
     make_course(tmp_path, suite, "print('hi')", "isolation: shared\nfile: hi.py", "", "hi", "hi.py")
     assert "worth 20 points" in run("export", "gradescope", "task", "hi", cwd=tmp_path).words
-    archive, script = tmp_path / "task+hi-gradescope.zip", {"hi.py": "print('h' + 'i')"}
-    for files, score in ({"mine.py": RIGHT} | script, 20), (script, 10), ({"a.py": RIGHT}, 10):
-        results = autograde(archive, python_310(), files)
-        assert results["score"] == sum(test["score"] for test in results["tests"]) == score
+    script = {"hi.py": "print('h' + 'i')"}
+    submissions = [({"mine.py": RIGHT} | script, 20), (script, 10), ({"a.py": RIGHT}, 10)]
+    with unpacked(tmp_path / "task+hi-gradescope.zip") as root:
+        for files, score in submissions:
+            results = autograde(root, python_310(), files)
+            assert results["score"] == sum(test["score"] for test in results["tests"]) == score
     assert results["tests"][-1]["name"] == "hi: script"
 
 

@@ -1,4 +1,4 @@
-"""A handout holds nothing private, and still teaches."""
+"""A handout holds nothing private, and students can still check their work in it."""
 
 import json
 import shutil
@@ -49,6 +49,7 @@ def course(tmp_path):
 
 
 def everything(folder):
+    """Return the text of each file under the folder, by its relative path."""
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in files}
 
@@ -57,14 +58,12 @@ def test_no_private_word_or_file_is_handed_out(course, tmp_path):
     result = run("handout", tmp_path / "out", "--course", course)
     files = everything(tmp_path / "out")
     assert [Path(name).name for name in files] == [
-        *(
-            ".handout-files.json",
-            "README.md",
-            "exercise.yaml",
-            "given.txt",
-            "handout.json",
-            "solution.py",
-        )
+        ".handout-files.json",
+        "README.md",
+        "exercise.yaml",
+        "given.txt",
+        "handout.json",
+        "solution.py",
     ]
     for secret in ("quince", "987654321", "1975308642", "2 * n", "n + 1", "seed"):
         assert not any(secret in text for text in files.values()), secret
@@ -72,31 +71,25 @@ def test_no_private_word_or_file_is_handed_out(course, tmp_path):
     assert "Left out task/solution.py.bak" in result.words
 
 
+def without_spaces(text):
+    return "".join(text.split())
+
+
 def test_the_built_in_handout_has_no_program_test_or_marked_answer(builtin):
-    squeezed = {name: "".join(text.split()) for name, text in everything(builtin).items()}
+    files = everything(builtin)
     for private in ROOT.glob("solutions/*"):
-        own = "".join(text for name, text in squeezed.items() if private.name in name)
-        public = "".join(
-            "".join(p.read_text("utf-8").split())
-            for p in ROOT.glob(f"exercises/{private.name}/*.*")
-        )
+        handed_out = without_spaces("".join(files[name] for name in files if private.name in name))
+        public_files = ROOT.glob(f"exercises/{private.name}/*.*")
+        public = without_spaces("".join(path.read_text("utf-8") for path in public_files))
         for path in private.rglob("*.py"):
             text = path.read_text(encoding="utf-8")
-            assert "".join(text.split()) not in own
-            lines = (
-                "".join(line.split())
-                for line in text.splitlines()
-                if line.startswith(("  ", "def "))
-            )
-            assert [
-                line
-                for line in lines
-                if len(line) > 40
-                and line in own
-                and line not in public
-                and "(" in line
-                and path.name != "practice.py"
-            ] == []
+            assert without_spaces(text) not in handed_out
+            if path.name == "practice.py":
+                continue
+            code = [line for line in text.splitlines() if line.startswith(("  ", "def "))]
+            for line in map(without_spaces, code):
+                if len(line) > 40 and "(" in line and line not in public:
+                    assert line not in handed_out
         spec = yaml.safe_load(
             (builtin / "exercises" / private.name / "exercise.yaml").read_text("utf-8")
         )
@@ -109,12 +102,8 @@ def test_the_built_in_handout_has_no_program_test_or_marked_answer(builtin):
 def test_passing_is_not_shown_as_full_marks(builtin, tmp_path):
     file = write(tmp_path / "solution.py", BEST_MOVE)
     result = run(3, file, "--format", "json", cwd=builtin)
-    assert (result.status, result.score, result.json["max_score"], result.json["pending"]) == (
-        0,
-        1,
-        10,
-        9,
-    )
+    assert (result.status, result.score) == (0, 1)
+    assert (result.json["max_score"], result.json["pending"]) == (10, 9)
     assert list(result.outcomes.values()) == ["passed", "passed", "passed", "skipped"]
     for format in ("text", "html", "junit"):
         assert "wait for your teacher" in run(3, file, "--format", format, cwd=builtin).words
@@ -149,13 +138,12 @@ def test_a_student_can_work_in_it_and_the_teacher_marks_that(course, tmp_path):
 
 
 def test_lessons_work_without_the_reference(builtin, tmp_path):
-    assert (
-        run("learn", 3, cwd=builtin).status == run("init", tmp_path / "w", cwd=builtin).status == 0
-    )
+    assert run("learn", 3, cwd=builtin).status == 0
+    assert run("init", tmp_path / "w", cwd=builtin).status == 0
     assert run(3, write(tmp_path / "s.py", BEST_MOVE), cwd=tmp_path / "w").status == 0
 
 
-def test_again_it_replaces_only_its_own_files(course, tmp_path):
+def test_a_second_run_replaces_only_its_own_files(course, tmp_path):
     out = tmp_path / "out"
     readme = write(out / "README.md", "The teacher's own")
     run("handout", out, "--course", course)
@@ -185,7 +173,7 @@ def test_other_files_in_the_folder_are_named(course, tmp_path):
     assert "It also holds ada/work.py. Check" in told
 
 
-def test_an_exercise_a_week_adds_up(course, tmp_path):
+def test_exercises_that_are_handed_out_one_at_a_time_add_up(course, tmp_path):
     make_course(course, SUITE, RIGHT, id="next")
     for id in ("task", "next"):
         assert run("handout", tmp_path / "out", "-e", id, "--course", course).status == 0
@@ -253,11 +241,8 @@ def test_a_marked_question_waits_for_the_teacher(course, tmp_path):
     write(mine / "exercises/task/my-answers.yaml", answers)
     for words in (["task"], ["task", "--format", "html"], ["quiz", "task"]):
         said = run(*words, cwd=mine).words
-        assert ("1 for your teacher to mark" in said, "0 of" in said, "0 / 2" in said) == (
-            True,
-            False,
-            False,
-        )
+        assert "1 for your teacher to mark" in said
+        assert ("0 of" in said, "0 / 2" in said) == (False, False)
     assert 'failures="0"' in run("task", "--format", "junit", cwd=mine).out
 
 
