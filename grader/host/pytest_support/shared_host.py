@@ -28,8 +28,8 @@ from grader.host.pytest_support.expected_values import expectation_in
 from grader.host.pytest_support.imports import Imports
 from grader.host.pytest_support.outcomes import Outcomes, asserts, skips
 from grader.host.pytest_support.patch_targets import missing_target
-from grader.host.pytest_support.pristine import Pristine
 from grader.host.pytest_support.randomness import Randomness
+from grader.host.pytest_support.saved_data import Pristine
 from grader.host.pytest_support.starting import run_pytest
 from grader.host.tripwires import Tripwires, note_opened
 

@@ -19,12 +19,12 @@ from _pytest.config import ConftestImportFailure, _prepareconfig
 from grader.causes import Uncrossable
 from grader.errors import GraderError, NoScore, UsageError
 from grader.host.listed_test import ListedTest
-from grader.judge.pulse import Pulse
+from grader.judge.heartbeat import Pulse
 from grader.judge.suite_api import setting
 from grader.judge.suites.plan import plan
 from grader.judge.suites.runner import Runner
 from grader.judge.suites.separate import SeparateSuite
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.sandbox.program.known_classes import Provided
 
 _UNUSED_PLUGINS = """

@@ -10,7 +10,7 @@ from grader.host.listed_test import ListedTest
 from grader.host.pytest_support import markers
 from grader.judge.checks import plan as planning
 from grader.judge.suites.direct_calls import direct
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.results import Check
 
 

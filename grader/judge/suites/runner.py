@@ -14,16 +14,16 @@ from grader.causes import UNCALLABLE, Cause, Stopped, Uncrossable
 from grader.errors import GraderError, NoScore
 from grader.host.pytest_support.markers import take_share
 from grader.host.pytest_support.outcomes import Outcomes
-from grader.host.pytest_support.pristine import Pristine
-from grader.judge.pulse import Pulse
-from grader.judge.suites import failures
+from grader.host.pytest_support.saved_data import Pristine
+from grader.judge.heartbeat import Pulse
+from grader.judge.suites import separate_failures as failures
 from grader.judge.suites.boundary.binding import Binding
 from grader.judge.suites.boundary.bypasses import Bypasses
+from grader.judge.suites.boundary.forwarding import Surroundings
 from grader.judge.suites.boundary.opened import OpenedFiles
 from grader.judge.suites.boundary.standin import StandInModule, State
-from grader.judge.suites.boundary.surroundings import Surroundings
 from grader.judge.suites.plan import HiddenTest
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.results import Check, Crossing
 from grader.sandbox.program.loading import Arrangements
 from grader.sandbox.program.sessions import HiddenSession

@@ -15,7 +15,7 @@ from grader.sandbox.program.program import load_own
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 if TYPE_CHECKING:  # These import pytest, which a handout does without.
-    from grader.judge.pulse import Pulse
+    from grader.judge.heartbeat import Pulse
     from grader.judge.suites.plan import Plan
     from grader.judge.suites.runner import Runner
 

@@ -15,9 +15,9 @@ from grader.course.suite_files import reachable_files, suite_files
 from grader.errors import NoScore
 from grader.judge import scoring
 from grader.judge.checks.suite import Suite
-from grader.judge.pulse import Pulse
+from grader.judge.heartbeat import Pulse
 from grader.judge.scoring import Interrupted, Scored, Try
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.judge.workers.jobs import CollectEachTime, Setup
 from grader.judge.workers.supervision import JudgeProcess, Overrun
 from grader.results import Result, TimeOut

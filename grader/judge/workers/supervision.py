@@ -18,7 +18,7 @@ from typing import Any
 from grader.causes import Cause
 from grader.course.model import Limits
 from grader.errors import GraderError
-from grader.judge.pulse import CHECK, EXTRA, SERIAL, WAITED, Pulse
+from grader.judge.heartbeat import CHECK, EXTRA, SERIAL, WAITED, Pulse
 from grader.results import TimeOut
 from grader.sandbox import processes
 from grader.sandbox.base import Sandbox

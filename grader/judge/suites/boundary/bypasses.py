@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.causes import Uncrossable
 from grader.judge.suite_api import setting
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.results import Check
 from grader.sandbox.program.answers import Trial
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import pytest
 
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.sandbox import scratch
 from grader.sandbox.program.link import Link
 

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 
 _OPENING = ("open", "sqlite3.connect")
 

@@ -15,7 +15,7 @@ from grader.causes import Uncrossable
 from grader.course.terms import Terms
 from grader.host.protocol.proxies import ARITHMETIC, ORDERING, READABLE, is_dunder
 from grader.judge.suites.boundary.importing import Importer
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.sandbox.program.link import Global
 from grader.sandbox.program.sessions import HiddenSession
 

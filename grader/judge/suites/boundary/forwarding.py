@@ -24,7 +24,7 @@ from grader.host.surroundings import module_state
 from grader.judge.suites.boundary.files import SharedFiles
 from grader.judge.suites.boundary.patches import Patches, Place
 from grader.judge.suites.boundary.standin import CONSOLE, State
-from grader.judge.suites.stage import Stage
+from grader.judge.suites.suite_copy import Stage
 from grader.sandbox.program.known_classes import Provided
 from grader.sandbox.program.link import Link
 from grader.sandbox.program.loading import Arrangements
