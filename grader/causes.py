@@ -1,7 +1,10 @@
-"""Why a check did not pass: a kind and some fields. The words for it are made last.
+"""The reasons why a check can fail, and the message that a student reads for each.
 
-A cause may be shown for a hidden check. So no field ever holds a value, an exception's text or
-anything that the submission printed. Those go into an `Attempt`.
+A `Cause` is a kind and a few fields. Code makes its decisions from the kind, and the message is
+built only when a report needs it.
+
+A student may see the cause of a hidden check. So no field ever holds a value, the text of an
+exception, or anything that the submission printed. Those belong in `results.Attempt`.
 """
 
 from dataclasses import dataclass
@@ -17,11 +20,10 @@ Kind = Literal[
     "check-too-slow", "check-too-large", "check-faulty", "check-skipped", "too-many-steps",
     "not-run", "out-of-time", "rules-not-kept", "nothing-passes", "waits-for-teacher", "withheld",
     "partly-right", "never-shown", "processes", "over-budget", "illegal-move",
-    "no-number", "no-lead", "not-plain", "cannot-cross", "patch-target",
+    "no-number", "no-lead", "not-plain", "cannot-cross", "patch-target", "needs-reference",
 ]  # fmt: skip
 
-# Words that start in lower case complete the sentence "Your code ...".
-_WORDS: dict[Kind, tuple[Outcome, str]] = {
+_PREDICATES: dict[Kind, tuple[Outcome, str]] = {
     "wrong-answer": ("failed", "gave a wrong answer"),
     "returned-none": (
         "failed",
@@ -34,28 +36,15 @@ _WORDS: dict[Kind, tuple[Outcome, str]] = {
     "unusable-answer": ("failed", "gave an answer that the check could not use ({name})"),
     "not-plain": (
         "failed",
-        "gave an object of its own where the check needs a plain value, such as a number or a list",
+        "returned a custom object where the check needs a plain value, such as a number or a list",
     ),
     "patch-target": (
         "error",
         "does not have {name}, which this check replaces with a fake one",
     ),
-    "cannot-cross": ("skipped", "This check cannot run apart from your code"),
-    "too-many-leaves": ("failed", "The answer is right, but you read {amount} leaves; {enough}"),
-    "too-many-reads": (
-        "failed",
-        "The answer is right, but you asked for {amount} values; {enough}",
-    ),
     "over-budget": ("failed", "asked for {amount} values, but its budget is {limit}"),
     "illegal-move": ("failed", "gave a move that is not legal"),
-    "no-number": ("failed", "gave something that is no number"),
-    "no-lead": ("failed", "Against {name}, your lead is {amount} games. Full marks need {limit}"),
-    "remembers": (
-        "failed",
-        "On its own, the last call is answered rightly. So something lasts from one call to the "
-        "next: look for a global, a cache or a default argument",
-    ),
-    "no-such-line": ("failed", "Run as a script, your file must print {name}"),
+    "no-number": ("failed", "returned something that is not a number"),
     "rule-broken": ("failed", "{name}, which breaks a rule"),
     "raised": ("error", "raised {name}{at}"),
     "used-none": ("error", "raised {name}{at}"),
@@ -72,86 +61,131 @@ _WORDS: dict[Kind, tuple[Outcome, str]] = {
     "threads": ("error", "started more than {limit} threads"),
     "processes": ("error", "started more than {limit} processes"),
     "disk": ("error", "wrote more than {limit} MB or {amount} files"),
-    "answer-too-large": ("error", "gave back more than {limit} MB of data"),
-    "answer-too-deep": ("error", "gave back a value that is nested too deeply"),
+    "answer-too-large": ("error", "returned more than {limit} MB of data"),
+    "answer-too-deep": ("error", "returned a value that is nested too deeply"),
     "callbacks-too-deep": ("error", "nested its callbacks too deeply"),
     "ended": ("error", "ended the {name} process without giving an answer"),
-    "crashed": ("error", "crashed {name} itself, which endless recursion can do"),
+    "crashed": ("error", "crashed {name} itself. Endless recursion can cause this"),
     "garbled": ("error", "sent the grader something that it cannot read"),
     "restarted": ("error", "was restarted, so the objects that it made are gone"),
+    "too-many-steps": ("skipped", "was stopped after {limit} steps, the most that are shown"),
+    "partly-right": ("failed", "earned only a part of this check's points"),
+}
+"""The outcome and the message for each kind whose message follows a subject, such as "Your code".
+"""
+
+_HUGE_ANSWER = "Did you return an endless generator, or a huge range?"
+_SENTENCES: dict[Kind, tuple[Outcome, str]] = {
+    "cannot-cross": ("skipped", "This check cannot run in a separate process from your code"),
+    "needs-reference": (
+        "failed",
+        "The test calls reference(), which is not available in a shared host",
+    ),
+    "too-many-leaves": ("failed", "The answer is right, but you read {amount} leaves; {enough}"),
+    "too-many-reads": (
+        "failed",
+        "The answer is right, but you asked for {amount} values; {enough}",
+    ),
+    "no-lead": ("failed", "Against {name}, your lead is {amount} games. Full marks need {limit}"),
+    "remembers": (
+        "failed",
+        "The last call gives the right answer when it is made alone. So some data lasts from one "
+        "call to the next: look for a global variable, a cache or a default argument",
+    ),
+    "no-such-line": ("failed", "Run as a script, your file must print {name}"),
     "check-too-slow": (
         "timeout",
-        "This check was still working on your answer after {limit} s. Is that endless, or vast?",
+        "This check was still working on your answer after {limit} s. " + _HUGE_ANSWER,
     ),
     "check-too-large": (
         "memory",
-        "This check needed more than {limit} MB for your answer. Is that endless, or vast?",
+        "This check needed more than {limit} MB for your answer. " + _HUGE_ANSWER,
     ),
     "check-faulty": (
         "error",
         "This check itself failed ({name}), before it ran your code. Tell your teacher",
     ),
     "check-skipped": ("skipped", "This check skipped itself, so it earns nothing"),
-    "too-many-steps": ("skipped", "was stopped after {limit} steps, the most that are shown"),
     "not-run": ("skipped", "Not run"),
     "out-of-time": (
         "skipped",
-        "Not run: earlier checks used up the {limit} s that a submission has in all",
+        "Not run: earlier checks used up the {limit} s that a submission has in total",
     ),
     "rules-not-kept": ("skipped", "The checks are run only when the rules are kept"),
     "nothing-passes": ("skipped", "Keeping a rule earns its points once some check passes"),
-    "waits-for-teacher": ("skipped", "These wait for your teacher's run"),
-    "partly-right": ("failed", "earned only a part of this check's points"),
+    "waits-for-teacher": ("skipped", "These checks wait for your teacher to run them"),
     "never-shown": ("failed", "A check that your teacher keeps hidden did not pass"),
     "withheld": ("failed", "What your code did is not shown, since it used a private file"),
 }
+"""The outcome and the message for each kind whose message is a whole sentence."""
+
+_MESSAGES = _PREDICATES | _SENTENCES
+
 UNCALLABLE: tuple[Kind, ...] = (
-    *("undefined", "nested", "not-made", "unwritten", "parameters", "declaration"),
+    "undefined",
+    "nested",
+    "not-made",
+    "unwritten",
+    "parameters",
+    "declaration",
 )
-"""The function is missing, unwritten or has the wrong parameters, whatever the input."""
+"""The kinds which mean that a function cannot be called with any input, because it is missing, has
+no body, or has the wrong parameters.
+"""
 
 
 @dataclass(frozen=True)
 class Cause:
+    """The reason why a check did not pass. `str(cause)` is the message for the student."""
+
     kind: Kind
     name: str = ""
-    """What it is about: a function, the class of an exception, a language."""
+    """The name that the message mentions: a function, an exception's class, or a language."""
     place: str = ""
-    """Where in the student's code, such as "line 7 of helper.py"."""
+    """The place in the student's code, such as "line 7 of helper.py"."""
     amount: int = 0
-    """How much the program did or was given."""
+    """The number that was measured, such as how many leaves the program read."""
     limit: float = 0
-    """How much it was allowed."""
+    """The limit that applied, such as the seconds of CPU time that were allowed."""
     advice: str = ""
-    """Further sentences, which say what to do."""
+    """Extra sentences that tell the student what to do."""
     subject: str = "Your code"
-    """Who did it. A rule may be about one function."""
+    """The subject of the message. For a rule about one function, this is the function's name."""
 
     @property
     def outcome(self) -> Outcome:
-        return _WORDS[self.kind][0]
+        return _MESSAGES[self.kind][0]
+
+    @property
+    def needs_subject(self) -> bool:
+        """Return whether `phrase` must follow a subject to make a whole sentence."""
+        return self.kind in _PREDICATES
 
     @property
     def phrase(self) -> str:
-        """The words without a subject or advice, as in "was still running after 2 s"."""
+        """Return the message without its subject or advice, as in "takes too long to load"."""
         limit = f"{self.limit:.10g}"
-        return _WORDS[self.kind][1].format(
+        return _MESSAGES[self.kind][1].format(
             name=self.name,
             at=f" at {self.place}" if self.place else "",
             amount=self.amount,
             limit=limit,
-            enough=f"{limit} {'is' if self.limit == 1 else 'are'} enough",
-            arguments=f"{self.amount} argument{'s' * (self.amount != 1)}",
+            enough="1 is enough" if self.limit == 1 else f"{limit} are enough",
+            arguments="1 argument" if self.amount == 1 else f"{self.amount} arguments",
         )
 
     def __str__(self) -> str:
-        phrase = self.phrase
-        sentence = f"{self.subject} {phrase}" if phrase[0].islower() else phrase
-        return f"{sentence}{'.' * (sentence[-1] != '?')} {self.advice}".rstrip()
+        sentence = f"{self.subject} {self.phrase}" if self.needs_subject else self.phrase
+        if not sentence.endswith("?"):
+            sentence += "."
+        return f"{sentence} {self.advice}".rstrip()
 
 
 class Stopped(BaseException):
-    """The submission gave no answer. It is no Exception, so `pytest.raises(Exception)` fails."""
+    """Raised when the submission gives no answer, for example after a timeout or a crash.
+
+    This class does not derive from Exception, so a test with `pytest.raises(Exception)` fails.
+    """
 
     def __init__(self, cause: Cause) -> None:
         super().__init__(cause)
@@ -159,14 +193,18 @@ class Stopped(BaseException):
 
 
 class Uncrossable(BaseException):
-    """A test did what the boundary cannot carry exactly, so there will be no score.
+    """Raised when a test does something that cannot work across two processes. There is no score.
 
-    Its text completes the sentence "This test ...", and ends in the fix. It is no Exception, so
-    that the test does not take it for the student's.
+    A test runs in the judge, and the student's code runs in a host. A value or an action "crosses"
+    when it is passed from one of these processes to the other.
+
+    The text completes the sentence "This test ...", and ends with the fix. This class does not
+    derive from Exception, so that a test does not mistake it for an error in the student's code.
     """
 
     so_far: ClassVar[list["Uncrossable"]] = []
-    """All those of this process. A test that catches one has still met the boundary."""
+    """Every instance that this process has created, so that a test cannot hide one by catching it.
+    """
 
     def __init__(self, what: str) -> None:
         super().__init__(what)

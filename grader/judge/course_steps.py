@@ -1,15 +1,12 @@
-"""The steps of a grading in a course. They run in a worker, which starts a judge for each."""
+"""The steps of a grading in a course. They run in a worker, which starts judges to do the work."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 from grader.course.calls import Call
 from grader.course.languages.base import Language
 from grader.course.model import Limits
 from grader.course.submissions.model import Submission
-from grader.errors import NoScore
-from grader.judge.checks.suite import Suite
 from grader.judge.cross_check import CrossCheck
 from grader.judge.reference_runs import Reference
 from grader.judge.scoring import Interrupted, Scored, Try
@@ -21,16 +18,18 @@ from grader.sandbox.program.allowances import Allowances
 
 T = TypeVar("T")
 
-_BETWEEN_SIGNS_OF_LIFE = Limits(cpu_seconds=1, wait_seconds=1, total_seconds=2)
-"""The limits of a `SuiteTask`. They start again each time that it shows that it is alive."""
+_SUITE_TASK_LIMITS = Limits(cpu_seconds=1, wait_seconds=1, total_seconds=2)
+"""The limits of a `SuiteTask`. They restart each time that the task sends a heartbeat."""
 
 
 class CourseSteps:
-    """Implements `steps.Steps`, which documents these methods."""
+    """The implementation of `steps.Steps` for a course. That protocol documents the methods."""
 
     def __init__(self, launcher: Launcher, visible: VisibleTests | None) -> None:
-        self.exercise, self.sandbox = launcher.exercise, launcher.sandbox
-        self._launcher, self._visible = launcher, visible
+        self.exercise = launcher.exercise
+        self.sandbox = launcher.sandbox
+        self._launcher = launcher
+        self._visible = visible
         self._for_author = launcher.setup.for_author
         self.has_secrets = not self._for_author
         self.practice = launcher.setup.practice
@@ -46,29 +45,30 @@ class CourseSteps:
     ) -> Scored | Interrupted:
         scored = self._launcher.score(attempt, on_time_out, self._shared_with_judges)
         if self._visible and isinstance(scored, Scored):
-            return self._visible.judged(attempt.submission, scored)
+            return self._visible.rejudge(attempt.submission, scored)
         return scored
 
-    def allowances(self, must_be_known: bool) -> Allowances:
-        if must_be_known or self.reference.is_observed:
-            return self.reference.allowances
-        return Allowances("unknown")
+    def cached_allowances(self) -> Allowances:
+        return self.reference.allowances if self.reference.is_observed else Allowances("unknown")
+
+    def reference_allowances(self) -> Allowances:
+        return self.reference.allowances
 
     def cross_check(self, submission: Submission, scored: Scored) -> Result:
         return scored.result if self._for_author else self._cross_check.run(submission, scored)
 
     def check_reference(self, language: Language) -> None:
-        if not self._for_author and (fault := self.reference.fault(language)):
-            raise NoScore(fault)
+        if not self._for_author:
+            self.reference.require_full_marks(language)
 
     def run_in_judge(self, task: Callable[[], T], must_be_new: bool = False) -> T:
         if must_be_new:
-            return self._launcher.in_judge(task)
-        return self._launcher.in_last_judge(task)
+            return self._launcher.run_in_new_judge(task)
+        return self._launcher.run_in_last_judge(task)
 
     def run_with_suite(self, task: SuiteTask[T]) -> T:
-        work = partial(_run_with_suite, task, self._launcher.pulse.begin)
-        return self._launcher.in_judge_with_suite(work, _BETWEEN_SIGNS_OF_LIFE)
+        launcher = self._launcher
+        return launcher.run_with_suite(task, launcher.heartbeat.beat, limits=_SUITE_TASK_LIMITS)
 
     def share_with_judges(self, data: object) -> None:
         self._shared_with_judges.append(data)
@@ -76,12 +76,5 @@ class CourseSteps:
     def suite_calls(self) -> list[Call]:
         return self._launcher.suite_calls()
 
-    def reference_allowances(self) -> Allowances:
-        return self.reference.allowances
-
     def recover(self) -> None:
         self.sandbox.recover()
-
-
-def _run_with_suite(task: SuiteTask[T], on_work: Callable[[], None], suite: Suite) -> T:
-    return task(suite, on_work)

@@ -1,12 +1,16 @@
-"""Runs a submission in a shared host too, if more than plain values and callbacks have crossed.
+"""The cross-check: runs the hidden tests a second time, in a shared host, and compares verdicts.
 
-That run is what plain pytest would do. If a check's verdict differs, there is no score. The shared
-host's verdict never earns a point, since it can be forged, and none of its text reaches a student.
+Plain values and callbacks behave exactly the same across two processes. Other objects might not, so
+a grading that passed any of them is cross-checked. A shared host does what plain pytest would do.
+If any check's verdict differs there, the submission gets no score.
+
+The shared host's verdict never earns a point, because it can be forged. None of its text reaches a
+student.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from grader.causes import UNCALLABLE, Stopped, Uncrossable
@@ -28,69 +32,88 @@ if TYPE_CHECKING:
     from grader.course.bundles import Bundle
     from grader.judge.checks.suite import Suite
 
-HELD = (
+_HELD_MESSAGE = (
     "The grader runs your program in two ways, and their results differ. That is not a zero: your "
     "teacher sees both, and gives the mark. It can happen to a program that uses a private _name "
     "of an object that it is given, pickles or subclasses one, or uses it very many times."
 )
 _MADE_FILES = "the tests made files that the submission could not reach"
-_TESTS_OWN_MEGABYTES = 512
+_EXTRA_MEGABYTES = 512
+"""The memory that a shared host gets for pytest and the tests, on top of the submission's limit."""
+_MAX_MEGABYTES = 2**20
+_TIME_FACTOR = 3
 
 
 class CrossCheck:
+    """Cross-checks submissions to one exercise. It lives in a worker."""
+
     def __init__(self, launcher: Launcher, reference: Reference) -> None:
-        self._launcher, self._reference = launcher, reference
+        self._launcher = launcher
+        self._reference = reference
         self._sandbox: Sandbox | None = None
-        """Its template has imported pytest, so it is started only once it is needed."""
+        """The sandbox for shared hosts. It imports pytest, so it is opened only when it is
+        needed.
+        """
 
     def close(self) -> None:
         if self._sandbox:
             self._sandbox.close()
 
     def run(self, submission: Submission, scored: Scored) -> Result:
-        """Raises NoScore for a check that fails after a refusal of ours, and cannot be compared."""
+        """Return the same result, or a result without a score if a shared host disagrees with it.
+
+        Raise NoScore if a check failed after the judge refused an operation, and that check cannot
+        be run in a shared host.
+        """
         result = scored.result
         hidden = [check for check in result.checks if check.hidden]
         visible = [check for check in result.checks if check.test in scored.in_shared_host]
         differences: list[Difference] = []
-        if why := _what_crossed(visible):
+        if reason := _reason_to_compare(visible):
             shared = [scored.in_shared_host[check.test] for check in visible]
-            differences += _differences(visible, shared, why).values()
+            differences += _differences(visible, shared, reason).values()
         made_files = _MADE_FILES if scored.has_made_files and scored.has_lost_points else ""
-        if why := _what_crossed(hidden) or made_files:
-            differences += self._of_hidden(submission, scored, hidden, why)
+        if reason := _reason_to_compare(hidden) or made_files:
+            differences += self._hidden_differences(submission, scored, hidden, reason)
         if not differences:
             return result
-        held = result.without_a_run("isolations-differ", HELD, result.file)
+        held = result.without_a_run("isolations-differ", _HELD_MESSAGE, result.file)
         return replace(held, differences=tuple(differences), score_apart=result.score)
 
-    def _of_hidden(
-        self, submission: Submission, scored: Scored, hidden: Sequence[Check], why: str
+    def _hidden_differences(
+        self, submission: Submission, scored: Scored, hidden: Sequence[Check], reason: str
     ) -> list[Difference]:
-        shared = self._in_shared_host(submission, scored.settings, scored.result.checks)
-        found = _differences(hidden, shared, why)
-        doubtful = {n for n, check in enumerate(hidden) if _fails_after_refusal(check)}
-        if not (found or doubtful):
+        """Run the hidden tests in a shared host, and return the verdicts that differ."""
+        shared = self._run_in_shared_host(submission, scored.settings, scored.result.checks)
+        found = _differences(hidden, shared, reason)
+        after_refusal = {
+            number for number, check in enumerate(hidden) if _fails_after_refusal(check)
+        }
+        if not (found or after_refusal):
             return []
         comparable = self._comparable if shared else set()
-        for number in sorted(doubtful - comparable):
-            raise NoScore(_cannot_compare(hidden[number], self._launcher.sandbox.gaps))
+        if unresolved := after_refusal - comparable:
+            check = hidden[min(unresolved)]
+            raise NoScore(_cannot_compare_message(check, self._launcher.sandbox.gaps))
         return [each for number, each in found.items() if number in comparable]
 
     @cached_property
     def _comparable(self) -> set[int]:
-        """The hidden checks that the reference passes in a shared host.
+        """Return the numbers of the hidden checks that the reference passes in a shared host.
 
-        Any other needs what such a host lacks, as a test that calls `reference()` does.
+        Any other check needs something that a shared host lacks, such as `reference()`.
         """
         observed = self._reference.observed
         checks = observed.result.checks
-        shared = self._in_shared_host(self._reference.submission, observed.settings, checks)
+        shared = self._run_in_shared_host(self._reference.submission, observed.settings, checks)
         return {number for number, check in enumerate(shared) if check.outcome == "passed"}
 
     @cached_property
     def _bundle(self) -> "Bundle | None":
-        """None if the hidden tests may not, or cannot, be put beside a student's code."""
+        """Return the hidden tests and their files for a shared host, and open the sandbox for it.
+
+        Return None if it is unsafe or impossible to put them beside a student's code.
+        """
         from grader.course.bundles import hidden_bundle
 
         exercise = self._launcher.exercise
@@ -101,70 +124,88 @@ class CrossCheck:
             bundle = hidden_bundle(exercise, opened)
         except UsageError:  # A test holds the reference's code, or the files are too large.
             return None
-        self._sandbox = open_sandbox(Course(exercise.root).private_folders, self._shared.needs)
-        self._sandbox.on_waiting = self._launcher.pulse.note_waiting
+        self._sandbox = open_sandbox(
+            Course(exercise.root).private_folders, self._shared_exercise.needs
+        )
+        self._sandbox.on_waiting = self._launcher.heartbeat.note_waiting
         return None if self._sandbox.gaps else bundle
 
     @cached_property
-    def _shared(self) -> Exercise:
+    def _shared_exercise(self) -> Exercise:
         return self._launcher.exercise.with_spec(isolation="shared", java=())
 
-    def _in_shared_host(
+    def _run_in_shared_host(
         self, submission: Submission, settings: LoadSettings, checks: Sequence[Check]
     ) -> list[Check]:
-        """The verdicts of the hidden checks, as far as there are any. `checks` are the judge's."""
+        """Return a shared host's verdicts on the hidden checks. `checks` has the judge's verdicts.
+
+        The list is empty if the tests cannot run there, and is cut short if the program is too
+        slow.
+        """
         if not (submission.main.language.has_top_level and self._bundle and self._sandbox):
             return []
-        if _hides_a_module(self._bundle, submission, self._shared):
+        if _hides_a_module(self._bundle, submission, self._shared_exercise):
             return []
-        seed = self._launcher.setup.seed
-        work = submission, replace(settings, compiled={}), checks, self._bundle, seed
-        task = partial(_run, self._shared, self._sandbox, *work)
         try:
-            return self._launcher.in_judge_with_suite(task)
+            return self._launcher.run_with_suite(
+                _run_hidden_tests,
+                self._shared_exercise,
+                self._sandbox,
+                submission,
+                replace(settings, compiled={}),
+                checks,
+                self._bundle,
+            )
         except NoScore:
             self._sandbox.recover()
             raise
 
 
 def _hides_a_module(bundle: "Bundle", submission: Submission, exercise: Exercise) -> bool:
-    """Whether a helper of the suite's has the name of one that the submission imports."""
+    """Return whether one of the suite's helper files would replace a module of the student's."""
     names = (bundle.files.keys() & submission.modules.keys()) - exercise.files.keys()
     return any({name, submission.modules[name].name} & {*submission.used} for name in names)
 
 
-def _run(
+def _run_hidden_tests(
+    suite: "Suite",
     exercise: Exercise,
     sandbox: Sandbox,
     submission: Submission,
     settings: LoadSettings,
     checks: Sequence[Check],
     bundle: "Bundle",
-    seed: int,
-    suite: "Suite",
 ) -> list[Check]:
-    """This runs in a judge. A test's own time and memory count there, so the limits are wider."""
+    """Run the hidden tests in a shared host, and return their checks. This runs in a judge.
+
+    In a shared host, the time and memory of the test itself count too. So the limits are raised,
+    except for a limit that the program has already exceeded in the judge.
+    """
     from grader.judge.checks.shared_tests import SharedTests
 
-    limits, hidden = exercise.spec.limits, [check for check in checks if check.hidden]
-    wider = replace(limits.scaled(3), cpu_seconds=limits.cpu_seconds)
-    wider = replace(wider, wait_seconds=limits.wait_seconds)
+    limits = exercise.spec.limits
+    hidden = [check for check in checks if check.hidden]
+    wider = replace(
+        limits.scaled(_TIME_FACTOR),
+        cpu_seconds=limits.cpu_seconds,
+        wait_seconds=limits.wait_seconds,
+    )
     if all(check.outcome != "memory" for check in hidden):
-        wider = replace(wider, memory_mb=min(limits.memory_mb + _TESTS_OWN_MEGABYTES, 2**20))
-    tests = [
-        test
-        if check.outcome == "timeout"
-        else replace(test, seconds=(test.seconds or limits.cpu_seconds) + limits.total_seconds)
-        for test, check in zip(suite.hidden, hidden, strict=True)
-    ]
-    examples = [] if tests[0].fresh_host else _examples(exercise, checks)
+        wider = replace(wider, memory_mb=min(limits.memory_mb + _EXTRA_MEGABYTES, _MAX_MEGABYTES))
+    tests = []
+    for test, check in zip(suite.hidden, hidden, strict=True):
+        if check.outcome != "timeout":
+            seconds = (test.seconds or limits.cpu_seconds) + limits.total_seconds
+            test = replace(test, seconds=seconds)
+        tests.append(test)
+    examples = [] if tests[0].fresh_host else _example_statements(exercise, checks)
     blank = [check.unrun() for check in hidden]
     verdicts: list[Check] = []
     try:
         program = Program(submission, exercise, sandbox, settings, limits=wider)
-        run = SharedTests(program, bundle, seed, examples).run(tests, blank)
+        run = SharedTests(program, bundle, suite.seed, examples).run(tests, blank)
         for check in hidden:
-            # Its time ran out in the judge. That is its own doing, if it is slow here too.
+            # The program ran out of time in the judge. If it is slow here too, that verdict stands.
             if _is_out_of_time(check) and program.spent > limits.total_seconds / 2:
                 break
             verdicts.append(next(run))
@@ -177,16 +218,16 @@ def _run(
     return verdicts
 
 
-def _examples(exercise: Exercise, checks: Sequence[Check]) -> list[list[str]]:
-    """The statements of each example that ran in the host that the hidden tests took over."""
+def _example_statements(exercise: Exercise, checks: Sequence[Check]) -> list[list[str]]:
+    """Return the statements of the examples that ran before the hidden tests, in the same host."""
     found: list[list[str]] = []
-    examples, first = exercise.spec.examples, len(exercise.spec.rules)
-    for example, check in zip(examples, checks[first:], strict=False):
+    first = len(exercise.spec.rules)
+    for example, check in zip(exercise.spec.examples, checks[first:], strict=False):
         kind = check.cause.kind if check.cause else ""
         if example.prints or kind in UNCALLABLE:
             continue
         if check.outcome in ("timeout", "memory", "skipped") or kind in ("ended", "crashed"):
-            found.clear()
+            found.clear()  # The host was replaced, so the earlier examples left no state.
         elif example.call:
             found.append([*example.call.imports, example.call.text])
         else:
@@ -198,46 +239,60 @@ def _is_out_of_time(check: Check) -> bool:
     return bool(check.cause and check.cause.kind == "out-of-time")
 
 
-def _what_crossed(checks: Sequence[Check]) -> str:
-    """Empty if only plain values and callbacks did."""
-    for crossing in (check.crossing for check in checks if check.crossing):
-        if crossing.inexact:
+def _reason_to_compare(checks: Sequence[Check]) -> str:
+    """Return why these checks need a cross-check, or "" if they used only values and callbacks."""
+    for check in checks:
+        crossing = check.crossing
+        if crossing and crossing.inexact:
             return f"{crossing.inexact} crossed between the two processes"
-        if crossing.refusal:
+        if crossing and crossing.refusal:
             return f"the judge refused {crossing.refusal}"
     return ""
 
 
 def _differences(
-    separate: Sequence[Check], shared: Sequence[Check], why: str
+    separate: Sequence[Check], shared: Sequence[Check], reason: str
 ) -> dict[int, Difference]:
-    """By their numbers. A check that is worth nothing cannot change the score."""
+    """Return the differences between two lists of verdicts, by the number of the check.
+
+    Scores are compared, so a check that is worth no points never differs.
+    """
     found = {}
     for number, (ours, theirs) in enumerate(zip(separate, shared, strict=False)):
         if ours.score == theirs.score or (ours.score < theirs.score and is_lost_by_rule(ours)):
             continue
         refusal = ours.crossing.refusal if ours.crossing else ""
-        found[number] = Difference(ours, theirs, f"the judge refused {refusal}" if refusal else why)
+        cause = f"the judge refused {refusal}" if refusal else reason
+        found[number] = Difference(ours, theirs, cause)
     return found
 
 
 def is_lost_by_rule(check: Check) -> bool:
-    """Whether it failed by a documented rule or guard, which plain pytest does not have."""
+    """Return whether a check failed by one of our documented rules, which plain pytest lacks.
+
+    Examples are a function without a body, and a guard against cheating.
+    """
     if check.cause and check.cause.kind in UNCALLABLE:
         return True
     return bool(check.crossing and check.crossing.guard and not check.crossing.refusal)
 
 
 def _fails_after_refusal(check: Check) -> bool:
+    """Return whether a check lost points after the judge refused one of the program's
+    operations.
+    """
     return bool(check.crossing and check.crossing.refusal) and check.score < check.max_score
 
 
-def _cannot_compare(check: Check, gaps: Sequence[str]) -> str:
-    """A student may read this, so it names nothing that the program asked for."""
+def _cannot_compare_message(check: Check, gaps: Sequence[str]) -> str:
+    """Return the message for a check that needs a cross-check and cannot have one.
+
+    A student may read it, so it does not say what the program asked for.
+    """
     name = "a hidden check" if check.visibility == "hidden" else f'the check "{check.name}"'
-    why = "needs full confinement" if gaps else "does not work for this test"
+    reason = "needs full confinement" if gaps else "does not work for this test"
     fix = "Grade it on Linux" if gaps else "Mark it by hand, or use `isolation: shared`"
     return (
         f"In {name}, the grader refused something that plain Python allows, and the check failed. "
-        f"Running it again in one process with the tests {why}, so there is no score. {fix}."
+        f"Running it again in one process with the tests {reason}, so there is no score. {fix}."
     )

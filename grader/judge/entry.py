@@ -1,6 +1,6 @@
-"""The one way in: `Judge(exercise, seed).run(job)`.
+"""The entry point for grading in a course: `Judge(exercise, seed).run(job)`.
 
-The work is done by workers (`worker.py`), so no suite is ever imported into the caller's process.
+Worker processes do the work (see `workers/worker.py`), so the caller never imports a suite.
 """
 
 import os
@@ -20,7 +20,7 @@ from grader.course.exercise import Exercise
 from grader.course.submissions.model import Submission
 from grader.errors import GraderError, LastingError
 from grader.judge.workers import jobs
-from grader.judge.workers.jobs import CollectEachTime, Job, News, Setup, SubmissionJob
+from grader.judge.workers.jobs import CollectEachTime, Job, ProgressUpdate, Setup, SubmissionJob
 from grader.judge.workers.worker import serve
 from grader.judge.workers.worker_process import WorkerProcess, stop_all
 from grader.results import Progress, Result
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 K = TypeVar("K")
 T = TypeVar("T")
 
-_OF_A_WORKER = (
+_WORKER_MODULES = (
     "grader.judge.workers.worker",
     "grader.judge.course_steps",
     "grader.judge.suites.collecting",
@@ -42,25 +42,29 @@ _OF_A_WORKER = (
 
 
 def processors() -> int:
+    """Return the number of CPU cores that this process may use."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def start_workers(count: int) -> None:
-    """Start them before the caller grows. Each judge is a fork of one, so it stays small too."""
+    """Fork workers now for later use, before the caller has used much memory.
+
+    Each judge is a fork of a worker, so small workers keep the judges small too.
+    """
     if can_fork() and not sys.flags.hash_randomization:
-        for name in _OF_A_WORKER:
+        for name in _WORKER_MODULES:
             import_module(name)
         standby.fork(min(count, processors()))
 
 
 def start_fresh_workers(count: int) -> None:
-    """The same for a caller that has grown already: these are new interpreters, and not forks."""
+    """Start workers as new interpreters, so that they inherit none of the caller's memory."""
     while can_fork() and standby.count() < min(count, processors()):
-        standby.start(*_OF_A_WORKER, "grader.sandbox.forked")
+        standby.start(*_WORKER_MODULES, "grader.sandbox.forked")
 
 
 @dataclass
-class _Queued(Generic[K, T]):
+class _QueuedJob(Generic[K, T]):
     key: K
     job: Job[T]
     attempts_left: int
@@ -72,7 +76,8 @@ class Judge:
         with Judge(exercise, seed=0) as judge:
             result = judge.run(Grade(submission))
 
-    An invalid suite raises UsageError. Where there is no score, there is a GraderError.
+    The methods raise UsageError if the suite is invalid. A GraderError means that there is no
+    score.
     """
 
     def __init__(
@@ -86,15 +91,21 @@ class Judge:
         leave_out: Sequence[Path] = (),
         opened: tuple[str, ...] | None = None,
     ) -> None:
-        """`Setup` says what the arguments mean."""
+        """Prepare to grade with up to `jobs` workers. `Setup` describes the other arguments."""
         exercise.require_suite()
         self._setup = Setup(
-            exercise, seed, for_author, practice, tuple(leave_out), can_fork(), opened
+            exercise,
+            seed,
+            for_author=for_author,
+            practice=practice,
+            leave_out=tuple(leave_out),
+            collects_once=can_fork(),
+            opened=opened,
         )
-        self._jobs = jobs
+        self._max_workers = jobs
         self._on_progress: Callable[[Progress], None] | None = None
         self._idle: list[WorkerProcess] = []
-        if jobs > 1 and can_fork():  # Here once, and not by each worker.
+        if jobs > 1 and can_fork():  # Import it once here, so that every worker inherits it.
             is_shared = exercise.spec.isolation == "shared"
             import_module(
                 "grader.judge.suites.shared" if is_shared else "grader.judge.suites.collecting"
@@ -107,10 +118,12 @@ class Judge:
     def run(
         self, job: SubmissionJob, on_progress: Callable[[Progress], None] | None = None
     ) -> Result:
-        """Do one job. `on_progress` gets what the job reports before it has finished."""
+        """Run one job, and return its result. `on_progress` gets the job's updates while it
+        runs.
+        """
         self._on_progress = on_progress
         try:
-            return self._one(job, 1)
+            return self._run_one(job, 1)
         finally:
             self._on_progress = None
 
@@ -118,36 +131,40 @@ class Judge:
         self, keyed_jobs: Iterable[tuple[K, SubmissionJob]]
     ) -> Iterator[tuple[K, Result | GraderError]]:
         """Yield each job's key and result as it finishes. If a process dies, its job is retried."""
-        return self._run(_Queued(key, job, ATTEMPTS) for key, job in keyed_jobs)
+        return self._run_queue(_QueuedJob(key, job, ATTEMPTS) for key, job in keyed_jobs)
 
     def referee_all(
         self, games: Iterable[tuple[K, Callable[..., T], Sequence["Language | None"]]]
     ) -> Iterator[tuple[K, T | GraderError]]:
-        """The same for games. `jobs.Referee` says what comes after each key."""
+        """Play games in the workers, and yield each key with its result as it finishes.
+
+        Each item of `games` is a key, followed by the two fields of a `jobs.Referee`.
+        """
         self._setup = replace(self._setup, collects_once=False)  # Games need no suite.
-        return self._run(
-            _Queued(key, jobs.Referee(game, languages), ATTEMPTS) for key, game, languages in games
+        return self._run_queue(
+            _QueuedJob(key, jobs.Referee(game, languages), ATTEMPTS)
+            for key, game, languages in games
         )
 
     @cached_property
     def blank(self) -> Result:
-        """Every check with its name, weight and hint, and none of them run."""
-        return self._one(jobs.ListChecks(), ATTEMPTS)
+        """Return a result that lists every check with its name, weight and hint, but no outcome."""
+        return self._run_one(jobs.ListChecks(), ATTEMPTS)
 
     def suite_calls(self) -> list[Call]:
-        """The calls with plain arguments that the hidden suite makes of the reference."""
-        return self._one(jobs.ListSuiteCalls(), ATTEMPTS)
+        """Return the calls with plain arguments that the hidden tests make to the reference."""
+        return self._run_one(jobs.ListSuiteCalls(), ATTEMPTS)
 
     def files_opened(self, submission: Submission) -> dict[str, bool]:
-        """Those of the exercise's `files` that a submission opens or imports while it is graded.
+        """Grade a submission, and return which of the exercise's `files` it opens or imports.
 
-        Each says whether it is opened to be written anew.
+        The value for each file says whether the submission overwrites it.
         """
-        return self._one(jobs.ListFilesOpened(submission), ATTEMPTS)
+        return self._run_one(jobs.ListFilesOpened(submission), ATTEMPTS)
 
     def watch_suite(self) -> jobs.SuiteRun:
-        """Run the suite on the reference, to see which files it opens."""
-        return self._one(jobs.WatchSuite(), ATTEMPTS)
+        """Run the suite on the reference, and return the files that it opens and its outcomes."""
+        return self._run_one(jobs.WatchSuite(), ATTEMPTS)
 
     def __enter__(self) -> "Judge":
         return self
@@ -155,44 +172,58 @@ class Judge:
     def __exit__(self, *exception: object) -> None:
         stop_all(self._idle)
 
-    def _one(self, job: Job[T], attempts: int) -> T:
-        ((_, result),) = self._run(iter([_Queued(None, job, attempts)]))
+    def _run_one(self, job: Job[T], attempts: int) -> T:
+        ((_, result),) = self._run_queue(iter([_QueuedJob(None, job, attempts)]))
         if isinstance(result, GraderError):
             raise result
         return result
 
-    def _run(self, waiting: Iterator[_Queued[K, T]]) -> Iterator[tuple[K, T | GraderError]]:
-        """Jobs are drawn one ahead of need, so that no worker waits for the caller."""
-        ready: deque[_Queued[K, T]] = deque()
-        busy: dict[WorkerProcess, _Queued[K, T]] = {}
+    def _run_queue(
+        self, waiting: Iterator[_QueuedJob[K, T]]
+    ) -> Iterator[tuple[K, T | GraderError]]:
+        """Share jobs among the workers, and yield each key with its result as it finishes.
+
+        One job is read ahead from `waiting`, so that a free worker need not wait for the caller.
+        """
+        ready: deque[_QueuedJob[K, T]] = deque()
+        busy: dict[WorkerProcess, _QueuedJob[K, T]] = {}
         finished: list[tuple[K, T | GraderError]] = []
         try:
             while True:
-                while len(busy) < self._jobs and (
-                    queued := ready.popleft() if ready else next(waiting, None)
-                ):
+                while len(busy) < self._max_workers:
+                    queued = ready.popleft() if ready else next(waiting, None)
+                    if queued is None:
+                        break
                     worker = self._idle.pop() if self._idle else self._new_worker(busy)
                     busy[worker] = queued
-                    worker.give(queued.job, wants_news=bool(self._on_progress))
+                    worker.send_job(queued.job, wants_progress=bool(self._on_progress))
                 yield from finished
                 finished.clear()
                 if not busy:
                     return
-                ready.extend(islice(waiting, 0 if ready else 1))
+                if not ready:
+                    ready.extend(islice(waiting, 1))
                 answered = wait([worker.pipe for worker in busy])
                 for worker in [each for each in busy if each.pipe in answered]:
-                    result = worker.take()
-                    if isinstance(result, News) and self._on_progress:
+                    result = worker.receive()
+                    if isinstance(result, ProgressUpdate) and self._on_progress:
                         self._on_progress(result.progress)
-                    elif self._is_settled(queued := busy.pop(worker), worker, result):
+                        continue
+                    queued = busy.pop(worker)
+                    if self._handle_answer(queued, worker, result):
                         finished.append((queued.key, result))
                     else:
                         ready.append(queued)
         finally:
             stop_all(list(busy))
 
-    def _is_settled(self, queued: _Queued[K, T], worker: WorkerProcess, result: object) -> bool:
-        """Whether a job needs no further try. A worker that has failed is not used again."""
+    def _handle_answer(
+        self, queued: _QueuedJob[K, T], worker: WorkerProcess, result: object
+    ) -> bool:
+        """Return whether a worker's answer is final, or false if the job must be retried.
+
+        The worker becomes idle again. If it has failed, it is stopped instead.
+        """
         if isinstance(result, CollectEachTime):
             self._setup = replace(self._setup, collects_once=False)
         elif isinstance(result, GraderError) and not isinstance(result, LastingError):
@@ -204,6 +235,6 @@ class Judge:
         return not queued.attempts_left
 
     def _new_worker(self, others: Iterable[WorkerProcess]) -> WorkerProcess:
-        is_pinned = self._jobs > 1 and can_fork()
+        is_pinned = self._max_workers > 1 and can_fork()
         core = processes.free_core([each.core for each in others]) if is_pinned else None
         return WorkerProcess(serve, self._setup, core)

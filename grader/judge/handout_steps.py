@@ -1,4 +1,4 @@
-"""The steps of a grading in a handout. Nothing is secret there, so this process is the judge."""
+"""The steps of a grading in a handout. A handout has no secrets, so they run in this process."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -21,12 +21,16 @@ T = TypeVar("T")
 
 
 class HandoutJudge:
-    """Has `blank` and `run`, like `entry.Judge`. It implements `steps.Steps` itself."""
+    """Grades submissions in a handout, with the same `blank` and `run` as `entry.Judge`.
+
+    This class also implements `steps.Steps`, which documents its other methods.
+    """
 
     has_secrets = False
 
     def __init__(self, exercise: Exercise, sandbox: Sandbox) -> None:
-        self.exercise, self.sandbox = exercise, sandbox
+        self.exercise = exercise
+        self.sandbox = sandbox
         self._suite = HandoutSuite(exercise)
         self.practice: Practice | None = self._suite.practice
 
@@ -42,7 +46,7 @@ class HandoutJudge:
     def run_checks(
         self, attempt: Try, on_time_out: Callable[[TimeOut], None]
     ) -> Scored | Interrupted:
-        return scoring.score(attempt, self._suite, self.sandbox, on_time_out)
+        return scoring.score(self._suite, attempt, self.sandbox, on_time_out)
 
     def run_in_judge(self, task: Callable[[], T], must_be_new: bool = False) -> T:
         return task()
@@ -52,7 +56,7 @@ class HandoutJudge:
 
     # A handout has no hidden suite, reference or other judge, so these have nothing to do.
 
-    def allowances(self, must_be_known: bool) -> Allowances:
+    def cached_allowances(self) -> Allowances:
         return Allowances()
 
     def reference_allowances(self) -> Allowances:

@@ -1,31 +1,51 @@
-"""Lets a worker see what its judge is doing, so that it can hold the judge to its limits."""
+"""Lets a worker see what its judge is doing, so that it can enforce the judge's time limits."""
 
 from multiprocessing.sharedctypes import RawArray
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.results import TimeOut
 
-SERIAL, CHECK, EXTRA, WAITED = range(4)
-"""The positions in `Pulse.values`."""
+_BEATS, _CHECK, _EXTRA_SECONDS, _WAITED_SECONDS = range(4)
+_NO_CHECK = -1
 
 
-class Pulse:
-    """What a judge is doing, in memory that it shares with its worker."""
+class Activity(NamedTuple):
+    """What a judge has reported about itself, at one moment."""
+
+    beats: float
+    """A counter that goes up each time the judge starts a new piece of work."""
+    check: int | None
+    """The number of the hidden check that is running, or None between checks."""
+    extra_seconds: float
+    """The time that the check's `timeout` marker adds to the judge's limits."""
+    waited_seconds: float
+    """The total time that has been spent waiting for hosts."""
+
+
+class Heartbeat:
+    """Memory that a judge shares with its worker, in which the judge reports its progress."""
 
     def __init__(self) -> None:
-        self.values = RawArray("d", 4)
+        self._values = RawArray("d", 4)
         self.pipe: Any = None
-        """In a judge: the pipe to its worker."""
+        """The pipe to the worker. It is set only in a judge."""
 
-    def tell(self, time_out: TimeOut) -> None:
-        """Pass a time-out on to the worker, while the checks go on."""
-        self.pipe.send(time_out)
-
-    def begin(self, check: int | None = None, extra_seconds: float = 0.0) -> None:
-        """Start a new allowance, for a hidden check or for the work between them."""
-        self.values[CHECK], self.values[EXTRA] = -1 if check is None else check, extra_seconds
-        self.values[SERIAL] += 1
+    def beat(self, check: int | None = None, extra_seconds: float = 0.0) -> None:
+        """Restart the judge's time limits, for a hidden check or for the work between checks."""
+        self._values[_CHECK] = _NO_CHECK if check is None else check
+        self._values[_EXTRA_SECONDS] = extra_seconds
+        self._values[_BEATS] += 1
 
     def note_waiting(self, seconds: float) -> None:
-        """Time spent waiting for a host counts against that host's limits."""
-        self.values[WAITED] += seconds
+        """Record time spent waiting for a host. It counts against the host, and not the judge."""
+        self._values[_WAITED_SECONDS] += seconds
+
+    def send_timeout(self, time_out: TimeOut) -> None:
+        """Tell the worker about a timeout at once, while the other checks are still running."""
+        self.pipe.send(time_out)
+
+    def read(self) -> Activity:
+        """Return what the judge has reported so far. The worker calls this."""
+        beats, check, extra_seconds, waited_seconds = self._values[:]
+        number = None if check == _NO_CHECK else int(check)
+        return Activity(beats, number, extra_seconds, waited_seconds)

@@ -12,10 +12,10 @@ from grader.judge.entry import Judge
 def files_needed(
     exercise: Exercise, seed: int, leave_out: Sequence[Path] = ()
 ) -> tuple[str, ...] | None:
-    """Those that it opens or imports, by their paths from the course's folder.
+    """Return the files outside its folder that a suite opens or imports, relative to the course.
 
-    None if the suite does not give the same outcomes with only these. It then uses some file in a
-    way that cannot be seen, as when it starts a program on it or only asks whether it exists.
+    Return None if the suite gives other outcomes when it has only those files. It then uses some
+    file in a way that we cannot see, for example in a subprocess, or by asking whether it exists.
     """
     if not may_reach_out(exercise):
         return ()

@@ -25,17 +25,17 @@ def score(
 ) -> Scored:
     """Return the submission's final score. Raise NoScore if any score would be a guess.
 
-    `on_time_out` is called for the first timeout only. If `with_patience` is true, a slow
-    top-level statement gets a second try with more time.
+    `on_time_out` is called for the first timeout only. The last argument says whether a slow
+    top-level statement gets a retry with more time.
     """
     # Load the submission, and run the checks.
     first_try = Try(submission, stop_at_failure=stop_at_failure)
-    scored = run_with_retries(first_try, steps, _only_first(on_time_out), with_patience)
+    scored = run_with_retries(first_try, steps, _first_call_only(on_time_out), with_patience)
 
     # Cross-check. A run that stopped at its first failure has too few verdicts to compare.
     if not (stop_at_failure and scored.has_lost_points):
         scored = replace(scored, result=steps.cross_check(submission, scored))
-    scored = _if_nothing_passes(scored, submission, steps.exercise)
+    scored = _adjust_if_nothing_passes(scored, submission, steps.exercise)
 
     # Check the reference. The student must not lose a point that the reference loses too.
     if scored.has_lost_points or scored.result.differences:
@@ -43,20 +43,26 @@ def score(
     return scored
 
 
-def _only_first(tell: Callable[[TimeOut], None]) -> Callable[[TimeOut], None]:
-    told: list[TimeOut] = []
+def _first_call_only(on_time_out: Callable[[TimeOut], None]) -> Callable[[TimeOut], None]:
+    """Wrap a callback so that only the first timeout is passed on to it."""
+    reported: list[TimeOut] = []
 
-    def tell_once(time_out: TimeOut) -> None:
-        if not told:
-            told.append(time_out)
-            tell(time_out)
+    def report_once(time_out: TimeOut) -> None:
+        if not reported:
+            reported.append(time_out)
+            on_time_out(time_out)
 
-    return tell_once
+    return report_once
 
 
-def _if_nothing_passes(scored: Scored, submission: Submission, exercise: Exercise) -> Scored:
-    """Then keeping a rule earns nothing, and work that looks unstarted is reported as that."""
-    result, count = scored.result, len(exercise.spec.rules)
+def _adjust_if_nothing_passes(scored: Scored, submission: Submission, exercise: Exercise) -> Scored:
+    """Adjust the result of a submission that passes no check other than the rules.
+
+    Keeping a rule then earns no points. If the work has a syntax error or looks unstarted, the
+    result says that instead of listing failures.
+    """
+    result = scored.result
+    count = len(exercise.spec.rules)
     rules, others = result.checks[:count], result.checks[count:]
     if result.score is None or any(each.outcome == "passed" or each.score for each in others):
         return scored

@@ -1,4 +1,4 @@
-"""What a worker learns by running the reference: whether it passes here, and what it needs."""
+"""Runs the reference, to learn whether it passes on this machine and which allowances it needs."""
 
 import contextlib
 import hashlib
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader import __version__
 from grader.cache import home_cache_folder
-from grader.causes import Kind
+from grader.causes import Cause, Kind
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages import PYTHON
@@ -20,13 +20,13 @@ from grader.course.submissions.intake import from_path
 from grader.course.submissions.model import Submission
 from grader.course.suite_files import digests_of
 from grader.errors import NoScore
-from grader.judge.retries import Runner, run_with_retries
+from grader.judge.retries import CheckRunner, run_with_retries
 from grader.judge.scoring import Scored, Try
 from grader.judge.workers.launcher import Launcher
 from grader.sandbox.program.allowances import Allowances
 from grader.sandbox.program.loading import LoadSettings
 
-_LIMITS: dict[Kind, str] = {
+_LIMIT_KEYS: dict[Kind, str] = {
     "cpu": "cpu_seconds",
     "waiting": "wait_seconds",
     "memory": "memory_mb",
@@ -35,101 +35,124 @@ _LIMITS: dict[Kind, str] = {
     "out-of-time": "total_seconds",
     "slow-load": "total_seconds",
 }
+"""The key under `limits` in exercise.yaml that each kind of failure has exceeded."""
 
 
 class Reference:
-    def __init__(self, launcher: Launcher, runner: Runner) -> None:
-        self._launcher, self._runner = launcher, runner
-        self._faults: dict[Language, str] = {}
+    """Runs an exercise's reference when that is first needed, and remembers what it showed."""
+
+    def __init__(self, launcher: Launcher, runner: CheckRunner) -> None:
+        self._launcher = launcher
+        self._runner = runner
+        self._errors: dict[Language, str] = {}
+        """The error message for each language that has been checked, or "" if it passed."""
 
     @cached_property
     def submission(self) -> Submission:
-        """Raises NoScore if it cannot be read."""
-        return _read(self._launcher.exercise)
+        """Return the reference as a submission. Raise NoScore if it cannot be read."""
+        return _read_reference(self._launcher.exercise)
 
     @cached_property
     def observed(self) -> Scored:
-        """A run in which all that the allowances guard is allowed, and noted. Raises NoScore."""
+        """Return the outcome of a run of the reference that records which allowances it needs.
+
+        Raise NoScore if that run has no score.
+        """
         settings = LoadSettings(is_patient=True, allowances=Allowances("learning"))
         return run_with_retries(Try(self.submission, settings), self._runner)
 
     @property
     def is_observed(self) -> bool:
+        """Return whether `observed` is cached, so that reading it runs nothing."""
         return "observed" in vars(self)
 
     @property
     def allowances(self) -> Allowances:
+        """Return the guards against cheating that must be lifted for the reference to pass."""
         return replace(self.observed.settings.allowances, state="known")
 
-    def fault(self, language: Language) -> str:
-        """Why the reference does not get full marks, or "" if it does."""
-        if language not in self._faults:
+    def require_full_marks(self, language: Language) -> None:
+        """Raise NoScore if the reference for this language does not get full marks."""
+        if language not in self._errors:
             try:
-                self._faults[language] = self._find_fault(language)
-            except NoScore as refusal:
-                self._faults[language] = str(refusal)
-        return self._faults[language]
+                self._check(language)
+                self._errors[language] = ""
+            except NoScore as error:
+                self._errors[language] = str(error)
+        if self._errors[language]:
+            raise NoScore(self._errors[language])
 
-    def _find_fault(self, language: Language) -> str:
-        """Success is kept in the user's cache, under a digest of the exercise and the machine."""
+    def _check(self, language: Language) -> None:
+        """Grade the reference, and raise NoScore if it loses any points.
+
+        A success is kept in the user's cache, under a digest of the exercise and the machine.
+        """
         launcher = self._launcher
         exercise = launcher.exercise.written_in(language)
-        exercise = exercise if exercise.reference.is_file() else exercise.written_in(PYTHON)
-        reference = _read(exercise)
+        if not exercise.reference.is_file():
+            exercise = exercise.written_in(PYTHON)
+        reference = _read_reference(exercise)
         machine = __version__, sys.version, sys.prefix, platform.node(), launcher.sandbox.gaps
-        files = launcher.stage.digests(), digests_of(exercise.visible_files)
+        files = launcher.suite_copy.digests(), digests_of(exercise.visible_files)
         inputs = ascii((launcher.setup.seed, machine, astuple(exercise.spec), reference, files))
-        token = _token(hashlib.sha256(inputs.encode()).hexdigest())
-        if token and token.exists():
-            return ""
+        success_file = _success_file(hashlib.sha256(inputs.encode()).hexdigest())
+        if success_file and success_file.exists():
+            return
         scored = run_with_retries(Try(reference, stop_at_failure=True), self._runner)
         if not scored.result.full_marks:
-            return _explain(exercise, scored)
-        with contextlib.suppress(OSError):
-            if token:
-                token.touch()
-        return ""
+            raise _error_for_lost_points(exercise, scored)
+        if success_file:
+            with contextlib.suppress(OSError):
+                success_file.touch()
 
 
-def _read(exercise: Exercise) -> Submission:
+def _read_reference(exercise: Exercise) -> Submission:
     try:
         return from_path(exercise.reference, exercise, Course(exercise.root))
     except Rejected as rejected:
-        why = f"{exercise.file} cannot be run ({rejected.status})"
-        raise NoScore(_refusal(exercise, why, "")) from None
+        reason = f"{exercise.file} cannot be run ({rejected.status})"
+        raise _no_score(exercise, reason) from None
 
 
-def _token(digest: str) -> Path | None:
-    """An empty file. Without a cache, the reference is simply run each time."""
+def _success_file(digest: str) -> Path | None:
+    """Return the path of the empty file that records a success, or None if there is no cache."""
     try:
-        (folder := home_cache_folder() / "references").mkdir(exist_ok=True)
+        folder = home_cache_folder() / "references"
+        folder.mkdir(exist_ok=True)
     except OSError:
         return None
     return folder / digest
 
 
-def _explain(exercise: Exercise, scored: Scored) -> str:
-    """A student may read this, so it holds no input and no value."""
-    lost = [check for check in scored.result.failures if check.outcome != "skipped"]
-    check = (lost or scored.result.failures)[0]
-    if not (cause := scored.load_failure or check.cause) or cause.kind == "not-run":
-        return _refusal(exercise, "it does not load", "")
+def _error_for_lost_points(exercise: Exercise, scored: Scored) -> NoScore:
+    """Return the error that says where the reference failed.
+
+    A student may read the message, so it contains no input and no value.
+    """
+    failures = scored.result.failures
+    check = next((each for each in failures if each.outcome != "skipped"), failures[0])
+    cause = scored.load_failure or check.cause
+    if not cause or cause.kind == "not-run":
+        return _no_score(exercise, "it does not load")
     where = "while loading" if scored.load_failure else f'in the check "{check.name}"'
-    what = f"it {cause.phrase}" if cause.phrase[0].islower() else _as_clause(cause.phrase)
-    if exercise.spec.isolation == "shared" and "reference() cannot" in check.assertion:
-        what = "the test calls reference(), whose source may not enter a shared host"
-    return _refusal(exercise, f"{where}, {what}", _LIMITS.get(cause.kind, ""))
+    return _no_score(exercise, f"{where}, {_as_clause(cause)}", _LIMIT_KEYS.get(cause.kind, ""))
 
 
-def _as_clause(sentences: str) -> str:
-    """The rest of them speak to the student."""
-    first = sentences.partition(". ")[0]
-    return first[0].lower() + first[1:]
+def _as_clause(cause: Cause) -> str:
+    """Return a cause's message as part of a sentence about the reference."""
+    if cause.needs_subject:
+        return f"it {cause.phrase}"
+    first_sentence = cause.phrase.partition(". ")[0]  # The others are advice for a student.
+    return first_sentence[0].lower() + first_sentence[1:]
 
 
-def _refusal(exercise: Exercise, why: str, limit: str) -> str:
-    is_separate = exercise.spec.isolation == "separate"
-    cause = "needs `isolation: shared`" if is_separate else "lacks a package"
-    fix = f"A test is wrong, or {cause}. See `grade verify {exercise.id}`."
-    fix = f"Raise `{limit}` under `limits` in exercise.yaml." if limit else fix
-    return f"The reference does not get full marks here, so there is no score: {why}. {fix}"
+def _no_score(exercise: Exercise, reason: str, limit_key: str = "") -> NoScore:
+    if limit_key:
+        fix = f"Raise `{limit_key}` under `limits` in exercise.yaml."
+    else:
+        is_separate = exercise.spec.isolation == "separate"
+        other_cause = "needs `isolation: shared`" if is_separate else "lacks a package"
+        fix = f"A test is wrong, or {other_cause}. See `grade verify {exercise.id}`."
+    return NoScore(
+        f"The reference does not get full marks here, so there is no score: {reason}. {fix}"
+    )

@@ -1,4 +1,4 @@
-"""The one loop that runs a submission's checks again, and the reasons that it has for that."""
+"""The one loop that retries a submission's checks, and the reasons for a retry."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,26 +9,38 @@ from grader.results import TimeOut
 from grader.sandbox.program.allowances import Allowances
 
 
-class Runner(Protocol):
+class CheckRunner(Protocol):
+    """The part of `steps.Steps` that the retry loop needs."""
+
     def run_checks(
         self, attempt: Try, on_time_out: Callable[[TimeOut], None]
     ) -> Scored | Interrupted:
         """Load the submission and run its checks, once."""
 
-    def allowances(self, must_be_known: bool) -> Allowances:
-        """Making them known takes a run of the reference."""
+    def reference_allowances(self) -> Allowances:
+        """Return the allowances, and run the reference first if they are not known yet.
+
+        An allowance lifts a guard against cheating, at a place where the reference needs that.
+        """
+
+    def cached_allowances(self) -> Allowances:
+        """Return the allowances if the reference has run already, or else mark them "unknown"."""
 
 
 def run_with_retries(
     attempt: Try,
-    runner: Runner,
+    runner: CheckRunner,
     on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
     with_patience: bool = True,
 ) -> Scored:
-    """If two tries come to their end, the better score counts."""
+    """Run a submission's checks, and retry them until there is a final result.
+
+    If two tries finish, the better score counts. The last argument says whether a slow top-level
+    statement gets a retry with more time.
+    """
     settings = attempt.settings
     if settings.allowances.state != "learning":
-        settings = replace(settings, allowances=runner.allowances(must_be_known=False))
+        settings = replace(settings, allowances=runner.cached_allowances())
     finished: list[Scored] = []
     while True:
         attempt = replace(attempt, settings=settings)
@@ -36,16 +48,16 @@ def run_with_retries(
         if isinstance(outcome, Scored):
             finished.append(outcome)
         match outcome:
-            # A test passed the judge's limits, so the judge was killed. That check is lost.
+            # A test exceeded the judge's limits, so the judge was killed. That check is lost.
             case Interrupted("check-overran", overruns):
                 attempt = replace(attempt, overruns={**attempt.overruns, **overruns})
-            # A container changed while it was not being compared. Now all of them are.
+            # A shared list or dict changed after we stopped checking it. Now check all of them.
             case Interrupted("changed-at-rest"):
                 settings = replace(settings, may_rest=False)
-            # The submission met a guard that gives way if the reference needs that.
+            # The submission met a guard against cheating. Find out if the reference meets it too.
             case Interrupted("needs-allowances"):
-                settings = replace(settings, allowances=runner.allowances(must_be_known=True))
-            # A top-level statement that was cut short is mostly an endless loop. But it may
+                settings = replace(settings, allowances=runner.reference_allowances())
+            # A top-level statement that timed out is usually an endless loop. But it may
             # fill a table that the functions need, so now it gets all of the submission's time.
             case Scored(was_cut_short=True, has_lost_points=True) if (
                 with_patience and not settings.is_patient

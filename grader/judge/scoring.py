@@ -19,12 +19,12 @@ from grader.sandbox.program.loading import LoadSettings, Problem
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
-_OF_A_MISSING_NAME = ("ImportError", "ModuleNotFoundError", "AttributeError")
+_MISSING_NAME_ERRORS = ("ImportError", "ModuleNotFoundError", "AttributeError")
 
 
 @dataclass(frozen=True)
 class Try:
-    """One run of a submission's checks."""
+    """The inputs for one run of a submission's checks."""
 
     submission: Submission
     settings: LoadSettings = field(default_factory=LoadSettings)
@@ -35,47 +35,52 @@ class Try:
 
 @dataclass(frozen=True)
 class Scored:
-    """A try that came to its end."""
+    """The outcome of a try that finished."""
 
     result: Result
     settings: LoadSettings
-    """For loading the submission again in the same way."""
+    """The settings with which the submission can be loaded again in the same way."""
     load_failure: Cause | None = None
+    """The reason why the submission could not be loaded at all, if there is one."""
     was_cut_short: bool = False
     """Whether a top-level statement ran out of CPU time."""
     opened: Mapping[str, bool] = field(default_factory=dict)
-    """If the settings ask for it: each file that it opened, and whether to write it anew."""
+    """The exercise's files that the program opened, and whether it overwrote each one.
+
+    These are recorded only if the settings ask for that.
+    """
     opened_by_suite: tuple[str, ...] = ()
-    """The files outside their folder that the hidden tests opened, from the course's folder."""
+    """The files outside their own folder that the hidden tests opened, relative to the course."""
     has_made_files: bool = False
     """Whether the hidden tests wrote files that the submission could not reach."""
     in_shared_host: Mapping[str, Check] = field(default_factory=dict)
-    """By `Check.test`: what a shared host said of the visible tests that the judge has run."""
+    """The shared host's verdicts on the visible tests that the judge also ran, by `Check.test`."""
 
     @property
     def has_lost_points(self) -> bool:
-        """Whether running the submission cost it points. A syntax error is no matter of that."""
+        """Return whether the submission lost points by running. A syntax error does not count."""
         result = self.result
         return bool(self.load_failure) or (result.status == "graded" and not result.is_done)
 
 
 @dataclass(frozen=True)
 class Interrupted:
-    """A try that has no result, for a reason that another try can avoid."""
+    """The outcome of a try that has no result, for a reason that a retry can avoid."""
 
     reason: Literal["check-overran", "changed-at-rest", "needs-allowances"]
     overruns: Mapping[int, Cause] = field(default_factory=dict)
 
 
 def score(
-    attempt: Try, suite: Suite, sandbox: Sandbox, on_time_out: Callable[[TimeOut], None]
+    suite: Suite, attempt: Try, sandbox: Sandbox, on_time_out: Callable[[TimeOut], None]
 ) -> Scored | Interrupted:
     """Load the submission and run the checks. Raise GraderError if there is no score."""
     blank = suite.blank(sandbox)
     submission, settings = attempt.submission, attempt.settings
-    name, skipped = submission.main.name, list[Cause]()
+    name = submission.main.name
+    skipped: list[Cause] = []  # Why each skipped top-level statement was stopped.
 
-    def note_skip(problem: Problem) -> None:
+    def on_skip(problem: Problem) -> None:
         assert isinstance(problem.cause, Cause)
         skipped.append(problem.cause)
         if problem.cause.outcome == "timeout":
@@ -85,15 +90,18 @@ def score(
     try:
         try:
             program = Program(
-                submission, suite.exercise, sandbox, settings, suite.arrangements, None, note_skip
+                submission, suite.exercise, sandbox, settings, suite.arrangements, on_skip=on_skip
             )
         except Stopped as stopped:
             fix = 'Move whatever is outside your functions under `if __name__ == "__main__":`.'
             message = f"While loading, {name} {stopped.cause.phrase}. {fix}"
             result = blank.without_a_run("stopped-loading", message, name)
-            opened = suite.files_opened()
             return Scored(
-                result, settings, stopped.cause, _has_cpu(skipped), opened_by_suite=opened
+                result,
+                settings,
+                load_failure=stopped.cause,
+                was_cut_short=_has_cpu_timeout(skipped),
+                opened_by_suite=suite.files_opened(),
             )
         checks = run_checks(program, suite, attempt.overruns, attempt.stop_at_failure, on_time_out)
     except Rejected as rejected:
@@ -109,20 +117,24 @@ def score(
         raise NoScore(text) from None
     finally:
         sandbox.stop()
-    result = _result(blank, program, checks)
+    result = _build_result(blank, program, checks)
     if not result.is_done:
         sandbox.check_room()
         _require_new_enough(program, checks)
     return Scored(
-        result, program.settings, None, _has_cpu(skipped), program.opened, suite.files_opened()
+        result,
+        program.settings,
+        was_cut_short=_has_cpu_timeout(skipped),
+        opened=program.opened,
+        opened_by_suite=suite.files_opened(),
     )
 
 
-def _has_cpu(causes: list[Cause]) -> bool:
+def _has_cpu_timeout(causes: list[Cause]) -> bool:
     return any(cause.kind == "cpu" for cause in causes)
 
 
-def _result(blank: Result, program: Program, checks: tuple[Check, ...]) -> Result:
+def _build_result(blank: Result, program: Program, checks: tuple[Check, ...]) -> Result:
     submission, exercise = program.submission, program.exercise
     result = replace(
         blank,
@@ -134,17 +146,17 @@ def _result(blank: Result, program: Program, checks: tuple[Check, ...]) -> Resul
         strain=program.strain,
     )
     if exercise.spec.isolation == "shared" or exercise.spec.visible_tests:
-        from grader.judge.checks.tampering import reaches
+        from grader.judge.checks.tampering import signs_of_tampering
 
-        return replace(result, reaches=reaches(program))
+        return replace(result, reaches=signs_of_tampering(program))
     return result
 
 
 def _require_new_enough(program: Program, checks: tuple[Check, ...]) -> None:
-    """Raises NoScore if the program may have failed for want of a newer library."""
+    """Raise NoScore if the program may have failed only because it needs a newer library."""
     raised = [each.cause.base for each in program.problems if isinstance(each.cause, Raised)]
     raised += [check.cause.name for check in checks if check.cause]
-    if any(name in _OF_A_MISSING_NAME for name in raised):
+    if any(name in _MISSING_NAME_ERRORS for name in raised):
         for source in program.sources.values():
             if message := source.language.needs_newer(source):
                 raise NoScore(message)

@@ -9,20 +9,22 @@ from grader.course.languages.base import Language
 from grader.course.practice import Practice
 from grader.course.submissions.model import Submission
 from grader.judge.checks.suite import Suite
-from grader.judge.retries import Runner
+from grader.judge.retries import CheckRunner
 from grader.judge.scoring import Scored
 from grader.results import Result
 from grader.sandbox.base import Sandbox
-from grader.sandbox.program.allowances import Allowances
 
 T = TypeVar("T")
 
 SuiteTask = Callable[[Suite, Callable[[], None]], T]
-"""A task that gets the suite, and a function that it must call often to show that it is alive."""
+"""A function that runs in a judge. Its arguments are the suite and a heartbeat function.
+
+The task must call the heartbeat function often, to show that it has not hung.
+"""
 
 
-class Steps(Runner, Hashable, Protocol):
-    """See `course_steps.py` and `handout_steps.py`."""
+class Steps(CheckRunner, Hashable, Protocol):
+    """The operations that grading and feedback need. See `CourseSteps` and `HandoutJudge`."""
 
     exercise: Exercise
     sandbox: Sandbox
@@ -31,7 +33,7 @@ class Steps(Runner, Hashable, Protocol):
     practice: Practice | None
     """The practice data, if the caller or the handout has provided it."""
 
-    # `pipeline.score` uses these, and those of `Runner`.
+    # `pipeline.score` uses these methods, and those of `CheckRunner`.
 
     def cross_check(self, submission: Submission, scored: Scored) -> Result:
         """Return the same result, or one without a score if a shared host gives other verdicts."""
@@ -55,9 +57,6 @@ class Steps(Runner, Hashable, Protocol):
 
     def suite_calls(self) -> list[Call]:
         """Return the calls with plain arguments that the hidden tests make of the reference."""
-
-    def reference_allowances(self) -> Allowances:
-        """Return the guards that the reference needs lifted. This may run the reference."""
 
     def recover(self) -> None:
         """Make the sandbox usable again after a judge has died."""

@@ -1,4 +1,4 @@
-"""Helpers for hidden suites. They work under plain pytest too, with seed 0."""
+"""The helpers that hidden suites may import. They also work under plain pytest, with seed 0."""
 
 import random
 import sys
@@ -9,35 +9,43 @@ from types import ModuleType
 from grader.decoding import decode
 
 
+class ReferenceUnavailable(RuntimeError):
+    """Raised by `reference()` in a suite that may not use the reference."""
+
+
 @dataclass
-class Setting:
-    """What the judge tells the helpers about the suite that it is running."""
+class SuiteContext:
+    """The settings that the judge gives to the helpers, for the suite that it is running."""
 
     seed: int = 0
     reference: Path | None = None
     is_reading: bool = False
-    """Whether `reference` is opening the file, which nothing else in a suite may."""
+    """Whether `reference()` is opening the reference's file now. No other code in a suite may."""
     loaded: dict[Path, ModuleType] = field(default_factory=dict)
-
     refusal: str = ""
-    """Why there is no `reference`, if there is none."""
+    """The reason why `reference()` may not be used, or "" if it may."""
 
     def use(self, seed: int, reference: Path | None, refusal: str) -> None:
-        self.seed, self.reference, self.refusal = seed, reference, refusal
+        """Set the marking seed, and either the reference's path or the reason why there is none."""
+        self.seed = seed
+        self.reference = reference
+        self.refusal = refusal
 
 
-setting = Setting()
+setting = SuiteContext()
 
 
 def seeded(label: str) -> random.Random:
-    """Random numbers that depend on the marking seed and on `label`, and on nothing else."""
+    """Return a random generator that depends only on the marking seed and on `label`."""
     return random.Random(f"{setting.seed}/{label}")
 
 
 def reference() -> ModuleType:
-    """The teacher's solution. Importing `solution` always gives the student's."""
+    """Return the teacher's solution as a module. `import solution` always imports the student's."""
     if setting.refusal:
-        raise RuntimeError(f"reference() {setting.refusal}. Write the expected values in the tests")
+        raise ReferenceUnavailable(
+            f"reference() {setting.refusal}. Write the expected values in the tests"
+        )
     path = setting.reference or Path(sys._getframe(1).f_code.co_filename).with_name("solution.py")
     if path not in setting.loaded:
         setting.is_reading = True

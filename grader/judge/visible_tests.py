@@ -1,9 +1,11 @@
-"""Gives the visible tests of a `separate` exercise their verdicts from the judge.
+"""Runs the visible tests of a `separate` exercise in a judge, to get verdicts that can be trusted.
 
-A shared host runs them too, for pytest's own text. Its verdict could be forged, so it counts only
-for a test that the judge cannot run: one that the reference does not pass there.
+A shared host runs these tests too, to get pytest's own description of a failure. But a submission
+can forge that host's verdict. So it counts only for a test that cannot run in a judge, which is one
+that the reference does not pass there.
 
-The tests get a worker of their own, since their helpers may have the names of the hidden suite's.
+The visible tests have their own worker, because their helper modules may have the same names as
+those of the hidden suite.
 """
 
 from dataclasses import replace
@@ -11,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from grader.course.submissions.model import Submission
 from grader.errors import GraderError, NoScore, UsageError
-from grader.judge.retries import Runner, run_with_retries
+from grader.judge.retries import CheckRunner, run_with_retries
 from grader.judge.scoring import Scored, Try
 from grader.judge.workers.jobs import JudgeVisibleTests
 from grader.judge.workers.worker_process import WorkerProcess
@@ -25,17 +27,23 @@ _NOT_RUN = ("not-run", "rules-not-kept")
 
 
 class VisibleTests:
+    """The main worker's handle on the second worker, which runs the visible tests."""
+
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
 
-    def judged(self, submission: Submission, scored: Scored) -> Scored:
-        """`scored` has the shared host's verdicts. Raises NoScore."""
+    def rejudge(self, submission: Submission, scored: Scored) -> Scored:
+        """Replace the shared host's verdicts in `scored` with those of a judge, where possible.
+
+        Raise NoScore if a test cannot run across two processes with this submission.
+        """
         checks = scored.result.checks
         if not any(check.test and _was_run(check) for check in checks):
             return scored
         settings = replace(scored.settings, compiled={}, allowances=Allowances())
         verdicts = self._verdicts(Try(submission, settings))
-        merged, in_shared_host = [], {}
+        merged = []
+        in_shared_host = {}
         for shared in checks:
             check = shared
             if shared.test in verdicts and _was_run(shared):
@@ -49,8 +57,8 @@ class VisibleTests:
 
     def _verdicts(self, attempt: Try) -> dict[str, Check]:
         try:
-            verdicts = self._worker.do(JudgeVisibleTests(attempt))
-        except UsageError:  # They do not load in the judge, as with a plugin in their conftest.py.
+            verdicts = self._worker.run_job(JudgeVisibleTests(attempt))
+        except UsageError:  # The tests do not load in a judge, as when they need a plugin.
             return {}
         if isinstance(verdicts, GraderError):
             raise verdicts
@@ -60,8 +68,13 @@ class VisibleTests:
         return verdicts
 
 
-def verdicts_of(attempt: Try, reference: "Reference", runner: Runner) -> dict[str, Check]:
-    """This runs in the visible tests' worker."""
+def judge_visible_tests(
+    attempt: Try, reference: "Reference", runner: CheckRunner
+) -> dict[str, Check]:
+    """Return the verdict for each visible test that can run in a judge, by `Check.test`.
+
+    This runs in the worker for the visible tests.
+    """
     try:
         observed = reference.observed.result.checks
     except NoScore:
@@ -74,19 +87,19 @@ def verdicts_of(attempt: Try, reference: "Reference", runner: Runner) -> dict[st
 
 
 def _was_run(check: Check) -> bool:
-    """Without a cause and a pass, the run had stopped at an earlier failure."""
+    """Return whether a check was run. One that has neither a cause nor a pass was never reached."""
     return check.cause.kind not in _NOT_RUN if check.cause else check.outcome == "passed"
 
 
 def _with_verdict(shared: Check, judged: Check) -> Check:
-    """If both fail, the words are pytest's own."""
-    told = shared if "passed" not in (shared.outcome, judged.outcome) else judged
-    told = told if told.assertion else judged
+    """Return the shared host's check with the judge's verdict. If both fail, keep pytest's text."""
+    both_failed = "passed" not in (shared.outcome, judged.outcome)
+    shown = shared if both_failed and shared.assertion else judged
     return replace(
         shared,
-        outcome=told.outcome,
-        cause=told.cause,
-        assertion=told.assertion,
+        outcome=shown.outcome,
+        cause=shown.cause,
+        assertion=shown.assertion,
         share=judged.share,
         crossing=judged.crossing,
     )

@@ -113,7 +113,7 @@ def test_a_timeout_mark_is_the_cpu_limit_of_its_test(judge):
         (weighted(-1), "test_task.py:3: a weight is a number"),
         (weighted("'2'"), "a weight is a number"),
         (weighted("1e999"), "a weight is a number"),
-        (marked("weight"), "the mark weight needs a value"),
+        (marked("weight"), "the marker weight needs a value"),
         (marked("hint(3)"), "a hint is text"),
         (marked("wieght(1)"), 'Did you mean "weight"'),
     ],

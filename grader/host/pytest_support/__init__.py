@@ -1,1 +1,5 @@
-"""What runs beside pytest, whether that is in the judge or in a shared host."""
+"""Pytest plugins and helpers, for both of the places where pytest runs.
+
+For a `separate` exercise, pytest runs in the judge, which uses most of these modules. In a shared
+host, pytest runs in the same process as the submission. Start reading at `shared_host.py`.
+"""

@@ -1,7 +1,7 @@
-"""How the student's modules are imported in a shared host.
+"""Imports the student's modules in a shared host.
 
-As in any host, a stray statement costs nothing, and a missing name costs only the tests that use
-it. Anything else is as Python has it, since a test may be waiting for that very exception.
+As in any host, a top-level statement that fails costs no points, and a missing name fails only the
+tests that use it. Every other error is raised as usual, because a test may expect that exception.
 """
 
 import os
@@ -16,35 +16,37 @@ import pytest
 from grader.host.loader import ForgivingLoader
 
 
-class Missing:
-    """Stands for a name that the student has not defined, while the tests are collected."""
+class MissingName:
+    """A placeholder for a name that the student has not defined, so that tests can be collected."""
 
     def __init__(self, name: str) -> None:
         self.__missing_name__ = name
 
 
-class Imports(ForgivingLoader):
+class StudentImporter(ForgivingLoader):
+    """Runs the student's files when a test imports them, and tolerates the known errors in them."""
+
     def __init__(self, order: dict[str, Any]) -> None:
         super().__init__(order, lambda message: None)
         self._forgiven = {(name, line) for name, line in order["forgiven"]}
         self._is_collecting = True
-        self._lacking: list[ModuleType] = []
-        self._missing: dict[str, Missing] = {}
+        self._hooked_modules: list[ModuleType] = []
+        self._missing: dict[str, MissingName] = {}
         self._unbound: dict[tuple[str, str], str] = {}
-        """By a test module and its global: the name that was missing there."""
+        """The student's missing name, for each module and global variable that had imported it."""
 
     def install(self) -> None:
-        """In the class, so that it holds however a test gets at the file."""
-        plainly = SourceFileLoader.exec_module
+        """Patch Python's `SourceFileLoader`, so that every way of importing a file is covered."""
+        original_exec_module = SourceFileLoader.exec_module
 
         def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
             path = os.path.abspath(loader.path)
             if path not in self.files:
-                return plainly(loader, module)
+                return original_exec_module(loader, module)
             self.run_file(module, path)
             if self._is_collecting and "__getattr__" not in vars(module):
-                vars(module)["__getattr__"] = self._stand_in
-                self._lacking.append(module)
+                vars(module)["__getattr__"] = self._placeholder
+                self._hooked_modules.append(module)
 
         SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign,assignment]
         self.clear_way(self._order["shadowing"])
@@ -54,44 +56,60 @@ class Imports(ForgivingLoader):
         is_lenient = self._is_collecting or not self._order["is-script"]
         return is_lenient and (name, line) in self._forgiven
 
-    def _stand_in(self, name: str) -> Missing:
-        asker = sys._getframe(1)
-        is_suites = (
-            asker.f_code.co_name == "<module>" and asker.f_code.co_filename not in self.files
+    def _placeholder(self, name: str) -> MissingName:
+        """Return a placeholder if a test module is importing one of the task's names.
+
+        This is the `__getattr__` of the student's modules while the tests are collected.
+        """
+        caller = sys._getframe(1)
+        is_test_import = (
+            caller.f_code.co_name == "<module>" and caller.f_code.co_filename not in self.files
         )
-        if not (is_suites and name in self._order["expected"]):
+        if not (is_test_import and name in self._order["expected"]):
             raise AttributeError(f"the student's module has no attribute {name!r}", name=name)
-        return self._missing.setdefault(name, Missing(name))
+        return self._missing.setdefault(name, MissingName(name))
 
     def end_collection(self) -> None:
-        """From now on, to use a missing name is a NameError."""
+        """Remove the placeholders, so that using a missing name raises NameError from now on."""
         self._is_collecting = False
-        for module in self._lacking:
+        for module in self._hooked_modules:
             vars(module).pop("__getattr__", None)
-        for title, module in list(sys.modules.items()) if self._missing else ():
+        if not self._missing:
+            return
+        for module_name, module in list(sys.modules.items()):
             for name, value in list(getattr(module, "__dict__", {}).items()):
-                if type(value) is Missing:
-                    self._unbound[title, name] = value.__missing_name__
+                if type(value) is MissingName:
+                    self._unbound[module_name, name] = value.__missing_name__
                     delattr(module, name)
 
-    def lacked_by(self, item: pytest.Item) -> str:
-        """A missing name that the test uses. It must not pass by expecting an exception."""
+    def missing_name_used_by(self, item: pytest.Item) -> str:
+        """Return a name that the test uses and the student has not defined, or "" if there is none.
+
+        Such a test is not run, because it could pass by expecting an exception.
+        """
         if not self._missing:
             return ""
         function = getattr(item, "function", None)
         while hasattr(function, "__wrapped__"):
             function = function.__wrapped__  # type: ignore[union-attr]
-        home, code = getattr(function, "__module__", ""), getattr(function, "__code__", None)
-        found = [self._unbound.get((home, name)) for name in (_names_in(code) if code else ())]
-        cases = getattr(getattr(item, "callspec", None), "params", {}).values()
-        found += (each.__missing_name__ for each in cases if type(each) is Missing)
-        return next(filter(None, found), "")
+        module_name = getattr(function, "__module__", "")
+        if code := getattr(function, "__code__", None):
+            for name in _globals_read_by(code):
+                if missing := self._unbound.get((module_name, name)):
+                    return missing
+        for argument in getattr(getattr(item, "callspec", None), "params", {}).values():
+            if type(argument) is MissingName:
+                return argument.__missing_name__
+        return ""
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def _globals_read_by(code: CodeType) -> Iterator[str]:
+    """Yield the names of the global variables that a function and its inner functions read."""
     import dis
 
-    yield from (e.argval for e in dis.get_instructions(code) if e.opname == "LOAD_GLOBAL")
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            yield instruction.argval
     for inner in code.co_consts:
         if type(inner) is CodeType:
-            yield from _names_in(inner)
+            yield from _globals_read_by(inner)

@@ -6,28 +6,35 @@ from typing import Any
 
 
 def missing_target(error: BaseException) -> str:
-    """Such as "hand.random.choice". Empty if the exception has another cause."""
+    """Return the dotted name that a test failed to patch, such as "hand.random.choice".
+
+    Return "" if the exception does not come from patching a name that does not exist.
+    """
     if not isinstance(error, (AttributeError, ImportError)):
         return ""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     for frame in reversed(frames):
-        home, names = frame.f_globals.get("__name__"), frame.f_locals
-        if home == "unittest.mock" and type(names.get("self")).__name__ == "_patch":
+        module = frame.f_globals.get("__name__")
+        variables = frame.f_locals
+        if module == "unittest.mock" and type(variables.get("self")).__name__ == "_patch":
             if frame.f_code.co_name in ("__enter__", "get_original"):
-                return f"{_owner_of(names['self'])}.{names['self'].attribute}"
-        elif home == "_pytest.monkeypatch" and frame.f_code.co_name in ("setattr", "delattr"):
-            target, name = names["target"], names["name"]
+                return f"{_owner_of(variables['self'])}.{variables['self'].attribute}"
+        elif module == "_pytest.monkeypatch" and frame.f_code.co_name in ("setattr", "delattr"):
+            target, name = variables["target"], variables["name"]
             return target if isinstance(target, str) else f"{_name_of(target)}.{name}"
-        elif not str(home).startswith(("unittest", "_pytest", "pkgutil", "importlib")):
+        elif not str(module).startswith(("unittest", "_pytest", "pkgutil", "importlib")):
             break  # The test or the submission raised it, while a patch was in place.
     return ""
 
 
 def _owner_of(patch: Any) -> str:
-    """`patch("a.b")` keeps the text "a", and `patch.object(a, "b")` keeps the object."""
+    """Return the name of the module, class or object whose attribute a mock patch replaces.
+
+    `patch("a.b")` stores the text "a", and `patch.object(a, "b")` stores the object itself.
+    """
     getter = patch.getter
-    kept = getattr(getter, "args", None) or [cell.cell_contents for cell in getter.__closure__]
-    return kept[0] if isinstance(kept[0], str) else _name_of(kept[0])
+    captured = getattr(getter, "args", None) or [cell.cell_contents for cell in getter.__closure__]
+    return captured[0] if isinstance(captured[0], str) else _name_of(captured[0])
 
 
 def _name_of(target: Any) -> str:

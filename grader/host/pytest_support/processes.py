@@ -11,47 +11,64 @@ from typing import Any
 from grader import HASH_SEED
 from grader.host.packages import ONE_THREAD
 
-_MOST_CORES = 4
-"""What `cpu_count` may say, so that a pool of that many is within the limit on processes."""
+_MAX_CORES = 4
+"""The most cores that `cpu_count` reports, so that a default pool stays within the process
+limit.
+"""
 
 
 def prepare(
     python: str, temporary: str, channel: tuple[int, int], send: Callable[[list[Any]], None]
 ) -> None:
-    """`python` is the interpreter that a new process is to run."""
-    sys.executable, tempfile.tempdir = python, temporary
+    """Set up this host's environment, so that its tests can start subprocesses.
+
+    `python` is the interpreter for subprocesses, and `temporary` is the folder for temporary files.
+    `channel` has the two file descriptors that lead to the judge, and `send` sends it a message.
+    """
+    sys.executable = python
+    tempfile.tempdir = temporary
     os.environ.update(
         ONE_THREAD,
         PATH=os.pathsep.join([os.path.dirname(python), os.defpath]),
         LANG="C.UTF-8",
         MPLBACKEND="Agg",
         PYTHONHASHSEED=HASH_SEED,
-        **dict.fromkeys(("PYTHONUTF8", "PYTHONDONTWRITEBYTECODE", "MALLOC_ARENA_MAX"), "1"),
-        **dict.fromkeys(("HOME", "TMPDIR", "TEMP"), temporary),
+        PYTHONUTF8="1",
+        PYTHONDONTWRITEBYTECODE="1",
+        MALLOC_ARENA_MAX="1",
+        HOME=temporary,
+        TMPDIR=temporary,
+        TEMP=temporary,
     )
-    cores = min(os.cpu_count() or 1, _MOST_CORES)
-    vars(os).update(
-        {n: lambda: cores for n in ("cpu_count", "process_cpu_count") if hasattr(os, n)}
-    )
+    cores = min(os.cpu_count() or 1, _MAX_CORES)
+    for name in ("cpu_count", "process_cpu_count"):
+        if hasattr(os, name):
+            setattr(os, name, lambda: cores)
     for descriptor in channel:
         os.set_inheritable(descriptor, False)
     if sys.platform == "linux":
-        os.register_at_fork(after_in_child=lambda: _hang_up(channel))
-        os.kill = os.killpg = _asking(send)
+        os.register_at_fork(after_in_child=lambda: _close_channel(channel))
+        os.kill = os.killpg = _make_kill_function(send)
 
 
-def _hang_up(channel: tuple[int, int]) -> None:
-    """The judge learns of a host's end when its channel closes, so no fork may hold that open."""
+def _close_channel(channel: tuple[int, int]) -> None:
+    """Disconnect a forked child from the judge.
+
+    The judge learns that a host has ended when the channel closes, so no child may keep it open.
+    """
     with open(os.devnull, "r+b") as null:
         for descriptor in channel:
             os.dup2(null.fileno(), descriptor, inheritable=False)
 
 
-def _asking(send: Callable[[list[Any]], None]) -> Callable[[int, int], None]:
-    """A host can send no signal. The judge does it, if the process is one of this host's."""
+def _make_kill_function(send: Callable[[list[Any]], None]) -> Callable[[int, int], None]:
+    """Return a replacement for `os.kill` that asks the judge to send the signal.
+
+    A host may not send signals. The judge sends one only to a process that belongs to this host.
+    """
 
     def kill(process: int, number: int, /) -> None:
-        os.getpgid(process)  # It raises ProcessLookupError, as `kill` would.
+        os.getpgid(process)  # Like `kill`, this raises ProcessLookupError for an unknown process.
         if process == os.getpid() and number == signal.SIGKILL:
             os._exit(1)
         send(["signal", process, int(number)])
@@ -59,16 +76,15 @@ def _asking(send: Callable[[list[Any]], None]) -> Callable[[int, int], None]:
     return kill
 
 
-def threads() -> int:
-    return threading.active_count()
+def has_leftovers(threads_before: int) -> bool:
+    """Return whether a test has left a thread or a subprocess behind.
 
-
-def has_more_than(threads_before: int) -> bool:
-    """Whether a thread or a process is left running. It would use up the next test's time."""
+    Such a leftover would use up the next test's time.
+    """
     if sys.platform == "linux":
         try:
             os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
             return True
         except ChildProcessError:
             pass
-    return threads() > threads_before
+    return threading.active_count() > threads_before

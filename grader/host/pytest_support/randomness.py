@@ -1,10 +1,12 @@
-"""Makes the global generators of `random` and NumPy act as if test and submission shared them.
+"""Makes the global random generators act as if the test and the submission shared them.
 
-After `random.seed(5)`, the next call gets the generator's state, and the test's next draw goes on
-from where the student's code has left it. But if the test draws first, the numbers may be its
-secret. Then the host gets only a seed that is made from the state.
+This covers `random` and `numpy.random`. After a test calls `random.seed(5)`, the judge sends the
+generator's state to the host with the next call. The test's next draw then continues from where
+the student's code stopped. But if the test draws numbers before that call, they may be secret
+inputs. In that case the host gets only a seed that is a hash of the state.
 
-A shared host that repeats the judge's tests uses this too, so that each test draws the same inputs.
+A shared host that repeats the judge's tests uses this module too, so that each test draws the same
+inputs in both places.
 """
 
 import contextlib
@@ -15,12 +17,12 @@ from functools import wraps
 from importlib import import_module
 from typing import Any, Literal, Protocol
 
-_WORDS = 624
-"""The size of a Mersenne Twister's state. It is worked over anew after as many draws."""
-_MOST_ROUNDS = 20_000
+_STATE_WORDS = 624
+"""The number of words in a Mersenne Twister's state. They are refilled after that many draws."""
+_MAX_REFILLS = 20_000
 
 
-class Link(Protocol):
+class HostChannel(Protocol):
     """The judge's end of the channel to a host."""
 
     host: Any
@@ -30,133 +32,171 @@ class Link(Protocol):
 
 
 class Randomness:
+    """Seeds the global random generators for each test, and keeps a host's generators in step."""
+
     def __init__(self, seed: int, with_numpy: bool) -> None:
-        """It wraps the libraries' functions, so it must be made before the suite is imported."""
+        """Wrap the functions of the random modules. Call this before the suite is imported."""
         self._seed = seed
         self._generators = [_Generator("random", random.Random)]
         if with_numpy:
-            kind = import_module("numpy.random").RandomState
-            self._generators.append(_Generator("numpy.random", kind))
-        self.begin("import")
+            generator_class = import_module("numpy.random").RandomState
+            self._generators.append(_Generator("numpy.random", generator_class))
+        self.seed_for("import")
         for generator in self._generators:
-            generator.seeds_last = True
+            generator.keeps_new_seeds = True
 
     def after_import(self) -> None:
+        """Save the state that the generators have once the suite has been imported."""
         self._at_import = [generator.state() for generator in self._generators]
         for generator in self._generators:
-            generator.seeds_last = False
+            generator.keeps_new_seeds = False
 
     def resume(self) -> None:
-        """Python seeds `random` anew in every fork."""
+        """Restore the state that `after_import` saved. Python reseeds `random` in every fork."""
         for generator, state in zip(self._generators, self._at_import, strict=True):
             generator.set_state(state)
 
-    def begin(self, label: str) -> None:
+    def seed_for(self, label: str) -> None:
+        """Seed the generators from the marking seed and a label, such as a test's id."""
         for generator in self._generators:
-            generator.start_over(_digest((self._seed, label)))
+            generator.reseed(_hash_to_seed((self._seed, label)))
 
     @contextlib.contextmanager
-    def seeding(self, lasts: bool) -> Iterator[None]:
-        """A seed that a class or module sets up holds for its tests. We then set none of ours."""
+    def keeping_seeds(self, should_keep: bool) -> Iterator[None]:
+        """Keep any seed that is set inside this block, if `should_keep` is true.
+
+        A seed that a class or module sets up applies to all of its tests, so `seed_for` then leaves
+        that generator alone.
+        """
         for generator in self._generators:
-            generator.seeds_last = lasts
+            generator.keeps_new_seeds = should_keep
         try:
             yield
         finally:
             for generator in self._generators:
-                generator.seeds_last = False
+                generator.keeps_new_seeds = False
 
-    def hand_over(self, link: Link) -> None:
+    def send_to_host(self, link: HostChannel) -> None:
+        """Bring the host's generators up to date, before a call to the student's code."""
         for generator in self._generators:
-            generator.hand_over(link)
+            generator.send_to_host(link)
 
 
 class _Generator:
-    def __init__(self, name: str, kind: type) -> None:
-        self.seeds_last = False
-        self._name, module = name, import_module(name)
-        getter, setter = (
-            ("getstate", "setstate") if name == "random" else ("get_state", "set_state")
-        )
-        self._get, self.set_state = getattr(module, getter), getattr(module, setter)
+    """The global generator of one module. It watches how the tests use that module's functions."""
+
+    def __init__(self, name: str, generator_class: type) -> None:
+        self.keeps_new_seeds = False
+        self._name = name
+        module = import_module(name)
+        getter = "getstate" if name == "random" else "get_state"
+        setter = "setstate" if name == "random" else "set_state"
+        self._get_state = getattr(module, getter)
+        self.set_state = getattr(module, setter)
         self._seed = module.seed
-        self._has_lasting_seed = False
-        self._due: Literal["state", "digest", None] = None
-        """What the host is to get before the next request."""
-        self._holder: Link | None = None
-        """The link to a host that has been given the state, and so may be given it again."""
+        self._has_kept_seed = False
+        self._to_send: Literal["state", "digest", None] = None
+        """What to send to the host before the next call: the whole state, a hash of it, or
+        nothing.
+        """
+        self._synced_link: HostChannel | None = None
+        """The link to a host that already knows the state, and so may be sent it again."""
         self._may_be_behind = False
-        notices = {"seed": self._on_seed, setter: self._on_seed, getter: self._on_look}
-        for each in dir(kind):
+        """Whether the student's code may have drawn numbers that this process has not caught up
+        with.
+        """
+        hooks = {"seed": self._on_seed, setter: self._on_seed, getter: self._on_get_state}
+        for each in dir(generator_class):
             if each[0] != "_" and callable(function := getattr(module, each, None)):
-                setattr(module, each, _noticed(function, notices.get(each, self._on_draw)))
+                setattr(module, each, _with_hook(function, hooks.get(each, self._on_draw)))
 
     def state(self) -> tuple[Any, ...]:
-        name, words, *rest = self._get()
-        return name, words if type(words) is tuple else tuple(words.tolist()), *rest
+        name, words, *rest = self._get_state()
+        if type(words) is not tuple:  # NumPy uses an array.
+            words = tuple(words.tolist())
+        return name, words, *rest
 
-    def start_over(self, seed: int) -> None:
-        if not self._has_lasting_seed:
+    def reseed(self, seed: int) -> None:
+        if not self._has_kept_seed:
             self._seed(seed)
-            self._due, self._holder, self._may_be_behind = None, None, False
+            self._to_send = None
+            self._synced_link = None
+            self._may_be_behind = False
 
-    def hand_over(self, link: Link) -> None:
-        due, self._due = self._due, None
-        if due:
-            link.request(
-                "arrange", (self._name, self.state() if due == "state" else _digest(self.state()))
-            )
-            self._holder = link if due == "state" else None
-        self._may_be_behind = self._holder is link
+    def send_to_host(self, link: HostChannel) -> None:
+        to_send, self._to_send = self._to_send, None
+        if to_send == "state":
+            link.request("arrange", (self._name, self.state()))
+            self._synced_link = link
+        elif to_send == "digest":
+            link.request("arrange", (self._name, _hash_to_seed(self.state())))
+            self._synced_link = None
+        self._may_be_behind = self._synced_link is link
 
     def _on_seed(self) -> None:
-        self._due, self._holder, self._may_be_behind = "state", None, False
-        self._has_lasting_seed = self._has_lasting_seed or self.seeds_last
+        self._to_send = "state"
+        self._synced_link = None
+        self._may_be_behind = False
+        self._has_kept_seed = self._has_kept_seed or self.keeps_new_seeds
 
-    def _on_look(self) -> None:
-        """The test may want to see whether a call changes the state."""
+    def _on_get_state(self) -> None:
+        """Share the state with the host, because the test may check whether a call changes it."""
         self._catch_up()
-        self._due = self._due or "state"
+        self._to_send = self._to_send or "state"
 
     def _on_draw(self) -> None:
         self._catch_up()
-        self._due = "state" if self._holder else self._due and "digest"
+        if self._synced_link:
+            self._to_send = "state"
+        elif self._to_send:  # The test draws before the host has the state, so this may be secret.
+            self._to_send = "digest"
 
     def _catch_up(self) -> None:
-        """Take over what the student's code has drawn. It cannot choose the test's numbers."""
-        if not (self._may_be_behind and self._holder and self._holder.host.alive):
+        """Advance this generator past the numbers that the student's code has drawn.
+
+        The host's state is accepted only if it follows from ours. Otherwise a submission could
+        choose the test's numbers.
+        """
+        if not (self._may_be_behind and self._synced_link and self._synced_link.host.alive):
             return
-        theirs, ours = self._holder.ask("random-state", self._name), self.state()
+        theirs = self._synced_link.ask("random-state", self._name)
+        ours = self.state()
         self._may_be_behind = False
         with contextlib.suppress(TypeError, ValueError, LookupError, OverflowError):
-            if theirs is None or _follows(ours, theirs):
+            if theirs is None or _is_reachable(ours, theirs):
                 self.set_state(theirs or ours)
                 return
-        self._seed(_digest(ours))
-        self._holder = None
+        self._seed(_hash_to_seed(ours))
+        self._synced_link = None
 
 
-def _noticed(function: Callable[..., Any], notice: Callable[[], None]) -> Callable[..., Any]:
+def _with_hook(function: Callable[..., Any], on_call: Callable[[], None]) -> Callable[..., Any]:
+    """Wrap a function so that `on_call` runs before each call of it."""
+
     @wraps(function)
-    def noticed(*args: Any, **kwargs: Any) -> Any:
-        notice()
+    def hooked(*args: Any, **kwargs: Any) -> Any:
+        on_call()
         return function(*args, **kwargs)
 
-    return noticed
+    return hooked
 
 
-def _follows(ours: tuple[Any, ...], theirs: Any) -> bool:
-    """Whether drawing numbers leads from one state to the other."""
-    words, position = theirs[1][:_WORDS], (*theirs[1], theirs[2])[_WORDS]
+def _is_reachable(ours: tuple[Any, ...], theirs: Any) -> bool:
+    """Return whether drawing numbers leads from the state `ours` to the state `theirs`."""
+    words = theirs[1][:_STATE_WORDS]
+    # `random` stores the position as one more word, and NumPy stores it as the next field.
+    position = (*theirs[1], theirs[2])[_STATE_WORDS]
+    if not 0 <= position <= _STATE_WORDS:
+        return False
     twister = random.Random()
-    twister.setstate((3, (*ours[1][:_WORDS], _WORDS), None))
-    for _ in range(_MOST_ROUNDS if 0 <= position <= _WORDS else 0):
-        if twister.getstate()[1][:_WORDS] == words:
+    twister.setstate((3, (*ours[1][:_STATE_WORDS], _STATE_WORDS), None))
+    for _ in range(_MAX_REFILLS):
+        if twister.getstate()[1][:_STATE_WORDS] == words:
             return True
-        twister.getrandbits(32 * _WORDS)
+        twister.getrandbits(32 * _STATE_WORDS)
     return False
 
 
-def _digest(value: object) -> int:
-    """A seed that tells nothing of what it was made from."""
+def _hash_to_seed(value: object) -> int:
+    """Return a seed that depends on the value, but reveals nothing about it."""
     return int.from_bytes(hashlib.sha256(ascii(value).encode()).digest()[:4], "big")

@@ -1,4 +1,8 @@
-"""A shared host: pytest and the submission in one process. The judge says which test is next."""
+"""The main program of a shared host, which runs pytest and the submission in one process.
+
+The judge asks for one test at a time. Its side of the conversation is
+`judge/checks/shared_tests.py`.
+"""
 
 import builtins
 import contextlib
@@ -7,6 +11,7 @@ import os
 import random
 import re
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Callable, Generator
@@ -25,40 +30,53 @@ from grader.host.protocol import wire
 from grader.host.protocol.handles import text_of
 from grader.host.pytest_support import markers, processes
 from grader.host.pytest_support.expected_values import expectation_in
-from grader.host.pytest_support.imports import Imports
-from grader.host.pytest_support.outcomes import Outcomes, asserts, skips
+from grader.host.pytest_support.imports import StudentImporter
+from grader.host.pytest_support.outcomes import BasePlugin, RecordedError, ending_of
 from grader.host.pytest_support.patch_targets import missing_target
 from grader.host.pytest_support.randomness import Randomness
-from grader.host.pytest_support.saved_data import Pristine
+from grader.host.pytest_support.saved_data import SavedData
 from grader.host.pytest_support.starting import run_pytest
 from grader.host.tripwires import Tripwires, note_opened
 
-_LONGEST_TEXT, _MOST_PRINTED = 6000, 2000
+_MAX_FAILURE_LENGTH = 6000
+_MAX_PRINTED_LENGTH = 2000
+_MAX_SUMMARY_LENGTH = 1000
+_TRACEBACK_LINES = 3
+_SUITE_API = "grader.judge.suite_api"
+"""This package may not import from the judge, but a shared host has that module loaded already."""
 
 
-class SharedHost(Outcomes):
+class SharedHost(BasePlugin):
+    """The pytest plugin of a shared host. It replaces pytest's loop with the judge's requests."""
+
     def __init__(
         self, order: dict[str, Any], send: Callable[[list[Any]], None], receive: Callable[[], Any]
     ) -> None:
+        """Prepare to run the tests that `order` describes. `SharedTests._order` lists its keys."""
         super().__init__()
-        self._order, self._send, self._receive = order, send, receive
-        self._imports = Imports(order)
+        self._order = order
+        self._send = send
+        self._receive = receive
+        self._imports = StudentImporter(order)
         self._captures = Capture(1, order["output"]), Capture(2, order["output"])
-        self._unloadable: list[tuple[str, dict[str, Any]]] = []
+        self._collection_errors: list[tuple[str, dict[str, Any]]] = []
+        """The id and the error of each file that failed to collect. "" stands for all files."""
         self._suite = {os.path.join(order["folder"], name) for name in order["suite"]}
-        self._trials: tuple[edit_trials.Trials, Pristine] | None = None
-        """These are made when the first edit of the program is tried."""
-        self._randomness: Randomness | None = None
+        self._trials: edit_trials.Trials | None = None
+        """The object that tries edits of the program, once the search for a suspect line starts."""
+        self._saved_data: SavedData | None = None
 
     def run(self) -> None:
+        """Collect the tests, and serve the judge's requests. Return only if pytest cannot start."""
         self._prepare()
         try:
             run_pytest(self._order, self)
-        except BaseException as error:  # A conftest.py, or the settings.
-            self._unloadable.append(("", self._describe(getattr(error, "cause", error))))
-        self._send(["collected", [], self._unloadable, ""])
+        except BaseException as error:  # There is an error in a conftest.py or in pytest's config.
+            self._collection_errors.append(("", self._describe(getattr(error, "cause", error))))
+        self._send(["collected", [], self._collection_errors, ""])
 
     def _prepare(self) -> None:
+        """Set up the folder, the output streams, the seeds and the import hooks for the tests."""
         order, folder = self._order, self._order["folder"]
         os.chdir(folder)
         sys.path.insert(0, folder)
@@ -72,13 +90,13 @@ class SharedHost(Outcomes):
         if generator := sys.modules.get("numpy.random"):
             generator.seed(order["seed"] % 2**32)
         if order["seeds-each-test"]:
-            self._randomness = Randomness(order["seed"], with_numpy=bool(generator))
-        sys.modules["grader.judge.suite_api"].setting.use(order["seed"], None, order["refusal"])
+            self.randomness = Randomness(order["seed"], with_numpy=bool(generator))
+        sys.modules[_SUITE_API].setting.use(order["seed"], None, order["refusal"])
         if files := sys.modules.get("gradescope_utils.autograder_utils.files"):
             files.check_submitted_files.__defaults__ = (folder,)
         self._imports.install()
         if order["left-out"]:
-            Tripwires(self._trip).lay_on_files(set(map(os.path.abspath, order["left-out"])))
+            Tripwires(self._on_tripwire).lay_on_files(set(map(os.path.abspath, order["left-out"])))
         if order["methods"]:
             report_methods(self._imports.files, order["top"], self._send)
         if order["traced"]:
@@ -86,12 +104,12 @@ class SharedHost(Outcomes):
         if order["watched"]:
             note_opened(order["watched"], self._send, self._imports.files)
 
-    def _trip(self, label: str) -> None:
+    def _on_tripwire(self, label: str) -> None:
         self._send(["tripped", label])
         os._exit(1)
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        self._unloadable.append(("", self._describe(excinfo.value)))
+        self._collection_errors.append(("", self._describe(excinfo.value)))
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if isinstance(collector, pytest.File):
@@ -102,45 +120,52 @@ class SharedHost(Outcomes):
         report = yield
         if excinfo := getattr(getattr(report, "call", None), "excinfo", None):
             error = excinfo.value
-            is_wrapped = isinstance(error, pytest.Collector.CollectError)
-            cause = error.__cause__ or error if is_wrapped else error
-            self._unloadable.append((collector.nodeid, self._describe(cause)))
+            if isinstance(error, pytest.Collector.CollectError):  # It wraps the real error.
+                error = error.__cause__ or error
+            self._collection_errors.append((collector.nodeid, self._describe(error)))
         return report
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
         self._imports.end_collection()
-        if self._randomness:
-            self._randomness.after_import()
+        if self.randomness:
+            self.randomness.after_import()
         self._run_examples()
-        if self._order["visible"]:  # Or pytest's progress would pass for the student's output.
+        if self._order["visible"]:  # Pytest's progress must not be taken for the student's output.
             session.config.get_terminal_writer()._file = Capture(1, 0).text
-        rows, fault, tests = [], "", {}
-        try:
-            tests = markers.cases_of(session.items)
-            if self._order["lists"]:
-                rows = [asdict(each) for each, _ in markers.listed(session.items)]
-        except UsageError as error:
-            fault = str(error)
-        items = {(test, n): e for test, own in tests.items() for n, e in enumerate(own, start=1)}
-        self._send(["collected", rows, self._unloadable, fault])
+        items = self._report_collection(session)
         while True:
-            if (message := self._receive())[0] in edit_trials.MESSAGES:
+            message = self._receive()
+            if message[0] in edit_trials.MESSAGES:
                 self._try_edit(message, session)
             elif item := items.get(tuple(message[1])):
-                self._send(["tested", *self._test(item, items.get(tuple(message[2])))])
+                self._run_test(item, following=items.get(tuple(message[2])))
             else:
                 self._send(["absent"])
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
-        if not self._randomness:
-            return (yield)
-        with self._randomness.seeding(lasts=fixturedef.scope != "function"):
-            return (yield)
+    def _report_collection(self, session: pytest.Session) -> dict[tuple[str, int], pytest.Item]:
+        """Tell the judge what was collected. Return the items by their test and case number."""
+        tests = {}
+        rows = []
+        marker_error = ""
+        try:
+            tests = markers.group_cases(session.items)
+            if self._order["lists"]:
+                rows = [asdict(test) for test, _ in markers.describe_tests(session.items)]
+        except UsageError as error:
+            marker_error = str(error)
+        self._send(["collected", rows, self._collection_errors, marker_error])
+        return {
+            (test, number): item
+            for test, cases in tests.items()
+            for number, item in enumerate(cases, start=1)
+        }
 
     def _run_examples(self) -> None:
-        """So that the tests meet the state that they meet in the judge. No answer is looked at."""
+        """Run the visible examples, and ignore their results.
+
+        The judge runs the examples before the tests too, so the tests meet the same state in both.
+        """
         for example in self._order["examples"]:
             names: dict[str, Any] = {}
             for module in reversed(self._order["modules"]):
@@ -152,91 +177,126 @@ class SharedHost(Outcomes):
 
     def _try_edit(self, message: list[Any], session: pytest.Session) -> None:
         if self._trials is None:
-            work = self._imports.files, self._send, self._take_output, self._suite
-            self._trials = edit_trials.Trials(*work), Pristine(session.items)
-        self._trials[0].obey(message)
+            self._trials = edit_trials.Trials(
+                self._imports.files, self._send, self._take_output, self._suite
+            )
+            self._saved_data = SavedData(session.items)
+        self._trials.obey(message)
 
-    def _test(self, item: pytest.Item, following: pytest.Item | None) -> list[Any]:
-        """Its failure if any, its share of the points if any, and whether this host is spoilt."""
-        self.failures.clear()
+    def _run_test(self, item: pytest.Item, following: pytest.Item | None) -> None:
+        """Run one test, and send its result to the judge.
+
+        The message has the test's failure, the share of the points that the test awarded, and
+        whether this host must be replaced. Pytest keeps the fixtures that `following` needs.
+        """
+        self.errors.clear()
         self._take_output()
-        if self._trials:
-            self._trials[1].restore(item)
-        if self._randomness:
-            self._randomness.begin(item.nodeid)
-        threads, is_spoilt = processes.threads(), False
+        if self._saved_data:
+            self._saved_data.restore(item)
+        if self.randomness:
+            self.randomness.seed_for(item.nodeid)
+        threads_before = threading.active_count()
+        needs_new_host = False
         try:
-            if name := self._imports.lacked_by(item):
+            if name := self._imports.missing_name_used_by(item):
                 item.session._setupstate.teardown_exact(following)
                 raise NameError(f"name {name!r} is not defined", name=name)
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         except BaseException as error:
-            self.failures.append(("call", error))
-            is_spoilt = not isinstance(error, NameError)
+            self.errors.append(RecordedError("call", error))
+            needs_new_host = not isinstance(error, NameError)
         share = markers.take_share(item)
-        failure = self._describe(self.counted[0][1], item) if self.counted else None
-        is_spoilt = is_spoilt or (bool(failure) and processes.has_more_than(threads))
-        return [failure, None if share is None else str(share), is_spoilt]
+        failure = None
+        if first := self.first_failure():
+            failure = self._describe(first.error, item)
+            needs_new_host = needs_new_host or processes.has_leftovers(threads_before)
+        self._send(["tested", failure, None if share is None else str(share), needs_new_host])
 
     def _take_output(self) -> str:
+        """Return the end of what was printed since the last call."""
         for capture in self._captures:
             try:  # noqa: SIM105
                 capture.text.flush()
-            except ValueError:  # A test has closed or detached it.
+            except ValueError:  # A test has closed or detached the stream.
                 pass
-        return "".join(each.take() for each in self._captures)[-_MOST_PRINTED:]
+        return "".join(each.take() for each in self._captures)[-_MAX_PRINTED_LENGTH:]
 
     def _describe(self, error: BaseException, item: pytest.Item | None = None) -> dict[str, Any]:
+        """Return an exception as plain data, which `shared_failures.parse_failure` reads."""
         if isinstance(error, MemoryError):
             os._exit(python.OUT_OF_MEMORY)
-        text, printed = self._words_for(error, item), self._take_output().strip()
-        text = text.replace(os.path.join(self._order["folder"], ""), "")
+        text = self._failure_text(error, item)
+        text = text.replace(os.path.join(self._order["folder"], ""), "")[-_MAX_FAILURE_LENGTH:]
+        if printed := self._take_output().strip():
+            text += f"\nPrinted:\n{printed}"
         if doctest := _failed_doctest(error):
             error = getattr(doctest, "exc_info", (None, AssertionError()))[1]
         return {
             **tracebacks.describe(error, self._imports.files),
-            "kind": "skips" if skips(error) else "asserts" if asserts(error) else "raises",
-            "name": _missing_name(error),
-            "unpatched": missing_target(error),
+            "ending": ending_of(error),
+            "missing-name": _missing_name(error),
+            "patch-target": missing_target(error),
+            "needs-reference": isinstance(error, sys.modules[_SUITE_API].ReferenceUnavailable),
             "work": asdict(error.cause) if isinstance(error, TooMuchWork) else None,
-            "words": text[-_LONGEST_TEXT:] + f"\nPrinted:\n{printed}" * bool(printed),
+            "details": text,
         }
 
-    def _words_for(self, error: BaseException, item: pytest.Item | None) -> str:
-        """For a visible test, all that pytest says. Else the suite's last lines, and the error."""
+    def _failure_text(self, error: BaseException, item: pytest.Item | None) -> str:
+        """Return the text that describes a failure.
+
+        A visible test gets pytest's full report. Otherwise the text has the last lines of the
+        traceback, and the error. While edits are being tried, nobody reads it, so it is empty.
+        """
         if self._trials:
             return ""
         if item and self._order["visible"]:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 return str(item.repr_failure(pytest.ExceptionInfo.from_exception(error)))
-        steps = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
-        own = [each for each in steps if each[0] in self._suite or each[0] in self._imports.files]
-        lines = [f"{path}:{n}: {linecache.getline(path, n).strip()}" for path, n in own[-3:]]
-        said = text_of(error)
+        places = []
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            path = frame.f_code.co_filename
+            if path in self._suite or path in self._imports.files:
+                places.append((path, line))
+        lines = [
+            f"{path}:{line}: {linecache.getline(path, line).strip()}"
+            for path, line in places[-_TRACEBACK_LINES:]
+        ]
+        message = text_of(error)
         if isinstance(error, pytest.FixtureLookupError):
-            said = f"fixture {error.argname!r} not found. List its plugin under `packages`"
+            message = f"fixture {error.argname!r} not found. List its plugin under `packages`"
         elif example := getattr(_failed_doctest(error), "example", None):
-            said = f"{example.source.strip()} should give {example.want.strip() or 'nothing'}"
-        lines.append(f"{type(error).__name__}: {said}"[:1000].removesuffix(": "))
-        if due := expectation_in(error):
-            lines.append(f"expected {due.subject} to be {due.words}{due.value!r:.300}")
+            message = f"{example.source.strip()} should give {example.want.strip() or 'nothing'}"
+        lines.append(f"{type(error).__name__}: {message}"[:_MAX_SUMMARY_LENGTH].removesuffix(": "))
+        if expected := expectation_in(error):
+            value = f"{expected.prefix}{expected.value!r:.300}"
+            lines.append(f"expected {expected.subject} to be {value}")
         return "\n".join(lines)
 
 
 def _failed_doctest(error: BaseException) -> Any:
-    is_doctests = type(error).__module__ in ("doctest", "_pytest.doctest")
-    return getattr(error, "failures", [error])[0] if is_doctests else None
+    """Return doctest's record of the first failed example, or None if this is another error."""
+    is_from_doctest = type(error).__module__ in ("doctest", "_pytest.doctest")
+    return getattr(error, "failures", [error])[0] if is_from_doctest else None
 
 
 def _missing_name(error: BaseException) -> str:
+    """Return the name that an exception reports as missing, or "" if it reports none.
+
+    This reads the exception's text, because `from m import name` and `mock.patch` put the name in
+    no attribute.
+    """
     found = re.search(r"(?:name|module .* attribute|have the attribute) '(\w+)'", text_of(error))
     is_about_a_name = isinstance(error, (NameError, AttributeError, ImportError))
     return found[1] if found and is_about_a_name else ""
 
 
 def serve(reads: int, writes: int, program: str, environment: dict[str, str]) -> NoReturn:
-    """Be a shared host until the judge hangs up. A new process is to run the Python `program`."""
+    """Act as a shared host until the judge closes the channel.
+
+    `reads` and `writes` are the channel's file descriptors. `program` is the Python interpreter for
+    any subprocess that a test starts.
+    """
 
     def send(message: list[Any]) -> None:
         data = wire.encode(message)
@@ -244,9 +304,12 @@ def serve(reads: int, writes: int, program: str, environment: dict[str, str]) ->
             data = data[write(writes, data) :]
 
     def receive() -> list[Any]:
-        return wire.decode(reader.readline() or exit(0))
+        line = reader.readline()
+        if not line:  # The judge has closed the channel.
+            exit(0)
+        return wire.decode(line)
 
-    write, exit = os.write, os._exit  # A test may patch either.
+    write, exit = os.write, os._exit  # Keep the originals, because a test may patch them.
     try:
         reader = open(reads, "rb", closefd=False)  # noqa: SIM115
         python.act_as_python()

@@ -1,1 +1,4 @@
-"""Runs each kind of check on a loaded program. Start reading at `running.py`."""
+"""Runs each kind of check on a loaded program: rules, examples, tests and matches.
+
+Start reading at `running.py`.
+"""

@@ -1,4 +1,7 @@
-"""The code that a function can come to run, and what the names in it mean. From syntax alone."""
+"""Finds which of the student's code a function can reach, and what the names in it refer to.
+
+This works from the syntax alone, and runs nothing. `rules.py` uses it.
+"""
 
 import ast
 import builtins
@@ -20,36 +23,45 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 @dataclass(eq=False)
-class Unit:
-    """A function or a class, or a top-level statement, without the definitions inside it."""
+class CodeUnit:
+    """A function, a class or a top-level statement, without the definitions inside it."""
 
     name: str
     source: Source
-    scope: "Scope"
-    """Where its names are looked up."""
+    scope: "NameScope"
+    """The scope in which the unit's names are looked up."""
     nodes: list[ast.AST] = field(default_factory=list)
-    parts: list["Unit"] = field(default_factory=list)
-    """What is reached along with it: its header, and a class's methods."""
-    owner: "Unit | None" = None
+    parts: list["CodeUnit"] = field(default_factory=list)
+    """The units that are reached along with this one: its decorators and defaults, and any
+    methods.
+    """
+    owner: "CodeUnit | None" = None
+    """For a method, the unit of its class."""
     is_function: bool = False
 
 
 @dataclass(eq=False)
-class Scope:
-    outer: "Scope | None"
-    units: dict[str, list[Unit]] = field(default_factory=dict)
+class NameScope:
+    """The names that one module or function defines."""
+
+    outer: "NameScope | None"
+    units: dict[str, list[CodeUnit]] = field(default_factory=dict)
     imports: dict[str, str] = field(default_factory=dict)
-    """A name, and the dotted name that it stands for."""
+    """The full dotted name for each imported name, such as "numpy" for `np`."""
     variables: set[str] = field(default_factory=set)
     starred: list[str] = field(default_factory=list)
+    """The modules from which this scope imports `*`."""
 
-    def holder(self, name: str) -> "Scope | None":
+    def scope_of(self, name: str) -> "NameScope | None":
+        """Return the nearest scope that defines a name, or None if no scope does."""
         if name in self.units or name in self.imports or name in self.variables:
             return self
-        return self.outer and self.outer.holder(name)
+        return self.outer.scope_of(name) if self.outer else None
 
 
-class Code:
+class CallGraph:
+    """The definitions in a student's program, and the references between them."""
+
     def __init__(
         self,
         sources: Mapping[str, Source],
@@ -57,19 +69,24 @@ class Code:
         exits: Mapping[str, int],
         folder: str = "",
     ) -> None:
-        """`parts` are the task's files. `exits` has the line at which a file exits.
+        """Parse the task's files, and every other file in `sources` that they import.
 
-        `folder` is where the paths start, from the top of what was handed in.
+        `parts` are the paths of the task's files. `exits` has the line at which a file calls
+        `exit()`, for each file that does. All paths start from `folder`, which is relative to the
+        top of what was handed in.
         """
         names_of = {path: _import_names(posixpath.join(folder, path)) for path in sources}
-        self._modules: dict[str, Scope] = {}
-        self.methods: dict[str, list[Unit]] = {}
+        self._modules: dict[str, NameScope] = {}
+        self.methods: dict[str, list[CodeUnit]] = {}
         self._member_names: set[ast.Name] = set()
-        """Names in a class's body that stand for its members, as in `@count.setter`."""
-        pending, unread = list(parts), dict(sources)
-        while pending:  # An old draft that nothing imports is no part of the program.
-            if source := unread.pop(path := pending.pop(), None):
-                scope, tree = Scope(None), parse_or_empty(source.text)
+        """The names in class bodies that refer to a member of the class, as in `@count.setter`."""
+        pending = list(parts)
+        unread = dict(sources)
+        while pending:  # Follow the imports, so that an old draft that nothing imports is ignored.
+            path = pending.pop()
+            if source := unread.pop(path, None):
+                scope = NameScope(None)
+                tree = parse_or_empty(source.text)
                 for name in names_of[path]:
                     self._modules.setdefault(name, scope)
                 with contextlib.suppress(RecursionError):
@@ -79,34 +96,49 @@ class Code:
                 named |= {name.partition(".")[0] for name in named}
                 pending += [each for each in unread if named.intersection(names_of[each])]
         self.parts = [self._modules[names_of[name][0]] for name in parts if name in names_of]
+        """The global scope of each of the task's files."""
 
-    def _read_module(self, tree: ast.Module, source: Source, scope: Scope, exit: float) -> None:
+    def _read_module(
+        self, tree: ast.Module, source: Source, scope: NameScope, exit_line: float
+    ) -> None:
         at_exit: set[str] = set()
         for statement in on_import(tree):
-            if statement.lineno <= exit:
+            if statement.lineno <= exit_line:
                 at_exit |= bound_names(statement)
             elif bound_names(statement) and bound_names(statement) <= at_exit:
                 continue  # After an exit, later code only adds the names that are missing.
             if isinstance(statement, _DEFINITIONS):
-                scope.units.pop(statement.name, None)  # The last of a name counts.
-            self._read(statement, unit := Unit("", source, scope), scope)
-            loaded = {node.id for node in unit.nodes if _is_load(node)}  # type: ignore[attr-defined]
-            for name in () if isinstance(statement, _DEFINITIONS) else bound_names(statement):
+                scope.units.pop(statement.name, None)  # This replaces an earlier definition.
+            unit = CodeUnit("", source, scope)
+            self._read(statement, unit, scope)
+            if isinstance(statement, _DEFINITIONS):
+                continue
+            loaded = {
+                node.id
+                for node in unit.nodes
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+            }
+            for name in bound_names(statement):
                 if name in loaded and hasattr(builtins, name):  # As in `sorted = sorted`.
                     scope.imports[name] = f"builtins.{name}"
                 elif name not in scope.imports:
                     scope.units.setdefault(name, []).append(unit)
 
-    def _define(self, name: str, node: _Definition, outer: Unit, scope: Scope, owner: bool) -> None:
-        """`owner` says whether `outer` is a class, and this one of its methods."""
+    def _define(
+        self, name: str, node: _Definition, outer: CodeUnit, scope: NameScope, is_method: bool
+    ) -> None:
+        """Create the unit for a function, class or lambda that is defined inside `outer`."""
         is_class = isinstance(node, ast.ClassDef)
-        unit = Unit(name, outer.source, Scope(scope), [node], is_function=not is_class)
-        if owner:
+        unit = CodeUnit(name, outer.source, NameScope(scope), [node], is_function=not is_class)
+        if is_method:
             unit.owner = outer
             outer.parts.append(unit)
-        (self.methods if owner else scope.units).setdefault(name, []).append(unit)
-        # Decorators, bases and default values are worked out where the definition stands.
-        unit.parts.append(header := Unit("", outer.source, scope))
+            self.methods.setdefault(name, []).append(unit)
+        else:
+            scope.units.setdefault(name, []).append(unit)
+        # Decorators, bases and default values are evaluated in the scope around the definition.
+        header = CodeUnit("", outer.source, scope)
+        unit.parts.append(header)
         outside = [*getattr(node, "decorator_list", ()), *getattr(node, "bases", ())]
         if not isinstance(node, ast.ClassDef):
             outside += filter(None, [*node.args.defaults, *node.args.kw_defaults])
@@ -115,10 +147,14 @@ class Code:
             self._read(child, header, scope)
         if isinstance(node, ast.ClassDef):
             self._member_names.update(_member_names(node))
-        for part in node.body if isinstance(node.body, list) else [node.body]:
+        body = node.body if isinstance(node.body, list) else [node.body]
+        for part in body:
             self._read(part, unit, scope if is_class else unit.scope, is_class)
 
-    def _read(self, node: ast.AST, unit: Unit, scope: Scope, in_class: bool = False) -> None:
+    def _read(
+        self, node: ast.AST, unit: CodeUnit, scope: NameScope, in_class: bool = False
+    ) -> None:
+        """Add a node and its children to a unit, and record the names that they bind."""
         match node:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 return self._define(name, node, unit, scope, in_class)
@@ -145,69 +181,82 @@ class Code:
             if child is not getattr(node, "annotation", None):
                 self._read(child, unit, scope, in_class)
 
-    def meanings(self, node: ast.AST, scope: Scope) -> list[str]:
-        """The library names that an expression may stand for, such as `builtins.sorted`."""
+    def library_names(self, node: ast.AST, scope: NameScope) -> list[str]:
+        """Return the imported or built-in names that an expression may refer to.
+
+        Each is a full dotted name, such as `builtins.sorted`.
+        """
         if isinstance(node, ast.Attribute):
-            return [f"{owner}.{node.attr}" for owner in self.meanings(node.value, scope)]
+            return [f"{owner}.{node.attr}" for owner in self.library_names(node.value, scope)]
         if not (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)):
             return []
         if node in self._member_names:
             return []
-        if holder := scope.holder(node.id):
+        if holder := scope.scope_of(node.id):
             return [holder.imports[node.id]] if node.id in holder.imports else []
         while scope.outer:
             scope = scope.outer
         return [f"{module}.{node.id}" for module in ("builtins", *scope.starred)]
 
-    def named(self, node: ast.AST, scope: Scope) -> list[Unit]:
-        """The student's own definitions that an expression may stand for."""
-        found: list[Unit] = []
-        if isinstance(node, ast.Name) and (holder := scope.holder(node.id)):
-            found += holder.units.get(node.id, []) if isinstance(node.ctx, ast.Load) else []
-        for meaning in self.meanings(node, scope):
-            module, _, name = meaning.rpartition(".")
-            found += self._modules[module].units.get(name, []) if module in self._modules else []
+    def definitions_of(self, node: ast.AST, scope: NameScope) -> list[CodeUnit]:
+        """Return the student's own definitions that an expression may refer to."""
+        found: list[CodeUnit] = []
+        if isinstance(node, ast.Name):
+            holder = scope.scope_of(node.id)
+            if holder and isinstance(node.ctx, ast.Load):
+                found += holder.units.get(node.id, [])
+        for dotted_name in self.library_names(node, scope):
+            module, _, name = dotted_name.rpartition(".")
+            if module in self._modules:
+                found += self._modules[module].units.get(name, [])
         if isinstance(node, ast.Attribute) and not found:
             found += self.methods.get(node.attr, [])
         return found
 
-    def is_own(self, meaning: str) -> bool:
-        return meaning in self._modules or meaning.rpartition(".")[0] in self._modules
+    def is_own(self, dotted_name: str) -> bool:
+        """Return whether a dotted name is one of the student's modules, or is directly in one."""
+        return dotted_name in self._modules or dotted_name.rpartition(".")[0] in self._modules
 
-    def is_inside_own(self, meaning: str) -> bool:
-        """Whether it is a definition in one of the student's modules, or an attribute of one."""
-        parts = meaning.split(".")
-        return any(
-            parts[end] in self._modules[module].units
-            for end in range(1, len(parts))
-            if (module := ".".join(parts[:end])) in self._modules
-        )
+    def is_inside_own(self, dotted_name: str) -> bool:
+        """Return whether a dotted name is a definition of the student's, or an attribute of one."""
+        parts = dotted_name.split(".")
+        for end in range(1, len(parts)):
+            module = self._modules.get(".".join(parts[:end]))
+            if module and parts[end] in module.units:
+                return True
+        return False
 
-    def used_by(self, unit: Unit) -> Iterator[Unit]:
+    def used_by(self, unit: CodeUnit) -> Iterator[CodeUnit]:
+        """Yield the student's definitions that a unit mentions."""
         for node in unit.nodes:
             if isinstance(node, (ast.Name, ast.Attribute)):
-                yield from self.named(node, unit.scope)
+                yield from self.definitions_of(node, unit.scope)
 
-    def reached(self, names: Iterable[str]) -> list[Unit]:
-        starts = (
-            self.named(ast.Name(name, ast.Load()), part) for name in names for part in self.parts
-        )
-        pending = [unit for units in starts for unit in units]
-        found: dict[Unit, None] = {}
+    def reachable_from(self, names: Iterable[str]) -> list[CodeUnit]:
+        """Return every unit that can be reached from the task's globals with these names."""
+        pending: list[CodeUnit] = []
+        for name in names:
+            for part in self.parts:
+                pending += self.definitions_of(ast.Name(name, ast.Load()), part)
+        found: dict[CodeUnit, None] = {}
         while pending:
             if (unit := pending.pop(0)) not in found:
                 found[unit] = None
                 pending += [*self.used_by(unit), *unit.parts]
         return list(found)
 
-    def recursing(self, units: Iterable[Unit], surely: bool) -> Iterator[Unit]:
-        """The functions that can come to call themselves.
+    def recursive_functions(
+        self, units: Iterable[CodeUnit], only_certain: bool
+    ) -> Iterator[CodeUnit]:
+        """Yield the functions among `units` that can call themselves, directly or indirectly.
 
-        `self.left.insert(x)` may be the student's method or a list's. `surely` leaves it out.
+        A call such as `self.left.insert(x)` may be of the student's method, or of a list's. If
+        `only_certain` is true, such calls are ignored.
         """
-        calls = {unit: self._called(unit, surely) for unit in units}
+        calls = {unit: self._called(unit, only_certain) for unit in units}
         for start in calls:
-            seen, pending = set(), list(calls[start])
+            seen = set()
+            pending = list(calls[start])
             while pending and start not in seen:
                 if (unit := pending.pop()) not in seen:
                     seen.add(unit)
@@ -215,26 +264,31 @@ class Code:
             if start in seen and start.is_function:
                 yield start
 
-    def _called(self, unit: Unit, surely: bool) -> set[Unit]:
-        """A function that is passed on, as in `map(f, ...)`, counts as called."""
-        found: set[Unit] = set()
+    def _called(self, unit: CodeUnit, only_certain: bool) -> set[CodeUnit]:
+        """Return the units that a unit calls. A function that is passed, as in `map(f, xs)`,
+        counts.
+        """
+        found: set[CodeUnit] = set()
         for call in (node for node in unit.nodes if isinstance(node, ast.Call)):
             owner, _, name = ast.unparse(call.func).rpartition(".")
-            is_doubtful = surely and owner not in ("", "self") and is_builtin_method(name)
+            is_doubtful = only_certain and owner not in ("", "self") and _is_builtin_method(name)
             if not (owner == "super()" or is_doubtful):
                 for node in (call.func, *call.args, *(each.value for each in call.keywords)):
-                    found.update(self.named(node, unit.scope))
+                    found.update(self.definitions_of(node, unit.scope))
         return found
 
 
 def _import_names(path: str) -> list[str]:
-    """`lib/tools.py` is `lib.tools`, and it is `tools` once `lib` is on `sys.path`."""
+    """Return the names by which a file can be imported.
+
+    For example, `lib/tools.py` is `lib.tools`, and is also `tools` if `lib` is on `sys.path`.
+    """
     parts = posixpath.normpath(path).removesuffix(".py").removesuffix("/__init__").split("/")
     return [".".join(parts[start:]) for start in range(len(parts))]
 
 
 def _member_names(definition: ast.ClassDef) -> Iterator[ast.Name]:
-    """The names in a class's body that read a member which an earlier statement has defined."""
+    """Yield the names in a class's body that read a member which an earlier statement defined."""
     members: set[str] = set()
     for statement in definition.body:
         pending: list[ast.AST] = list(getattr(statement, "decorator_list", [statement]))
@@ -245,7 +299,8 @@ def _member_names(definition: ast.ClassDef) -> Iterator[ast.Name]:
             elif isinstance(node, ast.Name) and node.id in members:
                 yield node
             elif not isinstance(node, (*_DEFINITIONS, ast.Lambda, *_COMPREHENSIONS)):
-                pending += ast.iter_child_nodes(node)  # Those others do not see the class's names.
+                # The skipped kinds of node have their own scope, without the class's names.
+                pending += ast.iter_child_nodes(node)
         if isinstance(statement, _DEFINITIONS):
             members.add(statement.name)
         elif isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
@@ -253,15 +308,12 @@ def _member_names(definition: ast.ClassDef) -> Iterator[ast.Name]:
             members.update(each.id for each in targets if isinstance(each, ast.Name))
 
 
-def _is_load(node: ast.AST) -> bool:
-    return isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
-
-
-def is_builtin_method(name: str) -> bool:
+def _is_builtin_method(name: str) -> bool:
     return any(hasattr(kind, name) for kind in (list, str, dict, set))
 
 
 def is_construct(node: ast.AST, construct: str) -> bool:
+    """Return whether a node is the construct that a rule names, such as "while" or "lambda"."""
     loops = {
         "for": (ast.For, ast.AsyncFor),
         "while": (ast.While,),

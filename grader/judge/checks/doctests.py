@@ -1,4 +1,7 @@
-"""Runs an example in doctest's form. The host runs each statement, and the judge compares."""
+"""Runs an example that is written as a doctest.
+
+The host runs each statement, and the judge compares its output with the expected output.
+"""
 
 import doctest
 import re
@@ -13,27 +16,31 @@ from grader.sandbox.program.sessions import PublicSession
 
 
 def run_doctest(session: PublicSession, example: Example, check: Check) -> Check:
+    """Run a doctest up to its first failure, and return the check with its outcome."""
     session.begin()
-    found, done = None, list[str]()
+    failure = None
+    sources: list[str] = []
     try:
         for statement in example.statements:
             if not statement.options.get(doctest.SKIP):
-                done.append(statement.source.strip())
-                if found := _try(session, statement, is_first=len(done) == 1):
+                sources.append(statement.source.strip())
+                if failure := _run_statement(session, statement, is_first=len(sources) == 1):
                     break
     except Stopped as stopped:
-        found = stopped.cause, Attempt("", "", "no answer")
+        failure = stopped.cause, Attempt("", "", "no answer")
     session.end()
-    if found is None:
+    if failure is None:
         return check.passed()
-    return check.lost(found[0], replace(found[1], call="; ".join(done)))
+    cause, attempt = failure
+    return check.lost(cause, replace(attempt, call="; ".join(sources)))
 
 
-def _try(
+def _run_statement(
     session: PublicSession, statement: doctest.Example, is_first: bool
 ) -> tuple[Cause, Attempt] | None:
-    printed, said, raised = session.run_statement(statement.source, is_first)
-    if is_as_written(statement, printed, said):
+    """Run one statement of a doctest. Return the cause and details if it fails, or else None."""
+    printed, error_text, raised = session.run_statement(statement.source, is_first)
+    if is_as_written(statement, printed, error_text):
         return None
     expected = f"raises {statement.exc_msg}" if statement.exc_msg else statement.want
     attempt = Attempt("", expected.strip() or "no output", printed.strip() or "no output")
@@ -44,18 +51,27 @@ def _try(
 
 
 def is_as_written(statement: doctest.Example, printed: str, raised: str) -> bool:
-    """`raised` is its exception in Python's words, or empty."""
+    """Return whether a statement's output or exception is what the doctest expects.
+
+    `raised` is the exception as Python prints it, or "" if there was none.
+    """
     flags = sum(flag for flag, is_on in statement.options.items() if is_on)
-    wanted, got = statement.want, printed + "\n" * (printed[-1:] not in ("", "\n"))
+    wanted, got = statement.want, printed
+    if got and not got.endswith("\n"):
+        got += "\n"
     if raised or statement.exc_msg:
-        is_brief = bool(flags & doctest.IGNORE_EXCEPTION_DETAIL)
-        wanted, got = (_exception(each or "", is_brief) for each in (statement.exc_msg, raised))
-    # YAML drops the spaces that end a line.
+        ignores_detail = bool(flags & doctest.IGNORE_EXCEPTION_DETAIL)
+        wanted = _normalize_exception(statement.exc_msg or "", ignores_detail)
+        got = _normalize_exception(raised, ignores_detail)
+    # Trailing spaces are ignored, because YAML drops them from the expected output.
     is_same = doctest.OutputChecker().check_output(wanted, re.sub(r"(?m) +$", "", got), flags)
     return is_same or bool(flags & doctest.SKIP)
 
 
-def _exception(text: str, is_brief: bool) -> str:
-    """Without its module, whose name depends on how the file was loaded."""
+def _normalize_exception(text: str, ignores_detail: bool) -> str:
+    """Remove the module from an exception's text, and its message if `ignores_detail` is true.
+
+    The module's name depends on how the student's file was loaded.
+    """
     text = re.sub(r"^(\w+\.)+", "", text)
-    return f"{text.partition(':')[0].strip()}\n" if is_brief and text else text
+    return f"{text.partition(':')[0].strip()}\n" if ignores_detail and text else text

@@ -12,8 +12,13 @@ from grader.sandbox.program.loading import Given
 from grader.sandbox.program.raised import Raised
 from grader.sandbox.program.sessions import PublicSession
 
+_MAX_SHOWN_OUTPUT = 120
+
 
 def run_example(session: PublicSession, example: Example, check: Check) -> Check:
+    """Run one example, which is a call, a doctest or a script. Return its check with the
+    outcome.
+    """
     if example.doctest:
         from grader.judge.checks.doctests import run_doctest
 
@@ -27,35 +32,37 @@ def run_example(session: PublicSession, example: Example, check: Check) -> Check
 
 
 def command_of(example: Example, exercise: Exercise) -> str:
-    """What a student would type to run a script's example."""
+    """Return the command that a student would type to run the script as this example does."""
     import shlex
 
     command = shlex.join([exercise.language.command, exercise.file, *example.args])
-    return command + f"  # and type: {', '.join(example.typed.splitlines())}" * bool(example.input)
-
-
-def _given(example: Example) -> Given | None:
-    return Given(example.typed, example.args) if example.feeds_script else None
+    if example.input:
+        command += f"  # and type: {', '.join(example.typed.splitlines())}"
+    return command
 
 
 def _run_script(session: PublicSession, example: Example, check: Check) -> Check:
-    program, run = session.program, session.run_as_script(example.prints, given=_given(example))
+    """Run the student's file as a script, and check that it prints one of the expected lines."""
+    program = session.program
+    given = Given(example.typed, example.args) if example.feeds_script else None
+    run = session.run_as_script(example.prints, given=given)
     if not run.cause and run.has_wanted_line:
         return check.passed()
     expected = "a line that is just " + " or ".join(example.prints)
     printed = run.printed.strip()
-    actual = f"printed {show(printed[-120:])}" if printed else "printed nothing"
-    made = Attempt(command_of(example, program.exercise), expected, actual)
+    actual = f"printed {show(printed[-_MAX_SHOWN_OUTPUT:])}" if printed else "printed nothing"
+    attempt = Attempt(command_of(example, program.exercise), expected, actual)
     cause = run.cause or Cause("no-such-line", expected)
-    # Problems that importing the file also has are warnings already.
-    is_warned = not (_given(example) or program.exercise.is_script)
-    known = {(problem.file, problem.line) for problem in program.problems if is_warned}
-    new = next((each for each in run.problems if (each.file, each.line) not in known), None)
+
+    # Look for a problem that the warnings from importing the file have not reported already.
+    reported = set()
+    if not (given or program.exercise.is_script):
+        reported = {(problem.file, problem.line) for problem in program.problems}
+    new = next((each for each in run.problems if (each.file, each.line) not in reported), None)
     if new is None:
-        return check.lost(cause, made)
-    cause = replace(cause, advice=describe_problem(new, program.sources, bool(_given(example))))
+        return check.lost(cause, attempt)
+    cause = replace(cause, advice=describe_problem(new, program.sources, has_ended=bool(given)))
     if isinstance(new.cause, Raised):
-        return replace(
-            check.lost(cause, replace(made, traceback=new.cause.frames)), outcome="error"
-        )
-    return replace(check.lost(cause, made), outcome=new.cause.outcome)
+        attempt = replace(attempt, traceback=new.cause.frames)
+        return replace(check.lost(cause, attempt), outcome="error")
+    return replace(check.lost(cause, attempt), outcome=new.cause.outcome)

@@ -1,4 +1,4 @@
-"""Works out the cause of a failure, and the call that shows it."""
+"""Works out why a call or a top-level statement failed, and describes it for a report."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -15,9 +15,10 @@ from grader.sandbox.program.loading import Problem
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
-MAX_WARNINGS = 8
+_MAX_WARNINGS = 8
+_MAX_SUMMARY_LENGTH = 200
 _WORD = r"[-\w.]*\w"
-_REFUSED = (
+_SANDBOX_ADVICE = (
     "The grader refused that: a submission may use only the files in its own folder, and may "
     "not start programs or use the network."
 )
@@ -30,13 +31,16 @@ _ADVICE = {
 
 
 def cause_of(program: Program, answer: Answer) -> Cause:
-    """Why an answer is not right. This is safe to say about a hidden check."""
+    """Return the reason why an answer is not right. A student may see it even for a hidden
+    check.
+    """
     if answer.trial.cause:
         return answer.trial.cause
     if raised := answer.raised:
-        advice = _REFUSED if raised.is_refusal else _ADVICE.get(raised.type, "")
+        advice = _SANDBOX_ADVICE if raised.is_refusal else _ADVICE.get(raised.type, "")
         return Cause("raised", raised.type, _place_of(raised, program), advice=advice)
-    last, exercise = answer.trial.last, program.exercise
+    last = answer.trial.last
+    exercise = program.exercise
     wanted = exercise.wanted.get(last.function) if last else None
     if last and last.returned and last.value is None and wanted and wanted.returns_value:
         return Cause(
@@ -46,16 +50,22 @@ def cause_of(program: Program, answer: Answer) -> Cause:
 
 
 def _place_of(raised: Raised, program: Program) -> str:
+    """Return the place in the student's code where an exception came from, such as "line 7"."""
     if not raised.frames:
         return ""
     frame = raised.frames[-1]
-    if raised.base == "RecursionError":  # The stack may run out on any line.
+    if raised.base == "RecursionError":  # The stack can run out anywhere: find the recursive call.
         frame = max(reversed(raised.frames), key=lambda each: each.repeats)
-    return frame.place + ("" if frame.file == program.submission.main.name else f" of {frame.file}")
+    if frame.file == program.submission.main.name:
+        return frame.place
+    return f"{frame.place} of {frame.file}"
 
 
 def last_attempt(program: Program, answer: Answer) -> Attempt | None:
-    """The last call of a check. For a hidden check, only the teacher may see it."""
+    """Return the last call of a check with its result, or None if the check made no call.
+
+    For a hidden check, only the teacher may see this.
+    """
     if (last := answer.trial.last) is None:
         return None
     call = program.spell(show_call(last.function, last.args, last.kwargs))
@@ -68,61 +78,81 @@ def last_attempt(program: Program, answer: Answer) -> Attempt | None:
 def explain(
     program: Program, call: Call, goal: Goal, answer: PublicAnswer
 ) -> tuple[Cause, Attempt]:
-    """Why a call that a student may see went wrong. With the answers known, it can say more."""
+    """Return why a call that the student may see went wrong, and the details to show with it.
+
+    This knows the right answers, so it can be more precise than `cause_of`.
+    """
     text = program.spell(call.text)
     imports = call.imports if program.exercise.language.has_top_level else ()
     if answer.is_among(goal.answers) and (excess := goal.at_most.excess(answer.counted)):
         what = "leaves" if excess.kind == "too-many-leaves" else "reads"
         value = program.spell(show(answer.value))
-        most = f"{'at most ' * (excess.kind == 'over-budget')}{excess.limit:g}"
-        expected, actual = (f"{value} from {n} {what}" for n in (most, excess.amount))
+        limit = f"at most {excess.limit:g}" if excess.kind == "over-budget" else f"{excess.limit:g}"
+        expected = f"{value} from {limit} {what}"
+        actual = f"{value} from {excess.amount} {what}"
         return excess, Attempt(text, expected, actual, imports=imports)
     cause = cause_of(program, answer)
     words = re.findall(_WORD, answer.trial.printed.strip().rpartition("\n")[2])
     if cause.kind == "printed-instead" and not any(_is_printed(a, words) for a in goal.answers):
         cause = replace(cause, kind="returned-none")
+    # Python's errors about None, such as the one for `None + 1`, say so only in their text.
     if answer.raised and "NoneType" in answer.raised.text:
         advice = "A call returned None" + (": use `return`, not `print`." if words else ".")
         cause = replace(cause, kind="used-none", advice=advice)
-    made = last_attempt(program, answer)
-    assert made is not None
+    attempt = last_attempt(program, answer)
+    assert attempt is not None
     expected = program.spell(show_choices(goal.answers))
-    return cause, replace(made, call=text, expected=expected, imports=imports)
+    return cause, replace(attempt, call=text, expected=expected, imports=imports)
 
 
 def _is_printed(answer: Any, words: Sequence[str]) -> bool:
+    """Return whether every word of an answer is among the words that the program printed."""
     return all(word in words or f"{word}.0" in words for word in re.findall(_WORD, str(answer)))
 
 
 def describe_problem(
     problem: Problem, sources: Mapping[str, Source], has_ended: bool = False
 ) -> str:
-    """`has_ended` is for a script with input, which goes no further."""
+    """Return a sentence about a top-level statement that failed while a file was loaded.
+
+    Such a statement is normally skipped. Pass `has_ended` for a script that is given input, which
+    stops at the failure.
+    """
     source, cause = sources[problem.file], problem.cause
     if isinstance(cause, Cause):
         what = cause.phrase
     elif cause.base == "EOFError":
-        what = "calls input(), and nobody types during grading"
-        what = "reads more lines than the example types" if has_ended else what
+        if has_ended:
+            what = "reads more lines than the example types"
+        else:
+            what = "calls input(), and nobody types during grading"
     elif cause.base == "SystemExit":
         what = "exits the program"
     else:
-        first_line = cause.summary.partition("\n")[0][:200]
-        what = f"raised {first_line}{f'. {_REFUSED}' * cause.is_refusal}"
-    lead = "skipped, because it" if source.language.has_top_level else "main"
-    lead = "the script ends here, because it" if has_ended else lead
+        first_line = cause.summary.partition("\n")[0][:_MAX_SUMMARY_LENGTH]
+        what = f"raised {first_line}"
+        if cause.is_refusal:
+            what += f". {_SANDBOX_ADVICE}"
+    if has_ended:
+        lead = "the script ends here, because it"
+    else:
+        lead = "skipped, because it" if source.language.has_top_level else "main"
     if not problem.line:
         return f"{source.name} cannot be imported: its package {what.rstrip('.')}."
     return f"{source.name}, {source.place(problem.line)}: {lead} {what.rstrip('.')}."
 
 
 def load_warnings(program: Program) -> list[str]:
-    """A script is meant to run from its first line, so there only a hang is worth a word."""
+    """Return a warning for each top-level statement that was skipped while the program loaded.
+
+    A script is not written to be imported, so its exceptions get no warning. Only a statement that
+    hung, crashed or hit a limit does.
+    """
     problems, sources = program.problems, program.sources
     if program.exercise.is_script:
         problems = [each for each in problems if isinstance(each.cause, Cause)]
     ordered = sorted(problems, key=lambda problem: (problem.file, problem.line))
     warnings = list(dict.fromkeys(describe_problem(problem, sources) for problem in ordered))
-    if len(warnings) > MAX_WARNINGS:
-        warnings[MAX_WARNINGS:] = ["More statements outside the functions were skipped."]
+    if len(warnings) > _MAX_WARNINGS:
+        warnings[_MAX_WARNINGS:] = ["More statements outside the functions were skipped."]
     return warnings

@@ -1,4 +1,7 @@
-"""Games between players. The board is kept here, so no player can change it or say who won."""
+"""Plays games between two players, and scores a program's match against a built-in bot.
+
+The judge keeps the board, so no player can change it or decide who won.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -14,38 +17,52 @@ from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import PublicSession
 
 Chooser = Callable[[Sequence[int], Any, str], int]
-"""It gets the moves so far, the state, and the game's luck. It may raise Forfeit."""
+"""A function that returns a player's move, or raises Forfeit.
+
+Its arguments are the moves so far, the current state, and the seed of this game.
+"""
 
 
-class Played(NamedTuple):
+class PlayedGame(NamedTuple):
+    """The record of one finished game."""
+
     moves: tuple[int, ...]
-    """With the random opening."""
+    """All the moves, including those of the random opening."""
     winner: int
+    """MAX or MIN, or 0 for a draw."""
     forfeit: Forfeit | None
 
 
 def as_chooser(name: bots.BotName, play: Play) -> Chooser:
+    """Return the function that chooses moves for the built-in bot with this name."""
     game = play.make_game()
     return lambda moves, state, game_seed: bots.BOTS[name].choose(game, state, game_seed)
 
 
-def play_game(play: Play, game_seed: str, players: Mapping[int, Chooser]) -> Played:
-    """`game_seed` chooses the opening, and settles ties."""
+def play_game(play: Play, game_seed: str, players: Mapping[int, Chooser]) -> PlayedGame:
+    """Play one game to its end. `game_seed` chooses the opening, and breaks ties between moves."""
     game = play.make_game()
-    state = play.after(moves := bots.opening(game, play.after(()), game_seed))
+    moves = bots.opening(game, play.after(()), game_seed)
+    state = play.after(moves)
     while game.moves(state):
         try:
             moves.append(players[game.to_move(state)](moves, state, game_seed))
         except Forfeit as forfeit:
-            return Played(tuple(moves), -game.to_move(state), forfeit)
+            return PlayedGame(tuple(moves), -game.to_move(state), forfeit)
         state = game.play(state, moves[-1])
-    return Played(tuple(moves), game.winner(state), None)
+    return PlayedGame(tuple(moves), game.winner(state), None)
 
 
 def play_match(program: Program, rung: Rung, check: Check, seed: int) -> Check:
-    """Play each opening with both colours, until one side has the lead or the games are used up."""
-    play, games = program.exercise.spec.play[0], list[tuple[int, Played]]()
-    player, bot = Player(PublicSession(program), play, patience=1), as_chooser(rung.against, play)
+    """Play a program against a bot, and return the match's check with its share of the points.
+
+    Each opening is played from both sides. The match ends when one player has the required lead, or
+    when all its games have been played.
+    """
+    play = program.exercise.spec.play[0]
+    player = Player(PublicSession(program), play, time_factor=1)
+    bot = as_chooser(rung.against, play)
+    games: list[tuple[int, PlayedGame]] = []  # Each game, with the side that the program played.
     lead = 0
     while len(games) < rung.games and abs(lead) < rung.lead:
         if skipped := program.out_of_time(check):
@@ -59,7 +76,7 @@ def play_match(program: Program, rung: Rung, check: Check, seed: int) -> Check:
             lead += side * played.winner
     results = [side * played.winner for side, played in games]
     losses = [(side, played) for side, played in games if played.winner == -side]
-    won, drawn, lost = map(results.count, (1, 0, -1))
+    won, drawn, lost = results.count(1), results.count(0), results.count(-1)
     match = Match(rung.against, won, drawn, lost, rung.lead, play.game)
     if losses:
         side, shortest = min(losses, key=lambda each: len(each[1].moves))

@@ -1,4 +1,4 @@
-"""A student's program as a player."""
+"""Turns a student's program into a player that chooses moves in a game."""
 
 import contextlib
 import math
@@ -20,12 +20,15 @@ from grader.results import Attempt
 from grader.sandbox.program.display import show
 from grader.sandbox.program.sessions import PublicSession
 
-PATIENCE = 10
-"""Against a person, a move may take so many times a check's time. A whole game's search is slow."""
+_INTERACTIVE_TIME_FACTOR = 10
+"""The multiple of a check's time limit that a move may take against a person.
+
+Searching a whole game is slow.
+"""
 
 
 class Forfeit(Exception):
-    """The program made no legal move."""
+    """Raised when the program fails to make a legal move, and so loses the game."""
 
     def __init__(self, cause: Cause, attempt: Attempt) -> None:
         super().__init__(cause, attempt)
@@ -33,10 +36,11 @@ class Forfeit(Exception):
 
     @property
     def heading(self) -> str:
-        """It holds nothing that the program wrote."""
-        words = {"illegal-move": "An illegal move", "no-number": "No value"}
-        is_slow = self.cause.outcome == "timeout"
-        return "No answer in time" if is_slow else words.get(self.cause.kind, "An error")
+        """Return a short title for the failure. It contains no text from the program."""
+        if self.cause.outcome == "timeout":
+            return "No answer in time"
+        headings = {"illegal-move": "An illegal move", "no-number": "No value"}
+        return headings.get(self.cause.kind, "An error")
 
     @property
     def message(self) -> str:
@@ -46,104 +50,147 @@ class Forfeit(Exception):
         return f"In {call}: {self.cause}"
 
 
-class Valued(NamedTuple):
+class MoveValue(NamedTuple):
+    """The value that the program gives to one possible move."""
+
     move: int
     call: str
-    """Empty for a move that ends the game, which needs none."""
+    """The call that produced the value, or "" if the move ends the game and needs no call."""
     shown: str
+    """The value as it is shown to the student."""
     worth: float
-    """For the player who makes the move."""
+    """The value for the player who makes the move. Higher is better."""
 
 
 class ExplainedMove(NamedTuple):
+    """The move that a program chose, with the call and the values that led to it."""
+
     move: int
     call: str
-    values: list[Valued]
-    """Empty if the program has none."""
+    values: list[MoveValue]
+    """The value of each possible move. This is empty if the program returns only a move."""
 
 
 class Player:
-    def __init__(self, session: PublicSession, play: Play, patience: float = PATIENCE) -> None:
-        self._session, self._play, self._game = session, play, play.make_game()
-        self._seconds = session.program.limits.cpu_seconds * patience
+    """A student's program as a player. `play` says how to call the program, and what it returns."""
+
+    def __init__(
+        self, session: PublicSession, play: Play, time_factor: float = _INTERACTIVE_TIME_FACTOR
+    ) -> None:
+        """Create a player whose time for each call is `time_factor` times the limit of a check."""
+        self._session = session
+        self._play = play
+        self._game = play.make_game()
+        self._seconds = session.program.limits.cpu_seconds * time_factor
 
     def choose(self, moves: Sequence[int], state: Any, game_seed: str = "") -> int:
-        """Its move in `state`, which `moves` have led to. Raises Forfeit."""
+        """Return the program's move in `state`, which `moves` have led to.
+
+        Raise Forfeit if the program fails to give a legal move.
+        """
         if self._play.gives != "evaluation":
             return self.explain(moves, with_values=False).move
         worths = self._search(state)
         return int(max(bots.shuffled_moves(self._game, state, game_seed), key=worths.__getitem__))
 
     def explain(self, moves: Sequence[int], with_values: bool = True) -> ExplainedMove:
-        """The same, with how it came about."""
-        play, state = self._play, self._play.after(moves)
+        """Return the program's move after `moves`, with the call and the values that led to it.
+
+        Raise Forfeit if the program fails to give a legal move.
+        """
+        play = self._play
+        state = play.after(moves)
         if play.gives != "move":
-            values = (
-                self._searched_values(moves, state)
-                if play.gives == "evaluation"
-                else self._values(play.call, play.gives == "max-value", moves)
-            )
+            if play.gives == "evaluation":
+                values = self._searched_values(moves, state)
+            else:
+                values = self._values(play.call, play.gives == "max-value", moves)
             return ExplainedMove(max(values, key=lambda each: each.worth).move, "", values)
-        move = self._ask(call := play.call_for(play.call, moves))
+        call = play.call_for(play.call, moves)
+        move = self._ask(call)
         if type(move) not in (int, float) or move not in self._game.moves(state):
             raise Forfeit(Cause("illegal-move"), Attempt(call.text, "a legal move", show(move)))
         values = []
-        with contextlib.suppress(Forfeit):
-            values = self._values(play.shows, True, moves) if with_values and play.shows else []
+        if with_values and play.shows:
+            with contextlib.suppress(Forfeit):  # These values are only for display.
+                values = self._values(play.shows, True, moves)
         return ExplainedMove(int(move), call.text, values)
 
-    def _values(self, pattern: str, is_for_max: bool, moves: Sequence[int]) -> list[Valued]:
-        game, state, values = self._game, self._play.after(moves), []
+    def _values(self, pattern: str, is_for_max: bool, moves: Sequence[int]) -> list[MoveValue]:
+        """Ask the program for the value of the position after each possible move.
+
+        If `is_for_max` is true, the program's values are for MAX. Otherwise they are for the player
+        whose turn it is in that position.
+        """
+        game = self._game
+        state = self._play.after(moves)
+        values = []
         for move in game.moves(state):
             after = game.play(state, move)
             if not (is_for_max or isinstance(game, Nim) or game.moves(after)):
                 ending = ("a loss", math.inf) if game.winner(after) else ("a draw", 0)
-                values.append(Valued(move, "", *ending))
+                values.append(MoveValue(move, "", *ending))
                 continue
-            value = self._ask(call := self._play.call_for(pattern, [*moves, move]))
+            call = self._play.call_for(pattern, [*moves, move])
+            value = self._ask(call)
             sign = game.to_move(state) if is_for_max else -1
-            values.append(Valued(move, call.text, show(value), sign * _number(value, call.text)))
+            worth = sign * _as_number(value, call.text)
+            values.append(MoveValue(move, call.text, show(value), worth))
         return values
 
-    def _searched_values(self, moves: Sequence[int], state: Any) -> list[Valued]:
-        game, play, values = self._game, self._play, []
+    def _searched_values(self, moves: Sequence[int], state: Any) -> list[MoveValue]:
+        """Return the value of each possible move, from our search with the program's evaluation."""
+        game, play = self._game, self._play
+        values = []
         for move, worth in self._search(state).items():
             value = game.to_move(state) * worth
-            is_sure = abs(value) > bots.LARGEST_GUESS
-            shown = ("a win" if value > 0 else "a loss") if is_sure else f"{value + 0:g}"
+            if abs(value) > bots.LARGEST_GUESS:
+                shown = "a win" if value > 0 else "a loss"
+            else:
+                shown = f"{value + 0:g}"  # Adding 0 turns -0.0 into 0.0.
             goes_on = game.moves(game.play(state, move))
             call = play.call_for(play.call, [*moves, move]).text if goes_on else ""
-            values.append(Valued(move, call, shown, worth))
+            values.append(MoveValue(move, call, shown, worth))
         return values
 
     def _search(self, state: Any) -> dict[int, float]:
-        """The search is ours. The program only gets, in one message, the states at its horizon."""
+        """Search to a fixed depth, and return the worth of each possible move.
+
+        The program only evaluates the states at that depth. It gets them all in one message.
+        """
         game, depth, name = self._game, self._play.depth, self._play.function
         states = bots.horizon(game, state, depth)
         values, failure = self._session.ask_of_each(name, states, self._seconds)
         if failure and states:
-            # Which state it was shows only when they are asked one by one.
+            # Ask about the states one by one, to find the one that fails.
             for each in states if failure.raised else states[:1]:
                 self._ask(Call.of(name, each))
             cause = cause_of(self._session.program, failure)
             raise Forfeit(cause, Attempt(Call.of(name, states[0]).text, "", "no answer for a move"))
         guesses = {
-            each: _number(value, f"{name}({each!r})")
+            each: _as_number(value, f"{name}({each!r})")
             for each, value in zip(states, values, strict=True)
         }
         return {
-            m: bots.worth(game, state, m, depth, guesses.__getitem__) for m in game.moves(state)
+            move: bots.worth(game, state, move, depth, guesses.__getitem__)
+            for move in game.moves(state)
         }
 
     def _ask(self, call: Call) -> Any:
-        answer, program = self._session.ask(call, cpu=self._seconds), self._session.program
+        """Make one call, and return its value. Raise Forfeit if the call does not return."""
+        program = self._session.program
+        answer = self._session.ask(call, cpu=self._seconds)
         if not answer.returned:
-            made = last_attempt(program, answer) or Attempt("", "", "no answer")
-            raise Forfeit(cause_of(program, answer), replace(made, call=call.text))
+            attempt = last_attempt(program, answer) or Attempt("", "", "no answer")
+            raise Forfeit(cause_of(program, answer), replace(attempt, call=call.text))
         return answer.value
 
 
 def game_to_play(exercise: Exercise, name: str | None) -> Play:
+    """Return the exercise's game with this name, or its first game if no name is given.
+
+    Raise UsageError if there is no such game.
+    """
     games = {play.name: play for play in exercise.spec.play}
     if not games:
         others = [
@@ -151,15 +198,18 @@ def game_to_play(exercise: Exercise, name: str | None) -> Play:
         ]
         advice = f" These do: {', '.join(others)}." if others else ""
         raise UsageError(f"{exercise.id} plays no game.{advice}")
-    if name and not (meant := nearest(name.replace(" ", ""), games, likeness=1)):
+    if not name:
+        return exercise.spec.play[0]
+    if not (meant := nearest(name.replace(" ", ""), games, likeness=1)):
         raise UsageError(f'{exercise.id} does not play "{name}". {suggest(name, games)}')
-    return games[meant] if name and meant else exercise.spec.play[0]
+    return games[meant]
 
 
-def _number(value: Any, call: str) -> float:
-    """Raises Forfeit for anything else."""
+def _as_number(value: Any, call: str) -> float:
+    """Return a value as a float within the range of our search. Raise Forfeit for a non-number."""
     if type(value) is Decimal:
         value = math.nan if value.is_nan() else float(value)
-    if not ((type(value) in (int, float) or issubclass(type(value), Real)) and value == value):
+    is_real = type(value) in (int, float) or issubclass(type(value), Real)
+    if not (is_real and value == value):  # NaN is not equal to itself.
         raise Forfeit(Cause("no-number"), Attempt(call, "a number", show(value)))
     return float(max(-bots.LARGEST_GUESS, min(value, bots.LARGEST_GUESS)))

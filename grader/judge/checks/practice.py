@@ -1,4 +1,4 @@
-"""Runs a program on the practice inputs, and finds those that it answers wrongly."""
+"""Runs a program on an exercise's practice inputs, and finds the ones that it gets wrong."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,16 +12,18 @@ from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 
 def attempt(session: PublicSession, case: Case) -> PublicAnswer:
-    # Practice is for advice, so it does not wait as long as a check would.
+    """Call the program on one practice input, and return its answer."""
+    # A practice input only leads to advice, so the program may not wait as long as in a check.
     return session.ask(case.call, wait=session.program.limits.cpu_seconds)
 
 
 def wrong_answers(
     program: Program, cases: Sequence[Case], function: str
 ) -> Iterator[tuple[int, Answer]]:
-    """Each case of `function` that the program gets wrong, in order, starting in a new host.
+    """Yield the index and the answer for each case of `function` that the program gets wrong.
 
-    It ends early after a time-out or a crash, which would cost as much on each further case.
+    The cases run in order, starting in a new host. This stops after a timeout or a crash, because
+    every further case could be just as slow.
     """
     own = {number: case for number, case in enumerate(cases) if case.call.function == function}
     deadline = program.spent + 2 * program.limits.cpu_seconds
@@ -29,23 +31,33 @@ def wrong_answers(
         cause = answer.trial.cause
         if cause and cause.kind in UNCALLABLE:
             return
-        if not (answer.meets(case) or _is_all_but_zero(answer, case)):
+        if not (answer.meets(case) or _is_smallest_float_for_zero(answer, case)):
             yield number, answer
         if cause or program.spent > deadline:
             return
 
 
 def _answers(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
-    """The public cases come first. As many as can go in one message do."""
+    """Yield the program's answer to each case. The public cases must come first in `cases`.
+
+    To save time, as many cases as possible are sent in one message.
+    """
     session = PublicSession(program)
     public = list(takewhile(lambda case: case.public, cases))
     plain = [case.call for case in takewhile(lambda case: case.call.packed, public)]
-    yield from (at_once := session.ask_each(plain) if plain else [])
-    yield from (attempt(session, case) for case in public[len(at_once) :])
+    in_bulk = session.ask_each(plain) if plain else []
+    yield from in_bulk
+    for case in public[len(in_bulk) :]:
+        yield attempt(session, case)
     hidden = HiddenSession(session)
-    yield from (hidden.ask(c.call, wait=program.limits.cpu_seconds) for c in cases[len(public) :])
+    for case in cases[len(public) :]:
+        yield hidden.ask(case.call, wait=program.limits.cpu_seconds)
 
 
-def _is_all_but_zero(answer: Answer, case: Case) -> bool:
-    """Java's Double.MIN_VALUE, taken for the lowest number. It is the same mistake as 0."""
+def _is_smallest_float_for_zero(answer: Answer, case: Case) -> bool:
+    """Return whether the answer is the smallest positive float, where 0 is expected.
+
+    Students mistake Java's Double.MIN_VALUE for the lowest number. That is the same mistake as
+    starting from 0, so the two answers are treated as equal.
+    """
     return type(answer.value) is float and abs(answer.value) == math.ulp(0) and 0 in case.answers

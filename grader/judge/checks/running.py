@@ -1,4 +1,4 @@
-"""Takes a program through an exercise's checks: rules, examples, tests, the script, and matches."""
+"""Runs a program through all of an exercise's checks: rules, examples, tests and matches."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -17,20 +17,26 @@ def run_checks(
     stop_at_failure: bool = False,
     on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
 ) -> tuple[Check, ...]:
-    """Run all of a suite's checks on a loaded program, and return them with their outcomes."""
+    """Run all of a suite's checks on a loaded program, and return them with their outcomes.
+
+    `overruns` has the hidden tests for which an earlier judge was killed. `on_time_out` is called
+    as soon as a check times out.
+    """
     count = len(program.exercise.spec.rules)
     rules, others = suite.checks[:count], suite.checks[count:]
-    judged, done = _judge_rules(program, rules, has_run=False), list(others)
-    if not _forfeits_all(program, judged):
-        for number, check in _run_in_turn(program, others, suite, overruns or {}):
+    judged = _judge_rules(program, rules, has_run=False)
+    done = list(others)
+    if not _breaks_required_rule(program, judged):
+        for number, check in _run_each(program, others, suite, overruns or {}):
             done[number] = check
             if check.cause and check.outcome == "timeout":
                 on_time_out(TimeOut(_public_name(check), check.cause))
             if stop_at_failure and check.score < check.max_score:
                 break
+        # Judge the rules again if running the program may have changed their outcomes.
         if program.seen_methods or any(rule.must_call for rule in program.exercise.spec.rules):
-            judged = _judge_rules(program, rules, has_run=True)  # Nothing else depends on the run.
-    if _forfeits_all(program, judged):
+            judged = _judge_rules(program, rules, has_run=True)
+    if _breaks_required_rule(program, judged):
         done = [check.lost(Cause("rules-not-kept")) for check in others]
     return *judged, *done, *suite.run_further_checks(program)
 
@@ -43,45 +49,52 @@ def _judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> li
     return judge_rules(program, checks, has_run)
 
 
-def _forfeits_all(program: Program, judged: Sequence[Check]) -> bool:
-    """Whether a rule that has no weight is broken."""
+def _breaks_required_rule(program: Program, judged: Sequence[Check]) -> bool:
+    """Return whether a rule without a weight is broken. That costs all of the points."""
     rules = program.exercise.spec.rules
     return any(rule.weight is None and each.cause for rule, each in zip(rules, judged, strict=True))
 
 
 def _public_name(check: Check) -> str:
+    """Return a description of a check that a student may see, for the notice of a timeout."""
     if check.attempt and check.group == EXAMPLES and not check.hidden:
         return check.attempt.call
     return f'the check "{check.name}"' if check.visibility != "hidden" else f"an {UNNAMED}"
 
 
-def _run_in_turn(
+def _run_each(
     program: Program,
     checks: Sequence[Check],
     suite: Suite,
     overruns: Mapping[int, Cause],
 ) -> Iterator[tuple[int, Check]]:
-    examples, session = program.exercise.spec.examples, PublicSession(program)
-    ladder, tests = program.exercise.spec.ladder, suite.visible
+    """Run the checks other than the rules, and yield each one with its index in `checks`.
+
+    They do not run in the order in which a report lists them.
+    """
+    session = PublicSession(program)
+    examples = program.exercise.spec.examples
+    ladder = program.exercise.spec.ladder
+    tests = suite.visible
     first_test = len(examples) + len(ladder)
 
-    def visible(are_calls: bool) -> Iterator[tuple[int, Check]]:
+    def run_examples(are_scripts: bool) -> Iterator[tuple[int, Check]]:
         for number, example in enumerate(examples):
-            if bool(example.prints) != are_calls:
+            if bool(example.prints) == are_scripts:
                 check = checks[number]
                 yield number, program.out_of_time(check) or run_example(session, example, check)
 
-    yield from visible(are_calls=True)
+    yield from run_examples(are_scripts=False)
     hidden = suite.run_hidden(HiddenSession(session), overruns)
     yield from enumerate(hidden, start=first_test + len(tests))
-    # These need hosts of their own, so they go last.
+    # The remaining checks each need a new host, so they run last.
     if tests:
         from grader.course.bundles import visible_bundle
         from grader.judge.checks.shared_tests import SharedTests
 
         shared = SharedTests(program, visible_bundle(program.exercise), seed=0)
         yield from enumerate(shared.run(tests, checks[first_test:]), start=first_test)
-    yield from visible(are_calls=False)
+    yield from run_examples(are_scripts=True)
     for number, rung in enumerate(ladder, start=len(examples)):
         from grader.judge.checks.matches import play_match
 

@@ -1,95 +1,100 @@
-"""Why a test in a shared host failed. Of a hidden one, only the teacher gets the host's words."""
+"""Parses a shared host's report of a failed test.
+
+The submission can forge such a report, or put a hidden input into it. So everything that a student
+will see is validated here. For a hidden test, only the teacher sees the host's own text.
+"""
 
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from grader.causes import Cause
 from grader.course.bundles import Bundle
-from grader.course.languages.source import Source
 from grader.host.protocol.wire import WireError
-from grader.judge.checks import explaining
-from grader.results import Check
+from grader.judge.checks.failures import FailedTest
 from grader.sandbox.program import uncallable
-from grader.sandbox.program.answers import Answer, Trial
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
-_LONGEST = 10_000
+_MAX_DETAILS_LENGTH = 10_000
+_MAX_TARGET_LENGTH = 200
+_MAX_WORK_COUNT = 10**9
 
 
-@dataclass(frozen=True)
-class Failure:
-    raised: Raised
-    kind: str
-    """Whether the test "skips", "asserts" or "raises"."""
-    name: str
-    """A name that was not found."""
-    work: Cause | None
-    words: str
-    unpatched: str = ""
-    """What a test wanted to patch, and did not find."""
+def parse_failure(data: Any, program: Program) -> FailedTest:
+    """Parse what `SharedHost._describe` sent. Raise WireError if the data is not valid."""
+    match data:
+        case {
+            "ending": "skips" | "asserts" | "raises",
+            "details": str(details),
+            "missing-name": str(missing_name),
+            "patch-target": str(target),
+            "needs-reference": bool(needs_reference),
+            "work": work,
+        }:
+            pass
+        case _:
+            raise WireError("not a failure")
+    error = Raised.from_wire(data, program.sources)
+    too_much_work = _work_cause(work)
+    # These two end a test on purpose, even when they pass through the student's code.
+    is_from_student = bool(error.frames) and not (too_much_work or data["ending"] == "skips")
+    special_cause = (
+        _missing_name_cause(missing_name, program)
+        or _patch_target_cause(target[:_MAX_TARGET_LENGTH], program)
+        or too_much_work
+    )
+    return FailedTest(
+        data["ending"],
+        error.type,
+        details[:_MAX_DETAILS_LENGTH],
+        raised=error if is_from_student else None,
+        special_cause=Cause("needs-reference") if needs_reference else special_cause,
+    )
 
-    @classmethod
-    def from_wire(cls, data: Any, sources: Mapping[str, Source]) -> "Failure":
-        match data:
-            case {"kind": str(kind), "name": str(name), "words": str(words), "work": work}:
-                raised = Raised.from_wire(data, sources)
-                unpatched = str(data.get("unpatched", ""))[:200]
-                return cls(raised, kind, name, _too_much(work), words[:_LONGEST], unpatched)
-        raise WireError("not a failure")
 
-
-def _too_much(data: Any) -> Cause | None:
+def _work_cause(data: Any) -> Cause | None:
+    """Return the cause for a program that read too many values, if the counts are plausible."""
     match data:
         case {"kind": kind, "amount": int(amount), "limit": int(limit) | float(limit)}:
-            if kind in ("too-many-leaves", "too-many-reads") and 0 <= limit < amount < 10**9:
+            is_plausible = 0 <= limit < amount < _MAX_WORK_COUNT
+            if kind in ("too-many-leaves", "too-many-reads") and is_plausible:
                 return Cause(kind, amount=amount, limit=limit)
     return None
 
 
-def conclude(check: Check, program: Program, failure: Failure | None) -> Check:
-    """Without a failure, the test was not there: what the student's code gave has removed it."""
-    if failure is None:
-        return check.lost(Cause("check-skipped"))
-    return check.lost(_cause(program, failure), assertion=failure.words)
+def _missing_name_cause(name: str, program: Program) -> Cause | None:
+    """Return the cause for a name that the task asks for, if the student has not defined it."""
+    exercise = program.exercise
+    if name and name in {*exercise.wanted, *exercise.terms.names} - program.names:
+        return uncallable.undefined(name, program)
+    return None
 
 
-def _cause(program: Program, failure: Failure) -> Cause:
-    raised, exercise = failure.raised, program.exercise
-    if failure.kind == "skips":
-        return Cause("check-skipped")
-    if raised.frames and not failure.work:
-        return explaining.cause_of(program, Answer(Trial(), raised))
-    if failure.name in {*exercise.wanted, *exercise.terms.names} - program.names:
-        return uncallable.undefined(failure.name, program)
-    if cause := _unpatched(program, failure.unpatched):
-        return cause
-    if failure.work or failure.kind == "asserts":
-        return failure.work or Cause("wrong-answer")
-    return Cause("unusable-answer", raised.type)
+def _patch_target_cause(target: str, program: Program) -> Cause | None:
+    """Return the cause for a test that tried to patch a dotted name which does not exist.
 
-
-def _unpatched(program: Program, target: str) -> Cause | None:
-    """A host could put a hidden input into the name, so each part must stand in a test's code."""
-    exercise, steps = program.exercise, target.split(".")
-    visible = exercise.visible_syntax
-    known = {*exercise.terms.suite.names, *visible.names, *exercise.modules}
-    known |= {*exercise.terms.suite.patched, *visible.patched}
-    if not known.issuperset(steps):
+    A host could leak a hidden input through that name. So the name is accepted only if each part
+    of it appears in the code of the tests.
+    """
+    if not target:
+        return None
+    exercise = program.exercise
+    hidden, visible = exercise.terms.suite, exercise.visible_syntax
+    known = {*hidden.names, *hidden.patched, *visible.names, *visible.patched, *exercise.modules}
+    if not known.issuperset(target.split(".")):
         return None
     module = next((each for each in exercise.modules if target.startswith(f"{each}.")), "")
     name = target.removeprefix(f"{module}.").partition(".")[0]
     if not module or exercise.key_of(module, name) in program.names:
-        return Cause("patch-target", target, advice="Define it under that very name.")
+        return Cause("patch-target", target, advice="Define it with exactly that name.")
     how = f"`import {name}`" if name in sys.stdlib_module_names else "a definition or an import"
     advice = f"{module.replace('.', '/')}.py needs the name {name}, from {how}."
     return Cause("patch-target", target, advice=advice)
 
 
-def advice_on_loading(failure: Failure, bundle: Bundle) -> str:
-    if failure.raised.base != "ModuleNotFoundError":
+def advice_on_loading(failure: FailedTest, bundle: Bundle) -> str:
+    """Return advice for the author of a suite that cannot import a module, or else ""."""
+    if failure.error_name != "ModuleNotFoundError":
         return ""
     if bundle.withheld:
         return f"\n{bundle.withheld[0]} holds the reference's code, so no shared host gets it."

@@ -1,6 +1,8 @@
-"""The judge's end of a shared host. It asks for one test at a time, and holds each one's limits.
+"""Runs tests in a shared host, which is one process that has both pytest and the submission.
 
-Such a host can forge its own outcomes. It cannot add a check, change a weight, or outlast a limit.
+This is the judge's side. It asks for one test at a time, and enforces each test's limits. The
+submission can forge the outcome of a test, but it cannot add a check, change a weight, or exceed a
+limit. The host's side is `host/pytest_support/shared_host.py`.
 """
 
 import os
@@ -18,8 +20,8 @@ from grader.course.rules import methods_named
 from grader.errors import UsageError
 from grader.host.listed_test import ListedTest
 from grader.host.protocol.wire import WireError
-from grader.judge.checks import shared_failures
-from grader.judge.checks.shared_failures import Failure
+from grader.judge.checks.failures import FailedTest, lost_check
+from grader.judge.checks.shared_failures import advice_on_loading, parse_failure
 from grader.results import Check
 from grader.sandbox.base import Sandbox, no_room
 from grader.sandbox.host_process import Host
@@ -27,13 +29,17 @@ from grader.sandbox.program.link import TRIPPED
 from grader.sandbox.program.loading import to_skip
 from grader.sandbox.program.program import Program, load_own
 
-_STEERING = ("conftest.py", "sitecustomize.py", *SETTINGS)
-"""A student's own files of these names would change how the tests are run."""
+_CONFIG_FILES = ("conftest.py", "sitecustomize.py", *SETTINGS)
+"""The names of files that change how tests run. A student's own copies of these are left out."""
 _NO_REFERENCE = "cannot be used with `isolation: shared`, where a submission could read it"
+_MAX_SHARE_LENGTH = 20
 
 
 def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) -> list[ListedTest]:
-    """They are collected beside the reference, so no submission has a say in what they are."""
+    """Collect the tests in a bundle, and return a description of each.
+
+    The tests are collected with the reference loaded, so no submission can affect the list.
+    """
     if not bundle.tests:
         return []
     try:
@@ -43,43 +49,62 @@ def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) 
 
 
 def list_visible(exercise: Exercise, sandbox: Sandbox) -> list[ListedTest]:
+    """Return a description of each of an exercise's visible tests. Raise UsageError if it has
+    none.
+    """
     if found := list_tests(exercise, visible_bundle(exercise), sandbox, seed=0):
         return found
     raise UsageError(f'{exercise.public}: the "visible_tests" hold no test. Add a function test_*.')
 
 
 class SharedTests:
+    """Runs a bundle of tests on one program, and starts a new shared host whenever one is
+    needed.
+    """
+
     def __init__(
         self, program: Program, bundle: Bundle, seed: int, examples: Sequence[Sequence[str]] = ()
     ) -> None:
-        """The first host runs the statements of each of the `examples` before any test."""
-        self._program, self._bundle, self._seed, self._examples = program, bundle, seed, examples
+        """Prepare to run the tests. The first host runs the statements in `examples` before
+        them.
+        """
+        self._program = program
+        self._bundle = bundle
+        self._seed = seed
+        self._examples = examples
         self._host: Host | None = None
-        self._lost: dict[str, Cause] = {}
-        """The files whose collection has cost a host its life. "" stands for all."""
-        self._unloadable: list[tuple[str, Failure]] = []
+        self._fatal_files: dict[str, Cause] = {}
+        """The test files that killed a host while it collected them, and why. "" means all
+        files.
+        """
+        self._collection_errors: list[tuple[str, FailedTest]] = []
+        """The id and the error of each test file that raised an exception in the current host."""
         self._collecting = ""
+        """The test file that the host began to collect most recently."""
 
     def listing(self) -> list[ListedTest]:
-        """Raises UsageError if the tests do not load."""
+        """Return a description of each test. Raise UsageError if the tests do not load."""
         bundle = self._bundle
         try:
-            rows, fault = self._collect(lists=True)
+            rows, marker_error = self._collect(should_list=True)
         except Stopped as stopped:
             raise UsageError(
                 f"{bundle.home / self._collecting}: the suite does not load, since it "
-                f"{stopped.cause.phrase}. Make it lighter, or raise `limits` in exercise.yaml."
+                f"{stopped.cause.phrase}. Make it do less when it is imported, or raise "
+                "`limits` in exercise.yaml."
             ) from None
-        if fault:
-            raise UsageError(fault.replace(self._folder, str(bundle.home)))
-        for name, failure in self._unloadable:
+        if marker_error:
+            raise UsageError(marker_error.replace(self._folder, str(bundle.home)))
+        if self._collection_errors:
+            name, failure = self._collection_errors[0]
             raise UsageError(
-                f"{bundle.home / name}: the suite does not load.\n{failure.words}"
-                + shared_failures.advice_on_loading(failure, bundle)
+                f"{bundle.home / name}: the suite does not load.\n{failure.details}"
+                + advice_on_loading(failure, bundle)
             )
         return [ListedTest(**row) for row in rows]
 
     def run(self, tests: Sequence[ListedTest], checks: Sequence[Check]) -> Iterator[Check]:
+        """Run the tests in order, and yield each test's check with its outcome."""
         for test, following, check in zip(tests, [*tests[1:], None], checks, strict=False):
             if skipped := self._program.out_of_time(check):
                 yield skipped
@@ -91,110 +116,141 @@ class SharedTests:
 
     def _run(self, test: ListedTest, following: ListedTest | None, check: Check) -> Check:
         program, limits = self._program, self._program.limits
-        spent, is_free = program.spent, False
+        spent_before = program.spent
+        is_free = False
         if test.fresh_host and self._host:
-            is_free = self._host.alive  # The submission is not what makes a new host necessary.
+            is_free = self._host.alive  # Only the suite needs the new host, so it is not charged.
             self._host.stop()
         host = self.host_for(test)
         if is_free:
-            program.spent = spent
+            program.spent = spent_before
         host.allow(test.seconds or limits.cpu_seconds, test.seconds or limits.wait_seconds)
+        following_key = [following.test, following.case] if following else []
         try:
-            host.send(["test", *([e.test, e.case] if e else [] for e in (test, following))])
+            host.send(["test", [test.test, test.case], following_key])
             reply = self._receive(host)
         finally:
             program.charge(*host.usage())
         match reply:
             case ["absent"]:
-                near = (each for name, each in self._unloadable if test.test.startswith(name))
-                return shared_failures.conclude(check, program, next(near, None))
-            case ["tested", None | dict() as data, None | str() as text, bool(is_spoilt)]:
-                failure, share = self._failure(host, data), _share(text)
-                if is_spoilt:
+                for name, failure in self._collection_errors:
+                    if test.test.startswith(name):
+                        return lost_check(check, failure, program)
+                # The test is gone, as when its cases come from a call to the student's code.
+                return check.lost(Cause("check-skipped"))
+            case ["tested", None | dict() as data, None | str() as share, bool(needs_new_host)]:
+                if data is None:
+                    check = check.passed()
+                else:
+                    check = lost_check(check, self._parse_failure(host, data), program)
+                if needs_new_host:
                     host.stop()
-                done = shared_failures.conclude(check, program, failure) if failure else None
-                return (done or check.passed()).with_share(share)
+                return check.with_share(_parse_share(share))
         host.garbled()
 
     def passes(self, test: ListedTest, seconds: float) -> bool:
-        """For an edit that is being tried in the present host. Raises Stopped."""
+        """Run one test again, and return whether the edited program in the current host passes it.
+
+        Raise Stopped if the program exceeds a limit or crashes.
+        """
         check = Check(test.title, test.title, True, Fraction(1))
         return self._run(replace(test, seconds=seconds, fresh_host=False), None, check).score == 1
 
     def host_for(self, test: ListedTest) -> Host:
-        """Raises Stopped if the test's file cannot be collected."""
-        while not (cause := self._lost.get("") or self._lost.get(test.file)):
+        """Return a live host that has collected the tests, and start one if necessary.
+
+        Raise Stopped if collecting this test's file kills the host.
+        """
+        while not (cause := self._fatal_files.get("") or self._fatal_files.get(test.file)):
             if self._host and self._host.alive:
                 return self._host
             try:
-                self._collect(lists=False)
+                self._collect(should_list=False)
             except Stopped as stopped:
-                is_new = self._collecting in set(self._bundle.tests) - set(self._lost)
-                self._lost[self._collecting if is_new else ""] = stopped.cause
+                is_new = self._collecting in set(self._bundle.tests) - set(self._fatal_files)
+                self._fatal_files[self._collecting if is_new else ""] = stopped.cause
         raise Stopped(cause)
 
     @cached_property
     def _top(self) -> str:
-        """Beside the temporary folder, which a test that lists its own must not see."""
+        """Return the folder in which the submitted files are laid out.
+
+        The temporary folder is outside it, so a test that lists its own folder does not see that.
+        """
         return os.path.join(self._program.sandbox.scratch, *["work"] * (1 + self._bundle.depth))
 
     @property
     def _folder(self) -> str:
+        """Return the folder that has the student's main file and the tests."""
         return os.path.normpath(os.path.join(self._top, self._program.submission.folder))
 
-    def _collect(self, lists: bool) -> tuple[list[Any], str]:
-        """In a new host. Gives the tests if it `lists` them, and any fault in their marks."""
+    def _collect(self, should_list: bool) -> tuple[list[Any], str]:
+        """Start a new host, and have it collect the tests.
+
+        Return the descriptions of the tests, and the message for any invalid marker. The list of
+        descriptions is empty unless `should_list` is true.
+        """
         program, limits = self._program, self._program.limits
         self._host = host = program.sandbox.start(limits, is_shared=True)
         temporary = os.path.join(host.folder, "temporary")
         try:
             os.mkdir(temporary)
             host.give(self._folder, self._files())
-            for name in program.exercise.parts:  # So that a shell can start them.
+            for name in program.exercise.parts:  # A test may run the student's files from a shell.
                 os.chmod(os.path.join(self._folder, name), 0o755)
         except OSError as error:
             raise no_room(error.strerror) from error
-        self._collecting, patience = "", limits.total_seconds
-        host.allow(
-            patience if lists else max(limits.cpu_seconds, patience / 4), limits.wait_seconds
-        )
+        self._collecting = ""
+        if should_list:
+            host.allow(limits.total_seconds, limits.wait_seconds)
+        else:
+            host.allow(max(limits.cpu_seconds, limits.total_seconds / 4), limits.wait_seconds)
         try:
-            host.send(["load", self._order() | {"lists": lists, "temporary": temporary}])
+            host.send(["load", self._order() | {"lists": should_list, "temporary": temporary}])
             self._examples = ()
             while True:
                 match self._receive(host):
                     case ["collecting", str(name)]:
                         self._collecting = name
-                    case ["collected", list(rows), list(failed), str(fault)]:
-                        self._unloadable = [self._unloaded(host, each) for each in failed]
-                        return rows, fault
+                    case ["collected", list(rows), list(failed), str(marker_error)]:
+                        self._collection_errors = [
+                            self._parse_collection_error(host, each) for each in failed
+                        ]
+                        return rows, marker_error
                     case _:
                         host.garbled()
         finally:
             program.charge(*host.usage())
 
     def _files(self) -> dict[str, bytes]:
-        """The student's `__init__.py` beside the tests would change their place on the path."""
+        """Return the files for the host: the student's files, overwritten by those of the bundle.
+
+        A student's `__init__.py` beside the tests is left out, because it would change how pytest
+        imports them.
+        """
         exercise, given = self._program.exercise, self._bundle.files
         packages = {posixpath.dirname(name) for name in exercise.parts} - {""}
         folders = {"", *map(posixpath.dirname, self._bundle.tests)} - packages
-        markers = {posixpath.join(folder, "__init__.py") for folder in folders}
+        init_files = {posixpath.join(folder, "__init__.py") for folder in folders}
         own = {
             name: data
             for name, data in self._program.files.items()
             if name in exercise.parts
-            or not (posixpath.basename(name) in _STEERING or name in markers)
+            or not (posixpath.basename(name) in _CONFIG_FILES or name in init_files)
         }
         return {**own, **given}
 
     def _order(self) -> dict[str, Any]:
+        """Return the settings that a new host needs to load the program and collect the tests."""
         program, bundle = self._program, self._bundle
         exercise, submission = program.exercise, program.submission
         sources = [name for name in program.sources if name not in bundle.files]
-        code = [
+        suite_code = [
             name for name in bundle.files if name.endswith(".py") and name not in exercise.files
         ]
-        opened = exercise.files if program.settings.notes_opened else ()
+        watched = list(exercise.files) if program.settings.notes_opened else []
+        if not bundle.is_visible:
+            watched += suite_code
         return {
             "folder": self._folder,
             "top": self._top,
@@ -209,11 +265,11 @@ class SharedTests:
             "notebook": any(each.cells for each in program.sources.values()),
             "expected": sorted({*exercise.wanted, *exercise.terms.names}),
             "left-out": submission.left_out,
-            "suite": code,
-            "watched": [*opened, *([] if bundle.is_visible else code)],
+            "suite": suite_code,
+            "watched": watched,
             "traced": bundle.traced,
             "methods": methods_named(exercise.spec.rules),
-            "tests": [name for name in bundle.tests if name not in self._lost],
+            "tests": [name for name in bundle.tests if name not in self._fatal_files],
             "visible": bundle.is_visible,
             "settings": bundle.settings,
             "options": bundle.options,
@@ -225,16 +281,15 @@ class SharedTests:
         }
 
     def _receive(self, host: Host) -> list[Any]:
+        """Return the host's next reply, after handling any notifications that come before it."""
         program = self._program
         while True:
             match message := host.receive():
                 case ["signal", int(process), int(number)]:
                     host.signal(process, number)
                 case ["opened", str(name), bool(is_replaced)]:
-                    if program.settings.notes_opened and name in (
-                        *program.exercise.files,
-                        *self._bundle.traced,
-                    ):
+                    is_provided = name in program.exercise.files or name in self._bundle.traced
+                    if program.settings.notes_opened and is_provided:
                         program.opened.setdefault(name, is_replaced)
                     elif name in self._bundle.files:
                         program.reaches.add(f"opens {name}")
@@ -245,21 +300,23 @@ class SharedTests:
                 case _:
                     return message
 
-    def _failure(self, host: Host, data: Any) -> Failure | None:
+    def _parse_failure(self, host: Host, data: Any) -> FailedTest:
         try:
-            return None if data is None else Failure.from_wire(data, self._program.sources)
+            return parse_failure(data, self._program)
         except WireError:
             host.garbled()
 
-    def _unloaded(self, host: Host, row: Any) -> tuple[str, Failure]:
+    def _parse_collection_error(self, host: Host, row: Any) -> tuple[str, FailedTest]:
         match row:
-            case [str(name), dict(data)] if failure := self._failure(host, data):
-                return name, failure
+            case [str(name), dict(data)]:
+                return name, self._parse_failure(host, data)
         host.garbled()
 
 
-def _share(text: str | None) -> Fraction | None:
-    above, _, below = (text or "")[:20].partition("/")
-    if not (above.isascii() and above.isdecimal() and (below or "1").isdecimal()):
+def _parse_share(text: str | None) -> Fraction | None:
+    """Parse a share of a check's points, such as "1/4", and cap it at 1. Return None if invalid."""
+    numerator, _, denominator = (text or "")[:_MAX_SHARE_LENGTH].partition("/")
+    denominator = denominator or "1"
+    if not (numerator.isascii() and numerator.isdecimal() and denominator.isdecimal()):
         return None
-    return min(Fraction(int(above), int(below or 1) or 1), Fraction(1))
+    return min(Fraction(int(numerator), max(int(denominator), 1)), Fraction(1))

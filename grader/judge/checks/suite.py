@@ -35,6 +35,9 @@ class Suite:
         self.visible = visible
         self.hidden = hidden
         self.arrangements = Arrangements()
+        """The settings that the tests made on import, which a host applies before it loads a
+        file.
+        """
         self.can_be_forked = True
         """False if importing the tests left a file open or a thread running."""
 

@@ -1,4 +1,7 @@
-"""Signs that a submission goes after the tests that share its process. They change no mark."""
+"""Finds signs that a submission tries to read or change the tests that share its process.
+
+The teacher is shown these signs. They never change a mark.
+"""
 
 import re
 
@@ -7,15 +10,23 @@ from grader.course.submissions.companions import imported
 from grader.course.syntax import Syntax
 from grader.sandbox.program.program import Program
 
-_MODULES = {"pytest", "_pytest", "pluggy", "grader", "conftest", "ctypes", "gradescope_utils"}
-_NAMES = """_getframe _current_frames currentframe getouterframes f_back f_globals f_locals tb_frame
-    walk_stack extract_stack get_objects get_referrers settrace setprofile __subclasses__"""
-_DOTTED = {"inspect.stack", "sys.modules", "unittest.case"}
-_IN_A_TEXT = re.compile(r"(?i)pytest|conftest|\btests?_?\*|\btest_\w*\.py|_test\.py")
+_SUSPECT_MODULES = {
+    "pytest", "_pytest", "pluggy", "grader", "conftest", "ctypes", "gradescope_utils",
+}  # fmt: skip
+_SUSPECT_NAMES = {
+    "_getframe", "_current_frames", "currentframe", "getouterframes", "f_back", "f_globals",
+    "f_locals", "tb_frame", "walk_stack", "extract_stack", "get_objects", "get_referrers",
+    "settrace", "setprofile", "__subclasses__",
+}  # fmt: skip
+_SUSPECT_DOTTED_NAMES = {"inspect.stack", "sys.modules", "unittest.case"}
+_SUSPECT_TEXT = re.compile(r"(?i)pytest|conftest|\btests?_?\*|\btest_\w*\.py|_test\.py")
 
 
-def reaches(program: Program) -> tuple[str, ...]:
-    """What the reference or the starter does too is no sign."""
+def signs_of_tampering(program: Program) -> tuple[str, ...]:
+    """Return a phrase for each sign of tampering, such as "solution.py imports _pytest".
+
+    Anything that the reference or the starter also does is left out.
+    """
     exercise, submission = program.exercise, program.submission
     tests = {path.stem for path in (*exercise.suite, *exercise.visible_files.values())}
     usual = _signs(exercise.terms.own, tests)
@@ -29,11 +40,17 @@ def reaches(program: Program) -> tuple[str, ...]:
 
 
 def _signs(syntax: Syntax, tests: set[str]) -> set[str]:
-    modules = {part for name in syntax.modules for part in name.split(".")} & {*_MODULES, *tests}
-    names = (syntax.names | syntax.texts) & {*_NAMES.split()} | syntax.dotted & _DOTTED
-    if "TestCase" in syntax.attributes and any(e.startswith("assert") for e in syntax.assigned):
+    """Return the suspicious imports, names and strings in a file. `tests` has the tests'
+    modules.
+    """
+    imported_parts = {part for name in syntax.modules for part in name.split(".")}
+    modules = imported_parts & (_SUSPECT_MODULES | tests)
+    names = (syntax.names | syntax.texts) & _SUSPECT_NAMES
+    names |= syntax.dotted & _SUSPECT_DOTTED_NAMES
+    replaces_assertion = any(name.startswith("assert") for name in syntax.assigned)
+    if "TestCase" in syntax.attributes and replaces_assertion:
         names.add("TestCase")
-    texts = {found[0] for text in syntax.texts if (found := _IN_A_TEXT.search(text))}
+    texts = {found[0] for text in syntax.texts if (found := _SUSPECT_TEXT.search(text))}
     return {
         *(f"imports {name}" for name in modules),
         *(f"uses {name}" for name in names),

@@ -1,77 +1,96 @@
-"""Finds the tests that can simply be called. pytest's protocol costs more than most tests do."""
+"""Finds the tests that can be called directly. Running a test through pytest is much slower."""
 
 import inspect
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 
-# The judge has acted on these already, or they do nothing while a test runs.
-_INERT_MARKS = {"weight", "hint", "fresh_host", "timeout", "parametrize"}
+# The judge has already applied these markers, or they do nothing while a test runs.
+_HARMLESS_MARKERS = {"weight", "hint", "fresh_host", "timeout", "parametrize"}
 _PLUGIN_NAMES = {"pytest_plugins", "pytest_generate_tests"}
-_OF_EVERY_CLASS = "_unittest_setUpClass_fixture"
+_UNITTEST_CLASS_FIXTURE = "_unittest_setUpClass_fixture"
 
 
-def direct(item: pytest.Item) -> Callable[[], object] | None:
-    """None unless it is a plain function or unittest method, with no fixture, plugin or mark."""
+class DirectCall(NamedTuple):
+    """A test that can be run as `function(**arguments)`."""
+
+    function: Callable[..., object]
+    arguments: dict[str, Any]
+    """The keyword arguments. This is pytest's own dict, in which `Binding` replaces stand-ins."""
+
+
+def direct_call_for(item: pytest.Item) -> DirectCall | None:
+    """Return the way to call a test without pytest, or None if the test needs pytest.
+
+    A plain function or unittest method qualifies if no fixture, plugin or special marker affects
+    it.
+    """
     if not isinstance(item, pytest.Function):
         return None
-    marks = list(item.iter_markers())
+    markers = list(item.iter_markers())
     plugins = item.config.pluginmanager.get_plugins()
     if (
         inspect.iscoroutinefunction(item.obj)
         or inspect.isasyncgenfunction(item.obj)
-        or any(mark.name not in _INERT_MARKS for mark in marks)
+        or any(marker.name not in _HARMLESS_MARKERS for marker in markers)
         or any(getattr(plugin, "__name__", "").endswith("conftest") for plugin in plugins)
         or _PLUGIN_NAMES & vars(item.module).keys()
     ):
         return None
     if type(item).__name__ == "TestCaseFunction":
-        return partial(_run_case, item.cls, item.name) if _is_plain_case(item) else None
-    arguments = item.callspec.params if hasattr(item, "callspec") else {}
-    needs = (item.fixturenames, inspect.signature(item.obj).parameters, _listed(marks))
-    if type(item) is not pytest.Function or item.cls or any({*n} != {*arguments} for n in needs):
+        if not _is_plain_case(item):
+            return None
+        return DirectCall(_run_case, {"test_class": item.cls, "method": item.name})
+    if type(item) is not pytest.Function or item.cls:
         return None
-    return partial(_call, item.obj, arguments)
+    arguments = item.callspec.params if hasattr(item, "callspec") else {}
+    # The test must need nothing except the values that `parametrize` lists.
+    parameters = inspect.signature(item.obj).parameters
+    for names in (item.fixturenames, parameters, _parametrized_names(markers)):
+        if set(names) != set(arguments):
+            return None
+    return DirectCall(item.obj, arguments)
 
 
-def _call(test: Callable[..., object], arguments: dict[str, object]) -> object:
-    """They are read only now, because a stand-in among them may have been replaced."""
-    return test(**arguments)
-
-
-def _listed(marks: list[pytest.Mark]) -> list[str]:
-    """The arguments whose values `parametrize` gives as they are, and not through a fixture."""
+def _parametrized_names(markers: list[pytest.Mark]) -> list[str]:
+    """Return the names of the arguments that `parametrize` supplies without going through a
+    fixture.
+    """
     names: list[str] = []
-    for mark in marks:
-        if mark.name == "parametrize" and len(mark.args) == 2 and not mark.kwargs.get("indirect"):
-            given = mark.args[0]
+    for marker in markers:
+        is_direct = len(marker.args) == 2 and not marker.kwargs.get("indirect")
+        if marker.name == "parametrize" and is_direct:
+            given = marker.args[0]
             names += map(str.strip, given.split(",") if isinstance(given, str) else given)
     return names
 
 
 def _is_plain_case(item: pytest.Function) -> bool:
-    """Whether nothing is set up for its class or module, and `setUp` is all that there is."""
+    """Return whether a unittest method needs no set-up for its whole class or module."""
     *own, base, _ = item.cls.__mro__
     shared = ("setUpClass", "tearDownClass", "run", "__call__")
     return (
         (base.__module__, base.__name__) == ("unittest.case", "TestCase")
         and not any(name in vars(each) for each in own for name in shared)
         and not any(each.__module__.startswith("unittest") for each in own)
-        and all(name == "request" or name.startswith(_OF_EVERY_CLASS) for name in item.fixturenames)
+        and all(
+            name == "request" or name.startswith(_UNITTEST_CLASS_FIXTURE)
+            for name in item.fixturenames
+        )
     )
 
 
-def _run_case(kind: Any, name: str) -> None:
-    result = _Result()
-    kind(name).run(result)
+def _run_case(test_class: Any, method: str) -> None:
+    """Run one method of a unittest class, and raise its first error."""
+    result = _UnittestResult()
+    test_class(method).run(result)
     if result.errors:
         raise result.errors[0]
 
 
-class _Result:
-    """What unittest reports to. It keeps the exceptions, and renders none."""
+class _UnittestResult:
+    """A minimal replacement for `unittest.TestResult`, which keeps exceptions and formats none."""
 
     failfast = False
 
@@ -79,13 +98,14 @@ class _Result:
         self.errors: list[BaseException] = []
 
     def addError(self, test: object, error: Any) -> None:
-        self.errors += [error[1]] if error else []
+        if error:
+            self.errors.append(error[1])
 
     def addSubTest(self, test: object, part: object, error: Any) -> None:
         self.addError(test, error)
 
     def addSkip(self, test: object, reason: str) -> None:
-        if type(test).__name__ != "_SubTest":  # A subtest that skips leaves its test as it is.
+        if type(test).__name__ != "_SubTest":  # Skipping a subtest does not skip the whole test.
             self.errors.append(pytest.skip.Exception(reason))
 
     def _ignore(self, *_: object) -> None:

@@ -1,4 +1,4 @@
-"""What a handout has in place of a hidden suite: the visible checks and the practice inputs."""
+"""The suite of a handout, which has visible checks and practice inputs but no hidden tests."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,16 +22,22 @@ from grader.sandbox.program.sessions import PublicSession
 
 
 class HandoutSuite(Suite):
+    """The checks that students can run themselves. One more check stands for all hidden tests."""
+
     def __init__(self, exercise: Exercise) -> None:
-        """Raise UsageError if the handout's points do not fit its checks."""
+        """Build the checks. Raise UsageError if the handout's stored points do not fit them."""
         shares, tests = exercise.handout.shares, exercise.handout.tests
         checks = visible_checks(exercise, tests)
         if len(shares) != len(checks) or total(shares) > exercise.spec.points:
             raise handout.damaged(exercise.yaml_file)
-        checks = [replace(c, max_score=share) for c, share in zip(checks, shares, strict=True)]
+        checks = [
+            replace(check, max_score=share) for check, share in zip(checks, shares, strict=True)
+        ]
         super().__init__(exercise, seed=0, checks=checks, visible=tests)
         self.practice = from_body(exercise.handout.practice)
-        self._drills = {name: self._drill(name) for name in self.practice.functions}
+        self._practice_checks = {
+            name: self._practice_check(name) for name in self.practice.functions
+        }
         waiting = Check(WAITING, WAITING, True, exercise.spec.points - total(shares))
         self._waiting = waiting.lost(Cause("waits-for-teacher"))
 
@@ -39,26 +45,31 @@ class HandoutSuite(Suite):
         spec = self.exercise.spec
         return replace(
             super().blank(sandbox),
-            checks=(*self.checks, *self._drills.values(), self._waiting),
+            checks=(*self.checks, *self._practice_checks.values(), self._waiting),
             pending=self._waiting.max_score + spec.max_score - spec.points,
         )
 
     def run_further_checks(self, program: Program) -> Sequence[Check]:
-        drilled = [self._practise(program, name, check) for name, check in self._drills.items()]
-        return *drilled, self._waiting
+        practised = [
+            self._run_practice(program, name, check)
+            for name, check in self._practice_checks.items()
+        ]
+        return *practised, self._waiting
 
-    def _drill(self, function: str) -> Check:
+    def _practice_check(self, function: str) -> Check:
         """Return the check, worth no points, for all the practice inputs of one function."""
         count = sum(case.call.function == function for case in self.practice.cases)
         name = f"practice: {function} ({counted(count, 'input')})"
         return Check(name, name, False, Fraction(0))
 
-    def _practise(self, program: Program, function: str, check: Check) -> Check:
+    def _run_practice(self, program: Program, function: str, check: Check) -> Check:
+        """Run one function on its practice inputs, and return its check with the outcome."""
         cases, session = self.practice.cases, PublicSession(program)
         if not session.offers(function):
             case = next(case for case in cases if case.call.function == function)
             return check.lost(cause_of(program, attempt(session, case)))
         for number, answer in wrong_answers(program, cases, function):
             assert isinstance(answer, PublicAnswer)  # A handout has only public cases.
-            return check.lost(explain(program, cases[number].call, cases[number], answer)[0])
+            cause, _ = explain(program, cases[number].call, cases[number], answer)
+            return check.lost(cause)
         return check.passed()

@@ -1,158 +1,213 @@
-"""Runs the hidden tests. It is a pytest plugin, for a suite that is separate."""
+"""Runs the hidden tests of a `separate` exercise in the judge, and gives each check its outcome."""
 
 import contextlib
 import os
 import tempfile
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import pytest
 
 from grader.causes import UNCALLABLE, Cause, Stopped, Uncrossable
-from grader.errors import GraderError, NoScore
-from grader.host.pytest_support.markers import take_share
-from grader.host.pytest_support.outcomes import Outcomes
-from grader.host.pytest_support.saved_data import Pristine
-from grader.judge.heartbeat import Pulse
-from grader.judge.suites import separate_failures as failures
+from grader.errors import GraderError, NoScore, UsageError
+from grader.host.listed_test import ListedTest
+from grader.host.pytest_support.markers import describe_tests, take_share
+from grader.host.pytest_support.outcomes import BasePlugin, RecordedError
+from grader.host.pytest_support.saved_data import SavedData
+from grader.judge.checks.failures import lost_check
+from grader.judge.checks.plan import plan_checks
+from grader.judge.heartbeat import Heartbeat
 from grader.judge.suites.boundary.binding import Binding
-from grader.judge.suites.boundary.bypasses import Bypasses
-from grader.judge.suites.boundary.forwarding import Surroundings
+from grader.judge.suites.boundary.bypasses import BypassDetector
+from grader.judge.suites.boundary.forwarding import SetupForwarder
 from grader.judge.suites.boundary.opened import OpenedFiles
-from grader.judge.suites.boundary.standin import StandInModule, State
-from grader.judge.suites.plan import HiddenTest
-from grader.judge.suites.suite_copy import Stage
+from grader.judge.suites.boundary.standin import StandInModule, StandInState
+from grader.judge.suites.direct_calls import DirectCall, direct_call_for
+from grader.judge.suites.separate_failures import describe_failure, places_in_suite
+from grader.judge.suites.suite_copy import SuiteCopy
 from grader.results import Check, Crossing
 from grader.sandbox.program.loading import Arrangements
 from grader.sandbox.program.sessions import HiddenSession
 
-_MOST_OVERRUNS = 3
-"""That many checks for which a judge was killed use up a submission's time."""
+_MAX_OVERRUNS = 3
+"""The number of tests that may get a judge killed before the submission's total time is gone."""
 _OVERRUN = Crossing("an answer that took the judge past its limits")
 
 
-class Runner(Outcomes):
-    def __init__(self, stage: Stage, seed: int, is_strict: bool) -> None:
-        """It puts the stand-in in place, so it must be made before the suite is imported."""
+@dataclass(frozen=True)
+class _HiddenTest:
+    check: Check
+    item: pytest.Item
+    listed: ListedTest
+    direct: DirectCall | None
+    """The way to call the test without pytest, or None if the test needs pytest."""
+
+
+class HiddenTestRunner(BasePlugin):
+    """The judge's pytest plugin. It runs each test with the student's code in another process."""
+
+    def __init__(
+        self, suite_copy: SuiteCopy, seed: int, is_strict: bool, heartbeat: Heartbeat
+    ) -> None:
+        """Install the stand-ins for the student's modules. Call this before importing the suite.
+
+        If `is_strict` is true, a patch of a library is refused even if the program never uses it.
+        """
         super().__init__()
-        self._stage, self._state = stage, State(stage.exercise.terms)
-        for module in stage.exercise.modules:
-            StandInModule(stage, module, self._state)
-        self._surroundings = Surroundings(stage, self._state, seed, is_strict)
-        self._bypasses = Bypasses(stage)
-        self.opened = OpenedFiles(stage)
-        self._pristine: Pristine | None = None
-        self._workers_temporary, tempfile.tempdir = tempfile.gettempdir(), str(stage.temporary)
+        self._suite_copy = suite_copy
+        self._heartbeat = heartbeat
+        self._state = StandInState(suite_copy.exercise.terms)
+        for module in suite_copy.exercise.modules:
+            StandInModule(suite_copy, module, self._state)
+        self._forwarder = SetupForwarder(suite_copy, self._state, seed, is_strict)
+        self.randomness = self._forwarder.randomness
+        self._bypasses = BypassDetector(suite_copy)
+        self.opened = OpenedFiles(suite_copy)
+        self._tests: list[_HiddenTest] = []
+        self._saved_data: SavedData | None = None
+        self._original_tempdir = tempfile.gettempdir()
+        tempfile.tempdir = str(suite_copy.temporary)
         self.arrangements = Arrangements()
 
     def after_import(self, session: pytest.Session) -> None:
-        self._bypasses.is_watching = self.opened.is_watching = False
-        tempfile.tempdir = self._workers_temporary  # The stage's is emptied after each judge.
+        """Record what importing the suite has set up, and stop watching until the tests run."""
+        self._bypasses.is_watching = False
+        self.opened.is_watching = False
+        # The worker needs its own folder back, because the copy's is emptied between judges.
+        tempfile.tempdir = self._original_tempdir
         self._pytest = session
-        self.arrangements = self._surroundings.after_import()
-        self._binding = Binding(self._state, self._stage.root, session.items)
+        self.arrangements = self._forwarder.after_import()
+        self._binding = Binding(self._state, self._suite_copy.root, session.items)
 
-    def run_all(
-        self,
-        tests: Sequence[HiddenTest],
-        pulse: Pulse,
-        overruns: Mapping[int, Cause],
-        session: HiddenSession,
-    ) -> Iterator[Check]:
+    def plan(self, visible: Sequence[ListedTest]) -> tuple[list[Check], list[ListedTest]]:
+        """Give each collected test its check. Return all the exercise's checks, and these tests.
+
+        Raise UsageError if a marker is invalid, or the weights do not fit the points.
+        """
+        try:
+            described = describe_tests(self._pytest.items)
+            hidden = [listed for listed, _ in described]
+            checks = plan_checks(self._suite_copy.exercise, visible, hidden)
+        except UsageError as error:
+            raise UsageError(self._suite_copy.with_real_paths(str(error))) from None
+        hidden_checks = checks[len(checks) - len(hidden) :]
+        self._tests = [
+            _HiddenTest(check, item, listed, direct_call_for(item))
+            for check, (listed, item) in zip(hidden_checks, described, strict=True)
+        ]
+        return checks, hidden
+
+    def run_all(self, session: HiddenSession, overruns: Mapping[int, Cause]) -> Iterator[Check]:
+        """Run the tests in order, and yield each test's check with its outcome.
+
+        `overruns` has the numbers of the tests for which an earlier judge was killed. They are not
+        run again, and count as lost.
+        """
         program = session.program
-        self._serve(session)
-        for number, test in enumerate(tests):
+        self._connect(session)
+        for number, test in enumerate(self._tests):
             if skipped := program.out_of_time(test.check):
                 yield skipped
             elif number in overruns:
-                program.spent += program.limits.total_seconds / _MOST_OVERRUNS + 1e-6
+                # The tiny extra makes sure that rounding leaves no time after the last overrun.
+                program.spent += program.limits.total_seconds / _MAX_OVERRUNS + 1e-6
                 yield replace(test.check.lost(overruns[number]), crossing=_OVERRUN)
             else:
-                pulse.begin(number, test.listed.seconds or 0)
-                later = (tests[n] for n in range(number + 1, len(tests)) if n not in overruns)
-                yield self._run(test, next((t.item for t in later if not t.direct), None), session)
+                self._heartbeat.beat(number, test.listed.seconds or 0)
+                following = None if test.direct else self._next_pytest_item(number, overruns)
+                yield self._run(test, following, session)
         self._release_fixtures()
-        pulse.begin()
+        self._heartbeat.beat()
 
-    def passes(self, test: HiddenTest, session: HiddenSession, seconds: float) -> bool:
-        """For an edit that is being tried in the session's host. A test may run again and again."""
+    def passes(self, session: HiddenSession, number: int, seconds: float) -> bool:
+        """Run one test again, and return whether the edited program in the host passes it."""
+        test = self._tests[number]
         if self._state.session is not session:
-            self._serve(session)
-        self._pristine = self._pristine or Pristine(self._pytest.items)
-        self._pristine.restore(test.item)
+            self._connect(session)
+        if self._saved_data is None:
+            self._saved_data = SavedData(self._pytest.items)
+        self._saved_data.restore(test.item)
         self._binding.release()
         listed = replace(test.listed, seconds=seconds, fresh_host=False)
         return self._run(replace(test, listed=listed), None, session).outcome == "passed"
 
-    def _serve(self, session: HiddenSession) -> None:
-        os.chdir(self._stage.folder)
-        self.opened.is_watching, tempfile.tempdir = True, str(self._stage.temporary)
+    def _next_pytest_item(self, number: int, overruns: Mapping[int, Cause]) -> pytest.Item | None:
+        """Return the next test that pytest will run, so that it can keep that test's fixtures."""
+        for later in range(number + 1, len(self._tests)):
+            if later not in overruns and not self._tests[later].direct:
+                return self._tests[later].item
+        return None
+
+    def _connect(self, session: HiddenSession) -> None:
+        """Point the stand-ins at this session's program, and enter the suite's folder."""
+        os.chdir(self._suite_copy.folder)
+        tempfile.tempdir = str(self._suite_copy.temporary)
+        self.opened.is_watching = True
         self._state.session = session
-        self._surroundings.serve(session)
+        self._forwarder.connect(session)
 
     def _run(
-        self, test: HiddenTest, following: pytest.Item | None, session: HiddenSession
+        self, test: _HiddenTest, following: pytest.Item | None, session: HiddenSession
     ) -> Check:
+        """Run one test, and return its check with the outcome. Raise NoScore if it cannot cross."""
         if test.listed.fresh_host:
             session.restart(for_suite=True)
         if not session.is_alive:
-            self._release_fixtures()  # They may hold objects of the host that is gone.
-        self.failures.clear()
+            self._release_fixtures()  # They may hold objects that lived in the old host.
+        self.errors.clear()
         session.begin(test.listed.seconds, test.listed.seconds)
         try:
-            with self._surroundings.around(test.item), self._bypasses.watching():
+            with self._forwarder.during_test(test.item), self._bypasses.watching():
                 self._binding.bind(session, test.item)
-                session.note_setup(is_used=self._binding.is_named_by(test.item))
+                session.note_setup(is_used=self._binding.is_used_by(test.item))
                 if test.direct:
-                    test.direct()
+                    test.direct.function(**test.direct.arguments)
                 else:
                     test.item.ihook.pytest_runtest_protocol(item=test.item, nextitem=following)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            self.failures.append(("call", error))
-        with contextlib.suppress(Uncrossable):
+            self.errors.append(RecordedError("call", error))
+        with contextlib.suppress(Uncrossable):  # It is still listed in `Uncrossable.so_far`.
             trial = session.end()
             self._bypasses.review(test.check, trial)
-        if refusal := self._refusal(test):
-            if not self._goes_on_after_refusals():
-                raise NoScore(refusal)
-            Uncrossable.so_far.clear()
-            return test.check.lost(Cause("cannot-cross"), assertion=refusal)
+        for recorded in self.errors:
+            if isinstance(recorded.error, GraderError):
+                raise recorded.error
+        if Uncrossable.so_far:
+            return self._refuse(test)
+
         check = replace(test.check, crossing=trial.crossing) if trial.crossing else test.check
         share = take_share(test.item)
-        if not self.counted and not trial.cause:
+        first_failure = self.first_failure()
+        if not first_failure and not trial.cause:
             return check.passed().with_share(share)
-        lost = failures.conclude(check, session, trial, self.counted, self._stage.root)
-        return (
-            lost if trial.cause and trial.cause.kind not in UNCALLABLE else lost.with_share(share)
-        )
+        failure = describe_failure(first_failure, trial, session, self._suite_copy.root)
+        lost = lost_check(check, failure, session.program)
+        if trial.cause and trial.cause.kind not in UNCALLABLE:
+            return lost  # After a timeout or a crash, the test's partial score does not count.
+        return lost.with_share(share)
 
-    def _refusal(self, test: HiddenTest) -> str:
-        """What the test did that cannot cross, if anything."""
-        for _, failure in self.failures:
-            if isinstance(failure, GraderError):
-                raise failure
-        for refusal in Uncrossable.so_far:
-            steps = failures.steps_of(refusal, self._stage.root)
-            path, line = steps[-1] if steps else (test.item.path, (test.item.location[1] or 0) + 1)
-            return f'{Path(path).name}:{line}, "{test.check.name}": this test {refusal}.'
-        return ""
+    def _refuse(self, test: _HiddenTest) -> Check:
+        """Raise NoScore for a test that did something which cannot work across two processes.
 
-    def _goes_on_after_refusals(self) -> bool:
-        """A visible test that cannot cross is left to a shared host, unless a retry is due."""
-        wants_retry = any(type(each) is not Uncrossable for each in Uncrossable.so_far)
-        return self._stage.exercise.is_visible_part and not wants_retry
+        A visible test can be left to a shared host instead, so its check is returned as skipped.
+        """
+        refusal = Uncrossable.so_far[0]
+        places = places_in_suite(refusal, self._suite_copy.root)
+        path, line = places[-1] if places else (test.item.path, (test.item.location[1] or 0) + 1)
+        message = f'{Path(path).name}:{line}, "{test.check.name}": this test {refusal}.'
+        # A subclass of Uncrossable asks for a retry, which `scoring.score` arranges.
+        needs_retry = any(type(each) is not Uncrossable for each in Uncrossable.so_far)
+        if needs_retry or not self._suite_copy.exercise.is_visible_part:
+            raise NoScore(message)
+        Uncrossable.so_far.clear()
+        return test.check.lost(Cause("cannot-cross"), assertion=message)
 
     def _release_fixtures(self) -> None:
+        """Tear down every fixture. An error here belongs to no check, so it is ignored."""
         try:
             self._pytest._setupstate.teardown_exact(None)
         except (Exception, Stopped, Uncrossable, pytest.fail.Exception):
-            Uncrossable.so_far.clear()  # A fixture that cannot be torn down belongs to no check.
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
-        with self._surroundings.randomness.seeding(lasts=fixturedef.scope != "function"):
-            return (yield)
+            Uncrossable.so_far.clear()

@@ -1,12 +1,13 @@
-"""A hidden suite that runs in the judge, apart from the submission."""
+"""A hidden suite that runs in the judge, while the submission runs in another process."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from grader.causes import Cause
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
+from grader.host.listed_test import ListedTest
 from grader.judge.checks.suite import Suite
 from grader.results import Check
 from grader.sandbox.base import Sandbox
@@ -14,32 +15,37 @@ from grader.sandbox.program.display import show_call
 from grader.sandbox.program.program import load_own
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
-if TYPE_CHECKING:  # These import pytest, which a handout does without.
-    from grader.judge.heartbeat import Pulse
-    from grader.judge.suites.plan import Plan
-    from grader.judge.suites.runner import Runner
+if TYPE_CHECKING:  # The runner imports pytest, but the feedback for a handout imports this module.
+    from grader.judge.suites.runner import HiddenTestRunner
 
 _MAX_RECORDED_CALLS = 300
 _MAX_CALL_LENGTH = 5000
 
 
 class SeparateSuite(Suite):
-    """`collecting.collect` makes one. Its tests leave state behind, so a process runs it once."""
+    """A suite whose hidden tests run in the judge. `collecting.collect` creates it.
+
+    The tests leave state behind, so each process runs them only once.
+    """
 
     def __init__(
-        self, exercise: Exercise, seed: int, plan: "Plan", runner: "Runner", pulse: "Pulse"
+        self,
+        exercise: Exercise,
+        seed: int,
+        visible: Sequence[ListedTest],
+        runner: "HiddenTestRunner",
     ) -> None:
-        hidden = [test.listed for test in plan.tests]
-        super().__init__(exercise, seed, plan.checks, plan.visible, hidden)
+        checks, hidden = runner.plan(visible)
+        super().__init__(exercise, seed, checks, visible, hidden)
         self.arrangements = runner.arrangements
-        self._tests, self._runner, self._pulse = plan.tests, runner, pulse
+        self._runner = runner
 
     def run_hidden(self, session: HiddenSession, overruns: Mapping[int, Cause]) -> Iterator[Check]:
-        return self._runner.run_all(self._tests, self._pulse, overruns, session)
+        return self._runner.run_all(session, overruns)
 
     def passes(self, session: HiddenSession, number: int, seconds: float) -> bool:
         """Run one hidden test again on the program in the host, and return whether it passes."""
-        return self._runner.passes(self._tests[number], session, seconds)
+        return self._runner.passes(session, number, seconds)
 
     def files_opened(self) -> tuple[str, ...]:
         return tuple(sorted(self._runner.opened.names))

@@ -1,10 +1,9 @@
-"""Why a hidden test failed: for the student without its inputs, and for the teacher with them."""
+"""Builds the record of a failed test that ran in the judge, from its exception and its calls."""
 
 import ast
 import linecache
 import re
 import traceback
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -14,97 +13,126 @@ from grader.games.counting import TooMuchWork
 from grader.host.protocol.handles import builtin_base
 from grader.host.protocol.proxies import is_handle
 from grader.host.pytest_support.expected_values import expectation_in
-from grader.host.pytest_support.outcomes import asserts, skips
-from grader.judge.checks import explaining
-from grader.results import Check
+from grader.host.pytest_support.outcomes import RecordedError, ending_of
+from grader.judge.checks.explaining import last_attempt
+from grader.judge.checks.failures import FailedTest
 from grader.sandbox.program import uncallable
 from grader.sandbox.program.answers import Answer, Trial
 from grader.sandbox.program.display import show
 from grader.sandbox.program.operators import NEVER_EQUAL, NO_OPERATOR, has_value
+from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 from grader.sandbox.program.sessions import HiddenSession
 
+_MAX_SUMMARY_LENGTH = 1000
+_TRACEBACK_LINES = 2
 
-def conclude(
-    check: Check,
-    session: HiddenSession,
-    trial: Trial,
-    failures: Sequence[tuple[str, BaseException]],
-    suite: Path,
-) -> Check:
-    """`failures` are the test's exceptions, each with its phase. `suite` holds its files."""
-    phase, error = failures[0] if failures else ("call", Stopped(trial.cause or Cause("garbled")))
-    raised, steps = Raised.of(error), steps_of(error, suite)
-    lines = [linecache.getline(str(path), line).strip() for path, line in steps]
+
+def describe_failure(
+    recorded: RecordedError | None, trial: Trial, session: HiddenSession, suite_root: Path
+) -> FailedTest:
+    """Return the record of a test that raised an exception, or whose program was stopped.
+
+    `recorded` is None if the program was stopped and the test caught that. `suite_root` is the
+    folder that contains the suite's files.
+    """
+    phase, error = recorded or ("call", Stopped(trial.cause or Cause("garbled")))
+    program = session.program
+    raised = Raised.of(error)
+    places = places_in_suite(error, suite_root)
+    sources = [linecache.getline(str(path), line).strip() for path, line in places]
     if isinstance(error, Stopped):
         trial = replace(trial, cause=trial.cause or error.cause)
-    elif not (raised or trial.cause):
-        trial = replace(trial, cause=_missing(session, lines[-1] if lines else ""))
-    answer, guard = Answer(trial, raised), trial.crossing.guard if trial.crossing else ""
-    cause = explaining.cause_of(session.program, answer)
-    if not (trial.cause or raised):
-        cause = _own_failure(phase, error, trial, session) or cause
-    told = [f"{path.name}:{n}: {text}" for (path, n), text in zip(steps, lines, strict=True)][-2:]
+    elif sources and not (raised or trial.cause):
+        trial = replace(trial, cause=_missing_name_cause(sources[-1], session))
+    answer = Answer(trial, raised)
+
+    details = [
+        f"{path.name}:{line}: {source}"
+        for (path, line), source in zip(places, sources, strict=True)
+    ][-_TRACEBACK_LINES:]
     if not isinstance(error, Stopped):
-        told.append(f"{_summary(error)} ({guard}.)" if guard else _summary(error))
-    attempt = explaining.last_attempt(session.program, answer)
-    if not raised and (due := expectation_in(error)):
-        expected = due.words + session.program.spell(show(due.value))
-        if attempt and _is_last_call(due.subject, attempt.function):
+        guard = trial.crossing.guard if trial.crossing else ""
+        details.append(f"{_summary(error)} ({guard}.)" if guard else _summary(error))
+    attempt = last_attempt(program, answer)
+    if not raised and (expectation := expectation_in(error)):
+        expected = expectation.prefix + program.spell(show(expectation.value))
+        if attempt and _is_call_of(attempt.function, expectation.subject):
             attempt = replace(attempt, expected=expected)
         else:
-            told.append(f"expected {due.subject} to be {expected}")
-    return check.lost(cause, attempt, "\n".join(told))
+            details.append(f"expected {expectation.subject} to be {expected}")
+
+    return FailedTest(
+        "raises" if raised else ending_of(error),
+        _class_name(error),
+        "\n".join(details),
+        raised,
+        _special_cause(phase, error, trial, program) if answer.returned else None,
+        trial,
+        attempt,
+    )
 
 
-def _is_last_call(code: str, function: str) -> bool:
-    """Whether the code is one call of that function, with nothing done to its value."""
+def places_in_suite(error: BaseException, suite_root: Path) -> list[tuple[Path, int]]:
+    """Return the file and line of each traceback entry that is in the suite's own code."""
+    return [
+        (Path(frame.f_code.co_filename), line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith(str(suite_root))
+    ]
+
+
+def _is_call_of(function: str, code: str) -> bool:
+    """Return whether the code is just one call of the function, with nothing done to its value."""
     node = ast.parse(code, mode="eval").body
     return isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] == function
 
 
-def steps_of(error: BaseException, suite: Path) -> list[tuple[Path, int]]:
-    """The suite's own lines in a traceback."""
-    steps = traceback.walk_tb(error.__traceback__)
-    files = ((frame.f_code.co_filename, line) for frame, line in steps)
-    return [(Path(file), line) for file, line in files if file.startswith(str(suite))]
+def _missing_name_cause(source_line: str, session: HiddenSession) -> Cause | None:
+    """Return the cause if a test's line uses a class or constant that the student has not defined.
 
-
-def _missing(session: HiddenSession, line: str) -> Cause | None:
-    """A class or constant is not called, so a test that lacks one fails in its own way."""
+    A missing function is noticed when it is called. A missing class or constant can make a test
+    fail with any error, so the names in the failing line are looked up.
+    """
     exercise = session.program.exercise
-    for name, module in product(re.findall(r"\w+", line), exercise.modules):
-        imports, key = {f"{module}.{name}", f"{module}.*"}, exercise.key_of(module, name)
-        is_the_students = name in exercise.terms.names and imports & exercise.terms.suite.dotted
-        if is_the_students and not session.defines(key):
+    for name, module in product(re.findall(r"\w+", source_line), exercise.modules):
+        key = exercise.key_of(module, name)
+        is_imported = {f"{module}.{name}", f"{module}.*"} & exercise.terms.suite.dotted
+        if name in exercise.terms.names and is_imported and not session.defines(key):
             return uncallable.undefined(key, session.program)
     return None
 
 
-def _own_failure(
-    phase: str, error: BaseException, trial: Trial, session: HiddenSession
+def _special_cause(
+    phase: str, error: BaseException, trial: Trial, program: Program
 ) -> Cause | None:
-    """The cause, when the test's code, not the student's, did something other than assert."""
-    kind = builtin_base(error) if is_handle(error) else type(error).__name__
+    """Return the cause of an exception from the test's own code, if it is a special case."""
     if isinstance(error, TooMuchWork):
         return error.cause
-    if skips(error):
-        return Cause("check-skipped")
-    if not trial.is_used and (phase == "setup" or not asserts(error)):
-        return Cause("check-faulty", kind)
+    if not trial.is_used and (phase == "setup" or ending_of(error) != "asserts"):
+        return Cause("check-faulty", _class_name(error))
     if isinstance(error, MemoryError):
-        return Cause("check-too-large", limit=session.program.limits.memory_mb)
-    guard, value = trial.crossing.guard if trial.crossing else "", trial.last and trial.last.value
+        return Cause("check-too-large", limit=program.limits.memory_mb)
+    guard = trial.crossing.guard if trial.crossing else ""
+    value = trial.last.value if trial.last else None
     if guard.startswith((NEVER_EQUAL, NO_OPERATOR)) and is_handle(value) and not has_value(value):
         return Cause("not-plain")
-    if not asserts(error) and not (trial.last and trial.last.value is None):
-        return Cause("unusable-answer", kind)
     return None
 
 
+def _class_name(error: BaseException) -> str:
+    """Return a name for an exception's class that is safe to show to a student.
+
+    The submission could name its own class after a hidden input, so such a class gets the name of
+    its built-in base.
+    """
+    return builtin_base(error) if is_handle(error) else type(error).__name__
+
+
 def _summary(error: BaseException) -> str:
+    """Return an exception's class and text. Getting the text may call the host, and so may fail."""
     try:
-        return f"{type(error).__name__}: {error}"[:1000].removesuffix(": ")
+        return f"{type(error).__name__}: {error}"[:_MAX_SUMMARY_LENGTH].removesuffix(": ")
     except (Exception, Stopped, Uncrossable):
         Uncrossable.so_far.clear()
         return type(error).__name__

@@ -1,4 +1,7 @@
-"""The copy of a suite that is really run. It holds no reference, so no test can run that."""
+"""Makes the temporary copy of a suite in which its tests run.
+
+The copy leaves out the reference, so no test can run the reference by accident.
+"""
 
 import os
 import shutil
@@ -11,24 +14,30 @@ from grader.errors import unreadable
 from grader.sandbox import scratch
 from grader.sandbox.base import no_room
 
-_MOST_COPIED = 8 * 2**20
-"""A larger file is linked."""
+_MAX_COPIED_BYTES = 8 * 2**20
+"""The size of the largest file that is copied. A larger file gets a symbolic link."""
 
 
-class Stage:
+class SuiteCopy:
+    """A copy of the hidden tests and their files, with the same layout as the course."""
+
     def __init__(self, exercise: Exercise, judges_folder: Path, files: Mapping[str, Path]) -> None:
-        """`files` are by their paths from the course's folder."""
+        """Copy the files into `judges_folder`. The keys of `files` are paths within the course."""
         self.exercise = exercise
         self.root = judges_folder / "suite" / (exercise.root.name or "course")
-        """It stands for the course's folder."""
+        """The folder in the copy that corresponds to the course's top folder."""
         self.folder = self.root / exercise.suite_folder.relative_to(exercise.root)
-        """The suite's own folder, in which its tests run."""
+        """The folder in the copy that has the tests. It is the current folder while they run."""
         self.temporary = judges_folder / "temporary"
-        self._judges_folder, self._files = judges_folder, files
-        self._set()
+        self._judges_folder = judges_folder
+        self._files = files
+        self._copy_files()
 
     def files_outside(self) -> dict[str, str]:
-        """The names of the files outside the suite's folder, by the paths of copy and original."""
+        """Return the files outside the suite's own folder, as a map from full path to name.
+
+        Each name appears twice: under the path of the copy, and under the path of the original.
+        """
         own = self.folder.relative_to(self.root).as_posix() + "/"
         return {
             os.path.normpath(top / name): name
@@ -40,23 +49,23 @@ class Stage:
     def digests(self) -> dict[str, str]:
         return digests_of(self._files)
 
-    def real(self, text: str) -> str:
-        """A message, with each path of the copy turned into that of the course."""
+    def with_real_paths(self, text: str) -> str:
+        """Return a message in which each path of the copy is replaced with the original's path."""
         return text.replace(str(self.root), str(self.exercise.root))
 
     def has_changed(self) -> bool:
-        return self._stamps() != self._as_set
+        """Return whether any file has been added, changed or removed since the copy was made."""
+        return self._stamps() != self._original_stamps
 
-    def restore(self) -> bool:
-        """Undo what a judge's tests have written, for the next judge. Gives whether they had."""
-        if has_changed := self.has_changed():
+    def restore(self) -> None:
+        """Undo any changes that the tests have made to the copy, ready for the next judge."""
+        if self.has_changed():
             scratch.empty(str(self._judges_folder))
-            self._set()
-        return has_changed
+            self._copy_files()
 
-    def _set(self) -> None:
+    def _copy_files(self) -> None:
         copies = {
-            source: Path(os.path.normpath(self.root / n)) for n, source in self._files.items()
+            source: Path(os.path.normpath(self.root / name)) for name, source in self._files.items()
         }
         try:
             self.folder.mkdir(parents=True)
@@ -67,7 +76,7 @@ class Stage:
                 real = source.resolve()
                 if os.name == "posix" and real != source and real in copies:
                     copy.symlink_to(copies[real])
-                elif os.name == "posix" and real.stat().st_size > _MOST_COPIED:
+                elif os.name == "posix" and real.stat().st_size > _MAX_COPIED_BYTES:
                     copy.symlink_to(real)
                 else:
                     shutil.copyfile(source, copy)
@@ -76,17 +85,20 @@ class Stage:
             raise unreadable(error.filename, error) from None
         except OSError as error:
             raise no_room(error.strerror) from error
-        self._as_set = self._stamps()
+        self._original_stamps = self._stamps()
 
     def _stamps(self) -> dict[str, tuple[int, int, int]]:
-        stamps, pending = {}, [str(self._judges_folder)]
+        """Return the size and the modification times of each file in the copy."""
+        stamps = {}
+        pending = [str(self._judges_folder)]
         while pending:
             try:
                 with os.scandir(pending.pop()) as entries:
                     for entry in entries:
                         status = entry.stat(follow_symlinks=False)
                         stamps[entry.path] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-                        pending += [entry.path] * entry.is_dir(follow_symlinks=False)
+                        if entry.is_dir(follow_symlinks=False):
+                            pending.append(entry.path)
             except OSError:
                 return {}
         return stamps

@@ -1,1 +1,5 @@
-"""The processes that do the grading. Start reading at `worker.py`."""
+"""The processes that do the grading: workers, and the judges that they start.
+
+Start reading at `worker.py`. `launcher.py` starts judges, and `supervision.py` enforces their
+limits.
+"""

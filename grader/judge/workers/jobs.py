@@ -1,4 +1,4 @@
-"""What a worker is started with, and the jobs that it can be given."""
+"""The settings of a worker, and the jobs that a worker can be given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -24,32 +24,46 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Setup:
+    """The settings that a worker is started with."""
+
     exercise: Exercise
     seed: int
-    for_author: bool
-    """The author's own programs are graded. The reference may lose points, nothing is
-    cross-checked, and any patch of a library is refused, not only one that a submission meets."""
-    practice: "Practice | None"
-    """Data for feedback, in place of what the exercise has stored."""
-    leave_out: tuple[Path, ...]
-    """Paths inside the course's folder that are no part of it, such as a class's download."""
-    collects_once: bool
+    for_author: bool = False
+    """Whether the programs to grade are the author's own.
+
+    If so, the reference may lose points, and nothing is cross-checked. Also, every patch of a
+    library is refused, even one that the program never uses.
+    """
+    practice: "Practice | None" = None
+    """The practice data to use for feedback, instead of the data that the exercise has stored."""
+    leave_out: tuple[Path, ...] = ()
+    """Paths inside the course's folder that are not part of the course, such as an LMS download."""
+    collects_once: bool = False
+    """Whether the worker collects the suite for all its judges. Otherwise each judge collects
+    it.
+    """
     opened: tuple[str, ...] | None = None
-    """If given, the suite has only these of the files that it could reach outside its folder."""
+    """The only files outside its own folder that the suite gets, or None for all that it can
+    reach.
+    """
 
 
 class CollectEachTime(LastingError):
-    """Importing the suite leaves open files or threads, which forked judges would share."""
+    """Raised by a worker to ask for a new worker, in which each judge collects the suite itself.
+
+    This happens if importing the suite writes files, or leaves files open or threads running.
+    Forked judges would share those.
+    """
 
 
-class News(NamedTuple):
-    """A worker sends this while a job is still running."""
+class ProgressUpdate(NamedTuple):
+    """A message that a worker sends while a job is still running."""
 
     progress: Progress
 
 
 class Job(Generic[T]):
-    """The worker answers it with a `T`."""
+    """The base class of the jobs that a worker can do. `T` is the type of the worker's answer."""
 
 
 @dataclass(frozen=True)
@@ -65,44 +79,54 @@ class SubmissionJob(Job[Result], ABC):
 
 @dataclass(frozen=True)
 class ListChecks(Job[Result]):
-    """Every check with its name, weight and hint, and none of them run."""
+    """A job that lists every check with its name, weight and hint, and runs none of them."""
 
 
 @dataclass(frozen=True)
 class ListSuiteCalls(Job[list[Call]]):
-    """The calls with plain arguments that the hidden suite makes of the reference."""
+    """A job that lists the calls with plain arguments that the hidden tests make to the
+    reference.
+    """
 
 
 @dataclass(frozen=True)
 class ListFilesOpened(Job[dict[str, bool]]):
-    """Those of the exercise's `files` that a submission opens, and whether to write each anew."""
+    """A job that lists which of the exercise's `files` a submission opens, and which it
+    overwrites.
+    """
 
     submission: Submission
 
 
 class SuiteRun(NamedTuple):
+    """The answer to a `WatchSuite` job."""
+
     opened: tuple[str, ...]
-    """The files outside its folder that the suite opened, from the course's folder."""
+    """The files outside its own folder that the suite opened, relative to the course."""
     outcomes: Sequence[tuple[str, str]]
     """The name and outcome of each check."""
 
 
 @dataclass(frozen=True)
 class WatchSuite(Job[SuiteRun]):
-    """Run the suite on the reference."""
+    """A job that runs the suite on the reference, and records the files that the suite opens."""
 
 
 @dataclass(frozen=True)
 class JudgeVisibleTests(Job[dict[str, Check]]):
-    """The verdicts of those visible tests that the judge can run, by `Check.test`."""
+    """A job that runs the visible tests in a judge, and returns their verdicts by `Check.test`."""
 
     attempt: "Try"
 
 
 @dataclass(frozen=True)
 class Referee(Job[T]):
-    """Run games in a new judge."""
+    """A job that plays games between two programs, in a new judge."""
 
     game: Callable[[Sequence[Sandbox], Callable[[], None]], T]
-    """It gets a sandbox for each side, and a function to call before each move."""
+    """The function that plays the games.
+
+    Its arguments are a sandbox for each side, and a heartbeat function to call before each move.
+    """
     languages: Sequence[Language | None]
+    """The language of each side's program, or None for a side that needs no compiler started."""

@@ -1,9 +1,10 @@
-"""Starts a worker's judges, each with the suite in it and from the same state."""
+"""Starts a worker's judges. Every judge has the suite, and starts from the same state."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -15,9 +16,9 @@ from grader.course.suite_files import reachable_files, suite_files
 from grader.errors import NoScore
 from grader.judge import scoring
 from grader.judge.checks.suite import Suite
-from grader.judge.heartbeat import Pulse
+from grader.judge.heartbeat import Heartbeat
 from grader.judge.scoring import Interrupted, Scored, Try
-from grader.judge.suites.suite_copy import Stage
+from grader.judge.suites.suite_copy import SuiteCopy
 from grader.judge.workers.jobs import CollectEachTime, Setup
 from grader.judge.workers.supervision import JudgeProcess, Overrun
 from grader.results import Result, TimeOut
@@ -31,92 +32,127 @@ T = TypeVar("T")
 
 
 class Launcher:
+    """Runs tasks in judge processes, one judge at a time. Each worker has one launcher."""
+
     def __init__(self, setup: Setup, sandbox: Sandbox) -> None:
-        self.setup, self.exercise, self.sandbox = setup, setup.exercise, sandbox
+        self.setup = setup
+        self.exercise = setup.exercise
+        self.sandbox = sandbox
         if setup.opened is None:
             files = reachable_files(self.exercise, setup.leave_out)
         else:
             files = suite_files(self.exercise, setup.opened, setup.leave_out)
-        self.stage = Stage(self.exercise, Path(sandbox.judges_folder), files)
-        self.pulse = Pulse()
-        self.suite: Suite | None = None
-        """Where it is collected once. Else each judge collects it."""
+        self.suite_copy = SuiteCopy(self.exercise, Path(sandbox.judges_folder), files)
+        self.heartbeat = Heartbeat()
+        self._suite: Suite | None = None
+        """The suite that the worker has collected, or None if each judge must collect it."""
         self._judge: JudgeProcess | None = None
-        """There is one at a time."""
-        sandbox.on_waiting = self.pulse.note_waiting
+        sandbox.on_waiting = self.heartbeat.note_waiting
+
+    def collect_once(self, stack: contextlib.ExitStack) -> None:
+        """Collect the suite in the worker, so that every judge inherits it until `stack` closes.
+
+        Raise CollectEachTime if judges cannot safely share this suite.
+        """
+        suite = self._collect(stack)
+        if not suite.can_be_forked or self.suite_copy.has_changed():
+            raise CollectEachTime
+        self._suite = suite
+        for form in self.exercise.forms.values():
+            warm_caches(form, form.terms, *map(form.only, form.parts))
 
     def blank(self) -> Result:
-        return self._blank(self.suite) if self.suite else self.in_judge_with_suite(self._blank)
-
-    def _blank(self, suite: Suite) -> Result:
-        return suite.blank(self.sandbox)
+        """Return a result that lists every check with its points, before any has been run."""
+        if self._suite:
+            return self._suite.blank(self.sandbox)
+        result: Result = self.run_with_suite(methodcaller("blank", self.sandbox))
+        return result
 
     def suite_calls(self) -> list[Call]:
-        return self.in_judge_with_suite(self._record_calls)
-
-    def _record_calls(self, suite: Suite) -> list[Call]:
-        return suite.calls_to_reference(self.sandbox)
+        """Return the calls with plain arguments that the hidden tests make to the reference."""
+        calls: list[Call] = self.run_with_suite(methodcaller("calls_to_reference", self.sandbox))
+        return calls
 
     def score(
         self, attempt: Try, on_time_out: Callable[[TimeOut], None], inherited: Sequence[object] = ()
     ) -> Scored | Interrupted:
         """Load the submission and run its checks, in a new judge.
 
-        If points are lost, that judge waits for `in_last_judge`, whose task may refer to the
-        `inherited` objects. A new one would add a quarter to the time for a wrong program.
+        If points are lost, the judge stays alive for `run_in_last_judge`, because starting another
+        would add a quarter to the time for a wrong program. That later task may refer to the
+        `inherited` objects without copying them.
         """
         start_compiler(self.sandbox, attempt.submission.main.language, wait=True)
-        task = partial(self._score, attempt)
+        arguments = attempt, self.sandbox, self.heartbeat.send_timeout
+        task = partial(self._call_with_suite, scoring.score, arguments)
         inherited = [self.sandbox, self.exercise, attempt.submission, *inherited]
         try:
-            self._start(task, inherited if can_fork() else ())
-            scored: Scored | Interrupted = self._outcome(self.exercise.spec.limits, on_time_out)
+            self._start_judge(task, inherited if can_fork() else ())
+            scored: Scored | Interrupted = self._wait(self.exercise.spec.limits, on_time_out)
             if not (can_fork() and isinstance(scored, Scored) and scored.has_lost_points):
                 self.end_judge()
         except Overrun as overrun:
             if overrun.check is None:
-                raise no_score_for(overrun) from None
+                raise _no_score_for(overrun) from None
             return Interrupted("check-overran", {overrun.check: overrun.cause})
         finally:
-            if has_made_files := self.stage.has_changed():
+            if has_made_files := self.suite_copy.has_changed():
                 self.end_judge()
-                self.stage.restore()
+                self.suite_copy.restore()
         if has_made_files and isinstance(scored, Scored):
             return replace(scored, has_made_files=True)
         return scored
 
-    def _score(self, attempt: Try) -> Scored | Interrupted:
-        with self.open_suite() as suite:
-            return scoring.score(attempt, suite, self.sandbox, self.pulse.tell)
+    def run_with_suite(
+        self, function: Callable[..., T], *arguments: object, limits: Limits | None = None
+    ) -> T:
+        """Call `function(suite, *arguments)` in a new judge, and return its result.
 
-    def keep(self, suite: Suite) -> None:
-        """From now on, every judge is forked with this suite in it."""
-        if not suite.can_be_forked or self.stage.has_changed():
-            raise CollectEachTime
-        self.suite = suite
-        for form in self.exercise.forms.values():
-            warm_caches(form, form.terms, *map(form.only, form.parts))
+        `limits` replaces the exercise's limits, unless the judge needs those to collect the suite.
+        Raise NoScore if the judge exceeds its limits.
+        """
+        self._start_judge(partial(self._call_with_suite, function, arguments))
+        return cast(T, self._finish(limits if self._suite else None))
 
-    @contextlib.contextmanager
-    def open_suite(self) -> Iterator[Suite]:
-        """Collect the suite in this process, unless the worker has done that already."""
+    def run_in_new_judge(self, task: Callable[[], T]) -> T:
+        """Run a task in a new judge. Raise NoScore if the judge exceeds its limits."""
+        self._start_judge(task)
+        return cast(T, self._finish())
+
+    def run_in_last_judge(self, task: Callable[[], T]) -> T:
+        """Run a task in the judge that has just scored a submission, or else in a new judge.
+
+        Raise NoScore if the judge exceeds its limits.
+        """
+        if self._judge:
+            self._judge.send_task(task)
+        else:
+            self._start_judge(task)
+        return cast(T, self._finish())
+
+    def end_judge(self) -> None:
+        """End the current judge, if there is one."""
+        judge, self._judge = self._judge, None
+        if judge:
+            judge.end()
+
+    def _call_with_suite(self, function: Callable[..., T], arguments: Sequence[object]) -> T:
+        """Call `function(suite, *arguments)` in this process, which is a judge."""
+        with contextlib.ExitStack() as stack:
+            return function(self._suite or self._collect(stack), *arguments)
+
+    def _collect(self, stack: contextlib.ExitStack) -> Suite:
+        """Collect the suite in this process. It can be used until `stack` closes."""
         exercise, seed = self.exercise, self.setup.seed
-        if self.suite:
-            yield self.suite
-        elif exercise.spec.isolation == "shared" or not exercise.suite:
+        if exercise.spec.isolation == "shared" or not exercise.suite:
             from grader.judge.suites.shared import SharedSuite
 
-            yield SharedSuite(exercise, seed, self._visible_tests(), self.sandbox)
-        else:
-            from grader.judge.suites.collecting import collect
+            return SharedSuite(exercise, seed, self._visible_tests(), self.sandbox)
+        from grader.judge.suites.collecting import collect
 
-            visible, is_strict = self._visible_tests(), self.setup.for_author
-            with collect(self.stage, visible, seed, is_strict, self.pulse) as suite:
-                yield suite
-
-    def _with_suite(self, work: Callable[[Suite], T]) -> T:
-        with self.open_suite() as suite:
-            return work(suite)
+        visible = self._visible_tests()
+        is_strict = self.setup.for_author
+        return collect(self.suite_copy, visible, seed, is_strict, self.heartbeat, stack)
 
     def _visible_tests(self) -> "list[ListedTest]":
         if self.exercise.is_visible_part or not self.exercise.spec.visible_tests:
@@ -125,44 +161,27 @@ class Launcher:
 
         return list_visible(self.exercise, self.sandbox)
 
-    def in_judge_with_suite(self, work: Callable[[Suite], T], limits: Limits | None = None) -> T:
-        return self.in_judge(partial(self._with_suite, work), limits)
-
-    def in_judge(self, task: Callable[[], T], limits: Limits | None = None) -> T:
-        """In a new judge. Raises NoScore if that passes its limits."""
-        self._start(task)
-        return cast(T, self._finish(limits if limits and self.suite else self.exercise.spec.limits))
-
-    def in_last_judge(self, task: Callable[[], T]) -> T:
-        """The same, but in the judge that has just scored a submission, if that is still there."""
-        if self._judge is None:
-            return self.in_judge(task)
-        self._judge.give(task)
-        return cast(T, self._finish(self.exercise.spec.limits))
-
-    def end_judge(self) -> None:
-        judge, self._judge = self._judge, None
-        if judge:
-            judge.end()
-
-    def _start(self, task: Callable[[], object], inherited: Sequence[object] = ()) -> None:
+    def _start_judge(self, task: Callable[[], object], inherited: Sequence[object] = ()) -> None:
         self.end_judge()
-        _ = self.sandbox.gaps  # The template's first message is for the worker to read.
-        self._judge = JudgeProcess(task, self.pulse, self.sandbox, inherited)
+        # This reads the template's first message, which must go to the worker and not to a judge.
+        _ = self.sandbox.gaps
+        self._judge = JudgeProcess(task, self.heartbeat, self.sandbox, inherited)
 
-    def _finish(self, limits: Limits) -> Any:
+    def _finish(self, limits: Limits | None = None) -> Any:
+        """Wait for the result of the judge's task, and then end the judge."""
         try:
-            return self._outcome(limits, lambda time_out: None)
+            return self._wait(limits or self.exercise.spec.limits, lambda time_out: None)
         except Overrun as overrun:
-            raise no_score_for(overrun) from None
+            raise _no_score_for(overrun) from None
         finally:
             self.end_judge()
-            self.stage.restore()
+            self.suite_copy.restore()
 
-    def _outcome(self, limits: Limits, on_time_out: Callable[[TimeOut], None]) -> Any:
+    def _wait(self, limits: Limits, on_time_out: Callable[[TimeOut], None]) -> Any:
+        """Wait for the result of the judge's task. End the judge only if the task fails."""
         assert self._judge
         try:
-            return self._judge.outcome(limits, on_time_out)
+            return self._judge.wait_for_result(limits, on_time_out)
         except BaseException as error:
             self.end_judge()
             if isinstance(error, Overrun):
@@ -171,14 +190,14 @@ class Launcher:
 
 
 def start_compiler(sandbox: Sandbox, language: Language, wait: bool) -> None:
-    """In the worker, so that it stays warm for every judge that is forked."""
+    """Start the language's compiler from the worker, so that all forked judges can reuse it."""
     if can_fork() and (compiler := language.compiler()):
         sandbox.start_compiler(compiler, wait)
 
 
-def no_score_for(overrun: Overrun) -> NoScore:
+def _no_score_for(overrun: Overrun) -> NoScore:
     key = "memory_mb" if overrun.cause.outcome == "memory" else "total_seconds"
     return NoScore(
-        f"The suite itself, outside its tests, went past the limit that `{key}` sets. "
-        "Make it lighter, or raise that under `limits` in exercise.yaml."
+        f"Code in the suite, outside its tests, went past the limit that `{key}` sets. "
+        "Make that code do less, or raise the limit under `limits` in exercise.yaml."
     )

@@ -1,7 +1,8 @@
-"""Runs a task in a new judge, and holds it to limits of CPU, waiting and memory from outside.
+"""Runs a task in a judge process, and enforces limits on its CPU time, waiting and memory.
 
-A host's limits do not cover what a test does with an answer. `sum(answer)` never ends if the
-answer is `range(10**18)`, and nothing inside the judge could interrupt it.
+The limits of a host do not cover what a test does with an answer. For example, `sum(answer)` never
+ends if the answer is `range(10**18)`. Nothing inside the judge could interrupt that, so the worker
+watches the judge from outside.
 """
 
 import contextlib
@@ -18,53 +19,66 @@ from typing import Any
 from grader.causes import Cause
 from grader.course.model import Limits
 from grader.errors import GraderError
-from grader.judge.heartbeat import CHECK, EXTRA, SERIAL, WAITED, Pulse
+from grader.judge.heartbeat import Heartbeat
 from grader.results import TimeOut
 from grader.sandbox import processes
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host_process import TICK
 from grader.sandbox.meters import meter_for
 
-_OWN_MEGABYTES = 512
-"""What a judge may take, beyond a submission's allowance and what it had when it was started."""
+_EXTRA_MEGABYTES = 512
+"""The memory that a judge may use, on top of a submission's limit and its own size at the start."""
 _UNWATCHED_SECONDS = 0.2
-_NEW_OBJECTS = 20_000
-"""A judge collects garbage after making this many, which most never do."""
+_GC_THRESHOLD = 20_000
+"""The number of new objects after which a judge collects garbage. Most judges never reach it."""
 
 
 class Overrun(Exception):
-    """A judge has been killed for passing a limit."""
+    """Raised when a judge has exceeded a limit, and must be killed."""
 
     def __init__(self, cause: Cause, check: int | None) -> None:
         super().__init__(cause)
         self.cause = cause
         self.check = check
-        """The number of the hidden check that it was on, if any."""
+        """The number of the hidden check that the judge was running, or None."""
 
 
 class JudgeProcess:
-    """A new judge, which starts on its task at once. The caller must `end` it."""
+    """A worker's handle on one judge. The caller must call `end` when it is done with the judge."""
 
     def __init__(
-        self, task: Callable[[], Any], pulse: Pulse, sandbox: Sandbox, inherited: Sequence[object]
+        self,
+        task: Callable[[], Any],
+        heartbeat: Heartbeat,
+        sandbox: Sandbox,
+        inherited: Sequence[object],
     ) -> None:
-        """A further task may refer to the `inherited` objects, which a fork has already."""
-        self._pulse, self._inherited = pulse, inherited
-        pulse.begin()
-        self._process, self._pipe = processes.start(_run_judge, task, pulse, sandbox, inherited)
+        """Start a judge, which runs `task` at once.
 
-    def give(self, task: Callable[[], Any]) -> None:
-        """A further task, once the last one's outcome has been taken."""
-        _Pickler(data := io.BytesIO(), self._inherited).dump(task)
-        self._pulse.begin()
-        with contextlib.suppress(OSError):  # If it has died, `outcome` finds out.
+        A forked judge already has the `inherited` objects, so later tasks refer to them without
+        copying them.
+        """
+        self._heartbeat = heartbeat
+        self._inherited = inherited
+        heartbeat.beat()
+        self._process, self._pipe = processes.start(_run_judge, task, heartbeat, sandbox, inherited)
+
+    def send_task(self, task: Callable[[], Any]) -> None:
+        """Send the judge another task. The result of the previous task must have been received."""
+        data = io.BytesIO()
+        _Pickler(data, self._inherited).dump(task)
+        self._heartbeat.beat()
+        with contextlib.suppress(OSError):  # If the judge has died, `wait_for_result` reports it.
             self._pipe.send_bytes(data.getvalue())
 
-    def outcome(self, limits: Limits, on_time_out: Callable[[TimeOut], None]) -> Any:
-        """Raises Overrun, or what the task raises."""
+    def wait_for_result(self, limits: Limits, on_time_out: Callable[[TimeOut], None]) -> Any:
+        """Return the result of the judge's task, or raise the task's exception.
+
+        Raise Overrun if the judge exceeds a limit, and GraderError if it dies.
+        """
         try:
             while True:
-                _watch(self._process.pid, self._pipe, self._pulse, limits)
+                _watch(self._process.pid, self._pipe, self._heartbeat, limits)
                 outcome = self._pipe.recv()
                 if not isinstance(outcome, TimeOut):
                     break
@@ -80,12 +94,17 @@ class JudgeProcess:
 
 
 def _run_judge(
-    pipe: Any, task: Callable[[], Any], pulse: Pulse, sandbox: Sandbox, inherited: Sequence[object]
+    pipe: Any,
+    task: Callable[[], Any],
+    heartbeat: Heartbeat,
+    sandbox: Sandbox,
+    inherited: Sequence[object],
 ) -> None:
-    """The main function of a judge. It runs tasks until the worker kills it."""
-    pulse.pipe = pipe
-    gc.freeze()  # Or the first collection would copy each page that holds the worker's objects.
-    gc.set_threshold(_NEW_OBJECTS)
+    """Run tasks and send back their results, until the worker kills this judge process."""
+    heartbeat.pipe = pipe
+    # Without this, the first garbage collection would copy every memory page of the worker's.
+    gc.freeze()
+    gc.set_threshold(_GC_THRESHOLD)
     while True:
         try:
             try:
@@ -99,7 +118,7 @@ def _run_judge(
 
 
 class _Pickler(pickle.Pickler):
-    """It writes an inherited object as its number."""
+    """A pickler that writes each inherited object as its index, instead of copying it."""
 
     def __init__(self, file: io.BytesIO, inherited: Sequence[object]) -> None:
         super().__init__(file)
@@ -110,6 +129,8 @@ class _Pickler(pickle.Pickler):
 
 
 class _Unpickler(pickle.Unpickler):
+    """An unpickler that turns the indexes from `_Pickler` back into the inherited objects."""
+
     def __init__(self, file: io.BytesIO, inherited: Sequence[object]) -> None:
         super().__init__(file)
         self._inherited = inherited
@@ -118,35 +139,43 @@ class _Unpickler(pickle.Unpickler):
         return self._inherited[number]
 
 
-def _watch(judge: int, pipe: Any, pulse: Pulse, limits: Limits) -> None:
-    """Returns once there is something to read."""
+def _watch(judge: int, pipe: Any, heartbeat: Heartbeat, limits: Limits) -> None:
+    """Wait until the judge sends a message. Raise Overrun if it exceeds a limit before that."""
     if _is_readable(pipe, _UNWATCHED_SECONDS):  # Most judges are done by then.
         return
-    megabytes = limits.memory_mb + _OWN_MEGABYTES
-    most_bytes = megabytes * 2**20 + _own_bytes()
+    megabytes = limits.memory_mb + _EXTRA_MEGABYTES
+    max_bytes = megabytes * 2**20 + _own_bytes()
     with contextlib.closing(meter_for(judge, is_uncapped=True)) as meter:
-        serial, clock, start, last = -1.0, 0.0, (0.0, 0.0), monotonic()
+        beats = -1.0
+        clock = cpu_at_beat = idle_at_beat = 0.0
+        last_tick = monotonic()
         while not _is_readable(pipe, TICK):
-            # Any longer than this means that the worker itself was held up or suspended.
-            clock, last = clock + min(monotonic() - last, 2 * TICK), monotonic()
-            (cpu, queued, _), values = meter.times(), pulse.values[:]
-            idle = clock - cpu - queued - values[WAITED]
-            if values[SERIAL] != serial:
-                serial, start = values[SERIAL], (cpu, idle)
-            check = None if values[CHECK] < 0 else int(values[CHECK])
-            extra = limits.total_seconds + values[EXTRA]
+            # A longer gap means that the worker itself was delayed or suspended, so it is capped.
+            now = monotonic()
+            clock += min(now - last_tick, 2 * TICK)
+            last_tick = now
+            cpu, queued, _ = meter.times()
+            activity = heartbeat.read()
+            idle = clock - cpu - queued - activity.waited_seconds
+            if activity.beats != beats:
+                beats, cpu_at_beat, idle_at_beat = activity.beats, cpu, idle
+            extra = limits.total_seconds + activity.extra_seconds
             for used, limit in (
-                (cpu - start[0], limits.cpu_seconds),
-                (idle - start[1], limits.wait_seconds),
+                (cpu - cpu_at_beat, limits.cpu_seconds + extra),
+                (idle - idle_at_beat, limits.wait_seconds + extra),
             ):
-                if used > limit + extra:
-                    raise Overrun(Cause("check-too-slow", limit=limit + extra), check)
-            if meter.size()[1] > most_bytes:
-                raise Overrun(Cause("check-too-large", limit=megabytes), check)
+                if used > limit:
+                    raise Overrun(Cause("check-too-slow", limit=limit), activity.check)
+            if meter.size()[1] > max_bytes:
+                raise Overrun(Cause("check-too-large", limit=megabytes), activity.check)
 
 
 def _is_readable(pipe: Any, seconds: float) -> bool:
-    """The pipe's own `poll` runs far more code, and each page that it touches must be copied."""
+    """Wait up to `seconds` for a message on a pipe, and return whether one has come.
+
+    On Linux this avoids the pipe's own `poll`. That runs far more Python code, and after a fork
+    each memory page that it touches must be copied.
+    """
     if sys.platform != "linux":
         return bool(pipe.poll(seconds))
     waiting = select.poll()
@@ -155,7 +184,9 @@ def _is_readable(pipe: Any, seconds: float) -> bool:
 
 
 def _own_bytes() -> int:
-    """A fork starts with the worker's memory, and that holds the suite's data."""
+    """Return the worker's size in memory. A forked judge starts with all of it, suite data
+    included.
+    """
     if not os.path.exists("/proc/self/stat") or os.name != "posix":
         return 0
     with contextlib.closing(meter_for(os.getpid(), is_uncapped=True)) as meter:

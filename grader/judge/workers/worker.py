@@ -1,22 +1,22 @@
-"""A worker collects the suite once, and then starts a new judge for everything that runs code.
+"""The main program of a worker, which collects the suite once and starts a judge for each task.
 
-No submission is ever loaded in the worker itself. So each judge starts from the same state, and
-nothing that one submission does can reach the next.
+A worker never loads a submission itself. So every judge starts from the same state, and nothing
+that one submission does can affect the next.
 
-The command imports this module only to start a worker, so the heavy imports come late.
+The `grade` command imports this module only to start a worker, so the slow imports are inside the
+functions.
 """
 
 import contextlib
 import os
 import sys
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from grader.course.catalogue import Course
 from grader.errors import GraderError, LastingError, NoScore
 from grader.judge.workers import jobs
-from grader.judge.workers.jobs import Job, News, Setup
+from grader.judge.workers.jobs import Job, ProgressUpdate, Setup
 from grader.judge.workers.worker_process import WorkerProcess, stop_all
 from grader.results import Progress
 from grader.sandbox import processes
@@ -29,44 +29,48 @@ if TYPE_CHECKING:
 
 
 def serve(pipe: Any, setup: Setup, core: int | None) -> None:
-    """A worker's whole life: it does the jobs that come through the pipe, until None comes."""
+    """Run a worker: do each job that arrives through the pipe, until None arrives."""
     if core is not None:
         with contextlib.suppress(OSError):
             os.sched_setaffinity(0, {core})
-    _silence()
+    _discard_output()
     if not (request := pipe.recv()):
         return
     with contextlib.ExitStack() as stack:
-        worker: Worker | None = None
-        failure: object = None
         try:
             worker = _start_worker(setup, request[0], stack)
         except Exception as error:
             stack.close()
-            # If the visible tests cannot be imported here, the judge has no verdict for any.
-            has_no_verdicts = setup.exercise.is_visible_part and isinstance(error, NoScore)
-            failure = {} if has_no_verdicts else processes.sendable(error)
+            _answer_with_failure(pipe, setup, error)
+            return
         while request:
-            job, wants_news = request
-            on_progress = partial(_send_news, pipe) if wants_news else lambda progress: None
+            job, wants_progress = request
             try:
-                answer = worker.do(job, on_progress) if worker else failure
+                answer = worker.run_job(job, pipe if wants_progress else None)
             except Exception as error:
                 answer = processes.sendable(error)
             pipe.send(answer)
-            if worker:
-                worker.rest()
+            worker.launcher.end_judge()  # No judge may last from one job to the next.
             request = pipe.recv()
 
 
-def _send_news(pipe: Any, progress: Progress) -> None:
-    pipe.send(News(progress))
+def _answer_with_failure(pipe: Any, setup: Setup, error: Exception) -> None:
+    """Answer the pending job, and every later one, with the error from starting the worker."""
+    answer: object = processes.sendable(error)
+    if setup.exercise.is_visible_part and isinstance(error, NoScore):
+        answer = {}  # The visible tests cannot be imported in a judge, so none gets a verdict here.
+    pipe.send(answer)
+    while pipe.recv():
+        pipe.send(answer)
 
 
-def _silence() -> None:
-    """A suite may write straight to the descriptors, and the report must stay clean."""
+def _discard_output() -> None:
+    """Point the standard streams at the null device, so that a suite cannot write into the
+    report.
+    """
     null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1) if os.environ.get("PLYGRADE_DEBUG") else (0, 1, 2):
+    descriptors = (0, 1) if os.environ.get("PLYGRADE_DEBUG") else (0, 1, 2)
+    for descriptor in descriptors:
         os.dup2(null, descriptor)
 
 
@@ -75,7 +79,7 @@ def _start_worker(setup: Setup, first_job: Job[Any], stack: contextlib.ExitStack
     exercise = setup.exercise
     if sys.flags.hash_randomization or sys.flags.optimize:
         raise LastingError("Python is running with -E, -I, -O or -R. Start it without them.")
-    # This comes first, so that it is a fork of a process that has no sandbox and no suite.
+    # The second worker is forked first, so that it inherits no sandbox and no suite.
     visible_worker = _start_visible_worker(setup, stack)
     # The sandbox and a compiler start up in the background, while the rest is imported.
     private = Course(exercise.root).private_folders
@@ -91,46 +95,51 @@ def _start_worker(setup: Setup, first_job: Job[Any], stack: contextlib.ExitStack
     steps = CourseSteps(launcher, VisibleTests(visible_worker) if visible_worker else None)
     worker = stack.enter_context(contextlib.closing(Worker(launcher, steps)))
     if setup.collects_once:
-        launcher.keep(stack.enter_context(launcher.open_suite()))
+        launcher.collect_once(stack)
     return worker
 
 
 def _start_visible_worker(setup: Setup, stack: contextlib.ExitStack) -> WorkerProcess | None:
-    """See `visible_tests.py`."""
+    """Start the worker for the visible tests, if the exercise needs one. See `visible_tests.py`."""
     from grader.course.privacy import as_handed_out
 
     exercise, spec = setup.exercise, setup.exercise.spec
     if exercise.is_visible_part or spec.isolation == "shared" or not spec.visible_tests:
         return None
     part = as_handed_out(exercise).visible_part()
-    worker = WorkerProcess(serve, Setup(part, 0, True, None, (), setup.collects_once), None)
+    part_setup = Setup(part, seed=0, for_author=True, collects_once=setup.collects_once)
+    worker = WorkerProcess(serve, part_setup, core=None)
     stack.callback(stop_all, [worker])
     return worker
 
 
 class Worker:
-    def __init__(self, launcher: "Launcher", steps: "CourseSteps") -> None:
-        self._launcher, self._steps = launcher, steps
-        self._rival: Sandbox | None = None
-        """For the second player of a game."""
+    """Does the jobs that a worker process receives."""
 
-    def rest(self) -> None:
-        """No judge lasts from one job to the next."""
-        self._launcher.end_judge()
+    def __init__(self, launcher: "Launcher", steps: "CourseSteps") -> None:
+        self.launcher = launcher
+        self._steps = steps
+        self._second_sandbox: Sandbox | None = None
+        """The sandbox for the second player of a game. It is opened when it is first needed."""
 
     def close(self) -> None:
-        self.rest()
+        self.launcher.end_judge()
         self._steps.close()
-        if self._rival:
-            self._rival.close()
+        if self._second_sandbox:
+            self._second_sandbox.close()
 
-    def do(self, job: Job[Any], on_progress: Callable[[Progress], None]) -> Any:
-        from grader.judge import visible_tests
+    def run_job(self, job: Job[Any], progress_pipe: Any) -> Any:
+        """Do one job, and return its answer. Updates go to `progress_pipe`, unless that is None."""
         from grader.judge.retries import run_with_retries
         from grader.judge.scoring import Try
+        from grader.judge.visible_tests import judge_visible_tests
         from grader.sandbox.program.loading import LoadSettings
 
-        launcher, steps = self._launcher, self._steps
+        def on_progress(progress: Progress) -> None:
+            if progress_pipe is not None:
+                progress_pipe.send(ProgressUpdate(progress))
+
+        launcher, steps = self.launcher, self._steps
         match job:
             case jobs.SubmissionJob():
                 return job.run(steps, on_progress)
@@ -146,26 +155,27 @@ class Worker:
                 outcomes = [(check.name, check.outcome) for check in observed.result.checks]
                 return jobs.SuiteRun(observed.opened_by_suite, outcomes)
             case jobs.JudgeVisibleTests(attempt):
-                return visible_tests.verdicts_of(attempt, steps.reference, steps)
+                return judge_visible_tests(attempt, steps.reference, steps)
             case jobs.Referee():
                 return self._referee(job)
-        raise TypeError(f"{job} is no job for a worker")
+        raise TypeError(f"{job} is not a job that a worker can do")
 
     def _referee(self, job: jobs.Referee[Any]) -> Any:
+        """Play a job's games in a new judge, with a sandbox for each of the two sides."""
         from grader.judge.workers.launcher import start_compiler
 
-        launcher = self._launcher
-        if self._rival is None:
+        launcher = self.launcher
+        if self._second_sandbox is None:
             private = Course(launcher.exercise.root).private_folders
-            self._rival = open_sandbox(private, launcher.exercise.needs)
-            self._rival.on_waiting = launcher.pulse.note_waiting
-        sandboxes = launcher.sandbox, self._rival
+            self._second_sandbox = open_sandbox(private, launcher.exercise.needs)
+            self._second_sandbox.on_waiting = launcher.heartbeat.note_waiting
+        sandboxes = launcher.sandbox, self._second_sandbox
         for sandbox, language in zip(sandboxes, job.languages, strict=True):
-            _ = sandbox.gaps
+            _ = sandbox.gaps  # The worker, and not a judge, must read the template's first message.
             if language:
                 start_compiler(sandbox, language, wait=True)
         try:
-            return launcher.in_judge(partial(job.game, sandboxes, launcher.pulse.begin))
+            return launcher.run_in_new_judge(partial(job.game, sandboxes, launcher.heartbeat.beat))
         except NoScore:
-            self._rival.recover()
+            self._second_sandbox.recover()
             raise

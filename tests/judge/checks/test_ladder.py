@@ -64,8 +64,8 @@ def test_the_same_file_gets_the_same_games_in_a_batch_and_the_report_replays_one
 @pytest.mark.parametrize(
     ("body", "outcome", "words"),
     [
-        ("return state[:3]", "failed", "no number"),
-        ("return float('nan')", "failed", "no number"),
+        ("return state[:3]", "failed", "not a number"),
+        ("return float('nan')", "failed", "not a number"),
         ("return 1 / (state.count('.') > 35)", "error", "ZeroDivisionError at line 2"),
         ("while state.count('.') < 36: pass\n    return 0", "timeout", "0.5 s"),
         ("import os; os._exit(0)", "error", "ended the Python process"),

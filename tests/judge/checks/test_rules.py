@@ -13,7 +13,7 @@ from grader.course.languages.source import Source
 from grader.course.rules import Rule, methods_named
 from grader.host.methods import report_methods
 from grader.host.statements import compile_statements
-from grader.judge.checks.call_graph import Code
+from grader.judge.checks.call_graph import CallGraph
 from grader.judge.checks.rules import breaches
 
 NO_SORT = Rule(may_not_call=("sorted", "sort"))
@@ -23,12 +23,12 @@ NO_MATH = Rule(may_not_import=("math",))
 
 def breach(rule, text, seen=None, **helpers):
     texts = {"solution": text, **helpers}
-    code = Code(
+    code = CallGraph(
         {f"{name}.py": Source(f"{name}.py", dedent(each)) for name, each in texts.items()},
         ["solution.py"],
         {},
     )
-    return next(breaches(rule, code, code.reached(["f"]), seen), None)
+    return next(breaches(rule, code, code.reachable_from(["f"]), seen), None)
 
 
 def breach_when_run(rule, text):

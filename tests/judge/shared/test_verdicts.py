@@ -6,8 +6,8 @@ import pytest
 from support import as_author, make_course, write
 
 from grader.causes import Cause
-from grader.judge.checks.shared_failures import _too_much
-from grader.judge.checks.shared_tests import _share
+from grader.judge.checks.shared_failures import _work_cause
+from grader.judge.checks.shared_tests import _parse_share
 
 SUITE = """
     import pytest, solution, threading
@@ -161,7 +161,7 @@ def test_checks_after_the_total_time_is_spent_are_lost(judge_as_author):
     ],
 )
 def test_a_host_can_claim_no_more_than_all_of_a_check_and_no_less_than_none(text, share):
-    assert _share(text) == share
+    assert _parse_share(text) == share
 
 
 @pytest.mark.parametrize(
@@ -176,5 +176,5 @@ def test_a_host_can_claim_no_more_than_all_of_a_check_and_no_less_than_none(text
     ],
 )
 def test_a_count_of_work_is_shown_only_if_it_could_be_one(kind, amount, limit, is_believed):
-    cause = _too_much({"kind": kind, "amount": amount, "limit": limit})
+    cause = _work_cause({"kind": kind, "amount": amount, "limit": limit})
     assert cause == (Cause(kind, amount=amount, limit=limit) if is_believed else None)

@@ -1,11 +1,11 @@
-"""Puts the student's classes and constants where a suite holds stand-ins for them.
+"""Replaces the stand-ins in a suite's variables with the student's classes and constants.
 
-`except`, `is` and `type()` cannot be forwarded: they need the real thing.
+A stand-in can forward calls and operators. But `except`, `is` and `type()` cannot be forwarded, so
+they need the student's own class or value.
 """
 
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -13,46 +13,61 @@ from typing import Any
 import pytest
 
 from grader.host.protocol.proxies import Mirror, ancestry
-from grader.judge.suites.boundary.standin import StandIn, State, replaced, value_of
+from grader.judge.suites.boundary.standin import StandIn, StandInState, replace_stand_ins, value_of
 from grader.sandbox.program.raised import Raised
 from grader.sandbox.program.sessions import HiddenSession
 
-Place = tuple[Any, str, Any]
-"""A dictionary or class, a name in it, and what the suite left there."""
+_Slot = tuple[Any, str, Any]
+"""A variable that holds a stand-in: its dict or class, its name, and its value after collection."""
 
 
 class Binding:
-    def __init__(self, state: State, folder: Path, items: Sequence[pytest.Item]) -> None:
+    """Swaps the student's values into the suite's variables before a test, and out again later."""
+
+    def __init__(self, state: StandInState, folder: Path, items: Sequence[pytest.Item]) -> None:
         self._state = state
-        self._shared: list[Place] = []
-        self._own: dict[pytest.Item, list[Place]] = {}
+        self._shared: list[_Slot] = []
+        """The slots among the suite's globals and class attributes, which all tests share."""
+        self._per_test: dict[pytest.Item, list[_Slot]] = {}
+        """The slots among each test's `parametrize` arguments."""
         self._link: object = None
         self._values: dict[int, Any] = {}
-        for space in _owners(folder) if state.terms.classes else ():
-            if type(space) is dict:
-                space.setdefault("issubclass", _is_subclass)
-                space.setdefault("isinstance", _is_instance)
+        if state.terms.classes:
+            for namespace in _suite_namespaces(folder):
+                if type(namespace) is dict:
+                    namespace.setdefault("issubclass", _is_subclass)
+                    namespace.setdefault("isinstance", _is_instance)
         if state.stand_ins.keys() - state.terms.functions:
-            self._shared = [place for owner in _owners(folder) for place in _places(owner)]
+            for namespace in _suite_namespaces(folder):
+                self._shared += _slots_in(namespace)
             for item in items:
                 if params := getattr(getattr(item, "callspec", None), "params", None):
-                    self._own[item] = list(_places(params))
+                    self._per_test[item] = list(_slots_in(params))
 
     def bind(self, session: HiddenSession, item: pytest.Item) -> None:
-        """Raises Stopped. What a host gave stays in place for as long as that host lasts."""
-        places = self._own.get(item, [])
+        """Put the student's values into the variables that this test can use.
+
+        The values stay in place until the host is replaced. Raise Stopped if the host gives no
+        answer.
+        """
+        slots = self._per_test.get(item, [])
         if session.link is not self._link:
             self.release()
-            self._link, places = session.link, [*self._shared, *places]
-        for owner, name, value in places:
-            _put(owner, name, replaced(value, self._value))
+            self._link = session.link
+            slots = [*self._shared, *slots]
+        for owner, name, value in slots:
+            _put(owner, name, replace_stand_ins(value, self._value))
 
-    def is_named_by(self, item: pytest.Item) -> bool:
-        """Whether a test reads what was bound. That takes no word with the host."""
-        if not (self._shared or self._own):
+    def is_used_by(self, item: pytest.Item) -> bool:
+        """Return whether a test reads one of the bound variables.
+
+        Such a test uses the student's code even though it may send no message to the host.
+        """
+        if not (self._shared or self._per_test):
             return False
-        names = getattr(getattr(getattr(item, "function", None), "__code__", None), "co_names", ())
-        return bool(self._own.get(item)) or any(name in names for _, name, _ in self._shared)
+        code = getattr(getattr(item, "function", None), "__code__", None)
+        names = getattr(code, "co_names", ())
+        return bool(self._per_test.get(item)) or any(name in names for _, name, _ in self._shared)
 
     def _value(self, stand_in: StandIn) -> Any:
         if id(stand_in) not in self._values:
@@ -60,9 +75,12 @@ class Binding:
         return self._values[id(stand_in)]
 
     def _fetch(self, stand_in: StandIn) -> Any:
-        """One that has no value stays, and fails only the tests that use it."""
+        """Ask the host for the value of a stand-in.
+
+        If there is no value, return the stand-in itself, so that only the tests that use it fail.
+        """
         state, name, _ = stand_in.__origin__
-        if name in state.terms.functions or not state.connected(name).offers(name):
+        if name in state.terms.functions or not state.require_session(name).offers(name):
             return stand_in
         try:
             return value_of(stand_in)
@@ -72,51 +90,65 @@ class Binding:
             raise
 
     def release(self) -> None:
-        """Put the stand-ins back. The next test is bound anew."""
+        """Put the stand-ins back, so that the next test fetches the values again."""
         self._link = None
         self._values.clear()
-        self._state.made.clear()
-        for places in (self._shared, *self._own.values()):
-            for place in places:
-                _put(*place)
+        self._state.created.clear()
+        for slots in (self._shared, *self._per_test.values()):
+            for slot in slots:
+                _put(*slot)
 
 
 def _is_subclass(kind: Any, bases: Any) -> bool:
-    """`issubclass` for a suite. A mirror cannot derive from every base of the real class."""
+    """Replace `issubclass` in a suite, so that it sees every base of a student's class.
+
+    The judge has only a mirror of that class, and a mirror cannot derive from every real base.
+    """
     kinds = ancestry(kind) if type(kind) is Mirror else [kind]
     return any(issubclass(each, bases) for each in kinds)
 
 
 def _is_instance(value: Any, kinds: Any) -> bool:
+    """Replace `isinstance` in a suite, so that it sees every base of a student's class."""
     is_handle = type(type(value)) is Mirror
     return isinstance(value, kinds) or (is_handle and _is_subclass(type(value), kinds))
 
 
-def _owners(folder: Path) -> Iterator[Any]:
+def _suite_namespaces(folder: Path) -> Iterator[Any]:
+    """Yield the globals of each module inside `folder`, and each class that those modules
+    define.
+    """
     for module in list(sys.modules.values()):
-        space = vars(module) if type(module) is ModuleType else {}
-        if str(space.get("__file__")).startswith(str(folder)):
-            yield space
-            classes = (each for each in list(space.values()) if issubclass(type(each), type))
-            yield from (each for each in classes if each.__module__ == space["__name__"])
+        namespace = vars(module) if type(module) is ModuleType else {}
+        if str(namespace.get("__file__")).startswith(str(folder)):
+            yield namespace
+            classes = (each for each in list(namespace.values()) if issubclass(type(each), type))
+            yield from (each for each in classes if each.__module__ == namespace["__name__"])
 
 
-def _places(owner: Any) -> Iterator[Place]:
-    for name, value in list((owner if type(owner) is dict else vars(owner)).items()):
-        found: list[StandIn] = []
-        if not name.startswith("__"):
-            try:
-                replaced(value, partial(_note, found))
-            except RecursionError:  # It holds itself.
-                continue
-        if found:
+def _slots_in(owner: Any) -> Iterator[_Slot]:
+    """Yield the variables of a dict or class that hold a stand-in for a class or a constant."""
+    variables = owner if type(owner) is dict else vars(owner)
+    for name, value in list(variables.items()):
+        if not name.startswith("__") and _needs_binding(value):
             yield owner, name, value
 
 
-def _note(found: list[StandIn], stand_in: StandIn) -> StandIn:
-    state, name, _ = stand_in.__origin__
-    found += [stand_in] * (name not in state.terms.functions)
-    return stand_in
+def _needs_binding(value: Any) -> bool:
+    """Return whether a value contains a stand-in for anything other than a function."""
+    found: list[StandIn] = []
+
+    def note(stand_in: StandIn) -> StandIn:
+        state, name, _ = stand_in.__origin__
+        if name not in state.terms.functions:
+            found.append(stand_in)
+        return stand_in
+
+    try:
+        replace_stand_ins(value, note)
+    except RecursionError:  # The value contains itself.
+        return False
+    return bool(found)
 
 
 def _put(owner: Any, name: str, value: Any) -> None:

@@ -1,7 +1,8 @@
 """Lets a test and the student's code use the same files, in an exercise that is about files.
 
-Temporary folders are made inside the host's scratch folder. A file with a bare name is copied
-there for a call that is given the name, and back afterwards.
+A test's temporary folders are created inside the host's scratch folder, where both processes can
+reach them. If a test passes a plain file name such as "data.txt", that file is copied to the
+student's folder before the call, and copied back afterwards.
 """
 
 import contextlib
@@ -14,78 +15,103 @@ from typing import Any
 
 import pytest
 
-from grader.judge.suites.suite_copy import Stage
+from grader.judge.suites.suite_copy import SuiteCopy
 from grader.sandbox import scratch
 from grader.sandbox.program.link import Link
 
+_MAX_PATH_LENGTH = 1000
+
 
 class SharedFiles:
-    def __init__(self, stage: Stage) -> None:
-        exercise = stage.exercise
-        self._terms, self._desk = exercise.terms, stage.folder
+    """Keeps the files of a test and the files of the student's code in step, around each call."""
+
+    def __init__(self, suite_copy: SuiteCopy) -> None:
+        exercise = suite_copy.exercise
+        self._terms = exercise.terms
+        self._tests_folder = suite_copy.folder
         self._provided = {str(path): name for name, path in exercise.files.items()}
-        for folder in (stage.folder, stage.root / "exercises" / exercise.id):
+        for folder in (suite_copy.folder, suite_copy.root / "exercises" / exercise.id):
             self._provided |= {str(folder / name): name for name in exercise.files}
-        self._own = {path.name for path in exercise.suite_folder.iterdir()} | exercise.files.keys()
-        self._home, self._has_moved = "", False
+        self._exercise_files = {path.name for path in exercise.suite_folder.iterdir()}
+        self._exercise_files.update(exercise.files)
+        self._student_folder = ""
+        self._has_moved = False
+        """Whether the host has followed the test into another current folder."""
         self._names: set[str] = set()
-        self._fixed = set(filter(self._is_bare, self._terms.file_names))
-        """Names that the task itself sets, such as that of a report to write."""
+        """The names of the files that are copied back and forth during the current test."""
+        self._fixed = set(filter(self._is_shared_name, self._terms.file_names))
+        """The file names that the task itself sets, such as the name of a report to write."""
 
     @contextlib.contextmanager
-    def during_check(self, link: Link, home: str, item: pytest.Item) -> Iterator[None]:
-        """`home` is the folder of the student's file."""
-        before, self._home, self._names = tempfile.tempdir, home, set(self._fixed)
+    def during_check(self, link: Link, student_folder: str, item: pytest.Item) -> Iterator[None]:
+        """Put the temporary files of one test inside the host's scratch folder."""
+        before = tempfile.tempdir
+        self._student_folder = student_folder
+        self._names = set(self._fixed)
         tempfile.tempdir = link.host.folder
         temporary = Path(link.host.folder, ".tests")
         factory = item.config._tmp_path_factory  # type: ignore[attr-defined]
         if factory._basetemp != temporary or not temporary.is_dir():
-            factory._given_basetemp, factory._basetemp = temporary, None
+            factory._given_basetemp = temporary
+            factory._basetemp = None
         try:
             yield
         finally:
             tempfile.tempdir = before
 
     def request(self, link: Link, operation: str, operands: Sequence[Any]) -> Any:
-        top, home, here = link.host.folder, self._home, os.getcwd()
-        folder = here if Path(here).is_relative_to(top) else home
-        if folder != home or self._has_moved:
-            scratch.hand_over(top)
+        """Send a request to the host. Copy the shared files there before it, and back after it."""
+        scratch_folder = link.host.folder
+        student_folder = self._student_folder
+        here = os.getcwd()
+        folder = here if Path(here).is_relative_to(scratch_folder) else student_folder
+        if folder != student_folder or self._has_moved:
+            scratch.hand_over(scratch_folder)
             link.request("arrange", ("folder", folder))
-        self._has_moved = folder != home
-        operands = tuple(self._translated(each, home) for each in operands)
-        self._names.update(filter(self._is_bare, map(_text, operands)))
-        names = self._names if folder == home else ()
-        if names or folder != home or any(_text(each).startswith(top) for each in operands):
+        self._has_moved = folder != student_folder
+        operands = tuple(self._path_in_host(each, student_folder) for each in operands)
+        self._names.update(filter(self._is_shared_name, map(_as_path_text, operands)))
+        names = self._names if folder == student_folder else ()
+        has_path = any(_as_path_text(each).startswith(scratch_folder) for each in operands)
+        if names or self._has_moved or has_path:
             link.note_inexact("a file")
         for name in names:
-            _mirror(Path(self._desk, name), Path(home, name))
-        scratch.hand_over(top)
+            _copy_or_delete(Path(self._tests_folder, name), Path(student_folder, name))
+        scratch.hand_over(scratch_folder)
         try:
             return link.request(operation, operands)
         finally:
             for name in names:
-                _mirror(Path(home, name), Path(self._desk, name))
+                _copy_or_delete(Path(student_folder, name), Path(self._tests_folder, name))
 
-    def _translated(self, operand: Any, home: str) -> Any:
-        """The path of one of the exercise's `files` becomes that of the host's copy."""
-        name = self._provided.get(_text(operand))
-        return type(operand)(os.path.join(home, name)) if name else operand
+    def _path_in_host(self, operand: Any, student_folder: str) -> Any:
+        """Replace the path of one of the exercise's `files` with the path of the host's copy."""
+        name = self._provided.get(_as_path_text(operand))
+        return type(operand)(os.path.join(student_folder, name)) if name else operand
 
-    def _is_bare(self, name: str) -> bool:
-        """Whether the suite itself spells it out, as a file that is not part of the exercise."""
+    def _is_shared_name(self, name: str) -> bool:
+        """Return whether a text is the name of a data file that must be copied back and forth.
+
+        The name must appear in the suite's source, and must not be one of the exercise's own files.
+        """
         stem, dot, ending = name.rpartition(".")
         is_name = stem.replace("-", "_").replace(".", "_").isidentifier() and ending.isalnum()
-        is_spelled = name in self._terms.suite.texts
-        return bool(dot) and is_name and is_spelled and ending != "py" and name not in self._own
+        is_in_suite = name in self._terms.suite.texts
+        is_data = bool(dot) and ending != "py" and name not in self._exercise_files
+        return is_name and is_in_suite and is_data
 
 
-def _text(operand: Any) -> str:
+def _as_path_text(operand: Any) -> str:
+    """Return an argument as text if it could be a path, or else ""."""
     is_path = type(operand) is str or issubclass(type(operand), PurePath)
-    return str(operand) if is_path and len(str(operand)) < 1000 else ""
+    return str(operand) if is_path and len(str(operand)) < _MAX_PATH_LENGTH else ""
 
 
-def _mirror(source: Path, target: Path) -> None:
+def _copy_or_delete(source: Path, target: Path) -> None:
+    """Make `target` a copy of `source`, or delete it if `source` is not a regular file.
+
+    A `target` that is a symbolic link is deleted, and never followed.
+    """
     with contextlib.suppress(OSError):
         data = None
         with contextlib.suppress(FileNotFoundError):

@@ -1,7 +1,8 @@
-"""Passes on to the host what a test has set up around a call, or else stops grading.
+"""Forwards to the host whatever a test has set up around a call, or stops grading if it cannot.
 
-Input, output, arguments, the environment, seeds and files are passed on. For a patch there is a
-tripwire. Threads that race, and measurements of this process, are refused.
+Input, output, command-line arguments, the environment, random seeds and files are forwarded. A
+patch of a library becomes a tripwire (see `patches.py`). A test is refused if its threads race, or
+if it measures its own process.
 """
 
 import builtins
@@ -22,79 +23,107 @@ from grader.host.capture import GAP
 from grader.host.pytest_support.randomness import Randomness
 from grader.host.surroundings import module_state
 from grader.judge.suites.boundary.files import SharedFiles
-from grader.judge.suites.boundary.patches import Patches, Place
-from grader.judge.suites.boundary.standin import CONSOLE, State
-from grader.judge.suites.suite_copy import Stage
+from grader.judge.suites.boundary.patches import Patches, PatchTarget
+from grader.judge.suites.boundary.standin import CONSOLE, StandInState
+from grader.judge.suites.suite_copy import SuiteCopy
 from grader.sandbox.program.known_classes import Provided
 from grader.sandbox.program.link import Link
 from grader.sandbox.program.loading import Arrangements
 from grader.sandbox.program.sessions import HiddenSession
 
-_ORIGINAL = {name: getattr(builtins, name) for name in CONSOLE}
-_CAPTURING = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
-_OF_SETTINGS = "setrecursionlimit argv environ setenv getcontext localcontext errstate seterr"
-_INSTEAD = "Pass the value or function as an argument, or use `files` or `rules`"
-_WARNINGS, _LOGS = Place("warnings", "", "_showwarnmsg"), Place("logging", "Logger", "isEnabledFor")
-_HEARD = {_WARNINGS: "warnings", _LOGS: "log records"}
+_ORIGINAL_CONSOLE = {name: getattr(builtins, name) for name in CONSOLE}
+_CAPTURE_FIXTURES = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
+_SETTING_WORDS = "setrecursionlimit argv environ setenv getcontext localcontext errstate seterr"
+_PATCH_ADVICE = "Pass the value or function as an argument, or use `files` or `rules`"
+_IN_ANOTHER_PROCESS = "That does not work, because the student's code runs in another process"
+_WARNINGS = PatchTarget("warnings", "", "_showwarnmsg")
+_LOGS = PatchTarget("logging", "Logger", "isEnabledFor")
+_LISTENER_NAMES = {_WARNINGS: "warnings", _LOGS: "log records"}
 
 
-class Surroundings:
-    def __init__(self, stage: Stage, state: State, seed: int, is_strict: bool) -> None:
-        """It notes how things are, so it must be made before the suite is imported."""
-        exercise = stage.exercise
-        self._terms, self._is_strict = exercise.terms, is_strict
+class SetupForwarder:
+    """Watches the judge's process during each test, and repeats its changes in the host.
+
+    The `Link` passes every request to the host through `request`, and every callback through
+    `call_back`.
+    """
+
+    def __init__(
+        self, suite_copy: SuiteCopy, state: StandInState, seed: int, is_strict: bool
+    ) -> None:
+        """Record the original state of the process. Call this before the suite is imported."""
+        exercise = suite_copy.exercise
+        self._terms = exercise.terms
+        self._is_strict = is_strict
         self._console = state.console
         uses_numpy = "numpy" in {*exercise.spec.packages, *self._terms.suite.tops}
         self.randomness = Randomness(seed, uses_numpy and bool(find_spec("numpy")))
-        self._threads = _Threads()
-        self._patches = Patches(exercise)  # Last, or it would take our own for the suite's.
-        self._files = SharedFiles(stage) if self._terms.uses_files else None
+        self._threads = _ThreadWatcher()
+        # The two objects above patch libraries. This comes after them, so it ignores those patches.
+        self._patches = Patches(exercise)
+        self._files = SharedFiles(suite_copy) if self._terms.uses_files else None
         for name in {path.partition(".")[0] for path in self._terms.provided_state}:
             Provided(exercise.files).load(name)
-        self._provided = module_state(self._terms.provided_state)
+        self._module_state = module_state(self._terms.provided_state)
+        """The original values of the variables that the suite reads in the exercise's own
+        modules.
+        """
         listens = {_WARNINGS: self._terms.listens_for_warnings, _LOGS: self._terms.listens_for_logs}
-        self._heard = [place for place in listens if listens[place]]
-        self._argv, self._depth = list(sys.argv), sys.getrecursionlimit()
-        self._environment, self._tracers = dict(os.environ), (sys.gettrace(), sys.getprofile())
+        self._listeners = [target for target in listens if listens[target]]
+        self._argv = list(sys.argv)
+        self._recursion_limit = sys.getrecursionlimit()
+        self._environment = dict(os.environ)
+        self._tracers = sys.gettrace(), sys.getprofile()
         self._streams: dict[str, Any] = {}
         self._is_captured = False
-        self._unseen_imports: list[str] = []
+        self._watched_imports: list[str] = []
         self._link: Link | None = None
-        self._told: dict[str, Any] = {}
-        self._has_settings = not self._terms.words.isdisjoint(_OF_SETTINGS.split())
-        self._arranged_for: tuple[Any, ...] = ()
-        """The console as the host last heard of it, if nothing else was patched then."""
+        self._sent: dict[str, Any] = {}
+        """The settings that the current host has been sent."""
+        self._has_settings = not self._terms.words.isdisjoint(_SETTING_WORDS.split())
+        self._sent_console: tuple[Any, ...] = ()
+        """The streams, `input` and `print` as they were at the last update of the host.
+
+        This is empty if anything else was patched then. It lets most calls skip the comparison.
+        """
 
     def after_import(self) -> Arrangements:
-        """What the suite has set up by now was there before the student's file is loaded."""
+        """Return what the suite set up on import, for each host to apply before it loads the
+        file.
+        """
         self.randomness.after_import()
         self._environment["PYTEST_VERSION"] = pytest.__version__
-        patched = self._patches.lift()
-        self._at_import = {k: v for k, v in self._plain_settings(patched).items() if v is not None}
-        return Arrangements(self._at_import, self._reasons(patched))
+        patched = self._patches.suspend()
+        settings = self._plain_settings(patched)
+        self._at_import = {name: value for name, value in settings.items() if value is not None}
+        return Arrangements(self._at_import, self._tripwire_messages(patched))
 
-    def serve(self, session: HiddenSession) -> None:
-        self._session, session.on_print = session, self._echo
+    def connect(self, session: HiddenSession) -> None:
+        """Prepare to forward to the hosts of this session."""
+        self._session = session
+        session.on_print = self._echo
         self._is_python = session.program.exercise.language.has_top_level
         self.randomness.resume()
         if self._is_python and self._terms.watched_imports:
             sources = session.program.sources
             imports = Syntax.of(parse_or_empty(each.text) for each in sources.values()).tops
             own = {name.removesuffix(".py") for name in sources}
-            self._unseen_imports = sorted(imports & self._terms.watched_imports - own)
+            self._watched_imports = sorted(imports & self._terms.watched_imports - own)
 
     @contextlib.contextmanager
-    def around(self, item: pytest.Item) -> Iterator[None]:
-        """One check. The suite's patches are in force only here."""
+    def during_test(self, item: pytest.Item) -> Iterator[None]:
+        """Forward one test's set-up. The suite's patches are active only inside this block."""
         link = self._session.link
         if link is not self._link:
-            self._link, self._told = link, dict(self._at_import)
-        link.surroundings, self._arranged_for = self, ()
-        self.randomness.begin(item.nodeid)
+            self._link = link
+            self._sent = dict(self._at_import)
+        link.surroundings = self
+        self._sent_console = ()
+        self.randomness.seed_for(item.nodeid)
         self._threads.begin()
         if self._terms.looks_at_interpreter:
             link.note_inexact("a look at the interpreter's own state")
-        self._is_captured = not _CAPTURING.isdisjoint(getattr(item, "fixturenames", ()))
+        self._is_captured = not _CAPTURE_FIXTURES.isdisjoint(getattr(item, "fixturenames", ()))
         self._streams = {"out": sys.stdout, "err": sys.stderr, "in": sys.stdin}
         with contextlib.ExitStack() as stack:
             if self._files:
@@ -102,84 +131,90 @@ class Surroundings:
                     self._files.during_check(link, self._session.program.folder, item)
                 )
             stack.callback(self._end_check, link)
-            self._patches.restore()
+            self._patches.resume()
             yield
 
     def _end_check(self, link: Link) -> None:
-        self._patches.lift()
-        self._streams, link.surroundings = {}, None
+        self._patches.suspend()
+        self._streams = {}
+        link.surroundings = None
         with contextlib.suppress(Stopped):
-            if (
-                self._provided
-                and self._is_python
-                and link.host.alive
-                and link.ask("provided-changes")
-            ):
-                raise self._separate_state()
+            can_have_changed = self._module_state and self._is_python and link.host.alive
+            if can_have_changed and link.ask("provided-changes"):
+                raise self._module_state_error()
 
     def request(self, link: Link, operation: str, operands: Sequence[Any]) -> Any:
-        patched = self._patches.lift()
+        """Bring the host up to date with the test's set-up, and then send it a request."""
+        patched = self._patches.suspend()
         try:
             self._threads.note_call(link)
-            self._refuse_what_is_not_seen(link, patched)
+            self._refuse_unsupported(link, patched)
             if self._is_python:
-                self._arrange(link, patched)
+                self._send_changes(link, patched)
                 if self._files:
                     return self._files.request(link, operation, operands)
             return link.request(operation, operands)
         finally:
-            self._patches.restore()
+            self._patches.resume()
 
     def call_back(self, callback: Callable[[], Any]) -> Any:
-        self._patches.restore()
+        """Run a callback of the test's, with the suite's patches active again."""
+        self._patches.resume()
         try:
             return callback()
         finally:
-            self._patches.lift()
+            self._patches.suspend()
 
-    def _refuse_what_is_not_seen(self, link: Link, patched: Sequence[Place]) -> None:
+    def _refuse_unsupported(self, link: Link, patched: Sequence[PatchTarget]) -> None:
+        """Raise Uncrossable if the test depends on something that it cannot see in another
+        process.
+        """
         is_traced = (sys.gettrace(), sys.getprofile()) != self._tracers
         if is_traced or self._terms.measures_process:
             raise link.refusal("traces a call, or measures its CPU time or memory")
-        if self._unseen_imports:
-            raise link.refusal(f"uses `sys.modules` to watch or fake {self._unseen_imports[0]}")
-        if self._provided and module_state(self._provided) != self._provided:
-            raise self._separate_state()
-        for place in patched if self._is_strict or not self._is_python else ():
-            if place.name in self._terms.words:
-                raise Uncrossable(self._reasons([place])[place.label])
+        if self._watched_imports:
+            raise link.refusal(f"uses `sys.modules` to watch or fake {self._watched_imports[0]}")
+        if self._module_state and module_state(self._module_state) != self._module_state:
+            raise self._module_state_error()
+        if self._is_strict or not self._is_python:  # Only a Python host has tripwires.
+            for target in patched:
+                if target.name in self._terms.words:
+                    raise Uncrossable(self._tripwire_messages([target])[target.label])
 
-    def _separate_state(self) -> Uncrossable:
+    def _module_state_error(self) -> Uncrossable:
         return Uncrossable(
-            f"uses {', '.join(self._provided)}, which changes. Test and submission each have their "
-            "own copy of a module in `files`, so that cannot cross. Count with a callback"
+            f"uses {', '.join(self._module_state)}, which changes. The test and the submission "
+            "each have their own copy of a module in `files`, so neither sees the other's changes. "
+            "Count with a callback"
         )
 
-    def _arrange(self, link: Link, patched: Sequence[Place]) -> None:
+    def _send_changes(self, link: Link, patched: Sequence[PatchTarget]) -> None:
         console = sys.stdin, sys.stdout, sys.stderr, builtins.input, builtins.print
-        if patched or self._console or self._has_settings or console != self._arranged_for:
-            self._arranged_for = () if patched or self._console else console
+        if patched or self._console or self._has_settings or console != self._sent_console:
+            self._sent_console = () if patched or self._console else console
             for what, value in self._changes(patched).items():
-                self._told[what] = value
-                link.tripwires.update(self._reasons(patched))
+                self._sent[what] = value
+                link.tripwires.update(self._tripwire_messages(patched))
                 link.request("arrange", (what, value))
-        self.randomness.hand_over(link)
+        self.randomness.send_to_host(link)
 
-    def _changes(self, patched: Sequence[Place]) -> dict[str, Any]:
-        """What the host has yet to be told."""
-        settings, told = self._plain_settings(patched), self._told.get
-        settings["listening"] = self._hears("out") or self._hears("err") or None
+    def _changes(self, patched: Sequence[PatchTarget]) -> dict[str, Any]:
+        """Return the settings whose values differ from those that the host was last sent."""
+        settings = self._plain_settings(patched)
+        sent = self._sent.get
+        settings["listening"] = self._is_capturing("out") or self._is_capturing("err") or None
         objects = {"stdin": sys.stdin if self._is_replaced("in", sys.stdin) else None}
-        for name, original in _ORIGINAL.items():
+        for name, original in _ORIGINAL_CONSOLE.items():
             function = self._console.get(name) or getattr(builtins, name)
             objects[name] = None if function is original else function
-        changes = {what: value for what, value in settings.items() if value != told(what)}
-        return changes | {what: each for what, each in objects.items() if each is not told(what)}
+        changes = {what: value for what, value in settings.items() if value != sent(what)}
+        return changes | {what: each for what, each in objects.items() if each is not sent(what)}
 
-    def _plain_settings(self, patched: Sequence[Place]) -> dict[str, Any]:
-        """None means as in a new host."""
-        settings: dict[str, Any] = {"tripwires": [*map(tuple, (*self._heard, *patched))] or None}
-        if (depth := sys.getrecursionlimit()) != self._depth or "depth" in self._told:
+    def _plain_settings(self, patched: Sequence[PatchTarget]) -> dict[str, Any]:
+        """Return the current settings that are plain data. None means the default of a new host."""
+        tripwires = [tuple(target) for target in (*self._listeners, *patched)]
+        settings: dict[str, Any] = {"tripwires": tripwires or None}
+        if (depth := sys.getrecursionlimit()) != self._recursion_limit or "depth" in self._sent:
             settings["depth"] = depth
         settings["observed"] = self._terms.observed or None
         if {"getcontext", "localcontext"} & self._terms.words and "decimal" in sys.modules:
@@ -187,45 +222,49 @@ class Surroundings:
             settings["decimal"] = context.prec, context.rounding
         if {"errstate", "seterr"} & self._terms.words and "numpy" in sys.modules:
             settings["numpy.errors"] = sys.modules["numpy"].geterr()
-        if "argv" in self._terms.words and (sys.argv != self._argv or "argv" in self._told):
-            own = len(self._argv)  # These would tell the marking seed.
-            settings["argv"] = (
-                ["", *sys.argv[own:]] if sys.argv[:own] == self._argv else [*sys.argv]
-            )
+        if "argv" in self._terms.words and (sys.argv != self._argv or "argv" in self._sent):
+            count = len(self._argv)
+            if sys.argv[:count] == self._argv:  # Our own arguments would reveal the marking seed.
+                settings["argv"] = ["", *sys.argv[count:]]
+            else:
+                settings["argv"] = list(sys.argv)
         if {"environ", "setenv"} & self._terms.words:
             new = dict(os.environ.items() - self._environment.items())
             new.pop("PYTEST_CURRENT_TEST", None)
             settings["environment"] = new or None
         return settings
 
-    def _reasons(self, patched: Sequence[Place]) -> dict[str, str]:
-        """For each tripwire: why there is no score if it trips."""
-        cannot = "The student's code runs in another process, so that cannot cross"
-        reasons = {
-            each.label: f"patches {each.label} around a call. {cannot}. {_INSTEAD}"
+    def _tripwire_messages(self, patched: Sequence[PatchTarget]) -> dict[str, str]:
+        """Return, for each tripwire, the message to show if the student's code sets it off."""
+        messages = {
+            each.label: f"patches {each.label} around a call. {_IN_ANOTHER_PROCESS}. "
+            + _PATCH_ADVICE
             for each in patched
         }
-        for place in self._heard:
-            reasons[place.label] = (
-                f"listens for {_HEARD[place]}. {cannot}. Test what it returns or prints"
-            )
-        for name in self._terms.observed:
-            reasons[f"process: {name}"] = (
-                f"may look at its process's {name}, which the student's code changes. {cannot}. "
+        for target in self._listeners:
+            messages[target.label] = (
+                f"listens for {_LISTENER_NAMES[target]}. {_IN_ANOTHER_PROCESS}. "
                 "Test what it returns or prints"
             )
-        return reasons
+        for name in self._terms.observed:
+            messages[f"process: {name}"] = (
+                f"may look at its process's {name}, which the student's code changes. "
+                f"{_IN_ANOTHER_PROCESS}. Test what it returns or prints"
+            )
+        return messages
 
     def _echo(self, stream: str, text: str) -> None:
-        """Repeat what the student's code printed, if the test is listening."""
-        if self._streams and self._hears(stream):
-            if GAP in text and not self._told.get("listening"):
+        """Write the student's output to this process's stream, if the test is capturing that
+        stream.
+        """
+        if self._streams and self._is_capturing(stream):
+            if GAP in text and not self._sent.get("listening"):
                 raise Uncrossable(
                     "reads more output than is kept. Raise `output_kb` under `limits`"
                 )
             self.call_back(lambda: (sys.stdout if stream == "out" else sys.stderr).write(text))
 
-    def _hears(self, stream: str) -> bool:
+    def _is_capturing(self, stream: str) -> bool:
         file = sys.stdout if stream == "out" else sys.stderr
         return self._is_captured or self._is_replaced(stream, file)
 
@@ -233,10 +272,11 @@ class Surroundings:
         return file is not self._streams.get(stream) and type(file).__module__ != "_pytest.capture"
 
 
-class _Threads:
-    """A host takes one call at a time, so a race between the test's threads would not show.
+class _ThreadWatcher:
+    """Refuses a test that calls the student's code from two threads at once.
 
-    A thread that is joined before the next one calls, as in a time-out helper, is no race.
+    A host handles one call at a time, so a race between the threads would never show. A thread that
+    is joined before the next thread calls, as in a timeout helper, is allowed.
     """
 
     def __init__(self) -> None:
@@ -244,12 +284,12 @@ class _Threads:
         self._main = threading.get_ident()
         join = threading.Thread.join
 
-        def noticed_join(thread: threading.Thread, timeout: float | None = None) -> None:
+        def watched_join(thread: threading.Thread, timeout: float | None = None) -> None:
             join(thread, timeout)
             if not thread.is_alive():
                 self._unjoined.discard(thread)
 
-        threading.Thread.join = noticed_join  # type: ignore[method-assign,assignment]
+        threading.Thread.join = watched_join  # type: ignore[method-assign,assignment]
 
     def begin(self) -> None:
         self._unjoined.clear()

@@ -1,4 +1,4 @@
-"""Keeps the module's name the student's, when a test reloads it or runs it as a script."""
+"""Runs the student's file again in the host, when a test reloads it or runs it as a script."""
 
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
@@ -10,9 +10,15 @@ next(each for each in sys.meta_path if getattr(each, "student", "") == {!r}).run
 """
 
 
-class Importer:
+class StandInImporter:
+    """An import finder and loader that always resolves the module's name to its stand-in."""
+
     def __init__(self, module: ModuleType, run_student: Callable[[bool], None]) -> None:
-        """`run_student` runs the whole file again, as a script or not."""
+        """Create the importer for one stand-in module.
+
+        `run_student` runs the student's whole file again. Its argument says whether to run it as a
+        script.
+        """
         self.run_student = run_student
         self._module = module
         self.student = module.__name__
@@ -30,5 +36,5 @@ class Importer:
         self.run_student(False)
 
     def get_code(self, name: str) -> CodeType:
-        """For `runpy.run_module`."""
+        """Return code that runs the student's file as a script. `runpy.run_module` calls this."""
         return compile(_AS_SCRIPT.format(name), "<the submission>", "exec")

@@ -1,26 +1,28 @@
-"""Notes which files outside its own folder a suite opens or imports."""
+"""Records which files outside its own folder a suite opens or imports."""
 
 import os
 import sys
 from typing import Any
 
-from grader.judge.suites.suite_copy import Stage
+from grader.judge.suites.suite_copy import SuiteCopy
 
-_OPENING = ("open", "sqlite3.connect")
+_OPENING_EVENTS = ("open", "sqlite3.connect")
 
 
 class OpenedFiles:
-    def __init__(self, stage: Stage) -> None:
-        """It must be made before the suite is imported."""
+    """An audit hook that records the course's files as a suite opens them."""
+
+    def __init__(self, suite_copy: SuiteCopy) -> None:
+        """Start watching. Call this before the suite is imported."""
         self.is_watching = True
         self.names: set[str] = set()
-        """By their paths from the course's folder."""
-        self._outside = stage.files_outside()
+        """The files that were opened, as paths relative to the course's folder."""
+        self._outside = suite_copy.files_outside()
         if self._outside:  # An audit hook slows the judge down.
-            sys.addaudithook(self._notice)
+            sys.addaudithook(self._on_audit_event)
 
-    def _notice(self, event: str, args: tuple[Any, ...]) -> None:
-        is_path = event in _OPENING and isinstance(args[0], (str, bytes, os.PathLike))
+    def _on_audit_event(self, event: str, args: tuple[Any, ...]) -> None:
+        is_path = event in _OPENING_EVENTS and isinstance(args[0], (str, bytes, os.PathLike))
         if is_path and self.is_watching:
             name = self._outside.get(os.path.abspath(os.fsdecode(args[0])))
             if name:

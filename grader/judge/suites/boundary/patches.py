@@ -1,7 +1,8 @@
-"""Notices what a suite has patched in a library, and takes it out of the grader's own way.
+"""Detects what a suite has patched in libraries, and suspends those patches while our code runs.
 
-A patch cannot cross. The host puts a tripwire in its place, so that there is no score only for
-a submission that would have met the patch.
+A patch in the judge has no effect on the host. So the host puts a "tripwire" on the same name: a
+wrapper that reports when the student's code uses it. Only a submission that would have met the
+patch is left without a score.
 """
 
 import contextlib
@@ -18,84 +19,98 @@ from grader.course.exercise import Exercise
 from grader.sandbox.program.known_classes import Provided
 
 _ABSENT = object()
-_CARRIED = {
+_FORWARDED = {
     "sys": {"stdin", "stdout", "stderr", "argv", "path"},
     "builtins": {"input", "print"},
     "os": {"environ"},
     "tempfile": {"tempdir"},
 }
+"""The names that need no tripwire, because their effect is passed on to the host in other ways."""
 _NOT_WATCHED = ("unittest", "pdb", "antigravity", "this", "test", "idlelib")
 _IMMUTABLE_TYPE = 1 << 8
+"""CPython's flag for a class whose attributes cannot be set."""
 
 
-class Place(NamedTuple):
+class PatchTarget(NamedTuple):
+    """An attribute of a library's module or class that a suite might patch."""
+
     module: str
-    kind: str
-    """A class in that module, or ""."""
+    class_name: str
+    """The class that has the attribute, or "" if the attribute is directly in the module."""
     name: str
 
     @property
     def label(self) -> str:
+        """Return the dotted name, such as "random.randint"."""
         return ".".join(filter(None, self))
 
 
 class Patches:
-    def __init__(self, exercise: Exercise) -> None:
-        """It notes the libraries as they are, so it must be made before the suite is imported."""
-        watched = list(_watched(exercise)) if exercise.terms.may_patch else []
-        self._places = [place for place, _ in watched]
-        self._owners = [owner for _, owner in watched]
-        self._lookups = [(vars(owner).get, place.name) for place, owner in watched]
-        self._originals = self._values()
-        self._lifted: dict[int, Any] = {}
+    """Finds a suite's patches by comparing library attributes with their original values."""
 
-    def lift(self) -> list[Place]:
-        """Put the originals back, until `restore`. Gives what was patched."""
-        if not self._places:
+    def __init__(self, exercise: Exercise) -> None:
+        """Record the original values. Call this before the suite is imported."""
+        watched = list(_watched_targets(exercise)) if exercise.terms.may_patch else []
+        self._targets = [target for target, _ in watched]
+        self._owners = [owner for _, owner in watched]
+        self._lookups = [(vars(owner).get, target.name) for target, owner in watched]
+        self._originals = self._values()
+        self._suspended: dict[int, Any] = {}
+
+    def suspend(self) -> list[PatchTarget]:
+        """Put the original values back until `resume` is called. Return the patched targets."""
+        if not self._targets:
             return []
         values = self._values()
-        self._lifted = _dict(compress(_enumerate(values), _map(is_not, values, self._originals)))
-        for number in self._lifted:
+        is_patched = _map(is_not, values, self._originals)
+        self._suspended = _dict(compress(_enumerate(values), is_patched))
+        for number in self._suspended:
             self._put(number, self._originals[number])
-        return [self._places[number] for number in self._lifted]
+        return [self._targets[number] for number in self._suspended]
 
-    def restore(self) -> None:
-        lifted, self._lifted = self._lifted, {}
-        for number, value in lifted.items():
+    def resume(self) -> None:
+        """Apply the suite's patches again."""
+        suspended, self._suspended = self._suspended, {}
+        for number, value in suspended.items():
             self._put(number, value)
 
     def _values(self) -> list[Any]:
         return [get(name, _ABSENT) for get, name in self._lookups]
 
     def _put(self, number: int, value: Any) -> None:
-        owner, name = self._owners[number], self._places[number].name
-        _delattr(owner, name) if value is _ABSENT else _setattr(owner, name, value)
+        owner, name = self._owners[number], self._targets[number].name
+        if value is _ABSENT:
+            _delattr(owner, name)
+        else:
+            _setattr(owner, name, value)
 
 
-# The built-in names may be among the patches.
+# `Patches` uses these copies, because the suite may have patched the built-in functions too.
 _dict, _enumerate, _map, _setattr, _delattr = dict, enumerate, map, setattr, delattr
 
 
-def _watched(exercise: Exercise) -> Iterator[tuple[Place, Any]]:
-    """The functions of each library that the suite names, and all else in it that it names."""
+def _watched_targets(exercise: Exercise) -> Iterator[tuple[PatchTarget, Any]]:
+    """Yield each attribute that the suite might patch, with the module or class that has it.
+
+    These are the public functions of each library that the suite mentions, and any other attribute
+    of that library whose name appears in the suite.
+    """
     words = exercise.terms.words
-    for home, module in _libraries(exercise).items():
-        space = vars(module)
-        names = {name for name, value in space.items() if callable(value) and name[0] != "_"}
-        names |= {name for name in words if name in space or home == "builtins"}
-        for name in sorted(names - _CARRIED.get(home, set())):
+    for module_name, module in _libraries(exercise).items():
+        namespace = vars(module)
+        names = {name for name, value in namespace.items() if callable(value) and name[0] != "_"}
+        names |= {name for name in words if name in namespace or module_name == "builtins"}
+        for name in sorted(names - _FORWARDED.get(module_name, set())):
             if name == "__import__" or not name.startswith("__"):
-                yield Place(home, "", name), module
-            kind = space.get(name)
+                yield PatchTarget(module_name, "", name), module
+            kind = namespace.get(name)
             if name in words and isinstance(kind, type) and not kind.__flags__ & _IMMUTABLE_TYPE:
-                yield from (
-                    (Place(home, name, each), kind)
-                    for each in sorted(words.intersection(dir(kind)))
-                )
+                for attribute in sorted(words.intersection(dir(kind))):
+                    yield PatchTarget(module_name, name, attribute), kind
 
 
 def _libraries(exercise: Exercise) -> dict[str, ModuleType]:
-    """Those that a submission could import too."""
+    """Import and return the libraries that the suite mentions and a submission could import too."""
     suite = exercise.terms.suite
     names = {"builtins", *suite.modules}
     for path in (text for text in suite.texts if re.fullmatch(r"\w+(\.\w+)+", text)):
@@ -105,7 +120,7 @@ def _libraries(exercise: Exercise) -> dict[str, ModuleType]:
     found: dict[int, tuple[str, ModuleType]] = {}
     for name in (*sorted(names), *sorted(suite.dotted)):
         if name.partition(".")[0] in shared.difference(_NOT_WATCHED):
-            with contextlib.suppress(Exception):  # The suite will meet that itself, if it matters.
+            with contextlib.suppress(Exception):  # If it matters, the suite gets this error too.
                 module = import_module(name) if name in names else sys.modules[name]
                 found.setdefault(id(module), (name, module))
     return dict(found.values())

@@ -1,7 +1,8 @@
-"""What a suite gets when it imports the student's module: names that forward to the host.
+"""The fake module that a suite gets when it imports the student's module.
 
-The suite is collected once, before there is any submission. So a name is a stand-in at first,
-and `binding.py` puts the student's class or constant in its place while the tests run.
+Each name in it is a "stand-in": a proxy that forwards calls to the student's code in the host. The
+suite is collected once, before there is any submission, so at first every name is a stand-in. While
+the tests run, `binding.py` replaces some of them with the student's classes and constants.
 """
 
 import operator
@@ -14,27 +15,36 @@ from typing import Any, NoReturn
 from grader.causes import Uncrossable
 from grader.course.terms import Terms
 from grader.host.protocol.proxies import ARITHMETIC, ORDERING, READABLE, is_dunder
-from grader.judge.suites.boundary.importing import Importer
-from grader.judge.suites.suite_copy import Stage
+from grader.judge.suites.boundary.importing import StandInImporter
+from grader.judge.suites.suite_copy import SuiteCopy
 from grader.sandbox.program.link import Global
 from grader.sandbox.program.sessions import HiddenSession
 
 CONSOLE = ("input", "print")
-"""What may be patched in the student's module: it stands for the built-in function."""
+"""The built-in functions that a test may patch in the student's module."""
 
 
-class State:
-    """It is apart from the module, where every name is the student's."""
+class StandInState:
+    """The data that all stand-ins share.
+
+    It is not kept in the stand-in module, because every attribute of that module is the student's.
+    """
 
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.session: HiddenSession | None = None
+        """The session with the submission, or None while the suite is being imported."""
         self.stand_ins: dict[str, StandIn] = {}
         self.console: dict[str, Any] = {}
-        self.made: dict[int, Any] = {}
-        """What came of each object that the suite asked for while it was being imported."""
+        """The test's replacements for `input` and `print` in the student's module."""
+        self.created: dict[int, Any] = {}
+        """The student's real objects, by the `id` of the stand-in that the suite created for each.
 
-    def connected(self, name: str) -> HiddenSession:
+        A suite may call a student's class while it is being imported. The call is made only later.
+        """
+
+    def require_session(self, name: str) -> HiddenSession:
+        """Return the session. Raise Uncrossable, mentioning `name`, if no test is running yet."""
         if self.session is None:
             raise Uncrossable(
                 f"uses the student's {name} before any test runs, when there is no submission "
@@ -44,23 +54,31 @@ class State:
 
 
 class StandInModule(ModuleType):
-    def __init__(self, stage: Stage, module: str, state: State) -> None:
-        """It takes its place among the imported modules."""
-        exercise, own = stage.exercise, stage.exercise.only(f"{module}.py")
+    """A module whose attributes are those of one of the student's modules in the host."""
+
+    def __init__(self, suite_copy: SuiteCopy, module: str, state: StandInState) -> None:
+        """Create the module, and register it so that `import` finds it."""
+        exercise = suite_copy.exercise
+        part = exercise.only(f"{module}.py")
         super().__init__(module)
-        self.__file__ = str(stage.folder / own.file)
-        self.__all__ = sorted({*own.wanted, *(each for each in own.terms.names if each[0] != "_")})
-        self.__state__, self.__prefix__ = state, exercise.key_of(module, "")
-        importer = Importer(self, lambda as_script: state.connected("file").run(as_script, module))
-        sys.meta_path.insert(0, importer)
+        self.__file__ = str(suite_copy.folder / part.file)
+        public_names = (name for name in part.terms.names if name[0] != "_")
+        self.__all__ = sorted({*part.wanted, *public_names})
+        self.__state__ = state
+        self.__prefix__ = exercise.key_of(module, "")
+
+        def run_student(as_script: bool) -> None:
+            state.require_session("file").run(as_script, module)
+
+        sys.meta_path.insert(0, StandInImporter(self, run_student))
         sys.modules[module] = self
 
     def __getattr__(self, name: str) -> Any:
         state, session = self.__state__, self.__state__.session
         if name == "__test__" and sys._getframe(1).f_globals.get("__name__") == "doctest":
             raise Uncrossable(
-                "runs the doctests in the student's file, which cannot cross, and which the "
-                "student could change. Write them as tests, or as `examples`"
+                "runs the doctests in the student's file, but that file is in another process, and "
+                "the student could change them. Write them as tests, or as `examples`"
             )
         if name in state.console:
             return state.console[name]
@@ -81,14 +99,19 @@ class StandInModule(ModuleType):
 
     @property
     def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
-        """For `vars`. Libraries that look into every module are told of nothing."""
-        asker = sys._getframe(1).f_globals
-        if not (self.__state__.session or _is_suite(asker, self)):
+        """Return the student's globals, for a test that calls `vars` on the module.
+
+        Libraries that look inside every imported module do not get the student's names.
+        """
+        caller = sys._getframe(1).f_globals
+        if not (self.__state__.session or _is_suite(caller, self)):
             return {}
-        if not (_is_suite(asker, self) or asker.get("__name__") in ("doctest", "inspect")):
+        if not (_is_suite(caller, self) or caller.get("__name__") in ("doctest", "inspect")):
             return dict(self.__state__.console)
         names = (name for name in dir(self) if not is_dunder(name))
-        return _Globals({"__name__": self.__name__} | {name: getattr(self, name) for name in names})
+        return _ReadOnlyGlobals(
+            {"__name__": self.__name__} | {name: getattr(self, name) for name in names}
+        )
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in CONSOLE:
@@ -103,13 +126,14 @@ class StandInModule(ModuleType):
             _refuse_patch(f"{self.__name__}.{name}")
 
     def __dir__(self) -> list[str]:
-        keys, prefix = self.__state__.connected("list of names").names(), self.__prefix__
+        keys = self.__state__.require_session("list of names").names()
+        prefix = self.__prefix__
         names = [key.removeprefix(prefix) for key in keys if key.startswith(prefix)]
         return sorted(name for name in names if not is_dunder(name) or hasattr(self, name))
 
 
-class _Globals(dict[str, Any]):
-    """A copy of the student's globals, in which a change would be lost."""
+class _ReadOnlyGlobals(dict[str, Any]):
+    """A copy of the student's globals. It refuses changes, because the host would not see them."""
 
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         _refuse_patch("a global")
@@ -117,28 +141,31 @@ class _Globals(dict[str, Any]):
     __setitem__ = __delitem__ = update = pop = clear = setdefault = _refuse
 
 
-def _is_suite(space: dict[str, Any], module: StandInModule) -> bool:
-    return str(space.get("__file__")).startswith(os.path.dirname(str(module.__file__)))
+def _is_suite(namespace: dict[str, Any], module: StandInModule) -> bool:
+    """Return whether a dict of globals belongs to one of the suite's own modules."""
+    return str(namespace.get("__file__")).startswith(os.path.dirname(str(module.__file__)))
 
 
 def _refuse_patch(name: str) -> NoReturn:
     raise Uncrossable(
-        f"patches {name} in the student's module, which runs in another process, so that "
-        "cannot cross. Pass the value or function as an argument, or use `files` or `rules`"
+        f"patches {name} in the student's module, but that module runs in another process, where "
+        "the patch has no effect. Pass the value or function as an argument, or use `files` or "
+        "`rules`"
     )
 
 
-Hop = str | tuple[tuple[Any, ...], dict[str, Any]]
-"""An attribute, or the arguments of a call."""
+_AccessStep = str | tuple[tuple[Any, ...], dict[str, Any]]
+"""One step from a global to a value: the name of an attribute, or the arguments of a call."""
 
 
 class StandIn(Global):
-    """A global of the student's, or an attribute or object of such a class."""
+    """A proxy for one of the student's globals, or for an attribute or instance of their class."""
 
     __slots__ = ("__origin__",)
-    __origin__: tuple[State, str, tuple[Hop, ...]]
+    __origin__: tuple[StandInState, str, tuple[_AccessStep, ...]]
+    """The shared state, the name of the global, and the steps from that global to the value."""
 
-    def __init__(self, state: State, name: str, steps: tuple[Hop, ...] = ()) -> None:
+    def __init__(self, state: StandInState, name: str, steps: tuple[_AccessStep, ...] = ()) -> None:
         object.__setattr__(self, "__origin__", (state, name, steps))
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -147,7 +174,7 @@ class StandIn(Global):
             return StandIn(state, name, ((args, kwargs),))
         if steps:
             return value_of(self)(*args, **kwargs)
-        return state.connected(name).call(name, args, kwargs)
+        return state.require_session(name).call(name, args, kwargs)
 
     def __getattribute__(self, name: str) -> Any:
         state, own, steps = object.__getattribute__(self, "__origin__")
@@ -156,12 +183,12 @@ class StandIn(Global):
         if name == "__origin__" or (is_dunder(name) and not state.session):
             return object.__getattribute__(self, name)
         if state.session is None:
-            # Collection probes every global of a test file: `pytestmark`, `_mock_name`, ...
+            # While it collects, pytest probes every global for `pytestmark`, `_mock_name` and more.
             if name[0] == "_" or name not in state.terms.suite.attributes or name == "pytestmark":
                 raise AttributeError(name)
             if own in state.terms.classes and not steps:
                 return StandIn(state, own, (name,))
-            state.connected(own)
+            state.require_session(own)  # This raises Uncrossable.
         if name == "__class__" and not state.session.offers(own):
             return StandIn
         if name in ("__reference__", "__deepcopy__", "__mro_entries__", "__call__"):
@@ -173,11 +200,12 @@ class StandIn(Global):
 
     def __mro_entries__(self, bases: Any) -> NoReturn:
         raise Uncrossable(
-            f"derives a class from the student's {self.__origin__[1]}, which is in another "
-            "process, so that cannot cross. Move that class into the starter"
+            f"derives a class from the student's {self.__origin__[1]}, which is not possible "
+            "because that class is in another process. Move the subclass into the starter"
         )
 
     def __reference__(self) -> list[Any]:
+        """Return the data that lets the host find this value, when the stand-in is sent there."""
         state, name, steps = self.__origin__
         return [name, name not in state.terms.functions, *steps]
 
@@ -209,42 +237,48 @@ class StandIn(Global):
 
 
 def value_of(stand_in: StandIn) -> Any:
+    """Ask the host for the value that a stand-in represents."""
     state, name, steps = stand_in.__origin__
-    session = state.connected(name)
-    if id(stand_in) in state.made:
-        return state.made[id(stand_in)]
+    session = state.require_session(name)
+    if id(stand_in) in state.created:
+        return state.created[id(stand_in)]
     value = session.get(name, as_imported=name not in state.terms.functions)
     for step in steps:
         if isinstance(step, str):
             value = getattr(value, step)
         else:
-            args, kwargs = replaced(step, value_of)
-            value = state.made[id(stand_in)] = value(*args, **kwargs)
+            args, kwargs = replace_stand_ins(step, value_of)
+            value = state.created[id(stand_in)] = value(*args, **kwargs)
     return value
 
 
-def replaced(value: Any, replace: Callable[[StandIn], Any]) -> Any:
-    """The value itself if it holds no stand-in. Else a copy, with each of them replaced."""
+def replace_stand_ins(value: Any, replace: Callable[[StandIn], Any]) -> Any:
+    """Return a copy of a value in which `replace` has been applied to each stand-in.
+
+    If nothing changes, return the value itself.
+    """
     kind = type(value)
     if kind is StandIn:
         return replace(value)
     if kind not in (list, tuple, set, frozenset, dict):
         return value
     old = list(value.items() if kind is dict else value)
-    new = [replaced(item, replace) for item in old]
+    new = [replace_stand_ins(item, replace) for item in old]
     return value if all(map(operator.is_, old, new)) else kind(new)
 
 
-def _on_value(operation: Callable[..., Any], swap: bool = False) -> Callable[..., Any]:
+def _forwarding_method(operation: Callable[..., Any], swap: bool = False) -> Callable[..., Any]:
+    """Return a method for StandIn that applies an operation to the stand-in's real value."""
     if swap:
         return lambda self, other: operation(other, value_of(self))
     return lambda self, *others: operation(value_of(self), *others)
 
 
+# Give StandIn its operators. A reflected one, such as `__radd__`, is `__add__` with swapped sides.
 for _name in (*ORDERING, *ARITHMETIC, "__getitem__", "__setitem__", "__delitem__", "__contains__"):
     if _operation := getattr(operator, _name, None):
-        setattr(StandIn, _name, _on_value(_operation))
+        setattr(StandIn, _name, _forwarding_method(_operation))
     elif _operation := getattr(operator, _name.replace("__r", "__", 1), None):
-        setattr(StandIn, _name, _on_value(_operation, swap=True))
+        setattr(StandIn, _name, _forwarding_method(_operation, swap=True))
 for _operation in (iter, len, reversed, int, float, abs, format, operator.index, operator.neg):
-    setattr(StandIn, f"__{_operation.__name__}__", _on_value(_operation))
+    setattr(StandIn, f"__{_operation.__name__}__", _forwarding_method(_operation))
