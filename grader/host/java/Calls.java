@@ -10,9 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A submission's classes, and the methods in them that answer to a name. */
+/** Loads a submission's compiled classes, and finds and calls their methods by name. */
 final class Calls extends ClassLoader {
-    /** No method takes these arguments. */
+    /** Thrown when no method of the student's accepts the test's arguments. */
     static final class Mismatch extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -24,9 +24,10 @@ final class Calls extends ClassLoader {
     private final Map<?, ?> compiled;
     private final Map<String, List<Method>> methods = new HashMap<>();
     private final Map<Class<?>, Object> instances = new HashMap<>();
+    /** The exception that a class's static initializer threw, if one did. */
     private Throwable brokenStart;
 
-    /** Where several classes have a method, the first of `compiled` counts. */
+    /** Loads the classes. If several have a matching method, the first in `compiled` is used. */
     Calls(Map<?, ?> compiled) throws ClassNotFoundException {
         super(getPlatformClassLoader());
         this.compiled = compiled;
@@ -49,7 +50,11 @@ final class Calls extends ClassLoader {
         return defineClass(name, code, 0, code.length);
     }
 
-    /** The name that the suite knows a method by. `course/java.py` does the same. */
+    /**
+     * Returns the name that the suite uses for a method: bestMove becomes best_move.
+     *
+     * <p>`snake_case` in course/languages/java/outline.py must do the same.
+     */
     private static String snakeCase(String name) {
         StringBuilder out = new StringBuilder();
         for (char letter : name.toCharArray()) {
@@ -67,7 +72,11 @@ final class Calls extends ClassLoader {
         return compiled.containsKey(className);
     }
 
-    /** Replaces each of `args` with what the method was given, so that changes can be seen. */
+    /**
+     * Returns the first method with this name whose parameters fit the arguments.
+     *
+     * <p>Each of `args` is replaced by its converted value, so the caller can see changes to it.
+     */
     Method choose(String name, List<Object> args, Conversion conversion) throws Throwable {
         Mismatch mismatch = new Mismatch("no such method has " + args.size() + " parameters");
         for (Method method : methods.getOrDefault(name, List.of())) {
@@ -99,12 +108,12 @@ final class Calls extends ClassLoader {
             throw wrapped.getCause();
         } catch (ExceptionInInitializerError wrapped) {
             throw brokenStart = wrapped.getCause();
-        } catch (NoClassDefFoundError later) { // Java tells why a class failed only once.
+        } catch (NoClassDefFoundError later) { // Java gives the real cause only the first time.
             throw brokenStart == null ? later : brokenStart;
         }
     }
 
-    /** For a method that lacks `static`. */
+    /** Returns the object on which to call a method that the student did not make static. */
     private Object instance(Method method) throws ReflectiveOperationException {
         Class<?> owner = method.getDeclaringClass();
         if (!instances.containsKey(owner)) {
@@ -129,7 +138,7 @@ final class Calls extends ClassLoader {
         }
     }
 
-    /** Whether a parameter has run far below 0 since this was last asked. See `Probes`. */
+    /** Returns whether an int parameter has been far below 0 since the last call. See `Probes`. */
     boolean ranBelowZero() throws ReflectiveOperationException {
         if (!owns(Probes.CLASS)) {
             return false;

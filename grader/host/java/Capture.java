@@ -26,22 +26,26 @@ final class Capture extends OutputStream {
 
     @Override
     public synchronized void write(byte[] data, int start, int length) {
-        for (int done = 0, part; done < length; done += part, size += part) {
+        int done = 0;
+        while (done < length) {
             if (size == kept.length) {
                 trim();
             }
-            part = Math.min(length - done, kept.length - size);
+            int part = Math.min(length - done, kept.length - size);
             System.arraycopy(data, start + done, kept, size, part);
+            done += part;
+            size += part;
         }
     }
 
+    /** Drops the middle of the buffer. */
     private void trim() {
         System.arraycopy(kept, size - half, kept, half, half);
         size = 2 * half;
         isCut = true;
     }
 
-    /** What was written since the last time. */
+    /** Returns the text written since the last call, and empties the buffer. */
     synchronized String take() {
         if (size > 2 * half) {
             trim();

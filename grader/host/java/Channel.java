@@ -13,24 +13,28 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Messages to and from the judge. They arrive as standard input and output. */
+/** Exchanges messages with the judge, over the process's original standard input and output. */
 final class Channel {
-    private static final String NOTHING = System.getProperty("grader.null");
-    /** Held, because a stream that is collected closes its descriptor. */
+    private static final String NULL_DEVICE = System.getProperty("grader.null");
+    /** These streams are kept, because garbage collection would close their descriptors. */
     private final List<Object> replacements = new ArrayList<>();
     private final BufferedReader reader;
     private final OutputStream writer;
 
     Channel() throws IOException, ReflectiveOperationException {
-        FileInputStream empty = new FileInputStream(NOTHING);
-        FileOutputStream sink = new FileOutputStream(NOTHING);
+        FileInputStream empty = new FileInputStream(NULL_DEVICE);
+        FileOutputStream sink = new FileOutputStream(NULL_DEVICE);
         replacements.addAll(List.of(empty, sink));
         FileInputStream in = new FileInputStream(takeOver(FileDescriptor.in, empty.getFD()));
         reader = new BufferedReader(new InputStreamReader(in, StandardCharsets.ISO_8859_1));
         writer = new FileOutputStream(takeOver(FileDescriptor.out, sink.getFD()));
     }
 
-    /** Some programs open FileDescriptor.out themselves. That must not reach the channel. */
+    /**
+     * Points a standard descriptor at `replacement`, and returns a new one for its old target.
+     *
+     * <p>Some programs open FileDescriptor.out themselves. That output must not reach the judge.
+     */
     private static FileDescriptor takeOver(FileDescriptor standard, FileDescriptor replacement)
             throws ReflectiveOperationException {
         FileDescriptor own = new FileDescriptor();
@@ -53,7 +57,7 @@ final class Channel {
         }
     }
 
-    /** It ends the process when the judge hangs up. */
+    /** Returns the judge's next message. Ends the process if the judge has closed the pipe. */
     List<?> receive() {
         String line;
         try {

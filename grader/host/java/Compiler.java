@@ -25,7 +25,7 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 
-/** A compiler that stays warm. It works in memory, and runs none of the code that it is given. */
+/** A Java compiler that keeps running, to stay fast. It works in memory, and runs no given code. */
 final class Compiler extends ForwardingJavaFileManager<StandardJavaFileManager> {
     private static final List<String> OPTIONS =
             List.of("-proc:none", "-g", "-nowarn", "-Xlint:none", "-XDstringConcat=inline");
@@ -60,14 +60,14 @@ final class Compiler extends ForwardingJavaFileManager<StandardJavaFileManager> 
         return file != null && !file.equals(PROBE_FILE);
     }
 
-    /** Gives the reply: the classes in the order of their files, or the first error. */
+    /** Compiles the texts, and returns the reply: the classes in file order, or the first error. */
     private Object[] compile(Map<?, ?> texts) throws IOException, URISyntaxException {
         List<Source> sources = new ArrayList<>();
         for (Map.Entry<?, ?> each : texts.entrySet()) {
             sources.add(new Source((String) each.getKey(), (String) each.getValue()));
         }
         DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
-        // An error's position must be in the student's own text, so then that is compiled too.
+        // If the text with probes fails, compile the original, so that errors have true positions.
         boolean isProbed = task(probed(sources), new DiagnosticCollector<>()).call();
         if (isProbed || task(sources, found).call()) {
             Map<String, String> encoded = new LinkedHashMap<>();
@@ -90,6 +90,7 @@ final class Compiler extends ForwardingJavaFileManager<StandardJavaFileManager> 
         return new Object[] {"error", sources.get(0).name, 0, "", "it is too complex to compile"};
     }
 
+    /** Returns the sources with the code from `Probes` added, or unchanged if they do not parse. */
     private List<Source> probed(List<Source> sources) throws IOException, URISyntaxException {
         DiagnosticCollector<JavaFileObject> faults = new DiagnosticCollector<>();
         JavacTask task = task(sources, faults);
@@ -138,7 +139,7 @@ final class Compiler extends ForwardingJavaFileManager<StandardJavaFileManager> 
             return text;
         }
 
-        /** A public class may be in a file of any name: an LMS renames files. */
+        /** Allows a public class in a file of any name, because an LMS renames files. */
         @Override
         public boolean isNameCompatible(String simpleName, Kind kind) {
             return !simpleName.equals("module-info") && !simpleName.equals("package-info");

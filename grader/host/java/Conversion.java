@@ -19,7 +19,7 @@ import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 
-/** Gives a test's value the type of the student's parameter. */
+/** Converts a value from a test to the type of the student's parameter. */
 final class Conversion {
     private final Host host;
 
@@ -105,7 +105,12 @@ final class Conversion {
         throw new Calls.Mismatch("a list does not fit the type " + kind.getSimpleName());
     }
 
-    /** The student's own class for a tree: its first plain field is a leaf's value. */
+    /**
+     * Builds a node of the student's own tree class.
+     *
+     * <p>A list goes in the first field that holds children. A leaf's value goes in the first other
+     * field.
+     */
     private Object node(Object value, Class<?> kind) throws ReflectiveOperationException {
         List<Field> fields = new ArrayList<>();
         List<Object> values = new ArrayList<>();
@@ -166,7 +171,7 @@ final class Conversion {
         return rawClass(type).isArray() ? rawClass(type).getComponentType() : argument(type, 0);
     }
 
-    /** A type argument. A negative position counts from the end. */
+    /** Returns a generic type's argument, or Object. A negative position counts from the end. */
     private static Type argument(Type type, int position) {
         if (type instanceof ParameterizedType generic) {
             Type[] arguments = generic.getActualTypeArguments();
@@ -175,7 +180,7 @@ final class Conversion {
         return Object.class;
     }
 
-    /** A function of the test's, as any interface with one method. */
+    /** Makes a test's function act as any Java interface that has one abstract method. */
     private final class Callback implements InvocationHandler {
         private final Wire.Handle handle;
         private final Type type;

@@ -5,9 +5,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/** An exception as data, cut down to the student's own lines. */
+/** Turns an exception into plain data, with a stack trace of only the student's own lines. */
 final class Failures {
-    private static final int MOST_FRAMES = 6;
+    private static final int MAX_FRAMES = 6;
+    private static final int MAX_TEXT_LENGTH = 1000;
 
     private Failures() {}
 
@@ -17,18 +18,18 @@ final class Failures {
         return Map.of(
                 "type", error instanceof Calls.Mismatch ? "TypeError" : type,
                 "base", base(error, text),
-                "text", text.substring(0, Math.min(text.length(), 1000)),
+                "text", text.substring(0, Math.min(text.length(), MAX_TEXT_LENGTH)),
                 "frames", frames(error, calls),
                 "below_zero", belowZero && error instanceof StackOverflowError);
     }
 
-    /** What the same slip raises in Python. Suites and diagnoses are written in those terms. */
+    /** Returns the exception that the same mistake raises in Python, which suites expect. */
     private static String base(Throwable error, String text) {
         if (error instanceof StackOverflowError) {
             return "RecursionError";
         }
         if (error instanceof IndexOutOfBoundsException) {
-            // Python counts a negative index from the end, so there only a dictionary objects.
+            // Python counts a negative index from the end, so there only a dictionary would fail.
             return text.startsWith("Index -") ? "KeyError" : "IndexError";
         }
         if (error instanceof NullPointerException
@@ -52,7 +53,11 @@ final class Failures {
         return error instanceof java.io.IOException ? "OSError" : "RuntimeError";
     }
 
-    /** Rows of file, line, method, and the number of steps left out after it. Innermost last. */
+    /**
+     * Returns the student's part of the stack trace, with the innermost call last.
+     *
+     * <p>Each row has a file, a line, a method, and the number of repeated calls left out after it.
+     */
     static List<List<Object>> frames(Throwable error, Calls calls) {
         List<List<Object>> rows = new ArrayList<>();
         for (StackTraceElement step : error.getStackTrace()) {
@@ -60,7 +65,7 @@ final class Failures {
                 List<Object> place = List.of(step.getFileName(), step.getLineNumber());
                 if (!rows.isEmpty() && rows.get(0).subList(0, 2).equals(place)) {
                     rows.get(0).set(3, (Integer) rows.get(0).get(3) + 1);
-                } else if (rows.size() < MOST_FRAMES) {
+                } else if (rows.size() < MAX_FRAMES) {
                     rows.add(0, Arrays.asList(place.get(0), place.get(1), step.getMethodName(), 0));
                 }
             }

@@ -13,7 +13,9 @@ import java.util.Map;
 /** The Java host: loads one compiled submission, then does what the judge asks. */
 final class Host extends Thread {
     private static final int OUT_OF_MEMORY = 86;
-    /** Four times the usual, so that no score depends on which methods the JIT has compiled. */
+    /** How many characters of output are kept from each call, when many are made at once. */
+    private static final int MAX_BULK_OUTPUT = 2000;
+    /** Four times the usual stack, so that no score depends on what the JIT has compiled. */
     private static final long STACK_BYTES = 4 << 20;
 
     private final Channel channel;
@@ -89,14 +91,14 @@ final class Host extends Thread {
         channel.send("loaded", calls.names());
     }
 
-    /** What came of one call, packed. */
+    /** Makes one call, and holds its value, exception and changed arguments as JSON data. */
     private final class Outcome {
         final List<Object> changes = new ArrayList<>();
         Object value;
         Object error;
 
         Outcome(Object name, Object named, List<?> packed) throws ReflectiveOperationException {
-            calls.ranBelowZero();
+            calls.ranBelowZero(); // This resets the flag.
             Wire wire = new Wire();
             List<Object> given = new ArrayList<>();
             List<Object> args = new ArrayList<>();
@@ -140,17 +142,17 @@ final class Host extends Thread {
         List<?> operands = (List<?>) message.get(3);
         if (!message.get(2).equals("call-global")) {
             Object refusal = describe(new Calls.Mismatch("in Java, a test can only call methods"));
-            channel.send("done", message.get(1), null, refusal, news(List.of()));
+            channel.send("done", message.get(1), null, refusal, update(List.of()));
             return;
         }
         Object named = operands.get(1) instanceof Map<?, ?> names ? names.get("tuple") : List.of();
         Outcome outcome = new Outcome(operands.get(0), named, operands.subList(2, operands.size()));
         sendOutput();
-        channel.send("done", message.get(1), outcome.value, outcome.error, news(outcome.changes));
+        channel.send("done", message.get(1), outcome.value, outcome.error, update(outcome.changes));
     }
 
-    /** The changes in the call's containers. Java works on copies, so it releases them all. */
-    private static List<Object> news(List<Object> changes) {
+    /** Returns a reply's update of the shared containers. Java uses copies, so it releases all. */
+    private static List<Object> update(List<Object> changes) {
         return List.of(changes, true, List.of());
     }
 
@@ -162,13 +164,13 @@ final class Host extends Thread {
             Object name = ((List<?>) request).get(0);
             Outcome outcome = new Outcome(name, named, (List<?>) packed.get(0));
             String printed = out.take();
-            printed = printed.substring(Math.max(printed.length() - 2000, 0));
+            printed = printed.substring(Math.max(printed.length() - MAX_BULK_OUTPUT, 0));
             rows.add(Arrays.asList(outcome.value, outcome.error, printed));
         }
         channel.send("answers", rows);
     }
 
-    /** Calls a function of the test's. The student's threads take turns. */
+    /** Calls one of the test's functions. Only one of the student's threads can do so at a time. */
     Object callBack(Wire.Handle handle, Object[] args) throws ReflectiveOperationException {
         synchronized (conversion) {
             List<Object> operands = Wire.contents(args, 0);

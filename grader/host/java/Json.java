@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Just enough JSON for the wire. The JDK has none, and only the judge's text is read. */
+/** A minimal JSON reader and writer, since the JDK has none. It reads only the judge's text. */
 final class Json {
     private final String text;
     private int at;
@@ -25,14 +25,14 @@ final class Json {
         }
         if (first == '[') {
             List<Object> items = new ArrayList<>();
-            while (goesOn(']')) {
+            while (hasNext(']')) {
                 items.add(value());
             }
             return items;
         }
         if (first == '{') {
             Map<Object, Object> pairs = new LinkedHashMap<>();
-            while (goesOn('}')) {
+            while (hasNext('}')) {
                 Object key = value();
                 at++;
                 pairs.put(key, value());
@@ -46,7 +46,8 @@ final class Json {
         return word(text.substring(start, at));
     }
 
-    private boolean goesOn(char end) {
+    /** Skips a comma or the closing bracket, and returns whether another item follows. */
+    private boolean hasNext(char end) {
         char next = text.charAt(at);
         if (next == ',' || next == end) {
             at++;

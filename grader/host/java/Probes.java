@@ -8,10 +8,10 @@ import com.sun.source.util.TreeScanner;
 import java.util.TreeMap;
 
 /**
- * Makes each method note when an int parameter is far below 0.
+ * Adds code to each method that sets a flag when an int parameter is far below 0.
  *
- * <p>A recursion that counts down past 0 is a mistake with a name of its own. Python's frames
- * show that afterwards, and Java's do not. No line of the source moves.
+ * <p>A recursion that counts down past 0 is a common mistake, which gets its own feedback. Python's
+ * traceback has the arguments, but Java's stack trace does not. The added code moves no line.
  */
 final class Probes extends TreeScanner<Void, Void> {
     static final String CLASS = "plygrade$.Probe";

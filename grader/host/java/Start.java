@@ -1,6 +1,6 @@
 package grader;
 
-/** Becomes a host or the compiler. */
+/** The entry point of the JVM, which runs as either a host or the compiler. */
 final class Start {
     private Start() {}
 
@@ -9,9 +9,9 @@ final class Start {
             Host.serve();
         } else if (args[0].equals("compiler")) {
             Compiler.warmedUp().serve(new Channel());
-        } else { // A rehearsal, after which the JVM archives the classes that were loaded.
+        } else { // A practice run. The JVM archives the loaded classes, to start faster later.
             Compiler.warmedUp();
-            String own = "Host Host$1 Host$Outcome Calls Capture Channel Conversion Data Json Wire";
+            String own = "Host Host$1 Host$Outcome Calls Capture Channel Conversion Json Wire";
             for (String name : own.split(" ")) {
                 Class.forName("grader." + name);
             }

@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
-/** The tagged values of one message. See "The wire" in docs/architecture.md. */
+/** Packs and unpacks the values of one message. See "The wire" in docs/architecture.md. */
 final class Wire {
     private static final int MAX_DEPTH = 400;
 
-    /** Something of the test's, which can only be called. */
+    /** A reference to one of the test's objects. Java code can only call it. */
     static final class Handle {
         final Object number;
 
@@ -29,10 +29,10 @@ final class Wire {
         private static final long serialVersionUID = 1;
     }
 
-    /** The mutable containers, in the order met. */
+    /** The message's mutable containers, in the order in which they were unpacked. */
     final List<Object> containers = new ArrayList<>();
 
-    /** A tuple or a set becomes a list. The parameter's type decides what it is in the end. */
+    /** Returns the value for JSON data. A tuple or a set becomes a list, for `Conversion`. */
     Object unpack(Object data) {
         if (data instanceof List<?> items) {
             return fill(noted(new ArrayList<>()), items);
@@ -127,7 +127,7 @@ final class Wire {
         return Double.isFinite(real) ? (Object) real : Map.of("float", Double.toString(real));
     }
 
-    /** A container's items, packed. A map's keys and values take turns. */
+    /** Returns a container's items as JSON data. A map's keys and values alternate. */
     static List<Object> contents(Object container, int depth) {
         List<Object> items = new ArrayList<>();
         if (container instanceof Map<?, ?> map) {
