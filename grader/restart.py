@@ -1,7 +1,7 @@
-"""Starts the command again, for the things that can be set only when Python starts.
+"""Restarts the `grade` command if Python was started with settings that would change a score.
 
-Under -O every `assert` would vanish. And a judge, which is forked from this process, must have its
-host's hash seed.
+These settings can be chosen only when Python starts. With -O, every `assert` in a suite would be
+removed. And a judge, which is a fork of this process, must have the same hash seed as its host.
 """
 
 import os
@@ -11,16 +11,21 @@ from grader import HASH_SEED
 
 
 def lacks_only_hash_seed() -> bool:
-    return _is_unseeded() and not (sys.flags.optimize or sys.flags.ignore_environment)
+    """Return whether a random hash seed is the only reason why a restart would be needed."""
+    return _needs_hash_seed() and not (sys.flags.optimize or sys.flags.ignore_environment)
 
 
-def _is_unseeded() -> bool:
+def _needs_hash_seed() -> bool:
     return bool(sys.flags.hash_randomization) and sys.platform == "linux"
 
 
 def if_unfit() -> None:
+    """Restart the command in a new interpreter if this one has the wrong flags or hash seed.
+
+    If there is a restart, this function does not return.
+    """
     flags = sys.flags
-    if not (flags.optimize or flags.ignore_environment or _is_unseeded()):
+    if not (flags.optimize or flags.ignore_environment or _needs_hash_seed()):
         return
     for name in list(os.environ):
         if name == "PYTHONOPTIMIZE" or (flags.ignore_environment and name.startswith("PYTHON")):
@@ -35,6 +40,6 @@ def if_unfit() -> None:
 
 
 def python_that_runs(code: str) -> list[str]:
-    """The command line of an interpreter that imports from where this one does."""
-    start = f"import sys; sys.path[:] = {sys.path!a}; {code}"
-    return [sys.executable, *["-X", "utf8"] * sys.flags.utf8_mode, "-c", start]
+    """Return the command line that runs `code` in a new interpreter with our `sys.path`."""
+    options = ["-X", "utf8"] if sys.flags.utf8_mode else []
+    return [sys.executable, *options, "-c", f"import sys; sys.path[:] = {sys.path!a}; {code}"]

@@ -9,18 +9,19 @@ GAP = "\n[... output left out ...]\n"
 
 
 class Capture(io.BufferedIOBase):
-    """Stands behind `sys.stdout` or `sys.stderr`. It never fills up and cannot be closed.
+    """The buffer behind `sys.stdout` or `sys.stderr` in a host. It never fills up or closes.
 
-    Past its cap it keeps only the start and the end, unless all of the output is wanted.
+    Beyond `max_bytes` it keeps only the start and the end of the output, unless `send_on` is set.
     """
 
-    def __init__(self, descriptor: int, cap: int) -> None:
+    def __init__(self, descriptor: int, max_bytes: int) -> None:
         self.send_on: Callable[[Capture], None] | None = None
-        """Where all of the output is wanted, this is called before each write."""
+        """A callback that runs before each write. It is set when no output may be dropped."""
         self._descriptor = descriptor
-        self._half = max(cap // 2, 1)
+        self._half = max(max_bytes // 2, 1)
         self._kept = bytearray()
-        self._cut = self.has_text = False
+        self._is_cut = False
+        self.has_text = False
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self.text = io.TextIOWrapper(self, "utf-8", "backslashreplace", newline="\n")  # type: ignore[type-var]
 
@@ -35,24 +36,27 @@ class Capture(io.BufferedIOBase):
 
     @property
     def is_full(self) -> bool:
+        """Return whether more than the maximum number of bytes is waiting to be taken."""
         return len(self._kept) > 2 * self._half
 
     def take(self) -> str:
-        """What was written since the last time."""
+        """Return the text written since the last call, and empty the buffer."""
         if not self._kept:
             return ""
         if self.is_full:
             self._trim()
-        if self._cut:
+        if self._is_cut:
             self._kept[self._half : self._half] = GAP.encode()
-        kept, self._kept, self._cut = self._kept, bytearray(), False
+        kept, self._kept = self._kept, bytearray()
+        self._is_cut = False
         self.has_text = False
         return self._decode(kept)
 
     def _trim(self) -> None:
+        """Drop the middle of the buffer, unless all of the output is wanted."""
         if not self.send_on:
             del self._kept[self._half : -self._half]
-            self._cut = True
+            self._is_cut = True
 
     def writable(self) -> bool:
         return True

@@ -1,6 +1,7 @@
-"""Lets ordinary library code work in a confined host, where the kernel must refuse its calls.
+"""Patches the standard library so that ordinary code works in a confined host.
 
-None of this loosens the confinement: each function does by allowed means what was refused.
+The kernel must refuse some system calls that libraries use. Each patch gets the same effect by
+allowed means, or skips a harmless step. None of this loosens the confinement.
 """
 
 import errno
@@ -13,31 +14,42 @@ from typing import Any
 
 
 def install(scratch: str) -> None:
-    def is_own(path: Any) -> bool:
+    """Patch `os` and `multiprocessing` in this process. `scratch` is the host's writable folder."""
+
+    def is_in_scratch(path: Any) -> bool:
         return f"{os.fsdecode(os.path.realpath(path))}/".startswith(f"{scratch}/")
 
-    calls = {name: _unless_refused(getattr(os, name), is_own) for name in ("chmod", "utime")}
-    calls |= {name: _or_by_copying(getattr(os, name), is_own) for name in ("rename", "replace")}
+    calls = {
+        name: _ignoring_refusal(getattr(os, name), is_in_scratch) for name in ("chmod", "utime")
+    }
+    calls |= {
+        name: _with_copy_fallback(getattr(os, name), is_in_scratch)
+        for name in ("rename", "replace")
+    }
     accessor = getattr(sys.modules.get("pathlib"), "_normal_accessor", None)  # Python 3.10.
     for name, call in calls.items():
         setattr(os, name, call)
         if accessor:
             setattr(accessor, name, call)
     locks = import_module("_multiprocessing")
-    vars(locks)["SemLock"] = _in_memory(locks.SemLock)
+    vars(locks)["SemLock"] = _in_memory_semlock(locks.SemLock)
 
 
 def prefer_forks() -> None:
-    """The other ways in which `multiprocessing` starts and shares need sockets, or /dev/shm."""
+    """Make `multiprocessing` fork its processes, and keep its shared memory out of /dev/shm.
+
+    Its other start methods need sockets, and a confined host can use neither those nor /dev/shm.
+    """
     context = import_module("multiprocessing.context")
     context._default_context._default_context = context._concrete_contexts["fork"]
     import_module("multiprocessing.heap").Arena._dir_candidates = []
 
 
-def _unless_refused(call: Callable[..., None], is_own: Callable[[Any], bool]) -> Any:
-    """Landlock cannot limit a change of mode or time to one folder, so seccomp refuses them all.
+def _ignoring_refusal(call: Callable[..., None], is_in_scratch: Callable[[Any], bool]) -> Any:
+    """Wrap `os.chmod` or `os.utime` so that a refusal inside the scratch folder is ignored.
 
-    `shutil.copy` makes one. On the submission's own files it is passed over.
+    Landlock cannot limit those calls to one folder, so seccomp refuses them all. But ordinary code
+    such as `shutil.copy` makes them.
     """
 
     @wraps(call)
@@ -45,22 +57,29 @@ def _unless_refused(call: Callable[..., None], is_own: Callable[[Any], bool]) ->
         try:
             call(path, *args, **kwargs)
         except PermissionError:
-            if type(path) is int or not is_own(path):
+            if type(path) is int or not is_in_scratch(path):
                 raise
             os.stat(path)
 
     return lenient
 
 
-def _or_by_copying(call: Callable[..., None], is_own: Callable[[Any], bool]) -> Any:
-    """Before Linux 5.19, Landlock lets no file move to another folder."""
+def _with_copy_fallback(call: Callable[..., None], is_in_scratch: Callable[[Any], bool]) -> Any:
+    """Wrap `os.rename` or `os.replace` to copy and delete if the kernel refuses the move.
+
+    Before Linux 5.19, Landlock lets no file move to another folder.
+    """
 
     @wraps(call)
     def move(src: Any, dst: Any, **kwargs: Any) -> None:
         try:
             call(src, dst, **kwargs)
         except OSError as error:
-            if error.errno != errno.EXDEV or kwargs or not (is_own(src) and is_own(dst)):
+            if (
+                error.errno != errno.EXDEV
+                or kwargs
+                or not (is_in_scratch(src) and is_in_scratch(dst))
+            ):
                 raise
             import shutil
 
@@ -74,8 +93,11 @@ def _or_by_copying(call: Callable[..., None], is_own: Callable[[Any], bool]) -> 
     return move
 
 
-def _in_memory(original: Any) -> Any:
-    """The lock of `multiprocessing`, in memory that forks share. Its own is a file in /dev/shm."""
+def _in_memory_semlock(original: Any) -> Any:
+    """Return a replacement for `multiprocessing`'s SemLock that lives in shared memory.
+
+    The original is a file in /dev/shm, which a confined host cannot create.
+    """
     import ctypes
     import mmap
 

@@ -1,7 +1,8 @@
-"""Tries edited versions of the student's program in one host, each from a clean start.
+"""Runs edited versions of the student's program in one host, for the search for a suspect line.
 
-A program is a list of chunks, one for each top-level statement. A version gives another text for
-some of them, so only those are compiled again. Nothing that is found here goes into a score.
+A program is a list of *chunks*, one for each top-level statement. A version replaces the text of
+some chunks, so only those are compiled again. Each version starts from empty globals. Nothing that
+is found here affects a score.
 """
 
 import __future__
@@ -22,16 +23,28 @@ from grader.host.protocol.handles import text_of
 from grader.host.step_counting import OutOfSteps, StepCounter
 
 MESSAGES = ("chunks", "sift", "swap", "steps")
-_LOADING_STEPS = 50_000
-"""A top-level statement that takes more is left out, as a demonstration of the program."""
-_LONGEST_OUTCOME, _MOST_COMPILED = 100_000, 400
+"""The tags of the messages that this module handles.
+
+- "chunks" sends the program.
+- "sift" runs each of several versions on a list of calls, and reports what each did.
+- "swap" installs one version, for a test to use.
+- "steps" asks how many steps have been taken since then.
+"""
+_MAX_LOADING_STEPS = 50_000
+"""A top-level statement that takes more steps is assumed to be a demo, and is skipped."""
+_LOADING_MARGIN = 4
+"""An edited version may take this many times the original's steps to load."""
+_MAX_OUTCOME_LENGTH = 100_000
+_MAX_CACHED_CHUNKS = 400
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _SEED = random.seed
-Changes = Sequence[tuple[int, str]]
+ChunkEdits = Sequence[tuple[int, str]]
 """Pairs of a chunk's number and its new text."""
 
 
 class Trials:
+    """Handles the judge's requests to run edited versions of the student's program."""
+
     def __init__(
         self,
         files: Mapping[str, str],
@@ -39,170 +52,223 @@ class Trials:
         take_output: Callable[[], str],
         tests: Collection[str] = (),
     ) -> None:
-        """`files` has the name of each of the student's modules by its path. `tests` are paths."""
+        """Get ready for the judge's first request.
+
+        `files` maps the path of each of the student's modules to its name. `tests` are the paths of
+        the test files that run in this process, if any.
+        """
+        self._files = files
+        self._send = send
+        self._take_output = take_output
         self._tests = tests
-        self._files, self._send, self._take_output = files, send, take_output
         self._compiled: dict[tuple[int, int, str], CodeType] = {}
         self._actions: dict[str, CodeType] = {}
         self._counter = StepCounter(files, 0)
         self._reads: list[list[Any]] = []
         self._loading_steps = 0
-        self._has_processes = self._is_exact = False
-        sys.addaudithook(self._notice)
+        self._has_processes = False
+        self._needs_exact_lines = False
+        sys.addaudithook(self._audit)
 
     def obey(self, message: list[Any]) -> None:
+        """Handle one message from the judge, and send any replies."""
         match message:
             case ["chunks", chunks]:
-                self._take(chunks)
-            case ["sift", actions, jobs, with_survey]:
+                self._set_chunks(chunks)
+            case ["sift", actions, jobs, with_profile]:
                 for changes, number, limit in jobs:
-                    self._sift(changes, actions[number], limit, with_survey)
-            case ["swap", changes, limit, with_survey]:
-                self._swap(changes, limit, with_survey)
+                    self._run_actions(changes, actions[number], limit, with_profile)
+            case ["swap", changes, limit, with_profile]:
+                self._install_version(changes, limit, with_profile)
             case ["steps"]:
-                self._send(["steps", "forks" * self._has_processes, *self._counter.stop()])
+                outcome = "forks" if self._has_processes else ""
+                self._send(["steps", outcome, *self._counter.stop()])
 
-    def _notice(self, event: str, arguments: Any) -> None:
+    def _audit(self, event: str, arguments: Any) -> None:
+        """Record that the student's code has started a process. This is an audit hook."""
         if event in ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn"):
             self._has_processes = True
 
-    def _take(self, chunks: list[list[Any]]) -> None:
-        """Each chunk is a file's name, a first line, a text, and whether importing needs it."""
+    def _set_chunks(self, chunks: list[list[Any]]) -> None:
+        """Store the program's chunks, and measure how many steps it takes to load.
+
+        Each chunk is a file name, a first line number, a text, and whether importing needs it.
+        """
         paths = {name: path for path, name in self._files.items()}
         self._chunks = [(paths[name], line, text) for name, line, text, _ in chunks]
-        self._main, self._written = self._chunks[0][0], self._texts({})
+        self._main = self._chunks[0][0]
+        self._written = self._texts({})
         self._needed = [is_needed for *_, is_needed in chunks]
         self._modules = _modules_at({path for path, _, _ in self._chunks})
-        self._users = _importers(self._modules, self._tests)
+        self._test_imports = _find_test_imports(self._modules, self._tests)
         for path, module in self._modules.items():
-            for number in self._numbers(path):
-                (counter := StepCounter(self._files, _LOADING_STEPS)).start()
-                try:
-                    self._run_chunks([number] * self._needed[number], {}, vars(module))
-                except OutOfSteps:
-                    self._needed[number] = False
-                self._loading_steps += counter.stop()[0] * self._needed[number]
+            for number in self._chunks_in(path):
+                if self._needed[number]:
+                    self._measure_loading(number, module)
 
-    def _numbers(self, path: str) -> list[int]:
+    def _measure_loading(self, number: int, module: ModuleType) -> None:
+        """Run one chunk and count its steps. If it takes too many, mark it to be skipped."""
+        counter = StepCounter(self._files, _MAX_LOADING_STEPS)
+        counter.start()
+        try:
+            self._run_chunks([number], {}, vars(module))
+        except OutOfSteps:
+            self._needed[number] = False
+        steps = counter.stop()[0]
+        if self._needed[number]:
+            self._loading_steps += steps
+
+    def _chunks_in(self, path: str) -> list[int]:
         return [number for number, chunk in enumerate(self._chunks) if chunk[0] == path]
 
     def _texts(self, changed: Mapping[int, str]) -> dict[str, str]:
+        """Return the whole text of each file, by path, with the changed chunks put in."""
         texts: dict[str, str] = {}
         for number, (path, _, text) in enumerate(self._chunks):
             texts[path] = texts.get(path, "") + changed.get(number, text)
         return texts
 
-    def _start(self, limit: int, with_survey: bool) -> None:
+    def _start_counting(self, limit: int, with_profile: bool) -> None:
         self._take_output()
         self._has_processes = False
-        self._is_exact = with_survey
-        self._counter = StepCounter(self._files, limit + 4 * self._loading_steps, with_survey)
+        self._needs_exact_lines = with_profile
+        limit += _LOADING_MARGIN * self._loading_steps
+        self._counter = StepCounter(self._files, limit, with_profile)
         self._counter.start()
 
-    def _swap(self, changes: Changes, limit: int, with_survey: bool) -> None:
-        """Put a version in place for a test, which may also read the files or run them."""
+    def _install_version(self, changes: ChunkEdits, limit: int, with_profile: bool) -> None:
+        """Load an edited version for a test to use, and start counting steps.
+
+        The files on disk are rewritten too, because the test may read them or run them.
+        """
         changed = dict(changes)
         for path, text in self._texts(changed).items():
             if self._written[path] != text:
                 with open(path, "w", encoding="utf-8", newline="") as file:
                     file.write(text)
                 self._written[path] = text
-        self._start(limit, with_survey)
+        self._start_counting(limit, with_profile)
         try:
             self._load(changed)
         except (OutOfSteps, SyntaxError):
             for module in self._modules.values():
-                _empty(vars(module))
-        for space, name, module, own_name in self._users:
-            space[name] = vars(module).get(own_name)
+                _clear_globals(vars(module))
+        for namespace, name, module, own_name in self._test_imports:
+            namespace[name] = vars(module).get(own_name)
 
     def _load(self, changed: Mapping[int, str]) -> None:
+        """Empty the student's modules and run their chunks again, with the changed ones put in."""
         _SEED(0)
         for path, module in self._modules.items():
-            _empty(vars(module))
-            numbers = [n for n in self._numbers(path) if self._needed[n] or n in changed]
+            _clear_globals(vars(module))
+            numbers = [n for n in self._chunks_in(path) if self._needed[n] or n in changed]
             self._run_chunks(numbers, changed, vars(module))
 
     def _run_chunks(
         self,
         numbers: Sequence[int],
         changed: Mapping[int, str],
-        space: dict[str, Any],
+        namespace: dict[str, Any],
         is_strict: bool = False,
     ) -> None:
-        """A statement that raises is passed over, as it is in grading."""
+        """Run chunks in order. As in grading, one that raises is skipped, unless `is_strict`."""
         for number in numbers:
-            code = self._code(number, changed)
+            code = self._compile_chunk(number, changed)
             try:
-                exec(code, space)
+                exec(code, namespace)
             except (Exception, SystemExit):
                 if is_strict:
                     raise
 
-    def _code(self, number: int, changed: Mapping[int, str]) -> CodeType:
+    def _compile_chunk(self, number: int, changed: Mapping[int, str]) -> CodeType:
         path, line, text = self._chunks[number]
-        if changed and self._is_exact:  # A survey names lines, and an edit may have moved them.
+        if (
+            changed and self._needs_exact_lines
+        ):  # A profile names lines, which an edit may have moved.
             earlier = [n for n in changed if n < number and self._chunks[n][0] == path]
             line += sum(changed[n].count("\n") - self._chunks[n][2].count("\n") for n in earlier)
         if (key := (number, line, changed.get(number, text))) not in self._compiled:
-            if len(self._compiled) > _MOST_COMPILED:
+            if len(self._compiled) > _MAX_CACHED_CHUNKS:
                 self._compiled.clear()
             source = "\n" * (line - 1) + key[2]
             self._compiled[key] = compile(source, path, "exec", _LAZY_ANNOTATIONS, True)
         return self._compiled[key]
 
-    def _sift(self, changes: Changes, actions: list[Any], limit: int, with_survey: bool) -> None:
-        """Say what a version does for some calls. The judge knows what it should do."""
-        changed, done, space = dict(changes), [], dict[str, Any]()
+    def _run_actions(
+        self, changes: ChunkEdits, actions: list[Any], limit: int, with_profile: bool
+    ) -> None:
+        """Load an edited version, run some calls or scripts on it, and send the judge the outcomes.
+
+        Only the judge knows what the right outcomes are.
+        """
+        changed = dict(changes)
+        outcomes = []
+        namespace: dict[str, Any] = {}
         lacks_memory = False
-        self._start(limit, with_survey)
+        self._start_counting(limit, with_profile)
         try:
             self._load(changed)
             for module in self._modules.values():
-                space |= vars(module)
+                namespace |= vars(module)
             for kind, *details in actions:
-                done.append(self._act(kind, details, changed, space))
+                outcomes.append(self._run_action(kind, details, changed, namespace))
                 if self._counter.has_run_out:
                     break
         except (OutOfSteps, SyntaxError):
             pass
         except MemoryError:
-            done, lacks_memory = [], True
+            outcomes, lacks_memory = [], True
         counts = self._counter.stop()
-        self._send(["steps", "memory" if lacks_memory else _as_text(done), *counts])
+        self._send(["steps", "memory" if lacks_memory else _as_text(outcomes), *counts])
 
-    def _act(
-        self, kind: str, details: list[Any], changed: Mapping[int, str], space: dict[str, Any]
+    def _run_action(
+        self, kind: str, details: list[Any], changed: Mapping[int, str], namespace: dict[str, Any]
     ) -> list[Any]:
-        """Its value, its exception, its output, its arguments, and what it read of them."""
-        value, said, arguments, self._reads = None, "", None, []
+        """Run one call, doctest statement or script, and return what happened.
+
+        The list has the value, the exception's text, the output, the arguments after the call if
+        they were asked for, and the keys that were looked up through a counting callback.
+        """
+        value = arguments = None
+        error_text = ""
+        self._reads = []
         try:
             if kind == "call":
                 name, source, shows_arguments = details
-                args, kwargs = eval(self._action(source, "eval"), self._makers())
+                args, kwargs = eval(self._compile_action(source, "eval"), self._argument_globals())
                 arguments = (args, kwargs) if shows_arguments else None
-                value = space[name](*args, **kwargs)
+                value = namespace[name](*args, **kwargs)
             elif kind == "statement":
-                exec(self._action(details[0], "single"), space)
+                exec(self._compile_action(details[0], "single"), namespace)
             else:
                 self._run_script(changed, *details)
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            words = text_of(error) if kind != "call" or isinstance(error, NameError) else ""
-            said, arguments = f"{type(error).__name__}: {words}".removesuffix(": ") + "\n", None
-        return [value, said, self._take_output(), arguments, self._reads[0] if self._reads else []]
+            message = text_of(error) if kind != "call" or isinstance(error, NameError) else ""
+            error_text = f"{type(error).__name__}: {message}".removesuffix(": ") + "\n"
+            arguments = None
+        return [
+            value,
+            error_text,
+            self._take_output(),
+            arguments,
+            self._reads[0] if self._reads else [],
+        ]
 
-    def _action(self, source: str, mode: str) -> CodeType:
+    def _compile_action(self, source: str, mode: str) -> CodeType:
         if source not in self._actions:
             self._actions[source] = compile(source, "<trial>", mode, dont_inherit=True)
         return self._actions[source]
 
-    def _makers(self) -> dict[str, Any]:
-        return {**GAMES, "inf": math.inf, "counted": self._counted, "given": _given}
+    def _argument_globals(self) -> dict[str, Any]:
+        """Return the names that the source text of a call's arguments may use."""
+        return {**GAMES, "inf": math.inf, "counted": self._counted, "given": _collect_arguments}
 
     def _counted(self, values: dict[Any, Any]) -> Callable[[Any], Any]:
-        self._reads.append(reads := [])
+        """Return a callback that looks keys up in `values`, and records which ones were read."""
+        reads: list[Any] = []
+        self._reads.append(reads)
 
         def get(key: Any, /) -> Any:
             if key in values:
@@ -216,23 +282,24 @@ class Trials:
         sys.stdin, sys.argv = io.StringIO(typed or ""), [self._main, *args]
         builtins.input = surroundings.silent_input
         try:
-            space = {"__name__": "__main__", "__file__": self._main}
-            self._run_chunks(self._numbers(self._main), changed, space, typed is not None)
+            namespace = {"__name__": "__main__", "__file__": self._main}
+            self._run_chunks(self._chunks_in(self._main), changed, namespace, typed is not None)
         finally:
             sys.stdin, sys.argv, builtins.input = before
 
 
-def _given(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
+def _collect_arguments(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
     return args, kwargs
 
 
-def _empty(space: dict[str, Any]) -> None:
-    for name in [name for name in space if str(name)[:2] != "__"]:
-        del space[name]
+def _clear_globals(namespace: dict[str, Any]) -> None:
+    """Delete all of a module's globals except those that start with two underscores."""
+    for name in [name for name in namespace if str(name)[:2] != "__"]:
+        del namespace[name]
 
 
 def _modules_at(paths: set[str]) -> dict[str, ModuleType]:
-    """In the order in which their imports ended, so each comes after those that it needs."""
+    """Return the imported modules that have these paths, each after the modules that it imports."""
     loaded = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
     last = {str(vars(each).get("__file__")): n for n, each in enumerate(loaded)}
     found = sorted((path for path in paths if path in last), key=last.__getitem__)
@@ -240,35 +307,49 @@ def _modules_at(paths: set[str]) -> dict[str, ModuleType]:
     return {path: loaded[last[path]] for path in sorted(found, key=main.__contains__)}
 
 
-def _importers(
+def _find_test_imports(
     modules: Mapping[str, ModuleType], tests: Collection[str]
 ) -> list[tuple[dict[str, Any], str, ModuleType, str]]:
-    """The globals of the tests that `from solution import ...` has bound."""
-    homes = {id(v): (m, n) for m in modules.values() for n, v in vars(m).items() if n[:2] != "__"}
-    return [
-        (vars(user), name, *homes[id(value)])
-        for user in list(sys.modules.values())
-        if type(user) is ModuleType and vars(user).get("__file__") in tests
-        for name, value in vars(user).items()
-        if id(value) in homes and _is_import(name, value, *homes[id(value)])
-    ]
+    """Find the globals that the tests got with `from solution import ...`.
+
+    Each result has the test module's globals, the name there, the student's module and the name in
+    it.
+    """
+    origins = {}
+    for module in modules.values():
+        for name, value in vars(module).items():
+            if name[:2] != "__":
+                origins[id(value)] = module, name
+    found = []
+    for test in list(sys.modules.values()):
+        if type(test) is ModuleType and vars(test).get("__file__") in tests:
+            for name, value in vars(test).items():
+                if id(value) in origins and _is_import(name, value, *origins[id(value)]):
+                    found.append((vars(test), name, *origins[id(value)]))
+    return found
 
 
 def _is_import(name: str, value: Any, module: ModuleType, own_name: str) -> bool:
+    """Return whether a test's global was imported from `module`, not shared by chance."""
     if callable(value) or type(value) is ModuleType:
         return getattr(value, "__module__", None) == module.__name__
     return name == own_name
 
 
-class _Unplain(wire.Side):
+class _TypeNamesOnly(wire.Side):
+    """Packs any value that is not plain data as just the name of its type."""
+
     def refer(self, value: Any) -> tuple[str, Any]:
         return "object", type(value).__name__
 
 
-def _as_text(done: list[Any]) -> str:
-    """Versions that do the same give the same text, so the judge decides on it only once."""
+def _as_text(outcomes: list[Any]) -> str:
+    """Return the outcomes as JSON text, or "" if they cannot be packed or are too long.
+
+    Versions that behave alike produce the same text, so the judge needs to evaluate it only once.
+    """
     try:
-        text = wire.encode(["done", wire.Packer(_Unplain()).pack(done)]).decode()
+        text = wire.encode(["done", wire.Packer(_TypeNamesOnly()).pack(outcomes)]).decode()
     except Exception:
         return ""
-    return text if len(text) <= _LONGEST_OUTCOME else ""
+    return text if len(text) <= _MAX_OUTCOME_LENGTH else ""

@@ -1,10 +1,10 @@
-"""What is known of a test once it has been collected. It is plain data, so it can leave a host."""
+"""Describes a test that pytest has collected, as plain data that a host can send to the judge."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 Visibility = Literal["", "visible", "after_due_date", "after_published", "hidden"]
-"""As gradescope-utils has it. Empty if the test does not say."""
+"""When students may see a test's result, as gradescope-utils defines it. "" means not set."""
 
 
 @dataclass(frozen=True)
@@ -12,15 +12,15 @@ class ListedTest:
     """One test, or one case of a parametrized test."""
 
     test: str
-    """Its file, classes and function. Unlike pytest's id, that holds no input."""
+    """The test's file, classes and function. Unlike pytest's id, this contains no input value."""
     case: int
-    """Counted from 1."""
+    """The number of the case in a parametrized test, counted from 1."""
     title: str
     weight: str | None = None
-    """A fraction, as text."""
+    """The test's weight, as the text of a fraction, if it has one."""
     hint: str = ""
     seconds: float | None = None
-    """The time that its own mark allows."""
+    """The timeout that a pytest marker sets for this test, if any."""
     fresh_host: bool = False
     number: str = ""
     visibility: Visibility = ""

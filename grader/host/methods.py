@@ -1,6 +1,7 @@
-"""Sees whether an attribute that a rule names, such as `thing.count`, is a library's method.
+"""Detects whether an attribute that a rule names, such as `thing.count`, is a library's method.
 
-Syntax cannot tell that from a field of the same name. So the value is looked at as the code runs.
+The syntax alone cannot tell a method from a student's field with the same name. So the value is
+inspected while the code runs.
 """
 
 import ast
@@ -14,7 +15,7 @@ _ROUTINES = (BuiltinMethodType, MethodDescriptorType, MethodType, FunctionType)
 
 
 def attribute_read(node: ast.AST) -> str:
-    """The attribute that an expression reads, after a dot or through `getattr`. Else ""."""
+    """Return the attribute name that an expression reads with a dot or `getattr`, or else ""."""
     match node:
         case ast.Attribute(_, name, ast.Load()):
             return name
@@ -24,13 +25,13 @@ def attribute_read(node: ast.AST) -> str:
 
 
 class WatchAttributes(ast.NodeTransformer):
-    """Turns `thing.count` into `__watched__(thing.count, "count", line)`."""
+    """Rewrites `thing.count` as `__watched__(thing.count, "count", line)`, for the given names."""
 
     def __init__(self, names: Collection[str]) -> None:
         self._names = names
 
     def visit(self, node: ast.AST) -> ast.AST:
-        if isinstance(node, ast.pattern):  # No call can stand in one.
+        if isinstance(node, ast.pattern):  # A `match` pattern cannot contain a call.
             return node
         self.generic_visit(node)
         if not (isinstance(node, ast.expr) and (name := attribute_read(node)) in self._names):
@@ -41,7 +42,11 @@ class WatchAttributes(ast.NodeTransformer):
 
 
 def report_methods(files: Mapping[str, str], top: str, send: Callable[[list[Any]], None]) -> None:
-    """`files` has the student's modules by path. What is defined under `top` is no library's."""
+    """Install the builtin `__watched__`, which tells the judge of each library method it sees.
+
+    `files` maps the path of each of the student's modules to its name. Code under the folder `top`
+    does not count as a library.
+    """
     reported: set[tuple[str, int, str]] = set()
 
     def watched(value: Any, name: str, line: int) -> Any:

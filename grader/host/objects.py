@@ -1,4 +1,8 @@
-"""The host's end of the conversation. The student's objects are open, and the test's are not."""
+"""Decides how objects, classes and exceptions pass between a host and the judge, at the host's end.
+
+The judge may do anything with the student's objects. What the student's code may do with the test's
+objects is decided by the judge, in `sandbox/program/access.py`.
+"""
 
 import copy
 import enum
@@ -15,20 +19,20 @@ from grader.host.protocol.handles import (
     BY_CONTENTS,
     NAMED_TUPLE,
     OF_ENUM,
+    ClassDescription,
     ClassOf,
-    Shape,
     plain,
     text_of,
 )
 from grader.host.protocol.identity import KeptValues
 from grader.host.protocol.proxies import (
-    DESCRIBING,
+    FIELD_DESCRIPTIONS,
     GUARDED,
     IMMUTABLE,
     MUTABLE,
     ORDERING,
     SPECIAL,
-    UNCARRIED,
+    UNSUPPORTED,
     CopyMemo,
     Mirror,
     dunders,
@@ -38,7 +42,10 @@ from grader.host.protocol.wire import Unpacker
 
 
 def _class_attribute(kind: type, name: str) -> Any:
-    """NotImplemented stands for the one that `object` has, which the judge has too."""
+    """Return a class's attribute, or NotImplemented if it is just the one from `object`.
+
+    The judge then uses its own copy of that.
+    """
     value = getattr(kind, name)
     return NotImplemented if value is vars(object).get(name, NotImplemented) else value
 
@@ -56,11 +63,12 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "plain": plain,
     "new": object.__new__,
 }
-_OF_A_FUNCTION = dunders("name qualname doc defaults kwdefaults")
+"""The function for each operation that the judge may request on one of the student's objects."""
+_FUNCTION_ATTRIBUTES = dunders("name qualname doc defaults kwdefaults")
 
 
 class _Attributes(dict[str, Any]):
-    """`vars` of an object of the test's. A change to it is made to that object too."""
+    """The result of `vars()` on a test's object. Changing it changes that object too."""
 
     def __init__(self, target: Any, attributes: dict[str, Any]) -> None:
         super().__init__(attributes)
@@ -75,7 +83,7 @@ class _Attributes(dict[str, Any]):
         delattr(self._target, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy is an ordinary dictionary."""
+        """Make a copy or a pickle of this an ordinary dictionary."""
         return dict, (dict(self),)
 
     def pop(self, name: str, *default: Any) -> Any:
@@ -88,26 +96,30 @@ class _Attributes(dict[str, Any]):
 
 
 class HostSide(peer.Peer):
+    """The part of a host's connection to the judge that deals with objects and classes."""
+
     is_host = True
 
     def __init__(self) -> None:
         super().__init__()
         self.named: frozenset[str] = frozenset()
-        """The classes that the suite knows by name. Their objects are lent, whatever their base."""
+        """The classes that the suite uses by name. Their objects are passed by reference."""
         self.attributes: frozenset[str] = frozenset()
-        """Those that the suite uses."""
-        self.claims: dict[type, bool] = {}
-        self._notes: dict[tuple[int, str], Any] = {}
-        """What the student's code has set on a callback, such as `function.cache`."""
+        """The attribute names that the suite uses."""
+        self._by_reference: dict[type, bool] = {}
+        """For each class seen so far, whether its objects must be passed by reference."""
+        self._callback_attributes: dict[tuple[int, str], Any] = {}
+        """The attributes that the student's code has set on a callback, such as `function.cache`.
+        """
         self._games: dict[int, Any] = {}
         self._enums: dict[type, list[str]] = {}
-        """For each mirror of an enum, the names of its bases in the module `enum`."""
+        """For each proxy class of an enum, the names of its base classes from the module `enum`."""
         self._kept = KeptValues()
         self._copy_memo = CopyMemo()
 
     @abstractmethod
-    def tell_inexact(self, why: Literal["subclass", "own-operators", "refusal"]) -> None:
-        """Tell the judge of something that plain Python would have done in another way."""
+    def report_inexact(self, why: Literal["subclass", "own-operators", "refusal"]) -> None:
+        """Tell the judge that something has behaved differently than it would in one process."""
 
     def deep_copy(self, target: Any, copy_number: int) -> Any:
         return copy.deepcopy(target, self._copy_memo.for_copy(copy_number))
@@ -118,16 +130,19 @@ class HostSide(peer.Peer):
         if operation in ("copy", "deepcopy") and callable(operands[0]):
             return operands[0]
         if operation == "setattr" and callable(operands[0]):
-            self._notes[id(operands[0]), operands[1]] = operands[2]
+            self._callback_attributes[id(operands[0]), operands[1]] = operands[2]
             return None
-        if operation == "getattr" and (id(operands[0]), operands[1]) in self._notes:
-            return self._notes[id(operands[0]), operands[1]]
-        with self._turn:
+        if operation == "getattr" and (id(operands[0]), operands[1]) in self._callback_attributes:
+            return self._callback_attributes[id(operands[0]), operands[1]]
+        with self._request_lock:
             return self.exchange(operation, operands)
 
     def read_special(self, target: Any, name: str) -> Any:
-        """The judge decides whether a function's name, or a class's fields, may be read."""
-        if name in DESCRIBING:
+        """Return an attribute with a special name of one of the test's objects or classes.
+
+        The judge decides whether a function's name or a class's fields may be read.
+        """
+        if name in FIELD_DESCRIPTIONS:
             return self.ask("getattr", target, name)
         if type(target) is Mirror and name == "__dict__":  # `typing.get_type_hints` looks there.
             hints = getattr(target, "__annotations__", {})
@@ -136,19 +151,25 @@ class HostSide(peer.Peer):
             return type.__getattribute__(target, name)
         if name == "__dict__":
             return _Attributes(target, self.ask("getattr", target, name))
-        if name in _OF_A_FUNCTION:
+        if name in _FUNCTION_ATTRIBUTES:
             return self.ask("getattr", target, name)
         if name in ("__signature__", "__code__", "__func__") and callable(target):
-            return self._of_parameters(target, name)
+            return self._callback_introspection(target, name)
         return object.__getattribute__(target, name)
 
-    def _of_parameters(self, callback: Any, name: str) -> Any:
-        """A callback's signature, code or function, from one that only has the same parameters."""
+    def _callback_introspection(self, callback: Any, name: str) -> Any:
+        """Return `__signature__`, `__code__` or `__func__` for one of the test's callbacks.
+
+        The value comes from a dummy function with the same parameters, so it reveals nothing else.
+        """
         import inspect
 
         is_method = isinstance(callback, MethodType)
-        has_it = {"__code__": is_method or inspect.isfunction(callback), "__func__": is_method}
-        parameters = self.ask("parameters", callback) if has_it.get(name, True) else None
+        has_attribute = {
+            "__code__": is_method or inspect.isfunction(callback),
+            "__func__": is_method,
+        }
+        parameters = self.ask("parameters", callback) if has_attribute.get(name, True) else None
         if parameters is None:
             raise AttributeError(f"{type(callback).__name__!r} object has no attribute {name!r}")
         if is_method and name != "__signature__":
@@ -162,31 +183,35 @@ class HostSide(peer.Peer):
     def _refuse_call(self) -> None:
         raise self.refusal("calls the function of a method")
 
-    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+    def operate(self, proxy: Any, name: str, args: tuple[Any, ...]) -> Any:
         if name == "__exit__":
             args = (*args[:2], None)
-        return self.ask("special", handle, name, *args)
+        return self.ask("special", proxy, name, *args)
 
     def refusal(self, what: str) -> BaseException:
-        self.tell_inexact("refusal")
+        self.report_inexact("refusal")
         return TypeError("this cannot be done with an object or a class of the test")
 
-    def way_of(self, kind: type) -> Literal["refer", "record"] | None:
-        if kind not in self.claims:
-            self.claims[kind] = self._is_more_than_a_value(kind)
-        way = "refer" if self.claims[kind] else super().way_of(kind)
-        if way is None and loses_its_class(kind):
+    def transfer_mode(self, kind: type) -> Literal["refer", "record"] | None:
+        if kind not in self._by_reference:
+            self._by_reference[kind] = self._is_more_than_a_value(kind)
+        mode = "refer" if self._by_reference[kind] else super().transfer_mode(kind)
+        if mode is None and loses_its_class(kind):
             own = (vars(base) for base in kind.__mro__ if not self._is_library(base))
             has_operators = any({"__eq__", "__ne__", *GUARDED} & each.keys() for each in own)
-            self.tell_inexact("own-operators" if has_operators else "subclass")
-        return way
+            self.report_inexact("own-operators" if has_operators else "subclass")
+        return mode
 
     def _is_library(self, kind: type) -> bool:
         top = str(kind.__module__).partition(".")[0]
-        return top in sys.stdlib_module_names or top in self.common or top == "numpy"
+        return top in sys.stdlib_module_names or top in self.provided_modules or top == "numpy"
 
     def _is_more_than_a_value(self, kind: type) -> bool:
-        """Whether the suite may use what the student has added to a plain type."""
+        """Return whether a student's class has something that the suite may use, beyond its value.
+
+        Objects of such a class must be passed by reference, even if it derives from `list` or
+        `int`.
+        """
         if type(kind) is Mirror or self._is_library(kind):
             return False
         if kind.__name__ in self.named:
@@ -195,14 +220,15 @@ class HostSide(peer.Peer):
         is_plain = issubclass(kind, IMMUTABLE + MUTABLE)
         return is_plain and any(self.attributes.intersection(vars(base)) for base in added)
 
-    def shape_of(self, kind: type) -> Shape:
+    def describe_class(self, kind: type) -> ClassDescription:
         methods: dict[str, Any] = {}
         for base in reversed(kind.__mro__):
-            methods.update(() if base in IMMUTABLE else vars(base))
+            if base not in IMMUTABLE:
+                methods.update(vars(base))
         is_value = issubclass(kind, IMMUTABLE)
         special = [
             name
-            for name in (SPECIAL | UNCARRIED) & methods.keys()
+            for name in (SPECIAL | UNSUPPORTED) & methods.keys()
             if methods[name] is not None
             and not ((is_value or name in ORDERING) and methods[name] is vars(object).get(name))
         ]
@@ -210,28 +236,33 @@ class HostSide(peer.Peer):
             if getattr(methods[name], "__objclass__", None) in (list, dict, set):
                 special.append(BY_CONTENTS + name)
         bases = tuple(base for base in kind.__bases__ if base is not object)
-        return Shape(kind.__name__, str(kind.__module__), " ".join(special), bases)
+        return ClassDescription(kind.__name__, str(kind.__module__), " ".join(special), bases)
 
-    def find_class(self, home: str, name: str) -> type | None:
-        if home not in self.common and home.partition(".")[0] not in sys.stdlib_module_names:
+    def find_class(self, module_name: str, name: str) -> type | None:
+        if (
+            module_name not in self.provided_modules
+            and module_name.partition(".")[0] not in sys.stdlib_module_names
+        ):
             return None
         try:
-            kind = getattr(import_module(home), name, None)
+            kind = getattr(import_module(module_name), name, None)
         except ImportError:
             return None
         return kind if isinstance(kind, type) else None
 
-    def own_class(self, kind: type) -> type:
+    def resolve_own_class(self, kind: type) -> type:
         return kind
 
-    def parts_of(self, error: BaseException) -> list[Any]:
+    def exception_parts(self, error: BaseException) -> list[Any]:
         kind, args, cause = type(error), error.args, error.__cause__
         is_builtin = kind.__module__ == "builtins" and issubclass(kind, Exception)
         if isinstance(error, OSError) and is_builtin and error.filename is not None:
             args = (*args, error.filename, None, error.filename2)
         if cause is not None and cause.__cause__ is not None:
-            cause = type(cause).__new__(type(cause), *cause.args)  # A chain could be a ring.
-        number = None if is_builtin and "Group" not in kind.__name__ else self.lend(error)
+            cause = type(cause).__new__(type(cause), *cause.args)  # The chain could be a cycle.
+        number = (
+            None if is_builtin and "Group" not in kind.__name__ else self.register_object(error)
+        )
         return [number, ClassOf(kind), text_of(error), tuple(args), cause]
 
     def resolve(self, tag: str, body: Any) -> Any:
@@ -246,22 +277,29 @@ class HostSide(peer.Peer):
         if tag == "kept":
             return self._kept.resolve(*body)
         if tag == "new-class" and body[2] == NAMED_TUPLE:
-            kind = self._mirrors[body[0]] = self.adopt_named_tuple(body[0], body[1], body[3])
+            kind = self._remote_classes[body[0]] = self.make_named_tuple_class(
+                body[0], body[1], body[3]
+            )
             return kind
         return super().resolve(tag, body)
 
-    def _mirror(self, number: int, name: str, home: str, special: str, bases: list[Any]) -> type:
-        made = super()._mirror(number, name, home, special, bases)
+    def _make_proxy_class(
+        self, number: int, name: str, module_name: str, special: str, bases: list[Any]
+    ) -> type:
+        made = super()._make_proxy_class(number, name, module_name, special, bases)
         if enums := [each[len(OF_ENUM) :] for each in special.split() if each.startswith(OF_ENUM)]:
             self._enums[made] = enums
             enum.EnumMeta.__instancecheck__ = lambda kind, value: self._is_member(value, kind)  # type: ignore[method-assign]
         return made
 
     def _is_member(self, value: Any, kind: type) -> bool:
-        """A mirror cannot derive from `Enum`, so `isinstance` is taught to find that."""
+        """Implement `isinstance(value, kind)` for enums, so that it also accepts proxies.
+
+        This is needed because a proxy class cannot derive from `Enum`.
+        """
         bases = self._enums.get(type(value), ())
-        is_mirrored = kind.__module__ == "enum" and kind.__name__ in bases
-        return is_mirrored or type.__instancecheck__(kind, value)
+        is_proxy_member = kind.__module__ == "enum" and kind.__name__ in bases
+        return is_proxy_member or type.__instancecheck__(kind, value)
 
     def rebuild(self, description: Any, error: Any) -> BaseException:
         assert isinstance(error, BaseException)

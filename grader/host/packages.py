@@ -1,4 +1,4 @@
-"""Lets a host import the packages that an exercise allows, and nothing else beside them."""
+"""Lets a host import the packages that an exercise allows, and no other installed package."""
 
 import os
 import re
@@ -16,14 +16,17 @@ ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 
 
 class _Finder:
-    """Their folder cannot be put on the path: a host may not list it."""
+    """An import finder for the allowed packages.
+
+    Their site-packages folder cannot be put on `sys.path`, because a host may not list it.
+    """
 
     def __init__(self, origins: Mapping[str, str], roots: Sequence[str]) -> None:
         self._origins = origins
         self._metadata = [root for root in roots if root.endswith(".dist-info")]
 
     def find_distributions(self, context: Any) -> Iterator[Any]:
-        """Many packages look up their own version."""
+        """Yield the metadata of the allowed packages, since many look up their own version."""
         from importlib.metadata import Distribution
 
         wanted = re.sub(r"[-_.]+", "_", context.name or "").lower()
@@ -44,15 +47,19 @@ class _Finder:
 
 
 def provide(packages: Mapping[str, Any]) -> None:
-    """Importing them now keeps their start-up out of the submission's time and memory."""
+    """Make the allowed packages importable, and import them now.
+
+    Importing in advance keeps their start-up out of the submission's time and memory. `packages`
+    comes from `sandbox/packages.py`.
+    """
     if packages["origins"]:
         sys.meta_path.append(_Finder(packages["origins"], packages["roots"]))
         os.environ.update(ONE_THREAD, **packages["environment"])
         for name in packages["preloaded"]:
             import_module(name)
         for name in packages["likely"]:
-            with suppress(Exception):  # A program that needs it will meet that itself.
+            with suppress(Exception):  # A program that needs it will get the error itself.
                 import_module(name)
         if "numpy" in sys.modules:
-            import_module("numpy.random")  # To be seeded.
+            import_module("numpy.random")  # Import it now, so that it can be seeded.
         os.environ.clear()

@@ -1,4 +1,4 @@
-"""The Python host: loads one submission, then does what the judge asks."""
+"""The main loop of a Python host: it loads one submission, and then does what the judge asks."""
 
 import builtins
 import os
@@ -21,58 +21,68 @@ from grader.host.tracer import Tracer
 from grader.host.tripwires import Tripwires, note_opened
 
 OUT_OF_MEMORY = 86
-"""The exit status after a MemoryError, when there may be no room to compose a message."""
+"""A host's exit status after a MemoryError, when there may be no memory to send a message."""
 _DIRECT_OUTPUT = ".stdout"
+"""The file that catches what a script writes straight to file descriptor 1."""
 _FRAMES_OF_A_CALL = 7
-_LONGEST_PRINT = 2**18
-"""The characters of output in one message."""
+"""How many of the host's own frames lie between `serve` and a student's function."""
+_MAX_PRINT_LENGTH = 2**18
+"""The most characters of output in one message."""
+_MAX_BULK_OUTPUT = 2000
+"""How many characters of output are kept from each call, when many are made at once."""
 _exit = os._exit
 
 
 class PythonHost(HostSide):
+    """Serves the judge's requests about one Python submission, over two file descriptors."""
+
     def __init__(self, reads: int, writes: int) -> None:
         super().__init__()
         self._reader = open(reads, "rb", closefd=False)  # noqa: SIM115
-        self._writes, self._writing = writes, RLock()
+        self._writes = writes
+        self._write_lock = RLock()
         self._captures: dict[str, Capture] = {}
         self._streams: tuple[Any, ...] = ()
         self._tripwires = Tripwires(self._trip)
         self._parts: dict[str, ModuleType] = {}
-        self._session: dict[str, Any] = {}
+        """The module of each file that the exercise asks for, by module name."""
+        self._doctest_globals: dict[str, Any] = {}
         """The globals of the doctest that is being run."""
         self._imported: dict[str, Any] = {}
-        """The globals as `from solution import ...` would have found them."""
+        """The student's globals right after loading, as `from solution import ...` would find them.
+        """
         self._constants: dict[str, Any] = {}
-        self._requests_in_hand = 0
-        self._told: set[str] = set()
-        """What `tell_inexact` has sent during the present request."""
+        """The immutable globals that the judge has read, which it may refer to by name."""
+        self._active_requests = 0
+        self._reported_inexact: set[str] = set()
+        """The reasons that have been sent in "inexact" messages during the current request."""
 
     def serve(self) -> NoReturn:
         act_as_python()
         # The student's code may recurse as deeply as when it is run by itself.
-        sys.setrecursionlimit(sys.getrecursionlimit() + _depth() + _FRAMES_OF_A_CALL)
+        sys.setrecursionlimit(sys.getrecursionlimit() + _stack_depth() + _FRAMES_OF_A_CALL)
         self.send(["ready"])
         self._load(self.receive()[1])
         while True:
-            self._obey(self.receive())
+            self._handle_message(self.receive())
 
-    def _obey(self, message: list[Any]) -> None:
-        self._told.clear()
+    def _handle_message(self, message: list[Any]) -> None:
+        self._reported_inexact.clear()
         try:
             if message[0] in peer.REQUESTS:
                 self.answer(message)
             elif message[0] == "watch":
                 sys.settrace(Tracer(self._loader.files, self.send))
             elif message[0] == "each":
-                self.send(["answers", [self._try(*call) for call in message[1]]])
+                self.send(["answers", [self._call_in_bulk(*call) for call in message[1]]])
             else:
                 self._trials.obey(message)
                 self._imported = self._globals()
         except wire.TooDeep:
             self.send(["too-deep"])
 
-    def _try(self, name: str, packed: Any) -> list[Any]:
-        """One of many calls: its value, its exception, and the end of what it printed."""
+    def _call_in_bulk(self, name: str, packed: Any) -> list[Any]:
+        """Make one of many calls. Return its value, exception and the end of what it printed."""
         args, kwargs = wire.Unpacker(self).unpack(packed)
         value = error = None
         try:
@@ -83,17 +93,18 @@ class PythonHost(HostSide):
 
     def _take_output(self) -> str:
         self._flush()
-        return self._captures["out"].take()[-2000:]
+        return self._captures["out"].take()[-_MAX_BULK_OUTPUT:]
 
     @cached_property
     def _trials(self) -> edit_trials.Trials:
         return edit_trials.Trials(self._loader.files, self._write, self._take_output)
 
     def _load(self, order: dict[str, Any]) -> None:
+        """Load the submission with the settings in `order`, and send the judge its global names."""
         self._loader = ForgivingLoader(order, self._write)
         self._prepare(order)
         if order["watch"]:
-            self._obey(["watch"])
+            self._handle_message(["watch"])
         if order["given"]:
             surroundings.type_in(order["given"][0])
         if order["script"]:
@@ -110,10 +121,12 @@ class PythonHost(HostSide):
         self.send(["loaded", self._names()])
 
     def _prepare(self, order: dict[str, Any]) -> None:
+        """Set up the folder, the streams, the builtins and the hooks, before student code runs."""
         os.chdir(order["folder"])
         sys.path.insert(0, order["folder"])
         self.attributes = frozenset(order["attributes"])
-        self.named, self.common = frozenset(order["named"]), frozenset(order["common"])
+        self.named = frozenset(order["named"])
+        self.provided_modules = frozenset(order["common"])
         self._captures = {"out": Capture(1, order["output"]), "err": Capture(2, order["output"])}
         self._streams = self._captures["out"].text, self._captures["err"].text
         sys.stdout, sys.stderr = self._streams
@@ -131,17 +144,14 @@ class PythonHost(HostSide):
             report_methods(self._loader.files, order["top"], self._write)
         if order["noted"]:
             note_opened(order["noted"], self._write)
-        for what, value in (
-            ("stdin", None),
-            ("random", 0),
-            ("numpy.random", 0),
-            *order["arranged"],
-        ):
-            self._arrange(what, value)
+        defaults = [("stdin", None), ("random", 0), ("numpy.random", 0)]
+        for what, value in (*defaults, *order["arranged"]):
+            self._apply_setting(what, value)
 
-    def _arrange(self, what: str, value: Any) -> None:
+    def _apply_setting(self, what: str, value: Any) -> None:
+        """Apply one piece of a test's setup, such as its standard input or a random seed."""
         if what == "tripwires":
-            self._tripwires.lay(value or ())
+            self._tripwires.install(value or ())
         elif what == "observed":
             self._tripwires.observed = value
         elif what == "listening":  # The test gets all output, in the order of printing.
@@ -155,26 +165,29 @@ class PythonHost(HostSide):
             surroundings.arrange(what, value)
 
     def _trip(self, label: str) -> None:
+        """Tell the judge that the student's code did something that rules out a score, and exit."""
         self._write(["tripped", label])
         _exit(1)
 
-    def tell_inexact(self, why: str) -> None:
-        if why not in self._told:
-            self._told.add(why)
+    def report_inexact(self, why: str) -> None:
+        if why not in self._reported_inexact:
+            self._reported_inexact.add(why)
             self._write(["inexact", why])
 
     def send(self, message: list[Any]) -> None:
+        """Send any captured output to the judge, and then the message."""
         self._flush()
         if self._captures and (self._captures["out"].has_text or self._captures["err"].has_text):
             self._send_output()
         self._write(message)
 
     def _send_output(self, still_writing: Capture | None = None) -> None:
+        """Send the captured output. The stream `still_writing` is sent only if it is full."""
         for stream, capture in self._captures.items():
             if capture is not still_writing or capture.is_full:
                 text = capture.take()
-                for start in range(0, len(text), _LONGEST_PRINT):
-                    self._write(["printed", stream, text[start : start + _LONGEST_PRINT]])
+                for start in range(0, len(text), _MAX_PRINT_LENGTH):
+                    self._write(["printed", stream, text[start : start + _MAX_PRINT_LENGTH]])
 
     def _flush(self) -> None:
         streams = self._streams
@@ -188,8 +201,9 @@ class PythonHost(HostSide):
                 pass
 
     def _write(self, message: list[Any]) -> None:
+        """Send one message to the judge, without sending captured output first."""
         data = wire.encode(message)
-        with self._writing:
+        with self._write_lock:
             while data:
                 data = data[os.write(self._writes, data) :]
 
@@ -200,7 +214,7 @@ class PythonHost(HostSide):
         return wire.decode(line)
 
     def ask(self, operation: str, *operands: Any) -> Any:
-        if not (self._requests_in_hand or self._asides or self._is_main_thread()):
+        if not (self._active_requests or self._nesting or self._is_main_thread()):
             self._trip("thread")
         return super().ask(operation, *operands)
 
@@ -214,7 +228,7 @@ class PythonHost(HostSide):
         return self._perform(operation, operands)
 
     def _perform(self, operation: str, operands: list[Any]) -> Any:
-        self._requests_in_hand += 1
+        self._active_requests += 1
         try:
             match operation:
                 case "call-global":
@@ -223,53 +237,60 @@ class PythonHost(HostSide):
                     function = self._find(operands[0])
                     return (*[function(each) for each in operands[1]],)
                 case "global":
-                    return self._global(*operands)
+                    return self._read_global(*operands)
                 case "deepcopy":
                     return self.deep_copy(*operands)
                 case "names":
                     return self._names()
                 case "run":
-                    return self._run(*operands)
+                    return self._run_file_again(*operands)
                 case "statement":
                     return self._run_statement(*operands)
                 case "arrange":
-                    return self._arrange(*operands)
+                    return self._apply_setting(*operands)
                 case "random-state":
                     return surroundings.random_state(*operands)
                 case "wake":
-                    return self.shared.wake()
+                    return self.shared.resume()
                 case "provided-changes":
                     before = self._loader.provided_state
-                    return [*dict(before.items() - surroundings.module_state(before).items())]
+                    now = surroundings.module_state(before)
+                    return [path for path, _ in before.items() - now.items()]
             return OPERATIONS[operation](*operands)
         finally:
-            self._requests_in_hand -= 1
+            self._active_requests -= 1
 
-    def _global(self, name: str, as_imported: bool) -> Any:
+    def _read_global(self, name: str, as_imported: bool) -> Any:
+        """Return one of the student's globals, as it is now or as it was right after loading."""
         is_known = as_imported and name in self._imported
         value = self._imported[name] if is_known else self._find(name)
-        # A constant such as a member of an IntEnum must be itself again when it is handed back.
+        # A constant such as an IntEnum member must be the same object when the test passes it back.
         if isinstance(value, IMMUTABLE):
             self._constants[name] = value
-            if type(value).__module__ in self._modules():
-                self.claims[type(value)] = True
+            if type(value).__module__ in self._module_names():
+                self._by_reference[type(value)] = True
         return value
 
-    def _modules(self) -> list[str]:
+    def _module_names(self) -> list[str]:
         return [name.removesuffix(".py").replace("/", ".") for name in self._loader.files.values()]
 
-    def _run(self, as_script: bool, name: str) -> None:
-        """The file again, as Python itself would run it, for a test that reloads it."""
-        path = str((module := self._parts[name]).__file__)
-        space = {"__name__": "__main__", "__file__": path} if as_script else vars(module)
-        exec(compile(read_text(path), path, "exec", dont_inherit=True), space)
+    def _run_file_again(self, as_script: bool, name: str) -> None:
+        """Run a student's file as plain Python would, for a test that reloads or runs it."""
+        module = self._parts[name]
+        path = str(module.__file__)
+        namespace = {"__name__": "__main__", "__file__": path} if as_script else vars(module)
+        exec(compile(read_text(path), path, "exec", dont_inherit=True), namespace)
 
     def _run_statement(self, source: str, is_first: bool) -> list[Any] | None:
-        """One of a doctest. Gives its exception, in Python's words and as data."""
+        """Run one statement of a doctest, and return None if it succeeds.
+
+        If it raises, return the exception's last line as Python prints it, and its description as
+        data.
+        """
         if is_first:
-            self._session = self._globals()
+            self._doctest_globals = self._globals()
         try:
-            exec(compile(source, "<doctest>", "single", dont_inherit=True), self._session)
+            exec(compile(source, "<doctest>", "single", dont_inherit=True), self._doctest_globals)
         except BaseException as error:
             return [
                 f"{type(error).__name__}: {text_of(error)}".removesuffix(": ") + "\n",
@@ -278,19 +299,22 @@ class PythonHost(HostSide):
         return None
 
     def _find(self, key: str) -> Any:
-        """A global by `module.name`, or by its name in the first file that has it."""
-        home, _, name = key.rpartition(".")
-        modules = [self._parts[home]] if home else self._parts.values()
+        """Return a global by `module.name`, or by a bare name from the first file that has it."""
+        module_name, _, name = key.rpartition(".")
+        modules = [self._parts[module_name]] if module_name else self._parts.values()
         for module in modules:
             if name in module.__dict__:
                 return getattr(module, name)
         return getattr(next(iter(modules)), name)
 
     def _globals(self) -> dict[str, Any]:
+        """Return the student's globals by name, and by `module.name` if there are several files."""
         found: dict[str, Any] = {}
-        for home, module in reversed(self._parts.items()):
+        for module_name, module in reversed(self._parts.items()):
             own = {name: value for name, value in vars(module).items() if type(name) is str}
-            found |= own | {f"{home}.{name}": own[name] for name in own if len(self._parts) > 1}
+            found |= own
+            if len(self._parts) > 1:
+                found |= {f"{module_name}.{name}": value for name, value in own.items()}
         return found
 
     def _names(self) -> list[str]:
@@ -302,7 +326,7 @@ class PythonHost(HostSide):
         if tag != "global":
             return super().resolve(tag, body)
         name, as_imported, *steps = body
-        value = self._global(name, as_imported)
+        value = self._read_global(name, as_imported)
         for step in steps:
             value = getattr(value, step) if type(step) is str else value(*step[0], **step[1])
         return value
@@ -314,14 +338,17 @@ class PythonHost(HostSide):
 
 
 def act_as_python() -> None:
-    """As the interpreter would be if it had been started in the usual way, with nobody at it."""
+    """Make this interpreter behave like a normal one that runs without a user.
+
+    `exit()` exists, `breakpoint()` does nothing, and no bytecode files are written.
+    """
     sys.breakpointhook = lambda *args, **kwargs: None
     sys.dont_write_bytecode = True
     if not hasattr(builtins, "exit"):
         site.setquit()
 
 
-def _depth() -> int:
+def _stack_depth() -> int:
     frame, depth = sys._getframe(1), 1
     while frame.f_back:
         frame, depth = frame.f_back, depth + 1
@@ -329,7 +356,7 @@ def _depth() -> int:
 
 
 def serve(reads: int, writes: int) -> NoReturn:
-    """Be a host on the given descriptors, until the judge hangs up."""
+    """Run a Python host on the given file descriptors, until the judge closes the connection."""
     try:
         PythonHost(reads, writes).serve()
     except MemoryError:

@@ -1,7 +1,7 @@
-"""Compiles a Python file one top-level statement at a time, for the forgiving loader.
+"""Compiles a Python file one top-level statement at a time, for `loader.py` to run.
 
-Nothing is run here. The judge compiles the main file, because a new host is many times slower at
-it. A host compiles the student's other modules, when they are imported.
+Compiling runs none of the code. The judge compiles the main file, because a new host would be many
+times slower at it. A host compiles the student's other modules, when they are imported.
 """
 
 import __future__
@@ -17,28 +17,33 @@ from typing import Any
 
 from grader.host.methods import WatchAttributes
 
-Statement = tuple[int, bool | None, bool, tuple[str, ...], CodeType]
-"""Its line; whether it is for a script only (True) or an import only (False); whether it could
-hang; the globals whose objects it changes; and its code."""
+CompiledStatement = tuple[int, bool | None, bool, tuple[str, ...], CodeType]
+"""One compiled top-level statement, as a tuple that `marshal` can send.
 
-_PLAIN = (ast.Name, ast.Constant, ast.BinOp, ast.BitOr, ast.Load, ast.arguments, ast.arg)
+The items are its line; whether it runs only in a script (True), only on import (False) or always
+(None); whether it could hang; the globals whose objects it changes; and its code.
+"""
+
+_SIMPLE_NODES = (ast.Name, ast.Constant, ast.BinOp, ast.BitOr, ast.Load, ast.arguments, ast.arg)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def compile_statements(
     text: str, path: str, methods: Collection[str] = ()
-) -> tuple[str | None, list[Statement]]:
-    """The file's docstring and statements. Raises SyntaxError.
+) -> tuple[str | None, list[CompiledStatement]]:
+    """Return a file's docstring and its compiled top-level statements. Raise SyntaxError.
 
-    The attributes that are named in `methods` are watched: see methods.py.
+    Reads of the attributes named in `methods` are instrumented: see `methods.py`.
     """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         tree = ast.parse(text, path)
         flags = __future__.annotations.compiler_flag if _postpones_annotations(tree) else 0
-        rows, names_a_method = [], any(name in text for name in methods)
+        rows = []
+        names_a_method = any(name in text for name in methods)
         for statement, for_script in top_level(tree.body):
-            may_hang, changed = not _is_instant(statement), _changed(statement)
+            may_hang = not _is_instant(statement)
+            changed = _changed_globals(statement)
             if not flags and sys.version_info < (3, 14):
                 _forgive_annotations(statement)
             if names_a_method:
@@ -51,14 +56,19 @@ def compile_statements(
 def top_level(
     body: list[ast.stmt], for_script: bool | None = None
 ) -> Iterator[tuple[ast.stmt, bool | None]]:
-    """Each statement, and whether it runs only in a script (True) or only on import (False)."""
+    """Yield each top-level statement, with when it runs.
+
+    That is True for only in a script, False for only on import, and None for always. An `if
+    __name__ == "__main__":` is replaced by its contents, an import of several names is split up,
+    and a bare constant such as a docstring is left out.
+    """
     for statement in body:
         if (is_main := main_guard(statement)) is not None and isinstance(statement, ast.If):
             for branch, when in ((statement.body, is_main), (statement.orelse, not is_main)):
                 if for_script in (None, when):
                     yield from top_level(branch, when)
         elif isinstance(statement, (ast.Import, ast.ImportFrom)):
-            for alias in statement.names:  # `import numpy, math` still brings math.
+            for alias in statement.names:  # So `import numpy, math` gets math if numpy fails.
                 single = copy.copy(statement)
                 single.names = [alias]
                 yield single, for_script
@@ -67,12 +77,12 @@ def top_level(
 
 
 def on_import(tree: ast.Module) -> list[ast.stmt]:
-    """The top-level statements that run when the file is imported."""
+    """Return the top-level statements that run when the file is imported."""
     return [statement for statement, for_script in top_level(tree.body) if not for_script]
 
 
 def main_guard(statement: ast.stmt) -> bool | None:
-    """True for `if __name__ == "__main__":`, False for the same with `!=`, else None."""
+    """Return True for `if __name__ == "__main__":`, False for that with `!=`, and else None."""
     match statement:
         case ast.If(
             ast.Compare(ast.Name("__name__"), [operator], [ast.Constant("__main__")])
@@ -83,18 +93,21 @@ def main_guard(statement: ast.stmt) -> bool | None:
 
 
 def _is_instant(statement: ast.stmt) -> bool:
-    """A plain `def`, or a constant. Announcing it would cost more than running it."""
+    """Return whether a statement is a simple `def` or assigns a constant, and so cannot hang.
+
+    Announcing such a statement to the judge would cost more than running it.
+    """
     if isinstance(statement, ast.FunctionDef) and not statement.decorator_list:
         header = [statement.args, *([statement.returns] if statement.returns else [])]
-        return all(isinstance(node, _PLAIN) for part in header for node in ast.walk(part))
+        return all(isinstance(node, _SIMPLE_NODES) for part in header for node in ast.walk(part))
     match statement:
         case ast.Assign([ast.Name()], ast.Constant()):
             return True
     return False
 
 
-def _changed(statement: ast.stmt) -> tuple[str, ...]:
-    """The globals that it changes in place, as `TABLE[0] = 1` and `TABLE.clear()` do."""
+def _changed_globals(statement: ast.stmt) -> tuple[str, ...]:
+    """Return the globals that a statement changes in place, as `TABLE[0] = 1` does."""
     if isinstance(statement, _DEFINITIONS):
         return ()
     names = []
@@ -108,7 +121,8 @@ def _changed(statement: ast.stmt) -> tuple[str, ...]:
             ):
                 while isinstance(target, (ast.Attribute, ast.Subscript)):
                     target = target.value
-                names += [target.id] if isinstance(target, ast.Name) else []
+                if isinstance(target, ast.Name):
+                    names.append(target.id)
     return tuple(names)
 
 
@@ -122,9 +136,12 @@ def _postpones_annotations(tree: ast.Module) -> bool:
 
 
 def _forgive_annotations(node: ast.AST) -> None:
-    """From Python 3.14 an annotation may name what is not defined yet. Allow that here too."""
+    """Rewrite annotations so that one which names something undefined does not raise.
+
+    Python 3.14 allows such annotations, so a student's file may have them.
+    """
     for field in ("annotation", "returns"):
-        if (value := getattr(node, field, None)) and not _is_safe(value):
+        if (value := getattr(node, field, None)) and not _needs_only_builtins(value):
             text = ast.Constant(ast.unparse(value))
             call = ast.Call(ast.Name("__annotation__", ast.Load()), [text], [])
             setattr(node, field, ast.fix_missing_locations(ast.copy_location(call, value)))
@@ -133,13 +150,16 @@ def _forgive_annotations(node: ast.AST) -> None:
             _forgive_annotations(child)
 
 
-def _is_safe(annotation: ast.expr) -> bool:
+def _needs_only_builtins(annotation: ast.expr) -> bool:
     names = [node.id for node in ast.walk(annotation) if isinstance(node, ast.Name)]
     return isinstance(annotation, ast.Starred) or all(hasattr(builtins, name) for name in names)
 
 
 def annotation(text: str) -> Any:
-    """The value of an annotation, or its text if it has none yet. A host makes it built in."""
+    """Evaluate an annotation in the caller's scope, or return its text if that fails.
+
+    A host installs this as the builtin `__annotation__`.
+    """
     frame = sys._getframe(1)
     try:
         return eval(text, frame.f_globals, frame.f_locals)

@@ -1,6 +1,6 @@
 """Counts the steps that the student's code takes, and stops it at a limit.
 
-A count is the same on every run and every machine, which a time is not.
+Unlike a time, a count of steps is the same on every run and every machine.
 """
 
 import sys
@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from types import FrameType
 from typing import Any
 
-_MOST_FRAMES = 40
-"""The kinds of the variables are read in this many calls of each function."""
+_MAX_SAMPLED_CALLS = 40
+"""In how many calls of each function the types of the variables are recorded."""
 _KINDS: tuple[tuple[Any, str], ...] = (
     (bool, "truth"),
     ((int, float), "number"),
@@ -18,38 +18,45 @@ _KINDS: tuple[tuple[Any, str], ...] = (
     ((dict, set), "table"),
     (type(None), "none"),
 )
-Trace = Callable[[FrameType, str, Any], Any]
+TraceFunction = Callable[[FrameType, str, Any], Any]
 
 
 class OutOfSteps(BaseException):
-    """It is no Exception, so that the student's `except Exception` does not catch it."""
+    """The student's code has exceeded its limit on steps.
+
+    This is not an `Exception`, so that the student's `except Exception` does not catch it.
+    """
 
 
 class StepCounter:
-    """One run under a limit. A step is a line of the student's, or a return from one."""
+    """Counts the steps of one run. A step is a line, return or exception in the student's code."""
 
-    def __init__(self, files: Mapping[str, str], limit: int, with_survey: bool = False) -> None:
-        """`files` maps the path of each of the student's modules to its name."""
-        self._survey = survey = _Survey(files) if with_survey else None
-        steps = others = 0
+    def __init__(self, files: Mapping[str, str], limit: int, with_profile: bool = False) -> None:
+        """Make a counter that raises OutOfSteps in the student's code after `limit` steps.
 
-        def count(frame: FrameType, event: str, argument: Any) -> Trace:
+        `files` maps the path of each of the student's modules to its name. With `with_profile`, the
+        counter also records which lines run and what the variables hold.
+        """
+        self._profile = profile = _Profile(files) if with_profile else None
+        steps = other_calls = 0
+
+        def count(frame: FrameType, event: str, argument: Any) -> TraceFunction:
             nonlocal steps
             steps += 1
             if steps > limit:
                 raise OutOfSteps
-            if survey:
-                survey.note(frame, event, argument)
+            if profile:
+                profile.note(frame, event, argument)
             return count
 
-        def on_call(frame: FrameType, event: str, argument: Any) -> Trace | None:
-            nonlocal others
+        def on_call(frame: FrameType, event: str, argument: Any) -> TraceFunction | None:
+            nonlocal other_calls
             if frame.f_code.co_filename in files:
                 return count
-            others += 1
+            other_calls += 1
             return None
 
-        self._counts: Callable[[], list[int]] = lambda: [steps, others, steps > limit]
+        self._counts: Callable[[], list[int]] = lambda: [steps, other_calls, steps > limit]
         self._on_call = on_call
 
     @property
@@ -60,13 +67,17 @@ class StepCounter:
         sys.settrace(self._on_call)
 
     def stop(self) -> list[Any]:
-        """The steps, the calls of other code, whether the limit was passed, and the survey."""
+        """Stop counting, and return the results as a list.
+
+        It has the number of steps, the number of calls of other code, whether the limit was
+        exceeded, and the profile or None.
+        """
         sys.settrace(None)
-        return [*self._counts(), self._survey and self._survey.as_data()]
+        return [*self._counts(), self._profile.as_data() if self._profile else None]
 
 
-class _Survey:
-    """Which lines run, where an exception or a None starts, and what the variables hold."""
+class _Profile:
+    """Records which lines run, where an exception or a None starts, and the variables' types."""
 
     def __init__(self, files: Mapping[str, str]) -> None:
         self._files = files
@@ -75,30 +86,33 @@ class _Survey:
         self._raised: list[tuple[str, int]] = []
         self._error: Any = None
         self._kinds: set[tuple[str, str]] = set()
-        self._frames: dict[Any, int] = {}
+        self._return_counts: dict[Any, int] = {}
 
     def note(self, frame: FrameType, event: str, argument: Any) -> None:
         code = frame.f_code
         place = self._files[code.co_filename], frame.f_lineno or 0
         if event == "line":
             self._lines.add(place)
-            self._raised, self._error = [], None  # It has been caught.
+            self._raised, self._error = [], None  # Any exception has been caught.
         elif event == "exception":
             if argument[1] is not self._error and argument[0] is not StopIteration:
                 self._error, self._raised = argument[1], [place]
         elif event == "return":
             if argument is None and self._error is None and code.co_name[0] != "<":
                 self._nones.add(place)
-            seen = self._frames[code] = self._frames.get(code, 0) + 1
-            if seen <= _MOST_FRAMES:
+            seen = self._return_counts[code] = self._return_counts.get(code, 0) + 1
+            if seen <= _MAX_SAMPLED_CALLS:
                 values = [*frame.f_locals.items()]
-                values += [(f"{code.co_name}()", argument)] * (self._error is None)
+                if self._error is None:
+                    values.append((f"{code.co_name}()", argument))
                 self._kinds.update((str(name), _kind_of(value)) for name, value in values)
 
     def as_data(self) -> list[Any]:
+        """Return the lines that ran, raised and returned None, and the variables' types."""
         return [sorted(each) for each in (self._lines, self._raised, self._nones, self._kinds)]
 
 
 def _kind_of(value: Any) -> str:
+    """Return a rough name for a value's type, such as "number" or "sequence"."""
     found = (name for kinds, name in _KINDS if issubclass(type(value), kinds))
     return next(found, "function" if callable(value) else "object")

@@ -1,4 +1,4 @@
-"""Gives the student's code the input, seeds and settings that a test has put in place."""
+"""Applies a test's setup inside a host: standard input, random seeds, arguments and the like."""
 
 import builtins
 import io
@@ -11,12 +11,16 @@ from typing import Any
 
 _INPUT, _PRINT = builtins.input, builtins.print
 _OWN_FRAMES = 20
-_TYPED = ".stdin"
+"""The frames added to a test's recursion limit, to leave room for the host's own code."""
+_STDIN_FILE = ".stdin"
 _SET_STATE, _SEED = random.setstate, random.seed
 
 
 def arrange(what: str, value: Any) -> None:
-    """None puts back what was there."""
+    """Apply the setting named `what` to this process.
+
+    For "stdin", "input", "print" and "environment", the value None restores the host's default.
+    """
     if what == "stdin":
         sys.stdin = io.TextIOWrapper(io.BytesIO()) if value is None else value
     elif what == "input":
@@ -24,10 +28,16 @@ def arrange(what: str, value: Any) -> None:
     elif what == "print":
         builtins.print = _PRINT if value is None else value
     elif what == "random":
-        (_SEED if type(value) is int else _SET_STATE)(value)
+        if type(value) is int:
+            _SEED(value)
+        else:
+            _SET_STATE(value)
     elif what == "numpy.random":
-        if generator := sys.modules.get("numpy.random"):
-            (generator.seed if type(value) is int else generator.set_state)(value)
+        generator = sys.modules.get("numpy.random")
+        if generator and type(value) is int:
+            generator.seed(value)
+        elif generator:
+            generator.set_state(value)
     elif what == "decimal":
         context = import_module("decimal").getcontext()
         context.prec, context.rounding = value
@@ -46,8 +56,8 @@ def arrange(what: str, value: Any) -> None:
 
 
 def type_in(text: str) -> None:
-    """Make this the standard input, also for code that opens descriptor 0 by itself."""
-    with open(_TYPED, "w+b") as file:
+    """Make `text` the standard input, also for code that opens file descriptor 0 itself."""
+    with open(_STDIN_FILE, "w+b") as file:
         file.write(text.encode(errors="replace"))
         file.seek(0)
         os.dup2(file.fileno(), 0)
@@ -55,12 +65,12 @@ def type_in(text: str) -> None:
 
 
 def silent_input(prompt: object = "", /) -> str:
-    """`input` for a file that is run as a script. Its prompt is no line of output."""
+    """Read a line as `input` does, but print no prompt, so that it is not taken for output."""
     return _INPUT()
 
 
 def random_state(generator: str) -> Any:
-    """The state of the global generator of `random` or `numpy.random`, as plain data."""
+    """Return the state of the global generator of `random` or `numpy.random`, as plain data."""
     if generator == "random":
         return random.getstate()
     if generator not in sys.modules:
@@ -70,7 +80,11 @@ def random_state(generator: str) -> Any:
 
 
 def module_state(paths: Iterable[str], module: str | None = None) -> dict[str, str]:
-    """The text of each value such as "given.Node.made", to tell later whether it has changed."""
+    """Return a snapshot of values named by dotted paths such as "given.Node.made".
+
+    Comparing two snapshots shows whether a value has changed. With `module`, only that module's
+    paths are read.
+    """
     state = {}
     for path in paths:
         top, *names = path.split(".")

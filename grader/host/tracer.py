@@ -1,4 +1,4 @@
-"""Reports each call, line and return of the student's own code, as it happens."""
+"""Reports each call, line and return of the student's own code to the judge, as it happens."""
 
 import reprlib
 from collections.abc import Callable, Mapping
@@ -10,25 +10,33 @@ from typing import Any
 from grader.games import Game
 from grader.host.protocol.proxies import is_handle
 
-_MOST_VARIABLES = 20
-_LONGEST, _LONGEST_GLOBAL = 120, 600
-_MOST_SORTED = 1000
+_MAX_VARIABLES = 20
+_MAX_LENGTH = 120
+_MAX_GLOBAL_LENGTH = 600
+_MAX_SORTED_ITEMS = 1000
+_CHARACTERS_PER_ITEM = 12
+_CO_OPTIMIZED = 1
+"""The code flag that a function has, and a class body does not."""
 
 
-class _Brief(reprlib.Repr):
-    def __init__(self, most_items: int) -> None:
+class _ShortRepr(reprlib.Repr):
+    """Formats values briefly, and without memory addresses, which differ from run to run."""
+
+    def __init__(self, max_items: int) -> None:
         super().__init__()
-        self.maxlist = self.maxtuple = self.maxset = self.maxdict = most_items
+        self.maxlist = self.maxtuple = self.maxset = self.maxdict = max_items
         self.maxstring = self.maxother = 60
 
     def repr_dict(self, value: dict[Any, Any], level: int) -> str:
-        """In the order in which it was filled."""
+        """Format a dictionary in insertion order. The base class would sort it."""
         items = islice(value.items(), self.maxdict if level > 0 else 0)
         shown = [f"{self.repr1(k, level - 1)}: {self.repr1(v, level - 1)}" for k, v in items]
-        return "{" + ", ".join(shown + ["..."] * (len(value) > len(shown))) + "}"
+        if len(value) > len(shown):
+            shown.append("...")
+        return "{" + ", ".join(shown) + "}"
 
     def repr_set(self, value: set[Any], level: int) -> str:
-        return super().repr_set(set(islice(value, _MOST_SORTED)), level)
+        return super().repr_set(set(islice(value, _MAX_SORTED_ITEMS)), level)
 
     def repr_instance(self, value: Any, level: int) -> str:
         if isinstance(value, Game):
@@ -40,22 +48,26 @@ class _Brief(reprlib.Repr):
         return super().repr_instance(value, level)
 
 
-def brief(value: Any, longest: int = _LONGEST) -> str:
+def _short_repr(value: Any, max_length: int = _MAX_LENGTH) -> str:
+    """Return a value's `repr`, shortened to at most `max_length` characters."""
     try:
-        text = _Brief(longest // 12).repr(value)
+        text = _ShortRepr(max_length // _CHARACTERS_PER_ITEM).repr(value)
     except Exception:
         text = f"<{type(value).__name__}>"
-    return text if len(text) <= longest else text[: longest - 3] + "..."
+    return text if len(text) <= max_length else text[: max_length - 3] + "..."
 
 
 class Tracer:
-    """For `sys.settrace`. A comprehension or a lambda is part of the line that it is on."""
+    """A trace function for `sys.settrace` that sends the judge a "step" message for each event.
+
+    A comprehension or a lambda is treated as part of the line that it is on.
+    """
 
     def __init__(self, files: Mapping[str, str], send: Callable[[list[Any]], None]) -> None:
         self._files, self._send = files, send
         self._error = ""
         self._errors: dict[FrameType, str] = {}
-        """Each frame's last, which may leave it after a `finally` or `with` has run."""
+        """The last exception in each frame, which may leave it only after a `finally` or `with`."""
         self._globals: list[list[str]] = []
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> "Tracer | None":
@@ -66,7 +78,7 @@ class Tracer:
         if is_top:
             if frame.f_globals.get("__name__") != "__main__":
                 return None
-        elif code.co_name.startswith("<") or not code.co_flags & 1:  # A class's body has no 1.
+        elif code.co_name.startswith("<") or not code.co_flags & _CO_OPTIMIZED:
             return None
         if event == "exception":
             self._error = self._errors[frame] = argument[0].__name__
@@ -74,33 +86,42 @@ class Tracer:
         value = ""
         if event != "return":
             self._error = ""
-        elif (error := self._errors.pop(frame, "")) and (self._error or not _returns(frame)):
+        elif (error := self._errors.pop(frame, "")) and (self._error or not _is_returning(frame)):
             event, value = "raise", error
         else:
-            value = brief(argument)
+            value = _short_repr(argument)
         if event == "line" or not is_top:
             place = [self._files[code.co_filename], frame.f_lineno or 0, code.co_name]
-            before, self._globals = self._globals, _data(frame.f_globals, _LONGEST_GLOBAL)
+            before, self._globals = (
+                self._globals,
+                _data_variables(frame.f_globals, _MAX_GLOBAL_LENGTH),
+            )
             variables = [] if is_top else _variables(frame, event)
             changed = None if before == self._globals else self._globals
             self._send(["step", event, *place, variables, value, changed])
         return self
 
 
-def _returns(frame: FrameType) -> bool:
+def _is_returning(frame: FrameType) -> bool:
+    """Return whether a frame is ending with a return or a yield, and not with an exception."""
     return opname[frame.f_code.co_code[frame.f_lasti]].startswith(("RETURN", "YIELD", "RESUME"))
 
 
 def _variables(frame: FrameType, event: str) -> list[list[str]]:
-    """On a call they are the arguments, whatever their kind."""
+    """Return the names and values of a frame's local variables, as text.
+
+    For a "call" event, these are all the arguments, even those that are functions.
+    """
     if event != "call":
-        return _data(frame.f_locals, _LONGEST)
+        return _data_variables(frame.f_locals, _MAX_LENGTH)
     own = frame.f_code.co_varnames
-    return [[n, brief(each)] for n, each in frame.f_locals.items() if n in own][:_MOST_VARIABLES]
+    return [[n, _short_repr(each)] for n, each in frame.f_locals.items() if n in own][
+        :_MAX_VARIABLES
+    ]
 
 
-def _data(names: Mapping[Any, Any], longest: int) -> list[list[str]]:
-    """Functions, classes and modules are left out."""
+def _data_variables(names: Mapping[Any, Any], max_length: int) -> list[list[str]]:
+    """Return names and values as text, leaving out functions, classes and modules."""
     kept = (
         (name, value)
         for name, value in list(names.items())
@@ -108,4 +129,4 @@ def _data(names: Mapping[Any, Any], longest: int) -> list[list[str]]:
         if not (callable(value) or isinstance(value, ModuleType))
         if type(value).__module__ not in ("typing", "__future__")
     )
-    return [[name, brief(value, longest)] for name, value in islice(kept, _MOST_VARIABLES)]
+    return [[name, _short_repr(value, max_length)] for name, value in islice(kept, _MAX_VARIABLES)]

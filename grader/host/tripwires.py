@@ -1,7 +1,9 @@
-"""Tells the judge when the student's code uses what the test has patched, or changes what it reads.
+"""Detects when the student's code depends on something that exists only in the test's process.
 
-A patch cannot cross. But it matters only to a program that meets it, so the host puts a
-tripwire in its place, and there is no score only if that is touched.
+A test's patch, such as a mock, cannot be applied in the host. But that matters only if the program
+uses the patched name. So the host puts a *tripwire* in its place: an object that tells the judge
+when the student's code touches it. Only then is there no score. Files that were left out, and
+changes to the state of the process, are detected in a similar way.
 """
 
 import os
@@ -16,7 +18,7 @@ from grader.host.protocol.proxies import SPECIAL
 
 _USES = {*SPECIAL, "__getattribute__", "__get__", "__instancecheck__", "__subclasscheck__"}
 _ABSENT = object()
-_OPENING = ("open", "sqlite3.connect")
+_OPEN_EVENTS = ("open", "sqlite3.connect")
 _DELEGATES: dict[str, Callable[..., Any]] = {
     "__call__": lambda original, /, *args, **kwargs: original(*args, **kwargs),
     "__getattribute__": getattr,
@@ -32,41 +34,55 @@ _PROCESS_STATE: dict[str, Callable[[], object]] = {
 
 
 class Tripwires:
+    """Reports when the student's code uses a name that the test has patched, or a missing file."""
+
     def __init__(self, trip: Callable[[str], None]) -> None:
+        """Make a detector that calls `trip` with a label for what the student's code used."""
         self.files: Collection[str] = ()
         """The paths of the student's modules."""
         self.observed: Collection[str] = ()
-        """What the suite reads of its own process, where it would miss a change made here."""
+        """The kinds of process state that the suite reads, such as "environment".
+
+        The suite reads them in its own process, so it would miss a change that is made in the host.
+        """
         self._trip = trip
         self._replaced: list[tuple[Any, str, Any]] = []
 
-    def lay(self, places: Iterable[tuple[str, str, str]]) -> None:
-        """Each place is a module, a class in it or "", and a name. Earlier ones are lifted."""
+    def install(self, places: Iterable[tuple[str, str, str]]) -> None:
+        """Replace each of these names with an object that reports any use by the student's code.
+
+        Each place is a module, a class in it or "", and a name. Earlier replacements are undone
+        first.
+        """
         while self._replaced:
-            _put(*self._replaced.pop())
+            _set_or_delete(*self._replaced.pop())
         for module, kind, name in places:
             with suppress(ImportError, AttributeError, TypeError):  # Then nothing can use it.
                 owner = getattr(import_module(module), kind) if kind else import_module(module)
                 original = (owner if type(owner) is dict else vars(owner)).get(name, _ABSENT)
                 label = ".".join(filter(None, (module, kind, name)))
-                _put(owner, name, self._tripwire(label, original))
+                _set_or_delete(owner, name, self._make_tripwire(label, original))
                 self._replaced.append((owner, name, original))
                 if module == "warnings":
                     warnings.simplefilter("always")
 
     def lay_on_files(self, paths: Collection[str]) -> None:
-        """These were handed in, and are past the limit on what a host gets."""
+        """Report any attempt to open or import one of these files.
+
+        They were handed in, but the host did not get them because the submission was over its size
+        limits.
+        """
         modules = {os.path.basename(path)[:-3] for path in paths if path.endswith(".py")}
 
-        def notice(event: str, args: tuple[Any, ...]) -> None:
+        def audit(event: str, args: tuple[Any, ...]) -> None:
             is_import = event == "import" and args[0].rpartition(".")[2] in modules
-            if is_import or _opened(event, args) in paths:
+            if is_import or _opened_path(event, args) in paths:
                 self._trip("files")
 
-        sys.addaudithook(notice)
+        sys.addaudithook(audit)
 
     def watch(self, action: Callable[[], Any]) -> Any:
-        """Gives the action's value, unless it changes any of `observed`."""
+        """Call `action` and return its result, but report any change to `observed` state."""
         before = {name: _PROCESS_STATE[name]() for name in self.observed}
         try:
             return action()
@@ -75,10 +91,12 @@ class Tripwires:
                 if _PROCESS_STATE[name]() != state:
                     self._trip(f"process: {name}")
 
-    def _tripwire(self, label: str, original: Any) -> Any:
-        def use(name: str) -> Callable[..., Any]:
+    def _make_tripwire(self, label: str, original: Any) -> Any:
+        """Return an object that reports any use by the student, and else acts as `original`."""
+
+        def make_method(name: str) -> Callable[..., Any]:
             def method(_: Any, /, *args: Any, **kwargs: Any) -> Any:
-                if self._is_students_doing():
+                if self._is_used_by_student():
                     self._trip(label)
                 if name in _DELEGATES:
                     return _DELEGATES[name](original, *args, **kwargs)
@@ -86,14 +104,17 @@ class Tripwires:
 
             return method
 
-        return type("Tripwire", (), {name: use(name) for name in _USES})()
+        return type("Tripwire", (), {name: make_method(name) for name in _USES})()
 
-    def _is_students_doing(self) -> bool:
-        """The host's own code uses the libraries too, and gets what was there."""
+    def _is_used_by_student(self) -> bool:
+        """Return whether the current use of a replaced name comes from the student's code.
+
+        The host's own code uses the same libraries, and must get the original behaviour.
+        """
         frame = sys._getframe(2)
         while frame.f_code.co_filename not in self.files:
-            home = frame.f_globals.get("__name__") or ""
-            if home.startswith("grader.host.") and ".pytest_support." not in home:
+            module_name = frame.f_globals.get("__name__") or ""
+            if module_name.startswith("grader.host.") and ".pytest_support." not in module_name:
                 return False
             if frame.f_back is None:
                 break
@@ -102,32 +123,45 @@ class Tripwires:
 
 
 def note_opened(
-    names: Iterable[str], tell: Callable[[list[Any]], None], by: Collection[str] = ()
+    names: Iterable[str], send: Callable[[list[Any]], None], by: Collection[str] = ()
 ) -> None:
-    """Tell of each of these files when it is first opened, by code in the files `by` if given."""
+    """Send the judge an "opened" message when each of the named files is first opened.
+
+    If `by` is given, only code that is called from those source files counts.
+    """
     paths = {os.path.abspath(name): name for name in names}
 
-    def notice(event: str, args: tuple[Any, ...]) -> None:
-        if event in _OPENING and (path := _opened(event, args)) in paths and is_by_them():
+    def audit(event: str, args: tuple[Any, ...]) -> None:
+        if (
+            event in _OPEN_EVENTS
+            and (path := _opened_path(event, args)) in paths
+            and is_wanted_caller()
+        ):
             is_replaced = event == "open" and bool(args[2] & os.O_TRUNC)
-            tell(["opened", paths.pop(path), is_replaced])
+            send(["opened", paths.pop(path), is_replaced])
 
-    def is_by_them() -> bool:
+    def is_wanted_caller() -> bool:
         frame: Any = sys._getframe()
         while frame and frame.f_code.co_filename not in by:
             frame = frame.f_back
         return bool(frame or not by)
 
-    sys.addaudithook(notice)
+    sys.addaudithook(audit)
 
 
-def _opened(event: str, args: tuple[Any, ...]) -> str:
-    is_opening = event in _OPENING and isinstance(args[0], (str, os.PathLike))
+def _opened_path(event: str, args: tuple[Any, ...]) -> str:
+    """Return the absolute path that an audit event opens, or "" if it opens none."""
+    is_opening = event in _OPEN_EVENTS and isinstance(args[0], (str, os.PathLike))
     return os.path.abspath(args[0]) if is_opening else ""
 
 
-def _put(owner: Any, name: str, value: Any) -> None:
+def _set_or_delete(owner: Any, name: str, value: Any) -> None:
     if type(owner) is dict:
-        owner.pop(name, None) if value is _ABSENT else owner.update({name: value})
+        if value is _ABSENT:
+            owner.pop(name, None)
+        else:
+            owner[name] = value
+    elif value is _ABSENT:
+        delattr(owner, name)
     else:
-        delattr(owner, name) if value is _ABSENT else setattr(owner, name, value)
+        setattr(owner, name, value)

@@ -1,7 +1,7 @@
-"""The script that a new interpreter runs, to become the template or a spawned host.
+"""The script that a new interpreter runs in order to become the template or a spawned host.
 
-It is started with `-S`, so only the standard library is on its path. The folders that it
-needs for starting up are given as arguments, and taken off the path again.
+The interpreter is started with `-S`, so only the standard library is on `sys.path`. The folders
+that it needs for starting up are passed as an argument, and are later removed from the path again.
 """
 
 import json
@@ -16,10 +16,10 @@ def main() -> None:
     settings["kept"] = {name: os.environ[name] for name in settings["kept"]}
     os.environ.clear()
     if role == "template":
-        from grader.sandbox.template import main as become
+        from grader.sandbox.template import main as run_role
     else:
-        from grader.sandbox.spawned_host import main as become
-    become(settings, library)
+        from grader.sandbox.spawned_host import main as run_role
+    run_role(settings, library)
 
 
 if __name__ == "__main__":

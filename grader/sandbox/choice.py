@@ -1,4 +1,4 @@
-"""Picks the way of starting hosts that suits this system."""
+"""Opens the kind of sandbox that suits this system, and checks how well it confines hosts."""
 
 import contextlib
 import os
@@ -12,16 +12,24 @@ from grader.errors import GraderError, UsageError
 from grader.sandbox.base import Sandbox
 
 ATTEMPTS = 4
-"""How often a batch tries a piece of work, if a process is killed from outside each time."""
+"""How many times a batch tries a job whose process keeps being killed from outside."""
 
 
 def can_fork() -> bool:
-    """macOS has fork too, but its system libraries are not safe to use after one."""
+    """Return whether workers, judges and hosts may be started by forking.
+
+    Only Linux qualifies. macOS has `fork` too, but its system libraries are not safe to use after
+    one.
+    """
     return sys.platform == "linux" and hasattr(os, "fork") and not os.environ.get("PLYGRADE_HOST")
 
 
 def open_sandbox(private: Sequence[Path], needs: Needs | None = None) -> Sandbox:
-    """`private` are folders that no host may read, even inside the standard library's."""
+    """Return a new sandbox whose hosts may import the packages in `needs`.
+
+    `private` lists folders that no confined host may read, even if they are inside the standard
+    library's folder.
+    """
     wanted = os.environ.get("PLYGRADE_HOST", "")
     if wanted not in ("", "spawned"):
         raise UsageError(f'PLYGRADE_HOST is "{wanted}". Set it to "spawned", or unset it.')
@@ -36,7 +44,7 @@ def open_sandbox(private: Sequence[Path], needs: Needs | None = None) -> Sandbox
 
 
 def confinement_gaps(private: Sequence[Path]) -> list[str]:
-    """Why confinement would be less than full here."""
+    """Return the reasons why hosts would not be fully confined on this machine, if any."""
     for _ in range(ATTEMPTS - 1):
         with contextlib.suppress(GraderError), open_sandbox(private) as sandbox:
             return sandbox.gaps
@@ -45,6 +53,7 @@ def confinement_gaps(private: Sequence[Path]) -> list[str]:
 
 
 def require_confinement(course: Course) -> None:
+    """Raise UsageError unless students' code can be fully confined on this machine."""
     if gaps := confinement_gaps(course.private_folders):
         raise UsageError(
             f"Students' code cannot be fully confined here: {'; '.join(gaps)}. It could read the "

@@ -1,4 +1,4 @@
-"""Hosts forked from a template, and confined. Linux only."""
+"""The sandbox for Linux: each host is forked from a clean template process, and then confined."""
 
 import json
 import os
@@ -19,24 +19,27 @@ from grader.course.needs import Needs
 from grader.errors import GraderError, NoScore
 from grader.sandbox import scratch
 from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment, no_room
-from grader.sandbox.host_process import SPARE_ADDRESSES, TICK, Host
+from grader.sandbox.host_process import READ_BYTES, SPARE_ADDRESSES, TICK, Host
 from grader.sandbox.meters import GroupMeter, LinuxMeter
 
-_REPLY_SECONDS = 120
+_REPLY_TIMEOUT_SECONDS = 120
 
 
 class ForkingSandbox(Sandbox):
-    """The template starts up in the background, while the caller collects the suite."""
+    """A sandbox that asks a template process to fork its hosts. See `template.py`.
+
+    The template starts up in the background, while the caller collects the suite.
+    """
 
     def __init__(self, private: Sequence[Path], needs: Needs) -> None:
         super().__init__(needs)
         self._private = list(map(str, private))
-        self._launch()
+        self._start_template()
 
-    def _launch(self) -> None:
-        self._python = self._make_python() if self._needs.has_tests else ""
+    def _start_template(self) -> None:
+        self._python = self._make_virtual_environment() if self._needs.has_tests else ""
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._control.settimeout(_REPLY_SECONDS)
+        self._control.settimeout(_REPLY_TIMEOUT_SECONDS)
         command = boot_command(
             "template",
             _library_folders(),
@@ -58,7 +61,8 @@ class ForkingSandbox(Sandbox):
                 start_new_session=True,
             )
 
-    def _make_python(self) -> str:
+    def _make_virtual_environment(self) -> str:
+        """Make the Python environment that a shared host's subprocesses use. Return its folder."""
         from grader.sandbox import interpreter
 
         try:
@@ -69,13 +73,14 @@ class ForkingSandbox(Sandbox):
         return folder
 
     def _renew(self) -> None:
-        self._template.terminate()  # It then leaves the folders in place.
+        self._template.terminate()  # On SIGTERM it leaves the temporary folders in place.
         self._template.wait()
-        self._dismiss()
+        self._close_template()
         vars(self).pop("gaps", None)
-        self._launch()
+        self._start_template()
 
-    def _dismiss(self) -> None:
+    def _close_template(self) -> None:
+        """Close the template's socket, which makes it exit, and clean up after it."""
         self._control.close()
         self._template.wait()
         if self._template.stderr:
@@ -85,16 +90,19 @@ class ForkingSandbox(Sandbox):
 
     @cached_property
     def gaps(self) -> list[str]:
-        missing, gaps = self._reply()
-        return [*map(_say_missing, missing), *gaps]
+        missing, gaps = self._read_reply()
+        return [*map(_missing_package_message, missing), *gaps]
 
     def _start(self, limits: Limits, jvm: Launch | None, is_shared: bool) -> Host:
-        _ = self.gaps  # The template's first message.
-        (their_read, our_write), (our_read, their_write) = os.pipe(), os.pipe()
+        _ = self.gaps  # This reads the template's first message, if that is still unread.
+        their_read, our_write = os.pipe()
+        our_read, their_write = os.pipe()
         try:
             memory = limits.memory_bytes + (jvm.own_addresses if jvm else 0)
-            memory += SPARE_ADDRESSES * is_shared
-            kind = "shared" if is_shared else jvm and vars(jvm)
+            kind: Any = vars(jvm) if jvm else None
+            if is_shared:
+                memory += SPARE_ADDRESSES
+                kind = "shared"
             pid = self.request([_role(jvm), memory, kind], [their_read, their_write])
             if isinstance(pid, str):
                 raise NoScore(pid)
@@ -108,27 +116,29 @@ class ForkingSandbox(Sandbox):
         return ForkedHost(self, pid, our_read, our_write, limits, jvm, is_shared)
 
     def request(self, message: list[Any], pipes: Sequence[int] = ()) -> Any:
-        """With pipes, start a host and give its id. Without, end it and give its status.
+        """Send a request to the template, and return its reply.
 
-        If a host could not use its files, none is started, and the reply is a message instead.
+        With `pipes`, the template starts a host and replies with its process id. If that host would
+        be unable to use its files, the reply is an error message instead. Without `pipes`, the
+        template ends the running host and replies with its exit status.
         """
         try:
             socket.send_fds(self._control, [json.dumps(message).encode()], pipes)
         except OSError as error:
             raise GraderError("The process that starts hosts has ended.") from error
-        return self._reply()
+        return self._read_reply()
 
-    def _reply(self) -> Any:
+    def _read_reply(self) -> Any:
         try:
-            return json.loads(self._control.recv(2**16))
+            return json.loads(self._control.recv(READ_BYTES))
         except (OSError, ValueError) as error:
             self._template.kill()
-            complaint = self._template.communicate()[1].decode(errors="replace").strip()
-            last_line = complaint.rpartition("\n")[2]
+            stderr = self._template.communicate()[1].decode(errors="replace").strip()
+            last_line = stderr.rpartition("\n")[2]
             raise GraderError(f"The process that starts hosts has ended. {last_line}") from error
 
     def recover(self) -> None:
-        self._renew()  # A reply to that fork may still be in the channel.
+        self._renew()  # A reply to the killed judge may still be waiting on the socket.
         _ = self.gaps
         self._stop_compiler()
 
@@ -140,11 +150,13 @@ class ForkingSandbox(Sandbox):
             pass  # The template is gone, and has taken the host with it.
         finally:
             self._host = self._compiler = None
-            self._dismiss()
+            self._close_template()
             super().close()
 
 
 class ForkedHost(Host):
+    """A host that the template has forked. The judge talks to it over two pipes."""
+
     def __init__(
         self,
         sandbox: ForkingSandbox,
@@ -173,7 +185,7 @@ class ForkedHost(Host):
             return 0
 
     def _read(self) -> bytes | None:
-        return os.read(self._reads, 2**16) if self._readable.poll(TICK * 1000) else None
+        return os.read(self._reads, READ_BYTES) if self._readable.poll(TICK * 1000) else None
 
     def _has_exited(self) -> bool:
         return self._linux_meter.is_dying()
@@ -186,7 +198,7 @@ class ForkedHost(Host):
             status: int | None = self._sandbox.request([_role(self._jvm), 0, None])
             return status
         except GraderError:
-            self.kill_group()  # Without the template, nobody else would.
+            self.kill_group()  # The template is gone, so nothing else would end these processes.
             raise
         finally:
             self._linux_meter.close()
@@ -194,7 +206,7 @@ class ForkedHost(Host):
             os.close(self._writes)
 
 
-def _say_missing(package: str) -> str:
+def _missing_package_message(package: str) -> str:
     from grader.installing import install_command
 
     return f"{package} is missing ({install_command(package)})"
@@ -205,13 +217,16 @@ def _role(jvm: Launch | None) -> str:
 
 
 def _fallback_user() -> int | None:
-    """Who a host becomes if it cannot be confined. An exported autograder sets this."""
+    """Return the user id that a host switches to if it cannot be confined, or None.
+
+    An exported autograder sets this in the environment. Only root can switch users.
+    """
     user = os.environ.get(FALLBACK_USER, "")
     return int(user) if user.isdecimal() and os.geteuid() == 0 else None
 
 
 def _library_folders() -> list[str]:
-    """Where the template finds the two libraries that it confines hosts with."""
+    """Return the folders from which the template can import py-landlock and pyseccomp."""
     folders = []
     for name in ("py_landlock", "pyseccomp"):
         if (spec := find_spec(name)) and spec.origin:

@@ -1,4 +1,7 @@
-"""The Python that a shared host starts: an environment of links, with only the allowed packages."""
+"""Builds the virtual environment that a shared host uses when it starts Python as a subprocess.
+
+The environment is made of symbolic links, and has only the packages that the exercise allows.
+"""
 
 import os
 import sys
@@ -9,10 +12,14 @@ PROGRAM = os.path.join("bin", "python")
 
 
 def make(folder: str, packages: Iterable[str]) -> None:
-    """`packages` are the paths that belong in site-packages. Raises OSError."""
+    """Build the virtual environment in `folder`. Raise OSError if it cannot be written.
+
+    `packages` are the paths to link into its site-packages.
+    """
     real = os.path.realpath(sys.executable)
     version = f"python{sysconfig.get_python_version()}"
-    site = os.path.join(folder, "lib", version + "t" * ("t" in sys.abiflags), "site-packages")
+    library = f"{version}t" if "t" in sys.abiflags else version  # "t" is a free-threaded build.
+    site = os.path.join(folder, "lib", library, "site-packages")
     links = {os.path.join(site, os.path.basename(path)): path for path in packages}
     links |= {os.path.join(folder, "bin", name): real for name in ("python", "python3", version)}
     for link, target in links.items():

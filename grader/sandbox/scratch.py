@@ -1,4 +1,7 @@
-"""The one folder that a host may write. Nothing in it is trusted."""
+"""Fills, measures and empties the scratch folder, the only folder that a host may write to.
+
+A student's code can put anything there, so nothing in it is trusted.
+"""
 
 import contextlib
 import errno
@@ -12,9 +15,10 @@ MAX_ENTRIES = 1000
 
 
 def fill(top: str, folder: str, files: Mapping[str, bytes]) -> tuple[int, int]:
-    """Write files by their paths from `folder`, before any student code runs in `top`.
+    """Write files into the scratch folder `top`, before any student code runs there.
 
-    Gives the bytes and entries that they take. Raises OSError if the disk is full.
+    The keys of `files` are paths relative to `folder`. Paths that lead outside `top` are skipped.
+    Return the number of bytes and of entries added. Raise OSError if the disk is full.
     """
     folders = {top}
     os.makedirs(folder, exist_ok=True)
@@ -31,16 +35,20 @@ def fill(top: str, folder: str, files: Mapping[str, bytes]) -> tuple[int, int]:
             with open(path, "wb") as file:
                 file.write(data)
         except (OSError, ValueError, RecursionError) as error:
-            # A name that this system cannot hold matters only to code that opens it.
+            # Skip a file whose name is invalid on this system. Only code that opens it will notice.
             if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
     hand_over(top)
     return sum(map(len, files.values())), len(files) + len(folders) - 1
 
 
-def is_overfull(folder: str, given: tuple[int, int] = (0, 0)) -> bool:
-    """`given` are the bytes and entries that the judge put there."""
-    size, entries = -given[0], -given[1]
+def is_overfull(folder: str, provided: tuple[int, int] = (0, 0)) -> bool:
+    """Return whether a host has exceeded the limit on bytes or on entries in its folder.
+
+    `provided` is the bytes and entries that the judge put there, which do not count.
+    """
+    provided_bytes, provided_entries = provided
+    size, entries = -provided_bytes, -provided_entries
     pending = [folder]
     while pending:
         try:
@@ -62,22 +70,23 @@ def is_overfull(folder: str, given: tuple[int, int] = (0, 0)) -> bool:
 
 
 def hand_over(folder: str) -> None:
-    """If hosts run as another user, give that user what the judge has made in their folder."""
+    """If hosts run as another user, make that user the owner of everything in their folder.
+
+    A file with several hard links is skipped, because it may also be a file outside the folder.
+    """
     if sys.platform == "linux" and (owner := os.stat(folder).st_uid) != os.geteuid():
         for _, folders, files, parent in os.fwalk(folder):
             for name in (*folders, *files):
-                if (
-                    os.stat(name, dir_fd=parent, follow_symlinks=False).st_nlink == 1
-                    or name in folders
-                ):
+                links = os.stat(name, dir_fd=parent, follow_symlinks=False).st_nlink
+                if links == 1 or name in folders:
                     os.chown(name, owner, owner, dir_fd=parent, follow_symlinks=False)
 
 
 def empty(folder: str) -> None:
-    """Remove all that a host left, once it has ended.
+    """Remove everything that a host left in its folder. The host must have ended.
 
-    `shutil.rmtree` gives up on folders nested thousands deep or made without permissions.
-    So subfolders are unlocked and moved to the top, and no path grows long.
+    `shutil.rmtree` fails on folders that are nested thousands deep or have no permissions. So each
+    subfolder is given permissions and moved to the top, and no path ever grows long.
     """
     while names := os.listdir(folder):
         for name in names:
@@ -90,7 +99,7 @@ def empty(folder: str) -> None:
 
 
 def _remove_file(path: str) -> bool:
-    """Remove a file or link. A folder is only unlocked."""
+    """Remove a file or link and return True. For a folder, make it writable and return False."""
     status = os.lstat(path)
     # On Windows a junction looks like a folder, and its target is not ours to empty.
     if stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0):
@@ -103,6 +112,7 @@ def _remove_file(path: str) -> bool:
 
 
 def remove(folder: str) -> None:
+    """Remove a folder and all its contents, and ignore any error."""
     with contextlib.suppress(OSError):
         empty(folder)
         os.rmdir(folder)

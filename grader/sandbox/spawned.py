@@ -1,4 +1,4 @@
-"""Hosts that each start an interpreter of their own. Limits only; any system."""
+"""The sandbox for any system: each host is a new interpreter, with limits but no confinement."""
 
 import contextlib
 import os
@@ -14,14 +14,17 @@ from grader.course.model import Limits
 from grader.course.needs import Needs
 from grader.sandbox import scratch
 from grader.sandbox.base import Sandbox, boot_command, boot_environment
-from grader.sandbox.host_process import MAX_PROCESSES, SPARE_ADDRESSES, TICK, Host
+from grader.sandbox.host_process import MAX_PROCESSES, READ_BYTES, SPARE_ADDRESSES, TICK, Host
 from grader.sandbox.meters import meter_for
 
-_FOR_PYTEST = 64 * 2**20
+_PYTEST_BYTES = 64 * 2**20
 
 
 class SpawningSandbox(Sandbox):
+    """A sandbox that starts a new interpreter for each host."""
+
     def __init__(self, reason: str, needs: Needs) -> None:
+        """Open the sandbox. `reason` tells the user why hosts are not fully confined."""
         super().__init__(needs)
         self._reason = reason
 
@@ -34,7 +37,7 @@ class SpawningSandbox(Sandbox):
 
 
 class SpawnedHost(Host):
-    """Threads do the reading and writing, because Windows cannot poll a pipe."""
+    """A host in a subprocess. Two threads read and write its pipes, which Windows cannot poll."""
 
     def __init__(
         self,
@@ -44,16 +47,17 @@ class SpawnedHost(Host):
         jvm: Launch | None,
         is_shared: bool,
     ) -> None:
+        # This CPU limit is a last resort, for a host whose judge is no longer there to stop it.
         lifetime = int(4 * limits.total_seconds + limits.cpu_seconds) + 1
         memory = limits.memory_bytes + (jvm.own_bytes if jvm else 0)
         command = boot_command(
             "host",
             parent=os.getpid(),
-            memory=memory + SPARE_ADDRESSES * is_shared,
+            memory=memory + SPARE_ADDRESSES if is_shared else memory,
             python=sys.executable if is_shared else "",
             lifetime=lifetime,
             packages=packages,
-            program=jvm and jvm.command,
+            program=jvm.command if jvm else None,
         )
         self._process = subprocess.Popen(
             # Windows sets the limits from outside. Elsewhere Python sets them, and becomes the JVM.
@@ -66,23 +70,24 @@ class SpawnedHost(Host):
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        pid, processes = self._process.pid, 1 + MAX_PROCESSES * is_shared
-        meter = meter_for(pid, jvm is not None, memory + _FOR_PYTEST * is_shared, processes)
-        super().__init__(meter, limits, folder, jvm, pid * is_shared)
+        pid = self._process.pid
+        if is_shared:
+            meter = meter_for(pid, jvm is not None, memory + _PYTEST_BYTES, 1 + MAX_PROCESSES)
+        else:
+            meter = meter_for(pid, jvm is not None, memory)
+        super().__init__(meter, limits, folder, jvm, pid if is_shared else 0)
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._outgoing: queue.Queue[bytes] = queue.Queue()
-        for pump, pipe in (
-            (self._pump_in, self._process.stdout),
-            (self._pump_out, self._process.stdin),
-        ):
-            threading.Thread(target=pump, args=(pipe,), daemon=True).start()
+        stdout, stdin = self._process.stdout, self._process.stdin
+        threading.Thread(target=self._keep_reading, args=(stdout,), daemon=True).start()
+        threading.Thread(target=self._keep_writing, args=(stdin,), daemon=True).start()
 
-    def _pump_in(self, pipe: IO[bytes]) -> None:
+    def _keep_reading(self, pipe: IO[bytes]) -> None:
         with pipe:
             chunk = None
             while chunk != b"":
                 try:
-                    chunk = pipe.read(2**16)
+                    chunk = pipe.read(READ_BYTES)
                 except OSError:
                     chunk = b""
                 while self.alive:
@@ -90,7 +95,7 @@ class SpawnedHost(Host):
                         self._incoming.put(chunk, timeout=TICK)
                         break
 
-    def _pump_out(self, pipe: IO[bytes]) -> None:
+    def _keep_writing(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:
             while data := memoryview(self._outgoing.get()):
                 while data:
@@ -119,6 +124,6 @@ class SpawnedHost(Host):
         self._process.kill()
         status = self._process.wait()
         self._outgoing.put(b"")
-        with contextlib.suppress(OSError):  # Windows may hold a dead process's files a moment.
+        with contextlib.suppress(OSError):  # Windows may briefly lock a dead process's files.
             scratch.empty(self.folder)
         return status

@@ -1,4 +1,4 @@
-"""The start of a spawned host, in an interpreter of its own."""
+"""The code that a spawned host runs first, in its own new interpreter. `boot.py` calls it."""
 
 import os
 import sys
@@ -9,7 +9,12 @@ from grader.host.python import serve
 
 
 def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
-    # The channel arrives as standard input and output, which the submission must not share.
+    """Set this process's limits, and then serve the judge as a Python, shared or Java host.
+
+    `library` lists the standard library's folders, which become the whole of `sys.path`.
+    """
+    # The pipes to the judge arrive as standard input and output. Move them out of the way of
+    # the submission's own reading and printing.
     reads, writes = os.dup(0), os.dup(1)
     sys.path[:] = library
     if not settings["program"]:
@@ -30,7 +35,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
         rlimits.restrict_files(is_shared=bool(settings["python"]))
         # On macOS nothing else ends a looping host whose grader was killed.
         rlimits.lower(resource.RLIMIT_CPU, settings["lifetime"])
-        if program := settings["program"]:  # A JVM, which caps its own heap.
+        if program := settings["program"]:  # This is a JVM, which limits its own heap.
             os.execve(program[0], program, {"LC_ALL": "C.UTF-8"})
         rlimits.restrict_memory(rlimits.own_size() + settings["memory"])
     null = os.open(os.devnull, os.O_RDWR)

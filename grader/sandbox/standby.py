@@ -19,8 +19,7 @@ _waiting: list[tuple[int, int]] = []
 
 
 def start(*modules: str) -> None:
-    """Start a new standby interpreter, which imports `modules` while the command does other work.
-    """
+    """Start a standby interpreter, which imports `modules` while the command does other work."""
     ours, theirs = _socket_pair()
     silenced = (0, 1) if os.environ.get("PLYGRADE_DEBUG") else (0, 1, 2)
     actions = [(os.POSIX_SPAWN_OPEN, each, os.devnull, os.O_RDWR, 0) for each in silenced]

@@ -1,8 +1,8 @@
-"""The template: a clean interpreter that forks one host at a time, and the Java compiler.
+"""The template process: a clean interpreter that forks one host at a time, and the Java compiler.
 
-It never sees a test, a seed, an answer or a submission, so no host can find one in its
-memory. When the grader goes away, however that happens, the template ends the host and
-removes the temporary folders.
+It never sees a test, a seed, an answer or a submission, so no host can find one in the memory that
+it inherits. When the grader ends, however that happens, the template ends the host and removes the
+temporary folders.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ import signal
 import socket
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, NoReturn
 
@@ -21,68 +21,86 @@ from grader.host import confined_calls, packages
 from grader.host.python import serve
 from grader.sandbox import scratch
 from grader.sandbox.confinement import rlimits
-from grader.sandbox.confinement.applying import Confinement
+from grader.sandbox.confinement.applying import Confiner
+
+_MAX_REQUEST_BYTES = 2**14
+_PIPES_PER_HOST = 2
 
 
 def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
+    """Prepare the template, then start and end hosts on request until the grader closes the socket.
+
+    `library` lists the standard library's folders, which become the whole of `sys.path`.
+    """
     folder = tempfile.tempdir = settings["scratch"]
     control = socket.socket(fileno=os.dup(0))
-    os.dup2(1, 0)  # The null device.
+    os.dup2(1, 0)  # Standard output is the null device.
     running = {"host": 0, "compiler": 0}
-    signal.signal(signal.SIGTERM, lambda *_: _leave(running.values(), ()))
+    signal.signal(signal.SIGTERM, lambda *_: _clean_up_and_exit(running.values(), ()))
     rlimits.adopt_orphans()
     try:
-        confinement = Confinement(library, settings)
+        confiner = Confiner(library, settings)
         sys.path[:] = library
         packages.provide(settings["packages"])
-        serve_shared = _prepare_shared(settings, confinement) if settings["python"] else None
-        if confinement.is_applied:
+        serve_shared = _prepare_shared(settings, confiner) if settings["python"] else None
+        if confiner.is_applied:
             confined_calls.install(folder)
-        os.dup2(1, 2)  # Until now, a traceback would have reached the grader.
+        os.dup2(1, 2)  # Standard error stayed open until now, to report a failed start.
         os.chdir(folder)
         own_size = rlimits.own_size()
         rlimits.restrict_files(is_shared=bool(serve_shared))
-        gc.freeze()  # Or the first collection in each host would copy every page.
-        reply: Any = [confinement.missing, confinement.gaps]
+        gc.freeze()  # Otherwise each host's first garbage collection would copy every page.
+        reply: Any = [confiner.missing, confiner.gaps]
         while True:
             control.send(json.dumps(reply).encode())
-            request, pipes, _, _ = socket.recv_fds(control, 2**14, 2)
+            request, pipes, _, _ = socket.recv_fds(control, _MAX_REQUEST_BYTES, _PIPES_PER_HOST)
             if not request:
                 break
             role, memory, kind = json.loads(request)
-            reply, running[role] = _end(running[role]), 0
+            reply = _end_host(running[role])
+            running[role] = 0
             if role == "host":
                 scratch.empty(folder)
-            if pipes and (problem := confinement.prepare(kind)):
+            if pipes and (problem := confiner.prepare(kind)):
                 reply = problem
                 for pipe in pipes:
                     os.close(pipe)
             elif pipes:
-                become = serve_shared if kind == "shared" else _as_jvm(kind) if kind else serve
-                start = partial(_confine, own_size + memory, kind, confinement)
-                reply = running[role] = _fork(control, pipes, start, become)
+                memory += own_size
+                reply = _fork_host(control, pipes, kind, memory, confiner, serve_shared)
+                running[role] = reply
     except ConnectionError:
         pass
     # After any other failure the grader is still there, to report it and to clean up.
-    _leave(running.values(), [folder, settings["judges_folder"], settings["python"]])
+    _clean_up_and_exit(running.values(), [folder, settings["judges_folder"], settings["python"]])
 
 
-def _prepare_shared(settings: dict[str, Any], confinement: Confinement) -> Any:
+def _prepare_shared(settings: dict[str, Any], confiner: Confiner) -> Any:
+    """Import and warm up pytest, and return the function that a shared host runs."""
     from grader.host.pytest_support import shared_host, starting
     from grader.sandbox.interpreter import PROGRAM
 
     python = settings["python"]
     starting.warm_up(settings["scratch"], settings["packages"]["plugins"])
-    if confinement.is_applied:
+    if confiner.is_applied:
         confined_calls.prefer_forks()
     return partial(
         shared_host.serve, program=os.path.join(python, PROGRAM), environment=settings["kept"]
     )
 
 
-def _fork(
-    control: socket.socket, pipes: list[int], confine: Callable[[int], None], become: Any
+def _fork_host(
+    control: socket.socket,
+    pipes: list[int],
+    kind: Any,
+    memory: int,
+    confiner: Confiner,
+    serve_shared: Any,
 ) -> int:
+    """Fork a confined host that talks to the judge through `pipes`. Return its process id.
+
+    `kind` is None for a Python host, "shared" for a shared host, or a dict that describes a JVM.
+    """
     template = os.getpid()
     if host := os.fork():
         for pipe in pipes:
@@ -92,33 +110,37 @@ def _fork(
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         control.close()
         os.setsid()
-        confine(template)
-        become(*pipes)
+        _confine(memory, kind, confiner, template)
+        if kind == "shared":
+            serve_shared(*pipes)
+        elif kind:
+            _exec_jvm(kind["command"], pipes)
+        else:
+            serve(*pipes)
     finally:
         os._exit(1)
 
 
-def _confine(memory: int, kind: Any, confinement: Confinement, template: int) -> None:
-    confinement.change_user()  # First, because it undoes `die_with`.
+def _confine(memory: int, kind: Any, confiner: Confiner, template: int) -> None:
+    """Apply all limits and confinement rules to this new host, permanently."""
+    confiner.change_user()  # This comes first, because changing user undoes `die_with`.
     rlimits.die_with(template)
     rlimits.restrict_memory(memory)
-    if confinement.has_shared and kind != "shared":
+    if confiner.has_shared and kind != "shared":
         rlimits.restrict_files(is_shared=False)
-    confinement.apply(kind)
+    confiner.apply(kind)
 
 
-def _as_jvm(jvm: dict[str, Any]) -> Callable[..., None]:
-    def become(*pipes: int) -> None:
-        for standard, pipe in enumerate(pipes):
-            os.dup2(pipe, standard)
-            os.close(pipe)
-        os.execve(jvm["command"][0], jvm["command"], {"MALLOC_ARENA_MAX": "1", "LC_ALL": "C.UTF-8"})
-
-    return become
+def _exec_jvm(command: list[str], pipes: list[int]) -> NoReturn:
+    """Replace this process with a JVM that has the pipes as its standard input and output."""
+    for standard, pipe in enumerate(pipes):
+        os.dup2(pipe, standard)
+        os.close(pipe)
+    os.execve(command[0], command, {"MALLOC_ARENA_MAX": "1", "LC_ALL": "C.UTF-8"})
 
 
-def _end(host: int) -> int | None:
-    """Stop a host, and all that it has started. Gives its exit status."""
+def _end_host(host: int) -> int | None:
+    """Kill a host and all the processes that it started. Return its exit status, or None."""
     if not host:
         return None
     with contextlib.suppress(ProcessLookupError):
@@ -127,14 +149,14 @@ def _end(host: int) -> int | None:
     status = None
     with contextlib.suppress(ChildProcessError):
         status = os.waitstatus_to_exitcode(os.waitpid(host, 0)[1])
-        while True:  # None may still be writing when the next submission is put in its place.
+        while True:  # Wait for them all, so that none can write among the next one's files.
             os.waitpid(-host, 0)
     return status
 
 
-def _leave(processes: Iterable[int], folders: Iterable[str]) -> NoReturn:
+def _clean_up_and_exit(processes: Iterable[int], folders: Iterable[str]) -> NoReturn:
     for process in processes:
-        _end(process)
+        _end_host(process)
     for folder in filter(None, folders):
         scratch.remove(folder)
     os._exit(0)

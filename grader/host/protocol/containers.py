@@ -1,4 +1,4 @@
-"""The mutable containers that cross by value: what they hold, and how they are filled again."""
+"""Reads, compares and refills the mutable containers that are copied between judge and host."""
 
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -11,18 +11,28 @@ from typing import Any
 
 from grader.host.protocol.set_order import set_source
 
-_MOST_ARRAY_BYTES = 2**23
+_MAX_ARRAY_BYTES = 2**23
+_PLAIN_DTYPES = "biufcSU"
+"""NumPy's codes for booleans, numbers and strings. Other arrays could hold any object."""
 _LISTS = {list}
+# The cost of comparing containers is counted in list items.
 _COST_OF_A_CONTAINER = 4
+_EXTRA_COST_IN_A_MIX = 30
+_ARRAY_BYTES_PER_ITEM = 64
+_FREE_COLLISIONS = 1000
 _COLLECTIONS = (list, set, bytearray, deque, tuple, frozenset)
 
 
 def is_array(kind: type) -> bool:
+    """Return whether a class is a NumPy array, without importing NumPy."""
     return issubclass(kind, getattr(sys.modules.get("numpy"), "ndarray", ()))
 
 
 def header(value: Any) -> list[Any] | None:
-    """What makes an empty one like it. None if it is no such container."""
+    """Return the arguments with which `empty` makes an empty container like `value`.
+
+    Return None if the value is not one of the supported containers.
+    """
     kind = type(value)
     if issubclass(kind, defaultdict):
         return ["defaultdict", value.default_factory]
@@ -31,13 +41,17 @@ def header(value: Any) -> list[Any] | None:
     for base in (Counter, OrderedDict, dict, set, bytearray):
         if issubclass(kind, base):
             return [base.__name__]
-    if is_array(kind) and value.dtype.kind in "biufcSU":
+    if is_array(kind) and value.dtype.kind in _PLAIN_DTYPES:
         return ["array", value.dtype.str, value.shape]
     return None
 
 
-def as_view(container: Any, known: Mapping[int, int]) -> list[Any]:
-    """More of the header, for an array that shares the memory of one that both sides hold."""
+def view_header(container: Any, known: Mapping[int, int]) -> list[Any]:
+    """Return the extra header fields for a NumPy array that is a view of an array already sent.
+
+    The fields are the base array, the offset and the strides. For any other container the list is
+    empty.
+    """
     base: Any = container.base if is_array(type(container)) else None
     if id(base) not in known or not (is_array(type(base)) and base.flags.c_contiguous):
         return []
@@ -46,6 +60,7 @@ def as_view(container: Any, known: Mapping[int, int]) -> list[Any]:
 
 
 def empty(name: str, *details: Any) -> Any:
+    """Return a new, empty container, made from the fields that `header` returned."""
     if name == "array":
         return _empty_array(*details)
     if name == "deque":
@@ -56,12 +71,16 @@ def empty(name: str, *details: Any) -> Any:
 
 
 def _empty_array(kind: Any, shape: Any, base: Any = None, *layout: Any) -> Any:
-    numpy = import_module("numpy")  # Only in an exercise that allows it.
+    """Return a NumPy array of zeros, or a view of `base` if the layout stays inside its memory.
+
+    Raise ValueError if the array would be too large or could hold objects.
+    """
+    numpy = import_module("numpy")  # In a host, this works only if the exercise allows NumPy.
 
     dtype = numpy.dtype(str(kind))
-    if dtype.kind not in "biufcSU" or not all(type(length) is int for length in shape):
+    if dtype.kind not in _PLAIN_DTYPES or not all(type(length) is int for length in shape):
         raise ValueError("not an array of plain values")
-    if prod(max(length, 1) for length in shape) * max(dtype.itemsize, 1) > _MOST_ARRAY_BYTES:
+    if prod(max(length, 1) for length in shape) * max(dtype.itemsize, 1) > _MAX_ARRAY_BYTES:
         raise ValueError("an array that is too large")
     if type(base) is numpy.ndarray and base.flags.c_contiguous and not base.dtype.hasobject:
         offset, strides = layout
@@ -74,7 +93,11 @@ def _empty_array(kind: Any, shape: Any, base: Any = None, *layout: Any) -> Any:
 
 
 def contents(container: Any) -> list[Any]:
-    """Its items. A dictionary's keys and values take turns, as do an object's attributes."""
+    """Return a container's items as a flat list.
+
+    For a dictionary, or an object with attributes, keys and values alternate. For a NumPy array,
+    the only item is its bytes.
+    """
     if isinstance(container, _COLLECTIONS):
         return list(container)
     if isinstance(container, dict):
@@ -91,11 +114,14 @@ def contents_of_each(containers: Sequence[Any]) -> list[list[Any]]:
     return list(map(list.copy if are_lists else contents, containers))
 
 
-def size_of(containers: Sequence[Any], held: Sequence[list[Any]]) -> int:
-    """The work of comparing the containers with what they held, counted in items."""
+def comparison_cost(containers: Sequence[Any], held: Sequence[list[Any]]) -> int:
+    """Estimate the cost, in items, of comparing the containers with their earlier contents."""
     size = sum(map(len, held)) + _COST_OF_A_CONTAINER * len(held)
     if not _LISTS.issuperset(map(type, containers)):
-        size += sum(each.nbytes // 64 if is_array(type(each)) else 30 for each in containers)
+        size += sum(
+            each.nbytes // _ARRAY_BYTES_PER_ITEM if is_array(type(each)) else _EXTRA_COST_IN_A_MIX
+            for each in containers
+        )
     return size
 
 
@@ -109,14 +135,15 @@ def _slots(kind: type) -> list[str]:
 
 
 def refill(container: Any, items: list[Any]) -> None:
+    """Replace a container's contents in place, with items in the form that `contents` returns."""
     if isinstance(container, (list, bytearray)):
         container[:] = items
     elif isinstance(container, dict):
         container.clear()
-        for key, value in zip(spread(items[0::2]), items[1::2], strict=True):
+        for key, value in zip(check_hash_spread(items[0::2]), items[1::2], strict=True):
             container[key] = value
     elif isinstance(container, set):
-        source = set_source(spread(items))
+        source = set_source(check_hash_spread(items))
         container.clear()
         container.update(source)
     elif isinstance(container, deque):
@@ -135,9 +162,9 @@ def refill(container: Any, items: list[Any]) -> None:
 
 
 def changed(containers: list[Any], before: list[list[Any]]) -> list[tuple[int, list[Any]]]:
-    """The place and new contents of each container that no longer holds what it did."""
+    """Return the index and the new contents of each container that differs from `before`."""
     changes: list[tuple[int, list[Any]]] = []
-    if before and _LISTS.issuperset(map(type, containers)):  # Mostly none has changed.
+    if before and _LISTS.issuperset(map(type, containers)):  # Usually none has changed.
         is_as_long = [*map(len, containers)] == [*map(len, before)]
         if is_as_long and all(map(is_, chain(*containers), chain(*before))):
             return changes
@@ -149,8 +176,13 @@ def changed(containers: list[Any], before: list[list[Any]]) -> list[tuple[int, l
     return changes
 
 
-def spread(keys: list[Any]) -> list[Any]:
-    """Refuse keys made to share a hash: storing them takes quadratic time."""
-    if len(keys) > 1000 and len(keys) - len(set(map(hash, keys))) > 1000 + len(keys) // 100:
-        raise ValueError("too many keys with one hash")
+def check_hash_spread(keys: list[Any]) -> list[Any]:
+    """Return the keys unchanged, or raise ValueError if too many of them have the same hash.
+
+    A host could send such keys on purpose, because storing them takes quadratic time.
+    """
+    if len(keys) > _FREE_COLLISIONS:
+        collisions = len(keys) - len(set(map(hash, keys)))
+        if collisions > _FREE_COLLISIONS + len(keys) // 100:
+            raise ValueError("too many keys with one hash")
     return keys

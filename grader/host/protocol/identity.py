@@ -1,7 +1,7 @@
-"""Keeps the identity of texts, numbers and tuples, for a program that compares them with `is`.
+"""Keeps the identity of strings, numbers and tuples, for a program that compares them with `is`.
 
-Under plain Python, `kind is "max"` holds if the test wrote that literal too, and `item is wanted`
-holds if the test passed one object twice. Such a program gets the same answers here.
+In plain Python, `kind is "max"` is true if the test wrote that literal too, and `item is wanted` is
+true if the test passed one object twice. Such a program gets the same results in a host.
 """
 
 import sys
@@ -10,26 +10,29 @@ from typing import Any
 
 from grader.host.protocol.wire import Packer
 
-_NUMBERED = (str, int, float, bytes, tuple)
-_ALWAYS_THE_SAME = range(-5, 257)
-"""Python has one object for each of these."""
-_LONGEST_INTERNED = 4096
+_TRACKED_TYPES = (str, int, float, bytes, tuple)
+_CACHED_INTS = range(-5, 257)
+"""The integers for which CPython always uses the same object."""
+_MAX_INTERNED_LENGTH = 4096
 
 
 class IdentityPacker(Packer):
-    """It sends an object that stands twice in a message as one object."""
+    """A packer that makes an object which appears twice in a message arrive as one object."""
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self._kept: dict[int, tuple[int, Any]] = {}
-        """By `id`: its number, and the object, so that no other gets that `id`."""
+        """The number of each value packed so far, by its `id`.
+
+        The value is stored too, to keep it alive so that no other object can get the same `id`.
+        """
 
     def pack_all(self, values: Iterable[Any], depth: int = 0) -> list[Any]:
         return [self._pack_one(value, depth) for value in values]
 
     def _pack_one(self, value: Any, depth: int) -> Any:
         kind = type(value)
-        if kind not in _NUMBERED or (kind is int and value in _ALWAYS_THE_SAME):
+        if kind not in _TRACKED_TYPES or (kind is int and value in _CACHED_INTS):
             return self._side.references.get(id(value)) or self.pack(value, depth)
         if kind is str and _is_interned(value):
             return {"interned": value}
@@ -41,19 +44,23 @@ class IdentityPacker(Packer):
 
 
 class KeptValues:
-    """The host's side of it."""
+    """The host's table of the values that the judge has numbered to preserve their identity."""
 
     def __init__(self) -> None:
         self._values: dict[int, Any] = {}
 
     def resolve(self, number: int, *first_time: Any) -> Any:
+        """Return the value with this number. Its first mention also carries the value."""
         if first_time:
             self._values[number] = first_time[0]
         return self._values[number]
 
 
 def _is_interned(text: str) -> bool:
-    """It asks with a copy, since asking with the text itself would intern that."""
-    if len(text) > _LONGEST_INTERNED:
+    """Return whether a string is the interned object for its text.
+
+    The test uses a copy, because calling `sys.intern` on the string itself would intern it.
+    """
+    if len(text) > _MAX_INTERNED_LENGTH:
         return False
     return sys.intern(text.encode(errors="surrogatepass").decode(errors="surrogatepass")) is text

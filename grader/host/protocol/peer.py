@@ -1,7 +1,7 @@
-"""One end of the conversation between judge and host.
+"""One end of the connection between a judge and a host: it makes requests and answers them.
 
-Either side may ask the other to do something, and while it waits for the reply it answers
-requests in turn: that is how a callback works. See "The wire" in docs/architecture.md.
+Either end may ask the other to do something. While it waits for the reply it answers any requests
+that arrive, which is how a callback works. See "The wire" in docs/architecture.md.
 """
 
 from _thread import RLock  # type: ignore[attr-defined,unused-ignore]
@@ -9,24 +9,31 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from grader.host.protocol.handles import HandleTable
+from grader.host.protocol.handles import ReferenceTable
 from grader.host.protocol.shared_containers import SharedContainers
 from grader.host.protocol.wire import MALFORMED, Packer, Unpacker, WireError, is_atom
 
 REQUESTS = ("do", "aside")
-"""An aside is made while another message is half packed or unpacked, as when a handle is put
-into a set and must be hashed. It has containers of its own, so that it disturbs no numbering."""
+"""The tags of the two kinds of request.
+
+"do" is an ordinary request. "aside" is a nested one, made while another message is half packed or
+unpacked, as when a proxy is put into a set and must be hashed. A nested request has its own table
+of containers, so that it does not disturb their numbering.
+"""
 
 
 def call(target: Any, names: Sequence[str] | None, *values: Any) -> Any:
-    """The operation "call": the values of the named arguments come first."""
+    """Call `target`. The first of `values` are the keyword arguments listed in `names`.
+
+    The remaining values are the positional arguments.
+    """
     if not names:
         return target(*values)
     return target(*values[len(names) :], **dict(zip(names, values, strict=False)))
 
 
 def special(target: Any, name: str, *args: Any) -> Any:
-    """The operation "special": a special method, looked up on the class as Python does."""
+    """Call a special method such as `__len__`, looking it up on the class as Python does."""
     if not any(vars(base).get(name) for base in type(target).__mro__):
         raise TypeError(f"{type(target).__name__!r} object has no {name}")
     owner = next(base for base in type(target).__mro__ if name in vars(base))
@@ -35,18 +42,24 @@ def special(target: Any, name: str, *args: Any) -> Any:
     return (bind(method, target, type(target)) if bind else method)(*args)
 
 
-class Peer(HandleTable):
+class Peer(ReferenceTable):
+    """The base class of the judge's and the host's ends of their connection."""
+
     is_host = False
-    """A host's requests are callbacks."""
+    """Whether this is the host's end, whose requests are callbacks to the test."""
 
     def __init__(self) -> None:
         super().__init__()
         self.serial = 0
-        """How many requests this side has made."""
+        """How many requests this end has made."""
         self.shared = SharedContainers()
         self.packer: type[Packer] = Packer
-        self._turn = RLock()
-        self._asides = 0
+        self._request_lock = RLock()
+        self._nesting = 0
+        """Above 0 while a message is packed or unpacked, or a nested request is answered.
+
+        Any request that is made then is a nested one.
+        """
 
     @abstractmethod
     def send(self, message: list[Any]) -> None: ...
@@ -56,68 +69,80 @@ class Peer(HandleTable):
 
     @abstractmethod
     def perform(self, operation: str, operands: list[Any]) -> Any:
-        """Do what the other side asked."""
+        """Perform an operation that the other process has requested, and return its result."""
 
     @abstractmethod
     def describe(self, error: BaseException) -> dict[str, Any]:
-        """What to tell the other side about an exception. Raises it if it is fatal."""
+        """Return the data to send about an exception. Raise it instead if it must not be sent."""
 
     @abstractmethod
     def rebuild(self, description: Any, error: Any) -> BaseException:
-        """An exception to raise here for one that was raised on the other side."""
+        """Return the exception to raise here for one that was raised in the other process."""
 
-    def to_rest(self) -> list[int]:
-        """The shared containers that both sides are to stop comparing. The judge decides."""
+    def containers_to_suspend(self) -> list[int]:
+        """Return the numbers of the containers that both processes should stop comparing.
+
+        Only the judge ever returns any.
+        """
         return []
 
-    def as_sent(self, operands: Sequence[Any]) -> Sequence[Any]:
+    def operands_to_send(self, operands: Sequence[Any]) -> Sequence[Any]:
+        """Return the operands to send in a request. A subclass may replace some of them."""
         return operands
 
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Call the real object behind the proxy `target`, and return the result."""
         return self.ask("call", target, tuple(kwargs) or None, *kwargs.values(), *args)
 
     def exchange(self, operation: str, operands: Sequence[Any]) -> Any:
-        """Send a request, and give the value of its reply or raise its exception."""
-        kind, shared = ("aside", SharedContainers()) if self._asides else ("do", self.shared)
+        """Send a request and wait for the reply. Return its value, or raise its exception."""
+        kind, shared = ("aside", SharedContainers()) if self._nesting else ("do", self.shared)
         serial = self.serial = self.serial + 1
         known = len(shared.containers)
-        splices, packed = self._pack(shared, self.as_sent(operands))
-        news = self._news(shared, splices, known, self.is_host) if shared.containers else None
-        self.send([kind, serial, operation, packed, news])
+        changes, packed = self._pack(shared, self.operands_to_send(operands))
+        update = (
+            self._container_update(shared, changes, known, self.is_host)
+            if shared.containers
+            else None
+        )
+        self.send([kind, serial, operation, packed, update])
         while (message := self.receive())[0] in REQUESTS:
             self.answer(message)
         if len(message) != 5 or message[0] != "done" or message[1] != serial:
             raise WireError("not the reply that was due")
-        _, _, data, error, news = message
-        if news is None and is_atom(data):
+        _, _, data, error, update = message
+        if update is None and is_atom(data):
             value = data
         elif type(data) is dict and "operand" in data:
-            self._unpack(shared, news, [])
-            value = _operand(operands, data["operand"])
+            self._unpack(shared, update, [])
+            value = _operand_at(operands, data["operand"])
         else:
-            (value,) = self._unpack(shared, news, [data])
+            (value,) = self._unpack(shared, update, [data])
         if error is None:
             return value
         raise self.rebuild(error, value)
 
     def answer(self, message: list[Any]) -> None:
-        """Carry out one of the other side's requests, and reply."""
+        """Carry out a request from the other process, and send the reply."""
         if len(message) != 5 or (type(message[2]), type(message[3])) != (str, list):
             raise WireError("not a request")
-        is_aside = message[0] == "aside"
-        shared = SharedContainers() if is_aside else self.shared
-        self._asides += is_aside
+        is_nested = message[0] == "aside"
+        shared = SharedContainers() if is_nested else self.shared
+        step = 1 if is_nested else 0
+        self._nesting += step
         try:
-            reply, splices = self._reply(message, shared)
+            reply, changes = self._reply(message, shared)
         finally:
-            self._asides -= is_aside
-        message.clear()  # Its lists are the arguments, which would seem to be still in use.
+            self._nesting -= step
+        message.clear()  # Otherwise the arguments in it would seem to be still in use.
         known = len(shared.containers)
-        self.send([*reply, self._news(shared, splices, known, not self.is_host) if known else None])
+        update = self._container_update(shared, changes, known, not self.is_host) if known else None
+        self.send([*reply, update])
 
     def _reply(self, message: list[Any], shared: SharedContainers) -> tuple[list[Any], list[Any]]:
-        _, serial, operation, packed, news = message
-        operands = self._unpack(shared, news, list(packed))
+        """Carry out a request. Return the start of the reply, and the container changes."""
+        _, serial, operation, packed, update = message
+        operands = self._unpack(shared, update, list(packed))
         error = None
         try:
             value = self.perform(operation, operands)
@@ -126,74 +151,89 @@ class Peer(HandleTable):
         if not shared.containers and is_atom(value):
             return ["done", serial, value, error], []
         try:
-            place = _place_of(value, operands, packed) if type(value) is tuple else None
-            splices, (data,) = self._pack(shared, [None if place else value])
-            return ["done", serial, {"operand": place} if place else data, error], splices
+            place = _find_among_operands(value, operands, packed) if type(value) is tuple else None
+            changes, (data,) = self._pack(shared, [None if place else value])
+            return ["done", serial, {"operand": place} if place else data, error], changes
         finally:
-            del value  # An exception's traceback leads back to this frame.
+            del value  # Avoid a cycle: an exception's traceback refers to this frame.
 
     def _pack(self, shared: SharedContainers, values: Sequence[Any]) -> tuple[list[Any], list[Any]]:
-        """The changes in the shared containers, and then the values, as JSON data."""
+        """Return the changes to the shared containers, and the values, both as JSON data."""
         packer = self.packer(self, shared.containers, shared.numbers)
-        self._asides += 1
+        self._nesting += 1
         try:
-            splices: list[Any] = shared.splices() if shared.containers else []
-            if splices:
-                splices = [[number, packer.pack_all(new), *ends] for number, new, *ends in splices]
+            changes: list[Any] = shared.find_changes() if shared.containers else []
+            if changes:
+                changes = [[number, packer.pack_all(new), *ends] for number, new, *ends in changes]
             packed = packer.pack_all(values)
             if shared.containers:
                 shared.note()
-            return splices, packed
+            return changes, packed
         finally:
-            self._asides -= 1
+            self._nesting -= 1
 
-    def _news(
-        self, shared: SharedContainers, splices: list[Any], below: int, is_callback: bool
+    def _container_update(
+        self, shared: SharedContainers, changes: list[Any], below: int, is_callback: bool
     ) -> list[Any] | None:
-        """The last part of a message: which containers are changed, released and put to rest."""
-        # Callbacks come in thousands. They look again only once there are new containers.
-        is_due = below > (shared.last_looked_below if is_callback else 0)
-        released = shared.release_unused(below) if is_due else []
-        if resting := self.to_rest() if shared is self.shared else []:
-            shared.rest(resting)
-        return [splices, released, resting] if splices or released or resting else None
+        """Return the last field of a message, or None if there is nothing to put in it.
 
-    def _unpack(self, shared: SharedContainers, news: Any, packed: list[Any]) -> list[Any]:
+        The field says which shared containers have changed, are released, and are no longer to be
+        compared.
+        """
+        # There can be thousands of callbacks, so they look for unused containers only when there
+        # are new ones.
+        is_due = below > (shared.last_release_limit if is_callback else 0)
+        released = shared.release_unused(below) if is_due else []
+        suspended = self.containers_to_suspend() if shared is self.shared else []
+        if suspended:
+            shared.suspend(suspended)
+        return [changes, released, suspended] if changes or released or suspended else None
+
+    def _unpack(self, shared: SharedContainers, update: Any, packed: list[Any]) -> list[Any]:
+        """Apply a message's update of the shared containers, and return its unpacked values."""
         unpacker = Unpacker(self, shared.containers)
-        self._asides += 1
+        self._nesting += 1
         try:
-            splices, released, resting = news or ((), (), ())
-            if splices:
-                unpacker.apply(splices)
+            changes, released, suspended = update or ((), (), ())
+            if changes:
+                unpacker.apply(changes)
             values = unpacker.unpack_all(packed)
             if released is True:
                 shared.release_all()
-            elif news or shared.containers:
-                shared.note(splices)
+            elif update or shared.containers:
+                shared.note(changes)
                 shared.release(released or ())
-                shared.rest(resting)
+                shared.suspend(suspended)
             return values
         except MALFORMED as error:
             raise WireError("not containers that both sides hold") from error
         finally:
-            self._asides -= 1
+            self._nesting -= 1
 
 
-def _place_of(value: tuple[Any, ...], operands: list[Any], packed: list[Any]) -> list[int] | None:
-    """Where a tuple stands among the arguments, so that `f(pairs) is pairs[0]` can hold."""
-    for number, operand in enumerate(operands if value else ()):
+def _find_among_operands(
+    value: tuple[Any, ...], operands: list[Any], packed: list[Any]
+) -> list[int] | None:
+    """Return the indexes that lead to a tuple among a call's arguments, or None.
+
+    The reply then refers to the caller's own tuple, so that `f(pairs) is pairs[0]` can be true.
+    """
+    if not value:
+        return None
+    for number, operand in enumerate(operands):
         if type(packed[number]) is dict and packed[number].keys() - {"tuple", "same", "kept"}:
-            continue  # On the other side it is something else, such as a stand-in.
+            continue  # The caller's operand was not this value, but a reference to it.
         if operand is value:
             return [number]
-        for position, item in enumerate(operand if type(operand) in (list, tuple) else ()):
-            if item is value:
-                return [number, position]
+        if type(operand) in (list, tuple):
+            for position, item in enumerate(operand):
+                if item is value:
+                    return [number, position]
     return None
 
 
-def _operand(operands: Sequence[Any], place: Any) -> Any:
-    """The tuple that `_place_of` found on the other side."""
+def _operand_at(operands: Sequence[Any], place: Any) -> Any:
+    """Return the tuple among our operands that a reply refers to. Else raise WireError."""
     found: Any = operands
     try:
         for step in place[:2]:

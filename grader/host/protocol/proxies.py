@@ -1,8 +1,9 @@
-"""Classes and objects that stand for those on the other side.
+"""Proxy classes and proxy objects, which stand for classes and objects in the other process.
 
-Each class over there gets a *mirror* here, with its name, its bases and its special methods.
-So `isinstance`, `except` and every protocol answer as they would for the real one. An object
-of a mirror is a *handle*. What is on none of the lists here is refused, and never made up.
+Each class over there gets a proxy class here, with the same name, bases and special methods. So
+`isinstance`, `except` and every Python protocol behave as they would for the real class. An
+instance of a proxy class is a proxy for one object. Anything that is not on the lists in this
+module is refused: a proxy never makes an answer up.
 """
 
 import sys
@@ -15,6 +16,7 @@ from typing import Any, NamedTuple, Protocol
 
 
 def dunders(names: str) -> frozenset[str]:
+    """Return the special names for a list of words: "len iter" gives `__len__` and `__iter__`."""
     return frozenset(f"__{name}__" for name in names.split())
 
 
@@ -22,14 +24,14 @@ ORDERING = ("__lt__", "__le__", "__gt__", "__ge__")
 _BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
 ARITHMETIC = tuple(f"__{way}{name}__" for name in _BINARY.split() for way in ("", "r", "i"))
 GUARDED = frozenset({*ARITHMETIC, *ORDERING, "__contains__"})
-"""With these operators an object could agree with whatever a test expects."""
+"""The operators with which a student's object could agree with whatever a test expects."""
 _OTHERS = """call eq ne hash bool str repr format bytes len iter next reversed contains getitem
     setitem delitem enter exit neg pos abs invert int float complex index round trunc floor ceil
     fspath sizeof"""
 SPECIAL = dunders(_OTHERS).union(ORDERING, ARITHMETIC)
-"""The special methods that a handle passes on."""
-UNCARRIED = dunders("await aiter anext aenter aexit buffer get set delete")
-"""The special methods that a handle has only in order to refuse them."""
+"""The special methods that a proxy forwards to the real object."""
+UNSUPPORTED = dunders("await aiter anext aenter aexit buffer get set delete")
+"""The special methods that cannot be forwarded. A proxy defines them only to refuse them."""
 IMMUTABLE = (int, float, complex, str, bytes, tuple, frozenset)
 MUTABLE = (list, dict, set, deque)
 
@@ -40,62 +42,79 @@ READABLE = dunders("""
     getattribute setattr delattr dir missing class_getitem init_subclass subclasses orig_bases
     parameters type_params origin args firstlineno static_attributes length_hint array
 """)
-"""Other special names that may be read. Libraries probe for more, and trust what they find."""
-DESCRIBING = dunders("dataclass_fields match_args slots annotations members")
-"""What a host may read about the fields of one of the suite's classes."""
-_copies = count()
+"""The other special names that may be read through a proxy.
+
+The list is closed, because libraries probe for further names and trust whatever they find.
+"""
+FIELD_DESCRIPTIONS = dunders("dataclass_fields match_args slots annotations members")
+"""The attributes that describe a class's fields. A host may read them on the suite's classes."""
+_copy_numbers = count()
 _PICKLING = dunders("reduce reduce_ex getstate")
-_OURS = dunders("remote looks text real_bases class copy deepcopy subclasshook") | _PICKLING
-_OF_A_HANDLE = (
-    _OURS | SPECIAL | UNCARRIED | dunders("traceback cause context suppress_context notes")
+_INTERNAL = dunders("remote looks text real_bases class copy deepcopy subclasshook") | _PICKLING
+_LOCAL_TO_A_PROXY = (
+    _INTERNAL | SPECIAL | UNSUPPORTED | dunders("traceback cause context suppress_context notes")
 )
-_OF_A_MIRROR = _OURS | UNCARRIED | dunders("name qualname module mro base flags enter exit")
-_LOOKS = {
+_LOCAL_TO_A_PROXY_CLASS = (
+    _INTERNAL | UNSUPPORTED | dunders("name qualname module mro base flags enter exit")
+)
+_IMITATED_BUILTINS = {
     kind.__name__: kind
     for kind in (
         *(types.GeneratorType, types.FunctionType, types.MethodType, types.ModuleType),
         *(types.CoroutineType, types.BuiltinFunctionType, map, filter, zip, enumerate, property),
     )
 }
-_OF_AN_EXCEPTION = ("args", "with_traceback", "add_note")
+_LOCAL_TO_AN_EXCEPTION = ("args", "with_traceback", "add_note")
 
 
-class Far(Protocol):
-    """The peer that a mirror talks through."""
+class ProxyConnection(Protocol):
+    """The connection through which a proxy reaches its real object."""
 
-    def ask(self, operation: str, *operands: Any) -> Any: ...
-    def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
-    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any: ...
-    def read_special(self, target: Any, name: str) -> Any: ...
-    def refusal(self, what: str) -> BaseException: ...
+    def ask(self, operation: str, *operands: Any) -> Any:
+        """Have the other process perform an operation, and return the result."""
+
+    def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Call the real object behind the proxy `target`, and return the result."""
+
+    def operate(self, proxy: Any, name: str, args: tuple[Any, ...]) -> Any:
+        """Apply an operator or another special method to a proxy, and return the result."""
+
+    def read_special(self, target: Any, name: str) -> Any:
+        """Return an attribute with a special name, such as `__doc__`, of a proxy or proxy class."""
+
+    def refusal(self, what: str) -> BaseException:
+        """Return the exception to raise for an action that cannot be forwarded."""
 
 
-class Remote(NamedTuple):
-    peer: Far
+class RemoteLocation(NamedTuple):
+    """The location of a proxy's real object: the connection, and its number at the other end."""
+
+    peer: ProxyConnection
     number: int
 
 
-_own = vars(type)["__dict__"].__get__
-"""A mirror's own namespace."""
+_namespace_of = vars(type)["__dict__"].__get__
+"""Returns a class's own `__dict__`, without going through its metaclass."""
 
 
 def is_handle(value: Any) -> bool:
+    """Return whether a value is a proxy for an object in the other process."""
     return type(type(value)) is Mirror
 
 
-def remote_of(value: Any) -> Remote | None:
-    """For a handle or a mirror: where the real one is."""
-    remote: Remote | None = None
+def remote_of(value: Any) -> RemoteLocation | None:
+    """Return the location of the real object behind a proxy or proxy class, or else None."""
+    remote: RemoteLocation | None = None
     if type(value) is Mirror:
-        remote = _own(value)["__remote__"]
+        remote = _namespace_of(value)["__remote__"]
     elif is_handle(value):
         remote = object.__getattribute__(value, "__remote__")
     return remote
 
 
-def _peer(value: Any) -> Far:
+def _peer_of(value: Any) -> ProxyConnection:
     kind = value if type(value) is Mirror else type(value)
-    peer: Far = _own(kind)["__remote__"].peer
+    peer: ProxyConnection = _namespace_of(kind)["__remote__"].peer
     return peer
 
 
@@ -103,28 +122,35 @@ def is_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def _asking(operation: str, *first: Any) -> Callable[..., Any]:
-    return lambda self, *args: _peer(self).ask(operation, self, *first, *args)
+def _forwarding(operation: str, *first: Any) -> Callable[..., Any]:
+    """Return a method that sends `operation` on its object to the other process."""
+    return lambda self, *args: _peer_of(self).ask(operation, self, *first, *args)
 
 
-def _operating(name: str) -> Callable[..., Any]:
-    return lambda self, *args: _peer(self).operate(self, name, args)
+def _forwarding_operator(name: str) -> Callable[..., Any]:
+    """Return the implementation of the special method `name` for a proxy class."""
+    return lambda self, *args: _peer_of(self).operate(self, name, args)
 
 
 def _call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-    return _peer(self).call(self, args, kwargs)
+    return _peer_of(self).call(self, args, kwargs)
 
 
 def _refusing(what: str) -> Callable[..., Any]:
+    """Return a method that always raises the error for an action that cannot be forwarded."""
+
     def refuse(self: Any, *_: Any) -> Any:
-        raise _peer(self).refusal(f"{what} an object of the student's")
+        raise _peer_of(self).refusal(f"{what} an object of the student's")
 
     return refuse
 
 
 def _deep_copy(self: Any, memo: dict[Any, Any]) -> Any:
-    """The number tells the other side which objects are copied together."""
-    return _peer(self).ask("deepcopy", self, memo.setdefault("number", next(_copies)))
+    """Have the other process deep-copy a proxy's real object.
+
+    The number in the request says which objects belong to the same call of `copy.deepcopy`.
+    """
+    return _peer_of(self).ask("deepcopy", self, memo.setdefault("number", next(_copy_numbers)))
 
 
 class CopyMemo:
@@ -147,134 +173,162 @@ class CopyMemo:
 
 
 def _bind(self: Any, instance: Any, owner: Any = None) -> Any:
+    """Implement `__get__`, so that a proxy for a function becomes a method inside a class."""
     return self if instance is None else types.MethodType(self, instance)
 
 
 class Mirror(type):
-    def __new__(cls, name: str, bases: tuple[type, ...], space: dict[str, Any]) -> "Mirror":
-        if "__remote__" not in space:
+    """The metaclass of proxy classes. It forwards calls and attribute access to the real class."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "Mirror":
+        if "__remote__" not in namespace:
             base = next(base for base in bases if type(base) is Mirror)
-            raise _peer(base).refusal("derives a class from one of the student's")
-        return super().__new__(cls, name, bases, space)
+            raise _peer_of(base).refusal("derives a class from one of the student's")
+        return super().__new__(cls, name, bases, namespace)
 
     def __getattribute__(cls, name: str) -> Any:
         if name == "__bases__":
-            return _own(cls)["__real_bases__"] or (object,)
-        # The abstract classes ask which special methods it has, and a mirror has the same ones.
-        asker = sys._getframe(1).f_globals.get("__name__") if name == "__dict__" else None
-        if name in _OF_A_MIRROR or name == "mro" or asker == "collections.abc":
+            return _namespace_of(cls)["__real_bases__"] or (object,)
+        # `collections.abc` reads `__dict__` to find special methods. We have the real class's.
+        caller = sys._getframe(1).f_globals.get("__name__") if name == "__dict__" else None
+        if name in _LOCAL_TO_A_PROXY_CLASS or name == "mro" or caller == "collections.abc":
             return type.__getattribute__(cls, name)
         if is_dunder(name):
-            return _peer(cls).read_special(cls, name)
-        return _peer(cls).ask("getattr", cls, name)
+            return _peer_of(cls).read_special(cls, name)
+        return _peer_of(cls).ask("getattr", cls, name)
 
     def __eq__(cls, other: object) -> bool:
-        return cls is other or _own(cls).get("__looks__", cls) is other
+        return cls is other or _namespace_of(cls).get("__looks__", cls) is other
 
     def __bool__(cls) -> bool:
         return True
 
     __hash__ = type.__hash__
     __call__ = _call
-    __setattr__, __delattr__, __dir__ = _asking("setattr"), _asking("delattr"), _asking("dir")
-    __iter__, __len__ = _asking("special", "__iter__"), _asking("special", "__len__")
-    __getitem__ = _asking("special", "__getitem__")
+    __setattr__, __delattr__, __dir__ = (
+        _forwarding("setattr"),
+        _forwarding("delattr"),
+        _forwarding("dir"),
+    )
+    __iter__, __len__ = _forwarding("special", "__iter__"), _forwarding("special", "__len__")
+    __getitem__ = _forwarding("special", "__getitem__")
 
 
-def _read(self: Any, name: str) -> Any:
-    if name in _OF_A_HANDLE or (name in _OF_AN_EXCEPTION and issubclass(type(self), BaseException)):
+def _get_attribute(self: Any, name: str) -> Any:
+    if name in _LOCAL_TO_A_PROXY or (
+        name in _LOCAL_TO_AN_EXCEPTION and issubclass(type(self), BaseException)
+    ):
         return object.__getattribute__(self, name)
     if is_dunder(name):
-        return _peer(self).read_special(self, name)
-    return _peer(self).ask("getattr", self, name)
+        return _peer_of(self).read_special(self, name)
+    return _peer_of(self).ask("getattr", self, name)
 
 
-def _write(self: Any, name: str, value: Any) -> None:
-    if name in _OF_A_HANDLE:  # Such as an exception's `__traceback__`.
+def _set_attribute(self: Any, name: str, value: Any) -> None:
+    if name in _LOCAL_TO_A_PROXY:  # Such as an exception's `__traceback__`.
         object.__setattr__(self, name, value)
     else:
-        _peer(self).ask("setattr", self, name, value)
+        _peer_of(self).ask("setattr", self, name, value)
 
 
-def mirror(
-    remote: Remote, name: str, home: str, special: Iterable[str], bases: Sequence[type]
+def make_proxy_class(
+    remote: RemoteLocation,
+    name: str,
+    module_name: str,
+    special: Iterable[str],
+    bases: Sequence[type],
 ) -> type:
-    """`bases` are mirrors, and classes that both sides have."""
+    """Build a proxy class with the given name, module and special methods.
+
+    `bases` are other proxy classes, and classes that both processes have.
+    """
     special = set(special)
-    space: dict[str, Any] = {each: _operating(each) for each in SPECIAL & special}
-    space.update({each: _refusing(f"uses {each} of") for each in UNCARRIED & special})
-    space.update(dict.fromkeys(_PICKLING, _refusing("pickles")))
-    space.update(
+    namespace: dict[str, Any] = {each: _forwarding_operator(each) for each in SPECIAL & special}
+    namespace.update({each: _refusing(f"uses {each} of") for each in UNSUPPORTED & special})
+    namespace.update(dict.fromkeys(_PICKLING, _refusing("pickles")))
+    namespace.update(
         __remote__=remote,
         __real_bases__=tuple(bases),
-        __module__=home,
-        __getattribute__=_read,
-        __setattr__=_write,
-        __delattr__=_asking("delattr"),
-        __dir__=_asking("dir"),
-        __copy__=_asking("copy"),
+        __module__=module_name,
+        __getattribute__=_get_attribute,
+        __setattr__=_set_attribute,
+        __delattr__=_forwarding("delattr"),
+        __dir__=_forwarding("dir"),
+        __copy__=_forwarding("copy"),
         __deepcopy__=_deep_copy,
     )
     if "__call__" in special:
-        space["__call__"] = _call
+        namespace["__call__"] = _call
     inherited = tuple(base for base in bases if _can_inherit(base))
     if any(issubclass(base, IMMUTABLE) for base in inherited):
         plain = next(each for each in IMMUTABLE if any(issubclass(b, each) for b in inherited))
-        space["__hash__"] = plain.__hash__
+        namespace["__hash__"] = plain.__hash__
         if "__eq__" in special:
-            space["__ne__"] = lambda self, other: not self == other  # noqa: SIM201
+            namespace["__ne__"] = lambda self, other: not self == other  # noqa: SIM201
     else:
-        space.update(__eq__=_operating("__eq__"), __ne__=_operating("__ne__"))
-        space.setdefault("__hash__", None)
+        namespace.update(
+            __eq__=_forwarding_operator("__eq__"), __ne__=_forwarding_operator("__ne__")
+        )
+        namespace.setdefault("__hash__", None)
     if any(issubclass(base, BaseException) for base in inherited):
-        space.update(__hash__=object.__hash__, __eq__=object.__eq__, __ne__=object.__ne__)
-        space["__str__"] = lambda self: self.__text__
-    if looks := _looks_like(name, home, bases):
-        space.update(__looks__=looks, __class__=property(lambda self: looks))
-    if looks is types.FunctionType:
-        space["__get__"] = _bind
-    made: type = Mirror(name, inherited, space)
-    for base in (*bases, *([Generator] if looks is types.GeneratorType else [])):
+        namespace.update(__hash__=object.__hash__, __eq__=object.__eq__, __ne__=object.__ne__)
+        namespace["__str__"] = lambda self: self.__text__
+    if imitated := _imitated_class(name, module_name, bases):
+        namespace.update(__looks__=imitated, __class__=property(lambda self: imitated))
+    if imitated is types.FunctionType:
+        namespace["__get__"] = _bind
+    made: type = Mirror(name, inherited, namespace)
+    all_bases: list[Any] = list(bases)
+    if imitated is types.GeneratorType:
+        all_bases.append(Generator)
+    for base in all_bases:
         if isinstance(base, ABCMeta):
             base.register(made)
     return made
 
 
 def _can_inherit(base: type) -> bool:
-    """Not from a mutable container: C code would read its stale contents, and not ask."""
+    """Return whether a proxy class may really derive from `base`.
+
+    It may not derive from a mutable container, for example, because C code would read the proxy's
+    stale contents directly instead of asking the other process.
+    """
     if type(base) is Mirror:
         return True
     is_value = base.__module__ in ("datetime", "decimal") and not issubclass(base, BaseException)
     return type(base) is type and not (issubclass(base, MUTABLE) or is_value)
 
 
-def _looks_like(name: str, home: str, bases: Sequence[type]) -> type | None:
-    """The class that `isinstance` is to find, where a mirror cannot derive from it."""
-    if home == "builtins":
-        return _LOOKS.get(name)
+def _imitated_class(name: str, module_name: str, bases: Sequence[type]) -> type | None:
+    """Return the class that `isinstance` should match although the proxy cannot derive from it."""
+    if module_name == "builtins":
+        return _IMITATED_BUILTINS.get(name)
     return next((base for base in bases if issubclass(base, MUTABLE)), None)
 
 
 def ancestry(kind: type) -> Iterator[type]:
-    """A mirror and all the real class's bases, including those that it cannot derive from."""
+    """Yield a proxy class and all the real class's bases, even those it cannot derive from."""
     yield kind
     for base in kind.__bases__:
         yield from ancestry(base)
 
 
-def holds_contents(handle: Any) -> bool:
-    """Whether it stands for a subclass of a mutable container."""
-    return issubclass(getattr(type(handle), "__looks__", object), MUTABLE)
+def is_container_proxy(proxy: Any) -> bool:
+    """Return whether a proxy stands for an instance of a subclass of a mutable container."""
+    return issubclass(getattr(type(proxy), "__looks__", object), MUTABLE)
 
 
-def new_handle(kind: type, remote: Remote, *plain: Any) -> Any:
-    """`plain` is its value, if its class derives from an immutable one."""
+def make_proxy(kind: type, remote: RemoteLocation, *plain: Any) -> Any:
+    """Return a new proxy of the proxy class `kind`, for the object at `remote`.
+
+    `plain` is the object's value, if its class derives from an immutable type such as `int`.
+    """
     base = next((base for base in IMMUTABLE if issubclass(kind, base)), None)
     if type(kind) is not Mirror or list(map(type, plain)) != ([base] if base else []):
-        raise TypeError("not a handle")
+        raise TypeError("not a proxy")
     native: Any = kind
     while type(native) is Mirror or native.__module__ != "builtins":
-        native = native.__base__ or object  # The one whose layout it has.
-    handle: Any = native.__new__(kind, *plain)
-    object.__setattr__(handle, "__remote__", remote)
-    return handle
+        native = native.__base__ or object  # Find the built-in class that sets its memory layout.
+    proxy: Any = native.__new__(kind, *plain)
+    object.__setattr__(proxy, "__remote__", remote)
+    return proxy

@@ -1,8 +1,11 @@
-"""Keeps in step the mutable containers that both sides hold.
+"""Keeps the judge's and the host's copies of a mutable container equal.
 
-After `stack = Stack(items)`, the test and the student's object may both refer to `items`, and
-each side has a copy. Both copies have the same number here. Every message says what has changed
-in them since the message before, and which of them the sender no longer refers to.
+After `stack = Stack(items)`, the test and the student's object may both refer to `items`, and each
+process has a copy. Both copies have the same number here. Every message says what has changed in
+such containers since the last message, and which of them the sender no longer refers to.
+
+Finding the changes means comparing every container for every message. If that gets slow, the judge
+*suspends* those that do not change: they are not compared again until the check ends.
 """
 
 import sys
@@ -12,83 +15,92 @@ from itertools import compress, count
 from operator import is_not
 from typing import Any
 
-from grader.host.protocol.containers import changed, contents_of_each, size_of
+from grader.host.protocol.containers import changed, comparison_cost, contents_of_each
 
-Splice = tuple[int, list[Any], int, int]
-"""A container's number, its new items, and how many old ones stay before and after those."""
+ContainerChange = tuple[int, list[Any], int, int]
+"""A container's number, its new items, and how many old items stay before and after them."""
 
-_ORDINARY = {list, dict, set, bytearray, deque, Counter, OrderedDict, defaultdict}
+_STANDARD_CONTAINERS = {list, dict, set, bytearray, deque, Counter, OrderedDict, defaultdict}
 _COST_OF_SENDING = 8
 """Sending an item takes about this many times as long as comparing it."""
-_ITEMS_NEVER_RESTING = 1000
+_MAX_ALWAYS_COMPARED = 1000
+"""The oldest containers, up to this many items in total, are never suspended."""
 _probe: list[Any] = [[]]
-_UNUSED = sys.getrefcount(_probe[0])
+_UNUSED_REFCOUNT = sys.getrefcount(_probe[0])
+"""What `sys.getrefcount` returns for an object that only one list refers to."""
 
 
 class SharedContainers:
+    """One process's table of the mutable containers that both processes have a copy of."""
+
     def __init__(self) -> None:
         self.containers: list[Any] = []
-        """By number. One that was released leaves None behind."""
+        """The containers, indexed by number. A released container is replaced by None."""
         self.numbers: dict[int, int] = {}
         """The number of each container, by its `id`."""
         self.work = 0
-        """How many items have been compared or sent, to keep the two sides alike."""
-        self.last_looked_below = 0
-        """What `release_unused` was last given."""
-        self._agreed: dict[int, list[Any]] = {}
-        """What each container held when the two sides were last alike."""
-        self._resting: dict[int, list[Any]] = {}
-        """The same, for those that are not compared until `wake`."""
-        self._noted = 0
+        """How many items have been compared or sent so far, to keep the copies equal."""
+        self.last_release_limit = 0
+        """The argument of the last call of `release_unused`."""
+        self._snapshots: dict[int, list[Any]] = {}
+        """The contents of each container when the two copies were last equal, by its number."""
+        self._suspended: dict[int, list[Any]] = {}
+        """The snapshots of the suspended containers, which are not being compared."""
+        self._recorded_count = 0
         self._changing: set[int] = set()
 
-    def splices(self) -> list[Splice]:
-        """What this side has changed since the last message."""
-        if not self._agreed:
+    def find_changes(self) -> list[ContainerChange]:
+        """Return this process's changes to the containers since the last message."""
+        if not self._snapshots:
             return []
-        before, containers = list(self._agreed.values()), self.containers
+        before, containers = list(self._snapshots.values()), self.containers
         if len(before) < len(containers):
-            containers = list(map(containers.__getitem__, self._agreed))
-        self.work += size_of(containers, before)
+            containers = list(map(containers.__getitem__, self._snapshots))
+        self.work += comparison_cost(containers, before)
         if not (changes := changed(containers, before)):
             return []
-        numbers, found = list(self._agreed), []
+        numbers, found = list(self._snapshots), []
         for place, new in changes:
             number, is_list = numbers[place], type(containers[place]) is list
             head, tail = _common_ends(before[place], new) if is_list else (0, 0)
             found.append((number, new[head : len(new) - tail], head, tail))
-            self._agreed[number] = new
+            self._snapshots[number] = new
             self._count_change(number, len(new) - head - tail)
         return found
 
-    def note(self, splices: Iterable[list[Any]] = ()) -> None:
-        """Remember what the new containers hold, and those that the other side has changed."""
-        for number, items, *_ in splices:
-            (self._agreed[number],) = contents_of_each([self.containers[number]])
+    def note(self, changes: Iterable[list[Any]] = ()) -> None:
+        """Take snapshots of the new containers, and of those that the other process has changed."""
+        for number, items, *_ in changes:
+            (self._snapshots[number],) = contents_of_each([self.containers[number]])
             self._count_change(number, len(items))
-        if new := self.containers[self._noted :]:
-            if id(new[0]) not in self.numbers:
-                self.numbers.update(zip(map(id, new), count(self._noted)))  # A packer does its own.
-            self._agreed.update(zip(count(self._noted), contents_of_each(new)))
-            self._noted = len(self.containers)
+        if new := self.containers[self._recorded_count :]:
+            if id(new[0]) not in self.numbers:  # A packer adds their numbers itself.
+                self.numbers.update(zip(map(id, new), count(self._recorded_count)))
+            self._snapshots.update(zip(count(self._recorded_count), contents_of_each(new)))
+            self._recorded_count = len(self.containers)
 
     def _count_change(self, number: int, items: int) -> None:
         self._changing.add(number)
         self.work += _COST_OF_SENDING * items
 
     def release_unused(self, below: int) -> list[int] | bool:
-        """Let go of those with lower numbers that nothing else refers to. True means all.
+        """Forget the containers numbered under `below` that nothing else here refers to.
 
-        A container comes before what it holds, so freeing it lets go of those in time. One of the
-        student's own class always stays: a copy that was handed back would lack its methods.
+        Return their numbers, or a bool if the table is now empty: True if any was released.
+
+        A container has a lower number than those inside it, so one pass frees both. An instance of
+        the student's own subclass is never released, because a copy that was passed back would lack
+        its methods.
         """
-        containers, released, references = self.containers, [], sys.getrefcount
-        numbers, agreed, self.last_looked_below = self.numbers, self._agreed, below
-        for number in list(agreed):
-            if number < below and references(containers[number]) <= _UNUSED:
+        self.last_release_limit = below
+        containers, numbers, snapshots = self.containers, self.numbers, self._snapshots
+        references = sys.getrefcount
+        released = []
+        for number in list(snapshots):
+            if number < below and references(containers[number]) <= _UNUSED_REFCOUNT:
                 kind = type(containers[number])
-                if kind in _ORDINARY or not issubclass(kind, (list, dict, set, deque)):
-                    del numbers[id(containers[number])], agreed[number]
+                if kind in _STANDARD_CONTAINERS or not issubclass(kind, (list, dict, set, deque)):
+                    del numbers[id(containers[number])], snapshots[number]
                     containers[number] = None
                     released.append(number)
         if numbers:
@@ -97,51 +109,62 @@ class SharedContainers:
         return bool(released)
 
     def release(self, numbers: Iterable[int]) -> None:
-        """The other side has let go of these."""
+        """Forget the containers with these numbers, which the other process has released."""
         for number in numbers:
-            held = self._resting if number in self._resting else self._agreed
+            held = self._suspended if number in self._suspended else self._snapshots
             del held[number], self.numbers[id(self.containers[number])]
             self.containers[number] = None
 
     def release_all(self) -> None:
-        """Numbering then starts again at 0."""
-        for table in (self.containers, self.numbers, self._agreed, self._resting, self._changing):
+        """Forget all the containers, and start numbering from 0 again."""
+        for table in (
+            self.containers,
+            self.numbers,
+            self._snapshots,
+            self._suspended,
+            self._changing,
+        ):
             table.clear()
-        self._noted = self.last_looked_below = 0
+        self._recorded_count = self.last_release_limit = 0
 
     def unchanging(self, below: int) -> list[int]:
-        """Those with lower numbers that neither side has changed since `wake`.
+        """Return the numbers under `below` of the containers that may be suspended.
 
-        The oldest small ones are left out: they cost little, and a module's own are among them.
+        Those are the ones that neither process has changed since comparing was last resumed. The
+        oldest small ones are left out: they are cheap to compare, and a module's own globals are
+        among them.
         """
-        found, room = [], _ITEMS_NEVER_RESTING
-        for number, items in self._agreed.items():
+        found, room = [], _MAX_ALWAYS_COMPARED
+        for number, items in self._snapshots.items():
             if number < below and number not in self._changing:
-                if room > 0 and (size := size_of([self.containers[number]], [items])) <= room:
+                if (
+                    room > 0
+                    and (size := comparison_cost([self.containers[number]], [items])) <= room
+                ):
                     room -= size
                 else:
                     found.append(number)
         return found
 
-    def rest(self, numbers: Iterable[int]) -> None:
-        """Stop comparing these for every message, which has become too slow."""
+    def suspend(self, numbers: Iterable[int]) -> None:
+        """Stop comparing these containers for every message, because that has become too slow."""
         for number in numbers:
-            self._resting[number] = self._agreed.pop(number)
+            self._suspended[number] = self._snapshots.pop(number)
 
     @property
-    def has_resting(self) -> bool:
-        return bool(self._resting)
+    def has_suspended(self) -> bool:
+        return bool(self._suspended)
 
-    def wake(self) -> bool:
-        """Compare them all again from now on. Gives whether one has changed while it rested."""
-        resting, self._resting = self._resting, {}
-        self._agreed.update(resting)
+    def resume(self) -> bool:
+        """Compare the suspended containers again from now on. Return whether any has changed."""
+        suspended, self._suspended = self._suspended, {}
+        self._snapshots.update(suspended)
         self._changing.clear()
-        return bool(changed([self.containers[n] for n in resting], list(resting.values())))
+        return bool(changed([self.containers[n] for n in suspended], list(suspended.values())))
 
 
 def _common_ends(old: list[Any], new: list[Any]) -> tuple[int, int]:
-    """How many items two lists share at their start, and how many more at their end."""
+    """Return how many items two lists share at their start, and how many more at their end."""
     shorter = min(len(old), len(new))
     head = next(compress(count(), map(is_not, old, new)), shorter)
     tail = next(compress(count(), map(is_not, reversed(old), reversed(new))), shorter)

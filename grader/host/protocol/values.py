@@ -1,4 +1,4 @@
-"""The immutable values that JSON lacks, each as a tag and its parts.
+"""Splits the immutable values that JSON lacks into a tag and parts, and builds them again.
 
 A library is imported only when one of its values arrives.
 """
@@ -10,7 +10,7 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import Any
 
-from grader.host.protocol.containers import spread
+from grader.host.protocol.containers import check_hash_spread
 from grader.host.protocol.set_order import set_source
 
 _SCALARS: dict[type, Callable[[Any], Any]] = {
@@ -35,11 +35,17 @@ _PLAIN_BASES = (
     *(*_SCALARS, complex, tuple, frozenset, list, dict, set, bytearray),
     *(deque, UserDict, UserList, ChainMap),
 )
-_DAY, _TIME = ("year", "month", "day"), ("hour", "minute", "second", "microsecond")
+_DAY = ("year", "month", "day")
+_TIME = ("hour", "minute", "second", "microsecond")
+_MAX_NUMBER_SIZE = 100_000
+"""The limit on a fraction's bits, and on a decimal's length and exponent."""
 
 
 def as_scalar(value: Any) -> Any:
-    """The plain value of a subclass or of a NumPy number, read by the base's own method."""
+    """Return a value as an exact int, float, str, bytes or bool, or None if it is not a scalar.
+
+    A subclass's value is read with the base class's own method, so none of the student's code runs.
+    """
     kind = type(value)
     for base, plain in _SCALARS.items():
         if issubclass(kind, base):
@@ -48,24 +54,25 @@ def as_scalar(value: Any) -> Any:
 
 
 def is_numpy_scalar(value: Any) -> bool:
-    """Whether it is one of NumPy's own numbers or truth values, of at most 64 bits."""
+    """Return whether a value is one of NumPy's own numbers or booleans, of at most 64 bits."""
     kind = type(value)
     is_numpys = kind.__module__ == "numpy" and _is_a(kind, "numpy", "generic")
     return is_numpys and value.dtype.kind in "biuf" and value.itemsize <= 8
 
 
 def loses_its_class(kind: type) -> bool:
-    """Whether its objects cross as plain values of another class, as a subclass of `list` does."""
+    """Return whether a class's objects arrive as a plainer class, as a subclass of `list` does."""
     if kind in (UserDict, UserList, ChainMap, MappingProxyType):
         return True
     if str(kind.__module__).partition(".")[0] in _EXACT_LIBRARIES:
         return False
-    homes = {str(base.__module__).partition(".")[0] for base in kind.__mro__}
-    is_derived = not homes.isdisjoint(_EXACT_LIBRARIES - {"builtins", "collections"})
+    libraries = {str(base.__module__).partition(".")[0] for base in kind.__mro__}
+    is_derived = not libraries.isdisjoint(_EXACT_LIBRARIES - {"builtins", "collections"})
     return is_derived or issubclass(kind, _PLAIN_BASES)
 
 
 def as_parts(value: Any) -> tuple[str, list[Any]] | None:
+    """Return the tag and the parts that an immutable value is sent as, or None if it has none."""
     kind = type(value)
     if issubclass(kind, (tuple, frozenset)):
         return "tuple" if issubclass(kind, tuple) else "frozenset", list(value)
@@ -84,14 +91,14 @@ def as_parts(value: Any) -> tuple[str, list[Any]] | None:
             return "constant", [name]
     if view := next((tag for base, tag in _VIEWS.items() if issubclass(kind, base)), None):
         return view, list(value)
-    for module, name, parts in _LIBRARY:
+    for module, name, parts in _LIBRARY_TYPES:
         if _is_a(kind, module, name):
             return name.lower(), parts(value)
     return None
 
 
 def _is_a(kind: type, module: str, name: str) -> bool:
-    """Whether `kind` derives from a library class, without importing the library."""
+    """Return whether `kind` derives from a library's class, without importing the library."""
     base = getattr(sys.modules.get(module), name, None)
     return isinstance(base, type) and issubclass(kind, base)
 
@@ -101,6 +108,11 @@ def _attributes(*names: str) -> Callable[[Any], list[Any]]:
 
 
 def _with_zone(*names: str) -> Callable[[Any], list[Any]]:
+    """Return a function that splits a time into the named fields, its time zone and its fold.
+
+    A custom `tzinfo` is replaced by its fixed offset.
+    """
+
     def parts(value: Any) -> list[Any]:
         zone, offset = value.tzinfo, value.utcoffset()
         if not (_is_a(type(zone), "datetime", "timezone") or _is_named_zone(zone)):
@@ -118,7 +130,7 @@ def _is_named_zone(zone: Any) -> bool:
     return _is_a(type(zone), "zoneinfo", "ZoneInfo") and bool(zone.key)
 
 
-_LIBRARY: tuple[tuple[str, str, Callable[[Any], list[Any]]], ...] = (
+_LIBRARY_TYPES: tuple[tuple[str, str, Callable[[Any], list[Any]]], ...] = (
     ("fractions", "Fraction", _attributes("numerator", "denominator")),
     ("decimal", "Decimal", lambda value: [str(value)]),
     ("datetime", "datetime", _with_zone(*_DAY, *_TIME)),
@@ -135,29 +147,29 @@ _LIBRARY: tuple[tuple[str, str, Callable[[Any], list[Any]]], ...] = (
 )
 
 
-def _fraction(parts: list[Any]) -> Any:
-    if any(int.bit_length(part) > 100_000 for part in parts):
+def _build_fraction(parts: list[Any]) -> Any:
+    if any(int.bit_length(part) > _MAX_NUMBER_SIZE for part in parts):
         raise ValueError("a fraction that is too large")
     numerator, denominator = parts
     return import_module("fractions").Fraction(numerator, denominator)
 
 
-def _decimal(parts: list[Any]) -> Any:
+def _build_decimal(parts: list[Any]) -> Any:
     (text,) = parts
     number = import_module("decimal").Decimal(str.strip(text))
-    if len(text) > 100_000 or abs(number.adjusted()) > 100_000:
+    if len(text) > _MAX_NUMBER_SIZE or abs(number.adjusted()) > _MAX_NUMBER_SIZE:
         raise ValueError("a decimal that is too large")
     return number
 
 
-def _field(parts: list[Any]) -> Any:
+def _build_field(parts: list[Any]) -> Any:
     field = import_module("dataclasses").field()
     for name, part in zip(field.__slots__, parts, strict=True):
         setattr(field, name, MappingProxyType(part) if name == "metadata" else part)
     return field
 
 
-def _numpy_scalar(parts: list[Any]) -> Any:
+def _build_numpy_scalar(parts: list[Any]) -> Any:
     kind, number = parts
     if "numpy" not in sys.modules:  # The exercise does not allow it, and only the suite uses it.
         return number
@@ -167,12 +179,14 @@ def _numpy_scalar(parts: list[Any]) -> Any:
     return dtype.type(number)
 
 
-def _constant(parts: list[Any]) -> Any:
+def _build_constant(parts: list[Any]) -> Any:
     module, name = _CONSTANTS[parts[0]]
     return getattr(import_module(module), name)
 
 
-def _maker(module: str, name: str) -> Callable[[list[Any]], Any]:
+def _builder(module: str, name: str) -> Callable[[list[Any]], Any]:
+    """Return a function that builds a library class's value from the parts that were sent."""
+
     def make(parts: list[Any]) -> Any:
         if any(type(part) in (bytes, list, dict) for part in parts):
             raise ValueError("not the parts of such a value")  # Bytes would be pickled state.
@@ -182,26 +196,27 @@ def _maker(module: str, name: str) -> Callable[[list[Any]], Any]:
     return make
 
 
-def _mapping(pairs: list[Any]) -> Any:
-    spread([key for key, _ in pairs])
+def _build_mapping(pairs: list[Any]) -> Any:
+    check_hash_spread([key for key, _ in pairs])
     return dict(pairs)
 
 
 MAKERS: dict[str, Callable[[list[Any]], Any]] = {
-    **{name.lower(): _maker(module, name) for module, name, _ in _LIBRARY},
+    **{name.lower(): _builder(module, name) for module, name, _ in _LIBRARY_TYPES},
     "tuple": tuple,
-    "frozenset": lambda items: frozenset(set_source(spread(items))),
+    "frozenset": lambda items: frozenset(set_source(check_hash_spread(items))),
     "complex": lambda parts: complex(*parts),
     "range": lambda parts: range(*parts),
     "slice": lambda parts: slice(*parts),
-    "constant": _constant,
-    "field": _field,
-    "numpy": _numpy_scalar,
-    "keys": lambda items: dict.fromkeys(spread(items)).keys(),
+    "constant": _build_constant,
+    "field": _build_field,
+    "numpy": _build_numpy_scalar,
+    "keys": lambda items: dict.fromkeys(check_hash_spread(items)).keys(),
     "values": lambda items: dict(enumerate(items)).values(),
-    "items": lambda pairs: _mapping(pairs).items(),
-    "mapping": _mapping,
+    "items": lambda pairs: _build_mapping(pairs).items(),
+    "mapping": _build_mapping,
     "sequence": list,
-    "fraction": _fraction,
-    "decimal": _decimal,
+    "fraction": _build_fraction,
+    "decimal": _build_decimal,
 }
+"""For each tag, the function that builds the value from its parts."""

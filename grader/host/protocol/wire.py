@@ -1,8 +1,8 @@
-"""Values as tagged JSON. See "The wire" in docs/architecture.md.
+"""Encodes messages and values as tagged JSON. See "The wire" in docs/architecture.md.
 
-None, booleans, text, lists, finite floats and 64-bit integers are plain JSON. Any other
-value is an object with one key, its tag. Both sides number the mutable containers in the
-order met, so that aliases, cycles and changes in place all survive the trip.
+None, booleans, strings, lists, finite floats and 64-bit integers are plain JSON. Any other value is
+a JSON object with one key, its tag. Both processes number the mutable containers in the order in
+which they meet them, so that aliases, cycles and in-place changes are all preserved.
 """
 
 import json
@@ -17,9 +17,13 @@ from grader.host.protocol.containers import contents, refill
 MAX_BYTES = 8 * 2**20
 MAX_DEPTH = 400
 MAX_ITEMS = 4_000_000
-"""Counts an alias as a copy: a short message can describe a value too vast to compare."""
+"""The most items in one value, where each alias counts as a full copy.
 
-_LOWEST, _LONG = -(2**63), 2**63
+Without this limit, a short message could describe a value that is too large to compare.
+"""
+
+_MIN_INT = -(2**63)
+_INT_LIMIT = 2**63
 _ATOMS = {str, bool, type(None)}
 MALFORMED = (
     ValueError,
@@ -31,12 +35,13 @@ MALFORMED = (
     OSError,
     RecursionError,
 )
+"""The exceptions that unpacking invalid data can raise."""
 _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "int": lambda text: int(text, 16),
-    "float": lambda text: nan if text == "NaN" else float(text),  # A list finds it by identity.
+    "float": lambda text: nan if text == "NaN" else float(text),  # `in` finds nan by identity.
     "bytes": a2b_base64,
 }
-# `json.dumps` and `json.loads` would take as long to set these up as to run them.
+# These are made once. `json.dumps` and `json.loads` spend half their time on setting them up.
 _encoder: Any = vars(json.encoder)["c_make_encoder"](
     None, None, json.encoder.encode_basestring_ascii, None, ":", ",", False, False, True
 )
@@ -44,18 +49,20 @@ _scanner: Any = vars(json.JSONDecoder())["scan_once"]
 
 
 class WireError(Exception):
-    """A message that breaks the format or its caps."""
+    """A message is not in the right format, or exceeds a limit."""
 
 
 class TooDeep(Exception):
-    """A value that cannot be sent."""
+    """A value is nested too deeply to be sent."""
 
 
 def encode(message: list[Any]) -> bytes:
+    """Return a message as one line of JSON."""
     return "".join(_encoder(message, 0)).encode() + b"\n"
 
 
 def decode(line: bytes) -> list[Any]:
+    """Parse one line as a message: a JSON list that starts with a string. Else raise WireError."""
     try:
         message, end = _scanner(text := line.decode(), 0)
     except (ValueError, RecursionError, StopIteration) as error:
@@ -71,29 +78,41 @@ def decode(line: bytes) -> list[Any]:
 
 
 def is_atom(value: Any) -> bool:
-    """Whether it is sent as it is, and holds nothing."""
+    """Return whether a value is a string, bool, None or 64-bit integer, which needs no packing."""
     kind = type(value)
-    return _LOWEST <= value < _LONG if kind is int else kind in _ATOMS
+    return _MIN_INT <= value < _INT_LIMIT if kind is int else kind in _ATOMS
 
 
 class Side:
-    """What one end does with values that are not plain. This one has no use for them."""
+    """Decides how values other than plain data are sent and received.
+
+    This base class refuses them all. Subclasses pass them by reference.
+    """
 
     references: Mapping[int, Any] = {}
-    """By `id`: what is sent for each handle."""
+    """The JSON data to send for each proxy, by the proxy's `id`."""
 
-    def way_of(self, kind: type) -> Literal["refer", "record"] | None:
-        """For a class whose objects do not cross as their base class would."""
+    def transfer_mode(self, kind: type) -> Literal["refer", "record"] | None:
+        """Return how objects of a class are sent, or None to send them as their base class.
+
+        "refer" means that the `refer` method decides. "record" means a copy of the object's
+        attributes.
+        """
         return None
 
     def refer(self, value: Any) -> tuple[str, Any]:
-        """A tag and its body. If the body is a list, its items are packed."""
+        """Return the tag and the body that stand for a value which is not plain data.
+
+        If the body is a list, the caller packs its items.
+        """
         raise TypeError(f"{type(value).__name__} is not plain")
 
     def resolve(self, tag: str, body: Any) -> Any:
+        """Return the value that a tag and its body stand for, or raise WireError."""
         raise WireError("an unknown tag")
 
     def new_record(self, kind: Any) -> Any:
+        """Return an empty object of a class that both processes have. Else raise WireError."""
         raise WireError("not a class that both sides have")
 
 
@@ -103,15 +122,19 @@ class Packer:
     def __init__(
         self, side: Side, known: list[Any] | None = None, numbers: dict[int, int] | None = None
     ) -> None:
-        """The containers that it meets are added to `known`, and by their `id` to `numbers`."""
+        """Make a packer that appends each new mutable container to `known`.
+
+        It also stores each container's index in `numbers`, under the container's `id`.
+        """
         self.containers = [] if known is None else known
         self._numbers = {} if numbers is None else numbers
         self._side = side
 
     def pack(self, value: Any, depth: int = 0) -> Any:
+        """Return one value as JSON data. Raise TooDeep if it is nested too deeply."""
         kind = type(value)
         if kind is int:
-            return value if _LOWEST <= value < _LONG else {"int": hex(value)}
+            return value if _MIN_INT <= value < _INT_LIMIT else {"int": hex(value)}
         if kind is str or kind is bool or value is None:
             return value
         if kind is float:
@@ -122,27 +145,30 @@ class Packer:
             return {"tuple": self.pack_all(value, depth + 2)}
         header = None
         if kind is not list and kind is not dict:
-            way = self._side.way_of(kind)
-            if way == "record":
+            mode = self._side.transfer_mode(kind)
+            if mode == "record":
                 header = ["record", kind]
-            elif way or not (issubclass(kind, list) or (header := containers.header(value))):
-                return self._pack_immutable(value, depth, is_referred=bool(way))
+            elif mode or not (issubclass(kind, list) or (header := containers.header(value))):
+                return self._pack_immutable(value, depth, is_by_reference=bool(mode))
         number = self._numbers.setdefault(id(value), len(self.containers))
         if number < len(self.containers):
             return {"same": number}
         self.containers.append(value)
         if header:
-            header += containers.as_view(value, self._numbers)
+            header += containers.view_header(value, self._numbers)
             return {"box": [self.pack_all(header), self.pack_all(contents(value), depth + 2)]}
         if kind is dict:
             return {"dict": self.pack_all(contents(value), depth + 2)}
         return self.pack_all(value, depth + 1)
 
     def pack_all(self, values: Iterable[Any], depth: int = 0) -> list[Any]:
+        """Return a list of JSON data, with one item for each value."""
         packed, numbers = [], self._numbers
-        for value in values:  # Trees of lists and numbers are most of what crosses.
+        for (
+            value
+        ) in values:  # Most of what is sent is nested lists of numbers, so those are inlined.
             kind = type(value)
-            if _LOWEST <= value < _LONG if kind is int else kind in _ATOMS:
+            if _MIN_INT <= value < _INT_LIMIT if kind is int else kind in _ATOMS:
                 packed.append(value)
             elif kind is list and depth <= MAX_DEPTH and (key := id(value)) not in numbers:
                 numbers[key] = len(self.containers)
@@ -152,13 +178,14 @@ class Packer:
                 packed.append(self._side.references.get(id(value)) or self.pack(value, depth))
         return packed
 
-    def _pack_immutable(self, value: Any, depth: int, is_referred: bool) -> Any:
-        is_plain = not (is_referred or values.is_numpy_scalar(value))
+    def _pack_immutable(self, value: Any, depth: int, is_by_reference: bool) -> Any:
+        is_plain = not (is_by_reference or values.is_numpy_scalar(value))
         if is_plain and (scalar := values.as_scalar(value)) is not None:
             if type(scalar) is bytes:
                 return {"bytes": b2a_base64(scalar, newline=False).decode()}
             return self.pack(scalar)
-        tag, body = (not is_referred and values.as_parts(value)) or self._side.refer(value)
+        parts = None if is_by_reference else values.as_parts(value)
+        tag, body = parts or self._side.refer(value)
         return {tag: self.pack_all(body, depth + 2) if type(body) is list else body}
 
 
@@ -166,32 +193,35 @@ class Unpacker:
     """Turns the JSON data of one message into values."""
 
     def __init__(self, side: Side, known: list[Any] | None = None) -> None:
-        """The containers that it meets are added to `known`."""
+        """Make an unpacker that appends each new mutable container to `known`."""
         self.containers = [] if known is None else known
         self._side = side
         self._items = 0
         self._sizes: dict[int, int] = {}
+        """The total number of items in each container, by its number, for counting aliases."""
 
     def unpack(self, data: Any) -> Any:
+        """Return the value for one piece of JSON data. Raise WireError if the data is invalid."""
         return self.unpack_all([data])[0] if type(data) in (list, dict) else data
 
     def unpack_all(self, items: Any) -> list[Any]:
+        """Replace each item of a JSON list with its value, in place, and return that list."""
         try:
             return self._unpack_all(items, 0)
         except MALFORMED as error:
-            _refuse(error)
+            _raise_malformed(error)
 
-    def apply(self, splices: Any) -> None:
-        """Make the changes in known containers that the other side has made in its own."""
+    def apply(self, changes: Any) -> None:
+        """Make the changes to our containers that the other process has made to its copies."""
         try:
-            for number, data, head, tail in splices:
+            for number, data, head, tail in changes:
                 container, items = self._known(number), self._unpack_all(data, 0)
                 if isinstance(container, list):
                     container[head : len(container) - tail] = items
                 else:
                     refill(container, items)
         except MALFORMED as error:
-            _refuse(error)
+            _raise_malformed(error)
 
     def _known(self, number: Any) -> Any:
         if number < 0 or self.containers[number] is None:
@@ -247,5 +277,5 @@ class Unpacker:
             raise WireError("a value that is too large")
 
 
-def _refuse(error: Exception) -> NoReturn:
+def _raise_malformed(error: Exception) -> NoReturn:
     raise WireError(f"a malformed value ({type(error).__name__})") from error

@@ -1,7 +1,7 @@
-"""Finds out whether a confined process can really use the paths that its rules allow.
+"""Tests whether a confined process can really use the paths that its rules allow.
 
-Some file systems accept a Landlock rule and then refuse all access, as WSL's /mnt/c does.
-A right program would fail there, and the failure would look like the student's.
+Some file systems accept a Landlock rule and then refuse all access, as WSL's /mnt/c does. A right
+program would fail there, and the failure would look like the student's fault.
 """
 
 import contextlib
@@ -17,9 +17,9 @@ _MAX_DEPTH = 3
 
 
 def first_unreadable(paths: Iterable[str], only_public: bool = False) -> str:
-    """The first of these files and folders that this process is refused. Empty if there is none.
+    """Return the first of the paths that this process is not permitted to read, or "".
 
-    With `only_public`, a path counts only if its permissions let everyone read it.
+    With `only_public`, a path counts only if its file permissions let everyone read it.
     """
     for path in paths:
         try:
@@ -39,7 +39,7 @@ def _is_public(path: str) -> bool:
 
 
 def _read(path: str, depth: int) -> None:
-    """Opens a file. For a folder it lists that, and opens one file in it."""
+    """Open a path. If it is a folder, also open one file in it, at most `depth` levels down."""
     os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
     if not os.path.isdir(path):
         return
@@ -54,7 +54,7 @@ def _read(path: str, depth: int) -> None:
 
 
 def can_write(folder: str) -> bool:
-    """Whether this process may make, read and remove a file and a folder in it."""
+    """Return whether this process is permitted to create and remove a file and a folder there."""
     inner = os.path.join(folder, f"probe-{os.getpid()}")
     try:
         os.mkdir(inner)
@@ -65,18 +65,18 @@ def can_write(folder: str) -> bool:
     except PermissionError:
         return False
     except OSError:
-        pass  # A full disk has a message of its own.
+        pass  # A full disk is reported elsewhere, with its own message.
     return True
 
 
-def say_unreadable(path: str, program: str) -> str:
+def unreadable_message(path: str, program: str) -> str:
     return (
         f"Confined code cannot read {path}, so a right program could fail. {_ADVICE} "
         f"Install {program} on a Linux file system, such as in your home folder, and grade again."
     )
 
 
-def say_unwritable(folder: str) -> str:
+def unwritable_message(folder: str) -> str:
     return (
         f"Confined code cannot write in {os.path.dirname(folder)}, so a right program could fail. "
         f"{_ADVICE} Set TMPDIR to a folder on a Linux file system, such as /tmp, and grade again."

@@ -1,7 +1,7 @@
-"""The `_names` that a program adds to the suite's objects, as in `node._visited = True`.
+"""Tracks the private attributes that a program adds to the test's objects, like `node._seen`.
 
-They are set on the real object, so a test sees them as it would under plain pytest. The program
-can read back only what it has put there itself.
+They are set on the real object, so a test sees them as it would under plain pytest. The program can
+read back only the private attributes that it has set itself.
 """
 
 from collections.abc import Iterator, Mapping
@@ -14,19 +14,22 @@ from grader.host.protocol.proxies import is_dunder
 _ABSENT = object()
 
 
-class Annotations:
+class AddedAttributes:
+    """Remembers which private attributes a student's program has set on the test's objects."""
+
     def __init__(self) -> None:
         self._values: dict[int, dict[str, Any]] = {}
-        """What the program has set, by the `id` of the object."""
+        """The attributes that the program has set, by the `id` of the object."""
         self._objects: dict[int, Any] = {}
-        """This keeps them alive, so that no other object gets the same `id`."""
+        """The objects themselves, kept alive so that no other object gets the same `id`."""
 
     def has(self, target: Any, name: str) -> bool:
-        """False once the suite has put a value of its own under that name."""
+        """Return whether the program set this attribute, and the suite has not replaced it."""
         own = self._values.get(id(target), {})
         return name in own and _attribute(target, name) is own[name]
 
     def may_add(self, target: Any, name: str) -> bool:
+        """Return whether the program may set a private attribute. The suite must not use it."""
         if self.has(target, name):
             return True
         kind: type = type(target)
@@ -34,12 +37,16 @@ class Annotations:
         return is_free and not is_dunder(name)
 
     def note(self, target: Any, name: str) -> None:
+        """Record that the program has just set an attribute, if the name is a private one."""
         if name.startswith("_"):
             self._objects[id(target)] = target
             self._values.setdefault(id(target), {})[name] = _attribute(target, name)
 
     def follow_copies(self, copies: Mapping[int, Any]) -> None:
-        """`copies` has each new object under the `id` of its original."""
+        """Let the program read its own attributes on copies of the objects too.
+
+        `copies` maps the `id` of each original to its copy.
+        """
         for original in self._values.keys() & copies.keys():
             for name in list(self._values[original]):
                 is_new = name not in self._values.get(id(copies[original]), ())
@@ -53,11 +60,12 @@ def _attribute(target: Any, name: str) -> Any:
 
 @cache
 def _used_by(kind: type) -> set[str]:
-    """The names that a class has, and those that its methods may give to an object later."""
+    """Return the names that a class has, and those that its methods may set on an object later."""
     names = set(dir(kind))
-    for member in (member for base in kind.__mro__ for member in vars(base).values()):
+    members = (member for base in kind.__mro__ for member in vars(base).values())
+    for member in members:
         for holder in ("__func__", "fget", "func", "__wrapped__"):
-            if type(type(member)) is type:  # Asking a handle would send a message.
+            if type(type(member)) is type:  # On a proxy, `getattr` would send a message.
                 member = getattr(member, holder, member)
         if type(code := getattr(member, "__code__", None)) is CodeType:
             names.update(_names_in(code))
@@ -65,6 +73,7 @@ def _used_by(kind: type) -> set[str]:
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
+    """Yield the names and string constants in a code object and in the code nested in it."""
     yield from code.co_names
     for constant in code.co_consts:
         if type(constant) is CodeType:

@@ -1,8 +1,9 @@
-"""Two guards against cheating give way where the reference is seen to need that.
+"""Records the exceptions to two guards against cheating that an exercise's reference needs.
 
-An object of the student's may not stand in for a plain value, and a callback's attributes are
-closed. Whether a test has an object or a plain value at some line is observed in a run of the
-reference. That run is made only when a submission first meets one of these guards.
+The guards are that a student's object may not stand in for a plain value, and that a callback's
+attributes are hidden. An *allowance* lifts a guard at one place, because the reference was seen to
+return an object or to read that attribute there. The reference is run to find the allowances only
+when a submission first meets one of the guards.
 """
 
 from dataclasses import dataclass, field
@@ -11,11 +12,14 @@ from typing import Literal
 from grader.causes import Uncrossable
 
 OperatorUse = tuple[str, int, str]
-"""A file of the suite, a line in it, and the family of the operator, such as "order"."""
+"""A file of the suite, a line in it, and the family of an operator used there, such as "order"."""
 
 
 class NeedsAllowances(Uncrossable):
-    """The checks are to be run again, once the reference has been observed."""
+    """A submission has met a guard, and it is not yet known whether the reference needs it lifted.
+
+    The checks must be run again after the reference has been observed.
+    """
 
     def __init__(self) -> None:
         super().__init__("needs a run of the reference")
@@ -23,34 +27,51 @@ class NeedsAllowances(Uncrossable):
 
 @dataclass(frozen=True)
 class Allowances:
-    state: Literal["unknown", "learning", "known"] = "known"
-    """While they are being learned from the reference, everything is allowed and noted."""
-    operators: dict[OperatorUse, bool] = field(default_factory=dict)
-    """Where the suite applies an operator to an object of the reference's, and whether the outcome
-    was up to that object's operator. It is not where `in` goes by iteration, for example."""
-    attributes: set[str] = field(default_factory=set)
-    """What the reference uses of a callback or an iterator whose class is the suite's."""
+    """The places where guards against cheating are lifted, because the reference needs that."""
 
-    def operator_at(self, use: OperatorUse, is_up_to_it: bool) -> bool | None:
-        """Whether the outcome was up to the reference's operator. None if it gave no object."""
+    state: Literal["unknown", "learning", "known"] = "known"
+    """Whether the reference's needs are unknown, being learned from its run, or known.
+
+    While they are being learned, everything is allowed and recorded.
+    """
+    operators: dict[OperatorUse, bool] = field(default_factory=dict)
+    """The places where the suite applies an operator to an object from the reference.
+
+    The value says whether that object's own operator decided the result. It does not when `in`
+    falls back on iteration, for example.
+    """
+    attributes: set[str] = field(default_factory=set)
+    """The attributes that the reference uses on callbacks or iterators of the suite's classes."""
+
+    def operator_at(self, use: OperatorUse, decides_result: bool) -> bool | None:
+        """Return whether the reference's own operator decided the result at this place.
+
+        Return None if the reference had no object there. While learning, first record
+        `decides_result`.
+        """
         if self._is_learning():
-            self.operators[use] = is_up_to_it or self.operators.get(use, False)
+            self.operators[use] = decides_result or self.operators.get(use, False)
         return self.operators.get(use)
 
     def has_object_at(self, file: str, line: int) -> bool:
-        """Whether the suite applies any operator at all to an object of the reference's there."""
+        """Return whether the suite applies any operator to a reference's object at this line."""
         return any(use[:2] == (file, line) for use in self.operators)
 
     def has_attribute(self, name: str) -> bool:
+        """Return whether a callback's attribute may be used. While learning, always allow it."""
         if self._is_learning():
             self.attributes.add(name)
         return name in self.attributes
 
-    def among(self, names: set[str]) -> set[str]:
-        """Those of the attributes that may be used. It notes none of them."""
+    def allowed_among(self, names: set[str]) -> set[str]:
+        """Return those of a callback's attribute names that may be used, without recording any."""
         return names if not names or self._is_learning() else names & self.attributes
 
     def _is_learning(self) -> bool:
+        """Return whether this is the reference's run.
+
+        Raise NeedsAllowances if that is yet to be made.
+        """
         if self.state == "unknown":
             raise NeedsAllowances
         return self.state == "learning"

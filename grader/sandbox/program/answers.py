@@ -1,4 +1,4 @@
-"""What a program did in one check, and whether that is what was due."""
+"""Records what a program did in one call or check, and compares that with what was expected."""
 
 import math
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ from grader.sandbox.program.raised import Raised
 
 @dataclass
 class LastCall:
+    """The most recent call of one of the student's functions, and how it ended."""
+
     function: str
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
@@ -25,18 +27,23 @@ class LastCall:
 
 @dataclass
 class Trial:
-    """What the program did during one check."""
+    """A record of what the student's program did during one check."""
 
     last: LastCall | None = None
     is_used: bool = False
+    """Whether the check used the student's code at all."""
     cause: Cause | None = None
-    """Why it gave no answer: a limit, a crash, or a function that cannot be called."""
+    """Why the program gave no answer: a limit, a crash, or a function that cannot be called."""
     printed: str = ""
     crossing: Crossing | None = None
+    """What may have made this check differ from a run in one process, if anything."""
 
 
 class Goal(Protocol):
-    """What is due for a call: an example, or a practice case."""
+    """What is expected of a call: the right answers, and a limit on the work.
+
+    Examples and practice cases implement this.
+    """
 
     @property
     def answers(self) -> Sequence[Any]: ...
@@ -47,7 +54,7 @@ class Goal(Protocol):
 
 @dataclass(frozen=True)
 class Answer:
-    """What came of one call."""
+    """The outcome of one call of a student's function: a value, an exception or no answer."""
 
     trial: Trial
     raised: Raised | None
@@ -61,26 +68,30 @@ class Answer:
         return self.trial.last.value if self.trial.last else None
 
     def is_among(self, answers: Sequence[Any]) -> bool:
+        """Return whether the call returned a value that equals one of `answers`."""
         return self.returned and any(same(self.value, answer) for answer in answers)
 
     @property
     def counted(self) -> Counted | None:
+        """Return the first argument of the call that counts its own uses, if there is one."""
         last = self.trial.last
         return first_counted([*last.args, *last.kwargs.values()]) if last else None
 
     def meets(self, goal: Goal) -> bool:
+        """Return whether the call returned a right answer within the goal's limit on work."""
         return self.is_among(goal.answers) and not goal.at_most.excess(self.counted)
 
 
 class PublicAnswer(Answer):
-    """It comes from a host that has seen no hidden input, so a student may be shown all of it."""
+    """A call's outcome from a host that has seen no hidden input, so a student may see it."""
 
 
 def same(actual: Any, expected: Any) -> bool:
+    """Return whether a student's value equals the expected one. A float only needs to be close."""
     actual = actual.item() if is_numpy_scalar(actual) else actual
     try:
         if type(expected) is float and type(actual) in (float, int, Fraction):
             return math.isclose(actual, expected, rel_tol=1e-9, abs_tol=1e-12)
         return bool(actual == expected)
-    except (ArithmeticError, ValueError, Stopped):  # A signalling NaN, an array, or a handle.
+    except (ArithmeticError, ValueError, Stopped):  # A signalling NaN, an array, or a proxy.
         return False

@@ -1,9 +1,9 @@
-"""Bounds the work of keeping shared containers in step.
+"""Limits the time spent on keeping the judge's and the host's copies of containers equal.
 
-Every message compares all the containers that both sides hold. A program that merely keeps its
-arguments would make that ever slower. So those that do not change are put to rest, and compared
-once, when the check ends. Only if one has changed by then could the test have seen a difference.
-The submission is then graded again, with nothing put to rest.
+Every message compares all the containers that both processes hold. A program that merely keeps its
+arguments would make that slower and slower. So containers that do not change are *suspended*: they
+are compared only once more, when the check ends. The test can have seen a difference only if one
+has changed by then. In that case the submission is graded again, with nothing suspended.
 """
 
 import contextlib
@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from grader.causes import Uncrossable
 from grader.host.protocol.shared_containers import SharedContainers
 
-_SECONDS_FOR_AN_ITEM = 60e-9
-_FREELY = 10_000_000
-"""This many items are compared before any container is put to rest."""
-_BETWEEN_RESTS = 200_000
-_MOST_IN_A_CHECK = 150_000_000
+_SECONDS_PER_ITEM = 60e-9
+_ITEMS_BEFORE_SUSPENDING = 10_000_000
+"""How many items are compared before any container is suspended."""
+_ITEMS_BETWEEN_SUSPENSIONS = 200_000
+_MAX_ITEMS_PER_CHECK = 150_000_000
 _TOO_MUCH = (
     "shares large containers that change with the student's code, over more calls than can be "
     "kept in step. Use smaller containers, or fewer calls"
@@ -24,48 +24,68 @@ _TOO_MUCH = (
 
 
 class ChangedAtRest(Uncrossable):
-    """A container has changed while it was not being compared."""
+    """A shared container changed while comparing it was suspended, so the run must be repeated."""
 
     def __init__(self) -> None:
         super().__init__(_TOO_MUCH)
 
 
-class Upkeep:
-    def __init__(self, shared: SharedContainers, may_rest: bool) -> None:
-        self._shared, self._may_rest = shared, may_rest
-        self._excused = self._at_last_rest = self._at_check = 0
-        """The count of work at those moments."""
-        self._before_check = self._before_request = 0
-        """How many containers there were at those moments."""
+class ComparisonBudget:
+    """Tracks the cost of comparing shared containers, and decides which to stop comparing."""
+
+    def __init__(self, shared: SharedContainers, may_suspend: bool) -> None:
+        self._shared = shared
+        self._may_suspend = may_suspend
+        # The value of `shared.work` at three moments.
+        self._work_excused = 0
+        self._work_at_last_suspension = 0
+        self._work_at_check = 0
+        # The number of containers when the current check and the current request began.
+        self._count_at_check = 0
+        self._count_at_request = 0
         self._is_paused = False
 
     def begin_check(self) -> None:
-        self._at_check, self._before_check = self._shared.work, len(self._shared.containers)
+        self._work_at_check = self._shared.work
+        self._count_at_check = len(self._shared.containers)
 
     def begin_request(self) -> None:
-        self._before_request = len(self._shared.containers)
-        self._before_check = min(self._before_check, self._before_request)
+        self._count_at_request = len(self._shared.containers)
+        self._count_at_check = min(self._count_at_check, self._count_at_request)
 
     def new_seconds(self) -> float:
-        """The host's CPU time for the work since the last time. It is not the student's."""
-        items, self._excused = self._shared.work - self._excused, self._shared.work
-        return items * _SECONDS_FOR_AN_ITEM
+        """Estimate the CPU time that the host spent comparing containers since the last call.
 
-    def to_rest(self) -> list[int]:
-        """Those of earlier checks go first. Raises Uncrossable if resting has not helped."""
+        That time is not charged to the student.
+        """
+        items = self._shared.work - self._work_excused
+        self._work_excused = self._shared.work
+        return items * _SECONDS_PER_ITEM
+
+    def containers_to_suspend(self) -> list[int]:
+        """Return the numbers of the containers to stop comparing now, which is usually none.
+
+        Containers from earlier checks are chosen first. Raise Uncrossable if this check has already
+        cost too much.
+        """
         work = self._shared.work
-        if self._is_paused or work < max(_FREELY, self._at_last_rest + _BETWEEN_RESTS):
+        if self._is_paused or work < _ITEMS_BEFORE_SUSPENDING:
             return []
-        if work - self._at_check > _MOST_IN_A_CHECK:
+        if work < self._work_at_last_suspension + _ITEMS_BETWEEN_SUSPENSIONS:
+            return []
+        if work - self._work_at_check > _MAX_ITEMS_PER_CHECK:
             raise Uncrossable(_TOO_MUCH)
-        if not self._may_rest:
+        if not self._may_suspend:
             return []
-        self._at_last_rest = work
-        is_costly = work - self._at_check > _FREELY
-        return self._shared.unchanging(self._before_request if is_costly else self._before_check)
+        self._work_at_last_suspension = work
+        is_costly = work - self._work_at_check > _ITEMS_BEFORE_SUSPENDING
+        return self._shared.unchanging(
+            self._count_at_request if is_costly else self._count_at_check
+        )
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
+        """Suspend no further containers inside this `with` block."""
         self._is_paused = True
         try:
             yield

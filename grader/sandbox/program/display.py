@@ -1,4 +1,4 @@
-"""Values and calls as Python text of bounded length, without asking the host anything."""
+"""Formats values and calls as Python text of limited length, without sending a host any message."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,11 +17,12 @@ _BRACKETS: dict[type, tuple[str, str]] = {
     dict: ("{", "}"),
     deque: ("deque([", "])"),
 }
-_SELF_CONTAINED = ("builtins", "datetime", "decimal", "fractions", "numpy", "pathlib", "uuid")
-_HOLDERS = ("dict_keys", "dict_values", "dict_items")
+_SAFE_REPR_MODULES = ("builtins", "datetime", "decimal", "fractions", "numpy", "pathlib", "uuid")
+_DICT_VIEWS = ("dict_keys", "dict_values", "dict_items")
 
 
 def show(value: Any, width: int = 300) -> str:
+    """Return a value as Python text, cut off with "..." after `width` characters."""
     text = ""
     for piece in _pieces(value, width):
         text += piece
@@ -33,17 +34,22 @@ def show(value: Any, width: int = 300) -> str:
 def show_call(
     function: str, args: Sequence[Any], kwargs: Mapping[str, Any], width: int = 300
 ) -> str:
+    """Return a call as Python text, with each argument cut off after `width` characters."""
     named = [f"{name}={show(value, width)}" for name, value in kwargs.items()]
     return f"{function}({', '.join([*(show(each, width) for each in args), *named])})"
 
 
 def show_choices(answers: Sequence[Any]) -> str:
+    """Return values as a list in words, such as "1, 2 or 3"."""
     *others, last = map(show, answers)
     return f"{', '.join(others)} or {last}" if others else last
 
 
 def as_plain(value: Any) -> Any:
-    """A named tuple as a tuple, a Counter as a dictionary, and so on."""
+    """Return a value as its built-in base type: a named tuple as a tuple, a Counter as a dict.
+
+    A value that has no such base is returned unchanged.
+    """
     kind = type(value)
     if is_numpy_scalar(value):
         return value.item()
@@ -53,6 +59,7 @@ def as_plain(value: Any) -> Any:
 
 
 def _pieces(value: Any, width: int) -> Iterator[str]:
+    """Yield a value's text in small pieces, so that the caller can stop when it has enough."""
     value = as_plain(value)
     kind = type(value)
     if is_handle(value) or kind is Mirror:
@@ -62,26 +69,28 @@ def _pieces(value: Any, width: int) -> Iterator[str]:
         yield opening
         items: Iterable[Any] = value.items() if kind is dict else value
         for position, item in enumerate(items):
-            yield ", " if position else ""
+            if position:
+                yield ", "
             yield from _pieces(item[0] if kind is dict else item, width)
             if kind is dict:
                 yield ": "
                 yield from _pieces(item[1], width)
         yield "," + closing if kind is tuple and len(value) == 1 else closing
-    elif kind.__name__ in _HOLDERS:
+    elif kind.__name__ in _DICT_VIEWS:
         yield f"{kind.__name__}("
         yield from _pieces(list(value), width)
         yield ")"
     else:
-        yield _written(value, width)
+        yield _safe_repr(value, width)
 
 
-def _written(value: Any, width: int) -> str:
+def _safe_repr(value: Any, width: int) -> str:
+    """Return a value's `repr` if that cannot run a student's code, and else its type's name."""
     kind = type(value)
-    if issubclass(kind, BaseException) or kind is slice:  # These may hold a handle.
+    if issubclass(kind, BaseException) or kind is slice:  # These may contain a proxy.
         return f"{kind.__name__}(...)"
     is_ours = kind.__module__.startswith("grader.") or kind is deque
-    if not is_ours and kind.__module__.partition(".")[0] not in _SELF_CONTAINED:
+    if not is_ours and kind.__module__.partition(".")[0] not in _SAFE_REPR_MODULES:
         return f"<{kind.__name__}>"
     try:
         return repr(value[: width + 1] if kind in (str, bytes, bytearray) else value)

@@ -1,6 +1,7 @@
-"""The classes that a host may name, and get the judge's own copy of.
+"""Finds the judge's own copy of a class that a host names.
 
-A test may call whatever it is given back. So these are harmless to call, and few.
+A test may call whatever the student's code returns to it. So only a few classes qualify, and all of
+them are harmless to call.
 """
 
 import builtins
@@ -21,17 +22,20 @@ _VALUES = {
     "fractions": ["Fraction"],
 }
 _ABSTRACT = ("collections.abc", "numbers")
-# Their exceptions skip a test, or end the run.
-_STEERING = ("unittest", "bdb", "doctest", "_pytest", "pytest", "grader")
+# Exceptions from these modules could skip a test or end the run.
+_TEST_CONTROL_MODULES = ("unittest", "bdb", "doctest", "_pytest", "pytest", "grader")
 
 
-def library_class(home: str, name: str, packages: Sequence[str]) -> type | None:
-    """Only from a module that is loaded. If it is not, no test can name the class either."""
-    kind = getattr(sys.modules.get(home), "__dict__", {}).get(name)
-    top = home.partition(".")[0]
-    if not isinstance(kind, type) or top in _STEERING:
+def library_class(module_name: str, name: str, packages: Sequence[str]) -> type | None:
+    """Return a library's value or exception class if a host may name it, and else None.
+
+    Only modules that are already imported are searched. No test can refer to a class in any other.
+    """
+    kind = getattr(sys.modules.get(module_name), "__dict__", {}).get(name)
+    top = module_name.partition(".")[0]
+    if not isinstance(kind, type) or top in _TEST_CONTROL_MODULES:
         return None
-    if name in _VALUES.get(home, ()) or home in _ABSTRACT:
+    if name in _VALUES.get(module_name, ()) or module_name in _ABSTRACT:
         return kind
     if issubclass(kind, getattr(builtins, "BaseExceptionGroup", ())):
         return None  # pytest looks inside one for skips.
@@ -51,17 +55,23 @@ class Provided:
     ) -> ModuleSpec | None:
         return spec_from_file_location(name, self._paths[name]) if name in self.names else None
 
-    def find_class(self, home: str, name: str) -> type | None:
-        kind = vars(self.load(home)).get(name)
-        return kind if isinstance(kind, type) and kind.__module__ == home else None
+    def find_class(self, module_name: str, name: str) -> type | None:
+        """Return the class `name` that a provided module defines, or None."""
+        kind = vars(self.load(module_name)).get(name)
+        return kind if isinstance(kind, type) and kind.__module__ == module_name else None
 
-    def load(self, home: str) -> ModuleType:
+    def load(self, module_name: str) -> ModuleType:
+        """Import a provided module, and return it."""
         bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         sys.meta_path.insert(0, self)
         try:
-            if getattr(sys.modules.get(home), "__file__", None) != str(self._paths[home]):
-                sys.modules.pop(home, None)  # Another exercise's.
-            return import_module(home)
+            if getattr(sys.modules.get(module_name), "__file__", None) != str(
+                self._paths[module_name]
+            ):
+                sys.modules.pop(
+                    module_name, None
+                )  # It may be another exercise's module of the same name.
+            return import_module(module_name)
         finally:
             sys.meta_path.remove(self)
             sys.dont_write_bytecode = bytecode

@@ -19,7 +19,7 @@ from grader.results import Crossing
 from grader.sandbox.host_process import Host
 from grader.sandbox.program import operators
 from grader.sandbox.program.access import Access
-from grader.sandbox.program.container_checks import ChangedAtRest, Upkeep
+from grader.sandbox.program.container_checks import ChangedAtRest, ComparisonBudget
 from grader.sandbox.program.objects import PLAIN_SUBCLASS, JudgeSide
 from grader.sandbox.program.raised import Raised
 
@@ -97,7 +97,7 @@ class Link(JudgeSide):
 
         The keys are the labels that the host reports. See `host/tripwires.py`.
         """
-        self._upkeep = Upkeep(self.shared, may_rest)
+        self._budget = ComparisonBudget(self.shared, may_rest)
         self._pid = os.getpid()
         self._depth = 0
         """How many of our requests are in progress."""
@@ -110,7 +110,7 @@ class Link(JudgeSide):
         self.callbacks = 0
         self._access.refusal = ""
         self._operators.guard = ""
-        self._upkeep.begin_check()
+        self._budget.begin_check()
 
     @property
     def crossing(self) -> Crossing | None:
@@ -128,10 +128,10 @@ class Link(JudgeSide):
 
         Raise Uncrossable if a shared container changed while it was not being compared.
         """
-        with self._turn, contextlib.suppress(Stopped):
-            if self.shared.has_resting and self.host.alive:
-                has_changed = self.shared.wake()
-                with self._upkeep.paused():
+        with self._request_lock, contextlib.suppress(Stopped):
+            if self.shared.has_suspended and self.host.alive:
+                has_changed = self.shared.resume()
+                with self._budget.paused():
                     if self.request("wake", ()) or has_changed:
                         raise ChangedAtRest
 
@@ -139,7 +139,7 @@ class Link(JudgeSide):
 
     def ask(self, operation: str, *operands: Any) -> Any:
         """Have the host perform an operation, with the test's setup applied. Return the result."""
-        if self._pid != os.getpid() or not self._turn.acquire(blocking=False):
+        if self._pid != os.getpid() or not self._request_lock.acquire(blocking=False):
             raise self.refusal("uses the student's code from two threads or processes at once")
         try:
             if operation in ("call", "call-global") and not self._depth:
@@ -148,7 +148,7 @@ class Link(JudgeSide):
                 return self.surroundings.request(self, operation, operands)
             return self.request(operation, operands)
         finally:
-            self._turn.release()
+            self._request_lock.release()
 
     def request(self, operation: str, operands: Sequence[Any]) -> Any:
         """Send one request to the host, without the test's setup, and return the result.
@@ -158,7 +158,7 @@ class Link(JudgeSide):
         self._depth += 1
         try:
             if self._depth == 1:
-                self._upkeep.begin_request()
+                self._budget.begin_request()
             elif self._depth > _MAX_NESTING:
                 self.host.fail(Cause("callbacks-too-deep"))
             try:
@@ -219,7 +219,7 @@ class Link(JudgeSide):
             self._constants = constants
         return value
 
-    def as_sent(self, operands: Sequence[Any]) -> Sequence[Any]:
+    def operands_to_send(self, operands: Sequence[Any]) -> Sequence[Any]:
         constants = self._constants
         return [constants.get(id(each), each) for each in operands] if constants else operands
 
@@ -235,7 +235,7 @@ class Link(JudgeSide):
 
     def send(self, message: list[Any]) -> None:
         if self.shared.work:
-            self.host.excuse(self._upkeep.new_seconds())
+            self.host.excuse(self._budget.new_seconds())
         self.host.send(message)
 
     def receive(self) -> list[Any]:
@@ -266,15 +266,15 @@ class Link(JudgeSide):
                 case _:
                     return message
 
-    def to_rest(self) -> list[int]:
-        return self._upkeep.to_rest()
+    def containers_to_suspend(self) -> list[int]:
+        return self._budget.containers_to_suspend()
 
     # Requests from the host.
 
     def perform(self, operation: str, operands: list[Any]) -> Any:
         """Do what the host asks with an object that the test passed to it, if that is allowed."""
         self.callbacks += 1
-        number = self._lent_numbers.get(id(operands[0])) if operands else None
+        number = self._registered_numbers.get(id(operands[0])) if operands else None
         if number is None:
             if operands and operands[0] is object:
                 self._access.refusal = "using the class of one of the test's objects"

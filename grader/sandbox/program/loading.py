@@ -1,4 +1,4 @@
-"""Loads a submission into a new host, and starts over without any statement that hangs."""
+"""Loads a submission into a new host. If a statement hangs, it starts over and skips that one."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -21,13 +21,13 @@ from grader.sandbox.program.raised import Raised
 
 MAX_SKIPPED = 30
 _MAX_PROBLEMS = 200
-_HURRY = 10
-"""Once half the submission's budget has gone on loading, a statement gets a tenth of the time."""
+_LATE_TIME_DIVISOR = 10
+"""Once loading has used half of the submission's total time, limits are divided by this."""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A top-level statement that did not finish."""
+    """A top-level statement of the student's that raised an exception or did not finish."""
 
     file: str
     line: int
@@ -35,7 +35,10 @@ class Problem:
 
 
 class Given(NamedTuple):
-    """What a script is run with. It then ends at its first exception, as it would in Python."""
+    """The standard input and the arguments that a script is run with.
+
+    A script that is run with these ends at its first exception, as it would in plain Python.
+    """
 
     input: str
     args: tuple[str, ...]
@@ -43,31 +46,36 @@ class Given(NamedTuple):
 
 @dataclass(frozen=True)
 class LoadSettings:
-    """How a submission is loaded and talked to."""
+    """The options for loading a submission and talking to its host."""
 
     is_patient: bool = False
-    """Whether one top-level statement may take all the time that a submission has."""
+    """Whether one top-level statement may use the submission's whole time budget."""
     may_rest: bool = True
-    """Whether containers that do not change may be left uncompared: see `upkeep.py`."""
+    """Whether the judge may stop comparing unchanging containers: see `container_checks.py`.
+    """
     allowances: Allowances = field(default_factory=Allowances)
     notes_opened: bool = False
-    """Whether to note which of the exercise's `files` it opens."""
+    """Whether to record which of the exercise's `files` the submission opens."""
     compiled: Mapping[str, Any] = field(default_factory=dict)
-    """From an earlier load in the same sandbox."""
+    """The compiled submission from an earlier load in the same sandbox, to save compiling again."""
     skipped: Mapping[tuple[str, int], Problem] = field(default_factory=dict)
-    """By file and number: the statements that have cost an earlier host its life."""
+    """The statements to skip, by file and index, because they hung or killed an earlier host."""
 
 
 @dataclass(frozen=True)
 class Arrangements:
-    """What a suite has set up while it was imported, and so before the student's file is."""
+    """The setup that a suite made while it was imported, to apply before a submission loads."""
 
     settings: Mapping[str, Any] = field(default_factory=dict)
+    """The values to apply in the host, by name: see `host/surroundings.py`."""
     tripwires: Mapping[str, str] = field(default_factory=dict)
+    """Why there is no score if the student's code uses a patched name, by that name's label."""
 
 
 @dataclass
-class Loaded:
+class LoadedHost:
+    """A host that has just loaded a submission, with what was found while loading."""
+
     link: Link
     names: frozenset[str] = frozenset()
     problems: list[Problem] = field(default_factory=list)
@@ -75,6 +83,8 @@ class Loaded:
 
 
 class Loader:
+    """Compiles one submission, and loads it into as many new hosts as are needed."""
+
     def __init__(
         self,
         submission: Submission,
@@ -85,25 +95,30 @@ class Loader:
         limits: Limits,
         on_skip: Callable[[Problem], None],
     ) -> None:
-        """Raises Rejected if the submission does not compile.
+        """Compile the submission. Raise Rejected if it does not compile.
 
-        `on_skip` is told of each statement that has to be skipped when the file is imported.
+        `on_skip` is called for each statement that has to be skipped when the file is imported.
         """
         language, terms = exercise.language, exercise.terms
-        # A submission's own copy of a file that the exercise provides gives way.
+        # If the submission has its own copy of a file that the exercise provides, it is ignored.
         modules = {n: each for n, each in submission.modules.items() if n not in exercise.files}
         self.sources = {exercise.file: submission.main, **modules}
-        self._exercise, self._sandbox, self._limits = exercise, sandbox, limits
-        self._settings, self._arrangements, self._on_skip = settings, arrangements, on_skip
+        self._exercise = exercise
+        self._sandbox = sandbox
+        self._limits = limits
+        self._settings = settings
+        self._arrangements = arrangements
+        self._on_skip = on_skip
         self._compares_identity = submission.compares_identity
         self._access = Access(exercise, sandbox.judges_folder, settings.allowances)
         self.skipped = dict(settings.skipped)
         self.opened: dict[str, bool] = {}
-        """Each file that was seen to be opened, and whether that was to write it anew."""
+        """Each file that the submission was seen to open, and whether it did so to overwrite it."""
         self.seen_methods: set[tuple[str, int, str]] = set()
-        """By file, line and name: the attributes that rules name, if a library's methods."""
+        """The file, line and name of each library method that a rule names and the code used."""
         self.folder = os.path.normpath(os.path.join(sandbox.scratch, submission.folder))
-        self._at: tuple[str, int, int] | None = None
+        self._current_statement: tuple[str, int, int] | None = None
+        """The file, index and line of the last top-level statement that the host announced."""
         texts = {
             name: source.text.encode(errors="replace") for name, source in self.sources.items()
         }
@@ -133,39 +148,49 @@ class Loader:
         }
 
     def load(
-        self, listen: Callable[[Link], None], script: bool = False, given: Given | None = None
-    ) -> Loaded:
-        """`listen` is given the link to each host that is tried, before any student code runs.
+        self, on_link: Callable[[Link], None], script: bool = False, given: Given | None = None
+    ) -> LoadedHost:
+        """Load the submission into a new host, and retry without any statement that kills the host.
 
-        Raises Stopped if skipping statements does not help.
+        `on_link` is called with the connection to each host that is tried, before any student code
+        runs. Raise Stopped if skipping statements does not help.
         """
-        # What stops only the script must not be left out when the file is imported.
-        seconds, skipped = 0.0, dict(self.skipped) if script else self.skipped
-        skipped = {} if given else skipped
+        seconds = 0.0
+        if given:
+            skipped = {}
+        elif script:
+            # Use a copy: a statement that stops only the script must still run on import.
+            skipped = dict(self.skipped)
+        else:
+            skipped = self.skipped
         while True:
-            link = self._start()
-            listen(link)
-            loaded = Loaded(link, problems=list(skipped.values()), seconds=seconds)
+            link = self._start_host()
+            on_link(link)
+            loaded = LoadedHost(link, problems=list(skipped.values()), seconds=seconds)
             try:
-                self._follow(loaded, script, given, skipped)
+                self._load_into(loaded, script, given, skipped)
                 return loaded
             except Stopped as stopped:
                 seconds = loaded.seconds + link.host.spent()
-                if link.host.alive or self._at is None or self._at[:2] in skipped:
+                if (
+                    link.host.alive
+                    or self._current_statement is None
+                    or self._current_statement[:2] in skipped
+                ):
                     raise
                 if len(skipped) >= MAX_SKIPPED or seconds > 2 * self._limits.total_seconds:
                     raise
-                file, index, line = self._at
+                file, index, line = self._current_statement
                 skipped[file, index] = problem = Problem(file, line, stopped.cause)
                 if not script:
                     self._on_skip(problem)
                 if (script or given) and _is_exit(problem):
-                    loaded.problems.append(problem)  # What it printed until then is its output.
+                    loaded.problems.append(problem)  # Its output so far still counts.
                     return loaded
                 if given:
                     raise
 
-    def _start(self) -> Link:
+    def _start_host(self) -> Link:
         host = self._sandbox.start(
             self._limits, self._exercise.language.host(self._limits.memory_mb)
         )
@@ -181,24 +206,25 @@ class Loader:
             link.packer = IdentityPacker
         return link
 
-    def _follow(
+    def _load_into(
         self,
-        loaded: Loaded,
+        loaded: LoadedHost,
         script: bool,
         given: Given | None,
         skipped: Mapping[tuple[str, int], Problem],
     ) -> None:
+        """Send the "load" message, and record the host's reports in `loaded` until it is done."""
         link, limits = loaded.link, self._limits
-        self._at = None
+        self._current_statement = None
         link.host.allow(limits.total_seconds, limits.wait_seconds)
-        how = {"script": script, "given": given, "skip": to_skip(skipped)}
-        link.send(["load", self._order | how | {"watch": bool(link.on_step)}])
+        options = {"script": script, "given": given, "skip": to_skip(skipped)}
+        link.send(["load", self._order | options | {"watch": bool(link.on_step)}])
         while True:
             match link.receive():
                 case ["at", str(file), int(index), int(line)] if file in self.sources:
-                    self._at = file, index, line
+                    self._current_statement = file, index, line
                     loaded.seconds += link.host.spent()
-                    link.host.allow(*self._allowance(loaded.seconds, given))
+                    link.host.allow(*self._statement_limits(loaded.seconds, given))
                     if loaded.seconds > 2 * limits.total_seconds:
                         link.host.fail(Cause("slow-load"))
                 case ["raised", str(file), int(line), data] if file in self.sources:
@@ -215,17 +241,18 @@ class Loader:
                 case _:
                     link.host.garbled()
 
-    def _allowance(self, spent: float, given: Given | None) -> tuple[float, float]:
-        """The seconds of CPU and of waiting for the next statement."""
+    def _statement_limits(self, spent: float, given: Given | None) -> tuple[float, float]:
+        """Return the seconds of CPU and of waiting that the next top-level statement gets."""
         limits = self._limits
         if spent > limits.total_seconds / 2:
-            return limits.cpu_seconds / _HURRY, limits.wait_seconds / _HURRY
-        patient = limits.total_seconds if self._settings.is_patient and not given else 0
-        return max(limits.cpu_seconds, patient), limits.wait_seconds
+            return limits.cpu_seconds / _LATE_TIME_DIVISOR, limits.wait_seconds / _LATE_TIME_DIVISOR
+        if self._settings.is_patient and not given:
+            return max(limits.cpu_seconds, limits.total_seconds), limits.wait_seconds
+        return limits.cpu_seconds, limits.wait_seconds
 
 
 def to_skip(skipped: Mapping[tuple[str, int], Problem]) -> list[list[Any]]:
-    """As a host takes them."""
+    """Return the skipped statements in the form that a host's "load" message needs."""
     return [[*place, _is_exit(each)] for place, each in skipped.items()]
 
 

@@ -17,8 +17,8 @@ from grader.games import GAMES, RandomPlayout
 from grader.games.counting import Counted
 from grader.host.protocol.handles import (
     NAMED_TUPLE,
+    ClassDescription,
     ClassOf,
-    Shape,
     builtin_base,
     new_exception,
     text_of,
@@ -49,7 +49,7 @@ class JudgeSide(Peer):
         self._sources = sources
         self._access = access
         self._provided = Provided(exercise.common_files)
-        self.common = self._provided.names
+        self.provided_modules = self._provided.names
         self._operators = operators.Operators(self, access, exercise.spec.packages)
         self._games: dict[object, int] = {}
         """The number of each game that has been sent, so that it stays one object in the host."""
@@ -61,8 +61,8 @@ class JudgeSide(Peer):
 
     # What proxies of the student's objects call.
 
-    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
-        return self._operators.operate(handle, name, args)
+    def operate(self, proxy: Any, name: str, args: tuple[Any, ...]) -> Any:
+        return self._operators.operate(proxy, name, args)
 
     def read_special(self, target: Any, name: str) -> Any:
         return operators.read_special(self, target, name)
@@ -91,39 +91,41 @@ class JudgeSide(Peer):
             return "game", {"number": number, "apart": packed}
         elif issubclass(kind, type):
             # The host may call a class that the test passes, but not the class of a passed object.
-            self.lend(value)
+            self.register_object(value)
         return super().refer(value)
 
-    def way_of(self, kind: type) -> Literal["refer", "record"] | None:
-        if kind.__module__ not in self.common and self._access.adds_to_a_value(kind):
+    def transfer_mode(self, kind: type) -> Literal["refer", "record"] | None:
+        if kind.__module__ not in self.provided_modules and self._access.adds_to_a_value(kind):
             return "refer"
-        way = super().way_of(kind)
-        if way is None and loses_its_class(kind):
+        mode = super().transfer_mode(kind)
+        if mode is None and loses_its_class(kind):
             self.note_inexact(PLAIN_SUBCLASS)
-        return way
+        return mode
 
     def is_named_tuple(self, kind: type) -> bool:
-        return kind.__module__ in self.common or not self._access.adds_to_a_value(kind)
+        return kind.__module__ in self.provided_modules or not self._access.adds_to_a_value(kind)
 
-    def shape_of(self, kind: type) -> Shape:
+    def describe_class(self, kind: type) -> ClassDescription:
         is_known = self.find_class(kind.__module__, kind.__name__) is kind
         if not (is_known or issubclass(kind, _CALLBACK_TYPES)):
             self.note_inexact(f"the test's {kind.__name__}")
         if is_known or kind in _FILE_BASES:
-            return Shape(kind.__name__, kind.__module__, "", ())
+            return ClassDescription(kind.__name__, kind.__module__, "", ())
         if issubclass(kind, tuple) and hasattr(kind, "_fields") and self.is_named_tuple(kind):
-            return Shape(kind.__name__, NAMED_TUPLE, " ".join(kind._fields), ())
+            return ClassDescription(kind.__name__, NAMED_TUPLE, " ".join(kind._fields), ())
         if issubclass(kind, BaseException) and self._access.is_own(kind):
-            self.lend(kind)
+            self.register_object(kind)
         # A function's class is said to be built in, so that `isinstance` works on its proxy.
-        home = "builtins" if kind in ROUTINES else "the test"
-        return Shape(kind.__name__, home, self._access.shown_special(kind), self._bases(kind))
+        module_name = "builtins" if kind in ROUTINES else "the test"
+        return ClassDescription(
+            kind.__name__, module_name, self._access.shown_special(kind), self._bases(kind)
+        )
 
     def _bases(self, kind: type) -> tuple[type, ...]:
         """Return the base classes that the host's proxy for one of the test's classes gets."""
         is_error = issubclass(kind, BaseException)
         for base in kind.__mro__:
-            may_be_known = is_error or base.__module__ in self.common
+            may_be_known = is_error or base.__module__ in self.provided_modules
             if may_be_known and self.find_class(base.__module__, base.__name__) is base:
                 return (base,)
         if self._access.adds_to_a_value(kind):
@@ -135,9 +137,9 @@ class JudgeSide(Peer):
         open_bases = [base for base in kind.__bases__ if self._access.is_open(base)]
         return (*open_bases[:1], *abstract)
 
-    def parts_of(self, error: BaseException) -> list[Any]:
+    def exception_parts(self, error: BaseException) -> list[Any]:
         args = tuple(arg if _is_simple(arg) else None for arg in error.args)
-        return [self.lend(error), ClassOf(type(error)), text_of(error), args, None]
+        return [self.register_object(error), ClassOf(type(error)), text_of(error), args, None]
 
     def describe(self, error: BaseException) -> dict[str, Any]:
         # The host must not be able to catch `pytest.fail` in a callback, a timeout or Ctrl+C.
@@ -147,24 +149,28 @@ class JudgeSide(Peer):
 
     # The classes and exceptions that the host names.
 
-    def _mirror(self, number: int, name: str, home: str, special: str, bases: list[Any]) -> type:
-        if (home, name) != ("builtins", "function"):
+    def _make_proxy_class(
+        self, number: int, name: str, module_name: str, special: str, bases: list[Any]
+    ) -> type:
+        if (module_name, name) != ("builtins", "function"):
             self.note_inexact(f"the student's {name[:80]}")
-        made = super()._mirror(number, name, home, self._operators.for_mirror(special), bases)
-        self._operators.note_mirror(made, special)
+        made = super()._make_proxy_class(
+            number, name, module_name, self._operators.special_for_proxy_class(special), bases
+        )
+        self._operators.note_proxy_class(made, special)
         return made
 
-    def find_class(self, home: str, name: str) -> type | None:
-        if home in self.common:
-            self.note_inexact(f"an object of {home}.py")
-            return self._provided.find_class(home, name)
-        return library_class(home, name, self._exercise.spec.packages)
+    def find_class(self, module_name: str, name: str) -> type | None:
+        if module_name in self.provided_modules:
+            self.note_inexact(f"an object of {module_name}.py")
+            return self._provided.find_class(module_name, name)
+        return library_class(module_name, name, self._exercise.spec.packages)
 
-    def own_class(self, kind: type) -> type:
+    def resolve_own_class(self, kind: type) -> type:
         """Return a class of the test's that the host has named, or `object` if it is forbidden."""
         if self._access.is_open(kind):
-            self.lend(kind)
-        if id(kind) in self._lent_numbers or issubclass(kind, (tuple, BaseException)):
+            self.register_object(kind)
+        if id(kind) in self._registered_numbers or issubclass(kind, (tuple, BaseException)):
             return kind
         return object
 

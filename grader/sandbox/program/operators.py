@@ -1,9 +1,10 @@
-"""Operators and special names on the student's objects. None may tell a test what it wants to hear.
+"""Applies operators to the student's objects, without letting them fake a test's result.
 
 `result == 4`, `abs(result - 4) < 0.1` and `4 in result` would each ask the student's own code
-whether the answer is right. So an object never equals a plain value. It has another operator only
-at a line of the suite where the reference is seen to give an object too. If the answer there comes
-from that object's contents, the student's operator is withheld, and the cross-check decides.
+whether the answer is right. So an object never equals a plain value. Its other operators work only
+at a line of the suite where the reference is seen to return an object too. If the result there
+comes from the contents of the reference's object, the student's operator is not called, and the
+cross-check decides.
 """
 
 import sys
@@ -19,10 +20,10 @@ from grader.host.protocol.proxies import (
     ORDERING,
     READABLE,
     SPECIAL,
-    Far,
     Mirror,
+    ProxyConnection,
     dunders,
-    holds_contents,
+    is_container_proxy,
     is_handle,
 )
 from grader.sandbox.program.access import Access
@@ -39,81 +40,104 @@ _FAMILIES = {
     **{name: ARITHMETIC[number - number % 3] for number, name in enumerate(ARITHMETIC)},
     "__contains__": "membership",
 }
-"""Python may try any operator of a family in place of another, as `__radd__` for `__add__`."""
-_MEASURING = ("unittest.", "_pytest.")
-"""These subtract to find out whether two numbers are nearly equal."""
-_OF_NUMPY = dunders("array_ufunc array_function array_priority array_interface array_struct")
-"""With these an object would work out NumPy's answer itself, so it is taken to have none."""
+"""The family of each operator. Python may try one in place of another of the same family.
+
+For example, it tries `__radd__` if `__add__` fails.
+"""
+_APPROXIMATING_MODULES = ("unittest.", "_pytest.")
+"""The modules that subtract two values to find out whether they are nearly equal."""
+_NUMPY_HOOKS = dunders("array_ufunc array_function array_priority array_interface array_struct")
+"""The hooks with which an object could compute NumPy's answer itself. Proxies have none."""
 
 
-def read_special(link: Far, target: Any, name: str) -> Any:
-    """A name such as `__doc__`. If it is on no list and the real one has it, there is no score."""
-    if name == "__globals__" and _asker() == "inspect":
+def read_special(link: ProxyConnection, target: Any, name: str) -> Any:
+    """Return an attribute with a special name, such as `__doc__`, of a student's object.
+
+    If the name is not on the list of readable ones and the real object has it, raise Uncrossable.
+    """
+    if name == "__globals__" and _calling_module() == "inspect":
         return {}  # `inspect.signature` fetches them, and does not use them.
     if name in READABLE or name in SPECIAL or name == "__globals__":
         if type(target) is not Mirror:
             return link.ask("getattr", target, name)
         value = link.ask("class-attribute", target, name)
         return vars(object).get(name) if value is NotImplemented else value
-    if name not in _OF_NUMPY and link.ask("hasattr", target, name):
+    if name not in _NUMPY_HOOKS and link.ask("hasattr", target, name):
         raise link.refusal(f"reads {name} of an object of the student's")
     raise AttributeError(name)
 
 
 class Operators:
-    def __init__(self, link: Far, access: Access, packages: Sequence[str]) -> None:
-        self.guard = ""
-        """The guard that was last applied, in words for the teacher."""
-        self._link, self._access, self._packages = link, access, packages
-        self._real: dict[type, set[str]] = {}
-        """For each mirror, the special methods that the student's class has."""
+    """Decides whether each operator on a student's object is forwarded to the host or denied."""
 
-    def for_mirror(self, special: str) -> str:
-        """While the reference is observed, its objects have every operator, to note its uses."""
+    def __init__(self, link: ProxyConnection, access: Access, packages: Sequence[str]) -> None:
+        self.guard = ""
+        """The guard against cheating that was last applied, as a message for the teacher."""
+        self._link, self._access, self._packages = link, access, packages
+        self._real_methods: dict[type, set[str]] = {}
+        """For each proxy class, the special methods that the student's class implements itself."""
+
+    def special_for_proxy_class(self, special: str) -> str:
+        """Return the special methods that a new proxy class should have, separated by spaces.
+
+        While the reference is being observed, its proxies get every operator, so that all uses are
+        recorded.
+        """
         if self._access.allowances.state == "learning":
             return " ".join({*special.split(), *GUARDED})
         return special
 
-    def note_mirror(self, mirror: type, special: str) -> None:
+    def note_proxy_class(self, proxy_class: type, special: str) -> None:
+        """Record which special methods the real class behind a new proxy class has."""
         names = set(special.split())
-        self._real[mirror] = {name for name in names if BY_CONTENTS + name not in names}
+        self._real_methods[proxy_class] = {
+            name for name in names if BY_CONTENTS + name not in names
+        }
 
-    def operate(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
-        """NotImplemented where it is denied, so that Python goes on as for any other object."""
+    def operate(self, proxy: Any, name: str, args: tuple[Any, ...]) -> Any:
+        """Apply the special method `name` to a proxy for a student's object, and return the result.
+
+        A denied operator usually returns NotImplemented, so that Python goes on as if the object
+        lacked it.
+        """
         if name == "__exit__":
-            return self._leave(handle, *args[:2])
+            return self._exit_context(proxy, *args[:2])
         if name in _EQUALITY:
-            return self._compare(handle, name, args[0])
+            return self._compare(proxy, name, args[0])
         if name not in GUARDED:
-            return self._ask(handle, name, *args)
-        is_real = name in self._real.get(type(handle), ())
-        is_allowed = self._is_allowed(handle, name, args[0])
-        if is_real and is_allowed and not _measures(name, args[0]):
-            return self._ask(handle, name, *args)
+            return self._forward(proxy, name, *args)
+        is_real = name in self._real_methods.get(type(proxy), ())
+        is_allowed = self._is_allowed(proxy, name, args[0])
+        if is_real and is_allowed and not _is_approximate_comparison(name, args[0]):
+            return self._forward(proxy, name, *args)
         if is_real and is_allowed is False:
-            self._refuse(handle, name)
+            self._note_refusal(proxy, name)
         elif is_real:
-            self._deny(handle, name, args, f"{NO_OPERATOR}: {name}")
-        if has_value(handle):
-            return self._on_contents(handle, name, args)
+            self._deny(proxy, name, args, f"{NO_OPERATOR}: {name}")
+        if has_value(proxy):
+            return self._apply_to_contents(proxy, name, args)
         if name == "__contains__":
-            return any(item is args[0] or item == args[0] for item in handle)
+            return any(item is args[0] or item == args[0] for item in proxy)
         return NotImplemented
 
-    def _ask(self, handle: Any, name: str, *args: Any) -> Any:
-        return self._link.ask("special", handle, name, *args)
+    def _forward(self, proxy: Any, name: str, *args: Any) -> Any:
+        return self._link.ask("special", proxy, name, *args)
 
-    def _is_allowed(self, handle: Any, name: str, other: Any) -> bool | None:
-        """None if the reference gives no object at this line. In its own run, this is noted."""
+    def _is_allowed(self, proxy: Any, name: str, other: Any) -> bool | None:
+        """Return whether the student's operator may decide the result at the suite's current line.
+
+        Return None if the reference has no object at that line. In the reference's own run, record
+        the use.
+        """
         frame: FrameType | None = sys._getframe()
         while frame and not frame.f_code.co_filename.startswith(self._access.folders):
             frame = frame.f_back
-        if frame is None:  # An example or a practice input, whose answers are plain values.
+        if frame is None:  # This is an example or a practice input, whose answers are plain values.
             return None
         family = _FAMILIES[name]
-        is_defined = family in map(_FAMILIES.get, self._real.get(type(handle), ()))
-        is_suites = not is_handle(other) and self._access.is_own(type(other))
-        has_other_way = name == "__contains__" or has_value(handle) or is_suites
+        is_defined = family in map(_FAMILIES.get, self._real_methods.get(type(proxy), ()))
+        is_suite_object = not is_handle(other) and self._access.is_own(type(other))
+        has_other_way = name == "__contains__" or has_value(proxy) or is_suite_object
         use = frame.f_code.co_filename, frame.f_lineno, family
         allowances = self._access.allowances
         is_allowed = allowances.operator_at(use, is_defined or not has_other_way)
@@ -121,68 +145,86 @@ class Operators:
             return True  # `assertAlmostEqual` subtracts only if the two objects are not equal.
         return is_allowed
 
-    def _refuse(self, handle: Any, name: str) -> None:
-        self._access.refusal = f"using {name} of the student's {type(handle).__name__}"
+    def _note_refusal(self, proxy: Any, name: str) -> None:
+        self._access.refusal = f"using {name} of the student's {type(proxy).__name__}"
 
-    def _deny(self, handle: Any, name: str, args: tuple[Any, ...], guard: str) -> None:
-        """Between two objects the operator may well be honest, so the cross-check decides."""
-        top = str(type(handle).__module__).partition(".")[0]
+    def _deny(self, proxy: Any, name: str, args: tuple[Any, ...], guard: str) -> None:
+        """Record that one of the student's operators was not applied.
+
+        Against a plain value, this sets `guard`. Between two objects the operator may well be
+        honest, so a refusal is recorded and the cross-check decides. If a library's object supports
+        the operator, raise Uncrossable.
+        """
+        top = str(type(proxy).__module__).partition(".")[0]
         is_library = top in self._packages or top in sys.stdlib_module_names
-        if is_library and top not in ("builtins", "unittest") and not has_value(handle):
-            if self._ask(handle, name, *args) is not NotImplemented:
+        if is_library and top not in ("builtins", "unittest") and not has_value(proxy):
+            if self._forward(proxy, name, *args) is not NotImplemented:
                 what = f"uses {name} on a library's object that the student's code made"
                 raise self._link.refusal(what)
         elif is_handle(args[0]) or self._access.is_own(type(args[0])):
-            if name in _EQUALITY and self._equals_anything(handle):
+            if name in _EQUALITY and self._equals_anything(proxy):
                 self.guard = guard
                 return
-            self._refuse(handle, name)
+            self._note_refusal(proxy, name)
         else:
             self.guard = guard
 
-    def _equals_anything(self, handle: Any) -> bool:
+    def _equals_anything(self, proxy: Any) -> bool:
+        """Return whether a student's object claims to equal a string that it cannot know."""
         try:
-            return self._ask(handle, "__eq__", "a text that no answer equals") is True
+            return self._forward(proxy, "__eq__", "a text that no answer equals") is True
         except Exception as error:
             if Raised.of(error) is None:
                 raise
             return False
 
-    def _compare(self, handle: Any, name: str, other: Any) -> Any:
+    def _compare(self, proxy: Any, name: str, other: Any) -> Any:
+        """Apply `==` or `!=` to a student's object.
+
+        It may equal another object, but no plain value.
+
+        An instance of a subclass of a plain type is compared by its contents.
+        """
         if is_handle(other):
             if self._access.allowances.state == "learning":
-                self._is_allowed(handle, name, other)
-            answer = self._ask(handle, name, other)
+                self._is_allowed(proxy, name, other)
+            answer = self._forward(proxy, name, other)
             return answer if answer is NotImplemented else bool(answer)
-        if has_value(handle):
-            answer = self._on_contents(handle, name, (other,))
-            if answer is not (name == "__eq__") and "__eq__" in self._real.get(type(handle), ()):
+        if has_value(proxy):
+            answer = self._apply_to_contents(proxy, name, (other,))
+            if answer is not (name == "__eq__") and "__eq__" in self._real_methods.get(
+                type(proxy), ()
+            ):
                 self.guard = NEVER_EQUAL
             return answer
-        # `point != None` is there to catch a careless `__eq__`. It can only fail a test.
+        # A test says `point != None` to catch a careless `__eq__`. Calling that can only fail it.
         is_probe = other is None or type(other) in (*IMMUTABLE, list, dict, object)
-        expects_object = is_probe and self._is_allowed(handle, name, other) is not None
+        expects_object = is_probe and self._is_allowed(proxy, name, other) is not None
         if expects_object and (name == "__ne__" or other is None):
-            answer = self._ask(handle, name, other)
+            answer = self._forward(proxy, name, other)
             if answer is not NotImplemented and bool(answer) == (name == "__eq__"):
                 self.guard = NEVER_EQUAL
                 raise AssertionError("an object says that it equals a plain value")
         else:
-            self._deny(handle, name, (other,), NEVER_EQUAL)
+            self._deny(proxy, name, (other,), NEVER_EQUAL)
         return NotImplemented
 
-    def _on_contents(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
-        if base := next((base for base in IMMUTABLE if issubclass(type(handle), base)), None):
-            return getattr(base, name)(handle, *args) if hasattr(base, name) else NotImplemented
+    def _apply_to_contents(self, proxy: Any, name: str, args: tuple[Any, ...]) -> Any:
+        """Apply an operator to the plain value inside a subclass of a built-in type.
+
+        The student's own version of the operator is not called.
+        """
+        if base := next((base for base in IMMUTABLE if issubclass(type(proxy), base)), None):
+            return getattr(base, name)(proxy, *args) if hasattr(base, name) else NotImplemented
         own, *others = (
-            self._link.ask("plain", each) if holds_contents(each) else each
-            for each in (handle, *args)
+            self._link.ask("plain", each) if is_container_proxy(each) else each
+            for each in (proxy, *args)
         )
         return getattr(own, name)(*others) if hasattr(own, name) else NotImplemented
 
-    def _leave(self, handle: Any, kind: Any, error: Any) -> bool:
-        """A `with` block of the student's may swallow an exception, but not the test's verdict."""
-        swallows = bool(self._ask(handle, "__exit__", kind, error, None))
+    def _exit_context(self, proxy: Any, kind: Any, error: Any) -> bool:
+        """Call the student's `__exit__`. It may swallow an exception, but not a test's failure."""
+        swallows = bool(self._forward(proxy, "__exit__", kind, error, None))
         if not swallows or error is None:
             return False
         if isinstance(error, AssertionError) or not isinstance(error, Exception):
@@ -191,17 +233,19 @@ class Operators:
         return True
 
 
-def has_value(handle: Any) -> bool:
-    return holds_contents(handle) or issubclass(type(handle), IMMUTABLE)
+def has_value(proxy: Any) -> bool:
+    """Return whether a proxy stands for a subclass of a built-in container, number or string."""
+    return is_container_proxy(proxy) or issubclass(type(proxy), IMMUTABLE)
 
 
-def _measures(name: str, other: Any) -> bool:
+def _is_approximate_comparison(name: str, other: Any) -> bool:
+    """Return whether pytest or unittest is subtracting a plain value to test for near equality."""
     is_difference = name in ("__sub__", "__rsub__") and not is_handle(other)
-    return is_difference and _asker().startswith(_MEASURING)
+    return is_difference and _calling_module().startswith(_APPROXIMATING_MODULES)
 
 
-def _asker() -> str:
-    """The name of the module, outside the grader, whose code has led here."""
+def _calling_module() -> str:
+    """Return the name of the nearest module on the call stack that is not part of Plygrade."""
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("grader."):
         frame = frame.f_back

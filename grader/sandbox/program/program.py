@@ -1,4 +1,4 @@
-"""A submission that has been compiled and loaded. Its functions are called in a session."""
+"""Defines `Program`: a submission that is compiled and loaded. Call it through `sessions.py`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,7 +18,7 @@ from grader.sandbox.program.link import Link
 from grader.sandbox.program.loading import (
     Arrangements,
     Given,
-    Loaded,
+    LoadedHost,
     Loader,
     LoadSettings,
     Problem,
@@ -26,6 +26,8 @@ from grader.sandbox.program.loading import (
 
 
 class Program:
+    """A submission that has been compiled and loaded, with the time that it has used so far."""
+
     def __init__(
         self,
         submission: Submission,
@@ -36,82 +38,99 @@ class Program:
         limits: Limits | None = None,
         on_skip: Callable[[Problem], None] = lambda problem: None,
     ) -> None:
-        """Raises Rejected if it does not compile, and Stopped if it cannot be loaded."""
+        """Compile the submission and load it into a first host.
+
+        Raise Rejected if it does not compile, and Stopped if it cannot be loaded.
+        """
         self.submission = submission
         self.exercise = exercise = exercise.written_in(submission.main.language)
         self.limits = limits or exercise.spec.limits
         self.spent = 0.0
-        """The seconds of the submission's total budget that are gone."""
+        """The seconds used so far of the submission's total time budget."""
         self.strain = 0.0
-        """The largest share of a time limit that has been used."""
+        """The largest fraction of any time limit that the submission has used."""
         self.reaches: set[str] = set()
-        """What it was seen to do to the tests in a shared host."""
-        self.sandbox, self._settings = sandbox, settings or LoadSettings()
+        """Descriptions of how the submission was seen to tamper with the tests in a shared host."""
+        self.sandbox = sandbox
+        self._settings = settings or LoadSettings()
         arrangements = arrangements or Arrangements()
         self._loader = Loader(
             submission, exercise, sandbox, self._settings, arrangements, self.limits, on_skip
         )
-        self.opened, self.seen_methods = self._loader.opened, self._loader.seen_methods
+        self.opened = self._loader.opened
+        self.seen_methods = self._loader.seen_methods
         self.files = self._loader.files
-        """The student's own, as a host gets them."""
-        self.sources, self.folder = self._loader.sources, self._loader.folder
-        self._unused: Loaded | None = self._loader.load(lambda link: None)
-        self.names, self.problems = self._unused.names, self._unused.problems
-        """These come from a host that has had no call, so a student may be told of them."""
+        """The contents of the student's own files, by path, as they are written for a host."""
+        self.sources = self._loader.sources
+        self.folder = self._loader.folder
+        self._unused_host: LoadedHost | None = self._loader.load(lambda link: None)
+        # These come from a host that has had no call, so a student may be shown them.
+        self.names = self._unused_host.names
+        """The global names that the submission defines."""
+        self.problems = self._unused_host.problems
+        """The top-level statements that failed while the submission was loaded."""
 
     @property
     def settings(self) -> LoadSettings:
-        """With what loading has found out, so that another load need not find it out again."""
-        found = {"compiled": self._loader.compiled, "skipped": self._loader.skipped}
-        return replace(self._settings, **found)  # type: ignore[arg-type]
+        """Return the load settings, with the compiled code and the skipped statements filled in.
+
+        Another load with these settings need not repeat that work.
+        """
+        return replace(self._settings, compiled=self._loader.compiled, skipped=self._loader.skipped)
 
     def out_of_time(self, check: Check) -> Check | None:
-        """The check as skipped, if the submission's budget is spent."""
+        """Return the check marked as lost if the submission's total time is used up, else None."""
         cause = Cause("out-of-time", limit=self.limits.total_seconds)
         return check.lost(cause) if self.spent >= self.limits.total_seconds else None
 
     def charge(self, seconds: float, strain: float) -> None:
+        """Add the seconds that a check took, and the fraction of its limit that it used."""
         self.spent += seconds
         self.strain = max(self.strain, strain, self.spent / self.limits.total_seconds)
 
     def new_host(
         self,
-        listen: Callable[[Link], None],
+        on_link: Callable[[Link], None],
         script: bool = False,
         given: Given | None = None,
         is_free: bool = False,
-    ) -> Loaded:
-        """A host that has had no call. Any other is stopped. Raises Stopped.
+    ) -> LoadedHost:
+        """Return a host that has the submission loaded and has had no call. Stop any other host.
 
-        Loading is charged to the submission's total budget, unless it `is_free`.
+        The loading time counts against the submission's total, unless `is_free`. Raise Stopped if
+        the submission cannot be loaded.
         """
-        loaded, self._unused = self._unused, None
+        loaded, self._unused_host = self._unused_host, None
         if loaded and loaded.link.host.alive and not script:
-            listen(loaded.link)
+            on_link(loaded.link)
             return loaded
         try:
-            loaded = self._loader.load(listen, script, given)
+            loaded = self._loader.load(on_link, script, given)
         except Stopped:
-            # Trying again would cost as much again, unless other input was the cause.
+            # Another try would fail as slowly, so use up the budget, unless the script's input may
+            # have been the cause.
             self.spent += self.limits.cpu_seconds if given else self.limits.total_seconds
             raise
-        self.spent += 0 if is_free else loaded.seconds
+        if not is_free:
+            self.spent += loaded.seconds
         return loaded
 
     def spell(self, code: str) -> str:
-        """A call or a value, which is written in Python, in the submission's language."""
+        """Translate a call or a value from Python syntax into the submission's language."""
         return self.exercise.language.spell(code, self.exercise.wanted)
 
 
 def load_own(
     path: Path, exercise: Exercise, sandbox: Sandbox, notes_opened: bool = False
 ) -> Program:
-    """One of the author's own programs. Raises UsageError if it does not run."""
+    """Load one of the author's programs, such as the reference. Raise UsageError if it fails."""
     from grader.course.submissions.intake import from_path
 
     try:
         submission = from_path(path, exercise, Course(exercise.root))
-        settings = LoadSettings(True, allowances=Allowances("learning"), notes_opened=notes_opened)
+        settings = LoadSettings(
+            is_patient=True, allowances=Allowances("learning"), notes_opened=notes_opened
+        )
         return Program(submission, exercise, sandbox, settings)
     except (Rejected, Stopped, Uncrossable) as failure:
         raise UsageError(f"{path}: this program does not run. {failure}") from None

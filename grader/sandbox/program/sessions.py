@@ -1,8 +1,8 @@
-"""Calls a program, one check at a time, in a host that is replaced when it dies.
+"""Calls a student's program, one check at a time, in a host that is replaced when it dies.
 
-A host that has seen a hidden input could repeat it in anything that it says. So there are two
-kinds of session. Only a `PublicSession` gives a `PublicAnswer`, and only that can be put into
-words for a student. A host can pass from a public session to a hidden one, and never back.
+A host that has seen a hidden input could repeat it in anything that it sends. So there are two
+kinds of session. Only a `PublicSession` returns a `PublicAnswer`, and only that may be shown to a
+student. A host can pass from a public session to a hidden one, but never back.
 """
 
 import contextlib
@@ -21,25 +21,27 @@ from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
 _CALLBACK_SECONDS = 50e-6
-"""What the judge's side of a callback is charged, so that a loop of them ends in time too."""
-_QUICK = 40
-"""Calls in bulk get this many times less than a check does."""
+"""The time charged for the judge's side of each callback, so that a loop of them is limited too."""
+_BULK_TIME_DIVISOR = 40
+"""A batch of calls in one message gets a check's time limit divided by this."""
 
 
 class Session:
+    """Makes calls of one program, and records what it does in each check."""
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self.trial = Trial()
-        """What the program has done in the present check."""
+        """The record of what the program has done in the current check."""
         self.on_print: Callable[[str, str], None] = lambda stream, text: None
         self._link: Link | None = None
         self._names = program.names
-        self._serial = 0
+        self._serial_at_start = 0
         self._is_load_free = False
 
     @property
     def link(self) -> Link:
-        """Raises Stopped if there is no host in this check."""
+        """Return the connection to the current host. Raise Stopped if this check has no host."""
         if self._link is None:
             raise Stopped(self.trial.cause or Cause("restarted"))
         return self._link
@@ -49,33 +51,40 @@ class Session:
         return self._link is not None and self._link.host.alive
 
     def restart(self, for_suite: bool = False) -> None:
-        """The next check gets a new host, with nothing left from this one.
+        """Stop the host, so that the next check gets a new one with no state left over.
 
-        If only the suite makes that necessary, loading again is not charged to the submission.
+        Pass `for_suite` if only the suite makes that necessary. The time to load again is then not
+        charged to the submission.
         """
         self._is_load_free = for_suite and self.is_alive
         if self._link:
             self._link.host.stop()
 
     def begin(self, cpu: float | None = None, wait: float | None = None) -> None:
-        """Start a check, with an allowance of seconds."""
+        """Start a check, with a new host if there is none alive.
+
+        `cpu` and `wait` are its time limits in seconds. They default to the exercise's limits.
+        """
         limits = self.program.limits
         try:
             if not self.is_alive:
-                self._link, self._names = None, self.program.names
+                self._link = None
+                self._names = self.program.names
                 is_free, self._is_load_free = self._is_load_free, False
-                self._link = self.program.new_host(self._listen, is_free=is_free).link
+                self._link = self.program.new_host(self._attach, is_free=is_free).link
         except Stopped as stopped:
             self.trial = Trial(cause=stopped.cause)
             return
-        self.trial, self._serial = Trial(), self.link.serial
+        self.trial = Trial()
+        self._serial_at_start = self.link.serial
         self.link.begin_check()
         self.link.host.allow(cpu or limits.cpu_seconds, wait or limits.wait_seconds)
 
     def end(self) -> Trial:
+        """End the current check, charge its time to the program, and return its record."""
         program, link, trial = self.program, self._link, self.trial
         if link:
-            trial.is_used = trial.is_used or link.serial != self._serial
+            trial.is_used = trial.is_used or link.serial != self._serial_at_start
             link.end_check()
             seconds, strain = link.host.usage()
             program.charge(seconds + link.callbacks * _CALLBACK_SECONDS, strain)
@@ -85,14 +94,19 @@ class Session:
         return trial
 
     def defines(self, name: str) -> bool:
+        """Return whether the program has this global. Asking counts as using the student's code."""
         self.trial.is_used = True
         return name in self._names
 
     def offers(self, name: str) -> bool:
-        """Whether it is defined, and written."""
+        """Return whether the program defines this name as more than an unwritten stub."""
         return name in self._names and not uncallable.unwritten(name, self.program)
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Call one of the student's functions in the current check, and return its value.
+
+        Raise whatever the function raises, or Stopped if it cannot be called or gives no answer.
+        """
         last = self.trial.last = LastCall(name.rpartition(".")[2], args, kwargs)
         self.require(name)
         try:
@@ -102,21 +116,21 @@ class Session:
         except TypeError as error:
             raised = Raised.of(error)
             if raised and not raised.frames and not kwargs:
-                self._stop_for(uncallable.wrong_arity(name, len(args), self.program))
+                self._stop_if(uncallable.wrong_arity(name, len(args), self.program))
             raise
         last.returned = True
         return last.value
 
     def require(self, name: str) -> None:
-        """Raises Stopped unless the function can be called."""
+        """Raise Stopped unless the named function exists, is written, and can be called now."""
         if cause := self.trial.cause or self.link.stopped:
-            self._stop_for(cause)
+            self._stop_if(cause)
         if not self.defines(name):
-            self._stop_for(uncallable.undefined(name, self.program))
+            self._stop_if(uncallable.undefined(name, self.program))
         if cause := uncallable.unwritten(name, self.program):
-            self._stop_for(cause)
+            self._stop_if(cause)
 
-    def _stop_for(self, cause: Cause | None) -> None:
+    def _stop_if(self, cause: Cause | None) -> None:
         if cause:
             self.trial.cause = cause
             raise Stopped(cause)
@@ -124,7 +138,7 @@ class Session:
     def _ask(
         self, call: Call, cpu: float | None, wait: float | None
     ) -> tuple[Trial, Raised | None]:
-        """One call, as a check of its own."""
+        """Make one call as a check of its own. Return its record, and its exception if any."""
         args, kwargs = call.arguments()
         self.begin(cpu, wait)
         raised = None
@@ -137,7 +151,7 @@ class Session:
                 raise
         return self.end(), raised
 
-    def _listen(self, link: Link) -> None:
+    def _attach(self, link: Link) -> None:
         link.on_print = self._note_print
 
     def _note_print(self, stream: str, text: str) -> None:
@@ -150,19 +164,20 @@ class Session:
 
 @dataclass
 class ScriptRun:
-    """What came of running the whole file."""
+    """The outcome of running a student's whole file as a script."""
 
     wanted: Collection[str]
-    """The lines to look out for, however much else is printed."""
+    """The lines to look for in the output. They are found even if the output is cut short."""
     printed: str = ""
     problems: list[Problem] = field(default_factory=list)
     cause: Cause | None = None
     _has_wanted: bool = False
 
-    def note_print(self, text: str, most: int) -> None:
+    def note_print(self, text: str, max_length: int) -> None:
+        """Add printed text, look in it for a wanted line, and keep only the end of the output."""
         *lines, _ = (self.printed.rpartition("\n")[2] + text).split("\n")
         self._has_wanted = self._has_wanted or any(line.strip() in self.wanted for line in lines)
-        self.printed = (self.printed + text)[-most:]
+        self.printed = (self.printed + text)[-max_length:]
 
     @property
     def has_wanted_line(self) -> bool:
@@ -170,17 +185,22 @@ class ScriptRun:
 
 
 class PublicSession(Session):
-    """Its hosts are started for it, and get only inputs that the student may see."""
+    """A session whose hosts get only inputs that the student may see, so its results are public."""
 
     def ask(self, call: Call, cpu: float | None = None, wait: float | None = None) -> PublicAnswer:
+        """Make one call as a check of its own, and return its outcome."""
         return PublicAnswer(*self._ask(call, cpu, wait))
 
     def ask_each(self, calls: Sequence[Call]) -> list[PublicAnswer]:
-        """Many calls in one message. If that is slow or fails: no answers, and a new host."""
+        """Make many quick calls in one message, and return their outcomes in order.
+
+        Return an empty list if that is slow, fails or would be inexact. The caller should then make
+        the calls one by one.
+        """
         if self.program.submission.compares_identity:
             return []
         limits = self.program.limits
-        seconds = min(limits.cpu_seconds, limits.wait_seconds) / _QUICK
+        seconds = min(limits.cpu_seconds, limits.wait_seconds) / _BULK_TIME_DIVISOR
         self.begin(seconds, seconds)
         try:
             for name in {call.function for call in calls}:
@@ -200,7 +220,10 @@ class PublicSession(Session):
     def ask_of_each(
         self, name: str, arguments: Sequence[Any], cpu: float
     ) -> tuple[Sequence[Any], PublicAnswer | None]:
-        """What a function gives for each argument, under one allowance. Or else how it failed."""
+        """Call a function on each of the arguments, all under one CPU limit.
+
+        Return the values and None, or else no values and the outcome that describes the failure.
+        """
         self.begin(cpu)
         values, raised = None, None
         try:
@@ -209,26 +232,36 @@ class PublicSession(Session):
             if type(values) is not tuple or len(values) != len(arguments):
                 self.link.host.garbled()
         except Stopped as stopped:
-            values, self.trial.cause = None, stopped.cause
+            values = None
+            self.trial.cause = stopped.cause
         except BaseException as error:
             if (raised := Raised.of(error)) is None:
                 raise
         trial = self.end()
-        return (values, None) if values is not None else ((), PublicAnswer(trial, raised))
+        if values is None:
+            return (), PublicAnswer(trial, raised)
+        return values, None
 
     def run_statement(self, source: str, is_first: bool) -> tuple[str, str, Raised | None]:
-        """What it printed, and its exception as Python words it and as a report does."""
+        """Run one statement of a doctest in the host. `is_first` starts with fresh globals.
+
+        Return what it printed, its exception's last line as Python prints it or "", and that
+        exception or None.
+        """
         self.trial.printed = ""
         match self.link.ask("statement", source, is_first):
             case None:
                 return self.trial.printed, "", None
-            case [str(said), data]:
+            case [str(message), data]:
                 with contextlib.suppress(WireError):
-                    return self.trial.printed, said, Raised.from_wire(data, self.program.sources)
+                    return self.trial.printed, message, Raised.from_wire(data, self.program.sources)
         self.link.host.garbled()
 
     def watch(self, on_step: Callable[[list[Any]], None]) -> None:
-        """Have each step in this host reported. `on_step` may raise Stopped."""
+        """Start a check in which `on_step` is called for each step that the student's code takes.
+
+        `on_step` may raise Stopped to end the run.
+        """
         self.begin()
         if self.is_alive:
             self.link.on_step = on_step
@@ -240,7 +273,7 @@ class PublicSession(Session):
         on_step: Callable[[list[Any]], None] | None = None,
         given: Given | None = None,
     ) -> ScriptRun:
-        """Run the whole file, in a host of its own."""
+        """Run the student's whole file as a script in a new host, and return the outcome."""
         run = ScriptRun(wanted)
 
         def note_print(stream: str, text: str) -> None:
@@ -248,12 +281,14 @@ class PublicSession(Session):
             if stream == "out":
                 run.note_print(text, self.program.limits.output_bytes)
 
-        def listen(link: Link) -> None:
+        def attach(link: Link) -> None:
             nonlocal run
-            run, link.on_print, link.on_step = ScriptRun(wanted), note_print, on_step
+            run = ScriptRun(wanted)  # Each host that is tried starts with no output.
+            link.on_print = note_print
+            link.on_step = on_step
 
         try:
-            loaded = self.program.new_host(listen, True, given)
+            loaded = self.program.new_host(attach, script=True, given=given)
             run.problems = loaded.problems
             loaded.link.host.stop()
         except Stopped as stopped:
@@ -262,18 +297,19 @@ class PublicSession(Session):
 
 
 class HiddenSession(Session):
-    """What its hosts say is for the teacher alone."""
+    """A session whose hosts see hidden inputs, so only the teacher may see what they send."""
 
     def __init__(self, public: PublicSession) -> None:
-        """It takes over the host, so the program's state lasts from the examples to the tests."""
+        """Take over a public session's host, so the program keeps its state from the examples."""
         super().__init__(public.program)
         self._link, public._link = public._link, None
         if self._link:
-            self._listen(self._link)
+            self._attach(self._link)
         self.witness: Callable[[str, tuple[Any, ...], dict[str, Any]], None] | None = None
-        """Is told of each call before it is made."""
+        """A callback that gets the name and the arguments of each call, before it is made."""
 
     def ask(self, call: Call, cpu: float | None = None, wait: float | None = None) -> Answer:
+        """Make one call as a check of its own, and return its outcome."""
         return Answer(*self._ask(call, cpu, wait))
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -282,12 +318,15 @@ class HiddenSession(Session):
         return super().call(name, args, kwargs)
 
     def get(self, name: str, as_imported: bool = False) -> Any:
-        """A global as it is now, or as `from solution import ...` would have found it."""
+        """Return one of the student's globals.
+
+        With `as_imported`, return the value that `from solution import ...` would have found.
+        """
         self.require(name)
         return self.link.fetch(name, as_imported)
 
     def names(self) -> frozenset[str]:
-        """The globals as they are now. A function may have added or deleted one."""
+        """Return the program's current global names. A function may have added or deleted some."""
         if self.program.exercise.language.has_top_level and self.is_alive:
             names = self.link.ask("names")
             if type(names) is not list or any(type(name) is not str for name in names):
@@ -296,11 +335,15 @@ class HiddenSession(Session):
         return self._names
 
     def run(self, as_script: bool, module: str) -> None:
-        """The whole file once more, as a test asks for it: nothing in it is forgiven."""
+        """Run one of the student's files again for a test. No failing statement is skipped."""
         self.trial.last = None
         self.link.ask("run", as_script, module)
         self.names()
 
     def note_setup(self, is_used: bool) -> None:
-        """What has been asked so far in this check was not the test's own doing."""
-        self._serial, self.trial.is_used = self.link.serial, is_used
+        """Mark the requests so far in this check as setup, not as the test's use of the program.
+
+        `is_used` says whether the program should count as used anyway.
+        """
+        self._serial_at_start = self.link.serial
+        self.trial.is_used = is_used

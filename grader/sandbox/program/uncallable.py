@@ -1,4 +1,7 @@
-"""Why a function cannot be called. It is read from the source, so it gives no input away."""
+"""Explains why a student's function cannot be called, such as being missing or still a stub.
+
+The explanation comes from the source text alone, so it cannot reveal a hidden input.
+"""
 
 import ast
 
@@ -9,9 +12,11 @@ from grader.sandbox.program.program import Program
 
 
 def undefined(name: str, program: Program) -> Cause:
+    """Return the cause to report for a name that the program does not define, with advice."""
     module, _, name = name.rpartition(".")
-    main, wanted = program.submission.main, program.exercise.wanted.get(name)
-    if len((exercise := program.exercise).parts) > 1:
+    exercise, main = program.exercise, program.submission.main
+    wanted = exercise.wanted.get(name)
+    if len(exercise.parts) > 1:
         homes = (part for part in exercise.parts if name in exercise.only(part).wanted)
         home = f"{module}.py" if module else next(homes, "your files")
         if home in program.submission.broken:
@@ -20,9 +25,10 @@ def undefined(name: str, program: Program) -> Cause:
             "undefined", name, advice=f"Add {wanted.signature if wanted else 'it'} to {home}."
         )
     spelled = wanted.name if wanted else name
-    if near := _near_name(name, program):
+    if near := _rename_advice(name, program):
         return Cause("undefined", spelled, advice=near)
-    for statement in parse_or_empty(main.text).body if main.language.has_top_level else ():
+    statements = parse_or_empty(main.text).body if main.language.has_top_level else []
+    for statement in statements:
         for node in ast.walk(statement):
             if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name == name:
                 if node is not statement:
@@ -33,14 +39,19 @@ def undefined(name: str, program: Program) -> Cause:
 
 
 def unwritten(name: str, program: Program) -> Cause | None:
+    """Return the cause to report if a required function is still a stub, and else None."""
     own, wanted = program.submission.definitions.get(name), program.exercise.wanted.get(name)
     if not (own and own.stub and wanted and not wanted.stub):
         return None
-    fix = _near_name(name, program) or "Write it."
+    fix = _rename_advice(name, program) or "Write it."
     return Cause("unwritten", own.name, program.submission.main.place(own.line), advice=fix)
 
 
 def wrong_arity(name: str, given: int, program: Program) -> Cause | None:
+    """Return the cause to report if a function's parameters do not fit `given` arguments.
+
+    Return None if they do fit, or if the reference would reject the call too.
+    """
     own, wanted = program.submission.definitions.get(name), program.exercise.wanted.get(name)
     place = program.submission.main.place(own.line) if own else ""
     if wanted and wanted.written:  # Its signature has types, and they may be what is wrong.
@@ -53,7 +64,8 @@ def wrong_arity(name: str, given: int, program: Program) -> Cause | None:
     return Cause("parameters", own.signature, place, amount=given, advice=fix)
 
 
-def _near_name(name: str, program: Program) -> str:
+def _rename_advice(name: str, program: Program) -> str:
+    """Return advice to rename a definition that looks like a misspelling of `name`, or ""."""
     submission, wanted = program.submission, program.exercise.wanted
     others = {
         other: each
@@ -62,8 +74,6 @@ def _near_name(name: str, program: Program) -> str:
     }
     if not (near := nearest(name, others)):
         return ""
-    place, spelled = (
-        submission.main.place(others[near].line),
-        getattr(wanted.get(name), "name", name),
-    )
+    place = submission.main.place(others[near].line)
+    spelled = wanted[name].name if name in wanted else name
     return f"There is a {others[near].name} at {place}: rename it to {spelled}."
