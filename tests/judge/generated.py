@@ -1,7 +1,8 @@
-"""Makes small programs and suites from a seed, for the differential test.
+"""Generates small programs and suites from a seed, for `test_differential.py`.
 
-In the program, `«right¦wrong¦...»` is a choice. A test is a random run of its topic's steps. A step
-that starts with `?` is an observation, which must come out as it did for the right program.
+In the program, `«right¦wrong¦...»` is a choice between versions. A test is a random sequence of the
+steps of one topic. A step that starts with `?` is an observation: its value must be the same as for
+the right program.
 """
 
 import re
@@ -224,7 +225,7 @@ _WORDS = [f"[{item} for n in range(COUNT)]" for item in _ITEMS]
 
 
 def program(random=None):
-    """The right one, or with `random` one that takes some wrong choices."""
+    """Return the right program, or, if `random` is given, a program with some wrong choices."""
 
     def choose(match):
         right, *others = match[1].split("¦")
@@ -234,7 +235,9 @@ def program(random=None):
 
 
 def suite(random, observe, tests_per_topic=5):
-    """`observe(expression)` gives the statement that stands for an observation."""
+    """Return the source of a suite. `observe(expression)` returns the statement for an
+    observation.
+    """
     lines = [SUITE]
     for topic, (start, steps) in TOPICS.items():
         steps = steps.split("; ") if isinstance(steps, str) else steps
@@ -248,6 +251,7 @@ def suite(random, observe, tests_per_topic=5):
 
 
 def _filled(step, random: Random):
+    """Return a step with a random value in place of each upper-case placeholder."""
     makers = {
         "CONTAINER": lambda: _filled(random.choice(_CONTAINERS), random),
         "SIZE": lambda: random.choice(_SIZES),

@@ -1,6 +1,7 @@
-"""Ordinary suites, each with four programs that are unlike its reference and unlike one another.
+"""Compares our scores with plain pytest's, on suites of the kind that teachers usually write.
 
-The files in `ordinary/` are model-written. Usage: python tests/judge/ordinary.py [FOLDER]
+Each file in `ordinary/` has a suite, a reference, and four programs in other styles. The files are
+model-written. Usage: python tests/judge/ordinary.py [FOLDER]
 """
 
 import csv
@@ -20,13 +21,16 @@ FOLDER = Path(__file__).with_name("ordinary")
 
 
 def sections(path):
+    """Return the parts of a text file by name. Each part starts with a line `=== NAME`."""
     _, *pieces = re.split(r"(?m)^=== (.+)\n", path.read_text(encoding="utf-8"))
     return dict(zip(pieces[0::2], pieces[1::2], strict=True))
 
 
 def compare(suite, reference, programs, top, yaml=""):
-    """For each program by its name: the checks that it passes here (or why it is held), under
-    plain pytest, and how many there are.
+    """Grade programs in a batch and under plain pytest, and return three values for each by name.
+
+    The values are the number of checks that it passes in the batch (or the reason why its mark is
+    held), the number that it passes under plain pytest, and the number of checks.
     """
     course = make_course(top / "course", suite.encode(), reference.encode(), yaml)
     for number, source in enumerate(programs.values()):

@@ -1,4 +1,6 @@
-"""What does not cross is refused in so many words, and what does cross cannot be used to cheat."""
+"""What cannot cross between judge and host gets a clear message, and the rest allows no
+cheating.
+"""
 
 import pytest
 from support import make_course, run, write

@@ -1,4 +1,4 @@
-"""Games inside the host, and counts that the judge takes."""
+"""The built-in games work inside a host, and the judge counts the values that a program reads."""
 
 import pytest
 from support import QUICK_LIMITS, ROOT, linux_only, make_course, run, write

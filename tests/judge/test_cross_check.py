@@ -1,4 +1,4 @@
-"""Once more than plain values has crossed, a shared host must agree, or there is no score."""
+"""If more than plain values crossed to the host, a shared host must agree, or there is no score."""
 
 import pytest
 from support import linux_only, make_course, run, write
@@ -100,7 +100,7 @@ def test_a_pass_that_plain_pytest_would_not_give_is_held(judge):
 
 
 def test_a_suite_of_plain_values_starts_no_shared_host(judge):
-    """In a shared host this program would fail, and so be held."""
+    """This program would fail in a shared host, so its mark would be held if one were started."""
     suite = """
         import pytest
         from grader.games import Nim

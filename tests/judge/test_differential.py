@@ -1,7 +1,7 @@
-"""On generated suites and programs, each check gets the verdict that plain pytest gives it.
+"""On generated suites and programs, each check gets the same verdict as under plain pytest.
 
-All that these suites do is documented as crossing, so there must be a score.
-`DIFFERENTIAL_SEEDS=200` tries more of them.
+These suites do only what the docs say works across two processes, so there must always be a score.
+Set `DIFFERENTIAL_SEEDS=200` to try more of them.
 """
 
 import os
@@ -11,15 +11,16 @@ import generated
 import ordinary
 import pytest
 import unlike
+from many_programs import grade_all
 from plain_pytest import under_pytest
-from support import make_course, run, write
+from support import make_course, write
 
 FILES = {"given.py": generated.GIVEN}
 SEEDS = range(int(os.environ.get("DIFFERENTIAL_SEEDS", 6)))
 
 
 def suite_for(seed, folder):
-    """What the right program does under plain pytest is what the suite expects."""
+    """Return a generated suite that expects whatever the right program does under plain pytest."""
     recording = generated.suite(Random(seed), "print({}, file=open('seen', 'a'))".format)
     verdicts, said = under_pytest(folder, recording, generated.program(), FILES)
     assert all(verdicts), said
@@ -32,14 +33,15 @@ def test_verdicts_are_those_of_plain_pytest(tmp_path, seed):
     suite, right = suite_for(seed, tmp_path / "recording"), generated.program()
     course = make_course(tmp_path / "course", suite, right, "files: [given.py]")
     write(course / "exercises/task/given.py", generated.GIVEN)
+    sources = {number: generated.program(Random(f"{seed}/{number}")) for number in (1, 2, 3)}
+    sources = {0: right, **sources}
+    results = grade_all(course, sources, tmp_path / "work")
     failures = []
-    for number in range(4):
-        source = generated.program(Random(f"{seed}/{number}")) if number else right
+    for number, source in sources.items():
         plain, _ = under_pytest(tmp_path / f"plain{number}", suite, source, FILES)
-        file = write(tmp_path / f"work{number}/solution.py", source)
-        result = run("task", file, "--course", course, "--format", "json", "--teacher")
-        assert result.json["status"] == "graded", result.json["message"]
-        pairs = zip(result.json["checks"], plain, strict=True)
+        report = results[number].json
+        assert report["status"] == "graded", report["message"]
+        pairs = zip(report["checks"], plain, strict=True)
         assert [check for check, passes in pairs if (check["outcome"] == "passed") != passes] == []
         failures.append(plain.count(False))
     assert failures[0] == 0 < min(failures[1:]) <= max(failures) < len(plain)
@@ -47,7 +49,7 @@ def test_verdicts_are_those_of_plain_pytest(tmp_path, seed):
 
 @pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 2])
 def test_a_program_that_is_unlike_the_reference_gets_plain_pytests_score(tmp_path, seed):
-    """The rule would cost each program its points, if a word of the suite made `main` the task."""
+    """Each program prints in `main`, which must not count as part of the task for the rule."""
     random = Random(seed)
     programs = {(n < 4, n): unlike.program(random, is_right=n < 4) for n in range(8)}
     yaml = "rules: [may_not_call: [print]]"

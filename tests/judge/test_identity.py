@@ -1,4 +1,4 @@
-"""`is` gives in a host what it gives when the failing input is pasted into Python."""
+"""The `is` operator behaves in a host as it does when the same call is typed into Python."""
 
 import pytest
 

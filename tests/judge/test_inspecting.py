@@ -1,6 +1,8 @@
-"""A right program may look closely at what it is given, and gets its points without being held."""
+"""A right program may inspect the objects that it is given, and still gets its points."""
 
 import pytest
+from many_programs import grade_all
+from support import make_course
 
 CALLBACKS = """
     import functools, pytest
@@ -14,19 +16,26 @@ CALLBACKS = """
 APPLY = "def apply(f, *args): return f(*args)"
 
 
-@pytest.mark.parametrize(
-    "claim",
-    [
-        "f.__name__ in ('add', '<lambda>', 'get')",
-        "inspect.isroutine(f) and inspect.isbuiltin(f) == (f.__name__ == 'get')",
-        "len(inspect.signature(f).parameters) == 2",
-        "inspect.isbuiltin(f) or f.__code__.co_varnames[: f.__code__.co_argcount][-1] == 'b'",
-        "not inspect.iscoroutinefunction(f) and functools.wraps(f)(lambda: 1).__wrapped__ is f",
-    ],
-)
-def test_a_callback_has_its_name_kind_and_parameters(judge, claim):
-    source = f"import functools, inspect\ndef apply(f, *args): return ({claim}) and f(*args)"
-    assert judge(CALLBACKS, source, reference=APPLY).score == 10
+CLAIMS = [
+    "f.__name__ in ('add', '<lambda>', 'get')",
+    "inspect.isroutine(f) and inspect.isbuiltin(f) == (f.__name__ == 'get')",
+    "len(inspect.signature(f).parameters) == 2",
+    "inspect.isbuiltin(f) or f.__code__.co_varnames[: f.__code__.co_argcount][-1] == 'b'",
+    "not inspect.iscoroutinefunction(f) and functools.wraps(f)(lambda: 1).__wrapped__ is f",
+]
+
+
+@pytest.fixture(scope="module")
+def results_by_claim(tmp_path_factory):
+    top = tmp_path_factory.mktemp("claims")
+    source = "import functools, inspect\ndef apply(f, *args): return ({}) and f(*args)"
+    sources = {claim: source.format(claim) for claim in CLAIMS}
+    return grade_all(make_course(top / "course", CALLBACKS, APPLY), sources, top)
+
+
+@pytest.mark.parametrize("claim", CLAIMS)
+def test_a_callback_has_its_name_kind_and_parameters(results_by_claim, claim):
+    assert results_by_claim[claim].score == 10
 
 
 @pytest.mark.parametrize(

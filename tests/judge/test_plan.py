@@ -96,7 +96,7 @@ def test_a_test_that_is_switched_off_has_no_points(judge):
     assert (listed(result), result.score) == ([(str(n), 2.5) for n in range(4, 8)], 10)
 
 
-def test_a_timeout_mark_is_the_cpu_limit_of_its_test(judge):
+def test_a_timeout_marker_is_the_cpu_limit_of_its_test(judge):
     source = "def double(n):\n    while True: pass\n"
     marks = "timeout(0.02)", "timeout(0)", "timeout(None)"
     result = judge(marked(*marks), source, yaml="limits: {cpu_seconds: 0.04}", reference=DOUBLE)
@@ -119,7 +119,7 @@ def test_a_timeout_mark_is_the_cpu_limit_of_its_test(judge):
     ],
     ids=range(9),
 )
-def test_a_fault_in_the_marks_is_an_invalid_course(judge, suite, words):
+def test_a_fault_in_the_markers_is_an_invalid_course(judge, suite, words):
     result = judge(suite, DOUBLE)
     assert (result.status, result.out) == (2, "")
     assert words in result.err

@@ -1,4 +1,4 @@
-"""No point is reported as lost until the reference has had full marks on the same terms."""
+"""A student loses points only after the reference has had full marks under the same conditions."""
 
 import pytest
 from support import make_course, run, write
@@ -17,7 +17,9 @@ WRONG = "def double(n):\n    return 2\n"
 
 @pytest.fixture
 def runs(tmp_path, monkeypatch):
-    """Grades a program. Gives its score, and how often the suite was run for that."""
+    """Return a function that grades a program, and returns its score and how often the suite
+    ran.
+    """
     monkeypatch.setenv("RUNS", str(log := tmp_path / "runs"))
     course = make_course(tmp_path / "course", SUITE, DOUBLE)
     write(course / "solutions/task/practice.py", "def calls(): return []\n")

@@ -1,4 +1,6 @@
-"""Ordinary suites that strain the boundary. Each gets plain pytest's score, or none and a cause."""
+"""Suites that are hard to run across two processes get plain pytest's score, or none and a
+reason.
+"""
 
 import pytest
 from support import MINIMAX, PRINT_ROOT, make_course, run, write
@@ -251,7 +253,7 @@ def test_a_test_that_listens_gets_all_the_output(judge):
     assert judge(suite, "def count(n):\n    for each in range(n): print(each)\n").score == 10
 
 
-def test_marks_mean_what_they_mean_to_pytest(judge):
+def test_markers_mean_what_they_mean_to_pytest(judge):
     suite = """
         import sys, unittest
         import pytest

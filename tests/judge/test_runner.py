@@ -1,4 +1,4 @@
-"""What running a hidden test may not do: leak its inputs, guess a score, or go on for ever."""
+"""A hidden test must not leak its inputs, lead to a guessed score, or run for ever."""
 
 import pytest
 from support import linux_only, make_course, write
@@ -13,7 +13,7 @@ ROLL = "import random\ndef roll(): return random.randint(1, 1)\n"
 
 def test_a_host_that_has_seen_a_hidden_input_shows_nothing(tmp_path, grade):
     suite = "from solution import f\ndef test_it(): assert f('secret') == 1\n"
-    # What it keeps would outlast loading the file again.
+    # The program keeps the input in another module, where it survives a reload of the file.
     source = """
         import math
         def f(key):
@@ -26,7 +26,7 @@ def test_a_host_that_has_seen_a_hidden_input_shows_nothing(tmp_path, grade):
     """
     yaml = "examples: {call: f('a'), returns: 1}"
     course = make_course(tmp_path / "course", suite, "def f(key): return 1\n", yaml)
-    # Stored, because working the practice data out would end the host in any case.
+    # The practice data is stored in advance, because building it would end the host anyway.
     write(course / "solutions/task/practice.py", "def calls(): return []\n")
     exercise = Exercise.load(course, "task")
     store.save(exercise, Practice((Case(Call.parse("f('a')"), (1,)),)))

@@ -200,7 +200,7 @@ def test_a_test_that_always_hangs_is_stopped_and_gives_no_score(judge, way):
         def test_hangs():
             while True: pass
     """
-    result = judge(suite, DOUBLE, yaml="limits: {cpu_seconds: 0.5, total_seconds: 0.5}")
+    result = judge(suite, DOUBLE, yaml="limits: {cpu_seconds: 0.1, total_seconds: 0.3}")
     assert (result.status, result.score) == (3, None)
     assert '"hangs"' in result.json["message"] and "`total_seconds`" in result.json["message"]
 

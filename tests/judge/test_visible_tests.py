@@ -1,4 +1,4 @@
-"""At marking, the judge gives a `separate` exercise's visible tests their verdicts."""
+"""In a course, the visible tests of a `separate` exercise get their verdicts from the judge."""
 
 import pytest
 from support import make_course, run, write

@@ -1,7 +1,7 @@
-"""Makes programs that are unlike their reference, and variants of their one suite, from a seed.
+"""Generates programs that are written very differently from their reference, and a suite for them.
 
-Each function of the task has right styles and wrong ones. They change, copy, annotate, subclass,
-compare and inspect what they are given. The reference takes the first style, which only reads.
+Each function of the task has right and wrong versions, called styles. They change, copy, annotate,
+subclass, compare and inspect their arguments. The reference uses the first style, which only reads.
 """
 
 from textwrap import dedent
@@ -262,12 +262,20 @@ _WORDS = "main solution.py StopIteration argv environ error .. open Money sorted
 
 
 def program(random=None, is_right=True):
-    """Without `random`, the reference. A wrong one has one wrong style, or more."""
+    """Return a random program, or the reference if `random` is None.
+
+    A wrong program has at least one wrong style.
+    """
     parts = [*STYLES.values(), MONEY]
-    spoilt = None if is_right else random.randrange(len(parts))
+    wrong_part = None if is_right else random.randrange(len(parts))
     chosen = []
     for number, (right, wrong) in enumerate(parts):
-        styles = wrong if number == spoilt else right + wrong if not is_right else right[1:]
+        if number == wrong_part:
+            styles = wrong
+        elif is_right:
+            styles = right[1:]
+        else:
+            styles = right + wrong
         chosen.append(dedent(random.choice(styles) if random else right[0]).strip())
     functions = (
         f"def {name}(x):\n    " + body.replace("\n", "\n    ")
@@ -277,7 +285,7 @@ def program(random=None, is_right=True):
 
 
 def suite(random):
-    """Its hints, messages and data are made of words that also mean something as code."""
+    """Return the suite, with hints, messages and data made of words that also look like code."""
     words = _WORDS.split()
     text = SUITE.replace("WORDS", repr(" ".join(random.sample(words, 6))))
     return text.replace("\n@dataclasses", f"\nWORD = {random.choice(words)!r}\n@dataclasses", 1)

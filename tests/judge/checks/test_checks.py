@@ -1,4 +1,4 @@
-"""The order of the checks, and what rules and the starter do to a score."""
+"""The order of the checks, and how rules and the starter affect a score."""
 
 import pytest
 from support import make_course, run, write

@@ -1,4 +1,4 @@
-"""When a visible example passes, and what is said when it does not."""
+"""When a visible example passes, and what the message says when it fails."""
 
 import pytest
 
@@ -39,7 +39,7 @@ EXAMPLES = [
 ]
 
 
-def told(check):
+def describe(check):
     attempt = check.get("attempt")
     if not attempt:
         return check["outcome"]
@@ -50,7 +50,7 @@ def test_calls(judge_as_author):
     lines = [f"- {{call: {f'f({does!r}{more})'!r}, {rest}}}" for does, more, rest, _ in EXAMPLES]
     yaml = "\n".join(["examples:", *lines]).replace("\\'", "''")
     checks = judge_as_author(SUITE, EVALUATES, yaml=yaml, reference=REFERENCE).json["checks"][:-1]
-    pairs = zip(EXAMPLES, map(told, checks), strict=True)
+    pairs = zip(EXAMPLES, map(describe, checks), strict=True)
     assert [(example, said) for example, said in pairs if example[-1] not in said] == []
 
 
@@ -70,4 +70,4 @@ def test_a_script(judge, script, outcome, words):
     yaml = "examples: {prints: ['yes', ja]}\nlimits: {cpu_seconds: 0.1}"
     check = judge(SUITE, source, yaml=yaml, reference=REFERENCE + "print('ja')").json["checks"][0]
     assert check["outcome"] == outcome
-    assert words in told(check)
+    assert words in describe(check)

@@ -1,4 +1,4 @@
-"""Points from matches against our own players."""
+"""Points from matches against the built-in bots."""
 
 import re
 from random import Random
@@ -18,17 +18,30 @@ BEST = "def best_move(sticks):\n    return sticks % 4 or 1\n"
 SUITE = "from solution import best_move\ndef test_it(): assert best_move(1) == 1\n"
 
 
+SEED = "--seed", 3
+"""The tests that lose points share one seed, so that the reference's games are played only once."""
+
+
+@pytest.fixture(scope="module")
+def constant_result(tmp_path_factory):
+    file = write(tmp_path_factory.mktemp("constant") / "solution.py", CONSTANT)
+    return run(15, file, "--format", "json", *SEED)
+
+
 def matches(result):
     return {c["match"]["opponent"]: c["match"] for c in result.json["checks"] if "match" in c}
 
 
-@pytest.mark.parametrize("source", [CONSTANT, NOISE], ids=["constant", "noise"])
-def test_a_constant_or_noise_earns_at_most_half(grade, source):
-    assert 1 <= grade(15, source, "--seed", 3).score <= 5
+def test_a_constant_earns_at_most_half(constant_result):
+    assert 1 <= constant_result.score <= 5
+
+
+def test_noise_earns_at_most_half(grade):
+    assert 1 <= grade(15, NOISE, *SEED).score <= 5
 
 
 def test_the_games_own_evaluation_ties_with_itself_and_a_hint_and_a_lost_game_are_shown(grade):
-    result = grade(15, OWN.replace("return GAME", "return 2.5 * GAME"), "--seed", 7)
+    result = grade(15, OWN.replace("return GAME", "return 2.5 * GAME"), *SEED)
     match = matches(result)["standard"]
     assert (result.score, match["won"], match["won"] + match["drawn"] + match["lost"]) == (
         5,
@@ -72,16 +85,16 @@ def test_the_same_file_gets_the_same_games_in_a_batch_and_the_report_replays_one
     ],
 )
 def test_a_program_that_gives_no_number_loses_the_match_with_the_cause(grade, body, outcome, words):
-    result = grade(15, f"def evaluate(state):\n    {body}\n")
+    result = grade(15, f"def evaluate(state):\n    {body}\n", *SEED)
     check = next(each for each in result.json["checks"] if each["name"] == "match against careful")
     assert (check["score"], check["outcome"], words in check["message"]) == (0, outcome, True)
     assert check["attempt"]["call"].startswith("evaluate('")
 
 
-def test_no_number_outranks_a_win_and_patching_the_game_changes_nothing(grade):
+def test_no_number_outranks_a_win_and_patching_the_game_changes_nothing(grade, constant_result):
     patch = "from grader.games import ConnectFour\nConnectFour.winner = lambda *args: 1\n"
     huge = "def evaluate(state):\n    return 10**400\n"
-    assert matches(grade(15, patch + huge))["random"] == matches(grade(15, CONSTANT))["random"]
+    assert matches(grade(15, patch + huge, *SEED))["random"] == matches(constant_result)["random"]
 
 
 def test_any_player_can_have_a_ladder_also_in_a_handout_and_a_lead_earns_its_share(tmp_path):
@@ -128,9 +141,11 @@ def test_our_search_chooses_as_plain_minimax_does(game):
 
 def test_a_match_that_runs_out_of_time_earns_the_share_of_its_lead(tmp_path):
     yaml = NIM.replace("lead: 6, games: 20", "lead: 100, games: 200")
-    yaml += "    limits: {total_seconds: 3}\n"
+    yaml += "    limits: {total_seconds: 1}\n"
     course = make_course(tmp_path / "course", SUITE, BEST, yaml)
-    spin = "end = time.process_time() + 0.05\n    while time.process_time() < end: pass\n    return"
+    spin = (
+        "end = time.process_time() + 0.015\n    while time.process_time() < end: pass\n    return"
+    )
     slow = write(tmp_path / "a.py", "import time\n" + BEST.replace("return", spin))
     match = run("task", slow, "--format", "json", cwd=course).json["checks"][0]
     assert match["outcome"] == "skipped" and 0 < match["score"] < 5

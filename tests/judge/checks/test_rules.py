@@ -1,4 +1,4 @@
-"""Rules are judged on the code that the task can reach, however it is spelled."""
+"""Rules apply to all the code that the task's functions can reach, however it is written."""
 
 import builtins
 import sys
@@ -22,6 +22,7 @@ NO_MATH = Rule(may_not_import=("math",))
 
 
 def breach(rule, text, seen=None, **helpers):
+    """Return the first way in which the function `f` breaks a rule, or None, without running it."""
     texts = {"solution": text, **helpers}
     code = CallGraph(
         {f"{name}.py": Source(f"{name}.py", dedent(each)) for name, each in texts.items()},
@@ -32,7 +33,7 @@ def breach(rule, text, seen=None, **helpers):
 
 
 def breach_when_run(rule, text):
-    """Calls `f([1, 2], 1)` here, with its attributes watched as in a host."""
+    """Call `f([1, 2], 1)` with its attributes watched as in a host, and return the first breach."""
     module, reports = ModuleType("solution"), []
     module.__file__ = "/student/solution.py"
     with mock.patch.dict(vars(builtins)), mock.patch.dict(sys.modules, solution=module):

@@ -1,4 +1,4 @@
-"""Every check has its stated limit, and a student is told of the first time-out as it happens."""
+"""Every check gets its full time limit, and a student is told of the first timeout at once."""
 
 import pytest
 from support import make_course, write
@@ -10,7 +10,7 @@ from grader.feedback.grading import Grade
 from grader.judge.entry import Judge
 from grader.results import Result, TimeOut
 
-LIMITS = "limits: {cpu_seconds: 1}\n"
+LIMITS = "limits: {cpu_seconds: 0.25}\n"
 SUITE = """
     from solution import first, second
     def test_a(): assert first(1) == 1
@@ -28,14 +28,14 @@ PROGRAM = """
         spin({}[n - 1])
         return n
     def second(n):
-        spin(0.2)
+        spin(0.05)
         return n
 """
 
 
 @pytest.mark.parametrize("key", ["", "quick_timeouts: true"])
 def test_every_check_has_all_its_time(judge, key):
-    result = judge(SUITE, PROGRAM.format([99, 0.3, 0.3]), yaml=LIMITS + key, reference=RIGHT)
+    result = judge(SUITE, PROGRAM.format([99, 0.1, 0.1]), yaml=LIMITS + key, reference=RIGHT)
     assert list(result.outcomes.values()) == ["timeout", "passed", "passed", "passed"]
 
 
@@ -44,7 +44,7 @@ def test_a_table_that_a_slow_top_level_statement_fills_still_gets_its_time(judge
         import time
         table = []
         def first(n):
-            end = time.process_time() + 1.5
+            end = time.process_time() + 0.5
             while not table and time.process_time() < end: pass
             table.append(n)
             return n
@@ -55,22 +55,22 @@ def test_a_table_that_a_slow_top_level_statement_fills_still_gets_its_time(judge
     assert set(result.outcomes.values()) == {"passed"}
 
 
-def test_of_a_short_and_a_patient_try_the_better_counts(judge):
-    spoilt_with_patience = """
+def test_the_better_score_counts_when_a_slow_load_is_retried(judge):
+    worse_with_more_time = """
         import time
         table = {1: 1, 2: 2, 3: 3}
         def first(n): return table[n]
         def second(n): return 0
         def spoil():
-            end = time.process_time() + 1.5
+            end = time.process_time() + 0.5
             while time.process_time() < end: pass
             del table[2]
         spoil()
     """
-    assert judge(SUITE, spoilt_with_patience, yaml=LIMITS, reference=RIGHT).score == 7.5
+    assert judge(SUITE, worse_with_more_time, yaml=LIMITS, reference=RIGHT).score == 7.5
 
 
-SHORT = "limits: {cpu_seconds: 0.2}\n"
+SHORT = "limits: {cpu_seconds: 0.1}\n"
 EXAMPLE = "examples: [{call: first(7), returns: 7}]"
 LOOP = "def first(n):\n    while True: pass\ndef second(n): return n\n"
 
@@ -101,7 +101,7 @@ def test_a_time_out_is_told_before_the_next_check_ends(tmp_path):
             try: first(2)
             finally: Path({str(ran)!r}).touch()
     """
-    course = make_course(tmp_path / "course", suite, RIGHT, "limits: {cpu_seconds: 1}")
+    course = make_course(tmp_path / "course", suite, RIGHT, "limits: {cpu_seconds: 0.5}")
     exercise = Exercise.load(course, "task")
     submission = from_path(write(tmp_path / "solution.py", LOOP), exercise, Course(course))
     with Judge(exercise) as judge:
@@ -118,6 +118,6 @@ def test_a_load_that_only_the_suite_asks_for_is_not_charged(judge, isolation):
         @pytest.mark.parametrize("n", range(8))
         def test_it(n): assert first(n) == n
     """
-    slow = f"import time\nwhile time.process_time() < 0.4: pass\n{RIGHT}"
-    yaml = f"isolation: {isolation}\nlimits: {{cpu_seconds: 1, total_seconds: 2.4}}"
+    slow = f"import time\nwhile time.process_time() < 0.15: pass\n{RIGHT}"
+    yaml = f"isolation: {isolation}\nlimits: {{cpu_seconds: 0.5, total_seconds: 1}}"
     assert judge(suite, slow, yaml=yaml, reference=RIGHT).score == 10

@@ -1,4 +1,4 @@
-"""Whatever a test does under plain pytest, it does in a shared host."""
+"""A test behaves in a shared host just as it does under plain pytest."""
 
 import pytest
 from support import make_course, run, write

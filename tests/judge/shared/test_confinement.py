@@ -1,4 +1,4 @@
-"""What a shared host and its processes cannot do, and what they cost when they go wrong."""
+"""What a shared host and its subprocesses cannot do, and how many points their failures cost."""
 
 import os
 import signal
@@ -126,7 +126,7 @@ def test_a_loop_while_one_file_is_collected_costs_only_that_file(shared, tmp_pat
     early = "from solution import f\nTWO = f(2)\ndef test_two(): assert TWO == 2"
     write(tmp_path / "course/solutions/task/test_early.py", early)
     suite = "from solution import f\ndef test_one(): assert f(1) == 1"
-    limits = "limits: {cpu_seconds: 1, total_seconds: 4}"
+    limits = "limits: {cpu_seconds: 0.5, total_seconds: 2}"
     result = shared(suite, in_the_middle("while True: pass"), reference=RIGHT, yaml=limits)
     assert result.outcomes == {"two": "timeout", "one": "passed"}
 

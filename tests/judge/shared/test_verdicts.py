@@ -144,7 +144,7 @@ def test_a_suite_that_does_not_load_is_named_and_gives_no_score(shared, suite, w
 
 def test_checks_after_the_total_time_is_spent_are_lost(judge_as_author):
     suite = "from solution import f\n" + "".join(f"def test_{n}(): f({n})\n" for n in range(3))
-    yaml = f"{SHARED}limits: {{cpu_seconds: 1, total_seconds: 1}}"
+    yaml = f"{SHARED}limits: {{cpu_seconds: 0.5, total_seconds: 0.5}}"
     result = judge_as_author(suite, "def f(n):\n    while n == 1: pass", yaml, "f = abs")
     assert list(result.outcomes.values()) == ["passed", "timeout", "skipped"]
 
