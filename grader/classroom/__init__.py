@@ -1,4 +1,32 @@
-"""A class's marks: from a download and the teacher's decisions to the files that go to the LMS.
+"""Grades a whole class: from the students' work to the files that the teacher uploads to the LMS.
 
-Start reading at `run.py`, which has the steps of a batch in order.
+`grade batch` starts at `run_batch` in `run.py`. A batch has these steps, in order:
+
+1. `record/` reads what the marks folder stored in earlier runs.
+2. `planning.py` works out what to grade. It refuses wrong input before anything is written.
+   - `intake/` finds each sender's work for each exercise in the download.
+   - `gradebook/columns.py` chooses the gradebook's columns.
+   - `students/` builds the roster, in which each student has one id.
+   - `decisions/` reads the teacher's policy, overrides, adjustments and extensions.
+3. `scores/` grades the work, and then applies the teacher's decisions to get each final mark.
+4. `gradebook/cells.py` writes the marks into a copy of the gradebook.
+5. `lost_work_check.py` checks that each student with work has a mark or a listed reason.
+6. `record/` stores the new history, and `outputs/` writes the reports, pages and tables.
+
+The steps pass the types of `marks.py` and `by_hand.py` to each other. `needs_attention.py` has
+the table that decides which marks are held back from the gradebook. `digests.py`,
+`stored_json.py`, `file_names.py` and `statistics.py` are small helpers.
+
+Other commands for a class start at `term_totals.py` (`grade total`), `compare_code.py` with
+`similarity/` (`grade compare`), `tournament/` and `papers/`.
+
+These words have one meaning throughout the package:
+
+- A *download* is the students' work, as a zip or folder from the LMS (learning management system).
+- A *sender* is the student or team under whom a download files some work.
+- A *delivery*, or *attempt*, is what one sender handed in at one time.
+- A *mark* is one student's score for one exercise. A mark that is *held back* stays out of the
+  gradebook until the teacher has dealt with it.
+- A *team* is students who hand in together. A *group* is programs that fail in the same way.
+- A *blank* result has an exercise's title, points and checks, but no verdicts.
 """

@@ -1,27 +1,34 @@
-"""What each student's attempts at one exercise have earned, before any decision."""
+"""Combines this run's graded attempts with the marks that earlier runs stored.
+
+Usually the folder has kept the work, and it is simply graded again. If the work is gone, for
+example because the store was lost, the earlier score is reused as a *frozen* mark. No decision of
+the teacher's is applied here.
+"""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from grader.classroom.grading import Graded
+from grader.classroom.grading import GradedWork
 from grader.classroom.groups import Grouping
 from grader.classroom.marks import Mark, MarkKey
 from grader.classroom.planning import BatchPlan
 from grader.points import rounded
 from grader.results import Result
 
-_AS_FOUND = "It is as an earlier run found it."
+_FROM_EARLIER_RUN = "This result is from an earlier run."
 _NO_TIME = timedelta(0)
 
 
 @dataclass(frozen=True)
 class Attempts:
+    """All of one student's graded attempts at one exercise."""
+
     latest: Mark
     earlier: Sequence[Mark]
     why_kept: str
-    """Empty if the last download has the work."""
+    """A message that says which earlier download the work is from. Empty if it is in the latest."""
 
     @property
     def key(self) -> MarkKey:
@@ -29,25 +36,31 @@ class Attempts:
 
     @property
     def marks(self) -> list[Mark]:
+        """Return the marks of all attempts, the latest first."""
         return [self.latest, *self.earlier]
 
 
-def attempts_in(
-    graded: Sequence[Graded], blank: Result, plan: BatchPlan, before: Mapping[MarkKey, Mark]
+def collect_attempts(
+    graded: Sequence[GradedWork], blank: Result, plan: BatchPlan, before: Mapping[MarkKey, Mark]
 ) -> Iterator[Attempts]:
-    """`before` are the marks that stand if their work is not at hand, by the sender's id."""
-    pasts = [_past_of(each.latest, before) for each in graded]
+    """Yield each student's attempts at one exercise, each with its group.
+
+    `before` has the last run's marks, by sender id and exercise. Such a mark is reused if its work
+    is no longer available.
+    """
+    pasts = [_past_mark(each.latest, before) for each in graded]
     grouping = Grouping([(each.latest, past) for each, past in zip(graded, pasts, strict=True)])
     present = set(plan.run.present)
     present_senders = {sender_id for sender_id, _ in present}
     for (work, newest, older), past in zip(graded, pasts, strict=True):
-        latest, *earlier = (grouping.placed(each, past) for each in (newest, *older))
+        latest = grouping.with_group(newest, past)
+        earlier = [grouping.with_group(each, past) for each in older]
         sender_id = latest.sender.id if latest.sender else ""
         kept_from = work.delivery.kept_from if work.delivery else ""
         is_lost = kept_from and latest.held and latest.held.kind in ("no-access", "unread-file")
         if past and (latest.is_missing or is_lost or _is_older(latest, past)):
             latest, earlier = _frozen(past, latest, blank), []
-        elif past and (doubt := _may_be_older(latest, past)):
+        elif past and (doubt := _why_not_replace(latest, past)):
             latest, earlier = _frozen(past, latest, blank).with_concern("which-work", doubt), []
         elif past and _is_another_attempt(latest, past):
             earlier.append(_frozen(past, latest, blank))
@@ -58,12 +71,15 @@ def attempts_in(
         yield Attempts(latest, earlier, why_kept)
 
 
-def _past_of(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:
-    keys = ((id, mark.exercise) for id in (mark.sender.ids if mark.sender else ()))
+def _past_mark(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:
+    """Return the last run's mark for the same sender and exercise, under any id of the sender."""
+    sender_ids = mark.sender.ids if mark.sender else ()
+    keys = ((id, mark.exercise) for id in sender_ids)
     return next((before[key] for key in keys if key in before), None)
 
 
 def _why_kept(kept_from: str, has_other_work: bool) -> str:
+    """Return the message that tells the teacher that work from an earlier download counts."""
     where = os.path.basename(kept_from) or "an earlier run"
     if has_other_work:
         return f"The work from {where} counts: this download has none for it that is later."
@@ -71,9 +87,13 @@ def _why_kept(kept_from: str, has_other_work: bool) -> str:
 
 
 def _frozen(past: Mark, now: Mark, blank: Result) -> Mark:
-    """What the checks gave in an earlier run, for work that is not at hand."""
+    """Return a mark with an earlier run's score, for work that cannot be graded again.
+
+    `now` is this run's mark for the same student. The returned mark is held back if the exercise
+    has changed since the earlier run.
+    """
     old = past.result
-    message = _AS_FOUND if old.obstacle else ""
+    message = _FROM_EARLIER_RUN if old.obstacle else ""
     result = replace(old, title=blank.title, gaps=blank.gaps, course=blank.course, message=message)
     mark = Mark(
         now.student,
@@ -88,7 +108,7 @@ def _frozen(past: Mark, now: Mark, blank: Result) -> Mark:
         group=past.group,
     )
     if old.obstacle and old.obstacle != "not-started":
-        mark = mark.with_concern(old.obstacle, _AS_FOUND)
+        mark = mark.with_concern(old.obstacle, _FROM_EARLIER_RUN)
     elif past.held and past.held.kind == "unread-file":
         mark = mark.with_concern(past.held.kind, past.held.message)
     if old.max_score != blank.max_score or mark.suite != now.suite:
@@ -101,12 +121,15 @@ def _frozen(past: Mark, now: Mark, blank: Result) -> Mark:
 
 
 def _is_only_a_score(past: Mark) -> bool:
-    """Whether the folder lacks this mark's work, and so cannot put other work in order with it."""
+    """Return whether the folder has an earlier mark's score, but not the work that earned it.
+
+    The folder then cannot tell from its stored attempts whether other work is older or newer.
+    """
     return past.is_frozen or not past.suite
 
 
 def _time_since(past: Mark, mark: Mark) -> timedelta | None:
-    """How much later some work is than an earlier mark's, to the minute. None if unknown."""
+    """Return how much later `mark` was handed in than `past`, to the minute, or None."""
     if not (mark.time and past.time) or (mark.time.tzinfo and not past.time.tzinfo):
         return None
     time = mark.time if mark.time.tzinfo else mark.time.replace(tzinfo=past.time.tzinfo)
@@ -114,28 +137,36 @@ def _time_since(past: Mark, mark: Mark) -> timedelta | None:
 
 
 def _is_older(mark: Mark, past: Mark) -> bool:
+    """Return whether `mark` was handed in before `past`, of which only the score is left."""
     return _is_only_a_score(past) and (_time_since(past, mark) or _NO_TIME) < _NO_TIME
 
 
 def _is_another_attempt(mark: Mark, past: Mark) -> bool:
-    """Whether such a mark may still count: as the best attempt, or as the first with this code."""
+    """Return whether `past`, of which only the score is left, is an earlier attempt than `mark`.
+
+    It may then still count: as the best attempt, or as the first time that this code was handed in.
+    """
     is_later = bool(_time_since(past, mark)) or bool(mark.late and not past.late)
     return _is_only_a_score(past) and bool(past.work) and (past.work != mark.work or is_later)
 
 
-def _may_be_older(mark: Mark, past: Mark) -> str:
-    """Why work that is not known to be later should not lower such a mark. Empty if it may."""
-    now, before, out_of = mark.result.score, past.result.score, past.result.max_score
+def _why_not_replace(mark: Mark, past: Mark) -> str:
+    """Return a message if `mark` would lower the score of `past`, and may be for older work.
+
+    Return an empty string if `mark` may replace `past`.
+    """
+    new_score, old_score = mark.result.score, past.result.score
+    out_of = past.result.max_score
     since = _time_since(past, mark)
-    is_same = past.work == mark.work or (not past.work and since == _NO_TIME)
-    if not _is_only_a_score(past) or is_same or since:
+    is_same_work = past.work == mark.work or (not past.work and since == _NO_TIME)
+    if not _is_only_a_score(past) or is_same_work or since:
         return ""
-    if now is None or before is None or mark.result.max_score != out_of:
+    if new_score is None or old_score is None or mark.result.max_score != out_of:
         return ""
-    if rounded(now, out_of) >= rounded(before, out_of):
+    if rounded(new_score, out_of) >= rounded(old_score, out_of):
         return ""
     return (
-        f"The checks gave {rounded(before, out_of)} for work that was not kept, and give "
-        f"{rounded(now, out_of)} for this download's, which may be older. Grade the latest "
-        f'download. If this is it, add --forget "{mark.student.team or mark.student.id}".'
+        f"The checks gave {rounded(old_score, out_of)} for work that was not kept, and give "
+        f"{rounded(new_score, out_of)} for this download's, which may be older. Grade the latest "
+        f'download. If this is the latest, add --forget "{mark.student.team or mark.student.id}".'
     )

@@ -1,4 +1,4 @@
-"""What a teacher has added to one mark by hand: points for criteria, further points, comments."""
+"""The data types for what a teacher adds to a mark by hand: points and comments."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,38 +8,46 @@ from grader.points import total
 
 @dataclass(frozen=True)
 class Remark:
+    """A comment, or points that are added to the score, or both. A remark has no criterion."""
+
     points: Fraction | None
     comment: str
-    """For the student."""
+    """The text that the student sees in their report."""
 
 
 @dataclass(frozen=True)
 class EarlierPoints:
-    """Points for a criterion that were given to a group or a mistake before this work came."""
+    """Points for a criterion that the teacher gave to a group or mistake before this work came."""
 
     source: str
-    """Whom they were given to, in words."""
+    """A phrase for the teacher that says which work got the points."""
     points: Fraction
     comment: str
 
 
 @dataclass(frozen=True)
 class Criterion:
+    """Something that the teacher marks by hand, such as style, and one student's points for it."""
+
     name: str
     out_of: Fraction
     points: Fraction | None = None
+    """The points that the teacher gave, or None if the criterion is still to be marked."""
     comments: tuple[str, ...] = ()
     earlier: tuple[EarlierPoints, ...] = ()
-    """They do not count. The review offers them to the teacher."""
+    """Points that were given to earlier work. They do not count, but the review offers them."""
 
 
 @dataclass(frozen=True)
 class ByHand:
+    """All the points and comments that the teacher has given to one mark."""
+
     criteria: tuple[Criterion, ...] = ()
     remarks: tuple[Remark, ...] = ()
     has_extra_credit: bool = False
+    """Whether these points may lift the score above its maximum."""
     has_own_points: bool = False
-    """Whether a row for this very student gives points."""
+    """Whether any points come from a row for this student or their team, and not for a group."""
 
     @property
     def out_of(self) -> Fraction:
@@ -47,11 +55,14 @@ class ByHand:
 
     @property
     def points(self) -> Fraction:
-        given = (*(e.points for e in self.criteria), *(e.points for e in self.remarks))
-        return total(filter(None, given))
+        """Return the sum of the points for all criteria and remarks."""
+        for_criteria = [each.points for each in self.criteria if each.points]
+        for_remarks = [each.points for each in self.remarks if each.points]
+        return total([*for_criteria, *for_remarks])
 
     @property
     def unmarked(self) -> list[str]:
+        """Return the names of the criteria that have no points yet."""
         return [each.name for each in self.criteria if each.points is None]
 
     @property
@@ -60,7 +71,11 @@ class ByHand:
         return [*named, *(each.comment for each in self.remarks if each.comment)]
 
     def added_to(self, score: Fraction, out_of: Fraction) -> Fraction:
-        """`score` of `out_of` is what the checks gave. The sum is brought into its range."""
+        """Return the checks' score plus the points given by hand.
+
+        `out_of` is the checks' maximum. The sum is at least 0. Without extra credit, it is at most
+        the maximum of the checks and the criteria together.
+        """
         if not (self.criteria or self.remarks):
             return score
         score = max(score + self.points, Fraction(0))

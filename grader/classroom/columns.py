@@ -1,4 +1,4 @@
-"""Which column of a gradebook takes which exercises. Where that is in doubt, the teacher says."""
+"""Chooses the gradebook column for each exercise. If that is unclear, it asks the teacher."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -13,29 +13,38 @@ from grader.lms.gradebooks import Column, Gradebook
 from grader.lms.names import words
 from grader.lms.tables import parse_number
 
-Targets = dict[Column, list[str]]
-"""A column with several exercises takes their total."""
-_OF_ANY_PROGRAM = """ex exercise exercises hw homework assignment lab week unit task problem set
+ColumnTargets = dict[Column, list[str]]
+"""The ids of the exercises that go into each column. A column with several gets their total."""
+_GENERIC_WORDS = """ex exercise exercises hw homework assignment lab week unit task problem set
     code coding program programming autograded autograder python java and"""
-"""Words in a column's title that do not make it another piece of work."""
+"""Words that the title of any exercise's column may have, without meaning some other work."""
+_LETTERS = re.compile(r"[^\W\d_]+")
+_MAX_LISTED_COLUMNS = 30
 
 
 @dataclass(frozen=True)
-class Placement:
-    """A column that a marks folder has filled."""
+class FilledColumn:
+    """A gradebook column that an earlier run filled. The marks folder stores these."""
 
     heading: str
     title: str
     ids: tuple[str, ...]
+    """The ids of the exercises whose total goes into the column."""
 
 
-def placements(book: Gradebook, targets: Targets) -> tuple[Placement, ...]:
-    return tuple(Placement(book.heading(c), c.title, tuple(ids)) for c, ids in targets.items())
+def filled_columns(book: Gradebook, targets: ColumnTargets) -> tuple[FilledColumn, ...]:
+    """Return the chosen columns in the form that the marks folder stores."""
+    return tuple(FilledColumn(book.heading(c), c.title, tuple(ids)) for c, ids in targets.items())
 
 
 def with_columns(book: Gradebook, names: Sequence[str]) -> Gradebook:
-    """A teacher's own list with a new column for each of these names that it lacks."""
-    for name in names if book.is_own_list else ():
+    """Return the gradebook with a new column for each of these names that it lacks.
+
+    Columns are added only to a teacher's own list of students, and never to an LMS's export.
+    """
+    if not book.is_own_list:
+        return book
+    for name in names:
         if words(name) and not _columns_named(book, name):
             index = max([len(book.table.header.raw), *(each.index + 1 for each in book.columns)])
             book = replace(book, columns=[*book.columns, Column(index, name, None)])
@@ -43,9 +52,12 @@ def with_columns(book: Gradebook, names: Sequence[str]) -> Gradebook:
 
 
 def with_column_for_each(
-    book: Gradebook, exercises: Mapping[str, Exercise], known: Sequence[Placement]
+    book: Gradebook, exercises: Mapping[str, Exercise], known: Sequence[FilledColumn]
 ) -> Gradebook:
-    """A roster with a new column for each exercise, unless one of its own may be meant."""
+    """Return a teacher's own list with a new column for each exercise that has none.
+
+    Nothing is added if the list has an unused column that may be meant for the marks.
+    """
     kept = _find_again(book, known, must_find=False)
     taken = kept | _by_title(book, [each for each in book.columns if each not in kept], exercises)
     if any(not each.is_descriptive and each not in taken for each in book.columns):
@@ -55,16 +67,18 @@ def with_column_for_each(
 
 
 def find_columns(book: Gradebook, names: Sequence[str]) -> list[Column]:
-    """The columns that `--column` names."""
+    """Return the columns that the `--column` options name. Raise UsageError if one is unclear."""
     columns = []
     for name in names:
         found = _columns_named(book, name)
         if not found:
             meant = nearest(name, [each.title for each in book.columns])
             hint = f' Did you mean "{meant}"?' if meant else ""
-            _ask(book, f'there is no column "{name}" that takes points.{hint}', book.columns)
+            _ask_teacher(
+                book, f'there is no column "{name}" that takes points.{hint}', book.columns
+            )
         if len(found) > 1:
-            _ask(book, f'"{name}" could be several columns.', found)
+            _ask_teacher(book, f'"{name}" could be several columns.', found)
         columns += found
     if len(set(columns)) < len(columns):
         raise UsageError("--column names one column twice. Give it once, and it takes the total.")
@@ -75,24 +89,26 @@ def choose_targets(
     book: Gradebook,
     given: Sequence[Column],
     chosen: Sequence[str],
-    known: Sequence[Placement],
+    known: Sequence[FilledColumn],
     exercises: Mapping[str, Exercise],
     assigned: Collection[str],
-) -> Targets:
-    """`given` and `chosen` are what `--column` and `-e` said, in order.
+) -> ColumnTargets:
+    """Return which exercises go into which columns. Raise UsageError if that is unclear.
 
-    What is `known` from earlier runs stands, unless they say something else. To say only a part
-    of it again is not to say something else.
+    `given` has the columns from `--column`, and `chosen` has the exercises from `-e`, in order.
+    `known` has the columns that earlier runs filled. Those stay in use unless the options say
+    something different. Options that only repeat a part of the earlier choice change nothing.
     """
     kept = _find_again(book, known, must_find=not given)
     placed = {id for ids in kept.values() for id in ids}
     is_paired = len(given) == len(chosen) > 1
-    if kept and not is_paired and (not given or (kept.keys() >= {*given} and placed >= {*chosen})):
+    says_nothing_new = not given or (kept.keys() >= set(given) and placed >= set(chosen))
+    if kept and not is_paired and says_nothing_new:
         free = [column for column in book.columns if column not in kept]
         rest = {id: each for id, each in exercises.items() if id not in placed}
         targets = kept | _by_title(book, free, rest)
     else:
-        new = _choose_anew(book, given, chosen, exercises, assigned)
+        new = _choose_from_options(book, given, chosen, exercises, assigned)
         targets = _combined(kept, new)
     for column in targets:
         if column.refusal:
@@ -100,14 +116,17 @@ def choose_targets(
     return targets
 
 
-def are_new(book: Gradebook, given: Sequence[Column], known: Sequence[Placement]) -> bool:
-    """Whether `--column` names none of the columns that the folder has filled."""
-    return bool(given and known) and _find_again(book, known, False).keys().isdisjoint(given)
+def are_new(book: Gradebook, given: Sequence[Column], known: Sequence[FilledColumn]) -> bool:
+    """Return whether `--column` names only other columns than those that earlier runs filled."""
+    if not (given and known):
+        return False
+    return _find_again(book, known, must_find=False).keys().isdisjoint(given)
 
 
 def _columns_named(book: Gradebook, name: str) -> list[Column]:
-    """By heading, else by title, else by part of a heading."""
-    wanted, headings = words(name), {each: words(book.heading(each)) for each in book.columns}
+    """Return the columns with this heading, else this title, else this part of a heading."""
+    wanted = words(name)
+    headings = {each: words(book.heading(each)) for each in book.columns}
     return (
         [each for each in book.columns if headings[each] == wanted]
         or [each for each in book.columns if words(each.title) == wanted]
@@ -115,29 +134,34 @@ def _columns_named(book: Gradebook, name: str) -> list[Column]:
     )
 
 
-def _combined(kept: Targets, new: Targets) -> Targets:
-    """A column's total loses no exercise that the command leaves out."""
-    moved = {id for ids in new.values() for id in ids}
-    targets: Targets = {}
+def _combined(kept: ColumnTargets, new: ColumnTargets) -> ColumnTargets:
+    """Merge the columns of earlier runs with those that this command chooses.
+
+    An exercise that the command does not mention stays in its column. Raise UsageError if the
+    command would break up that column's total, or would add only unrelated exercises to it.
+    """
+    mentioned = {id for ids in new.values() for id in ids}
+    targets: ColumnTargets = {}
     for column, ids in kept.items():
-        left, added = [id for id in ids if id not in moved], new.get(column, [])
-        stays = [id for id in ids if id in left or id in added]
-        if left and (stays != ids or (added and set(added).isdisjoint(ids))):
+        unmentioned = [id for id in ids if id not in mentioned]
+        added = new.get(column, [])
+        staying = [id for id in ids if id in unmentioned or id in added]
+        if unmentioned and (staying != ids or (added and set(added).isdisjoint(ids))):
             raise UsageError(
                 f'"{column.title}" has the marks for {" + ".join(ids)}. Nothing was changed. '
-                f"To change that, name {' and '.join(left)} with -e too, or add "
+                f"To change that, name {' and '.join(unmentioned)} with -e too, or add "
                 f'--forget "{column.title}".'
             )
-        if stays:
-            targets[column] = stays
+        if staying:
+            targets[column] = staying
     for column, ids in new.items():
         targets[column] = list(dict.fromkeys([*targets.get(column, []), *ids]))
     return targets
 
 
-def _find_again(book: Gradebook, known: Sequence[Placement], must_find: bool) -> Targets:
+def _find_again(book: Gradebook, known: Sequence[FilledColumn], must_find: bool) -> ColumnTargets:
     """Find the columns that earlier runs filled: by heading, then LMS number, then title."""
-    targets: Targets = {}
+    targets: ColumnTargets = {}
     for each in known:
         found = (
             [c for c in book.columns if book.heading(c) == each.heading]
@@ -148,78 +172,96 @@ def _find_again(book: Gradebook, known: Sequence[Placement], must_find: bool) ->
             targets.setdefault(found[0], []).extend(each.ids)
         elif must_find:
             problem = f'it lacks the column "{each.title}", which has had these marks so far.'
-            _ask(book, problem, book.columns)
+            _ask_teacher(book, problem, book.columns)
     return targets
 
 
-def _choose_anew(
+def _choose_from_options(
     book: Gradebook,
     given: Sequence[Column],
     chosen: Sequence[str],
     exercises: Mapping[str, Exercise],
     assigned: Collection[str],
-) -> Targets:
+) -> ColumnTargets:
+    """Choose the columns from `--column`, `-e` and the columns' titles, ignoring earlier runs."""
     if len(given) > 1:
         if len(given) != len(chosen):
             raise UsageError("Give --column once, for the total, or once for each -e.")
         return {column: [id] for column, id in zip(given, chosen, strict=True)}
     if given and chosen:
         return {given[0]: list(chosen)}
-    columns = given or book.columns
-    named = [id for id in exercises if given and id in _named(given[0], exercises)]
-    if targets := {given[0]: named} if named else _by_title(book, columns, exercises):
+    if given:
+        in_title = _exercises_in_title(given[0], exercises)
+        if named := [id for id in exercises if id in in_title]:
+            return {given[0]: named}
+    if targets := _by_title(book, given or book.columns, exercises):
         return targets
-    columns = given or [each for each in columns if not each.is_descriptive]
+    columns = given or [each for each in book.columns if not each.is_descriptive]
     if len(columns) != 1:
-        _ask(book, f"no column is named just for {' or '.join(exercises)}.", book.columns)
+        _ask_teacher(book, f"no column is named just for {' or '.join(exercises)}.", book.columns)
     if not given:
         _check_only_column(book, columns[0], exercises)
     return {columns[0]: [id for id in exercises if id in assigned]}
 
 
 def _check_only_column(book: Gradebook, column: Column, exercises: Mapping[str, Exercise]) -> None:
-    named = _named(column, exercises)
+    """Raise UsageError if the gradebook's only column for marks may be meant for other work."""
+    named = _exercises_in_title(column, exercises)
     if named and named.isdisjoint(exercises):
         mismatch = f"the column is named for {min(named)}, not {' or '.join(exercises)}."
-        _ask(book, mismatch, [column])
+        _ask_teacher(book, mismatch, [column])
     cells = [row.line[column.index] for row in book.rows]
     marks = sum(parse_number(cell) is not None for cell in cells)
     if book.is_own_list and any(cells):
-        _ask(book, "its one other column is in use, and may not be for marks.", [column])
+        _ask_teacher(book, "its one other column is in use, and may not be for marks.", [column])
     is_in_use = marks and (named or marks > max(len(cells) / 2, 2))
     if is_in_use and not book.is_for_one_assignment:
-        _ask(book, "its one column has marks already, which may be for other work.", [column])
+        _ask_teacher(
+            book, "its one column has marks already, which may be for other work.", [column]
+        )
 
 
 def _by_title(
     book: Gradebook, columns: Sequence[Column], exercises: Mapping[str, Exercise]
-) -> Targets:
-    targets: Targets = {}
+) -> ColumnTargets:
+    """Match each exercise to the column whose title names it. Raise UsageError if several do."""
+    targets: ColumnTargets = {}
     for id, exercise in exercises.items():
-        found = [c for c in columns if id in _named(c, exercises) and _says_no_more(c, exercises)]
-        found = found or [c for c in columns if words(c.title) == words(exercise.spec.title)]
+        found = [
+            column
+            for column in columns
+            if id in _exercises_in_title(column, exercises) and _names_no_more(column, exercises)
+        ]
+        if not found:
+            found = [each for each in columns if words(each.title) == words(exercise.spec.title)]
         if len(found) > 1:
-            _ask(book, f"several columns are named for {id}.", found)
+            _ask_teacher(book, f"several columns are named for {id}.", found)
         for column in found:
             targets.setdefault(column, []).append(id)
     return targets
 
 
-def _named(column: Column, exercises: Mapping[str, Exercise]) -> set[str]:
+def _exercises_in_title(column: Column, exercises: Mapping[str, Exercise]) -> set[str]:
+    """Return the ids that a column's title names, among all exercises of these ones' course."""
     courses = {Course(each.root) for each in exercises.values()}
-    return {id for each in courses for id in exercises_named(column.title.replace("/", " "), each)}
+    title = column.title.replace("/", " ")
+    return {id for course in courses for id in exercises_named(title, course)}
 
 
-def _says_no_more(column: Column, exercises: Mapping[str, Exercise]) -> bool:
-    """ "Ex 3: Nim" is the exercise. "Ex 3 written reflection" is something else."""
-    own = set(_OF_ANY_PROGRAM.split())
-    for id in _named(column, exercises) & exercises.keys():
-        own |= {*words(id), *words(exercises[id].spec.title), str(number_of(id))}
-    parts = re.findall(r"[^\W\d_]+", " ".join(words(column.title)))
-    return set(parts) <= {part for word in own for part in re.findall(r"[^\W\d_]+", word)}
+def _names_no_more(column: Column, exercises: Mapping[str, Exercise]) -> bool:
+    """Return whether a column's title has only generic words and words from its exercises' names.
+
+    For example, "Ex 3: Nim" means the exercise, but "Ex 3 written reflection" is other work.
+    """
+    allowed = set(_GENERIC_WORDS.split())
+    for id in _exercises_in_title(column, exercises) & exercises.keys():
+        allowed |= {*words(id), *words(exercises[id].spec.title), str(number_of(id))}
+    in_title = _LETTERS.findall(" ".join(words(column.title)))
+    return set(in_title) <= {part for word in allowed for part in _LETTERS.findall(word)}
 
 
-def _ask(book: Gradebook, problem: str, columns: Sequence[Column]) -> NoReturn:
-    headings = ", ".join(f'"{book.heading(each)}"' for each in columns[:30])
+def _ask_teacher(book: Gradebook, problem: str, columns: Sequence[Column]) -> NoReturn:
+    """Raise a UsageError that states the problem and asks the teacher to choose a column."""
+    headings = ", ".join(f'"{book.heading(each)}"' for each in columns[:_MAX_LISTED_COLUMNS])
     other = " Any other name adds a column." if book.is_own_list else ""
     book.table.fail(None, f"{problem} Choose with --column from: {headings}.{other}")

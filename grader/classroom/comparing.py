@@ -1,4 +1,7 @@
-"""Gathers each student's code for comparing, from a download or from a batch. It runs nothing."""
+"""Collects each student's code from a download or a batch, and has `similarity/` compare it.
+
+No student's code is run.
+"""
 
 import contextlib
 import os
@@ -7,9 +10,10 @@ from datetime import datetime
 from pathlib import Path
 
 from grader import writing
+from grader.classroom.intake.model import BatchScope, ExerciseWork
 from grader.classroom.outputs import folder
 from grader.classroom.similarity.pairs import Author, Pair, compare
-from grader.classroom.sorting import Scope, Sorter, Work
+from grader.classroom.sorting import Sorter
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected, Source
@@ -26,36 +30,46 @@ from grader.lms.systems import system_named
 def in_download(
     source: Path, course: Course, ids: Sequence[str], with_all: bool
 ) -> tuple[list[Pair], list[Sender]]:
-    """The pairs, the most alike first. And the students of whom no code could be read."""
+    """Compare the students' code in a download.
+
+    Return the flagged pairs, the most similar first, and the senders who have no readable code.
+    `with_all` includes the pairs that are not flagged. If `ids` names exercises, the answers to
+    each are compared separately. Otherwise each student's code is compared as a whole.
+    """
     if folder.is_ours(Path(os.path.realpath(source))):
         raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
     download = read_download(source, course, folder.all_in(source, source)[1:])
-    pairs, read = list[Pair](), set[str]()
+    pairs: list[Pair] = []
+    with_code: set[str] = set()
     if ids:
-        sorter = Sorter(course, Scope.named(ids), ())
-        for id, works in sorter.sort(download)[1].items():
+        sorter = Sorter(course, BatchScope.named(ids), ())
+        for id, works in sorter.sort(download).works.items():
             authors = [
                 author(sender.id, sender.name, sender, work.delivery.time, _answer(work, course))
                 for sender, work in works.items()
                 if work.delivery
             ]
             pairs += for_exercise(sorter.exercises[id], authors, with_all)
-            read |= {each.id for each in authors if each.sources}
+            with_code |= {each.id for each in authors if each.sources}
     else:
         authors = [
-            author(s.id, s.name, s, own[0].time, _all_code(own, course))
-            for s, own in download.deliveries.items()
+            author(sender.id, sender.name, sender, own[0].time, _all_code(own, course))
+            for sender, own in download.deliveries.items()
         ]
         authors = sorted((each for each in authors if each.sources), key=lambda each: each.id)
         pairs += compare("", authors, list(_all_starters(course)), (), with_all)
-        read |= {each.id for each in authors}
-    return in_order(pairs), [each for each in download.deliveries if each.id not in read]
+        with_code |= {each.id for each in authors}
+    return in_order(pairs), [each for each in download.deliveries if each.id not in with_code]
 
 
 def author(
     id: str, name: str, sender: Sender, time: datetime | None, sources: Sequence[Source]
 ) -> Author:
-    """If a download names each member of a team, they have one time and the same files."""
+    """Return a student's code as an `Author`, with a key that all members of their team share.
+
+    The key is the sender's id. If the LMS lists a team's work under each member, it is the time and
+    the files instead.
+    """
     if system_named(sender.system).names_each_member:
         return Author(id, name, sources, (time, [each.text for each in sources]))
     return Author(id, name, sources, sender.id)
@@ -64,6 +78,11 @@ def author(
 def for_exercise(
     exercise: Exercise, authors: Iterable[Author], with_all: bool = False
 ) -> list[Pair]:
+    """Return the similar pairs among the answers to one exercise.
+
+    The exercise's starters and references are passed on too, so that sharing their code does not
+    count against students.
+    """
     students = sorted((each for each in authors if each.sources), key=lambda each: each.id)
     forms = exercise.forms.values()
     references = [_sources(form.private / part for part in form.parts) for form in forms]
@@ -77,12 +96,13 @@ def for_exercise(
 
 
 def in_order(pairs: Iterable[Pair]) -> list[Pair]:
+    """Return the pairs sorted with the most similar first, and then by exercise and ids."""
     by_name = sorted(pairs, key=lambda each: (each.exercise, each.a.id, each.b.id))
     return sorted(by_name, key=lambda each: each.rank, reverse=True)
 
 
-def _answer(work: Work, course: Course) -> list[Source]:
-    """The files that a batch would grade, even if they do not compile."""
+def _answer(work: ExerciseWork, course: Course) -> list[Source]:
+    """Return the source files that a batch would grade, even if they do not compile."""
     try:
         own = work.submission(work.files(course), course)
     except Rejected as rejected:
@@ -91,7 +111,7 @@ def _answer(work: Work, course: Course) -> list[Source]:
 
 
 def _all_code(deliveries: Sequence[Delivery], course: Course) -> list[Source]:
-    """All the code of the latest attempt that has any."""
+    """Return all the source files of the latest delivery that has any."""
     for delivery in deliveries:
         with contextlib.suppress(Rejected):
             files = unzipped(delivery.files(), course)

@@ -1,32 +1,35 @@
-"""The last check of a run: no work may drop out of the marks without a word."""
+"""The last check of a batch, which makes sure that no student's work was silently left out."""
 
 from collections.abc import Iterable, Sequence
 
 from grader.classroom.attempts import Attempts
-from grader.classroom.filling import Filled
+from grader.classroom.filling import FilledGradebook
 from grader.classroom.marks import Mark, Notice
 from grader.classroom.roster import Roster
 from grader.errors import GraderError, first_few
 from grader.lms.downloads import Download
 
 
-def require_everyone(
+def require_no_lost_work(
     download: Download,
     roster: Roster,
     attempts: Iterable[Attempts],
     marks: Sequence[Mark],
-    filled: Filled | None,
+    filled: FilledGradebook | None,
     notices: Iterable[Notice],
 ) -> None:
     """Raise GraderError unless each student with work has a filled cell or a listed reason."""
-    senders = (sender for sender, deliveries in download.deliveries.items() if deliveries)
-    lost = {
-        sender.id for sender in senders if sender.id not in roster.students_of
-    } - roster.displaced
+    # Each sender's work belongs to a student, unless other work has replaced it.
+    sender_ids = {sender.id for sender, deliveries in download.deliveries.items() if deliveries}
+    lost = sender_ids - roster.students_of.keys() - roster.displaced
+
+    # Each student's work has a mark.
     with_work = {each.key for each in attempts if each.latest.has_work}
     lost |= {id for id, _ in with_work - {mark.key for mark in marks}}
+
+    # Each mark is in the gradebook, or a notice says why it is not.
     if filled:
-        reasons = (e for e in notices if e.is_held or e.topic in ("unmatched", "gradebook"))
+        reasons = (n for n in notices if n.is_held or n.topic in ("unmatched", "gradebook"))
         listed = {notice.student.id for notice in reasons if notice.student}
         unfilled = with_work - filled.marks
         lost |= {id for id, exercise in unfilled if exercise not in filled.without_column} - listed

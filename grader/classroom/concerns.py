@@ -1,7 +1,7 @@
-"""What a teacher should know about a mark, and whether it may go into the gradebook.
+"""The reasons why a mark may need the teacher's attention, and which of them hold the mark back.
 
-The table here is the one place that decides that. A mark is held back unless it is sure: a zero
-goes in only where the fault is surely the student's.
+Only the table in this module decides whether a mark may go into the gradebook. An uncertain mark is
+held back. A zero goes in only if the fault is surely the student's.
 """
 
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ from typing import Literal
 from grader.reports import wording
 from grader.results import Obstacle, Result
 
-Topic = Literal[
+AttentionTopic = Literal[
     "grader_error", "unmatched", "decision", "unreadable", "load_error", "doubtful", "timeout",
     "marking", "missing", "lateness", "gradebook", "kept", "files",
 ]  # fmt: skip
-TOPICS: dict[Topic, str] = {
+TOPICS: dict[AttentionTopic, str] = {
     "grader_error": "No score",
     "unmatched": "Not matched",
     "decision": "Your decisions",
@@ -30,19 +30,20 @@ TOPICS: dict[Topic, str] = {
     "kept": "From an earlier download",
     "files": "Files",
 }
-"""The headings of the list of things that need attention, the most urgent first."""
+"""The headings of the "Needs attention" list, the most urgent first."""
 
-Doubt = Literal[
+DoubtKind = Literal[
     "over-limit", "routing", "unread-file", "unread-answers", "unread-marked-answers",
     "below-earlier", "still-open", "late-without-time", "unclear-decision", "outdated-override",
     "work-after-override", "earlier-download", "outdated-mark", "draft", "locked", "changed-since",
     "time-in-doubt", "reaches", "to-be-marked", "outdated-points", "work-after-marking",
     "work-after-group", "above-maximum", "student-or-team", "lost-edit", "which-work",
 ]  # fmt: skip
-Kind = Obstacle | Doubt
+"""The kinds of concern that a batch finds. An `Obstacle` is a kind that a result reports."""
+ConcernKind = Obstacle | DoubtKind
 
 _HELD, _FILLED = True, False
-_RULINGS: dict[Kind, tuple[Topic, bool]] = {
+_RULINGS: dict[ConcernKind, tuple[AttentionTopic, bool]] = {
     "missing": ("missing", _FILLED),  # As `missing` in the policy says.
     "still-open": ("missing", _HELD),
     "syntax": ("load_error", _FILLED),
@@ -87,35 +88,41 @@ _RULINGS: dict[Kind, tuple[Topic, bool]] = {
     "outdated-mark": ("kept", _HELD),
     "locked": ("gradebook", _HELD),
 }
+"""For each kind of concern: its heading, and whether it holds the mark back."""
+_MAX_LISTED_REACHES = 5
 
 
 @dataclass(frozen=True)
 class Concern:
-    kind: Kind
+    """One reason why the teacher should look at a mark."""
+
+    kind: ConcernKind
     message: str
 
     @property
-    def topic(self) -> Topic:
+    def topic(self) -> AttentionTopic:
         return _RULINGS[self.kind][0]
 
     @property
     def holds_back(self) -> bool:
+        """Return whether this concern keeps the mark out of the gradebook."""
         return _RULINGS[self.kind][1]
 
     @property
-    def asks_only_for_a_look(self) -> bool:
+    def only_asks_for_a_look(self) -> bool:
+        """Return whether the concern goes away once the teacher has looked at the work."""
         return not self.holds_back and self.topic != "decision"
 
 
-def about(result: Result) -> Iterator[Concern]:
-    """What the result itself gives cause for. An untouched starter needs no second look."""
+def concerns_about(result: Result) -> Iterator[Concern]:
+    """Yield the concerns that follow from a result alone. An untouched starter is no concern."""
     if result.differences:
         advice = "Read the code and each check's two verdicts, and give the mark in overrides.csv."
         yield Concern("isolations-differ", f"{wording.both_scores(result)} {advice}")
     elif result.obstacle and result.obstacle != "not-started":
         yield Concern(result.obstacle, result.message)
     if result.reaches:
-        how = "; ".join(result.reaches[:5])
+        how = "; ".join(result.reaches[:_MAX_LISTED_REACHES])
         yield Concern("reaches", f"This may reach for the tests that share its process: {how}.")
     stopped = [
         check

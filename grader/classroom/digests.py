@@ -1,4 +1,9 @@
-"""What a stored result depends on. If neither digest has changed, it need not be graded again."""
+"""Computes the digests (hashes) that are the cache key of a stored result.
+
+The key has one digest of the submission and one of the suite. If neither has changed, the work need
+not be graded again. The digests hash the `repr` of dataclasses, so renaming such a class or one of
+its fields makes all stored results unusable.
+"""
 
 import ast
 import hashlib
@@ -17,15 +22,18 @@ from grader.results import Result
 
 
 def of_submission(submission: Submission) -> str:
+    """Return a digest of a submission's code and data files."""
     data = {name: hashlib.sha256(each).hexdigest() for name, each in submission.data.items()}
     rest = replace(submission, definitions={}, modules={}, data={})
     return digest(rest, sorted(submission.modules.items()), sorted(data.items()))
 
 
 def of_suite(exercise: Exercise, blank: Result, seed: int, leave_out: Sequence[Path]) -> str:
-    """It leaves out points, weights and hints, which are applied when a result is read.
+    """Return a digest of everything but the submission that an exercise's results depend on.
 
-    Whether a check is worth anything stays in: that decides if the reference must pass it.
+    Points, weights and hints are left out, because they are applied when a stored result is read.
+    Whether a check is worth any points is included, because that decides whether the reference must
+    pass it.
     """
     spec, own = exercise.spec, f"solutions/{exercise.id}/"
     if (opened := files_needed(exercise, seed, leave_out)) is None:
@@ -49,14 +57,18 @@ def of_suite(exercise: Exercise, blank: Result, seed: int, leave_out: Sequence[P
 
 
 def digest(*parts: object) -> str:
+    """Return the SHA-256 of the `repr` of these values, in hexadecimal."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def _without_weights(path: Path) -> str:
-    """Its code as text, without weights and hints. Empty if it has a syntax error."""
+    """Return a dump of a test file's syntax tree, without its weights and hints.
+
+    Return an empty string if the file has a syntax error.
+    """
     tree = tree_of(path)
     names = ["mark.weight", "mark.hint"]
-    if "partial_credit" not in Syntax.of([tree]).names:  # There a weight changes the share.
+    if "partial_credit" not in Syntax.of([tree]).names:  # With it, a weight affects the result.
         names += ["decorators.weight", *_imported_as("gradescope_utils", "weight", tree)]
     if not tree.body:
         return ""
@@ -64,12 +76,15 @@ def _without_weights(path: Path) -> str:
 
 
 def _imported_as(package: str, name: str, tree: ast.Module) -> list[str]:
+    """Return the names under which a module imports `name` from `package`."""
     imports = (each for each in tree.body if isinstance(each, ast.ImportFrom))
     own = (each for each in imports if (each.module or "").startswith(package))
     return [a.asname or name for each in own for a in each.names if a.name in (name, "*")]
 
 
 class _WithoutCalls(ast.NodeTransformer):
+    """Removes all calls to the given functions from a syntax tree."""
+
     def __init__(self, functions: Sequence[str]) -> None:
         self._endings = tuple(f".{name}" for name in functions)
 
@@ -79,5 +94,6 @@ class _WithoutCalls(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_keyword(self, node: ast.keyword) -> ast.AST | None:
+        """Remove a keyword argument too, if its value was a call that has been removed."""
         self.generic_visit(node)
         return node if hasattr(node, "value") else None

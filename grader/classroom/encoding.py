@@ -1,4 +1,4 @@
-"""Our dataclasses as JSON, and back. All that a folder stores goes through here."""
+"""Converts our dataclasses to JSON and back, for the records that an output folder stores."""
 
 import json
 from fractions import Fraction
@@ -18,12 +18,12 @@ def to_json(value: object) -> str:
 
 
 def from_json(text: str | bytes, kind: type[T]) -> T:
-    """Raises ValueError if the text is damaged, or holds something else."""
+    """Parse JSON as the given type. Raise ValueError if it is damaged or has another type."""
     return convert(json.loads(text), kind)
 
 
 def convert(data: object, kind: type[T]) -> T:
-    """The same, for JSON that has been parsed."""
+    """Convert already parsed JSON to the given type. Raise ValueError if it does not fit."""
     try:
         return msgspec.convert(data, kind, dec_hook=_decode)
     except (msgspec.MsgspecError, ZeroDivisionError, RecursionError) as error:
@@ -31,9 +31,14 @@ def convert(data: object, kind: type[T]) -> T:
 
 
 def _decode(kind: type, data: Any) -> object:
-    if kind is Picture:
-        return convert(data, Tree if "root" in data else Board if "cells" in data else Sticks)
-    return _fraction(str(data))
+    """Build a `Picture` or a `Fraction`, which are the two types that msgspec cannot build."""
+    if kind is not Picture:
+        return _fraction(str(data))
+    if "root" in data:
+        return convert(data, Tree)
+    if "cells" in data:
+        return convert(data, Board)
+    return convert(data, Sticks)
 
 
 @lru_cache(maxsize=1024)

@@ -1,11 +1,11 @@
-"""Writes marks into a copy of the gradebook. `concerns.py` says which marks may go in."""
+"""Writes marks into a copy of the gradebook. A mark that is held back leaves its cell unchanged."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from grader.classroom.columns import Targets
+from grader.classroom.columns import ColumnTargets
 from grader.classroom.marks import Mark, MarkKey, Notice, Student
 from grader.classroom.roster import Roster
 from grader.lms.gradebooks import Column, Gradebook, Row
@@ -14,13 +14,22 @@ from grader.lms.tables import Line, inert, parse_number
 from grader.points import rounded
 
 _AWAITING = ("", "-", "needs grading", "needs marking", "in progress", "ready to post")
-"""What an LMS puts in a cell that awaits a mark. Any other text is an excusal, or the teacher's."""
+"""The texts that an LMS puts in a cell that is waiting for a mark.
+
+Any other text is an excusal or the teacher's own note, and is never overwritten.
+"""
 _EXCUSED = ("ex", "excused", "exempt", "exempted")
+_MAX_CELL_LENGTH = 200
+"""How many characters of a cell are examined, so that a huge cell cannot slow the regex down."""
+_MAX_SAMPLE_ROWS = 500
 
 
 @dataclass(frozen=True)
 class KnownCell:
-    """The numbers that a run has put in a cell or replaced there. Any other is the teacher's."""
+    """The numbers that earlier runs wrote into one gradebook cell, or replaced there.
+
+    If the cell holds any other number, the teacher has changed it.
+    """
 
     column: str
     row_id: str
@@ -28,19 +37,47 @@ class KnownCell:
 
 
 @dataclass
-class Filled:
+class FilledGradebook:
+    """A copy of the gradebook with the marks in it, and a record of what was filled."""
+
     name: str
     data: bytes = b""
     only_ours: bytes | None = None
-    """The same without the rows that got no mark, if the LMS needs that."""
+    """The filled file with only the rows that got a mark, or None if the LMS does not need one."""
     marks: set[MarkKey] = field(default_factory=set)
-    """The marks that are in it."""
+    """The keys of the marks that went into the file."""
     without_column: set[str] = field(default_factory=set)
-    """The exercises that have no column."""
+    """The ids of the exercises that have no column."""
     summary: list[str] = field(default_factory=list)
-    """What went into each column."""
+    """One line for each column, which tells the teacher what went into it."""
     notices: list[Notice] = field(default_factory=list)
     cells: list[KnownCell] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _NumberStyle:
+    """How a gradebook writes its numbers, such as `1.5`, `1,5` or `1.50`."""
+
+    decimal_sign: str
+    has_two_decimals: bool
+
+    @classmethod
+    def of(cls, book: Gradebook, column: Column) -> "_NumberStyle":
+        """Detect the style from the numbers that the gradebook already has."""
+        samples = [column.sample, *(each.sample for each in book.columns)]
+        for each in book.columns:
+            samples += (row.line[each.index] for row in book.rows[:_MAX_SAMPLE_ROWS])
+        sign = "," if book.table.separator == ";" else "."
+        for sample in samples:
+            if decimal := re.fullmatch(r"\d+([.,])\d+", sample):
+                sign = decimal[1]
+                break
+        return cls(sign, bool(re.search(r"[.,]\d\d$", column.sample)))
+
+    def format(self, value: str) -> str:
+        if self.has_two_decimals:
+            value = f"{float(value):.2f}"
+        return value.replace(".", self.decimal_sign)
 
 
 def is_excusal(cell: str) -> bool:
@@ -48,12 +85,17 @@ def is_excusal(cell: str) -> bool:
 
 
 def is_protected(cell: str, awaiting: Iterable[str]) -> bool:
-    """`awaiting` are further words for a cell that awaits a mark."""
-    word = re.sub(r"\s*\([\d.,]*\)$", "", cell[:200]).casefold()
+    """Return whether a cell holds text that must not be overwritten, such as an excusal.
+
+    `awaiting` has the policy's additional words for a cell that is waiting for a mark.
+    """
+    word = re.sub(r"\s*\([\d.,]*\)$", "", cell[:_MAX_CELL_LENGTH]).casefold()
     return parse_number(cell) is None and word not in (*_AWAITING, *map(str.casefold, awaiting))
 
 
-class Filler:
+class GradebookFiller:
+    """Fills one gradebook, and collects notices about the cells that it kept or replaced."""
+
     def __init__(
         self,
         book: Gradebook,
@@ -62,14 +104,23 @@ class Filler:
         zero_missing: bool,
         awaiting: Collection[str],
     ) -> None:
-        """`extras` are exercises that only a few handed in. They replace no mark."""
-        self._book, self._extras = book, extras
-        self._zero_missing, self._awaiting = zero_missing, awaiting
-        self._known = {(each.column, each.row_id): set(each.values) for each in known}
-        self._filled = Filled(book.table.path.name)
-        self._changes: dict[Line, dict[int, str]] = {}
+        """Prepare to fill `book`. If `zero_missing` is true, missing work gets a zero.
 
-    def fill(self, targets: Targets, roster: Roster, marks: Sequence[Mark]) -> Filled:
+        `extras` are the exercises that only a few students handed in. Their marks do not replace a
+        number that someone else put into a cell.
+        """
+        self._book = book
+        self._extras = extras
+        self._zero_missing = zero_missing
+        self._awaiting = awaiting
+        self._known = {(each.column, each.row_id): set(each.values) for each in known}
+        self._filled = FilledGradebook(book.table.path.name)
+        self._changes: dict[Line, dict[int, str]] = {}
+        """The new text of each changed cell, by its line and its column's index."""
+
+    def fill(
+        self, targets: ColumnTargets, roster: Roster, marks: Sequence[Mark]
+    ) -> FilledGradebook:
         book, filled = self._book, self._filled
         by_key = {mark.key: mark for mark in marks}
         for column, ids in targets.items():
@@ -79,7 +130,8 @@ class Filler:
         for id in sorted(filled.without_column):
             advice = "has no column, so its marks are not in the gradebook. Use -e and --column."
             filled.notices.append(Notice("gradebook", f"{id} {advice}"))
-        system, rows = system_named(book.system), {roster.rows[id] for id, _ in filled.marks}
+        system = system_named(book.system)
+        rows = {roster.rows[id] for id, _ in filled.marks}
         filled.data = system.upload(book, targets, self._changes)
         filled.only_ours = system.upload_of_rows(book, targets, rows, self._changes)
         filled.cells = [KnownCell(*key, tuple(sorted(own))) for key, own in self._known.items()]
@@ -88,7 +140,9 @@ class Filler:
     def _fill_column(
         self, column: Column, ids: Sequence[str], roster: Roster, marks: Mapping[MarkKey, Mark]
     ) -> None:
-        book, filled, count, style = self._book, self._filled, 0, _style(self._book, column)
+        book, filled = self._book, self._filled
+        style = _NumberStyle.of(book, column)
+        count = 0
         if book.is_added(column):
             self._changes.setdefault(book.table.header, {})[column.index] = inert(column.title)
             for line in book.table.lines:
@@ -96,12 +150,12 @@ class Filler:
         for student_id, row in roster.rows.items():
             own = [marks[student_id, id] for id in ids if (student_id, id) in marks]
             if len(own) < len(ids):
-                self._tell_of_gap(column, ids, own)
+                self._report_incomplete_total(column, ids, own)
             elif value := self._value_for(row, column, own):
                 count += 1
                 filled.marks.update(mark.key for mark in own)
                 if parse_number(row.line[column.index]) != parse_number(value):
-                    self._changes.setdefault(row.line, {})[column.index] = _written(value, style)
+                    self._changes.setdefault(row.line, {})[column.index] = style.format(value)
         if not (column.maximum or book.is_added(column)):
             unscaled = f'"{column.title}" states no maximum, so it got the points as they are.'
             filled.notices.append(Notice("gradebook", unscaled))
@@ -111,56 +165,75 @@ class Filler:
             f"{title}: {' + '.join(ids)}, {scale}, for {count} of {len(book.rows)}"
         )
 
-    def _tell_of_gap(self, column: Column, ids: Sequence[str], marks: Sequence[Mark]) -> None:
-        """Whoever skips an exercise that few handed in has no mark for it, and so no total."""
+    def _report_incomplete_total(
+        self, column: Column, ids: Sequence[str], marks: Sequence[Mark]
+    ) -> None:
+        """Add a notice for a student who has no mark for one of the exercises in a column's total.
+
+        That happens if they skipped an exercise that only a few handed in. Their cell is left
+        unchanged.
+        """
         if any(not mark.is_missing for mark in marks):
             lacking = min(set(ids) - {mark.exercise for mark in marks})
-            self._tell(
+            self._add_notice(
                 marks[0].student,
                 f'"{column.title}" was left alone: it includes {lacking}, which only a few handed '
                 "in. To count that for everyone, name it with -e.",
             )
 
     def _value_for(self, row: Row, column: Column, marks: Sequence[Mark]) -> str | None:
-        """What the cell is to hold. None leaves it alone."""
+        """Return the number to write into a student's cell, or None to leave the cell unchanged.
+
+        This also adds a notice if the cell's contents are kept or replaced, and records the number
+        as ours.
+        """
         cell, student = row.line[column.index], marks[0].student
-        before, has_text = parse_number(cell), is_protected(cell, self._awaiting)
+        before = parse_number(cell)
+        has_text = is_protected(cell, self._awaiting)
         is_extra = all(mark.exercise in self._extras for mark in marks)
         key = (self._book.heading(column), row.id)
         is_ours = before in self._known.get(key, ())
         takes_zero = self._zero_missing and (before is None or is_ours) and not is_extra
         is_missing = all(mark.is_missing for mark in marks)
-        value = None if is_missing and not takes_zero else _value(marks, column)
+        value = None if is_missing and not takes_zero else _scaled_total(marks, column)
         if has_text and not is_missing:
-            self._tell(student, f'"{column.title}" holds "{cell}", which was kept.')
+            self._add_notice(student, f'"{column.title}" holds "{cell}", which was kept.')
         if value is None and is_ours:
             stale = f'"{column.title}" still holds {cell} from an earlier run, and there is no mark'
-            self._tell(student, f"{stale} for it now. Clear it in the gradebook, or override it.")
+            self._add_notice(
+                student, f"{stale} for it now. Clear it in the gradebook, or override it."
+            )
         if has_text or value is None:
             return None
         number = Fraction(value)
         if before not in (None, number):
             if fix := _why_keep(before, number, self._known.get(key, set()), marks, is_extra):
                 kept = f'"{column.title}" holds "{cell}", which was kept in place of {value}.'
-                self._tell(student, f"{kept} {fix}")
+                self._add_notice(student, f"{kept} {fix}")
                 return None
-            self._tell(student, f'"{column.title}" held {cell}, which was replaced by {value}.')
+            self._add_notice(
+                student, f'"{column.title}" held {cell}, which was replaced by {value}.'
+            )
         self._known.setdefault(key, set()).update({number} if before is None else {number, before})
         return value
 
-    def _tell(self, student: Student, message: str) -> None:
+    def _add_notice(self, student: Student, message: str) -> None:
         self._filled.notices.append(Notice("gradebook", message, student))
 
 
 def _why_keep(
     cell: Fraction | None,
-    ours: Fraction,
+    new: Fraction,
     known: Collection[Fraction],
     marks: Sequence[Mark],
     is_extra: bool,
 ) -> str:
-    """Why a number in the gradebook should stand in place of ours, if it should."""
-    if cell in known or (ours not in known and any(mark.override is not None for mark in marks)):
+    """Return why the number in a cell must not be replaced by `new`, or "" if it may be.
+
+    `known` has the numbers that earlier runs wrote or replaced in this cell.
+    """
+    is_new_override = new not in known and any(mark.override is not None for mark in marks)
+    if cell in known or is_new_override:
         return ""
     if known:
         return "It was changed after an earlier run. To replace it, clear it or give an override."
@@ -169,28 +242,18 @@ def _why_keep(
     return ""
 
 
-def _value(marks: Sequence[Mark], column: Column) -> str | None:
+def _scaled_total(marks: Sequence[Mark], column: Column) -> str | None:
+    """Return the marks' total, scaled to the column. Return None if one is held or has no score."""
     total = out_of = Fraction(0)
     for mark in marks:
         if mark.score is None or mark.held:
             return None
-        total, out_of = total + mark.score, out_of + mark.max_score
+        total += mark.score
+        out_of += mark.max_score
     return scaled(total, out_of, column)
 
 
 def scaled(total: Fraction, out_of: Fraction, column: Column) -> str:
+    """Return a score as text, scaled to the column's maximum if the column has one."""
     maximum = column.maximum or out_of
     return str(rounded(total * maximum / out_of, maximum, places=2))
-
-
-def _style(book: Gradebook, column: Column) -> str:
-    """How the file would write the number one: `1`, `1.00`, `1,0`."""
-    samples = [column.sample, *(each.sample for each in book.columns)]
-    samples += (row.line[each.index] for each in book.columns for row in book.rows[:500])
-    decimal = next(filter(None, (re.fullmatch(r"\d+([.,])\d+", each) for each in samples)), None)
-    mark = decimal[1] if decimal else "," if book.table.separator == ";" else "."
-    return f"{mark}00" if re.search(r"[.,]\d\d$", column.sample) else mark
-
-
-def _written(value: str, style: str) -> str:
-    return (f"{float(value):.2f}" if len(style) > 1 else value).replace(".", style[0])

@@ -1,4 +1,6 @@
-"""Grades a class's work on one exercise, reusing every stored result that still holds."""
+"""Grades a class's work, one exercise at a time, and reuses every stored result that is still
+valid.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,12 +8,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import concerns, digests
-from grader.classroom.concerns import Concern
+from grader.classroom import digests
+from grader.classroom.concerns import Concern, ConcernKind, concerns_about
+from grader.classroom.intake.model import ExerciseWork
 from grader.classroom.marks import Mark, Student
 from grader.classroom.record.results import ResultCodec
 from grader.classroom.record.store import Store
-from grader.classroom.sorting import Work
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected, Source
@@ -25,39 +27,47 @@ from grader.judge.entry import Judge, start_fresh_workers
 from grader.lms.downloads import Sender
 from grader.results import Result
 
-_MOST_CODE = 50_000
+_MAX_CODE_LENGTH = 50_000
 """How many characters of a student's files are kept for the teacher's page."""
-_MOST_FOR_FORKS = 1000
-"""With more submissions, the command is too large to fork workers from."""
+_MAX_SUBMISSIONS_TO_FORK = 1000
+"""With more submissions, this process is too large to fork, so workers are new interpreters."""
 
 
 class StudentWork(NamedTuple):
+    """One student's work for one exercise. `sender` is None if they handed in nothing."""
+
     student: Student
     sender: Sender | None
-    work: Work
+    work: ExerciseWork
 
     def earlier(self) -> list["StudentWork"]:
+        """Return the student's earlier attempts, the latest first."""
         return [self._replace(work=each) for each in self.work.earlier]
 
 
-class Graded(NamedTuple):
-    work: Work
+class GradedWork(NamedTuple):
+    """One student's work for one exercise, with the marks of its latest and earlier attempts."""
+
+    work: ExerciseWork
     latest: Mark
     earlier: list[Mark]
 
 
 @dataclass
 class Grader:
+    """Grades the work of one batch, and counts the new results and the reused ones."""
+
     course: Course
     store: Store
     seed: int
     jobs: int
     regrade: bool
     with_lines: bool
-    advance: Callable[[], None]
-    """Is called once for each student's work."""
+    """Whether to search for the suspect line in wrong programs."""
+    on_progress: Callable[[], None]
+    """The function to call each time that one student's latest work has a result."""
     leave_out: Sequence[Path]
-    """The batch's own files, which may lie inside the course's folder."""
+    """The paths of the batch's own files, which may be inside the course but are not part of it."""
     graded: int = 0
     reused: int = 0
     used_results: set[tuple[str, str]] = field(default_factory=set)
@@ -65,32 +75,48 @@ class Grader:
 
     def grade(
         self, works: Mapping[str, Sequence[StudentWork]], may_do_better: Callable[[Mark], bool]
-    ) -> Iterator[tuple[Exercise, Result, list[Graded]]]:
-        """Each exercise, its blank result, and what each student has earned.
+    ) -> Iterator[tuple[Exercise, Result, list[GradedWork]]]:
+        """Grade `works`, and yield each exercise with its blank result and its graded work.
 
-        Earlier attempts are graded only for a student who `may_do_better` with one.
+        A student's earlier attempts are graded only if `may_do_better` returns true for the mark
+        of their latest attempt.
         """
         exercises = [own[0].work.exercise for own in works.values()]
         for exercise in exercises[1:]:  # An invalid suite is found before anything is graded.
             with self._judge_for(exercise) as judge:
-                _blank(exercise, judge)
-        is_large = sum(map(len, works.values())) > _MOST_FOR_FORKS
+                _blank_result(exercise, judge)
+        is_large = sum(map(len, works.values())) > _MAX_SUBMISSIONS_TO_FORK
         for exercise in exercises:
             if is_large:
                 start_fresh_workers(self.jobs)
             with self._judge_for(exercise) as judge:
-                blank, own = _blank(exercise, judge), works[exercise.id]
-                suite = digests.of_suite(exercise, blank, self.seed, self.leave_out)
-                if self.regrade:
-                    self.store.forget_results(suite)
-                latest = self._marks(own, judge, blank, suite, is_counted=True)
-                pairs = zip(own, latest, strict=True)
-                earlier = [
-                    w.earlier() if w.work.earlier and may_do_better(m) else [] for w, m in pairs
-                ]
-                marks = iter(self._marks([*chain(*earlier)], judge, blank, suite, is_counted=False))
-            rows = zip(own, latest, earlier, strict=True)
-            yield exercise, blank, [Graded(w.work, m, [*islice(marks, len(e))]) for w, m, e in rows]
+                blank = _blank_result(exercise, judge)
+                graded = self._grade_exercise(works[exercise.id], judge, blank, may_do_better)
+            yield exercise, blank, graded
+
+    def _grade_exercise(
+        self,
+        works: Sequence[StudentWork],
+        judge: Judge,
+        blank: Result,
+        may_do_better: Callable[[Mark], bool],
+    ) -> list[GradedWork]:
+        """Grade everyone's latest attempt at one exercise, then the earlier ones that matter."""
+        suite = digests.of_suite(judge.exercise, blank, self.seed, self.leave_out)
+        if self.regrade:
+            self.store.forget_results(suite)
+        latest_marks = self._marks(works, judge, blank, suite, is_counted=True)
+        earlier_works = [
+            each.earlier() if each.work.earlier and may_do_better(mark) else []
+            for each, mark in zip(works, latest_marks, strict=True)
+        ]
+        # All earlier attempts are graded in one call, so that the workers can share them.
+        all_earlier = list(chain.from_iterable(earlier_works))
+        earlier_marks = iter(self._marks(all_earlier, judge, blank, suite, is_counted=False))
+        return [
+            GradedWork(each.work, mark, list(islice(earlier_marks, len(earlier))))
+            for each, mark, earlier in zip(works, latest_marks, earlier_works, strict=True)
+        ]
 
     def _judge_for(self, exercise: Exercise) -> Judge:
         return Judge(exercise, self.seed, self.jobs, leave_out=self.leave_out)
@@ -103,107 +129,131 @@ class Grader:
         suite: str,
         is_counted: bool,
     ) -> list[Mark]:
-        """In the order of `works`."""
+        """Return a mark for each of `works`, in order. Only work without a stored result is run.
+
+        `is_counted` says whether this work counts for the progress bar and the summary's numbers.
+        """
         with_lines = self.with_lines and judge.exercise.spec.suspect_lines
         marks: dict[int, Mark] = {}
         codec = ResultCodec(blank)
+        # For each submission that is being graded, by its digest: the indexes of the work that
+        # has it. Several students may have the same submission.
         waiting: dict[str, list[int]] = {}
-        """Those whose submission is being graded, by its digest. Students may share one."""
 
-        def finish(number: int, result: Result) -> None:
-            marks[number] = _with_result(marks[number], result)
+        def finish(index: int, result: Result) -> None:
+            marks[index] = _with_result(marks[index], result)
             if is_counted:
-                self.advance()
+                self.on_progress()
 
-        def ungraded() -> Iterator[tuple[str, Grade]]:
-            for number, work in enumerate(works):
-                marks[number], found = self._take_in(work, blank, suite)
-                if isinstance(found, Result) or blank.status == "grader_error":
-                    finish(number, found if isinstance(found, Result) else blank)
+        def jobs_to_run() -> Iterator[tuple[str, Grade]]:
+            """Read each student's files only when the judge is ready for a further job."""
+            for index, work in enumerate(works):
+                marks[index], found = self._read_work(work, blank, suite)
+                if isinstance(found, Result):
+                    finish(index, found)
+                    continue
+                if blank.status == "grader_error":
+                    finish(index, blank)
                     continue
                 key = digests.of_submission(found)
                 self.used_results.add((suite, key))
-                if stored := self._stored(suite, key, codec, with_lines):
-                    self.reused += is_counted
-                    finish(number, stored)
+                if stored := self._stored_result(suite, key, codec, with_lines):
+                    if is_counted:
+                        self.reused += 1
+                    finish(index, stored)
                 elif key in waiting:
-                    waiting[key].append(number)
+                    waiting[key].append(index)
                 else:
-                    waiting[key] = [number]
+                    waiting[key] = [index]
                     yield key, Grade(found, with_lines=with_lines)
 
-        for key, result in judge.run_all(ungraded()):
+        for key, result in judge.run_all(jobs_to_run()):
             if isinstance(result, GraderError):
-                result = _failure(blank, result)
+                result = _failure_result(blank, result)
             elif not result.differences:
                 record = codec.write(result, with_lines)
-                if result.score is not None:  # A newer JDK may be there the next time.
+                if result.score is not None:  # A later run may get a score, as with a newer JDK.
                     self.store.save_result(suite, key, record)
                 result = codec.read(record)
-            for number in waiting.pop(key):
-                self.graded += is_counted
-                finish(number, result)
+            for index in waiting.pop(key):
+                if is_counted:
+                    self.graded += 1
+                finish(index, result)
         self.store.commit()
         return list(marks.values())
 
-    def _stored(self, suite: str, key: str, codec: ResultCodec, with_lines: bool) -> Result | None:
-        """None for a record that is damaged too, so that it is graded again."""
+    def _stored_result(
+        self, suite: str, key: str, codec: ResultCodec, with_lines: bool
+    ) -> Result | None:
+        """Return the stored result for a submission, or None if it must be graded.
+
+        That is so if the record is absent or damaged, or if a suspect line is wanted and none was
+        searched for.
+        """
         try:
             result = codec.read(self.store.result(suite, key) or "", needs_line=with_lines)
         except ValueError:
             return None
         return replace(result, suspect=None) if result.suspect and not with_lines else result
 
-    def _take_in(
-        self, task: StudentWork, blank: Result, suite: str
+    def _read_work(
+        self, student_work: StudentWork, blank: Result, suite: str
     ) -> tuple[Mark, Submission | Result]:
-        """A mark without what the code earns. And the submission, or why there is none."""
-        student, sender, work = task
+        """Read a student's files and saved answers, and store a copy of the code.
+
+        Return a mark that still lacks the code's result, and the submission to grade. If there is
+        nothing to grade, the second value is a result that says why.
+        """
+        student, sender, work = student_work
         found: Submission | Result
         sources: list[Source] = []
         typed: list[Source] = []
         files: list[File] = []
-        doubts = [Concern("routing", doubt) for doubt in work.doubts]
+        concerns = [Concern("routing", doubt) for doubt in work.doubts]
         try:
             files = work.files(self.course)
-            found = own = work.submission(files, self.course)
-            sources = [own.main, *companions.imported(own.main, own.modules, work.exercise.parts)]
-            doubts += (
-                Concern("unread-file", f"{why} That may have cost points.")
-                for why in own.unread[:1]
-            )
+            found = work.submission(files, self.course)
+            imported = companions.imported(found.main, found.modules, work.exercise.parts)
+            sources = [found.main, *imported]
+            if found.unread:
+                message = f"{found.unread[0]} That may have cost points."
+                concerns.append(Concern("unread-file", message))
         except Rejected as rejected:
             found = rejected.result(blank)
             sources = [rejected.source] if rejected.source else []
             typed = typed_text(files, rejected.file) if rejected.obstacle == "text-entry" else []
-        except Exception as error:  # One student's files never stop the class.
-            found = _failure(blank, error)
+        except Exception as error:  # One student's files must never stop the whole batch.
+            found = _failure_result(blank, error)
+
         result = answers.add_to(replace(blank, warnings=work.doubts), work.exercise, files)
-        is_marked = any(reply.max_score for reply in result.questions)
-        for fault in result.warnings[len(work.doubts) :]:
-            doubts.append(
-                Concern("unread-marked-answers" if is_marked else "unread-answers", fault)
-            )
+        has_points = any(reply.max_score for reply in result.questions)
+        kind: ConcernKind = "unread-marked-answers" if has_points else "unread-answers"
+        concerns += (Concern(kind, warning) for warning in result.warnings[len(work.doubts) :])
+
         code = self.store.save_code(_shortened(sources or typed)) if sources or typed else ""
-        if not (delivery := work.delivery):
+        delivery = work.delivery
+        if not delivery:
             return Mark(student, result, sender, suite, work=digests.digest()), found
-        said = [reply.answer for reply in result.questions if reply.max_score and reply.answer]
-        key = digests.digest([each.text for each in sources] or delivery.digest, said)
-        mark = Mark(student, result, sender, suite, code, key, delivery.time, delivery.late)
-        return replace(mark, concerns=tuple(doubts)), found
+        replies = [reply.answer for reply in result.questions if reply.max_score and reply.answer]
+        work_digest = digests.digest([each.text for each in sources] or delivery.digest, replies)
+        mark = Mark(student, result, sender, suite, code, work_digest, delivery.time, delivery.late)
+        return replace(mark, concerns=tuple(concerns)), found
 
 
 def _with_result(mark: Mark, result: Result) -> Mark:
-    """A file that could not be read is of no concern if nothing failed without it."""
+    """Return the mark with the code's result added, and with the concerns that follow from it.
+
+    The concern about an unread file is dropped if every check passed without that file.
+    """
     known = mark.result
     result = replace(result, warnings=(*known.warnings, *result.warnings))
     result = replace(result, questions=known.questions, max_score=known.max_score)
     own = [each for each in mark.concerns if each.kind != "unread-file" or not result.all_passed]
-    return replace(mark, result=result, concerns=(*concerns.about(result), *own))
+    return replace(mark, result=result, concerns=(*concerns_about(result), *own))
 
 
-def _blank(exercise: Exercise, judge: Judge) -> Result:
-    """If the suite can give no score to anyone, this is a result that says why."""
+def _blank_result(exercise: Exercise, judge: Judge) -> Result:
+    """Return the exercise's blank result, or an error result if its suite can score nobody."""
     try:
         return judge.blank
     except NoScore as refusal:
@@ -213,14 +263,16 @@ def _blank(exercise: Exercise, judge: Judge) -> Result:
         return replace(failure, gaps=())
 
 
-def _failure(blank: Result, error: Exception) -> Result:
+def _failure_result(blank: Result, error: Exception) -> Result:
+    """Return a result without a score, which tells the teacher how the grader failed."""
     again = "" if isinstance(error, LastingError) else " There is no score. Run the command again."
     message = describe_failure(error) + again
     return Result.of_failure(blank.exercise, blank.title, blank.max_score, message)
 
 
 def _shortened(sources: Sequence[Source]) -> dict[str, str]:
-    files, room = {}, _MOST_CODE
+    """Return each file's text by its name, cut so that all of them fit in `_MAX_CODE_LENGTH`."""
+    files, room = {}, _MAX_CODE_LENGTH
     for source in sources:
         cut = "\n[... the rest is left out ...]" if len(source.text) > room else ""
         files[source.name] = source.text[:room] + cut

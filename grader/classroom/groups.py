@@ -1,4 +1,8 @@
-"""Groups of programs that go wrong in the same way, whether or not the mistake has a name."""
+"""Puts programs that fail in the same way into groups, whether or not their mistake has a name.
+
+A group's id comes from a digest of the failure. Teachers write these ids in adjustments.csv, so the
+same failure must get the same id in every release.
+"""
 
 import base64
 import re
@@ -11,53 +15,68 @@ from grader.classroom.marks import Mark
 from grader.results import Attempt, Check, Result
 
 _INCIDENTAL = re.compile(r"0x[0-9a-fA-F]+|(?s:\nPrinted:.*)")
+"""The text that may differ between equal failures: memory addresses and printed output."""
 
 
 class Grouping:
-    """Work keeps its group for as long as it loses points, even if the suite or the seed changes.
+    """Gives each wrong program for one exercise the id of its group.
 
-    So a row for a group goes on meaning the students whom the teacher had in view.
+    Work keeps its group for as long as it loses points, even if the suite or the seed changes. So a
+    teacher's row for a group still means the students whom the teacher saw in it.
     """
 
     def __init__(self, marks: Sequence[tuple[Mark, Mark | None]]) -> None:
-        """Each of one exercise's marks comes with its student's from the last run."""
+        """Take each student's mark, paired with their mark from the last run if they had one."""
         known: dict[str, Counter[str]] = defaultdict(Counter)
         for mark, past in marks:
-            if past and past.group and past.work in ("", mark.work):
-                known[_behaviour(mark.result)][past.group] += 1
+            if group := _earlier_group(mark, past):
+                known[_failure_digest(mark.result)][group] += 1
         self._ids = {key: min(ids, key=lambda id: (-ids[id], id)) for key, ids in known.items()}
+        """For each failure's digest: the most common group among known work with that failure."""
 
-    def placed(self, mark: Mark, past: Mark | None) -> Mark:
-        if not (behaviour := _behaviour(mark.result)):
+    def with_group(self, mark: Mark, past: Mark | None) -> Mark:
+        """Return the mark with its group set. `past` is the student's mark from the last run."""
+        failure = _failure_digest(mark.result)
+        if not failure:
             return mark
-        if past and past.group and past.work in ("", mark.work):
-            return replace(mark, group=past.group)
-        # It starts with a letter, so that no spreadsheet takes it for a number.
-        new = "g" + base64.b32encode(bytes.fromhex(behaviour))[:6].decode().lower()
-        return replace(mark, group=self._ids.get(behaviour, new))
+        if group := _earlier_group(mark, past):
+            return replace(mark, group=group)
+        # The id starts with a letter, so that no spreadsheet takes it for a number.
+        new_id = "g" + base64.b32encode(bytes.fromhex(failure))[:6].decode().lower()
+        return replace(mark, group=self._ids.get(failure, new_id))
 
 
-def _behaviour(result: Result) -> str:
-    """A digest of what goes wrong, without where. Empty where nothing is known to."""
+def _earlier_group(mark: Mark, past: Mark | None) -> str:
+    """Return the group that the same work had in the last run, or "" if it had none."""
+    return past.group if past and past.work in ("", mark.work) else ""
+
+
+def _failure_digest(result: Result) -> str:
+    """Return a digest of how a program fails, without line numbers, or "" if it is not known to."""
     if result.status in ("load_error", "not_started"):
         return digest(result.exercise, result.obstacle)
     if result.status != "graded" or not any(each.max_score for each in result.failures):
         return ""
     found = result.counterexample
-    smallest = found and (found.call, _answer(found.attempt))
-    return digest(result.exercise, smallest, list(map(_failure, result.failures)))
+    smallest = (found.call, _comparable_answer(found.attempt)) if found else None
+    return digest(result.exercise, smallest, list(map(_comparable_failure, result.failures)))
 
 
-def _failure(check: Check) -> tuple[object, ...]:
+def _comparable_failure(check: Check) -> tuple[object, ...]:
+    """Return the parts of a failed check that must be equal for two programs to be in a group."""
     kind = check.cause.kind if check.cause else ""
     if check.outcome != "failed":
-        return check.name, kind, kind == "raised" and check.cause and check.cause.name
+        exception = check.cause.name if check.cause and kind == "raised" else False
+        return check.name, kind, exception
     if check.attempt:
-        return check.name, kind, check.attempt.call, _answer(check.attempt)
+        return check.name, kind, check.attempt.call, _comparable_answer(check.attempt)
     return check.name, kind, _INCIDENTAL.sub("", check.assertion)
 
 
-def _answer(attempt: Attempt) -> str:
-    """An exception's message may hold the student's own names."""
+def _comparable_answer(attempt: Attempt) -> str:
+    """Return what a call returned or raised, as text that is the same for equal failures.
+
+    An exception's message is left out, because it may contain the student's own variable names.
+    """
     is_raised = attempt.actual.startswith("raised ")
     return _INCIDENTAL.sub("", attempt.actual.partition(":")[0] if is_raised else attempt.actual)

@@ -1,4 +1,4 @@
-"""What the steps of a batch hand to one another."""
+"""The data types that the steps of a batch pass to each other. The central one is `Mark`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,45 +7,49 @@ from fractions import Fraction
 from functools import cached_property
 
 from grader.classroom.by_hand import ByHand, Criterion
-from grader.classroom.concerns import TOPICS, Concern, Kind, Topic
+from grader.classroom.concerns import TOPICS, AttentionTopic, Concern, ConcernKind
 from grader.lms.downloads import Sender
 from grader.points import rounded, total
 from grader.results import Check, Diagnosis, Obstacle, Result, status_for
 
 EXCUSED = "excused"
+OVERRIDE_PREFIX = "Override:"
+"""The start of an overridden mark's note. It is the only sign of an override in grades.csv."""
 _ALL_CHECKS = "All checks, as graded earlier"
+_MAX_IDS_IN_TITLE = 3
 
 MarkKey = tuple[str, str]
-"""A student's id, and an exercise."""
+"""A student's id and an exercise's id, which together identify a mark."""
 WorkId = tuple[str, str]
-"""The id of whoever handed some work in, and a digest of it."""
+"""A sender's id and a digest of what they handed in, which together identify some work."""
 
 
 @dataclass(frozen=True)
 class Student:
-    """One person in the class. Only their ids are ever compared."""
+    """One person in the class. Two `Student` objects are equal if their ids are."""
 
     id: str
-    """The `student_id` of grades.csv. No two students in a class have the same."""
+    """The `student_id` of grades.csv. It is unique within the class."""
     name: str = field(default="", compare=False)
     system: str = field(default="", compare=False)
-    """The LMS that the id comes from."""
+    """The name of the LMS that the id comes from."""
     gradebook_ids: tuple[str, ...] = field(default=(), compare=False)
-    """The id of their row in the gradebook, and then what else that row calls them."""
+    """The id of the student's gradebook row, followed by that row's other ids, such as a username.
+    """
     team: str = field(default="", compare=False)
-    """The name of their team, if they have one."""
+    """The name of the student's team, or an empty string."""
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that the teacher should look at."""
+    """One item in the "Needs attention" list. It may be about one student, or about the batch."""
 
-    topic: Topic
+    topic: AttentionTopic
     message: str
     student: Student | None = None
     exercise: str = ""
     is_held: bool = False
-    """Whether this keeps a mark out of the gradebook."""
+    """Whether the problem keeps a mark out of the gradebook."""
 
     @property
     def text(self) -> str:
@@ -54,37 +58,45 @@ class Notice:
 
 @dataclass(frozen=True)
 class Deadline:
+    """When one student's work was due, and how late it came."""
+
     due: datetime | None = None
     extended_to: datetime | None = None
     steps_late: int = 0
+    """How many times the late penalty applies: once, or once for each day or hour."""
 
 
 @dataclass(frozen=True)
 class Mark:
-    """One student's row for one exercise. A marks folder stores the `summary` of each."""
+    """One student's score for one exercise, with all that led to it. It is a row of grades.csv.
+
+    The marks folder stores the `summary` of each mark.
+    """
 
     student: Student
     result: Result
     sender: Sender | None = None
-    """Whoever the download files the student's work under."""
+    """The student or team under whom the download files this work."""
     suite: str = ""
-    """A digest of all that the checks depended on. Empty if that is unknown."""
+    """The digest of the suite that graded the work, or an empty string if that is unknown."""
     code: str = ""
     """The key under which the store has the student's files."""
     work: str = ""
-    """A digest that changes when what was handed in does. Empty if that is unknown."""
+    """A digest of what was handed in, or an empty string if that is unknown."""
     time: datetime | None = None
     late: bool | None = None
+    """Whether the work was late, or None if that is unknown."""
     penalty: Fraction = Fraction(0)
     override: Fraction | None = None
+    """The score that the teacher set in overrides.csv, if any."""
     note: str = ""
-    """For the teacher alone."""
+    """A note for the teacher, which the student does not see."""
     concerns: tuple[Concern, ...] = ()
     is_excused: bool = False
     is_frozen: bool = False
     """Whether only the score of an earlier run is known, and the work cannot be graded again."""
     group: str = ""
-    """The id of the programs that go wrong in the same way."""
+    """The id of the group of programs that fail in the same way, or an empty string."""
     hand: ByHand = ByHand()  # noqa: RUF009  (it is frozen)
     deadline: Deadline = Deadline()
 
@@ -116,13 +128,16 @@ class Mark:
 
     @cached_property
     def earned(self) -> Fraction | None:
-        """What the checks and the marks by hand give together."""
+        """Return the checks' score plus the points given by hand, before any late penalty."""
         score = self.result.score
         return None if score is None else self.hand.added_to(score, self.result.max_score)
 
     @cached_property
     def score(self) -> Fraction | None:
-        """After the late penalty or the override."""
+        """Return the final score, after the late penalty or the override.
+
+        Return None if the student is excused, or if the grader gave no score.
+        """
         if self.is_excused:
             return None
         if self.override is not None:
@@ -131,31 +146,35 @@ class Mark:
 
     @property
     def shown(self) -> str:
-        """The score as `grades.csv` has it."""
+        """Return the score as grades.csv shows it: rounded, or empty if there is none."""
         return "" if self.score is None else str(rounded(self.score, self.max_score))
 
     @property
     def held(self) -> Concern | None:
-        """Why the mark is not sure enough for the gradebook."""
+        """Return the first concern that keeps the mark out of the gradebook, or None."""
         return next((each for each in self.concerns if each.holds_back), None)
 
     @property
     def is_missing(self) -> bool:
-        """Whether there is no work, and the teacher has given no points either."""
+        """Return whether the student has no work, and no points from the teacher either."""
         return not (self.has_work or self.override is not None or self.hand.has_own_points)
 
     @property
     def lateness(self) -> str:
+        """Return the text for the `late` column of grades.csv."""
         if not self.has_work:
             return ""
         return {True: "yes", False: "no", None: "unknown"}[self.late]
 
     @property
     def has_findings(self) -> bool:
-        """False where only a score is known, and for an excused student who handed in nothing."""
+        """Return whether there are results of checks to show.
+
+        There are none for a frozen mark, or for an excused student who handed in nothing.
+        """
         return not (self.is_frozen or (self.is_excused and not self.has_work))
 
-    def with_concern(self, kind: Kind, message: str) -> "Mark":
+    def with_concern(self, kind: ConcernKind, message: str) -> "Mark":
         return replace(self, concerns=(*self.concerns, Concern(kind, message)))
 
     def with_note(self, note: str) -> "Mark":
@@ -168,7 +187,7 @@ class Mark:
         ]
 
     def summary(self) -> "Mark":
-        """The same mark without what each check found, which is stored apart."""
+        """Return a copy of the mark without the details of its checks, for storing in the history."""
         full = self.result
         result = score_only(
             full.exercise, full.score, full.max_score, full.obstacle, full.file, full.mistakes
@@ -184,7 +203,7 @@ def score_only(
     file: str,
     mistakes: str,
 ) -> Result:
-    """A result in which one check stands for all."""
+    """Return a result that has only a total score, as one check in place of all the real ones."""
     return Result(
         exercise,
         "",
@@ -200,7 +219,7 @@ def score_only(
 
 @dataclass(frozen=True)
 class Change:
-    """A row of `changes.csv`. A score is empty where there was none."""
+    """A row of `changes.csv`. `before` or `after` is empty if there was no score."""
 
     time: str
     student_id: str
@@ -212,24 +231,26 @@ class Change:
 
 @dataclass(frozen=True)
 class ClassMarks:
-    """All that a batch found."""
+    """The outcome of a batch: all marks and notices of the class. The outputs are made from it."""
 
     source: str
+    """The name of the download."""
     system: str
+    """The name of the LMS that the download came from."""
     course: str
-    """Empty for the built-in one."""
+    """The path of the course, or an empty string for the built-in course."""
     seed: int
     blanks: dict[str, Result]
-    """Each exercise's title, points and checks, by its id."""
+    """Each exercise's blank result (its title, points and checks), by the exercise's id."""
     marks: list[Mark]
-    """Sorted by student, then exercise."""
+    """All marks, sorted by student id and then by exercise."""
     notices: list[Notice]
     changes: list[Change]
-    """Those of this run."""
+    """The changes of marks that this run reports."""
     advice: list[str] = field(default_factory=list)
-    """How to upload without harm."""
+    """Paragraphs that tell the teacher how to upload the files to the LMS safely."""
     criteria: Mapping[str, Sequence[Criterion]] = field(default_factory=dict)
-    """Those that each exercise has for marking by hand."""
+    """The criteria for marking by hand, by the exercise's id."""
     revealed: frozenset[str] = frozenset()
     """The exercises for which students see what the hidden checks found."""
 
@@ -240,21 +261,24 @@ class ClassMarks:
     @property
     def title(self) -> str:
         ids = list(self.blanks)
-        return ", ".join(ids) if len(ids) < 4 else f"{len(ids)} exercises"
+        return ", ".join(ids) if len(ids) <= _MAX_IDS_IN_TITLE else f"{len(ids)} exercises"
 
     def by_key(self) -> dict[MarkKey, Mark]:
-        """By the student's id and the exercise. An empty exercise gives their first mark."""
+        """Return the marks by student id and exercise id.
+
+        The key `(student id, "")` has the student's first mark.
+        """
         firsts = {(mark.student.id, ""): mark for mark in reversed(self.marks)}
         return firsts | {mark.key: mark for mark in self.marks}
 
     def by_student(self) -> dict[Student, list[Mark]]:
-        groups: dict[Student, list[Mark]] = {}
+        found: dict[Student, list[Mark]] = {}
         for mark in self.marks:
-            groups.setdefault(mark.student, []).append(mark)
-        return groups
+            found.setdefault(mark.student, []).append(mark)
+        return found
 
-    def by_topic(self) -> dict[Topic, list[Notice]]:
-        """Within a topic, what holds a mark back comes first."""
+    def by_topic(self) -> dict[AttentionTopic, list[Notice]]:
+        """Return the notices by topic. Within a topic, those that hold a mark back come first."""
         ordered = sorted(self.notices, key=lambda notice: not notice.is_held)
-        groups = {topic: [each for each in ordered if each.topic == topic] for topic in TOPICS}
-        return {topic: notices for topic, notices in groups.items() if notices}
+        found = {topic: [each for each in ordered if each.topic == topic] for topic in TOPICS}
+        return {topic: notices for topic, notices in found.items() if notices}

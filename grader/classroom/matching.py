@@ -1,4 +1,4 @@
-"""Finds the gradebook rows that each sender's work belongs to. It leaves any doubt unmatched."""
+"""Finds the gradebook rows that each sender's work belongs to. Doubtful work is left unmatched."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from grader.lms.row_index import Evidence, Match, RowIndex
 from grader.lms.systems import system_named
 
 _FIX = "The mark is not in the gradebook. Say whose it is in matches.csv."
+_MAX_LISTED_ROWS = 5
 _TEAM_HAS_CHANGED = (
     'The gradebook has other members for the team "{}" than when its work came, so it is not known '
     'whose work counts for this student. List the members of each team in matches.csv, as "{},ID".'
@@ -17,7 +18,7 @@ _TEAM_HAS_CHANGED = (
 
 
 class _Claim(NamedTuple):
-    """A sender's claim to a row. The lowest wins."""
+    """How strong a sender's claim to a gradebook row is. The claim that sorts lowest wins."""
 
     is_without_work: bool
     evidence: Evidence
@@ -27,32 +28,38 @@ class _Claim(NamedTuple):
 
 @dataclass
 class Matching:
-    """A key that is a text is a sender's id."""
+    """The result of matching senders to gradebook rows. Each string key is a sender's id."""
 
     rows: dict[str, list[Row]] = field(default_factory=dict)
     """The rows that get each sender's mark."""
     found: dict[str, Match] = field(default_factory=dict)
-    """What the download alone says of each sender, whatever the teacher has told us."""
+    """The rows that the download's own ids and names point to, without matches.csv."""
     unmatched: dict[str, str] = field(default_factory=dict)
-    """Why a sender has no row, and the fix."""
+    """For each sender who has no row, a message that says why and what to do."""
     contested: set[Row] = field(default_factory=set)
-    """The rows whose work may be among the unmatched."""
+    """The rows to which some of the unmatched work may belong."""
     displaced: dict[str, Row] = field(default_factory=dict)
-    """The senders whose own row has other work: by the teacher's word, or in place of a score."""
+    """The senders whose own row gets other work, each with that row.
+
+    This happens if matches.csv says so, or if only an old score is left of the sender's work.
+    """
     doubts: dict[Row, str] = field(default_factory=dict)
-    """Why it is not sure that a row has the right work, and the fix."""
+    """For each row that may have the wrong work, a message that says why and what to do."""
 
 
-def match(
+def match_senders(
     senders: Iterable[Sender],
     book: Gradebook,
     index: RowIndex,
-    told: Mapping[str, list[Row]],
+    listed: Mapping[str, list[Row]],
     without_work: Collection[str],
     earlier_members: Mapping[str, Collection[str]],
 ) -> Matching:
-    """`told` is what matches.csv says. `earlier_members` has the ids of the rows that each team had
-    when its work came.
+    """Match each sender to the gradebook rows that get their mark.
+
+    `listed` has the rows that matches.csv gives to each sender. `without_work` has the ids of the
+    senders of whom only a score is left. `earlier_members` has the ids of the rows that each team
+    had when its work came.
     """
     matching = Matching()
     claims: dict[Row, dict[str, _Claim]] = {}
@@ -61,20 +68,23 @@ def match(
         system = system_named(sender.system)
         found = system.match(sender, index) if sender.system == book.system else index.match(sender)
         matching.found[sender.id] = found
-        evidence, rows = Match(Evidence.TEACHER, told[sender.id]) if sender.id in told else found
+        if sender.id in listed:
+            found = Match(Evidence.TEACHER, listed[sender.id])
+        evidence, rows = found
         if evidence == Evidence.TEAM and sender.id in earlier_members:
-            left = [row for id in earlier_members[sender.id] for row in index.with_id(id)]
-            joined = [row for row in rows if earlier_teams.get(row.id, sender.id) != sender.id]
-            for row in (*joined, *(row for row in left if row not in rows)):
+            earlier_rows = [row for id in earlier_members[sender.id] for row in index.with_id(id)]
+            left = [row for row in earlier_rows if row not in rows]
+            switched = [row for row in rows if earlier_teams.get(row.id, sender.id) != sender.id]
+            for row in (*switched, *left):
                 matching.doubts[row] = _TEAM_HAS_CHANGED.format(sender.name, sender.id)
-            rows = [row for row in rows if row not in joined]
+            rows = [row for row in rows if row not in switched]
         if not rows:
             namesakes = index.with_name(sender.name)
             matching.contested.update(namesakes)
-            matching.unmatched[sender.id] = system.why_unmatched(sender) or _nobody(namesakes)
+            matching.unmatched[sender.id] = system.why_unmatched(sender) or _why_no_row(namesakes)
         elif len(rows) > 1 and evidence not in (Evidence.TEACHER, Evidence.TEAM):
             matching.contested.update(rows)
-            matching.unmatched[sender.id] = f"This could be {_either(rows)}. {_FIX}"
+            matching.unmatched[sender.id] = f"This could be {_describe_rows(rows)}. {_FIX}"
         else:
             claim = _Claim(sender.id in without_work, evidence, len(rows) > 1)
             for row in rows:
@@ -88,6 +98,7 @@ def match(
 
 
 def _give_row(row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> None:
+    """Give a row to the sender with the strongest claim. After a tie, nobody gets the row."""
     best = min(rivals.values())
     winner, *equals = [id for id, claim in rivals.items() if claim == best]
     if equals:
@@ -108,7 +119,7 @@ def _give_row(row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> Non
 
 
 def _explain_loss(id: str, row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> None:
-    """For a sender who got none of the rows that they claim."""
+    """Record a sender who got none of the rows that they claim, as displaced or as unmatched."""
     claim, best = rivals[id], min(rivals.values())
     is_only_a_score = claim.is_without_work and id == row.id
     is_overruled = best.evidence == Evidence.TEACHER and claim.evidence == Evidence.ID
@@ -116,19 +127,20 @@ def _explain_loss(id: str, row: Row, rivals: Mapping[str, _Claim], matching: Mat
         matching.displaced[id] = row
     else:
         matching.unmatched[id] = (
-            f"Several submissions ({', '.join(rivals)}) could belong to {_either([row])}. "
+            f"Several submissions ({', '.join(rivals)}) could belong to {_describe_rows([row])}. "
             f"If one is no longer wanted, remove it and add --forget with its id. {_FIX}"
         )
 
 
-def _nobody(namesakes: Sequence[Row]) -> str:
+def _why_no_row(namesakes: Sequence[Row]) -> str:
+    """Return the message for a sender without a row. `namesakes` are rows with the same name."""
     if not namesakes:
         return f"No student or team in the gradebook matches. {_FIX}"
     return (
-        f"The gradebook has {_either(namesakes)}, with another id. "
+        f"The gradebook has {_describe_rows(namesakes)}, with another id. "
         f"It may be the export of another assignment. {_FIX}"
     )
 
 
-def _either(rows: Sequence[Row]) -> str:
-    return " or ".join(f"{row.name} ({row.id})".strip() for row in rows[:5])
+def _describe_rows(rows: Sequence[Row]) -> str:
+    return " or ".join(f"{row.name} ({row.id})".strip() for row in rows[:_MAX_LISTED_ROWS])

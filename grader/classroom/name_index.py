@@ -1,4 +1,4 @@
-"""Finds the students, teams or senders that a teacher may mean by what they have typed."""
+"""Finds the students, teams or senders that a teacher may mean by an id or name they have typed."""
 
 from collections.abc import Iterable
 from typing import Generic, TypeVar
@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class NameIndex(Generic[T]):
-    """An id as it stands is tried first. Then come a respelled id, a name, and any other id."""
+    """A lookup table from ids and names to items, which allows for different spellings."""
 
     def __init__(self) -> None:
         self._found: dict[tuple[str, str], dict[T, None]] = {}
@@ -21,6 +21,11 @@ class NameIndex(Generic[T]):
                 self._found.setdefault(key, {})[item] = None
 
     def find(self, text: str) -> list[T]:
+        """Return the items that match the text in the most exact way that any item does.
+
+        The ways are, in order: the exact id, the id in another spelling, the name, and any other
+        id.
+        """
         found = (
             self._found.get(("id", text))
             or self._found.get(("plain id", plain_id(text)))

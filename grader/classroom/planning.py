@@ -1,6 +1,6 @@
-"""Works out what a run is to grade, from the command and the folder's history.
+"""Works out what a batch will grade, from the command's options and the marks folder's history.
 
-Every fault in what the teacher gave is found here, before anything is graded or written.
+Every error in the teacher's input is found here, before anything is graded or written.
 """
 
 import os
@@ -11,11 +11,12 @@ from typing import Literal
 
 from grader import writing
 from grader.classroom import columns, wrong_assignment
-from grader.classroom.columns import Targets
+from grader.classroom.columns import ColumnTargets
 from grader.classroom.decisions.files import MATCHES, TeacherFiles
 from grader.classroom.decisions.policy import Policy
 from grader.classroom.decisions.resolving import Context
 from grader.classroom.grading import StudentWork
+from grader.classroom.intake.model import BatchScope, ExerciseWork
 from grader.classroom.marks import Notice
 from grader.classroom.outputs import folder
 from grader.classroom.record import teams
@@ -24,7 +25,7 @@ from grader.classroom.record.history import History, LastRun
 from grader.classroom.record.store import Store
 from grader.classroom.roster import Roster
 from grader.classroom.roster_building import take_roster, teams_in
-from grader.classroom.sorting import Scope, Sorter, Work
+from grader.classroom.sorting import Sorter
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.questions import read_keys
@@ -33,18 +34,24 @@ from grader.lms import plain
 from grader.lms.download_reading import read_download
 from grader.lms.downloads import Download, Sender
 from grader.lms.gradebook_reading import read_gradebook
-from grader.lms.gradebooks import Gradebook
+from grader.lms.gradebooks import Column, Gradebook
 from grader.sandbox.choice import require_confinement
 
 
 @dataclass(frozen=True)
 class BatchRequest:
+    """The options of one `grade batch` command."""
+
     source: Path | None
-    """None goes on with the work that the folder has."""
+    """The path of the download, or None to use only the work that the marks folder has kept."""
     out: Path
+    """The path of the marks folder."""
     named_course: Course | None
+    """The course that `--course` names, if any."""
     found_course: Callable[[], Course]
+    """A function that finds the default course. It is called only if no other is known."""
     require_accepted: Callable[[Course], None]
+    """A function that raises UsageError unless the user has agreed to run a course's code."""
     jobs: int
     exercises: Sequence[str] = ()
     gradebook: Path | None = None
@@ -56,20 +63,24 @@ class BatchRequest:
     same_assignment: bool = False
     unconfined: bool = False
     lost_edits: Literal["restore", "drop"] | None = None
-    """What to do with the edits of the review that the lists have lost."""
+    """Whether to restore or drop the review's edits that are missing from the teacher's CSV files.
+    """
 
 
 @dataclass(frozen=True)
 class BatchPlan:
+    """Everything that a batch has worked out before it starts to grade."""
+
     assignment: Assignment
     download: Download
+    """The new download, together with the work that was kept from earlier runs."""
     works: dict[str, list[StudentWork]]
-    """Everyone's, by the exercise."""
-    targets: Targets
+    """Every student's work, by the exercise's id."""
+    targets: ColumnTargets
     policy: Policy
     notices: list[Notice]
     run: LastRun
-    """What the folder is to remember of this run."""
+    """The facts about this run that the marks folder will store."""
 
     @property
     def course(self) -> Course:
@@ -83,31 +94,44 @@ class BatchPlan:
 def make_plan(
     request: BatchRequest, files: TeacherFiles, history: History, store: Store
 ) -> BatchPlan:
-    out, notices = request.out, list(history.forget(request.forget))
+    """Return the plan for a batch. Raise UsageError for anything wrong in the teacher's input.
+
+    This updates `history` in memory, but writes nothing.
+    """
+    out = request.out
+    notices = list(history.forget(request.forget))
+
+    # Find the course.
     known = _known_assignment(request, history)
-    course = known.course(out, request.named_course, request.found_course)
+    course = known.choose_course(out, request.named_course, request.found_course)
     if course != request.named_course:
         request.require_accepted(course)
     chosen = course.find_all(request.exercises)
-    book, matches = _gradebook(request, known, store, notices), list(files.rows(MATCHES))
-    download, run = _download(request, course, history, teams_in(matches, book))
-    given = columns.find_columns(book, request.columns) if book else []
-    titles = [each.title for each in given] or [each.title for each in known.columns]
-    titles = titles or [each.title for each in (book.columns if book else ())]
 
-    sorter = Sorter(course, known.scope(out, chosen), titles if len(titles) == 1 else [])
+    # Read the gradebook and the download.
+    book = _read_gradebook(request, known, store, notices)
+    matches = list(files.rows(MATCHES))
+    download, run = _read_download(request, course, history, teams_in(matches, book))
+    given = columns.find_columns(book, request.columns) if book else []
+
+    # Sort the download by exercise.
+    sorter = Sorter(course, known.scope_with(out, chosen), _only_column_title(given, known, book))
     if request.source and known.exercises and history.marks and not request.same_assignment:
-        is_new = book is not None and columns.are_new(book, given, known.columns)
-        is_new = is_new and not sorter.is_adding(known.ids)
-        for sign in wrong_assignment.signs(download, history, sorter, is_new):
+        has_new_column = (
+            book is not None
+            and columns.are_new(book, given, known.columns)
+            and not sorter.adds_exercises_to(known.ids)
+        )
+        signs = wrong_assignment.find_signs(download, history, sorter, has_new_column)
+        if sign := next(signs, None):
             raise UsageError(
                 f"{out} holds the marks for {' and '.join(known.ids)}, and the work in "
                 f"{request.source} {sign}. Nothing was changed. Give each assignment its own --out "
                 "folder. If this work does belong here, add --same-assignment."
             )
     download = _with_remembered_senders(download, history)
-    scope, works, others = sorter.sort(download)
-    for id, count in sorted(others.items()):
+    scope, works, other_exercises = sorter.sort(download)
+    for id, count in sorted(other_exercises.items()):
         message = (
             f"{counted(count, 'student')} also handed in {id}, which was not graded. "
             f"To add it to this folder, give -e {scope.ids[0]} -e {id}."
@@ -115,9 +139,10 @@ def make_plan(
         notices.append(Notice("files", message))
     exercises = {id: sorter.exercises[id] for id in scope.ids}
     for exercise in exercises.values():
-        read_keys(exercise)
+        read_keys(exercise)  # An invalid answer key is refused now, and not during grading.
 
-    targets: Targets = {}
+    # Choose the gradebook's columns.
+    targets: ColumnTargets = {}
     if book:
         if book.is_own_list and not given:
             assigned = {id: each for id, each in exercises.items() if id in scope.assigned}
@@ -125,20 +150,25 @@ def make_plan(
         targets = columns.choose_targets(
             book, given, chosen, known.columns, exercises, scope.assigned
         )
+
+    # Build the roster.
     known_teams = teams.still_valid(history.teams, download)
     members = {each.sender_id: each.row_ids for each in known_teams}
     roster = take_roster(download.deliveries, book, matches, members)
     history.teams = teams.with_new_teams(known_teams, download, roster)
     history.rename(roster.new_ids(mark.student for mark in history.marks.values()))
+
+    # Read the teacher's decisions.
     points = {id: each.spec.max_score for id, each in exercises.items()}
     context = Context(course, points, scope.assigned, roster, history.notes, history.marks)
     policy = Policy(files, context)
+
     if not run.unconfined:
         require_confinement(course)
     return BatchPlan(
-        _assignment(exercises, scope, book, targets).placed(course, out),
+        _assignment(exercises, scope, book, targets).with_course(course, out),
         download,
-        {id: _everyones(own, exercises[id], roster, history) for id, own in works.items()},
+        {id: _student_works(own, exercises[id], roster, history) for id, own in works.items()},
         targets,
         policy,
         notices,
@@ -146,8 +176,26 @@ def make_plan(
     )
 
 
+def _only_column_title(
+    given: Sequence[Column], known: Assignment, book: Gradebook | None
+) -> list[str]:
+    """Return the title of the column for the marks, as a list. It is empty if there are several.
+
+    Such a title, like "Exercise 3", may say which exercise the download is for.
+    """
+    titles = (
+        [each.title for each in given]
+        or [each.title for each in known.columns]
+        or [each.title for each in (book.columns if book else ())]
+    )
+    return titles if len(titles) == 1 else []
+
+
 def _known_assignment(request: BatchRequest, history: History) -> Assignment:
-    """If the last run stored no marks, its options are only defaults."""
+    """Return what the folder knows about its assignment from earlier runs.
+
+    If those runs stored no marks, their options are only defaults, which this command may replace.
+    """
     known = history.assignment
     if history.marks:
         return known
@@ -156,31 +204,35 @@ def _known_assignment(request: BatchRequest, history: History) -> Assignment:
     return replace(known, exercises=() if request.exercises else known.exercises, columns=())
 
 
-def _download(
-    request: BatchRequest, course: Course, history: History, listed: Collection[Collection[str]]
+def _read_download(
+    request: BatchRequest,
+    course: Course,
+    history: History,
+    listed_teams: Collection[Collection[str]],
 ) -> tuple[Download, LastRun]:
-    """The new work together with all that is kept."""
+    """Return the new download merged with all kept work, and the facts to store about this run."""
     source, last = request.source, history.last_run
     if source is None:
         if not history.marks:
             raise UsageError(f"{request.out} holds no marks yet. Name the students' work too.")
-        name, system = last.download or str(request.out), last.system or plain.FOLDER
-        whole = history.work.merge(Download(name, system, {}, last.ignored), "", listed)
-        return whole, replace(
+        name = last.download or str(request.out)
+        empty = Download(name, last.system or plain.FOLDER, {}, last.ignored)
+        merged = history.work.merge(empty, "", listed_teams)
+        return merged, replace(
             last,
             with_lines=last.with_lines and request.with_lines,
             unconfined=last.unconfined or request.unconfined,
         )
     _check_source(source, course, history)
     new = read_download(source, course, folder.all_in(source, request.out))
-    whole = history.work.merge(new, os.path.realpath(source), listed)
+    merged = history.work.merge(new, os.path.realpath(source), listed_teams)
     present = tuple(
         (sender.id, delivery.digest)
-        for sender, deliveries in whole.deliveries.items()
+        for sender, deliveries in merged.deliveries.items()
         for delivery in deliveries
         if not delivery.kept_from
     )
-    return whole, LastRun(
+    return merged, LastRun(
         download=new.name,
         system=new.system,
         ignored=new.ignored,
@@ -191,23 +243,27 @@ def _download(
 
 
 def _with_remembered_senders(download: Download, history: History) -> Download:
-    """Add those of whom the folder has a mark, and no work."""
+    """Return the download plus the senders for whom the folder has a mark, but no work."""
     present = {id for sender in download.deliveries for id in sender.ids}
     absent = [sender for sender in history.senders() if sender.id not in present]
     return replace(download, deliveries=download.deliveries | {sender: [] for sender in absent})
 
 
 def _check_source(source: Path, course: Course, history: History) -> None:
+    """Raise UsageError if the teacher has named their own course folder as the download."""
     real = Path(os.path.realpath(source))
     has_earlier = any(real in Path(each.source).parents for each in history.work.attempts)
     if real == course.root or (real in course.root.parents and has_earlier):
         raise UsageError(f"{source} holds the course. Name the students' work in its place.")
 
 
-def _gradebook(
+def _read_gradebook(
     request: BatchRequest, known: Assignment, store: Store, notices: list[Notice]
 ) -> Gradebook | None:
-    """The gradebook that --gradebook names, else the last run's file, else its stored copy."""
+    """Read the file that `--gradebook` names, else the last run's file, else its stored copy.
+
+    Return None if there is no gradebook. If the copy is used, a notice is added to `notices`.
+    """
     kept = known.gradebook
     if request.gradebook:
         book = read_gradebook(request.gradebook)
@@ -224,17 +280,18 @@ def _gradebook(
     return columns.with_columns(book, [*(each.title for each in known.columns), *request.columns])
 
 
-def _everyones(
-    works: Mapping[Sender, Work], exercise: Exercise, roster: Roster, history: History
+def _student_works(
+    works: Mapping[Sender, ExerciseWork], exercise: Exercise, roster: Roster, history: History
 ) -> list[StudentWork]:
-    """The work of each student, with the members of teams and those who handed in nothing.
+    """Return the work of every student in the roster for one exercise.
 
-    Where the download has no time, the gradebook may give it.
+    That includes each member of a team, and students who handed in nothing. If the download has no
+    time for some work, the gradebook's time is used.
     """
     found = []
     for id, student in roster.students.items():
         sender, row = roster.senders.get(id), roster.row_of_work(id)
-        work = works[sender] if sender else Work(exercise)
+        work = works[sender] if sender else ExerciseWork(exercise)
         if row and row.dates.submitted and work.delivery and not work.delivery.uploads[0].time:
             time = history.work.report_time(work.delivery, row.dates.submitted)
             work = replace(work, delivery=replace(work.delivery, reported=time))
@@ -243,10 +300,14 @@ def _everyones(
 
 
 def _assignment(
-    exercises: Mapping[str, Exercise], scope: Scope, book: Gradebook | None, targets: Targets
+    exercises: Mapping[str, Exercise],
+    scope: BatchScope,
+    book: Gradebook | None,
+    targets: ColumnTargets,
 ) -> Assignment:
+    """Return the description of this assignment that the marks folder will store."""
     known = tuple(KnownExercise.of(each, id in scope.assigned) for id, each in exercises.items())
     if book is None:
-        return Assignment(known, scope.is_told)
+        return Assignment(known, scope.is_named)
     kept = KeptGradebook(os.path.abspath(book.table.path), writing.digest(book.table.data))
-    return Assignment(known, scope.is_told, (), kept, columns.placements(book, targets))
+    return Assignment(known, scope.is_named, (), kept, columns.filled_columns(book, targets))

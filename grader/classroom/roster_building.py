@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from grader.classroom.decisions.files import MATCHES, ListRow
 from grader.classroom.marks import Notice, Student
-from grader.classroom.matching import Matching, match
+from grader.classroom.matching import Matching, match_senders
 from grader.classroom.name_index import NameIndex
 from grader.classroom.roster import Roster, Team
 from grader.errors import UsageError
@@ -22,9 +22,10 @@ def take_roster(
     matches: Sequence[ListRow],
     known_members: Mapping[str, Collection[str]],
 ) -> Roster:
-    """`matches` are the rows of matches.csv. Raises UsageError for one that names nobody.
+    """Build the roster from the download's senders, the gradebook and the rows of matches.csv.
 
-    `known_members` has the ids of the rows that each team had when its work came.
+    `known_members` has the ids of the gradebook rows that each team had when its work came.
+    Raise UsageError if a row of matches.csv does not name exactly one person in the gradebook.
     """
     roster = Roster(book)
     if book is None:
@@ -34,51 +35,56 @@ def take_roster(
             unused = f"{MATCHES} was not applied: it needs --gradebook."
             roster.notices.append(Notice("unmatched", unused))
         return roster
+
+    # Match the senders to the gradebook's rows.
     index = RowIndex(book.rows)
-    told = _told(matches, deliveries, index, roster.notices)
+    listed = _listed_rows(matches, deliveries, index, roster.notices)
     without_work = {sender.id for sender, own in deliveries.items() if not own}
-    earlier_members = {id: own for id, own in known_members.items() if id not in told}
-    matching = match(deliveries, book, index, told, without_work, earlier_members)
+    earlier_members = {id: own for id, own in known_members.items() if id not in listed}
+    matching = match_senders(deliveries, book, index, listed, without_work, earlier_members)
     senders = [sender for sender in deliveries if sender.id not in matching.displaced]
     roster.team_rows = {
         id: rows
         for id, (evidence, rows) in matching.found.items()
         if evidence == Evidence.TEAM and (rows or id in known_members)
     }
-    teams = [
-        sender
-        for sender in senders
-        if len(rows := matching.rows.get(sender.id, ())) > 1
-        or (rows and sender.id in roster.team_rows)
-    ]
-    # Single senders come first, since each keeps the id that the download gives them.
+    teams = []
+    for sender in senders:
+        rows = matching.rows.get(sender.id, [])
+        if len(rows) > 1 or (rows and sender.id in roster.team_rows):
+            teams.append(sender)
+
+    # Add the students. Those who work alone come first, since they keep the download's id.
     for sender in sorted(set(senders) - set(teams), key=lambda each: each.id):
-        _add_single(roster, sender, matching, sender.id in told)
+        _add_single(roster, sender, matching, sender.id in listed)
     for sender in teams:
         name = sender.name or sender.id
         members = [_add_row(roster, book, row, sender, name) for row in matching.rows[sender.id]]
-        roster.teams.append(Team(sender.id, name, tuple(members), sender.id in told))
+        roster.teams.append(Team(sender.id, name, tuple(members), sender.id in listed))
         if sender.id in earlier_members:
-            roster.notices += _newcomers(roster.teams[-1], earlier_members[sender.id])
+            roster.notices += _notices_for_newcomers(roster.teams[-1], earlier_members[sender.id])
     placed = {*roster.rows.values(), *matching.contested}
     for row in book.rows:
         if row not in placed and not row.is_dummy:
             _add_row(roster, book, row, None, "")
+
+    # Record what the teacher must check.
     roster.submitters = dict(_submitters(senders, matching))
     student_ids = {row: id for id, row in roster.rows.items()}
-    doubts = matching.doubts | dict(_left_out(roster, told))
+    doubts = matching.doubts | dict(_left_out(roster, listed))
     roster.doubts = {student_ids[row]: why for row, why in doubts.items() if row in student_ids}
     for id, row in matching.displaced.items():
         roster.displaced.add(id)
         if id not in without_work:
-            roster.notices.append(_displaced(id, roster, student_ids[row]))
+            roster.notices.append(_notice_for_displaced(id, roster, student_ids[row]))
     return roster
 
 
 def _submitters(senders: Iterable[Sender], matching: Matching) -> Iterator[tuple[str, Row]]:
+    """Yield each sender's id with the row of the one person who handed the work in, if known."""
     for sender in senders:
         evidence, rows = matching.found[sender.id]
-        if not rows:  # A second drop box may give the same student another id.
+        if not rows:  # A second upload folder in the LMS may give the same student another id.
             given = matching.rows.get(sender.id, ())
             rows = [row for row in given if is_same_name(row.name, sender.name)]
         elif evidence == Evidence.TEAM:
@@ -87,7 +93,8 @@ def _submitters(senders: Iterable[Sender], matching: Matching) -> Iterator[tuple
             yield sender.id, rows[0]
 
 
-def _newcomers(team: Team, earlier_row_ids: Collection[str]) -> Iterator[Notice]:
+def _notices_for_newcomers(team: Team, earlier_row_ids: Collection[str]) -> Iterator[Notice]:
+    """Yield a notice for each student who joined the team after its work came."""
     message = (
         f"This student has joined {team.name} since its work came, and gets its mark and its rows. "
         f"If that is right, list the team's members in {MATCHES}."
@@ -97,7 +104,8 @@ def _newcomers(team: Team, earlier_row_ids: Collection[str]) -> Iterator[Notice]
             yield Notice("unmatched", message, member)
 
 
-def _displaced(sender_id: str, roster: Roster, student_id: str) -> Notice:
+def _notice_for_displaced(sender_id: str, roster: Roster, student_id: str) -> Notice:
+    """Return the notice for a student whose own work matches.csv replaces with other work."""
     counted, row = roster.senders[student_id].id, roster.rows[student_id]
     message = (
         f"This student's own work, {sender_id}, does not count, since {MATCHES} gives them that of "
@@ -107,26 +115,33 @@ def _displaced(sender_id: str, roster: Roster, student_id: str) -> Notice:
 
 
 def teams_in(matches: Sequence[ListRow], book: Gradebook | None) -> list[set[str]]:
-    """The ids that matches.csv puts together: a sender's, and those of the rows that it names."""
+    """Return, for each sender in matches.csv, a set of its id and the ids of its gradebook rows."""
     if not (matches and book):
         return []
-    index, teams = RowIndex(book.rows), dict[str, set[str]]()
+    index = RowIndex(book.rows)
+    teams: dict[str, set[str]] = {}
     for row in matches:
         team = teams.setdefault(row["student_id"], {row["student_id"]})
         team.update(each.id for each in index.meant_by(as_written(row["gradebook_id"])))
     return list(teams.values())
 
 
-def _told(
+def _listed_rows(
     matches: Sequence[ListRow], senders: Iterable[Sender], rows: RowIndex, notices: list[Notice]
 ) -> dict[str, list[Row]]:
-    """The rows that matches.csv gives each sender, by the sender's id."""
-    told: dict[str, list[Row]] = {}
+    """Return the gradebook rows that matches.csv gives to each sender, by sender id.
+
+    For a line that does not name exactly one sender, a notice is added to `notices`.
+    """
+    if not matches:
+        return {}
+    listed: dict[str, list[Row]] = {}
     index = NameIndex[str]()
-    for sender in senders if matches else ():
+    for sender in senders:
         index.add(sender.id, sender.id, sender.name, sender.ids)
     for line in matches:
-        sender_ids = index.find(who := as_written(line["student_id"]))
+        who = as_written(line["student_id"])
+        sender_ids = index.find(who)
         if len(sender_ids) != 1:
             problem = "could be several submissions" if sender_ids else "has handed in nothing"
             message = f'{line.place} was not applied: "{who}" {problem}. Use an id of grades.csv.'
@@ -139,20 +154,23 @@ def _told(
                 f"{'several people' if found else 'nobody'} in the gradebook. "
                 "Give their id or username there."
             )
-        if found[0] not in (own := told.setdefault(sender_ids[0], [])):
+        own = listed.setdefault(sender_ids[0], [])
+        if found[0] not in own:
             own.append(found[0])
-    return told
+    return listed
 
 
-def _add_single(roster: Roster, sender: Sender, matching: Matching, is_told: bool) -> None:
+def _add_single(roster: Roster, sender: Sender, matching: Matching, is_listed: bool) -> None:
+    """Add the student for a sender who is not a team, with a notice if the match is in doubt."""
     if sender.id in matching.unmatched:
         student = _add(roster, Student(sender.id, sender.name, sender.system), sender, None)
         problem = matching.unmatched[sender.id]
     else:
-        (row,), system = matching.rows[sender.id], system_named(sender.system)
+        (row,) = matching.rows[sender.id]
+        system = system_named(sender.system)
         name, row_ids = system.name_of(sender, row), (row.id, *row.keys)
         student = _add(roster, Student(sender.id, name, sender.system, row_ids), sender, row)
-        if is_told or not system.may_be_team(sender, row):
+        if is_listed or not system.may_be_team(sender, row):
             return
         problem = (
             f'This is filed under "{sender.name}", which may be a team. Only this student gets '
@@ -165,7 +183,7 @@ def _add_single(roster: Roster, sender: Sender, matching: Matching, is_told: boo
 def _add_row(
     roster: Roster, book: Gradebook, row: Row, sender: Sender | None, team: str
 ) -> Student:
-    """Add a student who has no id in the download."""
+    """Add a student from a gradebook row: a member of a team, or someone without work."""
     id = f"{row.id} (row {row.line.number})" if row.id in roster.students else row.id
     return _add(roster, Student(id, row.name, book.system, (row.id, *row.keys), team), sender, row)
 
@@ -179,10 +197,13 @@ def _add(roster: Roster, student: Student, sender: Sender | None, row: Row | Non
     return student
 
 
-def _left_out(roster: Roster, told: Iterable[str]) -> Iterator[tuple[Row, str]]:
-    """A teacher who adds a partner or a member may forget to list those who had the work."""
+def _left_out(roster: Roster, listed: Iterable[str]) -> Iterator[tuple[Row, str]]:
+    """Yield the row of each student whose work matches.csv gives only to others, with a message.
+
+    A teacher who adds a partner in matches.csv may forget to list those who already had the work.
+    """
     without_work = {row for id, row in roster.rows.items() if id not in roster.senders}
-    for sender_id in told:
+    for sender_id in listed:
         for row in (*roster.team_rows.get(sender_id, ()), roster.submitters.get(sender_id)):
             if row and row in without_work:
                 yield (

@@ -1,4 +1,4 @@
-"""A batch from start to end."""
+"""Runs one batch (`grade batch`) from start to end. The package's docstring lists the steps."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader import writing
-from grader.classroom.attempts import Attempts, attempts_in
-from grader.classroom.completeness import require_everyone
+from grader.classroom.attempts import Attempts, collect_attempts
+from grader.classroom.completeness import require_no_lost_work
 from grader.classroom.decisions import edits
-from grader.classroom.decisions.files import RULES, TeacherFiles, templates
+from grader.classroom.decisions.files import POLICY_FILE, TeacherFiles, templates
 from grader.classroom.decisions.notes import SeenWork
 from grader.classroom.decisions.resolving import Context
-from grader.classroom.filling import Filled, Filler
+from grader.classroom.filling import FilledGradebook, GradebookFiller
 from grader.classroom.grading import Grader
 from grader.classroom.marks import ClassMarks, Mark, MarkKey, Notice
 from grader.classroom.outputs import feedback, folder
@@ -28,33 +28,41 @@ from grader.lms.system import Situation
 from grader.lms.systems import system_named
 from grader.results import Result
 
-Progress = Callable[[int], Callable[[], None]]
-"""It is given the number of steps, and gives what to call after each."""
+StartProgress = Callable[[int], Callable[[], None]]
+"""A function that takes the number of steps, and returns the function to call after each step."""
 
 
 @dataclass(frozen=True)
 class SettlingInputs:
-    """What it takes to settle the marks again under other decisions, without a further run."""
+    """The data with which `grade review` recomputes final marks after an edit, without a batch."""
 
     attempts: list[Attempts]
     context: Context
     columns: Mapping[str, Column]
+    """The gradebook column for each exercise, by the exercise's id."""
     notices: list[Notice]
     """The notices that only a full run can find, such as those about the gradebook."""
 
 
 @dataclass(frozen=True)
 class BatchSummary:
+    """What a finished batch returns to the command."""
+
     outcome: ClassMarks
     graded: int
+    """How many students' latest work was graded in this run. `reused` counts the stored results."""
     reused: int
-    filled: Filled | None
+    filled: FilledGradebook | None
     files: list[str]
+    """The paths of the output files, relative to the marks folder."""
     settling_inputs: SettlingInputs
 
     @property
     def uploads(self) -> dict[str, str]:
-        """The files that the teacher is to give the LMS, in order, each with what it holds."""
+        """Return the files that the teacher should upload to the LMS, in order.
+
+        The keys are paths in the marks folder. Each value says what the file contains.
+        """
         found = {}
         if filled := self.filled:
             top = folder.ONLY_OURS if filled.only_ours else folder.UPLOAD
@@ -66,53 +74,68 @@ class BatchSummary:
         return found
 
 
-def run_batch(request: BatchRequest, progress: Progress) -> BatchSummary:
+def run_batch(request: BatchRequest, start_progress: StartProgress) -> BatchSummary:
+    """Grade a class, and bring the history and all outputs of the marks folder up to date.
+
+    Raise UsageError if the teacher's input is wrong. No mark is changed then.
+    """
     out = request.out
     folder.check(out, request.source, request.gradebook)
     with contextlib.ExitStack() as stack:
         store = stack.enter_context(open_marks_store(out))
         history = History.read(store, out)
         plan = make_plan(request, _teacher_files(request), history, store)
-        if store.is_in_memory:
+        if store.is_in_memory:  # This is the first run, and its input is now known to be valid.
             folder.make(out)
             store = stack.enter_context(open_marks_store(out, must_be_new=True))
         store.commit()
         if not history.marks:
             _write_templates(out)
             store.remember("assignment", [plan.assignment])
-        return _carry_out(plan, request, history, store, progress)
+        return _run_plan(plan, request, history, store, start_progress)
 
 
-def _carry_out(
-    plan: BatchPlan, request: BatchRequest, history: History, store: Store, progress: Progress
+def _run_plan(
+    plan: BatchPlan,
+    request: BatchRequest,
+    history: History,
+    store: Store,
+    start_progress: StartProgress,
 ) -> BatchSummary:
+    """Do all the steps of a batch that come after planning."""
     out, policy, roster = request.out, plan.policy, plan.roster
 
     # Grade each attempt that has no stored result.
-    grader = _grader(plan, request, history, store, progress)
-    blanks, attempts = _grade(plan, grader, history.with_work())
+    grader = _make_grader(plan, request, history, store, start_progress)
+    blanks, attempts = _grade(plan, grader, history.marks_by_sender())
 
-    # Settle each mark.
+    # Apply the teacher's decisions, to get each final mark.
     seen = SeenWork(history.marks, {a.key: a.marks for a in attempts}, history.last_run.unshown)
-    marker = policy.marker(seen)
+    applier = policy.marker(seen)
     columns = {id: column for column, ids in plan.targets.items() for id in ids}
-    settled = map(Settler(policy, marker, columns).mark, attempts)
-    marks = sorted(filter(None, settled), key=lambda mark: mark.key)
+    final_marks = map(Settler(policy, applier, columns).mark, attempts)
+    marks = sorted(filter(None, final_marks), key=lambda mark: mark.key)
     if not (request.named_course or history.assignment.places):
         _refuse_doubtful_course(plan, request, history, marks)
 
-    # Fill the gradebook, and check that nobody has dropped out of it.
-    filled = _fill(plan, marks, history)
+    # Fill the gradebook, and check that no student's work was left out.
+    filled = _fill_gradebook(plan, marks, history)
     reports = feedback.address_reports(plan.download, roster, marks)
-    others = [*_notices(plan, marks, blanks), *(filled.notices if filled else ()), *reports.notices]
-    notices = [*roster.notices, *policy.notices_on(marks, marker), *others]
-    require_everyone(plan.download, roster, attempts, marks, filled, notices)
+    run_notices = [
+        *_batch_notices(plan, marks, blanks),
+        *(filled.notices if filled else ()),
+        *reports.notices,
+    ]
+    notices = [*roster.notices, *policy.notices_on(marks, applier), *run_notices]
+    require_no_lost_work(plan.download, roster, attempts, marks, filled, notices)
 
     # Store the new history, in one transaction.
     _write_templates(out)
-    history.assignment, history.notes = plan.assignment, marker.notes.to_store()
-    history.cells = filled.cells if filled else history.cells
-    changes = history.advance(marks, plan.run)
+    history.assignment = plan.assignment
+    history.notes = applier.notes.to_store()
+    if filled:
+        history.cells = filled.cells
+    changes = history.record_run(marks, plan.run)
     if history.has_forgotten:
         store.keep_only(grader.used_results, {m.code for each in attempts for m in each.marks})
     history.save(store, roster.book.table.data if roster.book else None)
@@ -120,45 +143,60 @@ def _carry_out(
         store.erase_free_space()
 
     # Write the outputs. Their libraries are imported only now: each makes every fork slower.
-    from grader.classroom.outputs.listing import outputs
+    from grader.classroom.outputs.listing import render_outputs
 
-    source = plan.download.name, plan.download.system, trust.name_of(plan.course)
-    outcome = ClassMarks(*source, grader.seed, blanks, marks, notices, changes, _advice(plan))
-    outcome = replace(outcome, criteria=policy.criteria, revealed=policy.revealed)
-    files, moved = folder.publish(
-        out, outputs(outcome, history, filled, reports, store, out), store
+    outcome = ClassMarks(
+        source=plan.download.name,
+        system=plan.download.system,
+        course=trust.name_of(plan.course),
+        seed=grader.seed,
+        blanks=blanks,
+        marks=marks,
+        notices=notices,
+        changes=changes,
+        advice=_upload_advice(plan),
+        criteria=policy.criteria,
+        revealed=policy.revealed,
     )
-    history.note_outputs_written(store)
+    outputs = render_outputs(outcome, history, filled, reports, store, out)
+    files, file_notices = folder.publish(out, outputs, store)
+    history.record_outputs_written(store)
 
-    outcome = replace(outcome, notices=[*notices, *moved])
+    outcome = replace(outcome, notices=[*notices, *file_notices])
     context = replace(policy.context, notes=history.notes, last_marks=history.marks)
-    inputs = SettlingInputs(attempts, context, columns, [*roster.notices, *others, *moved])
+    lasting_notices = [*roster.notices, *run_notices, *file_notices]
+    inputs = SettlingInputs(attempts, context, columns, lasting_notices)
     return BatchSummary(outcome, grader.graded, grader.reused, filled, files, inputs)
 
 
 def _teacher_files(request: BatchRequest) -> TeacherFiles:
-    """Read the teacher's files. If the command says so, first settle the edits that they lost."""
+    """Read the teacher's files. If the command says so, first restore or drop their lost edits."""
     files = TeacherFiles.read(request.out)
     if request.lost_edits is None:
         return files
-    settled = edits.restored(files) if request.lost_edits == "restore" else edits.dropped(files)
-    with folder.writing_for_batch():
-        settled.save_over(files)
-    return settled
+    changed = edits.restored(files) if request.lost_edits == "restore" else edits.dropped(files)
+    with folder.write_errors_as_grader_errors():
+        changed.save_over(files)
+    return changed
 
 
 def _write_templates(out: Path) -> None:
-    with folder.writing_for_batch():
+    """Create an empty policy.yaml and empty CSV files for the teacher, unless they exist."""
+    with folder.write_errors_as_grader_errors():
         for name, data in templates().items():
             writing.create(out / name, data)
 
 
-def _grader(
-    plan: BatchPlan, request: BatchRequest, history: History, store: Store, progress: Progress
+def _make_grader(
+    plan: BatchPlan,
+    request: BatchRequest,
+    history: History,
+    store: Store,
+    start_progress: StartProgress,
 ) -> Grader:
     book = plan.roster.book
-    own_files = [*filter(None, [request.source, request.out, book.table.path if book else None])]
-    own_files += {Path(attempt.source) for attempt in history.work.attempts}
+    paths = [request.source, request.out, book.table.path if book else None]
+    paths += {Path(attempt.source) for attempt in history.work.attempts}
     return Grader(
         plan.course,
         store,
@@ -166,30 +204,34 @@ def _grader(
         request.jobs,
         request.regrade,
         plan.run.with_lines,
-        progress(sum(map(len, plan.works.values()))),
-        [path.absolute() for path in own_files],
+        on_progress=start_progress(sum(map(len, plan.works.values()))),
+        leave_out=[path.absolute() for path in paths if path],
     )
 
 
 def _grade(
     plan: BatchPlan, grader: Grader, before: Mapping[MarkKey, Mark]
 ) -> tuple[dict[str, Result], list[Attempts]]:
-    """Each exercise's result without verdicts, and what everyone's attempts have earned."""
-    blanks, attempts = {}, list[Attempts]()
-    for exercise, blank, graded in grader.grade(
-        plan.works, lambda mark: may_do_better(mark, plan.policy)
-    ):
+    """Grade all work. Return each exercise's blank result, and every student's graded attempts."""
+    blanks: dict[str, Result] = {}
+    attempts: list[Attempts] = []
+    exercises = grader.grade(plan.works, lambda mark: may_do_better(mark, plan.policy))
+    for exercise, blank, graded in exercises:
         blanks[exercise.id] = with_replies(blank, exercise, {})
-        attempts += attempts_in(graded, blanks[exercise.id], plan, before)
+        attempts += collect_attempts(graded, blanks[exercise.id], plan, before)
     return blanks, attempts
 
 
 def _refuse_doubtful_course(
     plan: BatchPlan, request: BatchRequest, history: History, marks: Sequence[Mark]
 ) -> None:
-    """Refuse a course that was found, not named, if it changes over a third of the marks."""
+    """Raise UsageError if the course would change more than a third of the earlier marks.
+
+    This is for a folder that does not know its course, when `--course` does not name one either.
+    The course that was found may then be the wrong one.
+    """
     now = {m.key: None if m.held and m.held.kind == "which-work" else m.shown for m in marks}
-    past = [each for each in history.with_work().values() if each.key in now]
+    past = [each for each in history.marks_by_sender().values() if each.key in now]
     differing = [each for each in past if each.shown != now[each.key]]
     if differing and len(differing) * 3 > len(past) and not plan.course.is_builtin:
         raise UsageError(
@@ -198,7 +240,10 @@ def _refuse_doubtful_course(
         )
 
 
-def _notices(plan: BatchPlan, marks: Sequence[Mark], blanks: dict[str, Result]) -> Iterator[Notice]:
+def _batch_notices(
+    plan: BatchPlan, marks: Sequence[Mark], blanks: dict[str, Result]
+) -> Iterator[Notice]:
+    """Yield the notices that are about the batch as a whole, and not about one student."""
     earning = {mark.exercise for mark in marks if mark.result.score != 0}
     for id in sorted({mark.exercise for mark in marks} - earning):
         yield Notice("doubtful", f"Nobody earned a point for {id}. Is it the right exercise?")
@@ -210,22 +255,28 @@ def _notices(plan: BatchPlan, marks: Sequence[Mark], blanks: dict[str, Result]) 
         yield Notice("doubtful", f"Code ran without full confinement: {'; '.join(gaps)}.")
 
 
-def _fill(plan: BatchPlan, marks: Sequence[Mark], history: History) -> Filled | None:
+def _fill_gradebook(
+    plan: BatchPlan, marks: Sequence[Mark], history: History
+) -> FilledGradebook | None:
+    """Return the filled gradebook, or None if the batch has no gradebook."""
     roster, rules = plan.roster, plan.policy.rules
     if roster.book is None:
         return None
-    all_matched = roster.all_matched and not plan.policy.decisions.has_stray_extension
+    all_matched = roster.all_matched and not plan.policy.decisions.has_unmatched_extension
     extras = {each.id for each in plan.assignment.exercises if not each.is_assigned}
     wants_zeros = rules.missing == "zero"
-    filler = Filler(roster.book, history.cells, extras, wants_zeros and all_matched, rules.awaiting)
+    filler = GradebookFiller(
+        roster.book, history.cells, extras, wants_zeros and all_matched, rules.awaiting
+    )
     filled = filler.fill(plan.targets, roster, marks)
     if wants_zeros and not all_matched:
-        held = f"{RULES} asks for zeros for missing work. They wait until all is matched."
+        held = f"{POLICY_FILE} asks for zeros for missing work. They wait until all is matched."
         filled.notices.append(Notice("gradebook", held))
     return filled
 
 
-def _advice(plan: BatchPlan) -> list[str]:
+def _upload_advice(plan: BatchPlan) -> list[str]:
+    """Return the advice on uploading, from each LMS that the work or the gradebook came from."""
     book, senders = plan.roster.book, plan.download.deliveries
     names = {sender.system for sender in senders} | ({book.system} if book else set())
     advice = []

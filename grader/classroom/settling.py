@@ -1,5 +1,7 @@
-"""From what each attempt has earned to a student's mark: which attempt counts, then the policy,
-then what the gradebook says of the student.
+"""Computes a student's final mark from their graded attempts.
+
+It chooses the attempt that counts, applies the teacher's decisions, and then applies what the
+gradebook says about the student, such as an excusal.
 """
 
 from collections.abc import Mapping, Sequence
@@ -8,7 +10,7 @@ from fractions import Fraction
 
 from grader.classroom.attempts import Attempts
 from grader.classroom.concerns import Concern
-from grader.classroom.decisions.points import Marker
+from grader.classroom.decisions.points import PointsApplier
 from grader.classroom.decisions.policy import Policy
 from grader.classroom.filling import is_excusal, is_protected
 from grader.classroom.marks import Mark
@@ -17,31 +19,35 @@ from grader.points import rounded
 
 
 def may_do_better(mark: Mark, policy: Policy) -> bool:
-    """Whether an earlier attempt could have a higher score than this one, or be less late."""
+    """Return whether an earlier attempt could score higher than this one, or be less late."""
     mark = policy.lateness.apply(mark)
     return mark.score is not None and (mark.score < mark.max_score or bool(mark.late))
 
 
 @dataclass(frozen=True)
 class Settler:
+    """Computes final marks from graded attempts, the teacher's decisions and the gradebook."""
+
     policy: Policy
-    marker: Marker
+    applier: PointsApplier
     columns: Mapping[str, Column]
-    """The gradebook's, by the exercise."""
+    """The gradebook column for each exercise, by the exercise's id."""
 
     def mark(self, attempts: Attempts) -> Mark | None:
-        """The student's final mark. None if they skipped an exercise that was not assigned."""
-        latest, policy = attempts.latest, self.policy
-        roster, student = policy.context.roster, latest.student
-        is_owed = latest.exercise in policy.context.assigned
-        if latest.is_missing and not (is_owed or policy.gives_points_to(latest)):
+        """Return the student's final mark, or None if they skipped an unassigned exercise."""
+        latest, student = attempts.latest, attempts.latest.student
+        policy, roster = self.policy, self.policy.context.roster
+        is_assigned = latest.exercise in policy.context.assigned
+        if latest.is_missing and not (is_assigned or policy.gives_points_to(latest)):
             return None
-        mark = self._counted([policy.lateness.apply(each) for each in attempts.marks])
+        mark = self._choose_attempt([policy.lateness.apply(each) for each in attempts.marks])
         book, row = roster.book, roster.rows.get(student.id)
         if book and (row_of_work := roster.row_of_work(student.id)):
             mark = self._with_gradebook_time(mark, latest, book, row_of_work)
-        mark = policy.with_decisions(mark, self.marker)
-        override = policy.decisions.deciding(mark, "override")
+        mark = policy.with_decisions(mark, self.applier)
+
+        # Only the student's own override removes a doubt about which work is theirs.
+        override = policy.decisions.in_effect(mark, "override")
         if (doubt := roster.doubts.get(student.id)) and (override is None or override.team):
             others = (each for each in mark.concerns if each.topic != "missing")
             mark = replace(mark, concerns=(Concern("which-work", doubt), *others))
@@ -51,16 +57,21 @@ class Settler:
             mark = mark.with_concern("earlier-download", attempts.why_kept)
         return self._with_cell(mark, book, row) if book and row else mark
 
-    def _counted(self, attempts: Sequence[Mark]) -> Mark:
-        """The latest, unless the policy wants the best. Sending work again costs nothing."""
-        latest, wants_best = attempts[0], self.policy.rules.attempts == "best"
-        sure = [each for each in attempts[1:] if each.score is not None and not each.held]
-        same = [each for each in sure if each.work == latest.work]
+    def _choose_attempt(self, attempts: Sequence[Mark]) -> Mark:
+        """Return the attempt that counts: the latest, or the best if the policy says so.
+
+        `attempts` has the latest first. If the same work was handed in several times, the least
+        late one is used, so sending work again costs nothing.
+        """
+        latest = attempts[0]
+        wants_best = self.policy.rules.attempts == "best"
+        earlier = [each for each in attempts[1:] if each.score is not None and not each.held]
+        same = [each for each in earlier if each.work == latest.work]
         latest = max([latest, *same], key=lambda each: (each.score or 0, -each.deadline.steps_late))
-        best = max([latest, *sure], key=lambda each: each.score or 0)
-        if best is latest or (
-            latest.held and not (wants_best and best.score == best.result.max_score)
-        ):
+        best = max([latest, *earlier], key=lambda each: each.score or 0)
+        # An attempt that is held back might turn out to be the best, unless another has full marks.
+        is_surely_best = wants_best and best.score == best.result.max_score
+        if best is latest or (latest.held and not is_surely_best):
             return latest
         if wants_best:
             return best.with_note("An earlier attempt counts, as the best.")
@@ -72,7 +83,12 @@ class Settler:
         )
 
     def _with_gradebook_time(self, mark: Mark, latest: Mark, book: Gradebook, row: Row) -> Mark:
-        """Compare the work with what a gradebook that has times says of it."""
+        """Return the mark with a concern added if the gradebook's submission time does not fit the
+        work.
+
+        A draft gets a concern too. `latest` is the student's latest attempt, which may not be the
+        one that counts.
+        """
         submitted = row.dates.submitted
         if mark.is_missing:
             if submitted:
@@ -110,6 +126,9 @@ class Settler:
         return mark
 
     def _with_cell(self, mark: Mark, book: Gradebook, row: Row) -> Mark:
+        """Return the mark adjusted for its gradebook cell, which may be excused, protected or
+        locked.
+        """
         column = self.columns.get(mark.exercise)
         cell = row.line[column.index] if column else ""
         if is_excusal(cell):

@@ -1,4 +1,4 @@
-"""How a class did on one exercise."""
+"""Statistics on how a class did in each exercise, for the class page and the command's summary."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,11 +13,15 @@ from grader.results import Diagnosis, Result
 
 @dataclass(frozen=True)
 class Statistics:
+    """The scores, pass rates, mistakes and groups of a class for one exercise."""
+
     blank: Result
     out_of: Fraction
     marks: Sequence[Mark]
-    """Those with a score that is sure, or that only waits for marks by hand."""
+    """The marks that count here: those with a score that is certain, or only lacks points by hand.
+    """
     everyone: Sequence[Mark]
+    """All marks for the exercise, including those that are missing or held back."""
 
     @property
     def handed_in(self) -> int:
@@ -41,12 +45,13 @@ class Statistics:
 
     @property
     def distribution(self) -> list[int]:
-        """How many reach each tenth of the points and not the next. The last is full marks."""
+        """Return 11 counts of scores: one for each tenth of the maximum, and one for full marks."""
         tenths = [min(int(score * 10 / self.out_of), 10) for score in self.scores]
         return [tenths.count(tenth) for tenth in range(11)]
 
     @property
     def ran(self) -> list[Result]:
+        """Return the results of the programs that ran, and whose checks are known."""
         return [mark.result for mark in self._checked]
 
     @property
@@ -55,7 +60,7 @@ class Statistics:
 
     @property
     def passes(self) -> list[tuple[str, int]]:
-        """Each check's name, and how many of the programs that ran passed it."""
+        """Return each check's name, with the number of programs that passed it."""
         ran = self.ran
         return [
             (check.name, sum(result.checks[number].outcome == "passed" for result in ran))
@@ -64,7 +69,7 @@ class Statistics:
 
     @property
     def mistakes(self) -> list[tuple[Diagnosis, list[Mark]]]:
-        """The commonest first, with those who made them."""
+        """Return each mistake with the marks that have it, the most common mistake first."""
         found: dict[Diagnosis, list[Mark]] = {}
         for mark in self._checked:
             for diagnosis in mark.result.diagnoses:
@@ -73,21 +78,24 @@ class Statistics:
 
     @property
     def groups(self) -> list[list[Mark]]:
-        """The programs that go wrong alike, the largest group first."""
+        """Return the marks of each group of programs that fail alike, the largest group first."""
         found: dict[str, list[Mark]] = {}
-        for mark in (each for each in self.everyone if each.group):
-            found.setdefault(mark.group, []).append(mark)
+        for mark in self.everyone:
+            if mark.group:
+                found.setdefault(mark.group, []).append(mark)
         return sorted(found.values(), key=lambda marks: (-len(marks), marks[0].group))
 
 
 def by_exercise(outcome: ClassMarks) -> list[Statistics]:
+    """Return the statistics for each exercise of a batch."""
     found = []
     for id, blank in outcome.blanks.items():
         own = [mark for mark in outcome.marks if mark.exercise == id]
-        found.append(Statistics(blank, outcome.max_score(id), list(filter(_counts, own)), own))
+        found.append(Statistics(blank, outcome.max_score(id), list(filter(_is_included, own)), own))
     return found
 
 
-def _counts(mark: Mark) -> bool:
+def _is_included(mark: Mark) -> bool:
+    """Return whether a mark is included in the statistics of scores."""
     is_sure = not mark.held or mark.held.kind == "to-be-marked"
     return mark.score is not None and is_sure and not mark.is_missing

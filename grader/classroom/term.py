@@ -1,4 +1,4 @@
-"""The marks of several folders in one table, with a row for each student."""
+"""Adds up the marks of several marks folders in one table, for `grade total`."""
 
 import os
 from collections import Counter
@@ -17,46 +17,70 @@ from grader.lms.names import plain_id, words
 from grader.lms.systems import system_named
 from grader.points import rounded, total
 
+_Identity = tuple[str, str]
+"""A value by which to recognise a student in other folders: ("key", an id) or ("name", a name)."""
+
 
 @dataclass
-class _Row:
+class _StudentRow:
     id: str
     name: str
     marks: dict[int, list[Mark]] = field(default_factory=dict)
-    """By the number of the folder."""
+    """The student's marks in each folder, by the folder's index."""
 
 
 @dataclass(frozen=True)
-class Term:
+class TermTable:
+    """A table with a row for each student, a column for each folder, and a total."""
+
     headings: list[str]
     rows: list[list[Cell]]
     notes: list[str]
+    """Warnings for the teacher about the folders."""
 
 
-def add_up(folders: Sequence[Path]) -> Term:
-    """A mark that is held back leaves its cell and the total empty. An excusal, only its cell."""
+def add_up(folders: Sequence[Path]) -> TermTable:
+    """Return a table of each student's score in each marks folder, and their total.
+
+    A mark that is held back leaves its cell and the total empty. An excused mark leaves only its
+    cell empty.
+    """
     if len({os.path.realpath(each) for each in folders}) < len(folders):
         raise UsageError("One folder is named twice, and its marks would count twice. Drop one.")
-    rows: list[_Row] = []
-    found: dict[tuple[str, str], _Row] = {}
     histories = list(map(_read, folders))
-    notes = [note for pair in zip(folders, histories, strict=True) for note in _notes(*pair)]
-    # A folder with a gradebook knows each student by several names, so it joins the others.
-    for number, history in sorted(enumerate(histories), key=lambda pair: _lacks_aliases(pair[1])):
+    notes: list[str] = []
+    for out, history in zip(folders, histories, strict=True):
+        notes += _warnings(out, history)
+    rows = sorted(_join_students(histories), key=lambda row: row.id)
+    table = [_cells(row, len(folders)) for row in rows]
+    return TermTable(["student_id", "name", *_headings(folders), "total"], table, notes)
+
+
+def _join_students(histories: Sequence[History]) -> list[_StudentRow]:
+    """Return one row for each student, with their marks from all the folders."""
+    rows: list[_StudentRow] = []
+    row_of: dict[_Identity, _StudentRow] = {}
+    # Folders with a gradebook come first. They have several ids for each student, and so can link
+    # other folders that use different ids.
+    for index, history in sorted(enumerate(histories), key=lambda pair: _has_no_gradebook(pair[1])):
         students: dict[str, list[Mark]] = {}
         for mark in history.marks.values():
             students.setdefault(mark.student.id, []).append(mark)
-        counts = Counter(sign for own in students.values() for sign in set(_signs(own[0])))
-        for id, own in students.items():
-            signs = [sign for sign in _signs(own[0]) if counts[sign] == 1]
-            known = (found[each] for each in signs if each in found)
-            if (row := next((each for each in known if number not in each.marks), None)) is None:
-                rows.append(row := _Row(id, own[0].student.name))
-            row.marks[number] = own
-            row.name = row.name if row.name not in ("", row.id) else own[0].student.name
-            found |= {sign: found.get(sign, row) for sign in signs}
-    table = [_values(row, len(folders)) for row in sorted(rows, key=lambda row: row.id)]
-    return Term(["student_id", "name", *_headings(folders), "total"], table, notes)
+        counts = Counter(each for marks in students.values() for each in set(_identities(marks[0])))
+        for id, marks in students.items():
+            name = marks[0].student.name
+            unique = [each for each in _identities(marks[0]) if counts[each] == 1]
+            candidates = (row_of[each] for each in unique if each in row_of)
+            row = next((each for each in candidates if index not in each.marks), None)
+            if row is None:
+                row = _StudentRow(id, name)
+                rows.append(row)
+            row.marks[index] = marks
+            if row.name in ("", row.id):
+                row.name = name
+            for identity in unique:
+                row_of.setdefault(identity, row)
+    return rows
 
 
 def _read(out: Path) -> History:
@@ -65,11 +89,11 @@ def _read(out: Path) -> History:
     raise UsageError(f"{out} holds no marks. Name folders that `grade batch` wrote with --out.")
 
 
-def _lacks_aliases(history: History) -> bool:
+def _has_no_gradebook(history: History) -> bool:
     return not any(mark.student.gradebook_ids for mark in history.marks.values())
 
 
-def _notes(out: Path, history: History) -> Iterator[str]:
+def _warnings(out: Path, history: History) -> Iterator[str]:
     if history.last_run.decisions not in ("", TeacherFiles.read(out).digest):
         yield f"{out}: decisions were edited after its last run. Run `grade batch` on it again."
     if held := sum(map(_is_unsure, history.marks.values())):
@@ -79,10 +103,11 @@ def _notes(out: Path, history: History) -> Iterator[str]:
             yield f"{out}: this includes {each.id}, which only a few handed in."
 
 
-def _signs(mark: Mark) -> Iterator[tuple[str, str]]:
-    """What is the same for a student in every folder, the surest first.
+def _identities(mark: Mark) -> Iterator[_Identity]:
+    """Yield the values that identify a mark's student in every folder, the most reliable first.
 
-    If the LMS numbers its students anew for each assignment, an address or the name has to do.
+    If the LMS gives its students new numbers for each assignment, the email address and the name
+    are used instead.
     """
     student, ids = mark.student, mark.student.gradebook_ids
     if not system_named(student.system).has_lasting_ids:
@@ -92,7 +117,7 @@ def _signs(mark: Mark) -> Iterator[tuple[str, str]]:
         return
     yield from (("key", plain_id(each)) for each in (*ids[:1], student.id))
     yield from (("key", plain_id(each)) for each in ids[1:] if not each.isdecimal())
-    if mark.sender and not ids:  # Of clones named ASSIGNMENT-USERNAME, the username.
+    if mark.sender and not ids:  # For a git clone named ASSIGNMENT-USERNAME, this is the username.
         yield from (("key", plain_id(each)) for each in mark.sender.keys[-1:])
 
 
@@ -100,23 +125,32 @@ def _is_unsure(mark: Mark) -> bool:
     return not mark.is_excused and (mark.score is None or mark.held is not None)
 
 
-def _values(row: _Row, folders: int) -> list[Cell]:
-    def summed(marks: Sequence[Mark]) -> Cell:
-        counted = [mark for mark in marks if not mark.is_excused]
-        if not counted or any(map(_is_unsure, counted)):
-            return None
-        out_of = total(mark.max_score for mark in counted)
-        return rounded(total(mark.score or Fraction(0) for mark in counted), out_of)
+def _cells(row: _StudentRow, folder_count: int) -> list[Cell]:
+    """Return a student's row of the table: id, name, a score for each folder, and the total."""
+    scores = [_total_score(row.marks.get(index, [])) for index in range(folder_count)]
+    all_marks = [mark for marks in row.marks.values() for mark in marks]
+    return [row.id, row.name, *scores, _total_score(all_marks)]
 
-    cells = [summed(row.marks.get(number, [])) for number in range(folders)]
-    return [row.id, row.name, *cells, summed([m for own in row.marks.values() for m in own])]
+
+def _total_score(marks: Sequence[Mark]) -> Cell:
+    """Return the sum of the marks that are not excused, or None if it is not known for certain."""
+    included = [mark for mark in marks if not mark.is_excused]
+    if not included or any(map(_is_unsure, included)):
+        return None
+    out_of = total(mark.max_score for mark in included)
+    return rounded(total(mark.score or Fraction(0) for mark in included), out_of)
 
 
 def _headings(folders: Sequence[Path]) -> list[str]:
-    """Each folder's name, or its path as given where the name would not tell it apart."""
+    """Return a column heading for each folder: its name, or its path if the name is not unique."""
     names = [Path(os.path.abspath(each)).name for each in folders]
     taken = Counter([*names, "student_id", "name", "total"])
-    return [
-        name if taken[name] == 1 else each.as_posix() + "/" * (each.as_posix() == name)
-        for name, each in zip(names, folders, strict=True)
-    ]
+    headings = []
+    for name, path in zip(names, folders, strict=True):
+        if taken[name] == 1:
+            headings.append(name)
+        elif path.as_posix() == name:
+            headings.append(f"{name}/")
+        else:
+            headings.append(path.as_posix())
+    return headings

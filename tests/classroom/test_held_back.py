@@ -12,7 +12,7 @@ import pytest
 from classes import DOUBLE, FOUR_CHECKS, GREEDY, RIGHT, Classroom, starter
 from support import QUICK_LIMITS, linux_only, merge_bomb, run, tarred, write, zipped
 
-from grader.classroom.concerns import Concern, Kind
+from grader.classroom.concerns import Concern, ConcernKind
 
 
 def book(ids, **cells):
@@ -70,7 +70,7 @@ def test_whose_fault_it_is_decides(room):
 
 
 def test_every_kind_of_concern_has_a_ruling():
-    kinds = {kind for each in typing.get_args(Kind) for kind in typing.get_args(each)}
+    kinds = {kind for each in typing.get_args(ConcernKind) for kind in typing.get_args(each)}
     rulings = {kind: Concern(kind, "").holds_back for kind in kinds - {"not-started"}}
     assert (rulings["unopened"], rulings["syntax"]) == (True, False)
 

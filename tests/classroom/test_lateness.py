@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from grader.classroom.decisions.rows import Span
-from grader.classroom.decisions.rules import OwnDate, Rules
+from grader.classroom.decisions.rules import ExerciseDueDate, Rules
 from grader.course.invalid import Invalid
 from grader.times import parse_time
 
@@ -73,10 +73,10 @@ def test_the_zone_may_come_from_the_due_date_or_be_unknown():
         ({"grace_minutes": 10**6 + 1}, "from 0 to 1000000"),
         ({"due": "soon", "timezone": "UTC"}, "not a date"),
         ({"due": "2026-03-04"}, "needs a zone"),
-        ({"exercises": (OwnDate("3", "2026-03-04"),)}, "needs a zone"),
+        ({"exercises": (ExerciseDueDate("3", "2026-03-04"),)}, "needs a zone"),
         ({"timezone": "Europe/Berln"}, 'Did you mean "Europe/Berlin"'),
         ({"timezone": "EST", "due": "2026-04-10"}, "no summer time.*America/New_York"),
-        ({"timezone": "GMT", "exercises": (OwnDate("3", "2026-06-01"),)}, "Europe/London"),
+        ({"timezone": "GMT", "exercises": (ExerciseDueDate("3", "2026-06-01"),)}, "Europe/London"),
         ({"timezone": "PST"}, 'Did you mean "America/Los_Angeles"'),
         ({"timezone": "Qqq"}, "Write one such as"),
     ],

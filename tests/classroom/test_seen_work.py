@@ -144,9 +144,11 @@ def test_a_damaged_record_of_edits_is_named(graded):
 def test_a_mark_that_drops_out_of_the_upload_is_our_fault(room, monkeypatch):
     room.hand_in({"ada.py": RIGHT, "bo.py": GREEDY})
     room.fill("ID,Nim\nada,\nbo,\n")
-    before, value_for = room.files, filling.Filler._value_for
+    before, value_for = room.files, filling.GradebookFiller._value_for
     monkeypatch.setattr(
-        filling.Filler, "_value_for", lambda s, row, *r: row.id != "bo" and value_for(s, row, *r)
+        filling.GradebookFiller,
+        "_value_for",
+        lambda s, row, *r: row.id != "bo" and value_for(s, row, *r),
     )
     request = BatchRequest(None, room.out, builtin(), None, None, 1)
     with pytest.raises(GraderError, match="the work of bo got no mark"):

@@ -1,6 +1,10 @@
-"""The teacher's decisions, which are in plain files beside the marks.
+"""Reads the teacher's decisions from the files in a marks folder, and applies them to marks.
 
-`files.py` reads the files, `rows.py` makes a `Decision` of each row, and `resolving.py` finds whom
-it is for. `notes.py` remembers which work it was about, and `points.py` applies it to a mark.
-`policy.py` holds these together: start reading there.
+Start reading at `policy.py`, which ties the other modules together:
+
+- `files.py` reads and changes the files, and `rules.py` has the settings of policy.yaml.
+- `rows.py` parses each CSV row into a `Decision`, and `resolving.py` finds whom it is for.
+- `covered_work.py` records which work each decision was about.
+- `points.py` applies points, comments and overrides. `lateness.py` applies due dates.
+- `edits.py` detects when a spreadsheet has overwritten an edit that `grade review` made.
 """

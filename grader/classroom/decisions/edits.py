@@ -1,8 +1,8 @@
-"""The review's edits to the teacher's lists, and which of them a list has lost.
+"""Records the edits that `grade review` makes to the teacher's CSV files, and detects lost ones.
 
-A spreadsheet that was opened before an edit saves its older copy over it. That cannot be told
-from a change on purpose, so the teacher is asked. The review records each row that it adds or
-removes, with how many such rows the list had then.
+If a spreadsheet program opened a file before an edit, it may later save its older copy over that
+edit. This looks just like a deliberate change, so the teacher is asked. To detect it, the review
+records each row that it adds or removes, and how many such rows the file had afterwards.
 """
 
 import csv
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from grader.classroom import encoding
 from grader.classroom.decisions.files import EDITS, HEADINGS, MATCHES, Cells, ListRow, TeacherFiles
-from grader.classroom.decisions.rows import Decision, plain_words
+from grader.classroom.decisions.rows import Decision, normalised_words
 from grader.errors import UsageError
 from grader.lms.names import plain_id
 from grader.lms.tables import as_written, parse_score
@@ -25,34 +25,41 @@ from grader.times import time_or_none
 
 FORMAT = 1
 
-_Gist = tuple[object, ...]
+_RowKey = tuple[object, ...]
+"""A row's file name and normalised cells. Rows with the same meaning have the same key."""
 
 
 @dataclass(frozen=True)
-class Edit:
+class ReviewEdit:
+    """One row that the review added to a CSV file, or removed from it."""
+
     file: str
     cells: dict[str, str]
     is_removal: bool
     count: int
-    """How many such rows the list had after the edit."""
+    """How many rows like this one the file had after the edit."""
     on_page: tuple[str, ...] | None = None
-    """The tokens of the work that the page showed, if it said."""
+    """The tokens of the work that the review's page was showing, or None if it sent none."""
 
     def __post_init__(self) -> None:
         if set(self.cells) != set(HEADINGS.get(self.file, ["none"])):
-            raise ValueError("it is no row of a list")
+            raise ValueError("the cells do not match the columns of the file")
 
 
 @dataclass(frozen=True)
 class LostEdit:
-    edit: Edit
+    """An edit that the review made, and that its CSV file no longer has."""
+
+    edit: ReviewEdit
     rival: ListRow | None
-    """The row that putting it back would replace, since both cannot count."""
+    """A row that contradicts the lost one, and that restoring the edit would replace."""
 
     @property
     def description(self) -> str:
+        """Return a message that tells the teacher what was lost."""
         edit = self.edit
-        csv.writer(line := io.StringIO()).writerow(map(edit.cells.get, HEADINGS[edit.file]))
+        line = io.StringIO()
+        csv.writer(line).writerow(edit.cells[heading] for heading in HEADINGS[edit.file])
         row = line.getvalue().strip()
         if edit.is_removal:
             return f"The review removed the row `{row}`, and {edit.file} has it again."
@@ -67,58 +74,71 @@ def with_edit(
     new: Cells | None,
     on_page: tuple[str, ...] | None = None,
 ) -> TeacherFiles:
-    """The files with a row added, changed or removed, and with that edit recorded."""
+    """Return the files with the row `old` replaced by `new`, and with that edit recorded.
+
+    `name` is the CSV file's name. If `old` is None, a row is added. If `new` is None, one is
+    removed.
+    """
     changed = files.with_change(name, old, new)
-    counts = _counts(changed, [name])
+    counts = _count_rows(changed, [name])
     made = {}
     for cells, is_removal in ((old, True), (new, False)):
         if cells:
-            gist = _gist(name, cells)
-            made[gist] = Edit(name, dict(cells), is_removal, counts[gist], on_page)
+            key = _row_key(name, cells)
+            made[key] = ReviewEdit(name, dict(cells), is_removal, counts[key], on_page)
 
-    def is_outdated(edit: Edit) -> bool:
-        if _gist(edit.file, edit.cells) in made:
+    def is_outdated(edit: ReviewEdit) -> bool:
+        if _row_key(edit.file, edit.cells) in made:
             return True
-        # A lost row has been decided anew.
+        # A lost row no longer matters if the new row decides the same thing.
         is_rival = new and edit.file == name and _are_rivals(name, edit.cells, new)
-        return bool(is_rival and not edit.is_removal and not counts[_gist(name, edit.cells)])
+        return bool(is_rival and not edit.is_removal and not counts[_row_key(name, edit.cells)])
 
-    kept = [edit for edit in _recorded(files) if not is_outdated(edit)]
+    kept = [edit for edit in _recorded_edits(files) if not is_outdated(edit)]
     return _with_record(changed, [*kept, *made.values()])
 
 
 def work_on_page(files: TeacherFiles) -> Callable[[Decision], tuple[str, ...] | None]:
-    """A function that gives a decision's `Edit.on_page`. None if the review did not save it."""
-    added = (edit for edit in _recorded(files) if not edit.is_removal)
-    found = {_gist(edit.file, edit.cells): edit.on_page for edit in added}
-    return lambda decision: found.get(_gist(decision.file, decision.row.cells)) if found else None
+    """Return a function that looks up which work the review showed when a decision was saved.
+
+    That function returns the work's tokens, or None if the review did not save the decision.
+    """
+    added = (edit for edit in _recorded_edits(files) if not edit.is_removal)
+    tokens = {_row_key(edit.file, edit.cells): edit.on_page for edit in added}
+
+    def look_up(decision: Decision) -> tuple[str, ...] | None:
+        return tokens.get(_row_key(decision.file, decision.row.cells)) if tokens else None
+
+    return look_up
 
 
 def lost_edits(files: TeacherFiles) -> list[LostEdit]:
-    edits = _recorded(files)
-    counts = _counts(files, {edit.file for edit in edits})
-    lost = [edit for edit in edits if _surplus(edit, counts)]
-    removed = {_gist(edit.file, edit.cells) for edit in lost if edit.is_removal}
+    """Return the review's recorded edits that the CSV files no longer have."""
+    edits = _recorded_edits(files)
+    counts = _count_rows(files, {edit.file for edit in edits})
+    lost = [edit for edit in edits if _rows_to_redo(edit, counts)]
+    removed = {_row_key(edit.file, edit.cells) for edit in lost if edit.is_removal}
     found = []
     for edit in lost:
         rows = () if edit.is_removal else files.rows(edit.file)
-        others = (row for row in rows if _gist(edit.file, row.cells) not in removed)
+        others = (row for row in rows if _row_key(edit.file, row.cells) not in removed)
         rivals = (row for row in others if _are_rivals(edit.file, edit.cells, row.cells))
         found.append(LostEdit(edit, next(rivals, None)))
     return found
 
 
 def restored(files: TeacherFiles) -> TeacherFiles:
-    """The files with each lost edit made again. Whatever else they have gained stays."""
-    lost = sorted(lost_edits(files), key=lambda each: not each.edit.is_removal)
-    for edit, rival in ((each.edit, each.rival) for each in lost):
+    """Return the files with each lost edit made again. Any other changes to the files stay."""
+    removals_first = sorted(lost_edits(files), key=lambda each: not each.edit.is_removal)
+    for lost in removals_first:
+        edit, rival = lost.edit, lost.rival
         if rival and any(row.cells == rival.cells for row in files.rows(edit.file)):
             files = with_edit(files, edit.file, rival.cells, edit.cells, edit.on_page)
-        gist = _gist(edit.file, edit.cells)
-        for _ in range(_surplus(edit, _counts(files, [edit.file]))):
+        key = _row_key(edit.file, edit.cells)
+        for _ in range(_rows_to_redo(edit, _count_rows(files, [edit.file]))):
             if edit.is_removal:
                 rows = (row.cells for row in files.rows(edit.file))
-                old = next(cells for cells in rows if _gist(edit.file, cells) == gist)
+                old = next(cells for cells in rows if _row_key(edit.file, cells) == key)
                 files = files.with_change(edit.file, old, None)
             else:
                 files = files.with_change(edit.file, None, edit.cells)
@@ -126,30 +146,33 @@ def restored(files: TeacherFiles) -> TeacherFiles:
 
 
 def dropped(files: TeacherFiles) -> TeacherFiles:
-    """The files as they are, with the lost edits forgotten."""
+    """Return the files with the lost edits removed from the record. No CSV file changes."""
     lost = [each.edit for each in lost_edits(files)]
     if not lost:
         return files
-    return _with_record(files, [edit for edit in _recorded(files) if edit not in lost])
+    return _with_record(files, [edit for edit in _recorded_edits(files) if edit not in lost])
 
 
-def _surplus(edit: Edit, counts: Counter[_Gist]) -> int:
-    """How many rows must be added or removed to make the edit again."""
-    difference = counts[_gist(edit.file, edit.cells)] - edit.count
+def _rows_to_redo(edit: ReviewEdit, counts: Counter[_RowKey]) -> int:
+    """Return how many rows must be added or removed to redo an edit, or 0 if it is not lost."""
+    difference = counts[_row_key(edit.file, edit.cells)] - edit.count
     return max(difference if edit.is_removal else -difference, 0)
 
 
-def _counts(files: TeacherFiles, names: Iterable[str]) -> Counter[_Gist]:
-    return Counter(_gist(name, row.cells) for name in names for row in files.rows(name))
+def _count_rows(files: TeacherFiles, names: Iterable[str]) -> Counter[_RowKey]:
+    return Counter(_row_key(name, row.cells) for name in names for row in files.rows(name))
 
 
-def _gist(file: str, cells: Cells) -> _Gist:
-    return file, *(_meaning(heading, cells[heading]) for heading in HEADINGS[file])
+def _row_key(file: str, cells: Cells) -> _RowKey:
+    return file, *(_normalised_cell(heading, cells[heading]) for heading in HEADINGS[file])
 
 
 @lru_cache(maxsize=2**16)
-def _meaning(heading: str, cell: str) -> object:
-    """What stays of a cell when a spreadsheet respells a number or a date, or drops a quote."""
+def _normalised_cell(heading: str, cell: str) -> object:
+    """Return a cell's value in a form that stays equal when a spreadsheet saves the file.
+
+    A spreadsheet may reformat a number or a date, or drop a leading quote.
+    """
     text = as_written(cell)
     if heading in ("comment", "reason"):
         return " ".join(text.split())
@@ -157,36 +180,39 @@ def _meaning(heading: str, cell: str) -> object:
         return str(parse_score(text))
     if heading == "until" and (time := time_or_none(text)):
         return time
-    return plain_id(plain_words(text))
+    return plain_id(normalised_words(text))
 
 
 def _are_rivals(file: str, one: Cells, other: Cells) -> bool:
-    """Whether two different rows decide the same thing for the same student."""
-    if file == MATCHES or _gist(file, one) == _gist(file, other):
+    """Return whether two different rows decide the same thing for the same student."""
+    if file == MATCHES or _row_key(file, one) == _row_key(file, other):
         return False
     if "criterion" in one and not (one["criterion"] and one["points"] and other["points"]):
         return False
+    # "exercise-03" and "3" mean the same exercise. An empty cell may mean any.
     exercises = {
         re.sub(r"^\D*0*(?=\d+$)", "", each["exercise"].casefold()) for each in (one, other)
     }
     return len(exercises - {""}) <= 1 and all(
-        _meaning(heading, one.get(heading, "")) == _meaning(heading, other.get(heading, ""))
+        _normalised_cell(heading, one.get(heading, ""))
+        == _normalised_cell(heading, other.get(heading, ""))
         for heading in ("student_id", "criterion")
     )
 
 
-def _recorded(files: TeacherFiles) -> list[Edit]:
+def _recorded_edits(files: TeacherFiles) -> list[ReviewEdit]:
     data = files.contents[EDITS]
-    return [] if data == b"" else _parsed(files.folder / EDITS, data)
+    return [] if data == b"" else _parse_edits(files.folder / EDITS, data)
 
 
 @lru_cache(maxsize=2)
-def _parsed(path: Path, data: bytes | None) -> list[Edit]:
+def _parse_edits(path: Path, data: bytes | None) -> list[ReviewEdit]:
+    """Parse review-edits.json. Raise UsageError if it is damaged, or is in a newer format."""
     try:
         record = json.loads(data or b"")
         if record["format"] > FORMAT:
             raise UsageError(f"{path} was written by a newer Plygrade. Upgrade this one.")
-        return encoding.convert(record["edits"], list[Edit])
+        return encoding.convert(record["edits"], list[ReviewEdit])
     except (ValueError, LookupError, TypeError, RecursionError):
         raise UsageError(
             f"{path} is damaged, or cannot be read. It records the review's edits. Check that your "
@@ -194,5 +220,6 @@ def _parsed(path: Path, data: bytes | None) -> list[Edit]:
         ) from None
 
 
-def _with_record(files: TeacherFiles, edits: list[Edit]) -> TeacherFiles:
+def _with_record(files: TeacherFiles, edits: list[ReviewEdit]) -> TeacherFiles:
+    """Return the files with these edits as the contents of review-edits.json."""
     return files.with_file(EDITS, encoding.to_json({"format": FORMAT, "edits": edits}).encode())

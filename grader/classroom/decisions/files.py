@@ -1,4 +1,4 @@
-"""The files that a teacher keeps in a marks folder: the policy, and four lists of rows."""
+"""Reads and changes the files that a teacher edits in a marks folder: the policy and four CSVs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +13,13 @@ from grader.lms.systems import FOR_GRADEBOOKS
 from grader.lms.tables import MAX_BYTES, Line, Table
 
 Cells = Mapping[str, str]
-"""By their headings."""
+"""The cells of one CSV row, by their column headings."""
 
-RULES = "policy.yaml"
+POLICY_FILE = "policy.yaml"
 EXTENSIONS, OVERRIDES, MATCHES = "extensions.csv", "overrides.csv", "matches.csv"
 ADJUSTMENTS = "adjustments.csv"
 EDITS = "review-edits.json"
-"""The review's own record of what it has changed in the lists."""
+"""The file in which `grade review` records what it has changed in the CSV files."""
 HEADINGS = {
     EXTENSIONS: ("student_id", "exercise", "until"),
     OVERRIDES: ("student_id", "exercise", "score", "reason"),
@@ -27,12 +27,16 @@ HEADINGS = {
     ADJUSTMENTS: ("student_id", "exercise", "criterion", "points", "comment"),
 }
 _OPTIONAL = ("exercise", "criterion")
+"""The columns that a file may lack."""
+_COMMENT_WIDTH = 96
 
 
 @dataclass(frozen=True)
 class ListRow:
+    """One row of one of the teacher's CSV files."""
+
     place: str
-    """The file and line."""
+    """The row's location for messages, as `path:line`."""
     cells: Cells
     separator: str
 
@@ -41,33 +45,36 @@ class ListRow:
 
 
 class Conflict(UsageError):
-    """Two rows contradict each other, or one that was to be changed is no longer as it was seen."""
+    """Raised if two rows contradict each other, or if a row to be edited was changed elsewhere."""
 
 
 @dataclass(frozen=True)
 class TeacherFiles:
-    """The files as they were at one moment. A change gives a new copy, and saves nothing."""
+    """An immutable snapshot of the teacher's files. Only `save_over` writes to the disk."""
 
     folder: Path
     contents: Mapping[str, bytes | None]
-    """By their names. A file that is absent is empty, and one that cannot be read is None."""
+    """Each file's bytes, by its name. They are empty if it is absent, and None if it is unreadable.
+    """
 
     @classmethod
     def read(cls, folder: Path) -> "TeacherFiles":
-        return cls(folder, {name: _read(folder / name) for name in (RULES, *HEADINGS, EDITS)})
+        return cls(folder, {name: _read(folder / name) for name in (POLICY_FILE, *HEADINGS, EDITS)})
 
     @cached_property
     def digest(self) -> str:
-        """A file with nothing decided in it counts as one that is not there."""
+        """Return a digest of the files. An unedited template counts the same as an absent file."""
         blank = templates()
         decided = {name: data for name, data in self.contents.items() if data != blank.get(name)}
         return digest([(name, writing.digest(data)) for name, data in decided.items() if data])
 
     def rows(self, name: str) -> Iterator[ListRow]:
+        """Yield the rows of one CSV file. Raise UsageError if the file or a row is malformed."""
         table = self._table(name)
-        columns = _columns(table)
+        columns = _column_indexes(table)
         for line in table.lines:
-            if not (cells := _cells(line, columns))["student_id"]:
+            cells = _cells(line, columns)
+            if not cells["student_id"]:
                 table.fail(line, "this row has no student_id. Copy it from grades.csv.")
             yield ListRow(f"{table.path}:{line.number}", cells, table.separator)
 
@@ -75,8 +82,13 @@ class TeacherFiles:
         return replace(self, contents={**self.contents, name: data})
 
     def with_change(self, name: str, old: Cells | None, new: Cells | None) -> "TeacherFiles":
-        """With one row added, changed or removed, and any column that it needs. The rest stays."""
-        columns = _columns(table := self._table(name))
+        """Return a copy in which the row `old` of one CSV file is replaced by `new`.
+
+        If `old` is None, a row is added. If `new` is None, one is removed. A column is added if the
+        new row needs it, and the rest of the file stays as it is. Raise Conflict if `old` is gone.
+        """
+        table = self._table(name)
+        columns = _column_indexes(table)
         line = None
         if old:
             line = next((each for each in table.lines if _cells(each, columns) == old), None)
@@ -84,18 +96,19 @@ class TeacherFiles:
                 raise Conflict(f"That row of {name} has been changed elsewhere meanwhile.")
         if not new:
             return self.with_file(name, table.with_row(line, None))
-        for heading in (each for each in new if new[each] and columns[each] is None):
+        missing = [heading for heading in new if new[heading] and columns[heading] is None]
+        if missing:
             width = max(len(each.raw) for each in (table.header, *table.lines))
-            wider = table.with_row(table.header, {width: heading})
+            wider = table.with_row(table.header, {width: missing[0]})
             return self.with_file(name, wider).with_change(name, old, new)
         cells = {index: new[heading] for heading, index in columns.items() if index is not None}
         return self.with_file(name, table.with_row(line, cells))
 
     def save_over(self, earlier: "TeacherFiles") -> None:
-        """Write the files that differ from `earlier`.
+        """Write to the disk each file that differs from the snapshot `earlier`.
 
-        The record of edits goes first. After a kill, the edit is then found to be lost, and can
-        be put back.
+        The record of edits is written first. If the process is killed before the CSV file is
+        written, the edit is later detected as lost, and can be restored.
         """
         for name in (EDITS, *HEADINGS):
             if (data := self.contents[name]) is not None and data != earlier.contents[name]:
@@ -104,30 +117,34 @@ class TeacherFiles:
     def _table(self, name: str) -> Table:
         path, data = self.folder / name, self.contents[name]
         if data is None:
-            return Table(path, None, HEADINGS[name])  # It says why the file cannot be read.
-        table = _parsed(path, data)
-        return table if table.header.raw else _parsed(path, templates()[name])
+            return Table(path, None, HEADINGS[name])  # This reads the file, and raises the error.
+        table = _parse_table(path, data)
+        return table if table.header.raw else _parse_table(path, templates()[name])
 
 
 @cache
 def templates() -> dict[str, bytes]:
-    """The teacher's files, with nothing decided in them."""
-    warnings = (each.late_policy_warning for each in FOR_GRADEBOOKS if each.late_policy_warning)
-    comments = (fill(each, 96, initial_indent="# ", subsequent_indent="# ") for each in warnings)
-    rules = Path(__file__).with_name(RULES).read_text(encoding="utf-8")
-    rules = rules.replace("# WARNINGS", "\n".join(comments))
+    """Return the initial contents of the teacher's files, by their names."""
+    comments = [
+        fill(each.late_policy_warning, _COMMENT_WIDTH, initial_indent="# ", subsequent_indent="# ")
+        for each in FOR_GRADEBOOKS
+        if each.late_policy_warning
+    ]
+    policy = Path(__file__).with_name(POLICY_FILE).read_text(encoding="utf-8")
+    policy = policy.replace("# WARNINGS", "\n".join(comments))
     headers = {name: f"{','.join(headings)}\n" for name, headings in HEADINGS.items()}
-    return {name: text.encode() for name, text in {RULES: rules, **headers}.items()}
+    return {name: text.encode() for name, text in {POLICY_FILE: policy, **headers}.items()}
 
 
 def _read(path: Path) -> bytes | None:
+    """Return a file's bytes: empty if it is absent, and None if it is too large or unreadable."""
     if not path.exists():
         return b""
     return None if path.stat().st_size > MAX_BYTES else writing.read(path)
 
 
 @lru_cache(maxsize=8)
-def _parsed(path: Path, data: bytes) -> Table:
+def _parse_table(path: Path, data: bytes) -> Table:
     return Table(path, data, HEADINGS[path.name])
 
 
@@ -136,7 +153,8 @@ def _cells(line: Line, columns: Mapping[str, int | None]) -> dict[str, str]:
     return {name: "" if n is None or n >= count else cells[n] for name, n in columns.items()}
 
 
-def _columns(table: Table) -> dict[str, int | None]:
+def _column_indexes(table: Table) -> dict[str, int | None]:
+    """Return the index of each expected column, or None for an optional one that is absent."""
     headings = HEADINGS[table.path.name]
     columns = {heading: table.column(heading) for heading in headings}
     _check_header(table, columns, headings)
@@ -146,7 +164,8 @@ def _columns(table: Table) -> dict[str, int | None]:
 def _check_header(table: Table, columns: Mapping[str, int | None], headings: Sequence[str]) -> None:
     given = [cell.lower() for cell in table.header.cells if cell]
     for heading, index in columns.items():
-        # Without an "exercise" column, rows are for all. A misspelt one must not mean that.
+        # Without an "exercise" column, a row may apply to every exercise. So a misspelt optional
+        # column must not count as absent.
         if index is None and (heading not in _OPTIONAL or nearest(heading, given)):
             table.fail(
                 table.header,

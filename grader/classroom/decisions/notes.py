@@ -1,7 +1,7 @@
-"""What each decision was about when the folder first read its row.
+"""Records which work each of the teacher's decisions is about, in a stored `Note`.
 
-A teacher decides with the last run's results in view. So a new row covers the work that the last
-run had, and not the work that comes with the run that first reads the row.
+A teacher decides while looking at the last run's results. So a new row covers the work that the
+last run had. It does not cover new work that arrives in the run that first reads the row.
 """
 
 from collections import defaultdict
@@ -16,11 +16,15 @@ from grader.classroom.marks import Mark, MarkKey, WorkId
 from grader.lms.names import plain_id
 
 NoteKey = tuple[str, str, str, Fraction | None, str]
+"""The first five fields of a `Note`, which identify its decision."""
 
 
 @dataclass(frozen=True)
 class Note:
-    """The first five fields tell which decision it is for."""
+    """A stored record of the work that one decision covers, made when its row was first read.
+
+    The first five fields identify the decision.
+    """
 
     who: str
     exercise: str
@@ -33,43 +37,48 @@ class Note:
     work: tuple[WorkId, ...]
     """The work that the decision covers."""
     name: str = ""
-    """What the row called the student or their team."""
+    """The normalised `student_id` cell of the row, which names a student or their team."""
     has_row: bool = True
-    """Whether the last run read the row. A row that comes back is about the same work again."""
+    """Whether the row still existed in the last run.
+
+    The note outlives its row, so that a row that is put back covers the same work as before.
+    """
 
     @classmethod
     def of(cls, decision: Decision, work: Iterable[WorkId]) -> "Note":
         name = plain_id(decision.typed_name)
-        return cls(*key_of(decision), decision.out_of, tuple(sorted(work)), name)
+        return cls(*note_key(decision), decision.out_of, tuple(sorted(work)), name)
 
     @property
     def key(self) -> NoteKey:
         return self.who, self.exercise, self.subject, self.points, self.text
 
 
-def key_of(decision: Decision) -> NoteKey:
-    said = decision.text.split() or decision.until
-    text = digest(said)[:12] if said else ""
+def note_key(decision: Decision) -> NoteKey:
+    """Return the key under which the note for a decision is stored."""
+    content = decision.text.split() or decision.until
+    text = digest(content)[:12] if content else ""
     return decision.who, decision.exercise, decision.subject, decision.points, text
 
 
 def token_of(work: WorkId) -> str:
-    """A short name for some work, by which a page says what it has shown."""
+    """Return a short token for some work. The review's page sends it back to say what it showed."""
     return digest(work)[:16]
 
 
 def student_key(id: str) -> str:
+    """Return the value of `Decision.who` for a decision about this student."""
     return f"student:{id}"
 
 
-def groups_of(mark: Mark) -> list[str]:
-    """The names under which a row for many reaches this mark: its group, then its mistakes."""
+def group_keys(mark: Mark) -> list[str]:
+    """Return the values of `Decision.who` that match a mark's group and each of its mistakes."""
     mistakes = [f"mistake:{each.mistake}".casefold() for each in mark.result.diagnoses]
     return [f"group:{mark.group}", *mistakes] if mark.group else mistakes
 
 
 class SeenWork:
-    """The work that a teacher can have had in view when they wrote a new row."""
+    """Works out which work the teacher could see when they wrote a new row."""
 
     def __init__(
         self,
@@ -77,26 +86,31 @@ class SeenWork:
         attempts: Mapping[MarkKey, Sequence[Mark]],
         unshown: Collection[WorkId] = (),
     ) -> None:
-        """`last` are the last run's marks, and `attempts` are each student's in this run.
+        """Take the last run's marks (`last`), and each student's `attempts` in this run.
 
-        `unshown` is work that came in a run that was cut short before it wrote its outputs.
+        `unshown` is the work that came in a run that was interrupted before it wrote its outputs.
         """
-        self._last, self._attempts, self._unshown = last, attempts, set(unshown)
+        self._last = last
+        self._attempts = attempts
+        self._unshown = set(unshown)
 
-    def by(self, decision: Decision) -> set[WorkId]:
+    def for_decision(self, decision: Decision) -> set[WorkId]:
+        """Return the work that a new decision covers."""
         if decision.is_for_many:
-            return self._of_groups.get((decision.who, decision.exercise), set())
-        key = decision.who.partition(":")[2], decision.exercise
-        now = {mark.work_id for mark in self._attempts.get(key, ())}
+            return self._by_group.get((decision.who, decision.exercise), set())
+        key = decision.student_id, decision.exercise
+        current = {mark.work_id for mark in self._attempts.get(key, ())}
         if key not in self._last:
-            return now - self._unshown
-        # The last run may have shown this student's work under a team, or as unmatched.
-        return ({mark.work_id for mark in self._as_last_run(key)} - self._unshown) | (
-            now & self._shown
-        )
+            return current - self._unshown
+        own = {mark.work_id for mark in self._last_marks(key)} - self._unshown
+        # The last run may also have shown this student's work under a team, or as unmatched.
+        return own | (current & self._shown)
 
-    def _as_last_run(self, key: MarkKey) -> Sequence[Mark]:
-        """If the folder does not know which work it had, it is taken to be the present work."""
+    def _last_marks(self, key: MarkKey) -> Sequence[Mark]:
+        """Return a student's mark from the last run, as a list.
+
+        If that mark does not record which work it was for, return this run's attempts instead.
+        """
         mark = self._last[key]
         return [mark] if mark.work or not mark.has_work else self._attempts.get(key, ())
 
@@ -105,76 +119,103 @@ class SeenWork:
         return {mark.work_id for mark in self._last.values()} - self._unshown
 
     @cached_property
-    def _of_groups(self) -> dict[tuple[str, str], set[WorkId]]:
-        """Rows that are written before an exercise's first run are for the work of that run."""
-        known = {exercise for _, exercise in self._last}
-        marks = [mark for key in self._last for mark in self._as_last_run(key)]
-        marks += (m for key, own in self._attempts.items() if key[1] not in known for m in own)
+    def _by_group(self) -> dict[tuple[str, str], set[WorkId]]:
+        """Return the work that was shown for each group or mistake, by its key and the exercise.
+
+        For an exercise that is graded for the first time, this run's work counts as shown.
+        """
+        graded_before = {exercise for _, exercise in self._last}
+        marks = [mark for key in self._last for mark in self._last_marks(key)]
+        for (_, exercise), attempts in self._attempts.items():
+            if exercise not in graded_before:
+                marks += attempts
         found = defaultdict(set)
-        for mark in (each for each in marks if each.work_id not in self._unshown):
-            for who in groups_of(mark):
-                found[who, mark.exercise].add(mark.work_id)
+        for mark in marks:
+            if mark.work_id not in self._unshown:
+                for who in group_keys(mark):
+                    found[who, mark.exercise].add(mark.work_id)
         return found
 
 
 class Notes:
-    """The stored notes, together with a new one for each decision that has none."""
+    """Says which work each decision covers, from its stored note or else from `SeenWork`."""
 
     def __init__(
         self,
         stored: Sequence[Note],
         decisions: Iterable[Decision],
         seen: SeenWork,
-        on_page: Callable[[Decision], Collection[str] | None],
+        tokens_on_page: Callable[[Decision], Collection[str] | None],
     ) -> None:
-        """For a row that the review saved, `on_page` gives the tokens of the work in view."""
-        self._stored, self._decisions = {note.key: note for note in stored}, list(decisions)
-        self._seen, self._on_page = seen, on_page
-        self._work: dict[NoteKey, frozenset[WorkId]] = {}
+        """Take the stored notes and the current decisions.
+
+        For a decision that the review saved, `tokens_on_page` returns the tokens of the work that
+        the page was showing. For any other decision, it returns None.
+        """
+        self._stored = {note.key: note for note in stored}
+        self._decisions = list(decisions)
+        self._seen = seen
+        self._tokens_on_page = tokens_on_page
+        self._cache: dict[NoteKey, frozenset[WorkId]] = {}
 
     def covers(self, decision: Decision, mark: Mark) -> bool:
+        """Return whether the teacher had seen this mark's work when they made the decision."""
         return mark.work_id in self._work_of(decision)
 
-    def staying_with(self, mark: Mark) -> list[Decision]:
-        """The points for many that were given to any of this sender's work for the exercise."""
-        return self._staying.get((mark.work_id[0], mark.exercise), [])
+    def group_points_for_sender(self, mark: Mark) -> list[Decision]:
+        """Return the criterion points for groups or mistakes that cover any work of this sender.
+
+        Only decisions for the mark's exercise are returned. They may be for an earlier attempt.
+        """
+        return self._group_points.get((mark.work_id[0], mark.exercise), [])
 
     def to_store(self) -> list[Note]:
-        """A "seen" row is forgotten once it is removed, so that it can be written anew."""
+        """Return the notes to store: one for each current decision, and those of removed rows.
+
+        The note of a removed "seen" row is dropped, so that the teacher can write the row again for
+        new work.
+        """
         kept = (note for note in self._stored.values() if note.subject != "seen")
         notes = {note.key: replace(note, has_row=False) for note in kept}
-        notes |= {key_of(each): Note.of(each, self._work_of(each)) for each in self._decisions}
+        notes |= {note_key(each): Note.of(each, self._work_of(each)) for each in self._decisions}
         return list(notes.values())
 
     def _work_of(self, decision: Decision) -> frozenset[WorkId]:
-        if (key := key_of(decision)) not in self._work:
-            self._work[key] = frozenset(self._find_work(decision, key))
-        return self._work[key]
+        if (key := note_key(decision)) not in self._cache:
+            self._cache[key] = frozenset(self._find_work(decision, key))
+        return self._cache[key]
 
     def _find_work(self, decision: Decision, key: NoteKey) -> Collection[WorkId]:
         if decision.kind == "extension":
             return ()
         note = self._stored.get(key)
-        # To reword a row for many, or change its points, is not to read their later work.
+        # If the teacher edits the text or points of a row for a group or mistake, the row still
+        # covers the same work. The edit does not show that they have read any later work.
         if decision.is_for_many and (note := note or self._edited.get(key[:3])):
             return note.work
-        if (tokens := self._on_page(decision)) is None:
-            return note.work if note else self._seen.by(decision)
+        if (tokens := self._tokens_on_page(decision)) is None:
+            return note.work if note else self._seen.for_decision(decision)
         # A run may have brought new work while the page still showed the old.
-        shown = {work for work in self._seen.by(decision) if token_of(work) in tokens}
+        seen = self._seen.for_decision(decision)
+        shown = {work for work in seen if token_of(work) in tokens}
         return shown.union(note.work if note else ())
 
     @cached_property
     def _edited(self) -> dict[tuple[str, str, str], Note]:
-        """The notes whose rows have gone since the last run, by whom and what they were about."""
-        present = {key_of(each) for each in self._decisions if each.is_for_many}
+        """Return the notes whose rows have been edited or removed since the last run.
+
+        Each key is a note's `who`, `exercise` and `subject`.
+        """
+        present = {note_key(each) for each in self._decisions if each.is_for_many}
         gone = (note for key, note in self._stored.items() if note.has_row and key not in present)
         return {note.key[:3]: note for note in gone}
 
     @cached_property
-    def _staying(self) -> dict[tuple[str, str], list[Decision]]:
+    def _group_points(self) -> dict[tuple[str, str], list[Decision]]:
+        """Return the criterion points for groups and mistakes, by sender id and exercise."""
         found = defaultdict(list)
-        for decision in (each for each in self._decisions if each.stays_with_its_work):
-            for sender_id in {sender_id for sender_id, _ in self._work_of(decision)}:
-                found[sender_id, decision.exercise].append(decision)
+        for decision in self._decisions:
+            if decision.is_only_for_seen_work:
+                for sender_id in {sender_id for sender_id, _ in self._work_of(decision)}:
+                    found[sender_id, decision.exercise].append(decision)
         return found

@@ -1,4 +1,4 @@
-"""Applies the teacher's points and comments to one mark."""
+"""Applies the teacher's points, comments and overrides to one mark."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,34 +6,42 @@ from fractions import Fraction
 
 from grader.classroom.by_hand import ByHand, Criterion, EarlierPoints, Remark
 from grader.classroom.concerns import Concern
-from grader.classroom.decisions.files import ADJUSTMENTS, RULES
-from grader.classroom.decisions.notes import Notes, groups_of
+from grader.classroom.decisions.files import ADJUSTMENTS, POLICY_FILE
+from grader.classroom.decisions.notes import Notes, group_keys
 from grader.classroom.decisions.resolving import Decisions
 from grader.classroom.decisions.rows import Decision
-from grader.classroom.marks import Mark
+from grader.classroom.marks import OVERRIDE_PREFIX, Mark
 from grader.points import rounded, signed
+
+# How specific a row's target is. If several rows give points for a criterion, the lowest wins.
+_FOR_STUDENT, _FOR_TEAM, _FOR_GROUP, _FOR_MISTAKE = range(4)
 
 
 @dataclass(frozen=True)
-class Marker:
+class PointsApplier:
+    """Applies the rows of adjustments.csv and overrides.csv to marks."""
+
     decisions: Decisions
     notes: Notes
     has_extra_credit: bool
 
     def reaching(self, mark: Mark) -> list[Decision]:
-        """The rows of adjustments.csv that count for a mark, the most nearly its own first."""
-        own = [e for e in self.decisions.of_student(mark) if e.kind != "override"]
-        shared = [each for each in self._of_its_groups(mark) if not each.stays_with_its_work]
-        staying = [e for e in self.notes.staying_with(mark) if self.notes.covers(e, mark)]
-        return sorted([*own, *staying, *shared], key=_distance)
+        """Return the decisions of adjustments.csv that apply to a mark, the most specific first."""
+        own = [each for each in self.decisions.of_student(mark) if each.kind != "override"]
+        shared = [each for each in self._for_its_groups(mark) if not each.is_only_for_seen_work]
+        group_points = self.notes.group_points_for_sender(mark)
+        covering = [each for each in group_points if self.notes.covers(each, mark)]
+        return sorted([*own, *covering, *shared], key=_distance)
 
     def with_points_by_hand(self, mark: Mark, criteria: Sequence[Criterion]) -> Mark:
-        if not ((rows := self.reaching(mark)) or criteria):
+        """Return the mark with its points and comments from adjustments.csv, and any concerns."""
+        rows = self.reaching(mark)
+        if not (rows or criteria):
             return mark
-        far_to_near = sorted(rows, key=_distance, reverse=True)
-        remarks = [each for each in far_to_near if each.kind in ("remark", "seen")]
+        general_first = sorted(rows, key=_distance, reverse=True)
+        remarks = [each for each in general_first if each.kind in ("remark", "seen")]
         hand = ByHand(
-            tuple(self._criterion(blank, mark, far_to_near) for blank in criteria),
+            tuple(self._criterion(blank, mark, general_first) for blank in criteria),
             tuple(Remark(each.points, each.text) for each in remarks if each.points or each.text),
             self.has_extra_credit,
             has_own_points=any(each.points for each in rows if not each.is_for_many),
@@ -41,15 +49,20 @@ class Marker:
         mark = replace(mark, hand=hand)
         concerns = mark.concerns
         if any(self.notes.covers(each, mark) for each in rows if not each.is_for_many):
-            # The teacher has looked at this very work.
-            concerns = tuple(each for each in concerns if not each.asks_only_for_a_look)
+            # The teacher has looked at exactly this work.
+            concerns = tuple(each for each in concerns if not each.only_asks_for_a_look)
         else:
-            concerns += tuple(self._unseen(mark, rows))
+            concerns += tuple(self._doubts_about_new_work(mark, rows))
         return replace(mark, concerns=(*concerns, *self._doubts(mark, rows)))
 
     def with_override(self, mark: Mark) -> Mark:
-        """An override settles every doubt about the work: the teacher has looked at it."""
-        override = self.decisions.deciding(mark, "override")
+        """Return the mark with its score from overrides.csv, if it has one there.
+
+        An override removes the late penalty and all earlier concerns, because the teacher has
+        looked at the work. An override that is ambiguous, or was written for another maximum, holds
+        the mark back instead.
+        """
+        override = self.decisions.in_effect(mark, "override")
         if override is None or override.points is None:
             return mark
         if override.doubt:
@@ -65,7 +78,7 @@ class Marker:
                 f'{new}".',
             )
         mark = replace(mark, override=override.points, penalty=Fraction(0), concerns=())
-        mark = replace(mark, note=f"Override: {override.text}")
+        mark = replace(mark, note=f"{OVERRIDE_PREFIX} {override.text}")
         if mark.is_frozen:
             mark = replace(mark, result=replace(mark.result, max_score=now - mark.hand.out_of))
         if self.notes.covers(override, mark) or not mark.has_work:
@@ -76,27 +89,32 @@ class Marker:
             "Remove that row to count the work, or reword its reason to keep it.",
         )
 
-    def _of_its_groups(self, mark: Mark) -> list[Decision]:
-        return [each for who in groups_of(mark) for each in self.decisions.of(who, mark.exercise)]
+    def _for_its_groups(self, mark: Mark) -> list[Decision]:
+        """Return the decisions for the mark's group and for each of its mistakes."""
+        return [each for who in group_keys(mark) for each in self.decisions.of(who, mark.exercise)]
 
     def _criterion(self, blank: Criterion, mark: Mark, rows: Sequence[Decision]) -> Criterion:
+        """Return a criterion with its points and comments for this mark filled in from `rows`.
+
+        If no row gives it points, it gets the earlier points that the review can offer.
+        """
         comments = (each.text for each in rows if each.criterion == blank.name and each.text)
         criterion = replace(blank, comments=tuple(dict.fromkeys(comments)))
         if giving := _giving_points(rows, blank.name):
             return replace(criterion, points=giving[0].points)
-        earlier = {
-            each.place: EarlierPoints(source, each.points, each.text)
-            for source, others in (
-                ("the student's earlier work", self.notes.staying_with(mark)),
-                ("earlier work that goes wrong alike", self._of_its_groups(mark)),
-            )
-            for each in others
-            if each.criterion == blank.name and each.points is not None
+        sources = {
+            "the student's earlier work": self.notes.group_points_for_sender(mark),
+            "earlier work that goes wrong alike": self._for_its_groups(mark),
         }
+        earlier = {}
+        for source, decisions in sources.items():
+            for each in decisions:
+                if each.criterion == blank.name and each.points is not None:
+                    earlier[each.place] = EarlierPoints(source, each.points, each.text)
         return replace(criterion, earlier=tuple(earlier.values()))
 
-    def _unseen(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
-        """What to list about a mark whose work has no row of its own."""
+    def _doubts_about_new_work(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
+        """Yield concerns about rows that apply to a mark, but are older than its work."""
         if not mark.has_work:
             return
         if any(each.kind != "seen" for each in rows if not each.is_for_many):
@@ -114,6 +132,7 @@ class Marker:
                 )
 
     def _doubts(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
+        """Yield concerns about points that are contradictory, out of range or still missing."""
         for criterion in mark.hand.criteria:
             yield from _doubts_about_points(criterion, _giving_points(rows, criterion.name))
         yield from self._doubts_about_range(mark, rows)
@@ -124,22 +143,23 @@ class Marker:
             yield Concern("to-be-marked", message)
 
     def _doubts_about_range(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
-        """The range would hide a slip, such as 15 for 1.5."""
-        further = {
-            each.place: each.points for each in rows if each.kind == "remark" and each.points
-        }
-        most = rounded(mark.max_score)
-        if too_large := [
-            place for place, points in further.items() if abs(points) > mark.max_score
-        ]:
+        """Yield a concern if a remark's points are too large, or lift the score above its maximum.
+
+        Otherwise limiting the score to its range would hide a typing error, such as 15 for 1.5.
+        """
+        added = {each.place: each.points for each in rows if each.kind == "remark" and each.points}
+        maximum = rounded(mark.max_score)
+        too_large = [place for place, points in added.items() if abs(points) > mark.max_score]
+        if too_large:
             yield Concern(
                 "unclear-decision",
-                f"{too_large[0]}: {signed(further[too_large[0]])} points is more than the whole "
-                f"exercise has, which is {most}. Is a decimal point missing? To set the score "
+                f"{too_large[0]}: {signed(added[too_large[0]])} points is more than the whole "
+                f"exercise has, which is {maximum}. Is a decimal point missing? To set the score "
                 "itself, give an override.",
             )
             return
-        score, bonuses = mark.result.score, [place for place in further if further[place] > 0]
+        score = mark.result.score
+        bonuses = [place for place, points in added.items() if points > 0]
         if not bonuses or score is None or self.has_extra_credit:
             return
         is_seen = any(each.kind == "seen" and self.notes.covers(each, mark) for each in rows)
@@ -147,26 +167,27 @@ class Marker:
             yield Concern(
                 "above-maximum",
                 f"With {bonuses[0]} the score is {rounded(score + mark.hand.points)}, and was cut "
-                f'to {most}. If those points are right, give the student a "seen" row, or write '
-                f'"extra_credit: true" in {RULES}.',
+                f'to {maximum}. If those points are right, give the student a "seen" row, or write '
+                f'"extra_credit: true" in {POLICY_FILE}.',
             )
 
 
 def _distance(decision: Decision) -> int:
-    """A student's own row wins over their team's, then their group's, then a mistake's."""
+    """Return how far a row's target is from one student: the student, team, group or mistake."""
     if decision.is_for_many:
-        return 2 if decision.who.startswith("group:") else 3
-    return 1 if decision.team else 0
+        return _FOR_GROUP if decision.who.startswith("group:") else _FOR_MISTAKE
+    return _FOR_TEAM if decision.team else _FOR_STUDENT
 
 
 def _giving_points(rows: Sequence[Decision], criterion: str) -> list[Decision]:
-    """The rows that give points for a criterion, and that no nearer row wins over."""
+    """Return the most specific rows among those that give points for a criterion."""
     giving = [each for each in rows if each.criterion == criterion and each.points is not None]
     nearest = min(map(_distance, giving), default=0)
     return [each for each in giving if _distance(each) == nearest]
 
 
 def _doubts_about_points(criterion: Criterion, giving: Sequence[Decision]) -> Iterator[Concern]:
+    """Yield a concern if the rows for a criterion disagree, or were written for another maximum."""
     if len({each.points for each in giving}) > 1:
         places = " and ".join(each.place for each in giving)
         doubt = f"{places} give different points for {criterion.name}. Give this student a row."

@@ -1,4 +1,4 @@
-"""Finds whom each decision is for, and which maximum its points were written for."""
+"""Finds which students each decision is for, and which maximum its points were written for."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -8,10 +8,10 @@ from functools import cached_property
 
 from grader.classroom.concerns import Concern
 from grader.classroom.decisions.files import Conflict, TeacherFiles
-from grader.classroom.decisions.notes import Note, key_of, student_key
-from grader.classroom.decisions.rows import Criteria, Decision, Kind, read_decisions
+from grader.classroom.decisions.notes import Note, note_key, student_key
+from grader.classroom.decisions.rows import Criteria, Decision, DecisionKind, read_decisions
 from grader.classroom.marks import Mark, MarkKey, Notice, Student
-from grader.classroom.roster import Named, Roster
+from grader.classroom.roster import NameMatches, Roster
 from grader.course.catalogue import Course
 from grader.errors import UsageError
 from grader.lms.names import plain_id
@@ -20,18 +20,21 @@ from grader.points import rounded, total
 
 @dataclass(frozen=True)
 class Context:
-    """All that the teacher's files are read against."""
+    """The facts about a batch that are needed to interpret the teacher's files."""
 
     course: Course
     points: Mapping[str, Fraction]
-    """What the checks of each exercise can give."""
+    """The maximum score of each graded exercise's checks, by the exercise's id."""
     assigned: Collection[str]
+    """The ids of the exercises that every student must do."""
     roster: Roster
     notes: Sequence[Note]
+    """The stored notes, which say what work each decision of earlier runs covers."""
     last_marks: Mapping[MarkKey, Mark]
 
     @cached_property
     def notes_for(self) -> Mapping[str, Sequence[Note]]:
+        """Return the stored notes by whom they are for, which is their `who`."""
         found = defaultdict(list)
         for note in self.notes:
             found[note.who].append(note)
@@ -39,7 +42,10 @@ class Context:
 
 
 class Decisions:
-    """Making one raises UsageError for a row that is wrong, or that contradicts another."""
+    """All decisions in the teacher's CSV files, indexed by whom they are for and by exercise.
+
+    The constructor raises UsageError for a row that is invalid, or that contradicts another.
+    """
 
     def __init__(
         self, files: TeacherFiles, context: Context, criteria: Criteria, has_extra_credit: bool
@@ -47,47 +53,56 @@ class Decisions:
         self._context, self._criteria = context, criteria
         self._has_extra_credit = has_extra_credit
         self._decisions: dict[tuple[str, str], list[Decision]] = {}
-        """By whom they are for, and the exercise."""
+        """The decisions, by their `who` and their exercise."""
         self._doubts: dict[str, list[tuple[Decision, Concern]]] = {}
-        """The rows that may or may not be for each student, by the student's id."""
+        """The rows that may or may not be for each student, with a concern for each, by student id.
+        """
         self.notices: list[Notice] = []
-        self.has_stray_extension = False
+        self.has_unmatched_extension = False
+        """Whether an extension names no clear student. Missing work then gets no zero yet."""
         assigned = context.assigned or context.points
         for each in read_decisions(files, context.course, criteria, assigned, self._applied_to):
             if each.exercise in criteria or each.kind == "extension":
                 self._resolve(each)
             else:
-                self._list_unapplied(each, f"{each.exercise} was not graded.")
+                self._report_unapplied(each, f"{each.exercise} was not graded.")
 
     def __iter__(self) -> Iterator[Decision]:
         return (decision for own in self._decisions.values() for decision in own)
 
     def of(self, who: str, exercise: str) -> list[Decision]:
+        """Return the decisions for an exercise and a `who`, such as `student:ID` or `group:ID`."""
         return self._decisions.get((who, exercise), [])
 
     def of_student(self, mark: Mark) -> list[Decision]:
+        """Return the decisions for the mark's student or their team, for the mark's exercise."""
         return self.of(student_key(mark.student.id), mark.exercise)
 
-    def deciding(self, mark: Mark, kind: Kind) -> Decision | None:
-        """The override or extension that counts. A student's own comes before their team's."""
+    def in_effect(self, mark: Mark, kind: DecisionKind) -> Decision | None:
+        """Return the override or extension that counts for a mark, or None.
+
+        A student's own row wins over their team's row.
+        """
         rows = [*self.of_student(mark), *self.of(student_key(mark.student.id), "")]
         rivals = (each for each in rows if each.kind == kind)
         return min(rivals, key=lambda each: bool(each.team), default=None)
 
     def doubts_about(self, mark: Mark) -> Iterator[Concern]:
+        """Yield a concern for each row that may or may not be meant for this mark."""
         for decision, concern in self._doubts.get(mark.student.id, ()):
-            is_settled = decision.kind == "extension" and self.deciding(mark, "extension")
-            if decision.exercise in ("", mark.exercise) and not is_settled:
+            has_clear_extension = decision.kind == "extension" and self.in_effect(mark, "extension")
+            if decision.exercise in ("", mark.exercise) and not has_clear_extension:
                 yield concern
 
     def maximum(self, exercise: str, criterion: str = "") -> Fraction:
-        """Of the criterion, or else of the whole mark."""
+        """Return the maximum points of a criterion, or of the whole exercise if none is named."""
         criteria = self._criteria[exercise]
         if criterion:
             return next(each.out_of for each in criteria if each.name == criterion)
         return self._context.points[exercise] + total(each.out_of for each in criteria)
 
     def _resolve(self, decision: Decision) -> None:
+        """Add a decision for each student that its row names, or a notice if that is unclear."""
         if decision.is_for_many:
             self._add(decision)
             return
@@ -96,7 +111,7 @@ class Decisions:
         if len(students) == len(teams) == 1 and students[0] in teams[0].members:
             students, teams = self._student_or_team(decision, named)
         if len(students) + len(teams) != 1:
-            self._list_unclear(decision, named)
+            self._report_unclear(decision, named)
             return
         for student in students:
             self._add(replace(decision, who=student_key(student.id)))
@@ -104,13 +119,14 @@ class Decisions:
             for member in team.members:
                 self._add(replace(decision, who=student_key(member.id), team=team.name))
 
-    def _student_or_team(self, decision: Decision, named: Named) -> Named:
-        """Settle an id that a team shares with one of its members.
+    def _student_or_team(self, decision: Decision, named: NameMatches) -> NameMatches:
+        """Choose between a team and one of its members, if the row's id could mean both.
 
-        An extension is for the team, whose work has one time. Points are for the member.
+        An extension is for the team, because the team's work has one time. Points are for the
+        member.
         """
         if decision.kind == "extension":
-            return Named([], named.teams)
+            return NameMatches([], named.teams)
         if decision.kind == "override" or (decision.kind == "remark" and decision.points):
             name = decision.typed_name
             concern = Concern(
@@ -119,40 +135,49 @@ class Decisions:
                 f'that member got the points. Write "team:{name}" or "student:{name}" there.',
             )
             others = [each for each in named.teams[0].members if each not in named.students]
-            self._doubt(decision, concern, others)
-        return Named(named.students, [])
+            self._add_doubt(decision, concern, others)
+        return NameMatches(named.students, [])
 
-    def _list_unclear(self, decision: Decision, named: Named) -> None:
+    def _report_unclear(self, decision: Decision, named: NameMatches) -> None:
+        """Add a notice for a row that names nobody or several people, and hold back their marks.
+
+        A row with only a comment holds back no mark.
+        """
         name, fix = decision.typed_name, "Use an id of grades.csv."
         if named.students and named.teams:
             fix = f'Write "team:{name}" or "student:{name}".'
         problem = "could be several students" if named.everyone else "is nobody in this class"
-        self._list_unapplied(decision, f'"{name}" {problem}. {fix}')
-        if decision.points is not None or decision.kind == "extension":
-            doubt = f'{decision.place}: "{name}" may or may not mean this student. {fix}'
-            self._doubt(decision, Concern("unclear-decision", doubt), named.everyone)
-            doubt = (
-                f'{decision.place} was for this student, and "{name}" no longer names them. {fix}'
-            )
-            lost = [] if named.everyone else self._reached_earlier(decision)
-            self._doubt(decision, Concern("unclear-decision", doubt), lost)
+        self._report_unapplied(decision, f'"{name}" {problem}. {fix}')
+        if decision.points is None and decision.kind != "extension":
+            return
+        if named.everyone:
+            students = named.everyone
+            doubt = f'{decision.place}: "{name}" may or may not mean this student.'
+        else:
+            students = self._earlier_students(decision)
+            doubt = f'{decision.place} was for this student, and "{name}" no longer names them.'
+        self._add_doubt(decision, Concern("unclear-decision", f"{doubt} {fix}"), students)
 
-    def _reached_earlier(self, decision: Decision) -> list[Student]:
-        """The students whom this row was applied to, as when a team has since been dissolved."""
-        row = plain_id(decision.typed_name), key_of(decision)[1:]
+    def _earlier_students(self, decision: Decision) -> list[Student]:
+        """Return the students to whom earlier runs applied this row, such as a dissolved team's."""
+        row = plain_id(decision.typed_name), note_key(decision)[1:]
         students = self._context.roster.students
         whos = (note.who for note in self._context.notes if (note.name, note.key[1:]) == row)
         return [students[id] for who in whos if (id := who.partition(":")[2]) in students]
 
-    def _list_unapplied(self, decision: Decision, why: str) -> None:
-        self.has_stray_extension |= decision.kind == "extension"
+    def _report_unapplied(self, decision: Decision, why: str) -> None:
+        if decision.kind == "extension":
+            self.has_unmatched_extension = True
         self.notices.append(Notice("unmatched", f"{decision.place} was not applied: {why}"))
 
-    def _doubt(self, decision: Decision, concern: Concern, students: Sequence[Student]) -> None:
+    def _add_doubt(self, decision: Decision, concern: Concern, students: Sequence[Student]) -> None:
         for student in students:
             self._doubts.setdefault(student.id, []).append((decision, concern))
 
     def _add(self, decision: Decision) -> None:
+        """Add a resolved decision to the index. Raise UsageError if it contradicts or repeats
+        another.
+        """
         if decision.kind in ("override", "criterion") and decision.points is not None:
             decision = replace(decision, out_of=self._written_for(decision))
         others = self._decisions.setdefault((decision.who, decision.exercise), [])
@@ -162,9 +187,16 @@ class Decisions:
         others.append(decision)
 
     def _written_for(self, decision: Decision) -> Fraction:
-        """The maximum that the row states, else the one that its points had when first read."""
-        now, points = self.maximum(decision.exercise, decision.criterion), decision.points or 0
-        choices = [decision.out_of] if decision.out_of else [self._maximum_then(decision), now]
+        """Return the maximum that a row's points were written for.
+
+        That is the maximum in the row itself ("8 of 10"), else the one when the row was first read,
+        else the current one. Raise UsageError if the points are above it without extra credit.
+        """
+        now = self.maximum(decision.exercise, decision.criterion)
+        points = decision.points or 0
+        choices = (
+            [decision.out_of] if decision.out_of else [self._maximum_when_written(decision), now]
+        )
         for choice in filter(None, choices):
             if points <= choice or decision.doubt:
                 return choice
@@ -176,28 +208,35 @@ class Decisions:
             "Give the exercise's points: they are scaled to the gradebook afterwards."
         )
 
-    def _maximum_then(self, decision: Decision) -> Fraction | None:
-        """A new comment or reason does not make the points new."""
-        key = key_of(decision)
+    def _maximum_when_written(self, decision: Decision) -> Fraction | None:
+        """Return the maximum that applied when the teacher wrote these points, or None if unknown.
+
+        Points still count as the same ones if only their comment or reason has changed.
+        """
+        key = note_key(decision)
         for note in self._context.notes_for.get(decision.who, ()):
-            if note.key[:4] == key[:4] and (note.has_row or note.key == key):
+            is_same_but_for_text = note.key[:4] == key[:4]
+            if is_same_but_for_text and (note.has_row or note.key == key):
                 return note.out_of
-        last = self._context.last_marks.get((decision.who.partition(":")[2], decision.exercise))
+        last = self._context.last_marks.get((decision.student_id, decision.exercise))
         return last.max_score if last and decision.kind == "override" else None
 
     def _applied_to(self, decision: Decision) -> set[str]:
-        """The exercises that earlier runs have applied this row to."""
-        students, content = self._context.roster.find(decision.typed_name), key_of(decision)[2:]
+        """Return the ids of the exercises to which earlier runs applied this row."""
+        named = self._context.roster.find(decision.typed_name)
+        content = note_key(decision)[2:]  # The subject, points and text.
         return {
             note.exercise
-            for student in students.everyone
+            for student in named.everyone
             for note in self._context.notes_for.get(student_key(student.id), ())
             if note.key[2:] == content
         }
 
 
 def _check_against(new: Decision, old: Decision) -> None:
-    """Both are for the same student or group, and on the same subject."""
+    """Raise UsageError if a decision contradicts or repeats another with the same target and
+    subject.
+    """
     is_same = (new.points, new.text, new.until) == (old.points, old.text, old.until)
     if new.kind in ("override", "extension") and not is_same:
         raise Conflict(

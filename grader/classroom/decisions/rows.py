@@ -1,4 +1,4 @@
-"""Reads each row of overrides.csv, adjustments.csv and extensions.csv as a `Decision`."""
+"""Parses each row of overrides.csv, adjustments.csv and extensions.csv into a `Decision`."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from grader.classroom.decisions.files import (
     ADJUSTMENTS,
     EXTENSIONS,
     OVERRIDES,
-    RULES,
+    POLICY_FILE,
     ListRow,
     TeacherFiles,
 )
@@ -24,16 +24,21 @@ from grader.points import rounded
 from grader.times import time_or_none
 
 Criteria = Mapping[str, Sequence[Criterion]]
-"""Those of each exercise that is graded, with no points given."""
-Kind = Literal["override", "criterion", "remark", "seen", "extension"]
-"""A remark is a comment, or points that are added to the score, or both."""
+"""The criteria for marking by hand, without any points given, by the id of each graded exercise."""
+DecisionKind = Literal["override", "criterion", "remark", "seen", "extension"]
+"""What a row decides. A remark is a comment, or points that are added to the score, or both."""
 
-_FOR_MANY = re.compile(r"(?i)(mistake|group)\s*:\s*(.*)")
+_GROUP_OR_MISTAKE = re.compile(r"(?i)(mistake|group)\s*:\s*(.*)")
+_DAYS_AND_MINUTES = {"week": (7, 0), "day": (1, 0), "hour": (0, 60), "minute": (0, 1)}
 
 
 @dataclass(frozen=True)
 class Span:
-    """An extension's length. Days keep the time of day when the clocks change; hours do not."""
+    """The length of an extension, such as "2 days".
+
+    When daylight saving time starts or ends, days keep the time of day, and minutes are real
+    minutes. The `repr` of this class goes into stored digests, so do not rename it or its fields.
+    """
 
     days: int = 0
     minutes: int = 0
@@ -45,16 +50,19 @@ class Span:
 
 @dataclass(frozen=True)
 class Decision:
-    """What one row says about one exercise."""
+    """What one row of the teacher's CSV files decides for one exercise."""
 
     row: ListRow
-    kind: Kind
+    kind: DecisionKind
     who: str = ""
-    """`group:ID` or `mistake:ID`. For any other row, `resolving.py` makes it `student:ID`."""
+    """Whom the decision is for: `group:ID`, `mistake:ID` or `student:ID`.
+
+    For a student or a team, this is empty until `resolving.py` has looked up the name.
+    """
     team: str = ""
-    """The team that the row names, if it reaches the student as a member."""
+    """The team's name, if the row names a team and applies to this student as a member."""
     exercise: str = ""
-    """Only an extension keeps this empty, and is then for all exercises."""
+    """The exercise's id. Only an extension may have none, and it is then for all exercises."""
     criterion: str = ""
     points: Fraction | None = None
     out_of: Fraction | None = None
@@ -62,8 +70,9 @@ class Decision:
     text: str = ""
     """A comment for the student, or an override's reason."""
     until: datetime | Span | None = None
+    """The end of an extension, or its length."""
     doubt: str = ""
-    """Why the row could mean two things."""
+    """A message if the row could mean two things. The mark is then held back."""
 
     @property
     def place(self) -> str:
@@ -75,20 +84,34 @@ class Decision:
 
     @property
     def typed_name(self) -> str:
+        """Return the row's `student_id` as the teacher typed it."""
         return as_written(self.row["student_id"])
 
     @property
+    def student_id(self) -> str:
+        """Return the id in `who`, without its prefix."""
+        return self.who.partition(":")[2]
+
+    @property
     def subject(self) -> str:
-        """What it decides. Only remarks add up: two other rows on one subject are rivals."""
-        return f"{self.kind} {plain_words(self.criterion)}".strip()
+        """Return what the row decides, such as "override" or "criterion style".
+
+        Several remarks add up. Any other two rows with the same subject compete with each other.
+        """
+        return f"{self.kind} {normalised_words(self.criterion)}".strip()
 
     @property
     def is_for_many(self) -> bool:
+        """Return whether the row is for a group or a mistake, and not for a student or a team."""
         return self.who.startswith(("group:", "mistake:"))
 
     @property
-    def stays_with_its_work(self) -> bool:
-        """Points for a criterion judge code that was read, so they reach no other."""
+    def is_only_for_seen_work(self) -> bool:
+        """Return whether the row gives criterion points to a group or a mistake.
+
+        Such points judge the code that the teacher read, so they do not apply to work that comes
+        later.
+        """
         return self.is_for_many and self.kind == "criterion" and self.points is not None
 
 
@@ -99,39 +122,44 @@ def read_decisions(
     assigned: Collection[str],
     applied_to: Callable[[Decision], Collection[str]],
 ) -> Iterator[Decision]:
-    """A row that names no exercise stays with the one that it has been `applied_to`.
+    """Yield a decision for each row and each exercise that the row applies to.
 
-    Raises UsageError for a row that cannot be read.
+    If a row gives a student points and names no exercise, it keeps the exercise that earlier runs
+    applied it to, which `applied_to` returns. Raise UsageError for a row that is invalid.
     """
     for name in (EXTENSIONS, OVERRIDES, ADJUSTMENTS):
         for row in files.rows(name):
-            if not (decision := parse_row(name, row)):
+            decision = parse_row(name, row)
+            if not decision:
                 continue
-            ids = [named] if (named := exercise_of(row, course)) else []
+            named = exercise_of(row, course)
             if decision.kind == "extension" or (named and named not in criteria):
                 yield replace(decision, exercise=named)
                 continue
             gives_points = decision.points is not None and not decision.is_for_many
+            ids = [named] if named else []
             if not ids and gives_points:
                 ids = sorted(applied_to(decision))
-            ids = ids or list(criteria if decision.who.startswith("group:") else assigned)
-            placed = _in_exercises(decision, ids, criteria)
-            if len(placed) > 1 and gives_points:
-                choices = ", ".join(sorted(each.exercise for each in placed))
+            if not ids:
+                ids = list(criteria if decision.who.startswith("group:") else assigned)
+            decisions = _for_each_exercise(decision, ids, criteria)
+            if len(decisions) > 1 and gives_points:
+                choices = ", ".join(sorted(each.exercise for each in decisions))
                 raise UsageError(f"{row.place}: say which exercise this is for: {choices}.")
-            yield from placed
+            yield from decisions
 
 
 def parse_row(file: str, row: ListRow) -> Decision | None:
-    """The decision without its exercise. None if the row decides nothing."""
+    """Parse a row into a decision that has no exercise yet. Return None if it decides nothing."""
     if file == EXTENSIONS:
-        return _extension(row)
+        return _parse_extension(row)
     if file == OVERRIDES:
-        return _override(row)
-    return _adjustment(row) if row["criterion"] or row["points"] or row["comment"] else None
+        return _parse_override(row)
+    return _parse_adjustment(row) if row["criterion"] or row["points"] or row["comment"] else None
 
 
 def exercise_of(row: ListRow, course: Course) -> str:
+    """Return the id of the exercise that a row names, or an empty string if it names none."""
     if (word := row["exercise"]) in ("", *course.ids):
         return word
     try:
@@ -140,18 +168,18 @@ def exercise_of(row: ListRow, course: Course) -> str:
         raise UsageError(f"{row.place}: {error}") from None
 
 
-def many_named(text: str) -> str:
-    """`group:ID` or `mistake:ID`, in one spelling. Empty if the text names neither."""
-    found = _FOR_MANY.fullmatch(text)
+def group_key_in(text: str) -> str:
+    """Return the text normalised as `group:ID` or `mistake:ID`, or "" if it is neither."""
+    found = _GROUP_OR_MISTAKE.fullmatch(text)
     return f"{found[1]}:{found[2]}".casefold() if found else ""
 
 
-def plain_words(text: str) -> str:
+def normalised_words(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _extension(row: ListRow) -> Decision:
-    until = _span(row["until"]) or time_or_none(row["until"])
+def _parse_extension(row: ListRow) -> Decision:
+    until = _parse_span(row["until"]) or time_or_none(row["until"])
     if until is None:
         raise UsageError(
             f'{row.place}: "{row["until"]}" cannot be read as a date. '
@@ -160,14 +188,17 @@ def _extension(row: ListRow) -> Decision:
     return Decision(row, "extension", until=until)
 
 
-def _span(text: str) -> Span | None:
-    if not (found := re.fullmatch(r"\+? ?(\d{1,4}) ?(week|day|hour|minute)s?", text.lower())):
+def _parse_span(text: str) -> Span | None:
+    """Parse a length such as "2 days" or "+6 hours". Return None for any other text."""
+    found = re.fullmatch(r"\+? ?(\d{1,4}) ?(week|day|hour|minute)s?", text.lower())
+    if not found:
         return None
-    days, minutes = {"week": (7, 0), "day": (1, 0), "hour": (0, 60), "minute": (0, 1)}[found[2]]
-    return Span(int(found[1]) * days, int(found[1]) * minutes)
+    count = int(found[1])
+    days, minutes = _DAYS_AND_MINUTES[found[2]]
+    return Span(count * days, count * minutes)
 
 
-def _override(row: ListRow) -> Decision:
+def _parse_override(row: ListRow) -> Decision:
     text, reason = row["score"], as_written(row["reason"])
     score, out_of = parse_score(text)
     if score is None:
@@ -185,12 +216,10 @@ def _override(row: ListRow) -> Decision:
     return Decision(row, "override", points=score, out_of=out_of, text=reason, doubt=doubt)
 
 
-def _adjustment(row: ListRow) -> Decision:
-    who, criterion, text = (
-        many_named(row["student_id"]),
-        as_written(row["criterion"]),
-        row["points"],
-    )
+def _parse_adjustment(row: ListRow) -> Decision:
+    who = group_key_in(row["student_id"])
+    criterion = as_written(row["criterion"])
+    text = row["points"]
     comment = as_written(row["comment"]).replace("\r\n", "\n")
     if who.endswith(":"):
         raise UsageError(
@@ -212,29 +241,34 @@ def _adjustment(row: ListRow) -> Decision:
             f'{row.place}: this could be {text} points with the comment "{comment}", or '
             f"{text}.{comment} points. Write the points with a decimal point."
         )
-    kind: Kind = "criterion" if criterion else "remark"
+    kind: DecisionKind = "criterion" if criterion else "remark"
     return Decision(row, kind, who, criterion=criterion, points=points, out_of=out_of, text=comment)
 
 
-def _in_exercises(decision: Decision, ids: Sequence[str], criteria: Criteria) -> list[Decision]:
-    """The decision for each of the exercises that has its criterion, if it names one."""
+def _for_each_exercise(
+    decision: Decision, ids: Sequence[str], criteria: Criteria
+) -> list[Decision]:
+    """Return a copy of the decision for each exercise, skipping those that lack its criterion.
+
+    Raise UsageError if no exercise has the criterion, or if the points are out of its range.
+    """
     if decision.kind != "criterion" or any(id not in criteria for id in ids):
         return [replace(decision, exercise=id) for id in ids]
-    name = plain_words(decision.criterion)
-    found = {id: each for id in ids for each in criteria[id] if plain_words(each.name) == name}
+    name = normalised_words(decision.criterion)
+    found = {id: each for id in ids for each in criteria[id] if normalised_words(each.name) == name}
     if not found:
         known = [each.name for id in ids for each in criteria[id]]
         hint = f"{suggest(decision.criterion, known)} " if known else ""
         raise UsageError(
-            f'{decision.place}: {RULES} has no criterion "{decision.criterion}" for '
+            f'{decision.place}: {POLICY_FILE} has no criterion "{decision.criterion}" for '
             f"{' or '.join(ids)}. {hint}Add it there under by_hand, or empty this cell to add the "
             "points to the score."
         )
     for criterion in found.values():
-        most = criterion.out_of
-        if not 0 <= (decision.points or 0) <= most or decision.out_of not in (None, most):
+        maximum = criterion.out_of
+        if not 0 <= (decision.points or 0) <= maximum or decision.out_of not in (None, maximum):
             raise UsageError(
-                f"{decision.place}: {criterion.name} takes 0 to {rounded(most)} points, not "
+                f"{decision.place}: {criterion.name} takes 0 to {rounded(maximum)} points, not "
                 f'"{decision.row["points"]}". For points beyond that, write a further row with no '
                 "criterion."
             )

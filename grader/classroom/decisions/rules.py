@@ -1,4 +1,4 @@
-"""`policy.yaml`: the due date, what lateness costs, and what is marked by hand."""
+"""The settings in `policy.yaml`: the due date, the late penalty, and what is marked by hand."""
 
 import math
 from dataclasses import dataclass
@@ -13,8 +13,9 @@ from grader.times import parse_time
 
 FORMAT = 1
 SEEN = "seen"
-"""In place of a criterion, it says that the teacher has looked at a student's work."""
+"""The word in the `criterion` column that means that the teacher has looked at the work."""
 DATE_ADVICE = "Write the year first, as in 2026-03-04 23:59."
+_MAX_NUMBER = 10**6
 _CITIES = {
     **dict.fromkeys(("EST", "EDT", "ET"), "America/New_York"),
     **dict.fromkeys(("CST", "CDT", "CT"), "America/Chicago"),
@@ -23,7 +24,7 @@ _CITIES = {
     **dict.fromkeys(("GMT", "BST"), "Europe/London"),
     "CEST": "Europe/Berlin",
 }
-"""What people mean by a zone's short name."""
+"""The time zone that people usually mean by each abbreviation."""
 
 
 def _check_date(text: str) -> datetime:
@@ -34,7 +35,9 @@ def _check_date(text: str) -> datetime:
 
 
 @dataclass(frozen=True)
-class OwnDate:
+class ExerciseDueDate:
+    """An entry of `exercises` in policy.yaml: an exercise with its own due date."""
+
     exercise: str
     due: str
 
@@ -43,13 +46,15 @@ class OwnDate:
 
 
 @dataclass(frozen=True)
-class ToMark:
+class CriterionRule:
+    """An entry of `by_hand` in policy.yaml. Without an `exercise`, it applies to all exercises."""
+
     name: str
     points: Fraction
     exercise: str = ""
 
     def __post_init__(self) -> None:
-        if not 0 < self.points <= 10**6:
+        if not 0 < self.points <= _MAX_NUMBER:
             raise Invalid("points", '"points" must be above 0, and at most 1000000.')
         if self.name.strip().casefold() in ("", SEEN):
             raise Invalid(
@@ -59,10 +64,12 @@ class ToMark:
 
 @dataclass(frozen=True)
 class Rules:
+    """The contents of policy.yaml, with a field for each key. An invalid value raises Invalid."""
+
     format: int = FORMAT
     due: str = ""
     timezone: str = ""
-    exercises: tuple[OwnDate, ...] = ()
+    exercises: tuple[ExerciseDueDate, ...] = ()
     grace_minutes: int = 0
     penalty_percent: Fraction = Fraction(0)
     penalty_per: Literal["day", "hour", "once"] = "day"
@@ -71,7 +78,7 @@ class Rules:
     missing: Literal["leave", "zero"] = "leave"
     attempts: Literal["latest", "best"] = "latest"
     awaiting: tuple[str, ...] = ()
-    by_hand: tuple[ToMark, ...] = ()
+    by_hand: tuple[CriterionRule, ...] = ()
     extra_credit: bool = False
     reveal: bool = False
 
@@ -79,18 +86,21 @@ class Rules:
         for key in ("penalty_percent", "penalty_cap_percent"):
             if not 0 <= getattr(self, key) <= 100:
                 raise Invalid(key, f'"{key}" must be from 0 to 100.')
-        if not 0 <= self.grace_minutes <= 10**6:
+        if not 0 <= self.grace_minutes <= _MAX_NUMBER:
             raise Invalid("grace_minutes", '"grace_minutes" must be from 0 to 1000000.')
         if self.due:
             _check_date(self.due)
         if self.zone is None and (self.due or self.exercises):
             raise Invalid("due", 'a due date needs a zone. Add a line "timezone: Europe/Berlin".')
         for due in filter(None, (self.due, *(each.due for each in self.exercises))):
-            if fault := self.fault_of_zone(parse_time(due)):
-                raise Invalid("timezone", fault)
+            if problem := self.zone_problem(parse_time(due)):
+                raise Invalid("timezone", problem)
 
-    def fault_of_zone(self, time: datetime) -> str:
-        """People write "EST" all the year round, but that zone stays in winter."""
+    def zone_problem(self, time: datetime) -> str:
+        """Return an error message if the zone is an abbreviation that is wrong at this time, or "".
+
+        People write "EST" all year, but that zone has no daylight saving time.
+        """
         import zoneinfo
 
         city = _CITIES.get(self.timezone.upper())
@@ -103,7 +113,11 @@ class Rules:
 
     @cached_property
     def zone(self) -> tzinfo | None:
-        """The LMS's: it is also the zone of a download's times, where they name none."""
+        """Return the policy's time zone, or None if it has none.
+
+        This is the zone in which the LMS shows times. So it is also used for a download's times
+        that name no zone.
+        """
         if not self.timezone:
             return parse_time(self.due).tzinfo if self.due else None
         import zoneinfo
@@ -122,14 +136,19 @@ class Rules:
             raise Invalid("timezone", f'there is no time zone "{self.timezone}". {fix}') from None
 
     def local(self, time: datetime) -> datetime:
+        """Return a time in the policy's zone. A time without a zone is taken to be in that zone."""
         if self.zone is None:
             return time
         return time.astimezone(self.zone) if time.tzinfo else time.replace(tzinfo=self.zone)
 
     def steps_late(self, time: datetime, due: datetime) -> int:
-        """How many days or hours have begun since `due`. Its own minute is still on time."""
+        """Return how many times the late penalty applies to work that was handed in at `time`.
+
+        That is the number of days or hours that have begun since `due`, or at most 1 for a single
+        penalty. The minute of `due` itself is still on time.
+        """
         time, due = (self.local(each).replace(second=0) for each in (time, due))
-        # Python subtracts two times of one zone by the clock, and would miss a change of it.
+        # Subtract in UTC. Within one zone, Python would ignore a change to daylight saving time.
         elapsed = time.astimezone(timezone.utc) - due.astimezone(timezone.utc)
         if elapsed <= timedelta(minutes=self.grace_minutes):
             return 0
@@ -137,8 +156,10 @@ class Rules:
             return 1
         if self.penalty_per == "hour":
             return math.ceil(elapsed / timedelta(hours=1))
-        return max(math.ceil((time - due) / timedelta(days=1)), 1)  # A day ends by the clock.
+        # Days are counted on the local clock, so each ends at the time of day of the due date.
+        return max(math.ceil((time - due) / timedelta(days=1)), 1)
 
     def penalty(self, steps: int, score: Fraction, maximum: Fraction) -> Fraction:
+        """Return the points to subtract for this many steps of lateness. It is at most `score`."""
         share = min(self.penalty_percent * steps, self.penalty_cap_percent) / 100
         return min(share * (score if self.penalty_of == "score" else maximum), score)

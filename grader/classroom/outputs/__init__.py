@@ -1,1 +1,5 @@
-"""The files that a batch writes. `listing.py` names them, and `folder.py` puts them in place."""
+"""Writes the output files of a batch: reports, the class page, tables and files for upload.
+
+Start reading at `all_files.py`, which renders each file by calling the other modules. `folder.py`
+has the files' names, and replaces the last run's files with the new ones.
+"""

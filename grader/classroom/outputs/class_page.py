@@ -1,7 +1,7 @@
-"""`class.html`: the teacher's one page. It shows everything, so it is not for students.
+"""Renders `class.html`, the teacher's overview. It shows hidden tests, so it is not for students.
 
-Its table and each student's details are drawn by a script from data in the page, so that
-a class of thousands opens as quickly as a small one.
+A script draws the table and each student's details from JSON data in the page. So the page opens as
+quickly for a class of thousands as for a small one. `grade review` builds on the same page.
 """
 
 import json
@@ -15,7 +15,7 @@ from markupsafe import Markup
 from grader.classroom.by_hand import ByHand
 from grader.classroom.concerns import TOPICS
 from grader.classroom.marks import ClassMarks, Mark, Student
-from grader.classroom.outputs.student_page import TEMPLATES, change
+from grader.classroom.outputs.student_page import TEMPLATES, signed_points
 from grader.classroom.record.store import Store
 from grader.classroom.statistics import by_exercise
 from grader.points import rounded
@@ -24,80 +24,86 @@ from grader.reports.page import environment, script
 from grader.results import Attempt
 
 BY_HAND = "By hand"
-_MOST_CODE = 30 * 2**20
-"""How many characters of code the page holds. In a huge class, each student gets a share."""
+_MAX_CODE_LENGTH = 30 * 2**20
+"""How many characters of code the page may hold. In a huge class, each mark gets an equal share."""
 
 
 def render(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> bytes:
-    data = _data(outcome, reports, store)
+    """Return the contents of class.html. `reports` has the path of each student's report."""
+    data = _page_data(outcome, reports, store)
     return page("class.html", outcome, data, TEMPLATES / "class.js").encode()
 
 
-def page(template: str, outcome: ClassMarks, data: object, *code: Path, **values: object) -> str:
-    """`code` are the scripts that show a student. A further template may lie beside the last."""
+def page(template: str, outcome: ClassMarks, data: object, *scripts: Path, **values: object) -> str:
+    """Render class.html, or a template that extends it, with `data` embedded as JSON.
+
+    `scripts` are the JavaScript files that show a student's details. The template is also looked
+    for in the folder of the last script. `values` are passed on to the template.
+    """
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    marks = outcome.by_key()
-    return (
-        environment(code[-1].parent, TEMPLATES)
-        .get_template(template)
-        .render(
-            outcome=outcome,
-            students=len(outcome.by_student()),
-            statistics=by_exercise(outcome),
-            topics=TOPICS,
-            marks=marks,
-            address=address,
-            symptom=symptom,
-            data=Markup(text.replace("<", "\\u003c")),  # So that no text can end the element.
-            script=script(TEMPLATES / "table.js", TEMPLATES / "details.js", *code),
-            **values,
-        )
+    templates = environment(scripts[-1].parent, TEMPLATES)
+    return templates.get_template(template).render(
+        outcome=outcome,
+        students=len(outcome.by_student()),
+        statistics=by_exercise(outcome),
+        topics=TOPICS,
+        marks=outcome.by_key(),
+        address=address,
+        symptom=symptom,
+        data=Markup(text.replace("<", "\\u003c")),  # So that no text can close the script element.
+        script=script(TEMPLATES / "table.js", TEMPLATES / "details.js", *scripts),
+        **values,
     )
 
 
 def address(mark: Mark) -> str:
-    """It names the student, so it still leads to them once the class has changed."""
+    """Return the URL fragment that opens a mark's details on the class page.
+
+    It has the student's id and not a row number, so it still works after the class has changed.
+    """
     return "#" + urlencode({"student": wording.safe(mark.student.id), "exercise": mark.exercise})
 
 
 def symptom(mark: Mark) -> str:
-    """How the programs of a group go wrong, in a line."""
+    """Return one line that says how a mark's program fails. It describes the program's group."""
     result = mark.result
     if result.status != "graded":
         return wording.status_words(result)
-    if not (failures := result.failures):
+    failures = result.failures
+    if not failures:
         return ""
-    first = result.counterexample.attempt if result.counterexample else failures[0].attempt
-    if not first:
+    attempt = result.counterexample.attempt if result.counterexample else failures[0].attempt
+    if not attempt:
         return f"{failures[0].name}: {failures[0].cause}"[:200]
-    return f"{first.call[:100]}: {first.actual[:60]}" + f", not {first.expected[:40]}" * bool(
-        first.expected
-    )
+    line = f"{attempt.call[:100]}: {attempt.actual[:60]}"
+    return f"{line}, not {attempt.expected[:40]}" if attempt.expected else line
 
 
-def _data(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> dict[str, Any]:
+def _page_data(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> dict[str, Any]:
+    """Return the data for the page's script: a row for each mark, with its findings and code.
+
+    Many students have the same failures. So each text is stored once, in a list, and the rows
+    refer to it by its index.
+    """
     texts: dict[str, int] = {}
 
-    def text(value: str) -> int:
-        """Most failures are the same for many students, so each text is stored once."""
-        return texts.setdefault(value, len(texts))
+    def index_of(text: str) -> int:
+        return texts.setdefault(text, len(texts))
 
-    room = _MOST_CODE // max(len(outcome.marks), 1)
-    rows = [
-        {
-            **row(mark, reports),
-            "findings": [list(map(text, each)) for each in findings(mark)],
-            "code": [
-                [text(name), text(code if len(code) <= room else code[:room] + "\n[...]")]
-                for name, code in store.code(mark.code).items()
-            ],
-        }
-        for mark in outcome.marks
-    ]
+    max_length = _MAX_CODE_LENGTH // max(len(outcome.marks), 1)
+    rows = []
+    for mark in outcome.marks:
+        found = [list(map(index_of, each)) for each in findings(mark)]
+        files = []
+        for name, code in store.code(mark.code).items():
+            shown = code if len(code) <= max_length else code[:max_length] + "\n[...]"
+            files.append([index_of(name), index_of(shown)])
+        rows.append(row(mark, reports) | {"findings": found, "code": files})
     return {"rows": rows, "texts": list(map(wording.safe, texts))}
 
 
 def row(mark: Mark, reports: Mapping[Student, str]) -> dict[str, Any]:
+    """Return the data for a mark's row in the page's table, without its findings and code."""
     result = mark.result
     score = None if mark.score is None else rounded(mark.score, mark.max_score, places=2)
     raw = None if result.score is None else rounded(result.score, result.max_score, places=2)
@@ -115,10 +121,9 @@ def row(mark: Mark, reports: Mapping[Student, str]) -> dict[str, Any]:
         "report": quote(reports[mark.student]),
     }
     numbers = {"score": score, "raw": raw, "max": rounded(mark.max_score, places=2)}
-    suspect = result.suspect and (wording.safe(result.suspect.file), result.suspect.line)
-    return (
-        {key: wording.safe(value) for key, value in words.items()} | numbers | {"suspect": suspect}
-    )
+    suspect = (wording.safe(result.suspect.file), result.suspect.line) if result.suspect else None
+    safe_words = {key: wording.safe(value) for key, value in words.items()}
+    return {**safe_words, **numbers, "suspect": suspect}
 
 
 def _status(mark: Mark) -> str:
@@ -127,14 +132,15 @@ def _status(mark: Mark) -> str:
 
 
 def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
-    """A heading, a sentence, and lines to show as they are."""
+    """Yield what the teacher should know about a mark, as (heading, message, preformatted text)."""
     result = mark.result
     if mark.is_excused:
         yield "Excused", "The gradebook says so.", ""
     for each in mark.concerns:
         if each.kind != result.obstacle:
-            yield "Held back" if each.holds_back else TOPICS[each.topic], each.message, ""
-    if given := list(_by_hand(mark.hand)):
+            heading = "Held back" if each.holds_back else TOPICS[each.topic]
+            yield heading, each.message, ""
+    if given := list(_lines_by_hand(mark.hand)):
         yield BY_HAND, "", "\n".join(given)
     if not mark.has_findings:
         return
@@ -150,28 +156,36 @@ def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
     for diagnosis in result.diagnoses:
         yield f"Behaves like: {diagnosis.mistake}", diagnosis.hint, ""
     if found := result.counterexample:
-        yield "Smallest failing input", str(found.cause), _lines(found.attempt, found.call)
+        yield (
+            "Smallest failing input",
+            str(found.cause),
+            _describe_attempt(found.attempt, found.call),
+        )
     for reply in result.questions:
         if reply.outcome == "wrong":
             yield f"Wrong answer: {reply.id}", "", "\n".join(reply.answer)[:500]
     for warning in result.warnings:
         yield "Warning", warning, ""
-    for check in result.failures if result.status == "graded" else ():
-        shown = _lines(check.attempt, check.attempt.call) if check.attempt else ""
+    if result.status != "graded":
+        return
+    for check in result.failures:
+        shown = _describe_attempt(check.attempt, check.attempt.call) if check.attempt else ""
         heading = f"{wording.OUTCOME_WORDS[check.outcome]}: {check.name}"
         yield heading, str(check.cause or ""), f"{shown}\n{check.assertion}".strip()
 
 
-def _by_hand(hand: ByHand) -> Iterator[str]:
+def _lines_by_hand(hand: ByHand) -> Iterator[str]:
+    """Yield a line for each marked criterion, and for each remark."""
     for each in hand.criteria:
         if each.points is not None:
             yield " ".join(
                 [f"{each.name}: {wording.points(each.points, each.out_of)}", *each.comments]
             )
-    yield from (f"{change(each.points)} {each.comment}".strip() for each in hand.remarks)
+    yield from (f"{signed_points(each.points)} {each.comment}".strip() for each in hand.remarks)
 
 
-def _lines(attempt: Attempt, call: str) -> str:
+def _describe_attempt(attempt: Attempt, call: str) -> str:
+    """Return a failed call as lines of text: what was expected, what happened, and where."""
     lines = [f"call      {call}"]
     if attempt.expected:
         lines.append(f"expected  {attempt.expected}")

@@ -1,7 +1,8 @@
-"""Decides where each report goes in the zip of reports that an LMS takes.
+"""Decides where each report goes in the zip of reports that the teacher uploads to the LMS.
 
-An LMS gives a file to whoever handed the work in, and to all of their team. So a report goes in
-only if it is right for each of them. Any other is left out, and listed.
+An LMS passes a file on to the person who handed the work in, and to their whole team. So a report
+goes into the zip only if it is right for all of them. Otherwise it is left out, and a notice tells
+the teacher.
 """
 
 from collections.abc import Sequence
@@ -16,22 +17,28 @@ from grader.lms.systems import system_named
 
 
 @dataclass(frozen=True)
-class Address:
+class ReportAddress:
+    """The place of one report in an LMS's zip of reports."""
+
     system: System
     path: str
-    """In the system's zip."""
+    """The report's path inside the zip."""
     team: str = ""
-    """If the file is for a whole team: the name that it shows in place of a student's."""
+    """The team's name if the report is for a whole team. It is shown instead of a student's name.
+    """
 
 
 @dataclass
 class AddressedReports:
-    addresses: dict[Student, Address] = field(default_factory=dict)
-    """A team's report is under its first member."""
+    """The place of each report in the zips, and notices about the reports that were left out."""
+
+    addresses: dict[Student, ReportAddress] = field(default_factory=dict)
+    """The address of each student's report. A team's report is listed under its first member."""
     notices: list[Notice] = field(default_factory=list)
 
 
 def address_reports(download: Download, roster: Roster, marks: Sequence[Mark]) -> AddressedReports:
+    """Return where each student's report goes in the zip for their LMS."""
     by_student: dict[Student, list[Mark]] = {}
     for mark in marks:
         by_student.setdefault(mark.student, []).append(mark)
@@ -41,7 +48,7 @@ def address_reports(download: Download, roster: Roster, marks: Sequence[Mark]) -
         own = {each: by_student.get(each, []) for each in roster.students_of.get(sender.id, ())}
         if not (system.feedback_zip and any(m.has_work for each in own.values() for m in each)):
             continue
-        if why := _address(sender, deliveries, own, roster, reports.addresses):
+        if why := _add_addresses(sender, deliveries, own, roster, reports.addresses):
             message = (
                 f"{system.feedback_zip} has no report for this student. {why} "
                 f"Send the one in {folder.REPORTS}."
@@ -50,38 +57,43 @@ def address_reports(download: Download, roster: Roster, marks: Sequence[Mark]) -
     return reports
 
 
-def _address(
+def _add_addresses(
     sender: Sender,
     deliveries: Sequence[Delivery],
     marks: dict[Student, list[Mark]],
     roster: Roster,
-    addresses: dict[Student, Address],
+    addresses: dict[Student, ReportAddress],
 ) -> str:
-    """Add the addresses for one sender's students. If there can be none, give the reason."""
+    """Add the addresses for one sender's students to `addresses`.
+
+    Return an empty string on success, or else the reason why their reports cannot go into the zip.
+    """
     system, submitter = system_named(sender.system), roster.submitters.get(sender.id)
     rows = {student: roster.rows[student.id] for student in marks if student.id in roster.rows}
     if submitter and rows and [row.id for row in rows.values()] != [sender.id]:
-        # The teacher has said whose work this is.
+        # The work may have been given to other students than the one who handed it in.
         is_own_gradebook = roster.book and roster.book.system == sender.system
         paths = {student: system.feedback_path_of_row(row) for student, row in rows.items()}
         if is_own_gradebook and all(paths.values()):
-            addresses.update({student: Address(system, path) for student, path in paths.items()})
+            addresses.update(
+                {student: ReportAddress(system, path) for student, path in paths.items()}
+            )
             return ""
         if submitter not in rows.values():
             return f"It would go to {submitter.name or submitter.id}, who handed the work in."
     if set(roster.team_rows.get(sender.id, rows.values())) != set(rows.values()):
         return f"It would go to those whom the gradebook now has in {sender.name}."
-    if len({_what_is_told(own) for own in marks.values()}) > 1:
+    if len({_report_contents(own) for own in marks.values()}) > 1:
         return "The members of their team have different marks or comments."
     if not (path := system.feedback_path(sender, deliveries)):
         return system.no_feedback_path
     first = next(iter(marks))
-    addresses[first] = Address(system, path, first.team)
+    addresses[first] = ReportAddress(system, path, first.team)
     return ""
 
 
-def _what_is_told(marks: Sequence[Mark]) -> tuple[object, ...]:
-    """All that can differ between the reports on one piece of work."""
+def _report_contents(marks: Sequence[Mark]) -> tuple[object, ...]:
+    """Return everything that can differ between two students' reports on the same work."""
     return tuple(
         (m.work, m.score, m.override, m.is_excused, m.hand, m.deadline, bool(m.held)) for m in marks
     )

@@ -1,4 +1,4 @@
-"""The output folder: where it may be, and how a run's files replace those of the last."""
+"""The marks folder on disk: the names of its files, where it may be, and how files are replaced."""
 
 import contextlib
 import os
@@ -11,15 +11,26 @@ from grader.classroom.record import store as database
 from grader.classroom.record.store import Store
 from grader.errors import GraderError, UsageError
 
-GRADES, WORKBOOK, PAGE, CHANGES = "grades.csv", "grades.xlsx", "class.html", "changes.csv"
-REPORTS, UPLOAD, ONLY_OURS = "reports", "upload", "upload-only-ours"
-TOURNAMENT, PAPERS = "tournament.sqlite", ".paper.json"
-"""The files by which the folders of those commands are known."""
+GRADES = "grades.csv"
+WORKBOOK = "grades.xlsx"
+PAGE = "class.html"
+CHANGES = "changes.csv"
+REPORTS = "reports"
+UPLOAD = "upload"
+ONLY_OURS = "upload-only-ours"
+"""The folder for a filled gradebook that has only the rows that got a mark."""
+TOURNAMENT = "tournament.sqlite"
+"""The file that identifies the output folder of a tournament."""
+PAPERS = ".paper.json"
+"""The file that identifies an output folder of question papers."""
 _SIGNATURE = b'<meta name="generator" content="Plygrade">'
 
 
 def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
-    """Raises UsageError if writing to `out` could harm something."""
+    """Raise UsageError if using `out` as the marks folder could overwrite or mix up other files.
+
+    Without a `source`, `out` must be a marks folder already.
+    """
     real = Path(os.path.realpath(out))
     outputs = [real / n for n in (GRADES, WORKBOOK, PAGE, CHANGES, REPORTS, UPLOAD, ONLY_OURS)]
     if os.path.exists(out) and not os.path.isdir(out):
@@ -45,6 +56,7 @@ def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
 
 
 def _check_source(out: Path, source: Path, outputs: Sequence[Path]) -> None:
+    """Raise UsageError if the download is a marks folder, or would be mixed with the outputs."""
     real, real_source = Path(os.path.realpath(out)), Path(os.path.realpath(source))
     if is_ours(real_source):
         raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
@@ -56,7 +68,10 @@ def _check_source(out: Path, source: Path, outputs: Sequence[Path]) -> None:
 
 
 def all_in(source: Path, out: Path) -> list[Path]:
-    """`out`, and the folders of other batches, tournaments and papers beside the students' work."""
+    """Return the folders inside a download that are our outputs, and not students' work.
+
+    The first is always `out`. The others are those of other batches, tournaments and papers.
+    """
     top = Path(os.path.realpath(source))
     others = [e.parent for e in top.glob(f"*/{PAGE}") if os.path.exists(e.with_name(database.NAME))]
     others += (each.parent for name in (TOURNAMENT, PAPERS) for each in top.glob(f"*/{name}"))
@@ -70,6 +85,7 @@ def _has_files(folder: Path) -> bool:
 
 
 def is_ours(folder: Path) -> bool:
+    """Return whether a folder is a marks folder: it has our class page or our store."""
     with contextlib.suppress(OSError), (folder / PAGE).open("rb") as page:
         if _SIGNATURE in page.read(1000):
             return True
@@ -77,6 +93,7 @@ def is_ours(folder: Path) -> bool:
 
 
 def make(out: Path) -> None:
+    """Create the output folder. Raise UsageError if it cannot be created there."""
     try:
         out.mkdir(parents=True, exist_ok=True)
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
@@ -88,9 +105,13 @@ def make(out: Path) -> None:
 def publish(
     out: Path, files: Iterable[tuple[str, bytes | None]], store: Store
 ) -> tuple[list[str], list[Notice]]:
-    """Replace the last run's files. Gives their names, and a notice for each edited one."""
+    """Replace the last run's output files with `files`, and return their names and any notices.
+
+    A file that the teacher has edited is first moved aside, and gets a notice. So does an outdated
+    file in an upload folder.
+    """
     made = store.written()
-    with writing_for_batch():
+    with write_errors_as_grader_errors():
         done = writing.publish(out, files, made, store.save_written)
         stale = list(_stale_uploads(out, done.names, made))
     why = "had been edited" if made else f"is not known to {database.NAME}, and may hold edits"
@@ -99,13 +120,16 @@ def publish(
 
 
 def _stale_uploads(out: Path, written: Sequence[str], made: writing.Made) -> Iterator[str]:
-    """A message for each file that lies among the uploads, and that this run did not write.
+    """Yield a message for each file in the upload folders that this run did not write.
 
-    One that an earlier run may have written is moved away, since it has old marks.
+    If an earlier run may have written the file, it is also moved aside, because it has old marks.
     """
     ours = {name for name, _ in made}
-    for path in sorted(path for top in (UPLOAD, ONLY_OURS) for path in (out / top).glob("[!.~]*")):
-        if (name := path.relative_to(out).as_posix()) in written:
+    # Hidden files, and the lock files of office programs, start with "." or "~".
+    paths = [path for top in (UPLOAD, ONLY_OURS) for path in (out / top).glob("[!.~]*")]
+    for path in sorted(paths):
+        name = path.relative_to(out).as_posix()
+        if name in written:
             continue
         if made and name not in ours:
             yield f"{path} is not from this run, and may have old marks. Do not upload it."
@@ -118,8 +142,11 @@ def _stale_uploads(out: Path, written: Sequence[str], made: writing.Made) -> Ite
 
 
 @contextlib.contextmanager
-def writing_for_batch() -> Iterator[None]:
-    """For a batch, a failure to write is the grader's, and not a wrong call."""
+def write_errors_as_grader_errors() -> Iterator[None]:
+    """Turn a failure to write a file into a GraderError.
+
+    In a batch, such a failure must not be reported as a wrong command.
+    """
     try:
         yield
     except writing.CannotWrite as error:

@@ -1,4 +1,4 @@
-"""`grades.csv` and `changes.csv`. Their columns are a contract: see docs/reference.md."""
+"""Renders `grades.csv` and `changes.csv`. Their columns are documented, and must not change."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, fields
@@ -16,6 +16,7 @@ COLUMNS = (
 
 
 def row(mark: Mark) -> list[Cell]:
+    """Return a mark's row of grades.csv, with the cells in the order of `COLUMNS`."""
     result = mark.result
     score = None if mark.score is None else rounded(mark.score, mark.max_score)
     raw = None if result.score is None else rounded(result.score, result.max_score)

@@ -1,4 +1,8 @@
-"""A student's report, safe to send: no hidden input, seed, teacher's note or other student."""
+"""Renders a student's report, as HTML or as text.
+
+A report is safe to send: it has no hidden input, no seed, no teacher's note, and nothing about
+other students.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -15,98 +19,120 @@ from grader.reports.wording import number, points, safe
 from grader.results import Result
 
 TEMPLATES = Path(__file__).with_name("templates")
-_OUR_FAULT = "This is no fault of yours, and it is not a zero. Ask your teacher to grade it again."
-_MOST_KEPT = 2000
+_GRADER_FAILED = (
+    "This is no fault of yours, and it is not a zero. Ask your teacher to grade it again."
+)
+_MAX_CACHED_FINDINGS = 2000
 
 
-class Pages:
-    """The pages of one batch. Findings that several students share are rendered once."""
+class StudentPages:
+    """Renders the reports of one batch. Findings that several students share are rendered once."""
 
     def __init__(self, course: str, revealed: Collection[str]) -> None:
-        """`course` is the name of its folder: the path to that is no business of a student's."""
-        self._course, self._revealed = course, revealed
+        """Load the templates. `revealed` has the exercises whose hidden checks are shown.
+
+        `course` is only the name of the course's folder, because students should not see its path.
+        """
+        self._course = course
+        self._revealed = revealed
         self._template = environment(TEMPLATES).get_template("student.html")
         self._macros: Any = environment(TEMPLATES).get_template("result.html").module
-        self._rendered: dict[object, tuple[Result, str]] = {}
+        self._cache: dict[object, tuple[Result, str]] = {}
 
     def render(self, name: str, marks: Sequence[Mark]) -> bytes:
-        """`name` is the student's, or their team's."""
-        values = {"findings": self._findings, "account": account, "change": change}
-        return self._template.render(name=name, marks=marks, course=self._course, **values).encode()
+        """Return the report on these marks as HTML. `name` is the student's or the team's name."""
+        return self._template.render(
+            name=name,
+            marks=marks,
+            course=self._course,
+            findings=self._findings,
+            explain_score=explain_score,
+            signed_points=signed_points,
+        ).encode()
 
     def as_text(self, marks: Sequence[Mark]) -> str:
-        """The same report, without the student's name."""
-        return safe("\n\n".join(block for mark in marks for block in self._blocks(mark) if block))
+        """Return the report on these marks as plain text, without the student's name."""
+        paragraphs = (each for mark in marks for each in self._paragraphs(mark) if each)
+        return safe("\n\n".join(paragraphs))
 
-    def _blocks(self, mark: Mark) -> Iterator[str]:
+    def _paragraphs(self, mark: Mark) -> Iterator[str]:
+        """Yield the paragraphs of the text report on one mark. Some may be empty."""
         score = "none" if mark.held or mark.score is None else points(mark.score, mark.max_score)
         yield f"{mark.exercise}: {mark.result.title}\nScore: {score}"
-        yield "\n".join(account(mark))
-        for each in mark.hand.criteria:
-            given = "to be marked" if each.points is None else points(each.points, each.out_of)
-            yield "\n".join([f"{each.name}: {given}", *each.comments]) * (not mark.is_missing)
+        yield "\n".join(explain_score(mark))
+        if not mark.is_missing:
+            for each in mark.hand.criteria:
+                given = "to be marked" if each.points is None else points(each.points, each.out_of)
+                yield "\n".join([f"{each.name}: {given}", *each.comments])
         for remark in mark.hand.remarks:
-            yield "From your teacher: " + f"{change(remark.points)} {remark.comment}".strip()
+            yield "From your teacher: " + f"{signed_points(remark.points)} {remark.comment}".strip()
         if mark.has_findings:
-            yield (
-                text.render(self._shown(mark.result), with_score=False)
-                .partition("\n")[2]
-                .strip("\n")
-            )
+            report = text.render(self._for_student(mark.result), with_score=False)
+            _title, _, body = report.partition("\n")
+            yield body.strip("\n")
 
-    def _shown(self, result: Result) -> Result:
+    def _for_student(self, result: Result) -> Result:
+        """Return a result without anything that the student must not see."""
         shown = result.for_student(reveals=result.exercise in self._revealed)
         # The real message may name the teacher's files.
         if shown.status == "grader_error" and shown.obstacle != "isolations-differ":
-            return replace(shown, message=_OUR_FAULT)
+            return replace(shown, message=_GRADER_FAILED)
         return shown
 
     def _findings(self, result: Result) -> str:
-        # Equal checks are one object, which the entry keeps alive. The file's name is not shown.
+        """Return the HTML for what the checks found, from the cache if an equal result is there."""
+        # `ResultCodec` returns one object for equal checks, so its `id` can be the key. The cache
+        # keeps that object alive. The file's name is left out, because the HTML does not show it.
         key = (id(result.checks), replace(result, checks=(), file=""))
-        if (found := self._rendered.get(key)) is None:
-            found = result, self._macros.findings(self._shown(result))
-            if len(self._rendered) < _MOST_KEPT:
-                self._rendered[key] = found
-        return found[1]
+        if key in self._cache:
+            return self._cache[key][1]
+        html: str = self._macros.findings(self._for_student(result))
+        if len(self._cache) < _MAX_CACHED_FINDINGS:
+            self._cache[key] = result, html
+        return html
 
 
-def change(by: Fraction | None) -> str:
-    return f"{signed(by, places=2):+}" if by else ""
+def signed_points(amount: Fraction | None) -> str:
+    """Return points with their sign, such as "+1.5", or an empty string for none."""
+    return f"{signed(amount, places=2):+}" if amount else ""
 
 
-def account(mark: Mark) -> list[str]:
-    """How the score came about, where it is not simply what the checks gave."""
-    result, deadline = mark.result, mark.deadline
+def explain_score(mark: Mark) -> list[str]:
+    """Return sentences that tell a student why their score differs from the checks' score."""
+    result = mark.result
     if mark.is_excused:
         return ["Excused. This exercise does not count for you."]
     if mark.held:
-        waits = "There is no mark yet, and that is not a zero. Your teacher will settle it."
-        return [waits] * (mark.score is not None)
-    said = []
-    if result.score is not None and (mark.score, mark.max_score) != (
-        result.score,
-        result.max_score,
-    ):
-        said.append(f"The checks gave {points(result.score, result.max_score)}.")
+        if mark.score is None:
+            return []
+        return ["There is no mark yet, and that is not a zero. Your teacher will settle it."]
+    sentences = []
+    differs = (mark.score, mark.max_score) != (result.score, result.max_score)
+    if result.score is not None and differs:
+        sentences.append(f"The checks gave {points(result.score, result.max_score)}.")
     if mark.override is not None:
-        return [*said, "Your teacher has set the score by hand."]
+        return [*sentences, "Your teacher has set the score by hand."]
     if result.score is not None and mark.earned != result.score + mark.hand.points:
-        said.append(f"A score stays between 0 and {number(mark.max_score)}.")
-    if deadline.steps_late:
-        cost = f", which cost {number(mark.penalty)}" if mark.penalty else ""
-        said.append(f"The work was late{cost}.")
-        said += [f"It was due on {_when(deadline.due)}."] if deadline.due else []
-        said += (
-            [f"Your extension ended on {_when(deadline.extended_to)}."]
-            if deadline.extended_to
-            else []
-        )
+        sentences.append(f"A score stays between 0 and {number(mark.max_score)}.")
+    if mark.deadline.steps_late:
+        sentences += _explain_lateness(mark)
+    return sentences
+
+
+def _explain_lateness(mark: Mark) -> Iterator[str]:
+    """Yield sentences on what lateness cost, when the work was due, and when it came."""
+    cost = f", which cost {number(mark.penalty)}" if mark.penalty else ""
+    yield f"The work was late{cost}."
+    if mark.deadline.due:
+        yield f"It was due on {_format_time(mark.deadline.due)}."
+    if mark.deadline.extended_to:
+        yield f"Your extension ended on {_format_time(mark.deadline.extended_to)}."
+    if mark.time:
+        yield f"It was handed in on {_format_time(mark.time)}."
+    else:
         system = mark.sender.system if mark.sender else ""
-        unknown = f"{system or 'The download'} marks it as late, and gives no time."
-        said.append(f"It was handed in on {_when(mark.time)}." if mark.time else unknown)
-    return said
+        yield f"{system or 'The download'} marks it as late, and gives no time."
 
 
-def _when(time: datetime) -> str:
+def _format_time(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M %Z}".strip()

@@ -1,4 +1,4 @@
-"""`grades.xlsx`: a row per student, a sheet of checks per exercise, and what needs attention."""
+"""Renders `grades.xlsx`, with a sheet of totals, a sheet for each exercise, and one of notices."""
 
 import io
 import re
@@ -18,50 +18,55 @@ from grader.results import Result
 
 _DETAIL = ("Score", "Raw score", "Late penalty", "Status", "Mistake", "Note")
 _BY_HAND = ("Group", "By hand", "Comments")
+_MAX_SHEET_NAME_LENGTH = 31
+_MAX_CELL_LENGTH = 32_000
+_MIN_COLUMN_WIDTH, _MAX_COLUMN_WIDTH = 13, 80
 
 
 def render(outcome: ClassMarks) -> bytes:
+    """Return the contents of grades.xlsx."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # The same marks, the same bytes.
-        blanks = outcome.blanks.values()
-        out_of = total(map(outcome.max_score, outcome.blanks))
-        headings = [f"{id} (of {rounded(outcome.max_score(id))})" for id in outcome.blanks]
-        rows = (_totals(marks, outcome, out_of) for marks in outcome.by_student().values())
-        _sheet(book, "Grades", [*headings, f"Total (of {rounded(out_of)})", "Raw total"], rows)
-        for blank in blanks:
-            checks = [f"{check.name} (of {rounded(check.max_score)})" for check in blank.checks]
-            questions = [f"Question {each.id}" for each in blank.questions]
-            criteria = [
-                f"{e.name} (of {rounded(e.out_of)})" for e in outcome.criteria[blank.exercise]
-            ]
-            marks = (mark for mark in outcome.marks if mark.exercise == blank.exercise)
-            rows = (_detail(mark, blank) for mark in marks)
-            _sheet(
-                book,
-                _sheet_name(book, blank.exercise),
-                [*_DETAIL, *checks, *questions, *_BY_HAND, *criteria],
-                rows,
-            )
-        notes: list[list[Cell]] = [
-            [
-                *((n.student.id, n.student.name) if n.student else ("", "")),
-                n.exercise,
-                TOPICS[topic],
-                n.text,
-            ]
-            for topic, notices in outcome.by_topic().items()
-            for n in notices
-        ]
-        _sheet(book, "Attention", ["Exercise", "Topic", "What happened"], notes)
+        # With a fixed date, the same marks always give the same bytes.
+        book.set_properties({"created": datetime(2000, 1, 1)})
+        _add_totals_sheet(book, outcome)
+        for blank in outcome.blanks.values():
+            _add_exercise_sheet(book, outcome, blank)
+        _add_attention_sheet(book, outcome)
     return buffer.getvalue()
+
+
+def _add_totals_sheet(book: Any, outcome: ClassMarks) -> None:
+    out_of = total(map(outcome.max_score, outcome.blanks))
+    headings = [f"{id} (of {rounded(outcome.max_score(id))})" for id in outcome.blanks]
+    rows = (_totals_row(marks, outcome, out_of) for marks in outcome.by_student().values())
+    _add_sheet(book, "Grades", [*headings, f"Total (of {rounded(out_of)})", "Raw total"], rows)
+
+
+def _add_exercise_sheet(book: Any, outcome: ClassMarks, blank: Result) -> None:
+    id = blank.exercise
+    checks = [f"{check.name} (of {rounded(check.max_score)})" for check in blank.checks]
+    questions = [f"Question {each.id}" for each in blank.questions]
+    criteria = [f"{each.name} (of {rounded(each.out_of)})" for each in outcome.criteria[id]]
+    headings = [*_DETAIL, *checks, *questions, *_BY_HAND, *criteria]
+    rows = (_exercise_row(mark, blank) for mark in outcome.marks if mark.exercise == id)
+    _add_sheet(book, _sheet_name(book, id), headings, rows)
+
+
+def _add_attention_sheet(book: Any, outcome: ClassMarks) -> None:
+    rows: list[list[Cell]] = []
+    for topic, notices in outcome.by_topic().items():
+        for notice in notices:
+            id, name = (notice.student.id, notice.student.name) if notice.student else ("", "")
+            rows.append([id, name, notice.exercise, TOPICS[topic], notice.text])
+    _add_sheet(book, "Attention", ["Exercise", "Topic", "What happened"], rows)
 
 
 def _number(points: Fraction | None, out_of: Fraction) -> Cell:
     return None if points is None else rounded(points, out_of)
 
 
-def _totals(marks: Sequence[Mark], outcome: ClassMarks, out_of: Fraction) -> list[Cell]:
+def _totals_row(marks: Sequence[Mark], outcome: ClassMarks, out_of: Fraction) -> list[Cell]:
     def summed(scores: list[Fraction | None]) -> Cell:
         return None if None in scores else _number(total(filter(None, scores)), out_of)
 
@@ -75,7 +80,7 @@ def _totals(marks: Sequence[Mark], outcome: ClassMarks, out_of: Fraction) -> lis
     ]
 
 
-def _detail(mark: Mark, blank: Result) -> list[Cell]:
+def _exercise_row(mark: Mark, blank: Result) -> list[Cell]:
     result = mark.result
     has_run = result.status == "graded" and not mark.is_frozen
     ran: list[Cell] = [rounded(each.score) for each in result.checks if has_run]
@@ -97,24 +102,31 @@ def _detail(mark: Mark, blank: Result) -> list[Cell]:
 
 
 def _sheet_name(book: Any, id: str) -> str:
+    """Return a name for an exercise's sheet that Excel allows, and that no other sheet has."""
     name = re.sub(r"[\[\]:*?/\\']", "_", safe(id))
     taken = {"attention", "history", *(each.lower() for each in book.sheetnames)}
-    return name if len(name) <= 31 and name.lower() not in taken else f"{name[:25]}~{len(taken)}"
+    if len(name) <= _MAX_SHEET_NAME_LENGTH and name.lower() not in taken:
+        return name
+    return f"{name[:25]}~{len(taken)}"
 
 
-def _sheet(book: Any, name: str, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+def _add_sheet(
+    book: Any, name: str, headings: Sequence[str], rows: Iterable[Sequence[Cell]]
+) -> None:
+    """Add a sheet. Each row starts with a student's id and name, which `headings` leaves out."""
     sheet = book.add_worksheet(name)
     headings = ["Student id", "Name", *headings]
     style = book.add_format({"bold": True, "text_wrap": True, "valign": "top", "bottom": 1})
     for column, heading in enumerate(headings):
-        sheet.write_string(0, column, _text(heading), style)
-    widths = [13] * len(headings)
+        sheet.write_string(0, column, _cell_text(heading), style)
+    widths = [_MIN_COLUMN_WIDTH] * len(headings)
     number = 0
     for number, row in enumerate(rows, start=1):
         for column, value in enumerate(row):
-            if isinstance(value, str) and value:  # `write` would make a formula or link of some.
-                sheet.write_string(number, column, _text(value))
-                widths[column] = max(widths[column], min(len(value) + 2, 80))
+            if isinstance(value, str) and value:
+                # The general `write` would turn some strings into formulas or links.
+                sheet.write_string(number, column, _cell_text(value))
+                widths[column] = max(widths[column], min(len(value) + 2, _MAX_COLUMN_WIDTH))
             elif isinstance(value, (int, float)):
                 sheet.write_number(number, column, value)
     for column, width in enumerate(widths):
@@ -123,7 +135,11 @@ def _sheet(book: Any, name: str, headings: Sequence[str], rows: Iterable[Sequenc
     sheet.autofilter(0, 0, number, len(headings) - 1)
 
 
-def _text(text: str) -> str:
-    """XlsxWriter takes text between `<r>` and `</r>` for XML, and writes it unescaped."""
-    text = safe(text)[:32_000]
+def _cell_text(text: str) -> str:
+    """Return text that is safe to write into a cell.
+
+    XlsxWriter treats text between `<r>` and `</r>` as XML, and writes it unescaped. An added space
+    prevents that.
+    """
+    text = safe(text)[:_MAX_CELL_LENGTH]
     return f"{text} " if text.startswith("<r>") else text

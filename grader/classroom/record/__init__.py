@@ -1,1 +1,7 @@
-"""What a marks folder remembers from run to run. Start reading at `history.py`."""
+"""Stores what a marks folder must remember from one run to the next.
+
+Start reading at `history.py`, which loads and saves all of it. `store.py` is the SQLite file below
+it. `assignment.py`, `work.py`, `teams.py`, `changes.py` and `results.py` each have one kind of
+record. `backup.py` and `recovery.py` rebuild the history if the store is lost, and `migration.py`
+converts the store of an older release.
+"""

@@ -1,4 +1,4 @@
-"""`backup.json`: what a marks folder needs, besides its CSV files, if its store is lost."""
+"""Writes and reads `backup.json`, which helps to rebuild the history if the store is lost."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -17,8 +17,8 @@ NAME = "backup.json"
 
 
 @dataclass(frozen=True)
-class Origin:
-    """Whose a mark is, and which work it is for."""
+class MarkOrigin:
+    """The facts about a mark that grades.csv lacks: whose it is, and which work it is for."""
 
     student: Student
     exercise: str
@@ -29,19 +29,23 @@ class Origin:
 
 @dataclass(frozen=True)
 class Backup:
+    """The contents of backup.json."""
+
     notes: Sequence[Note] = field(default_factory=list)
     teams: Sequence[KnownTeam] = field(default_factory=list)
-    origins: Sequence[Origin] = field(default_factory=list)
+    origins: Sequence[MarkOrigin] = field(default_factory=list)
     format: Literal[1] = 1
 
 
 def render(notes: Sequence[Note], teams: Sequence[KnownTeam], marks: Iterable[Mark]) -> bytes:
-    origins = [Origin(m.student, m.exercise, m.sender, m.work, m.result.obstacle) for m in marks]
+    origins = [
+        MarkOrigin(m.student, m.exercise, m.sender, m.work, m.result.obstacle) for m in marks
+    ]
     return encoding.to_json(Backup(notes, teams, origins)).encode()
 
 
 def read(out: Path) -> Backup:
-    """An empty one if the file is absent or damaged."""
+    """Return the backup in a marks folder, or an empty backup if the file is absent or damaged."""
     try:
         return encoding.from_json(writing.read(out / NAME) or b"", Backup)
     except ValueError:

@@ -1,4 +1,4 @@
-"""How a run has changed the marks: the rows of `changes.csv`."""
+"""Compares the marks of two runs, to make the rows of `changes.csv`."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -7,10 +7,15 @@ from fractions import Fraction
 from grader.classroom.marks import EXCUSED, Change, Mark, MarkKey
 
 
-def changes(before: Mapping[MarkKey, Mark], after: Mapping[MarkKey, Mark]) -> Iterator[Change]:
-    """A first run gives none, and neither does a zero for missing work that appears or vanishes."""
+def find_changes(before: Mapping[MarkKey, Mark], after: Mapping[MarkKey, Mark]) -> Iterator[Change]:
+    """Yield a change for each mark whose score differs between two runs.
+
+    A first run has no changes. A zero for missing work that appears or disappears is not a change.
+    """
+    if not before:
+        return
     now = datetime.now().astimezone().isoformat(" ", "seconds")
-    for key in sorted(before.keys() | after.keys()) if before else ():
+    for key in sorted(before.keys() | after.keys()):
         old, new = before.get(key), after.get(key)
         if old and new:
             if old.shown != new.shown:
@@ -23,11 +28,13 @@ def changes(before: Mapping[MarkKey, Mark], after: Mapping[MarkKey, Mark]) -> It
 
 
 def _is_earned(mark: Mark) -> bool:
+    """Return whether a mark has a score that comes from work, or from the teacher's points."""
     is_given = mark.override is not None or mark.hand.points != 0
     return mark.score is not None and (mark.has_work or is_given)
 
 
 def _causes(old: Mark, new: Mark) -> list[str]:
+    """Return the reasons why a score changed, as phrases for the `cause` column."""
     if old.is_excused != new.is_excused:
         return [EXCUSED if new.is_excused else "no longer excused"]
     if new.score is None:
@@ -49,5 +56,6 @@ def _causes(old: Mark, new: Mark) -> list[str]:
 
 
 def _share_lost(mark: Mark) -> Fraction:
+    """Return the share of the score that the late penalty took, rounded to three decimals."""
     before = (mark.score or 0) + mark.penalty
     return round(mark.penalty / before, 3) if before else Fraction(0)

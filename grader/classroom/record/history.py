@@ -1,4 +1,4 @@
-"""All that a marks folder remembers, read from its store and written back in one step."""
+"""Loads everything that a marks folder remembers, and saves it in one transaction."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +11,7 @@ from grader.classroom.filling import KnownCell
 from grader.classroom.marks import Change, Mark, MarkKey, Notice, WorkId
 from grader.classroom.record import backup, recovery
 from grader.classroom.record.assignment import Assignment
-from grader.classroom.record.changes import changes
+from grader.classroom.record.changes import find_changes
 from grader.classroom.record.migration import migrate
 from grader.classroom.record.store import NAME, Store, open_copy, open_store
 from grader.classroom.record.teams import KnownTeam
@@ -20,31 +20,40 @@ from grader.lms.downloads import Sender
 
 
 def open_marks_store(out: Path, must_be_new: bool = False) -> AbstractContextManager[Store]:
-    """If the folder has no store, this is an empty one in memory, unless it `must_be_new`."""
+    """Open the store of a marks folder, as a context manager.
+
+    If the folder has no store, an empty one in memory is opened. With `must_be_new`, the file is
+    created instead.
+    """
     path = out / NAME if must_be_new or os.path.exists(out / NAME) else None
     return open_store(path, migrate, must_be_new)
 
 
 def read_history(out: Path) -> "History":
-    """For a command that changes nothing in the folder."""
+    """Return a marks folder's history, without writing anything to the folder."""
     path = out / NAME
-    with open_copy(path, migrate) if os.path.exists(path) else open_store(None, migrate) as store:
+    opening = open_copy(path, migrate) if os.path.exists(path) else open_store(None, migrate)
+    with opening as store:
         return History.read(store, out)
 
 
 @dataclass(frozen=True)
 class LastRun:
+    """The stored facts about the latest run on a marks folder."""
+
     decisions: str = ""
     """A digest of the teacher's files, as the run read them."""
     told: int = 0
-    """How many of the changes have been reported. A run that is killed leaves some unreported."""
+    """How many of the history's changes have been reported. A killed run leaves some unreported."""
     unshown: tuple[WorkId, ...] = ()
-    """Likewise, the work that no output has shown yet."""
+    """The work that no output has shown yet, because its run was killed before writing them."""
     download: str = ""
+    """The name of the latest download."""
     system: str = ""
     ignored: tuple[str, ...] = ()
+    """The names of the files in the latest download that were nobody's work."""
     present: tuple[tuple[str, str], ...] = ()
-    """The sender's id and the digest of each attempt in that download."""
+    """The sender id and the digest of each attempt in the latest download."""
     with_lines: bool = True
     unconfined: bool = False
     """Whether --unconfined was given. A run without a download reuses this and `with_lines`."""
@@ -52,6 +61,8 @@ class LastRun:
 
 @dataclass
 class History:
+    """Everything that a marks folder remembers. A run changes it in memory, and then saves it."""
+
     assignment: Assignment
     marks: dict[MarkKey, Mark]
     """The summary of each mark, as the last run left it."""
@@ -62,26 +73,29 @@ class History:
     cells: list[KnownCell]
     last_run: LastRun
     has_forgotten: bool = False
-    """Whether this run has dropped some work, of which no trace may stay in the store."""
+    """Whether `--forget` dropped something in this run. No trace of it may stay in the store."""
     _forgotten: set[str] = field(default_factory=set)
-    """The senders whose marks do not stand without their work."""
+    """The ids of the senders whose work was forgotten, so that their old marks are not reused."""
 
     @classmethod
     def read(cls, store: Store, out: Path) -> "History":
-        """Whatever the store lacks, or holds damaged, is taken from the outputs."""
-        marks, changes = store.recall("marks", Mark), store.recall("changes", Change)
-        notes, cells = store.recall("notes", Note), store.recall("cells", KnownCell)
-        work, assignments = KeptWork(store), store.recall("assignment", Assignment)
+        """Load the history. What is missing or damaged is recovered from the output files."""
+        marks = store.recall("marks", Mark)
+        changes = store.recall("changes", Change)
+        notes = store.recall("notes", Note)
+        cells = store.recall("cells", KnownCell)
+        work = KeptWork(store)
+        assignments = store.recall("assignment", Assignment)
         teams = store.recall("teams", KnownTeam)
         if not marks or store.has_damage:
             saved = backup.read(out)
-            marks = [*recovery.marks_in(out, saved.origins), *marks]
-            changes = list(dict.fromkeys([*recovery.changes_in(out), *changes]))
+            marks = [*recovery.recover_marks(out, saved.origins), *marks]
+            changes = list(dict.fromkeys([*recovery.recover_changes(out), *changes]))
             notes = list({note.key: note for note in (*saved.notes, *notes)}.values())
             teams = teams or list(saved.teams)
-            cells = cells or recovery.cells_in(out)
+            cells = cells or recovery.recover_cells(out)
         return cls(
-            assignments[0] if assignments else recovery.assignment_in(out, marks),
+            assignments[0] if assignments else recovery.recover_assignment(out, marks),
             {mark.key: mark for mark in marks},
             changes,
             work,
@@ -92,14 +106,18 @@ class History:
         )
 
     def forget(self, names: Iterable[str]) -> Iterator[Notice]:
+        """Drop each thing that `--forget` names, and yield a notice for each name that fails."""
         for name in names:
             if problem := self._forget(name):
                 yield Notice("kept", f'"{name}" was not forgotten: {problem}')
             else:
                 self.has_forgotten = True
 
-    def with_work(self) -> dict[tuple[str, str], Mark]:
-        """The marks that stand if their work is not at hand, by the sender's id and exercise."""
+    def marks_by_sender(self) -> dict[tuple[str, str], Mark]:
+        """Return the last run's marks that are for some work, by sender id and exercise.
+
+        These marks are reused if their work is no longer available. Forgotten ones are left out.
+        """
         exercises = set(self.assignment.ids)
         return {
             (mark.sender.id, mark.exercise): mark
@@ -109,29 +127,36 @@ class History:
         }
 
     def senders(self) -> list[Sender]:
-        found = (mark.sender for mark in self.with_work().values())
+        """Return the senders who have a mark for some work."""
+        found = (mark.sender for mark in self.marks_by_sender().values())
         return list({sender.id: sender for sender in found if sender}.values())
 
     def rename(self, new_ids: Mapping[str, str]) -> None:
-        """Let each student's marks and notes follow them to their present id."""
-        for key in [key for key in self.marks if key[0] in new_ids]:
-            if (new_key := (new_ids[key[0]], key[1])) not in self.marks:
-                mark = self.marks.pop(key)
-                self.marks[new_key] = replace(mark, student=replace(mark.student, id=new_key[0]))
+        """Move students' marks and notes to their new ids. `new_ids` maps old ids to new ones."""
+        for old_id, exercise in [key for key in self.marks if key[0] in new_ids]:
+            new_id = new_ids[old_id]
+            if (new_id, exercise) not in self.marks:
+                mark = self.marks.pop((old_id, exercise))
+                student = replace(mark.student, id=new_id)
+                self.marks[new_id, exercise] = replace(mark, student=student)
         whos = {student_key(old): student_key(new) for old, new in new_ids.items()}
         self.notes = [replace(n, who=whos[n.who]) if n.who in whos else n for n in self.notes]
 
-    def advance(self, marks: Iterable[Mark], run: LastRun) -> list[Change]:
-        """Take on a run's marks. Gives the changes, with those of any run that was cut short."""
+    def record_run(self, marks: Iterable[Mark], run: LastRun) -> list[Change]:
+        """Replace the last run's marks with this run's, and return the changes to report.
+
+        Those include the changes of any earlier run that was killed before it reported them.
+        """
         now = {mark.key: mark.summary() for mark in marks}
         shown = {mark.work_id for mark in self.marks.values()} - set(self.last_run.unshown)
         unshown = {mark.work_id for mark in now.values() if mark.has_work} - shown
-        self.changes += changes(self.marks, now)
+        self.changes += find_changes(self.marks, now)
         self.marks = now
         self.last_run = replace(run, told=self.last_run.told, unshown=tuple(sorted(unshown)))
         return self.changes[self.last_run.told :]
 
     def save(self, store: Store, gradebook: bytes | None) -> None:
+        """Write the history and a copy of the gradebook to the store, and commit."""
         self.work.save(store, other_files=[gradebook] if gradebook else [])
         store.remember("assignment", [self.assignment])
         store.remember("marks", self.marks.values())
@@ -142,17 +167,22 @@ class History:
         store.remember("last run", [self.last_run])
         store.commit()
 
-    def note_outputs_written(self, store: Store) -> None:
+    def record_outputs_written(self, store: Store) -> None:
+        """Record in the store that the outputs now show all changes and all work."""
         store.remember("last run", [replace(self.last_run, told=len(self.changes), unshown=())])
         store.commit()
 
     def _forget(self, name: str) -> str:
-        """Forget a student, team, exercise, column or download. Gives the reason if it cannot."""
+        """Forget the student, team, exercise, column or download that has this name.
+
+        Return an empty string on success, or else the reason why nothing was forgotten.
+        """
         marks = [mark for mark in self.marks.values() if mark.student.id == name]
         if marks and marks[0].sender and name not in marks[0].sender.ids:
             team = marks[0].student.team
             return f'their work is the team\'s. To drop that, give --forget "{team}".'
-        marks = marks or [mark for mark in self.marks.values() if mark.student.team == name != ""]
+        if name and not marks:
+            marks = [mark for mark in self.marks.values() if mark.student.team == name]
         ids = {id for mark in marks if mark.sender for id in mark.sender.ids} or {name}
         if self.work.forget(ids) or marks:
             self._forgotten |= ids
@@ -160,13 +190,13 @@ class History:
             self.assignment = rest
             headings = {each.heading for each in rest.columns}
             self.cells = [each for each in self.cells if each.column in headings]
-            if not rest.exercises:  # The work was for those, and is not for what comes next.
+            if not rest.exercises:  # The kept work must not be graded as some later exercise.
                 self.work.forget_all()
         elif ids := self.work.forget_download(name):
             self._forgotten |= ids
         else:
             return (
-                "this folder knows no student, team, download, exercise or column of that very "
+                "this folder knows no student, team, download, exercise or column of exactly that "
                 f"name. Its exercises are: {', '.join(self.assignment.ids)}."
             )
         return ""

@@ -1,7 +1,7 @@
-"""Converts the records of an older `results.sqlite`. No other code knows the older formats.
+"""Converts the records of an older `results.sqlite`. No other module knows the older formats.
 
-Format 1 had no history, so `recovery.py` works it out as it does for a lost store. Format 2 had a
-form of its own for a mark, and noted decisions in two ways.
+Format 1 had no history, so `recovery.py` rebuilds it, as it does for a lost store. Format 2 had a
+separate type for a stored mark, and recorded overrides and adjustments in different ways.
 """
 
 import contextlib
@@ -17,13 +17,13 @@ from grader.classroom.concerns import Concern
 from grader.classroom.decisions.files import (
     ADJUSTMENTS,
     HEADINGS,
-    RULES,
+    POLICY_FILE,
     ListRow,
     TeacherFiles,
     templates,
 )
-from grader.classroom.decisions.notes import Note, groups_of, student_key
-from grader.classroom.decisions.rows import Decision, parse_row, plain_words
+from grader.classroom.decisions.notes import Note, group_keys, student_key
+from grader.classroom.decisions.rows import Decision, normalised_words, parse_row
 from grader.classroom.digests import digest
 from grader.classroom.marks import Mark, Student, WorkId, score_only
 from grader.classroom.name_index import NameIndex
@@ -47,6 +47,8 @@ class _OldCriterion:
 
 @dataclass(frozen=True)
 class _OldMark:
+    """A mark as format 2 stored it."""
+
     student: Sender
     owner: Sender
     exercise: str
@@ -70,11 +72,15 @@ class _OldMark:
     hand_max: Fraction = Fraction(0)
     criteria: tuple[_OldCriterion, ...] = ()
     marked_work: str = ""
-    """The work that the student's own rows were written for. Empty if there were no rows."""
+    """The digest of the work that the student's own rows were written for. Empty if there were
+    none.
+    """
 
 
 @dataclass(frozen=True)
 class _OldOverride:
+    """Format 2's record of the work and the maximum that an override was written for."""
+
     student_id: str
     exercise: str
     score: Fraction
@@ -84,10 +90,18 @@ class _OldOverride:
 
 
 def migrate(store: Store, out: Path) -> None:
-    """The stored results are dropped. Each holds its release in its key, so none can be reused."""
-    old_marks, files = store.recall("marks", _OldMark), TeacherFiles.read(out)
+    """Convert the records in the store of the marks folder `out` to the current format.
+
+    The stored results are dropped. Their keys include the old release's version, so none could be
+    reused.
+    """
+    old_marks = store.recall("marks", _OldMark)
+    files = TeacherFiles.read(out)
     members = Counter((each.owner.id, each.exercise) for each in old_marks)
-    pairs = [(each, _mark(each, members[each.owner.id, each.exercise] > 1)) for each in old_marks]
+    pairs = []
+    for old in old_marks:
+        is_member = members[old.owner.id, old.exercise] > 1
+        pairs.append((old, _convert_mark(old, is_member)))
     notes = list(_override_notes(store.recall("overrides", _OldOverride), old_marks))
     assigned = {
         each.id
@@ -108,7 +122,8 @@ def migrate(store: Store, out: Path) -> None:
         store.remember("last run", [run | {"decisions": files.digest} for run in runs])
 
 
-def _mark(old: _OldMark, is_member: bool) -> Mark:
+def _convert_mark(old: _OldMark, is_member: bool) -> Mark:
+    """Convert a stored mark. `is_member` says whether its student is in a team."""
     team = (old.owner.name or old.owner.id) if is_member else ""
     raw_max = old.max_score - old.hand_max
     mark = Mark(
@@ -132,6 +147,7 @@ def _work_id(sender_id: str, work: str) -> WorkId:
 
 
 def _override_notes(overrides: Sequence[_OldOverride], marks: Sequence[_OldMark]) -> Iterator[Note]:
+    """Yield a note for each override that format 2 recorded."""
     owners = {each.student.id: each.owner.id for each in marks}
     for each in overrides:
         decision = Decision(
@@ -149,14 +165,17 @@ def _override_notes(overrides: Sequence[_OldOverride], marks: Sequence[_OldMark]
 def _adjustment_notes(
     files: TeacherFiles, pairs: Sequence[tuple[_OldMark, Mark]], assigned: set[str]
 ) -> Iterator[Note]:
-    """A note for each row that the last run applied. Any other row gets one as a new row does."""
+    """Yield a note for each row of adjustments.csv that the last run applied.
+
+    Any other row gets its note later, in the same way as a new row.
+    """
     marked = NameIndex[_OldMark]()
     groups: dict[str, dict[str, list[_OldMark]]] = defaultdict(dict)
     for old, mark in pairs:
         if old.marked_work:
             marked.add(old, old.student.id, old.student.name, old.aliases)
             marked.add(old, old.owner.id, old.owner.name)
-        for who in groups_of(mark):
+        for who in group_keys(mark):
             groups[who].setdefault(old.exercise, []).append(old)
     for row in files.rows(ADJUSTMENTS):
         if (decision := parse_row(ADJUSTMENTS, row)) is None:
@@ -166,7 +185,9 @@ def _adjustment_notes(
             if out_of:
                 work = {_work_id(old.owner.id, old.work) for old in members}
                 yield Note.of(replace(decision, exercise=exercise, out_of=out_of), work)
-        for old in () if decision.is_for_many else marked.find(decision.typed_name):
+        if decision.is_for_many:
+            continue
+        for old in marked.find(decision.typed_name):
             out_of = _written_for(decision, old)
             is_meant = row["exercise"] or old.exercise in assigned
             if is_meant and (out_of or decision.kind != "criterion"):
@@ -177,9 +198,12 @@ def _adjustment_notes(
 
 
 def _written_for(decision: Decision, mark: _OldMark) -> Fraction | None:
-    """The criterion's maximum when the row's points were given, if the mark has those points."""
+    """Return the maximum that a row's criterion had when its points were given.
+
+    Return None if the old mark does not have these points for that criterion.
+    """
     for each in mark.criteria:
-        is_named = plain_words(each.name) == plain_words(decision.criterion)
+        is_named = normalised_words(each.name) == normalised_words(decision.criterion)
         if is_named and decision.points in (None, each.points):
             return each.was_out_of or each.out_of
     return None
@@ -187,10 +211,14 @@ def _written_for(decision: Decision, mark: _OldMark) -> Fraction | None:
 
 def _rename_field(store: Store, kind: str, old: str, new: str) -> None:
     records = store.recall(kind, dict[str, Any])
-    store.remember(kind, ({new if k == old else k: v for k, v in r.items()} for r in records))
+    for record in records:
+        if old in record:
+            record[new] = record.pop(old)
+    store.remember(kind, records)
 
 
 def _old_digest(files: TeacherFiles) -> str:
+    """Return the digest of the teacher's files as format 2 computed it."""
     blank = templates()
-    contents = [files.contents[name] or blank[name] for name in (RULES, *HEADINGS)]
+    contents = [files.contents[name] or blank[name] for name in (POLICY_FILE, *HEADINGS)]
     return digest(contents[:-1] if contents[-1] == blank[ADJUSTMENTS] else contents)

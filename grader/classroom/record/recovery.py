@@ -1,24 +1,24 @@
-"""Works a folder's history out from its outputs, if the store has lost it or never had it."""
+"""Rebuilds a marks folder's history from its output files, if the store is lost or is too old."""
 
 import contextlib
 import html
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from fractions import Fraction
 from pathlib import Path
 
 from grader import writing
 from grader.classroom.by_hand import ByHand, Criterion, Remark
-from grader.classroom.columns import Placement
+from grader.classroom.columns import FilledColumn
 from grader.classroom.concerns import Concern
 from grader.classroom.filling import KnownCell, scaled
-from grader.classroom.marks import EXCUSED, Change, Mark, Student, score_only
+from grader.classroom.marks import EXCUSED, OVERRIDE_PREFIX, Change, Mark, Student, score_only
 from grader.classroom.outputs import folder
 from grader.classroom.record.assignment import Assignment, KnownExercise
-from grader.classroom.record.backup import Origin
+from grader.classroom.record.backup import MarkOrigin
 from grader.errors import UsageError
 from grader.lms import plain
 from grader.lms.downloads import Sender
@@ -36,57 +36,72 @@ _OBSTACLES: dict[str, Obstacle | None] = {
     "missing": "missing",
     "not_started": "not-started",
     "load_error": "syntax",
-    "unreadable": "unopened",  # Whose fault it was is not written down.
+    "unreadable": "unopened",  # grades.csv does not say whose fault it was.
     "grader_error": "grader-failed",
 }
+"""The obstacle to assume for each status in grades.csv, if backup.json does not have it."""
 _NEEDED = ("student_id", "name", "exercise", "score", "max_score", "status", "raw_score")
 _ZERO = Fraction(0)
 
 
-def marks_in(out: Path, origins: Sequence[Origin]) -> list[Mark]:
-    """Where `origins` lacks a mark, its student is taken to have handed the work in."""
+def recover_marks(out: Path, origins: Sequence[MarkOrigin]) -> list[Mark]:
+    """Rebuild the last run's marks from grades.csv and the `origins` of backup.json.
+
+    If a mark has no origin, its student is assumed to have handed the work in alone.
+    """
     known = {(each.student.id, each.exercise): each for each in origins}
-    rows = _rows(out / folder.GRADES, _NEEDED)
-    keys, system = plain.keys_of({row["student_id"] for row in rows}), _system_of(out)
+    rows = _read_rows(out / folder.GRADES, _NEEDED)
+    keys = plain.keys_of({row["student_id"] for row in rows})
+    system = _system_of(out)
     marks = []
     for row in rows:
-        id, maximum = row["student_id"], parse_number(row["max_score"])
+        id, name, exercise = row["student_id"], row["name"], row["exercise"]
+        maximum = parse_number(row["max_score"])
         if not (id and maximum and row["status"] in _OBSTACLES):
             continue
-        penalty, hand_points, hand_max = (
-            parse_number(row.get(name, "")) or _ZERO
-            for name in ("late_penalty", "hand_points", "hand_max")
-        )
-        exercise, name = row["exercise"], row["name"]
-        student, sender = Student(id, name, system), Sender(id, name, system, keys[id])
-        origin = known.get((id, exercise)) or Origin(
-            student, exercise, sender, "", _OBSTACLES[row["status"]]
-        )
-        raw = parse_number(row["raw_score"]), maximum - hand_max
-        mark = Mark(
-            origin.student,
-            score_only(
-                exercise, *raw, origin.obstacle, row.get("file", ""), row.get("mistake", "")
-            ),
-            origin.sender,
-            work=origin.work,
-            time=time_or_none(row.get("submitted", "")),
-            late={"yes": True, "no": False}.get(row.get("late", "")),
-            penalty=penalty,
-            concerns=(Concern("outdated-mark", ""),) if row.get("held") else (),
-            is_excused=row["status"] == EXCUSED,
-            group=row.get("group", ""),
-        )
-        is_overridden = row.get("note", "").startswith("Override:")
-        score = parse_number(row["score"])
-        marks.append(with_totals(mark, score, hand_points, hand_max, is_overridden))
+        origin = known.get((id, exercise))
+        if origin is None:
+            student, sender = Student(id, name, system), Sender(id, name, system, keys[id])
+            origin = MarkOrigin(student, exercise, sender, "", _OBSTACLES[row["status"]])
+        marks.append(_mark_from_row(row, origin, maximum))
     return marks
+
+
+def _mark_from_row(row: Mapping[str, str], origin: MarkOrigin, maximum: Fraction) -> Mark:
+    """Rebuild one mark from its row of grades.csv. An older release's file has fewer columns."""
+    hand_points = parse_number(row.get("hand_points", "")) or _ZERO
+    hand_max = parse_number(row.get("hand_max", "")) or _ZERO
+    result = score_only(
+        origin.exercise,
+        parse_number(row["raw_score"]),
+        maximum - hand_max,
+        origin.obstacle,
+        row.get("file", ""),
+        row.get("mistake", ""),
+    )
+    mark = Mark(
+        origin.student,
+        result,
+        origin.sender,
+        work=origin.work,
+        time=time_or_none(row.get("submitted", "")),
+        late={"yes": True, "no": False}.get(row.get("late", "")),
+        penalty=parse_number(row.get("late_penalty", "")) or _ZERO,
+        concerns=(Concern("outdated-mark", ""),) if row.get("held") else (),
+        is_excused=row["status"] == EXCUSED,
+        group=row.get("group", ""),
+    )
+    is_overridden = row.get("note", "").startswith(OVERRIDE_PREFIX)
+    return with_totals(mark, parse_number(row["score"]), hand_points, hand_max, is_overridden)
 
 
 def with_totals(
     mark: Mark, score: Fraction | None, hand_points: Fraction, hand_max: Fraction, is_override: bool
 ) -> Mark:
-    """Complete a mark of which only these sums are known, so that it has just this score."""
+    """Return the mark with points by hand and an override or penalty that give exactly `score`.
+
+    This is for an old mark of which only these totals are known, and not each criterion.
+    """
     is_above = score is not None and score + mark.penalty > mark.result.max_score + hand_max
     criteria = (Criterion("By hand", hand_max, _ZERO),) if hand_max else ()
     remarks = (Remark(hand_points, ""),) if hand_points else ()
@@ -95,25 +110,33 @@ def with_totals(
         return replace(mark, override=score)
     if score is None or mark.earned is None:
         return mark
-    return replace(mark, penalty=mark.earned - score)  # This takes up any error of rounding.
+    return replace(mark, penalty=mark.earned - score)  # The penalty absorbs any rounding error.
 
 
-def changes_in(out: Path) -> list[Change]:
+def recover_changes(out: Path) -> list[Change]:
+    """Return the changes that changes.csv lists."""
     names = [field.name for field in fields(Change)]
-    return [Change(*(row[name] for name in names)) for row in _rows(out / folder.CHANGES, names)]
+    return [
+        Change(*(row[name] for name in names)) for row in _read_rows(out / folder.CHANGES, names)
+    ]
 
 
-def assignment_in(out: Path, marks: Sequence[Mark]) -> Assignment:
+def recover_assignment(out: Path, marks: Sequence[Mark]) -> Assignment:
+    """Rebuild the folder's exercises and columns from its marks, class page and upload files."""
     page = (writing.read(out / folder.PAGE) or b"").decode(errors="replace")
     headings = [html.unescape(each) for each in re.findall(r'"exercise">\s*<h2>(.*?)</h2>', page)]
     counts = Counter(mark.exercise for mark in marks if mark.has_work)
-    most, exercises = max(counts.values(), default=0), []
-    for id, maximum in {mark.exercise: mark.result.max_score for mark in marks}.items():
-        title = next((each[len(id) + 2 :] for each in headings if each.startswith(f"{id}: ")), "")
-        exercises.append(KnownExercise(id, title, maximum, is_assigned=counts[id] * 2 >= most))
+    highest_count = max(counts.values(), default=0)
+    maximums = {mark.exercise: mark.result.max_score for mark in marks}
+    exercises = []
+    for id, maximum in maximums.items():
+        prefix = f"{id}: "
+        title = next((each[len(prefix) :] for each in headings if each.startswith(prefix)), "")
+        is_assigned = counts[id] * 2 >= highest_count
+        exercises.append(KnownExercise(id, title, maximum, is_assigned))
     assigned = tuple(each.id for each in exercises if each.is_assigned)
     totals = (
-        Placement(book.heading(column), column.title, assigned)
+        FilledColumn(book.heading(column), column.title, assigned)
         for book in _uploads(out)
         for column in book.columns
         if _holds_total(book, column, marks, assigned)
@@ -121,8 +144,8 @@ def assignment_in(out: Path, marks: Sequence[Mark]) -> Assignment:
     return Assignment(tuple(exercises), columns=tuple(totals))
 
 
-def cells_in(out: Path) -> list[KnownCell]:
-    """The numbers in the last upload, which are taken to be ours."""
+def recover_cells(out: Path) -> list[KnownCell]:
+    """Return the numbers in the last filled gradebook, assuming that a run wrote all of them."""
     return [
         KnownCell(book.heading(column), row.id, (number,))
         for book in _uploads(out)
@@ -133,13 +156,14 @@ def cells_in(out: Path) -> list[KnownCell]:
 
 
 def _system_of(out: Path) -> str:
-    """The LMS whose zip of reports the last run wrote, if it wrote one."""
+    """Return the name of the LMS whose zip of reports the last run wrote, or "" if none."""
     with_zips = (each for each in FOR_DOWNLOADS if each.feedback_zip)
     found = (each for each in with_zips if os.path.exists(out / folder.UPLOAD / each.feedback_zip))
     return next((each.name for each in found), "")
 
 
 def _uploads(out: Path) -> list[Gradebook]:
+    """Return the filled gradebooks in the upload folder."""
     books = []
     for path in (out / folder.UPLOAD).glob("*"):
         with contextlib.suppress(UsageError):
@@ -150,14 +174,17 @@ def _uploads(out: Path) -> list[Gradebook]:
 def _holds_total(
     book: Gradebook, column: Column, marks: Sequence[Mark], ids: tuple[str, ...]
 ) -> bool:
-    """Whether the column's numbers fit the total of several exercises, and no one of them."""
+    """Return whether a column's numbers match the total of several exercises, and no single one."""
     numbers = Counter(parse_number(row.line[column.index]) for row in book.rows)
-    fitting = [own for own in (ids, *zip(ids)) if _cells(marks, own, column) <= numbers]
-    return fitting == [ids]
+    candidates = [ids, *((id,) for id in ids)]
+    matching = [each for each in candidates if _expected_cells(marks, each, column) <= numbers]
+    return matching == [ids]
 
 
-def _cells(marks: Sequence[Mark], ids: Sequence[str], column: Column) -> Counter[Fraction | None]:
-    """What the total of these exercises puts in a column."""
+def _expected_cells(
+    marks: Sequence[Mark], ids: Sequence[str], column: Column
+) -> Counter[Fraction | None]:
+    """Count the numbers that the students' totals for these exercises would put in a column."""
     students: dict[Student, list[Mark]] = {}
     for mark in marks:
         if mark.exercise in ids:
@@ -169,8 +196,8 @@ def _cells(marks: Sequence[Mark], ids: Sequence[str], column: Column) -> Counter
     )
 
 
-def _rows(path: Path, needed: Sequence[str]) -> list[dict[str, str]]:
-    """Empty unless the file is still a table with those columns."""
+def _read_rows(path: Path, needed: Sequence[str]) -> list[dict[str, str]]:
+    """Return the rows of a CSV file, or no rows if it is unreadable or lacks a needed column."""
     try:
         table = Table(path, None, needed)
     except UsageError:

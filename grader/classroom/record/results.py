@@ -1,7 +1,7 @@
-"""A `Result` as the store keeps it.
+"""Converts a `Result` to the text that the store keeps, and back.
 
-A check that simply passed is left out. Points, weights and hints are taken from the exercise when
-a result is read, so changing them needs no grading.
+Checks that simply passed are not stored. Points, weights and hints are taken from the exercise when
+a result is read, so changing them does not require grading again.
 """
 
 import hashlib
@@ -10,33 +10,41 @@ from dataclasses import replace
 from grader.classroom.encoding import from_json, to_json
 from grader.results import Attempt, Check, Result
 
-_MOST_PRINTED = 2000
-"""No report shows more."""
+_MAX_PRINTED_LENGTH = 2000
+"""How many characters of a program's output are stored. No report shows more."""
 
 
 class ResultCodec:
-    """Writes and reads the results of one exercise, whose result without verdicts is `blank`."""
+    """Writes and reads the stored results of one exercise, given the exercise's blank result."""
 
     def __init__(self, blank: Result) -> None:
         self._blank = blank
         self._passed = [check.passed() for check in blank.checks]
         self._checks: dict[tuple[bytes, bool], tuple[Check, ...]] = {}
-        """Many students have the same outcomes. Through this, they share one copy of them."""
+        """A cache of parsed checks, so that students with the same outcomes share one object."""
 
     def write(self, result: Result, was_searched: bool) -> str:
-        """`was_searched` says whether a suspect line was looked for."""
-        others = {
-            number: replace(check, attempt=check.attempt and _shortened(check.attempt))
-            for number, (check, passed) in enumerate(zip(result.checks, self._passed, strict=True))
-            if check != passed
-        }
+        """Return a result as two lines of JSON: all but its checks, and the checks that differ.
+
+        `was_searched` says whether the search for a suspect line was turned on.
+        """
+        not_passed = []
+        for index, (check, passed) in enumerate(zip(result.checks, self._passed, strict=True)):
+            if check != passed:
+                attempt = _shortened(check.attempt) if check.attempt else None
+                not_passed.append((index, replace(check, attempt=attempt)))
         found = result.counterexample
-        found = found and replace(found, attempt=_shortened(found.attempt))
+        if found:
+            found = replace(found, attempt=_shortened(found.attempt))
         rest = replace(result, checks=(), counterexample=found, strain=0.0)
-        return f"{to_json([was_searched, rest])}\n{to_json(list(others.items()))}"
+        return f"{to_json([was_searched, rest])}\n{to_json(not_passed)}"
 
     def read(self, text: str, needs_line: bool = False) -> Result:
-        """Raises ValueError if the text is damaged, or lacks a search that is needed."""
+        """Parse a stored result, and apply the exercise's current points and hints to it.
+
+        Raise ValueError if the text is damaged. Also raise it if `needs_line` is true and the
+        result has lost points, but no suspect line was searched for.
+        """
         first_line, _, checks = text.partition("\n")
         was_searched, stored = from_json(first_line, tuple[bool, Result])
         blank = self._blank
@@ -55,6 +63,7 @@ class ResultCodec:
         return result
 
     def _read_checks(self, text: str, has_run: bool) -> tuple[Check, ...]:
+        """Return all checks of a result, given the stored text of those that did not pass."""
         key = hashlib.sha256(text.encode()).digest(), has_run
         if key not in self._checks:
             stored = dict(from_json(text, list[tuple[int, Check]]))
@@ -68,4 +77,4 @@ class ResultCodec:
 
 
 def _shortened(attempt: Attempt) -> Attempt:
-    return replace(attempt, printed=attempt.printed[-_MOST_PRINTED:])
+    return replace(attempt, printed=attempt.printed[-_MAX_PRINTED_LENGTH:])

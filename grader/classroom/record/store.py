@@ -1,7 +1,8 @@
-"""The SQLite file in a marks folder or a tournament's folder.
+"""The SQLite database in a marks folder or a tournament's folder.
 
-It has the seed, every result, the folder's history, the students' work, and which files are ours.
-One run holds its lock from start to end. The system frees that however the run ends.
+It holds the seed, all results, the folder's history, the students' work, and a list of the output
+files that we wrote. One run holds the database's lock from start to end. The operating system
+releases the lock even if the run is killed.
 """
 
 import contextlib
@@ -21,7 +22,8 @@ NAME = "results.sqlite"
 FORMAT = 3
 _APPLICATION = int.from_bytes(b"Ply1", "big")
 _COMMIT_SECONDS = 0.25
-"""The most work that a kill can undo."""
+"""How often new results are committed. A killed run loses at most this much grading."""
+_LOCK_TIMEOUT_SECONDS = 0.5
 _TABLES = (
     "settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "results (suite TEXT, submission TEXT, record TEXT NOT NULL, PRIMARY KEY (suite, submission))",
@@ -33,57 +35,68 @@ _TABLES = (
 
 T = TypeVar("T")
 Migration = Callable[["Store", Path], None]
-"""Converts the records of a store in an older format. It is also given the store's folder."""
+"""A function that converts the records of a store in an older format. It also gets the folder."""
 
 
 class InUse(UsageError):
-    """Another run holds the store."""
+    """Raised if another run or program holds the store's lock."""
 
 
 @contextlib.contextmanager
 def open_store(
     path: Path | None, migrate: Migration, must_be_new: bool = False
 ) -> Iterator["Store"]:
-    """Open a store, in the present format whatever format its file has.
+    """Open and lock a store, and migrate it if it has an older format.
 
-    Without a path, it is an empty one in memory. The file is not changed before `Store.commit`,
-    so a command that is refused leaves an older one as it was.
+    If `path` is None, the store is an empty one in memory. The file does not change before
+    `Store.commit`, so a refused command leaves an older store as it was. With `must_be_new`, raise
+    InUse if another run has created the store first.
     """
     try:
-        with contextlib.closing(sqlite3.connect(path or ":memory:", timeout=0.5)) as database:
+        database = sqlite3.connect(path or ":memory:", timeout=_LOCK_TIMEOUT_SECONDS)
+        with contextlib.closing(database):
             store = Store(database, path, migrate)
             if must_be_new and not store.is_new:
-                raise sqlite3.OperationalError("another run has locked it first")
+                raise _in_use(path or Path(NAME))
             try:
                 yield store
             except BaseException:
                 with contextlib.suppress(sqlite3.Error):
-                    store.keep_results()
+                    store.commit_after_failure()
                 raise
     except sqlite3.DatabaseError as error:
-        _explain(error, path or Path(NAME))
+        _raise_explained(error, path or Path(NAME))
 
 
 @contextlib.contextmanager
 def open_copy(path: Path, migrate: Migration) -> Iterator["Store"]:
-    """Open a copy in memory. That needs no right to write, even if the store must be migrated."""
+    """Open a copy of a store in memory. This needs no write permission, even for a migration."""
     try:
         with contextlib.closing(sqlite3.connect(":memory:")) as copy:
-            with contextlib.closing(sqlite3.connect(path, timeout=0.5)) as database:
+            database = sqlite3.connect(path, timeout=_LOCK_TIMEOUT_SECONDS)
+            with contextlib.closing(database):
                 database.execute("BEGIN")
-                database.execute("SELECT count(*) FROM sqlite_master")  # It fails if it is in use.
+                database.execute(
+                    "SELECT count(*) FROM sqlite_master"
+                )  # This fails if it is locked.
                 database.backup(copy)
             yield Store(copy, path, migrate)
     except sqlite3.DatabaseError as error:
-        _explain(error, path)
+        _raise_explained(error, path)
 
 
-def _explain(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
+def _in_use(path: Path) -> InUse:
+    return InUse(
+        f"{path.parent} is in use by another run, or {path.name} is open in another "
+        "program. Wait for it to end, or choose another folder with --out."
+    )
+
+
+def _raise_explained(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
+    """Raise an error that tells the teacher what an SQLite error means, and what to do."""
+    # SQLite's text is all there is to go by: `sqlite_errorcode` needs Python 3.11.
     if "locked" in str(error):
-        raise InUse(
-            f"{path.parent} is in use by another run, or {path.name} is open in another "
-            "program. Wait for it to end, or choose another folder with --out."
-        ) from error
+        raise _in_use(path) from error
     if isinstance(error, sqlite3.OperationalError) and "no such" not in str(error):
         raise GraderError(
             f"Cannot write {path} ({error}). Free some disk space or check the folder's "
@@ -97,21 +110,23 @@ def _explain(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
 
 
 class Store:
+    """An open, locked database. Use `open_store` or `open_copy` to get one."""
+
     def __init__(self, database: sqlite3.Connection, path: Path | None, migrate: Migration) -> None:
         self._database = database
         self.is_in_memory = path is None
-        self._committed = time.monotonic()
+        self._last_commit_time = time.monotonic()
         self._is_all_or_nothing = False
-        """Whether the open transaction holds changes that count only all together."""
+        """Whether the open transaction has changes that must be saved together or not at all."""
         self.has_damage = False
         """Whether a record of the history could not be read."""
         database.text_factory = lambda data: data.decode(errors="replace")
         database.execute("BEGIN EXCLUSIVE")
         database.execute("PRAGMA locking_mode = EXCLUSIVE")
         database.execute("PRAGMA secure_delete = ON")
-        self.is_new = not self._one("SELECT count(*) FROM sqlite_master")
-        format = 0 if self.is_new else int(str(self._one("PRAGMA user_version")))
-        if not self.is_new and self._one("PRAGMA application_id") != _APPLICATION:
+        self.is_new = not self._query_value("SELECT count(*) FROM sqlite_master")
+        format = 0 if self.is_new else int(str(self._query_value("PRAGMA user_version")))
+        if not self.is_new and self._query_value("PRAGMA application_id") != _APPLICATION:
             raise sqlite3.DatabaseError("another program made it")
         if format > FORMAT:
             raise UsageError(
@@ -119,41 +134,50 @@ class Store:
                 f"{FORMAT}. Upgrade Plygrade, or choose another folder with --out."
             )
         if format < FORMAT:
-            self._create()
+            self._create_tables()
             if path and not self.is_new:
                 migrate(self, path.parent)
 
-    def _create(self) -> None:
+    def _create_tables(self) -> None:
         self._is_all_or_nothing = True
         for table in _TABLES:
             self._database.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         self._database.execute(f"PRAGMA application_id = {_APPLICATION}")
         self._database.execute(f"PRAGMA user_version = {FORMAT}")
         if self.is_new:
-            self._set("seed", str(secrets.randbits(48)))
+            self._save_setting("seed", str(secrets.randbits(48)))
 
     def seed(self, given: int | None) -> int:
-        """A seed that is given replaces the stored one."""
+        """Return the folder's seed, after replacing it with `given` unless that is None. Also
+        commit.
+        """
         if given is not None:
-            self._set("seed", str(given))
+            self._save_setting("seed", str(given))
         self.commit()
-        return int(str(self._one("SELECT value FROM settings WHERE name = 'seed'")))
+        return int(str(self._query_value("SELECT value FROM settings WHERE name = 'seed'")))
 
     def result(self, suite: str, submission: str) -> str | None:
+        """Return the result that is stored under these two digests, or None."""
         query = "SELECT record FROM results WHERE suite = ? AND submission = ?"
-        record = self._one(query, suite, submission)
+        record = self._query_value(query, suite, submission)
         return None if record is None else str(record)
 
     def save_result(self, suite: str, submission: str, record: str) -> None:
+        """Store a result. Commit if the last commit was a while ago, and no history is half
+        written.
+        """
         self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", (suite, submission, record))
-        if time.monotonic() - self._committed > _COMMIT_SECONDS and not self._is_all_or_nothing:
+        if (
+            time.monotonic() - self._last_commit_time > _COMMIT_SECONDS
+            and not self._is_all_or_nothing
+        ):
             self.commit()
 
     def forget_results(self, suite: str) -> None:
         self._database.execute("DELETE FROM results WHERE suite = ?", (suite,))
 
     def keep_only(self, results: Collection[tuple[str, str]], code: Collection[str]) -> None:
-        """Delete every other result and copy of code, since those can quote a student's work."""
+        """Delete all results and code except these, since the rest may quote forgotten work."""
         self._is_all_or_nothing = True
         execute, execute_many = self._database.execute, self._database.executemany
         others = [
@@ -164,23 +188,27 @@ class Store:
         execute_many("DELETE FROM code WHERE digest = ?", others)
 
     def erase_free_space(self) -> None:
-        """An older release may have left deleted records in the file's unused pages."""
+        """Rewrite the file, since older releases may have left deleted data in unused pages."""
         self.commit()
         self._database.execute("VACUUM")
 
     def save_code(self, files: Mapping[str, str]) -> str:
-        """Gives the key to read it by."""
+        """Store the texts of a student's source files, and return the key to pass to `code`."""
         key, text = digest(files), json.dumps(files)
-        if self._one("SELECT files FROM code WHERE digest = ?", key) != text:
+        if self._query_value("SELECT files FROM code WHERE digest = ?", key) != text:
             self._database.execute("REPLACE INTO code VALUES (?, ?)", (key, text))
         return key
 
     def code(self, key: str) -> dict[str, str]:
-        text = self._one("SELECT files FROM code WHERE digest = ?", key)
+        """Return the source files that `save_code` stored under a key, as texts by file name."""
+        text = self._query_value("SELECT files FROM code WHERE digest = ?", key)
         return dict(json.loads(str(text))) if text else {}
 
     def recall(self, kind: str, form: type[T]) -> list[T]:
-        """The records of one kind, in order. One that is damaged is left out."""
+        """Return the history's records of one kind, in order, parsed as the type `form`.
+
+        A damaged record is skipped, and `has_damage` is set.
+        """
         found = []
         query = "SELECT record FROM history WHERE kind = ? ORDER BY rowid"
         for (text,) in self._database.execute(query, (kind,)):
@@ -191,14 +219,15 @@ class Store:
         return found
 
     def remember(self, kind: str, records: Iterable[object]) -> None:
-        """Replace the records of one kind. They count only once `commit` is called."""
+        """Replace the history's records of one kind. The change is saved by the next `commit`."""
         self._is_all_or_nothing = True
         self._database.execute("DELETE FROM history WHERE kind = ?", (kind,))
         rows = ((kind, to_json(each)) for each in records)
         self._database.executemany("INSERT INTO history VALUES (?, ?)", rows)
 
     def file(self, digest: str) -> bytes | None:
-        data = self._one("SELECT data FROM files WHERE digest = ?", digest)
+        """Return the contents of the kept file that has this digest, or None."""
+        data = self._query_value("SELECT data FROM files WHERE digest = ?", digest)
         return data if isinstance(data, bytes) else None
 
     def file_digests(self) -> set[str]:
@@ -211,17 +240,18 @@ class Store:
         self._is_all_or_nothing = True
         self._database.executemany("DELETE FROM files WHERE digest = ?", ((d,) for d in digests))
 
-    def keep_results(self) -> None:
-        """After a failure: what was graded so far is kept, and half a history is not."""
+    def commit_after_failure(self) -> None:
+        """Commit the new results after a failure, or roll back if a history is half written."""
         if self._is_all_or_nothing:
             self._database.rollback()
         self._database.commit()
 
     def written(self) -> set[tuple[str, str]]:
-        """The path and digest of each file that a batch may have left in the folder."""
+        """Return the path and digest of each output file that a run may have left in the folder."""
         return set(self._database.execute("SELECT path, digest FROM written"))
 
     def save_written(self, files: Iterable[tuple[str, str]]) -> None:
+        """Replace the list of output files that `written` returns, and commit."""
         self._is_all_or_nothing = True
         self._database.execute("DELETE FROM written")
         self._database.executemany("INSERT INTO written VALUES (?, ?)", files)
@@ -229,11 +259,13 @@ class Store:
 
     def commit(self) -> None:
         self._database.commit()
-        self._committed, self._is_all_or_nothing = time.monotonic(), False
+        self._last_commit_time = time.monotonic()
+        self._is_all_or_nothing = False
 
-    def _set(self, name: str, value: str) -> None:
+    def _save_setting(self, name: str, value: str) -> None:
         self._database.execute("REPLACE INTO settings VALUES (?, ?)", (name, value))
 
-    def _one(self, query: str, *values: str) -> object:
+    def _query_value(self, query: str, *values: str) -> object:
+        """Run a query, and return the first value of its first row, or None."""
         row = self._database.execute(query, values).fetchone()
         return row[0] if row else None

@@ -1,6 +1,7 @@
-"""Who was in each of the gradebook's teams when its work came.
+"""Records who was in each of the gradebook's teams when the team's work came.
 
-A later export may have other teams, and the work must not move with them.
+A later export of the gradebook may have different teams. The work must then not move to other
+students.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,13 +13,17 @@ from grader.lms.downloads import Download
 
 @dataclass(frozen=True)
 class KnownTeam:
+    """The members of one team, as ids of gradebook rows, at the time when its work came."""
+
     sender_id: str
     attempt: str
-    """The digest of the team's latest attempt. With new work, the members are noted anew."""
+    """The digest of the team's latest attempt. After a new attempt, the members are recorded again.
+    """
     row_ids: tuple[str, ...]
 
 
 def still_valid(teams: Iterable[KnownTeam], download: Download) -> list[KnownTeam]:
+    """Return the recorded teams that have not handed in new work since, and were not forgotten."""
     latest = _latest_attempts(download)
     return [each for each in teams if latest.get(each.sender_id) in (each.attempt, "")]
 
@@ -26,17 +31,17 @@ def still_valid(teams: Iterable[KnownTeam], download: Download) -> list[KnownTea
 def with_new_teams(
     known: Sequence[KnownTeam], download: Download, roster: Roster
 ) -> list[KnownTeam]:
-    latest, ids = _latest_attempts(download), {each.sender_id for each in known}
-    new = (team for team in roster.teams if not team.is_listed and team.id not in ids)
-    return [
-        *known,
-        *(
-            KnownTeam(team.id, latest[team.id], tuple(roster.rows[m.id].id for m in team.members))
-            for team in new
-        ),
-    ]
+    """Return `known`, plus a record for each of the gradebook's teams that has none yet."""
+    latest = _latest_attempts(download)
+    known_ids = {each.sender_id for each in known}
+    teams = list(known)
+    for team in roster.teams:
+        if not team.is_listed and team.id not in known_ids:
+            row_ids = tuple(roster.rows[member.id].id for member in team.members)
+            teams.append(KnownTeam(team.id, latest[team.id], row_ids))
+    return teams
 
 
 def _latest_attempts(download: Download) -> dict[str, str]:
-    """By the sender's id. It is empty for a sender whose work the folder lacks."""
+    """Return the digest of each sender's latest attempt, or "" if none, by sender id."""
     return {s.id: own[0].digest if own else "" for s, own in download.deliveries.items()}

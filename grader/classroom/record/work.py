@@ -1,6 +1,6 @@
-"""Keeps what was handed in, so that a later download need only hold what is new.
+"""Keeps a copy of all work that was handed in, so that a later download needs only the new work.
 
-Each run grades all the downloads that the folder has seen, as if they had come as one.
+Each run grades all downloads that the folder has seen, as if they were one download.
 """
 
 import contextlib
@@ -25,27 +25,34 @@ from grader.lms.entries import Entry
 from grader.lms.systems import system_named
 from grader.results import Obstacle
 
-MAX_BYTES, MAX_FILES = 64 * 2**20, 5000
-"""What is kept of one attempt, the smallest files first."""
+MAX_BYTES = 64 * 2**20
+"""How many bytes of one attempt are kept. The smallest files are kept first."""
+MAX_FILES = 5000
+"""How many files of one attempt are kept."""
 
 Refusal = tuple[Obstacle, str]
+"""The kind and the message of the `Rejected` error that reading some work raised."""
 
 
 @dataclass(frozen=True)
 class KeptFile:
+    """The stored description of one file of an attempt."""
+
     path: str
     size: int
     order: int
     original: str
     digest: str
-    """Empty if it was too large to keep, or could not be read."""
+    """The key of the file's contents in the store. Empty if it was too large, or was unreadable."""
     refusal: Refusal | None = None
     late: bool | None = None
-    """If the LMS says this of each file."""
+    """Whether this file was late, if the LMS says so for each file."""
 
 
 @dataclass(frozen=True)
 class KeptAttempt:
+    """The stored description of what one sender handed in at one time."""
+
     sender: Sender
     digest: str
     title: str
@@ -56,37 +63,53 @@ class KeptAttempt:
     files: tuple[KeptFile, ...]
     refusal: Refusal | None
     source: str = ""
-    """The download that it first came in."""
+    """The path of the download in which the attempt came."""
     rank: int = 0
-    """Higher for one that the folder got later."""
+    """A number that is higher for those of a sender's attempts that the folder got later."""
     reported: datetime | None = None
-    """Its time according to the gradebook, where the download has none."""
+    """The attempt's time according to the gradebook, if the download has no time."""
 
     @property
     def recency(self) -> tuple[bool, datetime, bool, int, int]:
-        """A file that the teacher has added by hand has no time, and replaces the LMS's."""
+        """Return a sort key that is higher for a later attempt.
+
+        A file that the teacher has added by hand has no time, and sorts after the LMS's files.
+        """
         time = self.time or datetime.min
-        time = time.astimezone(timezone.utc).replace(tzinfo=None) if time.tzinfo else time
+        if time.tzinfo:
+            time = time.astimezone(timezone.utc).replace(tzinfo=None)
         return self.time is None, time, self.sender.system == plain.FOLDER, self.order, self.rank
+
+    def ties_with(self, other: "KeptAttempt") -> bool:
+        """Return whether only `rank` tells which of two attempts is the later one."""
+        return self.recency[:-1] == other.recency[:-1]
 
 
 def _latest_first(attempts: Collection[KeptAttempt]) -> list[KeptAttempt]:
-    """A file that was added by hand yields only to what the LMS has had since."""
+    """Sort one sender's attempts, the latest first.
+
+    A file that the teacher added by hand counts as the latest, except for the LMS's attempts that
+    have come since then in another download.
+    """
     ordered = sorted(attempts, key=lambda each: each.recency, reverse=True)
-    own = [each for each in ordered if each.sender.system == plain.FOLDER]
-    if not own:
+    by_hand = [each for each in ordered if each.sender.system == plain.FOLDER]
+    if not by_hand:
         return ordered
-    lms = [each for each in ordered if each not in own]
-    since = list(takewhile(lambda e: e.rank > own[0].rank and e.source != own[0].source, lms))
-    return ordered if since == lms else [*since, *own, *lms[len(since) :]]
+    added = by_hand[0]
+    from_lms = [each for each in ordered if each not in by_hand]
+    since = list(takewhile(lambda e: e.rank > added.rank and e.source != added.source, from_lms))
+    return ordered if since == from_lms else [*since, *by_hand, *from_lms[len(since) :]]
 
 
 class KeptWork:
+    """All attempts that a folder has ever been given, with their files."""
+
     def __init__(self, store: Store) -> None:
         self._read = store.file
         self._attempts: dict[str, dict[str, KeptAttempt]] = {}
-        """By the sender's id, then the attempt's digest. The oldest sender comes first."""
+        """The attempts by sender id, and then by their digest. The oldest sender comes first."""
         self._unsaved: dict[str, File] = {}
+        """The files of this run's download that `save` may have to store, by their digest."""
         for attempt in store.recall("attempts", KeptAttempt):
             self._attempts.setdefault(attempt.sender.id, {})[attempt.digest] = attempt
 
@@ -95,7 +118,7 @@ class KeptWork:
         return [attempt for own in self._attempts.values() for attempt in own.values()]
 
     def forget(self, sender_ids: Iterable[str]) -> bool:
-        """Gives whether any of them had work."""
+        """Drop all attempts of these senders, and return whether there were any."""
         dropped = [self._attempts.pop(id, None) for id in sender_ids]
         return any(dropped)
 
@@ -103,10 +126,14 @@ class KeptWork:
         self._attempts.clear()
 
     def forget_download(self, name: str) -> set[str]:
-        """Drop the attempts that first came in it, and give their senders' ids."""
+        """Drop the attempts that came in a download, and return the ids of their senders.
+
+        `name` is the download's path, or else its file name.
+        """
         path = os.path.realpath(name)
-        dropped = [e for e in self.attempts if name == os.path.basename(e.source)]
-        dropped = [e for e in self.attempts if path == e.source] or dropped
+        dropped = [each for each in self.attempts if path == each.source]
+        if not dropped:
+            dropped = [each for each in self.attempts if name == os.path.basename(each.source)]
         for each in dropped:
             del self._attempts[each.sender.id][each.digest]
         self._attempts = {id: own for id, own in self._attempts.items() if own}
@@ -115,34 +142,37 @@ class KeptWork:
     def merge(
         self, download: Download, source: str, teams: Collection[Collection[str]] = ()
     ) -> Download:
-        """The download with every earlier attempt added. Its own are remembered from now on.
+        """Add a download's attempts to the kept work, and return a download with all attempts.
 
-        `teams` has the ids in each team that the teacher has listed.
+        `source` is the download's path. `teams` has the ids in each team of matches.csv.
         """
-        live: dict[tuple[str, str], Delivery] = {}
+        downloaded: dict[tuple[str, str], Delivery] = {}
         for sender, deliveries in download.deliveries.items():
-            for delivery in (self._note(each, sender, source) for each in reversed(deliveries)):
-                live[sender.id, delivery.digest] = delivery
+            for delivery in reversed(deliveries):
+                added = self._add(delivery, sender, source)
+                downloaded[sender.id, added.digest] = added
         present = {sender.id: sender for sender in download.deliveries}
         senders = {id: self._sender(id, present.get(id)) for id in self._attempts}
-        merged = {}
+        merged: dict[Sender, list[Delivery]] = {}
         for id, ids in self._same_senders(senders, teams).items():
             attempts = [attempt for each in ids for attempt in self._attempts[each].values()]
-            # An attempt may have come under two ids. One in this download stands for both.
-            attempts.sort(key=lambda each: (each.sender.id, each.digest) in live)
+            # An attempt may have come under two ids. The copy in this download is then preferred.
+            attempts.sort(key=lambda each: (each.sender.id, each.digest) in downloaded)
             distinct = {attempt.digest: attempt for attempt in attempts}.values()
             sender = replace(senders[id], merged_ids=tuple(ids)) if len(ids) > 1 else senders[id]
-            merged[sender] = [
-                replace(
-                    live.get((each.sender.id, each.digest)) or self._recalled(each),
-                    reported=each.reported,
-                )
-                for each in _latest_first(distinct)
-            ]
+            merged[sender] = []
+            for each in _latest_first(distinct):
+                delivery = downloaded.get((each.sender.id, each.digest)) or self._as_delivery(each)
+                merged[sender].append(replace(delivery, reported=each.reported))
         return replace(download, deliveries=merged)
 
     def report_time(self, delivery: Delivery, time: datetime) -> datetime | None:
-        """The first time that a gradebook has given for an attempt. None if it is another's."""
+        """Record the gradebook's time for an attempt, and return the first time ever recorded for
+        it.
+
+        Return None if the attempt has no time yet, and this time already belongs to another of the
+        sender's attempts.
+        """
         own = self._attempts[delivery.uploads[-1].sender.id]
         attempt = own[delivery.digest]
         if attempt.reported is None and all(each.reported != time for each in own.values()):
@@ -160,12 +190,17 @@ class KeptWork:
         store.remember("attempts", self.attempts)
 
     def _contents(self, digests: set[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield the digest and bytes of each of these files that this run can read."""
         for key in digests & self._unsaved.keys():
             with contextlib.suppress(Rejected):
                 yield key, self._unsaved[key].read(self._unsaved[key].size)
 
     def _sender(self, id: str, present: Sender | None) -> Sender:
-        """As the LMS last named them. A file that was added by hand tells only their id."""
+        """Return the sender with this id, with the name that the LMS last gave and all known keys.
+
+        A file that the teacher added by hand has only the sender's id, so the LMS's description is
+        preferred.
+        """
         known = [attempt.sender for attempt in _latest_first(self._attempts[id].values())]
         known = [present, *known] if present else known
         sender = min(known, key=lambda each: each.system == plain.FOLDER)
@@ -175,7 +210,7 @@ class KeptWork:
     def _same_senders(
         self, senders: dict[str, Sender], teams: Collection[Collection[str]]
     ) -> dict[str, list[str]]:
-        """All the ids that each sender's work has come under, by the id that stands for them."""
+        """Find the ids that belong to one sender. Return each sender's ids, by their main id."""
         kept_ids: dict[str, str] = {}
         for name in {sender.system for sender in senders.values()}:
             upload_ids = {
@@ -189,40 +224,48 @@ class KeptWork:
             found.setdefault(kept_ids.get(id, id), []).append(id)
         return found
 
-    def _note(self, delivery: Delivery, sender: Sender, source: str) -> Delivery:
-        attempt = self._described(delivery)
+    def _add(self, delivery: Delivery, sender: Sender, source: str) -> Delivery:
+        """Record a delivery as a kept attempt, and return it with its `digest` and `is_new` set."""
+        attempt = self._as_attempt(delivery)
         own = self._attempts.setdefault(sender.id, {})
         known = own.get(attempt.digest)
-        # Work that has been seen is not made later by an old download. But if one folder has
-        # held something else meanwhile, the teacher has put this back.
-        if known is None or any(e.source == source and e.rank > known.rank for e in own.values()):
+        # Grading an old download again does not make its work the latest. But if the same path has
+        # held other work in between, then the teacher has put this work back on purpose.
+        is_put_back = False
+        if known:
+            later = [each for each in own.values() if each.rank > known.rank]
+            was_replaced = any(each.source == source for each in later)
+            is_put_back = was_replaced and any(known.ties_with(each) for each in later)
+        if known is None or is_put_back:
             rank = 1 + max((each.rank for each in own.values()), default=0)
-            is_put_back = known and known.recency[:4] in [
-                each.recency[:4] for each in own.values() if each.rank > known.rank
-            ]
-            if known is None or is_put_back:
-                own[attempt.digest] = replace(known or attempt, source=source, rank=rank)
+            own[attempt.digest] = replace(known or attempt, source=source, rank=rank)
         return replace(delivery, digest=attempt.digest, is_new=known is None)
 
-    def _described(self, delivery: Delivery) -> KeptAttempt:
+    def _as_attempt(self, delivery: Delivery) -> KeptAttempt:
+        """Read a delivery's files, and return its description with a digest that identifies it."""
         files: tuple[KeptFile, ...] = ()
         refusal = None
         try:
             lateness = {each.order: each.late for each in delivery.uploads if each.order}
-            kept = self._kept(delivery.files())
+            kept = self._keep_files(delivery.files())
             files = tuple(replace(e, late=lateness[e.order]) if e.order else e for e in kept)
         except Rejected as rejected:
             refusal = rejected.obstacle, str(rejected)
-        sender, order = delivery.uploads[0].sender, max(e.order for e in delivery.uploads)
-        about = delivery.title, delivery.exercise, delivery.time, delivery.late, order
+        sender = delivery.uploads[0].sender
+        order = max(each.order for each in delivery.uploads)
+        facts = delivery.title, delivery.exercise, delivery.time, delivery.late, order
         contents = [(each.path, each.size, each.digest) for each in files]
-        key = digest(sender.system, *map(str, about), sorted(contents), refusal and refusal[0])
-        return KeptAttempt(sender, key, *about, files, refusal)
+        obstacle = refusal[0] if refusal else None
+        key = digest(sender.system, *map(str, facts), sorted(contents), obstacle)
+        return KeptAttempt(sender, key, *facts, files, refusal)
 
-    def _kept(self, files: list[File]) -> Iterator[KeptFile]:
-        room, chosen = MAX_BYTES, set()
+    def _keep_files(self, files: list[File]) -> Iterator[KeptFile]:
+        """Yield a description of each file. Those within the limits are noted for `save`."""
+        room = MAX_BYTES
+        chosen = set()
         for file in sorted(files, key=lambda file: file.size)[:MAX_FILES]:
-            if (room := room - file.size) >= 0:
+            room -= file.size
+            if room >= 0:
                 chosen.add(id(file))
         for file in files:
             kept = KeptFile(file.path, file.size, file.order, file.original, "")
@@ -234,8 +277,8 @@ class KeptWork:
                 kept = replace(kept, refusal=(rejected.obstacle, str(rejected)))
             yield kept
 
-    def _recalled(self, attempt: KeptAttempt) -> Delivery:
-        """An upload for each of the LMS's ids, as in the download."""
+    def _as_delivery(self, attempt: KeptAttempt) -> Delivery:
+        """Rebuild a delivery from a kept attempt, with the same uploads as in its download."""
         by_order: dict[int, list[KeptFile]] = {}
         for file in attempt.files:
             by_order.setdefault(file.order, []).append(file)
@@ -255,11 +298,15 @@ class KeptWork:
 
 
 class _KeptEntry(Entry):
+    """An entry of a download whose files are read from the store, and not from the disk."""
+
     def __init__(
         self, attempt: KeptAttempt, files: Sequence[KeptFile], read: Callable[[str], bytes | None]
     ) -> None:
         self.name, self.is_folder = f"attempt-{attempt.rank}", True
-        self._refusal, self._files, self._read = attempt.refusal, files, read
+        self._refusal = attempt.refusal
+        self._files = files
+        self._read = read
 
     def files(self) -> list[File]:
         if self._refusal:

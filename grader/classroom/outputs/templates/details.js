@@ -1,14 +1,15 @@
-// A student's code and failures, in a dialog that the address names.
+// Draws the dialog with a student's code and failures. The URL's fragment says whom it shows.
 
 const dialog = byId("details");
 const wanted = () => new URLSearchParams(location.hash.slice(1));
 
-// The student whom the address names, or all of the group that it names.
+// Return the row of the student that the URL names, or all rows of the group that it names.
 function wantedRows() {
   const [student, exercise, group] = ["student", "exercise", "group"].map((name) => wanted().get(name));
   return data.rows.filter((row) => (group ? row.group === group : row.id === student && row.exercise === exercise));
 }
 
+// Draw the dialog's heading, score and links. `members` has the group's rows, or is null.
 function drawFacts(row, members) {
   const facts = [
     row.score === null ? "No score" : `Score ${row.score} / ${row.max}`,
@@ -21,12 +22,13 @@ function drawFacts(row, members) {
   const links = [element("a", "The student's report", { href: row.report })];
   if (members) links.unshift(element("a", who, { href: row.address }), " · ");
   else if (row.group) links.push(" · ", element("a", `Group ${row.group}`, { href: `#group=${row.group}` }));
-  const many = members && `Group ${row.group}: ${members.length} student${members.length === 1 ? "" : "s"}`;
-  byId("who").textContent = `${many || who}, ${row.exercise}`;
+  const groupTitle = members && `Group ${row.group}: ${members.length} student${members.length === 1 ? "" : "s"}`;
+  byId("who").textContent = `${groupTitle || who}, ${row.exercise}`;
   byId("about").replaceChildren([...facts.filter(Boolean), ""].join(" · "), ...links);
 }
 
-// Each file is a name and lines. A line is a list of pieces, each with a class and a text.
+// Draw the code, and highlight the `suspect` line, which is [file name, line number] or null.
+// Each file is [name, lines]. Each line is a list of [CSS class, text] pieces.
 function drawCode(files, suspect) {
   const piece = ([className, text]) => (className ? element("span", text, { className }) : text);
   byId("code").replaceChildren(...files.flatMap(([name, lines]) => {
@@ -36,6 +38,7 @@ function drawCode(files, suspect) {
   }));
 }
 
+// Draw each finding, which is [heading, message, preformatted text], and the group's members.
 function drawFindings(findings, members) {
   const parts = findings.flatMap((texts) => ["h3", "p", "pre"].flatMap((tag, n) => (texts[n] ? element(tag, texts[n]) : [])));
   const names = (members ?? []).flatMap((row) => [element("a", row.name, { href: row.address }), "; "]).slice(0, -1);
@@ -50,6 +53,6 @@ function openDialog() {
 
 byId("close").addEventListener("click", () => dialog.close());
 dialog.addEventListener("close", () => {
-  // Without the student in the address, the same link opens the dialog again.
+  // Remove the student from the URL, so that a click on the same link opens the dialog again.
   if (!dialog.open && wantedRows().length) history.replaceState(null, "", location.pathname + location.search);
 });

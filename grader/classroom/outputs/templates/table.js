@@ -1,28 +1,30 @@
-// The table of students. Its search and its order are kept in the address.
+// Draws the table of students. The search text and the sort order are kept in the URL.
 
-const PAGE = 200;
+const ROWS_PER_PAGE = 200;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const headings = [...document.querySelectorAll("th[data-key]")];
 const collator = new Intl.Collator(undefined, { numeric: true });
-const LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe", ß: "ss" };
-let limit = PAGE;
+const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe", ß: "ss" };
+let limit = ROWS_PER_PAGE;
 
-// Without case and accents, so that "nunez" finds Núñez.
+// Return text in lower case and without accents, so that "nunez" finds Núñez.
 const plain = (text) =>
-  text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/[øłđıæœß]/g, (letter) => LETTERS[letter]);
+  text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/[øłđıæœß]/g, (letter) => PLAIN_LETTERS[letter]);
 
 for (const row of data.rows) {
   row.name ||= row.id;
   row.words = plain([row.name, row.id, row.exercise, row.status, row.mistake, row.group].join(" "));
 }
 
+// Return the search text, the sort column and the sort direction from the URL.
 function view() {
   const given = new URLSearchParams(location.search);
   const key = headings.map((each) => each.dataset.key).find((each) => each === given.get("sort"));
   return { search: given.get("search") ?? "", key, direction: given.get("order") === "down" ? -1 : 1 };
 }
 
+// Write these parameters into the URL, and draw the table again.
 function setView(changes) {
   const address = new URL(location);
   for (const [name, value] of Object.entries(changes)) {
@@ -33,7 +35,7 @@ function setView(changes) {
   drawTable();
 }
 
-// All that the search finds, in the table's order.
+// Return all rows that match the search, in the table's order.
 function foundRows() {
   const { search, key, direction } = view();
   const words = plain(search).split(/\s+/);
@@ -52,8 +54,8 @@ function cell(row, heading) {
 function drawTable() {
   const { search, key, direction } = view();
   if (byId("filter").value !== search) byId("filter").value = search;
-  for (const heading of headings)
-    heading.ariaSort = heading.dataset.key !== key ? null : direction > 0 ? "ascending" : "descending";
+  const sortOrder = direction > 0 ? "ascending" : "descending";
+  for (const heading of headings) heading.ariaSort = heading.dataset.key === key ? sortOrder : null;
   const found = foundRows();
   const shown = found.slice(0, limit);
   const line = (row) => element("tr", headings.map((heading) => cell(row, heading)));
@@ -76,6 +78,8 @@ for (const heading of headings) {
 byId("filter").addEventListener("input", () => setView({ search: byId("filter").value }));
 byId("more").addEventListener("click", () => showUpTo(2 * limit));
 addEventListener("beforeprint", () => showUpTo(Infinity));
-addEventListener("popstate", () => byId("filter").value === view().search || drawTable());
+addEventListener("popstate", () => {
+  if (byId("filter").value !== view().search) drawTable();
+});
 addEventListener("pageshow", drawTable);
 drawTable();

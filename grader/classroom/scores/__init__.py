@@ -1,0 +1,7 @@
+"""Turns each student's work into a final mark. Read the files in this order.
+
+1. `grading.py` runs the judge on all work that has no stored result.
+2. `graded_attempts.py` adds the marks of earlier runs whose work is no longer available, and has
+   `groups.py` put programs that fail in the same way into groups.
+3. `final_mark.py` chooses the attempt that counts, and applies the teacher's decisions.
+"""
