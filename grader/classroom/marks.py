@@ -187,7 +187,7 @@ class Mark:
         ]
 
     def summary(self) -> "Mark":
-        """Return a copy of the mark without the details of its checks, for storing in the history."""
+        """Return the copy of the mark that the history stores, without the details of its checks."""
         full = self.result
         result = score_only(
             full.exercise, full.score, full.max_score, full.obstacle, full.file, full.mistakes
