@@ -1,4 +1,7 @@
-"""A small model of what each cell should hold, written from the docs. It uses none of our code."""
+"""A small model of what each gradebook cell should hold, for `test_sequences.py`.
+
+It is written from the docs, and uses none of Plygrade's code.
+"""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -7,43 +10,51 @@ from typing import NamedTuple
 from fake_lms import STUDENTS
 
 SCORES = {"right": 10, "also right": 10, "half": 5, "also half": 5, "most": Fraction(15, 2)}
-"""The programs. Those that lose the same points are in one group."""
+"""The score of each sample program. Programs with the same lost points are in one group."""
 
 
 class Row(NamedTuple):
+    """One row in the teacher's CSV files."""
+
     kind: str
-    """ "style", "further", "override" or "extension"."""
+    """One of "style", "further" (points added to the score), "override" and "extension"."""
     level: str
-    """ "student", "team" or "group"."""
+    """Whom the row is for: a "student", a "team" or a "group"."""
     target: object
     """A student, the student that a team's work is filed under, or a group's score."""
     value: int
 
     @property
     def subject(self):
+        """Return what the row decides, and for whom. Only one row can exist for each subject."""
         return self[:3]
 
 
 class Expected(NamedTuple):
+    """What one student's gradebook cell should hold after a run."""
+
     share: Fraction | None
-    """Of the column's maximum. None if the cell must be left alone."""
+    """The score as a share of the column's maximum, or None if the cell must be left unchanged."""
     may_wait: bool = False
-    """Whether the cell may be left alone all the same."""
+    """Whether it is also acceptable to leave the cell unchanged for now."""
     must_be_listed: bool = False
+    """Whether the student must be in the "Needs attention" list."""
 
 
 @dataclass
 class Model:
+    """The state of a marks folder, as the docs describe it."""
+
     lms: object
     policy: dict = field(default_factory=dict)
     known: dict = field(default_factory=lambda: {student: [] for student in STUDENTS})
     """The attempts that have come in a download, by their owner, the oldest first."""
     rows: dict = field(default_factory=dict)
-    """What the teacher's lists hold, by the subject."""
+    """The rows that the teacher's CSV files have now, by their subject."""
     edits: dict = field(default_factory=dict)
     """Each row that the review has added (True) or removed (False)."""
     exported: dict = field(default_factory=dict)
-    """What Moodle's worksheet says of each student: their last hand-in, and any extension."""
+    """For each student: their last hand-in, and any extension, according to Moodle's worksheet."""
     shown: set = field(default_factory=set)
     """The owner and program of each mark that the last run showed."""
     shown_maximum: int | None = None
@@ -53,7 +64,7 @@ class Model:
     """The maximum that each student's override was written for, by the student and row."""
     last_read: dict = field(default_factory=dict)
     unsure: set = field(default_factory=set)
-    """The rows for groups about which the folder may rightly be more careful than we are."""
+    """The rows for groups where Plygrade may hold back more marks than this model does."""
 
     @property
     def maximum(self):
@@ -61,13 +72,14 @@ class Model:
 
     @property
     def lost(self):
+        """Return the rows that the review added or removed, and whose edit the files have lost."""
         return [row for row, is_added in self.edits.items() if self._has(row) != is_added]
 
     def _has(self, row):
         return self.rows.get(row.subject) == row
 
     def decide(self, subject, row, in_review):
-        """Put a row in place of the one on that subject. None only removes that."""
+        """Replace the row on a subject with `row`, or remove it if `row` is None."""
         old = self.rows.pop(subject, None)
         if in_review and old != row:
             if row:
@@ -86,16 +98,18 @@ class Model:
         self.edits = {row: added for row, added in self.edits.items() if row not in self.lost}
 
     def take_in(self, attempts):
+        """Add the attempts of a download to the known ones."""
         for owner, own in attempts.items():
             self.known[owner] = sorted({*self.known[owner], *own}, key=lambda each: each.serial)
 
     def note_run(self):
-        """A run has read the rows, and has shown its marks."""
+        """Record that a run has read the teacher's rows, and has shown its marks."""
         for row in self.rows.values():
             if row.level == "group" and row not in self.covered:
                 if edited := self.last_read.get(row.subject):
                     self.covered[row] = self.covered[edited]
-                    self.unsure |= {row} if edited in self.unsure else set()
+                    if edited in self.unsure:
+                        self.unsure.add(row)
                 else:
                     self.covered[row] = {w for w in self.shown if SCORES[w[1]] == row.target}
             for student in (s for s in STUDENTS if row.kind == "override" and self.reaches(row, s)):
@@ -106,6 +120,7 @@ class Model:
         self.shown = {(self.lms.owner_of(s), each.program) for s, each in counted.items() if each}
 
     def reaches(self, row, student):
+        """Return whether a row applies to a student."""
         if row.level == "group":
             return bool(work := self.counted(student)) and SCORES[work.program] == row.target
         if row.level == "team":  # The folder knows a team only by its work.
@@ -113,7 +128,7 @@ class Model:
         return student == row.target
 
     def counted(self, student):
-        """The attempt that counts, with the lateness of the first that had the same code."""
+        """Return the attempt that counts. Of several with the same code, it is the first."""
         attempts = self.known[self.lms.owner_of(student)]
         firsts = {each.program: each for each in reversed(attempts)}
         latest_first = [firsts[each.program] for each in reversed(attempts)]
@@ -124,17 +139,19 @@ class Model:
         )
 
     def _kept(self, student, attempt):
-        """The share of the score that lateness leaves."""
+        """Return the share of the score that is left after the late penalty."""
         is_extended = self._nearest("extension", student) or self.exported.get(student, (0, 0))[1]
         is_late = attempt.is_late and self.lms.has_lateness and not is_extended
         return 1 - Fraction(self.policy.get("penalty_percent", 0), 100) if is_late else 1
 
     def _nearest(self, kind, student):
+        """Return the student's own row of this kind, else their team's row, else None."""
         rows = [row for row in self.rows.values() if row.kind == kind and row.level != "group"]
         own = [row for row in rows if self.reaches(row, student)]
         return min(own, key=lambda row: row.level == "team", default=None)
 
     def expected(self, student):
+        """Return what the student's gradebook cell should hold now."""
         if any(self.reaches(row, student) for row in self.lost):
             return Expected(None, must_be_listed=True)
         if override := self._nearest("override", student):
@@ -166,7 +183,7 @@ class Model:
         return Expected(share, may_wait, is_unseen and not has_own_row)
 
     def _worksheet_is_ahead(self, student):
-        """Whether Moodle has a time that is later than that of any new files that we have seen."""
+        """Return whether Moodle's worksheet has a later time than any new files that were seen."""
         last, _ = self.exported.get(self.lms.owner_of(student), (None, False))
         known = self.known[self.lms.owner_of(student)]
         is_resent = last in known and last.program in [each.program for each in known[:-1]]

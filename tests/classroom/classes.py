@@ -1,4 +1,4 @@
-"""Invented classes, and `grade batch` run on them."""
+"""Sample programs, and `Classroom`, which runs `grade batch` on an invented class."""
 
 import csv
 import json
@@ -22,26 +22,33 @@ FOUR_CHECKS = """
 
 
 def reference(number):
+    """Return the reference solution of the built-in exercise with this number."""
     return (ROOT / f"solutions/exercise-{number:02}/solution.py").read_text(encoding="utf-8")
 
 
 def starter(number):
+    """Return the starter file of the built-in exercise with this number."""
     return (ROOT / f"exercises/exercise-{number:02}/solution.py").read_text(encoding="utf-8")
 
 
 def right_up_to(most):
+    """Return a `double` function that is right for numbers up to `most`, and wrong above it."""
     return f"def double(n):\n    return 2 * n if n <= {most} else 0\n"
 
 
 class Classroom:
+    """A teacher's working folder, with the students' work in `source` and the marks in `out`."""
+
     wants_lines = False
+    """Whether batches search for suspect lines, which is slow."""
 
     def __init__(self, folder, uses_ready_made=False):
-        """See `ready_made.py` for `uses_ready_made`."""
+        """If `uses_ready_made` is true, batches reuse earlier results. See `ready_made.py`."""
         self.uses_ready_made = uses_ready_made
         self.folder, self.out, self.source = folder, folder / "marks", "class"
 
     def hand_in(self, files, as_zip=False):
+        """Add files to the folder `class`, or make them a zip that the next runs grade."""
         if as_zip:
             self.source = write(self.folder / "download.zip", zipped(files)).name
             return
@@ -49,21 +56,23 @@ class Classroom:
             write(self.folder / "class" / name, content)
 
     def download(self, name, files):
-        """Hands these in as a download of their own, which the next runs grade."""
+        """Write files into a separate download with this name, which the next runs grade."""
         self.source = name
         for path, content in files.items():
             write(self.folder / name / path, content)
 
     def start_over(self):
+        """Delete the marks folder."""
         shutil.rmtree(self.out)
 
     def own_course(self, suite=FOUR_CHECKS, yaml=""):
-        """The command finds it, because it runs in this folder."""
+        """Create a course with one exercise, `task`, in the folder where the command runs."""
         make_course(self.folder, suite, DOUBLE, yaml)
 
     def words(self, *options):
-        """With one job, unless a test asks for more: a second is slower for so few students."""
-        options += ("--no-lines",) * (not self.wants_lines)
+        """Return the command's arguments. One job is the default: it is faster for a tiny class."""
+        if not self.wants_lines:
+            options += ("--no-lines",)
         return ["batch", self.source, "--out", "marks", "--jobs", "1", *map(str, options)]
 
     def run(self, *options, **how):
@@ -71,36 +80,42 @@ class Classroom:
         return run(*self.words(*options), cwd=self.folder, lines=True, **how)
 
     def grade(self, *options, **how):
-        """Runs it to success, and gives the summary."""
+        """Run a batch, assert that it succeeds, and return its JSON summary."""
         result = self.run(*options, "--format", "json", **how)
         assert (result.status, result.err) == (0, "")
         self.summary = result.json
         return result.json
 
     def refusal(self, *options, **how):
+        """Run a batch, assert that it is refused as a wrong command, and return the message."""
         result = self.run(*options, **how)
         assert (result.status, result.out) == (2, "")
         return result.err
 
     def fill(self, data, *options, name="book.csv"):
-        """The filled gradebook. The teacher's own must stay as it was."""
+        """Run a batch with this gradebook, and return the filled copy.
+
+        This also asserts that the teacher's own file is unchanged.
+        """
         data = data if isinstance(data, bytes) else data.encode()
         self.grade("--gradebook", write(self.folder / name, data).name, *options)
         assert (self.folder / name).read_bytes() == data
         return (self.out / "upload" / name).read_bytes()
 
     def cells(self, data, *options):
-        """The marks in a filled Canvas gradebook: by the column's heading, and then by the id."""
+        """Fill a Canvas gradebook, and return its marks by column heading and student id."""
         header, *rows = csv.reader(self.fill(data, *options).decode().splitlines())
         columns = [n for n, heading in enumerate(header) if heading.endswith(")")]
         return {header[n]: {row[1]: row[n] for row in rows if row[1]} for n in columns}
 
     @property
     def rows(self):
+        """Return the rows of grades.csv."""
         with open(self.out / "grades.csv", encoding="utf-8", newline="") as file:
             return list(csv.DictReader(file))
 
     def column(self, name):
+        """Return one column of grades.csv, by student id."""
         return {row["student_id"]: row[name] for row in self.rows}
 
     @property
@@ -109,7 +124,7 @@ class Classroom:
 
     @property
     def changes(self):
-        """Without their times."""
+        """Return the rows of changes.csv, without their times."""
         with open(self.out / "changes.csv", encoding="utf-8", newline="") as file:
             header, *rows = csv.reader(file)
         assert header == ["time", "student_id", "exercise", "before", "after", "cause"]
@@ -121,7 +136,7 @@ class Classroom:
 
     @property
     def by_exercise(self):
-        """Each row's score, or its status if it was not graded."""
+        """Return each score by student id and exercise number, or the status if not graded."""
         found = {}
         for row in self.rows:
             value = float(row["score"]) if row["status"] == "graded" else row["status"]
@@ -129,12 +144,13 @@ class Classroom:
         return found
 
     def attention(self, topic):
+        """Return the last summary's messages on one topic, by student id."""
         notices = (each for each in self.summary["attention"] if each["topic"] == topic)
         return {each["student_id"]: each["message"] for each in notices}
 
     @property
     def held(self):
-        """Why each student's mark is held back."""
+        """Return why each student's mark is held back, by student id."""
         notices = (each for each in self.summary["attention"] if each["held"])
         return {each["student_id"]: each["message"] for each in notices}
 
@@ -145,6 +161,7 @@ class Classroom:
 
     @property
     def files(self):
+        """Return the contents of each file in the marks folder, except for the store."""
         paths = sorted(path for path in self.out.rglob("*") if path.is_file())
         return {
             path.relative_to(self.out).as_posix(): path.read_bytes()

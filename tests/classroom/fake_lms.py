@@ -1,4 +1,4 @@
-"""What each LMS would export for an invented class, and whom it would give each feedback file."""
+"""Imitates each LMS: its downloads, its gradebook, and who receives each feedback file."""
 
 import csv
 import io
@@ -12,11 +12,13 @@ DUE = datetime(2026, 3, 4, 23, 59)
 
 
 class HandIn(NamedTuple):
+    """One attempt that a student has handed in. `serial` numbers all attempts in order."""
+
     program: str
     is_late: bool
     serial: int
     by: str
-    """The student who pressed the button."""
+    """The student who uploaded the work, who may be any member of a team."""
 
     @property
     def time(self):
@@ -24,7 +26,10 @@ class HandIn(NamedTuple):
 
 
 class Folders:
-    """No LMS: a folder for each student, and the teacher's own list."""
+    """A class without an LMS: a folder for each student, and the teacher's own list.
+
+    This is also the base class for each imitated LMS.
+    """
 
     name = "folders"
     has_lateness = False
@@ -37,7 +42,7 @@ class Folders:
 
     def __init__(self):
         self.teams = {}
-        """Each team's members, by the one that its work is filed under."""
+        """The members of each team, by its owner: the member whom its work is filed under."""
         self.work = {student: [] for student in STUDENTS}
         self.cells = dict.fromkeys(STUDENTS, "")
 
@@ -58,7 +63,7 @@ class Folders:
         self.work[self.owner_of(hand_in.by)].append(hand_in)
 
     def download(self, owners, sources):
-        """The files, and the attempts that they hold."""
+        """Return the files of a download with these owners' work, and the attempts in it."""
         attempts = {o: self.work[o] if self.keeps_attempts else self.work[o][-1:] for o in owners}
         files = {self.path(o, e): sources[e.program] for o, own in attempts.items() for e in own}
         return files, attempts
@@ -73,7 +78,7 @@ class Folders:
         return student
 
     def typed(self, student):
-        """What the teacher calls the student in a row."""
+        """Return the id or name that the teacher types for a student in the CSV files."""
         return NAMES[student]
 
     def team_name(self, owner):
@@ -83,11 +88,12 @@ class Folders:
         return [["Username", "Name", "Task"], *([s, NAMES[s], self.cells[s]] for s in STUDENTS)]
 
     def export(self):
+        """Return the gradebook as CSV text."""
         csv.writer(text := io.StringIO()).writerows(self.table())
         return text.getvalue()
 
     def cells_in(self, upload):
-        """Each student's cell in a file for upload."""
+        """Return each student's cell in a filled gradebook."""
         header, *rows = csv.reader(upload.splitlines())
         column = next(n for n, heading in enumerate(header) if heading.startswith(self.column))
         found = {s: row[column] for s in STUDENTS for row in rows if NAMES[s][:2] in ",".join(row)}
@@ -122,6 +128,7 @@ class Canvas(Folders):
         return [header, ["Points Possible", "", "", "10", "100"], *rows]
 
     def recipients(self, path):
+        """Return the students who would receive the feedback file with this name."""
         number, attachment = [part for part in path.split("_") if part.isdecimal()][:2]
         owner = self.owner_of(next(s for s in STUDENTS if NUMBERS[s] == number))
         assert int(attachment) - 90000 in [each.serial for each in self.work[owner]]
@@ -169,7 +176,7 @@ class Moodle(Folders):
 
 
 class MoodleTeams(Moodle):
-    """A team assignment. Each team's number is also that of a student in the other team."""
+    """A Moodle team assignment. Each team has the same number as a student in the other team."""
 
     name = "Moodle-teams"
     needs_matches = False
@@ -212,7 +219,7 @@ class Blackboard(Folders):
 
 
 class Brightspace(Folders):
-    """Its gradebook lacks the download's ids, so a student's id changes when they hand in."""
+    """Brightspace's gradebook lacks the download's ids, so handing in changes a student's id."""
 
     name = "Brightspace"
     has_lateness, keeps_attempts, maximum = True, True, 100
@@ -234,7 +241,7 @@ class Brightspace(Folders):
 
 
 class Gradescope(Folders):
-    """It lists a team's work under each member, so each has work of their own."""
+    """Gradescope lists a team's work under each member, so each has work of their own."""
 
     name = "Gradescope"
     has_lateness = True

@@ -1,4 +1,4 @@
-"""A class with every accident, and suites that could carry one student's run into the next."""
+"""Batches with every kind of broken submission, and with suites that keep state between runs."""
 
 import json
 from collections import Counter
@@ -10,6 +10,7 @@ from support import QUICK_LIMITS, make_course, notebook, run, write, zipped
 
 
 def on_three(statement):
+    """Return a `double` function that runs this statement when it is called with 3."""
     return f"def double(n):\n    if n == 3:\n        {statement}\n    return 2 * n\n"
 
 
@@ -174,7 +175,7 @@ def test_without_confinement_a_batch_needs_the_flag(real_room):
 
 
 def test_files_that_are_made_to_be_slow_to_read_do_not_hold_up_the_class(real_room):
-    """Read without care, each would outlast this test's time limit."""
+    """A naive parser would take longer on each of these files than this test's timeout."""
     keywords = ",".join(f"a{n}=1" for n in range(110_000))
     real_room.hand_in(
         {

@@ -1,4 +1,4 @@
-"""Whichever attempt counts, its mark reaches the upload and its report the zip."""
+"""The attempt that counts gets its mark into the gradebook, and its report into the zip."""
 
 import zipfile
 

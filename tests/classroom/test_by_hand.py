@@ -17,17 +17,20 @@ ALSO_GREEDY = "def best_move(n):\n    if n > 3:\n        return 3\n    return n\
 
 
 def adjust(room, rows, policy=None):
+    """Write adjustments.csv, from rows of text or as exact bytes, and policy.yaml if given."""
     write(room.out / "adjustments.csv", rows if isinstance(rows, bytes) else HEADER + rows)
     if policy is not None:
         write(room.out / "policy.yaml", policy)
 
 
 def report(room, name):
+    """Return the text of a student's report, without its HTML tags."""
     page = (room.out / f"reports/{name}.html").read_text(encoding="utf-8")
     return " ".join(re.sub("<[^>]*>", " ", page.partition("<main")[2]).split())
 
 
 def brightspace(id, day, source):
+    """Return the file of a Brightspace download for work handed in on this day of March."""
     return {f"{id}-7 - Student {id} - Mar {day}, 2026 1100 AM/solution.py": source}
 
 
@@ -121,39 +124,40 @@ def test_an_item_leaves_the_list_once_it_is_dealt_with(room):
     assert (room.attention("load_error"), room.scores["bo"]) == ({}, 0)
 
 
-def test_a_row_for_a_group_or_a_mistake_reaches_all_in_it_and_a_students_own_row_wins(room):
-    room.hand_in({"a.py": GREEDY, "b.py": ALSO_GREEDY, "c.py": NEARLY, "d.py": RIGHT})
-    room.grade()
-    groups = room.column("group")
+def test_a_row_for_a_group_or_a_mistake_reaches_all_in_it_and_a_students_own_row_wins(real_room):
+    real_room.hand_in({"a.py": GREEDY, "b.py": ALSO_GREEDY, "c.py": NEARLY, "d.py": RIGHT})
+    real_room.grade()
+    groups = real_room.column("group")
     assert groups["a"] == groups["b"] != groups["c"] and not groups["d"]
     rows = f"group:{groups['a']},,Style,1,For both\nb,,Style,2,\nd,,Style,0,\n"
     mistake = "Mistake: No-Move-When-Lost,,Style,0.5,\nmistake:no-move-when-lost,,,-1,Move anyway\n"
-    adjust(room, f"{rows}{mistake}group:gone,,,1,\n", STYLE)
-    room.grade()
-    assert room.scores == {"a": 3.5, "b": 4.5, "c": 8, "d": 10}
-    assert ["For both" in report(room, each) for each in "abcd"] == [True, True, False, False]
-    assert "-1 Move anyway" in report(room, "c")
-    assert 'nobody has the group "gone"' in room.attention("unmatched")[None]
+    adjust(real_room, f"{rows}{mistake}group:gone,,,1,\n", STYLE)
+    real_room.grade()
+    assert real_room.scores == {"a": 3.5, "b": 4.5, "c": 8, "d": 10}
+    assert ["For both" in report(real_room, each) for each in "abcd"] == [True, True, False, False]
+    assert "-1 Move anyway" in report(real_room, "c")
+    assert 'nobody has the group "gone"' in real_room.attention("unmatched")[None]
 
 
-def test_groups_need_no_named_mistake_and_last_through_a_new_suite_seed_and_late_work(room):
-    room.own_course()
+def test_groups_need_no_named_mistake_and_last_through_a_new_suite_seed_and_late_work(real_room):
+    real_room.own_course()
     other_way = "def double(x):\n    if x > 2:\n        return 0\n    return x + x\n"
-    room.hand_in({"a.py": right_up_to(2), "b.py": other_way, "c.py": right_up_to(3)})
-    room.hand_in({"d.py": "def double(n):\n    return 2 * n if n < 3 else 1\n"})
-    room.grade()
-    before = room.column("group")
+    real_room.hand_in({"a.py": right_up_to(2), "b.py": other_way, "c.py": right_up_to(3)})
+    real_room.hand_in({"d.py": "def double(n):\n    return 2 * n if n < 3 else 1\n"})
+    real_room.grade()
+    before = real_room.column("group")
     assert before["a"] == before["b"] and len(set(before.values())) == 3
-    suite = room.folder / "solutions/task/test_task.py"
+    suite = real_room.folder / "solutions/task/test_task.py"
     suite.write_text(suite.read_text() + "def test_five(): assert double(5) == 10\n")
-    room.download("late", {"e.py": right_up_to(2) + "# Late.\n"})
-    room.grade("--seed", 5)
-    assert room.column("group") == before | {"e": before["a"]}
+    real_room.download("late", {"e.py": right_up_to(2) + "# Late.\n"})
+    real_room.grade("--seed", 5)
+    assert real_room.column("group") == before | {"e": before["a"]}
 
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
-    room = Classroom(tmp_path_factory.mktemp("small"))
+    """Return a graded class of two. Its `clean` is grades.csv for plainly written adjustments."""
+    room = Classroom(tmp_path_factory.mktemp("small"), uses_ready_made=True)
     room.hand_in({"ada.py": NEARLY, "bo.py": GREEDY})
     adjust(room, 'ada,3,Style,1.5,"Très bien, mais; «déjà» vu"\nbo,,Style,0,\nbo,,,-0.5,\n', STYLE)
     room.grade()
@@ -241,6 +245,7 @@ def test_reveal_shows_what_hidden_checks_found_once_everyones_time_is_up(room):
 
 
 def feedback(room, system):
+    """Return the files in the zip of reports for an LMS."""
     with zipfile.ZipFile(room.out / f"upload/{system}-feedback.zip") as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 

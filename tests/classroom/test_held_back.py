@@ -16,11 +16,12 @@ from grader.classroom.concerns import Concern, ConcernKind
 
 
 def book(ids, **cells):
+    """Return a gradebook with a row for each id, and with the marks in `cells`."""
     return "Name,Exercise 3\n" + "".join(f"{id},{cells.get(id, '')}\n" for id in ids)
 
 
 def packed_with(method, files):
-    """A zip whose entries say that they are packed with another method than Deflate."""
+    """Return a zip whose entries claim to use this compression method, though they use Deflate."""
     data = bytearray(zipped(files))
     for signature, offset in ((b"PK\x03\x04", 8), (b"PK\x01\x02", 10)):
         at = -1
@@ -76,7 +77,7 @@ def test_every_kind_of_concern_has_a_ruling():
 
 
 def test_deflate64_is_graded_or_named(room):
-    """It differs from Deflate only in long repeats, which the checksum gives away."""
+    """Deflate64 differs from Deflate only in long repeats, and the checksum then shows that."""
     data = packed_with(9, {"ada.py": RIGHT, "bo.py": RIGHT + "# Bo\n"})
     at = data.rindex(b"PK\x01\x02") + 16
     room.source = write(room.folder / "class.zip", data[:at] + b"\0\0\0\0" + data[at + 4 :]).name
@@ -97,7 +98,8 @@ def test_a_file_that_the_teacher_may_not_read_is_our_fault():
             (room.folder / "class" / name).chmod(mode)
         # Root may read anything, unless it gives up that right.
         drop = "-dac_override,-dac_read_search"
-        plain = ["setpriv", f"--bounding-set={drop}", f"--inh-caps={drop}"] * (not os.geteuid())
+        is_root = os.geteuid() == 0
+        plain = ["setpriv", f"--bounding-set={drop}", f"--inh-caps={drop}"] if is_root else []
         if plain and not shutil.which("setpriv"):
             pytest.skip("root cannot give up its rights without setpriv")
         command = [*plain, sys.executable, "-m", "grader"]
@@ -108,17 +110,19 @@ def test_a_file_that_the_teacher_may_not_read_is_our_fault():
         assert room.files["upload/book.csv"].decode() == book(ids, ada=10)
 
 
-def test_a_program_that_meets_a_limit_or_is_stopped_in_loading_is_listed(room):
+def test_a_program_that_meets_a_limit_or_is_stopped_in_loading_is_listed(real_room):
     limits = "limits: {cpu_seconds: 0.3, total_seconds: 0.3, memory_mb: 64}"
-    room.own_course(FOUR_CHECKS, limits)
+    real_room.own_course(FOUR_CHECKS, limits)
     burn = "end = __import__('time').process_time() + 0.2\n"
     burn += "    while __import__('time').process_time() < end: pass"
     slow, large = (f"def double(n):\n    {x}\n    return 2 * n\n" for x in (burn, "bytes(10**9)"))
-    room.hand_in({"slow.py": slow, "large.py": large, "loads.py": "while 1: pass\n" * 40 + DOUBLE})
-    room.grade()
-    assert "used up the 0.3 s" in room.attention("timeout")["slow"]
-    assert "64 MB" in room.attention("timeout")["large"]
-    assert "While loading" in room.attention("load_error")["loads"]
+    real_room.hand_in(
+        {"slow.py": slow, "large.py": large, "loads.py": "while 1: pass\n" * 40 + DOUBLE}
+    )
+    real_room.grade()
+    assert "used up the 0.3 s" in real_room.attention("timeout")["slow"]
+    assert "64 MB" in real_room.attention("timeout")["large"]
+    assert "While loading" in real_room.attention("load_error")["loads"]
 
 
 @pytest.mark.parametrize("row", ["ada,exercise-03,7,5", "ada,3,+2,Bonus", "ada,3,-1,Style"])

@@ -44,7 +44,7 @@ def test_another_course_is_refused_even_with_the_same_id(graded, has_moved):
 @pytest.mark.parametrize("how", [shutil.move, shutil.copytree])
 def test_a_course_that_has_moved_and_been_edited_is_the_same(graded, how):
     how(graded.folder / "course", graded.folder / "new")
-    reference = DOUBLE + "# Tidied\n" * (how is shutil.move)
+    reference = DOUBLE + "# Tidied\n" if how is shutil.move else DOUBLE
     make_course(graded.folder / "new", FOUR_CHECKS.replace("(4) == 8", "(0) == 0"), reference)
     graded.grade("--course", "new")
     assert graded.changes == [("bo", "task", "5", "7.5", "suite or seed changed")]
@@ -141,6 +141,7 @@ def test_a_file_that_is_put_back_counts_again(room):
 
 
 def test_absent_work_is_graded_again_with_all_its_files(graded):
+    graded.uses_ready_made = False
     code = "from helper import FACTOR\ndef double(n): return FACTOR * n"
     files = {"solution.py": code, "helper.py": "FACTOR = int(open('f.txt').read())", "f.txt": "2"}
     graded.download("late", {"cy.zip": zipped(files), "di.rar": b"Rar!\x1a\x07"})

@@ -1,4 +1,4 @@
-"""A student's mark depends on their own work and on today's suite, and the batch always ends."""
+"""A mark depends only on the student's work and the current suite, and a batch always ends."""
 
 import sys
 
@@ -16,25 +16,33 @@ BAGS = {
 }
 
 
-@pytest.mark.parametrize("order", [list, reversed])
-def test_each_result_is_that_of_the_file_alone_in_any_order(real_room, order):
-    suite = """
-        from solution import Bag
-        __ITEMS, BAG = [1, 2], Bag([4, 5])
-        def test_made_at_import(): assert BAG.total() == 9
-        def test_private_name(): assert Bag(__ITEMS).total() == 3
-        def test_again(): assert Bag(__ITEMS).total() == 3
-    """
-    make_course(real_room.folder, suite, BAGS["copies"], "points: 3")
-    files = {f"{number}{name}": BAGS[name] for number, name in enumerate(order(BAGS))}
-    real_room.hand_in({f"{id}.py": source for id, source in files.items()})
-    real_room.grade()
-    alone = {
-        id: run("task", f"class/{id}.py", "--format", "json", cwd=real_room.folder) for id in files
+BAG_SUITE = """
+    from solution import Bag
+    __ITEMS, BAG = [1, 2], Bag([4, 5])
+    def test_made_at_import(): assert BAG.total() == 9
+    def test_private_name(): assert Bag(__ITEMS).total() == 3
+    def test_again(): assert Bag(__ITEMS).total() == 3
+"""
+
+
+@pytest.fixture(scope="module")
+def scores_alone(tmp_path_factory):
+    """Return the score that each of `BAGS` gets from a `grade` command of its own."""
+    course = make_course(tmp_path_factory.mktemp("alone"), BAG_SUITE, BAGS["copies"], "points: 3")
+    files = {name: write(course / f"class/{name}.py", source) for name, source in BAGS.items()}
+    return {
+        name: run("task", file, "--format", "json", cwd=course).score
+        for name, file in files.items()
     }
-    assert real_room.scores == {id: result.score for id, result in alone.items()}
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_each_result_is_that_of_the_file_alone_in_any_order(real_room, scores_alone, order):
+    make_course(real_room.folder, BAG_SUITE, BAGS["copies"], "points: 3")
+    real_room.hand_in({f"{n}{name}.py": BAGS[name] for n, name in enumerate(order(BAGS))})
+    real_room.grade()
     by_name = {id[1:]: score for id, score in real_room.scores.items()}
-    assert by_name == {"empties": 2, "copies": 3, "adds": 0, "keeps": 3}
+    assert by_name == scores_alone == {"empties": 2, "copies": 3, "adds": 0, "keeps": 3}
 
 
 @pytest.mark.parametrize(("use", "words"), [("sum", "still working"), ("set", " MB")])

@@ -1,4 +1,4 @@
-"""Slips in which a download, a column or a decision is meant for something else."""
+"""A teacher uses a download, a column or a decision by mistake for another assignment."""
 
 import pytest
 from classes import GREEDY, NEARLY, RIGHT, reference
@@ -14,6 +14,7 @@ PENALTY = "due: 2026-03-04 23:59\ntimezone: UTC\npenalty_percent: 10\n"
 
 
 def week(pattern, text, *rest):
+    """Return a download in which Ada and Bo hand in `text`, under paths made from `pattern`."""
     people = [("ada", 1), ("bo", 2)]
     return {pattern.format(name, *rest, id=id): text for name, id in people}
 
@@ -133,6 +134,7 @@ def test_a_terms_table_does_not_depend_on_the_order_of_its_folders(room):
     write(room.folder / "book.csv", BOOK.format(",", ","))
     for out, name in ("a", "ada_1_5_a.py"), ("b", "ada.py"), ("c", "ada.py"):
         room.download(f"in-{out}", {name: RIGHT})
-        room.grade("--out", out, *["--gradebook", "book.csv", "--column", "A"] * (out == "c"))
+        options = ["--gradebook", "book.csv", "--column", "A"] if out == "c" else []
+        room.grade("--out", out, *options)
     for order in "abc", "cba":
         assert "ada,Ada,10,10,10,30" in run("total", *order, cwd=room.folder).out.splitlines()

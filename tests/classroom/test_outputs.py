@@ -25,7 +25,7 @@ def gradescope(students):
 
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
-    room = Classroom(tmp_path_factory.mktemp("class"))
+    room = Classroom(tmp_path_factory.mktemp("class"), uses_ready_made=True)
     students = {"Ada": RIGHT, "Bo": GREEDY, "Cy": GREEDY, "Di": NEARLY, "Ed": b"%PDF-1.4"}
     room.hand_in(gradescope(students | dict.fromkeys(HOSTILE, SHOUT)))
     write(room.folder / "book.csv", "Name,Mark\nAda,\nBo,\nCy,\nDi,\nEd,\nFlo,\n")

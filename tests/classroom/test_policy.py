@@ -1,3 +1,5 @@
+"""Due dates, extensions and overrides in a batch, and errors in the teacher's files."""
+
 import os
 
 import pytest
@@ -8,34 +10,35 @@ DUE = "due: 2026-03-04 23:59\ntimezone: America/New_York\npenalty_percent: 10\n"
 
 
 def at(times):
+    """Return a Blackboard download with right work, given each student's day and time in March."""
     return {f"Nim_{id}_attempt_2026-03-{time}_a.py": RIGHT for id, time in times.items()}
 
 
-def test_lateness_extensions_and_overrides_need_no_regrade(room):
+def test_lateness_extensions_and_overrides_need_no_regrade(real_room):
     late = dict.fromkeys(["cy", "di", "ed", "flo"], "06-12-00-00")
-    room.hand_in(at({"ada": "04-23-59-59", "bo": "05-00-00-00", **late}))
-    room.grade()
-    assert "no due date" in room.attention("lateness")[None]
+    real_room.hand_in(at({"ada": "04-23-59-59", "bo": "05-00-00-00", **late}))
+    real_room.grade()
+    assert "no due date" in real_room.attention("lateness")[None]
     policy = {
         "policy.yaml": DUE,
         "extensions.csv": "student_id,exercise,until\ndi,,2026-03-06\ned,3,1 day\n",
         "overrides.csv": "student_id,exercise,score,reason\nflo,exercise-03,9.5,Was in hospital\n",
     }
     for name, text in policy.items():
-        write(room.out / name, text)
-    assert room.grade()["graded"] == 0
+        write(real_room.out / name, text)
+    assert real_room.grade()["graded"] == 0
     expected = {"ada": 10, "bo": 9, "cy": 8, "di": 10, "ed": 9, "flo": 9.5}
-    assert room.scores == expected
-    assert set(room.column("raw_score").values()) == {"10"}
-    assert [id for id, late in room.column("late").items() if late == "no"] == ["ada", "di"]
-    assert room.column("submitted")["bo"] == "2026-03-05 00:00:00-05:00"
-    assert room.column("note")["flo"] == "Override: Was in hospital"
-    assert b"hospital" not in room.files["reports/flo.html"]
-    assert b"9.5 / 10" in room.files["reports/flo.html"]
-    assert b"late, which cost 2." in room.files["reports/cy.html"]
-    assert room.grade("--regrade")["graded"] == 6
-    assert room.scores == expected
-    assert {name: room.files[name].decode() for name in policy} == policy
+    assert real_room.scores == expected
+    assert set(real_room.column("raw_score").values()) == {"10"}
+    assert [id for id, late in real_room.column("late").items() if late == "no"] == ["ada", "di"]
+    assert real_room.column("submitted")["bo"] == "2026-03-05 00:00:00-05:00"
+    assert real_room.column("note")["flo"] == "Override: Was in hospital"
+    assert b"hospital" not in real_room.files["reports/flo.html"]
+    assert b"9.5 / 10" in real_room.files["reports/flo.html"]
+    assert b"late, which cost 2." in real_room.files["reports/cy.html"]
+    assert real_room.grade("--regrade")["graded"] == 6
+    assert real_room.scores == expected
+    assert {name: real_room.files[name].decode() for name in policy} == policy
 
 
 def test_a_late_mark_without_a_time_is_one_step_and_is_listed(room):

@@ -42,7 +42,7 @@ def test_only_what_changed_is_regraded(room):
     assert (room.grade()["graded"], room.seed) == (0, 5)
 
 
-def test_the_seed_is_private_and_the_same_for_the_class(room, tmp_path):
+def test_the_seed_is_private_and_the_same_for_the_class(real_room, tmp_path):
     suite = """
         from grader.judge import seeded
         from solution import double
@@ -51,7 +51,7 @@ def test_the_seed_is_private_and_the_same_for_the_class(room, tmp_path):
             assert double(n) == 2 * n
     """
     seeds = set()
-    for each in (room, Classroom(tmp_path / "other")):
+    for each in (real_room, Classroom(tmp_path / "other")):
         each.own_course(suite)
         each.hand_in({f"{name}.py": "def double(n):\n    raise OSError(n)\n" for name in "ab"})
         each.grade("--jobs", 2)
@@ -65,8 +65,8 @@ def test_the_seed_is_private_and_the_same_for_the_class(room, tmp_path):
     assert len(seeds) == 2
 
 
-def test_a_grader_error_is_retried_and_is_never_a_zero(room, monkeypatch):
-    monkeypatch.setenv("FUSES", str(fuses := room.folder / "fuses"))
+def test_a_grader_error_is_retried_and_is_never_a_zero(real_room, monkeypatch):
+    monkeypatch.setenv("FUSES", str(fuses := real_room.folder / "fuses"))
     suite = """
         import os
         import solution
@@ -77,22 +77,23 @@ def test_a_grader_error_is_retried_and_is_never_a_zero(room, monkeypatch):
                 os._exit(1)
             assert double(1) == 2
     """
-    room.own_course(suite)
-    room.hand_in({"ada.py": DOUBLE + "ADA = 1\n", "bo.py": right_up_to(0)})
+    real_room.own_course(suite)
+    real_room.hand_in({"ada.py": DOUBLE + "ADA = 1\n", "bo.py": right_up_to(0)})
     for number in range(6):
         write(fuses / str(number), "")
-    write(room.folder / "book.csv", "Name,Mark\nada,3\nbo,\n")
-    result = room.run("--gradebook", "book.csv", "--column", "mark")
+    write(real_room.folder / "book.csv", "Name,Mark\nada,3\nbo,\n")
+    result = real_room.run("--gradebook", "book.csv", "--column", "mark")
     assert (result.status, "No score (1)" in result.out) == (3, True)
-    assert (room.column("score"), room.rows[0]["status"]) == (
+    assert (real_room.column("score"), real_room.rows[0]["status"]) == (
         {"ada": "", "bo": "0"},
         "grader_error",
     )
-    assert room.files["upload/book.csv"] == b"Name,Mark\nada,3\nbo,0\n"
-    assert (room.grade()["graded"], room.scores) == (1, {"ada": 10, "bo": 0})
+    assert real_room.files["upload/book.csv"] == b"Name,Mark\nada,3\nbo,0\n"
+    assert (real_room.grade()["graded"], real_room.scores) == (1, {"ada": 10, "bo": 0})
 
 
 def start(room, *options):
+    """Start a batch in a subprocess, and return without waiting for it."""
     (temporary := room.folder / "tmp").mkdir(exist_ok=True)
     env = environment(TMPDIR=str(temporary))
     command = [*COMMAND, *room.words("--jobs", 2, *options)]
@@ -101,7 +102,7 @@ def start(room, *options):
 
 @pytest.fixture
 def whole(room):
-    """The files of an undisturbed run. The folder is then emptied."""
+    """Return the output files of an undisturbed run, and then delete the marks folder."""
     room.own_course()
     room.hand_in(CLASS)
     room.grade("--seed", 1)
@@ -256,7 +257,7 @@ def test_a_store_in_format_1_opens_whole(room):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_gets_a_progress_bar(room):
     room.own_course()
-    room.hand_in(CLASS)
+    room.hand_in({f"s{n}.py": right_up_to(n) for n in range(3)})
     ours, theirs = os.openpty()
     env = environment(TERM="xterm")
     process = subprocess.Popen([*COMMAND, *room.words()], cwd=room.folder, env=env, stderr=theirs)
@@ -265,4 +266,4 @@ def test_a_terminal_gets_a_progress_bar(room):
     with open(ours, "rb", buffering=0) as terminal, pytest.raises(OSError):  # Its end of file.
         while chunk := terminal.read(4096):
             shown += chunk
-    assert (process.wait(), b"Grading" in shown, b"30/30" in shown) == (0, True, True)
+    assert (process.wait(), b"Grading" in shown, b"3/3" in shown) == (0, True, True)

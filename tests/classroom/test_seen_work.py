@@ -1,7 +1,9 @@
-"""A decision is about the work that was seen, and no edit of the review is lost in silence."""
+"""A decision covers only the work that the teacher saw, and a lost edit is always reported."""
+
+import shutil
 
 import pytest
-from classes import GREEDY, NEARLY, RIGHT
+from classes import GREEDY, NEARLY, RIGHT, Classroom
 from support import write
 
 from grader.classroom import filling
@@ -18,11 +20,12 @@ ALSO_GREEDY = "def best_move(n):\n    return 3 if n > 3 else n\n"
 
 
 def adjust(room, *rows):
+    """Replace adjustments.csv with a file that has these rows."""
     write(room.out / "adjustments.csv", HEADER + "".join(f"{row}\n" for row in rows))
 
 
-@pytest.fixture
-def graded(room):
+def grade_two(room):
+    """Grade Ada's and Bo's wrong programs, and set `room.groups` to their groups' keys."""
     room.hand_in({"ada.py": GREEDY, "bo.py": NEARLY})
     write(room.out / "policy.yaml", STYLE)
     room.grade()
@@ -30,40 +33,62 @@ def graded(room):
     return room
 
 
+@pytest.fixture
+def graded(room):
+    return grade_two(room)
+
+
+@pytest.fixture(scope="module")
+def really_graded(tmp_path_factory):
+    return grade_two(Classroom(tmp_path_factory.mktemp("grouped")))
+
+
+@pytest.fixture
+def grouped(really_graded, real_room):
+    """Return a class like `graded`, for tests in which later work must join an earlier group.
+
+    Reused results will not do for that. They may come from different seeds, and then show
+    different failures for programs that behave the same.
+    """
+    shutil.copytree(really_graded.folder, real_room.folder, dirs_exist_ok=True)
+    real_room.groups = really_graded.groups
+    return real_room
+
+
 @pytest.mark.parametrize("is_read_first", [True, False])
 @pytest.mark.parametrize("who", ["group", "mistake:always-takes-most"])
-def test_points_for_a_criterion_reach_no_later_work(graded, who, is_read_first):
-    who = graded.groups["ada"] if who == "group" else who
-    adjust(graded, f"{who},,Style,1,Too dense", f"{graded.groups['bo']},,Style,2,")
+def test_points_for_a_criterion_reach_no_later_work(grouped, who, is_read_first):
+    who = grouped.groups["ada"] if who == "group" else who
+    adjust(grouped, f"{who},,Style,1,Too dense", f"{grouped.groups['bo']},,Style,2,")
     if is_read_first:
-        graded.grade()
-    graded.download("late", {"cy.py": GREEDY, "bo.py": ALSO_GREEDY})
-    graded.grade()
-    assert graded.column("held") == {"ada": "", "bo": "to-be-marked", "cy": "to-be-marked"}
-    assert graded.column("comment") == {"ada": "Style: Too dense", "bo": "", "cy": ""}
-    adjust(graded, f"{who},,Style,1.5,Rather dense")
-    graded.grade()
-    assert graded.column("hand_points") == {"ada": "1.5", "bo": "0", "cy": "0"}
+        grouped.grade()
+    grouped.download("late", {"cy.py": GREEDY, "bo.py": ALSO_GREEDY})
+    grouped.grade()
+    assert grouped.column("held") == {"ada": "", "bo": "to-be-marked", "cy": "to-be-marked"}
+    assert grouped.column("comment") == {"ada": "Style: Too dense", "bo": "", "cy": ""}
+    adjust(grouped, f"{who},,Style,1.5,Rather dense")
+    grouped.grade()
+    assert grouped.column("hand_points") == {"ada": "1.5", "bo": "0", "cy": "0"}
 
 
-def test_what_a_row_covers_outlives_the_store(graded):
-    adjust(graded, f"{graded.groups['ada']},,Style,1,")
-    graded.hand_in({"cy.py": ALSO_GREEDY})
-    graded.grade()
-    (graded.out / "results.sqlite").unlink()
-    graded.grade()
-    assert graded.column("hand_points") == {"ada": "1", "bo": "0", "cy": "0"}
+def test_what_a_row_covers_outlives_the_store(grouped):
+    adjust(grouped, f"{grouped.groups['ada']},,Style,1,")
+    grouped.hand_in({"cy.py": ALSO_GREEDY})
+    grouped.grade()
+    (grouped.out / "results.sqlite").unlink()
+    grouped.grade()
+    assert grouped.column("hand_points") == {"ada": "1", "bo": "0", "cy": "0"}
 
 
-def test_any_other_row_for_a_group_reaches_later_work_which_is_listed_until_it_is_seen(graded):
-    row = f"{graded.groups['ada']},,,-2,Too dense"
-    adjust(graded, row)
-    graded.download("late", {"cy.py": ALSO_GREEDY})
-    graded.grade()
-    assert (graded.scores["cy"], graded.attention("decision").keys()) == (0.5, {"cy"})
-    adjust(graded, row, "cy,,seen,,")
-    graded.grade()
-    assert graded.attention("decision") == {}
+def test_any_other_row_for_a_group_reaches_later_work_which_is_listed_until_it_is_seen(grouped):
+    row = f"{grouped.groups['ada']},,,-2,Too dense"
+    adjust(grouped, row)
+    grouped.download("late", {"cy.py": ALSO_GREEDY})
+    grouped.grade()
+    assert (grouped.scores["cy"], grouped.attention("decision").keys()) == (0.5, {"cy"})
+    adjust(grouped, row, "cy,,seen,,")
+    grouped.grade()
+    assert grouped.attention("decision") == {}
 
 
 def test_an_override_stays_with_a_student_whose_id_changes_when_they_hand_in(room):
@@ -92,10 +117,13 @@ def test_a_new_criterion_changes_no_mark(room):
 
 
 def edit(room, old, new, name="adjustments.csv"):
-    """As the review does."""
-    old, new = (r and dict(zip(HEADINGS[name], r.split(","), strict=True)) for r in (old, new))
+    """Replace the row `old` with `new` in the way that `grade review` does, with a record."""
+
+    def cells(row):
+        return dict(zip(HEADINGS[name], row.split(","), strict=True)) if row else None
+
     files = TeacherFiles.read(room.out)
-    edits.with_edit(files, name, old, new).save_over(files)
+    edits.with_edit(files, name, cells(old), cells(new)).save_over(files)
 
 
 BO = "bo,,Style,1,"

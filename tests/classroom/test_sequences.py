@@ -36,6 +36,7 @@ from support import grade_each, make_course, write
 from grader.classroom import digests, grading
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import HEADINGS, TeacherFiles
+from grader.classroom.outputs import class_page, grades, workbook
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record.store import Store
 from grader.classroom.run import run_batch
@@ -44,7 +45,7 @@ from grader.course.exercise import Exercise
 from grader.judge.entry import Judge
 
 SEQUENCES, SEED = int(os.environ.get("SEQUENCES", 20)), int(os.environ.get("SEED", 0))
-"""How many are tried for each LMS."""
+"""How many sequences are tried for each LMS, and the seed from which they are drawn."""
 SOURCES = {
     "right": DOUBLE,
     "also right": DOUBLE.replace("2 * n", "n + n"),
@@ -58,12 +59,26 @@ KILLED = 9
 students, programs = st.sampled_from(STUDENTS), st.sampled_from(list(SOURCES))
 some_or_all = st.just(STUDENTS) | st.lists(students, min_size=1, max_size=2)
 next_download = st.none() | some_or_all
-"""A decision may first be read by a run that also brings new work."""
+"""Whose work comes with the next run, if any. So a new row may first be read with new work."""
+
+
+def rendered_now_and_then(render):
+    """Return a version of a slow `render` that really runs on every fifth call.
+
+    The model does not check the class page or the workbook, so they are rendered only to show that
+    no state crashes them. The other calls return contents that still change with the marks.
+    """
+    calls = itertools.count()
+
+    def cheaper(outcome, *rest):
+        return grades.render(outcome.marks) if next(calls) % 5 else render(outcome, *rest)
+
+    return cheaper
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    """A course whose judge gives, for each of the programs, what the real one gave once."""
+    """Yield a course whose judge reuses results, so that each program is graded only once."""
     top = make_course(tmp_path_factory.mktemp("course"), FOUR_CHECKS, DOUBLE).resolve()
     exercise = Exercise.load(top, "task")
     paths = {text: write(top / f"{name}/solution.py", text) for name, text in SOURCES.items()}
@@ -79,11 +94,14 @@ def course(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(grading, "Judge", ReadyMade)
         patch.setattr(digests, "of_suite", lambda *arguments: "the suite")
+        patch.setattr(Exercise, "load", staticmethod(lambda root, id: exercise))
+        for module in (class_page, workbook):
+            patch.setattr(module, "render", rendered_now_and_then(module.render))
         yield Course(top)
 
 
 def exit_at_write(number):
-    """End this process, as a kill would, just before it commits or renames for the nth time."""
+    """Make this process exit, as if killed, just before its commit or rename with this number."""
     count = itertools.count()
 
     def counted(function):
@@ -93,6 +111,8 @@ def exit_at_write(number):
 
 
 class Term(RuleBasedStateMachine):
+    """A state machine in which each rule is something that a student or the teacher does."""
+
     def __init__(self, system, course):
         super().__init__()
         self.lms, self.course = system(), course
@@ -240,7 +260,10 @@ class Term(RuleBasedStateMachine):
     @precondition(lambda self: self.model.lost)
     @rule(choice=st.sampled_from(["restore", "drop"]))
     def settle_the_lost_edits(self, choice):
-        self.model.restore_edits() if choice == "restore" else self.model.drop_edits()
+        if choice == "restore":
+            self.model.restore_edits()
+        else:
+            self.model.drop_edits()
         self.run(None, lost_edits=choice)
 
     @precondition(lambda self: sys.platform == "linux")
@@ -313,7 +336,9 @@ class Term(RuleBasedStateMachine):
     # A run, and what must hold after it.
 
     def request(self, who, **options):
-        """If any of these students have work, a download of it comes with a fresh export."""
+        """Return the request for a batch. If any of `who` have work, it has a download and
+        gradebook.
+        """
         lms, source = self.lms, None
         owners = {owner for owner in map(lms.owner_of, who or ()) if lms.work[owner]}
         if owners:
@@ -387,7 +412,7 @@ class Term(RuleBasedStateMachine):
             assert student in reached or is_listed, student
 
     def check_report(self, text, student):
-        """It has nobody else's comment, and has this student's score."""
+        """Assert that a report has this student's score, and no comment for another student."""
         assert set(re.findall(r"Only for (\w+ \w+)", text)) <= {NAMES[student]}, student
         mark = self.marks[student]
         if mark.score is not None and not mark.held:

@@ -1,4 +1,4 @@
-"""A teacher's term, slips and all. After each step, every cell is right or left alone."""
+"""Follows a teacher through a term, with mistakes. Each cell is always right, or left unchanged."""
 
 import csv
 import io
@@ -18,12 +18,15 @@ MISERE = "def best_move(sticks):\n    return (sticks - 1) % 4 or 1\n"
 
 
 def sent(name, day, text):
+    """Return the file of a Blackboard download for work that was handed in on this day of March."""
     return {f"Work_{name}_attempt_2026-03-{day:02}-12-00-00_solution.py": text}
 
 
 class Week(Classroom):
+    """The marks folder of one week's assignment."""
+
     def __init__(self, folder, number, exercise):
-        super().__init__(folder)
+        super().__init__(folder, uses_ready_made=True)
         self.out, self.number = folder / f"week-{number}", number
         self.flags = {"--course": "course", "-e": exercise, "--gradebook": "book.csv"}
         self.flags["--column"] = f"Week {number}"
@@ -32,7 +35,11 @@ class Week(Classroom):
         return ["batch", self.source, "--out", self.out.name, "--jobs", "1", *options]
 
     def check(self, cells, without=()):
-        """`cells` has each student's, in order. "" is a cell that is left alone."""
+        """Run a batch without the flags in `without`, and check the gradebook and the change log.
+
+        `cells` has each student's expected cell, separated by commas. An empty one is left
+        unchanged.
+        """
         was = (self.marks, self.changes) if self.out.joinpath("grades.csv").exists() else None
         self.grade(*(w for pair in self.flags.items() if pair[0] not in without for w in pair))
         rows = list(csv.reader(io.StringIO(self.files["upload/book.csv"].decode())))[1:]
@@ -46,7 +53,7 @@ class Week(Classroom):
             assert changed == {tuple(each.values())[1:5] for each in self.summary["changes"]}
 
     def step(self, cells, causes=""):
-        """The step's own run, and then one with each flag forgotten in turn."""
+        """Check a run with all flags, then one without each flag in turn, then one without any."""
         self.check(cells)
         assert {each["cause"] for each in self.summary["changes"]} == {*causes.split(",")} - {""}
         for flag in self.flags:
@@ -54,6 +61,7 @@ class Week(Classroom):
         self.check(cells, without=self.flags)
 
     def is_refused(self, *options):
+        """Assert that a batch with these options is refused, and changes no file."""
         before = self.files, (self.out / "results.sqlite").read_bytes()
         assert "Nothing was changed" in self.refusal(*options)
         assert (self.files, (self.out / "results.sqlite").read_bytes()) == before

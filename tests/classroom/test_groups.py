@@ -1,0 +1,25 @@
+"""Teachers write the ids of groups in their files, so the same failure must keep the same id."""
+
+from classes import right_up_to
+
+PROGRAMS = {
+    "returns": right_up_to(2),
+    "raises": "def double(n):\n    return mine\n",
+    "raises-too": "def double(n):\n    return yours\n",
+    "raises-another": "def double(n):\n    raise KeyError\n",
+    "syntax": "def double(:\n",
+}
+IDS = {
+    "returns": "goof6pe",
+    "raises": "gur4vfr",
+    "raises-too": "gur4vfr",
+    "raises-another": "gzbbyf5",
+    "syntax": "glnnsye",
+}
+
+
+def test_a_failure_has_the_same_group_id_as_in_earlier_releases(real_room):
+    real_room.own_course(yaml="examples: [{call: double(5), returns: 10}]")
+    real_room.hand_in({f"{name}.py": source for name, source in PROGRAMS.items()})
+    real_room.grade("--seed", 1)
+    assert real_room.column("group") == IDS
