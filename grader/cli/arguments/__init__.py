@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader import __version__
 from grader.cli.arguments import students, teachers
-from grader.cli.arguments.parser import Parser
+from grader.cli.parser import Parser
 
 COMMANDS = students.COMMANDS | teachers.COMMANDS
 _OVERVIEW = """\

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from grader.cli.arguments.parser import Parser
+from grader.cli.parser import Parser
 
 
 def _list() -> Parser:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from grader.cli.arguments.parser import Parser, positive
+from grader.cli.parser import Parser, positive
 
 _SOURCE = "an LMS's download, or a folder or zip"
 
