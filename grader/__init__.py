@@ -1,6 +1,9 @@
-"""Plygrade: a course in game-tree search that grades itself."""
+"""Plygrade: a course in game-tree search that grades itself.
+
+The `grade` command starts in `__main__.py`. docs/architecture.md describes the packages.
+"""
 
 __version__ = "0.5.0"
 
 HASH_SEED = "0"
-"""Judge and host both run with this PYTHONHASHSEED, so a set of texts has one order."""
+"""The PYTHONHASHSEED of every judge and host, so a set of strings has the same order in both."""

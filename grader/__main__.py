@@ -1,38 +1,42 @@
-"""Where `grade` and `python -m grader` start. It imports little, as it may have to start again."""
+"""The entry point of `grade` and `python -m grader`.
+
+This module imports very little, because Python may have to restart with other settings. Any time
+spent on imports before a restart is wasted.
+"""
 
 import os
 import sys
 
-from grader import restart
+from grader import cli, restart
+from grader.cli.commands import COMMANDS
 from grader.sandbox import standby
 
-COMMANDS = """
-    init serve learn site watch quiz hint trace play solution list update
-    batch review compare tournament paper total new verify handout export
-"""
+_HANDOUT_FILE_LIST = ".handout-files.json"
+"""The file that every handout has in its top folder."""
+_NEARBY_FOLDERS = (".", "..", "../..")
 
 
 def run() -> None:
+    """Make sure that code will be graded with the fixed hash seed, then run the command."""
     if restart.lacks_only_hash_seed() and _has_two_cores() and _will_need_a_worker(sys.argv[1:]):
-        # The worker has the hash seed, and this process runs no program.
+        # No restart is needed: the worker gets the hash seed, and this process runs no submission.
         standby.start("pytest", "grader.judge.workers.worker", "grader.sandbox.forked")
     else:
         restart.if_unfit()
-    from grader import cli
-
     cli.run()
 
 
 def _has_two_cores() -> bool:
+    """Return whether this is Linux, and the process may use at least two CPU cores."""
     return sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
 
 
-def _will_need_a_worker(words: list[str]) -> bool:
-    """Whether this looks like `grade ID` outside a handout. A wrong guess costs only time."""
-    if not words or words[0] in COMMANDS.split() or words[0].startswith("-"):
+def _will_need_a_worker(arguments: list[str]) -> bool:
+    """Guess whether the command is `grade ID` outside a handout. A wrong guess only costs time."""
+    if not arguments or arguments[0] in COMMANDS or arguments[0].startswith("-"):
         return False
-    folders = [*words, *(os.path.join(".", *[".."] * steps) for steps in range(3))]
-    return not any(os.path.exists(f"{folder}/.handout-files.json") for folder in folders)
+    folders = [*arguments, *_NEARBY_FOLDERS]
+    return not any(os.path.exists(f"{folder}/{_HANDOUT_FILE_LIST}") for folder in folders)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ import psutil
 import pytest
 import warm
 
-from grader.cli.arguments import COMMANDS
+from grader.cli.commands import COMMANDS
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = [sys.executable, "-m", "grader"]

@@ -1,59 +1,45 @@
-"""The `grade` command: arguments in, exit status out.
+"""The `grade` command. This package turns command-line arguments into calls, and prints results.
 
-Each command is a module with a `run` function, imported only when it is called.
+Start with `commands.py`, which lists the commands, and `dispatch.py`, which runs the chosen one.
+Each command has a module with two functions. `make_parser` declares the command's options, and
+`run` does the work and returns the exit status.
+
+A command's module is imported for `--help` and for a mistake in the arguments too. To keep those
+fast, it imports the rest of Plygrade inside its functions.
+
+`parser.py`, `console.py`, `courses.py` and `serving.py` are helpers that the commands share.
 """
 
 import gc
 import os
-import signal
 import sys
-from collections.abc import Sequence
-from importlib import import_module
-from typing import NoReturn
 
-from grader.cli import console
-from grader.errors import UsageError, describe_failure
-from grader.sandbox import standby
-
-WRONG_CALL, GRADER_FAILED, INTERRUPTED = 2, 3, 130
+# The exit statuses other than 0 (success) and 1 (less than full marks).
+USAGE_ERROR = 2
+GRADER_FAILED = 3
+INTERRUPTED = 130
 
 
-def main(words: Sequence[str]) -> int:
-    from grader.causes import Uncrossable
-    from grader.cli.arguments import parse
+def run() -> None:
+    """Run the command in `sys.argv`, and end the process with the command's exit status."""
+    # Garbage collection only costs time while pytest is imported. The judge turns it on again.
+    gc.disable()
+    # `__main__.py` imports this package before a possible restart, so these imports are late.
+    import signal
 
-    try:
-        options = parse(words)
-        status: int = import_module(f"{__name__}.{options.module}").run(options)
-        sys.stdout.flush()
-        return status
-    except UsageError as error:
-        console.complain(str(error))
-        return WRONG_CALL
-    except KeyboardInterrupt:
-        console.complain("Interrupted.")
-        return INTERRUPTED
-    except Uncrossable as refusal:
-        console.complain(f"Running your file {refusal}.")
-        return GRADER_FAILED
-    except BrokenPipeError:
-        return GRADER_FAILED  # The reader has gone, so there is nobody to tell.
-    except Exception as error:
-        console.complain(describe_failure(error))
-        return GRADER_FAILED
+    from grader.cli import console, dispatch
+    from grader.sandbox import standby
 
-
-def collect_garbage_from_now() -> None:
-    """For a command that runs long, once its imports are done."""
-    gc.freeze()
-    gc.enable()
-
-
-def run() -> NoReturn:
-    gc.disable()  # Collecting while pytest is imported only costs time. The judge turns it on.
     console.prepare()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = main(sys.argv[1:])
+    status = dispatch.main(sys.argv[1:])
     sys.stderr.flush()
     standby.dismiss()
-    os._exit(status)  # All is closed by now, and tearing down pytest's modules is slow.
+    # Skip Python's clean-up. Everything is closed by now, and unloading pytest's modules is slow.
+    os._exit(status)
+
+
+def enable_garbage_collection() -> None:
+    """Turn garbage collection back on. A long-running command calls this after its imports."""
+    gc.freeze()
+    gc.enable()

@@ -1,4 +1,7 @@
-"""What an exported autograder runs on Gradescope: `python -m grader.cli.autograder ROOT`."""
+"""The program that an exported autograder runs on Gradescope.
+
+It is started as `python -m grader.cli.autograder ROOT`, and is not one of the `grade` commands.
+"""
 
 import json
 import os
@@ -16,30 +19,38 @@ from grader.results import Result
 from grader.sandbox.base import FALLBACK_USER
 from grader.student.grading import result_of
 
-_NOBODY = 65534
+_NOBODY_USER_ID = 65534
 
 
 def main(root: Path) -> int:
-    source, results, submission = root / "source", root / "results", root / "submission"
+    """Grade `root/submission`, write `root/results/results.json`, and return the exit status."""
+    source = root / "source"
+    results_folder = root / "results"
+    submission = root / "submission"
     settings = json.loads((source / "autograder.json").read_bytes())
-    for folder in (results, submission):
+    for folder in (results_folder, submission):
         folder.mkdir(exist_ok=True)
-    # Where Landlock is missing, hosts run as a user to whom these are closed.
-    for folder in (source, results):
+    # If the kernel has no Landlock, hosts run as the user "nobody", who cannot open these folders.
+    for folder in (source, results_folder):
         folder.chmod(stat.S_IRWXU)
-    os.environ[FALLBACK_USER] = str(_NOBODY)
+    os.environ[FALLBACK_USER] = str(_NOBODY_USER_ID)
     os.environ["XDG_CACHE_HOME"] = str(root / "cache")  # That user cannot enter root's home.
-    course, ids = Course(source / "course"), settings["exercises"]
-    found = [_result(course, id, submission, settings["seed"], len(ids) > 1) for id in ids]
-    data = gradescope.of_assignment(found, settings["hidden"])
-    writing.replace(results / "results.json", json.dumps(data, indent=1).encode())
-    sys.stdout.buffer.write("\n".join(map(text.render, found)).encode())  # Only staff see this.
-    return GRADER_FAILED if any(each.score is None for each in found) else 0
+
+    course = Course(source / "course")
+    ids = settings["exercises"]
+    results = [_grade(course, id, submission, settings["seed"], len(ids) > 1) for id in ids]
+    data = gradescope.of_assignment(results, settings["hidden"])
+    writing.replace(results_folder / "results.json", json.dumps(data, indent=1).encode())
+    sys.stdout.buffer.write("\n".join(map(text.render, results)).encode())  # Only staff see this.
+    return GRADER_FAILED if any(result.score is None for result in results) else 0
 
 
-def _result(course: Course, id: str, submission: Path, seed: int, has_others: bool) -> Result:
+def _grade(
+    course: Course, id: str, submission: Path, seed: int, has_other_exercises: bool
+) -> Result:
+    """Grade one exercise. If the exercise is invalid, return a result without a score."""
     try:
-        return result_of(course, id, submission, seed, has_others=has_others)
+        return result_of(course, id, submission, seed, has_other_exercises=has_other_exercises)
     except UsageError as error:
         return Result.of_failure(id, id, Fraction(0), str(error))
 

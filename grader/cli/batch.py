@@ -1,4 +1,4 @@
-"""`grade batch [SOURCE] --out DIR`."""
+"""`grade batch [SOURCE] --out DIR` grades a whole class, and prints a summary."""
 
 import contextlib
 import json
@@ -7,28 +7,108 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.classroom.concerns import TOPICS
-from grader.classroom.marks import ClassMarks, Notice, Student
-from grader.classroom.outputs import folder
-from grader.classroom.planning import BatchRequest
-from grader.classroom.run import BatchSummary, run_batch
-from grader.classroom.statistics import by_exercise
-from grader.cli import GRADER_FAILED, collect_garbage_from_now, console, courses
-from grader.cli.progress_bar import progress_bar
+from grader.cli import GRADER_FAILED, console, courses, enable_garbage_collection
+from grader.cli.parser import SOURCE_HELP, Parser, positive_int
 from grader.errors import counted
-from grader.judge.entry import processors, start_workers
-from grader.lms import plain
-from grader.reports.wording import points
 
-_MOST_NOTICES = 5
-_MOST_CHANGES = 20
+if TYPE_CHECKING:
+    from grader.classroom.marks import ClassMarks, Notice
+    from grader.classroom.run import BatchSummary
+
+# How much the summary lists. The files in the marks folder have everything.
+_MAX_MISTAKES = 3
+_MAX_NOTICES = 5
+_MAX_CHANGES = 20
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        "batch",
+        "Grade a class. DIR holds the marks of one assignment. A later run with the same\n"
+        "DIR remembers your options, keeps earlier work, and grades only what has changed.\n\n"
+        "example: grade batch submissions.zip --out marks --gradebook export.csv",
+        usage="grade batch [SOURCE] --out DIR [options]",
+    )
+    parser.add_argument(
+        "source",
+        nargs="?",
+        type=Path,
+        metavar="SOURCE",
+        help=f"{SOURCE_HELP} (default: the work that is already in DIR)",
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", required=True, help="the folder for marks and reports"
+    )
+    parser.add_exercises("an exercise to grade; repeat for more (default: all that were handed in)")
+    parser.add_argument(
+        "--gradebook",
+        type=Path,
+        metavar="FILE",
+        help="a gradebook exported from your LMS; the marks go into a copy of it",
+    )
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the gradebook column to fill in: name one for the total, or one for each -e",
+    )
+    parser.add_argument(
+        "--jobs",
+        type=positive_int,
+        metavar="N",
+        help="how many submissions to grade at once (default: one per CPU core)",
+    )
+    parser.add_seed(None, "a seed to replace the private random one that is stored in DIR")
+    parser.add_no_lines()
+    parser.add_argument(
+        "--regrade", action="store_true", help="grade all work again, even if it has not changed"
+    )
+    parser.add_argument(
+        "--forget",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="remove what DIR has stored about a student, a download, an exercise or a column",
+    )
+    parser.add_argument(
+        "--restore-edits",
+        action="store_const",
+        const="restore",
+        dest="lost_edits",
+        help="put back your edits from `grade review` that a spreadsheet has overwritten",
+    )
+    parser.add_argument(
+        "--drop-edits",
+        action="store_const",
+        const="drop",
+        dest="lost_edits",
+        help="discard those overwritten edits, and keep the files as they are",
+    )
+    parser.add_argument(
+        "--same-assignment",
+        action="store_true",
+        help="accept a download even if it seems to belong to another assignment",
+    )
+    parser.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="grade even if this machine cannot fully sandbox the students' code",
+    )
+    parser.add_format("json")
+    return parser
 
 
 def run(options: Namespace) -> int:
-    collect_garbage_from_now()
-    start_workers(jobs := options.jobs or processors())
+    from grader.classroom.planning import BatchRequest
+    from grader.classroom.run import run_batch
+    from grader.judge.entry import processors, start_workers
+
+    enable_garbage_collection()
+    jobs = options.jobs or processors()
+    start_workers(jobs)
     request = BatchRequest(
         options.source,
         options.out,
@@ -49,38 +129,104 @@ def run(options: Namespace) -> int:
     )
     with contextlib.ExitStack() as stack:
         summary = run_batch(
-            request, lambda total: stack.enter_context(progress_bar("Grading", total))
+            request, lambda total: stack.enter_context(console.progress_bar("Grading", total))
         )
     if options.format == "json":
-        print(json.dumps(_as_data(summary), indent=2))
+        print(json.dumps(_as_json(summary), indent=2))
     else:
-        console.say_lines(_lines(summary, options.out))
-    has_failed = any(m.score is None and not m.is_excused for m in summary.outcome.marks)
+        console.print_lines(_summary_lines(summary, options.out))
+    has_failed = any(mark.score is None and not mark.is_excused for mark in summary.outcome.marks)
     return GRADER_FAILED if has_failed else 0
 
 
-def _lines(summary: BatchSummary, out: Path) -> Iterator[str]:
+def _summary_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
+    """Yield the lines of the summary that is printed after a batch. `out` is the marks folder."""
+    yield from _heading_lines(summary)
+    yield from _exercise_lines(summary.outcome)
+    yield from _change_lines(summary.outcome)
+    yield from _notice_lines(summary.outcome)
+    yield from _file_lines(summary, out)
+    for advice in summary.outcome.advice:
+        yield ""
+        yield advice
+
+
+def _heading_lines(summary: "BatchSummary") -> Iterator[str]:
+    """Yield the lines that say what was graded, and with which course and seed."""
+    from grader.lms import plain
+
     outcome = summary.outcome
-    kind = "" if outcome.system == plain.FOLDER else f", from {outcome.system}"
+    origin = "" if outcome.system == plain.FOLDER else f", from {outcome.system}"
     students = len(outcome.by_student())
     yield (
-        f"{outcome.source}{kind}: {counted(students, 'student')}. "
+        f"{outcome.source}{origin}: {counted(students, 'student')}. "
         f"Programs run: {summary.graded}. Unchanged since the last run: {summary.reused}."
     )
-    yield f"{f'Course: {outcome.course}. ' if outcome.course else ''}Seed: {outcome.seed}."
+    course = f"Course: {outcome.course}. " if outcome.course else ""
+    yield f"{course}Seed: {outcome.seed}."
+
+
+def _exercise_lines(outcome: "ClassMarks") -> Iterator[str]:
+    """Yield the lines with each exercise's statistics and its most common mistakes."""
+    from grader.classroom.statistics import by_exercise
+    from grader.reports.wording import points
+
     for each in by_exercise(outcome):
         yield ""
         yield (
             f"{each.blank.exercise}: {each.handed_in} handed in, "
             f"mean {points(each.mean, each.out_of)}, {each.full_marks} with full marks"
         )
-        yield from (f"  {len(marks):>4}  {found.mistake}" for found, marks in each.mistakes[:3])
-    yield from _changes(outcome)
+        for found, marks in each.mistakes[:_MAX_MISTAKES]:
+            yield f"  {len(marks):>4}  {found.mistake}"
+
+
+def _change_lines(outcome: "ClassMarks") -> Iterator[str]:
+    """Yield the lines that list the marks that have changed since the last run."""
+    from grader.classroom.marks import Notice, Student
+    from grader.classroom.outputs import folder
+
+    if not outcome.changes:
+        return
+    students = {student.id: student for student in outcome.by_student()}
+    yield ""
+    yield f"Marks changed ({len(outcome.changes)})"
+    for each in outcome.changes[:_MAX_CHANGES]:
+        what = f"{each.before or 'none'} to {each.after or 'none'} ({each.cause})"
+        student = students.get(each.student_id) or Student(each.student_id)
+        yield _notice_line(Notice("kept", what, student, each.exercise), len(outcome.blanks))
+    if len(outcome.changes) > _MAX_CHANGES:
+        yield f"  and {len(outcome.changes) - _MAX_CHANGES} more, in {folder.CHANGES}"
+
+
+def _notice_lines(outcome: "ClassMarks") -> Iterator[str]:
+    """Yield the lines that list what needs the teacher's attention, topic by topic."""
+    from grader.classroom.concerns import TOPICS
+    from grader.classroom.outputs import folder
+
     for topic, notices in outcome.by_topic().items():
-        yield from ("", f"{TOPICS[topic]} ({len(notices)})")
-        yield from (f"  {_told(each, len(outcome.blanks))}" for each in notices[:_MOST_NOTICES])
-        if len(notices) > _MOST_NOTICES:
-            yield f"  and {len(notices) - _MOST_NOTICES} more, in {folder.PAGE}"
+        yield ""
+        yield f"{TOPICS[topic]} ({len(notices)})"
+        for notice in notices[:_MAX_NOTICES]:
+            yield _notice_line(notice, len(outcome.blanks))
+        if len(notices) > _MAX_NOTICES:
+            yield f"  and {len(notices) - _MAX_NOTICES} more, in {folder.PAGE}"
+
+
+def _notice_line(notice: "Notice", exercise_count: int) -> str:
+    """Format a notice as an indented line. Its exercise is named only if the batch has several."""
+    if notice.student is None:
+        return f"  {notice.text}"
+    id, name = notice.student.id, notice.student.name
+    who = id if name in ("", id) else f"{name} ({id})"
+    where = f", {notice.exercise}" if notice.exercise and exercise_count > 1 else ""
+    return f"  {who}{where}: {notice.text}"
+
+
+def _file_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
+    """Yield the lines that list the main files in the marks folder, and what to do with each."""
+    from grader.classroom.outputs import folder
+
     files = {
         folder.PAGE: f"open this first, or mark by hand with `grade review {console.quoted(out)}`",
         folder.GRADES: f"every mark; {folder.WORKBOOK} has every check too",
@@ -89,33 +235,12 @@ def _lines(summary: BatchSummary, out: Path) -> Iterator[str]:
     files |= {name: f"upload this: {what}" for name, what in summary.uploads.items()}
     width = max(len(str(out / name)) for name in files)
     yield ""
-    yield from (f"{out / name!s:<{width}}  {what}" for name, what in files.items())
-    for advice in outcome.advice:
-        yield from ("", advice)
+    for name, purpose in files.items():
+        yield f"{out / name!s:<{width}}  {purpose}"
 
 
-def _changes(outcome: ClassMarks) -> Iterator[str]:
-    names = {student.id: student for student in outcome.by_student()}
-    if outcome.changes:
-        yield from ("", f"Marks changed ({len(outcome.changes)})")
-    for each in outcome.changes[:_MOST_CHANGES]:
-        what = f"{each.before or 'none'} to {each.after or 'none'} ({each.cause})"
-        student = names.get(each.student_id) or Student(each.student_id)
-        yield f"  {_told(Notice('kept', what, student, each.exercise), len(outcome.blanks))}"
-    if len(outcome.changes) > _MOST_CHANGES:
-        yield f"  and {len(outcome.changes) - _MOST_CHANGES} more, in {folder.CHANGES}"
-
-
-def _told(notice: Notice, exercises: int) -> str:
-    if notice.student is None:
-        return notice.text
-    id, name = notice.student.id, notice.student.name
-    who = id if name in ("", id) else f"{name} ({id})"
-    where = f", {notice.exercise}" if notice.exercise and exercises > 1 else ""
-    return f"{who}{where}: {notice.text}"
-
-
-def _as_data(summary: BatchSummary) -> dict[str, Any]:
+def _as_json(summary: "BatchSummary") -> dict[str, Any]:
+    """Return the summary of a batch as the object that `--format json` prints."""
     outcome = summary.outcome
     return {
         "schema": 1,

@@ -1,25 +1,46 @@
-"""`grade compare SOURCE`."""
+"""`grade compare SOURCE` lists the pairs of students whose code is very similar."""
 
 import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grader.classroom.comparing import in_download
-from grader.classroom.similarity.pairs import Author, Pair
-from grader.cli import collect_garbage_from_now, console, courses
+from grader.cli import console, courses, enable_garbage_collection
+from grader.cli.parser import SOURCE_HELP, Parser
 from grader.errors import counted, first_few
+
+if TYPE_CHECKING:
+    from grader.classroom.similarity.pairs import Author, Pair
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        "compare",
+        "List the students whose code is very similar. No code is run, and no mark changes.\n\n"
+        "example: grade compare submissions.zip -e 7 --format html > similar.html",
+    )
+    parser.add_argument("source", type=Path, metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_exercises("an exercise to compare; repeat for more (default: all source files)")
+    parser.add_argument(
+        "--all", action="store_true", help="also list the pairs that are not flagged as similar"
+    )
+    parser.add_format("json", "html")
+    return parser
 
 
 def run(options: Namespace) -> int:
-    collect_garbage_from_now()
+    from grader.classroom.comparing import in_download
+
+    enable_garbage_collection()
     course = courses.to_read(options.course)
     ids = course.find_all(options.exercise)
-    pairs, unread = in_download(options.source, course, ids, options.all)
+    pairs, not_compared = in_download(options.source, course, ids, options.all)
+    skipped_ids = [student.id for student in not_compared]
     if options.format == "json":
-        rows = ",\n".join(json.dumps(_as_data(each)) for each in pairs)
-        left_out = json.dumps([each.id for each in unread])
-        print(f'{{"schema": 1, "not_compared": {left_out}, "pairs": [\n{rows}\n]}}')
+        rows = ",\n".join(json.dumps(_as_json(pair)) for pair in pairs)  # One line for each pair.
+        print(f'{{"schema": 1, "not_compared": {json.dumps(skipped_ids)}, "pairs": [\n{rows}\n]}}')
         return 0
     if options.format == "html":
         from grader.classroom.similarity.page import render
@@ -27,14 +48,14 @@ def run(options: Namespace) -> int:
 
         sys.stdout.write(in_ascii(render(pairs, options.source.name)))
     else:
-        console.say_lines(_lines(pairs))
-    if unread:
-        names = first_few([each.id for each in unread])
-        console.complain(f"No code to compare for {counted(len(unread), 'student')}: {names}")
+        console.print_lines(_summary_lines(pairs))
+    if skipped_ids:
+        students = counted(len(skipped_ids), "student")
+        console.print_error(f"No code to compare for {students}: {first_few(skipped_ids)}")
     return 0
 
 
-def _as_data(pair: Pair) -> dict[str, object]:
+def _as_json(pair: "Pair") -> dict[str, object]:
     return {
         "a": pair.a.id,
         "b": pair.b.id,
@@ -44,19 +65,21 @@ def _as_data(pair: Pair) -> dict[str, object]:
     }
 
 
-def _lines(pairs: Sequence[Pair]) -> Iterator[str]:
-    flagged = sum(each.is_flagged for each in pairs)
+def _summary_lines(pairs: Sequence["Pair"]) -> Iterator[str]:
+    flagged = sum(pair.is_flagged for pair in pairs)
     yield f"Flagged as much alike: {counted(flagged, 'pair')}."
-    for each in pairs:
-        where = f", {each.exercise}" * bool(each.exercise) + " (not flagged)" * (
-            not each.is_flagged
-        )
-        yield f"  {each.similarity:.2f}  {_who(each.a)} and {_who(each.b)}{where}"
+    for pair in pairs:
+        line = f"  {pair.similarity:.2f}  {_name_and_id(pair.a)} and {_name_and_id(pair.b)}"
+        if pair.exercise:
+            line += f", {pair.exercise}"
+        if not pair.is_flagged:
+            line += " (not flagged)"
+        yield line
     if flagged:
         yield ""
-        yield "This is evidence, and no verdict: honest answers can be alike."
+        yield "This is evidence, but it is no verdict: honest answers can be alike."
         yield "To read each pair side by side, add: --format html > similar.html"
 
 
-def _who(author: Author) -> str:
+def _name_and_id(author: "Author") -> str:
     return author.id if author.name in ("", author.id) else f"{author.name} ({author.id})"

@@ -1,49 +1,123 @@
-"""`grade ID [FILE]`."""
+"""`grade ID [FILE]` grades one exercise, and prints the report.
+
+This is the default command, so it also handles `grade --help` and `grade` without arguments.
+"""
 
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grader import reports
-from grader.cli import GRADER_FAILED, WRONG_CALL, console, courses
-from grader.cli.arguments import COMMANDS
-from grader.course import trust
-from grader.course.catalogue import Course
+from grader import __version__
+from grader.cli import GRADER_FAILED, USAGE_ERROR, console, courses
+from grader.cli.commands import COMMANDS, FOR_STUDENTS, FOR_TEACHERS, Command
+from grader.cli.parser import Parser
 from grader.errors import UsageError, nearest
-from grader.reports import text, wording
-from grader.results import Progress, Result, TimeOut
-from grader.student.grading import result_of
+
+if TYPE_CHECKING:
+    from grader.course.catalogue import Course
+    from grader.results import Result
+
+_OVERVIEW = """\
+Plygrade: a course in game-tree search that grades itself.
+
+for students:
+{for_students}
+
+for teachers:
+{for_teachers}
+
+`grade COMMAND --help` describes a command."""
+
+
+def make_parser() -> Parser:
+    overview = _OVERVIEW.format(
+        for_students=_help_lines(FOR_STUDENTS), for_teachers=_help_lines(FOR_TEACHERS)
+    )
+    parser = Parser("", overview, usage="grade ID [FILE] [options] | grade COMMAND ...")
+    parser.add_argument("id", nargs="?", metavar="ID", help="the exercise")
+    parser.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE",
+        help="a source file, notebook, zip or folder (default: exercises/ID/solution.py)",
+    )
+    parser.add_seed(0, "the seed for the hidden checks' random test cases (default: 0)")
+    parser.add_format("json", "html", "junit")
+    parser.add_argument(
+        "--teacher", action="store_true", help="also show the inputs of hidden checks that fail"
+    )
+    parser.add_no_lines()
+    parser.add_argument("--version", action="version", version=f"plygrade {__version__}")
+    return parser
+
+
+def _help_lines(commands: Iterable[Command]) -> str:
+    return "\n".join(f"  grade {command.usage:<16} {command.summary}" for command in commands)
 
 
 def run(options: Namespace) -> int:
+    if options.id is None:
+        from grader.cli.welcome import print_welcome
+
+        print_welcome(courses.to_read(options.course))
+        return 0
+    return _grade(options)
+
+
+def _grade(options: Namespace) -> int:
+    """Grade the exercise that the options name, print its report, and return the exit status."""
+    from grader.course import trust
+    from grader.reports import text, wording
+    from grader.results import Progress, TimeOut
+    from grader.student.grading import result_of
+
     course = courses.to_run(options.course)
-    id, shown = _exercise_id(options.id, course), list[str]()
+    id = _find_exercise_id(options.id, course)
+    printed_heading = ""
 
-    def show(news: Progress) -> None:
-        if isinstance(news, TimeOut):
-            console.complain(wording.time_out(news))
+    def print_progress(progress: Progress) -> None:
+        """Print a timeout or the score at once, because the full report may take some seconds."""
+        nonlocal printed_heading
+        if isinstance(progress, TimeOut):
+            console.print_error(wording.time_out(progress))
         else:
-            named = replace(news, course=trust.name_of(course))
-            shown.append(text.heading(named, console.wants_colour()))
-            print(shown[0], end="", flush=True)
+            early_result = replace(progress, course=trust.name_of(course))
+            printed_heading = text.heading(early_result, console.wants_colour())
+            print(printed_heading, end="", flush=True)
 
-    on_progress = show if options.format == "text" else None
-    with_lines = not options.no_lines
     result = result_of(
-        course, id, options.file, options.seed, with_lines=with_lines, on_progress=on_progress
+        course,
+        id,
+        options.file,
+        options.seed,
+        with_lines=not options.no_lines,
+        on_progress=print_progress if options.format == "text" else None,
     )
     result = replace(result, course=trust.name_of(course))
-    mistyped = options.file is not None and not os.path.exists(options.file)
-    if mistyped and options.format == "text":
+    is_file_missing = options.file is not None and not os.path.exists(options.file)
+    # In the other formats, a program reads the output, and it expects a report in every case.
+    if is_file_missing and options.format == "text":
         raise UsageError(f"{options.file} does not exist. Check the name, and the current folder.")
-    _show(result if options.teacher else result.for_student(), options.format, "".join(shown))
+    shown = result if options.teacher else result.for_student()
+    _print_report(shown, options.format, printed_heading)
     if result.status == "grader_error":
         return GRADER_FAILED
-    return WRONG_CALL if mistyped else int(not result.is_done)
+    if is_file_missing:
+        return USAGE_ERROR
+    return 0 if result.is_done else 1
 
 
-def _exercise_id(word: str, course: Course) -> str:
+def _find_exercise_id(word: str, course: "Course") -> str:
+    """Return the id of the exercise that a word names.
+
+    If there is none, raise UsageError. Its message says so if the word is a mistyped command, or
+    the name of a file.
+    """
     try:
         return course.find(word)
     except UsageError:
@@ -54,10 +128,13 @@ def _exercise_id(word: str, course: Course) -> str:
         raise
 
 
-def _show(result: Result, format: str, shown: str) -> None:
-    """`shown` is the start of the report, which has been printed already."""
+def _print_report(result: "Result", format: str, printed_heading: str) -> None:
+    """Print the report in the given format, without the heading if that was printed earlier."""
+    from grader import reports
+    from grader.reports import text
+
     if format == "text":
-        report = text.render(result, console.wants_colour(), console.is_unicode())
-        sys.stdout.write(report.removeprefix(shown))
+        report = text.render(result, console.wants_colour(), console.supports_unicode())
+        sys.stdout.write(report.removeprefix(printed_heading))
     else:
         sys.stdout.write(reports.render(result, format))

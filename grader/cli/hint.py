@@ -1,27 +1,42 @@
-"""`grade hint ID`."""
+"""`grade hint ID` shows the hints that the student has seen so far, and one more."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from grader.cli import console, courses
-from grader.course.exercise import Exercise
-from grader.student import progress
+from grader.cli.parser import Parser
+
+if TYPE_CHECKING:
+    from grader.course.exercise import Exercise
+
+
+def make_parser() -> Parser:
+    parser = Parser("hint", "Show one more hint.")
+    parser.add_exercise_id()
+    return parser
 
 
 def run(options: Namespace) -> int:
-    give(courses.exercise_to_read(options)[1])
+    _, exercise = courses.exercise_to_read(options)
+    print_next_hint(exercise)
     return 0
 
 
-def give(exercise: Exercise) -> None:
-    """The hints so far, and one more."""
-    hints, id = exercise.spec.hints, exercise.id
+def print_next_hint(exercise: "Exercise") -> None:
+    """Print the hints that the student has already seen and the next one, and save the count."""
+    from grader.student import progress
+
+    hints = exercise.spec.hints
     count = progress.take_hint(exercise)
     for number, hint in enumerate(hints[:count], start=1):
-        console.tell(f"Hint {number} of {len(hints)}: {hint}")
+        console.print_wrapped(f"Hint {number} of {len(hints)}: {hint}")
     if count == len(hints):
-        end = "That is the last hint" if hints else "There are no hints"
-        console.tell(f"{end}. `grade trace {id}` shows what your code does.")
+        no_more = "That is the last hint" if hints else "There are no hints"
+        console.print_wrapped(f"{no_more}. `grade trace {exercise.id}` shows what your code does.")
     elif progress.load(exercise).hints < count:
-        console.tell("For more, work in a folder that can remember this one: `grade init DIR`.")
+        console.print_wrapped(
+            "Your progress cannot be saved here. "
+            "To get more hints, work in a folder made by `grade init DIR`."
+        )
     else:
-        console.tell("Ask again for the next.")
+        console.print_wrapped("Ask again for the next hint.")

@@ -1,39 +1,60 @@
-"""`grade init DIR`."""
+"""`grade init DIR` makes a workspace: a folder with the starter files, for a student to work in."""
 
-import shutil
 from argparse import Namespace
 from pathlib import Path
 
 from grader.cli import console, courses
-from grader.course.languages import JAVA, PYTHON
-from grader.course.languages.java.jdk import NoJdk, find_jdk
+from grader.cli.parser import Parser
 from grader.errors import counted
-from grader.student import workspace
+
+
+def make_parser() -> Parser:
+    parser = Parser("init", "Make a folder with the starter files. No file is ever overwritten.")
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="the folder to make, or to add missing files to"
+    )
+    parser.add_argument(
+        "--language",
+        type=str.lower,
+        choices=("python", "java"),
+        default="python",
+        help="the language that you will write in (default: python)",
+    )
+    return parser
 
 
 def run(options: Namespace) -> int:
+    from grader.course.languages import JAVA, PYTHON
+    from grader.student import workspace
+
     course = courses.to_read(options.course)
-    written, kept = workspace.create(
-        course, options.folder, JAVA if options.language == "java" else PYTHON
-    )
-    console.say(f"Wrote {counted(len(written), 'file')} to {options.folder}.")
+    language = JAVA if options.language == "java" else PYTHON
+    written, kept = workspace.create(course, options.folder, language)
+    console.print_text(f"Wrote {counted(len(written), 'file')} to {options.folder}.")
     if kept:
-        console.say(f"Kept {counted(len(kept), 'file')} that you already had.")
-    if options.language == "java":
-        _advise_on_java(written + kept)
-    folder = console.quoted(options.folder)
-    console.say(f"\nNext:\n  cd {folder}\n  grade serve")
-    console.say(f"\nOr in the terminal:\n  grade learn {course.ids[0]}\n  grade {course.ids[0]}")
+        console.print_text(f"Kept {counted(len(kept), 'file')} that you already had.")
+    if language is JAVA:
+        _print_java_notes(written + kept)
+    first_id = course.ids[0]
+    console.print_text(f"\nNext:\n  cd {console.quoted(options.folder)}\n  grade serve")
+    console.print_text(f"\nOr in the terminal:\n  grade learn {first_id}\n  grade {first_id}")
     return 0
 
 
-def _advise_on_java(files: list[Path]) -> None:
-    if others := sorted(
-        {file.parent.name for file in files if file.suffix == ".py"}
-        - {file.parent.name for file in files if file.suffix == ".java"}
-    ):
-        console.tell(f"These take only Python, and have its starters: {', '.join(others)}.")
+def _print_java_notes(files: list[Path]) -> None:
+    """Tell the student which exercises have no Java starter, and whether a JDK is missing."""
+    import shutil
+
+    from grader.course.languages.java.jdk import NoJdk, find_jdk
+
+    with_python = {file.parent.name for file in files if file.suffix == ".py"}
+    with_java = {file.parent.name for file in files if file.suffix == ".java"}
+    if python_only := sorted(with_python - with_java):
+        console.print_wrapped(
+            f"These exercises take only Python, so they have Python starters: "
+            f"{', '.join(python_only)}."
+        )
     try:
         find_jdk(shutil.which("javac"))
     except NoJdk as error:
-        console.tell(str(error))
+        console.print_wrapped(str(error))

@@ -1,34 +1,48 @@
-"""`grade list`."""
+"""`grade list` shows the exercises, and the student's progress on each."""
 
 import json
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from grader.cli import console, courses
-from grader.student.overview import ExerciseStatus, describe, status_text
+from grader.cli.parser import Parser
+
+if TYPE_CHECKING:
+    from grader.student.overview import ExerciseStatus
+
+
+def make_parser() -> Parser:
+    parser = Parser("list", "Show the exercises and your progress.")
+    parser.add_format("json")
+    return parser
 
 
 def run(options: Namespace) -> int:
-    entries = describe(courses.to_read(options.course))
+    from grader.student.overview import describe
+
+    statuses = describe(courses.to_read(options.course))
     if options.format == "json":
-        print(json.dumps({"schema": 1, "exercises": entries}, indent=2))
+        print(json.dumps({"schema": 1, "exercises": statuses}, indent=2))
     else:
-        console.say(table(entries))
+        console.print_text(format_table(statuses))
     return 0
 
 
-def table(entries: list[ExerciseStatus]) -> str:
-    ids, titles = (max(len(entry[key]) for entry in entries) for key in ("exercise", "title"))
+def format_table(statuses: list["ExerciseStatus"]) -> str:
+    """Return a text table with each exercise's id, title and points, and the student's progress."""
+    id_width = max(len(status["exercise"]) for status in statuses)
+    title_width = max(len(status["title"]) for status in statuses)
     return "\n".join(
-        f"{entry['exercise']:<{ids}}  {entry['title']:<{titles}}  "
-        f"{entry['max_score']:>3} points  {_standing(entry)}".rstrip()
-        for entry in entries
+        f"{status['exercise']:<{id_width}}  {status['title']:<{title_width}}  "
+        f"{status['max_score']:>3} points  {_progress_text(status)}".rstrip()
+        for status in statuses
     )
 
 
-def _standing(entry: ExerciseStatus) -> str:
-    right = entry["questions_right"]
-    return (
-        f"{status_text(entry):<11}  quiz {right}/{entry['questions']}"
-        if right
-        else status_text(entry)
-    )
+def _progress_text(status: "ExerciseStatus") -> str:
+    """Describe the progress on an exercise, with the quiz result once any answer is right."""
+    from grader.student.overview import status_text
+
+    if right := status["questions_right"]:
+        return f"{status_text(status):<11}  quiz {right}/{status['questions']}"
+    return status_text(status)

@@ -1,90 +1,158 @@
-"""`grade new ID`."""
+"""`grade new ID` adds an exercise: a sample, a copy of a built-in one, or one from given files."""
 
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grader.authoring import new
 from grader.cli import console
-from grader.cli.arguments import COMMANDS
-from grader.course import trust
-from grader.course.catalogue import WORKSPACE_FILE, Course, here_and_above, near
-from grader.course.locating import holds_course
+from grader.cli.commands import COMMANDS
+from grader.cli.parser import Parser
 from grader.errors import UsageError
-from grader.results import Isolation
 
-_SEPARATE = "Its isolation is separate: no submission can read or forge the hidden tests."
-_SHARED = "Its isolation is shared: a determined student could read the tests or forge an outcome."
-_PUBLIC = "It is yours to change. Until you do, its answer is as public as the built-in one."
-_PRICE = (
-    "With shared isolation they run as they are, in one confined process with it. Your machine, "
-    "the solution and other students' work stay out of reach. But a determined student could read "
-    "the tests, or forge their own outcomes."
+if TYPE_CHECKING:
+    from grader.authoring import new
+
+_SAMPLE_NOTE = "It is a small working exercise. Change it into your own."
+_COPY_NOTE = "It is yours to change. Until you do, its answer is as public as the built-in one."
+_ISOLATION_NOTES = {
+    "separate": "Its isolation is separate: no submission can read or forge the hidden tests.",
+    "shared": "Its isolation is shared: a determined student could read the tests or forge an "
+    "outcome.",
+}
+_RISK_OF_SHARING = (
+    "With shared isolation the tests run unchanged, in the same sandboxed process as the student's "
+    "code. That code still cannot reach your machine, the solution or other students' work. But a "
+    "determined student could read the tests, or forge their own outcomes."
 )
 
 
-def run(options: Namespace) -> int:
-    id, root = options.id, _course_folder(options.course)
-    others = options.tests or options.visible_tests or options.starter or options.extra
-    if options.origin and (others or options.isolation or options.solution):
-        raise UsageError("--from copies a whole exercise. Leave out the other options.")
-    if (others or options.isolation) and not options.solution:
-        raise UsageError("Give --solution too, with a file that passes the tests.")
-    if id in (*COMMANDS, "help"):
-        raise UsageError(
-            f'"{id}" is a command, so `grade {id}` could not grade it. Choose another id.'
+def make_parser() -> Parser:
+    parser = Parser(
+        "new",
+        "Write a small working exercise, or make one from existing files.\n"
+        "It is added to the course you are in. If there is none, a new course starts here.\n\n"
+        "example: grade new clock --tests test_clock.py --solution clock.py --course my-course",
+    )
+    parser.add_argument("id", metavar="ID", help="the new exercise's id, such as word-count")
+    parser.add_argument(
+        "--from", dest="origin", metavar="ID", help="copy this built-in exercise, to keep or change"
+    )
+    for option, help in (
+        ("--solution", "your version of a file that students write; repeat for each file"),
+        ("--tests", "hidden tests: pytest, unittest or doctest; repeat, or give a folder"),
+        ("--visible-tests", "tests that students get too; repeat, or give a folder"),
+        ("--starter", "your own starter file (default: one is made from the solution)"),
+        ("--extra", "a file or folder that students get, but that grading does not use"),
+    ):
+        parser.add_argument(
+            option, type=Path, action="append", default=[], metavar="FILE", help=help
         )
+    parser.add_argument(
+        "--isolation",
+        choices=("separate", "shared"),
+        help="separate keeps the tests secret; shared can run any tests, but a submission could "
+        "read them (default: separate, and ask if the tests need shared)",
+    )
+    return parser
+
+
+def run(options: Namespace) -> int:
+    from grader.authoring import new
+    from grader.course import trust
+    from grader.course.catalogue import Course, near
+
+    id = options.id
+    root = _course_folder(options.course)
+    _check_options(options)
     new.check_place(root, id)
     if options.solution:
-        files, notes = _adopt(options)
+        files, notes = _from_given_files(options)
     elif options.origin:
         from grader.authoring.copying import copy_of
 
-        files, notes = copy_of(options.origin, id), [_PUBLIC]
+        files = copy_of(options.origin, id)
+        notes = [_COPY_NOTE]
     else:
-        files, notes = new.sample(id), ["It is a small working exercise. Change it into your own."]
-    # Adding to a course that was only found does not make the rest of it the user's own.
+        files = new.sample(id)
+        notes = [_SAMPLE_NOTE]
+    # Adding an exercise to a course that was merely found does not mean that the user trusts it.
     course = Course(root)
     if options.course or not course.ids or trust.may_run(course):
         trust.accept(course)
     paths = new.write(root, id, files)
-    console.say("\n".join(["Wrote:", *(f"  {near(path)}" for path in sorted(paths)), ""]))
+
+    console.print_text("\n".join(["Wrote:", *(f"  {near(path)}" for path in sorted(paths)), ""]))
     for note in notes:
-        console.tell(note)
-    where = f" --course {console.quoted(options.course)}" if options.course else ""
-    console.say(f"\nNext:\n  grade verify {id}{where}")
+        console.print_wrapped(note)
+    course_option = f" --course {console.quoted(options.course)}" if options.course else ""
+    console.print_text(f"\nNext:\n  grade verify {id}{course_option}")
     return 0
 
 
-def _adopt(options: Namespace) -> tuple[new.Files, list[str]]:
+def _check_options(options: Namespace) -> None:
+    """Raise UsageError if the options do not go together, or if the id is a command's name."""
+    needs_solution = any(
+        (options.tests, options.visible_tests, options.starter, options.extra, options.isolation)
+    )
+    if options.origin and (needs_solution or options.solution):
+        raise UsageError("--from copies a whole exercise. Leave out the other options.")
+    if needs_solution and not options.solution:
+        raise UsageError("Give --solution too, with a file that passes the tests.")
+    if options.id in (*COMMANDS, "help"):
+        raise UsageError(
+            f'"{options.id}" is a command, so `grade {options.id}` could not grade it. '
+            "Choose another id."
+        )
+
+
+def _from_given_files(options: Namespace) -> tuple["new.Files", list[str]]:
+    """Make an exercise from the teacher's own files. Return its files, and notes to print."""
     from grader.authoring.calibration import fit, why_shared, with_unnamed_files
     from grader.authoring.file_roles import GivenPaths, adopt
+    from grader.results import Isolation
 
-    paths = options.solution, options.tests, options.visible_tests, options.starter, options.extra
-    adoption = with_unnamed_files(options.id, adopt(GivenPaths(*paths)))
+    paths = GivenPaths(
+        options.solution, options.tests, options.visible_tests, options.starter, options.extra
+    )
+    adoption = with_unnamed_files(options.id, adopt(paths))
     isolation: Isolation = options.isolation or "separate"
     if isolation == "separate" and (reason := why_shared(options.id, adoption)):
-        _agree_to_share(reason, may_ask=not options.isolation)
+        _confirm_shared_isolation(reason, may_ask=not options.isolation)
         isolation = "shared"
     files, notes = fit(options.id, adoption, isolation)
-    notes[:0] = [_SHARED if isolation == "shared" else _SEPARATE] * bool(adoption.suite)
+    if adoption.suite:
+        notes.insert(0, _ISOLATION_NOTES[isolation])
     return files, [*notes, "Read the starter, and write the task in exercise.yaml."]
 
 
-def _agree_to_share(reason: str, may_ask: bool) -> None:
-    said = f"These tests cannot be run exactly apart from the student's code.\n  {reason}\n{_PRICE}"
+def _confirm_shared_isolation(reason: str, may_ask: bool) -> None:
+    """Explain why the tests need shared isolation. Raise UsageError unless the user agrees."""
+    explanation = (
+        "These tests do not work the same in a separate process from the student's code.\n"
+        f"  {reason}\n{_RISK_OF_SHARING}"
+    )
     refusal = "Nothing was written. To accept that, run this again with --isolation shared."
-    if not (may_ask and console.has_user()):
-        raise UsageError(f"{said}\n{refusal}")
-    console.complain(said)
+    if not (may_ask and console.is_interactive()):
+        raise UsageError(f"{explanation}\n{refusal}")
+    console.print_error(explanation)
     if not console.confirm("Use shared isolation?", sys.stderr):
         raise UsageError(refusal)
 
 
 def _course_folder(option: Path | None) -> Path:
-    """The folder for a new exercise: `--course`, the nearest course or workspace, or this one."""
+    """Return the folder of the course that gets the new exercise.
+
+    That is the value of `--course`, or else the nearest course or workspace at or above the
+    current folder, or else the current folder.
+    """
+    from grader.course.catalogue import WORKSPACE_FILE, here_and_above
+    from grader.course.locating import holds_course
+
     if option:
         return option.resolve()
     folders = here_and_above()
-    around = (each for each in folders if (each / WORKSPACE_FILE).exists() or holds_course(each))
-    return next(around, folders[0])
+    for folder in folders:
+        if (folder / WORKSPACE_FILE).exists() or holds_course(folder):
+            return folder
+    return folders[0]

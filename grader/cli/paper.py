@@ -1,34 +1,70 @@
-"""`grade paper DIR --roster FILE -e ID`."""
+"""`grade paper DIR --roster FILE -e ID` writes different questions for each student, to print."""
 
 from argparse import Namespace
+from pathlib import Path
 
-from grader.classroom.papers import key, pages
-from grader.classroom.papers.run import PaperRequest, write_papers
 from grader.cli import console, courses
+from grader.cli.parser import Parser, positive_int
 from grader.errors import counted, first_few
 
-_FILES = {
-    pages.ALL: "print this on both sides: each student starts a new sheet",
-    pages.ONE_SIDED: "or this on one side",
-    pages.EACH: "the same, as a file for each student",
-    key.PAGE: f"the answers, to mark from; {key.TABLE} has them too. Keep both to yourself",
-}
+
+def make_parser() -> Parser:
+    parser = Parser(
+        "paper",
+        "Write a page of different questions for each student, to print, and an answer key.\n\n"
+        "example: grade paper quiz-1 --roster class.csv -e 1 -e 6",
+    )
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="the folder for the pages and key.csv"
+    )
+    parser.add_argument(
+        "--roster",
+        type=Path,
+        metavar="FILE",
+        required=True,
+        help="the list of students: a gradebook, or another CSV file",
+    )
+    parser.add_exercises("an exercise to ask about; repeat for more")
+    parser.add_argument(
+        "--questions",
+        type=positive_int,
+        metavar="N",
+        help="how many questions to ask about each exercise (default: as in the last run, or 4)",
+    )
+    parser.add_seed(None, "the seed for the questions (default: a private one, stored in DIR)")
+    return parser
 
 
 def run(options: Namespace) -> int:
-    course, folder = courses.to_run(options.course), options.folder
-    done = write_papers(
-        PaperRequest(
-            folder, options.roster, course, options.exercise, options.questions, options.seed
-        )
+    from grader.classroom.papers.run import PaperRequest, write_papers
+
+    course = courses.to_run(options.course)
+    folder = options.folder
+    request = PaperRequest(
+        folder, options.roster, course, options.exercise, options.questions, options.seed
     )
-    console.say(f"Questions for {counted(done.students, 'student')}. Seed: {done.seed}.")
-    if done.added:
-        console.say(f"New in this run: {first_few(done.added)}.")
-    console.say("")
-    width = max(len(str(folder / name)) for name in _FILES)
-    for name, what in _FILES.items():
-        console.say(f"{folder / name!s:<{width}}  {what}")
-    for name, kept in done.set_aside.items():
-        console.say(f"\n{folder / name} held something else, which is now {kept}.")
+    summary = write_papers(request)
+    students = counted(summary.students, "student")
+    console.print_text(f"Questions for {students}. Seed: {summary.seed}.")
+    if summary.added:
+        console.print_text(f"New in this run: {first_few(summary.added)}.")
+    console.print_text("")
+    _print_files(folder)
+    for name, kept in summary.set_aside.items():
+        console.print_text(f"\n{folder / name} held something else, which is now {kept}.")
     return 0
+
+
+def _print_files(folder: Path) -> None:
+    """Print the files that `grade paper` writes into the folder, and what to do with each."""
+    from grader.classroom.papers import key, pages
+
+    purposes = {
+        pages.ALL: "for printing on both sides: each student starts a new sheet",
+        pages.ONE_SIDED: "for printing on one side",
+        pages.EACH: "the same questions, in a separate file for each student",
+        key.PAGE: f"the answers, to mark from; {key.TABLE} has them too. Keep both to yourself",
+    }
+    width = max(len(str(folder / name)) for name in purposes)
+    for name, purpose in purposes.items():
+        console.print_text(f"{folder / name!s:<{width}}  {purpose}")

@@ -1,21 +1,36 @@
-"""`grade review DIR`."""
+"""`grade review DIR` serves the web pages on which a teacher marks a class's work by hand."""
 
 from argparse import Namespace
 from functools import partial
+from pathlib import Path
 
-from grader.classroom.planning import BatchRequest
-from grader.cli import courses, serving
-from grader.judge.entry import processors
-from grader.web.review.pages import pages
-from grader.web.review.state import Review
+from grader.cli import courses
+from grader.cli.parser import Parser
+
+
+def make_parser() -> Parser:
+    parser = Parser("review", "Give points and comments in your browser.")
+    parser.add_argument("out", type=Path, metavar="DIR", help="a folder that `grade batch` wrote")
+    parser.add_server_options()
+    return parser
 
 
 def run(options: Namespace) -> int:
-    named = courses.to_run(options.course) if options.course else None
-    found = partial(courses.to_read, None)
-    review = Review(
-        BatchRequest(None, options.out, named, found, courses.require_accepted, processors())
+    from grader.classroom.planning import BatchRequest
+    from grader.cli.serving import serve_until_interrupted
+    from grader.judge.entry import processors
+    from grader.web.review.pages import pages
+    from grader.web.review.state import Review
+
+    request = BatchRequest(
+        None,
+        options.out,
+        courses.to_run(options.course) if options.course else None,
+        partial(courses.to_read, None),
+        courses.require_accepted,
+        processors(),
     )
+    review = Review(request)
     with review:
-        serving.until_interrupted(pages(review), options, "Every change is saved as you make it.")
+        serve_until_interrupted(pages(review), options, "Every change is saved as you make it.")
     return 0

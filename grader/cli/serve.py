@@ -1,14 +1,23 @@
-"""`grade serve`."""
+"""`grade serve` serves the course as web pages, which show a new report after each save."""
 
 from argparse import Namespace
 
-from grader.cli import courses, serving
-from grader.web.serve.live_workspace import LiveWorkspace
-from grader.web.serve.pages import pages
+from grader.cli import courses
+from grader.cli.parser import Parser
+
+
+def make_parser() -> Parser:
+    parser = Parser("serve", "Take the course in your browser, and write code in your own editor.")
+    parser.add_server_options()
+    return parser
 
 
 def run(options: Namespace) -> int:
-    with LiveWorkspace(courses.to_run(options.course)) as room:
-        advice = "Write your code in your own editor. The page follows each time that you save."
-        serving.until_interrupted(pages(room), options, advice)
+    from grader.cli.serving import serve_until_interrupted
+    from grader.web.serve.live_workspace import LiveWorkspace
+    from grader.web.serve.pages import pages
+
+    with LiveWorkspace(courses.to_run(options.course)) as workspace:
+        advice = "Write your code in your own editor. The page updates each time you save."
+        serve_until_interrupted(pages(workspace), options, advice)
     return 0

@@ -1,4 +1,4 @@
-"""What `grade serve` and `grade review` share."""
+"""Runs the local web server for `grade serve` and `grade review`."""
 
 import contextlib
 import threading
@@ -7,16 +7,22 @@ from argparse import Namespace
 
 import flask
 
-from grader.cli import collect_garbage_from_now, console
+from grader.cli import console, enable_garbage_collection
 from grader.web.server import serve
 
 
-def until_interrupted(pages: flask.Blueprint, options: Namespace, advice: str) -> None:
-    def announce(address: str) -> None:
-        console.say(f"{address}\n{advice} Press Ctrl+C to end.")
+def serve_until_interrupted(pages: flask.Blueprint, options: Namespace, advice: str) -> None:
+    """Serve the pages until the user presses Ctrl+C.
+
+    Once the server is ready, print its address and the advice, and open a browser unless the
+    options say not to.
+    """
+
+    def on_ready(address: str) -> None:
+        console.print_text(f"{address}\n{advice} Press Ctrl+C to end.")
         if not options.no_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    collect_garbage_from_now()
+    enable_garbage_collection()
     with contextlib.suppress(KeyboardInterrupt):
-        serve(pages, options.port, announce)
+        serve(pages, options.port, on_ready)

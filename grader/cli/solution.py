@@ -1,31 +1,58 @@
-"""`grade solution ID`."""
+"""`grade solution ID` shows the reference solution. It asks first, unless marks are full."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from grader.cli import console, courses
-from grader.decoding import decode
+from grader.cli.parser import Parser
 from grader.errors import UsageError
-from grader.student.grading import result_of
-from grader.student.workspace import own_file
+
+if TYPE_CHECKING:
+    from grader.course.exercise import Exercise
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        "solution", "Show the sample solution. If you do not have full marks yet, it asks first."
+    )
+    parser.add_exercise_id()
+    parser.add_argument("-y", "--yes", action="store_true", help="show it without asking")
+    return parser
 
 
 def run(options: Namespace) -> int:
+    from grader.decoding import decode
+    from grader.student.grading import result_of
+
     course, exercise = courses.exercise_to_run(options)
-    file = own_file(exercise)
-    forms = (form for form in exercise.forms.values() if file and file.name == form.file)
-    exercise = next(forms, exercise)
+    exercise = _in_students_language(exercise)
     if not exercise.reference.is_file():
         raise UsageError(
             f"This copy of the course has no solution to {exercise.id}. Ask your teacher."
         )
-    if not (options.yes or result_of(course, exercise.id, None, 0, with_advice=False).full_marks):
-        console.tell(
-            f"You do not have full marks yet, and `grade hint {exercise.id}` gives away less."
-        )
-        if not console.confirm("Show the solution anyway?"):
-            console.say("Not shown.")
+    if not options.yes:
+        result = result_of(course, exercise.id, file=None, seed=0, with_feedback=False)
+        if not result.full_marks and not _confirm_showing(exercise.id):
+            console.print_text("Not shown.")
             return 1
     for name in exercise.parts:
         text = decode((exercise.private / name).read_bytes()).text.rstrip()
-        console.say(f"# {name}\n{text}\n" if len(exercise.parts) > 1 else text)
+        console.print_text(f"# {name}\n{text}\n" if len(exercise.parts) > 1 else text)
     return 0
+
+
+def _in_students_language(exercise: "Exercise") -> "Exercise":
+    """Return the form of the exercise for the language that the student's own file is in."""
+    from grader.student.workspace import own_file
+
+    if file := own_file(exercise):
+        for form in exercise.forms.values():
+            if form.file == file.name:
+                return form
+    return exercise
+
+
+def _confirm_showing(id: str) -> bool:
+    """Suggest a hint instead, and return whether the student still wants to see the solution."""
+    console.print_wrapped(f"You do not have full marks yet, and `grade hint {id}` gives away less.")
+    return console.confirm("Show the solution anyway?")

@@ -1,16 +1,30 @@
-"""`grade total DIR...`."""
+"""`grade total DIR...` adds up the marks of several assignments, and prints them as CSV."""
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
-from grader.classroom.term import add_up
 from grader.cli import console
-from grader.lms.csv_writing import as_csv
+from grader.cli.parser import Parser
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        "total",
+        "Print a term's marks as a CSV table.\n\nexample: grade total week-1 week-2 > term.csv",
+    )
+    parser.add_argument(
+        "folders", type=Path, nargs="+", metavar="DIR", help="a folder that `grade batch` wrote"
+    )
+    return parser
 
 
 def run(options: Namespace) -> int:
+    from grader.classroom.term import add_up
+    from grader.lms.csv_writing import as_csv
+
     term = add_up(options.folders)
     sys.stdout.buffer.write(as_csv(term.headings, term.rows))
     for note in term.notes:
-        console.complain(note)
+        console.print_error(note)
     return 0

@@ -1,4 +1,4 @@
-"""`grade tournament SOURCE -e ID --out DIR`."""
+"""`grade tournament SOURCE -e ID --out DIR` lets students' programs play, and ranks them."""
 
 import json
 from argparse import Namespace
@@ -6,22 +6,67 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grader.classroom.tournament import pages
-from grader.classroom.tournament.run import TournamentRequest, TournamentSummary, run_tournament
-from grader.cli import collect_garbage_from_now, console, courses
-from grader.cli.progress_bar import progress_bar
-from grader.course.catalogue import near
-from grader.course.exercise import Exercise
-from grader.judge.entry import processors
+from grader.cli import console, courses, enable_garbage_collection
+from grader.cli.parser import SOURCE_HELP, Parser, positive_int
 
-_MOST_SHOWN = 20
+if TYPE_CHECKING:
+    from grader.classroom.tournament.run import TournamentSummary
+
+_MAX_PLAYERS_LISTED = 20
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        "tournament",
+        "Let the students' programs play against each other, and rate them. No mark changes.\n\n"
+        "example: grade tournament submissions.zip -e 15 --out contest",
+    )
+    parser.add_argument("source", type=Path, metavar="SOURCE", help=SOURCE_HELP)
+    parser.add_argument(
+        "-e", "--exercise", required=True, metavar="ID", help="the exercise whose programs play"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", required=True, help="the folder for the standings"
+    )
+    parser.add_argument(
+        "--game", metavar="NAME", help="the game, if the exercise has several (default: its first)"
+    )
+    parser.add_argument(
+        "--games",
+        type=positive_int,
+        metavar="N",
+        help="how many games each program plays (default: as in the last run, or 100)",
+    )
+    parser.add_argument(
+        "--jobs",
+        type=positive_int,
+        metavar="N",
+        help="how many games to play at once (default: one per CPU core)",
+    )
+    parser.add_seed(
+        None, "the seed for pairings and openings (default: a private one, stored in DIR)"
+    )
+    parser.add_format("json")
+    parser.add_argument(
+        "--forget", action="append", default=[], metavar="ID", help="remove this student's games"
+    )
+    parser.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="play even if this machine cannot fully sandbox the students' code",
+    )
+    return parser
 
 
 def run(options: Namespace) -> int:
-    collect_garbage_from_now()
+    from grader.classroom.tournament.run import TournamentRequest, run_tournament
+    from grader.judge.entry import processors
+
+    enable_garbage_collection()
     course = courses.to_run(options.course)
-    exercise = Exercise.load(course.root, course.find(options.exercise))
+    exercise = courses.load_exercise(course, options.exercise)
     exercise.require_suite()
     request = TournamentRequest(
         options.source,
@@ -35,31 +80,42 @@ def run(options: Namespace) -> int:
         forget=options.forget,
         unconfined=options.unconfined,
     )
-    summary = run_tournament(request, partial(progress_bar, "Playing"))
+    summary = run_tournament(request, partial(console.progress_bar, "Playing"))
     if options.format == "json":
-        data = {"schema": 1, "exercise": exercise.id, "seed": summary.seed}
-        told = {"absent": summary.absent, "standings": list(map(asdict, summary.standings))}
-        print(json.dumps(data | told, indent=2))
+        data = {
+            "schema": 1,
+            "exercise": exercise.id,
+            "seed": summary.seed,
+            "absent": summary.absent,
+            "standings": list(map(asdict, summary.standings)),
+        }
+        print(json.dumps(data, indent=2))
     else:
-        console.say_lines(_lines(summary, options.out))
+        console.print_lines(_summary_lines(summary, options.out))
     for note in summary.notes:
-        console.complain(note)
+        console.print_error(note)
     return 0
 
 
-def _lines(summary: TournamentSummary, out: Path) -> Iterator[str]:
+def _summary_lines(summary: "TournamentSummary", out: Path) -> Iterator[str]:
+    """Yield the lines that show a tournament's standings, and list the files in `out`."""
+    from grader.classroom.tournament import pages
+    from grader.course.catalogue import near
+
     yield f"Games played: {summary.played}. From an earlier run: {summary.reused}."
     yield f"Seed: {summary.seed}."
-    yield from ("", "Rank  Rating        Won  Drawn  Lost  Forfeited  Player")
-    for each in summary.standings[:_MOST_SHOWN]:
+    yield ""
+    yield "Rank  Rating        Won  Drawn  Lost  Forfeited  Player"
+    for each in summary.standings[:_MAX_PLAYERS_LISTED]:
         rating = f"{each.rating:>4} +- {each.rating_high - each.rating:<3}"
         counts = f"{each.won:>5}{each.drawn:>7}{each.lost:>6}{each.forfeited:>11}"
         yield f"{each.rank:>4}  {rating} {counts}  {each.name or each.student_id}"
-    if (more := len(summary.standings) - _MOST_SHOWN) > 0:
-        yield f"      and {more} more"
+    if len(summary.standings) > _MAX_PLAYERS_LISTED:
+        yield f"      and {len(summary.standings) - _MAX_PLAYERS_LISTED} more"
     if summary.absent:
-        yield from ("", f"No work for this exercise: {', '.join(summary.absent)}")
+        yield ""
+        yield f"No work for this exercise: {', '.join(summary.absent)}"
     yield ""
-    yield f"{near(out / pages.FOR_CLASS)}    standings and replays, under aliases"
-    yield f"{near(out / pages.FOR_TEACHER)}  the same with names, and why each forfeit came"
+    yield f"{near(out / pages.FOR_CLASS)}    standings and replays, with aliases instead of names"
+    yield f"{near(out / pages.FOR_TEACHER)}  the same with names, and the reason for each forfeit"
     yield f"{near(out / pages.TABLE)}         each student's rank and alias"

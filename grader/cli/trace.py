@@ -1,37 +1,68 @@
-"""`grade trace ID`."""
+"""`grade trace ID` runs the student's code on one input, and shows each call that it makes."""
 
 import os
 import re
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from grader.cli import console, courses
-from grader.reports import text as text_report
-from grader.student.grading import result_of
-from grader.student.lessons import call_tree
-from grader.student.stepping import follow
+from grader.cli.parser import Parser
+
+
+def make_parser() -> Parser:
+    parser = Parser("trace", "Show each call that your code makes.")
+    parser.add_exercise_id()
+    parser.add_code_file()
+    parser.add_argument(
+        "--call",
+        metavar="CALL",
+        help='the call to trace, such as "negamax(4)" '
+        "(default: your smallest failing input, or else the first example)",
+    )
+    parser.add_format("html")
+    parser.add_no_lines()
+    return parser
 
 
 def run(options: Namespace) -> int:
+    from grader.reports import text as text_report
+    from grader.student.grading import result_of
+    from grader.student.lessons import call_tree
+    from grader.student.stepping import follow
+
     course, exercise = courses.exercise_to_run(options)
-    file, text = options.file, options.call
-    if file and not text and not os.path.exists(file) and re.search(r"\w\(.*\)$", str(file)):
-        file, text = None, str(file)
-    title, trace, _ = followed = follow(course, exercise, file, text or "")
+    file, call = _file_and_call(options)
+    traced = follow(course, exercise, file, call)
+    trace = traced.trace
     if options.format == "text":
-        lines = call_tree.lines(trace, console.is_unicode())
-        console.say("\n".join([f"Tracing {title}", "", *lines, "", trace.ending]))
-        sys.stdout.flush()
-    is_settled = text and trace.is_whole and all(each.is_right for each in trace.calls.inner)
+        lines = call_tree.draw(trace, console.supports_unicode())
+        console.print_text("\n".join([f"Tracing {traced.title}", "", *lines, "", trace.ending]))
+
+    # Finding the suspect line takes a whole grading. Skip it if the user's own call went right.
+    went_right = trace.is_whole and all(each.is_right for each in trace.calls.inner)
     result = None
-    if exercise.spec.suspect_lines and not (is_settled or options.no_lines):
+    if exercise.spec.suspect_lines and not options.no_lines and not (call and went_right):
         result = result_of(course, exercise.id, file, seed=0).for_student()
+
     if options.format == "html":
         from grader.student.lessons.pages import trace_page
 
-        sys.stdout.write(
-            trace_page(title, trace, result, followed.place_of(result.suspect if result else None))
-        )
+        suspect_location = traced.locate(result.suspect if result else None)
+        sys.stdout.write(trace_page(traced.title, trace, result, suspect_location))
     elif result and result.suspect:
         print(f"\n{text_report.suspect(result, console.wants_colour())}")
     return 0
+
+
+def _file_and_call(options: Namespace) -> tuple[Path | None, str]:
+    """Return the file and the call that the user has given. The call is "" if there is none.
+
+    A FILE argument that does not exist and looks like a call is taken as the call, so that
+    `grade trace 2 "negamax(4)"` works without `--call`.
+    """
+    file = options.file
+    call = options.call or ""
+    if file and not call and not os.path.exists(file) and re.search(r"\w\(.*\)$", str(file)):
+        return None, str(file)
+    return file, call

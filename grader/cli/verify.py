@@ -1,53 +1,80 @@
-"""`grade verify [ID]`."""
+"""`grade verify [ID]` checks that a course's exercises grade fairly, and prints what it finds."""
 
 import json
 from argparse import Namespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.authoring.findings import Finding, Verification
-from grader.authoring.verify import verify
-from grader.cli import WRONG_CALL, console, courses
-from grader.course.catalogue import near
-from grader.judge.entry import processors
+from grader.cli import USAGE_ERROR, console, courses
+from grader.cli.parser import Parser, positive_int
+
+if TYPE_CHECKING:
+    from grader.authoring.findings import Finding, Verification
+
+
+def make_parser() -> Parser:
+    parser = Parser("verify", "Check that a course's exercises grade fairly.")
+    parser.add_argument("id", nargs="?", metavar="ID", help="the exercise (default: all)")
+    parser.add_seed(0, "the first seed to try (default: 0)")
+    parser.add_argument(
+        "--seeds",
+        type=positive_int,
+        default=3,
+        metavar="N",
+        help="how many seeds to try (default: 3)",
+    )
+    parser.add_format("json")
+    return parser
 
 
 def run(options: Namespace) -> int:
+    from grader.authoring.verify import verify
+    from grader.judge.entry import processors
+
     course = courses.to_run(options.course)
+    ids = [course.find(options.id)] if options.id else course.ids
     seeds = range(options.seed, options.seed + options.seeds)
     verdicts = []
-    for id in [course.find(options.id)] if options.id else course.ids:
-        verdicts.append(verify(course, id, seeds, processors()))
+    for id in ids:
+        verdict = verify(course, id, seeds, processors())
+        verdicts.append(verdict)
         if options.format == "text":
-            console.say(_as_text(verdicts[-1], len(seeds)))
+            console.print_text(_as_text(verdict, len(seeds)))
     if options.format == "json":
-        print(json.dumps({"schema": 1, "exercises": list(map(_as_data, verdicts))}, indent=2))
+        print(json.dumps({"schema": 1, "exercises": list(map(_as_json, verdicts))}, indent=2))
     if any(finding.kind == "invalid" for verdict in verdicts for finding in verdict.findings):
-        return WRONG_CALL
-    return int(not all(verdict.passed for verdict in verdicts))
+        return USAGE_ERROR
+    return 0 if all(verdict.passed for verdict in verdicts) else 1
 
 
-def _as_text(verdict: Verification, seeds: int) -> str:
+def _as_text(verdict: "Verification", seed_count: int) -> str:
+    """Format one exercise's verdict as a summary line, followed by a line for each finding."""
     summary = "FAILED"
     if verdict.passed:
         summary = (
             f"ok (right programs: {verdict.right}, wrong programs: {verdict.wrong}, "
-            f"seeds: {seeds}, mutants: {verdict.mutants})"
+            f"seeds: {seed_count}, mutants: {verdict.mutants})"
         )
-    lines = [f"  {'' if each.is_fault else 'note: '}{_line(each)}" for each in verdict.findings]
-    return "\n".join([f"{verdict.exercise}: {summary}", *lines])
+    lines = [f"{verdict.exercise}: {summary}"]
+    for finding in verdict.findings:
+        prefix = "" if finding.is_fault else "note: "
+        lines.append(f"  {prefix}{_format_finding(finding)}")
+    return "\n".join(lines)
 
 
-def _line(finding: Finding) -> str:
+def _format_finding(finding: "Finding") -> str:
+    """Format a finding as `file:line: message`, without the file or line if it has none."""
+    from grader.course.catalogue import near
+
     if finding.file is None:
         return finding.message
     line = f":{finding.line}" if finding.line else ""
     return f"{near(finding.file)}{line}: {finding.message}"
 
 
-def _as_data(verdict: Verification) -> dict[str, Any]:
+def _as_json(verdict: "Verification") -> dict[str, Any]:
     return {
         "exercise": verdict.exercise,
         "passed": verdict.passed,
-        "faults": [_line(each) for each in verdict.findings if each.is_fault],
-        "notes": [_line(each) for each in verdict.findings if not each.is_fault],
+        "faults": [_format_finding(each) for each in verdict.findings if each.is_fault],
+        "notes": [_format_finding(each) for each in verdict.findings if not each.is_fault],
     }

@@ -1,21 +1,21 @@
-"""`grade` on its own: where you are, and what to do next."""
+"""The text that `grade` prints when it has no arguments."""
 
-from argparse import Namespace
-
-from grader.cli import console, courses
-from grader.cli.listing import table
+from grader.cli import console
+from grader.cli.listing import format_table
+from grader.course.catalogue import Course
 from grader.student.overview import describe, to_do_next
 
 
-def run(options: Namespace) -> int:
-    entries = describe(courses.to_read(options.course))
-    console.say(f"Plygrade: fill in an exercise's starter, then grade it.\n\n{table(entries)}\n")
-    present = [entry for entry in entries if entry["progress"] != "missing"]
+def print_welcome(course: Course) -> None:
+    """Print the course's exercises with the student's progress, and the commands to run next."""
+    statuses = describe(course)
+    console.print_text("Plygrade: fill in an exercise's starter, then grade it.\n")
+    console.print_text(f"{format_table(statuses)}\n")
+    present = [status for status in statuses if status["progress"] != "missing"]
     if present:
-        id = (to_do_next(entries) or present[-1])["exercise"]
-        console.say(f"Read `grade learn {id}`. Work in exercises/{id}, then run:\n  grade {id}")
-        console.say("\nOr do it all in your browser:\n  grade serve")
+        id = (to_do_next(statuses) or present[-1])["exercise"]
+        console.print_text(f"Read `grade learn {id}`. Work in exercises/{id}, then run:")
+        console.print_text(f"  grade {id}\n\nOr do it all in your browser:\n  grade serve")
     else:
-        console.say("To begin:\n  grade init my-work\n  cd my-work\n  grade serve")
-    console.say("\n`grade --help` lists every command.")
-    return 0
+        console.print_text("To begin:\n  grade init my-work\n  cd my-work\n  grade serve")
+    console.print_text("\n`grade --help` lists every command.")

@@ -1,1 +1,14 @@
-"""A student's own work, as the commands and the local pages find, grade and follow it."""
+"""One student's folder and lessons: finding their work, grading it, and teaching the course.
+
+The terminal commands (`cli`) and the pages of `grade serve` (`web`) both call this package.
+Start with `grading.py`, which is what `grade ID` runs.
+
+    workspace.py       Makes a folder of starters, finds the work in it, and notices saves.
+    handout_folder.py  Writes or updates a handout's folder, and keeps the work in it.
+    own_work.py        Reads the student's files as a submission, or loads them as a program.
+    grading.py         Grades the work on one exercise, with the answers to its questions.
+    stepping.py        Traces one call of the student's code, and checks each call inside it.
+    progress.py        Stores the last score, and how many hints have been shown.
+    overview.py        Describes the progress on every exercise, and chooses the next one.
+    lessons/           Reads and runs lessons, renders their pages, and generates questions.
+"""

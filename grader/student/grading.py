@@ -26,34 +26,41 @@ def result_of(
     id: str,
     file: Path | None,
     seed: int,
-    with_advice: bool = True,
+    with_feedback: bool = True,
     with_lines: bool = True,
-    has_others: bool = False,
+    has_other_exercises: bool = False,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
-    """Without `file`, it grades the student's own, and notes the score in their folder.
+    """Grade a student's work on one exercise, and return the result.
 
-    `has_others` says that `file` is a folder that answers other exercises too. `on_progress`
-    gets the first time-out and, if points are lost, the result as soon as its score is known.
+    If `file` is None, grade the work that is found from the current folder, and save the score
+    there. `has_other_exercises` means that `file` is a folder that also holds work on other
+    exercises. `on_progress` gets the first timeout, and any score below full marks once it is
+    final.
+
+    An invalid course raises UsageError. If the grader itself fails, the result has no score.
     """
     exercise = Exercise.load(course.root, id)
-    before = None if file else progress.state(exercise)
+    checksums = None if file else progress.current_checksums(exercise)
 
-    def with_answers(result: Result) -> Result:
+    def add_answers(result: Result) -> Result:
         if not exercise.spec.questions:
             return result
         return answers.add_to(result, exercise, own_work.answer_files(file, exercise, course))
 
-    def tell(news: Progress) -> None:
+    def forward_progress(update: Progress) -> None:
         if on_progress:
-            on_progress(with_answers(news) if isinstance(news, Result) else news)
+            on_progress(add_answers(update) if isinstance(update, Result) else update)
 
     try:
-        with _judge_for(exercise, course, seed) as judge:
+        with _open_judge(exercise, course, seed) as judge:
             try:
-                fetch = own_work.fetch_among_others if has_others else own_work.fetch
-                submission = fetch(file, exercise, course)
-                result = judge.run(Grade(submission, with_advice, with_advice and with_lines), tell)
+                if file and has_other_exercises:
+                    submission = own_work.read_from_mixed_folder(file, exercise, course)
+                else:
+                    submission = own_work.read_submission(file, exercise, course)
+                job = Grade(submission, with_feedback, with_lines=with_feedback and with_lines)
+                result = judge.run(job, forward_progress)
             except Rejected as rejected:
                 result = rejected.result(judge.blank)
     except UsageError:
@@ -61,20 +68,23 @@ def result_of(
     except Exception as error:
         spec = exercise.spec
         return Result.of_failure(id, spec.title, spec.max_score, describe_failure(error))
-    result = with_answers(result)
-    if before:
-        progress.record(exercise, result, before)
+    result = add_answers(result)
+    if checksums:
+        progress.save_score(exercise, result, checksums)
     return result
 
 
 @contextlib.contextmanager
-def _judge_for(exercise: Exercise, course: Course, seed: int) -> Iterator["Judge | HandoutJudge"]:
+def _open_judge(exercise: Exercise, course: Course, seed: int) -> Iterator["Judge | HandoutJudge"]:
+    """Yield a `HandoutJudge` if the exercise is part of a handout, and a `Judge` otherwise."""
     if exercise.is_handed_out:
-        if standby.dismiss():  # This process is the judge after all, so it needs the hash seed.
+        # A handout is graded in this process. If `__main__.py` started a worker instead of
+        # restarting, this process still lacks the fixed hash seed, and must restart now.
+        if standby.dismiss():
             restart.if_unfit()
         from grader.sandbox.choice import open_sandbox
 
-        # It starts up during the import.
+        # The sandbox is opened first, so that it starts up while the slow import runs.
         with open_sandbox(course.private_folders, exercise.needs) as sandbox:
             from grader.judge.handout_steps import HandoutJudge
 

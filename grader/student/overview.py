@@ -1,4 +1,4 @@
-"""How far a student is with each exercise, and which to do next."""
+"""Describes a student's progress on each exercise, and chooses the one to do next."""
 
 from typing import Any
 
@@ -14,26 +14,52 @@ from grader.student.own_work import answer_files
 from grader.student.workspace import own_file
 
 ExerciseStatus = dict[str, Any]
-"""As `grade list --format json` has it."""
-_WORDS = {"missing": "", "not_started": "not started", "started": "started"}
+"""The student's progress on one exercise, with the keys that `grade list --format json` prints."""
+_STAGE_TEXTS = {"missing": "", "not_started": "not started", "started": "started"}
 
 
 def describe(course: Course) -> list[ExerciseStatus]:
-    return [_entry(Exercise.load(course.root, id), course) for id in course.ids]
+    """Return the student's progress on each exercise of the course. No code is run."""
+    return [_exercise_status(Exercise.load(course.root, id), course) for id in course.ids]
 
 
-def _entry(exercise: Exercise, course: Course) -> ExerciseStatus:
+def status_text(status: ExerciseStatus) -> str:
+    """Return the progress on an exercise in a few words, such as "started" or "2.5 so far"."""
+    score = status["score"]
+    if score is None:
+        return _STAGE_TEXTS[status["progress"]]
+    if score == status["max_score"]:
+        return "done"
+    if not status["checked"]:
+        return "nothing was checked"
+    return "passes here" if status["done"] else f"{score:g} so far"
+
+
+def to_do_next(statuses: list[ExerciseStatus]) -> ExerciseStatus | None:
+    """Return the exercise that the student should work on next, or None if none is left.
+
+    That is the last unfinished exercise that they have started, or else the first unfinished one.
+    """
+    unfinished = [each for each in statuses if each["progress"] != "missing" and not each["done"]]
+    started = [each for each in unfinished if each["progress"] == "started"]
+    if started:
+        return started[-1]
+    return unfinished[0] if unfinished else None
+
+
+def _exercise_status(exercise: Exercise, course: Course) -> ExerciseStatus:
     spec = exercise.spec
     blank = Result(exercise.id, spec.title, "graded", spec.points, ())
     replies = answers.add_to(blank, exercise, answer_files(None, exercise, course)).questions
     has_checks = _has_checks(exercise)
+    saved = progress.load(exercise)
     return {
         "exercise": exercise.id,
         "title": spec.title,
         "max_score": rounded(spec.max_score),
-        "progress": _progress(exercise, course),
-        "score": (known := progress.load(exercise)).score,
-        "done": known.is_done and has_checks,
+        "progress": _stage_of_work(exercise, course),
+        "score": saved.score,
+        "done": saved.is_done and has_checks,
         "checked": has_checks,
         "questions": len(replies),
         "questions_right": sum(reply.outcome == "right" for reply in replies),
@@ -41,30 +67,14 @@ def _entry(exercise: Exercise, course: Course) -> ExerciseStatus:
 
 
 def _has_checks(exercise: Exercise) -> bool:
-    """A handout may have nothing to try a file on."""
+    """Return whether an exercise can check a student's code here. One in a handout may not."""
     if not exercise.is_handed_out:
         return True
     return bool(exercise.handout.shares or exercise.handout.practice["cases"])
 
 
-def status_text(entry: ExerciseStatus) -> str:
-    if (score := entry["score"]) is None:
-        return _WORDS[entry["progress"]]
-    if score == entry["max_score"]:
-        return "done"
-    if not entry["checked"]:
-        return "nothing was checked"
-    return "passes here" if entry["done"] else f"{score:g} so far"
-
-
-def to_do_next(entries: list[ExerciseStatus]) -> ExerciseStatus | None:
-    """The last that was started and is not done, else the first that is not done."""
-    waiting = [each for each in entries if each["progress"] != "missing" and not each["done"]]
-    started = [each for each in waiting if each["progress"] == "started"]
-    return started[-1] if started else next(iter(waiting), None)
-
-
-def _progress(exercise: Exercise, course: Course) -> str:
+def _stage_of_work(exercise: Exercise, course: Course) -> str:
+    """Return "missing", "not_started" or "started" for the student's file of an exercise."""
     file = own_file(exercise)
     if file is None:
         return "missing"
@@ -72,4 +82,4 @@ def _progress(exercise: Exercise, course: Course) -> str:
         submission = from_path(file, exercise, course)
         return "not_started" if submission.looks_unstarted and not submission.broken else "started"
     except Rejected as rejected:
-        return rejected.status if rejected.status in _WORDS else "started"
+        return rejected.status if rejected.status in _STAGE_TEXTS else "started"

@@ -1,4 +1,7 @@
-"""The student's own work, as the commands find it from the current folder."""
+"""Reads a student's files as a submission, or loads them as a program.
+
+Where a function here takes `file`, None means the work that is found from the current folder.
+"""
 
 import os
 from pathlib import Path
@@ -21,52 +24,64 @@ if TYPE_CHECKING:
     from grader.sandbox.program.program import Program
 
 
-def fetch(file: Path | None, exercise: Exercise, course: Course) -> Submission:
-    """Raises Rejected."""
-    if file is None:
-        file = own_file(exercise)
-        if file is None or not os.path.exists(file):
-            usual = f"exercises/{exercise.id}/{exercise.spec.file[0]}"
-            raise Rejected(
-                "missing",
-                f"There is no {usual} here. Run `grade init DIR` to get the starters, "
-                f"and work in DIR. Or name a file: `grade {exercise.id} FILE`.",
-            )
-        return from_path(near(file), exercise, course, with_folder=True)
-    return from_path(file, exercise, course)
+def read_submission(file: Path | None, exercise: Exercise, course: Course) -> Submission:
+    """Read a student's work on an exercise. Raise Rejected if it is missing or cannot be used."""
+    if file is not None:
+        return from_path(file, exercise, course)
+    file = own_file(exercise)
+    if file is None or not os.path.exists(file):
+        usual = f"exercises/{exercise.id}/{exercise.spec.file[0]}"
+        raise Rejected(
+            "missing",
+            f"There is no {usual} here. Run `grade init DIR` to get the starters, "
+            f"and work in DIR. Or name a file: `grade {exercise.id} FILE`.",
+        )
+    return from_path(near(file), exercise, course, with_folder=True)
 
 
-def fetch_among_others(folder: Path | None, exercise: Exercise, course: Course) -> Submission:
-    """Another exercise's answer is never taken for this one's. Raises Rejected."""
+def read_from_mixed_folder(folder: Path, exercise: Exercise, course: Course) -> Submission:
+    """Read the work on one exercise from a folder that also holds work on other exercises.
+
+    A file that answers only another exercise is never chosen. Raise Rejected if no file is left.
+    """
     from grader.course.submissions.routing import Router
 
-    files = (folder and bundled(folder, course)) or []
+    files = bundled(folder, course) or []
     router = Router(course, [Exercise.load(course.root, id) for id in course.ids])
     routes = router.routes(files, (), "").routes
-    own = [route for route in routes if exercise.id in route.exercises]
-    own = [each for each in own if len(each.exercises) == 1] or own
-    unrouted = {file.path for file in files} - {route.path for route in routes}
-    named = [f.path for f in files if f.path in unrouted and f.name in exercise.parts]
-    if not (paths := [route.path for route in own] or named):
+    possible = [route for route in routes if exercise.id in route.exercises]
+    certain = [route for route in possible if len(route.exercises) == 1]
+    paths = [route.path for route in certain or possible]
+    if not paths:  # Fall back on a file that has the right name, and fits no other exercise.
+        routed = {route.path for route in routes}
+        paths = [f.path for f in files if f.path not in routed and f.name in exercise.parts]
+    if not paths:
         raise Rejected("missing", f"No file answers {exercise.id}. Hand in {exercise.file}.")
     return from_files(files, exercise, course, paths)
 
 
 def answer_files(file: Path | None, exercise: Exercise, course: Course) -> list[File]:
-    """The files that may hold the student's answers: in a folder or zip, or beside a lone file."""
-    file = file or own_file(exercise)
+    """Return the files that may hold the student's answers to the lesson's questions.
+
+    If `file` is a folder or zip, they are the files in it. Otherwise they are next to it.
+    """
+    if file is None:
+        file = own_file(exercise)
+    if file is None:
+        return []
     try:
-        return (bundled(file, course) or answers.beside(file)) if file else []
+        return bundled(file, course) or answers.beside(file)
     except (Rejected, OSError, ValueError):
-        return []  # Grading the code has said what is wrong.
+        return []  # Grading the code meets the same error, and reports it.
 
 
 def load(file: Path | None, exercise: Exercise, course: Course, sandbox: Sandbox) -> "Program":
-    """Load the student's program. Raises UsageError if it is missing or does not load."""
+    """Load the student's program in the sandbox. Raise UsageError if it is missing or fails."""
     from grader.sandbox.program.program import Program
 
     try:
-        return Program(require_started(fetch(file, exercise, course), exercise), exercise, sandbox)
+        submission = read_submission(file, exercise, course)
+        return Program(require_started(submission, exercise), exercise, sandbox)
     except Rejected as rejected:
         raise UsageError(str(rejected)) from None
     except Stopped as stopped:

@@ -1,6 +1,7 @@
-"""What a student's folder remembers of an exercise: the last score, and the hints shown.
+"""Stores a student's last score on an exercise, and how many hints they have seen.
 
-It only guides the student, so a file that is damaged or cannot be written is no fault.
+The data is in `.progress.json`, next to the student's file. It only guides the student, so a file
+that is damaged or cannot be written is silently ignored.
 """
 
 import contextlib
@@ -8,7 +9,7 @@ import json
 import zlib
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader import writing
 from grader.course import handout
@@ -17,83 +18,110 @@ from grader.points import rounded
 from grader.results import Result
 from grader.student.workspace import own_file
 
-FORMAT = 1
-_NAME = ".progress.json"
+_FORMAT = 1
+_FILE_NAME = ".progress.json"
 
 
 @dataclass(frozen=True)
-class Progress:
-    format: int = FORMAT
+class SavedProgress:
+    """The contents of one `.progress.json`. The names of these fields are the file's keys."""
+
+    format: int = _FORMAT
     hints: int = 0
+    """The number of hints that the student has seen."""
     score: float | None = None
     is_done: bool = False
     checksum: int = 0
-    """Of the file that earned the score."""
+    """The checksum of the student's main file when it earned the score."""
     setting: int | None = None
-    """Of all else that the score depends on. None if that was not noted."""
+    """The checksum of the other files that the score depends on, or None if none was stored."""
 
 
-def load(exercise: Exercise) -> Progress:
-    """It has a score only if the work and the exercise are still those that gave it."""
+class Checksums(NamedTuple):
+    """The checksums that show whether a saved score is still up to date."""
+
+    main_file: int
+    other_files: int
+    """The checksum of the exercise's own files and tests, and of the rest of the student's work."""
+
+
+def load(exercise: Exercise) -> SavedProgress:
+    """Return the student's saved progress on an exercise.
+
+    The score is None if the work or the exercise has changed since it was graded.
+    """
     file = own_file(exercise)
-    progress = _read(file) if file else Progress()
-    if progress.score is not None and (now := state(exercise)):
-        is_same = progress.checksum == now[0] and progress.setting in (None, now[1])
-        return progress if is_same else replace(progress, score=None, is_done=False)
-    return progress
+    saved = _read(file.parent) if file else SavedProgress()
+    if saved.score is None or (now := current_checksums(exercise)) is None:
+        return saved
+    if saved.checksum == now.main_file and saved.setting in (None, now.other_files):
+        return saved
+    return replace(saved, score=None, is_done=False)
 
 
 def take_hint(exercise: Exercise) -> int:
-    """Note that one more hint is shown, if there is one. Gives how many are shown now."""
+    """Count one more hint as seen, if any is left. Return how many the student may now see."""
     count = min(load(exercise).hints + 1, len(exercise.spec.hints))
-    _update_own(exercise, hints=count)
+    if file := own_file(exercise):
+        _update(file.parent, hints=count)
     return count
 
 
-def _update_own(exercise: Exercise, **changes: Any) -> None:
+def save_score(exercise: Exercise, result: Result, checksums: Checksums) -> None:
+    """Save the score in a result, if the work was graded.
+
+    The checksums must be from before grading, because the student may have saved a file since.
+    """
+    if result.status != "graded" or result.score is None:
+        return
     if file := own_file(exercise):
-        _update(file, changes)
-
-
-def forget_score(folder: Path) -> None:
-    """For an exercise's folder in a handout that has been replaced by a newer one."""
-    if (folder / _NAME).is_file():
-        _update(folder / _NAME, {"score": None, "is_done": False})
-
-
-def state(exercise: Exercise) -> tuple[int, int] | None:
-    """The two checksums as they are now. None if there is no folder for the work."""
-    if (file := own_file(exercise)) is None:
-        return None
-    paths = [exercise.yaml_file, exercise.public / handout.NAME, *exercise.suite]
-    paths += sorted(file.parent.glob(f"[!.]*{file.suffix}"))
-    paths += (exercise.top_of(file) / name for name in exercise.parts[1:])
-    if exercise.spec.max_score > exercise.spec.points:
-        paths += sorted(file.parent.glob("*my-answers*"))
-    return _checksum([file]), _checksum(paths)
-
-
-def record(exercise: Exercise, result: Result, before: tuple[int, int]) -> None:
-    """`before` is the state from before grading, in case a file has been saved since."""
-    if result.status == "graded" and result.score is not None:
-        score = rounded(result.score, result.max_score)
-        _update_own(
-            exercise, score=score, is_done=result.is_done, checksum=before[0], setting=before[1]
+        _update(
+            file.parent,
+            score=rounded(result.score, result.max_score),
+            is_done=result.is_done,
+            checksum=checksums.main_file,
+            setting=checksums.other_files,
         )
 
 
-def _update(file: Path, changes: dict[str, Any]) -> None:
-    if (progress := _read(file)).format == FORMAT and file.parent.is_dir():
-        text = json.dumps(asdict(replace(progress, **changes))) + "\n"
+def forget_score(folder: Path) -> None:
+    """Clear the score in an exercise's folder, because a newer handout replaces that exercise."""
+    if (folder / _FILE_NAME).is_file():
+        _update(folder, score=None, is_done=False)
+
+
+def current_checksums(exercise: Exercise) -> Checksums | None:
+    """Return checksums of the files that the score depends on, or None if there is no work here."""
+    file = own_file(exercise)
+    if file is None:
+        return None
+    others = [exercise.yaml_file, exercise.public / handout.NAME, *exercise.suite]
+    others += sorted(file.parent.glob(f"[!.]*{file.suffix}"))
+    others += (exercise.top_of(file) / name for name in exercise.parts[1:])
+    if exercise.spec.max_score > exercise.spec.points:  # The questions are worth points too.
+        others += sorted(file.parent.glob("*my-answers*"))
+    return Checksums(_checksum([file]), _checksum(others))
+
+
+def _checksum(files: list[Path]) -> int:
+    return zlib.crc32(b"".join(writing.read(file) or b"" for file in files))
+
+
+def _update(folder: Path, **changes: Any) -> None:
+    """Change some fields of a folder's saved progress. A file of another format is left alone."""
+    saved = _read(folder)
+    if saved.format == _FORMAT and folder.is_dir():
+        text = json.dumps(asdict(replace(saved, **changes))) + "\n"
         with contextlib.suppress(writing.CannotWrite):
-            writing.replace(file.with_name(_NAME), text.encode())
+            writing.replace(folder / _FILE_NAME, text.encode())
 
 
-def _read(file: Path) -> Progress:
+def _read(folder: Path) -> SavedProgress:
+    """Return the progress that is saved in a folder. A missing or damaged file counts as empty."""
     with contextlib.suppress(OSError, ValueError, RecursionError):
-        match json.loads(file.with_name(_NAME).read_bytes()):
-            case {"format": int(format)} if format != FORMAT:
-                return Progress(format)
+        match json.loads((folder / _FILE_NAME).read_bytes()):
+            case {"format": int(format)} if format != _FORMAT:
+                return SavedProgress(format)
             case {
                 "hints": int(hints),
                 "score": int() | float() | None as score,
@@ -101,9 +129,5 @@ def _read(file: Path) -> Progress:
                 "checksum": int(checksum),
             } as data:
                 setting = data.get("setting")
-                return Progress(FORMAT, max(hints, 0), score, is_done, checksum, setting)
-    return Progress()
-
-
-def _checksum(files: list[Path]) -> int:
-    return zlib.crc32(b"".join(writing.read(file) or b"" for file in files))
+                return SavedProgress(_FORMAT, max(hints, 0), score, is_done, checksum, setting)
+    return SavedProgress()

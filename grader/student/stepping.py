@@ -1,4 +1,4 @@
-"""Follows the student's own code on one call, and checks the calls that it makes."""
+"""Traces one call of the student's own code, and checks the value of each call inside it."""
 
 import ast
 from pathlib import Path
@@ -18,59 +18,85 @@ from grader.sandbox.choice import open_sandbox
 from grader.sandbox.program.program import Program
 from grader.student import own_work
 
+_MAX_QUOTED_LENGTH = 200
 
-class Followed(NamedTuple):
+
+class TracedCall(NamedTuple):
+    """The trace of one call of the student's code, with what is needed to show it."""
+
     title: str
+    """The call as text, after any calls that were made to prepare for it."""
     trace: Trace
     files: dict[str, str]
-    """From a file's name in a report to its name in the trace."""
+    """A map from each file's name in a report to the same file's name in the trace."""
 
-    def place_of(self, suspect: Suspect | None) -> tuple[object, ...]:
+    def locate(self, suspect: Suspect | None) -> tuple[object, ...]:
+        """Return a suspect line's file name in the trace and its line number, or () for None."""
         return (self.files.get(suspect.file, ""), suspect.line) if suspect else ()
 
 
-def follow(course: Course, exercise: Exercise, file: Path | None, text: str) -> Followed:
-    """Without a call in `text`, it takes the smallest failing input, else the first example."""
-    calls, found = parse(text, exercise), None
+def follow(course: Course, exercise: Exercise, file: Path | None, text: str) -> TracedCall:
+    """Run the student's code on the call in `text`, and return the trace.
+
+    If `text` has several calls, all are made but only the last is traced. If it has none, trace
+    the student's smallest failing input, or else the exercise's first example.
+    """
+    calls = parse(text, exercise)
+    counterexample = None
     with open_sandbox(course.private_folders, exercise.needs) as sandbox:
         program = own_work.load(file, exercise, course, sandbox)
         if not program.exercise.language.has_top_level:
-            raise UsageError("Only Python can be followed. In Java, use your editor's debugger.")
+            raise UsageError("Only Python can be traced. In Java, use your editor's debugger.")
         practice = public_practice(exercise, sandbox)
         if not calls:
-            calls, found = _choose(program, practice)
-        if calls[-1].function not in {*program.names, *exercise.wanted}:
-            advice = suggest(calls[-1].function, program.submission.definitions)
-            raise UsageError(f"Your file has no function {calls[-1].function}. {advice}")
-        trace = trace_call(program, calls[-1], calls[:-1])
+            calls, counterexample = _default_calls(program, practice)
+        *earlier_calls, call = calls
+        if call.function not in {*program.names, *exercise.wanted}:
+            advice = suggest(call.function, program.submission.definitions)
+            raise UsageError(f"Your file has no function {call.function}. {advice}")
+        trace = trace_call(program, call, earlier_calls)
         oracle = wrong_calls.from_reference(practice, exercise, sandbox)
-        wrong_calls.check(trace, calls[-1], exercise, oracle)
-    trace.ending += _verdict(trace, found)
+        wrong_calls.check(trace, call, exercise, oracle)
+    trace.ending += _verdict(trace, counterexample)
     files = {source.name: name for name, source in program.sources.items()}
-    return Followed("; ".join(call.text for call in calls), trace, files)
+    return TracedCall("; ".join(each.text for each in calls), trace, files)
 
 
 def parse(text: str, exercise: Exercise) -> list[Call]:
-    """A report's failing input may start with the imports that Python would need."""
+    """Parse the calls that a student has typed. Raise UsageError if the text has anything else.
+
+    `from ... import` statements are skipped, because a failing input that is copied from a report
+    may start with them.
+    """
+    text = text.strip()
     try:
-        statements = ast.parse(text := text.strip()).body
-        kept = (each for each in statements if not isinstance(each, ast.ImportFrom))
-        return [Call.parse(ast.get_source_segment(text, each) or "") for each in kept]
+        statements = [each for each in ast.parse(text).body if not isinstance(each, ast.ImportFrom)]
+        return [Call.parse(ast.get_source_segment(text, each) or "") for each in statements]
     except (ValueError, SyntaxError, MemoryError, RecursionError):
         sample = first_example(exercise) or "f(1)"
         raise UsageError(
-            f'"{text[:200]}" is not a call with plain values, such as "{sample}".'
+            f'"{text[:_MAX_QUOTED_LENGTH]}" is not a call with plain values, such as "{sample}".'
         ) from None
 
 
 def first_example(exercise: Exercise) -> str:
-    """Where the examples are doctests, it is the call for the start of the exercise's game."""
+    """Return the text of an exercise's first example call, or "" if it has none.
+
+    If no example is a plain call, as with doctests, use the call for the start of its game.
+    """
     calls = [each.call for each in exercise.spec.examples if each.call]
     calls += (play.call_for(play.call, ()) for play in exercise.spec.play)
     return calls[0].text if calls else ""
 
 
-def _choose(program: Program, practice: Practice) -> tuple[list[Call], Counterexample | None]:
+def _default_calls(
+    program: Program, practice: Practice
+) -> tuple[list[Call], Counterexample | None]:
+    """Choose the calls to make when the student has given none.
+
+    Return the calls of the program's smallest failing input, together with that counterexample.
+    If no input fails, return the first example and None.
+    """
     if found := advise(program, practice).counterexample:
         return [Call.named(text) for text in (*found.before, found.attempt.call)], found
     if example := first_example(program.exercise):
@@ -80,15 +106,22 @@ def _choose(program: Program, practice: Practice) -> tuple[list[Call], Counterex
     )
 
 
-def _verdict(trace: Trace, found: Counterexample | None) -> str:
-    root, wrong = next(iter(trace.calls.inner), trace.calls), trace.calls.first_wrong
-    if found:
-        told = str(found.cause) if root.is_right else f"Expected: {found.attempt.expected}."
-        said = f" {told} This is your smallest failing input."
+def _verdict(trace: Trace, counterexample: Counterexample | None) -> str:
+    """Return the text to add after a trace's ending, which says whether the call was right."""
+    root = trace.calls.inner[0] if trace.calls.inner else trace.calls
+    if counterexample:
+        if root.is_right:
+            reason = str(counterexample.cause)
+        else:
+            reason = f"Expected: {counterexample.attempt.expected}."
+        text = f" {reason} This is your smallest failing input."
     elif root.is_right is None:
-        said = " It is not checked: the right answer is not known here." * trace.is_whole
+        text = " It is not checked: the right answer is not known here." if trace.is_whole else ""
+    elif root.is_right:
+        text = " That is the right value."
     else:
-        said = " That is the right value." if root.is_right else f" Expected: {root.expected}."
-    if wrong and wrong is not root:
-        said += f"\nThe first wrong call is {trace.steps[wrong.start].as_call}."
-    return said
+        text = f" Expected: {root.expected}."
+    first_wrong = trace.calls.first_wrong
+    if first_wrong and first_wrong is not root:
+        text += f"\nThe first wrong call is {trace.steps[first_wrong.start].as_call}."
+    return text

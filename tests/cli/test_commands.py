@@ -1,11 +1,13 @@
 """The commands, as a student meets them."""
 
 import shutil
+import sys
 
 import pytest
 from support import BEST_MOVE, ROOT, make_course, run, write
 
 from grader import __version__
+from grader.cli.commands import COMMANDS
 
 
 def test_a_student_starts_works_and_is_graded(tmp_path):
@@ -94,11 +96,22 @@ def test_a_program_still_gets_a_report_for_a_file_that_is_not_there():
     assert (result.status, result.json["status"]) == (2, "missing")
 
 
-def test_the_start_knows_every_command():
-    from grader import __main__
-    from grader.cli.arguments import COMMANDS
-
-    assert __main__.COMMANDS.split() == list(COMMANDS)
+def test_every_command_has_help_that_needs_no_slow_import():
+    code = """if True:
+        import sys
+        from grader.cli import dispatch
+        from grader.cli.commands import COMMANDS
+        for words in ([], *([name] for name in COMMANDS)):
+            try:
+                dispatch.main([*words, "--help"])
+            except SystemExit:
+                pass
+        print(*sys.modules, file=sys.stderr)
+    """
+    result = run(command=[sys.executable, "-c", code])
+    assert [name for name in COMMANDS if f"usage: grade {name} " not in result.out] == []
+    packages = {name.split(".")[1] for name in result.err.split() if name.startswith("grader.")}
+    assert packages == {"cli", "causes", "errors", "restart"}
 
 
 def test_a_handout_that_is_not_seen_at_the_start_still_has_the_hash_seed(tmp_path):

@@ -1,1 +1,7 @@
-"""Learning: lessons, their pages, step-throughs, and playing against a program."""
+"""Reads an exercise's lesson, runs the code in it, and shows it as text or as a web page.
+
+Start with `lesson.py`, which splits a `lesson.md` into parts. `running.py` runs a part's code, and
+`demos.py` validates a demo's block. `pages.py` renders lessons and traces as HTML, and `site.py`
+writes a whole course's pages into a folder. `call_tree.py` draws a trace for the terminal, and
+`generated.py` makes random questions. The HTML, CSS and JavaScript are in `templates/`.
+"""

@@ -1,102 +1,138 @@
-"""A trace as an indented tree of calls, for a terminal."""
+"""Draws a trace as an indented tree of calls, for a terminal."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
 from grader.feedback.tracing import Called, Trace
 
-MOST_LINES = 150
-_DEEPEST = 15
-_A_SCREEN = 30
+_MAX_LINES = 150
+_MAX_DEPTH = 15
+_MAX_PRINTED_LENGTH = 200
+_LINES_ON_A_SCREEN = 30
 
 
-def lines(trace: Trace, boxes: bool) -> list[str]:
-    """A tree that is longer than a screen leaves out what cannot show the fault."""
-    drawn = _drawn(trace, boxes, set())
-    if len(drawn) <= _A_SCREEN:
-        return drawn
-    quiet = [each for each in trace.calls.all() if _is_quiet(trace, each)]
-    helpers = _helpers(trace, quiet)
-    right = [each for each in quiet if each.is_right and each.inner and not each.first_wrong]
-    right = [each for each in right if each not in trace.calls.inner]
-    hidden = {n for each in helpers for n in range(each.start, (each.end or 0) + 1)}
-    hidden |= {n for each in right for n in range(each.start + 1, each.end or 0)}
-    names = ", ".join(dict.fromkeys(trace.steps[each.start].function for each in helpers))
-    omitted = [f"calls of {names}"] * bool(helpers) + ["the inside of right calls"] * bool(right)
-    notes = ["", f"Left out: {', and '.join(omitted)}. --format html shows every step."]
-    return _drawn(trace, boxes, hidden) + notes * bool(omitted)
+def draw(trace: Trace, use_unicode: bool) -> list[str]:
+    """Return the lines of the tree of calls in a trace.
+
+    If the tree is longer than a screen, calls that cannot show the fault are left out, and a last
+    line says so.
+    """
+    whole_tree = _draw_steps(trace, use_unicode, hidden_steps=set())
+    if len(whole_tree) <= _LINES_ON_A_SCREEN:
+        return whole_tree
+
+    # A call is never left out if it is at the top level, prints, raises, or contains a wrong call.
+    uneventful = [
+        call
+        for call in trace.calls.all()
+        if _returns_silently(trace, call) and call not in trace.calls.inner and not call.first_wrong
+    ]
+    helper_calls = _helper_calls(trace, uneventful)
+    right_calls = [call for call in uneventful if call.is_right and call.inner]
+    hidden_steps: set[int] = set()
+    for call in helper_calls:
+        hidden_steps.update(range(call.start, (call.end or 0) + 1))
+    for call in right_calls:
+        hidden_steps.update(range(call.start + 1, call.end or 0))
+
+    left_out = []
+    if helper_calls:
+        names = dict.fromkeys(trace.steps[call.start].function for call in helper_calls)
+        left_out.append(f"calls of {', '.join(names)}")
+    if right_calls:
+        left_out.append("the inside of right calls")
+    lines = _draw_steps(trace, use_unicode, hidden_steps)
+    if left_out:
+        lines += ["", f"Left out: {', and '.join(left_out)}. --format html shows every step."]
+    return lines
 
 
-def _is_quiet(trace: Trace, call: Called) -> bool:
-    """Whether it returns, and prints nothing."""
+def _returns_silently(trace: Trace, call: Called) -> bool:
+    """Return whether a call returns normally, and prints nothing while it runs."""
     if call.end is None:
         return False
     first, last = trace.steps[call.start], trace.steps[call.end]
     return last.event == "return" and first.printed == last.printed
 
 
-def _helpers(trace: Trace, quiet: list[Called]) -> list[Called]:
-    """In a search, the calls that are no part of the recursion: a test for a win, and the like."""
-    below: dict[Called, set[str]] = {}
-    for call in trace.calls.all():
-        names = ({trace.steps[each.start].function, *below[each]} for each in call.inner)
-        below[call] = set().union(*names)
-    del below[trace.calls]
-    own = {call: trace.steps[call.start].function for call in below}
-    searching = {own[call] for call in below if own[call] in below[call]}
+def _helper_calls(trace: Trace, candidates: list[Called]) -> list[Called]:
+    """Return the candidates that are not part of the program's recursion, such as a test for a win.
+
+    If the program has no recursion, no call counts as a helper.
+    """
+    functions_inside: dict[Called, set[str]] = {}
+    for call in trace.calls.all():  # Inner calls come before the call that contains them.
+        functions_inside[call] = set()
+        for inner in call.inner:
+            functions_inside[call] |= {trace.steps[inner.start].function, *functions_inside[inner]}
+    del functions_inside[trace.calls]  # That is the whole run, and not a call.
+
+    function_of = {call: trace.steps[call.start].function for call in functions_inside}
+    recursive = {name for call, name in function_of.items() if name in functions_inside[call]}
+    if not recursive:
+        return []
     return [
         call
-        for call in quiet
-        if searching and call not in trace.calls.inner and not call.first_wrong
-        if searching.isdisjoint({own[call], *below[call]})
+        for call in candidates
+        if recursive.isdisjoint({function_of[call], *functions_inside[call]})
     ]
 
 
-def _drawn(trace: Trace, boxes: bool, hidden: set[int]) -> list[str]:
-    bar, corner = ("│ ", "└ ") if boxes else ("| ", "` ")
-    drawn: list[str] = []
-    for is_deep, group in groupby(_lines(trace, corner, hidden), lambda line: line[0] > _DEEPEST):
-        run = [bar * depth + text for depth, text in group]
-        drawn += [f"{bar * (_DEEPEST + 1)}... {len(run)} deeper lines"] if is_deep else run
-    if len(drawn) > MOST_LINES:
-        drawn[MOST_LINES:] = [f"... and {len(drawn) - MOST_LINES} more lines"]
-    return drawn
+def _draw_steps(trace: Trace, use_unicode: bool, hidden_steps: set[int]) -> list[str]:
+    """Return the indented lines for the steps that are not hidden, limited in depth and number."""
+    bar, corner = ("│ ", "└ ") if use_unicode else ("| ", "` ")
+    entries = _depths_and_texts(trace, corner, hidden_steps)
+    lines: list[str] = []
+    for is_too_deep, group in groupby(entries, lambda entry: entry[0] > _MAX_DEPTH):
+        indented = [bar * depth + text for depth, text in group]
+        if is_too_deep:
+            lines.append(f"{bar * (_MAX_DEPTH + 1)}... {len(indented)} deeper lines")
+        else:
+            lines += indented
+    if len(lines) > _MAX_LINES:
+        lines[_MAX_LINES:] = [f"... and {len(lines) - _MAX_LINES} more lines"]
+    return lines
 
 
-def _lines(trace: Trace, corner: str, hidden: set[int]) -> Iterator[tuple[int, str]]:
-    """Each with its depth."""
-    depth = printed = 0
-    opened = ""  # A call whose line is held back, in case it returns at once.
-    marks = _marks(trace)
+def _depths_and_texts(
+    trace: Trace, corner: str, hidden_steps: set[int]
+) -> Iterator[tuple[int, str]]:
+    """Yield the depth and the text of each line of the tree: calls, results and printed output."""
+    depth = 0
+    printed_length = 0
+    # The latest call is held back. If it returns at once, call and result share one line.
+    pending_call = ""
+    notes = _wrong_call_notes(trace)
 
-    for number, step in enumerate([*trace.steps, None]):
-        if number in hidden:
+    for number, step in enumerate([*trace.steps, None]):  # None stands for the end of the run.
+        if number in hidden_steps:
             continue
-        text = trace.printed[printed : step.printed if step else None]
-        printed += len(text)
-        if opened and (text or step is None or step.event == "call"):
-            yield depth - 1, opened
-            opened = ""
-        yield from ((depth, f"printed: {line[:200]}") for line in text.splitlines())
+        output = trace.printed[printed_length : step.printed if step else None]
+        printed_length += len(output)
+        if pending_call and (output or step is None or step.event == "call"):
+            yield depth - 1, pending_call
+            pending_call = ""
+        for line in output.splitlines():
+            yield depth, f"printed: {line[:_MAX_PRINTED_LENGTH]}"
         if step is None or step.event == "line":
             continue
         if step.event == "call":
-            opened = step.as_call
+            pending_call = step.as_call
             depth += 1
             continue
         depth = max(depth - 1, 0)
         outcome = f"raised {step.value}" if step.event == "raise" else step.value
-        outcome += marks.get(number, "")
-        yield depth, f"{opened} -> {outcome}" if opened else f"{corner}-> {outcome}"
-        opened = ""
+        outcome += notes.get(number, "")
+        yield depth, f"{pending_call} -> {outcome}" if pending_call else f"{corner}-> {outcome}"
+        pending_call = ""
 
 
-def _marks(trace: Trace) -> dict[int | None, str]:
-    """By the step at which a call ends."""
-    first = trace.calls.first_wrong
-    return {
-        call.end: f"   <- {'first wrong call' if call is first else 'wrong'}: "
-        f"expected {call.expected}"
-        for call in trace.calls.all()
-        if call.is_right is False
-    }
+def _wrong_call_notes(trace: Trace) -> dict[int | None, str]:
+    """Return the note to show after each wrong call, by the number of the step at which it ends."""
+    first_wrong = trace.calls.first_wrong
+    notes = {}
+    for call in trace.calls.all():
+        if call.is_right is False:
+            label = "first wrong call" if call is first_wrong else "wrong"
+            notes[call.end] = f"   <- {label}: expected {call.expected}"
+    return notes

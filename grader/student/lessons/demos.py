@@ -1,161 +1,210 @@
-"""The live demos that a lesson may have, and what each one's block must hold. See docs/demos.md.
+"""Lists the live demos that a lesson can contain, and validates a demo's block. See docs/demos.md.
 
-A page checks what its reader types against the same limits, in `templates/demos/`.
+The demos themselves are JavaScript, in `templates/demos/`. The `limits.json` there applies both to
+the block that an author writes, which is checked here, and to what a reader types on the page.
 """
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-_MOST_NODES, _MOST_LEVELS, _LARGEST = 150, 6, 999
+_FOLDER = Path(__file__).with_name("templates") / "demos"
 
-_Check = Callable[[Any], None]
-
-
-class _Fault(Exception):
-    """Its message is a sentence for the lesson's author."""
+LIMITS: dict[str, Any] = json.loads((_FOLDER / "limits.json").read_bytes())
+"""The limits on the demos' inputs. A range of numbers has "min" and "max". Its numbers must be
+whole unless it has a "step", which is the step of the input field on the page."""
 
 
-def _insist(is_fine: object, message: str) -> None:
-    if not is_fine:
-        raise _Fault(message)
+class _InvalidBlock(Exception):
+    """A demo's block breaks a rule. The message is a sentence for the lesson's author."""
 
 
-def _walk(root: Any, children_of: Callable[[Any, int], list[Any]]) -> None:
-    """Visits a tree level by level, for as long as it is small enough to draw."""
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise _InvalidBlock(message)
+
+
+def _check_size(root: Any, children_of: Callable[[Any, int], list[Any]]) -> None:
+    """Visit a tree level by level, and raise `_InvalidBlock` if it is too deep or large to draw.
+
+    `children_of(node, level)` must check one node and return its children.
+    """
+    max_levels = LIMITS["tree"]["max_levels"]
+    max_nodes = LIMITS["tree"]["max_nodes"]
     nodes = [(root, 0)]
-    for node, level in nodes:
-        _insist(level <= _MOST_LEVELS, f"It is too deep. The limit is {_MOST_LEVELS} moves.")
+    for node, level in nodes:  # The list grows during the loop.
+        _require(level <= max_levels, f"It is too deep. The limit is {max_levels} moves.")
         nodes += [(child, level + 1) for child in children_of(node, level)]
-        _insist(len(nodes) <= _MOST_NODES, f"It is too large. The limit is {_MOST_NODES} nodes.")
+        _require(len(nodes) <= max_nodes, f"It is too large. The limit is {max_nodes} nodes.")
 
 
-def _value(value: Any) -> None:
-    _insist(
-        type(value) is int and abs(value) <= _LARGEST,
-        f"Each value must be a whole number from -{_LARGEST} to {_LARGEST}.",
+def _check_value(value: Any) -> None:
+    """Check a score or a guess in a tree."""
+    max_value = LIMITS["tree"]["max_value"]
+    _require(
+        type(value) is int and abs(value) <= max_value,
+        f"Each value must be a whole number from -{max_value} to {max_value}.",
     )
 
 
-def _tree(tree: Any) -> None:
-    def children_of(node: Any, _: int) -> list[Any]:
-        if not isinstance(node, list):
-            _value(node)
-            return []
-        _insist(node, "No list may be empty.")
-        return node
-
-    _walk(tree, children_of)
-
-
-def _guesses(tree: Any) -> None:
-    def children_of(node: Any, _: int) -> list[Any]:
-        if not isinstance(node, list):
-            _value(node)
-            return []
-        _insist(len(node) >= 2, "Each list needs a guess, and then at least one child.")
-        _value(node[0])
-        return node[1:]
-
-    _insist(isinstance(tree, list), "The root needs a guess and a move.")
-    _walk(tree, children_of)
-
-
-def _positions(game: Any) -> None:
-    def is_name(text: Any) -> bool:
-        return isinstance(text, str) and bool(re.fullmatch("[A-Za-z]{1,3}", text))
+def _check_tree(tree: Any) -> None:
+    """Check a tree in which a list holds a node's children, and a number is a leaf's score."""
 
     def children_of(node: Any, level: int) -> list[Any]:
-        if not is_name(node):
+        if not isinstance(node, list):
+            _check_value(node)
             return []
-        _insist(node in game, f'A move leads to "{node}", which is not listed.')
-        is_level = levels.setdefault(node, level) == level
-        _insist(is_level, f'Keep "{node}" on one level, with no way back to it.')
-        return list(game[node])
+        _require(node, "No list may be empty.")
+        return node
+
+    _check_size(tree, children_of)
+
+
+def _check_tree_of_guesses(tree: Any) -> None:
+    """Check a tree in which each list holds a guess at the node's value, and then its children."""
+
+    def children_of(node: Any, level: int) -> list[Any]:
+        if not isinstance(node, list):
+            _check_value(node)
+            return []
+        _require(len(node) >= 2, "Each list needs a guess, and then at least one child.")
+        _check_value(node[0])
+        return node[1:]
+
+    _require(isinstance(tree, list), "The root needs a guess and a move.")
+    _check_size(tree, children_of)
+
+
+def _check_positions(game: Any) -> None:
+    """Check a game that maps each position's name to a list of next positions and final scores."""
+    max_length = LIMITS["table"]["max_name_length"]
+
+    def check_name(name: str) -> None:
+        is_valid = re.fullmatch("[A-Za-z]+", name) and len(name) <= max_length
+        _require(is_valid, f"A name has 1 to {max_length} letters.")
+
+    _require(isinstance(game, dict) and game, "List at least one position.")
+    for name, moves in game.items():
+        check_name(name)
+        _require(isinstance(moves, list) and moves, f'"{name}" needs a list of moves.')
+        for move in moves:
+            if isinstance(move, str):
+                check_name(move)
+            else:
+                _check_value(move)
 
     levels: dict[str, int] = {}
-    _insist(isinstance(game, dict) and game, "List at least one position.")
-    for name, moves in game.items():
-        _insist(is_name(name), "A name has 1 to 3 letters.")
-        _insist(isinstance(moves, list) and moves, f'"{name}" needs a list of moves.')
-        for move in moves:
-            if not is_name(move):
-                _insist(not isinstance(move, str), "A name has 1 to 3 letters.")
-                _value(move)
-    _walk(next(iter(game)), children_of)
+
+    def children_of(node: str | int, level: int) -> list[Any]:
+        if isinstance(node, int):
+            return []
+        _require(node in game, f'A move leads to "{node}", which is not listed.')
+        first_level = levels.setdefault(node, level)
+        _require(level == first_level, f'Keep "{node}" on one level, with no way back to it.')
+        return list(game[node])
+
+    _check_size(next(iter(game)), children_of)
 
 
-def _settings(start: Any, **wanted: _Check | tuple[float, float]) -> None:
-    """A pair is the range of a number, which must be whole if the ends are."""
-    keys = ", ".join(f'"{key}"' for key in wanted)
-    _insist(isinstance(start, dict) and start.keys() == wanted.keys(), f"Its keys are {keys}.")
-    for key, rule in wanted.items():
-        if callable(rule):
-            rule(start[key])
-            continue
-        least, most = rule
-        kind = "whole number" if type(most) is int else "number"
-        is_fine = type(start[key]) in (int, type(most)) and least <= start[key] <= most
-        _insist(is_fine, f'"{key}" must be a {kind} from {least:g} to {most:g}.')
+def _check_keys(block: Any, *keys: str) -> None:
+    """Check that a block is a JSON object with exactly these keys."""
+    listed = ", ".join(f'"{key}"' for key in keys)
+    _require(isinstance(block, dict) and block.keys() == set(keys), f"Its keys are {listed}.")
 
 
-def _takes(takes: Any) -> None:
-    are_digits = isinstance(takes, list) and all(type(n) is int and 1 <= n <= 9 for n in takes)
-    _insist(
-        are_digits and 1 <= len(set(takes)) == len(takes) <= 4,
-        '"takes" must list 1 to 4 different numbers from 1 to 9.',
+def _check_number(block: Mapping[str, Any], key: str, allowed: Mapping[str, float]) -> None:
+    """Check that the value of one key in a block is a number in the allowed range."""
+    value = block[key]
+    may_be_fraction = "step" in allowed
+    is_number = type(value) is int or (may_be_fraction and type(value) is float)
+    kind = "number" if may_be_fraction else "whole number"
+    _require(
+        is_number and allowed["min"] <= value <= allowed["max"],
+        f'"{key}" must be a {kind} from {allowed["min"]} to {allowed["max"]}.',
     )
 
 
-def _memo(start: Any) -> None:
-    _settings(start, sticks=(0, 30), takes=_takes)
+def _check_takes(takes: Any) -> None:
+    """Check the list of how many sticks a player may take in one move of Nim."""
+    limits = LIMITS["takes"]
+    message = (
+        f'"takes" must list 1 to {limits["max_count"]} different numbers '
+        f"from {limits['min']} to {limits['max']}."
+    )
+    _require(isinstance(takes, list) and 1 <= len(takes) <= limits["max_count"], message)
+    for take in takes:
+        _require(type(take) is int and limits["min"] <= take <= limits["max"], message)
+    _require(len(set(takes)) == len(takes), message)
 
 
-def _horizon(start: Any) -> None:
-    _settings(start, tree=_guesses, depth=(1, _MOST_LEVELS))
+def _check_memo(block: Any) -> None:
+    _check_keys(block, "sticks", "takes")
+    _check_number(block, "sticks", LIMITS["memo"]["sticks"])
+    _check_takes(block["takes"])
 
 
-def _mcts(start: Any) -> None:
-    _settings(start, sticks=(1, 15), takes=_takes, playouts=(2, 100), c=(0.0, 10.0), seed=(0, 9999))
-    _insist(min(start["takes"]) <= start["sticks"], "MAX has no move. Add a smaller take.")
+def _check_horizon(block: Any) -> None:
+    _check_keys(block, "tree", "depth")
+    _check_tree_of_guesses(block["tree"])
+    _check_number(block, "depth", {"min": 1, "max": LIMITS["tree"]["max_levels"]})
 
 
-_TREE = _tree, "a demo holds a tree, such as [[3, 5], [2, 9]]"
-_DEMOS: dict[str, tuple[_Check, str]] = {
-    "both-ways": _TREE,
-    "memo": (_memo, 'this demo holds a pile, such as {"sticks": 6, "takes": [1, 2, 3]}'),
-    "window": _TREE,
-    "horizon": (
-        _horizon,
+def _check_mcts(block: Any) -> None:
+    _check_keys(block, "sticks", "takes", "playouts", "c", "seed")
+    _check_number(block, "sticks", LIMITS["mcts"]["sticks"])
+    _check_takes(block["takes"])
+    _check_number(block, "playouts", LIMITS["mcts"]["playouts"])
+    _check_number(block, "c", LIMITS["mcts"]["c"])
+    _check_number(block, "seed", LIMITS["seed"])
+    _require(min(block["takes"]) <= block["sticks"], "MAX has no move. Add a smaller take.")
+
+
+class _BlockFormat(NamedTuple):
+    """What one demo's block must contain."""
+
+    check: Callable[[Any], None]
+    """The function that gets the parsed JSON, and raises `_InvalidBlock` if it breaks a rule."""
+    description: str
+    """The start of each error message, with an example of a valid block."""
+
+
+_TREE_FORMAT = _BlockFormat(_check_tree, "a demo holds a tree, such as [[3, 5], [2, 9]]")
+
+# The demos' scripts are loaded in this order. A script may use what an earlier one defines.
+_FORMATS = {
+    "both-ways": _TREE_FORMAT,
+    "memo": _BlockFormat(
+        _check_memo, 'this demo holds a pile, such as {"sticks": 6, "takes": [1, 2, 3]}'
+    ),
+    "window": _TREE_FORMAT,
+    "horizon": _BlockFormat(
+        _check_horizon,
         'this demo holds guesses, such as {"tree": [0, [6, 2, 7], [4, 5, 4]], "depth": 1}',
     ),
-    "order": _TREE,
-    "table": (_positions, 'this demo holds a game, such as {"A": ["b", 5], "b": [3, 4]}'),
-    "mcts": (
-        _mcts,
+    "order": _TREE_FORMAT,
+    "table": _BlockFormat(
+        _check_positions, 'this demo holds a game, such as {"A": ["b", 5], "b": [3, 4]}'
+    ),
+    "mcts": _BlockFormat(
+        _check_mcts,
         "this demo holds a search, such as "
         '{"sticks": 5, "takes": [1, 2], "playouts": 12, "c": 1.4, "seed": 1}',
     ),
 }
-"""In the order of their scripts, of which a later one may use an earlier."""
 
-NAMES = tuple(_DEMOS)
-SCRIPTS = tuple(
-    Path(__file__).with_name("templates") / "demos" / f"{name}.js" for name in ("shared", *NAMES)
-)
+NAMES = tuple(_FORMATS)
+SCRIPTS = tuple(_FOLDER / f"{name}.js" for name in ("shared", *NAMES))
 
 
-def fault_in(name: str, text: str) -> str:
-    """What is wrong with a demo's block. Empty if nothing is."""
-    check, holds = _DEMOS[name]
+def find_fault(name: str, text: str) -> str:
+    """Return a message that says what is wrong with a demo's block, or "" if it is valid."""
+    expected = _FORMATS[name]
     try:
-        check(json.loads(text))
-    except _Fault as fault:
-        detail = str(fault)
+        expected.check(json.loads(text))
+    except _InvalidBlock as fault:
+        return f"{expected.description}. {fault}"
     except (ValueError, RecursionError):
-        detail = "This block cannot be read as JSON."
-    else:
-        return ""
-    return f"{holds}. {detail}"
+        return f"{expected.description}. This block cannot be read as JSON."
+    return ""

@@ -1,4 +1,8 @@
-"""Questions that an exercise makes from a seed. See "Generated questions" in docs/lessons.md."""
+"""Generates random questions about an exercise. See "Generated questions" in docs/lessons.md.
+
+The author writes *makers*: functions in `question_makers.py` whose names start with `ask_`. A maker
+gets a `Random`, and returns a dictionary that describes one question.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,100 +18,134 @@ from grader.errors import UsageError
 from grader.feedback.building import authors_code
 from grader.results import Picture, Sticks, Tree, TreeNode
 
-_PREFIX = "ask_"
-_NEEDED, _OPTIONAL = {"ask", "call", "worked"}, {"expects", "tree", "levels", "sticks"}
+_MAKER_PREFIX = "ask_"
+_REQUIRED_KEYS = {"ask", "call", "worked"}
+_OPTIONAL_KEYS = {"expects", "tree", "levels", "sticks"}
 
 
 @dataclass(frozen=True)
 class GeneratedQuestion:
+    """One randomly generated question, with its answer."""
+
     ask: str
+    """The text of the question."""
     call: str
+    """The Python expression that computes the answer, using the reference's functions."""
     answer: Any
-    """What the reference gives for the call."""
+    """The value that the reference returns for `call`."""
     worked: str
+    """The worked solution, which explains the answer."""
     picture: Picture | None
 
     @property
     def key(self) -> str:
+        """The right answer, as text."""
         return str(self.answer)
 
     def is_right(self, typed: str) -> bool:
+        """Return whether a typed answer means the same as the right answer."""
         return says_the_same("short", self.ask, typed, self.key)
 
 
 class QuestionGenerator:
     """Makes an exercise's questions from seeds.
 
-    It runs `question_makers.py` and the reference in this process, unconfined.
+    The author's `question_makers.py` and the reference run in this process, outside the sandbox.
     """
 
     def __init__(self, exercise: Exercise) -> None:
-        """Raises UsageError if the exercise has none."""
-        self._path = path = exercise.question_makers
-        if not path.is_file():
-            raise UsageError(_why_none(exercise))
-        self._reference: dict[str, Any] = {}
-        for part in reversed(exercise.parts):
-            self._reference |= self._run(exercise.private / part)
-        own = self._run(path).items()
-        self._kinds: list[Callable[[Random], Any]] = [f for n, f in own if n.startswith(_PREFIX)]
-        if not self._kinds:
-            raise UsageError(f"{path}: there is no function whose name starts with {_PREFIX}.")
-        self._answers: dict[str, Any] = {}
-
-    def _run(self, path: Path) -> dict[str, Any]:
-        names = {"__file__": str(path), "__name__": path.stem}
-        with authors_code(path, ""):
-            exec(compile(decode(path.read_bytes()).text, path, "exec"), names)
-        return names
+        """Load the exercise's question makers. Raise UsageError if it has none."""
+        self._path = exercise.question_makers
+        if not self._path.is_file():
+            raise UsageError(_no_makers_message(exercise))
+        self._reference_globals: dict[str, Any] = {}
+        for part in reversed(exercise.parts):  # If files share a name, the first file's is used.
+            self._reference_globals |= _run_file(exercise.private / part)
+        self._makers: list[Callable[[Random], Any]] = [
+            maker for name, maker in _run_file(self._path).items() if name.startswith(_MAKER_PREFIX)
+        ]
+        if not self._makers:
+            raise UsageError(
+                f"{self._path}: there is no function whose name starts with {_MAKER_PREFIX}."
+            )
+        self._cached_answers: dict[str, Any] = {}
 
     def make(self, number: int, seed: str) -> GeneratedQuestion:
-        """The kinds take turns by `number`. Raises UsageError for a fault of the author's."""
-        kind = self._kinds[number % len(self._kinds)]
-        with authors_code(self._path, f"See {kind.__name__}."):
-            made = kind(Random(seed))
-            if not (isinstance(made, dict) and _NEEDED <= made.keys() <= _NEEDED | _OPTIONAL):
-                keys = ", ".join(sorted(_NEEDED)), ", ".join(sorted(_OPTIONAL))
-                raise ValueError("it must give a dictionary with {}, and perhaps {}".format(*keys))
-            if (call := made["call"]) not in self._answers:
-                self._answers[call] = eval(call, dict(self._reference))
-            if (answer := self._answers[call]) != made.get("expects", answer):
+        """Return the question for a seed. `number` selects the maker, so that makers take turns.
+
+        Raise UsageError if the author's code fails or returns an invalid question.
+        """
+        maker = self._makers[number % len(self._makers)]
+        with authors_code(self._path, f"See {maker.__name__}."):
+            fields = maker(Random(seed))
+            _check_keys(fields)
+            call = fields["call"]
+            if call not in self._cached_answers:
+                self._cached_answers[call] = eval(call, dict(self._reference_globals))
+            answer = self._cached_answers[call]
+            expected = fields.get("expects", answer)
+            if answer != expected:
                 raise ValueError(
-                    f"it expects {made['expects']!r} for {call}, but the reference gives {answer!r}"
+                    f"it expects {expected!r} for {call}, but the reference gives {answer!r}"
                 )
             return GeneratedQuestion(
-                str(made["ask"]), call, answer, str(made["worked"]), _picture(made)
+                str(fields["ask"]), call, answer, str(fields["worked"]), _picture(fields)
             )
 
 
-def _why_none(exercise: Exercise) -> str:
+def _run_file(path: Path) -> dict[str, Any]:
+    """Run one of the author's Python files in this process, and return its global variables."""
+    namespace = {"__file__": str(path), "__name__": path.stem}
+    with authors_code(path, ""):
+        exec(compile(decode(path.read_bytes()).text, path, "exec"), namespace)
+    return namespace
+
+
+def _check_keys(fields: Any) -> None:
+    """Raise ValueError unless a maker has returned a dictionary with the right keys."""
+    allowed_keys = _REQUIRED_KEYS | _OPTIONAL_KEYS
+    if not (isinstance(fields, dict) and _REQUIRED_KEYS <= fields.keys() <= allowed_keys):
+        required = ", ".join(sorted(_REQUIRED_KEYS))
+        optional = ", ".join(sorted(_OPTIONAL_KEYS))
+        raise ValueError(f"it must give a dictionary with {required}, and perhaps {optional}")
+
+
+def _no_makers_message(exercise: Exercise) -> str:
+    """Return the error message for an exercise that cannot generate questions."""
     if exercise.is_handed_out:
         return f"A handout cannot make questions for {exercise.id}: that needs the solutions."
-    ids = Course(exercise.root).ids
-    others = [
+    with_makers = [
         id
-        for id in ids
+        for id in Course(exercise.root).ids
         if (exercise.private.with_name(id) / exercise.question_makers.name).is_file()
     ]
-    advice = (
-        f"These have: {', '.join(others)}."
-        if others
-        else f"They would be in {exercise.question_makers}."
-    )
+    if with_makers:
+        advice = f"These exercises have some: {', '.join(with_makers)}."
+    else:
+        advice = f"To add some, write {exercise.question_makers}."
     return f"{exercise.id} has no generated questions. {advice}"
 
 
-def _picture(made: dict[str, Any]) -> Picture | None:
-    if "sticks" in made:
-        return Sticks(int(made["sticks"]), None)
-    return (
-        Tree(_node(made["tree"], made.get("levels", ("MAX", "MIN")), 0)) if "tree" in made else None
-    )
+def _picture(fields: dict[str, Any]) -> Picture | None:
+    """Return the picture that a maker's "sticks" or "tree" describes, or None if it has neither."""
+    if "sticks" in fields:
+        return Sticks(int(fields["sticks"]), None)
+    if "tree" in fields:
+        return Tree(_tree_node(fields["tree"], fields.get("levels", ("MAX", "MIN")), depth=0))
+    return None
 
 
-def _node(tree: Any, levels: Sequence[str], depth: int) -> TreeNode:
-    label, children = (
-        tree if type(tree) is tuple else ("?", tree) if type(tree) is list else (tree, ())
-    )
-    below = tuple(_node(each, levels, depth + 1) for each in children)
-    return TreeNode(levels[depth % len(levels)], str(label), below)
+def _tree_node(tree: Any, levels: Sequence[str], depth: int) -> TreeNode:
+    """Convert a maker's tree to a node that can be drawn. `levels` names the levels in turn.
+
+    A tuple is a label and its children. A list is the children of a node that is labelled "?".
+    Any other value is a leaf.
+    """
+    if type(tree) is tuple:
+        label, children = tree
+    elif type(tree) is list:
+        label, children = "?", tree
+    else:
+        label, children = tree, ()
+    nodes = tuple(_tree_node(child, levels, depth + 1) for child in children)
+    return TreeNode(levels[depth % len(levels)], str(label), nodes)

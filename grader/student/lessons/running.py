@@ -1,4 +1,4 @@
-"""Runs a lesson's code in a host."""
+"""Runs a block of Python code from a lesson in the sandbox, and records what it does."""
 
 from grader.causes import Stopped
 from grader.course.exercise import Exercise
@@ -13,11 +13,15 @@ from grader.sandbox.base import Sandbox
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import PublicSession
 
-_EXAMPLE = "example.py"
+_SCRIPT_NAME = "example.py"
 
 
 def run_example(exercise: Exercise, sandbox: Sandbox, code: str, with_steps: bool) -> Trace:
-    """A lesson's code, as a script. For it, `solution` is the reference."""
+    """Run a lesson's code as a script, and return a trace with its output and how it ended.
+
+    The code can import the reference, usually as `solution`. With `with_steps`, the trace also
+    records each step.
+    """
     helpers = {}
     if uses_reference(code, exercise):
         for name in exercise.spec.file:
@@ -27,23 +31,30 @@ def run_example(exercise: Exercise, sandbox: Sandbox, code: str, with_steps: boo
                 raise unreadable(error.filename, error) from None
     else:
         exercise = as_handed_out(exercise)
-    submission = Submission(Source(_EXAMPLE, code), {}, helpers)
-    stage = exercise.with_spec(file=(_EXAMPLE,))
-    trace = Trace({_EXAMPLE: code, **{name: each.text for name, each in helpers.items()}})
+    submission = Submission(Source(_SCRIPT_NAME, code), {}, helpers)
+    script_exercise = exercise.with_spec(file=(_SCRIPT_NAME,))
+    trace = Trace({_SCRIPT_NAME: code, **{name: each.text for name, each in helpers.items()}})
     try:
-        session = PublicSession(Program(submission, stage, sandbox))
+        session = PublicSession(Program(submission, script_exercise, sandbox))
         session.on_print = trace.note_print
         run = session.run_as_script(on_step=trace.note_step if with_steps else None)
         faults = [describe_problem(each, session.program.sources) for each in run.problems]
-        faults += [run.cause.phrase] if run.cause else []
-        trace.ending, trace.is_whole = (*faults, "The program has ended.")[0], not faults
+        if run.cause:
+            faults.append(run.cause.phrase)
+        trace.ending = faults[0] if faults else "The program has ended."
+        trace.is_whole = not faults
     except Stopped as stopped:
-        trace.ending, trace.is_whole = stopped.cause.phrase, False
+        trace.ending = stopped.cause.phrase
+        trace.is_whole = False
     finally:
         sandbox.stop()
     return trace
 
 
 def uses_reference(code: str, exercise: Exercise) -> bool:
-    starts = [[word, module] for word in ("from", "import") for module in exercise.modules]
-    return any(line.split()[:2] in starts for line in code.split("\n"))
+    """Return whether a lesson's code imports one of the modules of the reference solution."""
+    for line in code.split("\n"):
+        words = line.split()
+        if len(words) >= 2 and words[0] in ("from", "import") and words[1] in exercise.modules:
+            return True
+    return False

@@ -84,10 +84,11 @@ class Demo:
         return self.box.get_by_label(label, exact=True)
 
     def set(self, **values):
-        """Fills in fields by their labels, and gives what is then shown."""
+        """Fill in fields by their labels, and return what is then shown."""
         return self._look(values, every_step=False)[0]
 
     def moments(self, **values):
+        """Fill in fields by their labels, and return what is shown at each step."""
         return self._look(values, every_step=True)
 
     def _look(self, values, every_step):
@@ -110,12 +111,12 @@ def reference(number, name):
 
 
 def trees(number, depth=3):
-    """Uneven, and with ties."""
+    """Return random trees that are uneven, and have equal values in them."""
     return [random_tree(Random(n), depth, range(-5, 6), (1, 2, 3), 0.2) for n in range(number)]
 
 
 def as_graph(tree, split=lambda node: (None, node)):
-    """The moves and the values of a `Graph`. MAX moves in "N", and MIN in "n.0", "n.1", ..."""
+    """Convert a tree to the moves and values of a `Graph`. MAX moves in "N", MIN in "n.0", ..."""
     moves, values = {}, {}
 
     def add(node, name):
@@ -130,7 +131,7 @@ def as_graph(tree, split=lambda node: (None, node)):
 
 
 def pruned(tree, is_max=True):
-    """The reference's value, and the places of the leaves that it reads."""
+    """Run the reference's alpha-beta. Return its value, and the indexes of the leaves it reads."""
     places, values, read = count(), [], []
 
     def labelled(node):
@@ -151,7 +152,7 @@ def places_read(moment):
 
 
 def claim_of(node):
-    """The range that a node's first line gives for its value, if it gives one."""
+    """Return the bounds that a drawn node shows for its value, or None if it shows none."""
     if found := re.search(r"(MAX|MIN) (≤ |≥ )?(-?\d+)$", node.lines[0]):
         value = int(found[3])
         return -inf if found[2] == "≤ " else value, inf if found[2] == "≥ " else value
@@ -159,7 +160,7 @@ def claim_of(node):
 
 
 def assert_claims_are_proved(moment):
-    """Each holds whatever the unread leaves may be."""
+    """Check that every bound on the screen is true, whatever values the unread leaves have."""
 
     def value(node, unread):
         if not node.children:
@@ -200,7 +201,7 @@ def test_a_leafs_box_and_the_text_follow_each_other(demo_of):
 
 def test_the_memo_holds_what_the_references_does(demo_of):
     class Pile(int):
-        """Notes each pile that the reference moves to."""
+        """A number of sticks that records each pile to which the reference moves."""
 
         def __sub__(self, take):
             reached.append(int(self) - take)
@@ -273,7 +274,10 @@ def test_the_horizon_chooses_as_the_reference_does(demo_of):
 
 
 def ordered_reads(tree, sign):
-    """The reference's value and reads, with an estimate that is perfect, useless or upside down."""
+    """Run the reference's ordered search. Return its value, and the leaves that it reads.
+
+    The moves are ordered by an estimate that is perfect (sign 1), useless (0) or reversed (-1).
+    """
     moves, values = as_graph(tree)
     read, plain = [], Graph(moves, values.get)
     game = Graph(moves, lambda name: read.append(values[name]) or values[name])
@@ -405,7 +409,8 @@ def nested(depth):
 
 
 SEARCH = {"sticks": 5, "takes": [1, 2], "playouts": 12, "c": 1.4, "seed": 1}
-# A field, what is typed into it, a block with the same fault, and words of both messages.
+# Each case has a field's label, what a reader types into it, an author's block with the same
+# fault, and words that both error messages must contain.
 FAULTS = {
     "window": [
         ("Tree", "[[], 1]", [[], 1], "list may be empty"),
@@ -448,7 +453,7 @@ def test_reader_and_author_are_told_of_the_same_faults(demo_of, name):
     demo = demo_of(name)
     before = demo.set().status
     for label, typed, block, words in FAULTS[name]:
-        assert words in demos.fault_in(name, json.dumps(block))
+        assert words in demos.find_fault(name, json.dumps(block))
         good = demo.input(label).input_value()
         assert demo.set(**{label: typed}).status == before
         assert words in demo.alert.text_content()
@@ -459,8 +464,8 @@ def test_reader_and_author_are_told_of_the_same_faults(demo_of, name):
 @pytest.mark.parametrize("name", demos.NAMES)
 @pytest.mark.parametrize("text", ["", "[" * 100_000, "null", '{"sticks": {}}'], ids=range(4))
 def test_any_other_block_gets_an_example_that_is_itself_fine(name, text):
-    example = re.search(r"such as (.*?[\]}])\. ", demos.fault_in(name, text))[1]
-    assert demos.fault_in(name, example) == ""
+    example = re.search(r"such as (.*?[\]}])\. ", demos.find_fault(name, text))[1]
+    assert demos.find_fault(name, example) == ""
 
 
 def test_text_that_is_no_tree_leaves_the_last_one_to_step_through(demo_of):

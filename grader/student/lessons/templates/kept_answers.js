@@ -1,25 +1,34 @@
-// On a page that is a file, answers are kept in the browser, and handed in as a download.
+// Saves a reader's answers on the pages that `grade site` writes, which have no server.
+// The answers are stored in the browser. To hand them in, the reader downloads them as a file.
 
 for (const section of document.querySelectorAll("#questions")) {
-  const place = `plygrade ${location.pathname}`;
-  const remembering = (action) => {
+  const storageKey = `plygrade ${location.pathname}`;
+  const ignoringStorageErrors = (action) => {
     try {
       action();
     } catch {
-      // A browser may refuse to store anything for a local file. The page works without.
+      // A browser may refuse to store anything for a local file. The page still works.
     }
   };
-  // They are read anew for each change, so that another tab's are not lost.
-  const kept = () => new Map(JSON.parse(localStorage.getItem(place)));
-  const keep = (id, answer) => remembering(() => localStorage.setItem(place, JSON.stringify([...kept().set(id, answer)])));
-  const { ids, read, show } = quiz(section, keep);
-  const showKept = () => remembering(() => kept().forEach((answer, id) => show(id, answer)));
-  for (const event of ["pageshow", "storage", "focus"]) addEventListener(event, showKept);
-  showKept();
+  // The answers are read again for each change, so that changes from another tab are not lost.
+  const storedAnswers = () => new Map(JSON.parse(localStorage.getItem(storageKey)));
+  const storeAnswer = (id, answer) => ignoringStorageErrors(() => {
+    const answers = storedAnswers();
+    answers.set(id, answer);
+    localStorage.setItem(storageKey, JSON.stringify([...answers]));
+  });
+
+  const { ids, read, show } = quiz(section, storeAnswer);
+  const showStoredAnswers = () => ignoringStorageErrors(() => {
+    for (const [id, answer] of storedAnswers()) show(id, answer);
+  });
+  for (const event of ["pageshow", "storage", "focus"]) addEventListener(event, showStoredAnswers);
+  showStoredAnswers();
 
   section.querySelector(".save").onclick = () => {
     const answers = ids.map((id) => ({ id, answer: read(id) })).filter((each) => each.answer.length);
     const saved = new Date().toISOString().replace("Z", "+00:00");
+    // JSON is also valid YAML.
     const text = JSON.stringify({ format: 1, exercise: section.dataset.exercise, saved, answers }, null, 2);
     const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
     element("a", [], { href, download: "my-answers.yaml" }).click();

@@ -1,128 +1,189 @@
-// A recorded run, forwards and back: source, variables, call stack, output and the tree of calls.
+// Lets a reader step forwards and back through a recorded run of a program. It shows the source, the
+// variables, the call stack, the output and the tree of calls. The trace comes from pages.py.
 
-const MOST_CALLS_DRAWN = 200;
-const CONNECT_FOUR = /'((?:[.XO]{7}\/){5}[.XO]{7})'/g;
+const MAX_CALLS_DRAWN = 200;
+const CONNECT_FOUR_STATE = /'((?:[.XO]{7}\/){5}[.XO]{7})'/g;
 
-// A state of Connect Four is shown as its board.
-const withBoards = (text) => text.replace(CONNECT_FOUR, (_, rows) => `\n${rows.replaceAll("/", "\n")}\n`).trimEnd();
+// Returns the text with each state of Connect Four laid out as a board, on several lines.
+const expandBoards = (text) => text.replace(CONNECT_FOUR_STATE, (_, rows) => `\n${rows.replaceAll("/", "\n")}\n`).trimEnd();
+// Returns the text with each state of Connect Four replaced by the word "board".
+const abbreviateBoards = (text) => text.replace(CONNECT_FOUR_STATE, "board");
 
-// Gives each step its call, and each call the steps at which it starts and ends.
-function callsOf(steps, verdicts) {
-  const top = { text: "the program", label: "program", start: 0, end: Infinity, inner: [] };
-  let call = top;
-  let drawn = 0;
+// Returns whether an argument is worth showing in the tree of calls. A function such as <function>
+// is not, and neither is an object that is shown only by its class's name.
+function isInformativeArgument(value) {
+  return /^(True|False|None)$/.test(value) || !/^(<|[A-Z][a-z]+([A-Z][a-z]+)*$)/.test(value);
+}
+
+// Builds the tree of calls, and returns its root. A call has the numbers of its `start` and `end`
+// steps, its `inner` calls, and its `outer` call. Also sets each step's `call`, and fills in the
+// `globals` of the steps at which they have not changed.
+function buildCallTree(steps, verdicts) {
+  const program = { text: "the program", label: "program", start: 0, end: Infinity, inner: [] };
+  let call = program;
+  let callCount = 0;
   steps.forEach((step, number) => {
     step.globals ??= steps[number - 1]?.globals ?? [];
     if (step.event === "call") {
       const values = step.variables.filter(([name]) => name !== "self").map(([, value]) => value);
-      const telling = values.filter((value) => !/^(<|[A-Z][a-z]+([A-Z][a-z]+)*$)/.test(value) || /^(True|False|None)$/.test(value));
       const text = `${step.function}(${values.join(", ")})`;
-      const label = `${step.function}(${telling.join(", ")})`;
+      const label = `${step.function}(${values.filter(isInformativeArgument).join(", ")})`;
       const [isRight, expected] = verdicts[number] ?? [];
       call = { text, label, isRight, expected, start: number, end: Infinity, inner: [], outer: call };
-      if (drawn++ < MOST_CALLS_DRAWN) call.outer.inner.push(call);
+      callCount += 1;
+      if (callCount <= MAX_CALLS_DRAWN) call.outer.inner.push(call);
     }
     step.call = call;
-    if (["return", "raise"].includes(step.event) && call !== top) {
+    if (["return", "raise"].includes(step.event) && call !== program) {
       Object.assign(call, { end: number, value: step.value });
       call = call.outer;
     }
   });
-  return top.inner.length === 1 ? top.inner[0] : top;
+  return program.inner.length === 1 ? program.inner[0] : program;
 }
 
-function sayStep(step) {
-  const call = step.call.text.replace(CONNECT_FOUR, "board");
+// Returns `ifRight` or `ifWrong` for a call that was checked, and "" for one that was not.
+function textForVerdict(call, ifRight, ifWrong) {
+  if (call.isRight === undefined) return "";
+  return call.isRight ? ifRight : ifWrong;
+}
+
+// Returns a sentence that says what happens in a step.
+function stepSentence(step) {
+  const call = abbreviateBoards(step.call.text);
   if (step.event === "call") return `${call} is called.`;
   if (step.event === "line") return `Line ${step.line} ${step.is_resumed ? "goes on" : "is next"}.`;
-  const verdict = { true: " That is right.", false: ` Expected: ${step.call.expected}.` }[step.call.isRight] ?? "";
+  const verdict = textForVerdict(step.call, " That is right.", ` Expected: ${step.call.expected}.`);
   return `${call} ${step.event === "raise" ? "raises" : "returns"} ${step.value}.${verdict}`;
 }
 
-// A long text goes on in a further line, after a comma if it can.
-function wrapped(text) {
-  return withBoards(text).match(/\S.{0,31}(,(?= )|$)|\S.{0,31}/g) ?? [];
+// Splits a text into lines of about 32 characters, after a comma where that is possible.
+function wrapCallText(text) {
+  return expandBoards(text).match(/\S.{0,31}(,(?= )|$)|\S.{0,31}/g) ?? [];
 }
 
-function callNode(call, number, current, firstWrong) {
-  const isDone = call.end <= number;
-  const verdict = { true: " ✓", false: " ✗" }[call.isRight] ?? "";
-  const result = call.value === undefined ? [""] : wrapped(`→ ${call.value}${verdict}`);
+// Returns a call as a node for `drawTree`, as it looks at the step with this number.
+// `firstWrong` is the number of the step at which the first wrong call starts.
+function callNode(call, number, currentCall, firstWrong) {
+  const hasEnded = call.end <= number;
+  const result = call.value === undefined ? [""] : wrapCallText(`→ ${call.value}${textForVerdict(call, " ✓", " ✗")}`);
   if (call.start === firstWrong) result.push("first wrong call");
-  const state = call.start > number ? "future" : call === current ? "current" : isDone ? "returned" : "open";
+  let kind = hasEnded ? "returned" : "open";
+  if (call.start > number) kind = "future";
+  else if (call === currentCall) kind = "current";
+  if (hasEnded) kind += textForVerdict(call, " done", " wrong");
   return {
-    lines: [...wrapped(call.label), ...result.map((line) => (isDone ? line : ""))],
+    lines: [...wrapCallText(call.label), ...result.map((line) => (hasEnded ? line : ""))],
     room: Math.max(...result.map((line) => line.length)),
-    kind: state + ((isDone && { true: " done", false: " wrong" }[call.isRight]) || ""),
-    children: call.inner.map((each) => callNode(each, number, current, firstWrong)),
+    kind,
+    children: call.inner.map((inner) => callNode(inner, number, currentCall, firstWrong)),
   };
 }
 
-function table(headings, rows) {
-  const line = (tag) => (cells) => element("tr", cells.map((cell) => element(tag, String(cell))));
-  return element("table", [element("thead", line("th")(headings)), element("tbody", rows.map(line("td")))]);
-}
-
-function dryRun(steps, sources, rest) {
-  const rows = steps.map((step, number) => [
+// Returns a collapsed table with a row for each step. `lastOutput` is printed after the last step.
+function dryRunTable(steps, sources, lastOutput) {
+  function whatHappens(step) {
+    if (step.event !== "line") return stepSentence(step);
+    const code = sources[step.file].split("\n")[step.line - 1]?.trim();
+    return `${step.line}${step.is_resumed ? ", the rest" : ""}: ${code}`;
+  }
+  const row = (tag, cells) => element("tr", cells.map((cell) => element(tag, String(cell))));
+  const headings = row("th", ["Step", "In", "What happens", "Variables before it", "Prints"]);
+  const rows = steps.map((step, number) => row("td", [
     number + 1,
     step.call.text,
-    step.event === "line" ? `${step.line}${step.is_resumed ? ", the rest" : ""}: ${sources[step.file].split("\n")[step.line - 1]?.trim()}` : sayStep(step),
+    whatHappens(step),
     [...step.variables, ...step.globals].map((pair) => pair.join(" = ")).join(", "),
-    steps[number + 1]?.printed ?? rest,
-  ]);
+    steps[number + 1]?.printed ?? lastOutput,
+  ]));
   const [, body] = pane("Dry run", "dry-run");
-  body.append(table(["Step", "In", "What happens", "Variables before it", "Prints"], rows));
+  body.append(element("table", [element("thead", headings), element("tbody", rows)]));
   return element("details", [element("summary", "The whole dry run, as a table"), body]);
 }
 
-// Gives a way to mark the suspect line, for when that is found later.
+// Shows a trace in the element `holder`, with controls to step through it.
+// Returns a function that takes [file, line] and marks that as the suspect line, if it is found later.
 function stepper(holder, trace) {
-  const { sources, steps, rest, ending, verdicts, firstWrong } = trace;
-  let [suspect, now] = [trace.suspect, 0];
-  const root = callsOf(steps, verdicts);
-  const titles = { source: "Source", variables: "Variables", globals: "Globals", stack: "Call stack", printed: "Output so far", calls: "Calls" };
-  const [boxes, panes] = [{}, {}];
-  for (const [name, title] of Object.entries(titles)) [boxes[name], panes[name]] = pane(title, name);
-  const status = element("p", [], { className: "status", role: "status" });
+  const { sources, steps, rest: lastOutput, ending, verdicts, firstWrong } = trace;
+  const positionCount = steps.length + 1; // The last position is after the last step.
+  const root = buildCallTree(steps, verdicts);
+  let suspect = trace.suspect;
+  let shownNumber = 0;
 
-  function show(number) {
-    const step = steps[(now = number)];
+  const status = element("p", [], { className: "status", role: "status" });
+  const titles = { source: "Source", variables: "Variables", globals: "Globals", stack: "Call stack", printed: "Output so far", calls: "Calls" };
+  const boxes = {}; // Each pane with its title.
+  const panes = {};
+  for (const [name, title] of Object.entries(titles)) [boxes[name], panes[name]] = pane(title, name);
+
+  // In the next four functions, `step` is undefined at the last position.
+  function showSource(step) {
     const file = (step ?? steps.at(-1))?.file ?? Object.keys(sources)[0];
     const lines = sources[file].trimEnd().split("\n").map((line, n) =>
       element("span", `${line}\n`, { className: n + 1 === step?.line ? "current" : "" }));
     if (file === suspect?.[0]) lines[suspect[1] - 1]?.classList.add("suspected");
     boxes.source.firstChild.textContent = `Source: ${file}`;
     panes.source.replaceChildren(element("pre", lines, { className: "numbered" }));
-    status.textContent = step ? sayStep(step) : ending;
-    const before = new Map(steps[number - 1]?.globals);
-    const line = (pair, isNew) => element("div", withBoards(pair.join(" = ")), { className: isNew ? "changed" : "" });
-    panes.variables.replaceChildren(...(step?.variables ?? []).map((pair) => line(pair)));
-    panes.globals.replaceChildren(...((step ?? steps.at(-1))?.globals ?? []).map((pair) => line(pair, number && before.get(pair[0]) !== pair[1])));
+  }
+
+  function showVariables(step, number) {
+    const line = (pair, hasChanged) => element("div", expandBoards(pair.join(" = ")), { className: hasChanged ? "changed" : "" });
+    const globalsBefore = new Map(steps[number - 1]?.globals);
+    const hasChanged = ([name, value]) => number > 0 && globalsBefore.get(name) !== value;
+    const globals = (step ?? steps.at(-1))?.globals ?? [];
+    panes.variables.replaceChildren(...(step?.variables ?? []).map((pair) => line(pair, false)));
+    panes.globals.replaceChildren(...globals.map((pair) => line(pair, hasChanged(pair))));
+  }
+
+  function showStack(step) {
     panes.stack.replaceChildren();
-    for (let call = step?.call; call?.outer; call = call.outer) panes.stack.append(element("div", call.text.replace(CONNECT_FOUR, "board")));
-    panes.printed.textContent = steps.slice(0, number + 1).map((each) => each.printed).join("") + (step ? "" : rest);
+    for (let call = step?.call; call?.outer; call = call.outer) panes.stack.append(element("div", abbreviateBoards(call.text)));
+  }
+
+  function showOutput(step, number) {
+    const output = steps.slice(0, number + 1).map((each) => each.printed).join("");
+    panes.printed.textContent = step ? output : output + lastOutput;
     panes.printed.scrollTop = panes.printed.scrollHeight;
-    panes.calls.replaceChildren(drawTree(callNode(root, number, step?.call, firstWrong), "The calls so far, with what each gave back"));
+  }
+
+  function show(number) {
+    shownNumber = number;
+    const step = steps[number];
+    status.textContent = step ? stepSentence(step) : ending;
+    showSource(step);
+    showVariables(step, number);
+    showStack(step);
+    showOutput(step, number);
+    panes.calls.replaceChildren(drawTree(callNode(root, number, step?.call, firstWrong), "The calls so far, with what each returned"));
     for (const name of ["source", "calls"]) reveal(panes[name], panes[name].querySelector(".current"));
   }
 
   const { bar, reset } = controls(show);
   if (firstWrong !== null) {
-    const onclick = () => reset(steps.length + 1, steps[firstWrong].call.end);
+    const onclick = () => reset(positionCount, steps[firstWrong].call.end);
     bar.append(element("button", "First wrong call", { type: "button", onclick }));
   }
-  const has = (name) => steps.some((step) => step[name].length);
-  const facts = [has("variables") && boxes.variables, has("globals") && boxes.globals, root.outer || root.inner.length ? boxes.stack : null, boxes.printed];
+
+  // Panes that would stay empty for the whole run are left out.
+  const hasCalls = Boolean(root.outer) || root.inner.length > 0;
+  const smallBoxes = [];
+  if (steps.some((step) => step.variables.length)) smallBoxes.push(boxes.variables);
+  if (steps.some((step) => step.globals.length)) smallBoxes.push(boxes.globals);
+  if (hasCalls) smallBoxes.push(boxes.stack);
+  smallBoxes.push(boxes.printed);
   holder.replaceChildren(
     element("div", [bar, status], { className: "steering" }),
     boxes.source,
-    element("div", facts.filter(Boolean), { className: "facts" }),
-    ...(root.outer || root.inner.length ? [boxes.calls] : []),
-    dryRun(steps, sources, rest),
+    element("div", smallBoxes, { className: "facts" }),
+    ...(hasCalls ? [boxes.calls] : []),
+    dryRunTable(steps, sources, lastOutput),
   );
-  reset(steps.length + 1, 0);
-  return (place) => ((suspect = place), show(now));
+  reset(positionCount, 0);
+
+  return (fileAndLine) => {
+    suspect = fileAndLine;
+    show(shownNumber);
+  };
 }
 
-for (const each of document.querySelectorAll(".stepper > script")) stepper(each.parentNode, JSON.parse(each.textContent));
+for (const script of document.querySelectorAll(".stepper > script")) stepper(script.parentNode, JSON.parse(script.textContent));

@@ -1,63 +1,71 @@
-// A tree with a guess at every node, and a search that sees only so far. A node is written as
-// [its guess, its children...], and a finished game as its score.
+// The demo of a search with a depth limit, on a tree that has a guessed value at every node.
+// A node is written as [its guess, its children...], and a finished game as its score.
 
-function openGuess(item) {
+// Reads one item of a tree of guesses, for `buildTree`.
+function readGuessItem(item) {
   if (!Array.isArray(item)) return { value: item, guess: item };
-  insist(item.length >= 2, "each list needs a guess, and then at least one child.");
+  requireInput(item.length >= 2, "each list needs a guess, and then at least one child.");
   return { value: item[0], guess: item[0], below: item.slice(1) };
 }
 
 function parseGuesses(text) {
   const example = "[0, [6, 2, 7], [4, 5, 4]]";
-  const root = growTree(parseLists(text, example), openGuess);
-  insist(root.children.length, `the root needs a move, as in ${example}.`);
+  const root = buildTree(parseLists(text, example), readGuessItem);
+  requireInput(root.children.length, `the root needs a move, as in ${example}.`);
   return root;
 }
 
-// How a node looks, and which of its moves looks best, with the horizon at the level `depth`.
-function outlookOf(node, depth) {
+// Returns the `value` that a search finds for a node if it stops at the level `depth`, and the best
+// `move`, counted from 1. There is no `move` if the search does not look below this node.
+function searchToDepth(node, depth) {
   if (node.level === depth || !node.children.length) return { value: node.guess };
-  const values = node.children.map((child) => outlookOf(child, depth).value);
+  const values = node.children.map((child) => searchToDepth(child, depth).value);
   const value = bestFor(node.isMax, values);
   return { value, move: values.indexOf(value) + 1 };
 }
 
 defineDemo("horizon", {
   fields: ({ tree, depth }) => ({
-    root: textField("Tree", writtenTree(tree), parseGuesses),
-    depth: numberField("Depth", depth, 1, TREE_LIMITS.levels),
+    root: textField("Tree", formatLists(tree), parseGuesses),
+    depth: numberField("Depth", depth, { min: 1, max: DEMO_LIMITS.tree.max_levels }),
   }),
   panes: { picture: "The tree. Dotted nodes are past the horizon", depths: "The choice at each depth" },
 
-  record({ root, depth }, keep) {
+  record({ root, depth }, addStep) {
     const deepest = Math.max(depth, ...nodesOf(root).map((node) => node.level));
-    const outlooks = Array.from({ length: deepest }, (_, n) => outlookOf(root, n + 1));
-    const columns = outlooks.map(({ move, value }, n) => [n + 1, move, signed(value)]);
-    const lines = (node) => (node.children.length
-      ? [`${sideName(node.isMax)} ${node.shown ?? ""}`.trim(), `guess ${signed(node.guess)}`]
-      : [signed(node.guess)]);
-    const note = (at, sentence) => keep(sentence, {
-      picture: treeView(root, at, lines, (node) => (node.children.length ? 8 : 2)),
+    const choices = Array.from({ length: deepest }, (_, n) => searchToDepth(root, n + 1));
+    const columns = choices.map(({ move, value }, n) => [n + 1, move, signed(value)]);
+
+    function linesOf(node) {
+      if (!node.children.length) return [signed(node.guess)];
+      return [`${sideName(node.isMax)} ${node.valueText ?? ""}`.trim(), `guess ${signed(node.guess)}`];
+    }
+    const describe = (current, sentence) => addStep(sentence, {
+      picture: treeView(root, current, linesOf, (node) => (node.children.length ? 8 : 2)),
       depths: stripView(["Depth", "Move", "Value"], columns, depth - 1),
     });
 
-    for (const node of nodesOf(root)) if (node.level > depth) node.kind = "beyond";
-    note(root, `MAX looks ${counted(depth, "move")} ahead.`);
-    (function visit(at) {
-      const { value, move } = outlookOf(at, depth);
-      if (move) at.children.forEach(visit);
-      Object.assign(at, { kind: "done", shown: signed(value) });
-      if (move) note(at, `${sideName(at.isMax)} takes the ${at.isMax ? "highest" : "lowest"} value: ${at.shown}. Its own guess is not used.`);
-      else if (at.children.length) note(at, `This node is on the horizon, so its guess stands: ${at.shown}.`);
-      else note(at, `The game is over here, with a score of ${at.shown}.`);
-    })(root);
+    function visit(node) {
+      const { value, move } = searchToDepth(node, depth);
+      if (move) node.children.forEach(visit);
+      node.kind = "done";
+      node.valueText = signed(value);
+      if (move) describe(node, `${sideName(node.isMax)} takes the ${node.isMax ? "highest" : "lowest"} value: ${node.valueText}. Its own guess is not used.`);
+      else if (node.children.length) describe(node, `This node is on the horizon, so its guess is used: ${node.valueText}.`);
+      else describe(node, `The game is over here, with a score of ${node.valueText}.`);
+    }
 
-    const { value, move } = outlooks[depth - 1];
+    const beyondHorizon = nodesOf(root).filter((node) => node.level > depth);
+    for (const node of beyondHorizon) node.kind = "beyond";
+    describe(root, `MAX looks ${counted(depth, "move")} ahead.`);
+    visit(root);
+
+    const { value, move } = choices[depth - 1];
     const chosen = root.children[move - 1];
-    const truth = nodesOf(root).some((node) => node.kind === "beyond")
+    const comparison = beyondHorizon.length
       ? `Played to the end, that move gives ${signed(chosen.value)}, and the best gives ${signed(root.value)}.`
       : "The search saw every game to its end.";
     chosen.kind = "done chosen";
-    note(root, `At depth ${depth}, MAX chooses move ${move}, with the value ${signed(value)}. ${truth}`);
+    describe(root, `At depth ${depth}, MAX chooses move ${move}, with the value ${signed(value)}. ${comparison}`);
   },
 });

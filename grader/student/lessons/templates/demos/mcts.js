@@ -1,77 +1,105 @@
-// The tree of a Monte Carlo search of Nim, as it grows by one node in each round.
+// The demo of Monte Carlo tree search on Nim. The tree grows by at most one node in each round.
+// A node's "mover" is the player who made the move that leads to it.
 
 defineDemo("mcts", {
   fields: ({ sticks, takes, playouts, c, seed }) => ({
-    sticks: numberField("Sticks", sticks, 1, 15),
+    sticks: numberField("Sticks", sticks, DEMO_LIMITS.mcts.sticks),
     takes: takesField(takes),
-    playouts: numberField("Playouts", playouts, 2, 100),
-    c: numberField("c", c, 0, 10, 0.1),
+    playouts: numberField("Playouts", playouts, DEMO_LIMITS.mcts.playouts),
+    c: numberField("c", c, DEMO_LIMITS.mcts.c),
     seed: seedField(seed),
   }),
   panes: { picture: "Sticks left, the mover's total/visits, and UCB", choices: "MAX's moves at the root" },
 
-  record({ sticks, takes, playouts, c, seed }, keep) {
+  record({ sticks, takes, playouts, c, seed }, addStep) {
     const movesFrom = (pile) => takes.filter((take) => take <= pile);
-    insist(movesFrom(sticks).length, "Takes: MAX has no move. Add a smaller take, or more sticks.");
-    const draw = seededDraws(seed);
-    const nodeOf = (pile, moverIsMax, parent) => ({ pile, moverIsMax, parent, total: 0, visits: 0, children: [] });
-    const root = nodeOf(sticks, false);
-    const takeOf = (node) => node.parent.pile - node.pile;
-    const untried = (node) => movesFrom(node.pile)[node.children.length];
-    const score = ({ total, visits, parent }) => (visits ? total / visits + c * Math.sqrt(Math.log(parent.visits) / visits) : Infinity);
-    const scoreText = (node) => (node.visits ? score(node).toFixed(2) : "∞");
-    const highest = (nodes, by) => nodes.reduce((best, node) => (by(node) > by(best) ? node : best));
-    const lines = (node) => [
-      `${node.pile} left`,
-      `${sideName(node.moverIsMax)} ${node.total}/${node.visits}`,
-      ...(node.parent ? [`UCB ${scoreText(node)}`] : []),
-    ];
-    const note = (path, sentence, kind = "path") => {
+    requireInput(movesFrom(sticks).length, "Takes: MAX has no move. Add a smaller take, or more sticks.");
+    const randomBelow = seededRandom(seed);
+    const newNode = (pile, moverIsMax, parent) => ({ pile, moverIsMax, parent, total: 0, visits: 0, children: [] });
+    const root = newNode(sticks, false);
+    const moveTo = (node) => node.parent.pile - node.pile;
+    const untriedMove = (node) => movesFrom(node.pile)[node.children.length];
+    const ucb = ({ total, visits, parent }) => (visits ? total / visits + c * Math.sqrt(Math.log(parent.visits) / visits) : Infinity);
+    const highest = (nodes, scoreOf) => nodes.reduce((best, node) => (scoreOf(node) > scoreOf(best) ? node : best));
+
+    function linesOf(node) {
+      const lines = [`${node.pile} left`, `${sideName(node.moverIsMax)} ${node.total}/${node.visits}`];
+      if (node.parent) lines.push(`UCB ${node.visits ? ucb(node).toFixed(2) : "∞"}`);
+      return lines;
+    }
+
+    // Adds a step in which the nodes on `path` are highlighted, with `kind` as their CSS class.
+    function describe(path, sentence, kind = "path") {
       for (const node of nodesOf(root)) node.kind = path.includes(node) ? kind : "";
-      const columns = root.children.map((node) => [takeOf(node), node.total, node.visits]);
-      keep(sentence, {
-        picture: treeView(root, path.at(-1), lines, (node) => (node.children.length ? 9 : 8)),
+      const columns = root.children.map((node) => [moveTo(node), node.total, node.visits]);
+      addStep(sentence, {
+        picture: treeView(root, path.at(-1), linesOf, (node) => (node.children.length ? 9 : 8)),
         choices: stripView(["Take", "Total", "Visits"], columns, root.children.indexOf(path[1])),
       });
-    };
-
-    function showSelection(path, round) {
-      while (path.at(-1).children.length && !untried(path.at(-1))) path.push(highest(path.at(-1).children, score));
-      const way = path.length > 1 ? `the highest UCB leads to ${path.slice(1).map((node) => node.pile).join(", then ")} left` : "stay at the root";
-      note(path, `Round ${round}. Select: ${way}. ${untried(path.at(-1)) ? "A move there has not been tried." : "The game is over there."}`);
     }
 
-    function showExpansion(path) {
-      const end = path.at(-1);
-      const take = untried(end);
-      if (!take) return note(path, "Expand: a finished game has no moves, so nothing is added.");
-      if (!end.visits) return note(path, "Expand: the root is new itself, so it gets the first playout.");
-      path.push(nodeOf(end.pile - take, !end.moverIsMax, end));
-      end.children.push(path.at(-1));
-      note(path, `Expand: ${sideName(!end.moverIsMax)} takes ${take}, and the pile of ${end.pile - take} joins the tree.`);
+    // Returns the path from the root to a node that has an untried move, or no move at all.
+    function select(round) {
+      const path = [root];
+      let node = root;
+      while (node.children.length && !untriedMove(node)) {
+        node = highest(node.children, ucb);
+        path.push(node);
+      }
+      const piles = path.slice(1).map((each) => each.pile);
+      const route = piles.length ? `the highest UCB leads to ${piles.join(", then ")} left` : "stay at the root";
+      const reason = untriedMove(node) ? "A move there has not been tried." : "The game is over there.";
+      describe(path, `Round ${round}. Select: ${route}. ${reason}`);
+      return path;
     }
 
-    // Gives whether MAX won. The last player who could move is the winner.
-    function showPlayout(path) {
+    // Adds a new child to the last node of the path if it can, and extends the path to that child.
+    function expand(path) {
+      const node = path.at(-1);
+      const take = untriedMove(node);
+      if (!take) {
+        describe(path, "Expand: a finished game has no moves, so nothing is added.");
+      } else if (!node.visits) {
+        describe(path, "Expand: the root is new itself, so it gets the first playout.");
+      } else {
+        const child = newNode(node.pile - take, !node.moverIsMax, node);
+        node.children.push(child);
+        path.push(child);
+        describe(path, `Expand: ${sideName(child.moverIsMax)} takes ${take}, and the pile of ${child.pile} joins the tree.`);
+      }
+    }
+
+    // Plays random moves to the end of the game, and returns whether MAX won.
+    // The last player who could move is the winner.
+    function playOut(path) {
       let { pile, moverIsMax } = path.at(-1);
       const piles = [pile];
-      for (let moves; (moves = movesFrom(pile)).length; moverIsMax = !moverIsMax) piles.push((pile -= moves[draw(moves.length)]));
-      note(path, `Play out: ${piles.length > 1 ? `random moves go ${piles.join(" → ")}` : `there is no move from ${pile}`}. ${sideName(moverIsMax)} wins.`);
+      while (movesFrom(pile).length) {
+        const moves = movesFrom(pile);
+        pile -= moves[randomBelow(moves.length)];
+        piles.push(pile);
+        moverIsMax = !moverIsMax;
+      }
+      const game = piles.length > 1 ? `random moves go ${piles.join(" → ")}` : `there is no move from ${pile}`;
+      describe(path, `Play out: ${game}. ${sideName(moverIsMax)} wins.`);
       return moverIsMax;
     }
 
-    function showBackUp(path, maxWon) {
-      for (const node of path) [node.visits, node.total] = [node.visits + 1, node.total + (node.moverIsMax === maxWon)];
-      note(path, `Back up: each node on the way gets a visit. Those whose mover is ${sideName(maxWon)} also get 1 on their total.`);
+    function backUp(path, maxWon) {
+      for (const node of path) {
+        node.visits += 1;
+        if (node.moverIsMax === maxWon) node.total += 1;
+      }
+      describe(path, `Back up: each node on the way gets a visit. Those whose mover is ${sideName(maxWon)} also get 1 on their total.`);
     }
 
     for (let round = 1; round <= playouts; round++) {
-      const path = [root];
-      showSelection(path, round);
-      showExpansion(path);
-      showBackUp(path, showPlayout(path));
+      const path = select(round);
+      expand(path);
+      const maxWon = playOut(path);
+      backUp(path, maxWon);
     }
     const chosen = highest(root.children, (node) => node.visits);
-    note([root, chosen], `After ${playouts} playouts, MAX takes ${takeOf(chosen)}: no move has more visits than its ${chosen.visits}.`, "chosen");
+    describe([root, chosen], `After ${playouts} playouts, MAX takes ${moveTo(chosen)}: no move has more visits than its ${chosen.visits}.`, "chosen");
   },
 });

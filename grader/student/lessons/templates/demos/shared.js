@@ -1,63 +1,83 @@
-// What the demos are made of. A demo reads its fields, and records moments: a sentence, and a view
-// for each pane. The controls then move through them. The limits are those of demos.py.
+// The code that all the demos share: `defineDemo`, the input fields, trees, and views.
+//
+// A demo reads its input fields, runs its algorithm to the end, and records the steps. Each step has
+// a sentence, and a view for each pane. The reader then moves through the steps with the controls.
 
-const TREE_LIMITS = { nodes: 150, levels: 6, number: 999, letters: 2000 };
+// The contents of limits.json, which parts.html puts on every demo's element. A page without a demo
+// has no limits, so use them only inside a demo's functions.
+const DEMO_LIMITS = JSON.parse(document.querySelector(".demo")?.dataset.limits ?? "null");
 
+// Formats a number with a real minus sign, and with ∞ for infinity. Adding 0 turns -0 into 0.
 const signed = (number) => String(number + 0).replace("Infinity", "∞").replace("-", "−");
 const sideName = (isMax) => (isMax ? "MAX" : "MIN");
 const bestFor = (isMax, values) => (isMax ? Math.max(...values) : Math.min(...values));
-const counted = (number, one, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
+// Formats a count with its noun, such as "1 move" or "3 moves".
+const counted = (number, singular, plural = `${singular}s`) => `${number} ${number === 1 ? singular : plural}`;
 const nodesOf = (node) => [node, ...node.children.flatMap(nodesOf)];
 const leavesOf = (root) => nodesOf(root).filter((node) => !node.children.length);
 
-// `fields(start)` makes the fields from the lesson's block, and `panes` has each pane's title.
-// `record(values, keep)` calls `keep(sentence, views)` for each moment, and gets that step's number.
+// Builds every demo with this name on the page.
+// - `fields(block)` returns the input fields by key. `block` is the JSON from the lesson.
+// - `panes` maps each pane's key to its title.
+// - `record(values, addStep)` gets the fields' values by key. It calls `addStep(sentence, views)`
+//   for each step, with a view for each pane's key. `addStep` returns the step's number, from 1.
 function defineDemo(name, { fields, panes, record }) {
   for (const holder of document.querySelectorAll(`.demo.${name}`)) {
     const inputs = fields(JSON.parse(holder.dataset.start));
-    const editor = element("div", Object.values(inputs).flatMap((each) => each.parts), { className: "editor" });
+    const editor = element("div", Object.values(inputs).flatMap((field) => field.parts), { className: "editor" });
     const problem = element("p", [], { className: "bad", role: "alert" });
     const status = element("p", [], { className: "status", role: "status" });
-    const shown = Object.entries(panes).map(([key, title]) => [key, ...pane(title, key)]);
-    let moments = [];
+    const paneElements = Object.entries(panes).map(([key, title]) => {
+      const [box, body] = pane(title, key);
+      return { key, title, box, body };
+    });
+    let steps = [];
 
-    const { bar, reset } = controls((number) => {
-      status.textContent = moments[number].sentence;
-      for (const [key, , body] of shown) {
-        body.replaceChildren(moments[number].views[key](panes[key]));
-        if (body.firstChild.matches(".strip")) body.scrollLeft = 0; // Or its headings may cover the cell.
+    function showStep(index) {
+      status.textContent = steps[index].sentence;
+      for (const { key, title, body } of paneElements) {
+        body.replaceChildren(steps[index].views[key](title));
+        // Scroll a table back to its start first, or its sticky headings may cover the current cell.
+        if (body.firstChild.matches(".strip")) body.scrollLeft = 0;
         reveal(body, body.querySelector(".node.current, td.current"));
       }
-    });
+    }
+    const { bar, reset } = controls(showStep);
 
-    editor.oninput = () => {
+    function recordAgain() {
       const recorded = [];
       try {
-        const values = Object.entries(inputs).map(([key, each]) => [key, each.read()]);
+        const values = Object.entries(inputs).map(([key, field]) => [key, field.read()]);
         record(Object.fromEntries(values), (sentence, views) => recorded.push({ sentence, views }));
       } catch (error) {
         if (!(error instanceof BadInput)) throw error;
         if (problem.textContent !== error.message) problem.textContent = error.message;
-        return; // The last good moments stay on show.
+        return; // The steps for the last valid input stay on the screen.
       }
-      [problem.textContent, moments] = ["", recorded];
-      reset(moments.length, moments.length - 1);
-    };
-    holder.append(editor, problem, bar, status, element("div", shown.map(([, box]) => box), { className: "views" }));
-    editor.oninput();
+      problem.textContent = "";
+      steps = recorded;
+      reset(steps.length, steps.length - 1);
+    }
+
+    editor.oninput = recordAgain;
+    holder.append(editor, problem, bar, status, element("div", paneElements.map(({ box }) => box), { className: "views" }));
+    recordAgain();
   }
 }
 
-// Fields. Each has the `parts` to show, and `read`, which gives its value or throws BadInput.
+// Input fields. A field has `parts`, which are its elements, and `read()`, which returns its value
+// or throws BadInput.
 
+// The reader has typed something invalid. The message is shown to them.
 class BadInput extends Error {}
 
-function insist(isFine, message) {
-  if (!isFine) throw new BadInput(message);
+function requireInput(condition, message) {
+  if (!condition) throw new BadInput(message);
 }
 
+// Returns a field for an input element. `parse(input)` returns its value, or throws BadInput.
 function labelledField(label, input, parse) {
-  const read = () => {
+  function read() {
     try {
       input.ariaInvalid = null;
       return parse(input);
@@ -66,51 +86,62 @@ function labelledField(label, input, parse) {
       error.message = `${label}: ${error.message}`;
       throw error;
     }
-  };
+  }
   return { input, read, parts: [element("label", [element("span", label), input], { className: `of-${input.type}` })] };
 }
 
-function numberField(label, value, min, max, step = 1) {
-  return labelledField(label, element("input", [], { type: "number", min, max, step, value }), ({ valueAsNumber: number }) => {
-    const isFine = number >= min && number <= max && (step < 1 || Number.isInteger(number));
-    insist(isFine, `write a ${step < 1 ? "" : "whole "}number from ${min} to ${max}.`);
+// Returns a field for a number in a range. The number must be whole unless `step` is less than 1.
+function numberField(label, value, { min, max, step = 1 }) {
+  const mustBeWhole = step >= 1;
+  return labelledField(label, element("input", [], { type: "number", min, max, step, value }), (input) => {
+    const number = input.valueAsNumber;
+    const isValid = number >= min && number <= max && (!mustBeWhole || Number.isInteger(number));
+    requireInput(isValid, `write a ${mustBeWhole ? "whole number" : "number"} from ${min} to ${max}.`);
     return number;
   });
 }
 
+// Returns a field for a line of text. `parse(text)` returns its value, or throws BadInput.
 function textField(label, value, parse) {
   const input = element("input", [], { value, spellcheck: false, autocapitalize: "off", autocomplete: "off" });
+  const maxLength = DEMO_LIMITS.max_text_length;
   return labelledField(label, input, () => {
-    insist(input.value.length <= TREE_LIMITS.letters, `that is too long. The limit is ${TREE_LIMITS.letters} characters.`);
+    requireInput(input.value.length <= maxLength, `that is too long. The limit is ${maxLength} characters.`);
     return parse(input.value.replaceAll("−", "-"));
   });
 }
 
 function choiceField(label, choices) {
-  return labelledField(label, element("select", choices.map((each) => element("option", each))), ({ value }) => value);
+  return labelledField(label, element("select", choices.map((choice) => element("option", choice))), (input) => input.value);
 }
 
-function switchField(label) {
-  return labelledField(label, element("input", [], { type: "checkbox" }), ({ checked }) => checked);
+function checkboxField(label) {
+  return labelledField(label, element("input", [], { type: "checkbox" }), (input) => input.checked);
 }
 
-const starterField = () => choiceField("First to move", ["MAX", "MIN"]);
-const seedField = (seed) => numberField("Seed", seed, 0, 9999);
+const firstPlayerField = () => choiceField("First to move", ["MAX", "MIN"]);
+const seedField = (seed) => numberField("Seed", seed, DEMO_LIMITS.seed);
 
-function takesField(start) {
-  const made = textField("Takes", start.join(", "), (text) => {
-    const takes = text.split(/[\s,]+/).filter(Boolean);
-    const isFine = takes.every((take) => /^[1-9]$/.test(take)) && new Set(takes).size === takes.length;
-    insist(isFine && takes.length >= 1 && takes.length <= 4, "write 1 to 4 different numbers from 1 to 9, such as 1, 2, 3.");
-    return takes.map(Number);
+// Returns a field for the list of how many sticks a player may take in one move of Nim.
+function takesField(initialTakes) {
+  const { max_count: maxCount, min, max } = DEMO_LIMITS.takes;
+  const isTake = (word) => /^[1-9]\d*$/.test(word) && Number(word) >= min && Number(word) <= max;
+  const field = textField("Takes", initialTakes.join(", "), (text) => {
+    const words = text.split(/[\s,]+/).filter(Boolean);
+    const areDifferent = new Set(words).size === words.length;
+    requireInput(
+      words.every(isTake) && areDifferent && words.length >= 1 && words.length <= maxCount,
+      `write 1 to ${maxCount} different numbers from ${min} to ${max}, such as 1, 2, 3.`,
+    );
+    return words.map(Number);
   });
-  made.parts[0].className = "of-takes";
-  return made;
+  field.parts[0].className = "of-takes";
+  return field;
 }
 
-// Trees, as they are written: numbers in nested lists.
+// Trees. The reader writes a tree as numbers in nested lists.
 
-const writtenTree = (tree) => JSON.stringify(tree).replaceAll(",", ", ");
+const formatLists = (lists) => JSON.stringify(lists).replaceAll(",", ", ");
 
 function parseLists(text, example) {
   try {
@@ -120,77 +151,93 @@ function parseLists(text, example) {
   }
 }
 
-// Makes the nodes of a tree, each with its minimax `value`. `open(item, level)` gives what is known
-// of an item, and the items `below` it. One with nothing below it has its own `value`.
-function growTree(first, open, firstIsMax = true) {
-  const { nodes, levels, number } = TREE_LIMITS;
-  let count = 0;
-  return (function grow(item, level, isMax) {
-    insist(level <= levels, `that is too deep. The limit is ${levels} moves.`);
-    insist(++count <= nodes, `that is too large. The limit is ${nodes} nodes.`);
-    const { below = [], ...known } = open(item, level);
-    const isNumber = Number.isInteger(known.value) && Math.abs(known.value) <= number;
-    insist(isNumber || !("value" in known), `each value must be a whole number from −${number} to ${number}.`);
-    const children = below.map((each) => grow(each, level + 1, !isMax));
-    const value = children.length ? bestFor(isMax, children.map((child) => child.value)) : known.value;
-    return { ...known, value, level, isMax, children, kind: "waiting" };
-  })(first, 0, firstIsMax);
+// Builds a tree from its written form, and returns the root. Throws BadInput if it breaks a limit.
+// Each node gets its `children`, `level`, `isMax`, minimax `value`, and `kind`, which is its CSS class.
+//
+// `readItem(item, level)` returns the properties of one written item. They include `below`, which
+// lists the items for its children, or else the `value` of a leaf.
+function buildTree(rootItem, readItem, rootIsMax = true) {
+  const { max_nodes: maxNodes, max_levels: maxLevels, max_value: maxValue } = DEMO_LIMITS.tree;
+  let nodeCount = 0;
+
+  function buildNode(item, level, isMax) {
+    nodeCount += 1;
+    requireInput(level <= maxLevels, `that is too deep. The limit is ${maxLevels} moves.`);
+    requireInput(nodeCount <= maxNodes, `that is too large. The limit is ${maxNodes} nodes.`);
+    const { below = [], ...properties } = readItem(item, level);
+    if ("value" in properties) {
+      const isValid = Number.isInteger(properties.value) && Math.abs(properties.value) <= maxValue;
+      requireInput(isValid, `each value must be a whole number from −${maxValue} to ${maxValue}.`);
+    }
+    const children = below.map((childItem) => buildNode(childItem, level + 1, !isMax));
+    const value = children.length ? bestFor(isMax, children.map((child) => child.value)) : properties.value;
+    return { ...properties, value, level, isMax, children, kind: "waiting" };
+  }
+  return buildNode(rootItem, 0, rootIsMax);
 }
 
-function openList(item) {
+// Reads one item of a plain tree for `buildTree`: a list of children, or a leaf's value.
+function readListItem(item) {
   if (!Array.isArray(item)) return { value: item };
-  insist(item.length, "no list may be empty.");
+  requireInput(item.length, "no list may be empty.");
   return { below: item };
 }
 
-// The tree as text, and a box for each leaf. A change to either shows in the other.
-function treeField(start) {
+// Returns a field that shows a tree as text, and also as a box for each leaf. Editing either one
+// updates the other.
+function treeField(initialTree) {
   const leaves = element("div", [], { className: "leaves" });
-  let [tree, boxes] = [start, []];
-  const made = textField("Tree", writtenTree(start), (text) => {
+  let tree = initialTree;
+  let boxes = [];
+  const field = textField("Tree", formatLists(initialTree), (text) => {
     const typed = parseLists(text, "[[3, 5], [2, 9]]");
-    const values = leavesOf(growTree(typed, openList)).map((leaf) => leaf.value);
+    const values = leavesOf(buildTree(typed, readListItem)).map((leaf) => leaf.value);
     if (String(values) !== String(boxes.map((box) => box.valueAsNumber))) {
       boxes = values.map((value, n) => element("input", [], { type: "number", value, ariaLabel: `Leaf ${n + 1}` }));
       leaves.replaceChildren(element("span", "Leaves"), ...boxes);
     }
-    return (tree = typed);
+    tree = typed;
+    return tree;
   });
   leaves.oninput = () => {
     const values = boxes.map((box) => box.valueAsNumber);
-    const refill = (item) => (Array.isArray(item) ? item.map(refill) : values.shift());
-    made.input.value = writtenTree(refill(tree));
+    const withNewLeaves = (item) => (Array.isArray(item) ? item.map(withNewLeaves) : values.shift());
+    field.input.value = formatLists(withNewLeaves(tree));
   };
-  return { ...made, parts: [...made.parts, leaves] };
+  return { ...field, parts: [...field.parts, leaves] };
 }
 
-// Views. Each keeps what it is given as it is now, and gives a function that draws it later.
+// Views. A view is a snapshot of some data, as a function that draws it later.
 
-// Room is kept for nodes that are added later, so that nothing moves as the tree grows.
-function treeView(root, current, linesOf, room) {
+// Returns a view of a tree, with the node `current` highlighted. `linesOf(node)` returns a node's
+// lines of text, and `widthOf(node)` returns how many characters to reserve for them.
+// Nodes that are added after the snapshot get an empty space, so nothing moves as the tree grows.
+function treeView(root, current, linesOf, widthOf) {
   const kindOf = (node) => (node === current ? `${node.kind} current` : node.kind);
-  const now = new Map(nodesOf(root).map((node) => [node, { lines: linesOf(node), kind: kindOf(node) }]));
+  const snapshot = new Map(nodesOf(root).map((node) => [node, { lines: linesOf(node), kind: kindOf(node) }]));
   const picture = (node) => ({
-    ...(now.get(node) ?? { lines: [""], kind: "future" }),
-    room: room(node),
+    ...(snapshot.get(node) ?? { lines: [""], kind: "future" }),
+    room: widthOf(node),
     children: node.children.map(picture),
   });
   return (title) => drawTree(picture(root), title);
 }
 
-// A table that fills from left to right: a row for each heading, and the cells of each column.
-function stripView(headings, columns, current = -1) {
-  const cells = (row) => columns.map((column, n) => element("td", String(column[row]), { className: n === current ? "current" : "" }));
+// Returns a view of a table that grows from left to right. Each heading starts a row, and each
+// column is a list with one cell for each row.
+function stripView(headings, columns, currentColumn = -1) {
+  const cells = (row) => columns.map((column, n) => element("td", String(column[row]), { className: n === currentColumn ? "current" : "" }));
   const rows = () => headings.map((heading, row) => element("tr", [element("th", heading, { scope: "row" }), ...cells(row)]));
   return () => element("table", element("tbody", rows()), { className: "strip" });
 }
 
-// Gives a function that draws a whole number below its argument, the same ones for the same seed.
-function seededDraws(seed) {
-  let word = seed;
+// Returns a function `randomBelow(limit)`, which returns a random whole number from 0 to limit - 1.
+// The same seed always produces the same numbers.
+function seededRandom(seed) {
+  let state = seed;
   return (limit) => {
-    word = (word + 0x9e3779b9) | 0;
-    const mixed = Math.imul(word ^ (word >>> 16), 0x21f0aaad);
+    state = (state + 0x9e3779b9) | 0;
+    const mixed = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
     return Math.floor(((Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97) >>> 0) / 2 ** 32) * limit);
   };
 }

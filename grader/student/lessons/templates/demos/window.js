@@ -1,76 +1,93 @@
-// Alpha-beta's windows and cut-offs. The demos of move order and of the table record them too.
+// The demo of alpha-beta's windows and cut-offs. order.js and table.js use its search too.
+//
+// The search gives each node three more properties. `low` and `high` are the bounds on its value that
+// have been proved so far. `found` is the best value that its children have returned so far.
 
 const windowText = (alpha, beta) => `α ${signed(alpha)} β ${signed(beta)}`;
-const leavesRead = (root) => leavesOf(root).filter((leaf) => leaf.kind === "done").length;
-const readingText = (root) => `It took ${leavesRead(root)} of ${counted(leavesOf(root).length, "leaf", "leaves")}.`;
+const countLeavesRead = (root) => leavesOf(root).filter((leaf) => leaf.kind === "done").length;
+const leavesReadSentence = (root) => `It took ${countLeavesRead(root)} of ${counted(leavesOf(root).length, "leaf", "leaves")}.`;
 
-// What the search has proved of a node. Its value lies from `low` to `high`, and `found` is the
-// best that has come back to it. That may be just one end of the range, or tell nothing yet.
+// Returns what the search has proved about a node's value, such as "5", "≥ 5" or "≤ 5".
+// Returns "" if the value that was found so far is not yet one of the bounds.
 function provedText({ found, low, high }) {
   if (found === undefined || (found !== low && found !== high)) return "";
-  return `${low === high ? "" : found === low ? "≥ " : "≤ "}${signed(found)}`;
+  if (low === high) return signed(found);
+  return `${found === low ? "≥" : "≤"} ${signed(found)}`;
 }
 
-function prunedView(root, at, withWindows = true) {
-  const title = (node) => [node.name, sideName(node.isMax), provedText(node)].filter(Boolean).join(" ");
-  const lines = (node) => (node.children.length ? [title(node), ...(withWindows ? [node.window ?? ""] : [])] : [signed(node.value)]);
-  return treeView(root, at, lines, (node) => (node.children.length ? (withWindows ? 11 : 8) : 2));
+// Returns a view of a tree during an alpha-beta search.
+function alphaBetaView(root, current, { withWindows = true } = {}) {
+  function linesOf(node) {
+    if (!node.children.length) return [signed(node.value)];
+    const title = [node.name, sideName(node.isMax), provedText(node)].filter(Boolean).join(" ");
+    return withWindows ? [title, node.window ?? ""] : [title];
+  }
+  const innerWidth = withWindows ? 11 : 8;
+  return treeView(root, current, linesOf, (node) => (node.children.length ? innerWidth : 2));
 }
 
+// Marks these nodes, and everything below them, as cut off.
 function markSkipped(nodes) {
   for (const node of nodes.flatMap(nodesOf)) node.kind = "cut";
 }
 
-// Calls `note(node, sentence)` at each moment. `recall` may settle a node without its children, and
-// `store` hears of each one that was searched. Both get the window that the node began with.
-function recordPruning(root, note, { recall, store } = {}) {
-  (function visit(at, ...began) {
-    if (!at.children.length) {
-      Object.assign(at, { kind: "done", found: at.value, low: at.value, high: at.value });
-      return note(at, `This leaf is read: ${signed(at.value)}.`);
+// Runs alpha-beta on a tree, and calls `describe(node, sentence)` for each step.
+//
+// The two optional functions add a transposition table. Both get a node, and the alpha and beta that
+// it started with. If `lookUp` returns true, the node's children are not searched. `store` is called
+// after a node's children have been searched.
+function recordAlphaBeta(root, describe, { lookUp, store } = {}) {
+  function visit(node, firstAlpha, firstBeta) {
+    if (!node.children.length) {
+      Object.assign(node, { kind: "done", found: node.value, low: node.value, high: node.value });
+      describe(node, `This leaf is read: ${signed(node.value)}.`);
+      return;
     }
-    const name = at.name ?? sideName(at.isMax);
-    const best = (values) => bestFor(at.isMax, values);
-    const bounds = [...began];
-    const own = at.isMax ? 0 : 1;
-    Object.assign(at, { kind: "open", window: windowText(...bounds) });
-    note(at, `${name} starts with the window ${at.window}.`);
-    if (recall?.(at, ...began)) return;
+    const name = node.name ?? sideName(node.isMax);
+    const best = (values) => bestFor(node.isMax, values);
+    let alpha = firstAlpha;
+    let beta = firstBeta;
+    Object.assign(node, { kind: "open", window: windowText(alpha, beta) });
+    describe(node, `${name} starts with the window ${node.window}.`);
+    if (lookUp?.(node, firstAlpha, firstBeta)) return;
 
-    const waiting = [...at.children];
+    const waiting = [...node.children];
     while (waiting.length) {
       const child = waiting.shift();
-      visit(child, ...bounds);
-      bounds[own] = best([bounds[own], child.found]);
-      const skipped = bounds[0] >= bounds[1] ? waiting.splice(0) : [];
+      visit(child, alpha, beta);
+      if (node.isMax) alpha = Math.max(alpha, child.found);
+      else beta = Math.min(beta, child.found);
+      const skipped = alpha >= beta ? waiting.splice(0) : [];
       markSkipped(skipped);
-      at.window = windowText(...bounds);
-      at.found = best([at.found ?? child.found, child.found]);
-      at.low = best(at.children.map((each) => each.low ?? -Infinity));
-      at.high = best(at.children.map((each) => each.high ?? Infinity));
+      node.window = windowText(alpha, beta);
+      node.found = best([node.found ?? child.found, child.found]);
+      node.low = best(node.children.map((each) => each.low ?? -Infinity));
+      node.high = best(node.children.map((each) => each.high ?? Infinity));
       let remark = "";
       if (skipped.length) remark = " Alpha has reached beta, so the rest is cut off.";
-      else if (!waiting.length && at.low < at.high) remark = " Not all was read below it, so its result is only a bound.";
-      note(at, `${name} now has ${at.window}.${remark}`);
+      else if (!waiting.length && node.low < node.high) remark = " Some leaves below it were not read, so its result is only a bound.";
+      describe(node, `${name} now has ${node.window}.${remark}`);
     }
-    at.kind = "done";
-    store?.(at, ...began);
-  })(root, -Infinity, Infinity);
+    node.kind = "done";
+    store?.(node, firstAlpha, firstBeta);
+  }
+  visit(root, -Infinity, Infinity);
 }
 
-function prunedEnding(root) {
-  const dashed = leavesRead(root) < leavesOf(root).length ? "Dashed ones were cut off." : "Nothing was cut off.";
-  return `The value is ${signed(root.found)}. ${readingText(root)} ${dashed}`;
+// Returns the sentences for the last step of a search: its value, and how many leaves it read.
+function alphaBetaSummary(root) {
+  const cutOffs = countLeavesRead(root) < leavesOf(root).length ? "Dashed ones were cut off." : "Nothing was cut off.";
+  return `The value is ${signed(root.found)}. ${leavesReadSentence(root)} ${cutOffs}`;
 }
 
 defineDemo("window", {
-  fields: (tree) => ({ tree: treeField(tree), starter: starterField() }),
+  fields: (tree) => ({ tree: treeField(tree), firstPlayer: firstPlayerField() }),
   panes: { picture: "Each node with its window" },
 
-  record({ tree, starter }, keep) {
-    const root = growTree(tree, openList, starter === "MAX");
-    const note = (at, sentence) => keep(sentence, { picture: prunedView(root, at) });
-    recordPruning(root, note);
-    note(root, prunedEnding(root));
+  record({ tree, firstPlayer }, addStep) {
+    const root = buildTree(tree, readListItem, firstPlayer === "MAX");
+    const describe = (current, sentence) => addStep(sentence, { picture: alphaBetaView(root, current) });
+    recordAlphaBeta(root, describe);
+    describe(root, alphaBetaSummary(root));
   },
 });

@@ -1,0 +1,57 @@
+"""The list of all commands. To add a command, write its module and add a line here.
+
+`grader/__main__.py` reads this list at every start, so this module imports nothing.
+"""
+
+
+class Command:
+    """One command: its line in `grade --help`, and the module of this package that runs it."""
+
+    def __init__(self, usage: str, summary: str, module: str = "") -> None:
+        """Describe a command. `usage` starts with its name, which is the default for `module`."""
+        self.usage = usage
+        self.summary = summary
+        self.name = usage.split()[0]
+        self.module = module or self.name
+
+
+DEFAULT_COMMAND = Command(
+    "ID [FILE]", "grade an exercise, as in `grade exercise-03` or `grade 3`", module="grade"
+)
+"""The command that runs when the first argument is not the name of a command."""
+
+FOR_STUDENTS = (
+    Command("init DIR", "make a folder with the starter files, to work in"),
+    Command("serve", "take the course in your browser"),
+    Command("learn ID", "read a lesson"),
+    Command("site DIR", "write the lessons as web pages, with live demos"),
+    DEFAULT_COMMAND,
+    Command("watch", "grade whenever you save"),
+    Command("quiz ID", "answer a lesson's questions"),
+    Command("hint ID", "get one more hint"),
+    Command("trace ID [FILE]", "see each call that your code makes"),
+    Command("play ID [FILE]", "play a game against your own program"),
+    Command("solution ID", "see the sample solution"),
+    Command("list", "show the exercises and your progress", module="listing"),
+    Command("update NEW", "update your handout to a newer one, and keep your work"),
+)
+
+FOR_TEACHERS = (
+    Command("batch ...", "grade a whole class, and fill in the gradebook"),
+    Command("review DIR", "give points and comments in your browser"),
+    Command("compare SOURCE", "list the students whose code is very similar"),
+    Command("tournament ...", "let the students' programs play against each other"),
+    Command("paper DIR ...", "print different questions for each student"),
+    Command("total DIR...", "add up the marks of a term"),
+    Command("new ID", "start an exercise, or make one from your tests and solution"),
+    Command("verify [ID]", "check that a course's exercises grade fairly"),
+    Command("handout DIR", "copy a course for students, without the solutions"),
+    Command("export ...", "make a Gradescope autograder, or the schema of exercise.yaml"),
+)
+
+COMMANDS = {
+    command.name: command
+    for command in (*FOR_STUDENTS, *FOR_TEACHERS)
+    if command is not DEFAULT_COMMAND
+}
+"""Every command that has a name, by that name."""
