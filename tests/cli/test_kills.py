@@ -1,6 +1,7 @@
-"""Each command is run again on what a kill just before each of its writes would leave.
+"""A command that is killed just before any of its writes can be run again, and loses nothing.
 
-One run copies its folder before every write. A real kill shows that the copy is what is left.
+One run copies its folder before every write, and the command is then run again on each copy. One
+real kill shows that such a copy is what a kill leaves behind.
 """
 
 import re
@@ -19,11 +20,11 @@ BATCH = f"batch class --out marks --jobs 1 --seed 1 --gradebook book.csv --no-li
 
 
 def after(*commands, **edits):
-    """A setting: these commands have been run, and then these files written."""
+    """Return a function that prepares a folder: it runs the commands, then writes the files."""
 
     def prepare(top):
         for words in commands:
-            assert run(*words.split(), cwd=top).status in (0, 1)
+            assert run(*words.split(), cwd=top, uses_ready_made=words == BATCH).status in (0, 1)
         for name, text in edits.items():
             write(top / name, text)
 
@@ -36,6 +37,7 @@ def with_newer_handout(top):
     after(f"handout newer {COURSE}", **{"mine/exercises/task/exercise.yaml": "title: Mine"})(top)
 
 
+# Each case has a command, and a function that prepares its folder. "Mine" marks the user's files.
 CASES = {
     "init": (f"init work {COURSE}", after(**{"work/notes.txt": "Mine"})),
     "new": ("new fresh --course second", after(**{"second/notes.txt": "Mine"})),
@@ -69,7 +71,7 @@ CASES = {
 
 
 def contents(top):
-    """Without the store, and without the times of changes."""
+    """Return the contents of a folder's files by name, without the database and timestamps."""
     paths = (path for path in top.rglob("*") if path.is_file() and ".sqlite" not in path.name)
     return {
         path.relative_to(top).as_posix(): re.sub(rb"(?m)^20\S+ \S+?,", b"", path.read_bytes())
@@ -82,6 +84,7 @@ def without_drafts(top):
 
 
 def everything(top):
+    """Return a hashable copy of a folder, with its empty subfolders, drafts and database."""
     paths = sorted(top.rglob("*"))
     return tuple((path.relative_to(top), path.is_file() and path.read_bytes()) for path in paths)
 
@@ -93,7 +96,8 @@ def put_back(copy, top):
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_rerun_finishes_the_job_and_no_file_is_ever_half_written(tmp_path, case):
-    (words, prepare), top, saved = CASES[case], tmp_path / "top", tmp_path / "saved"
+    words, prepare = CASES[case]
+    top, saved = tmp_path / "top", tmp_path / "saved"
     make_course(top / "course", FOUR_CHECKS, DOUBLE)
     write(top / "class/ada.py", DOUBLE)
     write(top / "book.csv", "Name,Task\nada,\n")
@@ -102,24 +106,35 @@ def test_a_rerun_finishes_the_job_and_no_file_is_ever_half_written(tmp_path, cas
     before = contents(top)
     (temporary := tmp_path / "tmp").mkdir()
     (copies := tmp_path / "copies").mkdir()
-    command = words.split(), top, environment(TMPDIR=str(temporary))
-    assert warm.run(*command, watch=(str(top), copies, None))[0] == 0
-    whole, states = contents(top), sorted(copies.iterdir())
+    # A batch writes the same files whether it grades the work or reuses an earlier result.
+    reuse = {"uses_ready_made": words == BATCH}
+
+    def run_watched(copy_to=None, kill_at=None):
+        env = environment(TMPDIR=str(temporary))
+        status, _, _ = warm.run(words.split(), top, env, (str(top), copy_to, kill_at), **reuse)
+        return status
+
+    assert run_watched(copy_to=copies) == 0
+    finished = contents(top)
+    states = sorted(copies.iterdir())
     assert len(states) >= 2
 
     put_back(saved, top)
-    assert warm.run(*command, watch=(str(top), None, len(states)))[0] == -signal.SIGKILL
+    assert run_watched(kill_at=len(states)) == -signal.SIGKILL
     assert without_drafts(top) == without_drafts(states[-1])
     states[-1] = shutil.copytree(top, tmp_path / "killed")
 
-    for state in {everything(each): each for each in states}.values():
+    different_states = {everything(state): state for state in states}.values()
+    for state in different_states:
         put_back(state, top)
-        left, ours = without_drafts(top), (".handout-files.json", ".progress.json")
-        assert [
+        left = without_drafts(top)
+        half_written = [
             name
             for name, data in left.items()
-            if data not in (before.get(name), whole.get(name)) and not name.endswith(ours)
-        ] == []
+            if data not in (before.get(name), finished.get(name))
+            and not name.endswith((".handout-files.json", ".progress.json"))
+        ]
+        assert half_written == []
         assert {data for data in before.values() if b"Mine" in data} <= set(left.values())
-        assert (state.name, run(*words.split(), cwd=top).status) == (state.name, 0)
-        assert (state.name, contents(top)) == (state.name, whole)
+        assert (state.name, run(*words.split(), cwd=top, **reuse).status) == (state.name, 0)
+        assert (state.name, contents(top)) == (state.name, finished)

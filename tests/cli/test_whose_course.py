@@ -15,7 +15,7 @@ def trace(tmp_path):
 
 @pytest.fixture
 def leave_trace(trace):
-    """A statement that shows that it has run outside a host."""
+    """Return Python code that creates the file `trace`, which it can do only outside a host."""
     return f"try: open({str(trace)!r}, 'w')\nexcept OSError: pass\n"
 
 

@@ -31,6 +31,7 @@ def course(tmp_path):
 
 
 def answers(text):
+    """Return a student's answers file, with `text` as the answer to the marked question."""
     return f"exercise: task\nanswers: [{{id: marked, answer: {text}}}, {{id: free, answer: 1 2}}]\n"
 
 
@@ -83,24 +84,48 @@ def test_the_site_replaces_only_its_own_unedited_pages(course):
     assert (run("site", "pages", cwd=course).status, index.read_bytes()) == (2, edited)
 
 
-@pytest.mark.parametrize(
-    ("file", "text", "words"),
-    [
-        ("lesson.md", "```python run\nprint(1)\n```\n```output\n2\n```", "lesson.md:1: put what"),
-        ("lesson.md", "\n```python steps\n1 / 0\n```", "lesson.md:2: this code does not run"),
-        ("lesson.md", "```python steps\nfor n in range(9999): pass\n```", "after 2000 steps"),
-        ("lesson.md", "```python stpes\n```", 'Did you mean "python steps"'),
-        ("lesson.md", "```demo both-ways\n[[]]\n```", "a demo holds a tree"),
-        ("answers.yaml", KEY.replace('"1 2"', "3"), '"free" is wrong. Its code prints: 1 2'),
-        ("answers.yaml", KEY.replace("id: free", "id: fre"), 'Did you mean "free"'),
-        ("answers.yaml", "answers: []", '"marked" has no answer'),
-    ],
-    ids=range(8),
-)
-def test_verify_finds_what_is_untrue(course, file, text, words):
-    write(course / ("exercises" if file == "lesson.md" else "solutions") / "task" / file, text)
+UNTRUE_LESSON = """\
+```python run
+print(1)
+```
+```output
+2
+```
+```python steps
+1 / 0
+```
+```python steps
+for n in range(9999): pass
+```
+"""
+
+
+def test_verify_finds_what_is_untrue(course):
+    write(course / "exercises/task/lesson.md", UNTRUE_LESSON)
+    write(course / "solutions/task/answers.yaml", KEY.replace('"1 2"', "3"))
     result = run("verify", "--seeds", 1, cwd=course)
-    assert (result.status != 0, words in result.words) == (True, True)
+    assert result.status == 1
+    assert "lesson.md:1: put what" in result.words
+    assert "lesson.md:7: this code does not run" in result.words
+    assert "after 2000 steps" in result.words
+    assert '"free" is wrong. Its code prints: 1 2' in result.words
+
+
+# `verify` is slow, so it gets one fault of each file. The others are read by the same code.
+@pytest.mark.parametrize(
+    ("command", "file", "text", "words"),
+    [
+        ("verify --seeds 1", "lesson.md", "```python stpes\n```", 'Did you mean "python steps"'),
+        ("learn task", "lesson.md", "```demo both-ways\n[[]]\n```", "a demo holds a tree"),
+        ("verify --seeds 1", "answers.yaml", "answers: []", '"marked" has no answer'),
+        ("quiz task", "answers.yaml", KEY.replace("id: free", "id: fre"), 'Did you mean "free"'),
+    ],
+    ids=range(4),
+)
+def test_an_invalid_lesson_or_key_is_refused(course, command, file, text, words):
+    write(course / ("exercises" if file == "lesson.md" else "solutions") / "task" / file, text)
+    result = run(*command.split(), cwd=course)
+    assert (result.status, words in result.words) == (2, True)
 
 
 @pytest.mark.parametrize("id", builtin().ids)

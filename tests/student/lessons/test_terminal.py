@@ -12,22 +12,31 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-
 
 
 def talk(work, *words, **variables):
-    arguments = [*COMMAND[1:], *map(str, words)]
-    env = environment(TERM="xterm", **variables)
-    # A test run that a shell has put in the background would pass on that it ignores Ctrl-C.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    how = {"cwd": work.folder, "env": env, "encoding": "utf-8", "timeout": 60, "preexec_fn": heed}
-    return pexpect.spawn(COMMAND[0], arguments, **how)
+    """Start `grade` in a pseudo-terminal, with these extra environment variables."""
+    return pexpect.spawn(
+        COMMAND[0],
+        [*COMMAND[1:], *map(str, words)],
+        cwd=work.folder,
+        env=environment(TERM="xterm", **variables),
+        encoding="utf-8",
+        timeout=60,
+        # If a shell runs the tests in the background, they ignore Ctrl-C, and so would the command.
+        preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def converse(terminal, *turns):
-    """Turns are what to wait for and what to type. None is the end of input."""
+    """Wait for a text, type a line, and repeat. `turns` alternates the two. None ends the input."""
     for prompt, typed in zip(turns[::2], turns[1::2], strict=True):
         terminal.expect_exact(prompt)
-        terminal.sendeof() if typed is None else terminal.sendline(typed)
+        if typed is None:
+            terminal.sendeof()
+        else:
+            terminal.sendline(typed)
 
 
 def ending(terminal):
+    """Wait for the command to end. Return its exit status, and its unread output on one line."""
     terminal.expect(pexpect.EOF)
     terminal.close()
     assert "Traceback" not in terminal.before
@@ -141,7 +150,10 @@ def test_watch_regrades_on_save_and_points_onwards(work, stop):
         terminal.expect_exact("Next: read `grade learn exercise-02`")
         work.solve(3)
         terminal.expect_exact("Next: read `grade learn exercise-04`")
-    terminal.sendintr() if stop == "ctrl-c" else converse(terminal, "", stop)
+    if stop == "ctrl-c":
+        terminal.sendintr()
+    else:
+        converse(terminal, "", stop)
     assert ending(terminal)[0] == 0
 
 

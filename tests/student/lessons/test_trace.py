@@ -1,3 +1,5 @@
+"""What `grade trace` prints."""
+
 from support import MINIMAX, PRINT_ROOT, ROOT, STOPS_EARLY, write
 
 EXPECTED = """\
