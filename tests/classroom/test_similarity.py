@@ -112,7 +112,7 @@ def test_a_copy_is_seen_through_names_comments_layout_and_order_and_so_is_the_re
 
 def test_brackets_and_commas_that_change_nothing_are_layout():
     plain, wordy = "a, b = f(x for x in y), [1]", "(p, q) = (g((i for i in z)), [\n  1,\n])"
-    one, other = (features.of([Source("a.py", each)]) for each in (plain, wordy))
+    one, other = (features.extract([Source("a.py", each)]) for each in (plain, wordy))
     assert one.structure == other.structure
 
 
@@ -162,8 +162,8 @@ def test_a_class_of_one_has_no_pairs(room):
 
 def test_the_short_cut_past_unlike_pairs_drops_none_that_would_be_flagged():
     paths = sorted(ROOT.glob("solutions/exercise-0[4-7]/*/*.py"))
-    programs = [features.of([Source(path.name, path.read_text())]) for path in paths]
-    scorer = Scorer(programs, features.of([]), len(programs))
+    programs = [features.extract([Source(path.name, path.read_text())]) for path in paths]
+    scorer = Scorer(programs, features.extract([]), len(programs))
     assert list(scorer.scores(False)) == [e for e in scorer.scores(True) if e.is_flagged] != []
 
 

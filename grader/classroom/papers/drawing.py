@@ -1,4 +1,4 @@
-"""Draws each student's questions."""
+"""Picks each student's questions at random, in a way that the same seed repeats."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -7,16 +7,18 @@ from grader.classroom.marks import Student
 from grader.errors import UsageError
 from grader.student.lessons.generated import GeneratedQuestion, QuestionGenerator
 
-_TRIES = 200
+_MAX_TRIES = 200
 
 
-class Numbered(NamedTuple):
+class NumberedQuestion(NamedTuple):
+    """A question, with its number on the student's paper and the id of its exercise."""
+
     number: int
     exercise: str
     question: GeneratedQuestion
 
 
-Papers = Mapping[Student, Sequence[Numbered]]
+Papers = Mapping[Student, Sequence[NumberedQuestion]]
 
 
 def draw_papers(
@@ -24,39 +26,47 @@ def draw_papers(
     generators: Mapping[str, QuestionGenerator],
     count: int,
     seed: int,
-    draws: dict[str, int],
-) -> Papers:
-    """No two students get the same questions in the same order.
+    earlier_draws: Mapping[str, int],
+) -> tuple[Papers, dict[str, int]]:
+    """Pick `count` questions from each generator for each student, so that all papers differ.
 
-    `draws` says which draw each student got, and is filled in. A student who has one keeps it.
+    If a paper is the same as another student's, it is drawn again. Return the papers, and the
+    number of the draw that each student id ended with. Pass those numbers as `earlier_draws` in a
+    later run, and these students keep their papers even if other students are added.
     """
-    papers, given = {}, set()
-    for student in sorted(students, key=lambda each: (each.id not in draws, each.id)):
-        for attempt in range(draws.get(student.id, 0), _TRIES):
-            paper = list(_paper(generators, count, f"{seed}/{student.id!a}/{attempt}"))
-            if (calls := tuple(each.question.call for each in paper)) not in given:
+    papers = {}
+    draws = dict(earlier_draws)
+    taken = set()
+    for student in sorted(students, key=lambda each: (each.id not in earlier_draws, each.id)):
+        for draw in range(draws.get(student.id, 0), _MAX_TRIES):
+            paper = list(_draw_paper(generators, count, f"{seed}/{student.id!a}/{draw}"))
+            calls = tuple(each.question.call for each in paper)
+            if calls not in taken:
                 break
         else:
             raise UsageError("There are too few different pages for this class. Raise --questions.")
-        given.add(calls)
-        papers[student], draws[student.id] = paper, attempt
-    return {student: papers[student] for student in students}
+        taken.add(calls)
+        papers[student] = paper
+        draws[student.id] = draw
+    return {student: papers[student] for student in students}, draws
 
 
-def _paper(
+def _draw_paper(
     generators: Mapping[str, QuestionGenerator], count: int, seed: str
-) -> Iterator[Numbered]:
-    for place, (id, generator) in enumerate(generators.items()):
-        questions = _questions(generator, count, f"{seed}/{id}")
-        for number, question in enumerate(questions, start=place * count + 1):
-            yield Numbered(number, id, question)
+) -> Iterator[NumberedQuestion]:
+    for index, (id, generator) in enumerate(generators.items()):
+        questions = _draw_distinct_questions(generator, count, f"{seed}/{id}")
+        for number, question in enumerate(questions, start=index * count + 1):
+            yield NumberedQuestion(number, id, question)
 
 
-def _questions(generator: QuestionGenerator, count: int, seed: str) -> list[GeneratedQuestion]:
-    found: dict[str, GeneratedQuestion] = {}
-    for attempt in range(count + _TRIES):
-        made = generator.make(len(found), f"{seed}/{attempt}")
-        found.setdefault(made.call, made)
-        if len(found) == count:
-            return list(found.values())
+def _draw_distinct_questions(
+    generator: QuestionGenerator, count: int, seed: str
+) -> list[GeneratedQuestion]:
+    by_call: dict[str, GeneratedQuestion] = {}
+    for attempt in range(count + _MAX_TRIES):
+        question = generator.make(len(by_call), f"{seed}/{attempt}")
+        by_call.setdefault(question.call, question)
+        if len(by_call) == count:
+            return list(by_call.values())
     raise UsageError(f"There are not {count} different questions for one page. Lower --questions.")

@@ -1,4 +1,4 @@
-"""The answers: as a table, and as a page to mark from."""
+"""Writes the answer key, as a CSV file and as a page for the teacher to mark from."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,12 +10,15 @@ from grader.lms.csv_writing import Cell, as_csv
 from grader.lms.tables import Table, as_written
 from grader.student.lessons import pages
 
-TABLE, PAGE = "key.csv", "key.html"
+TABLE = "key.csv"
+PAGE = "key.html"
 _COLUMNS = "student_id", "exercise", "question", "call", "answer", "name"
 _TEMPLATE = Path(__file__).with_name("templates") / "key.html"
 
 
-class Answer(NamedTuple):
+class KeyRow(NamedTuple):
+    """The cells of one row in `key.csv` that say which answer belongs to which question."""
+
     student_id: str
     exercise: str
     question: str
@@ -23,32 +26,39 @@ class Answer(NamedTuple):
 
 
 def as_table(papers: Papers) -> bytes:
-    return as_csv(_COLUMNS, _rows(papers))
+    """Return the contents of `key.csv`, which has a row for each question of each student."""
+    return as_csv(_COLUMNS, _csv_rows(papers))
 
 
 def as_page(papers: Papers) -> bytes:
-    return pages.render(_TEMPLATE, papers=papers, written=_as_written_by_hand).encode()
+    """Return the contents of `key.html`, which lists the answers in the order of the papers."""
+    return pages.render(_TEMPLATE, papers=papers, format_answer=_format_answer).encode()
 
 
-def answers_in(path: Path, data: bytes | None = None) -> list[Answer]:
-    """Empty if the file is not there, or is no key. `data` stands in for its contents."""
+def read_rows(path: Path, data: bytes | None = None) -> list[KeyRow]:
+    """Read a `key.csv` file. Return an empty list if it is missing or is not a key.
+
+    If `data` is given, it is parsed in place of the file's contents.
+    """
     try:
         table = Table(path, data, _COLUMNS)
     except UsageError:
         return []
-    columns = [table.column(name) for name in Answer._fields]
-    lines = table.lines if None not in columns else ()
-    return [Answer(*(as_written(line[index]) for index in columns)) for line in lines]
+    columns = [table.column(name) for name in KeyRow._fields]
+    if None in columns:
+        return []
+    return [KeyRow(*(as_written(line[index]) for index in columns)) for line in table.lines]
 
 
-def _rows(papers: Papers) -> Iterator[list[Cell]]:
+def _csv_rows(papers: Papers) -> Iterator[list[Cell]]:
     for student in sorted(papers, key=lambda each: each.id):
         for number, exercise, question in papers[student]:
             answer = question.answer if type(question.answer) in (int, float) else question.key
             yield [student.id, exercise, number, question.call, answer, student.name]
 
 
-def _as_written_by_hand(answer: object) -> str:
+def _format_answer(answer: object) -> str:
+    """Return an answer as a student would write it by hand. A flat list gets no brackets."""
     if isinstance(answer, (list, tuple)) and not any(isinstance(e, (list, tuple)) for e in answer):
         return ", ".join(map(str, answer)) or "none"
     return str(answer)

@@ -1,4 +1,4 @@
-"""Converts a `.paper.json` of format 1, which had only the seed, the draws and the files."""
+"""Upgrades a `.paper.json` of format 1, which stored only the seed, the draws and the files."""
 
 import html
 import re
@@ -12,11 +12,17 @@ _HEADER = re.compile(r"<header><h1>(.*?)</h1>(?:<span>(.*?)</span>)?</header>", 
 
 
 def from_format_1(folder: Path) -> dict[str, object]:
-    """The fields that it lacks. The key has the exercises, and the pages have the names."""
-    rows = key.answers_in(folder / key.TABLE)
+    """Return the fields of `PaperRecord` that format 1 did not store.
+
+    The exercises and the number of questions are read from the key, and the names from the pages.
+    """
+    rows = key.read_rows(folder / key.TABLE)
     page = (writing.read(folder / pages.ALL) or b"").decode(errors="replace")
-    headers = [tuple(map(html.unescape, each)) for each in _HEADER.findall(page)]
-    names = {id or name: name if id else "" for name, id in headers}
+    names = {}
+    for header in _HEADER.findall(page):
+        # A header has a name with an id next to it, or only an id.
+        heading, id = map(html.unescape, header)
+        names[id or heading] = heading if id else ""
     counts = Counter((row.student_id, row.exercise) for row in rows)
     return {
         "exercises": list(dict.fromkeys(row.exercise for row in rows)),

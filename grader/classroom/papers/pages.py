@@ -1,30 +1,40 @@
-"""Lays papers out on printed pages.
+"""Writes the papers as HTML files for printing.
 
-A browser cannot put a name on each page that it prints, or start each student on a front side. So
-the pages are divided here, by an estimate of each question's height.
+A browser cannot put a name on each page that it prints, or start each student on a new sheet. So
+this module decides where the pages break, from an estimate of each question's height.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.classroom.file_names import file_stems
-from grader.classroom.papers.drawing import Numbered, Papers
+from grader.classroom.papers.drawing import NumberedQuestion, Papers
 from grader.results import Tree
 from grader.student.lessons import pages
 
-ALL, ONE_SIDED, EACH = "print-all.html", "print-one-sided.html", "students"
+ALL = "print-all.html"
+"""The name of the file that has all papers, for printing on both sides."""
+ONE_SIDED = "print-one-sided.html"
+EACH = "students"
+"""The name of the folder that has a separate file for each student."""
 _TEMPLATE = Path(__file__).with_name("templates") / "paper.html"
-# Heights in lines of half a centimetre, as paper.html has them. A page fits both A4 and Letter.
-_PAGE, _TITLE, _GAP, _TREE, _STICKS, _ANSWER_BOX = 46, 2, 1, 8, 3, 3
-_LETTERS_IN_A_LINE = 75
+
+# Heights are in lines of half a centimetre, and must agree with the CSS in paper.html.
+_PAGE_HEIGHT = 46  # This fits both A4 and Letter.
+_TITLE_HEIGHT = 2
+_GAP_HEIGHT = 1
+_TREE_HEIGHT = 8
+_STICKS_HEIGHT = 3
+_ANSWER_BOX_HEIGHT = 3
+_CHARACTERS_PER_LINE = 75
 
 
 def files(papers: Papers, titles: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
-    """`titles` are those of the exercises."""
-    divided = {student: _pages_of(paper) for student, paper in papers.items()}
+    """Yield the name and contents of each file to print. `titles` maps exercise ids to titles."""
+    pages_by_student = {student: _split_into_pages(paper) for student, paper in papers.items()}
 
     def render(students: Sequence[object], is_two_sided: bool) -> bytes:
-        values = {"students": students, "pages": divided, "titles": titles}
+        values = {"students": students, "pages": pages_by_student, "titles": titles}
         return pages.render(_TEMPLATE, is_two_sided=is_two_sided, **values).encode()
 
     yield ALL, render(list(papers), is_two_sided=True)
@@ -34,22 +44,28 @@ def files(papers: Papers, titles: Mapping[str, str]) -> Iterator[tuple[str, byte
         yield f"{EACH}/{stems[student.id]}.html", render([student], is_two_sided=False)
 
 
-def _pages_of(paper: Sequence[Numbered]) -> list[list[Numbered]]:
-    found: list[list[Numbered]] = []
-    room = 0
+def _split_into_pages(paper: Sequence[NumberedQuestion]) -> list[list[NumberedQuestion]]:
+    """Return the questions of each page. Each page and each exercise starts with a title."""
+    split: list[list[NumberedQuestion]] = []
+    space_left = 0
     for each in paper:
-        has_title = not found or found[-1][-1].exercise != each.exercise
-        height = _height(each) + (_TITLE if has_title else 0)
-        if not found or height > room:
-            found.append([])
-            room, height = _PAGE, _height(each) + _TITLE
-        found[-1].append(each)
-        room -= height
-    return found
+        height = _estimate_height(each)
+        starts_exercise = not split or split[-1][-1].exercise != each.exercise
+        needed = height + _TITLE_HEIGHT if starts_exercise else height
+        if needed > space_left:
+            split.append([])
+            space_left = _PAGE_HEIGHT
+            needed = height + _TITLE_HEIGHT
+        split[-1].append(each)
+        space_left -= needed
+    return split
 
 
-def _height(each: Numbered) -> int:
-    text = sum(len(line) // _LETTERS_IN_A_LINE + 1 for line in each.question.ask.splitlines())
-    picture = each.question.picture
-    drawing = 0 if picture is None else _TREE if isinstance(picture, Tree) else _STICKS
-    return max(text + drawing, _ANSWER_BOX) + _GAP
+def _estimate_height(numbered: NumberedQuestion) -> int:
+    question = numbered.question
+    height = sum(len(line) // _CHARACTERS_PER_LINE + 1 for line in question.ask.splitlines())
+    if isinstance(question.picture, Tree):
+        height += _TREE_HEIGHT
+    elif question.picture is not None:
+        height += _STICKS_HEIGHT
+    return max(height, _ANSWER_BOX_HEIGHT) + _GAP_HEIGHT

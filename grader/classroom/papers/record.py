@@ -1,4 +1,4 @@
-"""`.paper.json`: what a folder of papers remembers, so that a later run only adds to it."""
+"""Reads and writes `.paper.json`, which lets a later run add students and keep all other papers."""
 
 import json
 from dataclasses import dataclass, field
@@ -15,24 +15,29 @@ FORMAT = 2
 
 @dataclass
 class PaperRecord:
+    """The settings and students of one folder of papers. The field names are stored as JSON."""
+
     seed: int
     exercises: list[str] = field(default_factory=list)
     questions: int = 0
-    """How many are asked on each exercise."""
+    """How many questions each student gets for each exercise."""
     names: dict[str, str] = field(default_factory=dict)
-    """Everyone who has a paper, by their id."""
+    """The name of each student who has a paper, by student id."""
     draws: dict[str, int] = field(default_factory=dict)
-    """Which of their random draws each student got, by their id."""
+    """The number of the random draw that made each student's paper, by student id."""
     files: list[tuple[str, str]] = field(default_factory=list)
-    """The name and digest of each file that is ours to replace."""
+    """The name and digest of each file that Plygrade wrote, and so may overwrite."""
     format: int = FORMAT
 
     @classmethod
     def read(cls, folder: Path) -> "PaperRecord | None":
-        if (data := writing.read(folder / PAPERS)) is None:
+        """Return a folder's record, or None if it has none. Raise UsageError if it is unusable."""
+        data = writing.read(folder / PAPERS)
+        if data is None:
             return None
         try:
-            if (stored := json.loads(data))["format"] > FORMAT:
+            stored = json.loads(data)
+            if stored["format"] > FORMAT:
                 raise UsageError(f"{folder} was written by a newer Plygrade. Upgrade this one.")
             if stored["format"] == 1:
                 stored |= from_format_1(folder) | {"format": FORMAT}
@@ -41,5 +46,6 @@ class PaperRecord:
             raise UsageError(f"{folder / PAPERS} is damaged. Choose a new folder.") from None
 
     def save(self, folder: Path, files: writing.Made) -> None:
+        """Write the record into the folder, with `files` as the files that Plygrade wrote."""
         self.files = sorted(files)
         writing.replace(folder / PAPERS, encoding.to_json(self).encode())

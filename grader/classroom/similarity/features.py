@@ -1,4 +1,4 @@
-"""What two programs are compared by."""
+"""Extracts from a program the sets of features by which it is compared with other programs."""
 
 import re
 import sys
@@ -8,96 +8,122 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from grader.classroom.similarity import tokens
-from grader.classroom.similarity.tokens import NAME, Reading, Statement
+from grader.classroom.similarity.tokens import (
+    LONG_STRING,
+    NAME,
+    StatementTokens,
+    TokenisedFile,
+    tokenise,
+)
 from grader.course.languages.source import Source
 
-_RUNS = 3, 4
-_MOST_REPEATS = 3
-_TOKENS_A_MARK = 2
+_RUN_LENGTHS = 3, 4
+"""The lengths of the runs of consecutive tokens that are features."""
+_MAX_REPEATS = 3
+"""How many times the same feature counts in one program."""
+_TOKENS_PER_FUNCTION_FEATURE = 2
+_BEFORE_A_CALL = {"return", "new", "else", "if", "elif", "while", "not", "in", "and", "or", "yield"}
+"""Words that can come before a function call, and so are not the return type of a Java method."""
 
 
 class Features(NamedTuple):
+    """The three sets of features of one program."""
+
     structure: frozenset[int]
-    """No new name, comment, layout or order of functions changes these."""
+    """Hashes of small pieces of code. Names, comments, layout and function order do not matter."""
     surface: frozenset[str]
-    """Names, comments and longer texts. Sharing them counts, and lacking them does not."""
+    """Names, strings and words of comments. Shared ones raise a score. Others never lower it."""
     functions: frozenset[int]
-    """Hashes of whole functions, more of them for a longer one. They count only as evidence."""
+    """Hashes of whole functions, with more hashes for a longer function.
+
+    These do not change a pair's similarity. They only help to decide whether the pair is flagged.
+    """
 
 
-def of(sources: Sequence[Source]) -> Features:
-    readings = list(map(tokens.read, sources))
-    structure = Counter(feature for each in readings for feature in _structure(each))
-    numbered = (
+def extract(sources: Sequence[Source]) -> Features:
+    """Return the features of the program that consists of these files."""
+    files = list(map(tokenise, sources))
+    counts = Counter(feature for file in files for feature in _structure_features(file))
+    # Number the repeats of a feature, so that a set can hold them.
+    structure = _hash_all(
         f"{feature} {number}"
-        for feature, count in structure.items()
-        for number in range(min(count, _MOST_REPEATS))
+        for feature, count in counts.items()
+        for number in range(min(count, _MAX_REPEATS))
     )
-    surface = frozenset(sys.intern(text) for each in readings for text in _surface(each))
-    return Features(
-        _hashed(numbered), surface, _hashed(w for e in readings for w in _whole_functions(e))
-    )
+    surface = frozenset(sys.intern(text) for file in files for text in _surface_features(file))
+    functions = _hash_all(feature for file in files for feature in _function_features(file))
+    return Features(structure, surface, functions)
 
 
-def shape(statement: Statement) -> str:
+def shape(statement: StatementTokens) -> str:
+    """Return a statement as text without the student's names, such as `_ = _ + 1`."""
     return " ".join(token.form for token in statement)
 
 
-def _hashed(features: Iterable[str]) -> frozenset[int]:
+def starts_definition(statement: StatementTokens) -> bool:
+    """Return whether a statement is the first line of a function, a method or a class."""
+    forms = [token.form for token in statement]
+    if "def" in forms[:2] or "class" in forms[:2]:
+        return True
+    # A Java method starts with a return type, a name and an opening parenthesis.
+    opening = forms.index("(") if "(" in forms else 0
+    if opening < 2 or "=" in forms:
+        return False
+    return_type, name = forms[opening - 2 : opening]
+    is_type = return_type not in _BEFORE_A_CALL and bool(re.fullmatch(r"\w+|[]>]", return_type))
+    return is_type and name == NAME
+
+
+def _hash_all(features: Iterable[str]) -> frozenset[int]:
     return frozenset(zlib.crc32(each.encode(errors="replace")) for each in features)
 
 
-def _structure(reading: Reading) -> Iterator[str]:
+def _structure_features(file: TokenisedFile) -> Iterator[str]:
+    """Yield short runs of tokens, pairs of consecutive statements, and pairs of uses of a name."""
     last_use: dict[str, str] = {}
-    before = ""
-    for statement in reading.statements:
+    previous_shape = ""
+    for statement in file.statements:
         forms = ["^", *(token.form for token in statement), "$"]
-        if is_head(statement):
-            last_use, before = {}, ""
-        for run in _RUNS:
-            yield from (" ".join(forms[n : n + run]) for n in range(len(forms) - run + 1))
-        whole = shape(statement)
-        yield f"{before}\n{whole}"
-        before = whole
-        for n, token in enumerate(statement):
-            if token.form == NAME:  # Where a variable is used next says which one it is.
-                use = " ".join(forms[n : n + 3])
+        if starts_definition(statement):  # Start afresh, so that function order does not matter.
+            last_use = {}
+            previous_shape = ""
+        for length in _RUN_LENGTHS:
+            yield from (" ".join(forms[n : n + length]) for n in range(len(forms) - length + 1))
+        this_shape = shape(statement)
+        yield f"{previous_shape}\n{this_shape}"
+        previous_shape = this_shape
+        # All variables have the same form. Linking each use to the last one tells them apart.
+        for index, token in enumerate(statement):
+            if token.form == NAME:
+                use = " ".join(forms[index : index + 3])  # The name and its two neighbours.
                 if token.text in last_use:
                     yield f"{last_use[token.text]}\t{use}"
                 last_use[token.text] = use
 
 
-def _whole_functions(reading: Reading) -> Iterator[str]:
-    """A function is taken to end where the next one starts."""
-    functions: list[list[Statement]] = [[]]
-    for statement in reading.statements:
-        functions += [[]] * is_head(statement)
+def _function_features(file: TokenisedFile) -> Iterator[str]:
+    """Yield features that two programs share only if a whole function has the same shape in both.
+
+    A function is taken to end where the next one starts.
+    """
+    functions: list[list[StatementTokens]] = [[]]
+    for statement in file.statements:
+        if starts_definition(statement):
+            functions.append([])
         functions[-1].append(statement)
     for statements in functions:
         key = zlib.crc32("\n".join(map(shape, statements)).encode(errors="replace"))
-        yield from (f"{key} {n}" for n in range(sum(map(len, statements)) // _TOKENS_A_MARK))
+        token_count = sum(map(len, statements))
+        yield from (f"{key} {n}" for n in range(token_count // _TOKENS_PER_FUNCTION_FEATURE))
 
 
-def is_head(statement: Statement) -> bool:
-    """Whether it starts a function, a method or a class."""
-    forms = [token.form for token in statement]
-    if "def" in forms[:2] or "class" in forms[:2]:
-        return True
-    start = forms.index("(") if "(" in forms else 0
-    is_named = start > 1 and forms[start - 1] == NAME and forms[start - 2] not in _BEFORE_A_CALL
-    return is_named and bool(re.fullmatch(r"\w+|[]>]", forms[start - 2])) and "=" not in forms
-
-
-_BEFORE_A_CALL = {"return", "new", "else", "if", "elif", "while", "not", "in", "and", "or", "yield"}
-
-
-def _surface(reading: Reading) -> Iterator[str]:
-    for statement in reading.statements:
+def _surface_features(file: TokenisedFile) -> Iterator[str]:
+    """Yield the student's names and longer strings, and each two consecutive words of a comment."""
+    for statement in file.statements:
         for token in statement:
             if token.form == NAME:
                 yield token.text
-            elif token.form == '"..."':
+            elif token.form == LONG_STRING:
                 yield token.text.strip("'\"")
-    for remark in reading.remarks:
-        yield from map(" ".join, pairwise(re.findall(r"\w+", remark.casefold())))
+    for comment in file.comments:
+        yield from map(" ".join, pairwise(re.findall(r"\w+", comment.casefold())))

@@ -1,97 +1,138 @@
-"""Pairs of programs side by side, with the parts that they share marked."""
+"""Renders pairs of programs side by side, and highlights the parts that they share."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.similarity import tokens
-from grader.classroom.similarity.features import is_head, shape
+from grader.classroom.similarity.features import shape, starts_definition
 from grader.classroom.similarity.pairs import Author, Pair
+from grader.classroom.similarity.tokens import tokenise
 from grader.course.languages import lexing
 from grader.reports import page
 
-TEMPLATES = Path(__file__).with_name("templates")
-MOST_SHOWN = 200
-_FEWEST_TOKENS, _MOST_STATEMENTS, _MOST_PLACES = 8, 3000, 50
+_TEMPLATES = Path(__file__).with_name("templates")
+_MAX_PAIRS_SHOWN = 200
+_MIN_PART_TOKENS = 8
+"""A shared part with fewer tokens than this is not highlighted."""
+_MAX_STATEMENTS = 3000
+_MAX_OCCURRENCES = 50
+"""How many occurrences of one statement in the other program are tried."""
+
+_PartNumbers = dict[tuple[int, int], int]
+"""The number of the shared part that a line is in, by the file's index and the line's number."""
 
 
-class _Statement(NamedTuple):
+class _LocatedStatement(NamedTuple):
+    """A statement of a program, and where it is."""
+
     shape: str
-    file: int
+    file_index: int
     lines: range
     size: int
-    is_head: bool
+    """How many tokens the statement has, or 0 if the starter has the same statement."""
+    starts_definition: bool
 
 
-class MarkedLine(NamedTuple):
+class _SharedPart(NamedTuple):
+    """A run of statements that two programs share. The starts are indexes of statements."""
+
+    start_a: int
+    start_b: int
+    length: int
+
+
+class HighlightedLine(NamedTuple):
+    """One line of code as the page shows it."""
+
     part: int
-    """The number of the shared part that it is in, or 0."""
+    """The number of the shared part that the line is in, or 0 if it is in none."""
     pieces: list[lexing.Piece]
 
 
-Side = list[tuple[str, list[MarkedLine]]]
-"""Each file's name and lines."""
+HighlightedProgram = list[tuple[str, list[HighlightedLine]]]
+"""The name and the lines of each file of one program."""
 
 
 def render(pairs: Sequence[Pair], title: str, **values: object) -> str:
-    template = page.environment(TEMPLATES).get_template("similar.html")
-    return template.render(pairs=pairs, title=title, sides=sides, most=MOST_SHOWN, **values)
+    """Return an HTML page that shows each pair side by side. `values` go to the template."""
+    template = page.environment(_TEMPLATES).get_template("similar.html")
+    return template.render(
+        pairs=pairs, title=title, sides=sides, max_shown=_MAX_PAIRS_SHOWN, **values
+    )
 
 
-def sides(pair: Pair) -> tuple[Side, Side]:
-    given = {shape(each) for source in pair.starters for each in tokens.read(source).statements}
-    both = [_statements(each, given) for each in (pair.a, pair.b)]
-    parts: tuple[dict[tuple[int, int], int], ...] = {}, {}
-    for number, (*starts, length) in enumerate(sorted(_shared_runs(*both)), start=1):
-        for statements, start, marks in zip(both, starts, parts, strict=True):
-            for each in statements[start : start + length]:
-                marks.update({(each.file, line): number for line in each.lines if each.size})
-    return _side(pair.a, parts[0]), _side(pair.b, parts[1])
+def sides(pair: Pair) -> tuple[HighlightedProgram, HighlightedProgram]:
+    """Return both programs of a pair, with the same number on each part that they share."""
+    starter_shapes = {
+        shape(statement) for source in pair.starters for statement in tokenise(source).statements
+    }
+    a = _locate_statements(pair.a, starter_shapes)
+    b = _locate_statements(pair.b, starter_shapes)
+    numbers_a: _PartNumbers = {}
+    numbers_b: _PartNumbers = {}
+    for number, (start_a, start_b, length) in enumerate(sorted(_shared_parts(a, b)), start=1):
+        numbers_a |= _number_lines(a[start_a : start_a + length], number)
+        numbers_b |= _number_lines(b[start_b : start_b + length], number)
+    return _highlight(pair.a, numbers_a), _highlight(pair.b, numbers_b)
 
 
-def _statements(author: Author, given: set[str]) -> list[_Statement]:
-    """The author's statements. One that the starter also has gets size 0, and is never marked."""
-    return [
-        _Statement(
-            shape(each),
-            file,
-            range(each[0].line, each[-1].line + 1),
-            0 if shape(each) in given else len(each),
-            is_head(each),
+def _locate_statements(author: Author, starter_shapes: set[str]) -> list[_LocatedStatement]:
+    """Return the statements of all the author's files, up to a limit."""
+    located = [
+        _LocatedStatement(
+            shape(statement),
+            file_index,
+            lines=range(statement[0].line, statement[-1].line + 1),
+            size=0 if shape(statement) in starter_shapes else len(statement),
+            starts_definition=starts_definition(statement),
         )
-        for file, source in enumerate(author.compared)
-        for each in tokens.read(source).statements
-    ][:_MOST_STATEMENTS]
+        for file_index, source in enumerate(author.compared)
+        for statement in tokenise(source).statements
+    ]
+    return located[:_MAX_STATEMENTS]
 
 
-def _shared_runs(a: list[_Statement], b: list[_Statement]) -> Iterator[tuple[int, int, int]]:
-    """Where each starts in both, and its length. The longest is taken first, and none overlap."""
-    places = defaultdict(list)
-    for j, each in enumerate(b):
-        places[each.shape].append(j)
-    lengths: dict[tuple[int, int], int] = {}
+def _shared_parts(a: list[_LocatedStatement], b: list[_LocatedStatement]) -> Iterator[_SharedPart]:
+    """Yield the runs of statements that two programs share, the longest first.
+
+    The runs do not overlap, and no run continues into the next function.
+    """
+    indexes_in_b = defaultdict(list)
+    for j, statement in enumerate(b):
+        indexes_in_b[statement.shape].append(j)
+    lengths: dict[tuple[int, int], int] = {}  # Of the run that starts at a[i] and b[j].
     for i in reversed(range(len(a))):
-        for j in places[a[i].shape][:_MOST_PLACES]:
-            goes_on = (i + 1, j + 1) in lengths and not a[i + 1].is_head
-            lengths[i, j] = 1 + (lengths[i + 1, j + 1] if goes_on else 0)
-    taken_a, taken_b = set[int](), set[int]()
+        for j in indexes_in_b[a[i].shape][:_MAX_OCCURRENCES]:
+            continues = (i + 1, j + 1) in lengths and not a[i + 1].starts_definition
+            lengths[i, j] = 1 + (lengths[i + 1, j + 1] if continues else 0)
+    taken_a: set[int] = set()
+    taken_b: set[int] = set()
     for (i, j), length in sorted(lengths.items(), key=lambda item: (-item[1], item[0])):
+        # End the run at the first statement that is already in a longer one.
         length = next((n for n in range(length) if i + n in taken_a or j + n in taken_b), length)
-        if sum(each.size for each in a[i : i + length]) >= _FEWEST_TOKENS:
+        if sum(each.size for each in a[i : i + length]) >= _MIN_PART_TOKENS:
             taken_a.update(range(i, i + length))
             taken_b.update(range(j, j + length))
-            yield i, j, length
+            yield _SharedPart(i, j, length)
 
 
-def _side(author: Author, parts: dict[tuple[int, int], int]) -> Side:
-    return [
-        (
-            source.name,
-            [
-                MarkedLine(parts.get((file, n), 0), pieces)
-                for n, pieces in enumerate(lexing.coloured(source), start=1)
-            ],
-        )
-        for file, source in enumerate(author.compared)
-    ]
+def _number_lines(statements: list[_LocatedStatement], number: int) -> _PartNumbers:
+    """Give this part number to the lines of the statements, except those from the starter."""
+    return {
+        (statement.file_index, line): number
+        for statement in statements
+        if statement.size
+        for line in statement.lines
+    }
+
+
+def _highlight(author: Author, numbers: _PartNumbers) -> HighlightedProgram:
+    program = []
+    for file_index, source in enumerate(author.compared):
+        lines = [
+            HighlightedLine(numbers.get((file_index, line), 0), pieces)
+            for line, pieces in enumerate(lexing.coloured(source), start=1)
+        ]
+        program.append((source.name, lines))
+    return program

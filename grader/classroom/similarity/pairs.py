@@ -9,40 +9,51 @@ from grader.classroom.similarity.scoring import Scorer
 from grader.course.languages.source import Source
 
 REFERENCE = "reference"
-_MOST_CHARACTERS = 200_000
+"""The author id under which the course's own solutions are compared."""
+_MAX_CHARACTERS = 200_000
 """How much of one student's code is compared. The shortest files are taken first."""
-_MOST_IN_COMMON = 12
+_MAX_IN_COMMON = 12
 
 
 @dataclass(frozen=True)
 class Author:
+    """A student and their code, or one of the course's own solutions."""
+
     id: str
     name: str
     sources: Sequence[Source]
     team: object = None
-    """Those who have handed in one piece of work together have the same."""
+    """A value that is equal for the members of one team. They are not paired with each other."""
 
     @cached_property
     def compared(self) -> list[Source]:
-        room, kept = _MOST_CHARACTERS, {}
+        """The files to compare, in their original order, cut to fit the limit on size."""
+        space_left = _MAX_CHARACTERS
+        kept = {}
         for each in sorted(self.sources, key=lambda source: len(source.text)):
-            kept[each], room = Source(each.name, each.text[:room]), max(room - len(each.text), 0)
+            kept[each] = Source(each.name, each.text[:space_left])
+            space_left = max(space_left - len(each.text), 0)
         return [kept[each] for each in self.sources if kept[each].text]
 
 
 @dataclass(frozen=True)
 class Pair:
+    """The result of comparing two programs."""
+
     a: Author
     b: Author
     exercise: str
     similarity: float
+    """A number from 0, for nothing in common, to nearly 1, for the same program."""
     is_flagged: bool
+    """Whether the programs are similar enough, in rare enough ways, for a teacher to look."""
     starters: Sequence[Source] = ()
     in_common: Sequence[str] = ()
-    """The names, texts and comments that both have, and few others."""
+    """Names, strings and words of comments that both programs have, and few other programs do."""
 
     @property
     def rank(self) -> tuple[bool, float]:
+        """A sort key that is higher for a more suspicious pair."""
         return self.is_flagged, self.similarity
 
 
@@ -53,20 +64,28 @@ def compare(
     references: Sequence[Sequence[Source]],
     with_all: bool = False,
 ) -> Iterator[Pair]:
-    """The flagged pairs, or all. Of several references, each student is paired with the nearest."""
+    """Compare the students' programs, and yield the flagged pairs, or every pair if `with_all`.
+
+    Code that is in `starters` is ignored. Each student is also paired with the most similar of the
+    `references`.
+    """
     authors = [*students, *(Author(REFERENCE, "", each) for each in references)]
     scorer = Scorer(
-        [features.of(each.compared) for each in authors], features.of(starters), len(students)
+        [features.extract(each.compared) for each in authors],
+        features.extract(starters),
+        len(students),
     )
-    nearest: dict[int, Pair] = {}
+    nearest_reference: dict[int, Pair] = {}
     for one, other, similarity, is_flagged in scorer.scores(with_all):
         a, b = authors[one], authors[other]
         if a.team is not None and a.team == b.team:
             continue
-        in_common = scorer.rare_in_both(one, other)[:_MOST_IN_COMMON] if is_flagged else ()
+        in_common = scorer.rare_in_both(one, other)[:_MAX_IN_COMMON] if is_flagged else ()
         pair = Pair(a, b, exercise, similarity, is_flagged, starters, in_common)
         if other < len(students):
             yield pair
         else:
-            nearest[one] = max(nearest.get(one, pair), pair, key=lambda each: each.rank)
-    yield from nearest.values()
+            nearest_reference[one] = max(
+                nearest_reference.get(one, pair), pair, key=lambda each: each.rank
+            )
+    yield from nearest_reference.values()

@@ -1,4 +1,10 @@
-"""Scores every pair of programs in a class. What many of them share counts for little."""
+"""Scores every pair of programs in a class, and decides which pairs to flag.
+
+Each feature has a weight, which is lower if more programs have the feature. A program's *size* is
+the total weight of its structure features. A pair's *similarity* is the weight that the two share,
+divided by the pair's size. A pair's *evidence* counts only what they share that is rare. A pair is
+flagged if it has enough of both.
+"""
 
 import math
 from array import array
@@ -8,128 +14,185 @@ from typing import NamedTuple
 
 from grader.classroom.similarity.features import Features
 
-_ALIKE, _ENOUGH = 0.75, 20
-"""A pair is flagged from this similarity, if what it shares is worth so many unique features."""
-_UNIT = 64
-"""The weight of a feature that no third program has."""
-_LEAST_WEIGHT, _SURFACE_WEIGHT = 0.2, 0.3
-_SMALLEST_CLASS, _LARGE_CLASS = 10, 150
-_SMALLER = 0.8
-"""How far a pair's size is its smaller program's, so that padding a copy does little."""
-_DOUBT = 6
-"""Every pair's size is raised by this many features, so that tiny programs score low."""
+_MIN_FLAGGED_SIMILARITY = 0.75
+_MIN_FLAGGED_EVIDENCE = 20
+"""The evidence that a flagged pair needs. A feature that only the pair has is worth up to 1."""
+_FULL_WEIGHT = 64
+"""The weight of a feature that at most two programs have. Weights are integers, for speed."""
+_MIN_WEIGHT_SHARE = 0.2
+"""The share of the full weight that even the most common feature has."""
+_RARE_WEIGHT_SHARE = 0.8
+"""The share of the full weight from which a name or a comment is listed as rare."""
+_SURFACE_SHARE = 0.3
+"""How much a shared name or comment adds to the similarity, compared with shared structure."""
+_MIN_CLASS_SIZE = 10
+"""A smaller class is weighted as if it had this many students."""
+_FULL_CONFIDENCE_CLASS_SIZE = 150
+"""In a class that is smaller than this, a feature that seems rare is weaker evidence."""
+_SMALLER_PROGRAM_SHARE = 0.8
+"""How much of a pair's size comes from its smaller program. Padding a copy thus does little."""
+_EXTRA_SIZE = 6 * _FULL_WEIGHT
+"""The weight that is added to every pair's size, so that tiny programs get a low similarity."""
+_PACKING_THRESHOLD = 40
+"""A feature is packed into a large integer if at least one in this many programs has it."""
+_BYTES_PER_PROGRAM = 4
 
 
-class Score(NamedTuple):
+class PairScore(NamedTuple):
+    """The score of two programs, which are given by their indexes."""
+
     one: int
     other: int
     similarity: float
     is_flagged: bool
 
 
-class Weights:
-    """How much each feature of one kind says about two programs that share it."""
+class FeatureWeights:
+    """The weights of one kind of feature in a class. A rarer feature has a higher weight.
+
+    A feature that is `in_starter` has no weight, because every student was given it.
+    """
 
     def __init__(
-        self, programs: Sequence[Collection[Hashable]], given: Collection[Hashable]
+        self, programs: Sequence[Collection[Hashable]], in_starter: Collection[Hashable]
     ) -> None:
         self._counts = Counter(feature for each in programs for feature in each)
-        self._given, self._size = given, max(len(programs), _SMALLEST_CLASS)
+        self._in_starter = in_starter
+        self._class_size = max(len(programs), _MIN_CLASS_SIZE)
+        # These two are indexed by the number of programs that have a feature.
         self._rarities = [self._rarity(count) for count in range(len(programs) + 1)]
-        self._weights = [round(_UNIT * max(each, _LEAST_WEIGHT)) for each in self._rarities]
+        self._weights = [
+            round(_FULL_WEIGHT * max(rarity, _MIN_WEIGHT_SHARE)) for rarity in self._rarities
+        ]
 
     def _rarity(self, count: int) -> float:
-        return math.log(self._size / max(count - 1, 1)) / math.log(self._size)
+        """Return 1 for a feature that at most two programs have, and nearly 0 if all have it."""
+        return math.log(self._class_size / max(count - 1, 1)) / math.log(self._class_size)
 
-    def of(self, feature: Hashable) -> int:
-        return 0 if feature in self._given else self._weights[self._counts[feature]]
+    def weight(self, feature: Hashable) -> int:
+        return 0 if feature in self._in_starter else self._weights[self._counts[feature]]
 
     def evidence(self, features: Iterable[Hashable]) -> float:
-        """What is common counts for next to nothing here, and a small class shows less."""
-        own = (self._counts[each] for each in features if each not in self._given)
-        sureness = min(math.log(self._size, _LARGE_CLASS), 1)
-        return sureness * sum(self._rarities[count] ** 2 for count in own)
+        """Return how strongly it suggests copying if two programs share these features.
+
+        Common features add almost nothing, and the total is scaled down in a small class.
+        """
+        counts = (self._counts[each] for each in features if each not in self._in_starter)
+        confidence = min(math.log(self._class_size, _FULL_CONFIDENCE_CLASS_SIZE), 1)
+        return confidence * sum(self._rarities[count] ** 2 for count in counts)
 
 
 class _Overlaps:
-    """Adds up the weight that one program shares with each of the others, all at once.
+    """Calculates the weight that one program shares with each of the others, all at once.
 
-    A common feature is one long integer, with 32 bits for each program. One addition of those does
-    the work of a loop over the class.
+    A common feature is packed into one large integer with 32 bits for each program. Those bits hold
+    the feature's weight if that program has the feature. One addition of such integers does the
+    work of a loop over the class. A rare feature just lists the programs that have it.
     """
 
-    def __init__(self, programs: Sequence[Collection[Hashable]], weights: Weights) -> None:
-        self._programs, self._weights = programs, weights
-        self.totals = [sum(map(weights.of, each)) for each in programs]
+    def __init__(self, programs: Sequence[Collection[Hashable]], weights: FeatureWeights) -> None:
+        self._programs = programs
+        self._weights = weights
+        self.sizes = [sum(map(weights.weight, each)) for each in programs]
+        """The total weight of each program's features."""
         holders: dict[Hashable, list[int]] = defaultdict(list)
-        for number, features in enumerate(programs):
+        for index, features in enumerate(programs):
             for feature in features:
-                holders[feature].append(number)
-        self._rare, self._common = dict[Hashable, list[int]](), dict[Hashable, int]()
-        for feature, numbers in holders.items():
-            if not (weight := weights.of(feature)) or len(numbers) < 2:
+                holders[feature].append(index)
+        self._rare: dict[Hashable, list[int]] = {}
+        self._common: dict[Hashable, int] = {}
+        for feature, indexes in holders.items():
+            weight = weights.weight(feature)
+            if not weight or len(indexes) < 2:
                 continue
-            if len(numbers) * 40 < len(programs):
-                self._rare[feature] = numbers
+            if len(indexes) * _PACKING_THRESHOLD < len(programs):
+                self._rare[feature] = indexes
                 continue
-            lanes = array("I", bytes(4 * len(programs)))
-            for number in numbers:
-                lanes[number] = weight
-            self._common[feature] = int.from_bytes(lanes.tobytes(), "little")
+            packed = array("I", bytes(_BYTES_PER_PROGRAM * len(programs)))
+            for index in indexes:
+                packed[index] = weight
+            self._common[feature] = int.from_bytes(packed.tobytes(), "little")
 
-    def of(self, number: int) -> Sequence[int]:
-        features = self._programs[number]
+    def shared_with(self, index: int) -> Sequence[int]:
+        """Return, for each other program, the weight that it shares with the one at `index`."""
+        features = self._programs[index]
         total = sum(self._common[each] for each in features if each in self._common)
-        shared = array("I", total.to_bytes(4 * len(self._programs), "little"))
-        for feature in (each for each in features if each in self._rare):
-            weight = self._weights.of(feature)
-            for other in self._rare[feature]:
-                shared[other] += weight
+        shared = array("I", total.to_bytes(_BYTES_PER_PROGRAM * len(self._programs), "little"))
+        for feature in features:
+            if feature in self._rare:
+                weight = self._weights.weight(feature)
+                for other in self._rare[feature]:
+                    shared[other] += weight
         return shared
 
 
 class Scorer:
-    def __init__(self, programs: Sequence[Features], given: Features, students: int) -> None:
-        """The first programs are the students', and any others references. `given` is what the
-        starter has, which counts for nothing.
+    """Scores the pairs among one list of programs."""
+
+    def __init__(self, programs: Sequence[Features], starter: Features, student_count: int) -> None:
+        """Calculate the weights of the features in this class.
+
+        The first `student_count` programs are the students', and the rest are reference solutions.
+        The features of `starter` are ignored.
         """
-        self._programs, self._students = programs, students
-        structures = [each.structure for each in programs]
-        self._of_structure = Weights(structures[:students], given.structure)
-        self._of_surface = Weights([each.surface for each in programs[:students]], given.surface)
-        self._of_wholes = Weights([each.functions for each in programs[:students]], given.functions)
-        self._overlaps = _Overlaps(structures, self._of_structure)
+        self._programs = programs
+        self._student_count = student_count
+        students = programs[:student_count]
+        self._structure = FeatureWeights([each.structure for each in students], starter.structure)
+        self._surface = FeatureWeights([each.surface for each in students], starter.surface)
+        self._functions = FeatureWeights([each.functions for each in students], starter.functions)
+        self._overlaps = _Overlaps([each.structure for each in programs], self._structure)
 
     def rare_in_both(self, one: int, other: int) -> list[str]:
+        """Return the rare names, strings and comments that two programs share, longest first."""
         shared = self._programs[one].surface & self._programs[other].surface
+        min_weight = _RARE_WEIGHT_SHARE * _FULL_WEIGHT
         rare = (
-            each for each in shared if self._of_surface.of(each) >= 0.8 * _UNIT and len(each) > 2
+            each for each in shared if self._surface.weight(each) >= min_weight and len(each) > 2
         )
         return sorted(rare, key=lambda each: (-len(each), each))
 
-    def scores(self, with_all: bool) -> Iterator[Score]:
-        """Those of the flagged pairs, or of all."""
-        sizes, numbers = self._overlaps.totals, range(len(self._programs))
-        with_evidence = [n for n in numbers if with_all or self._evidence(n, n) >= _ENOUGH]
-        for place, one in enumerate(each for each in with_evidence if each < self._students):
-            shared = self._overlaps.of(one)
-            # Even with all that the surface can add, a flagged pair shares over half its size.
-            needed = 0 if with_all else (1 - _SMALLER) * sizes[one] / 2
-            for other in [n for n in with_evidence[place + 1 :] if shared[n] >= needed]:
+    def scores(self, with_all: bool) -> Iterator[PairScore]:
+        """Yield the scores of the flagged pairs, or of every pair if `with_all` is true.
+
+        Two reference solutions are never a pair.
+        """
+        sizes = self._overlaps.sizes
+        # A program that lacks the evidence when paired with itself cannot be in a flagged pair.
+        candidates = [
+            index
+            for index in range(len(self._programs))
+            if with_all or self._evidence(index, index) >= _MIN_FLAGGED_EVIDENCE
+        ]
+        for position, one in enumerate(candidates):
+            if one >= self._student_count:
+                break
+            shared = self._overlaps.shared_with(one)
+            # Even with the largest bonus for names, a flagged pair shares at least half of its
+            # size. So most pairs can be skipped early, using a lower bound for that size.
+            min_shared = 0 if with_all else (1 - _SMALLER_PROGRAM_SHARE) * sizes[one] / 2
+            for other in [n for n in candidates[position + 1 :] if shared[n] >= min_shared]:
                 small, large = sorted((sizes[one], sizes[other]))
-                size = _SMALLER * small + (1 - _SMALLER) * large + _DOUBT * _UNIT
+                size = _SMALLER_PROGRAM_SHARE * small + (1 - _SMALLER_PROGRAM_SHARE) * large
+                size += _EXTRA_SIZE
                 if with_all or shared[other] >= size / 2:
                     score = self._score(one, other, shared[other], size)
-                    yield from [score] * (with_all or score.is_flagged)
+                    if with_all or score.is_flagged:
+                        yield score
 
-    def _score(self, one: int, other: int, shared: int, size: float) -> Score:
+    def _score(self, one: int, other: int, shared: int, size: float) -> PairScore:
+        """Score a pair from its shared weight and its size, with a bonus for shared names."""
         surface = self._programs[one].surface & self._programs[other].surface
-        bonus = min(_SURFACE_WEIGHT * sum(map(self._of_surface.of, surface)), shared / 2)
+        bonus = min(_SURFACE_SHARE * sum(map(self._surface.weight, surface)), shared / 2)
         similarity = (shared + bonus) / (size + bonus)
-        is_flagged = similarity >= _ALIKE and self._evidence(one, other) >= _ENOUGH
-        return Score(one, other, similarity, is_flagged)
+        is_flagged = (
+            similarity >= _MIN_FLAGGED_SIMILARITY
+            and self._evidence(one, other) >= _MIN_FLAGGED_EVIDENCE
+        )
+        return PairScore(one, other, similarity, is_flagged)
 
     def _evidence(self, one: int, other: int) -> float:
-        kinds = self._of_structure, self._of_surface, self._of_wholes
-        both = zip(kinds, self._programs[one], self._programs[other], strict=True)
-        return sum(weights.evidence(a & b) for weights, a, b in both)
+        """Return the evidence of copying in all three kinds of feature that two programs share."""
+        kinds = self._structure, self._surface, self._functions
+        by_kind = zip(kinds, self._programs[one], self._programs[other], strict=True)
+        return sum(weights.evidence(a & b) for weights, a, b in by_kind)

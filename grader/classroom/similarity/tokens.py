@@ -1,168 +1,216 @@
-"""A program as statements of tokens, without what is easily changed: names, comments, layout."""
+"""Turns a program into statements of tokens, without what a copier can easily change.
+
+The result does not depend on the names that the student chose, comments, layout, imports or type
+annotations. Pygments does the lexing, so a file does not have to compile.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 from grader.course.languages.lexing import lexed
 from grader.course.languages.source import Source
 
 NAME = "_"
-"""What stands for every name that the student chose."""
-_LONGEST_TEXT = 3
-_DROPPED = {"public", "private", "protected", "static", "final", "self", "this"}
-_CLOSING = {")": -1, "]": -1, "}": -1}
-_DEPTH = {"(": 1, "[": 1, "{": 1} | _CLOSING
+"""The form of every name that the student chose."""
+LONG_STRING = '"..."'
+"""The form of every string literal, except a very short one."""
+_MAX_SHORT_STRING = 3
+_IGNORED_STATEMENTS = ("import", "from", "package", "pass", "@")
+_IGNORED_WORDS = {"public", "private", "protected", "static", "final", "self", "this"}
+_BEFORE_A_DECLARATION = ("def", "class", "enum", "record", "void", "]", ">")
+_JAVA_PRIMITIVES = {"int", "long", "double", "float", "boolean", "char", "byte", "short"}
+_CLOSING_BRACKETS = (")", "]", "}")
+_DEPTH_CHANGE = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
 class Token(NamedTuple):
+    """A word, literal or symbol of a program."""
+
     form: str
-    """What is compared."""
+    """The text that is compared with other programs: `NAME`, `LONG_STRING` or the token itself.
+
+    Until `_with_final_forms` has run, this is a category: "name", "string", "newline" or "other".
+    """
     text: str
     line: int
 
 
-Statement = list[Token]
+StatementTokens = list[Token]
 
 
 @dataclass
-class Reading:
-    statements: list[Statement] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-    """Comments and docstrings."""
+class TokenisedFile:
+    """The statements of one file, and separately its comments and docstrings."""
+
+    statements: list[StatementTokens] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
 
 
-def read(source: Source) -> Reading:
-    """Text that does not compile is read as far as it goes."""
-    reading, is_python = Reading(), source.language.has_top_level
-    tokens = list(_tokens(source, reading.remarks))
-    own = _own_names(tokens)
-    for statement in _statements(tokens, is_python):
-        if statement[0].text in ("import", "from", "package", "pass", "@"):
+def tokenise(source: Source) -> TokenisedFile:
+    """Split a Python or Java file into statements of tokens. The file may have syntax errors."""
+    is_python = source.language.has_top_level
+    tokens, comments = _lex(source)
+    result = TokenisedFile(comments=comments)
+    declared = _declared_names(tokens)
+    for statement in _split_statements(tokens, is_python):
+        if statement[0].text in _IGNORED_STATEMENTS:
             continue
-        if len(statement) == 1 and statement[0].form == "text":
-            reading.remarks.append(statement[0].text)
+        if len(statement) == 1 and statement[0].form == "string":
+            result.comments.append(statement[0].text)
             continue
-        statement = _without_annotations(statement) if is_python else statement
-        if blanked := list(_blanked(list(_without_grouping(statement)), own, is_python)):
-            reading.statements.append(blanked)
-    return reading
+        if is_python:
+            statement = _without_annotations(statement)
+        statement = list(_without_optional_punctuation(statement))
+        statement = list(_with_final_forms(statement, declared, is_python))
+        if statement:
+            result.statements.append(statement)
+    return result
 
 
-def _tokens(source: Source, remarks: list[str]) -> Iterator[Token]:
-    """Here a form is only "name", "text", "end" or "other"."""
-    texts: list[Token] = []
-    for line, kind, text in lexed(source):
-        if kind.startswith("Token.Literal.String"):
-            texts.append(Token("text", text, line))
+def _lex(source: Source) -> tuple[list[Token], list[str]]:
+    """Return a file's tokens, each with a category as its form, and the text of its comments."""
+    tokens: list[Token] = []
+    comments: list[str] = []
+    for is_string, pieces in groupby(lexed(source), key=_is_part_of_string):
+        if is_string:  # Pygments splits a string into its quotes, escapes and so on.
+            lines, _, texts = zip(*pieces, strict=True)
+            tokens.append(Token("string", "".join(texts), lines[0]))
             continue
-        if texts:
-            yield texts[0]._replace(text="".join(each.text for each in texts))
-            texts.clear()
-        if kind.startswith("Token.Comment"):
-            remarks.append(text)
-        elif kind.startswith("Token.Name"):
-            yield Token(
-                "name" if text[0] != "@" else "other", text if text[0] != "@" else "@", line
-            )
-        elif not text.isspace() and not text.startswith("\\"):
-            yield Token("other", text.strip(), line)
-        elif "\n" in text and "\\" not in text:
-            yield Token("end", "", line)
-    if texts:
-        yield texts[0]._replace(text="".join(each.text for each in texts))
+        for line, kind, text in pieces:
+            if kind.startswith("Token.Comment"):
+                comments.append(text)
+            elif kind.startswith("Token.Name"):
+                is_decorator = text[0] == "@"
+                tokens.append(
+                    Token("other", "@", line) if is_decorator else Token("name", text, line)
+                )
+            elif not text.isspace() and not text.startswith("\\"):
+                tokens.append(Token("other", text.strip(), line))
+            elif "\n" in text and "\\" not in text:
+                tokens.append(Token("newline", "", line))
+    return tokens, comments
 
 
-def _statements(tokens: list[Token], is_python: bool) -> Iterator[Statement]:
-    """The head of a block is one too, so `if x: y` is two, on one line or on two."""
-    statement: Statement = []
+def _is_part_of_string(piece: tuple[int, str, str]) -> bool:
+    _, kind, _ = piece
+    return kind.startswith("Token.Literal.String")
+
+
+def _split_statements(tokens: list[Token], is_python: bool) -> Iterator[StatementTokens]:
+    """Yield the tokens of each statement.
+
+    The first line of a block counts as a statement. So `if x: y` is two statements, whether it is
+    written on one line or on two.
+    """
+    statement: StatementTokens = []
     depth = 0
     for token in tokens:
         if is_python:
-            is_head = token.text == ":" and bool(statement) and statement[0].form == "other"
-            is_end = not depth and (token.form == "end" or token.text == ";" or is_head)
+            opens_block = token.text == ":" and bool(statement) and statement[0].form == "other"
+            is_end = not depth and (token.form == "newline" or token.text == ";" or opens_block)
         else:
             is_end = token.text in ("{", "}", ";")
-        if is_end or (depth and token.text in ("def", "return") and is_python):
-            yield from filter(None, [statement])
-            statement, depth = [] if is_end else [token], 0
-        elif token.form != "end":
+        # These words cannot be inside brackets, so the student has forgotten to close one.
+        follows_unclosed_bracket = is_python and depth and token.text in ("def", "return")
+        if is_end or follows_unclosed_bracket:
+            if statement:
+                yield statement
+            statement = [] if is_end else [token]
+            depth = 0
+        elif token.form != "newline":
             statement.append(token)
-            depth = max(depth + _DEPTH.get(token.text, 0), 0)
-    yield from filter(None, [statement])
+            depth = max(depth + _DEPTH_CHANGE.get(token.text, 0), 0)
+    if statement:
+        yield statement
 
 
-def _without_annotations(statement: Statement) -> Statement:
-    is_head = statement[0].text == "def"
-    if not (is_head or (len(statement) > 2 and statement[1].text == ":")):
+def _without_annotations(statement: StatementTokens) -> StatementTokens:
+    """Remove the type annotations from a Python `def` line or an annotated assignment."""
+    is_def = statement[0].text == "def"
+    is_annotated_name = len(statement) > 2 and statement[1].text == ":"
+    if not (is_def or is_annotated_name):
         return statement
-    kept, depth, is_skipping = list[Token](), 0, False
+    annotation_depth = 1 if is_def else 0
+    kept: StatementTokens = []
+    depth = 0
+    is_in_annotation = False
     for token in statement:
-        if depth == is_head and token.text in (":", ",", "=", ")"):
-            is_skipping = token.text == ":" and (is_head or len(kept) == 1)
-        depth += _DEPTH.get(token.text, 0)
-        kept += [token] * (not is_skipping)
-        if is_head and not depth and token.text == ")":
-            break
+        if depth == annotation_depth and token.text in (":", ",", "=", ")"):
+            is_in_annotation = token.text == ":" and (is_def or len(kept) == 1)
+        depth += _DEPTH_CHANGE.get(token.text, 0)
+        if not is_in_annotation:
+            kept.append(token)
+        if is_def and not depth and token.text == ")":
+            break  # Only the return type can follow.
     return kept
 
 
-def _without_grouping(statement: Statement) -> Iterator[Token]:
-    """Round brackets that make no call, and a comma before a closing bracket, are layout."""
-    are_kept: list[bool] = []
+def _without_optional_punctuation(statement: StatementTokens) -> Iterator[Token]:
+    """Yield the tokens, except trailing commas and parentheses that only group something."""
+    open_parentheses_kept: list[bool] = []
     blank = Token("other", "", 0)
     for before, token, after in zip(
         [blank, *statement], statement, [*statement[1:], blank], strict=False
     ):
         if token.text == "(":
             is_call = before.form == "name" or before.text in (")", "]")
-            are_kept.append(is_call or after.text == ")")
-            yield from [token] * are_kept[-1]
-        elif token.text == ")" and are_kept:
-            yield from [token] * are_kept.pop()
-        elif token.text != "," or after.text not in _CLOSING:
+            is_kept = is_call or after.text == ")"
+            open_parentheses_kept.append(is_kept)
+        elif token.text == ")" and open_parentheses_kept:
+            is_kept = open_parentheses_kept.pop()
+        else:
+            is_kept = token.text != "," or after.text not in _CLOSING_BRACKETS
+        if is_kept:
             yield token
 
 
-def _own_names(tokens: list[Token]) -> set[str]:
-    """The methods, classes and attributes that the program itself has named."""
-    own = set()
-    for number, token in enumerate(tokens[2:-1], start=2):
-        before, is_called = tokens[number - 1].text, tokens[number + 1].text == "("
-        is_member = before == "." and tokens[number - 2].text in _DROPPED
-        is_declared = before in ("def", "class", "enum", "record", "void", "]", ">")
-        is_typed = tokens[number - 1].form == "name" or before in _JAVA_TYPES
-        if token.form == "name" and (is_member or is_declared or is_typed):
-            own.add(token.text + "(" * (is_called and before != "class"))
-    return own
+def _declared_names(tokens: list[Token]) -> set[str]:
+    """Return the names of the methods, classes and attributes that the program declares.
+
+    A method's name is returned with "(" added, to tell it from an attribute of the same name.
+    """
+    declared = set()
+    for index, token in enumerate(tokens[2:-1], start=2):
+        before = tokens[index - 1]
+        is_member = before.text == "." and tokens[index - 2].text in _IGNORED_WORDS
+        is_declared = before.text in _BEFORE_A_DECLARATION
+        follows_type = before.form == "name" or before.text in _JAVA_PRIMITIVES
+        if token.form == "name" and (is_member or is_declared or follows_type):
+            is_method = tokens[index + 1].text == "(" and before.text != "class"
+            declared.add(f"{token.text}(" if is_method else token.text)
+    return declared
 
 
-_JAVA_TYPES = {"int", "long", "double", "float", "boolean", "char", "byte", "short"}
+def _with_final_forms(
+    statement: StatementTokens, declared: set[str], is_python: bool
+) -> Iterator[Token]:
+    """Yield the tokens with the forms that are compared, and drop words such as `self`.
 
-
-def _blanked(statement: Statement, own: set[str], is_python: bool) -> Iterator[Token]:
-    for number, token in enumerate(statement):
-        before = statement[number - 1].text if number else ""
-        if token.text in _DROPPED or (token.text == "." and before in _DROPPED):
+    A name becomes `NAME`, unless it seems to come from the language or a library, as `len` and
+    `.append` do. `declared` has the names that the program declares itself.
+    """
+    for index, token in enumerate(statement):
+        before = statement[index - 1].text if index else ""
+        if token.text in _IGNORED_WORDS or (token.text == "." and before in _IGNORED_WORDS):
             continue
         form = token.text
-        if token.form == "text":
-            bare = token.text.strip("'\"")
-            form = f'"{bare}"' if len(bare) <= _LONGEST_TEXT else '"..."'
+        if token.form == "string":
+            content = token.text.strip("'\"")
+            form = f'"{content}"' if len(content) <= _MAX_SHORT_STRING else LONG_STRING
         elif token.form == "name":
-            is_called = statement[number + 1 : number + 2] and statement[number + 1].text == "("
+            name = token.text
+            is_called = index + 1 < len(statement) and statement[index + 1].text == "("
             if is_python:
-                is_known = before == "." or (is_called and token.text in _builtins())
+                may_be_library = before == "." or (is_called and name in _builtins())
             else:
-                is_known = before == "." or bool(re.match("[A-Z][a-z]", token.text))
-            is_own = (
-                token.text in own
-                if form[0].isupper()
-                else token.text + "(" * bool(is_called) in own
-            )
-            form = token.text if is_known and not is_own else NAME
+                may_be_library = before == "." or bool(re.match("[A-Z][a-z]", name))
+            is_method = is_called and not name[0].isupper()
+            is_declared = (f"{name}(" if is_method else name) in declared
+            form = name if may_be_library and not is_declared else NAME
         yield token._replace(form=form)
 
 

@@ -1,4 +1,4 @@
-"""The programs that play: each student's for the exercise, and our own."""
+"""Finds the programs that play in a tournament: each student's, and the built-in bots."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -12,59 +12,73 @@ from grader.course.submissions.readiness import require_started
 from grader.games.bots import BOTS, BotName
 from grader.lms.downloads import Download, Sender
 
-_BOT = "bot:"
+_BOT_PREFIX = "bot:"
 
 
 @dataclass(frozen=True)
 class Entrant:
+    """A program that is entered in a tournament. It is a bot, or a student's submission."""
+
     id: str
     name: str
     key: str
-    """A digest of all that its play depends on."""
+    """A digest of the program, or the bot's name. If it changes, the games are played again."""
     bot: BotName | None = None
     submission: Submission | None = None
     fault: str = ""
-    """Why a student's files are no program. They then forfeit each game."""
+    """Why the student's files cannot be run, if so. The student then forfeits every game."""
 
     def may_define(self, function: str) -> bool:
-        """False only if the program surely lacks the function."""
-        if (submission := self.submission) is None:
+        """Return whether the program might define a function. This does not run the program."""
+        submission = self.submission
+        if submission is None:
             return False
         sources = [submission.main, *submission.modules.values()]
-        names = (each.language.names_given(each.text, submission.definitions) for each in sources)
-        return function in submission.definitions or any(function in (e or ()) for e in names)
+        return function in submission.definitions or any(
+            function in (each.language.names_given(each.text, submission.definitions) or ())
+            for each in sources
+        )
 
 
-def our_own(students: int, known: Sequence[str]) -> list[Entrant]:
-    """The bots among the `known` players' ids.
+def choose_bots(student_count: int, known: Sequence[str]) -> list[Entrant]:
+    """Return the bots that play in a tournament. `known` has the ids of its players so far.
 
-    For a new tournament, all of them. The last stays away if that makes the number even, so that
-    every player has a game in each round.
+    An existing tournament keeps its bots. A new one gets all of them, except that the last is left
+    out if that makes the number of players even. Every player then has a game in each round.
     """
-    names = [name for name in BOTS if f"{_BOT}{name}" in known]
-    names = names or list(BOTS)[: len(BOTS) - (len(BOTS) + students) % 2]
-    return [Entrant(f"{_BOT}{name}", "", name, bot=name) for name in names]
+    names = [name for name in BOTS if f"{_BOT_PREFIX}{name}" in known]
+    if not names:
+        names = list(BOTS)
+        if (len(names) + student_count) % 2:
+            names.pop()
+    return [Entrant(f"{_BOT_PREFIX}{name}", "", name, bot=name) for name in names]
 
 
 def is_bot(id: str) -> bool:
-    return id.startswith(_BOT)
+    return id.startswith(_BOT_PREFIX)
 
 
-def in_order(ids: Collection[str]) -> list[str]:
-    """The students by their ids, and then the bots from the weakest to the strongest."""
-    bots = [id for name in BOTS if (id := f"{_BOT}{name}") in ids]
+def sort_ids(ids: Collection[str]) -> list[str]:
+    """Return the students' ids in sorted order, followed by the bots' from weakest to strongest."""
+    bots = [id for name in BOTS if (id := f"{_BOT_PREFIX}{name}") in ids]
     return [*sorted(id for id in ids if id not in bots), *bots]
 
 
-def in_download(download: Download, course: Course, id: str) -> tuple[list[Entrant], list[str]]:
-    """The students in the order of their ids, and the ids of those who have no work for it."""
+def find_in_download(
+    download: Download, course: Course, id: str
+) -> tuple[list[Entrant], list[str]]:
+    """Find the students' programs for the exercise with this id.
+
+    Return the entrants, sorted by id, and the ids of the students who have no work for it.
+    """
     sorter = Sorter(course, Scope.named([id]), ())
     works = sorted(sorter.sort(download)[1][id].items(), key=lambda each: each[0].id)
-    entrants = [_entrant(sender, work, course) for sender, work in works if work.delivery]
+    entrants = [_make_entrant(sender, work, course) for sender, work in works if work.delivery]
     return entrants, [sender.id for sender, work in works if not work.delivery]
 
 
-def _entrant(sender: Sender, work: Work, course: Course) -> Entrant:
+def _make_entrant(sender: Sender, work: Work, course: Course) -> Entrant:
+    # A student whose id looks like a bot's gets a prefix.
     id = f"student:{sender.ids[0]}" if is_bot(sender.ids[0]) else sender.ids[0]
     try:
         submission = require_started(work.submission(work.files(course), course), work.exercise)

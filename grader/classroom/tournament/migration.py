@@ -1,7 +1,7 @@
-"""Converts a `tournament.sqlite` of format 2. No other code knows that format.
+"""Upgrades a `tournament.sqlite` of format 2. No other code knows that format.
 
-It held the seed, and games under digests that cannot be worked out again. The teacher's page has
-the players and the games, so they are read from there.
+Format 2 stored the seed, and stored games under digests that can no longer be calculated. So the
+players and the games are read from the teacher's HTML page instead.
 """
 
 import contextlib
@@ -20,7 +20,7 @@ from grader.classroom.tournament import pages
 from grader.classroom.tournament.pairing import Pairing
 from grader.classroom.tournament.record import (
     Contest,
-    Player,
+    Contestant,
     StoredGames,
     TournamentRecord,
     save_games,
@@ -35,39 +35,52 @@ _DATA = re.compile(r'<script type="application/json" id="data">(.*?)</script>', 
 
 
 def migrate(store: Store, out: Path) -> None:
-    record, games = TournamentRecord(store), dict[Pairing, StoredGames]()
+    """Fill the store with the players and games that the files in the folder `out` show."""
+    record = TournamentRecord(store)
+    games: dict[Pairing, StoredGames] = {}
     page = (writing.read(out / pages.FOR_TEACHER) or b"").decode(errors="replace")
-    players = list(_players_on(page)) or list(_players_in(out / pages.TABLE))
+    players = list(_players_on_page(page)) or list(_players_in_table(out / pages.TABLE))
     record.players = {each.id: each for each in players}
     with contextlib.suppress(ValueError, LookupError, TypeError):
         game, id, title = map(html.unescape, _HEADING.findall(page)[0])
         listed = json.loads(_DATA.findall(page)[0])["games"]
-        games = dict(_pairings(listed, players))
-        each_has = 2 * len(listed) // len(players)
-        record.contest = Contest(KnownExercise(id, title, Fraction(0)), game, each_has)
+        games = dict(_games_by_pairing(listed, players))
+        games_per_player = 2 * len(listed) // len(players)
+        record.contest = Contest(KnownExercise(id, title, Fraction(0)), game, games_per_player)
     record.pairings = list(games)
     record.save(store)
     for pairing, stored in games.items():
         save_games(store, pairing, stored)
 
 
-def _players_on(page: str) -> Iterator[Player]:
-    """The best first. Under a student's name stand their id, if that differs, and their alias."""
-    for shown, below in (map(html.unescape, each) for each in _PLAYER.findall(page)):
+def _players_on_page(page: str) -> Iterator[Contestant]:
+    """Yield the players on the teacher's page, the best first.
+
+    Below a student's name, the page has their id, if that differs from the name, and their alias.
+    """
+    for cell in _PLAYER.findall(page):
+        shown, below = map(html.unescape, cell)
         id, _, alias = below.rpartition(", ")
-        yield Player(id or shown, shown if alias else "", alias or shown)
+        yield Contestant(id or shown, shown if alias else "", alias or shown)
 
 
-def _players_in(path: Path) -> Iterator[Player]:
+def _players_in_table(path: Path) -> Iterator[Contestant]:
     with contextlib.suppress(UsageError):
         table = Table(path)
         columns = [table.column(name) for name in ("student_id", "name", "alias")]
-        for line in table.lines if None not in columns else ():
-            yield Player(*(as_written(line[index]) for index in columns))
+        if None in columns:
+            return
+        for line in table.lines:
+            yield Contestant(*(as_written(line[index]) for index in columns))
 
 
-def _pairings(games: list[Any], players: list[Player]) -> Iterator[tuple[Pairing, StoredGames]]:
-    """The page lists the games by opening, and each opening has as many as there are players."""
+def _games_by_pairing(
+    games: list[Any], players: list[Contestant]
+) -> Iterator[tuple[Pairing, StoredGames]]:
+    """Yield each pairing with its two games, from the list of games on the teacher's page.
+
+    That list is sorted by opening, and each opening has as many games as there are players.
+    """
     found = {}
     for number, (first, second, winner, moves, forfeit) in enumerate(games):
         heading, _, message = forfeit.partition(". ")

@@ -1,7 +1,7 @@
-"""Who plays whom. A pairing is two games from one opening, so that each player has each colour.
+"""Decides who plays whom in a tournament.
 
-A player's first games are against opponents from the whole class. The rest are against those whose
-results are most like their own, since only those games can tell neighbours apart.
+A player's first games are against random opponents from the whole class. The rest are against
+opponents of a similar rank, because only such games show which of two close players is better.
 """
 
 from collections import Counter
@@ -9,75 +9,104 @@ from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
-_ALL_PLAY_ALL = 21
-"""With up to so many players, nobody meets an opponent again while there is a new one."""
-_OPPONENTS = 10
-"""In a larger class, each meets about so many. Starting two hosts takes as long as a game."""
-_SHARE_AT_RANDOM = 0.3
+_MAX_ROUND_ROBIN_PLAYERS = 21
+"""With up to this many players, nobody meets an opponent again while a new one is available."""
+_OPPONENTS_IN_LARGE_CLASS = 10
+"""About how many opponents each player has in a larger class.
+
+Starting two hosts takes as long as a game, so it is faster to play each opponent several times.
+"""
+_RANDOM_SHARE = 0.3
+"""The share of each player's pairings that are against random opponents."""
 
 
 class Pairing(NamedTuple):
+    """Two games between two players from the same opening. Each player has each side once."""
+
     opening: int
+    """The number of the random opening that both games start from."""
     one: str
+    """The id of the player whose id sorts first."""
     other: str
-    """These two are players' ids, in sorted order."""
 
 
 def first_pairings(
     earlier: Sequence[Pairing], players: Sequence[str], games: int, seed: int
 ) -> list[Pairing]:
-    """The earlier pairings, and the first ones of each player who lacks them."""
-    draw = _Draw(earlier, players, games, seed)
-    return [*earlier, *draw.until(round(draw.needed * _SHARE_AT_RANDOM) or 1, {})]
+    """Return the earlier pairings, plus the first, random ones for each player who lacks them.
+
+    `games` is the number of games that each player should have by the end of the tournament.
+    """
+    scheduler = _Scheduler(earlier, players, games, seed)
+    random_count = max(round(scheduler.pairings_per_player * _RANDOM_SHARE), 1)
+    return [*earlier, *scheduler.fill_up_to(random_count, {})]
 
 
 def all_pairings(
     earlier: Sequence[Pairing], ranks: Mapping[str, int], games: int, seed: int
 ) -> list[Pairing]:
-    """The earlier pairings, and more until each player in `ranks` has at least `games` games."""
-    draw = _Draw(earlier, sorted(ranks), games, seed)
-    return [*earlier, *draw.until(draw.needed, ranks)]
+    """Return the earlier pairings, plus enough to give each player at least `games` games.
+
+    `ranks` maps each player's id to their rank so far. New pairings are between similar ranks.
+    """
+    scheduler = _Scheduler(earlier, sorted(ranks), games, seed)
+    return [*earlier, *scheduler.fill_up_to(scheduler.pairings_per_player, ranks)]
 
 
-class _Draw:
+class _Scheduler:
+    """Adds pairings to the earlier ones, and keeps count of who has met whom."""
+
     def __init__(
         self, earlier: Sequence[Pairing], players: Sequence[str], games: int, seed: int
     ) -> None:
-        self.needed = -(-games // 2)
-        self._players, self._chance = players, Random(f"{seed}/{len(earlier)}")
+        self.pairings_per_player = (games + 1) // 2
+        self._players = players
+        self._random = Random(f"{seed}/{len(earlier)}")
         self._counts = Counter(id for each in earlier for id in (each.one, each.other))
         self._met = Counter((each.one, each.other) for each in earlier)
         self._taken = set(earlier)
-        is_large = len(players) > _ALL_PLAY_ALL
-        self._at_once = max(self.needed // _OPPONENTS, 1) if is_large else 1
+        self._pairings_per_opponent = 1
+        if len(players) > _MAX_ROUND_ROBIN_PLAYERS:
+            self._pairings_per_opponent = max(
+                self.pairings_per_player // _OPPONENTS_IN_LARGE_CLASS, 1
+            )
 
-    def until(self, needed: int, ranks: Mapping[str, int]) -> Iterator[Pairing]:
-        """Draw rounds until everyone has so many pairings. Without `ranks`, they are random."""
+    def fill_up_to(self, needed: int, ranks: Mapping[str, int]) -> Iterator[Pairing]:
+        """Yield new pairings, round by round, until every player has at least `needed` of them.
+
+        Opponents have similar ranks. If `ranks` is empty, opponents are random.
+        """
         counts = self._counts
-        settled = [id for id in self._players if counts[id] >= needed]
+        finished = [id for id in self._players if counts[id] >= needed]
         while waiting := [id for id in self._players if counts[id] < needed]:
-            self._chance.shuffle(waiting)
+            self._random.shuffle(waiting)
             waiting.sort(key=lambda id: ranks.get(id, 0))
             while waiting:
                 one = waiting.pop(0)
-                # Late students first meet those who came before, so that all are on one scale.
-                choices = settled if settled and not ranks else waiting
-                choices = choices or [id for id in self._players if id != one]
-                other = self._opponent(one, choices, ranks)
+                # A late student first meets earlier players, so that the ratings are comparable.
+                choices = finished if finished and not ranks else waiting
+                if not choices:
+                    choices = [id for id in self._players if id != one]
+                other = self._choose_opponent(one, choices, ranks)
                 if other in waiting:
                     waiting.remove(other)
-                for _ in range(min(self._at_once, needed - counts[one])):
+                for _ in range(min(self._pairings_per_opponent, needed - counts[one])):
                     yield self._add(one, other)
 
-    def _opponent(self, one: str, choices: Sequence[str], ranks: Mapping[str, int]) -> str:
+    def _choose_opponent(self, one: str, choices: Sequence[str], ranks: Mapping[str, int]) -> str:
+        """Choose the opponent whom `one` has met least often, and then the closest in rank."""
+
         def unsuitability(other: str) -> tuple[int, int, int]:
             met = self._met[min(one, other), max(one, other)]
             return met, abs(ranks.get(one, 0) - ranks.get(other, 0)), self._counts[other]
 
-        return min(self._chance.sample(choices, len(choices)), key=unsuitability)
+        return min(self._random.sample(choices, len(choices)), key=unsuitability)
 
     def _add(self, one: str, other: str) -> Pairing:
-        """The opening is the number of the round, so that all players get the same ones."""
+        """Record and return a new pairing of two players.
+
+        Its opening is the number of the round, so that all players get the same openings.
+        """
         pairing = Pairing(self._counts[one], min(one, other), max(one, other))
         while pairing in self._taken:
             pairing = pairing._replace(opening=pairing.opening + 1)

@@ -1,4 +1,4 @@
-"""Plays the games of a tournament. Each is stored as it ends, so a rerun plays only the rest."""
+"""Plays the games of a tournament. Each result is stored at once, so a rerun skips that game."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -11,38 +11,45 @@ from grader.classroom.digests import digest
 from grader.classroom.record.store import Store
 from grader.classroom.tournament.entrants import Entrant
 from grader.classroom.tournament.pairing import Pairing
-from grader.classroom.tournament.record import StoredGames, save_games, stored_games
+from grader.classroom.tournament.record import StoredGames, load_games, save_games
 from grader.classroom.tournament.referee import PlayedGame, referee
-from grader.classroom.tournament.standings import Game, without_unearned_wins
+from grader.classroom.tournament.standings import TournamentGame, without_unearned_wins
 from grader.course.exercise import Exercise
 from grader.course.play import Play
 from grader.errors import GraderError
 from grader.games import bots
 from grader.judge.entry import Judge
 
-Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
-_MOST_IN_A_MEETING = 5
-"""How many pairings of the same two players one judge plays."""
+OpenProgressBar = Callable[[int], AbstractContextManager[Callable[[], None]]]
+"""A function that opens a progress bar with a total. The bar is a function to call at each step."""
+_MAX_PAIRINGS_PER_MEETING = 5
+"""The size limit of a *meeting*: the pairings of the same two players that one judge plays."""
 
 
 @dataclass(frozen=True)
 class Arena:
+    """Plays the pairings of one tournament, or loads their games if they have been played."""
+
     exercise: Exercise
     play: Play
     entrants: Mapping[str, Entrant]
-    """By their ids. If the folder lacks a player's program, that player's stored games stand."""
+    """The available programs, by player id. A player without one keeps their stored games."""
     seed: int
     store: Store
 
-    def games(
-        self, pairings: Sequence[Pairing], jobs: int, progress: Progress
-    ) -> tuple[list[Game], int]:
-        """Every game, and how many of them had to be played."""
-        results, waiting = dict[Pairing, StoredGames](), list[Pairing]()
+    def play_all(
+        self, pairings: Sequence[Pairing], jobs: int, progress: OpenProgressBar
+    ) -> tuple[list[TournamentGame], int]:
+        """Return the games of all these pairings, and how many of them were played just now.
+
+        Stored games are reused, unless a program, the seed or the rules have changed.
+        """
+        results: dict[Pairing, StoredGames] = {}
+        waiting: list[Pairing] = []
         for pairing in pairings:
-            stored = stored_games(self.store, pairing)
+            stored = load_games(self.store, pairing)
             can_play = pairing.one in self.entrants and pairing.other in self.entrants
-            if can_play and not (stored and stored.inputs == self._inputs(pairing)):
+            if can_play and not (stored and stored.inputs == self._inputs_digest(pairing)):
                 waiting.append(pairing)
             elif stored:
                 results[pairing] = stored
@@ -53,15 +60,16 @@ class Arena:
         return without_unearned_wins(games), 2 * len(waiting)
 
     def _play(
-        self, pairings: Sequence[Pairing], jobs: int, progress: Progress
+        self, pairings: Sequence[Pairing], jobs: int, progress: OpenProgressBar
     ) -> Iterator[tuple[Pairing, StoredGames]]:
-        meetings = _meetings(pairings)
+        """Play these pairings in up to `jobs` processes, and store and yield their games."""
+        meetings = _group_into_meetings(pairings)
         with Judge(self.exercise, jobs=jobs) as judge, progress(len(meetings)) as advance:
             for meeting, games in judge.referee_all(map(self._job, meetings)):
                 if isinstance(games, GraderError):
-                    raise GraderError(f"{games} Run this again: it goes on where it stopped.")
-                for pairing, *both in zip(meeting, games[::2], games[1::2], strict=True):
-                    stored = StoredGames(self._inputs(pairing), (both[0], both[1]))
+                    raise GraderError(f"{games} Run the command again to continue from here.")
+                for pairing, first, second in zip(meeting, games[::2], games[1::2], strict=True):
+                    stored = StoredGames(self._inputs_digest(pairing), (first, second))
                     save_games(self.store, pairing, stored)
                     yield pairing, stored
                 advance()
@@ -69,38 +77,41 @@ class Arena:
     def _job(
         self, meeting: list[Pairing]
     ) -> tuple[list[Pairing], Callable[..., list[PlayedGame]], list[Any]]:
+        """Return a meeting, the function that plays it in a judge, and each side's language."""
         sides = [self.entrants[meeting[0].one], self.entrants[meeting[0].other]]
-        languages = [side.submission and side.submission.main.language for side in sides]
+        languages = [side.submission.main.language if side.submission else None for side in sides]
         game_seeds = [self._game_seed(each) for each in meeting]
         return meeting, partial(referee, self.exercise, self.play, game_seeds, sides), languages
 
-    def _as_games(self, pairing: Pairing, stored: StoredGames) -> Iterator[Game]:
+    def _as_games(self, pairing: Pairing, stored: StoredGames) -> Iterator[TournamentGame]:
+        """Yield the two games of a pairing, with their players and the length of their opening."""
         rules = self.play.make_game()
         opening = bots.opening(rules, self.play.after(()), self._game_seed(pairing))
         start = len(opening), rules.to_move(self.play.after(opening))
-        yield Game(pairing.one, pairing.other, stored.games[0], *start)
-        yield Game(pairing.other, pairing.one, stored.games[1], *start)
+        yield TournamentGame(pairing.one, pairing.other, stored.games[0], *start)
+        yield TournamentGame(pairing.other, pairing.one, stored.games[1], *start)
 
     def _game_seed(self, pairing: Pairing) -> str:
         return digest(self.seed, pairing.opening)
 
-    def _inputs(self, pairing: Pairing) -> str:
+    def _inputs_digest(self, pairing: Pairing) -> str:
+        """Return a digest of everything that the games of a pairing depend on."""
         programs = self.entrants[pairing.one].key, self.entrants[pairing.other].key
-        return digest(self._setting, self._game_seed(pairing), programs)
+        return digest(self._rules_digest, self._game_seed(pairing), programs)
 
     @cached_property
-    def _setting(self) -> str:
+    def _rules_digest(self) -> str:
         spec = self.exercise.spec
         return digest(__version__, self.play, spec.limits, spec.packages, self.exercise.data)
 
 
-def _meetings(pairings: Sequence[Pairing]) -> list[list[Pairing]]:
+def _group_into_meetings(pairings: Sequence[Pairing]) -> list[list[Pairing]]:
     """Group the pairings of the same two players, so that their hosts start only once."""
     by_players: dict[tuple[str, str], list[Pairing]] = {}
     for each in pairings:
         by_players.setdefault((each.one, each.other), []).append(each)
     return [
-        own[start : start + _MOST_IN_A_MEETING]
-        for own in by_players.values()
-        for start in range(0, len(own), _MOST_IN_A_MEETING)
+        same_players[start : start + _MAX_PAIRINGS_PER_MEETING]
+        for same_players in by_players.values()
+        for start in range(0, len(same_players), _MAX_PAIRINGS_PER_MEETING)
     ]

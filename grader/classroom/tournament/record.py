@@ -1,4 +1,4 @@
-"""What a tournament's folder remembers: its exercise, players, work, pairings and games."""
+"""Stores a tournament in its folder: the exercise, players, submissions, pairings and games."""
 
 from dataclasses import dataclass
 from random import Random
@@ -19,20 +19,23 @@ _ANIMALS = """Badger Bison Crane Dolphin Falcon Finch Gecko Heron Ibex Jaguar Ko
 
 @dataclass(frozen=True)
 class Contest:
-    """What the folder is for."""
+    """The settings of a tournament, which later runs on the same folder reuse."""
 
     exercise: KnownExercise
     game: str
     """The title of the game that is played."""
     games: int
-    """How many each player gets."""
+    """How many games each player gets."""
 
 
 @dataclass(frozen=True)
-class Player:
+class Contestant:
+    """A student or a bot that is listed in the standings."""
+
     id: str
     name: str
     alias: str
+    """The name that the class sees, such as "Amber Otter". A bot's alias is its id."""
 
 
 @dataclass(frozen=True)
@@ -40,39 +43,53 @@ class StoredGames:
     """The two games of a pairing. In the first, `Pairing.one` plays MAX."""
 
     inputs: str
-    """A digest of all that they depended on."""
+    """A digest of the programs, the seed and the rules with which the games were played."""
     games: tuple[PlayedGame, PlayedGame]
 
 
 class TournamentRecord:
+    """The stored state of a tournament, apart from its games. `save` writes any changes back."""
+
     def __init__(self, store: Store) -> None:
         self.contest = next(iter(store.recall("contest", Contest)), None)
-        self.players = {each.id: each for each in store.recall("players", Player)}
+        self.players = {each.id: each for each in store.recall("players", Contestant)}
         self.pairings = store.recall("pairings", Pairing)
         self.work = KeptWork(store)
 
-    def enter(self, id: str, name: str, secret: str | None) -> None:
-        """Add a player, unless they are known. Their alias comes from `secret`, or is their id."""
+    def add_player(self, id: str, name: str, secret: str | None) -> None:
+        """Add a player, or update the name of one who is already there.
+
+        A new player gets a random alias, with `secret` as the seed. If that is None, the alias is
+        their id.
+        """
         if id in self.players:
-            self.players[id] = Player(id, name, self.players[id].alias)
-            return
-        alias = id
-        if secret is not None:
-            choose, taken = Random(secret).choice, {each.alias for each in self.players.values()}
-            alias = words = f"{choose(_COLOURS.split())} {choose(_ANIMALS.split())}"
-            number = 1
-            while alias in taken:
-                alias = f"{words} {(number := number + 1)}"
-        self.players[id] = Player(id, name, alias)
+            alias = self.players[id].alias
+        elif secret is None:
+            alias = id
+        else:
+            alias = self._new_alias(secret)
+        self.players[id] = Contestant(id, name, alias)
+
+    def _new_alias(self, secret: str) -> str:
+        """Return a colour and an animal, with a number added if another player has the same."""
+        random = Random(secret)
+        words = f"{random.choice(_COLOURS.split())} {random.choice(_ANIMALS.split())}"
+        taken = {each.alias for each in self.players.values()}
+        alias = words
+        number = 1
+        while alias in taken:
+            number += 1
+            alias = f"{words} {number}"
+        return alias
 
     def forget(self, id: str) -> bool:
-        """Drop a student's work and games. Gives whether there were any."""
+        """Remove a student with their work and pairings. Return whether the student was known."""
         self.pairings = [each for each in self.pairings if id not in (each.one, each.other)]
         had_work = self.work.forget([id])
         return self.players.pop(id, None) is not None or had_work
 
     def save(self, store: Store) -> None:
-        """The stored games of any pairing that is gone are dropped."""
+        """Write the record to the store, and delete the games of pairings that were removed."""
         store.keep_only({(_GAMES, to_json(each)) for each in self.pairings}, code=())
         self.work.save(store)
         store.remember("contest", filter(None, [self.contest]))
@@ -80,7 +97,8 @@ class TournamentRecord:
         store.remember("pairings", self.pairings)
 
 
-def stored_games(store: Store, pairing: Pairing) -> StoredGames | None:
+def load_games(store: Store, pairing: Pairing) -> StoredGames | None:
+    """Return the stored games of a pairing, or None if they are missing or damaged."""
     try:
         return from_json(store.result(_GAMES, to_json(pairing)) or "", StoredGames)
     except ValueError:

@@ -1,4 +1,4 @@
-"""One meeting of two players. It runs in a new judge, with a new host for each program."""
+"""Plays games between two players. This runs in a new judge, with a new host for each program."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,16 +19,24 @@ from grader.sandbox.base import Sandbox
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import PublicSession
 
+_MAX_MESSAGE_LENGTH = 500
+
 
 @dataclass(frozen=True)
 class PlayedGame:
+    """The moves and the result of one game. The field names are stored as JSON."""
+
     moves: tuple[int, ...]
-    """With the random opening."""
+    """All moves of the game, starting with those of the random opening."""
     winner: int
+    """MAX or MIN, or 0 if nobody won."""
     forfeit: str = ""
-    """Its kind, in our own words. If nobody has won, then both have forfeited."""
+    """A short reason such as "An illegal move" if the game ended by forfeit, and otherwise empty.
+
+    It contains no text from a student. If it is set and nobody won, both players forfeited.
+    """
     message: str = ""
-    """It may hold the loser's text, so it is for the teacher alone."""
+    """The details of a forfeit. Only the teacher sees them, as they may quote a student's code."""
 
 
 def referee(
@@ -39,35 +47,46 @@ def referee(
     sandboxes: Sequence[Sandbox],
     on_move: Callable[[], None],
 ) -> list[PlayedGame]:
-    """Two games for each of `game_seeds`. In the first of them, the first side plays MAX."""
+    """Play two games for each of `game_seeds`, and return them in order.
+
+    `sides[0]` plays MAX in the first game of each two, and MIN in the second. Each side has its own
+    sandbox. `on_move` is called before each move of a student's program.
+    """
     one, other = (
-        _chooser(entrant, exercise, play, sandbox, on_move)
+        _make_chooser(entrant, exercise, play, sandbox, on_move)
         for entrant, sandbox in zip(sides, sandboxes, strict=True)
     )
     games = []
     try:
         for game_seed, side in product(game_seeds, (MAX, MIN)):
             moves, winner, forfeit = play_game(play, game_seed, {side: one, -side: other})
-            told = (forfeit.heading, forfeit.message[:500]) if forfeit else ()
-            games.append(PlayedGame(moves, winner, *told))
-            if forfeit:  # The loser's next game starts in a new host.
-                sandboxes[winner == side].stop()
+            if not forfeit:
+                games.append(PlayedGame(moves, winner))
+                continue
+            message = forfeit.message[:_MAX_MESSAGE_LENGTH]
+            games.append(PlayedGame(moves, winner, forfeit.heading, message))
+            loser = 1 if winner == side else 0
+            sandboxes[loser].stop()  # The loser's next game starts in a new host.
     finally:
         for each in sandboxes:
             each.stop()
     return games
 
 
-def _chooser(
+def _make_chooser(
     entrant: Entrant, exercise: Exercise, play: Play, sandbox: Sandbox, on_move: Callable[[], None]
 ) -> Chooser:
+    """Return a function that chooses this entrant's moves, and raises Forfeit if that fails.
+
+    A student's program is not loaded until its first move.
+    """
     if entrant.bot:
         return as_chooser(entrant.bot, play)
 
     @cache
     def player() -> Player:
         if entrant.submission is None:
-            raise _no_program(entrant.fault)
+            raise _forfeit_for_unusable_program(entrant.fault)
         return Player(PublicSession(Program(entrant.submission, exercise, sandbox)), play, 1)
 
     def choose(moves: Sequence[int], state: Any, game_seed: str) -> int:
@@ -77,10 +96,10 @@ def _chooser(
         except Stopped as stopped:
             raise Forfeit(stopped.cause, Attempt("the file", "", "")) from None
         except (Rejected, Uncrossable) as fault:
-            raise _no_program(str(fault)) from None
+            raise _forfeit_for_unusable_program(str(fault)) from None
 
     return choose
 
 
-def _no_program(why: str) -> Forfeit:
-    return Forfeit(Cause("not-run", advice=why), Attempt("the file", "", ""))
+def _forfeit_for_unusable_program(reason: str) -> Forfeit:
+    return Forfeit(Cause("not-run", advice=reason), Attempt("the file", "", ""))

@@ -1,4 +1,4 @@
-"""The table of a tournament, from its games."""
+"""Calculates a tournament's standings from its games."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,36 +6,40 @@ from dataclasses import dataclass, replace
 
 from grader.classroom.tournament import entrants
 from grader.classroom.tournament.rating import Rating, ratings
-from grader.classroom.tournament.record import Player
+from grader.classroom.tournament.record import Contestant
 from grader.classroom.tournament.referee import PlayedGame
 from grader.games import MAX, MIN
 
 
 @dataclass(frozen=True)
-class Game:
+class TournamentGame:
+    """A finished game together with the ids of its two players."""
+
     first: str
     """The id of the player who plays MAX."""
     second: str
+    """The id of the player who plays MIN."""
     played: PlayedGame
     opening_moves: int
     """How many of the moves were drawn at random, before the players took over."""
     side_to_move: int
-    """After the opening."""
+    """The side, MAX or MIN, that makes the first move after the opening."""
 
     @property
     def sides(self) -> dict[int, str]:
+        """The id of the player on each side, by MAX and MIN."""
         return {MAX: self.first, MIN: self.second}
 
     @property
     def movers(self) -> list[str]:
-        """The players who made a legal move in it."""
+        """The ids of the players who made at least one legal move in this game."""
         in_turn = [self.sides[self.side_to_move], self.sides[-self.side_to_move]]
         return in_turn[: len(self.played.moves) - self.opening_moves]
 
 
 @dataclass(frozen=True)
 class Standing:
-    """The fields are the columns of `standings.csv`."""
+    """One player's row in the standings. The field names are the columns of `standings.csv`."""
 
     rank: int
     student_id: str
@@ -48,11 +52,14 @@ class Standing:
     drawn: int
     lost: int
     forfeited: int
-    """These are among the lost."""
+    """How many of the lost games the player lost by forfeit."""
 
 
-def without_unearned_wins(games: Sequence[Game]) -> list[Game]:
-    """A player who makes no move in any game wins none: if the other forfeits first, both do."""
+def without_unearned_wins(games: Sequence[TournamentGame]) -> list[TournamentGame]:
+    """Return the games, without any win by a player who never made a move in the tournament.
+
+    Such a player can only have won because the opponent forfeited first. Both then forfeit.
+    """
     movers = {id for game in games for id in game.movers}
     return [
         replace(game, played=replace(game.played, winner=0))
@@ -62,38 +69,67 @@ def without_unearned_wins(games: Sequence[Game]) -> list[Game]:
     ]
 
 
-def standings(players: Sequence[Player], games: Sequence[Game]) -> list[Standing]:
-    """The best first. Equal ratings share a rank."""
+def standings(players: Sequence[Contestant], games: Sequence[TournamentGame]) -> list[Standing]:
+    """Return a row for each player, the best first. Players with equal ratings share a rank."""
     counts = {each.id: Counter[str]() for each in players}
     for game in games:
         winner, forfeit = game.played.winner, game.played.forfeit
         for side, id in game.sides.items():
-            has_forfeited = bool(forfeit) and winner != side
-            result = "won" if winner == side else "lost" if winner or forfeit else "drawn"
-            counts[id].update([result, "forfeited"] if has_forfeited else [result])
-    rated = dict(_ratings(entrants.in_order(counts), games))
+            if winner == side:
+                counts[id]["won"] += 1
+            elif forfeit:
+                counts[id].update(["lost", "forfeited"])
+            elif winner:
+                counts[id]["lost"] += 1
+            else:
+                counts[id]["drawn"] += 1
+    rated = dict(_rate_players(entrants.sort_ids(counts), games))
     values = sorted((each.value for each in rated.values()), reverse=True)
     table = []
     for player in players:
-        (value, margin), count = rated[player.id], counts[player.id]
-        who, rank = (player.id, player.name, player.alias), values.index(value) + 1
-        results = count["won"], count["drawn"], count["lost"], count["forfeited"]
-        table.append(Standing(rank, *who, value, value - margin, value + margin, *results))
+        value, margin = rated[player.id]
+        count = counts[player.id]
+        standing = Standing(
+            rank=values.index(value) + 1,
+            student_id=player.id,
+            name=player.name,
+            alias=player.alias,
+            rating=value,
+            rating_low=value - margin,
+            rating_high=value + margin,
+            won=count["won"],
+            drawn=count["drawn"],
+            lost=count["lost"],
+            forfeited=count["forfeited"],
+        )
+        table.append(standing)
     return sorted(table, key=lambda each: (each.rank, each.alias))
 
 
-def _ratings(ids: Sequence[str], games: Sequence[Game]) -> Iterator[tuple[str, Rating]]:
-    """Those who never move are rated together as one player, and below all the others."""
+def _rate_players(
+    ids: Sequence[str], games: Sequence[TournamentGame]
+) -> Iterator[tuple[str, Rating]]:
+    """Yield each id with its rating.
+
+    All players who never made a move are rated together as one player, and below everyone else.
+    """
     moved = {id for game in games for id in game.movers}
-    numbers = {id: number for number, id in enumerate(id for id in ids if id in moved)}
-    last = len(numbers)
-    shares = (
-        (numbers.get(game.first, last), numbers.get(game.second, last), (1 + played.winner) / 2)
-        for game in games
-        if (played := game.played).winner or not played.forfeit
-    )
-    rated = ratings(last if last == len(ids) else last + 1, shares)
-    lowest = min((each.value for each in rated[:last]), default=rated[-1].value + 1)
+    indexes = {id: index for index, id in enumerate(id for id in ids if id in moved)}
+    idle_index = len(indexes)
+    results = []
+    for game in games:
+        have_both_forfeited = game.played.forfeit and not game.played.winner
+        if not have_both_forfeited:
+            first, second = (
+                indexes.get(game.first, idle_index),
+                indexes.get(game.second, idle_index),
+            )
+            results.append((first, second, (1 + game.played.winner) / 2))
+    has_idle_players = len(indexes) < len(ids)
+    rated = ratings(idle_index + 1 if has_idle_players else idle_index, results)
+    lowest_active = min((each.value for each in rated[:idle_index]), default=rated[-1].value + 1)
     for id in ids:
-        rating = rated[numbers.get(id, last)]
-        yield id, rating if id in moved else rating._replace(value=min(rating.value, lowest - 1))
+        rating = rated[indexes.get(id, idle_index)]
+        if id not in moved:
+            rating = rating._replace(value=min(rating.value, lowest_active - 1))
+        yield id, rating

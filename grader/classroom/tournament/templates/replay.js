@@ -1,48 +1,93 @@
-// Replays any game of the player whose alias is in the address.
+// Replays the games of the player whose alias is in the page's address. pages.py provides the data.
 
-const { start, before, players, aliases, games } = JSON.parse(document.getElementById("data").textContent);
+const replayData = JSON.parse(document.getElementById("data").textContent);
+const { start: emptyBoard, before: presetMoves, players, aliases } = replayData;
+// `first` and `second` are indexes into `players`. `winner` is 1 for the first, -1 for the second, or 0.
+const games = replayData.games.map(([first, second, winner, moves, forfeit, openingLength]) =>
+  ({ first, second, winner, moves, forfeit, openingLength }));
 const section = document.getElementById("replay");
-const [heading, choice, position, status] = ["h2", "select", "#position", "[role=status]"].map((each) => section.querySelector(each));
-const SIDES = start.kind === "pile" ? ["first", "second"] : ["X", "O"];
-let own = [];
+const gameChoice = section.querySelector("select");
+const SIDE_NAMES = emptyBoard.kind === "pile" ? ["first", "second"] : ["X", "O"];
+let playersGames = [];
 
-// The moves are known to be legal, so this only has to put the pieces in their places.
+// Return the position after these moves. They are known to be legal, so this only places the pieces.
+// The page has no server to ask, and storing every position of every game would make it far too large.
 function viewAfter(moves) {
-  if (start.kind === "pile") return { ...start, sticks: moves.reduce((left, take) => left - take, start.sticks) };
-  const [marks, width] = [[...start.rows.join("")], start.rows[0].length];
+  if (emptyBoard.kind === "pile") {
+    const taken = moves.reduce((sum, move) => sum + move, 0);
+    return { ...emptyBoard, sticks: emptyBoard.sticks - taken };
+  }
+  const squares = [...emptyBoard.rows.join("")];
+  const width = emptyBoard.rows[0].length;
+  const lowestFreeSquare = (column) => squares.findLastIndex((piece, n) => n % width === column - 1 && piece === ".");
   moves.forEach((move, turn) => {
-    const square = start.kind === "squares" ? move : marks.findLastIndex((mark, n) => n % width === move - 1 && mark === ".");
-    marks[square] = SIDES[turn % 2];
+    squares[emptyBoard.kind === "squares" ? move : lowestFreeSquare(move)] = SIDE_NAMES[turn % 2];
   });
-  return { ...start, rows: start.rows.map((_, row) => marks.slice(row * width, (row + 1) * width).join("")) };
+  const rows = emptyBoard.rows.map((_, row) => squares.slice(row * width, (row + 1) * width).join(""));
+  return { ...emptyBoard, rows };
 }
 
-const { bar, reset } = controls((count) => {
-  const [first, second, winner, moves, forfeit, opening] = own[choice.selectedIndex];
-  const made = [...before, ...moves.slice(0, count)];
-  const names = [first, second].map((each, side) => `${players[each]} (${SIDES[side]})`);
-  const side = (made.length - 1) % 2;
-  const mover = count > opening ? names[side] : `Random opening, move ${count} of ${opening}, drawn for ${SIDES[side]}`;
-  const last = count ? `${mover}: ${moveName(start, made.at(-1)).toLowerCase()}.` : `${names.join(" against ")}, after a random opening of ${opening} moves.`;
-  const end = !winner ? (forfeit ? "Both forfeit." : "A draw.") : `${names[winner > 0 ? 0 : 1]} wins${forfeit ? ` by forfeit. ${forfeit.replace(/\.?$/, ".")}` : "."}`;
-  position.replaceChildren(drawBoard(viewAfter(made), made.at(-1), null, false));
-  status.textContent = count === moves.length ? `${last} ${end}` : last;
-});
-choice.after(bar);
-choice.onchange = () => reset(own[choice.selectedIndex][3].length + 1, 0);
+const namesIn = (game) => [game.first, game.second].map((player, side) => `${players[player]} (${SIDE_NAMES[side]})`);
 
+// Describe the last of the game's first `count` moves, or introduce the game if `count` is 0.
+function describeMove(game, count) {
+  if (!count) return `${namesIn(game).join(" against ")}, after a random opening of ${game.openingLength} moves.`;
+  const side = (presetMoves.length + count - 1) % 2;
+  const isOpening = count <= game.openingLength;
+  const mover = isOpening ? `Random opening, move ${count} of ${game.openingLength}, drawn for ${SIDE_NAMES[side]}` : namesIn(game)[side];
+  return `${mover}: ${moveName(emptyBoard, game.moves[count - 1]).toLowerCase()}.`;
+}
+
+function describeEnding(game) {
+  if (!game.winner) return game.forfeit ? "Both forfeit." : "A draw.";
+  const winnerName = namesIn(game)[game.winner > 0 ? 0 : 1];
+  if (!game.forfeit) return `${winnerName} wins.`;
+  const reason = game.forfeit.endsWith(".") ? game.forfeit : `${game.forfeit}.`;
+  return `${winnerName} wins by forfeit. ${reason}`;
+}
+
+// Show the chosen game after its first `count` moves.
+function showPosition(count) {
+  const game = playersGames[gameChoice.selectedIndex];
+  const moves = [...presetMoves, ...game.moves.slice(0, count)];
+  section.querySelector("#position").replaceChildren(drawBoard(viewAfter(moves), moves.at(-1), null, false));
+  const ending = count === game.moves.length ? ` ${describeEnding(game)}` : "";
+  section.querySelector("[role=status]").textContent = describeMove(game, count) + ending;
+}
+
+const { bar, reset } = controls(showPosition);
+
+function showChosenGame() {
+  reset(playersGames[gameChoice.selectedIndex].moves.length + 1, 0);
+}
+
+// Describe one of a player's games for the list to choose from.
+function gameLabel(game, player) {
+  const isFirst = game.first === player;
+  let result = "Drew";
+  if (game.winner === (isFirst ? 1 : -1)) result = "Won";
+  else if (game.forfeit) result = "Forfeited";
+  else if (game.winner) result = "Lost";
+  return `${result}, playing ${SIDE_NAMES[isFirst ? 0 : 1]}, against ${players[isFirst ? game.second : game.first]}`;
+}
+
+// List the games of the player that the address names, or of the best player if it names none.
 function showPlayer() {
-  const player = Math.max(aliases.indexOf(new URLSearchParams(location.hash.slice(1)).get("player")), 0);
-  own = games.filter((game) => game[0] === player || game[1] === player);
-  heading.textContent = `Games of ${players[player]}`;
-  document.querySelectorAll("td a").forEach((link, n) => (link.ariaCurrent = n === player ? "true" : null));
-  choice.replaceChildren(...own.map(([first, second, winner, , forfeit], n) => {
-    const [side, other] = first === player ? [0, second] : [1, first];
-    const result = winner === (side ? -1 : 1) ? "Won" : forfeit ? "Forfeited" : winner ? "Lost" : "Drew";
-    return element("option", `${n + 1}. ${result}, playing ${SIDES[side]}, against ${players[other]}`);
-  }));
-  if (own.length) choice.onchange();
+  const alias = new URLSearchParams(location.hash.slice(1)).get("player");
+  const player = Math.max(aliases.indexOf(alias), 0);
+  playersGames = games.filter((game) => game.first === player || game.second === player);
+  section.querySelector("h2").textContent = `Games of ${players[player]}`;
+  document.querySelectorAll("td a").forEach((link, index) => {
+    link.ariaCurrent = index === player ? "true" : null;
+  });
+  gameChoice.replaceChildren(...playersGames.map((game, index) => element("option", `${index + 1}. ${gameLabel(game, player)}`)));
+  if (playersGames.length) showChosenGame();
 }
 
-addEventListener("hashchange", () => (showPlayer(), choice.focus()));
+gameChoice.after(bar);
+gameChoice.onchange = showChosenGame;
+addEventListener("hashchange", () => {
+  showPlayer();
+  gameChoice.focus();
+});
 showPlayer();
