@@ -106,7 +106,7 @@ def test_answers_are_saved_as_they_are_given_and_last_in_every_place(work, page)
         server.interrupt()
         page.get_by_label("Your answer").fill("3")
         expect(page.locator("#fault")).to_contain_text("not running")
-        page.evaluate("unsaved.clear()")
+        page.evaluate("unsavedAnswers.clear()")
     with serve(work.folder) as server:
         visit(other, server, "exercise-03")
         expect(other.get_by_label("Your answer")).to_have_value("7")
@@ -223,7 +223,7 @@ def test_bad_requests_are_refused_and_ctrl_c_leaves_no_process(work, tmp_path, s
             ("answer", {"id": "from-six", "answer": ["x" * 3000]}),
             ("steps", {"call": "__import__('os').getcwd()"}),
             ("steps", []),
-            ("position", {"game": 0, "moves": [9]}),
+            ("position", {"game": 0, "moves": [9], "youStart": True}),
             ("reply", {"game": 5, "moves": []}),
         ]:
             assert server.request(f"{at}/{path}", body)[0] == 400

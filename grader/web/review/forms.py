@@ -1,4 +1,8 @@
-"""The rows that a teacher can write for a student or a group, each as a small form."""
+"""Builds the forms that a teacher fills in for a student or a group, and checks what comes back.
+
+Each form edits one row in one of the teacher's CSV files, such as `adjustments.csv`. A *group* is a
+set of programs that fail in the same way.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,103 +30,146 @@ from grader.reports.wording import number, safe
 from grader.web.review.state import CurrentMarks
 
 Form = dict[str, Any]
-_TEXTS = ("student_id", "criterion", "comment", "reason", "gradebook_id")
-_LONGEST, _MOST_REUSED = 10_000, 300
+"""The JSON from which `review.js` draws one form. See `_form` for its fields."""
+_TEXT_COLUMNS = ("student_id", "criterion", "comment", "reason", "gradebook_id")
+_MAX_CELL_LENGTH = 10_000
+_MAX_REUSABLE_COMMENTS = 300
 
 
 def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
+    """Yield the forms for one mark: points, remarks, "seen", override, extension and match."""
     decisions = current.policy.decisions
     who = {"student_id": current.run.roster.clear_name_of(mark.student), "exercise": mark.exercise}
     own = [each for each in decisions.of_student(mark) if not each.team]
-    yield from _by_hand(who, own, mark.hand.criteria)
+    yield from _points_forms(who, own, mark.hand.criteria)
+
     seen = next((each for each in own if each.kind == "seen"), None)
     is_ticked = bool(seen and current.marker.notes.covers(seen, mark))
-    fixed, row = who | {"criterion": SEEN}, seen.row if seen else None
-    yield _form("seen", ADJUSTMENTS, fixed, row, is_ticked=is_ticked)
-    for_all = decisions.of(student_key(mark.student.id), "")
-    for kind, name in (("override", OVERRIDES), ("extension", EXTENSIONS)):
-        rows = [each for each in (*decisions.of_student(mark), *for_all) if each.kind == kind]
-        out_of = number(mark.max_score)
-        for each in (each for each in rows if each.team):
-            yield _form(kind, name, who, each.row, out_of=out_of, shared_with=each.team)
-        own_row = next((each.row for each in rows if not each.team), None)
-        yield _form(kind, name, who, own_row, out_of=out_of)
+    seen_row = seen.row if seen else None
+    yield _form("seen", ADJUSTMENTS, who | {"criterion": SEEN}, seen_row, is_ticked=is_ticked)
+
+    for_all_exercises = decisions.of(student_key(mark.student.id), "")
+    relevant = [*decisions.of_student(mark), *for_all_exercises]
+    out_of = number(mark.max_score)
+    for kind, file in (("override", OVERRIDES), ("extension", EXTENSIONS)):
+        of_kind = [each for each in relevant if each.kind == kind]
+        for each in of_kind:
+            if each.team:
+                yield _form(kind, file, who, each.row, out_of=out_of, shared_with=each.team)
+        own_row = next((each.row for each in of_kind if not each.team), None)
+        yield _form(kind, file, who, own_row, out_of=out_of)
+
     if current.run.roster.book and mark.sender and mark.has_work:
         ids = set(map(plain_id, mark.sender.ids))
-        matches = current.policy.files.rows(MATCHES)
-        for row in (*(each for each in matches if plain_id(each["student_id"]) in ids), None):
-            yield _form("match", MATCHES, {"student_id": mark.sender.id}, row)
+        sender = {"student_id": mark.sender.id}
+        for row in current.policy.files.rows(MATCHES):
+            if plain_id(row["student_id"]) in ids:
+                yield _form("match", MATCHES, sender, row)
+        yield _form("match", MATCHES, sender, None)
 
 
 def for_group(current: CurrentMarks, group: str, exercise: str) -> Iterator[Form]:
+    """Yield the forms for points and remarks that apply to every program in a group."""
     who = {"student_id": f"group:{group}", "exercise": exercise}
-    rows = current.policy.decisions.of(who["student_id"], exercise)
-    return _by_hand(who, rows, current.policy.criteria[exercise])
+    decisions = current.policy.decisions.of(who["student_id"], exercise)
+    return _points_forms(who, decisions, current.policy.criteria[exercise])
 
 
-def _by_hand(
-    who: dict[str, str], rows: Sequence[Decision], criteria: Sequence[Criterion]
+def _points_forms(
+    who: dict[str, str], decisions: Sequence[Decision], criteria: Sequence[Criterion]
 ) -> Iterator[Form]:
+    """Yield the forms for each criterion and each remark, and a blank form for a new remark."""
     for criterion in criteria:
-        own: list[ListRow | None] = [each.row for each in rows if each.criterion == criterion.name]
-        about = {
+        rows: list[ListRow | None] = [
+            each.row for each in decisions if each.criterion == criterion.name
+        ]
+        details = {
             "out_of": number(criterion.out_of),
             "inherited": "" if criterion.points is None else number(criterion.points),
             "earlier": [
-                (e.source, str(signed(e.points)), safe(e.comment)) for e in criterion.earlier
+                (each.source, str(signed(each.points)), safe(each.comment))
+                for each in criterion.earlier
             ],
         }
-        for row in own or [None]:
-            yield _form("criterion", ADJUSTMENTS, who | {"criterion": criterion.name}, row, **about)
-    for row in (*(each.row for each in rows if each.kind == "remark"), None):
-        yield _form("remark", ADJUSTMENTS, who, row)
+        preset = who | {"criterion": criterion.name}
+        for row in rows or [None]:
+            yield _form("criterion", ADJUSTMENTS, preset, row, **details)
+    for each in decisions:
+        if each.kind == "remark":
+            yield _form("remark", ADJUSTMENTS, who, each.row)
+    yield _form("remark", ADJUSTMENTS, who, None)
 
 
-def _form(kind: str, name: str, fixed: dict[str, str], row: ListRow | None, **about: Any) -> Form:
-    """`row` is as the file has it, and `values` are as a person reads them."""
-    values = dict.fromkeys(HEADINGS[name], "") | fixed
-    values |= {heading: as_written(text) for heading, text in row.cells.items()} if row else {}
-    return {"kind": kind, "file": name, "row": row and row.cells, "values": values, **about}
+def _form(
+    kind: str, file: str, preset: dict[str, str], row: ListRow | None, **details: Any
+) -> Form:
+    """Return a form that edits `row` of a CSV file, or that adds a row if `row` is None.
+
+    `preset` has the cells that a new row starts with. In the result, "row" has the cells exactly as
+    they are in the file, and "values" has them without escaping, for the teacher to edit.
+    """
+    values = dict.fromkeys(HEADINGS[file], "") | preset
+    if row:
+        values |= {heading: as_written(text) for heading, text in row.cells.items()}
+    cells = row.cells if row else None
+    return {"kind": kind, "file": file, "row": cells, "values": values, **details}
 
 
-def inherited(current: CurrentMarks, mark: Mark, is_group: bool) -> list[str]:
-    """The rows for a team, a group or a mistake that reach this student."""
-    rows = [each for each in current.marker.reaching(mark) if each.team or each.is_for_many]
+def describe_inherited(current: CurrentMarks, mark: Mark, is_group: bool) -> list[str]:
+    """Describe the adjustments that this mark gets through a team, a group or a named mistake.
+
+    If the page shows a whole group, only the adjustments for a mistake are included.
+    """
+    shared = [each for each in current.marker.reaching(mark) if each.team or each.is_for_many]
     if is_group:
-        rows = [each for each in rows if each.who.startswith("mistake:")]
-    return [safe(f"{each.team or each.who}: {_told(each)}") for each in rows]
+        shared = [each for each in shared if each.who.startswith("mistake:")]
+    return [safe(f"{each.team or each.who}: {_describe(each)}") for each in shared]
 
 
-def _told(given: Decision) -> str:
-    points = ""
-    if given.points is not None:
-        points = f"{signed(given.points, 2)}" if given.criterion else f"{signed(given.points, 2):+}"
-    return " ".join(filter(None, (given.criterion, points, given.text)))
+def _describe(decision: Decision) -> str:
+    if decision.points is None:
+        points = ""
+    elif decision.criterion:
+        points = f"{signed(decision.points, 2)}"
+    else:
+        points = f"{signed(decision.points, 2):+}"
+    return " ".join(filter(None, (decision.criterion, points, decision.text)))
 
 
-def to_reuse(current: CurrentMarks) -> list[tuple[str, str, str]]:
-    """The criterion, points and text of the comments so far, the most used first."""
-    rows = (each for each in current.policy.decisions if each.text and each.kind != "override")
-    used = Counter((each.criterion, each.points, each.text) for each in rows)
+def reusable_comments(current: CurrentMarks) -> list[tuple[str, str, str]]:
+    """Return the criterion, points and text of each comment so far, the most often used first."""
+    uses = Counter(
+        (each.criterion, each.points, each.text)
+        for each in current.policy.decisions
+        if each.text and each.kind != "override"
+    )
     return [
         (criterion, "" if points is None else str(signed(points)), comment)
-        for (criterion, points, comment), _ in used.most_common(_MOST_REUSED)
+        for (criterion, points, comment), _ in uses.most_common(_MAX_REUSABLE_COMMENTS)
     ]
 
 
-def cells_from(name: object, given: object, is_typed: bool) -> Cells | None:
-    """A row from the page. What was typed is made safe for a spreadsheet."""
-    headings = HEADINGS.get(str(name))
+def parse_row(file: object, given: object, is_typed: bool) -> Cells | None:
+    """Check a row that the page has sent for a CSV file, and return its cells, or None for no row.
+
+    If the teacher typed the row, its text is cleaned and escaped so that no spreadsheet runs it as
+    a formula. Raise UsageError if the file is unknown or the row does not fit it.
+    """
+    headings = HEADINGS.get(str(file))
     if headings and given is None:
         return None
     if not (
-        headings and isinstance(given, dict) and all(type(given.get(e)) is str for e in headings)
+        headings
+        and isinstance(given, dict)
+        and all(type(given.get(heading)) is str for heading in headings)
     ):
-        raise UsageError("That is no row of a list. Reload the page.")
+        raise UsageError("The request does not hold a valid row. Reload the page.")
     cells = {heading: given[heading] for heading in headings}
     if not is_typed:
         return cells
-    if any(len(text) > _LONGEST for text in cells.values()):
-        raise UsageError(f"A cell may have {_LONGEST} characters. Shorten it.")
-    cells = {heading: safe(text.replace("\r\n", "\n")).strip() for heading, text in cells.items()}
-    return cells | {heading: inert(text) for heading, text in cells.items() if heading in _TEXTS}
+    if any(len(text) > _MAX_CELL_LENGTH for text in cells.values()):
+        raise UsageError(f"A cell may have at most {_MAX_CELL_LENGTH} characters. Shorten it.")
+    for heading, text in cells.items():
+        cleaned = safe(text.replace("\r\n", "\n")).strip()
+        cells[heading] = inert(cleaned) if heading in _TEXT_COLUMNS else cleaned
+    return cells

@@ -1,7 +1,7 @@
-"""What the review's server answers."""
+"""The Flask routes of `grade review`: the class page, its JSON requests, and the downloads."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import flask
 
@@ -11,27 +11,34 @@ from grader.classroom.decisions.notes import token_of
 from grader.classroom.marks import Mark
 from grader.classroom.outputs import class_page, folder
 from grader.classroom.similarity import page as similar_page
+from grader.classroom.similarity.pairs import Pair
 from grader.classroom.statistics import by_exercise
 from grader.course.languages import lexing
+from grader.course.languages.source import Source
 from grader.reports.wording import safe
 from grader.web.review import forms
 from grader.web.review.state import CurrentMarks, Review
-from grader.web.server import REQUESTS
+from grader.web.server import REQUESTS, Json, request_body
 
 _SCRIPT = Path(__file__).with_name("templates") / "review.js"
+_MAX_TOKEN_LENGTH = 40
+_MAX_SIMILAR_SHOWN = 10
 
 
 def pages(review: Review) -> flask.Blueprint:
-    made = flask.Blueprint("review", __name__)
+    """Return the routes that show and change this review."""
+    blueprint = flask.Blueprint("review", __name__)
 
-    @made.get("/")
+    @blueprint.get("/")
     def overview() -> str:
-        version, current = review.version, review.current()
+        """Return the main page, which lists the whole class."""
+        version = review.version
+        current = review.current()
         outcome, run = current.outcome, current.run
         book = run.roster.book
         data = {
             "version": version,
-            "rows": [_row(mark, current) for mark in outcome.marks],
+            "rows": [_table_row(mark, current) for mark in outcome.marks],
             "queues": _queues(current),
             "people": [(safe(each.id), safe(each.name)) for each in book.rows] if book else [],
         }
@@ -44,60 +51,69 @@ def pages(review: Review) -> flask.Blueprint:
         }
         return class_page.page("review.html", outcome, data, REQUESTS, _SCRIPT, **values)
 
-    @made.get("/item")
-    def item() -> dict[str, Any]:
-        version, current, given = review.version, review.current(), flask.request.args
-        key = current.run.keys.get((given["student"], given["exercise"]))
-        if not (mark := key and current.mark(key)):
+    @blueprint.get("/item")
+    def item() -> Json:
+        """Return all that the dialog shows for one student, or for one member of a group."""
+        version = review.version
+        current = review.current()
+        query = flask.request.args
+        key = current.run.keys_by_shown_id.get((query["student"], query["exercise"]))
+        mark = current.mark(key) if key else None
+        if mark is None:
             flask.abort(404, "This student is no longer in the class under that id.")
-        return _item(review, current, mark, given.get("group", "")) | {"version": version}
+        return _item(review, current, mark, query.get("group", "")) | {"version": version}
 
-    @made.post("/change")
-    def change() -> dict[str, Any]:
-        given = flask.request.get_json()
-        if not isinstance(given, dict):
-            flask.abort(400, "That is no change.")
-        name = given.get("file")
-        old, new = (forms.cells_from(name, given.get(key), key == "new") for key in ("old", "new"))
+    @blueprint.post("/change")
+    def change() -> Json:
+        """Add, change or remove one row in one of the teacher's CSV files."""
+        body = request_body()
+        file = body.get("file")
+        old = forms.parse_row(file, body.get("old"), is_typed=False)
+        new = forms.parse_row(file, body.get("new"), is_typed=True)
         try:
             if old or new:
-                review.change(str(name), old, new, _tokens_in(given.get("work")))
+                review.change(str(file), old, new, _parse_tokens(body.get("work")))
         except Conflict as error:
             flask.abort(409, str(error))
         return {"row": new, "version": review.version}
 
-    @made.get("/state")
-    def state() -> dict[str, Any]:
+    @blueprint.get("/state")
+    def state() -> Json:
+        """Return the review's version and any problems. The page polls this to notice changes."""
         version = review.version
         return {
             "version": version,
-            "fault": safe(review.fault),
+            "error": safe(review.error),
             "lost": [safe(each.description) for each in review.current().policy.lost_edits],
             "isUpToDate": review.is_up_to_date,
         }
 
-    @made.post("/restore-edits")
-    def restore_edits() -> dict[str, Any]:
+    @blueprint.post("/restore-edits")
+    def restore_edits() -> Json:
         review.restore_edits()
         return {}
 
-    @made.post("/drop-edits")
-    def drop_edits() -> dict[str, Any]:
+    @blueprint.post("/drop-edits")
+    def drop_edits() -> Json:
         review.drop_edits()
         return {}
 
-    @made.get("/similar/<int:number>")
+    @blueprint.get("/similar/<int:number>")
     def similar(number: int) -> str:
-        if not 1 <= number <= len(pairs := review.pairs or ()):
+        """Return a page with one pair of similar programs side by side. Pairs count from 1."""
+        pairs = review.pairs or []
+        if not 1 <= number <= len(pairs):
             flask.abort(404, "There is no such pair.")
         links = [("Back to the class", "../#similar")]
-        links += [("Previous pair", str(number - 1))] * (number > 1)
-        links += [("Next pair", str(number + 1))] * (number < len(pairs))
+        if number > 1:
+            links.append(("Previous pair", str(number - 1)))
+        if number < len(pairs):
+            links.append(("Next pair", str(number + 1)))
         return similar_page.render(
             [pairs[number - 1]], f"pair {number} of {len(pairs)}", links=links
         )
 
-    @made.get("/<path:name>")
+    @blueprint.get("/<path:name>")
     def output(name: str) -> flask.Response:
         """Serve an output file, after a batch has applied every saved change."""
         review.bring_up_to_date()
@@ -107,61 +123,82 @@ def pages(review: Review) -> flask.Blueprint:
             (review.out / name).absolute(), as_attachment=not name.endswith(".html")
         )
 
-    return made
+    return blueprint
 
 
-def _row(mark: Mark, current: CurrentMarks) -> dict[str, Any]:
+def _table_row(mark: Mark, current: CurrentMarks) -> Json:
+    """Return a mark's row for the table of students, with a token that identifies its work."""
     return class_page.row(mark, current.run.reports) | {"work": token_of(mark.work_id)}
 
 
-def _tokens_in(given: object) -> tuple[str, ...] | None:
-    return tuple(str(each)[:40] for each in given) if isinstance(given, list) else None
+def _parse_tokens(given: object) -> tuple[str, ...] | None:
+    """Return the tokens of work that the page has sent back, or None if it sent no list."""
+    if not isinstance(given, list):
+        return None
+    return tuple(str(each)[:_MAX_TOKEN_LENGTH] for each in given)
 
 
 def _queues(current: CurrentMarks) -> dict[str, list[str]]:
-    """The addresses to go through, in each way of marking."""
+    """Return the lists of students or groups that a teacher can step through while marking.
+
+    Each item is a URL fragment, such as `#group=ID`, that opens the dialog for it.
+    """
     outcome = current.outcome
     marks = outcome.by_key()
-    topics = (own for topic, own in outcome.by_topic().items() if topic not in ("marking", "kept"))
-    keys = ((each.student.id, each.exercise) for own in topics for each in own if each.student)
-    unmarked = (m for m in outcome.marks if any(e.kind == "to-be-marked" for e in m.concerns))
-    groups = (own for each in by_exercise(outcome) for own in each.groups)
+    needing_attention = [
+        (notice.student.id, notice.exercise)
+        for topic, notices in outcome.by_topic().items()
+        if topic not in ("marking", "kept")
+        for notice in notices
+        if notice.student
+    ]
+    attention = [class_page.address(marks[key]) for key in needing_attention if key in marks]
+    groups = [members for each in by_exercise(outcome) for members in each.groups]
+    unmarked = [
+        mark for mark in outcome.marks if any(each.kind == "to-be-marked" for each in mark.concerns)
+    ]
     return {
-        "attention": list(dict.fromkeys(class_page.address(marks[k]) for k in keys if k in marks)),
-        "groups": [f"#group={own[0].group}" for own in groups],
+        "attention": list(dict.fromkeys(attention)),
+        "groups": [f"#group={members[0].group}" for members in groups],
         "unmarked": list(map(class_page.address, unmarked)),
     }
 
 
-def _item(review: Review, current: CurrentMarks, mark: Mark, group: str) -> dict[str, Any]:
-    """With `group`, the forms are for that group, which this student may since have left."""
-    run, pairs = current.run, enumerate(review.pairs or (), start=1)
-    found = [each for each in class_page.findings(mark) if each[0] != class_page.BY_HAND]
-    others = run.summary.settling_inputs.notices
-    found[:0] = (
-        (TOPICS[each.topic], each.text, "") for each in others if each.student == mark.student
-    )
+def _item(review: Review, current: CurrentMarks, mark: Mark, group: str) -> Json:
+    """Return the code, findings and forms that the dialog shows for one mark.
+
+    If `group` is not empty, the forms are for that group, even if this student has since left it.
+    """
+    notices = current.run.summary.settling_inputs.notices
+    findings = [
+        (TOPICS[each.topic], each.text, "") for each in notices if each.student == mark.student
+    ]
+    findings += [each for each in class_page.findings(mark) if each[0] != class_page.BY_HAND]
+    if group:
+        item_forms = forms.for_group(current, group, mark.exercise)
+    else:
+        item_forms = forms.for_student(current, mark)
     return {
-        "row": _row(mark, current),
-        "findings": [list(map(safe, each)) for each in found],
-        "code": [
-            (
-                safe(each.name),
-                [[(kind, safe(text)) for kind, text in line] for line in lexing.coloured(each)],
-            )
-            for each in run.sources(mark)
-        ],
-        "forms": list(
-            forms.for_group(current, group, mark.exercise)
-            if group
-            else forms.for_student(current, mark)
-        ),
-        "inherited": forms.inherited(current, mark, bool(group)),
-        "reuse": forms.to_reuse(current),
-        "similar": [
-            (number, safe(other.name or other.id), round(pair.similarity, 2))
-            for number, pair in pairs
-            for one, other in ((pair.a, pair.b), (pair.b, pair.a))
-            if (one.id, pair.exercise) == (mark.student.id, mark.exercise)
-        ][:10],
+        "row": _table_row(mark, current),
+        "findings": [list(map(safe, each)) for each in findings],
+        "code": [(safe(each.name), _highlight(each)) for each in current.run.sources(mark)],
+        "forms": list(item_forms),
+        "inherited": forms.describe_inherited(current, mark, bool(group)),
+        "reuse": forms.reusable_comments(current),
+        "similar": _similar_work(review.pairs or [], mark),
     }
+
+
+def _highlight(source: Source) -> list[list[tuple[str, str]]]:
+    """Return each line of a file as pieces of text, each with its CSS class."""
+    return [[(kind, safe(text)) for kind, text in line] for line in lexing.coloured(source)]
+
+
+def _similar_work(pairs: Sequence[Pair], mark: Mark) -> list[tuple[int, str, float]]:
+    """Return the number, other author and similarity of the top pairs that include this work."""
+    found = []
+    for number, pair in enumerate(pairs, start=1):
+        for one, other in ((pair.a, pair.b), (pair.b, pair.a)):
+            if (one.id, pair.exercise) == (mark.student.id, mark.exercise):
+                found.append((number, safe(other.name or other.id), round(pair.similarity, 2)))
+    return found[:_MAX_SIMILAR_SHOWN]

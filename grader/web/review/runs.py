@@ -1,4 +1,4 @@
-"""The slow work behind a review. Each function here runs in a process of its own."""
+"""The slow work of a review, which runs in subprocesses: a batch, and comparing programs."""
 
 import time
 from collections import defaultdict
@@ -23,15 +23,21 @@ from grader.course.exercise import Exercise
 from grader.course.languages.source import Source
 from grader.reports.wording import safe
 
-_PATIENCE, _PAUSE = 20, 0.3
-"""In seconds. A review that was killed may have left a run that is still finishing."""
+_LOCK_TIMEOUT_SECONDS = 20
+"""How long to wait for another batch to release the marks folder.
+
+A review that was killed may have left a batch behind that is still finishing.
+"""
+_RETRY_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
 class FinishedBatch:
+    """The results of one batch and the students' code, which the review keeps in memory."""
+
     summary: BatchSummary
     code: Mapping[str, Mapping[str, str]]
-    """Each student's files, by `Mark.code`."""
+    """The text of each student's files, by `Mark.code` and then by file name."""
 
     @cached_property
     def attempts(self) -> dict[MarkKey, Attempts]:
@@ -47,29 +53,32 @@ class FinishedBatch:
         return SeenWork(self.summary.settling_inputs.context.last_marks, attempts)
 
     @cached_property
-    def keys(self) -> dict[MarkKey, MarkKey]:
-        """From a student's id as a page shows it, to the id itself."""
+    def keys_by_shown_id(self) -> dict[MarkKey, MarkKey]:
+        """The key of each mark, by that key as the page has it, with the student's id escaped."""
         return {(safe(id), exercise): (id, exercise) for id, exercise in self.attempts}
 
     @cached_property
     def reports(self) -> dict[Student, str]:
+        """The path of each student's report, relative to the marks folder."""
         return report_paths(dict.fromkeys(each.latest.student for each in self.attempts.values()))
 
     @cached_property
-    def work(self) -> str:
+    def work_digest(self) -> str:
+        """A digest of every student's id and code, which changes when new work arrives."""
         return digest([(mark.student.id, mark.code) for mark in self.summary.outcome.marks])
 
     @cached_property
     def page_digest(self) -> str:
         """A digest of what the page shows from this batch: code, scores, notices and file names."""
         scores = [(each.latest.result.score, each.latest.group) for each in self.attempts.values()]
-        return digest(self.work, scores, self.summary.settling_inputs.notices, self.summary.files)
+        notices = self.summary.settling_inputs.notices
+        return digest(self.work_digest, scores, notices, self.summary.files)
 
     def sources(self, mark: Mark) -> list[Source]:
         return [Source(*each) for each in self.code.get(mark.code, {}).items()]
 
     def authors(self) -> dict[str, list[Author]]:
-        """By the exercise."""
+        """Return the programs to compare, by exercise id, without work that was not started."""
         found = defaultdict(list)
         for mark in self.summary.outcome.marks:
             if mark.sender and mark.result.status != "not_started":
@@ -79,8 +88,11 @@ class FinishedBatch:
 
 
 def run_again(request: BatchRequest) -> FinishedBatch:
-    """A batch on the work that the folder has. It brings every output up to date."""
-    deadline = time.monotonic() + _PATIENCE
+    """Run a batch on the work that is stored in the marks folder, to update all its output files.
+
+    If another batch is using the folder, retry for a while and then raise InUse.
+    """
+    deadline = time.monotonic() + _LOCK_TIMEOUT_SECONDS
     while True:
         try:
             summary = run_batch(request, lambda total: lambda: None)
@@ -91,10 +103,11 @@ def run_again(request: BatchRequest) -> FinishedBatch:
         except InUse:
             if time.monotonic() > deadline:
                 raise
-            time.sleep(_PAUSE)
+            time.sleep(_RETRY_SECONDS)
 
 
-def similar(course: Course, authors: Mapping[str, list[Author]]) -> list[Pair]:
+def find_similar_pairs(course: Course, authors: Mapping[str, list[Author]]) -> list[Pair]:
+    """Compare the programs of each exercise. Return the flagged pairs, the most similar first."""
     found = (
         comparing.for_exercise(Exercise.load(course.root, id), own) for id, own in authors.items()
     )

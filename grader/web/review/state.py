@@ -1,7 +1,8 @@
-"""A marks folder as it stands now: the last run's results, under the decisions in its files.
+"""Holds the current marks of a marks folder while a teacher reviews them.
 
-A change is written to its list at once, and the marks on the page follow from the files. A batch
-then brings the outputs up to date, once the teacher pauses.
+The marks come from the last batch's results and the teacher's files, such as `adjustments.csv`. A
+change is written to its file at once, and the marks on the page are calculated from the files. When
+the teacher pauses, a new batch updates the output files, such as the reports and the gradebook.
 """
 
 import contextlib
@@ -24,28 +25,39 @@ from grader.classroom.similarity.pairs import Pair
 from grader.errors import GraderError, UsageError
 from grader.lms.row_index import RowIndex
 from grader.lms.tables import as_written
+from grader.web.background import BackgroundTasks
 from grader.web.children import Child
 from grader.web.review import runs
 
-_TICK, _LEAST_PAUSE = 0.2, 0.6
+_POLL_SECONDS = 0.2
+_MIN_IDLE_SECONDS = 0.6
+"""How long the teacher's files must stay unchanged before a batch starts."""
+_FolderState = tuple[str, int]
+"""A digest of the teacher's files, and the modification time of the results database."""
 
 
 class CurrentMarks:
-    """The marks of one run under one state of the files. Each is settled when it is asked for."""
+    """The marks that follow from one batch's results and one version of the teacher's files.
+
+    Each mark is calculated only when it is asked for.
+    """
 
     def __init__(self, run: runs.FinishedBatch, files: TeacherFiles) -> None:
-        """Raises UsageError for a fault in the files."""
-        self.run, self._inputs = run, run.summary.settling_inputs
+        """Read the decisions in the teacher's files. Raise UsageError if a file is invalid."""
+        self.run = run
+        self._inputs = run.summary.settling_inputs
         self.policy = Policy(files, self._inputs.context)
         self.marker = self.policy.marker(run.seen_work)
         self._settler = Settler(self.policy, self.marker, self._inputs.columns)
 
     def mark(self, key: MarkKey) -> Mark | None:
+        """Calculate the mark for one student and exercise. Return None if there is none."""
         attempts = self.run.attempts.get(key)
         return self._settler.mark(attempts) if attempts else None
 
     @cached_property
     def outcome(self) -> ClassMarks:
+        """The marks of the whole class, with the notices for the teacher."""
         marks = list(filter(None, map(self.mark, sorted(self.run.attempts))))
         notices = [*self.policy.notices_on(marks, self.marker), *self._inputs.notices]
         outcome = self.run.summary.outcome
@@ -53,130 +65,175 @@ class CurrentMarks:
 
 
 class Review:
+    """The state behind `grade review`, which all request threads share.
+
+    Use it in a `with` block. Inside the block, background threads keep the output files and the
+    list of similar programs up to date.
+    """
+
     def __init__(self, request: BatchRequest) -> None:
-        """Raises what a batch would."""
-        self.out, self._request = request.out, request
+        """Run a first batch. Raise UsageError or GraderError if that fails."""
+        self.out = request.out
         self.pairs: list[Pair] | None = None
-        """None until the work has been compared."""
-        self.fault = ""
-        """Why the outputs could not be brought up to date."""
-        self._saving, self._running = threading.RLock(), threading.Lock()
-        self._is_closing = threading.Event()
-        self._files = ""
-        """A digest of the teacher's files, as they were last read."""
-        self._changed_at = self._pause = 0.0
+        """The pairs of similar programs, or None until the first comparison has ended."""
+        self.error = ""
+        """Why the teacher's files cannot be read or the last batch failed. Empty if all is well."""
+        self._request = request
+        self._files_lock = threading.RLock()
+        self._batch_lock = threading.Lock()
+        self._background = BackgroundTasks()
+
         self._current: CurrentMarks
+        self._files_digest = ""
+        """A digest of the teacher's files, as they were last read."""
+        self._changed_at = 0.0
+
         self._run: runs.FinishedBatch
-        self._done: object = None
-        self._compared: object = None
+        self._batch_seconds = 0.0
+        self._state_of_outputs: _FolderState | None = None
+        """The state of the folder for which the output files were last written."""
+        self._failed_state: _FolderState | None = None
+        """The state of the folder in which a background batch failed. It is not tried again."""
+
+        self._compared_digest: str | None = None
         self._comparing: Child[list[Pair]] | None = None
         self.bring_up_to_date()
 
     def __enter__(self) -> "Review":
-        for work in (self._keep_up, self._keep_comparing):
-            threading.Thread(target=work, daemon=True).start()
+        self._background.repeat(self._update_outputs_if_idle, _POLL_SECONDS)
+        self._background.repeat(self._compare_new_work, _POLL_SECONDS)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._is_closing.set()
+        self._background.stop()
         if self._comparing:
             self._comparing.stop()
-        with self._saving:  # A save that has begun is finished first.
+        with self._files_lock:  # Wait for any save that has begun.
             pass
         self.bring_up_to_date()
 
     # The marks.
 
     def current(self) -> CurrentMarks:
-        """The marks under the files as they are now. If a file has a fault, the last good marks."""
-        with self._saving:
-            if (files := TeacherFiles.read(self.out)).digest != self._files:
-                self._files, self._changed_at = files.digest, time.monotonic()
+        """Return the marks that follow from the teacher's files as they are now.
+
+        If a file is invalid, set `error` and return the last valid marks.
+        """
+        with self._files_lock:
+            files = TeacherFiles.read(self.out)
+            if files.digest != self._files_digest:
+                self._files_digest = files.digest
+                self._changed_at = time.monotonic()
                 try:
-                    self._current, self.fault = CurrentMarks(self._run, files), ""
+                    self._current = CurrentMarks(self._run, files)
+                    self.error = ""
                 except UsageError as error:
-                    self.fault = str(error)
+                    self.error = str(error)
             return self._current
 
     @property
     def version(self) -> str:
-        """It changes when anything on the page does."""
+        """A short text that changes whenever anything on the page changes."""
         self.current()
-        return digest(
-            self._files, self._run.page_digest, self.pairs and len(self.pairs), self.pairs is None
-        )[:16]
+        pair_count = None if self.pairs is None else len(self.pairs)
+        return digest(self._files_digest, self._run.page_digest, pair_count)[:16]
 
     def change(
         self, name: str, old: Cells | None, new: Cells | None, on_page: tuple[str, ...] | None
     ) -> None:
-        """Add, change or remove a row. `on_page` are the tokens of the work that it is about."""
+        """Replace the row `old` with `new` in the teacher's file called `name`, and save it.
+
+        If `old` is None, a row is added. If `new` is None, the row is removed. `on_page` has the
+        tokens of the work that the page was showing, which is the work that the row applies to.
+        """
         if name == MATCHES and new:
-            self._check_match(as_written(new["gradebook_id"]))
+            self._require_one_student(as_written(new["gradebook_id"]))
         self._save(lambda files: edits.with_edit(files, name, old, new, on_page))
 
     def restore_edits(self) -> None:
+        """Apply again the edits from a review that another program has since overwritten."""
         self._save(edits.restored)
 
     def drop_edits(self) -> None:
+        """Forget the edits from a review that another program has since overwritten."""
         self._save(edits.dropped)
 
     def _save(self, change: Callable[[TeacherFiles], TeacherFiles]) -> None:
-        """The change is saved only if all the files can then be read."""
-        with self._saving:
-            after = change(before := TeacherFiles.read(self.out))
+        """Apply a change to the teacher's files and save them.
+
+        If any file would then be invalid, raise UsageError and save nothing.
+        """
+        with self._files_lock:
+            before = TeacherFiles.read(self.out)
+            after = change(before)
             current = CurrentMarks(self._run, after)
             after.save_over(before)
-            self._current, self._files, self.fault = current, after.digest, ""
+            self._current = current
+            self._files_digest = after.digest
             self._changed_at = time.monotonic()
+            self.error = ""
         if after.contents[MATCHES] != before.contents[MATCHES]:
-            self.bring_up_to_date()  # Only a run finds out who is in the class.
+            self.bring_up_to_date()  # This can change who is in the class, which needs a batch.
 
-    def _check_match(self, text: str) -> None:
+    def _require_one_student(self, text: str) -> None:
         book = self._run.roster.book
         if not book or len(RowIndex(book.rows).meant_by(text)) != 1:
             raise UsageError(f'"{text}" is not one person in the gradebook. Choose from the list.')
 
-    # The outputs.
+    # The output files.
 
     @property
     def is_up_to_date(self) -> bool:
-        return self._done == (TeacherFiles.read(self.out).digest, self._store_time())
+        """Whether the output files reflect the current teacher's files and stored results."""
+        return self._state_of_outputs == (TeacherFiles.read(self.out).digest, self._store_time())
 
     def _store_time(self) -> int:
+        """Return the modification time of the results database, or 0 if it cannot be read."""
         with contextlib.suppress(OSError):
             return os.stat(self.out / store.NAME).st_mtime_ns
         return 0
 
     def bring_up_to_date(self) -> None:
-        with self._running:
+        """Run a batch in a subprocess and wait for it, unless the output files are up to date."""
+        with self._batch_lock:
             if self.is_up_to_date:
                 return
-            read, began = TeacherFiles.read(self.out).digest, time.monotonic()
+            digest_at_start = TeacherFiles.read(self.out).digest
+            began = time.monotonic()
             run = Child(runs.run_again, self._request).outcome()
-            with self._saving:
-                self._current = CurrentMarks(run, files := TeacherFiles.read(self.out))
-                self._run, self._files, self.fault = run, files.digest, ""
-                self._done, self._pause = (read, self._store_time()), time.monotonic() - began
+            with self._files_lock:
+                files = TeacherFiles.read(self.out)
+                self._current = CurrentMarks(run, files)
+                self._run = run
+                self._files_digest = files.digest
+                self.error = ""
+                self._state_of_outputs = digest_at_start, self._store_time()
+                self._batch_seconds = time.monotonic() - began
 
-    def _keep_up(self) -> None:
-        failed: object = None
-        while not self._is_closing.wait(_TICK):
-            self.current()
-            has_paused = time.monotonic() - self._changed_at > max(self._pause, _LEAST_PAUSE)
-            if has_paused and (state := (self._files, self._store_time())) not in (
-                self._done,
-                failed,
-            ):
-                try:
-                    self.bring_up_to_date()
-                except (UsageError, GraderError) as error:
-                    failed, self.fault = (state[0], self._store_time()), str(error)
+    def _update_outputs_if_idle(self) -> None:
+        """Run a batch if something has changed and the teacher has since paused.
 
-    def _keep_comparing(self) -> None:
-        while not self._is_closing.wait(_TICK):
-            if (run := self._run).work != self._compared:
-                self._compared = run.work
-                with contextlib.suppress(UsageError, GraderError):
-                    course = run.summary.settling_inputs.context.course
-                    self._comparing = Child(runs.similar, course, run.authors())
-                    self.pairs = self._comparing.outcome()
+        The pause must be as long as the last batch took, so slow batches run less often.
+        """
+        self.current()
+        if time.monotonic() - self._changed_at <= max(self._batch_seconds, _MIN_IDLE_SECONDS):
+            return
+        files_digest = self._files_digest
+        if (files_digest, self._store_time()) in (self._state_of_outputs, self._failed_state):
+            return
+        try:
+            self.bring_up_to_date()
+        except (UsageError, GraderError) as error:
+            self._failed_state = files_digest, self._store_time()
+            self.error = str(error)
+
+    def _compare_new_work(self) -> None:
+        """Look for similar programs in a subprocess, if the work has changed since the last try."""
+        run = self._run
+        if run.work_digest == self._compared_digest:
+            return
+        self._compared_digest = run.work_digest
+        with contextlib.suppress(UsageError, GraderError):
+            course = run.summary.settling_inputs.context.course
+            self._comparing = Child(runs.find_similar_pairs, course, run.authors())
+            self.pairs = self._comparing.outcome()

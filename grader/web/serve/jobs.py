@@ -1,4 +1,8 @@
-"""All that runs anyone's code for the pages. Each function here runs in a process of its own."""
+"""The jobs of `grade serve` that run a student's or an author's code.
+
+Each call of a function here runs in a new subprocess, and a page waits for it to start. So each
+function imports only what it needs.
+"""
 
 import secrets
 from collections.abc import Sequence
@@ -14,23 +18,26 @@ from grader.web.children import tell
 if TYPE_CHECKING:
     from grader.student.lessons.generated import GeneratedQuestion
 
-# What only some of them need is imported there: a page waits for each start.
-
 
 def grade(course: Course, id: str) -> Result:
-    """It tells of the first time-out, and of a lost score before it looks for the line."""
+    """Grade the student's work for an exercise, and return the result that they may see.
+
+    Progress is sent to the server on the way: the first timeout, and, if points were lost, an early
+    result from before the search for the suspect line.
+    """
     from grader.student.grading import result_of
 
-    def shown(result: Result) -> Result:
+    def without_secrets(result: Result) -> Result:
         return replace(result, course=trust.name_of(course)).for_student()
 
-    def pass_on(news: Progress) -> None:
-        tell(shown(news) if isinstance(news, Result) else news)
+    def send_progress(news: Progress) -> None:
+        tell(without_secrets(news) if isinstance(news, Result) else news)
 
-    return shown(result_of(course, id, None, 0, on_progress=pass_on))
+    return without_secrets(result_of(course, id, None, 0, on_progress=send_progress))
 
 
-def lesson(course: Course, id: str) -> list[dict[str, object]]:
+def run_lesson_code(course: Course, id: str) -> list[dict[str, object]]:
+    """Run the code in an exercise's lesson, and return the lesson's parts for the page."""
     from grader.sandbox.choice import open_sandbox
     from grader.student.lessons.pages import run_lesson
 
@@ -39,13 +46,15 @@ def lesson(course: Course, id: str) -> list[dict[str, object]]:
         return run_lesson(exercise, sandbox, privacy.is_reference_public(course))
 
 
-def drill(course: Course, id: str, number: int) -> "GeneratedQuestion":
+def make_question(course: Course, id: str, number: int) -> "GeneratedQuestion":
+    """Return a new random practice question. `number` is how many the page has asked for so far."""
     from grader.student.lessons.generated import QuestionGenerator
 
     return QuestionGenerator(Exercise.load(course.root, id)).make(number, secrets.token_hex())
 
 
-def steps(course: Course, id: str, call: str) -> dict[str, object]:
+def trace_call(course: Course, id: str, call: str) -> dict[str, object]:
+    """Run one call of the student's code, and return its steps for the page to show."""
     from grader.student.lessons.pages import as_data
     from grader.student.stepping import follow
 
@@ -53,8 +62,11 @@ def steps(course: Course, id: str, call: str) -> dict[str, object]:
     return {"call": title, "trace": as_data(trace), "files": files}
 
 
-def reply(course: Course, id: str, game: int, moves: Sequence[int]) -> dict[str, object]:
-    """The program's move, or what it did instead."""
+def choose_move(course: Course, id: str, game: int, moves: Sequence[int]) -> dict[str, object]:
+    """Ask the student's program for its next move. Return that move, or why the program forfeits.
+
+    `game` is an index into the exercise's `play` list, and `moves` are the moves made so far.
+    """
     from grader.judge.checks.player import Forfeit, Player
     from grader.reports.wording import safe
     from grader.sandbox.choice import open_sandbox

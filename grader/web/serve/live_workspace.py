@@ -1,4 +1,4 @@
-"""A student's folder while it is served. Each exercise is graded whenever its work is saved."""
+"""Watches a student's folder for `grade serve`, and grades an exercise each time it is saved."""
 
 import contextlib
 import threading
@@ -12,135 +12,168 @@ from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.results import Progress, Result, TimeOut
 from grader.student import saves
+from grader.web.background import BackgroundTasks
 from grader.web.children import Child
 from grader.web.serve import jobs
 
 T = TypeVar("T")
-_MOST_AT_ONCE = 2
-"""The most gradings that run at once, as when a whole folder is copied in."""
+_MAX_PARALLEL_GRADINGS = 2
+"""How many gradings may run at once. Many start together when a whole folder is copied in."""
 
 
 @dataclass(frozen=True)
 class Grading:
-    """The latest for one exercise. While it runs, `result` may still be that of the one before."""
+    """The state of the latest grading of one exercise."""
 
     number: int = 0
+    """How many gradings of this exercise have been started, including this one."""
     is_running: bool = False
     is_current: bool = False
+    """Whether `result` is from this grading. If not, it is still the previous grading's result."""
     result: Result | None = None
-    fault: str = ""
+    error: str = ""
+    """Why the grading failed, or an empty string if it did not."""
     time: str = field(default_factory=lambda: datetime.now().strftime("%H:%M:%S"))
     time_out: TimeOut | None = None
-    """The first one, while the other checks are still running."""
+    """The first timeout of this grading. It is set only while the other checks are running."""
 
 
 class LiveWorkspace:
+    """The state behind `grade serve`, which all request threads share.
+
+    Use it in a `with` block. Inside the block, a background thread watches the student's files.
+    Leaving the block stops every job that is still running.
+    """
+
     def __init__(self, course: Course) -> None:
-        """Raises UsageError if there is no work here."""
+        """Note the state of the student's files. Raise UsageError if the folder has none."""
         self.course = course
+        # A "stamp" has the names, times and sizes of some files, so it changes when they are saved.
         self._exercises: dict[str, tuple[object, Exercise]] = {}
-        self._stamps = {id: saves.stamp(self.exercise(id)) for id in course.ids}
-        if not any(self._stamps.values()):
-            raise UsageError(saves.NO_WORK)
-        self._gradings: dict[str, Grading] = {}
         self._lessons: dict[str, tuple[object, list[dict[str, object]]]] = {}
+        self._graded_stamps = {id: saves.stamp(self.exercise(id)) for id in course.ids}
+        if not any(self._graded_stamps.values()):
+            raise UsageError(saves.NO_WORK)
+        self._last_seen_stamps = dict(self._graded_stamps)
+        self._gradings: dict[str, Grading] = {}
         self._children: dict[tuple[str, object], Child[Any]] = {}
-        self._changing, self._is_closing = threading.RLock(), threading.Event()
-        self._places = threading.Semaphore(_MOST_AT_ONCE)
+        """The running jobs, by exercise id and purpose."""
+        self._lock = threading.RLock()
+        self._grading_slots = threading.Semaphore(_MAX_PARALLEL_GRADINGS)
+        self._background = BackgroundTasks()
 
     def __enter__(self) -> "LiveWorkspace":
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._background.repeat(self._grade_saved_work, saves.POLL_SECONDS)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with self._changing:
-            self._is_closing.set()
+        with self._lock:
+            self._background.stop()
             children = list(self._children.values())
         for child in children:
             child.stop()
 
     def exercise(self, id: str) -> Exercise:
-        """It is read anew once its files change, as they do when a handout is updated."""
+        """Return an exercise. It is cached until its files change, as in an update of a handout."""
         stamp = saves.of_files((self.course.root / "exercises" / id).glob("*.*"))
-        if self._exercises.get(id, (None,))[0] != stamp:
+        if id not in self._exercises or self._exercises[id][0] != stamp:
             self._exercises[id] = stamp, Exercise.load(self.course.root, id)
         return self._exercises[id][1]
 
     def lesson(self, id: str) -> list[dict[str, object]]:
+        """Return the parts of an exercise's lesson, if any. They are cached until it changes."""
         stamp = saves.of_files([self.exercise(id).lesson])
-        if self._lessons.get(id, (None,))[0] != stamp:
-            self._lessons[id] = stamp, self.run(object(), jobs.lesson, id) if stamp else []
+        if id not in self._lessons or self._lessons[id][0] != stamp:
+            parts = self.run(jobs.run_lesson_code, id) if stamp else []
+            self._lessons[id] = stamp, parts
         return self._lessons[id][1]
 
-    def run(self, purpose: object, job: Callable[..., T], id: str, *args: object) -> T:
-        """An earlier job with the same purpose is stopped: nobody waits for it any longer."""
-        with self._child(purpose, job, id, *args) as child:
+    def run(self, job: Callable[..., T], id: str, *args: object, purpose: str = "") -> T:
+        """Call `job(course, id, *args)` in a subprocess, and return its result.
+
+        If a `purpose` is given, first stop any running job for the same exercise and purpose,
+        because its result is no longer wanted.
+        """
+        with self._start_job(purpose or object(), job, id, *args) as child:
             return child.outcome()
 
     @contextlib.contextmanager
-    def _child(
+    def _start_job(
         self, purpose: object, job: Callable[..., T], id: str, *args: object
     ) -> Iterator[Child[T]]:
-        with self._changing:
-            if self._is_closing.is_set():
+        """Start a job's subprocess, and list it as running until the `with` block ends."""
+        with self._lock:
+            if self._background.is_stopped:
                 raise UsageError("`grade serve` is ending.")
-            self._stop(purpose, id)
+            self._stop_job(purpose, id)
             child = self._children[id, purpose] = Child(job, self.course, id, *args)
         try:
             yield child
         finally:
-            with self._changing:
+            with self._lock:
                 if self._children.get((id, purpose)) is child:
                     del self._children[id, purpose]
 
-    def _stop(self, purpose: object, id: str) -> None:
+    def _stop_job(self, purpose: object, id: str) -> None:
         if child := self._children.get((id, purpose)):
             child.stop()
 
     def grading(self, id: str) -> Grading:
-        """The latest grading of an exercise. The first call starts one."""
-        with self._changing:
+        """Return the state of an exercise's latest grading. If there has been none, start one."""
+        with self._lock:
             if id not in self._gradings:
-                self.grade(id)
+                self.start_grading(id)
             return self._gradings[id]
 
-    def grade(self, id: str) -> None:
-        with self._changing:
+    def start_grading(self, id: str) -> None:
+        """Start to grade an exercise in the background, and stop any earlier grading of it."""
+        with self._lock:
             last = self._gradings.get(id, Grading())
-            self._gradings[id] = Grading(last.number + 1, True, False, last.result)
-            self._stop("grade", id)
-        threading.Thread(target=self._grade, args=(id, last.number + 1), daemon=True).start()
+            number = last.number + 1
+            self._gradings[id] = Grading(number, is_running=True, result=last.result)
+            self._stop_job("grade", id)
+        threading.Thread(target=self._grade, args=(id, number), daemon=True).start()
 
     def _grade(self, id: str, number: int) -> None:
-        def note(result: Result | None, is_running: bool = True, fault: str = "") -> None:
-            with self._changing:
-                if self._gradings[id].number == number:
-                    self._gradings[id] = Grading(number, is_running, True, result, fault)
+        """Run one grading and store its progress. Store nothing once a later one has started."""
 
-        def note_progress(news: Progress) -> None:
-            with self._changing:
+        def is_latest() -> bool:
+            return self._gradings[id].number == number
+
+        def store(result: Result | None, is_running: bool, error: str = "") -> None:
+            with self._lock:
+                if is_latest():
+                    self._gradings[id] = Grading(
+                        number, is_running, is_current=True, result=result, error=error
+                    )
+
+        def on_progress(news: Progress) -> None:
+            with self._lock:
                 if isinstance(news, Result):
-                    note(news)
-                elif self._gradings[id].number == number:
+                    store(news, is_running=True)
+                elif is_latest():
                     self._gradings[id] = replace(self._gradings[id], time_out=news)
 
         try:
-            with self._places, contextlib.ExitStack() as stack:
-                with self._changing:
-                    if self._gradings[id].number != number:
+            with self._grading_slots, contextlib.ExitStack() as stack:
+                with self._lock:
+                    if not is_latest():
                         return
-                    child = stack.enter_context(self._child("grade", jobs.grade, id))
-                note(child.outcome(note_progress), False)
+                    child = stack.enter_context(self._start_job("grade", jobs.grade, id))
+                store(child.outcome(on_progress), is_running=False)
         except (UsageError, GraderError) as error:
-            note(None, False, str(error))
+            store(None, is_running=False, error=str(error))
 
-    def _watch(self) -> None:
-        """A save counts once the files have been still for a moment."""
-        seen = dict(self._stamps)
-        while not self._is_closing.wait(saves.POLL_SECONDS):
-            for id in self._stamps:
-                with contextlib.suppress(UsageError, OSError):  # The page says what is wrong.
-                    before, seen[id] = seen[id], saves.stamp(self.exercise(id))
-                    if before == seen[id] != self._stamps[id]:
-                        self._stamps[id] = before
-                        self.grade(id)
+    def _grade_saved_work(self) -> None:
+        """Start to grade each exercise whose files have changed.
+
+        The files must be the same in two checks in a row, so that a half-saved file is not graded.
+        """
+        for id in self._graded_stamps:
+            with contextlib.suppress(UsageError, OSError):  # The page shows these errors itself.
+                stamp = saves.stamp(self.exercise(id))
+                is_stable = stamp == self._last_seen_stamps[id]
+                self._last_seen_stamps[id] = stamp
+                if is_stable and stamp != self._graded_stamps[id]:
+                    self._graded_stamps[id] = stamp
+                    self.start_grading(id)

@@ -1,4 +1,4 @@
-"""What the server of `grade serve` answers."""
+"""The Flask routes of `grade serve`: the list of exercises, their pages, and the JSON requests."""
 
 import threading
 from dataclasses import replace
@@ -13,6 +13,7 @@ from grader.course.play import Play
 from grader.course.questions import practice_keys
 from grader.course.submissions import answers
 from grader.errors import UsageError
+from grader.games import MAX
 from grader.reports import boards, page, wording
 from grader.student import overview, progress, stepping
 from grader.student.lessons import pages as lessons
@@ -20,42 +21,50 @@ from grader.student.lessons.task import task
 from grader.student.workspace import own_file, works_in_java
 from grader.web.serve import jobs
 from grader.web.serve.live_workspace import Grading, LiveWorkspace
-from grader.web.server import REQUESTS
+from grader.web.server import REQUESTS, Json, request_field
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_LONGEST_ANSWER, _LONGEST_CALL = 2000, 20_000
-Json = dict[str, Any]
+_EXERCISE_SCRIPTS = [
+    _TEMPLATES / name for name in ("own_steps.js", "play.js", "drill.js", "exercise.js")
+]
+_MAX_ANSWER_LENGTH = 2000
+_MAX_CALL_LENGTH = 20_000
 
 
-def pages(room: LiveWorkspace) -> flask.Blueprint:
-    made, saving = flask.Blueprint("serve", __name__), threading.Lock()
-    own_scripts = (
-        _TEMPLATES / name for name in ("own_steps.js", "play.js", "drill.js", "exercise.js")
-    )
-    script = page.script(*lessons.SCRIPTS, page.BOARDS, REQUESTS, *own_scripts)
+def pages(workspace: LiveWorkspace) -> flask.Blueprint:
+    """Return the routes that show this student's workspace."""
+    blueprint = flask.Blueprint("serve", __name__)
+    saving_lock = threading.Lock()
+    script = page.script(*lessons.SCRIPTS, page.BOARDS, REQUESTS, *_EXERCISE_SCRIPTS)
 
-    def exercise_of(id: str) -> Exercise:
-        if id not in room.course.ids:
+    def find_exercise(id: str) -> Exercise:
+        if id not in workspace.course.ids:
             flask.abort(404, "The course has no such exercise.")
-        return room.exercise(id)
+        return workspace.exercise(id)
 
-    @made.get("/")
+    @blueprint.get("/")
     def contents() -> str:
-        own = page.script(REQUESTS, _TEMPLATES / "contents.js")
-        values = {"listing": _listing(room), "course": trust.name_of(room.course)}
-        return lessons.render(_TEMPLATES / "contents.html", script=own, is_live=True, **values)
+        """Return the front page, which lists the exercises."""
+        contents_script = page.script(REQUESTS, _TEMPLATES / "contents.js")
+        values = {"listing": _render_listing(workspace), "course": trust.name_of(workspace.course)}
+        return lessons.render(
+            _TEMPLATES / "contents.html", script=contents_script, is_live=True, **values
+        )
 
-    @made.get("/listing")
+    @blueprint.get("/listing")
     def listing() -> Json:
-        return {"html": _listing(room)}
+        return {"html": _render_listing(workspace)}
 
-    @made.get("/exercises/<id>/")
-    def whole_exercise(id: str) -> str:
-        exercise, ids = exercise_of(id), room.course.ids
-        in_java, following = works_in_java(exercise), ids[ids.index(id) + 1 :]
-        room.grading(id)
+    @blueprint.get("/exercises/<id>/")
+    def exercise_page(id: str) -> str:
+        """Return an exercise's page, with its lesson, task, questions and report."""
+        exercise = find_exercise(id)
+        in_java = works_in_java(exercise)
+        ids = workspace.course.ids
+        following = ids[ids.index(id) + 1 :]
+        workspace.grading(id)  # Start the first grading now, so that it runs beside the lesson.
         try:
-            parts = room.lesson(id)
+            parts = workspace.lesson(id)
         except UsageError as error:
             parts = [{"kind": "run", "text": str(error), "output": "", "is_about_java": False}]
         return lessons.render(
@@ -66,113 +75,154 @@ def pages(room: LiveWorkspace) -> flask.Blueprint:
             task=task(exercise, in_java, is_live=True),
             keys=practice_keys(exercise),
             example=stepping.first_example(exercise),
-            after=room.exercise(following[0]) if following else None,
+            next_exercise=workspace.exercise(following[0]) if following else None,
             script=script,
             is_live=True,
         )
 
-    @made.get("/exercises/<id>/state")
+    @blueprint.get("/exercises/<id>/state")
     def state(id: str) -> Json:
-        """The report comes only if it is not the one that the page has."""
-        exercise, grading = exercise_of(id), room.grading(id)
-        version = f"{grading.number} {grading.is_current} {grading.is_running}"
-        version += f" {bool(grading.time_out)}"
-        told = {"version": version, "hints": _hints(exercise), **_answers(exercise)}
-        is_known = flask.request.args.get("version") == version
-        return told if is_known else told | {"report": _report(exercise, grading)}
+        """Return an exercise's hints, answers and report. The page polls this.
 
-    @made.post("/exercises/<id>/grade")
+        The report is left out if the page already has the current version of it.
+        """
+        exercise = find_exercise(id)
+        grading = workspace.grading(id)
+        has_time_out = bool(grading.time_out)
+        version = f"{grading.number} {grading.is_current} {grading.is_running} {has_time_out}"
+        response = {"version": version, "hints": _taken_hints(exercise), **_saved_answers(exercise)}
+        if flask.request.args.get("version") != version:
+            response["report"] = _report(exercise, grading)
+        return response
+
+    @blueprint.post("/exercises/<id>/grade")
     def grade(id: str) -> Json:
-        room.grade(exercise_of(id).id)
+        workspace.start_grading(find_exercise(id).id)
         return {}
 
-    @made.post("/exercises/<id>/hint")
+    @blueprint.post("/exercises/<id>/hint")
     def hint(id: str) -> Json:
-        with saving:
-            progress.take_hint(exercise := exercise_of(id))
-        return {"hints": _hints(exercise)}
+        """Reveal the next hint, and return all the hints that the student has taken."""
+        exercise = find_exercise(id)
+        with saving_lock:
+            progress.take_hint(exercise)
+        return {"hints": _taken_hints(exercise)}
 
-    @made.post("/exercises/<id>/answer")
+    @blueprint.post("/exercises/<id>/answer")
     def answer(id: str) -> Json:
-        exercise, question, parts = exercise_of(id), _given("id", str), _given("answer", list)
+        """Save the student's answer to one question in their answers file."""
+        exercise = find_exercise(id)
+        question = request_field("id", str)
+        parts = request_field("answer", list)
         is_text = all(type(each) is str for each in parts)
         if not is_text or question not in [each.id for each in exercise.spec.questions]:
-            raise UsageError("That is no answer to a question of this exercise. Reload the page.")
-        if len(parts) + sum(map(len, parts)) > _LONGEST_ANSWER:
-            raise UsageError(f"An answer may have {_LONGEST_ANSWER} characters. Shorten it.")
-        with saving:
+            raise UsageError("This answer fits no question of the exercise. Reload the page.")
+        if len(parts) + sum(map(len, parts)) > _MAX_ANSWER_LENGTH:
+            raise UsageError(
+                f"An answer may have at most {_MAX_ANSWER_LENGTH} characters. Shorten it."
+            )
+        with saving_lock:
             file = own_file(exercise)
             if not (file and answers.save(file, exercise, question, tuple(parts))):
                 raise UsageError(
-                    f"exercises/{id} is missing, or has the answers to another exercise. "
-                    "Move those, or run `grade init .` to get it back."
+                    f"exercises/{id} is missing, or has the answers to another exercise. Move "
+                    "those answers away, or run `grade init .` to get the missing folder back."
                 )
         return {}
 
-    @made.post("/exercises/<id>/drill")
+    @blueprint.post("/exercises/<id>/drill")
     def drill(id: str) -> Json:
-        question = room.run(object(), jobs.drill, exercise_of(id).id, _given("number", int))
+        """Return a new random practice question as HTML."""
+        exercise = find_exercise(id)
+        question = workspace.run(jobs.make_question, exercise.id, request_field("number", int))
         return {"html": lessons.render(_TEMPLATES / "drill.html", question=question)}
 
-    @made.post("/exercises/<id>/steps")
+    @blueprint.post("/exercises/<id>/steps")
     def steps(id: str) -> Json:
-        if len(call := _given("call", str)) > _LONGEST_CALL:
-            raise UsageError(f"A call may have {_LONGEST_CALL} characters. Try a smaller input.")
-        stepping.parse(call, exercise_of(id))
-        return room.run("steps", jobs.steps, id, call)
+        """Return the steps of one call of the student's code."""
+        call = request_field("call", str)
+        if len(call) > _MAX_CALL_LENGTH:
+            raise UsageError(
+                f"A call may have at most {_MAX_CALL_LENGTH} characters. Try a smaller input."
+            )
+        stepping.parse(call, find_exercise(id))  # Refuse an invalid call at once.
+        return workspace.run(jobs.trace_call, id, call, purpose="steps")
 
-    @made.post("/exercises/<id>/position")
+    @blueprint.post("/exercises/<id>/position")
     def position(id: str) -> Json:
-        play, moves = _game(exercise_of(id))
-        return boards.view(play.make_game(), play.after(moves))
+        """Return the board after the given moves, whose turn it is, and a status to show."""
+        play, moves = _requested_game(find_exercise(id))
+        return _describe_position(play, moves, request_field("youStart", bool))
 
-    @made.post("/exercises/<id>/reply")
+    @blueprint.post("/exercises/<id>/reply")
     def reply(id: str) -> Json:
-        play, moves = _game(exercise_of(id))
+        """Return the move that the student's program makes after the given moves."""
+        play, moves = _requested_game(find_exercise(id))
         if not play.make_game().moves(play.after(moves)):
             raise UsageError("The game is over. Start a new one.")
-        return room.run(object(), jobs.reply, id, _given("game", int), moves)
+        return workspace.run(jobs.choose_move, id, request_field("game", int), moves)
 
-    return made
-
-
-def _given(name: str, kind: type) -> Any:
-    body = flask.request.get_json()
-    if not (isinstance(body, dict) and type(body.get(name)) is kind):
-        raise UsageError(f'The request lacks "{name}". Reload the page.')
-    return body[name]
+    return blueprint
 
 
-def _game(exercise: Exercise) -> tuple[Play, list[int]]:
+def _requested_game(exercise: Exercise) -> tuple[Play, list[int]]:
+    """Return the game and the moves in the current request. Raise UsageError if invalid."""
     try:
-        play, moves = exercise.spec.play[_given("game", int)], _given("moves", list)
+        play = exercise.spec.play[request_field("game", int)]
+        moves = request_field("moves", list)
         play.after(moves)
     except (IndexError, ValueError):
-        raise UsageError("That is no game of this exercise. Start a new one.") from None
+        raise UsageError("This game is not valid for the exercise. Start a new one.") from None
     return play, moves
 
 
-def _listing(room: LiveWorkspace) -> str:
-    entries = overview.describe(room.course)
+def _describe_position(play: Play, moves: list[int], student_starts: bool) -> Json:
+    """Return what the page shows of a game in progress, so that it need not know the rules."""
+    game = play.make_game()
+    state = play.after(moves)
+    first_side = game.to_move(play.after(()))
+    student_side = first_side if student_starts else -first_side
+    view = boards.view(game, state)
+    if not game.moves(state):
+        turn = None
+        endings = {student_side: "You win.", -student_side: "Your program wins."}
+        status = endings.get(game.winner(state), "A draw.")
+    elif game.to_move(state) == student_side:
+        turn = "you"
+        piece = "X" if student_side == MAX else "O"
+        status = "Your move. " + view.get("rule", f"You are {piece}.")
+    else:
+        turn = "program"
+        status = "Your program is thinking…"
+    return {"view": view, "turn": turn, "status": status}
+
+
+def _render_listing(workspace: LiveWorkspace) -> str:
+    entries = overview.describe(workspace.course)
     values = {"next": overview.to_do_next(entries), "status_text": overview.status_text}
     return lessons.render(_TEMPLATES / "listing.html", entries=entries, **values)
 
 
-def _hints(exercise: Exercise) -> list[str]:
+def _taken_hints(exercise: Exercise) -> list[str]:
+    """Return the HTML of each hint that the student has asked for so far."""
     inline: Any = lessons.environment(_TEMPLATES).globals["inline"]
     return [inline(each) for each in exercise.spec.hints[: progress.load(exercise).hints]]
 
 
-def _answers(exercise: Exercise) -> Json:
+def _saved_answers(exercise: Exercise) -> Json:
+    """Return JSON with the student's saved answers, or with an error if they cannot be read."""
     file = own_file(exercise)
     try:
         return {"answers": answers.read(answers.beside(file), exercise) if file else {}}
     except UsageError as error:
-        return {"answers": None, "fault": wording.safe(str(error))}
+        return {"answers": None, "error": wording.safe(str(error))}
 
 
 def _report(exercise: Exercise, grading: Grading) -> Json:
+    """Return the HTML of the report on a grading, and the facts that the page shows around it."""
+
     def can_follow(call: str) -> bool:
+        """Return whether the student can step through this call."""
         try:
             return not works_in_java(exercise) and bool(stepping.parse(call, exercise))
         except UsageError:
@@ -180,7 +230,8 @@ def _report(exercise: Exercise, grading: Grading) -> Json:
 
     result = grading.result
     if result and exercise.spec.max_score == exercise.spec.points:
-        result = replace(result, questions=())  # The page has their verdicts as they are now.
+        # No question carries points, and the page shows each one's current verdict by itself.
+        result = replace(result, questions=())
     values = {"result": result, "grading": grading, "can_follow": can_follow}
     suspect = result.suspect if result and grading.is_current else None
     score = result.score if result and result.status == "graded" else None
@@ -193,5 +244,5 @@ def _report(exercise: Exercise, grading: Grading) -> Json:
         "timeOut": wording.time_out(grading.time_out) if grading.time_out else "",
         "isDone": bool(result and result.is_done),
         "score": wording.points(score, result.max_score) if result and score is not None else "",
-        "suspect": suspect and (suspect.file, suspect.line),
+        "suspect": (suspect.file, suspect.line) if suspect else None,
     }

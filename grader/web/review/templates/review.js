@@ -1,289 +1,429 @@
-// Marking: a student's or a group's rows as forms, which are saved as they are changed.
+// The marking dialog of `grade review`. It shows forms for a student or a group, and saves each change at once.
+// Each form edits one row of a CSV file. forms.py builds the forms, and pages.py answers the requests.
+// This script runs after those of the class page (table.js and details.js), and uses their functions.
 
-const FIELDS = {
+// The inputs of each kind of form: the CSV column, and the CSS class.
+const FORM_FIELDS = {
   criterion: [["points", "short"], ["comment", "wide"]],
   remark: [["points", "short"], ["comment", "wide"]],
   override: [["score", "short"], ["reason", "wide"]],
   extension: [["until", "wide"]],
   match: [["gradebook_id", "wide"]],
 };
-const HINTS = {
-  points: "+ or −", comment: "Comment for the student", reason: "Reason, for you alone",
-  until: "2026-03-06 12:00, or 2 days", gradebook_id: "Whose work this is, in the gradebook",
+const PLACEHOLDERS = {
+  points: "+ or −",
+  comment: "Comment for the student",
+  reason: "Reason, for you alone",
+  until: "2026-03-06 12:00, or 2 days",
+  gradebook_id: "Whose work this is, in the gradebook",
 };
-const TITLES = { remark: "Further", override: "Override", extension: "Extension", match: "Match" };
+const FORM_TITLES = { remark: "Further", override: "Override", extension: "Extension", match: "Match" };
 const POLL_MS = 1000;
+const MAX_UNDO_STEPS = 200;
+const MAX_REUSABLE_SHOWN = 6;
+const HTTP_CONFLICT = 409;
 
-let shown = null; // The item in the dialog.
-let forms = [];
-let member = 0;
-let queue = { name: "", addresses: [] };
-let version = data.version;
-const undoable = JSON.parse(sessionStorage.getItem("undoable") ?? "[]");
+let shownItem = null; // The server's data for the student or group in the dialog.
+let shownForms = [];
+let memberIndex = 0; // Whose code is shown, if the dialog is for a group.
+let markingQueue = { name: "", addresses: [] }; // The items that Next and Previous step through.
+let knownVersion = data.version; // The server's version when this page last saved or loaded an item.
+let drawnAlerts = null;
+const undoStack = JSON.parse(sessionStorage.getItem("undoable") ?? "[]");
 
-function say(text, isBad = false) {
+function showMessage(text, isError = false) {
   for (const each of document.querySelectorAll(".status")) {
     each.textContent = text;
-    each.classList.toggle("bad", isBad);
+    each.classList.toggle("bad", isError);
   }
 }
 
 // Saving and undoing.
 
-async function change(file, old, cells, work) {
-  const answer = await ask("change", { file, old, new: cells, work });
-  version = answer.version;
-  return answer.row;
+// Replace one row of a CSV file, and return the new row as it was written. Either row may be null.
+async function sendChange(file, oldRow, newRow, work) {
+  const response = await askServer("change", { file, old: oldRow, new: newRow, work });
+  knownVersion = response.version;
+  return response.row;
 }
 
-function keepUndoable() {
-  sessionStorage.setItem("undoable", JSON.stringify(undoable.slice(-200)));
-  for (const each of document.querySelectorAll(".undo")) each.disabled = !undoable.length;
+// Store the undo history so that it survives a reload, and enable or disable the Undo buttons.
+function storeUndoStack() {
+  sessionStorage.setItem("undoable", JSON.stringify(undoStack.slice(-MAX_UNDO_STEPS)));
+  for (const each of document.querySelectorAll(".undo")) each.disabled = !undoStack.length;
 }
 
-const typed = (form) => Object.fromEntries(form.inputs.map((input) => [input.name, input.value.trim()]));
-const isDirty = (form) => Object.entries(typed(form)).some(([name, text]) => text !== form.values[name]);
+const typedValues = (form) => Object.fromEntries(form.inputs.map((input) => [input.name, input.value.trim()]));
+const isDirty = (form) => Object.entries(typedValues(form)).some(([name, text]) => text !== form.values[name]);
+const lastRemark = (forms) => forms.findLast((each) => each.kind === "remark");
 
-async function store(form, values) {
+// Write a form's row, or remove it if `values` is null.
+async function writeRow(form, values) {
   const old = form.row;
-  // The row is about the work on this page, even if a run has brought other work since.
-  const work = (shown.members ?? [shown.row]).map((row) => row.work);
-  form.row = await change(form.file, old, values, work);
-  undoable.push({ file: form.file, old, row: form.row, address: shown.address });
-  keepUndoable();
-  say(`Saved in ${form.file}: ${byId("who").textContent}.`);
+  // Say which work the page shows. The row applies to that work, even if a batch has brought newer work since.
+  const work = (shownItem.members ?? [shownItem.row]).map((row) => row.work);
+  form.row = await sendChange(form.file, old, values, work);
+  undoStack.push({ file: form.file, old, row: form.row, address: shownItem.address });
+  storeUndoStack();
+  showMessage(`Saved in ${form.file}: ${byId("who").textContent}.`);
 }
 
-async function save(form) {
+// Save a form if it has changed. Emptying all of its inputs removes its row.
+async function saveForm(form) {
   if (!isDirty(form)) return;
-  const now = typed(form);
-  const texts = Object.values(now);
-  if (form.kind === "override" && texts.some(Boolean) && !texts.every(Boolean))
+  const typed = typedValues(form);
+  const texts = Object.values(typed);
+  const hasText = texts.some(Boolean);
+  if (form.kind === "override" && hasText && !texts.every(Boolean))
     throw new Error("Not saved yet: an override needs a score and a reason.");
   try {
-    await store(form, texts.some(Boolean) ? { ...form.values, ...now } : null);
+    await writeRow(form, hasText ? { ...form.values, ...typed } : null);
   } catch (error) {
     form.inputs[0].ariaInvalid = "true";
-    if (error.status !== 409) throw new Error(`Not saved: ${error.message.replace(/^.*?\.csv:\d+: /, "")}`);
-    await show();
+    if (error.status !== HTTP_CONFLICT) {
+      const withoutFileAndLine = error.message.replace(/^.*?\.csv:\d+: /, "");
+      throw new Error(`Not saved: ${withoutFileAndLine}`);
+    }
+    await showItem();
     throw new Error(`Not saved, because this was changed elsewhere meanwhile. You had typed: ${texts.join(" ")}`);
   }
   form.inputs[0].ariaInvalid = null;
-  Object.assign(form.values, now);
+  Object.assign(form.values, typed);
 }
 
-async function saveAll() {
-  for (const form of forms) await save(form);
+async function saveAndUpdateScore(form) {
+  await saveForm(form);
+  await updateScore();
+}
+
+async function saveAllForms() {
+  for (const form of shownForms) await saveForm(form);
 }
 
 async function undo() {
-  await saveAll().catch(() => {});
-  const last = undoable.pop();
-  keepUndoable();
+  await saveAllForms().catch(() => {}); // An invalid input must not prevent undoing.
+  const last = undoStack.pop();
+  storeUndoStack();
   if (!last) return;
-  await change(last.file, last.row, last.old);
+  await sendChange(last.file, last.row, last.old);
   history.replaceState(null, "", last.address);
-  await show();
-  say(`Undone in ${last.file}.`);
+  await showItem();
+  showMessage(`Undone in ${last.file}.`);
 }
 
 async function toggleSeen() {
-  const form = shown.forms.find((each) => each.kind === "seen");
+  const form = shownItem.forms.find((each) => each.kind === "seen");
   if (!form) return;
-  await saveAll();
-  await store(form, form.is_ticked ? null : form.values);
-  await show();
+  await saveAllForms();
+  await writeRow(form, form.is_ticked ? null : form.values);
+  await showItem();
 }
 
-// Drawing.
+// Drawing the dialog.
+
+function formTitle(form) {
+  if (form.kind === "criterion") return `${form.values.criterion}, of ${form.out_of}`;
+  return form.shared_with ? `${FORM_TITLES[form.kind]} for all of ${form.shared_with}` : FORM_TITLES[form.kind];
+}
+
+function placeholderFor(form, name) {
+  if (name === "score") return `of ${form.out_of}`;
+  if (name === "points") return form.inherited ?? PLACEHOLDERS.points;
+  return PLACEHOLDERS[name];
+}
+
+function drawInput(form, name, className) {
+  const properties = {
+    name,
+    className,
+    value: form.values[name],
+    placeholder: placeholderFor(form, name),
+    ariaLabel: `${formTitle(form)}: ${name}`,
+    autocomplete: "off",
+  };
+  const input = name === "comment" ? element("textarea", [], { ...properties, rows: 1 }) : element("input", [], properties);
+  if (name === "gradebook_id") input.setAttribute("list", "people");
+  input.onchange = () => enqueue(async () => {
+    if (shownForms.includes(form)) await saveAndUpdateScore(form);
+  });
+  input.oninput = input.onfocus = () => drawReusableComments(form);
+  // The browser may change the text, such as its line breaks. That must not count as an edit.
+  form.values[name] = input.value.trim();
+  return input;
+}
 
 function drawForm(form) {
-  const whose = form.shared_with ? ` for all of ${form.shared_with}` : "";
-  const title = form.kind === "criterion" ? `${form.values.criterion}, of ${form.out_of}` : TITLES[form.kind] + whose;
-  form.inputs = FIELDS[form.kind].map(([name, className]) => {
-    const hint = name === "score" ? `of ${form.out_of}` : name === "points" ? (form.inherited ?? HINTS.points) : HINTS[name];
-    const properties = { name, className, value: form.values[name], placeholder: hint, ariaLabel: `${title}: ${name}`, autocomplete: "off" };
-    const input = element(name === "comment" ? "textarea" : "input", [], name === "comment" ? { ...properties, rows: 1 } : properties);
-    if (name === "gradebook_id") input.setAttribute("list", "people");
-    input.onchange = () => inTurn(() => forms.includes(form) && save(form).then(followScore));
-    input.oninput = input.onfocus = () => drawReuse(form);
-    form.values[name] = input.value.trim();
-    return input;
-  });
-  const offers = (form.earlier ?? []).map((earlier) => drawEarlier(form, earlier));
-  return element("div", [element("b", title), ...form.inputs, ...offers], { className: "form" });
+  form.inputs = FORM_FIELDS[form.kind].map(([name, className]) => drawInput(form, name, className));
+  const offers = (form.earlier ?? []).map((earlier) => drawEarlierPoints(form, earlier));
+  return element("div", [element("b", formTitle(form)), ...form.inputs, ...offers], { className: "form" });
 }
 
-// Points that a group or a mistake got before this work came. They count only if they are taken.
-function drawEarlier(form, [source, points, comment]) {
+// Return a button that offers the points which a group or a mistake got before this work arrived.
+// Those points count for this work only if the teacher presses it.
+function drawEarlierPoints(form, [source, points, comment]) {
   const onclick = () => {
-    [form.inputs[0].value, form.inputs[1].value] = [points, form.inputs[1].value || comment];
-    for (const each of form.inputs[0].parentNode.querySelectorAll(".earlier")) each.remove();
-    form.inputs[0].focus();
-    inTurn(() => save(form).then(followScore));
+    const [pointsInput, commentInput] = form.inputs;
+    pointsInput.value = points;
+    commentInput.value ||= comment;
+    for (const each of pointsInput.parentNode.querySelectorAll(".earlier")) each.remove();
+    pointsInput.focus();
+    enqueue(() => saveAndUpdateScore(form));
   };
   const text = `Take ${points} of ${form.out_of}, as given to ${source}${comment ? `: ${comment}` : ""}`;
   return element("button", text, { className: "earlier", onclick, tabIndex: -1 });
 }
 
-function takeEarlier() {
+function takeEarlierPoints() {
   for (const form of byId("forms").children) form.querySelector(".earlier")?.click();
 }
 
-// The comments that were given before, and that have the words typed so far.
-function drawReuse(form) {
-  const [points, comment] = form.inputs;
-  if (comment?.name !== "comment") return;
-  const words = plain(comment.value).split(/\s+/);
-  const fits = ([criterion, , text]) => (!criterion || criterion === form.values.criterion) && text !== comment.value && words.every((word) => plain(text).includes(word));
-  const onclick = ([criterion, worth, text]) => () => {
-    const isOwn = criterion === form.values.criterion;
-    const goal = isOwn ? form : forms.findLast((each) => each.kind === "remark");
-    if (!isOwn) comment.value = form.values.comment;
-    [goal.inputs[0].value, goal.inputs[1].value] = [worth || goal.inputs[0].value, text];
-    inTurn(() => save(goal).then(followScore));
-    (isOwn ? comment : points).focus();
+// List the earlier comments that contain every word typed so far in this form's comment.
+function drawReusableComments(form) {
+  const commentInput = form.inputs[1];
+  if (commentInput?.name !== "comment") return;
+  const words = plain(commentInput.value).split(/\s+/);
+  const fits = ([criterion, , text]) =>
+    (!criterion || criterion === form.values.criterion) &&
+    text !== commentInput.value &&
+    words.every((word) => plain(text).includes(word));
+  const drawLine = (earlier) => {
+    const label = earlier.filter(Boolean).join(" ");
+    return element("li", element("button", label, { onclick: () => reuseComment(form, earlier), tabIndex: -1 }));
   };
-  const line = (each) => element("li", element("button", each.filter(Boolean).join(" "), { onclick: onclick(each), tabIndex: -1 }));
-  byId("reuse").replaceChildren(...shown.reuse.filter(fits).slice(0, 6).map(line));
+  byId("reuse").replaceChildren(...shownItem.reuse.filter(fits).slice(0, MAX_REUSABLE_SHOWN).map(drawLine));
 }
 
+// Copy an earlier comment and its points into this form, or into a new remark if its criterion is not this form's.
+function reuseComment(form, [criterion, points, text]) {
+  const [pointsInput, commentInput] = form.inputs;
+  const isForThisForm = criterion === form.values.criterion;
+  const target = isForThisForm ? form : lastRemark(shownForms);
+  if (!isForThisForm) commentInput.value = form.values.comment; // Remove the words that were typed to search.
+  if (points) target.inputs[0].value = points;
+  target.inputs[1].value = text;
+  enqueue(() => saveAndUpdateScore(target));
+  (isForThisForm ? commentInput : pointsInput).focus();
+}
+
+// Fetch the data for the student or group that the page's address names.
 async function fetchItem() {
   const rows = wantedRows();
   const members = wanted().has("group") ? rows : null;
-  const row = rows[member % rows.length];
-  const which = new URLSearchParams({ student: row.id, exercise: row.exercise, ...(members && { group: row.group }) });
-  const item = await ask(`item?${which}`);
+  const row = rows[memberIndex % rows.length];
+  const query = new URLSearchParams({ student: row.id, exercise: row.exercise });
+  if (members) query.set("group", row.group);
+  const item = await askServer(`item?${query}`);
   item.row.name ||= item.row.id;
-  version = item.version;
+  knownVersion = item.version;
   return Object.assign(item, { members, address: location.hash });
 }
 
-// After a save, the score follows, and the forms stay as they are under the teacher's hands.
-async function followScore() {
-  if (!dialog.open || shown.address !== location.hash) return;
+// Show the new score after a save. The forms are not redrawn, because the teacher may be typing in one.
+async function updateScore() {
+  if (!dialog.open || shownItem.address !== location.hash) return;
   const item = await fetchItem();
-  shown.reuse = item.reuse;
+  shownItem.reuse = item.reuse;
   drawFacts(item.row, item.members);
   drawFindings(item.findings, item.members);
-  const last = forms.findLast((each) => each.kind === "remark");
+  // If the last remark has been filled in, add a blank one.
+  const last = lastRemark(shownForms);
   if (!last.row) return;
-  forms.push(item.forms.findLast((each) => each.kind === "remark"));
-  last.inputs[0].parentNode.after(drawForm(forms.at(-1)));
+  const blank = lastRemark(item.forms);
+  shownForms.push(blank);
+  last.inputs[0].parentNode.after(drawForm(blank));
 }
 
-async function show() {
-  if (!wantedRows().length) return dialog.close();
-  const item = (shown = await fetchItem());
-  forms = item.forms.filter((each) => each.kind in FIELDS);
-  const isUsual = (form) => form.file === "adjustments.csv";
+function drawForms(item) {
+  shownForms = item.forms.filter((each) => each.kind in FORM_FIELDS);
+  const mainForms = shownForms.filter((form) => form.file === "adjustments.csv");
+  const otherForms = shownForms.filter((form) => !mainForms.includes(form));
+  byId("forms").replaceChildren(...mainForms.map(drawForm));
   const seen = item.forms.find((each) => each.kind === "seen");
-  const box = seen && element("input", [], { type: "checkbox", checked: seen.is_ticked, onchange: () => inTurn(toggleSeen) });
+  if (seen) {
+    const box = element("input", [], { type: "checkbox", checked: seen.is_ticked, onchange: () => enqueue(toggleSeen) });
+    byId("forms").append(element("label", [box, " Seen, with nothing to add"]));
+  }
+  byId("more-forms").replaceChildren(...otherForms.map(drawForm));
+  byId("decisions").hidden = Boolean(item.members);
+  byId("decisions").open = markingQueue.name === "attention" || otherForms.some((form) => form.row);
+}
+
+function drawSimilarWork(similar) {
+  const links = similar.flatMap(([number, name, score]) => [element("a", `${name} (${score})`, { href: `similar/${number}` }), " "]);
+  byId("alike").replaceChildren(...(links.length ? ["Similar to: ", ...links] : []));
+}
+
+// Open the dialog for the student or group that the page's address names, or close it if there is none.
+async function showItem() {
+  if (!wantedRows().length) return dialog.close();
+  const item = await fetchItem();
+  shownItem = item;
   drawFacts(item.row, item.members);
   drawCode(item.code, item.row.suspect);
   drawFindings(item.findings, item.members);
-  byId("forms").replaceChildren(...forms.filter(isUsual).map(drawForm), ...(box ? [element("label", [box, " Seen, with nothing to add"])] : []));
-  byId("more-forms").replaceChildren(...forms.filter((form) => !isUsual(form)).map(drawForm));
-  byId("decisions").hidden = Boolean(item.members);
-  byId("decisions").open = queue.name === "attention" || forms.some((form) => !isUsual(form) && form.row);
+  drawForms(item);
   byId("inherited").replaceChildren(...item.inherited.map((text) => element("li", text)));
-  const alike = item.similar.flatMap(([number, name, score]) => [element("a", `${name} (${score})`, { href: `similar/${number}` }), " "]);
-  byId("alike").replaceChildren(...(alike.length ? ["Similar to: ", ...alike] : []));
+  drawSimilarWork(item.similar);
   byId("member").hidden = !(item.members?.length > 1);
-  if (!queue.addresses.includes(location.hash)) chooseQueue(item.members ? "groups" : "students");
-  byId("place").textContent = `${queue.addresses.indexOf(location.hash) + 1} of ${queue.addresses.length}`;
+  if (placeInQueue() < 0) chooseQueue(item.members ? "groups" : "students");
+  byId("place").textContent = `${placeInQueue() + 1} of ${markingQueue.addresses.length}`;
   openDialog();
-  forms[0].inputs[0].focus({ preventScroll: true });
-  forms[0].inputs[0].select();
-  drawReuse(forms[0]);
+  const firstInput = shownForms[0].inputs[0];
+  firstInput.focus({ preventScroll: true });
+  firstInput.select();
+  drawReusableComments(shownForms[0]);
 }
 
-// Moving on.
+// Moving between students and groups.
 
+const placeInQueue = () => markingQueue.addresses.indexOf(location.hash);
+
+// The server lists each queue except "students", which follows the table's current search and order.
 function chooseQueue(name) {
-  queue = { name, addresses: data.queues[name] ?? foundRows().map((row) => row.address) };
+  markingQueue = { name, addresses: data.queues[name] ?? foundRows().map((row) => row.address) };
 }
 
+// Save the forms, and then show the item at this address. Without an address, close the dialog.
 async function goTo(address) {
-  await saveAll();
+  await saveAllForms();
   if (!address) return dialog.close();
-  member = 0;
-  history[dialog.open ? "replaceState" : "pushState"](null, "", address);
-  await show();
+  memberIndex = 0;
+  if (dialog.open) history.replaceState(null, "", address);
+  else history.pushState(null, "", address);
+  await showItem();
 }
 
-const step = (by) => inTurn(() => dialog.open && goTo(queue.addresses[queue.addresses.indexOf(location.hash) + by]));
-const nextMember = () => inTurn(() => saveAll().then(() => (member++, show())));
+function moveInQueue(offset) {
+  enqueue(async () => {
+    if (dialog.open) await goTo(markingQueue.addresses[placeInQueue() + offset]);
+  });
+}
 
-// What has changed elsewhere: in another tab, in a spreadsheet, or by a batch.
+function showNextMember() {
+  enqueue(async () => {
+    await saveAllForms();
+    memberIndex++;
+    await showItem();
+  });
+}
 
-function drawAlerts({ fault, lost }) {
-  const key = JSON.stringify([fault, lost]);
-  if (drawAlerts.key === key) return;
-  drawAlerts.key = key;
-  const settle = (path) => async () => {
-    await ask(path, {});
-    if (dialog.open) await show();
-    await follow();
+// Noticing changes that were made elsewhere: in another tab, in a spreadsheet, or by a batch.
+
+// Return a button that tells the server what to do about edits which another program has overwritten.
+function lostEditsButton(text, path) {
+  const choose = async () => {
+    await askServer(path, {});
+    if (dialog.open) await showItem();
+    await checkForChanges();
   };
-  for (const each of document.querySelectorAll(".alerts")) {
-    const buttons = [["Put them back", settle("restore-edits")], ["Leave them out", settle("drop-edits")]];
-    const heading = "These edits have been undone elsewhere, perhaps by a spreadsheet. Their marks are held until you choose:";
-    const gone = [heading, element("ul", lost.map((text) => element("li", text)))];
-    gone.push(...buttons.map(([text, task]) => element("button", text, { onclick: () => inTurn(task) })));
-    each.replaceChildren(...(fault ? [element("p", fault)] : []), ...(lost.length ? gone : []));
+  return element("button", text, { onclick: () => enqueue(choose) });
+}
+
+function drawAlerts({ error, lost }) {
+  const key = JSON.stringify([error, lost]);
+  if (key === drawnAlerts) return;
+  drawnAlerts = key;
+  for (const alerts of document.querySelectorAll(".alerts")) {
+    alerts.replaceChildren();
+    if (error) alerts.append(element("p", error));
+    if (!lost.length) continue;
+    alerts.append(
+      "These edits have been undone elsewhere, perhaps by a spreadsheet. Their marks are held until you choose:",
+      element("ul", lost.map((text) => element("li", text))),
+      lostEditsButton("Put them back", "restore-edits"),
+      lostEditsButton("Leave them out", "drop-edits"),
+    );
   }
 }
 
-async function follow() {
-  const state = await ask("state").catch(() => null);
-  drawAlerts(state ?? { fault: NOT_RUNNING, lost: [] });
+// Return a text that is equal for two lists of forms if they have the same saved rows, in any order.
+function savedRowsKey(forms) {
+  const rows = forms.filter((each) => each.row).map((each) => Object.entries(each.row).sort());
+  return JSON.stringify(rows.sort());
+}
+
+async function checkForChanges() {
+  const state = await askServer("state").catch(() => null);
+  drawAlerts(state ?? { error: NOT_RUNNING, lost: [] });
   if (!state) return;
   byId("outputs").textContent = state.isUpToDate ? "All files are up to date." : "The other files are being updated.";
-  // The address names a student until a moment after the dialog closes, and a reload would open it again.
-  const isAtRest = !dialog.open && !wantedRows().length && document.activeElement !== byId("filter");
-  if (isAtRest && state.version !== data.version) location.reload();
-  if (!dialog.open || state.version === version || forms.some(isDirty)) return;
+  // The address still names a student for a moment after the dialog closes. A reload then would open it again.
+  const canReload = !dialog.open && !wantedRows().length && document.activeElement !== byId("filter");
+  if (canReload && state.version !== data.version) location.reload();
+  if (!dialog.open || state.version === knownVersion || shownForms.some(isDirty)) return;
+
   const item = await fetchItem();
-  const rows = (some) => JSON.stringify(some.filter((each) => each.row).map((each) => Object.entries(each.row).sort()).sort());
-  const hasNewWork = item.row.work !== shown.row.work;
-  const hasOtherRows = rows(item.forms) !== rows([...new Set([...shown.forms, ...forms])]);
-  if (forms.some(isDirty)) return;
-  if (hasNewWork) say("New work has come for this student. It is shown now.");
-  if (hasNewWork || hasOtherRows) await show();
+  if (shownForms.some(isDirty)) return; // The teacher began to type during the request.
+  const hasNewWork = item.row.work !== shownItem.row.work;
+  const formsOnPage = [...new Set([...shownItem.forms, ...shownForms])];
+  const hasOtherRows = savedRowsKey(item.forms) !== savedRowsKey(formsOnPage);
+  if (hasNewWork) showMessage("New work has come for this student. It is shown now.");
+  if (hasNewWork || hasOtherRows) await showItem();
   else drawFacts(item.row, item.members);
 }
 
-const KEYS = {
-  ArrowDown: () => step(1), ArrowUp: () => step(-1), KeyM: nextMember,
-  KeyZ: () => inTurn(undo), KeyS: () => dialog.open && inTurn(toggleSeen),
-  KeyT: () => dialog.open && takeEarlier(),
+// The keyboard and the buttons.
+
+const ALT_SHORTCUTS = {
+  ArrowDown: () => moveInQueue(1),
+  ArrowUp: () => moveInQueue(-1),
+  KeyM: showNextMember,
+  KeyZ: () => enqueue(undo),
+  KeyS: () => {
+    if (dialog.open) enqueue(toggleSeen);
+  },
+  KeyT: () => {
+    if (dialog.open) takeEarlierPoints();
+  },
 };
-addEventListener("keydown", (event) => {
+
+// Return the function to run for a key press, or nothing if the key is not a shortcut.
+function shortcutFor(event) {
+  if (event.ctrlKey || event.metaKey || event.isComposing) return null;
   const isTyping = event.target.matches("input:not([type=checkbox]), textarea");
   const digit = event.code.match(/^Digit(\d)$/)?.[1];
-  let act = null;
-  if (event.ctrlKey || event.metaKey || event.isComposing) return;
-  if (event.altKey) act = digit && dialog.open ? () => byId("reuse").querySelectorAll("button")[digit - 1]?.click() : KEYS[event.code];
-  else if (dialog.open && isTyping && event.key === "Enter" && !event.shiftKey) act = () => step(1);
-  else if (dialog.open && event.key === "Escape") act = () => inTurn(() => goTo(null));
-  else if (!dialog.open && !isTyping && digit) act = () => document.querySelectorAll("[data-queue]")[digit - 1]?.click();
-  if (!act) return;
+  if (event.altKey) {
+    if (digit && dialog.open) return () => byId("reuse").querySelectorAll("button")[digit - 1]?.click();
+    return ALT_SHORTCUTS[event.code];
+  }
+  if (dialog.open && isTyping && event.key === "Enter" && !event.shiftKey) return () => moveInQueue(1);
+  if (dialog.open && event.key === "Escape") return () => enqueue(() => goTo(null));
+  if (!dialog.open && !isTyping && digit) return () => document.querySelectorAll("[data-queue]")[digit - 1]?.click();
+  return null;
+}
+
+addEventListener("keydown", (event) => {
+  const shortcut = shortcutFor(event);
+  if (!shortcut) return;
   event.preventDefault();
-  act();
+  shortcut();
 });
-for (const each of document.querySelectorAll("[data-queue]"))
-  each.onclick = () => inTurn(() => (chooseQueue(each.dataset.queue), goTo(queue.addresses[0])));
-for (const each of document.querySelectorAll(".undo")) each.onclick = () => inTurn(undo);
-byId("next").onclick = () => step(1);
-byId("previous").onclick = () => step(-1);
-byId("member").onclick = nextMember;
+for (const button of document.querySelectorAll("[data-queue]")) {
+  button.onclick = () => enqueue(() => {
+    chooseQueue(button.dataset.queue);
+    return goTo(markingQueue.addresses[0]);
+  });
+}
+for (const button of document.querySelectorAll(".undo")) button.onclick = () => enqueue(undo);
+byId("next").onclick = () => moveInQueue(1);
+byId("previous").onclick = () => moveInQueue(-1);
+byId("member").onclick = showNextMember;
+dialog.addEventListener("close", () => enqueue(async () => {
+  await saveAllForms();
+  if (dialog.open) return;
+  shownForms = [];
+  await checkForChanges();
+}));
+addEventListener("hashchange", () => enqueue(async () => {
+  await saveAllForms();
+  memberIndex = 0;
+  await showItem();
+}));
+addEventListener("beforeunload", (event) => {
+  if (shownForms.some(isDirty)) event.preventDefault();
+});
+
 byId("people").replaceChildren(...data.people.map(([value, label]) => element("option", label, { value })));
-dialog.addEventListener("close", () => inTurn(() => saveAll().then(() => dialog.open || ((forms = []), follow()))));
-addEventListener("hashchange", () => inTurn(() => saveAll().then(() => ((member = 0), show()))));
-addEventListener("beforeunload", (event) => forms.some(isDirty) && event.preventDefault());
-keepUndoable();
-inTurn(show);
-(function poll() {
-  setTimeout(() => inTurn(follow).then(poll), POLL_MS);
-})();
+storeUndoStack();
+enqueue(showItem);
+poll(checkForChanges, POLL_MS);

@@ -1,18 +1,22 @@
-// The list of exercises follows the student's progress.
+// Keeps the list of exercises up to date with the student's progress.
 
-const say = (text) => (document.getElementById("fault").textContent = text);
-let drawn = null;
+const POLL_MS = 1500;
+let drawnListing = null;
 
-async function follow() {
-  if (document.hidden) return;
-  const { html } = await ask("listing");
-  const [listing, focused] = [document.getElementById("listing"), document.activeElement.href];
-  say("");
-  if (html === drawn) return;
-  listing.innerHTML = drawn = html; // The server's template has escaped all text in it.
-  [...listing.querySelectorAll("a")].find((each) => each.href === focused)?.focus();
+function showMessage(text) {
+  document.getElementById("fault").textContent = text;
 }
 
-(function poll() {
-  setTimeout(() => inTurn(follow).then(poll), 1500);
-})();
+async function updateListing() {
+  if (document.hidden) return;
+  const { html } = await askServer("listing");
+  showMessage("");
+  if (html === drawnListing) return;
+  drawnListing = html;
+  const listing = document.getElementById("listing");
+  const focusedLink = document.activeElement.href;
+  listing.innerHTML = html; // The server's template has escaped all text in it.
+  [...listing.querySelectorAll("a")].find((each) => each.href === focusedLink)?.focus();
+}
+
+poll(updateListing, POLL_MS);

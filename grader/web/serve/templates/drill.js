@@ -1,14 +1,16 @@
-// New questions for practice, for as long as the student likes.
+// Shows a new random practice question each time that the student asks for one.
 
-function drill(section) {
-  const [holder, next] = [section.querySelector(".asked"), section.querySelector("p > button")];
-  let number = 0;
-  next.onclick = async () => {
+function setUpDrill(section) {
+  const holder = section.querySelector(".asked");
+  const nextButton = section.querySelector("p > button");
+  let questionCount = 0;
+  nextButton.onclick = async () => {
     try {
-      holder.innerHTML = (await ask("drill", { number: number++ })).html; // From a template, which has escaped it.
-      quiz(holder, () => {});
+      const { html } = await askServer("drill", { number: questionCount++ });
+      holder.innerHTML = html; // The server's template has escaped all text in it.
+      quiz(holder, () => {}); // Answers to practice questions are not saved.
       holder.querySelector("input").focus();
-      next.textContent = "Another question";
+      nextButton.textContent = "Another question";
     } catch (error) {
       holder.textContent = error.message;
     }

@@ -1,67 +1,94 @@
-// An exercise's page follows the student's folder: the report, the hints and the answers.
+// Keeps an exercise's page up to date with the student's folder: the report, the hints and the answers.
+// All HTML from the server comes from its templates, which have escaped the text in it.
 
 const POLL_MS = 200;
 const byId = (id) => document.getElementById(id);
-const unsaved = new Map(); // Answers that the server does not have yet.
-let version = "";
+const unsavedAnswers = new Map(); // The answers that the server does not have yet, by question id.
+let reportVersion = "";
+let drawnFindings = null;
 
-function say(text) {
+function showMessage(text) {
+  // Setting the same text again would make a screen reader repeat it.
   if (byId("fault").textContent !== text) byId("fault").textContent = text;
 }
 
 async function saveAnswers() {
-  for (const [id, answer] of [...unsaved]) {
-    await ask("answer", { id, answer }).catch((error) => {
+  for (const [id, answer] of [...unsavedAnswers]) {
+    await askServer("answer", { id, answer }).catch((error) => {
       throw new Error(`Your answer is not saved. ${error.message}`);
     });
-    if (unsaved.get(id) === answer) unsaved.delete(id);
+    // The student may have changed the answer again during the request.
+    if (unsavedAnswers.get(id) === answer) unsavedAnswers.delete(id);
   }
 }
 
-const questions = byId("questions") && quiz(byId("questions"), (id, answer) => (unsaved.set(id, answer), inTurn(saveAnswers)));
-const ownSteps = stepsOfOwnCode(byId("steps"));
+function onAnswerChanged(id, answer) {
+  unsavedAnswers.set(id, answer);
+  enqueue(saveAnswers);
+}
 
-// All markup that comes from the server is from its templates, which have escaped the text in it.
+const questions = byId("questions") ? quiz(byId("questions"), onAnswerChanged) : null;
+const ownSteps = setUpOwnSteps(byId("steps"));
+
 function drawReport(report) {
   const { html, score, isCurrent, isRunning, isDone } = report;
-  if (html !== drawReport.html) byId("findings").innerHTML = drawReport.html = html;
+  if (html !== drawnFindings) {
+    drawnFindings = html;
+    byId("findings").innerHTML = html;
+  }
   byId("findings").classList.toggle("outdated", !isCurrent);
   byId("points").textContent = score;
   byId("points").className = `score ${isDone ? "good" : "bad"}`;
-  byId("score").textContent = isCurrent ? `Report${score && `: ${score}`}` : "Report: grading";
-  const graded = `Graded at ${report.time}${score && `: ${score}`}.`;
-  byId("grading").textContent = !isCurrent ? "Grading your file…" : isRunning ? "Looking for the cause…" : graded;
+  const scoreSuffix = score ? `: ${score}` : "";
+  byId("score").textContent = isCurrent ? `Report${scoreSuffix}` : "Report: grading";
+  if (!isCurrent) byId("grading").textContent = "Grading your file…";
+  else if (isRunning) byId("grading").textContent = "Looking for the cause…";
+  else byId("grading").textContent = `Graded at ${report.time}${scoreSuffix}.`;
   byId("time-out").textContent = report.timeOut;
   byId("time-out").hidden = !report.timeOut;
   byId("findings").hidden = Boolean(report.timeOut);
   byId("done").hidden = !(isCurrent && isDone);
-  ownSteps.noteGrading(report);
+  ownSteps.onNewReport(report);
 }
 
 function drawHints(hints) {
-  const [list, button] = ["ol", "button"].map((tag) => byId("hints").querySelector(tag));
-  list.append(...hints.slice(list.children.length).map((innerHTML) => element("li", [], { innerHTML })));
-  button.ariaDisabled = String(hints.length >= byId("hints").dataset.count);
-  button.textContent = button.ariaDisabled === "true" ? "That was the last hint" : `Show ${hints.length ? "another" : "a"} hint`;
+  const list = byId("hints").querySelector("ol");
+  const button = byId("hints").querySelector("button");
+  for (const innerHTML of hints.slice(list.children.length)) list.append(element("li", [], { innerHTML }));
+  const hasAll = hints.length >= Number(byId("hints").dataset.count);
+  button.ariaDisabled = String(hasAll);
+  button.textContent = hasAll ? "That was the last hint" : `Show ${hints.length ? "another" : "a"} hint`;
 }
 
-async function follow() {
-  const trouble = await saveAnswers().catch((error) => error.message);
-  const state = await ask(`state?${new URLSearchParams({ version })}`);
-  say(trouble ?? state.fault ?? "");
-  version = state.version;
+// Show the saved answers, which may have been changed in another tab or in the terminal.
+function drawAnswers(answers) {
+  for (const id of questions.ids) {
+    if (!unsavedAnswers.has(id)) questions.show(id, Object.hasOwn(answers, id) ? answers[id] : []);
+  }
+}
+
+async function updatePage() {
+  const saveError = await saveAnswers().catch((error) => error.message);
+  const state = await askServer(`state?${new URLSearchParams({ version: reportVersion })}`);
+  showMessage(saveError ?? state.error ?? "");
+  reportVersion = state.version;
   if (state.report) drawReport(state.report);
   drawHints(state.hints);
-  for (const id of (state.answers && questions?.ids) ?? [])
-    if (!unsaved.has(id)) questions.show(id, Object.hasOwn(state.answers, id) ? state.answers[id] : []);
+  if (questions && state.answers) drawAnswers(state.answers);
 }
 
-byId("again").onclick = () => inTurn(() => ask("grade", {}));
-byId("hints").querySelector("button").onclick = () => inTurn(async () => drawHints((await ask("hint", {})).hints));
-byId("own").addEventListener("click", ({ target }) => target.dataset.call && ownSteps.follow(target.dataset.call));
-addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
-if (byId("drill")) drill(byId("drill"));
-if (byId("play")) playAgainstProgram(byId("play"));
-(function poll() {
-  inTurn(follow).then(() => setTimeout(poll, POLL_MS));
-})();
+byId("again").onclick = () => enqueue(() => askServer("grade", {}));
+byId("hints").querySelector("button").onclick = () => enqueue(async () => {
+  const { hints } = await askServer("hint", {});
+  drawHints(hints);
+});
+// Each "Step through" button, in the report or in the game, has its call in `data-call`.
+byId("own").addEventListener("click", ({ target }) => {
+  if (target.dataset.call) ownSteps.stepThrough(target.dataset.call);
+});
+addEventListener("beforeunload", (event) => {
+  if (unsavedAnswers.size) event.preventDefault();
+});
+if (byId("drill")) setUpDrill(byId("drill"));
+if (byId("play")) setUpPlay(byId("play"));
+enqueue(updatePage).then(() => poll(updatePage, POLL_MS));

@@ -1,45 +1,67 @@
-// Steps through the student's own code, on a failing input or on a call of theirs.
+// Lets the student step through their own code, on a failing input or on a call that they type.
 
-function stepsOfOwnCode(section) {
-  const [form, outcome, holder] = ["form", ".outcome", ".stepper"].map((each) => section.querySelector(each));
-  let report = null; // The latest grading.
-  let shown = null;
-  let latest = 0;
+// Return two functions: `stepThrough(call)` shows a call, and `onNewReport(report)` takes each new report.
+function setUpOwnSteps(section) {
+  const form = section.querySelector("form");
+  const outcome = section.querySelector(".outcome");
+  const holder = section.querySelector(".stepper");
+  let report = null; // The report of the latest grading.
+  let shownTrace = null;
+  let requestCount = 0;
 
-  // Where it has a column of its own, the lesson beside it stays where it is.
+  // On a wide screen this section is in its own column. Scroll only that, so that the lesson stays in place.
   function bringIntoView() {
     const column = section.parentNode;
     if (getComputedStyle(column).position === "sticky") column.scrollTop = section.offsetTop;
     else section.scrollIntoView();
   }
 
-  function mark() {
-    if (!shown) return;
-    const isSame = shown.grading === report?.number;
-    const [file, line] = (isSame && report.suspect) || [];
-    shown.markSuspect([shown.files[file], line]);
-    const suspect = line ? `\nLine ${line} is the suspect line, and is underlined.` : "";
-    outcome.textContent = isSame ? shown.ending + suspect : "Your file has been graded again since. To see it as it is now, step through it again.";
+  // Say how the call ended and underline the suspect line, unless the file has been graded again since.
+  function drawOutcome() {
+    if (!shownTrace) return;
+    const isCurrent = shownTrace.gradingNumber === report?.number;
+    const [file, line] = isCurrent && report.suspect ? report.suspect : [];
+    shownTrace.markSuspect([shownTrace.files[file], line]);
+    const suspectNote = line ? `\nLine ${line} is the suspect line, and is underlined.` : "";
+    if (isCurrent) outcome.textContent = shownTrace.ending + suspectNote;
+    else outcome.textContent = "Your file has been graded again since. To see it as it is now, step through it again.";
   }
 
-  async function follow(call) {
-    const [own, grading] = [++latest, report?.number];
-    [form.elements.call.value, shown, holder.hidden] = [call, null, true];
+  async function stepThrough(call) {
+    const requestNumber = ++requestCount;
+    const isLatest = () => requestNumber === requestCount;
+    const gradingAtStart = report?.number;
+    form.elements.call.value = call;
+    shownTrace = null;
+    holder.hidden = true;
     outcome.textContent = "Running your code…";
     bringIntoView();
     try {
-      const { trace, files } = await ask("steps", { call });
-      if (own !== latest) return;
+      const { trace, files } = await askServer("steps", { call });
+      if (!isLatest()) return;
       holder.hidden = false;
-      shown = { markSuspect: stepper(holder, trace), files, grading: grading ?? report?.number, ending: trace.ending };
-      mark();
+      shownTrace = {
+        markSuspect: stepper(holder, trace),
+        files,
+        gradingNumber: gradingAtStart ?? report?.number,
+        ending: trace.ending,
+      };
+      drawOutcome();
       bringIntoView();
       [...holder.querySelectorAll("button")].find((each) => each.textContent === "Next").focus({ preventScroll: true });
     } catch (error) {
-      if (own === latest) outcome.textContent = error.message;
+      if (isLatest()) outcome.textContent = error.message;
     }
   }
 
-  form.onsubmit = (event) => (event.preventDefault(), follow(form.elements.call.value));
-  return { follow, noteGrading: (now) => ((report = now), mark()) };
+  function onNewReport(newReport) {
+    report = newReport;
+    drawOutcome();
+  }
+
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    stepThrough(form.elements.call.value);
+  };
+  return { stepThrough, onNewReport };
 }

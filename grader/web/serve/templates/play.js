@@ -1,65 +1,86 @@
-// A game against the student's program. The server knows the rules, and the page only the moves.
+// Lets the student play a game against their own program.
+// This script keeps only the list of moves. The server says what the board is, whose turn it is and who has won.
 
-function playAgainstProgram(section) {
-  const [choice, status, position, thinking] = ["select", ".status", ".position", ".thinking"].map((each) => section.querySelector(each));
-  const canStep = !document.getElementById("steps").hidden;
-  let match = null;
+function setUpPlay(section) {
+  const gameChoice = section.querySelector("select");
+  const status = section.querySelector(".status");
+  const board = section.querySelector(".position");
+  const thinking = section.querySelector(".thinking");
+  const canStepThrough = !document.getElementById("steps").hidden;
+  let currentMatch = null; // A response for any other match is too late, and is ignored.
 
-  function stepButton(call, text) {
+  // Return a list with a button that steps through a call, or an empty list if that is not possible.
+  function stepButtons(call, text) {
+    if (!call || !canStepThrough) return [];
     const button = element("button", text, { type: "button" });
     button.dataset.call = call;
-    return call && canStep ? [button] : [];
+    return [button];
   }
 
-  function drawThinking({ move, call, values, whose }, view) {
-    const row = ([each, value, asked]) =>
-      element("tr", [moveName(view, each), value, stepButton(asked, "Step through")].map((cell) => element("td", cell)), { className: each === move ? "chosen" : "" });
-    const head = element("thead", element("tr", ["Its moves", `Your code's value, for ${whose}`, "How"].map((text) => element("th", text))));
-    const scores = values.length ? [element("table", [head, element("tbody", values.map(row))])] : [];
-    thinking.replaceChildren(...scores, element("p", stepButton(call, "Step through its choice")));
-  }
-
-  async function advance(own, said = "") {
-    const asked = { game: own.game, moves: own.moves };
-    const view = await ask("position", asked);
-    if (own !== match) return;
-    own.you ??= own.youStart ? view.toMove : -view.toMove;
-    const isYours = view.moves.length && view.toMove === own.you;
-    const hadFocus = position.contains(document.activeElement);
-    position.replaceChildren(drawBoard(view, own.moves.at(-1), isYours ? (move) => makeMove(own, move) : null));
-    if (hadFocus) (position.querySelector("button:enabled") ?? position).focus({ preventScroll: true });
-    const mark = view.rule ?? `You are ${own.you > 0 ? "X" : "O"}.`;
-    const end = !view.winner ? "A draw." : view.winner === own.you ? "You win." : "Your program wins.";
-    status.textContent = `${said}${!view.moves.length ? end : isYours ? `Your move. ${mark}` : "Your program is thinking…"}`;
-    if (isYours || !view.moves.length) return;
-    const reply = await ask("reply", asked);
-    if (own !== match) return;
-    if (reply.forfeit) {
-      status.textContent = `${reply.forfeit}. Your program forfeits.`;
-      return thinking.replaceChildren(element("p", reply.message, { className: "bad" }), element("p", stepButton(reply.call, "Step through that call")));
+  // Show the value that the program gave to each of its possible moves, and which one it chose.
+  function drawThinking(reply, view) {
+    const drawRow = ([move, value, call]) => {
+      const cells = [moveName(view, move), value, stepButtons(call, "Step through")];
+      return element("tr", cells.map((cell) => element("td", cell)), { className: move === reply.move ? "chosen" : "" });
+    };
+    thinking.replaceChildren();
+    if (reply.values.length) {
+      const headings = ["Its moves", `Your code's value, for ${reply.whose}`, "How"];
+      const head = element("thead", element("tr", headings.map((text) => element("th", text))));
+      thinking.append(element("table", [head, element("tbody", reply.values.map(drawRow))]));
     }
-    drawThinking(reply, view);
-    own.moves.push(reply.move);
-    await advance(own, `Your program: ${moveName(view, reply.move).toLowerCase()}. `);
+    thinking.append(element("p", stepButtons(reply.call, "Step through its choice")));
   }
 
-  const goOn = (own) => advance(own).catch((error) => own === match && (status.textContent = error.message));
+  function drawForfeit(reply) {
+    status.textContent = `${reply.forfeit}. Your program forfeits.`;
+    thinking.replaceChildren(
+      element("p", reply.message, { className: "bad" }),
+      element("p", stepButtons(reply.call, "Step through that call")),
+    );
+  }
 
-  function makeMove(own, move) {
+  // Draw the board. Then let the program move, until it is the student's turn or the game is over.
+  async function advance(match, lastMoveText = "") {
+    const position = await askServer("position", match);
+    if (match !== currentMatch) return;
+    const hadFocus = board.contains(document.activeElement);
+    const onMove = position.turn === "you" ? (move) => makeMove(match, move) : null;
+    board.replaceChildren(drawBoard(position.view, match.moves.at(-1), onMove));
+    if (hadFocus) (board.querySelector("button:enabled") ?? board).focus({ preventScroll: true });
+    status.textContent = lastMoveText + position.status;
+    if (position.turn !== "program") return;
+
+    const reply = await askServer("reply", match);
+    if (match !== currentMatch) return;
+    if (reply.forfeit) return drawForfeit(reply);
+    drawThinking(reply, position.view);
+    match.moves.push(reply.move);
+    await advance(match, `Your program: ${moveName(position.view, reply.move).toLowerCase()}. `);
+  }
+
+  function advanceOrShowError(match) {
+    advance(match).catch((error) => {
+      if (match === currentMatch) status.textContent = error.message;
+    });
+  }
+
+  function makeMove(match, move) {
     status.textContent = "";
-    position.focus({ preventScroll: true });
-    for (const each of position.querySelectorAll("button")) each.disabled = true;
-    own.moves.push(move);
-    goOn(own);
+    board.focus({ preventScroll: true });
+    for (const button of board.querySelectorAll("button")) button.disabled = true;
+    match.moves.push(move);
+    advanceOrShowError(match);
   }
 
-  function start(youStart) {
+  function startMatch(youStart) {
     status.textContent = "";
     thinking.replaceChildren();
-    goOn((match = { game: choice.selectedIndex, moves: [], youStart }));
+    currentMatch = { game: gameChoice.selectedIndex, moves: [], youStart };
+    advanceOrShowError(currentMatch);
   }
 
-  for (const each of section.querySelectorAll("[data-first]")) each.onclick = () => start(each.dataset.first === "you");
-  choice.onchange = () => start(true);
-  start(true);
+  for (const button of section.querySelectorAll("[data-first]")) button.onclick = () => startMatch(button.dataset.first === "you");
+  gameChoice.onchange = () => startMatch(true);
+  startMatch(true);
 }
