@@ -1,4 +1,4 @@
-"""Connect Four evaluations, for a class to hand in."""
+"""The source code of Connect Four evaluation functions, which test students hand in."""
 
 from support import ROOT
 

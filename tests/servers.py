@@ -1,4 +1,4 @@
-"""`grade review` and `grade serve`, started as a user starts them."""
+"""Starts `grade review` or `grade serve` as a user does, and sends requests to it."""
 
 import http.client
 import json
@@ -10,6 +10,8 @@ from support import COMMAND, environment
 
 
 class Server:
+    """A running server command. Leaving the `with` block kills it."""
+
     def __init__(self, *words, cwd, env=None, command=COMMAND):
         self.process = subprocess.Popen(
             [*command, *map(str, words), "--no-browser"],
@@ -19,7 +21,7 @@ class Server:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
-            # A test run in a shell's background would pass on that it ignores Ctrl+C.
+            # If the tests run as a background job, the server would inherit that SIGINT is ignored.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.address = self.process.stdout.readline().strip()
@@ -34,7 +36,10 @@ class Server:
         self.process.communicate()
 
     def request(self, path, body=None, **headers):
-        """The status and the text. A path that starts with / is sent without the token."""
+        """Send a GET request, or a POST if there is a body. Return the status and the text.
+
+        A path that starts with / is sent without the server's token.
+        """
         connection = http.client.HTTPConnection("127.0.0.1", self.port)
         connection.request(
             "GET" if body is None else "POST",
@@ -48,12 +53,13 @@ class Server:
         return answer
 
     def ask(self, path, body=None):
+        """Send a request that must succeed, and return its parsed JSON."""
         status, text = self.request(path, body)
         assert status == 200, text
         return json.loads(text)
 
     def interrupt(self):
-        """As Ctrl+C does. Gives the exit status, and what it printed on standard error."""
+        """Stop the server as Ctrl+C does. Return its exit status and its standard error."""
         self.process.send_signal(signal.SIGINT)
         errors = self.process.communicate(timeout=60)[1]
         return self.process.returncode, errors

@@ -1,4 +1,4 @@
-"""Generated questions: on paper, in the terminal and on the page."""
+"""Tests generated questions, in `grade paper` and in the terminal's drill."""
 
 import ast
 import csv
@@ -8,7 +8,6 @@ from fractions import Fraction
 
 import pytest
 from playwright.sync_api import expect
-from servers import Server
 from support import COMMAND, ROOT, environment, make_course, run, write
 
 from grader.course.exercise import Exercise
@@ -20,12 +19,12 @@ ROSTER = "student_id,name\n4101,Zoë Núñez\n4102,<b>Bo</b>\n=4103,Cy\n"
 
 
 def shown(node):
-    """The drawn tree, as nested lists of its leaves' texts."""
+    """Return a drawn tree as nested lists of the labels of its leaves."""
     return [shown(each) for each in node.children] if node.children else node.label
 
 
 def solved(id, question):
-    """From the drawing and the words alone, which is all that a student has."""
+    """Answer a question using only its picture and its text, as a student must."""
     if id == 3:
         (only,) = winning_takes(question.picture.count)
         assert f"face {question.picture.count} " in question.ask
@@ -53,11 +52,13 @@ def test_each_key_agrees_with_an_independent_solver(id):
 
 
 def paper(folder, *options, roster=ROSTER, out="quiz"):
+    """Write a roster in the folder, and run `grade paper` there."""
     write(folder / "roster.csv", roster)
     return run("paper", out, "--roster", "roster.csv", *options, cwd=folder)
 
 
 def key(folder):
+    """Return the rows of `key.csv` in a folder of papers."""
     with open(folder / "key.csv", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
@@ -200,17 +201,3 @@ def test_a_drill_goes_on_until_it_is_stopped_and_shows_the_working(work):
         said = drill.communicate("q\n")[0]
     assert (drill.returncode, said.strip().endswith("2 of 3 right.")) == (0, True)
     assert "Right.\nThe piles" in said and not work.file(3, "my-answers.yaml").exists()
-
-
-def test_the_page_offers_a_drill_with_the_worked_answer(work, page):
-    with Server("serve", cwd=work.folder) as server:
-        page.goto(f"{server.address}exercises/exercise-01/")
-        page.get_by_role("button", name="Ask me a new question").click()
-        drill = page.locator("#drill")
-        expect(drill.get_by_label("Your answer")).to_be_focused()
-        leaves = [int(e) for e in drill.locator(".node text").all_text_contents() if e != "?"]
-        page.keyboard.type(f"{max(min(leaves[n : n + 3]) for n in (0, 3, 6))}\n")
-        expect(drill.locator("output")).to_have_text("Right.")
-        expect(drill.locator(".why")).to_contain_text("MIN takes the lowest")
-        drill.get_by_role("button", name="Another question").click()
-        expect(drill).to_contain_text("MIN moves first")

@@ -1,4 +1,4 @@
-"""`grade compare`, on the course's own right and wrong programs as a class."""
+"""Tests `grade compare`, and the scoring of similar programs."""
 
 import json
 import re
@@ -92,6 +92,7 @@ def compare(room, *options, format="json"):
 
 
 def flagged(room, *options):
+    """Run `grade compare`, and return the two ids of each flagged pair."""
     return {(e["a"], e["b"]) for e in compare(room, *options).json["pairs"] if e["flagged"]}
 
 
@@ -150,7 +151,8 @@ def test_it_runs_nothing_reads_broken_files_and_a_batch_says_nothing_of_it(room)
 @pytest.mark.parametrize("words", [["nowhere"], ["class", "-e", "99"], ["marks"]])
 def test_a_wrong_call_gets_a_message(room, words):
     room.hand_in({"ada.py": RIGHT})
-    room.grade() if "marks" in words else None
+    if "marks" in words:
+        room.grade()
     done = run("compare", *words, cwd=room.folder)
     assert (done.status, done.out, words[-1] in done.err) == (2, "", True)
 

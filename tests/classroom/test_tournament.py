@@ -1,4 +1,4 @@
-"""`grade tournament`, with real programs."""
+"""Tests `grade tournament` with real programs, and its pairings and ratings."""
 
 import csv
 import json
@@ -14,7 +14,7 @@ import pytest
 from classes import GREEDY, RIGHT, Classroom
 from players import CONSTANT, LINES, NOISE, REVERSED
 from playwright.sync_api import expect
-from support import COMMAND, environment, eventually, linux_only, processes_in, run
+from support import COMMAND, environment, eventually, linux_only, make_course, processes_in, run
 
 from grader.classroom.tournament.pairing import all_pairings, first_pairings
 from grader.classroom.tournament.rating import ratings
@@ -23,18 +23,20 @@ from grader.games import ConnectFour
 SECRET = "<img src=x onerror=alert(1)>"
 
 
-def fixtures(players, games, seed):
-    """Each game's two players. The players are numbers, and are ranked by them."""
+def schedule(players, games, seed):
+    """Return the two players of each game. Each player is a number, which is also their rank."""
     first = first_pairings([], range(players), games, seed)
     pairings = all_pairings(first, {number: number for number in range(players)}, games, seed)
     return [sides for _, one, other in pairings for sides in ((one, other), (other, one))]
 
 
 def words(*options, exercise=15, out="contest", source="class"):
+    """Return the arguments of a `grade tournament` command."""
     return ["tournament", source, "-e", str(exercise), "--out", out, *map(str, options)]
 
 
 def contest(room, *options, **how):
+    """Run a tournament that must succeed, and return its standings by student id."""
     done = run(*words("--format", "json", *options, **how), cwd=room.folder)
     assert (done.status, done.err) == (0, "")
     return {each["student_id"]: each for each in done.json["standings"]}
@@ -42,6 +44,7 @@ def contest(room, *options, **how):
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
+    """A class whose Connect Four tournament has been played. Tests must not change it."""
     room = Classroom(tmp_path_factory.mktemp("class"))
     room.hand_in({"Lovelace.py": LINES, "Noether.py": NOISE, "=Babbage.py": REVERSED})
     room.hand_in({"Hopper.py": f"def evaluate(state):\n    raise ValueError({SECRET!r})\n"})
@@ -140,8 +143,14 @@ def test_a_time_out_leaves_the_next_game_all_its_time(room):
 
 
 def test_a_loop_forfeits_in_time(room):
+    yaml = """
+        limits: {cpu_seconds: 0.1}
+        play: [{game: ConnectFour(), call: evaluate($state), gives: evaluation}]
+    """
+    suite = "from solution import evaluate\ndef test_it(): assert evaluate\n"
+    make_course(room.folder, suite, CONSTANT, yaml)
     room.hand_in({"a.py": CONSTANT, "b.py": "def evaluate(state):\n    while True: pass\n"})
-    table = contest(room, "--games", 4, "--seed", 1)
+    table = contest(room, "--games", 4, "--seed", 1, exercise="task")
     assert (table["a"]["forfeited"], table["b"]["forfeited"], table["b"]["lost"]) == (0, 4, 4)
 
 
@@ -174,9 +183,8 @@ def test_no_player_can_read_or_disturb_another_or_change_the_board(room):
     room.hand_in({"a.py": CONSTANT + "# Another.\n"})
     plain = contest(room, "--games", 10, "--seed", 1, out="plain")
     for id in "ab":
-        assert {**pried[id], "alias": ""} == {**plain[id], "alias": ""} and not pried[id][
-            "forfeited"
-        ]
+        assert {**pried[id], "alias": ""} == {**plain[id], "alias": ""}
+        assert not pried[id]["forfeited"]
 
 
 @pytest.mark.parametrize(
@@ -214,7 +222,7 @@ def nim_class(room):
 
 
 def nim_games(room):
-    """Each game on the page for the class, with its players' aliases."""
+    """Count each game on the page for the class, as a text with its players' aliases and moves."""
     page = (room.folder / "contest/for-the-class.html").read_text(encoding="utf-8")
     data = json.loads(re.search('id="data">(.*?)</script>', page)[1])
     return Counter(
@@ -259,7 +267,7 @@ def test_a_tournaments_folder_is_a_record(room):
 
 @pytest.mark.parametrize("players", [6, 8, 104, 1002])
 def test_the_games_grow_in_step_with_the_class_and_colours_are_even(players):
-    listed = fixtures(players, 100, seed=1)
+    listed = schedule(players, 100, seed=1)
     firsts, seconds = (Counter(each[side] for each in listed) for side in (0, 1))
     assert firsts == seconds and len(listed) == 100 * (players // 2)
     assert set(firsts.values()) == {50}
@@ -274,7 +282,7 @@ def test_ratings_find_known_strengths_and_their_intervals_hold_them():
 
     held = []
     for seed in range(10):
-        found = ratings(100, [(a, b, share(a, b)) for a, b in fixtures(100, 100, seed)])
+        found = ratings(100, [(a, b, share(a, b)) for a, b in schedule(100, 100, seed)])
         held += (
             abs(each.value - due) <= each.margin for each, due in zip(found, true, strict=True)
         )

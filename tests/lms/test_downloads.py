@@ -1,4 +1,4 @@
-"""Every form of download, and which exercise each file is taken to answer."""
+"""Tests each form of download, and how each file is assigned to an exercise."""
 
 import os
 import stat
@@ -137,6 +137,14 @@ def test_each_form_is_recognised_and_the_latest_attempt_counts(room, form, as_zi
     assert list(room.scores.items()) == sorted(scores.items())
 
 
+def test_a_zip_from_gradescope_is_really_graded(real_room):
+    """`test_gradebooks.py` has such a test for each LMS that has a gradebook."""
+    files, scores = DOWNLOADS["gradescope"]
+    real_room.hand_in(files, as_zip=True)
+    real_room.grade()
+    assert real_room.scores == scores
+
+
 def test_the_readmes_command_grades_the_sample_class(tmp_path):
     lines = (ROOT / "README.md").read_text(encoding="utf-8").splitlines()
     words = next(line for line in lines if line.startswith("grade batch")).split()[1:]
@@ -175,7 +183,10 @@ def test_a_folder_per_exercise(room):
 
 
 def two_exercises(room, *ids):
-    """Both ask for `double`, and the second wants it tripled."""
+    """Make two exercises that ask for `double`, and return a solution to each.
+
+    The first expects its argument times two, and the second times three.
+    """
     for factor, id in enumerate(ids, start=2):
         suite = f"from solution import double\ndef test_it(): assert double(5) == {5 * factor}"
         make_course(room.folder, suite, f"def double(n):\n    return {factor} * n\n", id=id)
@@ -232,10 +243,8 @@ def test_an_untouched_handout_with_both_starters_is_not_started(room):
 )
 def test_canvas_names_with_numbers_of_their_own(room, name, id):
     room.hand_in({name: RIGHT, "chenmei_4103_90007_solution.py": RIGHT})
-    assert {each.id for each in read_download(room.folder / "class", builtin()).deliveries} == {
-        id,
-        "4103",
-    }
+    download = read_download(room.folder / "class", builtin())
+    assert {sender.id for sender in download.deliveries} == {id, "4103"}
 
 
 RECEIPT = """Name: Ada Okafor (aokafor)\r
@@ -346,9 +355,18 @@ def test_attempts_at_different_exercises_do_not_replace_each_other(room):
 
 
 def declared_size(data, size):
-    """A zip whose last entry claims to unpack to `size` bytes."""
+    """Return a copy of a zip in which the last entry claims to unpack to `size` bytes."""
     at = data.rindex(b"PK\x01\x02") + 24
     return data[:at] + struct.pack("<I", size) + data[at + 4 :]
+
+
+def zip_with_many_entries(count):
+    """Return a zip that lists one empty file `count` times. Writing that many files is slow."""
+    data = zipped({"a": ""})
+    start, end = data.index(b"PK\x01\x02"), data.index(b"PK\x05\x06")
+    listing = data[start:end] * count
+    sizes = struct.pack("<HHII", 0xFFFF, 0xFFFF, len(listing), start)
+    return data[:start] + listing + data[end : end + 8] + sizes + data[end + 20 :]
 
 
 def test_one_students_excess_costs_only_that_row(room):
@@ -383,7 +401,7 @@ def test_one_students_excess_costs_only_that_row(room):
         (lambda: zipped({"../ada.py": RIGHT}), "leaves the archive"),
         (lambda: zipped({"/ada.py": RIGHT}), "leaves the archive"),
         (lambda: declared_size(zipped({"ada.py": RIGHT}), 3 * 2**30), "2 GB"),
-        (lambda: zipped({str(n): "" for n in range(200_001)}), "200,000 entries"),
+        (lambda: zip_with_many_entries(200_001), "200,000 entries"),
         (lambda: zipped({"ada.py": RIGHT})[:-30], "damaged"),
         (lambda: zipped({}), "no submissions"),
         (lambda: b"<!doctype html>Please log in", "a web page"),
@@ -413,6 +431,5 @@ def test_each_program_of_the_course_is_taken_for_its_own_exercise(id):
     folder = ROOT / "solutions" / id
     for path in (folder / "solution.py", *folder.glob("right/*.py"), *folder.glob("wrong/*.py")):
         routes = router.routes([File("work.py", 0, partial(path.open, "rb"))], (), "").routes
-        assert {route.exercises for route in routes if not route.is_helper} == {frozenset({id})}, (
-            path
-        )
+        exercises = {route.exercises for route in routes if not route.is_helper}
+        assert exercises == {frozenset({id})}, path

@@ -1,4 +1,7 @@
-"""Each filled gradebook is compared byte for byte. `{a}` is a cell that takes a mark."""
+"""Tests how gradebooks are filled. Each result is compared byte for byte.
+
+In the templates here, a field such as `{a}` is a cell that should get a mark.
+"""
 
 import zipfile
 from collections import defaultdict
@@ -99,6 +102,7 @@ FORMS = {
 
 
 def blank(template):
+    """Return a gradebook template with all of its fields left empty."""
     return template.format_map(defaultdict(str))
 
 
@@ -107,6 +111,14 @@ def test_the_copy_differs_only_in_the_marks(room, form):
     files, template, encoding, a, b = FORMS[form]
     room.hand_in(files)
     filled = room.fill(blank(template).encode(encoding), name="gc export.xls")
+    assert filled == template.format(a=a, b=b).encode(encoding)
+
+
+@pytest.mark.parametrize("form", ["canvas", "moodle", "blackboard", "brightspace"])
+def test_a_zip_from_each_lms_is_really_graded_and_fills_its_gradebook(real_room, form):
+    files, template, encoding, a, b = FORMS[form]
+    real_room.hand_in(files, as_zip=True)
+    filled = real_room.fill(blank(template).encode(encoding))
     assert filled == template.format(a=a, b=b).encode(encoding)
 
 
@@ -129,7 +141,7 @@ def test_zeros_for_missing_work_wait_until_all_is_matched(room):
     assert room.fill(blank(book)).decode() == book.format(a="20.00", b="17.00", c="0.00", d="20.00")
 
 
-def test_a_moodle_groups_number_is_never_a_participants(room):
+def test_a_moodle_teams_number_is_never_a_participants(room):
     room.hand_in(
         {
             "Owls_5101_assignsubmission_file/solution.py": NEARLY,
@@ -153,7 +165,7 @@ def test_moodle_gets_its_feedback_zip(room):
         assert archive.read(archive.namelist()[1]) == room.files["reports/5102.html"]
 
 
-def test_each_member_of_a_group_has_a_row_and_a_report(room):
+def test_each_member_of_a_team_has_a_row_and_a_report(room):
     room.hand_in({"team_1_4101_90001_solution.py": NEARLY})
     write(room.out / "policy.yaml", "missing: zero")
     book = "Student,ID,Nim (1)\nAda,4101,{}\nBo,4102,{}\nCy,4103,{}\n"
@@ -169,7 +181,7 @@ def test_each_member_of_a_group_has_a_row_and_a_report(room):
     assert room.fill(book.format("", "", "")).decode() == book.format("9", "", "0")
 
 
-def test_a_decision_about_a_group_is_about_each_member(room):
+def test_a_decision_about_a_team_is_about_each_member(room):
     room.hand_in({"owls.py": GREEDY})
     write(room.out / "matches.csv", "student_id,gradebook_id\nowls,ada\nowls,bo\n")
     write(room.out / "overrides.csv", "student_id,score,reason\nowls,6,Shown\nbo,7,Led\n")
@@ -178,7 +190,7 @@ def test_a_decision_about_a_group_is_about_each_member(room):
 
 
 @pytest.mark.parametrize("heading", ["Grup", "Ryhmä"])
-def test_moodles_groups_in_any_language_and_the_default_group(room, heading):
+def test_moodles_teams_in_any_language_and_the_default_team(room, heading):
     files = {"Òlibes_77_assignsubmission_file/a.py": NEARLY}
     room.hand_in(files | {"Grup per defecte_assignsubmission_file/a.py": RIGHT})
     book = (

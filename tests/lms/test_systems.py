@@ -1,4 +1,4 @@
-"""What is particular to each LMS, and to a teacher's own roster."""
+"""Tests the special rules of each LMS, and of a teacher's own class list."""
 
 import re
 import zipfile
@@ -26,7 +26,10 @@ def test_only_its_own_module_names_an_lms():
 
 
 def worksheet(headings, day, extension, yes):
-    """Ada is late, Bo has an extension, Cy a later due date, and Di an extension and no work."""
+    """Return a Moodle grading worksheet in the language of the arguments.
+
+    Ada is late, Bo has an extension, Cy has a later due date, and Di has an extension and no work.
+    """
 
     def row(number, name, status, due, time):
         return f'Osa {number},{name},"{status}",,"{day.format(due)}",,,10,{yes},"{time}",-\n'
@@ -76,7 +79,8 @@ def test_blackboards_word_for_an_attempt_may_be_any(room, word, has_receipts):
     for username, source in ("aash", RIGHT), ("m_chen", GREEDY):
         start = f"Opdracht 3_{username}_{word}_2026-03-04-21-10-05"
         room.hand_in({f"{start}_nim.py": source})
-        room.hand_in({f"{start}.txt": f"Naam: X Y ({username})\n"} if has_receipts else {})
+        if has_receipts:
+            room.hand_in({f"{start}.txt": f"Naam: X Y ({username})\n"})
     room.grade()
     assert room.scores == {"aash": 10, "m_chen": 2.5}
 

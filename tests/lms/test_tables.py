@@ -1,3 +1,5 @@
+"""Compares `Table` with Python's `csv` module on generated files."""
+
 import csv
 import io
 

@@ -1,15 +1,16 @@
-"""`grade review`: the real server, driven in Chromium and by plain requests."""
+"""Tests `grade review` with the real server, in Chromium and with plain HTTP requests."""
 
 import contextlib
 import csv
 import http.client
 import random
 import re
+import shutil
 import threading
 import time
 
 import pytest
-from classes import GREEDY, NEARLY, RIGHT
+from classes import GREEDY, NEARLY, RIGHT, Classroom
 from playwright.sync_api import expect
 from servers import Server
 from support import STOPS_EARLY, eventually, run, write
@@ -18,13 +19,29 @@ HEADINGS = ("student_id", "exercise", "criterion", "points", "comment")
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-@pytest.fixture
-def marks(room):
+@pytest.fixture(scope="module")
+def graded_class(tmp_path_factory):
+    """A folder with a class that has been graded, and a spare copy of that folder.
+
+    The class is really graded, because programs fall into the same group only under the same seed.
+    """
+    room = Classroom(tmp_path_factory.mktemp("class"))
     room.hand_in({"ada.py": RIGHT, "bo.py": f"{GREEDY}# {MARKUP}\n", "cy.py": GREEDY})
     room.hand_in({"di.py": NEARLY, "eddy.py": RIGHT})
     write(room.out / "policy.yaml", "by_hand: [{name: Style, points: 2}]\n")
     room.wants_lines = True
     room.fill("ID,Name,Mark\nada,Ada,\nbo,Bo,\ncy,Cy,\ndi,Di,\ne5,Ed Ek,\n")
+    return room.folder, shutil.copytree(room.folder, tmp_path_factory.mktemp("spare") / "class")
+
+
+@pytest.fixture
+def marks(graded_class):
+    """A fresh copy of the graded class, at the path that its marks folder has stored."""
+    folder, spare = graded_class
+    shutil.rmtree(folder)
+    shutil.copytree(spare, folder)
+    room = Classroom(folder)
+    room.wants_lines = True
     return room
 
 
@@ -32,25 +49,33 @@ def review(room):
     return Server("review", "marks", cwd=room.folder)
 
 
-def rows(room):
+def adjustments(room):
+    """Return the rows of `adjustments.csv`, without its header."""
     with open(room.out / "adjustments.csv", encoding="utf-8-sig", newline="") as file:
         return [tuple(row) for row in csv.reader(file)][1:]
 
 
-def remark(student, points="", comment=""):
+def new_remark(student, points="", comment=""):
+    """Return the body of a request that adds a remark for a student."""
     cells = dict(zip(HEADINGS, (student, "exercise-03", "", points, comment), strict=True))
     return {"file": "adjustments.csv", "old": None, "new": cells}
 
 
-def enter(page, *texts):
-    """Types into one field after another."""
+def type_into_fields(page, *texts):
+    """Type each text, and press Tab between them."""
     for number, text in enumerate(texts):
-        page.keyboard.press("Tab") if number else None
+        if number:
+            page.keyboard.press("Tab")
         page.keyboard.type(text)
 
 
-def at(page, who):
+def expect_dialog_for(page, who):
     expect(page.locator("#who")).to_contain_text(who)
+
+
+def wait_until(page, condition):
+    """Wait for a condition outside the browser. Asking for the title lets Playwright run too."""
+    assert eventually(lambda: page.title() and condition())
 
 
 def open_student(page, server, id):
@@ -63,18 +88,18 @@ def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
     with review(marks) as server:
         page.goto(server.address)
         keys.press("1")
-        at(page, "eddy")
+        expect_dialog_for(page, "eddy")
         page.get_by_label("Match: gradebook_id").fill("e5")
         keys.press("Escape")
         expect(page.get_by_role("button", name="Needs attention (0)")).to_be_visible()
 
         keys.press("2")
-        at(page, "2 students")
+        expect_dialog_for(page, "2 students")
         expect(page.locator("#code .keyword").first).to_have_text("def")
         expect(page.locator("#code")).to_contain_text(MARKUP)
         expect(page.locator("#findings")).to_contain_text(re.compile(r"expected +1\s+actual +3"))
-        enter(page, "1", f"=Try five {MARKUP}\n")
-        at(page, "1 student,")
+        type_into_fields(page, "1", f"=Try five {MARKUP}\n")
+        expect_dialog_for(page, "1 student,")
         expect(page.locator("#code .marked")).to_contain_text("return sticks % 4 or None")
         keys.press("Tab")
         keys.type("five")
@@ -88,17 +113,17 @@ def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
     with review(marks) as server:
         page.goto(server.address)
         keys.press("3")
-        at(page, "ada")
+        expect_dialog_for(page, "ada")
         keys.type("7\n")
         expect(page.locator("#marking .status")).to_contain_text("takes 0 to 2 points")
         page.get_by_label("Style, of 2: points").fill("0")
         keys.press("Enter")
-        at(page, "eddy")
+        expect_dialog_for(page, "eddy")
         keys.press("Alt+z")
-        at(page, "ada")
+        expect_dialog_for(page, "ada")
         expect(page.get_by_label("Style, of 2: points")).to_have_value("")
         keys.type("1,5\n")
-        at(page, "eddy")
+        expect_dialog_for(page, "eddy")
         page.get_by_label("Override: score").fill("6")
         page.get_by_label("Override: reason").fill("Private")
         keys.press("Enter")
@@ -109,7 +134,7 @@ def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
         assert download.value.path().read_text() == expected
         page.goto(f"{server.address}reports/di.html")
         expect(page.locator(".comment")).to_have_text(f"=Try five {MARKUP}")
-    assert [row[4] for row in rows(marks)] == [f"'=Try five {MARKUP}"] * 2 + [""]
+    assert [row[4] for row in adjustments(marks)] == [f"'=Try five {MARKUP}"] * 2 + [""]
     assert ("ada", "exercise-03", "10", "11.5", "marks by hand") in marks.changes
 
 
@@ -118,16 +143,16 @@ def test_two_tabs_follow_each_other_and_neither_overwrites_the_other(marks, page
     with review(marks) as server:
         for each in (page, other):
             open_student(each, server, "ada")
-        enter(page, "1", "")
+        type_into_fields(page, "1", "")
         expect(other.get_by_label("Style, of 2: points")).to_have_value("1")
         other.get_by_label("Style, of 2: comment").fill("Typed here")
         page.get_by_label("Style, of 2: points").fill("2")
         page.keyboard.press("Tab")
-        assert eventually(lambda: page.title() and rows(marks)[0][3] == "2")
+        wait_until(page, lambda: adjustments(marks)[0][3] == "2")
         other.keyboard.press("Enter")
         expect(other.locator("#marking .status")).to_contain_text("You had typed: 1 Typed here")
         expect(other.get_by_label("Style, of 2: points")).to_have_value("2")
-    assert rows(marks) == [("ada", "exercise-03", "Style", "2", "")]
+    assert adjustments(marks) == [("ada", "exercise-03", "Style", "2", "")]
 
 
 def test_an_edit_in_a_spreadsheet_is_kept_and_so_is_a_row_that_it_dropped(marks, page):
@@ -136,18 +161,18 @@ def test_an_edit_in_a_spreadsheet_is_kept_and_so_is_a_row_that_it_dropped(marks,
     with review(marks) as server:
         open_student(page, server, "ada")
         path.write_bytes(sheet.encode("cp1252"))
-        enter(page, "2", "Très bien\n")
-        at(page, "bo")
+        type_into_fields(page, "2", "Très bien\n")
+        expect_dialog_for(page, "bo")
         expect(page.get_by_label("Style, of 2: comment")).to_have_value("Déjà vu")
         wider = sheet.replace("Mine", "Mine;exercise")
         both = f"{wider}ada;Style;2;Très bien;;exercise-03\r\n".encode("utf-8-sig")
         assert path.read_bytes() == both
         path.write_bytes(sheet.encode("cp1252"))  # The spreadsheet saves its older copy.
         page.locator("#marking").get_by_role("button", name="Put them back").click()
-        assert eventually(lambda: page.title() and path.read_bytes() == both)
+        wait_until(page, lambda: path.read_bytes() == both)
         path.write_bytes(both + b"cy;;lots;\r\n")
         expect(page.locator("#marking .alerts")).to_contain_text("adjustments.csv:4")
-        assert server.request("change", remark("di", "1"))[0] == 400
+        assert server.request("change", new_remark("di", "1"))[0] == 400
         assert path.read_bytes() == both + b"cy;;lots;\r\n"
 
 
@@ -155,7 +180,7 @@ def test_an_edit_that_is_lost_after_the_review_has_ended_is_found_by_the_next(ma
     path = marks.out / "adjustments.csv"
     stale = path.read_text() + "ada,,Style,1,From the spreadsheet\n"
     with review(marks) as server:
-        server.ask("change", remark("ada", "-1", "From the review"))
+        server.ask("change", new_remark("ada", "-1", "From the review"))
         server.interrupt()
     path.write_text(stale)
     marks.grade()
@@ -163,7 +188,7 @@ def test_an_edit_that_is_lost_after_the_review_has_ended_is_found_by_the_next(ma
     with review(marks) as server:
         page.goto(server.address)
         page.locator("#bar").get_by_role("button", name="Put them back").click()
-        assert eventually(lambda: page.title() and len(rows(marks)) == 2)
+        wait_until(page, lambda: len(adjustments(marks)) == 2)
         server.interrupt()
     assert (marks.scores["ada"], marks.column("held")["ada"]) == (10, "")
 
@@ -177,7 +202,7 @@ def test_a_groups_points_are_offered_for_later_work_and_taken_with_one_key(marks
         open_student(page, server, "di")
         expect(page.locator(".earlier")).to_contain_text("Take 1.5 of 2")
         page.keyboard.press("Alt+t")
-        assert eventually(lambda: page.title() and len(rows(marks)) == 2)
+        wait_until(page, lambda: len(adjustments(marks)) == 2)
         server.interrupt()
     assert (marks.scores["di"], marks.column("comment")["di"]) == (4, "Style: Dense")
 
@@ -186,11 +211,12 @@ def test_a_row_is_about_the_work_on_the_page_even_if_a_run_has_brought_more(mark
     group = marks.column("group")["bo"]
     with review(marks) as server:
         page.goto(f"{server.address}#group={group}")
-        at(page, "2 students")
+        expect_dialog_for(page, "2 students")
         marks.download("late", {"di.py": GREEDY + "# Second try\n"})
         assert eventually(lambda: marks.run().status == 0)  # The review may hold the store.
-        enter(page, "1\n")
-        assert eventually(lambda: page.title() and len(rows(marks)) == 1)
+        type_into_fields(page, "1\n")
+        expect(page.locator(".status").first).to_contain_text("Saved in adjustments.csv")
+        assert len(adjustments(marks)) == 1
 
         page.goto("about:blank")
         open_student(page, server, "ada")
@@ -219,7 +245,7 @@ def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
         page.get_by_text("Override, extension or match").click()
         page.get_by_label("Extension: until").fill("2 days")
         page.keyboard.press("Enter")
-        at(page, "Student 2")
+        expect_dialog_for(page, "Student 2")
         assert server.interrupt() == (0, "")
     assert room.column("late") == {"1": "no", "2": "yes"}
     assert room.scores["1"] > room.scores["2"] == 0
@@ -227,7 +253,7 @@ def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
 
 def test_a_request_without_the_token_or_from_elsewhere_is_refused(marks):
     with review(marks) as server:
-        before, change = marks.files, remark("ada", "1")
+        before, change = marks.files, new_remark("ada", "1")
         refused = [
             server.request("/"),
             server.request("/grades.csv"),
@@ -260,7 +286,7 @@ def test_killing_the_server_during_saves_damages_nothing(marks):
         with contextlib.suppress(OSError, http.client.HTTPException):
             while True:
                 comment = f"{chance.random()} {'x' * 500}"
-                server.ask("change", remark("bo", comment=comment))
+                server.ask("change", new_remark("bo", comment=comment))
                 saved.append(comment)
 
     for _ in range(4):
@@ -270,7 +296,7 @@ def test_killing_the_server_during_saves_damages_nothing(marks):
             assert eventually(lambda count=count: len(saved) > count + 2)
             time.sleep(chance.uniform(0, 0.1))
         saving.join()
-        written = [row[4] for row in rows(marks)]
+        written = [row[4] for row in adjustments(marks)]
         assert set(saved) <= set(written) and all(each.endswith("x" * 500) for each in written)
     marks.grade()
     assert marks.column("comment")["bo"].split(" | ") == written
@@ -287,7 +313,7 @@ def test_a_members_override_leaves_the_teams_as_it_is(room, page):
         page.goto(f"{server.address}#student=ada&exercise=exercise-03")
         expect(page.get_by_label("Override for all of owls: score")).to_have_value("8")
         page.get_by_label("Override: score").focus()
-        enter(page, "5", "Did little\n")
+        type_into_fields(page, "5", "Did little\n")
         assert eventually(lambda: b"Did little" in room.files["overrides.csv"])
         server.interrupt()
     assert room.scores == {"ada": 5, "bo": 8}

@@ -1,4 +1,4 @@
-"""`grade serve`: the real server in a real workspace, driven in Chromium."""
+"""Tests `grade serve` with the real server and a real workspace, in Chromium."""
 
 import re
 import subprocess
@@ -9,6 +9,7 @@ from servers import Server
 from support import (
     COMMAND,
     MINIMAX,
+    Workspace,
     environment,
     eventually,
     make_course,
@@ -118,7 +119,7 @@ def test_answers_are_saved_as_they_are_given_and_last_in_every_place(work, page)
 
 
 def play_to_the_end(page):
-    """Always the first legal move. Gives the last word."""
+    """Make the first legal move each time until the game ends, and return the final status."""
     status = page.locator("#play .status")
     while True:
         expect(status).to_contain_text(re.compile("Your move|win|draw|forfeits"))
@@ -127,10 +128,21 @@ def play_to_the_end(page):
         page.locator("#play .position button:enabled").first.press("Enter")
 
 
-def test_each_game_is_played_to_its_end_against_a_right_program(work, page):
-    for number in (2, 8, 14):
-        work.solve(number)
-    with serve(work.folder) as server:
+class TestOneServer:
+    """Tests that change no files, and so can share a workspace and a server."""
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def server(cls, tmp_path_factory):
+        work = Workspace(tmp_path_factory.mktemp("shared") / "work")
+        for number in (2, 8, 14):
+            work.solve(number)
+        with serve(work.folder) as server:
+            server.work = work
+            yield server
+            assert server.interrupt() == (0, "")
+
+    def test_each_game_is_played_to_its_end_against_a_right_program(self, server, page):
         visit(page, server, "exercise-02")
         page.get_by_role("button", name="it starts").click()
         expect(page.locator(".thinking .chosen td").first).to_have_text("Take 1")
@@ -143,6 +155,56 @@ def test_each_game_is_played_to_its_end_against_a_right_program(work, page):
         visit(page, server, "exercise-14")
         assert play_to_the_end(page).endswith("Your program wins.")
         assert page.locator(".grid .X, .grid .O").count() > 31
+
+    @pytest.mark.parametrize(
+        ("moves", "you_start", "turn", "status"),
+        [
+            ([], True, "you", "Your move. You are X."),
+            ([], False, "program", "Your program is thinking…"),
+            ([4], False, "you", "Your move. You are O."),
+            ([0, 3, 1, 4, 2], True, None, "You win."),
+            ([0, 3, 1, 4, 2], False, None, "Your program wins."),
+            ([0, 4, 8, 1, 7, 6, 2, 5, 3], True, None, "A draw."),
+        ],
+    )
+    def test_the_server_says_whose_turn_it_is_and_who_has_won(
+        self, server, moves, you_start, turn, status
+    ):
+        body = {"game": 0, "moves": moves, "youStart": you_start}
+        position = server.ask("exercises/exercise-08/position", body)
+        assert (position["turn"], position["status"]) == (turn, status)
+
+    def test_the_page_offers_a_drill_with_the_worked_answer(self, server, page):
+        visit(page, server, "exercise-01")
+        page.get_by_role("button", name="Ask me a new question").click()
+        drill = page.locator("#drill")
+        expect(drill.get_by_label("Your answer")).to_be_focused()
+        leaves = [int(e) for e in drill.locator(".node text").all_text_contents() if e != "?"]
+        page.keyboard.type(f"{max(min(leaves[n : n + 3]) for n in (0, 3, 6))}\n")
+        expect(drill.locator("output")).to_have_text("Right.")
+        expect(drill.locator(".why")).to_contain_text("MIN takes the lowest")
+        drill.get_by_role("button", name="Another question").click()
+        expect(drill).to_contain_text("MIN moves first")
+
+    def test_bad_requests_are_refused(self, server):
+        at = "exercises/exercise-03"
+        assert server.request(f"/{at}/state")[0] == 403
+        assert server.request(f"{at}/hint", {}, Origin="http://other.invalid")[0] == 403
+        for path in ("exercises/../", "exercises/%2e%2e/state", f"{at}/solution.py"):
+            assert server.request(path)[0] == 404
+        for path, body in [
+            ("answer", {"id": "none", "answer": []}),
+            ("answer", {"id": "from-six", "answer": ["x" * 3000]}),
+            ("steps", {"call": "__import__('os').getcwd()"}),
+            ("steps", []),
+            ("position", {"game": 0, "moves": [9], "youStart": True}),
+            ("reply", {"game": 5, "moves": []}),
+        ]:
+            assert server.request(f"{at}/{path}", body)[0] == 400
+
+    def test_a_port_that_is_in_use_gets_advice(self, server):
+        busy = server.work.run("serve", "--port", server.port)
+        assert (busy.status, "Leave out --port" in busy.err) == (2, True)
 
 
 def test_an_illegal_move_an_error_and_a_loop_are_shown_and_can_be_stepped_through(tmp_path, page):
@@ -209,27 +271,11 @@ def test_a_handout_is_served_and_no_page_has_anything_hidden(tmp_path, page):
 
 
 @pytest.mark.parametrize("stop", ["interrupt", "terminate"])
-def test_bad_requests_are_refused_and_ctrl_c_leaves_no_process(work, tmp_path, stop):
+def test_stopping_the_server_during_a_grading_leaves_no_process(work, tmp_path, stop):
     (temporary := tmp_path / "tmp").mkdir()
     write(work.file(3), LOOP)
     with serve(work.folder, TMPDIR=str(temporary)) as server:
-        at = "exercises/exercise-03"
-        assert server.request(f"/{at}/state")[0] == 403
-        assert server.request(f"{at}/hint", {}, Origin="http://other.invalid")[0] == 403
-        for path in ("exercises/../", "exercises/%2e%2e/state", f"{at}/solution.py"):
-            assert server.request(path)[0] == 404
-        for path, body in [
-            ("answer", {"id": "none", "answer": []}),
-            ("answer", {"id": "from-six", "answer": ["x" * 3000]}),
-            ("steps", {"call": "__import__('os').getcwd()"}),
-            ("steps", []),
-            ("position", {"game": 0, "moves": [9], "youStart": True}),
-            ("reply", {"game": 5, "moves": []}),
-        ]:
-            assert server.request(f"{at}/{path}", body)[0] == 400
-        busy = work.run("serve", "--port", server.port)
-        assert (busy.status, "Leave out --port" in busy.err) == (2, True)
-        server.ask(f"{at}/state")
+        server.ask("exercises/exercise-03/state")
         assert eventually(lambda: len(processes_in(temporary)) >= 5)
         if stop == "terminate":
             server.process.terminate()
