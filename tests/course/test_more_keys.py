@@ -6,6 +6,9 @@ import pytest
 from classes import Classroom
 from support import make_course, run, write, zipped
 
+from grader import reports
+from grader.course.catalogue import Course
+
 RULES = "LIMIT = 3\ndef moves(n):\n    return [m for m in range(1, LIMIT + 1) if m <= n]\n"
 SEARCH = (
     "from rules import moves\ndef wins(n):\n    return any(not wins(n - m) for m in moves(n))\n"
@@ -20,7 +23,7 @@ SUITE = """
 
 
 @pytest.fixture(params=["separate", "shared"])
-def two(request, tmp_path):
+def two_file_course(request, tmp_path):
     yaml = f"file: [rules.py, search.py]\nisolation: {request.param}\n"
     yaml += "examples: [{call: wins(4), returns: false, weight: 0}]\n"
     make_course(tmp_path / "course", SUITE, RULES, yaml, STUBS["rules.py"], file="rules.py")
@@ -29,7 +32,7 @@ def two(request, tmp_path):
     return tmp_path / "course"
 
 
-def test_each_of_several_files_is_the_students(two, tmp_path):
+def test_each_of_several_files_is_the_students(two_file_course, tmp_path):
     room, always = Classroom(tmp_path), "def wins(n): return True"
     work = {
         "right": {"rules.py": RULES, "search.py": SEARCH, "test_mine.py": always, "a.txt": "x"},
@@ -41,35 +44,44 @@ def test_each_of_several_files_is_the_students(two, tmp_path):
         "untouched": STUBS,
     }
     room.hand_in({f"{id}.zip": zipped(files) for id, files in work.items()})
-    room.grade("--course", two)
+    room.grade("--course", two_file_course)
     scores = {"right": 10, "renamed": 10, "wrong": 5, "first": 5, "second": 0, "in-one": 5}
     assert room.scores == scores | {"untouched": 0}
     assert room.column("status")["untouched"] == "not_started"
     assert b"search.py is missing" in room.files["reports/first.html"]
 
 
-def test_several_files_in_a_handout_and_for_the_author(two, tmp_path):
-    write(two / "solutions/task/wrong/always.py", '"""Always."""\ndef wins(n): return True')
-    assert "wrong programs: 1" in run("verify", "--course", two, "--seeds", 1).out
-    run("handout", out := tmp_path / "out", "--course", two)
+def test_several_files_in_a_handout_and_for_the_author(two_file_course, tmp_path):
+    write(
+        two_file_course / "solutions/task/wrong/always.py",
+        '"""Always."""\ndef wins(n): return True',
+    )
+    assert "wrong programs: 1" in run("verify", "--course", two_file_course, "--seeds", 1).out
+    run("handout", out := tmp_path / "out", "--course", two_file_course)
     assert {name: (out / "exercises/task" / name).read_text() for name in STUBS} == STUBS
     assert run("task", "--format", "json", cwd=out).json["status"] == "not_started"
     write(out / "exercises/task/rules.py", RULES)
     mine = write(out / "exercises/task/search.py", SEARCH)
-    assert run("task", cwd=out).status == run("task", mine, "--course", two).status == 0
-    shutil.copy(two / "solutions/task/search.py", two / "exercises/task")
-    assert "search.py holds the answer" in run("handout", tmp_path / "new", "--course", two).err
+    assert run("task", cwd=out).status == run("task", mine, "--course", two_file_course).status == 0
+    shutil.copy(two_file_course / "solutions/task/search.py", two_file_course / "exercises/task")
+    assert (
+        "search.py holds the answer"
+        in run("handout", tmp_path / "new", "--course", two_file_course).err
+    )
 
 
-def test_a_rule_holds_in_every_file(two, tmp_path):
-    with open(two / "exercises/task/exercise.yaml", "a") as file:
+def test_a_rule_holds_in_every_file(two_file_course, tmp_path):
+    with open(two_file_course / "exercises/task/exercise.yaml", "a") as file:
         file.write("rules: [may_not_use: while]\n")
     write(tmp_path / "w/rules.py", RULES)
     write(tmp_path / "w/search.py", SEARCH.replace("    return", "    while True: return"))
-    assert "at line 3 of search.py" in run("task", tmp_path / "w", "--course", two).words
+    assert (
+        "at line 3 of search.py" in run("task", tmp_path / "w", "--course", two_file_course).words
+    )
 
 
-DOUBLE, HALF = "def double(n): return 2 * n", "def double(n): return n + 2"
+DOUBLE = "def double(n): return 2 * n"
+RIGHT_ONLY_FOR_TWO = "def double(n): return n + 2"
 HIDDEN = "from solution import double\ndef test_two(): assert double(2) == 4"
 VISIBLE = """
     import pathlib, pytest
@@ -82,12 +94,12 @@ VISIBLE = """
 """
 
 
-@pytest.fixture(params=["separate", "shared"])
-def visible(request, tmp_path):
+@pytest.fixture(scope="module", params=["separate", "shared"])
+def visible(request, tmp_path_factory):
+    """A course whose exercise has visible tests, an extra file and a private data file."""
     yaml = f"isolation: {request.param}\nvisible_tests: [test_public.py, conftest.py]\n"
-    course = make_course(
-        tmp_path / "course", HIDDEN, DOUBLE, yaml + "extras: [play.py]\nfiles: key.txt"
-    )
+    yaml += "extras: [play.py]\nfiles: key.txt"
+    course = make_course(tmp_path_factory.mktemp("visible") / "course", HIDDEN, DOUBLE, yaml)
     write(course / "solutions/task/key.txt", "private")
     write(course / "exercises/task/test_public.py", VISIBLE)
     write(
@@ -98,28 +110,33 @@ def visible(request, tmp_path):
     return course
 
 
+@pytest.fixture(scope="module")
+def failed_visible_test(visible, result_for):
+    return result_for(
+        write(visible.parent / "work/a.py", RIGHT_ONLY_FOR_TWO), "task", Course(visible)
+    )
+
+
 @pytest.mark.parametrize("format", ["text", "html", "junit", "json"])
-def test_a_visible_tests_failure_is_shown_in_full(visible, tmp_path, format):
-    told = run(
-        "task", write(tmp_path / "w/a.py", HALF), "--course", visible, "--format", format
-    ).out
+def test_a_visible_tests_failure_is_shown_in_full(failed_visible_test, format):
+    report = reports.render(failed_visible_test, format)
     for words in ("Three doubles to six", "assert [5] == [6]", "trying 3", "test_public.py:6"):
-        assert words in told
-    assert "test_public.py trying" not in told
+        assert words in report
+    assert "test_public.py trying" not in report
 
 
-def test_visible_tests_are_handed_out_and_the_teachers_copy_counts(visible, tmp_path):
+def test_visible_tests_are_handed_out_and_the_teachers_copy_counts(visible, grade_path, tmp_path):
     run("handout", out := tmp_path / "out", "--course", visible)
     folder = out / "exercises/task"
     assert {"test_public.py", "conftest.py", "play.py"} < {path.name for path in folder.iterdir()}
-    write(folder / "solution.py", HALF)
+    write(folder / "solution.py", RIGHT_ONLY_FOR_TWO)
     result = run("task", "--format", "json", cwd=out)
     assert (result.outcomes["three"], round(result.json["pending"], 2)) == ("failed", 3.33)
     forged = f"open({str(tmp_path / 'ran')!r}, 'w')\ndef test_three(): pass"
     write(folder / "test_public.py", forged)
     assert (run("task", cwd=out).status, (tmp_path / "ran").exists()) == (1, False)
     (folder / "solution.py").rename(folder / "mine.py")
-    result = run("task", folder, "--course", visible, "--format", "json")
+    result = grade_path(folder, "task", Course(visible))
     assert list(result.outcomes.values()) == ["failed", "passed", "passed"]
 
 
@@ -219,21 +236,28 @@ def test_a_bad_key_is_explained(tmp_path, yaml, words):
     assert (result.status, words in result.words) == (2, True)
 
 
-@pytest.mark.parametrize("isolation", ["separate", "shared"])
-def test_a_solution_and_its_helper_may_import_main(tmp_path, isolation):
-    course = make_course(tmp_path / "course", HIDDEN, DOUBLE, f"isolation: {isolation}")
+@pytest.fixture
+def imports_main(tmp_path):
+    """A right solution that imports `__main__`, as does the helper module beside it."""
     write(tmp_path / "w/helper.py", "import __main__\nTWO = 2")
-    file = write(
-        tmp_path / "w/a.py", "import __main__, helper\ndef double(n): return helper.TWO * n"
-    )
-    assert run("task", file, "--course", course).status == 0
-    write(course / "solutions/task/solution.py", f"import __main__\n{DOUBLE}")
-    made = ("--solution", file, "--tests", write(tmp_path / "w/test_a.py", HIDDEN))
-    assert run("new", "other", *made, "--course", course).status == 0
+    source = "import __main__, helper\ndef double(n): return helper.TWO * n"
+    return write(tmp_path / "w/a.py", source)
+
+
+@pytest.mark.parametrize("isolation", ["separate", "shared"])
+def test_a_solution_and_its_helper_may_import_main(tmp_path, imports_main, isolation):
+    course = make_course(tmp_path / "course", HIDDEN, DOUBLE, f"isolation: {isolation}")
+    assert run("task", imports_main, "--course", course).status == 0
+
+
+def test_a_new_exercises_reference_may_import_main(tmp_path, imports_main):
+    course = make_course(tmp_path / "course", HIDDEN, DOUBLE)
+    files = ("--solution", imports_main, "--tests", write(tmp_path / "w/test_a.py", HIDDEN))
+    assert run("new", "other", *files, "--course", course).status == 0
 
 
 def test_a_handout_with_nothing_to_check_says_so(tmp_path):
     run("handout", tmp_path / "out", "--course", make_course(tmp_path / "course", HIDDEN, DOUBLE))
-    write(tmp_path / "out/exercises/task/solution.py", HALF)
+    write(tmp_path / "out/exercises/task/solution.py", RIGHT_ONLY_FOR_TWO)
     run("task", cwd=tmp_path / "out")
     assert "nothing was checked" in run("list", cwd=tmp_path / "out").out

@@ -2,7 +2,6 @@
 
 import zipfile
 
-import pytest
 from support import make_course, run, write
 
 RIGHT = "def double(n): return 2 * n\n"
@@ -17,6 +16,7 @@ def test_it():
 
 
 def course_with(tmp_path, suite, yaml=""):
+    """Make a course with this suite, a second exercise, and some files outside both."""
     course = make_course(tmp_path / "course", suite, RIGHT, yaml)
     make_course(course, "def test_secret(): pass", "x = 1", id="exam")
     files = {"common/two.txt": "2", "common/notes.md": "", "last-term.csv": "ann,5"}
@@ -26,6 +26,7 @@ def course_with(tmp_path, suite, yaml=""):
 
 
 def exported(course):
+    """Export the exercise. Return the files from outside its folders, or else the error message."""
     result = run(
         "export", "gradescope", "task", "--course", course, "--out", "a.zip", cwd=course.parent
     )
@@ -39,9 +40,9 @@ def test_an_export_holds_what_the_suite_opens_and_imports(tmp_path):
     assert exported(course_with(tmp_path, OPENING)) == {"common/two.txt", "numbers_for_all.py"}
 
 
-@pytest.mark.parametrize("word", ["node.parent", "'..'", "Path(__file__).parent.parent"])
-def test_a_word_that_only_looks_like_a_path_brings_nothing(tmp_path, word):
-    suite = f"{HEAD}def unused(node): return {word}\ndef test_it(): assert double(1) == 2\n"
+def test_a_word_that_only_looks_like_a_path_brings_nothing(tmp_path):
+    words = "node.parent, '..', Path(__file__).parent.parent"
+    suite = f"{HEAD}def unused(node): return {words}\ndef test_it(): assert double(1) == 2\n"
     assert exported(course_with(tmp_path, suite)) == set()
 
 
@@ -53,6 +54,7 @@ def test_a_file_that_is_used_unseen_must_be_listed(tmp_path):
 
 
 def regraded(course, change):
+    """Change some files of the course, and return how many submissions a batch grades again."""
     words = "batch", "class", "--course", course, "-e", "task", "--out", "marks", "--format", "json"
     write(course.parent / "class/ada/solution.py", RIGHT)
     if not (course.parent / "marks").exists():

@@ -1,7 +1,9 @@
-"""What students really send: accidents in the code itself."""
+"""Accidents in a student's code: stubs, syntax errors, stray statements, crashes and noise."""
 
 import pytest
 from support import BEST_MOVE, MINIMAX, PRINT_ROOT, QUICK_LIMITS, ROOT, make_course, run, write
+
+from grader.course.catalogue import Course
 
 DOUBLE = "def double(n):\n    return 2 * n\n"
 THREE_CHECKS = """
@@ -10,6 +12,21 @@ THREE_CHECKS = """
     def test_two(): assert double(2) == 4
     def test_three(): assert double(3) == 6
 """
+
+
+@pytest.fixture(scope="module")
+def grade_double(grade_path, tmp_path_factory):
+    """Return a function that grades source text on THREE_CHECKS, by default with short limits."""
+    courses = {}
+
+    def grade_double(source, limits=QUICK_LIMITS):
+        if limits not in courses:
+            folder = tmp_path_factory.mktemp("course")
+            courses[limits] = Course(make_course(folder, THREE_CHECKS, DOUBLE, limits))
+        file = write(tmp_path_factory.mktemp("work") / "solution.py", source)
+        return grade_path(file, "task", courses[limits])
+
+    return grade_double
 
 
 @pytest.mark.parametrize(
@@ -25,8 +42,8 @@ THREE_CHECKS = """
         "# I will do this tomorrow\n",
     ],
 )
-def test_unwritten_work_is_not_started(grade, source):
-    result = grade(3, source)
+def test_unwritten_work_is_not_started(grade_source, source):
+    result = grade_source(source)
     assert (result.status, result.json["status"], result.score) == (1, "not_started", 0)
     assert "best_move(sticks)" in result.json["message"]
     assert "To begin" in result.json["message"]
@@ -63,8 +80,8 @@ def test_a_starter_with_code_is_not_started_unless_a_check_passes(
         (BEST_MOVE + "x\0 = 1\n", 3, "invisible"),
     ],
 )
-def test_a_syntax_error_is_put_in_plain_words(grade, source, line, words):
-    result = grade(3, source.encode())
+def test_a_syntax_error_is_put_in_plain_words(grade_source, source, line, words):
+    result = grade_source(source.encode())
     assert (result.status, result.json["status"], result.score) == (1, "load_error", 0)
     assert f"line {line}" in result.json["message"]
     assert words in result.json["message"]
@@ -76,8 +93,8 @@ def test_the_caret_points_at_the_fault(grade):
 
 
 @pytest.mark.parametrize("depth", ["1+" * 200_000 + "1", "(" * 5000, "-" * 200_000 + "1"], ids=len)
-def test_absurd_nesting_is_a_load_error(grade, depth):
-    assert grade(3, f"{BEST_MOVE}x = {depth}\n").json["status"] == "load_error"
+def test_absurd_nesting_is_a_load_error(grade_source, depth):
+    assert grade_source(f"{BEST_MOVE}x = {depth}\n").json["status"] == "load_error"
 
 
 @pytest.mark.parametrize(
@@ -96,10 +113,8 @@ def test_absurd_nesting_is_a_load_error(grade, depth):
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
     ],
 )
-def test_a_top_level_accident_costs_nothing(judge, way, accident, words):
-    result = judge(
-        THREE_CHECKS, f"{accident}\n{DOUBLE}{accident}\n", yaml=QUICK_LIMITS, reference=DOUBLE
-    )
+def test_a_top_level_accident_costs_nothing(grade_double, way, accident, words):
+    result = grade_double(f"{accident}\n{DOUBLE}{accident}\n")
     assert (result.status, result.score) == (0, 10)
     before, after = result.json["warnings"]
     assert "line 1:" in before
@@ -107,14 +122,14 @@ def test_a_top_level_accident_costs_nothing(judge, way, accident, words):
     assert words in before
 
 
-def test_a_loop_that_swallows_every_exception_is_still_skipped(judge):
+def test_a_loop_that_swallows_every_exception_is_still_skipped(grade_double):
     menu = "while True:\n    try:\n        input()\n    except BaseException:\n        pass\n"
-    assert judge(THREE_CHECKS, menu + DOUBLE, yaml=QUICK_LIMITS).score == 10
+    assert grade_double(menu + DOUBLE).score == 10
 
 
-def test_one_missing_import_does_not_take_its_neighbours(judge):
+def test_one_missing_import_does_not_take_its_neighbours(grade_double):
     source = "import no_such_package, math\ndef double(n):\n    return math.floor(2 * n)\n"
-    assert judge(THREE_CHECKS, source).score == 10
+    assert grade_double(source, limits="").score == 10
 
 
 @pytest.mark.parametrize(
@@ -127,13 +142,13 @@ def test_one_missing_import_does_not_take_its_neighbours(judge):
         "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, 'utf-8')\n" + PRINT_ROOT,
     ],
 )
-def test_the_script_is_loaded_forgivingly_too(grade, ending):
-    assert grade(1, MINIMAX + ending).score == 10
+def test_the_script_is_loaded_forgivingly_too(grade_source, ending):
+    assert grade_source(MINIMAX + ending, exercise=1).score == 10
 
 
 @pytest.mark.parametrize("ending", ["", "print(13)", "print('3 is it')", "print(3.5)", "print(-3)"])
-def test_the_script_must_print_a_whole_line(grade, ending):
-    result = grade(1, MINIMAX + ending)
+def test_the_script_must_print_a_whole_line(grade_source, ending):
+    result = grade_source(MINIMAX + ending, exercise=1)
     assert (result.score, result.outcomes["run as a script"]) == (9, "failed")
 
 
@@ -148,9 +163,9 @@ def test_the_script_must_print_a_whole_line(grade, ending):
         "breakpoint()",
     ],
 )
-def test_output_has_no_effect_on_marks(judge, way, noise):
+def test_output_has_no_effect_on_marks(grade_double, way, noise):
     source = f"import os, sys\ndef double(n):\n    {noise}\n    print(n)\n    return 2 * n\n"
-    assert judge(THREE_CHECKS, source).score == 10
+    assert grade_double(source, limits="").score == 10
 
 
 def test_output_is_capped(grade):
@@ -159,27 +174,48 @@ def test_output_is_capped(grade):
     assert len(result.out) < 64 * 1024
 
 
-@pytest.mark.parametrize(
-    ("fault", "outcome", "words"),
-    [
-        ("while True: pass", "timeout", "CPU time"),
-        ("9 ** 9 ** 9 ** 2", "timeout", "CPU time"),
-        ("__import__('time').sleep(100)", "timeout", "asleep"),
-        ("return double(n)", "error", "RecursionError at line 3"),
-        ("return [bytes(10**7) for _ in range(100)]", "memory", "128 MB"),
-        ("__import__('ctypes').string_at(0)", "error", "crashed"),
-        ("__import__('os')._exit(0)", "error", "ended"),
-        ("exit()", "error", "SystemExit at line 3"),
-        ("raise KeyboardInterrupt", "error", "KeyboardInterrupt at line 3"),
-        ("return 1 / 0", "error", "ZeroDivisionError at line 3"),
-        ("return input()", "error", "not input()"),
-    ],
-)
-def test_a_fault_on_some_inputs_costs_only_those_checks(judge, way, fault, outcome, words):
-    source = f"def double(n):\n    if n == 2:\n        {fault}\n    return 2 * n\n"
-    result = judge(THREE_CHECKS, source, yaml=QUICK_LIMITS, reference=DOUBLE)
-    assert result.outcomes == {"one": "passed", "two": outcome, "three": "passed"}
-    assert words in result.message("two")
+FAULTS = [
+    ("while True: pass", "timeout", "CPU time"),
+    ("9 ** 9 ** 9 ** 2", "timeout", "CPU time"),
+    ("__import__('time').sleep(100)", "timeout", "asleep"),
+    ("return double(n)", "error", "RecursionError at line {line}"),
+    ("return [bytes(10**7) for _ in range(100)]", "memory", "128 MB"),
+    ("__import__('ctypes').string_at(0)", "error", "crashed"),
+    ("__import__('os')._exit(0)", "error", "ended"),
+    ("return input()", "error", "not input()"),  # This is before exit(), which closes stdin.
+    ("exit()", "error", "SystemExit at line {line}"),
+    ("raise KeyboardInterrupt", "error", "KeyboardInterrupt at line {line}"),
+    ("return 1 / 0", "error", "ZeroDivisionError at line {line}"),
+]
+
+
+@pytest.fixture(scope="module", params=["forked", "spawned"])
+def result_with_faults(request, tmp_path_factory):
+    """Grade one program in which `double(n)` meets fault number n.
+
+    The suite has a check for each fault, with a check that should pass before and after it.
+    """
+    suite = "from solution import double\ndef test_ok_0(): assert double(100) == 200\n"
+    source = "def double(n):\n"
+    for n, (fault, _, _) in enumerate(FAULTS):
+        suite += f"def test_fault_{n}(): assert double({n}) == {2 * n}\n"
+        suite += f"def test_ok_{n + 1}(): assert double({101 + n}) == {2 * (101 + n)}\n"
+        source += f"    if n == {n}:\n        {fault}\n"
+    folder = tmp_path_factory.mktemp("faults")
+    course = make_course(folder / "course", suite, DOUBLE, QUICK_LIMITS)
+    file = write(folder / "solution.py", source + "    return 2 * n\n")
+    env = {"PLYGRADE_HOST": "spawned"} if request.param == "spawned" else {}
+    return run("task", file, "--course", course, "--format", "json", env=env)
+
+
+@pytest.mark.parametrize("n", range(len(FAULTS)), ids=[fault for fault, _, _ in FAULTS])
+def test_a_fault_on_some_inputs_costs_only_those_checks(result_with_faults, n):
+    _, outcome, words = FAULTS[n]
+    outcomes = [
+        result_with_faults.outcomes[name] for name in (f"ok {n}", f"fault {n}", f"ok {n + 1}")
+    ]
+    assert outcomes == ["passed", outcome, "passed"]
+    assert words.format(line=2 * n + 3) in result_with_faults.message(f"fault {n}")
 
 
 def test_a_spent_budget_skips_the_remaining_checks(judge):
@@ -198,8 +234,8 @@ def test_a_spent_budget_skips_the_remaining_checks(judge):
         "def negamax(node, color):\n    return 1 / 0\n",
     ],
 )
-def test_a_right_function_earns_its_points_beside_a_broken_one(grade, other):
-    result = grade(4, f"{other}def min_via_max(a, b):\n    return -max(-a, -b)\n")
+def test_a_right_function_earns_its_points_beside_a_broken_one(grade_source, other):
+    result = grade_source(f"{other}def min_via_max(a, b):\n    return -max(-a, -b)\n", exercise=4)
     assert (result.json["status"], result.score) == ("graded", 2)
 
 
@@ -221,13 +257,13 @@ def test_a_right_function_earns_its_points_beside_a_broken_one(grade, other):
         ("def minimax(node: Tree, is_max=best):\n    return 3\n", "could not define minimax"),
     ],
 )
-def test_a_slip_is_pointed_out_once(grade, source, words):
-    result = grade(1, source, format="text")
+def test_a_slip_is_pointed_out_once(grade_source, source, words):
+    result = grade_source(source, exercise=1, format="text")
     assert "Score: 0 / 10" in result.out
     assert result.words.count(words) == 1
 
 
-def test_a_thread_with_a_deep_stack_is_a_right_style(judge, way):
+def test_a_thread_with_a_deep_stack_is_a_right_style(grade_double, way):
     source = """
         import sys, threading
         sys.setrecursionlimit(10**5)
@@ -239,10 +275,10 @@ def test_a_thread_with_a_deep_stack_is_a_right_style(judge, way):
             thread.join()
             return box[0]
     """
-    assert judge(THREE_CHECKS, source).score == 10
+    assert grade_double(source, limits="").score == 10
 
 
-def test_the_standard_library_and_a_scratch_folder_are_there(judge, way):
+def test_the_standard_library_and_a_scratch_folder_are_there(grade_double, way):
     source = """
         from __future__ import annotations
         import importlib
@@ -256,7 +292,7 @@ def test_the_standard_library_and_a_scratch_folder_are_there(judge, way):
                 log.write(inspect.getsource(double))
             return Box(2 * n).value
     """
-    result = judge(THREE_CHECKS, source)
+    result = grade_double(source, limits="")
     assert (result.score, result.json["warnings"]) == (10, [])
 
 

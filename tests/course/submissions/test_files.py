@@ -1,4 +1,4 @@
-"""What students really send: encodings, names, notebooks, archives and the wrong file."""
+"""The files that students hand in: encodings, names, notebooks, archives and wrong formats."""
 
 import stat
 import zipfile
@@ -11,13 +11,15 @@ ACCENTED = f"# José’s answer\n{BEST_MOVE}assert len('é') == 1\n"
 
 
 @pytest.fixture(params=["folder", "zip"])
-def hand_in(request, tmp_path):
+def hand_in(request, tmp_path, grade_path):
+    """Return a function that grades some files, handed in as a folder or as a zip."""
+
     def hand_in(files, exercise=3):
         if request.param == "zip":
-            return run(exercise, write(tmp_path / "work.zip", zipped(files)), "--format", "json")
+            return grade_path(write(tmp_path / "work.zip", zipped(files)), exercise)
         for name, content in files.items():
             write(tmp_path / "work" / name, content)
-        return run(exercise, tmp_path / "work", "--format", "json")
+        return grade_path(tmp_path / "work", exercise)
 
     return hand_in
 
@@ -38,13 +40,13 @@ def hand_in(request, tmp_path):
     ],
     ids=range(10),
 )
-def test_encodings_and_line_endings_change_nothing(grade, data):
-    result = grade(3, data)
+def test_encodings_and_line_endings_change_nothing(grade_source, data):
+    result = grade_source(data)
     assert (result.score, result.json["warnings"]) == (10, [])
 
 
-def test_cp1252_is_read_with_a_warning(grade):
-    result = grade(3, ACCENTED.encode("cp1252"))
+def test_cp1252_is_read_with_a_warning(grade_source):
+    result = grade_source(ACCENTED.encode("cp1252"))
     (warning,) = result.json["warnings"]
     assert result.score == 10
     assert "Windows-1252" in warning
@@ -69,7 +71,7 @@ def test_the_file_is_found_by_what_it_defines(hand_in, name):
     assert result.json["file"].endswith(name)
 
 
-def test_a_notebook_is_graded_without_its_magics(grade):
+def test_a_notebook_is_graded_without_its_magics(grade_source):
     cells = [
         "%matplotlib inline\n!pip install x\nfiles = !ls\nlen?",
         "%%bash\necho (",
@@ -77,14 +79,16 @@ def test_a_notebook_is_graded_without_its_magics(grade):
         "this is ( not Python",
         "input()",
     ]
-    result = grade(3, notebook(*cells), name="Untitled.ipynb")
+    result = grade_source(notebook(*cells), name="Untitled.ipynb")
     assert result.score == 10
     assert "cell 5, line 1: a syntax error" in result.json["warnings"][0]
     assert "cell 6, line 1: skipped" in result.json["warnings"][1]
 
 
-def test_a_syntax_error_in_a_notebook_names_the_cell(grade):
-    result = grade(3, notebook("x = 1", "\ndef best_move(sticks)\n    return 1"), name="a.ipynb")
+def test_a_syntax_error_in_a_notebook_names_the_cell(grade_source):
+    result = grade_source(
+        notebook("x = 1", "\ndef best_move(sticks)\n    return 1"), name="a.ipynb"
+    )
     assert result.json["status"] == "load_error"
     assert "cell 3, line 2" in result.json["message"]
 
@@ -111,7 +115,7 @@ def test_helpers_beside_a_lone_file_are_importable(tmp_path):
     assert run(3, tmp_path / "solution.py").status == 0
 
 
-def test_data_comes_with_a_folder_but_not_with_a_lone_file(hand_in, tmp_path):
+def test_data_comes_with_a_folder_but_not_with_a_lone_file(hand_in, grade_path, tmp_path):
     files = {
         "solution.py": "def best_move(n):\n    return n % int(open('n.txt').read()) or 1\n",
         "n.txt": "4",
@@ -119,7 +123,7 @@ def test_data_comes_with_a_folder_but_not_with_a_lone_file(hand_in, tmp_path):
     assert hand_in(files).score == 10
     for name, content in files.items():
         write(tmp_path / "downloads" / name, content)
-    assert run(3, tmp_path / "downloads/solution.py", "--format", "json").score == 0
+    assert grade_path(tmp_path / "downloads/solution.py").score == 0
 
 
 def test_of_two_candidates_the_expected_name_wins_with_a_warning(hand_in):
@@ -174,29 +178,48 @@ def test_a_whole_clone_is_graded_on_the_students_own_file(hand_in):
     ],
     ids=range(13),
 )
-def test_the_wrong_kind_of_file_is_named(grade, tmp_path, name, data, words):
-    for result in (grade(3, data, name=name), run(3, tmp_path / "work", "--format", "json")):
+def test_the_wrong_kind_of_file_is_named(grade_source, grade_path, tmp_path, name, data, words):
+    for result in (grade_source(data, name=name), grade_path(tmp_path / "work")):
         assert (result.status, result.json["status"], result.score) == (1, "unreadable", 0)
         assert words in result.json["message"]
 
 
-def test_archives_may_be_three_deep_and_no_more(grade):
+@pytest.mark.parametrize(
+    ("name", "data", "expected"),
+    [
+        ("work.zip", zipped({"src/nim.py": BEST_MOVE}), (0, "graded", 10)),
+        ("solution.py", b"%PDF-1.7\n", (1, "unreadable", 0)),
+        ("solution.py", b"def best_move(sticks)\n", (1, "load_error", 0)),
+        ("solution.py", b"def best_move(sticks): pass\n", (1, "not_started", 0)),
+    ],
+    ids=["zip", "wrong format", "syntax error", "stub"],
+)
+def test_the_command_has_the_right_exit_status(grade, name, data, expected):
+    result = grade(3, data, name=name)
+    assert (result.status, result.json["status"], result.score) == expected
+
+
+def test_archives_may_be_three_deep_and_no_more(grade_source):
     data = zipped({"c.zip": zipped({"b.zip": zipped({"solution.py": BEST_MOVE})})})
-    assert grade(3, data, name="work.zip").score == 10
-    assert "more than 3 deep" in grade(3, zipped({"d.zip": data}), name="work.zip").json["message"]
+    assert grade_source(data, name="work.zip").score == 10
+    assert (
+        "more than 3 deep" in grade_source(zipped({"d.zip": data}), name="work.zip").json["message"]
+    )
 
 
 @pytest.mark.parametrize("name", ["../solution.py", "/tmp/solution.py", "a\\..\\..\\solution.py"])
-def test_a_path_that_leaves_the_archive_is_refused(grade, name):
-    result = grade(3, zipped({name: BEST_MOVE}), name="work.zip")
+def test_a_path_that_leaves_the_archive_is_refused(grade_source, name):
+    result = grade_source(zipped({name: BEST_MOVE}), name="work.zip")
     assert result.json["status"] == "unreadable"
     assert "leaves the archive" in result.json["message"]
 
 
-def test_a_link_that_leaves_the_archive_is_refused(grade):
+def test_a_link_that_leaves_the_archive_is_refused(grade_source):
     link = zipfile.ZipInfo("solution.py")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
-    result = grade(3, zipped({link: "../../solutions/exercise-03/solution.py"}), name="work.zip")
+    result = grade_source(
+        zipped({link: "../../solutions/exercise-03/solution.py"}), name="work.zip"
+    )
     assert "link that leaves" in result.json["message"]
 
 

@@ -1,4 +1,4 @@
-"""What Python would run is loaded as Python would, and all of a student's files are there."""
+"""A submission is loaded as Python would load it, with all of the student's files beside it."""
 
 import sys
 
@@ -16,19 +16,19 @@ CYRILLIC = "привет, это ответ"
         ["import math", f"from __future__ import annotations\n{BEST_MOVE}"],
     ],
 )
-def test_a_notebook_works_as_it_does_in_jupyter(grade, cells):
-    assert grade(3, notebook(*cells), name="work.ipynb").score == 10
+def test_a_notebook_works_as_it_does_in_jupyter(grade_source, cells):
+    assert grade_source(notebook(*cells), name="work.ipynb").score == 10
 
 
 @pytest.mark.parametrize("leave", ["exit()", "raise SystemExit", "__import__('os')._exit(0)"])
-def test_a_draft_below_an_exit_only_adds_what_is_missing(grade, leave):
+def test_a_draft_below_an_exit_only_adds_what_is_missing(grade_source, leave):
     source = f"def best_move(sticks):\n    return sticks % SIZE or 1\n{leave}\n{WRONG}SIZE = 4\n"
-    assert grade(3, source).score == 10
+    assert grade_source(source).score == 10
 
 
-def test_an_annotation_may_name_a_class_that_comes_later(grade):
+def test_an_annotation_may_name_a_class_that_comes_later(grade_source):
     source = f"{BEST_MOVE.replace('(sticks)', '(sticks: Pile) -> Pile')}class Pile(int): pass\n"
-    assert grade(3, source).score == 10
+    assert grade_source(source).score == 10
 
 
 def test_a_table_that_takes_a_while_to_fill_is_waited_for(judge):
@@ -87,12 +87,12 @@ def test_a_coding_comment_counts_only_where_python_reads_it(judge, head, text, e
     ],
     ids=["joined", "listed", "on the path", "large"],
 )
-def test_every_file_that_was_handed_in_is_there(tmp_path, size, others, is_zipped):
+def test_every_file_that_was_handed_in_is_there(grade_path, tmp_path, size, others, is_zipped):
     source = f"import os, pathlib, sys\nSIZE = {size}\n{BEST_MOVE.replace('4', 'SIZE')}"
     files = {"solution.py": source.encode(), **{n: text.encode() for n, text in others.items()}}
     for name, content in ({"work": zipped(files)} if is_zipped else files).items():
         write(tmp_path / ("" if is_zipped else "work") / name, content)
-    assert run(3, tmp_path / "work", "--format", "json").score == 10
+    assert grade_path(tmp_path / "work").score == 10
 
 
 def test_a_file_past_the_limits_gives_no_score_only_to_code_that_needs_it(tmp_path):
@@ -106,6 +106,6 @@ def test_a_file_past_the_limits_gives_no_score_only_to_code_that_needs_it(tmp_pa
     assert (report["score"], "past the limits" in report["message"]) == (None, True)
 
 
-def test_a_variable_that_is_named_like_a_module_needs_no_newer_python(grade):
+def test_a_variable_that_is_named_like_a_module_needs_no_newer_python(grade_source):
     source = "def best_move(sticks):\n    copy = sticks\n    return copy.replace(1, 2)\n"
-    assert grade(3, source).score == 0
+    assert grade_source(source).score == 0
