@@ -24,7 +24,7 @@ class Grade(SubmissionJob):
     def run(self, steps: "Steps", on_progress: Callable[[Progress], None]) -> Result:
         """`on_progress` gets the first timeout, and any score below full marks once it is final."""
         # A command only creates this job. These slow imports are for the process that runs it.
-        from grader.feedback import adviser
+        from grader.feedback import explanation
         from grader.judge import pipeline
 
         # Load the submission, run the checks, cross-check, and check the reference.
@@ -35,5 +35,5 @@ class Grade(SubmissionJob):
         if scored.has_lost_points:
             on_progress(result)
             if self.with_feedback:
-                result = adviser.explain(scored, self.submission, steps, self.with_lines)
-        return adviser.screened(result, self.submission, steps)
+                result = explanation.explain(scored, self.submission, steps, self.with_lines)
+        return explanation.screened(result, self.submission, steps)

@@ -221,7 +221,7 @@ def test_the_score_stands_if_the_search_itself_fails(grade, fault):
     start = f"""if True:
         import os
         from grader import cli
-        from grader.feedback.suspects.inquiry import Inquiry
+        from grader.feedback.suspects.problem import Inquiry
         Inquiry.search = lambda *_: {fault}
         cli.run()
     """

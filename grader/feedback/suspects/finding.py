@@ -8,10 +8,10 @@ from typing import NamedTuple
 from grader.course.languages.source import Source
 from grader.course.submissions.model import Submission, with_texts
 from grader.errors import GraderError, NoScore, describe_failure
-from grader.feedback.suspects.code import Splice
-from grader.feedback.suspects.inquiry import Inquiry
+from grader.feedback.suspects.editable_file import Splice
+from grader.feedback.suspects.patches import Repair, SearchState
+from grader.feedback.suspects.problem import Inquiry
 from grader.feedback.suspects.questions import QUESTIONS
-from grader.feedback.suspects.repairs import Repair, SearchState
 from grader.results import Certainty, Diagnosis, Result, Suspect
 
 _MOST_PROOFS, _A_SLOW_PROOF = 6, 3

@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from grader.feedback.suspects.bench import BenchJob, BenchResult
-from grader.feedback.suspects.evidence import Evidence, Proposal, proposals
-from grader.feedback.suspects.examining import Examiner, Start
-from grader.feedback.suspects.probes import Probe
-from grader.feedback.suspects.repairs import Mend, Repair, SearchState
-from grader.feedback.suspects.versions import Changes, Version
+from grader.feedback.suspects.cases import Probe
+from grader.feedback.suspects.evaluation import Examiner, Start
+from grader.feedback.suspects.localisation import Evidence, Proposal, proposals
+from grader.feedback.suspects.patches import Mend, Repair, SearchState
+from grader.feedback.suspects.runners import BenchJob, BenchResult
+from grader.feedback.suspects.variants import Changes, Version
 
 _BATCH, _MOST_STARTS, _MOST_HUNCHES, _MOST_EDITS = 24, 10, 4, 3
 # In steps.

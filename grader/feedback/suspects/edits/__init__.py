@@ -3,22 +3,22 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.code import Edit, EditableFile
+from grader.feedback.suspects.editable_file import Edit, EditableFile
 from grader.feedback.suspects.edits import (
     arguments,
     conditions,
     insertions,
     names,
     operators,
-    sharing,
-    sides,
+    shared_variables,
     statements,
+    turns,
     values,
     wrappings,
 )
 
-_OF_STATEMENTS = (statements, insertions, sharing)
-_OF_EXPRESSIONS = (operators, values, sides, names, arguments, conditions, wrappings)
+_OF_STATEMENTS = (statements, insertions, shared_variables)
+_OF_EXPRESSIONS = (operators, values, turns, names, arguments, conditions, wrappings)
 
 
 def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:

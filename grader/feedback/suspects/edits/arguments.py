@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.code import (
+from grader.feedback.suspects.editable_file import (
     Edit,
     EditableFile,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.code import Edit, EditableFile, Function, Loop
+from grader.feedback.suspects.editable_file import Edit, EditableFile, Function, Loop
 from grader.feedback.suspects.edits.conditions import further_conditions
 from grader.feedback.suspects.edits.statements import results
 from grader.feedback.suspects.questions import Topic

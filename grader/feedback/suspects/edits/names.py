@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from grader.feedback.suspects.code import (
+from grader.feedback.suspects.editable_file import (
     Edit,
     EditableFile,
 )

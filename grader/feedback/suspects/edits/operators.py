@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.feedback.suspects.code import (
+from grader.feedback.suspects.editable_file import (
     ATOM,
     NOT,
     Edit,

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.code import SUM, Edit, EditableFile, Function, Loop
+from grader.feedback.suspects.editable_file import SUM, Edit, EditableFile, Function, Loop
 from grader.feedback.suspects.edits.operators import OPERATORS
 from grader.feedback.suspects.questions import Topic
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise, product
 
-from grader.feedback.suspects.code import ATOM, SIGN, Edit, EditableFile, number_in
+from grader.feedback.suspects.editable_file import ATOM, SIGN, Edit, EditableFile, number_in
 from grader.feedback.suspects.questions import Topic
 
 _INFINITIES = ('float("inf")', 'float("-inf")')

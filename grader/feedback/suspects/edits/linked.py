@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from grader.feedback.suspects.code import Edit, EditableFile
+from grader.feedback.suspects.editable_file import Edit, EditableFile
 
 _DEAREST = 4.7
 _MOST_PLACES = 6

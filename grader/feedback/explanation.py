@@ -18,7 +18,7 @@ from grader.results import Diagnosis, Result
 from grader.sandbox.program.allowances import Allowances
 
 if TYPE_CHECKING:
-    from grader.feedback.suspects.repairs import SearchState
+    from grader.feedback.suspects.patches import SearchState
 
 
 def explain(scored: Scored, submission: Submission, steps: Steps, with_lines: bool) -> Result:
@@ -89,7 +89,7 @@ def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -
 
 def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Result:
     from grader.feedback.suspects.finding import Runners, with_suspect
-    from grader.feedback.suspects.inquiry import Inquiry
+    from grader.feedback.suspects.problem import Inquiry
     from grader.feedback.tutor import name_mistakes
 
     exercise, sandbox, practice = steps.exercise, steps.sandbox, _practice_for(steps) or Practice()
@@ -117,14 +117,14 @@ def screened(result: Result, submission: Submission, steps: Steps) -> Result:
     """Return the result without any text that could repeat one of the exercise's private files."""
     if not steps.has_secrets or (public := as_handed_out(steps.exercise)) is steps.exercise:
         return result
-    from grader.feedback import screening
+    from grader.feedback import redaction
 
-    if not screening.has_host_text(result, submission):
+    if not redaction.has_host_text(result, submission):
         return result
     practice = (result.counterexample and _practice_for(steps)) or Practice()
     work = result, submission, public, steps.sandbox, practice
     try:
         with _recovering(steps):
-            return steps.run_in_judge(partial(screening.screened, *work))
+            return steps.run_in_judge(partial(redaction.screened, *work))
     except NoScore:
-        return screening.withheld(result, submission)
+        return redaction.withheld(result, submission)

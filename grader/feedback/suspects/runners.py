@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple
 from grader.causes import Stopped, Uncrossable
 from grader.course.calls import Call
 from grader.errors import NoScore
-from grader.feedback.suspects.probes import ActionResult, Probe, action_for
-from grader.feedback.suspects.versions import Changes, Chunk
+from grader.feedback.suspects.cases import ActionResult, Probe, action_for
+from grader.feedback.suspects.variants import Changes, Chunk
 from grader.host.listed_test import ListedTest
 from grader.host.protocol import wire
 from grader.judge.checks.shared_tests import SharedTests

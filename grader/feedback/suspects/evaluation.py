@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from grader.feedback.suspects.bench import MOST_WORK, Bench, BenchJob, BenchResult
-from grader.feedback.suspects.probes import Probe
-from grader.feedback.suspects.repairs import Repair, SearchState
-from grader.feedback.suspects.versions import Changes
+from grader.feedback.suspects.cases import Probe
+from grader.feedback.suspects.patches import Repair, SearchState
+from grader.feedback.suspects.runners import MOST_WORK, Bench, BenchJob, BenchResult
+from grader.feedback.suspects.variants import Changes
 
 MOST_SECONDS = 7.0
 """A backstop, for time that no count shows, such as a test that sleeps."""

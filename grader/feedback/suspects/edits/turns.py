@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.code import ANY, PRODUCT, SIGN, SUM, Edit, EditableFile
+from grader.feedback.suspects.editable_file import ANY, PRODUCT, SIGN, SUM, Edit, EditableFile
 
 _ASKED_OF_A_STATE = ("moves", "evaluate", "winner", "to_move", "play")
 _SCORING = ("evaluate", "winner", "estimate")

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grader.feedback.suspects.bench import Survey
-from grader.feedback.suspects.code import Edit, EditableFile, Function
-from grader.feedback.suspects.edits import edits_of, twins
+from grader.feedback.suspects.editable_file import Edit, EditableFile, Function
+from grader.feedback.suspects.edits import edits_of, linked
+from grader.feedback.suspects.runners import Survey
 
 _MOST_STATEMENTS = 120
 _UNRELATED = 2.0
@@ -127,7 +127,7 @@ class _File:
         edits = list(self._edits())
         costs = {id(edit): cost for edit in edits if (cost := self._cost(edit)) is not None}
         yield from (Proposal(costs[id(e)], self._file, (e,)) for e in edits if id(e) in costs)
-        for group in twins.joined(self._code, edits):
+        for group in linked.joined(self._code, edits):
             ranked = sorted(group, key=lambda each: (costs.get(id(each), math.inf), each.line))
             if (cost := costs.get(id(ranked[0]))) is not None:
                 spread = max(each.cost for each in group) - ranked[0].cost

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.code import Edit, EditableFile, Function
+from grader.feedback.suspects.editable_file import Edit, EditableFile, Function
 
 
 def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:

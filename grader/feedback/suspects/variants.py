@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from grader.course.languages.python.parsing import parse_or_empty
-from grader.feedback.suspects.code import Function, Splice, spliced
+from grader.feedback.suspects.editable_file import Function, Splice, spliced
 
 Changes = tuple[tuple[int, str], ...]
 """The chunks that have another text, by their numbers."""

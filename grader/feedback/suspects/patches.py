@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.feedback.suspects.code import Splice
+from grader.feedback.suspects.editable_file import Splice
 from grader.feedback.suspects.questions import Topic
-from grader.feedback.suspects.versions import Changes, Version
+from grader.feedback.suspects.variants import Changes, Version
 
 
 class Mend(NamedTuple):

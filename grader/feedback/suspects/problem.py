@@ -14,19 +14,19 @@ from grader.course.languages.source import Source
 from grader.course.practice import Practice
 from grader.course.submissions.model import Submission
 from grader.feedback import wrong_calls
-from grader.feedback.suspects import probes
-from grader.feedback.suspects.bench import (
+from grader.feedback.suspects import cases as probes
+from grader.feedback.suspects.cases import Probe
+from grader.feedback.suspects.editable_file import Function
+from grader.feedback.suspects.evaluation import Examiner
+from grader.feedback.suspects.patches import SearchState
+from grader.feedback.suspects.runners import (
     MOST_WORK,
     Bench,
     SeparateBench,
     SharedBench,
 )
-from grader.feedback.suspects.code import Function
-from grader.feedback.suspects.examining import Examiner
-from grader.feedback.suspects.probes import Probe
-from grader.feedback.suspects.repairs import SearchState
 from grader.feedback.suspects.search import Search
-from grader.feedback.suspects.versions import Version
+from grader.feedback.suspects.variants import Version
 from grader.host.listed_test import ListedTest
 from grader.judge.checks.shared_tests import SharedTests
 from grader.judge.checks.suite import Suite
