@@ -1,6 +1,9 @@
-"""Games for students' programs and for suites. See docs/games.md.
+"""Two-player games that you can use in your own programs and in tests.
 
-What is imported here is loaded in every host, so it must hold no exercise's answer.
+Start reading at `game.py`, which has the methods that every game has. docs/games.md has examples.
+
+Every student's program can see the modules that are imported here. So they must not contain the
+solution to any exercise.
 """
 
 from grader.games.connect_four import ConnectFour
@@ -15,4 +18,4 @@ __all__ = ["MAX", "MIN", "WIN", "ConnectFour", "Game", "Graph", "Nim", "RandomPl
 GAMES: dict[str, type[Game]] = {
     kind.__name__: kind for kind in (ConnectFour, Graph, Nim, TicTacToe)
 }
-"""Those that a call may name, and that travel to a host by value."""
+"""The game classes by name. Examples may use them, and a student's program gets its own copy."""

@@ -1,6 +1,7 @@
-"""Our own players, and the alpha-beta search that they share with a student's evaluation.
+"""The computer players (bots) that a student's program plays against.
 
-No host ever loads this.
+The bots use alpha-beta search. If a student writes only an evaluation function, the same search
+plays with it. A student's program cannot import this module while it is graded.
 """
 
 import math
@@ -11,26 +12,34 @@ from typing import Any, Literal, NamedTuple
 from grader.games import ConnectFour, Game
 
 Guess = Callable[[Any], float]
-"""How good an unfinished state is for MAX."""
+"""An evaluation function: it estimates how good an unfinished state is for MAX."""
 BotName = Literal["random", "careful", "standard", "deep"]
 LARGEST_GUESS = 1e300
+"""The largest value that an evaluation function may give to the search."""
 _WIN = 1e303
-"""Beyond any guess, even when it is divided by the moves that it takes."""
+"""The value of a win. Even divided by the number of moves to the win, it beats any estimate."""
 
 
 class Bot(NamedTuple):
+    """A computer player that looks a fixed number of moves ahead."""
+
     depth: int
+    """The number of moves that the bot looks ahead. With 0, it plays a random move."""
     guesses: bool
-    """Whether it uses the game's own evaluation. Otherwise it sees only wins and losses."""
+    """Whether the bot uses `game.evaluate`. If not, it sees only wins and losses."""
 
     def choose(self, game: Game, state: Any, game_seed: str) -> Any:
+        """Return the bot's move. The random seed `game_seed` decides between equal moves."""
         moves = shuffled_moves(game, state, game_seed)
-        best, floor = moves[0], -math.inf
+        if self.depth == 0:
+            return moves[0]
+        best_move, best_value = moves[0], -math.inf
         guess = game.evaluate if self.guesses else lambda state: 0
-        for move in moves if self.depth else ():
-            if (value := worth(game, state, move, self.depth, guess, floor)) > floor:
-                best, floor = move, value
-        return best
+        for move in moves:
+            value = worth(game, state, move, self.depth, guess, best_value)
+            if value > best_value:
+                best_move, best_value = move, value
+        return best_move
 
 
 BOTS: dict[BotName, Bot] = {
@@ -42,15 +51,23 @@ BOTS: dict[BotName, Bot] = {
 
 
 def shuffled_moves(game: Game, state: Any, game_seed: str) -> list[Any]:
-    """Of equal moves, the first here is played. So two equal players play the very same games."""
-    Random(f"{game_seed}/{state}").shuffle(moves := game.moves(state))
+    """Return the legal moves in a random order, which depends only on the seed and the state.
+
+    If several moves are equally good, a player picks the first in this list. So two players with
+    the same evaluation play exactly the same games.
+    """
+    moves = game.moves(state)
+    Random(f"{game_seed}/{state}").shuffle(moves)
     return moves
 
 
 def worth(
     game: Game, state: Any, move: Any, depth: int, guess: Guess, floor: float = -math.inf
 ) -> float:
-    """A move's value for whoever makes it. At or below `floor`, it is only a bound."""
+    """Return the value of a move for the player who makes it, looking `depth` moves ahead.
+
+    If the result is `floor` or less, the true value may be even lower.
+    """
 
     def search(state: Any, mover: int, played: int, alpha: float, beta: float) -> float:
         if not (moves := game.moves(state)):
@@ -67,18 +84,24 @@ def worth(
 
 
 def horizon(game: Game, state: Any, depth: int) -> list[Any]:
-    """The unfinished states that are so many moves on: all that a search may need a guess for."""
+    """Return the unfinished states that are exactly `depth` moves after `state`.
+
+    These are all the states that a search to this depth may need to evaluate.
+    """
     states = [state]
     for _ in range(depth):
-        states = [*dict.fromkeys(game.play(s, move) for s in states for move in game.moves(s))]
+        children = (game.play(each, move) for each in states for move in game.moves(each))
+        states = list(dict.fromkeys(children))
     return [each for each in states if game.moves(each)]
 
 
 def opening(game: Game, state: Any, game_seed: str) -> list[Any]:
-    """A few random moves, so that games differ. They never end the game."""
-    chance, moves = Random(game_seed), []
+    """Return a few random first moves, so that games differ. These moves never end the game."""
+    random = Random(game_seed)
+    moves = []
     for _ in range(4 if isinstance(game, ConnectFour) else 2):
         if legal := [move for move in game.moves(state) if game.moves(game.play(state, move))]:
-            moves.append(move := chance.choice(legal))
+            move = random.choice(legal)
+            moves.append(move)
             state = game.play(state, move)
     return moves

@@ -1,4 +1,7 @@
-"""Counts of the work that a submission does. The judge takes them, so they can be trusted."""
+"""Counts how many values a student's program reads, so that a test can check that it prunes.
+
+The counting happens in the grader's own process, so the student's program cannot change a count.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,7 +12,10 @@ from grader.games.game import Game
 
 
 class TooMuchWork(AssertionError):
-    """Its cause holds only counts, so a student may see it."""
+    """Raised when a program reads too many values.
+
+    The message holds only counts and no test data, so a student may see it.
+    """
 
     def __init__(self, cause: Cause) -> None:
         super().__init__(str(cause))
@@ -17,11 +23,15 @@ class TooMuchWork(AssertionError):
 
 
 class Counted:
-    """A dictionary's `get` that notes each key it is asked for. Hand it to the submission."""
+    """A function that looks up a key in a dictionary, and records each key that it finds.
+
+    A test passes it to the student's program, for example as the function that evaluates a leaf.
+    """
 
     def __init__(self, values: Mapping[Any, Any]) -> None:
         self.values = dict(values)
         self.reads: list[Any] = []
+        """The keys that have been read, in order. A key that is read twice appears twice."""
 
     def __call__(self, key: Any, /) -> Any:
         if key in self.values:
@@ -31,7 +41,11 @@ class Counted:
     def at_most(
         self, leaves: int | None = None, calls: int | None = None, budget: int | None = None
     ) -> None:
-        """Fail the check if there was more work than this. Assert on the answer first."""
+        """Fail the test if the program has read more than these limits allow.
+
+        `Work` describes the limits. Check the program's answer before you call this, because the
+        message may tell the student that the answer is right.
+        """
         if excess := Work(leaves, calls, budget).excess(self):
             raise TooMuchWork(excess)
 
@@ -41,17 +55,17 @@ class Counted:
 
 @dataclass(frozen=True)
 class Work:
-    """The most that a call may do."""
+    """Limits on how many values one call may read. None means that there is no limit."""
 
     leaves: int | None = None
-    """Different keys read."""
+    """The largest allowed number of different keys."""
     calls: int | None = None
-    """Reads, with repeats."""
+    """The largest allowed number of reads. A key that is read twice counts twice."""
     budget: int | None = None
-    """The same, where the task itself gives the call that many to spend."""
+    """The largest allowed number of reads, if the task gives this number to the program."""
 
     def excess(self, counted: Counted | None) -> Cause | None:
-        """What to tell a student who did more, or None if they did not."""
+        """Return the reason to show to a student who went over a limit, or None if they did not."""
         reads = counted.reads if counted else []
         if self.budget is not None and len(reads) > self.budget:
             return Cause("over-budget", amount=len(reads), limit=self.budget)
@@ -63,7 +77,10 @@ class Work:
 
 
 def first_counted(arguments: Iterable[Any]) -> Counted | None:
-    """A call's work is that of the first counted function in it, or in a game in it."""
+    """Return the first `Counted` function among a call's arguments, or None if there is none.
+
+    The function may also be inside a game, such as a `Graph`.
+    """
     for argument in arguments:
         inside = argument.arguments if isinstance(argument, Game) else [argument]
         if found := [each for each in inside if type(each) is Counted]:

@@ -1,44 +1,53 @@
-"""The interface that every game has."""
+"""The `Game` class, which lists the methods that every game has."""
 
 from abc import ABC, abstractmethod
 from typing import Any
 
 MAX, MIN = 1, -1
+"""The two players. MAX wants a high value, and MIN wants a low value."""
 WIN = 1000
-"""What `evaluate` gives for a game that MAX has won. No guess comes near it."""
+"""The value of a game that MAX has won. The value of an unfinished game is much smaller."""
 
 
 class Game(ABC):
-    """Rules for two players who take turns. A state never changes, and can be a key."""
+    """The rules of a game for two players, MAX and MIN, who take turns.
+
+    A state is one position of the game. A state never changes, so it can be a dictionary key.
+    """
 
     start: Any
+    """The state in which the game starts."""
 
     @abstractmethod
     def to_move(self, state: Any) -> int:
-        """MAX (1) or MIN (-1)."""
+        """Return the player whose turn it is: MAX (1) or MIN (-1)."""
 
     @abstractmethod
     def moves(self, state: Any) -> list[Any]:
-        """The legal moves, in a new list. It is empty once the game is over."""
+        """Return a new list of the legal moves. The list is empty if the game is over."""
 
     @abstractmethod
     def play(self, state: Any, move: Any) -> Any:
-        """The state after a legal move."""
+        """Return the new state after a move. Raise ValueError if the move cannot be made."""
 
     @abstractmethod
     def winner(self, state: Any) -> int:
-        """MAX or MIN if that player has won. Else 0: a draw, or a game that goes on."""
+        """Return MAX or MIN if that player has won. Return 0 for a draw or an unfinished game."""
 
     def evaluate(self, state: Any) -> float:
-        """How good a state looks for MAX, whoever is to move: WIN or -WIN if it is won."""
+        """Return how good a state is for MAX. It does not matter whose turn it is.
+
+        The value is WIN if MAX has won, and -WIN if MIN has won. Otherwise it is an estimate.
+        """
         return WIN * self.winner(state)
 
     def show(self, state: Any) -> str:
+        """Return the state as text that you can print."""
         return str(state)
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        """What makes this game again."""
+        """The arguments to give to this game's class to create an equal game."""
         return ()
 
     def __repr__(self) -> str:
@@ -46,4 +55,5 @@ class Game(ABC):
 
 
 def illegal(move: Any, state: Any) -> ValueError:
+    """Return the error that `play` raises for a move that is not legal."""
     return ValueError(f"{move!r} is not a legal move in {state!r}")

@@ -1,15 +1,22 @@
+"""The game of Nim, with one pile of sticks."""
+
 from collections.abc import Sequence
 from typing import Any
 
 from grader.games.game import MAX, Game, illegal
 
 State = tuple[int, int]
+"""The number of sticks that are left, and the player whose turn it is."""
 
 
 class Nim(Game):
-    """One pile. Who cannot move loses, so taking the last stick wins. Or the other way round.
+    """Nim: the players take turns to remove sticks from one pile. MAX moves first.
 
-    A state is `(sticks, player to move)`, and a move is how many to take.
+    A state is `(sticks, player to move)`. A move is the number of sticks to take, and must be one
+    of the numbers in `takes`.
+
+    A player who cannot move loses, so taking the last stick wins. If `last_stick_wins` is False,
+    a player who cannot move wins.
     """
 
     def __init__(
@@ -32,13 +39,19 @@ class Nim(Game):
         return sticks - move, -player
 
     def winner(self, state: State) -> int:
-        return 0 if self.moves(state) else state[1] * (-1 if self.last_stick_wins else 1)
+        if self.moves(state):
+            return 0
+        player = state[1]  # This player cannot move.
+        return -player if self.last_stick_wins else player
 
     def show(self, state: State) -> str:
         return " ".join("|" * state[0])
 
     @property
     def arguments(self) -> tuple[Any, ...]:
+        sticks = self.start[0]
         if not self.last_stick_wins:
-            return self.start[0], self.takes, False
-        return () if (self.start[0], self.takes) == (21, (1, 2, 3)) else (self.start[0], self.takes)
+            return sticks, self.takes, False
+        if sticks == 21 and self.takes == (1, 2, 3):
+            return ()  # These are the defaults.
+        return sticks, self.takes

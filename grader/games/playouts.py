@@ -1,12 +1,15 @@
+"""Random playouts, which Monte Carlo tree search uses to estimate who will win."""
+
 from typing import Any
 
 from grader.games.game import Game
 
 
 class RandomPlayout:
-    """Call it with a state: it plays random moves to the end, and gives the winner.
+    """A function that plays random moves from a state until the game ends, and returns the winner.
 
-    Each new one makes the same series of choices.
+    Create one with `playout = RandomPlayout(game)`. Then `playout(state)` returns MAX, MIN, or 0
+    for a draw. Every new `RandomPlayout` starts with the same random seed, so results repeat.
     """
 
     def __init__(self, game: Game) -> None:
@@ -14,7 +17,8 @@ class RandomPlayout:
 
         if not isinstance(game, Game):
             raise TypeError("a playout needs a game")
-        self._game, self._choose = game, Random(0).choice
+        self._game = game
+        self._choose = Random(0).choice
 
     def __call__(self, state: Any) -> int:
         while moves := self._game.moves(state):

@@ -1,4 +1,7 @@
-"""Known answers, for drawings and suites. No host ever loads this."""
+"""Computes right answers for Nim and for alpha-beta, for use in tests and in drawings.
+
+A student's program cannot import this module while it is graded.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,8 +11,8 @@ from typing import Any
 def winning_takes(
     sticks: int, takes: Sequence[int] = (1, 2, 3), last_stick_wins: bool = True
 ) -> list[int]:
-    """The moves at Nim that leave the opponent a lost pile: `winning_takes(6)` is `[2]`."""
-    is_won: list[bool] = []
+    """Return the moves in Nim that win against any opponent: `winning_takes(6)` is `[2]`."""
+    is_won: list[bool] = []  # For each size of pile: whether the player to move can win.
     for pile in range(sticks + 1):
         legal = [take for take in takes if take <= pile]
         winning = [take for take in legal if not is_won[pile - take]]
@@ -18,6 +21,7 @@ def winning_takes(
 
 
 def leaves(tree: Any) -> Iterator[Any]:
+    """Yield the leaves of a tree of nested lists, from left to right."""
     if type(tree) is list:
         for child in tree:
             yield from leaves(child)
@@ -26,7 +30,11 @@ def leaves(tree: Any) -> Iterator[Any]:
 
 
 def cut_offs(tree: Any, is_max: bool, values: Mapping[Any, Any]) -> dict[Any, tuple[Any, Any]]:
-    """The leaves that textbook alpha-beta skips, each with alpha and beta at its cut-off."""
+    """Return the leaves that standard alpha-beta search skips.
+
+    The tree's leaves are labels, and `values` has the value of each label. The result maps each
+    skipped label to the values of alpha and beta at the moment when it is skipped.
+    """
     skipped = {}
 
     def search(node: Any, is_max: bool, alpha: Any, beta: Any) -> Any:
@@ -37,8 +45,12 @@ def cut_offs(tree: Any, is_max: bool, values: Mapping[Any, Any]) -> dict[Any, tu
             if alpha >= beta:
                 skipped.update(dict.fromkeys(leaves(child), (alpha, beta)))
                 continue
-            found.append(value := search(child, not is_max, alpha, beta))
-            alpha, beta = (max(alpha, value), beta) if is_max else (alpha, min(beta, value))
+            value = search(child, not is_max, alpha, beta)
+            found.append(value)
+            if is_max:
+                alpha = max(alpha, value)
+            else:
+                beta = min(beta, value)
         return max(found) if is_max else min(found)
 
     search(tree, is_max, -math.inf, math.inf)

@@ -1,13 +1,17 @@
+"""The game of tic-tac-toe (noughts and crosses)."""
+
 from grader.games.game import MAX, MIN, WIN, Game, illegal
 
 _ROWS = (slice(0, 3), slice(3, 6), slice(6, 9))
 _LINES = (*_ROWS, slice(0, 9, 3), slice(1, 9, 3), slice(2, 9, 3), slice(0, 9, 4), slice(2, 7, 2))
+"""The three rows, the three columns and the two diagonals."""
 
 
 class TicTacToe(Game):
-    """X is MAX, and starts. A state is nine characters, row by row: `"XO..X...O"`.
+    """Tic-tac-toe, on a board with three rows and three columns. X is MAX, and moves first.
 
-    A move is a square, from 0 to 8.
+    A state is a string of nine characters, row by row, such as `"XO..X...O"`. A "." is an empty
+    square. A move is the number of a square, from 0 to 8.
     """
 
     start = "." * 9
@@ -27,10 +31,15 @@ class TicTacToe(Game):
 
     def winner(self, state: str) -> int:
         lines = [state[line] for line in _LINES]
-        return MAX if "XXX" in lines else MIN if "OOO" in lines else 0
+        if "XXX" in lines:
+            return MAX
+        return MIN if "OOO" in lines else 0
 
     def evaluate(self, state: str) -> int:
-        """The lines that X could still complete, less those that O could."""
+        """Return the number of lines that X can still complete, minus the number that O can.
+
+        Return WIN if X has won, and -WIN if O has won.
+        """
         if winner := self.winner(state):
             return WIN * winner
         return sum(("O" not in state[line]) - ("X" not in state[line]) for line in _LINES)

@@ -1,4 +1,7 @@
-"""Game trees as nested lists: `[[3, 5], [2, 9]]` has two moves, each with two replies."""
+"""Creates and solves game trees that are written as nested lists.
+
+A leaf is a number. For example, `[[3, 5], [2, 9]]` has two moves, and each has two replies.
+"""
 
 from collections.abc import Sequence
 from random import Random
@@ -8,10 +11,11 @@ Tree: TypeAlias = "int | list[Tree]"
 
 
 def value(tree: Tree, is_max: bool) -> int:
-    """The minimax value: `value([[3, 5], [2, 9]], True)` is 3."""
+    """Return the minimax value of a tree. For example, `value([[3, 5], [2, 9]], True)` is 3."""
     if not isinstance(tree, list):
         return tree
-    return (max if is_max else min)(value(child, not is_max) for child in tree)
+    values = [value(child, not is_max) for child in tree]
+    return max(values) if is_max else min(values)
 
 
 def random_tree(
@@ -21,7 +25,11 @@ def random_tree(
     widths: Sequence[int] = (2, 3),
     stop: float = 0.0,
 ) -> Tree:
-    """A tree of at most `depth` levels. Below the root, a branch ends early with chance `stop`."""
+    """Return a random tree in which a leaf is at most `depth` moves from the root.
+
+    Each leaf's value is chosen from `leaves`, and each node's number of children from `widths`.
+    `stop` is the probability that a node below the root becomes a leaf early.
+    """
     if depth == 0:
         return random.choice(leaves)
     return [
@@ -31,7 +39,7 @@ def random_tree(
 
 
 def practice_trees() -> list[Tree]:
-    """Small trees of every shape and range of values, smallest first. The same every time."""
+    """Return a fixed list of small trees with many different shapes and values, smallest first."""
     trees: list[Any] = [
         *(1, 0, -1, [1], [0], [-1], [[1]], [[-1]]),
         *([0, 1], [1, 0], [1, 2], [2, 1], [-1, -2], [-2, -1], [0, -1], [1, 1]),
@@ -43,15 +51,16 @@ def practice_trees() -> list[Tree]:
         *([[[0, 1], [3, 2]], [[2, 1], [1, 3]]], [[[-2, -1], [1, 2]], [[0, -1], [1, 0]]]),
         *([1, 1, 1, 2], [1, 1, 1, 0], [1, 1, 1, 1, 1, 1, 1, 0, 2]),
     ]
-    # Each is exact as a float, and beyond another of the usual stand-ins for infinity.
+    # These values catch programs that use a large number, such as 999, in place of infinity.
+    # A float can hold each of them exactly.
     for large in (5 * 10**3, 5 * 10**10, 10**21, 2**410):
         trees += [[large], [-large]]
     return sorted(trees, key=_size)
 
 
 def _size(tree: Tree) -> tuple[bool, int]:
-    """Trees with long numbers come last, and otherwise those with fewer nodes first."""
+    """Return a tree's sort key: whether it has a large number, and then its number of nodes."""
     if not isinstance(tree, list):
         return abs(tree) > 99, 1
     sizes = [_size(child) for child in tree]
-    return any(long for long, _ in sizes), 1 + sum(nodes for _, nodes in sizes)
+    return any(is_large for is_large, _ in sizes), 1 + sum(nodes for _, nodes in sizes)
