@@ -1,4 +1,7 @@
-"""What grading finds. Reports only format these values."""
+"""The data that a grading produces. Start reading at `Result` and `Check`.
+
+Results are stored as JSON in a marks folder, so the names of their fields must not change.
+"""
 
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -14,7 +17,7 @@ Obstacle = Literal[
     "empty", "no-answer", "text-entry", "rival-files", "which-exercise", "unopened", "past-limit",
     "link", "no-access", "newer-language", "grader-failed", "isolations-differ",
 ]  # fmt: skip
-"""Why no check was run."""
+"""The reason why a result has no verdicts. Each obstacle implies a `Status`."""
 _STATUS_FOR: dict[Obstacle, Status] = {
     "missing": "missing",
     "not-started": "not_started",
@@ -25,40 +28,50 @@ _STATUS_FOR: dict[Obstacle, Status] = {
 Confinement = Literal["full", "limits-only"]
 Isolation = Literal["separate", "shared"]
 Certainty = Literal["proven", "several-places", "all-that-runs", "a-part"]
-"""What an edit at a suspect line has been seen to mend. `reports/wording.py` has the words."""
-Practised = Literal["", "right", "unsteady"]
-"""How the practice inputs were answered, where they gave no counterexample."""
+"""How much the edit at a suspect line was seen to fix.
 
-_NONE = Fraction(0)
+- "proven": the edited program earns all the points, and at most two places were changed.
+- "several-places": it earns all the points, but more places were changed.
+- "all-that-runs": it still loses points that no small edit can earn, such as for a broken rule.
+- "a-part": it fixes at least half of the wrong answers that were tried, but not all.
+"""
+Practised = Literal["", "right", "unsteady"]
+"""Why the practice inputs gave no counterexample.
+
+"right" means that all were answered correctly. "unsteady" means that some failed, but not when they
+were repeated. It is "" if there is a counterexample, or if no public practice input was run.
+"""
+
+_ZERO = Fraction(0)
 
 EXAMPLES, SCRIPT = "examples", "run as a script"
-"""The two groups of visible checks."""
+"""The values of `Check.group` for the examples, and for checks that run the file as a script."""
 RULE = "rule: "
-"""How the name of a rule's check starts."""
+"""The prefix of the name of a check that enforces a rule."""
 UNNAMED = "unnamed check"
-"""What a student sees of a test whose visibility is "hidden"."""
+"""The name that a student sees for a test whose visibility is "hidden"."""
 WAITING = "hidden checks"
-"""In a handout, one check of this name stands for all that only the teacher can run."""
+"""The name of a handout's last check, which stands for all those that only the teacher can run."""
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A line of the student's own code: a step of a traceback, or a syntax error."""
+    """A line of the student's own code, in a traceback or as the location of a syntax error."""
 
     file: str
     place: str
-    """Such as "line 7" or, in a notebook, "cell 2, line 3"."""
+    """The position in words, such as "line 7" or, in a notebook, "cell 2, line 3"."""
     source: str
     function: str = ""
     repeats: int = 0
-    """How many further steps were left out after this one."""
+    """The number of frames that were omitted from the traceback after this one."""
     column: int | None = None
-    """Where the caret goes, counted from 0."""
+    """The column of a syntax error, counted from 0."""
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """A call to the student's code, and what came of it."""
+    """A call to the student's code, with the expected and the actual answer as text."""
 
     call: str
     expected: str
@@ -66,101 +79,111 @@ class Attempt:
     traceback: tuple[Frame, ...] = ()
     printed: str = ""
     imports: tuple[str, ...] = ()
-    """The statements that must come first, for the call to run when it is pasted."""
+    """The import statements that the call needs if a student pastes it into Python."""
 
     @property
     def function(self) -> str:
+        """The name of the function that was called."""
         return self.call.partition("(")[0]
 
     @property
     def pasted(self) -> str:
+        """The call with its imports, as one line that can be pasted into Python."""
         return "; ".join([*self.imports, self.call])
 
 
 @dataclass(frozen=True)
 class Match:
-    """The games against one of our own players."""
+    """The outcome of a series of games between the student's program and one of the bots."""
 
     opponent: str
     won: int
     drawn: int
     lost: int
     lead: int
-    """How many more wins than losses earn all the points."""
+    """The number of wins minus losses that the student needs to earn all the points."""
     game: str
-    """Such as `ConnectFour()`."""
+    """The expression that creates the game, such as `ConnectFour()`."""
     lost_as: int = 0
+    """The student's side, MAX or MIN, in the shortest lost game. It is 0 if none was lost."""
     lost_moves: tuple[int, ...] = ()
-    """These two are of the shortest game that was lost, if any was."""
+    """The moves of the shortest game that the student lost."""
 
 
 @dataclass(frozen=True)
 class Crossing:
-    """How a test and a submission met, if not by plain values and callbacks alone.
+    """Notes on anything but plain values and callbacks that passed between a test and a submission.
 
-    Only the teacher may see these words. Each is empty if there was no such thing.
+    Only the teacher may see these notes. Each is empty if there is nothing to report.
     """
 
     inexact: str = ""
-    """Something else that crossed, such as "the test's Node"."""
+    """Something that could not be passed exactly, such as "the test's Node"."""
     refusal: str = ""
-    """What the judge refused or withheld."""
+    """An operation that the judge refused, or something that it kept from the submission."""
     guard: str = ""
     """A documented guard against cheating that was applied."""
 
 
 @dataclass(frozen=True)
 class Check:
+    """One scored item of an exercise, such as an example or a test case, and its outcome."""
+
     name: str
     group: str
-    """Shared by the cases of one parametrized test, and by the visible examples."""
+    """The name of its row in a report. The cases of one test share a row, as do the examples."""
     hidden: bool
     max_score: Fraction
     outcome: Outcome = "skipped"
     cause: Cause | None = None
-    """Why it did not pass."""
+    """The reason why the check did not pass."""
     hint: str = ""
     attempt: Attempt | None = None
-    """For a hidden check, only the teacher may see this."""
+    """The call that failed. For a hidden check, only the teacher may see it."""
     assertion: str = ""
-    """Where a test failed, and its message. For a hidden one, only the teacher may see this."""
+    """The failing line of a test, and its message. If hidden, only the teacher may see it."""
     share: Fraction | None = None
-    """The part of its points that the test itself has given, whatever its outcome."""
+    """The partial credit that the check awarded, from 0 to 1. It applies whatever the outcome."""
     number: str = ""
+    """The test's number from gradescope-utils, such as "1.2", or "" if it has none."""
     visibility: str = ""
-    """These two are as gradescope-utils has them, and empty if the test does not say."""
+    """The test's visibility from gradescope-utils, such as "hidden", or "" if it has none."""
     match: Match | None = None
     test: str = ""
-    """For a visible test: its file, function and case."""
+    """For a visible test: an id made of its file, its function and its case."""
     rests_on_shared_host: bool = False
-    """For a visible test of a `separate` exercise: whether the judge cannot run it."""
+    """Whether this visible test of a `separate` exercise could only be run in a shared host."""
     crossing: Crossing | None = field(default=None, compare=False)
 
     @property
     def score(self) -> Fraction:
         if self.share is not None:
             return self.max_score * self.share
-        return self.max_score if self.outcome == "passed" else _NONE
+        return self.max_score if self.outcome == "passed" else _ZERO
 
     @property
     def message(self) -> str:
+        """The cause and the hint as text for the student, or "" if the check passed."""
         return "" if self.outcome == "passed" else f"{self.cause or ''} {self.hint}".strip()
 
     def unrun(self) -> "Check":
-        """The check as it was planned, without a verdict."""
+        """Return a copy of the check as it was before it ran, without any outcome."""
         planned = Check(self.name, self.group, self.hidden, self.max_score, hint=self.hint)
         return replace(planned, number=self.number, visibility=self.visibility, test=self.test)
 
     def passed(self) -> "Check":
+        """Return a copy of the check with the outcome "passed"."""
         return replace(self, outcome="passed")
 
     def with_share(self, share: Fraction | None) -> "Check":
+        """Return the check with partial credit. A pass without full credit becomes a failure."""
         if share is None or (share == 1 and self.outcome == "passed"):
             return self
         lost = self.lost(Cause("partly-right")) if self.outcome == "passed" else self
         return replace(lost, share=share)
 
     def lost(self, cause: Cause, attempt: Attempt | None = None, assertion: str = "") -> "Check":
+        """Return a copy of the check that did not pass, with the outcome that the cause implies."""
         return replace(
             self, outcome=cause.outcome, cause=cause, attempt=attempt, assertion=assertion
         )
@@ -168,7 +191,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Difference:
-    """A check whose verdict in a shared host is not the judge's. Only the teacher may see it."""
+    """A check that gets different verdicts in the two isolations. Only the teacher may see it."""
 
     separate: Check
     shared: Check
@@ -177,10 +200,10 @@ class Difference:
 
 @dataclass(frozen=True)
 class TimeOut:
-    """The first time-out of a grading. A student may see all of it."""
+    """The first timeout of a grading, which is reported at once. A student may see all of it."""
 
     subject: str
-    """A public call, the name of a check, or a line of the student's file."""
+    """What timed out: a public call, the name of a check, or a line of the student's file."""
     cause: Cause
 
 
@@ -193,29 +216,33 @@ class TreeNode:
     """A leaf's score, or the right answer for an inner node."""
     children: "tuple[TreeNode, ...]" = ()
     mistake: tuple[str, str] | None = None
-    """Expected and actual, on the deepest node that the submission gets wrong."""
+    """The expected and the actual answer, if this is the deepest node with a wrong answer."""
     note: str = ""
-    """For a node that is marked for another reason."""
+    """The text beside a node that is marked for some reason other than a wrong answer."""
 
 
 class Picture:
-    """A drawing of a failing input: a tree, a board or a pile of sticks."""
+    """The base class of the data for a drawing: a tree, a board or a pile of sticks."""
 
 
 @dataclass(frozen=True)
 class Tree(Picture):
+    """A drawn game tree."""
+
     root: TreeNode
     caption: str = ""
 
 
 @dataclass(frozen=True)
 class Board(Picture):
-    """A drawn board. A square is a row and a column, from the top left."""
+    """A drawn board. A square is given as (row, column), counted from 0 at the top left."""
 
     cells: tuple[tuple[str, ...], ...]
     caption: str
     right: tuple[tuple[int, int], ...] = ()
+    """The squares of the right moves."""
     played: tuple[int, int] | None = None
+    """The square of the student's move, if that was wrong."""
 
 
 @dataclass(frozen=True)
@@ -224,48 +251,68 @@ class Sticks(Picture):
 
     count: int
     winning_take: int | None
+    """The number of sticks to mark as the winning move, or None to mark none."""
 
 
 @dataclass(frozen=True)
 class Counterexample:
+    """The smallest practice input that the submission gets wrong."""
+
     attempt: Attempt
     cause: Cause
     before: tuple[str, ...] = ()
-    """Calls that must come first, where the fault is in what the submission remembers."""
+    """The calls that must be made first, if the bug is in state that is kept between calls."""
     drawing: Picture | None = None
     needed_by: tuple[str, ...] = ()
-    """The task's functions that call the failing one, in this submission."""
+    """The task's other functions that use the failing function in this submission."""
 
     @property
     def call(self) -> str:
+        """The imports and all the calls, as one line that can be pasted into Python."""
         return "; ".join([*self.attempt.imports, *self.before, self.attempt.call])
 
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """A known mistake that the submission behaves like."""
+
     mistake: str
+    """The mistake's id, which comes from the name of its file in `wrong/`."""
     hint: str
 
 
 @dataclass(frozen=True)
 class Suspect:
-    """The line that is most likely at fault."""
+    """The line of the submission that most likely contains the bug."""
 
     file: str
     line: int
+    """The line's number in the whole file. In a notebook, the code cells are counted together."""
     place: str
+    """The position in words, such as "line 7" or, in a notebook, "cell 2, line 3"."""
     certainty: Certainty
     question: str
     context: tuple[tuple[int, str], ...]
-    """The lines around it, with their numbers."""
+    """The number and the text of the suspect line, and of the lines around it."""
     fixed_source: str = ""
+    """The whole file after the edit, if the edit is proven. Only the teacher may see it."""
     diff: str = ""
-    """Only the teacher may see these two."""
+    """The edit as a unified diff. Only the teacher may see it."""
+    cell_start: int | None = field(default=None, compare=False)
+    """The line at which the notebook cell starts, or 1 for a plain file. None in old results."""
+
+    @property
+    def lines_before_cell(self) -> int:
+        """The number to subtract from a line's number to get the one that the student sees."""
+        if self.cell_start is not None:
+            return self.cell_start - 1
+        # Earlier releases stored the number within the cell only as the last word of `place`.
+        return self.line - int(self.place.rpartition(" ")[2])
 
 
 @dataclass(frozen=True)
 class Reply:
-    """A student's answer to a lesson's question. It is unmarked where there is no key."""
+    """A student's answer to a lesson's question. It is "unmarked" if there is no answer key."""
 
     id: str
     outcome: Literal["right", "wrong", "unanswered", "unmarked"]
@@ -274,26 +321,29 @@ class Reply:
 
     @property
     def score(self) -> Fraction:
-        return self.max_score if self.outcome == "right" else _NONE
+        return self.max_score if self.outcome == "right" else _ZERO
 
 
 @dataclass(frozen=True)
 class Result:
+    """Everything that one grading of one submission found: its checks, score and feedback."""
+
     exercise: str
     title: str
     status: Status
     max_score: Fraction
     gaps: tuple[str, ...]
-    """Why confinement was less than full."""
+    """The reasons why the sandbox could not fully confine the submission. Empty if it could."""
     file: str = ""
     other_files: tuple[str, ...] = ()
-    """The submission's files that the main one leads to."""
+    """The submission's other files that the main file uses, directly or indirectly."""
     course: str = ""
-    """Which course it was graded by. Empty for the built-in one."""
+    """The name of the course that the exercise is from, or "" for the built-in course."""
     message: str = ""
     """For any status but "graded": what happened, and what to do next."""
     obstacle: Obstacle | None = None
     location: Frame | None = None
+    """The position of a syntax error, if there is one."""
     checks: tuple[Check, ...] = ()
     questions: tuple[Reply, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -302,40 +352,49 @@ class Result:
     diagnoses: tuple[Diagnosis, ...] = ()
     suspect: Suspect | None = None
     pending: Fraction | None = None
-    """In a handout: the points that wait for the teacher's run."""
+    """In a handout: the points that only the teacher's grading can award. Otherwise None."""
     isolation: Isolation = "separate"
     reaches: tuple[str, ...] = ()
-    """How the submission goes after the tests in a shared host. Only the teacher may see this."""
+    """Signs that the submission tampers with the tests in a shared host. Only for the teacher."""
     differences: tuple[Difference, ...] = ()
-    """Why the cross-check gave no score."""
+    """The checks on which the cross-check disagreed. If there are any, there is no score."""
     score_apart: Fraction | None = None
-    """With `differences`: what the judge's own verdicts add up to."""
+    """If there are `differences`: the score according to the `separate` isolation."""
     strain: float = field(default=0.0, compare=False)
     """The largest share of a time limit that the submission used."""
 
     @classmethod
     def of_failure(cls, exercise: str, title: str, max_score: Fraction, message: str) -> "Result":
+        """Return a result without a score, for a grading in which the grader itself failed."""
         unrun = cls(exercise, title, "graded", max_score, ("it is unknown",))
         return unrun.without_a_run("grader-failed", message)
 
     def without_a_run(
         self, obstacle: Obstacle, message: str, file: str = "", location: Frame | None = None
     ) -> "Result":
-        """This result without any verdict, for work that could not be run."""
+        """Return a copy with every check marked as not run, and with the obstacle as the reason."""
         not_run = Cause("not-run")
         checks = tuple(replace(check.unrun(), cause=not_run, hint="") for check in self.checks)
-        told = replace(self, status=status_for(obstacle), obstacle=obstacle, message=message)
-        return replace(told, file=file, location=location, checks=checks)
+        return replace(
+            self,
+            status=status_for(obstacle),
+            obstacle=obstacle,
+            message=message,
+            file=file,
+            location=location,
+            checks=checks,
+        )
 
     @cached_property
     def score(self) -> Fraction | None:
+        """The points from all the checks and questions, or None if the grader gave no score."""
         if self.status == "grader_error":
             return None
         return total([*(each.score for each in self.checks), *(r.score for r in self.questions)])
 
     @property
     def mistakes(self) -> str:
-        """Their ids, as a table shows them."""
+        """The ids of the diagnosed mistakes, separated by spaces."""
         return " ".join(each.mistake for each in self.diagnoses)
 
     @property
@@ -347,45 +406,55 @@ class Result:
         return self.status == "graded" and self.score == self.max_score
 
     @property
+    def waiting_check(self) -> Check | None:
+        """In a handout: the last check, which stands for those that only the teacher can run."""
+        return self.checks[-1] if self.pending is not None and self.checks else None
+
+    @property
     def failures(self) -> list[Check]:
-        """The checks that did not pass. In a handout, the last one only waits."""
+        """The checks that did not pass. A handout's `waiting_check` is not counted."""
         checks = self.checks if self.pending is None else self.checks[:-1]
         return [check for check in checks if check.outcome != "passed"]
 
     @property
     def all_passed(self) -> bool:
-        """Unlike full marks, this does not depend on the weights."""
+        """Whether every check passed, including those that are worth no points."""
         return not self.failures
 
     @property
     def is_done(self) -> bool:
-        """Full marks, or in a handout, all that can be checked there."""
+        """Whether the score is full marks or, in a handout, every check that can run has passed."""
         if self.pending is None:
             return self.full_marks
         return self.status == "graded" and self.all_passed
 
     def for_student(self, reveals: bool = False) -> "Result":
-        """The same result, without an edit, and unless it `reveals` them, without hidden inputs."""
-        checks = tuple(_for_student(c, reveals) if c.hidden else c for c in self.checks)
-        suspect = self.suspect and replace(self.suspect, fixed_source="", diff="")
+        """Return a copy without the details that only the teacher may see.
+
+        If `reveals` is true, the inputs and assertions of the hidden checks are kept.
+        """
+        checks = tuple(_for_student(each, reveals) if each.hidden else each for each in self.checks)
+        suspect = replace(self.suspect, fixed_source="", diff="") if self.suspect else None
         return replace(
             self, checks=checks, reaches=(), differences=(), score_apart=None, suspect=suspect
         )
 
 
 Progress = TimeOut | Result
-"""What is told before a grading ends. A result has its final score, and no feedback yet."""
+"""News that is sent before a grading ends. Such a result has its final score, but no feedback."""
 
 
 def _for_student(check: Check, reveals: bool) -> Check:
+    """Return a hidden check as a student may see it."""
     if reveals and check.visibility != "hidden":
         return check
     check = replace(check, attempt=None, assertion="")
     if check.visibility != "hidden":
         return check
-    cause = check.cause and Cause("never-shown")
+    cause = Cause("never-shown") if check.cause else None
     return replace(check, name=UNNAMED, group=UNNAMED, number="", hint="", cause=cause)
 
 
 def status_for(obstacle: Obstacle) -> Status:
+    """Return the status of a result that has this obstacle."""
     return _STATUS_FOR.get(obstacle, "unreadable")

@@ -1,1 +1,13 @@
-"""The smallest input that a submission gets wrong, and the mistake that it behaves like."""
+"""Explains a score after the judge has made it final. Nothing here can change a score.
+
+There are three kinds of feedback:
+
+- the counterexample, which is the smallest input that the submission gets wrong;
+- the diagnosis, which names the known mistake that the submission behaves like;
+- the suspect line, where a small edit would make the submission right (`suspects/`).
+
+The first two come from the exercise's practice data: inputs with their right answers, and a record
+of how each program in `wrong/` answers them. `building.py` computes it, and `store.py` caches it.
+
+Start reading at `grading.py`, and then at `explanation.py`.
+"""

@@ -1,4 +1,4 @@
-"""Works out an exercise's practice data, by running its reference and wrong programs."""
+"""Computes an exercise's practice data, by running its reference and its programs in `wrong/`."""
 
 import ast
 import contextlib
@@ -30,89 +30,121 @@ MAX_CASES = 2000
 
 
 class PracticeCall(NamedTuple):
+    """A call that is to become a practice case, before the reference has answered it."""
+
     call: Call
     answers: list[Any] | None = None
-    """All the right ones, or None for the reference's alone."""
+    """All the right answers, or None if only the reference's answer is right."""
     at_most: Work = Work()
+    """The limits on how many values the call may read."""
 
 
 def needs_suite_calls(exercise: Exercise) -> bool:
+    """Return whether the hidden suite's calls are needed to tell the known mistakes apart."""
     return bool(exercise.wrong) and not exercise.practice_file.is_file()
 
 
 def build(exercise: Exercise, sandbox: Sandbox, suite_calls: Sequence[Call]) -> Practice:
-    """Without a `practice.py`, the examples stand in, and the suite's calls help to diagnose."""
-    listed, extra = _from_file(exercise) if exercise.practice_file.is_file() else ([], [])
-    listed += [PracticeCall(e.call, e.answers, e.at_most) for e in exercise.spec.examples if e.call]
-    cases = answered(exercise, sandbox, _with_subtrees(exercise, listed), public=True)
-    if calls := [PracticeCall(call) for call in suite_calls if call not in cases]:
-        cases |= answered(exercise, sandbox, calls, public=False)
-    ordered = tuple(cases.values())
-    further = answered(exercise, sandbox, extra, public=True) if extra else {}
-    return Practice(ordered, tuple(_mistakes(exercise, sandbox, ordered)), (*further.values(),))
+    """Run the reference and the wrong programs, and return the exercise's practice data.
+
+    The public cases come from `practice.py`, if there is one, and from the examples. `suite_calls`
+    become private cases, which help to diagnose a mistake and are never shown.
+    """
+    calls, extra_calls = _read_practice_file(exercise)
+    for example in exercise.spec.examples:
+        if example.call:
+            calls.append(PracticeCall(example.call, example.answers, example.at_most))
+    by_call = answered(exercise, sandbox, _with_subtrees(exercise, calls), public=True)
+    if private_calls := [PracticeCall(call) for call in suite_calls if call not in by_call]:
+        by_call |= answered(exercise, sandbox, private_calls, public=False)
+    cases = tuple(by_call.values())
+    extra = answered(exercise, sandbox, extra_calls, public=True) if extra_calls else {}
+    return Practice(cases, tuple(_mistakes(exercise, sandbox, cases)), tuple(extra.values()))
 
 
-def _with_subtrees(exercise: Exercise, listed: Iterable[PracticeCall]) -> Iterable[PracticeCall]:
-    """Each call once, and before a tree that is drawn, the call for each of its children."""
-    complete: dict[Call, PracticeCall] = {}
+def _with_subtrees(exercise: Exercise, calls: Iterable[PracticeCall]) -> Iterable[PracticeCall]:
+    """Return the calls without duplicates, and with the calls for a drawn tree's subtrees added.
+
+    The call for a subtree comes before the call for its parent.
+    """
+    merged: dict[Call, PracticeCall] = {}
 
     def add(call: Call) -> None:
-        if call not in complete:
-            for part in drawings.parts(exercise, call):
-                add(part)
-            complete[call] = PracticeCall(call)
+        if call not in merged:
+            for child in drawings.calls_for_children(exercise, call):
+                add(child)
+            merged[call] = PracticeCall(call)
 
-    for call, answers, at_most in listed:
+    for call, answers, at_most in calls:
         add(call)
-        known = complete[call]
-        at_most = at_most if known.at_most == Work() else known.at_most
-        complete[call] = PracticeCall(call, known.answers or answers, at_most)
-    return complete.values()
+        # If a call is listed twice, the first answers and the first limits are kept.
+        earlier = merged[call]
+        if earlier.at_most != Work():
+            at_most = earlier.at_most
+        merged[call] = PracticeCall(call, earlier.answers or answers, at_most)
+    return merged.values()
 
 
-def _from_file(exercise: Exercise) -> tuple[list[PracticeCall], list[PracticeCall]]:
-    """What its `calls` and its `extra_calls` yield."""
+def _read_practice_file(exercise: Exercise) -> tuple[list[PracticeCall], list[PracticeCall]]:
+    """Run `practice.py`, and return what its `calls()` and its `extra_calls()` yield.
+
+    Both lists are empty if the exercise has no such file.
+    """
     path = exercise.practice_file
+    if not path.is_file():
+        return [], []
     with authors_code(path, 'Its calls() must yield texts such as "negamax(4)".'):
         namespace: dict[str, Any] = {"__file__": str(path), "__name__": "practice"}
         exec(compile(decode(path.read_bytes()).text, path, "exec"), namespace)
         if "calls" not in namespace:
             raise ValueError("there is no function calls()")
-        return _listed(namespace["calls"]()), _listed(namespace.get("extra_calls", tuple)())
+        calls = _parse_entries(namespace["calls"]())
+        if "extra_calls" not in namespace:
+            return calls, []
+        return calls, _parse_entries(namespace["extra_calls"]())
 
 
-def _listed(entries: Iterable[Any]) -> list[PracticeCall]:
-    listed: list[PracticeCall] = []
+def _parse_entries(entries: Iterable[Any]) -> list[PracticeCall]:
+    """Parse the entries that `practice.py` yields.
+
+    An entry is a call's text, or a tuple (text, answers), or a tuple (text, answers, limits).
+    """
+    calls: list[PracticeCall] = []
     for entry in entries:
-        text, answers, *most = (entry, None) if isinstance(entry, str) else entry
+        text, answers, *limits = (entry, None) if isinstance(entry, str) else entry
         try:
             call = Call.parse(text)
         except ValueError:
             raise ValueError(f"{text!r} is not a call with plain values") from None
-        answers = answers and [literal(repr(answer)) for answer in answers]
-        listed.append(PracticeCall(call, answers, Work(**dict(*most))))
-        if len(listed) > MAX_CASES:
+        if answers:
+            answers = [literal(repr(answer)) for answer in answers]
+        calls.append(PracticeCall(call, answers, Work(**dict(*limits))))
+        if len(calls) > MAX_CASES:
             raise ValueError(f"there are more than {MAX_CASES} calls")
-    return listed
+    return calls
 
 
 @contextlib.contextmanager
 def authors_code(path: Path, advice: str) -> Iterator[None]:
-    """While a file of the course runs. Any exception becomes a UsageError with its line."""
-    bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    """Set up a `with` block that runs the course author's Python file at `path`.
+
+    The file can import its neighbours, and its output is discarded. Any exception becomes a
+    UsageError that names the line and ends with `advice`.
+    """
+    dont_write_bytecode = sys.dont_write_bytecode
+    sys.dont_write_bytecode = True
     sys.path.append(str(path.parent))
     try:
         with contextlib.redirect_stdout(io.StringIO()):
             yield
     except Exception as error:
-        steps = traceback.extract_tb(error.__traceback__)
-        line = next(
-            (f":{step.lineno}" for step in reversed(steps) if step.filename == str(path)), ""
-        )
-        raise UsageError(f"{path}{line}: {type(error).__name__}: {error}. {advice}") from error
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        place = f"{path}:{lines[-1]}" if lines else path
+        raise UsageError(f"{place}: {type(error).__name__}: {error}. {advice}") from error
     finally:
         sys.path.remove(str(path.parent))
-        sys.dont_write_bytecode = bytecode
+        sys.dont_write_bytecode = dont_write_bytecode
 
 
 def answered(
@@ -121,6 +153,11 @@ def answered(
     calls: Iterable[PracticeCall],
     public: bool,
 ) -> dict[Call, Case]:
+    """Run the reference on each call, and return the calls as cases with their right answers.
+
+    If the reference has no usable answer, a public call raises UsageError, and a private call is
+    skipped.
+    """
     reference = load_own(exercise.reference, exercise, sandbox)
     session = PublicSession(reference) if public else HiddenSession(PublicSession(reference))
     cases = {}
@@ -133,37 +170,45 @@ def answered(
             if excess := at_most.excess(answer.counted):
                 raise UsageError(f"{exercise.reference}: for {call.text}: {excess}")
             cases[call] = Case(call, tuple(answers), public, at_most)
-        elif not public and reference.spent > exercise.spec.limits.cpu_seconds:
-            break
         elif public:
             raise UsageError(
                 f"{exercise.reference}: the reference gives no "
-                f"{'listed' if answers else 'plain'} answer to {call.text}. Correct one of them."
+                f"{'listed' if answers else 'plain'} answer to {call.text}. "
+                "Correct the reference or the practice input."
             )
+        elif reference.spent > exercise.spec.limits.cpu_seconds:
+            break
     return cases
 
 
 def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> Iterator[Mistake]:
+    """Run each program in `wrong/` on the cases, and yield each mistake with its fingerprints."""
     functions = Practice(cases).functions
     for id, paths in exercise.wrong.items():
-        hint, remembers = "", False
+        hint = ""
+        remembers = False
         fingerprints: dict[str, Fingerprint] = {}
         for path in paths:
             program = load_own(path, exercise, sandbox)
-            docstring = ast.get_docstring(parse_or_empty(decode(path.read_bytes()).text))
-            hint = hint or " ".join((docstring or "").split())
+            if not hint:
+                docstring = ast.get_docstring(parse_or_empty(decode(path.read_bytes()).text))
+                hint = " ".join((docstring or "").split())
             fingerprints[path.name] = {
                 number: behaviour(answer, cases[number])
                 for function in functions
                 for number, answer in wrong_answers(program, cases, function)
             }
-            remembers = remembers or _passes_alone(program, cases, fingerprints[path.name])
+            if not remembers:
+                remembers = _fails_only_after_other_calls(program, cases, fingerprints[path.name])
         yield Mistake(id, hint, fingerprints, remembers)
     sandbox.stop()
 
 
-def _passes_alone(program: Program, cases: tuple[Case, ...], seen: Fingerprint) -> bool:
-    if not seen or seen[min(seen)] == "timeout":
+def _fails_only_after_other_calls(
+    program: Program, cases: tuple[Case, ...], fingerprint: Fingerprint
+) -> bool:
+    """Return whether a program passes its first failing case when that case is run alone."""
+    if not fingerprint or fingerprint[min(fingerprint)] == "timeout":
         return False
-    first = cases[min(seen)]
+    first = cases[min(fingerprint)]
     return HiddenSession(PublicSession(program)).ask(first.call).meets(first)

@@ -1,8 +1,12 @@
-"""Names the mistake that a program behaves like, or two, or none.
+"""Finds the known mistake, or the pair of known mistakes, that a program behaves like.
 
-A mistake has one or more fingerprints. A program matches it if its wrong answers are ones
-that those fingerprints give, and it fails wherever some one of them fails. A few cases may
-disagree, but never the smallest: that is the one the student is shown.
+A fingerprint lists the practice cases that a program gets wrong, and what it does for each. A
+mistake has one fingerprint for each of its programs in `wrong/`. A program matches a mistake if
+
+- each of its wrong answers is in one of the mistake's fingerprints, and
+- it fails all the cases of at least one of those fingerprints.
+
+A few cases may disagree, but never the smallest failing one, because the student is shown that.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -10,79 +14,110 @@ from itertools import product
 
 from grader.course.practice import Fingerprint, Mistake
 
-TOLERANCE = 0.1
+_TOLERANCE = 0.1
 """The share of a program's wrong answers that may disagree with the mistake."""
-_LEAST_WITNESSES = 3
+_MIN_CASES_PER_MISTAKE = 3
+"""In a pair, each mistake must explain this many wrong answers where the other does not fail."""
 
 
 def explains(mistake: Mistake, number: int, behaviour: str) -> bool:
+    """Return whether some program with this mistake shows this behaviour on the numbered case."""
     return any(known.get(number) == behaviour for known in mistake.fingerprints.values())
 
 
 def diagnose(
-    seen: Fingerprint, cases: Collection[int], mistakes: Iterable[Mistake]
+    fingerprint: Fingerprint, cases: Collection[int], mistakes: Iterable[Mistake]
 ) -> Mistake | None:
-    """`seen` is the program's fingerprint on `cases`, which are those of one function."""
-    fits = [
-        ((*fit, _shows_earlier(mistake, cases)), mistake)
-        for mistake in mistakes
-        if (fit := _misfit(seen, cases, mistake))
-    ]
-    fits.sort(key=lambda pair: pair[0])
-    if not fits or (len(fits) > 1 and fits[0][0] == fits[1][0]):
-        return None
-    return fits[0][1]
+    """Return the mistake that best matches a program, or None if there is no match or a tie.
 
-
-def diagnose_two(
-    seen: Fingerprint, cases: Collection[int], firsts: Iterable[Mistake], others: Sequence[Mistake]
-) -> Sequence[Mistake]:
-    """The one pair of mistakes, if any, that explains it. `firsts` explain its smallest case.
-
-    Where only one of the two fails, the program must do as that one does. Where both fail,
-    they may do anything together.
+    `cases` are the numbers of one function's cases, and `fingerprint` is the program's on those.
     """
-    if len(set(seen.values())) < 2:  # One fault that hides all others, such as an exception.
-        return ()
-    pairs = {
-        frozenset((first.id, other.id)): (first, other)
-        for first in firsts
-        for other in others
-        if other is not first and not (first.remembers or other.remembers)
-        for one, two in product(first.fingerprints.values(), other.fingerprints.values())
-        if _are_both_in(seen, *({n: d for n, d in e.items() if n in cases} for e in (one, two)))
-    }
+    ranked = []
+    for mistake in mistakes:
+        if distance := _distance(fingerprint, cases, mistake):
+            rank = (*distance, _first_fails_elsewhere(mistake, cases))
+            ranked.append((rank, mistake))
+    if not ranked:
+        return None
+    best_rank = min(rank for rank, _ in ranked)
+    best = [mistake for rank, mistake in ranked if rank == best_rank]
+    return best[0] if len(best) == 1 else None
+
+
+def diagnose_pair(
+    fingerprint: Fingerprint,
+    cases: Collection[int],
+    firsts: Iterable[Mistake],
+    others: Sequence[Mistake],
+) -> Sequence[Mistake]:
+    """Return the two mistakes that together explain a program, or () unless exactly one pair does.
+
+    One mistake is taken from `firsts`, which explain the smallest failing case, and one from
+    `others`. Where only one of the two fails, the program must behave like that one. Where both
+    fail, it may do anything.
+    """
+    if len(set(fingerprint.values())) < 2:
+        return ()  # One bug hides any others, for example by always raising an exception.
+    pairs = {}
+    for first, other in product(firsts, others):
+        if other is first or first.remembers or other.remembers:
+            continue
+        known = product(_fingerprints_on(cases, first), _fingerprints_on(cases, other))
+        if any(_is_combination_of(fingerprint, one, two) for one, two in known):
+            pairs[frozenset((first.id, other.id))] = first, other
     return next(iter(pairs.values())) if len(pairs) == 1 else ()
 
 
-def _are_both_in(seen: Fingerprint, one: Fingerprint, two: Fingerprint) -> bool:
-    misfits = len(seen.keys() - one.keys() - two.keys())
-    for own, other in ((one, two), (two, one)):
-        alone = own.keys() - other.keys()
-        witnesses = sum(seen.get(number) == own[number] for number in alone)
-        if witnesses < _LEAST_WITNESSES:
+def _fingerprints_on(cases: Collection[int], mistake: Mistake) -> list[dict[int, str]]:
+    """Return a mistake's fingerprints, limited to these cases. Empty ones are dropped."""
+    limited = (
+        {number: behaviour for number, behaviour in known.items() if number in cases}
+        for known in mistake.fingerprints.values()
+    )
+    return [known for known in limited if known]
+
+
+def _is_combination_of(fingerprint: Fingerprint, one: Fingerprint, two: Fingerprint) -> bool:
+    """Return whether a program's fingerprint looks like the result of having both known bugs."""
+    disagreements = len(fingerprint.keys() - one.keys() - two.keys())
+    for known, other in ((one, two), (two, one)):
+        exclusive = known.keys() - other.keys()
+        agreements = sum(fingerprint.get(number) == known[number] for number in exclusive)
+        if agreements < _MIN_CASES_PER_MISTAKE:
             return False
-        misfits += len(alone) - witnesses
-    return misfits <= TOLERANCE / 2 * len(seen)
+        disagreements += len(exclusive) - agreements
+    return disagreements <= _TOLERANCE / 2 * len(fingerprint)
 
 
-def _shows_earlier(mistake: Mistake, cases: Collection[int]) -> bool:
-    """Whether it would have been recognised in another function first. That breaks a tie."""
-    return all(min(seen, default=-1) not in cases for seen in mistake.fingerprints.values())
+def _first_fails_elsewhere(mistake: Mistake, cases: Collection[int]) -> bool:
+    """Return whether a mistake would have been recognised in another function first.
+
+    Such a mistake loses a tie.
+    """
+    return all(min(known, default=-1) not in cases for known in mistake.fingerprints.values())
 
 
-def _misfit(seen: Fingerprint, cases: Collection[int], mistake: Mistake) -> tuple[int, int] | None:
-    """Disagreements with the mistake, then with its nearest fingerprint. None for no match."""
-    if not seen or not explains(mistake, min(seen), seen[min(seen)]):
+def _distance(
+    fingerprint: Fingerprint, cases: Collection[int], mistake: Mistake
+) -> tuple[int, int] | None:
+    """Return how much a program differs from a mistake, or None if it does not match at all.
+
+    The first number counts the cases that disagree with the mistake as a whole. The second counts
+    those that disagree with its nearest single fingerprint.
+    """
+    if not fingerprint:
         return None
-    known = [
-        own
-        for fingerprint in mistake.fingerprints.values()
-        if (own := {number: does for number, does in fingerprint.items() if number in cases})
-    ]
-    unexplained = sum(not explains(mistake, number, does) for number, does in seen.items())
-    missed = min(len(own.keys() - seen.keys()) for own in known)
-    if unexplained + missed > TOLERANCE * len(seen):
+    smallest = min(fingerprint)
+    if not explains(mistake, smallest, fingerprint[smallest]):
         return None
-    nearest = min(len({number for number, _ in own.items() ^ seen.items()}) for own in known)
-    return unexplained + missed, nearest
+    known_fingerprints = _fingerprints_on(cases, mistake)
+    unexplained = sum(not explains(mistake, number, each) for number, each in fingerprint.items())
+    not_failed = min(len(known.keys() - fingerprint.keys()) for known in known_fingerprints)
+    if unexplained + not_failed > _TOLERANCE * len(fingerprint):
+        return None
+    nearest = min(_count_differences(known, fingerprint) for known in known_fingerprints)
+    return unexplained + not_failed, nearest
+
+
+def _count_differences(one: Fingerprint, two: Fingerprint) -> int:
+    return len({number for number, _ in one.items() ^ two.items()})

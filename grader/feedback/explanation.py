@@ -1,28 +1,28 @@
-"""Adds feedback to a result whose score is final. Whatever goes wrong here, that score stands."""
+"""Adds feedback to a result whose score is final. If any step here fails, that score is kept."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
 from grader.cache import warm_caches
 from grader.course.practice import Practice
 from grader.course.privacy import as_handed_out
 from grader.course.submissions.model import Submission
-from grader.errors import GraderError, NoScore, UsageError
-from grader.judge import pipeline
+from grader.errors import GraderError, NoScore, UsageError, describe_failure
 from grader.judge.scoring import Scored
 from grader.judge.steps import Steps
-from grader.results import Diagnosis, Result
+from grader.results import Result
 from grader.sandbox.program.allowances import Allowances
 
-if TYPE_CHECKING:
-    from grader.feedback.suspects.patches import SearchState
+_MAX_DIAGNOSES = 2
 
 
 def explain(scored: Scored, submission: Submission, steps: Steps, with_lines: bool) -> Result:
-    """Add a counterexample, the mistakes and a suspect line to a result that has lost points."""
+    """Return a result that has lost points, with a counterexample and diagnoses added.
+
+    If `with_lines` is true, also search for the suspect line.
+    """
     # What an edited program may do must not depend on which submissions were graded before.
     needs_allowances = with_lines and steps.exercise.terms.has_classes
     allowances = steps.reference_allowances() if needs_allowances else Allowances()
@@ -34,6 +34,87 @@ def explain(scored: Scored, submission: Submission, steps: Steps, with_lines: bo
     if with_lines and can_be_searched:
         return _with_suspect(scored, submission, steps)
     return scored.result
+
+
+def redacted(result: Result, submission: Submission, steps: Steps) -> Result:
+    """Return the result without any text that could repeat one of the exercise's private files."""
+    if not steps.has_secrets:
+        return result
+    public_exercise = as_handed_out(steps.exercise)
+    if public_exercise is steps.exercise:  # There are no private files.
+        return result
+    from grader.feedback import redaction
+
+    without_host_text = redaction.without_host_text(result, submission)
+    if without_host_text == result:
+        return result
+    practice = _practice_for(steps) if result.counterexample else None
+    task = partial(
+        redaction.with_public_text_only,
+        result,
+        submission,
+        public_exercise,
+        steps.sandbox,
+        practice or Practice(),
+    )
+    try:
+        with _recovering_sandbox(steps):
+            return steps.run_in_judge(task)
+    except NoScore:
+        return without_host_text
+
+
+def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -> Result:
+    """Run the submission on the practice inputs, and return its result with what that shows."""
+    from grader.feedback.tutor import practice_feedback_for
+
+    result, practice = scored.result, _practice_for(steps)
+    if practice is None:
+        warning = (
+            "No counterexample is shown, because the exercise's practice inputs have an error. "
+            f"The teacher can run `grade verify {steps.exercise.id}` to see it."
+        )
+        return replace(result, warnings=(*result.warnings, warning))
+    if not practice.cases:
+        return result
+    task = partial(
+        practice_feedback_for, submission, steps.exercise, steps.sandbox, scored.settings, practice
+    )
+    try:
+        with _recovering_sandbox(steps):
+            found = steps.run_in_judge(task)
+    except NoScore:
+        return result
+    return replace(
+        result,
+        counterexample=found.counterexample,
+        diagnoses=found.diagnoses,
+        practised=found.practised,
+    )
+
+
+def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Result:
+    """Return the result with its suspect line, and any mistake that shows once another is fixed."""
+    from grader.feedback.suspects.finding import FAILED, find_suspect
+    from grader.feedback.suspects.problem import RepairProblem
+    from grader.feedback.tutor import diagnose_each
+
+    result, practice = scored.result, _practice_for(steps) or Practice()
+    problem = RepairProblem(submission, steps.exercise, scored.settings, result, practice)
+    try:
+        with _recovering_sandbox(steps):
+            suspect, partly_fixed = find_suspect(problem, steps)
+            result = replace(result, suspect=suspect)
+            if partly_fixed and practice.mistakes and len(result.diagnoses) < _MAX_DIAGNOSES:
+                task = partial(diagnose_each, partly_fixed, steps.exercise, steps.sandbox, practice)
+                diagnoses = dict.fromkeys([*result.diagnoses, *steps.run_in_judge(task)])
+                result = replace(result, diagnoses=tuple(diagnoses)[:_MAX_DIAGNOSES])
+    except NoScore:
+        pass
+    except Exception as error:  # Even a bug in the search must not cost the student their score.
+        reason = str(error) if isinstance(error, GraderError) else describe_failure(error)
+        result = replace(result, warnings=(*result.warnings, f"{FAILED} {reason}"))
+    return result
 
 
 @lru_cache(maxsize=1)
@@ -59,8 +140,8 @@ def _build_practice(steps: Steps) -> Practice:
 
 
 @contextlib.contextmanager
-def _recovering(steps: Steps) -> Iterator[None]:
-    """If a judge dies in this block, leave the sandbox ready for the next submission."""
+def _recovering_sandbox(steps: Steps) -> Iterator[None]:
+    """Make the sandbox usable again if a judge dies in this block, and then re-raise the error."""
     try:
         yield
     except NoScore:
@@ -68,63 +149,3 @@ def _recovering(steps: Steps) -> Iterator[None]:
     except GraderError:
         steps.recover()
         raise
-
-
-def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -> Result:
-    from grader.feedback.tutor import advice_for
-
-    result, practice = scored.result, _practice_for(steps)
-    if practice is None:
-        warning = f"No counterexample: `grade verify {steps.exercise.id}` finds a fault."
-        return replace(result, warnings=(*result.warnings, warning))
-    if not practice.cases:
-        return result
-    work = submission, steps.exercise, steps.sandbox, scored.settings, practice
-    try:
-        with _recovering(steps):
-            return replace(result, **steps.run_in_judge(partial(advice_for, *work))._asdict())
-    except NoScore:
-        return result
-
-
-def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Result:
-    from grader.feedback.suspects.finding import Runners, with_suspect
-    from grader.feedback.suspects.problem import Inquiry
-    from grader.feedback.tutor import name_mistakes
-
-    exercise, sandbox, practice = steps.exercise, steps.sandbox, _practice_for(steps) or Practice()
-    inquiry = Inquiry(submission, exercise, scored.settings, scored.result, practice)
-
-    @_recovering(steps)
-    def search(progress: "SearchState") -> "SearchState":
-        return steps.run_with_suite(partial(inquiry.search, progress, sandbox))
-
-    @_recovering(steps)
-    def score(edited: Submission, stop_at_failure: bool) -> Result:
-        rescored = pipeline.score(
-            edited, steps, stop_at_failure=stop_at_failure, with_patience=False
-        )
-        return rescored.result
-
-    @_recovering(steps)
-    def name(programs: Sequence[Submission]) -> tuple[Diagnosis, ...]:
-        return steps.run_in_judge(partial(name_mistakes, programs, exercise, sandbox, practice))
-
-    return with_suspect(inquiry, Runners(search, score, name))
-
-
-def screened(result: Result, submission: Submission, steps: Steps) -> Result:
-    """Return the result without any text that could repeat one of the exercise's private files."""
-    if not steps.has_secrets or (public := as_handed_out(steps.exercise)) is steps.exercise:
-        return result
-    from grader.feedback import redaction
-
-    if not redaction.has_host_text(result, submission):
-        return result
-    practice = (result.counterexample and _practice_for(steps)) or Practice()
-    work = result, submission, public, steps.sandbox, practice
-    try:
-        with _recovering(steps):
-            return steps.run_in_judge(partial(redaction.screened, *work))
-    except NoScore:
-        return redaction.withheld(result, submission)

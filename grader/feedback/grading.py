@@ -20,9 +20,13 @@ class Grade(SubmissionJob):
     with_lines: bool = False
     """Whether to search for the suspect line too."""
     stop_at_failure: bool = False
+    """Whether the checks may stop at the first one that loses points."""
 
     def run(self, steps: "Steps", on_progress: Callable[[Progress], None]) -> Result:
-        """`on_progress` gets the first timeout, and any score below full marks once it is final."""
+        """Grade the submission, and return its result.
+
+        `on_progress` gets the first timeout, and any score below full marks once it is final.
+        """
         # A command only creates this job. These slow imports are for the process that runs it.
         from grader.feedback import explanation
         from grader.judge import pipeline
@@ -36,4 +40,4 @@ class Grade(SubmissionJob):
             on_progress(result)
             if self.with_feedback:
                 result = explanation.explain(scored, self.submission, steps, self.with_lines)
-        return explanation.screened(result, self.submission, steps)
+        return explanation.redacted(result, self.submission, steps)

@@ -10,13 +10,19 @@ _CONTAINERS = (list, tuple, set, frozenset, dict)
 
 
 def behaviour(answer: Answer, case: Case) -> str:
-    """A wrong answer, without the details in which programs with one mistake differ."""
+    """Return a short description of a wrong answer, such as "3" or "raises IndexError".
+
+    The description omits details that differ between programs with the same mistake. These texts
+    are stored in `practice.json` and in handouts, so they must not change.
+    """
     if answer.trial.cause:
         return answer.trial.cause.outcome
     if answer.raised:
-        return f"raises {answer.raised.base}{' below zero' * answer.raised.below_zero}"
+        suffix = " below zero" if answer.raised.below_zero else ""
+        return f"raises {answer.raised.base}{suffix}"
     if answer.is_among(case.answers) and answer.counted:
-        # Which leaves are read is the same in every style. How often they are is not.
+        # The answer is right, but took too many reads. Programs with one mistake read the same
+        # leaves, although not equally often.
         leaves = sorted(set(map(repr, answer.counted.reads)))
         if case.at_most.leaves is None or len(leaves) <= case.at_most.leaves:
             return "too many reads"
@@ -25,8 +31,8 @@ def behaviour(answer: Answer, case: Case) -> str:
     if type(value) in _CONTAINERS and type(case.answers[0]) is not type(value):
         return f"a {type(value).__name__}"
     if type(value) is float:
-        value = round(value, 9)  # The order of a sum changes its last digits.
+        value = round(value, 9)  # The last digits depend on the order of the additions.
         value = int(value) if value.is_integer() else value
     if type(value) in (set, frozenset):
-        value = sorted(map(show, value))  # Their own order changes from run to run.
+        value = sorted(map(show, value))  # A set's order can change from run to run.
     return in_whole_numbers(show(value))

@@ -1,7 +1,8 @@
-"""Keeps the private `files` of an exercise out of a student's report.
+"""Keeps the contents of an exercise's private `files` out of a student's report.
 
-A host that marks can read them, so whatever it says could repeat them. The public inputs are
-tried again in hosts that lack them, and only what comes out the same both times is shown.
+A host that is used for grading can read those files, so any text that it returns or prints could
+repeat them. The public inputs are therefore run again in hosts that lack the files. A report shows
+only the text that is the same both times.
 """
 
 from dataclasses import replace
@@ -20,43 +21,46 @@ from grader.sandbox.base import Sandbox
 from grader.sandbox.program.program import Program
 
 
-def has_host_text(result: Result, submission: Submission) -> bool:
-    return result != withheld(result, submission)
-
-
-def withheld(result: Result, submission: Submission) -> Result:
-    """The result without any text from a host."""
+def without_host_text(result: Result, submission: Submission) -> Result:
+    """Return the result without the answers, output and warnings that came from a host."""
     return replace(
         result,
-        checks=tuple(map(_withheld, result.checks)),
+        checks=tuple(map(_without_attempt, result.checks)),
         warnings=tuple(each for each in result.warnings if each in submission.warnings),
         counterexample=None,
     )
 
 
-def screened(
+def with_public_text_only(
     result: Result, submission: Submission, public: Exercise, sandbox: Sandbox, practice: Practice
 ) -> Result:
-    """`public` is the exercise without its private files."""
+    """Run the submission without the private files, and keep only the text that stays the same.
+
+    `public` is the exercise without its private files. The redacted result is returned.
+    """
     try:
         program = Program(submission, public, sandbox)
         warnings = (*submission.warnings, *load_warnings(program))
-        again = run_checks(
-            program, Suite(public, seed=0, checks=visible_checks(public), visible=())
-        )
+        suite = Suite(public, seed=0, checks=visible_checks(public), visible=())
+        public_checks = run_checks(program, suite)
         found = advise(program, practice).counterexample if result.counterexample else None
     except (Stopped, Uncrossable):
-        return withheld(result, submission)
-    said = [(check.cause, check.attempt) for check in again]
+        return without_host_text(result, submission)
+    repeated = [(check.cause, check.attempt) for check in public_checks]
+    checks = tuple(
+        check if (check.cause, check.attempt) in repeated else _without_attempt(check)
+        for check in result.checks
+    )
     return replace(
         result,
-        checks=tuple(c if (c.cause, c.attempt) in said else _withheld(c) for c in result.checks),
+        checks=checks,
         warnings=tuple(each for each in result.warnings if each in warnings),
         counterexample=found if found == result.counterexample else None,
     )
 
 
-def _withheld(check: Check) -> Check:
+def _without_attempt(check: Check) -> Check:
+    """Return a visible check without its call's details. A hidden check is returned unchanged."""
     if check.hidden or not check.attempt:
         return check
     return replace(check, cause=Cause("withheld"), attempt=None)

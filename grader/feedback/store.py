@@ -1,7 +1,7 @@
-"""Keeps practice data in `solutions/ID/practice.json`, so that grading need not work it out.
+"""Caches practice data in `solutions/ID/practice.json`, so that grading need not compute it.
 
-The file holds a digest of its own contents and of everything that they came from. If the
-digest does not match, the file is not used: the data is worked out again.
+The file holds a digest of its own contents and of everything that they were computed from. If the
+digest does not match, the file is ignored and the data is computed again.
 """
 
 import hashlib
@@ -15,13 +15,16 @@ from grader.errors import UsageError
 from grader.sandbox.base import Sandbox
 
 FORMAT = 1
-"""Raise it whenever a case or a behaviour would be written differently."""
-_LISTS = ("cases", "mistakes", "extra")
+"""The version of the file's format. Increase it if a case or a behaviour is written differently."""
+_BODY_KEYS = ("cases", "mistakes", "extra")
 _NOTE = "Written by `grade verify`. Do not edit."
 
 
 def public_practice(exercise: Exercise, sandbox: Sandbox) -> Practice:
-    """The data that can be had without running the suite."""
+    """Return the exercise's practice data, without running the hidden suite.
+
+    The data comes from the handout, or else from the cache, or else it is computed.
+    """
     if exercise.is_handed_out:
         return from_body(exercise.handout.practice)
     if (practice := stored(exercise)) is not None:
@@ -32,10 +35,10 @@ def public_practice(exercise: Exercise, sandbox: Sandbox) -> Practice:
 
 
 def stored(exercise: Exercise) -> Practice | None:
-    """The stored data, if it is up to date."""
+    """Return the data in `practice.json`, or None if the file is missing, damaged or outdated."""
     try:
         data = json.loads(exercise.practice_data.read_bytes())
-        body = {key: data[key] for key in _LISTS if key in data}
+        body = {key: data[key] for key in _BODY_KEYS if key in data}
         if data["digest"] != _digest(exercise, body):
             return None
     except (OSError, ValueError, LookupError, TypeError):
@@ -44,11 +47,11 @@ def stored(exercise: Exercise) -> Practice | None:
 
 
 def save(exercise: Exercise, practice: Practice) -> bool:
-    """Write the data if it differs from what is stored. Gives whether it did."""
+    """Write `practice.json` if its contents would change, and return whether it was written."""
     body = to_body(practice)
     head = {"note": _NOTE, "format": FORMAT, "digest": _digest(exercise, body)}
     fields = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
-    for key, rows in body.items():  # A row a line, so that a change reads well in a diff.
+    for key, rows in body.items():  # One row on each line keeps a diff readable.
         fields.append(f'"{key}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]")
     text = "{\n" + ",\n".join(fields) + "\n}\n"
     path = exercise.practice_data
@@ -57,13 +60,14 @@ def save(exercise: Exercise, practice: Practice) -> bool:
         return False
     if old and _NOTE not in old:
         raise UsageError(
-            f"{path}: `grade verify` keeps its own data under this name. Rename yours."
+            f"{path}: `grade verify` needs this file name for its own data. Rename yours."
         )
     writing.replace(path, text.encode())
     return True
 
 
 def _digest(exercise: Exercise, body: dict[str, Any]) -> str:
+    """Return a digest of the data, and of the settings and files that it was computed from."""
     spec = exercise.spec
     settings = (FORMAT, spec.file[0], spec.examples, spec.drawings, spec.limits)
     sources = exercise.digests()

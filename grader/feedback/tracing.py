@@ -1,4 +1,4 @@
-"""Runs code in a host, and records each step that it takes."""
+"""Runs the student's code in a host, and records each step that it takes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,98 +12,128 @@ from grader.sandbox.program.display import show
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import PublicSession
 
-MOST_STEPS = 2000
-_MOST_PRINTED = 20_000
-_ENDS = "return", "raise"
+MAX_STEPS = 2000
+_MAX_VARIABLES = 20
+# These are numbers of characters.
+_MAX_PRINTED = 20_000
+_MAX_NAME = 60
+_MAX_VALUE = 200
+_MAX_GLOBAL_VALUE = 600
+
+_EVENTS_THAT_END_A_CALL = ("return", "raise")
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
+    """One event in the run of a program, with the values of the variables at that moment."""
+
     event: str
-    """`call`, `line`, `return` or `raise`."""
+    """One of "call", "line", "return" and "raise"."""
     file: str
     line: int
     function: str
     variables: list[tuple[str, str]]
+    """The name of each local variable, and its value as text."""
     value: str
+    """The returned value or the raised exception, as text."""
     printed: int
-    """How much had been printed by then."""
+    """The number of characters that the program had printed before this step."""
     globals: list[tuple[str, str]] | None = None
-    """None if they are as at the step before."""
+    """The global variables, or None if they have not changed since the previous step."""
     is_resumed: bool = False
-    """Whether this is the rest of a line, after a call in it has ended."""
+    """Whether this step continues a line, after a call on that line has ended."""
 
     @property
     def as_call(self) -> str:
+        """The text of the call that a "call" step starts, such as `negamax(4)`."""
         arguments = ", ".join(value for name, value in self.variables if name != "self")
         return f"{self.function}({arguments})"
 
 
 @dataclass(eq=False)
 class Called:
-    """One call in a trace. `start` and `end` are numbers of steps."""
+    """One function call in a trace, with the calls that it makes."""
 
     start: int
+    """The index of the step at which the call starts."""
     end: int | None = None
+    """The index of the step at which the call ends, or None if it never does."""
     inner: list["Called"] = field(default_factory=list)
     is_right: bool | None = None
-    """None where that is not known, as for a helper of the student's own."""
+    """Whether the call returned a right answer. None if unknown, as for the student's helpers."""
     expected: str = ""
+    """The right answers as text, if they are known."""
 
     def all(self) -> Iterator["Called"]:
-        """It and those inside it, in the order in which they end."""
-        waiting, found = [self], []
-        while waiting:
-            found.append(call := waiting.pop())
-            waiting += call.inner
+        """Return an iterator over this call and all the calls in it, in the order that they end."""
+        stack, found = [self], []
+        while stack:
+            call = stack.pop()
+            found.append(call)
+            stack += call.inner
         return reversed(found)
 
     @property
     def first_wrong(self) -> "Called | None":
+        """The wrong call that ends first, out of this call and all those in it."""
         return next((call for call in self.all() if call.is_right is False), None)
 
 
 @dataclass
 class Trace:
+    """A record of one run of a program: its steps, its output, and how it ended."""
+
     sources: dict[str, str]
-    steps: list[Step] = field(default_factory=list)
+    """The text of each traced file, by the file's name."""
+    steps: list[TraceStep] = field(default_factory=list)
     printed: str = ""
     ending: str = ""
+    """A sentence for the student that says how the run ended."""
     is_whole: bool = True
-    """Whether it ran to its end without a fault."""
+    """Whether the run reached its end, without an exception and within its limits."""
 
     @cached_property
     def calls(self) -> Called:
-        """The whole run, once it has ended, with the calls that it makes inside it."""
+        """The tree of calls, whose root stands for the whole run. Read it only after the run."""
         stack = [Called(-1)]
         for number, step in enumerate(self.steps):
             if step.event == "call":
-                stack[-1].inner.append(call := Called(number))
+                call = Called(number)
+                stack[-1].inner.append(call)
                 stack.append(call)
-            elif step.event != "line" and len(stack) > 1:
+            elif step.event in _EVENTS_THAT_END_A_CALL and len(stack) > 1:
                 stack.pop().end = number
         return stack[0]
 
     def note_print(self, stream: str, text: str) -> None:
-        if stream == "out":
-            if self.steps and self.steps[-1].event in _ENDS and (line := self._calling_line()):
-                self.steps.append(
-                    line._replace(printed=len(self.printed), globals=None, is_resumed=True)
-                )
-            self.printed = (self.printed + text)[:_MOST_PRINTED]
+        """Record text that the program has printed. Only standard output is kept."""
+        if stream != "out":
+            return
+        # In `print(f(3))`, the output belongs to the calling line and not to the return from `f`.
+        has_just_returned = self.steps and self.steps[-1].event in _EVENTS_THAT_END_A_CALL
+        if has_just_returned and (line := self._calling_line()):
+            resumed = line._replace(printed=len(self.printed), globals=None, is_resumed=True)
+            self.steps.append(resumed)
+        self.printed = (self.printed + text)[:_MAX_PRINTED]
 
-    def _calling_line(self) -> Step | None:
-        """The step that made the call which has just ended."""
+    def _calling_line(self) -> TraceStep | None:
+        """Return the "line" step that made the call which has just ended."""
         depth = 0
         for step in reversed(self.steps):
-            if not depth and step.event == "line":
+            if step.event in _EVENTS_THAT_END_A_CALL:
+                depth += 1
+            elif step.event == "call":
+                depth -= 1
+            elif depth == 0:
                 return step
-            depth += (step.event in _ENDS) - (step.event == "call")
         return None
 
     def note_step(self, message: list[Any]) -> None:
-        """Raises Stopped for a step too many, or one that makes no sense."""
-        if len(self.steps) >= MOST_STEPS:
-            raise Stopped(Cause("too-many-steps", limit=MOST_STEPS))
+        """Record the step in a host's message.
+
+        Raise Stopped if there are too many steps, or if the message is malformed.
+        """
+        if len(self.steps) >= MAX_STEPS:
+            raise Stopped(Cause("too-many-steps", limit=MAX_STEPS))
         match message:
             case [
                 "step",
@@ -114,21 +144,36 @@ class Trace:
                 list(variables),
                 str(value),
                 list() | None as changed,
-            ] if file in self.sources and all(map(_is_pair, [*variables, *(changed or ())])):
-                shown = [(name[:60], text[:200]) for name, text in variables[:20]]
-                step = Step(event, file, line, function[:60], shown, value[:200], len(self.printed))
-                now = changed and [(name[:60], text[:600]) for name, text in changed[:20]]
-                self.steps.append(step._replace(globals=now))
+            ] if file in self.sources and all(map(_is_variable, [*variables, *(changed or ())])):
+                step = TraceStep(
+                    event,
+                    file,
+                    line,
+                    function[:_MAX_NAME],
+                    _shortened(variables, _MAX_VALUE),
+                    value[:_MAX_VALUE],
+                    len(self.printed),
+                    None if changed is None else _shortened(changed, _MAX_GLOBAL_VALUE),
+                )
+                self.steps.append(step)
             case _:
                 raise Stopped(Cause("garbled"))
 
 
-def _is_pair(value: Any) -> bool:
+def _is_variable(value: Any) -> bool:
+    """Return whether a part of a host's message is a list of two strings: a name and a value."""
     return type(value) is list and list(map(type, value)) == [str, str]
 
 
+def _shortened(variables: list[list[str]], max_length: int) -> list[tuple[str, str]]:
+    return [(name[:_MAX_NAME], text[:max_length]) for name, text in variables[:_MAX_VARIABLES]]
+
+
 def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Trace:
-    """`before` are made first, unseen, in the same host."""
+    """Make a call in a new host, and return its trace.
+
+    The calls in `before` are made first, in the same host, and are not traced.
+    """
     trace = Trace({name: source.text for name, source in program.sources.items()})
     session = PublicSession(program)
     for earlier in before:
@@ -143,7 +188,7 @@ def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Tra
     if answer.returned:
         trace.ending = f"The call returned {show(answer.value)}."
     elif answer.raised and answer.raised.base == "RecursionError":
-        # Its line and its words would be the tracer's own, which runs out of stack first.
+        # The tracer runs out of stack first, so the error's own line and message would mislead.
         trace.ending = "The call raised RecursionError: it never reaches a base case."
     elif answer.raised:
         trace.ending = f"The call raised {answer.raised.summary}."

@@ -1,6 +1,6 @@
-"""Adds a counterexample and the names of mistakes to a result. Neither ever changes a mark."""
+"""Runs a submission on the practice inputs, to find a counterexample and to name its mistakes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ from grader.causes import Stopped, Uncrossable
 from grader.course.exercise import Exercise
 from grader.course.practice import Mistake, Practice
 from grader.course.submissions.model import Submission
-from grader.feedback.counterexamples import confirm
-from grader.feedback.diagnosis import diagnose, diagnose_two, explains
+from grader.feedback.counterexamples import confirm_counterexample
+from grader.feedback.diagnosis import diagnose, diagnose_pair, explains
 from grader.feedback.observing import behaviour
 from grader.judge.checks.practice import wrong_answers
 from grader.results import Counterexample, Diagnosis, Practised
@@ -18,116 +18,148 @@ from grader.sandbox.program.answers import Answer
 from grader.sandbox.program.loading import LoadSettings
 from grader.sandbox.program.program import Program
 
-_SPARE_FAILURES = 3
-"""How many failures are collected when no known mistake can explain the first."""
+_MAX_UNEXPLAINED_FAILURES = 3
+"""If no known mistake explains a function's first failure, its run ends after this many."""
 
 
-class Advice(NamedTuple):
+class PracticeFeedback(NamedTuple):
+    """What the practice inputs show about a submission. `Result` has the same fields."""
+
     counterexample: Counterexample | None = None
     diagnoses: tuple[Diagnosis, ...] = ()
     practised: Practised = ""
 
 
-def advice_for(
+def practice_feedback_for(
     submission: Submission,
     exercise: Exercise,
     sandbox: Sandbox,
     settings: LoadSettings,
     practice: Practice,
-) -> Advice:
+) -> PracticeFeedback:
+    """Load a submission and run it on the practice inputs. The feedback is empty if that fails."""
     try:
         return advise(Program(submission, exercise, sandbox, settings), practice)
     except (Stopped, Uncrossable):
-        return Advice()
+        return PracticeFeedback()
 
 
-def advise(program: Program, practice: Practice) -> Advice:
-    """A function is passed over if it needs one that fails, since it would only show that fault."""
-    needs = _needs(program, practice.functions)
-    failing: dict[str, Counterexample | None] = {}
-    named: dict[str, Sequence[Mistake]] = {}
-    for function in sorted(needs, key=lambda name: len(needs[name])):
-        if not needs[function].isdisjoint(failing) or _shows_in(function, practice, named):
+def advise(program: Program, practice: Practice) -> PracticeFeedback:
+    """Run a program on the practice inputs, and return its counterexample and its mistakes.
+
+    Helper functions are tried first. A function that calls a failing one is skipped, because it
+    would only show the same bug again.
+    """
+    dependencies = _dependencies(program, practice.functions)
+    counterexamples: dict[str, Counterexample | None] = {}  # For each function that fails.
+    diagnosed_functions: list[str] = []
+    mistakes: list[Mistake] = []
+    for function in sorted(dependencies, key=lambda name: len(dependencies[name])):
+        calls_failing_function = not dependencies[function].isdisjoint(counterexamples)
+        if calls_failing_function or _fails_because_of(mistakes, function, practice):
             continue
-        wrong, mistakes = examine(program, practice, function)
+        wrong, matched = _run_function(program, practice, function)
         if wrong:
-            found = failing[function] = confirm(program, practice.cases, wrong)
-            if mistakes and not (found and bool(found.before) != mistakes[0].remembers):
-                named[function] = mistakes  # Else it only looks like them.
+            found = confirm_counterexample(program, practice.cases, wrong)
+            counterexamples[function] = found
+            # A mistake fits only if it needs earlier calls exactly when the counterexample does.
+            if matched and (found is None or bool(found.before) == matched[0].remembers):
+                diagnosed_functions.append(function)
+                mistakes += matched
         if any(answer.trial.cause for answer in wrong.values()):
-            break  # Another function could take as long again.
-    found = next(filter(None, (failing[name] for name in (*named, *failing))), None)
+            break  # After a timeout or a crash, the next function could take just as long.
+
+    # Prefer the counterexample of a diagnosed function, so that the report is about one bug.
+    in_order = (counterexamples[name] for name in (*diagnosed_functions, *counterexamples))
+    found = next((each for each in in_order if each), None)
     if found:
-        function = found.attempt.function
-        found = replace(found, needed_by=tuple(name for name in needs if function in needs[name]))
-    elif practice.extra and not failing:
-        found = _among_extra(program, practice)
-    is_public = any(case.public for case in practice.cases)
-    practised: Practised = "" if found or not is_public else "unsteady" if failing else "right"
-    return Advice(found, _diagnoses(m for each in named.values() for m in each), practised)
+        callers = (name for name, used in dependencies.items() if found.attempt.function in used)
+        found = replace(found, needed_by=tuple(callers))
+    elif practice.extra and not counterexamples:
+        found = _counterexample_among_extra_cases(program, practice)
+
+    practised: Practised = ""
+    if not found and any(case.public for case in practice.cases):
+        practised = "unsteady" if counterexamples else "right"
+    diagnoses = dict.fromkeys(Diagnosis(each.id, each.hint) for each in mistakes)
+    return PracticeFeedback(found, tuple(diagnoses), practised)
 
 
-def name_mistakes(
-    programs: Sequence[Submission], exercise: Exercise, sandbox: Sandbox, practice: Practice
+def diagnose_each(
+    submissions: Sequence[Submission], exercise: Exercise, sandbox: Sandbox, practice: Practice
 ) -> tuple[Diagnosis, ...]:
-    """Those of versions of one program, each of which has only some of its faults left."""
+    """Return the distinct diagnoses of several submissions. One that does not load is skipped.
+
+    The submissions are copies of one program, each with a different bug fixed.
+    """
+    practice = replace(practice, extra=())
     found: list[Diagnosis] = []
-    for each in programs:
+    for submission in submissions:
         try:
-            found += advise(Program(each, exercise, sandbox), replace(practice, extra=())).diagnoses
+            found += advise(Program(submission, exercise, sandbox), practice).diagnoses
         except (Stopped, Uncrossable):
             continue
     return tuple(dict.fromkeys(found))
 
 
-def examine(
+def _run_function(
     program: Program, practice: Practice, function: str
 ) -> tuple[dict[int, Answer], Sequence[Mistake]]:
-    """The cases of one function that the program gets wrong, and the mistakes that they show."""
+    """Return one function's wrong answers by case number, and the mistakes that they match."""
     cases = practice.cases
     wrong: dict[int, Answer] = {}
-    seen: dict[int, str] = {}
-    suspects = list(practice.mistakes)
+    fingerprint: dict[int, str] = {}
+    possible = list(practice.mistakes)
     for number, answer in wrong_answers(program, cases, function):
-        wrong[number], seen[number] = answer, behaviour(answer, cases[number])
-        if len(seen) == 1:
-            suspects = [each for each in suspects if explains(each, number, seen[number])]
-        if not suspects and len(seen) >= _SPARE_FAILURES:
+        wrong[number] = answer
+        fingerprint[number] = behaviour(answer, cases[number])
+        if len(wrong) == 1:
+            possible = [each for each in possible if explains(each, number, fingerprint[number])]
+        if not possible and len(wrong) >= _MAX_UNEXPLAINED_FAILURES:
             return wrong, ()
-    own = {number for number, case in enumerate(cases) if case.call.function == function}
-    if mistake := diagnose(seen, own, suspects):
+    numbers = {number for number, case in enumerate(cases) if case.call.function == function}
+    if mistake := diagnose(fingerprint, numbers, possible):
         return wrong, [mistake]
-    return wrong, diagnose_two(seen, own, suspects, practice.mistakes)
+    return wrong, diagnose_pair(fingerprint, numbers, possible, practice.mistakes)
 
 
-def _needs(program: Program, functions: Sequence[str]) -> dict[str, set[str]]:
-    """For each function, those of the others that it leads to, and that do not lead back to it."""
+def _dependencies(program: Program, functions: Sequence[str]) -> dict[str, set[str]]:
+    """Return, for each of the functions, the others that it uses, directly or indirectly.
+
+    Two functions that use each other do not count as depending on each other.
+    """
     if len(functions) < 2:
         return {name: set() for name in functions}
     uses: dict[str, set[str]] = {}
     for source in program.sources.values():
         uses |= source.language.uses(source.text)
-    reached = {}
+    reachable = {}
     for name in functions:
         found = [name]
         for each in found:
             found += sorted(uses.get(each, set()) - set(found))
-        reached[name] = set(found) & set(functions)
-    return {name: {e for e in reached[name] if name not in reached[e]} for name in functions}
+        reachable[name] = set(found) & set(functions)
+    return {
+        name: {other for other in reachable[name] if name not in reachable[other]}
+        for name in functions
+    }
 
 
-def _shows_in(function: str, practice: Practice, named: Mapping[str, Sequence[Mistake]]) -> bool:
-    """Whether a mistake that is named already makes this function fail too."""
-    prints = (seen for each in named.values() for m in each for seen in m.fingerprints.values())
-    return any(practice.cases[n].call.function == function for seen in prints for n in seen)
+def _fails_because_of(mistakes: Iterable[Mistake], function: str, practice: Practice) -> bool:
+    """Return whether one of these mistakes is known to make a function give wrong answers."""
+    return any(
+        practice.cases[number].call.function == function
+        for mistake in mistakes
+        for fingerprint in mistake.fingerprints.values()
+        for number in fingerprint
+    )
 
 
-def _among_extra(program: Program, practice: Practice) -> Counterexample | None:
+def _counterexample_among_extra_cases(
+    program: Program, practice: Practice
+) -> Counterexample | None:
+    """Return the first extra case that the program gets wrong, if it fails again when repeated."""
     for function in Practice(practice.extra).functions:
         for number, answer in wrong_answers(program, practice.extra, function):
-            return confirm(program, practice.extra, {number: answer})
+            return confirm_counterexample(program, practice.extra, {number: answer})
     return None
-
-
-def _diagnoses(mistakes: Iterable[Mistake]) -> tuple[Diagnosis, ...]:
-    return tuple(dict.fromkeys(Diagnosis(each.id, each.hint) for each in mistakes))

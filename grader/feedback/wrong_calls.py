@@ -1,4 +1,8 @@
-"""Checks the calls in a trace, and finds the first that is wrong while its own calls are right."""
+"""Checks each call in a trace against the right answer, to find the first wrong call.
+
+The first wrong call returns a wrong answer although no call inside it is known to. So the bug is
+probably in the lines that it runs itself.
+"""
 
 import ast
 import contextlib
@@ -11,7 +15,7 @@ from grader.causes import Stopped
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
 from grader.course.practice import Practice
-from grader.feedback.tracing import Step, Trace, trace_call
+from grader.feedback.tracing import Trace, TraceStep, trace_call
 from grader.host.protocol.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.answers import same
@@ -20,104 +24,136 @@ from grader.sandbox.program.program import Program, load_own
 from grader.sandbox.program.sessions import PublicSession
 
 Oracle = Callable[[Call], Sequence[Any] | None]
-"""Gives the right answers to a call, or None if they are not known."""
-_MANY = 10
-_CUT_FROM = 60
-"""A value of that many characters may have been shortened for the trace."""
+"""A function that returns the right answers to a call, or None if they are not known."""
+
+_MIN_CASES_TO_TRUST_REFERENCE = 10
+_MIN_SHORTENED_LENGTH = 60
+"""A value whose text is at least this long may have been shortened for the trace."""
 
 
 def check(trace: Trace, root: Call, exercise: Exercise, oracle: Oracle) -> None:
-    """Give a verdict to each call of the task's own functions, in a trace of `root`."""
-    run = trace.calls
-    for called in run.all():
-        if called.end is None:
+    """Set `is_right` and `expected` on each traced call for which the oracle knows the answers.
+
+    `root` is the call that was traced.
+    """
+    for traced in trace.calls.all():
+        if traced.end is None:
             continue
-        first, last = trace.steps[run.inner[0].start], trace.steps[called.end]
-        is_root = called is run.inner[0] and first.function == root.function
-        call = root if is_root else _as_call(trace.steps[called.start], first, root, exercise)
+        outermost = trace.calls.inner[0]
+        first_step, last_step = trace.steps[outermost.start], trace.steps[traced.end]
+        call: Call | None
+        if traced is outermost and first_step.function == root.function:
+            call = root
+        else:
+            call = _call_at(trace.steps[traced.start], first_step, root, exercise)
         if call and (answers := oracle(call)):
-            called.expected = show_choices(answers)
-            with contextlib.suppress(ValueError):
-                is_value = last.event == "return"
-                called.is_right = is_value and any(same(_value(last.value), a) for a in answers)
+            traced.expected = show_choices(answers)
+            with contextlib.suppress(ValueError):  # The verdict stays unknown.
+                traced.is_right = _returns_one_of(last_step, answers)
 
 
-def from_practice(practice: Practice) -> Oracle:
-    answers = {
-        case.call: case.answers for case in (*practice.extra, *practice.cases) if case.public
-    }
-    return answers.get
+def _returns_one_of(step: TraceStep, answers: Sequence[Any]) -> bool:
+    """Return whether a step returns a right answer. Raise ValueError if its value is unreadable."""
+    return step.event == "return" and any(same(_parse_value(step.value), each) for each in answers)
+
+
+def _practice_oracle(practice: Practice) -> Oracle:
+    """Return an oracle that knows the answers to the public practice cases."""
+    cases = (*practice.extra, *practice.cases)
+    return {case.call: case.answers for case in cases if case.public}.get
 
 
 def from_reference(practice: Practice, exercise: Exercise, sandbox: Sandbox) -> Oracle:
-    """The same, and the reference's answer for a function that has only one right answer.
+    """Return an oracle that knows the public practice cases, and asks the reference about others.
 
-    That is taken as so if it has many practice inputs, and none of them allows a choice.
+    The reference is asked only about a function that has one right answer. A function counts as
+    such if it has at least 10 practice cases, and none of them allows several answers.
     """
-    known, choices = from_practice(practice), defaultdict(list)
+    practice_answers = _practice_oracle(practice)
+    answer_counts = defaultdict(list)
     for case in (*practice.cases, *practice.extra):
-        choices[_form(case.call)].append(len(case.answers))
-    single = {form for form, each in choices.items() if len(each) >= _MANY and max(each) == 1}
+        answer_counts[_signature(case.call)].append(len(case.answers))
+    trusted = {
+        signature
+        for signature, counts in answer_counts.items()
+        if len(counts) >= _MIN_CASES_TO_TRUST_REFERENCE and max(counts) == 1
+    }
 
     @cache
-    def session() -> PublicSession:
+    def reference_session() -> PublicSession:
         return PublicSession(load_own(exercise.reference, exercise, sandbox))
 
     @cache
-    def answers(call: Call) -> Sequence[Any] | None:
-        if (found := known(call)) or exercise.is_handed_out or _form(call) not in single:
-            return found
+    def answers_to(call: Call) -> Sequence[Any] | None:
+        known = practice_answers(call)
+        if known or exercise.is_handed_out or _signature(call) not in trusted:
+            return known
         with contextlib.suppress(ValueError, Stopped):
-            if (answer := session().ask(call)).returned:
+            if (answer := reference_session().ask(call)).returned:
                 return [literal(show(answer.value, MAX_BYTES))]
-        single.clear()  # It may have run out of time, and would on the next call too.
+        trusted.clear()  # The reference may have timed out, and would do so on the next call too.
         return None
 
-    return answers
+    return answers_to
 
 
-def _form(call: Call) -> tuple[str, int]:
-    return call.function, sum(map(len, call.arguments()))
+def _signature(call: Call) -> tuple[str, int]:
+    """Return the name of a call's function, and its number of arguments."""
+    args, kwargs = call.arguments()
+    return call.function, len(args) + len(kwargs)
 
 
-def lines_of(program: Program, call: Call, practice: Practice) -> set[tuple[str, int]]:
-    """What the first wrong call runs, outside those of its own calls that are known to be right."""
+def lines_of_first_wrong_call(
+    program: Program, call: Call, practice: Practice
+) -> set[tuple[str, int]]:
+    """Trace a call, and return the file and line of each step of the first wrong call in it.
+
+    The steps of inner calls that are known to be right are left out.
+    """
     exercise = program.exercise
     uses = exercise.language.uses(program.submission.main.text)
     if not any(name in exercise.wanted for names in uses.values() for name in names):
-        return set()  # Only the call itself can be checked, so that says nothing new.
+        return set()  # No inner call could be checked, so a trace would show nothing new.
     trace = trace_call(program, call)
-    check(trace, call, exercise, from_practice(practice))
+    check(trace, call, exercise, _practice_oracle(practice))
     if not (wrong := trace.calls.first_wrong):
         return set()
     numbers = set(range(wrong.start, wrong.end or 0))
-    for right in (each for each in wrong.all() if each.is_right):
-        numbers -= set(range(right.start, (right.end or 0) + 1))
-    return {(trace.steps[n].file, trace.steps[n].line) for n in numbers}
+    for inner in wrong.all():
+        if inner.is_right:
+            numbers -= set(range(inner.start, (inner.end or 0) + 1))
+    return {(trace.steps[number].file, trace.steps[number].line) for number in numbers}
 
 
-def _as_call(step: Step, first: Step, root: Call, exercise: Exercise) -> Call | None:
-    """None unless it is one that the task defines. Further parameters must be as at the start."""
+def _call_at(step: TraceStep, first_step: TraceStep, root: Call, exercise: Exercise) -> Call | None:
+    """Return the call that starts at a step, or None if it cannot be compared with the task's.
+
+    The function must be one that the task asks for. Any parameters beyond the required ones must
+    have the values that they had in `first_step`, where the `root` call starts.
+    """
     wanted = exercise.wanted.get(step.function)
-    if not (wanted and wanted.parameters is not None):
+    if not wanted or wanted.parameters is None:
         return None
     count = wanted.required
-    further = step.variables[count:]
-    if further and (step.function != first.function or further != first.variables[count:]):
+    required, extra = step.variables[:count], step.variables[count:]
+    if extra and (step.function != first_step.function or extra != first_step.variables[count:]):
         return None
-    given = map(ast.unparse, getattr(ast.parse(root.text, mode="eval").body, "args", ()))
-    # A game or a function is shown by its kind alone, and is the one that the first call got.
-    known = {shown: text for (_, shown), text in zip(first.variables, given, strict=False)}
+    # A trace shows a game or a function only by its type. Assume that it is the root call's.
+    root_arguments = getattr(ast.parse(root.text, mode="eval").body, "args", ())
+    source_texts = {
+        shown: ast.unparse(argument)
+        for (_, shown), argument in zip(first_step.variables, root_arguments, strict=False)
+    }
     try:
-        texts = [known.get(shown) or repr(_value(shown)) for _, shown in step.variables[:count]]
+        texts = [source_texts.get(shown) or repr(_parse_value(shown)) for _, shown in required]
         return Call.parse(f"{step.function}({', '.join(texts)})")
     except ValueError:
         return None
 
 
-def _value(shown: str) -> Any:
-    """Raises ValueError unless the text is all of a plain value."""
+def _parse_value(shown: str) -> Any:
+    """Parse a value from its text in a trace. Raise ValueError if it is shortened or not plain."""
     value = literal(shown)
-    if "Ellipsis" in repr(value) or (len(shown) >= _CUT_FROM and "..." in shown):
-        raise ValueError("it has been shortened")
+    if "Ellipsis" in repr(value) or (len(shown) >= _MIN_SHORTENED_LENGTH and "..." in shown):
+        raise ValueError("the value has been shortened")
     return value

@@ -1,4 +1,4 @@
-"""Chooses what a report says about the failures, so that one cause is told once."""
+"""Chooses which failures a report shows, so that it explains each cause only once."""
 
 from dataclasses import dataclass, replace
 
@@ -15,140 +15,176 @@ from grader.results import (
     Result,
 )
 
-_ALIKE: dict[Kind, Kind] = {
+_EQUIVALENT_KINDS: dict[Kind, Kind] = {
     "printed-instead": "returned-none",
     "used-none": "returned-none",
     "too-many-reads": "too-many-leaves",
 }
-_WHY_NO_INPUT: dict[Practised, str] = {
-    "": "There is no failing input to show, because those of the hidden checks are never shown.",
-    "right": "There is no failing input to show: your code answers every practice input rightly, "
+"""Kinds of cause that a report treats as the same problem as another kind."""
+_SYMPTOMS = ("raised", "used-none", "returned-none")
+"""Kinds of cause that need no explanation of their own if a mistake has been diagnosed."""
+_WHY_NO_COUNTEREXAMPLE: dict[Practised, str] = {
+    "": "There is no failing input to show, because the inputs of the hidden checks are never "
+    "shown.",
+    "right": "There is no failing input to show: your code answers every practice input correctly, "
     "and the inputs of the hidden checks are never shown.",
     "unsteady": "There is no failing input to show: some practice inputs failed once, but not when "
     "they were repeated. Does your answer depend on chance, or on many earlier calls?",
 }
-_SYMPTOMS = ("raised", "used-none", "returned-none")
 
 
 @dataclass(frozen=True)
-class Exhibit:
-    """A failing call, shown with expected and actual."""
+class FailingCall:
+    """A call that a report shows with its expected and its actual answer."""
 
     heading: str
     attempt: Attempt
     cause: Cause | None
-    """None where the two values say it all."""
+    """The cause to show. None if the two answers say enough, or if another call shows it."""
     drawing: Picture | None = None
     remark: str = ""
 
 
-def _first_example(result: Result) -> Check | None:
+def failing_calls(result: Result) -> list[FailingCall]:
+    """Return the calls to show: the first failing example, and then the counterexample.
+
+    The example is dropped or shortened if the counterexample shows the same problem.
+    """
+    calls = []
+    example, found = _first_failing_example(result), result.counterexample
+    if example and example.attempt and not (found and _makes_redundant(found, example.attempt)):
+        attempt, cause = example.attempt, example.cause
+        if found and (result.diagnoses or _problem_key(cause) == _problem_key(found.cause)):
+            attempt = replace(attempt, traceback=(), printed="")
+            cause = None
+        calls.append(FailingCall("First failing example", attempt, _unless_obvious(cause)))
+    if found:
+        heading = "Shortest failing sequence" if found.before else "Smallest failing input"
+        attempt = replace(found.attempt, call=found.call, imports=())
+        drawing = None if found.cause.kind == "printed-instead" else found.drawing
+        cause = _unless_obvious(found.cause)
+        calls.append(FailingCall(heading, attempt, cause, drawing, _fix_first_remark(found)))
+    return calls
+
+
+def _first_failing_example(result: Result) -> Check | None:
+    """Return the first visible check that failed and that has a call to show."""
     return next((check for check in result.failures if check.attempt and not check.hidden), None)
 
 
-def exhibits(result: Result) -> list[Exhibit]:
-    """The first failing example, then the smallest failing input."""
-    shown = []
-    example, found = _first_example(result), result.counterexample
-    if example and example.attempt and not (found and _covers(found, example.attempt)):
-        attempt, cause = example.attempt, example.cause
-        if found and (result.diagnoses or _topic(cause) == _topic(found.cause)):
-            attempt, cause = replace(attempt, traceback=(), printed=""), None
-        shown.append(Exhibit("First failing example", attempt, cause))
-    if found:
-        heading = "Shortest failing sequence" if found.before else "Smallest failing input"
-        drawing = None if found.cause.kind == "printed-instead" else found.drawing
-        whole = replace(found.attempt, call=found.call, imports=())
-        shown.append(Exhibit(heading, whole, found.cause, drawing, _first_things_first(found)))
-    return [
-        replace(each, cause=None) if _topic(each.cause) == "wrong-answer" else each
-        for each in shown
-    ]
-
-
-def _covers(found: Counterexample, example: Attempt) -> bool:
-    """Whether the example is the same call, or may fail only because a helper does."""
+def _makes_redundant(found: Counterexample, example: Attempt) -> bool:
+    """Return whether an example is the counterexample's call, or uses the function that fails."""
     return found.call == example.pasted or example.function in found.needed_by
 
 
-def _first_things_first(found: Counterexample) -> str:
-    users = " and ".join(found.needed_by)
-    return users and f"Mend {found.attempt.function} first: it is used by {users}."
+def _unless_obvious(cause: Cause | None) -> Cause | None:
+    """Return the cause, or None for a plain wrong answer, which needs no explanation."""
+    return None if cause and cause.kind == "wrong-answer" else cause
 
 
-def why_no_input(result: Result) -> str:
-    """Empty if there is a counterexample, or no point was lost by running the program."""
-    causes = [c.cause for c in result.failures if c.cause and c.max_score]
+def _fix_first_remark(found: Counterexample) -> str:
+    if not found.needed_by:
+        return ""
+    return f"Fix {found.attempt.function} first: it is used by {' and '.join(found.needed_by)}."
+
+
+def why_no_counterexample(result: Result) -> str:
+    """Return a sentence that says why a result has no counterexample.
+
+    Return "" if it has one, or if no check lost points.
+    """
+    causes = [check.cause for check in result.failures if check.cause and check.max_score]
     if result.counterexample or result.status != "graded" or not causes:
         return ""
     if any(cause.kind in UNCALLABLE for cause in causes):
         return "There is no failing input, because a function of the task cannot be called yet."
-    if _first_example(result) or failed_tests(result):
+    if _first_failing_example(result) or failed_tests(result):
         return "There is no smaller failing input than that of the visible check that fails."
     if all(check.match for check in result.failures):
-        return "There is no failing input: a match has no one right answer. See the lost game."
-    return _WHY_NO_INPUT[result.practised]
+        return (
+            "There is no failing input, because a match has no single right answer. "
+            "See the lost game."
+        )
+    return _WHY_NO_COUNTEREXAMPLE[result.practised]
 
 
-def missing_input(result: Result) -> str:
-    """The same, but only where the report shows nothing that could be run."""
-    is_shown = exhibits(result) or failed_tests(result)
-    return "" if is_shown or not result.practised else why_no_input(result)
+def no_input_note(result: Result) -> str:
+    """Return why there is no counterexample, if the report shows no other failing call or test."""
+    if not result.practised or failing_calls(result) or failed_tests(result):
+        return ""
+    return why_no_counterexample(result)
 
 
-def matches(result: Result) -> list[Match]:
-    return [check.match for check in result.checks if check.match]
+def match_with_lost_game(result: Result) -> Match | None:
+    """Return the match whose lost game a report shows, or None if no game was lost.
 
-
-def lost_game(result: Result) -> Match | None:
-    """The first match that cost points, else the last, of those that have a game to learn from."""
+    The first match that cost points is preferred. Otherwise it is the last one with a lost game.
+    """
     checks = (*result.failures, *reversed(result.checks))
     return next((each.match for each in checks if each.match and each.match.lost_moves), None)
 
 
 def failed_tests(result: Result) -> list[Check]:
-    """The visible tests that failed. Those of one file that does not load are told once."""
-    failed = [check for check in result.failures if check.assertion and not check.hidden]
-    return sorted({each.assertion: each for each in failed[::-1]}.values(), key=failed.index)
+    """Return the visible tests that failed, keeping only the first of any with the same assertion.
+
+    For example, all the tests of a file that cannot be imported fail with the same text.
+    """
+    first_by_assertion: dict[str, Check] = {}
+    for check in result.failures:
+        if check.assertion and not check.hidden:
+            first_by_assertion.setdefault(check.assertion, check)
+    return list(first_by_assertion.values())
 
 
 def other_causes(result: Result) -> list[str]:
-    """What the exhibits and the diagnosis leave unsaid, each cause once."""
-    example, found = _first_example(result), result.counterexample
-    told = {None, "wrong-answer", *(_topic(each.cause) for each in (example, found) if each)}
-    causes = []
-    for check in (each for each in result.failures if not each.match):
-        # A script that calls a wrong function prints a wrong line. That is no second cause.
-        follows = check.group == SCRIPT and example is not None and example.group == EXAMPLES
-        is_symptom = result.diagnoses and check.cause and check.cause.kind in _SYMPTOMS
-        if not (follows or is_symptom or _topic(check.cause) in told):
-            told.add(_topic(check.cause))
-            causes.append(str(check.cause))
-    return causes
+    """Return a sentence for each distinct cause that no failing call or diagnosis explains."""
+    example, found = _first_failing_example(result), result.counterexample
+    explained: set[object] = {None, "wrong-answer"}
+    explained.update(_problem_key(each.cause) for each in (example, found) if each)
+    sentences = []
+    for check in result.failures:
+        if check.match or check.cause is None:
+            continue
+        # A script that calls a wrong function prints a wrong line. That is not a second problem.
+        follows_from_example = check.group == SCRIPT and example and example.group == EXAMPLES
+        is_symptom = result.diagnoses and check.cause.kind in _SYMPTOMS
+        if not (follows_from_example or is_symptom or _problem_key(check.cause) in explained):
+            explained.add(_problem_key(check.cause))
+            sentences.append(str(check.cause))
+    return sentences
 
 
-def _topic(cause: Cause | None) -> object:
-    """Causes are one if they are about the same line, returning None, or too much work."""
+def _problem_key(cause: Cause | None) -> object:
+    """Return a key that is equal for causes that a student would see as the same problem.
+
+    Exceptions at one line are the same problem. So are all wrong answers, all the ways of returning
+    None, and all the ways of reading too many values.
+    """
     if cause is None:
         return None
     if cause.kind == "raised" and cause.place:
         return cause.place
-    kind = _ALIKE.get(cause.kind, cause.kind)
-    return kind if kind == "wrong-answer" or kind in _ALIKE.values() else cause
+    kind = _EQUIVALENT_KINDS.get(cause.kind, cause.kind)
+    return kind if kind == "wrong-answer" or kind in _EQUIVALENT_KINDS.values() else cause
 
 
-def hints(result: Result) -> list[Check]:
-    """The hidden checks whose hints are worth giving: none while a visible example fails.
+def hinted_checks(result: Result) -> list[Check]:
+    """Return the failed checks whose hints a report shows. There are none if an example fails.
 
-    Beside a counterexample, a hint must be about the same fault. That is sure only if it is the
-    one hint that there is, and its check fails in the same way.
+    A hint that is shown beside a counterexample must be about the same bug. That is certain only
+    if it is the only hint, and if its check fails in the same way as the counterexample.
     """
-    example, found = _first_example(result), result.counterexample
-    failed = [check for check in result.failures if check.hint and check.outcome != "skipped"]
-    failed = [check for check in failed if check.hidden or not check.attempt]
-    distinct = list({check.hint: check for check in failed}.values())
-    if (example and example.group == EXAMPLES) or (
-        len(distinct) > 1 and (found or result.diagnoses)
-    ):
+    example, found = _first_failing_example(result), result.counterexample
+    if example and example.group == EXAMPLES:
         return []
-    return [each for each in distinct if not found or _topic(each.cause) == _topic(found.cause)]
+    by_hint = {
+        check.hint: check
+        for check in result.failures
+        if check.hint and check.outcome != "skipped" and (check.hidden or not check.attempt)
+    }
+    checks = list(by_hint.values())
+    if len(checks) > 1 and (found or result.diagnoses):
+        return []
+    if found:
+        return [each for each in checks if _problem_key(each.cause) == _problem_key(found.cause)]
+    return checks

@@ -1,4 +1,4 @@
-"""The report for programs. Its fields are a contract: see docs/reference.md."""
+"""Exports a result as JSON for other programs. docs/reference.md documents the fields."""
 
 import json
 from dataclasses import asdict
@@ -9,6 +9,9 @@ from grader.reports import advice, wording
 from grader.results import Attempt, Check, Counterexample, Difference, Frame, Reply, Result
 
 SCHEMA = 1
+"""The version of the JSON format."""
+_MAX_PRINTED = 2000
+_MAX_SOURCE_LINE = 500
 
 
 def render(result: Result) -> str:
@@ -16,6 +19,7 @@ def render(result: Result) -> str:
 
 
 def to_data(result: Result) -> dict[str, Any]:
+    """Return the JSON report as a dictionary of plain values."""
     data: dict[str, Any] = {
         "schema": SCHEMA,
         "exercise": result.exercise,
@@ -26,12 +30,12 @@ def to_data(result: Result) -> dict[str, Any]:
         "file": result.file or None,
         "other_files": list(result.other_files),
         "course": result.course or None,
-        "message": result.message or wording.pending(result),
+        "message": result.message or wording.pending_note(result),
         "location": _frame(result.location) if result.location else None,
         "checks": [_check(check) for check in result.checks],
         "questions": [_reply(reply) for reply in result.questions],
         "counterexample": _counterexample(result.counterexample) if result.counterexample else None,
-        "no_counterexample": advice.why_no_input(result) or None,
+        "no_counterexample": advice.why_no_counterexample(result) or None,
         "diagnosis": asdict(result.diagnoses[0]) if result.diagnoses else None,
         "other_diagnoses": [asdict(each) for each in result.diagnoses[1:]],
         "suspect": _suspect(result),
@@ -63,7 +67,10 @@ def _check(check: Check) -> dict[str, Any]:
         "max_score": rounded(check.max_score),
         "message": check.message,
     }
-    data |= {key: value for key in ("number", "visibility") if (value := getattr(check, key))}
+    if check.number:
+        data["number"] = check.number
+    if check.visibility:
+        data["visibility"] = check.visibility
     if check.rests_on_shared_host:
         data["isolation"] = "shared"
     if check.match:
@@ -91,7 +98,7 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "expected": attempt.expected,
         "actual": attempt.actual,
         "traceback": [_frame(frame) for frame in attempt.traceback],
-        "printed": attempt.printed[-2000:],
+        "printed": attempt.printed[-_MAX_PRINTED:],
     }
 
 
@@ -109,13 +116,19 @@ def _suspect(result: Result) -> dict[str, Any] | None:
         "proven": suspect.certainty == "proven",
         "message": wording.suspect_message(result),
     }
-    return data | {
-        key: value for key in ("fixed_source", "diff") if (value := getattr(suspect, key))
-    }
+    if suspect.fixed_source:
+        data["fixed_source"] = suspect.fixed_source
+    if suspect.diff:
+        data["diff"] = suspect.diff
+    return data
 
 
 def _frame(frame: Frame) -> dict[str, Any]:
-    data: dict[str, Any] = {"file": frame.file, "place": frame.place, "source": frame.source[:500]}
+    data: dict[str, Any] = {
+        "file": frame.file,
+        "place": frame.place,
+        "source": frame.source[:_MAX_SOURCE_LINE],
+    }
     if frame.column is not None:
         data["column"] = frame.column + 1
     return data

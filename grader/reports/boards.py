@@ -1,4 +1,4 @@
-"""A position as the pages draw it."""
+"""Describes a game's positions as plain data, for `templates/boards.js` and the HTML templates."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from grader.results import Match
 
 
 def view(game: Game, state: Any) -> dict[str, Any]:
+    """Return a position's legal moves, player to move, winner, and its rows or its sticks."""
     shown = {
         "moves": game.moves(state),
         "toMove": game.to_move(state),
@@ -20,12 +21,14 @@ def view(game: Game, state: Any) -> dict[str, Any]:
 
 
 def rule_of(game: Nim) -> str:
+    """Return a sentence that says who wins this variant of Nim."""
     return f"Whoever cannot move {'loses' if game.last_stick_wins else 'wins'}."
 
 
 def replay(match: Match) -> list[dict[str, Any]]:
-    """Each position of the lost game, with the move that led to it."""
-    state = (game := game_called(match.game)).start
+    """Return each position of a match's lost game, with the move that led to it."""
+    game = game_called(match.game)
+    state = game.start
     views = []
     for move in match.lost_moves:
         state = game.play(state, move)

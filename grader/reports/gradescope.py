@@ -1,4 +1,4 @@
-"""A result as Gradescope's `results.json`."""
+"""Lays out a report as the data of Gradescope's `results.json`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,21 +7,31 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from grader.points import rounded, total
-from grader.reports import text, wording
-from grader.reports.wording import safe
-from grader.results import Check, Result
+from grader.reports import text
+from grader.reports.findings import ScoredItem, findings_of
+from grader.reports.wording import safe, status_words
+from grader.results import Result
 
-_PLAIN = {"output_format": "text"}
+_AS_PLAIN_TEXT = {"output_format": "text"}
+_DECIMAL_PLACES = 4
 
 
 def of_assignment(results: Sequence[Result], hidden: str) -> dict[str, Any]:
-    """With several exercises, each test's name starts with its own."""
+    """Return the data of `results.json` for an assignment, which has one result for each exercise.
+
+    With several exercises, each test's name starts with its exercise. If any result has no score,
+    only that result is reported. See `to_data` for `hidden`.
+    """
     parts = [to_data(result, hidden) for result in results]
-    if len(parts) == 1 or any("score" not in each for each in parts):
-        return min(parts, key=lambda each: "score" in each)
+    pairs = list(zip(results, parts, strict=True))
+    for result, part in pairs:
+        if result.score is None:
+            return part
+    if len(parts) == 1:
+        return parts[0]
     tests = [
         test | {"name": f"{result.exercise}: {test['name']}"}
-        for result, part in zip(results, parts, strict=True)
+        for result, part in pairs
         for test in part["tests"]
     ]
     score = total(result.score or Fraction(0) for result in results)
@@ -29,61 +39,88 @@ def of_assignment(results: Sequence[Result], hidden: str) -> dict[str, Any]:
         "score": rounded(score, total(result.max_score for result in results)),
         "output": "\n".join(part["output"] for part in parts),
         "tests": tests,
-        "extra_data": {r.exercise: p["extra_data"] for r, p in zip(results, parts, strict=True)},
+        "extra_data": {result.exercise: part["extra_data"] for result, part in pairs},
     }
 
 
 def to_data(result: Result, hidden: str) -> dict[str, Any]:
-    """`hidden` says when students see the hidden checks. Until then the text leaves them out."""
-    if result.score is None:  # Gradescope then shows a failed run, and no zero.
-        said = f"{wording.status_words(result)}. Tell your teacher. {result.message}"
-        return {"output": safe(said), **_PLAIN}
-    shown = result.for_student()
-    checks = tuple(check for check in shown.checks if _visibility(check, hidden) == "visible")
-    is_whole = len(checks) == len(shown.checks) and (hidden == "visible" or not shown.questions)
-    shown = replace(shown, checks=checks, questions=shown.questions * is_whole, gaps=(), course="")
-    report = text.render(shown, with_score=is_whole)
-    tests = _tests(result, hidden)
+    """Return the data of `results.json` for one exercise.
+
+    `hidden` is Gradescope's visibility for the hidden checks, such as "after_due_date".
+    """
+    if result.score is None:  # Without a score, Gradescope shows a failed run and not a zero.
+        message = f"{status_words(result)}. Tell your teacher. {result.message}"
+        return {"output": safe(message), **_AS_PLAIN_TEXT}
+    findings = findings_of(result)
     return {
         "score": rounded(result.score, result.max_score),
-        "output": report,
-        **_PLAIN,
+        "output": _visible_report(result, hidden),
+        **_AS_PLAIN_TEXT,
         "test_output_format": "text",
         "test_name_format": "text",
         "visibility": "visible",
         "stdout_visibility": "hidden",
-        "tests": tests,
-        "extra_data": {"status": result.status, "limits": wording.limits_note(result)},
+        "tests": _tests(findings.items, hidden),
+        "extra_data": {"status": result.status, "limits": findings.limits_note},
     }
 
 
-def _visibility(check: Check, hidden: str) -> str:
-    return check.visibility or (hidden if check.hidden else "visible")
+def _visible_report(result: Result, hidden: str) -> str:
+    """Return the text report, which a student sees at once, without the checks that they may not.
+
+    If anything is left out, then so are the score and the questions.
+    """
+    shown = result.for_student()
+    checks = tuple(
+        check
+        for check in shown.checks
+        if _visibility(check.visibility, check.hidden, hidden) == "visible"
+    )
+    has_all_checks = len(checks) == len(shown.checks)
+    is_complete = has_all_checks and (hidden == "visible" or not shown.questions)
+    questions = shown.questions if is_complete else ()
+    shown = replace(shown, checks=checks, questions=questions, gaps=(), course="")
+    return text.render(shown, with_score=is_complete)
 
 
-def _tests(result: Result, hidden: str) -> list[dict[str, Any]]:
-    rows = [
-        (check.max_score, check.score, check.outcome == "passed", _about(check, hidden))
-        for check in result.checks
-    ]
-    for reply in (reply for reply in result.questions if reply.max_score):
-        about = {"name": f"Question: {reply.id}", "output": reply.outcome, "visibility": hidden}
-        rows.append((reply.max_score, reply.score, reply.outcome == "right", about))
-    # Each takes the rounding error of those before it, so that together they make the maximum.
-    ends = [Fraction(0), *(round(end, 4) for end in accumulate(row[0] for row in rows))]
-    return [
-        {
-            **{key: safe(value) for key, value in about.items()},
-            "score": rounded((end - start) * score / (most or 1)),
-            "max_score": rounded(end - start),
-            "status": "passed" if passed else "failed",
-            **_PLAIN,
-        }
-        for (most, score, passed, about), (start, end) in zip(rows, pairwise(ends), strict=True)
-    ]
+def _visibility(own_visibility: str, is_hidden: bool, hidden: str) -> str:
+    """Return Gradescope's visibility for a check. A visibility that the test itself sets wins."""
+    if own_visibility:
+        return own_visibility
+    return hidden if is_hidden else "visible"
 
 
-def _about(check: Check, hidden: str) -> dict[str, str]:
-    output = check.message if check.hidden else f"{check.message}\n{check.assertion}".strip()
-    about = {"name": check.name, "output": output, "visibility": _visibility(check, hidden)}
-    return about | ({"number": check.number} if check.number else {})
+def _tests(items: Sequence[ScoredItem], hidden: str) -> list[dict[str, Any]]:
+    """Return the entries of the "tests" list: one for each check, and each question with points."""
+    # Round the running totals and not the single items, so that the items add up to the maximum.
+    totals = accumulate((item.max_score for item in items), initial=Fraction(0))
+    rounded_totals = [round(each, _DECIMAL_PLACES) for each in totals]
+    tests = []
+    for item, (before, after) in zip(items, pairwise(rounded_totals), strict=True):
+        max_score = after - before
+        share = item.score / item.max_score if item.max_score else Fraction(0)
+        tests.append(
+            {
+                **{key: safe(value) for key, value in _texts(item, hidden).items()},
+                "score": rounded(max_score * share),
+                "max_score": rounded(max_score),
+                "status": "passed" if item.has_passed else "failed",
+                **_AS_PLAIN_TEXT,
+            }
+        )
+    return tests
+
+
+def _texts(item: ScoredItem, hidden: str) -> dict[str, str]:
+    """Return the text fields of one entry of the "tests" list."""
+    if item.is_question:
+        name, output = f"Question: {item.name}", item.outcome
+    elif item.is_hidden:
+        name, output = item.name, item.message
+    else:
+        name, output = item.name, f"{item.message}\n{item.assertion}".strip()
+    visibility = _visibility(item.visibility, item.is_hidden, hidden)
+    texts = {"name": name, "output": output, "visibility": visibility}
+    if item.number:
+        texts["number"] = item.number
+    return texts

@@ -1,92 +1,115 @@
-"""The report for CI services: JUnit XML, with a test case for each check."""
+"""Lays out a report as JUnit XML for CI services, with one test case for each check."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.points import rounded
-from grader.reports import advice, wording
+from grader.reports.findings import Findings, ScoredItem, findings_of
 from grader.reports.wording import safe
-from grader.results import Check, Result
+from grader.results import Result
 
-_TAGS = {"failed": "failure", "skipped": "skipped"}
+_TAG_FOR_OUTCOME = {
+    **dict.fromkeys(("failed", "wrong", "unanswered"), "failure"),
+    **dict.fromkeys(("skipped", "unmarked"), "skipped"),
+}
+"""The XML element for each outcome of a test case that did not pass. Any other is an "error"."""
+_COUNTED_TAGS = {
+    "tests": "testcase",
+    "failures": "failure",
+    "errors": "error",
+    "skipped": "skipped",
+}
 
 
 def render(result: Result) -> str:
+    """Return the report as an XML document that contains only ASCII."""
+    findings = findings_of(result)
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name=safe(result.exercise))
-    score = "" if result.score is None else rounded(result.score, result.max_score)
-    _properties(
-        suite,
-        status=result.status,
-        score=score,
-        max_score=rounded(result.max_score),
-        confinement=result.confinement,
-        **({"course": safe(result.course)} if result.course else {}),
-        **({"other_files": safe(", ".join(result.other_files))} if result.other_files else {}),
-    )
-    if result.status != "graded":
-        # Skipped checks alone would show as a green build.
+    _add_properties(suite, _suite_properties(result))
+    if findings.not_graded:
+        # Without this error, all the checks would be skipped, and the build would show as green.
+        message = safe(findings.not_graded.message)
         case = SubElement(suite, "testcase", classname=safe(result.exercise), name="submission")
-        error = SubElement(case, "error", type=result.status, message=safe(result.message))
-        error.text = safe(result.message)
-    feedback = _feedback(result)
-    for check in result.checks:
-        case = SubElement(suite, "testcase", classname=safe(result.exercise), name=safe(check.name))
-        _properties(case, score=rounded(check.score), max_score=rounded(check.max_score))
-        if check.outcome != "passed":
-            tag = _TAGS.get(check.outcome, "error")
-            # GitLab shows only a case's own text and `system-out`, and no attribute.
-            failure = SubElement(case, tag, type=check.outcome, message=safe(check.message))
-            failure.text = safe("\n".join(filter(None, (check.message, _body(check)))))
-            if feedback and check in result.failures[:1]:
-                SubElement(case, "system-out").text = safe(feedback)
-    for reply in (reply for reply in result.questions if reply.max_score):
-        case = SubElement(suite, "testcase", classname=safe(result.exercise), name=safe(reply.id))
-        _properties(case, score=rounded(reply.score), max_score=rounded(reply.max_score))
-        if reply.outcome == "unmarked":
-            SubElement(case, "skipped", type=reply.outcome, message="This waits for your teacher.")
-        elif reply.outcome != "right":
-            SubElement(case, "failure", type=reply.outcome, message=f"This is {reply.outcome}.")
+        SubElement(case, "error", type=result.status, message=message).text = message
+
+    feedback = safe(_feedback(findings))
+    for item in findings.items:
+        case = _add_case(suite, result.exercise, item)
+        # GitLab shows only the text and the `system-out` of a case, and none of its attributes.
+        if feedback and item.is_first_failure:
+            SubElement(case, "system-out").text = feedback
     if feedback:
-        SubElement(suite, "system-out").text = safe(feedback)
-    if result.warnings:
-        SubElement(suite, "system-err").text = safe("\n".join(result.warnings))
-    counted = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
-    for element in (root, suite):
-        element.attrib.update(
-            {key: str(len(list(suite.iter(tag)))) for key, tag in counted.items()}
-        )
+        SubElement(suite, "system-out").text = feedback
+    if findings.warnings:
+        SubElement(suite, "system-err").text = safe("\n".join(findings.warnings))
+
+    counts = {name: str(len(list(suite.iter(tag)))) for name, tag in _COUNTED_TAGS.items()}
+    root.attrib.update(counts)
+    suite.attrib.update(counts)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}\n'
 
 
-def _feedback(result: Result) -> str:
-    lines = []
-    if found := result.counterexample:
-        lines.append(f"Smallest failing input: {found.call}")
-        lines.append(f"expected {found.attempt.expected}, actual {found.attempt.actual}")
-    lines += filter(None, [advice.missing_input(result)])
-    lines += (f"This behaves like {each.mistake}. {each.hint}" for each in result.diagnoses)
-    if suspect := result.suspect:
-        lines.append(f"{wording.suspect_heading(suspect)}:")
-        rows = wording.suspect_lines(suspect)
-        lines += (f"{'>' if is_it else ' '} {number}  {text}" for is_it, number, text in rows)
-        lines += filter(None, [wording.suspect_message(result), suspect.diff])
-    return "\n".join(lines)
+def _suite_properties(result: Result) -> dict[str, object]:
+    properties: dict[str, object] = {
+        "status": result.status,
+        "score": "" if result.score is None else rounded(result.score, result.max_score),
+        "max_score": rounded(result.max_score),
+        "confinement": result.confinement,
+    }
+    if result.course:
+        properties["course"] = safe(result.course)
+    if result.other_files:
+        properties["other_files"] = safe(", ".join(result.other_files))
+    return properties
 
 
-def _properties(parent: Element, **values: object) -> None:
+def _add_properties(parent: Element, values: dict[str, object]) -> None:
     properties = SubElement(parent, "properties")
     for name, value in values.items():
         SubElement(properties, "property", name=name, value=str(value))
 
 
-def _body(check: Check) -> str:
+def _add_case(suite: Element, exercise: str, item: ScoredItem) -> Element:
+    """Add a `testcase` element for a check or a question to the suite, and return the element."""
+    case = SubElement(suite, "testcase", classname=safe(exercise), name=safe(item.name))
+    _add_properties(case, {"score": rounded(item.score), "max_score": rounded(item.max_score)})
+    if not item.has_passed:
+        tag = _TAG_FOR_OUTCOME.get(item.outcome, "error")
+        failure = SubElement(case, tag, type=item.outcome, message=safe(item.message))
+        if not item.is_question:
+            parts = (safe(item.message), _details(item))
+            failure.text = "\n".join(part for part in parts if part)
+    return case
+
+
+def _details(item: ScoredItem) -> str:
+    """Return a failed check's call, traceback and assertion, as lines of text."""
     lines = []
-    if attempt := check.attempt:
+    if attempt := item.attempt:
         lines = [
             f"call: {attempt.pasted}",
             f"expected: {attempt.expected}",
             f"actual: {attempt.actual}",
         ]
         lines += [f"{frame.file}, {frame.place}: {frame.source}" for frame in attempt.traceback]
-    return safe("\n".join([*lines, check.assertion]).strip())
+    return safe("\n".join([*lines, item.assertion]).strip())
+
+
+def _feedback(findings: Findings) -> str:
+    """Return the counterexample, the diagnoses and the suspect line, as lines of text."""
+    lines = []
+    if found := findings.counterexample:
+        lines.append(f"Smallest failing input: {found.call}")
+        lines.append(f"expected {found.attempt.expected}, actual {found.attempt.actual}")
+    if findings.no_input_note:
+        lines.append(findings.no_input_note)
+    lines += (f"This behaves like {each.mistake}. {each.hint}" for each in findings.diagnoses)
+    if suspect := findings.suspect:
+        lines.append(f"{suspect.heading}:")
+        for is_suspect, number, text in suspect.lines:
+            lines.append(f"{'>' if is_suspect else ' '} {number}  {text}")
+        lines.append(f"{suspect.question} {suspect.certainty}")
+        if suspect.diff:
+            lines.append(suspect.diff)
+    return "\n".join(lines)

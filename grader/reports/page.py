@@ -1,4 +1,8 @@
-"""The report as one HTML page that needs no other file and runs no script."""
+"""Lays out a report as one HTML page, which needs no other file and runs no script.
+
+The layout itself is in `templates/result.html`. This module also provides the Jinja environment and
+the helpers that the other packages use for their pages.
+"""
 
 import base64
 import contextlib
@@ -15,19 +19,26 @@ from markupsafe import Markup
 from grader import __version__
 from grader.cache import home_cache_folder
 from grader.reports import advice, boards, pictures, wording
+from grader.reports.findings import findings_of
 from grader.results import Result
 
 _TEMPLATES = Path(__file__).with_name("templates")
-BOARDS, WIDGETS = _TEMPLATES / "boards.js", _TEMPLATES / "widgets.js"
+BOARDS = _TEMPLATES / "boards.js"
+WIDGETS = _TEMPLATES / "widgets.js"
 
 
-class _Compiled(jinja2.FileSystemBytecodeCache):
-    """Compiling a batch's templates takes longer than grading five submissions."""
+class _TemplateCache(jinja2.FileSystemBytecodeCache):
+    """Caches compiled templates on disk, and ignores any error in doing so.
+
+    Without it, compiling a batch's templates takes longer than grading five submissions.
+    """
 
     @classmethod
-    def in_cache(cls) -> "_Compiled | None":
+    def in_home_folder(cls) -> "_TemplateCache | None":
+        """Return a cache in the user's cache folder, or None if that cannot be written to."""
         try:
-            (folder := home_cache_folder() / "templates").mkdir(exist_ok=True)
+            folder = home_cache_folder() / "templates"
+            folder.mkdir(exist_ok=True)
         except OSError:
             return None
         return cls(str(folder), f"%s-{__version__}-{jinja2.__version__}")
@@ -43,32 +54,40 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
 
 @cache
 def environment(*folders: Path) -> jinja2.Environment:
-    """`folders` hold further templates, which may build on the report's."""
-    made = jinja2.Environment(
+    """Return the Jinja environment for the templates in `folders` and in this package.
+
+    The environment escapes HTML and control characters in every string that a template prints.
+    """
+    jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader([*folders, _TEMPLATES]),
         autoescape=True,
-        finalize=_as_text,
+        finalize=_without_control_characters,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=_Compiled.in_cache(),
+        bytecode_cache=_TemplateCache.in_home_folder(),
     )
-    made.globals.update(wording=wording, advice=advice, pictures=pictures, boards=boards)
-    made.filters["note"] = pictures.note
-    return made
+    jinja.globals.update(wording=wording, advice=advice, pictures=pictures, boards=boards)
+    jinja.globals["findings_of"] = findings_of
+    jinja.filters["note"] = pictures.note
+    return jinja
 
 
-def _as_text(value: Any) -> Any:
+def _without_control_characters(value: Any) -> Any:
     return wording.safe(value) if type(value) is str else value
 
 
 def render(result: Result) -> str:
+    """Return the report as a whole HTML page."""
     return in_ascii(environment().get_template("report.html").render(result=result))
 
 
 def script(*paths: Path) -> dict[str, str]:
-    """The one script that a page may run, and the digest that allows it."""
+    """Join `dom.js` and these JavaScript files into one script, and return its text and digest.
+
+    `page.html` puts the digest in its Content Security Policy, so no other script can run.
+    """
     files = (_TEMPLATES / "dom.js", *paths)
     text = "\n".join(path.read_text(encoding="utf-8") for path in files)
     text = re.sub(r"[^\0-\x7f]", lambda found: f"\\u{ord(found[0]):04x}", text)
@@ -77,5 +96,5 @@ def script(*paths: Path) -> dict[str, str]:
 
 
 def in_ascii(page: str) -> str:
-    """Pure ASCII survives any console and any shell's `>`."""
+    """Return an HTML page in pure ASCII, so that no console or shell redirection can garble it."""
     return page.encode("ascii", "xmlcharrefreplace").decode() + "\n"

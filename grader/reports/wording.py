@@ -1,11 +1,11 @@
-"""What the report formats share: safe text, points, and the list of checks."""
+"""The sentences and number formats that all reports share, and the escaping of unsafe text."""
 
 import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from grader.causes import Outcome
 from grader.course.play import game_called
@@ -13,7 +13,6 @@ from grader.errors import first_few
 from grader.games import MAX, Nim
 from grader.points import rounded, total
 from grader.results import (
-    WAITING,
     Certainty,
     Check,
     Difference,
@@ -42,70 +41,119 @@ OUTCOME_WORDS: dict[Outcome, str] = {
     "memory": "MEMORY",
     "skipped": "skipped",
 }
+REPLY_WORDS = {
+    "right": "",
+    "wrong": "This is wrong.",
+    "unanswered": "This is unanswered.",
+    "unmarked": "This waits for your teacher.",
+}
+"""The reason why an answer to a question has earned no points, by the answer's outcome."""
+_TALLY_WORDS = {
+    "wrong": "wrong",
+    "unanswered": "not answered",
+    "unmarked": "for your teacher to mark",
+}
 _CERTAINTY_WORDS: dict[Certainty, str] = {
     "proven": "A small change here, and at most one elsewhere, {passes}.",
-    "several-places": "This is very likely: changing what it does, in a few places, {passes}.",
-    "all-that-runs": "This is very likely: a small change here mends every wrong answer. "
-    "Other points are lost for the reasons that this report gives.",
-    "a-part": "This is not certain: a small change here mends most of the wrong answers that "
-    "were tried, and spoils none. There is more to find elsewhere.",
+    "several-places": "This line is very likely the cause: changing what it does, with edits in a "
+    "few places, {passes}.",
+    "all-that-runs": "This line is very likely the cause: a small change here fixes every wrong "
+    "answer. Other points are lost for the reasons that this report gives.",
+    "a-part": "This line may be the cause: a small change here fixes most of the wrong answers "
+    "that were tried, and breaks no right one. There is another bug elsewhere.",
 }
+_MAX_QUOTED_LENGTH = 200
+_MAX_LISTED_CAUSES = 3
+_MIN_WIDTH_AFTER_CARET = 10
 
-# Terminal controls, marks that reverse the reading direction, and what UTF-8 or XML cannot hold.
+# Terminal control codes, marks that reverse the text direction, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_FILE_AND_LINE_PREFIX = re.compile(r"\S+:\d+: ")
 
 
 def safe(text: str) -> str:
-    """Text that can only be read: each control character is spelled out as an escape."""
+    """Return text that is safe to print: each control character becomes a backslash escape."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def base_name(path: str) -> str:
+    """Return the last part of a path, whether it was written on Windows or elsewhere."""
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+# Scores and status
+
+
+def number(score: Fraction, out_of: Fraction | None = None) -> str:
+    """Return a score as text with up to two decimals. A lower score never rounds to `out_of`."""
+    return str(rounded(score, out_of, places=2))
+
+
+def points(score: Fraction, out_of: Fraction) -> str:
+    """Return a score and its maximum as text, such as "7.5 / 10"."""
+    return f"{number(score, out_of)} / {number(out_of)}"
+
+
 def status_words(result: Result) -> str:
-    return (
-        "No automatic score"
-        if result.obstacle == "isolations-differ"
-        else STATUS_WORDS[result.status]
-    )
+    """Return a result's status as a short heading, such as "Does not load"."""
+    if result.obstacle == "isolations-differ":
+        return "No automatic score"
+    return STATUS_WORDS[result.status]
+
+
+def origins(result: Result) -> list[str]:
+    """Return the lines of a heading that name the other files used, and the course, if any."""
+    return [note for note in (other_files_note(result), course_note(result.course)) if note]
+
+
+def other_files_note(result: Result) -> str:
+    """Return a line that lists the submission's other files, or "" if it used none."""
+    names = first_few(result.other_files)
+    return f"Also used: {names}" if names else ""
+
+
+def course_note(course: str) -> str:
+    """Return a line that names a course, or "" for the built-in course, which has no name."""
+    return f"Course: {course}" if course else ""
 
 
 def time_out(found: TimeOut) -> str:
-    subject = safe(found.subject if len(found.subject) <= 200 else f"{found.subject[:200]}...")
-    return f"Time-out in {subject}. {found.cause} Grading goes on."
+    """Return the message that tells a waiting student about a timeout, before grading ends."""
+    subject = found.subject
+    if len(subject) > _MAX_QUOTED_LENGTH:
+        subject = f"{subject[:_MAX_QUOTED_LENGTH]}..."
+    return f"Time-out in {safe(subject)}. {found.cause} Grading goes on."
 
 
-def both_scores(result: Result) -> str:
-    """For the teacher, where the cross-check has found differences."""
-    apart = result.score_apart or Fraction(0)
-    shared = apart + total(each.shared.score - each.separate.score for each in result.differences)
-    causes = "; ".join(list(dict.fromkeys(each.cause for each in result.differences))[:3])
+def pending_note(result: Result) -> str:
+    """Return a note on the points that wait for the teacher, or "" unless graded in a handout."""
+    if result.pending is None or result.status != "graded":
+        return ""
+    if len(result.checks) == 1:
+        opening = "Your file loads, and no more can be checked here. "
+    elif result.is_done:
+        opening = "All that can be checked here passes. "
+    else:
+        opening = ""
+    if not result.pending:
+        return f"{opening}Your teacher runs the same checks."
     return (
-        f"It earns {points(apart, result.max_score)} apart from the tests, and "
-        f"{points(shared, result.max_score)} in one process with them, where a program can forge "
-        f"its verdicts. The likely cause: {causes}."
+        f"{opening}This is not your final score: {number(result.pending)} of "
+        f"{number(result.max_score)} points wait for your teacher's run."
     )
 
 
-def difference(found: Difference) -> str:
-    """For the teacher: both verdicts of one check."""
-    return (
-        f'"{found.separate.name}": apart from the tests it earns {_verdict(found.separate)}, and '
-        f"in one process with them {_verdict(found.shared)}."
-    )
+def limits_note(result: Result) -> str:
+    """Return a note that the sandbox was not complete, or "" if it was."""
+    if not result.gaps or result.status != "graded":
+        return ""
+    return f"Run with time and memory limits only: {'; '.join(result.gaps)}."
 
 
-def _verdict(check: Check) -> str:
-    earned = points(check.score, check.max_score)
-    if check.cause is None:
-        return earned
-    # The assertion starts with the suite's own lines, and the exception follows them.
-    lines = (line for line in check.assertion.split("\n") if not re.match(r"\S+:\d+: ", line))
-    return f"{earned} ({next(lines, '')[:200] or check.cause.phrase})"
-
-
-def shared_note(result: Result) -> str:
-    """Which points of a `separate` exercise the judge could not confirm."""
+def shared_host_note(result: Result) -> str:
+    """Return a note on the points that only a shared host could award, or "" if there are none."""
     checks = [check for check in result.checks if check.rests_on_shared_host and check.max_score]
     if not checks:
         return ""
@@ -116,147 +164,131 @@ def shared_note(result: Result) -> str:
     )
 
 
+# A cross-check that found differences
+
+
+def both_scores(result: Result) -> str:
+    """Return a sentence for the teacher with the two scores on which a cross-check disagreed."""
+    separate = result.score_apart or Fraction(0)
+    gain = total(each.shared.score - each.separate.score for each in result.differences)
+    causes = list(dict.fromkeys(each.cause for each in result.differences))
+    return (
+        f"It earns {points(separate, result.max_score)} apart from the tests, and "
+        f"{points(separate + gain, result.max_score)} in one process with them, where a program "
+        f"can forge its verdicts. The likely cause: {'; '.join(causes[:_MAX_LISTED_CAUSES])}."
+    )
+
+
+def difference(found: Difference) -> str:
+    """Return a sentence for the teacher with one check's verdict in each of the two isolations."""
+    return (
+        f'"{found.separate.name}": apart from the tests it earns {_verdict(found.separate)}, and '
+        f"in one process with them {_verdict(found.shared)}."
+    )
+
+
+def _verdict(check: Check) -> str:
+    """Return a check's points, followed by its exception or its cause if it failed."""
+    earned = points(check.score, check.max_score)
+    if check.cause is None:
+        return earned
+    # An assertion starts with a `file:line:` line for each frame. The exception comes after those.
+    lines = (line for line in check.assertion.split("\n") if not _FILE_AND_LINE_PREFIX.match(line))
+    exception = next(lines, "")[:_MAX_QUOTED_LENGTH]
+    return f"{earned} ({exception or check.cause.phrase})"
+
+
+# Lines of the student's code
+
+
+class ContextLine(NamedTuple):
+    """One line of the code that is shown around a suspect line."""
+
+    is_suspect: bool
+    number: str
+    """The number that the student sees, padded to the same width as the others."""
+    text: str
+
+
 def suspect_heading(suspect: Suspect) -> str:
-    name = suspect.file.replace("\\", "/").rpartition("/")[2]
-    look = "Look at" if suspect.certainty == "proven" else "Perhaps look at"
-    return f"{look} {suspect.place} of {name}"
+    """Return a heading such as "Look at line 9 of solution.py"."""
+    verb = "Look at" if suspect.certainty == "proven" else "Perhaps look at"
+    return f"{verb} {suspect.place} of {base_name(suspect.file)}"
 
 
 def certainty(result: Result) -> str:
-    """How sure the suspect line is."""
+    """Return a sentence that says how certain the suspect line is, or "" if there is none."""
+    if not result.suspect:
+        return ""
     passes = "gives full marks" if result.pending is None else "passes all that is checked here"
-    return (
-        _CERTAINTY_WORDS[result.suspect.certainty].format(passes=passes) if result.suspect else ""
-    )
+    return _CERTAINTY_WORDS[result.suspect.certainty].format(passes=passes)
 
 
 def suspect_message(result: Result) -> str:
+    """Return the question about the suspect line and how certain it is, or "" if there is none."""
     return f"{result.suspect.question} {certainty(result)}" if result.suspect else ""
 
 
-def suspect_lines(suspect: Suspect) -> list[tuple[bool, str, str]]:
-    """For each line around it: whether it is the one, its number, and its text."""
-    texts = textwrap.dedent("\n".join(text.expandtabs(4) for _, text in suspect.context))
-    shift = suspect.line - int(suspect.place.rpartition(" ")[2])  # A notebook counts by cells.
-    width = len(str(suspect.context[-1][0] - shift))
-    rows = zip(suspect.context, texts.split("\n"), strict=True)
+def context_lines(suspect: Suspect) -> list[ContextLine]:
+    """Return the suspect line and its neighbours, without their common indentation.
+
+    In a notebook, lines are numbered within the cell, and those of earlier cells are left out.
+    """
+    numbers = [number for number, _ in suspect.context]
+    code = textwrap.dedent("\n".join(text.expandtabs(4) for _, text in suspect.context))
+    offset = suspect.lines_before_cell
+    width = len(str(numbers[-1] - offset))
     return [
-        (n == suspect.line, f"{n - shift:>{width}}", safe(text))
-        for (n, _), text in rows
-        if n > shift
+        ContextLine(line == suspect.line, f"{line - offset:>{width}}", safe(text))
+        for line, text in zip(numbers, code.split("\n"), strict=True)
+        if line > offset
     ]
 
 
-def lost_game_heading(match: Match) -> str:
-    game = game_called(match.game)
-    side = ("first", "second") if isinstance(game, Nim) else ("X", "O")
-    return f"A game that you lost to {match.opponent}, playing {side[match.lost_as != MAX]}"
-
-
-def limits_note(result: Result) -> str:
-    if not result.gaps or result.status != "graded":
-        return ""
-    return f"Run with time and memory limits only: {'; '.join(result.gaps)}."
-
-
-def pending(result: Result) -> str:
-    """Empty unless it was graded in a handout."""
-    if result.pending is None or result.status != "graded":
-        return ""
-    lead = "All that can be checked here passes. " if result.is_done else ""
-    if len(result.checks) == 1:
-        lead = "Your file loads, and no more can be checked here. "
-    if not result.pending:
-        return f"{lead}Your teacher runs the same checks."
-    return (
-        f"{lead}This is not your final score: {number(result.pending)} of "
-        f"{number(result.max_score)} points wait for your teacher's run."
-    )
-
-
-def questions(result: Result) -> str:
-    """Empty unless some are answered, or carry points."""
-    replies = result.questions
-    worth = total(reply.max_score for reply in replies)
-    if all(reply.outcome == "unanswered" for reply in replies) and not worth:
-        return ""
-    effect = f"They earn {points(total(reply.score for reply in replies), worth)}."
-    if result.pending is not None:
-        effect = "Their points wait for your teacher's run."
-    return f"{tally(replies)}. {effect if worth else 'They are not in the score.'}"
-
-
-def tally(replies: Sequence[Reply]) -> str:
-    """An answer that has no key here is neither right nor wrong."""
-    counts = Counter(reply.outcome for reply in replies)
-    marked = len(replies) - counts["unmarked"]
-    parts = [f"{counts['right']} of {marked} right"] * bool(counts["right"] or counts["wrong"])
-    words = {"wrong": "wrong", "unanswered": "not answered", "unmarked": "for your teacher to mark"}
-    parts += (f"{count} {words[each]}" for each, count in counts.items() if each in words)
-    return ", ".join(parts)
-
-
-def origins(result: Result) -> list[str]:
-    """What the score came from, besides the main file and the built-in course."""
-    others = first_few(result.other_files)
-    return [f"Also used: {others}"] * bool(others) + [f"Course: {result.course}"] * bool(
-        result.course
-    )
-
-
-def number(score: Fraction, out_of: Fraction | None = None) -> str:
-    return str(rounded(score, out_of, places=2))
-
-
-def points(score: Fraction, out_of: Fraction) -> str:
-    return f"{number(score, out_of)} / {number(out_of)}"
-
-
 def caret_line(location: Frame, width: int = 70) -> tuple[str, str]:
-    """The part of a line around a syntax error, and a caret to put under it."""
+    """Return the part of a line around a syntax error, and a line with a caret to go below it."""
     column = location.column or 0
-    start = max(column - width + 10, 0)
+    start = max(column - width + _MIN_WIDTH_AFTER_CARET, 0)
     before = safe(location.source[start:column]).expandtabs(4)
     return safe(location.source[start : start + width]).expandtabs(4), " " * len(before) + "^"
 
 
-@dataclass(frozen=True)
-class Row:
-    """A line of the list of checks: one check, or all the cases of one test."""
-
-    checks: Sequence[Check]
-
-    @property
-    def outcome(self) -> Outcome:
-        return next((each.outcome for each in self.checks if each.outcome != "passed"), "passed")
-
-    @property
-    def name(self) -> str:
-        group, passed = self.checks[0].group, sum(each.outcome == "passed" for each in self.checks)
-        group = f"{self.checks[0].number} {group}".strip()
-        return f"{group} ({passed} of {len(self.checks)})" if len(self.checks) > 1 else group
-
-    @property
-    def points(self) -> str:
-        score = total(each.score for each in self.checks)
-        out_of = total(each.max_score for each in self.checks)
-        if self.is_waiting:
-            return f"? / {number(out_of)}"
-        return points(score, out_of) if out_of else ""
-
-    @property
-    def is_waiting(self) -> bool:
-        return self.checks[0].name == WAITING and self.outcome == "skipped"
+# Games and questions
 
 
-def rows(result: Result) -> list[Row]:
-    groups: dict[tuple[bool, str], list[Check]] = {}
-    for check in result.checks:
-        groups.setdefault((check.hidden, check.group), []).append(check)
-    return sorted(map(Row, groups.values()), key=_place)
+def lost_game_heading(match: Match) -> str:
+    """Return a heading that names the opponent of a lost game, and the student's side."""
+    is_nim = isinstance(game_called(match.game), Nim)
+    max_side, min_side = ("first", "second") if is_nim else ("X", "O")
+    side = max_side if match.lost_as == MAX else min_side
+    return f"A game that you lost to {match.opponent}, playing {side}"
 
 
-def _place(row: Row) -> tuple[bool, list[str]]:
-    """Numbered tests come in the order of their numbers, in which 1.10 follows 1.9."""
-    first = row.checks[0]
-    return first.hidden, [each.zfill(9) for each in re.findall(r"\w+", first.number)] or ["~"]
+def questions_summary(result: Result) -> str:
+    """Return how a lesson's questions were answered, or "" if none is answered or worth points."""
+    replies = result.questions
+    max_score = total(reply.max_score for reply in replies)
+    if not max_score:
+        if all(reply.outcome == "unanswered" for reply in replies):
+            return ""
+        effect = "They are not in the score."
+    elif result.pending is not None:
+        effect = "Their points wait for your teacher's run."
+    else:
+        effect = f"They earn {points(total(reply.score for reply in replies), max_score)}."
+    return f"{tally(replies)}. {effect}"
+
+
+def tally(replies: Sequence[Reply]) -> str:
+    """Return the counts of the answers as text, such as "2 of 3 right, 1 wrong".
+
+    An answer that cannot be marked here is counted neither as right nor as wrong.
+    """
+    counts = Counter(reply.outcome for reply in replies)
+    parts = []
+    if counts["right"] or counts["wrong"]:
+        parts.append(f"{counts['right']} of {len(replies) - counts['unmarked']} right")
+    for outcome, count in counts.items():
+        if outcome in _TALLY_WORDS:
+            parts.append(f"{count} {_TALLY_WORDS[outcome]}")
+    return ", ".join(parts)

@@ -152,7 +152,7 @@ def test_a_failing_helper_comes_before_what_needs_it(grade):
     source = reference(13, **{"math.log(parent_visits)": "parent_visits"})
     report = grade(13, source, format="text").words
     assert "Smallest failing input: ucb(" in report
-    assert ("Mend ucb first" in report, "mcts(" in report) == (True, False)
+    assert ("Fix ucb first" in report, "mcts(" in report) == (True, False)
 
 
 def test_one_call_past_a_budget_is_told_as_that(grade):

@@ -139,5 +139,5 @@ def test_a_fault_in_the_practice_inputs_changes_no_score(course):
     write(course / "solutions/exercise-01/practice.py", "def calls():\n    yield 1 / 0\n")
     after = run(1, wrong, "--course", course, "--format", "json")
     assert (after.status, after.score) == (1, before.score)
-    assert "`grade verify exercise-01` finds a fault" in after.json["warnings"][0]
+    assert "run `grade verify exercise-01`" in after.json["warnings"][0]
     assert "practice.py:2: ZeroDivisionError" in run("verify", 1, "--course", course).words

@@ -221,8 +221,8 @@ def test_the_score_stands_if_the_search_itself_fails(grade, fault):
     start = f"""if True:
         import os
         from grader import cli
-        from grader.feedback.suspects.problem import Inquiry
-        Inquiry.search = lambda *_: {fault}
+        from grader.feedback.suspects.search import PatchSearch
+        PatchSearch.run = lambda *_: {fault}
         cli.run()
     """
     how = {"command": [sys.executable, "-c", start], "env": {"PYTHONHASHSEED": "0"}}

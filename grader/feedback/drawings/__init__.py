@@ -1,4 +1,7 @@
-"""A counterexample's arguments as a picture, of the kind that the exercise's YAML asks for."""
+"""Turns a counterexample's arguments into a picture, of the kind that `exercise.yaml` asks for.
+
+Start reading at `draw`. A picture here is only data. `reports/` lays it out as text or as SVG.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,23 +14,28 @@ from grader.results import Picture
 from grader.sandbox.program.answers import PublicAnswer
 
 
-def _declared(exercise: Exercise, call: Call) -> Drawing | None:
+def _drawing_for(exercise: Exercise, call: Call) -> Drawing | None:
+    """Return the exercise's settings for drawing this call's function, if it has any."""
     return next((each for each in exercise.spec.drawings if each.function == call.function), None)
 
 
-def parts(exercise: Exercise, call: Call) -> list[Call]:
-    """For a call that is drawn as a tree with its deepest fault: the call for each child."""
-    drawing = _declared(exercise, call)
-    node = trees.split(drawing, call) if drawing else None
+def calls_for_children(exercise: Exercise, call: Call) -> list[Call]:
+    """Return the same call for each subtree, if a call is drawn as a `tree` or a `chance-tree`."""
+    drawing = _drawing_for(exercise, call)
+    node = trees.root_node(drawing, call) if drawing else None
     return [child for _, child in node.children] if node else []
 
 
 def draw(
     exercise: Exercise, cases: Sequence[Case], wrong: Mapping[int, PublicAnswer], number: int
 ) -> Picture | None:
-    """None for arguments that do not have the declared shape."""
+    """Return a picture of the failing case with this number.
+
+    `wrong` has the program's wrong answers by case number. Return None if the exercise asks for no
+    picture, or if the arguments do not have the shape that it declares.
+    """
     case, answer = cases[number], wrong[number]
-    drawing = _declared(exercise, case.call)
+    drawing = _drawing_for(exercise, case.call)
     if drawing is None:
         return None
     if drawing.kind in ("tree", "chance-tree"):

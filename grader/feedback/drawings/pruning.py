@@ -1,10 +1,10 @@
-"""A tree of labels, with the first leaf that alpha-beta need not have read."""
+"""Draws a tree for an alpha-beta exercise, and marks the first leaf that was read needlessly."""
 
 from typing import Any
 
 from grader.course.model import Drawing
 from grader.course.practice import Case
-from grader.feedback.drawings.trees import brief
+from grader.feedback.drawings.trees import short_answer
 from grader.games.solved import cut_offs
 from grader.results import Tree, TreeNode
 from grader.sandbox.program.answers import PublicAnswer
@@ -12,30 +12,40 @@ from grader.sandbox.program.display import show, show_choices
 
 
 def draw(drawing: Drawing, case: Case, answer: PublicAnswer) -> Tree:
+    """Return the case's tree, whose leaves are labels that the program looks up.
+
+    If the answer is wrong, the root is marked. Otherwise the marked node is the first leaf that
+    the program read and that alpha-beta would have pruned.
+    """
     (tree, player, evaluate), _ = case.call.arguments()
-    is_max, values = player == drawing.players[0].data, evaluate.values
-    skipped = cut_offs(tree, is_max, values)
+    is_max = player == drawing.players[0].data
+    values = evaluate.values
+    pruned = cut_offs(tree, is_max, values)
     is_right = answer.is_among(case.answers)
     reads = answer.counted.reads if answer.counted and is_right else []
-    needless = next((label for label in reads if label in skipped), None)
+    needless = next((label for label in reads if label in pruned), None)
 
-    def node(part: Any, is_max: bool) -> tuple[TreeNode, Any]:
+    def node_and_value(subtree: Any, is_max: bool) -> tuple[TreeNode, Any]:
         player = "MAX" if is_max else "MIN"
-        if type(part) is not list:
-            window = skipped[part] if part == needless else None
-            note = "need not be read: alpha = {}, beta = {}".format(*window) if window else ""
-            return TreeNode(player, f"{part}={show(values[part])}", note=note), values[part]
-        children, below = zip(*(node(child, not is_max) for child in part), strict=True)
-        value = max(below) if is_max else min(below)
+        if type(subtree) is not list:
+            note = ""
+            if subtree == needless:
+                alpha, beta = pruned[subtree]
+                note = f"need not be read: alpha = {alpha}, beta = {beta}"
+            value = values[subtree]
+            return TreeNode(player, f"{subtree}={show(value)}", note=note), value
+        pairs = [node_and_value(child, not is_max) for child in subtree]
+        children, child_values = zip(*pairs, strict=True)
+        value = max(child_values) if is_max else min(child_values)
         return TreeNode(player, show(value), children), value
 
-    root = node(tree, is_max)[0]
+    root, _ = node_and_value(tree, is_max)
     if not is_right:
-        mistake = (show_choices(case.answers), brief(answer))
+        mistake = (show_choices(case.answers), short_answer(answer))
         return Tree(TreeNode(root.player, root.label, root.children, mistake))
     if needless is None:
         return Tree(root)
-    alpha, beta = skipped[needless]
+    alpha, beta = pruned[needless]
     return Tree(
         root,
         f"By then MAX is sure of at least {alpha}, and MIN of at most {beta}. "

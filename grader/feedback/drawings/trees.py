@@ -1,9 +1,9 @@
-"""A tree with the deepest node that the submission gets wrong.
+"""Draws a game tree, and marks the deepest node that the submission gets wrong.
 
-Every subtree is a practice case too, so its answers are known without another call.
+Every subtree is also a practice case, so its answers are known without another call.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.course.calls import Call
@@ -13,66 +13,90 @@ from grader.results import Tree, TreeNode
 from grader.sandbox.program.answers import PublicAnswer
 from grader.sandbox.program.display import show, show_choices
 
-_Path = tuple[int, ...]
+_NodePath = tuple[int, ...]
+"""The position of a node in a tree: the index of the child to take at each level."""
+_MAX_ANSWER_LENGTH = 24
+_CAPTION = "Your function is right about each child of this node, and wrong about the node."
 
 
-class Node(NamedTuple):
+class CallNode(NamedTuple):
+    """The root of the tree that is a call's argument."""
+
     player: str
     children: list[tuple[str, Call]]
-    """Each with what is written on the way to it."""
+    """For each child: the label of the edge to it, and the same function's call on that child."""
 
 
-def split(drawing: Drawing, call: Call) -> Node | None:
-    """None if the call is not of the drawing's shape."""
-    first, second = (player.data for player in drawing.players)
+def root_node(drawing: Drawing, call: Call) -> CallNode | None:
+    """Return the root of the tree in a call's arguments, or None if they hold no such tree."""
+    max_player, min_player = (player.data for player in drawing.players)
     match drawing.kind, call.arguments()[0]:
-        case "tree", [tree, player] if player in (first, second):
-            name, other = ("MAX", second) if player == first else ("MIN", first)
-            children = tree if type(tree) is list else []
-            return Node(name, [("", Call.of(call.function, each, other)) for each in children])
+        case "tree", [tree, player] if player in (max_player, min_player):
+            name, opponent = ("MAX", min_player) if player == max_player else ("MIN", max_player)
+            subtrees = tree if type(tree) is list else []
+            return CallNode(
+                name, [("", Call.of(call.function, each, opponent)) for each in subtrees]
+            )
         case "chance-tree", [("chance", list(pairs))]:
-            return Node("CHANCE", [(f"{p:.2g}×", Call.of(call.function, n)) for p, n in pairs])
-        case "chance-tree", [("max" | "min" as name, list(children))]:
-            return Node(name.upper(), [("", Call.of(call.function, each)) for each in children])
+            children = [(f"{chance:.2g}×", Call.of(call.function, each)) for chance, each in pairs]
+            return CallNode("CHANCE", children)
+        case "chance-tree", [("max" | "min" as name, list(subtrees))]:
+            return CallNode(name.upper(), [("", Call.of(call.function, each)) for each in subtrees])
         case "chance-tree", [int() | float()]:
-            return Node("", [])
+            return CallNode("", [])
     return None
 
 
 def draw(
     drawing: Drawing, cases: Sequence[Case], wrong: Mapping[int, PublicAnswer], root: Call
 ) -> Tree | None:
-    if split(drawing, root) is None:
+    """Return the tree of the `root` call, with the right answer at each inner node.
+
+    `wrong` has the program's wrong answers by case number. Return None if the call has no tree.
+    """
+    if root_node(drawing, root) is None:
         return None
-    known = {case.call: case for case in cases}
-    failed = {cases[number].call: answer for number, answer in wrong.items()}
+    cases_by_call = {case.call: case for case in cases}
+    wrong_by_call = {cases[number].call: answer for number, answer in wrong.items()}
+    marked_path, marked_call = _deepest_wrong_node(drawing, root, wrong_by_call)
 
-    def parts(call: Call) -> Node:
-        return split(drawing, call) or Node("", [])
-
-    level: list[tuple[_Path, Call]] = [((), root)]
-    marked = level[0]
-    while level:
-        marked = next((each for each in level if each[1] in failed), marked)
-        level = [
-            ((*path, place), child)
-            for path, call in level
-            for place, (_, child) in enumerate(parts(call).children)
-        ]
-
-    def node(call: Call, path: _Path, edge: str) -> TreeNode:
-        player, below = parts(call)
-        expected = show_choices(known[call].answers) if call in known else "?"
-        children = tuple(node(each, (*path, n), way) for n, (way, each) in enumerate(below))
+    def tree_node(call: Call, path: _NodePath, edge_label: str) -> TreeNode:
+        node = _node_or_leaf(drawing, call)
+        expected = show_choices(cases_by_call[call].answers) if call in cases_by_call else "?"
+        children = tuple(
+            tree_node(child, (*path, index), label)
+            for index, (label, child) in enumerate(node.children)
+        )
         label = expected if children else show(call.arguments()[0][0])
-        mistake = (expected, brief(failed[call])) if path == marked[0] else None
-        return TreeNode(player, edge + label, children, mistake)
+        mistake = (expected, short_answer(wrong_by_call[call])) if path == marked_path else None
+        return TreeNode(node.player, edge_label + label, children, mistake)
 
-    told = "Your function is right about each child of this node, and wrong about the node."
-    return Tree(node(root, (), ""), told if parts(marked[1]).children else "")
+    caption = _CAPTION if _node_or_leaf(drawing, marked_call).children else ""
+    return Tree(tree_node(root, (), ""), caption)
 
 
-def brief(answer: PublicAnswer) -> str:
+def _node_or_leaf(drawing: Drawing, call: Call) -> CallNode:
+    return root_node(drawing, call) or CallNode("", [])
+
+
+def _deepest_wrong_node(
+    drawing: Drawing, root: Call, wrong_calls: Container[Call]
+) -> tuple[_NodePath, Call]:
+    """Return the path and the call of the leftmost wrong node in the deepest level that has one."""
+    level: list[tuple[_NodePath, Call]] = [((), root)]
+    deepest = level[0]
+    while level:
+        deepest = next(((path, call) for path, call in level if call in wrong_calls), deepest)
+        level = [
+            ((*path, index), child)
+            for path, call in level
+            for index, (_, child) in enumerate(_node_or_leaf(drawing, call).children)
+        ]
+    return deepest
+
+
+def short_answer(answer: PublicAnswer) -> str:
+    """Return a program's answer, or the name of its exception, short enough to go beside a node."""
     if answer.raised:
         return answer.raised.type
-    return show(answer.value, 24) if answer.returned else "no answer"
+    return show(answer.value, _MAX_ANSWER_LENGTH) if answer.returned else "no answer"

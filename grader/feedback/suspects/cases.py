@@ -1,4 +1,7 @@
-"""What an edited program is tried on: practice inputs, examples and tests."""
+"""Builds the test cases on which edited programs are run, from practice inputs and examples.
+
+A test case can also stand for one of the suite's tests. `preparation.py` creates those.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,80 +18,107 @@ from grader.sandbox.program.answers import same
 
 
 class ActionResult(NamedTuple):
-    """What came of one action in a host."""
+    """What happened when the host performed one action of a test case."""
 
     value: Any
     raised: str
+    """The exception as one line of text, or "" if there was none."""
     printed: str
     arguments: Any
+    """The call's arguments after the call, if the action asked for them."""
     reads: list[Any]
+    """The keys that the program looked up through a counted function."""
 
 
 @dataclass(eq=False)
-class Probe:
-    """A host can do its `actions` by itself. Only the judge knows what should come of them."""
+class TestCase:
+    """One input or test on which a variant of the program passes or fails.
+
+    The host is told only what to run. The expected results stay in the judge.
+    """
 
     actions: list[list[Any]] = field(default_factory=list)
+    """The calls, statements or script run that the host performs without the judge's help."""
     accepts: Callable[[Sequence[ActionResult]], bool] | None = None
-    test: int | None = None
-    """For a test: its number among those that the bench can run."""
-    check: int | None = None
-    """Its number among the result's checks."""
-    has_failed: bool = False
-    """Whether grading has shown that the student's own program fails it."""
-    calls: list[str] | None = None
-    """For a test that only makes plain calls: those that it was seen to make."""
+    """A function that returns whether the results of `actions` are right. None for a test."""
+    test_number: int | None = None
+    """For a test of the suite: its index among the tests that the runner can run."""
+    check_number: int | None = None
+    """The index of the corresponding check in `Result.checks`, if there is one."""
+    failed_in_grading: bool = False
+    """Whether grading has shown that the student's own program fails this case."""
+    recorded_calls: list[str] | None = None
+    """For a test: the calls that it made, or [] if they cannot be replayed. None until it runs."""
     verdicts: dict[str, bool] = field(default_factory=dict)
-    """By the text that a host gives for the actions."""
+    """A cache of whether the case passes, by the host's encoded results of the actions."""
 
 
-def action_for(call: Call, shows_arguments: bool = False) -> list[Any]:
+def action_for(call: Call, with_arguments: bool = False) -> list[Any]:
+    """Return the action that tells the host to make a call.
+
+    If `with_arguments` is true, the host also reports the arguments, which the call may change.
+    """
     arguments = call.text[call.text.index("(") :]
+    # `{...}.get` stands for a function whose reads are counted.
     arguments = re.sub(r"(\{[^{}]*\})\.get\b", r"counted(\1)", arguments)
-    return ["call", call.function, f"given{arguments}", shows_arguments]
+    return ["call", call.function, f"given{arguments}", with_arguments]
 
 
-def of_cases(cases: Sequence[Case], extra: Sequence[Case], result: Result) -> Iterator[Probe]:
-    """The calls that the counterexample names come first. Of `extra`, no others are used."""
-    found = result.counterexample
-    known = {case.call.text: case for case in (*extra, *cases)}
-    if found and (last := known.get(found.attempt.call)):
-        actions = [*map(action_for, map(Call.named, found.before)), action_for(last.call)]
-        yield Probe(actions, partial(_meets, last), has_failed=True)
-    for case in (case for case in cases if case.public):
-        yield Probe([action_for(case.call)], partial(_meets, case))
+def from_practice(
+    cases: Sequence[Case], extra: Sequence[Case], result: Result
+) -> Iterator[TestCase]:
+    """Yield a test case for the result's counterexample, and then one for each public case.
+
+    `extra` is used only to look up the right answers to the counterexample.
+    """
+    if counterexample := result.counterexample:
+        cases_by_call = {case.call.text: case for case in (*extra, *cases)}
+        if last := cases_by_call.get(counterexample.attempt.call):
+            calls = [*map(Call.named, counterexample.before), last.call]
+            actions = [action_for(call) for call in calls]
+            yield TestCase(actions, partial(_has_right_answer, last), failed_in_grading=True)
+    for case in cases:
+        if case.public:
+            yield TestCase([action_for(case.call)], partial(_has_right_answer, case))
 
 
-def of_examples(exercise: Exercise, result: Result) -> Iterator[Probe]:
-    """The calls among them are practice cases too."""
+def from_examples(exercise: Exercise, result: Result) -> Iterator[TestCase]:
+    """Yield a test case for each example that is a script run or a doctest.
+
+    The other examples are calls, and are already among the practice cases.
+    """
     for number, example in enumerate(exercise.spec.examples, start=len(exercise.spec.rules)):
-        has_failed = result.checks[number].outcome != "passed"
+        actions: list[list[Any]]
         if example.prints:
-            given = example.typed if example.feeds_script else None
-            actions, accepts = [["script", given, list(example.args)]], _prints
+            typed = example.typed if example.feeds_script else None
+            actions = [["script", typed, list(example.args)]]
+            accepts = partial(_prints_right_line, example)
         elif example.doctest:
-            actions, accepts = [["statement", e.source] for e in example.statements], _agrees
+            actions = [["statement", each.source] for each in example.statements]
+            accepts = partial(_passes_doctest, example)
         else:
             continue
-        yield Probe(actions, partial(accepts, example), check=number, has_failed=has_failed)
+        has_failed = result.checks[number].outcome != "passed"
+        yield TestCase(actions, accepts, check_number=number, failed_in_grading=has_failed)
 
 
-def _meets(case: Case, done: Sequence[ActionResult]) -> bool:
-    last, most = done[-1], case.at_most
+def _has_right_answer(case: Case, results: Sequence[ActionResult]) -> bool:
+    """Return whether the last call returned a right answer within the case's limits on reads."""
+    last, limits = results[-1], case.at_most
     return (
         not last.raised
         and any(same(last.value, answer) for answer in case.answers)
-        and (most.leaves is None or len(set(map(repr, last.reads))) <= most.leaves)
-        and all(each is None or len(last.reads) <= each for each in (most.calls, most.budget))
+        and (limits.leaves is None or len(set(map(repr, last.reads))) <= limits.leaves)
+        and all(each is None or len(last.reads) <= each for each in (limits.calls, limits.budget))
     )
 
 
-def _prints(example: Example, done: Sequence[ActionResult]) -> bool:
-    return any(line.strip() in example.prints for line in done[-1].printed.split("\n"))
+def _prints_right_line(example: Example, results: Sequence[ActionResult]) -> bool:
+    return any(line.strip() in example.prints for line in results[-1].printed.split("\n"))
 
 
-def _agrees(example: Example, done: Sequence[ActionResult]) -> bool:
+def _passes_doctest(example: Example, results: Sequence[ActionResult]) -> bool:
     from grader.judge.checks.doctests import is_as_written
 
-    pairs = zip(example.statements, done, strict=True)
+    pairs = zip(example.statements, results, strict=True)
     return all(is_as_written(statement, each.printed, each.raised) for statement, each in pairs)

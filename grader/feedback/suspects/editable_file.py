@@ -1,4 +1,7 @@
-"""One file of a program, as text and as a syntax tree, and the edits that can be made to it."""
+"""Holds one source file as text and as a syntax tree, and builds edits of its text.
+
+The modules in `edits/` ask an `EditableFile` about the code, and use it to create their edits.
+"""
 
 import ast
 import builtins
@@ -10,28 +13,31 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from grader.course.languages.python.parsing import parse
-from grader.feedback.suspects.questions import Topic
+from grader.feedback.suspects.questions import EditTopic
 
-Splice = tuple[int, int, str]
-"""From one offset in the text to another, and what is to stand there."""
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-Loop = ast.For | ast.While
+Replacement = tuple[int, int, str]
+"""A start offset and an end offset in a text, and the new text that goes between them."""
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+LoopNode = ast.For | ast.While
 
-# How tightly an expression binds.
+# The levels of operator precedence, from the lowest to the highest.
 ANY, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
-_BINDING: dict[type, int] = {
+_PRECEDENCE: dict[type, int] = {
     **dict.fromkeys((ast.Add, ast.Sub), SUM),
     **dict.fromkeys((ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.MatMult), PRODUCT),
     **{ast.Or: OR, ast.And: AND, ast.Not: NOT, ast.USub: SIGN, ast.UAdd: SIGN, ast.Pow: POWER},
 }
-_MOST_NAMES = 16
+_MAX_VARIABLES = 16
+_MAX_CONSTANT_LENGTH = 15
+
+# A "kind" is a rough type of a value. `host/step_counting.py` reports the same kinds at run time.
 _KIND_OF_LITERAL: dict[type, str] = {
     **dict.fromkeys((ast.List, ast.Tuple, ast.ListComp, ast.GeneratorExp), "sequence"),
     **dict.fromkeys((ast.Dict, ast.Set, ast.DictComp, ast.SetComp), "table"),
     **{ast.Compare: "truth", ast.Lambda: "function", ast.JoinedStr: "text"},
     **{bool: "truth", int: "number", float: "number", str: "text", type(None): "none"},
 }
-_KIND_OF_BUILTIN = {
+_KIND_RETURNED_BY_BUILTIN = {
     **dict.fromkeys(("len", "int", "float", "abs", "sum", "round"), "number"),
     **dict.fromkeys(("list", "tuple", "sorted", "range", "reversed", "enumerate"), "sequence"),
     **dict.fromkeys(("any", "all", "isinstance", "bool"), "truth"),
@@ -39,241 +45,311 @@ _KIND_OF_BUILTIN = {
 }
 
 
-class Edit(NamedTuple):
-    topic: Topic
+class CodeEdit(NamedTuple):
+    """One small change to a file of the student's program."""
+
+    topic: EditTopic
+    """The sort of bug that the edit would fix. It selects the question for the student."""
     cost: float
-    """How unlikely it is: an edit that costs one more is needed about a third as often."""
-    splices: tuple[Splice, ...]
+    """How unlikely the edit is. An edit that costs 1 more is needed about a third as often."""
+    replacements: tuple[Replacement, ...]
     line: int
-    """The line that a student would be shown."""
+    """The line that the student is shown if this edit fixes the program."""
     statement: ast.stmt
-    """What must run for the edit to matter."""
-    places: int = 1
+    """The statement that must run for the edit to have any effect."""
+    place_count: int = 1
+    """How many separate places in the program the edit counts as changing."""
 
 
 class EditableFile:
-    def __init__(self, text: str, kinds: Mapping[str, set[str]]) -> None:
-        """`kinds` are those that each variable, and each `function()`, was seen to have."""
-        self.text, self.tree, self._kinds = text, parse(text), kinds
-        self._lines = text.split("\n")
-        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
-        self.parent = {child: n for n in ast.walk(self.tree) for child in ast.iter_child_nodes(n)}
-        self._scopes: dict[ast.AST, list[str]] = {}
+    """A parsed source file that answers questions about its code and creates edits of it."""
 
-    # Places in the text.
+    def __init__(self, text: str, kinds: Mapping[str, set[str]]) -> None:
+        """Parse the text.
+
+        `kinds` has the kinds of value (such as "number") that each variable held when the program
+        ran. The key "f()" has the kinds of value that the function `f` returned.
+        """
+        self.text = text
+        self.tree = parse(text)
+        self.parent = {
+            child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)
+        }
+        """The parent of every node in the tree."""
+        self._kinds = kinds
+        self._lines = text.split("\n")
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._visible_variables: dict[ast.AST, list[str]] = {}
+
+    # Positions in the text
 
     def span(self, node: Any) -> tuple[int, int]:
+        """Return the offsets in the text at which a node starts and ends."""
         start = self._offset(node.lineno, node.col_offset)
         return start, self._offset(node.end_lineno, node.end_col_offset)
 
     def _offset(self, line: int, column: int) -> int:
         text = self._lines[line - 1]
-        if not text.isascii():  # The tree counts bytes.
+        if not text.isascii():  # The syntax tree counts columns in bytes, not in characters.
             column = len(text.encode(errors="replace")[:column].decode(errors="ignore"))
-        return self._starts[line - 1] + column
+        return self._line_starts[line - 1] + column
 
-    def of(self, node: ast.AST, binding: int = ANY) -> str:
-        """Its text, in brackets if it binds less tightly than that."""
+    def text_of(self, node: ast.AST, precedence: int = ANY) -> str:
+        """Return a node's source text, in parentheses if its precedence is below `precedence`."""
         start, end = self.span(node)
         text = self.text[start:end]
-        is_bare = binding and isinstance(node, ast.Tuple) and text[0] != "("
-        return f"({text})" if is_bare or binding_of(node) < binding else text
+        is_bare_tuple = precedence > ANY and isinstance(node, ast.Tuple) and text[0] != "("
+        return f"({text})" if is_bare_tuple or precedence_of(node) < precedence else text
 
-    def whole_lines(self, first: ast.stmt, last: ast.stmt | None = None) -> tuple[int, int]:
-        """From the start of one statement's line to the end of another's, without the line feed."""
-        return self._starts[first.lineno - 1], self._starts[(last or first).end_lineno or 0] - 1
+    def line_span(self, first: ast.stmt, last: ast.stmt | None = None) -> tuple[int, int]:
+        """Return the start and end offsets of the whole lines from `first` to `last`.
 
-    def indent(self, statement: ast.stmt) -> str | None:
-        """None if something else stands before it on its line."""
+        `last` defaults to `first`. The final newline is not included.
+        """
+        last_line = (last or first).end_lineno or 0
+        return self._line_starts[first.lineno - 1], self._line_starts[last_line] - 1
+
+    def indent_of(self, statement: ast.stmt) -> str | None:
+        """Return a statement's indentation, or None if other code comes before it on its line."""
         before = self._lines[statement.lineno - 1][: statement.col_offset]
         return None if before.strip() else before
 
-    def between(self, left: ast.AST, right: ast.AST) -> tuple[int, int]:
-        """The operator between two operands."""
+    def operator_span(self, left: ast.AST, right: ast.AST) -> tuple[int, int]:
+        """Return the start and end offsets of the operator between two operands."""
         start, end = self.span(left)[1], self.span(right)[0]
-        gap = re.sub(r"#.*", lambda comment: " " * len(comment[0]), self.text[start:end])
-        found = re.search(r"[^\s()\\]+(\s+(in|not)\b)?", gap)
+        without_comments = re.sub(r"#.*", lambda found: " " * len(found[0]), self.text[start:end])
+        found = re.search(r"[^\s()\\]+(\s+(in|not)\b)?", without_comments)
         return (start + found.start(), start + found.end()) if found else (start, end)
 
-    # Edits.
+    # Creating edits
 
-    def edit(self, topic: Topic, cost: float, node: Any, *splices: Splice) -> Edit:
-        return Edit(topic, cost, splices, node.lineno, self.statement(node))
+    def edit(
+        self, topic: EditTopic, cost: float, node: Any, *replacements: Replacement
+    ) -> CodeEdit:
+        """Return an edit that makes these replacements, and points the student at `node`."""
+        return CodeEdit(topic, cost, replacements, node.lineno, self.statement_of(node))
 
-    def swap(self, topic: Topic, cost: float, node: Any, text: str, binding: int = ATOM) -> Edit:
-        """Another text for a node. It gets brackets if it binds too loosely for its place."""
-        if binding < self._needs(node):
+    def replace(
+        self, topic: EditTopic, cost: float, node: Any, text: str, precedence: int = ATOM
+    ) -> CodeEdit:
+        """Return an edit that replaces a node with `text`.
+
+        `precedence` is that of the new text. Parentheses are added if the position needs them.
+        """
+        if precedence < self._precedence_needed_at(node):
             text = f"({text})"
         return self.edit(topic, cost, node, (*self.span(node), text))
 
-    def exchange(self, topic: Topic, cost: float, one: ast.expr, other: ast.expr) -> Edit:
-        first = (*self.span(one), self.of(other, self._needs(one)))
-        return self.edit(
-            topic, cost, one, first, (*self.span(other), self.of(one, self._needs(other)))
-        )
+    def swap(self, topic: EditTopic, cost: float, one: ast.expr, other: ast.expr) -> CodeEdit:
+        """Return an edit that puts each of two expressions in the other's place."""
+        first = (*self.span(one), self.text_of(other, self._precedence_needed_at(one)))
+        second = (*self.span(other), self.text_of(one, self._precedence_needed_at(other)))
+        return self.edit(topic, cost, one, first, second)
 
-    def _needs(self, node: ast.AST) -> int:
+    def _precedence_needed_at(self, node: ast.AST) -> int:
+        """Return the lowest precedence that needs no parentheses in this node's position."""
         match parent := self.parent.get(node):
             case ast.Attribute() | ast.Starred() | ast.Await():
                 return ATOM
             case ast.Subscript(value) | ast.Call(value):
                 return ATOM if value is node else ANY
             case ast.BinOp(left):
-                return binding_of(parent) + (left is not node)
+                return precedence_of(parent) if left is node else precedence_of(parent) + 1
             case ast.Compare():
                 return SUM
             case ast.BoolOp() | ast.UnaryOp():
-                return binding_of(parent)
+                return precedence_of(parent)
         return OR if isinstance(parent, (ast.IfExp, ast.comprehension)) else ANY
 
-    # What is around a node.
+    # The surroundings of a node
 
-    def above(self, node: ast.AST) -> Iterator[ast.AST]:
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        """Yield the nodes that contain a node, from its parent up to the module."""
         while node in self.parent:
-            yield (node := self.parent[node])
+            node = self.parent[node]
+            yield node
 
-    def statement(self, node: ast.AST) -> ast.stmt:
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        """Return the innermost statement that contains a node, which may be the node itself."""
         while not isinstance(node, ast.stmt):
             node = self.parent[node]
         return node
 
-    def function(self, node: ast.AST) -> Function | None:
-        return next((each for each in self.above(node) if isinstance(each, Function)), None)
+    def function_of(self, node: ast.AST) -> FunctionNode | None:
+        """Return the innermost function around a node, or None if it is in no function."""
+        return next((each for each in self.ancestors(node) if isinstance(each, FunctionNode)), None)
 
-    def is_test(self, node: ast.expr) -> bool:
+    def is_in_loop(self, node: ast.AST) -> bool:
+        return any(isinstance(each, LoopNode) for each in self.ancestors(node))
+
+    def is_condition(self, node: ast.expr) -> bool:
+        """Return whether an expression is tested for truth, as after `if` or beside `and`."""
         parent = self.parent[node]
         is_filter = node in getattr(parent, "ifs", ())
         return is_filter or getattr(parent, "test", None) is node or isinstance(parent, ast.BoolOp)
 
     def is_value(self, node: ast.expr) -> bool:
+        """Return whether an expression computes a value that the code around it uses.
+
+        Constants, assignment targets and the function in a call do not count.
+        """
         parent = self.parent[node]
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
         is_called = getattr(parent, "func", None) is node
         is_syntax = isinstance(node, (ast.Slice, ast.Starred)) or isinstance(parent, ast.Expr)
         return is_read and not (is_called or is_syntax or isinstance(node, ast.Constant))
 
-    def block(self, statement: ast.stmt) -> list[ast.stmt]:
-        """The statements that it is one of."""
+    def block_of(self, statement: ast.stmt) -> list[ast.stmt]:
+        """Return the list of statements that a statement belongs to, such as a loop's body."""
         fields = (value for _, value in ast.iter_fields(self.parent[statement]))
         return next(each for each in fields if type(each) is list and statement in each)
 
-    def parts(self, statement: ast.stmt) -> Iterator[ast.expr]:
-        """Its expressions, without those of the statements inside it and without annotations."""
-        waiting: list[ast.AST] = [statement]
-        for node in waiting:
+    def expressions_of(self, statement: ast.stmt) -> Iterator[ast.expr]:
+        """Yield a statement's expressions, outermost first.
+
+        Nested statements, annotations and the insides of f-strings are skipped.
+        """
+        queue: list[ast.AST] = [statement]
+        for node in queue:
             if isinstance(node, ast.expr):
                 yield node
-            if not isinstance(node, ast.JoinedStr):
-                skipped = getattr(node, "annotation", None), getattr(node, "returns", None)
-                children = ast.iter_child_nodes(node)
-                waiting += (e for e in children if not isinstance(e, ast.stmt) and e not in skipped)
+            if isinstance(node, ast.JoinedStr):
+                continue
+            annotations = getattr(node, "annotation", None), getattr(node, "returns", None)
+            for child in ast.iter_child_nodes(node):
+                if not isinstance(child, ast.stmt) and child not in annotations:
+                    queue.append(child)
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
+        """All the file's statements, including nested ones, in source order."""
         found = (node for node in self.parent if isinstance(node, ast.stmt))
         return sorted(found, key=lambda each: (each.lineno, each.col_offset))
 
     @cached_property
-    def functions(self) -> dict[str, Function]:
-        return {each.name: each for each in self.statements if isinstance(each, Function)}
+    def functions(self) -> dict[str, FunctionNode]:
+        """All the functions and methods that the file defines, by name."""
+        return {each.name: each for each in self.statements if isinstance(each, FunctionNode)}
 
-    def names(self, node: ast.AST) -> list[str]:
-        """The variables that could stand at a node, the nearest first."""
-        home = self.function(node) or self.tree
-        if home not in self._scopes:
-            outer = [each for each in self.above(home) if isinstance(each, (Function, ast.Module))]
-            found = (name for each in (home, *outer) for name in self._variables[each])
-            self._scopes[home] = [n for n in dict.fromkeys(found) if n != "_"][:_MOST_NAMES]
-        return self._scopes[home]
+    # Variables and values
+
+    def variables_at(self, node: ast.AST) -> list[str]:
+        """Return up to 16 names of variables that are in scope at a node, innermost scope first."""
+        scope = self.function_of(node) or self.tree
+        if scope not in self._visible_variables:
+            names = list(self._variables_by_scope[scope])
+            for outer in self.ancestors(scope):
+                if isinstance(outer, (FunctionNode, ast.Module)):
+                    names += self._variables_by_scope[outer]
+            distinct = [name for name in dict.fromkeys(names) if name != "_"]
+            self._visible_variables[scope] = distinct[:_MAX_VARIABLES]
+        return self._visible_variables[scope]
 
     @cached_property
-    def _variables(self) -> dict[ast.AST, list[str]]:
+    def _variables_by_scope(self) -> dict[ast.AST, list[str]]:
+        """The parameters and then the assigned names of each function, and of the module."""
         found: dict[ast.AST, list[str]] = defaultdict(list)
         for node in self.parent:
             if isinstance(node, ast.arg):
-                found[self.function(node) or self.tree].append(node.arg)
+                found[self.function_of(node) or self.tree].append(node.arg)
         for node in self.parent:
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                found[self.function(node) or self.tree].append(node.id)
+                found[self.function_of(node) or self.tree].append(node.id)
         return found
 
     def is_undefined(self, node: ast.Name) -> bool:
-        homes = (node, *self.above(node))
-        is_variable = any(node.id in self._variables.get(each, ()) for each in homes)
+        """Return whether a name is not a variable in scope, a builtin, an import or a `def`."""
+        scopes = (node, *self.ancestors(node))
+        is_variable = any(node.id in self._variables_by_scope.get(each, ()) for each in scopes)
         return not (is_variable or hasattr(builtins, node.id) or self._is_declared(node.id))
 
     def _is_declared(self, name: str) -> bool:
-        return name in self._declared or "*" in self._declared or name.startswith("__")
+        return name in self._declared_names or "*" in self._declared_names or name.startswith("__")
 
     @cached_property
-    def _declared(self) -> set[str]:
-        names = {
-            getattr(each, "asname", None) or getattr(each, "name", None) for each in self.parent
-        }
-        names |= {name for each in self.parent if type(each) is ast.Global for name in each.names}
+    def _declared_names(self) -> set[str]:
+        """The names that come from `import`, `def`, `class`, `except ... as` and `global`."""
+        names = []
+        for node in self.parent:
+            names.append(getattr(node, "asname", None) or getattr(node, "name", None))
+            if isinstance(node, ast.Global):
+                names += node.names
         return {name.partition(".")[0] for name in names if type(name) is str}
 
     @cached_property
     def constants(self) -> list[Any]:
-        """Those that the file computes with, so not what it prints or says of itself."""
+        """The short constants that the file computes with. Docstrings and prints are skipped."""
         found = {}
         for node in self.parent:
-            if isinstance(node, ast.Constant) and not isinstance(self.statement(node), ast.Expr):
+            if isinstance(node, ast.Constant) and not isinstance(self.statement_of(node), ast.Expr):
                 found[repr(node.value)] = node.value
-        return [value for text, value in found.items() if len(text) < 16]
+        return [value for text, value in found.items() if len(text) <= _MAX_CONSTANT_LENGTH]
 
     @cached_property
-    def blanks(self) -> list[Any]:
-        """The constants that could stand for an empty square."""
+    def empty_square_values(self) -> list[Any]:
+        """The file's constants that could represent an empty square of a game board."""
         return [each for each in self.constants if each in (".", " ", "", 0, None)]
 
-    def kinds(self, node: ast.AST | str) -> set[str]:
-        """What a name or an expression was seen to hold. It is empty where that is unknown."""
+    def kinds_of(self, node: ast.AST | str) -> set[str]:
+        """Return the kinds of value, such as "number", that a variable or an expression has.
+
+        The set is empty if they are unknown.
+        """
         match node:
             case str(name) | ast.Name(name):
                 return self._kinds.get(name, set())
             case ast.Constant(value):
                 return {_KIND_OF_LITERAL.get(type(value), "object")}
             case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in self.functions:
-                return self.kinds(f"{name}()")
-            case ast.Call(ast.Name(name)) if name in _KIND_OF_BUILTIN:
-                return {_KIND_OF_BUILTIN[name]}
+                return self.kinds_of(f"{name}()")
+            case ast.Call(ast.Name(name)) if name in _KIND_RETURNED_BY_BUILTIN:
+                return {_KIND_RETURNED_BY_BUILTIN[name]}
             case ast.UnaryOp(operator):
                 return {"truth" if isinstance(operator, ast.Not) else "number"}
             case ast.BinOp(left, ast.Add() | ast.Mult(), right):
-                return self.kinds(left) | self.kinds(right)
+                return self.kinds_of(left) | self.kinds_of(right)
             case ast.BinOp():
                 return {"number"}
             case ast.Subscript(value, ast.Slice()):
-                return self.kinds(value)
+                return self.kinds_of(value)
         return {_KIND_OF_LITERAL[type(node)]} if type(node) in _KIND_OF_LITERAL else set()
 
     def may_be(self, node: ast.AST | str, *kinds: str) -> bool:
-        seen = self.kinds(node)
-        return not seen or not seen.isdisjoint(kinds)
+        """Return whether a variable or an expression has one of `kinds`, or its kind is unknown."""
+        known = self.kinds_of(node)
+        return not known or not known.isdisjoint(kinds)
+
+    def variables_holding_only(self, kind: str, node: ast.AST) -> list[str]:
+        """Return the variables in scope at a node that always held a value of this kind."""
+        return [name for name in self.variables_at(node) if self.kinds_of(name) == {kind}]
 
 
-def binding_of(node: ast.AST) -> int:
+def precedence_of(node: ast.AST) -> int:
+    """Return the precedence of an expression's outermost operator, or ATOM if it has none."""
     match node:
         case ast.BinOp(_, operator) | ast.BoolOp(operator) | ast.UnaryOp(operator):
-            return _BINDING.get(type(operator), COMPARISON)
+            return _PRECEDENCE.get(type(operator), COMPARISON)
         case ast.Compare():
             return COMPARISON
     return ANY if isinstance(node, (ast.IfExp, ast.Lambda, ast.NamedExpr, ast.Yield)) else ATOM
 
 
-def number_in(node: ast.AST) -> int | float | None:
-    """The value of a number that is written out, with its sign."""
+def literal_number(node: ast.AST) -> int | float | None:
+    """Return the value of a number literal such as `3` or `-0.5`, or None for any other node."""
     match node:
         case ast.Constant(int(value) | float(value)) if type(value) is not bool:
             return value
         case ast.UnaryOp(ast.USub(), ast.Constant() as operand):
-            return (size := number_in(operand)) and -size
+            number = literal_number(operand)
+            return -number if number else number  # Zero keeps its sign, so there is no -0.0.
     return None
 
 
-def spliced(text: str, splices: tuple[Splice, ...], start: int = 0) -> str:
-    """`start` is the offset of `text` in the file."""
-    for begin, end, new in sorted(splices, reverse=True):
-        text = text[: begin - start] + new + text[end - start :]
-    return text
+def names_in(node: ast.AST) -> set[str]:
+    """Return the names of all the variables and functions that appear anywhere in a node."""
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def parameters_of(function: FunctionNode) -> list[str]:
+    """Return the names of a function's ordinary parameters, without `*args` and the like."""
+    return [each.arg for each in function.args.args]

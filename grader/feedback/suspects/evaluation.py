@@ -1,143 +1,225 @@
-"""Runs one version on many probes: to see where it fails, or whether an edit has mended it.
+"""Runs one variant on many test cases, to see where it fails or whether an edit has fixed it.
 
-All limits are counts, so the same program gives the same answer on every run.
+The limits are counts of steps, so the same program gets the same answer on every run. The only
+exception is `MAX_SECONDS`.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from grader.feedback.suspects.cases import Probe
-from grader.feedback.suspects.patches import Repair, SearchState
-from grader.feedback.suspects.runners import MOST_WORK, Bench, BenchJob, BenchResult
-from grader.feedback.suspects.variants import Changes
+from grader.feedback.suspects.cases import TestCase
+from grader.feedback.suspects.patches import Patch, SearchState
+from grader.feedback.suspects.runners import MAX_WORK, VariantResult, VariantRun, VariantRunner
+from grader.feedback.suspects.variants import ChangedChunks
 
-MOST_SECONDS = 7.0
-"""A backstop, for time that no count shows, such as a test that sleeps."""
-_MOST_SURVEYED, _MOST_SLOW = 36, 4
-_SURVEY_LIMITS = (4_000, 60_000, 1_200_000)
-_LONG, _BRIEFLY, _THOROUGHLY = 3000, 40_000, 150_000
-"""In steps."""
+MAX_SECONDS = 7.0
+"""The timeout of a whole search. It covers time that steps do not show, such as a test's sleep."""
+
+_SAMPLE_SIZE = 36
+"""The number of test cases on which a baseline's coverage is measured."""
+_MAX_SLOW_CASES = 4
+_SAMPLE_STEP_LIMITS = (4_000, 60_000, 1_200_000)
+_MAX_GROUP_SIZE = 32
+
+_MIN_STEP_LIMIT = 5_000
+_LONG_RUN_STEPS = 3000
+_BRIEF_EVALUATION_STEPS = 40_000
+_THOROUGH_EVALUATION_STEPS = 150_000
 
 
 @dataclass
-class Start:
-    """A version from which edits are tried."""
+class Baseline:
+    """A variant to which the search applies edits: the original program, or a partly fixed one."""
 
-    repair: Repair
+    patch: Patch
+    """The edits that lead from the original program to this variant."""
     cost: float
-    seen: dict[Probe, BenchResult] = field(default_factory=dict)
-    order: list[Probe] = field(default_factory=list)
-    """The probe that an edit must mend, and then the others, as they are to be tried."""
-    limit: int = 0
-    is_aside: bool = False
-    """Whether it aims at a second failing probe, in case the first shows two faults at once."""
+    """The cost that is added to every candidate for this variant."""
+    results: dict[TestCase, VariantResult] = field(default_factory=dict)
+    """This variant's result on each test case that it has been run on."""
+    cases: list[TestCase] = field(default_factory=list)
+    """The test cases in the order in which to try them. An edit must fix the first, the target."""
+    step_limit: int = 0
+    """The number of steps that an edited program may take on the target."""
+    is_side_branch: bool = False
+    """Whether this is the original program with a second target. That helps if the first target
+    fails for two reasons, so that no single edit can fix it."""
 
     @property
-    def target(self) -> BenchResult:
-        return self.seen[self.order[0]]
+    def target_result(self) -> VariantResult:
+        return self.results[self.cases[0]]
+
+    def try_sooner(self, case: TestCase) -> None:
+        """Move a test case to just after the target, so that later edits meet it early."""
+        self.cases.remove(case)
+        self.cases.insert(1, case)
 
 
-class Vetted(NamedTuple):
-    verdict: Literal["mends", "helps", "may-loop", "spoils"]
-    mended: int = 0
-    left: Sequence[Probe] = ()
-    """Some of the probes that it still fails."""
+class Evaluation(NamedTuple):
+    """How an edit that fixes the target case does on the other test cases."""
+
+    verdict: Literal["fixes", "helps", "may-loop", "breaks"]
+    """The edit "fixes" the program if it fails no case that was tried, and "breaks" it if it fails
+    a case that passed before. It "helps" if some cases still fail. "may-loop" means that it fails
+    nothing, but did not finish on one case."""
+    fixed_count: int = 0
+    still_failing: Sequence[TestCase] = ()
+    """Some of the test cases that the edited program still fails."""
 
 
-class Examiner:
+class PatchEvaluator:
+    """Runs baselines and their edits on the test cases, within the search's budget."""
+
     def __init__(
-        self, bench: Bench, probes: Sequence[Probe], progress: SearchState, loops: bool
+        self,
+        runner: VariantRunner,
+        cases: Sequence[TestCase],
+        state: SearchState,
+        program_loops: bool,
     ) -> None:
-        """`loops` says whether the student's program ran out of time or memory in grading."""
-        self.bench, self.probes, self.progress, self.loops = bench, probes, progress, loops
-        bench.work = progress.work
+        self.runner = runner
+        self.cases = cases
+        self.state = state
+        self.program_loops = program_loops
+        """Whether the student's program ran out of time or memory when it was graded."""
+        runner.work = state.work
 
-    def may_go_on(self) -> bool:
-        has_time = self.progress.seconds + self.bench.seconds < MOST_SECONDS
-        return has_time and self.bench.work < MOST_WORK
+    def has_budget_left(self) -> bool:
+        has_time = self.state.seconds + self.runner.seconds < MAX_SECONDS
+        return has_time and self.runner.work < MAX_WORK
 
-    def fails(self, run: BenchResult) -> bool:
-        return run.verdict in ("failed", "harmful") or (run.verdict == "slow" and self.loops)
+    def is_failure(self, result: VariantResult) -> bool:
+        """Return whether a run failed. A slow run counts only if the program is known to loop."""
+        if result.verdict == "slow":
+            return self.program_loops
+        return result.verdict in ("failed", "fatal")
 
-    def survey(self, start: Start) -> None:
-        """Run it on a sample of the probes. A slow one gets more steps only if that is needed."""
-        known = [p for p in self.probes if p.has_failed or p.check in self.progress.refuting_checks]
-        spread = self.probes[:: len(self.probes) // (_MOST_SURVEYED // 3) + 1]
-        sample = dict.fromkeys([*start.order, *known[:12], *spread, *self.probes])
-        waiting, changes = list(sample)[:_MOST_SURVEYED], start.repair.version.changes
-        for limit in _SURVEY_LIMITS:
-            slow: list[Probe] = []
-            for probes in _doubling(waiting):
-                jobs = [BenchJob(probe, changes, limit) for probe in probes]
-                start.seen.update(zip(probes, self.bench.runs(jobs, True), strict=True))
-                slow += (probe for probe in probes if start.seen[probe].verdict == "slow")
-                if len(slow) >= _MOST_SLOW or not self.may_go_on():
+    def measure_coverage(self, baseline: Baseline) -> None:
+        """Run a baseline on a sample of the test cases, and store the results in the baseline.
+
+        Slow cases are retried with higher step limits, but only until a failure is found.
+        """
+        cases, changes = self._sample(baseline), baseline.patch.variant.changes
+        for limit in _SAMPLE_STEP_LIMITS:
+            slow: list[TestCase] = []
+            for group in _growing_groups(cases):
+                runs = [VariantRun(case, changes, limit) for case in group]
+                results = self.runner.run_all(runs, with_coverage=True)
+                baseline.results.update(zip(group, results, strict=True))
+                slow += (case for case in group if baseline.results[case].verdict == "slow")
+                if len(slow) >= _MAX_SLOW_CASES or not self.has_budget_left():
                     break
-            has_failed = any(run.verdict in ("failed", "harmful") for run in start.seen.values())
-            if has_failed or self.loops or not self.may_go_on():
+            verdicts = {result.verdict for result in baseline.results.values()}
+            if verdicts & {"failed", "fatal"} or self.program_loops or not self.has_budget_left():
                 return
-            waiting = slow[:1] if limit > _SURVEY_LIMITS[0] else slow[:_MOST_SLOW]
+            cases = slow[:_MAX_SLOW_CASES] if limit == _SAMPLE_STEP_LIMITS[0] else slow[:1]
 
-    def vet(self, start: Start, changes: Changes, most: int, is_brief: bool) -> Vetted:
-        """Try an edit on the other probes, while they are quick. The first took `most` steps."""
-        began, mended, left = self.bench.work, 1, list[Probe]()
-        for probes in _doubling(start.order[1:]):
-            known = (start.seen[p].steps for p in probes if p in start.seen)
-            limit = max(40 * most, 10 * max(known, default=0), 5_000)
-            limit = min(limit, _BRIEFLY if left else _THOROUGHLY)
-            runs = self.bench.runs([BenchJob(probe, changes, limit) for probe in probes])
-            for probe, run in zip(probes, runs, strict=True):
-                before = start.seen.get(probe)
-                if run.verdict == "slow" and not left and most < _LONG and limit < _patience(most):
-                    run = self._run(probe, changes, _patience(most))
-                if run.verdict == "passed":
-                    most = max(most, run.steps)
-                    mended += bool(before and self.fails(before))
+    def _sample(self, baseline: Baseline) -> list[TestCase]:
+        """Return cases that are known to fail, then cases of all sizes, then the earliest ones."""
+        third = _SAMPLE_SIZE // 3
+        known_to_fail = [
+            case
+            for case in self.cases
+            if case.failed_in_grading or case.check_number in self.state.rejecting_checks
+        ]
+        evenly_spread = self.cases[:: len(self.cases) // third + 1]
+        ordered = [*baseline.cases, *known_to_fail[:third], *evenly_spread, *self.cases]
+        return list(dict.fromkeys(ordered))[:_SAMPLE_SIZE]
+
+    def evaluate(
+        self, baseline: Baseline, changes: ChangedChunks, target_steps: int, is_brief: bool
+    ) -> Evaluation:
+        """Run an edited program that passes the target on the other cases, while they are quick.
+
+        `target_steps` is the number of steps that it took on the target. If `is_brief` is true,
+        less work is spent.
+        """
+        work_at_start = self.runner.work
+        max_steps = target_steps  # The most that the edited program took on a case that it passed.
+        fixed_count = 1
+        failing: list[TestCase] = []
+        for group in _growing_groups(baseline.cases[1:]):
+            limit = _step_limit(baseline, group, max_steps, has_failures=bool(failing))
+            results = self.runner.run_all([VariantRun(case, changes, limit) for case in group])
+            for case, result in zip(group, results, strict=True):
+                before = baseline.results.get(case)
+                may_retry = max_steps < _LONG_RUN_STEPS and limit < _retry_limit(max_steps)
+                if result.verdict == "slow" and not failing and may_retry:
+                    result = self._run(case, changes, _retry_limit(max_steps))
+                if result.verdict == "passed":
+                    max_steps = max(max_steps, result.steps)
+                    if before and self.is_failure(before):
+                        fixed_count += 1
                     continue
-                is_undecided = run.verdict == "slow" and not left
-                if is_undecided and self._is_growing(probe, changes, most):
-                    return Vetted("mends")
-                if self._was_passed(start, probe, limit):
-                    start.order.insert(1, start.order.pop(start.order.index(probe)))
-                    return Vetted("spoils")
-                if is_undecided:  # The student's own program takes long on it too.
-                    return Vetted("may-loop" if self.loops else "mends", mended, [probe])
-                left.append(probe)
-                if before is None or run.verdict == "slow":
-                    return Vetted("helps", mended, left)
-            allowed = _BRIEFLY if left or is_brief else _THOROUGHLY
-            is_late = self.bench.work - began > allowed or not self.may_go_on()
-            if is_late or (left and probes[-1] not in start.seen):
+
+                is_undecided = result.verdict == "slow" and not failing
+                if is_undecided and self._is_slow_on_smaller_input(case, changes, max_steps):
+                    return Evaluation("fixes")
+                if self._baseline_passes(baseline, case, limit):
+                    baseline.try_sooner(case)
+                    return Evaluation("breaks")
+                if is_undecided:  # The baseline does not pass this case within the limit either.
+                    if self.program_loops:
+                        return Evaluation("may-loop", fixed_count, [case])
+                    return Evaluation("fixes", fixed_count, [case])
+                failing.append(case)
+                if before is None or result.verdict == "slow":
+                    return Evaluation("helps", fixed_count, failing)
+
+            allowed = _BRIEF_EVALUATION_STEPS if failing or is_brief else _THOROUGH_EVALUATION_STEPS
+            if self.runner.work - work_at_start > allowed or not self.has_budget_left():
                 break
-        return Vetted("helps" if left else "mends", mended, left)
+            if failing and group[-1] not in baseline.results:
+                break
+        return Evaluation("helps" if failing else "fixes", fixed_count, failing)
 
-    def _run(self, probe: Probe, changes: Changes, limit: int) -> BenchResult:
-        return next(self.bench.runs([BenchJob(probe, changes, limit)]))
+    def _run(self, case: TestCase, changes: ChangedChunks, limit: int) -> VariantResult:
+        return next(self.runner.run_all([VariantRun(case, changes, limit)]))
 
-    def _is_growing(self, slow: Probe, changes: Changes, most: int) -> bool:
-        """Whether smaller inputs take long too, as with a whole search and not a stray loop."""
-        if most < _LONG:
-            smaller = self.probes[self.probes.index(slow) * 2 // 3]
-            run = self._run(smaller, changes, _patience(most))
-            most = run.steps if run.verdict == "passed" else 0
-        return most >= _LONG
+    def _is_slow_on_smaller_input(
+        self, slow_case: TestCase, changes: ChangedChunks, max_steps: int
+    ) -> bool:
+        """Return whether the edited program also needs many steps for a smaller input.
 
-    def _was_passed(self, start: Start, probe: Probe, limit: int) -> bool:
-        if probe not in start.seen:
-            start.seen[probe] = self._run(probe, start.repair.version.changes, limit)
-            start.order.insert(1, start.order.pop(start.order.index(probe)))
-        return start.seen[probe].verdict == "passed"
+        If it does, the slow case is probably just a large search, and not an endless loop.
+        """
+        if max_steps >= _LONG_RUN_STEPS:
+            return True
+        smaller = self.cases[self.cases.index(slow_case) * 2 // 3]
+        result = self._run(smaller, changes, _retry_limit(max_steps))
+        return result.verdict == "passed" and result.steps >= _LONG_RUN_STEPS
+
+    def _baseline_passes(self, baseline: Baseline, case: TestCase, limit: int) -> bool:
+        """Return whether the baseline passes a case. Run it first if that is not known yet."""
+        if case not in baseline.results:
+            baseline.results[case] = self._run(case, baseline.patch.variant.changes, limit)
+            baseline.try_sooner(case)
+        return baseline.results[case].verdict == "passed"
 
 
-def _patience(most: int) -> int:
-    """The steps for a slow probe, given the most that any other has taken."""
-    return min(2000 * most, _THOROUGHLY)
+def _step_limit(
+    baseline: Baseline, cases: Sequence[TestCase], max_steps: int, has_failures: bool
+) -> int:
+    """Return the step limit for running an edited program on a group of cases.
+
+    The limit is well above both the baseline's steps on these cases and `max_steps`, the most that
+    the edited program has needed so far.
+    """
+    baseline_steps = (baseline.results[case].steps for case in cases if case in baseline.results)
+    limit = max(40 * max_steps, 10 * max(baseline_steps, default=0), _MIN_STEP_LIMIT)
+    return min(limit, _BRIEF_EVALUATION_STEPS if has_failures else _THOROUGH_EVALUATION_STEPS)
 
 
-def _doubling(probes: Sequence[Probe]) -> Iterator[Sequence[Probe]]:
-    """In groups of growing size, since the first few mostly settle the matter."""
+def _retry_limit(max_steps: int) -> int:
+    """Return the step limit for retrying a slow case, given the most steps of any passed case."""
+    return min(2000 * max_steps, _THOROUGH_EVALUATION_STEPS)
+
+
+def _growing_groups(cases: Sequence[TestCase]) -> Iterator[Sequence[TestCase]]:
+    """Yield the cases in groups of 2, 4, 8 and so on, since the first few usually decide."""
     start, size = 0, 2
-    while start < len(probes):
-        yield probes[start : start + size]
-        start, size = start + size, min(2 * size, 32)
+    while start < len(cases):
+        yield cases[start : start + size]
+        start += size
+        size = min(2 * size, _MAX_GROUP_SIZE)

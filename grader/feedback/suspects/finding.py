@@ -1,161 +1,197 @@
-"""From a result that lacks points to its suspect line. A repair counts only once it is graded."""
+"""Finds the suspect line of a submission that has lost points. Start reading here.
+
+The search proposes a patch, and the patched program is then graded like any submission. Only that
+grading proves the patch. If it loses points, the search resumes.
+"""
 
 import difflib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from grader.course.languages.source import Source
 from grader.course.submissions.model import Submission, with_texts
-from grader.errors import GraderError, NoScore, describe_failure
-from grader.feedback.suspects.editable_file import Splice
-from grader.feedback.suspects.patches import Repair, SearchState
-from grader.feedback.suspects.problem import Inquiry
+from grader.errors import NoScore
+from grader.feedback.suspects.editable_file import Replacement
+from grader.feedback.suspects.patches import Patch, SearchState
+from grader.feedback.suspects.preparation import search_for_patch
+from grader.feedback.suspects.problem import RepairProblem
 from grader.feedback.suspects.questions import QUESTIONS
-from grader.results import Certainty, Diagnosis, Result, Suspect
+from grader.judge import pipeline
+from grader.judge.steps import Steps
+from grader.results import Certainty, Result, Suspect
 
-_MOST_PROOFS, _A_SLOW_PROOF = 6, 3
-"""A proof that is refuted by a time-out counts as several."""
-FAILED = "The search for the suspect line was given up, which changes no mark."
-_MOST_MISLEADING = 2
-"""If edits at so many lines have all but worked, one that works is likely to be luck too."""
-_CONTEXT = 2
-_LEAST_MENDED, _DEAREST_PART = 3, 2.2
+FAILED = "The search for the suspect line was given up. This does not change the score."
+"""The start of the warning that a result gets if the search itself fails."""
+
+_MAX_GRADINGS = 6
+_GRADINGS_PER_TIMEOUT = 3
+"""A grading in which a check times out is slow, so it counts as this many."""
+_MAX_MISLEADING_LINES = 2
+"""If patches at this many lines fail in grading, a later patch would probably pass only by luck."""
+_MAX_PLACES_IF_PROVEN = 2
+
+# A patch that fixes only some test cases is shown only within these limits.
+_MIN_FIXED_BY_PARTIAL_PATCH = 3
+_MAX_PARTIAL_PATCH_COST = 2.2
+
+_CONTEXT_LINES = 2
+_MAX_LINE_LENGTH = 200
 
 
 class SuspectFound(NamedTuple):
+    """The outcome of the search for a suspect line."""
+
     suspect: Suspect | None
-    partly_mended: tuple[Submission, ...] = ()
-    """Where the program has several faults: the program with all but one of them mended."""
+    partly_fixed: tuple[Submission, ...] = ()
+    """For a program with several bugs: copies of it that each have one bug fixed."""
 
 
-class Runners(NamedTuple):
-    """What runs code for the search. Each may raise NoScore."""
+def find_suspect(problem: RepairProblem, steps: Steps) -> SuspectFound:
+    """Search for patches and grade them, until one is proven or the search gives up.
 
-    search: Callable[[SearchState], SearchState]
-    """Runs `Inquiry.search`."""
-    grade: Callable[[Submission, bool], Result]
-    """Grades as usual. If it is told so, it may stop at the first point that is lost."""
-    name: Callable[[Sequence[Submission]], tuple[Diagnosis, ...]]
-    """Runs `tutor.name_mistakes`."""
-
-
-def with_suspect(inquiry: Inquiry, runners: Runners) -> Result:
-    """The result with its suspect line, and the mistakes that show once another is mended."""
-    result = inquiry.result
-    try:
-        suspect, partly_mended = (
-            _find(inquiry, runners) if inquiry.is_worthwhile else SuspectFound(None)
-        )
-        result = replace(result, suspect=suspect)
-        if partly_mended and inquiry.practice.mistakes and len(result.diagnoses) < 2:
-            diagnoses = dict.fromkeys([*result.diagnoses, *runners.name(partly_mended)])
-            result = replace(result, diagnoses=tuple(diagnoses)[:2])
-    except NoScore:
-        pass
-    except Exception as error:  # Whatever goes wrong here, the score stands.
-        why = str(error) if isinstance(error, GraderError) else describe_failure(error)
-        result = replace(result, warnings=(*result.warnings, f"{FAILED} {why}"))
-    return result
-
-
-def _find(inquiry: Inquiry, runners: Runners) -> SuspectFound:
-    progress, proofs, misled = SearchState(), 0, set[tuple[str, int]]()
-    while proofs < _MOST_PROOFS and (repair := (progress := runners.search(progress)).repair):
-        progress.refuted.add(repair.version.changes)
-        proofs += 1
-        if (program := _program(inquiry, repair.version.texts)) is None:
-            continue
-        try:
-            result = runners.grade(program, not inquiry.hopeless - _waiting(inquiry.result))
-        except NoScore:
-            continue
-        lost = {n for n, check in enumerate(result.checks) if check.cause} - inquiry.hopeless
-        if result.is_done or (result.status == "graded" and not lost):
-            places = sum(mend.places for mend in repair.mends)
-            sure: Certainty = "proven" if places <= 2 else "several-places"
-            suspect = _suspect(inquiry, repair, sure if result.is_done else "all-that-runs")
-            return SuspectFound(
-                suspect, _partly_mended(inquiry, repair) if len(repair.mends) == 2 else ()
-            )
-        progress.refuting_checks |= lost
-        misled.add(repair.mends[0].place)
-        if len(misled) >= _MOST_MISLEADING:
-            return SuspectFound(None)
-        proofs += (_A_SLOW_PROOF - 1) * any(c.outcome == "timeout" for c in result.checks)
-    part = max(progress.parts, key=_promise, default=None)
-    if not (part and _is_strong(part, progress.parts)):
-        return SuspectFound(None)
-    return SuspectFound(_suspect(inquiry, part, "a-part"), _partly_mended(inquiry, part))
-
-
-def _is_strong(part: Repair, parts: Sequence[Repair]) -> bool:
-    """Whether a partial repair may be shown.
-
-    It must be cheap, mend enough, and mend twice as much as any at another line, since edits mend
-    some answers by luck.
+    Raise NoScore if the judge that searches exceeds its limits.
     """
-    mend = part.mends[0]
-    rivals = (each.mended for each in parts if each.mends[0].place != mend.place)
-    least = max(_LEAST_MENDED, part.unmended, 2 * max(rivals, default=0))
-    return mend.cost <= _DEAREST_PART and part.mended >= least
-
-
-def _waiting(result: Result) -> set[int]:
-    return set() if result.pending is None else {len(result.checks) - 1}
-
-
-def _promise(part: Repair) -> float:
-    return 4 * part.mended / (part.mended + part.unmended) - part.mends[0].cost
-
-
-def _program(inquiry: Inquiry, texts: Mapping[str, str]) -> Submission | None:
-    changed = {name: text for name, text in texts.items() if text != inquiry.sources[name].text}
-    return with_texts(inquiry.submission, changed, inquiry.exercise.file)
-
-
-def _partly_mended(inquiry: Inquiry, repair: Repair) -> tuple[Submission, ...]:
-    original, first = replace(repair.version, changes=()), repair.mends[0]
-    versions = [original.edited(first.file, first.splices)]
-    for second in repair.mends[1:]:
-        made = first.splices if first.file == second.file else ()
-        if all(moved := tuple(_before(each, made) for each in second.splices)):
-            versions.insert(0, original.edited(second.file, tuple(filter(None, moved))))
-    return tuple(filter(None, (_program(inquiry, each.texts) for each in versions)))
-
-
-def _before(splice: Splice, made: tuple[Splice, ...]) -> Splice | None:
-    """The same splice in the text as it was before others were made. None if they overlap."""
-    start, end, text = splice
-    for begin, finish, new in sorted(made):
-        if end <= begin:
+    if not problem.is_worth_searching:
+        return SuspectFound(None)
+    state = SearchState()
+    gradings = 0
+    misleading_lines: set[tuple[str, int]] = set()
+    while gradings < _MAX_GRADINGS:
+        state = steps.run_with_suite(partial(search_for_patch, problem, state, steps.sandbox))
+        if (patch := state.patch) is None:
             break
-        if start < begin + len(new):
+        state.graded.add(patch.variant.changes)
+        gradings += 1
+        if (result := _grade(problem, patch, steps)) is None:
+            continue
+
+        failures = problem.fixable_failures(result)
+        if result.is_done or (result.status == "graded" and not failures):
+            suspect = _suspect_for(problem, patch, _certainty(patch, result))
+            has_two_bugs = len(patch.edits) == 2
+            return SuspectFound(suspect, _partly_fixed(problem, patch) if has_two_bugs else ())
+
+        state.rejecting_checks |= failures
+        misleading_lines.add(patch.edits[0].location)
+        if len(misleading_lines) >= _MAX_MISLEADING_LINES:
+            return SuspectFound(None)
+        if any(check.outcome == "timeout" for check in result.checks):
+            gradings += _GRADINGS_PER_TIMEOUT - 1
+
+    best = max(state.partial_patches, key=_partial_patch_rank, default=None)
+    if best and _is_convincing(best, state.partial_patches):
+        return SuspectFound(_suspect_for(problem, best, "a-part"), _partly_fixed(problem, best))
+    return SuspectFound(None)
+
+
+def _grade(problem: RepairProblem, patch: Patch, steps: Steps) -> Result | None:
+    """Return the result of grading the patched program, or None if it gets no score."""
+    submission = _submission_with(problem, patch.variant.texts)
+    if submission is None:
+        return None
+    # If some check must fail whatever the patch, grading cannot stop at the first failure.
+    must_fail = set(problem.unfixable_checks)
+    if problem.result.waiting_check:
+        must_fail.discard(len(problem.result.checks) - 1)
+    try:
+        scored = pipeline.score(
+            submission, steps, stop_at_failure=not must_fail, with_patience=False
+        )
+    except NoScore:
+        return None
+    return scored.result
+
+
+def _certainty(patch: Patch, result: Result) -> Certainty:
+    """Return how certain the suspect line is, for a patch that passes every fixable check."""
+    if not result.is_done:
+        return "all-that-runs"
+    place_count = sum(edit.place_count for edit in patch.edits)
+    return "proven" if place_count <= _MAX_PLACES_IF_PROVEN else "several-places"
+
+
+def _partial_patch_rank(patch: Patch) -> float:
+    """Return a number that is higher for a patch that fixes a larger share and costs less."""
+    return 4 * patch.fixed_count / (patch.fixed_count + patch.unfixed_count) - patch.edits[0].cost
+
+
+def _is_convincing(patch: Patch, partial_patches: Sequence[Patch]) -> bool:
+    """Return whether a patch that fixes only some test cases is good enough to show its line.
+
+    The patch must be cheap, and fix at least three cases and at least as many as it leaves. It must
+    also fix twice as many as any patch at another line, since edits fix some cases by luck.
+    """
+    edit = patch.edits[0]
+    rivals = [each for each in partial_patches if each.edits[0].location != edit.location]
+    best_rival = max((each.fixed_count for each in rivals), default=0)
+    needed = max(_MIN_FIXED_BY_PARTIAL_PATCH, patch.unfixed_count, 2 * best_rival)
+    return edit.cost <= _MAX_PARTIAL_PATCH_COST and patch.fixed_count >= needed
+
+
+def _submission_with(problem: RepairProblem, texts: Mapping[str, str]) -> Submission | None:
+    """Return the submission with these texts in its files, or None if it could not be run."""
+    changed = {name: text for name, text in texts.items() if text != problem.sources[name].text}
+    return with_texts(problem.submission, changed, problem.exercise.file)
+
+
+def _partly_fixed(problem: RepairProblem, patch: Patch) -> tuple[Submission, ...]:
+    """Return a submission for each edit of a patch, with only that edit applied.
+
+    The patch has one or two edits. The second is skipped if it overlaps the first.
+    """
+    original, first = replace(patch.variant, changes=()), patch.edits[0]
+    variants = [original.edited(first.file, first.replacements)]
+    for second in patch.edits[1:]:
+        earlier = first.replacements if first.file == second.file else ()
+        moved = [_in_original_text(each, earlier) for each in second.replacements]
+        if None not in moved:
+            variants.insert(0, original.edited(second.file, tuple(filter(None, moved))))
+    submissions = (_submission_with(problem, each.texts) for each in variants)
+    return tuple(each for each in submissions if each)
+
+
+def _in_original_text(
+    replacement: Replacement, earlier: tuple[Replacement, ...]
+) -> Replacement | None:
+    """Return a replacement with the offsets that it would have had before the `earlier` ones.
+
+    Return None if it overlaps one of them.
+    """
+    start, end, text = replacement
+    for earlier_start, earlier_end, earlier_text in sorted(earlier):
+        if end <= earlier_start:
+            break
+        if start < earlier_start + len(earlier_text):
             return None
-        growth = len(new) - (finish - begin)
+        growth = len(earlier_text) - (earlier_end - earlier_start)
         start, end = start - growth, end - growth
     return start, end, text
 
 
-def _suspect(inquiry: Inquiry, repair: Repair, certainty: Certainty) -> Suspect:
-    mend, texts = repair.mends[0], repair.version.texts
-    source = inquiry.sources[mend.file]
-    first, last = max(mend.line - _CONTEXT, 1), mend.line + _CONTEXT
-    shown = "\n".join(line[:200] for line in source.lines[first - 1 : last]).rstrip().split("\n")
+def _suspect_for(problem: RepairProblem, patch: Patch, certainty: Certainty) -> Suspect:
+    """Return the suspect line for a patch, which is the line of its first edit."""
+    edit, texts = patch.edits[0], patch.variant.texts
+    source = problem.sources[edit.file]
+    first, last = max(edit.line - _CONTEXT_LINES, 1), edit.line + _CONTEXT_LINES
+    context = "\n".join(line[:_MAX_LINE_LENGTH] for line in source.lines[first - 1 : last])
+    cell_starts = [start for _, start in source.cells if start <= edit.line]
     return Suspect(
         source.name,
-        mend.line,
-        source.place(mend.line),
+        edit.line,
+        source.place(edit.line),
         certainty,
-        QUESTIONS[mend.topic],
-        tuple(enumerate(shown, start=first)),
-        fixed_source=texts[mend.file] if certainty == "proven" else "",
-        diff="".join(_diff(inquiry.sources[name], text) for name, text in texts.items()),
+        QUESTIONS[edit.topic],
+        tuple(enumerate(context.rstrip().split("\n"), start=first)),
+        fixed_source=texts[edit.file] if certainty == "proven" else "",
+        diff="".join(_diff(problem.sources[name], text) for name, text in texts.items()),
+        cell_start=cell_starts[-1] if cell_starts else 1,
     )
 
 
-def _diff(source: Source, text: str) -> str:
+def _diff(source: Source, edited_text: str) -> str:
     lines = difflib.unified_diff(
-        source.lines, text.split("\n"), source.name, "edited", n=1, lineterm=""
+        source.lines, edited_text.split("\n"), source.name, "edited", n=1, lineterm=""
     )
     return "".join(f"{line}\n" for line in lines)

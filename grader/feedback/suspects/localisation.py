@@ -1,4 +1,9 @@
-"""Lists the edits to try, each at a cost that says how little the evidence speaks for it."""
+"""Fault localisation: ranks the possible edits by how suspicious their lines are.
+
+A line is suspicious if it runs on failing inputs more than on passing ones, or if it is involved
+in an exception, an unexpected None or a wrong call. A candidate's cost is the cost of its edit
+plus the cost of its line.
+"""
 
 import ast
 import math
@@ -6,129 +11,184 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grader.feedback.suspects.editable_file import Edit, EditableFile, Function
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile, FunctionNode, names_in
 from grader.feedback.suspects.edits import edits_of, linked
-from grader.feedback.suspects.runners import Survey
+from grader.feedback.suspects.runners import Coverage
 
-_MOST_STATEMENTS = 120
-_UNRELATED = 2.0
-"""What a line costs more if it runs on passing inputs just as much as on failing ones."""
-_RAISES, _FEEDS_IT, _GIVES_NONE, _IN_WRONG_CALL = 1.3, 0.6, 1.0, 0.5
-"""What a line costs less."""
-_A_TWIN = 0.9
-_NEED_NOT_RUN = ("placement", "order")
+_MAX_STATEMENTS = 120
+"""Only this many statements of a file are edited, the most suspicious first."""
+
+_UNSUSPICIOUS_LINE_COST = 2.0
+"""The cost of a line with a suspiciousness of 0. The file's most suspicious line costs 0."""
+_LINKED_EDITS_COST = 0.9
+"""The extra cost of making several linked edits together."""
+_NEEDLESS_RETURN_COST = 3
+"""The extra cost of adding a `return` to a function that was not seen to return None."""
+
+# A line costs this much less if the failing run gives a clue that points to it.
+_DISCOUNT_IF_RAISES = 1.3
+_DISCOUNT_IF_ASSIGNS_FOR_RAISING_LINE = 0.6
+_DISCOUNT_IF_RETURNS_NONE = 1.0
+_DISCOUNT_IF_IN_WRONG_CALL = 0.5
+
+_TOPICS_THAT_MOVE_CODE = ("placement", "order")
+"""An edit with one of these topics can have an effect even if its statement did not run."""
 
 
-class Evidence(NamedTuple):
-    failing: Sequence[Survey]
-    """The first is the one that an edit must mend."""
-    passing: Sequence[Survey]
-    wrong_call: Collection[tuple[str, int]] = ()
-    """The lines of the deepest call that is wrong while its own calls are right."""
+class FaultEvidence(NamedTuple):
+    """What the program did on the test cases, which is used to locate its fault."""
+
+    failing: Sequence[Coverage]
+    """The coverage of each failing run. The first is the run that an edit must fix."""
+    passing: Sequence[Coverage]
+    wrong_call_lines: Collection[tuple[str, int]] = ()
+    """The lines run by the first call that is wrong although its own calls are right."""
 
 
-class Proposal(NamedTuple):
+class CandidateEdit(NamedTuple):
+    """An edit, or several linked edits, that the search may try."""
+
     cost: float
     file: str
-    edits: tuple[Edit, ...]
-    """To be made at once. The first is the one with the best evidence."""
+    edits: tuple[CodeEdit, ...]
+    """The edits to make together. The first is the one with the lowest cost."""
 
 
-def proposals(texts: Mapping[str, str], evidence: Evidence) -> Iterator[Proposal]:
+def candidates(texts: Mapping[str, str], evidence: FaultEvidence) -> Iterator[CandidateEdit]:
+    """Yield the candidates for all of a program's files. They are not sorted by cost."""
     kinds = defaultdict(set)
-    for survey in (*evidence.failing, *evidence.passing):
-        for name, kind in survey.kinds:
+    for coverage in (*evidence.failing, *evidence.passing):
+        for name, kind in coverage.kinds:
             kinds[name].add(kind)
     for file, text in texts.items():
-        yield from _File(file, EditableFile(text, dict(kinds)), evidence).proposals()
+        yield from _FileRanking(file, EditableFile(text, dict(kinds)), evidence).candidates()
 
 
-class _File:
-    def __init__(self, file: str, code: EditableFile, evidence: Evidence) -> None:
-        def own(places: Collection[tuple[str, int]]) -> set[int]:
-            return {line for name, line in places if name == file}
+class _FileRanking:
+    """Computes a cost for each statement of one file, and from that the cost of each edit."""
 
-        self._file, self._code, target = file, code, evidence.failing[0]
-        self._failing = [own(each.lines) for each in evidence.failing]
-        self._passing = [own(each.lines) for each in evidence.passing]
-        self._raised, self._nones = own(target.raised), own(target.nones)
-        self._wrong_call = own(evidence.wrong_call)
-        self._lines = {each: self._lines_of(each) for each in code.statements}
-        scores = {each: self._score(lines) for each, lines in self._lines.items()}
-        for choice in (each for each in code.statements[::-1] if isinstance(each, ast.If)):
-            # A branch that only failing inputs take speaks against its condition too.
-            scores[choice] = max(scores[e] for e in (choice, choice.body[0], *choice.orelse[:1]))
-        best = max(scores.values(), default=0) or 1
-        self._costs: dict[ast.AST, float] = {
-            statement: _UNRELATED * (1 - score / best) - self._clues(statement)
-            for statement, score in scores.items()
-            if not self._lines[statement].isdisjoint(self._failing[0])
-        }
+    def __init__(self, file: str, code: EditableFile, evidence: FaultEvidence) -> None:
+        def lines_in_file(locations: Collection[tuple[str, int]]) -> set[int]:
+            return {line for name, line in locations if name == file}
 
-    def _lines_of(self, statement: ast.stmt) -> set[int]:
-        """It matters to a run in which one of these lines is reached."""
-        code, last = self._code, statement.end_lineno or 0
-        if isinstance(statement, Function):
-            return set(range(statement.body[0].lineno, last + 1))
-        if isinstance(statement, ast.Assign) and not code.function(statement):
-            names = {getattr(n, "id", "") for each in statement.targets for n in ast.walk(each)}
-            uses = (n for n in code.parent if isinstance(n, ast.Name) and n.id in names)
-            if lines := {use.lineno for use in uses if code.function(use)}:
-                return lines
-        ends = (each.end_lineno or 0 for each in code.parts(statement))
-        return set(range(statement.lineno, max(ends, default=statement.lineno) + 1))
+        self._file = file
+        self._code = code
+        self._failing_runs = [lines_in_file(each.lines) for each in evidence.failing]
+        self._passing_runs = [lines_in_file(each.lines) for each in evidence.passing]
+        self._raising_lines = lines_in_file(evidence.failing[0].raised_at)
+        self._none_lines = lines_in_file(evidence.failing[0].returned_none_at)
+        self._wrong_call_lines = lines_in_file(evidence.wrong_call_lines)
+        self._lines = {each: self._affected_lines(each) for each in code.statements}
+        self._costs = self._statement_costs()
 
-    def _score(self, lines: set[int]) -> float:
-        """Ochiai's measure: high for what runs on the failing inputs, and on few others."""
-        failing, passing = (
-            sum(not lines.isdisjoint(run) for run in runs)
-            for runs in (self._failing, self._passing)
-        )
-        return failing / math.sqrt(len(self._failing) * (failing + passing)) if failing else 0.0
-
-    def _clues(self, statement: ast.stmt) -> float:
-        if isinstance(statement, Function):
-            return 0.0
-        lines, code = self._lines[statement], self._code
-        weight = _IN_WRONG_CALL * (not lines.isdisjoint(self._wrong_call))
-        if not lines.isdisjoint(self._raised):
-            return weight + _RAISES
-        sites = [e for e in code.statements if e.lineno in self._raised] if self._raised else []
-        used = {getattr(node, "id", None) for site in sites for node in code.parts(site)} - {None}
-        names = (node for node in code.parts(statement) if isinstance(node, ast.Name))
-        return weight + _FEEDS_IT * any(type(n.ctx) is ast.Store and n.id in used for n in names)
-
-    def _cost(self, edit: Edit) -> float | None:
-        """None if the edit cannot change what happens on the failing input."""
-        statement, code = edit.statement, self._code
-        cost = self._costs.get(statement)
-        if cost is None and edit.topic in _NEED_NOT_RUN:
-            cost = self._costs.get(code.parent[statement])
-        if cost is None:
-            return None
-        if edit.topic == "unreturned" and (function := code.function(statement)):
-            if self._lines[function].isdisjoint(self._nones):
-                return edit.cost + cost + 3
-            cost -= _GIVES_NONE
-        return edit.cost + cost
-
-    def _edits(self) -> Iterator[Edit]:
-        code, reached = self._code, set().union(*self._failing, *self._passing)
-        near = [
-            each
-            for each in code.statements
-            if not self._lines[code.function(each) or each].isdisjoint(reached)
-        ]
-        near.sort(key=lambda each: self._costs.get(each, math.inf))
-        for statement in near[:_MOST_STATEMENTS]:
-            yield from edits_of(code, statement)
-
-    def proposals(self) -> Iterator[Proposal]:
+    def candidates(self) -> Iterator[CandidateEdit]:
+        """Yield each single edit that could fix the first failing run, and then the linked ones."""
         edits = list(self._edits())
-        costs = {id(edit): cost for edit in edits if (cost := self._cost(edit)) is not None}
-        yield from (Proposal(costs[id(e)], self._file, (e,)) for e in edits if id(e) in costs)
-        for group in linked.joined(self._code, edits):
+        costs = {id(edit): cost for edit in edits if (cost := self._cost_of(edit)) is not None}
+        for edit in edits:
+            if id(edit) in costs:
+                yield CandidateEdit(costs[id(edit)], self._file, (edit,))
+        for group in linked.linked_edits(self._code, edits):
             ranked = sorted(group, key=lambda each: (costs.get(id(each), math.inf), each.line))
             if (cost := costs.get(id(ranked[0]))) is not None:
                 spread = max(each.cost for each in group) - ranked[0].cost
-                yield Proposal(cost + spread + _A_TWIN, self._file, tuple(ranked))
+                yield CandidateEdit(cost + spread + _LINKED_EDITS_COST, self._file, tuple(ranked))
+
+    def _edits(self) -> Iterator[CodeEdit]:
+        """Yield the edits of the most suspicious statements, skipping functions that never ran."""
+        code = self._code
+        executed = set().union(*self._failing_runs, *self._passing_runs)
+        statements = [
+            each
+            for each in code.statements
+            if not self._lines[code.function_of(each) or each].isdisjoint(executed)
+        ]
+        statements.sort(key=lambda each: self._costs.get(each, math.inf))
+        for statement in statements[:_MAX_STATEMENTS]:
+            yield from edits_of(code, statement)
+
+    def _cost_of(self, edit: CodeEdit) -> float | None:
+        """Return an edit's total cost, or None if it cannot change the first failing run."""
+        statement, code = edit.statement, self._code
+        cost = self._costs.get(statement)
+        if cost is None and edit.topic in _TOPICS_THAT_MOVE_CODE:
+            cost = self._costs.get(code.parent[statement])
+        if cost is None:
+            return None
+        if edit.topic == "unreturned" and (function := code.function_of(statement)):
+            if self._lines[function].isdisjoint(self._none_lines):
+                return edit.cost + cost + _NEEDLESS_RETURN_COST
+            cost -= _DISCOUNT_IF_RETURNS_NONE
+        return edit.cost + cost
+
+    def _affected_lines(self, statement: ast.stmt) -> set[int]:
+        """Return the lines that show that a statement mattered to a run, if any of them ran.
+
+        For a `def`, these are the lines of its body. For an assignment outside any function, they
+        are the lines in functions that use the variable. Otherwise they are its own lines.
+        """
+        code = self._code
+        if isinstance(statement, FunctionNode):
+            return set(range(statement.body[0].lineno, (statement.end_lineno or 0) + 1))
+        if isinstance(statement, ast.Assign) and not code.function_of(statement):
+            assigned = set().union(*map(names_in, statement.targets))
+            lines = {
+                node.lineno
+                for node in code.parent
+                if isinstance(node, ast.Name) and node.id in assigned and code.function_of(node)
+            }
+            if lines:
+                return lines
+        last_lines = (each.end_lineno or 0 for each in code.expressions_of(statement))
+        return set(range(statement.lineno, max(last_lines, default=statement.lineno) + 1))
+
+    def _statement_costs(self) -> dict[ast.AST, float]:
+        """Return the cost of each statement that matters to the first failing run."""
+        scores = {each: self._suspiciousness(lines) for each, lines in self._lines.items()}
+        for statement in reversed(self._code.statements):
+            if isinstance(statement, ast.If):
+                # A branch that only failing inputs take makes its condition suspicious too.
+                branches = (statement.body[0], *statement.orelse[:1])
+                scores[statement] = max(scores[each] for each in (statement, *branches))
+        highest = max(scores.values(), default=0) or 1
+        return {
+            statement: _UNSUSPICIOUS_LINE_COST * (1 - score / highest) - self._discount(statement)
+            for statement, score in scores.items()
+            if not self._lines[statement].isdisjoint(self._failing_runs[0])
+        }
+
+    def _suspiciousness(self, lines: set[int]) -> float:
+        """Return the Ochiai score of some lines: 1 if they run on all failing inputs and no others.
+
+        The score is 0 if they run on no failing input.
+        """
+        failing = sum(not lines.isdisjoint(run) for run in self._failing_runs)
+        passing = sum(not lines.isdisjoint(run) for run in self._passing_runs)
+        if not failing:
+            return 0.0
+        return failing / math.sqrt(len(self._failing_runs) * (failing + passing))
+
+    def _discount(self, statement: ast.stmt) -> float:
+        """Return how much less a statement costs for its part in an exception or a wrong call."""
+        if isinstance(statement, FunctionNode):
+            return 0.0
+        lines = self._lines[statement]
+        discount = 0.0 if lines.isdisjoint(self._wrong_call_lines) else _DISCOUNT_IF_IN_WRONG_CALL
+        if not lines.isdisjoint(self._raising_lines):
+            return discount + _DISCOUNT_IF_RAISES
+        if self._raising_lines and self._assigns_for_raising_line(statement):
+            return discount + _DISCOUNT_IF_ASSIGNS_FOR_RAISING_LINE
+        return discount
+
+    def _assigns_for_raising_line(self, statement: ast.stmt) -> bool:
+        """Return whether a statement assigns a variable that the line with the exception uses."""
+        code = self._code
+        used: set[str] = set()
+        for raising in code.statements:
+            if raising.lineno in self._raising_lines:
+                expressions = code.expressions_of(raising)
+                used.update(node.id for node in expressions if isinstance(node, ast.Name))
+        return any(
+            isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id in used
+            for node in code.expressions_of(statement)
+        )

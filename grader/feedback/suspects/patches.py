@@ -1,47 +1,56 @@
-"""What a search finds, and how far it has got."""
+"""The data that a search produces: patches, and a record of how far the search has got."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.feedback.suspects.editable_file import Splice
-from grader.feedback.suspects.questions import Topic
-from grader.feedback.suspects.variants import Changes, Version
+from grader.feedback.suspects.editable_file import Replacement
+from grader.feedback.suspects.questions import EditTopic
+from grader.feedback.suspects.variants import ChangedChunks, ProgramVariant
 
 
-class Mend(NamedTuple):
-    """One edit, or one with its twins, in the text as the mends before it have left it."""
+class AppliedEdit(NamedTuple):
+    """One edit of a patch, together with any edits that are linked to it."""
 
     file: str
     line: int
-    topic: Topic
-    splices: tuple[Splice, ...]
-    places: int
+    topic: EditTopic
+    replacements: tuple[Replacement, ...]
+    """The changes. Their offsets refer to the text after the patch's earlier edits."""
+    place_count: int
+    """How many separate places in the program are changed."""
     cost: float
 
     @property
-    def place(self) -> tuple[str, int]:
+    def location(self) -> tuple[str, int]:
         return self.file, self.line
 
 
-class Repair(NamedTuple):
-    version: Version
-    mends: tuple[Mend, ...]
-    mended: int = 0
-    unmended: int = 0
-    """These count the probes that the student's own program fails."""
+class Patch(NamedTuple):
+    """A series of edits, and the variant of the program that they produce."""
+
+    variant: ProgramVariant
+    edits: tuple[AppliedEdit, ...]
+    fixed_count: int = 0
+    """For a partial patch: how many of the failing test cases it was seen to fix."""
+    unfixed_count: int = 0
+    """For a partial patch: how many test cases it was seen to fail still."""
 
 
 @dataclass
 class SearchState:
-    """The state of a search. It lets the search go on in a new judge after a repair is refuted."""
+    """The progress of a search. If grading rejects a patch, a new judge resumes from this state."""
 
     work: int = 0
+    """The work done so far, in steps."""
     seconds: float = 0.0
-    refuted: set[Changes] = field(default_factory=set)
-    dropped: set[tuple[Changes, bool]] = field(default_factory=set)
-    """Those that have failed a probe, each with `Start.is_aside`."""
-    refuting_checks: set[int] = field(default_factory=set)
-    """The checks that have refuted one."""
-    repair: Repair | None = None
-    parts: list[Repair] = field(default_factory=list)
-    """Single mends that help, and break nothing."""
+    """The time that the search has used so far."""
+    graded: set[ChangedChunks] = field(default_factory=set)
+    """The variants that have been handed over for grading, and must not be proposed again."""
+    rejected: set[tuple[ChangedChunks, bool]] = field(default_factory=set)
+    """The variants that have failed a test case, each with its `Baseline.is_side_branch`."""
+    rejecting_checks: set[int] = field(default_factory=set)
+    """The numbers of the checks that an earlier patch failed when it was graded."""
+    patch: Patch | None = None
+    """The best patch of the latest round of the search. It has not been graded yet."""
+    partial_patches: list[Patch] = field(default_factory=list)
+    """The patches of one edit that fix some test cases and break none."""

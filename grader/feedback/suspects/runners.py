@@ -1,6 +1,7 @@
-"""Tries versions of a program on probes, in one confined host, and counts the work that it takes.
+"""Runs variants of a program on test cases in one confined host, and counts the work that it takes.
 
-Nothing that this host says is shown to anyone, and no score depends on it.
+Nothing that this host returns or prints is shown to anyone, and no score depends on it.
+`host/edit_trials.py` is the host's side.
 """
 
 import contextlib
@@ -12,222 +13,324 @@ from typing import Any, Literal, NamedTuple
 from grader.causes import Stopped, Uncrossable
 from grader.course.calls import Call
 from grader.errors import NoScore
-from grader.feedback.suspects.cases import ActionResult, Probe, action_for
-from grader.feedback.suspects.variants import Changes, Chunk
+from grader.feedback.suspects.cases import ActionResult, TestCase, action_for
+from grader.feedback.suspects.variants import ChangedChunks, Chunk
 from grader.host.listed_test import ListedTest
 from grader.host.protocol import wire
 from grader.judge.checks.shared_tests import SharedTests
+from grader.judge.suites.separate import SeparateSuite
 from grader.sandbox.host_process import Host
 from grader.sandbox.program.display import show_call
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
-MOST_WORK = 6_000_000
-# Work is counted in steps of the student's code. These say what other things cost, in steps.
-_A_TRY, _A_PLAIN_TEST, _A_TEST, _A_REQUEST = 250, 1500, 7000, 400
-_A_PROCESS, _A_NEW_HOST = 150_000, 600_000
-_SECONDS_A_STEP = 10e-6
-"""Many times what a step takes. It only ends a line that never does, such as `9**9**9`."""
-_MOST_RECORDED, _LONGEST_RECORDED = 60, 3000
+MAX_WORK = 6_000_000
+"""The work, in steps, after which a search ends."""
+
+# Work is counted in steps of the student's code. Other activities count as this many steps.
+_WORK_PER_RUN = 250
+_WORK_PER_REPLAYABLE_TEST = 1500
+_WORK_PER_TEST = 7000
+_WORK_PER_REQUEST = 400
+_WORK_PER_SUBPROCESS = 150_000
+_WORK_PER_NEW_HOST = 600_000
+
+_SECONDS_PER_STEP = 10e-6
+"""The timeout for each allowed step. It is generous, and only stops a line such as `9**9**9`."""
+_MAX_RECORDED_CALLS = 60
+_MAX_RECORDED_CALL_LENGTH = 3000
 
 
-class BenchJob(NamedTuple):
-    probe: Probe
-    changes: Changes
-    limit: int
-    """The most steps that it may take."""
+class VariantRun(NamedTuple):
+    """A request to run one variant of the program on one test case."""
+
+    case: TestCase
+    changes: ChangedChunks
+    step_limit: int
 
 
-class Survey(NamedTuple):
-    """Each place is a file and a line."""
+class Coverage(NamedTuple):
+    """What the student's code did during one run. Each location is a file name and a line."""
 
     lines: frozenset[tuple[str, int]] = frozenset()
-    raised: frozenset[tuple[str, int]] = frozenset()
-    nones: frozenset[tuple[str, int]] = frozenset()
+    """The locations that were executed."""
+    raised_at: frozenset[tuple[str, int]] = frozenset()
+    """The location where an uncaught exception was raised, if there was one."""
+    returned_none_at: frozenset[tuple[str, int]] = frozenset()
+    """The locations where a function returned None."""
     kinds: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of a variable's name and a kind of value that it held, such as "number"."""
 
 
-class BenchResult(NamedTuple):
-    verdict: Literal["passed", "failed", "slow", "harmful"]
-    """A harmful one has cost a host: it hung where no step is counted, crashed, or took memory."""
+class VariantResult(NamedTuple):
+    """The result of running one variant of the program on one test case."""
+
+    verdict: Literal["passed", "failed", "slow", "fatal"]
+    """How the run ended. "slow" means that it reached its step limit. "fatal" means that the host
+    was lost: the variant crashed it, ran out of memory, or hung where steps are not counted."""
     steps: int = 0
-    outcome: str = ""
-    survey: Survey = Survey()
+    output: str = ""
+    """The host's encoded results of the case's actions. Equal behaviour gives equal text."""
+    coverage: Coverage = Coverage()
 
 
-class Bench(ABC):
+class VariantRunner(ABC):
+    """Runs variants of one program in a host, and replaces the host whenever it dies.
+
+    A case's actions are run in bulk by the host alone, which is fast. A test of the suite is
+    slower, and each subclass runs it in its own way.
+    """
+
     def __init__(
         self, program: Program, chunks: Sequence[Chunk], on_work: Callable[[], None]
     ) -> None:
-        """`on_work` is called now and then, for whoever watches this process."""
+        """Prepare to run the program's variants.
+
+        `on_work` is called often, to show the process that supervises this one that it is alive.
+        """
         self.work = 0
-        self._program, self._chunks, self._on_work = program, chunks, on_work
+        """The work done so far, in steps."""
+        self._program = program
+        self._chunks = chunks
+        self._on_work = on_work
         self._host: Host | None = None
-        self._started = time.process_time()
+        self._start_time = time.process_time()
 
     @property
     def seconds(self) -> float:
-        """Of CPU and of waiting, here and in the hosts, but not of standing in line for a core."""
-        return self._program.spent + time.process_time() - self._started
+        """The CPU time of this process, plus the CPU and sleep time of its hosts.
+
+        Time spent waiting for a free core is not included.
+        """
+        return self._program.spent + time.process_time() - self._start_time
 
     @abstractmethod
-    def _connect(self) -> Host:
-        """A living host in which the program is loaded. Raises Stopped."""
+    def _start_host(self) -> Host:
+        """Return a live host in which the program is loaded. Raise Stopped if it does not load."""
 
     @abstractmethod
-    def _passes(self, probe: Probe, seconds: float, outcome: str) -> bool:
-        """Run a test on the version that is in place."""
+    def _passes_test(self, case: TestCase, seconds: float, output: str) -> bool:
+        """Run a test of the suite on the variant that is now in the host. Return if it passes."""
 
-    def runs(self, jobs: Sequence[BenchJob], with_survey: bool = False) -> Iterator[BenchResult]:
-        """One for each job. A test is run only when its turn comes, and only if it must be."""
-        sifted = iter(self._sift([job for job in jobs if job.probe.actions], with_survey))
-        for job, has_actions in [(job, bool(job.probe.actions)) for job in jobs]:
-            run = next(sifted) if has_actions else BenchResult("failed")
-            if has_actions and (run.verdict != "failed" or not run.outcome.startswith("[")):
-                yield run
-            elif has_actions and (verdict := _verdict(job.probe, run.outcome)) is not None:
-                yield run._replace(verdict="passed" if verdict else "failed")
+    def run_all(
+        self, runs: Sequence[VariantRun], with_coverage: bool = False
+    ) -> Iterator[VariantResult]:
+        """Yield the result of each run, in order.
+
+        A test of the suite is run only when its result is requested, and only if replaying its
+        recorded calls did not decide the verdict.
+        """
+        # Running a test can add actions to its case, so note now which cases have them.
+        with_actions = [bool(run.case.actions) for run in runs]
+        bulk_runs = [run for run in runs if run.case.actions]
+        bulk_results = iter(self._run_actions(bulk_runs, with_coverage))
+        for run, has_actions in zip(runs, with_actions, strict=True):
+            if not has_actions:
+                yield self._run_test(run, with_coverage, output="")
+                continue
+            result = next(bulk_results)
+            has_results = result.verdict == "failed" and result.output.startswith("[")
+            if not has_results:
+                yield result
+            elif (has_passed := _verdict_for(run.case, result.output)) is not None:
+                yield result._replace(verdict="passed" if has_passed else "failed")
             else:
-                yield self._test(job, with_survey, run.outcome)
+                yield self._run_test(run, with_coverage, result.output)
 
-    def _ready_host(self) -> Host:
+    def _live_host(self) -> Host:
+        """Return the current host, or start a new one and send it the program's chunks."""
         self._on_work()
         if not (self._host and self._host.alive):
-            self._host = host = self._connect()
+            self._host = host = self._start_host()
             host.allow(self._program.limits.total_seconds, self._program.limits.wait_seconds)
             host.send(["chunks", self._chunks])
             host.send(["steps"])
-            self._read(host)
+            self._read_result(host)
         return self._host
 
-    def _sift(self, jobs: Sequence[BenchJob], with_survey: bool) -> list[BenchResult]:
-        runs: list[BenchResult] = []
-        while left := jobs[len(runs) :]:
-            host = self._ready_host()
-            numbers = {probe: n for n, probe in enumerate(dict.fromkeys(j.probe for j in left))}
-            rows = [[job.changes, numbers[job.probe], job.limit] for job in left]
+    def _run_actions(self, runs: Sequence[VariantRun], with_coverage: bool) -> list[VariantResult]:
+        """Send all the runs to the host in one message, and return its unchecked results.
+
+        If the host dies, a new host continues with the next run.
+        """
+        results: list[VariantResult] = []
+        while remaining := runs[len(results) :]:
+            host = self._live_host()
+            cases = dict.fromkeys(run.case for run in remaining)
+            numbers = {case: number for number, case in enumerate(cases)}
+            rows = [[run.changes, numbers[run.case], run.step_limit] for run in remaining]
             try:
-                host.send(["sift", [probe.actions for probe in numbers], rows, with_survey])
-                for job in left:
-                    self._count(job)
-                    if not host.has_message:  # Else this try is over already.
-                        self._allow(host, job)
-                    runs.append(self._read(host))
+                host.send(["sift", [case.actions for case in cases], rows, with_coverage])
+                for run in remaining:
+                    self._count_work(run)
+                    if not host.has_message:  # If there is a message, this run has already ended.
+                        self._set_timeout(host, run)
+                    results.append(self._read_result(host))
             except Stopped:
-                runs.append(self._lose(host))
-                if self.work >= MOST_WORK:  # Each of the others could cost a host too.
-                    runs += [BenchResult("harmful")] * (len(jobs) - len(runs))
-        return runs
+                results.append(self._discard_host(host))
+                if self.work >= MAX_WORK:  # Give up, since each further run could kill a host too.
+                    results += [VariantResult("fatal")] * (len(runs) - len(results))
+        return results
 
-    def _count(self, job: BenchJob) -> None:
-        self.work += _A_TRY + sum(len(text) for _, text in job.changes)
+    def _run_test(self, run: VariantRun, with_coverage: bool, output: str) -> VariantResult:
+        """Load a variant into the host, and run a test of the suite on it."""
+        host = self._live_host()
+        self.work += _WORK_PER_REPLAYABLE_TEST if run.case.actions else _WORK_PER_TEST
+        try:
+            self._count_work(run)
+            seconds = self._set_timeout(host, run)
+            host.send(["swap", run.changes, run.step_limit, with_coverage])
+            has_passed = self._passes_test(run.case, seconds, output)
+            host.allow(seconds, seconds)
+            host.send(["steps"])
+            result = self._read_result(host)._replace(output=output)
+        except (Stopped, Uncrossable, NoScore):
+            Uncrossable.so_far.clear()
+            return self._discard_host(host)
+        if has_passed and result.verdict != "slow":
+            return result._replace(verdict="passed")
+        return result
 
-    def _allow(self, host: Host, job: BenchJob) -> float:
+    def _count_work(self, run: VariantRun) -> None:
+        """Add the work of starting a run, and of compiling its changed chunks."""
+        self.work += _WORK_PER_RUN + sum(len(text) for _, text in run.changes)
+
+    def _set_timeout(self, host: Host, run: VariantRun) -> float:
+        """Give the host its time for one run, and return that time in seconds."""
         self._on_work()
         self._program.spent += host.spent()
-        seconds = self._program.limits.cpu_seconds + job.limit * _SECONDS_A_STEP
+        seconds = self._program.limits.cpu_seconds + run.step_limit * _SECONDS_PER_STEP
         host.allow(seconds, seconds)
         return seconds
 
-    def _test(self, job: BenchJob, with_survey: bool, outcome: str) -> BenchResult:
-        host = self._ready_host()
-        self.work += _A_PLAIN_TEST if job.probe.actions else _A_TEST
-        try:
-            self._count(job)
-            seconds = self._allow(host, job)
-            host.send(["swap", job.changes, job.limit, with_survey])
-            has_passed = self._passes(job.probe, seconds, outcome)
-            host.allow(seconds, seconds)
-            host.send(["steps"])
-            run = self._read(host)._replace(outcome=outcome)
-        except (Stopped, Uncrossable, NoScore):
-            Uncrossable.so_far.clear()
-            return self._lose(host)
-        return run._replace(verdict="passed") if has_passed and run.verdict != "slow" else run
-
-    def _lose(self, host: Host) -> BenchResult:
+    def _discard_host(self, host: Host) -> VariantResult:
+        """Stop a host that has failed, and return the result for the run that was in progress."""
         host.stop()
         self._program.spent += host.spent()
-        self.work += _A_NEW_HOST
-        return BenchResult("harmful")
+        self.work += _WORK_PER_NEW_HOST
+        return VariantResult("fatal")
 
-    def _read(self, host: Host) -> BenchResult:
+    def _read_result(self, host: Host) -> VariantResult:
+        """Read the host's report on one run, and count the run's steps as work.
+
+        The host does not know the right answers, so the verdict is never "passed".
+        """
         while (message := host.receive())[0] in ("printed", "opened"):
             pass
         match message:
             case ["steps", "memory", *_]:
-                self.work += _A_NEW_HOST  # Whether the host survives that is a matter of timing.
-                return BenchResult("harmful")
-            case ["steps", str(outcome), int(steps), int(others), bool(is_slow), survey]:
-                self.work += _A_PROCESS if outcome == "forks" else max(steps + others, 0)
+                # Whether the host survives this depends on timing, so it always counts as lost.
+                self.work += _WORK_PER_NEW_HOST
+                return VariantResult("fatal")
+            case ["steps", str(output), int(steps), int(library_calls), bool(is_slow), survey]:
+                if output == "forks":
+                    self.work += _WORK_PER_SUBPROCESS
+                else:
+                    self.work += max(steps + library_calls, 0)
                 with contextlib.suppress(TypeError):
-                    found = Survey(*(frozenset(map(tuple, each)) for each in survey or ()))
-                    return BenchResult("slow" if is_slow else "failed", steps, outcome, found)
+                    coverage = Coverage(*(frozenset(map(tuple, each)) for each in survey or ()))
+                    return VariantResult("slow" if is_slow else "failed", steps, output, coverage)
         host.garbled()
 
 
-def _verdict(probe: Probe, outcome: str) -> bool | None:
-    if outcome not in probe.verdicts and probe.accepts:
+def _verdict_for(case: TestCase, output: str) -> bool | None:
+    """Return whether the host's output passes a case, or None if its test must be run to know."""
+    if output not in case.verdicts and case.accepts:
         try:
-            rows = wire.Unpacker(_Unplain()).unpack(wire.decode(outcome.encode())[1])
-            probe.verdicts[outcome] = probe.accepts([ActionResult(*row) for row in rows])
+            rows = wire.Unpacker(_OpaqueObjects()).unpack(wire.decode(output.encode())[1])
+            case.verdicts[output] = case.accepts([ActionResult(*row) for row in rows])
         except (wire.WireError, *wire.MALFORMED):
-            probe.verdicts[outcome] = False
-    return probe.verdicts.get(outcome)
+            case.verdicts[output] = False
+    return case.verdicts.get(output)
 
 
-class _Unplain(wire.Side):
+class _OpaqueObjects(wire.Side):
+    """Decodes each of the student's own objects as a placeholder that is equal to nothing else."""
+
     def resolve(self, tag: str, body: Any) -> object:
         return object()
 
 
-RunHiddenTest = Callable[[HiddenSession, int, float], bool]
-"""Runs the hidden test of that number, with so many seconds, and says whether it passes."""
+class SeparateRunner(VariantRunner):
+    """Runs the hidden tests in this process and the variant in a host, as grading does."""
 
+    def __init__(
+        self,
+        program: Program,
+        chunks: Sequence[Chunk],
+        on_work: Callable[[], None],
+        suite: SeparateSuite | None,
+    ) -> None:
+        """Prepare to run the program's variants. `suite` may be None if no case is a test."""
+        super().__init__(program, chunks, on_work)
+        self._suite = suite
+        self._tests_only_make_calls = True
+        """False once any test has done more with the program than call its functions."""
 
-class SeparateBench(Bench):
-    """The tests run in this process, as they do in grading."""
-
-    run_test: RunHiddenTest | None = None
-    _may_record = True
-
-    def _connect(self) -> Host:
+    def _start_host(self) -> Host:
         self._session = HiddenSession(PublicSession(self._program))
         self._session.begin()
         return self._session.link.host
 
-    def _passes(self, probe: Probe, seconds: float, outcome: str) -> bool:
-        """If a test only makes plain calls, it need not run again for the same answers."""
-        assert self.run_test and probe.test is not None
-        session, link, calls = self._session, self._session.link, list[str]()
+    def _passes_test(self, case: TestCase, seconds: float, output: str) -> bool:
+        """Run a hidden test, record the calls that it makes, and return whether it passes.
 
-        def witness(function: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-            is_kept = len(calls) < _MOST_RECORDED and (probe.calls is None or bool(probe.calls))
-            calls.append(show_call(function, args, kwargs, _LONGEST_RECORDED) if is_kept else "")
+        If the test only makes calls with plain values, they become the case's actions. The test
+        then has to run again only for a variant that gives new answers to those calls.
+        """
+        assert self._suite and case.test_number is not None
+        session, link = self._session, self._session.link
+        calls: list[str] = []
 
-        session.witness, before = witness, link.serial
-        has_passed = self.run_test(session, probe.test, seconds)
-        self.work += _A_REQUEST * (link.serial - before + link.callbacks)
-        self._may_record = self._may_record and link.serial - before == len(calls)
-        if probe.calls is None:
-            probe.calls = []
-            with contextlib.suppress(ValueError):
-                probe.actions = [action_for(Call.parse(e), True) for e in calls if self._may_record]
-                probe.calls = calls if probe.actions else []
-        elif outcome and calls == probe.calls[: len(calls)] and link.host.alive:
-            probe.verdicts[outcome] = has_passed
+        def record_call(function: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+            if len(calls) < _MAX_RECORDED_CALLS and case.recorded_calls != []:
+                calls.append(show_call(function, args, kwargs, _MAX_RECORDED_CALL_LENGTH))
+            else:
+                calls.append("")  # The call is still counted, but cannot be replayed.
+
+        session.witness = record_call
+        first_serial = link.serial
+        has_passed = self._suite.passes(session, case.test_number, seconds)
+        request_count = link.serial - first_serial
+        self.work += _WORK_PER_REQUEST * (request_count + link.callbacks)
+        if request_count != len(calls):
+            self._tests_only_make_calls = False
+
+        if case.recorded_calls is None:
+            case.actions = self._actions_to_replay(calls)
+            case.recorded_calls = calls if case.actions else []
+        elif output and calls == case.recorded_calls[: len(calls)] and link.host.alive:
+            case.verdicts[output] = has_passed
         return has_passed
 
+    def _actions_to_replay(self, calls: Sequence[str]) -> list[list[Any]]:
+        """Return the actions that repeat a test's calls, or [] if they cannot all be repeated."""
+        if not self._tests_only_make_calls:
+            return []
+        try:
+            return [action_for(Call.parse(text), with_arguments=True) for text in calls]
+        except ValueError:
+            return []
 
-class SharedBench(Bench):
-    """The tests run in the host, under pytest."""
 
-    shared: SharedTests
-    tests: Sequence[ListedTest]
+class SharedRunner(VariantRunner):
+    """Runs the tests under pytest in the same host as the variant."""
 
-    def _connect(self) -> Host:
-        return self.shared.host_for(self.tests[0])
+    def __init__(
+        self,
+        program: Program,
+        chunks: Sequence[Chunk],
+        on_work: Callable[[], None],
+        shared_tests: SharedTests,
+        tests: Sequence[ListedTest],
+    ) -> None:
+        super().__init__(program, chunks, on_work)
+        self._shared_tests = shared_tests
+        self._tests = tests
 
-    def _passes(self, probe: Probe, seconds: float, outcome: str) -> bool:
-        assert probe.test is not None
-        return self.shared.passes(self.tests[probe.test], seconds)
+    def _start_host(self) -> Host:
+        return self._shared_tests.host_for(self._tests[0])
+
+    def _passes_test(self, case: TestCase, seconds: float, output: str) -> bool:
+        assert case.test_number is not None
+        return self._shared_tests.passes(self._tests[case.test_number], seconds)

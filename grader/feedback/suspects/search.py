@@ -1,6 +1,7 @@
-"""Looks for the likeliest edits that make a program pass all its probes.
+"""Searches for the most likely patch that makes a program pass all its test cases.
 
-The cheapest proposal is tried first. An edit that mends a part becomes a new starting point.
+This is a best-first search: the cheapest candidate is tried first, on one failing test case (the
+target). A candidate that fixes only some cases becomes a new baseline for further edits.
 """
 
 import heapq
@@ -9,201 +10,306 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from grader.feedback.suspects.cases import Probe
-from grader.feedback.suspects.evaluation import Examiner, Start
-from grader.feedback.suspects.localisation import Evidence, Proposal, proposals
-from grader.feedback.suspects.patches import Mend, Repair, SearchState
-from grader.feedback.suspects.runners import BenchJob, BenchResult
-from grader.feedback.suspects.variants import Changes, Version
+from grader.feedback.suspects.cases import TestCase
+from grader.feedback.suspects.evaluation import Baseline, PatchEvaluator
+from grader.feedback.suspects.localisation import CandidateEdit, FaultEvidence, candidates
+from grader.feedback.suspects.patches import AppliedEdit, Patch, SearchState
+from grader.feedback.suspects.runners import VariantResult, VariantRun
+from grader.feedback.suspects.variants import ChangedChunks, ProgramVariant
 
-_BATCH, _MOST_STARTS, _MOST_HUNCHES, _MOST_EDITS = 24, 10, 4, 3
-# In steps.
-_A_PROPOSAL, _LEAST_LIMIT, _BATCH_STEPS, _FURTHER_WORK = 60, 400, 200_000, 200_000
-# As costs.
-_MARGIN, _ASIDE, _DEAREST_ASIDE, _HARM, _DEAREST = 0.6, 2.5, 3.2, 4.0, 9.0
+_MAX_EDITS_PER_PATCH = 3
+_MAX_BASELINES = 10
+_MAX_SPECULATIVE_BASELINES = 4
+"""The limit on baselines from an edit that removes an exception, but does not fix the target."""
+_MAX_INHERITED_CASES = 12
+"""A new baseline is first run on up to this many cases that its patch is known to fail."""
+_MAX_BATCH_SIZE = 24
+_MAX_LIMIT_FACTOR = 1000
+"""A slow candidate is retried with 10 times the steps, up to this multiple of the first limit."""
+
+# These are in steps.
+_MAX_BATCH_STEPS = 200_000
+_MIN_STEP_LIMIT = 400
+_WORK_PER_CANDIDATE = 60
+_WORK_AFTER_FIRST_PATCH = 200_000
+
+# These are costs.
+_MAX_COST = 9.0
+_RIVAL_COST_MARGIN = 0.6
+"""Once a patch is found, only candidates that cost at most this much more are still tried."""
+_SIDE_BRANCH_COST = 2.5
+_MAX_SIDE_BRANCH_CANDIDATE_COST = 3.2
+_FATAL_LINE_COST = 4.0
+"""The extra cost of an edit at a line where another edit has killed a host."""
+_MAX_SPECULATIVE_CANDIDATE_COST = 0.6
+_SPECULATIVE_BASELINE_COST = 0.5
+_PARTIAL_BASELINE_COST = 0.3
+_UNFIXED_SHARE_COST = 2.0
+"""The extra cost of a partly fixed baseline is this times the share of cases that still fail."""
+_RETRY_COST = 1.5
+_RETRY_COST_IF_BASELINE_RETURNED = 2
 
 
-class _Try(NamedTuple):
-    start: Start
-    proposal: Proposal
-    patience: int = 1
-    """How many times the usual steps it may take."""
-    was_put_off: bool = False
+class _QueuedEdit(NamedTuple):
+    """A candidate that is waiting to be tried on a baseline."""
+
+    baseline: Baseline
+    candidate: CandidateEdit
+    limit_factor: int = 1
+    """The factor by which the baseline's step limit is multiplied for this try."""
+    was_postponed: bool = False
 
     @property
-    def place(self) -> tuple[str, int]:
-        return self.proposal.file, self.proposal.edits[0].line
+    def location(self) -> tuple[str, int]:
+        return self.candidate.file, self.candidate.edits[0].line
+
+    @property
+    def step_limit(self) -> int:
+        return self.baseline.step_limit * self.limit_factor
 
 
-class Search:
-    def __init__(self, examiner: Examiner) -> None:
-        self._examiner, self._bench, self._progress = examiner, examiner.bench, examiner.progress
-        self._waiting: list[tuple[float, int, _Try | Start]] = []
+class _BatchEntry(NamedTuple):
+    cost: float
+    queued: _QueuedEdit
+    patch: Patch
+
+
+class PatchSearch:
+    """One round of the search. It ends when it has found a patch, or has used up its budget."""
+
+    def __init__(self, evaluator: PatchEvaluator) -> None:
+        self._evaluator = evaluator
+        self._runner = evaluator.runner
+        self._state = evaluator.state
+        self._queue: list[tuple[float, int, _QueuedEdit | Baseline]] = []
+        """A heap of the candidates to try and the baselines to expand, by cost and then by age."""
         self._serial = count()
-        self._tried: set[tuple[Changes, bool]] = set()
-        self._harmful: set[tuple[str, int]] = set()
-        """Where one edit has cost a host, the next is likely to."""
-        self._found: list[tuple[float, Repair]] = []
-        self._last_resort: Repair | None = None
-        """One that fails nothing, but may still loop."""
-        self._starts = self._hunches = self._last_work = 0
+        self._tried: set[tuple[ChangedChunks, bool]] = set()
+        """The variants that have been tried, each with its `Baseline.is_side_branch`."""
+        self._fatal_lines: set[tuple[str, int]] = set()
+        """The lines where an edit has killed a host. Another edit there is likely to do so too."""
+        self._found: list[tuple[float, Patch]] = []
+        """The patches that pass all the test cases that were tried, each with its cost."""
+        self._fallback: Patch | None = None
+        """The first patch that fails no test case, but may still loop forever."""
+        self._baseline_count = 0
+        self._speculative_count = 0
+        self._work_deadline = 0
+        """Once a patch is found: the amount of work at which the search for rivals ends."""
 
-    def run(self, version: Version, wrong_call: Collection[tuple[str, int]]) -> SearchState:
-        progress, bench = self._progress, self._bench
-        self._open(Start(Repair(version, ()), 0.0), wrong_call)
-        while self._waiting and self._examiner.may_go_on() and not self._has_enough():
-            if isinstance(first := self._waiting[0][2], Start):
-                heapq.heappop(self._waiting)
-                self._open(first, ())
+    def run(
+        self, original: ProgramVariant, wrong_call_lines: Collection[tuple[str, int]]
+    ) -> SearchState:
+        """Search for a patch of the original program, and return the updated state."""
+        self._expand(Baseline(Patch(original, ()), cost=0.0), wrong_call_lines)
+        while self._queue and self._evaluator.has_budget_left() and not self._has_found_enough():
+            _, _, cheapest = self._queue[0]
+            if isinstance(cheapest, Baseline):
+                heapq.heappop(self._queue)
+                self._expand(cheapest, ())
             else:
-                self._try(list(self._batch()))
-        progress.repair = _likeliest(self._found) or self._last_resort
-        progress.work, progress.seconds = bench.work, progress.seconds + bench.seconds
-        return progress
+                self._try_batch(list(self._take_batch()))
+        self._state.patch = _most_likely(self._found) or self._fallback
+        self._state.work = self._runner.work
+        self._state.seconds += self._runner.seconds
+        return self._state
 
-    def _has_enough(self) -> bool:
-        """After the first repair, those that are nearly as likely get a short while to show."""
+    def _has_found_enough(self) -> bool:
+        """Return whether a patch is found, and nearly as cheap candidates have had their chance."""
         if not self._found:
             return False
-        is_late = self._waiting[0][0] > self._found[0][0] + _MARGIN if self._waiting else False
-        return is_late or self._bench.work > self._last_work
+        first_patch_cost, next_cost = self._found[0][0], self._queue[0][0]
+        return next_cost > first_patch_cost + _RIVAL_COST_MARGIN or self._is_past_deadline()
 
-    def _push(self, cost: float, entry: _Try | Start) -> None:
-        if cost <= _DEAREST:
-            heapq.heappush(self._waiting, (cost, next(self._serial), entry))
+    def _is_past_deadline(self) -> bool:
+        return bool(self._found) and self._runner.work > self._work_deadline
 
-    # Finding out where to edit.
+    def _push(self, cost: float, entry: _QueuedEdit | Baseline) -> None:
+        if cost <= _MAX_COST:
+            heapq.heappush(self._queue, (cost, next(self._serial), entry))
 
-    def _open(self, start: Start, wrong_call: Collection[tuple[str, int]]) -> None:
-        self._starts += 1
-        if self._starts > _MOST_STARTS:
+    # Choosing where to edit
+
+    def _expand(self, baseline: Baseline, wrong_call_lines: Collection[tuple[str, int]]) -> None:
+        """Find out which test cases a baseline fails, choose its target, and queue its edits."""
+        self._baseline_count += 1
+        if self._baseline_count > _MAX_BASELINES:
             return
-        if not start.is_aside:
-            self._examiner.survey(start)
-        seen = sorted(start.seen, key=lambda probe: start.seen[probe].steps)
-        failing = [probe for probe in seen if self._examiner.fails(start.seen[probe])]
+        evaluator, results = self._evaluator, baseline.results
+        if not baseline.is_side_branch:  # A side branch shares the results of the original.
+            evaluator.measure_coverage(baseline)
+        quickest_first = sorted(results, key=lambda case: results[case].steps)
+        failing = [case for case in quickest_first if evaluator.is_failure(results[case])]
         passing = [
-            p
-            for p in self._examiner.probes
-            if p in start.seen and start.seen[p].verdict == "passed"
+            case
+            for case in evaluator.cases
+            if case in results and results[case].verdict == "passed"
         ]
         if not failing:
             return
-        target = min(failing, key=lambda probe: not probe.has_failed and self._examiner.loops)
-        target = start.order[0] if start.is_aside else target
-        failing = [target, *(probe for probe in failing if probe is not target)]
-        start.order = list(dict.fromkeys([target, *passing, *failing, *self._examiner.probes]))
-        is_slow = start.target.verdict == "slow"
-        start.limit = _LEAST_LIMIT + (_LEAST_LIMIT if is_slow else 5 * start.target.steps)
-        bad, good = ([start.seen[probe].survey for probe in each] for each in (failing, passing))
-        for proposal in proposals(start.repair.version.texts, Evidence(bad, good, wrong_call)):
-            self._bench.work += _A_PROPOSAL
-            if proposal.cost <= _DEAREST_ASIDE or not start.is_aside:
-                self._push(start.cost + proposal.cost, _Try(start, proposal))
-        if not (start.repair.mends or start.is_aside) and (other := _unlike(start, failing)):
-            self._push(2 * _ASIDE, Start(start.repair, _ASIDE, start.seen, [other], is_aside=True))
 
-    # Trying edits.
+        target = self._choose_target(baseline, failing)
+        failing = [target, *(case for case in failing if case is not target)]
+        baseline.cases = list(dict.fromkeys([target, *passing, *failing, *evaluator.cases]))
+        if baseline.target_result.verdict == "slow":
+            baseline.step_limit = 2 * _MIN_STEP_LIMIT
+        else:
+            baseline.step_limit = _MIN_STEP_LIMIT + 5 * baseline.target_result.steps
 
-    def _batch(self) -> Iterator[tuple[float, _Try, Version]]:
+        evidence = FaultEvidence(
+            [results[case].coverage for case in failing],
+            [results[case].coverage for case in passing],
+            wrong_call_lines,
+        )
+        for candidate in candidates(baseline.patch.variant.texts, evidence):
+            self._runner.work += _WORK_PER_CANDIDATE
+            if candidate.cost <= _MAX_SIDE_BRANCH_CANDIDATE_COST or not baseline.is_side_branch:
+                self._push(baseline.cost + candidate.cost, _QueuedEdit(baseline, candidate))
+
+        is_original = not baseline.patch.edits and not baseline.is_side_branch
+        if is_original and (other := _second_target(baseline, failing)):
+            side = Baseline(
+                baseline.patch, _SIDE_BRANCH_COST, results, [other], is_side_branch=True
+            )
+            self._push(2 * _SIDE_BRANCH_COST, side)
+
+    def _choose_target(self, baseline: Baseline, failing: Sequence[TestCase]) -> TestCase:
+        """Return the failing case that edits are tried on. `failing` has the quickest first."""
+        if baseline.is_side_branch:
+            return baseline.cases[0]
+        if self._evaluator.program_loops:
+            # Here a case that is only slow counts as failing, so prefer one that is known to fail.
+            return next((case for case in failing if case.failed_in_grading), failing[0])
+        return failing[0]
+
+    # Trying edits
+
+    def _take_batch(self) -> Iterator[_BatchEntry]:
+        """Pop and yield the cheapest untried candidates, up to the next baseline in the queue."""
         size = steps = 0
-        while self._waiting and size < _BATCH and steps < _BATCH_STEPS:
-            cost, _, entry = self._waiting[0]
-            if isinstance(entry, Start):
+        while self._queue and size < _MAX_BATCH_SIZE and steps < _MAX_BATCH_STEPS:
+            cost, _, queued = self._queue[0]
+            if isinstance(queued, Baseline):
                 return
-            heapq.heappop(self._waiting)
-            if entry.place in self._harmful and not entry.was_put_off:
-                self._push(cost + _HARM, entry._replace(was_put_off=True))
+            heapq.heappop(self._queue)
+            if queued.location in self._fatal_lines and not queued.was_postponed:
+                self._push(cost + _FATAL_LINE_COST, queued._replace(was_postponed=True))
                 continue
-            splices = tuple(each for edit in entry.proposal.edits for each in edit.splices)
-            version = entry.start.repair.version.edited(entry.proposal.file, splices)
-            key, progress = (version.changes, entry.start.is_aside), self._progress
-            is_new = entry.patience > 1 or key not in self._tried
-            if is_new and key not in progress.dropped and version.changes not in progress.refuted:
-                self._tried.add(key)
-                size, steps = size + 1, steps + entry.start.limit * entry.patience
-                yield cost, entry, version
+            baseline, applied = queued.baseline, _as_applied(queued.candidate)
+            variant = baseline.patch.variant.edited(applied.file, applied.replacements)
+            key = (variant.changes, baseline.is_side_branch)
+            is_retry = queued.limit_factor > 1
+            if key in self._tried and not is_retry:
+                continue
+            if key in self._state.rejected or variant.changes in self._state.graded:
+                continue
+            self._tried.add(key)
+            size += 1
+            steps += queued.step_limit
+            yield _BatchEntry(cost, queued, Patch(variant, (*baseline.patch.edits, applied)))
 
-    def _try(self, batch: Sequence[tuple[float, _Try, Version]]) -> None:
-        jobs = [
-            BenchJob(e.start.order[0], v.changes, e.start.limit * e.patience) for _, e, v in batch
+    def _try_batch(self, batch: Sequence[_BatchEntry]) -> None:
+        """Run each candidate on its baseline's target, and act on the result."""
+        runs = [
+            VariantRun(queued.baseline.cases[0], patch.variant.changes, queued.step_limit)
+            for _, queued, patch in batch
         ]
-        for (cost, entry, version), run in zip(batch, self._bench.runs(jobs), strict=True):
-            start = entry.start
-            repair = Repair(version, (*start.repair.mends, _mend(entry.proposal)))
-            if run.verdict == "passed":
-                start.limit = max(start.limit, 3 * run.steps)
-                self._vet(cost, start, repair, run.steps)
-            elif run.verdict == "slow" and entry.patience < 1000:
-                has_ended = start.target.verdict == "failed" and not start.target.survey.raised
-                self._push(
-                    cost + (2 if has_ended else 1.5), entry._replace(patience=entry.patience * 10)
-                )
-            elif run.verdict == "harmful":
-                self._harmful.add(entry.place)
-                self._progress.dropped.add((version.changes, start.is_aside))
-            elif _gets_further(entry, run) and self._hunches < _MOST_HUNCHES:
-                self._hunches += 1
-                self._branch(cost + 0.5, repair, [start.order[0]])
-            else:
-                self._progress.dropped.add((version.changes, start.is_aside))
-            if not self._examiner.may_go_on() or (
-                self._found and self._bench.work > self._last_work
-            ):
+        for entry, result in zip(batch, self._runner.run_all(runs), strict=True):
+            self._handle_result(entry, result)
+            if not self._evaluator.has_budget_left() or self._is_past_deadline():
                 break
 
-    def _vet(self, cost: float, start: Start, repair: Repair, steps: int) -> None:
-        changes = repair.version.changes
-        self._tried.add((changes, True))
-        verdict, mended, left = self._examiner.vet(start, changes, steps, bool(self._found))
-        if verdict == "mends":
-            self._last_work = self._last_work or self._bench.work + _FURTHER_WORK
-            self._found.append((cost, repair))
-        elif verdict == "spoils":
-            self._progress.dropped |= {(changes, False), (changes, True)}
+    def _handle_result(self, entry: _BatchEntry, result: VariantResult) -> None:
+        """Evaluate, retry, extend or reject a candidate, depending on its result on the target."""
+        cost, queued, patch = entry
+        baseline = queued.baseline
+        if result.verdict == "passed":
+            baseline.step_limit = max(baseline.step_limit, 3 * result.steps)
+            self._evaluate(cost, baseline, patch, result.steps)
+        elif result.verdict == "slow" and queued.limit_factor < _MAX_LIMIT_FACTOR:
+            before = baseline.target_result
+            has_returned = before.verdict == "failed" and not before.coverage.raised_at
+            cost += _RETRY_COST_IF_BASELINE_RETURNED if has_returned else _RETRY_COST
+            self._push(cost, queued._replace(limit_factor=queued.limit_factor * 10))
+        elif result.verdict == "fatal":
+            self._fatal_lines.add(queued.location)
+            self._state.rejected.add((patch.variant.changes, baseline.is_side_branch))
+        elif (
+            _gets_past_exception(queued, result)
+            and self._speculative_count < _MAX_SPECULATIVE_BASELINES
+        ):
+            self._speculative_count += 1
+            self._add_baseline(cost + _SPECULATIVE_BASELINE_COST, patch, baseline.cases[:1])
         else:
-            if verdict == "may-loop":
-                self._last_resort = self._last_resort or repair
-            if len(repair.mends) == 1:
-                self._progress.parts.append(repair._replace(mended=mended, unmended=len(left)))
-            self._branch(cost + 0.3 + 2.0 * len(left) / (mended + len(left)), repair, [*left])
+            self._state.rejected.add((patch.variant.changes, baseline.is_side_branch))
 
-    def _branch(self, cost: float, repair: Repair, left: list[Probe]) -> None:
-        if len(repair.mends) < _MOST_EDITS and repair.version.is_python:
-            self._push(cost, Start(repair, cost, order=left[:12]))
+    def _evaluate(self, cost: float, baseline: Baseline, patch: Patch, target_steps: int) -> None:
+        """Run a patch that fixes the target on the other test cases, and record how it does."""
+        changes = patch.variant.changes
+        self._tried.add((changes, True))  # The side branch need not try it again.
+        verdict, fixed_count, failing = self._evaluator.evaluate(
+            baseline, changes, target_steps, is_brief=bool(self._found)
+        )
+        if verdict == "fixes":
+            if not self._found:
+                self._work_deadline = self._runner.work + _WORK_AFTER_FIRST_PATCH
+            self._found.append((cost, patch))
+        elif verdict == "breaks":
+            self._state.rejected |= {(changes, False), (changes, True)}
+        else:
+            if verdict == "may-loop" and self._fallback is None:
+                self._fallback = patch
+            if len(patch.edits) == 1:
+                counted = patch._replace(fixed_count=fixed_count, unfixed_count=len(failing))
+                self._state.partial_patches.append(counted)
+            unfixed_cost = _UNFIXED_SHARE_COST * len(failing) / (fixed_count + len(failing))
+            self._add_baseline(cost + _PARTIAL_BASELINE_COST + unfixed_cost, patch, failing)
+
+    def _add_baseline(self, cost: float, patch: Patch, failing: Sequence[TestCase]) -> None:
+        """Queue a patched program as a baseline for further edits, if the patch may grow."""
+        if len(patch.edits) < _MAX_EDITS_PER_PATCH and patch.variant.has_valid_syntax:
+            self._push(cost, Baseline(patch, cost, cases=list(failing[:_MAX_INHERITED_CASES])))
 
 
-def _likeliest(found: Sequence[tuple[float, Repair]]) -> Repair | None:
-    """The repair at the line with the most and cheapest repairs.
+def _most_likely(found: Sequence[tuple[float, Patch]]) -> Patch | None:
+    """Return the first patch at the line that has the most and the cheapest patches.
 
-    Many edits work at the real fault, and few elsewhere.
+    Many different edits work at the real fault, and few work anywhere else.
     """
     weights: dict[tuple[str, int], float] = defaultdict(float)
-    for cost, repair in found:
-        weights[repair.mends[0].place] += 3**-cost
-    repairs = (repair for _, repair in found)
-    return max(repairs, key=lambda repair: weights[repair.mends[0].place], default=None)
+    for cost, patch in found:
+        weights[patch.edits[0].location] += 3**-cost  # See `CodeEdit.cost`.
+    patches = (patch for _, patch in found)
+    return max(patches, key=lambda patch: weights[patch.edits[0].location], default=None)
 
 
-def _mend(proposal: Proposal) -> Mend:
-    first, edits = proposal.edits[0], proposal.edits
-    splices = tuple(splice for edit in edits for splice in edit.splices)
-    places = max(len({edit.line for edit in edits}), first.places)
-    return Mend(proposal.file, first.line, first.topic, splices, places, proposal.cost)
-
-
-def _unlike(start: Start, failing: Sequence[Probe]) -> Probe | None:
-    """The quick failing probe that misses the most of the lines that the first one runs."""
-    first = start.target
-    quick = [probe for probe in failing[1:] if start.seen[probe].steps <= 10 * first.steps + 200]
-    return max(
-        quick, key=lambda p: len(first.survey.lines - start.seen[p].survey.lines), default=None
+def _as_applied(candidate: CandidateEdit) -> AppliedEdit:
+    """Return a candidate in the form in which a patch holds it, without any syntax tree."""
+    first, edits = candidate.edits[0], candidate.edits
+    replacements = tuple(each for edit in edits for each in edit.replacements)
+    place_count = max(len({edit.line for edit in edits}), first.place_count)
+    return AppliedEdit(
+        candidate.file, first.line, first.topic, replacements, place_count, candidate.cost
     )
 
 
-def _gets_further(entry: _Try, run: BenchResult) -> bool:
-    """Whether a likely edit has done away with an exception, though the answer is still wrong."""
-    target, edit = entry.start.target, entry.proposal.edits[0]
-    if not target.survey.raised or entry.proposal.cost > 0.6:
+def _second_target(baseline: Baseline, failing: Sequence[TestCase]) -> TestCase | None:
+    """Return the quick failing case that skips the most of the lines that the target runs."""
+    target, results = baseline.target_result, baseline.results
+    quick = [case for case in failing[1:] if results[case].steps <= 10 * target.steps + 200]
+    return max(
+        quick,
+        key=lambda case: len(target.coverage.lines - results[case].coverage.lines),
+        default=None,
+    )
+
+
+def _gets_past_exception(queued: _QueuedEdit, result: VariantResult) -> bool:
+    """Return whether a cheap edit seems to remove the target's exception, though it still fails."""
+    before, candidate = queued.baseline.target_result, queued.candidate
+    if not before.coverage.raised_at or candidate.cost > _MAX_SPECULATIVE_CANDIDATE_COST:
         return False
-    return run.outcome != target.outcome or (not run.outcome and edit.topic == "undefined")
+    if result.output != before.output:
+        return True
+    # Without output to compare, assume that fixing an undefined name is progress.
+    return not result.output and candidate.edits[0].topic == "undefined"

@@ -1,4 +1,8 @@
-"""A program as chunks of text, one for each top-level statement, and edited versions of it."""
+"""Represents the student's program, and edited variants of it, as chunks of text.
+
+Each top-level statement is one chunk. A variant lists only the chunks that it changes, so only
+those are sent to the host and compiled again.
+"""
 
 import ast
 from bisect import bisect_right
@@ -9,78 +13,106 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from grader.course.languages.python.parsing import parse_or_empty
-from grader.feedback.suspects.editable_file import Function, Splice, spliced
+from grader.feedback.suspects.editable_file import FunctionNode, Replacement
 
-Changes = tuple[tuple[int, str], ...]
-"""The chunks that have another text, by their numbers."""
+ChangedChunks = tuple[tuple[int, str], ...]
+"""The number and the new text of each chunk that a variant changes, sorted by number."""
 
 
 class Chunk(NamedTuple):
+    """The lines of one top-level statement, or of several that share a line."""
+
     file: str
     line: int
     text: str
     is_needed: bool
-    """False for a statement that only shows the program off, such as `print(f(3))`."""
+    """False for a statement that only demonstrates the program, such as `print(f(3))`."""
 
 
 @dataclass(frozen=True)
-class Version:
+class ProgramVariant:
+    """The student's program with zero or more of its chunks changed."""
+
     chunks: tuple[Chunk, ...]
-    changes: Changes = ()
+    """The chunks of all the original files."""
+    changes: ChangedChunks = ()
 
     @classmethod
-    def of(cls, texts: Mapping[str, str]) -> "Version":
-        return cls(tuple(chunk for file, text in texts.items() for chunk in _chunks(file, text)))
+    def from_texts(cls, texts: Mapping[str, str]) -> "ProgramVariant":
+        """Return the unchanged program, given the text of each file by the file's name."""
+        chunks: list[Chunk] = []
+        for file, text in texts.items():
+            chunks += _split_into_chunks(file, text)
+        return cls(tuple(chunks))
 
     @cached_property
-    def _pieces(self) -> dict[str, dict[int, str]]:
-        pieces: dict[str, dict[int, str]] = {}
+    def _chunk_texts(self) -> dict[str, dict[int, str]]:
+        """The current text of each chunk, by file and then by the chunk's number."""
+        texts: dict[str, dict[int, str]] = {}
         for number, chunk in enumerate(self.chunks):
-            pieces.setdefault(chunk.file, {})[number] = chunk.text
+            texts.setdefault(chunk.file, {})[number] = chunk.text
         for number, text in self.changes:
-            pieces[self.chunks[number].file][number] = text
-        return pieces
+            texts[self.chunks[number].file][number] = text
+        return texts
 
     @cached_property
-    def _starts(self) -> dict[str, list[int]]:
-        sizes = {file: [*map(len, each.values())] for file, each in self._pieces.items()}
-        return {file: [0, *accumulate(each[:-1])] for file, each in sizes.items()}
+    def _chunk_starts(self) -> dict[str, list[int]]:
+        """The offsets at which the chunks start in each file's current text."""
+        starts = {}
+        for file, texts in self._chunk_texts.items():
+            lengths = [len(text) for text in texts.values()]
+            starts[file] = [0, *accumulate(lengths[:-1])]
+        return starts
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        return {file: "".join(pieces.values()) for file, pieces in self._pieces.items()}
+        """The whole current text of each file, by the file's name."""
+        return {file: "".join(texts.values()) for file, texts in self._chunk_texts.items()}
 
     @property
-    def is_python(self) -> bool:
+    def has_valid_syntax(self) -> bool:
         return all(parse_or_empty(text).body for _, text in self.changes if text.strip())
 
-    def edited(self, file: str, splices: tuple[Splice, ...]) -> "Version":
-        pieces, starts, changes = self._pieces[file], self._starts[file], dict(self.changes)
-        for splice in sorted(splices, reverse=True):
-            place = bisect_right(starts, splice[0]) - 1
-            number = next(iter(pieces)) + place
-            changes[number] = spliced(changes.get(number, pieces[number]), (splice,), starts[place])
-        return Version(self.chunks, tuple(sorted(changes.items())))
+    def edited(self, file: str, replacements: tuple[Replacement, ...]) -> "ProgramVariant":
+        """Return a new variant with these replacements made in one file's current text."""
+        texts, starts = self._chunk_texts[file], self._chunk_starts[file]
+        first_number = next(iter(texts))
+        changes = dict(self.changes)
+        # Work from the end of the file, so that the remaining offsets stay valid.
+        for start, end, new in sorted(replacements, reverse=True):
+            index = bisect_right(starts, start) - 1
+            number, offset = first_number + index, starts[index]
+            text = changes.get(number, texts[number])
+            changes[number] = text[: start - offset] + new + text[end - offset :]
+        return ProgramVariant(self.chunks, tuple(sorted(changes.items())))
 
 
-def _chunks(file: str, text: str) -> Iterator[Chunk]:
-    groups: dict[int, list[ast.stmt]] = {}
-    start = end = 0
+def _split_into_chunks(file: str, text: str) -> Iterator[Chunk]:
+    """Yield a file's chunks. Their texts add up to the whole file, including its comments."""
+    statements_by_first_line: dict[int, list[ast.stmt]] = {}
+    chunk_line, previous_end = 1, 0
     for statement in parse_or_empty(text).body:
-        first = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
-        start = start if first <= end else first if groups else 1
-        groups.setdefault(start, []).append(statement)
-        end = statement.end_lineno or first
+        decorators = getattr(statement, "decorator_list", ())
+        first_line = min(each.lineno for each in (statement, *decorators))
+        if statements_by_first_line and first_line > previous_end:
+            chunk_line = first_line
+        statements_by_first_line.setdefault(chunk_line, []).append(statement)
+        previous_end = statement.end_lineno or first_line
+
     lines = [f"{line}\n" for line in text.split("\n")]
-    lines[-1] = lines[-1][:-1]
-    for line, following in pairwise([*(groups or [1]), len(lines) + 1]):
-        is_needed = not all(map(_is_for_show, groups.get(line, ())))
-        yield Chunk(file, line, "".join(lines[line - 1 : following - 1]), is_needed)
+    lines[-1] = lines[-1].removesuffix("\n")
+    first_lines = list(statements_by_first_line) or [1]
+    for line, next_line in pairwise([*first_lines, len(lines) + 1]):
+        is_needed = not all(map(_is_demonstration, statements_by_first_line.get(line, ())))
+        yield Chunk(file, line, "".join(lines[line - 1 : next_line - 1]), is_needed)
 
 
-def _is_for_show(statement: ast.stmt) -> bool:
-    if isinstance(statement, (Function, ast.ClassDef, ast.Try)):
+def _is_demonstration(statement: ast.stmt) -> bool:
+    """Return whether a top-level statement reads input, asserts, or prints without assigning."""
+    if isinstance(statement, (FunctionNode, ast.ClassDef, ast.Try)):
         return False
-    names = {getattr(node, "id", type(node).__name__) for node in ast.walk(statement)}
-    stores = any(isinstance(getattr(n, "ctx", None), ast.Store) for n in ast.walk(statement))
-    return bool(names & {"input", "Assert"}) or ("print" in names and not stores)
+    nodes = list(ast.walk(statement))
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    asserts = any(isinstance(node, ast.Assert) for node in nodes)
+    assigns = any(isinstance(getattr(node, "ctx", None), ast.Store) for node in nodes)
+    return asserts or "input" in names or ("print" in names and not assigns)

@@ -1,5 +1,7 @@
-// What the step-through and the demos share: a drawn tree, and the controls that move through steps.
+// Widgets that the step-through, the demos and the replays share: a drawn tree, scrolling panes,
+// and the controls that move through a series of steps.
 
+// Returns a new SVG element with these attributes and this text.
 function shape(tag, attributes, text = "") {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -7,28 +9,37 @@ function shape(tag, attributes, text = "") {
   return made;
 }
 
-// A node has `children`, `lines` of text and a `kind`. `room` keeps it in place as its text changes.
+// Returns an SVG drawing of a tree. Each node has `children`, `lines` of text, and a CSS class
+// in `kind`. Its optional `room` is a minimum width in characters, so that the layout stays the
+// same when the text changes. `description` is for screen readers.
 function drawTree(root, description) {
-  const [letter, lineHeight] = [8, 16];
+  const letterWidth = 8;
+  const lineHeight = 16;
+  const levelGap = 26;
   const all = [];
   (function list(node, level) {
     all.push(Object.assign(node, { level }));
     for (const child of node.children) list(child, level + 1);
   })(root, 0);
   const height = lineHeight * Math.max(...all.map((node) => node.lines.length)) + 10;
+  // From the leaves up: `span` is the width of a whole subtree, and `below` that of its children.
   for (const node of [...all].reverse()) {
-    node.width = letter * Math.max(node.room ?? 1, ...node.lines.map((line) => line.length)) + 16;
+    node.width = letterWidth * Math.max(node.room ?? 1, ...node.lines.map((line) => line.length)) + 16;
     node.below = node.children.reduce((sum, child) => sum + child.span, 0);
     node.span = Math.max(node.width + 10, node.below);
   }
-  const [edges, boxes] = [shape("g", {}), shape("g", {})];
+  const edges = shape("g", {});
+  const boxes = shape("g", {});
+  // From the root down: centre each node in its span, and place its children side by side.
   root.left = 0;
   for (const node of all) {
-    [node.x, node.y] = [node.left + node.span / 2, 4 + node.level * (height + 26)];
+    node.x = node.left + node.span / 2;
+    node.y = 4 + node.level * (height + levelGap);
     let left = node.x - node.below / 2;
     for (const child of node.children) {
-      [child.left, left] = [left, left + child.span];
-      const ends = { x1: node.x, y1: node.y + height, x2: left - child.span / 2, y2: node.y + height + 26 };
+      child.left = left;
+      left += child.span;
+      const ends = { x1: node.x, y1: node.y + height, x2: left - child.span / 2, y2: node.y + height + levelGap };
       edges.append(shape("line", { ...ends, class: child.kind }));
     }
     const box = shape("g", { class: `node ${node.kind}`, transform: `translate(${node.x} ${node.y})` });
@@ -43,33 +54,37 @@ function drawTree(root, description) {
   return svg;
 }
 
-// Scrolls only `pane`, never the page.
+// Scrolls `pane` so that the element `inner` is visible. The page itself is never scrolled.
 function reveal(pane, inner) {
   if (!inner) return;
-  const [outer, box] = [pane.getBoundingClientRect(), inner.getBoundingClientRect()];
+  const outer = pane.getBoundingClientRect();
+  const box = inner.getBoundingClientRect();
   if (box.top < outer.top || box.bottom > outer.bottom) pane.scrollTop += box.top - outer.top - outer.height / 2;
   if (box.width < outer.width && (box.left < outer.left || box.right > outer.right))
     pane.scrollLeft += box.left + box.width / 2 - outer.left - outer.width / 2;
 }
 
+// Returns two elements: a pane with its title, and the empty body inside it.
 function pane(title, className) {
   const body = element("div", [], { className: `pane ${className}`, tabIndex: 0, role: "group", ariaLabel: title });
   return [element("div", [element("h3", title), body]), body];
 }
 
-// Buttons and a slider. The arrow keys work while any of them has the focus.
-// Play goes on by itself until the last step, a step by hand, or a reset.
+// Creates the buttons and the slider that move through steps, and calls `show(step)` on each move.
+// Returns `bar`, the element to add to the page, and `reset(stepCount, step)`, which starts a series.
+// The arrow keys work while any control has the focus. "Play" advances by itself until it reaches
+// the last step, the user moves to a step, or `reset` is called.
 function controls(show) {
-  const millisecondsAStep = 1000;
+  const millisecondsPerStep = 1000;
   const slider = element("input", [], { type: "range", min: 0, ariaLabel: "Step" });
   const count = element("span", [], { className: "place" });
   const play = element("button", "Play", { type: "button", className: "play" });
   let timer = null;
   const isAtEnd = () => slider.value === slider.max;
-  const go = (step, goesOn = false) => {
+  const go = (step, keepsPlaying = false) => {
     slider.value = step;
     clearTimeout(timer);
-    timer = goesOn && !isAtEnd() ? setTimeout(() => go(slider.valueAsNumber + 1, true), millisecondsAStep) : null;
+    timer = keepsPlaying && !isAtEnd() ? setTimeout(() => go(slider.valueAsNumber + 1, true), millisecondsPerStep) : null;
     play.textContent = timer ? "Pause" : "Play";
     count.textContent = `${slider.valueAsNumber + 1} / ${Number(slider.max) + 1}`;
     show(slider.valueAsNumber);

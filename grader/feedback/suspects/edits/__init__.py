@@ -1,9 +1,14 @@
-"""The small edits that learners' bugs need. Each module lists those of one kind."""
+"""Lists the small edits that fix learners' typical bugs. Start reading at `edits_of`.
+
+Each module lists one family of edits, in its own `edits_of` function. The number beside each edit
+is its cost (see `CodeEdit.cost`): about 1 for a common bug, and 4 or more for a rare one. Of two
+edits with the same total cost, the search tries the one that is listed first.
+"""
 
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.editable_file import Edit, EditableFile
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
 from grader.feedback.suspects.edits import (
     arguments,
     conditions,
@@ -17,20 +22,24 @@ from grader.feedback.suspects.edits import (
     wrappings,
 )
 
-_OF_STATEMENTS = (statements, insertions, shared_variables)
-_OF_EXPRESSIONS = (operators, values, turns, names, arguments, conditions, wrappings)
+_STATEMENT_FAMILIES = (statements, insertions, shared_variables)
+_EXPRESSION_FAMILIES = (operators, values, turns, names, arguments, conditions, wrappings)
 
 
-def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
-    """Of the statement and its expressions, but not of the statements inside it."""
-    for kind in _OF_STATEMENTS:
-        yield from kind.edits_of(code, statement)
-    for node in () if _is_remark(code, statement) else code.parts(statement):
-        for kind in _OF_EXPRESSIONS:
-            yield from kind.edits_of(code, node)
+def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
+    """Yield every edit of a statement and of its expressions, but not of its nested statements."""
+    for family in _STATEMENT_FAMILIES:
+        yield from family.edits_of(code, statement)
+    if _is_debugging_print(code, statement):
+        return
+    for node in code.expressions_of(statement):
+        for family in _EXPRESSION_FAMILIES:
+            yield from family.edits_of(code, node)
 
 
-def _is_remark(code: EditableFile, statement: ast.stmt) -> bool:
-    """What a function prints is only for the student's own eyes, if it returns values."""
-    function = statements.is_print(statement) and code.function(statement)
-    return bool(function and code.kinds(f"{function.name}()") - {"none"})
+def _is_debugging_print(code: EditableFile, statement: ast.stmt) -> bool:
+    """Return whether a statement is a `print` in a function that gives its answer by returning."""
+    if not statements.is_print(statement):
+        return False
+    function = code.function_of(statement)
+    return bool(function and code.kinds_of(f"{function.name}()") - {"none"})

@@ -1,4 +1,4 @@
-"""Edits of what a call is given: in another order, one fewer, or one more."""
+"""Edits of a call's arguments: swap two, remove one, add one, or pass a parameter on."""
 
 import ast
 import re
@@ -7,76 +7,116 @@ from itertools import combinations, pairwise
 
 from grader.course.languages.python.outline import last_name
 from grader.feedback.suspects.editable_file import (
-    Edit,
+    CodeEdit,
     EditableFile,
+    FunctionNode,
+    names_in,
+    parameters_of,
 )
+from grader.feedback.suspects.questions import EditTopic
+
+_MAX_SWAPPED_ARGUMENTS = 6
 
 
-def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield the edits of a call's arguments. Also swap `a` and `b` in `(a, b)` and `x[a][b]`."""
     match node:
         case ast.Call():
-            yield from _arguments(code, node)
+            name = last_name(node.func)
+            if name not in ("min", "max"):
+                yield from _swap_arguments(code, node, name)
+            yield from _remove_argument(code, node, name)
+            yield from _add_argument(code, node, name)
         case ast.Tuple([one, other]) | ast.Subscript(ast.Subscript(_, one), other):
-            yield code.exchange("argument", 3.0, one, other)
+            yield code.swap("argument", 3.0, one, other)
 
 
-def _arguments(code: EditableFile, call: ast.Call) -> Iterator[Edit]:
-    name = last_name(call.func)
-    end, given = code.span(call)[1] - 1, [*call.args, *call.keywords]
-    comma = ", " * bool(given)
-    if name not in ("min", "max"):
-        own = code.functions.get(name)
-        names = [each.arg for each in own.args.args if each.arg != "self"] if own else []
-        named = {
-            a for a, n in zip(call.args, names, strict=False) if n in re.findall(r"\w+", code.of(a))
-        }
-        for one, other in combinations(call.args[:6], 2):
-            is_alike = code.may_be(one, *code.kinds(other)) or not code.kinds(other)
-            cost = (2.2 if is_alike else 3.5) + 1.5 * (
-                {one, other} <= named and own is not code.function(call)
-            )
-            yield code.exchange("argument", cost, one, other)
-    for earlier, each in pairwise(given):
-        if each is given[-1] or isinstance(each, ast.keyword) or name in ("min", "max"):
-            yield code.edit("argument", 2.8, each, (code.span(earlier)[1], code.span(each)[1], ""))
+def _parameters_without_self(function: FunctionNode) -> list[str]:
+    return [name for name in parameters_of(function) if name != "self"]
+
+
+def _swap_arguments(code: EditableFile, call: ast.Call, name: str) -> Iterator[CodeEdit]:
+    """Yield an edit for each pair of positional arguments, which swaps them."""
+    callee = code.functions.get(name)
+    parameters = _parameters_without_self(callee) if callee else []
+    # An argument that mentions the name of its parameter is probably in the right position.
+    well_placed = {
+        argument
+        for argument, parameter in zip(call.args, parameters, strict=False)
+        if parameter in re.findall(r"\w+", code.text_of(argument))
+    }
+    for one, other in combinations(call.args[:_MAX_SWAPPED_ARGUMENTS], 2):
+        may_be_same_kind = code.may_be(one, *code.kinds_of(other)) or not code.kinds_of(other)
+        cost = 2.2 if may_be_same_kind else 3.5
+        if {one, other} <= well_placed and callee is not code.function_of(call):
+            cost += 1.5
+        yield code.swap("argument", cost, one, other)
+
+
+def _remove_argument(code: EditableFile, call: ast.Call, name: str) -> Iterator[CodeEdit]:
+    """Yield edits that remove the last argument, a keyword argument, or any of `min` or `max`.
+
+    The first argument of `range` can be removed too.
+    """
+    arguments = [*call.args, *call.keywords]
+    for previous, argument in pairwise(arguments):
+        if argument is arguments[-1] or isinstance(argument, ast.keyword) or name in ("min", "max"):
+            removal = (code.span(previous)[1], code.span(argument)[1], "")
+            yield code.edit("argument", 2.8, argument, removal)
     if name in ("min", "max", "range") and len(call.args) > 1:
-        start, following = (code.span(each)[0] for each in call.args[:2])
-        yield code.edit(
-            "range" if name == "range" else "argument", 3.0, call, (start, following, "")
-        )
-    more: dict[str, float] = {}
+        removal = (code.span(call.args[0])[0], code.span(call.args[1])[0], "")
+        topic: EditTopic = "range" if name == "range" else "argument"
+        yield code.edit(topic, 3.0, call, removal)
+
+
+def _add_argument(code: EditableFile, call: ast.Call, name: str) -> Iterator[CodeEdit]:
+    """Yield edits that supply a forgotten argument, such as `key=` or a parameter to pass on."""
+    costs: dict[str, float] = {}  # By the text that is added after the last argument.
     if name in ("sort", "sorted", "min", "max"):
         keys = ["key=lambda item: item[1]", "key=lambda item: item[0]"]
-        more |= dict.fromkeys(keys, 2.8)
-        if name.startswith("sort"):
-            more |= {"reverse=True": 1.5} | {f"{key}, reverse=True": 3.5 for key in keys}
+        costs |= dict.fromkeys(keys, 2.8)
+        if name in ("sort", "sorted"):
+            costs["reverse=True"] = 1.5
+            costs |= {f"{key}, reverse=True": 3.5 for key in keys}
     if name == "range" and len(call.args) == 1:
-        at = code.span(call.args[0])[0]
-        yield code.edit("range", 2.0, call, (at, at, "1, "))
-    if (own := code.functions.get(name)) and not call.keywords:
-        wanted = [each.arg for each in own.args.args if each.arg != "self"]
-        yield from _passed_on(code, call, wanted)
-        left = wanted[len(call.args) :]
-        if left:
-            more |= dict.fromkeys([*code.names(call), "0", "1", "True", "False"], 3.2)
-            more |= {", ".join(left): 1.2, f"{left[0]} + 1": 2.5, f"{left[0]} - 1": 3.0}
-            more |= {", ".join(f"-{each}" for each in left[::-1]): 2.0}
+        start = code.span(call.args[0])[0]
+        yield code.edit("range", 2.0, call, (start, start, "1, "))
+    if (callee := code.functions.get(name)) and not call.keywords:
+        parameters = _parameters_without_self(callee)
+        yield from _pass_parameters_on(code, call, parameters)
+        if omitted := parameters[len(call.args) :]:
+            costs |= dict.fromkeys([*code.variables_at(call), "0", "1", "True", "False"], 3.2)
+            costs |= {", ".join(omitted): 1.2, f"{omitted[0]} + 1": 2.5, f"{omitted[0]} - 1": 3.0}
+            costs[", ".join(f"-{each}" for each in reversed(omitted))] = 2.0  # `-beta, -alpha`
+
+    end = code.span(call)[1] - 1
+    comma = ", " if call.args or call.keywords else ""
     keywords = {each.arg for each in call.keywords}
-    for text, cost in more.items():
+    for text, cost in costs.items():
         if keywords.isdisjoint(re.findall(r"(\w+)=", text)):
             yield code.edit("argument", cost, call, (end, end, comma + text))
 
 
-def _passed_on(code: EditableFile, call: ast.Call, wanted: list[str]) -> Iterator[Edit]:
-    """A recursive call that has a fixed value where its own parameter should go on, changed."""
-    pairs = [(a, n) for a, n in zip(call.args, wanted, strict=False) if n in code.names(call)]
+def _pass_parameters_on(
+    code: EditableFile, call: ast.Call, parameters: list[str]
+) -> Iterator[CodeEdit]:
+    """Yield edits that make a recursive call pass on the caller's parameter, perhaps changed.
+
+    For example, `minimax(child, True)` becomes `minimax(child, not is_max)`.
+    """
+    pairs = [
+        (argument, parameter)
+        for argument, parameter in zip(call.args, parameters, strict=False)
+        if parameter in code.variables_at(call)
+    ]
     for argument, name in pairs:
-        if not any(getattr(each, "id", None) == name for each in ast.walk(argument)):
-            flipped = f"not {name}" if code.may_be(name, "truth") else f"-{name}"
-            for text in (name, flipped, f"{name} + 1", f"{name} - 1"):
-                yield code.swap("argument", 2.3, argument, text)
+        if name not in names_in(argument):
+            negated = f"not {name}" if code.may_be(name, "truth") else f"-{name}"
+            for text in (name, negated, f"{name} + 1", f"{name} - 1"):
+                yield code.replace("argument", 2.3, argument, text)
+    # Two neighbouring arguments become `alpha, beta` or `-beta, -alpha`.
     for (one, first), (other, second) in pairwise(pairs):
-        for texts in ((first, second), (f"-{second}", f"-{first}")):
-            if code.of(one) != texts[0] and code.of(other) != texts[1]:
-                both = (*code.span(one), texts[0]), (*code.span(other), texts[1])
+        for one_text, other_text in ((first, second), (f"-{second}", f"-{first}")):
+            if code.text_of(one) != one_text and code.text_of(other) != other_text:
+                both = (*code.span(one), one_text), (*code.span(other), other_text)
                 yield code.edit("argument", 2.4, call, *both)

@@ -1,4 +1,4 @@
-"""Edits of a condition: negated, made exact, or given a further clause."""
+"""Edits of a condition: negate it, make it an explicit comparison, or add a clause to it."""
 
 import ast
 import builtins
@@ -10,87 +10,133 @@ from grader.feedback.suspects.editable_file import (
     NOT,
     OR,
     SUM,
-    Edit,
+    CodeEdit,
     EditableFile,
-    binding_of,
+    names_in,
+    parameters_of,
+    precedence_of,
 )
 
+_MAX_BORROWED_CONDITIONS = 14
 
-def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    if not code.is_test(node):
+
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield the edits of an expression that is used as a condition. Yield none for any other."""
+    if not code.is_condition(node):
         return
-    inner = node.operand if isinstance(node, ast.UnaryOp) and type(node.op) is ast.Not else node
-    if isinstance(inner, (ast.Name, ast.Call, ast.Subscript, ast.Attribute)):
-        is_negated, text = inner is not node, code.of(inner, SUM)
-        if code.kinds(inner) != {"truth"}:
-            yield code.swap("none", 1.8, node, f"{text} is {'not ' * (not is_negated)}None", NOT)
-            for test in ("== 1", "== -1", "> 0", "< 0") * code.may_be(inner, "number"):
-                yield code.swap("none", 2.8, node, f"{text} {test}", COMPARISON)
-    if not isinstance(inner, ast.Compare) and inner is node:
-        yield code.swap("condition", 2.2, node, f"not {code.of(node, NOT)}", NOT)
-    match node:
+    is_negated = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+    tested = node.operand if isinstance(node, ast.UnaryOp) and is_negated else node
+
+    # `if x:` may need to be `if x is not None:` or `if x > 0:`.
+    is_simple = isinstance(tested, (ast.Name, ast.Call, ast.Subscript, ast.Attribute))
+    if is_simple and code.kinds_of(tested) != {"truth"}:
+        text = code.text_of(tested, SUM)
+        none_test = f"{text} is None" if is_negated else f"{text} is not None"
+        yield code.replace("none", 1.8, node, none_test, NOT)
+        if code.may_be(tested, "number"):
+            for comparison in ("== 1", "== -1", "> 0", "< 0"):
+                yield code.replace("none", 2.8, node, f"{text} {comparison}", COMPARISON)
+
+    if not is_negated and not isinstance(node, ast.Compare):
+        yield code.replace("condition", 2.2, node, f"not {code.text_of(node, NOT)}", NOT)
+
+    match node:  # `x == 1 or 2` is meant as `x in (1, 2)`.
         case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()], [first]), *others]):
-            choices = ", ".join(code.of(each) for each in (first, *others))
-            yield code.swap("condition", 1.5, node, f"{code.of(left, SUM)} in ({choices})", NOT)
-    if isinstance(code.parent[node], ast.BoolOp):
-        return
-    for clause, cost in further_conditions(code, node):
-        yield code.swap("condition", cost, node, f"{clause} or {code.of(node, OR)}", OR)
-        opposite = clause[4:] if clause.startswith("not ") else f"not {clause}"
-        opposite = clause.replace(" == ", " != ") if " == " in clause else opposite
-        yield code.swap("condition", cost + 0.3, node, f"{opposite} and {code.of(node, AND)}", AND)
-    for clause, cost in _bounds(code, node):
-        yield code.swap("condition", cost, node, f"{clause} and {code.of(node, AND)}", AND)
+            choices = ", ".join(code.text_of(each) for each in (first, *others))
+            text = f"{code.text_of(left, SUM)} in ({choices})"
+            yield code.replace("condition", 1.5, node, text, NOT)
+
+    if not isinstance(code.parent[node], ast.BoolOp):
+        yield from _add_clause(code, node)
 
 
-def further_conditions(code: EditableFile, node: ast.AST) -> Iterator[tuple[str, float]]:
-    """Cases that are often forgotten: nothing is left, or the game is over."""
-    function, used = code.function(node), {n.id for n in ast.walk(node) if type(n) is ast.Name}
-    parameters = [each.arg for each in function.args.args] if function else []
-    for name in code.names(node):
-        cost = 3.8 if name in used else 4.4 if name in parameters else 5.2
-        if code.kinds(name) & {"sequence", "text", "truth"}:
+def _add_clause(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield edits that put another clause before a condition, joined with `or` or with `and`."""
+    after_or, after_and = code.text_of(node, OR), code.text_of(node, AND)
+    for clause, cost in forgotten_cases(code, node):
+        yield code.replace("condition", cost, node, f"{clause} or {after_or}", OR)
+        text = f"{_opposite(clause)} and {after_and}"
+        yield code.replace("condition", cost + 0.3, node, text, AND)
+    for clause, cost in _guards(code, node):
+        yield code.replace("condition", cost, node, f"{clause} and {after_and}", AND)
+
+
+def _opposite(clause: str) -> str:
+    if " == " in clause:
+        return clause.replace(" == ", " != ")
+    if clause.startswith("not "):
+        return clause.removeprefix("not ")
+    return f"not {clause}"
+
+
+def forgotten_cases(code: EditableFile, node: ast.AST) -> Iterator[tuple[str, float]]:
+    """Yield conditions that learners often forget at a node, each with its cost.
+
+    They test for cases such as an empty list, None, zero, or a finished game.
+    """
+    function, used = code.function_of(node), names_in(node)
+    parameters = parameters_of(function) if function else []
+    for name in code.variables_at(node):
+        if name in used:
+            cost = 3.8
+        elif name in parameters:
+            cost = 4.4
+        else:
+            cost = 5.2
+        kinds = code.kinds_of(name)
+        if kinds & {"sequence", "text", "truth"}:
             yield f"not {name}", cost
-        if "none" in code.kinds(name):
+        if "none" in kinds:
             yield f"{name} is None", cost
-        if "number" in code.kinds(name):
+        if "number" in kinds:
             yield f"{name} == 0", cost + 0.4
-    for text in _tests_to_borrow(code, node, parameters):
+    for text in _borrowed_conditions(code, node, parameters):
         yield text, 3.6
 
 
-def _tests_to_borrow(code: EditableFile, node: ast.AST, parameters: list[str]) -> list[str]:
-    """The file's own conditions, and calls of its own functions, that make sense here too."""
-    known, found = {*code.names(node), *code.functions, *vars(builtins)}, list[str]()
+def _borrowed_conditions(code: EditableFile, node: ast.AST, parameters: list[str]) -> list[str]:
+    """Return conditions and calls from elsewhere in the file that would also be valid at a node.
+
+    `parameters` are those of the function around the node. Each condition is about one of them.
+    """
+    in_scope = {*code.variables_at(node), *code.functions, *vars(builtins)}
+    found: list[str] = []
     for name, function in code.functions.items():
-        if len(function.args.args) == 1 and code.kinds(f"{name}()") & {"truth", "none"}:
-            found += (f"{name}({each})" for each in parameters if not code.kinds(each) & {"truth"})
+        if len(function.args.args) == 1 and code.kinds_of(f"{name}()") & {"truth", "none"}:
+            found += (
+                f"{name}({each})" for each in parameters if "truth" not in code.kinds_of(each)
+            )
     for other in code.parent:
-        if isinstance(other, ast.expr) and code.is_test(other) and binding_of(other) >= NOT:
-            names = {each.id for each in ast.walk(other) if isinstance(each, ast.Name)}
-            if names <= known and names & {*parameters} and other is not node:
-                found.append(code.of(other))
-        elif isinstance(other, ast.Call) and type(other.func) is ast.Attribute and other.args:
-            names = {each.id for each in ast.walk(other) if isinstance(each, ast.Name)}
-            if names <= {*parameters}:
-                found += (code.of(other), f"not {code.of(other)}")
-    return [text for text in dict.fromkeys(found) if "\n" not in text][:14]
+        if isinstance(other, ast.expr) and code.is_condition(other) and precedence_of(other) >= NOT:
+            names = names_in(other)
+            if names <= in_scope and not names.isdisjoint(parameters) and other is not node:
+                found.append(code.text_of(other))
+        elif isinstance(other, ast.Call) and other.args:
+            is_method_call = isinstance(other.func, ast.Attribute)
+            if is_method_call and names_in(other).issubset(parameters):
+                found += (code.text_of(other), f"not {code.text_of(other)}")
+    one_liners = [text for text in dict.fromkeys(found) if "\n" not in text]
+    return one_liners[:_MAX_BORROWED_CONDITIONS]
 
 
-def _bounds(code: EditableFile, test: ast.expr) -> Iterator[tuple[str, float]]:
-    """What must hold first: that a move fits, or that the equal things are not just blanks."""
-    match test:
+def _guards(code: EditableFile, condition: ast.expr) -> Iterator[tuple[str, float]]:
+    """Yield clauses that may have to hold before a condition is tested, each with its cost.
+
+    They say that equal squares are not just empty, that a move fits, or that an index is in range.
+    """
+    match condition:
         case ast.Compare(left, [ast.Eq(), *_]) | ast.BoolOp(ast.And(), [ast.Compare(left), *_]):
-            cost = 1.6 if isinstance(test, ast.BoolOp) or len(test.ops) > 1 else 3.6
-            yield from ((f"{code.of(left, SUM)} != {each!r}", cost) for each in code.blanks)
-    computed = []
-    for node in ast.walk(test):
+            compares_several = isinstance(condition, ast.BoolOp) or len(condition.ops) > 1
+            for empty in code.empty_square_values:
+                yield f"{code.text_of(left, SUM)} != {empty!r}", 1.6 if compares_several else 3.6
+    not_negative = []
+    for node in ast.walk(condition):
         match node:
             case ast.BinOp(ast.Name(whole), ast.Sub(), ast.Name() | ast.Constant() as part):
-                yield f"{code.of(part)} <= {whole}", 3.6
+                yield f"{code.text_of(part)} <= {whole}", 3.6
             case ast.Subscript(ast.Name(whole), ast.Name() | ast.BinOp() as index):
-                yield f"{code.of(index, SUM)} < len({whole})", 3.6
+                yield f"{code.text_of(index, SUM)} < len({whole})", 3.6
         if isinstance(node, ast.Subscript) and isinstance(node.slice, (ast.BinOp, ast.Name)):
-            computed.append(f"{code.of(node.slice, SUM)} >= 0")
-    if computed:  # Python counts a negative index from the end.
-        yield " and ".join(dict.fromkeys(computed)), 2.4
+            not_negative.append(f"{code.text_of(node.slice, SUM)} >= 0")
+    if not_negative:  # A negative index raises no error: Python counts it from the end.
+        yield " and ".join(dict.fromkeys(not_negative)), 2.4

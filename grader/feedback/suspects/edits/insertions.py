@@ -1,4 +1,4 @@
-"""Edits that add a statement: a `return`, a base case, or a step that was forgotten."""
+"""Edits that insert a forgotten statement: an import, a `return`, a base case or an update."""
 
 import ast
 import sys
@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from itertools import product
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.editable_file import Edit, EditableFile, Function, Loop
-from grader.feedback.suspects.edits.conditions import further_conditions
-from grader.feedback.suspects.edits.statements import results
-from grader.feedback.suspects.questions import Topic
+from grader.feedback.suspects.editable_file import (
+    CodeEdit,
+    EditableFile,
+    FunctionNode,
+    LoopNode,
+    names_in,
+    parameters_of,
+)
+from grader.feedback.suspects.edits.conditions import forgotten_cases
+from grader.feedback.suspects.edits.statements import return_values
+from grader.feedback.suspects.questions import EditTopic
 
 _MODULE_OF = {
     **dict.fromkeys(("inf", "sqrt", "log", "floor", "ceil", "pi"), "math"),
@@ -18,193 +25,271 @@ _MODULE_OF = {
     **dict.fromkeys(("MAX", "MIN", "WIN", "ConnectFour", "TicTacToe", "Nim"), "grader.games"),
     **{"deepcopy": "copy", "choice": "random"},
 }
+"""The module of each name that learners often use without importing it."""
 
 
-def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
-    yield from _declarations(code, statement)
-    if code.indent(statement) is None:
+def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
+    """Yield the edits that insert a statement before, after or inside this one."""
+    yield from _declare_names(code, statement)
+    if code.indent_of(statement) is None:
         return
-    if isinstance(statement, Function):
-        yield from _endings(code, statement)
-        yield from _beginnings(code, statement)
-    elif code.function(statement):
-        yield from _steps(code, statement)
+    if isinstance(statement, FunctionNode):
+        yield from _add_final_return(code, statement)
+        yield from _insert_at_start(code, statement)
+    elif code.function_of(statement):
+        yield from _add_loop_steps(code, statement)
     elif isinstance(owner := code.parent[statement], ast.ClassDef):
-        yield from _own_copies(code, statement, owner)
+        yield from _make_instance_attribute(code, statement, owner)
 
 
-def _before(
-    code: EditableFile, topic: Topic, cost: float, statement: ast.stmt, *lines: str
-) -> Edit:
-    first = min([statement, *getattr(statement, "decorator_list", ())], key=lambda e: e.lineno)
-    start, indent = code.whole_lines(first)[0], code.indent(statement)
+def _insert_before(
+    code: EditableFile, topic: EditTopic, cost: float, statement: ast.stmt, *lines: str
+) -> CodeEdit:
+    """Return an edit that inserts lines before a statement and its decorators, indented like it."""
+    decorators = getattr(statement, "decorator_list", ())
+    first = min([statement, *decorators], key=lambda node: node.lineno)
+    start, indent = code.line_span(first)[0], code.indent_of(statement)
     text = "".join(f"{indent}{line}\n" for line in lines)
     return code.edit(topic, cost, statement, (start, start, text))
 
 
-def _after(code: EditableFile, topic: Topic, cost: float, statement: ast.stmt, line: str) -> Edit:
-    end = code.whole_lines(statement)[1]
-    edit = code.edit(topic, cost, statement, (end, end, f"\n{code.indent(statement)}{line}"))
+def _insert_after(
+    code: EditableFile, topic: EditTopic, cost: float, statement: ast.stmt, line: str
+) -> CodeEdit:
+    """Return an edit that inserts a line after a statement, indented like it."""
+    end = code.line_span(statement)[1]
+    edit = code.edit(topic, cost, statement, (end, end, f"\n{code.indent_of(statement)}{line}"))
     return edit._replace(line=statement.end_lineno or 0)
 
 
-def _body(code: EditableFile, function: Function) -> list[ast.stmt]:
-    """Without its docstring. It is empty if it stands on the line of the `def`."""
-    body = function.body[bool(ast.get_docstring(function)) :]
-    return body if body and code.indent(body[0]) is not None else []
+def _body_of(code: EditableFile, function: FunctionNode) -> list[ast.stmt]:
+    """Return a function's statements without its docstring, or [] if they are on the `def` line."""
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    return body if body and code.indent_of(body[0]) is not None else []
 
 
-def _declarations(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
-    """An import, `global` or `nonlocal`. The line that needs it is the suspect."""
-    function = code.function(statement)
-    for node in (each for each in code.parts(statement) if isinstance(each, ast.Name)):
-        goal, lines = None, []
+def _declare_names(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
+    """Yield edits that add an import, `global` or `nonlocal` for a name in a statement.
+
+    The student is shown the line that uses the name, and not the place of the new line.
+    """
+    function = code.function_of(statement)
+    for node in code.expressions_of(statement):
+        if not isinstance(node, ast.Name):
+            continue
+        position: ast.AST | None = None
+        lines = []
         if code.is_undefined(node):
-            goal = [statement, *code.above(statement)][-2]
-            lines = [f"import {node.id}"] * (node.id in sys.stdlib_module_names)
-            lines += [f"from {_MODULE_OF.get(node.id)} import {node.id}"] * (node.id in _MODULE_OF)
-        elif function and isinstance(node.ctx, ast.Store) and node.id in code.names(function):
-            goal = next(iter(_body(code, function)), None)
-            lines = [f"{'nonlocal' if code.function(function) else 'global'} {node.id}"]
-        if not isinstance(goal, ast.stmt):
+            position = [statement, *code.ancestors(statement)][-2]  # The top-level statement.
+            if node.id in sys.stdlib_module_names:
+                lines.append(f"import {node.id}")
+            if node.id in _MODULE_OF:
+                lines.append(f"from {_MODULE_OF[node.id]} import {node.id}")
+        elif function and isinstance(node.ctx, ast.Store):
+            outer_variables = code.variables_at(function)
+            if node.id in outer_variables:
+                position = next(iter(_body_of(code, function)), None)
+                keyword = "nonlocal" if code.function_of(function) else "global"
+                lines.append(f"{keyword} {node.id}")
+        if not isinstance(position, ast.stmt):
             continue
         for line in lines:
-            topic: Topic = "undefined" if "import" in line else "scope"
-            edit = _before(code, topic, 0.0 if topic == "undefined" else 1.4, goal, line)
+            if "import" in line:
+                edit = _insert_before(code, "undefined", 0.0, position, line)
+            else:
+                edit = _insert_before(code, "scope", 1.4, position, line)
             yield edit._replace(line=node.lineno, statement=statement)
 
 
-def _endings(code: EditableFile, function: Function) -> Iterator[Edit]:
-    if (body := _body(code, function)) and not isinstance(body[-1], (ast.Return, ast.Raise)):
-        ends = [body[-1]]
-        if isinstance(body[-1], ast.If):
-            ends += (each for each in _last_of_branches(body[-1]) if code.indent(each) is not None)
-        for last in (each for each in ends if not isinstance(each, ast.Return)):
-            for text, cost in results(code, last):
-                yield _after(
-                    code, "unreturned", cost - 0.5 * (last is ends[0]), last, f"return {text}"
-                )
-
-
-def _last_of_branches(choice: ast.If) -> Iterator[ast.stmt]:
-    for last in (block[-1] for block in (choice.body, choice.orelse) if block):
-        yield from _last_of_branches(last) if isinstance(last, ast.If) else [last]
-
-
-def _beginnings(code: EditableFile, function: Function) -> Iterator[Edit]:
-    if not (body := _body(code, function)):
+def _add_final_return(code: EditableFile, function: FunctionNode) -> Iterator[CodeEdit]:
+    """Yield edits that add a `return` at the end of a function, or of a branch of its last `if`."""
+    body = _body_of(code, function)
+    if not body or isinstance(body[-1], (ast.Return, ast.Raise)):
         return
-    first = next(
-        (each for each in body if not isinstance(each, (ast.Global, ast.Nonlocal))), body[0]
-    )
-    step = (code.indent(first) or "").removeprefix(code.indent(function) or "")
-    parameters = {each.arg for each in function.args.args}
-    own = set(code.names(first)) - parameters - set(code.names(function))
-
-    def is_ready(text: str) -> bool:
-        return own.isdisjoint(getattr(n, "id", "") for n in ast.walk(ast.parse(text, mode="eval")))
-
-    values = [(text, cost) for text, cost in results(code, first) if is_ready(text)]
-    tests = [(text, cost) for text, cost in further_conditions(code, first) if is_ready(text)]
-    tests += ((f"{name} < 0", 4.4) for name in sorted(parameters) if code.kinds(name) == {"number"})
-    for test, doubt in tests:
-        for value, cost in values:
-            lines = f"if {test}:", f"{step}return {value}"
-            yield _before(code, "base-case", doubt + cost - 2.6, first, *lines)
-    for name in code.names(function):
-        if code.kinds(name) & {"table", "sequence"} and name not in parameters | own:
-            yield _before(code, "memory", 2.4, first, f"{name}.clear()")
-        elif (
-            code.kinds(name) & {"number", "truth"}
-            and name.islower()
-            and not code.function(function)
-        ):
-            yield _before(code, "memory", 3.4, first, f"global {name}", f"{name} = 0")
-    yield from _memos(code, function, first)
+    ends = [body[-1]]
+    if isinstance(body[-1], ast.If):
+        ends += (each for each in _ends_of_branches(body[-1]) if code.indent_of(each) is not None)
+    for end in ends:
+        if isinstance(end, ast.Return):
+            continue
+        discount = 0.5 if end is body[-1] else 0
+        for text, cost in return_values(code, end):
+            yield _insert_after(code, "unreturned", cost - discount, end, f"return {text}")
 
 
-def _memos(code: EditableFile, function: Function, first: ast.stmt) -> Iterator[Edit]:
-    """A default that lasts from call to call, or a search that needs to remember."""
-    names = [each.arg for each in function.args.args][::-1]
-    for name, default in zip(names, function.args.defaults[::-1], strict=False):
-        if isinstance(default, (ast.List, ast.Dict)) or "table" in code.kinds(default):
-            line = f"{name} = {code.of(default)} if {name} is None else {name}"
-            edit = _before(code, "memory", 1.5, first, line)
-            splices = (*code.span(default), "None"), *edit.splices
-            yield edit._replace(splices=splices, line=default.lineno)
+def _ends_of_branches(statement: ast.If) -> Iterator[ast.stmt]:
+    """Yield the last statement of each branch of an `if`, going into any nested final `if`."""
+    for last in (*statement.body[-1:], *statement.orelse[-1:]):
+        if isinstance(last, ast.If):
+            yield from _ends_of_branches(last)
+        else:
+            yield last
 
 
-def _own_copies(code: EditableFile, statement: ast.stmt, owner: ast.ClassDef) -> Iterator[Edit]:
-    """A table that all the objects of a class share."""
-    for method in (each for each in owner.body if isinstance(each, Function)):
-        match statement, method.name, method.args.args, _body(code, method):
-            case ast.Assign(_, ast.Dict() | ast.List() | ast.Call()), "__init__", [me, *_], [
-                top,
-                *_,
-            ]:
-                edit = _before(code, "memory", 1.5, top, f"{me.arg}.{code.of(statement)}")
+def _insert_at_start(code: EditableFile, function: FunctionNode) -> Iterator[CodeEdit]:
+    """Yield edits that start a function with a base case, or reset what an earlier call left."""
+    if not (body := _body_of(code, function)):
+        return
+    statements = (each for each in body if not isinstance(each, (ast.Global, ast.Nonlocal)))
+    first = next(statements, body[0])
+    yield from _add_base_case(code, function, first)
+    yield from _reset_outer_variable(code, function, first)
+    yield from _replace_mutable_default(code, function, first)
+
+
+def _add_base_case(
+    code: EditableFile, function: FunctionNode, first: ast.stmt
+) -> Iterator[CodeEdit]:
+    """Yield edits that insert `if ...: return ...` before `first`, the function's first line."""
+    parameters = set(parameters_of(function))
+    local_variables = set(code.variables_at(first)) - parameters - set(code.variables_at(function))
+
+    def uses_no_local(text: str) -> bool:  # No local variable has a value yet at this point.
+        return local_variables.isdisjoint(names_in(ast.parse(text, mode="eval")))
+
+    values = [(text, cost) for text, cost in return_values(code, first) if uses_no_local(text)]
+    conditions = [
+        (text, cost) for text, cost in forgotten_cases(code, first) if uses_no_local(text)
+    ]
+    for name in sorted(parameters):
+        if code.kinds_of(name) == {"number"}:
+            conditions.append((f"{name} < 0", 4.4))
+
+    indent = (code.indent_of(first) or "").removeprefix(code.indent_of(function) or "")
+    for condition, condition_cost in conditions:
+        for value, value_cost in values:
+            lines = f"if {condition}:", f"{indent}return {value}"
+            yield _insert_before(
+                code, "base-case", condition_cost + value_cost - 2.6, first, *lines
+            )
+
+
+def _reset_outer_variable(
+    code: EditableFile, function: FunctionNode, first: ast.stmt
+) -> Iterator[CodeEdit]:
+    """Yield edits that clear a collection, or zero a global, at the start of each call."""
+    parameters = parameters_of(function)
+    is_top_level = not code.function_of(function)
+    for name in code.variables_at(function):
+        kinds = code.kinds_of(name)
+        if kinds & {"table", "sequence"} and name not in parameters:
+            yield _insert_before(code, "memory", 2.4, first, f"{name}.clear()")
+        elif kinds & {"number", "truth"} and name.islower() and is_top_level:
+            yield _insert_before(code, "memory", 3.4, first, f"global {name}", f"{name} = 0")
+
+
+def _replace_mutable_default(
+    code: EditableFile, function: FunctionNode, first: ast.stmt
+) -> Iterator[CodeEdit]:
+    """Yield edits that replace a default such as `memo={}` with None, and a new value per call."""
+    names = reversed(parameters_of(function))
+    for name, default in zip(names, reversed(function.args.defaults), strict=False):
+        if isinstance(default, (ast.List, ast.Dict)) or "table" in code.kinds_of(default):
+            line = f"{name} = {code.text_of(default)} if {name} is None else {name}"
+            edit = _insert_before(code, "memory", 1.5, first, line)
+            replacements = (*code.span(default), "None"), *edit.replacements
+            yield edit._replace(replacements=replacements, line=default.lineno)
+
+
+def _make_instance_attribute(
+    code: EditableFile, statement: ast.stmt, owner: ast.ClassDef
+) -> Iterator[CodeEdit]:
+    """Yield an edit that repeats a class attribute's assignment in `__init__`.
+
+    Each object then has its own list or dictionary, where before all the objects shared one.
+    """
+    if not isinstance(statement, ast.Assign):
+        return
+    if not isinstance(statement.value, (ast.Dict, ast.List, ast.Call)):
+        return
+    for method in owner.body:
+        if isinstance(method, FunctionNode) and method.name == "__init__":
+            parameters, body = parameters_of(method), _body_of(code, method)
+            if parameters and body:
+                line = f"{parameters[0]}.{code.text_of(statement)}"
+                edit = _insert_before(code, "memory", 1.5, body[0], line)
                 yield edit._replace(line=statement.lineno, statement=method)
 
 
-def _steps(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
-    block = code.block(statement)
-    loop = next((each for each in code.above(statement) if isinstance(each, Loop)), None)
-    if isinstance(statement, ast.While) and code.indent(last := statement.body[-1]) is not None:
-        for name in sorted({e.id for e in ast.walk(statement.test) if isinstance(e, ast.Name)}):
-            for step in ("+= 1", "-= 1") * code.may_be(name, "number"):
-                yield _after(code, "missing-step", 2.0, last, f"{name} {step}")
+def _add_loop_steps(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
+    """Yield edits that add a forgotten step to a loop, such as `n += 1` or `break`."""
+    if isinstance(statement, ast.While):
+        yield from _advance_counter(code, statement)
+    loop = next((each for each in code.ancestors(statement) if isinstance(each, LoopNode)), None)
     if loop is None:
         return
-    if block[-1] is statement and isinstance(choice := code.parent[statement], ast.If):
-        yield _after(code, "flow", 2.8, statement, "break")
-        yield from _records(code, statement, choice)
-    yield from _undoing(code, statement, block)
-    yield from _cut_offs(code, statement, loop)
+    parent = code.parent[statement]
+    if isinstance(parent, ast.If) and code.block_of(statement)[-1] is statement:
+        yield _insert_after(code, "flow", 2.8, statement, "break")
+        yield from _update_best_so_far(code, statement, parent)
+    yield from _undo_move(code, statement)
+    yield from _copy_cut_off(code, statement, loop)
+    yield from _update_bound(code, statement)
+
+
+def _advance_counter(code: EditableFile, loop: ast.While) -> Iterator[CodeEdit]:
+    """Yield edits that end a loop's body by adding 1 or -1 to a variable of its condition."""
+    last = loop.body[-1]
+    if code.indent_of(last) is None:
+        return
+    for name in sorted(names_in(loop.test)):
+        if code.may_be(name, "number"):
+            for step in ("+= 1", "-= 1"):
+                yield _insert_after(code, "missing-step", 2.0, last, f"{name} {step}")
+
+
+def _update_best_so_far(code: EditableFile, last: ast.stmt, branch: ast.If) -> Iterator[CodeEdit]:
+    """Yield edits that add `best = value` after `last`, in a branch such as `if value > best:`."""
+    for node in ast.walk(branch.test):
+        match node:
+            case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
+                for target, value in ((left, right), (right, left)):
+                    if isinstance(target, (ast.Name, ast.Attribute)):
+                        line = f"{code.text_of(target)} = {code.text_of(value)}"
+                        yield _insert_after(code, "missing-step", 2.4, last, line)
+
+
+def _undo_move(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
+    """Yield edits that undo a statement's change to a board, after the call that searches it."""
+    lines = []
     match statement:
-        case ast.If(
-            ast.Compare(ast.Name(one), _, [ast.Name(other)]), [*_, ast.Break() | ast.Return()]
-        ):
-            scores = [name for name in code.names(statement) if code.kinds(name) == {"number"}]
-            for bound, score, best in product((one, other), scores, ("max", "min")):
-                if score not in (one, other):
-                    line = f"{bound} = {best}({bound}, {score})"
-                    yield _before(code, "missing-step", 3.6, statement, line)
+        case ast.Assign([ast.Subscript() as square]):
+            lines = [f"{code.text_of(square)} = {empty!r}" for empty in code.empty_square_values]
+        case ast.AugAssign(target, ast.Add() | ast.Sub() as operator, value):
+            opposite = "-=" if isinstance(operator, ast.Add) else "+="
+            lines = [f"{code.text_of(target)} {opposite} {code.text_of(value)}"]
+        case ast.Expr(ast.Call(ast.Attribute(stack, "append"))):
+            lines = [f"{code.text_of(stack)}.pop()"]
+    block = code.block_of(statement)
+    following = block[block.index(statement) + 1 :]
+    for later in following[:3]:
+        called = (last_name(each.func) for each in ast.walk(later) if isinstance(each, ast.Call))
+        if code.indent_of(later) is not None and not code.functions.keys().isdisjoint(called):
+            for line in lines:
+                yield _insert_after(code, "missing-step", 1.8, later, line)
 
 
-def _cut_offs(code: EditableFile, statement: ast.stmt, loop: Loop) -> Iterator[Edit]:
-    """One player's loop lacks the way out that the other's has."""
+def _copy_cut_off(code: EditableFile, statement: ast.stmt, loop: LoopNode) -> Iterator[CodeEdit]:
+    """Yield edits that copy an early exit, such as `if alpha >= beta: break`, from another loop."""
     if statement not in loop.body or not isinstance(statement, (ast.Assign, ast.If)):
         return
     for other in code.statements:
         match other:
             case ast.If(ast.Compare() as test, [ast.Break() | ast.Return()], []):
-                if isinstance(home := code.parent[other], Loop) and home is not loop:
-                    yield _after(code, "flow", 1.8, statement, f"if {code.of(test)}: break")
+                parent = code.parent[other]
+                if isinstance(parent, LoopNode) and parent is not loop:
+                    line = f"if {code.text_of(test)}: break"
+                    yield _insert_after(code, "flow", 1.8, statement, line)
 
 
-def _records(code: EditableFile, last: ast.stmt, choice: ast.If) -> Iterator[Edit]:
-    """After `if value > best:`, the best so far is not brought up to date."""
-    for node in ast.walk(choice.test):
-        match node:
-            case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
-                for target, value in ((left, right), (right, left)):
-                    if isinstance(target, (ast.Name, ast.Attribute)):
-                        line = f"{code.of(target)} = {code.of(value)}"
-                        yield _after(code, "missing-step", 2.4, last, line)
-
-
-def _undoing(code: EditableFile, statement: ast.stmt, block: list[ast.stmt]) -> Iterator[Edit]:
-    """A move is made on a board, and never taken back."""
-    lines = []
+def _update_bound(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
+    """Yield edits that add `alpha = max(alpha, score)` or the like before a cut-off."""
     match statement:
-        case ast.Assign([ast.Subscript() as square]):
-            lines = [f"{code.of(square)} = {blank!r}" for blank in code.blanks]
-        case ast.AugAssign(target, ast.Add() | ast.Sub() as operator, value):
-            lines = [f"{code.of(target)} {'+-'[isinstance(operator, ast.Add)]}= {code.of(value)}"]
-        case ast.Expr(ast.Call(ast.Attribute(stack, "append"))):
-            lines = [f"{code.of(stack)}.pop()"]
-    for later in block[block.index(statement) + 1 :][:3]:
-        called = (each.func for each in ast.walk(later) if isinstance(each, ast.Call))
-        calls = (last_name(each) for each in called)
-        if code.indent(later) is not None and not code.functions.keys().isdisjoint(calls):
-            yield from (_after(code, "missing-step", 1.8, later, line) for line in lines)
+        case ast.If(
+            ast.Compare(ast.Name(one), _, [ast.Name(other)]), [*_, ast.Break() | ast.Return()]
+        ):
+            scores = code.variables_holding_only("number", statement)
+            for bound, score, function in product((one, other), scores, ("max", "min")):
+                if score not in (one, other):
+                    line = f"{bound} = {function}({bound}, {score})"
+                    yield _insert_before(code, "missing-step", 3.6, statement, line)

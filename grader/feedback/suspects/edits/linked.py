@@ -1,4 +1,8 @@
-"""Joins edits that belong together: one slip that is repeated, or mirrored for the other player."""
+"""Finds linked edits: edits that must be made together, because one bug is in several places.
+
+A student may repeat a bug, or make it once in the code for MAX and once, mirrored, in the code for
+MIN. Fixing only one of the places may then fix no test case.
+"""
 
 import re
 from collections import defaultdict
@@ -6,64 +10,101 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from grader.feedback.suspects.editable_file import Edit, EditableFile
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
 
-_DEAREST = 4.7
-_MOST_PLACES = 6
-_KEPT_WORDS = {"if", "return", "for", "while", "and", "or", "in"}
-_MIRRORED = {"max": "min", "alpha": "beta", "true": "false", "<": ">", "'o'": "'x'", "all": "any"}
+_MAX_EDIT_COST = 4.7
+_MAX_PLACES = 6
+_STRUCTURE_KEYWORDS = {"if", "return", "for", "while", "and", "or", "in"}
+_OPPOSITES = {"max": "min", "alpha": "beta", "true": "false", "<": ">", "'o'": "'x'", "all": "any"}
 
 
-def joined(code: EditableFile, edits: Sequence[Edit]) -> Iterator[tuple[Edit, ...]]:
-    """Each group is to be made at once."""
-    mirrored: dict[object, list[Edit]] = defaultdict(list)
-    repeated: dict[tuple[object, str, tuple[str, ...]], list[Edit]] = defaultdict(list)
-    for edit in (each for each in edits if each.cost <= _DEAREST):
-        start, end, _ = edit.splices[0]
-        news = tuple(new for _, _, new in edit.splices)
-        left = code.text[code.text.rfind("\n", 0, start) + 1 : start]
-        right = code.text[end:].partition("\n")[0].partition("#")[0]
-        shape = _shape(left), _shape(code.text[start:end]), _shape(right)
-        mirrored[edit.topic, shape, tuple(map(_unsided, news))].append(edit)
+def linked_edits(code: EditableFile, edits: Sequence[CodeEdit]) -> Iterator[tuple[CodeEdit, ...]]:
+    """Yield each set of edits that should also be tried together, as one candidate."""
+    cheap_edits = [edit for edit in edits if edit.cost <= _MAX_EDIT_COST]
+    repeated = _repeated_edits(code, cheap_edits)
+
+    # Two places each have the text that the other should have.
+    for (scope, old, new_texts), forward in repeated.items():
+        if old < new_texts[0]:  # Each pair appears in both directions, and is yielded only once.
+            backward = repeated.get((scope, new_texts[0], (old,)), [])
+            if len(forward) == len(backward) == 1 and _are_apart([*forward, *backward]):
+                yield forward[0], backward[0]
+
+    for mirrored in _mirrored_edits(code, cheap_edits):
+        if len({edit.replacements[0][0] for edit in mirrored}) <= _MAX_PLACES:
+            yield from (pair for pair in combinations(mirrored, 2) if _are_apart(pair))
+
+    for same_edits in repeated.values():
+        if 1 < len(same_edits) <= _MAX_PLACES and _are_apart(same_edits):
+            yield tuple(same_edits)
+
+
+def _repeated_edits(
+    code: EditableFile, edits: Sequence[CodeEdit]
+) -> dict[tuple[object, str, tuple[str, ...]], list[CodeEdit]]:
+    """Return the edits that replace the same text in the same way, by scope, old and new text.
+
+    Each edit is listed for its statement and for its function. An edit of an undefined name is
+    listed for the whole file in place of its function.
+    """
+    found: dict[tuple[object, str, tuple[str, ...]], list[CodeEdit]] = defaultdict(list)
+    for edit in edits:
+        start, end, _ = edit.replacements[0]
         if start < end:
-            home = edit.topic == "undefined" or code.function(edit.statement)
-            for scope in (home, edit.statement):
-                repeated[scope, _quoted(code.text[start:end]), tuple(map(_quoted, news))].append(
-                    edit
-                )
-    for (where, old, news), group in repeated.items():
-        others = repeated.get((where, news[0], (old,)), ()) if old < news[0] else ()
-        if len(group) == len(others) == 1 and _are_apart(pair := (*group, *others)):
-            yield pair  # Each has what the other should have.
-    for group in mirrored.values():
-        if len({each.splices[0][0] for each in group}) <= _MOST_PLACES:
-            yield from (two for two in combinations(group, 2) if _are_apart(two))
-    for group in repeated.values():
-        if 1 < len(group) <= _MOST_PLACES and _are_apart(group):
-            yield tuple(group)
+            old = _with_single_quotes(code.text[start:end])
+            new_texts = tuple(_with_single_quotes(new) for _, _, new in edit.replacements)
+            wide_scope = (
+                code.tree if edit.topic == "undefined" else code.function_of(edit.statement)
+            )
+            for scope in (wide_scope, edit.statement):
+                found[scope, old, new_texts].append(edit)
+    return found
 
 
-def _quoted(text: str) -> str:
+def _mirrored_edits(code: EditableFile, edits: Sequence[CodeEdit]) -> list[list[CodeEdit]]:
+    """Return lists of edits that make the same or the opposite change, in lines that look alike."""
+    found = defaultdict(list)
+    for edit in edits:
+        start, end, _ = edit.replacements[0]
+        line_start = code.text.rfind("\n", 0, start) + 1
+        rest_of_line = code.text[end:].partition("\n")[0].partition("#")[0]
+        structure = (
+            _structure(code.text[line_start:start]),
+            _structure(code.text[start:end]),
+            _structure(rest_of_line),
+        )
+        new_texts = tuple(_same_for_both_players(new) for _, _, new in edit.replacements)
+        found[edit.topic, structure, new_texts].append(edit)
+    return list(found.values())
+
+
+def _with_single_quotes(text: str) -> str:
     return text.replace('"', "'")
 
 
-def _are_apart(edits: Sequence[Edit]) -> bool:
-    spans = sorted((min(s[0] for s in e.splices), max(s[1] for s in e.splices)) for e in edits)
-    return all(one[1] < other[0] for one, other in pairwise(spans))
+def _are_apart(edits: Sequence[CodeEdit]) -> bool:
+    """Return whether no two of the edits overlap or touch in the text."""
+    spans = sorted(map(_span_of, edits))
+    return all(end < next_start for (_, end), (next_start, _) in pairwise(spans))
+
+
+def _span_of(edit: CodeEdit) -> tuple[int, int]:
+    starts, ends, _ = zip(*edit.replacements, strict=True)
+    return min(starts), max(ends)
 
 
 @lru_cache(maxsize=4096)
-def _shape(text: str) -> str:
-    """Code without its names, numbers and signs."""
-    text = re.sub(
-        r"\w+", lambda w: w[0] if w[0] in _KEPT_WORDS else "n", text.replace("elif", "if")
-    )
+def _structure(text: str) -> str:
+    """Return code with its names, numbers and signs blanked out, so that similar code is equal."""
+    text = text.replace("elif", "if")
+    text = re.sub(r"\w+", lambda word: word[0] if word[0] in _STRUCTURE_KEYWORDS else "n", text)
     return re.sub(r"[-+\s]", "", text).replace("<", ">")
 
 
 @lru_cache(maxsize=4096)
-def _unsided(text: str) -> str:
-    text = re.sub(r"[-+\s]", "", _quoted(text).lower())
-    for one, other in _MIRRORED.items():
-        text = text.replace(one, other)
+def _same_for_both_players(text: str) -> str:
+    """Return code in a form that is equal for opposites, such as `max` and `min`, or 1 and -1."""
+    text = re.sub(r"[-+\s]", "", _with_single_quotes(text).lower())
+    for one, opposite in _OPPOSITES.items():
+        text = text.replace(one, opposite)
     return text

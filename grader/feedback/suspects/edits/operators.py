@@ -1,19 +1,13 @@
-"""Edits of an operator: another one, its operands exchanged, or brackets round them."""
+"""Edits of an operator: replace it, swap its operands, or put parentheses around them."""
 
 import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.feedback.suspects.editable_file import (
-    ATOM,
-    NOT,
-    Edit,
-    EditableFile,
-    binding_of,
-)
-from grader.feedback.suspects.questions import Topic
+from grader.feedback.suspects.editable_file import ATOM, NOT, CodeEdit, EditableFile, precedence_of
+from grader.feedback.suspects.questions import EditTopic
 
-OPERATORS = {
+OTHER_OPERATORS = {
     "<": {"<=": 0.8, ">": 1.4, ">=": 2.8, "==": 3.2, "!=": 2.0},
     "<=": {"<": 0.8, ">=": 1.4, ">": 2.8, "==": 1.6, "!=": 4.0},
     ">": {">=": 0.8, "<": 1.4, "<=": 2.8, "==": 3.2, "!=": 2.4},
@@ -35,63 +29,80 @@ OPERATORS = {
     "**": {"*": 3.0},
     "^": {"**": 1.0},
 }
-"""What each operator is mistaken for, and at what cost."""
+"""For each operator: the operators that the student may have meant, each with its cost."""
 
 
-def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    topic: Topic
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield the edits of a comparison, of `and` and `or`, of arithmetic, or of `a if c else b`."""
     match node:
-        case ast.IfExp(_, one, other):
-            yield code.exchange("condition", 2.0, one, other)
-            return
+        case ast.IfExp(_, if_true, if_false):
+            yield code.swap("condition", 2.0, if_true, if_false)
         case ast.Compare(left, _, others):
-            topic, operands = "comparison", [left, *others]
-            yield from _comparisons(code, node, operands)
+            yield from _rewrite_comparison(code, node)
+            yield from _replace_operators(code, "comparison", [left, *others])
         case ast.BoolOp(_, operands):
-            topic = "condition"
-            yield from _regroupings(code, node, operands)
+            yield from _add_parentheses(code, node, operands)
+            yield from _replace_operators(code, "condition", operands)
         case ast.BinOp(left, operator, right):
-            topic, operands = "arithmetic", [left, right]
-            yield from _regroupings(code, node, operands)
-            if not (isinstance(operator, (ast.Add, ast.Mult)) and code.kinds(node) <= {"number"}):
-                yield code.exchange(topic, 3.0, left, right)
-        case _:
-            return
-    for left, right in pairwise(operands):
-        start, end = code.between(left, right)
-        for new, cost in OPERATORS.get(" ".join(code.text[start:end].split()), {}).items():
-            spaced = f" {new} " if new[0].isalpha() and code.text[start - 1] != " " else new
-            yield code.edit(topic, cost, left, (start, end, spaced))
+            yield from _add_parentheses(code, node, [left, right])
+            is_numeric = code.kinds_of(node) <= {"number"}
+            is_commutative = is_numeric and isinstance(operator, (ast.Add, ast.Mult))
+            if not is_commutative:
+                yield code.swap("arithmetic", 3.0, left, right)
+            yield from _replace_operators(code, "arithmetic", [left, right])
 
 
-def _regroupings(code: EditableFile, node: ast.expr, operands: list[ast.expr]) -> Iterator[Edit]:
-    """Brackets that are missing, as in `a + b / 2`."""
+def _replace_operators(
+    code: EditableFile, topic: EditTopic, operands: list[ast.expr]
+) -> Iterator[CodeEdit]:
+    """Yield edits that replace the operator between two neighbouring operands with another."""
     for left, right in pairwise(operands):
-        for first, last in ((_outer(left, -1), right), (left, _outer(right, 0))):
-            tight = left if last is right else right
-            if (first, last) != (left, right) and binding_of(tight) > binding_of(node):
+        start, end = code.operator_span(left, right)
+        operator = " ".join(code.text[start:end].split())
+        for new, cost in OTHER_OPERATORS.get(operator, {}).items():
+            needs_spaces = new[0].isalpha() and code.text[start - 1] != " "
+            yield code.edit(topic, cost, left, (start, end, f" {new} " if needs_spaces else new))
+
+
+def _add_parentheses(
+    code: EditableFile, node: ast.expr, operands: list[ast.expr]
+) -> Iterator[CodeEdit]:
+    """Yield edits that add forgotten parentheses, so that `a + b / 2` becomes `(a + b) / 2`."""
+    for left, right in pairwise(operands):
+        for first, last in ((_operands_of(left)[-1], right), (left, _operands_of(right)[0])):
+            split = left if last is right else right  # The new parentheses cut through this one.
+            if (first, last) != (left, right) and precedence_of(split) > precedence_of(node):
                 start, end = code.span(first)[0], code.span(last)[1]
                 yield code.edit("arithmetic", 1.5, first, (start, start, "("), (end, end, ")"))
 
 
-def _outer(node: ast.expr, end: int) -> ast.expr:
-    """Its first or last operand, or else itself."""
-    operands = [node.left, node.right] if isinstance(node, ast.BinOp) else [node]
-    return (node.values if isinstance(node, ast.BoolOp) else operands)[end]
+def _operands_of(node: ast.expr) -> list[ast.expr]:
+    """Return the operands of a binary or boolean operation. Any other node is its own operand."""
+    if isinstance(node, ast.BinOp):
+        return [node.left, node.right]
+    return node.values if isinstance(node, ast.BoolOp) else [node]
 
 
-def _comparisons(code: EditableFile, node: ast.Compare, operands: list[ast.expr]) -> Iterator[Edit]:
-    left, right = operands[:2]
-    if len(operands) == 2 and all(code.may_be(each, "sequence") for each in operands):
-        for index in (1, 0):  # Whole pairs are compared, where only a part of each should be.
-            both = [(*code.span(e), f"{code.of(e, ATOM)}[{index}]") for e in operands]
-            yield code.edit("shape", 2.8, node, *both)
+def _rewrite_comparison(code: EditableFile, node: ast.Compare) -> Iterator[CodeEdit]:
+    """Yield edits that compare one item of two pairs, or loosen a test for a type or for empty."""
+    left, right = node.left, node.comparators[0]
+    if len(node.ops) == 1 and code.may_be(left, "sequence") and code.may_be(right, "sequence"):
+        for index in (1, 0):
+            indexed = [
+                (*code.span(operand), f"{code.text_of(operand, ATOM)}[{index}]")
+                for operand in (left, right)
+            ]
+            yield code.edit("shape", 2.8, node, *indexed)
+
     is_equality = isinstance(node.ops[0], (ast.Eq, ast.Is))
     match left, right:
-        case ast.Call(ast.Name("type"), [value]), ast.Name(kind):
-            kinds = "(int, float)" if kind in ("int", "float") else "(list, tuple)"
-            text = f"{'not ' * (not is_equality)}isinstance({code.of(value)}, {kinds})"
-            yield code.swap("none", 2.0, node, text, ATOM if is_equality else NOT)
+        case ast.Call(ast.Name("type"), [value]), ast.Name(class_name):
+            classes = "(int, float)" if class_name in ("int", "float") else "(list, tuple)"
+            text = f"isinstance({code.text_of(value)}, {classes})"
+            if is_equality:
+                yield code.replace("none", 2.0, node, text)
+            else:
+                yield code.replace("none", 2.0, node, f"not {text}", NOT)
         case _, ast.List([]) | ast.Tuple([]) | ast.Constant(None | "" | False):
-            text = f"{'not ' * is_equality}{code.of(left, NOT)}"
-            yield code.swap("none", 1.8, node, text, NOT)
+            text = code.text_of(left, NOT)
+            yield code.replace("none", 1.8, node, f"not {text}" if is_equality else text, NOT)

@@ -1,47 +1,71 @@
-"""Edits for a variable that all the calls of a recursion share, and that each should have."""
+"""Edits for a variable that recursive calls share, although each call should have its own.
+
+The typical bug is a global `best_move` that deeper calls overwrite.
+"""
 
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.editable_file import Edit, EditableFile, Function
+from grader.feedback.suspects.editable_file import (
+    CodeEdit,
+    EditableFile,
+    FunctionNode,
+    parameters_of,
+)
 
 
-def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[Edit]:
-    function = code.function(statement)
-    if function and code.indent(statement) and _shared_by(code, function, statement):
-        yield from _only_at_the_root(code, function, statement)
-        yield from _restored(code, function, statement)
+def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
+    """Yield the edits of an assignment to an attribute, a global or a nonlocal, in a function."""
+    function = code.function_of(statement)
+    if function and code.indent_of(statement) and _shared_target(code, function, statement):
+        yield from _assign_only_at_root(code, function, statement)
+        yield from _restore_after_recursion(code, function, statement)
 
 
-def _shared_by(code: EditableFile, function: Function, statement: ast.AST) -> str:
-    """The variable that a statement sets, if it outlasts the call."""
-    declared = (each for each in function.body if isinstance(each, (ast.Global, ast.Nonlocal)))
+def _shared_target(code: EditableFile, function: FunctionNode, statement: ast.AST) -> str:
+    """Return the attribute, global or nonlocal that a statement assigns to, or "" if none."""
+    declarations = (each for each in function.body if isinstance(each, (ast.Global, ast.Nonlocal)))
     match statement:
         case ast.Assign([ast.Attribute(ast.Name()) as target]):
-            return code.of(target)
-        case ast.Assign([ast.Name(name)]) if any(name in each.names for each in declared):
+            return code.text_of(target)
+        case ast.Assign([ast.Name(name)]) if any(name in each.names for each in declarations):
             return name
     return ""
 
 
-def _only_at_the_root(
-    code: EditableFile, function: Function, statement: ast.stmt
-) -> Iterator[Edit]:
-    numbers = [each.arg for each in function.args.args if "number" in code.kinds(each.arg)]
-    tops = ["0", *(name for name in code.names(function) if code.kinds(name) == {"number"})]
-    for test in (f"{name} == {top}" for name in numbers for top in tops if top != name):
-        yield code.swap("shared", 2.0, statement, f"if {test}: {code.of(statement)}")
+def _assign_only_at_root(
+    code: EditableFile, function: FunctionNode, statement: ast.stmt
+) -> Iterator[CodeEdit]:
+    """Yield edits that run the assignment only in the outermost call, as in `if depth == 0:`."""
+    depths = [name for name in parameters_of(function) if "number" in code.kinds_of(name)]
+    root_depths = ["0", *code.variables_holding_only("number", function)]
+    for depth in depths:
+        for root_depth in root_depths:
+            if root_depth != depth:
+                text = f"if {depth} == {root_depth}: {code.text_of(statement)}"
+                yield code.replace("shared", 2.0, statement, text)
 
 
-def _restored(code: EditableFile, function: Function, statement: ast.stmt) -> Iterator[Edit]:
-    """What each deeper call changes is put back. That is no small edit, but it shows the cause."""
-    inside = [each for each in code.statements if code.function(each) is function]
-    names = ", ".join(sorted({_shared_by(code, function, each) for each in inside} - {""}))
-    splices = []
-    for each in (e for e in inside if isinstance(e, ast.Assign) and code.indent(e)):
-        called = (node.func for node in code.parts(each) if isinstance(node, ast.Call))
-        if any(code.of(callee).rpartition(".")[2] == function.name for callee in called):
+def _restore_after_recursion(
+    code: EditableFile, function: FunctionNode, statement: ast.stmt
+) -> Iterator[CodeEdit]:
+    """Yield an edit that saves the shared variables before each recursive call, and restores them.
+
+    This is not a small edit, so it counts as three places. But it shows the cause of the bug.
+    """
+    body = [each for each in code.statements if code.function_of(each) is function]
+    names = ", ".join(sorted({_shared_target(code, function, each) for each in body} - {""}))
+    replacements = []
+    for each in body:
+        if isinstance(each, ast.Assign) and code.indent_of(each) and _calls(code, each, function):
             start, end = code.span(each)
-            splices += [(start, start, f"kept_ = {names}; "), (end, end, f"; {names} = kept_")]
-    if splices:
-        yield code.edit("shared", 2.6, statement, *splices)._replace(places=3)
+            replacements.append((start, start, f"kept_ = {names}; "))
+            replacements.append((end, end, f"; {names} = kept_"))
+    if replacements:
+        yield code.edit("shared", 2.6, statement, *replacements)._replace(place_count=3)
+
+
+def _calls(code: EditableFile, statement: ast.stmt, function: FunctionNode) -> bool:
+    """Return whether a statement calls a function or method that has this function's name."""
+    calls = (node for node in code.expressions_of(statement) if isinstance(node, ast.Call))
+    return any(code.text_of(call.func).rpartition(".")[2] == function.name for call in calls)

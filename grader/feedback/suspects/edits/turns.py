@@ -1,76 +1,104 @@
-"""Edits for code that forgets whose turn it is, or how far off a win is."""
+"""Edits for game code that ignores whose turn it is, or how many moves away a win is."""
 
 import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.editable_file import ANY, PRODUCT, SIGN, SUM, Edit, EditableFile
+from grader.feedback.suspects.editable_file import (
+    ANY,
+    PRODUCT,
+    SIGN,
+    SUM,
+    CodeEdit,
+    EditableFile,
+    parameters_of,
+)
 
-_ASKED_OF_A_STATE = ("moves", "evaluate", "winner", "to_move", "play")
-_SCORING = ("evaluate", "winner", "estimate")
-_MOST_SIDES = 4
+_GAME_METHODS = ("moves", "evaluate", "winner", "to_move", "play")
+"""The methods of a game whose first argument is a state."""
+_SCORING_FUNCTIONS = ("evaluate", "winner", "estimate")
+_MAX_ALTERNATIVES = 4
 
 
-def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    if isinstance(node, ast.Name) and "WIN" in node.id and (function := code.function(node)):
-        for each in (each.arg for each in function.args.args if "number" in code.kinds(each.arg)):
-            for text in (f"{node.id} - {each}", f"{node.id} + {each}"):  # A sooner win is better.
-                yield code.swap("result", 2.6, node, text, SUM)
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield the edits that make an expression depend on the player to move, or on the depth."""
+    if isinstance(node, ast.Name) and "WIN" in node.id:
+        yield from _prefer_sooner_win(code, node)
     if isinstance(node, (ast.Name, ast.Attribute)):
-        yield from _stand_ins(code, node)
-    if not isinstance(node, ast.Call) or isinstance(code.parent[node], ast.Expr):
-        return
-    name = last_name(node.func)
-    if name in ("max", "min"):
-        for sign, is_first in _sides(code, node):
-            for pair in (("max", "min"), ("min", "max")):
-                text = f"{pair[0]} if {is_first} else {pair[1]}"
-                yield code.swap("sign", 2.2 + (sign[0] == "("), node.func, text, ANY)
-    elif name == "to_move" and not isinstance(code.parent[node], ast.Compare):
-        yield code.swap("sign", 1.2, node, f"-{code.of(node)}", SIGN)
-    elif name in (*code.functions, *_SCORING) and code.may_be(node, "number"):
-        for sign, _ in _sides(code, node):
-            yield code.swap("sign", 2.0, node, f"{sign} * {code.of(node, SIGN)}", PRODUCT)
+        yield from _ask_the_game(code, node)
+    if isinstance(node, ast.Call) and not isinstance(code.parent[node], ast.Expr):
+        yield from _depend_on_player(code, node)
 
 
-def _stand_ins(code: EditableFile, node: ast.Name | ast.Attribute) -> Iterator[Edit]:
-    """A move for the state that it leads to, or a fixed player for the one to move."""
-    parent = code.parent[node]
+def _prefer_sooner_win(code: EditableFile, node: ast.Name) -> Iterator[CodeEdit]:
+    """Yield edits that change `WIN` to `WIN - depth` or `WIN + depth`."""
+    if function := code.function_of(node):
+        for name in parameters_of(function):
+            if "number" in code.kinds_of(name):
+                for text in (f"{node.id} - {name}", f"{node.id} + {name}"):
+                    yield code.replace("result", 2.6, node, text, SUM)
+
+
+def _ask_the_game(code: EditableFile, node: ast.Name | ast.Attribute) -> Iterator[CodeEdit]:
+    """Yield edits that replace a move with the state after it, or a fixed player with the mover."""
+    parent, text = code.parent[node], code.text_of(node)
     is_stored = isinstance(parent, (ast.Assign, ast.Dict, ast.keyword))
-    for game, state in _states(code, node):
-        if getattr(parent, "args", None) == [node] and code.of(node) != state:
-            yield code.swap("shape", 3.0, node, f"{game}.play({state}, {code.of(node)})")
+    for game, state in _games_and_states(code, node):
+        if getattr(parent, "args", None) == [node] and text != state:
+            yield code.replace("shape", 3.0, node, f"{game}.play({state}, {text})")
         elif isinstance(parent, ast.keyword) and parent.arg == "key":
-            text = f"lambda move: {code.of(node)}({game}.play({state}, move))"
-            yield code.swap("shape", 2.4, node, text, ANY)
+            key = f"lambda move: {text}({game}.play({state}, move))"
+            yield code.replace("shape", 2.4, node, key, ANY)
         elif is_stored and isinstance(node.ctx, ast.Load) and code.may_be(node, "number"):
-            yield code.swap("sign", 2.6, node, f"{game}.to_move({state})")
+            yield code.replace("sign", 2.6, node, f"{game}.to_move({state})")
 
 
-def _states(code: EditableFile, node: ast.expr) -> list[tuple[str, str]]:
-    """The games and states that the function around a node works on."""
-    return _states_in(code, code.function(node) or node)
+def _depend_on_player(code: EditableFile, call: ast.Call) -> Iterator[CodeEdit]:
+    """Yield edits that choose between `max` and `min` by player, or change a score's sign."""
+    name = last_name(call.func)
+    if name in ("max", "min"):
+        for sign, condition in _ways_to_tell_player(code, call):
+            cost = 2.2
+            if sign.startswith("("):  # The sign comes from a variable, and not from the game.
+                cost += 1
+            for text in (f"max if {condition} else min", f"min if {condition} else max"):
+                yield code.replace("sign", cost, call.func, text, ANY)
+    elif name == "to_move" and not isinstance(code.parent[call], ast.Compare):
+        yield code.replace("sign", 1.2, call, f"-{code.text_of(call)}", SIGN)
+    elif name in (*code.functions, *_SCORING_FUNCTIONS) and code.may_be(call, "number"):
+        for sign, _ in _ways_to_tell_player(code, call):
+            yield code.replace("sign", 2.0, call, f"{sign} * {code.text_of(call, SIGN)}", PRODUCT)
+
+
+def _games_and_states(code: EditableFile, node: ast.expr) -> list[tuple[str, str]]:
+    """Return the source text of each game and state that the function around a node uses."""
+    return _games_and_states_in(code, code.function_of(node) or node)
 
 
 @lru_cache(maxsize=64)
-def _states_in(code: EditableFile, home: ast.AST) -> list[tuple[str, str]]:
+def _games_and_states_in(code: EditableFile, scope: ast.AST) -> list[tuple[str, str]]:
     found = []
-    for each in ast.walk(home):
-        match each:
-            case ast.Call(ast.Attribute(game, name), [state, *_]) if name in _ASKED_OF_A_STATE:
-                found.append((code.of(game), code.of(state)))
+    for node in ast.walk(scope):
+        match node:
+            case ast.Call(ast.Attribute(game, name), [state, *_]) if name in _GAME_METHODS:
+                found.append((code.text_of(game), code.text_of(state)))
             case ast.Assign([ast.Name() as state], ast.Call(ast.Attribute(game, "after"))):
-                found.append((code.of(game), code.of(state)))
-    return list(dict.fromkeys(found))[:_MOST_SIDES]
+                found.append((code.text_of(game), code.text_of(state)))
+    return list(dict.fromkeys(found))[:_MAX_ALTERNATIVES]
 
 
-def _sides(code: EditableFile, node: ast.expr) -> list[tuple[str, str]]:
-    """The ways to tell here who moves: as +1 or -1, and as a condition."""
-    signs = [f"{game}.to_move({state})" for game, state in _states(code, node)]
-    tests = [name for name in code.names(node) if code.kinds(name) == {"truth"}]
+def _ways_to_tell_player(code: EditableFile, node: ast.expr) -> list[tuple[str, str]]:
+    """Return the ways in which code at a node could tell whose turn it is.
+
+    Each is a pair of expressions: one that is 1 or -1, and one that is true or false.
+    """
+    ways = []
+    for game, state in _games_and_states(code, node):
+        sign = f"{game}.to_move({state})"
+        ways.append((sign, f"{sign} > 0"))
+    conditions = code.variables_holding_only("truth", node)
     if "X" in code.constants:
-        marks = (name for name in code.names(node) if code.kinds(name) == {"text"})
-        tests += (f'{name} == "X"' for name in marks)
-    sides = [(sign, f"{sign} > 0") for sign in signs]
-    return [*sides, *((f"(1 if {test} else -1)", test) for test in tests)][:_MOST_SIDES]
+        conditions += (f'{name} == "X"' for name in code.variables_holding_only("text", node))
+    ways += ((f"(1 if {condition} else -1)", condition) for condition in conditions)
+    return ways[:_MAX_ALTERNATIVES]

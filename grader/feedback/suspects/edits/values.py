@@ -1,56 +1,52 @@
-"""Edits of values that are written out: a constant, a start value, an entry in a table."""
+"""Edits of a literal: a constant, a variable's start value, or an entry in a table of values."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
-from grader.feedback.suspects.editable_file import ATOM, SIGN, Edit, EditableFile, number_in
-from grader.feedback.suspects.questions import Topic
+from grader.feedback.suspects.editable_file import (
+    ATOM,
+    SIGN,
+    CodeEdit,
+    EditableFile,
+    literal_number,
+)
+from grader.feedback.suspects.questions import EditTopic
 
-_INFINITIES = ('float("inf")', 'float("-inf")')
-_EMPTY = ("[]", "()", "{}", "set()", "0", '""')
-_LARGEST_ENTRY, _PLENTY = 42, 1000
+_INFINITY, _MINUS_INFINITY = 'float("inf")', 'float("-inf")'
+_EMPTY_VALUES = ("[]", "()", "{}", "set()", "0", '""')
+_LARGE_LIMIT = 1000
+"""The value that is tried in place of a limit that may be too small."""
+_MAX_TABLE_VALUE = 42
+"""A table's entries are taken to be squares of a board, and Connect Four has this many."""
+_MAX_OTHER_STRINGS = 12
 
 
-def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield the edits that replace a literal or a start value, or add or remove a table entry."""
     parent = code.parent[node]
-    if isinstance(parent, ast.Expr) or number_in(parent) is not None:
-        return
-    topic, others = _topic(code, node), dict[str, float]()
-    match node:
-        case _ if (number := number_in(node)) is not None:
-            others = _other_numbers(code, node, number, topic)
-        case ast.Constant(bool(value)):
-            others = {str(not value): 1.5} | _names(code, node, "truth", negated="not ")
-        case ast.Constant(None):
-            others = dict.fromkeys(("0", "1", "-1", "True", "False", "[]"), 2.6)
-        case ast.Constant(str(text)):
-            texts = [each for each in code.constants if type(each) is str and each != text]
-            others = {repr(each): 2.2 + 1.5 * (len(each) != len(text)) for each in texts[:12]}
-            others |= {
-                repr(e): 2.2 for e in (text.lower(), text.upper(), text.strip()) if e != text
-            }
-            others |= _names(code, node, "text")
-        case ast.List([]) | ast.Tuple([]) | ast.Dict([]):
-            others = {each: 2.8 for each in _EMPTY if each != code.of(node)}
-        case ast.List(entries) | ast.Tuple(entries) | ast.Set(entries):
-            yield from _entries(code, node, entries)
-        case ast.Call(ast.Name("float"), [ast.Constant(str(text))]):
-            others = {_INFINITIES[not text.startswith("-")]: 1.5}
-    if topic == "start" and number_in(node) is None and not isinstance(node, ast.Call):
-        for text in ("0", "1", "[]", *_INFINITIES):
-            others.setdefault(text, 3.8)
-    for text, cost in others.items():
-        is_signed = text.startswith(("-", "not "))
-        about = "limit" if text == str(_PLENTY) else topic
-        yield code.swap(about, cost, node, text, SIGN if is_signed else ATOM)
+    if isinstance(parent, ast.Expr) or literal_number(parent) is not None:
+        return  # The value is unused, or it is the `1` of a `-1`, which is edited as a whole.
+    if isinstance(node, (ast.List, ast.Tuple, ast.Set)) and node.elts:
+        yield from _add_or_remove_entry(code, node, node.elts)
+
+    topic = _topic_of(code, node)
+    costs = _other_values(code, node, topic)
+    if topic == "start" and literal_number(node) is None and not isinstance(node, ast.Call):
+        for text in ("0", "1", "[]", _INFINITY, _MINUS_INFINITY):
+            costs.setdefault(text, 3.8)
+    for text, cost in costs.items():
+        precedence = SIGN if text.startswith(("-", "not ")) else ATOM
+        is_limit = text == str(_LARGE_LIMIT)
+        yield code.replace("limit" if is_limit else topic, cost, node, text, precedence)
 
 
-def _topic(code: EditableFile, node: ast.expr) -> Topic:
+def _topic_of(code: EditableFile, node: ast.expr) -> EditTopic:
+    """Return the topic for replacing a value, which depends on where the value is used."""
     parent = code.parent[node]
     if isinstance(parent, (ast.Tuple, ast.List, ast.Set)):
         outer = code.parent[parent]
-        is_unpacked = isinstance(outer, ast.Assign) and type(outer.targets[0]) is ast.Tuple
+        is_unpacked = isinstance(outer, ast.Assign) and isinstance(outer.targets[0], ast.Tuple)
         if not (is_unpacked or isinstance(outer, ast.Return)):
             return "table"
         parent = outer
@@ -66,103 +62,172 @@ def _topic(code: EditableFile, node: ast.expr) -> Topic:
     return "constant"
 
 
+def _other_values(code: EditableFile, node: ast.expr, topic: EditTopic) -> dict[str, float]:
+    """Return the cost of each expression that might replace a literal, by the expression's text."""
+    if (number := literal_number(node)) is not None:
+        return _other_numbers(code, node, number, topic)
+    match node:
+        case ast.Constant(bool(value)):
+            return {str(not value): 1.5} | _variables(code, node, "truth", negation="not ")
+        case ast.Constant(None):
+            return dict.fromkeys(("0", "1", "-1", "True", "False", "[]"), 2.6)
+        case ast.Constant(str(text)):
+            return _other_strings(code, text) | _variables(code, node, "text")
+        case ast.List([]) | ast.Tuple([]) | ast.Dict([]):
+            return {each: 2.8 for each in _EMPTY_VALUES if each != code.text_of(node)}
+        case ast.Call(ast.Name("float"), [ast.Constant(str(text))]):
+            return {_INFINITY if text.startswith("-") else _MINUS_INFINITY: 1.5}
+    return {}
+
+
+def _other_strings(code: EditableFile, text: str) -> dict[str, float]:
+    """Return the costs of the file's other strings, and of `text` in another case or stripped."""
+    costs = {}
+    others = [each for each in code.constants if type(each) is str and each != text]
+    for other in others[:_MAX_OTHER_STRINGS]:
+        costs[repr(other)] = 2.2 if len(other) == len(text) else 3.7
+    for other in (text.lower(), text.upper(), text.strip()):
+        if other != text:
+            costs[repr(other)] = 2.2
+    return costs
+
+
 def _other_numbers(
-    code: EditableFile, node: ast.expr, number: float, topic: Topic
+    code: EditableFile, node: ast.expr, number: float, topic: EditTopic
 ) -> dict[str, float]:
-    parent, others = code.parent[node], dict[str, float]()
+    """Return the cost of each expression that might replace a number, by the expression's text."""
+    parent = code.parent[node]
+    costs: dict[str, float] = {}
 
     def offer(value: object, cost: float) -> None:
-        others[str(value)] = min(cost, others.get(str(value), cost))
+        costs[str(value)] = min(cost, costs.get(str(value), cost))
 
-    is_large = abs(number) > 8
     for value in (number + 1, number - 1):
-        offer(value, 1.8 + 1.2 * is_large)
-    offer(-number, 3.0 if isinstance(getattr(parent, "op", None), (ast.Add, ast.Sub)) else 1.6)
+        offer(value, 3.0 if abs(number) > 8 else 1.8)
+    is_in_sum = isinstance(getattr(parent, "op", None), (ast.Add, ast.Sub))
+    offer(-number, 3.0 if is_in_sum else 1.6)
     for value in (0, 1, -1, number + 2, number - 2):
         offer(value, 3.2)
-    for value in (each for each in code.constants if type(each) in (int, float)):
-        offer(value, 4.2)
-    if topic == "table" and type(number) is int and 0 <= number <= _LARGEST_ENTRY:
-        rows = ast.walk(code.parent[parent])
-        for value in range(min(max(int(number_in(e) or 0) for e in rows), _LARGEST_ENTRY) + 1):
+    for value in code.constants:
+        if type(value) in (int, float):
+            offer(value, 4.2)
+
+    if topic == "table" and type(number) is int and 0 <= number <= _MAX_TABLE_VALUE:
+        largest = max(int(literal_number(each) or 0) for each in ast.walk(code.parent[parent]))
+        for value in range(min(largest, _MAX_TABLE_VALUE) + 1):
             offer(value, 2.8)
-    elif topic in ("start", "constant") and not isinstance(parent, (ast.Subscript, ast.BinOp)):
-        for text in () if _starts_a_count(code, node) else _INFINITIES:
-            is_likely = topic == "start" and (not number or (number > 0) == ("-" not in text))
-            offer(text, 1.2 if is_likely else 2.8)
+    elif (
+        topic in ("start", "constant")
+        and not isinstance(parent, (ast.Subscript, ast.BinOp))
+        and not _is_start_of_counter(code, node)
+    ):
+        offer(_INFINITY, 1.2 if topic == "start" and number >= 0 else 2.8)
+        offer(_MINUS_INFINITY, 1.2 if topic == "start" and number <= 0 else 2.8)
+
     if (topic == "range" and number > 3) or (isinstance(parent, ast.Compare) and number > 1):
-        offer(_PLENTY, 1.5)
+        offer(_LARGE_LIMIT, 1.5)
     if type(number) is int and number in (0, 1):
         offer(0.5, 4.0)
     if topic == "result":
         offer(None, 3.6)
-    for text, cost in _names(code, node, "number", negated="-").items():
+    for text, cost in _variables(code, node, "number", negation="-").items():
         offer(text, cost)
-    for name in (name for name in code.names(node) if "sequence" in code.kinds(name)):
-        offer(f"{name}[0]" if topic == "start" else f"len({name})", 3.8)
-    return {text: cost for text, cost in others.items() if text not in (str(number), "-0.0")}
+    for name in code.variables_at(node):
+        if "sequence" in code.kinds_of(name):
+            offer(f"{name}[0]" if topic == "start" else f"len({name})", 3.8)
+    return {text: cost for text, cost in costs.items() if text not in (str(number), "-0.0")}
 
 
-def _starts_a_count(code: EditableFile, node: ast.expr) -> bool:
-    """An endless start value would only switch off whatever the count is for."""
-    match parent := code.parent[node]:
-        case ast.arguments(args=names, defaults=defaults) if node in defaults:
-            name = (
-                names[max(defaults.index(node) - len(defaults), -len(names))].arg if names else ""
-            )
-        case _:
-            name = getattr(getattr(parent, "targets", [None])[0], "id", "")
-    for each in ast.walk(code.function(node) or code.tree):
+def _is_start_of_counter(code: EditableFile, node: ast.expr) -> bool:
+    """Return whether a number is the first value of a variable that goes up or down by 1.
+
+    Infinity is not tried there. It would only disable whatever the counter limits.
+    """
+    name = _name_given_to(code, node)
+    for each in ast.walk(code.function_of(node) or code.tree):
         match each:
             case ast.BinOp(ast.Name(used), _, step) | ast.AugAssign(ast.Name(used), _, step):
-                if used == name and number_in(step) == 1:
+                if used == name and literal_number(step) == 1:
                     return True
     return False
 
 
-def _names(code: EditableFile, node: ast.expr, kind: str, negated: str = "") -> dict[str, float]:
-    """A fixed value that should depend on the input."""
-    names = [name for name in code.names(node) if kind in code.kinds(name)]
-    return dict.fromkeys(names, 3.2) | {f"{negated}{n}": 3.8 for n in names if negated}
+def _name_given_to(code: EditableFile, node: ast.expr) -> str:
+    """Return the variable that a value is assigned to or is the default of, or "" if none."""
+    match code.parent[node]:
+        case ast.arguments(args=parameters, defaults=defaults) if parameters and node in defaults:
+            index_from_end = defaults.index(node) - len(defaults)
+            return parameters[max(index_from_end, -len(parameters))].arg
+        case ast.Assign([ast.Name(name), *_]):
+            return name
+    return ""
 
 
-def _entries(code: EditableFile, table: ast.expr, entries: list[ast.expr]) -> Iterator[Edit]:
-    """An entry too few, or one too many."""
+def _variables(
+    code: EditableFile, node: ast.expr, kind: str, negation: str = ""
+) -> dict[str, float]:
+    """Return the costs of the variables of one kind that might replace a literal.
+
+    If a `negation` such as "-" is given, each variable is also offered with that prefix.
+    """
+    names = [name for name in code.variables_at(node) if kind in code.kinds_of(name)]
+    costs = dict.fromkeys(names, 3.2)
+    if negation:
+        costs |= {f"{negation}{name}": 3.8 for name in names}
+    return costs
+
+
+def _add_or_remove_entry(
+    code: EditableFile, table: ast.expr, entries: list[ast.expr]
+) -> Iterator[CodeEdit]:
+    """Yield edits that add a missing entry to a list, tuple or set literal, or remove an entry."""
     if not isinstance(getattr(table, "ctx", ast.Load()), ast.Load):
         return
-    end, numbers = code.span(entries[-1])[1], list(map(number_in, entries))
-    rows = [tuple(map(number_in, getattr(each, "elts", ()))) for each in entries]
-    more: list[object] = []
-    if _are_whole(numbers) and not isinstance(code.parent[table], (ast.List, ast.Tuple)):
-        low, high = min(map(_whole, numbers)), max(map(_whole, numbers))
-        more = [n for n in range(low - 1, min(high, low + 12) + 2) if n not in numbers]
-    elif len(rows) > 1 and len({*map(len, rows)}) == 1 and all(map(_are_whole, rows)):
-        known = {tuple(map(_whole, row)) for row in rows}
-        kind = list if isinstance(entries[-1], ast.List) else tuple
-        more = [
-            kind(row) for row in _rows_like(known) if row not in known and row[::-1] not in known
-        ]
-    for each in more:
-        yield code.edit("table", 2.0, entries[-1], (end, end, f", {each}"))
-    if 2 < len(entries) < 12 and (more or _topic(code, entries[0]) == "table"):
-        for earlier, entry in pairwise(entries):
-            yield code.edit("table", 3.4, entry, (code.span(earlier)[1], code.span(entry)[1], ""))
+    missing = _missing_entries(code, table, entries)
+    end = code.span(entries[-1])[1]
+    for entry in missing:
+        yield code.edit("table", 2.0, entries[-1], (end, end, f", {entry}"))
+    if 2 < len(entries) < 12 and (missing or _topic_of(code, entries[0]) == "table"):
+        for previous, removed in pairwise(entries):
+            removal = (code.span(previous)[1], code.span(removed)[1], "")
+            yield code.edit("table", 3.4, removed, removal)
 
 
-def _are_whole(numbers: tuple[float | None, ...] | list[float | None]) -> bool:
-    return bool(numbers) and all(type(each) is int for each in numbers)
+def _missing_entries(
+    code: EditableFile, table: ast.expr, entries: list[ast.expr]
+) -> Sequence[object]:
+    """Return the integers, or the rows of integers, that would fit a table and are not in it."""
+    numbers = _integers(entries)
+    is_row_of_a_table = isinstance(code.parent[table], (ast.List, ast.Tuple))
+    if numbers and not is_row_of_a_table:
+        low, high = min(numbers), min(max(numbers), min(numbers) + 12)
+        return [number for number in range(low - 1, high + 2) if number not in numbers]
+
+    rows = [_integers(getattr(entry, "elts", ())) for entry in entries]
+    if len(rows) > 1 and all(rows) and len({len(row) for row in rows}) == 1:
+        row_type = list if isinstance(entries[-1], ast.List) else tuple
+        similar = _similar_rows(rows)
+        return [row_type(row) for row in similar if row not in rows and row[::-1] not in rows]
+    return []
 
 
-def _whole(number: float | None) -> int:
-    return int(number or 0)
+def _integers(nodes: Sequence[ast.expr]) -> tuple[int, ...]:
+    """Return the values of the nodes if they are all integer literals, and otherwise ()."""
+    integers = tuple(number for number in map(literal_number, nodes) if type(number) is int)
+    return integers if len(integers) == len(nodes) else ()
 
 
-def _rows_like(known: set[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
-    """Directions, if the rows are pairs of steps. Else lines, whose squares are evenly apart."""
-    values, width = {value for row in known for value in row}, len(min(known))
+def _similar_rows(rows: Sequence[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
+    """Yield all the rows of the same sort as these: directions on a board, or lines of squares.
+
+    A direction is a pair such as (0, -1). A line has evenly spaced squares, such as (0, 4, 8).
+    """
+    values, width = {value for row in rows for value in row}, len(rows[0])
+    largest = max(values)
     if width == 2 and values <= {-1, 0, 1}:
         yield from (row for row in product((-1, 0, 1), repeat=2) if any(row))
-    elif width > 2 and 0 <= min(values) <= max(values) <= 16:
-        for first, step in product(range(max(values) + 1), range(1, max(values))):
-            if first + step * (width - 1) <= max(*values, 8):
+    elif width > 2 and min(values) >= 0 and largest <= 16:
+        last_square = max(largest, 8)  # The board is at least that of tic-tac-toe.
+        for first, step in product(range(largest + 1), range(1, largest)):
+            if first + step * (width - 1) <= last_square:
                 yield tuple(first + step * n for n in range(width))

@@ -1,4 +1,4 @@
-"""Edits that do one thing more to a value, or one thing less."""
+"""Edits that wrap a value in one more operation, as in `x + 1` or `x[0]`, or that remove one."""
 
 import ast
 from collections.abc import Iterator
@@ -10,150 +10,211 @@ from grader.feedback.suspects.editable_file import (
     PRODUCT,
     SIGN,
     SUM,
-    Edit,
+    CodeEdit,
     EditableFile,
-    Function,
-    binding_of,
-    number_in,
+    FunctionNode,
+    literal_number,
+    parameters_of,
+    precedence_of,
 )
-from grader.feedback.suspects.questions import Topic
+from grader.feedback.suspects.questions import EditTopic
 
 
-def edits_of(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    if code.is_value(node):
-        yield from _inner_parts(code, node)
-        yield from _adjustments(code, node)
-        yield from _shapes(code, node)
+def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield the edits that add an operation to a computed value, or remove its outermost one."""
+    if not code.is_value(node):
+        return
+    yield from _unwrap(code, node)
+    is_in_attribute_or_unary = isinstance(code.parent[node], (ast.Attribute, ast.UnaryOp))
+    if literal_number(node) is None and not is_in_attribute_or_unary:
+        yield from _negate_truth_value(code, node)
+        yield from _adjust_number(code, node)
+    if not isinstance(node, (ast.Compare, ast.BoolOp, ast.UnaryOp, ast.Lambda)):
+        yield from _convert(code, node)
+        yield from _extend_cache_key(code, node)
 
 
-def _inner_parts(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    """Something that was done to a value, and should not have been."""
-    topic: Topic
+def _unwrap(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield edits that replace an expression with a part of it, such as `-x` or `f(x)` with `x`."""
+
+    def keep(topic: EditTopic, cost: float, *parts: ast.expr) -> Iterator[CodeEdit]:
+        for part in parts:
+            yield code.replace(topic, cost, node, code.text_of(part), precedence_of(part))
+
     match node:
-        case ast.UnaryOp(operator, operand) if number_in(node) is None:
-            is_sign, cost, parts = isinstance(operator, ast.USub), 1.6, [operand]
-            topic = "sign" if is_sign else "condition"
-            if not code.is_test(node):  # A player is a sign or a truth value, and not both.
-                text = f"{'not ' if is_sign else '-'}{code.of(operand, SIGN)}"
-                is_likely = ("truth" if is_sign else "number") in code.kinds(operand)
-                yield code.swap("sign", 1.0 if is_likely else 4.0, node, text, NOT)
+        case ast.UnaryOp(operator, operand) if literal_number(node) is None:
+            is_minus = isinstance(operator, ast.USub)
+            if not code.is_condition(node):
+                # The other player is `-player` or `not player`, and students mix these up.
+                prefix, kind = ("not ", "truth") if is_minus else ("-", "number")
+                cost = 1.0 if kind in code.kinds_of(operand) else 4.0
+                yield code.replace("sign", cost, node, prefix + code.text_of(operand, SIGN), NOT)
+            yield from keep("sign" if is_minus else "condition", 1.6, operand)
         case ast.BinOp(left, _, right):
-            topic, cost, parts = "arithmetic", 2.2, [e for e in (left, right) if not number_in(e)]
-        case ast.BoolOp(operator, values):
-            word = " or " if isinstance(operator, ast.Or) else " and "
-            for rest in combinations(values, len(values) - 1):
-                text = word.join(code.of(each, binding_of(node)) for each in rest)
-                yield code.swap("condition", 2.4, node, text, binding_of(node))
-            return
-        case ast.Call(ast.Name("min" | "max"), [_, _] as parts):
-            topic, cost = "choice", 3.8
-        case ast.Call(ast.Name(name), [only, *_]):
-            topic, cost, parts = "choice", 3.6 if name in code.functions else 2.6, [only]
+            operands = [each for each in (left, right) if not literal_number(each)]
+            yield from keep("arithmetic", 2.2, *operands)
+        case ast.BoolOp(operator, clauses):
+            separator = " or " if isinstance(operator, ast.Or) else " and "
+            for kept in combinations(clauses, len(clauses) - 1):
+                text = separator.join(code.text_of(each, precedence_of(node)) for each in kept)
+                yield code.replace("condition", 2.4, node, text, precedence_of(node))
+        case ast.Call(ast.Name("min" | "max"), [one, other]):
+            yield from keep("choice", 3.8, one, other)
+        case ast.Call(ast.Name(name), [first, *_]):
+            yield from keep("choice", 3.6 if name in code.functions else 2.6, first)
         case ast.Call(ast.Attribute(value), []) | ast.Attribute(value):
-            topic, cost, parts = "shape", 3.3, [value]
+            yield from keep("shape", 3.3, value)
+        case ast.Subscript(value, ast.Slice()):
+            yield from keep("range", 1.8, value)
         case ast.Subscript(value, index):
-            is_slice = isinstance(index, ast.Slice)
-            topic, cost = ("range", 1.8) if is_slice else ("shape", 2.8)
-            parts = [value] if is_slice else [value, index]
-        case ast.IfExp(_, one, other):
-            topic, cost, parts = "condition", 3.0, [one, other]
+            yield from keep("shape", 2.8, value, index)
+        case ast.IfExp(_, if_true, if_false):
+            yield from keep("condition", 3.0, if_true, if_false)
         case ast.List([only]) | ast.Tuple([only]):
-            topic, cost, parts = "shape", 3.0, [only]
-        case _:
-            return
-    for part in parts:
-        yield code.swap(topic, cost, node, code.of(part), binding_of(part))
+            yield from keep("shape", 3.0, only)
 
 
-def _adjustments(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    """Something that was not done to a number or a truth value, and should have been."""
-    parent, kinds = code.parent[node], code.kinds(node)
-    if number_in(node) is not None or isinstance(parent, (ast.Attribute, ast.UnaryOp)):
+def _called_name(node: ast.AST) -> str:
+    """Return "f" if the node is a call such as `f(x)`, and otherwise ""."""
+    match node:
+        case ast.Call(ast.Name(name)):
+            return name
+    return ""
+
+
+def _is_passed_on(code: EditableFile, node: ast.expr) -> bool:
+    """Return whether a value is returned, or is an argument to one of the file's functions."""
+    parent = code.parent[node]
+    return isinstance(parent, ast.Return) or _called_name(parent) in code.functions
+
+
+def _negate_truth_value(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield an edit that puts `not` before a value that may be a bool, and is not a condition."""
+    kinds, is_passed_on = code.kinds_of(node), _is_passed_on(code, node)
+    may_be_truth = "truth" in kinds or (not kinds and is_passed_on)
+    if may_be_truth and not code.is_condition(node):
+        cost = 1.5 if is_passed_on else 2.8
+        if not kinds:
+            cost += 2
+        yield code.replace("sign", cost, node, f"not {code.text_of(node, NOT)}", NOT)
+
+
+def _adjust_number(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield edits that add or subtract 1, change the sign, or combine a number with a variable."""
+    parent = code.parent[node]
+    is_indexed = isinstance(parent, ast.Subscript) and parent.value is node
+    if is_indexed or not code.may_be(node, "number"):
         return
-    called = getattr(getattr(parent, "func", None), "id", "")
-    is_passed = called in code.functions or isinstance(parent, ast.Return)
-    if ("truth" in kinds or (not kinds and is_passed)) and not code.is_test(node):
-        cost = 1.5 if is_passed else 2.8
-        yield code.swap("sign", cost + 2 * (not kinds), node, f"not {code.of(node, NOT)}", NOT)
-    if not code.may_be(node, "number") or (type(parent) is ast.Subscript and parent.value is node):
-        return
-    is_bound = called == "range" or isinstance(parent, ast.Slice)
-    is_count = is_bound or called in code.functions or isinstance(parent, ast.Subscript)
-    doubt = 0.6 * (not kinds) + 1.5 * isinstance(parent, ast.BinOp)
-    is_index = getattr(getattr(node, "func", None), "attr", "") == "index"
+    extra_cost = 0.0 if code.kinds_of(node) else 0.6
+    if isinstance(parent, ast.BinOp):
+        extra_cost += 1.5
+
+    is_bound = _called_name(parent) == "range" or isinstance(parent, ast.Slice)
+    is_index = isinstance(parent, ast.Subscript)
+    calls_index_method = isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "index"
+    if is_bound or calls_index_method:
+        cost = 1.2
+    elif is_index or _called_name(parent) in code.functions:
+        cost = 2.3
+    else:
+        cost = 3.0
+    topic: EditTopic = "range" if is_bound else "count"
     for step in ("+ 1", "- 1"):
-        cost = doubt + (1.2 if is_bound or is_index else 2.3 if is_count else 3.0)
-        topic: Topic = "range" if is_bound else "count"
-        yield code.swap(topic, cost, node, f"{code.of(node, SUM)} {step}", SUM)
-    if is_bound or isinstance(parent, ast.Subscript):
+        yield code.replace(topic, extra_cost + cost, node, f"{code.text_of(node, SUM)} {step}", SUM)
+    if is_bound or is_index:
         return
-    is_own_call = getattr(getattr(node, "func", None), "id", "") in code.functions
-    cost = doubt + (1.5 if is_own_call else 2.0 if is_passed else 3.2)
-    yield code.swap("sign", cost, node, f"-{code.of(node, SIGN)}", SIGN)
+
+    if _called_name(node) in code.functions:
+        cost = 1.5
+    elif _is_passed_on(code, node):
+        cost = 2.0
+    else:
+        cost = 3.2
+    yield code.replace("sign", extra_cost + cost, node, f"-{code.text_of(node, SIGN)}", SIGN)
+
     if isinstance(parent, (ast.Return, ast.Assign, ast.AugAssign, ast.GeneratorExp, ast.ListComp)):
-        for name in (name for name in code.names(node) if code.kinds(name) == {"number"}):
-            yield code.swap("arithmetic", 3.6, node, f"{name} * {code.of(node, SIGN)}", PRODUCT)
-            for sign, binding in (("+", SUM), ("-", SUM), ("/", PRODUCT)):
-                text = f"{code.of(node, binding)} {sign} {name}"
-                yield code.swap("arithmetic", 4.6, node, text, binding)
+        for name in code.variables_holding_only("number", node):
+            text = f"{name} * {code.text_of(node, SIGN)}"
+            yield code.replace("arithmetic", 3.6, node, text, PRODUCT)
+            for operator, precedence in (("+", SUM), ("-", SUM), ("/", PRODUCT)):
+                text = f"{code.text_of(node, precedence)} {operator} {name}"
+                yield code.replace("arithmetic", 4.6, node, text, precedence)
 
 
-def _shapes(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    """An item for a collection, a collection for its length or its copy, and the like."""
-    parent, text, forms = code.parent[node], code.of(node, ATOM), {}
-    if isinstance(node, (ast.Compare, ast.BoolOp, ast.UnaryOp, ast.Lambda)):
-        return
+def _convert(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield edits that turn a value into a related one, such as its length, an item or a copy."""
+    parent, kinds = code.parent[node], code.kinds_of(node)
+    text, atom = code.text_of(node), code.text_of(node, ATOM)
     is_looped_over = getattr(parent, "iter", None) is node
+    costs: dict[str, float] = {}  # By the new text.
+
     if code.may_be(node, "sequence", "text") and not isinstance(parent, ast.Attribute):
-        doubt = 1.2 * (not code.kinds(node))
-        forms = {f"{text}[0]": 3.3, f"{text}[1]": 3.3, f"len({text})": 4.0, f"{text}[-1]": 4.6}
-        if is_looped_over:
-            forms |= {f"{text}[:]": 2.2, f"range(len({text}))": 2.4, f"enumerate({text})": 3.2}
-            forms |= {f"{text}[::-1]": 3.2, f"{text}[1:]": 3.4, f"sorted({text})": 3.4}
-        elif isinstance(parent, (ast.Return, ast.Assign, ast.Call)):
-            forms |= {f"{text}[:]": 3.6, f"list({text})": 3.6, f"tuple({text})": 4.0}
-            forms |= {f"{text}[::-1]": 3.4, f"sorted({text})": 4.4, f"{text}[1:]": 4.6}
-        if isinstance(parent, ast.Return):
-            numbers = (name for name in code.names(node) if code.kinds(name) == {"number"})
-            forms |= {f"{text}[:{name}]": 3.6 for name in numbers}
-        forms = {form: cost + doubt for form, cost in forms.items()}
-    if isinstance(node, (ast.Name, ast.Subscript)) and len(code.kinds(node)) > 1:
-        for name, function in code.functions.items():  # A subtree is taken for its value.
+        extra_cost = 0.0 if kinds else 1.2
+        for form, cost in _sequence_forms(code, node, is_looped_over).items():
+            costs[form] = cost + extra_cost
+    if isinstance(node, (ast.Name, ast.Subscript)) and len(kinds) > 1:
+        # The student may have used a subtree where its value is needed.
+        for name, function in code.functions.items():
             if len(function.args.args) - len(function.args.defaults) == 1:
-                forms[f"{name}({code.of(node)})"] = 2.6
-    if is_looped_over and "number" in code.kinds(node):
-        forms[f"range({code.of(node)})"] = 1.0
-    if isinstance(getattr(parent, "op", None), ast.Add) or type(parent) is ast.Return:
-        is_collected = type(parent) is not ast.Return and not code.kinds(parent) <= {"number"}
-        is_collected = is_collected or not code.may_be(getattr(parent, "target", node), "number")
-        forms |= {
-            f"[{code.of(node)}]": 4.8 - 2.6 * is_collected,
-            f"({text},)": 5.2 - 2.6 * is_collected,
-        }
-    if "text" in code.kinds(node) or isinstance(parent, ast.Assign):
-        forms |= {f"int({code.of(node)})": 4.2, f"{text}.lower()": 5.0, f"{text}.strip()": 5.2}
-    for form, cost in forms.items():
-        yield code.swap("range" if is_looped_over else "shape", cost, node, form)
-    yield from _keys(code, node)
+                costs[f"{name}({text})"] = 2.6
+    if is_looped_over and "number" in kinds:
+        costs[f"range({text})"] = 1.0
+    if isinstance(getattr(parent, "op", None), ast.Add) or isinstance(parent, ast.Return):
+        discount = 2.6 if _seems_to_need_a_collection(code, node) else 0.0
+        costs[f"[{text}]"] = 4.8 - discount
+        costs[f"({atom},)"] = 5.2 - discount
+    if "text" in kinds or isinstance(parent, ast.Assign):
+        costs |= {f"int({text})": 4.2, f"{atom}.lower()": 5.0, f"{atom}.strip()": 5.2}
+
+    for form, cost in costs.items():
+        yield code.replace("range" if is_looped_over else "shape", cost, node, form)
 
 
-def _keys(code: EditableFile, node: ast.expr) -> Iterator[Edit]:
-    """A memo's key that leaves out a parameter."""
+def _sequence_forms(code: EditableFile, node: ast.expr, is_looped_over: bool) -> dict[str, float]:
+    """Return the cost of each item, slice, copy or other form of a sequence, by its text."""
+    parent, text = code.parent[node], code.text_of(node, ATOM)
+    costs = {f"{text}[0]": 3.3, f"{text}[1]": 3.3, f"len({text})": 4.0, f"{text}[-1]": 4.6}
+    if is_looped_over:
+        costs |= {f"{text}[:]": 2.2, f"range(len({text}))": 2.4, f"enumerate({text})": 3.2}
+        costs |= {f"{text}[::-1]": 3.2, f"{text}[1:]": 3.4, f"sorted({text})": 3.4}
+    elif isinstance(parent, (ast.Return, ast.Assign, ast.Call)):
+        costs |= {f"{text}[:]": 3.6, f"list({text})": 3.6, f"tuple({text})": 4.0}
+        costs |= {f"{text}[::-1]": 3.4, f"sorted({text})": 4.4, f"{text}[1:]": 4.6}
+    if isinstance(parent, ast.Return):
+        costs |= {f"{text}[:{name}]": 3.6 for name in code.variables_holding_only("number", node)}
+    return costs
+
+
+def _seems_to_need_a_collection(code: EditableFile, node: ast.expr) -> bool:
+    """Return whether a value that is added or returned seems to be no part of plain arithmetic."""
+    parent = code.parent[node]
+    if not isinstance(parent, ast.Return) and code.kinds_of(parent) - {"number"}:
+        return True
+    return not code.may_be(getattr(parent, "target", node), "number")
+
+
+def _extend_cache_key(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
+    """Yield edits that add a forgotten parameter to the key of a cache."""
+    parent, function = code.parent[node], code.function_of(node)
+    if not function or not _is_cache_key(code, node):
+        return
+    parts = node.elts if isinstance(node, ast.Tuple) else [node]
+    key = ", ".join(code.text_of(part) for part in parts)
+    cost = 1.4 if isinstance(parent, ast.Assign) else 2.0
+    outer_functions = [each for each in code.ancestors(function) if isinstance(each, FunctionNode)]
+    for each in (function, *outer_functions):
+        for name in parameters_of(each):
+            if name not in key.split(", ") and not code.kinds_of(name) & {"table", "function"}:
+                yield code.replace("key", cost, node, f"({key}, {name})")
+
+
+def _is_cache_key(code: EditableFile, node: ast.expr) -> bool:
+    """Return whether a value is looked up in a dictionary or set, or assigned to a `key`."""
     match code.parent[node]:
         case ast.Subscript(table, key) | ast.Compare(key, [ast.In() | ast.NotIn()], [table]):
-            is_key = key is node and "table" in code.kinds(table) and "key" not in code.of(key)
+            # A variable that is called `key` is edited where it is assigned.
+            is_named_key = "key" in code.text_of(key)
+            return key is node and "table" in code.kinds_of(table) and not is_named_key
         case ast.Assign([ast.Name(name)]):
-            is_key = "key" in name.lower()
-        case _:
-            is_key = False
-    if is_key and (function := code.function(node)):
-        inner = ", ".join(map(code.of, node.elts)) if type(node) is ast.Tuple else code.of(node)
-        homes = [function, *(each for each in code.above(function) if isinstance(each, Function))]
-        for name in (each.arg for home in homes for each in home.args.args):
-            if name not in inner.split(", ") and not code.kinds(name) & {"table", "function"}:
-                yield code.swap(
-                    "key",
-                    1.4 if type(code.parent[node]) is ast.Assign else 2.0,
-                    node,
-                    f"({inner}, {name})",
-                )
+            return "key" in name.lower()
+    return False
