@@ -406,13 +406,8 @@ class Result:
         return self.status == "graded" and self.score == self.max_score
 
     @property
-    def waiting_check(self) -> Check | None:
-        """In a handout: the last check, which stands for those that only the teacher can run."""
-        return self.checks[-1] if self.pending is not None and self.checks else None
-
-    @property
     def failures(self) -> list[Check]:
-        """The checks that did not pass. A handout's `waiting_check` is not counted."""
+        """The checks that did not pass. A handout's last check only waits, and is not counted."""
         checks = self.checks if self.pending is None else self.checks[:-1]
         return [check for check in checks if check.outcome != "passed"]
 

@@ -191,7 +191,7 @@ def _rows(result: Result) -> list[CheckRow]:
     for check in result.checks:
         checks_by_row.setdefault((check.hidden, check.group), []).append(check)
     in_order = sorted(checks_by_row.values(), key=lambda checks: _sort_key(checks[0]))
-    return [_row(checks, result.waiting_check) for checks in in_order]
+    return [_row(checks) for checks in in_order]
 
 
 def _sort_key(check: Check) -> tuple[bool, list[str]]:
@@ -200,7 +200,7 @@ def _sort_key(check: Check) -> tuple[bool, list[str]]:
     return check.hidden, parts or ["~"]
 
 
-def _row(checks: Sequence[Check], waiting_check: Check | None) -> CheckRow:
+def _row(checks: Sequence[Check]) -> CheckRow:
     first = checks[0]
     failed = [check for check in checks if check.outcome != "passed"]
     outcome: Outcome = failed[0].outcome if failed else "passed"
@@ -208,7 +208,7 @@ def _row(checks: Sequence[Check], waiting_check: Check | None) -> CheckRow:
     if len(checks) > 1:
         name += f" ({len(checks) - len(failed)} of {len(checks)})"
 
-    is_waiting = first is waiting_check and outcome == "skipped"
+    is_waiting = first.cause is not None and first.cause.kind == "waits-for-teacher"
     max_score = total(check.max_score for check in checks)
     if is_waiting:
         points = f"? / {wording.number(max_score)}"
@@ -230,7 +230,7 @@ def _items(result: Result) -> list[ScoredItem]:
             check.max_score,
             is_hidden=check.hidden,
             message=check.message,
-            is_first_failure=check is first_failure,
+            is_first_failure=check == first_failure,
             attempt=check.attempt,
             assertion=check.assertion,
             number=check.number,

@@ -93,7 +93,7 @@ def _grade(problem: RepairProblem, patch: Patch, steps: Steps) -> Result | None:
         return None
     # If some check must fail whatever the patch, grading cannot stop at the first failure.
     must_fail = set(problem.unfixable_checks)
-    if problem.result.waiting_check:
+    if problem.result.pending is not None:  # A handout's last check only waits for the teacher.
         must_fail.discard(len(problem.result.checks) - 1)
     try:
         scored = pipeline.score(
