@@ -23,7 +23,7 @@ _MAX_GLOBAL_VALUE = 600
 _EVENTS_THAT_END_A_CALL = ("return", "raise")
 
 
-class TraceStep(NamedTuple):
+class Step(NamedTuple):
     """One event in the run of a program, with the values of the variables at that moment."""
 
     event: str
@@ -84,7 +84,7 @@ class Trace:
 
     sources: dict[str, str]
     """The text of each traced file, by the file's name."""
-    steps: list[TraceStep] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     printed: str = ""
     ending: str = ""
     """A sentence for the student that says how the run ended."""
@@ -115,7 +115,7 @@ class Trace:
             self.steps.append(resumed)
         self.printed = (self.printed + text)[:_MAX_PRINTED]
 
-    def _calling_line(self) -> TraceStep | None:
+    def _calling_line(self) -> Step | None:
         """Return the "line" step that made the call which has just ended."""
         depth = 0
         for step in reversed(self.steps):
@@ -145,7 +145,7 @@ class Trace:
                 str(value),
                 list() | None as changed,
             ] if file in self.sources and all(map(_is_variable, [*variables, *(changed or ())])):
-                step = TraceStep(
+                step = Step(
                     event,
                     file,
                     line,

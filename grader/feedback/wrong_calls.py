@@ -15,7 +15,7 @@ from grader.causes import Stopped
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
 from grader.course.practice import Practice
-from grader.feedback.tracing import Trace, TraceStep, trace_call
+from grader.feedback.tracing import Step, Trace, trace_call
 from grader.host.protocol.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.answers import same
@@ -52,7 +52,7 @@ def check(trace: Trace, root: Call, exercise: Exercise, oracle: Oracle) -> None:
                 traced.is_right = _returns_one_of(last_step, answers)
 
 
-def _returns_one_of(step: TraceStep, answers: Sequence[Any]) -> bool:
+def _returns_one_of(step: Step, answers: Sequence[Any]) -> bool:
     """Return whether a step returns a right answer. Raise ValueError if its value is unreadable."""
     return step.event == "return" and any(same(_parse_value(step.value), each) for each in answers)
 
@@ -125,7 +125,7 @@ def lines_of_first_wrong_call(
     return {(trace.steps[number].file, trace.steps[number].line) for number in numbers}
 
 
-def _call_at(step: TraceStep, first_step: TraceStep, root: Call, exercise: Exercise) -> Call | None:
+def _call_at(step: Step, first_step: Step, root: Call, exercise: Exercise) -> Call | None:
     """Return the call that starts at a step, or None if it cannot be compared with the task's.
 
     The function must be one that the task asks for. Any parameters beyond the required ones must
