@@ -187,7 +187,7 @@ class Mark:
         ]
 
     def summary(self) -> "Mark":
-        """Return the copy of the mark that the history stores, without the details of its checks."""
+        """Return the copy of the mark that the history stores, without its checks' details."""
         full = self.result
         result = score_only(
             full.exercise, full.score, full.max_score, full.obstacle, full.file, full.mistakes
