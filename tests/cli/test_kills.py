@@ -10,11 +10,12 @@ import signal
 
 import pytest
 import warm
-from classes import DOUBLE, FOUR_CHECKS, right_up_to
+from classes import DOUBLE, right_up_to
 from support import environment, linux_only, make_course, run, write
 
 pytestmark = linux_only
 
+ONE_CHECK = "from solution import double\ndef test_it(): assert (double(1), double(3)) == (2, 6)\n"
 COURSE = "--course course"
 BATCH = f"batch class --out marks --jobs 1 --seed 1 --gradebook book.csv --no-lines {COURSE}"
 
@@ -33,7 +34,7 @@ def after(*commands, **edits):
 
 def with_newer_handout(top):
     after(f"handout mine {COURSE}", **{"mine/exercises/task/solution.py": DOUBLE + "# Mine"})(top)
-    make_course(top / "course", FOUR_CHECKS, "double = lambda n: n + n", "points: 5", "# Newer")
+    make_course(top / "course", ONE_CHECK, "double = lambda n: n + n", "points: 5", "# Newer")
     after(f"handout newer {COURSE}", **{"mine/exercises/task/exercise.yaml": "title: Mine"})(top)
 
 
@@ -98,7 +99,7 @@ def put_back(copy, top):
 def test_a_rerun_finishes_the_job_and_no_file_is_ever_half_written(tmp_path, case):
     words, prepare = CASES[case]
     top, saved = tmp_path / "top", tmp_path / "saved"
-    make_course(top / "course", FOUR_CHECKS, DOUBLE)
+    make_course(top / "course", ONE_CHECK, DOUBLE)
     write(top / "class/ada.py", DOUBLE)
     write(top / "book.csv", "Name,Task\nada,\n")
     prepare(top)

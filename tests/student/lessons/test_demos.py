@@ -100,9 +100,26 @@ class Demo:
         return self.box.get_by_role("button", name=name)
 
 
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    """Yield one tab for most of these tests, since a new tab is slow, and a list of its errors."""
+    context, errors = browser.new_context(), []
+    context.set_default_timeout(20_000)
+    tab = context.new_page()
+    for event in ("console", "pageerror", "dialog"):
+        tab.on(event, lambda each: errors.append(each))
+    tab.on("request", lambda each: each.url.startswith("file:") or errors.append(each.url))
+    yield tab, errors
+    context.close()
+
+
 @pytest.fixture
-def demo_of(site, page):
-    return lambda name: Demo(page, site(f"exercise-{LESSONS[name]:02}"))
+def demo_of(site, shared_tab):
+    """Yield a function that loads the named demo's lesson afresh, and returns the demo."""
+    tab, errors = shared_tab
+    errors.clear()
+    yield lambda name, page=tab: Demo(page, site(f"exercise-{LESSONS[name]:02}"))
+    assert errors == []
 
 
 @cache
@@ -480,7 +497,7 @@ def test_text_that_is_no_tree_leaves_the_last_one_to_step_through(demo_of):
 
 def test_play_goes_on_until_it_is_stopped_or_ends(demo_of, page):
     page.clock.install(time=0)
-    demo = demo_of("memo")
+    demo = demo_of("memo", page)
     page.clock.pause_at(600)
     slider = demo.input("Step")
     stops = (
@@ -507,7 +524,7 @@ def test_play_goes_on_until_it_is_stopped_or_ends(demo_of, page):
 def test_on_a_phone_the_controls_and_the_picture_are_in_view_together(demo_of, page):
     page.set_viewport_size({"width": 340, "height": 640})
     for name in demos.NAMES:
-        box = demo_of(name).box
+        box = demo_of(name, page).box
         top, picture = (box.locator(each).first.bounding_box() for each in (".controls", ".pane"))
         assert picture["y"] + picture["height"] - top["y"] <= 640
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
