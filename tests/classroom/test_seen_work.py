@@ -6,9 +6,9 @@ import pytest
 from classes import GREEDY, NEARLY, RIGHT, Classroom
 from support import write
 
-from grader.classroom import filling
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import HEADINGS, TeacherFiles
+from grader.classroom.filling import GradebookFiller
 from grader.classroom.planning import BatchRequest
 from grader.classroom.run import run_batch
 from grader.course.catalogue import builtin
@@ -172,12 +172,12 @@ def test_a_damaged_record_of_edits_is_named(graded):
 def test_a_mark_that_drops_out_of_the_upload_is_our_fault(room, monkeypatch):
     room.hand_in({"ada.py": RIGHT, "bo.py": GREEDY})
     room.fill("ID,Nim\nada,\nbo,\n")
-    before, value_for = room.files, filling.GradebookFiller._value_for
-    monkeypatch.setattr(
-        filling.GradebookFiller,
-        "_value_for",
-        lambda s, row, *r: row.id != "bo" and value_for(s, row, *r),
-    )
+    before, value_for = room.files, GradebookFiller._value_for
+
+    def skipping_bo(filler, row, *rest):
+        return None if row.id == "bo" else value_for(filler, row, *rest)
+
+    monkeypatch.setattr(GradebookFiller, "_value_for", skipping_bo)
     request = BatchRequest(None, room.out, builtin(), None, None, 1)
     with pytest.raises(GraderError, match="the work of bo got no mark"):
         run_batch(request, lambda total: lambda: None)
