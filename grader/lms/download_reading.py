@@ -112,11 +112,12 @@ def _require_folder_or_archive(top: Entry, source: Path) -> None:
     head = top.files()[0].read(_BYTES_TO_RECOGNISE)
     if kinds.is_archive(head):
         return
-    kind = kinds.foreign_kind(head) or ""
-    if "archive" in kind:
-        raise UsageError(f"{source} is {kind}. Unpack it, and grade the folder.")
+    file_type = kinds.identify(head)
+    if file_type and file_type.is_archive:
+        raise UsageError(f"{source} is {file_type.description}. Unpack it, and grade the folder.")
+    what_it_is = f"{file_type.description}, and " if file_type else ""
     raise UsageError(
-        f"{source} is {kind + ', and ' if kind else ''}not a folder or a zip of submissions. "
+        f"{source} is {what_it_is}not a folder or a zip of submissions. "
         "Download it again, or grade one file with `grade ID FILE`."
     )
 

@@ -216,8 +216,11 @@ class Table:
             self.fail(None, f"this cannot be read ({error.strerror}). Give a CSV file.")
         if kinds.is_zip(data) or data.startswith(_OLD_EXCEL_SIGNATURE):
             self.fail(None, "this is a workbook or a zip, not a CSV file. Save it as CSV.")
-        if kind := kinds.foreign_kind(data[:300]):
-            self.fail(None, f"this is {kind}, not a CSV file. Download or save it as CSV.")
+        if file_type := kinds.identify(data[:300]):
+            self.fail(
+                None,
+                f"this is {file_type.description}, not a CSV file. Download or save it as CSV.",
+            )
         if len(data) > MAX_BYTES:
             self.fail(None, "the file is over 50 MB. Export only the columns that you need.")
         return data
