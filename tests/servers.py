@@ -2,28 +2,43 @@
 
 import http.client
 import json
+import os
 import signal
 import subprocess
+import sys
 from urllib.parse import urlsplit
 
 from support import COMMAND, environment
+from warm_servers import WarmProcess
+
+
+def _start_cold(command, cwd, env):
+    return subprocess.Popen(
+        command,
+        cwd=cwd,
+        env=environment(**env),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        # If the tests run as a background job, the server would inherit that SIGINT is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 class Server:
-    """A running server command. Leaving the `with` block kills it."""
+    """A running server command. Leaving the `with` block kills it.
 
-    def __init__(self, *words, cwd, env=None, command=COMMAND):
-        self.process = subprocess.Popen(
-            [*command, *map(str, words), "--no-browser"],
-            cwd=cwd,
-            env=environment(**env or {}),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            # If the tests run as a background job, the server would inherit that SIGINT is ignored.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
+    If `is_warm` is true, the server starts faster. See `warm_servers.py`.
+    """
+
+    def __init__(self, *words, cwd, env=None, command=COMMAND, is_warm=False):
+        words = [*map(str, words), "--no-browser"]
+        if is_warm and sys.platform == "linux" and not os.environ.get("COLD_COMMANDS"):
+            assert not env and command is COMMAND
+            self.process = WarmProcess(words, cwd)
+        else:
+            self.process = _start_cold([*command, *words], cwd, env or {})
         self.address = self.process.stdout.readline().strip()
         assert self.address.startswith("http://127.0.0.1:"), self.process.stderr.read()
         self.port, self.path = urlsplit(self.address).port, urlsplit(self.address).path

@@ -37,7 +37,8 @@ def words(*options, exercise=15, out="contest", source="class"):
 
 def contest(room, *options, **how):
     """Run a tournament that must succeed, and return its standings by student id."""
-    done = run(*words("--format", "json", *options, **how), cwd=room.folder)
+    # A second job only costs time for so few games. A test's own --jobs comes later, and wins.
+    done = run(*words("--format", "json", "--jobs", 1, *options, **how), cwd=room.folder)
     assert (done.status, done.err) == (0, "")
     return {each["student_id"]: each for each in done.json["standings"]}
 

@@ -45,8 +45,8 @@ def marks(graded_class):
     return room
 
 
-def review(room):
-    return Server("review", "marks", cwd=room.folder)
+def review(room, is_warm=True):
+    return Server("review", "marks", cwd=room.folder, is_warm=is_warm)
 
 
 def adjustments(room):
@@ -237,7 +237,7 @@ def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
         room.hand_in({f"{id}-7 - Student {id} - Mar 6, 2026 1100 AM/a.py": STOPS_EARLY})
     write(room.out / "policy.yaml", "due: 2026-03-04\ntimezone: UTC\npenalty_percent: 50\n")
     room.grade("-e", 7)
-    with review(room) as server:
+    with review(room, is_warm=False) as server:  # This runs both kinds of job in new interpreters.
         page.goto(server.address)
         page.locator("#similar").get_by_role("link", name="Student 1 and Student 2").click()
         expect(page.locator(".shared").first).to_be_visible()

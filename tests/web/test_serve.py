@@ -22,8 +22,8 @@ LOOP = "def best_move(sticks):\n    while True:\n        sticks += 1\n"
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-def serve(folder, **env):
-    return Server("serve", cwd=folder, env=env)
+def serve(folder, is_warm=True, **env):
+    return Server("serve", cwd=folder, env=env, is_warm=is_warm)
 
 
 def visit(page, server, id):
@@ -229,14 +229,14 @@ def test_an_illegal_move_an_error_and_a_loop_are_shown_and_can_be_stepped_throug
 
 
 def test_the_first_time_out_is_on_the_page_while_the_other_checks_run(tmp_path, page):
-    yaml = "limits: {cpu_seconds: 1}\nexamples: [{call: best_move(5), returns: 1}]\n"
+    yaml = "limits: {cpu_seconds: 0.5}\nexamples: [{call: best_move(5), returns: 1}]\n"
     suite = "from solution import best_move\ndef test_a(): best_move(6)\ndef test_b(): best_move(7)"
     make_course(tmp_path, suite, "def best_move(sticks):\n    return sticks % 4 or 1\n", yaml)
     with serve(tmp_path) as server:
         visit(page, server, "task")
         write(tmp_path / "exercises/task/solution.py", LOOP)
         expect(page.locator("#time-out")).to_contain_text("best_move(5)")
-        expect(page.locator("#findings")).to_contain_text("1 s")
+        expect(page.locator("#findings")).to_contain_text("0.5 s")
         expect(page.locator("#time-out")).to_be_hidden()
 
 
@@ -257,7 +257,7 @@ def test_a_handout_is_served_and_no_page_has_anything_hidden(tmp_path, page):
     assert run("handout", tmp_path / "given", cwd=course).status == 0
     for folder in (course, tmp_path / "given"):
         write(folder / "exercises/task/solution.py", "def double(n):\n    return 4\n")
-        with serve(folder) as server:
+        with serve(folder, is_warm=False) as server:
             visit(page, server, "task")
             expect(page.locator("#grading")).to_contain_text("Graded")
             expect(page.locator("#score")).to_have_text("Report: 5 / 11")
@@ -274,7 +274,7 @@ def test_a_handout_is_served_and_no_page_has_anything_hidden(tmp_path, page):
 def test_stopping_the_server_during_a_grading_leaves_no_process(work, tmp_path, stop):
     (temporary := tmp_path / "tmp").mkdir()
     write(work.file(3), LOOP)
-    with serve(work.folder, TMPDIR=str(temporary)) as server:
+    with serve(work.folder, is_warm=False, TMPDIR=str(temporary)) as server:
         server.ask("exercises/exercise-03/state")
         assert eventually(lambda: len(processes_in(temporary)) >= 5)
         if stop == "terminate":
