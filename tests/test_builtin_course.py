@@ -1,6 +1,7 @@
 """The built-in exercises give fair marks under every seed."""
 
 import ast
+import re
 from textwrap import dedent
 
 import pytest
@@ -8,7 +9,10 @@ from support import ROOT, grade_each, run, write
 
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
+from grader.course.submissions.intake import from_path
+from grader.feedback.grading import Grade
 from grader.games import Game
+from grader.judge.entry import Judge
 from grader.student.lessons import demos
 
 COURSE = builtin()
@@ -28,13 +32,20 @@ LISTED_MISTAKES = {
 
 @pytest.mark.parametrize("seed", range(1, 21))
 def test_right_programs_pass_and_wrong_ones_fail(seed):
-    """The first four take turns. `grade verify --seeds 100` is the thorough form of this."""
+    """Each seed tests one of the first four exercises. `grade verify` tests them all."""
     exercise = Exercise.load(ROOT, COURSE.ids[seed % 4])
     right = [exercise.reference, *exercise.private.glob("right/*.py")]
     wrong = list(exercise.private.glob("wrong/*.py"))
-    results = grade_each(exercise, {path: path for path in (*right, *wrong)}, seed)
-    starter = run(exercise.id, exercise.starter, "--seed", seed, "--format", "json").json
-    assert (starter["status"], starter["score"]) == ("not_started", 0)
+    with Judge(exercise, seed) as judge:
+
+        def result_of(path, stop_at_failure):
+            submission = from_path(path, exercise, COURSE)
+            job = Grade(submission, with_feedback=False, stop_at_failure=stop_at_failure)
+            return judge.run(job)
+
+        results = {path: result_of(path, stop_at_failure=True) for path in (*right, *wrong)}
+        starter = result_of(exercise.starter, stop_at_failure=False)
+    assert (starter.status, starter.score) == ("not_started", 0)
     assert {path.name: results[path].score for path in right} == {path.name: 10 for path in right}
     assert [path.name for path in wrong if results[path].score == 10] == []
     assert {results[path].status for path in wrong} == {"graded"}
@@ -52,10 +63,15 @@ def test_each_exercise_has_its_programs(id):
 def test_the_grader_names_no_exercise():
     wanted = {name for id in COURSE.ids[4:] for name in Exercise.load(ROOT, id).wanted}
     wanted -= {*dir(Game), *demos.NAMES}
+    forbidden = {*COURSE.ids, *wanted}
     for path in (ROOT / "grader").rglob("*.py"):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
-        texts = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
-        assert not texts & {*COURSE.ids, *wanted}, path
+        source = path.read_text(encoding="utf-8")
+        if forbidden.isdisjoint(re.findall(r"""["']([\w.-]+)(?=["'])""", source)):
+            continue  # Parsing every file would be slow.
+        texts = {
+            node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)
+        }
+        assert not texts & forbidden, path
 
 
 @pytest.mark.parametrize("id", ["exercise-01", "exercise-03", "exercise-06", "exercise-08"])
@@ -114,14 +130,15 @@ def test_seeds_change_the_hidden_inputs_and_repeat_exactly(grade):
     assert failing_call(1) == failing_call(1) != failing_call(2)
 
 
-def lost(result):
+def failed_checks(result):
+    """Return the names of the checks that did not pass."""
     return [check["name"] for check in result.json["checks"] if check["outcome"] != "passed"]
 
 
 @pytest.mark.parametrize("program", sorted(ROOT.glob("solutions/*06/wrong/misses-equal*")))
 def test_cutting_off_on_more_than_equality_costs_the_same_in_every_style(program):
     result = run(6, program, "--format", "json")
-    assert lost(result) == ["Cut-offs where the bounds meet"]
+    assert failed_checks(result) == ["Cut-offs where the bounds meet"]
     assert (result.json["diagnosis"]["mistake"], result.json["warnings"]) == (
         "misses-equal-cutoff",
         [],
@@ -130,7 +147,7 @@ def test_cutting_off_on_more_than_equality_costs_the_same_in_every_style(program
 
 def test_a_table_without_bounds_cannot_hide_behind_stored_leaves():
     result = run(10, "solutions/exercise-10/wrong/bounds-never-used.2.py", "--format", "json")
-    assert lost(result) == ["Cutting off by a stored bound"]
+    assert failed_checks(result) == ["Cutting off by a stored bound"]
 
 
 @pytest.mark.parametrize(
@@ -156,4 +173,4 @@ def test_minimax_is_no_monte_carlo_search(grade, worth):
             return max(game.moves(state), key=worth)
     """
     result = grade(13, steps + dedent(search))
-    assert (result.score, len(lost(result))) == (5, 5)
+    assert (result.score, len(failed_checks(result))) == (5, 5)

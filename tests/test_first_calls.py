@@ -1,11 +1,12 @@
-"""In the built-in exercises, no earlier call hides a bug, and no new host hides one either."""
+"""Tests that the built-in suites catch a bug that shows only in a first or in a repeated call."""
 
 import pytest
 from support import ROOT, grade_each, write
 
 from grader.course.exercise import Exercise
 
-# It is added to a reference. Only the calls from outside are counted, and not recursive ones.
+# This code is appended to a reference, and makes one function wrong under a condition.
+# Only calls from the tests are counted, and not recursive ones.
 WRAPPER = """
 import copy, re
 
@@ -34,6 +35,7 @@ OTHER_PLAYER = "right(for_other_player(a), *args[1:])"
 
 
 def for_each_player(function, max_is_to_move, wrong_answer):
+    """Return three bugs: in a first call for MAX, in a first call for MIN, and in a repeat."""
     return [
         (function, f"is_first and {max_is_to_move}", wrong_answer),
         (function, f"is_first and not {max_is_to_move}", wrong_answer),
@@ -42,6 +44,7 @@ def for_each_player(function, max_is_to_move, wrong_answer):
 
 
 def in_any_game(function):
+    """Return the same three bugs for a function whose first arguments are a game and a state."""
     return for_each_player(function, "a.to_move(b) == 1", OTHER_PLAYER)
 
 

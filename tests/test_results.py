@@ -1,4 +1,4 @@
-"""From outcomes to points, and from exact points to the number that is shown."""
+"""Tests how outcomes become points, and how exact points are rounded for display."""
 
 from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction as F

@@ -12,7 +12,7 @@ needs more than one result and is written only by the autograder.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # Every command imports this module for `FORMATS`, so it must load quickly.
+if TYPE_CHECKING:  # The command line reads `FORMATS` at start-up, so this must load quickly.
     from grader.results import Result
 
 FORMATS = {

@@ -1,8 +1,8 @@
-"""Reads the wrong programs in learners/, and judges the feedback on one.
+"""Reads the wrong programs in learners/, and checks the feedback that one of them gets.
 
 They are model-written, after bugs that learners have posted in public, and model-labelled. Each
 starts with `### EXERCISE | MISTAKES | its bug in words`, where MISTAKES may be `unlisted`. A line
-that an assistant could fairly point at ends in `# BUG`, which is taken off before grading.
+that would be a fair suspect line ends in `# BUG`, which is removed before grading.
 """
 
 import re
@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 BUNDLES = sorted(Path(__file__).with_name("learners").glob("*.txt"))
-_MARK = re.compile(r"\s*# BUG\s*$")
+_BUG_COMMENT = re.compile(r"\s*# BUG\s*$")
 
 
 class Learner(NamedTuple):
+    """One wrong program, with the names of its mistakes and the numbers of its buggy lines."""
+
     exercise: str
     mistakes: frozenset
     story: str
@@ -22,17 +24,20 @@ class Learner(NamedTuple):
 
 
 def read(bundle):
+    """Yield each program in one of the files in learners/."""
     parts = re.split(r"(?m)^### (.*)\n", bundle.read_text(encoding="utf-8"))
     for header, text in zip(parts[1::2], parts[2::2], strict=True):
         exercise, mistakes, story = map(str.strip, header.split("|", 2))
         lines = text.split("\n")
-        marked = frozenset(n for n, line in enumerate(lines, start=1) if _MARK.search(line))
-        source = "\n".join(_MARK.sub("", line) for line in lines)
+        marked = frozenset(n for n, line in enumerate(lines, start=1) if _BUG_COMMENT.search(line))
+        source = "\n".join(_BUG_COMMENT.sub("", line) for line in lines)
         yield Learner(exercise, frozenset(mistakes.split()) - {"unlisted"}, story, source, marked)
 
 
 def verdicts(program, result):
-    named, suspect = {each.mistake for each in result.diagnoses}, result.suspect
+    """Return the labels that apply to the feedback on a program, such as "right line"."""
+    named = {each.mistake for each in result.diagnoses}
+    suspect = result.suspect
     holds = {
         "right line": suspect and suspect.line in program.lines,
         "wrong line": suspect and suspect.line not in program.lines,

@@ -88,15 +88,16 @@ def test_the_named_mistake_and_the_counterexample_are_of_one_function(grade):
 
 
 @pytest.mark.parametrize(
-    ("source", "words"),
+    ("old", "new", "phrases"),
     [
-        (MINIMAX.replace("min(values)", "min(valeus)"), "Your code raised"),
-        (MINIMAX.replace("min(values)", "min(valeus)"), "return max(values) if is_max"),
-        (MINIMAX.replace("return max", "max"), "Your code"),
+        ("min(values)", "min(valeus)", ["Your code raised", "return max(values) if is_max"]),
+        ("return max", "max", ["Your code"]),
     ],
 )
-def test_one_cause_is_reported_once(grade, source, words):
-    assert grade(1, source + PRINT_ROOT, format="text").words.count(words) == 1
+def test_one_cause_is_reported_once(grade, old, new, phrases):
+    report = grade(1, MINIMAX.replace(old, new) + PRINT_ROOT, format="text").words
+    for phrase in phrases:
+        assert report.count(phrase) == 1, phrase
 
 
 def test_where_only_a_hidden_check_fails_its_hint_is_given(grade):
@@ -120,6 +121,7 @@ def test_a_hint_is_given_without_any_practice_inputs(judge):
 
 
 def reference(number, **edits):
+    """Return an exercise's reference, with each key of `edits` replaced by its value."""
     source = (ROOT / f"solutions/exercise-{number:02}/solution.py").read_text(encoding="utf-8")
     for old, new in edits.items():
         assert old in source
@@ -136,6 +138,8 @@ EMPTY_SQUARES_MATCH = STOPS_EARLY.replace(" or depth >= 3", "").replace(
 
 @pytest.mark.parametrize("source", [STOPS_EARLY, EMPTY_SQUARES_MATCH])
 def test_a_fault_that_shows_on_few_boards_gets_one_of_them(grade, source):
+    # The cache changes no answer, and saves seconds of searching the same boards again.
+    source = source.replace("def value(", "from functools import cache\n@cache\ndef value(")
     report = grade(7, source).json
     assert report["score"] < 10
     assert report["counterexample"]["call"].startswith("best_move('")
@@ -170,7 +174,5 @@ def test_one_call_past_a_budget_is_told_as_that(grade):
 )
 def test_no_hint_speaks_of_another_fault_than_the_failing_input(grade, number, edits):
     report = grade(number, reference(number, **edits), format="text").words
-    assert ("ailing input" in report or "failing sequence" in report, "Hint for" in report) == (
-        True,
-        False,
-    )
+    assert "ailing input" in report or "failing sequence" in report
+    assert "Hint for" not in report

@@ -21,7 +21,7 @@ BUNDLES = sorted(Path(__file__).with_name("programs").glob("*.txt"))
 
 
 def paste(source, calls):
-    """What a student sees on pasting the counterexample at the end of their file."""
+    """Return what a student sees if they paste the counterexample at the end of their file."""
     namespace = {"__name__": "solution"}
     with suppress(Exception):  # The file's own last line may fail too.
         exec(source, namespace)
@@ -140,4 +140,7 @@ def test_a_fault_in_the_practice_inputs_changes_no_score(course):
     after = run(1, wrong, "--course", course, "--format", "json")
     assert (after.status, after.score) == (1, before.score)
     assert "run `grade verify exercise-01`" in after.json["warnings"][0]
-    assert "practice.py:2: ZeroDivisionError" in run("verify", 1, "--course", course).words
+    assert (
+        "practice.py:2: ZeroDivisionError"
+        in run("verify", 1, "--seeds", 1, "--course", course).words
+    )

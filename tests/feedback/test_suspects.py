@@ -1,4 +1,4 @@
-"""The suspect line: where it is, who sees what of it, and that the search harms nothing."""
+"""Tests that the right suspect line is found, who may see its edit, and that the search is safe."""
 
 import json
 import sys
@@ -18,7 +18,7 @@ from support import (
     zipped,
 )
 
-from grader.course.catalogue import builtin
+from grader.course.catalogue import Course, builtin
 from grader.course.exercise import Exercise
 from grader.course.submissions.intake import from_path
 from grader.feedback.grading import Grade
@@ -46,13 +46,28 @@ ISOLATIONS = ["separate", "shared"]
 
 @pytest.fixture
 def suspect(judge):
-    """The teacher's view of the suspect, on an exercise with only a suite and a reference."""
+    """Return a function that grades a source on a new exercise, and returns its suspect line."""
 
     def suspect(source, suite=SUITE, reference=LARGEST, **how):
         found = judge(suite, source, "--teacher", reference=reference, lines=True, **how)
         return found.json["suspect"]
 
     return suspect
+
+
+@pytest.fixture(scope="module")
+def result_of(tmp_path_factory):
+    """Return a function that grades a source on the `largest` exercise, always in one `Judge`."""
+    folder = tmp_path_factory.mktemp("largest")
+    course = make_course(folder / "course", SUITE, LARGEST)
+    exercise = Exercise.load(course, "task")
+    with Judge(exercise) as judge:
+
+        def result_of(source):
+            submission = from_path(write(folder / "solution.py", source), exercise, Course(course))
+            return judge.run(Grade(submission, with_lines=True))
+
+        yield result_of
 
 
 @pytest.mark.parametrize(
@@ -69,21 +84,22 @@ def suspect(judge):
         ("return best", "return bset", 6),
     ],
 )
-def test_each_kind_of_slip_is_found_and_proven(suspect, judge, old, new, line):
+def test_each_kind_of_bug_is_found_and_proven(result_of, old, new, line):
     source = LARGEST.replace(old, new)
-    found = suspect(source)
-    assert (found["line"], found["proven"]) == (line, True)
-    assert judge(SUITE, found["fixed_source"], reference=LARGEST).score == 10
+    found = result_of(source).suspect
+    assert (found.line, found.certainty) == (line, "proven")
+    assert result_of(found.fixed_source).score == 10
     kept = [each for n, each in enumerate(source.splitlines(), start=1) if n != line]
-    assert [each for each in found["fixed_source"].splitlines() if each in kept] == kept
+    assert [each for each in found.fixed_source.splitlines() if each in kept] == kept
 
 
-def test_two_slips_are_mended_together(suspect):
-    found = suspect(FROM_ZERO.replace("in numbers", "in numbers[:-1]"))
-    assert (found["line"] in (2, 3), found["proven"]) == (True, True)
+def test_two_bugs_are_fixed_together(result_of):
+    found = result_of(FROM_ZERO.replace("in numbers", "in numbers[:-1]")).suspect
+    assert found.line in (2, 3)
+    assert found.certainty == "proven"
 
 
-def test_one_slip_for_each_player_is_mended_at_once(grade):
+def test_the_same_bug_for_both_players_is_fixed_in_one_step(grade):
     source = """
         def minimax(node, is_max):
             if isinstance(node, int):
@@ -155,12 +171,16 @@ def test_a_script_that_reads_input(suspect):
     assert (found["line"], found["proven"]) == (3, True)
 
 
-def test_the_line_may_be_in_a_helper_module_or_in_a_cell(suspect):
+def test_the_line_may_be_in_a_helper_module(suspect):
     files = {"solution.py": "from tools import largest\n", "tools.py": FROM_ZERO}
     found = suspect(zipped(files), name="mine.zip")
     assert (found["file"].endswith("tools.py"), found["line"]) == (True, 2)
-    found = suspect(notebook("import math\n", FROM_ZERO), name="mine.ipynb")
-    assert found["place"].endswith(", line 2")
+
+
+def test_a_line_in_a_notebook_is_numbered_within_its_cell(judge):
+    source = notebook("import math\n", FROM_ZERO)
+    report = judge(SUITE, source, reference=LARGEST, name="mine.ipynb", format="text", lines=True)
+    assert ", line 2 of mine.ipynb: 1 def largest(numbers): > 2 best = 0" in report.words
 
 
 @pytest.mark.parametrize(
@@ -190,13 +210,12 @@ def test_only_the_teacher_sees_the_edit_and_nobody_else_a_hidden_input(judge, fo
     edits = ("number > best", "number &gt; best", "number >= best", "number &gt;= best")
     assert any(each in teacher for each in edits)
     assert not any(each in student for each in (*edits, "7350", "\x1b"))
-    assert ("line 4" in student, "an equal and a larger" in " ".join(student.split())) == (
-        True,
-        True,
-    )
+    assert "line 4" in student
+    assert "an equal and a larger" in " ".join(student.split())
     if format == "junit":
         assert "> 4 " in ElementTree.fromstring(student).find(".//system-out").text
-    assert format != "html" or "<b>" not in student
+    if format == "html":
+        assert "<b>" not in student
 
 
 def test_it_changes_nothing_else_in_the_report(grade):
@@ -206,12 +225,12 @@ def test_it_changes_nothing_else_in_the_report(grade):
     assert reports[0] | {"suspect": None} == reports[2]
 
 
-def test_the_score_is_told_before_the_search_starts(tmp_path):
-    exercise, told = Exercise.load(ROOT, "exercise-01"), []
+def test_the_score_is_reported_before_the_search_starts(tmp_path):
+    exercise, reported = Exercise.load(ROOT, "exercise-01"), []
     submission = from_path(write(tmp_path / "a.py", NEVER_FLIPS), exercise, builtin())
     with Judge(exercise) as judge:
-        result = judge.run(Grade(submission, with_lines=True), on_progress=told.append)
-    assert [(each.score, each.suspect) for each in told] == [(result.score, None)]
+        result = judge.run(Grade(submission, with_lines=True), on_progress=reported.append)
+    assert [(each.score, each.suspect) for each in reported] == [(result.score, None)]
     assert result.suspect.line == 4
 
 
@@ -248,7 +267,7 @@ def test_an_edit_that_loops_crashes_or_takes_memory_harms_nothing(judge, tmp_pat
     guard = f"    if len(numbers) < 1:\n        {harm.replace('OUTSIDE', repr(str(outside)))}\n"
     source = FROM_ZERO.replace("    best = 0\n", guard + "    best = 0\n")
     source = source.replace("in numbers", "in numbers[:-1]")
-    how = {"reference": LARGEST, "yaml": f"isolation: {isolation}"}
+    how = {"reference": LARGEST, "yaml": f"isolation: {isolation}\nlimits: {{cpu_seconds: 0.3}}"}
     report = judge(SUITE, source, lines=True, **how)
     assert (report.score, report.err, outside.exists()) == (4, "", False)
     assert report.json["suspect"]["line"] in (4, 5)

@@ -17,7 +17,7 @@ from grader.games import MAX, MIN, ConnectFour, Graph, Nim, TicTacToe
 from grader.games.counting import Counted
 
 PLAYERS = (MAX, MIN)
-"""By OpenSpiel's number for each."""
+"""Our players, indexed by OpenSpiel's number for each."""
 TIC_TAC_TOE, CONNECT_FOUR = TicTacToe(), ConnectFour()
 
 
@@ -27,11 +27,12 @@ def pyspiel():
 
 
 def reference(number, function):
+    """Return a function from the reference of a built-in exercise."""
     return runpy.run_path(str(ROOT / f"solutions/exercise-{number:02}/solution.py"))[function]
 
 
 def spiel_value(state, player):
-    """The result for `player` with best play, by OpenSpiel's own solver."""
+    """Return the result for `player` with best play, by OpenSpiel's own solver."""
     from open_spiel.python.algorithms.minimax import alpha_beta_search
 
     game = state.get_game()
@@ -51,7 +52,7 @@ def assert_same_rules(game, state, theirs, first_move=0):
 
 @cache
 def histories():
-    """Every position, with one order of moves that leads to it."""
+    """Return every position, with one order of moves that leads to it."""
     found = {TIC_TAC_TOE.start: ()}
     waiting = list(found)
     while waiting:
@@ -137,7 +138,7 @@ def spiel_after(pyspiel, moves):
 
 
 def random_endgame(pyspiel, random, length):
-    """The moves of an unfinished game, played by OpenSpiel's rules alone."""
+    """Return the moves of a random unfinished game, played by OpenSpiel's rules alone."""
     state = spiel_after(pyspiel, "")
     while len(state.history()) < length:
         going_on = [
@@ -148,7 +149,7 @@ def random_endgame(pyspiel, random, length):
 
 
 def search_in_step(state, theirs, values):
-    """The value for X from OpenSpiel's states. The rules are compared at each position below."""
+    """Return a position's value for X, and compare the rules with OpenSpiel's at every node."""
     if state not in values:
         assert CONNECT_FOUR.show(state) == str(theirs).upper().strip()
         assert_same_rules(CONNECT_FOUR, state, theirs, first_move=1)
@@ -218,7 +219,7 @@ def test_the_public_endgames_have_open_spiels_values_and_are_not_in_the_suite(py
 
 
 def spiel_nim(pyspiel, sticks, takes):
-    """For each pile from 1 up: the legal takes, each with whether it wins.
+    """Return the legal takes for each pile from 1 up, each with whether it wins.
 
     OpenSpiel lets a player take any number, so only its moves that are in `takes` are tried.
     """
@@ -275,7 +276,7 @@ def test_the_first_nim_references_agree_with_open_spiel(pyspiel):
 
 
 def ordered_tree(width, depth, is_max, labels, values, value=0):
-    """All leaves differ, and the first move is always the best."""
+    """Return a tree in which all leaves differ, and the first move is always the best."""
     if depth == 0:
         values[label := str(next(labels))] = value
         return label

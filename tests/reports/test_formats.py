@@ -1,15 +1,18 @@
-"""The four report formats."""
+"""Tests of the report formats: text, JSON, HTML, JUnit and Gradescope."""
 
 import os
 import subprocess
+from dataclasses import replace
 from fractions import Fraction
 from xml.etree import ElementTree
 
 import pytest
 from support import BEST_MOVE, COMMAND, ROOT, environment, linux_only, run, write
 
+from grader.causes import Cause
 from grader.reports import gradescope
-from grader.results import Check, Result
+from grader.reports.findings import findings_of
+from grader.results import WAITING, Check, Result, Suspect
 
 WRONG = ROOT / "solutions/exercise-01/wrong/turn-never-flips.py"
 HOSTILE = """
@@ -26,10 +29,19 @@ CRASH = """
 """
 
 
-def test_json_holds_the_contract_and_nothing_else_is_printed():
-    result = run(1, WRONG, "--format", "json")
-    report = result.json
-    assert (result.status, result.err) == (1, "")
+@pytest.fixture(scope="module")
+def json_run():
+    return run(1, WRONG, "--format", "json")
+
+
+@pytest.fixture(scope="module")
+def junit_root():
+    return ElementTree.fromstring(run(1, WRONG, "--format", "junit").out)
+
+
+def test_json_holds_the_contract_and_nothing_else_is_printed(json_run):
+    report = json_run.json
+    assert (json_run.status, json_run.err) == (1, "")
     assert [report[key] for key in ("schema", "exercise", "status", "max_score", "warnings")] == [
         *(1, "exercise-01", "graded", 10, [])
     ]
@@ -77,21 +89,20 @@ def test_a_students_text_stays_text_on_a_cp1252_console(grade, format):
         assert ElementTree.fromstring(result.out).get("errors") == "8"
 
 
-def test_junit_counts_agree_with_json():
-    checks = run(1, WRONG, "--format", "json").json["checks"]
-    suite = ElementTree.fromstring(run(1, WRONG, "--format", "junit").out).find("testsuite")
+def test_junit_counts_agree_with_json(json_run, junit_root):
+    checks = json_run.json["checks"]
+    suite = junit_root.find("testsuite")
     assert [case.get("name") for case in suite.iter("testcase")] == [
         each["name"] for each in checks
     ]
     assert int(suite.get("failures")) == sum(each["outcome"] == "failed" for each in checks) > 0
 
 
-def test_junit_has_its_advice_inside_the_failing_cases():
-    wrong = ROOT / "solutions/exercise-01/wrong/turn-never-flips.py"
-    root = ElementTree.fromstring(run(1, wrong, "--format", "junit").out)
-    assert all(each.get("message") in each.text for each in root.iter("failure"))
-    (told,) = (each.text for each in root.findall(".//testcase/system-out"))
-    assert ("Smallest failing input" in told, "turn-never-flips" in told) == (True, True)
+def test_junit_has_its_advice_inside_the_failing_cases(junit_root):
+    assert all(each.get("message") in each.text for each in junit_root.iter("failure"))
+    (feedback,) = (each.text for each in junit_root.findall(".//testcase/system-out"))
+    assert "Smallest failing input" in feedback
+    assert "turn-never-flips" in feedback
 
 
 def test_junit_is_not_green_for_a_file_that_does_not_load(grade):
@@ -144,3 +155,22 @@ def test_a_damaged_template_in_the_cache_is_compiled_again(grade, tmp_path):
     for path in kept:
         path.write_bytes(path.read_bytes()[:100])
     assert grade(3, BEST_MOVE, **how) == first
+
+
+@pytest.mark.parametrize("cell_start", [5, None], ids=["new", "stored-by-an-earlier-release"])
+def test_the_lines_around_a_suspect_are_numbered_within_its_cell(cell_start):
+    context = (4, "x = 1"), (5, "def f():"), (6, "    return 0")
+    suspect = Suspect("a.ipynb", 6, "cell 3, line 2", "proven", "", context, cell_start=cell_start)
+    result = Result("a", "A", "graded", Fraction(10), (), suspect=suspect)
+    assert findings_of(result).suspect.lines == [
+        (False, "1", "def f():"),
+        (True, "2", "    return 0"),
+    ]
+
+
+def test_a_check_waits_for_the_teacher_because_of_its_cause_and_not_its_name():
+    check = Check(WAITING, WAITING, True, Fraction(10))
+    result = Result("a", "A", "graded", Fraction(10), ())
+    for kind, points in (("waits-for-teacher", "? / 10"), ("check-skipped", "0 / 10")):
+        (row,) = findings_of(replace(result, checks=(check.lost(Cause(kind)),))).rows
+        assert row.points == points
