@@ -146,7 +146,8 @@ class Terms:
         """
         if not self.has_classes:
             return frozenset()
-        fields = {word for text in self.own.texts for word in text.replace(",", " ").split()}
+        # A namedtuple's fields may be given in one string, as in "x, y".
+        fields = " ".join(self.own.texts).replace(",", " ").split()
         possible = {*self.own.names, *fields, "name", "value"}
         return frozenset(name for name in possible & self.suite.attributes if name[:1] != "_")
 
