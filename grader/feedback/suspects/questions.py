@@ -20,7 +20,7 @@ QUESTIONS: dict[EditTopic, str] = {
     "Can you find a case where your words and the code disagree?",
     "none": "Which values can reach this condition? "
     "Is it true or false for each of them, such as 0, None or an empty list?",
-    "arithmetic": "Calculate this line by hand for a small input. Is that the value that you need?",
+    "arithmetic": "Work this line out by hand for a small input. Is that the value that you need?",
     "sign": "From whose side is this value seen here, and from whose side is it used?",
     "count": "What are the first and the last value that this expression has? "
     "Are both what you intended?",
