@@ -14,11 +14,6 @@ import gc
 import os
 import sys
 
-# The exit statuses other than 0 (success) and 1 (less than full marks).
-USAGE_ERROR = 2
-GRADER_FAILED = 3
-INTERRUPTED = 130
-
 
 def run() -> None:
     """Run the command in `sys.argv`, and end the process with the command's exit status."""

@@ -11,7 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader import writing
-from grader.cli import GRADER_FAILED
+from grader.cli.commands import GRADER_FAILED
 from grader.course.catalogue import Course
 from grader.errors import UsageError
 from grader.reports import gradescope, text

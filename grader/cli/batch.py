@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.cli import GRADER_FAILED, console, courses, enable_garbage_collection
+from grader.cli import console, courses, enable_garbage_collection
+from grader.cli.commands import GRADER_FAILED
 from grader.cli.parser import SOURCE_HELP, Parser, positive_int
 from grader.errors import counted
 

@@ -1,7 +1,13 @@
-"""The list of all commands. To add a command, write its module and add a line here.
+"""The list of all commands, and the exit statuses that they return.
 
+To add a command, write its module and add a line here.
 `grader/__main__.py` reads this list at every start, so this module imports nothing.
 """
+
+# The exit statuses other than 0 (success) and 1 (less than full marks).
+USAGE_ERROR = 2
+GRADER_FAILED = 3
+INTERRUPTED = 130
 
 
 class Command:

@@ -4,8 +4,8 @@ import sys
 from importlib import import_module
 
 from grader.causes import Uncrossable
-from grader.cli import GRADER_FAILED, INTERRUPTED, USAGE_ERROR, console
-from grader.cli.commands import COMMANDS, DEFAULT_COMMAND
+from grader.cli import console
+from grader.cli.commands import COMMANDS, DEFAULT_COMMAND, GRADER_FAILED, INTERRUPTED, USAGE_ERROR
 from grader.errors import UsageError, describe_failure
 
 

@@ -12,8 +12,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader import __version__
-from grader.cli import GRADER_FAILED, USAGE_ERROR, console, courses
-from grader.cli.commands import COMMANDS, FOR_STUDENTS, FOR_TEACHERS, Command
+from grader.cli import console, courses
+from grader.cli.commands import (
+    COMMANDS,
+    FOR_STUDENTS,
+    FOR_TEACHERS,
+    GRADER_FAILED,
+    USAGE_ERROR,
+    Command,
+)
 from grader.cli.parser import Parser
 from grader.errors import UsageError, nearest
 

@@ -4,7 +4,8 @@ import json
 from argparse import Namespace
 from typing import TYPE_CHECKING, Any
 
-from grader.cli import USAGE_ERROR, console, courses
+from grader.cli import console, courses
+from grader.cli.commands import USAGE_ERROR
 from grader.cli.parser import Parser, positive_int
 
 if TYPE_CHECKING:

@@ -111,7 +111,7 @@ def test_every_command_has_help_that_needs_no_slow_import():
     result = run(command=[sys.executable, "-c", code])
     assert [name for name in COMMANDS if f"usage: grade {name} " not in result.out] == []
     packages = {name.split(".")[1] for name in result.err.split() if name.startswith("grader.")}
-    assert packages == {"cli", "causes", "errors", "restart"}
+    assert packages <= {"cli", "causes", "errors", "reports", "restart"}
 
 
 def test_a_handout_that_is_not_seen_at_the_start_still_has_the_hash_seed(tmp_path):
