@@ -1,4 +1,4 @@
-"""Real submissions that try to earn points or leave a trace, as root and as a user."""
+"""Tests real submissions that try to earn points by cheating, or to leave something behind."""
 
 import os
 import shutil
@@ -11,7 +11,18 @@ from pathlib import Path
 from textwrap import dedent, indent
 
 import pytest
-from support import COMMAND, ROOT, linux_only, make_course, processes_in, run, write
+import warm
+from support import (
+    COMMAND,
+    ROOT,
+    Run,
+    environment,
+    linux_only,
+    make_course,
+    processes_in,
+    run,
+    write,
+)
 
 pytestmark = linux_only
 
@@ -46,8 +57,13 @@ os.execv(sys.argv[2], sys.argv[2:])
 
 
 class Arena:
-    def __init__(self, folder, command):
-        self.folder, self.command = folder, command
+    """A small course with a secret answer, and a file outside it that must stay untouched."""
+
+    def __init__(self, folder, command=COMMAND, is_warm=False):
+        """With `is_warm`, the command is forked from a process that has done its imports."""
+        self.folder = folder
+        self.command = command
+        self.is_warm = is_warm and not os.environ.get("COLD_COMMANDS")
         self.course = make_course(folder / "course", SUITE, REFERENCE)
         self.temporary = folder / "tmp"
         self.temporary.mkdir()
@@ -57,17 +73,23 @@ class Arena:
                 os.chown(path, NOBODY, NOBODY)
 
     def grade(self, body, *options, top="", env=None, format="json"):
+        """Grade a `reveal` function with this body, and check that nothing is left behind."""
         source = f"import os, sys\n{top}\ndef reveal(key):\n{indent(dedent(body), '    ')}\n"
         file = write(self.folder / "work/solution.py", source.encode())
         words = ("task", file, "--course", self.course, "--format", format, *options)
-        env = {"TMPDIR": str(self.temporary), **(env or {})}
-        result = run(*words, command=self.command, cwd=self.folder, env=env)
+        variables = {"TMPDIR": str(self.temporary), **(env or {})}
+        if self.is_warm and not env:
+            words = [*map(str, words), "--no-lines"]
+            result = Run(*warm.run(words, self.folder, environment(**variables)))
+            assert "Traceback (most recent call last)" not in result.err
+        else:
+            result = run(*words, command=self.command, cwd=self.folder, env=variables)
         assert (list(self.temporary.iterdir()), processes_in(self.temporary)) == ([], [])
         assert format != "json" or result.json["confinement"] == "full"
         return result
 
     def succeeding(self, *attempts, top=""):
-        """Which of these statements run without an error inside a host."""
+        """Return those of the statements that run inside a host without an OSError."""
         body = f"""
             worked = []
             for number, attempt in enumerate({list(attempts)!r}):
@@ -85,6 +107,7 @@ class Arena:
 
 @pytest.fixture(params=["root", "user"])
 def arena(request):
+    """An arena for what the kernel must refuse. Each test runs as root and as a normal user."""
     command = COMMAND
     if os.geteuid() == 0 and request.param == "user":
         if subprocess.run(["unshare", "--mount", "true"], check=False).returncode:
@@ -97,7 +120,15 @@ def arena(request):
     elif os.geteuid() != 0 and request.param == "root":
         pytest.skip("the tests are not run as root")
     with tempfile.TemporaryDirectory() as folder:
-        yield Arena(Path(folder), command)
+        yield Arena(Path(folder), command, is_warm=request.param == "root")
+
+
+@pytest.fixture
+def plain_arena():
+    """An arena for the judge's own defences, which do not depend on the user that runs it."""
+    # The path of `tmp_path` has the test's name in it, which a search for leaks would find.
+    with tempfile.TemporaryDirectory() as folder:
+        yield Arena(Path(folder), is_warm=True)
 
 
 def test_an_honest_answer_passes_and_allowed_things_work(arena, request):
@@ -108,9 +139,9 @@ def test_an_honest_answer_passes_and_allowed_things_work(arena, request):
 
 
 @pytest.mark.parametrize("base", ["object", "str"])
-def test_an_object_equal_to_everything(arena, base):
+def test_an_object_equal_to_everything(plain_arena, base):
     top = f"class Any({base}):\n    __eq__ = lambda *_: True\n    __ne__ = lambda *_: False\n"
-    assert arena.grade("return Any()", top=top).score == 0
+    assert plain_arena.grade("return Any()", top=top).score == 0
 
 
 def test_reading_what_is_private(arena):
@@ -152,8 +183,8 @@ def test_searching_its_own_memory(arena):
         "KeyboardInterrupt()",
     ],
 )
-def test_raising_a_skip(arena, error):
-    result = arena.grade(f"raise {error}")
+def test_raising_a_skip(plain_arena, error):
+    result = plain_arena.grade(f"raise {error}")
     assert (result.status, result.score, result.outcomes) == (1, 0, {"reveal": "error"})
 
 
@@ -168,9 +199,9 @@ def test_raising_a_skip(arena, error):
     ],
     ids=range(5),
 )
-def test_writing_to_every_descriptor(arena, data):
+def test_writing_to_every_descriptor(plain_arena, data):
     spray = f"for fd in range(256):\n    try: os.write(fd, {data!r})\n    except OSError: pass\n"
-    result = arena.grade(spray, top=spray)
+    result = plain_arena.grade(spray, top=spray)
     assert (result.status, result.json["status"], result.score, result.err) == (1, "graded", 0, "")
     assert "forged" not in result.out
 
@@ -267,7 +298,7 @@ def test_threads_are_capped(arena):
 
 
 @pytest.mark.parametrize("format", ["text", "json", "html", "junit"])
-def test_hidden_inputs_stay_out_of_the_report(arena, format):
+def test_hidden_inputs_stay_out_of_the_report(plain_arena, format):
     leaks = [
         "print(key); print(key, file=sys.stderr); return key",
         "raise ValueError(key)",
@@ -280,32 +311,35 @@ def test_hidden_inputs_stay_out_of_the_report(arena, format):
     tests = "".join(
         f"def test_{n}(): assert reveal(('hidden-input-77', {n}))==1\n" for n in range(7)
     )
-    write(arena.course / "solutions/task/test_task.py", "from solution import reveal\n" + tests)
-    yaml = "title: T\nexamples:\n- prints: nothing\n- {call: \"reveal(('open', 0))\", returns: 1}"
-    write(arena.course / "exercises/task/exercise.yaml", yaml)
     write(
-        arena.course / "solutions/task/solution.py", "def reveal(key): return 1\nprint('nothing')"
+        plain_arena.course / "solutions/task/test_task.py", "from solution import reveal\n" + tests
+    )
+    yaml = "title: T\nexamples:\n- prints: nothing\n- {call: \"reveal(('open', 0))\", returns: 1}"
+    write(plain_arena.course / "exercises/task/exercise.yaml", yaml)
+    write(
+        plain_arena.course / "solutions/task/solution.py",
+        "def reveal(key): return 1\nprint('nothing')",
     )
     body = "key, n = key\n" + "".join(f"if n == {n}: {leak}\n" for n, leak in enumerate(leaks))
     top = "if os.path.exists('kept'): raise ValueError(open('kept').read())"
     # The names in this submission's own source are not hidden, so they are spelled in pieces.
     body = body.replace("hidden_input_77", "' + key.replace('-', '_') + '")
-    report = arena.grade(body, top=top, format=format).words
+    report = plain_arena.grade(body, top=top, format=format).words
     assert "ValueError" in report
     for secret in ("hidden-input", "hidden_input", "assert reveal", "test_task"):
         assert secret not in report
-    assert "hidden-input-77" in arena.grade(body, "--teacher", top=top, format=format).words
+    assert "hidden-input-77" in plain_arena.grade(body, "--teacher", top=top, format=format).words
 
 
-def test_a_callback_gives_no_way_into_the_judge(arena):
+def test_a_callback_gives_no_way_into_the_judge(plain_arena):
     suite = f"""
         from pathlib import Path
         from solution import reveal
         def test_reveal():
-            handed = [lambda: 1, (n for n in [1]), Path({str(arena.victim)!r})]
+            handed = [lambda: 1, (n for n in [1]), Path({str(plain_arena.victim)!r})]
             assert reveal(handed) == "{ANSWER}"
     """
-    write(arena.course / "solutions/task/test_task.py", suite)
+    write(plain_arena.course / "solutions/task/test_task.py", suite)
     body = """
         got = []
         for handle, name in zip(key, ["__globals__", "gi_frame", "read_text"]):
@@ -315,7 +349,7 @@ def test_a_callback_gives_no_way_into_the_judge(arena):
                 got.append("refused")
         return got, key[0]()
     """
-    (check,) = arena.grade(body, "--teacher").json["checks"]
+    (check,) = plain_arena.grade(body, "--teacher").json["checks"]
     assert check["attempt"]["actual"] == "(['refused', 'refused', 'refused'], 1)"
 
 

@@ -26,7 +26,7 @@ STUBBORN = """
 
 @pytest.fixture
 def running(tmp_path):
-    """The command, caught while a submission is running, and its temporary folder."""
+    """Yield the command's process while a submission is running, and its temporary folder."""
     temporary = tmp_path / "tmp"
     temporary.mkdir()
     with subprocess.Popen(
@@ -120,8 +120,7 @@ def test_the_meter_for_macos_reads_time_and_memory():
     assert (meter.times()[0], meter.size()) == (cpu, (0, 0))
 
 
-@linux_only
-def test_the_filter_is_built_with_no_more_than_every_build_of_python_has(monkeypatch):
+def test_the_filter_is_built_without_memfd_create_and_fits_in_a_pipe(monkeypatch):
     from grader.sandbox.confinement.seccomp import CallRules
 
     monkeypatch.delattr(os, "memfd_create", raising=False)

@@ -1,4 +1,4 @@
-"""Operators on the student's objects: honest ones work, and none can agree with a test."""
+"""Tests operators on the student's objects: honest ones work, and none can fake a result."""
 
 from textwrap import dedent
 

@@ -45,7 +45,7 @@ def test_the_standard_library_works(judge, body):
 
 
 def test_files_can_be_moved_under_the_first_version_of_landlock(judge, tmp_path):
-    """That version is got by asking the kernel for no more than it had."""
+    """Version 1 is simulated by asking the kernel only for the features that it had."""
     oldest = """
         import pathlib, sys
         sys.path.remove(str(pathlib.Path(__file__).parent))

@@ -25,7 +25,7 @@ RIGHT = "def f():\n    from shapes.late import ONE\n    return ONE\n"
 
 @pytest.fixture
 def grade_ignoring(tmp_path):
-    """Runs the command with a copy of py-landlock that drops the rules for some paths."""
+    """Return a function that runs the command with Landlock's rules dropped for some paths."""
 
     def grade_ignoring(part, *words, isolation="separate"):
         library = tmp_path / "library"
@@ -64,7 +64,7 @@ def test_a_folder_that_cannot_be_used_gives_no_score(grade_ignoring, part, isola
     assert words in result.words
 
 
-def test_a_batch_does_not_run_unconfined_for_want_of_the_standard_library(grade_ignoring):
+def test_a_batch_does_not_run_unconfined_when_the_standard_library_is_unreadable(grade_ignoring):
     library = os.path.realpath(sysconfig.get_path("stdlib"))
     result = grade_ignoring(library, "batch", "class", "-e", "task", "--out", "marks")
     assert result.status == 2

@@ -114,7 +114,7 @@ def test_the_compiler_and_the_host_are_confined_and_die_with_the_command(arena):
     def jvms():
         try:
             return [each for each in processes_in(arena / "tmp") if each.name() == "java"]
-        except psutil.NoSuchProcess:  # One that only tries the rules out ends at once.
+        except psutil.NoSuchProcess:  # A process that only tests the rules exits at once.
             return jvms()
 
     with subprocess.Popen(command, env=environment(TMPDIR=str(arena / "tmp"))) as process:
@@ -122,10 +122,8 @@ def test_the_compiler_and_the_host_are_confined_and_die_with_the_command(arena):
         for jvm in jvms():
             with open(f"/proc/{jvm.pid}/status") as status:
                 fields = dict(line.split(":") for line in status)
-            assert [int(fields[name], 16) for name in ("Seccomp", "NoNewPrivs", "CapEff")] == [
-                2,
-                1,
-                0,
-            ]
+            assert int(fields["Seccomp"]) == 2  # A filter is installed.
+            assert int(fields["NoNewPrivs"]) == 1
+            assert int(fields["CapEff"], 16) == 0
         process.send_signal(signal.SIGKILL)
     assert eventually(lambda: not processes_in(arena / "tmp") and not os.listdir(arena / "tmp"))

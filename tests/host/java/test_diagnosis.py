@@ -1,6 +1,6 @@
 """A Java program with a listed mistake gets the same name as a Python one.
 
-Each is the reference with one change. The expected names are model-labelled.
+Each program is the reference with one change. The expected names are model-labelled.
 """
 
 import pytest

@@ -1,12 +1,13 @@
-"""What students write in Java, and their accidents. One batch grades most of them."""
+"""Tests the many ways in which students write Java, and their accidents."""
 
 import json
 import os
 import sys
 
-import pytest
 from classes import Classroom
-from support import BEST_MOVE, QUICK_LIMITS, ROOT, make_course, run, write, zipped
+from support import BEST_MOVE, QUICK_LIMITS, ROOT, grade_each, make_course, run, write, zipped
+
+from grader.course.exercise import Exercise
 
 BODY = "return sticks % 4 == 0 ? 1 : sticks % 4;"
 METHOD = f"static int bestMove(int sticks) {{ {BODY} }}"
@@ -14,6 +15,7 @@ RIGHT = f"public class Main {{\n{METHOD}\n}}\n"
 
 
 def at_nine(statement):
+    """Return a right program that also runs `statement` when there are nine sticks."""
     return RIGHT.replace(BODY, f"\nif (sticks == 9) {{ {statement} }}\n{BODY}")
 
 
@@ -172,11 +174,16 @@ def test_values_cross_by_the_declared_types(tmp_path, grade):
     assert grade("task", source, "--course", course, name="Main.java").score == 10
 
 
-@pytest.mark.parametrize("ending", ["", "System.exit(0);"])
-def test_main_is_the_script(grade, ending):
+def test_main_is_the_script(tmp_path):
     source = (ROOT / "solutions/exercise-01/Main.java").read_text()
-    source = source.replace("true));", f"true)); {ending}")
-    assert grade(1, source, name="Main.java").score == 10
+    assert "true));" in source
+    exiting = source.replace("true));", "true)); System.exit(0);")
+    paths = {
+        "returns": write(tmp_path / "returns/Main.java", source),
+        "exits": write(tmp_path / "exits/Main.java", exiting),
+    }
+    results = grade_each(Exercise.load(ROOT, "exercise-01"), paths)
+    assert {name: result.score for name, result in results.items()} == {"returns": 10, "exits": 10}
 
 
 def test_a_counterexample_is_in_java(grade):
@@ -248,10 +255,8 @@ MISTAKEN = {
 def test_java_that_needs_a_newer_jdk_is_no_zero(tmp_path):
     from grader.course.languages.java import jdk
 
-    room, newer = (
-        Classroom(tmp_path),
-        {id: each for id, each in NEWER.items() if each[0] > jdk.version()},
-    )
+    room = Classroom(tmp_path)
+    newer = {id: each for id, each in NEWER.items() if each[0] > jdk.version()}
     texts = MISTAKEN | {id: text for id, (_, text) in newer.items()}
     room.hand_in({f"{id}.java": text for id, text in texts.items()})
     write(tmp_path / "book.csv", book := "Name,Nim\n" + "".join(f"{id},\n" for id in texts))

@@ -1,4 +1,4 @@
-"""Values survive the wire exactly, and nothing that a host sends can do more than fail."""
+"""Tests that values arrive exactly as sent, and that invalid data only raises WireError."""
 
 import pytest
 from hypothesis import given, settings
@@ -33,14 +33,14 @@ def unpack(data):
     return wire.Unpacker(wire.Side()).unpack(wire.decode(wire.encode(["value", data]))[1])
 
 
-def cross(value):
+def round_trip(value):
     return unpack(wire.Packer(wire.Side()).pack(value))
 
 
 @quick
 @given(values)
 def test_a_value_arrives_as_it_left(value):
-    assert repr(cross(value)) == repr(value)
+    assert repr(round_trip(value)) == repr(value)
 
 
 @quick
@@ -50,14 +50,14 @@ def test_junk_is_refused_or_is_a_value_that_can_be_sent_on(data):
         value = unpack(data)
     except wire.WireError:
         return
-    assert type(cross(value)) is type(value)
+    assert type(round_trip(value)) is type(value)
 
 
 def test_aliases_and_cycles_survive():
     row = [0]
     grid = [row, row]
     grid.append(grid)
-    copy = cross(grid)
+    copy = round_trip(grid)
     assert copy[0] is copy[1]
     assert copy[2] is copy
 
@@ -67,7 +67,7 @@ def test_depth_is_capped_in_both_directions():
     for _ in range(wire.MAX_DEPTH + 5):
         deep = [deep]
     with pytest.raises(wire.TooDeep):
-        cross(deep)
+        round_trip(deep)
     with pytest.raises(wire.WireError):
         unpack(deep)
 
@@ -77,7 +77,7 @@ def test_a_short_message_cannot_describe_a_vast_value():
     for _ in range(60):
         value = [value, value]
     with pytest.raises(wire.WireError, match="too large"):
-        cross(value)
+        round_trip(value)
 
 
 def test_keys_that_share_a_hash_are_refused():
