@@ -11,11 +11,12 @@ GAP = "\n[... output left out ...]\n"
 class Capture(io.BufferedIOBase):
     """The buffer behind `sys.stdout` or `sys.stderr` in a host. It never fills up or closes.
 
-    Beyond `max_bytes` it keeps only the start and the end of the output, unless `send_on` is set.
+    Beyond `max_bytes` it keeps only the start and the end of the output, unless `before_write` is
+    set.
     """
 
     def __init__(self, descriptor: int, max_bytes: int) -> None:
-        self.send_on: Callable[[Capture], None] | None = None
+        self.before_write: Callable[[Capture], None] | None = None
         """A callback that runs before each write. It is set when no output may be dropped."""
         self._descriptor = descriptor
         self._half = max(max_bytes // 2, 1)
@@ -26,8 +27,8 @@ class Capture(io.BufferedIOBase):
         self.text = io.TextIOWrapper(self, "utf-8", "backslashreplace", newline="\n")  # type: ignore[type-var]
 
     def write(self, data: Any) -> int:
-        if self.send_on:
-            self.send_on(self)
+        if self.before_write:
+            self.before_write(self)
         self._kept += data
         self.has_text = True
         if len(self._kept) > 4 * self._half:
@@ -54,7 +55,7 @@ class Capture(io.BufferedIOBase):
 
     def _trim(self) -> None:
         """Drop the middle of the buffer, unless all of the output is wanted."""
-        if not self.send_on:
+        if not self.before_write:
             del self._kept[self._half : -self._half]
             self._is_cut = True
 

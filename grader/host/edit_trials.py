@@ -75,11 +75,11 @@ class Trials:
         match message:
             case ["chunks", chunks]:
                 self._set_chunks(chunks)
-            case ["sift", actions, jobs, with_profile]:
+            case ["sift", actions, jobs, with_coverage]:
                 for changes, number, limit in jobs:
-                    self._run_actions(changes, actions[number], limit, with_profile)
-            case ["swap", changes, limit, with_profile]:
-                self._install_version(changes, limit, with_profile)
+                    self._run_actions(changes, actions[number], limit, with_coverage)
+            case ["swap", changes, limit, with_coverage]:
+                self._install_version(changes, limit, with_coverage)
             case ["steps"]:
                 outcome = "forks" if self._has_processes else ""
                 self._send(["steps", outcome, *self._counter.stop()])
@@ -128,15 +128,15 @@ class Trials:
             texts[path] = texts.get(path, "") + changed.get(number, text)
         return texts
 
-    def _start_counting(self, limit: int, with_profile: bool) -> None:
+    def _start_counting(self, limit: int, with_coverage: bool) -> None:
         self._take_output()
         self._has_processes = False
-        self._needs_exact_lines = with_profile
+        self._needs_exact_lines = with_coverage
         limit += _LOADING_MARGIN * self._loading_steps
-        self._counter = StepCounter(self._files, limit, with_profile)
+        self._counter = StepCounter(self._files, limit, with_coverage)
         self._counter.start()
 
-    def _install_version(self, changes: ChunkEdits, limit: int, with_profile: bool) -> None:
+    def _install_version(self, changes: ChunkEdits, limit: int, with_coverage: bool) -> None:
         """Load an edited version for a test to use, and start counting steps.
 
         The files on disk are rewritten too, because the test may read them or run them.
@@ -147,7 +147,7 @@ class Trials:
                 with open(path, "w", encoding="utf-8", newline="") as file:
                     file.write(text)
                 self._written[path] = text
-        self._start_counting(limit, with_profile)
+        self._start_counting(limit, with_coverage)
         try:
             self._load(changed)
         except (OutOfSteps, SyntaxError):
@@ -184,7 +184,7 @@ class Trials:
         path, line, text = self._chunks[number]
         if (
             changed and self._needs_exact_lines
-        ):  # A profile names lines, which an edit may have moved.
+        ):  # Coverage names lines, which an edit may have moved.
             earlier = [n for n in changed if n < number and self._chunks[n][0] == path]
             line += sum(changed[n].count("\n") - self._chunks[n][2].count("\n") for n in earlier)
         if (key := (number, line, changed.get(number, text))) not in self._compiled:
@@ -195,7 +195,7 @@ class Trials:
         return self._compiled[key]
 
     def _run_actions(
-        self, changes: ChunkEdits, actions: list[Any], limit: int, with_profile: bool
+        self, changes: ChunkEdits, actions: list[Any], limit: int, with_coverage: bool
     ) -> None:
         """Load an edited version, run some calls or scripts on it, and send the judge the outcomes.
 
@@ -205,7 +205,7 @@ class Trials:
         outcomes = []
         namespace: dict[str, Any] = {}
         lacks_memory = False
-        self._start_counting(limit, with_profile)
+        self._start_counting(limit, with_coverage)
         try:
             self._load(changed)
             for module in self._modules.values():

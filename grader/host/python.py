@@ -136,7 +136,7 @@ class PythonHost(HostSide):
             vars(builtins)["display"] = lambda *values, **options: None
         if order["script"]:
             builtins.input = surroundings.silent_input
-            self._captures["out"].send_on = self._send_output
+            self._captures["out"].before_write = self._send_output
         self._tripwires.files = self._loader.files
         if order["left-out"]:
             self._tripwires.lay_on_files(set(map(os.path.abspath, order["left-out"])))
@@ -156,7 +156,7 @@ class PythonHost(HostSide):
             self._tripwires.observed = value
         elif what == "listening":  # The test gets all output, in the order of printing.
             for capture, stream in zip(self._captures.values(), self._streams, strict=True):
-                capture.send_on = self._send_output if value else None
+                capture.before_write = self._send_output if value else None
                 try:  # noqa: SIM105
                     stream.reconfigure(write_through=bool(value))
                 except ValueError:  # The student has closed or detached it.

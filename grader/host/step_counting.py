@@ -31,13 +31,13 @@ class OutOfSteps(BaseException):
 class StepCounter:
     """Counts the steps of one run. A step is a line, return or exception in the student's code."""
 
-    def __init__(self, files: Mapping[str, str], limit: int, with_profile: bool = False) -> None:
+    def __init__(self, files: Mapping[str, str], limit: int, with_coverage: bool = False) -> None:
         """Make a counter that raises OutOfSteps in the student's code after `limit` steps.
 
-        `files` maps the path of each of the student's modules to its name. With `with_profile`, the
-        counter also records which lines run and what the variables hold.
+        `files` maps the path of each of the student's modules to its name. With `with_coverage`,
+        the counter also records which lines run and what the variables hold.
         """
-        self._profile = profile = _Profile(files) if with_profile else None
+        self._coverage = coverage = _CoverageRecorder(files) if with_coverage else None
         steps = other_calls = 0
 
         def count(frame: FrameType, event: str, argument: Any) -> TraceFunction:
@@ -45,8 +45,8 @@ class StepCounter:
             steps += 1
             if steps > limit:
                 raise OutOfSteps
-            if profile:
-                profile.note(frame, event, argument)
+            if coverage:
+                coverage.note(frame, event, argument)
             return count
 
         def on_call(frame: FrameType, event: str, argument: Any) -> TraceFunction | None:
@@ -70,13 +70,13 @@ class StepCounter:
         """Stop counting, and return the results as a list.
 
         It has the number of steps, the number of calls of other code, whether the limit was
-        exceeded, and the profile or None.
+        exceeded, and the coverage data or None.
         """
         sys.settrace(None)
-        return [*self._counts(), self._profile.as_data() if self._profile else None]
+        return [*self._counts(), self._coverage.as_data() if self._coverage else None]
 
 
-class _Profile:
+class _CoverageRecorder:
     """Records which lines run, where an exception or a None starts, and the variables' types."""
 
     def __init__(self, files: Mapping[str, str]) -> None:
