@@ -43,7 +43,8 @@ def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) 
     if not bundle.tests:
         return []
     try:
-        return SharedTests(load_own(exercise.reference, exercise, sandbox), bundle, seed).listing()
+        reference = load_own(exercise.reference, exercise, sandbox)
+        return SharedTests(reference, bundle, seed).listing()
     finally:
         sandbox.stop()
 
