@@ -25,7 +25,7 @@ from grader.classroom.tournament.record import (
     TournamentRecord,
     save_games,
 )
-from grader.classroom.tournament.referee import PlayedGame
+from grader.classroom.tournament.referee import GameOutcome
 from grader.errors import UsageError
 from grader.lms.tables import Table, as_written
 
@@ -85,7 +85,7 @@ def _games_by_pairing(
     for number, (first, second, winner, moves, forfeit) in enumerate(games):
         heading, _, message = forfeit.partition(". ")
         pairing = Pairing(number // len(players), players[first].id, players[second].id)
-        found[pairing] = PlayedGame(tuple(moves), winner, heading, message)
+        found[pairing] = GameOutcome(tuple(moves), winner, heading, message)
     for (opening, one, other), game in found.items():
         if one < other:
             pair = game, found[Pairing(opening, other, one)]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 
-from grader.classroom.tournament.referee import PlayedGame
+from grader.classroom.tournament.referee import GameOutcome
 from grader.classroom.tournament.standings import Standing, TournamentGame
 from grader.course.exercise import Exercise
 from grader.course.play import Play
@@ -62,7 +62,7 @@ def outputs(
         yield name, template.render(data=data, script=script, **values).encode()
 
 
-def _describe_forfeit(game: PlayedGame, is_for_teacher: bool) -> str:
+def _describe_forfeit(game: GameOutcome, is_for_teacher: bool) -> str:
     if is_for_teacher and game.forfeit:
         return safe(f"{game.forfeit}. {game.message}")
     return game.forfeit

@@ -12,7 +12,7 @@ from grader.classroom.record.store import Store
 from grader.classroom.tournament.entrants import Entrant
 from grader.classroom.tournament.pairing import Pairing
 from grader.classroom.tournament.record import StoredGames, load_games, save_games
-from grader.classroom.tournament.referee import PlayedGame, referee
+from grader.classroom.tournament.referee import GameOutcome, referee
 from grader.classroom.tournament.standings import TournamentGame, without_unearned_wins
 from grader.course.exercise import Exercise
 from grader.course.play import Play
@@ -76,7 +76,7 @@ class Arena:
 
     def _job(
         self, meeting: list[Pairing]
-    ) -> tuple[list[Pairing], Callable[..., list[PlayedGame]], list[Any]]:
+    ) -> tuple[list[Pairing], Callable[..., list[GameOutcome]], list[Any]]:
         """Return a meeting, the function that plays it in a judge, and each side's language."""
         sides = [self.entrants[meeting[0].one], self.entrants[meeting[0].other]]
         languages = [side.submission.main.language if side.submission else None for side in sides]

@@ -8,7 +8,7 @@ from grader.classroom.record.assignment import KnownExercise
 from grader.classroom.record.store import Store
 from grader.classroom.record.work import KeptWork
 from grader.classroom.tournament.pairing import Pairing
-from grader.classroom.tournament.referee import PlayedGame
+from grader.classroom.tournament.referee import GameOutcome
 
 _GAMES = "games"
 _COLOURS = """Amber Azure Bronze Cobalt Copper Coral Crimson Golden Hazel Indigo Ivory Jade Lilac
@@ -44,7 +44,7 @@ class StoredGames:
 
     inputs: str
     """A digest of the programs, the seed and the rules with which the games were played."""
-    games: tuple[PlayedGame, PlayedGame]
+    games: tuple[GameOutcome, GameOutcome]
 
 
 class TournamentRecord:

@@ -23,7 +23,7 @@ _MAX_MESSAGE_LENGTH = 500
 
 
 @dataclass(frozen=True)
-class PlayedGame:
+class GameOutcome:
     """The moves and the result of one game. The field names are stored as JSON."""
 
     moves: tuple[int, ...]
@@ -46,7 +46,7 @@ def referee(
     sides: Sequence[Entrant],
     sandboxes: Sequence[Sandbox],
     on_move: Callable[[], None],
-) -> list[PlayedGame]:
+) -> list[GameOutcome]:
     """Play two games for each of `game_seeds`, and return them in order.
 
     `sides[0]` plays MAX in the first game of each two, and MIN in the second. Each side has its own
@@ -61,10 +61,10 @@ def referee(
         for game_seed, side in product(game_seeds, (MAX, MIN)):
             moves, winner, forfeit = play_game(play, game_seed, {side: one, -side: other})
             if not forfeit:
-                games.append(PlayedGame(moves, winner))
+                games.append(GameOutcome(moves, winner))
                 continue
             message = forfeit.message[:_MAX_MESSAGE_LENGTH]
-            games.append(PlayedGame(moves, winner, forfeit.heading, message))
+            games.append(GameOutcome(moves, winner, forfeit.heading, message))
             loser = 1 if winner == side else 0
             sandboxes[loser].stop()  # The loser's next game starts in a new host.
     finally:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from grader.classroom.tournament import entrants
 from grader.classroom.tournament.rating import Rating, ratings
 from grader.classroom.tournament.record import Contestant
-from grader.classroom.tournament.referee import PlayedGame
+from grader.classroom.tournament.referee import GameOutcome
 from grader.games import MAX, MIN
 
 
@@ -19,7 +19,7 @@ class TournamentGame:
     """The id of the player who plays MAX."""
     second: str
     """The id of the player who plays MIN."""
-    played: PlayedGame
+    played: GameOutcome
     opening_moves: int
     """How many of the moves were drawn at random, before the players took over."""
     side_to_move: int
