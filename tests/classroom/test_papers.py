@@ -165,8 +165,7 @@ def test_a_roster_as_a_spreadsheet_saves_it_reads_the_same(tmp_path, roster):
     [
         (["-e", 1], "student_id,name\n", "lists no students"),
         (["-e", 1], ROSTER + "4101,Again\n", 'roster.csv:5: "4101" is listed twice'),
-        (["-e", 2], ROSTER, "exercise-02 has no generated questions."),
-        (["-e", 2], ROSTER, ": exercise-01"),
+        (["-e", 2], ROSTER, "no generated questions. These exercises have some: exercise-01"),
         (["-e", 3, "--questions", 20], ROSTER, "Lower --questions"),
         ([], ROSTER, "-e 1"),
     ],
