@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from grader.causes import Cause, Outcome
+from grader.picture_data import Picture
 from grader.points import total
 
 Status = Literal["graded", "not_started", "load_error", "missing", "unreadable", "grader_error"]
@@ -80,6 +81,8 @@ class Attempt:
     printed: str = ""
     imports: tuple[str, ...] = ()
     """The import statements that the call needs if a student pastes it into Python."""
+    exception: str = ""
+    """The name of the class of the exception that the call raised, if it raised one."""
 
     @property
     def function(self) -> str:
@@ -205,53 +208,6 @@ class TimeOut:
     subject: str
     """What timed out: a public call, the name of a check, or a line of the student's file."""
     cause: Cause
-
-
-@dataclass(frozen=True)
-class TreeNode:
-    """A node of a drawn game tree."""
-
-    player: str
-    label: str
-    """A leaf's score, or the right answer for an inner node."""
-    children: "tuple[TreeNode, ...]" = ()
-    mistake: tuple[str, str] | None = None
-    """The expected and the actual answer, if this is the deepest node with a wrong answer."""
-    note: str = ""
-    """The text beside a node that is marked for some reason other than a wrong answer."""
-
-
-class Picture:
-    """The base class of the data for a drawing: a tree, a board or a pile of sticks."""
-
-
-@dataclass(frozen=True)
-class Tree(Picture):
-    """A drawn game tree."""
-
-    root: TreeNode
-    caption: str = ""
-
-
-@dataclass(frozen=True)
-class Board(Picture):
-    """A drawn board. A square is given as (row, column), counted from 0 at the top left."""
-
-    cells: tuple[tuple[str, ...], ...]
-    caption: str
-    right: tuple[tuple[int, int], ...] = ()
-    """The squares of the right moves."""
-    played: tuple[int, int] | None = None
-    """The square of the student's move, if that was wrong."""
-
-
-@dataclass(frozen=True)
-class Sticks(Picture):
-    """A drawn pile of sticks."""
-
-    count: int
-    winning_take: int | None
-    """The number of sticks to mark as the winning move, or None to mark none."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,17 @@ from support import Workspace, as_author, make_course, run, write
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+# Even without a window, Chromium draws its own toolbar for each test, and starts spare processes.
+UNUSED_FEATURES = """
+    WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI WebUIReloadButton
+    SpareRendererForSitePerProcess RenderDocument BackForwardCache PaintHolding
+"""
+CHROMIUM_ARGS = [
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=" + ",".join(UNUSED_FEATURES.split()),
+]
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
@@ -91,7 +102,7 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_ARGS)
 
 
 @pytest.fixture

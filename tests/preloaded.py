@@ -34,7 +34,7 @@ def read_builtin_course():
     exercises = {(course.root, id): load(course.root, id) for id in course.ids}
     for exercise in exercises.values():
         for form in exercise.forms.values():
-            warm_caches(form, form.terms)
+            warm_caches(form, form.facts)
     Exercise.load = staticmethod(lambda root, id: exercises.get((root, id)) or load(root, id))
 
 

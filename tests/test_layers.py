@@ -21,7 +21,7 @@ LAYERS = [
     {"host"},
     {"games"},
     {"results", "decoding", "cache", "writing"},
-    {"causes", "points", "errors", "times", "restart", "installing", "__init__"},
+    {"causes", "picture_data", "points", "errors", "times", "restart", "installing", "__init__"},
 ]
 IN_A_HOST = {"host", "games", "causes"}
 HEIGHT = {name: -number for number, names in enumerate(LAYERS) for name in names}

@@ -168,7 +168,7 @@ def _decide_audiences(
             _exercise_with_all_candidates(id, draft, isolation) as exercise,
         ):
             is_written = watched_files.opened_by_reference(_with_long_limits(exercise))
-            if isolation == "shared" and exercise.terms.runs_script:
+            if isolation == "shared" and exercise.facts.runs_script:
                 opened = {*is_written, *named}  # The script's own process is not watched.
             else:
                 opened = {*is_written, *(name for name in named if name.endswith("__init__.py"))}

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from grader.authoring.new import YAML, Files
 from grader.course.catalogue import builtin
-from grader.course.exercise import Exercise, plain_files
+from grader.course.exercise import Exercise
+from grader.course.exercise_files import plain_files
 from grader.course.privacy import ANSWERS
 
 

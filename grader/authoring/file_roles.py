@@ -15,7 +15,7 @@ from grader.authoring.creating.placement import PlacedTests, place_solutions, pl
 from grader.authoring.creating.requirements import packages_needed
 from grader.authoring.creating.starters import starter_candidates
 from grader.authoring.creating.teacher_files import TeacherFile, read_solutions, read_tests
-from grader.course.exercise import plain_files
+from grader.course.exercise_files import plain_files
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.syntax import DOCUMENTED, Syntax, doctest_tree
 from grader.course.terms import Terms
@@ -79,23 +79,23 @@ def adopt(given: GivenPaths) -> ExerciseDraft:
         name: file.tree for name, file in of_solution.modules.items() if name not in reference
     }
     helpers |= {name: parse_or_empty(decode(data).text) for name, data in init_files.items()}
-    terms = Terms({name: file.tree for name, file in reference.items()}, test_trees, helpers)
+    facts = Terms({name: file.tree for name, file in reference.items()}, test_trees, helpers)
 
     # List the files that the solution might open.
     candidates = dict(of_solution.files)
-    if terms.uses_files:  # A test may pass it the name of one of the suite's data files.
+    if facts.uses_files:  # A test may pass it the name of one of the suite's data files.
         for name in sorted(of_suite.files.keys() - {*hidden.tests, *hidden.config}):
             if not name.endswith(".py"):
                 candidates[name] = of_suite.files[name]
     named_by_solution = of_solution.named_exactly
-    if not terms.runs_script:
+    if not facts.runs_script:
         # A file of the suite's that only the solution's `__main__` block names may be secret.
         named_on_import = _named_outside_main_block(reference, roots) | init_files.keys()
         named_by_solution = named_by_solution - (of_suite.files.keys() - named_on_import)
 
     own_files = {*reference, *of_solution.files, *of_suite.files, *of_visible.files}
     packages = packages_needed([*of_solution.code, *of_visible.code], own_files, visible.config)
-    starters = starter_candidates(reference, own_starters, terms, has_doctests=bool(doctests))
+    starters = starter_candidates(reference, own_starters, facts, has_doctests=bool(doctests))
     suite_packages = packages_needed(of_suite.code, own_files, hidden.config)
     return ExerciseDraft(
         reference={name: file.data for name, file in reference.items()},
@@ -107,11 +107,11 @@ def adopt(given: GivenPaths) -> ExerciseDraft:
         extras=_read_extras(given.extras, roots),
         candidates=candidates,
         named_by_solution=named_by_solution,
-        outputs=files_only_written(terms.reference),
+        outputs=files_only_written(facts.reference),
         doctests=doctests,
         points=_declared_points(test_trees) or _DEFAULT_POINTS,
         roots=roots,
-        solution_uses_files=terms.uses_files,
+        solution_uses_files=facts.uses_files,
     )
 
 

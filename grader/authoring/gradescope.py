@@ -13,7 +13,8 @@ from pathlib import Path
 
 from grader.authoring import TEMPLATES
 from grader.course import privacy
-from grader.course.exercise import Exercise, plain_files
+from grader.course.exercise import Exercise
+from grader.course.exercise_files import plain_files
 from grader.course.languages.python import versions
 from grader.decoding import decode
 from grader.errors import UsageError
@@ -140,7 +141,7 @@ def _packages_of_exercises(exercises: Sequence[Exercise], course: Mapping[str, P
     modules = set[str]()
     for exercise in exercises:
         modules.update(exercise.spec.packages)
-        modules |= (exercise.terms.suite.tops | exercise.visible_syntax.tops) - own_modules
+        modules |= (exercise.facts.suite.tops | exercise.visible_syntax.tops) - own_modules
     distributions = metadata.packages_distributions()
     names = {packages.key(distributions[name][0]) for name in modules if distributions.get(name)}
     return sorted(names - {*map(packages.key, _LIBRARIES), "plygrade"})

@@ -10,7 +10,7 @@ from grader import writing
 from grader.authoring import TEMPLATES
 from grader.course import handout, schema
 from grader.course.catalogue import WORKSPACE_FILE, Course
-from grader.course.exercise import plain_files
+from grader.course.exercise_files import plain_files
 from grader.errors import UsageError
 
 YAML = "exercises/exercise.yaml"

@@ -214,7 +214,7 @@ class _ProgramChecks:
                 advice = suggest(drawing.function, exercise.wanted)
                 yield Finding("drawing", exercise.yaml_file, f"{message} {advice}")
         for rule in exercise.spec.rules:
-            if rule.function and rule.function not in outline(exercise.terms.reference):
+            if rule.function and rule.function not in outline(exercise.facts.reference):
                 message = f'a rule names the function "{rule.function}", which the reference lacks.'
                 advice = suggest(rule.function, exercise.wanted)
                 yield Finding("rule", exercise.yaml_file, f"{message} {advice}")
@@ -268,7 +268,7 @@ class _ProgramChecks:
     def _check_diagnosis(self, path: Path, result: Result) -> Iterator[Finding]:
         if any(each.name.startswith(RULE) and each.outcome == "failed" for each in result.checks):
             return  # The broken rule already tells the student what the mistake is.
-        if not result.mistakes and self._exercise.terms.classes and not result.counterexample:
+        if not result.mistakes and self._exercise.facts.classes and not result.counterexample:
             message = (
                 "the tests catch this mistake, but a report cannot name it, because only calls of "
                 "functions are diagnosed."

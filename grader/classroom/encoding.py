@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from grader.results import Board, Picture, Sticks, Tree
+from grader.picture_data import Board, Picture, Sticks, Tree
 
 T = TypeVar("T")
 

@@ -78,5 +78,6 @@ def _comparable_answer(attempt: Attempt) -> str:
 
     An exception's message is left out, because it may contain the student's own variable names.
     """
-    is_raised = attempt.actual.startswith("raised ")
-    return _INCIDENTAL.sub("", attempt.actual.partition(":")[0] if is_raised else attempt.actual)
+    if attempt.exception:
+        return _INCIDENTAL.sub("", f"raised {attempt.exception}")
+    return _INCIDENTAL.sub("", attempt.actual)

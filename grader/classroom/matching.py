@@ -66,7 +66,11 @@ def match_senders(
     earlier_teams = {row_id: id for id, own in earlier_members.items() for row_id in own}
     for sender in senders:
         system = system_named(sender.system)
-        found = system.match(sender, index) if sender.system == book.system else index.match(sender)
+        found = (
+            system.find_rows(sender, index)
+            if sender.system == book.system
+            else index.find_rows(sender)
+        )
         matching.found[sender.id] = found
         if sender.id in listed:
             found = Match(Evidence.TEACHER, listed[sender.id])

@@ -31,9 +31,8 @@ from grader.course.exercise import Exercise
 from grader.course.questions import read_keys
 from grader.errors import UsageError, counted
 from grader.lms import plain
-from grader.lms.download_reading import read_download
+from grader.lms.download_reading import read_download, read_gradebook
 from grader.lms.downloads import Download, Sender
-from grader.lms.gradebook_reading import read_gradebook
 from grader.lms.gradebooks import Column, Gradebook
 from grader.sandbox.choice import require_confinement
 

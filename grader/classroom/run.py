@@ -91,7 +91,7 @@ def run_batch(request: BatchRequest, start_progress: StartProgress) -> BatchSumm
         store.commit()
         if not history.marks:
             _write_templates(out)
-            store.remember("assignment", [plan.assignment])
+            store.save_records("assignment", [plan.assignment])
         return _run_plan(plan, request, history, store, start_progress)
 
 
@@ -111,7 +111,7 @@ def _run_plan(
 
     # Apply the teacher's decisions, to get each final mark.
     seen = SeenWork(history.marks, {a.key: a.marks for a in attempts}, history.last_run.unshown)
-    applier = policy.marker(seen)
+    applier = policy.points_applier(seen)
     columns = {id: column for column, ids in plan.targets.items() for id in ids}
     final_marks = map(Settler(policy, applier, columns).mark, attempts)
     marks = sorted(filter(None, final_marks), key=lambda mark: mark.key)

@@ -17,9 +17,6 @@ from grader.course.submissions.routing import Route, Router
 from grader.errors import UsageError
 from grader.lms.downloads import Delivery, Download, Sender
 
-Scope = BatchScope
-Work = ExerciseWork
-
 _CODE_SUFFIXES = (".py", ".java", ".yaml")
 
 

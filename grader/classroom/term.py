@@ -12,9 +12,9 @@ from grader.classroom.marks import Mark
 from grader.classroom.outputs import folder
 from grader.classroom.record.history import History, read_history
 from grader.errors import UsageError, counted
-from grader.lms.csv_writing import Cell
 from grader.lms.names import plain_id, words
 from grader.lms.systems import system_named
+from grader.lms.tables import Cell
 from grader.points import rounded, total
 
 _Identity = tuple[str, str]

@@ -23,6 +23,7 @@ from grader.cli.commands import (
 )
 from grader.cli.parser import Parser
 from grader.errors import UsageError, nearest
+from grader.reports import FORMATS
 
 if TYPE_CHECKING:
     from grader.course.catalogue import Course
@@ -54,7 +55,7 @@ def make_parser() -> Parser:
         help="a source file, notebook, zip or folder (default: exercises/ID/solution.py)",
     )
     parser.add_seed(0, "the seed for the hidden checks' random test cases (default: 0)")
-    parser.add_format("json", "html", "junit")
+    parser.add_format(*(name for name in FORMATS if name != "text"))
     parser.add_argument(
         "--teacher", action="store_true", help="also show the inputs of hidden checks that fail"
     )

@@ -21,7 +21,7 @@ def make_parser() -> Parser:
 
 def run(options: Namespace) -> int:
     from grader.classroom.term import add_up
-    from grader.lms.csv_writing import as_csv
+    from grader.lms.tables import as_csv
 
     term = add_up(options.folders)
     sys.stdout.buffer.write(as_csv(term.headings, term.rows))

@@ -13,7 +13,6 @@ from typing import Any
 
 from grader.course import inference
 from grader.course.exercise_files import ExerciseFiles, is_doctest
-from grader.course.exercise_files import plain_files as plain_files
 from grader.course.inference import Needs
 from grader.course.languages import JAVA, PYTHON
 from grader.course.languages.base import Definition, Language
@@ -81,7 +80,7 @@ class Exercise(ExerciseFiles):
     # What the exercise's code implies.
 
     @cached_property
-    def terms(self) -> Terms:
+    def facts(self) -> Terms:
         """The facts that can be read from the source code of the reference and the suite."""
         return inference.read_code(self)
 
@@ -97,7 +96,7 @@ class Exercise(ExerciseFiles):
                 if self.handout.homes.get(name, self.file) in self.parts
             }
         in_visible_tests = used_as_code(self._visible_trees, self.modules, self._visible_doctests)
-        return inference.wanted_definitions(self, self.terms, in_visible_tests)
+        return inference.wanted_definitions(self, self.facts, in_visible_tests)
 
     @cached_property
     def needs(self) -> Needs:
@@ -108,7 +107,7 @@ class Exercise(ExerciseFiles):
             return Needs(packages)
         code = [self.visible_syntax]
         if has_shared_suite:
-            code += [self.terms.suite, self.terms.own]
+            code += [self.facts.suite, self.facts.reference_syntax]
         return Needs(packages, has_tests=True, imported=inference.libraries_imported(self, code))
 
     @cached_property
@@ -129,7 +128,7 @@ class Exercise(ExerciseFiles):
     @cached_property
     def is_script(self) -> bool:
         """Whether the reference reads its input or arguments as soon as it is imported."""
-        return self.handout.is_script if self.is_handed_out else self.terms.is_script
+        return self.handout.is_script if self.is_handed_out else self.facts.is_script
 
     @cached_property
     def is_imported(self) -> bool:

@@ -68,7 +68,7 @@ def libraries_imported(exercise: ExerciseFiles, code: Sequence[Syntax]) -> tuple
 
 
 def wanted_definitions(
-    exercise: ExerciseFiles, terms: Terms, in_visible_tests: set[str]
+    exercise: ExerciseFiles, facts: Terms, in_visible_tests: set[str]
 ) -> dict[str, Definition]:
     """Return the functions and classes that a student must write in a Python exercise.
 
@@ -77,16 +77,16 @@ def wanted_definitions(
     """
     starter_trees = [tree_of(exercise.public / part) for part in exercise.parts]
     starter = _outline_all(starter_trees)
-    defined = _outline_all(terms.parts.values())
+    defined = _outline_all(facts.parts.values())
     if not defined:  # The starter comes second, because in a clone the student edits it in place.
         defined = starter
     in_examples = {example.call.function for example in exercise.spec.examples if example.call}
-    tested = in_examples | terms.names | in_visible_tests
+    tested = in_examples | facts.names | in_visible_tests
     stubs = {name for name, each in starter.items() if each.stub}
 
     if not tested.isdisjoint(defined):
         names = tested | stubs
-    elif terms.is_script or terms.runs_script:
+    elif facts.is_script or facts.runs_script:
         names = set()  # Tests that only run a script ask for no function.
     elif not stubs.isdisjoint(defined):
         names = stubs  # The tests find the functions in a way that their syntax does not show.
@@ -99,7 +99,7 @@ def wanted_definitions(
     helpers = {
         name
         for name in starter.keys() - stubs - in_examples
-        if _is_defined_alike(name, starter_tree, terms.reference)
+        if _is_defined_alike(name, starter_tree, facts.reference)
     }
     without_helpers = {name: each for name, each in wanted.items() if name not in helpers}
     return without_helpers or wanted

@@ -64,13 +64,13 @@ def may_reach_out(exercise: Exercise) -> bool:
     if exercise.spec.isolation == "shared" or exercise.is_visible_part:
         return False
     root = exercise.root
-    terms = exercise.terms
+    facts = exercise.facts
     named = _names_mentioned(exercise)
     modules = [name for name in named if name.endswith(".py") and name not in exercise.spec.file]
     return (
-        terms.leaves_its_folder
+        facts.leaves_its_folder
         or any(os.path.realpath(path) != str(path) for path in _walk(exercise.private, named, ()))
-        or any(str(root) in text for text in terms.suite.texts)
+        or any(str(root) in text for text in facts.suite.texts)
         or any(os.path.isfile(top / name) for top in (root, root / "solutions") for name in modules)
     )
 
@@ -94,7 +94,7 @@ def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
 
 def _names_mentioned(exercise: Exercise) -> set[str]:
     """Return every file or folder name that the suite's strings and imports could refer to."""
-    suite = exercise.terms.suite
+    suite = exercise.facts.suite
     named = {part for text in suite.texts for part in re.split(r"[/\\]", text)}
     return named | {f"{top}{ending}" for top in suite.tops for ending in ("", ".py")}
 

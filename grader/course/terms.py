@@ -70,7 +70,7 @@ class Terms:
         return (node for tree in self.suite_trees for node in nodes_of(tree))
 
     @cached_property
-    def own(self) -> Syntax:
+    def reference_syntax(self) -> Syntax:
         """The names and strings in the reference."""
         return Syntax.of([self.reference])
 
@@ -147,8 +147,8 @@ class Terms:
         if not self.has_classes:
             return frozenset()
         # A namedtuple's fields may be given in one string, as in "x, y".
-        fields = " ".join(self.own.texts).replace(",", " ").split()
-        possible = {*self.own.names, *fields, "name", "value"}
+        fields = " ".join(self.reference_syntax.texts).replace(",", " ").split()
+        possible = {*self.reference_syntax.names, *fields, "name", "value"}
         return frozenset(name for name in possible & self.suite.attributes if name[:1] != "_")
 
     @cached_property
@@ -162,7 +162,7 @@ class Terms:
         nodes = [node for statement in run for node in ast.walk(statement)]
         called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
         named = {last_name(node) for node in nodes}
-        reads = _SCRIPT_INPUT_NAMES & self.own.names
+        reads = _SCRIPT_INPUT_NAMES & self.reference_syntax.names
         return bool(reads & named or (reads and called & self.functions))
 
     @cached_property
@@ -189,7 +189,7 @@ class Terms:
 
         A file with such a name is copied between the judge and the host, and the cross-check runs.
         """
-        return frozenset(self.own.texts & self.suite.texts)
+        return frozenset(self.reference_syntax.texts & self.suite.texts)
 
     @cached_property
     def provided_state(self) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from grader.cache import warm_caches
+from grader.course.languages import language_of
 from grader.course.practice import Practice
 from grader.course.privacy import as_handed_out
 from grader.course.submissions.model import Submission
@@ -24,13 +25,15 @@ def explain(scored: Scored, submission: Submission, steps: Steps, with_lines: bo
     If `with_lines` is true, also search for the suspect line.
     """
     # What an edited program may do must not depend on which submissions were graded before.
-    needs_allowances = with_lines and steps.exercise.terms.has_classes
+    needs_allowances = with_lines and steps.exercise.facts.has_classes
     allowances = steps.reference_allowances() if needs_allowances else Allowances()
     scored = replace(scored, settings=replace(scored.settings, allowances=allowances))
     if scored.load_failure:
         return scored.result
     scored = replace(scored, result=_with_counterexample(scored, submission, steps))
-    can_be_searched = steps.exercise.spec.suspect_lines and submission.main.language.has_top_level
+    can_be_searched = (
+        steps.exercise.spec.suspect_lines and language_of(submission.main).has_top_level
+    )
     if with_lines and can_be_searched:
         return _with_suspect(scored, submission, steps)
     return scored.result

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grader.causes import Stopped, Uncrossable
 from grader.course.exercise import Exercise
+from grader.course.languages import language_of
 from grader.course.practice import Mistake, Practice
 from grader.course.submissions.model import Submission
 from grader.feedback.counterexamples import confirm_counterexample
@@ -132,7 +133,7 @@ def _dependencies(program: Program, functions: Sequence[str]) -> dict[str, set[s
         return {name: set() for name in functions}
     uses: dict[str, set[str]] = {}
     for source in program.sources.values():
-        uses |= source.language.uses(source.text)
+        uses |= language_of(source).uses(source.text)
     reachable = {}
     for name in functions:
         found = [name]

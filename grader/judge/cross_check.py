@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from grader.causes import UNCALLABLE, Stopped, Uncrossable
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages import language_of
 from grader.course.submissions.model import Submission
 from grader.course.suite_files import may_reach_out
 from grader.errors import NoScore, UsageError
@@ -142,7 +143,7 @@ class CrossCheck:
         The list is empty if the tests cannot run there, and is cut short if the program is too
         slow.
         """
-        if not (submission.main.language.has_top_level and self._bundle and self._sandbox):
+        if not (language_of(submission.main).has_top_level and self._bundle and self._sandbox):
             return []
         if _hides_a_module(self._bundle, submission, self._shared_exercise):
             return []

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from grader.causes import Cause
 from grader.course.exercise import Exercise
+from grader.course.languages import language_of
 from grader.course.submissions.model import Submission
 from grader.course.submissions.readiness import without_a_pass
 from grader.judge.retries import run_with_retries
@@ -25,7 +26,7 @@ def score(
 ) -> Scored:
     """Return the submission's final score. Raise NoScore if any score would be a guess.
 
-    `on_time_out` is called for the first timeout only. The last argument says whether a slow
+    `on_time_out` is called for the first timeout only. `retry_slow_load` says whether a slow
     top-level statement gets a retry with more time.
     """
     # Load the submission, and run the checks.
@@ -39,7 +40,7 @@ def score(
 
     # Check the reference. The student must not lose a point that the reference loses too.
     if scored.has_lost_points or scored.result.differences:
-        steps.check_reference(submission.main.language)
+        steps.check_reference(language_of(submission.main))
     return scored
 
 

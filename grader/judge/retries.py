@@ -35,7 +35,7 @@ def run_with_retries(
 ) -> Scored:
     """Run a submission's checks, and retry them until there is a final result.
 
-    If two tries finish, the better score counts. The last argument says whether a slow top-level
+    If two tries finish, the better score counts. `retry_slow_load` says whether a slow top-level
     statement gets a retry with more time.
     """
     settings = attempt.settings

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from grader.causes import Cause, Stopped, Uncrossable
+from grader.course.languages import language_of
 from grader.course.languages.source import Rejected
 from grader.course.submissions.model import Submission
 from grader.errors import NoScore
@@ -158,5 +159,5 @@ def _require_new_enough(program: Program, checks: tuple[Check, ...]) -> None:
     raised += [check.cause.name for check in checks if check.cause]
     if any(name in _MISSING_NAME_ERRORS for name in raised):
         for source in program.sources.values():
-            if message := source.language.needs_newer(source):
+            if message := language_of(source).needs_newer(source):
                 raise NoScore(message)

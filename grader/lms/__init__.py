@@ -7,7 +7,7 @@ again once the marks are filled in, and some also import a zip of reports.
 Each LMS has one module, such as `canvas.py`, and no other code needs to know which LMSs exist.
 Start reading at `system.py`, which defines the interface. The other modules are shared:
 
-- `download_reading.py` opens a download or a gradebook, and finds out which LMS made it.
+- `reading.py` opens a download or a gradebook, and finds out which LMS made it.
 - `downloads.py` and `gradebooks.py` define the data that it returns.
 - `entries.py` lists the files of a download in the same way for a folder and for a zip.
 - `tables.py` reads and writes CSV files.
@@ -22,8 +22,8 @@ To add an LMS:
    pattern, and an empty list if the download is from another LMS.
 3. Override `read_gradebook`. Return a `Gradebook`, or None if the table is from another LMS. Put
    some of its fixed column headings in `headings`.
-4. If the download and the gradebook use the same student ids, override `match` to look up the id.
-   The default looks for usernames, student numbers, email addresses and names.
+4. If the download and the gradebook use the same student ids, override `find_rows` to look up
+   the id. The default looks for usernames, student numbers, email addresses and names.
 5. If the LMS imports a zip of reports, set `feedback_zip` and override `feedback_path`.
 6. In `systems.py`, add an instance to `FOR_DOWNLOADS` and to `FOR_GRADEBOOKS`. Put it before the
    last entry of each, because those accept almost anything.

@@ -96,7 +96,7 @@ class Blackboard(System):
         ]
         return Gradebook(table, self.name, rows, columns)
 
-    def match(self, sender: Sender, index: RowIndex) -> Match:
+    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
         return Match(Evidence.ID, index.with_id(sender.id))
 
     def advice(self, situation: Situation) -> list[str]:

@@ -120,7 +120,7 @@ class Canvas(System):
                 columns.append(Column(index, title, parse_number(maximum), maximum, number=number))
         return Gradebook(table, self.name, rows, columns)
 
-    def match(self, sender: Sender, index: RowIndex) -> Match:
+    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
         return Match(Evidence.ID, index.with_id(sender.id))
 
     def why_unmatched(self, sender: Sender) -> str:

@@ -97,7 +97,7 @@ class Moodle(System):
         column = Column(grade, table.header[grade], parse_number(maximum), maximum, refusal)
         return Gradebook(table, self.name, rows, [column], is_for_one_assignment=True)
 
-    def match(self, sender: Sender, index: RowIndex) -> Match:
+    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
         """Find the sender's row by their number and name, or else find the rows of their team.
 
         The number alone is not enough, because a team and a participant can have the same number.

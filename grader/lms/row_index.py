@@ -103,7 +103,7 @@ class RowIndex:
         """Return the rows that fit a text that a teacher typed: an id, a username or a name."""
         return self.with_id(text) or self._keys.find([plain_id(text)]) or self.with_name(text)
 
-    def match(self, sender: Sender) -> Match:
+    def find_rows(self, sender: Sender) -> Match:
         """Find a sender's rows by their keys, their name or their team, in that order.
 
         This does not use the sender's id, so it works when that id is from another system.

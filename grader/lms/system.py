@@ -76,9 +76,9 @@ class System:
         """Read a table as this LMS's gradebook. Return None if this LMS did not export it."""
         return None
 
-    def match(self, sender: Sender, index: RowIndex) -> Match:
+    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
         """Find a sender's rows, when both the download and the gradebook are from this LMS."""
-        return index.match(sender)
+        return index.find_rows(sender)
 
     def why_unmatched(self, sender: Sender) -> str:
         """Return this LMS's explanation of why a sender has no gradebook row, or "" if none."""
@@ -102,7 +102,7 @@ class System:
 
         `changes` has the new cells, and `columns` are the columns that take the marks.
         """
-        return book.table.changed(changes)
+        return book.table.with_changes(changes)
 
     def upload_of_rows(
         self,

@@ -133,7 +133,7 @@ class Table:
         headings = enumerate(self.header.cells)
         return {index: found for index, text in headings if (found := pattern.fullmatch(text))}
 
-    def changed(self, changes: CellChanges) -> bytes:
+    def with_changes(self, changes: CellChanges) -> bytes:
         """Return the file's bytes with the given cells replaced.
 
         Any title above the header is removed, because no LMS imports a file that has one.

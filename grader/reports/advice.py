@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from grader.causes import UNCALLABLE, Cause, Kind
+from grader.picture_data import Picture
 from grader.results import (
     EXAMPLES,
     SCRIPT,
@@ -10,7 +11,6 @@ from grader.results import (
     Check,
     Counterexample,
     Match,
-    Picture,
     Practised,
     Result,
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.results import Board, Picture, Sticks, Tree, TreeNode
+from grader.picture_data import Board, Picture, Sticks, Tree, TreeNode
 
 _MAX_LABEL_LENGTH = 12
 _MAX_FLOAT_DIGITS = 300

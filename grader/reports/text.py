@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
+from grader.picture_data import Picture
 from grader.reports import boards, pictures, wording
 from grader.reports.advice import FailingCall
 from grader.reports.findings import (
@@ -14,7 +15,7 @@ from grader.reports.findings import (
     suspect_finding,
 )
 from grader.reports.wording import safe
-from grader.results import Attempt, Check, Diagnosis, Frame, Picture, Result
+from grader.results import Attempt, Check, Diagnosis, Frame, Result
 
 WIDTH = 79
 _MAX_ROWS = 12

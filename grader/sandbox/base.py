@@ -13,9 +13,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from grader import HASH_SEED
+from grader.course.inference import Needs
 from grader.course.languages.base import Launch
 from grader.course.model import Limits
-from grader.course.needs import Needs
 from grader.errors import GraderError
 from grader.sandbox import scratch
 from grader.sandbox.host_process import Host

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.course.catalogue import Course
-from grader.course.needs import Needs
+from grader.course.inference import Needs
 from grader.errors import GraderError, UsageError
 from grader.sandbox.base import Sandbox
 

@@ -13,9 +13,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from grader.course.inference import Needs
 from grader.course.languages.base import Launch
 from grader.course.model import Limits
-from grader.course.needs import Needs
 from grader.errors import GraderError, NoScore
 from grader.sandbox import scratch
 from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment, no_room

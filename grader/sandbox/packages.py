@@ -8,7 +8,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from typing import Any
 
-from grader.course.needs import Needs
+from grader.course.inference import Needs
 from grader.errors import UsageError, nearest
 from grader.installing import install_command
 

@@ -9,9 +9,9 @@ import sys
 import threading
 from typing import IO, Any
 
+from grader.course.inference import Needs
 from grader.course.languages.base import Launch
 from grader.course.model import Limits
-from grader.course.needs import Needs
 from grader.sandbox import scratch
 from grader.sandbox.base import Sandbox, boot_command, boot_environment
 from grader.sandbox.host_process import MAX_PROCESSES, READ_BYTES, SPARE_ADDRESSES, TICK, Host

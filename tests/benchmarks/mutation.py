@@ -31,7 +31,7 @@ TESTS = {
     "results.py": ["test_results.py"],
     "points.py": ["test_results.py"],
     "classroom/decisions/rules.py": ["classroom/test_lateness.py"],
-    "judge/suites/plan.py": ["judge/test_plan.py", CHECKS],
+    "judge/checks/plan.py": ["judge/test_plan.py", CHECKS],
     "judge/reference_runs.py": ["judge/test_reference_check.py"],
     "judge/pipeline.py": [
         CHECKS,
@@ -48,7 +48,8 @@ TESTS = {
         "judge/test_boundary.py::test_what_cannot_cross_gives_a_message_and_no_score",
         "judge/test_suites.py::test_a_fixture_is_made_again_after_its_host_is_lost",
     ],
-    "judge/suites/failures.py": [VERDICTS, "judge/test_runner.py"],
+    "judge/checks/failures.py": [VERDICTS, *SHARED],
+    "judge/suites/separate_failures.py": [VERDICTS, "judge/test_runner.py"],
     "judge/checks/running.py": [CHECKS],
     "judge/scoring.py": [
         CHECKS,

@@ -7,7 +7,7 @@ import pytest
 
 from grader.classroom.decisions.rows import Span
 from grader.classroom.decisions.rules import ExerciseDueDate, Rules
-from grader.course.invalid import Invalid
+from grader.errors import InvalidValue
 from grader.times import parse_time
 
 
@@ -82,7 +82,7 @@ def test_the_zone_may_come_from_the_due_date_or_be_unknown():
     ],
 )
 def test_a_rule_that_makes_no_sense_is_refused(rules, words):
-    with pytest.raises(Invalid, match=words):
+    with pytest.raises(InvalidValue, match=words):
         Rules(**rules)
 
 

@@ -10,7 +10,7 @@ REFERENCE = "def least(items): return min(items)\ndef main(): print(least([1]))\
 
 def names(tmp_path, suite, starter=""):
     exercise = Exercise.load(make_course(tmp_path, suite, REFERENCE, starter=starter), "task")
-    return {*exercise.wanted, *exercise.terms.names}
+    return {*exercise.wanted, *exercise.facts.names}
 
 
 @pytest.mark.parametrize(

@@ -36,8 +36,7 @@ from grader.course.submissions.routing import Router
 from grader.errors import UsageError
 from grader.host.protocol import wire
 from grader.host.statements import compile_statements
-from grader.lms.download_reading import read_download
-from grader.lms.gradebook_reading import read_gradebook
+from grader.lms.download_reading import read_download, read_gradebook
 from grader.sandbox.program.access import Access
 from grader.sandbox.program.allowances import Allowances
 from grader.sandbox.program.display import show
@@ -116,7 +115,7 @@ def gradebook(data, folder):
     with contextlib.suppress(UsageError):
         book = read_gradebook(folder / "book.csv")
         take_roster({}, book, [], {})
-        assert data.endswith(book.table.changed({})[4:])  # Only a title may be left out.
+        assert data.endswith(book.table.with_changes({})[4:])  # Only a title may be left out.
 
 
 def adjustments(data, folder):

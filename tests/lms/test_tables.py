@@ -31,4 +31,4 @@ def test_it_agrees_with_the_csv_module(tmp_path_factory, rows, separator, encodi
     assert [line.cells for line in table.lines] == [
         ["x", a.strip(), "", b.strip()] for a, b in rows
     ]
-    assert table.changed({line: {2: "8,5"} for line in table.lines}) == saved("8,5")
+    assert table.with_changes({line: {2: "8,5"} for line in table.lines}) == saved("8,5")

@@ -36,8 +36,8 @@ def place_solutions(
     The root is the teacher's folder that corresponds to a student's folder. Raise UsageError if the
     tests use none of the solutions, or if two solutions would get the same path.
     """
-    terms = _terms_of(tests)
-    names = {file: _name_from_path(file, tests, terms.suite) for file in solutions}
+    facts = _terms_of(tests)
+    names = {file: _name_from_path(file, tests, facts.suite) for file in solutions}
     roots = [file.absolute_path.parents[name.count("/")] for file, name in names.items() if name]
     root = min(roots, key=lambda path: len(path.parts), default=solutions[0].absolute_path.parent)
 
@@ -45,11 +45,11 @@ def place_solutions(
         is_only_and_plain = len(solutions) == 1 and names[file] == file.path.name
         if not names[file] or is_only_and_plain:
             taken = {name for other, name in names.items() if other is not file}
-            names[file] = _name_from_definitions(file, tests, terms, taken) or names[file]
-    scripts = {text for text in terms.suite.texts if re.fullmatch(r"[\w/-]+\.py", text)}
+            names[file] = _name_from_definitions(file, tests, facts, taken) or names[file]
+    scripts = {text for text in facts.suite.texts if re.fullmatch(r"[\w/-]+\.py", text)}
     if len(solutions) == len(scripts) == 1 and not names[solutions[0]]:
         names[solutions[0]] = scripts.pop()
-    if tests and not (any(names.values()) or starters or terms.runs_script):
+    if tests and not (any(names.values()) or starters or facts.runs_script):
         raise UsageError(
             f"{tests[0].path} imports nothing that {solutions[0].path} defines. "
             "Add a line such as `from solution import ...` to the tests."
@@ -106,7 +106,7 @@ def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: 
 
 
 def _name_from_definitions(
-    solution: TeacherFile, tests: Sequence[TeacherFile], terms: Terms, taken: set[str]
+    solution: TeacherFile, tests: Sequence[TeacherFile], facts: Terms, taken: set[str]
 ) -> str:
     """Return the path of the module from which the tests take most of the solution's names.
 
@@ -118,7 +118,7 @@ def _name_from_definitions(
             defined |= bound_names(statement)
 
     def rank(module: str) -> tuple[int, bool, bool]:
-        used = {name for file in tests for name in names_used(file.tree, module, terms)}
+        used = {name for file in tests for name in names_used(file.tree, module, facts)}
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
         return len(used & defined), module == solution.path.stem, not is_standard
 
@@ -132,7 +132,7 @@ def _name_from_definitions(
         return ""
     best = max(sorted(not_installed or modules), key=rank)
     names_in_common, has_same_name, _ = rank(best)
-    is_only_choice = not_installed == {best} and not (taken or terms.runs_script)
+    is_only_choice = not_installed == {best} and not (taken or facts.runs_script)
     return _path_of(best) if names_in_common or has_same_name or is_only_choice else ""
 
 
@@ -140,21 +140,21 @@ def _path_of(module: str) -> str:
     return module.replace(".", "/") + ".py"
 
 
-def names_used(tree: ast.Module, module: str, terms: Terms) -> Iterator[str]:
+def names_used(tree: ast.Module, module: str, facts: Terms) -> Iterator[str]:
     """Yield the names that the code in `tree` imports from `module` or uses as `module.name`.
 
-    `terms` describes all the tests. It supplies the names for `import module` and for `import *`.
+    `facts` describes all the tests. It supplies the names for `import module` and for `import *`.
     """
     spellings = {module, *module.split(".")}
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.module in spellings:
             for alias in node.names:
                 if alias.name == "*":
-                    yield from used_as_code(terms.suite_trees, [module])
+                    yield from used_as_code(facts.suite_trees, [module])
                 else:
                     yield alias.name
         elif isinstance(node, ast.alias) and node.name in spellings:
-            for dotted in terms.suite.dotted:
+            for dotted in facts.suite.dotted:
                 owner, _, name = dotted.rpartition(".")
                 if owner in spellings:
                     yield name
@@ -212,13 +212,13 @@ def _depend_on_folders(roots: dict[TeacherFile, Path]) -> bool:
 
     `roots` has each test file, with the folder that its path would start from.
     """
-    terms = _terms_of(list(roots))
+    facts = _terms_of(list(roots))
     folders = {file.absolute_path.parent for file in roots}
-    words = terms.suite.tops | terms.suite.texts
-    words |= set(re.findall(r"(\w+)/", " ".join(terms.suite.texts)))
+    words = facts.suite.tops | facts.suite.texts
+    words |= set(re.findall(r"(\w+)/", " ".join(facts.suite.texts)))
     return (
         len(folders) > 1
-        or terms.leaves_its_folder
+        or facts.leaves_its_folder
         or any(folder.name in words for folder in folders)
         or any((root / "conftest.py").is_file() for root in set(roots.values()) - folders)
     )

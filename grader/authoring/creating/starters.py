@@ -31,7 +31,7 @@ _INIT_STUB = ast.parse("def __init__(self): raise NotImplementedError").body[0]
 def starter_candidates(
     reference: Mapping[str, TeacherFile],
     own_starters: Sequence[TeacherFile],
-    terms: Terms,
+    facts: Terms,
     has_doctests: bool,
 ) -> list[dict[str, bytes]]:
     """Return possible starters. Each one keeps less of the solution than the one before it.
@@ -41,18 +41,18 @@ def starter_candidates(
     they are, in every candidate.
     """
     from_teacher = _match_own_starters(reference, own_starters)
-    trees = [*terms.suite_trees, *(file.tree for file in reference.values())]
-    trees += terms.provided.values()
+    trees = [*facts.suite_trees, *(file.tree for file in reference.values())]
+    trees += facts.provided.values()
     # One file of the solution may need a name from another, so all the code counts as a user.
-    all_code = Terms(terms.parts, trees)
-    words = all_code.words if len(reference) > 1 else terms.words
+    all_code = Terms(facts.parts, trees)
+    words = all_code.words if len(reference) > 1 else facts.words
     versions_by_file = []
     for name, file in reference.items():
         module = name.removesuffix(".py").replace("/", ".")
         used = {each for tree in trees for each in names_used(tree, module, all_code)}
         if has_doctests or not used:
-            used |= PYTHON.names_defined(file.text) & terms.words
-        if "doctest" in terms.words:  # The tests run the examples in the student's docstrings.
+            used |= PYTHON.names_defined(file.text) & facts.words
+        if "doctest" in facts.words:  # The tests run the examples in the student's docstrings.
             for statement in file.tree.body:
                 if ">>> " in ast.unparse(statement):
                     used |= bound_names(statement)

@@ -149,7 +149,7 @@ def _run_tests(
     shared_tests = SharedTests(program, bundle, seed=0)
     outcomes: list[tuple[str, str]]
     try:
-        tests = shared_tests.listing()
+        tests = shared_tests.describe_tests()
         checks = visible_checks(exercise, tests)[-len(tests) :]
         outcomes = [(check.name, check.outcome) for check in shared_tests.run(tests, checks)]
     except (UsageError, Stopped, Uncrossable):

@@ -136,14 +136,14 @@ def _describe_process_state_used(exercise: Exercise) -> str:
     With `isolation: separate`, such tests do not see what the student's code does, such as a
     warning that it issues. No mutant would show this, but some student's program would.
     """
-    terms = exercise.terms
-    observed = [name for name in terms.observed if name not in ("environment", "files")]
+    facts = exercise.facts
+    observed = [name for name in facts.observed if name not in ("environment", "files")]
     is_used = {
-        "warnings": terms.listens_for_warnings,
-        "log records": terms.listens_for_logs,
-        "sys.modules": bool(terms.watched_imports),
+        "warnings": facts.listens_for_warnings,
+        "log records": facts.listens_for_logs,
+        "sys.modules": bool(facts.watched_imports),
         f"the process's {' and '.join(observed)}": bool(observed),
-        "the interpreter's own state": terms.looks_at_interpreter,
+        "the interpreter's own state": facts.looks_at_interpreter,
     }
     return next((f"The tests look at {state}." for state in is_used if is_used[state]), "")
 

@@ -98,7 +98,7 @@ def _targets(exercise: Exercise, reference: Submission) -> Iterator[_Target]:
     A method that the starter already contains is skipped, because students do not write it.
     """
     names = set[str]()
-    for syntax in (exercise.terms.suite, exercise.visible_syntax):
+    for syntax in (exercise.facts.suite, exercise.visible_syntax):
         names |= syntax.names | syntax.names_in_texts
     names |= _OPERATOR_METHODS | {f"__{name}__" for name in names & {"len", "str", "repr"}}
     for part in exercise.parts:

@@ -47,7 +47,7 @@ class Policy:
         self.lateness = Lateness(rules, dates, self.decisions, context.roster)
         self.lost_edits = lost_edits(files)
 
-    def marker(self, seen: SeenWork) -> PointsApplier:
+    def points_applier(self, seen: SeenWork) -> PointsApplier:
         """Return the object that applies the teacher's points to marks.
 
         It can be made only after grading, because it needs to know which work each new row covers.

@@ -7,8 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
-from grader.course.invalid import Invalid
-from grader.errors import nearest
+from grader.errors import InvalidValue, nearest
 from grader.times import parse_time
 
 FORMAT = 1
@@ -31,7 +30,7 @@ def _check_date(text: str) -> datetime:
     try:
         return parse_time(text)
     except ValueError:
-        raise Invalid("due", f'"{text}" is not a date. {DATE_ADVICE}') from None
+        raise InvalidValue("due", f'"{text}" is not a date. {DATE_ADVICE}') from None
 
 
 @dataclass(frozen=True)
@@ -55,9 +54,9 @@ class CriterionRule:
 
     def __post_init__(self) -> None:
         if not 0 < self.points <= _MAX_NUMBER:
-            raise Invalid("points", '"points" must be above 0, and at most 1000000.')
+            raise InvalidValue("points", '"points" must be above 0, and at most 1000000.')
         if self.name.strip().casefold() in ("", SEEN):
-            raise Invalid(
+            raise InvalidValue(
                 "name", f'a criterion cannot be called "{self.name}". Choose another name.'
             )
 
@@ -85,16 +84,18 @@ class Rules:
     def __post_init__(self) -> None:
         for key in ("penalty_percent", "penalty_cap_percent"):
             if not 0 <= getattr(self, key) <= 100:
-                raise Invalid(key, f'"{key}" must be from 0 to 100.')
+                raise InvalidValue(key, f'"{key}" must be from 0 to 100.')
         if not 0 <= self.grace_minutes <= _MAX_NUMBER:
-            raise Invalid("grace_minutes", '"grace_minutes" must be from 0 to 1000000.')
+            raise InvalidValue("grace_minutes", '"grace_minutes" must be from 0 to 1000000.')
         if self.due:
             _check_date(self.due)
         if self.zone is None and (self.due or self.exercises):
-            raise Invalid("due", 'a due date needs a zone. Add a line "timezone: Europe/Berlin".')
+            raise InvalidValue(
+                "due", 'a due date needs a zone. Add a line "timezone: Europe/Berlin".'
+            )
         for due in filter(None, (self.due, *(each.due for each in self.exercises))):
             if problem := self.zone_problem(parse_time(due)):
-                raise Invalid("timezone", problem)
+                raise InvalidValue("timezone", problem)
 
     def zone_problem(self, time: datetime) -> str:
         """Return an error message if the zone is an abbreviation that is wrong at this time, or "".
@@ -133,7 +134,9 @@ class Rules:
             near = cities.get(nearest(self.timezone.rpartition("/")[2], cities) or "")
             meant = _CITIES.get(self.timezone.upper(), near)
             fix = f'Did you mean "{meant}"?' if meant else "Write one such as America/New_York."
-            raise Invalid("timezone", f'there is no time zone "{self.timezone}". {fix}') from None
+            raise InvalidValue(
+                "timezone", f'there is no time zone "{self.timezone}". {fix}'
+            ) from None
 
     def local(self, time: datetime) -> datetime:
         """Return a time in the policy's zone. A time without a zone is taken to be in that zone."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, fields
 
 from grader.classroom.marks import Change, Mark
-from grader.lms.csv_writing import Cell, as_csv
+from grader.lms.tables import Cell, as_csv
 from grader.points import rounded, signed
 
 COLUMNS = (

@@ -11,7 +11,7 @@ import xlsxwriter
 
 from grader.classroom.concerns import TOPICS
 from grader.classroom.marks import ClassMarks, Mark
-from grader.lms.csv_writing import Cell
+from grader.lms.tables import Cell
 from grader.points import rounded, signed, total
 from grader.reports.wording import safe
 from grader.results import Result

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from grader.classroom.papers.drawing import Papers
 from grader.errors import UsageError
-from grader.lms.csv_writing import Cell, as_csv
-from grader.lms.tables import Table, as_written
+from grader.lms.tables import Cell, Table, as_csv, as_written
 from grader.student.lessons import pages
 
 TABLE = "key.csv"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader.classroom.file_names import file_stems
 from grader.classroom.papers.drawing import NumberedQuestion, Papers
-from grader.results import Tree
+from grader.picture_data import Tree
 from grader.student.lessons import pages
 
 ALL = "print-all.html"

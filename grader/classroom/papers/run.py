@@ -16,7 +16,7 @@ from grader.classroom.papers.record import PaperRecord
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError, nearest
-from grader.lms.gradebook_reading import read_gradebook
+from grader.lms.download_reading import read_gradebook
 from grader.lms.names import plain_id, words
 from grader.student.lessons.generated import QuestionGenerator
 

@@ -80,13 +80,13 @@ class History:
     @classmethod
     def read(cls, store: Store, out: Path) -> "History":
         """Load the history. What is missing or damaged is recovered from the output files."""
-        marks = store.recall("marks", Mark)
-        changes = store.recall("changes", Change)
-        notes = store.recall("notes", Note)
-        cells = store.recall("cells", KnownCell)
+        marks = store.read_records("marks", Mark)
+        changes = store.read_records("changes", Change)
+        notes = store.read_records("notes", Note)
+        cells = store.read_records("cells", KnownCell)
         work = KeptWork(store)
-        assignments = store.recall("assignment", Assignment)
-        teams = store.recall("teams", KnownTeam)
+        assignments = store.read_records("assignment", Assignment)
+        teams = store.read_records("teams", KnownTeam)
         if not marks or store.has_damage:
             saved = backup.read(out)
             marks = [*recovery.recover_marks(out, saved.origins), *marks]
@@ -102,7 +102,7 @@ class History:
             notes,
             teams,
             cells,
-            next(iter(store.recall("last run", LastRun)), LastRun(told=len(changes))),
+            next(iter(store.read_records("last run", LastRun)), LastRun(told=len(changes))),
         )
 
     def forget(self, names: Iterable[str]) -> Iterator[Notice]:
@@ -158,18 +158,18 @@ class History:
     def save(self, store: Store, gradebook: bytes | None) -> None:
         """Write the history and a copy of the gradebook to the store, and commit."""
         self.work.save(store, other_files=[gradebook] if gradebook else [])
-        store.remember("assignment", [self.assignment])
-        store.remember("marks", self.marks.values())
-        store.remember("changes", self.changes)
-        store.remember("notes", self.notes)
-        store.remember("teams", self.teams)
-        store.remember("cells", self.cells)
-        store.remember("last run", [self.last_run])
+        store.save_records("assignment", [self.assignment])
+        store.save_records("marks", self.marks.values())
+        store.save_records("changes", self.changes)
+        store.save_records("notes", self.notes)
+        store.save_records("teams", self.teams)
+        store.save_records("cells", self.cells)
+        store.save_records("last run", [self.last_run])
         store.commit()
 
     def record_outputs_written(self, store: Store) -> None:
         """Record in the store that the outputs now show all changes and all work."""
-        store.remember("last run", [replace(self.last_run, told=len(self.changes), unshown=())])
+        store.save_records("last run", [replace(self.last_run, told=len(self.changes), unshown=())])
         store.commit()
 
     def _forget(self, name: str) -> str:

@@ -95,31 +95,31 @@ def migrate(store: Store, out: Path) -> None:
     The stored results are dropped. Their keys include the old release's version, so none could be
     reused.
     """
-    old_marks = store.recall("marks", _OldMark)
+    old_marks = store.read_records("marks", _OldMark)
     files = TeacherFiles.read(out)
     members = Counter((each.owner.id, each.exercise) for each in old_marks)
     pairs = []
     for old in old_marks:
         is_member = members[old.owner.id, old.exercise] > 1
         pairs.append((old, _convert_mark(old, is_member)))
-    notes = list(_override_notes(store.recall("overrides", _OldOverride), old_marks))
+    notes = list(_override_notes(store.read_records("overrides", _OldOverride), old_marks))
     assigned = {
         each.id
-        for assignment in store.recall("assignment", Assignment)
+        for assignment in store.read_records("assignment", Assignment)
         for each in assignment.exercises
         if each.is_assigned
     }
     with contextlib.suppress(UsageError):  # The run is then refused, and saves none of this.
         notes += _adjustment_notes(files, pairs, assigned)
     store.keep_only(results=(), code=())
-    store.remember("marks", [mark for _, mark in pairs])
-    store.remember("notes", notes)
-    store.remember("overrides", [])
+    store.save_records("marks", [mark for _, mark in pairs])
+    store.save_records("notes", notes)
+    store.save_records("overrides", [])
     _rename_field(store, "attempts", "student", "sender")
     _rename_field(store, "cells", "person", "row_id")
-    runs = store.recall("last run", dict[str, Any])
+    runs = store.read_records("last run", dict[str, Any])
     if any(run.get("decisions") == _old_digest(files) for run in runs):
-        store.remember("last run", [run | {"decisions": files.digest} for run in runs])
+        store.save_records("last run", [run | {"decisions": files.digest} for run in runs])
 
 
 def _convert_mark(old: _OldMark, is_member: bool) -> Mark:
@@ -210,11 +210,11 @@ def _written_for(decision: Decision, mark: _OldMark) -> Fraction | None:
 
 
 def _rename_field(store: Store, kind: str, old: str, new: str) -> None:
-    records = store.recall(kind, dict[str, Any])
+    records = store.read_records(kind, dict[str, Any])
     for record in records:
         if old in record:
             record[new] = record.pop(old)
-    store.remember(kind, records)
+    store.save_records(kind, records)
 
 
 def _old_digest(files: TeacherFiles) -> str:

@@ -21,8 +21,8 @@ from grader.classroom.record.assignment import Assignment, KnownExercise
 from grader.classroom.record.backup import MarkOrigin
 from grader.errors import UsageError
 from grader.lms import plain
+from grader.lms.download_reading import read_gradebook
 from grader.lms.downloads import Sender
-from grader.lms.gradebook_reading import read_gradebook
 from grader.lms.gradebooks import Column, Gradebook
 from grader.lms.systems import FOR_DOWNLOADS
 from grader.lms.tables import Table, as_written, parse_number

@@ -204,7 +204,7 @@ class Store:
         text = self._query_value("SELECT files FROM code WHERE digest = ?", key)
         return dict(json.loads(str(text))) if text else {}
 
-    def recall(self, kind: str, form: type[T]) -> list[T]:
+    def read_records(self, kind: str, form: type[T]) -> list[T]:
         """Return the history's records of one kind, in order, parsed as the type `form`.
 
         A damaged record is skipped, and `has_damage` is set.
@@ -218,7 +218,7 @@ class Store:
                 self.has_damage = True
         return found
 
-    def remember(self, kind: str, records: Iterable[object]) -> None:
+    def save_records(self, kind: str, records: Iterable[object]) -> None:
         """Replace the history's records of one kind. The change is saved by the next `commit`."""
         self._is_all_or_nothing = True
         self._database.execute("DELETE FROM history WHERE kind = ?", (kind,))

@@ -110,7 +110,7 @@ class KeptWork:
         """The attempts by sender id, and then by their digest. The oldest sender comes first."""
         self._unsaved: dict[str, File] = {}
         """The files of this run's download that `save` may have to store, by their digest."""
-        for attempt in store.recall("attempts", KeptAttempt):
+        for attempt in store.read_records("attempts", KeptAttempt):
             self._attempts.setdefault(attempt.sender.id, {})[attempt.digest] = attempt
 
     @property
@@ -187,7 +187,7 @@ class KeptWork:
         store.drop_files(saved - needed - others.keys())
         store.save_files(self._contents(needed - saved))
         store.save_files(others.items())
-        store.remember("attempts", self.attempts)
+        store.save_records("attempts", self.attempts)
 
     def _contents(self, digests: set[str]) -> Iterator[tuple[str, bytes]]:
         """Yield the digest and bytes of each of these files that this run can read."""

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
+from grader.course.languages import language_of
 from grader.course.languages.lexing import lexed
 from grader.course.languages.source import Source
 
@@ -52,7 +53,7 @@ class TokenisedFile:
 
 def tokenise(source: Source) -> TokenisedFile:
     """Split a Python or Java file into statements of tokens. The file may have syntax errors."""
-    is_python = source.language.has_top_level
+    is_python = language_of(source).has_top_level
     tokens, comments = _lex(source)
     result = TokenisedFile(comments=comments)
     declared = _declared_names(tokens)

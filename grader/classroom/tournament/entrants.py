@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from grader.classroom import digests
-from grader.classroom.sorting import Scope, Sorter, Work
+from grader.classroom.intake.model import BatchScope, ExerciseWork
+from grader.classroom.sorting import Sorter
 from grader.course.catalogue import Course
+from grader.course.languages import language_of
 from grader.course.languages.source import Rejected
 from grader.course.submissions.model import Submission
 from grader.course.submissions.readiness import require_started
@@ -35,7 +37,7 @@ class Entrant:
             return False
         sources = [submission.main, *submission.modules.values()]
         return function in submission.definitions or any(
-            function in (each.language.names_given(each.text, submission.definitions) or ())
+            function in (language_of(each).names_given(each.text, submission.definitions) or ())
             for each in sources
         )
 
@@ -71,13 +73,13 @@ def find_in_download(
 
     Return the entrants, sorted by id, and the ids of the students who have no work for it.
     """
-    sorter = Sorter(course, Scope.named([id]), ())
+    sorter = Sorter(course, BatchScope.named([id]), ())
     works = sorted(sorter.sort(download)[1][id].items(), key=lambda each: each[0].id)
     entrants = [_make_entrant(sender, work, course) for sender, work in works if work.delivery]
     return entrants, [sender.id for sender, work in works if not work.delivery]
 
 
-def _make_entrant(sender: Sender, work: Work, course: Course) -> Entrant:
+def _make_entrant(sender: Sender, work: ExerciseWork, course: Course) -> Entrant:
     # A student whose id looks like a bot's gets a prefix.
     id = f"student:{sender.ids[0]}" if is_bot(sender.ids[0]) else sender.ids[0]
     try:

@@ -12,7 +12,7 @@ from grader.classroom.tournament.referee import GameOutcome
 from grader.classroom.tournament.standings import Standing, TournamentGame
 from grader.course.exercise import Exercise
 from grader.course.play import Play
-from grader.lms.csv_writing import as_csv
+from grader.lms.tables import as_csv
 from grader.reports import boards, page
 from grader.reports.wording import safe
 

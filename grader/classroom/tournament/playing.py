@@ -15,6 +15,7 @@ from grader.classroom.tournament.record import StoredGames, load_games, save_gam
 from grader.classroom.tournament.referee import GameOutcome, referee
 from grader.classroom.tournament.standings import TournamentGame, without_unearned_wins
 from grader.course.exercise import Exercise
+from grader.course.languages import language_of
 from grader.course.play import Play
 from grader.errors import GraderError
 from grader.games import bots
@@ -79,7 +80,9 @@ class Arena:
     ) -> tuple[list[Pairing], Callable[..., list[GameOutcome]], list[Any]]:
         """Return a meeting, the function that plays it in a judge, and each side's language."""
         sides = [self.entrants[meeting[0].one], self.entrants[meeting[0].other]]
-        languages = [side.submission.main.language if side.submission else None for side in sides]
+        languages = [
+            language_of(side.submission.main) if side.submission else None for side in sides
+        ]
         game_seeds = [self._game_seed(each) for each in meeting]
         return meeting, partial(referee, self.exercise, self.play, game_seeds, sides), languages
 

@@ -51,9 +51,9 @@ class TournamentRecord:
     """The stored state of a tournament, apart from its games. `save` writes any changes back."""
 
     def __init__(self, store: Store) -> None:
-        self.contest = next(iter(store.recall("contest", Contest)), None)
-        self.players = {each.id: each for each in store.recall("players", Contestant)}
-        self.pairings = store.recall("pairings", Pairing)
+        self.contest = next(iter(store.read_records("contest", Contest)), None)
+        self.players = {each.id: each for each in store.read_records("players", Contestant)}
+        self.pairings = store.read_records("pairings", Pairing)
         self.work = KeptWork(store)
 
     def add_player(self, id: str, name: str, secret: str | None) -> None:
@@ -92,9 +92,9 @@ class TournamentRecord:
         """Write the record to the store, and delete the games of pairings that were removed."""
         store.keep_only({(_GAMES, to_json(each)) for each in self.pairings}, code=())
         self.work.save(store)
-        store.remember("contest", filter(None, [self.contest]))
-        store.remember("players", self.players.values())
-        store.remember("pairings", self.pairings)
+        store.save_records("contest", filter(None, [self.contest]))
+        store.save_records("players", self.players.values())
+        store.save_records("pairings", self.pairings)
 
 
 def load_games(store: Store, pairing: Pairing) -> StoredGames | None:

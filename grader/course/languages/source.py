@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from grader.results import Frame, Obstacle, Result, status_for
-
-if TYPE_CHECKING:
-    from grader.course.languages.base import Language
 
 
 class Rejected(Exception):
@@ -46,12 +42,6 @@ class Source:
     cells: tuple[tuple[int, int], ...] = ()
     """For a notebook, each code cell's number and the line of `text` at which it starts."""
     warnings: tuple[str, ...] = ()
-
-    @cached_property
-    def language(self) -> "Language":
-        from grader.course.languages import language_of
-
-        return language_of(self)
 
     @cached_property
     def lines(self) -> list[str]:

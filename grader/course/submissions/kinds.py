@@ -72,12 +72,6 @@ def identify(head: bytes) -> FileType | None:
     return next(each for signature, each in _SIGNATURES if re.match(signature, head, re.DOTALL))
 
 
-def foreign_kind(head: bytes) -> str | None:
-    """Return the description of the type that `identify` finds, or None."""
-    file_type = identify(head)
-    return file_type.description if file_type else None
-
-
 def identify_zip(data: bytes) -> FileType:
     """Guess the type of a zip file from its bytes, without opening it."""
     return FileType("a Word document") if b"word/" in data else _archive("a document or archive")

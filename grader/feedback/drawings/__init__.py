@@ -10,7 +10,7 @@ from grader.course.exercise import Exercise
 from grader.course.model import Drawing
 from grader.course.practice import Case
 from grader.feedback.drawings import positions, pruning, trees
-from grader.results import Picture
+from grader.picture_data import Picture
 from grader.sandbox.program.answers import PublicAnswer
 
 

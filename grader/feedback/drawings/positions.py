@@ -7,7 +7,7 @@ from grader.course.model import Drawing
 from grader.course.practice import Case
 from grader.games import GAMES, MAX, ConnectFour, Game, Graph, Nim
 from grader.games.solved import winning_takes
-from grader.results import Board, Picture, Sticks, Tree, TreeNode
+from grader.picture_data import Board, Picture, Sticks, Tree, TreeNode
 from grader.sandbox.program.answers import PublicAnswer
 from grader.sandbox.program.display import show
 

@@ -6,7 +6,7 @@ from grader.course.model import Drawing
 from grader.course.practice import Case
 from grader.feedback.drawings.trees import short_answer
 from grader.games.solved import cut_offs
-from grader.results import Tree, TreeNode
+from grader.picture_data import Tree, TreeNode
 from grader.sandbox.program.answers import PublicAnswer
 from grader.sandbox.program.display import show, show_choices
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.course.calls import Call
 from grader.course.model import Drawing
 from grader.course.practice import Case
-from grader.results import Tree, TreeNode
+from grader.picture_data import Tree, TreeNode
 from grader.sandbox.program.answers import PublicAnswer
 from grader.sandbox.program.display import show, show_choices
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from grader.causes import UNCALLABLE
 from grader.course.exercise import Exercise
+from grader.course.languages import language_of
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.languages.source import Source
 from grader.course.practice import Practice
@@ -87,7 +88,7 @@ class RepairProblem:
         causes = {check.cause.kind for check in result.checks if check.cause}
         return (
             self.exercise.spec.suspect_lines
-            and self.submission.main.language.has_top_level
+            and language_of(self.submission.main).has_top_level
             and result.status == "graded"
             and not result.is_done
             and bool(self.fixable_failures(result))

@@ -4,6 +4,6 @@ Plain data is copied. Any other object stays in its own process and is passed *b
 registered under a number, and the other process gets a *proxy* that forwards each use of it.
 
 Start reading at `peer.py`, which exchanges requests and replies. `wire.py` encodes values,
-`handles.py` and `proxies.py` pass objects by reference, and `shared_containers.py` keeps the two
-copies of a list or dictionary equal.
+`references.py` and `proxies.py` pass objects by reference, and `shared_containers.py` keeps the
+two copies of a list or dictionary equal.
 """

@@ -180,7 +180,7 @@ def _bind(self: Any, instance: Any, owner: Any = None) -> Any:
 class Mirror(type):
     """The metaclass of proxy classes. It forwards calls and attribute access to the real class."""
 
-    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "Mirror":
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "ProxyClass":
         if "__remote__" not in namespace:
             base = next(base for base in bases if type(base) is Mirror)
             raise _peer_of(base).refusal("derives a class from one of the student's")

@@ -46,7 +46,9 @@ def _run_statement(
     attempt = Attempt("", expected.strip() or "no output", printed.strip() or "no output")
     if raised is None:
         return Cause("wrong-answer"), attempt
-    attempt = replace(attempt, actual=f"raised {raised.summary}", traceback=raised.frames)
+    attempt = replace(
+        attempt, actual=f"raised {raised.summary}", traceback=raised.frames, exception=raised.type
+    )
     return cause_of(session.program, Answer(Trial(), raised)), attempt
 
 

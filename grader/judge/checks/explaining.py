@@ -7,6 +7,7 @@ from typing import Any
 
 from grader.causes import Cause
 from grader.course.calls import Call
+from grader.course.languages import language_of
 from grader.course.languages.source import Source
 from grader.results import Attempt
 from grader.sandbox.program.answers import Answer, Goal, PublicAnswer
@@ -70,7 +71,8 @@ def last_attempt(program: Program, answer: Answer) -> Attempt | None:
         return None
     call = program.spell(show_call(last.function, last.args, last.kwargs))
     if raised := answer.raised:
-        return Attempt(call, "", f"raised {raised.summary}", raised.frames, answer.trial.printed)
+        actual = f"raised {raised.summary}"
+        return Attempt(call, "", actual, raised.frames, answer.trial.printed, exception=raised.type)
     actual = program.spell(show(last.value)) if last.returned else "no answer"
     return Attempt(call, "", actual, (), answer.trial.printed)
 
@@ -136,7 +138,7 @@ def describe_problem(
     if has_ended:
         lead = "the script ends here, because it"
     else:
-        lead = "skipped, because it" if source.language.has_top_level else "main"
+        lead = "skipped, because it" if language_of(source).has_top_level else "main"
     if not problem.line:
         return f"{source.name} cannot be imported: its package {what.rstrip('.')}."
     return f"{source.name}, {source.place(problem.line)}: {lead} {what.rstrip('.')}."

@@ -45,7 +45,7 @@ def judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> lis
         for file, line, name in program.seen_methods
         if file in program.sources
     }
-    task = [*exercise.wanted, *sorted(exercise.terms.names)]
+    task = [*exercise.wanted, *sorted(exercise.facts.names)]
     if not task:
         task = [name for part in code.parts for name in part.units]
     judged = []

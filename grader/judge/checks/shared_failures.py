@@ -65,7 +65,7 @@ def _work_cause(data: Any) -> Cause | None:
 def _missing_name_cause(name: str, program: Program) -> Cause | None:
     """Return the cause for a name that the task asks for, if the student has not defined it."""
     exercise = program.exercise
-    if name and name in {*exercise.wanted, *exercise.terms.names} - program.names:
+    if name and name in {*exercise.wanted, *exercise.facts.names} - program.names:
         return uncallable.undefined(name, program)
     return None
 
@@ -79,7 +79,7 @@ def _patch_target_cause(target: str, program: Program) -> Cause | None:
     if not target:
         return None
     exercise = program.exercise
-    hidden, visible = exercise.terms.suite, exercise.visible_syntax
+    hidden, visible = exercise.facts.suite, exercise.visible_syntax
     known = {*hidden.names, *hidden.patched, *visible.names, *visible.patched, *exercise.modules}
     if not known.issuperset(target.split(".")):
         return None

@@ -44,7 +44,7 @@ def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) 
         return []
     try:
         reference = load_own(exercise.reference, exercise, sandbox)
-        return SharedTests(reference, bundle, seed).listing()
+        return SharedTests(reference, bundle, seed).describe_tests()
     finally:
         sandbox.stop()
 
@@ -83,7 +83,7 @@ class SharedTests:
         self._collecting = ""
         """The test file that the host began to collect most recently."""
 
-    def listing(self) -> list[ListedTest]:
+    def describe_tests(self) -> list[ListedTest]:
         """Return a description of each test. Raise UsageError if the tests do not load."""
         bundle = self._bundle
         try:
@@ -264,7 +264,7 @@ class SharedTests:
             "forgiven": [[each.file, each.line] for each in program.problems],
             "is-script": exercise.is_script,
             "notebook": any(each.cells for each in program.sources.values()),
-            "expected": sorted({*exercise.wanted, *exercise.terms.names}),
+            "expected": sorted({*exercise.wanted, *exercise.facts.names}),
             "left-out": submission.left_out,
             "suite": suite_code,
             "watched": watched,

@@ -29,7 +29,7 @@ def signs_of_tampering(program: Program) -> tuple[str, ...]:
     """
     exercise, submission = program.exercise, program.submission
     tests = {path.stem for path in (*exercise.suite, *exercise.visible_files.values())}
-    usual = _signs(exercise.terms.own, tests)
+    usual = _signs(exercise.facts.reference_syntax, tests)
     for name in exercise.parts:
         usual |= _signs(Syntax.of([parse_or_empty(exercise.only(name).starter_text)]), tests)
     found = sorted(program.reaches)

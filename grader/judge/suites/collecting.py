@@ -200,7 +200,7 @@ class _ImportErrors:
         exercise = self._suite_copy.exercise
         if isinstance(error, Uncrossable):
             return NoScore(f"{Path(where).name}: this test {error}.")
-        imported = (getattr(error, "name", None) or "", *exercise.terms.suite.modules)
+        imported = (getattr(error, "name", None) or "", *exercise.facts.suite.modules)
         for module in exercise.modules:
             has_package = any(name.endswith(f".{module}") for name in imported)
             if isinstance(error, ImportError) and has_package:

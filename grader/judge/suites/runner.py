@@ -57,7 +57,7 @@ class HiddenTestRunner(BasePlugin):
         super().__init__()
         self._suite_copy = suite_copy
         self._heartbeat = heartbeat
-        self._state = StandInState(suite_copy.exercise.terms)
+        self._state = StandInState(suite_copy.exercise.facts)
         for module in suite_copy.exercise.modules:
             StandInModule(suite_copy, module, self._state)
         self._forwarder = SetupForwarder(suite_copy, self._state, seed, is_strict)

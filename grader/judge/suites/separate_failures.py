@@ -97,8 +97,8 @@ def _missing_name_cause(source_line: str, session: HiddenSession) -> Cause | Non
     exercise = session.program.exercise
     for name, module in product(re.findall(r"\w+", source_line), exercise.modules):
         key = exercise.key_of(module, name)
-        is_imported = {f"{module}.{name}", f"{module}.*"} & exercise.terms.suite.dotted
-        if name in exercise.terms.names and is_imported and not session.defines(key):
+        is_imported = {f"{module}.{name}", f"{module}.*"} & exercise.facts.suite.dotted
+        if name in exercise.facts.names and is_imported and not session.defines(key):
             return uncallable.undefined(key, session.program)
     return None
 

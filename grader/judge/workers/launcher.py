@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from grader.cache import warm_caches
 from grader.course.calls import Call
+from grader.course.languages import language_of
 from grader.course.languages.base import Language
 from grader.course.model import Limits
 from grader.course.suite_files import reachable_files, suite_files
@@ -59,7 +60,7 @@ class Launcher:
             raise CollectEachTime
         self._suite = suite
         for form in self.exercise.forms.values():
-            warm_caches(form, form.terms, *map(form.only, form.parts))
+            warm_caches(form, form.facts, *map(form.only, form.parts))
 
     def blank(self) -> Result:
         """Return a result that lists every check with its points, before any has been run."""
@@ -82,7 +83,7 @@ class Launcher:
         would add a quarter to the time for a wrong program. That later task may refer to the
         `inherited` objects without copying them.
         """
-        start_compiler(self.sandbox, attempt.submission.main.language, wait=True)
+        start_compiler(self.sandbox, language_of(attempt.submission.main), wait=True)
         arguments = attempt, self.sandbox, self.heartbeat.send_timeout
         task = partial(self._call_with_suite, scoring.score, arguments)
         inherited = [self.sandbox, self.exercise, attempt.submission, *inherited]

@@ -14,6 +14,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from grader.course.catalogue import Course
+from grader.course.languages import language_of
 from grader.errors import GraderError, LastingError, NoScore
 from grader.judge.workers import jobs
 from grader.judge.workers.jobs import Job, ProgressUpdate, Setup
@@ -90,7 +91,7 @@ def _start_worker(setup: Setup, first_job: Job[Any], stack: contextlib.ExitStack
 
     if isinstance(first_job, jobs.SubmissionJob):
         with contextlib.suppress(GraderError):
-            start_compiler(sandbox, first_job.submission.main.language, wait=False)
+            start_compiler(sandbox, language_of(first_job.submission.main), wait=False)
     launcher = Launcher(setup, sandbox)
     steps = CourseSteps(launcher, VisibleTests(visible_worker) if visible_worker else None)
     worker = stack.enter_context(contextlib.closing(Worker(launcher, steps)))

@@ -186,7 +186,7 @@ class Link(JudgeSide):
         could silently end a test's `map` early, and so make the test pass.
         """
         is_next = operation == "special" and operands[1] == "__next__"
-        return is_next or "StopIteration" in self._exercise.terms.suite.names
+        return is_next or "StopIteration" in self._exercise.facts.suite.names
 
     def ask_each(self, calls: Sequence[Call]) -> list[tuple[Any, Raised | None, str]]:
         """Make many calls in one message. Return each one's value, exception and printed text."""

@@ -99,7 +99,7 @@ class Loader:
 
         `on_skip` is called for each statement that has to be skipped when the file is imported.
         """
-        language, terms = exercise.language, exercise.terms
+        language, facts = exercise.language, exercise.facts
         # If the submission has its own copy of a file that the exercise provides, it is ignored.
         modules = {n: each for n, each in submission.modules.items() if n not in exercise.files}
         self.sources = {exercise.file: submission.main, **modules}
@@ -139,10 +139,10 @@ class Loader:
             "noted": list(exercise.files) if settings.notes_opened else [],
             "methods": methods,
             "top": sandbox.scratch,
-            "named": sorted(terms.classes),
-            "attributes": sorted(terms.interface),
+            "named": sorted(facts.classes),
+            "attributes": sorted(facts.interface),
             "common": sorted(Provided(exercise.common_files).names),
-            "watched": terms.provided_state,
+            "watched": facts.provided_state,
             "output": self._limits.output_bytes,
             "arranged": list(arrangements.settings.items()),
         }

@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
+from grader.course.languages import language_of
 from grader.course.languages.source import Rejected
 from grader.course.model import Limits
 from grader.course.submissions.model import Submission
@@ -43,7 +44,7 @@ class Program:
         Raise Rejected if it does not compile, and Stopped if it cannot be loaded.
         """
         self.submission = submission
-        self.exercise = exercise = exercise.written_in(submission.main.language)
+        self.exercise = exercise = exercise.written_in(language_of(submission.main))
         self.limits = limits or exercise.spec.limits
         self.spent = 0.0
         """The seconds used so far of the submission's total time budget."""

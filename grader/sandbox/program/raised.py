@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from grader.course.languages import language_of
 from grader.course.languages.source import Source
 from grader.host.protocol.handles import builtin_exception
 from grader.host.protocol.wire import WireError
@@ -66,7 +67,7 @@ class Raised:
 
 def _is_known(name: str, base: str, sources: Mapping[str, Source]) -> bool:
     """Return whether an exception's class name is built in or defined in the student's source."""
-    if name == base or any(name in s.language.exception_names for s in sources.values()):
+    if name == base or any(name in language_of(s).exception_names for s in sources.values()):
         return True
     if not name.isidentifier() or len(name) > _MAX_CLASS_NAME:
         return False

@@ -6,6 +6,7 @@ The explanation comes from the source text alone, so it cannot reveal a hidden i
 import ast
 
 from grader.causes import Cause
+from grader.course.languages import language_of
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.errors import nearest
 from grader.sandbox.program.program import Program
@@ -27,7 +28,7 @@ def undefined(name: str, program: Program) -> Cause:
     spelled = wanted.name if wanted else name
     if near := _rename_advice(name, program):
         return Cause("undefined", spelled, advice=near)
-    statements = parse_or_empty(main.text).body if main.language.has_top_level else []
+    statements = parse_or_empty(main.text).body if language_of(main).has_top_level else []
     for statement in statements:
         for node in ast.walk(statement):
             if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name == name:

@@ -16,7 +16,7 @@ from grader.course.typed_answers import says_the_same
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.feedback.building import authors_code
-from grader.results import Picture, Sticks, Tree, TreeNode
+from grader.picture_data import Picture, Sticks, Tree, TreeNode
 
 _MAKER_PREFIX = "ask_"
 _REQUIRED_KEYS = {"ask", "call", "worked"}

@@ -44,7 +44,7 @@ def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
     yield from _points_forms(who, own, mark.hand.criteria)
 
     seen = next((each for each in own if each.kind == "seen"), None)
-    is_ticked = bool(seen and current.marker.notes.covers(seen, mark))
+    is_ticked = bool(seen and current.applier.notes.covers(seen, mark))
     seen_row = seen.row if seen else None
     yield _form("seen", ADJUSTMENTS, who | {"criterion": SEEN}, seen_row, is_ticked=is_ticked)
 
@@ -120,7 +120,7 @@ def describe_inherited(current: CurrentMarks, mark: Mark, is_group: bool) -> lis
 
     If the page shows a whole group, only the adjustments for a mistake are included.
     """
-    shared = [each for each in current.marker.reaching(mark) if each.team or each.is_for_many]
+    shared = [each for each in current.applier.reaching(mark) if each.team or each.is_for_many]
     if is_group:
         shared = [each for each in shared if each.who.startswith("mistake:")]
     return [safe(f"{each.team or each.who}: {_describe(each)}") for each in shared]

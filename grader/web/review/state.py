@@ -47,8 +47,8 @@ class CurrentMarks:
         self.run = run
         self._inputs = run.summary.settling_inputs
         self.policy = Policy(files, self._inputs.context)
-        self.marker = self.policy.marker(run.seen_work)
-        self._settler = Settler(self.policy, self.marker, self._inputs.columns)
+        self.applier = self.policy.points_applier(run.seen_work)
+        self._settler = Settler(self.policy, self.applier, self._inputs.columns)
 
     def mark(self, key: MarkKey) -> Mark | None:
         """Calculate the mark for one student and exercise. Return None if there is none."""
@@ -59,7 +59,7 @@ class CurrentMarks:
     def outcome(self) -> ClassMarks:
         """The marks of the whole class, with the notices for the teacher."""
         marks = list(filter(None, map(self.mark, sorted(self.run.attempts))))
-        notices = [*self.policy.notices_on(marks, self.marker), *self._inputs.notices]
+        notices = [*self.policy.notices_on(marks, self.applier), *self._inputs.notices]
         outcome = self.run.summary.outcome
         return replace(outcome, marks=marks, notices=notices, criteria=self.policy.criteria)
 

@@ -11,7 +11,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderError, UsageError
 from grader.results import Progress, Result, TimeOut
-from grader.student import saves
+from grader.student.workspace import NO_WORK_MESSAGE, POLL_SECONDS, stamp_of_files, stamp_of_work
 from grader.web.background import BackgroundTasks
 from grader.web.children import Child
 from grader.web.serve import jobs
@@ -51,9 +51,9 @@ class LiveWorkspace:
         # A "stamp" has the names, times and sizes of some files, so it changes when they are saved.
         self._exercises: dict[str, tuple[object, Exercise]] = {}
         self._lessons: dict[str, tuple[object, list[dict[str, object]]]] = {}
-        self._graded_stamps = {id: saves.stamp(self.exercise(id)) for id in course.ids}
+        self._graded_stamps = {id: stamp_of_work(self.exercise(id)) for id in course.ids}
         if not any(self._graded_stamps.values()):
-            raise UsageError(saves.NO_WORK)
+            raise UsageError(NO_WORK_MESSAGE)
         self._last_seen_stamps = dict(self._graded_stamps)
         self._gradings: dict[str, Grading] = {}
         self._children: dict[tuple[str, object], Child[Any]] = {}
@@ -63,7 +63,7 @@ class LiveWorkspace:
         self._background = BackgroundTasks()
 
     def __enter__(self) -> "LiveWorkspace":
-        self._background.repeat(self._grade_saved_work, saves.POLL_SECONDS)
+        self._background.repeat(self._grade_saved_work, POLL_SECONDS)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -75,14 +75,14 @@ class LiveWorkspace:
 
     def exercise(self, id: str) -> Exercise:
         """Return an exercise. It is cached until its files change, as in an update of a handout."""
-        stamp = saves.of_files((self.course.root / "exercises" / id).glob("*.*"))
+        stamp = stamp_of_files((self.course.root / "exercises" / id).glob("*.*"))
         if id not in self._exercises or self._exercises[id][0] != stamp:
             self._exercises[id] = stamp, Exercise.load(self.course.root, id)
         return self._exercises[id][1]
 
     def lesson(self, id: str) -> list[dict[str, object]]:
         """Return the parts of an exercise's lesson, if any. They are cached until it changes."""
-        stamp = saves.of_files([self.exercise(id).lesson])
+        stamp = stamp_of_files([self.exercise(id).lesson])
         if id not in self._lessons or self._lessons[id][0] != stamp:
             parts = self.run(jobs.run_lesson_code, id) if stamp else []
             self._lessons[id] = stamp, parts
@@ -171,7 +171,7 @@ class LiveWorkspace:
         """
         for id in self._graded_stamps:
             with contextlib.suppress(UsageError, OSError):  # The page shows these errors itself.
-                stamp = saves.stamp(self.exercise(id))
+                stamp = stamp_of_work(self.exercise(id))
                 is_stable = stamp == self._last_seen_stamps[id]
                 self._last_seen_stamps[id] = stamp
                 if is_stable and stamp != self._graded_stamps[id]:

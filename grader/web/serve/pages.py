@@ -17,7 +17,7 @@ from grader.games import MAX
 from grader.reports import boards, page, wording
 from grader.student import overview, progress, stepping
 from grader.student.lessons import pages as lessons
-from grader.student.lessons.task import task
+from grader.student.lessons.lesson import task_section
 from grader.student.workspace import own_file, works_in_java
 from grader.web.serve import jobs
 from grader.web.serve.live_workspace import Grading, LiveWorkspace
@@ -72,7 +72,7 @@ def pages(workspace: LiveWorkspace) -> flask.Blueprint:
             exercise=exercise,
             parts=parts,
             in_java=in_java,
-            task=task(exercise, in_java, is_live=True),
+            task=task_section(exercise, in_java, is_live=True),
             keys=practice_keys(exercise),
             example=stepping.first_example(exercise),
             next_exercise=workspace.exercise(following[0]) if following else None,

@@ -6,7 +6,8 @@ Each program is the reference with one change. The expected names are model-labe
 import pytest
 from support import ROOT, grade_each, write
 
-from grader.classroom.sorting import Scope, Sorter
+from grader.classroom.intake.model import BatchScope
+from grader.classroom.sorting import Sorter
 from grader.course.catalogue import builtin
 from grader.lms.download_reading import read_download
 
@@ -74,7 +75,7 @@ def test_each_is_routed_to_its_exercise_and_named(tmp_path, number):
     for student, (mistake, (old, new)) in zip("abcde", MISTAKES[number].items(), strict=False):
         assert old in reference
         paths[mistake] = write(tmp_path / student / "Main.java", reference.replace(old, new, 1))
-    scope, works, _ = Sorter(builtin(), Scope(), ()).sort(read_download(tmp_path, builtin()))
+    scope, works, _ = Sorter(builtin(), BatchScope(), ()).sort(read_download(tmp_path, builtin()))
     assert scope.assigned == {id}
     exercise = next(iter(works[id].values())).exercise
     results = grade_each(exercise, paths, with_feedback=True)

@@ -32,12 +32,12 @@ class Binding:
         """The slots among each test's `parametrize` arguments."""
         self._link: object = None
         self._values: dict[int, Any] = {}
-        if state.terms.classes:
+        if state.facts.classes:
             for namespace in _suite_namespaces(folder):
                 if type(namespace) is dict:
                     namespace.setdefault("issubclass", _is_subclass)
                     namespace.setdefault("isinstance", _is_instance)
-        if state.stand_ins.keys() - state.terms.functions:
+        if state.stand_ins.keys() - state.facts.functions:
             for namespace in _suite_namespaces(folder):
                 self._shared += _slots_in(namespace)
             for item in items:
@@ -80,7 +80,7 @@ class Binding:
         If there is no value, return the stand-in itself, so that only the tests that use it fail.
         """
         state, name, _ = stand_in.__origin__
-        if name in state.terms.functions or not state.require_session(name).offers(name):
+        if name in state.facts.functions or not state.require_session(name).offers(name):
             return stand_in
         try:
             return value_of(stand_in)
@@ -140,7 +140,7 @@ def _needs_binding(value: Any) -> bool:
 
     def note(stand_in: StandIn) -> StandIn:
         state, name, _ = stand_in.__origin__
-        if name not in state.terms.functions:
+        if name not in state.facts.functions:
             found.append(stand_in)
         return stand_in
 

@@ -31,7 +31,7 @@ class BypassDetector:
 
     def __init__(self, suite_copy: SuiteCopy) -> None:
         exercise = suite_copy.exercise
-        suite = exercise.terms.suite
+        suite = exercise.facts.suite
         self.is_watching = True
         self._files = exercise.spec.file
         self._file_names = " or ".join(self._files)

@@ -27,7 +27,7 @@ class SharedFiles:
 
     def __init__(self, suite_copy: SuiteCopy) -> None:
         exercise = suite_copy.exercise
-        self._terms = exercise.terms
+        self._facts = exercise.facts
         self._tests_folder = suite_copy.folder
         self._provided = {str(path): name for name, path in exercise.files.items()}
         for folder in (suite_copy.folder, suite_copy.root / "exercises" / exercise.id):
@@ -39,7 +39,7 @@ class SharedFiles:
         """Whether the host has followed the test into another current folder."""
         self._names: set[str] = set()
         """The names of the files that are copied back and forth during the current test."""
-        self._fixed = set(filter(self._is_shared_name, self._terms.file_names))
+        self._fixed = set(filter(self._is_shared_name, self._facts.file_names))
         """The file names that the task itself sets, such as the name of a report to write."""
 
     @contextlib.contextmanager
@@ -96,7 +96,7 @@ class SharedFiles:
         """
         stem, dot, ending = name.rpartition(".")
         is_name = stem.replace("-", "_").replace(".", "_").isidentifier() and ending.isalnum()
-        is_in_suite = name in self._terms.suite.texts
+        is_in_suite = name in self._facts.suite.texts
         is_data = bool(dot) and ending != "py" and name not in self._exercise_files
         return is_name and is_in_suite and is_data
 

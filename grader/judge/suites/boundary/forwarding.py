@@ -53,22 +53,22 @@ class SetupForwarder:
     ) -> None:
         """Record the original state of the process. Call this before the suite is imported."""
         exercise = suite_copy.exercise
-        self._terms = exercise.terms
+        self._facts = exercise.facts
         self._is_strict = is_strict
         self._console = state.console
-        uses_numpy = "numpy" in {*exercise.spec.packages, *self._terms.suite.tops}
+        uses_numpy = "numpy" in {*exercise.spec.packages, *self._facts.suite.tops}
         self.randomness = Randomness(seed, uses_numpy and bool(find_spec("numpy")))
         self._threads = _ThreadWatcher()
         # The two objects above patch libraries. This comes after them, so it ignores those patches.
         self._patches = Patches(exercise)
-        self._files = SharedFiles(suite_copy) if self._terms.uses_files else None
-        for name in {path.partition(".")[0] for path in self._terms.provided_state}:
+        self._files = SharedFiles(suite_copy) if self._facts.uses_files else None
+        for name in {path.partition(".")[0] for path in self._facts.provided_state}:
             Provided(exercise.files).load(name)
-        self._module_state = module_state(self._terms.provided_state)
+        self._module_state = module_state(self._facts.provided_state)
         """The original values of the variables that the suite reads in the exercise's own
         modules.
         """
-        listens = {_WARNINGS: self._terms.listens_for_warnings, _LOGS: self._terms.listens_for_logs}
+        listens = {_WARNINGS: self._facts.listens_for_warnings, _LOGS: self._facts.listens_for_logs}
         self._listeners = [target for target in listens if listens[target]]
         self._argv = list(sys.argv)
         self._recursion_limit = sys.getrecursionlimit()
@@ -80,7 +80,7 @@ class SetupForwarder:
         self._link: Link | None = None
         self._sent: dict[str, Any] = {}
         """The settings that the current host has been sent."""
-        self._has_settings = not self._terms.words.isdisjoint(_SETTING_WORDS.split())
+        self._has_settings = not self._facts.words.isdisjoint(_SETTING_WORDS.split())
         self._sent_console: tuple[Any, ...] = ()
         """The streams, `input` and `print` as they were at the last update of the host.
 
@@ -104,11 +104,11 @@ class SetupForwarder:
         session.on_print = self._echo
         self._is_python = session.program.exercise.language.has_top_level
         self.randomness.resume()
-        if self._is_python and self._terms.watched_imports:
+        if self._is_python and self._facts.watched_imports:
             sources = session.program.sources
             imports = Syntax.of(parse_or_empty(each.text) for each in sources.values()).tops
             own = {name.removesuffix(".py") for name in sources}
-            self._watched_imports = sorted(imports & self._terms.watched_imports - own)
+            self._watched_imports = sorted(imports & self._facts.watched_imports - own)
 
     @contextlib.contextmanager
     def during_test(self, item: pytest.Item) -> Iterator[None]:
@@ -121,7 +121,7 @@ class SetupForwarder:
         self._sent_console = ()
         self.randomness.seed_for(item.nodeid)
         self._threads.begin()
-        if self._terms.looks_at_interpreter:
+        if self._facts.looks_at_interpreter:
             link.note_inexact("a look at the interpreter's own state")
         self._is_captured = not _CAPTURE_FIXTURES.isdisjoint(getattr(item, "fixturenames", ()))
         self._streams = {"out": sys.stdout, "err": sys.stderr, "in": sys.stdin}
@@ -170,7 +170,7 @@ class SetupForwarder:
         process.
         """
         is_traced = (sys.gettrace(), sys.getprofile()) != self._tracers
-        if is_traced or self._terms.measures_process:
+        if is_traced or self._facts.measures_process:
             raise link.refusal("traces a call, or measures its CPU time or memory")
         if self._watched_imports:
             raise link.refusal(f"uses `sys.modules` to watch or fake {self._watched_imports[0]}")
@@ -178,7 +178,7 @@ class SetupForwarder:
             raise self._module_state_error()
         if self._is_strict or not self._is_python:  # Only a Python host has tripwires.
             for target in patched:
-                if target.name in self._terms.words:
+                if target.name in self._facts.words:
                     raise Uncrossable(self._tripwire_messages([target])[target.label])
 
     def _module_state_error(self) -> Uncrossable:
@@ -216,19 +216,19 @@ class SetupForwarder:
         settings: dict[str, Any] = {"tripwires": tripwires or None}
         if (depth := sys.getrecursionlimit()) != self._recursion_limit or "depth" in self._sent:
             settings["depth"] = depth
-        settings["observed"] = self._terms.observed or None
-        if {"getcontext", "localcontext"} & self._terms.words and "decimal" in sys.modules:
+        settings["observed"] = self._facts.observed or None
+        if {"getcontext", "localcontext"} & self._facts.words and "decimal" in sys.modules:
             context = sys.modules["decimal"].getcontext()
             settings["decimal"] = context.prec, context.rounding
-        if {"errstate", "seterr"} & self._terms.words and "numpy" in sys.modules:
+        if {"errstate", "seterr"} & self._facts.words and "numpy" in sys.modules:
             settings["numpy.errors"] = sys.modules["numpy"].geterr()
-        if "argv" in self._terms.words and (sys.argv != self._argv or "argv" in self._sent):
+        if "argv" in self._facts.words and (sys.argv != self._argv or "argv" in self._sent):
             count = len(self._argv)
             if sys.argv[:count] == self._argv:  # Our own arguments would reveal the marking seed.
                 settings["argv"] = ["", *sys.argv[count:]]
             else:
                 settings["argv"] = list(sys.argv)
-        if {"environ", "setenv"} & self._terms.words:
+        if {"environ", "setenv"} & self._facts.words:
             new = dict(os.environ.items() - self._environment.items())
             new.pop("PYTEST_CURRENT_TEST", None)
             settings["environment"] = new or None
@@ -246,7 +246,7 @@ class SetupForwarder:
                 f"listens for {_LISTENER_NAMES[target]}. {_IN_ANOTHER_PROCESS}. "
                 "Test what it returns or prints"
             )
-        for name in self._terms.observed:
+        for name in self._facts.observed:
             messages[f"process: {name}"] = (
                 f"may look at its process's {name}, which the student's code changes. "
                 f"{_IN_ANOTHER_PROCESS}. Test what it returns or prints"

@@ -50,7 +50,7 @@ class Patches:
 
     def __init__(self, exercise: Exercise) -> None:
         """Record the original values. Call this before the suite is imported."""
-        watched = list(_watched_targets(exercise)) if exercise.terms.may_patch else []
+        watched = list(_watched_targets(exercise)) if exercise.facts.may_patch else []
         self._targets = [target for target, _ in watched]
         self._owners = [owner for _, owner in watched]
         self._lookups = [(vars(owner).get, target.name) for target, owner in watched]
@@ -95,7 +95,7 @@ def _watched_targets(exercise: Exercise) -> Iterator[tuple[PatchTarget, Any]]:
     These are the public functions of each library that the suite mentions, and any other attribute
     of that library whose name appears in the suite.
     """
-    words = exercise.terms.words
+    words = exercise.facts.words
     for module_name, module in _libraries(exercise).items():
         namespace = vars(module)
         names = {name for name, value in namespace.items() if callable(value) and name[0] != "_"}
@@ -111,7 +111,7 @@ def _watched_targets(exercise: Exercise) -> Iterator[tuple[PatchTarget, Any]]:
 
 def _libraries(exercise: Exercise) -> dict[str, ModuleType]:
     """Import and return the libraries that the suite mentions and a submission could import too."""
-    suite = exercise.terms.suite
+    suite = exercise.facts.suite
     names = {"builtins", *suite.modules}
     for path in (text for text in suite.texts if re.fullmatch(r"\w+(\.\w+)+", text)):
         parts = path.split(".")

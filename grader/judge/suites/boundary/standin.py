@@ -30,8 +30,8 @@ class StandInState:
     It is not kept in the stand-in module, because every attribute of that module is the student's.
     """
 
-    def __init__(self, terms: Terms) -> None:
-        self.terms = terms
+    def __init__(self, facts: Terms) -> None:
+        self.facts = facts
         self.session: HiddenSession | None = None
         """The session with the submission, or None while the suite is being imported."""
         self.stand_ins: dict[str, StandIn] = {}
@@ -62,7 +62,7 @@ class StandInModule(ModuleType):
         part = exercise.only(f"{module}.py")
         super().__init__(module)
         self.__file__ = str(suite_copy.folder / part.file)
-        public_names = (name for name in part.terms.names if name[0] != "_")
+        public_names = (name for name in part.facts.names if name[0] != "_")
         self.__all__ = sorted({*part.wanted, *public_names})
         self.__state__ = state
         self.__prefix__ = exercise.key_of(module, "")
@@ -83,12 +83,12 @@ class StandInModule(ModuleType):
         if name in state.console:
             return state.console[name]
         is_known = (
-            not is_dunder(name) or name in state.terms.names or (session and name in READABLE)
+            not is_dunder(name) or name in state.facts.names or (session and name in READABLE)
         )
         key = self.__prefix__ + name
         if not is_known or (session and not (session.defines(key) or key in session.names())):
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        if session and name not in state.terms.functions and session.offers(key):
+        if session and name not in state.facts.functions and session.offers(key):
             return session.get(key)
         return state.stand_ins.setdefault(key, StandIn(state, key))
 
@@ -170,7 +170,7 @@ class StandIn(Global):
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         state, name, steps = self.__origin__
-        if state.session is None and name in state.terms.classes and not steps:
+        if state.session is None and name in state.facts.classes and not steps:
             return StandIn(state, name, ((args, kwargs),))
         if steps:
             return value_of(self)(*args, **kwargs)
@@ -184,9 +184,9 @@ class StandIn(Global):
             return object.__getattribute__(self, name)
         if state.session is None:
             # While it collects, pytest probes every global for `pytestmark`, `_mock_name` and more.
-            if name[0] == "_" or name not in state.terms.suite.attributes or name == "pytestmark":
+            if name[0] == "_" or name not in state.facts.suite.attributes or name == "pytestmark":
                 raise AttributeError(name)
-            if own in state.terms.classes and not steps:
+            if own in state.facts.classes and not steps:
                 return StandIn(state, own, (name,))
             state.require_session(own)  # This raises Uncrossable.
         if name == "__class__" and not state.session.offers(own):
@@ -207,7 +207,7 @@ class StandIn(Global):
     def __reference__(self) -> list[Any]:
         """Return the data that lets the host find this value, when the stand-in is sent there."""
         state, name, steps = self.__origin__
-        return [name, name not in state.terms.functions, *steps]
+        return [name, name not in state.facts.functions, *steps]
 
     def __instancecheck__(self, instance: Any) -> bool:
         return isinstance(instance, value_of(self))
@@ -242,7 +242,7 @@ def value_of(stand_in: StandIn) -> Any:
     session = state.require_session(name)
     if id(stand_in) in state.created:
         return state.created[id(stand_in)]
-    value = session.get(name, as_imported=name not in state.terms.functions)
+    value = session.get(name, as_imported=name not in state.facts.functions)
     for step in steps:
         if isinstance(step, str):
             value = getattr(value, step)

@@ -1,5 +1,0 @@
-"""Re-exports `InvalidValue`, which is defined in `grader/errors.py`."""
-
-from grader.errors import InvalidValue as Invalid
-
-__all__ = ["Invalid"]
