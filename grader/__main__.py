@@ -22,7 +22,7 @@ def run() -> None:
         # No restart is needed: the worker gets the hash seed, and this process runs no submission.
         standby.start("pytest", "grader.judge.workers.worker", "grader.sandbox.forked")
     else:
-        restart.if_unfit()
+        restart.if_needed()
     cli.run()
 
 

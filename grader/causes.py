@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 Outcome = Literal["passed", "failed", "error", "timeout", "memory", "skipped"]
-Kind = Literal[
+CauseKind = Literal[
     "wrong-answer", "returned-none", "printed-instead", "unusable-answer", "too-many-leaves",
     "too-many-reads", "remembers", "no-such-line", "rule-broken", "raised", "used-none",
     "undefined", "nested", "not-made", "unwritten", "parameters", "declaration",
@@ -23,7 +23,7 @@ Kind = Literal[
     "no-number", "no-lead", "not-plain", "cannot-cross", "patch-target", "needs-reference",
 ]  # fmt: skip
 
-_PREDICATES: dict[Kind, tuple[Outcome, str]] = {
+_PREDICATES: dict[CauseKind, tuple[Outcome, str]] = {
     "wrong-answer": ("failed", "gave a wrong answer"),
     "returned-none": (
         "failed",
@@ -75,7 +75,7 @@ _PREDICATES: dict[Kind, tuple[Outcome, str]] = {
 """
 
 _HUGE_ANSWER = "Did you return an endless generator, or a huge range?"
-_SENTENCES: dict[Kind, tuple[Outcome, str]] = {
+_SENTENCES: dict[CauseKind, tuple[Outcome, str]] = {
     "cannot-cross": ("skipped", "This check cannot run in a separate process from your code"),
     "needs-reference": (
         "failed",
@@ -121,7 +121,7 @@ _SENTENCES: dict[Kind, tuple[Outcome, str]] = {
 
 _MESSAGES = _PREDICATES | _SENTENCES
 
-UNCALLABLE: tuple[Kind, ...] = (
+UNCALLABLE: tuple[CauseKind, ...] = (
     "undefined",
     "nested",
     "not-made",
@@ -138,7 +138,7 @@ no body, or has the wrong parameters.
 class Cause:
     """The reason why a check did not pass. `str(cause)` is the message for the student."""
 
-    kind: Kind
+    kind: CauseKind
     name: str = ""
     """The name that the message mentions: a function, an exception's class, or a language."""
     place: str = ""

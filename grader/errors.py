@@ -16,11 +16,11 @@ class GraderError(Exception):
     """The grader itself failed. Such a failure is never turned into a score."""
 
 
-class LastingError(GraderError):
+class PermanentError(GraderError):
     """A failure of the grader that a retry would not fix."""
 
 
-class NoScore(LastingError):
+class NoScore(PermanentError):
     """The submission cannot be scored reliably. The message names the check, cause and fix."""
 
 
@@ -55,7 +55,9 @@ def describe_failure(error: Exception) -> str:
     )
 
 
-def nearest(word: str, choices: Iterable[str], likeness: float = MIN_SIMILARITY) -> str | None:
+def nearest(
+    word: str, choices: Iterable[str], min_similarity: float = MIN_SIMILARITY
+) -> str | None:
     """Return the choice that `word` is most likely a misspelling of, or None if none is close.
 
     Case, underscores and hyphens are ignored.
@@ -66,13 +68,13 @@ def nearest(word: str, choices: Iterable[str], likeness: float = MIN_SIMILARITY)
         return name.lower().replace("_", "").replace("-", "")
 
     folded = {fold(choice): choice for choice in choices}
-    matches = difflib.get_close_matches(fold(word), folded, n=3, cutoff=likeness)
+    matches = difflib.get_close_matches(fold(word), folded, n=3, cutoff=min_similarity)
     # Prefer a choice that has the same letters in another order.
     matches.sort(key=lambda match: sorted(match) != sorted(fold(word)))
     return folded[matches[0]] if matches else None
 
 
-def counted(number: int, thing: str) -> str:
+def count_with_noun(number: int, thing: str) -> str:
     """Return a number with its noun in the singular or plural, such as "1 file" or "3 files"."""
     return f"{number} {thing}" if number == 1 else f"{number} {thing}s"
 
@@ -85,7 +87,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f"Choose from: {', '.join(choices)}."
 
 
-def unreadable(path: object, error: OSError) -> UsageError:
+def unreadable_error(path: object, error: OSError) -> UsageError:
     """Return the error to raise for a file that the operating system could not read."""
     return UsageError(f"{path}: cannot be read ({error.strerror}).")
 

@@ -37,6 +37,6 @@ def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -
     return shown // scale if shown % scale == 0 else shown / scale
 
 
-def signed(points: Fraction, places: int = 4) -> int | float:
+def rounded_signed(points: Fraction, places: int = 4) -> int | float:
     """Round points that may be negative, such as a penalty, for display. See `rounded`."""
     return rounded(points, places=places) if points >= 0 else -rounded(-points, places=places)

@@ -19,7 +19,7 @@ def _needs_hash_seed() -> bool:
     return bool(sys.flags.hash_randomization) and sys.platform == "linux"
 
 
-def if_unfit() -> None:
+def if_needed() -> None:
     """Restart the command in a new interpreter if this one has the wrong flags or hash seed.
 
     If there is a restart, this function does not return.
@@ -31,7 +31,7 @@ def if_unfit() -> None:
         if name == "PYTHONOPTIMIZE" or (flags.ignore_environment and name.startswith("PYTHON")):
             del os.environ[name]
     os.environ["PYTHONHASHSEED"] = HASH_SEED
-    command = [*python_that_runs("from grader.cli import run; run()"), *sys.argv[1:]]
+    command = [*python_command("from grader.cli import run; run()"), *sys.argv[1:]]
     if sys.platform != "win32":
         os.execv(sys.executable, command)
     import subprocess
@@ -39,7 +39,7 @@ def if_unfit() -> None:
     sys.exit(subprocess.call(command))
 
 
-def python_that_runs(code: str) -> list[str]:
+def python_command(code: str) -> list[str]:
     """Return the command line that runs `code` in a new interpreter with our `sys.path`."""
     options = ["-X", "utf8"] if sys.flags.utf8_mode else []
     return [sys.executable, *options, "-c", f"import sys; sys.path[:] = {sys.path!a}; {code}"]

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 KEPT = "kept"
 """The subfolder to which a user's file is moved when one of ours has to take its place."""
 
-Made = set[tuple[str, str]]
+OwnFiles = set[tuple[str, str]]
 """The name and digest of each file that earlier runs of a command wrote to a folder."""
 IfEdited = Callable[[str], Literal["keep", "set aside"]]
 """A callback that gets the name of a user's file that is in the way, and says what to do with it.
@@ -83,8 +83,8 @@ def create_folder(path: Path, files: Mapping[str, bytes]) -> None:
 def publish(
     folder: Path,
     files: Iterable[tuple[str, bytes | None]],
-    made: Made,
-    remember: Callable[[Made], None],
+    made: OwnFiles,
+    remember: Callable[[OwnFiles], None],
     if_edited: IfEdited = lambda name: "set aside",
 ) -> Published:
     """Bring a command's output files in a folder up to date, without losing the user's edits.
@@ -108,7 +108,7 @@ def publish(
             if data is None or (existing := read(path)) == data:
                 _draft_path(path).unlink(missing_ok=True)
                 continue
-            if os.path.lexists(path) and not is_made(name, existing, made):
+            if os.path.lexists(path) and not is_own_file(name, existing, made):
                 if if_edited(name) == "keep":
                     result.kept.append(name)
                     continue
@@ -150,7 +150,7 @@ def digest(data: bytes) -> str:
     return _sha256(data.replace(b"\r\n", b"\n"))
 
 
-def is_made(name: str, data: bytes | None, made: Made) -> bool:
+def is_own_file(name: str, data: bytes | None, made: OwnFiles) -> bool:
     """Return whether a file with these contents was written by us, and has not been edited."""
     return data is not None and ((name, digest(data)) in made or (name, _sha256(data)) in made)
 
@@ -169,10 +169,10 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _remove_if_ours(folder: Path, name: str, made: Made) -> None:
+def _remove_if_ours(folder: Path, name: str, made: OwnFiles) -> None:
     """Delete a file that we wrote and nobody has edited, and the folders that this leaves empty."""
     path = folder / name
-    if is_made(name, read(path), made) and path.resolve().is_relative_to(folder.resolve()):
+    if is_own_file(name, read(path), made) and path.resolve().is_relative_to(folder.resolve()):
         path.unlink()
         _remove_if_empty(folder / parent for parent in list(Path(name).parents)[:-1])
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.causes import Cause
-from grader.points import rounded, signed, total
+from grader.points import rounded, rounded_signed, total
 from grader.results import Attempt, Check, Reply, Result
 
 seeded = settings(derandomize=True, database=None, max_examples=60, deadline=None)
@@ -112,7 +112,7 @@ def test_rounding(points, out_of, shown):
     ],
 )
 def test_points_that_are_taken_off_round_as_those_that_are_given(points, shown):
-    assert str(signed(points)) == shown
+    assert str(rounded_signed(points)) == shown
 
 
 @seeded

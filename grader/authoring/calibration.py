@@ -14,18 +14,18 @@ from pathlib import Path
 
 from grader.authoring.creating import watched_files
 from grader.authoring.creating.draft import ExerciseDraft
-from grader.authoring.new import YAML, Files, write
+from grader.authoring.new import YAML, ExerciseFiles, write_exercise
 from grader.authoring.own_programs import ProgramGrader, read_program
 from grader.authoring.verifying import isolations
 from grader.course import privacy
-from grader.course.bundles import SETTINGS
+from grader.course.bundles import PYTEST_CONFIG_FILES
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.model import Limits
 from grader.course.privacy import Audience
 from grader.errors import NoScore, UsageError, first_few
 from grader.feedback.grading import Grade
-from grader.judge.entry import processors
+from grader.judge.entry import count_cores
 from grader.results import Isolation, Result
 
 _LONG_LIMITS_FACTOR = 15
@@ -41,7 +41,7 @@ _NOTES_BY_AUDIENCE: dict[Audience, str] = {
 }
 
 
-def with_unnamed_files(id: str, draft: ExerciseDraft) -> ExerciseDraft:
+def add_files_used_by_tests(id: str, draft: ExerciseDraft) -> ExerciseDraft:
     """Run the tests, and return the draft with the other files that they were seen to use."""
     known = {*draft.reference, *draft.candidates, *draft.outputs}
     nearby = watched_files.read_nearby_files(draft.roots)
@@ -65,11 +65,13 @@ def why_shared(id: str, draft: ExerciseDraft) -> str:
     with _exercise_with_all_candidates(id, draft, "separate") as exercise:
         # The comparison also runs the hidden tests in a host, which then needs their packages.
         with_packages = exercise.with_spec(packages=(*draft.packages, *draft.suite_packages))
-        reason = isolations.why_shared(_with_long_limits(with_packages), processors())
+        reason = isolations.why_shared(_with_long_limits(with_packages), count_cores())
         return reason.replace(os.path.join(exercise.private, ""), "")
 
 
-def fit(id: str, draft: ExerciseDraft, isolation: Isolation) -> tuple[dict[str, bytes], list[str]]:
+def finish_exercise(
+    id: str, draft: ExerciseDraft, isolation: Isolation
+) -> tuple[dict[str, bytes], list[str]]:
     """Return the exercise's final files, and the notes to show to the teacher.
 
     This decides who gets each file, chooses the first starter that earns no points, and raises the
@@ -142,7 +144,7 @@ def _notes_on_files(draft: ExerciseDraft, audiences: Mapping[str, Audience]) -> 
         if names := [name for name in draft.candidates if audiences[name] == audience]:
             yield note.format(first_few(names))
     for name, data in draft.visible.items():
-        if data and data == draft.suite.get(name) and name not in SETTINGS:
+        if data and data == draft.suite.get(name) and name not in PYTEST_CONFIG_FILES:
             yield f"Students get {name} for the visible tests. The hidden tests use it too."
 
 
@@ -189,14 +191,14 @@ def _exercise_with_all_candidates(
 
 
 @contextmanager
-def _temporary_exercise(id: str, files: Files) -> Iterator[Exercise]:
+def _temporary_exercise(id: str, files: ExerciseFiles) -> Iterator[Exercise]:
     """Write the files into a temporary course, and yield the exercise that they make.
 
     The temporary folder is removed from the message of a UsageError, since the user never sees it.
     """
     with tempfile.TemporaryDirectory(prefix="plygrade-") as folder:
         root = Path(folder).resolve()
-        write(root, id, files)
+        write_exercise(root, id, files)
         try:
             yield Exercise.load(root, id)
         except UsageError as error:

@@ -17,8 +17,8 @@ from grader.authoring.creating.starters import starter_candidates
 from grader.authoring.creating.teacher_files import TeacherFile, read_solutions, read_tests
 from grader.course.exercise_files import plain_files
 from grader.course.languages.python.parsing import parse_or_empty
-from grader.course.syntax import DOCUMENTED, Syntax, doctest_tree
-from grader.course.terms import Terms
+from grader.course.syntax import NODES_WITH_DOCSTRING, Syntax, doctest_tree
+from grader.course.terms import CodeFacts
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.host.statements import on_import
@@ -37,7 +37,7 @@ class GivenPaths:
     extras: Sequence[Path]
 
 
-def adopt(given: GivenPaths) -> ExerciseDraft:
+def make_draft(given: GivenPaths) -> ExerciseDraft:
     """Read the teacher's files, and return the draft of an exercise made from them.
 
     Raise UsageError if a file cannot be read, or if the files do not fit together.
@@ -79,7 +79,7 @@ def adopt(given: GivenPaths) -> ExerciseDraft:
         name: file.tree for name, file in of_solution.modules.items() if name not in reference
     }
     helpers |= {name: parse_or_empty(decode(data).text) for name, data in init_files.items()}
-    facts = Terms({name: file.tree for name, file in reference.items()}, test_trees, helpers)
+    facts = CodeFacts({name: file.tree for name, file in reference.items()}, test_trees, helpers)
 
     # List the files that the solution might open.
     candidates = dict(of_solution.files)
@@ -148,7 +148,7 @@ def _doctests(solution: TeacherFile) -> Iterator[str]:
     """Yield the doctests of each docstring in the file as one text, without the prose."""
     import doctest
 
-    nodes = [node for node in ast.walk(solution.tree) if isinstance(node, DOCUMENTED)]
+    nodes = [node for node in ast.walk(solution.tree) if isinstance(node, NODES_WITH_DOCSTRING)]
     for node in sorted(nodes, key=lambda node: getattr(node, "lineno", 0)):
         try:
             examples = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")

@@ -74,19 +74,19 @@ def course_files(exercise: Exercise, seed: int) -> dict[str, Path]:
     return privacy.for_judge(exercise, opened)
 
 
-def check_python(files: Mapping[str, Path]) -> None:
+def check_python_version(files: Mapping[str, Path]) -> None:
     """Raise UsageError if a file that Gradescope would run needs a newer Python than 3.10."""
     for path in files.values():
         if path.suffix != ".py" or path.parent.name in ("right", "wrong"):
             continue
-        if reason := versions.newer_than(decode(path.read_bytes()).text, (3, 10)):
+        if reason := versions.feature_newer_than(decode(path.read_bytes()).text, (3, 10)):
             raise UsageError(
                 f"{path}: {reason}, and Gradescope's image has Python 3.10. Nothing was written. "
                 "Write it for 3.10, or grade the download here with `grade batch`."
             )
 
 
-def autograder(
+def build_autograder(
     exercises: Sequence[Exercise], course: Mapping[str, Path], seed: int, visibility: str
 ) -> tuple[bytes, list[str]]:
     """Return the autograder's zip, and the names of the packages that its `setup.sh` downloads.
@@ -161,7 +161,7 @@ def _find_libraries() -> tuple[dict[str, Path], list[str]]:
     A library can be copied if it is installed here and runs on Gradescope's Python. Its compiled
     files are left out. Gradescope downloads the other libraries.
     """
-    installed = packages.closure(_LIBRARIES, **_GRADESCOPE_ENVIRONMENT)
+    installed = packages.with_dependencies(_LIBRARIES, **_GRADESCOPE_ENVIRONMENT)
     needed = set(_LIBRARIES)
     for distribution in installed.values():
         needed.update(packages.requirements(distribution, **_GRADESCOPE_ENVIRONMENT))

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from grader import writing
 from grader.authoring import TEMPLATES
-from grader.authoring.own_programs import check_fit_to_give, read_program
+from grader.authoring.own_programs import check_ready_for_students, read_program
 from grader.course import handout, privacy
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages import PYTHON
 from grader.course.languages.source import Source
-from grader.course.practice import Practice, to_body
+from grader.course.practice import Practice, to_json_data
 from grader.course.questions import practice_keys
 from grader.errors import UsageError
 from grader.feedback.grading import Grade
 from grader.feedback.store import public_practice
-from grader.judge.checks.shared_tests import list_visible
+from grader.judge.checks.shared_tests import list_visible_tests
 from grader.judge.handout_steps import HandoutJudge
 from grader.reports.wording import points
 from grader.results import Result
@@ -42,7 +42,7 @@ class BuiltHandout:
     """The sentences that tell the teacher what to check."""
 
 
-def package(course: Course, ids: list[str]) -> BuiltHandout:
+def build_handout(course: Course, ids: list[str]) -> BuiltHandout:
     """Build a handout of the exercises with these ids. Nothing is written to its folder yet.
 
     Raise UsageError if an exercise would give its answer away, or would not work for students.
@@ -52,9 +52,9 @@ def package(course: Course, ids: list[str]) -> BuiltHandout:
         for id in ids:
             exercise = Exercise.load(course.root, id)
             files = privacy.for_students(exercise)
-            reference_result, starter_result = check_fit_to_give(exercise)
+            reference_result, starter_result = check_ready_for_students(exercise)
             _refuse_solved_starter(exercise, starter_result)
-            practice = public_practice(exercise, sandbox).in_public()
+            practice = public_practice(exercise, sandbox).public_part()
 
             built.notes += _notes_on_left_out_files(exercise, files)
             built.notes += _notes_on_starters(exercise, starter_result)
@@ -112,7 +112,7 @@ def _handout_data(
     definitions = {name: replace(each, line=0) for name, each in exercise.wanted.items()}
     visible_points = [check.max_score for check in reference_result.checks if not check.hidden]
     answer_keys = [asdict(key) for key in practice_keys(exercise).values()]
-    visible_tests = list_visible(exercise, sandbox) if exercise.spec.visible_tests else []
+    visible_tests = list_visible_tests(exercise, sandbox) if exercise.spec.visible_tests else []
     file_of_name: dict[str, str] = {}
     if len(exercise.parts) > 1:
         for part in exercise.parts:
@@ -121,7 +121,7 @@ def _handout_data(
         definitions,
         visible_points,
         answer_keys,
-        to_body(practice),
+        to_json_data(practice),
         visible_tests,
         file_of_name,
         exercise.is_script,

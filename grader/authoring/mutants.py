@@ -61,12 +61,12 @@ def mutated_programs(
     max_per_file = max(max_count // len(parts), 1)
     for part in parts:
         source = reference.modules.get(part, reference.main)
-        for mutant in mutants(parse(source.text), max_per_file):
+        for mutant in make_mutants(parse(source.text), max_per_file):
             if program := with_texts(reference, {part: mutant.source}, parts[0]):
                 yield part, mutant, program
 
 
-def mutants(tree: ast.Module, max_count: int = MAX_MUTANTS) -> list[Mutant]:
+def make_mutants(tree: ast.Module, max_count: int = MAX_MUTANTS) -> list[Mutant]:
     """Return up to `max_count` mutants of a module, with the changes spread evenly over it."""
     nodes = [node for node in ast.walk(tree) if isinstance(node, (ast.expr, ast.stmt))]
     changes = [(node, changed) for node in nodes for changed in _changed_copies(node)]

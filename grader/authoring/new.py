@@ -18,14 +18,14 @@ YAML = "exercises/exercise.yaml"
 _SCHEMA_COMMENT = f"# yaml-language-server: $schema=../../{schema.NAME}\n"
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
-Files = Mapping[str, bytes]
+ExerciseFiles = Mapping[str, bytes]
 """The contents of a new exercise's files, by paths that leave out the exercise's id.
 
 For example, the key `solutions/wrong/a.py` stands for the file `solutions/ID/wrong/a.py`.
 """
 
 
-def check_place(root: Path, id: str) -> None:
+def check_can_add(root: Path, id: str) -> None:
     """Raise UsageError unless an exercise with this id can be added to the course at `root`."""
     if not re.fullmatch(r"[^\W_][\w-]{0,79}", id) or _RESERVED_ON_WINDOWS.fullmatch(id):
         raise UsageError(
@@ -51,7 +51,7 @@ def quoted_title(id: str) -> str:
     return json.dumps(words[0].upper() + words[1:], ensure_ascii=False)
 
 
-def sample(id: str) -> Files:
+def sample_files(id: str) -> ExerciseFiles:
     """Return the files of the small sample exercise, with a title made from the id."""
     folder = TEMPLATES / "new"
     files = {}
@@ -63,7 +63,7 @@ def sample(id: str) -> Files:
     return files
 
 
-def write(root: Path, id: str, files: Files) -> list[Path]:
+def write_exercise(root: Path, id: str, files: ExerciseFiles) -> list[Path]:
     """Write an exercise into the course at `root`, and return the paths of its files.
 
     The folder in `exercises/` is written last, because the exercise exists as soon as that folder
@@ -82,7 +82,7 @@ def write(root: Path, id: str, files: Files) -> list[Path]:
     return [root / name.replace("/", f"/{id}/", 1) for name in files]
 
 
-def _files_under(prefix: str, files: Files) -> dict[str, bytes]:
+def _files_under(prefix: str, files: ExerciseFiles) -> dict[str, bytes]:
     return {name.removeprefix(prefix): files[name] for name in files if name.startswith(prefix)}
 
 

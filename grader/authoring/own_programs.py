@@ -151,7 +151,7 @@ def require_programs(exercise: Exercise) -> None:
                     raise UsageError(f"{path}: the {role} is missing. Add it.")
 
 
-def check_fit_to_give(exercise: Exercise, seed: int = 0) -> tuple[Result, Result]:
+def check_ready_for_students(exercise: Exercise, seed: int = 0) -> tuple[Result, Result]:
     """Grade the reference and the starter, and return their results in that order.
 
     Raise UsageError if a file is missing or the reference does not get full marks, because

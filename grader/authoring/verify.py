@@ -34,7 +34,7 @@ from grader.reports.wording import points
 from grader.results import RULE, Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
-from grader.sandbox.program.program import load_own
+from grader.sandbox.program.program import load_author_program
 from grader.writing import CannotWrite
 
 _MAX_SHARE_OF_TIME_LIMIT = 0.5
@@ -228,7 +228,7 @@ class _ProgramChecks:
                 yield Finding("practice", path, message)
 
     def _first_failed_case(self, path: Path, practice: Practice) -> Case | None:
-        program = load_own(path, self._exercise, self._sandbox)
+        program = load_author_program(path, self._exercise, self._sandbox)
         for function in practice.functions:
             for number, _ in wrong_answers(program, practice.cases, function):
                 if practice.cases[number].public:

@@ -22,7 +22,7 @@ _NO_TIME = timedelta(0)
 
 
 @dataclass(frozen=True)
-class Attempts:
+class StudentAttempts:
     """All of one student's graded attempts at one exercise."""
 
     latest: Mark
@@ -42,7 +42,7 @@ class Attempts:
 
 def collect_attempts(
     graded: Sequence[GradedWork], blank: Result, plan: BatchPlan, before: Mapping[MarkKey, Mark]
-) -> Iterator[Attempts]:
+) -> Iterator[StudentAttempts]:
     """Yield each student's attempts at one exercise, each with its group.
 
     `before` has the last run's marks, by sender id and exercise. Such a mark is reused if its work
@@ -68,7 +68,7 @@ def collect_attempts(
         why_kept = ""
         if (kept_from and is_absent) or (latest.is_frozen and not latest.held):
             why_kept = _why_kept(kept_from, sender_id in present_senders)
-        yield Attempts(latest, earlier, why_kept)
+        yield StudentAttempts(latest, earlier, why_kept)
 
 
 def _past_mark(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:

@@ -19,7 +19,7 @@ from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected, Source
 from grader.course.submissions import candidates, companions
 from grader.course.submissions.files import CODE_SUFFIXES
-from grader.course.submissions.intake import unzipped
+from grader.course.submissions.intake import expand_archives
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.lms.download_reading import read_download
@@ -27,7 +27,7 @@ from grader.lms.downloads import Delivery, Sender
 from grader.lms.systems import system_named
 
 
-def in_download(
+def compare_download(
     source: Path, course: Course, ids: Sequence[str], with_all: bool
 ) -> tuple[list[Pair], list[Sender]]:
     """Compare the students' code in a download.
@@ -36,33 +36,35 @@ def in_download(
     `with_all` includes the pairs that are not flagged. If `ids` names exercises, the answers to
     each are compared separately. Otherwise each student's code is compared as a whole.
     """
-    if folder.is_ours(Path(os.path.realpath(source))):
+    if folder.is_marks_folder(Path(os.path.realpath(source))):
         raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
-    download = read_download(source, course, folder.all_in(source, source)[1:])
+    download = read_download(source, course, folder.output_folders_in(source, source)[1:])
     pairs: list[Pair] = []
     with_code: set[str] = set()
     if ids:
         sorter = Sorter(course, BatchScope.named(ids), ())
         for id, works in sorter.sort(download).works.items():
             authors = [
-                author(sender.id, sender.name, sender, work.delivery.time, _answer(work, course))
+                make_author(
+                    sender.id, sender.name, sender, work.delivery.time, _answer(work, course)
+                )
                 for sender, work in works.items()
                 if work.delivery
             ]
-            pairs += for_exercise(sorter.exercises[id], authors, with_all)
+            pairs += compare_exercise(sorter.exercises[id], authors, with_all)
             with_code |= {each.id for each in authors if each.sources}
     else:
         authors = [
-            author(sender.id, sender.name, sender, own[0].time, _all_code(own, course))
+            make_author(sender.id, sender.name, sender, own[0].time, _all_code(own, course))
             for sender, own in download.deliveries.items()
         ]
         authors = sorted((each for each in authors if each.sources), key=lambda each: each.id)
         pairs += compare("", authors, list(_all_starters(course)), (), with_all)
         with_code |= {each.id for each in authors}
-    return in_order(pairs), [each for each in download.deliveries if each.id not in with_code]
+    return sort_pairs(pairs), [each for each in download.deliveries if each.id not in with_code]
 
 
-def author(
+def make_author(
     id: str, name: str, sender: Sender, time: datetime | None, sources: Sequence[Source]
 ) -> Author:
     """Return a student's code as an `Author`, with a key that all members of their team share.
@@ -75,7 +77,7 @@ def author(
     return Author(id, name, sources, sender.id)
 
 
-def for_exercise(
+def compare_exercise(
     exercise: Exercise, authors: Iterable[Author], with_all: bool = False
 ) -> list[Pair]:
     """Return the similar pairs among the answers to one exercise.
@@ -95,7 +97,7 @@ def for_exercise(
     return list(compare(exercise.id, students, given, list(filter(None, references)), with_all))
 
 
-def in_order(pairs: Iterable[Pair]) -> list[Pair]:
+def sort_pairs(pairs: Iterable[Pair]) -> list[Pair]:
     """Return the pairs sorted with the most similar first, and then by exercise and ids."""
     by_name = sorted(pairs, key=lambda each: (each.exercise, each.a.id, each.b.id))
     return sorted(by_name, key=lambda each: each.rank, reverse=True)
@@ -114,7 +116,7 @@ def _all_code(deliveries: Sequence[Delivery], course: Course) -> list[Source]:
     """Return all the source files of the latest delivery that has any."""
     for delivery in deliveries:
         with contextlib.suppress(Rejected):
-            files = unzipped(delivery.files(), course)
+            files = expand_archives(delivery.files(), course)
             code = [
                 each
                 for each in files

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from grader.classroom.attempts import Attempts
+from grader.classroom.attempts import StudentAttempts
 from grader.classroom.filling import FilledGradebook
 from grader.classroom.marks import Mark, Notice
 from grader.classroom.roster import Roster
@@ -13,7 +13,7 @@ from grader.lms.downloads import Download
 def require_no_lost_work(
     download: Download,
     roster: Roster,
-    attempts: Iterable[Attempts],
+    attempts: Iterable[StudentAttempts],
     marks: Sequence[Mark],
     filled: FilledGradebook | None,
     notices: Iterable[Notice],

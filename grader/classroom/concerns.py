@@ -15,7 +15,7 @@ AttentionTopic = Literal[
     "grader_error", "unmatched", "decision", "unreadable", "load_error", "doubtful", "timeout",
     "marking", "missing", "lateness", "gradebook", "kept", "files",
 ]  # fmt: skip
-TOPICS: dict[AttentionTopic, str] = {
+TOPIC_HEADINGS: dict[AttentionTopic, str] = {
     "grader_error": "No score",
     "unmatched": "Not matched",
     "decision": "Your decisions",

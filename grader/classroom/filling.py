@@ -8,9 +8,9 @@ from fractions import Fraction
 from grader.classroom.columns import ColumnTargets
 from grader.classroom.marks import Mark, MarkKey, Notice, Student
 from grader.classroom.roster import Roster
-from grader.lms.gradebooks import Column, Gradebook, Row
+from grader.lms.gradebooks import Column, Gradebook, GradebookRow
 from grader.lms.systems import system_named
-from grader.lms.tables import Line, inert, parse_number
+from grader.lms.tables import Line, escape_formula, parse_number
 from grader.points import rounded
 
 _AWAITING = ("", "-", "needs grading", "needs marking", "in progress", "ready to post")
@@ -133,7 +133,7 @@ class GradebookFiller:
         system = system_named(book.system)
         rows = {roster.rows[id] for id, _ in filled.marks}
         filled.data = system.upload(book, targets, self._changes)
-        filled.only_ours = system.upload_of_rows(book, targets, rows, self._changes)
+        filled.only_ours = system.upload_with_only_rows(book, targets, rows, self._changes)
         filled.cells = [KnownCell(*key, tuple(sorted(own))) for key, own in self._known.items()]
         return filled
 
@@ -144,7 +144,9 @@ class GradebookFiller:
         style = _NumberStyle.of(book, column)
         count = 0
         if book.is_added(column):
-            self._changes.setdefault(book.table.header, {})[column.index] = inert(column.title)
+            self._changes.setdefault(book.table.header, {})[column.index] = escape_formula(
+                column.title
+            )
             for line in book.table.lines:
                 self._changes.setdefault(line, {})[column.index] = ""
         for student_id, row in roster.rows.items():
@@ -181,7 +183,7 @@ class GradebookFiller:
                 "in. To count that for everyone, name it with -e.",
             )
 
-    def _value_for(self, row: Row, column: Column, marks: Sequence[Mark]) -> str | None:
+    def _value_for(self, row: GradebookRow, column: Column, marks: Sequence[Mark]) -> str | None:
         """Return the number to write into a student's cell, or None to leave the cell unchanged.
 
         This also adds a notice if the cell's contents are kept or replaced, and records the number

@@ -21,9 +21,9 @@ from grader.course.submissions import answers, companions
 from grader.course.submissions.files import File
 from grader.course.submissions.model import Submission
 from grader.course.submissions.typed import typed_text
-from grader.errors import GraderError, LastingError, NoScore, describe_failure
+from grader.errors import GraderError, NoScore, PermanentError, describe_failure
 from grader.feedback.grading import Grade
-from grader.judge.entry import Judge, start_fresh_workers
+from grader.judge.entry import Judge, spawn_workers
 from grader.lms.downloads import Sender
 from grader.results import Result
 
@@ -88,7 +88,7 @@ class Grader:
         is_large = sum(map(len, works.values())) > _MAX_SUBMISSIONS_TO_FORK
         for exercise in exercises:
             if is_large:
-                start_fresh_workers(self.jobs)
+                spawn_workers(self.jobs)
             with self._judge_for(exercise) as judge:
                 blank = _blank_result(exercise, judge)
                 graded = self._grade_exercise(works[exercise.id], judge, blank, may_do_better)
@@ -265,7 +265,9 @@ def _blank_result(exercise: Exercise, judge: Judge) -> Result:
 
 def _failure_result(blank: Result, error: Exception) -> Result:
     """Return a result without a score, which tells the teacher how the grader failed."""
-    again = "" if isinstance(error, LastingError) else " There is no score. Run the command again."
+    again = (
+        "" if isinstance(error, PermanentError) else " There is no score. Run the command again."
+    )
     message = describe_failure(error) + again
     return Result.of_failure(blank.exercise, blank.title, blank.max_score, message)
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from grader.classroom.by_hand import ByHand, Criterion
-from grader.classroom.concerns import TOPICS, AttentionTopic, Concern, ConcernKind
+from grader.classroom.concerns import TOPIC_HEADINGS, AttentionTopic, Concern, ConcernKind
 from grader.lms.downloads import Sender
 from grader.points import rounded, total
 from grader.results import Check, Diagnosis, Obstacle, Result, status_for
@@ -280,5 +280,7 @@ class ClassMarks:
     def by_topic(self) -> dict[AttentionTopic, list[Notice]]:
         """Return the notices by topic. Within a topic, those that hold a mark back come first."""
         ordered = sorted(self.notices, key=lambda notice: not notice.is_held)
-        found = {topic: [each for each in ordered if each.topic == topic] for topic in TOPICS}
+        found = {
+            topic: [each for each in ordered if each.topic == topic] for topic in TOPIC_HEADINGS
+        }
         return {topic: notices for topic, notices in found.items() if notices}

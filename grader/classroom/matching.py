@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.lms.downloads import Sender
-from grader.lms.gradebooks import Gradebook, Row
-from grader.lms.row_index import Evidence, Match, RowIndex
+from grader.lms.gradebooks import Gradebook, GradebookRow
+from grader.lms.row_index import FoundRows, IdentifiedBy, RowIndex
 from grader.lms.systems import system_named
 
 _FIX = "The mark is not in the gradebook. Say whose it is in matches.csv."
@@ -21,7 +21,7 @@ class _Claim(NamedTuple):
     """How strong a sender's claim to a gradebook row is. The claim that sorts lowest wins."""
 
     is_without_work: bool
-    evidence: Evidence
+    evidence: IdentifiedBy
     is_shared: bool
     """Whether the sender claims other rows too."""
 
@@ -30,20 +30,20 @@ class _Claim(NamedTuple):
 class Matching:
     """The result of matching senders to gradebook rows. Each string key is a sender's id."""
 
-    rows: dict[str, list[Row]] = field(default_factory=dict)
+    rows: dict[str, list[GradebookRow]] = field(default_factory=dict)
     """The rows that get each sender's mark."""
-    found: dict[str, Match] = field(default_factory=dict)
+    found: dict[str, FoundRows] = field(default_factory=dict)
     """The rows that the download's own ids and names point to, without matches.csv."""
     unmatched: dict[str, str] = field(default_factory=dict)
     """For each sender who has no row, a message that says why and what to do."""
-    contested: set[Row] = field(default_factory=set)
+    contested: set[GradebookRow] = field(default_factory=set)
     """The rows to which some of the unmatched work may belong."""
-    displaced: dict[str, Row] = field(default_factory=dict)
+    displaced: dict[str, GradebookRow] = field(default_factory=dict)
     """The senders whose own row gets other work, each with that row.
 
     This happens if matches.csv says so, or if only an old score is left of the sender's work.
     """
-    doubts: dict[Row, str] = field(default_factory=dict)
+    doubts: dict[GradebookRow, str] = field(default_factory=dict)
     """For each row that may have the wrong work, a message that says why and what to do."""
 
 
@@ -51,7 +51,7 @@ def match_senders(
     senders: Iterable[Sender],
     book: Gradebook,
     index: RowIndex,
-    listed: Mapping[str, list[Row]],
+    listed: Mapping[str, list[GradebookRow]],
     without_work: Collection[str],
     earlier_members: Mapping[str, Collection[str]],
 ) -> Matching:
@@ -62,7 +62,7 @@ def match_senders(
     had when its work came.
     """
     matching = Matching()
-    claims: dict[Row, dict[str, _Claim]] = {}
+    claims: dict[GradebookRow, dict[str, _Claim]] = {}
     earlier_teams = {row_id: id for id, own in earlier_members.items() for row_id in own}
     for sender in senders:
         system = system_named(sender.system)
@@ -73,9 +73,9 @@ def match_senders(
         )
         matching.found[sender.id] = found
         if sender.id in listed:
-            found = Match(Evidence.TEACHER, listed[sender.id])
+            found = FoundRows(IdentifiedBy.TEACHER, listed[sender.id])
         evidence, rows = found
-        if evidence == Evidence.TEAM and sender.id in earlier_members:
+        if evidence == IdentifiedBy.TEAM and sender.id in earlier_members:
             earlier_rows = [row for id in earlier_members[sender.id] for row in index.with_id(id)]
             left = [row for row in earlier_rows if row not in rows]
             switched = [row for row in rows if earlier_teams.get(row.id, sender.id) != sender.id]
@@ -86,7 +86,7 @@ def match_senders(
             namesakes = index.with_name(sender.name)
             matching.contested.update(namesakes)
             matching.unmatched[sender.id] = system.why_unmatched(sender) or _why_no_row(namesakes)
-        elif len(rows) > 1 and evidence not in (Evidence.TEACHER, Evidence.TEAM):
+        elif len(rows) > 1 and evidence not in (IdentifiedBy.TEACHER, IdentifiedBy.TEAM):
             matching.contested.update(rows)
             matching.unmatched[sender.id] = f"This could be {_describe_rows(rows)}. {_FIX}"
         else:
@@ -101,7 +101,7 @@ def match_senders(
     return matching
 
 
-def _give_row(row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> None:
+def _give_row(row: GradebookRow, rivals: Mapping[str, _Claim], matching: Matching) -> None:
     """Give a row to the sender with the strongest claim. After a tie, nobody gets the row."""
     best = min(rivals.values())
     winner, *equals = [id for id, claim in rivals.items() if claim == best]
@@ -110,9 +110,9 @@ def _give_row(row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> Non
         return
     matching.rows.setdefault(winner, []).append(row)
     teams = [
-        id for id, c in rivals.items() if c.evidence == Evidence.TEAM and not c.is_without_work
+        id for id, c in rivals.items() if c.evidence == IdentifiedBy.TEAM and not c.is_without_work
     ]
-    if best.evidence == Evidence.TEACHER:
+    if best.evidence == IdentifiedBy.TEACHER:
         matching.doubts.pop(row, None)
     elif teams and winner not in teams:
         matching.doubts[row] = (
@@ -122,11 +122,13 @@ def _give_row(row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> Non
         )
 
 
-def _explain_loss(id: str, row: Row, rivals: Mapping[str, _Claim], matching: Matching) -> None:
+def _explain_loss(
+    id: str, row: GradebookRow, rivals: Mapping[str, _Claim], matching: Matching
+) -> None:
     """Record a sender who got none of the rows that they claim, as displaced or as unmatched."""
     claim, best = rivals[id], min(rivals.values())
     is_only_a_score = claim.is_without_work and id == row.id
-    is_overruled = best.evidence == Evidence.TEACHER and claim.evidence == Evidence.ID
+    is_overruled = best.evidence == IdentifiedBy.TEACHER and claim.evidence == IdentifiedBy.ID
     if row not in matching.contested and (is_only_a_score or is_overruled):
         matching.displaced[id] = row
     else:
@@ -136,7 +138,7 @@ def _explain_loss(id: str, row: Row, rivals: Mapping[str, _Claim], matching: Mat
         )
 
 
-def _why_no_row(namesakes: Sequence[Row]) -> str:
+def _why_no_row(namesakes: Sequence[GradebookRow]) -> str:
     """Return the message for a sender without a row. `namesakes` are rows with the same name."""
     if not namesakes:
         return f"No student or team in the gradebook matches. {_FIX}"
@@ -146,5 +148,5 @@ def _why_no_row(namesakes: Sequence[Row]) -> str:
     )
 
 
-def _describe_rows(rows: Sequence[Row]) -> str:
+def _describe_rows(rows: Sequence[GradebookRow]) -> str:
     return " or ".join(f"{row.name} ({row.id})".strip() for row in rows[:_MAX_LISTED_ROWS])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
-from grader.lms.names import plain_id, words
+from grader.lms.names import normalise_id, words
 
 T = TypeVar("T")
 
@@ -15,8 +15,8 @@ class NameIndex(Generic[T]):
         self._found: dict[tuple[str, str], dict[T, None]] = {}
 
     def add(self, item: T, id: str, name: str, other_ids: Iterable[str] = ()) -> None:
-        keys = [("id", id), ("plain id", plain_id(id)), ("name", _sorted_words(name))]
-        for key in (*keys, *(("other id", plain_id(each)) for each in other_ids)):
+        keys = [("id", id), ("plain id", normalise_id(id)), ("name", _sorted_words(name))]
+        for key in (*keys, *(("other id", normalise_id(each)) for each in other_ids)):
             if key[1]:
                 self._found.setdefault(key, {})[item] = None
 
@@ -28,9 +28,9 @@ class NameIndex(Generic[T]):
         """
         found = (
             self._found.get(("id", text))
-            or self._found.get(("plain id", plain_id(text)))
+            or self._found.get(("plain id", normalise_id(text)))
             or self._found.get(("name", _sorted_words(text)))
-            or self._found.get(("other id", plain_id(text)))
+            or self._found.get(("other id", normalise_id(text)))
         )
         return list(found or ())
 

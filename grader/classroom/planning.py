@@ -14,7 +14,7 @@ from grader.classroom import columns, wrong_assignment
 from grader.classroom.columns import ColumnTargets
 from grader.classroom.decisions.files import MATCHES, TeacherFiles
 from grader.classroom.decisions.policy import Policy
-from grader.classroom.decisions.resolving import Context
+from grader.classroom.decisions.resolving import DecisionContext
 from grader.classroom.grading import StudentWork
 from grader.classroom.intake.model import BatchScope, ExerciseWork
 from grader.classroom.marks import Notice
@@ -24,12 +24,12 @@ from grader.classroom.record.assignment import Assignment, KeptGradebook, KnownE
 from grader.classroom.record.history import History, LastRun
 from grader.classroom.record.store import Store
 from grader.classroom.roster import Roster
-from grader.classroom.roster_building import take_roster, teams_in
+from grader.classroom.roster_building import build_roster, teams_in
 from grader.classroom.sorting import Sorter
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.questions import read_keys
-from grader.errors import UsageError, counted
+from grader.errors import UsageError, count_with_noun
 from grader.lms import plain
 from grader.lms.download_reading import read_download, read_gradebook
 from grader.lms.downloads import Download, Sender
@@ -47,7 +47,7 @@ class BatchRequest:
     """The path of the marks folder."""
     named_course: Course | None
     """The course that `--course` names, if any."""
-    found_course: Callable[[], Course]
+    find_default_course: Callable[[], Course]
     """A function that finds the default course. It is called only if no other is known."""
     require_accepted: Callable[[Course], None]
     """A function that raises UsageError unless the user has agreed to run a course's code."""
@@ -102,7 +102,7 @@ def make_plan(
 
     # Find the course.
     known = _known_assignment(request, history)
-    course = known.choose_course(out, request.named_course, request.found_course)
+    course = known.choose_course(out, request.named_course, request.find_default_course)
     if course != request.named_course:
         request.require_accepted(course)
     chosen = course.find_all(request.exercises)
@@ -132,7 +132,7 @@ def make_plan(
     scope, works, other_exercises = sorter.sort(download)
     for id, count in sorted(other_exercises.items()):
         message = (
-            f"{counted(count, 'student')} also handed in {id}, which was not graded. "
+            f"{count_with_noun(count, 'student')} also handed in {id}, which was not graded. "
             f"To add it to this folder, give -e {scope.ids[0]} -e {id}."
         )
         notices.append(Notice("files", message))
@@ -153,13 +153,13 @@ def make_plan(
     # Build the roster.
     known_teams = teams.still_valid(history.teams, download)
     members = {each.sender_id: each.row_ids for each in known_teams}
-    roster = take_roster(download.deliveries, book, matches, members)
+    roster = build_roster(download.deliveries, book, matches, members)
     history.teams = teams.with_new_teams(known_teams, download, roster)
     history.rename(roster.new_ids(mark.student for mark in history.marks.values()))
 
     # Read the teacher's decisions.
     points = {id: each.spec.max_score for id, each in exercises.items()}
-    context = Context(course, points, scope.assigned, roster, history.notes, history.marks)
+    context = DecisionContext(course, points, scope.assigned, roster, history.notes, history.marks)
     policy = Policy(files, context)
 
     if not run.unconfined:
@@ -215,7 +215,7 @@ def _read_download(
         if not history.marks:
             raise UsageError(f"{request.out} holds no marks yet. Name the students' work too.")
         name = last.download or str(request.out)
-        empty = Download(name, last.system or plain.FOLDER, {}, last.ignored)
+        empty = Download(name, last.system or plain.SYSTEM_NAME, {}, last.ignored)
         merged = history.work.merge(empty, "", listed_teams)
         return merged, replace(
             last,
@@ -223,7 +223,7 @@ def _read_download(
             unconfined=last.unconfined or request.unconfined,
         )
     _check_source(source, course, history)
-    new = read_download(source, course, folder.all_in(source, request.out))
+    new = read_download(source, course, folder.output_folders_in(source, request.out))
     merged = history.work.merge(new, os.path.realpath(source), listed_teams)
     present = tuple(
         (sender.id, delivery.digest)

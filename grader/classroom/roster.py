@@ -13,8 +13,8 @@ from typing import NamedTuple
 from grader.classroom.marks import Notice, Student
 from grader.classroom.name_index import NameIndex
 from grader.lms.downloads import Sender
-from grader.lms.gradebooks import Gradebook, Row
-from grader.lms.names import plain_id
+from grader.lms.gradebooks import Gradebook, GradebookRow
+from grader.lms.names import normalise_id
 
 _PREFIXED = re.compile(r"(?i)(?P<kind>student|team)\s*:\s*(?P<name>.+)", re.DOTALL)
 
@@ -52,11 +52,11 @@ class Roster:
     """All students, by id."""
     senders: dict[str, Sender] = field(default_factory=dict)
     """The sender whose work counts for each student, by student id. Some students have none."""
-    rows: dict[str, Row] = field(default_factory=dict)
+    rows: dict[str, GradebookRow] = field(default_factory=dict)
     """Each student's row in the gradebook, by the student's id."""
-    submitters: dict[str, Row] = field(default_factory=dict)
+    submitters: dict[str, GradebookRow] = field(default_factory=dict)
     """The gradebook row of the person who handed the work in, by sender id, if that is known."""
-    team_rows: dict[str, list[Row]] = field(default_factory=dict)
+    team_rows: dict[str, list[GradebookRow]] = field(default_factory=dict)
     """The rows of the current members of each team that the gradebook defines, by sender id."""
     teams: list[Team] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)
@@ -75,7 +75,7 @@ class Roster:
             found.setdefault(sender.id, []).append(self.students[id])
         return found
 
-    def row_of_work(self, student_id: str) -> Row | None:
+    def row_of_work(self, student_id: str) -> GradebookRow | None:
         """Return the gradebook row that says when a student's work was handed in.
 
         That may be the row of the partner who handed it in.
@@ -102,7 +102,7 @@ class Roster:
             return NameMatches(students.find(found["name"]), [])
         return NameMatches([], teams.find(found["name"]))
 
-    def clear_name_of(self, student: Student) -> str:
+    def unambiguous_id_of(self, student: Student) -> str:
         """Return a `student_id` for the teacher's files that means this student and nobody else."""
         return student.id if self.find(student.id) == ([student], []) else f"student:{student.id}"
 
@@ -138,6 +138,6 @@ class Roster:
 
 def _may_be_meant(team: Team, text: str, students: Sequence[Student]) -> bool:
     """Return whether the teacher could mean the team by a text that also matches these students."""
-    if plain_id(text) == plain_id(team.id):
+    if normalise_id(text) == normalise_id(team.id):
         return team.is_listed  # Otherwise the teacher has not seen that id as the team's.
     return not set(students) & set(team.members)  # Work may be filed under a member's name.

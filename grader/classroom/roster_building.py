@@ -9,14 +9,14 @@ from grader.classroom.name_index import NameIndex
 from grader.classroom.roster import Roster, Team
 from grader.errors import UsageError
 from grader.lms.downloads import Delivery, Sender
-from grader.lms.gradebooks import Gradebook, Row
+from grader.lms.gradebooks import Gradebook, GradebookRow
 from grader.lms.names import is_same_name
-from grader.lms.row_index import Evidence, RowIndex
+from grader.lms.row_index import IdentifiedBy, RowIndex
 from grader.lms.systems import system_named
-from grader.lms.tables import as_written
+from grader.lms.tables import unescape_formula
 
 
-def take_roster(
+def build_roster(
     deliveries: Mapping[Sender, Sequence[Delivery]],
     book: Gradebook | None,
     matches: Sequence[ListRow],
@@ -46,7 +46,7 @@ def take_roster(
     roster.team_rows = {
         id: rows
         for id, (evidence, rows) in matching.found.items()
-        if evidence == Evidence.TEAM and (rows or id in known_members)
+        if evidence == IdentifiedBy.TEAM and (rows or id in known_members)
     }
     teams = []
     for sender in senders:
@@ -65,7 +65,7 @@ def take_roster(
             roster.notices += _notices_for_newcomers(roster.teams[-1], earlier_members[sender.id])
     placed = {*roster.rows.values(), *matching.contested}
     for row in book.rows:
-        if row not in placed and not row.is_dummy:
+        if row not in placed and not row.is_test_student:
             _add_row(roster, book, row, None, "")
 
     # Record what the teacher must check.
@@ -80,14 +80,16 @@ def take_roster(
     return roster
 
 
-def _submitters(senders: Iterable[Sender], matching: Matching) -> Iterator[tuple[str, Row]]:
+def _submitters(
+    senders: Iterable[Sender], matching: Matching
+) -> Iterator[tuple[str, GradebookRow]]:
     """Yield each sender's id with the row of the one person who handed the work in, if known."""
     for sender in senders:
         evidence, rows = matching.found[sender.id]
         if not rows:  # A second upload folder in the LMS may give the same student another id.
             given = matching.rows.get(sender.id, ())
             rows = [row for row in given if is_same_name(row.name, sender.name)]
-        elif evidence == Evidence.TEAM:
+        elif evidence == IdentifiedBy.TEAM:
             continue
         if len(rows) == 1:
             yield sender.id, rows[0]
@@ -122,32 +124,34 @@ def teams_in(matches: Sequence[ListRow], book: Gradebook | None) -> list[set[str
     teams: dict[str, set[str]] = {}
     for row in matches:
         team = teams.setdefault(row["student_id"], {row["student_id"]})
-        team.update(each.id for each in index.meant_by(as_written(row["gradebook_id"])))
+        team.update(
+            each.id for each in index.with_id_or_name(unescape_formula(row["gradebook_id"]))
+        )
     return list(teams.values())
 
 
 def _listed_rows(
     matches: Sequence[ListRow], senders: Iterable[Sender], rows: RowIndex, notices: list[Notice]
-) -> dict[str, list[Row]]:
+) -> dict[str, list[GradebookRow]]:
     """Return the gradebook rows that matches.csv gives to each sender, by sender id.
 
     For a line that does not name exactly one sender, a notice is added to `notices`.
     """
     if not matches:
         return {}
-    listed: dict[str, list[Row]] = {}
+    listed: dict[str, list[GradebookRow]] = {}
     index = NameIndex[str]()
     for sender in senders:
         index.add(sender.id, sender.id, sender.name, sender.ids)
     for line in matches:
-        who = as_written(line["student_id"])
+        who = unescape_formula(line["student_id"])
         sender_ids = index.find(who)
         if len(sender_ids) != 1:
             problem = "could be several submissions" if sender_ids else "has handed in nothing"
             message = f'{line.place} was not applied: "{who}" {problem}. Use an id of grades.csv.'
             notices.append(Notice("unmatched", message))
             continue
-        found = rows.meant_by(as_written(line["gradebook_id"]))
+        found = rows.with_id_or_name(unescape_formula(line["gradebook_id"]))
         if len(found) != 1:
             raise UsageError(
                 f'{line.place}: "{line["gradebook_id"]}" is '
@@ -181,14 +185,16 @@ def _add_single(roster: Roster, sender: Sender, matching: Matching, is_listed: b
 
 
 def _add_row(
-    roster: Roster, book: Gradebook, row: Row, sender: Sender | None, team: str
+    roster: Roster, book: Gradebook, row: GradebookRow, sender: Sender | None, team: str
 ) -> Student:
     """Add a student from a gradebook row: a member of a team, or someone without work."""
     id = f"{row.id} (row {row.line.number})" if row.id in roster.students else row.id
     return _add(roster, Student(id, row.name, book.system, (row.id, *row.keys), team), sender, row)
 
 
-def _add(roster: Roster, student: Student, sender: Sender | None, row: Row | None) -> Student:
+def _add(
+    roster: Roster, student: Student, sender: Sender | None, row: GradebookRow | None
+) -> Student:
     roster.students[student.id] = student
     if sender:
         roster.senders[student.id] = sender
@@ -197,7 +203,7 @@ def _add(roster: Roster, student: Student, sender: Sender | None, row: Row | Non
     return student
 
 
-def _left_out(roster: Roster, listed: Iterable[str]) -> Iterator[tuple[Row, str]]:
+def _left_out(roster: Roster, listed: Iterable[str]) -> Iterator[tuple[GradebookRow, str]]:
     """Yield the row of each student whose work matches.csv gives only to others, with a message.
 
     A teacher who adds a partner in matches.csv may forget to list those who already had the work.

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader import writing
-from grader.classroom.attempts import Attempts, collect_attempts
+from grader.classroom.attempts import StudentAttempts, collect_attempts
 from grader.classroom.completeness import require_no_lost_work
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import POLICY_FILE, TeacherFiles, templates
 from grader.classroom.decisions.notes import SeenWork
-from grader.classroom.decisions.resolving import Context
+from grader.classroom.decisions.resolving import DecisionContext
 from grader.classroom.filling import FilledGradebook, GradebookFiller
 from grader.classroom.grading import Grader
 from grader.classroom.marks import ClassMarks, Mark, MarkKey, Notice
@@ -19,12 +19,12 @@ from grader.classroom.outputs import feedback, folder
 from grader.classroom.planning import BatchPlan, BatchRequest, make_plan
 from grader.classroom.record.history import History, open_marks_store
 from grader.classroom.record.store import Store
-from grader.classroom.settling import Settler, may_do_better
+from grader.classroom.settling import MarkFinalizer, may_do_better
 from grader.course import trust
 from grader.course.questions import with_replies
 from grader.errors import UsageError, first_few
 from grader.lms.gradebooks import Column
-from grader.lms.system import Situation
+from grader.lms.system import AdviceContext
 from grader.lms.systems import system_named
 from grader.results import Result
 
@@ -33,11 +33,11 @@ StartProgress = Callable[[int], Callable[[], None]]
 
 
 @dataclass(frozen=True)
-class SettlingInputs:
+class FinalMarkInputs:
     """The data with which `grade review` recomputes final marks after an edit, without a batch."""
 
-    attempts: list[Attempts]
-    context: Context
+    attempts: list[StudentAttempts]
+    context: DecisionContext
     columns: Mapping[str, Column]
     """The gradebook column for each exercise, by the exercise's id."""
     notices: list[Notice]
@@ -55,7 +55,7 @@ class BatchSummary:
     filled: FilledGradebook | None
     files: list[str]
     """The paths of the output files, relative to the marks folder."""
-    settling_inputs: SettlingInputs
+    final_mark_inputs: FinalMarkInputs
 
     @property
     def uploads(self) -> dict[str, str]:
@@ -65,7 +65,7 @@ class BatchSummary:
         """
         found = {}
         if filled := self.filled:
-            top = folder.ONLY_OURS if filled.only_ours else folder.UPLOAD
+            top = folder.UPLOAD_ONLY_OURS if filled.only_ours else folder.UPLOAD
             found[f"{top}/{filled.name}"] = "; ".join(filled.summary)
         for name in self.files:
             top, _, file = name.partition("/")
@@ -113,7 +113,7 @@ def _run_plan(
     seen = SeenWork(history.marks, {a.key: a.marks for a in attempts}, history.last_run.unshown)
     applier = policy.points_applier(seen)
     columns = {id: column for column, ids in plan.targets.items() for id in ids}
-    final_marks = map(Settler(policy, applier, columns).mark, attempts)
+    final_marks = map(MarkFinalizer(policy, applier, columns).mark, attempts)
     marks = sorted(filter(None, final_marks), key=lambda mark: mark.key)
     if not (request.named_course or history.assignment.places):
         _refuse_doubtful_course(plan, request, history, marks)
@@ -165,7 +165,7 @@ def _run_plan(
     outcome = replace(outcome, notices=[*notices, *file_notices])
     context = replace(policy.context, notes=history.notes, last_marks=history.marks)
     lasting_notices = [*roster.notices, *run_notices, *file_notices]
-    inputs = SettlingInputs(attempts, context, columns, lasting_notices)
+    inputs = FinalMarkInputs(attempts, context, columns, lasting_notices)
     return BatchSummary(outcome, grader.graded, grader.reused, filled, files, inputs)
 
 
@@ -174,7 +174,11 @@ def _teacher_files(request: BatchRequest) -> TeacherFiles:
     files = TeacherFiles.read(request.out)
     if request.lost_edits is None:
         return files
-    changed = edits.restored(files) if request.lost_edits == "restore" else edits.dropped(files)
+    changed = (
+        edits.with_lost_edits_restored(files)
+        if request.lost_edits == "restore"
+        else edits.with_lost_edits_dropped(files)
+    )
     with folder.write_errors_as_grader_errors():
         changed.save_over(files)
     return changed
@@ -211,10 +215,10 @@ def _make_grader(
 
 def _grade(
     plan: BatchPlan, grader: Grader, before: Mapping[MarkKey, Mark]
-) -> tuple[dict[str, Result], list[Attempts]]:
+) -> tuple[dict[str, Result], list[StudentAttempts]]:
     """Grade all work. Return each exercise's blank result, and every student's graded attempts."""
     blanks: dict[str, Result] = {}
-    attempts: list[Attempts] = []
+    attempts: list[StudentAttempts] = []
     exercises = grader.grade(plan.works, lambda mark: may_do_better(mark, plan.policy))
     for exercise, blank, graded in exercises:
         blanks[exercise.id] = with_replies(blank, exercise, {})
@@ -281,7 +285,7 @@ def _upload_advice(plan: BatchPlan) -> list[str]:
     names = {sender.system for sender in senders} | ({book.system} if book else set())
     advice = []
     for name in sorted(names):
-        situation = Situation(
+        situation = AdviceContext(
             [sender for sender in senders if sender.system == name],
             book if book and book.system == name else None,
             has_penalty=bool(plan.policy.rules.penalty_percent),

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from grader.classroom.attempts import Attempts
+from grader.classroom.attempts import StudentAttempts
 from grader.classroom.concerns import Concern
 from grader.classroom.decisions.points import PointsApplier
 from grader.classroom.decisions.policy import Policy
 from grader.classroom.filling import is_excusal, is_protected
 from grader.classroom.marks import Mark
-from grader.lms.gradebooks import Column, Gradebook, Row
+from grader.lms.gradebooks import Column, Gradebook, GradebookRow
 from grader.points import rounded
 
 
@@ -25,7 +25,7 @@ def may_do_better(mark: Mark, policy: Policy) -> bool:
 
 
 @dataclass(frozen=True)
-class Settler:
+class MarkFinalizer:
     """Computes final marks from graded attempts, the teacher's decisions and the gradebook."""
 
     policy: Policy
@@ -33,7 +33,7 @@ class Settler:
     columns: Mapping[str, Column]
     """The gradebook column for each exercise, by the exercise's id."""
 
-    def mark(self, attempts: Attempts) -> Mark | None:
+    def mark(self, attempts: StudentAttempts) -> Mark | None:
         """Return the student's final mark, or None if they skipped an unassigned exercise."""
         latest, student = attempts.latest, attempts.latest.student
         policy, roster = self.policy, self.policy.context.roster
@@ -82,7 +82,9 @@ class Settler:
             'To count the best, write "attempts: best" in policy.yaml.',
         )
 
-    def _with_gradebook_time(self, mark: Mark, latest: Mark, book: Gradebook, row: Row) -> Mark:
+    def _with_gradebook_time(
+        self, mark: Mark, latest: Mark, book: Gradebook, row: GradebookRow
+    ) -> Mark:
         """Return the mark with a concern added if the gradebook's submission time does not fit the
         work.
 
@@ -125,7 +127,7 @@ class Settler:
             )
         return mark
 
-    def _with_cell(self, mark: Mark, book: Gradebook, row: Row) -> Mark:
+    def _with_cell(self, mark: Mark, book: Gradebook, row: GradebookRow) -> Mark:
         """Return the mark adjusted for its gradebook cell, which may be excused, protected or
         locked.
         """

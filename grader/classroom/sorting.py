@@ -12,7 +12,7 @@ from grader.classroom.intake.model import BatchScope, ExerciseWork, RoutedAttemp
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
-from grader.course.submissions.intake import unzipped
+from grader.course.submissions.intake import expand_archives
 from grader.course.submissions.routing import Route, Router
 from grader.errors import UsageError
 from grader.lms.downloads import Delivery, Download, Sender
@@ -162,7 +162,9 @@ class Sorter:
                 uploads = tuple(upload for upload in delivery.uploads if upload.order == order)
                 files = Delivery(uploads).files()
                 new_names = {file.original or file.name for file in files}
-                new_paths = [f.path for f in unzipped(files, self._course) if f.path in answers]
+                new_paths = [
+                    f.path for f in expand_archives(files, self._course) if f.path in answers
+                ]
                 answers_again = new_paths and has_answer and exercise.is_one_file
                 if paths and (names & new_names or answers_again):
                     found.append(ExerciseWork(exercise, delivery.before(order), tuple(paths)))
@@ -192,7 +194,7 @@ class Sorter:
             attempt = RoutedAttempt(delivery, titled=frozenset(titled))
             # Any error here happens again during grading, and is then shown in the student's row.
             with contextlib.suppress(Exception):
-                files = unzipped(delivery.files(), self._course)
+                files = expand_archives(delivery.files(), self._course)
                 if not files:
                     continue  # An attempt with only a comment does not replace an earlier one.
                 titles = [delivery.title, download.name, *self._titles]

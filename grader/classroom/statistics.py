@@ -86,7 +86,7 @@ class Statistics:
         return sorted(found.values(), key=lambda marks: (-len(marks), marks[0].group))
 
 
-def by_exercise(outcome: ClassMarks) -> list[Statistics]:
+def statistics_by_exercise(outcome: ClassMarks) -> list[Statistics]:
     """Return the statistics for each exercise of a batch."""
     found = []
     for id, blank in outcome.blanks.items():

@@ -11,8 +11,8 @@ from grader.classroom.decisions.files import TeacherFiles
 from grader.classroom.marks import Mark
 from grader.classroom.outputs import folder
 from grader.classroom.record.history import History, read_history
-from grader.errors import UsageError, counted
-from grader.lms.names import plain_id, words
+from grader.errors import UsageError, count_with_noun
+from grader.lms.names import normalise_id, words
 from grader.lms.systems import system_named
 from grader.lms.tables import Cell
 from grader.points import rounded, total
@@ -39,7 +39,7 @@ class TermTable:
     """Warnings for the teacher about the folders."""
 
 
-def add_up(folders: Sequence[Path]) -> TermTable:
+def make_term_table(folders: Sequence[Path]) -> TermTable:
     """Return a table of each student's score in each marks folder, and their total.
 
     A mark that is held back leaves its cell and the total empty. An excused mark leaves only its
@@ -84,7 +84,7 @@ def _join_students(histories: Sequence[History]) -> list[_StudentRow]:
 
 
 def _read(out: Path) -> History:
-    if folder.is_ours(out) and (history := read_history(out)).marks:
+    if folder.is_marks_folder(out) and (history := read_history(out)).marks:
         return history
     raise UsageError(f"{out} holds no marks. Name folders that `grade batch` wrote with --out.")
 
@@ -97,7 +97,7 @@ def _warnings(out: Path, history: History) -> Iterator[str]:
     if history.last_run.decisions not in ("", TeacherFiles.read(out).digest):
         yield f"{out}: decisions were edited after its last run. Run `grade batch` on it again."
     if held := sum(map(_is_unsure, history.marks.values())):
-        yield f"{out}: {counted(held, 'mark')} held back, and left empty. {folder.PAGE} says why."
+        yield f"{out}: {count_with_noun(held, 'mark')} held back, and left empty. {folder.CLASS_PAGE} says why."
     for each in history.assignment.exercises:
         if not each.is_assigned:
             yield f"{out}: this includes {each.id}, which only a few handed in."
@@ -111,14 +111,14 @@ def _identities(mark: Mark) -> Iterator[_Identity]:
     """
     student, ids = mark.student, mark.student.gradebook_ids
     if not system_named(student.system).has_lasting_ids:
-        yield from (("key", plain_id(each)) for each in ids if "@" in each)
+        yield from (("key", normalise_id(each)) for each in ids if "@" in each)
         if len(name := words(student.name)) > 1:
             yield "name", " ".join(sorted(name))
         return
-    yield from (("key", plain_id(each)) for each in (*ids[:1], student.id))
-    yield from (("key", plain_id(each)) for each in ids[1:] if not each.isdecimal())
+    yield from (("key", normalise_id(each)) for each in (*ids[:1], student.id))
+    yield from (("key", normalise_id(each)) for each in ids[1:] if not each.isdecimal())
     if mark.sender and not ids:  # For a git clone named ASSIGNMENT-USERNAME, this is the username.
-        yield from (("key", plain_id(each)) for each in mark.sender.keys[-1:])
+        yield from (("key", normalise_id(each)) for each in mark.sender.keys[-1:])
 
 
 def _is_unsure(mark: Mark) -> bool:

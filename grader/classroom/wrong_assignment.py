@@ -40,7 +40,7 @@ def find_signs(
     resubmitters = [sender for sender in new if sender.id in graded]
     if resubmitters and not sorter.adds_exercises_to(history.assignment.ids):
         yield from _signs_in_titles([own for s, own in new.items() if _has_titles(s)], download)
-    yield from by_number(new, history.senders())
+    yield from signs_in_numbering(new, history.senders())
 
     # Most students have new work, and it goes into a new column or answers a further exercise.
     if len(resubmitters) > 1 and len(resubmitters) * 2 > len(graded):
@@ -76,7 +76,7 @@ def _has_titles(sender: Sender) -> bool:
     return system_named(sender.system).has_titles
 
 
-def by_number(new: Collection[Sender], known: Sequence[Sender]) -> Iterator[str]:
+def signs_in_numbering(new: Collection[Sender], known: Sequence[Sender]) -> Iterator[str]:
     """Yield each reason to think, from the senders' ids, that `new` is from another assignment.
 
     Some LMSs give the students new numbers for each assignment. A name that several senders share

@@ -16,8 +16,8 @@ from grader.course.catalogue import Course
 from grader.errors import UsageError
 from grader.reports import gradescope, text
 from grader.results import Result
-from grader.sandbox.base import FALLBACK_USER
-from grader.student.grading import result_of
+from grader.sandbox.base import FALLBACK_USER_VARIABLE
+from grader.student.grading import grade_work
 
 _NOBODY_USER_ID = 65534
 
@@ -33,13 +33,13 @@ def main(root: Path) -> int:
     # If the kernel has no Landlock, hosts run as the user "nobody", who cannot open these folders.
     for folder in (source, results_folder):
         folder.chmod(stat.S_IRWXU)
-    os.environ[FALLBACK_USER] = str(_NOBODY_USER_ID)
+    os.environ[FALLBACK_USER_VARIABLE] = str(_NOBODY_USER_ID)
     os.environ["XDG_CACHE_HOME"] = str(root / "cache")  # That user cannot enter root's home.
 
     course = Course(source / "course")
     ids = settings["exercises"]
     results = [_grade(course, id, submission, settings["seed"], len(ids) > 1) for id in ids]
-    data = gradescope.of_assignment(results, settings["hidden"])
+    data = gradescope.assignment_data(results, settings["hidden"])
     writing.replace(results_folder / "results.json", json.dumps(data, indent=1).encode())
     sys.stdout.buffer.write("\n".join(map(text.render, results)).encode())  # Only staff see this.
     return GRADER_FAILED if any(result.score is None for result in results) else 0
@@ -50,7 +50,7 @@ def _grade(
 ) -> Result:
     """Grade one exercise. If the exercise is invalid, return a result without a score."""
     try:
-        return result_of(course, id, submission, seed, has_other_exercises=has_other_exercises)
+        return grade_work(course, id, submission, seed, has_other_exercises=has_other_exercises)
     except UsageError as error:
         return Result.of_failure(id, id, Fraction(0), str(error))
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from grader.cli import console, courses, enable_garbage_collection
 from grader.cli.commands import GRADER_FAILED
 from grader.cli.parser import SOURCE_HELP, Parser, positive_int
-from grader.errors import counted
+from grader.errors import count_with_noun
 
 if TYPE_CHECKING:
     from grader.classroom.marks import ClassMarks, Notice
@@ -105,11 +105,11 @@ def make_parser() -> Parser:
 def run(options: Namespace) -> int:
     from grader.classroom.planning import BatchRequest
     from grader.classroom.run import run_batch
-    from grader.judge.entry import processors, start_workers
+    from grader.judge.entry import count_cores, fork_workers
 
     enable_garbage_collection()
-    jobs = options.jobs or processors()
-    start_workers(jobs)
+    jobs = options.jobs or count_cores()
+    fork_workers(jobs)
     request = BatchRequest(
         options.source,
         options.out,
@@ -157,10 +157,10 @@ def _heading_lines(summary: "BatchSummary") -> Iterator[str]:
     from grader.lms import plain
 
     outcome = summary.outcome
-    origin = "" if outcome.system == plain.FOLDER else f", from {outcome.system}"
+    origin = "" if outcome.system == plain.SYSTEM_NAME else f", from {outcome.system}"
     students = len(outcome.by_student())
     yield (
-        f"{outcome.source}{origin}: {counted(students, 'student')}. "
+        f"{outcome.source}{origin}: {count_with_noun(students, 'student')}. "
         f"Programs run: {summary.graded}. Unchanged since the last run: {summary.reused}."
     )
     course = f"Course: {outcome.course}. " if outcome.course else ""
@@ -169,10 +169,10 @@ def _heading_lines(summary: "BatchSummary") -> Iterator[str]:
 
 def _exercise_lines(outcome: "ClassMarks") -> Iterator[str]:
     """Yield the lines with each exercise's statistics and its most common mistakes."""
-    from grader.classroom.statistics import by_exercise
+    from grader.classroom.statistics import statistics_by_exercise
     from grader.reports.wording import points
 
-    for each in by_exercise(outcome):
+    for each in statistics_by_exercise(outcome):
         yield ""
         yield (
             f"{each.blank.exercise}: {each.handed_in} handed in, "
@@ -202,16 +202,16 @@ def _change_lines(outcome: "ClassMarks") -> Iterator[str]:
 
 def _notice_lines(outcome: "ClassMarks") -> Iterator[str]:
     """Yield the lines that list what needs the teacher's attention, topic by topic."""
-    from grader.classroom.concerns import TOPICS
+    from grader.classroom.concerns import TOPIC_HEADINGS
     from grader.classroom.outputs import folder
 
     for topic, notices in outcome.by_topic().items():
         yield ""
-        yield f"{TOPICS[topic]} ({len(notices)})"
+        yield f"{TOPIC_HEADINGS[topic]} ({len(notices)})"
         for notice in notices[:_MAX_NOTICES]:
             yield _notice_line(notice, len(outcome.blanks))
         if len(notices) > _MAX_NOTICES:
-            yield f"  and {len(notices) - _MAX_NOTICES} more, in {folder.PAGE}"
+            yield f"  and {len(notices) - _MAX_NOTICES} more, in {folder.CLASS_PAGE}"
 
 
 def _notice_line(notice: "Notice", exercise_count: int) -> str:
@@ -229,7 +229,7 @@ def _file_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
     from grader.classroom.outputs import folder
 
     files = {
-        folder.PAGE: f"open this first, or mark by hand with `grade review {console.quoted(out)}`",
+        folder.CLASS_PAGE: f"open this first, or mark by hand with `grade review {console.quoted(out)}`",
         folder.GRADES: f"every mark; {folder.WORKBOOK} has every check too",
         folder.REPORTS: "a page to send to each student",
     }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from grader.cli import console, courses, enable_garbage_collection
 from grader.cli.parser import SOURCE_HELP, Parser
-from grader.errors import counted, first_few
+from grader.errors import count_with_noun, first_few
 
 if TYPE_CHECKING:
     from grader.classroom.similarity.pairs import Author, Pair
@@ -31,12 +31,12 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.classroom.comparing import in_download
+    from grader.classroom.comparing import compare_download
 
     enable_garbage_collection()
     course = courses.to_read(options.course)
     ids = course.find_all(options.exercise)
-    pairs, not_compared = in_download(options.source, course, ids, options.all)
+    pairs, not_compared = compare_download(options.source, course, ids, options.all)
     skipped_ids = [student.id for student in not_compared]
     if options.format == "json":
         rows = ",\n".join(json.dumps(_as_json(pair)) for pair in pairs)  # One line for each pair.
@@ -50,7 +50,7 @@ def run(options: Namespace) -> int:
     else:
         console.print_lines(_summary_lines(pairs))
     if skipped_ids:
-        students = counted(len(skipped_ids), "student")
+        students = count_with_noun(len(skipped_ids), "student")
         console.print_error(f"No code to compare for {students}: {first_few(skipped_ids)}")
     return 0
 
@@ -67,7 +67,7 @@ def _as_json(pair: "Pair") -> dict[str, object]:
 
 def _summary_lines(pairs: Sequence["Pair"]) -> Iterator[str]:
     flagged = sum(pair.is_flagged for pair in pairs)
-    yield f"Flagged as much alike: {counted(flagged, 'pair')}."
+    yield f"Flagged as much alike: {count_with_noun(flagged, 'pair')}."
     for pair in pairs:
         line = f"  {pair.similarity:.2f}  {_name_and_id(pair.a)} and {_name_and_id(pair.b)}"
         if pair.exercise:

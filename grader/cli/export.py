@@ -64,8 +64,8 @@ def _export_autograder(options: Namespace) -> None:
     """Check the chosen exercises, and write a zip that grades them on Gradescope."""
     import secrets
 
-    from grader.authoring.gradescope import autograder, check_python, course_files
-    from grader.authoring.own_programs import check_fit_to_give
+    from grader.authoring.gradescope import build_autograder, check_python_version, course_files
+    from grader.authoring.own_programs import check_ready_for_students
     from grader.course import privacy
     from grader.course.exercise import Exercise
     from grader.points import total
@@ -81,12 +81,12 @@ def _export_autograder(options: Namespace) -> None:
     seed = secrets.randbits(_SEED_BITS) if options.seed is None else options.seed
     files: dict[str, Path] = {}
     for exercise in exercises:
-        check_python(privacy.for_judge(exercise))
-        check_fit_to_give(exercise, seed)
+        check_python_version(privacy.for_judge(exercise))
+        check_ready_for_students(exercise, seed)
         files |= course_files(exercise, seed)
-    check_python(files)
+    check_python_version(files)
     points = total(exercise.spec.max_score for exercise in exercises)
-    data, downloads = autograder(exercises, files, seed, options.hidden)
+    data, downloads = build_autograder(exercises, files, seed, options.hidden)
     _write_new_file(path, data)
     console.print_wrapped(
         f"In Gradescope, make a programming assignment worth {number(points)} points, and upload "

@@ -82,7 +82,7 @@ def _grade(options: Namespace) -> int:
     from grader.course import trust
     from grader.reports import text, wording
     from grader.results import Progress, TimeOut
-    from grader.student.grading import result_of
+    from grader.student.grading import grade_work
 
     course = courses.to_run(options.course)
     id = _find_exercise_id(options.id, course)
@@ -98,7 +98,7 @@ def _grade(options: Namespace) -> int:
             printed_heading = text.heading(early_result, console.wants_colour())
             print(printed_heading, end="", flush=True)
 
-    result = result_of(
+    result = grade_work(
         course,
         id,
         options.file,

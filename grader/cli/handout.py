@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.cli import console, courses
 from grader.cli.parser import Parser
-from grader.errors import counted, first_few
+from grader.errors import count_with_noun, first_few
 
 _MAX_FILES_LISTED = 5
 
@@ -18,7 +18,7 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.authoring.handout import package
+    from grader.authoring.handout import build_handout
     from grader.course import privacy
     from grader.student import handout_folder
 
@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
     ids = course.find_all(options.exercise) or course.ids
     handout_folder.check_location(folder, course)
     existing_files = privacy.check_folder(folder, course)
-    made = package(course, ids)
+    made = build_handout(course, ids)
     update = handout_folder.install(folder, made.files, remove_others=not options.exercise)
 
     if update.kept_work or update.set_aside:
@@ -37,7 +37,7 @@ def run(options: Namespace) -> int:
         advice = f"It also holds {listed}. Check those before you give it to students."
     else:
         advice = "Give students that folder, not the course."
-    console.print_wrapped(f"Wrote {counted(len(ids), 'exercise')} to {folder}. {advice}")
+    console.print_wrapped(f"Wrote {count_with_noun(len(ids), 'exercise')} to {folder}. {advice}")
     for note in (*update.notes(), *made.notes):
         console.print_wrapped(note)
     if privacy.is_reference_public(course):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.cli import console, courses
 from grader.cli.parser import Parser
-from grader.errors import counted
+from grader.errors import count_with_noun
 
 
 def make_parser() -> Parser:
@@ -30,9 +30,9 @@ def run(options: Namespace) -> int:
     course = courses.to_read(options.course)
     language = JAVA if options.language == "java" else PYTHON
     written, kept = workspace.create(course, options.folder, language)
-    console.print_text(f"Wrote {counted(len(written), 'file')} to {options.folder}.")
+    console.print_text(f"Wrote {count_with_noun(len(written), 'file')} to {options.folder}.")
     if kept:
-        console.print_text(f"Kept {counted(len(kept), 'file')} that you already had.")
+        console.print_text(f"Kept {count_with_noun(len(kept), 'file')} that you already had.")
     if language is JAVA:
         _print_java_notes(written + kept)
     first_id = course.ids[0]

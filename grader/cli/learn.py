@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from grader.cli import console, courses
 from grader.cli.parser import Parser
-from grader.errors import counted
+from grader.errors import count_with_noun
 
 if TYPE_CHECKING:
     from grader.course.catalogue import Course
@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
         blocks += _markdown_blocks(part, exercise, course)
     blocks.append(task_section(exercise, in_java))
     if count := len(exercise.spec.questions):
-        questions = counted(count, "question")
+        questions = count_with_noun(count, "question")
         blocks.append("## Questions")
         blocks.append(f"Check what you have learned: `grade quiz {exercise.id}` asks {questions}.")
     text = safe("\n\n".join(blocks))

@@ -18,9 +18,9 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.student.overview import describe
+    from grader.student.overview import exercise_statuses
 
-    statuses = describe(courses.to_read(options.course))
+    statuses = exercise_statuses(courses.to_read(options.course))
     if options.format == "json":
         print(json.dumps({"schema": 1, "exercises": statuses}, indent=2))
     else:

@@ -60,29 +60,31 @@ def make_parser() -> Parser:
 def run(options: Namespace) -> int:
     from grader.authoring import new
     from grader.course import trust
-    from grader.course.catalogue import Course, near
+    from grader.course.catalogue import Course, short_path
 
     id = options.id
     root = _course_folder(options.course)
     _check_options(options)
-    new.check_place(root, id)
+    new.check_can_add(root, id)
     if options.solution:
         files, notes = _from_given_files(options)
     elif options.origin:
-        from grader.authoring.copying import copy_of
+        from grader.authoring.copying import copy_builtin
 
-        files = copy_of(options.origin, id)
+        files = copy_builtin(options.origin, id)
         notes = [_COPY_NOTE]
     else:
-        files = new.sample(id)
+        files = new.sample_files(id)
         notes = [_SAMPLE_NOTE]
     # Adding an exercise to a course that was merely found does not mean that the user trusts it.
     course = Course(root)
     if options.course or not course.ids or trust.may_run(course):
         trust.accept(course)
-    paths = new.write(root, id, files)
+    paths = new.write_exercise(root, id, files)
 
-    console.print_text("\n".join(["Wrote:", *(f"  {near(path)}" for path in sorted(paths)), ""]))
+    console.print_text(
+        "\n".join(["Wrote:", *(f"  {short_path(path)}" for path in sorted(paths)), ""])
+    )
     for note in notes:
         console.print_wrapped(note)
     course_option = f" --course {console.quoted(options.course)}" if options.course else ""
@@ -106,21 +108,21 @@ def _check_options(options: Namespace) -> None:
         )
 
 
-def _from_given_files(options: Namespace) -> tuple["new.Files", list[str]]:
+def _from_given_files(options: Namespace) -> tuple["new.ExerciseFiles", list[str]]:
     """Make an exercise from the teacher's own files. Return its files, and notes to print."""
-    from grader.authoring.calibration import fit, why_shared, with_unnamed_files
-    from grader.authoring.file_roles import GivenPaths, adopt
+    from grader.authoring.calibration import add_files_used_by_tests, finish_exercise, why_shared
+    from grader.authoring.file_roles import GivenPaths, make_draft
     from grader.results import Isolation
 
     paths = GivenPaths(
         options.solution, options.tests, options.visible_tests, options.starter, options.extra
     )
-    adoption = with_unnamed_files(options.id, adopt(paths))
+    adoption = add_files_used_by_tests(options.id, make_draft(paths))
     isolation: Isolation = options.isolation or "separate"
     if isolation == "separate" and (reason := why_shared(options.id, adoption)):
         _confirm_shared_isolation(reason, may_ask=not options.isolation)
         isolation = "shared"
-    files, notes = fit(options.id, adoption, isolation)
+    files, notes = finish_exercise(options.id, adoption, isolation)
     if adoption.suite:
         notes.insert(0, _ISOLATION_NOTES[isolation])
     return files, [*notes, "Read the starter, and write the task in exercise.yaml."]
@@ -146,12 +148,12 @@ def _course_folder(option: Path | None) -> Path:
     That is the value of `--course`, or else the nearest course or workspace at or above the
     current folder, or else the current folder.
     """
-    from grader.course.catalogue import WORKSPACE_FILE, here_and_above
+    from grader.course.catalogue import WORKSPACE_FILE, cwd_and_parents
     from grader.course.locating import holds_course
 
     if option:
         return option.resolve()
-    folders = here_and_above()
+    folders = cwd_and_parents()
     for folder in folders:
         if (folder / WORKSPACE_FILE).exists() or holds_course(folder):
             return folder

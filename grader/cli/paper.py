@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.cli import console, courses
 from grader.cli.parser import Parser, positive_int
-from grader.errors import counted, first_few
+from grader.errors import count_with_noun, first_few
 
 
 def make_parser() -> Parser:
@@ -44,7 +44,7 @@ def run(options: Namespace) -> int:
         folder, options.roster, course, options.exercise, options.questions, options.seed
     )
     summary = write_papers(request)
-    students = counted(summary.students, "student")
+    students = count_with_noun(summary.students, "student")
     console.print_text(f"Questions for {students}. Seed: {summary.seed}.")
     if summary.added:
         console.print_text(f"New in this run: {first_few(summary.added)}.")
@@ -62,7 +62,7 @@ def _print_files(folder: Path) -> None:
     purposes = {
         pages.ALL: "for printing on both sides: each student starts a new sheet",
         pages.ONE_SIDED: "for printing on one side",
-        pages.EACH: "the same questions, in a separate file for each student",
+        pages.STUDENTS_FOLDER: "the same questions, in a separate file for each student",
         key.PAGE: f"the answers, to mark from; {key.TABLE} has them too. Keep both to yourself",
     }
     width = max(len(str(folder / name)) for name in purposes)

@@ -9,7 +9,7 @@ from grader.cli.parser import Parser
 if TYPE_CHECKING:
     from grader.course.play import Play
     from grader.games import Game
-    from grader.judge.checks.player import Player
+    from grader.judge.checks.player import ProgramPlayer
 
 
 def make_parser() -> Parser:
@@ -24,7 +24,7 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.judge.checks.player import Forfeit, Player, game_to_play
+    from grader.judge.checks.player import Forfeit, ProgramPlayer, game_to_play
     from grader.sandbox.choice import open_sandbox
     from grader.sandbox.program.sessions import PublicSession
     from grader.student import own_work
@@ -34,7 +34,9 @@ def run(options: Namespace) -> int:
     with open_sandbox(course.private_folders, exercise.needs) as sandbox:
         program = own_work.load(options.file, exercise, course, sandbox)
         try:
-            _play_game(play, Player(PublicSession(program), play), user_starts=not options.second)
+            _play_game(
+                play, ProgramPlayer(PublicSession(program), play), user_starts=not options.second
+            )
         except EOFError:
             console.print_text("Stopped.")
         except Forfeit as forfeit:
@@ -43,7 +45,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _play_game(play: "Play", opponent: "Player", user_starts: bool) -> None:
+def _play_game(play: "Play", opponent: "ProgramPlayer", user_starts: bool) -> None:
     """Play one game between the user and their program, and print who won.
 
     Raise EOFError if the user stops, and Forfeit if the program fails to make a legal move.

@@ -12,7 +12,7 @@ from grader.cli.parser import Parser
 if TYPE_CHECKING:
     from grader.course.exercise import Exercise
     from grader.course.model import Question
-    from grader.course.questions import Key
+    from grader.course.questions import AnswerKey
 
 _MAX_LINE_LENGTH = 500
 _MAX_ANSWER_LINES = 50
@@ -43,7 +43,7 @@ def run(options: Namespace) -> int:
 
 def _run_quiz(exercise: "Exercise") -> None:
     """Ask each of the lesson's questions, then ask again those that were answered wrongly."""
-    from grader.course.catalogue import near
+    from grader.course.catalogue import short_path
     from grader.course.privacy import ANSWERS
     from grader.course.questions import is_right, read_keys, replies_to
     from grader.course.submissions import answers as saved
@@ -56,7 +56,7 @@ def _run_quiz(exercise: "Exercise") -> None:
         console.print_text(f"{exercise.id} has no questions.")
         return
     file = own_file(exercise)
-    answers = dict(saved.read(saved.beside(file), exercise)) if file else {}
+    answers = dict(saved.read(saved.files_beside(file), exercise)) if file else {}
     is_saved = bool(answers)
 
     def ask(question: "Question", heading: str) -> bool:
@@ -89,7 +89,7 @@ def _run_quiz(exercise: "Exercise") -> None:
             _print_feedback(question, keys[question.id], answers[question.id])
     console.print_text(f"\n{wording.tally(replies_to(exercise, answers))}.")
     if file and is_saved:
-        console.print_text(f"Your answers are in {near(file.with_name(ANSWERS))}.")
+        console.print_text(f"Your answers are in {short_path(file.with_name(ANSWERS))}.")
     elif answers:
         console.print_text(
             "Nothing was saved. To keep answers, work in a folder made by `grade init DIR`."
@@ -185,13 +185,13 @@ def _read_predicted_output() -> str:
 
 def _read_choice(choices: Sequence[str], prompt: str) -> str | None:
     """Return the choice that the student picks by number or by text, or None if they skip it."""
-    from grader.course.questions import choice_meant
+    from grader.course.questions import matching_choice
 
     while text := _read_line(f"{prompt} (1-{len(choices)})"):
         numbered = re.fullmatch(r"(\d{1,3})[.)]?", text)
         if numbered and 1 <= int(numbered[1]) <= len(choices):
             return choices[int(numbered[1]) - 1]
-        if choice := choice_meant(text, choices):
+        if choice := matching_choice(text, choices):
             return choice
         console.print_text(f"Type a number from 1 to {len(choices)}.")
     return None
@@ -205,7 +205,7 @@ def _read_line(prompt: str) -> str:
     return text[:_MAX_LINE_LENGTH]
 
 
-def _print_feedback(question: "Question", key: "Key | None", answer: tuple[str, ...]) -> None:
+def _print_feedback(question: "Question", key: "AnswerKey | None", answer: tuple[str, ...]) -> None:
     """Print whether an answer is right, the right answer if it is not, and the explanation."""
     from grader.course.questions import is_right
 

@@ -18,7 +18,7 @@ def make_parser() -> Parser:
 def run(options: Namespace) -> int:
     from grader.classroom.planning import BatchRequest
     from grader.cli.serving import serve_until_interrupted
-    from grader.judge.entry import processors
+    from grader.judge.entry import count_cores
     from grader.web.review.pages import pages
     from grader.web.review.state import Review
 
@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
         courses.to_run(options.course) if options.course else None,
         partial(courses.to_read, None),
         courses.require_accepted,
-        processors(),
+        count_cores(),
     )
     review = Review(request)
     with review:

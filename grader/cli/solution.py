@@ -22,7 +22,7 @@ def make_parser() -> Parser:
 
 def run(options: Namespace) -> int:
     from grader.decoding import decode
-    from grader.student.grading import result_of
+    from grader.student.grading import grade_work
 
     course, exercise = courses.exercise_to_run(options)
     exercise = _in_students_language(exercise)
@@ -31,7 +31,7 @@ def run(options: Namespace) -> int:
             f"This copy of the course has no solution to {exercise.id}. Ask your teacher."
         )
     if not options.yes:
-        result = result_of(course, exercise.id, file=None, seed=0, with_feedback=False)
+        result = grade_work(course, exercise.id, file=None, seed=0, with_feedback=False)
         if not result.full_marks and not _confirm_showing(exercise.id):
             console.print_text("Not shown.")
             return 1

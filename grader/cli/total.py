@@ -20,10 +20,10 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.classroom.term import add_up
+    from grader.classroom.term import make_term_table
     from grader.lms.tables import as_csv
 
-    term = add_up(options.folders)
+    term = make_term_table(options.folders)
     sys.stdout.buffer.write(as_csv(term.headings, term.rows))
     for note in term.notes:
         console.print_error(note)

@@ -62,7 +62,7 @@ def make_parser() -> Parser:
 
 def run(options: Namespace) -> int:
     from grader.classroom.tournament.run import TournamentRequest, run_tournament
-    from grader.judge.entry import processors
+    from grader.judge.entry import count_cores
 
     enable_garbage_collection()
     course = courses.to_run(options.course)
@@ -73,7 +73,7 @@ def run(options: Namespace) -> int:
         options.out,
         course,
         exercise,
-        options.jobs or processors(),
+        options.jobs or count_cores(),
         game=options.game,
         games=options.games,
         seed=options.seed,
@@ -100,7 +100,7 @@ def run(options: Namespace) -> int:
 def _summary_lines(summary: "TournamentSummary", out: Path) -> Iterator[str]:
     """Yield the lines that show a tournament's standings, and list the files in `out`."""
     from grader.classroom.tournament import pages
-    from grader.course.catalogue import near
+    from grader.course.catalogue import short_path
 
     yield f"Games played: {summary.played}. From an earlier run: {summary.reused}."
     yield f"Seed: {summary.seed}."
@@ -116,6 +116,6 @@ def _summary_lines(summary: "TournamentSummary", out: Path) -> Iterator[str]:
         yield ""
         yield f"No work for this exercise: {', '.join(summary.absent)}"
     yield ""
-    yield f"{near(out / pages.FOR_CLASS)}    standings and replays, with aliases instead of names"
-    yield f"{near(out / pages.FOR_TEACHER)}  the same with names, and the reason for each forfeit"
-    yield f"{near(out / pages.TABLE)}         each student's rank and alias"
+    yield f"{short_path(out / pages.FOR_CLASS)}    standings and replays, with aliases instead of names"
+    yield f"{short_path(out / pages.FOR_TEACHER)}  the same with names, and the reason for each forfeit"
+    yield f"{short_path(out / pages.TABLE)}         each student's rank and alias"

@@ -27,13 +27,13 @@ def make_parser() -> Parser:
 
 def run(options: Namespace) -> int:
     from grader.reports import text as text_report
-    from grader.student.grading import result_of
+    from grader.student.grading import grade_work
     from grader.student.lessons import call_tree
-    from grader.student.stepping import follow
+    from grader.student.stepping import trace_own_code
 
     course, exercise = courses.exercise_to_run(options)
     file, call = _file_and_call(options)
-    traced = follow(course, exercise, file, call)
+    traced = trace_own_code(course, exercise, file, call)
     trace = traced.trace
     if options.format == "text":
         lines = call_tree.draw(trace, console.supports_unicode())
@@ -43,7 +43,7 @@ def run(options: Namespace) -> int:
     went_right = trace.is_whole and all(each.is_right for each in trace.calls.inner)
     result = None
     if exercise.spec.suspect_lines and not options.no_lines and not (call and went_right):
-        result = result_of(course, exercise.id, file, seed=0).for_student()
+        result = grade_work(course, exercise.id, file, seed=0).for_student()
 
     if options.format == "html":
         from grader.student.lessons.pages import trace_page

@@ -52,11 +52,11 @@ def _add_starters_to_workspace(course: "Course") -> None:
 
     A student who works directly in the handout's folder has no workspace, and needs no copies.
     """
-    from grader.course.catalogue import WORKSPACE_FILE, here_and_above
+    from grader.course.catalogue import WORKSPACE_FILE, cwd_and_parents
     from grader.course.languages import JAVA, PYTHON
     from grader.student import workspace
 
-    for folder in here_and_above():
+    for folder in cwd_and_parents():
         if folder == course.root:
             return
         if (folder / WORKSPACE_FILE).is_file():

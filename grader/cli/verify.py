@@ -29,14 +29,14 @@ def make_parser() -> Parser:
 
 def run(options: Namespace) -> int:
     from grader.authoring.verify import verify
-    from grader.judge.entry import processors
+    from grader.judge.entry import count_cores
 
     course = courses.to_run(options.course)
     ids = [course.find(options.id)] if options.id else course.ids
     seeds = range(options.seed, options.seed + options.seeds)
     verdicts = []
     for id in ids:
-        verdict = verify(course, id, seeds, processors())
+        verdict = verify(course, id, seeds, count_cores())
         verdicts.append(verdict)
         if options.format == "text":
             console.print_text(_as_text(verdict, len(seeds)))
@@ -64,12 +64,12 @@ def _as_text(verdict: "Verification", seed_count: int) -> str:
 
 def _format_finding(finding: "Finding") -> str:
     """Format a finding as `file:line: message`, without the file or line if it has none."""
-    from grader.course.catalogue import near
+    from grader.course.catalogue import short_path
 
     if finding.file is None:
         return finding.message
     line = f":{finding.line}" if finding.line else ""
-    return f"{near(finding.file)}{line}: {finding.message}"
+    return f"{short_path(finding.file)}{line}: {finding.message}"
 
 
 def _as_json(verdict: "Verification") -> dict[str, Any]:

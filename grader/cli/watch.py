@@ -86,7 +86,7 @@ def _grade(
 
     console.print_text("\n" + time.strftime(" %H:%M:%S ").center(_DIVIDER_WIDTH, "-"))
     # With `-m grader`, a folder named "grader" here would be run instead of Plygrade.
-    command = [*restart.python_that_runs("from grader.__main__ import run; run()"), exercise.id]
+    command = [*restart.python_command("from grader.__main__ import run; run()"), exercise.id]
     if course_option:
         command += ["--course", str(course_option)]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:

@@ -3,17 +3,17 @@
 from grader.cli import console
 from grader.cli.listing import format_table
 from grader.course.catalogue import Course
-from grader.student.overview import describe, to_do_next
+from grader.student.overview import exercise_statuses, next_exercise
 
 
 def print_welcome(course: Course) -> None:
     """Print the course's exercises with the student's progress, and the commands to run next."""
-    statuses = describe(course)
+    statuses = exercise_statuses(course)
     console.print_text("Plygrade: fill in an exercise's starter, then grade it.\n")
     console.print_text(f"{format_table(statuses)}\n")
     present = [status for status in statuses if status["progress"] != "missing"]
     if present:
-        id = (to_do_next(statuses) or present[-1])["exercise"]
+        id = (next_exercise(statuses) or present[-1])["exercise"]
         console.print_text(f"Read `grade learn {id}`. Work in exercises/{id}, then run:")
         console.print_text(f"  grade {id}\n\nOr do it all in your browser:\n  grade serve")
     else:

@@ -16,9 +16,9 @@ from pathlib import Path, PurePosixPath
 from grader.course import privacy
 from grader.course.exercise import Exercise
 from grader.course.suite_files import suite_files
-from grader.errors import UsageError, unreadable
+from grader.errors import UsageError, unreadable_error
 
-SETTINGS = {
+PYTEST_CONFIG_FILES = {
     "pytest.toml": b"",
     "pytest.ini": b"",
     "pyproject.toml": b"[tool.pytest",
@@ -61,7 +61,7 @@ class Bundle:
     @property
     def settings(self) -> str:
         """The name of pytest's config file in this bundle, or "" if there is none."""
-        for name, section in SETTINGS.items():
+        for name, section in PYTEST_CONFIG_FILES.items():
             if name in self.files and section in self.files[name]:
                 return name
         return ""
@@ -154,4 +154,4 @@ def _read_all(paths: Mapping[str, Path]) -> dict[str, bytes]:
             )
         return {name: path.read_bytes() for name, path in paths.items()}
     except OSError as error:
-        raise unreadable(error.filename, error) from None
+        raise unreadable_error(error.filename, error) from None

@@ -15,7 +15,7 @@ from typing import Any
 
 from grader.games import GAMES, RandomPlayout
 from grader.games.counting import Counted
-from grader.host.protocol.wire import Packer, Side
+from grader.host.protocol.wire import Packer, ValueHandler
 
 _NAME = re.compile(r"\w*", re.ASCII)
 _CONSTRUCTORS: dict[str, Any] = {**GAMES, "RandomPlayout": RandomPlayout}
@@ -74,7 +74,7 @@ class Call:
         args, kwargs = marshal.loads(self._parsed)
         if any(constructor for constructor, _ in (*args, *kwargs.values())):
             return None
-        return Packer(Side()).pack_all(self.arguments())
+        return Packer(ValueHandler()).pack_all(self.arguments())
 
     @cached_property
     def _parsed(self) -> bytes:

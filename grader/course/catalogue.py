@@ -76,7 +76,7 @@ def builtin() -> Course:
     return Course(installed if installed.is_dir() else package.parent)
 
 
-def here_and_above() -> list[Path]:
+def cwd_and_parents() -> list[Path]:
     """Return the current folder, followed by each of its parents."""
     try:
         here = Path.cwd()
@@ -85,7 +85,7 @@ def here_and_above() -> list[Path]:
     return [here, *here.parents]
 
 
-def near(path: Path) -> Path:
+def short_path(path: Path) -> Path:
     """Return a path relative to the current folder if it is inside that, or else unchanged."""
     try:
         return path.relative_to(Path.cwd())

@@ -21,7 +21,7 @@ from grader.course.languages.python.outline import outline
 from grader.course.model import FORMAT, Spec
 from grader.course.syntax import Syntax, doctest_tree, text_of, tree_of
 from grader.course.task_names import used_as_code
-from grader.course.terms import Terms
+from grader.course.terms import CodeFacts
 from grader.errors import UsageError
 
 
@@ -80,7 +80,7 @@ class Exercise(ExerciseFiles):
     # What the exercise's code implies.
 
     @cached_property
-    def facts(self) -> Terms:
+    def facts(self) -> CodeFacts:
         """The facts that can be read from the source code of the reference and the suite."""
         return inference.read_code(self)
 

@@ -15,7 +15,7 @@ from grader.course.languages import PYTHON
 from grader.course.languages.base import Language
 from grader.course.model import Spec
 from grader.course.syntax import text_of, tree_of
-from grader.errors import UsageError, nearest, unreadable
+from grader.errors import UsageError, nearest, unreadable_error
 
 PROGRAM_FOLDERS = ("right", "wrong")
 """The subfolders of `solutions/ID/` that hold the author's other right and wrong programs."""
@@ -200,7 +200,7 @@ class ExerciseFiles:
         has_other_checks = (
             spec.visible_tests
             or spec.ladder
-            or any(example.doctest or example.feeds_script for example in spec.examples)
+            or any(example.doctest or example.has_script_input for example in spec.examples)
         )
         if not (self.suite or (has_other_checks and self.reference.is_file())):
             raise UsageError(
@@ -236,7 +236,7 @@ class ExerciseFiles:
         try:
             return {name: path.read_bytes() for name, path in self.files.items()}
         except OSError as error:
-            raise unreadable(error.filename, error) from None
+            raise unreadable_error(error.filename, error) from None
 
     @property
     def common_files(self) -> dict[str, Path]:

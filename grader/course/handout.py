@@ -77,10 +77,10 @@ class Handout:
                 is_script=data.get("script", False),
             )
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
-            raise damaged(path) from None
+            raise damaged_error(path) from None
 
 
-def damaged(path: Path) -> UsageError:
+def damaged_error(path: Path) -> UsageError:
     """Return the error to raise for a file of a handout that has been changed."""
     return UsageError(f"{path}: this file has been changed. Copy it again from the handout.")
 

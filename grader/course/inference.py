@@ -10,7 +10,7 @@ from grader.course.exercise_files import ExerciseFiles
 from grader.course.languages.base import Definition
 from grader.course.languages.python.outline import outline
 from grader.course.syntax import Syntax, doctest_tree, joined, text_of, tree_of
-from grader.course.terms import Terms
+from grader.course.terms import CodeFacts
 
 _INSTALLED_WITH_PLYGRADE = {"gradescope_utils"}
 
@@ -27,7 +27,7 @@ class Needs:
     """The modules that those tests and the reference import. Some may not be installed."""
 
 
-def read_code(exercise: ExerciseFiles) -> Terms:
+def read_code(exercise: ExerciseFiles) -> CodeFacts:
     """Parse the reference, the suite and the modules that are listed under `files`."""
     folder = exercise.suite_folder
     suite = [
@@ -44,7 +44,7 @@ def read_code(exercise: ExerciseFiles) -> Terms:
     }
     parts = zip(exercise.modules, exercise.spec.file, strict=True)
     reference = {module: tree_of(exercise.private / name) for module, name in parts}
-    return Terms(reference, suite, provided, doctests)
+    return CodeFacts(reference, suite, provided, doctests)
 
 
 def _helpers_outside(exercise: ExerciseFiles, imported: set[str]) -> Iterator[Path]:
@@ -68,7 +68,7 @@ def libraries_imported(exercise: ExerciseFiles, code: Sequence[Syntax]) -> tuple
 
 
 def wanted_definitions(
-    exercise: ExerciseFiles, facts: Terms, in_visible_tests: set[str]
+    exercise: ExerciseFiles, facts: CodeFacts, in_visible_tests: set[str]
 ) -> dict[str, Definition]:
     """Return the functions and classes that a student must write in a Python exercise.
 

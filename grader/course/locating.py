@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, here_and_above
+from grader.course.catalogue import WORKSPACE_FILE, Course, builtin, cwd_and_parents
 from grader.errors import UsageError
 
 WORKSPACE_FORMAT = 1
@@ -48,7 +48,7 @@ def locate(option: Path | None) -> Course:
                 'Give --course the folder that holds "exercises" and "solutions".'
             )
         return course
-    for folder in here_and_above():
+    for folder in cwd_and_parents():
         if found := _course_of(folder):
             return found
     return builtin()

@@ -99,7 +99,7 @@ class Example:
     def __post_init__(self) -> None:
         if self.doctest:
             self._check_doctest()
-        if self.feeds_script and not self.prints:
+        if self.has_script_input and not self.prints:
             key = "input" if self.input else "args"
             raise InvalidValue(
                 key, f'"{key}" is for a script. Add "prints", with a line of its output.'
@@ -121,7 +121,7 @@ class Example:
             raise InvalidValue("weight", '"weight" cannot be negative. Use 0 for no points.')
 
     @property
-    def feeds_script(self) -> bool:
+    def has_script_input(self) -> bool:
         """Whether this example runs the script with input or with arguments."""
         return bool(self.input or self.args)
 
@@ -369,7 +369,7 @@ class Spec:
             '"gives: evaluation"': any(each.gives == "evaluation" for each in self.play),
             '"visible_tests"': self.visible_tests,
             '"doctest"': any(each.doctest for each in self.examples),
-            '"input" or "args"': any(each.feeds_script for each in self.examples),
+            '"input" or "args"': any(each.has_script_input for each in self.examples),
         }
         return next((words for words, is_used in used.items() if is_used), "")
 

@@ -77,7 +77,7 @@ class Play:
         return {"TicTacToe": "Tic-tac-toe", "ConnectFour": "Connect Four"}.get(self.name, self.name)
 
     def make_game(self) -> Game:
-        return game_called(self.game)
+        return parse_game(self.game)
 
     def after(self, moves: Sequence[int]) -> Any:
         """Return the state after `start` and then `moves`. Raise ValueError for an illegal move."""
@@ -129,7 +129,7 @@ class Rung:
 
 
 @cache
-def game_called(text: str) -> Game:
+def parse_game(text: str) -> Game:
     """Return the game for a text such as `Nim(15)`. Raise ValueError if it is not playable."""
     (game,), _ = Call.parse(f"f({text})").arguments()
     if not isinstance(game, Game) or isinstance(game, Graph):

@@ -16,7 +16,7 @@ Fingerprint = Mapping[int, str]
 """What a wrong program does on each practice case that it fails, by the number of the case."""
 
 
-def in_whole_numbers(shown: str) -> str:
+def strip_point_zero(shown: str) -> str:
     """Remove ".0" from the numbers in a text.
 
     Two programs with the same mistake may differ in whether they return 1 or 1.0.
@@ -57,7 +57,7 @@ class Practice:
     extra: tuple[Case, ...] = ()
     """More inputs to try for a counterexample, if a program gets all of `cases` right."""
 
-    def in_public(self) -> "Practice":
+    def public_part(self) -> "Practice":
         """Return a copy for students, without hidden or extra cases or wrong programs' names."""
         public = [number for number, case in enumerate(self.cases) if case.public]
         mistakes = []
@@ -79,7 +79,7 @@ class Practice:
         return list(dict.fromkeys(case.call.function for case in self.cases))
 
 
-def from_body(body: dict[str, Any]) -> Practice:
+def from_json_data(body: dict[str, Any]) -> Practice:
     """Read practice data from its JSON form.
 
     Handouts contain this form too, so every future release must still be able to read it.
@@ -88,14 +88,14 @@ def from_body(body: dict[str, Any]) -> Practice:
     for id, hint, remembers, file, fingerprint in body["mistakes"]:
         mistake = mistakes.setdefault(id, Mistake(id, hint, {}, remembers))
         mistake.fingerprints[file] = {
-            int(number): in_whole_numbers(behaviour) for number, behaviour in fingerprint.items()
+            int(number): strip_point_zero(behaviour) for number, behaviour in fingerprint.items()
         }
     cases = tuple(map(_case_from_row, body["cases"]))
     extra = tuple(map(_case_from_row, body.get("extra", [])))
     return Practice(cases, tuple(mistakes.values()), extra)
 
 
-def to_body(practice: Practice) -> dict[str, list[Any]]:
+def to_json_data(practice: Practice) -> dict[str, list[Any]]:
     """Convert practice data to the JSON form that `practice.json` and `handout.json` store."""
     mistakes = []
     for mistake in practice.mistakes:

@@ -17,7 +17,7 @@ from grader.course.exercise import Exercise
 from grader.course.exercise_files import plain_files
 from grader.course.suite_files import suite_files
 from grader.decoding import decode
-from grader.errors import UsageError, unreadable
+from grader.errors import UsageError, unreadable_error
 
 Audience = Literal["students", "hosts", "judge"]
 """Who may have a file. Hosts also have the students' files, and the judge has all files."""
@@ -170,5 +170,5 @@ def _read_public_files(exercise: Exercise, paths: list[Path]) -> dict[str, bytes
             if path.is_file():
                 files[path.relative_to(exercise.public).as_posix()] = path.read_bytes()
         except OSError as error:
-            raise unreadable(path, error) from None
+            raise unreadable_error(path, error) from None
     return files

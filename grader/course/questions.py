@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from grader.course import yamlfile
 from grader.course.exercise import Exercise
 from grader.course.model import Question
-from grader.course.typed_answers import folded, says_the_same
+from grader.course.typed_answers import folded, matches_key
 from grader.errors import UsageError, suggest
 from grader.results import Reply, Result
 
@@ -16,7 +16,7 @@ Answers = Mapping[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     """The right answers to one question."""
 
     id: str
@@ -28,11 +28,11 @@ class Key:
 
 @dataclass(frozen=True)
 class _KeyFile:
-    answers: tuple[Key, ...] = ()
+    answers: tuple[AnswerKey, ...] = ()
     format: int = FORMAT
 
 
-def is_right(question: Question, key: Key, answer: tuple[str, ...]) -> bool:
+def is_right(question: Question, key: AnswerKey, answer: tuple[str, ...]) -> bool:
     """Return whether a student's answer to a question agrees with its key."""
     if question.choices:
         given, accepted = (
@@ -41,15 +41,15 @@ def is_right(question: Question, key: Key, answer: tuple[str, ...]) -> bool:
         )
         return given == accepted if question.kind == "match" else "".join(given) in accepted
     typed = "\n".join(answer)
-    return any(says_the_same(question.kind, question.ask, typed, each) for each in key.accept)
+    return any(matches_key(question.kind, question.ask, typed, each) for each in key.accept)
 
 
 def _as_exact_choices(question: Question, texts: tuple[str, ...]) -> tuple[str, ...]:
     """Replace each text with the question's own spelling of that choice, if it is one."""
-    return tuple(choice_meant(text, question.choices) or text for text in texts)
+    return tuple(matching_choice(text, question.choices) or text for text in texts)
 
 
-def choice_meant(text: str, choices: Sequence[str]) -> str | None:
+def matching_choice(text: str, choices: Sequence[str]) -> str | None:
     """Return the choice that a text stands for, or None. An exact match is preferred.
 
     Otherwise case, spaces and a final full stop are ignored.
@@ -58,7 +58,7 @@ def choice_meant(text: str, choices: Sequence[str]) -> str | None:
     return text if text in choices else next(alike, None)
 
 
-def practice_keys(exercise: Exercise) -> dict[str, Key]:
+def practice_keys(exercise: Exercise) -> dict[str, AnswerKey]:
     """Return the keys of the practice questions only, by question id.
 
     Only these may be put into a page, because anyone can read a page's source.
@@ -71,19 +71,19 @@ def practice_keys(exercise: Exercise) -> dict[str, Key]:
     }
 
 
-def read_keys(exercise: Exercise) -> dict[str, Key]:
+def read_keys(exercise: Exercise) -> dict[str, AnswerKey]:
     """Return the keys of an exercise's questions by id. Raise UsageError if they are invalid.
 
     The result is empty if there is no `answers.yaml`. A handout has only the practice keys.
     """
     if exercise.is_handed_out:
         kept = exercise.handout.keys
-        return {key["id"]: Key(key["id"], tuple(key["accept"]), key["why"]) for key in kept}
+        return {key["id"]: AnswerKey(key["id"], tuple(key["accept"]), key["why"]) for key in kept}
     path = exercise.key_file
     if not path.exists():
         return {}
     questions = {question.id: question for question in exercise.spec.questions}
-    keys: dict[str, Key] = {}
+    keys: dict[str, AnswerKey] = {}
     for key in yamlfile.read(path, _KeyFile, FORMAT).answers:
         if key.id not in questions:
             raise UsageError(
@@ -99,7 +99,7 @@ def read_keys(exercise: Exercise) -> dict[str, Key]:
     return keys
 
 
-def _problem_with_key(question: Question, key: Key) -> str:
+def _problem_with_key(question: Question, key: AnswerKey) -> str:
     """Return what is wrong with a question's key, as part of a sentence, or "" if nothing is."""
     accepted = list(map(folded, key.accept))
     has_unknown_choice = not set(accepted) <= set(map(folded, question.choices))

@@ -15,7 +15,7 @@ Construct = Literal[
     "recursion", "loop", "for", "while", "comprehension", "lambda", "global", "class", "yield",
     "try", "slice", "import",
 ]  # fmt: skip
-WORDS: dict[Construct, str] = {
+CONSTRUCT_DESCRIPTIONS: dict[Construct, str] = {
     "recursion": "recursion",
     "loop": "a loop or comprehension",
     "for": "a for loop",
@@ -71,8 +71,8 @@ class Rule:
     def text(self) -> str:
         """The rule as a sentence, such as "Your code must use recursion"."""
         requirements = (
-            ("must use", " and ", [WORDS[each] for each in self.must_use]),
-            ("may not use", " or ", [WORDS[each] for each in self.may_not_use]),
+            ("must use", " and ", [CONSTRUCT_DESCRIPTIONS[each] for each in self.must_use]),
+            ("may not use", " or ", [CONSTRUCT_DESCRIPTIONS[each] for each in self.may_not_use]),
             ("must call", " and ", self.must_call),
             ("may not call", " or ", self.may_not_call),
             ("may not import", " or ", self.may_not_import),

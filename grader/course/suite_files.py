@@ -12,10 +12,10 @@ from pathlib import Path
 
 from grader.course.exercise import Exercise
 from grader.course.exercise_files import PROGRAM_FOLDERS
-from grader.errors import UsageError, unreadable
+from grader.errors import UsageError, unreadable_error
 
 MAX_FILES = 20_000
-MARKS_OF_OTHER_FOLDERS = ("pyvenv.cfg", "results.sqlite", "conda-meta")
+SIGNS_OF_NON_COURSE_FOLDER = ("pyvenv.cfg", "results.sqlite", "conda-meta")
 """A folder with one of these in it is a Python environment or a marks folder, and is skipped."""
 
 
@@ -50,7 +50,7 @@ def reachable_files(exercise: Exercise, leave_out: Sequence[Path] = ()) -> dict[
     course that the suite names. Otherwise it is only the suite's own files.
     """
     own = suite_files(exercise, (), leave_out)
-    if not may_reach_out(exercise):
+    if not may_leave_folder(exercise):
         return own
     root = exercise.root
     named = _names_mentioned(exercise)
@@ -59,7 +59,7 @@ def reachable_files(exercise: Exercise, leave_out: Sequence[Path] = ()) -> dict[
     return dict(sorted((own | _files_in(tops, exercise, named, leave_out)).items()))
 
 
-def may_reach_out(exercise: Exercise) -> bool:
+def may_leave_folder(exercise: Exercise) -> bool:
     """Return whether the suite may use files outside its folder, by a path, link or import."""
     if exercise.spec.isolation == "shared" or exercise.is_visible_part:
         return False
@@ -87,7 +87,7 @@ def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
                 while block := file.read(2**20):
                     digest.update(block)
         except OSError as error:
-            raise unreadable(path, error) from None
+            raise unreadable_error(path, error) from None
         digests[name] = digest.hexdigest()
     return digests
 
@@ -153,7 +153,7 @@ def _walk(top: Path, named: Collection[str], skipped: Collection[str]) -> Iterat
             yield path
         elif os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK):
             names = os.listdir(path)
-            if count > 0 and not set(names).isdisjoint(MARKS_OF_OTHER_FOLDERS):
+            if count > 0 and not set(names).isdisjoint(SIGNS_OF_NON_COURSE_FOLDER):
                 continue
             for name in names:
                 if name in named or not (name[0] == "." or name == "__pycache__"):

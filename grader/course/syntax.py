@@ -11,7 +11,7 @@ from grader.course.languages.python.outline import last_name
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.decoding import decode
 
-DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+NODES_WITH_DOCSTRING = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 """The types of node that can have a docstring."""
 _TAKE_MESSAGES = (
     "hint",

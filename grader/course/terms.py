@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.course.languages.python.outline import bound_names, last_name
-from grader.course.syntax import DOCUMENTED, Syntax, joined, nodes_of
+from grader.course.syntax import NODES_WITH_DOCSTRING, Syntax, joined, nodes_of
 from grader.course.task_names import used_as_code
 from grader.host.statements import on_import
 
@@ -45,7 +45,7 @@ _SCRIPT_INPUT_NAMES = {"input", "stdin", "argv", "parse_args", "fileinput"}
 
 
 @dataclass(frozen=True)
-class Terms:
+class CodeFacts:
     """What the syntax of an exercise's code shows. Each fact is computed when first needed."""
 
     parts: Mapping[str, ast.Module]
@@ -158,7 +158,7 @@ class Terms:
         If so, importing a submission works exactly as in Python, so a test gets the verdict that
         plain pytest would give. If not, a top-level statement that fails is skipped, as documented.
         """
-        run = (each for each in self._top_level if not isinstance(each, DOCUMENTED))
+        run = (each for each in self._top_level if not isinstance(each, NODES_WITH_DOCSTRING))
         nodes = [node for statement in run for node in ast.walk(statement)]
         called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
         named = {last_name(node) for node in nodes}

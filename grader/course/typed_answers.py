@@ -23,7 +23,7 @@ def folded(text: str) -> str:
     return "".join(_normalise_characters(text).lower().split()).removesuffix(".")
 
 
-def says_the_same(kind: str, question: str, given: str, key: str) -> bool:
+def matches_key(kind: str, question: str, given: str, key: str) -> bool:
     """Return whether the `given` answer means the same as `key`, for a question of this `kind`.
 
     `question` is the text of the question. In a short answer, a reason that follows "because" or

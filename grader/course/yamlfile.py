@@ -20,7 +20,7 @@ from grader.course import yaml_limits
 from grader.course.calls import Call, literal
 from grader.course.model import Value
 from grader.decoding import decode
-from grader.errors import InvalidValue, UsageError, suggest, unreadable
+from grader.errors import InvalidValue, UsageError, suggest, unreadable_error
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ def read(path: Path, kind: type[T], newest: int) -> T:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
     except OSError as error:
-        raise unreadable(path, error) from error
+        raise unreadable_error(path, error) from error
     return parse(data, str(path), kind, newest)
 
 

@@ -17,13 +17,13 @@ from grader.course.practice import Case, Fingerprint, Mistake, Practice
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.feedback import drawings
-from grader.feedback.observing import behaviour
+from grader.feedback.observing import describe_behaviour
 from grader.games.counting import Work
 from grader.host.protocol.wire import MAX_BYTES
 from grader.judge.checks.practice import wrong_answers
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.display import show
-from grader.sandbox.program.program import Program, load_own
+from grader.sandbox.program.program import Program, load_author_program
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 MAX_CASES = 2000
@@ -54,11 +54,11 @@ def build(exercise: Exercise, sandbox: Sandbox, suite_calls: Sequence[Call]) -> 
     for example in exercise.spec.examples:
         if example.call:
             calls.append(PracticeCall(example.call, example.answers, example.at_most))
-    by_call = answered(exercise, sandbox, _with_subtrees(exercise, calls), public=True)
+    by_call = cases_from_reference(exercise, sandbox, _with_subtrees(exercise, calls), public=True)
     if private_calls := [PracticeCall(call) for call in suite_calls if call not in by_call]:
-        by_call |= answered(exercise, sandbox, private_calls, public=False)
+        by_call |= cases_from_reference(exercise, sandbox, private_calls, public=False)
     cases = tuple(by_call.values())
-    extra = answered(exercise, sandbox, extra_calls, public=True) if extra_calls else {}
+    extra = cases_from_reference(exercise, sandbox, extra_calls, public=True) if extra_calls else {}
     return Practice(cases, tuple(_mistakes(exercise, sandbox, cases)), tuple(extra.values()))
 
 
@@ -93,7 +93,7 @@ def _read_practice_file(exercise: Exercise) -> tuple[list[PracticeCall], list[Pr
     path = exercise.practice_file
     if not path.is_file():
         return [], []
-    with authors_code(path, 'Its calls() must yield texts such as "negamax(4)".'):
+    with running_authors_code(path, 'Its calls() must yield texts such as "negamax(4)".'):
         namespace: dict[str, Any] = {"__file__": str(path), "__name__": "practice"}
         exec(compile(decode(path.read_bytes()).text, path, "exec"), namespace)
         if "calls" not in namespace:
@@ -125,7 +125,7 @@ def _parse_entries(entries: Iterable[Any]) -> list[PracticeCall]:
 
 
 @contextlib.contextmanager
-def authors_code(path: Path, advice: str) -> Iterator[None]:
+def running_authors_code(path: Path, advice: str) -> Iterator[None]:
     """Set up a `with` block that runs the course author's Python file at `path`.
 
     The file can import its neighbours, and its output is discarded. Any exception becomes a
@@ -147,7 +147,7 @@ def authors_code(path: Path, advice: str) -> Iterator[None]:
         sys.dont_write_bytecode = dont_write_bytecode
 
 
-def answered(
+def cases_from_reference(
     exercise: Exercise,
     sandbox: Sandbox,
     calls: Iterable[PracticeCall],
@@ -158,7 +158,7 @@ def answered(
     If the reference has no usable answer, a public call raises UsageError, and a private call is
     skipped.
     """
-    reference = load_own(exercise.reference, exercise, sandbox)
+    reference = load_author_program(exercise.reference, exercise, sandbox)
     session = PublicSession(reference) if public else HiddenSession(PublicSession(reference))
     cases = {}
     for call, answers, at_most in calls:
@@ -189,12 +189,12 @@ def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> 
         remembers = False
         fingerprints: dict[str, Fingerprint] = {}
         for path in paths:
-            program = load_own(path, exercise, sandbox)
+            program = load_author_program(path, exercise, sandbox)
             if not hint:
                 docstring = ast.get_docstring(parse_or_empty(decode(path.read_bytes()).text))
                 hint = " ".join((docstring or "").split())
             fingerprints[path.name] = {
-                number: behaviour(answer, cases[number])
+                number: describe_behaviour(answer, cases[number])
                 for function in functions
                 for number, answer in wrong_answers(program, cases, function)
             }

@@ -11,7 +11,7 @@ from grader.causes import Cause
 from grader.course.practice import Case
 from grader.feedback import drawings
 from grader.judge.checks.explaining import explain
-from grader.judge.checks.practice import attempt
+from grader.judge.checks.practice import ask_practice_case
 from grader.results import Counterexample
 from grader.sandbox.program.answers import Answer, PublicAnswer
 from grader.sandbox.program.program import Program
@@ -59,7 +59,7 @@ def _replay(program: Program, cases: Sequence[Case]) -> PublicAnswer | None:
     """
     session = PublicSession(program)
     for case in cases:
-        answer = attempt(session, case)
+        answer = ask_practice_case(session, case)
         if answer.trial.cause and case is not cases[-1]:
             return None
     return None if answer.meets(cases[-1]) else answer

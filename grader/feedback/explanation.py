@@ -98,7 +98,7 @@ def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -
 
 def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Result:
     """Return the result with its suspect line, and any mistake that shows once another is fixed."""
-    from grader.feedback.suspects.finding import FAILED, find_suspect
+    from grader.feedback.suspects.finding import SEARCH_FAILED_WARNING, find_suspect
     from grader.feedback.suspects.problem import RepairProblem
     from grader.feedback.tutor import diagnose_each
 
@@ -116,7 +116,7 @@ def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Resul
         pass
     except Exception as error:  # Even a bug in the search must not cost the student their score.
         reason = str(error) if isinstance(error, GraderError) else describe_failure(error)
-        result = replace(result, warnings=(*result.warnings, f"{FAILED} {reason}"))
+        result = replace(result, warnings=(*result.warnings, f"{SEARCH_FAILED_WARNING} {reason}"))
     return result
 
 

@@ -2,14 +2,14 @@
 
 import zlib
 
-from grader.course.practice import Case, in_whole_numbers
+from grader.course.practice import Case, strip_point_zero
 from grader.sandbox.program.answers import Answer
 from grader.sandbox.program.display import as_plain, show
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)
 
 
-def behaviour(answer: Answer, case: Case) -> str:
+def describe_behaviour(answer: Answer, case: Case) -> str:
     """Return a short description of a wrong answer, such as "3" or "raises IndexError".
 
     The description omits details that differ between programs with the same mistake. These texts
@@ -35,4 +35,4 @@ def behaviour(answer: Answer, case: Case) -> str:
         value = int(value) if value.is_integer() else value
     if type(value) in (set, frozenset):
         value = sorted(map(show, value))  # A set's order can change from run to run.
-    return in_whole_numbers(show(value))
+    return strip_point_zero(show(value))

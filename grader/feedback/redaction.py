@@ -11,7 +11,7 @@ from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.exercise import Exercise
 from grader.course.practice import Practice
 from grader.course.submissions.model import Submission
-from grader.feedback.tutor import advise
+from grader.feedback.tutor import run_practice_cases
 from grader.judge.checks.explaining import load_warnings
 from grader.judge.checks.plan import visible_checks
 from grader.judge.checks.running import run_checks
@@ -43,7 +43,9 @@ def with_public_text_only(
         warnings = (*submission.warnings, *load_warnings(program))
         suite = Suite(public, seed=0, checks=visible_checks(public), visible=())
         public_checks = run_checks(program, suite)
-        found = advise(program, practice).counterexample if result.counterexample else None
+        found = (
+            run_practice_cases(program, practice).counterexample if result.counterexample else None
+        )
     except (Stopped, Uncrossable):
         return without_host_text(result, submission)
     repeated = [(check.cause, check.attempt) for check in public_checks]

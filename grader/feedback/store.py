@@ -10,7 +10,7 @@ from typing import Any
 
 from grader import writing
 from grader.course.exercise import Exercise
-from grader.course.practice import Practice, from_body, to_body
+from grader.course.practice import Practice, from_json_data, to_json_data
 from grader.errors import UsageError
 from grader.sandbox.base import Sandbox
 
@@ -26,7 +26,7 @@ def public_practice(exercise: Exercise, sandbox: Sandbox) -> Practice:
     The data comes from the handout, or else from the cache, or else it is computed.
     """
     if exercise.is_handed_out:
-        return from_body(exercise.handout.practice)
+        return from_json_data(exercise.handout.practice)
     if (practice := stored(exercise)) is not None:
         return practice
     from grader.feedback.building import build
@@ -43,12 +43,12 @@ def stored(exercise: Exercise) -> Practice | None:
             return None
     except (OSError, ValueError, LookupError, TypeError):
         return None
-    return from_body(body)
+    return from_json_data(body)
 
 
 def save(exercise: Exercise, practice: Practice) -> bool:
     """Write `practice.json` if its contents would change, and return whether it was written."""
-    body = to_body(practice)
+    body = to_json_data(practice)
     head = {"note": _NOTE, "format": FORMAT, "digest": _digest(exercise, body)}
     fields = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
     for key, rows in body.items():  # One row on each line keeps a diff readable.

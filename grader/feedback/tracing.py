@@ -23,7 +23,7 @@ _MAX_GLOBAL_VALUE = 600
 _EVENTS_THAT_END_A_CALL = ("return", "raise")
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     """One event in the run of a program, with the values of the variables at that moment."""
 
     event: str
@@ -50,20 +50,20 @@ class Step(NamedTuple):
 
 
 @dataclass(eq=False)
-class Called:
+class TracedCall:
     """One function call in a trace, with the calls that it makes."""
 
     start: int
     """The index of the step at which the call starts."""
     end: int | None = None
     """The index of the step at which the call ends, or None if it never does."""
-    inner: list["Called"] = field(default_factory=list)
+    inner: list["TracedCall"] = field(default_factory=list)
     is_right: bool | None = None
     """Whether the call returned a right answer. None if unknown, as for the student's helpers."""
     expected: str = ""
     """The right answers as text, if they are known."""
 
-    def all(self) -> Iterator["Called"]:
+    def all(self) -> Iterator["TracedCall"]:
         """Return an iterator over this call and all the calls in it, in the order that they end."""
         stack, found = [self], []
         while stack:
@@ -73,18 +73,18 @@ class Called:
         return reversed(found)
 
     @property
-    def first_wrong(self) -> "Called | None":
+    def first_wrong(self) -> "TracedCall | None":
         """The wrong call that ends first, out of this call and all those in it."""
         return next((call for call in self.all() if call.is_right is False), None)
 
 
 @dataclass
-class Trace:
+class ExecutionTrace:
     """A record of one run of a program: its steps, its output, and how it ended."""
 
     sources: dict[str, str]
     """The text of each traced file, by the file's name."""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TraceStep] = field(default_factory=list)
     printed: str = ""
     ending: str = ""
     """A sentence for the student that says how the run ended."""
@@ -92,12 +92,12 @@ class Trace:
     """Whether the run reached its end, without an exception and within its limits."""
 
     @cached_property
-    def calls(self) -> Called:
+    def calls(self) -> TracedCall:
         """The tree of calls, whose root stands for the whole run. Read it only after the run."""
-        stack = [Called(-1)]
+        stack = [TracedCall(-1)]
         for number, step in enumerate(self.steps):
             if step.event == "call":
-                call = Called(number)
+                call = TracedCall(number)
                 stack[-1].inner.append(call)
                 stack.append(call)
             elif step.event in _EVENTS_THAT_END_A_CALL and len(stack) > 1:
@@ -115,7 +115,7 @@ class Trace:
             self.steps.append(resumed)
         self.printed = (self.printed + text)[:_MAX_PRINTED]
 
-    def _calling_line(self) -> Step | None:
+    def _calling_line(self) -> TraceStep | None:
         """Return the "line" step that made the call which has just ended."""
         depth = 0
         for step in reversed(self.steps):
@@ -145,7 +145,7 @@ class Trace:
                 str(value),
                 list() | None as changed,
             ] if file in self.sources and all(map(_is_variable, [*variables, *(changed or ())])):
-                step = Step(
+                step = TraceStep(
                     event,
                     file,
                     line,
@@ -169,12 +169,12 @@ def _shortened(variables: list[list[str]], max_length: int) -> list[tuple[str, s
     return [(name[:_MAX_NAME], text[:max_length]) for name, text in variables[:_MAX_VARIABLES]]
 
 
-def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Trace:
+def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> ExecutionTrace:
     """Make a call in a new host, and return its trace.
 
     The calls in `before` are made first, in the same host, and are not traced.
     """
-    trace = Trace({name: source.text for name, source in program.sources.items()})
+    trace = ExecutionTrace({name: source.text for name, source in program.sources.items()})
     session = PublicSession(program)
     for earlier in before:
         session.ask(earlier)

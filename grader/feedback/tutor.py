@@ -11,7 +11,7 @@ from grader.course.practice import Mistake, Practice
 from grader.course.submissions.model import Submission
 from grader.feedback.counterexamples import confirm_counterexample
 from grader.feedback.diagnosis import diagnose, diagnose_pair, explains
-from grader.feedback.observing import behaviour
+from grader.feedback.observing import describe_behaviour
 from grader.judge.checks.practice import wrong_answers
 from grader.results import Counterexample, Diagnosis, Practised
 from grader.sandbox.base import Sandbox
@@ -40,12 +40,12 @@ def practice_feedback_for(
 ) -> PracticeFeedback:
     """Load a submission and run it on the practice inputs. The feedback is empty if that fails."""
     try:
-        return advise(Program(submission, exercise, sandbox, settings), practice)
+        return run_practice_cases(Program(submission, exercise, sandbox, settings), practice)
     except (Stopped, Uncrossable):
         return PracticeFeedback()
 
 
-def advise(program: Program, practice: Practice) -> PracticeFeedback:
+def run_practice_cases(program: Program, practice: Practice) -> PracticeFeedback:
     """Run a program on the practice inputs, and return its counterexample and its mistakes.
 
     Helper functions are tried first. A function that calls a failing one is skipped, because it
@@ -97,7 +97,7 @@ def diagnose_each(
     found: list[Diagnosis] = []
     for submission in submissions:
         try:
-            found += advise(Program(submission, exercise, sandbox), practice).diagnoses
+            found += run_practice_cases(Program(submission, exercise, sandbox), practice).diagnoses
         except (Stopped, Uncrossable):
             continue
     return tuple(dict.fromkeys(found))
@@ -113,7 +113,7 @@ def _run_function(
     possible = list(practice.mistakes)
     for number, answer in wrong_answers(program, cases, function):
         wrong[number] = answer
-        fingerprint[number] = behaviour(answer, cases[number])
+        fingerprint[number] = describe_behaviour(answer, cases[number])
         if len(wrong) == 1:
             possible = [each for each in possible if explains(each, number, fingerprint[number])]
         if not possible and len(wrong) >= _MAX_UNEXPLAINED_FAILURES:

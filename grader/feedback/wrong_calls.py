@@ -15,12 +15,12 @@ from grader.causes import Stopped
 from grader.course.calls import Call, literal
 from grader.course.exercise import Exercise
 from grader.course.practice import Practice
-from grader.feedback.tracing import Step, Trace, trace_call
+from grader.feedback.tracing import ExecutionTrace, TraceStep, trace_call
 from grader.host.protocol.wire import MAX_BYTES
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.answers import same
 from grader.sandbox.program.display import show, show_choices
-from grader.sandbox.program.program import Program, load_own
+from grader.sandbox.program.program import Program, load_author_program
 from grader.sandbox.program.sessions import PublicSession
 
 Oracle = Callable[[Call], Sequence[Any] | None]
@@ -31,7 +31,7 @@ _MIN_SHORTENED_LENGTH = 60
 """A value whose text is at least this long may have been shortened for the trace."""
 
 
-def check(trace: Trace, root: Call, exercise: Exercise, oracle: Oracle) -> None:
+def check_calls(trace: ExecutionTrace, root: Call, exercise: Exercise, oracle: Oracle) -> None:
     """Set `is_right` and `expected` on each traced call for which the oracle knows the answers.
 
     `root` is the call that was traced.
@@ -52,7 +52,7 @@ def check(trace: Trace, root: Call, exercise: Exercise, oracle: Oracle) -> None:
                 traced.is_right = _returns_one_of(last_step, answers)
 
 
-def _returns_one_of(step: Step, answers: Sequence[Any]) -> bool:
+def _returns_one_of(step: TraceStep, answers: Sequence[Any]) -> bool:
     """Return whether a step returns a right answer. Raise ValueError if its value is unreadable."""
     return step.event == "return" and any(same(_parse_value(step.value), each) for each in answers)
 
@@ -63,7 +63,7 @@ def _practice_oracle(practice: Practice) -> Oracle:
     return {case.call: case.answers for case in cases if case.public}.get
 
 
-def from_reference(practice: Practice, exercise: Exercise, sandbox: Sandbox) -> Oracle:
+def reference_oracle(practice: Practice, exercise: Exercise, sandbox: Sandbox) -> Oracle:
     """Return an oracle that knows the public practice cases, and asks the reference about others.
 
     The reference is asked only about a function that has one right answer. A function counts as
@@ -81,7 +81,7 @@ def from_reference(practice: Practice, exercise: Exercise, sandbox: Sandbox) -> 
 
     @cache
     def reference_session() -> PublicSession:
-        return PublicSession(load_own(exercise.reference, exercise, sandbox))
+        return PublicSession(load_author_program(exercise.reference, exercise, sandbox))
 
     @cache
     def answers_to(call: Call) -> Sequence[Any] | None:
@@ -115,7 +115,7 @@ def lines_of_first_wrong_call(
     if not any(name in exercise.wanted for names in uses.values() for name in names):
         return set()  # No inner call could be checked, so a trace would show nothing new.
     trace = trace_call(program, call)
-    check(trace, call, exercise, _practice_oracle(practice))
+    check_calls(trace, call, exercise, _practice_oracle(practice))
     if not (wrong := trace.calls.first_wrong):
         return set()
     numbers = set(range(wrong.start, wrong.end or 0))
@@ -125,7 +125,7 @@ def lines_of_first_wrong_call(
     return {(trace.steps[number].file, trace.steps[number].line) for number in numbers}
 
 
-def _call_at(step: Step, first_step: Step, root: Call, exercise: Exercise) -> Call | None:
+def _call_at(step: TraceStep, first_step: TraceStep, root: Call, exercise: Exercise) -> Call | None:
     """Return the call that starts at a step, or None if it cannot be compared with the task's.
 
     The function must be one that the task asks for. Any parameters beyond the required ones must

@@ -42,7 +42,7 @@ ChunkEdits = Sequence[tuple[int, str]]
 """Pairs of a chunk's number and its new text."""
 
 
-class Trials:
+class EditRunner:
     """Handles the judge's requests to run edited versions of the student's program."""
 
     def __init__(
@@ -70,7 +70,7 @@ class Trials:
         self._needs_exact_lines = False
         sys.addaudithook(self._audit)
 
-    def obey(self, message: list[Any]) -> None:
+    def handle_message(self, message: list[Any]) -> None:
         """Handle one message from the judge, and send any replies."""
         match message:
             case ["chunks", chunks]:
@@ -336,7 +336,7 @@ def _is_import(name: str, value: Any, module: ModuleType, own_name: str) -> bool
     return name == own_name
 
 
-class _TypeNamesOnly(wire.Side):
+class _TypeNamesOnly(wire.ValueHandler):
     """Packs any value that is not plain data as just the name of its type."""
 
     def refer(self, value: Any) -> tuple[str, Any]:

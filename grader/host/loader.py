@@ -53,7 +53,7 @@ class ForgivingLoader:
         """
         if not (self._order["script"] or self._order["imports"]):
             return {"": ModuleType("unloaded")}
-        self.clear_way(self._order["sources"])
+        self.unload_shadowed_modules(self._order["sources"])
         self.add_folders_above()
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         parts = self._order["parts"]
@@ -91,7 +91,7 @@ class ForgivingLoader:
             self._send(["raised", part, 0, tracebacks.describe(error, self.files)])
             return sys.modules.get(name) or ModuleType(name)
 
-    def clear_way(self, names: Iterable[str]) -> None:
+    def unload_shadowed_modules(self, names: Iterable[str]) -> None:
         """Remove from `sys.modules` the modules that have the same names as these files.
 
         As in a normal run, a student's `queue.py` is then imported in place of the library's.

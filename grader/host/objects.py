@@ -34,7 +34,7 @@ from grader.host.protocol.proxies import (
     SPECIAL,
     UNSUPPORTED,
     CopyMemo,
-    Mirror,
+    ProxyClass,
     dunders,
 )
 from grader.host.protocol.values import loses_its_class
@@ -125,7 +125,7 @@ class HostSide(peer.Peer):
         return copy.deepcopy(target, self._copy_memo.for_copy(copy_number))
 
     def ask(self, operation: str, *operands: Any) -> Any:
-        if operation == "setattr" and type(operands[0]) is Mirror and operands[1] in SPECIAL:
+        if operation == "setattr" and type(operands[0]) is ProxyClass and operands[1] in SPECIAL:
             return type.__setattr__(*operands)  # As in `Node.__lt__ = ...`, for a heap.
         if operation in ("copy", "deepcopy") and callable(operands[0]):
             return operands[0]
@@ -144,10 +144,12 @@ class HostSide(peer.Peer):
         """
         if name in FIELD_DESCRIPTIONS:
             return self.ask("getattr", target, name)
-        if type(target) is Mirror and name == "__dict__":  # `typing.get_type_hints` looks there.
+        if (
+            type(target) is ProxyClass and name == "__dict__"
+        ):  # `typing.get_type_hints` looks there.
             hints = getattr(target, "__annotations__", {})
             return {**type.__getattribute__(target, name), "__annotations__": hints}
-        if type(target) is Mirror:
+        if type(target) is ProxyClass:
             return type.__getattribute__(target, name)
         if name == "__dict__":
             return _Attributes(target, self.ask("getattr", target, name))
@@ -212,7 +214,7 @@ class HostSide(peer.Peer):
         Objects of such a class must be passed by reference, even if it derives from `list` or
         `int`.
         """
-        if type(kind) is Mirror or self._is_library(kind):
+        if type(kind) is ProxyClass or self._is_library(kind):
             return False
         if kind.__name__ in self.named:
             return not any(base.__module__ in ("fractions", "decimal") for base in kind.__mro__)

@@ -16,9 +16,9 @@ from grader.host.methods import report_methods
 from grader.host.objects import OPERATIONS, HostSide
 from grader.host.protocol import peer, wire
 from grader.host.protocol.handles import text_of
-from grader.host.protocol.proxies import IMMUTABLE, is_handle
+from grader.host.protocol.proxies import IMMUTABLE, is_proxy
 from grader.host.tracer import Tracer
-from grader.host.tripwires import Tripwires, note_opened
+from grader.host.tripwires import Tripwires, report_opened_files
 
 OUT_OF_MEMORY = 86
 """A host's exit status after a MemoryError, when there may be no memory to send a message."""
@@ -76,7 +76,7 @@ class PythonHost(HostSide):
             elif message[0] == "each":
                 self.send(["answers", [self._call_in_bulk(*call) for call in message[1]]])
             else:
-                self._trials.obey(message)
+                self._trials.handle_message(message)
                 self._imported = self._globals()
         except wire.TooDeep:
             self.send(["too-deep"])
@@ -96,8 +96,8 @@ class PythonHost(HostSide):
         return self._captures["out"].take()[-_MAX_BULK_OUTPUT:]
 
     @cached_property
-    def _trials(self) -> edit_trials.Trials:
-        return edit_trials.Trials(self._loader.files, self._write, self._take_output)
+    def _trials(self) -> edit_trials.EditRunner:
+        return edit_trials.EditRunner(self._loader.files, self._write, self._take_output)
 
     def _load(self, order: dict[str, Any]) -> None:
         """Load the submission with the settings in `order`, and send the judge its global names."""
@@ -139,11 +139,11 @@ class PythonHost(HostSide):
             self._captures["out"].before_write = self._send_output
         self._tripwires.files = self._loader.files
         if order["left-out"]:
-            self._tripwires.lay_on_files(set(map(os.path.abspath, order["left-out"])))
+            self._tripwires.watch_missing_files(set(map(os.path.abspath, order["left-out"])))
         if order["methods"]:
             report_methods(self._loader.files, order["top"], self._write)
         if order["noted"]:
-            note_opened(order["noted"], self._write)
+            report_opened_files(order["noted"], self._write)
         defaults = [("stdin", None), ("random", 0), ("numpy.random", 0)]
         for what, value in (*defaults, *order["arranged"]):
             self._apply_setting(what, value)
@@ -195,7 +195,7 @@ class PythonHost(HostSide):
             streams = (sys.stdout, sys.stderr, *streams)
         for stream in streams:
             try:
-                if not is_handle(stream):  # Flushing a file of the test's would send a message.
+                if not is_proxy(stream):  # Flushing a file of the test's would send a message.
                     stream.flush()
             except Exception:  # The student may have replaced or detached it.
                 pass

@@ -8,7 +8,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.games import Game
-from grader.host.protocol.proxies import is_handle
+from grader.host.protocol.proxies import is_proxy
 
 _MAX_VARIABLES = 20
 _MAX_LENGTH = 120
@@ -43,7 +43,7 @@ class _ShortRepr(reprlib.Repr):
             return type(value).__name__
         if type(value).__repr__ is vars(object)["__repr__"]:  # Its address differs in each run.
             return f"<{type(value).__name__}>"
-        if is_handle(value) or callable(value):
+        if is_proxy(value) or callable(value):
             return "<function>" if callable(value) else "<object>"
         return super().repr_instance(value, level)
 

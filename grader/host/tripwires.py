@@ -66,7 +66,7 @@ class Tripwires:
                 if module == "warnings":
                     warnings.simplefilter("always")
 
-    def lay_on_files(self, paths: Collection[str]) -> None:
+    def watch_missing_files(self, paths: Collection[str]) -> None:
         """Report any attempt to open or import one of these files.
 
         They were handed in, but the host did not get them because the submission was over its size
@@ -122,7 +122,7 @@ class Tripwires:
         return True
 
 
-def note_opened(
+def report_opened_files(
     names: Iterable[str], send: Callable[[list[Any]], None], by: Collection[str] = ()
 ) -> None:
     """Send the judge an "opened" message when each of the named files is first opened.

@@ -18,7 +18,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages import language_of
 from grader.course.submissions.model import Submission
-from grader.course.suite_files import may_reach_out
+from grader.course.suite_files import may_leave_folder
 from grader.errors import NoScore, UsageError
 from grader.judge.reference_runs import Reference
 from grader.judge.scoring import Scored
@@ -120,7 +120,7 @@ class CrossCheck:
         exercise = self._launcher.exercise
         if self._launcher.sandbox.gaps:
             return None
-        opened = self._reference.observed.opened_by_suite if may_reach_out(exercise) else ()
+        opened = self._reference.observed.opened_by_suite if may_leave_folder(exercise) else ()
         try:
             bundle = hidden_bundle(exercise, opened)
         except UsageError:  # A test holds the reference's code, or the files are too large.

@@ -18,14 +18,14 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.submissions.model import Submission
-from grader.errors import GraderError, LastingError
+from grader.errors import GraderError, PermanentError
 from grader.judge.workers import jobs
 from grader.judge.workers.jobs import CollectEachTime, Job, ProgressUpdate, Setup, SubmissionJob
 from grader.judge.workers.worker import serve
 from grader.judge.workers.worker_process import WorkerProcess, stop_all
 from grader.results import Progress, Result
 from grader.sandbox import processes, standby
-from grader.sandbox.choice import ATTEMPTS, can_fork
+from grader.sandbox.choice import MAX_ATTEMPTS, can_fork
 
 if TYPE_CHECKING:
     from grader.course.languages.base import Language
@@ -41,12 +41,12 @@ _WORKER_MODULES = (
 )
 
 
-def processors() -> int:
+def count_cores() -> int:
     """Return the number of CPU cores that this process may use."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def start_workers(count: int) -> None:
+def fork_workers(count: int) -> None:
     """Fork workers now for later use, before the caller has used much memory.
 
     Each judge is a fork of a worker, so small workers keep the judges small too.
@@ -54,12 +54,12 @@ def start_workers(count: int) -> None:
     if can_fork() and not sys.flags.hash_randomization:
         for name in _WORKER_MODULES:
             import_module(name)
-        standby.fork(min(count, processors()))
+        standby.fork(min(count, count_cores()))
 
 
-def start_fresh_workers(count: int) -> None:
+def spawn_workers(count: int) -> None:
     """Start workers as new interpreters, so that they inherit none of the caller's memory."""
-    while can_fork() and standby.count() < min(count, processors()):
+    while can_fork() and standby.count() < min(count, count_cores()):
         standby.start(*_WORKER_MODULES, "grader.sandbox.forked")
 
 
@@ -131,7 +131,7 @@ class Judge:
         self, keyed_jobs: Iterable[tuple[K, SubmissionJob]]
     ) -> Iterator[tuple[K, Result | GraderError]]:
         """Yield each job's key and result as it finishes. If a process dies, its job is retried."""
-        return self._run_queue(_QueuedJob(key, job, ATTEMPTS) for key, job in keyed_jobs)
+        return self._run_queue(_QueuedJob(key, job, MAX_ATTEMPTS) for key, job in keyed_jobs)
 
     def referee_all(
         self, games: Iterable[tuple[K, Callable[..., T], Sequence["Language | None"]]]
@@ -142,29 +142,29 @@ class Judge:
         """
         self._setup = replace(self._setup, collects_once=False)  # Games need no suite.
         return self._run_queue(
-            _QueuedJob(key, jobs.Referee(game, languages), ATTEMPTS)
+            _QueuedJob(key, jobs.Referee(game, languages), MAX_ATTEMPTS)
             for key, game, languages in games
         )
 
     @cached_property
     def blank(self) -> Result:
         """Return a result that lists every check with its name, weight and hint, but no outcome."""
-        return self._run_one(jobs.ListChecks(), ATTEMPTS)
+        return self._run_one(jobs.ListChecks(), MAX_ATTEMPTS)
 
     def suite_calls(self) -> list[Call]:
         """Return the calls with plain arguments that the hidden tests make to the reference."""
-        return self._run_one(jobs.ListSuiteCalls(), ATTEMPTS)
+        return self._run_one(jobs.ListSuiteCalls(), MAX_ATTEMPTS)
 
     def files_opened(self, submission: Submission) -> dict[str, bool]:
         """Grade a submission, and return which of the exercise's `files` it opens or imports.
 
         The value for each file says whether the submission overwrites it.
         """
-        return self._run_one(jobs.ListFilesOpened(submission), ATTEMPTS)
+        return self._run_one(jobs.ListFilesOpened(submission), MAX_ATTEMPTS)
 
     def watch_suite(self) -> jobs.SuiteRun:
         """Run the suite on the reference, and return the files that it opens and its outcomes."""
-        return self._run_one(jobs.WatchSuite(), ATTEMPTS)
+        return self._run_one(jobs.WatchSuite(), MAX_ATTEMPTS)
 
     def __enter__(self) -> "Judge":
         return self
@@ -226,7 +226,7 @@ class Judge:
         """
         if isinstance(result, CollectEachTime):
             self._setup = replace(self._setup, collects_once=False)
-        elif isinstance(result, GraderError) and not isinstance(result, LastingError):
+        elif isinstance(result, GraderError) and not isinstance(result, PermanentError):
             queued.attempts_left -= 1
         else:
             self._idle.append(worker)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.course.exercise import Exercise
-from grader.course.suite_files import may_reach_out
+from grader.course.suite_files import may_leave_folder
 from grader.errors import NoScore, UsageError
 from grader.judge.entry import Judge
 
@@ -17,7 +17,7 @@ def files_needed(
     Return None if the suite gives other outcomes when it has only those files. It then uses some
     file in a way that we cannot see, for example in a subprocess, or by asking whether it exists.
     """
-    if not may_reach_out(exercise):
+    if not may_leave_folder(exercise):
         return ()
     try:
         with Judge(exercise, seed, leave_out=leave_out) as judge:

@@ -10,7 +10,7 @@ from grader.causes import Cause
 from grader.course.exercise import Exercise
 from grader.course.languages import language_of
 from grader.course.submissions.model import Submission
-from grader.course.submissions.readiness import without_a_pass
+from grader.course.submissions.readiness import rejection_if_nothing_passes
 from grader.judge.retries import run_with_retries
 from grader.judge.scoring import Scored, Try
 from grader.judge.steps import Steps
@@ -22,7 +22,7 @@ def score(
     steps: Steps,
     on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
     stop_at_failure: bool = False,
-    with_patience: bool = True,
+    retry_slow_load: bool = True,
 ) -> Scored:
     """Return the submission's final score. Raise NoScore if any score would be a guess.
 
@@ -31,7 +31,7 @@ def score(
     """
     # Load the submission, and run the checks.
     first_try = Try(submission, stop_at_failure=stop_at_failure)
-    scored = run_with_retries(first_try, steps, _first_call_only(on_time_out), with_patience)
+    scored = run_with_retries(first_try, steps, _first_call_only(on_time_out), retry_slow_load)
 
     # Cross-check. A run that stopped at its first failure has too few verdicts to compare.
     if not (stop_at_failure and scored.has_lost_points):
@@ -69,6 +69,8 @@ def _adjust_if_nothing_passes(scored: Scored, submission: Submission, exercise: 
         return scored
     if submission.broken or submission.looks_unstarted:
         blank = replace(result, warnings=(), other_files=(), reaches=())
-        return Scored(without_a_pass(submission, exercise).result(blank), scored.settings)
+        return Scored(
+            rejection_if_nothing_passes(submission, exercise).result(blank), scored.settings
+        )
     rules = tuple(each.lost(Cause("nothing-passes")) if each.score else each for each in rules)
     return replace(scored, result=replace(result, checks=(*rules, *others)))

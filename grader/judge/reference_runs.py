@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader import __version__
 from grader.cache import home_cache_folder
-from grader.causes import Cause, Kind
+from grader.causes import Cause, CauseKind
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages import PYTHON
@@ -26,7 +26,7 @@ from grader.judge.workers.launcher import Launcher
 from grader.sandbox.program.allowances import Allowances
 from grader.sandbox.program.loading import LoadSettings
 
-_LIMIT_KEYS: dict[Kind, str] = {
+_LIMIT_KEYS: dict[CauseKind, str] = {
     "cpu": "cpu_seconds",
     "waiting": "wait_seconds",
     "memory": "memory_mb",

@@ -31,7 +31,7 @@ def run_with_retries(
     attempt: Try,
     runner: CheckRunner,
     on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
-    with_patience: bool = True,
+    retry_slow_load: bool = True,
 ) -> Scored:
     """Run a submission's checks, and retry them until there is a final result.
 
@@ -53,14 +53,14 @@ def run_with_retries(
                 attempt = replace(attempt, overruns={**attempt.overruns, **overruns})
             # A shared list or dict changed after we stopped checking it. Now check all of them.
             case Interrupted("changed-at-rest"):
-                settings = replace(settings, may_rest=False)
+                settings = replace(settings, may_suspend=False)
             # The submission met a guard against cheating. Find out if the reference meets it too.
             case Interrupted("needs-allowances"):
                 settings = replace(settings, allowances=runner.reference_allowances())
             # A top-level statement that timed out is usually an endless loop. But it may
             # fill a table that the functions need, so now it gets all of the submission's time.
             case Scored(was_cut_short=True, has_lost_points=True) if (
-                with_patience and not settings.is_patient
+                retry_slow_load and not settings.is_patient
             ):
                 compiled = outcome.settings.compiled
                 settings = replace(settings, is_patient=True, compiled=compiled)

@@ -15,8 +15,8 @@ from grader.judge.checks.suite import Suite
 from grader.results import Check, Result, TimeOut
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.allowances import NeedsAllowances
-from grader.sandbox.program.container_checks import ChangedAtRest
-from grader.sandbox.program.loading import LoadSettings, Problem
+from grader.sandbox.program.container_checks import ChangedWhileSuspended
+from grader.sandbox.program.loading import LoadProblem, LoadSettings
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
@@ -81,7 +81,7 @@ def score(
     name = submission.main.name
     skipped: list[Cause] = []  # Why each skipped top-level statement was stopped.
 
-    def on_skip(problem: Problem) -> None:
+    def on_skip(problem: LoadProblem) -> None:
         assert isinstance(problem.cause, Cause)
         skipped.append(problem.cause)
         if problem.cause.outcome == "timeout":
@@ -112,7 +112,7 @@ def score(
         Uncrossable.so_far.clear()
         if NeedsAllowances in kinds:
             return Interrupted("needs-allowances")
-        if ChangedAtRest in kinds:
+        if ChangedWhileSuspended in kinds:
             return Interrupted("changed-at-rest")
         text = str(refusal) if isinstance(refusal, NoScore) else f"{name}: grading it {refusal}."
         raise NoScore(text) from None
@@ -120,7 +120,7 @@ def score(
         sandbox.stop()
     result = _build_result(blank, program, checks)
     if not result.is_done:
-        sandbox.check_room()
+        sandbox.check_disk_space()
         _require_new_enough(program, checks)
     return Scored(
         result,

@@ -82,7 +82,7 @@ def judge_visible_tests(
     can_cross = {check.test for check in observed if check.outcome == "passed" or check.share}
     if not can_cross:
         return {}
-    checks = run_with_retries(attempt, runner, with_patience=False).result.checks
+    checks = run_with_retries(attempt, runner, retry_slow_load=False).result.checks
     return {check.test: check for check in checks if check.test in can_cross}
 
 

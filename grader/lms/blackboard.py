@@ -18,9 +18,9 @@ from grader.course.languages.source import Rejected
 from grader.decoding import decode
 from grader.lms.downloads import Sender, Upload
 from grader.lms.entries import AbsentEntry, Entry, common_prefix
-from grader.lms.gradebooks import Column, Gradebook, Row
-from grader.lms.row_index import Evidence, Match, RowIndex
-from grader.lms.system import Situation, System
+from grader.lms.gradebooks import Column, Gradebook, GradebookRow
+from grader.lms.row_index import FoundRows, IdentifiedBy, RowIndex
+from grader.lms.system import AdviceContext, System
 from grader.lms.tables import Table, parse_number
 
 _ENTRY_NAME = re.compile(
@@ -85,7 +85,7 @@ class Blackboard(System):
         )
         student_number = table.column("Student ID")
         rows = [
-            Row(line, id, f"{line[first]} {line[last]}", (id, line.id(student_number)))
+            GradebookRow(line, id, f"{line[first]} {line[last]}", (id, line.id(student_number)))
             for line in table.lines
             if (id := line.id(username))
         ]
@@ -96,10 +96,10 @@ class Blackboard(System):
         ]
         return Gradebook(table, self.name, rows, columns)
 
-    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
-        return Match(Evidence.ID, index.with_id(sender.id))
+    def find_rows(self, sender: Sender, index: RowIndex) -> FoundRows:
+        return FoundRows(IdentifiedBy.ID, index.with_id(sender.id))
 
-    def advice(self, situation: Situation) -> list[str]:
+    def advice(self, situation: AdviceContext) -> list[str]:
         if situation.book and len(situation.book.columns) > 1:
             return ["When Blackboard asks which columns to upload, tick only those that got marks."]
         return []

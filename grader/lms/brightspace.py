@@ -13,8 +13,8 @@ from collections.abc import Sequence
 
 from grader.lms.downloads import Sender, Upload
 from grader.lms.entries import Entry
-from grader.lms.gradebooks import Column, Gradebook, Row
-from grader.lms.system import Situation, System
+from grader.lms.gradebooks import Column, Gradebook, GradebookRow
+from grader.lms.system import AdviceContext, System
 from grader.lms.tables import Table, parse_number
 from grader.times import time_or_none
 
@@ -55,7 +55,9 @@ class Brightspace(System):
         for line in table.lines:
             cells = [line.id(index).lstrip("#") for index in key_columns]
             if keys := tuple(filter(None, cells)):
-                rows.append(Row(line, keys[0], f"{line[first]} {line[last]}".strip(), keys))
+                rows.append(
+                    GradebookRow(line, keys[0], f"{line[first]} {line[last]}".strip(), keys)
+                )
         columns = []
         for index, heading in headings.items():
             maximum = re.search(r"MaxPoints: ?([\d.,]+)", heading["about"] or "")
@@ -63,7 +65,7 @@ class Brightspace(System):
             columns.append(Column(index, heading["title"], parse_number(text), text))
         return Gradebook(table, self.name, rows, columns)
 
-    def advice(self, situation: Situation) -> list[str]:
+    def advice(self, situation: AdviceContext) -> list[str]:
         if situation.book and len(situation.book.columns) > 1:
             return [
                 "Brightspace imports every column of the file, so an old export can undo newer "

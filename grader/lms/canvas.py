@@ -19,10 +19,10 @@ from grader import writing
 from grader.course.languages.source import Rejected
 from grader.lms.downloads import Delivery, Sender, Upload
 from grader.lms.entries import Entry
-from grader.lms.gradebooks import Column, Gradebook, Row
+from grader.lms.gradebooks import Column, Gradebook, GradebookRow
 from grader.lms.names import is_same_name
-from grader.lms.row_index import Evidence, Match, RowIndex
-from grader.lms.system import Report, Situation, System
+from grader.lms.row_index import FoundRows, IdentifiedBy, RowIndex
+from grader.lms.system import AdviceContext, Report, System
 from grader.lms.tables import CellChanges, Table, parse_number
 
 _NAME_END = r"(?:(?P<attachment>\d{1,18})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
@@ -47,7 +47,7 @@ class Canvas(System):
     name = "Canvas"
     headings = ("Student", "ID", *_KEY_HEADINGS)
     feedback_zip = "canvas-feedback.zip"
-    no_feedback_path = "Canvas needs an uploaded file to attach it to."
+    why_no_feedback_path = "Canvas needs an uploaded file to attach it to."
     late_policy_warning = (
         "Canvas applies its own late policy to uploaded marks too. If the course has one, lateness "
         "is charged twice. Turn it off in the gradebook's settings, or set no penalty here."
@@ -110,7 +110,11 @@ class Canvas(System):
                 continue
             name = ", ".join(line[index] for index in name_columns)
             keys = tuple(map(line.id, key_columns))
-            rows.append(Row(line, line.id(id_column), name, keys, is_dummy=name == _TEST_STUDENT))
+            rows.append(
+                GradebookRow(
+                    line, line.id(id_column), name, keys, is_test_student=name == _TEST_STUDENT
+                )
+            )
         columns = []
         for index, heading in headings.items():
             notes = [line[index] for line in other_lines]
@@ -120,8 +124,8 @@ class Canvas(System):
                 columns.append(Column(index, title, parse_number(maximum), maximum, number=number))
         return Gradebook(table, self.name, rows, columns)
 
-    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
-        return Match(Evidence.ID, index.with_id(sender.id))
+    def find_rows(self, sender: Sender, index: RowIndex) -> FoundRows:
+        return FoundRows(IdentifiedBy.ID, index.with_id(sender.id))
 
     def why_unmatched(self, sender: Sender) -> str:
         if not _is_anonymous(sender):
@@ -132,7 +136,7 @@ class Canvas(System):
             "old attempt that the student has replaced. Use --forget to drop it."
         )
 
-    def may_be_team(self, sender: Sender, row: Row) -> bool:
+    def may_be_team(self, sender: Sender, row: GradebookRow) -> bool:
         looks_like_team = re.search(r"[\d_]|group|team", sender.name)
         return bool(looks_like_team and row.name) and not is_same_name(row.name, sender.name)
 
@@ -142,13 +146,13 @@ class Canvas(System):
         Canvas treats every cell of an upload as a change, so an old export would undo newer marks.
         It does not touch the columns that an upload leaves out.
         """
-        return self.upload_of_rows(book, columns, book.rows, changes)
+        return self.upload_with_only_rows(book, columns, book.rows, changes)
 
-    def upload_of_rows(
+    def upload_with_only_rows(
         self,
         book: Gradebook,
         columns: Collection[Column],
-        rows: Collection[Row],
+        rows: Collection[GradebookRow],
         changes: CellChanges,
     ) -> bytes:
         """Return the filled gradebook with only these students' rows and these columns of marks.
@@ -209,7 +213,7 @@ class Canvas(System):
         sign = _COMMENT_SIGNS.get(suffix, "")
         return "".join(f"{sign}{line}".rstrip() + "\n" for line in text.splitlines()).encode()
 
-    def advice(self, situation: Situation) -> list[str]:
+    def advice(self, situation: AdviceContext) -> list[str]:
         advice = []
         if any(map(_is_anonymous, situation.senders)):
             advice.append(

@@ -11,8 +11,8 @@ from pathlib import Path
 from grader.course.catalogue import WORKSPACE_FILE, Course
 from grader.course.languages.source import Rejected
 from grader.course.submissions import archives, kinds
-from grader.course.submissions.candidates import exercises_named, words_of
-from grader.course.submissions.files import CODE_SUFFIXES, not_holding
+from grader.course.submissions.candidates import exercises_named, normalise_name
+from grader.course.submissions.files import CODE_SUFFIXES, folders_not_containing
 from grader.errors import UsageError
 from grader.lms import plain
 from grader.lms.downloads import Delivery, Download, Sender, Upload
@@ -73,7 +73,7 @@ def read_download(source: Path, course: Course, skipped: Sequence[Path] = ()) ->
     UsageError if the download cannot be read, or has no submissions.
     """
     real = Path(os.path.realpath(source))
-    private = not_holding(real, course.private_folders)
+    private = folders_not_containing(real, course.private_folders)
     top = DiskEntry(real, private, skipped)
     try:
         _require_folder_or_archive(top, source)
@@ -87,7 +87,7 @@ def read_download(source: Path, course: Course, skipped: Sequence[Path] = ()) ->
             uploads, entries = _read_as_parts(entries, course)
     except Rejected as refusal:
         raise UsageError(str(refusal)) from None
-    system = uploads[0].sender.system if uploads else plain.FOLDER
+    system = uploads[0].sender.system if uploads else plain.SYSTEM_NAME
     taken = {upload.entry for upload in uploads}
     others = [entry for entry in entries if entry not in taken]
     # Next to an LMS's files, only code counts as work. The teacher may have added a late file.
@@ -174,7 +174,7 @@ def _exercise_in_name(entry: Entry, course: Course) -> str:
     The whole name must be the exercise's id, or its number in a form such as "ex3".
     """
     name = archives.stem(entry.name)
-    ids = {id for id in course.ids if words_of(id) == words_of(name)}
+    ids = {id for id in course.ids if normalise_name(id) == normalise_name(name)}
     if not ids and _EXERCISE_NUMBER.fullmatch(name):
         ids = exercises_named(name, course)
     return ids.pop() if len(ids) == 1 else ""

@@ -9,7 +9,14 @@ from typing import NoReturn
 
 from grader.course.submissions import archives
 from grader.course.submissions.archives import Member, Members
-from grader.course.submissions.files import File, in_folder, is_clutter, no_access, on_disk, refuse
+from grader.course.submissions.files import (
+    File,
+    file_on_disk,
+    files_in_folder,
+    is_clutter,
+    refuse,
+    refuse_no_access,
+)
 
 _MAX_NAME_LENGTH = 600
 """Longer names are shortened, because matching a huge name against a pattern can take seconds.
@@ -65,8 +72,8 @@ class DiskEntry(Entry):
         if os.path.islink(path):
             self._refuse_link()
         if self.is_folder:
-            return list(in_folder(path, self._private))
-        if file := on_disk(path, self.name, path.parent):
+            return list(files_in_folder(path, self._private))
+        if file := file_on_disk(path, self.name, path.parent):
             return [file]
         refuse(self.name, "is not an ordinary file. Save the code in a .py file", "unopened")
 
@@ -76,7 +83,7 @@ class DiskEntry(Entry):
         try:
             paths = [path for path in self._path.iterdir() if path not in self._skipped]
         except OSError as error:
-            no_access(self.name, error)
+            refuse_no_access(self.name, error)
         return [DiskEntry(path, self._private, self._skipped) for path in paths]
 
 
@@ -139,7 +146,7 @@ def _top_level_entries(members: Members, holder: str) -> list[Entry]:
     folders: dict[str, dict[str, Member]] = {}
     for path, member in members.items():
         top, slash, rest = re.sub(r"^(\./+)+", "", path).partition("/")
-        if archives.escapes(top + slash):
+        if archives.escapes_archive(top + slash):
             refuse(holder, f"holds a path that leaves the archive ({path}). Zip it again", "link")
         if len(top) > _MAX_NAME_LENGTH:
             top = f"{top[: _MAX_NAME_LENGTH // 2]}...{top[-_MAX_NAME_LENGTH // 2 :]}"

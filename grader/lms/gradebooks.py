@@ -22,7 +22,7 @@ class Dates:
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class GradebookRow:
     """One student in a gradebook."""
 
     line: Line
@@ -40,7 +40,7 @@ class Row:
     """Whether the LMS does not allow this student's grade to be changed."""
     is_draft: bool = False
     """Whether the student has uploaded work, but has not yet submitted it for grading."""
-    is_dummy: bool = False
+    is_test_student: bool = False
     """Whether this is the account with which a teacher previews the course."""
 
 
@@ -68,7 +68,7 @@ class Gradebook:
     table: Table
     system: str
     """The name of the LMS that exported it, or "list" for a teacher's own class list."""
-    rows: list[Row]
+    rows: list[GradebookRow]
     columns: list[Column]
     is_own_list: bool = False
     """Whether this is the teacher's own list, and no LMS export. Only a list gets new columns."""

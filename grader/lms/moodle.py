@@ -14,10 +14,10 @@ from datetime import datetime
 
 from grader.lms.downloads import Delivery, Sender, Upload
 from grader.lms.entries import Entry
-from grader.lms.gradebooks import Column, Dates, Gradebook, Row
+from grader.lms.gradebooks import Column, Dates, Gradebook, GradebookRow
 from grader.lms.names import is_same_name, possible_decodings, squeeze
-from grader.lms.row_index import Evidence, Match, RowIndex
-from grader.lms.system import Situation, System
+from grader.lms.row_index import FoundRows, IdentifiedBy, RowIndex
+from grader.lms.system import AdviceContext, System
 from grader.lms.tables import Line, Table, parse_number
 from grader.times import time_or_none
 
@@ -55,7 +55,7 @@ class Moodle(System):
     has_lasting_ids = False
     headings = ("Identifier", *_STATUS_HEADINGS.split())
     feedback_zip = "moodle-feedback.zip"
-    no_feedback_path = "Moodle takes no feedback file for students who are in no team."
+    why_no_feedback_path = "Moodle takes no feedback file for students who are in no team."
 
     def read_download(self, entries: Sequence[Entry]) -> list[Upload]:
         uploads = []
@@ -85,7 +85,7 @@ class Moodle(System):
         if not is_worksheet or table.column("github_username"):
             return None
         if grade is None:
-            rows = [Row(line, found["id"], "") for line, found in participants.items()]
+            rows = [GradebookRow(line, found["id"], "") for line, found in participants.items()]
             return Gradebook(table, self.name, rows, [])
         layout = _Layout(table, grade)
         rows = [
@@ -97,7 +97,7 @@ class Moodle(System):
         column = Column(grade, table.header[grade], parse_number(maximum), maximum, refusal)
         return Gradebook(table, self.name, rows, [column], is_for_one_assignment=True)
 
-    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
+    def find_rows(self, sender: Sender, index: RowIndex) -> FoundRows:
         """Find the sender's row by their number and name, or else find the rows of their team.
 
         The number alone is not enough, because a team and a participant can have the same number.
@@ -108,11 +108,13 @@ class Moodle(System):
             if _is_blind(sender, row) or is_same_name(row.name, sender.name)
         ]
         if rows:
-            return Match(Evidence.ID, rows)
+            return FoundRows(IdentifiedBy.ID, rows)
         names = possible_decodings(sender.name)
-        return Match(Evidence.TEAM, index.in_team(names) or index.with_team_among_keys(names))
+        return FoundRows(
+            IdentifiedBy.TEAM, index.in_team(names) or index.with_team_among_keys(names)
+        )
 
-    def name_of(self, sender: Sender, row: Row) -> str:
+    def name_of(self, sender: Sender, row: GradebookRow) -> str:
         return sender.name if _is_blind(sender, row) else super().name_of(sender, row)
 
     def feedback_path(self, sender: Sender, deliveries: Sequence[Delivery]) -> str:
@@ -123,10 +125,10 @@ class Moodle(System):
         """
         return _make_feedback_path(sender.name, sender.id) if sender.id.isdecimal() else ""
 
-    def feedback_path_of_row(self, row: Row) -> str:
+    def feedback_path_of_row(self, row: GradebookRow) -> str:
         return _make_feedback_path(row.name, row.id)
 
-    def advice(self, situation: Situation) -> list[str]:
+    def advice(self, situation: AdviceContext) -> list[str]:
         advice = [
             "Moodle skips a row that was graded since the export, and a feedback file counts as "
             "grading. So upload the worksheet first, filled from a fresh export, and then the zip."
@@ -145,7 +147,7 @@ class Moodle(System):
         return advice
 
 
-def _is_blind(sender: Sender, row: Row) -> bool:
+def _is_blind(sender: Sender, row: GradebookRow) -> bool:
     """Return whether the sender's name is only a word such as "Participant", as in blind marking.
 
     In a team assignment, older versions of Moodle put the team's name in front of that word.
@@ -179,8 +181,8 @@ class _Layout:
         self._texts = [index for index in range(1, grade) if index not in self._dates]
         self._keys = [index for index in self._texts if index not in (1, self._team, self._status)]
 
-    def read_row(self, line: Line, id: str, alias: str) -> Row:
-        return Row(
+    def read_row(self, line: Line, id: str, alias: str) -> GradebookRow:
+        return GradebookRow(
             line,
             id,
             name="" if self._is_blind else line[1],

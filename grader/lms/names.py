@@ -52,7 +52,7 @@ def possible_decodings(name: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def plain_id(id: str) -> str:
+def normalise_id(id: str) -> str:
     """Normalise an id, so that it compares equal after an LMS or a spreadsheet has reformatted it.
 
     For example, `#004101` and `4101.0` both become `4101`. Letters become lower case.

@@ -10,11 +10,11 @@ from collections.abc import Collection, Sequence
 
 from grader.lms.downloads import Sender, Upload
 from grader.lms.entries import Entry
-from grader.lms.gradebooks import Column, Gradebook, Row
+from grader.lms.gradebooks import Column, Gradebook, GradebookRow
 from grader.lms.system import System
 from grader.lms.tables import Table, parse_number
 
-FOLDER = "plain"
+SYSTEM_NAME = "plain"
 """The system name of a download that comes from no LMS."""
 _NOT_WORK = re.compile(
     r"(?i)(readme|license)(\.\w+)?|index\.html?|thumbs\.db|desktop\.ini|~\$.*"
@@ -62,7 +62,7 @@ class OwnList(System):
             keys = tuple(filter(None, map(line.id, key_columns)))
             if keys or name:
                 teams = tuple(line[index] for index in team_columns)
-                rows.append(Row(line, keys[0] if keys else name, name, keys, teams))
+                rows.append(GradebookRow(line, keys[0] if keys else name, name, keys, teams))
         used = {*key_columns, *name_columns, *name_parts, *team_columns}
         columns = [
             Column(index, text, None, is_descriptive=_is_descriptive(table, index))
@@ -95,11 +95,11 @@ def read_uploads(entries: Sequence[Entry]) -> list[Upload]:
         (entry, entry.name if entry.is_folder else _FILE_EXTENSIONS.sub("", entry.name))
         for entry in filter(is_work, entries)
     ]
-    keys = keys_of([id for _, id in named])
-    return [Upload(entry, Sender(id, id, FOLDER, keys[id]), title=id) for entry, id in named]
+    keys = gradebook_keys([id for _, id in named])
+    return [Upload(entry, Sender(id, id, SYSTEM_NAME, keys[id]), title=id) for entry, id in named]
 
 
-def keys_of(ids: Collection[str]) -> dict[str, tuple[str, ...]]:
+def gradebook_keys(ids: Collection[str]) -> dict[str, tuple[str, ...]]:
     """Return, for each id, the texts under which that student may be listed in a gradebook.
 
     These are the id itself, and the id without any prefix that most of the ids share. Git clones

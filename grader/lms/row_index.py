@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.lms.downloads import Sender
-from grader.lms.gradebooks import Row
-from grader.lms.names import plain_id, possible_decodings, spellings, squeeze
+from grader.lms.gradebooks import GradebookRow
+from grader.lms.names import normalise_id, possible_decodings, spellings, squeeze
 
 
-class Evidence(IntEnum):
+class IdentifiedBy(IntEnum):
     """How a sender's gradebook row was identified. A lower value is more certain."""
 
     TEACHER = 0
@@ -25,11 +25,11 @@ class Evidence(IntEnum):
     """The row's student is in a team that has the sender's name."""
 
 
-class Match(NamedTuple):
+class FoundRows(NamedTuple):
     """The gradebook rows that were found for one sender, and how they were found."""
 
-    evidence: Evidence
-    rows: list[Row]
+    evidence: IdentifiedBy
+    rows: list[GradebookRow]
     """The rows that were found, if any.
 
     Several rows are the members of a team if the evidence is TEACHER or TEAM. Otherwise they are
@@ -38,15 +38,17 @@ class Match(NamedTuple):
 
 
 class _Lookup:
-    """A table from keys to rows. `keys_of` returns the keys under which a row can be found."""
+    """A table from keys to rows. `gradebook_keys` returns the keys under which a row can be found."""
 
-    def __init__(self, rows: Iterable[Row], keys_of: Callable[[Row], Iterable[str]]) -> None:
-        self._rows: dict[str, list[Row]] = {}
+    def __init__(
+        self, rows: Iterable[GradebookRow], keys_of: Callable[[GradebookRow], Iterable[str]]
+    ) -> None:
+        self._rows: dict[str, list[GradebookRow]] = {}
         for row in rows:
             for key in filter(None, keys_of(row)):
                 self._rows.setdefault(key, []).append(row)
 
-    def find(self, keys: Iterable[str]) -> list[Row]:
+    def find(self, keys: Iterable[str]) -> list[GradebookRow]:
         """Return the rows that have any of these keys, in the order of the file."""
         found = {row for key in keys for row in self._rows.get(key, ())}
         return sorted(found, key=lambda row: row.line.number)
@@ -55,12 +57,12 @@ class _Lookup:
 class RowIndex:
     """Finds the rows of one gradebook quickly. Each search returns every row that fits."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[GradebookRow]) -> None:
         self._rows = rows
         self._exact_ids = _Lookup(rows, lambda row: [row.id])
-        self._ids = _Lookup(rows, lambda row: [plain_id(row.id)])
+        self._ids = _Lookup(rows, lambda row: [normalise_id(row.id)])
         self._exact_keys = _Lookup(rows, lambda row: row.keys)
-        self._keys = _Lookup(rows, lambda row: map(plain_id, row.keys))
+        self._keys = _Lookup(rows, lambda row: map(normalise_id, row.keys))
         self._teams = _Lookup(rows, lambda row: map(squeeze, row.teams))
 
     @cached_property
@@ -74,52 +76,54 @@ class RowIndex:
     @cached_property
     def _mailboxes(self) -> _Lookup:
         """The rows by the part of an email address that comes before the `@`."""
-        return _Lookup(self._rows, lambda row: (plain_id(k.partition("@")[0]) for k in row.keys))
+        return _Lookup(
+            self._rows, lambda row: (normalise_id(k.partition("@")[0]) for k in row.keys)
+        )
 
     @cached_property
     def _squeezed_keys(self) -> _Lookup:
         return _Lookup(self._rows, lambda row: () if row.teams else map(squeeze, row.keys))
 
-    def with_id(self, id: str) -> list[Row]:
+    def with_id(self, id: str) -> list[GradebookRow]:
         """Return the rows with exactly this id. If there are none, compare normalised ids."""
-        return self._exact_ids.find([id]) or self._ids.find([plain_id(id)])
+        return self._exact_ids.find([id]) or self._ids.find([normalise_id(id)])
 
-    def with_name(self, name: str) -> list[Row]:
+    def with_name(self, name: str) -> list[GradebookRow]:
         """Return the rows with this name, ignoring case, punctuation and the order of words."""
         return self._names.find(spellings(name, keep_accents=True))
 
-    def in_team(self, names: Iterable[str]) -> list[Row]:
+    def in_team(self, names: Iterable[str]) -> list[GradebookRow]:
         """Return the rows of the students whose team has one of these names."""
         return self._teams.find(map(squeeze, names))
 
-    def with_team_among_keys(self, names: Iterable[str]) -> list[Row]:
+    def with_team_among_keys(self, names: Iterable[str]) -> list[GradebookRow]:
         """Return the rows that have no known team, but have one of these team names as a key.
 
         This is for a gradebook whose team column was not recognised, and so was read as a key.
         """
         return self._squeezed_keys.find(map(squeeze, names))
 
-    def meant_by(self, text: str) -> list[Row]:
+    def with_id_or_name(self, text: str) -> list[GradebookRow]:
         """Return the rows that fit a text that a teacher typed: an id, a username or a name."""
-        return self.with_id(text) or self._keys.find([plain_id(text)]) or self.with_name(text)
+        return self.with_id(text) or self._keys.find([normalise_id(text)]) or self.with_name(text)
 
-    def find_rows(self, sender: Sender) -> Match:
+    def find_rows(self, sender: Sender) -> FoundRows:
         """Find a sender's rows by their keys, their name or their team, in that order.
 
         This does not use the sender's id, so it works when that id is from another system.
         """
-        keys = [plain_id(key) for key in sender.keys]
+        keys = [normalise_id(key) for key in sender.keys]
         for key in sender.keys:
-            if rows := self._exact_keys.find([key]) or self._keys.find([plain_id(key)]):
-                return Match(Evidence.ID, rows)
+            if rows := self._exact_keys.find([key]) or self._keys.find([normalise_id(key)]):
+                return FoundRows(IdentifiedBy.ID, rows)
         if rows := self.with_name(sender.name):
-            narrowed = [row for row in rows if plain_id(row.id) in keys]
-            return Match(Evidence.NAME, narrowed or rows)
+            narrowed = [row for row in rows if normalise_id(row.id) in keys]
+            return FoundRows(IdentifiedBy.NAME, narrowed or rows)
         if rows := self._similar_to(sender.name, keys):
-            return Match(Evidence.LIKENESS, rows)
-        return Match(Evidence.TEAM, self.in_team(sender.keys))
+            return FoundRows(IdentifiedBy.LIKENESS, rows)
+        return FoundRows(IdentifiedBy.TEAM, self.in_team(sender.keys))
 
-    def _similar_to(self, name: str, keys: Sequence[str]) -> list[Row]:
+    def _similar_to(self, name: str, keys: Sequence[str]) -> list[GradebookRow]:
         """Try looser comparisons one after another, and return the first rows that are found."""
         decoded_spellings = (
             spelling

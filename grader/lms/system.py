@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from grader.lms.downloads import Delivery, Sender, Upload
 from grader.lms.entries import Entry
-from grader.lms.gradebooks import Column, Gradebook, Row
+from grader.lms.gradebooks import Column, Gradebook, GradebookRow
 from grader.lms.names import possible_decodings
-from grader.lms.row_index import Match, RowIndex
+from grader.lms.row_index import FoundRows, RowIndex
 from grader.lms.tables import CellChanges, Table
 
 
@@ -20,7 +20,7 @@ class Report:
 
 
 @dataclass(frozen=True)
-class Situation:
+class AdviceContext:
     """The facts about a batch that decide which advice the teacher needs about one LMS."""
 
     senders: Sequence[Sender]
@@ -49,7 +49,7 @@ class System:
     """Some fixed headings of the gradebook, used to find the header row if a title is above it."""
     feedback_zip = ""
     """The file name for the zip of reports, or an empty string if the LMS cannot import one."""
-    no_feedback_path = ""
+    why_no_feedback_path = ""
     """A sentence for the teacher that explains why `feedback_path` returned no path."""
     late_policy_warning = ""
     """A warning for a teacher who sets a late penalty, if this LMS needs one."""
@@ -76,7 +76,7 @@ class System:
         """Read a table as this LMS's gradebook. Return None if this LMS did not export it."""
         return None
 
-    def find_rows(self, sender: Sender, index: RowIndex) -> Match:
+    def find_rows(self, sender: Sender, index: RowIndex) -> FoundRows:
         """Find a sender's rows, when both the download and the gradebook are from this LMS."""
         return index.find_rows(sender)
 
@@ -84,11 +84,11 @@ class System:
         """Return this LMS's explanation of why a sender has no gradebook row, or "" if none."""
         return ""
 
-    def may_be_team(self, sender: Sender, row: Row) -> bool:
+    def may_be_team(self, sender: Sender, row: GradebookRow) -> bool:
         """Return whether work that was found to be this one student's may be a whole team's."""
         return False
 
-    def name_of(self, sender: Sender, row: Row) -> str:
+    def name_of(self, sender: Sender, row: GradebookRow) -> str:
         """Return the name to show for a student: the download's or the gradebook's.
 
         The gradebook's name is used if the download's is missing, has no spaces, or is garbled.
@@ -104,11 +104,11 @@ class System:
         """
         return book.table.with_changes(changes)
 
-    def upload_of_rows(
+    def upload_with_only_rows(
         self,
         book: Gradebook,
         columns: Collection[Column],
-        rows: Collection[Row],
+        rows: Collection[GradebookRow],
         changes: CellChanges,
     ) -> bytes | None:
         """Return the filled gradebook with only `rows`, which are the rows that got a mark.
@@ -123,7 +123,7 @@ class System:
         """Return the path that this sender's report needs in the feedback zip, or "" if none."""
         return ""
 
-    def feedback_path_of_row(self, row: Row) -> str:
+    def feedback_path_of_row(self, row: GradebookRow) -> str:
         """Return the path in the feedback zip for a student without work, or "" if none."""
         return ""
 
@@ -131,6 +131,6 @@ class System:
         """Return the contents of the file at `path` in the feedback zip."""
         return report.as_page()
 
-    def advice(self, situation: Situation) -> list[str]:
+    def advice(self, situation: AdviceContext) -> list[str]:
         """Return paragraphs that tell the teacher how to upload the results safely."""
         return []

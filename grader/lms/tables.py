@@ -305,10 +305,10 @@ def as_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
 
 
 def _escape_cell(text: str) -> str:
-    return inert(safe(text).replace("\n", "\\n").replace("\t", "\\t"))
+    return escape_formula(safe(text).replace("\n", "\\n").replace("\t", "\\t"))
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would otherwise run as a formula.
 
     Text after a `;` is escaped too, because some spreadsheets start a new cell there.
@@ -316,7 +316,7 @@ def inert(text: str) -> str:
     return re.sub(rf"(^|;){_FORMULA}", r"\1'", text)
 
 
-def as_written(cell: str) -> str:
+def unescape_formula(cell: str) -> str:
     """Return a cell without the apostrophes that were added to keep it from being a formula."""
     return re.sub(rf"(^|;)'{_FORMULA}", r"\1", cell) if "'" in cell else cell
 
@@ -326,7 +326,7 @@ def parse_score(text: str) -> tuple[Fraction | None, Fraction | None]:
 
     The points are None if the text is not a score. The maximum is None if the text has none.
     """
-    text = as_written(text[:100]).translate(_MINUSES)
+    text = unescape_formula(text[:100]).translate(_MINUSES)
     points, *rest = re.split(r"(?i)\s*(?:/|\s(?:out\s+)?of\s)\s*", text, maxsplit=1)
     if not rest:
         return parse_number(points), None

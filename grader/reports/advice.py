@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from grader.causes import UNCALLABLE, Cause, Kind
+from grader.causes import UNCALLABLE, Cause, CauseKind
 from grader.picture_data import Picture
 from grader.results import (
     EXAMPLES,
@@ -15,7 +15,7 @@ from grader.results import (
     Result,
 )
 
-_EQUIVALENT_KINDS: dict[Kind, Kind] = {
+_EQUIVALENT_KINDS: dict[CauseKind, CauseKind] = {
     "printed-instead": "returned-none",
     "used-none": "returned-none",
     "too-many-reads": "too-many-leaves",

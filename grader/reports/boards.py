@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from grader.course.play import game_called
+from grader.course.play import parse_game
 from grader.games import ConnectFour, Game, Nim
 from grader.results import Match
 
@@ -27,7 +27,7 @@ def rule_of(game: Nim) -> str:
 
 def replay(match: Match) -> list[dict[str, Any]]:
     """Return each position of a match's lost game, with the move that led to it."""
-    game = game_called(match.game)
+    game = parse_game(match.game)
     state = game.start
     views = []
     for move in match.lost_moves:

@@ -16,7 +16,7 @@ _AS_PLAIN_TEXT = {"output_format": "text"}
 _DECIMAL_PLACES = 4
 
 
-def of_assignment(results: Sequence[Result], hidden: str) -> dict[str, Any]:
+def assignment_data(results: Sequence[Result], hidden: str) -> dict[str, Any]:
     """Return the data of `results.json` for an assignment, which has one result for each exercise.
 
     With several exercises, each test's name starts with its exercise. If any result has no score,

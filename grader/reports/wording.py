@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.causes import Outcome
-from grader.course.play import game_called
+from grader.course.play import parse_game
 from grader.errors import first_few
 from grader.games import MAX, Nim
 from grader.points import rounded, total
@@ -258,7 +258,7 @@ def caret_line(location: Frame, width: int = 70) -> tuple[str, str]:
 
 def lost_game_heading(match: Match) -> str:
     """Return a heading that names the opponent of a lost game, and the student's side."""
-    is_nim = isinstance(game_called(match.game), Nim)
+    is_nim = isinstance(parse_game(match.game), Nim)
     max_side, min_side = ("first", "second") if is_nim else ("X", "O")
     side = max_side if match.lost_as == MAX else min_side
     return f"A game that you lost to {match.opponent}, playing {side}"

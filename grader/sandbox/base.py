@@ -21,7 +21,7 @@ from grader.sandbox import scratch
 from grader.sandbox.host_process import Host
 
 _COMPILER_LIMITS = Limits(cpu_seconds=30, wait_seconds=60, total_seconds=20_000)
-FALLBACK_USER = "_PLYGRADE_FALLBACK_USER"
+FALLBACK_USER_VARIABLE = "_PLYGRADE_FALLBACK_USER"
 """The environment variable with the user id that hosts run as if they cannot be confined."""
 _MIN_FREE_BYTES = 2**18
 _HERE = os.path.dirname(os.path.abspath(__file__))
@@ -45,7 +45,7 @@ class Sandbox(ABC):
             self.judges_folder = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
             """A temporary folder for the judge, which no host can reach."""
         except OSError as error:
-            raise no_room(error.strerror) from error
+            raise no_space_error(error.strerror) from error
         self.on_waiting: Callable[[float], None] = _ignore
         """A callback that regularly gets the seconds spent waiting for hosts since its last call.
         """
@@ -113,7 +113,7 @@ class Sandbox(ABC):
         """
         compiler = self.start_compiler(jvm, wait=True)
         compiler.on_waiting = self.on_waiting
-        compiler.allow(_COMPILER_LIMITS.cpu_seconds, _COMPILER_LIMITS.wait_seconds)
+        compiler.set_time_limits(_COMPILER_LIMITS.cpu_seconds, _COMPILER_LIMITS.wait_seconds)
         compiler.send(["compile", texts])
         return compiler.receive()
 
@@ -133,13 +133,13 @@ class Sandbox(ABC):
         with contextlib.suppress(OSError):
             scratch.empty(self.scratch)
 
-    def check_room(self) -> None:
+    def check_disk_space(self) -> None:
         """Raise GraderError if the disk is so full that this could have made a submission fail."""
         import shutil
 
         disk = shutil.disk_usage(self.scratch)
         if disk.total and disk.free < _MIN_FREE_BYTES:
-            raise no_room("The disk is full")
+            raise no_space_error("The disk is full")
 
     def close(self) -> None:
         """Stop the host and the compiler, and remove the temporary folders."""
@@ -159,7 +159,7 @@ def _ignore(seconds: float) -> None:
     pass
 
 
-def no_room(cause: str | None) -> GraderError:
+def no_space_error(cause: str | None) -> GraderError:
     """Return the error to raise when temporary files cannot be written."""
     return GraderError(
         f"Cannot write temporary files: {cause}. "

@@ -11,7 +11,7 @@ from grader.course.inference import Needs
 from grader.errors import GraderError, UsageError
 from grader.sandbox.base import Sandbox
 
-ATTEMPTS = 4
+MAX_ATTEMPTS = 4
 """How many times a batch tries a job whose process keeps being killed from outside."""
 
 
@@ -45,7 +45,7 @@ def open_sandbox(private: Sequence[Path], needs: Needs | None = None) -> Sandbox
 
 def confinement_gaps(private: Sequence[Path]) -> list[str]:
     """Return the reasons why hosts would not be fully confined on this machine, if any."""
-    for _ in range(ATTEMPTS - 1):
+    for _ in range(MAX_ATTEMPTS - 1):
         with contextlib.suppress(GraderError), open_sandbox(private) as sandbox:
             return sandbox.gaps
     with open_sandbox(private) as sandbox:

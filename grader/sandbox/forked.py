@@ -18,7 +18,13 @@ from grader.course.languages.base import Launch
 from grader.course.model import Limits
 from grader.errors import GraderError, NoScore
 from grader.sandbox import scratch
-from grader.sandbox.base import FALLBACK_USER, Sandbox, boot_command, boot_environment, no_room
+from grader.sandbox.base import (
+    FALLBACK_USER_VARIABLE,
+    Sandbox,
+    boot_command,
+    boot_environment,
+    no_space_error,
+)
 from grader.sandbox.host_process import READ_BYTES, SPARE_ADDRESSES, TICK, Host
 from grader.sandbox.meters import GroupMeter, LinuxMeter
 
@@ -69,7 +75,7 @@ class ForkingSandbox(Sandbox):
             folder = os.path.realpath(tempfile.mkdtemp(prefix="plygrade-"))
             interpreter.make(folder, self._packages["roots"])
         except OSError as error:
-            raise no_room(error.strerror) from error
+            raise no_space_error(error.strerror) from error
         return folder
 
     def _renew(self) -> None:
@@ -98,7 +104,7 @@ class ForkingSandbox(Sandbox):
         their_read, our_write = os.pipe()
         our_read, their_write = os.pipe()
         try:
-            memory = limits.memory_bytes + (jvm.own_addresses if jvm else 0)
+            memory = limits.memory_bytes + (jvm.overhead_address_space if jvm else 0)
             kind: Any = vars(jvm) if jvm else None
             if is_shared:
                 memory += SPARE_ADDRESSES
@@ -221,7 +227,7 @@ def _fallback_user() -> int | None:
 
     An exported autograder sets this in the environment. Only root can switch users.
     """
-    user = os.environ.get(FALLBACK_USER, "")
+    user = os.environ.get(FALLBACK_USER_VARIABLE, "")
     return int(user) if user.isdecimal() and os.geteuid() == 0 else None
 
 

@@ -74,9 +74,9 @@ class Host(ABC):
         self._buffer = bytearray()
         self._last_check = monotonic()
         self._seconds_at_stop = 0.0
-        self._jvm_seconds = jvm.own_seconds if jvm else 0.0
+        self._jvm_seconds = jvm.overhead_seconds if jvm else 0.0
         """Extra CPU seconds that every time limit includes for the JVM's own work."""
-        self.allow(_START_TIMEOUT_SECONDS, _START_TIMEOUT_SECONDS)
+        self.set_time_limits(_START_TIMEOUT_SECONDS, _START_TIMEOUT_SECONDS)
 
     @abstractmethod
     def _write(self, data: memoryview) -> int:
@@ -137,13 +137,13 @@ class Host(ABC):
             with contextlib.suppress(OSError):
                 os.killpg(self._group, signal.SIGKILL)
 
-    def allow(self, cpu: float, wait: float) -> None:
+    def set_time_limits(self, cpu: float, wait: float) -> None:
         """Restart the host's timers, with these limits in seconds on CPU time and on waiting."""
         self._time_limits = cpu + self._jvm_seconds, wait
         self._times_at_start = self._meter.times()
         self._blocked = self._silent = self._uncharged_cpu = 0.0
 
-    def excuse(self, seconds: float) -> None:
+    def exclude_cpu_time(self, seconds: float) -> None:
         """Leave some CPU seconds out of the host's time, because they were Plygrade's own work."""
         self._uncharged_cpu += seconds
 
@@ -209,7 +209,7 @@ class Host(ABC):
         try:
             return wire.decode(line)
         except wire.WireError:
-            self.garbled()
+            self.fail_as_garbled()
 
     def _count_waiting(self, began: float) -> None:
         """Add the time since `began` to the waiting time, and check the limits once per tick."""
@@ -231,7 +231,7 @@ class Host(ABC):
         if waited > wait_limit:
             self.fail(Cause("waiting", limit=wait_limit))
         threads, resident = self._meter.size()
-        if resident > self._limits.memory_bytes + (self._jvm.own_bytes if self._jvm else 0):
+        if resident > self._limits.memory_bytes + (self._jvm.overhead_bytes if self._jvm else 0):
             self._out_of_memory()
         if getattr(self._meter, "processes", 0) > MAX_PROCESSES:
             self.fail(Cause("processes", limit=MAX_PROCESSES))
@@ -259,7 +259,7 @@ class Host(ABC):
     def _out_of_memory(self) -> NoReturn:
         self.fail(Cause("memory", limit=self._limits.memory_mb))
 
-    def garbled(self) -> NoReturn:
+    def fail_as_garbled(self) -> NoReturn:
         """Stop the host and raise Stopped, because it has sent an invalid message."""
         self.fail(Cause("garbled"))
 

@@ -67,7 +67,7 @@ def _find_paths(
 
     Return the file that each module is imported from, and all the paths that they need to read.
     """
-    needed = closure([each for name in names for each in distributions.get(name, ())])
+    needed = with_dependencies([each for name in names for each in distributions.get(name, ())])
     modules = set(names)
     for module, providers in distributions.items():
         if module.isidentifier() and any(key(each) in needed for each in providers):
@@ -141,7 +141,7 @@ def key(distribution: str) -> str:
     return distribution.lower().replace("_", "-").replace(".", "-")
 
 
-def closure(names: Sequence[str], **markers: str) -> dict[str, metadata.Distribution]:
+def with_dependencies(names: Sequence[str], **markers: str) -> dict[str, metadata.Distribution]:
     """Return the named distributions and all their dependencies, by normalised name.
 
     Any that are not installed are left out. `markers` are passed on to `requirements`.

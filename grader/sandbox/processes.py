@@ -20,10 +20,10 @@ from functools import partial
 from typing import IO, Any, NoReturn
 
 from grader import HASH_SEED, restart
-from grader.errors import GraderError, LastingError, UsageError, describe_failure
+from grader.errors import GraderError, PermanentError, UsageError, describe_failure
 from grader.sandbox import standby
 
-ENDED = "A grading process ended unexpectedly."
+ENDED_MESSAGE = "A grading process ended unexpectedly."
 
 
 def start(function: Callable[..., None], *args: Any, detached: bool = False) -> tuple[Any, Any]:
@@ -69,7 +69,7 @@ def end(process: Any, pipe: Any) -> None:
 
 def sendable(error: Exception) -> Exception:
     """Return the exception in a form that can be sent through a pipe."""
-    if isinstance(error, (UsageError, LastingError)):
+    if isinstance(error, (UsageError, PermanentError)):
         return error
     return GraderError(describe_failure(error))
 
@@ -184,7 +184,7 @@ class _StreamPipe:
 
 
 def _start_detached(function: Callable[..., None], args: Sequence[Any]) -> tuple[Any, Any]:
-    command = restart.python_that_runs(f"from {__name__} import _detached_main; _detached_main()")
+    command = restart.python_command(f"from {__name__} import _detached_main; _detached_main()")
     process = subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
     )

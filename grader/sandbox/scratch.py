@@ -38,7 +38,7 @@ def fill(top: str, folder: str, files: Mapping[str, bytes]) -> tuple[int, int]:
             # Skip a file whose name is invalid on this system. Only code that opens it will notice.
             if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
-    hand_over(top)
+    give_to_host_user(top)
     return sum(map(len, files.values())), len(files) + len(folders) - 1
 
 
@@ -69,7 +69,7 @@ def is_overfull(folder: str, provided: tuple[int, int] = (0, 0)) -> bool:
     return False
 
 
-def hand_over(folder: str) -> None:
+def give_to_host_user(folder: str) -> None:
     """If hosts run as another user, make that user the owner of everything in their folder.
 
     A file with several hard links is skipped, because it may also be a file outside the folder.

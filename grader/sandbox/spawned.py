@@ -49,7 +49,7 @@ class SpawnedHost(Host):
     ) -> None:
         # This CPU limit is a last resort, for a host whose judge is no longer there to stop it.
         lifetime = int(4 * limits.total_seconds + limits.cpu_seconds) + 1
-        memory = limits.memory_bytes + (jvm.own_bytes if jvm else 0)
+        memory = limits.memory_bytes + (jvm.overhead_bytes if jvm else 0)
         command = boot_command(
             "host",
             parent=os.getpid(),

@@ -25,7 +25,7 @@ def start(*modules: str) -> None:
     actions = [(os.POSIX_SPAWN_OPEN, each, os.devnull, os.O_RDWR, 0) for each in silenced]
     pid = os.posix_spawn(
         sys.executable,
-        restart.python_that_runs(f"from {__name__} import _main; _main({modules!a})"),
+        restart.python_command(f"from {__name__} import _main; _main({modules!a})"),
         {**os.environ, "PYTHONHASHSEED": HASH_SEED},
         file_actions=[(os.POSIX_SPAWN_DUP2, theirs, _CHANNEL), *actions],
     )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from grader.judge.handout_steps import HandoutJudge
 
 
-def result_of(
+def grade_work(
     course: Course,
     id: str,
     file: Path | None,
@@ -81,7 +81,7 @@ def _open_judge(exercise: Exercise, course: Course, seed: int) -> Iterator["Judg
         # A handout is graded in this process. If `__main__.py` started a worker instead of
         # restarting, this process still lacks the fixed hash seed, and must restart now.
         if standby.dismiss():
-            restart.if_unfit()
+            restart.if_needed()
         from grader.sandbox.choice import open_sandbox
 
         # The sandbox is opened first, so that it starts up while the slow import runs.

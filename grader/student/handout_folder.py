@@ -20,7 +20,7 @@ from grader.course.languages.source import Rejected
 from grader.course.model import FORMAT as SPEC_FORMAT
 from grader.course.model import Spec
 from grader.course.submissions.archives import Unzipper
-from grader.course.submissions.files import File, in_folder, on_disk
+from grader.course.submissions.files import File, file_on_disk, files_in_folder
 from grader.errors import UsageError
 from grader.student import progress
 
@@ -89,8 +89,8 @@ def read_handout(path: Path) -> dict[str, bytes]:
 def _list_files(path: Path) -> list[File]:
     """Return all the files in a folder or zip."""
     if os.path.isdir(path):
-        return list(in_folder(path))
-    if archive := on_disk(path, path.name, path.resolve().parent):
+        return list(files_in_folder(path))
+    if archive := file_on_disk(path, path.name, path.resolve().parent):
         return Unzipper().open(archive)
     raise UsageError(f"{path} does not exist. Check the name, and the current folder.")
 
@@ -153,7 +153,7 @@ def unknown_files(folder: Path, names: Collection[str]) -> list[str]:
     return [name for name in names if name not in listed and (folder / name).exists()]
 
 
-def _read_file_list(folder: Path) -> writing.Made:
+def _read_file_list(folder: Path) -> writing.OwnFiles:
     """Return the name and digest of each file that Plygrade has written into the folder.
 
     A missing or damaged list counts as empty, so that every file is treated as the user's own.
@@ -165,7 +165,7 @@ def _read_file_list(folder: Path) -> writing.Made:
     return set()
 
 
-def _write_file_list(folder: Path, made: writing.Made) -> None:
+def _write_file_list(folder: Path, made: writing.OwnFiles) -> None:
     files = dict(sorted(made))
     # During an update, one name can have both an old and a new digest. "earlier" has the extra one.
     listed = {"format": _FILE_LIST_FORMAT, "files": files, "earlier": sorted(made - files.items())}
@@ -195,14 +195,14 @@ def _starter_names(folder: Path, files: Mapping[str, bytes]) -> set[str]:
     return names & files.keys()
 
 
-def _needs_new_copy(folder: Path, name: str, starter: bytes, made: writing.Made) -> bool:
+def _needs_new_copy(folder: Path, name: str, starter: bytes, made: writing.OwnFiles) -> bool:
     """Return whether a starter should be written next to the student's work, as a ".new" file.
 
     It should if the student has edited the file and the starter has changed, either in this update
     or in an earlier one that already wrote this ".new" file.
     """
     on_disk_now = writing.read(folder / name)
-    if on_disk_now in (None, starter) or writing.is_made(name, on_disk_now, made):
+    if on_disk_now in (None, starter) or writing.is_own_file(name, on_disk_now, made):
         return False
     this_version = {writing.digest(starter)}
     listed_versions = _listed_digests(name, made)
@@ -211,14 +211,14 @@ def _needs_new_copy(folder: Path, name: str, starter: bytes, made: writing.Made)
     return _listed_digests(name + _NEW_SUFFIX, made) == this_version
 
 
-def _listed_digests(name: str, made: writing.Made) -> set[str]:
+def _listed_digests(name: str, made: writing.OwnFiles) -> set[str]:
     return {digest for listed_name, digest in made if listed_name == name}
 
 
-def _has_users_files(folder: Path, id: str, made: writing.Made) -> bool:
+def _has_users_files(folder: Path, id: str, made: writing.OwnFiles) -> bool:
     """Return whether an exercise's folder holds any file that the user has added or edited."""
     paths = (path for path in (folder / "exercises" / id).rglob("*") if not path.is_dir())
     return not all(
-        writing.is_made(path.relative_to(folder).as_posix(), writing.read(path), made)
+        writing.is_own_file(path.relative_to(folder).as_posix(), writing.read(path), made)
         for path in paths
     )

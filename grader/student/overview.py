@@ -18,7 +18,7 @@ ExerciseStatus = dict[str, Any]
 _STAGE_TEXTS = {"missing": "", "not_started": "not started", "started": "started"}
 
 
-def describe(course: Course) -> list[ExerciseStatus]:
+def exercise_statuses(course: Course) -> list[ExerciseStatus]:
     """Return the student's progress on each exercise of the course. No code is run."""
     return [_exercise_status(Exercise.load(course.root, id), course) for id in course.ids]
 
@@ -35,7 +35,7 @@ def status_text(status: ExerciseStatus) -> str:
     return "passes here" if status["done"] else f"{score:g} so far"
 
 
-def to_do_next(statuses: list[ExerciseStatus]) -> ExerciseStatus | None:
+def next_exercise(statuses: list[ExerciseStatus]) -> ExerciseStatus | None:
     """Return the exercise that the student should work on next, or None if none is left.
 
     That is the last unfinished exercise that they have started, or else the first unfinished one.

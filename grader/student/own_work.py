@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.causes import Stopped
-from grader.course.catalogue import Course, near
+from grader.course.catalogue import Course, short_path
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.submissions import answers
 from grader.course.submissions.files import File
-from grader.course.submissions.intake import bundled, from_files, from_path
+from grader.course.submissions.intake import files_in_folder_or_archive, from_files, from_path
 from grader.course.submissions.model import Submission
 from grader.course.submissions.readiness import require_started
 from grader.errors import UsageError
@@ -36,7 +36,7 @@ def read_submission(file: Path | None, exercise: Exercise, course: Course) -> Su
             f"There is no {usual} here. Run `grade init DIR` to get the starters, "
             f"and work in DIR. Or name a file: `grade {exercise.id} FILE`.",
         )
-    return from_path(near(file), exercise, course, with_folder=True)
+    return from_path(short_path(file), exercise, course, with_folder=True)
 
 
 def read_from_mixed_folder(folder: Path, exercise: Exercise, course: Course) -> Submission:
@@ -46,7 +46,7 @@ def read_from_mixed_folder(folder: Path, exercise: Exercise, course: Course) -> 
     """
     from grader.course.submissions.routing import Router
 
-    files = bundled(folder, course) or []
+    files = files_in_folder_or_archive(folder, course) or []
     router = Router(course, [Exercise.load(course.root, id) for id in course.ids])
     routes = router.routes(files, (), "").routes
     possible = [route for route in routes if exercise.id in route.exercises]
@@ -70,7 +70,7 @@ def answer_files(file: Path | None, exercise: Exercise, course: Course) -> list[
     if file is None:
         return []
     try:
-        return bundled(file, course) or answers.beside(file)
+        return files_in_folder_or_archive(file, course) or answers.files_beside(file)
     except (Rejected, OSError, ValueError):
         return []  # Grading the code meets the same error, and reports it.
 

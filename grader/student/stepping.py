@@ -11,8 +11,8 @@ from grader.course.practice import Practice
 from grader.errors import UsageError, suggest
 from grader.feedback import wrong_calls
 from grader.feedback.store import public_practice
-from grader.feedback.tracing import Trace, trace_call
-from grader.feedback.tutor import advise
+from grader.feedback.tracing import ExecutionTrace, trace_call
+from grader.feedback.tutor import run_practice_cases
 from grader.results import Counterexample, Suspect
 from grader.sandbox.choice import open_sandbox
 from grader.sandbox.program.program import Program
@@ -26,7 +26,7 @@ class TracedCall(NamedTuple):
 
     title: str
     """The call as text, after any calls that were made to prepare for it."""
-    trace: Trace
+    trace: ExecutionTrace
     files: dict[str, str]
     """A map from each file's name in a report to the same file's name in the trace."""
 
@@ -35,13 +35,13 @@ class TracedCall(NamedTuple):
         return (self.files.get(suspect.file, ""), suspect.line) if suspect else ()
 
 
-def follow(course: Course, exercise: Exercise, file: Path | None, text: str) -> TracedCall:
+def trace_own_code(course: Course, exercise: Exercise, file: Path | None, text: str) -> TracedCall:
     """Run the student's code on the call in `text`, and return the trace.
 
     If `text` has several calls, all are made but only the last is traced. If it has none, trace
     the student's smallest failing input, or else the exercise's first example.
     """
-    calls = parse(text, exercise)
+    calls = parse_calls(text, exercise)
     counterexample = None
     with open_sandbox(course.private_folders, exercise.needs) as sandbox:
         program = own_work.load(file, exercise, course, sandbox)
@@ -55,14 +55,14 @@ def follow(course: Course, exercise: Exercise, file: Path | None, text: str) -> 
             advice = suggest(call.function, program.submission.definitions)
             raise UsageError(f"Your file has no function {call.function}. {advice}")
         trace = trace_call(program, call, earlier_calls)
-        oracle = wrong_calls.from_reference(practice, exercise, sandbox)
-        wrong_calls.check(trace, call, exercise, oracle)
+        oracle = wrong_calls.reference_oracle(practice, exercise, sandbox)
+        wrong_calls.check_calls(trace, call, exercise, oracle)
     trace.ending += _verdict(trace, counterexample)
     files = {source.name: name for name, source in program.sources.items()}
     return TracedCall("; ".join(each.text for each in calls), trace, files)
 
 
-def parse(text: str, exercise: Exercise) -> list[Call]:
+def parse_calls(text: str, exercise: Exercise) -> list[Call]:
     """Parse the calls that a student has typed. Raise UsageError if the text has anything else.
 
     `from ... import` statements are skipped, because a failing input that is copied from a report
@@ -97,7 +97,7 @@ def _default_calls(
     Return the calls of the program's smallest failing input, together with that counterexample.
     If no input fails, return the first example and None.
     """
-    if found := advise(program, practice).counterexample:
+    if found := run_practice_cases(program, practice).counterexample:
         return [Call.named(text) for text in (*found.before, found.attempt.call)], found
     if example := first_example(program.exercise):
         return [Call.named(example)], None
@@ -106,7 +106,7 @@ def _default_calls(
     )
 
 
-def _verdict(trace: Trace, counterexample: Counterexample | None) -> str:
+def _verdict(trace: ExecutionTrace, counterexample: Counterexample | None) -> str:
     """Return the text to add after a trace's ending, which says whether the call was right."""
     root = trace.calls.inner[0] if trace.calls.inner else trace.calls
     if counterexample:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader import writing
 from grader.course import privacy
-from grader.course.catalogue import WORKSPACE_FILE, Course, here_and_above
+from grader.course.catalogue import WORKSPACE_FILE, Course, cwd_and_parents
 from grader.course.exercise import Exercise
 from grader.course.languages.base import Language
 from grader.course.languages.source import Rejected, Source
@@ -73,7 +73,7 @@ def own_file(exercise: Exercise) -> Path | None:
     The search starts in the current folder and goes up. Return None if it finds neither a
     workspace nor a folder `exercises/ID`.
     """
-    for folder in here_and_above():
+    for folder in cwd_and_parents():
         exercise_folder = folder / "exercises" / exercise.id
         if os.path.isdir(exercise_folder) or os.path.isfile(folder / WORKSPACE_FILE):
             return _choose_main_file(exercise, exercise_folder)

@@ -62,7 +62,7 @@ class Child(Generic[T]):
             self._process.kill()
 
 
-def tell(update: object) -> None:
+def send_update(update: object) -> None:
     """Send a progress update to the server. Only a job in a child process may call this."""
     _send(_Update(update))
 

@@ -268,7 +268,7 @@ GRADESCOPE = """
 def test_the_decorators_of_gradescope_keep_their_meaning(bring, made, tmp_path, isolation):
     from grader.course.catalogue import Course
     from grader.reports import gradescope
-    from grader.student.grading import result_of
+    from grader.student.grading import grade_work
 
     files = {"maths.py": "def half(n): return n // 2", "test_it.py": GRADESCOPE}
     bring(files, f"--solution maths.py --tests test_it.py --isolation {isolation}")
@@ -280,7 +280,7 @@ def test_the_decorators_of_gradescope_keep_their_meaning(bring, made, tmp_path, 
     for _ in ("graded", "stored"):
         run("batch", "class", "--out", "marks", "--course", made.course, cwd=tmp_path)
         assert ",task,7,20," in (tmp_path / "marks/grades.csv").read_text()
-    data = gradescope.to_data(result_of(Course(made.course), "task", wrong, 0), "after_due_date")
+    data = gradescope.to_data(grade_work(Course(made.course), "task", wrong, 0), "after_due_date")
     assert [(t["score"], t["visibility"], t.get("number")) for t in data["tests"]] == [
         (4, "after_due_date", "1.10"),
         (3, "hidden", None),

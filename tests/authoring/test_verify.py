@@ -5,7 +5,7 @@ import ast
 import pytest
 from support import make_course, run, write
 
-from grader.authoring.mutants import mutants
+from grader.authoring.mutants import make_mutants
 
 REFERENCE = "def clamp(n):\n    return max(n, 0)\n"
 STARTER = "def clamp(n):\n    pass\n"
@@ -186,7 +186,7 @@ def test_without_practice_inputs_a_surviving_mutant_is_a_note(course, way):
 
 
 def test_mutants_change_operators_constants_and_extremes():
-    made = mutants(ast.parse("x = max(-a + 2, b < c and not True)"))
+    made = make_mutants(ast.parse("x = max(-a + 2, b < c and not True)"))
     assert {mutant.source for mutant in made} >= {
         "x = min(-a + 2, b < c and (not True))",
         "x = max(a + 2, b < c and (not True))",

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from harness import ENVIRONMENT, JOBS, ROOT
 
-from grader.authoring.mutants import Mutant, mutants
+from grader.authoring.mutants import Mutant, make_mutants
 
 VERDICTS, CHECKS = "judge/checks/test_verdicts.py", "judge/checks/test_checks.py"
 SHARED = [
@@ -69,7 +69,7 @@ PYTEST = [sys.executable, "-m", "pytest", "-xq", "--ff", "-p", "pytest_timeout",
 
 def all_mutants(tree):
     """Those of `grade verify`, and each `if` made never to hold."""
-    yield from mutants(tree)
+    yield from make_mutants(tree)
     for node in ast.walk(tree):
         if isinstance(node, (ast.If, ast.IfExp)):
             changed = copy.deepcopy(tree, {id(node.test): ast.Constant(False)})

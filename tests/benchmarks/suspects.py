@@ -26,7 +26,7 @@ from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.submissions.intake import from_path
 from grader.feedback.grading import Grade
-from grader.feedback.suspects.finding import FAILED
+from grader.feedback.suspects.finding import SEARCH_FAILED_WARNING
 from grader.judge.entry import Judge
 
 sys.path.append(str(ROOT / "tests/feedback"))
@@ -52,7 +52,7 @@ def graded(course, id, sources):
             judge.run_all((key, Grade(each, with_lines=True)) for key, each in submissions)
         )
     for key, result in results.items():
-        if isinstance(result, Exception) or FAILED in "".join(result.warnings):
+        if isinstance(result, Exception) or SEARCH_FAILED_WARNING in "".join(result.warnings):
             sys.exit(f"{key}: {getattr(result, 'warnings', result)}")
     return results
 

@@ -20,7 +20,7 @@ from harness import GRADE, JOBS, ROOT, peak_megabytes
 from grader.classroom.tournament.pairing import all_pairings
 from grader.course.exercise import Exercise
 from grader.games import MAX, MIN, bots
-from grader.judge.checks.matches import as_chooser, play_game
+from grader.judge.checks.matches import bot_chooser, play_game
 
 MOST_SECONDS, MOST_MEGABYTES, MOST_OUTSIDE, LEAST_CORRELATION = 600, 500, 1 / 3, 0.9
 FOLDER = ROOT / "solutions/exercise-15"
@@ -53,7 +53,7 @@ def command_for(top, sources, *options):
 def speed(students=100, games=100):
     kinds = [path.read_text() for path in CLASS]
     sources = [kinds[number % len(kinds)] for number in range(students)]
-    players = [*map(in_process, sources), *(as_chooser(name, PLAY) for name in bots.BOTS)]
+    players = [*map(in_process, sources), *(bot_chooser(name, PLAY) for name in bots.BOTS)]
     listed = all_pairings([], dict.fromkeys(range(len(players)), 0), games, seed=1)
     listed += [(opening, other, one) for opening, one, other in listed]
     with tempfile.TemporaryDirectory() as temporary:

@@ -12,7 +12,7 @@ import pytest
 from classes import GREEDY, NEARLY, RIGHT
 from support import COMMAND, ROOT, environment, eventually, linux_only, processes_in, role_of
 
-from grader.sandbox.choice import ATTEMPTS
+from grader.sandbox.choice import MAX_ATTEMPTS
 
 pytestmark = linux_only
 
@@ -49,7 +49,7 @@ def test_killing_processes_at_random_changes_no_grade(real_room, seed, isolation
     assert len(killed) >= 4
     if batch.returncode == 3:  # Every try at some submission was killed, so it has no score.
         left = [row for row in real_room.rows if row["status"] == "grader_error"]
-        assert 0 < len(left) <= len(killed) // ATTEMPTS
+        assert 0 < len(left) <= len(killed) // MAX_ATTEMPTS
         assert all(
             row["score"] in ("", SCORES[int(row["student_id"][1:]) % 3]) for row in real_room.rows
         )

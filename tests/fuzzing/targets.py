@@ -18,7 +18,7 @@ from grader.classroom.by_hand import Criterion
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import ADJUSTMENTS, HEADINGS, TeacherFiles
 from grader.classroom.decisions.rows import read_decisions
-from grader.classroom.roster_building import take_roster
+from grader.classroom.roster_building import build_roster
 from grader.classroom.similarity.page import sides
 from grader.classroom.similarity.pairs import Author, compare
 from grader.course import yamlfile
@@ -68,7 +68,12 @@ def reply(data, folder):
             fail()
 
     host = SimpleNamespace(
-        send=len, receive=receive, fail=fail, garbled=fail, stop=lambda: None, excuse=abs
+        send=len,
+        receive=receive,
+        fail=fail,
+        fail_as_garbled=fail,
+        stop=lambda: None,
+        exclude_cpu_time=abs,
     )
     link = Link(
         host,
@@ -114,7 +119,7 @@ def gradebook(data, folder):
     (folder / "book.csv").write_bytes(data)
     with contextlib.suppress(UsageError):
         book = read_gradebook(folder / "book.csv")
-        take_roster({}, book, [], {})
+        build_roster({}, book, [], {})
         assert data.endswith(book.table.with_changes({})[4:])  # Only a title may be left out.
 
 

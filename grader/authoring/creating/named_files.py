@@ -25,7 +25,7 @@ from pathlib import Path
 
 from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.languages.python.outline import paths_named
-from grader.errors import unreadable
+from grader.errors import unreadable_error
 
 _MAX_FILES_PER_PATTERN = 500
 _MAX_COMMAND_LENGTH = 300
@@ -103,7 +103,7 @@ def _read(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable_error(path, error) from None
 
 
 def _strings(module: TeacherFile) -> set[str]:

@@ -15,11 +15,11 @@ from pathlib import Path
 
 from grader.authoring.creating.requirements import ALWAYS_AVAILABLE, is_installed
 from grader.authoring.creating.teacher_files import TeacherFile
-from grader.course.bundles import SETTINGS
+from grader.course.bundles import PYTEST_CONFIG_FILES
 from grader.course.languages.python.outline import bound_names
 from grader.course.syntax import Syntax
 from grader.course.task_names import used_as_code
-from grader.course.terms import Terms
+from grader.course.terms import CodeFacts
 from grader.errors import UsageError
 
 _TEST_FOLDER_NAMES = ("tests", "test", "testing")
@@ -71,8 +71,8 @@ def place_solutions(
     return placed, root
 
 
-def _terms_of(tests: Sequence[TeacherFile]) -> Terms:
-    return Terms({}, [file.tree for file in tests])
+def _terms_of(tests: Sequence[TeacherFile]) -> CodeFacts:
+    return CodeFacts({}, [file.tree for file in tests])
 
 
 def _imported_by(tests: Sequence[TeacherFile]) -> set[str]:
@@ -106,7 +106,7 @@ def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: 
 
 
 def _name_from_definitions(
-    solution: TeacherFile, tests: Sequence[TeacherFile], facts: Terms, taken: set[str]
+    solution: TeacherFile, tests: Sequence[TeacherFile], facts: CodeFacts, taken: set[str]
 ) -> str:
     """Return the path of the module from which the tests take most of the solution's names.
 
@@ -140,7 +140,7 @@ def _path_of(module: str) -> str:
     return module.replace(".", "/") + ".py"
 
 
-def names_used(tree: ast.Module, module: str, facts: Terms) -> Iterator[str]:
+def names_used(tree: ast.Module, module: str, facts: CodeFacts) -> Iterator[str]:
     """Yield the names that the code in `tree` imports from `module` or uses as `module.name`.
 
     `facts` describes all the tests. It supplies the names for `import module` and for `import *`.
@@ -266,7 +266,7 @@ def _find_pytest_config(test: Path, solution_root: Path) -> dict[str, bytes]:
     for folder in test.parents:
         if not folder.is_relative_to(highest):
             break
-        for name, section in SETTINGS.items():
+        for name, section in PYTEST_CONFIG_FILES.items():
             path = folder / name
             if path.is_file() and section in (data := path.read_bytes()):
                 return {name: data}

@@ -9,7 +9,7 @@ from grader.authoring.creating.placement import names_used
 from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.languages import PYTHON
 from grader.course.languages.python.outline import bound_names
-from grader.course.terms import Terms
+from grader.course.terms import CodeFacts
 from grader.errors import UsageError
 from grader.host.protocol.proxies import is_dunder
 from grader.host.statements import main_guard
@@ -31,7 +31,7 @@ _INIT_STUB = ast.parse("def __init__(self): raise NotImplementedError").body[0]
 def starter_candidates(
     reference: Mapping[str, TeacherFile],
     own_starters: Sequence[TeacherFile],
-    facts: Terms,
+    facts: CodeFacts,
     has_doctests: bool,
 ) -> list[dict[str, bytes]]:
     """Return possible starters. Each one keeps less of the solution than the one before it.
@@ -44,7 +44,7 @@ def starter_candidates(
     trees = [*facts.suite_trees, *(file.tree for file in reference.values())]
     trees += facts.provided.values()
     # One file of the solution may need a name from another, so all the code counts as a user.
-    all_code = Terms(facts.parts, trees)
+    all_code = CodeFacts(facts.parts, trees)
     words = all_code.words if len(reference) > 1 else facts.words
     versions_by_file = []
     for name, file in reference.items():

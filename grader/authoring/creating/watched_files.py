@@ -18,20 +18,20 @@ from grader.causes import Stopped, Uncrossable
 from grader.course import privacy
 from grader.course.bundles import Bundle, hidden_bundle, visible_bundle
 from grader.course.exercise import Exercise
-from grader.course.suite_files import MARKS_OF_OTHER_FOLDERS
+from grader.course.suite_files import SIGNS_OF_NON_COURSE_FOLDER
 from grader.errors import UsageError
 from grader.judge.checks.plan import visible_checks
 from grader.judge.checks.shared_tests import SharedTests
 from grader.judge.entry import Judge
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
-from grader.sandbox.program.program import load_own
+from grader.sandbox.program.program import load_author_program
 
 _MAX_FILES_PER_ROOT = 3000
 _MAX_TOTAL_BYTES = 64 * 2**20
 _MAX_BATCHES = 20
 """The most batches of files that are left out one after another, to see if the tests need them."""
-_SIGNS_OF_UNRELATED_FOLDER = {*MARKS_OF_OTHER_FOLDERS, "exercise.schema.json"}
+_SIGNS_OF_UNRELATED_FOLDER = {*SIGNS_OF_NON_COURSE_FOLDER, "exercise.schema.json"}
 """The file names that show a folder to be a Python environment, a marks folder or a course."""
 
 
@@ -144,7 +144,7 @@ def _run_tests(
     exercise: Exercise, sandbox: Sandbox, bundle: Bundle, watched: Mapping[str, bytes]
 ) -> _WatchedRun:
     """Run the bundle's tests on the reference in a shared host that also has the watched files."""
-    program = load_own(exercise.reference, exercise, sandbox, notes_opened=True)
+    program = load_author_program(exercise.reference, exercise, sandbox, records_opened_files=True)
     bundle = replace(bundle, files={**watched, **bundle.files}, traced=tuple(watched))
     shared_tests = SharedTests(program, bundle, seed=0)
     outcomes: list[tuple[str, str]]

@@ -14,7 +14,7 @@ from grader.course.languages.java.jdk import NoJdk, find_jdk
 from grader.course.languages.source import Rejected, Source
 from grader.course.submissions.model import Submission
 from grader.errors import suggest
-from grader.feedback.tracing import Trace
+from grader.feedback.tracing import ExecutionTrace
 from grader.reports.wording import points
 from grader.results import Result
 from grader.sandbox.base import Sandbox
@@ -48,15 +48,17 @@ def _compile(text: str, exercise: Exercise, sandbox: Sandbox) -> Program:
     return Program(Submission(source, {}), exercise, sandbox)
 
 
-def _run_example(text: str, exercise: Exercise, sandbox: Sandbox) -> Trace:
+def _run_example(text: str, exercise: Exercise, sandbox: Sandbox) -> ExecutionTrace:
     """Run the `main` method of a lesson's example, and return its output as a trace."""
     try:
         program = _compile(text, exercise, sandbox)
     except Rejected as rejected:
-        return Trace({}, ending=str(rejected), is_whole=False)
+        return ExecutionTrace({}, ending=str(rejected), is_whole=False)
     run = PublicSession(program).run_as_script()
     has_failed = bool(run.cause or run.problems)
-    return Trace({}, printed=run.printed, ending="its main method fails.", is_whole=not has_failed)
+    return ExecutionTrace(
+        {}, printed=run.printed, ending="its main method fails.", is_whole=not has_failed
+    )
 
 
 def _check_signatures(exercise: Exercise) -> Iterator[Finding]:

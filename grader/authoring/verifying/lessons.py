@@ -6,7 +6,7 @@ from grader.authoring.findings import Finding
 from grader.course.exercise import Exercise
 from grader.course.questions import is_right, read_keys
 from grader.errors import UsageError
-from grader.feedback.tracing import Trace
+from grader.feedback.tracing import ExecutionTrace
 from grader.sandbox.base import Sandbox
 from grader.student.lessons.generated import QuestionGenerator
 from grader.student.lessons.lesson import Part, read_lesson
@@ -23,7 +23,7 @@ def check_lesson(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
             yield from check_output(exercise, part, trace)
 
 
-def check_output(exercise: Exercise, part: Part, trace: Trace) -> Iterator[Finding]:
+def check_output(exercise: Exercise, part: Part, trace: ExecutionTrace) -> Iterator[Finding]:
     """Yield a fault if a lesson's example stopped early, or its output block is wrong."""
     if not trace.is_whole:
         message = f"this code does not run to its end: {trace.ending}"

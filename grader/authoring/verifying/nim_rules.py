@@ -13,9 +13,9 @@ from grader.course.play import Play
 from grader.errors import UsageError
 from grader.games import Nim
 from grader.games.solved import winning_takes
-from grader.judge.checks.player import Forfeit, Player
+from grader.judge.checks.player import Forfeit, ProgramPlayer
 from grader.sandbox.base import Sandbox
-from grader.sandbox.program.program import load_own
+from grader.sandbox.program.program import load_author_program
 from grader.sandbox.program.sessions import PublicSession
 
 _MAX_STICKS = 8
@@ -61,11 +61,14 @@ def _plays_perfectly(
 ) -> bool:
     """Return whether the reference finds a winning move in every small pile that has one."""
     with contextlib.suppress(Forfeit, UsageError):
-        session = PublicSession(load_own(exercise.reference, exercise, sandbox))
+        session = PublicSession(load_author_program(exercise.reference, exercise, sandbox))
         for sticks in range(1, _MAX_STICKS + 1):
             if winning := winning_takes(sticks, takes, last_stick_wins):
                 small = replace(play, game=repr(Nim(sticks, takes, last_stick_wins)), start=())
-                if Player(session, small, 1).explain((), with_values=False).move not in winning:
+                if (
+                    ProgramPlayer(session, small, 1).explain((), with_values=False).move
+                    not in winning
+                ):
                     return False
         return True
     return False

@@ -20,11 +20,11 @@ from grader.course.languages.python.parsing import parse
 from grader.course.practice import Case, Practice
 from grader.course.submissions.model import Submission, with_texts
 from grader.feedback import building
-from grader.feedback.observing import behaviour
+from grader.feedback.observing import describe_behaviour
 from grader.judge.checks.practice import wrong_answers
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.display import show_choices
-from grader.sandbox.program.program import Program, load_own
+from grader.sandbox.program.program import Program, load_author_program
 
 _MAX_GUESSED_CASES = 300
 _SECONDS_WITH_GUESSED_CASES = 10
@@ -45,7 +45,7 @@ def check_suite_strength(
     `practice.py`, inputs are guessed from `suite_calls`, and such a mutant is only a note.
     """
     exercise = grader.exercise
-    reference = load_own(exercise.reference, exercise, sandbox).submission
+    reference = load_author_program(exercise.reference, exercise, sandbox).submission
     is_guessing = not exercise.practice_file.is_file()
     cases: Sequence[Case]
     if not is_guessing:
@@ -130,7 +130,7 @@ def _describe_first_failure(program: Program, cases: Sequence[Case]) -> str:
             case = cases[number]
             if answer.is_among(case.answers):
                 return f"for {case.call.text} it does more work than is allowed"
-            actual, expected = behaviour(answer, case), show_choices(case.answers)
+            actual, expected = describe_behaviour(answer, case), show_choices(case.answers)
             return f"for {case.call.text} its answer is {actual}, not {expected}"
     return ""
 
@@ -150,7 +150,7 @@ def _guess_cases(exercise: Exercise, suite_calls: Sequence[Call], sandbox: Sandb
                     calls.append(Call.of(call.function, *changed_args, **kwargs))
     distinct_calls = list(dict.fromkeys(calls))[:_MAX_GUESSED_CASES]
     guesses = [building.PracticeCall(call) for call in distinct_calls]
-    return list(building.answered(exercise, sandbox, guesses, public=False).values())
+    return list(building.cases_from_reference(exercise, sandbox, guesses, public=False).values())
 
 
 def _similar_values(value: Any) -> Iterator[Any]:

@@ -19,8 +19,8 @@ from grader.classroom import encoding
 from grader.classroom.decisions.files import EDITS, HEADINGS, MATCHES, Cells, ListRow, TeacherFiles
 from grader.classroom.decisions.rows import Decision, normalised_words
 from grader.errors import UsageError
-from grader.lms.names import plain_id
-from grader.lms.tables import as_written, parse_score
+from grader.lms.names import normalise_id
+from grader.lms.tables import parse_score, unescape_formula
 from grader.times import time_or_none
 
 FORMAT = 1
@@ -127,7 +127,7 @@ def lost_edits(files: TeacherFiles) -> list[LostEdit]:
     return found
 
 
-def restored(files: TeacherFiles) -> TeacherFiles:
+def with_lost_edits_restored(files: TeacherFiles) -> TeacherFiles:
     """Return the files with each lost edit made again. Any other changes to the files stay."""
     removals_first = sorted(lost_edits(files), key=lambda each: not each.edit.is_removal)
     for lost in removals_first:
@@ -145,7 +145,7 @@ def restored(files: TeacherFiles) -> TeacherFiles:
     return files
 
 
-def dropped(files: TeacherFiles) -> TeacherFiles:
+def with_lost_edits_dropped(files: TeacherFiles) -> TeacherFiles:
     """Return the files with the lost edits removed from the record. No CSV file changes."""
     lost = [each.edit for each in lost_edits(files)]
     if not lost:
@@ -173,14 +173,14 @@ def _normalised_cell(heading: str, cell: str) -> object:
 
     A spreadsheet may reformat a number or a date, or drop a leading quote.
     """
-    text = as_written(cell)
+    text = unescape_formula(cell)
     if heading in ("comment", "reason"):
         return " ".join(text.split())
     if heading in ("points", "score") and parse_score(text)[0] is not None:
         return str(parse_score(text))
     if heading == "until" and (time := time_or_none(text)):
         return time
-    return plain_id(normalised_words(text))
+    return normalise_id(normalised_words(text))
 
 
 def _are_rivals(file: str, one: Cells, other: Cells) -> bool:

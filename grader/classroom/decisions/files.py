@@ -44,7 +44,7 @@ class ListRow:
         return self.cells[heading]
 
 
-class Conflict(UsageError):
+class RowConflict(UsageError):
     """Raised if two rows contradict each other, or if a row to be edited was changed elsewhere."""
 
 
@@ -85,7 +85,7 @@ class TeacherFiles:
         """Return a copy in which the row `old` of one CSV file is replaced by `new`.
 
         If `old` is None, a row is added. If `new` is None, one is removed. A column is added if the
-        new row needs it, and the rest of the file stays as it is. Raise Conflict if `old` is gone.
+        new row needs it, and the rest of the file stays as it is. Raise RowConflict if `old` is gone.
         """
         table = self._table(name)
         columns = _column_indexes(table)
@@ -93,7 +93,7 @@ class TeacherFiles:
         if old:
             line = next((each for each in table.lines if _cells(each, columns) == old), None)
             if line is None:
-                raise Conflict(f"That row of {name} has been changed elsewhere meanwhile.")
+                raise RowConflict(f"That row of {name} has been changed elsewhere meanwhile.")
         if not new:
             return self.with_file(name, table.with_row(line, None))
         missing = [heading for heading in new if new[heading] and columns[heading] is None]

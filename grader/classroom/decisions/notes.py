@@ -13,7 +13,7 @@ from functools import cached_property
 from grader.classroom.decisions.rows import Decision
 from grader.classroom.digests import digest
 from grader.classroom.marks import Mark, MarkKey, WorkId
-from grader.lms.names import plain_id
+from grader.lms.names import normalise_id
 
 NoteKey = tuple[str, str, str, Fraction | None, str]
 """The first five fields of a `Note`, which identify its decision."""
@@ -46,7 +46,7 @@ class Note:
 
     @classmethod
     def of(cls, decision: Decision, work: Iterable[WorkId]) -> "Note":
-        name = plain_id(decision.typed_name)
+        name = normalise_id(decision.typed_name)
         return cls(*note_key(decision), decision.out_of, tuple(sorted(work)), name)
 
     @property
@@ -61,7 +61,7 @@ def note_key(decision: Decision) -> NoteKey:
     return decision.who, decision.exercise, decision.subject, decision.points, text
 
 
-def token_of(work: WorkId) -> str:
+def work_token(work: WorkId) -> str:
     """Return a short token for some work. The review's page sends it back to say what it showed."""
     return digest(work)[:16]
 
@@ -96,7 +96,7 @@ class SeenWork:
 
     def for_decision(self, decision: Decision) -> set[WorkId]:
         """Return the work that a new decision covers."""
-        if decision.is_for_many:
+        if decision.is_for_group_or_mistake:
             return self._by_group.get((decision.who, decision.exercise), set())
         key = decision.student_id, decision.exercise
         current = {mark.work_id for mark in self._attempts.get(key, ())}
@@ -191,13 +191,13 @@ class Notes:
         note = self._stored.get(key)
         # If the teacher edits the text or points of a row for a group or mistake, the row still
         # covers the same work. The edit does not show that they have read any later work.
-        if decision.is_for_many and (note := note or self._edited.get(key[:3])):
+        if decision.is_for_group_or_mistake and (note := note or self._edited.get(key[:3])):
             return note.work
         if (tokens := self._tokens_on_page(decision)) is None:
             return note.work if note else self._seen.for_decision(decision)
         # A run may have brought new work while the page still showed the old.
         seen = self._seen.for_decision(decision)
-        shown = {work for work in seen if token_of(work) in tokens}
+        shown = {work for work in seen if work_token(work) in tokens}
         return shown.union(note.work if note else ())
 
     @cached_property
@@ -206,7 +206,7 @@ class Notes:
 
         Each key is a note's `who`, `exercise` and `subject`.
         """
-        present = {note_key(each) for each in self._decisions if each.is_for_many}
+        present = {note_key(each) for each in self._decisions if each.is_for_group_or_mistake}
         gone = (note for key, note in self._stored.items() if note.has_row and key not in present)
         return {note.key[:3]: note for note in gone}
 

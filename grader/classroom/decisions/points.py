@@ -11,7 +11,7 @@ from grader.classroom.decisions.notes import Notes, group_keys
 from grader.classroom.decisions.resolving import Decisions
 from grader.classroom.decisions.rows import Decision
 from grader.classroom.marks import OVERRIDE_PREFIX, Mark
-from grader.points import rounded, signed
+from grader.points import rounded, rounded_signed
 
 # How specific a row's target is. If several rows give points for a criterion, the lowest wins.
 _FOR_STUDENT, _FOR_TEAM, _FOR_GROUP, _FOR_MISTAKE = range(4)
@@ -25,7 +25,7 @@ class PointsApplier:
     notes: Notes
     has_extra_credit: bool
 
-    def reaching(self, mark: Mark) -> list[Decision]:
+    def decisions_for(self, mark: Mark) -> list[Decision]:
         """Return the decisions of adjustments.csv that apply to a mark, the most specific first."""
         own = [each for each in self.decisions.of_student(mark) if each.kind != "override"]
         shared = [each for each in self._for_its_groups(mark) if not each.is_only_for_seen_work]
@@ -35,7 +35,7 @@ class PointsApplier:
 
     def with_points_by_hand(self, mark: Mark, criteria: Sequence[Criterion]) -> Mark:
         """Return the mark with its points and comments from adjustments.csv, and any concerns."""
-        rows = self.reaching(mark)
+        rows = self.decisions_for(mark)
         if not (rows or criteria):
             return mark
         general_first = sorted(rows, key=_distance, reverse=True)
@@ -44,11 +44,11 @@ class PointsApplier:
             tuple(self._criterion(blank, mark, general_first) for blank in criteria),
             tuple(Remark(each.points, each.text) for each in remarks if each.points or each.text),
             self.has_extra_credit,
-            has_own_points=any(each.points for each in rows if not each.is_for_many),
+            has_own_points=any(each.points for each in rows if not each.is_for_group_or_mistake),
         )
         mark = replace(mark, hand=hand)
         concerns = mark.concerns
-        if any(self.notes.covers(each, mark) for each in rows if not each.is_for_many):
+        if any(self.notes.covers(each, mark) for each in rows if not each.is_for_group_or_mistake):
             # The teacher has looked at exactly this work.
             concerns = tuple(each for each in concerns if not each.only_asks_for_a_look)
         else:
@@ -117,14 +117,18 @@ class PointsApplier:
         """Yield concerns about rows that apply to a mark, but are older than its work."""
         if not mark.has_work:
             return
-        if any(each.kind != "seen" for each in rows if not each.is_for_many):
+        if any(each.kind != "seen" for each in rows if not each.is_for_group_or_mistake):
             yield Concern(
                 "work-after-marking",
                 f"There is new work since this student's rows in {ADJUSTMENTS}, which still "
                 "count. Look at it again, and change or add a row.",
             )
         for each in rows:
-            if each.is_for_many and each.kind != "seen" and not self.notes.covers(each, mark):
+            if (
+                each.is_for_group_or_mistake
+                and each.kind != "seen"
+                and not self.notes.covers(each, mark)
+            ):
                 yield Concern(
                     "work-after-group",
                     f"{each.place} was written for {each.who} before this work came, and counts "
@@ -153,7 +157,7 @@ class PointsApplier:
         if too_large:
             yield Concern(
                 "unclear-decision",
-                f"{too_large[0]}: {signed(added[too_large[0]])} points is more than the whole "
+                f"{too_large[0]}: {rounded_signed(added[too_large[0]])} points is more than the whole "
                 f"exercise has, which is {maximum}. Is a decimal point missing? To set the score "
                 "itself, give an override.",
             )
@@ -174,7 +178,7 @@ class PointsApplier:
 
 def _distance(decision: Decision) -> int:
     """Return how far a row's target is from one student: the student, team, group or mistake."""
-    if decision.is_for_many:
+    if decision.is_for_group_or_mistake:
         return _FOR_GROUP if decision.who.startswith("group:") else _FOR_MISTAKE
     return _FOR_TEAM if decision.team else _FOR_STUDENT
 

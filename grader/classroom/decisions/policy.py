@@ -12,14 +12,14 @@ from grader.classroom.decisions.files import POLICY_FILE, ListRow, TeacherFiles
 from grader.classroom.decisions.lateness import Lateness
 from grader.classroom.decisions.notes import Notes, SeenWork, group_keys, student_key
 from grader.classroom.decisions.points import PointsApplier
-from grader.classroom.decisions.resolving import Context, Decisions
+from grader.classroom.decisions.resolving import DecisionContext, Decisions
 from grader.classroom.decisions.rows import exercise_of, group_key_in
 from grader.classroom.decisions.rules import FORMAT, Rules
 from grader.classroom.marks import Mark, Notice
 from grader.course import yamlfile
 from grader.course.catalogue import Course
 from grader.errors import UsageError
-from grader.lms.tables import as_written
+from grader.lms.tables import unescape_formula
 
 _LOST_EDIT_FIX = (
     "A spreadsheet may have saved an older copy. Choose in `grade review`, or run again with "
@@ -30,7 +30,7 @@ _LOST_EDIT_FIX = (
 class Policy:
     """All of the teacher's rules and decisions for one marks folder."""
 
-    def __init__(self, files: TeacherFiles, context: Context) -> None:
+    def __init__(self, files: TeacherFiles, context: DecisionContext) -> None:
         """Parse the files, and raise UsageError for any error, so it is found before grading."""
         self.files = files
         self.context = context
@@ -109,11 +109,11 @@ class Policy:
 
     def _unused_rows(self, marks: Collection[Mark], applier: PointsApplier) -> Iterator[Notice]:
         """Yield a notice for each row whose group or mistake matches no student."""
-        rows = {each.place: each.who for each in self.decisions if each.is_for_many}
+        rows = {each.place: each.who for each in self.decisions if each.is_for_group_or_mistake}
         if not rows:
             return
         present = {who for mark in marks for who in group_keys(mark)}
-        used = {each.place for mark in marks for each in applier.reaching(mark)}
+        used = {each.place for mark in marks for each in applier.decisions_for(mark)}
         for place, who in rows.items():
             if who not in present and place not in used:
                 kind, _, id = who.partition(":")
@@ -141,7 +141,7 @@ class Policy:
             cells, exercise = each.edit.cells, ""
             with contextlib.suppress(UsageError, KeyError):
                 exercise = exercise_of(ListRow("", cells, ""), self.context.course)
-            names = [as_written(cells.get(key, "")) for key in ("student_id", "gradebook_id")]
+            names = [unescape_formula(cells.get(key, "")) for key in ("student_id", "gradebook_id")]
             students = (s for name in names for s in self.context.roster.find(name).everyone)
             for who in {group_key_in(names[0]), *(student_key(s.id) for s in students)}:
                 found.setdefault((who, exercise), []).append(each)

@@ -7,19 +7,19 @@ from fractions import Fraction
 from functools import cached_property
 
 from grader.classroom.concerns import Concern
-from grader.classroom.decisions.files import Conflict, TeacherFiles
+from grader.classroom.decisions.files import RowConflict, TeacherFiles
 from grader.classroom.decisions.notes import Note, note_key, student_key
 from grader.classroom.decisions.rows import Criteria, Decision, DecisionKind, read_decisions
 from grader.classroom.marks import Mark, MarkKey, Notice, Student
 from grader.classroom.roster import NameMatches, Roster
 from grader.course.catalogue import Course
 from grader.errors import UsageError
-from grader.lms.names import plain_id
+from grader.lms.names import normalise_id
 from grader.points import rounded, total
 
 
 @dataclass(frozen=True)
-class Context:
+class DecisionContext:
     """The facts about a batch that are needed to interpret the teacher's files."""
 
     course: Course
@@ -48,7 +48,11 @@ class Decisions:
     """
 
     def __init__(
-        self, files: TeacherFiles, context: Context, criteria: Criteria, has_extra_credit: bool
+        self,
+        files: TeacherFiles,
+        context: DecisionContext,
+        criteria: Criteria,
+        has_extra_credit: bool,
     ) -> None:
         self._context, self._criteria = context, criteria
         self._has_extra_credit = has_extra_credit
@@ -103,7 +107,7 @@ class Decisions:
 
     def _resolve(self, decision: Decision) -> None:
         """Add a decision for each student that its row names, or a notice if that is unclear."""
-        if decision.is_for_many:
+        if decision.is_for_group_or_mistake:
             self._add(decision)
             return
         named = self._context.roster.find(decision.typed_name)
@@ -160,7 +164,7 @@ class Decisions:
 
     def _earlier_students(self, decision: Decision) -> list[Student]:
         """Return the students to whom earlier runs applied this row, such as a dissolved team's."""
-        row = plain_id(decision.typed_name), note_key(decision)[1:]
+        row = normalise_id(decision.typed_name), note_key(decision)[1:]
         students = self._context.roster.students
         whos = (note.who for note in self._context.notes if (note.name, note.key[1:]) == row)
         return [students[id] for who in whos if (id := who.partition(":")[2]) in students]
@@ -239,13 +243,13 @@ def _check_against(new: Decision, old: Decision) -> None:
     """
     is_same = (new.points, new.text, new.until) == (old.points, old.text, old.until)
     if new.kind in ("override", "extension") and not is_same:
-        raise Conflict(
+        raise RowConflict(
             f"{new.place}: {new.typed_name} already has another row for this, at {old.place}. "
             "Keep only one."
         )
     both_give_points = None not in (new.points, old.points)
     if new.kind == "criterion" and both_give_points and new.points != old.points:
-        raise Conflict(
+        raise RowConflict(
             f"{new.place}: {new.typed_name} already has points for {new.criterion}, at "
             f"{old.place}. Keep only one."
         )

@@ -19,7 +19,7 @@ from grader.classroom.decisions.files import (
 from grader.classroom.decisions.rules import DATE_ADVICE, SEEN
 from grader.course.catalogue import Course
 from grader.errors import UsageError, suggest
-from grader.lms.tables import as_written, parse_score
+from grader.lms.tables import parse_score, unescape_formula
 from grader.points import rounded
 from grader.times import time_or_none
 
@@ -85,7 +85,7 @@ class Decision:
     @property
     def typed_name(self) -> str:
         """Return the row's `student_id` as the teacher typed it."""
-        return as_written(self.row["student_id"])
+        return unescape_formula(self.row["student_id"])
 
     @property
     def student_id(self) -> str:
@@ -101,7 +101,7 @@ class Decision:
         return f"{self.kind} {normalised_words(self.criterion)}".strip()
 
     @property
-    def is_for_many(self) -> bool:
+    def is_for_group_or_mistake(self) -> bool:
         """Return whether the row is for a group or a mistake, and not for a student or a team."""
         return self.who.startswith(("group:", "mistake:"))
 
@@ -112,7 +112,7 @@ class Decision:
         Such points judge the code that the teacher read, so they do not apply to work that comes
         later.
         """
-        return self.is_for_many and self.kind == "criterion" and self.points is not None
+        return self.is_for_group_or_mistake and self.kind == "criterion" and self.points is not None
 
 
 def read_decisions(
@@ -136,7 +136,7 @@ def read_decisions(
             if decision.kind == "extension" or (named and named not in criteria):
                 yield replace(decision, exercise=named)
                 continue
-            gives_points = decision.points is not None and not decision.is_for_many
+            gives_points = decision.points is not None and not decision.is_for_group_or_mistake
             ids = [named] if named else []
             if not ids and gives_points:
                 ids = sorted(applied_to(decision))
@@ -199,7 +199,7 @@ def _parse_span(text: str) -> Span | None:
 
 
 def _parse_override(row: ListRow) -> Decision:
-    text, reason = row["score"], as_written(row["reason"])
+    text, reason = row["score"], unescape_formula(row["reason"])
     score, out_of = parse_score(text)
     if score is None:
         raise UsageError(f'{row.place}: the score must be a number, such as 8.5, not "{text}".')
@@ -218,9 +218,9 @@ def _parse_override(row: ListRow) -> Decision:
 
 def _parse_adjustment(row: ListRow) -> Decision:
     who = group_key_in(row["student_id"])
-    criterion = as_written(row["criterion"])
+    criterion = unescape_formula(row["criterion"])
     text = row["points"]
-    comment = as_written(row["comment"]).replace("\r\n", "\n")
+    comment = unescape_formula(row["comment"]).replace("\r\n", "\n")
     if who.endswith(":"):
         raise UsageError(
             f'{row.place}: no id follows "{who}". Take one from the column {who[:-1]} of '

@@ -7,7 +7,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.submissions.files import File
-from grader.course.submissions.intake import from_files, unzipped
+from grader.course.submissions.intake import expand_archives, from_files
 from grader.course.submissions.model import Submission
 from grader.course.submissions.routing import Route, Routing
 from grader.lms.downloads import Delivery
@@ -52,7 +52,7 @@ class ExerciseWork:
         """
         if self.delivery is None:
             raise Rejected("missing", f"Nothing was handed in for {self.exercise.id}.")
-        return unzipped(self.delivery.files(), course)
+        return expand_archives(self.delivery.files(), course)
 
     def submission(self, files: Sequence[File], course: Course) -> Submission:
         """Build the submission from the result of `files`. Raise Rejected if there is none."""

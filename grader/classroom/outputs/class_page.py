@@ -13,11 +13,11 @@ from urllib.parse import quote, urlencode
 from markupsafe import Markup
 
 from grader.classroom.by_hand import ByHand
-from grader.classroom.concerns import TOPICS
+from grader.classroom.concerns import TOPIC_HEADINGS
 from grader.classroom.marks import ClassMarks, Mark, Student
 from grader.classroom.outputs.student_page import TEMPLATES, signed_points
 from grader.classroom.record.store import Store
-from grader.classroom.statistics import by_exercise
+from grader.classroom.statistics import statistics_by_exercise
 from grader.points import rounded
 from grader.reports import wording
 from grader.reports.page import environment, script
@@ -45,8 +45,8 @@ def page(template: str, outcome: ClassMarks, data: object, *scripts: Path, **val
     return templates.get_template(template).render(
         outcome=outcome,
         students=len(outcome.by_student()),
-        statistics=by_exercise(outcome),
-        topics=TOPICS,
+        statistics=statistics_by_exercise(outcome),
+        topics=TOPIC_HEADINGS,
         marks=outcome.by_key(),
         address=address,
         symptom=symptom,
@@ -138,7 +138,7 @@ def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
         yield "Excused", "The gradebook says so.", ""
     for each in mark.concerns:
         if each.kind != result.obstacle:
-            heading = "Held back" if each.holds_back else TOPICS[each.topic]
+            heading = "Held back" if each.holds_back else TOPIC_HEADINGS[each.topic]
             yield heading, each.message, ""
     if given := list(_lines_by_hand(mark.hand)):
         yield BY_HAND, "", "\n".join(given)

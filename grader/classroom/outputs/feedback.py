@@ -86,7 +86,7 @@ def _add_addresses(
     if len({_report_contents(own) for own in marks.values()}) > 1:
         return "The members of their team have different marks or comments."
     if not (path := system.feedback_path(sender, deliveries)):
-        return system.no_feedback_path
+        return system.why_no_feedback_path
     first = next(iter(marks))
     addresses[first] = ReportAddress(system, path, first.team)
     return ""

@@ -13,11 +13,11 @@ from grader.errors import GraderError, UsageError
 
 GRADES = "grades.csv"
 WORKBOOK = "grades.xlsx"
-PAGE = "class.html"
+CLASS_PAGE = "class.html"
 CHANGES = "changes.csv"
 REPORTS = "reports"
 UPLOAD = "upload"
-ONLY_OURS = "upload-only-ours"
+UPLOAD_ONLY_OURS = "upload-only-ours"
 """The folder for a filled gradebook that has only the rows that got a mark."""
 TOURNAMENT = "tournament.sqlite"
 """The file that identifies the output folder of a tournament."""
@@ -32,12 +32,14 @@ def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
     Without a `source`, `out` must be a marks folder already.
     """
     real = Path(os.path.realpath(out))
-    outputs = [real / n for n in (GRADES, WORKBOOK, PAGE, CHANGES, REPORTS, UPLOAD, ONLY_OURS)]
+    outputs = [
+        real / n for n in (GRADES, WORKBOOK, CLASS_PAGE, CHANGES, REPORTS, UPLOAD, UPLOAD_ONLY_OURS)
+    ]
     if os.path.exists(out) and not os.path.isdir(out):
         raise UsageError(f"{out} is a file. Give --out a folder, which need not exist yet.")
     if source:
         _check_source(out, source, outputs)
-    elif not is_ours(real):
+    elif not is_marks_folder(real):
         raise UsageError(
             f"{out} holds no marks yet. Grade a class first: grade batch SOURCE --out {out}"
         )
@@ -46,7 +48,7 @@ def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
             f"{gradebook} is where this command writes. "
             "Give --gradebook the LMS's own export, kept somewhere else."
         )
-    if not is_ours(real):
+    if not is_marks_folder(real):
         for path in outputs:
             if os.path.lexists(path) and (not os.path.isdir(path) or _has_files(path)):
                 raise UsageError(
@@ -58,22 +60,24 @@ def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
 def _check_source(out: Path, source: Path, outputs: Sequence[Path]) -> None:
     """Raise UsageError if the download is a marks folder, or would be mixed with the outputs."""
     real, real_source = Path(os.path.realpath(out)), Path(os.path.realpath(source))
-    if is_ours(real_source):
+    if is_marks_folder(real_source):
         raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
     is_among_work = real.is_relative_to(real_source) and (
-        real.parent != real_source or (_has_files(real) and not is_ours(real))
+        real.parent != real_source or (_has_files(real) and not is_marks_folder(real))
     )
     if is_among_work or any(map(real_source.is_relative_to, outputs)):
         raise UsageError(f"{out} would mix marks with the work in {source}. Choose another --out.")
 
 
-def all_in(source: Path, out: Path) -> list[Path]:
+def output_folders_in(source: Path, out: Path) -> list[Path]:
     """Return the folders inside a download that are our outputs, and not students' work.
 
     The first is always `out`. The others are those of other batches, tournaments and papers.
     """
     top = Path(os.path.realpath(source))
-    others = [e.parent for e in top.glob(f"*/{PAGE}") if os.path.exists(e.with_name(database.NAME))]
+    others = [
+        e.parent for e in top.glob(f"*/{CLASS_PAGE}") if os.path.exists(e.with_name(database.NAME))
+    ]
     others += (each.parent for name in (TOURNAMENT, PAPERS) for each in top.glob(f"*/{name}"))
     return [Path(os.path.realpath(out)), *others]
 
@@ -84,9 +88,9 @@ def _has_files(folder: Path) -> bool:
     return False
 
 
-def is_ours(folder: Path) -> bool:
+def is_marks_folder(folder: Path) -> bool:
     """Return whether a folder is a marks folder: it has our class page or our store."""
-    with contextlib.suppress(OSError), (folder / PAGE).open("rb") as page:
+    with contextlib.suppress(OSError), (folder / CLASS_PAGE).open("rb") as page:
         if _SIGNATURE in page.read(1000):
             return True
     return os.path.exists(folder / database.NAME)
@@ -119,14 +123,14 @@ def publish(
     return done.names, [Notice("files", message) for message in (*moved, *stale)]
 
 
-def _stale_uploads(out: Path, written: Sequence[str], made: writing.Made) -> Iterator[str]:
+def _stale_uploads(out: Path, written: Sequence[str], made: writing.OwnFiles) -> Iterator[str]:
     """Yield a message for each file in the upload folders that this run did not write.
 
     If an earlier run may have written the file, it is also moved aside, because it has old marks.
     """
     ours = {name for name, _ in made}
     # Hidden files, and the lock files of office programs, start with "." or "~".
-    paths = [path for top in (UPLOAD, ONLY_OURS) for path in (out / top).glob("[!.~]*")]
+    paths = [path for top in (UPLOAD, UPLOAD_ONLY_OURS) for path in (out / top).glob("[!.~]*")]
     for path in sorted(paths):
         name = path.relative_to(out).as_posix()
         if name in written:

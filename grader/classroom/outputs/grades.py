@@ -5,7 +5,7 @@ from dataclasses import astuple, fields
 
 from grader.classroom.marks import Change, Mark
 from grader.lms.tables import Cell, as_csv
-from grader.points import rounded, signed
+from grader.points import rounded, rounded_signed
 
 COLUMNS = (
     *("student_id", "name", "exercise", "score", "max_score", "status", "mistake"),
@@ -39,7 +39,7 @@ def row(mark: Mark) -> list[Cell]:
         mark.held.kind if mark.held else "",
         result.suspect.line if result.suspect else None,
         mark.group,
-        signed(mark.hand.points),
+        rounded_signed(mark.hand.points),
         rounded(mark.hand.out_of),
         " | ".join(mark.hand.comments),
     ]

@@ -48,10 +48,10 @@ def render_outputs(
     if filled:
         yield f"{folder.UPLOAD}/{filled.name}", filled.data
     if filled and filled.only_ours:
-        yield f"{folder.ONLY_OURS}/{filled.name}", filled.only_ours
+        yield f"{folder.UPLOAD_ONLY_OURS}/{filled.name}", filled.only_ours
     yield backup.NAME, backup.render(history.notes, history.teams, outcome.marks)
     yield folder.CHANGES, grades.render_changes(history.changes)
-    yield folder.PAGE, class_page.render(outcome, paths, store)
+    yield folder.CLASS_PAGE, class_page.render(outcome, paths, store)
     yield folder.WORKBOOK, workbook.render(outcome)
     yield folder.GRADES, grades.render(outcome.marks)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.classroom.marks import Mark
-from grader.points import signed
+from grader.points import rounded_signed
 from grader.reports import text
 from grader.reports.page import environment
 from grader.reports.wording import number, points, safe
@@ -94,7 +94,7 @@ class StudentPages:
 
 def signed_points(amount: Fraction | None) -> str:
     """Return points with their sign, such as "+1.5", or an empty string for none."""
-    return f"{signed(amount, places=2):+}" if amount else ""
+    return f"{rounded_signed(amount, places=2):+}" if amount else ""
 
 
 def explain_score(mark: Mark) -> list[str]:

@@ -9,10 +9,10 @@ from typing import Any
 
 import xlsxwriter
 
-from grader.classroom.concerns import TOPICS
+from grader.classroom.concerns import TOPIC_HEADINGS
 from grader.classroom.marks import ClassMarks, Mark
 from grader.lms.tables import Cell
-from grader.points import rounded, signed, total
+from grader.points import rounded, rounded_signed, total
 from grader.reports.wording import safe
 from grader.results import Result
 
@@ -58,7 +58,7 @@ def _add_attention_sheet(book: Any, outcome: ClassMarks) -> None:
     for topic, notices in outcome.by_topic().items():
         for notice in notices:
             id, name = (notice.student.id, notice.student.name) if notice.student else ("", "")
-            rows.append([id, name, notice.exercise, TOPICS[topic], notice.text])
+            rows.append([id, name, notice.exercise, TOPIC_HEADINGS[topic], notice.text])
     _add_sheet(book, "Attention", ["Exercise", "Topic", "What happened"], rows)
 
 
@@ -95,7 +95,7 @@ def _exercise_row(mark: Mark, blank: Result) -> list[Cell]:
         *(ran or [""] * len(blank.checks)),
         *([str(reply.outcome) for reply in result.questions] or [""] * len(blank.questions)),
         mark.group,
-        signed(mark.hand.points),
+        rounded_signed(mark.hand.points),
         "\n".join(mark.hand.comments),
         *(_number(each.points, each.out_of) for each in mark.hand.criteria),
     ]

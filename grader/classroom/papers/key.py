@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.classroom.papers.drawing import Papers
 from grader.errors import UsageError
-from grader.lms.tables import Cell, Table, as_csv, as_written
+from grader.lms.tables import Cell, Table, as_csv, unescape_formula
 from grader.student.lessons import pages
 
 TABLE = "key.csv"
@@ -46,7 +46,7 @@ def read_rows(path: Path, data: bytes | None = None) -> list[KeyRow]:
     columns = [table.column(name) for name in KeyRow._fields]
     if None in columns:
         return []
-    return [KeyRow(*(as_written(line[index]) for index in columns)) for line in table.lines]
+    return [KeyRow(*(unescape_formula(line[index]) for index in columns)) for line in table.lines]
 
 
 def _csv_rows(papers: Papers) -> Iterator[list[Cell]]:

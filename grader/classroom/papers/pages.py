@@ -15,7 +15,7 @@ from grader.student.lessons import pages
 ALL = "print-all.html"
 """The name of the file that has all papers, for printing on both sides."""
 ONE_SIDED = "print-one-sided.html"
-EACH = "students"
+STUDENTS_FOLDER = "students"
 """The name of the folder that has a separate file for each student."""
 _TEMPLATE = Path(__file__).with_name("templates") / "paper.html"
 
@@ -41,7 +41,7 @@ def files(papers: Papers, titles: Mapping[str, str]) -> Iterator[tuple[str, byte
     yield ONE_SIDED, render(list(papers), is_two_sided=False)
     stems = file_stems(student.id for student in papers)
     for student in papers:
-        yield f"{EACH}/{stems[student.id]}.html", render([student], is_two_sided=False)
+        yield f"{STUDENTS_FOLDER}/{stems[student.id]}.html", render([student], is_two_sided=False)
 
 
 def _split_into_pages(paper: Sequence[NumberedQuestion]) -> list[list[NumberedQuestion]]:

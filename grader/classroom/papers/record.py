@@ -45,7 +45,7 @@ class PaperRecord:
         except (ValueError, LookupError, TypeError, RecursionError):
             raise UsageError(f"{folder / PAPERS} is damaged. Choose a new folder.") from None
 
-    def save(self, folder: Path, files: writing.Made) -> None:
+    def save(self, folder: Path, files: writing.OwnFiles) -> None:
         """Write the record into the folder, with `files` as the files that Plygrade wrote."""
         self.files = sorted(files)
         writing.replace(folder / PAPERS, encoding.to_json(self).encode())

@@ -17,7 +17,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError, nearest
 from grader.lms.download_reading import read_gradebook
-from grader.lms.names import plain_id, words
+from grader.lms.names import normalise_id, words
 from grader.student.lessons.generated import QuestionGenerator
 
 DEFAULT_QUESTIONS = 4
@@ -114,11 +114,11 @@ def _add_students(roster: Path, names: dict[str, str]) -> None:
                 f'"{row.id}" is listed twice. Remove a row, or give each an id of their own.',
             )
     # Of the known students, these two have the ones whose exact ids are not on this roster.
-    ids_by_normal_form = {plain_id(id): id for id in names if id not in counts}
+    ids_by_normal_form = {normalise_id(id): id for id in names if id not in counts}
     ids_by_name = {name: id for id, name in names.items() if id not in counts and name != id}
     renumbered = []
     for row in book.rows:
-        id = row.id if row.id in names else ids_by_normal_form.pop(plain_id(row.id), row.id)
+        id = row.id if row.id in names else ids_by_normal_form.pop(normalise_id(row.id), row.id)
         if _is_someone_else(row.name, names.get(id, "")):
             book.table.fail(
                 row.line,

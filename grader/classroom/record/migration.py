@@ -185,7 +185,7 @@ def _adjustment_notes(
             if out_of:
                 work = {_work_id(old.owner.id, old.work) for old in members}
                 yield Note.of(replace(decision, exercise=exercise, out_of=out_of), work)
-        if decision.is_for_many:
+        if decision.is_for_group_or_mistake:
             continue
         for old in marked.find(decision.typed_name):
             out_of = _written_for(decision, old)

@@ -25,7 +25,7 @@ from grader.lms.download_reading import read_gradebook
 from grader.lms.downloads import Sender
 from grader.lms.gradebooks import Column, Gradebook
 from grader.lms.systems import FOR_DOWNLOADS
-from grader.lms.tables import Table, as_written, parse_number
+from grader.lms.tables import Table, parse_number, unescape_formula
 from grader.points import total
 from grader.results import Obstacle
 from grader.times import time_or_none
@@ -51,7 +51,7 @@ def recover_marks(out: Path, origins: Sequence[MarkOrigin]) -> list[Mark]:
     """
     known = {(each.student.id, each.exercise): each for each in origins}
     rows = _read_rows(out / folder.GRADES, _NEEDED)
-    keys = plain.keys_of({row["student_id"] for row in rows})
+    keys = plain.gradebook_keys({row["student_id"] for row in rows})
     system = _system_of(out)
     marks = []
     for row in rows:
@@ -123,7 +123,7 @@ def recover_changes(out: Path) -> list[Change]:
 
 def recover_assignment(out: Path, marks: Sequence[Mark]) -> Assignment:
     """Rebuild the folder's exercises and columns from its marks, class page and upload files."""
-    page = (writing.read(out / folder.PAGE) or b"").decode(errors="replace")
+    page = (writing.read(out / folder.CLASS_PAGE) or b"").decode(errors="replace")
     headings = [html.unescape(each) for each in re.findall(r'"exercise">\s*<h2>(.*?)</h2>', page)]
     counts = Counter(mark.exercise for mark in marks if mark.has_work)
     highest_count = max(counts.values(), default=0)
@@ -205,4 +205,6 @@ def _read_rows(path: Path, needed: Sequence[str]) -> list[dict[str, str]]:
     if not set(needed) <= set(table.header.cells):
         return []
     headings = table.header.cells
-    return [{name: as_written(line[n]) for n, name in enumerate(headings)} for line in table.lines]
+    return [
+        {name: unescape_formula(line[n]) for n, name in enumerate(headings)} for line in table.lines
+    ]

@@ -38,7 +38,7 @@ Migration = Callable[["Store", Path], None]
 """A function that converts the records of a store in an older format. It also gets the folder."""
 
 
-class InUse(UsageError):
+class StoreInUse(UsageError):
     """Raised if another run or program holds the store's lock."""
 
 
@@ -85,8 +85,8 @@ def open_copy(path: Path, migrate: Migration) -> Iterator["Store"]:
         _raise_explained(error, path)
 
 
-def _in_use(path: Path) -> InUse:
-    return InUse(
+def _in_use(path: Path) -> StoreInUse:
+    return StoreInUse(
         f"{path.parent} is in use by another run, or {path.name} is open in another "
         "program. Wait for it to end, or choose another folder with --out."
     )

@@ -78,7 +78,13 @@ class KeptAttempt:
         time = self.time or datetime.min
         if time.tzinfo:
             time = time.astimezone(timezone.utc).replace(tzinfo=None)
-        return self.time is None, time, self.sender.system == plain.FOLDER, self.order, self.rank
+        return (
+            self.time is None,
+            time,
+            self.sender.system == plain.SYSTEM_NAME,
+            self.order,
+            self.rank,
+        )
 
     def ties_with(self, other: "KeptAttempt") -> bool:
         """Return whether only `rank` tells which of two attempts is the later one."""
@@ -92,7 +98,7 @@ def _latest_first(attempts: Collection[KeptAttempt]) -> list[KeptAttempt]:
     have come since then in another download.
     """
     ordered = sorted(attempts, key=lambda each: each.recency, reverse=True)
-    by_hand = [each for each in ordered if each.sender.system == plain.FOLDER]
+    by_hand = [each for each in ordered if each.sender.system == plain.SYSTEM_NAME]
     if not by_hand:
         return ordered
     added = by_hand[0]
@@ -203,7 +209,7 @@ class KeptWork:
         """
         known = [attempt.sender for attempt in _latest_first(self._attempts[id].values())]
         known = [present, *known] if present else known
-        sender = min(known, key=lambda each: each.system == plain.FOLDER)
+        sender = min(known, key=lambda each: each.system == plain.SYSTEM_NAME)
         keys = dict.fromkeys(key for each in (sender, *known) for key in each.keys)
         return replace(sender, keys=tuple(keys))
 

@@ -37,7 +37,7 @@ class Entrant:
             return False
         sources = [submission.main, *submission.modules.values()]
         return function in submission.definitions or any(
-            function in (language_of(each).names_given(each.text, submission.definitions) or ())
+            function in (language_of(each).names_written(each.text, submission.definitions) or ())
             for each in sources
         )
 

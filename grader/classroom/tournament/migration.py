@@ -27,7 +27,7 @@ from grader.classroom.tournament.record import (
 )
 from grader.classroom.tournament.referee import GameOutcome
 from grader.errors import UsageError
-from grader.lms.tables import Table, as_written
+from grader.lms.tables import Table, unescape_formula
 
 _HEADING = re.compile(r'<h1>(.*): standings</h1>\s*<p class="place">(.*?): (.*)\. \d+ players')
 _PLAYER = re.compile(r'"#player=\d+">(.*?)</a>(?:<br><span class="place">(.*?)</span>)?</td>', re.S)
@@ -71,7 +71,7 @@ def _players_in_table(path: Path) -> Iterator[Contestant]:
         if None in columns:
             return
         for line in table.lines:
-            yield Contestant(*(as_written(line[index]) for index in columns))
+            yield Contestant(*(unescape_formula(line[index]) for index in columns))
 
 
 def _games_by_pairing(

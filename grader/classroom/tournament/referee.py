@@ -12,8 +12,8 @@ from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.play import Play
 from grader.games import MAX, MIN
-from grader.judge.checks.matches import Chooser, as_chooser, play_game
-from grader.judge.checks.player import Forfeit, Player
+from grader.judge.checks.matches import Chooser, bot_chooser, play_game
+from grader.judge.checks.player import Forfeit, ProgramPlayer
 from grader.results import Attempt
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.program import Program
@@ -81,13 +81,13 @@ def _make_chooser(
     A student's program is not loaded until its first move.
     """
     if entrant.bot:
-        return as_chooser(entrant.bot, play)
+        return bot_chooser(entrant.bot, play)
 
     @cache
-    def player() -> Player:
+    def player() -> ProgramPlayer:
         if entrant.submission is None:
             raise _forfeit_for_unusable_program(entrant.fault)
-        return Player(PublicSession(Program(entrant.submission, exercise, sandbox)), play, 1)
+        return ProgramPlayer(PublicSession(Program(entrant.submission, exercise, sandbox)), play, 1)
 
     def choose(moves: Sequence[int], state: Any, game_seed: str) -> int:
         on_move()

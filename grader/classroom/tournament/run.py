@@ -22,7 +22,7 @@ from grader.classroom.tournament.standings import Standing, TournamentGame, stan
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.play import Play
-from grader.errors import UsageError, counted, first_few
+from grader.errors import UsageError, count_with_noun, first_few
 from grader.judge.checks.player import game_to_play
 from grader.lms.download_reading import read_download
 from grader.sandbox.choice import require_confinement
@@ -108,7 +108,7 @@ def _check_request(request: TournamentRequest) -> None:
     game_to_play(request.exercise, request.game)
     if request.games and request.games > MAX_GAMES:
         raise UsageError(f"--games may be {MAX_GAMES} at most.")
-    if folder.is_ours(source) or (source / folder.TOURNAMENT).exists():
+    if folder.is_marks_folder(source) or (source / folder.TOURNAMENT).exists():
         raise UsageError(f"{request.source} holds results. Give the students' work instead.")
     if out == source or out in source.parents or (out / database.NAME).exists():
         raise UsageError(f"{request.out} holds the work or the marks. Give --out a new folder.")
@@ -148,9 +148,9 @@ def _find_students(
             raise UsageError(
                 f'{request.out} has no student "{name}". Use an id from {pages.TABLE}.'
             )
-    download = read_download(source, request.course, folder.all_in(source, request.out))
+    download = read_download(source, request.course, folder.output_folders_in(source, request.out))
     earlier = list({each.sender.id: each.sender for each in record.work.attempts}.values())
-    for sign in wrong_assignment.by_number(download.deliveries, earlier):
+    for sign in wrong_assignment.signs_in_numbering(download.deliveries, earlier):
         raise UsageError(
             f"The work in {source} {sign}, so it seems to be from another assignment. Nothing was "
             "changed. Give it its own --out folder, or drop the earlier work with --forget."
@@ -166,7 +166,7 @@ def _find_students(
     known = {id for id in record.players if not entrants.is_bot(id)}
     if (count := len(known | {each.id for each in students})) < 2:
         raise UsageError(
-            f"{source} has work for {id} from {counted(count, 'student')}, and a tournament needs "
+            f"{source} has work for {id} from {count_with_noun(count, 'student')}, and a tournament needs "
             "two. Check the download, and the exercise after -e."
         )
     has_all_programs = known <= {each.id for each in students}

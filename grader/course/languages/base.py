@@ -54,11 +54,11 @@ class Launch:
     readable: list[str]
     """The files and folders that the sandbox must let it read."""
     is_compiler: bool
-    own_bytes: int = 256 * 2**20
+    overhead_bytes: int = 256 * 2**20
     """The memory that the JVM may use in addition to its heap."""
-    own_addresses: int = 2**30
+    overhead_address_space: int = 2**30
     """The address space, in bytes, that the JVM reserves in addition to its heap."""
-    own_seconds: float = 0.5
+    overhead_seconds: float = 0.5
     """The extra CPU time that each check gets for loading and compiling classes."""
 
 
@@ -106,7 +106,7 @@ class Language(ABC):
         """Return the names of the functions and classes in a file, even if it has syntax errors."""
 
     @abstractmethod
-    def names_given(self, text: str, definitions: Definitions) -> set[str] | None:
+    def names_written(self, text: str, definitions: Definitions) -> set[str] | None:
         """Return the names that a file defines, except stubs. Return None if it has no code."""
 
     @abstractmethod

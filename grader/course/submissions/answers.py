@@ -101,7 +101,7 @@ def _merge(files: dict[str, _AnswersFile]) -> Answers:
     return answers
 
 
-def beside(file: Path) -> list[File]:
+def files_beside(file: Path) -> list[File]:
     """Return the answers files that are in the same folder as `file`."""
     paths = sorted(each for each in file.parent.glob("*") if _FILE_NAME.fullmatch(each.name))
     return [File(str(path), 0, partial(open_binary, path)) for path in paths if path.is_file()]
@@ -129,7 +129,7 @@ def save(file: Path, exercise: Exercise, id: str, answer: tuple[str, ...]) -> bo
     Return False, and save nothing, if the folder is missing or the file is for another exercise.
     """
     path = file.with_name(ANSWERS)
-    before = _read_with_empty_answers(beside(file), exercise)
+    before = _read_with_empty_answers(files_beside(file), exercise)
     old = writing.read(path)
     if not file.parent.is_dir():
         return False

@@ -242,7 +242,7 @@ def files_among(members: Members, holder: str) -> list[File]:
     )
     files = []
     for name, member in members.items():
-        if escapes(name):
+        if escapes_archive(name):
             refuse(holder, f"holds a path that leaves the archive ({name}). Zip it again", "link")
         if name.endswith("/"):  # This entry is a folder.
             continue
@@ -252,7 +252,7 @@ def files_among(members: Members, holder: str) -> list[File]:
         file = File(name, member.size, member.open)
         if not member.is_link:
             files.append(file)
-        elif escapes(
+        elif escapes_archive(
             posixpath.join(posixpath.dirname(name), os.fsdecode(file.read(_MAX_LINK_LENGTH)))
         ):
             refuse(holder, f"holds a link that leaves the archive ({name}). Remove it", "link")
@@ -270,6 +270,6 @@ def _member_name(info: "ZipInfo") -> str:
     return name.replace("\\", "/")
 
 
-def escapes(name: str) -> bool:
+def escapes_archive(name: str) -> bool:
     """Return whether a path in an archive is absolute, or leads out of the archive with ".."."""
     return bool(re.match(r"/|[A-Za-z]:/|\.\.(/|$)", posixpath.normpath(name)))

@@ -108,15 +108,15 @@ def exercises_named(path: str, course: Course) -> set[str]:
     """
     for part in reversed(path.split("/")):
         numbers = {int(digits) for digits in _EXERCISE_NUMBER.findall(part)}
-        stems = words_of(part), words_of(part.partition(".")[0])
-        named = {id for id in course.ids if words_of(id) in stems or number_of(id) in numbers}
+        stems = normalise_name(part), normalise_name(part.partition(".")[0])
+        named = {id for id in course.ids if normalise_name(id) in stems or number_of(id) in numbers}
         if named:
             return named
     return set()
 
 
 @lru_cache(maxsize=1024)
-def words_of(name: str) -> str:
+def normalise_name(name: str) -> str:
     """Normalise a name, so that `word-count`, `word_count` and `Word Count` are equal."""
     return re.sub(r"[-_ ]+", " ", name.lower())
 

@@ -46,7 +46,7 @@ class File:
             raise
         except Exception as error:  # Each compression method raises its own type of error.
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
-                no_access(self.path, error)
+                refuse_no_access(self.path, error)
             complaint = "is damaged, or locked with a password. Zip it again without one"
             refuse(self.path, complaint, "unopened")
 
@@ -60,7 +60,7 @@ def refuse(name: str, complaint: str, obstacle: Obstacle) -> NoReturn:
     raise Rejected(obstacle, f"{name} {complaint}.", name)
 
 
-def no_access(name: str, error: OSError) -> NoReturn:
+def refuse_no_access(name: str, error: OSError) -> NoReturn:
     """Raise Rejected for a file or folder that the operating system refused to read."""
     fix = "Check that your account may read it, and grade it again"
     refuse(name, f"cannot be read ({error.strerror}). {fix}", "no-access")
@@ -76,7 +76,7 @@ def is_within(path: Path, folders: Sequence[Path]) -> bool:
     return any(path.is_relative_to(os.path.realpath(folder)) for folder in folders)
 
 
-def on_disk(path: Path, name: str, top: Path, private: Sequence[Path] = ()) -> File | None:
+def file_on_disk(path: Path, name: str, top: Path, private: Sequence[Path] = ()) -> File | None:
     """Return a `File` called `name` for a path under `top`, or None if it is no regular file.
 
     If the path leads outside `top` or into a `private` folder, reading the file raises Rejected.
@@ -89,7 +89,7 @@ def on_disk(path: Path, name: str, top: Path, private: Sequence[Path] = ()) -> F
     try:
         status = real.stat()
     except PermissionError as error:
-        return File(name, 0, partial(no_access, name, error))
+        return File(name, 0, partial(refuse_no_access, name, error))
     except (OSError, ValueError):
         return None
     if not stat.S_ISREG(status.st_mode):
@@ -97,7 +97,7 @@ def on_disk(path: Path, name: str, top: Path, private: Sequence[Path] = ()) -> F
     return File(name, status.st_size, partial(open_binary, real))
 
 
-def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
+def files_in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
     """Yield the files in a folder and its subfolders, except clutter and virtual environments.
 
     Raise Rejected if a folder cannot be listed, or if there are too many files.
@@ -110,7 +110,7 @@ def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
             with os.scandir(top / below) as listing:
                 found = sorted(listing, key=lambda entry: entry.name)
         except OSError as error:
-            no_access(below or top.name, error)
+            refuse_no_access(below or top.name, error)
         entries += len(found)
         if entries > MAX_ENTRIES:
             complaint = f"holds more than {MAX_ENTRIES:,} files. Hand in only your own code"
@@ -122,10 +122,10 @@ def in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 pending.append(f"{below}{entry.name}/")
-            elif file := on_disk(Path(entry.path), below + entry.name, top, private):
+            elif file := file_on_disk(Path(entry.path), below + entry.name, top, private):
                 yield file
 
 
-def not_holding(path: Path, folders: Sequence[Path]) -> list[Path]:
+def folders_not_containing(path: Path, folders: Sequence[Path]) -> list[Path]:
     """Return the folders in the list that do not contain `path`."""
     return [each for each in folders if not is_within(path, [each])]

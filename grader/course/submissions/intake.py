@@ -23,9 +23,9 @@ from grader.course.submissions.archives import Unzipper, has_archive_name
 from grader.course.submissions.assembling import assemble, read_parts
 from grader.course.submissions.files import (
     File,
-    in_folder,
+    files_in_folder,
+    folders_not_containing,
     is_within,
-    not_holding,
     open_binary,
     refuse,
 )
@@ -62,7 +62,7 @@ def from_path(
         raise Rejected("missing", f"{path} does not exist.", str(path))
     if is_within(_real(path), private) and not is_within(_real(path.parent), private):
         refuse(str(path), "is a link to the course's solutions. Hand in your own file", "link")
-    if (files := bundled(path, course)) is not None:
+    if (files := files_in_folder_or_archive(path, course)) is not None:
         return from_files(files, exercise, course)
     if not path.is_file():
         refuse(str(path), "is not an ordinary file. Save the code in a .py file", "unopened")
@@ -78,7 +78,7 @@ def _from_main_file(
     private = course.private_folders
     parsed = read_parts({exercise.file: read_source(_file_at(path, str(path)))}, exercise)
     if with_folder:
-        files = {file.path: file for file in in_folder(path.parent, private)}
+        files = {file.path: file for file in files_in_folder(path.parent, private)}
         others = companions.all_of(files, parsed.main)
     else:
         is_in_exercise_folder = _real(path).parent.name == exercise.id
@@ -104,7 +104,7 @@ def _from_any_part(path: Path, exercise: Exercise, course: Course, with_folder: 
     top = Path(parts.top_of(part, absolute.as_posix()))
     if top.parent.resolve() == exercise.private.resolve():
         top = exercise.private  # A file in `right/` or `wrong/` uses the reference's other files.
-    private = not_holding(top.resolve(), course.private_folders)
+    private = folders_not_containing(top.resolve(), course.private_folders)
     files = neighbours.with_other_parts(
         replace(file, path=part), exercise, top, private, with_folder
     )
@@ -116,18 +116,20 @@ def _from_any_part(path: Path, exercise: Exercise, course: Course, with_folder: 
     return submission
 
 
-def bundled(path: Path, course: Course) -> list[File] | None:
+def files_in_folder_or_archive(path: Path, course: Course) -> list[File] | None:
     """Return the student's files in a folder or an archive, or None if the path is neither."""
     if path.is_dir():
-        private = not_holding(_real(path), course.private_folders)
-        return unzipped(list(in_folder(path, private)), course)
+        private = folders_not_containing(_real(path), course.private_folders)
+        return expand_archives(list(files_in_folder(path, private)), course)
     if not path.is_file():
         return None
     file = _file_at(path, path.name)
-    return unzipped([file], course) if kinds.is_archive(file.read(kinds.HEAD_BYTES)) else None
+    return (
+        expand_archives([file], course) if kinds.is_archive(file.read(kinds.HEAD_BYTES)) else None
+    )
 
 
-def unzipped(files: Sequence[File], course: Course) -> list[File]:
+def expand_archives(files: Sequence[File], course: Course) -> list[File]:
     """Replace each archive with the files in it, and drop any copy of the course's solutions."""
     unzipper = Unzipper()
     expanded: list[File] = []

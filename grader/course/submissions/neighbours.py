@@ -13,7 +13,7 @@ from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected, Source
 from grader.course.submissions import companions
 from grader.course.submissions.companions import Companions
-from grader.course.submissions.files import File, in_folder, on_disk
+from grader.course.submissions.files import File, file_on_disk, files_in_folder
 from grader.course.submissions.sources import read_source
 
 
@@ -34,12 +34,12 @@ def used_by(main: Source, path: Path, private: Sequence[Path], with_data: bool) 
 
     def find(name: str) -> File | None:
         if os.path.lexists(folder / name):
-            return on_disk(folder / name, name, folder, private)
+            return file_on_disk(folder / name, name, folder, private)
         short_name = name.removeprefix(prefix)
         if not os.path.lexists(folder / short_name):
             return None
         prefixed.add(name)
-        return on_disk(folder / short_name, short_name, folder, private)
+        return file_on_disk(folder / short_name, short_name, folder, private)
 
     found = companions.named_by(main, find, with_data)
     for name in prefixed & found.modules.keys():
@@ -56,7 +56,7 @@ def with_other_parts(
     """
 
     def find(name: str) -> File | None:
-        return on_disk(top / name, name, top, private) if os.path.lexists(top / name) else None
+        return file_on_disk(top / name, name, top, private) if os.path.lexists(top / name) else None
 
     parts = {}
     for name in exercise.parts:
@@ -64,7 +64,7 @@ def with_other_parts(
         if found:
             parts[name] = found
     if with_folder:
-        everything = {each.path: each for each in in_folder(top, private)}
+        everything = {each.path: each for each in files_in_folder(top, private)}
         return list((everything | parts).values())
     files = parts
     for name, part in parts.items():

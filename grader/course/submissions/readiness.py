@@ -14,7 +14,7 @@ def is_blank_work(source: Source, definitions: Definitions, exercise: Exercise) 
     A function with a misspelt name counts as finished. This never changes a score: blank work is
     graded too, and is `not_started` only if no check passes.
     """
-    written = exercise.language.names_given(source.text, definitions)
+    written = exercise.language.names_written(source.text, definitions)
     if written is None:
         return True
     if not any(name in definitions and definitions[name].stub for name in exercise.wanted):
@@ -30,11 +30,11 @@ def require_started(submission: Submission, exercise: Exercise) -> Submission:
     This is for commands that call the student's functions without running any checks.
     """
     if submission.is_blank:
-        raise without_a_pass(submission, exercise)
+        raise rejection_if_nothing_passes(submission, exercise)
     return submission
 
 
-def without_a_pass(submission: Submission, exercise: Exercise) -> Rejected:
+def rejection_if_nothing_passes(submission: Submission, exercise: Exercise) -> Rejected:
     """Return the error to report if no check passes and the work is blank or partly broken."""
     if submission.broken:
         return next(iter(submission.broken.values()))

@@ -62,9 +62,9 @@ class _CodeFile:
         """The student's name for each wanted function that the file defines, by wanted name."""
         # If the file has one wanted name exactly, its other names may differ from a wanted one only
         # in case and underscores, as `bestMove` does. Otherwise any misspelling counts.
-        likeness = 1.0 if self.functions.keys() - evaluation_functions else MIN_SIMILARITY
+        min_similarity = 1.0 if self.functions.keys() - evaluation_functions else MIN_SIMILARITY
         for own in sorted(self.defined - set(wanted))[:_MAX_NAMES_COMPARED]:
-            if name := nearest(own, wanted, likeness):
+            if name := nearest(own, wanted, min_similarity):
                 self.functions.setdefault(name, own)
 
     @cached_property

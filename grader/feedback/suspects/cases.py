@@ -90,7 +90,7 @@ def from_examples(exercise: Exercise, result: Result) -> Iterator[TestCase]:
     for number, example in enumerate(exercise.spec.examples, start=len(exercise.spec.rules)):
         actions: list[list[Any]]
         if example.prints:
-            typed = example.typed if example.feeds_script else None
+            typed = example.typed if example.has_script_input else None
             actions = [["script", typed, list(example.args)]]
             accepts = partial(_prints_right_line, example)
         elif example.doctest:
@@ -118,7 +118,7 @@ def _prints_right_line(example: Example, results: Sequence[ActionResult]) -> boo
 
 
 def _passes_doctest(example: Example, results: Sequence[ActionResult]) -> bool:
-    from grader.judge.checks.doctests import is_as_written
+    from grader.judge.checks.doctests import matches_doctest
 
     pairs = zip(example.statements, results, strict=True)
-    return all(is_as_written(statement, each.printed, each.raised) for statement, each in pairs)
+    return all(matches_doctest(statement, each.printed, each.raised) for statement, each in pairs)

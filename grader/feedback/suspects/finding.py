@@ -22,7 +22,9 @@ from grader.judge import pipeline
 from grader.judge.steps import Steps
 from grader.results import Certainty, Result, Suspect
 
-FAILED = "The search for the suspect line was given up. This does not change the score."
+SEARCH_FAILED_WARNING = (
+    "The search for the suspect line was given up. This does not change the score."
+)
 """The start of the warning that a result gets if the search itself fails."""
 
 _MAX_GRADINGS = 6
@@ -97,7 +99,7 @@ def _grade(problem: RepairProblem, patch: Patch, steps: Steps) -> Result | None:
         must_fail.discard(len(problem.result.checks) - 1)
     try:
         scored = pipeline.score(
-            submission, steps, stop_at_failure=not must_fail, with_patience=False
+            submission, steps, stop_at_failure=not must_fail, retry_slow_load=False
         )
     except NoScore:
         return None

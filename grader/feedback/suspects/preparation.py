@@ -52,7 +52,7 @@ def search_for_patch(
             problem.submission,
             problem.exercise,
             sandbox,
-            replace(problem.settings, may_rest=False),
+            replace(problem.settings, may_suspend=False),
             suite.arrangements,
             limits=_limits_of_a_run(problem),
         )

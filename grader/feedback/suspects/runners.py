@@ -142,7 +142,9 @@ class VariantRunner(ABC):
         self._on_work()
         if not (self._host and self._host.alive):
             self._host = host = self._start_host()
-            host.allow(self._program.limits.total_seconds, self._program.limits.wait_seconds)
+            host.set_time_limits(
+                self._program.limits.total_seconds, self._program.limits.wait_seconds
+            )
             host.send(["chunks", self._chunks])
             host.send(["steps"])
             self._read_result(host)
@@ -181,7 +183,7 @@ class VariantRunner(ABC):
             seconds = self._set_timeout(host, run)
             host.send(["swap", run.changes, run.step_limit, with_coverage])
             has_passed = self._passes_test(run.case, seconds, output)
-            host.allow(seconds, seconds)
+            host.set_time_limits(seconds, seconds)
             host.send(["steps"])
             result = self._read_result(host)._replace(output=output)
         except (Stopped, Uncrossable, NoScore):
@@ -200,7 +202,7 @@ class VariantRunner(ABC):
         self._on_work()
         self._program.spent += host.spent()
         seconds = self._program.limits.cpu_seconds + run.step_limit * _SECONDS_PER_STEP
-        host.allow(seconds, seconds)
+        host.set_time_limits(seconds, seconds)
         return seconds
 
     def _discard_host(self, host: Host) -> VariantResult:
@@ -230,7 +232,7 @@ class VariantRunner(ABC):
                 with contextlib.suppress(TypeError):
                     coverage = Coverage(*(frozenset(map(tuple, each)) for each in survey or ()))
                     return VariantResult("slow" if is_slow else "failed", steps, output, coverage)
-        host.garbled()
+        host.fail_as_garbled()
 
 
 def _verdict_for(case: TestCase, output: str) -> bool | None:
@@ -244,7 +246,7 @@ def _verdict_for(case: TestCase, output: str) -> bool | None:
     return case.verdicts.get(output)
 
 
-class _OpaqueObjects(wire.Side):
+class _OpaqueObjects(wire.ValueHandler):
     """Decodes each of the student's own objects as a placeholder that is equal to nothing else."""
 
     def resolve(self, tag: str, body: Any) -> object:
@@ -288,7 +290,7 @@ class SeparateRunner(VariantRunner):
             else:
                 calls.append("")  # The call is still counted, but cannot be replayed.
 
-        session.witness = record_call
+        session.on_call = record_call
         first_serial = link.serial
         has_passed = self._suite.passes(session, case.test_number, seconds)
         request_count = link.serial - first_serial

@@ -14,13 +14,13 @@ from typing import Any, Literal, NamedTuple
 from grader.host.protocol import proxies
 from grader.host.protocol.proxies import (
     IMMUTABLE,
-    Mirror,
+    ProxyClass,
     ProxyConnection,
     RemoteLocation,
     remote_of,
 )
 from grader.host.protocol.values import as_scalar
-from grader.host.protocol.wire import Side, WireError
+from grader.host.protocol.wire import ValueHandler, WireError
 
 _MAX_ERROR_TEXT = 100_000
 NAMED_TUPLE = "a named tuple"
@@ -51,7 +51,7 @@ class ClassOf:
         self.kind = kind
 
 
-class ReferenceTable(Side, ProxyConnection, ABC):
+class ReferenceTable(ValueHandler, ProxyConnection, ABC):
     """The objects that this process has passed by reference, and its proxies for the other's."""
 
     def __init__(self) -> None:
@@ -89,7 +89,7 @@ class ReferenceTable(Side, ProxyConnection, ABC):
         """Return an exception's number or None, and its class, text, arguments and cause."""
 
     def transfer_mode(self, kind: type) -> Literal["refer", "record"] | None:
-        if type(kind) is Mirror or kind is ClassOf or issubclass(kind, (type, BaseException)):
+        if type(kind) is ProxyClass or kind is ClassOf or issubclass(kind, (type, BaseException)):
             return "refer"
         is_common = kind.__module__ in self.provided_modules
         if issubclass(kind, tuple) and hasattr(kind, "_fields"):
@@ -100,7 +100,7 @@ class ReferenceTable(Side, ProxyConnection, ABC):
 
     def new_record(self, kind: Any) -> Any:
         if (
-            type(kind) is Mirror
+            type(kind) is ProxyClass
             or not isinstance(kind, type)
             or self.transfer_mode(kind) != "record"
         ):
@@ -183,7 +183,7 @@ class ReferenceTable(Side, ProxyConnection, ABC):
                     )
                     self.references[id(self._proxies[number])] = {"yours": number}
                 return self._proxies[number]
-            case "named", [type() as kind, *items] if type(kind) is not Mirror:
+            case "named", [type() as kind, *items] if type(kind) is not ProxyClass:
                 if len(items) == len(kind._fields):  # type: ignore[attr-defined]
                     return tuple.__new__(kind, items)
             case "member", [type() as kind, str(name)] if issubclass(kind, Enum):
@@ -215,7 +215,7 @@ class ReferenceTable(Side, ProxyConnection, ABC):
         self, number: int | None, kind: type[BaseException], text: str, args: Any, cause: Any
     ) -> BaseException:
         """Build the local exception object for one that the other process has sent."""
-        if type(kind) is Mirror:
+        if type(kind) is ProxyClass:
             error: BaseException = proxies.make_proxy(kind, RemoteLocation(self, int(number)))  # type: ignore[arg-type]
             object.__setattr__(error, "args", args)
             error.__text__ = text  # type: ignore[attr-defined]

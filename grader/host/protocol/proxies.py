@@ -97,23 +97,23 @@ _namespace_of = vars(type)["__dict__"].__get__
 """Returns a class's own `__dict__`, without going through its metaclass."""
 
 
-def is_handle(value: Any) -> bool:
+def is_proxy(value: Any) -> bool:
     """Return whether a value is a proxy for an object in the other process."""
-    return type(type(value)) is Mirror
+    return type(type(value)) is ProxyClass
 
 
 def remote_of(value: Any) -> RemoteLocation | None:
     """Return the location of the real object behind a proxy or proxy class, or else None."""
     remote: RemoteLocation | None = None
-    if type(value) is Mirror:
+    if type(value) is ProxyClass:
         remote = _namespace_of(value)["__remote__"]
-    elif is_handle(value):
+    elif is_proxy(value):
         remote = object.__getattribute__(value, "__remote__")
     return remote
 
 
 def _peer_of(value: Any) -> ProxyConnection:
-    kind = value if type(value) is Mirror else type(value)
+    kind = value if type(value) is ProxyClass else type(value)
     peer: ProxyConnection = _namespace_of(kind)["__remote__"].peer
     return peer
 
@@ -177,12 +177,12 @@ def _bind(self: Any, instance: Any, owner: Any = None) -> Any:
     return self if instance is None else types.MethodType(self, instance)
 
 
-class Mirror(type):
+class ProxyClass(type):
     """The metaclass of proxy classes. It forwards calls and attribute access to the real class."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> "ProxyClass":
         if "__remote__" not in namespace:
-            base = next(base for base in bases if type(base) is Mirror)
+            base = next(base for base in bases if type(base) is ProxyClass)
             raise _peer_of(base).refusal("derives a class from one of the student's")
         return super().__new__(cls, name, bases, namespace)
 
@@ -277,7 +277,7 @@ def make_proxy_class(
         namespace.update(__looks__=imitated, __class__=property(lambda self: imitated))
     if imitated is types.FunctionType:
         namespace["__get__"] = _bind
-    made: type = Mirror(name, inherited, namespace)
+    made: type = ProxyClass(name, inherited, namespace)
     all_bases: list[Any] = list(bases)
     if imitated is types.GeneratorType:
         all_bases.append(Generator)
@@ -293,7 +293,7 @@ def _can_inherit(base: type) -> bool:
     It may not derive from a mutable container, for example, because C code would read the proxy's
     stale contents directly instead of asking the other process.
     """
-    if type(base) is Mirror:
+    if type(base) is ProxyClass:
         return True
     is_value = base.__module__ in ("datetime", "decimal") and not issubclass(base, BaseException)
     return type(base) is type and not (issubclass(base, MUTABLE) or is_value)
@@ -324,10 +324,10 @@ def make_proxy(kind: type, remote: RemoteLocation, *plain: Any) -> Any:
     `plain` is the object's value, if its class derives from an immutable type such as `int`.
     """
     base = next((base for base in IMMUTABLE if issubclass(kind, base)), None)
-    if type(kind) is not Mirror or list(map(type, plain)) != ([base] if base else []):
+    if type(kind) is not ProxyClass or list(map(type, plain)) != ([base] if base else []):
         raise TypeError("not a proxy")
     native: Any = kind
-    while type(native) is Mirror or native.__module__ != "builtins":
+    while type(native) is ProxyClass or native.__module__ != "builtins":
         native = native.__base__ or object  # Find the built-in class that sets its memory layout.
     proxy: Any = native.__new__(kind, *plain)
     object.__setattr__(proxy, "__remote__", remote)

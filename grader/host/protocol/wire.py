@@ -83,7 +83,7 @@ def is_atom(value: Any) -> bool:
     return _MIN_INT <= value < _INT_LIMIT if kind is int else kind in _ATOMS
 
 
-class Side:
+class ValueHandler:
     """Decides how values other than plain data are sent and received.
 
     This base class refuses them all. Subclasses pass them by reference.
@@ -120,7 +120,10 @@ class Packer:
     """Turns the values of one message into JSON data."""
 
     def __init__(
-        self, side: Side, known: list[Any] | None = None, numbers: dict[int, int] | None = None
+        self,
+        side: ValueHandler,
+        known: list[Any] | None = None,
+        numbers: dict[int, int] | None = None,
     ) -> None:
         """Make a packer that appends each new mutable container to `known`.
 
@@ -192,7 +195,7 @@ class Packer:
 class Unpacker:
     """Turns the JSON data of one message into values."""
 
-    def __init__(self, side: Side, known: list[Any] | None = None) -> None:
+    def __init__(self, side: ValueHandler, known: list[Any] | None = None) -> None:
         """Make an unpacker that appends each new mutable container to `known`."""
         self.containers = [] if known is None else known
         self._side = side

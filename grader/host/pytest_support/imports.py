@@ -49,7 +49,7 @@ class StudentImporter(ForgivingLoader):
                 self._hooked_modules.append(module)
 
         SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign,assignment]
-        self.clear_way(self._order["shadowing"])
+        self.unload_shadowed_modules(self._order["shadowing"])
         self.add_folders_above()
 
     def forgives(self, name: str, line: int) -> bool:

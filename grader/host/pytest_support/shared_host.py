@@ -36,7 +36,7 @@ from grader.host.pytest_support.patch_targets import missing_target
 from grader.host.pytest_support.randomness import Randomness
 from grader.host.pytest_support.saved_data import SavedData
 from grader.host.pytest_support.starting import run_pytest
-from grader.host.tripwires import Tripwires, note_opened
+from grader.host.tripwires import Tripwires, report_opened_files
 
 _MAX_FAILURE_LENGTH = 6000
 _MAX_PRINTED_LENGTH = 2000
@@ -62,7 +62,7 @@ class SharedHost(BasePlugin):
         self._collection_errors: list[tuple[str, dict[str, Any]]] = []
         """The id and the error of each file that failed to collect. "" stands for all files."""
         self._suite = {os.path.join(order["folder"], name) for name in order["suite"]}
-        self._trials: edit_trials.Trials | None = None
+        self._trials: edit_trials.EditRunner | None = None
         """The object that tries edits of the program, once the search for a suspect line starts."""
         self._saved_data: SavedData | None = None
 
@@ -96,13 +96,15 @@ class SharedHost(BasePlugin):
             files.check_submitted_files.__defaults__ = (folder,)
         self._imports.install()
         if order["left-out"]:
-            Tripwires(self._on_tripwire).lay_on_files(set(map(os.path.abspath, order["left-out"])))
+            Tripwires(self._on_tripwire).watch_missing_files(
+                set(map(os.path.abspath, order["left-out"]))
+            )
         if order["methods"]:
             report_methods(self._imports.files, order["top"], self._send)
         if order["traced"]:
-            note_opened(order["traced"], self._send)
+            report_opened_files(order["traced"], self._send)
         if order["watched"]:
-            note_opened(order["watched"], self._send, self._imports.files)
+            report_opened_files(order["watched"], self._send, self._imports.files)
 
     def _on_tripwire(self, label: str) -> None:
         self._send(["tripped", label])
@@ -177,11 +179,11 @@ class SharedHost(BasePlugin):
 
     def _try_edit(self, message: list[Any], session: pytest.Session) -> None:
         if self._trials is None:
-            self._trials = edit_trials.Trials(
+            self._trials = edit_trials.EditRunner(
                 self._imports.files, self._send, self._take_output, self._suite
             )
             self._saved_data = SavedData(session.items)
-        self._trials.obey(message)
+        self._trials.handle_message(message)
 
     def _run_test(self, item: pytest.Item, following: pytest.Item | None) -> None:
         """Run one test, and send its result to the judge.

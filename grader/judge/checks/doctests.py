@@ -40,7 +40,7 @@ def _run_statement(
 ) -> tuple[Cause, Attempt] | None:
     """Run one statement of a doctest. Return the cause and details if it fails, or else None."""
     printed, error_text, raised = session.run_statement(statement.source, is_first)
-    if is_as_written(statement, printed, error_text):
+    if matches_doctest(statement, printed, error_text):
         return None
     expected = f"raises {statement.exc_msg}" if statement.exc_msg else statement.want
     attempt = Attempt("", expected.strip() or "no output", printed.strip() or "no output")
@@ -52,7 +52,7 @@ def _run_statement(
     return cause_of(session.program, Answer(Trial(), raised)), attempt
 
 
-def is_as_written(statement: doctest.Example, printed: str, raised: str) -> bool:
+def matches_doctest(statement: doctest.Example, printed: str, raised: str) -> bool:
     """Return whether a statement's output or exception is what the doctest expects.
 
     `raised` is the exception as Python prints it, or "" if there was none.

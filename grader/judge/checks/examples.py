@@ -8,7 +8,7 @@ from grader.course.model import Example
 from grader.judge.checks.explaining import describe_problem, explain
 from grader.results import Attempt, Check
 from grader.sandbox.program.display import show
-from grader.sandbox.program.loading import Given
+from grader.sandbox.program.loading import ScriptInput
 from grader.sandbox.program.raised import Raised
 from grader.sandbox.program.sessions import PublicSession
 
@@ -44,7 +44,7 @@ def command_of(example: Example, exercise: Exercise) -> str:
 def _run_script(session: PublicSession, example: Example, check: Check) -> Check:
     """Run the student's file as a script, and check that it prints one of the expected lines."""
     program = session.program
-    given = Given(example.typed, example.args) if example.feeds_script else None
+    given = ScriptInput(example.typed, example.args) if example.has_script_input else None
     run = session.run_as_script(example.prints, given=given)
     if not run.cause and run.has_wanted_line:
         return check.passed()

@@ -12,7 +12,7 @@ from grader.course.languages.source import Source
 from grader.results import Attempt
 from grader.sandbox.program.answers import Answer, Goal, PublicAnswer
 from grader.sandbox.program.display import show, show_call, show_choices
-from grader.sandbox.program.loading import Problem
+from grader.sandbox.program.loading import LoadProblem
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
@@ -113,7 +113,7 @@ def _is_printed(answer: Any, words: Sequence[str]) -> bool:
 
 
 def describe_problem(
-    problem: Problem, sources: Mapping[str, Source], has_ended: bool = False
+    problem: LoadProblem, sources: Mapping[str, Source], has_ended: bool = False
 ) -> str:
     """Return a sentence about a top-level statement that failed while a file was loaded.
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from grader.causes import Cause
 from grader.course.play import Play, Rung
 from grader.games import MAX, MIN, bots
-from grader.judge.checks.player import Forfeit, Player
+from grader.judge.checks.player import Forfeit, ProgramPlayer
 from grader.results import Check, Match
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import PublicSession
@@ -33,7 +33,7 @@ class PlayedGame(NamedTuple):
     forfeit: Forfeit | None
 
 
-def as_chooser(name: bots.BotName, play: Play) -> Chooser:
+def bot_chooser(name: bots.BotName, play: Play) -> Chooser:
     """Return the function that chooses moves for the built-in bot with this name."""
     game = play.make_game()
     return lambda moves, state, game_seed: bots.BOTS[name].choose(game, state, game_seed)
@@ -60,8 +60,8 @@ def play_match(program: Program, rung: Rung, check: Check, seed: int) -> Check:
     when all its games have been played.
     """
     play = program.exercise.spec.play[0]
-    player = Player(PublicSession(program), play, time_factor=1)
-    bot = as_chooser(rung.against, play)
+    player = ProgramPlayer(PublicSession(program), play, time_factor=1)
+    bot = bot_chooser(rung.against, play)
     games: list[tuple[int, PlayedGame]] = []  # Each game, with the side that the program played.
     lead = 0
     while len(games) < rung.games and abs(lead) < rung.lead:

@@ -71,7 +71,7 @@ class ExplainedMove(NamedTuple):
     """The value of each possible move. This is empty if the program returns only a move."""
 
 
-class Player:
+class ProgramPlayer:
     """A student's program as a player. `play` says how to call the program, and what it returns."""
 
     def __init__(
@@ -160,7 +160,7 @@ class Player:
         """
         game, depth, name = self._game, self._play.depth, self._play.function
         states = bots.horizon(game, state, depth)
-        values, failure = self._session.ask_of_each(name, states, self._seconds)
+        values, failure = self._session.map_over(name, states, self._seconds)
         if failure and states:
             # Ask about the states one by one, to find the one that fails.
             for each in states if failure.raised else states[:1]:
@@ -200,7 +200,7 @@ def game_to_play(exercise: Exercise, name: str | None) -> Play:
         raise UsageError(f"{exercise.id} plays no game.{advice}")
     if not name:
         return exercise.spec.play[0]
-    if not (meant := nearest(name.replace(" ", ""), games, likeness=1)):
+    if not (meant := nearest(name.replace(" ", ""), games, min_similarity=1)):
         raise UsageError(f'{exercise.id} does not play "{name}". {suggest(name, games)}')
     return games[meant]
 

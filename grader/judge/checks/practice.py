@@ -11,7 +11,7 @@ from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 
-def attempt(session: PublicSession, case: Case) -> PublicAnswer:
+def ask_practice_case(session: PublicSession, case: Case) -> PublicAnswer:
     """Call the program on one practice input, and return its answer."""
     # A practice input only leads to advice, so the program may not wait as long as in a check.
     return session.ask(case.call, wait=session.program.limits.cpu_seconds)
@@ -48,7 +48,7 @@ def _answers(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
     in_bulk = session.ask_each(plain) if plain else []
     yield from in_bulk
     for case in public[len(in_bulk) :]:
-        yield attempt(session, case)
+        yield ask_practice_case(session, case)
     hidden = HiddenSession(session)
     for case in cases[len(public) :]:
         yield hidden.ask(case.call, wait=program.limits.cpu_seconds)

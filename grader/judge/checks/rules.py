@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from grader.causes import Cause
 from grader.course.languages.python.outline import last_name
-from grader.course.rules import WORDS, Construct, Rule
+from grader.course.rules import CONSTRUCT_DESCRIPTIONS, Construct, Rule
 from grader.host.methods import attribute_read
 from grader.judge.checks.call_graph import CallGraph, CodeUnit, is_construct
 from grader.results import Check
@@ -69,10 +69,10 @@ def breaches(
     """
     for construct in rule.must_use:
         if not any(_construct_uses(construct, code, units, only_certain=False)):
-            yield f"does not use {WORDS[construct]}"
+            yield f"does not use {CONSTRUCT_DESCRIPTIONS[construct]}"
     for construct in rule.may_not_use:
         for use in _construct_uses(construct, code, units):
-            yield f"uses {WORDS[construct]} {_location(*use)}"
+            yield f"uses {CONSTRUCT_DESCRIPTIONS[construct]} {_location(*use)}"
     for name in rule.must_call:
         may_call = seen is None and any(_reads_attribute(name, node) for _, node in _nodes(units))
         if not (may_call or any(_function_uses(name, code, units, seen or (), include_own=True))):

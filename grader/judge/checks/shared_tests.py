@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Any
 
 from grader.causes import Cause, Stopped, Uncrossable
-from grader.course.bundles import SETTINGS, Bundle, visible_bundle
+from grader.course.bundles import PYTEST_CONFIG_FILES, Bundle, visible_bundle
 from grader.course.exercise import Exercise
 from grader.course.rules import methods_named
 from grader.errors import UsageError
@@ -23,13 +23,13 @@ from grader.host.protocol.wire import WireError
 from grader.judge.checks.failures import FailedTest, lost_check
 from grader.judge.checks.shared_failures import advice_on_loading, parse_failure
 from grader.results import Check
-from grader.sandbox.base import Sandbox, no_room
+from grader.sandbox.base import Sandbox, no_space_error
 from grader.sandbox.host_process import Host
-from grader.sandbox.program.link import TRIPPED
-from grader.sandbox.program.loading import to_skip
-from grader.sandbox.program.program import Program, load_own
+from grader.sandbox.program.link import TRIPWIRE_REASONS
+from grader.sandbox.program.loading import pack_skipped
+from grader.sandbox.program.program import Program, load_author_program
 
-_CONFIG_FILES = ("conftest.py", "sitecustomize.py", *SETTINGS)
+_CONFIG_FILES = ("conftest.py", "sitecustomize.py", *PYTEST_CONFIG_FILES)
 """The names of files that change how tests run. A student's own copies of these are left out."""
 _NO_REFERENCE = "cannot be used with `isolation: shared`, where a submission could read it"
 _MAX_SHARE_LENGTH = 20
@@ -43,13 +43,13 @@ def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) 
     if not bundle.tests:
         return []
     try:
-        reference = load_own(exercise.reference, exercise, sandbox)
+        reference = load_author_program(exercise.reference, exercise, sandbox)
         return SharedTests(reference, bundle, seed).describe_tests()
     finally:
         sandbox.stop()
 
 
-def list_visible(exercise: Exercise, sandbox: Sandbox) -> list[ListedTest]:
+def list_visible_tests(exercise: Exercise, sandbox: Sandbox) -> list[ListedTest]:
     """Return a description of each of an exercise's visible tests. Raise UsageError if it has
     none.
     """
@@ -125,7 +125,9 @@ class SharedTests:
         host = self.host_for(test)
         if is_free:
             program.spent = spent_before
-        host.allow(test.seconds or limits.cpu_seconds, test.seconds or limits.wait_seconds)
+        host.set_time_limits(
+            test.seconds or limits.cpu_seconds, test.seconds or limits.wait_seconds
+        )
         following_key = [following.test, following.case] if following else []
         try:
             host.send(["test", [test.test, test.case], following_key])
@@ -147,7 +149,7 @@ class SharedTests:
                 if needs_new_host:
                     host.stop()
                 return check.with_share(_parse_share(share))
-        host.garbled()
+        host.fail_as_garbled()
 
     def passes(self, test: ListedTest, seconds: float) -> bool:
         """Run one test again, and return whether the edited program in the current host passes it.
@@ -200,12 +202,14 @@ class SharedTests:
             for name in program.exercise.parts:  # A test may run the student's files from a shell.
                 os.chmod(os.path.join(self._folder, name), 0o755)
         except OSError as error:
-            raise no_room(error.strerror) from error
+            raise no_space_error(error.strerror) from error
         self._collecting = ""
         if should_list:
-            host.allow(limits.total_seconds, limits.wait_seconds)
+            host.set_time_limits(limits.total_seconds, limits.wait_seconds)
         else:
-            host.allow(max(limits.cpu_seconds, limits.total_seconds / 4), limits.wait_seconds)
+            host.set_time_limits(
+                max(limits.cpu_seconds, limits.total_seconds / 4), limits.wait_seconds
+            )
         try:
             host.send(["load", self._order() | {"lists": should_list, "temporary": temporary}])
             self._examples = ()
@@ -219,7 +223,7 @@ class SharedTests:
                         ]
                         return rows, marker_error
                     case _:
-                        host.garbled()
+                        host.fail_as_garbled()
         finally:
             program.charge(*host.usage())
 
@@ -249,7 +253,7 @@ class SharedTests:
         suite_code = [
             name for name in bundle.files if name.endswith(".py") and name not in exercise.files
         ]
-        watched = list(exercise.files) if program.settings.notes_opened else []
+        watched = list(exercise.files) if program.settings.records_opened_files else []
         if not bundle.is_visible:
             watched += suite_code
         return {
@@ -260,7 +264,7 @@ class SharedTests:
             "examples": self._examples,
             "shadowing": [*exercise.parts, *submission.used],
             "common": [],
-            "skip": to_skip(program.settings.skipped),
+            "skip": pack_skipped(program.settings.skipped),
             "forgiven": [[each.file, each.line] for each in program.problems],
             "is-script": exercise.is_script,
             "notebook": any(each.cells for each in program.sources.values()),
@@ -290,14 +294,14 @@ class SharedTests:
                     host.signal(process, number)
                 case ["opened", str(name), bool(is_replaced)]:
                     is_provided = name in program.exercise.files or name in self._bundle.traced
-                    if program.settings.notes_opened and is_provided:
+                    if program.settings.records_opened_files and is_provided:
                         program.opened.setdefault(name, is_replaced)
                     elif name in self._bundle.files:
                         program.reaches.add(f"opens {name}")
                 case ["method", str(file), int(line), str(name)]:
                     program.seen_methods.add((file, line, name))
                 case ["tripped", "files"]:
-                    raise Uncrossable(TRIPPED["files"])
+                    raise Uncrossable(TRIPWIRE_REASONS["files"])
                 case _:
                     return message
 
@@ -305,13 +309,13 @@ class SharedTests:
         try:
             return parse_failure(data, self._program)
         except WireError:
-            host.garbled()
+            host.fail_as_garbled()
 
     def _parse_collection_error(self, host: Host, row: Any) -> tuple[str, FailedTest]:
         match row:
             case [str(name), dict(data)]:
                 return name, self._parse_failure(host, data)
-        host.garbled()
+        host.fail_as_garbled()
 
 
 def _parse_share(text: str | None) -> Fraction | None:

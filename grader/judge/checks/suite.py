@@ -8,7 +8,7 @@ from grader.course.exercise import Exercise
 from grader.host.listed_test import ListedTest
 from grader.results import Check, Result
 from grader.sandbox.base import Sandbox
-from grader.sandbox.program.loading import Arrangements
+from grader.sandbox.program.loading import ImportTimeSetup
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import HiddenSession
 
@@ -34,7 +34,7 @@ class Suite:
         """The checks with their points, in the order in which a report lists them."""
         self.visible = visible
         self.hidden = hidden
-        self.arrangements = Arrangements()
+        self.arrangements = ImportTimeSetup()
         """The settings that the tests made on import, which a host applies before it loads a
         file.
         """

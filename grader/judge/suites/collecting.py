@@ -25,7 +25,7 @@ from grader.judge.suite_api import setting
 from grader.judge.suites.runner import HiddenTestRunner
 from grader.judge.suites.separate import SeparateSuite
 from grader.judge.suites.suite_copy import SuiteCopy
-from grader.sandbox.program.known_classes import Provided
+from grader.sandbox.program.known_classes import ProvidedModules
 
 _DISABLED_PLUGINS = "terminal cacheprovider doctest junitxml threadexception warnings"
 _MAX_IMPORT_SECONDS = 300
@@ -127,7 +127,7 @@ def _isolate_process(suite_copy: SuiteCopy, seed: int) -> None:
     folders = {suite_copy.folder / each.parent.relative_to(top) for each in exercise.suite}
     sys.path[:] = [entry for entry in sys.path if entry]  # "" would be the caller's folder.
     sys.path += map(str, sorted({suite_copy.folder, *folders}))
-    sys.meta_path.insert(0, Provided(exercise.files))
+    sys.meta_path.insert(0, ProvidedModules(exercise.files))
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
     refusal = ""

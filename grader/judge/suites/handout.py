@@ -7,11 +7,11 @@ from fractions import Fraction
 from grader.causes import Cause
 from grader.course import handout
 from grader.course.exercise import Exercise
-from grader.course.practice import from_body
-from grader.errors import counted
+from grader.course.practice import from_json_data
+from grader.errors import count_with_noun
 from grader.judge.checks.explaining import cause_of, explain
 from grader.judge.checks.plan import visible_checks
-from grader.judge.checks.practice import attempt, wrong_answers
+from grader.judge.checks.practice import ask_practice_case, wrong_answers
 from grader.judge.checks.suite import Suite
 from grader.points import total
 from grader.results import WAITING, Check, Result
@@ -29,12 +29,12 @@ class HandoutSuite(Suite):
         shares, tests = exercise.handout.shares, exercise.handout.tests
         checks = visible_checks(exercise, tests)
         if len(shares) != len(checks) or total(shares) > exercise.spec.points:
-            raise handout.damaged(exercise.yaml_file)
+            raise handout.damaged_error(exercise.yaml_file)
         checks = [
             replace(check, max_score=share) for check, share in zip(checks, shares, strict=True)
         ]
         super().__init__(exercise, seed=0, checks=checks, visible=tests)
-        self.practice = from_body(exercise.handout.practice)
+        self.practice = from_json_data(exercise.handout.practice)
         self._practice_checks = {
             name: self._practice_check(name) for name in self.practice.functions
         }
@@ -59,7 +59,7 @@ class HandoutSuite(Suite):
     def _practice_check(self, function: str) -> Check:
         """Return the check, worth no points, for all the practice inputs of one function."""
         count = sum(case.call.function == function for case in self.practice.cases)
-        name = f"practice: {function} ({counted(count, 'input')})"
+        name = f"practice: {function} ({count_with_noun(count, 'input')})"
         return Check(name, name, False, Fraction(0))
 
     def _run_practice(self, program: Program, function: str, check: Check) -> Check:
@@ -67,7 +67,7 @@ class HandoutSuite(Suite):
         cases, session = self.practice.cases, PublicSession(program)
         if not session.offers(function):
             case = next(case for case in cases if case.call.function == function)
-            return check.lost(cause_of(program, attempt(session, case)))
+            return check.lost(cause_of(program, ask_practice_case(session, case)))
         for number, answer in wrong_answers(program, cases, function):
             assert isinstance(answer, PublicAnswer)  # A handout has only public cases.
             cause, _ = explain(program, cases[number].call, cases[number], answer)

@@ -27,7 +27,7 @@ from grader.judge.suites.direct_calls import DirectCall, direct_call_for
 from grader.judge.suites.separate_failures import describe_failure, places_in_suite
 from grader.judge.suites.suite_copy import SuiteCopy
 from grader.results import Check, Crossing
-from grader.sandbox.program.loading import Arrangements
+from grader.sandbox.program.loading import ImportTimeSetup
 from grader.sandbox.program.sessions import HiddenSession
 
 _MAX_OVERRUNS = 3
@@ -68,7 +68,7 @@ class HiddenTestRunner(BasePlugin):
         self._saved_data: SavedData | None = None
         self._original_tempdir = tempfile.gettempdir()
         tempfile.tempdir = str(suite_copy.temporary)
-        self.arrangements = Arrangements()
+        self.arrangements = ImportTimeSetup()
 
     def after_import(self, session: pytest.Session) -> None:
         """Record what importing the suite has set up, and stop watching until the tests run."""

@@ -12,7 +12,7 @@ from grader.judge.checks.suite import Suite
 from grader.results import Check
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.display import show_call
-from grader.sandbox.program.program import load_own
+from grader.sandbox.program.program import load_author_program
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 if TYPE_CHECKING:  # The runner imports pytest, but the feedback for a handout imports this module.
@@ -58,8 +58,8 @@ class SeparateSuite(Suite):
                 with contextlib.suppress(ValueError, RecursionError):
                     calls[Call.parse(show_call(function, args, kwargs, _MAX_CALL_LENGTH))] = None
 
-        reference = load_own(self.exercise.reference, self.exercise, sandbox)
+        reference = load_author_program(self.exercise.reference, self.exercise, sandbox)
         session = HiddenSession(PublicSession(reference))
-        session.witness = record
+        session.on_call = record
         list(self.run_hidden(session, {}))
         return sorted(calls, key=lambda call: len(call.text))

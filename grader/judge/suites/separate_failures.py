@@ -11,7 +11,7 @@ from pathlib import Path
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.games.counting import TooMuchWork
 from grader.host.protocol.handles import builtin_base
-from grader.host.protocol.proxies import is_handle
+from grader.host.protocol.proxies import is_proxy
 from grader.host.pytest_support.expected_values import expectation_in
 from grader.host.pytest_support.outcomes import RecordedError, ending_of
 from grader.judge.checks.explaining import last_attempt
@@ -115,7 +115,7 @@ def _special_cause(
         return Cause("check-too-large", limit=program.limits.memory_mb)
     guard = trial.crossing.guard if trial.crossing else ""
     value = trial.last.value if trial.last else None
-    if guard.startswith((NEVER_EQUAL, NO_OPERATOR)) and is_handle(value) and not has_value(value):
+    if guard.startswith((NEVER_EQUAL, NO_OPERATOR)) and is_proxy(value) and not has_value(value):
         return Cause("not-plain")
     return None
 
@@ -126,7 +126,7 @@ def _class_name(error: BaseException) -> str:
     The submission could name its own class after a hidden input, so such a class gets the name of
     its built-in base.
     """
-    return builtin_base(error) if is_handle(error) else type(error).__name__
+    return builtin_base(error) if is_proxy(error) else type(error).__name__
 
 
 def _summary(error: BaseException) -> str:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from grader.course.exercise import Exercise
 from grader.course.suite_files import digests_of
-from grader.errors import unreadable
+from grader.errors import unreadable_error
 from grader.sandbox import scratch
-from grader.sandbox.base import no_room
+from grader.sandbox.base import no_space_error
 
 _MAX_COPIED_BYTES = 8 * 2**20
 """The size of the largest file that is copied. A larger file gets a symbolic link."""
@@ -82,9 +82,9 @@ class SuiteCopy:
                     shutil.copyfile(source, copy)
                     copy.chmod(real.stat().st_mode | 0o600)
         except PermissionError as error:
-            raise unreadable(error.filename, error) from None
+            raise unreadable_error(error.filename, error) from None
         except OSError as error:
-            raise no_room(error.strerror) from error
+            raise no_space_error(error.strerror) from error
         self._original_stamps = self._stamps()
 
     def _stamps(self) -> dict[str, tuple[int, int, int]]:

@@ -10,7 +10,7 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.languages.base import Language
 from grader.course.submissions.model import Submission
-from grader.errors import LastingError
+from grader.errors import PermanentError
 from grader.results import Check, Progress, Result
 from grader.sandbox.base import Sandbox
 
@@ -48,7 +48,7 @@ class Setup:
     """
 
 
-class CollectEachTime(LastingError):
+class CollectEachTime(PermanentError):
     """Raised by a worker to ask for a new worker, in which each judge collects the suite itself.
 
     This happens if importing the suite writes files, or leaves files open or threads running.

@@ -158,9 +158,9 @@ class Launcher:
     def _visible_tests(self) -> "list[ListedTest]":
         if self.exercise.is_visible_part or not self.exercise.spec.visible_tests:
             return []
-        from grader.judge.checks.shared_tests import list_visible
+        from grader.judge.checks.shared_tests import list_visible_tests
 
-        return list_visible(self.exercise, self.sandbox)
+        return list_visible_tests(self.exercise, self.sandbox)
 
     def _start_judge(self, task: Callable[[], object], inherited: Sequence[object] = ()) -> None:
         self.end_judge()

@@ -84,7 +84,7 @@ class JudgeProcess:
                     break
                 on_time_out(outcome)
         except (EOFError, OSError):
-            raise GraderError(processes.ENDED) from None
+            raise GraderError(processes.ENDED_MESSAGE) from None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from grader.course.catalogue import Course
 from grader.course.languages import language_of
-from grader.errors import GraderError, LastingError, NoScore
+from grader.errors import GraderError, NoScore, PermanentError
 from grader.judge.workers import jobs
 from grader.judge.workers.jobs import Job, ProgressUpdate, Setup
 from grader.judge.workers.worker_process import WorkerProcess, stop_all
@@ -79,7 +79,7 @@ def _start_worker(setup: Setup, first_job: Job[Any], stack: contextlib.ExitStack
     """Open the sandbox and collect the suite. Closing `stack` closes them."""
     exercise = setup.exercise
     if sys.flags.hash_randomization or sys.flags.optimize:
-        raise LastingError("Python is running with -E, -I, -O or -R. Start it without them.")
+        raise PermanentError("Python is running with -E, -I, -O or -R. Start it without them.")
     # The second worker is forked first, so that it inherits no sandbox and no suite.
     visible_worker = _start_visible_worker(setup, stack)
     # The sandbox and a compiler start up in the background, while the rest is imported.
@@ -149,7 +149,7 @@ class Worker:
             case jobs.ListSuiteCalls():
                 return launcher.suite_calls()
             case jobs.ListFilesOpened(submission):
-                settings = LoadSettings(is_patient=True, notes_opened=True)
+                settings = LoadSettings(is_patient=True, records_opened_files=True)
                 return dict(run_with_retries(Try(submission, settings), steps).opened)
             case jobs.WatchSuite():
                 observed = steps.reference.observed

@@ -39,7 +39,7 @@ class WorkerProcess:
         try:
             result = self.pipe.recv()
         except (EOFError, OSError):
-            result = GraderError(processes.ENDED)
+            result = GraderError(processes.ENDED_MESSAGE)
         self.is_busy = isinstance(result, ProgressUpdate)
         if isinstance(result, UsageError):
             raise result

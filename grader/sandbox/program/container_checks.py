@@ -23,7 +23,7 @@ _TOO_MUCH = (
 )
 
 
-class ChangedAtRest(Uncrossable):
+class ChangedWhileSuspended(Uncrossable):
     """A shared container changed while comparing it was suspended, so the run must be repeated."""
 
     def __init__(self) -> None:

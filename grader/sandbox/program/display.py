@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from grader.host.protocol.handles import plain
-from grader.host.protocol.proxies import IMMUTABLE, Mirror, is_handle
+from grader.host.protocol.proxies import IMMUTABLE, ProxyClass, is_proxy
 from grader.host.protocol.values import is_numpy_scalar
 
 OBJECT = "<an object, not a plain value>"
@@ -62,7 +62,7 @@ def _pieces(value: Any, width: int) -> Iterator[str]:
     """Yield a value's text in small pieces, so that the caller can stop when it has enough."""
     value = as_plain(value)
     kind = type(value)
-    if is_handle(value) or kind is Mirror:
+    if is_proxy(value) or kind is ProxyClass:
         yield OBJECT
     elif kind in _BRACKETS and value:
         opening, closing = _BRACKETS[kind]

@@ -43,7 +43,7 @@ def library_class(module_name: str, name: str, packages: Sequence[str]) -> type 
     return kind if is_error and (top in sys.stdlib_module_names or top in packages) else None
 
 
-class Provided:
+class ProvidedModules:
     """Imports the judge's copies of the modules that an exercise gives to every submission."""
 
     def __init__(self, files: Mapping[str, Path]) -> None:

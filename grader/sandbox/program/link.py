@@ -13,13 +13,13 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Source
 from grader.host.protocol.peer import REQUESTS
-from grader.host.protocol.proxies import is_handle
+from grader.host.protocol.proxies import is_proxy
 from grader.host.protocol.wire import MAX_DEPTH, TooDeep, Unpacker, WireError
 from grader.results import Crossing
 from grader.sandbox.host_process import Host
 from grader.sandbox.program import operators
 from grader.sandbox.program.access import Access
-from grader.sandbox.program.container_checks import ChangedAtRest, ComparisonBudget
+from grader.sandbox.program.container_checks import ChangedWhileSuspended, ComparisonBudget
 from grader.sandbox.program.objects import PLAIN_SUBCLASS, JudgeSide
 from grader.sandbox.program.raised import Raised
 
@@ -30,7 +30,7 @@ _MANY_CALLBACKS = 5000
 _CALL_MESSAGES = ("done", *REQUESTS)
 _PROTOCOL_LIMITS = ("answer-too-large", "answer-too-deep", "callbacks-too-deep")
 _NO_STOPPING = "StopIteration from the student's code ends only its own iterator"
-TRIPPED = {
+TRIPWIRE_REASONS = {
     "files": "leads the student's code to a file that is past the limits on a submission. "
     "Remove the files that the work does not need",
     "thread": "is called back by a thread of the student's after the call has returned, which "
@@ -39,7 +39,7 @@ TRIPPED = {
 """Why there is no score, for each problem that any host can report. See `host/tripwires.py`."""
 
 
-class Global:
+class GlobalReference:
     """A placeholder for one of the student's globals. The host replaces it with the real value."""
 
     __slots__ = ()
@@ -79,7 +79,7 @@ class Link(JudgeSide):
         exercise: Exercise,
         sources: Mapping[str, Source],
         access: Access,
-        may_rest: bool = True,
+        may_suspend: bool = True,
     ) -> None:
         super().__init__(exercise, sources, access)
         self.host = host
@@ -97,7 +97,7 @@ class Link(JudgeSide):
 
         The keys are the labels that the host reports. See `host/tripwires.py`.
         """
-        self._budget = ComparisonBudget(self.shared, may_rest)
+        self._budget = ComparisonBudget(self.shared, may_suspend)
         self._pid = os.getpid()
         self._depth = 0
         """How many of our requests are in progress."""
@@ -133,7 +133,7 @@ class Link(JudgeSide):
                 has_changed = self.shared.resume()
                 with self._budget.paused():
                     if self.request("wake", ()) or has_changed:
-                        raise ChangedAtRest
+                        raise ChangedWhileSuspended
 
     # Requests to the host.
 
@@ -164,7 +164,7 @@ class Link(JudgeSide):
             try:
                 return self.exchange(operation, operands)
             except WireError:
-                self.host.garbled()
+                self.host.fail_as_garbled()
             except TooDeep:
                 raise self.refusal(f"passes a value of over {MAX_DEPTH} levels") from None
         except BaseException as error:
@@ -195,7 +195,7 @@ class Link(JudgeSide):
             case ["answers", list(rows)] if len(rows) == len(calls):
                 with contextlib.suppress(WireError):
                     return list(map(self._read_answer, rows))
-        self.host.garbled()
+        self.host.fail_as_garbled()
 
     def _read_answer(self, row: Any) -> tuple[Any, Raised | None, str]:
         match row:
@@ -225,7 +225,7 @@ class Link(JudgeSide):
 
     def refer(self, value: Any) -> tuple[str, Any]:
         kind = type(value)
-        if issubclass(kind, Global) and not is_handle(value):
+        if issubclass(kind, GlobalReference) and not is_proxy(value):
             return "global", kind.__reference__(value)
         if kind is _Constant:
             return "constant-named", value.name
@@ -235,7 +235,7 @@ class Link(JudgeSide):
 
     def send(self, message: list[Any]) -> None:
         if self.shared.work:
-            self.host.excuse(self._budget.new_seconds())
+            self.host.exclude_cpu_time(self._budget.new_seconds())
         self.host.send(message)
 
     def receive(self) -> list[Any]:
@@ -261,7 +261,9 @@ class Link(JudgeSide):
                     self._access.refusal = "deriving from a class of the test's, or pickling"
                 case ["too-deep"]:
                     self.host.fail(Cause("answer-too-deep"))
-                case ["tripped", str(label)] if why := (TRIPPED | self.tripwires).get(label):
+                case ["tripped", str(label)] if why := (TRIPWIRE_REASONS | self.tripwires).get(
+                    label
+                ):
                     raise Uncrossable(why)
                 case _:
                     return message

@@ -12,10 +12,10 @@ from grader.course.rules import methods_named
 from grader.course.submissions.model import Submission
 from grader.host.protocol.identity import IdentityPacker
 from grader.host.protocol.wire import WireError
-from grader.sandbox.base import Sandbox, no_room
+from grader.sandbox.base import Sandbox, no_space_error
 from grader.sandbox.program.access import Access
 from grader.sandbox.program.allowances import Allowances
-from grader.sandbox.program.known_classes import Provided
+from grader.sandbox.program.known_classes import ProvidedModules
 from grader.sandbox.program.link import Link
 from grader.sandbox.program.raised import Raised
 
@@ -26,7 +26,7 @@ _LATE_TIME_DIVISOR = 10
 
 
 @dataclass(frozen=True)
-class Problem:
+class LoadProblem:
     """A top-level statement of the student's that raised an exception or did not finish."""
 
     file: str
@@ -34,7 +34,7 @@ class Problem:
     cause: Raised | Cause
 
 
-class Given(NamedTuple):
+class ScriptInput(NamedTuple):
     """The standard input and the arguments that a script is run with.
 
     A script that is run with these ends at its first exception, as it would in plain Python.
@@ -50,20 +50,20 @@ class LoadSettings:
 
     is_patient: bool = False
     """Whether one top-level statement may use the submission's whole time budget."""
-    may_rest: bool = True
+    may_suspend: bool = True
     """Whether the judge may stop comparing unchanging containers: see `container_checks.py`.
     """
     allowances: Allowances = field(default_factory=Allowances)
-    notes_opened: bool = False
+    records_opened_files: bool = False
     """Whether to record which of the exercise's `files` the submission opens."""
     compiled: Mapping[str, Any] = field(default_factory=dict)
     """The compiled submission from an earlier load in the same sandbox, to save compiling again."""
-    skipped: Mapping[tuple[str, int], Problem] = field(default_factory=dict)
+    skipped: Mapping[tuple[str, int], LoadProblem] = field(default_factory=dict)
     """The statements to skip, by file and index, because they hung or killed an earlier host."""
 
 
 @dataclass(frozen=True)
-class Arrangements:
+class ImportTimeSetup:
     """The setup that a suite made while it was imported, to apply before a submission loads."""
 
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -78,7 +78,7 @@ class LoadedHost:
 
     link: Link
     names: frozenset[str] = frozenset()
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[LoadProblem] = field(default_factory=list)
     seconds: float = 0.0
 
 
@@ -91,9 +91,9 @@ class Loader:
         exercise: Exercise,
         sandbox: Sandbox,
         settings: LoadSettings,
-        arrangements: Arrangements,
+        arrangements: ImportTimeSetup,
         limits: Limits,
-        on_skip: Callable[[Problem], None],
+        on_skip: Callable[[LoadProblem], None],
     ) -> None:
         """Compile the submission. Raise Rejected if it does not compile.
 
@@ -136,19 +136,22 @@ class Loader:
             "folder": self.folder,
             "sources": list(self.sources),
             "left-out": submission.left_out,
-            "noted": list(exercise.files) if settings.notes_opened else [],
+            "noted": list(exercise.files) if settings.records_opened_files else [],
             "methods": methods,
             "top": sandbox.scratch,
             "named": sorted(facts.classes),
             "attributes": sorted(facts.interface),
-            "common": sorted(Provided(exercise.common_files).names),
+            "common": sorted(ProvidedModules(exercise.common_files).names),
             "watched": facts.provided_state,
             "output": self._limits.output_bytes,
             "arranged": list(arrangements.settings.items()),
         }
 
     def load(
-        self, on_link: Callable[[Link], None], script: bool = False, given: Given | None = None
+        self,
+        on_link: Callable[[Link], None],
+        script: bool = False,
+        given: ScriptInput | None = None,
     ) -> LoadedHost:
         """Load the submission into a new host, and retry without any statement that kills the host.
 
@@ -181,7 +184,7 @@ class Loader:
                 if len(skipped) >= MAX_SKIPPED or seconds > 2 * self._limits.total_seconds:
                     raise
                 file, index, line = self._current_statement
-                skipped[file, index] = problem = Problem(file, line, stopped.cause)
+                skipped[file, index] = problem = LoadProblem(file, line, stopped.cause)
                 if not script:
                     self._on_skip(problem)
                 if (script or given) and _is_exit(problem):
@@ -197,11 +200,11 @@ class Loader:
         try:
             host.give(self.folder, self.files | self._exercise.data)
         except OSError as error:
-            raise no_room(error.strerror) from error
-        link = Link(host, self._exercise, self.sources, self._access, self._settings.may_rest)
+            raise no_space_error(error.strerror) from error
+        link = Link(host, self._exercise, self.sources, self._access, self._settings.may_suspend)
         link.tripwires.update(self._arrangements.tripwires)
         link.seen_methods = self.seen_methods
-        link.on_open = self.opened.setdefault if self._settings.notes_opened else None
+        link.on_open = self.opened.setdefault if self._settings.records_opened_files else None
         if self._compares_identity:
             link.packer = IdentityPacker
         return link
@@ -210,28 +213,28 @@ class Loader:
         self,
         loaded: LoadedHost,
         script: bool,
-        given: Given | None,
-        skipped: Mapping[tuple[str, int], Problem],
+        given: ScriptInput | None,
+        skipped: Mapping[tuple[str, int], LoadProblem],
     ) -> None:
         """Send the "load" message, and record the host's reports in `loaded` until it is done."""
         link, limits = loaded.link, self._limits
         self._current_statement = None
-        link.host.allow(limits.total_seconds, limits.wait_seconds)
-        options = {"script": script, "given": given, "skip": to_skip(skipped)}
+        link.host.set_time_limits(limits.total_seconds, limits.wait_seconds)
+        options = {"script": script, "given": given, "skip": pack_skipped(skipped)}
         link.send(["load", self._order | options | {"watch": bool(link.on_step)}])
         while True:
             match link.receive():
                 case ["at", str(file), int(index), int(line)] if file in self.sources:
                     self._current_statement = file, index, line
                     loaded.seconds += link.host.spent()
-                    link.host.allow(*self._statement_limits(loaded.seconds, given))
+                    link.host.set_time_limits(*self._statement_limits(loaded.seconds, given))
                     if loaded.seconds > 2 * limits.total_seconds:
                         link.host.fail(Cause("slow-load"))
                 case ["raised", str(file), int(line), data] if file in self.sources:
                     try:
-                        problem = Problem(file, line, Raised.from_wire(data, self.sources))
+                        problem = LoadProblem(file, line, Raised.from_wire(data, self.sources))
                     except WireError:
-                        link.host.garbled()
+                        link.host.fail_as_garbled()
                     if len(loaded.problems) < _MAX_PROBLEMS:
                         loaded.problems.append(problem)
                 case ["loaded", list(names)] if all(type(name) is str for name in names):
@@ -239,9 +242,9 @@ class Loader:
                     loaded.seconds += link.host.spent()
                     return
                 case _:
-                    link.host.garbled()
+                    link.host.fail_as_garbled()
 
-    def _statement_limits(self, spent: float, given: Given | None) -> tuple[float, float]:
+    def _statement_limits(self, spent: float, given: ScriptInput | None) -> tuple[float, float]:
         """Return the seconds of CPU and of waiting that the next top-level statement gets."""
         limits = self._limits
         if spent > limits.total_seconds / 2:
@@ -251,10 +254,10 @@ class Loader:
         return limits.cpu_seconds, limits.wait_seconds
 
 
-def to_skip(skipped: Mapping[tuple[str, int], Problem]) -> list[list[Any]]:
+def pack_skipped(skipped: Mapping[tuple[str, int], LoadProblem]) -> list[list[Any]]:
     """Return the skipped statements in the form that a host's "load" message needs."""
     return [[*place, _is_exit(each)] for place, each in skipped.items()]
 
 
-def _is_exit(problem: Problem) -> bool:
+def _is_exit(problem: LoadProblem) -> bool:
     return isinstance(problem.cause, Cause) and problem.cause.kind == "ended"

@@ -29,7 +29,7 @@ from grader.host.protocol.values import loses_its_class
 from grader.host.protocol.wire import Packer, WireError
 from grader.sandbox.program import operators
 from grader.sandbox.program.access import ROUTINES, Access
-from grader.sandbox.program.known_classes import Provided, library_class
+from grader.sandbox.program.known_classes import ProvidedModules, library_class
 from grader.sandbox.program.raised import Raised
 
 PLAIN_SUBCLASS = "a subclass of a plain type"
@@ -48,7 +48,7 @@ class JudgeSide(Peer):
         self._exercise = exercise
         self._sources = sources
         self._access = access
-        self._provided = Provided(exercise.common_files)
+        self._provided = ProvidedModules(exercise.common_files)
         self.provided_modules = self._provided.names
         self._operators = operators.Operators(self, access, exercise.spec.packages)
         self._games: dict[object, int] = {}

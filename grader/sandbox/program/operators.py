@@ -20,11 +20,11 @@ from grader.host.protocol.proxies import (
     ORDERING,
     READABLE,
     SPECIAL,
-    Mirror,
+    ProxyClass,
     ProxyConnection,
     dunders,
     is_container_proxy,
-    is_handle,
+    is_proxy,
 )
 from grader.sandbox.program.access import Access
 from grader.sandbox.program.raised import Raised
@@ -58,7 +58,7 @@ def read_special(link: ProxyConnection, target: Any, name: str) -> Any:
     if name == "__globals__" and _calling_module() == "inspect":
         return {}  # `inspect.signature` fetches them, and does not use them.
     if name in READABLE or name in SPECIAL or name == "__globals__":
-        if type(target) is not Mirror:
+        if type(target) is not ProxyClass:
             return link.ask("getattr", target, name)
         value = link.ask("class-attribute", target, name)
         return vars(object).get(name) if value is NotImplemented else value
@@ -136,12 +136,12 @@ class Operators:
             return None
         family = _FAMILIES[name]
         is_defined = family in map(_FAMILIES.get, self._real_methods.get(type(proxy), ()))
-        is_suite_object = not is_handle(other) and self._access.is_own(type(other))
+        is_suite_object = not is_proxy(other) and self._access.is_own(type(other))
         has_other_way = name == "__contains__" or has_value(proxy) or is_suite_object
         use = frame.f_code.co_filename, frame.f_lineno, family
         allowances = self._access.allowances
         is_allowed = allowances.operator_at(use, is_defined or not has_other_way)
-        if is_allowed is None and is_handle(other) and allowances.has_object_at(*use[:2]):
+        if is_allowed is None and is_proxy(other) and allowances.has_object_at(*use[:2]):
             return True  # `assertAlmostEqual` subtracts only if the two objects are not equal.
         return is_allowed
 
@@ -161,7 +161,7 @@ class Operators:
             if self._forward(proxy, name, *args) is not NotImplemented:
                 what = f"uses {name} on a library's object that the student's code made"
                 raise self._link.refusal(what)
-        elif is_handle(args[0]) or self._access.is_own(type(args[0])):
+        elif is_proxy(args[0]) or self._access.is_own(type(args[0])):
             if name in _EQUALITY and self._equals_anything(proxy):
                 self.guard = guard
                 return
@@ -185,7 +185,7 @@ class Operators:
 
         An instance of a subclass of a plain type is compared by its contents.
         """
-        if is_handle(other):
+        if is_proxy(other):
             if self._access.allowances.state == "learning":
                 self._is_allowed(proxy, name, other)
             answer = self._forward(proxy, name, other)
@@ -240,7 +240,7 @@ def has_value(proxy: Any) -> bool:
 
 def _is_approximate_comparison(name: str, other: Any) -> bool:
     """Return whether pytest or unittest is subtracting a plain value to test for near equality."""
-    is_difference = name in ("__sub__", "__rsub__") and not is_handle(other)
+    is_difference = name in ("__sub__", "__rsub__") and not is_proxy(other)
     return is_difference and _calling_module().startswith(_APPROXIMATING_MODULES)
 
 

@@ -17,12 +17,12 @@ from grader.sandbox.base import Sandbox
 from grader.sandbox.program.allowances import Allowances
 from grader.sandbox.program.link import Link
 from grader.sandbox.program.loading import (
-    Arrangements,
-    Given,
+    ImportTimeSetup,
     LoadedHost,
     Loader,
+    LoadProblem,
     LoadSettings,
-    Problem,
+    ScriptInput,
 )
 
 
@@ -35,9 +35,9 @@ class Program:
         exercise: Exercise,
         sandbox: Sandbox,
         settings: LoadSettings | None = None,
-        arrangements: Arrangements | None = None,
+        arrangements: ImportTimeSetup | None = None,
         limits: Limits | None = None,
-        on_skip: Callable[[Problem], None] = lambda problem: None,
+        on_skip: Callable[[LoadProblem], None] = lambda problem: None,
     ) -> None:
         """Compile the submission and load it into a first host.
 
@@ -54,7 +54,7 @@ class Program:
         """Descriptions of how the submission was seen to tamper with the tests in a shared host."""
         self.sandbox = sandbox
         self._settings = settings or LoadSettings()
-        arrangements = arrangements or Arrangements()
+        arrangements = arrangements or ImportTimeSetup()
         self._loader = Loader(
             submission, exercise, sandbox, self._settings, arrangements, self.limits, on_skip
         )
@@ -93,7 +93,7 @@ class Program:
         self,
         on_link: Callable[[Link], None],
         script: bool = False,
-        given: Given | None = None,
+        given: ScriptInput | None = None,
         is_free: bool = False,
     ) -> LoadedHost:
         """Return a host that has the submission loaded and has had no call. Stop any other host.
@@ -121,8 +121,8 @@ class Program:
         return self.exercise.language.spell(code, self.exercise.wanted)
 
 
-def load_own(
-    path: Path, exercise: Exercise, sandbox: Sandbox, notes_opened: bool = False
+def load_author_program(
+    path: Path, exercise: Exercise, sandbox: Sandbox, records_opened_files: bool = False
 ) -> Program:
     """Load one of the author's programs, such as the reference. Raise UsageError if it fails."""
     from grader.course.submissions.intake import from_path
@@ -130,7 +130,9 @@ def load_own(
     try:
         submission = from_path(path, exercise, Course(exercise.root))
         settings = LoadSettings(
-            is_patient=True, allowances=Allowances("learning"), notes_opened=notes_opened
+            is_patient=True,
+            allowances=Allowances("learning"),
+            records_opened_files=records_opened_files,
         )
         return Program(submission, exercise, sandbox, settings)
     except (Rejected, Stopped, Uncrossable) as failure:

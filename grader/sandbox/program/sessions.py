@@ -16,7 +16,7 @@ from grader.host.protocol.wire import WireError
 from grader.sandbox.program import uncallable
 from grader.sandbox.program.answers import Answer, LastCall, PublicAnswer, Trial
 from grader.sandbox.program.link import Link
-from grader.sandbox.program.loading import Given, Problem
+from grader.sandbox.program.loading import LoadProblem, ScriptInput
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
@@ -78,7 +78,7 @@ class Session:
         self.trial = Trial()
         self._serial_at_start = self.link.serial
         self.link.begin_check()
-        self.link.host.allow(cpu or limits.cpu_seconds, wait or limits.wait_seconds)
+        self.link.host.set_time_limits(cpu or limits.cpu_seconds, wait or limits.wait_seconds)
 
     def end(self) -> Trial:
         """End the current check, charge its time to the program, and return its record."""
@@ -169,7 +169,7 @@ class ScriptRun:
     wanted: Collection[str]
     """The lines to look for in the output. They are found even if the output is cut short."""
     printed: str = ""
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[LoadProblem] = field(default_factory=list)
     cause: Cause | None = None
     _has_wanted: bool = False
 
@@ -217,7 +217,7 @@ class PublicSession(Session):
             answers.append(PublicAnswer(Trial(last, is_used=True, printed=printed), raised))
         return answers
 
-    def ask_of_each(
+    def map_over(
         self, name: str, arguments: Sequence[Any], cpu: float
     ) -> tuple[Sequence[Any], PublicAnswer | None]:
         """Call a function on each of the arguments, all under one CPU limit.
@@ -230,7 +230,7 @@ class PublicSession(Session):
             self.require(name)
             values = self.link.ask("map-global", name, tuple(arguments))
             if type(values) is not tuple or len(values) != len(arguments):
-                self.link.host.garbled()
+                self.link.host.fail_as_garbled()
         except Stopped as stopped:
             values = None
             self.trial.cause = stopped.cause
@@ -255,7 +255,7 @@ class PublicSession(Session):
             case [str(message), data]:
                 with contextlib.suppress(WireError):
                     return self.trial.printed, message, Raised.from_wire(data, self.program.sources)
-        self.link.host.garbled()
+        self.link.host.fail_as_garbled()
 
     def watch(self, on_step: Callable[[list[Any]], None]) -> None:
         """Start a check in which `on_step` is called for each step that the student's code takes.
@@ -271,7 +271,7 @@ class PublicSession(Session):
         self,
         wanted: Collection[str] = (),
         on_step: Callable[[list[Any]], None] | None = None,
-        given: Given | None = None,
+        given: ScriptInput | None = None,
     ) -> ScriptRun:
         """Run the student's whole file as a script in a new host, and return the outcome."""
         run = ScriptRun(wanted)
@@ -305,7 +305,7 @@ class HiddenSession(Session):
         self._link, public._link = public._link, None
         if self._link:
             self._attach(self._link)
-        self.witness: Callable[[str, tuple[Any, ...], dict[str, Any]], None] | None = None
+        self.on_call: Callable[[str, tuple[Any, ...], dict[str, Any]], None] | None = None
         """A callback that gets the name and the arguments of each call, before it is made."""
 
     def ask(self, call: Call, cpu: float | None = None, wait: float | None = None) -> Answer:
@@ -313,8 +313,8 @@ class HiddenSession(Session):
         return Answer(*self._ask(call, cpu, wait))
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self.witness:
-            self.witness(name.rpartition(".")[2], args, kwargs)
+        if self.on_call:
+            self.on_call(name.rpartition(".")[2], args, kwargs)
         return super().call(name, args, kwargs)
 
     def get(self, name: str, as_imported: bool = False) -> Any:
@@ -330,7 +330,7 @@ class HiddenSession(Session):
         if self.program.exercise.language.has_top_level and self.is_alive:
             names = self.link.ask("names")
             if type(names) is not list or any(type(name) is not str for name in names):
-                self.link.host.garbled()
+                self.link.host.fail_as_garbled()
             self._names = frozenset(names)
         return self._names
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from grader.feedback.tracing import Called, Trace
+from grader.feedback.tracing import ExecutionTrace, TracedCall
 
 _MAX_LINES = 150
 _MAX_DEPTH = 15
@@ -11,7 +11,7 @@ _MAX_PRINTED_LENGTH = 200
 _LINES_ON_A_SCREEN = 30
 
 
-def draw(trace: Trace, use_unicode: bool) -> list[str]:
+def draw(trace: ExecutionTrace, use_unicode: bool) -> list[str]:
     """Return the lines of the tree of calls in a trace.
 
     If the tree is longer than a screen, calls that cannot show the fault are left out, and a last
@@ -47,7 +47,7 @@ def draw(trace: Trace, use_unicode: bool) -> list[str]:
     return lines
 
 
-def _returns_silently(trace: Trace, call: Called) -> bool:
+def _returns_silently(trace: ExecutionTrace, call: TracedCall) -> bool:
     """Return whether a call returns normally, and prints nothing while it runs."""
     if call.end is None:
         return False
@@ -55,12 +55,12 @@ def _returns_silently(trace: Trace, call: Called) -> bool:
     return last.event == "return" and first.printed == last.printed
 
 
-def _helper_calls(trace: Trace, candidates: list[Called]) -> list[Called]:
+def _helper_calls(trace: ExecutionTrace, candidates: list[TracedCall]) -> list[TracedCall]:
     """Return the candidates that are not part of the program's recursion, such as a test for a win.
 
     If the program has no recursion, no call counts as a helper.
     """
-    functions_inside: dict[Called, set[str]] = {}
+    functions_inside: dict[TracedCall, set[str]] = {}
     for call in trace.calls.all():  # Inner calls come before the call that contains them.
         functions_inside[call] = set()
         for inner in call.inner:
@@ -78,7 +78,7 @@ def _helper_calls(trace: Trace, candidates: list[Called]) -> list[Called]:
     ]
 
 
-def _draw_steps(trace: Trace, use_unicode: bool, hidden_steps: set[int]) -> list[str]:
+def _draw_steps(trace: ExecutionTrace, use_unicode: bool, hidden_steps: set[int]) -> list[str]:
     """Return the indented lines for the steps that are not hidden, limited in depth and number."""
     bar, corner = ("│ ", "└ ") if use_unicode else ("| ", "` ")
     entries = _depths_and_texts(trace, corner, hidden_steps)
@@ -95,7 +95,7 @@ def _draw_steps(trace: Trace, use_unicode: bool, hidden_steps: set[int]) -> list
 
 
 def _depths_and_texts(
-    trace: Trace, corner: str, hidden_steps: set[int]
+    trace: ExecutionTrace, corner: str, hidden_steps: set[int]
 ) -> Iterator[tuple[int, str]]:
     """Yield the depth and the text of each line of the tree: calls, results and printed output."""
     depth = 0
@@ -127,7 +127,7 @@ def _depths_and_texts(
         pending_call = ""
 
 
-def _wrong_call_notes(trace: Trace) -> dict[int | None, str]:
+def _wrong_call_notes(trace: ExecutionTrace) -> dict[int | None, str]:
     """Return the note to show after each wrong call, by the number of the step at which it ends."""
     first_wrong = trace.calls.first_wrong
     notes = {}

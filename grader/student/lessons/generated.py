@@ -12,10 +12,10 @@ from typing import Any
 
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
-from grader.course.typed_answers import says_the_same
+from grader.course.typed_answers import matches_key
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.feedback.building import authors_code
+from grader.feedback.building import running_authors_code
 from grader.picture_data import Picture, Sticks, Tree, TreeNode
 
 _MAKER_PREFIX = "ask_"
@@ -44,7 +44,7 @@ class GeneratedQuestion:
 
     def is_right(self, typed: str) -> bool:
         """Return whether a typed answer means the same as the right answer."""
-        return says_the_same("short", self.ask, typed, self.key)
+        return matches_key("short", self.ask, typed, self.key)
 
 
 class QuestionGenerator:
@@ -76,7 +76,7 @@ class QuestionGenerator:
         Raise UsageError if the author's code fails or returns an invalid question.
         """
         maker = self._makers[number % len(self._makers)]
-        with authors_code(self._path, f"See {maker.__name__}."):
+        with running_authors_code(self._path, f"See {maker.__name__}."):
             fields = maker(Random(seed))
             _check_keys(fields)
             call = fields["call"]
@@ -96,7 +96,7 @@ class QuestionGenerator:
 def _run_file(path: Path) -> dict[str, Any]:
     """Run one of the author's Python files in this process, and return its global variables."""
     namespace = {"__file__": str(path), "__name__": path.stem}
-    with authors_code(path, ""):
+    with running_authors_code(path, ""):
         exec(compile(decode(path.read_bytes()).text, path, "exec"), namespace)
     return namespace
 

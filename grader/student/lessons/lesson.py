@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from grader.course.exercise import Exercise
 from grader.course.model import Example
 from grader.decoding import decode
-from grader.errors import UsageError, suggest, unreadable
+from grader.errors import UsageError, suggest, unreadable_error
 from grader.judge.checks.examples import command_of
 from grader.reports.wording import safe
 from grader.sandbox.program.display import show_choices
@@ -71,7 +71,7 @@ def read_lesson(exercise: Exercise) -> list[Part]:
     except FileNotFoundError:
         return []
     except OSError as error:
-        raise unreadable(path, error) from None
+        raise unreadable_error(path, error) from None
     lines = text.split("\n")
     parts: list[Part] = []
     prose_start = 0
@@ -162,6 +162,6 @@ def _format_example(example: Example, exercise: Exercise) -> str:
     """
     if example.call:
         return f"{example.call.text}  # {show_choices(example.answers)}"
-    if example.feeds_script:
+    if example.has_script_input:
         return f"# {command_of(example, exercise)}\n# It prints: {' or '.join(example.prints)}"
     return example.doctest

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
-from grader.feedback.tracing import Step, Trace
+from grader.feedback.tracing import ExecutionTrace, TraceStep
 from grader.reports import page
 from grader.reports.wording import safe
 from grader.results import Result
@@ -93,11 +93,11 @@ def _run_part(
     data["output"] = trace.printed
     if not with_steps:
         return data | {"kind": "run"}
-    return data | {"trace": as_data(trace), "shows_solution": shows_solution}
+    return data | {"trace": trace_as_data(trace), "shows_solution": shows_solution}
 
 
 def trace_page(
-    title: str, trace: Trace, result: Result | None, suspect_location: Sequence[object]
+    title: str, trace: ExecutionTrace, result: Result | None, suspect_location: Sequence[object]
 ) -> str:
     """Return an HTML page on which a student can step through a trace of their own code.
 
@@ -108,13 +108,13 @@ def trace_page(
         TEMPLATES / "trace.html",
         script=page.script(*_STEPPER_SCRIPTS),
         title=title,
-        trace=as_data(trace, suspect_location),
+        trace=trace_as_data(trace, suspect_location),
         result=result,
     )
     return page.in_ascii(html)
 
 
-def as_data(trace: Trace, suspect_location: Sequence[object] = ()) -> dict[str, Any]:
+def trace_as_data(trace: ExecutionTrace, suspect_location: Sequence[object] = ()) -> dict[str, Any]:
     """Return a trace as the JSON data that `stepper.js` reads.
 
     `suspect_location` is the file name and the line number of a line to mark, if there is one.
@@ -140,7 +140,7 @@ def as_data(trace: Trace, suspect_location: Sequence[object] = ()) -> dict[str, 
     }
 
 
-def _step_as_data(step: Step, new_output: str) -> dict[str, Any]:
+def _step_as_data(step: TraceStep, new_output: str) -> dict[str, Any]:
     """Return one step for `stepper.js`. `new_output` is what was printed since the last step."""
 
     def safe_pairs(pairs: list[tuple[str, str]]) -> list[list[str]]:

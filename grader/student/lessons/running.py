@@ -6,8 +6,8 @@ from grader.course.languages.source import Source
 from grader.course.privacy import as_handed_out
 from grader.course.submissions.model import Submission
 from grader.decoding import decode
-from grader.errors import unreadable
-from grader.feedback.tracing import Trace
+from grader.errors import unreadable_error
+from grader.feedback.tracing import ExecutionTrace
 from grader.judge.checks.explaining import describe_problem
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.program import Program
@@ -16,7 +16,9 @@ from grader.sandbox.program.sessions import PublicSession
 _SCRIPT_NAME = "example.py"
 
 
-def run_example(exercise: Exercise, sandbox: Sandbox, code: str, with_steps: bool) -> Trace:
+def run_example(
+    exercise: Exercise, sandbox: Sandbox, code: str, with_steps: bool
+) -> ExecutionTrace:
     """Run a lesson's code as a script, and return a trace with its output and how it ended.
 
     The code can import the reference, usually as `solution`. With `with_steps`, the trace also
@@ -28,12 +30,14 @@ def run_example(exercise: Exercise, sandbox: Sandbox, code: str, with_steps: boo
             try:
                 helpers[name] = Source(name, decode((exercise.private / name).read_bytes()).text)
             except OSError as error:
-                raise unreadable(error.filename, error) from None
+                raise unreadable_error(error.filename, error) from None
     else:
         exercise = as_handed_out(exercise)
     submission = Submission(Source(_SCRIPT_NAME, code), {}, helpers)
     script_exercise = exercise.with_spec(file=(_SCRIPT_NAME,))
-    trace = Trace({_SCRIPT_NAME: code, **{name: each.text for name, each in helpers.items()}})
+    trace = ExecutionTrace(
+        {_SCRIPT_NAME: code, **{name: each.text for name, each in helpers.items()}}
+    )
     try:
         session = PublicSession(Program(submission, script_exercise, sandbox))
         session.on_print = trace.note_print

@@ -23,9 +23,9 @@ from grader.classroom.decisions.rows import Decision
 from grader.classroom.decisions.rules import SEEN
 from grader.classroom.marks import Mark
 from grader.errors import UsageError
-from grader.lms.names import plain_id
-from grader.lms.tables import as_written, inert
-from grader.points import signed
+from grader.lms.names import normalise_id
+from grader.lms.tables import escape_formula, unescape_formula
+from grader.points import rounded_signed
 from grader.reports.wording import number, safe
 from grader.web.review.state import CurrentMarks
 
@@ -39,7 +39,10 @@ _MAX_REUSABLE_COMMENTS = 300
 def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
     """Yield the forms for one mark: points, remarks, "seen", override, extension and match."""
     decisions = current.policy.decisions
-    who = {"student_id": current.run.roster.clear_name_of(mark.student), "exercise": mark.exercise}
+    who = {
+        "student_id": current.run.roster.unambiguous_id_of(mark.student),
+        "exercise": mark.exercise,
+    }
     own = [each for each in decisions.of_student(mark) if not each.team]
     yield from _points_forms(who, own, mark.hand.criteria)
 
@@ -60,10 +63,10 @@ def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
         yield _form(kind, file, who, own_row, out_of=out_of)
 
     if current.run.roster.book and mark.sender and mark.has_work:
-        ids = set(map(plain_id, mark.sender.ids))
+        ids = set(map(normalise_id, mark.sender.ids))
         sender = {"student_id": mark.sender.id}
         for row in current.policy.files.rows(MATCHES):
-            if plain_id(row["student_id"]) in ids:
+            if normalise_id(row["student_id"]) in ids:
                 yield _form("match", MATCHES, sender, row)
         yield _form("match", MATCHES, sender, None)
 
@@ -87,7 +90,7 @@ def _points_forms(
             "out_of": number(criterion.out_of),
             "inherited": "" if criterion.points is None else number(criterion.points),
             "earlier": [
-                (each.source, str(signed(each.points)), safe(each.comment))
+                (each.source, str(rounded_signed(each.points)), safe(each.comment))
                 for each in criterion.earlier
             ],
         }
@@ -110,7 +113,7 @@ def _form(
     """
     values = dict.fromkeys(HEADINGS[file], "") | preset
     if row:
-        values |= {heading: as_written(text) for heading, text in row.cells.items()}
+        values |= {heading: unescape_formula(text) for heading, text in row.cells.items()}
     cells = row.cells if row else None
     return {"kind": kind, "file": file, "row": cells, "values": values, **details}
 
@@ -120,7 +123,11 @@ def describe_inherited(current: CurrentMarks, mark: Mark, is_group: bool) -> lis
 
     If the page shows a whole group, only the adjustments for a mistake are included.
     """
-    shared = [each for each in current.applier.reaching(mark) if each.team or each.is_for_many]
+    shared = [
+        each
+        for each in current.applier.decisions_for(mark)
+        if each.team or each.is_for_group_or_mistake
+    ]
     if is_group:
         shared = [each for each in shared if each.who.startswith("mistake:")]
     return [safe(f"{each.team or each.who}: {_describe(each)}") for each in shared]
@@ -130,9 +137,9 @@ def _describe(decision: Decision) -> str:
     if decision.points is None:
         points = ""
     elif decision.criterion:
-        points = f"{signed(decision.points, 2)}"
+        points = f"{rounded_signed(decision.points, 2)}"
     else:
-        points = f"{signed(decision.points, 2):+}"
+        points = f"{rounded_signed(decision.points, 2):+}"
     return " ".join(filter(None, (decision.criterion, points, decision.text)))
 
 
@@ -144,7 +151,7 @@ def reusable_comments(current: CurrentMarks) -> list[tuple[str, str, str]]:
         if each.text and each.kind != "override"
     )
     return [
-        (criterion, "" if points is None else str(signed(points)), comment)
+        (criterion, "" if points is None else str(rounded_signed(points)), comment)
         for (criterion, points, comment), _ in uses.most_common(_MAX_REUSABLE_COMMENTS)
     ]
 
@@ -171,5 +178,5 @@ def parse_row(file: object, given: object, is_typed: bool) -> Cells | None:
         raise UsageError(f"A cell may have at most {_MAX_CELL_LENGTH} characters. Shorten it.")
     for heading, text in cells.items():
         cleaned = safe(text.replace("\r\n", "\n")).strip()
-        cells[heading] = inert(cleaned) if heading in _TEXT_COLUMNS else cleaned
+        cells[heading] = escape_formula(cleaned) if heading in _TEXT_COLUMNS else cleaned
     return cells

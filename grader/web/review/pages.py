@@ -5,14 +5,14 @@ from pathlib import Path
 
 import flask
 
-from grader.classroom.concerns import TOPICS
-from grader.classroom.decisions.files import Conflict
-from grader.classroom.decisions.notes import token_of
+from grader.classroom.concerns import TOPIC_HEADINGS
+from grader.classroom.decisions.files import RowConflict
+from grader.classroom.decisions.notes import work_token
 from grader.classroom.marks import Mark
 from grader.classroom.outputs import class_page, folder
 from grader.classroom.similarity import page as similar_page
 from grader.classroom.similarity.pairs import Pair
-from grader.classroom.statistics import by_exercise
+from grader.classroom.statistics import statistics_by_exercise
 from grader.course.languages import lexing
 from grader.course.languages.source import Source
 from grader.reports.wording import safe
@@ -73,7 +73,7 @@ def pages(review: Review) -> flask.Blueprint:
         try:
             if old or new:
                 review.change(str(file), old, new, _parse_tokens(body.get("work")))
-        except Conflict as error:
+        except RowConflict as error:
             flask.abort(409, str(error))
         return {"row": new, "version": review.version}
 
@@ -128,7 +128,7 @@ def pages(review: Review) -> flask.Blueprint:
 
 def _table_row(mark: Mark, current: CurrentMarks) -> Json:
     """Return a mark's row for the table of students, with a token that identifies its work."""
-    return class_page.row(mark, current.run.reports) | {"work": token_of(mark.work_id)}
+    return class_page.row(mark, current.run.reports) | {"work": work_token(mark.work_id)}
 
 
 def _parse_tokens(given: object) -> tuple[str, ...] | None:
@@ -153,7 +153,7 @@ def _queues(current: CurrentMarks) -> dict[str, list[str]]:
         if notice.student
     ]
     attention = [class_page.address(marks[key]) for key in needing_attention if key in marks]
-    groups = [members for each in by_exercise(outcome) for members in each.groups]
+    groups = [members for each in statistics_by_exercise(outcome) for members in each.groups]
     unmarked = [
         mark for mark in outcome.marks if any(each.kind == "to-be-marked" for each in mark.concerns)
     ]
@@ -169,9 +169,11 @@ def _item(review: Review, current: CurrentMarks, mark: Mark, group: str) -> Json
 
     If `group` is not empty, the forms are for that group, even if this student has since left it.
     """
-    notices = current.run.summary.settling_inputs.notices
+    notices = current.run.summary.final_mark_inputs.notices
     findings = [
-        (TOPICS[each.topic], each.text, "") for each in notices if each.student == mark.student
+        (TOPIC_HEADINGS[each.topic], each.text, "")
+        for each in notices
+        if each.student == mark.student
     ]
     findings += [each for each in class_page.findings(mark) if each[0] != class_page.BY_HAND]
     if group:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.classroom import comparing
-from grader.classroom.attempts import Attempts
+from grader.classroom.attempts import StudentAttempts
 from grader.classroom.decisions.notes import SeenWork
 from grader.classroom.digests import digest
 from grader.classroom.marks import Mark, MarkKey, Student
 from grader.classroom.outputs.listing import report_paths
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record.history import open_marks_store
-from grader.classroom.record.store import InUse
+from grader.classroom.record.store import StoreInUse
 from grader.classroom.roster import Roster
 from grader.classroom.run import BatchSummary, run_batch
 from grader.classroom.similarity.pairs import Author, Pair
@@ -40,17 +40,17 @@ class FinishedBatch:
     """The text of each student's files, by `Mark.code` and then by file name."""
 
     @cached_property
-    def attempts(self) -> dict[MarkKey, Attempts]:
-        return {each.key: each for each in self.summary.settling_inputs.attempts}
+    def attempts(self) -> dict[MarkKey, StudentAttempts]:
+        return {each.key: each for each in self.summary.final_mark_inputs.attempts}
 
     @property
     def roster(self) -> Roster:
-        return self.summary.settling_inputs.context.roster
+        return self.summary.final_mark_inputs.context.roster
 
     @cached_property
     def seen_work(self) -> SeenWork:
         attempts = {key: each.marks for key, each in self.attempts.items()}
-        return SeenWork(self.summary.settling_inputs.context.last_marks, attempts)
+        return SeenWork(self.summary.final_mark_inputs.context.last_marks, attempts)
 
     @cached_property
     def keys_by_shown_id(self) -> dict[MarkKey, MarkKey]:
@@ -71,7 +71,7 @@ class FinishedBatch:
     def page_digest(self) -> str:
         """A digest of what the page shows from this batch: code, scores, notices and file names."""
         scores = [(each.latest.result.score, each.latest.group) for each in self.attempts.values()]
-        notices = self.summary.settling_inputs.notices
+        notices = self.summary.final_mark_inputs.notices
         return digest(self.work_digest, scores, notices, self.summary.files)
 
     def sources(self, mark: Mark) -> list[Source]:
@@ -83,24 +83,26 @@ class FinishedBatch:
         for mark in self.summary.outcome.marks:
             if mark.sender and mark.result.status != "not_started":
                 who = mark.student.id, mark.student.name, mark.sender
-                found[mark.exercise].append(comparing.author(*who, mark.time, self.sources(mark)))
+                found[mark.exercise].append(
+                    comparing.make_author(*who, mark.time, self.sources(mark))
+                )
         return found
 
 
 def run_again(request: BatchRequest) -> FinishedBatch:
     """Run a batch on the work that is stored in the marks folder, to update all its output files.
 
-    If another batch is using the folder, retry for a while and then raise InUse.
+    If another batch is using the folder, retry for a while and then raise StoreInUse.
     """
     deadline = time.monotonic() + _LOCK_TIMEOUT_SECONDS
     while True:
         try:
             summary = run_batch(request, lambda total: lambda: None)
-            attempts = summary.settling_inputs.attempts
+            attempts = summary.final_mark_inputs.attempts
             keys = {mark.code for each in attempts for mark in each.marks}
             with open_marks_store(request.out) as store:
                 return FinishedBatch(summary, {key: store.code(key) for key in keys})
-        except InUse:
+        except StoreInUse:
             if time.monotonic() > deadline:
                 raise
             time.sleep(_RETRY_SECONDS)
@@ -109,6 +111,7 @@ def run_again(request: BatchRequest) -> FinishedBatch:
 def find_similar_pairs(course: Course, authors: Mapping[str, list[Author]]) -> list[Pair]:
     """Compare the programs of each exercise. Return the flagged pairs, the most similar first."""
     found = (
-        comparing.for_exercise(Exercise.load(course.root, id), own) for id, own in authors.items()
+        comparing.compare_exercise(Exercise.load(course.root, id), own)
+        for id, own in authors.items()
     )
-    return comparing.in_order(pair for pairs in found for pair in pairs)
+    return comparing.sort_pairs(pair for pairs in found for pair in pairs)

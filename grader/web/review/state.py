@@ -20,11 +20,11 @@ from grader.classroom.digests import digest
 from grader.classroom.marks import ClassMarks, Mark, MarkKey
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record import store
-from grader.classroom.settling import Settler
+from grader.classroom.settling import MarkFinalizer
 from grader.classroom.similarity.pairs import Pair
 from grader.errors import GraderError, UsageError
 from grader.lms.row_index import RowIndex
-from grader.lms.tables import as_written
+from grader.lms.tables import unescape_formula
 from grader.web.background import BackgroundTasks
 from grader.web.children import Child
 from grader.web.review import runs
@@ -45,10 +45,10 @@ class CurrentMarks:
     def __init__(self, run: runs.FinishedBatch, files: TeacherFiles) -> None:
         """Read the decisions in the teacher's files. Raise UsageError if a file is invalid."""
         self.run = run
-        self._inputs = run.summary.settling_inputs
+        self._inputs = run.summary.final_mark_inputs
         self.policy = Policy(files, self._inputs.context)
         self.applier = self.policy.points_applier(run.seen_work)
-        self._settler = Settler(self.policy, self.applier, self._inputs.columns)
+        self._settler = MarkFinalizer(self.policy, self.applier, self._inputs.columns)
 
     def mark(self, key: MarkKey) -> Mark | None:
         """Calculate the mark for one student and exercise. Return None if there is none."""
@@ -147,16 +147,16 @@ class Review:
         tokens of the work that the page was showing, which is the work that the row applies to.
         """
         if name == MATCHES and new:
-            self._require_one_student(as_written(new["gradebook_id"]))
+            self._require_one_student(unescape_formula(new["gradebook_id"]))
         self._save(lambda files: edits.with_edit(files, name, old, new, on_page))
 
     def restore_edits(self) -> None:
         """Apply again the edits from a review that another program has since overwritten."""
-        self._save(edits.restored)
+        self._save(edits.with_lost_edits_restored)
 
     def drop_edits(self) -> None:
         """Forget the edits from a review that another program has since overwritten."""
-        self._save(edits.dropped)
+        self._save(edits.with_lost_edits_dropped)
 
     def _save(self, change: Callable[[TeacherFiles], TeacherFiles]) -> None:
         """Apply a change to the teacher's files and save them.
@@ -177,7 +177,7 @@ class Review:
 
     def _require_one_student(self, text: str) -> None:
         book = self._run.roster.book
-        if not book or len(RowIndex(book.rows).meant_by(text)) != 1:
+        if not book or len(RowIndex(book.rows).with_id_or_name(text)) != 1:
             raise UsageError(f'"{text}" is not one person in the gradebook. Choose from the list.')
 
     # The output files.
@@ -234,6 +234,6 @@ class Review:
             return
         self._compared_digest = run.work_digest
         with contextlib.suppress(UsageError, GraderError):
-            course = run.summary.settling_inputs.context.course
+            course = run.summary.final_mark_inputs.context.course
             self._comparing = Child(runs.find_similar_pairs, course, run.authors())
             self.pairs = self._comparing.outcome()

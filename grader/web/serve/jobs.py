@@ -13,7 +13,7 @@ from grader.course import privacy, trust
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.results import Progress, Result
-from grader.web.children import tell
+from grader.web.children import send_update
 
 if TYPE_CHECKING:
     from grader.student.lessons.generated import GeneratedQuestion
@@ -25,15 +25,15 @@ def grade(course: Course, id: str) -> Result:
     Progress is sent to the server on the way: the first timeout, and, if points were lost, an early
     result from before the search for the suspect line.
     """
-    from grader.student.grading import result_of
+    from grader.student.grading import grade_work
 
     def without_secrets(result: Result) -> Result:
         return replace(result, course=trust.name_of(course)).for_student()
 
     def send_progress(news: Progress) -> None:
-        tell(without_secrets(news) if isinstance(news, Result) else news)
+        send_update(without_secrets(news) if isinstance(news, Result) else news)
 
-    return without_secrets(result_of(course, id, None, 0, on_progress=send_progress))
+    return without_secrets(grade_work(course, id, None, 0, on_progress=send_progress))
 
 
 def run_lesson_code(course: Course, id: str) -> list[dict[str, object]]:
@@ -55,11 +55,11 @@ def make_question(course: Course, id: str, number: int) -> "GeneratedQuestion":
 
 def trace_call(course: Course, id: str, call: str) -> dict[str, object]:
     """Run one call of the student's code, and return its steps for the page to show."""
-    from grader.student.lessons.pages import as_data
-    from grader.student.stepping import follow
+    from grader.student.lessons.pages import trace_as_data
+    from grader.student.stepping import trace_own_code
 
-    title, trace, files = follow(course, Exercise.load(course.root, id), None, call)
-    return {"call": title, "trace": as_data(trace), "files": files}
+    title, trace, files = trace_own_code(course, Exercise.load(course.root, id), None, call)
+    return {"call": title, "trace": trace_as_data(trace), "files": files}
 
 
 def choose_move(course: Course, id: str, game: int, moves: Sequence[int]) -> dict[str, object]:
@@ -67,7 +67,7 @@ def choose_move(course: Course, id: str, game: int, moves: Sequence[int]) -> dic
 
     `game` is an index into the exercise's `play` list, and `moves` are the moves made so far.
     """
-    from grader.judge.checks.player import Forfeit, Player
+    from grader.judge.checks.player import Forfeit, ProgramPlayer
     from grader.reports.wording import safe
     from grader.sandbox.choice import open_sandbox
     from grader.sandbox.program.sessions import PublicSession
@@ -77,7 +77,7 @@ def choose_move(course: Course, id: str, game: int, moves: Sequence[int]) -> dic
     with open_sandbox(course.private_folders, exercise.needs) as sandbox:
         session = PublicSession(own_work.load(None, exercise, course, sandbox))
         try:
-            choice = Player(session, exercise.spec.play[game]).explain(moves)
+            choice = ProgramPlayer(session, exercise.spec.play[game]).explain(moves)
         except Forfeit as lost:
             return {
                 "forfeit": lost.heading,

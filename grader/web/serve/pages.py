@@ -145,7 +145,7 @@ def pages(workspace: LiveWorkspace) -> flask.Blueprint:
             raise UsageError(
                 f"A call may have at most {_MAX_CALL_LENGTH} characters. Try a smaller input."
             )
-        stepping.parse(call, find_exercise(id))  # Refuse an invalid call at once.
+        stepping.parse_calls(call, find_exercise(id))  # Refuse an invalid call at once.
         return workspace.run(jobs.trace_call, id, call, purpose="steps")
 
     @blueprint.post("/exercises/<id>/position")
@@ -198,8 +198,8 @@ def _describe_position(play: Play, moves: list[int], student_starts: bool) -> Js
 
 
 def _render_listing(workspace: LiveWorkspace) -> str:
-    entries = overview.describe(workspace.course)
-    values = {"next": overview.to_do_next(entries), "status_text": overview.status_text}
+    entries = overview.exercise_statuses(workspace.course)
+    values = {"next": overview.next_exercise(entries), "status_text": overview.status_text}
     return lessons.render(_TEMPLATES / "listing.html", entries=entries, **values)
 
 
@@ -213,7 +213,7 @@ def _saved_answers(exercise: Exercise) -> Json:
     """Return JSON with the student's saved answers, or with an error if they cannot be read."""
     file = own_file(exercise)
     try:
-        return {"answers": answers.read(answers.beside(file), exercise) if file else {}}
+        return {"answers": answers.read(answers.files_beside(file), exercise) if file else {}}
     except UsageError as error:
         return {"answers": None, "error": wording.safe(str(error))}
 
@@ -224,7 +224,7 @@ def _report(exercise: Exercise, grading: Grading) -> Json:
     def can_follow(call: str) -> bool:
         """Return whether the student can step through this call."""
         try:
-            return not works_in_java(exercise) and bool(stepping.parse(call, exercise))
+            return not works_in_java(exercise) and bool(stepping.parse_calls(call, exercise))
         except UsageError:
             return False
 

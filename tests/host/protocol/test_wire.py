@@ -30,11 +30,11 @@ junk = st.recursive(
 
 
 def unpack(data):
-    return wire.Unpacker(wire.Side()).unpack(wire.decode(wire.encode(["value", data]))[1])
+    return wire.Unpacker(wire.ValueHandler()).unpack(wire.decode(wire.encode(["value", data]))[1])
 
 
 def round_trip(value):
-    return unpack(wire.Packer(wire.Side()).pack(value))
+    return unpack(wire.Packer(wire.ValueHandler()).pack(value))
 
 
 @quick

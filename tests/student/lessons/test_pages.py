@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 from support import MINIMAX, ROOT, run, write
 
-from grader.course.typed_answers import says_the_same
+from grader.course.typed_answers import matches_key
 
 ASKED = "You face 6 sticks. How many do you take, if you do not want to lose?"
 TYPED = [
@@ -120,7 +120,7 @@ def test_the_pages_and_the_grader_read_typed_answers_alike(site, page):
     cases = [[kind, ASKED, given, key] for kind, key, given, _ in TYPED]
     verdicts = page.evaluate("cases => cases.map((each) => saysTheSame(...each))", cases)
     expected = [each[-1] for each in TYPED]
-    assert [says_the_same(*each) for each in cases] == expected
+    assert [matches_key(*each) for each in cases] == expected
     assert verdicts == expected
 
 

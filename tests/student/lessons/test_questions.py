@@ -40,7 +40,7 @@ def test_a_cleared_answer_does_not_come_back_from_an_older_file(course):
     write(file.with_name("my-answers (1).yaml"), f'saved: "2001"\n{answers("old")}')
     saved_answers.save(file, exercise, "marked", ("",))
     saved_answers.save(file, exercise, "free", ("3",))
-    assert saved_answers.read(saved_answers.beside(file), exercise) == {"free": ("3",)}
+    assert saved_answers.read(saved_answers.files_beside(file), exercise) == {"free": ("3",)}
 
 
 def test_damaged_answers_are_reported_whatever_the_folders_above_are_called(course):

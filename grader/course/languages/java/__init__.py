@@ -59,7 +59,7 @@ class Java(Language):
     def names_defined(self, text: str) -> set[str]:
         return set(outline.outline(text))
 
-    def names_given(self, text: str, definitions: Definitions) -> set[str]:
+    def names_written(self, text: str, definitions: Definitions) -> set[str]:
         return {name for name, each in definitions.items() if not each.stub}
 
     def normalised(self, text: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 from grader.cache import cache_folder
 from grader.course.languages.base import Launch
-from grader.errors import LastingError
+from grader.errors import PermanentError
 
 MIN_VERSION = 17
 _TIMEOUT_SECONDS = 180
@@ -36,7 +36,7 @@ _FLAGS = """
 """
 
 
-class NoJdk(LastingError):
+class NoJdk(PermanentError):
     """There is no working JDK that is new enough. The message says how to install one."""
 
 
@@ -118,7 +118,7 @@ def _jar(home: Path) -> Path:
         if not zipfile.is_zipfile(jar):
             _build(home, sources, jar)
     except OSError:
-        raise LastingError(
+        raise PermanentError(
             "Cannot write Java classes to a cache. Set XDG_CACHE_HOME to a folder of yours."
         ) from None
     return jar

@@ -45,7 +45,7 @@ class Python(Language):
     def names_defined(self, text: str) -> set[str]:
         return {found[1] or found[2] for found in re.finditer(_DEFINITION, text)}
 
-    def names_given(self, text: str, definitions: Definitions) -> set[str] | None:
+    def names_written(self, text: str, definitions: Definitions) -> set[str] | None:
         body = parse_or_empty(text).body
         stubs = {name for name, each in definitions.items() if each.stub}
         return set().union(*map(bound_names, body)) - stubs if body else None

@@ -38,7 +38,7 @@ def upgrade_message(version: PythonVersion, file: str) -> str:
     )
 
 
-def newer_than(text: str, version: PythonVersion) -> str:
+def feature_newer_than(text: str, version: PythonVersion) -> str:
     """Describe what some code uses that an older `version` of Python lacks, or return "".
 
     Code that does not compile on this Python either also gets "".

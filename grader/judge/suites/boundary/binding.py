@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from grader.host.protocol.proxies import Mirror, ancestry
+from grader.host.protocol.proxies import ProxyClass, ancestry
 from grader.judge.suites.boundary.standin import StandIn, StandInState, replace_stand_ins, value_of
 from grader.sandbox.program.raised import Raised
 from grader.sandbox.program.sessions import HiddenSession
@@ -104,13 +104,13 @@ def _is_subclass(kind: Any, bases: Any) -> bool:
 
     The judge has only a mirror of that class, and a mirror cannot derive from every real base.
     """
-    kinds = ancestry(kind) if type(kind) is Mirror else [kind]
+    kinds = ancestry(kind) if type(kind) is ProxyClass else [kind]
     return any(issubclass(each, bases) for each in kinds)
 
 
 def _is_instance(value: Any, kinds: Any) -> bool:
     """Replace `isinstance` in a suite, so that it sees every base of a student's class."""
-    is_handle = type(type(value)) is Mirror
+    is_handle = type(type(value)) is ProxyClass
     return isinstance(value, kinds) or (is_handle and _is_subclass(type(value), kinds))
 
 

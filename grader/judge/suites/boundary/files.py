@@ -66,7 +66,7 @@ class SharedFiles:
         here = os.getcwd()
         folder = here if Path(here).is_relative_to(scratch_folder) else student_folder
         if folder != student_folder or self._has_moved:
-            scratch.hand_over(scratch_folder)
+            scratch.give_to_host_user(scratch_folder)
             link.request("arrange", ("folder", folder))
         self._has_moved = folder != student_folder
         operands = tuple(self._path_in_host(each, student_folder) for each in operands)
@@ -77,7 +77,7 @@ class SharedFiles:
             link.note_inexact("a file")
         for name in names:
             _copy_or_delete(Path(self._tests_folder, name), Path(student_folder, name))
-        scratch.hand_over(scratch_folder)
+        scratch.give_to_host_user(scratch_folder)
         try:
             return link.request(operation, operands)
         finally:

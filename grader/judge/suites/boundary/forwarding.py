@@ -26,9 +26,9 @@ from grader.judge.suites.boundary.files import SharedFiles
 from grader.judge.suites.boundary.patches import Patches, PatchTarget
 from grader.judge.suites.boundary.standin import CONSOLE, StandInState
 from grader.judge.suites.suite_copy import SuiteCopy
-from grader.sandbox.program.known_classes import Provided
+from grader.sandbox.program.known_classes import ProvidedModules
 from grader.sandbox.program.link import Link
-from grader.sandbox.program.loading import Arrangements
+from grader.sandbox.program.loading import ImportTimeSetup
 from grader.sandbox.program.sessions import HiddenSession
 
 _ORIGINAL_CONSOLE = {name: getattr(builtins, name) for name in CONSOLE}
@@ -63,7 +63,7 @@ class SetupForwarder:
         self._patches = Patches(exercise)
         self._files = SharedFiles(suite_copy) if self._facts.uses_files else None
         for name in {path.partition(".")[0] for path in self._facts.provided_state}:
-            Provided(exercise.files).load(name)
+            ProvidedModules(exercise.files).load(name)
         self._module_state = module_state(self._facts.provided_state)
         """The original values of the variables that the suite reads in the exercise's own
         modules.
@@ -87,7 +87,7 @@ class SetupForwarder:
         This is empty if anything else was patched then. It lets most calls skip the comparison.
         """
 
-    def after_import(self) -> Arrangements:
+    def after_import(self) -> ImportTimeSetup:
         """Return what the suite set up on import, for each host to apply before it loads the
         file.
         """
@@ -96,7 +96,7 @@ class SetupForwarder:
         patched = self._patches.suspend()
         settings = self._plain_settings(patched)
         self._at_import = {name: value for name, value in settings.items() if value is not None}
-        return Arrangements(self._at_import, self._tripwire_messages(patched))
+        return ImportTimeSetup(self._at_import, self._tripwire_messages(patched))
 
     def connect(self, session: HiddenSession) -> None:
         """Prepare to forward to the hosts of this session."""

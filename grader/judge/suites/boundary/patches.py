@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from grader.course.exercise import Exercise
-from grader.sandbox.program.known_classes import Provided
+from grader.sandbox.program.known_classes import ProvidedModules
 
 _ABSENT = object()
 _FORWARDED = {
@@ -116,7 +116,11 @@ def _libraries(exercise: Exercise) -> dict[str, ModuleType]:
     for path in (text for text in suite.texts if re.fullmatch(r"\w+(\.\w+)+", text)):
         parts = path.split(".")
         names.update(".".join(parts[:end]) for end in range(1, len(parts)))
-    shared = {*sys.stdlib_module_names, *exercise.spec.packages, *Provided(exercise.files).names}
+    shared = {
+        *sys.stdlib_module_names,
+        *exercise.spec.packages,
+        *ProvidedModules(exercise.files).names,
+    }
     found: dict[int, tuple[str, ModuleType]] = {}
     for name in (*sorted(names), *sorted(suite.dotted)):
         if name.partition(".")[0] in shared.difference(_NOT_WATCHED):

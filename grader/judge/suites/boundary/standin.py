@@ -13,11 +13,11 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.causes import Uncrossable
-from grader.course.terms import Terms
+from grader.course.terms import CodeFacts
 from grader.host.protocol.proxies import ARITHMETIC, ORDERING, READABLE, is_dunder
 from grader.judge.suites.boundary.importing import StandInImporter
 from grader.judge.suites.suite_copy import SuiteCopy
-from grader.sandbox.program.link import Global
+from grader.sandbox.program.link import GlobalReference
 from grader.sandbox.program.sessions import HiddenSession
 
 CONSOLE = ("input", "print")
@@ -30,7 +30,7 @@ class StandInState:
     It is not kept in the stand-in module, because every attribute of that module is the student's.
     """
 
-    def __init__(self, facts: Terms) -> None:
+    def __init__(self, facts: CodeFacts) -> None:
         self.facts = facts
         self.session: HiddenSession | None = None
         """The session with the submission, or None while the suite is being imported."""
@@ -158,7 +158,7 @@ _AccessStep = str | tuple[tuple[Any, ...], dict[str, Any]]
 """One step from a global to a value: the name of an attribute, or the arguments of a call."""
 
 
-class StandIn(Global):
+class StandIn(GlobalReference):
     """A proxy for one of the student's globals, or for an attribute or instance of their class."""
 
     __slots__ = ("__origin__",)
