@@ -11,7 +11,8 @@ import pickle
 from functools import cached_property
 from pathlib import Path
 
-from grader.classroom import digests, grading
+from grader.classroom import digests
+from grader.classroom.scores import grading
 from grader.course.catalogue import builtin
 from grader.judge.entry import Judge
 from grader.results import Result

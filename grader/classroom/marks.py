@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from grader.classroom.by_hand import ByHand, Criterion
-from grader.classroom.concerns import TOPIC_HEADINGS, AttentionTopic, Concern, ConcernKind
+from grader.classroom.needs_attention import TOPIC_HEADINGS, AttentionTopic, Concern, ConcernKind
 from grader.lms.downloads import Sender
 from grader.points import rounded, total
 from grader.results import Check, Diagnosis, Obstacle, Result, status_for

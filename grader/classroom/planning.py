@@ -10,30 +10,31 @@ from pathlib import Path
 from typing import Literal
 
 from grader import writing
-from grader.classroom import columns, wrong_assignment
-from grader.classroom.columns import ColumnTargets
 from grader.classroom.decisions.files import MATCHES, TeacherFiles
 from grader.classroom.decisions.policy import Policy
 from grader.classroom.decisions.resolving import DecisionContext
-from grader.classroom.grading import StudentWork
+from grader.classroom.gradebook import columns
+from grader.classroom.gradebook.columns import ColumnTargets
+from grader.classroom.intake import wrong_assignment
 from grader.classroom.intake.model import BatchScope, ExerciseWork
+from grader.classroom.intake.sorter import Sorter
 from grader.classroom.marks import Notice
 from grader.classroom.outputs import folder
 from grader.classroom.record import teams
 from grader.classroom.record.assignment import Assignment, KeptGradebook, KnownExercise
 from grader.classroom.record.history import History, LastRun
 from grader.classroom.record.store import Store
-from grader.classroom.roster import Roster
-from grader.classroom.roster_building import build_roster, teams_in
-from grader.classroom.sorting import Sorter
+from grader.classroom.scores.grading import StudentWork
+from grader.classroom.students.roster import Roster
+from grader.classroom.students.roster_building import build_roster, teams_in
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.questions import read_keys
 from grader.errors import UsageError, count_with_noun
 from grader.lms import plain
-from grader.lms.download_reading import read_download, read_gradebook
 from grader.lms.downloads import Download, Sender
 from grader.lms.gradebooks import Column, Gradebook
+from grader.lms.reading import read_download, read_gradebook
 from grader.sandbox.choice import require_confinement
 
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader import writing
-from grader.classroom.attempts import StudentAttempts, collect_attempts
-from grader.classroom.completeness import require_no_lost_work
 from grader.classroom.decisions import edits
+from grader.classroom.decisions.covered_work import SeenWork
 from grader.classroom.decisions.files import POLICY_FILE, TeacherFiles, templates
-from grader.classroom.decisions.notes import SeenWork
 from grader.classroom.decisions.resolving import DecisionContext
-from grader.classroom.filling import FilledGradebook, GradebookFiller
-from grader.classroom.grading import Grader
+from grader.classroom.gradebook.cells import FilledGradebook, GradebookFiller
+from grader.classroom.lost_work_check import require_no_lost_work
 from grader.classroom.marks import ClassMarks, Mark, MarkKey, Notice
 from grader.classroom.outputs import feedback, folder
 from grader.classroom.planning import BatchPlan, BatchRequest, make_plan
 from grader.classroom.record.history import History, open_marks_store
 from grader.classroom.record.store import Store
-from grader.classroom.settling import MarkFinalizer, may_do_better
+from grader.classroom.scores.final_mark import MarkFinalizer, may_do_better
+from grader.classroom.scores.graded_attempts import StudentAttempts, collect_attempts
+from grader.classroom.scores.grading import Grader
 from grader.course import trust
 from grader.course.questions import with_replies
 from grader.errors import UsageError, first_few
@@ -143,7 +143,7 @@ def _run_plan(
         store.erase_free_space()
 
     # Write the outputs. Their libraries are imported only now: each makes every fork slower.
-    from grader.classroom.outputs.listing import render_outputs
+    from grader.classroom.outputs.all_files import render_outputs
 
     outcome = ClassMarks(
         source=plan.download.name,

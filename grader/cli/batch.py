@@ -202,7 +202,7 @@ def _change_lines(outcome: "ClassMarks") -> Iterator[str]:
 
 def _notice_lines(outcome: "ClassMarks") -> Iterator[str]:
     """Yield the lines that list what needs the teacher's attention, topic by topic."""
-    from grader.classroom.concerns import TOPIC_HEADINGS
+    from grader.classroom.needs_attention import TOPIC_HEADINGS
     from grader.classroom.outputs import folder
 
     for topic, notices in outcome.by_topic().items():

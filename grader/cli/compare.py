@@ -31,7 +31,7 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.classroom.comparing import compare_download
+    from grader.classroom.compare_code import compare_download
 
     enable_garbage_collection()
     course = courses.to_read(options.course)

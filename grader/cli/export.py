@@ -64,7 +64,11 @@ def _export_autograder(options: Namespace) -> None:
     """Check the chosen exercises, and write a zip that grades them on Gradescope."""
     import secrets
 
-    from grader.authoring.gradescope import build_autograder, check_python_version, course_files
+    from grader.authoring.exporting.gradescope import (
+        build_autograder,
+        check_python_version,
+        course_files,
+    )
     from grader.authoring.own_programs import check_ready_for_students
     from grader.course import privacy
     from grader.course.exercise import Exercise

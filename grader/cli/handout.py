@@ -18,7 +18,7 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.authoring.handout import build_handout
+    from grader.authoring.exporting.handout import build_handout
     from grader.course import privacy
     from grader.student import handout_folder
 

@@ -11,7 +11,7 @@ from grader.cli.parser import Parser
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
-    from grader.authoring import new
+    from grader.authoring.creating import exercise_files
 
 _SAMPLE_NOTE = "It is a small working exercise. Change it into your own."
 _COPY_NOTE = "It is yours to change. Until you do, its answer is as public as the built-in one."
@@ -58,29 +58,29 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.authoring import new
+    from grader.authoring.creating import exercise_files
     from grader.course import trust
     from grader.course.catalogue import Course, short_path
 
     id = options.id
     root = _course_folder(options.course)
     _check_options(options)
-    new.check_can_add(root, id)
+    exercise_files.check_can_add(root, id)
     if options.solution:
         files, notes = _from_given_files(options)
     elif options.origin:
-        from grader.authoring.copying import copy_builtin
+        from grader.authoring.creating.builtin_copies import copy_builtin
 
         files = copy_builtin(options.origin, id)
         notes = [_COPY_NOTE]
     else:
-        files = new.sample_files(id)
+        files = exercise_files.sample_files(id)
         notes = [_SAMPLE_NOTE]
     # Adding an exercise to a course that was merely found does not mean that the user trusts it.
     course = Course(root)
     if options.course or not course.ids or trust.may_run(course):
         trust.accept(course)
-    paths = new.write_exercise(root, id, files)
+    paths = exercise_files.write_exercise(root, id, files)
 
     console.print_text(
         "\n".join(["Wrote:", *(f"  {short_path(path)}" for path in sorted(paths)), ""])
@@ -108,10 +108,14 @@ def _check_options(options: Namespace) -> None:
         )
 
 
-def _from_given_files(options: Namespace) -> tuple["new.ExerciseFiles", list[str]]:
+def _from_given_files(options: Namespace) -> tuple["exercise_files.ExerciseFiles", list[str]]:
     """Make an exercise from the teacher's own files. Return its files, and notes to print."""
-    from grader.authoring.calibration import add_files_used_by_tests, finish_exercise, why_shared
-    from grader.authoring.file_roles import GivenPaths, make_draft
+    from grader.authoring.creating.drafting import GivenPaths, make_draft
+    from grader.authoring.creating.trial_runs import (
+        add_files_used_by_tests,
+        finish_exercise,
+        why_shared,
+    )
     from grader.results import Isolation
 
     paths = GivenPaths(

@@ -20,7 +20,7 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.classroom.term import make_term_table
+    from grader.classroom.term_totals import make_term_table
     from grader.lms.tables import as_csv
 
     term = make_term_table(options.folders)

@@ -9,7 +9,7 @@ from grader.cli.commands import USAGE_ERROR
 from grader.cli.parser import Parser, positive_int
 
 if TYPE_CHECKING:
-    from grader.authoring.findings import Finding, Verification
+    from grader.authoring.verifying.findings import Finding, Verification
 
 
 def make_parser() -> Parser:
@@ -28,7 +28,7 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.authoring.verify import verify
+    from grader.authoring.verifying.verify import verify
     from grader.judge.entry import count_cores
 
     course = courses.to_run(options.course)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.course import inference
+from grader.course.code_facts import CodeFacts
 from grader.course.exercise_files import ExerciseFiles, is_doctest
 from grader.course.inference import Needs
 from grader.course.languages import JAVA, PYTHON
@@ -21,7 +22,6 @@ from grader.course.languages.python.outline import outline
 from grader.course.model import FORMAT, Spec
 from grader.course.syntax import Syntax, doctest_tree, text_of, tree_of
 from grader.course.task_names import used_as_code
-from grader.course.terms import CodeFacts
 from grader.errors import UsageError
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.course.code_facts import CodeFacts
 from grader.course.exercise_files import ExerciseFiles
 from grader.course.languages.base import Definition
 from grader.course.languages.python.outline import outline
 from grader.course.syntax import Syntax, doctest_tree, joined, text_of, tree_of
-from grader.course.terms import CodeFacts
 
 _INSTALLED_WITH_PLYGRADE = {"gradescope_utils"}
 

@@ -17,7 +17,7 @@ from grader.course.practice import Case, Fingerprint, Mistake, Practice
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.feedback import drawings
-from grader.feedback.observing import describe_behaviour
+from grader.feedback.behaviours import describe_behaviour
 from grader.games.counting import Work
 from grader.host.protocol.wire import MAX_BYTES
 from grader.judge.checks.practice import wrong_answers

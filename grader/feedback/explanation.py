@@ -69,7 +69,7 @@ def redacted(result: Result, submission: Submission, steps: Steps) -> Result:
 
 def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -> Result:
     """Run the submission on the practice inputs, and return its result with what that shows."""
-    from grader.feedback.tutor import practice_feedback_for
+    from grader.feedback.practice_runs import practice_feedback_for
 
     result, practice = scored.result, _practice_for(steps)
     if practice is None:
@@ -98,9 +98,9 @@ def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -
 
 def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Result:
     """Return the result with its suspect line, and any mistake that shows once another is fixed."""
+    from grader.feedback.practice_runs import diagnose_each
     from grader.feedback.suspects.finding import SEARCH_FAILED_WARNING, find_suspect
     from grader.feedback.suspects.problem import RepairProblem
-    from grader.feedback.tutor import diagnose_each
 
     result, practice = scored.result, _practice_for(steps) or Practice()
     problem = RepairProblem(submission, steps.exercise, scored.settings, result, practice)

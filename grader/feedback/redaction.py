@@ -11,7 +11,7 @@ from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.exercise import Exercise
 from grader.course.practice import Practice
 from grader.course.submissions.model import Submission
-from grader.feedback.tutor import run_practice_cases
+from grader.feedback.practice_runs import run_practice_cases
 from grader.judge.checks.explaining import load_warnings
 from grader.judge.checks.plan import visible_checks
 from grader.judge.checks.running import run_checks

@@ -19,7 +19,7 @@ from typing import Any
 from grader.games import GAMES
 from grader.host import surroundings
 from grader.host.protocol import wire
-from grader.host.protocol.handles import text_of
+from grader.host.protocol.references import text_of
 from grader.host.step_counting import OutOfSteps, StepCounter
 
 MESSAGES = ("chunks", "sift", "swap", "steps")

@@ -15,15 +15,6 @@ from typing import Any, Literal
 
 from grader.games import GAMES
 from grader.host.protocol import peer
-from grader.host.protocol.handles import (
-    BY_CONTENTS,
-    NAMED_TUPLE,
-    OF_ENUM,
-    ClassDescription,
-    ClassOf,
-    plain,
-    text_of,
-)
 from grader.host.protocol.identity import KeptValues
 from grader.host.protocol.proxies import (
     FIELD_DESCRIPTIONS,
@@ -36,6 +27,15 @@ from grader.host.protocol.proxies import (
     CopyMemo,
     ProxyClass,
     dunders,
+)
+from grader.host.protocol.references import (
+    BY_CONTENTS,
+    NAMED_TUPLE,
+    OF_ENUM,
+    ClassDescription,
+    ClassOf,
+    plain,
+    text_of,
 )
 from grader.host.protocol.values import loses_its_class
 from grader.host.protocol.wire import Unpacker

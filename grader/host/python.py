@@ -15,8 +15,8 @@ from grader.host.loader import ForgivingLoader, read_text
 from grader.host.methods import report_methods
 from grader.host.objects import OPERATIONS, HostSide
 from grader.host.protocol import peer, wire
-from grader.host.protocol.handles import text_of
 from grader.host.protocol.proxies import IMMUTABLE, is_proxy
+from grader.host.protocol.references import text_of
 from grader.host.tracer import Tracer
 from grader.host.tripwires import Tripwires, report_opened_files
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from grader.host.protocol.handles import builtin_base, text_of
+from grader.host.protocol.references import builtin_base, text_of
 
 MAX_FRAMES = 6
 MAX_TEXT_LENGTH = 1000

@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from grader.course.submissions import kinds
+from grader.course.submissions import file_types
 from grader.decoding import encoding_of
 from grader.errors import UsageError
 from grader.reports.wording import safe
@@ -95,7 +95,7 @@ class Table:
             self._text = self.data.decode(self._encoding, "surrogateescape")
         except UnicodeError:
             self.fail(None, "the file is cut short or damaged. Download or save it again.")
-        if kinds.is_binary(self._text):
+        if file_types.is_binary(self._text):
             self.fail(None, "this is not a text file. Save it as CSV.")
         self._bom = _BYTE_ORDER_MARK if self._text.startswith(_BYTE_ORDER_MARK) else ""
         self.separator, start, self._has_title = self._find_header(headings)
@@ -214,9 +214,9 @@ class Table:
             self.fail(None, "this file does not exist. Check the name, and the current folder.")
         except OSError as error:
             self.fail(None, f"this cannot be read ({error.strerror}). Give a CSV file.")
-        if kinds.is_zip(data) or data.startswith(_OLD_EXCEL_SIGNATURE):
+        if file_types.is_zip(data) or data.startswith(_OLD_EXCEL_SIGNATURE):
             self.fail(None, "this is a workbook or a zip, not a CSV file. Save it as CSV.")
-        if file_type := kinds.identify(data[:300]):
+        if file_type := file_types.identify(data[:300]):
             self.fail(
                 None,
                 f"this is {file_type.description}, not a CSV file. Download or save it as CSV.",

@@ -10,9 +10,9 @@ from grader.course.exercise import Exercise
 from grader.course.practice import Practice
 from grader.errors import UsageError, suggest
 from grader.feedback import wrong_calls
+from grader.feedback.practice_runs import run_practice_cases
 from grader.feedback.store import public_practice
 from grader.feedback.tracing import ExecutionTrace, trace_call
-from grader.feedback.tutor import run_practice_cases
 from grader.results import Counterexample, Suspect
 from grader.sandbox.choice import open_sandbox
 from grader.sandbox.program.program import Program

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from support import QUICK_LIMITS, ROOT, linux_only, make_course, run, write
 
-from grader.authoring.gradescope import LEFT_OUT_FOLDERS
+from grader.authoring.exporting.gradescope import LEFT_OUT_FOLDERS
 
 pytestmark = linux_only
 

@@ -5,7 +5,7 @@ import ast
 import pytest
 from support import make_course, run, write
 
-from grader.authoring.mutants import make_mutants
+from grader.authoring.verifying.mutants import make_mutants
 
 REFERENCE = "def clamp(n):\n    return max(n, 0)\n"
 STARTER = "def clamp(n):\n    pass\n"

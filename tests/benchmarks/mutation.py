@@ -17,7 +17,7 @@ from pathlib import Path
 
 from harness import ENVIRONMENT, JOBS, ROOT
 
-from grader.authoring.mutants import Mutant, make_mutants
+from grader.authoring.verifying.mutants import Mutant, make_mutants
 
 VERDICTS, CHECKS = "judge/checks/test_verdicts.py", "judge/checks/test_checks.py"
 SHARED = [

@@ -12,7 +12,7 @@ import pytest
 from classes import DOUBLE, FOUR_CHECKS, GREEDY, RIGHT, Classroom, starter
 from support import QUICK_LIMITS, linux_only, merge_bomb, run, tarred, write, zipped
 
-from grader.classroom.concerns import Concern, ConcernKind
+from grader.classroom.needs_attention import Concern, ConcernKind
 
 
 def book(ids, **cells):

@@ -8,7 +8,7 @@ from support import write
 
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import HEADINGS, TeacherFiles
-from grader.classroom.filling import GradebookFiller
+from grader.classroom.gradebook.cells import GradebookFiller
 from grader.classroom.planning import BatchRequest
 from grader.classroom.run import run_batch
 from grader.course.catalogue import builtin

@@ -33,13 +33,14 @@ from hypothesis.stateful import (
 )
 from support import grade_each, make_course, write
 
-from grader.classroom import digests, grading
+from grader.classroom import digests
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import HEADINGS, TeacherFiles
 from grader.classroom.outputs import class_page, grades, workbook
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record.store import Store
 from grader.classroom.run import run_batch
+from grader.classroom.scores import grading
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.judge.entry import Judge

@@ -18,9 +18,9 @@ from grader.classroom.by_hand import Criterion
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import ADJUSTMENTS, HEADINGS, TeacherFiles
 from grader.classroom.decisions.rows import read_decisions
-from grader.classroom.roster_building import build_roster
 from grader.classroom.similarity.page import sides
 from grader.classroom.similarity.pairs import Author, compare
+from grader.classroom.students.roster_building import build_roster
 from grader.course import yamlfile
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
@@ -36,7 +36,7 @@ from grader.course.submissions.routing import Router
 from grader.errors import UsageError
 from grader.host.protocol import wire
 from grader.host.statements import compile_statements
-from grader.lms.download_reading import read_download, read_gradebook
+from grader.lms.reading import read_download, read_gradebook
 from grader.sandbox.program.access import Access
 from grader.sandbox.program.allowances import Allowances
 from grader.sandbox.program.display import show

@@ -14,7 +14,7 @@ from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.course.submissions.files import File
 from grader.course.submissions.routing import Router
-from grader.lms.download_reading import read_download
+from grader.lms.reading import read_download
 
 METADATA = """
 submission_7001:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.authoring.new import YAML, quoted_title
+from grader.authoring.creating.exercise_files import YAML, quoted_title
 from grader.course.privacy import Audience
 from grader.results import Isolation
 

@@ -16,10 +16,10 @@ from pathlib import Path
 from grader.authoring.creating.requirements import ALWAYS_AVAILABLE, is_installed
 from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.bundles import PYTEST_CONFIG_FILES
+from grader.course.code_facts import CodeFacts
 from grader.course.languages.python.outline import bound_names
 from grader.course.syntax import Syntax
 from grader.course.task_names import used_as_code
-from grader.course.terms import CodeFacts
 from grader.errors import UsageError
 
 _TEST_FOLDER_NAMES = ("tests", "test", "testing")

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.authoring.creating.placement import names_used
 from grader.authoring.creating.teacher_files import TeacherFile
+from grader.course.code_facts import CodeFacts
 from grader.course.languages import PYTHON
 from grader.course.languages.python.outline import bound_names
-from grader.course.terms import CodeFacts
 from grader.errors import UsageError
 from grader.host.protocol.proxies import is_dunder
 from grader.host.statements import main_guard

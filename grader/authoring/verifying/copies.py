@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader import writing
-from grader.authoring.findings import Finding
+from grader.authoring.verifying.findings import Finding
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 

@@ -10,8 +10,8 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from grader.authoring.mutants import mutated_programs
 from grader.authoring.own_programs import ProgramGrader, read_program
+from grader.authoring.verifying.mutants import mutated_programs
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.submissions.model import Submission

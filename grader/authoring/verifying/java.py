@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.authoring.findings import Finding
 from grader.authoring.own_programs import ProgramGrader
+from grader.authoring.verifying.findings import Finding
 from grader.authoring.verifying.lessons import check_output
 from grader.course.exercise import Exercise
 from grader.course.languages import JAVA

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grader.authoring.findings import Finding
+from grader.authoring.verifying.findings import Finding
 from grader.course.exercise import Exercise
 from grader.course.questions import is_right, read_keys
 from grader.errors import UsageError

@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.authoring.findings import Finding
+from grader.authoring.verifying.findings import Finding
 from grader.course.exercise import Exercise
 from grader.course.play import Play
 from grader.errors import UsageError

@@ -10,9 +10,9 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.authoring.findings import Finding
-from grader.authoring.mutants import mutated_programs
 from grader.authoring.own_programs import ProgramGrader
+from grader.authoring.verifying.findings import Finding
+from grader.authoring.verifying.mutants import mutated_programs
 from grader.authoring.verifying.unchecked_answers import find_unchecked_answers
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
@@ -20,7 +20,7 @@ from grader.course.languages.python.parsing import parse
 from grader.course.practice import Case, Practice
 from grader.course.submissions.model import Submission, with_texts
 from grader.feedback import building
-from grader.feedback.observing import describe_behaviour
+from grader.feedback.behaviours import describe_behaviour
 from grader.judge.checks.practice import wrong_answers
 from grader.sandbox.base import Sandbox
 from grader.sandbox.program.display import show_choices

@@ -10,10 +10,10 @@ import inspect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.authoring.findings import Finding
 from grader.authoring.own_programs import ProgramGrader
 from grader.authoring.verifying import fake_answers
 from grader.authoring.verifying.fake_answers import EXIT, HIGH, LOW, NONE, SKIP, SMALL
+from grader.authoring.verifying.findings import Finding
 from grader.course.exercise import Exercise
 from grader.course.languages.python.outline import last_name
 from grader.course.languages.python.parsing import parse

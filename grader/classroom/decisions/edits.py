@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from grader.classroom import encoding
+from grader.classroom import stored_json
 from grader.classroom.decisions.files import EDITS, HEADINGS, MATCHES, Cells, ListRow, TeacherFiles
 from grader.classroom.decisions.rows import Decision, normalised_words
 from grader.errors import UsageError
@@ -212,7 +212,7 @@ def _parse_edits(path: Path, data: bytes | None) -> list[ReviewEdit]:
         record = json.loads(data or b"")
         if record["format"] > FORMAT:
             raise UsageError(f"{path} was written by a newer Plygrade. Upgrade this one.")
-        return encoding.convert(record["edits"], list[ReviewEdit])
+        return stored_json.convert(record["edits"], list[ReviewEdit])
     except (ValueError, LookupError, TypeError, RecursionError):
         raise UsageError(
             f"{path} is damaged, or cannot be read. It records the review's edits. Check that your "
@@ -222,4 +222,4 @@ def _parse_edits(path: Path, data: bytes | None) -> list[ReviewEdit]:
 
 def _with_record(files: TeacherFiles, edits: list[ReviewEdit]) -> TeacherFiles:
     """Return the files with these edits as the contents of review-edits.json."""
-    return files.with_file(EDITS, encoding.to_json({"format": FORMAT, "edits": edits}).encode())
+    return files.with_file(EDITS, stored_json.to_json({"format": FORMAT, "edits": edits}).encode())

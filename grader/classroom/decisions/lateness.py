@@ -10,7 +10,7 @@ from grader.classroom.decisions.resolving import Decisions
 from grader.classroom.decisions.rows import Decision, Span
 from grader.classroom.decisions.rules import Rules
 from grader.classroom.marks import Deadline, Mark, Notice
-from grader.classroom.roster import Roster
+from grader.classroom.students.roster import Roster
 from grader.errors import UsageError
 from grader.lms.gradebooks import Dates
 from grader.times import parse_time

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from grader.classroom.by_hand import ByHand, Criterion, EarlierPoints, Remark
-from grader.classroom.concerns import Concern
+from grader.classroom.decisions.covered_work import Notes, group_keys
 from grader.classroom.decisions.files import ADJUSTMENTS, POLICY_FILE
-from grader.classroom.decisions.notes import Notes, group_keys
 from grader.classroom.decisions.resolving import Decisions
 from grader.classroom.decisions.rows import Decision
 from grader.classroom.marks import OVERRIDE_PREFIX, Mark
+from grader.classroom.needs_attention import Concern
 from grader.points import rounded, rounded_signed
 
 # How specific a row's target is. If several rows give points for a criterion, the lowest wins.

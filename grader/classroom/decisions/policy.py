@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import cached_property
 
 from grader.classroom.by_hand import Criterion
-from grader.classroom.concerns import Concern
+from grader.classroom.decisions.covered_work import Notes, SeenWork, group_keys, student_key
 from grader.classroom.decisions.edits import LostEdit, lost_edits, work_on_page
 from grader.classroom.decisions.files import POLICY_FILE, ListRow, TeacherFiles
 from grader.classroom.decisions.lateness import Lateness
-from grader.classroom.decisions.notes import Notes, SeenWork, group_keys, student_key
 from grader.classroom.decisions.points import PointsApplier
 from grader.classroom.decisions.resolving import DecisionContext, Decisions
 from grader.classroom.decisions.rows import exercise_of, group_key_in
 from grader.classroom.decisions.rules import FORMAT, Rules
 from grader.classroom.marks import Mark, Notice
+from grader.classroom.needs_attention import Concern
 from grader.course import yamlfile
 from grader.course.catalogue import Course
 from grader.errors import UsageError

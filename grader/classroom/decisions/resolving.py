@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from grader.classroom.concerns import Concern
+from grader.classroom.decisions.covered_work import Note, note_key, student_key
 from grader.classroom.decisions.files import RowConflict, TeacherFiles
-from grader.classroom.decisions.notes import Note, note_key, student_key
 from grader.classroom.decisions.rows import Criteria, Decision, DecisionKind, read_decisions
 from grader.classroom.marks import Mark, MarkKey, Notice, Student
-from grader.classroom.roster import NameMatches, Roster
+from grader.classroom.needs_attention import Concern
+from grader.classroom.students.roster import NameMatches, Roster
 from grader.course.catalogue import Course
 from grader.errors import UsageError
 from grader.lms.names import normalise_id

@@ -13,8 +13,8 @@ from urllib.parse import quote, urlencode
 from markupsafe import Markup
 
 from grader.classroom.by_hand import ByHand
-from grader.classroom.concerns import TOPIC_HEADINGS
 from grader.classroom.marks import ClassMarks, Mark, Student
+from grader.classroom.needs_attention import TOPIC_HEADINGS
 from grader.classroom.outputs.student_page import TEMPLATES, signed_points
 from grader.classroom.record.store import Store
 from grader.classroom.statistics import statistics_by_exercise

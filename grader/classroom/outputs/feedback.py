@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from grader.classroom.marks import Mark, Notice, Student
 from grader.classroom.outputs import folder
-from grader.classroom.roster import Roster
+from grader.classroom.students.roster import Roster
 from grader.lms.downloads import Delivery, Download, Sender
 from grader.lms.system import System
 from grader.lms.systems import system_named

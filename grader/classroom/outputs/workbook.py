@@ -9,8 +9,8 @@ from typing import Any
 
 import xlsxwriter
 
-from grader.classroom.concerns import TOPIC_HEADINGS
 from grader.classroom.marks import ClassMarks, Mark
+from grader.classroom.needs_attention import TOPIC_HEADINGS
 from grader.lms.tables import Cell
 from grader.points import rounded, rounded_signed, total
 from grader.reports.wording import safe

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader import writing
-from grader.classroom import encoding
+from grader.classroom import stored_json
 from grader.classroom.outputs.folder import PAPERS
 from grader.classroom.papers.migration import from_format_1
 from grader.errors import UsageError
@@ -41,11 +41,11 @@ class PaperRecord:
                 raise UsageError(f"{folder} was written by a newer Plygrade. Upgrade this one.")
             if stored["format"] == 1:
                 stored |= from_format_1(folder) | {"format": FORMAT}
-            return encoding.convert(stored, cls)
+            return stored_json.convert(stored, cls)
         except (ValueError, LookupError, TypeError, RecursionError):
             raise UsageError(f"{folder / PAPERS} is damaged. Choose a new folder.") from None
 
     def save(self, folder: Path, files: writing.OwnFiles) -> None:
         """Write the record into the folder, with `files` as the files that Plygrade wrote."""
         self.files = sorted(files)
-        writing.replace(folder / PAPERS, encoding.to_json(self).encode())
+        writing.replace(folder / PAPERS, stored_json.to_json(self).encode())

@@ -16,8 +16,8 @@ from grader.classroom.papers.record import PaperRecord
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError, nearest
-from grader.lms.download_reading import read_gradebook
 from grader.lms.names import normalise_id, words
+from grader.lms.reading import read_gradebook
 from grader.student.lessons.generated import QuestionGenerator
 
 DEFAULT_QUESTIONS = 4

@@ -8,7 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader import writing
-from grader.classroom.columns import FilledColumn
+from grader.classroom.gradebook.columns import FilledColumn
 from grader.classroom.intake.model import BatchScope
 from grader.course import trust
 from grader.course.catalogue import Course, builtin

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from grader import writing
-from grader.classroom import encoding
-from grader.classroom.decisions.notes import Note
+from grader.classroom import stored_json
+from grader.classroom.decisions.covered_work import Note
 from grader.classroom.marks import Mark, Student
 from grader.classroom.record.teams import KnownTeam
 from grader.lms.downloads import Sender
@@ -41,12 +41,12 @@ def render(notes: Sequence[Note], teams: Sequence[KnownTeam], marks: Iterable[Ma
     origins = [
         MarkOrigin(m.student, m.exercise, m.sender, m.work, m.result.obstacle) for m in marks
     ]
-    return encoding.to_json(Backup(notes, teams, origins)).encode()
+    return stored_json.to_json(Backup(notes, teams, origins)).encode()
 
 
 def read(out: Path) -> Backup:
     """Return the backup in a marks folder, or an empty backup if the file is absent or damaged."""
     try:
-        return encoding.from_json(writing.read(out / NAME) or b"", Backup)
+        return stored_json.from_json(writing.read(out / NAME) or b"", Backup)
     except ValueError:
         return Backup()

@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from grader.classroom.decisions.notes import Note, student_key
-from grader.classroom.filling import KnownCell
+from grader.classroom.decisions.covered_work import Note, student_key
+from grader.classroom.gradebook.cells import KnownCell
 from grader.classroom.marks import Change, Mark, MarkKey, Notice, WorkId
 from grader.classroom.record import backup, recovery
 from grader.classroom.record.assignment import Assignment

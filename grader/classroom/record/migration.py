@@ -13,7 +13,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from grader.classroom.concerns import Concern
+from grader.classroom.decisions.covered_work import Note, group_keys, student_key
 from grader.classroom.decisions.files import (
     ADJUSTMENTS,
     HEADINGS,
@@ -22,14 +22,14 @@ from grader.classroom.decisions.files import (
     TeacherFiles,
     templates,
 )
-from grader.classroom.decisions.notes import Note, group_keys, student_key
 from grader.classroom.decisions.rows import Decision, normalised_words, parse_row
 from grader.classroom.digests import digest
 from grader.classroom.marks import Mark, Student, WorkId, score_only
-from grader.classroom.name_index import NameIndex
+from grader.classroom.needs_attention import Concern
 from grader.classroom.record.assignment import Assignment
 from grader.classroom.record.recovery import with_totals
 from grader.classroom.record.store import Store
+from grader.classroom.students.name_index import NameIndex
 from grader.errors import UsageError
 from grader.lms.downloads import Sender
 from grader.results import Obstacle

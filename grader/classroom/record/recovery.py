@@ -12,18 +12,18 @@ from pathlib import Path
 
 from grader import writing
 from grader.classroom.by_hand import ByHand, Criterion, Remark
-from grader.classroom.columns import FilledColumn
-from grader.classroom.concerns import Concern
-from grader.classroom.filling import KnownCell, scaled
+from grader.classroom.gradebook.cells import KnownCell, scaled
+from grader.classroom.gradebook.columns import FilledColumn
 from grader.classroom.marks import EXCUSED, OVERRIDE_PREFIX, Change, Mark, Student, score_only
+from grader.classroom.needs_attention import Concern
 from grader.classroom.outputs import folder
 from grader.classroom.record.assignment import Assignment, KnownExercise
 from grader.classroom.record.backup import MarkOrigin
 from grader.errors import UsageError
 from grader.lms import plain
-from grader.lms.download_reading import read_gradebook
 from grader.lms.downloads import Sender
 from grader.lms.gradebooks import Column, Gradebook
+from grader.lms.reading import read_gradebook
 from grader.lms.systems import FOR_DOWNLOADS
 from grader.lms.tables import Table, parse_number, unescape_formula
 from grader.points import total

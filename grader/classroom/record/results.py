@@ -7,7 +7,7 @@ a result is read, so changing them does not require grading again.
 import hashlib
 from dataclasses import replace
 
-from grader.classroom.encoding import from_json, to_json
+from grader.classroom.stored_json import from_json, to_json
 from grader.results import Attempt, Check, Result
 
 _MAX_PRINTED_LENGTH = 2000

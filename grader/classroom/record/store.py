@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 from grader.classroom.digests import digest
-from grader.classroom.encoding import from_json, to_json
+from grader.classroom.stored_json import from_json, to_json
 from grader.errors import GraderError, UsageError
 
 NAME = "results.sqlite"

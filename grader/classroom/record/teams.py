@@ -7,7 +7,7 @@ students.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from grader.classroom.roster import Roster
+from grader.classroom.students.roster import Roster
 from grader.lms.downloads import Download
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from grader.classroom import digests
 from grader.classroom.intake.model import BatchScope, ExerciseWork
-from grader.classroom.sorting import Sorter
+from grader.classroom.intake.sorter import Sorter
 from grader.course.catalogue import Course
 from grader.course.languages import language_of
 from grader.course.languages.source import Rejected

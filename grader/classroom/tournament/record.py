@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from random import Random
 
-from grader.classroom.encoding import from_json, to_json
 from grader.classroom.record.assignment import KnownExercise
 from grader.classroom.record.store import Store
 from grader.classroom.record.work import KeptWork
+from grader.classroom.stored_json import from_json, to_json
 from grader.classroom.tournament.pairing import Pairing
 from grader.classroom.tournament.referee import GameOutcome
 

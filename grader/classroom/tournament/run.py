@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader import writing
-from grader.classroom import wrong_assignment
+from grader.classroom.intake import wrong_assignment
 from grader.classroom.outputs import folder
 from grader.classroom.record import store as database
 from grader.classroom.record.assignment import KnownExercise
@@ -24,7 +24,7 @@ from grader.course.exercise import Exercise
 from grader.course.play import Play
 from grader.errors import UsageError, count_with_noun, first_few
 from grader.judge.checks.player import game_to_play
-from grader.lms.download_reading import read_download
+from grader.lms.reading import read_download
 from grader.sandbox.choice import require_confinement
 
 DEFAULT_GAMES = 100

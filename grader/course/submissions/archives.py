@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import IO, TYPE_CHECKING, Any
 
 from grader.course.languages.source import Rejected
-from grader.course.submissions import kinds
+from grader.course.submissions import file_types
 from grader.course.submissions.files import MAX_ENTRIES, File, is_clutter, refuse
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Unzipper:
     def open(self, file: File) -> list[File]:
         """Return the files in an archive, by their paths in it. Inner archives stay closed."""
         members = open_archive(file, MAX_ENTRIES - self._entries)
-        if document := kinds.describe_document(list(members)):
+        if document := file_types.describe_document(list(members)):
             complaint = f"is {document}, not Python. Hand in the .py file itself"
             refuse(file.path, complaint, "wrong-format")
         self._entries += len(members)
@@ -95,7 +95,7 @@ class Unzipper:
 
 def open_archive(file: File, max_entries: int = MAX_ENTRIES) -> Members:
     """Return the entries of a zip or tar archive. Raise Rejected if it is damaged or too large."""
-    is_tar = kinds.is_tar(file.read(kinds.HEAD_BYTES))
+    is_tar = file_types.is_tar(file.read(file_types.HEAD_BYTES))
     try:
         return _open_tar(file, max_entries) if is_tar else _open_zip(file, max_entries)
     except Rejected:

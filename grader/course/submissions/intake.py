@@ -18,7 +18,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages import language_of
 from grader.course.languages.source import Rejected
-from grader.course.submissions import candidates, companions, kinds, neighbours, parts
+from grader.course.submissions import candidates, companions, file_types, neighbours, parts
 from grader.course.submissions.archives import Unzipper, has_archive_name
 from grader.course.submissions.assembling import assemble, read_parts
 from grader.course.submissions.files import (
@@ -125,7 +125,9 @@ def files_in_folder_or_archive(path: Path, course: Course) -> list[File] | None:
         return None
     file = _file_at(path, path.name)
     return (
-        expand_archives([file], course) if kinds.is_archive(file.read(kinds.HEAD_BYTES)) else None
+        expand_archives([file], course)
+        if file_types.is_archive(file.read(file_types.HEAD_BYTES))
+        else None
     )
 
 
@@ -136,7 +138,7 @@ def expand_archives(files: Sequence[File], course: Course) -> list[File]:
     for file in files:
         # A single file may be an archive that has lost its suffix.
         if has_archive_name(file.name) or (
-            len(files) == 1 and kinds.is_archive(file.read(kinds.HEAD_BYTES))
+            len(files) == 1 and file_types.is_archive(file.read(file_types.HEAD_BYTES))
         ):
             expanded += unzipper.expand(file)
         else:

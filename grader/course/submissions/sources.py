@@ -3,7 +3,7 @@
 import re
 
 from grader.course.languages.source import Source
-from grader.course.submissions import kinds, notebooks
+from grader.course.submissions import file_types, notebooks
 from grader.course.submissions.files import File, refuse
 from grader.decoding import decode
 
@@ -18,16 +18,16 @@ def read_source(file: File) -> Source:
     An empty file, and one that is over the size limit, are rejected too.
     """
     data = file.read(MAX_SOURCE + 1)
-    file_type = kinds.identify(data[: kinds.HEAD_BYTES])
-    if file_type is None and kinds.is_zip(data):
-        file_type = kinds.identify_zip(data)
+    file_type = file_types.identify(data[: file_types.HEAD_BYTES])
+    if file_type is None and file_types.is_zip(data):
+        file_type = file_types.identify_zip(data)
     if file_type:
         complaint = f"is {file_type.description}, not Python. Hand in the .py file itself"
         refuse(file.path, complaint, file_type.obstacle)
     text, guessed_encoding = decode(data)
     if _NOTEBOOK.match(text):
         return _read_notebook(file, text, is_whole=len(data) <= MAX_SOURCE)
-    if kinds.is_binary(text):
+    if file_types.is_binary(text):
         refuse(file.path, "is binary data, not Python. Hand in the .py file itself", "unopened")
     if len(data) > MAX_SOURCE:
         complaint = "is over 1 MB, the limit for a source file. Hand in only the code"

@@ -9,7 +9,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from grader.host.protocol.handles import ReferenceTable
+from grader.host.protocol.references import ReferenceTable
 from grader.host.protocol.shared_containers import SharedContainers
 from grader.host.protocol.wire import MALFORMED, Packer, Unpacker, WireError, is_atom
 

@@ -27,7 +27,7 @@ from grader.host import edit_trials, python, statements, tracebacks
 from grader.host.capture import Capture
 from grader.host.methods import report_methods
 from grader.host.protocol import wire
-from grader.host.protocol.handles import text_of
+from grader.host.protocol.references import text_of
 from grader.host.pytest_support import markers, processes
 from grader.host.pytest_support.expected_values import expectation_in
 from grader.host.pytest_support.imports import StudentImporter

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.games.counting import TooMuchWork
-from grader.host.protocol.handles import builtin_base
 from grader.host.protocol.proxies import is_proxy
+from grader.host.protocol.references import builtin_base
 from grader.host.pytest_support.expected_values import expectation_in
 from grader.host.pytest_support.outcomes import RecordedError, ending_of
 from grader.judge.checks.explaining import last_attempt

@@ -20,8 +20,8 @@ from grader.causes import Uncrossable
 from grader.course.exercise import Exercise
 from grader.games import Game
 from grader.host.protocol import peer
-from grader.host.protocol.handles import OF_ENUM
 from grader.host.protocol.proxies import FIELD_DESCRIPTIONS, IMMUTABLE, SPECIAL, CopyMemo, is_dunder
+from grader.host.protocol.references import OF_ENUM
 from grader.sandbox.program.added_attributes import AddedAttributes
 from grader.sandbox.program.allowances import Allowances
 

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from grader.host.protocol.handles import plain
 from grader.host.protocol.proxies import IMMUTABLE, ProxyClass, is_proxy
+from grader.host.protocol.references import plain
 from grader.host.protocol.values import is_numpy_scalar
 
 OBJECT = "<an object, not a plain value>"

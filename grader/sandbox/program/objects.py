@@ -15,7 +15,9 @@ from grader.course.exercise import Exercise
 from grader.course.languages.source import Source
 from grader.games import GAMES, RandomPlayout
 from grader.games.counting import Counted
-from grader.host.protocol.handles import (
+from grader.host.protocol.peer import Peer
+from grader.host.protocol.proxies import IMMUTABLE, remote_of
+from grader.host.protocol.references import (
     NAMED_TUPLE,
     ClassDescription,
     ClassOf,
@@ -23,8 +25,6 @@ from grader.host.protocol.handles import (
     new_exception,
     text_of,
 )
-from grader.host.protocol.peer import Peer
-from grader.host.protocol.proxies import IMMUTABLE, remote_of
 from grader.host.protocol.values import loses_its_class
 from grader.host.protocol.wire import Packer, WireError
 from grader.sandbox.program import operators

@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import Any
 
-from grader.host.protocol.handles import BY_CONTENTS
 from grader.host.protocol.proxies import (
     ARITHMETIC,
     GUARDED,
@@ -26,6 +25,7 @@ from grader.host.protocol.proxies import (
     is_container_proxy,
     is_proxy,
 )
+from grader.host.protocol.references import BY_CONTENTS
 from grader.sandbox.program.access import Access
 from grader.sandbox.program.raised import Raised
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.course.languages import language_of
 from grader.course.languages.source import Source
-from grader.host.protocol.handles import builtin_exception
+from grader.host.protocol.references import builtin_exception
 from grader.host.protocol.wire import WireError
 from grader.host.tracebacks import MAX_FRAMES, MAX_TEXT_LENGTH
 from grader.results import Frame

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from grader.classroom.by_hand import Criterion
+from grader.classroom.decisions.covered_work import student_key
 from grader.classroom.decisions.files import (
     ADJUSTMENTS,
     EXTENSIONS,
@@ -18,7 +19,6 @@ from grader.classroom.decisions.files import (
     Cells,
     ListRow,
 )
-from grader.classroom.decisions.notes import student_key
 from grader.classroom.decisions.rows import Decision
 from grader.classroom.decisions.rules import SEEN
 from grader.classroom.marks import Mark

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import flask
 
-from grader.classroom.concerns import TOPIC_HEADINGS
+from grader.classroom.decisions.covered_work import work_token
 from grader.classroom.decisions.files import RowConflict
-from grader.classroom.decisions.notes import work_token
 from grader.classroom.marks import Mark
+from grader.classroom.needs_attention import TOPIC_HEADINGS
 from grader.classroom.outputs import class_page, folder
 from grader.classroom.similarity import page as similar_page
 from grader.classroom.similarity.pairs import Pair

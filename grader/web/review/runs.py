@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from grader.classroom import comparing
-from grader.classroom.attempts import StudentAttempts
-from grader.classroom.decisions.notes import SeenWork
+from grader.classroom import compare_code
+from grader.classroom.decisions.covered_work import SeenWork
 from grader.classroom.digests import digest
 from grader.classroom.marks import Mark, MarkKey, Student
-from grader.classroom.outputs.listing import report_paths
+from grader.classroom.outputs.all_files import report_paths
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record.history import open_marks_store
 from grader.classroom.record.store import StoreInUse
-from grader.classroom.roster import Roster
 from grader.classroom.run import BatchSummary, run_batch
+from grader.classroom.scores.graded_attempts import StudentAttempts
 from grader.classroom.similarity.pairs import Author, Pair
+from grader.classroom.students.roster import Roster
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Source
@@ -84,7 +84,7 @@ class FinishedBatch:
             if mark.sender and mark.result.status != "not_started":
                 who = mark.student.id, mark.student.name, mark.sender
                 found[mark.exercise].append(
-                    comparing.make_author(*who, mark.time, self.sources(mark))
+                    compare_code.make_author(*who, mark.time, self.sources(mark))
                 )
         return found
 
@@ -111,7 +111,7 @@ def run_again(request: BatchRequest) -> FinishedBatch:
 def find_similar_pairs(course: Course, authors: Mapping[str, list[Author]]) -> list[Pair]:
     """Compare the programs of each exercise. Return the flagged pairs, the most similar first."""
     found = (
-        comparing.compare_exercise(Exercise.load(course.root, id), own)
+        compare_code.compare_exercise(Exercise.load(course.root, id), own)
         for id, own in authors.items()
     )
-    return comparing.sort_pairs(pair for pairs in found for pair in pairs)
+    return compare_code.sort_pairs(pair for pairs in found for pair in pairs)

@@ -20,7 +20,7 @@ from grader.classroom.digests import digest
 from grader.classroom.marks import ClassMarks, Mark, MarkKey
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record import store
-from grader.classroom.settling import MarkFinalizer
+from grader.classroom.scores.final_mark import MarkFinalizer
 from grader.classroom.similarity.pairs import Pair
 from grader.errors import GraderError, UsageError
 from grader.lms.row_index import RowIndex

@@ -7,9 +7,9 @@ import pytest
 from support import ROOT, grade_each, write
 
 from grader.classroom.intake.model import BatchScope
-from grader.classroom.sorting import Sorter
+from grader.classroom.intake.sorter import Sorter
 from grader.course.catalogue import builtin
-from grader.lms.download_reading import read_download
+from grader.lms.reading import read_download
 
 LOOP = "take <= 3 && take <= sticks"
 MISTAKES = {

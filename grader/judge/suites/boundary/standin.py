@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.causes import Uncrossable
-from grader.course.terms import CodeFacts
+from grader.course.code_facts import CodeFacts
 from grader.host.protocol.proxies import ARITHMETIC, ORDERING, READABLE, is_dunder
 from grader.judge.suites.boundary.importing import StandInImporter
 from grader.judge.suites.suite_copy import SuiteCopy

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.authoring.new import YAML, ExerciseFiles
+from grader.authoring.creating.exercise_files import YAML, ExerciseFiles
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.course.exercise_files import plain_files

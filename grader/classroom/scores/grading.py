@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import digests
-from grader.classroom.concerns import Concern, ConcernKind, concerns_about
 from grader.classroom.intake.model import ExerciseWork
 from grader.classroom.marks import Mark, Student
+from grader.classroom.needs_attention import Concern, ConcernKind, concerns_about
 from grader.classroom.record.results import ResultCodec
 from grader.classroom.record.store import Store
 from grader.course.catalogue import Course
@@ -20,7 +20,7 @@ from grader.course.languages.source import Rejected, Source
 from grader.course.submissions import answers, companions
 from grader.course.submissions.files import File
 from grader.course.submissions.model import Submission
-from grader.course.submissions.typed import typed_text
+from grader.course.submissions.text_entry import typed_text
 from grader.errors import GraderError, NoScore, PermanentError, describe_failure
 from grader.feedback.grading import Grade
 from grader.judge.entry import Judge, spawn_workers

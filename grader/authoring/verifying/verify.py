@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 
-from grader.authoring.findings import Finding, Verification
 from grader.authoring.own_programs import ProgramGrader, require_programs
 from grader.authoring.verifying import isolations
 from grader.authoring.verifying.copies import check_copy
+from grader.authoring.verifying.findings import Finding, Verification
 from grader.authoring.verifying.java import check_java
 from grader.authoring.verifying.lessons import (
     check_lesson,

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from grader.classroom.decisions.files import MATCHES, ListRow
 from grader.classroom.marks import Notice, Student
-from grader.classroom.matching import Matching, match_senders
-from grader.classroom.name_index import NameIndex
-from grader.classroom.roster import Roster, Team
+from grader.classroom.students.matching import Matching, match_senders
+from grader.classroom.students.name_index import NameIndex
+from grader.classroom.students.roster import Roster, Team
 from grader.errors import UsageError
 from grader.lms.downloads import Delivery, Sender
 from grader.lms.gradebooks import Gradebook, GradebookRow

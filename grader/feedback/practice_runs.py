@@ -9,9 +9,9 @@ from grader.course.exercise import Exercise
 from grader.course.languages import language_of
 from grader.course.practice import Mistake, Practice
 from grader.course.submissions.model import Submission
+from grader.feedback.behaviours import describe_behaviour
 from grader.feedback.counterexamples import confirm_counterexample
 from grader.feedback.diagnosis import diagnose, diagnose_pair, explains
-from grader.feedback.observing import describe_behaviour
 from grader.judge.checks.practice import wrong_answers
 from grader.results import Counterexample, Diagnosis, Practised
 from grader.sandbox.base import Sandbox

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.course.catalogue import WORKSPACE_FILE, Course
 from grader.course.languages.source import Rejected
-from grader.course.submissions import archives, kinds
+from grader.course.submissions import archives, file_types
 from grader.course.submissions.candidates import exercises_named, normalise_name
 from grader.course.submissions.files import CODE_SUFFIXES, folders_not_containing
 from grader.errors import UsageError
@@ -110,9 +110,9 @@ def _require_folder_or_archive(top: Entry, source: Path) -> None:
     if top.is_folder:
         return
     head = top.files()[0].read(_BYTES_TO_RECOGNISE)
-    if kinds.is_archive(head):
+    if file_types.is_archive(head):
         return
-    file_type = kinds.identify(head)
+    file_type = file_types.identify(head)
     if file_type and file_type.is_archive:
         raise UsageError(f"{source} is {file_type.description}. Unpack it, and grade the folder.")
     what_it_is = f"{file_type.description}, and " if file_type else ""

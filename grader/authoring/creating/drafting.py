@@ -15,10 +15,10 @@ from grader.authoring.creating.placement import PlacedTests, place_solutions, pl
 from grader.authoring.creating.requirements import packages_needed
 from grader.authoring.creating.starters import starter_candidates
 from grader.authoring.creating.teacher_files import TeacherFile, read_solutions, read_tests
+from grader.course.code_facts import CodeFacts
 from grader.course.exercise_files import plain_files
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.syntax import NODES_WITH_DOCSTRING, Syntax, doctest_tree
-from grader.course.terms import CodeFacts
 from grader.decoding import decode
 from grader.errors import UsageError
 from grader.host.statements import on_import

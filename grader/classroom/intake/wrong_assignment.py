@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
+from grader.classroom.intake.sorter import Sorter
 from grader.classroom.record.history import History
-from grader.classroom.sorting import Sorter
 from grader.lms.downloads import Delivery, Download, Sender
 from grader.lms.names import are_different_people
 from grader.lms.systems import system_named

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from grader.classroom.attempts import StudentAttempts
-from grader.classroom.filling import FilledGradebook
+from grader.classroom.gradebook.cells import FilledGradebook
 from grader.classroom.marks import Mark, Notice
-from grader.classroom.roster import Roster
+from grader.classroom.scores.graded_attempts import StudentAttempts
+from grader.classroom.students.roster import Roster
 from grader.errors import GraderError, first_few
 from grader.lms.downloads import Download
 

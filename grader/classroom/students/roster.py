@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.classroom.marks import Notice, Student
-from grader.classroom.name_index import NameIndex
+from grader.classroom.students.name_index import NameIndex
 from grader.lms.downloads import Sender
 from grader.lms.gradebooks import Gradebook, GradebookRow
 from grader.lms.names import normalise_id

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from grader import writing
 from grader.classroom.intake.model import BatchScope, ExerciseWork
+from grader.classroom.intake.sorter import Sorter
 from grader.classroom.outputs import folder
 from grader.classroom.similarity.pairs import Author, Pair, compare
-from grader.classroom.sorting import Sorter
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected, Source
@@ -22,8 +22,8 @@ from grader.course.submissions.files import CODE_SUFFIXES
 from grader.course.submissions.intake import expand_archives
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.lms.download_reading import read_download
 from grader.lms.downloads import Delivery, Sender
+from grader.lms.reading import read_download
 from grader.lms.systems import system_named
 
 

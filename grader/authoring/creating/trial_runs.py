@@ -14,7 +14,7 @@ from pathlib import Path
 
 from grader.authoring.creating import watched_files
 from grader.authoring.creating.draft import ExerciseDraft
-from grader.authoring.new import YAML, ExerciseFiles, write_exercise
+from grader.authoring.creating.exercise_files import YAML, ExerciseFiles, write_exercise
 from grader.authoring.own_programs import ProgramGrader, read_program
 from grader.authoring.verifying import isolations
 from grader.course import privacy

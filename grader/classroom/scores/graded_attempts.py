@@ -10,10 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from grader.classroom.grading import GradedWork
-from grader.classroom.groups import Grouping
 from grader.classroom.marks import Mark, MarkKey
 from grader.classroom.planning import BatchPlan
+from grader.classroom.scores.grading import GradedWork
+from grader.classroom.scores.groups import Grouping
 from grader.points import rounded
 from grader.results import Result
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader import writing
 from grader.classroom.file_names import file_stems
-from grader.classroom.filling import FilledGradebook
+from grader.classroom.gradebook.cells import FilledGradebook
 from grader.classroom.marks import ClassMarks, Mark, Student
 from grader.classroom.outputs import class_page, folder, grades, workbook
 from grader.classroom.outputs.feedback import AddressedReports, ReportAddress

@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from grader.classroom.attempts import StudentAttempts
-from grader.classroom.concerns import Concern
 from grader.classroom.decisions.points import PointsApplier
 from grader.classroom.decisions.policy import Policy
-from grader.classroom.filling import is_excusal, is_protected
+from grader.classroom.gradebook.cells import is_excusal, is_protected
 from grader.classroom.marks import Mark
+from grader.classroom.needs_attention import Concern
+from grader.classroom.scores.graded_attempts import StudentAttempts
 from grader.lms.gradebooks import Column, Gradebook, GradebookRow
 from grader.points import rounded
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from grader.classroom.columns import ColumnTargets
+from grader.classroom.gradebook.columns import ColumnTargets
 from grader.classroom.marks import Mark, MarkKey, Notice, Student
-from grader.classroom.roster import Roster
+from grader.classroom.students.roster import Roster
 from grader.lms.gradebooks import Column, Gradebook, GradebookRow
 from grader.lms.systems import system_named
 from grader.lms.tables import Line, escape_formula, parse_number
