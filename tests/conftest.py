@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import pytest
+import warm
 from classes import Classroom
 from support import Workspace, as_author, make_course, run, write
 
@@ -33,6 +34,17 @@ def own_cache(tmp_path_factory):
         results = (top.parent if is_one_of_several else top) / "ready-made"
         results.mkdir(exist_ok=True)
         patch.setenv("READY_MADE_RESULTS", str(results))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_workers():
+    """A `Judge` that a test creates gets its workers from the warm process. See `warm.py`."""
+    from grader.sandbox import processes
+
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux" and not os.environ.get("COLD_COMMANDS"):
+            patch.setattr(processes, "_spawn", warm.start_worker)
         yield
 
 

@@ -1,12 +1,12 @@
 """What `warm.py` does once, so that the commands that it forks need not each do it again.
 
-Importing this module imports most of Plygrade, and reads the built-in course. No test changes
-that course, so every fork can use the same `Exercise` objects.
+Importing this module imports most of Plygrade, reads the built-in course, and lists the installed
+packages. No test changes those, so every fork can use the same objects.
 """
 
 import gc
 import pkgutil
-from importlib import import_module
+from importlib import import_module, metadata
 
 import grader
 from grader.cache import warm_caches
@@ -17,7 +17,7 @@ LIBRARIES = """
     unittest pdb doctest platformdirs chardet xlsxwriter markdown_it pygments.lexers.python
 """
 # Each fork copies the page tables of this process, so it leaves out what few commands need.
-LEFT_OUT = ("grader.web", "grader.cli.serv", "grader.cli.review", "grader.__main__", "grader.host")
+LEFT_OUT = ("grader.web", "grader.cli.serving", "grader.__main__", "grader.host")
 LEFT_OUT += ("grader.sandbox.windows",)
 
 
@@ -38,6 +38,12 @@ def read_builtin_course():
     Exercise.load = staticmethod(lambda root, id: exercises.get((root, id)) or load(root, id))
 
 
+def list_installed_packages():
+    installed = metadata.packages_distributions()
+    metadata.packages_distributions = lambda: installed
+
+
 import_all()
+list_installed_packages()
 read_builtin_course()
 gc.freeze()

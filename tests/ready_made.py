@@ -30,9 +30,12 @@ def install():
 
 
 class ReadyMadeJudge(Judge):
+    def __init__(self, exercise, seed, *arguments, **options):
+        """Each marks folder draws its own seed, but results that are shared need a common one."""
+        super().__init__(exercise, 0, *arguments, **options)
+
     @cached_property
     def _exercise_key(self):
-        """The seed is left out, since each marks folder draws its own."""
         root = self.exercise.root
         paths = [] if root == builtin().root else [*root.glob("exercises/**/*")]
         paths += [] if root == builtin().root else root.glob("solutions/**/*")

@@ -73,20 +73,37 @@ def _become_grader(words, folder, environment, outputs, watch, uses_ready_made):
     runpy.run_module("grader", run_name="__main__", alter_sys=True)
 
 
-def run(words, folder, environment, watch=None, uses_ready_made=False):
-    """Gives the exit status, standard output and standard error."""
+def _start_fork(target, *arguments):
+    """Call the function in a new fork of the warm process. The first call starts that process."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["warm", "preloaded", "ready_made"])
+    process = context.Process(target=target, args=arguments)
+    # Without the hash seed, each command would start Python again.
+    path = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
+    with mock.patch.dict(os.environ, PYTHONHASHSEED="0", PYTHONPATH=path):
+        process.start()
+    return process
+
+
+def start_worker(main, pipe):
+    """Replaces `processes._spawn` for a test that uses a `Judge` without the command."""
+    _, function, arguments = main.args
+    return _start_fork(_become_worker, main.func, function, arguments, pipe, dict(os.environ))
+
+
+def _become_worker(main, function, arguments, pipe, environment):
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir = None
+    main(os.getppid(), function, arguments, pipe)
+
+
+def run(words, folder, environment, watch=None, uses_ready_made=False):
+    """Run a command, and return its exit status, standard output and standard error."""
     with tempfile.TemporaryDirectory() as temporary:
         outputs = Path(temporary)
-        process = context.Process(
-            target=_become_grader,
-            args=(words, folder, environment, outputs, watch, uses_ready_made),
-        )
-        # The first call starts the server. Without the hash seed, each command would restart.
-        path = os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))
-        with mock.patch.dict(os.environ, PYTHONHASHSEED="0", PYTHONPATH=path):
-            process.start()
+        arguments = words, folder, environment, outputs, watch, uses_ready_made
+        process = _start_fork(_become_grader, *arguments)
         try:
             process.join()
         finally:

@@ -97,7 +97,8 @@ def _warnings(out: Path, history: History) -> Iterator[str]:
     if history.last_run.decisions not in ("", TeacherFiles.read(out).digest):
         yield f"{out}: decisions were edited after its last run. Run `grade batch` on it again."
     if held := sum(map(_is_unsure, history.marks.values())):
-        yield f"{out}: {count_with_noun(held, 'mark')} held back, and left empty. {folder.CLASS_PAGE} says why."
+        marks = count_with_noun(held, "mark")
+        yield f"{out}: {marks} held back, and left empty. {folder.CLASS_PAGE} says why."
     for each in history.assignment.exercises:
         if not each.is_assigned:
             yield f"{out}: this includes {each.id}, which only a few handed in."

@@ -228,8 +228,9 @@ def _file_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
     """Yield the lines that list the main files in the marks folder, and what to do with each."""
     from grader.classroom.outputs import folder
 
+    review = f"grade review {console.quoted(out)}"
     files = {
-        folder.CLASS_PAGE: f"open this first, or mark by hand with `grade review {console.quoted(out)}`",
+        folder.CLASS_PAGE: f"open this first, or mark by hand with `{review}`",
         folder.GRADES: f"every mark; {folder.WORKBOOK} has every check too",
         folder.REPORTS: "a page to send to each student",
     }

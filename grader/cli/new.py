@@ -108,7 +108,7 @@ def _check_options(options: Namespace) -> None:
         )
 
 
-def _from_given_files(options: Namespace) -> tuple["exercise_files.ExerciseFiles", list[str]]:
+def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents", list[str]]:
     """Make an exercise from the teacher's own files. Return its files, and notes to print."""
     from grader.authoring.creating.drafting import GivenPaths, make_draft
     from grader.authoring.creating.trial_runs import (

@@ -116,6 +116,8 @@ def _summary_lines(summary: "TournamentSummary", out: Path) -> Iterator[str]:
         yield ""
         yield f"No work for this exercise: {', '.join(summary.absent)}"
     yield ""
-    yield f"{short_path(out / pages.FOR_CLASS)}    standings and replays, with aliases instead of names"
-    yield f"{short_path(out / pages.FOR_TEACHER)}  the same with names, and the reason for each forfeit"
+    for_class = short_path(out / pages.FOR_CLASS)
+    for_teacher = short_path(out / pages.FOR_TEACHER)
+    yield f"{for_class}    standings and replays, with aliases instead of names"
+    yield f"{for_teacher}  the same with names, and the reason for each forfeit"
     yield f"{short_path(out / pages.TABLE)}         each student's rank and alias"

@@ -1,6 +1,7 @@
 """Two-player games that you can use in your own programs and in tests.
 
-Start reading at `game.py`, which has the methods that every game has. docs/games.md has examples.
+Start reading at `game.py`, which has the methods that every game has.
+docs/reference/games.md has examples.
 
 Every student's program can see the modules that are imported here. So they must not contain the
 solution to any exercise.

@@ -6,7 +6,8 @@ Start reading at `entry.Judge`, and then `pipeline.score`. Three kinds of proces
 - A judge is a child of a worker. It runs the checks for one submission (`checks/`, `suites/`).
 - A host is a confined process that runs the student's code (`grader/sandbox`, `grader/host`).
 
-The three names that this module exports are the whole API for test authors: see docs/suites.md.
+The three names that this module exports are the whole API for test authors.
+See docs/reference/suites.md.
 """
 
 from grader.games.counting import Counted

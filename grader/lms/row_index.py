@@ -38,7 +38,7 @@ class FoundRows(NamedTuple):
 
 
 class _Lookup:
-    """A table from keys to rows. `gradebook_keys` returns the keys under which a row can be found."""
+    """A table from keys to rows. `keys_of` returns the keys under which a row can be found."""
 
     def __init__(
         self, rows: Iterable[GradebookRow], keys_of: Callable[[GradebookRow], Iterable[str]]

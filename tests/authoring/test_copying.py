@@ -1,4 +1,4 @@
-"""`grade new --from`, and the change to the rules of Nim that docs/authors.md describes."""
+"""`grade new --from`, and the change to the rules of Nim that its guide describes."""
 
 import shutil
 

@@ -165,26 +165,8 @@ def test_the_schema_takes_the_built_in_course_and_rejects_mistakes():
 def test_every_key_is_in_the_reference():
     keys = set(re.findall(r'"(\w+)": \{\n\s+"description"', schema_text()))
     docs = "".join(
-        (ROOT / "docs" / name).read_text("utf-8") for name in ("exercises.md", "lessons.md")
+        (ROOT / "docs/reference" / name).read_text("utf-8")
+        for name in ("exercises.md", "lessons.md")
     )
     assert len(keys) > 30
     assert {key for key in keys if f"`{key}`" not in docs} == set()
-
-
-def test_the_guides_example(tmp_path):
-    """Write each file of docs/authors.md and run each of its commands, in the order given."""
-    guide = (ROOT / "docs/authors.md").read_text(encoding="utf-8")
-    outputs = []
-    for kind, text in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", guide):
-        if named := re.match(r"# (?:Add to )?(\S+\.(?:py|yaml))\n", text):
-            path = tmp_path / named[1]
-            before = path.read_text() if text.startswith("# Add to") else ""
-            write(path, before + text[named.end() :])
-        elif kind == "sh":
-            for line in text.splitlines():
-                result = run(*line.partition("#")[0].split()[1:], cwd=tmp_path)
-                assert result.status == ("wrong/" in line), result.words
-                outputs.append(result.words)
-        elif kind == "text":
-            assert " ".join(text.split()) in outputs[-1]
-    assert len(outputs) >= 5

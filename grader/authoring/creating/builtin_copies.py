@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from grader.authoring.creating.exercise_files import YAML, ExerciseFiles
+from grader.authoring.creating.exercise_files import YAML, FileContents
 from grader.course.catalogue import builtin
 from grader.course.exercise import Exercise
 from grader.course.exercise_files import plain_files
 from grader.course.privacy import ANSWERS
 
 
-def copy_builtin(name: str, id: str) -> ExerciseFiles:
+def copy_builtin(name: str, id: str) -> FileContents:
     """Return the files for a copy of the built-in exercise that the user called `name`.
 
     The new `id` replaces the old one in the public files. The copy's exercise.yaml gets the key

@@ -18,7 +18,7 @@ YAML = "exercises/exercise.yaml"
 _SCHEMA_COMMENT = f"# yaml-language-server: $schema=../../{schema.NAME}\n"
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
-ExerciseFiles = Mapping[str, bytes]
+FileContents = Mapping[str, bytes]
 """The contents of a new exercise's files, by paths that leave out the exercise's id.
 
 For example, the key `solutions/wrong/a.py` stands for the file `solutions/ID/wrong/a.py`.
@@ -51,7 +51,7 @@ def quoted_title(id: str) -> str:
     return json.dumps(words[0].upper() + words[1:], ensure_ascii=False)
 
 
-def sample_files(id: str) -> ExerciseFiles:
+def sample_files(id: str) -> FileContents:
     """Return the files of the small sample exercise, with a title made from the id."""
     folder = TEMPLATES / "new"
     files = {}
@@ -63,7 +63,7 @@ def sample_files(id: str) -> ExerciseFiles:
     return files
 
 
-def write_exercise(root: Path, id: str, files: ExerciseFiles) -> list[Path]:
+def write_exercise(root: Path, id: str, files: FileContents) -> list[Path]:
     """Write an exercise into the course at `root`, and return the paths of its files.
 
     The folder in `exercises/` is written last, because the exercise exists as soon as that folder
@@ -82,7 +82,7 @@ def write_exercise(root: Path, id: str, files: ExerciseFiles) -> list[Path]:
     return [root / name.replace("/", f"/{id}/", 1) for name in files]
 
 
-def _files_under(prefix: str, files: ExerciseFiles) -> dict[str, bytes]:
+def _files_under(prefix: str, files: FileContents) -> dict[str, bytes]:
     return {name.removeprefix(prefix): files[name] for name in files if name.startswith(prefix)}
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from grader.authoring.creating import watched_files
 from grader.authoring.creating.draft import ExerciseDraft
-from grader.authoring.creating.exercise_files import YAML, ExerciseFiles, write_exercise
+from grader.authoring.creating.exercise_files import YAML, FileContents, write_exercise
 from grader.authoring.own_programs import ProgramGrader, read_program
 from grader.authoring.verifying import isolations
 from grader.course import privacy
@@ -191,7 +191,7 @@ def _exercise_with_all_candidates(
 
 
 @contextmanager
-def _temporary_exercise(id: str, files: ExerciseFiles) -> Iterator[Exercise]:
+def _temporary_exercise(id: str, files: FileContents) -> Iterator[Exercise]:
     """Write the files into a temporary course, and yield the exercise that they make.
 
     The temporary folder is removed from the message of a UsageError, since the user never sees it.

@@ -41,7 +41,8 @@ _MAX_SHARE_OF_TIME_LIMIT = 0.5
 """The share of a time limit that a right program may use. A slower machine needs the rest."""
 _MAX_ASSERTION_LINES = 6
 _MAY_NEED_SHARED = (
-    "If the test passes under plain pytest, it may need `isolation: shared`. See docs/suites.md."
+    "If the test passes under plain pytest, it may need `isolation: shared`. "
+    "See docs/reference/suites.md."
 )
 
 

@@ -85,7 +85,8 @@ class TeacherFiles:
         """Return a copy in which the row `old` of one CSV file is replaced by `new`.
 
         If `old` is None, a row is added. If `new` is None, one is removed. A column is added if the
-        new row needs it, and the rest of the file stays as it is. Raise RowConflict if `old` is gone.
+        new row needs it, and the rest of the file stays as it is. Raise RowConflict if `old` is
+        no longer there.
         """
         table = self._table(name)
         columns = _column_indexes(table)

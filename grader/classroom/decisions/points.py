@@ -157,9 +157,9 @@ class PointsApplier:
         if too_large:
             yield Concern(
                 "unclear-decision",
-                f"{too_large[0]}: {rounded_signed(added[too_large[0]])} points is more than the whole "
-                f"exercise has, which is {maximum}. Is a decimal point missing? To set the score "
-                "itself, give an override.",
+                f"{too_large[0]}: {rounded_signed(added[too_large[0]])} points is more than the "
+                f"whole exercise has, which is {maximum}. Is a decimal point missing? To set the "
+                "score itself, give an override.",
             )
             return
         score = mark.result.score

@@ -166,8 +166,8 @@ def _find_students(
     known = {id for id in record.players if not entrants.is_bot(id)}
     if (count := len(known | {each.id for each in students})) < 2:
         raise UsageError(
-            f"{source} has work for {id} from {count_with_noun(count, 'student')}, and a tournament needs "
-            "two. Check the download, and the exercise after -e."
+            f"{source} has work for {id} from {count_with_noun(count, 'student')}, and a "
+            "tournament needs two. Check the download, and the exercise after -e."
         )
     has_all_programs = known <= {each.id for each in students}
     if has_all_programs and not any(each.may_define(play.function) for each in students):

@@ -1,4 +1,4 @@
-"""Lists the live demos that a lesson can contain, and validates a demo's block. See docs/demos.md.
+"""Lists the live demos that a lesson can contain, and validates a demo's block.
 
 The demos themselves are JavaScript, in `templates/demos/`. The `limits.json` there applies both to
 the block that an author writes, which is checked here, and to what a reader types on the page.

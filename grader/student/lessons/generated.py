@@ -1,4 +1,6 @@
-"""Generates random questions about an exercise. See "Generated questions" in docs/lessons.md.
+"""Generates random questions about an exercise.
+
+See "Generated questions" in docs/reference/lessons.md.
 
 The author writes *makers*: functions in `question_makers.py` whose names start with `ask_`. A maker
 gets a `Random`, and returns a dictionary that describes one question.

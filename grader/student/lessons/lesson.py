@@ -1,6 +1,6 @@
 """Splits a `lesson.md` into prose, code and demos, and writes the task that ends each lesson.
 
-docs/lessons.md describes the format.
+docs/reference/lessons.md describes the format.
 """
 
 import re
