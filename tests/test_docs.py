@@ -116,7 +116,7 @@ def test_every_page_that_the_source_names_exists():
 def test_every_source_file_that_the_architecture_names_exists():
     named = re.findall(r"`([\w/]+(?:\.py|/))`", prose_of(ROOT / "docs/architecture.md"))
     paths = [*(ROOT / "grader").rglob("*"), *(ROOT / "tests").rglob("*"), ROOT / "grader"]
-    paths += [ROOT / name for name in ("tests", "exercises", "solutions")]
+    paths.append(ROOT / "tests")
     existing = [path.as_posix() + ("/" if path.is_dir() else "") for path in paths]
     assert len(named) > 50
     assert [name for name in named if not any(p.endswith(f"/{name}") for p in existing)] == []

@@ -21,7 +21,7 @@ from grader.student import own_work
 _MAX_QUOTED_LENGTH = 200
 
 
-class TracedCall(NamedTuple):
+class CheckedTrace(NamedTuple):
     """The trace of one call of the student's code, with what is needed to show it."""
 
     title: str
@@ -35,7 +35,9 @@ class TracedCall(NamedTuple):
         return (self.files.get(suspect.file, ""), suspect.line) if suspect else ()
 
 
-def trace_own_code(course: Course, exercise: Exercise, file: Path | None, text: str) -> TracedCall:
+def trace_own_code(
+    course: Course, exercise: Exercise, file: Path | None, text: str
+) -> CheckedTrace:
     """Run the student's code on the call in `text`, and return the trace.
 
     If `text` has several calls, all are made but only the last is traced. If it has none, trace
@@ -59,7 +61,7 @@ def trace_own_code(course: Course, exercise: Exercise, file: Path | None, text: 
         wrong_calls.check_calls(trace, call, exercise, oracle)
     trace.ending += _verdict(trace, counterexample)
     files = {source.name: name for name, source in program.sources.items()}
-    return TracedCall("; ".join(each.text for each in calls), trace, files)
+    return CheckedTrace("; ".join(each.text for each in calls), trace, files)
 
 
 def parse_calls(text: str, exercise: Exercise) -> list[Call]:

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
-/** Packs and unpacks the values of one message. See "The wire" in docs/architecture.md. */
+/** Packs and unpacks the values of one message. See docs/protocol.md. */
 final class Wire {
     private static final int MAX_DEPTH = 400;
 

@@ -1,7 +1,7 @@
 """One end of the connection between a judge and a host: it makes requests and answers them.
 
 Either end may ask the other to do something. While it waits for the reply it answers any requests
-that arrive, which is how a callback works. See "The wire" in docs/architecture.md.
+that arrive, which is how a callback works. See docs/protocol.md.
 """
 
 from _thread import RLock  # type: ignore[attr-defined,unused-ignore]

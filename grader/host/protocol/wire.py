@@ -1,4 +1,4 @@
-"""Encodes messages and values as tagged JSON. See "The wire" in docs/architecture.md.
+"""Encodes messages and values as tagged JSON. See docs/protocol.md.
 
 None, booleans, strings, lists, finite floats and 64-bit integers are plain JSON. Any other value is
 a JSON object with one key, its tag. Both processes number the mutable containers in the order in
