@@ -11,6 +11,8 @@ from support import Workspace, as_author, make_course, run, write
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+IS_WARM = sys.platform == "linux" and not os.environ.get("COLD_COMMANDS")
+
 # Even without a window, Chromium draws its own toolbar for each test, and starts spare processes.
 UNUSED_FEATURES = """
     WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup InitialWebUI WebUIReloadButton
@@ -21,6 +23,12 @@ CHROMIUM_ARGS = [
     "--disable-software-rasterizer",
     "--disable-features=" + ",".join(UNUSED_FEATURES.split()),
 ]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Use one more process than there are cores, because many tests wait for a timeout."""
+    return os.cpu_count() + 1
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -43,8 +51,27 @@ def warm_workers():
     from grader.sandbox import processes
 
     with pytest.MonkeyPatch.context() as patch:
-        if sys.platform == "linux" and not os.environ.get("COLD_COMMANDS"):
+        if IS_WARM:
             patch.setattr(processes, "_spawn", warm.start_worker)
+        yield
+
+
+@pytest.fixture(scope="session")
+def template_servers():
+    import warm_templates
+
+    with warm_templates.servers() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_templates(request):
+    """See `warm_templates.py`. Tests of confinement, or of leftover processes, do without it."""
+    path = request.path
+    tests_the_sandbox = path.parent.name == "sandbox" or path.name == "test_confinement.py"
+    with pytest.MonkeyPatch.context() as patch:
+        if IS_WARM and not tests_the_sandbox and not hasattr(request.module, "processes_in"):
+            patch.setenv("WARM_TEMPLATES", request.getfixturevalue("template_servers"))
         yield
 
 

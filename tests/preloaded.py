@@ -8,6 +8,8 @@ import gc
 import pkgutil
 from importlib import import_module, metadata
 
+import warm_templates
+
 import grader
 from grader.cache import warm_caches
 from grader.course.catalogue import builtin
@@ -46,4 +48,5 @@ def list_installed_packages():
 import_all()
 list_installed_packages()
 read_builtin_course()
+warm_templates.install()
 gc.freeze()

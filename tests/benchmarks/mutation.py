@@ -1,13 +1,15 @@
 """Changes scoring and the judge in one place at a time, and lists what no test notices.
 
 Usage: python tests/benchmarks/mutation.py [MODULE[:LINE,...]]...
-It works on copies of the checkout.
+It works on copies of the checkout. SAMPLE=N tries only N mutants of each module.
 """
 
 import ast
 import copy
 import json
+import os
 import queue
+import random
 import shutil
 import subprocess
 import sys
@@ -60,11 +62,14 @@ TESTS = {
     "judge/checks/shared_tests.py": SHARED,
     "judge/checks/shared_failures.py": SHARED,
     "classroom/decisions/points.py": ["classroom/test_by_hand.py", "classroom/test_seen_work.py"],
+    "classroom/decisions/covered_work.py": ["classroom/test_seen_work.py"],
+    "classroom/scores/final_mark.py": ["classroom/test_attempts.py", "classroom/test_policy.py"],
     "judge/checks/explaining.py": [VERDICTS],
     "judge/checks/examples.py": ["judge/checks/test_examples.py"],
     "sandbox/program/operators.py": ["sandbox/test_operators.py"],
 }
-PYTEST = [sys.executable, "-m", "pytest", "-xq", "--ff", "-p", "pytest_timeout", "--timeout=40"]
+PYTEST = [sys.executable, "-m", "pytest", "-xq", "--ff", "--timeout=40"]
+PYTEST += ["-p", "pytest_timeout", "-p", "xdist.plugin"]
 
 
 def all_mutants(tree):
@@ -113,6 +118,8 @@ def examine(module, lines, checkouts):
     if not attempt(ast.unparse(tree)):
         sys.exit(f"The tests of {module} fail without any change to it.")
     tried = [each for each in all_mutants(tree) if not lines or str(each.line) in lines.split(",")]
+    if sample := int(os.environ.get("SAMPLE", "0")):
+        tried = random.Random(0).sample(tried, min(sample, len(tried)))
     with ThreadPoolExecutor(JOBS) as pool:
         fates = pool.map(attempt, [each.source for each in tried])
         alive = [each for each, is_alive in zip(tried, fates, strict=True) if is_alive]

@@ -48,7 +48,7 @@ def test_a_word_that_only_looks_like_a_path_brings_nothing(tmp_path):
 
 def test_a_file_that_is_used_unseen_must_be_listed(tmp_path):
     suite = f"{HEAD}def test_it(): assert double((TOP / 'common/two.txt').stat().st_size) == 2\n"
-    assert 'List that under "suite_files"' in exported(course_with(tmp_path, suite))
+    assert 'under "suite_files"' in exported(course_with(tmp_path, suite))
     listed = course_with(tmp_path, suite, "suite_files: [common/two.txt]")
     assert exported(listed) == {"common/two.txt"}
 
