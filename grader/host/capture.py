@@ -11,8 +11,8 @@ GAP = "\n[... output left out ...]\n"
 class Capture(io.BufferedIOBase):
     """The buffer behind `sys.stdout` or `sys.stderr` in a host. It never fills up or closes.
 
-    Beyond `max_bytes` it keeps only the start and the end of the output, unless `before_write` is
-    set.
+    Beyond `max_bytes` it keeps only the start and the end of the output. But if the callback
+    `before_write` is set, nothing is dropped, and that callback is expected to empty the buffer.
     """
 
     def __init__(self, descriptor: int, max_bytes: int) -> None:
@@ -37,7 +37,7 @@ class Capture(io.BufferedIOBase):
 
     @property
     def is_full(self) -> bool:
-        """Return whether more than the maximum number of bytes is waiting to be taken."""
+        """Return whether the buffer holds more than `max_bytes` of output."""
         return len(self._kept) > 2 * self._half
 
     def take(self) -> str:
@@ -54,7 +54,7 @@ class Capture(io.BufferedIOBase):
         return self._decode(kept)
 
     def _trim(self) -> None:
-        """Drop the middle of the buffer, unless all of the output is wanted."""
+        """Drop the middle of the buffer, unless the callback `before_write` is set."""
         if not self.before_write:
             del self._kept[self._half : -self._half]
             self._is_cut = True

@@ -1,7 +1,7 @@
-"""Patches the standard library so that ordinary code works in a confined host.
+"""Patches the standard library so that ordinary code works inside a host's sandbox.
 
-The kernel must refuse some system calls that libraries use. Each patch gets the same effect by
-allowed means, or skips a harmless step. None of this loosens the confinement.
+The sandbox has the kernel refuse some system calls that libraries use. Each replacement function
+gets the same effect by allowed means, or skips a harmless step. None of this loosens the sandbox.
 """
 
 import errno
@@ -14,7 +14,10 @@ from typing import Any
 
 
 def install(scratch: str) -> None:
-    """Patch `os` and `multiprocessing` in this process. `scratch` is the host's writable folder."""
+    """Replace the functions of `os` and `multiprocessing` that would fail in a host's sandbox.
+
+    `scratch` is the host's writable folder.
+    """
 
     def is_in_scratch(path: Any) -> bool:
         return f"{os.fsdecode(os.path.realpath(path))}/".startswith(f"{scratch}/")
@@ -38,7 +41,7 @@ def install(scratch: str) -> None:
 def prefer_forks() -> None:
     """Make `multiprocessing` fork its processes, and keep its shared memory out of /dev/shm.
 
-    Its other start methods need sockets, and a confined host can use neither those nor /dev/shm.
+    Its other start methods need sockets, and a sandboxed host can use neither those nor /dev/shm.
     """
     context = import_module("multiprocessing.context")
     context._default_context._default_context = context._concrete_contexts["fork"]
@@ -46,10 +49,10 @@ def prefer_forks() -> None:
 
 
 def _ignoring_refusal(call: Callable[..., None], is_in_scratch: Callable[[Any], bool]) -> Any:
-    """Wrap `os.chmod` or `os.utime` so that a refusal inside the scratch folder is ignored.
+    """Wrap `os.chmod` or `os.utime` to ignore a PermissionError in the host's writable folder.
 
-    Landlock cannot limit those calls to one folder, so seccomp refuses them all. But ordinary code
-    such as `shutil.copy` makes them.
+    Landlock cannot limit those calls to one folder, so the sandbox's seccomp filter refuses them
+    all. But ordinary code such as `shutil.copy` makes them.
     """
 
     @wraps(call)
@@ -96,7 +99,7 @@ def _with_copy_fallback(call: Callable[..., None], is_in_scratch: Callable[[Any]
 def _in_memory_semlock(original: Any) -> Any:
     """Return a replacement for `multiprocessing`'s SemLock that lives in shared memory.
 
-    The original is a file in /dev/shm, which a confined host cannot create.
+    The original is a file in /dev/shm, which a sandboxed host cannot create.
     """
     import ctypes
     import mmap

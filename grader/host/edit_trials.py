@@ -52,7 +52,7 @@ class EditRunner:
         take_output: Callable[[], str],
         tests: Collection[str] = (),
     ) -> None:
-        """Get ready for the judge's first request.
+        """Get ready to run edited versions of the student's program, when the judge asks.
 
         `files` maps the path of each of the student's modules to its name. `tests` are the paths of
         the test files that run in this process, if any.
@@ -71,7 +71,10 @@ class EditRunner:
         sys.addaudithook(self._audit)
 
     def handle_message(self, message: list[Any]) -> None:
-        """Handle one message from the judge, and send any replies."""
+        """Handle one of the judge's messages about edited versions of the student's program.
+
+        `MESSAGES` lists them. Any replies are sent before this returns.
+        """
         match message:
             case ["chunks", chunks]:
                 self._set_chunks(chunks)
@@ -90,9 +93,10 @@ class EditRunner:
             self._has_processes = True
 
     def _set_chunks(self, chunks: list[list[Any]]) -> None:
-        """Store the program's chunks, and measure how many steps it takes to load.
+        """Store the program's top-level statements, and count the steps that loading takes.
 
-        Each chunk is a file name, a first line number, a text, and whether importing needs it.
+        Each of `chunks` is one statement: a file name, a first line number, a text, and whether
+        importing needs it. A step is roughly one line that is run.
         """
         paths = {name: path for path, name in self._files.items()}
         self._chunks = [(paths[name], line, text) for name, line, text, _ in chunks]
@@ -107,7 +111,10 @@ class EditRunner:
                     self._measure_loading(number, module)
 
     def _measure_loading(self, number: int, module: ModuleType) -> None:
-        """Run one chunk and count its steps. If it takes too many, mark it to be skipped."""
+        """Run the top-level statement with this number, and count its steps (lines run).
+
+        If it takes too many, it is skipped whenever an edited version is loaded.
+        """
         counter = StepCounter(self._files, _MAX_LOADING_STEPS)
         counter.start()
         try:
@@ -122,7 +129,10 @@ class EditRunner:
         return [number for number, chunk in enumerate(self._chunks) if chunk[0] == path]
 
     def _texts(self, changed: Mapping[int, str]) -> dict[str, str]:
-        """Return the whole text of each file, by path, with the changed chunks put in."""
+        """Return the whole text of each of the student's files, by path, with edits applied.
+
+        `changed` maps the number of each edited top-level statement to its new text.
+        """
         texts: dict[str, str] = {}
         for number, (path, _, text) in enumerate(self._chunks):
             texts[path] = texts.get(path, "") + changed.get(number, text)
@@ -137,7 +147,7 @@ class EditRunner:
         self._counter.start()
 
     def _install_version(self, changes: ChunkEdits, limit: int, with_coverage: bool) -> None:
-        """Load an edited version for a test to use, and start counting steps.
+        """Load an edited version of the program for a test, and start counting the lines run.
 
         The files on disk are rewritten too, because the test may read them or run them.
         """
@@ -157,7 +167,10 @@ class EditRunner:
             namespace[name] = vars(module).get(own_name)
 
     def _load(self, changed: Mapping[int, str]) -> None:
-        """Empty the student's modules and run their chunks again, with the changed ones put in."""
+        """Empty the student's modules, and run their top-level statements again with edits.
+
+        `changed` maps the number of each edited statement to its new text.
+        """
         _SEED(0)
         for path, module in self._modules.items():
             _clear_globals(vars(module))
@@ -171,7 +184,10 @@ class EditRunner:
         namespace: dict[str, Any],
         is_strict: bool = False,
     ) -> None:
-        """Run chunks in order. As in grading, one that raises is skipped, unless `is_strict`."""
+        """Run the top-level statements with these numbers, using any new text in `changed`.
+
+        As in grading, a statement that raises is skipped, unless `is_strict`.
+        """
         for number in numbers:
             code = self._compile_chunk(number, changed)
             try:
@@ -197,9 +213,10 @@ class EditRunner:
     def _run_actions(
         self, changes: ChunkEdits, actions: list[Any], limit: int, with_coverage: bool
     ) -> None:
-        """Load an edited version, run some calls or scripts on it, and send the judge the outcomes.
+        """Load an edited version of the program, run `actions`, and send the judge the outcomes.
 
-        Only the judge knows what the right outcomes are.
+        An action is a call, a doctest statement or a run as a script. Only the judge knows what the
+        right outcomes are.
         """
         changed = dict(changes)
         outcomes = []
@@ -224,7 +241,7 @@ class EditRunner:
     def _run_action(
         self, kind: str, details: list[Any], changed: Mapping[int, str], namespace: dict[str, Any]
     ) -> list[Any]:
-        """Run one call, doctest statement or script, and return what happened.
+        """Run a call, doctest statement or script on the edited program. Return what happened.
 
         The list has the value, the exception's text, the output, the arguments after the call if
         they were asked for, and the keys that were looked up through a counting callback.
@@ -312,8 +329,8 @@ def _find_test_imports(
 ) -> list[tuple[dict[str, Any], str, ModuleType, str]]:
     """Find the globals that the tests got with `from solution import ...`.
 
-    Each result has the test module's globals, the name there, the student's module and the name in
-    it.
+    Each item returned has the test module's globals, the name there, the student's module, and the
+    name in that module.
     """
     origins = {}
     for module in modules.values():
@@ -330,7 +347,11 @@ def _find_test_imports(
 
 
 def _is_import(name: str, value: Any, module: ModuleType, own_name: str) -> bool:
-    """Return whether a test's global was imported from `module`, not shared by chance."""
+    """Return whether a test's global `name` was imported from the student's `module`.
+
+    The module's global `own_name` is the same object, but that may be chance, as with small
+    integers.
+    """
     if callable(value) or type(value) is ModuleType:
         return getattr(value, "__module__", None) == module.__name__
     return name == own_name
@@ -344,9 +365,10 @@ class _TypeNamesOnly(wire.ValueHandler):
 
 
 def _as_text(outcomes: list[Any]) -> str:
-    """Return the outcomes as JSON text, or "" if they cannot be packed or are too long.
+    """Return what an edited program's calls did as JSON text, or "" if that fails or is too long.
 
-    Versions that behave alike produce the same text, so the judge needs to evaluate it only once.
+    Versions of the program that behave alike produce the same text, so the judge needs to evaluate
+    it only once.
     """
     try:
         text = wire.encode(["done", wire.Packer(_TypeNamesOnly()).pack(outcomes)]).decode()

@@ -78,7 +78,7 @@ class ForgivingLoader:
         return {names[0]: module} | {name: self._import(name, part) for name, part in rest}
 
     def _import(self, name: str, part: str) -> ModuleType:
-        """Import one of the student's files, and return an empty module if even that fails.
+        """Import the student's file `part` as `name`. If that fails, return an empty module.
 
         The file's own failing statements are skipped, but its package's `__init__.py` may still
         raise.
@@ -128,9 +128,10 @@ class ForgivingLoader:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        """Find a module with Python's own search, and load it here if it is part of the exercise.
+        """Find a module with Python's own search, and return its spec.
 
-        Using Python's search means that `sys.path` works as it always does.
+        If it is one of the student's modules or one that the exercise provides, this object becomes
+        its loader. Using Python's search means that `sys.path` works as it always does.
         """
         spec = PathFinder.find_spec(name, path, target)
         if spec and spec.origin:

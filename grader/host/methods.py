@@ -1,6 +1,7 @@
-"""Detects whether an attribute that a rule names, such as `thing.count`, is a library's method.
+"""Detects whether an attribute that the student's code reads is a library's method.
 
-The syntax alone cannot tell a method from a student's field with the same name. So the value is
+An exercise's rules may require or forbid a method such as `list.count`. In `thing.count`, the
+syntax alone cannot tell that method from a student's field with the same name. So the value is
 inspected while the code runs.
 """
 
@@ -25,7 +26,11 @@ def attribute_read(node: ast.AST) -> str:
 
 
 class WatchAttributes(ast.NodeTransformer):
-    """Rewrites `thing.count` as `__watched__(thing.count, "count", line)`, for the given names."""
+    """Rewrites `thing.count` as `__watched__(thing.count, "count", line)`, for the given names.
+
+    While the code runs, `__watched__` tells the judge if the value is a library's method, which an
+    exercise's rules may require or forbid.
+    """
 
     def __init__(self, names: Collection[str]) -> None:
         self._names = names
@@ -42,10 +47,11 @@ class WatchAttributes(ast.NodeTransformer):
 
 
 def report_methods(files: Mapping[str, str], top: str, send: Callable[[list[Any]], None]) -> None:
-    """Install the builtin `__watched__`, which tells the judge of each library method it sees.
+    """Install the builtin `__watched__`, which tells the judge when a library's method is used.
 
-    `files` maps the path of each of the student's modules to its name. Code under the folder `top`
-    does not count as a library.
+    The student's code has been rewritten to pass it each attribute whose name is in the exercise's
+    rules. `files` maps the path of each of the student's modules to its name. Code under the folder
+    `top` does not count as a library.
     """
     reported: set[tuple[str, int, str]] = set()
 

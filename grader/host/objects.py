@@ -119,7 +119,12 @@ class HostSide(peer.Peer):
 
     @abstractmethod
     def report_inexact(self, why: Literal["subclass", "own-operators", "refusal"]) -> None:
-        """Tell the judge that something has behaved differently than it would in one process."""
+        """Tell the judge that the student's code may not behave as under plain pytest.
+
+        "subclass" means that an object was sent as its plain base type, and "own-operators" that
+        its class also defines operators. "refusal" means that an action on a test's object or class
+        was refused.
+        """
 
     def deep_copy(self, target: Any, copy_number: int) -> Any:
         return copy.deepcopy(target, self._copy_memo.for_copy(copy_number))
@@ -138,7 +143,7 @@ class HostSide(peer.Peer):
             return self.exchange(operation, operands)
 
     def read_special(self, target: Any, name: str) -> Any:
-        """Return an attribute with a special name of one of the test's objects or classes.
+        """Return a special attribute, such as `__name__`, of a test's object or class.
 
         The judge decides whether a function's name or a class's fields may be read.
         """
@@ -209,10 +214,10 @@ class HostSide(peer.Peer):
         return top in sys.stdlib_module_names or top in self.provided_modules or top == "numpy"
 
     def _is_more_than_a_value(self, kind: type) -> bool:
-        """Return whether a student's class has something that the suite may use, beyond its value.
+        """Return whether the suite may use more of a student's class than its plain value.
 
-        Objects of such a class must be passed by reference, even if it derives from `list` or
-        `int`.
+        It may if it names the class, or an attribute that the class adds. Objects of such a class
+        must stay in the host and be used through proxies, even if it derives from `list` or `int`.
         """
         if type(kind) is ProxyClass or self._is_library(kind):
             return False
@@ -297,7 +302,8 @@ class HostSide(peer.Peer):
     def _is_member(self, value: Any, kind: type) -> bool:
         """Implement `isinstance(value, kind)` for enums, so that it also accepts proxies.
 
-        This is needed because a proxy class cannot derive from `Enum`.
+        A test's enum member arrives in the host as a proxy, and a proxy's class cannot derive from
+        `Enum`.
         """
         bases = self._enums.get(type(value), ())
         is_proxy_member = kind.__module__ == "enum" and kind.__name__ in bases

@@ -16,7 +16,7 @@ ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 
 
 class _Finder:
-    """An import finder for the allowed packages.
+    """An import finder for the installed packages that the exercise allows.
 
     Their site-packages folder cannot be put on `sys.path`, because a host may not list it.
     """
@@ -47,7 +47,7 @@ class _Finder:
 
 
 def provide(packages: Mapping[str, Any]) -> None:
-    """Make the allowed packages importable, and import them now.
+    """Make the packages that the exercise allows importable, and import them now.
 
     Importing in advance keeps their start-up out of the submission's time and memory. `packages`
     comes from `sandbox/packages.py`.

@@ -82,7 +82,11 @@ class PythonHost(HostSide):
             self.send(["too-deep"])
 
     def _call_in_bulk(self, name: str, packed: Any) -> list[Any]:
-        """Make one of many calls. Return its value, exception and the end of what it printed."""
+        """Call the student's function `name`, as one of a batch of calls in a single message.
+
+        `packed` has the arguments as JSON data. Return the value, the exception and the end of what
+        was printed, also as JSON data.
+        """
         args, kwargs = wire.Unpacker(self).unpack(packed)
         value = error = None
         try:
@@ -100,7 +104,10 @@ class PythonHost(HostSide):
         return edit_trials.EditRunner(self._loader.files, self._write, self._take_output)
 
     def _load(self, order: dict[str, Any]) -> None:
-        """Load the submission with the settings in `order`, and send the judge its global names."""
+        """Load the submission, and send the judge its global names.
+
+        `order` has the settings from the judge's "load" message.
+        """
         self._loader = ForgivingLoader(order, self._write)
         self._prepare(order)
         if order["watch"]:
@@ -121,7 +128,11 @@ class PythonHost(HostSide):
         self.send(["loaded", self._names()])
 
     def _prepare(self, order: dict[str, Any]) -> None:
-        """Set up the folder, the streams, the builtins and the hooks, before student code runs."""
+        """Set up this process before any of the student's code runs.
+
+        This sets the current folder, the standard streams, extra builtins and audit hooks,
+        according to `order`, the settings from the judge's "load" message.
+        """
         os.chdir(order["folder"])
         sys.path.insert(0, order["folder"])
         self.attributes = frozenset(order["attributes"])
@@ -165,7 +176,11 @@ class PythonHost(HostSide):
             surroundings.arrange(what, value)
 
     def _trip(self, label: str) -> None:
-        """Tell the judge that the student's code did something that rules out a score, and exit."""
+        """Tell the judge that the submission cannot be scored fairly in this host, and exit.
+
+        `label` says what the student's code used, such as a name that is mocked only in the test's
+        process.
+        """
         self._write(["tripped", label])
         _exit(1)
 
@@ -182,7 +197,10 @@ class PythonHost(HostSide):
         self._write(message)
 
     def _send_output(self, still_writing: Capture | None = None) -> None:
-        """Send the captured output. The stream `still_writing` is sent only if it is full."""
+        """Send the judge what the student's code has printed to stdout and stderr.
+
+        The stream `still_writing` is sent only if its buffer is full.
+        """
         for stream, capture in self._captures.items():
             if capture is not still_writing or capture.is_full:
                 text = capture.take()
@@ -299,7 +317,10 @@ class PythonHost(HostSide):
         return None
 
     def _find(self, key: str) -> Any:
-        """Return a global by `module.name`, or by a bare name from the first file that has it."""
+        """Return a student's global, given as `module.name` or as a bare name.
+
+        A bare name is taken from the first of the student's files that has it.
+        """
         module_name, _, name = key.rpartition(".")
         modules = [self._parts[module_name]] if module_name else self._parts.values()
         for module in modules:

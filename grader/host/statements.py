@@ -31,9 +31,10 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 def compile_statements(
     text: str, path: str, methods: Collection[str] = ()
 ) -> tuple[str | None, list[CompiledStatement]]:
-    """Return a file's docstring and its compiled top-level statements. Raise SyntaxError.
+    """Return a file's docstring and its compiled top-level statements.
 
-    Reads of the attributes named in `methods` are instrumented: see `methods.py`.
+    Raise SyntaxError if it does not compile. Reads of the attributes named in `methods` are
+    rewritten to report whether they find a library's method: see `methods.py`.
     """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -56,11 +57,11 @@ def compile_statements(
 def top_level(
     body: list[ast.stmt], for_script: bool | None = None
 ) -> Iterator[tuple[ast.stmt, bool | None]]:
-    """Yield each top-level statement, with when it runs.
+    """Yield each top-level statement, paired with a flag that says when it runs.
 
-    That is True for only in a script, False for only on import, and None for always. An `if
-    __name__ == "__main__":` is replaced by its contents, an import of several names is split up,
-    and a bare constant such as a docstring is left out.
+    The flag is True if it runs only in a script, False if only on import, and None if always. A
+    test of `__name__ == "__main__"` is replaced by its branches, an import of several names is
+    split up, and a bare constant such as a docstring is left out.
     """
     for statement in body:
         if (is_main := main_guard(statement)) is not None and isinstance(statement, ast.If):
@@ -95,7 +96,8 @@ def main_guard(statement: ast.stmt) -> bool | None:
 def _is_instant(statement: ast.stmt) -> bool:
     """Return whether a statement is a simple `def` or assigns a constant, and so cannot hang.
 
-    Announcing such a statement to the judge would cost more than running it.
+    A host tells the judge before it runs a statement that could hang. For these statements, that
+    message would cost more than running them.
     """
     if isinstance(statement, ast.FunctionDef) and not statement.decorator_list:
         header = [statement.args, *([statement.returns] if statement.returns else [])]

@@ -1,6 +1,7 @@
 """Counts the steps that the student's code takes, and stops it at a limit.
 
-Unlike a time, a count of steps is the same on every run and every machine.
+A step is a line, a return or an exception. Unlike a time, a count of steps is the same on every run
+and every machine.
 """
 
 import sys
@@ -22,7 +23,7 @@ TraceFunction = Callable[[FrameType, str, Any], Any]
 
 
 class OutOfSteps(BaseException):
-    """The student's code has exceeded its limit on steps.
+    """The student's code has run more steps (lines, returns and exceptions) than its limit.
 
     This is not an `Exception`, so that the student's `except Exception` does not catch it.
     """
@@ -35,7 +36,7 @@ class StepCounter:
         """Make a counter that raises OutOfSteps in the student's code after `limit` steps.
 
         `files` maps the path of each of the student's modules to its name. With `with_coverage`,
-        the counter also records which lines run and what the variables hold.
+        the counter also records which lines run and the types of the variables.
         """
         self._coverage = coverage = _CoverageRecorder(files) if with_coverage else None
         steps = other_calls = 0
@@ -69,15 +70,15 @@ class StepCounter:
     def stop(self) -> list[Any]:
         """Stop counting, and return the results as a list.
 
-        It has the number of steps, the number of calls of other code, whether the limit was
-        exceeded, and the coverage data or None.
+        It has the number of steps, the number of calls of Python functions that are not the
+        student's, whether the limit was exceeded, and the coverage data or None.
         """
         sys.settrace(None)
         return [*self._counts(), self._coverage.as_data() if self._coverage else None]
 
 
 class _CoverageRecorder:
-    """Records which lines run, where an exception or a None starts, and the variables' types."""
+    """Records which of the student's lines run, raise or return None, and the variables' types."""
 
     def __init__(self, files: Mapping[str, str]) -> None:
         self._files = files

@@ -17,7 +17,7 @@ _SET_STATE, _SEED = random.setstate, random.seed
 
 
 def arrange(what: str, value: Any) -> None:
-    """Apply the setting named `what` to this process.
+    """Apply one piece of a test's setup to this host. `what` names it, such as "argv".
 
     For "stdin", "input", "print" and "environment", the value None restores the host's default.
     """

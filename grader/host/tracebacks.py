@@ -47,7 +47,7 @@ def _ran_below_zero(error: BaseException, files: Mapping[str, str]) -> bool:
 
 
 def _frames(error: BaseException, files: Mapping[str, str]) -> list[list[Any]]:
-    """Return the student's part of a traceback, with repeated calls folded.
+    """Return the student's part of a traceback, with repeated calls merged into one row.
 
     Each row has a file, a line, a function, and the number of calls left out after that row.
     """

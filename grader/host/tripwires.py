@@ -1,9 +1,12 @@
 """Detects when the student's code depends on something that exists only in the test's process.
 
-A test's patch, such as a mock, cannot be applied in the host. But that matters only if the program
-uses the patched name. So the host puts a *tripwire* in its place: an object that tells the judge
-when the student's code touches it. Only then is there no score. Files that were left out, and
-changes to the state of the process, are detected in a similar way.
+A test's mock cannot be applied in the host. But that matters only if the program uses the mocked
+name. So the host puts a *tripwire* in its place: an object that tells the judge when the student's
+code touches it. Only then does the submission get no score.
+
+Two other things are reported in a similar way: the use of a file that was left out of a submission
+for its size, and a change to state that the suite reads in its own process, such as the environment
+variables.
 """
 
 import os
@@ -34,10 +37,17 @@ _PROCESS_STATE: dict[str, Callable[[], object]] = {
 
 
 class Tripwires:
-    """Reports when the student's code uses a name that the test has patched, or a missing file."""
+    """Reports when the student's code uses something that a host cannot provide.
+
+    That is a name which the test has mocked in its own process, or a file that was left out because
+    the submission was over its size limits.
+    """
 
     def __init__(self, trip: Callable[[str], None]) -> None:
-        """Make a detector that calls `trip` with a label for what the student's code used."""
+        """Make a detector that calls `trip` when the student's code uses what a host lacks.
+
+        `trip` gets a label for it, such as the dotted name of something that the test has mocked.
+        """
         self.files: Collection[str] = ()
         """The paths of the student's modules."""
         self.observed: Collection[str] = ()
@@ -49,10 +59,10 @@ class Tripwires:
         self._replaced: list[tuple[Any, str, Any]] = []
 
     def install(self, places: Iterable[tuple[str, str, str]]) -> None:
-        """Replace each of these names with an object that reports any use by the student's code.
+        """Replace each name that a test has mocked with an object that reports its use.
 
-        Each place is a module, a class in it or "", and a name. Earlier replacements are undone
-        first.
+        Only a use by the student's code is reported. Each of `places` is a module, a class in it or
+        "", and a name. Earlier replacements are undone first.
         """
         while self._replaced:
             _set_or_delete(*self._replaced.pop())
@@ -82,7 +92,11 @@ class Tripwires:
         sys.addaudithook(audit)
 
     def watch(self, action: Callable[[], Any]) -> Any:
-        """Call `action` and return its result, but report any change to `observed` state."""
+        """Call `action` and return its result, but tell the judge if it changes process state.
+
+        Only the kinds of state in `self.observed` count, such as the environment variables. The
+        suite reads those in its own process, so it would miss a change in the host.
+        """
         before = {name: _PROCESS_STATE[name]() for name in self.observed}
         try:
             return action()
@@ -92,7 +106,7 @@ class Tripwires:
                     self._trip(f"process: {name}")
 
     def _make_tripwire(self, label: str, original: Any) -> Any:
-        """Return an object that reports any use by the student, and else acts as `original`."""
+        """Return an object that acts as `original`, but reports any use by the student's code."""
 
         def make_method(name: str) -> Callable[..., Any]:
             def method(_: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -107,7 +121,7 @@ class Tripwires:
         return type("Tripwire", (), {name: make_method(name) for name in _USES})()
 
     def _is_used_by_student(self) -> bool:
-        """Return whether the current use of a replaced name comes from the student's code.
+        """Return whether it is the student's code that is using a name which a test has mocked.
 
         The host's own code uses the same libraries, and must get the original behaviour.
         """

@@ -29,9 +29,10 @@ def is_array(kind: type) -> bool:
 
 
 def header(value: Any) -> list[Any] | None:
-    """Return the arguments with which `empty` makes an empty container like `value`.
+    """Return a container's type name and settings, such as `["deque", maxlen]`.
 
-    Return None if the value is not one of the supported containers.
+    The other process makes an empty container of the same kind from them. Return None for a list,
+    which needs no header, and for any value that is not a supported container.
     """
     kind = type(value)
     if issubclass(kind, defaultdict):
@@ -47,10 +48,10 @@ def header(value: Any) -> list[Any] | None:
 
 
 def view_header(container: Any, known: Mapping[int, int]) -> list[Any]:
-    """Return the extra header fields for a NumPy array that is a view of an array already sent.
+    """Return the base array, the offset and the strides of a view of a NumPy array.
 
-    The fields are the base array, the offset and the strides. For any other container the list is
-    empty.
+    They are sent with the view, so that the other process can make it a view too. The list is empty
+    unless the base array has been sent already, which means that its `id` is in `known`.
     """
     base: Any = container.base if is_array(type(container)) else None
     if id(base) not in known or not (is_array(type(base)) and base.flags.c_contiguous):
@@ -60,7 +61,10 @@ def view_header(container: Any, known: Mapping[int, int]) -> list[Any]:
 
 
 def empty(name: str, *details: Any) -> Any:
-    """Return a new, empty container, made from the fields that `header` returned."""
+    """Return a new, empty container of the type called `name`, such as "deque".
+
+    `details` are its settings, such as a deque's `maxlen`, or an array's dtype and shape.
+    """
     if name == "array":
         return _empty_array(*details)
     if name == "deque":
@@ -73,7 +77,8 @@ def empty(name: str, *details: Any) -> Any:
 def _empty_array(kind: Any, shape: Any, base: Any = None, *layout: Any) -> Any:
     """Return a NumPy array of zeros, or a view of `base` if the layout stays inside its memory.
 
-    Raise ValueError if the array would be too large or could hold objects.
+    `layout` is the view's offset and strides. Raise ValueError if the array would be too large or
+    could hold objects.
     """
     numpy = import_module("numpy")  # In a host, this works only if the exercise allows NumPy.
 
@@ -115,7 +120,10 @@ def contents_of_each(containers: Sequence[Any]) -> list[list[Any]]:
 
 
 def comparison_cost(containers: Sequence[Any], held: Sequence[list[Any]]) -> int:
-    """Estimate the cost, in items, of comparing the containers with their earlier contents."""
+    """Estimate the cost of comparing the containers with `held`, their earlier contents.
+
+    The unit is the time that it takes to compare one item of a list.
+    """
     size = sum(map(len, held)) + _COST_OF_A_CONTAINER * len(held)
     if not _LISTS.issuperset(map(type, containers)):
         size += sum(
@@ -135,7 +143,11 @@ def _slots(kind: type) -> list[str]:
 
 
 def refill(container: Any, items: list[Any]) -> None:
-    """Replace a container's contents in place, with items in the form that `contents` returns."""
+    """Replace a container's contents in place, from a flat list of items.
+
+    For a dictionary, or an object with attributes, keys and values alternate. For a NumPy array,
+    the only item is its bytes.
+    """
     if isinstance(container, (list, bytearray)):
         container[:] = items
     elif isinstance(container, dict):

@@ -17,7 +17,10 @@ _MAX_INTERNED_LENGTH = 4096
 
 
 class IdentityPacker(Packer):
-    """A packer that makes an object which appears twice in a message arrive as one object."""
+    """Turns values into JSON data so that one which appears twice arrives as one object.
+
+    This applies to the strings, numbers and tuples in one message from the judge to a host.
+    """
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -44,13 +47,20 @@ class IdentityPacker(Packer):
 
 
 class KeptValues:
-    """The host's table of the values that the judge has numbered to preserve their identity."""
+    """A host's table of the strings, numbers and tuples that the judge has sent with a number.
+
+    A value that appears twice in a message has the same number, and so arrives as one object.
+    """
 
     def __init__(self) -> None:
         self._values: dict[int, Any] = {}
 
     def resolve(self, number: int, *first_time: Any) -> Any:
-        """Return the value with this number. Its first mention also carries the value."""
+        """Return the value to which the judge gave this number.
+
+        The first time that a number appears in a message, the value comes with it in `first_time`,
+        and is stored.
+        """
         if first_time:
             self._values[number] = first_time[0]
         return self._values[number]
@@ -59,7 +69,8 @@ class KeptValues:
 def _is_interned(text: str) -> bool:
     """Return whether a string is the interned object for its text.
 
-    The test uses a copy, because calling `sys.intern` on the string itself would intern it.
+    A copy is interned to find out, because calling `sys.intern` on the string itself would intern
+    it.
     """
     if len(text) > _MAX_INTERNED_LENGTH:
         return False

@@ -23,9 +23,10 @@ of containers, so that it does not disturb their numbering.
 
 
 def call(target: Any, names: Sequence[str] | None, *values: Any) -> Any:
-    """Call `target`. The first of `values` are the keyword arguments listed in `names`.
+    """Call `target` with `values` as its arguments, and return the result.
 
-    The remaining values are the positional arguments.
+    The first `len(names)` values are passed as keyword arguments with those names. The rest are
+    positional.
     """
     if not names:
         return target(*values)
@@ -73,21 +74,28 @@ class Peer(ReferenceTable):
 
     @abstractmethod
     def describe(self, error: BaseException) -> dict[str, Any]:
-        """Return the data to send about an exception. Raise it instead if it must not be sent."""
+        """Return the data that tells the other process about an exception that was raised here.
+
+        If the other process must not be able to catch the exception, raise it again instead.
+        """
 
     @abstractmethod
     def rebuild(self, description: Any, error: Any) -> BaseException:
         """Return the exception to raise here for one that was raised in the other process."""
 
     def containers_to_suspend(self) -> list[int]:
-        """Return the numbers of the containers that both processes should stop comparing.
+        """Return the numbers of the containers in which to stop looking for changes.
 
-        Only the judge ever returns any.
+        Judge and host each have a copy of these containers, and comparing them for every message
+        can get too slow. Only the judge ever returns any.
         """
         return []
 
     def operands_to_send(self, operands: Sequence[Any]) -> Sequence[Any]:
-        """Return the operands to send in a request. A subclass may replace some of them."""
+        """Return the arguments to send in a request to the other process.
+
+        They are unchanged here, but a subclass may replace some of them.
+        """
         return operands
 
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -140,7 +148,11 @@ class Peer(ReferenceTable):
         self.send([*reply, update])
 
     def _reply(self, message: list[Any], shared: SharedContainers) -> tuple[list[Any], list[Any]]:
-        """Carry out a request. Return the start of the reply, and the container changes."""
+        """Carry out the other process's request, and return two parts of the reply.
+
+        The first is the reply message without its last field. The second lists the changes to the
+        containers that both processes hold, from which that field is made.
+        """
         _, serial, operation, packed, update = message
         operands = self._unpack(shared, update, list(packed))
         error = None
@@ -158,7 +170,7 @@ class Peer(ReferenceTable):
             del value  # Avoid a cycle: an exception's traceback refers to this frame.
 
     def _pack(self, shared: SharedContainers, values: Sequence[Any]) -> tuple[list[Any], list[Any]]:
-        """Return the changes to the shared containers, and the values, both as JSON data."""
+        """Return JSON data for the changes to containers that both ends hold, and for `values`."""
         packer = self.packer(self, shared.containers, shared.numbers)
         self._nesting += 1
         try:
@@ -175,10 +187,10 @@ class Peer(ReferenceTable):
     def _container_update(
         self, shared: SharedContainers, changes: list[Any], below: int, is_callback: bool
     ) -> list[Any] | None:
-        """Return the last field of a message, or None if there is nothing to put in it.
+        """Return a message's last field, which is about the containers that both ends hold.
 
-        The field says which shared containers have changed, are released, and are no longer to be
-        compared.
+        The field says which of them have changed, which this process no longer uses, and which are
+        no longer to be searched for changes. Return None if there is nothing to say.
         """
         # There can be thousands of callbacks, so they look for unused containers only when there
         # are new ones.
@@ -190,7 +202,10 @@ class Peer(ReferenceTable):
         return [changes, released, suspended] if changes or released or suspended else None
 
     def _unpack(self, shared: SharedContainers, update: Any, packed: list[Any]) -> list[Any]:
-        """Apply a message's update of the shared containers, and return its unpacked values."""
+        """Return the values for the JSON data `packed`, from a message that has arrived.
+
+        Also apply `update`, the message's news about the containers that both ends hold.
+        """
         unpacker = Unpacker(self, shared.containers)
         self._nesting += 1
         try:
@@ -214,9 +229,10 @@ class Peer(ReferenceTable):
 def _find_among_operands(
     value: tuple[Any, ...], operands: list[Any], packed: list[Any]
 ) -> list[int] | None:
-    """Return the indexes that lead to a tuple among a call's arguments, or None.
+    """Return the indexes at which the returned tuple `value` is found in a call's arguments.
 
-    The reply then refers to the caller's own tuple, so that `f(pairs) is pairs[0]` can be true.
+    Return None if it is not there. Otherwise the reply can refer to the caller's own tuple, so that
+    `f(pairs) is pairs[0]` can be true.
     """
     if not value:
         return None
@@ -233,7 +249,11 @@ def _find_among_operands(
 
 
 def _operand_at(operands: Sequence[Any], place: Any) -> Any:
-    """Return the tuple among our operands that a reply refers to. Else raise WireError."""
+    """Return the tuple at the indexes `place` in the arguments of a request that we sent.
+
+    The other process replies with such indexes if a call returns a tuple that it was given. Raise
+    WireError if they lead to no tuple.
+    """
     found: Any = operands
     try:
         for step in place[:2]:

@@ -1,9 +1,9 @@
-"""Proxy classes and proxy objects, which stand for classes and objects in the other process.
+"""Proxies, with which the judge and a host use each other's objects and classes.
 
-Each class over there gets a proxy class here, with the same name, bases and special methods. So
-`isinstance`, `except` and every Python protocol behave as they would for the real class. An
-instance of a proxy class is a proxy for one object. Anything that is not on the lists in this
-module is refused: a proxy never makes an answer up.
+Each class from the other process gets a proxy class in this one, with the same name, bases and
+special methods. So `isinstance`, `except` and every Python protocol behave as they would for the
+real class. An instance of a proxy class is a proxy for one object. A special method or attribute
+that is not on the lists in this module is refused: a proxy never makes an answer up.
 """
 
 import sys
@@ -123,12 +123,12 @@ def is_dunder(name: str) -> bool:
 
 
 def _forwarding(operation: str, *first: Any) -> Callable[..., Any]:
-    """Return a method that sends `operation` on its object to the other process."""
+    """Return a method for a proxy that has the other process do `operation` on the real object."""
     return lambda self, *args: _peer_of(self).ask(operation, self, *first, *args)
 
 
 def _forwarding_operator(name: str) -> Callable[..., Any]:
-    """Return the implementation of the special method `name` for a proxy class."""
+    """Return a method for a proxy that applies the special method `name` to the real object."""
     return lambda self, *args: _peer_of(self).operate(self, name, args)
 
 
@@ -137,7 +137,10 @@ def _call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _refusing(what: str) -> Callable[..., Any]:
-    """Return a method that always raises the error for an action that cannot be forwarded."""
+    """Return a method for a proxy that always raises, because the action cannot be forwarded.
+
+    `what` names the action in the error message, as in "pickles".
+    """
 
     def refuse(self: Any, *_: Any) -> Any:
         raise _peer_of(self).refusal(f"{what} an object of the student's")
@@ -300,7 +303,10 @@ def _can_inherit(base: type) -> bool:
 
 
 def _imitated_class(name: str, module_name: str, bases: Sequence[type]) -> type | None:
-    """Return the class that `isinstance` should match although the proxy cannot derive from it."""
+    """Return the class that a proxy should pretend to have, for `isinstance`, or None.
+
+    It is a class that the proxy cannot derive from, such as `list` or the type of generators.
+    """
     if module_name == "builtins":
         return _IMITATED_BUILTINS.get(name)
     return next((base for base in bases if issubclass(base, MUTABLE)), None)

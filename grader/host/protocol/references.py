@@ -35,7 +35,7 @@ OF_ENUM = "enum:"
 
 
 class ClassDescription(NamedTuple):
-    """The description of a class from which the other process builds a proxy class."""
+    """What one process sends about a class, so that the other can build a proxy class for it."""
 
     name: str
     module_name: str
@@ -45,14 +45,20 @@ class ClassDescription(NamedTuple):
 
 
 class ClassOf:
-    """A wrapper that puts a class in a message only to name it, without making it callable."""
+    """Wraps a class that a message mentions only as the type or the base of something.
+
+    Unlike a class that is passed as a value, it is not thereby made available for a host to call.
+    """
 
     def __init__(self, kind: type) -> None:
         self.kind = kind
 
 
 class ReferenceTable(ValueHandler, ProxyConnection, ABC):
-    """The objects that this process has passed by reference, and its proxies for the other's."""
+    """Keeps the objects that the other process may use, and our proxies for its objects.
+
+    The judge and a host each have such a table, and refer to these objects by number.
+    """
 
     def __init__(self) -> None:
         self.provided_modules: frozenset[str] = frozenset()
@@ -78,7 +84,10 @@ class ReferenceTable(ValueHandler, ProxyConnection, ABC):
 
     @abstractmethod
     def find_class(self, module_name: str, name: str) -> type | None:
-        """Return this process's own copy of a class, or None if it has none that may be used."""
+        """Return this process's own copy of a class that the other process has described.
+
+        Return None if there is no copy that may be used. A proxy class is then built instead.
+        """
 
     @abstractmethod
     def resolve_own_class(self, kind: type) -> type:
@@ -86,7 +95,11 @@ class ReferenceTable(ValueHandler, ProxyConnection, ABC):
 
     @abstractmethod
     def exception_parts(self, error: BaseException) -> list[Any]:
-        """Return an exception's number or None, and its class, text, arguments and cause."""
+        """Return the list with which an exception is sent to the other process.
+
+        It has the number by which that process can refer to the exception, or None, and then its
+        class, text, arguments and cause.
+        """
 
     def transfer_mode(self, kind: type) -> Literal["refer", "record"] | None:
         if type(kind) is ProxyClass or kind is ClassOf or issubclass(kind, (type, BaseException)):
@@ -150,7 +163,10 @@ class ReferenceTable(ValueHandler, ProxyConnection, ABC):
         return remote
 
     def is_named_tuple(self, kind: type) -> bool:
-        """Return whether objects of a tuple class are copied field by field, and get no proxy."""
+        """Return whether a tuple class's objects reach the other process as copied named tuples.
+
+        Otherwise that process gets proxies for them.
+        """
         return id(kind) in self._remote_numbers or kind.__module__ in self.provided_modules
 
     def _refer_to_class(self, kind: type) -> tuple[str, Any]:
@@ -229,9 +245,9 @@ class ReferenceTable(ValueHandler, ProxyConnection, ABC):
 
 
 def plain(value: Any) -> Any:
-    """Return a copy of a subclass's value as the built-in base type.
+    """Return a plain copy of an object whose class derives from a built-in type such as `list`.
 
-    Only the base type's own methods are used, so none of the subclass's code runs.
+    Only the built-in type's own methods are used, so none of the subclass's code runs.
     """
     for base in (tuple, frozenset, *proxies.MUTABLE):
         if issubclass(type(value), base):
@@ -242,8 +258,8 @@ def plain(value: Any) -> Any:
 def new_exception(kind: type[BaseException], args: tuple[Any, ...], text: str) -> BaseException:
     """Return an exception of class `kind` with these arguments, whose `str` is `text`.
 
-    If simple arguments do not produce that text, the exception is of a subclass that overrides
-    `__str__`.
+    If the arguments are strings or numbers and do not produce that text, the exception is of a new
+    subclass that overrides `__str__`. With other arguments, the text is left as it comes out.
     """
     error = None
     if kind.__module__ == "builtins":

@@ -39,7 +39,7 @@ def set_source(items: list[Any]) -> Iterable[Any]:
 
 
 def _candidates(items: list[Any]) -> Iterator[Iterable[Any]]:
-    """Yield orders of insertion that may produce the wanted order, the most likely first.
+    """Yield orders of insertion that may make a set iterate like `items`, likeliest first.
 
     Both lists and dictionaries are tried, because `set()` makes tables of different sizes from
     them.
@@ -79,9 +79,10 @@ def _probes(hashed: int, size: int) -> Iterator[int]:
 
 
 def _guess_slots(hashes: list[int], size: int) -> list[int]:
-    """Return an increasing slot number for each hash, with as few probes as possible in total.
+    """Guess which slot of a set's hash table holds each item, from the items' hashes in order.
 
-    Return an empty list if there is none, as can happen when the table size is wrong.
+    The slots must increase, and are chosen to need as few probes as possible in total. Return an
+    empty list if no slots fit, as can happen when the table's `size` is wrong.
     """
     # A guess is the total number of probes, the last item's slot, and the guess that it extends.
     guesses: list[tuple[int, int, Any]] = [(0, -1, None)]
@@ -109,10 +110,11 @@ def _guess_slots(hashes: list[int], size: int) -> list[int]:
 
 
 def _insertion_rounds(hashes: list[int], slots: list[int], size: int) -> list[list[int]]:
-    """Return the items' indexes, grouped in the order in which to insert them to get `slots`.
+    """Return an order in which to add items to a set, so that they land in these table `slots`.
 
-    The first group has the items that sit in their first-choice slot. Each other item comes after
-    the items that occupy its earlier choices.
+    The result is a list of groups of indexes into `hashes`. The first group has the items that sit
+    in their first-choice slot. Each other item comes after the items that occupy its earlier
+    choices.
     """
     rounds = [[number for number, slot in enumerate(slots) if slot == hashes[number] % size]]
     taken = {slots[number] for number in rounds[0]}

@@ -50,7 +50,7 @@ class SharedContainers:
         self._changing: set[int] = set()
 
     def find_changes(self) -> list[ContainerChange]:
-        """Return this process's changes to the containers since the last message."""
+        """Return how this process has changed its copies of containers since the last message."""
         if not self._snapshots:
             return []
         before, containers = list(self._snapshots.values()), self.containers
@@ -69,7 +69,10 @@ class SharedContainers:
         return found
 
     def note(self, changes: Iterable[list[Any]] = ()) -> None:
-        """Take snapshots of the new containers, and of those that the other process has changed."""
+        """Record the contents of new containers, and of those that the other process changed.
+
+        Later changes are found by comparing with these snapshots.
+        """
         for number, items, *_ in changes:
             (self._snapshots[number],) = contents_of_each([self.containers[number]])
             self._count_change(number, len(items))
@@ -109,7 +112,7 @@ class SharedContainers:
         return bool(released)
 
     def release(self, numbers: Iterable[int]) -> None:
-        """Forget the containers with these numbers, which the other process has released."""
+        """Forget the containers with these numbers, which the other process no longer uses."""
         for number in numbers:
             held = self._suspended if number in self._suspended else self._snapshots
             del held[number], self.numbers[id(self.containers[number])]
@@ -128,11 +131,11 @@ class SharedContainers:
         self._recorded_count = self.last_release_limit = 0
 
     def unchanging(self, below: int) -> list[int]:
-        """Return the numbers under `below` of the containers that may be suspended.
+        """Return the numbers under `below` of the containers that are not worth watching.
 
-        Those are the ones that neither process has changed since comparing was last resumed. The
-        oldest small ones are left out: they are cheap to compare, and a module's own globals are
-        among them.
+        Those are the ones that neither process has changed since `resume` last ran, so the judge
+        may stop searching them for changes. The oldest small ones are left out: they are cheap to
+        compare, and a module's own globals are among them.
         """
         found, room = [], _MAX_ALWAYS_COMPARED
         for number, items in self._snapshots.items():
@@ -147,7 +150,7 @@ class SharedContainers:
         return found
 
     def suspend(self, numbers: Iterable[int]) -> None:
-        """Stop comparing these containers for every message, because that has become too slow."""
+        """Stop searching these containers for changes with every message, to save time."""
         for number in numbers:
             self._suspended[number] = self._snapshots.pop(number)
 
@@ -156,7 +159,10 @@ class SharedContainers:
         return bool(self._suspended)
 
     def resume(self) -> bool:
-        """Compare the suspended containers again from now on. Return whether any has changed."""
+        """Watch again for changes in the containers that were set aside to save time.
+
+        Return whether any of them has changed in the meantime.
+        """
         suspended, self._suspended = self._suspended, {}
         self._snapshots.update(suspended)
         self._changing.clear()

@@ -1,6 +1,7 @@
-"""Splits the immutable values that JSON lacks into a tag and parts, and builds them again.
+"""Converts immutable values that JSON lacks, such as tuples and dates, to and from simple parts.
 
-A library is imported only when one of its values arrives.
+Judge and host send such a value as a tag that names its type, and a list of parts. A library is
+imported only when one of its values arrives.
 """
 
 import sys
@@ -61,7 +62,10 @@ def is_numpy_scalar(value: Any) -> bool:
 
 
 def loses_its_class(kind: type) -> bool:
-    """Return whether a class's objects arrive as a plainer class, as a subclass of `list` does."""
+    """Return whether a class's objects reach the other process as a plainer class.
+
+    An object of a subclass of `list`, for example, arrives as a list.
+    """
     if kind in (UserDict, UserList, ChainMap, MappingProxyType):
         return True
     if str(kind.__module__).partition(".")[0] in _EXACT_LIBRARIES:
@@ -72,7 +76,10 @@ def loses_its_class(kind: type) -> bool:
 
 
 def as_parts(value: Any) -> tuple[str, list[Any]] | None:
-    """Return the tag and the parts that an immutable value is sent as, or None if it has none."""
+    """Split an immutable value for sending: `range(3)` gives `("range", [0, 3, 1])`.
+
+    Return None if values of its type are not sent in this way.
+    """
     kind = type(value)
     if issubclass(kind, (tuple, frozenset)):
         return "tuple" if issubclass(kind, tuple) else "frozenset", list(value)

@@ -1,4 +1,4 @@
-"""Encodes messages and values as tagged JSON. See docs/protocol.md.
+"""Encodes the messages between judge and host, and the values in them. See docs/protocol.md.
 
 None, booleans, strings, lists, finite floats and 64-bit integers are plain JSON. Any other value is
 a JSON object with one key, its tag. Both processes number the mutable containers in the order in
@@ -49,11 +49,11 @@ _scanner: Any = vars(json.JSONDecoder())["scan_once"]
 
 
 class WireError(Exception):
-    """A message is not in the right format, or exceeds a limit."""
+    """A message between judge and host is not in the right format, or exceeds a limit."""
 
 
 class TooDeep(Exception):
-    """A value is nested too deeply to be sent."""
+    """A value is nested too deeply to be sent between judge and host."""
 
 
 def encode(message: list[Any]) -> bytes:
@@ -78,7 +78,7 @@ def decode(line: bytes) -> list[Any]:
 
 
 def is_atom(value: Any) -> bool:
-    """Return whether a value is a string, bool, None or 64-bit integer, which needs no packing."""
+    """Return whether a value is a string, bool, None or 64-bit integer, and so is sent as is."""
     kind = type(value)
     return _MIN_INT <= value < _INT_LIMIT if kind is int else kind in _ATOMS
 
@@ -93,26 +93,32 @@ class ValueHandler:
     """The JSON data to send for each proxy, by the proxy's `id`."""
 
     def transfer_mode(self, kind: type) -> Literal["refer", "record"] | None:
-        """Return how objects of a class are sent, or None to send them as their base class.
+        """Return how objects of a class are sent to the other process.
 
-        "refer" means that the `refer` method decides. "record" means a copy of the object's
-        attributes.
+        "refer" means that the `refer` method encodes them, usually as a number for which that
+        process makes a proxy. "record" means a copy of the object's attributes. None means that
+        they are sent as plain data if their class or a base class allows it, and else through
+        `refer`.
         """
         return None
 
     def refer(self, value: Any) -> tuple[str, Any]:
         """Return the tag and the body that stand for a value which is not plain data.
 
-        If the body is a list, the caller packs its items.
+        The value is sent as the JSON `{tag: body}`. If the body is a list, the caller turns its
+        items into JSON data.
         """
         raise TypeError(f"{type(value).__name__} is not plain")
 
     def resolve(self, tag: str, body: Any) -> Any:
-        """Return the value that a tag and its body stand for, or raise WireError."""
+        """Return the value that the JSON `{tag: body}` in a message means, or raise WireError."""
         raise WireError("an unknown tag")
 
     def new_record(self, kind: Any) -> Any:
-        """Return an empty object of a class that both processes have. Else raise WireError."""
+        """Return an object of class `kind` with no attributes, to be filled in from a message.
+
+        Raise WireError unless it is a class that both processes have, and whose objects are copied.
+        """
         raise WireError("not a class that both sides have")
 
 
@@ -125,7 +131,7 @@ class Packer:
         known: list[Any] | None = None,
         numbers: dict[int, int] | None = None,
     ) -> None:
-        """Make a packer that appends each new mutable container to `known`.
+        """Make an encoder for one message. It appends each new mutable container to `known`.
 
         It also stores each container's index in `numbers`, under the container's `id`.
         """
@@ -196,7 +202,7 @@ class Unpacker:
     """Turns the JSON data of one message into values."""
 
     def __init__(self, side: ValueHandler, known: list[Any] | None = None) -> None:
-        """Make an unpacker that appends each new mutable container to `known`."""
+        """Make a decoder for one message. It appends each new mutable container to `known`."""
         self.containers = [] if known is None else known
         self._side = side
         self._items = 0

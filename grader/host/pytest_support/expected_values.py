@@ -29,7 +29,10 @@ _MAX_VALUE_BYTES = 200_000
 
 
 class Expectation(NamedTuple):
-    """The parts of the sentence "expected SUBJECT to be PREFIX VALUE"."""
+    """What a failed assertion expected, as parts of "expected SUBJECT to be PREFIX VALUE".
+
+    For `assert size(x) <= 3`, the sentence is "expected size(x) to be at most 3".
+    """
 
     subject: str
     """The source code of the expression that was tested."""

@@ -24,7 +24,11 @@ class MissingName:
 
 
 class StudentImporter(ForgivingLoader):
-    """Runs the student's files when a test imports them, and tolerates the known errors in them."""
+    """Runs the student's files when a test in a shared host imports them.
+
+    It tolerates the failure of the top-level statements that also failed when the judge first
+    loaded the submission.
+    """
 
     def __init__(self, order: dict[str, Any]) -> None:
         super().__init__(order, lambda message: None)
@@ -36,7 +40,10 @@ class StudentImporter(ForgivingLoader):
         """The student's missing name, for each module and global variable that had imported it."""
 
     def install(self) -> None:
-        """Patch Python's `SourceFileLoader`, so that every way of importing a file is covered."""
+        """Make Python's `SourceFileLoader` run the student's files through this importer.
+
+        That covers every way in which a test can import a file.
+        """
         original_exec_module = SourceFileLoader.exec_module
 
         def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
@@ -57,9 +64,10 @@ class StudentImporter(ForgivingLoader):
         return is_lenient and (name, line) in self._forgiven
 
     def _placeholder(self, name: str) -> MissingName:
-        """Return a placeholder if a test module is importing one of the task's names.
+        """Return a placeholder for a name that a test module imports and the student lacks.
 
-        This is the `__getattr__` of the student's modules while the tests are collected.
+        This is the `__getattr__` of the student's modules while the tests are collected. Raise
+        AttributeError for any other access, or if the exercise does not expect that name.
         """
         caller = sys._getframe(1)
         is_test_import = (
@@ -70,7 +78,10 @@ class StudentImporter(ForgivingLoader):
         return self._missing.setdefault(name, MissingName(name))
 
     def end_collection(self) -> None:
-        """Remove the placeholders, so that using a missing name raises NameError from now on."""
+        """Remove the placeholders that let tests import names which the student lacks.
+
+        Call this once pytest has collected the tests. Using such a name then raises NameError.
+        """
         self._is_collecting = False
         for module in self._hooked_modules:
             vars(module).pop("__getattr__", None)

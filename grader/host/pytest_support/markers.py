@@ -26,7 +26,8 @@ MARKERS = {
 def group_cases(items: Sequence[pytest.Item]) -> dict[str, list[pytest.Item]]:
     """Group pytest's items by test function, leaving out the tests that do not count.
 
-    A parametrized test has one item for each of its cases.
+    A parametrized test has one item for each of its cases. A test does not count if it is skipped,
+    is expected to fail, or only feeds a Gradescope leaderboard.
     """
     tests: dict[str, list[pytest.Item]] = {}
     for item in items:
@@ -38,7 +39,7 @@ def group_cases(items: Sequence[pytest.Item]) -> dict[str, list[pytest.Item]]:
 
 
 def describe_tests(items: Sequence[pytest.Item]) -> list[tuple[ListedTest, pytest.Item]]:
-    """Return a description of each test that counts, together with its pytest item.
+    """Return a description of each test case that can earn points, with its pytest item.
 
     Raise UsageError if a marker is invalid.
     """
@@ -54,9 +55,10 @@ def describe_tests(items: Sequence[pytest.Item]) -> list[tuple[ListedTest, pytes
 
 
 def take_share(item: pytest.Item) -> Fraction | None:
-    """Return the fraction of its points that a test awarded with `set_score`, or None.
+    """Return the fraction of its points that a test awarded as partial credit, or None.
 
-    The score is then cleared, so that it does not carry over to the next run of the test.
+    A test awards it with `set_score` from gradescope-utils. The score is then cleared, so that it
+    does not carry over to the next run of the test.
     """
     function = getattr(item, "function", None)
     score = getattr(function, "__dict__", {}).pop("__score__", None)
@@ -157,7 +159,7 @@ def _marker_argument(item: pytest.Item, name: str) -> Any:
 
 
 def _never_counts(item: pytest.Item) -> bool:
-    """Return whether a test is skipped, is expected to fail, or only feeds a leaderboard."""
+    """Return whether a test is skipped, is expected to fail, or feeds a Gradescope leaderboard."""
     try:
         if evaluate_skip_marks(item) or evaluate_xfail_marks(item):
             return True

@@ -1,4 +1,4 @@
-"""Finds the name that a test wanted to patch, if the patch failed because there is no such name."""
+"""Finds the name that a test tried to mock, if that failed because there is no such name."""
 
 import traceback
 from types import ModuleType
@@ -6,9 +6,10 @@ from typing import Any
 
 
 def missing_target(error: BaseException) -> str:
-    """Return the dotted name that a test failed to patch, such as "hand.random.choice".
+    """Return the dotted name that a test failed to mock, such as "hand.random.choice".
 
-    Return "" if the exception does not come from patching a name that does not exist.
+    Return "" unless the exception comes from using `mock.patch` or `monkeypatch` on a name that
+    does not exist.
     """
     if not isinstance(error, (AttributeError, ImportError)):
         return ""

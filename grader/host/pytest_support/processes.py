@@ -54,7 +54,8 @@ def prepare(
 def _close_channel(channel: tuple[int, int]) -> None:
     """Disconnect a forked child from the judge.
 
-    The judge learns that a host has ended when the channel closes, so no child may keep it open.
+    `channel` has the two file descriptors that lead to the judge. The judge learns that a host has
+    ended when they close, so no child may keep them open.
     """
     with open(os.devnull, "r+b") as null:
         for descriptor in channel:

@@ -1,12 +1,12 @@
 """Makes the global random generators act as if the test and the submission shared them.
 
 This covers `random` and `numpy.random`. After a test calls `random.seed(5)`, the judge sends the
-generator's state to the host with the next call. The test's next draw then continues from where
-the student's code stopped. But if the test draws numbers before that call, they may be secret
-inputs. In that case the host gets only a seed that is a hash of the state.
+generator's state to the host with the next call. The test's next draw then continues from where the
+student's code stopped. But if the test draws numbers before that call, they may be secret inputs.
+In that case the host gets only a seed that is a hash of the state.
 
-A shared host that repeats the judge's tests uses this module too, so that each test draws the same
-inputs in both places.
+When the judge's tests are run a second time in a shared host, that host uses this module too, so
+that each test draws the same inputs in both places.
 """
 
 import contextlib
@@ -23,7 +23,7 @@ _MAX_REFILLS = 20_000
 
 
 class HostChannel(Protocol):
-    """The judge's end of the channel to a host."""
+    """The parts of the judge's connection to a host that are needed to share random state."""
 
     host: Any
 
@@ -32,10 +32,13 @@ class HostChannel(Protocol):
 
 
 class Randomness:
-    """Seeds the global random generators for each test, and keeps a host's generators in step."""
+    """Seeds the global random generators for each test, and passes their state on to a host."""
 
     def __init__(self, seed: int, with_numpy: bool) -> None:
-        """Wrap the functions of the random modules. Call this before the suite is imported."""
+        """Wrap the functions of `random`, and perhaps `numpy.random`, to see how tests use them.
+
+        Call this before the suite is imported.
+        """
         self._seed = seed
         self._generators = [_Generator("random", random.Random)]
         if with_numpy:
@@ -46,27 +49,30 @@ class Randomness:
             generator.keeps_new_seeds = True
 
     def after_import(self) -> None:
-        """Save the state that the generators have once the suite has been imported."""
+        """Save the state that the random generators have once the suite has been imported."""
         self._at_import = [generator.state() for generator in self._generators]
         for generator in self._generators:
             generator.keeps_new_seeds = False
 
     def resume(self) -> None:
-        """Restore the state that `after_import` saved. Python reseeds `random` in every fork."""
+        """Put the random generators back in the state they had after the suite was imported.
+
+        This is needed after a fork, because Python reseeds `random` in the child.
+        """
         for generator, state in zip(self._generators, self._at_import, strict=True):
             generator.set_state(state)
 
     def seed_for(self, label: str) -> None:
-        """Seed the generators from the marking seed and a label, such as a test's id."""
+        """Seed the random generators from this object's seed and a label, such as a test's id."""
         for generator in self._generators:
             generator.reseed(_hash_to_seed((self._seed, label)))
 
     @contextlib.contextmanager
     def keeping_seeds(self, should_keep: bool) -> Iterator[None]:
-        """Keep any seed that is set inside this block, if `should_keep` is true.
+        """If `should_keep`, let a random seed that is set inside this block outlast the test.
 
-        A seed that a class or module sets up applies to all of its tests, so `seed_for` then leaves
-        that generator alone.
+        A seed that a class or module sets up applies to all of its tests, so that generator is then
+        no longer reseeded before each test.
         """
         for generator in self._generators:
             generator.keeps_new_seeds = should_keep
@@ -77,13 +83,13 @@ class Randomness:
                 generator.keeps_new_seeds = False
 
     def send_to_host(self, link: HostChannel) -> None:
-        """Bring the host's generators up to date, before a call to the student's code."""
+        """Update the host's random generators from the test's, before the student's code runs."""
         for generator in self._generators:
             generator.send_to_host(link)
 
 
 class _Generator:
-    """The global generator of one module. It watches how the tests use that module's functions."""
+    """The global generator of `random` or `numpy.random`. It watches how the tests use it."""
 
     def __init__(self, name: str, generator_class: type) -> None:
         self.keeps_new_seeds = False
@@ -140,7 +146,10 @@ class _Generator:
         self._has_kept_seed = self._has_kept_seed or self.keeps_new_seeds
 
     def _on_get_state(self) -> None:
-        """Share the state with the host, because the test may check whether a call changes it."""
+        """Have the generator's state sent to the host, now that a test is reading it.
+
+        The test may be checking whether a call of the student's code changes that state.
+        """
         self._catch_up()
         self._to_send = self._to_send or "state"
 
@@ -182,7 +191,7 @@ def _with_hook(function: Callable[..., Any], on_call: Callable[[], None]) -> Cal
 
 
 def _is_reachable(ours: tuple[Any, ...], theirs: Any) -> bool:
-    """Return whether drawing numbers leads from the state `ours` to the state `theirs`."""
+    """Return whether drawing random numbers takes a generator from state `ours` to `theirs`."""
     words = theirs[1][:_STATE_WORDS]
     # `random` stores the position as one more word, and NumPy stores it as the next field.
     position = (*theirs[1], theirs[2])[_STATE_WORDS]

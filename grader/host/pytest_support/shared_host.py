@@ -47,12 +47,15 @@ _SUITE_API = "grader.judge.suite_api"
 
 
 class SharedHost(BasePlugin):
-    """The pytest plugin of a shared host. It replaces pytest's loop with the judge's requests."""
+    """The pytest plugin of a shared host. It runs each test only when the judge asks for it."""
 
     def __init__(
         self, order: dict[str, Any], send: Callable[[list[Any]], None], receive: Callable[[], Any]
     ) -> None:
-        """Prepare to run the tests that `order` describes. `SharedTests._order` lists its keys."""
+        """Prepare to run tests with `order`, the settings that the judge has sent.
+
+        `SharedTests._order` in `judge/checks/shared_tests.py` lists its keys.
+        """
         super().__init__()
         self._order = order
         self._send = send
@@ -146,7 +149,10 @@ class SharedHost(BasePlugin):
                 self._send(["absent"])
 
     def _report_collection(self, session: pytest.Session) -> dict[tuple[str, int], pytest.Item]:
-        """Tell the judge what was collected. Return the items by their test and case number."""
+        """Tell the judge which tests pytest has collected, and about any errors in doing so.
+
+        Return pytest's items, by the test's name and the number of its parametrized case.
+        """
         tests = {}
         rows = []
         marker_error = ""
@@ -164,9 +170,10 @@ class SharedHost(BasePlugin):
         }
 
     def _run_examples(self) -> None:
-        """Run the visible examples, and ignore their results.
+        """Run the exercise's visible examples on the student's code, and ignore their results.
 
-        The judge runs the examples before the tests too, so the tests meet the same state in both.
+        The judge also runs the examples before it runs the tests itself. So the tests find the
+        program in the same state here as there.
         """
         for example in self._order["examples"]:
             names: dict[str, Any] = {}
@@ -188,8 +195,8 @@ class SharedHost(BasePlugin):
     def _run_test(self, item: pytest.Item, following: pytest.Item | None) -> None:
         """Run one test, and send its result to the judge.
 
-        The message has the test's failure, the share of the points that the test awarded, and
-        whether this host must be replaced. Pytest keeps the fixtures that `following` needs.
+        The message has the test's failure, any partial credit that the test awarded, and whether
+        this host must be replaced. `following` is the next test, whose fixtures pytest keeps.
         """
         self.errors.clear()
         self._take_output()
@@ -244,10 +251,11 @@ class SharedHost(BasePlugin):
         }
 
     def _failure_text(self, error: BaseException, item: pytest.Item | None) -> str:
-        """Return the text that describes a failure.
+        """Return the text that describes a test's failure.
 
-        A visible test gets pytest's full report. Otherwise the text has the last lines of the
-        traceback, and the error. While edits are being tried, nobody reads it, so it is empty.
+        A test that students may see gets pytest's full report. Otherwise the text has the last
+        lines of the traceback, and the error. During the search for a suspect line nobody reads it,
+        so it is empty.
         """
         if self._trials:
             return ""
@@ -294,10 +302,10 @@ def _missing_name(error: BaseException) -> str:
 
 
 def serve(reads: int, writes: int, program: str, environment: dict[str, str]) -> NoReturn:
-    """Act as a shared host until the judge closes the channel.
+    """Act as a shared host until the judge closes the connection.
 
-    `reads` and `writes` are the channel's file descriptors. `program` is the Python interpreter for
-    any subprocess that a test starts.
+    `reads` and `writes` are the connection's file descriptors. `program` is the Python interpreter
+    for any subprocess that a test starts.
     """
 
     def send(message: list[Any]) -> None:
@@ -311,7 +319,7 @@ def serve(reads: int, writes: int, program: str, environment: dict[str, str]) ->
             exit(0)
         return wire.decode(line)
 
-    write, exit = os.write, os._exit  # Keep the originals, because a test may patch them.
+    write, exit = os.write, os._exit  # Keep the originals, because a test may mock them.
     try:
         reader = open(reads, "rb", closefd=False)  # noqa: SIM115
         python.act_as_python()

@@ -48,9 +48,9 @@ def disabling_arguments(extra_plugins: Iterable[str]) -> list[str]:
 
 
 def run_pytest(order: dict[str, Any], plugin: BasePlugin) -> None:
-    """Run pytest in a shared host, on the tests that the judge's `order` names.
+    """Run pytest in a shared host, with `order`, the settings that the judge has sent.
 
-    Unlike `pytest.main`, this raises an error in a conftest.py instead of printing it.
+    If a conftest.py has an error, this raises it, whereas `pytest.main` would print it.
     """
     config = _new_config(order["visible"])
     _new_config.cache_clear()  # A config can be used only once.
@@ -64,7 +64,10 @@ def run_pytest(order: dict[str, Any], plugin: BasePlugin) -> None:
 
 
 def warm_up(folder: str, plugins: list[str]) -> None:
-    """Run pytest on an empty folder in the template, so that every host inherits its imports."""
+    """Run pytest on an empty folder, in the process that shared hosts are forked from.
+
+    Every host then inherits pytest's imports, and starts faster.
+    """
     _speed_up_fixture_search()
     order = {
         "tests": [folder],
@@ -81,9 +84,10 @@ def warm_up(folder: str, plugins: list[str]) -> None:
 
 @cache
 def _new_config(is_visible: bool) -> pytest.Config:
-    """Return a config with pytest's own plugins. It is cached so that a host can inherit it.
+    """Return a pytest config with its built-in plugins, cached so that forked hosts inherit it.
 
-    The terminal plugin is needed only to describe the failure of a visible test.
+    The terminal plugin is loaded only if `is_visible`, because it is needed only to describe the
+    failure of a test that students may see.
     """
     return get_config(disabling_arguments([] if is_visible else ["terminal"]))
 

@@ -29,7 +29,8 @@ ROUTINES = (FunctionType, MethodType, BuiltinFunctionType)
 _DEFAULTS_ATTRIBUTES = ("__defaults__", "__kwdefaults__", "func", "args", "keywords")
 """Attributes that an honest program may try to read on a function or a `partial`.
 
-They are withheld like the others, but the refusal is recorded so that the cross-check can decide.
+They are withheld from the student's code, but the refusal is recorded. The tests are then run again
+in a shared host, to see whether it changed a verdict.
 """
 _FILE_ATTRIBUTES = """read readline readlines write writelines flush close closed seek tell getvalue
     readable writable seekable isatty encoding errors newlines buffer name mode truncate"""
@@ -57,7 +58,7 @@ class Access:
     def is_own(self, kind: type) -> bool:
         """Return whether a class is defined by the suite or by a module that the exercise provides.
 
-        `Game` and `SimpleNamespace` count too.
+        `SimpleNamespace` counts too, as does `Game`, Plygrade's base class for two-player games.
         """
         file = getattr(sys.modules.get(kind.__module__), "__file__", None)
         return kind in (Game, SimpleNamespace) or str(file).startswith(self.folders)
@@ -92,7 +93,8 @@ class Access:
     def _is_foreign(self, kind: type) -> bool:
         """Return whether a class comes from a library and is not known to be safe.
 
-        If the student's code uses such an object, there is no score.
+        If a test passes such an object and the student's code uses it, the submission gets no
+        score.
         """
         is_known = (
             kind in _SAFE_CLASSES or _is_mock(kind) or issubclass(kind, (type, io.IOBase, Enum))
@@ -100,7 +102,7 @@ class Access:
         return not (is_known or self.is_own(kind) or _is_closed(kind))
 
     def allowed_special(self, kind: type) -> set[str]:
-        """Return the special methods that a host may really call on objects of this class."""
+        """Return the special methods that a host may call on a test's object of this class."""
         allowed = {"__call__"} if _is_callable(kind) else set()
         if issubclass(kind, Iterator):
             allowed |= {"__iter__", "__next__"}
@@ -122,7 +124,11 @@ class Access:
         return allowed | own
 
     def shown_special(self, kind: type) -> str:
-        """Return the special methods that the host's proxy class gets, separated by spaces."""
+        """Return the special methods that the host's proxy for a test's class should define.
+
+        The names are separated by spaces, and may include methods whose use will be refused. For an
+        enum, they also include its base classes from `enum`, each with the prefix `OF_ENUM`.
+        """
         shown = self.allowed_special(kind) | self._refused_special(kind)
         if not issubclass(kind, IMMUTABLE):
             shown |= _UNIVERSAL_METHODS
@@ -132,15 +138,19 @@ class Access:
         return " ".join(sorted({*shown, *(OF_ENUM + name for name in enums)}))
 
     def _refused_special(self, kind: type) -> set[str]:
-        """Return the special methods that an unsafe library class has, whose use ends grading."""
+        """Return a class's special methods if it is a library's and not known to be safe.
+
+        If the student's code uses one of them, the submission gets no score. For any other class
+        the set is empty.
+        """
         return set(SPECIAL & {*dir(kind)} - {*dir(object)}) if self._is_foreign(kind) else set()
 
     def perform(self, operation: str, number: int, target: Any, *operands: Any) -> Any:
         """Perform one operation on the test's object `target` for the host, and return the result.
 
-        `number` is the object's reference number. Raise TypeError or AttributeError if the
-        operation is not allowed, or Uncrossable if the object is of a library class that is not
-        known to be safe.
+        `number` is the number by which the host refers to the object. Raise TypeError or
+        AttributeError if the operation is not allowed. Raise Uncrossable, which means that there is
+        no score, if the object is of a library class that is not known to be safe.
         """
         match operation, operands:
             case "call", _:
@@ -204,7 +214,7 @@ class Access:
         raise TypeError("this cannot be done with an object that a test hands over")
 
     def _read(self, target: Any, name: str) -> Any:
-        """Return an attribute that the host may read. For any other, raise AttributeError."""
+        """Return an attribute of a test's object. Raise AttributeError if it is withheld."""
         if self._may_read(target, name):
             return getattr(target, name)
         kind = _class_of(target)
@@ -252,7 +262,10 @@ class Access:
         return is_value_attribute or name in self._defined_names(kind) or not hasattr(kind, name)
 
     def _readable(self, target: Any, names: list[str]) -> list[str]:
-        """Return those of `names` that the host may read, and record a refusal for the others."""
+        """Return those attribute names of a test's object that the host may read.
+
+        If any is withheld, record that in `self.refusal`. A callback or an iterator lists no names.
+        """
         if _is_closed(type(target)):
             return []
         readable = [name for name in names if self._may_read(target, name)]
@@ -261,7 +274,10 @@ class Access:
         return readable
 
     def _public_part(self, target: Any, described: Any) -> Any:
-        """Return a class's list or dict of fields without the private ones."""
+        """Return a list of a class's fields, such as `__slots__`, without the private ones.
+
+        `described` is that list. If it is a dictionary, as `__annotations__` is, so is the result.
+        """
         names = [described] if isinstance(described, str) else list(described)
         public = [name for name in names if not name.startswith("_")]
         if public != names:
@@ -284,8 +300,8 @@ class Access:
     def _copy(self, target: Any, copy_number: int | None) -> Any:
         """Return a copy of the test's object, or the object itself if it may not be copied.
 
-        The copy is shallow if `copy_number` is None. Deep copies with the same number share one
-        memo.
+        The copy is shallow if `copy_number` is None. Otherwise the number identifies one call of
+        `copy.deepcopy` in the host, and all the copies made for that call share one memo.
         """
         if not self.is_open(type(target)):
             if not isinstance(target, (Enum, re.Pattern, re.Match)):
@@ -322,9 +338,10 @@ def _is_callable(kind: type) -> bool:
 
 
 def _is_closed(kind: type) -> bool:
-    """Return whether a class's objects are callables or iterators, whose attributes are hidden.
+    """Return whether a class's objects are callables or iterators.
 
-    Such an object often counts its uses, and holds the values that it will return.
+    Their attributes are hidden from the student's code, because such an object often counts its
+    uses, and holds the values that it will return.
     """
     return issubclass(kind, Iterator) or _is_callable(kind)
 
@@ -332,8 +349,8 @@ def _is_closed(kind: type) -> bool:
 def _has_secret_internals(kind: type, is_own: bool) -> bool:
     """Return whether a class is a callable or iterator from outside the suite, and not a file.
 
-    Examples are functions, generators, mocks and `Counted`. No honest program needs their
-    attributes.
+    Examples are functions, generators, mocks and Plygrade's `Counted` callbacks. No honest program
+    needs their attributes.
     """
     return _is_closed(kind) and not (is_own or issubclass(kind, io.IOBase))
 

@@ -29,7 +29,10 @@ class AddedAttributes:
         return name in own and _attribute(target, name) is own[name]
 
     def may_add(self, target: Any, name: str) -> bool:
-        """Return whether the program may set a private attribute. The suite must not use it."""
+        """Return whether the student's program may set this private attribute of `target`.
+
+        It may if it set the attribute before, or if neither the object nor its class uses the name.
+        """
         if self.has(target, name):
             return True
         kind: type = type(target)
@@ -43,7 +46,7 @@ class AddedAttributes:
             self._values.setdefault(id(target), {})[name] = _attribute(target, name)
 
     def follow_copies(self, copies: Mapping[int, Any]) -> None:
-        """Let the program read its own attributes on copies of the objects too.
+        """Let the program read the private attributes that it added on copies of objects too.
 
         `copies` maps the `id` of each original to its copy.
         """

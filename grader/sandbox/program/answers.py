@@ -36,13 +36,14 @@ class Trial:
     """Why the program gave no answer: a limit, a crash, or a function that cannot be called."""
     printed: str = ""
     crossing: Crossing | None = None
-    """What may have made this check differ from a run in one process, if anything."""
+    """Notes on why this check's verdict may differ from what plain pytest would give, if any."""
 
 
 class Goal(Protocol):
     """What is expected of a call: the right answers, and a limit on the work.
 
-    Examples and practice cases implement this.
+    An exercise's examples and its practice inputs implement this. The work is how many values the
+    call reads through a callback that counts its uses.
     """
 
     @property
@@ -73,12 +74,16 @@ class Answer:
 
     @property
     def counted(self) -> Counted | None:
-        """Return the first argument of the call that counts its own uses, if there is one."""
+        """Return the call's first `Counted` argument, a callback that counts its uses, or None."""
         last = self.trial.last
         return first_counted([*last.args, *last.kwargs.values()]) if last else None
 
     def meets(self, goal: Goal) -> bool:
-        """Return whether the call returned a right answer within the goal's limit on work."""
+        """Return whether the call returned one of `goal.answers` without too much work.
+
+        `goal.at_most` limits how many values the call may read through a callback that counts its
+        uses.
+        """
         return self.is_among(goal.answers) and not goal.at_most.excess(self.counted)
 
 

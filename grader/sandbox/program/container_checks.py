@@ -1,9 +1,10 @@
 """Limits the time spent on keeping the judge's and the host's copies of containers equal.
 
-Every message compares all the containers that both processes hold. A program that merely keeps its
-arguments would make that slower and slower. So containers that do not change are *suspended*: they
-are compared only once more, when the check ends. The test can have seen a difference only if one
-has changed by then. In that case the submission is graded again, with nothing suspended.
+For every message between them, all the containers that both processes hold are compared with their
+earlier contents. A program that merely keeps its arguments would make that slower and slower. So
+containers that do not change are *suspended*: they are compared only once more, when the check
+ends. The test can have seen an outdated copy only if one has changed by then. In that case the
+submission is graded again, with nothing suspended.
 """
 
 import contextlib
@@ -24,19 +25,26 @@ _TOO_MUCH = (
 
 
 class ChangedWhileSuspended(Uncrossable):
-    """A shared container changed while comparing it was suspended, so the run must be repeated."""
+    """Raised when a container that judge and host both hold has changed unnoticed.
+
+    To save time, they had stopped looking for changes in it. The submission must be graded again
+    without that shortcut.
+    """
 
     def __init__(self) -> None:
         super().__init__(_TOO_MUCH)
 
 
 class ComparisonBudget:
-    """Tracks the cost of comparing shared containers, and decides which to stop comparing."""
+    """Limits the time spent looking for changes in containers that judge and host both hold.
+
+    It tracks that cost, and decides which containers to stop looking at until the check ends.
+    """
 
     def __init__(self, shared: SharedContainers, may_suspend: bool) -> None:
         self._shared = shared
         self._may_suspend = may_suspend
-        # The value of `shared.work` at three moments.
+        # The value of `shared.work`, a count of items compared, at three moments.
         self._work_excused = 0
         self._work_at_last_suspension = 0
         self._work_at_check = 0
@@ -54,19 +62,21 @@ class ComparisonBudget:
         self._count_at_check = min(self._count_at_check, self._count_at_request)
 
     def new_seconds(self) -> float:
-        """Estimate the CPU time that the host spent comparing containers since the last call.
+        """Estimate the host's CPU time for keeping its containers equal to the judge's copies.
 
-        That time is not charged to the student.
+        The estimate covers the time since this method was last called. That time is not charged to
+        the student.
         """
         items = self._shared.work - self._work_excused
         self._work_excused = self._shared.work
         return items * _SECONDS_PER_ITEM
 
     def containers_to_suspend(self) -> list[int]:
-        """Return the numbers of the containers to stop comparing now, which is usually none.
+        """Return the numbers of the containers in which to stop looking for changes.
 
-        Containers from earlier checks are chosen first. Raise Uncrossable if this check has already
-        cost too much.
+        These are containers that judge and host both hold, and usually there is none to return.
+        Those from earlier checks are chosen first. Raise Uncrossable, which means that there is no
+        score, if looking for changes has already cost too much in this check.
         """
         work = self._shared.work
         if self._is_paused or work < _ITEMS_BEFORE_SUSPENDING:
@@ -85,7 +95,10 @@ class ComparisonBudget:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """Suspend no further containers inside this `with` block."""
+        """Make `containers_to_suspend` return nothing inside this `with` block.
+
+        So every container that is still being watched for changes stays watched.
+        """
         self._is_paused = True
         try:
             yield

@@ -1,4 +1,4 @@
-"""Finds the judge's own copy of a class that a host names.
+"""Finds the judge's own copy of a class whose module and name a host has sent.
 
 A test may call whatever the student's code returns to it. So only a few classes qualify, and all of
 them are harmless to call.
@@ -27,9 +27,11 @@ _TEST_CONTROL_MODULES = ("unittest", "bdb", "doctest", "_pytest", "pytest", "gra
 
 
 def library_class(module_name: str, name: str, packages: Sequence[str]) -> type | None:
-    """Return a library's value or exception class if a host may name it, and else None.
+    """Return the judge's copy of a library class whose name a host has sent, or None.
 
-    Only modules that are already imported are searched. No test can refer to a class in any other.
+    Only harmless classes are returned: plain value types, abstract base classes, and exceptions
+    from the standard library or from `packages`. Only modules that are already imported are
+    searched, since no test can refer to a class in any other.
     """
     kind = getattr(sys.modules.get(module_name), "__dict__", {}).get(name)
     top = module_name.partition(".")[0]
@@ -56,12 +58,12 @@ class ProvidedModules:
         return spec_from_file_location(name, self._paths[name]) if name in self.names else None
 
     def find_class(self, module_name: str, name: str) -> type | None:
-        """Return the class `name` that a provided module defines, or None."""
+        """Return the class `name` from a module that the exercise provides, or None."""
         kind = vars(self.load(module_name)).get(name)
         return kind if isinstance(kind, type) and kind.__module__ == module_name else None
 
     def load(self, module_name: str) -> ModuleType:
-        """Import a provided module, and return it."""
+        """Import one of the modules that the exercise provides, and return it."""
         bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
         sys.meta_path.insert(0, self)
         try:

@@ -36,7 +36,7 @@ TRIPWIRE_REASONS = {
     "thread": "is called back by a thread of the student's after the call has returned, which "
     "cannot cross. Have the function wait for its threads",
 }
-"""Why there is no score, for each problem that any host can report. See `host/tripwires.py`."""
+"""Why there is no score, by the label in a host's "tripped" message. See `host/tripwires.py`."""
 
 
 class GlobalReference:
@@ -54,17 +54,23 @@ class GlobalReference:
 
 
 class RequestHooks(Protocol):
-    """Hooks that apply a test's setup, such as patches and redirected output, around requests."""
+    """Hooks that run whenever the judge sends a host a request, to apply a test's setup.
+
+    The setup is what the test has changed in its own process, such as mocks and redirected output.
+    """
 
     def request(self, link: "Link", operation: str, operands: Sequence[Any]) -> Any:
-        """Prepare the host, make the request with `link.request`, and return its result."""
+        """Apply the test's setup to the host, then call `link.request` and return its result."""
 
     def call_back(self, callback: Callable[[], Any]) -> Any:
-        """Run a callback that the host asked for during a request, and return its result."""
+        """Run a test's callback that the student's code has called, and return its result."""
 
 
 class _Constant(NamedTuple):
-    """An immutable global of the student's, which is sent back by name to keep its identity."""
+    """An immutable global of the student's, which a test is passing back to the student's code.
+
+    Only its name is sent, so that the code gets its original object and not a copy.
+    """
 
     name: str
     value: Any
@@ -93,7 +99,7 @@ class Link(JudgeSide):
         self.seen_methods: set[tuple[str, int, str]] = set()
         self.surroundings: RequestHooks | None = None
         self.tripwires: dict[str, str] = {}
-        """Why there is no score if the student's code uses something that the test has patched.
+        """Why there is no score if the student's code uses a name that the test has mocked.
 
         The keys are the labels that the host reports. See `host/tripwires.py`.
         """
@@ -105,7 +111,7 @@ class Link(JudgeSide):
         """The student's immutable globals that the test has fetched, by the `id` of our copy."""
 
     def begin_check(self) -> None:
-        """Reset what is recorded for each check."""
+        """Start a new check: clear the last one's failure, count of callbacks and refusals."""
         self.stopped = None
         self.callbacks = 0
         self._access.refusal = ""
@@ -114,7 +120,12 @@ class Link(JudgeSide):
 
     @property
     def crossing(self) -> Crossing | None:
-        """Return what may have made this check differ from a run in one process, or else None."""
+        """Return notes on why this check's verdict may differ from what plain pytest would give.
+
+        It may differ because the test and the submission run in two processes: an object could not
+        be passed exactly, an operation was refused, or a guard against cheating was applied. Return
+        None if none of that happened.
+        """
         refusal = self._access.refusal
         if self.stopped and self.stopped.kind in _PROTOCOL_LIMITS:
             refusal = f"an answer, because the student's code {self.stopped.phrase}"
@@ -126,7 +137,8 @@ class Link(JudgeSide):
     def end_check(self) -> None:
         """Finish a check, after waiting for any call that a thread of the test is still making.
 
-        Raise Uncrossable if a shared container changed while it was not being compared.
+        Raise ChangedWhileSuspended if a container that judge and host both hold has changed after
+        they stopped looking for changes in it to save time.
         """
         with self._request_lock, contextlib.suppress(Stopped):
             if self.shared.has_suspended and self.host.alive:
@@ -138,7 +150,10 @@ class Link(JudgeSide):
     # Requests to the host.
 
     def ask(self, operation: str, *operands: Any) -> Any:
-        """Have the host perform an operation, with the test's setup applied. Return the result."""
+        """Have the host perform an operation, and return the result.
+
+        The test's setup, such as mocks and redirected output, is applied to the host first.
+        """
         if self._pid != os.getpid() or not self._request_lock.acquire(blocking=False):
             raise self.refusal("uses the student's code from two threads or processes at once")
         try:
@@ -151,9 +166,10 @@ class Link(JudgeSide):
             self._request_lock.release()
 
     def request(self, operation: str, operands: Sequence[Any]) -> Any:
-        """Send one request to the host, without the test's setup, and return the result.
+        """Send one request to the host, and return the result.
 
-        An exception from the student's code is raised here. Any other exception stops the host.
+        Unlike `ask`, this does not apply the test's setup, such as mocks, to the host first. An
+        exception from the student's code is raised here. Any other exception also stops the host.
         """
         self._depth += 1
         try:
@@ -189,7 +205,10 @@ class Link(JudgeSide):
         return is_next or "StopIteration" in self._exercise.facts.suite.names
 
     def ask_each(self, calls: Sequence[Call]) -> list[tuple[Any, Raised | None, str]]:
-        """Make many calls in one message. Return each one's value, exception and printed text."""
+        """Have the host make many calls of the student's functions, with a single message.
+
+        Return each call's value, exception and printed text.
+        """
         self.send(["each", [[call.function, call.packed] for call in calls]])
         match self.receive():
             case ["answers", list(rows)] if len(rows) == len(calls):
@@ -209,7 +228,8 @@ class Link(JudgeSide):
     def fetch(self, name: str, as_imported: bool) -> Any:
         """Return the value of one of the student's globals.
 
-        If the test passes that value back, the student's code gets the original object.
+        With `as_imported`, return the value that it had right after loading. If the test passes the
+        value back, the student's code gets the original object.
         """
         value = self.ask("global", name, as_imported)
         if type(value) in (str, int, float, tuple, frozenset):
@@ -292,6 +312,7 @@ class Link(JudgeSide):
 def _may_be_cached(value: Any) -> bool:
     """Return whether Python may use this one object for every equal value.
 
-    If so, its `id` does not show that the test got it from the student's global.
+    If so, the `id` of a test's argument does not show whether the test got that value from one of
+    the student's globals.
     """
     return type(value) is int or value in ("", ()) or (type(value) is str and len(value) == 1)

@@ -1,4 +1,7 @@
-"""Loads a submission into a new host. If a statement hangs, it starts over and skips that one."""
+"""Loads a submission into a new host.
+
+If a top-level statement hangs, loading starts over in another host and skips that statement.
+"""
 
 import os
 from collections.abc import Callable, Mapping
@@ -51,11 +54,10 @@ class LoadSettings:
     is_patient: bool = False
     """Whether one top-level statement may use the submission's whole time budget."""
     may_suspend: bool = True
-    """Whether the judge may stop comparing unchanging containers: see `container_checks.py`.
-    """
+    """Whether the judge may stop looking for changes in idle containers: `container_checks.py`."""
     allowances: Allowances = field(default_factory=Allowances)
     records_opened_files: bool = False
-    """Whether to record which of the exercise's `files` the submission opens."""
+    """Whether to record which of the files that the exercise provides the submission opens."""
     compiled: Mapping[str, Any] = field(default_factory=dict)
     """The compiled submission from an earlier load in the same sandbox, to save compiling again."""
     skipped: Mapping[tuple[str, int], LoadProblem] = field(default_factory=dict)
@@ -64,17 +66,20 @@ class LoadSettings:
 
 @dataclass(frozen=True)
 class ImportTimeSetup:
-    """The setup that a suite made while it was imported, to apply before a submission loads."""
+    """What a suite changed in its process while it was imported, such as mocks or `sys.argv`.
+
+    The changes are passed on to a host before the submission loads.
+    """
 
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The values to apply in the host, by name: see `host/surroundings.py`."""
     tripwires: Mapping[str, str] = field(default_factory=dict)
-    """Why there is no score if the student's code uses a patched name, by that name's label."""
+    """Why there is no score if the student's code uses a mocked name, by that dotted name."""
 
 
 @dataclass
 class LoadedHost:
-    """A host that has just loaded a submission, with what was found while loading."""
+    """A host that has just loaded a submission, with its global names and failed statements."""
 
     link: Link
     names: frozenset[str] = frozenset()
@@ -115,7 +120,7 @@ class Loader:
         self.opened: dict[str, bool] = {}
         """Each file that the submission was seen to open, and whether it did so to overwrite it."""
         self.seen_methods: set[tuple[str, int, str]] = set()
-        """The file, line and name of each library method that a rule names and the code used."""
+        """The file, line and name of each use of a library method named in the exercise's rules."""
         self.folder = os.path.normpath(os.path.join(sandbox.scratch, submission.folder))
         self._current_statement: tuple[str, int, int] | None = None
         """The file, index and line of the last top-level statement that the host announced."""
@@ -216,7 +221,11 @@ class Loader:
         given: ScriptInput | None,
         skipped: Mapping[tuple[str, int], LoadProblem],
     ) -> None:
-        """Send the "load" message, and record the host's reports in `loaded` until it is done."""
+        """Have the host in `loaded` load the submission, and wait until it has finished.
+
+        The global names, the failed statements and the time taken are recorded in `loaded`. The
+        top-level statements in `skipped` are not run.
+        """
         link, limits = loaded.link, self._limits
         self._current_statement = None
         link.host.set_time_limits(limits.total_seconds, limits.wait_seconds)
@@ -255,7 +264,10 @@ class Loader:
 
 
 def pack_skipped(skipped: Mapping[tuple[str, int], LoadProblem]) -> list[list[Any]]:
-    """Return the skipped statements in the form that a host's "load" message needs."""
+    """Return the top-level statements that a host should skip, as rows for its "load" message.
+
+    A row has the file, the statement's index, and whether it ended an earlier host's process.
+    """
     return [[*place, _is_exit(each)] for place, each in skipped.items()]
 
 

@@ -1,8 +1,9 @@
 """Decides how objects, classes and exceptions pass between the judge and a host.
 
 This is the judge's counterpart of `host/objects.py`. It trusts nothing that the host says about a
-class, and it records everything that passes other than plain values and callbacks, because those
-things make a cross-check necessary. `link.py` adds the requests and messages.
+class. It records whether anything but plain values and callbacks is passed, because the tests must
+then be run again in a shared host, to confirm the verdicts. `link.py` adds the requests and
+messages.
 """
 
 import io
@@ -55,7 +56,10 @@ class JudgeSide(Peer):
         """The number of each game that has been sent, so that it stays one object in the host."""
 
     def note_inexact(self, what: str) -> None:
-        """Record that something was passed which may behave differently than in one process."""
+        """Record that judge and host passed something that may not act as in plain Python.
+
+        `what` describes it, as in "the test's Node". Only the first description is kept.
+        """
         if not self.inexact:
             self.inexact = what
 
@@ -76,9 +80,10 @@ class JudgeSide(Peer):
     # The test's objects and classes, on their way to the host.
 
     def refer(self, value: Any) -> tuple[str, Any]:
-        """Return the tag and body that refer to a value in a message.
+        """Return the tag and the body that stand for an object in a message to the host.
 
-        Raise Stopped if the value is a proxy for an object in an earlier host.
+        The object is sent as the JSON `{tag: body}`. Raise Stopped if it is a proxy for an object
+        in a host that has since been replaced.
         """
         kind = type(value)
         if remote := remote_of(value):
@@ -167,7 +172,10 @@ class JudgeSide(Peer):
         return library_class(module_name, name, self._exercise.spec.packages)
 
     def resolve_own_class(self, kind: type) -> type:
-        """Return a class of the test's that the host has named, or `object` if it is forbidden."""
+        """Return the class to use when a host's message refers to the test's class `kind`.
+
+        That is `kind` itself, or `object` if the student's code may not use `kind`.
+        """
         if self._access.is_open(kind):
             self.register_object(kind)
         if id(kind) in self._registered_numbers or issubclass(kind, (tuple, BaseException)):

@@ -1,10 +1,11 @@
 """Applies operators to the student's objects, without letting them fake a test's result.
 
 `result == 4`, `abs(result - 4) < 0.1` and `4 in result` would each ask the student's own code
-whether the answer is right. So an object never equals a plain value. Its other operators work only
-at a line of the suite where the reference is seen to return an object too. If the result there
-comes from the contents of the reference's object, the student's operator is not called, and the
-cross-check decides.
+whether the answer is right. So a student's object never equals a plain value. Its other operators
+work only at a line of the suite where the reference is seen to return an object too. If the result
+at that line comes from the contents of the reference's object, and not from its own operator
+method, the student's operator is not called. The tests are then run again in a shared host, to see
+whether that changed a verdict.
 """
 
 import sys
@@ -53,7 +54,9 @@ _NUMPY_HOOKS = dunders("array_ufunc array_function array_priority array_interfac
 def read_special(link: ProxyConnection, target: Any, name: str) -> Any:
     """Return an attribute with a special name, such as `__doc__`, of a student's object.
 
-    If the name is not on the list of readable ones and the real object has it, raise Uncrossable.
+    Only the names in `READABLE` and `SPECIAL`, and `__globals__`, may be read. If the student's
+    object has an attribute with another special name, reading it raises Uncrossable, which means
+    that there is no score.
     """
     if name == "__globals__" and _calling_module() == "inspect":
         return {}  # `inspect.signature` fetches them, and does not use them.
@@ -78,10 +81,11 @@ class Operators:
         """For each proxy class, the special methods that the student's class implements itself."""
 
     def special_for_proxy_class(self, special: str) -> str:
-        """Return the special methods that a new proxy class should have, separated by spaces.
+        """Return the special methods that the judge's proxy for a student's class should have.
 
-        While the reference is being observed, its proxies get every operator, so that all uses are
-        recorded.
+        `special` names those of the real class. In it and in the result, spaces separate the names.
+        When the reference is run to learn where the suite uses operators, its proxies get every
+        operator, so that all uses are recorded.
         """
         if self._access.allowances.state == "learning":
             return " ".join({*special.split(), *GUARDED})
@@ -126,8 +130,9 @@ class Operators:
     def _is_allowed(self, proxy: Any, name: str, other: Any) -> bool | None:
         """Return whether the student's operator may decide the result at the suite's current line.
 
-        Return None if the reference has no object at that line. In the reference's own run, record
-        the use.
+        It may if the reference's own operator method decides the result at that line. Return None
+        if the suite uses no such operator there on an object from the reference. If the program
+        being run is the reference, record the use.
         """
         frame: FrameType | None = sys._getframe()
         while frame and not frame.f_code.co_filename.startswith(self._access.folders):
@@ -149,11 +154,12 @@ class Operators:
         self._access.refusal = f"using {name} of the student's {type(proxy).__name__}"
 
     def _deny(self, proxy: Any, name: str, args: tuple[Any, ...], guard: str) -> None:
-        """Record that one of the student's operators was not applied.
+        """Record that the operator method `name` of a student's object was not allowed to run.
 
-        Against a plain value, this sets `guard`. Between two objects the operator may well be
-        honest, so a refusal is recorded and the cross-check decides. If a library's object supports
-        the operator, raise Uncrossable.
+        If the other operand is a plain value, the message `guard` is kept for the teacher. Between
+        two objects the operator may well be honest, so a refusal is recorded, and the tests are run
+        again in a shared host to see whether it changed a verdict. If the object is of a library's
+        class and supports the operator, raise Uncrossable, which means that there is no score.
         """
         top = str(type(proxy).__module__).partition(".")[0]
         is_library = top in self._packages or top in sys.stdlib_module_names
@@ -170,7 +176,7 @@ class Operators:
             self.guard = guard
 
     def _equals_anything(self, proxy: Any) -> bool:
-        """Return whether a student's object claims to equal a string that it cannot know."""
+        """Return whether a student's object claims to equal a string that is no right answer."""
         try:
             return self._forward(proxy, "__eq__", "a text that no answer equals") is True
         except Exception as error:
@@ -210,7 +216,7 @@ class Operators:
         return NotImplemented
 
     def _apply_to_contents(self, proxy: Any, name: str, args: tuple[Any, ...]) -> Any:
-        """Apply an operator to the plain value inside a subclass of a built-in type.
+        """Apply an operator to the plain value of a student's subclass of a built-in type.
 
         The student's own version of the operator is not called.
         """
@@ -234,7 +240,7 @@ class Operators:
 
 
 def has_value(proxy: Any) -> bool:
-    """Return whether a proxy stands for a subclass of a built-in container, number or string."""
+    """Return whether a proxy's object derives from a built-in container, number or string type."""
     return is_container_proxy(proxy) or issubclass(type(proxy), IMMUTABLE)
 
 

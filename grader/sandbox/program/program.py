@@ -73,19 +73,24 @@ class Program:
 
     @property
     def settings(self) -> LoadSettings:
-        """Return the load settings, with the compiled code and the skipped statements filled in.
+        """Return the settings for loading this submission again more quickly.
 
-        Another load with these settings need not repeat that work.
+        They include its compiled code, and the top-level statements that had to be skipped because
+        they hung or killed a host. Another load need not find those out again.
         """
         return replace(self._settings, compiled=self._loader.compiled, skipped=self._loader.skipped)
 
     def out_of_time(self, check: Check) -> Check | None:
-        """Return the check marked as lost if the submission's total time is used up, else None."""
+        """Return a failed copy of the check if the submission's total time is used up, or None."""
         cause = Cause("out-of-time", limit=self.limits.total_seconds)
         return check.lost(cause) if self.spent >= self.limits.total_seconds else None
 
     def charge(self, seconds: float, strain: float) -> None:
-        """Add the seconds that a check took, and the fraction of its limit that it used."""
+        """Add a check's `seconds` to the time that the submission has used.
+
+        `strain` is the fraction of its time limit that the check used. The largest such fraction is
+        kept in `self.strain`.
+        """
         self.spent += seconds
         self.strain = max(self.strain, strain, self.spent / self.limits.total_seconds)
 
@@ -117,7 +122,7 @@ class Program:
         return loaded
 
     def spell(self, code: str) -> str:
-        """Translate a call or a value from Python syntax into the submission's language."""
+        """Translate a call or a value from Python syntax into the submission's own language."""
         return self.exercise.language.spell(code, self.exercise.wanted)
 
 

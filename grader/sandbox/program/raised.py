@@ -50,7 +50,7 @@ class Raised:
 
     @classmethod
     def of(cls, error: BaseException) -> "Raised | None":
-        """Return the description attached to an exception from the student's code, or else None."""
+        """Return the `Raised` attached to an exception, or None if it is not the student's."""
         # Not `getattr`: on an exception of the student's own class, that would ask the host.
         raised: Raised | None = object.__getattribute__(error, "__dict__").get(_ATTRIBUTE)
         return raised
@@ -60,7 +60,7 @@ class Raised:
         return f"{self.type}: {self.text}" if self.text else self.type
 
     def mark(self, error: BaseException) -> BaseException:
-        """Attach this description to an exception from the student's code, and return that."""
+        """Attach this `Raised` to an exception from the student's code. Return the exception."""
         object.__setattr__(error, _ATTRIBUTE, self)
         return error
 

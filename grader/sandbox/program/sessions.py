@@ -53,8 +53,8 @@ class Session:
     def restart(self, for_suite: bool = False) -> None:
         """Stop the host, so that the next check gets a new one with no state left over.
 
-        Pass `for_suite` if only the suite makes that necessary. The time to load again is then not
-        charged to the submission.
+        Pass `for_suite` if the restart is needed because of the suite, and not because of anything
+        that the submission did. The time to load again is then not charged to the submission.
         """
         self._is_load_free = for_suite and self.is_alive
         if self._link:
@@ -81,7 +81,10 @@ class Session:
         self.link.host.set_time_limits(cpu or limits.cpu_seconds, wait or limits.wait_seconds)
 
     def end(self) -> Trial:
-        """End the current check, charge its time to the program, and return its record."""
+        """End the current check, and return the record of what the program did in it.
+
+        The check's time is added to the time that the submission has used.
+        """
         program, link, trial = self.program, self._link, self.trial
         if link:
             trial.is_used = trial.is_used or link.serial != self._serial_at_start
@@ -94,7 +97,10 @@ class Session:
         return trial
 
     def defines(self, name: str) -> bool:
-        """Return whether the program has this global. Asking counts as using the student's code."""
+        """Return whether the program has this global.
+
+        The current check is then recorded as having used the student's code.
+        """
         self.trial.is_used = True
         return name in self._names
 
@@ -122,7 +128,10 @@ class Session:
         return last.value
 
     def require(self, name: str) -> None:
-        """Raise Stopped unless the named function exists, is written, and can be called now."""
+        """Raise Stopped if the student's function `name` is missing or is still a stub.
+
+        Also raise it if the current check has already been stopped, for example by a timeout.
+        """
         if cause := self.trial.cause or self.link.stopped:
             self._stop_if(cause)
         if not self.defines(name):
@@ -138,7 +147,10 @@ class Session:
     def _ask(
         self, call: Call, cpu: float | None, wait: float | None
     ) -> tuple[Trial, Raised | None]:
-        """Make one call as a check of its own. Return its record, and its exception if any."""
+        """Call a student's function as a check of its own.
+
+        Return the record of what the program did, and the exception that it raised or None.
+        """
         args, kwargs = call.arguments()
         self.begin(cpu, wait)
         raised = None
@@ -174,7 +186,10 @@ class ScriptRun:
     _has_wanted: bool = False
 
     def note_print(self, text: str, max_length: int) -> None:
-        """Add printed text, look in it for a wanted line, and keep only the end of the output."""
+        """Add `text` to the script's output, and keep only the last `max_length` characters.
+
+        Before that, record whether the text completes one of the lines in `self.wanted`.
+        """
         *lines, _ = (self.printed.rpartition("\n")[2] + text).split("\n")
         self._has_wanted = self._has_wanted or any(line.strip() in self.wanted for line in lines)
         self.printed = (self.printed + text)[-max_length:]
@@ -185,17 +200,21 @@ class ScriptRun:
 
 
 class PublicSession(Session):
-    """A session whose hosts get only inputs that the student may see, so its results are public."""
+    """Calls a student's program only with inputs that the student may see.
+
+    So whatever its hosts send may be shown to the student.
+    """
 
     def ask(self, call: Call, cpu: float | None = None, wait: float | None = None) -> PublicAnswer:
-        """Make one call as a check of its own, and return its outcome."""
+        """Call a student's function as a check of its own, and return the outcome."""
         return PublicAnswer(*self._ask(call, cpu, wait))
 
     def ask_each(self, calls: Sequence[Call]) -> list[PublicAnswer]:
-        """Make many quick calls in one message, and return their outcomes in order.
+        """Have the host make many quick calls with one message, and return their outcomes.
 
-        Return an empty list if that is slow, fails or would be inexact. The caller should then make
-        the calls one by one.
+        Return an empty list if the calls are slow, if one cannot be made, or if the program
+        compares values with `is`, since identity is lost in such a message. The caller should then
+        make the calls one by one.
         """
         if self.program.submission.compares_identity:
             return []
@@ -220,7 +239,7 @@ class PublicSession(Session):
     def map_over(
         self, name: str, arguments: Sequence[Any], cpu: float
     ) -> tuple[Sequence[Any], PublicAnswer | None]:
-        """Call a function on each of the arguments, all under one CPU limit.
+        """Call the student's function `name` on each argument, all under one CPU limit.
 
         Return the values and None, or else no values and the outcome that describes the failure.
         """
@@ -260,7 +279,8 @@ class PublicSession(Session):
     def watch(self, on_step: Callable[[list[Any]], None]) -> None:
         """Start a check in which `on_step` is called for each step that the student's code takes.
 
-        `on_step` may raise Stopped to end the run.
+        A step is a call, a line or a return, and `on_step` gets the host's message about it. It may
+        raise Stopped to end the run.
         """
         self.begin()
         if self.is_alive:
@@ -297,10 +317,13 @@ class PublicSession(Session):
 
 
 class HiddenSession(Session):
-    """A session whose hosts see hidden inputs, so only the teacher may see what they send."""
+    """Calls a student's program with hidden inputs, so only the teacher may see the answers."""
 
     def __init__(self, public: PublicSession) -> None:
-        """Take over a public session's host, so the program keeps its state from the examples."""
+        """Take over the host of `public`, the session that has run the visible examples.
+
+        So the program keeps the state that those examples left.
+        """
         super().__init__(public.program)
         self._link, public._link = public._link, None
         if self._link:
@@ -309,7 +332,7 @@ class HiddenSession(Session):
         """A callback that gets the name and the arguments of each call, before it is made."""
 
     def ask(self, call: Call, cpu: float | None = None, wait: float | None = None) -> Answer:
-        """Make one call as a check of its own, and return its outcome."""
+        """Call a student's function as a check of its own, and return the outcome."""
         return Answer(*self._ask(call, cpu, wait))
 
     def call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -341,9 +364,10 @@ class HiddenSession(Session):
         self.names()
 
     def note_setup(self, is_used: bool) -> None:
-        """Mark the requests so far in this check as setup, not as the test's use of the program.
+        """Stop counting the requests sent to the host so far as use of the student's code.
 
-        `is_used` says whether the program should count as used anyway.
+        Each check records whether it used that code, and requests that only set up the host must
+        not count. `is_used` says whether the check has used the code in some other way.
         """
         self._serial_at_start = self.link.serial
         self.trial.is_used = is_used

@@ -13,7 +13,7 @@ from grader.sandbox.program.program import Program
 
 
 def undefined(name: str, program: Program) -> Cause:
-    """Return the cause to report for a name that the program does not define, with advice."""
+    """Return the explanation to report when a program does not define `name`, with advice."""
     module, _, name = name.rpartition(".")
     exercise, main = program.exercise, program.submission.main
     wanted = exercise.wanted.get(name)
@@ -40,7 +40,7 @@ def undefined(name: str, program: Program) -> Cause:
 
 
 def unwritten(name: str, program: Program) -> Cause | None:
-    """Return the cause to report if a required function is still a stub, and else None."""
+    """Return the explanation to report if a required function is still a stub, or else None."""
     own, wanted = program.submission.definitions.get(name), program.exercise.wanted.get(name)
     if not (own and own.stub and wanted and not wanted.stub):
         return None
@@ -49,9 +49,10 @@ def unwritten(name: str, program: Program) -> Cause | None:
 
 
 def wrong_arity(name: str, given: int, program: Program) -> Cause | None:
-    """Return the cause to report if a function's parameters do not fit `given` arguments.
+    """Return the explanation to report if a student's function cannot take `given` arguments.
 
-    Return None if they do fit, or if the reference would reject the call too.
+    Return None if it can, or if the reference would reject the call too. Where the exercise's
+    signature has types, as in Java, always advise declaring the function with that signature.
     """
     own, wanted = program.submission.definitions.get(name), program.exercise.wanted.get(name)
     place = program.submission.main.place(own.line) if own else ""
