@@ -126,6 +126,8 @@ class Crossing:
     """An operation that the judge refused, or something that it kept from the submission."""
     guard: str = ""
     """A documented guard against cheating that was applied."""
+    needed_plain_value: bool = False
+    """Whether that guard refused an object in a place where the test needed a plain value."""
 
 
 @dataclass(frozen=True)

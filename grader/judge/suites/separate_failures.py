@@ -19,7 +19,7 @@ from grader.judge.checks.failures import FailedTest
 from grader.sandbox.program import uncallable
 from grader.sandbox.program.answers import Answer, Trial
 from grader.sandbox.program.display import show
-from grader.sandbox.program.operators import NEVER_EQUAL, NO_OPERATOR, has_value
+from grader.sandbox.program.operators import has_value
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 from grader.sandbox.program.sessions import HiddenSession
@@ -113,9 +113,9 @@ def _special_cause(
         return Cause("check-faulty", _class_name(error))
     if isinstance(error, MemoryError):
         return Cause("check-too-large", limit=program.limits.memory_mb)
-    guard = trial.crossing.guard if trial.crossing else ""
+    needed_plain_value = trial.crossing is not None and trial.crossing.needed_plain_value
     value = trial.last.value if trial.last else None
-    if guard.startswith((NEVER_EQUAL, NO_OPERATOR)) and is_proxy(value) and not has_value(value):
+    if needed_plain_value and is_proxy(value) and not has_value(value):
         return Cause("not-plain")
     return None
 

@@ -29,7 +29,7 @@ _MANY_CALLBACKS = 5000
 """The number of callbacks that may explain a timeout, since each costs far more than a call."""
 _CALL_MESSAGES = ("done", *REQUESTS)
 _PROTOCOL_LIMITS = ("answer-too-large", "answer-too-deep", "callbacks-too-deep")
-_NO_STOPPING = "StopIteration from the student's code ends only its own iterator"
+_NO_STOPPING = operators.Guard("StopIteration from the student's code ends only its own iterator")
 TRIPWIRE_REASONS = {
     "files": "leads the student's code to a file that is past the limits on a submission. "
     "Remove the files that the work does not need",
@@ -115,7 +115,7 @@ class Link(JudgeSide):
         self.stopped = None
         self.callbacks = 0
         self._access.refusal = ""
-        self._operators.guard = ""
+        self._operators.guard = operators.Guard()
         self._budget.begin_check()
 
     @property
@@ -131,7 +131,8 @@ class Link(JudgeSide):
             refusal = f"an answer, because the student's code {self.stopped.phrase}"
         if self.stopped and self.stopped.outcome == "timeout" and self.callbacks >= _MANY_CALLBACKS:
             self.note_inexact("a great many calls of the test's functions")
-        found = self.inexact, refusal, self._operators.guard
+        guard = self._operators.guard
+        found = self.inexact, refusal, guard.message, guard.needed_plain_value
         return Crossing(*found) if any(found) else None
 
     def end_check(self) -> None:
@@ -158,7 +159,8 @@ class Link(JudgeSide):
             raise self.refusal("uses the student's code from two threads or processes at once")
         try:
             if operation in ("call", "call-global") and not self._depth:
-                self._operators.guard = ""  # The test has gone on, so that guard did not fail it.
+                # The test has gone on, so the last guard did not fail it.
+                self._operators.guard = operators.Guard()
             if self.surroundings and not self._depth:
                 return self.surroundings.request(self, operation, operands)
             return self.request(operation, operands)

@@ -11,7 +11,7 @@ whether that changed a verdict.
 import sys
 from collections.abc import Sequence
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.host.protocol.proxies import (
     ARITHMETIC,
@@ -30,9 +30,19 @@ from grader.host.protocol.references import BY_CONTENTS
 from grader.sandbox.program.access import Access
 from grader.sandbox.program.raised import Raised
 
-NEVER_EQUAL = "An object never equals a plain value here: compare its attributes"
-NO_OPERATOR = "An object cannot stand in for the plain value that the reference gives here"
-NO_SWALLOWING = "A `with` block of the student's cannot swallow a failed assertion"
+
+class Guard(NamedTuple):
+    """A rule against cheating that was applied to a student's object."""
+
+    message: str = ""
+    """The explanation for the teacher. It is empty if no guard was applied."""
+    needed_plain_value: bool = False
+    """Whether the test used the object where only a plain value, such as a number, will do."""
+
+
+NEVER_EQUAL = Guard("An object never equals a plain value here: compare its attributes", True)
+NO_SWALLOWING = Guard("A `with` block of the student's cannot swallow a failed assertion")
+_NO_OPERATOR = "An object cannot stand in for the plain value that the reference gives here"
 
 _EQUALITY = ("__eq__", "__ne__")
 _FAMILIES = {
@@ -74,8 +84,8 @@ class Operators:
     """Decides whether each operator on a student's object is forwarded to the host or denied."""
 
     def __init__(self, link: ProxyConnection, access: Access, packages: Sequence[str]) -> None:
-        self.guard = ""
-        """The guard against cheating that was last applied, as a message for the teacher."""
+        self.guard = Guard()
+        """The guard against cheating that was last applied."""
         self._link, self._access, self._packages = link, access, packages
         self._real_methods: dict[type, set[str]] = {}
         """For each proxy class, the special methods that the student's class implements itself."""
@@ -117,7 +127,7 @@ class Operators:
         if is_real and is_allowed is False:
             self._note_refusal(proxy, name)
         elif is_real:
-            self._deny(proxy, name, args, f"{NO_OPERATOR}: {name}")
+            self._deny(proxy, name, args, Guard(f"{_NO_OPERATOR}: {name}", True))
         if has_value(proxy):
             return self._apply_to_contents(proxy, name, args)
         if name == "__contains__":
@@ -153,7 +163,7 @@ class Operators:
     def _note_refusal(self, proxy: Any, name: str) -> None:
         self._access.refusal = f"using {name} of the student's {type(proxy).__name__}"
 
-    def _deny(self, proxy: Any, name: str, args: tuple[Any, ...], guard: str) -> None:
+    def _deny(self, proxy: Any, name: str, args: tuple[Any, ...], guard: Guard) -> None:
         """Record that the operator method `name` of a student's object was not allowed to run.
 
         If the other operand is a plain value, the message `guard` is kept for the teacher. Between

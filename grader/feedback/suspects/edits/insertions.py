@@ -94,7 +94,7 @@ def _declare_names(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit
         if not isinstance(position, ast.stmt):
             continue
         for line in lines:
-            if "import" in line:
+            if line.startswith(("import ", "from ")):
                 edit = _insert_before(code, "undefined", 0.0, position, line)
             else:
                 edit = _insert_before(code, "scope", 1.4, position, line)
