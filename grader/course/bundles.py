@@ -1,7 +1,7 @@
 """Gathers the tests and data files that are sent to a shared host.
 
-A shared host runs pytest in the same process as the submission, so a bundle never includes the
-reference.
+Such a set of files is called a bundle. A shared host runs pytest in the same process as the
+submission, so a bundle never includes the reference.
 """
 
 import marshal
@@ -55,7 +55,7 @@ class Bundle:
 
     @property
     def depth(self) -> int:
-        """How many levels above the student's folder the highest file is."""
+        """How many folders up from the student's folder the bundle reaches: 2 for "../../a.txt"."""
         return max((name.split("/").count("..") for name in self.files), default=0)
 
     @property
@@ -74,9 +74,10 @@ class Bundle:
 
 
 def visible_bundle(exercise: Exercise) -> Bundle:
-    """Return the bundle of an exercise's visible tests.
+    """Return an exercise's visible tests and their data files, to be sent to a shared host.
 
-    It has only files that a handout has too, so all output of its host may be shown to a student.
+    These are all files that a handout has too, so all output of that host may be shown to a
+    student.
     """
     files = {**privacy.as_handed_out(exercise).data, **_read_all(exercise.visible_files)}
     return Bundle(
@@ -89,9 +90,9 @@ def visible_bundle(exercise: Exercise) -> Bundle:
 
 
 def hidden_bundle(exercise: Exercise, opened: Collection[str] = ()) -> Bundle:
-    """Return the bundle of an exercise's hidden suite.
+    """Return an exercise's suite and the files that it needs, to be sent to a shared host.
 
-    `opened` are the files elsewhere in the course that the suite was seen to open.
+    `opened` are the files elsewhere in the course that the suite opened in an earlier run.
     """
     prefix = f"solutions/{exercise.id}/"
     paths = {}
@@ -144,7 +145,7 @@ def _bytecode_file(name: str, data: bytes) -> tuple[str, bytes] | None:
 
 
 def _read_all(paths: Mapping[str, Path]) -> dict[str, bytes]:
-    """Read the files of a bundle. Raise UsageError if they are unreadable or too large."""
+    """Read the files to send to a host. Raise UsageError if they are unreadable or too large."""
     try:
         if sum(path.stat().st_size for path in paths.values()) > _MAX_BYTES:
             largest = max(paths.values(), key=lambda path: path.stat().st_size)

@@ -42,7 +42,10 @@ class Call:
 
     @classmethod
     def of(cls, function: str, *args: Any, **kwargs: Any) -> "Call":
-        """Make a call from a function's name and values. Raise ValueError if one has no literal."""
+        """Make a call from a function's name and the values of its arguments.
+
+        Raise ValueError if the `repr` of a value is not an allowed argument, such as a literal.
+        """
         written = [*map(repr, args), *(f"{name}={value!r}" for name, value in kwargs.items())]
         return cls.parse(f"{function}({', '.join(written)})")
 
@@ -89,7 +92,11 @@ class Call:
 
 
 def _parse_argument(node: ast.expr) -> tuple[str, Any]:
-    """Return the name of an argument's constructor and its input, or ("", value) for a literal."""
+    """Parse one argument of a call into a pair: how to build its value, and from what.
+
+    `Nim(5)` gives "Nim" and a list of its own parsed arguments. `{1: 2}.get` gives "get" and the
+    dictionary. A literal gives "" and its value.
+    """
     match node:
         case ast.Attribute(ast.Dict() as values, "get"):
             return "get", _evaluate(values)
@@ -99,7 +106,10 @@ def _parse_argument(node: ast.expr) -> tuple[str, Any]:
 
 
 def _build_argument(parsed: tuple[str, Any]) -> Any:
-    """Make the value of an argument from what `_parse_argument` returned."""
+    """Make an argument's value from a pair of a constructor's name and that constructor's input.
+
+    If the name is "", the argument is a literal, and the second item is already its value.
+    """
     constructor, data = parsed
     if not constructor:
         return data

@@ -33,7 +33,7 @@ class Course:
 
     @property
     def private_folders(self) -> list[Path]:
-        """The folders that no submission may read: these solutions and the built-in ones."""
+        """The folders that no submission may read: `solutions/` here and in the built-in course."""
         return [self.root / "solutions", builtin().root / "solutions"]
 
     def find_all(self, words: Iterable[str]) -> list[str]:

@@ -2,8 +2,9 @@
 
 The reference is only one right program, and other right programs may look very different. So none
 of these facts may change a score. Most of them only choose what the judge prepares or watches. If
-that turns out to be too little, the reference fails or the cross-check finds a difference, and the
-submission gets no score rather than a wrong one.
+that turns out to be too little, either the reference fails, or the cross-check (a second run of the
+suite, in a shared host) gives other verdicts. The submission then gets no score rather than a wrong
+one.
 """
 
 import ast
@@ -46,13 +47,16 @@ _SCRIPT_INPUT_NAMES = {"input", "stdin", "argv", "parse_args", "fileinput"}
 
 @dataclass(frozen=True)
 class CodeFacts:
-    """What the syntax of an exercise's code shows. Each fact is computed when first needed."""
+    """Facts that are read from the source code of an exercise's reference and suite.
+
+    Each fact is computed when it is first needed.
+    """
 
     parts: Mapping[str, ast.Module]
     """The syntax tree of each file of the reference, by module name."""
     suite_trees: Sequence[ast.Module] = ()
     provided: Mapping[str, ast.Module] = field(default_factory=dict)
-    """The syntax tree of each module that is listed under `files`, by module name."""
+    """The syntax tree of each module under the `files` key of exercise.yaml, by module name."""
     doctests: Sequence[ast.Module] = ()
 
     @cached_property
@@ -78,8 +82,8 @@ class CodeFacts:
     def words(self) -> frozenset[str]:
         """All names in the suite, including those in strings, as in `patch("random.choice")`.
 
-        The judge uses them to choose what it watches and passes to the host. An extra name costs
-        only time.
+        The judge uses them to choose which of its own state, such as environment variables, it
+        watches for changes and passes on to the host. An extra name costs only time.
         """
         return frozenset(self.suite.names | self.suite.names_in_texts)
 
@@ -102,14 +106,14 @@ class CodeFacts:
         )
 
     def _with_qualified_names(self, names: Iterable[str]) -> frozenset[str]:
-        """Return the names and, if the exercise has several files, each `module.name` too."""
+        """Return the names, plus each `module.name` if the student edits several modules."""
         modules = self.parts if len(self.parts) > 1 else ()
         plain = frozenset(names)
         return plain | {f"{module}.{name}" for module in modules for name in plain}
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """The task's names: the globals of the reference that a test imports or uses as code."""
+        """The global names of the reference that a test imports or uses as code."""
         defined = set().union(*map(bound_names, self._top_level))
         return self._with_qualified_names(
             defined & used_as_code(self.suite_trees, self.parts, self.doctests)
@@ -117,10 +121,11 @@ class CodeFacts:
 
     @cached_property
     def classes(self) -> frozenset[str]:
-        """The task's names that are classes, even if made as in `P = namedtuple("P", ...)`.
+        """The names of the reference's classes that tests use, including any `namedtuple`.
 
-        An instance of one stays in the host and the test gets a proxy, even if it is a tuple or a
-        list. The cross-check runs however such an object is sent.
+        An instance of one stays in the host and the test gets a proxy for it, even if it is a tuple
+        or a list. However such an object reaches a test, the suite is also run in a shared host, to
+        confirm the verdicts.
         """
         found = set()
         for statement in self._top_level:
@@ -141,8 +146,9 @@ class CodeFacts:
     def interface(self) -> frozenset[str]:
         """The public attributes that the suite may use on the student's objects.
 
-        If a subclass of `list` adds one of these, a test gets a proxy for its instances. Otherwise
-        the test gets a plain list. The cross-check runs in both cases.
+        If a student's subclass of `list` adds one of these, a test gets a proxy for its instances.
+        Otherwise the test gets a plain list. In both cases the suite is also run in a shared host,
+        to confirm the verdicts.
         """
         if not self.has_classes:
             return frozenset()
@@ -153,10 +159,11 @@ class CodeFacts:
 
     @cached_property
     def is_script(self) -> bool:
-        """Whether the reference reads its input or arguments when it is imported.
+        """Whether the reference reads standard input or command-line arguments when imported.
 
         If so, importing a submission works exactly as in Python, so a test gets the verdict that
-        plain pytest would give. If not, a top-level statement that fails is skipped, as documented.
+        plain pytest would give. If not, a host skips any top-level statement of the submission that
+        fails, and goes on with the next one.
         """
         run = (each for each in self._top_level if not isinstance(each, NODES_WITH_DOCSTRING))
         nodes = [node for statement in run for node in ast.walk(statement)]
@@ -169,16 +176,18 @@ class CodeFacts:
     def runs_script(self) -> bool:
         """Whether the suite seems to run the submission as a script, for example in a subprocess.
 
-        If so, `grade new` and the messages expect no functions. No verdict depends on this.
+        If so, and the tests name no function, `grade new` accepts that, and students are not told
+        to write any function. No verdict depends on this.
         """
         return bool({"subprocess", "runpy", "system", "pexpect"} & self.suite.names)
 
     @cached_property
     def uses_files(self) -> bool:
-        """Whether the reference, or a module under `files`, seems to open files.
+        """Whether the reference, or a module that is provided with it, seems to open files.
 
-        If so, the judge and the host share files. If not, and the suite makes files, a program that
-        loses points is cross-checked.
+        The provided modules are those under the `files` key of exercise.yaml. If any seems to,
+        files are shared between the judge and the host. If none does, and the suite makes files, a
+        program that loses points is also tested in a shared host, to confirm the verdicts.
         """
         code = Syntax.of([self.reference, *self.provided.values()])
         return not {*code.names, *code.dotted}.isdisjoint(_FILE_ACCESS_NAMES.split())
@@ -187,16 +196,19 @@ class CodeFacts:
     def file_names(self) -> frozenset[str]:
         """The strings that occur in both the suite and the reference. Some may be file names.
 
-        A file with such a name is copied between the judge and the host, and the cross-check runs.
+        A file with such a name is copied between the judge and the host. The suite is then also run
+        in a shared host, to confirm the verdicts.
         """
         return frozenset(self.reference_syntax.texts & self.suite.texts)
 
     @cached_property
     def provided_state(self) -> list[str]:
-        """The variables of modules under `files` that the suite uses, such as `given.Node.made`.
+        """The variables of provided modules that the suite uses, such as `given.Node.made`.
 
-        If a submission changes one, there is no score. A shared host cannot be used in its place,
-        because a submission could forge the value there.
+        The provided modules are those under the `files` key of exercise.yaml. The judge and the
+        host each have their own copy, so if a submission changes such a variable, it gets no score.
+        Grading it in a shared host instead is no remedy, because a submission could forge the value
+        there.
         """
         paths = []
         for module, tree in self.provided.items():
@@ -225,7 +237,8 @@ class CodeFacts:
             return True
         return any(_PARENT_IN_PATH.search(each) for each in self.suite.texts)
 
-    # Each fact below turns on a detector in the judge. A detector can withhold a score, but it
+    # Each fact below makes the judge watch for something that may work differently because the
+    # tests and the submission are in separate processes. What it sees can withhold a score, but
     # never changes one.
 
     @cached_property
@@ -271,7 +284,7 @@ class CodeFacts:
 
     @cached_property
     def watched_imports(self) -> frozenset[str]:
-        """All strings in the suite if it uses `sys.modules`, and otherwise none.
+        """The suite's strings, as possible module names, if it uses `sys.modules`. Otherwise empty.
 
         Such a suite may check whether a module was imported, or replace one with a fake.
         """

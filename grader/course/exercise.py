@@ -73,7 +73,10 @@ class Exercise(ExerciseFiles):
         return {part: self.with_spec(file=(part,)) for part in self.parts}
 
     def visible_part(self) -> "Exercise":
-        """Return a version whose only checks are the visible tests, to be run like a suite."""
+        """Return a copy of this exercise in which the visible tests take the place of the suite.
+
+        The copy has no other checks: no examples, no rules about the code, and no games to play.
+        """
         without_other_checks = self.with_spec(examples=(), rules=(), ladder=())
         return replace(without_other_checks, is_visible_part=True)
 
@@ -127,12 +130,16 @@ class Exercise(ExerciseFiles):
 
     @cached_property
     def is_script(self) -> bool:
-        """Whether the reference reads its input or arguments as soon as it is imported."""
+        """Whether the reference reads standard input or command-line arguments when imported."""
         return self.handout.is_script if self.is_handed_out else self.facts.is_script
 
     @cached_property
     def is_imported(self) -> bool:
-        """Whether a host imports the submission. A pure script is not: it could wait for input."""
+        """Whether a host imports the submission when it loads it.
+
+        It does not if the submission is only ever run as a script that reads input, because the
+        import could then wait for that input.
+        """
         is_called = self.wanted or any(each.call or each.doctest for each in self.spec.examples)
         has_separate_suite = self.spec.isolation == "separate" and self.suite
         return bool(is_called or has_separate_suite or not self.is_script)

@@ -27,7 +27,10 @@ _MAX_DATA_FILES = 500
 
 @dataclass(frozen=True)
 class ExerciseFiles:
-    """The files of an exercise, in its public and its private folder. See also `Exercise`."""
+    """Finds an exercise's files, in `exercises/ID/` (public) and `solutions/ID/` (private).
+
+    This is the base class of `Exercise`.
+    """
 
     id: str
     root: Path
@@ -81,7 +84,10 @@ class ExerciseFiles:
 
     @cached_property
     def wrong(self) -> dict[str, list[Path]]:
-        """The author's wrong programs, by the id of their mistake: `ID.py`, `ID.2.py` and so on."""
+        """The paths of the author's deliberately wrong programs, by the id of their mistake.
+
+        The programs for the mistake `NAME` are `wrong/NAME.py`, `wrong/NAME.2.py` and so on.
+        """
         found: dict[str, list[Path]] = {}
         for path in sorted(self.private.glob("wrong/[!._]*.py"), key=lambda path: path.stem):
             found.setdefault(path.name.partition(".")[0], []).append(path)
@@ -108,7 +114,10 @@ class ExerciseFiles:
 
     @property
     def file(self) -> str:
-        """The name of the main file, which is the first part and the one run as a script."""
+        """The name of the main file that a student edits. It is the one that is run as a script.
+
+        If the exercise asks for several files, this is the first.
+        """
         return self.parts[0]
 
     @property
@@ -177,12 +186,15 @@ class ExerciseFiles:
 
     @cached_property
     def visible_files(self) -> dict[str, Path]:
-        """Every file listed under `visible_tests`, by name. This includes any conftest.py."""
+        """Every file under the `visible_tests` key of exercise.yaml, by name.
+
+        This includes any conftest.py.
+        """
         return self._listed_under("visible_tests", [self.public])
 
     @property
     def visible_tests(self) -> list[str]:
-        """The names of those `visible_files` that are test modules or doctests."""
+        """The names of the test modules and doctest files that students get. No conftest.py."""
         return [
             name
             for name, path in self.visible_files.items()
@@ -190,7 +202,11 @@ class ExerciseFiles:
         ]
 
     def require_suite(self) -> None:
-        """Raise UsageError unless the exercise has what a grading with the reference needs."""
+        """Raise UsageError if the exercise is in a handout, or has no suite.
+
+        An exercise may do without a suite if it has a reference, and also has visible tests, games
+        against built-in players, or examples that are doctests or give input to a script.
+        """
         if self.is_handed_out:
             raise UsageError(
                 f"{self.root} is a handout, which has no hidden suite. "
@@ -212,14 +228,18 @@ class ExerciseFiles:
 
     @cached_property
     def extras(self) -> dict[str, Path]:
-        """The files listed under `extras`, by name. They are handed out, but not used to grade."""
+        """The files under the `extras` key of exercise.yaml, by name.
+
+        They are handed out, but are not used in grading.
+        """
         return self._listed_under("extras", [self.public])
 
     @cached_property
     def files(self) -> dict[str, Path]:
-        """The files listed under `files`, by name. Every submission has them beside it.
+        """The files under the `files` key of exercise.yaml, by name.
 
-        They may come from either folder. Those from the private folder are not handed out.
+        Every submission has them beside it when it runs. They may come from `exercises/ID/` or from
+        `solutions/ID/`. Those from `solutions/ID/` are not handed out.
         """
         found = self._listed_under("files", [self.public, self.private])
         size = sum(path.stat().st_size for path in found.values())
@@ -232,7 +252,7 @@ class ExerciseFiles:
 
     @cached_property
     def data(self) -> dict[str, bytes]:
-        """The contents of each file listed under `files`, by name."""
+        """The contents of each file under the `files` key of exercise.yaml, by name."""
         try:
             return {name: path.read_bytes() for name, path in self.files.items()}
         except OSError as error:
@@ -240,14 +260,16 @@ class ExerciseFiles:
 
     @property
     def common_files(self) -> dict[str, Path]:
-        """The `files` whose modules the judge imports as well as the host.
+        """The provided files whose modules may be imported by the judge as well as by the host.
 
-        This is empty for a handout, because no code from a handout may run outside a host.
+        These are the files under the `files` key of exercise.yaml, if there is a suite and its
+        isolation is separate. There are none for a handout, because no code from a handout may run
+        outside a host.
         """
         return self.files if self.suite and self.spec.isolation == "separate" else {}
 
     def _listed_under(self, key: str, folders: list[Path]) -> dict[str, Path]:
-        """Return the files listed under a YAML key, each from the first folder that has it."""
+        """Return the files under a key of exercise.yaml, each from the first folder that has it."""
         found = {}
         for name in getattr(self.spec, key):
             folder = next((each for each in folders if (each / name).exists()), None)
@@ -273,7 +295,10 @@ class ExerciseFiles:
         return UsageError(f'{self.public / name}: this is one of the "{key}", and missing. {fix}')
 
     def _check_not_secret(self, path: Path) -> None:
-        """Raise UsageError if a listed file would show a submission something it must not read."""
+        """Raise UsageError if a file that exercise.yaml lists must not be read by a submission.
+
+        That is so for code and answers in `solutions/`, and for a link that leads out of a handout.
+        """
         real = path.resolve()
         if self.is_handed_out and not real.is_relative_to(self.public.resolve()):
             raise UsageError(f"{path} is a link out of the handout. Copy the file again from it.")
@@ -286,9 +311,10 @@ class ExerciseFiles:
             )
 
     def digests(self) -> dict[str, str]:
-        """Return a digest of each private or listed file that grading depends on, by its name.
+        """Return a digest of each of the author's files that grading depends on, by its name.
 
-        Line endings do not affect a digest.
+        They are taken from `solutions/ID/` and from the `files` key of exercise.yaml. Line endings
+        do not affect a digest.
         """
         import hashlib
 

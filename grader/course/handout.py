@@ -25,17 +25,17 @@ class Handout:
     wanted: dict[str, Definition]
     """The functions and classes that a student must write."""
     shares: list[Fraction]
-    """The points of each rule, each example, each match and each visible test."""
+    """The points for each rule, example, match against a built-in player, and visible test."""
     keys: list[dict[str, Any]]
     """The answer keys of the practice questions. Marked questions have no key here."""
     practice: dict[str, Any]
-    """The public practice cases, in the JSON form of `practice.py`."""
+    """The practice inputs that students may see, in the JSON form of `course/practice.py`."""
     tests: list[ListedTest] = field(default_factory=list)
     """The visible tests, as they were collected when the handout was made."""
     homes: dict[str, str] = field(default_factory=dict)
-    """For an exercise with several files, the file that each wanted name belongs in."""
+    """For an exercise with several files, the file that each name in `wanted` belongs in."""
     is_script: bool = False
-    """Whether the reference reads its input or arguments when it is imported."""
+    """Whether the reference reads standard input or command-line arguments when imported."""
 
     def to_text(self) -> str:
         """Return the text of `handout.json`, with a checksum."""

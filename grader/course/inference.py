@@ -1,4 +1,8 @@
-"""Works out from an exercise's code what its YAML does not say. `Exercise` caches the results."""
+"""Works out from an exercise's code what exercise.yaml does not say.
+
+Examples are which functions a student must write, and which libraries the tests import. `Exercise`
+caches the answers.
+"""
 
 import ast
 import sys
@@ -28,7 +32,10 @@ class Needs:
 
 
 def read_code(exercise: ExerciseFiles) -> CodeFacts:
-    """Parse the reference, the suite and the modules that are listed under `files`."""
+    """Parse an exercise's reference, its suite, and the modules that every submission is given.
+
+    Those modules are the ones under the `files` key of exercise.yaml.
+    """
     folder = exercise.suite_folder
     suite = [
         tree_of(path)

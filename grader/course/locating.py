@@ -17,7 +17,7 @@ class _WorkspaceFile:
 
 
 def course_of_workspace(workspace: Path) -> Course:
-    """Return the course that `grade init` copied the starters from."""
+    """Return the course from which `grade init` copied this workspace's starters."""
     from grader.course import yamlfile
 
     path = workspace / WORKSPACE_FILE

@@ -29,7 +29,7 @@ _MAX_SECONDS = 86400
 
 @dataclass(frozen=True)
 class Value:
-    """Any plain value from the YAML. The wrapper makes `returns: null` differ from no `returns`."""
+    """Any plain value in exercise.yaml. Wrapping it makes `returns: null` differ from no key."""
 
     data: Any
 
@@ -122,7 +122,7 @@ class Example:
 
     @property
     def has_script_input(self) -> bool:
-        """Whether this example runs the script with input or with arguments."""
+        """Whether this example runs the student's file as a script with input or arguments."""
         return bool(self.input or self.args)
 
     def _check_doctest(self) -> None:
@@ -152,7 +152,7 @@ class Example:
 
     @property
     def typed(self) -> str:
-        """The text that the script gets on standard input."""
+        """The text that the student's script gets on standard input in this example."""
         return "".join(f"{line}\n" for line in self.input)
 
     @property

@@ -80,7 +80,10 @@ class Play:
         return parse_game(self.game)
 
     def after(self, moves: Sequence[int]) -> Any:
-        """Return the state after `start` and then `moves`. Raise ValueError for an illegal move."""
+        """Return the game's state after the author's opening moves (`start`) and then `moves`.
+
+        Raise ValueError for an illegal move.
+        """
         game = self.make_game()
         state = game.start
         for move in (*self.start, *moves):
@@ -90,7 +93,10 @@ class Play:
         return state
 
     def call_for(self, pattern: str, moves: Sequence[int]) -> Call:
-        """Return the call to make after `moves`, by filling in the `$` names in `pattern`."""
+        """Return the call of the student's function for the position that `moves` lead to.
+
+        `pattern` is a call with placeholders, such as `best_move($state)`, which are filled in.
+        """
         game, state = self.make_game(), self.after(moves)
         values = {
             "$game": game,
@@ -106,7 +112,10 @@ class Play:
 
 @dataclass(frozen=True)
 class Rung:
-    """One step of the ladder: a match against a built-in player, in the first game of `play`."""
+    """A match for points against a built-in player: one entry under `ladder` in exercise.yaml.
+
+    The game is the first one that is listed under `play`.
+    """
 
     against: BotName
     """The built-in player to play against."""

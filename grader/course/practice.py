@@ -13,7 +13,7 @@ from grader.course.calls import Call, literal
 from grader.games.counting import Work
 
 Fingerprint = Mapping[int, str]
-"""What a wrong program does on each practice case that it fails, by the number of the case."""
+"""What a wrong program does on each practice input that it fails, by that input's index."""
 
 
 def strip_point_zero(shown: str) -> str:
@@ -42,14 +42,17 @@ class Mistake:
     id: str
     hint: str
     fingerprints: Mapping[str, Fingerprint]
-    """The fingerprint of each program with this mistake, by the name of its file in `wrong/`."""
+    """What each of the author's programs with this mistake does on the inputs that it fails.
+
+    The keys are the names of the programs' files in `wrong/`.
+    """
     remembers: bool = False
     """Whether the mistake shows only after earlier calls, because the program keeps state."""
 
 
 @dataclass(frozen=True)
 class Practice:
-    """The practice data of one exercise."""
+    """One exercise's practice inputs with their right answers, and its known mistakes."""
 
     cases: tuple[Case, ...] = ()
     """The practice inputs, ordered from the smallest to the largest."""
@@ -58,7 +61,11 @@ class Practice:
     """More inputs to try for a counterexample, if a program gets all of `cases` right."""
 
     def public_part(self) -> "Practice":
-        """Return a copy for students, without hidden or extra cases or wrong programs' names."""
+        """Return a copy that students may have.
+
+        It leaves out the inputs that come from the suite, the reserve inputs in `extra`, and the
+        file names of the author's wrong programs.
+        """
         public = [number for number, case in enumerate(self.cases) if case.public]
         mistakes = []
         for mistake in self.mistakes:
@@ -75,7 +82,7 @@ class Practice:
 
     @property
     def functions(self) -> list[str]:
-        """The names of the functions that the cases call, without duplicates."""
+        """The names of the functions that the practice inputs call, without duplicates."""
         return list(dict.fromkeys(case.call.function for case in self.cases))
 
 

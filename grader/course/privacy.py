@@ -1,7 +1,7 @@
 """Decides who may have each file of a course. A file is private unless this module says otherwise.
 
-Students get the files of `for_students`. A host that marks a submission also gets those of
-`Exercise.files`. Only the judge and the teacher get the rest.
+Students get the files that go into a handout. A host that grades a submission also gets all those
+under the `files` key of exercise.yaml. Only the judge and the teacher get the rest.
 """
 
 import os
@@ -46,7 +46,8 @@ def for_students(exercise: Exercise) -> dict[str, bytes]:
 def for_workspace(exercise: Exercise) -> dict[str, bytes]:
     """Return the files that `grade init` copies: the starter and the public files beside it.
 
-    This is less strict than `for_students`, because whoever makes a workspace has the course too.
+    Unlike for a handout, the files need not be listed in exercise.yaml and are not searched for the
+    reference's code, because whoever makes a workspace has the course too.
     """
     other_starters = {form.file for form in exercise.forms.values()} - {exercise.file}
     left_out = ("exercise.yaml", "lesson.md", handout.NAME, ANSWERS, *other_starters)
@@ -57,7 +58,7 @@ def for_workspace(exercise: Exercise) -> dict[str, bytes]:
 def for_judge(exercise: Exercise, opened: Collection[str] = ()) -> dict[str, Path]:
     """Return every file that is needed to grade an exercise, by its path in the course's folder.
 
-    `opened` are the files elsewhere in the course that the suite was seen to open.
+    `opened` are the files elsewhere in the course that the suite opened in an earlier run.
     """
     paths = [exercise.public / name for name in for_students(exercise)]
     paths += plain_files(exercise.private)
@@ -72,10 +73,11 @@ def for_judge(exercise: Exercise, opened: Collection[str] = ()) -> dict[str, Pat
 
 
 def as_handed_out(exercise: Exercise) -> Exercise:
-    """Return the exercise without those of its `files` that are in `solutions/`.
+    """Return a copy of the exercise that gives submissions no data file from `solutions/`.
 
-    A host for that exercise holds nothing private, so all its output may be shown to a student. If
-    there are no such files, the same object is returned.
+    Such files are removed from the `files` key of its exercise.yaml. A host for the copy holds
+    nothing private, so all its output may be shown to a student. If there are no such files, the
+    same object is returned.
     """
     public = tuple(name for name in exercise.spec.files if (exercise.public / name).exists())
     if public == exercise.spec.files:
@@ -159,7 +161,7 @@ def _without_whitespace(data: bytes) -> str:
 
 
 def _read_public_files(exercise: Exercise, paths: list[Path]) -> dict[str, bytes]:
-    """Read those of the files that exist. Raise UsageError if one links into `solutions/`."""
+    """Read each of the paths that is a file. Raise UsageError if one links into `solutions/`."""
     files = {}
     for path in paths:
         if path.resolve().is_relative_to((exercise.root / "solutions").resolve()):

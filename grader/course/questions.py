@@ -33,7 +33,7 @@ class _KeyFile:
 
 
 def is_right(question: Question, key: AnswerKey, answer: tuple[str, ...]) -> bool:
-    """Return whether a student's answer to a question agrees with its key."""
+    """Return whether a student's answer to a lesson's question agrees with the answer key."""
     if question.choices:
         given, accepted = (
             _as_exact_choices(question, answer),
@@ -45,23 +45,23 @@ def is_right(question: Question, key: AnswerKey, answer: tuple[str, ...]) -> boo
 
 
 def _as_exact_choices(question: Question, texts: tuple[str, ...]) -> tuple[str, ...]:
-    """Replace each text with the question's own spelling of that choice, if it is one."""
+    """Replace each text that stands for one of a question's choices with that choice's wording."""
     return tuple(matching_choice(text, question.choices) or text for text in texts)
 
 
 def matching_choice(text: str, choices: Sequence[str]) -> str | None:
-    """Return the choice that a text stands for, or None. An exact match is preferred.
+    """Return the option of a multiple-choice question that a text stands for, or None.
 
-    Otherwise case, spaces and a final full stop are ignored.
+    An exact match is preferred. Otherwise case, spaces and a final full stop are ignored.
     """
     alike = (each for each in choices if folded(each) == folded(text))
     return text if text in choices else next(alike, None)
 
 
 def practice_keys(exercise: Exercise) -> dict[str, AnswerKey]:
-    """Return the keys of the practice questions only, by question id.
+    """Return the answer keys of the questions that are only for practice, by question id.
 
-    Only these may be put into a page, because anyone can read a page's source.
+    Only these may be put into a web page, because anyone can read a page's source.
     """
     keys = read_keys(exercise)
     return {
@@ -72,9 +72,10 @@ def practice_keys(exercise: Exercise) -> dict[str, AnswerKey]:
 
 
 def read_keys(exercise: Exercise) -> dict[str, AnswerKey]:
-    """Return the keys of an exercise's questions by id. Raise UsageError if they are invalid.
+    """Return the answer key of each question in an exercise's lesson, by question id.
 
-    The result is empty if there is no `answers.yaml`. A handout has only the practice keys.
+    Raise UsageError if `answers.yaml` is invalid, and return {} if there is no such file. A handout
+    has keys only for the questions that are for practice.
     """
     if exercise.is_handed_out:
         kept = exercise.handout.keys
@@ -100,7 +101,7 @@ def read_keys(exercise: Exercise) -> dict[str, AnswerKey]:
 
 
 def _problem_with_key(question: Question, key: AnswerKey) -> str:
-    """Return what is wrong with a question's key, as part of a sentence, or "" if nothing is."""
+    """Return what is wrong with a question's answer key, as the end of a sentence, or ""."""
     accepted = list(map(folded, key.accept))
     has_unknown_choice = not set(accepted) <= set(map(folded, question.choices))
     if not accepted or "" in accepted:
@@ -113,7 +114,10 @@ def _problem_with_key(question: Question, key: AnswerKey) -> str:
 
 
 def with_replies(result: Result, exercise: Exercise, answers: Answers) -> Result:
-    """Return the result with the marked answers added. Only weighted questions earn points."""
+    """Mark a student's answers to the lesson's questions, and return the result with them added.
+
+    Only questions that have a `weight` in exercise.yaml earn points.
+    """
     replies = replies_to(exercise, answers)
     return replace(result, questions=replies, max_score=exercise.spec.max_score)
 

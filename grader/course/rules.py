@@ -84,6 +84,9 @@ class Rule:
 
 
 def methods_named(rules: Iterable[Rule]) -> list[str]:
-    """Return the last part of each name that rules require or forbid: `sort` for `list.sort`."""
+    """Return the names of the functions and methods that the rules require or forbid calling.
+
+    Only the part after the last dot is kept: `sort` for `list.sort`.
+    """
     names = (name for rule in rules for name in (*rule.must_call, *rule.may_not_call))
     return sorted({name.rpartition(".")[2] for name in names})

@@ -34,7 +34,7 @@ def schema_text() -> str:
 
 
 def _schema(kind: Any) -> dict[str, Any]:
-    """Return the schema for the values of one type."""
+    """Return the JSON Schema for the values of one Python type."""
     if isinstance(kind, types.UnionType):
         kind = typing.get_args(kind)[0]
     if kind in _SCALARS:
@@ -54,7 +54,7 @@ def _schema(kind: Any) -> dict[str, Any]:
 
 
 def _property(field: dataclasses.Field[Any], description: str) -> dict[str, Any]:
-    """Return the schema for one key, with its description and its default."""
+    """Return the JSON Schema for one key of exercise.yaml, with its description and its default."""
     schema = _schema(field.type)
     if field.default is not dataclasses.MISSING and schema:  # A key left blank has its default.
         schema = {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]}

@@ -1,8 +1,9 @@
 """Lists the files that belong to a suite, and the files that it might be able to reach.
 
 A suite's own files are those in its folder, those that `exercise.yaml` lists, and those that it is
-seen to open. An export and a digest include only these. To see which files it opens, a suite that
-may leave its folder is run in a copy of the whole course.
+seen to open. Only these go into an exported autograder, and into the digest that shows whether the
+suite has changed. To see which files it opens, a suite that may use paths outside its folder is run
+in a copy of the whole course.
 """
 
 import os
@@ -22,10 +23,11 @@ SIGNS_OF_NON_COURSE_FOLDER = ("pyvenv.cfg", "results.sqlite", "conda-meta")
 def suite_files(
     exercise: Exercise, opened: Collection[str] = (), leave_out: Sequence[Path] = ()
 ) -> dict[str, Path]:
-    """Return the suite's own files, by their paths relative to the course's folder.
+    """Return the files that belong to a suite, by their paths relative to the course's folder.
 
-    `opened` are the files elsewhere in the course that it was seen to open. Files and folders in
-    `leave_out` are skipped.
+    They are those in its folder, those that exercise.yaml lists for it, and those in `opened`,
+    which it opened elsewhere in the course in an earlier run. Files and folders in `leave_out` are
+    skipped.
     """
     root = exercise.root
     named = _names_mentioned(exercise)
@@ -46,8 +48,9 @@ def suite_files(
 def reachable_files(exercise: Exercise, leave_out: Sequence[Path] = ()) -> dict[str, Path]:
     """Return every file that the suite might open, by its path relative to the course's folder.
 
-    If the suite may leave its folder, this is the whole course, and any file or folder beside the
-    course that the suite names. Otherwise it is only the suite's own files.
+    If the suite may use paths outside its folder, this is the whole course, and any file or folder
+    beside the course that the suite names. Otherwise it is only the files in its folder and those
+    that exercise.yaml lists for it. Files and folders in `leave_out` are skipped.
     """
     own = suite_files(exercise, (), leave_out)
     if not may_leave_folder(exercise):
@@ -114,8 +117,8 @@ def _files_in(
 def _is_withheld(name: str, exercise: Exercise) -> bool:
     """Return whether a file must be kept from the suite.
 
-    These are the reference, `right/`, `wrong/`, the answer key, the practice data and the question
-    makers.
+    These are the reference, the author's other programs in `right/` and `wrong/`, the answer key of
+    the lesson's questions, `practice.json` and `question_makers.py`.
     """
     *folders, last = name.split("/")
     if folders[:1] == ["solutions"] and len(folders) > 1:

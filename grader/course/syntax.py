@@ -59,7 +59,7 @@ class Syntax:
 
     @property
     def names(self) -> set[str]:
-        """All variables, attributes and imported modules."""
+        """The names of all variables, attributes and imported modules in the code."""
         return self.variables | self.attributes | self.modules
 
     @property

@@ -77,7 +77,11 @@ def _attribute_access(node: ast.AST) -> tuple[str, str] | None:
 def _is_passed_around(
     aliases: Collection[str], nodes: Sequence[ast.AST], accesses: Sequence[tuple[str, str]]
 ) -> bool:
-    """Return whether a student's module is stored or passed on, so any variable may hold it."""
+    """Return whether the tests store a student's module or pass it on, as in `f(solution)`.
+
+    If they do, any variable may hold it. `aliases` are the names under which it is imported, and
+    `accesses` has ("a", "b") for each `a.b` in the tests' `nodes`.
+    """
     uses = sum(isinstance(node, ast.Name) and node.id in aliases for node in nodes)
     return uses > sum(owner in aliases for owner, _ in accesses)
 

@@ -75,7 +75,7 @@ def is_handout(course: Course) -> bool:
 
 
 def _acceptance_file(course: Course) -> Path:
-    """Return the path of the file whose existence means that the user has accepted a course."""
+    """Return the path of the file whose existence means that the user trusts a course."""
     import platformdirs
 
     folder = platformdirs.user_config_path("plygrade", appauthor=False) / "accepted"
@@ -85,7 +85,8 @@ def _acceptance_file(course: Course) -> Path:
 def _visible_names(folder: Path) -> set[str]:
     """Return the names in a folder, except hidden files and caches.
 
-    No built-in suite reads those, so they cannot make a copy of the built-in course unsafe.
+    Whatever is left out is not compared when a course is tested for being a copy of the built-in
+    one. No built-in suite reads such files, so they cannot make a copy unsafe.
     """
     with contextlib.suppress(OSError):
         return {name for name in os.listdir(folder) if name[0] != "." and name != "__pycache__"}

@@ -19,15 +19,19 @@ _HEDGES = {"not", "no", "or", "than", "least", "most", "over", "under", "but", "
 
 
 def folded(text: str) -> str:
-    """Return a choice's text for comparing: in lower case, without spaces or a final full stop."""
+    """Return a multiple-choice option in lower case, without spaces or a final full stop.
+
+    This is the form in which a typed answer is compared with the options.
+    """
     return "".join(_normalise_characters(text).lower().split()).removesuffix(".")
 
 
 def matches_key(kind: str, question: str, given: str, key: str) -> bool:
-    """Return whether the `given` answer means the same as `key`, for a question of this `kind`.
+    """Return whether a student's typed answer, `given`, means the same as the right one, `key`.
 
-    `question` is the text of the question. In a short answer, a reason that follows "because" or
-    "since" is ignored.
+    `kind` is "blank" (fill in code), "predict" (say what code prints) or "short" (a few words or a
+    number). `question` is the text of the question. In a short answer, a reason that follows
+    "because" or "since" is ignored.
     """
     if kind == "blank":
         return _code_tokens(given) == _code_tokens(key)
@@ -75,7 +79,7 @@ def _code_tokens(text: str) -> list[str]:
 
 
 def _output_tokens(text: str) -> list[str]:
-    """Return the tokens of a predicted output, in lower case and without commas."""
+    """Split an answer to "what does this print?" into lower-case tokens, without commas."""
     return [each for each in _tokens(text.lower()) if each != ","]
 
 

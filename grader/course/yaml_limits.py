@@ -30,9 +30,9 @@ class _Size(NamedTuple):
 
 
 def check(text: str, loader: Any, max_values: int = MAX_VALUES) -> None:
-    """Raise PastLimit if a YAML text exceeds a limit, or the parser's error if it is invalid.
+    """Raise PastLimit if a YAML text is too large or too deeply nested.
 
-    An alias counts as everything that it expands to.
+    An alias counts as everything that it expands to. Invalid YAML raises the parser's own error.
     """
     anchors: dict[str, _Size | None] = {}  # None until the anchor's collection has ended.
     # For each collection that has not ended: its anchor, and the two counts at its start.

@@ -53,9 +53,10 @@ def read(path: Path, kind: type[T], newest: int) -> T:
 
 
 def parse(data: bytes, name: str, kind: type[T], newest: int) -> T:
-    """Parse the bytes of a YAML file into the dataclass `kind`, as `read` does.
+    """Parse a YAML file's bytes into the dataclass `kind`. Raise UsageError if they are invalid.
 
-    `name` is the file's name in error messages.
+    `name` is the file's name in error messages. `newest` is the highest value of the file's
+    `format` key that this release can read.
     """
     reader = _Reader(name)
     root = reader.compose(data)
@@ -88,7 +89,7 @@ class _Reader:
         self._path = path
 
     def fail(self, where: yaml.Node | int, message: str) -> NoReturn:
-        """Raise UsageError for a node, or for a line number."""
+        """Raise UsageError with the message, the file's name, and the line that `where` gives."""
         line = where if isinstance(where, int) else where.start_mark.line + 1
         raise UsageError(f"{self._path}:{line}: {message}")
 
@@ -127,9 +128,10 @@ class _Reader:
         self.fail(mark.line + 1 if mark else 1, f"not valid YAML ({error.problem}). {fix}")
 
     def check_format(self, root: yaml.Node, newest: int) -> None:
-        """Raise UsageError if the file's `format` is not one that this release can read.
+        """Raise UsageError if the file's `format` key has a version that this release cannot read.
 
-        Call this first. Otherwise a newer format would be reported as unknown keys.
+        Call this before converting the file. Otherwise a newer format would be reported as unknown
+        keys.
         """
         if isinstance(root, yaml.MappingNode):
             for key, node in root.value:

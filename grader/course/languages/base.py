@@ -27,7 +27,7 @@ class Definition:
     """The signature with its types, in a language that has them. Empty for Python."""
 
     def accepts(self, count: int) -> bool:
-        """Return whether it can be called with this many positional arguments."""
+        """Return whether this function or class accepts `count` positional arguments."""
         if self.parameters is None:
             return True
         return self.required <= count and (self.variadic or count <= len(self.parameters))
@@ -92,13 +92,15 @@ class Language(ABC):
 
     @abstractmethod
     def file_name(self, python_file: str) -> str:
-        """Return the name of the starter and the reference, given their name in Python."""
+        """Return a starter's or reference's file name in this language, given its Python name."""
 
     @abstractmethod
     def read(self, source: Source, wanted: Definitions) -> tuple[Source, Definitions]:
-        """Return the source as it will be loaded, with the functions and classes that it defines.
+        """Parse a file. Return its source, and the functions and classes that it defines.
 
-        `wanted` is what the exercise asks for. Raise Rejected if the file cannot be parsed.
+        The source that is returned is the one to load, and may have had small syntax errors
+        repaired. `wanted` are the functions and classes that the exercise asks for. Raise Rejected
+        if the file cannot be parsed.
         """
 
     @abstractmethod
@@ -111,7 +113,10 @@ class Language(ABC):
 
     @abstractmethod
     def normalised(self, text: str) -> str:
-        """Return a text for comparing two files. It may leave out comments and layout."""
+        """Return a file's text in a form for testing whether two files hold the same code.
+
+        The form may leave out comments and layout.
+        """
 
     @abstractmethod
     def uses(self, text: str) -> dict[str, set[str]]:
@@ -119,7 +124,10 @@ class Language(ABC):
 
     @abstractmethod
     def first_parameter(self, text: str, function: str) -> set[str]:
-        """Return what a function's first parameter is: "number", "sequence", both or neither."""
+        """Guess from a file's code what kind of value a function takes as its first argument.
+
+        Return a set with "number", "sequence", both or neither.
+        """
 
     @abstractmethod
     def files_named(self, path: str, text: str) -> Iterable[str]:
@@ -139,18 +147,19 @@ class Language(ABC):
     def compile(
         self, sources: Mapping[str, Source], folder: str, compile: Compile, methods: list[str]
     ) -> dict[str, Any]:
-        """Compile a submission, and return the fields that this adds to a host's "load" message.
+        """Compile a submission, and return what a host needs to load the compiled code.
 
-        The first of `sources` is the main file. `methods` are the names that the exercise's rules
-        are about. Raise Rejected if the code does not compile.
+        The returned fields are added to the "load" message that is sent to the host. The first of
+        `sources` is the main file. `methods` are the names of the functions and methods that the
+        exercise requires or forbids calling. Raise Rejected if the code does not compile.
         """
 
     def needs_newer(self, source: Source) -> str:
-        """Return a message if a file needs a newer standard library than this one, or else ""."""
+        """Return a message if a file needs a newer standard library than is installed, or ""."""
         return ""
 
     # Writing messages.
 
     def spell(self, code: str, wanted: Definitions) -> str:
-        """Rewrite a Python call or value in this language's syntax, for use in a message."""
+        """Rewrite a Python call or value in this language's syntax, to show it to a student."""
         return code

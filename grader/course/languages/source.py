@@ -25,7 +25,10 @@ class Rejected(Exception):
         self.source = source
 
     def result(self, blank: Result) -> Result:
-        """Return the result to report, given the exercise's result with no check run yet."""
+        """Return the result that reports this error.
+
+        `blank` is a result for the same exercise in which no check has been run.
+        """
         return blank.without_a_run(self.obstacle, str(self), self.file, self.location)
 
     def __reduce__(self) -> tuple[type["Rejected"], tuple[object, ...]]:

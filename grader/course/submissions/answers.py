@@ -54,7 +54,7 @@ def read(files: Iterable[File], exercise: Exercise) -> Answers:
 
 
 def _read_with_empty_answers(files: Iterable[File], exercise: Exercise) -> Answers:
-    """Return the saved answers, including those that the student has cleared.
+    """Return a student's saved answers to a lesson's questions, including those they cleared.
 
     A cleared answer must be kept, or the answer from an older file would come back.
     """
@@ -85,9 +85,10 @@ def _read_with_empty_answers(files: Iterable[File], exercise: Exercise) -> Answe
 
 
 def _merge(files: dict[str, _AnswersFile]) -> Answers:
-    """Merge several answers files. If they disagree, the file that was saved later wins.
+    """Merge several of a student's `my-answers.yaml` files into one set of answers.
 
-    Raise UsageError if the files do not show which is later.
+    If they disagree, the file that was saved later wins. Raise UsageError if the files do not show
+    which is later.
     """
     answers: dict[str, tuple[str, ...]] = {}
     times: dict[str, str] = {}
@@ -102,16 +103,16 @@ def _merge(files: dict[str, _AnswersFile]) -> Answers:
 
 
 def files_beside(file: Path) -> list[File]:
-    """Return the answers files that are in the same folder as `file`."""
+    """Return each `my-answers.yaml`, or renamed copy of one, in the same folder as `file`."""
     paths = sorted(each for each in file.parent.glob("*") if _FILE_NAME.fullmatch(each.name))
     return [File(str(path), 0, partial(open_binary, path)) for path in paths if path.is_file()]
 
 
 def add_to(result: Result, exercise: Exercise, files: Iterable[File]) -> Result:
-    """Return the result with the student's marked answers to the questions added.
+    """Mark the answers to the lesson's questions in a student's files, and add them to the result.
 
-    If the answers cannot be read, the result gets a warning and only the questions' points are
-    lost.
+    If the answers cannot be read, the returned result has a warning, and only the questions' points
+    are lost.
     """
     if not exercise.spec.questions:
         return result
@@ -124,9 +125,10 @@ def add_to(result: Result, exercise: Exercise, files: Iterable[File]) -> Result:
 
 
 def save(file: Path, exercise: Exercise, id: str, answer: tuple[str, ...]) -> bool:
-    """Save one answer in `my-answers.yaml` beside the student's `file`, keeping the others.
+    """Save the answer to question `id` in `my-answers.yaml`, beside the student's code in `file`.
 
-    Return False, and save nothing, if the folder is missing or the file is for another exercise.
+    Earlier answers to other questions are kept. Return False, and save nothing, if the folder is
+    missing or its `my-answers.yaml` is for another exercise.
     """
     path = file.with_name(ANSWERS)
     before = _read_with_empty_answers(files_beside(file), exercise)

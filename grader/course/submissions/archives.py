@@ -77,7 +77,10 @@ class Unzipper:
         return files_among(members, file.path)
 
     def expand(self, file: File, depth: int = 0) -> list[File]:
-        """Return the files in an archive and its inner archives. Paths start with the archive's."""
+        """Return the files in an archive, and in any archives inside it.
+
+        Each file's path starts with the path of its archive, as in "work.zip/solution.py".
+        """
         if depth >= MAX_NESTING:
             complaint = f"is in archives more than {MAX_NESTING} deep. Zip your files once"
             refuse(file.path, complaint, "past-limit")
@@ -230,10 +233,11 @@ def check_size(name: str, unpacked: int) -> None:
 
 
 def files_among(members: Members, holder: str) -> list[File]:
-    """Return the regular files among some entries, except clutter and virtual environments.
+    """Return the regular files among an archive's entries.
 
-    Raise Rejected if a path or a link leads outside. `holder` is the name of the archive or folder,
-    for that message.
+    Hidden files, caches and virtual environments are left out. Raise Rejected if a path or a link
+    leads out of the archive. `holder` is the name of the archive or folder, for that error's
+    message.
     """
     environments = tuple(
         posixpath.normpath(name).removesuffix("pyvenv.cfg")

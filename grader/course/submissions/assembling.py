@@ -1,7 +1,9 @@
-"""Parses the files that were chosen for an exercise's parts, and builds the `Submission`.
+"""Parses the student's version of each file that an exercise asks for, and builds the `Submission`.
+
+Each file that an exercise asks for is called a part.
 
 Stored results are looked up by a digest of the whole `Submission`. So any change to a value here,
-even to a warning, makes a batch grade that work again. That is why a few details still differ
+even to a warning, makes `grade batch` grade that work again. That is why a few details still differ
 between an exercise with one file and one with several.
 """
 
@@ -25,7 +27,10 @@ _MAX_UNREAD_SHOWN = 3
 
 @dataclass(frozen=True)
 class ParsedPart:
-    """The student's file for one part of an exercise. The defaults describe a missing file."""
+    """The student's version of one file that an exercise asks for, after parsing.
+
+    The defaults describe a missing file.
+    """
 
     source: Source
     """The source as it will be loaded, after any repairs."""
@@ -38,7 +43,7 @@ class ParsedPart:
 
 @dataclass(frozen=True)
 class ParsedParts:
-    """The student's files for all parts of an exercise."""
+    """The student's versions of all the files that an exercise asks for, after parsing."""
 
     parts: dict[str, ParsedPart]
     """Every part, by its name, starting with the main file. A missing or broken one is empty."""
@@ -56,10 +61,14 @@ def read_parts(
     broken: Mapping[str, Rejected] | None = None,
     unread: Sequence[Rejected] = (),
 ) -> ParsedParts:
-    """Parse the student's file for each part. `broken` and `unread` are from `ChosenParts`.
+    """Parse the student's version of each file that the exercise asks for.
 
-    If an exercise has several parts, a missing or broken file costs only the checks that need it.
-    If the only part is broken, raise Rejected.
+    `sources` has those that were found, and `broken` has the error for each that is there but is
+    not code. Both are keyed by the exercise's name for the file. `unread` has the errors of files
+    that could not be opened and might be the real answer.
+
+    If an exercise asks for several files, a missing or broken one costs only the checks that need
+    it. If it asks for one, and that is broken, raise Rejected.
     """
     parts = {name: ParsedPart(Source(name, "")) for name in exercise.parts}
     errors = dict(broken or {})
@@ -99,9 +108,10 @@ def assemble(
     warnings: Sequence[str] = (),
     unread: Sequence[Rejected] = (),
 ) -> Submission:
-    """Build a submission from its parts and the student's other files.
+    """Build a submission from the files that the exercise asks for, and the student's other files.
 
-    `warnings` and `unread` are those that came up while the parts were chosen.
+    `warnings` came up while the former were chosen from all that was handed in. `unread` has the
+    errors of files that could not be opened then.
     """
     main = parsed.main
     is_python = language_of(main).has_top_level

@@ -46,7 +46,7 @@ class Candidate:
 
     @cached_property
     def _parsed(self) -> tuple[Source, Definitions]:
-        """The source and its definitions. There are no definitions if the file cannot be parsed."""
+        """The file's source, and the functions and classes in it (none if it cannot be parsed)."""
         try:
             return self.language.read(self.source, self.exercise.wanted)
         except Rejected:
@@ -173,7 +173,11 @@ def choose(files: Sequence[File], exercise: Exercise, course: Course) -> ChosenF
 
 
 def _likely_answers(candidates: list[Candidate]) -> list[Candidate]:
-    """Return the files with the strongest sign of being the answer, or [] if none has any sign."""
+    """Return the files with the strongest sign of being the answer, or [] if none has any sign.
+
+    The signs are, from the strongest: a function that the exercise asks for, a misspelling of its
+    name, and the expected file name.
+    """
     if found := [each for each in candidates if each.is_answer]:
         return found
     if found := [each for each in candidates if each.is_misspelt_answer]:
@@ -186,9 +190,10 @@ def _expected_name(exercise: Exercise) -> str:
 
 
 def _without_given_files(files: Sequence[File], exercise: Exercise) -> Sequence[File]:
-    """Drop tests and files that were handed out, unless nothing else is there.
+    """Drop tests, and handed-out files that are not for editing, from a student's files.
 
-    If no other file is code, `test.py` is kept, because beginners do put their answer in it.
+    If that would leave nothing, all are kept. If no other file is code, `test.py` is kept, because
+    beginners do put their answer in it.
     """
     own = [file for file in files if not _is_test_or_given(file, exercise)]
     if not any(file.name.lower().endswith(CODE_SUFFIXES) for file in own):
@@ -205,7 +210,10 @@ def _is_test_or_given(file: File, exercise: Exercise) -> bool:
 
 
 def unread(refusals: Sequence[Rejected]) -> list[Rejected]:
-    """Keep the errors of files that may hold the answer: all but "empty" and "wrong-format"."""
+    """Of the errors from reading a student's files, return those whose file may hold the answer.
+
+    That is all of them, except for files that are empty or of a wrong format, such as a PDF.
+    """
     return [each for each in refusals if each.obstacle not in ("wrong-format", "empty")]
 
 
@@ -242,7 +250,7 @@ def _choose_among(found: list[Candidate]) -> tuple[Candidate, list[str]]:
 
 
 def _prefer(found: list[Candidate], test: Callable[[Candidate], bool]) -> list[Candidate]:
-    """Return the candidates that pass a test, or all of them if none does."""
+    """Return the candidates for which `test` returns true, or all of them if there are none."""
     return list(filter(test, found)) or found
 
 
@@ -274,7 +282,10 @@ def read_sources(
 
 
 def _nothing_found(files: Sequence[File], refusals: list[Rejected], exercise: Exercise) -> Rejected:
-    """Return the error that best explains why none of the files is an answer."""
+    """Return the error that best explains why none of a student's files answers the exercise.
+
+    `refusals` are the errors that came from reading the files.
+    """
     if refusals:
         return (unread(refusals) or refusals)[0]
     if not files:

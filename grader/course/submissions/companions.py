@@ -1,6 +1,6 @@
-"""Collects the student's other files, such as helper modules and data, within the size limits.
+"""Collects the files that go with a student's main file, such as helper modules and data.
 
-A host gets these files beside the main file.
+A host gets these files beside the main file. Their number and total size are limited.
 """
 
 import posixpath
@@ -23,7 +23,10 @@ FindFile = Callable[[str], File | None]
 
 @dataclass
 class Companions:
-    """A student's other files, by their paths relative to the main file's folder."""
+    """The helper modules and data files that go with a student's main file.
+
+    Each is stored by its path relative to the main file's folder.
+    """
 
     modules: dict[str, Source] = field(default_factory=dict)
     data: dict[str, bytes] = field(default_factory=dict)
@@ -70,10 +73,10 @@ class Companions:
 
 
 def all_of(files: Mapping[str, File], main: Source) -> Companions:
-    """Collect all of these files, as far as the limits allow.
+    """Read all of these files as helper modules or data for `main`, the student's main file.
 
-    Code is taken first, then files at or below the main file's folder, and smaller files before
-    larger ones.
+    Their number and total size are limited. So code is taken first, then files at or below the main
+    file's folder, and smaller files before larger ones.
     """
     found = Companions()
     language = language_of(main)
@@ -118,10 +121,10 @@ def named_by(main: Source, find: FindFile, with_data: bool, path: str = "") -> C
 def imported(
     main: Source, modules: Mapping[str, Source], parts: Iterable[str] = ()
 ) -> list[Source]:
-    """Return the exercise's other files, and the modules that the student's code imports.
+    """Return the student's code, other than `main`, that the exercise asks for or that is imported.
 
-    `parts` are the names of the exercise's files, starting with the main one. Other modules that
-    were handed in, but that nothing imports, are not returned.
+    `parts` are the names of the files that the exercise asks for, starting with the main one. Any
+    other of the `modules` is returned only if those files import it, directly or not.
     """
     if not modules:
         return []
@@ -140,7 +143,11 @@ def imported(
 
 
 def _possible_paths(path: str) -> list[str]:
-    """Return the paths that an import may mean, since it can start above the main file's folder."""
+    """Return the paths, relative to the main file's folder, at which an imported file may be.
+
+    There are several, because an import may be written from a folder above that one, as
+    `import src.tools` in `src/main.py` is.
+    """
     steps = path.split("/")
     below = [
         "/".join(steps[start:]) for start in range(1, len(steps)) if steps[start] != _PACKAGE_FILE

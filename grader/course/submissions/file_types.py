@@ -78,9 +78,9 @@ def identify_zip(data: bytes) -> FileType:
 
 
 def describe_document(names: list[str]) -> str | None:
-    """Describe the office document that a zip with these members is, or return None.
+    """Return the kind of office document, such as "a Word document", that a zip is, or None.
 
-    Word and similar programs save a document as a zip.
+    Word and similar programs save a document as a zip. `names` are the paths of the zip's entries.
     """
     return next((description for name, description in _DOCUMENTS_BY_MEMBER if name in names), None)
 

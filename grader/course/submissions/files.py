@@ -1,4 +1,4 @@
-"""`File`, a file that was handed in and is read only when needed, and how to list those on disk."""
+"""Defines `File`, a handed-in file that is read only when needed, and lists such files on disk."""
 
 import errno
 import os
@@ -98,9 +98,10 @@ def file_on_disk(path: Path, name: str, top: Path, private: Sequence[Path] = ())
 
 
 def files_in_folder(top: Path, private: Sequence[Path] = ()) -> Iterator[File]:
-    """Yield the files in a folder and its subfolders, except clutter and virtual environments.
+    """Yield the files in a folder and its subfolders.
 
-    Raise Rejected if a folder cannot be listed, or if there are too many files.
+    Hidden files, caches and virtual environments are left out. Raise Rejected if a folder cannot be
+    listed, or if there are too many files.
     """
     pending = [""]
     entries = 0

@@ -36,10 +36,11 @@ from grader.course.submissions.sources import read_source
 def from_files(
     files: Sequence[File], exercise: Exercise, course: Course, among: Collection[str] = ()
 ) -> Submission:
-    """Make a submission from all the files that a student handed in, with archives expanded.
+    """Make a submission from all the files that a student handed in.
 
-    For an exercise with one file, `among` limits the paths that may be chosen as that file. Any
-    other file may still be a helper.
+    Any archives must already have been replaced with their contents. If the exercise asks for one
+    file, `among` limits the paths that may be chosen as that file. Any other file may still be used
+    as a helper module or as data.
     """
     chosen = parts.choose_parts(files, exercise, course, among)
     parsed = read_parts(chosen.sources, exercise, chosen.broken, chosen.unread)
@@ -74,7 +75,10 @@ def from_path(
 def _from_main_file(
     path: Path, exercise: Exercise, course: Course, with_folder: bool
 ) -> Submission:
-    """Make a submission from the exercise's only file. The user has named it, so skip step 1."""
+    """Make a submission for an exercise that asks for one file, taking `path` to be that file.
+
+    The user has named the file, so there is no need to choose among several.
+    """
     private = course.private_folders
     parsed = read_parts({exercise.file: read_source(_file_at(path, str(path)))}, exercise)
     if with_folder:
@@ -97,7 +101,10 @@ def _from_main_file(
 
 
 def _from_any_part(path: Path, exercise: Exercise, course: Course, with_folder: bool) -> Submission:
-    """Make a submission from any one of the exercise's files. The others are found beside it."""
+    """Make a submission for an exercise that asks for several files, given the path of one.
+
+    The student's other files are looked for beside it.
+    """
     file = _file_at(path, str(path))
     absolute = Path(os.path.abspath(path))
     part = parts.part_for(absolute.name, read_source(file).text, exercise)

@@ -13,7 +13,8 @@ from grader.course.languages.source import Rejected, Source
 class Submission:
     """One student's work on one exercise, read into memory.
 
-    Stored digests include its repr, so the names of this class and its fields must not change.
+    Stored results are looked up by a digest of this object's repr, so the names of this class and
+    its fields must not change.
     """
 
     main: Source

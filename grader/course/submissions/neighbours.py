@@ -50,9 +50,10 @@ def used_by(main: Source, path: Path, private: Sequence[Path], with_data: bool) 
 def with_other_parts(
     file: File, exercise: Exercise, top: Path, private: Sequence[Path], with_folder: bool
 ) -> list[File]:
-    """Return one part of an exercise, with the other parts in `top` and the modules they import.
+    """Return `file`, the other files that the exercise asks for, and the modules that they import.
 
-    `file.path` is the part's name. If `with_folder` is true, return all other files in `top` too.
+    They are looked for in `top`, the student's folder. `file.path` must be the exercise's name for
+    `file`. If `with_folder` is true, return all other files in `top` too.
     """
 
     def find(name: str) -> File | None:

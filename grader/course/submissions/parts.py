@@ -1,6 +1,7 @@
-"""Chooses the student's file for each part of an exercise, and places their other files.
+"""Chooses the student's version of each file that an exercise asks for.
 
-A part is one of the files that the exercise asks for. `candidates.py` makes each single choice.
+Each file that is asked for is called a part. `candidates.py` makes each single choice. This module
+also works out the paths at which a host gets the student's other files.
 """
 
 import posixpath
@@ -16,15 +17,15 @@ from grader.course.submissions.candidates import Candidate, ChosenFile
 from grader.course.submissions.files import File
 
 STUDENTS_FAULTS = ("syntax", "wrong-format")
-"""The obstacles for which one of several files is graded as if it were missing.
+"""The reasons for rejecting a file that make it count as missing, if an exercise has several files.
 
-Any other obstacle rejects the whole submission.
+Any other reason rejects the whole submission.
 """
 
 
 @dataclass(frozen=True)
 class ChosenParts:
-    """The student's files that were chosen for the parts of an exercise."""
+    """The student's files that were chosen as the ones that an exercise asks for (its parts)."""
 
     found: dict[str, ChosenFile]
     """The file for each part that has one, by the part's name, in the exercise's order."""
@@ -45,10 +46,13 @@ class ChosenParts:
 def choose_parts(
     files: Sequence[File], exercise: Exercise, course: Course, among: Collection[str] = ()
 ) -> ChosenParts:
-    """Choose a file for each part. Raise Rejected if no part has one, or if a choice is unclear.
+    """Choose the student's version of each file that the exercise asks for.
 
-    An exercise's only file is chosen by what it defines, from the paths in `among` if there are
-    any. Among several files, the names have to tell them apart, so there a name counts first.
+    Raise Rejected if none is found, or if a choice is unclear.
+
+    If the exercise asks for one file, it is chosen by what it defines, from the paths in `among` if
+    there are any. If it asks for several, only their names can tell them apart, so a file's name
+    counts first.
     """
     if exercise.is_one_file:
         eligible = [file for file in files if not among or file.path in among]
@@ -100,10 +104,10 @@ def _choose_by_name_first(files: Sequence[File], exercise: Exercise, course: Cou
 
 
 def _named_like(files: Sequence[File], part: str) -> list[File]:
-    """Return the files that have a part's name, ignoring case.
+    """Return the files with the same name as `part`, a file that the exercise asks for.
 
-    Files that are also in the right subfolder are preferred, because two parts may differ only in
-    their folders.
+    Case is ignored. Files that are also in the right subfolder are preferred, because two files of
+    an exercise may differ only in their folders.
     """
     name = posixpath.basename(part).lower()
     alike = [file for file in files if name in (file.name.lower(), file.original.lower())]
@@ -116,7 +120,10 @@ def _ends_with_part(path: str, part: str) -> bool:
 
 
 def part_for(name: str, text: str, exercise: Exercise) -> str:
-    """Return the part that a single file is, going by its name or else by what it defines."""
+    """Return which of the files that the exercise asks for a student's file is meant to be.
+
+    This goes by the file's name, or else by what its text defines.
+    """
     defined = PYTHON.names_defined(text)
 
     def fit(part: str) -> tuple[bool, int]:
@@ -127,10 +134,10 @@ def part_for(name: str, text: str, exercise: Exercise) -> str:
 
 
 def top_of(part: str, path: str) -> str:
-    """Return the student's folder, given the path of their file for `part`.
+    """Return the student's folder, given the `path` of their version of the exercise's file `part`.
 
-    For the part "pkg/a.py" at "work/pkg/a.py", that is "work". If the path does not end with the
-    part's name, it is the folder that the file is in.
+    For "pkg/a.py" at "work/pkg/a.py", that is "work". If the path does not end with `part`, it is
+    the folder that the file is in.
     """
     if _ends_with_part(path, part):
         return path[: -len(part)].rstrip("/")
@@ -140,9 +147,10 @@ def top_of(part: str, path: str) -> str:
 def lay_out(
     files: Sequence[File], chosen: ChosenParts, exercise: Exercise
 ) -> tuple[str, dict[str, File]]:
-    """Return the submission's `folder`, and its other files by their paths relative to that.
+    """Work out where a host should put a student's files.
 
-    If two files get the same path, the one that the LMS received later is used.
+    Return the path of the main file's folder, and the other files by their paths relative to that
+    folder. If two files get the same path, the one that the LMS received later is used.
     """
     in_order = sorted(files, key=lambda file: file.order)
     if exercise.is_one_file:
@@ -151,7 +159,11 @@ def lay_out(
 
 
 def _around_main_file(files: Sequence[File], main: Candidate) -> tuple[str, dict[str, File]]:
-    """Lay out an exercise with one file, which may be in any folder and may use files above it."""
+    """Return the main file's folder, and the student's files by their paths relative to it.
+
+    This is for an exercise that asks for one file. That file may be in any folder, and may use
+    files above it.
+    """
     language = language_of(main.source)
     by_path = {}
     for file in files:
@@ -179,7 +191,11 @@ def _around_main_file(files: Sequence[File], main: Candidate) -> tuple[str, dict
 
 
 def _below_top_folder(files: Sequence[File], chosen: ChosenParts) -> dict[str, File]:
-    """Lay out an exercise whose files have fixed paths. Files outside their folder are ignored."""
+    """Return the files that were not `chosen`, by their paths relative to the student's folder.
+
+    This is for an exercise that asks for files at fixed paths. The student's folder is the one in
+    which those paths start. Files outside it are ignored.
+    """
     first_part, first = next(iter(chosen.found.items()))
     top = top_of(first_part, first.candidate.file.path)
     prefix = f"{top}/" if top else ""

@@ -9,10 +9,10 @@ from grader.errors import nearest
 
 
 def is_blank_work(source: Source, definitions: Definitions, exercise: Exercise) -> bool:
-    """Return whether a file has no code, or has stubs and no finished function of the task.
+    """Return whether a file has no code, or has stubs and finishes no function that is asked for.
 
     A function with a misspelt name counts as finished. This never changes a score: blank work is
-    graded too, and is `not_started` only if no check passes.
+    graded too, and is reported as not started only if no check passes.
     """
     written = exercise.language.names_written(source.text, definitions)
     if written is None:
@@ -25,7 +25,7 @@ def is_blank_work(source: Source, definitions: Definitions, exercise: Exercise) 
 
 
 def require_started(submission: Submission, exercise: Exercise) -> Submission:
-    """Return the submission, or raise Rejected if it is blank.
+    """Return the submission, or raise Rejected if the student has not started writing it.
 
     This is for commands that call the student's functions without running any checks.
     """
@@ -35,7 +35,11 @@ def require_started(submission: Submission, exercise: Exercise) -> Submission:
 
 
 def rejection_if_nothing_passes(submission: Submission, exercise: Exercise) -> Rejected:
-    """Return the error to report if no check passes and the work is blank or partly broken."""
+    """Return the error that explains why a submission passes no check.
+
+    This is for work in which one of several files cannot be parsed, or which has not been started.
+    In the second case, the message tells the student how to begin.
+    """
     if submission.broken:
         return next(iter(submission.broken.values()))
     main = submission.main

@@ -1,6 +1,6 @@
 """Works out which exercises a student's files answer, from their paths and their code.
 
-If two exercises ask for a function with the same name, the result may list both.
+If two exercises ask for a function with the same name, a file may be assigned to both.
 """
 
 import re
@@ -38,7 +38,7 @@ class Route:
 
 @dataclass(frozen=True)
 class Routing:
-    """Everything that was found out about one student's files."""
+    """Which exercises each of one student's files answers, and whether any file was unreadable."""
 
     routes: Sequence[Route] = ()
     has_unread: bool = False
@@ -80,7 +80,7 @@ class _CodeFile:
 
     @cached_property
     def clearly_has_no_stub(self) -> bool:
-        """Whether a quick search shows that every function is written. This avoids parsing."""
+        """Whether a quick text search, which avoids parsing, shows that no function is a stub."""
         text = self.source.text
         functions = len(re.findall(r"(?m)^def ", text))
         returning = len(re.findall(r"(?m)^def [^\n]*\n(?:[ \t][^\n]*\n|\n)*?[ \t]+return \w", text))
@@ -88,7 +88,7 @@ class _CodeFile:
         return not is_stubbed and functions > 0 and returning == functions
 
     def definition(self, name: str) -> Definition | None:
-        """Return the file's definition of a wanted function, or None if it cannot be found.
+        """Return the file's definition of a function that an exercise asks for, or None.
 
         If the file has a syntax error, only the function's `def` line is parsed.
         """
@@ -102,11 +102,14 @@ class _CodeFile:
             return None
 
     def used_as(self, name: str) -> set[str]:
-        """Return whether a function uses its first parameter as a "number" or a "sequence"."""
+        """Return how the function `name` uses its first parameter.
+
+        The set has "number", "sequence", both or neither.
+        """
         return self.language.first_parameter(self._text, self.functions[name])
 
     def is_called_by(self, name: str, others: Collection[str]) -> bool:
-        """Return whether any of the `others` calls the function `name`, directly or not."""
+        """Return whether any function in `others` calls the function `name`, directly or not."""
         uses = self.language.uses(self._text)
         reached: set[str] = set()
         pending = [self.functions[other] for other in others]
@@ -118,7 +121,7 @@ class _CodeFile:
 
 
 class Router:
-    """Assigns students' files to exercises. One router serves a whole batch."""
+    """Works out which exercises students' files answer. One router serves a whole class."""
 
     def __init__(self, course: Course, exercises: Sequence[Exercise]) -> None:
         self._course = course
@@ -178,12 +181,19 @@ class Router:
         )
 
     def _script_exercise_named(self, name: str) -> set[str]:
-        """Return the one exercise that asks for this file name and no function, or an empty set."""
+        """Return a set with the id of the exercise whose answer is a script with this file name.
+
+        The set is empty unless exactly one exercise uses the name, and that one asks for no
+        function.
+        """
         found = [each for each in self._exercises.values() if each.file.rpartition("/")[2] == name]
         return {found[0].id} if len(found) == 1 and not found[0].wanted else set()
 
     def _route_by_name(self, file: File, code: _CodeFile | None, id: str) -> Route:
-        """Return the route of a file whose path names the exercise `id`."""
+        """Assign a file to the exercise `id`, which its path names.
+
+        If its code looks more like the answer to another exercise, the returned `Route` says so.
+        """
         route = Route(file.path, frozenset({id}), self._is_started(code, id))
         if code is None:
             return route
@@ -216,7 +226,7 @@ class Router:
         titles: Sequence[str],
         misnamed: set[str],
     ) -> Iterator[Route]:
-        """Yield the routes of a file according to the functions that it defines.
+        """Yield a `Route` for each exercise that a file answers, going by the functions it defines.
 
         `misnamed` are the exercises that the file's path names, although it does not answer them.
         """
@@ -240,7 +250,10 @@ class Router:
             yield route
 
     def _is_helper(self, code: _CodeFile, name: str, others: Collection[str]) -> bool:
-        """Return whether a function only helps `others`, and has a task's name by coincidence."""
+        """Return whether the function `name` is only a helper for the functions in `others`.
+
+        If so, it is a coincidence that some exercise asks for a function with that name.
+        """
 
         def fits(name: str) -> bool:
             own = code.definition(name)
@@ -287,7 +300,11 @@ class Router:
         return frozenset(rivals)
 
     def titled(self, titles: Sequence[str]) -> set[str]:
-        """Return the ids of the exercises named by the first of these titles that names any."""
+        """Return the ids of the exercises that a title, such as "Exercise 3", names.
+
+        The titles are those of an LMS's assignment or download. The first that names any exercise
+        is used.
+        """
         for title in titles:
             if ids := exercises_named(title, self._course):
                 return ids
@@ -295,7 +312,10 @@ class Router:
 
 
 def _first_argument_kinds(exercise: Exercise, function: str) -> set[str]:
-    """Return what the examples pass to a function first: "number", "sequence", both or neither."""
+    """Return the kinds of first argument that an exercise's examples pass to a function.
+
+    The set has "number", "sequence", both or neither.
+    """
     kinds = set()
     for example in exercise.spec.examples:
         if example.call and example.call.function == function:

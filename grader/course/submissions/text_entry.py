@@ -31,10 +31,10 @@ class _TextExtractor(HTMLParser):
 
 
 def typed_text(files: Sequence[File], path: str) -> list[Source]:
-    """Return the text of the web page at `path` as a list of one source, or [] if that fails.
+    """Return what a student typed into an LMS's text box, from the web page at `path` in `files`.
 
-    The text is only for the teacher to read. It is never run, because an LMS's editor changes
-    indentation and quotes.
+    The list has one source, or none if the page cannot be read. The text is only for the teacher to
+    read. It is never run, because an LMS's editor changes indentation and quotes.
     """
     parser = _TextExtractor()
     try:

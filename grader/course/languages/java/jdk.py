@@ -41,7 +41,7 @@ class NoJdk(PermanentError):
 
 
 def launch(is_compiler: bool, memory_mb: int) -> Launch:
-    """Return how to start a JVM with this much heap, either as the compiler or as a host."""
+    """Return how to start a JVM with a heap of `memory_mb`, as the Java compiler or as a host."""
     home = find_jdk(shutil.which("javac"))
     jar = _jar(home)
     command = [str(home / "bin" / "java"), *_FLAGS.split(), f"-Xmx{max(memory_mb, 32)}m"]

@@ -34,7 +34,7 @@ def _strip_comments_and_literals(text: str) -> str:
 
 
 def _headers(code: str) -> Iterator[tuple[re.Match[str], str]]:
-    """Yield the match of each method's header, with the last word of the method's return type."""
+    """Yield the regex match of each method's header, with the last word of its return type."""
     for header in _METHOD_HEADER.finditer(code):
         result = _RETURN_TYPE.search(code[max(header.start() - 80, 0) : header.start()])
         if result and result[1] not in _NOT_A_TYPE and header[1] not in _KEYWORDS:
@@ -67,7 +67,8 @@ def methods(text: str) -> Iterator[Definition]:
 def outline(text: str, wanted: Definitions | None = None) -> dict[str, Definition]:
     """Return the methods of a Java file, by their names in snake case.
 
-    Of several overloads, prefer one that takes as many arguments as the `wanted` method does.
+    `wanted` are the methods that the exercise asks for. Of several overloads of one of them, prefer
+    an overload that takes as many arguments as the exercise passes.
     """
     found: dict[str, Definition] = {}
     for method in methods(text):
@@ -100,7 +101,10 @@ def signature(text: str) -> Definition | None:
 
 
 def declared(signatures: Iterable[str]) -> dict[str, Definition]:
-    """Parse the `java` signatures of `exercise.yaml`. Return them by their names in snake case."""
+    """Parse the Java method signatures under the `java` key of exercise.yaml.
+
+    Return the methods by their names in snake case.
+    """
     found = ((text.rstrip("; "), signature(text)) for text in signatures)
     return {snake_case(each.name): replace(each, written=text) for text, each in found if each}
 

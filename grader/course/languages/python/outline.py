@@ -37,7 +37,7 @@ def outline(tree: ast.Module) -> dict[str, Definition]:
 
 
 def _may_exit(tree: ast.Module, first: int, last: int) -> bool:
-    """Return whether a top-level statement between two lines could end the program."""
+    """Return whether a top-level statement between lines `first` and `last` may end the program."""
     between = (each for each in tree.body if first < each.lineno < last)
     return not all(
         isinstance(each, (*_DEFINITIONS, ast.Import, ast.ImportFrom)) for each in between
@@ -168,7 +168,10 @@ def first_parameter_kinds(tree: ast.Module, function: str) -> set[str]:
 
 
 def _operand_kinds(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
-    """Yield each operand that a node uses as a "number" or as a "sequence", after that word."""
+    """Yield ("number", operand) or ("sequence", operand) for each operand that a node uses as one.
+
+    For example, `n - 1` uses `n` as a number, and `len(s)` uses `s` as a sequence.
+    """
     match node:
         case ast.BinOp(value, ast.Sub() | ast.Mod() | ast.FloorDiv() | ast.BitAnd()):
             yield "number", value

@@ -47,10 +47,11 @@ _ADVICE_BY_LINE = (
 
 
 def parse_source(source: Source, wanted: Collection[str]) -> tuple[Source, ast.Module]:
-    """Return the source as it will be loaded, and its tree. Raise Rejected on a syntax error.
+    """Parse a student's file, and return its source and tree. Raise Rejected on a syntax error.
 
-    Two errors are repaired, without changing any line number. A function whose body is only a
-    comment gets `pass`. A broken notebook cell is blanked if it defines none of the `wanted` names.
+    Two errors are repaired in the returned source, without changing any line number. A function
+    whose body is only a comment gets `pass`. A broken notebook cell is blanked if it defines none
+    of the `wanted` names, which are those that the exercise asks for.
     """
     repairs = 0
     while True:
@@ -72,7 +73,10 @@ def parse_source(source: Source, wanted: Collection[str]) -> tuple[Source, ast.M
 
 
 def _fill_empty_function(source: Source, error: SyntaxError) -> Source | None:
-    """Add `pass` to a function that has no body. Return None if that is not what is wrong."""
+    """Return the source with `pass` added to a function that has no body.
+
+    Return None if a missing body is not the cause of the syntax error.
+    """
     found = _EMPTY_FUNCTION.match(error.msg)
     if not found:
         return None
@@ -107,7 +111,8 @@ def _has_unbalanced_parentheses(text: str) -> bool:
 def _drop_cell(source: Source, error: SyntaxError, wanted: Collection[str]) -> Source | None:
     """Blank out the notebook cell that has a syntax error, and add a warning about it.
 
-    Return None if the source is not a notebook, or if the cell defines one of the `wanted` names.
+    Return None if the source is not a notebook, or if the cell defines one of the `wanted` names,
+    which are those that the exercise asks for.
     """
     if not source.cells or not error.lineno:
         return None

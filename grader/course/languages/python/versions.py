@@ -68,7 +68,10 @@ def _f_string_needs_3_12(node: ast.JoinedStr, text: str) -> bool:
 def needed_for_library(
     tree: ast.Module, here: PythonVersion = sys.version_info[:2]
 ) -> PythonVersion | None:
-    """Return the version that a file's standard library names need, if it is newer than `here`."""
+    """Return the Python version that has all the standard library names that a file uses.
+
+    Return None if no version newer than `here` is known to be needed.
+    """
     imports = (node for node in ast.walk(tree) if isinstance(node, ast.Import))
     modules = {alias.asname or alias.name: alias.name for node in imports for alias in node.names}
     used = set()
@@ -83,7 +86,7 @@ def needed_for_library(
 
 
 def needed_for_syntax(text: str) -> PythonVersion | None:
-    """Return the newer Python version that would compile a file which fails here, or None."""
+    """Return the newer Python version that would compile code that this Python rejects, or None."""
     if len(text) > _MAX_TEXT_LENGTH:
         return None
     for version, rewrite in _REWRITES:
@@ -107,7 +110,11 @@ def _without_3_11(text: str) -> str:
 
 
 def _without_3_12(text: str) -> str:
-    """Remove type parameters without defaults, `type` statements and the fields of f-strings."""
+    """Rewrite the syntax that is new in Python 3.12, so that an older Python can compile the code.
+
+    This removes type parameters that have no defaults and the `{...}` fields of f-strings, and
+    turns `type` statements into assignments.
+    """
     parameters = _TYPE_PARAMETERS.replace(r"\n]|", r"\n=]|")
     return _without_fields(_without_generics(text, parameters), "f")
 
@@ -119,7 +126,10 @@ def _without_generics(text: str, parameters: str = _TYPE_PARAMETERS) -> str:
 
 
 def _without_3_14(text: str) -> str:
-    """Rewrite template strings and `except A, B:`. Python 2's `except A, error:` is left alone."""
+    """Rewrite Python 3.14's template strings and `except A, B:` in older syntax.
+
+    Python 2's `except A, error:` is left alone.
+    """
     classes = r"[\w.]+(?:, *(?:\w+\.)*[A-Z]\w+)+"
     return _without_fields(re.sub(rf"(?m)^([ \t]*except) +({classes}) *:", r"\1 (\2):", text), "t")
 
@@ -141,7 +151,10 @@ def _without_fields(text: str, letter: str) -> str:
 
 
 def _end_of_string(text: str, start: re.Match[str]) -> tuple[int, str]:
-    """Return the index after a string or comment, and the string's text outside its fields."""
+    """Find the end of the string literal or comment whose opening `start` has matched.
+
+    Return the index after it, and the string's text without any `{...}` fields of an f-string.
+    """
     at, quote, literal = start.end(), start[2], []
     has_fields = bool(quote and {"f", "t"} & {*start[1].lower()})
     while quote and not text.startswith(quote, at):
