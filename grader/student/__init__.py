@@ -5,9 +5,9 @@ Start with `grading.py`, which is what `grade ID` runs.
 
     workspace.py       Makes a folder of starters, finds the work in it, and notices saves.
     handout_folder.py  Writes or updates a handout's folder, and keeps the work in it.
-    own_work.py        Reads the student's files as a submission, or loads them as a program.
+    own_work.py        Reads the student's files as a submission, or loads them into the sandbox.
     grading.py         Grades the work on one exercise, with the answers to its questions.
-    stepping.py        Traces one call of the student's code, and checks each call inside it.
+    stepping.py        Records the steps of one call of their code, and checks the calls in it.
     progress.py        Stores the last score, and how many hints have been shown.
     overview.py        Describes the progress on every exercise, and chooses the next one.
     lessons/           Reads and runs lessons, renders their pages, and generates questions.

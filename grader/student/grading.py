@@ -1,4 +1,7 @@
-"""Grades one student's work, in a workspace or a handout, with their answers to the questions."""
+"""Grades one student's code and their answers to the lesson's questions.
+
+The work may be in a workspace or in a handout.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -33,10 +36,10 @@ def grade_work(
 ) -> Result:
     """Grade a student's work on one exercise, and return the result.
 
-    If `file` is None, grade the work that is found from the current folder, and save the score
-    there. `has_other_exercises` means that `file` is a folder that also holds work on other
-    exercises. `on_progress` gets the first timeout, and any score below full marks once it is
-    final.
+    If `file` is None, grade the work in the workspace or handout that the current folder is in, and
+    save the score there. `has_other_exercises` means that `file` is a folder that also holds work
+    on other exercises. `on_progress` is called before grading ends: when a check first times out,
+    and when a score below full marks is final.
 
     An invalid course raises UsageError. If the grader itself fails, the result has no score.
     """
@@ -76,7 +79,10 @@ def grade_work(
 
 @contextlib.contextmanager
 def _open_judge(exercise: Exercise, course: Course, seed: int) -> Iterator["Judge | HandoutJudge"]:
-    """Yield a `HandoutJudge` if the exercise is part of a handout, and a `Judge` otherwise."""
+    """Open and yield the judge for an exercise.
+
+    An exercise in a handout has no suite, so it gets a `HandoutJudge`, which works in this process.
+    """
     if exercise.is_handed_out:
         # A handout is graded in this process. If `__main__.py` started a worker instead of
         # restarting, this process still lacks the fixed hash seed, and must restart now.

@@ -1,7 +1,8 @@
 """Writes a handout's files into a folder, which may hold an older handout and a student's work.
 
-The folder has a list with the name and digest of each file that Plygrade wrote. That list shows
-which files the student has edited. The functions here get it as `made`.
+The folder has a file, `.handout-files.json`, that lists the name and digest of each file that
+Plygrade wrote. That list shows which files the student has edited. The functions here get it as
+`made`.
 """
 
 import contextlib
@@ -34,7 +35,10 @@ _MAX_MEGABYTES = 200
 
 @dataclass(frozen=True)
 class HandoutUpdate:
-    """What `install` did to a folder. File names are relative to that folder."""
+    """What changed, and what was kept, when a handout was written into a folder.
+
+    File names are relative to that folder.
+    """
 
     changed: list[str]
     """The ids of the exercises that are new or different."""
@@ -46,7 +50,7 @@ class HandoutUpdate:
     """The other edited files, each with the path to which it was moved before being replaced."""
 
     def notes(self) -> list[str]:
-        """Return a message for the user about each file that had been edited."""
+        """Return messages that tell the user what the update did with each file they had edited."""
         notes = [f"Kept the work in {name}." for name in self.kept_work]
         notes += (f"The starter has changed. Compare with {name}." for name in self.new_starters)
         notes += (f"{name} had been edited. It is now {to}." for name, to in self.set_aside.items())
@@ -148,7 +152,7 @@ def install(folder: Path, files: Mapping[str, bytes], remove_others: bool = Fals
 
 
 def unknown_files(folder: Path, names: Collection[str]) -> list[str]:
-    """Return those of the named files that exist in the folder, but are no part of the handout."""
+    """Return those of the named files that exist in the folder, but that Plygrade did not write."""
     listed = {name for name, _ in _read_file_list(folder)}
     return [name for name in names if name not in listed and (folder / name).exists()]
 
@@ -199,7 +203,8 @@ def _needs_new_copy(folder: Path, name: str, starter: bytes, made: writing.OwnFi
     """Return whether a starter should be written next to the student's work, as a ".new" file.
 
     It should if the student has edited the file and the starter has changed, either in this update
-    or in an earlier one that already wrote this ".new" file.
+    of the handout or in an earlier one that already wrote this ".new" file. `made` has the name and
+    digest of each file that Plygrade has written into the folder.
     """
     on_disk_now = writing.read(folder / name)
     if on_disk_now in (None, starter) or writing.is_own_file(name, on_disk_now, made):

@@ -67,7 +67,7 @@ def _exercise_status(exercise: Exercise, course: Course) -> ExerciseStatus:
 
 
 def _has_checks(exercise: Exercise) -> bool:
-    """Return whether an exercise can check a student's code here. One in a handout may not."""
+    """Return whether an exercise has any check to run. In a handout, it may have none."""
     if not exercise.is_handed_out:
         return True
     return bool(exercise.handout.shares or exercise.handout.practice["cases"])

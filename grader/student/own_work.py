@@ -1,6 +1,7 @@
-"""Reads a student's files as a submission, or loads them as a program.
+"""Reads a student's files as a submission, or loads them into the sandbox so they can be called.
 
-Where a function here takes `file`, None means the work that is found from the current folder.
+Where a function here takes `file`, None means the work in the workspace or handout that the current
+folder is in.
 """
 
 import os
@@ -63,7 +64,9 @@ def read_from_mixed_folder(folder: Path, exercise: Exercise, course: Course) -> 
 def answer_files(file: Path | None, exercise: Exercise, course: Course) -> list[File]:
     """Return the files that may hold the student's answers to the lesson's questions.
 
-    If `file` is a folder or zip, they are the files in it. Otherwise they are next to it.
+    If `file` is a folder or zip, these are the files in it. Otherwise they are the
+    `my-answers.yaml` files beside it. If it is None, the student's main file is found from the
+    current folder.
     """
     if file is None:
         file = own_file(exercise)

@@ -68,9 +68,10 @@ def take_hint(exercise: Exercise) -> int:
 
 
 def save_score(exercise: Exercise, result: Result, checksums: Checksums) -> None:
-    """Save the score in a result, if the work was graded.
+    """Save a result's score in the student's `.progress.json`, if the work was graded.
 
-    The checksums must be from before grading, because the student may have saved a file since.
+    `checksums` are those of the files that the score depends on. They must be from before grading,
+    because the student may have saved a file since.
     """
     if result.status != "graded" or result.score is None:
         return
@@ -85,13 +86,19 @@ def save_score(exercise: Exercise, result: Result, checksums: Checksums) -> None
 
 
 def forget_score(folder: Path) -> None:
-    """Clear the score in an exercise's folder, because a newer handout replaces that exercise."""
+    """Clear the score that is saved in an exercise's folder.
+
+    This is for when a newer handout replaces that exercise.
+    """
     if (folder / _FILE_NAME).is_file():
         _update(folder, score=None, is_done=False)
 
 
 def current_checksums(exercise: Exercise) -> Checksums | None:
-    """Return checksums of the files that the score depends on, or None if there is no work here."""
+    """Return checksums of the student's and the exercise's files that the score depends on.
+
+    Return None if the current folder is not in a workspace, a handout or a course.
+    """
     file = own_file(exercise)
     if file is None:
         return None
@@ -108,7 +115,10 @@ def _checksum(files: list[Path]) -> int:
 
 
 def _update(folder: Path, **changes: Any) -> None:
-    """Change some fields of a folder's saved progress. A file of another format is left alone."""
+    """Change some fields of the `.progress.json` in a folder.
+
+    A file with another version of the format is left alone.
+    """
     saved = _read(folder)
     if saved.format == _FORMAT and folder.is_dir():
         text = json.dumps(asdict(replace(saved, **changes))) + "\n"

@@ -1,4 +1,7 @@
-"""Traces one call of the student's own code, and checks the value of each call inside it."""
+"""Records each step of one call of a student's function, and checks the calls made inside it.
+
+The record is called a trace. An inner call is checked by comparing its value with the right one.
+"""
 
 import ast
 from pathlib import Path
@@ -22,7 +25,10 @@ _MAX_QUOTED_LENGTH = 200
 
 
 class CheckedTrace(NamedTuple):
-    """The trace of one call of the student's code, with what is needed to show it."""
+    """The recorded steps (the trace) of one call of a student's function, ready to be shown.
+
+    Calls in it whose right value is known are marked as right or wrong.
+    """
 
     title: str
     """The call as text, after any calls that were made to prepare for it."""
@@ -31,17 +37,20 @@ class CheckedTrace(NamedTuple):
     """A map from each file's name in a report to the same file's name in the trace."""
 
     def locate(self, suspect: Suspect | None) -> tuple[object, ...]:
-        """Return a suspect line's file name in the trace and its line number, or () for None."""
+        """Return a suspect line's file, as the trace names it, and its line number.
+
+        Return () if `suspect` is None.
+        """
         return (self.files.get(suspect.file, ""), suspect.line) if suspect else ()
 
 
 def trace_own_code(
     course: Course, exercise: Exercise, file: Path | None, text: str
 ) -> CheckedTrace:
-    """Run the student's code on the call in `text`, and return the trace.
+    """Make the call in `text`, such as "negamax(4)", on the student's code, and record each step.
 
-    If `text` has several calls, all are made but only the last is traced. If it has none, trace
-    the student's smallest failing input, or else the exercise's first example.
+    If `text` has several calls, all are made but only the last is recorded. If it has none, use the
+    smallest practice input that the student's code fails, or else the exercise's first example.
     """
     calls = parse_calls(text, exercise)
     counterexample = None
@@ -84,7 +93,8 @@ def parse_calls(text: str, exercise: Exercise) -> list[Call]:
 def first_example(exercise: Exercise) -> str:
     """Return the text of an exercise's first example call, or "" if it has none.
 
-    If no example is a plain call, as with doctests, use the call for the start of its game.
+    If no example is a plain call, as with doctests, and the exercise has a game to play, return the
+    call that asks the student's code for the first move.
     """
     calls = [each.call for each in exercise.spec.examples if each.call]
     calls += (play.call_for(play.call, ()) for play in exercise.spec.play)
@@ -94,10 +104,10 @@ def first_example(exercise: Exercise) -> str:
 def _default_calls(
     program: Program, practice: Practice
 ) -> tuple[list[Call], Counterexample | None]:
-    """Choose the calls to make when the student has given none.
+    """Choose the calls to trace when the student has given none.
 
-    Return the calls of the program's smallest failing input, together with that counterexample.
-    If no input fails, return the first example and None.
+    Return the calls of the smallest practice input that the program fails, together with that
+    counterexample. If it fails none, return the exercise's first example and None.
     """
     if found := run_practice_cases(program, practice).counterexample:
         return [Call.named(text) for text in (*found.before, found.attempt.call)], found
@@ -109,7 +119,11 @@ def _default_calls(
 
 
 def _verdict(trace: ExecutionTrace, counterexample: Counterexample | None) -> str:
-    """Return the text to add after a trace's ending, which says whether the call was right."""
+    """Return the sentences that tell a student whether the traced call gave the right value.
+
+    They follow the sentence that says how the call ended. They also name the first wrong call
+    inside it, if there is one.
+    """
     root = trace.calls.inner[0] if trace.calls.inner else trace.calls
     if counterexample:
         if root.is_right:

@@ -33,7 +33,7 @@ def create(course: Course, workspace: Path, language: Language) -> tuple[list[Pa
     """Copy a course's starters into a workspace, without overwriting any file.
 
     Return the files that were written, and the files that were already there. An exercise that
-    does not take the language gets its Python starter.
+    cannot be answered in `language` gets its Python starter.
     """
     exercises = [Exercise.load(course.root, id) for id in course.ids]
     if not any(language in exercise.forms for exercise in exercises):
@@ -116,7 +116,7 @@ def _is_started(file: Path, form: Exercise) -> bool:
 def stamp_of_work(exercise: Exercise) -> Stamp:
     """Return a value that changes whenever the student saves a file that the score depends on.
 
-    The value is empty if there is no work on this exercise here.
+    The value is empty if no work on this exercise is found from the current folder.
     """
     file = own_file(exercise)
     if file is None:

@@ -1,4 +1,4 @@
-"""Draws a trace as an indented tree of calls, for a terminal."""
+"""Draws the recorded run of a program (a trace) as an indented tree of calls, for a terminal."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -12,10 +12,10 @@ _LINES_ON_A_SCREEN = 30
 
 
 def draw(trace: ExecutionTrace, use_unicode: bool) -> list[str]:
-    """Return the lines of the tree of calls in a trace.
+    """Return lines of text that show the calls in a recorded run as an indented tree.
 
-    If the tree is longer than a screen, calls that cannot show the fault are left out, and a last
-    line says so.
+    If the tree is longer than a screen, calls that cannot help to find a bug are left out, such as
+    those inside a call that returned the right value. A last line then says so.
     """
     whole_tree = _draw_steps(trace, use_unicode, hidden_steps=set())
     if len(whole_tree) <= _LINES_ON_A_SCREEN:
@@ -56,9 +56,10 @@ def _returns_silently(trace: ExecutionTrace, call: TracedCall) -> bool:
 
 
 def _helper_calls(trace: ExecutionTrace, candidates: list[TracedCall]) -> list[TracedCall]:
-    """Return the candidates that are not part of the program's recursion, such as a test for a win.
+    """Return those of the `candidates` that play no part in the traced program's recursion.
 
-    If the program has no recursion, no call counts as a helper.
+    An example is a call that only tests whether a game is won. If the program has no recursion,
+    return none of them.
     """
     functions_inside: dict[TracedCall, set[str]] = {}
     for call in trace.calls.all():  # Inner calls come before the call that contains them.
@@ -79,7 +80,10 @@ def _helper_calls(trace: ExecutionTrace, candidates: list[TracedCall]) -> list[T
 
 
 def _draw_steps(trace: ExecutionTrace, use_unicode: bool, hidden_steps: set[int]) -> list[str]:
-    """Return the indented lines for the steps that are not hidden, limited in depth and number."""
+    """Return the indented lines of a trace's tree of calls, limited in depth and in number.
+
+    Steps of the trace whose indexes are in `hidden_steps` are left out.
+    """
     bar, corner = ("│ ", "└ ") if use_unicode else ("| ", "` ")
     entries = _depths_and_texts(trace, corner, hidden_steps)
     lines: list[str] = []
@@ -97,7 +101,11 @@ def _draw_steps(trace: ExecutionTrace, use_unicode: bool, hidden_steps: set[int]
 def _depths_and_texts(
     trace: ExecutionTrace, corner: str, hidden_steps: set[int]
 ) -> Iterator[tuple[int, str]]:
-    """Yield the depth and the text of each line of the tree: calls, results and printed output."""
+    """Yield the depth and text of each line in a trace's tree of calls.
+
+    A line shows a call, its return value, or printed output. `corner` is the symbol that starts the
+    line of a return value. Steps whose indexes are in `hidden_steps` are left out.
+    """
     depth = 0
     printed_length = 0
     # The latest call is held back. If it returns at once, call and result share one line.
@@ -128,7 +136,10 @@ def _depths_and_texts(
 
 
 def _wrong_call_notes(trace: ExecutionTrace) -> dict[int | None, str]:
-    """Return the note to show after each wrong call, by the number of the step at which it ends."""
+    """Return a note such as "<- wrong: expected 1" for each traced call that gave a wrong value.
+
+    Each is keyed by the index of the trace's step at which the call ends.
+    """
     first_wrong = trace.calls.first_wrong
     notes = {}
     for call in trace.calls.all():

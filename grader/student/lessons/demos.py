@@ -1,7 +1,8 @@
-"""Lists the live demos that a lesson can contain, and validates a demo's block.
+"""Lists the interactive demos that a lesson can contain, and validates their input.
 
+An author adds a demo with a code block in `lesson.md` that is labelled `demo NAME` and holds JSON.
 The demos themselves are JavaScript, in `templates/demos/`. The `limits.json` there applies both to
-the block that an author writes, which is checked here, and to what a reader types on the page.
+that JSON, which is checked here, and to what a reader types on the page.
 """
 
 import json
@@ -18,7 +19,7 @@ whole unless it has a "step", which is the step of the input field on the page."
 
 
 class _InvalidBlock(Exception):
-    """A demo's block breaks a rule. The message is a sentence for the lesson's author."""
+    """The JSON in a lesson's `demo` code block is invalid. The message tells the author why."""
 
 
 def _require(condition: object, message: str) -> None:
@@ -41,7 +42,7 @@ def _check_size(root: Any, children_of: Callable[[Any, int], list[Any]]) -> None
 
 
 def _check_value(value: Any) -> None:
-    """Check a score or a guess in a tree."""
+    """Check that a node's value in a demo's game tree is a whole number in the allowed range."""
     max_value = LIMITS["tree"]["max_value"]
     _require(
         type(value) is int and abs(value) <= max_value,
@@ -50,7 +51,7 @@ def _check_value(value: Any) -> None:
 
 
 def _check_tree(tree: Any) -> None:
-    """Check a tree in which a list holds a node's children, and a number is a leaf's score."""
+    """Check a demo's game tree, in which a list holds a node's children and a number is a leaf."""
 
     def children_of(node: Any, level: int) -> list[Any]:
         if not isinstance(node, list):
@@ -63,7 +64,7 @@ def _check_tree(tree: Any) -> None:
 
 
 def _check_tree_of_guesses(tree: Any) -> None:
-    """Check a tree in which each list holds a guess at the node's value, and then its children."""
+    """Check a demo's game tree in which each list is a node's estimated value and its children."""
 
     def children_of(node: Any, level: int) -> list[Any]:
         if not isinstance(node, list):
@@ -78,7 +79,11 @@ def _check_tree_of_guesses(tree: Any) -> None:
 
 
 def _check_positions(game: Any) -> None:
-    """Check a game that maps each position's name to a list of next positions and final scores."""
+    """Check a demo's game that is given as a mapping, such as {"A": ["b", 5], "b": [3, 4]}.
+
+    Each position's name maps to its moves. A move is the name of the next position, or a final
+    score.
+    """
     max_length = LIMITS["table"]["max_name_length"]
 
     def check_name(name: str) -> None:
@@ -109,13 +114,13 @@ def _check_positions(game: Any) -> None:
 
 
 def _check_keys(block: Any, *keys: str) -> None:
-    """Check that a block is a JSON object with exactly these keys."""
+    """Check that the JSON in a lesson's `demo` code block is an object with exactly these keys."""
     listed = ", ".join(f'"{key}"' for key in keys)
     _require(isinstance(block, dict) and block.keys() == set(keys), f"Its keys are {listed}.")
 
 
 def _check_number(block: Mapping[str, Any], key: str, allowed: Mapping[str, float]) -> None:
-    """Check that the value of one key in a block is a number in the allowed range."""
+    """Check that one key of the JSON in a lesson's `demo` code block has a number in range."""
     value = block[key]
     may_be_fraction = "step" in allowed
     is_number = type(value) is int or (may_be_fraction and type(value) is float)
@@ -162,7 +167,7 @@ def _check_mcts(block: Any) -> None:
 
 
 class _BlockFormat(NamedTuple):
-    """What one demo's block must contain."""
+    """What the JSON in a lesson's `demo` code block must contain, for one kind of demo."""
 
     check: Callable[[Any], None]
     """The function that gets the parsed JSON, and raises `_InvalidBlock` if it breaks a rule."""
@@ -199,7 +204,10 @@ SCRIPTS = tuple(_FOLDER / f"{name}.js" for name in ("shared", *NAMES))
 
 
 def find_fault(name: str, text: str) -> str:
-    """Return a message that says what is wrong with a demo's block, or "" if it is valid."""
+    """Return what is wrong with the JSON in a lesson's `demo` code block, or "" if it is valid.
+
+    `name` is the kind of demo, and `text` is the JSON. The message is for the lesson's author.
+    """
     expected = _FORMATS[name]
     try:
         expected.check(json.loads(text))

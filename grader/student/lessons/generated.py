@@ -50,13 +50,16 @@ class GeneratedQuestion:
 
 
 class QuestionGenerator:
-    """Makes an exercise's questions from seeds.
+    """Makes random questions about an exercise. The same seed gives the same question.
 
     The author's `question_makers.py` and the reference run in this process, outside the sandbox.
     """
 
     def __init__(self, exercise: Exercise) -> None:
-        """Load the exercise's question makers. Raise UsageError if it has none."""
+        """Load the author's `ask_` functions, which make questions, from `question_makers.py`.
+
+        Raise UsageError if the exercise has none.
+        """
         self._path = exercise.question_makers
         if not self._path.is_file():
             raise UsageError(_no_makers_message(exercise))
@@ -73,8 +76,9 @@ class QuestionGenerator:
         self._cached_answers: dict[str, Any] = {}
 
     def make(self, number: int, seed: str) -> GeneratedQuestion:
-        """Return the question for a seed. `number` selects the maker, so that makers take turns.
+        """Return the random question that a seed gives.
 
+        `number` selects which of the author's `ask_` functions makes it, so that they take turns.
         Raise UsageError if the author's code fails or returns an invalid question.
         """
         maker = self._makers[number % len(self._makers)]
@@ -104,7 +108,10 @@ def _run_file(path: Path) -> dict[str, Any]:
 
 
 def _check_keys(fields: Any) -> None:
-    """Raise ValueError unless a maker has returned a dictionary with the right keys."""
+    """Raise ValueError unless a generated question's `fields` are a dictionary with valid keys.
+
+    `fields` is what one of the author's `ask_` functions returned.
+    """
     allowed_keys = _REQUIRED_KEYS | _OPTIONAL_KEYS
     if not (isinstance(fields, dict) and _REQUIRED_KEYS <= fields.keys() <= allowed_keys):
         required = ", ".join(sorted(_REQUIRED_KEYS))
@@ -129,7 +136,11 @@ def _no_makers_message(exercise: Exercise) -> str:
 
 
 def _picture(fields: dict[str, Any]) -> Picture | None:
-    """Return the picture that a maker's "sticks" or "tree" describes, or None if it has neither."""
+    """Return the picture for a generated question, or None if it has none.
+
+    `fields` is the dictionary that the author's `ask_` function returned. Its key "sticks"
+    describes a pile of sticks, and its key "tree" a game tree.
+    """
     if "sticks" in fields:
         return Sticks(int(fields["sticks"]), None)
     if "tree" in fields:
@@ -138,10 +149,11 @@ def _picture(fields: dict[str, Any]) -> Picture | None:
 
 
 def _tree_node(tree: Any, levels: Sequence[str], depth: int) -> TreeNode:
-    """Convert a maker's tree to a node that can be drawn. `levels` names the levels in turn.
+    """Convert the game tree that an author gives for a generated question to a drawable node.
 
-    A tuple is a label and its children. A list is the children of a node that is labelled "?".
-    Any other value is a leaf.
+    In `tree`, a tuple is a label and its children. A list is the children of a node that is
+    labelled "?". Any other value is a leaf. `levels` are the names that the tree's levels get in
+    turn, such as "MAX" and "MIN".
     """
     if type(tree) is tuple:
         label, children = tree

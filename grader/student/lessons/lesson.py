@@ -1,5 +1,6 @@
-"""Splits a `lesson.md` into prose, code and demos, and writes the task that ends each lesson.
+"""Splits a `lesson.md` into prose, code and interactive demos.
 
+This module also writes the description of the exercise's task, which ends each lesson.
 docs/reference/lessons.md describes the format.
 """
 
@@ -36,7 +37,7 @@ _SPECIAL_LABEL = re.compile("python .|java (run|note)$|demo|output$")
 
 @dataclass(frozen=True)
 class Part:
-    """One part of a lesson: a stretch of prose, a block of code to run, or a demo."""
+    """One part of a lesson: a stretch of prose, a block of code to run, or an interactive demo."""
 
     kind: PartKind
     text: str
@@ -61,9 +62,9 @@ def markdown_parser() -> MarkdownIt:
 
 
 def read_lesson(exercise: Exercise) -> list[Part]:
-    """Return the parts of an exercise's lesson, or an empty list if it has no lesson.
+    """Return an exercise's lesson, split into prose, code and demos, or [] if it has no lesson.
 
-    Raise UsageError if the lesson cannot be read, or has an invalid block.
+    Raise UsageError if the lesson cannot be read, or has an invalid code block.
     """
     path = exercise.lesson
     try:
@@ -93,18 +94,24 @@ def read_lesson(exercise: Exercise) -> list[Part]:
 
 
 def _prose_between(lines: list[str], start: int, end: int) -> list[Part]:
-    """Return `lines[start:end]` as a list of one prose part, or an empty list if all are blank."""
+    """Return a list with one `Part` for the prose in `lines[start:end]`, or [] if that is blank."""
     prose = "\n".join(lines[start:end]).strip("\n ")
     return [Part("prose", prose, start + 1)] if prose else []
 
 
 def _can_take_output(part: Part) -> bool:
-    """Return whether an `output` block may follow this part: it is code, and has none yet."""
+    """Return whether a part of a lesson is code whose expected output has not been given yet.
+
+    Only such a part may be followed by a code block that is labelled `output`.
+    """
     return part.kind in ("run", "steps", "java") and part.output is None
 
 
 def _parse_block(path: Path, line: int, label: str, text: str) -> Part:
-    """Return the part for a fenced block. Raise UsageError for an unknown label or a bad demo."""
+    """Return the `Part` for a lesson's fenced code block, whose `label` is such as "python run".
+
+    Raise UsageError if the label is unknown, or if the block is a demo whose JSON is invalid.
+    """
     if label not in _KIND_BY_LABEL:
         advice = suggest(label, _KIND_BY_LABEL)
         raise UsageError(f'{path}:{line}: there is no block "{label}". {advice}')
@@ -120,8 +127,8 @@ def _parse_block(path: Path, line: int, label: str, text: str) -> Part:
 def task_section(exercise: Exercise, in_java: bool | None, is_live: bool = False) -> str:
     """Return the section that ends every lesson, as Markdown: the task, its rules and examples.
 
-    `in_java` is None if the reader's language is not known. `is_live` is for the pages of
-    `grade serve`, where the student does not have to run a command to be graded.
+    `in_java` says whether the reader works in Java, and is None if that is not known. `is_live` is
+    for the pages of `grade serve`, where the student does not have to run a command to be graded.
     """
     spec = exercise.spec
     text = f"## The task\n\n{spec.task or spec.title}\n\n"
@@ -155,10 +162,10 @@ def _task_conditions(exercise: Exercise, with_java: bool) -> list[str]:
 
 
 def _format_example(example: Example, exercise: Exercise) -> str:
-    """Return an example as Python text for the task section.
+    """Return one of an exercise's examples as Python text, for the task at the end of its lesson.
 
-    An example that only runs the script without input returns "". The task itself must say what
-    that prints.
+    Return "" for an example that only runs the student's file as a script, without input. The
+    author's text of the task must say what that prints.
     """
     if example.call:
         return f"{example.call.text}  # {show_choices(example.answers)}"

@@ -1,4 +1,7 @@
-"""Renders lessons and traces as HTML pages that need no other file and no network."""
+"""Renders lessons, and recorded runs of code (traces), as self-contained HTML pages.
+
+The pages need no other file and no network.
+"""
 
 import re
 from collections.abc import Sequence
@@ -61,10 +64,11 @@ def environment(folder: Path) -> jinja2.Environment:
 
 
 def run_lesson(exercise: Exercise, sandbox: Sandbox, with_solutions: bool) -> list[PartData]:
-    """Run the Python code in an exercise's lesson, and return the lesson's parts for a template.
+    """Run the Python code in an exercise's lesson, and return the lesson as data for a template.
 
-    `with_solutions` lets readers step through the reference, which shows them its code. Raise
-    UsageError if any of the lesson's code fails.
+    The list has an item for each stretch of prose, block of code and demo. `with_solutions` lets
+    readers step through the reference, which shows them its code. Raise UsageError if any of the
+    lesson's code fails.
     """
     parts = (_run_part(part, exercise, sandbox, with_solutions) for part in read_lesson(exercise))
     return [part for part in parts if part is not None]
@@ -73,9 +77,10 @@ def run_lesson(exercise: Exercise, sandbox: Sandbox, with_solutions: bool) -> li
 def _run_part(
     part: Part, exercise: Exercise, sandbox: Sandbox, with_solutions: bool
 ) -> PartData | None:
-    """Return one part of a lesson for a template, with the real output of its Python code.
+    """Return a lesson's prose, code block or demo as data for a template.
 
-    Return None if the code imports the reference, and this copy of the course has no reference.
+    Python code is run, and its real output is included. Return None if the code imports the
+    reference, and this copy of the course has no reference.
     """
     data: PartData = asdict(part) | {"is_about_java": part.is_about_java}
     if part.kind == "java":
@@ -99,7 +104,7 @@ def _run_part(
 def trace_page(
     title: str, trace: ExecutionTrace, result: Result | None, suspect_location: Sequence[object]
 ) -> str:
-    """Return an HTML page on which a student can step through a trace of their own code.
+    """Return an HTML page on which a student can step through a recorded run of their own code.
 
     If `result` has a suspect line, the page describes it. `suspect_location` is that line's file
     name in the trace and its line number, or empty if there is no such line.
@@ -115,9 +120,9 @@ def trace_page(
 
 
 def trace_as_data(trace: ExecutionTrace, suspect_location: Sequence[object] = ()) -> dict[str, Any]:
-    """Return a trace as the JSON data that `stepper.js` reads.
+    """Return a recorded run as JSON data for `stepper.js`, which shows it step by step on a page.
 
-    `suspect_location` is the file name and the line number of a line to mark, if there is one.
+    `suspect_location` is the file name and the line number of a line to highlight, if there is one.
     """
     steps = []
     printed_length = 0
@@ -141,7 +146,10 @@ def trace_as_data(trace: ExecutionTrace, suspect_location: Sequence[object] = ()
 
 
 def _step_as_data(step: TraceStep, new_output: str) -> dict[str, Any]:
-    """Return one step for `stepper.js`. `new_output` is what was printed since the last step."""
+    """Return one step of a recorded run as JSON data for `stepper.js`, which shows it on a page.
+
+    `new_output` is what the program has printed since the step before.
+    """
 
     def safe_pairs(pairs: list[tuple[str, str]]) -> list[list[str]]:
         return [[safe(name), safe(value)] for name, value in pairs]

@@ -19,10 +19,10 @@ _SCRIPT_NAME = "example.py"
 def run_example(
     exercise: Exercise, sandbox: Sandbox, code: str, with_steps: bool
 ) -> ExecutionTrace:
-    """Run a lesson's code as a script, and return a trace with its output and how it ended.
+    """Run a lesson's code as a script, and return a record of its output and how it ended.
 
-    The code can import the reference, usually as `solution`. With `with_steps`, the trace also
-    records each step.
+    The code can import the reference, usually as `solution`. With `with_steps`, the record also has
+    each line, call and return that was run.
     """
     helpers = {}
     if uses_reference(code, exercise):
