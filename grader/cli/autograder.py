@@ -1,4 +1,4 @@
-"""The program that an exported autograder runs on Gradescope.
+"""The program that grades a submission on Gradescope, in the zip that `grade export` makes.
 
 It is started as `python -m grader.cli.autograder ROOT`, and is not one of the `grade` commands.
 """

@@ -141,7 +141,7 @@ def run(options: Namespace) -> int:
 
 
 def _summary_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
-    """Yield the lines of the summary that is printed after a batch. `out` is the marks folder."""
+    """Yield the lines that `grade batch` prints after grading. `out` is the marks folder."""
     yield from _heading_lines(summary)
     yield from _exercise_lines(summary.outcome)
     yield from _change_lines(summary.outcome)
@@ -215,7 +215,10 @@ def _notice_lines(outcome: "ClassMarks") -> Iterator[str]:
 
 
 def _notice_line(notice: "Notice", exercise_count: int) -> str:
-    """Format a notice as an indented line. Its exercise is named only if the batch has several."""
+    """Format a note for the teacher as an indented line, with the student that it is about.
+
+    The note's exercise is named only if several exercises were graded.
+    """
     if notice.student is None:
         return f"  {notice.text}"
     id, name = notice.student.id, notice.student.name
@@ -242,7 +245,7 @@ def _file_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
 
 
 def _as_json(summary: "BatchSummary") -> dict[str, Any]:
-    """Return the summary of a batch as the object that `--format json` prints."""
+    """Return the summary of grading a class, as the object that `--format json` prints."""
     outcome = summary.outcome
     return {
         "schema": 1,

@@ -14,7 +14,10 @@ class Command:
     """One command: its line in `grade --help`, and the module of this package that runs it."""
 
     def __init__(self, usage: str, summary: str, module: str = "") -> None:
-        """Describe a command. `usage` starts with its name, which is the default for `module`."""
+        """Describe a command. `usage` is its name and arguments, such as "hint ID".
+
+        `summary` is its description in `grade --help`. `module` defaults to the command's name.
+        """
         self.usage = usage
         self.summary = summary
         self.name = usage.split()[0]

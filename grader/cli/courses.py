@@ -1,7 +1,8 @@
 """Finds the course that a command works on, and asks the user before first running its code.
 
-A course's tests run as the user, outside the sandbox. So a course that was merely found near the
-current folder must be accepted first. Naming a course with `--course` accepts it.
+A course's tests run as the user, outside the sandbox. So the user must first accept (say that they
+trust) a course that was merely found near the current folder. Naming a course with `--course`
+accepts it.
 """
 
 import sys
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 def to_read(option: Path | None) -> "Course":
     """Return the course for a command that runs none of the course's code.
 
-    `option` is the value of `--course`. A course that it names is accepted for later commands too.
+    `option` is the value of `--course`. A course that it names is recorded as trusted, so later
+    commands may run its code without asking.
     """
     from grader.course import trust
     from grader.course.locating import locate
@@ -32,9 +34,10 @@ def to_read(option: Path | None) -> "Course":
 
 
 def to_run(option: Path | None) -> "Course":
-    """Return the course for a command that runs the course's code. The user must accept it first.
+    """Return the course for a command that runs the course's code.
 
-    `option` is the value of `--course`.
+    `option` is the value of `--course`. If the course is not named there and is not yet trusted,
+    ask the user whether they trust it, and raise UsageError unless they do.
     """
     course = to_read(option)
     if not _is_named(course, option):
@@ -43,13 +46,19 @@ def to_run(option: Path | None) -> "Course":
 
 
 def exercise_to_read(options: Namespace) -> tuple["Course", "Exercise"]:
-    """Return the course and exercise in the options, for a command that runs none of their code."""
+    """Return the course and exercise that the command line names, without asking about trust.
+
+    This is for a command that runs none of the course's code.
+    """
     course = to_read(options.course)
     return course, load_exercise(course, options.id)
 
 
 def exercise_to_run(options: Namespace) -> tuple["Course", "Exercise"]:
-    """Return the course and exercise in the options. The user must accept the course first."""
+    """Return the course and exercise that the command line names, so that their code can be run.
+
+    If the course is not yet trusted, ask the user, and raise UsageError unless they trust it.
+    """
     course = to_run(options.course)
     return course, load_exercise(course, options.id)
 
@@ -62,7 +71,7 @@ def load_exercise(course: "Course", name: str) -> "Exercise":
 
 
 def require_accepted(course: "Course") -> None:
-    """Raise UsageError unless the user has accepted the course, or accepts it now when asked."""
+    """Raise UsageError unless the user already trusts the course, or says so now when asked."""
     from grader.course import trust
 
     if trust.may_run(course):
@@ -86,6 +95,6 @@ def require_accepted(course: "Course") -> None:
 def _is_named(course: "Course", option: Path | None) -> bool:
     """Return whether `--course` names the course's own folder.
 
-    Naming a workspace does not accept the course that the workspace points to.
+    Only that counts as trusting the course. Naming a workspace that points to it does not.
     """
     return option is not None and option.resolve() == course.root

@@ -61,7 +61,7 @@ def _export_schema(path: Path | None) -> None:
 
 
 def _export_autograder(options: Namespace) -> None:
-    """Check the chosen exercises, and write a zip that grades them on Gradescope."""
+    """Validate the exercises that the options name, and write a Gradescope autograder for them."""
     import secrets
 
     from grader.authoring.exporting.gradescope import (

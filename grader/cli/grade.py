@@ -89,7 +89,10 @@ def _grade(options: Namespace) -> int:
     printed_heading = ""
 
     def print_progress(progress: Progress) -> None:
-        """Print a timeout or the score at once, because the full report may take some seconds."""
+        """Print that a check has timed out, or print the score, as soon as that is known.
+
+        The full report may take some seconds more.
+        """
         nonlocal printed_heading
         if isinstance(progress, TimeOut):
             console.print_error(wording.time_out(progress))
@@ -137,7 +140,10 @@ def _find_exercise_id(word: str, course: "Course") -> str:
 
 
 def _print_report(result: "Result", format: str, printed_heading: str) -> None:
-    """Print the report in the given format, without the heading if that was printed earlier."""
+    """Print a result's report in the given format.
+
+    `printed_heading` is the start of the report, if that was printed earlier. It is not repeated.
+    """
     from grader import reports
     from grader.reports import text
 

@@ -23,7 +23,7 @@ def run(options: Namespace) -> int:
 
 
 def print_next_hint(exercise: "Exercise") -> None:
-    """Print the hints that the student has already seen and the next one, and save the count."""
+    """Print the hints that the student has seen and the next one, and record that it was seen."""
     from grader.student import progress
 
     hints = exercise.spec.hints

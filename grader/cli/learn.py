@@ -61,7 +61,7 @@ def _render_in_colour(markdown: str) -> str:
 
 
 def _markdown_blocks(part: "Part", exercise: "Exercise", course: "Course") -> Iterator[str]:
-    """Yield the Markdown paragraphs and code blocks that show one part of a lesson."""
+    """Yield the Markdown that shows a lesson's prose, code block or demo in the terminal."""
     if part.kind in ("prose", "java-note"):
         yield part.text
     elif part.kind == "demo":

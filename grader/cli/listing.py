@@ -40,7 +40,10 @@ def format_table(statuses: list["ExerciseStatus"]) -> str:
 
 
 def _progress_text(status: "ExerciseStatus") -> str:
-    """Describe the progress on an exercise, with the quiz result once any answer is right."""
+    """Describe a student's progress on an exercise in a few words.
+
+    Once they have answered any of the lesson's questions correctly, this also says how many.
+    """
     from grader.student.overview import status_text
 
     if right := status["questions_right"]:

@@ -1,4 +1,7 @@
-"""`grade new ID` adds an exercise: a sample, a copy of a built-in one, or one from given files."""
+"""`grade new ID` adds an exercise to a course.
+
+The exercise is a small sample, a copy of a built-in one, or made from the teacher's own files.
+"""
 
 import sys
 from argparse import Namespace
@@ -93,7 +96,7 @@ def run(options: Namespace) -> int:
 
 
 def _check_options(options: Namespace) -> None:
-    """Raise UsageError if the options do not go together, or if the id is a command's name."""
+    """Raise UsageError if the options conflict, or if the new exercise's id is a command's name."""
     needs_solution = any(
         (options.tests, options.visible_tests, options.starter, options.extra, options.isolation)
     )

@@ -78,7 +78,7 @@ class Parser(argparse.ArgumentParser):
         )
 
     def add_format(self, *other_formats: str) -> None:
-        """Add `--format`. Its choices are "text", which is the default, and the other formats."""
+        """Add `--format`. Its choices are "text", which is the default, and `other_formats`."""
         self.add_argument(
             "--format",
             choices=("text", *other_formats),

@@ -171,7 +171,10 @@ def _read_answer(question: "Question") -> tuple[str, ...]:
 
 
 def _read_predicted_output() -> str:
-    """Read lines from the student until an empty line or the end of input, and join them."""
+    """Read the student's prediction of what some code prints, and return it as one text.
+
+    An empty line or the end of input ends it.
+    """
     console.print_text("Type what it prints, line by line. End with an empty line.")
     lines: list[str] = []
     try:
@@ -184,7 +187,7 @@ def _read_predicted_output() -> str:
 
 
 def _read_choice(choices: Sequence[str], prompt: str) -> str | None:
-    """Return the choice that the student picks by number or by text, or None if they skip it."""
+    """Ask the student to pick one of the `choices`, by number or by text. Return None on a skip."""
     from grader.course.questions import matching_choice
 
     while text := _read_line(f"{prompt} (1-{len(choices)})"):

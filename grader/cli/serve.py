@@ -1,4 +1,4 @@
-"""`grade serve` serves the course as web pages, which show a new report after each save."""
+"""`grade serve` serves the course as web pages, which regrade a student's file when it is saved."""
 
 from argparse import Namespace
 

@@ -14,8 +14,8 @@ from grader.web.server import serve
 def serve_until_interrupted(pages: flask.Blueprint, options: Namespace, advice: str) -> None:
     """Serve the pages until the user presses Ctrl+C.
 
-    Once the server is ready, print its address and the advice, and open a browser unless the
-    options say not to.
+    Once the server is ready, print its address and `advice`, a sentence on what to do there. Then
+    open a browser, unless `--no-browser` was given.
     """
 
     def on_ready(address: str) -> None:

@@ -1,4 +1,4 @@
-"""`grade solution ID` shows the reference solution. It asks first, unless marks are full."""
+"""`grade solution ID` shows the reference. A student without full marks must confirm first."""
 
 from argparse import Namespace
 from typing import TYPE_CHECKING
@@ -42,7 +42,7 @@ def run(options: Namespace) -> int:
 
 
 def _in_students_language(exercise: "Exercise") -> "Exercise":
-    """Return the form of the exercise for the language that the student's own file is in."""
+    """Return the version of the exercise, Python or Java, that the student's own file is for."""
     from grader.student.workspace import own_file
 
     if file := own_file(exercise):

@@ -1,4 +1,4 @@
-"""`grade tournament SOURCE -e ID --out DIR` lets students' programs play, and ranks them."""
+"""`grade tournament SOURCE -e ID --out DIR` ranks students' programs by games between them."""
 
 import json
 from argparse import Namespace

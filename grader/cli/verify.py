@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
 
 
 def _as_text(verdict: "Verification", seed_count: int) -> str:
-    """Format one exercise's verdict as a summary line, followed by a line for each finding."""
+    """Format what `grade verify` found for one exercise: a summary, then each fault or note."""
     summary = "FAILED"
     if verdict.passed:
         summary = (
@@ -63,7 +63,10 @@ def _as_text(verdict: "Verification", seed_count: int) -> str:
 
 
 def _format_finding(finding: "Finding") -> str:
-    """Format a finding as `file:line: message`, without the file or line if it has none."""
+    """Format a fault or note from `grade verify` as `file:line: message`.
+
+    The file and the line are left out if they are not known.
+    """
     from grader.course.catalogue import short_path
 
     if finding.file is None:
