@@ -19,14 +19,19 @@ To add an LMS:
 1. Create a module here with a subclass of `System`. `brightspace.py` is a short one to copy. Set
    `name`, and do not change it after a release, because marks folders store it.
 2. Override `read_download`. Return an `Upload` for each entry whose name follows this LMS's
-   pattern, and an empty list if the download is from another LMS.
+   pattern, and an empty list if the download is from another LMS. If a student can hand in twice,
+   set `time` or `order` on each `Upload`. An attempt number works as `order` for a file, but a
+   folder needs `time`. With neither, Plygrade cannot tell which of two different answers is the
+   later one, and may hold the student's mark for the teacher to decide ("rival-files").
 3. Override `read_gradebook`. Return a `Gradebook`, or None if the table is from another LMS. Put
    some of its fixed column headings in `headings`.
 4. If the download and the gradebook use the same student ids, override `find_rows` to look up
    the id. The default looks for usernames, student numbers, email addresses and names.
 5. If the LMS imports a zip of reports, set `feedback_zip` and override `feedback_path`.
-6. In `systems.py`, add an instance to `FOR_DOWNLOADS` and to `FOR_GRADEBOOKS`. Put it before the
-   last entry of each, because those accept almost anything.
+6. In `systems.py`, add an instance to `FOR_DOWNLOADS` and to `FOR_GRADEBOOKS`. Each is tried in
+   order, and the first LMS that recognises the input is used. So put yours before the last entry
+   of each: `Canvas` has the loosest pattern for the names in a download, and might take yours for
+   its own, and `OwnList` accepts almost any table as a gradebook.
 7. Add examples to `DOWNLOADS` in `tests/lms/test_downloads.py` and to `FORMS` in
    `tests/lms/test_gradebooks.py`.
 

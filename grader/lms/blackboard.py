@@ -117,11 +117,11 @@ def _parse_column(index: int, heading: re.Match[str]) -> Column:
 
 
 def _find_attempts(entries: Sequence[Entry]) -> list[tuple[Entry, re.Match[str]]]:
-    """Return the entries that have Blackboard's form of name, each with the parts of its name.
+    """Return the entries named `TITLE_USERNAME_attempt_TIME...`, each with its regex match.
 
     The word before the time can be in any language. But in `hw3_ada_lovelace_TIME_nim.py` that word
-    is a surname. So a word other than "attempt" is accepted only if a receipt's name has it, or if
-    most students' files do.
+    is a surname. So a word other than "attempt" is accepted only if most students' files have it,
+    or if the name of a receipt (Blackboard's own `.txt` record of an attempt) does.
     """
     named = [(entry, parts) for entry in entries if (parts := _ENTRY_NAME.fullmatch(entry.name))]
     words_and_heads = {parts.group("word", "head") for _, parts in named}
@@ -137,9 +137,10 @@ def _files_named_only_in_receipts(
 ) -> list[Upload]:
     """Return uploads for files that a receipt lists, but whose own names do not say who sent them.
 
-    A student can type into a receipt. So a receipt cannot claim a file whose name already says who
-    sent it, or a file that is claimed twice. If such a claim fails and the attempt has no other
-    file, the file is reported as missing from the download.
+    A receipt is Blackboard's `.txt` record of an attempt. It includes comments that the student
+    typed, which could imitate its list of files. So a receipt cannot claim a file whose name
+    already says who sent it, or a file that is claimed twice. If such a claim fails and the attempt
+    has no other file, the file is reported as missing from the download.
     """
     taken = {upload.entry for upload in uploads}
     unowned = {entry.name: entry for entry in entries if entry not in taken}
@@ -166,7 +167,8 @@ def _files_named_only_in_receipts(
 def _files_listed_in(receipt: Entry) -> list[tuple[str, str]]:
     """Return the original name, and the name in the download, of each file that a receipt lists.
 
-    The list is below the receipt's last heading, which is "Files:" in English.
+    A receipt is Blackboard's `.txt` record of an attempt. The list is below its last heading, which
+    is "Files:" in English.
     """
     _, heading_end, below = _read_receipt(receipt).rpartition(":\n")
     if not heading_end:
@@ -176,7 +178,7 @@ def _files_listed_in(receipt: Entry) -> list[tuple[str, str]]:
 
 
 def _read_receipt(receipt: Entry) -> str:
-    """Return the text of a receipt, or an empty string if it cannot be read."""
+    """Return the text of Blackboard's `.txt` record of an attempt, or "" if it cannot be read."""
     try:
         return decode(receipt.files()[0].read(_MAX_RECEIPT_BYTES)).text
     except Rejected:
@@ -188,7 +190,11 @@ def _is_receipt(entry: Entry, parts: re.Match[str]) -> bool:
 
 
 def _sender_in_receipt(receipt: Entry, head: str) -> Sender | None:
-    """Return the student on a receipt's first line, if the file's name has the same username."""
+    """Return the student named on the first line of Blackboard's `.txt` record of an attempt.
+
+    `head` is the `TITLE_USERNAME` that starts the record's file name. Return None unless it has the
+    same username as that line.
+    """
     found = _RECEIPT_NAME_LINE.match(_read_receipt(receipt).lstrip()[:1000])
     if found and head.endswith(f"_{found['username']}"):
         return Sender(found["username"], found["name"], Blackboard.name, (found["username"],))
@@ -201,10 +207,12 @@ def _title_in(head: str, sender: Sender) -> str:
 
 
 def _guess_titles(heads: Collection[str]) -> set[str]:
-    """Guess the assignment's title when no receipt shows it. Return a set of one title, or of none.
+    """Guess the assignment's title from file names. Return a set of one title, or an empty set.
 
-    Each head is `TITLE_USERNAME`, and both parts may contain `_`. The title is taken to be the
-    prefix that all heads share, except for initials that start every username.
+    This is for a download in which none of Blackboard's `.txt` records of an attempt shows the
+    title. Each of `heads` is the `TITLE_USERNAME` that starts a file's name, and both parts may
+    contain `_`. The title is taken to be the prefix that all heads share, except for initials that
+    start every username.
     """
     prefix = common_prefix(heads).rpartition("_")[0]
     initials = r"(_[a-z]{1,2})+$"

@@ -72,11 +72,11 @@ class Canvas(System):
     def duplicates(
         self, upload_ids: Mapping[Sender, Collection[int]], teams: Collection[Collection[str]]
     ) -> dict[str, str]:
-        """Find the senders who appear under two ids, and map each id to drop to the id to keep.
+        """Find students or teams who have two ids, and map each id to drop to the id to keep.
 
         This happens in two ways. A team's later work may have the id of another member. And
         anonymous work gets its student's id once the names are shown. That work is recognised by
-        its attachment ids, which do not change.
+        the ids that Canvas gives to its files, which do not change.
         """
         named = {sender.id: sender for sender in upload_ids if not _is_anonymous(sender)}
         arrival_order = {id: number for number, id in enumerate(named)}
@@ -176,7 +176,7 @@ class Canvas(System):
         )
 
     def feedback_path(self, sender: Sender, deliveries: Sequence[Delivery]) -> str:
-        """Return the name that the sender's latest file had in the download, to name their report.
+        """Return a name for a student's or team's report: their latest file's in the download.
 
         Canvas's "Re-Upload Submissions" finds the student by the first two numbers in the name. It
         ignores a name whose last part starts with "link", so such a part is changed.
@@ -239,7 +239,7 @@ def _is_anonymous(sender: Sender) -> bool:
 
 
 def _possible_parses(name: str) -> list[re.Match[str]]:
-    """Return each way to split a file's name into the sender's name, the two ids and the rest.
+    """Return each way to split a file's name as Canvas's `NAME[_LATE]_USERID_ATTACHMENTID_FILE`.
 
     There can be several ways, because a team's name may end in a number, as `team_1` does, and the
     student's own file name may start with one.
@@ -256,15 +256,16 @@ def _possible_parses(name: str) -> list[re.Match[str]]:
 
 
 def _has_keyword(found: re.Match[str]) -> bool:
-    """Return whether the parse has `LATE`, `text.html` or `link.html` next to its user id."""
+    """Return whether a matched file name has `LATE`, `text.html` or `link.html` by its user id."""
     return bool(found["late"] or found["typed"])
 
 
 def _likeliest_parse(parses: list[re.Match[str]], typical_id: int) -> re.Match[str]:
-    """Choose the most likely way to split a file's name.
+    """Choose the most likely of several ways to split a file's name into Canvas's fields.
 
-    `typical_id` is a typical attachment id in this download, or 0 if none is known. The attachment
-    ids of one assignment have about the same number of digits.
+    `typical_id` is a typical attachment id (Canvas's number for an uploaded file) in this download,
+    or 0 if none is known. The attachment ids of one assignment have about the same number of
+    digits.
     """
 
     def unlikeliness(found: re.Match[str]) -> tuple[bool, int, bool]:

@@ -42,7 +42,12 @@ class Upload:
     late: bool | None = None
     """Whether the LMS says that it was late, or None if the LMS does not say."""
     order: int = 0
-    """The LMS's id for the file, if later files get higher ids. Otherwise 0."""
+    """A number that is higher for a file that was handed in later, or 0 if the LMS gives none.
+
+    An attempt number works, and so does the LMS's id for the file if later files get higher ids.
+    If a student can hand in twice, set this or `time`, so that the later work can be told from the
+    earlier. The files inside a folder do not get this number, so a folder needs `time`.
+    """
     is_receipt: bool = False
     """Whether this is the LMS's own record of an attempt, and not a student's file."""
     exercise: str = ""
@@ -62,7 +67,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Delivery:
-    """The uploads that a student or team handed in at one time."""
+    """The files and folders of a download that one student or team handed in at one time."""
 
     uploads: tuple[Upload, ...]
     digest: str = ""
@@ -101,7 +106,7 @@ class Delivery:
         return [file if file.order else _with_entry_name(file, each.entry) for each, file in found]
 
     def before(self, order: int) -> "Delivery":
-        """Return a copy with only the uploads that came before the one whose `order` is given."""
+        """Return a copy with only the earlier uploads, whose `Upload.order` is below `order`."""
         return replace(self, uploads=tuple(each for each in self.uploads if each.order < order))
 
 

@@ -65,7 +65,10 @@ def _read_with_metadata(by_name: Mapping[str, Entry]) -> list[Upload]:
 
 
 def _uploads_in_record(entry: Entry, record: Any) -> Iterator[Upload]:
-    """Yield an upload of this folder for each student that its metadata record lists."""
+    """Yield an `Upload` of a submission's folder for each student who handed it in.
+
+    `record` is the part of the download's YAML file that describes this folder.
+    """
     time = time_or_none(_field(record, "created_at"))
     if time and time.tzinfo is None:
         time = time.replace(tzinfo=timezone.utc)
@@ -77,6 +80,9 @@ def _uploads_in_record(entry: Entry, record: Any) -> Iterator[Upload]:
 
 
 def _field(record: Any, key: str) -> str:
-    """Return a field of a metadata record, whose key may start with a colon, or "" if null."""
+    """Return a value from a mapping in Gradescope's YAML file, or "" if it is null.
+
+    In the file, the key may start with a colon.
+    """
     text: str = (record.get(f":{key}") or record.get(key) or "").strip()
     return "" if text in ("~", "null") else text

@@ -98,9 +98,10 @@ class Moodle(System):
         return Gradebook(table, self.name, rows, [column], is_for_one_assignment=True)
 
     def find_rows(self, sender: Sender, index: RowIndex) -> FoundRows:
-        """Find the sender's row by their number and name, or else find the rows of their team.
+        """Find the gradebook row of the student who handed in some work, or the rows of the team.
 
-        The number alone is not enough, because a team and a participant can have the same number.
+        A student is found by their name and by the number in the download's file names. The number
+        alone is not enough, because a team and a student can have the same number.
         """
         rows = [
             row
@@ -118,10 +119,11 @@ class Moodle(System):
         return sender.name if _is_blind(sender, row) else super().name_of(sender, row)
 
     def feedback_path(self, sender: Sender, deliveries: Sequence[Delivery]) -> str:
-        """Return the path for the sender's report, or "" for the team that has no number.
+        """Return the path of a student's or team's report in the zip that Moodle imports.
 
-        Moodle reads the number in the path as a team's id in a team assignment, and otherwise as a
-        participant's id. In both cases it is the number that the download has.
+        Moodle reads the number in the path as a team's id in a team assignment, and otherwise as
+        the student's id in this assignment. In both cases it is the number that the download has.
+        Return "" for the default team (the students who are in no team), which has no number.
         """
         return _make_feedback_path(sender.name, sender.id) if sender.id.isdecimal() else ""
 
@@ -148,7 +150,7 @@ class Moodle(System):
 
 
 def _is_blind(sender: Sender, row: GradebookRow) -> bool:
-    """Return whether the sender's name is only a word such as "Participant", as in blind marking.
+    """Return whether a name in a download is only a word like "Participant" (blind marking).
 
     In a team assignment, older versions of Moodle put the team's name in front of that word.
     """
@@ -166,7 +168,7 @@ def _make_feedback_path(name: str, id: str) -> str:
 
 
 class _Layout:
-    """The positions of the columns in one grading worksheet, which are needed to read its rows."""
+    """The positions of the columns in a grading worksheet, which is Moodle's CSV file for marks."""
 
     def __init__(self, table: Table, grade: int) -> None:
         self._status = table.column(*_STATUS_HEADINGS.split())
@@ -235,9 +237,9 @@ def _holds_only_dates(table: Table, index: int) -> bool:
 def _guess_due_column(table: Table, dates: Sequence[int]) -> int | None:
     """Find the due date's column by its position. `dates` are the columns that hold only dates.
 
-    If any student has their own dates, three columns follow the status: when submissions open, when
-    they are due, and when they close. Any of the three may be empty. Return None if it is not clear
-    which is the middle one.
+    If any student has dates that differ from the class's, three columns follow the "Status" column:
+    when submissions open, when they are due, and when they close. Any of the three may be empty.
+    Return None if it is not clear which is the middle one.
     """
     if not dates:
         return None
@@ -254,10 +256,10 @@ def _is_empty(table: Table, index: int) -> bool:
 
 
 def _find_grade_column(table: Table) -> int | None:
-    """Return the index of the column for grades, or None if the worksheet has none.
+    """Return the index of the column for grades in Moodle's gradebook, or None if it has none.
 
-    If the heading is not in English, look for the maximum grade, which comes just after it. That is
-    the last column with the same number in every row.
+    If the heading is not in English, look for the column with the maximum grade, which comes just
+    after the one for grades. It is the last column with the same number in every row.
     """
     if grade := table.column("Grade"):
         return grade
@@ -273,7 +275,8 @@ def _find_grade_column(table: Table) -> int | None:
 def _find_changeable_column(table: Table, grade: int) -> int | None:
     """Return the index of the column "Grade can be changed", or None if it is not found.
 
-    It comes after the maximum grade, and after the marking workflow's state if there is one.
+    It comes after the column "Maximum Grade", and after Moodle's column for the state of the
+    marking workflow if there is one. `grade` is the index of the column for grades.
     """
     if named := table.column("Grade can be changed"):
         return named

@@ -90,7 +90,10 @@ def is_work(entry: Entry) -> bool:
 
 
 def read_uploads(entries: Sequence[Entry]) -> list[Upload]:
-    """Return an upload for each entry that could be work. The entry's name is the student's id."""
+    """Return an `Upload` for each file or folder that could be a student's work.
+
+    Its name, without a file's extension, is taken as the student's id.
+    """
     named = [
         (entry, entry.name if entry.is_folder else _FILE_EXTENSIONS.sub("", entry.name))
         for entry in filter(is_work, entries)

@@ -123,7 +123,7 @@ def _require_folder_or_archive(top: Entry, source: Path) -> None:
 
 
 def _read_as_lms(entries: Sequence[Entry]) -> list[Upload]:
-    """Return the uploads found by the first LMS that recognises these entries, or an empty list."""
+    """Return the uploads that the first LMS to recognise these files and folders finds, or []."""
     for system in FOR_DOWNLOADS:
         if uploads := system.read_download(entries):
             return uploads
@@ -141,8 +141,9 @@ def _may_be_code(entry: Entry) -> bool:
 def _read_as_parts(entries: list[Entry], course: Course) -> tuple[list[Upload], list[Entry]]:
     """Read a folder that holds several downloads, or that holds one folder for each exercise.
 
-    Return the uploads, and the entries with each such part replaced by its contents. If the folder
-    is not of this kind, return no uploads and the same entries.
+    Each such inner download or folder is a "part". Return the uploads in all the parts, and
+    `entries` with each part replaced by its contents. If the folder is not of this kind, return no
+    uploads and the same entries.
 
     Most of the entries must be parts, so that one student's zip is never mistaken for a download.
     """
@@ -229,9 +230,10 @@ def _is_a_class(entries: list[Entry], course: Course, has_class_name: bool) -> b
 
 
 def _group_by_sender(uploads: Sequence[Upload]) -> dict[Sender, list[Delivery]]:
-    """Return each sender's deliveries, the latest first.
+    """Group the uploads by the student or team that sent them, and then into `Delivery` objects.
 
-    Uploads with the same time, title and exercise make one delivery.
+    Uploads with the same time, assignment title and exercise make one delivery. The latest delivery
+    comes first.
     """
     senders: dict[str, Sender] = {}
     grouped: dict[str, dict[tuple[datetime | None, str, str], list[Upload]]] = {}

@@ -11,7 +11,7 @@ from grader.lms.names import normalise_id, possible_decodings, spellings, squeez
 
 
 class IdentifiedBy(IntEnum):
-    """How a sender's gradebook row was identified. A lower value is more certain."""
+    """How the gradebook row for some handed-in work was found. A lower value is more certain."""
 
     TEACHER = 0
     """The teacher said so in `matches.csv`."""
@@ -26,7 +26,7 @@ class IdentifiedBy(IntEnum):
 
 
 class FoundRows(NamedTuple):
-    """The gradebook rows that were found for one sender, and how they were found."""
+    """The gradebook rows found for a student or team in a download, and how they were found."""
 
     evidence: IdentifiedBy
     rows: list[GradebookRow]
@@ -85,7 +85,10 @@ class RowIndex:
         return _Lookup(self._rows, lambda row: () if row.teams else map(squeeze, row.keys))
 
     def with_id(self, id: str) -> list[GradebookRow]:
-        """Return the rows with exactly this id. If there are none, compare normalised ids."""
+        """Return the rows with exactly this id, or else with the same id written another way.
+
+        For example, `#004101` and `4101.0` are both ways to write `4101`.
+        """
         return self._exact_ids.find([id]) or self._ids.find([normalise_id(id)])
 
     def with_name(self, name: str) -> list[GradebookRow]:
@@ -97,9 +100,10 @@ class RowIndex:
         return self._teams.find(map(squeeze, names))
 
     def with_team_among_keys(self, names: Iterable[str]) -> list[GradebookRow]:
-        """Return the rows that have no known team, but have one of these team names as a key.
+        """Return the rows that have no known team, but have one of these team names in `keys`.
 
-        This is for a gradebook whose team column was not recognised, and so was read as a key.
+        A row's `keys` are meant to be usernames, student numbers and email addresses. But if a
+        gradebook's team column was not recognised, its cells were read as such too.
         """
         return self._squeezed_keys.find(map(squeeze, names))
 
@@ -108,9 +112,11 @@ class RowIndex:
         return self.with_id(text) or self._keys.find([normalise_id(text)]) or self.with_name(text)
 
     def find_rows(self, sender: Sender) -> FoundRows:
-        """Find a sender's rows by their keys, their name or their team, in that order.
+        """Find the gradebook rows of a student or team that a download names.
 
-        This does not use the sender's id, so it works when that id is from another system.
+        Try their usernames, student numbers and email addresses, then their name, then looser
+        matches of those, and then team names. This does not use `sender.id`, so it works when that
+        id is from another LMS.
         """
         keys = [normalise_id(key) for key in sender.keys]
         for key in sender.keys:
@@ -124,7 +130,11 @@ class RowIndex:
         return FoundRows(IdentifiedBy.TEAM, self.in_team(sender.keys))
 
     def _similar_to(self, name: str, keys: Sequence[str]) -> list[GradebookRow]:
-        """Try looser comparisons one after another, and return the first rows that are found."""
+        """Return the rows that loosely match a name, or a username or email address in `keys`.
+
+        For example, accents or an address's domain may be ignored. The first comparison that finds
+        any rows decides.
+        """
         decoded_spellings = (
             spelling
             for decoded in possible_decodings(name)

@@ -21,10 +21,10 @@ class Report:
 
 @dataclass(frozen=True)
 class AdviceContext:
-    """The facts about a batch that decide which advice the teacher needs about one LMS."""
+    """The facts about a class's grading that decide what to tell the teacher about one LMS."""
 
     senders: Sequence[Sender]
-    """The senders whose work came from this LMS."""
+    """The students and teams whose work came from this LMS."""
     book: Gradebook | None
     """The gradebook, if it came from this LMS."""
     has_penalty: bool
@@ -57,16 +57,20 @@ class System:
     # Downloads.
 
     def read_download(self, entries: Sequence[Entry]) -> list[Upload]:
-        """Return an upload for each entry that has this LMS's form of name. There may be none."""
+        """Return an `Upload` for each file or folder whose name follows this LMS's pattern.
+
+        Return an empty list if the download is from another LMS. If a student can hand in twice,
+        set `time` or `order` on each upload.
+        """
         return []
 
     def duplicates(
         self, upload_ids: Mapping[Sender, Collection[int]], teams: Collection[Collection[str]]
     ) -> dict[str, str]:
-        """Find the senders who appear under two ids, and map each id to drop to the id to keep.
+        """Find students or teams who have two ids, and map each id to drop to the id to keep.
 
-        `upload_ids` has the ids of each sender's files. `teams` has the ids in each team that the
-        teacher has listed.
+        `upload_ids` has the `Upload.order` of each file that each of them handed in. `teams` has
+        the members' ids for each team that the teacher has listed.
         """
         return {}
 
@@ -77,15 +81,18 @@ class System:
         return None
 
     def find_rows(self, sender: Sender, index: RowIndex) -> FoundRows:
-        """Find a sender's rows, when both the download and the gradebook are from this LMS."""
+        """Find the gradebook rows of a student or team that a download names.
+
+        This is called when both the download and the gradebook are from this LMS.
+        """
         return index.find_rows(sender)
 
     def why_unmatched(self, sender: Sender) -> str:
-        """Return this LMS's explanation of why a sender has no gradebook row, or "" if none."""
+        """Return why a student or team in this LMS's download may have no gradebook row, or ""."""
         return ""
 
     def may_be_team(self, sender: Sender, row: GradebookRow) -> bool:
-        """Return whether work that was found to be this one student's may be a whole team's."""
+        """Return whether work that was matched to one student's `row` may be a whole team's."""
         return False
 
     def name_of(self, sender: Sender, row: GradebookRow) -> str:
@@ -120,17 +127,20 @@ class System:
     # Reports and advice.
 
     def feedback_path(self, sender: Sender, deliveries: Sequence[Delivery]) -> str:
-        """Return the path that this sender's report needs in the feedback zip, or "" if none."""
+        """Return the path of a student's or team's report in the zip that the LMS imports.
+
+        Return "" if the LMS cannot import a report for them.
+        """
         return ""
 
     def feedback_path_of_row(self, row: GradebookRow) -> str:
-        """Return the path in the feedback zip for a student without work, or "" if none."""
+        """Return the path in the zip of reports for a student who handed in nothing, or ""."""
         return ""
 
     def feedback_file(self, path: str, report: Report) -> bytes:
-        """Return the contents of the file at `path` in the feedback zip."""
+        """Return the contents of the file at `path` in the zip of reports that the LMS imports."""
         return report.as_page()
 
     def advice(self, situation: AdviceContext) -> list[str]:
-        """Return paragraphs that tell the teacher how to upload the results safely."""
+        """Return paragraphs that tell the teacher how to upload marks to this LMS safely."""
         return []

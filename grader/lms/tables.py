@@ -280,7 +280,10 @@ class _HeaderCandidate(NamedTuple):
 
     @classmethod
     def parse(cls, line: re.Match[str], separators: str, known: set[str]) -> "_HeaderCandidate":
-        """Split a line with each of the separators, and return the result that fits best."""
+        """Split a line of a CSV file with each of the separators, and return the best result.
+
+        The best has one of the `known` headings as a cell, and after that the most separators.
+        """
         results = []
         for separator in separators:
             raw = re.findall(rf'(?:"[^"]*"|[^{re.escape(separator)}])+', line[0])
