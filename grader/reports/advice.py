@@ -1,4 +1,4 @@
-"""Chooses which failures a report shows, so that it explains each cause only once."""
+"""Chooses which failures a report shows, so that it explains each problem only once."""
 
 from dataclasses import dataclass, replace
 
@@ -46,9 +46,10 @@ class FailingCall:
 
 
 def failing_calls(result: Result) -> list[FailingCall]:
-    """Return the calls to show: the first failing example, and then the counterexample.
+    """Return the calls that a report shows: that of a failed check, then the counterexample.
 
-    The example is dropped or shortened if the counterexample shows the same problem.
+    The check is the first visible one that failed on a call, which is usually one of the exercise's
+    examples. Its call is dropped or shortened if the counterexample shows the same problem.
     """
     calls = []
     example, found = _first_failing_example(result), result.counterexample
@@ -73,12 +74,19 @@ def _first_failing_example(result: Result) -> Check | None:
 
 
 def _makes_redundant(found: Counterexample, example: Attempt) -> bool:
-    """Return whether an example is the counterexample's call, or uses the function that fails."""
+    """Return whether showing the counterexample `found` makes a failing example unnecessary.
+
+    That is so if both are the same call, or if the example calls a function that uses the one that
+    fails in the counterexample.
+    """
     return found.call == example.pasted or example.function in found.needed_by
 
 
 def _unless_obvious(cause: Cause | None) -> Cause | None:
-    """Return the cause, or None for a plain wrong answer, which needs no explanation."""
+    """Return the reason why a call failed, or None if it only returned a wrong answer.
+
+    A wrong answer needs no explanation, because the report shows the expected answer beside it.
+    """
     return None if cause and cause.kind == "wrong-answer" else cause
 
 
@@ -116,9 +124,10 @@ def no_input_note(result: Result) -> str:
 
 
 def match_with_lost_game(result: Result) -> Match | None:
-    """Return the match whose lost game a report shows, or None if no game was lost.
+    """Return the match (a series of games against a bot) from which a report shows a lost game.
 
     The first match that cost points is preferred. Otherwise it is the last one with a lost game.
+    Return None if the student's program lost no game.
     """
     checks = (*result.failures, *reversed(result.checks))
     return next((each.match for each in checks if each.match and each.match.lost_moves), None)
@@ -137,7 +146,11 @@ def failed_tests(result: Result) -> list[Check]:
 
 
 def other_causes(result: Result) -> list[str]:
-    """Return a sentence for each distinct cause that no failing call or diagnosis explains."""
+    """Return a sentence for each reason why a check failed that the report does not yet give.
+
+    A reason is left out if it repeats another, or if the report's failing calls or diagnosed
+    mistakes already explain it.
+    """
     example, found = _first_failing_example(result), result.counterexample
     explained: set[object] = {None, "wrong-answer"}
     explained.update(_problem_key(each.cause) for each in (example, found) if each)
@@ -155,7 +168,7 @@ def other_causes(result: Result) -> list[str]:
 
 
 def _problem_key(cause: Cause | None) -> object:
-    """Return a key that is equal for causes that a student would see as the same problem.
+    """Return a key that is equal for failures that a student would see as the same problem.
 
     Exceptions at one line are the same problem. So are all wrong answers, all the ways of returning
     None, and all the ways of reading too many values.

@@ -8,7 +8,11 @@ from grader.results import Match
 
 
 def view(game: Game, state: Any) -> dict[str, Any]:
-    """Return a position's legal moves, player to move, winner, and its rows or its sticks."""
+    """Return a game position as JSON data: legal moves, player to move, winner, and what to draw.
+
+    What to draw is the rows of the board or, for Nim, the number of sticks and the rule for
+    winning.
+    """
     shown = {
         "moves": game.moves(state),
         "toMove": game.to_move(state),
@@ -26,7 +30,10 @@ def rule_of(game: Nim) -> str:
 
 
 def replay(match: Match) -> list[dict[str, Any]]:
-    """Return each position of a match's lost game, with the move that led to it."""
+    """Return the positions of the game that the student's program lost in a match against a bot.
+
+    There is one position after each move, as JSON data that includes that move.
+    """
     game = parse_game(match.game)
     state = game.start
     views = []

@@ -3,6 +3,10 @@
 The text, HTML, JUnit and Gradescope formats all call `findings_of`. Each then chooses the order of
 the findings, and how many it has room for. From the result itself, a format reads only the heading:
 the exercise, the files, the status and the score.
+
+Each score is a `Fraction`, and `result.score` is None if the grader gave no score. Print a score
+with `wording.points`, and any text with `wording.safe`, which escapes control characters. If
+`Findings.not_graded` is set, it explains why the checks have no verdicts.
 """
 
 import re
@@ -39,7 +43,7 @@ class CheckRow(NamedTuple):
 
 
 class ScoredItem(NamedTuple):
-    """One check or one question with points, for the formats that list each of them separately."""
+    """One check, or one lesson question with points, for formats that list each separately."""
 
     name: str
     outcome: str
@@ -108,7 +112,7 @@ class Findings(NamedTuple):
     diagnoses: Sequence[Diagnosis]
     suspect: SuspectFinding | None
     other_causes: Sequence[str]
-    """The causes of failure that none of the other findings explain."""
+    """The reasons for failed checks that none of the other findings explain."""
     hinted_checks: Sequence[Check]
     """The failed checks whose hints are worth showing."""
 
@@ -129,7 +133,8 @@ class Findings(NamedTuple):
 def findings_of(result: Result) -> Findings:
     """Return everything that a report says about a result.
 
-    Nothing is hidden here. For a student's report, pass `result.for_student()`.
+    This hides nothing, and a format need not hide anything either. If the report is for a student,
+    the command has already called `result.for_student()`, before it gave the result to the format.
     """
     failures = result.failures
     lost_match = advice.match_with_lost_game(result)
@@ -195,7 +200,11 @@ def _rows(result: Result) -> list[CheckRow]:
 
 
 def _sort_key(check: Check) -> tuple[bool, list[str]]:
-    """Return a key that sorts by test number, with 1.10 after 1.9 and unnumbered tests last."""
+    """Return a key that sorts checks by the number that their test has, such as "1.9".
+
+    Visible checks come before hidden ones. Within each, 1.10 is after 1.9 and unnumbered tests are
+    last.
+    """
     parts = [part.zfill(9) for part in re.findall(r"\w+", check.number)]
     return check.hidden, parts or ["~"]
 
@@ -220,7 +229,7 @@ def _row(checks: Sequence[Check]) -> CheckRow:
 
 
 def _items(result: Result) -> list[ScoredItem]:
-    """Return an item for each check, and then one for each question that is worth points."""
+    """Return a `ScoredItem` for each check, then for each lesson question that is worth points."""
     first_failure = next(iter(result.failures), None)
     items = [
         ScoredItem(

@@ -20,7 +20,8 @@ def assignment_data(results: Sequence[Result], hidden: str) -> dict[str, Any]:
     """Return the data of `results.json` for an assignment, which has one result for each exercise.
 
     With several exercises, each test's name starts with its exercise. If any result has no score,
-    only that result is reported. See `to_data` for `hidden`.
+    only that result is reported. `hidden` is Gradescope's visibility for the hidden checks, such as
+    "after_due_date".
     """
     parts = [to_data(result, hidden) for result in results]
     pairs = list(zip(results, parts, strict=True))
@@ -66,9 +67,11 @@ def to_data(result: Result, hidden: str) -> dict[str, Any]:
 
 
 def _visible_report(result: Result, hidden: str) -> str:
-    """Return the text report, which a student sees at once, without the checks that they may not.
+    """Return the text report that Gradescope shows to a student as soon as grading ends.
 
-    If anything is left out, then so are the score and the questions.
+    It omits the checks whose Gradescope visibility is not "visible". `hidden` is the visibility for
+    hidden checks and for the lesson's questions. If anything is left out, then so are the score and
+    the questions.
     """
     shown = result.for_student()
     checks = tuple(
@@ -91,7 +94,7 @@ def _visibility(own_visibility: str, is_hidden: bool, hidden: str) -> str:
 
 
 def _tests(items: Sequence[ScoredItem], hidden: str) -> list[dict[str, Any]]:
-    """Return the entries of the "tests" list: one for each check, and each question with points."""
+    """Return the "tests" list of `results.json`: the checks, and lesson questions with points."""
     # Round the running totals and not the single items, so that the items add up to the maximum.
     totals = accumulate((item.max_score for item in items), initial=Fraction(0))
     rounded_totals = [round(each, _DECIMAL_PLACES) for each in totals]
@@ -112,7 +115,7 @@ def _tests(items: Sequence[ScoredItem], hidden: str) -> list[dict[str, Any]]:
 
 
 def _texts(item: ScoredItem, hidden: str) -> dict[str, str]:
-    """Return the text fields of one entry of the "tests" list."""
+    """Return the name, output, visibility and any number of one test in `results.json`."""
     if item.is_question:
         name, output = f"Question: {item.name}", item.outcome
     elif item.is_hidden:

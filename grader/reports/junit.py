@@ -71,7 +71,7 @@ def _add_properties(parent: Element, values: dict[str, object]) -> None:
 
 
 def _add_case(suite: Element, exercise: str, item: ScoredItem) -> Element:
-    """Add a `testcase` element for a check or a question to the suite, and return the element."""
+    """Add a `testcase` for a check or a lesson question to the XML element `suite`. Return it."""
     case = SubElement(suite, "testcase", classname=safe(exercise), name=safe(item.name))
     _add_properties(case, {"score": rounded(item.score), "max_score": rounded(item.max_score)})
     if not item.has_passed:

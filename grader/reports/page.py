@@ -30,7 +30,8 @@ WIDGETS = _TEMPLATES / "widgets.js"
 class _TemplateCache(jinja2.FileSystemBytecodeCache):
     """Caches compiled templates on disk, and ignores any error in doing so.
 
-    Without it, compiling a batch's templates takes longer than grading five submissions.
+    Without it, compiling the templates for a class's reports takes longer than grading five
+    submissions.
     """
 
     @classmethod

@@ -1,4 +1,7 @@
-"""Lays out a picture as lines of text. `templates/drawings.html` uses its positions for SVG."""
+"""Lays out the picture of a counterexample (a game tree, a board or a pile of sticks) as text.
+
+It also computes the positions of a tree's nodes, which `templates/drawings.html` uses for SVG.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -85,7 +88,10 @@ def players(placed: list[PlacedNode]) -> list[str]:
 
 
 def note(node: TreeNode) -> str:
-    """Return the note to show beside a marked node, or "" if the node is not marked."""
+    """Return the text that points out the student's error beside a node of a tree, or "" if none.
+
+    An example is "expected 3, yours 5".
+    """
     if node.mistake:
         return f"expected {_short_label(node.mistake[0])}, yours {node.mistake[1]}"
     return node.note
@@ -97,7 +103,10 @@ def lines(picture: Picture) -> list[str]:
 
 
 def lines_with_notes(picture: Picture) -> list[PictureLine]:
-    """Return a picture as lines of text, with each line's note kept separate from the drawing."""
+    """Return a picture as lines of text, each with any remark to print beside it kept separate.
+
+    A remark points out the student's error, as "expected 3, yours 5" does.
+    """
     if isinstance(picture, Tree):
         return _tree_lines(picture.root)
     if isinstance(picture, Board):
@@ -171,7 +180,7 @@ def _edges(parent: PlacedNode) -> dict[int, str]:
 
 
 def _row(cells: dict[int, str]) -> str:
-    """Return a line that has these characters at these columns, and spaces elsewhere."""
+    """Return a line of text with each character of `cells` at its column, and spaces elsewhere."""
     return "".join(cells.get(x, " ") for x in range(max(cells) + 1))
 
 

@@ -51,7 +51,7 @@ def suspect(result: Result, colour: bool) -> str:
 
 
 class _TextLayout:
-    """Turns findings into blocks of lines. A report has a blank line between its blocks."""
+    """Turns what a report says into blocks of lines, to be printed with blank lines between."""
 
     def __init__(self, colour: bool, boxes: bool = False) -> None:
         self._colour = colour
@@ -271,13 +271,16 @@ def _assertion_lines(check: Check) -> list[str]:
 
 
 def _one_line(text: str, width: int = WIDTH) -> str:
-    """Return text as one safe line, which is cut off with "..." if it is longer than `width`."""
+    """Return text as one line with control characters escaped, cut off with "..." at `width`."""
     text = safe(text[: width + 1]).replace("\n", "\\n").replace("\t", " ")
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def _wrap(text: str, indent: str = "", width: int = WIDTH) -> list[str]:
-    """Return text as safe, wrapped lines. The first has `indent`, and the others two spaces."""
+    """Return text as wrapped lines, with control characters escaped.
+
+    The first line starts with `indent`, and the others with two spaces.
+    """
     # Never break "line 7" across two lines, so that a search for it succeeds.
     glued = safe(text).replace("line ", "line\0")
     lines = textwrap.wrap(

@@ -87,7 +87,10 @@ def base_name(path: str) -> str:
 
 
 def number(score: Fraction, out_of: Fraction | None = None) -> str:
-    """Return a score as text with up to two decimals. A lower score never rounds to `out_of`."""
+    """Return a score as text with up to two decimals, such as "9.5".
+
+    A score that is below the maximum `out_of` is never rounded up to it.
+    """
     return str(rounded(score, out_of, places=2))
 
 
@@ -104,12 +107,15 @@ def status_words(result: Result) -> str:
 
 
 def origins(result: Result) -> list[str]:
-    """Return the lines of a heading that name the other files used, and the course, if any."""
+    """Return the lines of a report's heading that name the submission's other files and course.
+
+    The other files are those that its main file uses. A line that has nothing to name is left out.
+    """
     return [note for note in (other_files_note(result), course_note(result.course)) if note]
 
 
 def other_files_note(result: Result) -> str:
-    """Return a line that lists the submission's other files, or "" if it used none."""
+    """Return a line that lists the files that a submission's main file uses, or "" if none."""
     names = first_few(result.other_files)
     return f"Also used: {names}" if names else ""
 
@@ -128,7 +134,10 @@ def time_out(found: TimeOut) -> str:
 
 
 def pending_note(result: Result) -> str:
-    """Return a note on the points that wait for the teacher, or "" unless graded in a handout."""
+    """Return a note for a handout's report on the points that only the teacher can award.
+
+    Return "" if the submission was not graded in a handout, or if its checks could not be run.
+    """
     if result.pending is None or result.status != "graded":
         return ""
     if len(result.checks) == 1:
@@ -146,14 +155,17 @@ def pending_note(result: Result) -> str:
 
 
 def limits_note(result: Result) -> str:
-    """Return a note that the sandbox was not complete, or "" if it was."""
+    """Return a note on why the sandbox could not fully confine the submission, or else ""."""
     if not result.gaps or result.status != "graded":
         return ""
     return f"Run with time and memory limits only: {'; '.join(result.gaps)}."
 
 
 def shared_host_note(result: Result) -> str:
-    """Return a note on the points that only a shared host could award, or "" if there are none."""
+    """Return a note on the points from visible tests that had to run in the submission's process.
+
+    A program could forge the verdicts of such tests. Return "" if there are no such points.
+    """
     checks = [check for check in result.checks if check.rests_on_shared_host and check.max_score]
     if not checks:
         return ""
@@ -168,7 +180,10 @@ def shared_host_note(result: Result) -> str:
 
 
 def both_scores(result: Result) -> str:
-    """Return a sentence for the teacher with the two scores on which a cross-check disagreed."""
+    """Return a sentence for the teacher with a submission's score in each of the two isolations.
+
+    It is for a submission that was graded in both, and got different verdicts.
+    """
     separate = result.score_apart or Fraction(0)
     gain = total(each.shared.score - each.separate.score for each in result.differences)
     causes = list(dict.fromkeys(each.cause for each in result.differences))
@@ -225,7 +240,10 @@ def certainty(result: Result) -> str:
 
 
 def suspect_message(result: Result) -> str:
-    """Return the question about the suspect line and how certain it is, or "" if there is none."""
+    """Return the question that leads a student to the bug, and how certain the suspect line is.
+
+    Return "" if the result has no suspect line.
+    """
     return f"{result.suspect.question} {certainty(result)}" if result.suspect else ""
 
 
@@ -280,7 +298,7 @@ def questions_summary(result: Result) -> str:
 
 
 def tally(replies: Sequence[Reply]) -> str:
-    """Return the counts of the answers as text, such as "2 of 3 right, 1 wrong".
+    """Return the counts of a student's answers to a lesson's questions: "2 of 3 right, 1 wrong".
 
     An answer that cannot be marked here is counted neither as right nor as wrong.
     """
