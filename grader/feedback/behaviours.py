@@ -13,7 +13,8 @@ def describe_behaviour(answer: Answer, case: Case) -> str:
     """Return a short description of a wrong answer, such as "3" or "raises IndexError".
 
     The description omits details that differ between programs with the same mistake. These texts
-    are stored in `practice.json` and in handouts, so they must not change.
+    are stored in `practice.json` and in handouts, and are compared as text, so their wording must
+    not change.
     """
     if answer.trial.cause:
         return answer.trial.cause.outcome

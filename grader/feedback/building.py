@@ -1,4 +1,8 @@
-"""Computes an exercise's practice data, by running its reference and its programs in `wrong/`."""
+"""Computes an exercise's practice data, by running its reference and its programs in `wrong/`.
+
+The practice data is the practice inputs with their right answers, and a record of how the programs
+in `wrong/`, which each have a known mistake, answer them.
+"""
 
 import ast
 import contextlib
@@ -30,25 +34,29 @@ MAX_CASES = 2000
 
 
 class PracticeCall(NamedTuple):
-    """A call that is to become a practice case, before the reference has answered it."""
+    """A call that is to become a practice input, before the reference has answered it."""
 
     call: Call
     answers: list[Any] | None = None
     """All the right answers, or None if only the reference's answer is right."""
     at_most: Work = Work()
-    """The limits on how many values the call may read."""
+    """The limits on how many values, such as a game tree's leaves, the call may look up."""
 
 
 def needs_suite_calls(exercise: Exercise) -> bool:
-    """Return whether the hidden suite's calls are needed to tell the known mistakes apart."""
+    """Return whether to use the calls that the suite makes as inputs for telling mistakes apart.
+
+    They are needed if the exercise has programs in `wrong/`, but no `practice.py` to supply inputs.
+    """
     return bool(exercise.wrong) and not exercise.practice_file.is_file()
 
 
 def build(exercise: Exercise, sandbox: Sandbox, suite_calls: Sequence[Call]) -> Practice:
-    """Run the reference and the wrong programs, and return the exercise's practice data.
+    """Compute the right answer to each practice input, and how each program in `wrong/` answers it.
 
-    The public cases come from `practice.py`, if there is one, and from the examples. `suite_calls`
-    become private cases, which help to diagnose a mistake and are never shown.
+    The inputs that a student may see come from `practice.py`, if there is one, and from the
+    exercise's examples. `suite_calls` are calls that the hidden tests make. They become private
+    inputs, which help to diagnose a mistake and are never shown.
     """
     calls, extra_calls = _read_practice_file(exercise)
     for example in exercise.spec.examples:
@@ -63,9 +71,11 @@ def build(exercise: Exercise, sandbox: Sandbox, suite_calls: Sequence[Call]) -> 
 
 
 def _with_subtrees(exercise: Exercise, calls: Iterable[PracticeCall]) -> Iterable[PracticeCall]:
-    """Return the calls without duplicates, and with the calls for a drawn tree's subtrees added.
+    """Return the calls without duplicates, adding a call for each subtree of a game tree argument.
 
-    The call for a subtree comes before the call for its parent.
+    This applies to a function whose argument the exercise draws as a tree, because the picture
+    shows the right answer at each node. The call for a subtree comes before the call for its
+    parent.
     """
     merged: dict[Call, PracticeCall] = {}
 
@@ -153,10 +163,10 @@ def cases_from_reference(
     calls: Iterable[PracticeCall],
     public: bool,
 ) -> dict[Call, Case]:
-    """Run the reference on each call, and return the calls as cases with their right answers.
+    """Run the reference on each call, and return a `Case` with the right answers for each.
 
-    If the reference has no usable answer, a public call raises UsageError, and a private call is
-    skipped.
+    `public` says whether a student may see these calls. If the reference has no usable answer to a
+    call, raise UsageError if they are public, and otherwise skip the call.
     """
     reference = load_author_program(exercise.reference, exercise, sandbox)
     session = PublicSession(reference) if public else HiddenSession(PublicSession(reference))
@@ -182,7 +192,11 @@ def cases_from_reference(
 
 
 def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> Iterator[Mistake]:
-    """Run each program in `wrong/` on the cases, and yield each mistake with its fingerprints."""
+    """Run each program in `wrong/` on the practice inputs, and yield each known mistake.
+
+    A mistake has a "fingerprint" for each of its programs: the inputs that the program gets wrong,
+    and what it does for each.
+    """
     functions = Practice(cases).functions
     for id, paths in exercise.wrong.items():
         hint = ""
@@ -207,7 +221,10 @@ def _mistakes(exercise: Exercise, sandbox: Sandbox, cases: tuple[Case, ...]) -> 
 def _fails_only_after_other_calls(
     program: Program, cases: tuple[Case, ...], fingerprint: Fingerprint
 ) -> bool:
-    """Return whether a program passes its first failing case when that case is run alone."""
+    """Return whether a program passes the first practice input that it failed, if run alone.
+
+    `fingerprint` describes the program's wrong answers, by their index in `cases`.
+    """
     if not fingerprint or fingerprint[min(fingerprint)] == "timeout":
         return False
     first = cases[min(fingerprint)]

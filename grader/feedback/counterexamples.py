@@ -1,6 +1,6 @@
-"""Turns a failing practice case into a counterexample that a student can reproduce.
+"""Turns a practice input that a program fails into a counterexample that a student can reproduce.
 
-The case is run again in a new host. If it fails only after other calls, those calls are reduced to
+The input is run again in a new host. If it fails only after other calls, those calls are reduced to
 a short sequence.
 """
 
@@ -26,9 +26,11 @@ _MAX_REPLAYS = 24
 def confirm_counterexample(
     program: Program, cases: Sequence[Case], wrong: Mapping[int, Answer]
 ) -> Counterexample | None:
-    """Return the smallest public case that fails again in a new host, alone or after a few others.
+    """Return the smallest practice input that fails again in a new host, as a counterexample.
 
-    `wrong` has the program's wrong answers by case number. Return None if no failure repeats.
+    It may fail alone or after a few other calls. Only inputs that a student may see are tried.
+    `wrong` has the program's wrong answers, by their index in `cases`. Return None if no failure
+    repeats.
     """
     public = {number: each for number, each in wrong.items() if isinstance(each, PublicAnswer)}
     numbers = list(public)
@@ -68,7 +70,7 @@ def _replay(program: Program, cases: Sequence[Case]) -> PublicAnswer | None:
 def _failing_sequence(
     program: Program, cases: Sequence[Case], number: int
 ) -> Counterexample | None:
-    """Return a short sequence of calls that makes the numbered case fail, if one can be found."""
+    """Return a counterexample in which `cases[number]` fails after a few earlier calls, or None."""
     last = cases[number]
     earlier = [case for case in cases[:number] if case.public and _same_function(case, last)]
     deadline = program.spent + program.limits.cpu_seconds

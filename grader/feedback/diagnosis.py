@@ -21,7 +21,11 @@ _MIN_CASES_PER_MISTAKE = 3
 
 
 def explains(mistake: Mistake, number: int, behaviour: str) -> bool:
-    """Return whether some program with this mistake shows this behaviour on the numbered case."""
+    """Return whether one of a mistake's programs in `wrong/` fails a practice input in this way.
+
+    `number` is the input's index, and `behaviour` describes a wrong answer, as "raises IndexError"
+    does.
+    """
     return any(known.get(number) == behaviour for known in mistake.fingerprints.values())
 
 
@@ -30,7 +34,8 @@ def diagnose(
 ) -> Mistake | None:
     """Return the mistake that best matches a program, or None if there is no match or a tie.
 
-    `cases` are the numbers of one function's cases, and `fingerprint` is the program's on those.
+    `cases` are the indexes of the practice inputs for one function. `fingerprint` describes the
+    program's wrong answer to each of those that it fails.
     """
     ranked = []
     for mistake in mistakes:
@@ -52,9 +57,10 @@ def diagnose_pair(
 ) -> Sequence[Mistake]:
     """Return the two mistakes that together explain a program, or () unless exactly one pair does.
 
-    One mistake is taken from `firsts`, which explain the smallest failing case, and one from
-    `others`. Where only one of the two fails, the program must behave like that one. Where both
-    fail, it may do anything.
+    `fingerprint` describes the program's wrong answers to the practice inputs whose indexes are in
+    `cases`. One mistake is taken from `firsts`, which explain the smallest failing input, and one
+    from `others`. On an input that only one of the two mistakes gets wrong, the program must behave
+    like that one. On an input that both get wrong, it may do anything.
     """
     if len(set(fingerprint.values())) < 2:
         return ()  # One bug hides any others, for example by always raising an exception.
@@ -69,7 +75,10 @@ def diagnose_pair(
 
 
 def _fingerprints_on(cases: Collection[int], mistake: Mistake) -> list[dict[int, str]]:
-    """Return a mistake's fingerprints, limited to these cases. Empty ones are dropped."""
+    """Return the wrong answers of each of a mistake's programs, on only these practice inputs.
+
+    `cases` are the indexes of the inputs. A program that gets all of them right is left out.
+    """
     limited = (
         {number: behaviour for number, behaviour in known.items() if number in cases}
         for known in mistake.fingerprints.values()
@@ -78,7 +87,11 @@ def _fingerprints_on(cases: Collection[int], mistake: Mistake) -> list[dict[int,
 
 
 def _is_combination_of(fingerprint: Fingerprint, one: Fingerprint, two: Fingerprint) -> bool:
-    """Return whether a program's fingerprint looks like the result of having both known bugs."""
+    """Return whether a program's wrong answers look like the result of having two known bugs.
+
+    Each argument describes one program's wrong answers, by practice input. `one` and `two` are from
+    programs that each have one of the bugs.
+    """
     disagreements = len(fingerprint.keys() - one.keys() - two.keys())
     for known, other in ((one, two), (two, one)):
         exclusive = known.keys() - other.keys()
@@ -90,9 +103,10 @@ def _is_combination_of(fingerprint: Fingerprint, one: Fingerprint, two: Fingerpr
 
 
 def _first_fails_elsewhere(mistake: Mistake, cases: Collection[int]) -> bool:
-    """Return whether a mistake would have been recognised in another function first.
+    """Return whether each of a mistake's programs first fails on a practice input outside `cases`.
 
-    Such a mistake loses a tie.
+    `cases` are the indexes of one function's inputs, so such a mistake would have been recognised
+    in another function first. If two mistakes match a program equally well, this one loses.
     """
     return all(min(known, default=-1) not in cases for known in mistake.fingerprints.values())
 
@@ -100,10 +114,11 @@ def _first_fails_elsewhere(mistake: Mistake, cases: Collection[int]) -> bool:
 def _distance(
     fingerprint: Fingerprint, cases: Collection[int], mistake: Mistake
 ) -> tuple[int, int] | None:
-    """Return how much a program differs from a mistake, or None if it does not match at all.
+    """Return how much a program's wrong answers differ from a mistake's, or None for no match.
 
-    The first number counts the cases that disagree with the mistake as a whole. The second counts
-    those that disagree with its nearest single fingerprint.
+    The mistake may have several programs in `wrong/`. The first number counts the wrong answers
+    that none of them gives, plus the fewest inputs that one of them fails and this program passes.
+    The second counts the inputs on which this program differs from the most similar of them.
     """
     if not fingerprint:
         return None

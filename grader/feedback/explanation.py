@@ -20,7 +20,7 @@ _MAX_DIAGNOSES = 2
 
 
 def explain(scored: Scored, submission: Submission, steps: Steps, with_lines: bool) -> Result:
-    """Return a result that has lost points, with a counterexample and diagnoses added.
+    """Return the result of a submission that lost points, adding a counterexample and its mistakes.
 
     If `with_lines` is true, also search for the suspect line.
     """
@@ -97,7 +97,11 @@ def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -
 
 
 def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Result:
-    """Return the result with its suspect line, and any mistake that shows once another is fixed."""
+    """Return the result with its suspect line added, if one is found.
+
+    If the search finds that the program has several bugs, also add any known mistake that can be
+    recognised only after another bug is fixed.
+    """
     from grader.feedback.practice_runs import diagnose_each
     from grader.feedback.suspects.finding import SEARCH_FAILED_WARNING, find_suspect
     from grader.feedback.suspects.problem import RepairProblem
@@ -122,7 +126,10 @@ def _with_suspect(scored: Scored, submission: Submission, steps: Steps) -> Resul
 
 @lru_cache(maxsize=1)
 def _practice_for(steps: Steps) -> Practice | None:
-    """Return the exercise's practice data, or None if it cannot be built."""
+    """Return the practice inputs, their answers and the known mistakes, or None if that fails.
+
+    They are computed if the exercise has no up-to-date copy stored.
+    """
     from grader.feedback import store
 
     try:

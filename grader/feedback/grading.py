@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Grade(SubmissionJob):
-    """The job that every command gives to a `Judge` or a `HandoutJudge`."""
+    """A job for a `Judge` or a `HandoutJudge`: score one submission, and explain the score."""
 
     with_feedback: bool = True
     """Whether to look for a counterexample, and for the names of the mistakes."""
@@ -25,7 +25,8 @@ class Grade(SubmissionJob):
     def run(self, steps: "Steps", on_progress: Callable[[Progress], None]) -> Result:
         """Grade the submission, and return its result.
 
-        `on_progress` gets the first timeout, and any score below full marks once it is final.
+        `on_progress` is called with news on the way: when a check first times out, and, if points
+        were lost, with the result as soon as its score is final and before it has feedback.
         """
         # A command only creates this job. These slow imports are for the process that runs it.
         from grader.feedback import explanation

@@ -24,7 +24,10 @@ _MAX_UNEXPLAINED_FAILURES = 3
 
 
 class PracticeFeedback(NamedTuple):
-    """What the practice inputs show about a submission. `Result` has the same fields."""
+    """The counterexample and the mistakes that a submission's run on the practice inputs found.
+
+    Each field is copied to the field of `Result` with the same name.
+    """
 
     counterexample: Counterexample | None = None
     diagnoses: tuple[Diagnosis, ...] = ()
@@ -38,7 +41,10 @@ def practice_feedback_for(
     settings: LoadSettings,
     practice: Practice,
 ) -> PracticeFeedback:
-    """Load a submission and run it on the practice inputs. The feedback is empty if that fails."""
+    """Load a submission, run it on the practice inputs, and return its counterexample and mistakes.
+
+    The result is empty if the submission cannot be loaded or run.
+    """
     try:
         return run_practice_cases(Program(submission, exercise, sandbox, settings), practice)
     except (Stopped, Uncrossable):
@@ -89,7 +95,7 @@ def run_practice_cases(program: Program, practice: Practice) -> PracticeFeedback
 def diagnose_each(
     submissions: Sequence[Submission], exercise: Exercise, sandbox: Sandbox, practice: Practice
 ) -> tuple[Diagnosis, ...]:
-    """Return the distinct diagnoses of several submissions. One that does not load is skipped.
+    """Return the known mistakes found in any of several submissions. Skip any that does not load.
 
     The submissions are copies of one program, each with a different bug fixed.
     """
@@ -106,7 +112,11 @@ def diagnose_each(
 def _run_function(
     program: Program, practice: Practice, function: str
 ) -> tuple[dict[int, Answer], Sequence[Mistake]]:
-    """Return one function's wrong answers by case number, and the mistakes that they match."""
+    """Run one function of a program on its practice inputs.
+
+    Return its wrong answers, by their index in `practice.cases`, and the known mistakes that they
+    match.
+    """
     cases = practice.cases
     wrong: dict[int, Answer] = {}
     fingerprint: dict[int, str] = {}
@@ -159,7 +169,11 @@ def _fails_because_of(mistakes: Iterable[Mistake], function: str, practice: Prac
 def _counterexample_among_extra_cases(
     program: Program, practice: Practice
 ) -> Counterexample | None:
-    """Return the first extra case that the program gets wrong, if it fails again when repeated."""
+    """Return a counterexample from the inputs that `extra_calls()` in `practice.py` yields.
+
+    It is the first of them that the program gets wrong. Return None if there is none, or if it does
+    not fail again when repeated.
+    """
     for function in Practice(practice.extra).functions:
         for number, answer in wrong_answers(program, practice.extra, function):
             return confirm_counterexample(program, practice.extra, {number: answer})

@@ -1,8 +1,9 @@
-"""Keeps the contents of an exercise's private `files` out of a student's report.
+"""Keeps the contents of an exercise's private data files out of a student's report.
 
-A host that is used for grading can read those files, so any text that it returns or prints could
-repeat them. The public inputs are therefore run again in hosts that lack the files. A report shows
-only the text that is the same both times.
+These are the files under the key `files` of `exercise.yaml` that students are not given. A host
+that is used for grading can read them, so any text that it returns or prints could repeat them. The
+visible checks and practice inputs are therefore run again in hosts that lack the files. A report
+shows only the text that is the same both times.
 """
 
 from dataclasses import replace
@@ -34,9 +35,10 @@ def without_host_text(result: Result, submission: Submission) -> Result:
 def with_public_text_only(
     result: Result, submission: Submission, public: Exercise, sandbox: Sandbox, practice: Practice
 ) -> Result:
-    """Run the submission without the private files, and keep only the text that stays the same.
+    """Return the result without any text that may have come from the exercise's private data files.
 
-    `public` is the exercise without its private files. The redacted result is returned.
+    The submission is run again with `public`, which is the exercise without those files. Only the
+    answers, output and warnings that are the same in both runs are kept.
     """
     try:
         program = Program(submission, public, sandbox)
@@ -62,7 +64,10 @@ def with_public_text_only(
 
 
 def _without_attempt(check: Check) -> Check:
-    """Return a visible check without its call's details. A hidden check is returned unchanged."""
+    """Return a visible check without the call that it made, or what that returned and printed.
+
+    The reason for its failure is withheld too. A hidden check is returned unchanged.
+    """
     if check.hidden or not check.attempt:
         return check
     return replace(check, cause=Cause("withheld"), attempt=None)

@@ -1,5 +1,6 @@
 """Caches practice data in `solutions/ID/practice.json`, so that grading need not compute it.
 
+Practice data is the practice inputs, their right answers, and the known mistakes' wrong answers.
 The file holds a digest of its own contents and of everything that they were computed from. If the
 digest does not match, the file is ignored and the data is computed again.
 """
@@ -21,9 +22,10 @@ _NOTE = "Written by `grade verify`. Do not edit."
 
 
 def public_practice(exercise: Exercise, sandbox: Sandbox) -> Practice:
-    """Return the exercise's practice data, without running the hidden suite.
+    """Return the practice inputs, their answers and the known mistakes, without running the suite.
 
-    The data comes from the handout, or else from the cache, or else it is computed.
+    They come from the handout, or else from the cache in `practice.json`, or else they are
+    computed.
     """
     if exercise.is_handed_out:
         return from_json_data(exercise.handout.practice)
@@ -67,7 +69,7 @@ def save(exercise: Exercise, practice: Practice) -> bool:
 
 
 def _digest(exercise: Exercise, body: dict[str, Any]) -> str:
-    """Return a digest of the data, and of the settings and files that it was computed from."""
+    """Return a digest of the data for `practice.json`, and of the settings and files behind it."""
     spec = exercise.spec
     settings = (FORMAT, spec.file[0], spec.examples, spec.drawings, spec.limits)
     sources = exercise.digests()

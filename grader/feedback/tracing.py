@@ -1,4 +1,4 @@
-"""Runs the student's code in a host, and records each step that it takes."""
+"""Runs the student's code in a host, and records each call, line and return that it executes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -44,7 +44,7 @@ class TraceStep(NamedTuple):
 
     @property
     def as_call(self) -> str:
-        """The text of the call that a "call" step starts, such as `negamax(4)`."""
+        """For a step that enters a function: the call as text, such as `negamax(4)`."""
         arguments = ", ".join(value for name, value in self.variables if name != "self")
         return f"{self.function}({arguments})"
 
@@ -74,7 +74,7 @@ class TracedCall:
 
     @property
     def first_wrong(self) -> "TracedCall | None":
-        """The wrong call that ends first, out of this call and all those in it."""
+        """Of this call and those inside it, the first to end with a wrong answer, or None."""
         return next((call for call in self.all() if call.is_right is False), None)
 
 
@@ -116,7 +116,7 @@ class ExecutionTrace:
         self.printed = (self.printed + text)[:_MAX_PRINTED]
 
     def _calling_line(self) -> TraceStep | None:
-        """Return the "line" step that made the call which has just ended."""
+        """Return the recorded step for the line that made the call which has just ended."""
         depth = 0
         for step in reversed(self.steps):
             if step.event in _EVENTS_THAT_END_A_CALL:
@@ -128,7 +128,7 @@ class ExecutionTrace:
         return None
 
     def note_step(self, message: list[Any]) -> None:
-        """Record the step in a host's message.
+        """Record one call, line, return or exception, from the message in which a host reports it.
 
         Raise Stopped if there are too many steps, or if the message is malformed.
         """

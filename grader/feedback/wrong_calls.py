@@ -1,4 +1,4 @@
-"""Checks each call in a trace against the right answer, to find the first wrong call.
+"""Checks each call that a student's program made in a recorded run, to find the first wrong one.
 
 The first wrong call returns a wrong answer although no call inside it is known to. So the bug is
 probably in the lines that it runs itself.
@@ -32,9 +32,9 @@ _MIN_SHORTENED_LENGTH = 60
 
 
 def check_calls(trace: ExecutionTrace, root: Call, exercise: Exercise, oracle: Oracle) -> None:
-    """Set `is_right` and `expected` on each traced call for which the oracle knows the answers.
+    """Set `is_right` and `expected` on each call in a recorded run whose right answers are known.
 
-    `root` is the call that was traced.
+    `root` is the call that started the run. `oracle` returns the right answers to a call, or None.
     """
     for traced in trace.calls.all():
         if traced.end is None:
@@ -53,21 +53,28 @@ def check_calls(trace: ExecutionTrace, root: Call, exercise: Exercise, oracle: O
 
 
 def _returns_one_of(step: TraceStep, answers: Sequence[Any]) -> bool:
-    """Return whether a step returns a right answer. Raise ValueError if its value is unreadable."""
+    """Return whether a step of a recorded run is a `return` of one of these answers.
+
+    Raise ValueError if the returned value cannot be parsed from its recorded text.
+    """
     return step.event == "return" and any(same(_parse_value(step.value), each) for each in answers)
 
 
 def _practice_oracle(practice: Practice) -> Oracle:
-    """Return an oracle that knows the answers to the public practice cases."""
+    """Return a function that gives the right answers to a call, or None if it does not know them.
+
+    It knows only the practice inputs that a student may see.
+    """
     cases = (*practice.extra, *practice.cases)
     return {case.call: case.answers for case in cases if case.public}.get
 
 
 def reference_oracle(practice: Practice, exercise: Exercise, sandbox: Sandbox) -> Oracle:
-    """Return an oracle that knows the public practice cases, and asks the reference about others.
+    """Return a function that gives the right answers to a call, or None if it does not know them.
 
+    It looks up the practice inputs that a student may see, and runs the reference on other calls.
     The reference is asked only about a function that has one right answer. A function counts as
-    such if it has at least 10 practice cases, and none of them allows several answers.
+    such if it has at least 10 practice inputs, and none of them allows several answers.
     """
     practice_answers = _practice_oracle(practice)
     answer_counts = defaultdict(list)
@@ -106,9 +113,10 @@ def _signature(call: Call) -> tuple[str, int]:
 def lines_of_first_wrong_call(
     program: Program, call: Call, practice: Practice
 ) -> set[tuple[str, int]]:
-    """Trace a call, and return the file and line of each step of the first wrong call in it.
+    """Run a call, and return the file and number of each line run by the first wrong call in it.
 
-    The steps of inner calls that are known to be right are left out.
+    That is the first call to end with a wrong answer, and may be `call` itself. Lines that run
+    inside calls that are known to be right are left out.
     """
     exercise = program.exercise
     uses = exercise.language.uses(program.submission.main.text)
@@ -126,10 +134,11 @@ def lines_of_first_wrong_call(
 
 
 def _call_at(step: TraceStep, first_step: TraceStep, root: Call, exercise: Exercise) -> Call | None:
-    """Return the call that starts at a step, or None if it cannot be compared with the task's.
+    """Rebuild the call that starts at a step of a recorded run, to look up its right answers.
 
-    The function must be one that the task asks for. Any parameters beyond the required ones must
-    have the values that they had in `first_step`, where the `root` call starts.
+    Return None unless the function is one that the exercise asks for. Any parameters beyond the
+    required ones must also have the values that they had in `first_step`, where the outermost call
+    `root` starts.
     """
     wanted = exercise.wanted.get(step.function)
     if not wanted or wanted.parameters is None:
@@ -152,7 +161,10 @@ def _call_at(step: TraceStep, first_step: TraceStep, root: Call, exercise: Exerc
 
 
 def _parse_value(shown: str) -> Any:
-    """Parse a value from its text in a trace. Raise ValueError if it is shortened or not plain."""
+    """Parse a value from its text in a recorded run of a program.
+
+    Raise ValueError if the text has been shortened, or is not a Python literal.
+    """
     value = literal(shown)
     if "Ellipsis" in repr(value) or (len(shown) >= _MIN_SHORTENED_LENGTH and "..." in shown):
         raise ValueError("the value has been shortened")

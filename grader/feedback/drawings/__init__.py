@@ -20,7 +20,10 @@ def _drawing_for(exercise: Exercise, call: Call) -> Drawing | None:
 
 
 def calls_for_children(exercise: Exercise, call: Call) -> list[Call]:
-    """Return the same call for each subtree, if a call is drawn as a `tree` or a `chance-tree`."""
+    """For a call whose argument is a game tree, return a call of the same function on each child.
+
+    Return [] unless `exercise.yaml` asks to draw the argument as a `tree` or a `chance-tree`.
+    """
     drawing = _drawing_for(exercise, call)
     node = trees.root_node(drawing, call) if drawing else None
     return [child for _, child in node.children] if node else []
@@ -29,10 +32,10 @@ def calls_for_children(exercise: Exercise, call: Call) -> list[Call]:
 def draw(
     exercise: Exercise, cases: Sequence[Case], wrong: Mapping[int, PublicAnswer], number: int
 ) -> Picture | None:
-    """Return a picture of the failing case with this number.
+    """Return a picture of the arguments of `cases[number]`, a practice input that a program fails.
 
-    `wrong` has the program's wrong answers by case number. Return None if the exercise asks for no
-    picture, or if the arguments do not have the shape that it declares.
+    `wrong` has the program's wrong answers, by their index in `cases`. Return None if the exercise
+    asks for no picture, or if the arguments do not have the shape that it declares.
     """
     case, answer = cases[number], wrong[number]
     drawing = _drawing_for(exercise, case.call)

@@ -16,7 +16,10 @@ _MAX_NODES = 60
 
 
 def draw(drawing: Drawing, case: Case, answer: PublicAnswer) -> Picture | None:
-    """Return a picture of the position in a case's arguments, or None for too large a pile."""
+    """Return a picture of the game position in a practice input's arguments.
+
+    Return None for a pile of sticks that is too large to draw.
+    """
     args, _ = case.call.arguments()
     if drawing.kind == "sticks":
         has_takes = len(args) > 1 and type(args[1]) in (tuple, list)

@@ -1,4 +1,7 @@
-"""Draws a tree for an alpha-beta exercise, and marks the first leaf that was read needlessly."""
+"""Draws a tree for an alpha-beta exercise, and marks where the program failed to prune.
+
+That is the first leaf that the student's program read and that alpha-beta would have skipped.
+"""
 
 from typing import Any
 
@@ -12,10 +15,11 @@ from grader.sandbox.program.display import show, show_choices
 
 
 def draw(drawing: Drawing, case: Case, answer: PublicAnswer) -> Tree:
-    """Return the case's tree, whose leaves are labels that the program looks up.
+    """Return a picture of the game tree in a practice input, with the program's error marked.
 
-    If the answer is wrong, the root is marked. Otherwise the marked node is the first leaf that
-    the program read and that alpha-beta would have pruned.
+    The tree's leaves are labels, whose values the program looks up. If its answer is wrong, the
+    root is marked. Otherwise the marked node is the first leaf that the program read and that
+    alpha-beta would have pruned.
     """
     (tree, player, evaluate), _ = case.call.arguments()
     is_max = player == drawing.players[0].data

@@ -1,6 +1,7 @@
 """Draws a game tree, and marks the deepest node that the submission gets wrong.
 
-Every subtree is also a practice case, so its answers are known without another call.
+Every subtree is also a practice input. So the right answer and the submission's answer at each node
+are known without another call.
 """
 
 from collections.abc import Container, Mapping, Sequence
@@ -50,9 +51,10 @@ def root_node(drawing: Drawing, call: Call) -> CallNode | None:
 def draw(
     drawing: Drawing, cases: Sequence[Case], wrong: Mapping[int, PublicAnswer], root: Call
 ) -> Tree | None:
-    """Return the tree of the `root` call, with the right answer at each inner node.
+    """Return a picture of the game tree in the call `root`, with each inner node's right answer.
 
-    `wrong` has the program's wrong answers by case number. Return None if the call has no tree.
+    `wrong` has the program's wrong answers, by their index in the practice inputs `cases`. The
+    deepest node that it gets wrong is marked. Return None if the call's arguments hold no tree.
     """
     if root_node(drawing, root) is None:
         return None
@@ -82,7 +84,11 @@ def _node_or_leaf(drawing: Drawing, call: Call) -> CallNode:
 def _deepest_wrong_node(
     drawing: Drawing, root: Call, wrong_calls: Container[Call]
 ) -> tuple[_NodePath, Call]:
-    """Return the path and the call of the leftmost wrong node in the deepest level that has one."""
+    """Return the deepest node of a game tree whose call is in `wrong_calls`.
+
+    If several are equally deep, take the leftmost. The result is the index of the child to take at
+    each level, and the call on that node's subtree.
+    """
     level: list[tuple[_NodePath, Call]] = [((), root)]
     deepest = level[0]
     while level:

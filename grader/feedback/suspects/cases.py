@@ -18,7 +18,7 @@ from grader.sandbox.program.answers import same
 
 
 class ActionResult(NamedTuple):
-    """What happened when the host performed one action of a test case."""
+    """What happened when a host ran one call, statement or script on an edited program."""
 
     value: Any
     raised: str
@@ -27,12 +27,12 @@ class ActionResult(NamedTuple):
     arguments: Any
     """The call's arguments after the call, if the action asked for them."""
     reads: list[Any]
-    """The keys that the program looked up through a counted function."""
+    """The keys, such as a tree's leaves, that the program looked up in a `Counted` function."""
 
 
 @dataclass(eq=False)
 class TestCase:
-    """One input or test on which a variant of the program passes or fails.
+    """A practice input, example or test that an edited student's program passes or fails.
 
     The host is told only what to run. The expected results stay in the judge.
     """
@@ -54,7 +54,7 @@ class TestCase:
 
 
 def action_for(call: Call, with_arguments: bool = False) -> list[Any]:
-    """Return the action that tells the host to make a call.
+    """Return the instruction, as a JSON list, that tells a host to call a student's function.
 
     If `with_arguments` is true, the host also reports the arguments, which the call may change.
     """
@@ -67,9 +67,10 @@ def action_for(call: Call, with_arguments: bool = False) -> list[Any]:
 def from_practice(
     cases: Sequence[Case], extra: Sequence[Case], result: Result
 ) -> Iterator[TestCase]:
-    """Yield a test case for the result's counterexample, and then one for each public case.
+    """Yield a test case for the result's counterexample, then for each non-private practice input.
 
-    `extra` is used only to look up the right answers to the counterexample.
+    `cases` are the practice inputs. `extra` has those from `extra_calls()` in `practice.py`, and is
+    used only to look up the right answers to the counterexample.
     """
     if counterexample := result.counterexample:
         cases_by_call = {case.call.text: case for case in (*extra, *cases)}
@@ -83,9 +84,9 @@ def from_practice(
 
 
 def from_examples(exercise: Exercise, result: Result) -> Iterator[TestCase]:
-    """Yield a test case for each example that is a script run or a doctest.
+    """Yield a test case for each of the exercise's examples that is a script run or a doctest.
 
-    The other examples are calls, and are already among the practice cases.
+    The other examples are calls, and are already among the practice inputs.
     """
     for number, example in enumerate(exercise.spec.examples, start=len(exercise.spec.rules)):
         actions: list[list[Any]]
@@ -103,7 +104,11 @@ def from_examples(exercise: Exercise, result: Result) -> Iterator[TestCase]:
 
 
 def _has_right_answer(case: Case, results: Sequence[ActionResult]) -> bool:
-    """Return whether the last call returned a right answer within the case's limits on reads."""
+    """Return whether the last of the calls in `results` gave a right answer to a practice input.
+
+    If the input limits how many values, such as a tree's leaves, the call may look up, it must also
+    keep to that.
+    """
     last, limits = results[-1], case.at_most
     return (
         not last.raised

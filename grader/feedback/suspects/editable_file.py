@@ -126,7 +126,11 @@ class EditableFile:
     def edit(
         self, topic: EditTopic, cost: float, node: Any, *replacements: Replacement
     ) -> CodeEdit:
-        """Return an edit that makes these replacements, and points the student at `node`."""
+        """Return an edit that makes these replacements, each (start offset, end offset, text).
+
+        If the edit fixes the program, the line of `node` is the suspect line. `topic` is the sort
+        of bug that it would fix, and `cost` says how unlikely it is to be the fix.
+        """
         return CodeEdit(topic, cost, replacements, node.lineno, self.statement_of(node))
 
     def replace(
@@ -315,12 +319,18 @@ class EditableFile:
         return {_KIND_OF_LITERAL[type(node)]} if type(node) in _KIND_OF_LITERAL else set()
 
     def may_be(self, node: ast.AST | str, *kinds: str) -> bool:
-        """Return whether a variable or an expression has one of `kinds`, or its kind is unknown."""
+        """Return whether a variable or an expression may hold one of these kinds of value.
+
+        A kind is a rough type, such as "number". The answer is also True if its kind is unknown.
+        """
         known = self.kinds_of(node)
         return not known or not known.isdisjoint(kinds)
 
     def variables_holding_only(self, kind: str, node: ast.AST) -> list[str]:
-        """Return the variables in scope at a node that always held a value of this kind."""
+        """Return the variables in scope at a node that held only one kind of value.
+
+        A kind is a rough type, such as "number".
+        """
         return [name for name in self.variables_at(node) if self.kinds_of(name) == {kind}]
 
 

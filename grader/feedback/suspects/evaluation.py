@@ -1,7 +1,7 @@
-"""Runs one variant on many test cases, to see where it fails or whether an edit has fixed it.
+"""Runs a student's program on many test cases, to see where it fails or whether an edit fixed it.
 
-The limits are counts of steps, so the same program gets the same answer on every run. The only
-exception is `MAX_SECONDS`.
+The limits are counts of steps, which are executed lines of the student's code, so the same program
+gets the same answer on every run. The only exception is `MAX_SECONDS`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,10 +14,10 @@ from grader.feedback.suspects.runners import MAX_WORK, VariantResult, VariantRun
 from grader.feedback.suspects.variants import ChangedChunks
 
 MAX_SECONDS = 7.0
-"""The timeout of a whole search. It covers time that steps do not show, such as a test's sleep."""
+"""The timeout of a whole search. It covers time in which no line is counted, such as a sleep."""
 
 _SAMPLE_SIZE = 36
-"""The number of test cases on which a baseline's coverage is measured."""
+"""The number of test cases on which a program is run to see which of its lines are executed."""
 _MAX_SLOW_CASES = 4
 _SAMPLE_STEP_LIMITS = (4_000, 60_000, 1_200_000)
 _MAX_GROUP_SIZE = 32
@@ -30,18 +30,18 @@ _THOROUGH_EVALUATION_STEPS = 150_000
 
 @dataclass
 class Baseline:
-    """A variant to which the search applies edits: the original program, or a partly fixed one."""
+    """A program on which edits are tried: the student's original, or a partly fixed copy of it."""
 
     patch: Patch
     """The edits that lead from the original program to this variant."""
     cost: float
-    """The cost that is added to every candidate for this variant."""
+    """The amount added to the cost of every edit of this program. A higher cost is tried later."""
     results: dict[TestCase, VariantResult] = field(default_factory=dict)
     """This variant's result on each test case that it has been run on."""
     cases: list[TestCase] = field(default_factory=list)
     """The test cases in the order in which to try them. An edit must fix the first, the target."""
     step_limit: int = 0
-    """The number of steps that an edited program may take on the target."""
+    """The number of lines that an edited program may execute on the first of `cases`."""
     is_side_branch: bool = False
     """Whether this is the original program with a second target. That helps if the first target
     fails for two reasons, so that no single edit can fix it."""
@@ -51,13 +51,16 @@ class Baseline:
         return self.results[self.cases[0]]
 
     def try_sooner(self, case: TestCase) -> None:
-        """Move a test case to just after the target, so that later edits meet it early."""
+        """Move a test case to second place, so that later edits are run on it early.
+
+        The first place stays with the failing case that every edit must fix.
+        """
         self.cases.remove(case)
         self.cases.insert(1, case)
 
 
 class Evaluation(NamedTuple):
-    """How an edit that fixes the target case does on the other test cases."""
+    """How an edit that fixes one failing test case of a program does on the other test cases."""
 
     verdict: Literal["fixes", "helps", "may-loop", "breaks"]
     """The edit "fixes" the program if it fails no case that was tried, and "breaks" it if it fails
@@ -69,7 +72,7 @@ class Evaluation(NamedTuple):
 
 
 class PatchEvaluator:
-    """Runs baselines and their edits on the test cases, within the search's budget."""
+    """Runs a student's program and edited copies of it on test cases, within limits on effort."""
 
     def __init__(
         self,
@@ -90,15 +93,20 @@ class PatchEvaluator:
         return has_time and self.runner.work < MAX_WORK
 
     def is_failure(self, result: VariantResult) -> bool:
-        """Return whether a run failed. A slow run counts only if the program is known to loop."""
+        """Return whether a run of a program on a test case failed.
+
+        A run that reached its limit on executed lines counts as failed only if the student's
+        program also ran out of time or memory when it was graded.
+        """
         if result.verdict == "slow":
             return self.program_loops
         return result.verdict in ("failed", "fatal")
 
     def measure_coverage(self, baseline: Baseline) -> None:
-        """Run a baseline on a sample of the test cases, and store the results in the baseline.
+        """Run a program that is to be edited on a sample of the test cases, noting which lines run.
 
-        Slow cases are retried with higher step limits, but only until a failure is found.
+        The results are stored in `baseline.results`. Cases that reach the limit on executed lines
+        are retried with higher limits, but only until a failure is found.
         """
         cases, changes = self._sample(baseline), baseline.patch.variant.changes
         for limit in _SAMPLE_STEP_LIMITS:
@@ -116,7 +124,10 @@ class PatchEvaluator:
             cases = slow[:_MAX_SLOW_CASES] if limit == _SAMPLE_STEP_LIMITS[0] else slow[:1]
 
     def _sample(self, baseline: Baseline) -> list[TestCase]:
-        """Return cases that are known to fail, then cases of all sizes, then the earliest ones."""
+        """Return the test cases on which to measure which lines of a program run.
+
+        First come cases that are known to fail, then cases of all sizes, then the earliest ones.
+        """
         third = _SAMPLE_SIZE // 3
         known_to_fail = [
             case
@@ -130,10 +141,11 @@ class PatchEvaluator:
     def evaluate(
         self, baseline: Baseline, changes: ChangedChunks, target_steps: int, is_brief: bool
     ) -> Evaluation:
-        """Run an edited program that passes the target on the other cases, while they are quick.
+        """Run an edited program that passes `baseline.cases[0]` on the other test cases.
 
-        `target_steps` is the number of steps that it took on the target. If `is_brief` is true,
-        less work is spent.
+        `baseline` is the program before the edit. `target_steps` is the number of lines that the
+        edited program executed on that first case. Not every case is run: this stops after a fixed
+        effort, which is smaller if `is_brief` is true.
         """
         work_at_start = self.runner.work
         max_steps = target_steps  # The most that the edited program took on a case that it passed.
@@ -180,7 +192,7 @@ class PatchEvaluator:
     def _is_slow_on_smaller_input(
         self, slow_case: TestCase, changes: ChangedChunks, max_steps: int
     ) -> bool:
-        """Return whether the edited program also needs many steps for a smaller input.
+        """Return whether an edited program also runs long on a smaller input than `slow_case`.
 
         If it does, the slow case is probably just a large search, and not an endless loop.
         """
@@ -191,7 +203,7 @@ class PatchEvaluator:
         return result.verdict == "passed" and result.steps >= _LONG_RUN_STEPS
 
     def _baseline_passes(self, baseline: Baseline, case: TestCase, limit: int) -> bool:
-        """Return whether the baseline passes a case. Run it first if that is not known yet."""
+        """Return whether the program before an edit passes a test case. Run it if need be."""
         if case not in baseline.results:
             baseline.results[case] = self._run(case, baseline.patch.variant.changes, limit)
             baseline.try_sooner(case)
@@ -201,10 +213,10 @@ class PatchEvaluator:
 def _step_limit(
     baseline: Baseline, cases: Sequence[TestCase], max_steps: int, has_failures: bool
 ) -> int:
-    """Return the step limit for running an edited program on a group of cases.
+    """Return how many lines an edited program may execute on each of a group of test cases.
 
-    The limit is well above both the baseline's steps on these cases and `max_steps`, the most that
-    the edited program has needed so far.
+    The limit is well above both what the program before the edit (`baseline`) needed on these cases
+    and `max_steps`, the most that the edited program has needed so far.
     """
     baseline_steps = (baseline.results[case].steps for case in cases if case in baseline.results)
     limit = max(40 * max_steps, 10 * max(baseline_steps, default=0), _MIN_STEP_LIMIT)
@@ -212,7 +224,10 @@ def _step_limit(
 
 
 def _retry_limit(max_steps: int) -> int:
-    """Return the step limit for retrying a slow case, given the most steps of any passed case."""
+    """Return how many lines a program may execute when a test case that ran too long is retried.
+
+    `max_steps` is the most lines that it executed on any case that it passed.
+    """
     return min(2000 * max_steps, _THOROUGH_EVALUATION_STEPS)
 
 

@@ -1,7 +1,8 @@
 """Finds the suspect line of a submission that has lost points. Start reading here.
 
-The search proposes a patch, and the patched program is then graded like any submission. Only that
-grading proves the patch. If it loses points, the search resumes.
+A search proposes a patch (a few small edits that seem to fix the program), and the patched program
+is then graded like any submission. Only that grading proves the patch. If it loses points, the
+search resumes.
 """
 
 import difflib
@@ -51,9 +52,10 @@ class SuspectFound(NamedTuple):
 
 
 def find_suspect(problem: RepairProblem, steps: Steps) -> SuspectFound:
-    """Search for patches and grade them, until one is proven or the search gives up.
+    """Search for small edits that fix a submission, and return the suspect line, if one is found.
 
-    Raise NoScore if the judge that searches exceeds its limits.
+    Each proposed fix is graded, until one passes or the search gives up. Raise NoScore if the judge
+    that searches exceeds its limits.
     """
     if not problem.is_worth_searching:
         return SuspectFound(None)
@@ -89,7 +91,7 @@ def find_suspect(problem: RepairProblem, steps: Steps) -> SuspectFound:
 
 
 def _grade(problem: RepairProblem, patch: Patch, steps: Steps) -> Result | None:
-    """Return the result of grading the patched program, or None if it gets no score."""
+    """Grade the student's program with the edits of `patch`. Return None if it gets no score."""
     submission = _submission_with(problem, patch.variant.texts)
     if submission is None:
         return None
@@ -107,7 +109,10 @@ def _grade(problem: RepairProblem, patch: Patch, steps: Steps) -> Result | None:
 
 
 def _certainty(patch: Patch, result: Result) -> Certainty:
-    """Return how certain the suspect line is, for a patch that passes every fixable check."""
+    """Return how certain the suspect line is, given the edits and the edited program's result.
+
+    The edited program must pass every check that a small edit could fix.
+    """
     if not result.is_done:
         return "all-that-runs"
     place_count = sum(edit.place_count for edit in patch.edits)
@@ -115,15 +120,19 @@ def _certainty(patch: Patch, result: Result) -> Certainty:
 
 
 def _partial_patch_rank(patch: Patch) -> float:
-    """Return a number that is higher for a patch that fixes a larger share and costs less."""
+    """Return a rank for an edit that fixes only some of a program's failing test cases.
+
+    It is higher if the edit fixes a larger share of them, and if it is a more common kind of fix.
+    """
     return 4 * patch.fixed_count / (patch.fixed_count + patch.unfixed_count) - patch.edits[0].cost
 
 
 def _is_convincing(patch: Patch, partial_patches: Sequence[Patch]) -> bool:
-    """Return whether a patch that fixes only some test cases is good enough to show its line.
+    """Return whether an edit that fixes only some test cases is good enough to show its line.
 
-    The patch must be cheap, and fix at least three cases and at least as many as it leaves. It must
-    also fix twice as many as any patch at another line, since edits fix some cases by luck.
+    It must be a likely fix (have a low cost), and fix at least three cases and at least as many as
+    it leaves. It must also fix twice as many as any of `partial_patches` at another line, since
+    edits fix some cases by luck.
     """
     edit = patch.edits[0]
     rivals = [each for each in partial_patches if each.edits[0].location != edit.location]
@@ -139,9 +148,9 @@ def _submission_with(problem: RepairProblem, texts: Mapping[str, str]) -> Submis
 
 
 def _partly_fixed(problem: RepairProblem, patch: Patch) -> tuple[Submission, ...]:
-    """Return a submission for each edit of a patch, with only that edit applied.
+    """Return a copy of the submission for each edit in a proposed fix, with only that edit made.
 
-    The patch has one or two edits. The second is skipped if it overlaps the first.
+    The fix, `patch`, has one or two edits. The second is skipped if it overlaps the first.
     """
     original, first = replace(patch.variant, changes=()), patch.edits[0]
     variants = [original.edited(first.file, first.replacements)]
@@ -157,9 +166,10 @@ def _partly_fixed(problem: RepairProblem, patch: Patch) -> tuple[Submission, ...
 def _in_original_text(
     replacement: Replacement, earlier: tuple[Replacement, ...]
 ) -> Replacement | None:
-    """Return a replacement with the offsets that it would have had before the `earlier` ones.
+    """Convert a text replacement's offsets to what they were before the `earlier` replacements.
 
-    Return None if it overlaps one of them.
+    A replacement is a start offset, an end offset and a new text. Return None if it overlaps one of
+    the earlier ones.
     """
     start, end, text = replacement
     for earlier_start, earlier_end, earlier_text in sorted(earlier):
@@ -173,7 +183,7 @@ def _in_original_text(
 
 
 def _suspect_for(problem: RepairProblem, patch: Patch, certainty: Certainty) -> Suspect:
-    """Return the suspect line for a patch, which is the line of its first edit."""
+    """Return the suspect line for a series of edits that fix a program: the line of the first."""
     edit, texts = patch.edits[0], patch.variant.texts
     source = problem.sources[edit.file]
     first, last = max(edit.line - _CONTEXT_LINES, 1), edit.line + _CONTEXT_LINES

@@ -1,8 +1,9 @@
 """Fault localisation: ranks the possible edits by how suspicious their lines are.
 
-A line is suspicious if it runs on failing inputs more than on passing ones, or if it is involved
-in an exception, an unexpected None or a wrong call. A candidate's cost is the cost of its edit
-plus the cost of its line.
+A line is suspicious if it runs on failing inputs more than on passing ones, or if it is involved in
+an exception, an unexpected None or a call that returns a wrong answer. Each edit gets a cost, and
+the cheapest is tried first. It is the sum of a cost for how rare that kind of fix is, and a cost
+for how unsuspicious its line is.
 """
 
 import ast
@@ -46,7 +47,7 @@ class FaultEvidence(NamedTuple):
 
 
 class CandidateEdit(NamedTuple):
-    """An edit, or several linked edits, that the search may try."""
+    """An edit to try on a student's program, or several that fix one bug in several places."""
 
     cost: float
     file: str
@@ -55,7 +56,10 @@ class CandidateEdit(NamedTuple):
 
 
 def candidates(texts: Mapping[str, str], evidence: FaultEvidence) -> Iterator[CandidateEdit]:
-    """Yield the candidates for all of a program's files. They are not sorted by cost."""
+    """Yield the edits to try on all of a program's files, each with a cost, in no sorted order.
+
+    A lower cost means a likelier fix. `texts` has the text of each file, by its name.
+    """
     kinds = defaultdict(set)
     for coverage in (*evidence.failing, *evidence.passing):
         for name, kind in coverage.kinds:
@@ -65,7 +69,10 @@ def candidates(texts: Mapping[str, str], evidence: FaultEvidence) -> Iterator[Ca
 
 
 class _FileRanking:
-    """Computes a cost for each statement of one file, and from that the cost of each edit."""
+    """Ranks the possible edits of one file, by giving each statement and then each edit a cost.
+
+    A lower cost means that the statement is likelier to hold the bug, or the edit to fix it.
+    """
 
     def __init__(self, file: str, code: EditableFile, evidence: FaultEvidence) -> None:
         def lines_in_file(locations: Collection[tuple[str, int]]) -> set[int]:
@@ -82,7 +89,10 @@ class _FileRanking:
         self._costs = self._statement_costs()
 
     def candidates(self) -> Iterator[CandidateEdit]:
-        """Yield each single edit that could fix the first failing run, and then the linked ones."""
+        """Yield each edit that could fix the first failing test case, and then sets of edits.
+
+        The edits of a set are made together, to fix one bug that is in several places.
+        """
         edits = list(self._edits())
         costs = {id(edit): cost for edit in edits if (cost := self._cost_of(edit)) is not None}
         for edit in edits:
@@ -108,7 +118,10 @@ class _FileRanking:
             yield from edits_of(code, statement)
 
     def _cost_of(self, edit: CodeEdit) -> float | None:
-        """Return an edit's total cost, or None if it cannot change the first failing run."""
+        """Return how unlikely an edit is to be the fix, from both its kind and its statement.
+
+        Return None if it cannot change how the program runs on the first failing test case.
+        """
         statement, code = edit.statement, self._code
         cost = self._costs.get(statement)
         if cost is None and edit.topic in _TOPICS_THAT_MOVE_CODE:
@@ -143,7 +156,10 @@ class _FileRanking:
         return set(range(statement.lineno, max(last_lines, default=statement.lineno) + 1))
 
     def _statement_costs(self) -> dict[ast.AST, float]:
-        """Return the cost of each statement that matters to the first failing run."""
+        """Return a cost for each statement that matters to the first failing test case.
+
+        A lower cost means that the statement is likelier to hold the bug.
+        """
         scores = {each: self._suspiciousness(lines) for each, lines in self._lines.items()}
         for statement in reversed(self._code.statements):
             if isinstance(statement, ast.If):
@@ -169,7 +185,11 @@ class _FileRanking:
         return failing / math.sqrt(len(self._failing_runs) * (failing + passing))
 
     def _discount(self, statement: ast.stmt) -> float:
-        """Return how much less a statement costs for its part in an exception or a wrong call."""
+        """Return how much to lower a statement's cost, so that its edits are tried sooner.
+
+        This applies if it raised an exception, assigned a variable for the line that did, or ran in
+        the first call that returned a wrong answer.
+        """
         if isinstance(statement, FunctionNode):
             return 0.0
         lines = self._lines[statement]

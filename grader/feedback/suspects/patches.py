@@ -1,4 +1,4 @@
-"""The data that a search produces: patches, and a record of how far the search has got."""
+"""The data of the search for the suspect line: proposed fixes (patches), and its progress."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from grader.feedback.suspects.variants import ChangedChunks, ProgramVariant
 
 
 class AppliedEdit(NamedTuple):
-    """One edit of a patch, together with any edits that are linked to it."""
+    """One edit in a proposed fix, including any edits that fix the same bug in other places."""
 
     file: str
     line: int
@@ -26,22 +26,25 @@ class AppliedEdit(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """A series of edits, and the variant of the program that they produce."""
+    """A proposed fix: a series of edits to a student's program, and the program that results."""
 
     variant: ProgramVariant
     edits: tuple[AppliedEdit, ...]
     fixed_count: int = 0
-    """For a partial patch: how many of the failing test cases it was seen to fix."""
+    """If the edits fix only some of the failing test cases: how many they were seen to fix."""
     unfixed_count: int = 0
-    """For a partial patch: how many test cases it was seen to fail still."""
+    """If the edits fix only some of the failing test cases: how many were seen to fail still."""
 
 
 @dataclass
 class SearchState:
-    """The progress of a search. If grading rejects a patch, a new judge resumes from this state."""
+    """The progress of a search for edits that fix a student's program.
+
+    If a proposed fix fails when it is graded, a new judge resumes the search from this state.
+    """
 
     work: int = 0
-    """The work done so far, in steps."""
+    """The search's effort so far, counted in executed lines of the student's code."""
     seconds: float = 0.0
     """The time that the search has used so far."""
     graded: set[ChangedChunks] = field(default_factory=set)

@@ -1,4 +1,4 @@
-"""Sets up one round of the search in a judge: its limits, its test cases and its runner."""
+"""Sets up, in a judge, a search for edits that fix a program: its limits, test cases and host."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -37,9 +37,10 @@ def search_for_patch(
     suite: Suite,
     on_work: Callable[[], None],
 ) -> SearchState:
-    """Run one round of the search, and return the new state with the best patch, if there is one.
+    """Search for edits that fix a student's program, resuming from `state`. Return the new state.
 
-    This must run in a judge that has the suite. The patch has not been graded yet.
+    Its `patch` is the best fix that was found, or None. That fix has not been graded yet. This must
+    run in a judge that has the suite.
     """
     texts = {name: source.text for name, source in problem.sources.items()}
     original = ProgramVariant.from_texts(texts)
@@ -68,7 +69,7 @@ def search_for_patch(
 
 
 def _limits_of_a_run(problem: RepairProblem) -> Limits:
-    """Return the exercise's limits, tightened for running one variant on one test case."""
+    """Return the exercise's limits, tightened for running one edited program on one test case."""
     spec = problem.exercise.spec
     seconds = _CPU_SECONDS / 4 if problem.stuck_functions else _CPU_SECONDS
     memory_mb = spec.limits.memory_mb
@@ -78,7 +79,10 @@ def _limits_of_a_run(problem: RepairProblem) -> Limits:
 
 
 def _wrong_call_lines(problem: RepairProblem, program: Program) -> set[tuple[str, int]]:
-    """Return the lines of the counterexample's first wrong call, if it is a single wrong answer."""
+    """Return the lines run by the first call to give a wrong answer during the counterexample.
+
+    The set is empty unless the counterexample is a single call that returns a wrong answer.
+    """
     found = problem.result.counterexample
     if not found or found.before or found.cause.outcome != "failed":
         return set()
@@ -94,9 +98,9 @@ def _runner_and_cases(
     chunks: Sequence[Chunk],
     on_work: Callable[[], None],
 ) -> tuple[VariantRunner, list[TestCase]]:
-    """Return the runner for the search, and the test cases that it is to run.
+    """Return an object that runs edited copies of the program, and the test cases to run them on.
 
-    The runner uses a shared host if the known failures are in tests that need one.
+    It uses shared isolation if the tests that the submission failed in grading need that.
     """
     spec = problem.exercise.spec
     first_visible = len(spec.rules) + len(spec.examples) + len(spec.ladder)
@@ -133,7 +137,10 @@ def _separate_cases(
 
 
 def _cases_for_tests(problem: RepairProblem, count: int, first_check: int) -> list[TestCase]:
-    """Return test cases for a list of `count` tests, whose checks start at `first_check`."""
+    """Return a `TestCase` for each of `count` tests that a fixed program would have to pass.
+
+    `first_check` is the index of the first test's check in `problem.result.checks`.
+    """
     checks = problem.result.checks[first_check : first_check + count]
     cases = (
         TestCase(
@@ -147,9 +154,10 @@ def _cases_for_tests(problem: RepairProblem, count: int, first_check: int) -> li
 
 
 def _must_pass(problem: RepairProblem, case: TestCase) -> bool:
-    """Return whether a patch has to pass this case.
+    """Return whether an edited program has to pass this test case to count as fixed.
 
-    A patch need not pass an unfixable check, nor, outside a handout, one that is worth no points.
+    It need not pass a check that no small edit can fix, nor, outside a handout, one that is worth
+    no points.
     """
     if case.check_number is None:
         return True

@@ -1,4 +1,4 @@
-"""Describes a submission that needs repair, and decides whether a search is worthwhile."""
+"""Describes a submission that lost points, and decides whether to search for its suspect line."""
 
 import ast
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ _UNFIXABLE_CAUSES = (
 
 @dataclass(frozen=True)
 class RepairProblem:
-    """A submission that has lost points, with everything that the search needs to know about it."""
+    """A submission that has lost points, with all that is needed to search for its suspect line."""
 
     submission: Submission
     exercise: Exercise
@@ -38,7 +38,7 @@ class RepairProblem:
 
     @cached_property
     def sources(self) -> dict[str, Source]:
-        """The student's files that the search may edit, by the names that they have in a host."""
+        """The student's files that may be edited to find a fix, by their names in a host."""
         submission, exercise = self.submission, self.exercise
         used = {*exercise.parts[1:], *submission.used}
         modules = {
@@ -50,9 +50,10 @@ class RepairProblem:
 
     @cached_property
     def unfixable_checks(self) -> frozenset[int]:
-        """The numbers of the failed checks that no small edit can fix, such as a broken rule.
+        """The indexes of the failed checks that no small edit can fix.
 
-        A patch need not pass these. The report already tells the student why they failed.
+        An example is a check of a rule that the exercise sets for the code. An edited program need
+        not pass these to count as fixed. The report already tells the student why they failed.
         """
         checks = enumerate(self.result.checks)
         return frozenset(number for number, check in checks if self._is_unfixable(check))
@@ -74,7 +75,7 @@ class RepairProblem:
 
     @property
     def stuck_functions(self) -> set[str]:
-        """The functions that timed out. The set is empty if any call returned an answer."""
+        """The student's functions that timed out in grading. Empty if any call gave an answer."""
         checks = self.result.checks[len(self.exercise.spec.rules) :]
         if any(check.outcome in ("passed", "failed") for check in checks if check.group != SCRIPT):
             return set()
@@ -83,7 +84,7 @@ class RepairProblem:
 
     @property
     def is_worth_searching(self) -> bool:
-        """Whether the search is allowed, and has a fair chance to find a patch in its time."""
+        """Whether a search for the suspect line is allowed, and may well succeed in its time."""
         result = self.result
         causes = {check.cause.kind for check in result.checks if check.cause}
         return (
@@ -98,6 +99,6 @@ class RepairProblem:
         )
 
     def fixable_failures(self, result: Result) -> set[int]:
-        """Return the numbers of the checks that failed in `result` and that a patch must pass."""
+        """Return the indexes of the failed checks in `result` that a small edit might fix."""
         failed = {number for number, check in enumerate(result.checks) if check.cause}
         return failed - self.unfixable_checks

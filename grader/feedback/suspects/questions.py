@@ -1,7 +1,7 @@
 """The questions that a student is asked about a suspect line.
 
-Each edit has a topic, and each topic has a question. A question leads the student to the bug, and
-never reveals the edit.
+Each edit that can fix a program has a topic, which is the sort of bug that it fixes, and each topic
+has a question. A question leads the student to the bug, and never reveals the edit.
 """
 
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Runs variants of a program on test cases in one confined host, and counts the work that it takes.
+"""Runs edited copies (variants) of a program on test cases in one host, and counts the effort.
 
 Nothing that this host returns or prints is shown to anyone, and no score depends on it.
 `host/edit_trials.py` is the host's side.
@@ -25,7 +25,7 @@ from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
 MAX_WORK = 6_000_000
-"""The work, in steps, after which a search ends."""
+"""The effort after which a search ends, in steps (executed lines of the student's code)."""
 
 # Work is counted in steps of the student's code. Other activities count as this many steps.
 _WORK_PER_RUN = 250
@@ -42,7 +42,7 @@ _MAX_RECORDED_CALL_LENGTH = 3000
 
 
 class VariantRun(NamedTuple):
-    """A request to run one variant of the program on one test case."""
+    """A request to run one edited copy of a student's program on one test case."""
 
     case: TestCase
     changes: ChangedChunks
@@ -63,7 +63,7 @@ class Coverage(NamedTuple):
 
 
 class VariantResult(NamedTuple):
-    """The result of running one variant of the program on one test case."""
+    """The result of running one edited copy of a student's program on one test case."""
 
     verdict: Literal["passed", "failed", "slow", "fatal"]
     """How the run ended. "slow" means that it reached its step limit. "fatal" means that the host
@@ -75,21 +75,21 @@ class VariantResult(NamedTuple):
 
 
 class VariantRunner(ABC):
-    """Runs variants of one program in a host, and replaces the host whenever it dies.
+    """Runs edited copies of one student's program in a host, and replaces the host when it dies.
 
-    A case's actions are run in bulk by the host alone, which is fast. A test of the suite is
-    slower, and each subclass runs it in its own way.
+    A test case that is only a list of calls or statements is run in bulk by the host alone, which
+    is fast. A test of the suite is slower, and each subclass runs it in its own way.
     """
 
     def __init__(
         self, program: Program, chunks: Sequence[Chunk], on_work: Callable[[], None]
     ) -> None:
-        """Prepare to run the program's variants.
+        """Prepare to run edited copies of a program, whose top-level statements are `chunks`.
 
         `on_work` is called often, to show the process that supervises this one that it is alive.
         """
         self.work = 0
-        """The work done so far, in steps."""
+        """The effort so far, counted in executed lines of the student's code."""
         self._program = program
         self._chunks = chunks
         self._on_work = on_work
@@ -110,15 +110,16 @@ class VariantRunner(ABC):
 
     @abstractmethod
     def _passes_test(self, case: TestCase, seconds: float, output: str) -> bool:
-        """Run a test of the suite on the variant that is now in the host. Return if it passes."""
+        """Return whether the edited program that is now in the host passes a test of the suite."""
 
     def run_all(
         self, runs: Sequence[VariantRun], with_coverage: bool = False
     ) -> Iterator[VariantResult]:
-        """Yield the result of each run, in order.
+        """Run edited programs on test cases, and yield the result of each run, in order.
 
-        A test of the suite is run only when its result is requested, and only if replaying its
-        recorded calls did not decide the verdict.
+        A test of the suite is run only when its result is requested. Even then it is skipped if
+        repeating the calls that it made in an earlier run gives answers whose verdict is already
+        known.
         """
         # Running a test can add actions to its case, so note now which cases have them.
         with_actions = [bool(run.case.actions) for run in runs]
@@ -138,7 +139,7 @@ class VariantRunner(ABC):
                 yield self._run_test(run, with_coverage, result.output)
 
     def _live_host(self) -> Host:
-        """Return the current host, or start a new one and send it the program's chunks."""
+        """Return the current host, or start one and send it the program's top-level statements."""
         self._on_work()
         if not (self._host and self._host.alive):
             self._host = host = self._start_host()
@@ -151,9 +152,10 @@ class VariantRunner(ABC):
         return self._host
 
     def _run_actions(self, runs: Sequence[VariantRun], with_coverage: bool) -> list[VariantResult]:
-        """Send all the runs to the host in one message, and return its unchecked results.
+        """Have the host run the calls or statements of all these runs, sent in one message.
 
-        If the host dies, a new host continues with the next run.
+        The results are not yet compared with the right answers. If the host dies, a new host
+        continues with the next run.
         """
         results: list[VariantResult] = []
         while remaining := runs[len(results) :]:
@@ -175,7 +177,7 @@ class VariantRunner(ABC):
         return results
 
     def _run_test(self, run: VariantRun, with_coverage: bool, output: str) -> VariantResult:
-        """Load a variant into the host, and run a test of the suite on it."""
+        """Load an edited copy of the program into the host, and run a test of the suite on it."""
         host = self._live_host()
         self.work += _WORK_PER_REPLAYABLE_TEST if run.case.actions else _WORK_PER_TEST
         try:
@@ -194,11 +196,11 @@ class VariantRunner(ABC):
         return result
 
     def _count_work(self, run: VariantRun) -> None:
-        """Add the work of starting a run, and of compiling its changed chunks."""
+        """Add the effort of starting a run and compiling its edited statements to `work`."""
         self.work += _WORK_PER_RUN + sum(len(text) for _, text in run.changes)
 
     def _set_timeout(self, host: Host, run: VariantRun) -> float:
-        """Give the host its time for one run, and return that time in seconds."""
+        """Set the host's time limit for one run of a test case, and return it in seconds."""
         self._on_work()
         self._program.spent += host.spent()
         seconds = self._program.limits.cpu_seconds + run.step_limit * _SECONDS_PER_STEP
@@ -213,7 +215,7 @@ class VariantRunner(ABC):
         return VariantResult("fatal")
 
     def _read_result(self, host: Host) -> VariantResult:
-        """Read the host's report on one run, and count the run's steps as work.
+        """Read the host's message about one run, and add the lines that it executed to `work`.
 
         The host does not know the right answers, so the verdict is never "passed".
         """
@@ -236,7 +238,10 @@ class VariantRunner(ABC):
 
 
 def _verdict_for(case: TestCase, output: str) -> bool | None:
-    """Return whether the host's output passes a case, or None if its test must be run to know."""
+    """Return whether a program passes a test case, given the host's encoded results of its calls.
+
+    Return None if the case is a test of the suite that must itself be run to know.
+    """
     if output not in case.verdicts and case.accepts:
         try:
             rows = wire.Unpacker(_OpaqueObjects()).unpack(wire.decode(output.encode())[1])
@@ -254,7 +259,7 @@ class _OpaqueObjects(wire.ValueHandler):
 
 
 class SeparateRunner(VariantRunner):
-    """Runs the hidden tests in this process and the variant in a host, as grading does."""
+    """Runs the hidden tests in this process and an edited program in a host, as grading does."""
 
     def __init__(
         self,
@@ -263,7 +268,7 @@ class SeparateRunner(VariantRunner):
         on_work: Callable[[], None],
         suite: SeparateSuite | None,
     ) -> None:
-        """Prepare to run the program's variants. `suite` may be None if no case is a test."""
+        """Prepare to run edited copies of a program. `suite` may be None if no test is run."""
         super().__init__(program, chunks, on_work)
         self._suite = suite
         self._tests_only_make_calls = True
@@ -277,8 +282,9 @@ class SeparateRunner(VariantRunner):
     def _passes_test(self, case: TestCase, seconds: float, output: str) -> bool:
         """Run a hidden test, record the calls that it makes, and return whether it passes.
 
-        If the test only makes calls with plain values, they become the case's actions. The test
-        then has to run again only for a variant that gives new answers to those calls.
+        If the test only makes calls with literal arguments, they are stored in `case.actions` for
+        the host to repeat. The test then has to run again only for an edited program that gives new
+        answers to those calls.
         """
         assert self._suite and case.test_number is not None
         session, link = self._session, self._session.link
@@ -306,7 +312,7 @@ class SeparateRunner(VariantRunner):
         return has_passed
 
     def _actions_to_replay(self, calls: Sequence[str]) -> list[list[Any]]:
-        """Return the actions that repeat a test's calls, or [] if they cannot all be repeated."""
+        """Return instructions for a host to repeat all of a test's calls, or [] if it cannot."""
         if not self._tests_only_make_calls:
             return []
         try:
@@ -316,7 +322,7 @@ class SeparateRunner(VariantRunner):
 
 
 class SharedRunner(VariantRunner):
-    """Runs the tests under pytest in the same host as the variant."""
+    """Runs the tests under pytest in the same host as the edited copy of the student's program."""
 
     def __init__(
         self,

@@ -1,7 +1,8 @@
-"""Searches for the most likely patch that makes a program pass all its test cases.
+"""Searches for the most likely edits (a patch) that make a program pass all its test cases.
 
-This is a best-first search: the cheapest candidate is tried first, on one failing test case (the
-target). A candidate that fixes only some cases becomes a new baseline for further edits.
+This is a best-first search. Each candidate edit has a cost, which is lower for a likelier fix. The
+cheapest is tried first, on one failing test case (the target). If it fixes only some cases, the
+edited program becomes a new starting point (a baseline) for further edits.
 """
 
 import heapq
@@ -51,7 +52,7 @@ _RETRY_COST_IF_BASELINE_RETURNED = 2
 
 
 class _QueuedEdit(NamedTuple):
-    """A candidate that is waiting to be tried on a baseline."""
+    """An edit that is waiting to be tried, with the program (`baseline`) to make it in."""
 
     baseline: Baseline
     candidate: CandidateEdit
@@ -75,7 +76,7 @@ class _BatchEntry(NamedTuple):
 
 
 class PatchSearch:
-    """One round of the search. It ends when it has found a patch, or has used up its budget."""
+    """A search for edits that fix a program. It ends at a fix, or at a limit on time or effort."""
 
     def __init__(self, evaluator: PatchEvaluator) -> None:
         self._evaluator = evaluator
@@ -100,7 +101,10 @@ class PatchSearch:
     def run(
         self, original: ProgramVariant, wrong_call_lines: Collection[tuple[str, int]]
     ) -> SearchState:
-        """Search for a patch of the original program, and return the updated state."""
+        """Search for edits that fix the student's program, and return the search's updated state.
+
+        `wrong_call_lines` are lines that ran in a call with a wrong answer, and are edited sooner.
+        """
         self._expand(Baseline(Patch(original, ()), cost=0.0), wrong_call_lines)
         while self._queue and self._evaluator.has_budget_left() and not self._has_found_enough():
             _, _, cheapest = self._queue[0]
@@ -115,7 +119,7 @@ class PatchSearch:
         return self._state
 
     def _has_found_enough(self) -> bool:
-        """Return whether a patch is found, and nearly as cheap candidates have had their chance."""
+        """Return whether a fix is found, and nearly as likely edits have had their chance too."""
         if not self._found:
             return False
         first_patch_cost, next_cost = self._found[0][0], self._queue[0][0]
@@ -131,7 +135,7 @@ class PatchSearch:
     # Choosing where to edit
 
     def _expand(self, baseline: Baseline, wrong_call_lines: Collection[tuple[str, int]]) -> None:
-        """Find out which test cases a baseline fails, choose its target, and queue its edits."""
+        """Find the test cases that a program fails, choose one to fix, and queue edits to try."""
         self._baseline_count += 1
         if self._baseline_count > _MAX_BASELINES:
             return
@@ -185,7 +189,10 @@ class PatchSearch:
     # Trying edits
 
     def _take_batch(self) -> Iterator[_BatchEntry]:
-        """Pop and yield the cheapest untried candidates, up to the next baseline in the queue."""
+        """Pop and yield the likeliest untried edits in the queue, to be run together.
+
+        Stop early if the next item is a partly fixed program whose own edits are yet to be listed.
+        """
         size = steps = 0
         while self._queue and size < _MAX_BATCH_SIZE and steps < _MAX_BATCH_STEPS:
             cost, _, queued = self._queue[0]
@@ -209,7 +216,7 @@ class PatchSearch:
             yield _BatchEntry(cost, queued, Patch(variant, (*baseline.patch.edits, applied)))
 
     def _try_batch(self, batch: Sequence[_BatchEntry]) -> None:
-        """Run each candidate on its baseline's target, and act on the result."""
+        """Run each edited program on the test case that it must fix, and act on the result."""
         runs = [
             VariantRun(queued.baseline.cases[0], patch.variant.changes, queued.step_limit)
             for _, queued, patch in batch
@@ -220,7 +227,11 @@ class PatchSearch:
                 break
 
     def _handle_result(self, entry: _BatchEntry, result: VariantResult) -> None:
-        """Evaluate, retry, extend or reject a candidate, depending on its result on the target."""
+        """Decide what to do with an edit, given its result on the test case that it must fix.
+
+        It is run on the other cases, retried with a higher limit, kept as a start for further
+        edits, or rejected.
+        """
         cost, queued, patch = entry
         baseline = queued.baseline
         if result.verdict == "passed":
@@ -244,7 +255,7 @@ class PatchSearch:
             self._state.rejected.add((patch.variant.changes, baseline.is_side_branch))
 
     def _evaluate(self, cost: float, baseline: Baseline, patch: Patch, target_steps: int) -> None:
-        """Run a patch that fixes the target on the other test cases, and record how it does."""
+        """Run an edited program that fixed one test case on the others, and record how it does."""
         changes = patch.variant.changes
         self._tried.add((changes, True))  # The side branch need not try it again.
         verdict, fixed_count, failing = self._evaluator.evaluate(
@@ -266,15 +277,19 @@ class PatchSearch:
             self._add_baseline(cost + _PARTIAL_BASELINE_COST + unfixed_cost, patch, failing)
 
     def _add_baseline(self, cost: float, patch: Patch, failing: Sequence[TestCase]) -> None:
-        """Queue a patched program as a baseline for further edits, if the patch may grow."""
+        """Queue a partly fixed program for further edits, unless it has the most edits allowed.
+
+        A program with a syntax error is not queued.
+        """
         if len(patch.edits) < _MAX_EDITS_PER_PATCH and patch.variant.has_valid_syntax:
             self._push(cost, Baseline(patch, cost, cases=list(failing[:_MAX_INHERITED_CASES])))
 
 
 def _most_likely(found: Sequence[tuple[float, Patch]]) -> Patch | None:
-    """Return the first patch at the line that has the most and the cheapest patches.
+    """Choose among fixes that all work: return the first at the line with the most and likeliest.
 
-    Many different edits work at the real fault, and few work anywhere else.
+    Each fix comes with a cost, which is lower if it is likelier. Many different edits work at the
+    real fault, and few work anywhere else.
     """
     weights: dict[tuple[str, int], float] = defaultdict(float)
     for cost, patch in found:
@@ -284,7 +299,7 @@ def _most_likely(found: Sequence[tuple[float, Patch]]) -> Patch | None:
 
 
 def _as_applied(candidate: CandidateEdit) -> AppliedEdit:
-    """Return a candidate in the form in which a patch holds it, without any syntax tree."""
+    """Convert an edit to an `AppliedEdit`, which has its text changes but no syntax tree nodes."""
     first, edits = candidate.edits[0], candidate.edits
     replacements = tuple(each for edit in edits for each in edit.replacements)
     place_count = max(len({edit.line for edit in edits}), first.place_count)
@@ -294,7 +309,10 @@ def _as_applied(candidate: CandidateEdit) -> AppliedEdit:
 
 
 def _second_target(baseline: Baseline, failing: Sequence[TestCase]) -> TestCase | None:
-    """Return the quick failing case that skips the most of the lines that the target runs."""
+    """Return a second failing test case to try edits on, as unlike the first as possible, or None.
+
+    Of the quick cases, it is the one that skips the most of the lines that `failing[0]` runs.
+    """
     target, results = baseline.target_result, baseline.results
     quick = [case for case in failing[1:] if results[case].steps <= 10 * target.steps + 200]
     return max(
@@ -305,7 +323,10 @@ def _second_target(baseline: Baseline, failing: Sequence[TestCase]) -> TestCase 
 
 
 def _gets_past_exception(queued: _QueuedEdit, result: VariantResult) -> bool:
-    """Return whether a cheap edit seems to remove the target's exception, though it still fails."""
+    """Return whether a likely edit seems to remove the exception from a test case.
+
+    The edited program still fails that case, so it may have a second bug.
+    """
     before, candidate = queued.baseline.target_result, queued.candidate
     if not before.coverage.raised_at or candidate.cost > _MAX_SPECULATIVE_CANDIDATE_COST:
         return False

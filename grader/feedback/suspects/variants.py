@@ -20,7 +20,7 @@ ChangedChunks = tuple[tuple[int, str], ...]
 
 
 class Chunk(NamedTuple):
-    """The lines of one top-level statement, or of several that share a line."""
+    """The lines of one top-level statement in a student's file, or of several that share a line."""
 
     file: str
     line: int
@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class ProgramVariant:
-    """The student's program with zero or more of its chunks changed."""
+    """A student's program with zero or more of its top-level statements (chunks) edited."""
 
     chunks: tuple[Chunk, ...]
     """The chunks of all the original files."""
@@ -47,7 +47,7 @@ class ProgramVariant:
 
     @cached_property
     def _chunk_texts(self) -> dict[str, dict[int, str]]:
-        """The current text of each chunk, by file and then by the chunk's number."""
+        """The current text of each top-level statement, by file and then by index in `chunks`."""
         texts: dict[str, dict[int, str]] = {}
         for number, chunk in enumerate(self.chunks):
             texts.setdefault(chunk.file, {})[number] = chunk.text
@@ -57,7 +57,7 @@ class ProgramVariant:
 
     @cached_property
     def _chunk_starts(self) -> dict[str, list[int]]:
-        """The offsets at which the chunks start in each file's current text."""
+        """The offsets at which the top-level statements start in each file's current text."""
         starts = {}
         for file, texts in self._chunk_texts.items():
             lengths = [len(text) for text in texts.values()]
@@ -74,7 +74,7 @@ class ProgramVariant:
         return all(parse_or_empty(text).body for _, text in self.changes if text.strip())
 
     def edited(self, file: str, replacements: tuple[Replacement, ...]) -> "ProgramVariant":
-        """Return a new variant with these replacements made in one file's current text."""
+        """Return a copy of the program with these replacements made in one file's current text."""
         texts, starts = self._chunk_texts[file], self._chunk_starts[file]
         first_number = next(iter(texts))
         changes = dict(self.changes)
@@ -88,7 +88,11 @@ class ProgramVariant:
 
 
 def _split_into_chunks(file: str, text: str) -> Iterator[Chunk]:
-    """Yield a file's chunks. Their texts add up to the whole file, including its comments."""
+    """Yield a file's text in pieces, one for each top-level statement.
+
+    Statements that share a line are one piece. The pieces add up to the whole file, including its
+    comments.
+    """
     statements_by_first_line: dict[int, list[ast.stmt]] = {}
     chunk_line, previous_end = 1, 0
     for statement in parse_or_empty(text).body:

@@ -1,8 +1,9 @@
 """Lists the small edits that fix learners' typical bugs. Start reading at `edits_of`.
 
 Each module lists one family of edits, in its own `edits_of` function. The number beside each edit
-is its cost (see `CodeEdit.cost`): about 1 for a common bug, and 4 or more for a rare one. Of two
-edits with the same total cost, the search tries the one that is listed first.
+is its cost, which says how unlikely it is to be the fix: about 1 for a common bug, and 4 or more
+for a rare one. The search for the suspect line tries cheaper edits first. Of two edits with the
+same total cost, it tries the one that is listed first.
 """
 
 import ast

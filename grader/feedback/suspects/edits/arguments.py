@@ -54,9 +54,9 @@ def _swap_arguments(code: EditableFile, call: ast.Call, name: str) -> Iterator[C
 
 
 def _remove_argument(code: EditableFile, call: ast.Call, name: str) -> Iterator[CodeEdit]:
-    """Yield edits that remove the last argument, a keyword argument, or any of `min` or `max`.
+    """Yield edits that remove a call's last argument or one of its keyword arguments.
 
-    The first argument of `range` can be removed too.
+    In a call of `min` or `max`, any argument can be removed, and in a call of `range` the first.
     """
     arguments = [*call.args, *call.keywords]
     for previous, argument in pairwise(arguments):

@@ -70,9 +70,10 @@ def _opposite(clause: str) -> str:
 
 
 def forgotten_cases(code: EditableFile, node: ast.AST) -> Iterator[tuple[str, float]]:
-    """Yield conditions that learners often forget at a node, each with its cost.
+    """Yield conditions that learners often forget to test, written for the code at a node.
 
-    They test for cases such as an empty list, None, zero, or a finished game.
+    They test for cases such as an empty list, None, zero, or a finished game. Each comes with a
+    cost, which is higher if it is less likely to be the fix.
     """
     function, used = code.function_of(node), names_in(node)
     parameters = parameters_of(function) if function else []
@@ -120,9 +121,11 @@ def _borrowed_conditions(code: EditableFile, node: ast.AST, parameters: list[str
 
 
 def _guards(code: EditableFile, condition: ast.expr) -> Iterator[tuple[str, float]]:
-    """Yield clauses that may have to hold before a condition is tested, each with its cost.
+    """Yield clauses that a student may have forgotten to put before a condition, with `and`.
 
-    They say that equal squares are not just empty, that a move fits, or that an index is in range.
+    They say that equal squares of a board are not just empty, that a move is not too large, or that
+    an index is in range. Each comes with a cost, which is higher if it is less likely to be the
+    fix.
     """
     match condition:
         case ast.Compare(left, [ast.Eq(), *_]) | ast.BoolOp(ast.And(), [ast.Compare(left), *_]):

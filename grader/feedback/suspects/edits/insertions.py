@@ -250,7 +250,10 @@ def _update_best_so_far(code: EditableFile, last: ast.stmt, branch: ast.If) -> I
 
 
 def _undo_move(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
-    """Yield edits that undo a statement's change to a board, after the call that searches it."""
+    """Yield edits that undo a statement's change to a board, as a backtracking search must.
+
+    The new line goes after a following statement that calls one of the file's functions.
+    """
     lines = []
     match statement:
         case ast.Assign([ast.Subscript() as square]):
@@ -283,7 +286,7 @@ def _copy_cut_off(code: EditableFile, statement: ast.stmt, loop: LoopNode) -> It
 
 
 def _update_bound(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
-    """Yield edits that add `alpha = max(alpha, score)` or the like before a cut-off."""
+    """Yield edits that add a line like `alpha = max(alpha, score)` before `if alpha >= beta:`."""
     match statement:
         case ast.If(
             ast.Compare(ast.Name(one), _, [ast.Name(other)]), [*_, ast.Break() | ast.Return()]

@@ -19,7 +19,7 @@ _OPPOSITES = {"max": "min", "alpha": "beta", "true": "false", "<": ">", "'o'": "
 
 
 def linked_edits(code: EditableFile, edits: Sequence[CodeEdit]) -> Iterator[tuple[CodeEdit, ...]]:
-    """Yield each set of edits that should also be tried together, as one candidate."""
+    """Yield each set of these edits that may fix one bug in several places, to try together."""
     cheap_edits = [edit for edit in edits if edit.cost <= _MAX_EDIT_COST]
     repeated = _repeated_edits(code, cheap_edits)
 
@@ -42,10 +42,10 @@ def linked_edits(code: EditableFile, edits: Sequence[CodeEdit]) -> Iterator[tupl
 def _repeated_edits(
     code: EditableFile, edits: Sequence[CodeEdit]
 ) -> dict[tuple[object, str, tuple[str, ...]], list[CodeEdit]]:
-    """Return the edits that replace the same text in the same way, by scope, old and new text.
+    """Group the edits that replace the same text in the same way, by (scope, old text, new texts).
 
-    Each edit is listed for its statement and for its function. An edit of an undefined name is
-    listed for the whole file in place of its function.
+    Each edit is listed under two scopes: its statement and its function. For an edit of an
+    undefined name, the whole file takes the place of its function.
     """
     found: dict[tuple[object, str, tuple[str, ...]], list[CodeEdit]] = defaultdict(list)
     for edit in edits:

@@ -94,7 +94,10 @@ def _use_other_function(
 def _use_other_variable(
     code: EditableFile, node: ast.Name, is_undefined: bool
 ) -> Iterator[CodeEdit]:
-    """Yield edits that use another variable in scope. One of the same kind is cheaper."""
+    """Yield edits that replace a name with another variable that is in scope.
+
+    A variable that held the same kind of value, such as a number, is ranked as the likelier fix.
+    """
     topic: EditTopic = "undefined" if is_undefined else "name"
     kinds = code.kinds_of(node) - {"none"}
     for name in code.variables_at(node):

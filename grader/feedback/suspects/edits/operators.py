@@ -84,7 +84,11 @@ def _operands_of(node: ast.expr) -> list[ast.expr]:
 
 
 def _rewrite_comparison(code: EditableFile, node: ast.Compare) -> Iterator[CodeEdit]:
-    """Yield edits that compare one item of two pairs, or loosen a test for a type or for empty."""
+    """Yield edits that change what a comparison tests.
+
+    `a < b` may become `a[1] < b[1]`, `type(x) == int` may become `isinstance(x, (int, float))`, and
+    `x == []` may become `not x`.
+    """
     left, right = node.left, node.comparators[0]
     if len(node.ops) == 1 and code.may_be(left, "sequence") and code.may_be(right, "sequence"):
         for index in (1, 0):

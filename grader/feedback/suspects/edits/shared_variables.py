@@ -49,9 +49,11 @@ def _assign_only_at_root(
 def _restore_after_recursion(
     code: EditableFile, function: FunctionNode, statement: ast.stmt
 ) -> Iterator[CodeEdit]:
-    """Yield an edit that saves the shared variables before each recursive call, and restores them.
+    """Yield an edit that saves some variables before each recursive call, and restores them after.
 
-    This is not a small edit, so it counts as three places. But it shows the cause of the bug.
+    They are the attributes, globals and nonlocals that the function assigns to. This is not a small
+    edit, so it counts as changing three places in the program, and the report is less sure of its
+    line. But it shows the cause of the bug.
     """
     body = [each for each in code.statements if code.function_of(each) is function]
     names = ", ".join(sorted({_shared_target(code, function, each) for each in body} - {""}))

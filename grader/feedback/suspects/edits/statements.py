@@ -52,9 +52,10 @@ def is_print(statement: ast.AST) -> bool:
 
 
 def return_values(code: EditableFile, node: ast.AST) -> Iterator[tuple[str, float]]:
-    """Yield expressions that the function around a node might return, each with its cost.
+    """Yield expressions that the function around a node might return, each with a cost.
 
-    The cheapest are those that the function already returns somewhere else.
+    A lower cost means a likelier fix. The lowest are for expressions that the function already
+    returns somewhere else.
     """
     scope = code.function_of(node) or node
     returned = [
@@ -138,7 +139,7 @@ def _use_discarded_value(
 def _rewrite_assignment(
     code: EditableFile, target: ast.expr, value: ast.expr
 ) -> Iterator[_Rewrite]:
-    """Yield statements that reverse an assignment, keep the old value, or return the new one."""
+    """Yield statements to try in place of `a = b`, such as `b = a`, `a += b` and `return b`."""
     left, right = code.text_of(target), code.text_of(value)
     if isinstance(value, (ast.Name, ast.Subscript, ast.Attribute)):
         yield "direction", 1.5, f"{right} = {left}"
@@ -165,7 +166,7 @@ def _rewrite_assignment(
 
 
 def _change_keyword(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
-    """Yield edits that change `if`, `elif` or `while` to another keyword, or `+=` and the like."""
+    """Yield edits that replace the keyword `if`, `elif` or `while`, or an operator like `+=`."""
     start = code.span(statement)[0]
     if isinstance(statement, ast.AugAssign):
         start, end = code.operator_span(statement.target, statement.value)
@@ -215,7 +216,10 @@ def _sets_start_value(statement: ast.stmt) -> bool:
 
 
 def _removal(code: EditableFile, first: ast.stmt, last: ast.stmt) -> Replacement:
-    """Return the replacement that removes some statements. It leaves `pass` in an empty block."""
+    """Return the start offset, end offset and new text that delete statements `first` to `last`.
+
+    The new text is `pass` if their block would otherwise be empty.
+    """
     start, end = code.line_span(first, last)
     block = code.block_of(first)
     if block[0] is first and block[-1] is last:

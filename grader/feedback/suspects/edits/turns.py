@@ -41,7 +41,10 @@ def _prefer_sooner_win(code: EditableFile, node: ast.Name) -> Iterator[CodeEdit]
 
 
 def _ask_the_game(code: EditableFile, node: ast.Name | ast.Attribute) -> Iterator[CodeEdit]:
-    """Yield edits that replace a move with the state after it, or a fixed player with the mover."""
+    """Yield edits that add a forgotten call of a game's method.
+
+    A move becomes `game.play(state, move)`, or a fixed player becomes `game.to_move(state)`.
+    """
     parent, text = code.parent[node], code.text_of(node)
     is_stored = isinstance(parent, (ast.Assign, ast.Dict, ast.keyword))
     for game, state in _games_and_states(code, node):
@@ -72,7 +75,10 @@ def _depend_on_player(code: EditableFile, call: ast.Call) -> Iterator[CodeEdit]:
 
 
 def _games_and_states(code: EditableFile, node: ast.expr) -> list[tuple[str, str]]:
-    """Return the source text of each game and state that the function around a node uses."""
+    """Return the (game, state) pairs that the function around a node uses, as source text.
+
+    For example, `game.moves(board)` gives ("game", "board").
+    """
     return _games_and_states_in(code, code.function_of(node) or node)
 
 

@@ -1,4 +1,4 @@
-"""Edits of a literal: a constant, a variable's start value, or an entry in a table of values."""
+"""Edits of a literal: a constant, a variable's first value, or an entry of a list or the like."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _MAX_OTHER_STRINGS = 12
 
 
 def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
-    """Yield the edits that replace a literal or a start value, or add or remove a table entry."""
+    """Yield edits that replace a literal, or add or remove an entry of a list, tuple or set."""
     parent = code.parent[node]
     if isinstance(parent, ast.Expr) or literal_number(parent) is not None:
         return  # The value is unused, or it is the `1` of a `-1`, which is edited as a whole.
@@ -42,7 +42,10 @@ def edits_of(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
 
 
 def _topic_of(code: EditableFile, node: ast.expr) -> EditTopic:
-    """Return the topic for replacing a value, which depends on where the value is used."""
+    """Return the sort of bug that replacing a value would fix, such as "range" or "result".
+
+    It depends on where the value is used, and selects the question that the student is asked.
+    """
     parent = code.parent[node]
     if isinstance(parent, (ast.Tuple, ast.List, ast.Set)):
         outer = code.parent[parent]
@@ -63,7 +66,10 @@ def _topic_of(code: EditableFile, node: ast.expr) -> EditTopic:
 
 
 def _other_values(code: EditableFile, node: ast.expr, topic: EditTopic) -> dict[str, float]:
-    """Return the cost of each expression that might replace a literal, by the expression's text."""
+    """Return the source text of each expression that might replace a literal, with a cost.
+
+    A lower cost means a likelier fix.
+    """
     if (number := literal_number(node)) is not None:
         return _other_numbers(code, node, number, topic)
     match node:
@@ -81,7 +87,11 @@ def _other_values(code: EditableFile, node: ast.expr, topic: EditTopic) -> dict[
 
 
 def _other_strings(code: EditableFile, text: str) -> dict[str, float]:
-    """Return the costs of the file's other strings, and of `text` in another case or stripped."""
+    """Return the source text of each string that might replace the string `text`, with a cost.
+
+    They are the file's other strings, and `text` in another case or stripped. A lower cost means a
+    likelier fix.
+    """
     costs = {}
     others = [each for each in code.constants if type(each) is str and each != text]
     for other in others[:_MAX_OTHER_STRINGS]:
@@ -95,7 +105,10 @@ def _other_strings(code: EditableFile, text: str) -> dict[str, float]:
 def _other_numbers(
     code: EditableFile, node: ast.expr, number: float, topic: EditTopic
 ) -> dict[str, float]:
-    """Return the cost of each expression that might replace a number, by the expression's text."""
+    """Return the source text of each expression that might replace a number, with a cost.
+
+    A lower cost means a likelier fix.
+    """
     parent = code.parent[node]
     costs: dict[str, float] = {}
 
@@ -141,7 +154,8 @@ def _other_numbers(
 def _is_start_of_counter(code: EditableFile, node: ast.expr) -> bool:
     """Return whether a number is the first value of a variable that goes up or down by 1.
 
-    Infinity is not tried there. It would only disable whatever the counter limits.
+    Such a number is not replaced with infinity, which would only disable whatever the counter
+    limits.
     """
     name = _name_given_to(code, node)
     for each in ast.walk(code.function_of(node) or code.tree):
@@ -166,9 +180,10 @@ def _name_given_to(code: EditableFile, node: ast.expr) -> str:
 def _variables(
     code: EditableFile, node: ast.expr, kind: str, negation: str = ""
 ) -> dict[str, float]:
-    """Return the costs of the variables of one kind that might replace a literal.
+    """Return the variables in scope that held a kind of value, such as "number", each with a cost.
 
-    If a `negation` such as "-" is given, each variable is also offered with that prefix.
+    They might replace a literal, and a lower cost means a likelier fix. If a `negation` such as "-"
+    is given, each variable is also offered with that prefix.
     """
     names = [name for name in code.variables_at(node) if kind in code.kinds_of(name)]
     costs = dict.fromkeys(names, 3.2)
@@ -196,7 +211,10 @@ def _add_or_remove_entry(
 def _missing_entries(
     code: EditableFile, table: ast.expr, entries: list[ast.expr]
 ) -> Sequence[object]:
-    """Return the integers, or the rows of integers, that would fit a table and are not in it."""
+    """Return the integers, or rows of integers, that may be missing from a list, tuple or set.
+
+    `table` is that literal, and `entries` are its elements.
+    """
     numbers = _integers(entries)
     is_row_of_a_table = isinstance(code.parent[table], (ast.List, ast.Tuple))
     if numbers and not is_row_of_a_table:
@@ -218,7 +236,7 @@ def _integers(nodes: Sequence[ast.expr]) -> tuple[int, ...]:
 
 
 def _similar_rows(rows: Sequence[tuple[int, ...]]) -> Iterator[tuple[int, ...]]:
-    """Yield all the rows of the same sort as these: directions on a board, or lines of squares.
+    """Yield all tuples of integers of the same sort as `rows`: directions or lines on a board.
 
     A direction is a pair such as (0, -1). A line has evenly spaced squares, such as (0, 4, 8).
     """

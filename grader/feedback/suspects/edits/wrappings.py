@@ -171,7 +171,10 @@ def _convert(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
 
 
 def _sequence_forms(code: EditableFile, node: ast.expr, is_looped_over: bool) -> dict[str, float]:
-    """Return the cost of each item, slice, copy or other form of a sequence, by its text."""
+    """Return expressions for an item, slice, copy or other form of a sequence, each with a cost.
+
+    The keys are source text. A lower cost means a likelier fix.
+    """
     parent, text = code.parent[node], code.text_of(node, ATOM)
     costs = {f"{text}[0]": 3.3, f"{text}[1]": 3.3, f"len({text})": 4.0, f"{text}[-1]": 4.6}
     if is_looped_over:
@@ -209,7 +212,7 @@ def _extend_cache_key(code: EditableFile, node: ast.expr) -> Iterator[CodeEdit]:
 
 
 def _is_cache_key(code: EditableFile, node: ast.expr) -> bool:
-    """Return whether a value is looked up in a dictionary or set, or assigned to a `key`."""
+    """Return whether a value is looked up in a dict or set, or assigned to a name like `key`."""
     match code.parent[node]:
         case ast.Subscript(table, key) | ast.Compare(key, [ast.In() | ast.NotIn()], [table]):
             # A variable that is called `key` is edited where it is assigned.
