@@ -67,6 +67,8 @@ def worth(
     """Return the value of a move for the player who makes it, looking `depth` moves ahead.
 
     If the result is `floor` or less, the true value may be even lower.
+
+    `guess` estimates the value of an unfinished state at that depth.
     """
 
     def search(state: Any, mover: int, played: int, alpha: float, beta: float) -> float:

@@ -1,6 +1,7 @@
-"""Counts how many values a student's program reads, so that a test can check that it prunes.
+"""Counts how many values, such as the leaves of a game tree, a student's program looks up.
 
-The counting happens in the grader's own process, so the student's program cannot change a count.
+A test can then check that the program prunes its search. The counting happens in the grader's own
+process, so the student's program cannot change a count.
 """
 
 from collections.abc import Iterable, Mapping
@@ -12,7 +13,7 @@ from grader.games.game import Game
 
 
 class TooMuchWork(AssertionError):
-    """Raised when a program reads too many values.
+    """Raised when a student's program looks up more values, such as leaves, than a test allows.
 
     The message holds only counts and no test data, so a student may see it.
     """
@@ -41,10 +42,12 @@ class Counted:
     def at_most(
         self, leaves: int | None = None, calls: int | None = None, budget: int | None = None
     ) -> None:
-        """Fail the test if the program has read more than these limits allow.
+        """Fail the test if the student's program has looked up more keys than these limits allow.
 
-        `Work` describes the limits. Check the program's answer before you call this, because the
-        message may tell the student that the answer is right.
+        `leaves` limits the number of different keys. `calls` and `budget` limit the number of
+        lookups, and `budget` is for a limit that the task gives to the program. Check the program's
+        answer before you call this, because the message may tell the student that the answer is
+        right.
         """
         if excess := Work(leaves, calls, budget).excess(self):
             raise TooMuchWork(excess)
@@ -55,7 +58,10 @@ class Counted:
 
 @dataclass(frozen=True)
 class Work:
-    """Limits on how many values one call may read. None means that there is no limit."""
+    """Limits on how many values, such as leaves, one call of a student's function may look up.
+
+    None means that there is no limit.
+    """
 
     leaves: int | None = None
     """The largest allowed number of different keys."""
@@ -77,9 +83,9 @@ class Work:
 
 
 def first_counted(arguments: Iterable[Any]) -> Counted | None:
-    """Return the first `Counted` function among a call's arguments, or None if there is none.
+    """Return the first `Counted` (a function that records its lookups) among a call's arguments.
 
-    The function may also be inside a game, such as a `Graph`.
+    It may also be inside a game, such as a `Graph`. Return None if there is none.
     """
     for argument in arguments:
         inside = argument.arguments if isinstance(argument, Game) else [argument]

@@ -55,5 +55,5 @@ class Game(ABC):
 
 
 def illegal(move: Any, state: Any) -> ValueError:
-    """Return the error that `play` raises for a move that is not legal."""
+    """Return the ValueError that a game's `play` method raises for a move that is not legal."""
     return ValueError(f"{move!r} is not a legal move in {state!r}")

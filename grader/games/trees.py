@@ -59,7 +59,7 @@ def practice_trees() -> list[Tree]:
 
 
 def _size(tree: Tree) -> tuple[bool, int]:
-    """Return a tree's sort key: whether it has a large number, and then its number of nodes."""
+    """Return a tree's sort key: whether a leaf is outside -99 to 99, then its number of nodes."""
     if not isinstance(tree, list):
         return abs(tree) > 99, 1
     sizes = [_size(child) for child in tree]
