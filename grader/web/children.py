@@ -1,6 +1,7 @@
 """Runs one job of a web server in a child process, and returns its result to the server.
 
-A server has threads, so it must not fork a judge itself. The child is a new interpreter, which may.
+A server has threads, so it is not safe for it to fork a judge. The child is a new interpreter, so
+it can.
 """
 
 import contextlib
@@ -35,7 +36,9 @@ class Child(Generic[T]):
         self._process, self._pipe = processes.start(_run_job, detached=True)
 
     def outcome(self, on_update: Callable[[Any], None] = lambda update: None) -> T:
-        """Run the job, wait for it and return its result. Raise UsageError or GraderError.
+        """Run the function in the child process, wait for it, and return its result.
+
+        Raise UsageError or GraderError if it fails.
 
         `on_update` is called with each progress update that the job sends.
         """

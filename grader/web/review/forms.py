@@ -37,7 +37,11 @@ _MAX_REUSABLE_COMMENTS = 300
 
 
 def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
-    """Yield the forms for one mark: points, remarks, "seen", override, extension and match."""
+    """Yield the forms with which a teacher changes one student's mark for one exercise.
+
+    They are for points by criterion, remarks, ticking the work as seen, overriding the score,
+    extending the deadline, and matching the work to a gradebook row.
+    """
     decisions = current.policy.decisions
     who = {
         "student_id": current.run.roster.unambiguous_id_of(mark.student),
@@ -72,7 +76,7 @@ def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
 
 
 def for_group(current: CurrentMarks, group: str, exercise: str) -> Iterator[Form]:
-    """Yield the forms for points and remarks that apply to every program in a group."""
+    """Yield the forms for points and remarks for a group of programs that fail in the same way."""
     who = {"student_id": f"group:{group}", "exercise": exercise}
     decisions = current.policy.decisions.of(who["student_id"], exercise)
     return _points_forms(who, decisions, current.policy.criteria[exercise])
@@ -81,7 +85,11 @@ def for_group(current: CurrentMarks, group: str, exercise: str) -> Iterator[Form
 def _points_forms(
     who: dict[str, str], decisions: Sequence[Decision], criteria: Sequence[Criterion]
 ) -> Iterator[Form]:
-    """Yield the forms for each criterion and each remark, and a blank form for a new remark."""
+    """Yield forms for the points of each hand-marked criterion, each remark, and a new remark.
+
+    `who` has the cells that name the student or group, and the exercise. `decisions` are the rows
+    that the teacher has already saved for them.
+    """
     for criterion in criteria:
         rows: list[ListRow | None] = [
             each.row for each in decisions if each.criterion == criterion.name
@@ -119,9 +127,11 @@ def _form(
 
 
 def describe_inherited(current: CurrentMarks, mark: Mark, is_group: bool) -> list[str]:
-    """Describe the adjustments that this mark gets through a team, a group or a named mistake.
+    """Describe the points and comments that a mark gets from rows that cover many students.
 
-    If the page shows a whole group, only the adjustments for a mistake are included.
+    Such a row of `adjustments.csv` is for a team, a group of programs that fail in the same way, or
+    everyone with one mistake. If the page shows a whole group (`is_group`), only the rows for a
+    mistake are included.
     """
     shared = [
         each
@@ -144,7 +154,10 @@ def _describe(decision: Decision) -> str:
 
 
 def reusable_comments(current: CurrentMarks) -> list[tuple[str, str, str]]:
-    """Return the criterion, points and text of each comment so far, the most often used first."""
+    """Return the criterion, points and text of each comment that the teacher has written so far.
+
+    The most often used comes first.
+    """
     uses = Counter(
         (each.criterion, each.points, each.text)
         for each in current.policy.decisions

@@ -53,7 +53,11 @@ def pages(review: Review) -> flask.Blueprint:
 
     @blueprint.get("/item")
     def item() -> Json:
-        """Return all that the dialog shows for one student, or for one member of a group."""
+        """Return the code, feedback and forms for the dialog in which a teacher marks some work.
+
+        If the request names a group of programs that fail in the same way, the forms are for that
+        group.
+        """
         version = review.version
         current = review.current()
         query = flask.request.args
@@ -79,7 +83,10 @@ def pages(review: Review) -> flask.Blueprint:
 
     @blueprint.get("/state")
     def state() -> Json:
-        """Return the review's version and any problems. The page polls this to notice changes."""
+        """Return any problems, and a version text that changes whenever the page's contents do.
+
+        The page polls this to notice changes.
+        """
         version = review.version
         return {
             "version": version,
@@ -115,7 +122,7 @@ def pages(review: Review) -> flask.Blueprint:
 
     @blueprint.get("/<path:name>")
     def output(name: str) -> flask.Response:
-        """Serve an output file, after a batch has applied every saved change."""
+        """Serve a file of the marks folder, such as a report, once it has every saved change."""
         review.bring_up_to_date()
         if name not in review.current().run.summary.files:
             flask.abort(404, "The batch has written no such file.")
@@ -127,21 +134,29 @@ def pages(review: Review) -> flask.Blueprint:
 
 
 def _table_row(mark: Mark, current: CurrentMarks) -> Json:
-    """Return a mark's row for the table of students, with a token that identifies its work."""
+    """Return a mark's row for the table of students, with a short id of the work that it is for.
+
+    The page sends that id back with a change, to say which work the teacher was looking at.
+    """
     return class_page.row(mark, current.run.reports) | {"work": work_token(mark.work_id)}
 
 
 def _parse_tokens(given: object) -> tuple[str, ...] | None:
-    """Return the tokens of work that the page has sent back, or None if it sent no list."""
+    """Return the ids of the submissions that the page was showing when the teacher made a change.
+
+    `given` is the "work" field of the page's request. Return None if it is not a list.
+    """
     if not isinstance(given, list):
         return None
     return tuple(str(each)[:_MAX_TOKEN_LENGTH] for each in given)
 
 
 def _queues(current: CurrentMarks) -> dict[str, list[str]]:
-    """Return the lists of students or groups that a teacher can step through while marking.
+    """Return the lists that a teacher can step through while marking.
 
-    Each item is a URL fragment, such as `#group=ID`, that opens the dialog for it.
+    They are the marks that need attention, the groups of programs that fail in the same way, and
+    the work that is still to be marked by hand. Each item is a URL fragment, such as `#group=ID`,
+    that opens the dialog for it.
     """
     outcome = current.outcome
     marks = outcome.by_key()
@@ -165,9 +180,10 @@ def _queues(current: CurrentMarks) -> dict[str, list[str]]:
 
 
 def _item(review: Review, current: CurrentMarks, mark: Mark, group: str) -> Json:
-    """Return the code, findings and forms that the dialog shows for one mark.
+    """Return the code, feedback and forms for the dialog in which a teacher edits one mark.
 
-    If `group` is not empty, the forms are for that group, even if this student has since left it.
+    `group` may be the id of a group of programs that fail in the same way. The forms are then for
+    that group, even if this student has since left it.
     """
     notices = current.run.summary.final_mark_inputs.notices
     findings = [
@@ -197,7 +213,10 @@ def _highlight(source: Source) -> list[list[tuple[str, str]]]:
 
 
 def _similar_work(pairs: Sequence[Pair], mark: Mark) -> list[tuple[int, str, float]]:
-    """Return the number, other author and similarity of the top pairs that include this work."""
+    """Return the first few pairs of similar programs that include the work behind a mark.
+
+    Each is the pair's position in `pairs` from 1, the other author's name, and the similarity.
+    """
     found = []
     for number, pair in enumerate(pairs, start=1):
         for one, other in ((pair.a, pair.b), (pair.b, pair.a)):

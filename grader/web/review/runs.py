@@ -1,4 +1,8 @@
-"""The slow work of a review, which runs in subprocesses: a batch, and comparing programs."""
+"""The slow work of the review, which runs in subprocesses.
+
+One job is a batch: a run that marks the whole class and writes the marks folder. The other looks
+for similar programs.
+"""
 
 import time
 from collections import defaultdict
@@ -33,7 +37,7 @@ _RETRY_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class FinishedBatch:
-    """The results of one batch and the students' code, which the review keeps in memory."""
+    """The results of one grading of the whole class, and the students' code, for the review."""
 
     summary: BatchSummary
     code: Mapping[str, Mapping[str, str]]
@@ -54,7 +58,10 @@ class FinishedBatch:
 
     @cached_property
     def keys_by_shown_id(self) -> dict[MarkKey, MarkKey]:
-        """The key of each mark, by that key as the page has it, with the student's id escaped."""
+        """Each mark's (student id, exercise), by the same pair as the page sends it back.
+
+        The two differ if the id has control characters, because the page gets those escaped.
+        """
         return {(safe(id), exercise): (id, exercise) for id, exercise in self.attempts}
 
     @cached_property
@@ -69,7 +76,7 @@ class FinishedBatch:
 
     @cached_property
     def page_digest(self) -> str:
-        """A digest of what the page shows from this batch: code, scores, notices and file names."""
+        """A digest of the code, scores, notices and file names that the review's page shows."""
         scores = [(each.latest.result.score, each.latest.group) for each in self.attempts.values()]
         notices = self.summary.final_mark_inputs.notices
         return digest(self.work_digest, scores, notices, self.summary.files)
@@ -78,7 +85,10 @@ class FinishedBatch:
         return [Source(*each) for each in self.code.get(mark.code, {}).items()]
 
     def authors(self) -> dict[str, list[Author]]:
-        """Return the programs to compare, by exercise id, without work that was not started."""
+        """Return the students' programs to compare for similarity, by exercise id.
+
+        Work that was not started is left out.
+        """
         found = defaultdict(list)
         for mark in self.summary.outcome.marks:
             if mark.sender and mark.result.status != "not_started":
@@ -90,9 +100,9 @@ class FinishedBatch:
 
 
 def run_again(request: BatchRequest) -> FinishedBatch:
-    """Run a batch on the work that is stored in the marks folder, to update all its output files.
+    """Mark the class again from the work in the marks folder, to update all its output files.
 
-    If another batch is using the folder, retry for a while and then raise StoreInUse.
+    If another run is using the folder, retry for a while and then raise StoreInUse.
     """
     deadline = time.monotonic() + _LOCK_TIMEOUT_SECONDS
     while True:
@@ -109,7 +119,7 @@ def run_again(request: BatchRequest) -> FinishedBatch:
 
 
 def find_similar_pairs(course: Course, authors: Mapping[str, list[Author]]) -> list[Pair]:
-    """Compare the programs of each exercise. Return the flagged pairs, the most similar first."""
+    """Return the pairs of students' programs that are suspiciously alike, the most alike first."""
     found = (
         compare_code.compare_exercise(Exercise.load(course.root, id), own)
         for id, own in authors.items()

@@ -1,8 +1,9 @@
 """Holds the current marks of a marks folder while a teacher reviews them.
 
-The marks come from the last batch's results and the teacher's files, such as `adjustments.csv`. A
-change is written to its file at once, and the marks on the page are calculated from the files. When
-the teacher pauses, a new batch updates the output files, such as the reports and the gradebook.
+The marks come from the results of the last batch (a run that grades the whole class) and from the
+teacher's files, such as `adjustments.csv`. A change is written to its file at once, and the marks
+on the page are calculated from the files. When the teacher pauses, a new batch updates the output
+files, such as the reports and the gradebook.
 """
 
 import contextlib
@@ -37,9 +38,10 @@ _FolderState = tuple[str, int]
 
 
 class CurrentMarks:
-    """The marks that follow from one batch's results and one version of the teacher's files.
+    """The marks that follow from one grading of the class and one version of the teacher's files.
 
-    Each mark is calculated only when it is asked for.
+    Those files, such as `adjustments.csv`, hold the teacher's decisions. Each mark is calculated
+    only when it is asked for.
     """
 
     def __init__(self, run: runs.FinishedBatch, files: TeacherFiles) -> None:
@@ -72,7 +74,7 @@ class Review:
     """
 
     def __init__(self, request: BatchRequest) -> None:
-        """Run a first batch. Raise UsageError or GraderError if that fails."""
+        """Mark the class once, in a subprocess. Raise UsageError or GraderError if that fails."""
         self.out = request.out
         self.pairs: list[Pair] | None = None
         """The pairs of similar programs, or None until the first comparison has ended."""
@@ -141,21 +143,25 @@ class Review:
     def change(
         self, name: str, old: Cells | None, new: Cells | None, on_page: tuple[str, ...] | None
     ) -> None:
-        """Replace the row `old` with `new` in the teacher's file called `name`, and save it.
+        """Replace the row `old` with `new` in the teacher's CSV file called `name`, and save it.
 
-        If `old` is None, a row is added. If `new` is None, the row is removed. `on_page` has the
-        tokens of the work that the page was showing, which is the work that the row applies to.
+        If `old` is None, a row is added. If `new` is None, the row is removed. `on_page` has short
+        ids of the submissions that the page was showing, which are the ones that the row applies
+        to.
         """
         if name == MATCHES and new:
             self._require_one_student(unescape_formula(new["gradebook_id"]))
         self._save(lambda files: edits.with_edit(files, name, old, new, on_page))
 
     def restore_edits(self) -> None:
-        """Apply again the edits from a review that another program has since overwritten."""
+        """Redo the review's changes to the teacher's CSV files that another program overwrote."""
         self._save(edits.with_lost_edits_restored)
 
     def drop_edits(self) -> None:
-        """Forget the edits from a review that another program has since overwritten."""
+        """Forget the review's changes to the teacher's CSV files that another program overwrote.
+
+        The page then stops offering to restore them.
+        """
         self._save(edits.with_lost_edits_dropped)
 
     def _save(self, change: Callable[[TeacherFiles], TeacherFiles]) -> None:
@@ -184,7 +190,7 @@ class Review:
 
     @property
     def is_up_to_date(self) -> bool:
-        """Whether the output files reflect the current teacher's files and stored results."""
+        """Whether the reports and other outputs reflect the teacher's files and the results."""
         return self._state_of_outputs == (TeacherFiles.read(self.out).digest, self._store_time())
 
     def _store_time(self) -> int:
@@ -194,7 +200,10 @@ class Review:
         return 0
 
     def bring_up_to_date(self) -> None:
-        """Run a batch in a subprocess and wait for it, unless the output files are up to date."""
+        """Rewrite the reports and other output files, if outdated, in a subprocess. Wait for it.
+
+        They are outdated if the teacher's CSV files or the stored results have changed.
+        """
         with self._batch_lock:
             if self.is_up_to_date:
                 return
@@ -211,9 +220,9 @@ class Review:
                 self._batch_seconds = time.monotonic() - began
 
     def _update_outputs_if_idle(self) -> None:
-        """Run a batch if something has changed and the teacher has since paused.
+        """Rewrite the reports and other outputs if they are outdated and the teacher has paused.
 
-        The pause must be as long as the last batch took, so slow batches run less often.
+        The pause must be as long as the last rewrite took, so slow ones run less often.
         """
         self.current()
         if time.monotonic() - self._changed_at <= max(self._batch_seconds, _MIN_IDLE_SECONDS):

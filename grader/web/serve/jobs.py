@@ -37,7 +37,11 @@ def grade(course: Course, id: str) -> Result:
 
 
 def run_lesson_code(course: Course, id: str) -> list[dict[str, object]]:
-    """Run the code in an exercise's lesson, and return the lesson's parts for the page."""
+    """Run the code in an exercise's lesson, and return the lesson as data for the page's template.
+
+    There is one item for each stretch of prose, block of code or demo, with the results of its
+    code.
+    """
     from grader.sandbox.choice import open_sandbox
     from grader.student.lessons.pages import run_lesson
 
@@ -54,7 +58,7 @@ def make_question(course: Course, id: str, number: int) -> "GeneratedQuestion":
 
 
 def trace_call(course: Course, id: str, call: str) -> dict[str, object]:
-    """Run one call of the student's code, and return its steps for the page to show."""
+    """Run one call of the student's code, and return a line-by-line record to step through."""
     from grader.student.lessons.pages import trace_as_data
     from grader.student.stepping import trace_own_code
 
@@ -65,7 +69,8 @@ def trace_call(course: Course, id: str, call: str) -> dict[str, object]:
 def choose_move(course: Course, id: str, game: int, moves: Sequence[int]) -> dict[str, object]:
     """Ask the student's program for its next move. Return that move, or why the program forfeits.
 
-    `game` is an index into the exercise's `play` list, and `moves` are the moves made so far.
+    `game` is an index into the list under the key `play` of `exercise.yaml`, and `moves` are the
+    moves made so far.
     """
     from grader.judge.checks.player import Forfeit, ProgramPlayer
     from grader.reports.wording import safe

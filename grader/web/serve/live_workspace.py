@@ -46,7 +46,7 @@ class LiveWorkspace:
     """
 
     def __init__(self, course: Course) -> None:
-        """Note the state of the student's files. Raise UsageError if the folder has none."""
+        """Note the times and sizes of the student's files. Raise UsageError if there are none."""
         self.course = course
         # A "stamp" has the names, times and sizes of some files, so it changes when they are saved.
         self._exercises: dict[str, tuple[object, Exercise]] = {}
@@ -81,7 +81,10 @@ class LiveWorkspace:
         return self._exercises[id][1]
 
     def lesson(self, id: str) -> list[dict[str, object]]:
-        """Return the parts of an exercise's lesson, if any. They are cached until it changes."""
+        """Return an exercise's lesson as a list of its prose, code and demos, or [] if it has none.
+
+        The lesson's code is run, and the list is cached until the lesson's file changes.
+        """
         stamp = stamp_of_files([self.exercise(id).lesson])
         if id not in self._lessons or self._lessons[id][0] != stamp:
             parts = self.run(jobs.run_lesson_code, id) if stamp else []
@@ -135,7 +138,10 @@ class LiveWorkspace:
         threading.Thread(target=self._grade, args=(id, number), daemon=True).start()
 
     def _grade(self, id: str, number: int) -> None:
-        """Run one grading and store its progress. Store nothing once a later one has started."""
+        """Grade an exercise in a subprocess, and store its progress and result for the page.
+
+        `number` identifies this grading. Store nothing once a later one has started.
+        """
 
         def is_latest() -> bool:
             return self._gradings[id].number == number

@@ -82,7 +82,7 @@ def pages(workspace: LiveWorkspace) -> flask.Blueprint:
 
     @blueprint.get("/exercises/<id>/state")
     def state(id: str) -> Json:
-        """Return an exercise's hints, answers and report. The page polls this.
+        """Return the hints taken, saved answers and report for an exercise. The page polls this.
 
         The report is left out if the page already has the current version of it.
         """
@@ -139,7 +139,7 @@ def pages(workspace: LiveWorkspace) -> flask.Blueprint:
 
     @blueprint.post("/exercises/<id>/steps")
     def steps(id: str) -> Json:
-        """Return the steps of one call of the student's code."""
+        """Run the requested call of the student's code, and return a line-by-line record of it."""
         call = request_field("call", str)
         if len(call) > _MAX_CALL_LENGTH:
             raise UsageError(
@@ -150,13 +150,13 @@ def pages(workspace: LiveWorkspace) -> flask.Blueprint:
 
     @blueprint.post("/exercises/<id>/position")
     def position(id: str) -> Json:
-        """Return the board after the given moves, whose turn it is, and a status to show."""
+        """Return a game's board after the moves in the request, whose turn it is, and a status."""
         play, moves = _requested_game(find_exercise(id))
         return _describe_position(play, moves, request_field("youStart", bool))
 
     @blueprint.post("/exercises/<id>/reply")
     def reply(id: str) -> Json:
-        """Return the move that the student's program makes after the given moves."""
+        """Return the move that the student's program makes after the moves in the request."""
         play, moves = _requested_game(find_exercise(id))
         if not play.make_game().moves(play.after(moves)):
             raise UsageError("The game is over. Start a new one.")
