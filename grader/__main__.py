@@ -17,7 +17,7 @@ _NEARBY_FOLDERS = (".", "..", "../..")
 
 
 def run() -> None:
-    """Make sure that code will be graded with the fixed hash seed, then run the command."""
+    """Run the `grade` command, after making sure that graded code gets a fixed PYTHONHASHSEED."""
     if restart.lacks_only_hash_seed() and _has_two_cores() and _will_need_a_worker(sys.argv[1:]):
         # No restart is needed: the worker gets the hash seed, and this process runs no submission.
         standby.start("pytest", "grader.judge.workers.worker", "grader.sandbox.forked")
@@ -32,7 +32,11 @@ def _has_two_cores() -> bool:
 
 
 def _will_need_a_worker(arguments: list[str]) -> bool:
-    """Guess whether the command is `grade ID` outside a handout. A wrong guess only costs time."""
+    """Guess from the command-line arguments whether the command will start a worker.
+
+    It will if the command is `grade ID`, which grades one exercise, and is not run in a handout. A
+    wrong guess only costs time.
+    """
     if not arguments or arguments[0] in COMMANDS or arguments[0].startswith("-"):
         return False
     folders = [*arguments, *_NEARBY_FOLDERS]

@@ -1,4 +1,7 @@
-"""The user's cache folder, and caches in memory. Everything in a cache can be computed again."""
+"""Locates the user's cache folder, and computes objects' cached properties ahead of time.
+
+Everything in a cache can be computed again.
+"""
 
 import contextlib
 import os

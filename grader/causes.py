@@ -158,12 +158,15 @@ class Cause:
 
     @property
     def needs_subject(self) -> bool:
-        """Return whether `phrase` must follow a subject to make a whole sentence."""
+        """Return whether the message needs a subject, such as "Your code", to be a sentence."""
         return self.kind in _PREDICATES
 
     @property
     def phrase(self) -> str:
-        """Return the message without its subject or advice, as in "takes too long to load"."""
+        """Return the core of the student's message, such as "takes too long to load".
+
+        This leaves out the subject ("Your code") before it, and any advice after it.
+        """
         limit = f"{self.limit:.10g}"
         return _MESSAGES[self.kind][1].format(
             name=self.name,

@@ -5,7 +5,10 @@ from fractions import Fraction
 
 
 def total(points: Iterable[Fraction]) -> Fraction:
-    """Return the sum of some points. This is faster than `sum`, which reduces after each step."""
+    """Return the sum of some points.
+
+    This is faster than `sum`, which reduces the fraction to its lowest terms after each addition.
+    """
     sum_numerator, common_denominator = 0, 1
     for each in points:
         numerator, denominator = each.as_integer_ratio()
@@ -26,7 +29,10 @@ def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -
     scale: int = 10**places
 
     def units(value: Fraction) -> int:
-        """Round to a whole number of the last decimal place. A half rounds up."""
+        """Return the value in units of the last decimal place, so 1.25 is 125 for two places.
+
+        A half rounds up, and a value above zero never becomes zero.
+        """
         numerator, denominator = value.as_integer_ratio()
         nearest = (2 * numerator * scale + denominator) // (2 * denominator)
         return max(nearest, 1 if numerator else 0)
@@ -38,5 +44,8 @@ def rounded(points: Fraction, out_of: Fraction | None = None, places: int = 4) -
 
 
 def rounded_signed(points: Fraction, places: int = 4) -> int | float:
-    """Round points that may be negative, such as a penalty, for display. See `rounded`."""
+    """Round points that may be negative, such as a penalty, to `places` decimal places.
+
+    A value other than zero is never rounded to zero.
+    """
     return rounded(points, places=places) if points >= 0 else -rounded(-points, places=places)

@@ -11,7 +11,10 @@ from grader import HASH_SEED
 
 
 def lacks_only_hash_seed() -> bool:
-    """Return whether a random hash seed is the only reason why a restart would be needed."""
+    """Return whether Python's random hash seed is the only setting that is unfit for grading.
+
+    That is so on Linux if hashes are randomized, and Python was started without -O, -E or -I.
+    """
     return _needs_hash_seed() and not (sys.flags.optimize or sys.flags.ignore_environment)
 
 
@@ -20,9 +23,10 @@ def _needs_hash_seed() -> bool:
 
 
 def if_needed() -> None:
-    """Restart the command in a new interpreter if this one has the wrong flags or hash seed.
+    """Restart the `grade` command in a new interpreter if this one could change a score.
 
-    If there is a restart, this function does not return.
+    It could if it was started with -O, -E or -I or, on Linux, with a random hash seed. If there is
+    a restart, this function does not return.
     """
     flags = sys.flags
     if not (flags.optimize or flags.ignore_environment or _needs_hash_seed()):

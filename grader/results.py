@@ -97,7 +97,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Match:
-    """The outcome of a series of games between the student's program and one of the bots."""
+    """The outcome of a series of games between the student's program and a built-in player."""
 
     opponent: str
     won: int
@@ -115,9 +115,11 @@ class Match:
 
 @dataclass(frozen=True)
 class Crossing:
-    """Notes on anything but plain values and callbacks that passed between a test and a submission.
+    """Notes on why a check's verdict may differ from the one that plain pytest would give.
 
-    Only the teacher may see these notes. Each is empty if there is nothing to report.
+    With separate isolation, a test and the submission run in two processes. Plain values, such as
+    numbers and lists, and the test's callbacks pass between them exactly. These notes record
+    anything else. Only the teacher may see them. Each is empty if there is nothing to report.
     """
 
     inexact: str = ""
@@ -168,7 +170,7 @@ class Check:
 
     @property
     def message(self) -> str:
-        """The cause and the hint as text for the student, or "" if the check passed."""
+        """The text that tells the student why the check failed, with its hint. "" if it passed."""
         return "" if self.outcome == "passed" else f"{self.cause or ''} {self.hint}".strip()
 
     def unrun(self) -> "Check":
@@ -181,14 +183,21 @@ class Check:
         return replace(self, outcome="passed")
 
     def with_share(self, share: Fraction | None) -> "Check":
-        """Return the check with partial credit. A pass without full credit becomes a failure."""
+        """Return the check with `share`, from 0 to 1, as the part of its points that it earns.
+
+        A passed check becomes a failure if `share` is below 1. If `share` is None, nothing changes.
+        """
         if share is None or (share == 1 and self.outcome == "passed"):
             return self
         lost = self.lost(Cause("partly-right")) if self.outcome == "passed" else self
         return replace(lost, share=share)
 
     def lost(self, cause: Cause, attempt: Attempt | None = None, assertion: str = "") -> "Check":
-        """Return a copy of the check that did not pass, with the outcome that the cause implies."""
+        """Return a copy of the check, marked as not passed for the reason `cause`.
+
+        The cause decides the outcome, such as "failed" or "timeout". `attempt` is the call that
+        went wrong, and `assertion` is the test's failing line.
+        """
         return replace(
             self, outcome=cause.outcome, cause=cause, attempt=attempt, assertion=assertion
         )
@@ -226,7 +235,10 @@ class Counterexample:
 
     @property
     def call(self) -> str:
-        """The imports and all the calls, as one line that can be pasted into Python."""
+        """One line of Python that a student can paste to reproduce the wrong answer.
+
+        It has the imports, any calls that must be made first, and then the failing call.
+        """
         return "; ".join([*self.attempt.imports, *self.before, self.attempt.call])
 
 
@@ -261,7 +273,11 @@ class Suspect:
 
     @property
     def lines_before_cell(self) -> int:
-        """The number to subtract from a line's number to get the one that the student sees."""
+        """The number of code lines in a notebook before the cell that has the suspect line.
+
+        Subtract it from a line's number in the whole file to get the number that the student sees
+        in the cell. It is 0 for a plain file.
+        """
         if self.cell_start is not None:
             return self.cell_start - 1
         # Earlier releases stored the number within the cell only as the last word of `place`.
@@ -313,9 +329,9 @@ class Result:
     """In a handout: the points that only the teacher's grading can award. Otherwise None."""
     isolation: Isolation = "separate"
     reaches: tuple[str, ...] = ()
-    """Signs that the submission tampers with the tests in a shared host. Only for the teacher."""
+    """Signs that the submission tampers with tests that share its process. For the teacher only."""
     differences: tuple[Difference, ...] = ()
-    """The checks on which the cross-check disagreed. If there are any, there is no score."""
+    """The checks whose verdicts differed between the two isolations. Any means no score."""
     score_apart: Fraction | None = None
     """If there are `differences`: the score according to the `separate` isolation."""
     strain: float = field(default=0.0, compare=False)
@@ -330,7 +346,11 @@ class Result:
     def without_a_run(
         self, obstacle: Obstacle, message: str, file: str = "", location: Frame | None = None
     ) -> "Result":
-        """Return a copy with every check marked as not run, and with the obstacle as the reason."""
+        """Return a copy of the result with every check marked as not run.
+
+        `obstacle` is the reason, such as "syntax" or "missing", and decides the status. `message`
+        explains it to the student.
+        """
         not_run = Cause("not-run")
         checks = tuple(replace(check.unrun(), cause=not_run, hint="") for check in self.checks)
         return replace(
@@ -365,7 +385,11 @@ class Result:
 
     @property
     def failures(self) -> list[Check]:
-        """The checks that did not pass. A handout's last check only waits, and is not counted."""
+        """The checks that did not pass.
+
+        In a handout, the last check is a placeholder for the hidden tests, which only the teacher
+        can run. It is left out.
+        """
         checks = self.checks if self.pending is None else self.checks[:-1]
         return [check for check in checks if check.outcome != "passed"]
 
@@ -398,7 +422,11 @@ Progress = TimeOut | Result
 
 
 def _for_student(check: Check, reveals: bool) -> Check:
-    """Return a hidden check as a student may see it."""
+    """Return a copy of a hidden check without the details that a student may not see.
+
+    The failing call and assertion are removed, unless `reveals` is true. If the test's visibility
+    is "hidden", they are always removed, and so are its name, hint and reason for failing.
+    """
     if reveals and check.visibility != "hidden":
         return check
     check = replace(check, attempt=None, assertion="")
@@ -409,5 +437,8 @@ def _for_student(check: Check, reveals: bool) -> Check:
 
 
 def status_for(obstacle: Obstacle) -> Status:
-    """Return the status of a result that has this obstacle."""
+    """Return the status, such as "load_error", of a result whose checks could not be run.
+
+    `obstacle` is the reason why they could not, such as "syntax".
+    """
     return _STATUS_FOR.get(obstacle, "unreadable")

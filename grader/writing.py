@@ -40,16 +40,16 @@ class CannotWrite(UsageError):
 
 @dataclass
 class Published:
-    """What `publish` did in a folder."""
+    """A record of the output files written to a folder, and of the user's files that were kept."""
 
     names: list[str] = field(default_factory=list)
-    """The names of all the files that it was given."""
+    """The names of all the output files, whether or not they had to be written."""
     changed: list[str] = field(default_factory=list)
-    """The names of the files that it wrote."""
+    """The names of the files that were written."""
     kept: list[str] = field(default_factory=list)
-    """The names of the files that it did not write, so as to keep the user's own version."""
+    """The names of the files that were not written, so as to keep the user's own version."""
     set_aside: dict[str, Path] = field(default_factory=dict)
-    """The new path of each file of the user's that it moved out of the way, by its old name."""
+    """The new path of each file of the user's that was moved out of the way, by its old name."""
 
 
 def replace(path: Path, data: bytes) -> None:
@@ -90,12 +90,12 @@ def publish(
     """Bring a command's output files in a folder up to date, without losing the user's edits.
 
     `files` has the name and contents of each file. None as the contents leaves that file as it is.
+    `made` has the name and digest of each file that earlier runs wrote. Such a file is replaced or
+    removed unless it has been edited. For any other file that is in the way, `if_edited` gets its
+    name, and says whether to keep it or move it aside. `remember` must store its argument, which is
+    to be passed as `made` the next time.
 
-    `made` lists what earlier runs wrote. Such a file is replaced or removed unless it has been
-    edited. `if_edited` decides about any other file that is in the way. `remember` must store its
-    argument, which is to be passed as `made` the next time.
-
-    No existing file is changed until every draft has been written.
+    No existing file is changed until all the new ones have been written under temporary names.
     """
     result = Published()
     digests: dict[str, str | None] = {}
@@ -151,7 +151,10 @@ def digest(data: bytes) -> str:
 
 
 def is_own_file(name: str, data: bytes | None, made: OwnFiles) -> bool:
-    """Return whether a file with these contents was written by us, and has not been edited."""
+    """Return whether a file with these contents was written by Plygrade, and is unedited.
+
+    `made` has the name and digest of each file that Plygrade wrote earlier.
+    """
     return data is not None and ((name, digest(data)) in made or (name, _sha256(data)) in made)
 
 
@@ -170,7 +173,10 @@ def _sha256(data: bytes) -> str:
 
 
 def _remove_if_ours(folder: Path, name: str, made: OwnFiles) -> None:
-    """Delete a file that we wrote and nobody has edited, and the folders that this leaves empty."""
+    """Delete a file if Plygrade wrote it and nobody has edited it, and any folders left empty.
+
+    `made` has the name and digest of each file that Plygrade wrote earlier.
+    """
     path = folder / name
     if is_own_file(name, read(path), made) and path.resolve().is_relative_to(folder.resolve()):
         path.unlink()
@@ -197,7 +203,10 @@ def _draft_path(path: Path) -> Path:
 
 
 class _Drafts:
-    """Writes drafts, and records them so that they can be removed after a failure."""
+    """Writes drafts: hidden temporary files that the caller then renames to their final paths.
+
+    It records them, so that they can be removed after a failure.
+    """
 
     def __init__(self) -> None:
         self.destinations: dict[str, Path] = {}
@@ -205,7 +214,7 @@ class _Drafts:
         self.new_folders: list[Path] = []
 
     def write(self, path: Path, data: bytes) -> Path:
-        """Write a draft of the file at `path`, and return the draft's path."""
+        """Write `data` to a hidden temporary file beside `path`, and return that file's path."""
         draft = _draft_path(path)
         if not path.parent.is_dir():
             self.new_folders[:0] = [each for each in path.parents if not os.path.lexists(each)]
@@ -221,9 +230,10 @@ class _Drafts:
 
 @contextlib.contextmanager
 def _drafts(target: Path) -> Iterator[_Drafts]:
-    """Provide a `_Drafts`. After any exception, remove its drafts and the folders made for them.
+    """Yield a writer of temporary files, and clean up after it if the `with` block raises.
 
-    An OSError is raised again as CannotWrite.
+    The clean-up removes the temporary files, and the folders that were made for them. An OSError is
+    raised again as CannotWrite.
     """
     drafts = _Drafts()
     try:

@@ -1,4 +1,8 @@
-"""Grades the author's own programs: the starter, the reference, `right/`, `wrong/` and mutants."""
+"""Grades the programs that an exercise's author provides, and mutants of the reference.
+
+The author provides the starter, the reference, other correct programs in the folder `right/`, and
+programs with known mistakes in the folder `wrong/`.
+"""
 
 import math
 from collections import deque
@@ -40,7 +44,11 @@ class ProgramGrader:
     def __init__(
         self, exercise: Exercise, seed: int = 0, jobs: int = 1, practice: Practice | None = None
     ) -> None:
-        """If `practice` is given, feedback uses it in place of the stored practice data."""
+        """Prepare to grade programs for the exercise, with up to `jobs` workers.
+
+        If `practice` is given, feedback uses those practice inputs and mistakes in place of the
+        ones that are stored with the exercise.
+        """
         self.exercise, self.seed, self.jobs = exercise, seed, jobs
         self._judge = Judge(exercise, seed, jobs, for_author=True, practice=practice)
         self._has_worker = False
@@ -56,13 +64,19 @@ class ProgramGrader:
         self._judge.__exit__(*exception)
 
     def with_seed(self, seed: int) -> "ProgramGrader":
-        """Return a new grader for another seed, which already knows how slow a grading is."""
+        """Return a new grader for the same exercise with another random seed.
+
+        It keeps the timings of the gradings so far, which decide when to start more workers.
+        """
         grader = ProgramGrader(self.exercise, seed, self.jobs)
         grader._durations = list(self._durations)
         return grader
 
     def suite_calls(self) -> list[Call]:
-        """Return the calls with plain arguments that the hidden tests make to the reference."""
+        """Run the hidden tests on the reference, and return the calls that they make to it.
+
+        Only calls whose arguments can be written out as source text are included.
+        """
         return self._judge.suite_calls()
 
     def grade_files(self, paths: Sequence[Path], with_feedback: bool = False) -> list[Result]:
@@ -141,7 +155,10 @@ def read_program(path: Path, exercise: Exercise) -> Submission:
 
 
 def require_programs(exercise: Exercise) -> None:
-    """Raise UsageError if the exercise lacks its suite, an extra file, a starter or a reference."""
+    """Raise UsageError if the exercise lacks its suite, a starter or a reference.
+
+    Also raise it if a file that is listed under `extras` in exercise.yaml is missing.
+    """
     exercise.require_suite()
     _ = exercise.extras  # This raises if a listed file is missing.
     for form in exercise.forms.values():

@@ -1,4 +1,7 @@
-"""The steps of a grading in a course. They run in a worker, which starts judges to do the work."""
+"""Runs the code for a grading in a full course, as opposed to a handout.
+
+This happens in a worker, which starts judges to do the work.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -19,11 +22,15 @@ from grader.sandbox.program.allowances import Allowances
 T = TypeVar("T")
 
 _SUITE_TASK_LIMITS = Limits(cpu_seconds=1, wait_seconds=1, total_seconds=2)
-"""The limits of a `SuiteTask`. They restart each time that the task sends a heartbeat."""
+"""The time limits for a task that uses the suite. They restart whenever it reports progress."""
 
 
 class CourseSteps:
-    """The implementation of `steps.Steps` for a course. That protocol documents the methods."""
+    """Runs a submission's checks, and other tasks of a grading, in judges that a worker starts.
+
+    It is used in a full course, as opposed to a handout. The protocol `steps.Steps` documents the
+    methods.
+    """
 
     def __init__(self, launcher: Launcher, visible: VisibleTests | None) -> None:
         self.exercise = launcher.exercise

@@ -1,11 +1,13 @@
 """The cross-check: runs the hidden tests a second time, in a shared host, and compares verdicts.
 
-Plain values and callbacks behave exactly the same across two processes. Other objects might not, so
-a grading that passed any of them is cross-checked. A shared host does what plain pytest would do.
-If any check's verdict differs there, the submission gets no score.
+With separate isolation, the tests and the submission run in two processes. Plain values, such as
+numbers and lists, and callbacks behave exactly as they would in one process. Other objects might
+not, so a grading that passed any of them between the two is cross-checked. A shared host runs the
+tests and the submission in one process, as plain pytest would. If any check's verdict differs
+there, the submission gets no score.
 
-The shared host's verdict never earns a point, because it can be forged. None of its text reaches a
-student.
+The shared host's verdict never earns a point, because the submission can forge it. None of its text
+reaches a student.
 """
 
 from collections.abc import Sequence
@@ -46,7 +48,10 @@ _TIME_FACTOR = 3
 
 
 class CrossCheck:
-    """Cross-checks submissions to one exercise. It lives in a worker."""
+    """Confirms the verdicts of separate isolation by running the tests again in a shared host.
+
+    A worker has one of these, for all the submissions to its exercise.
+    """
 
     def __init__(self, launcher: Launcher, reference: Reference) -> None:
         self._launcher = launcher
@@ -61,10 +66,11 @@ class CrossCheck:
             self._sandbox.close()
 
     def run(self, submission: Submission, scored: Scored) -> Result:
-        """Return the same result, or a result without a score if a shared host disagrees with it.
+        """Return the result in `scored`, or one without a score if a shared host disagrees.
 
-        Raise NoScore if a check failed after the judge refused an operation, and that check cannot
-        be run in a shared host.
+        The tests are run again only if something happened that might work differently in one
+        process. Raise NoScore if a check failed after the judge refused something that the
+        submission tried to do, and that check cannot be run in a shared host.
         """
         result = scored.result
         hidden = [check for check in result.checks if check.hidden]
@@ -84,7 +90,11 @@ class CrossCheck:
     def _hidden_differences(
         self, submission: Submission, scored: Scored, hidden: Sequence[Check], reason: str
     ) -> list[Difference]:
-        """Run the hidden tests in a shared host, and return the verdicts that differ."""
+        """Run the hidden tests in a shared host, and return the verdicts that differ from `hidden`.
+
+        `hidden` has the checks as they came out with separate isolation. `reason` says why the two
+        are being compared, and is stored with each difference.
+        """
         shared = self._run_in_shared_host(submission, scored.settings, scored.result.checks)
         found = _differences(hidden, shared, reason)
         after_refusal = {
@@ -100,9 +110,10 @@ class CrossCheck:
 
     @cached_property
     def _comparable(self) -> set[int]:
-        """Return the numbers of the hidden checks that the reference passes in a shared host.
+        """Return the indexes of the hidden checks that the reference passes in a shared host.
 
-        Any other check needs something that a shared host lacks, such as `reference()`.
+        Any other check needs something that a shared host lacks, such as the helper `reference()`,
+        with which a test imports the reference.
         """
         observed = self._reference.observed
         checks = observed.result.checks
@@ -220,7 +231,11 @@ def _run_hidden_tests(
 
 
 def _example_statements(exercise: Exercise, checks: Sequence[Check]) -> list[list[str]]:
-    """Return the statements of the examples that ran before the hidden tests, in the same host."""
+    """Return the code of the visible examples that ran in the same host before the hidden tests.
+
+    There is one list of statements for each example. A shared host runs them first, so that the
+    program starts the hidden tests in the same state.
+    """
     found: list[list[str]] = []
     first = len(exercise.spec.rules)
     for example, check in zip(exercise.spec.examples, checks[first:], strict=False):
@@ -241,7 +256,11 @@ def _is_out_of_time(check: Check) -> bool:
 
 
 def _reason_to_compare(checks: Sequence[Check]) -> str:
-    """Return why these checks need a cross-check, or "" if they used only values and callbacks."""
+    """Return why these checks must be run again in a shared host, or "" if they need not be.
+
+    They must if a test and the submission exchanged an object that cannot be passed exactly between
+    two processes, or if the judge refused something that the submission tried to do.
+    """
     for check in checks:
         crossing = check.crossing
         if crossing and crossing.inexact:
@@ -254,9 +273,10 @@ def _reason_to_compare(checks: Sequence[Check]) -> str:
 def _differences(
     separate: Sequence[Check], shared: Sequence[Check], reason: str
 ) -> dict[int, Difference]:
-    """Return the differences between two lists of verdicts, by the number of the check.
+    """Return the checks whose scores differ between the two isolations, by their indexes.
 
-    Scores are compared, so a check that is worth no points never differs.
+    Scores are compared, so a check that is worth no points never differs. `reason` says why the two
+    were compared, and is stored with each difference.
     """
     found = {}
     for number, (ours, theirs) in enumerate(zip(separate, shared, strict=False)):
@@ -269,9 +289,10 @@ def _differences(
 
 
 def is_lost_by_rule(check: Check) -> bool:
-    """Return whether a check failed by one of our documented rules, which plain pytest lacks.
+    """Return whether a check failed for a documented reason that plain pytest does not have.
 
-    Examples are a function without a body, and a guard against cheating.
+    For example, Plygrade fails a call to a function whose body is only `pass`, and has guards
+    against cheating.
     """
     if check.cause and check.cause.kind in UNCALLABLE:
         return True
@@ -279,16 +300,19 @@ def is_lost_by_rule(check: Check) -> bool:
 
 
 def _fails_after_refusal(check: Check) -> bool:
-    """Return whether a check lost points after the judge refused one of the program's
-    operations.
+    """Return whether a check lost points after the judge refused something that the program tried.
+
+    An example is reading a private attribute of an object that the test passed in.
     """
     return bool(check.crossing and check.crossing.refusal) and check.score < check.max_score
 
 
 def _cannot_compare_message(check: Check, gaps: Sequence[str]) -> str:
-    """Return the message for a check that needs a cross-check and cannot have one.
+    """Return the message for a failed check whose verdict cannot be confirmed in a shared host.
 
-    A student may read it, so it does not say what the program asked for.
+    The check failed after the judge refused something that the program tried. A student may read
+    the message, so it does not say what that was. `gaps` are the reasons why the sandbox cannot
+    fully confine a program on this machine.
     """
     name = "a hidden check" if check.visibility == "hidden" else f'the check "{check.name}"'
     reason = "needs full confinement" if gaps else "does not work for this test"

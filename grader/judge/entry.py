@@ -91,7 +91,10 @@ class Judge:
         leave_out: Sequence[Path] = (),
         opened: tuple[str, ...] | None = None,
     ) -> None:
-        """Prepare to grade with up to `jobs` workers. `Setup` describes the other arguments."""
+        """Prepare to grade with up to `jobs` workers.
+
+        The other arguments are the workers' settings, and are documented in `workers.jobs.Setup`.
+        """
         exercise.require_suite()
         self._setup = Setup(
             exercise,
@@ -118,8 +121,9 @@ class Judge:
     def run(
         self, job: SubmissionJob, on_progress: Callable[[Progress], None] | None = None
     ) -> Result:
-        """Run one job, and return its result. `on_progress` gets the job's updates while it
-        runs.
+        """Have a worker grade the submission in `job`, and return the result.
+
+        While it runs, `on_progress` gets the first timeout, and the score before feedback is added.
         """
         self._on_progress = on_progress
         try:
@@ -130,15 +134,20 @@ class Judge:
     def run_all(
         self, keyed_jobs: Iterable[tuple[K, SubmissionJob]]
     ) -> Iterator[tuple[K, Result | GraderError]]:
-        """Yield each job's key and result as it finishes. If a process dies, its job is retried."""
+        """Run grading jobs in the workers, and yield each one's key and result as it finishes.
+
+        `keyed_jobs` has pairs of a key that the caller chooses and a job. If a process dies, its
+        job is retried. A job that cannot be graded has a GraderError as its result.
+        """
         return self._run_queue(_QueuedJob(key, job, MAX_ATTEMPTS) for key, job in keyed_jobs)
 
     def referee_all(
         self, games: Iterable[tuple[K, Callable[..., T], Sequence["Language | None"]]]
     ) -> Iterator[tuple[K, T | GraderError]]:
-        """Play games in the workers, and yield each key with its result as it finishes.
+        """Play games between programs in the workers, and yield each key with its result.
 
-        Each item of `games` is a key, followed by the two fields of a `jobs.Referee`.
+        Each item of `games` has a key that the caller chooses, the function that plays the games,
+        and the programming language of each side. Results come in the order in which they finish.
         """
         self._setup = replace(self._setup, collects_once=False)  # Games need no suite.
         return self._run_queue(
@@ -152,18 +161,25 @@ class Judge:
         return self._run_one(jobs.ListChecks(), MAX_ATTEMPTS)
 
     def suite_calls(self) -> list[Call]:
-        """Return the calls with plain arguments that the hidden tests make to the reference."""
+        """Run the hidden tests on the reference, and return the calls that they make to it.
+
+        Only calls whose arguments can be written out as source text are included.
+        """
         return self._run_one(jobs.ListSuiteCalls(), MAX_ATTEMPTS)
 
     def files_opened(self, submission: Submission) -> dict[str, bool]:
-        """Grade a submission, and return which of the exercise's `files` it opens or imports.
+        """Grade a submission, and return which provided files it opens or imports.
 
-        The value for each file says whether the submission overwrites it.
+        Those are the files listed under `files` in exercise.yaml. The value for each name says
+        whether the submission overwrites that file.
         """
         return self._run_one(jobs.ListFilesOpened(submission), MAX_ATTEMPTS)
 
     def watch_suite(self) -> jobs.SuiteRun:
-        """Run the suite on the reference, and return the files that it opens and its outcomes."""
+        """Run the suite on the reference. Return the files it opened, and the checks' outcomes.
+
+        Only files outside the suite's own folder are recorded.
+        """
         return self._run_one(jobs.WatchSuite(), MAX_ATTEMPTS)
 
     def __enter__(self) -> "Judge":

@@ -1,4 +1,7 @@
-"""The steps of a grading in a handout. A handout has no secrets, so they run in this process."""
+"""Grades submissions in a handout, without starting a worker or a judge.
+
+A handout has no secrets, so this process does the judge's work itself.
+"""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -21,9 +24,10 @@ T = TypeVar("T")
 
 
 class HandoutJudge:
-    """Grades submissions in a handout, with the same `blank` and `run` as `entry.Judge`.
+    """Grades submissions in a handout, using this process as the judge.
 
-    This class also implements `steps.Steps`, which documents its other methods.
+    As in `entry.Judge`, `run` grades one submission, and `blank` lists the checks without running
+    them. The protocol `steps.Steps` documents the other methods.
     """
 
     has_secrets = False

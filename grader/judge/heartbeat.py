@@ -31,17 +31,21 @@ class Heartbeat:
         """The pipe to the worker. It is set only in a judge."""
 
     def beat(self, check: int | None = None, extra_seconds: float = 0.0) -> None:
-        """Restart the judge's time limits, for a hidden check or for the work between checks."""
+        """Report that the judge is starting a new piece of work, which restarts its time limits.
+
+        `check` is the index of the hidden check that is starting, or None for work between checks.
+        `extra_seconds` is added to the limits.
+        """
         self._values[_CHECK] = _NO_CHECK if check is None else check
         self._values[_EXTRA_SECONDS] = extra_seconds
         self._values[_BEATS] += 1
 
     def note_waiting(self, seconds: float) -> None:
-        """Record time spent waiting for a host. It counts against the host, and not the judge."""
+        """Record time spent waiting for a host, which the judge's time limits do not count."""
         self._values[_WAITED_SECONDS] += seconds
 
     def send_timeout(self, time_out: TimeOut) -> None:
-        """Tell the worker about a timeout at once, while the other checks are still running."""
+        """Tell the worker at once that the submission timed out, before other checks have run."""
         self.pipe.send(time_out)
 
     def read(self) -> Activity:

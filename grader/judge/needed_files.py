@@ -16,6 +16,8 @@ def files_needed(
 
     Return None if the suite gives other outcomes when it has only those files. It then uses some
     file in a way that we cannot see, for example in a subprocess, or by asking whether it exists.
+
+    `leave_out` has paths inside the course's folder that are not part of the course.
     """
     if not may_leave_folder(exercise):
         return ()

@@ -24,10 +24,11 @@ def score(
     stop_at_failure: bool = False,
     retry_slow_load: bool = True,
 ) -> Scored:
-    """Return the submission's final score. Raise NoScore if any score would be a guess.
+    """Run a submission's checks, and return its final result, without feedback.
 
-    `on_time_out` is called for the first timeout only. `retry_slow_load` says whether a slow
-    top-level statement gets a retry with more time.
+    Raise NoScore if any score would be a guess. `steps` runs the code, in the way that suits a
+    course or a handout. `on_time_out` is called for the first timeout only. `retry_slow_load` says
+    whether to try again with more time if a top-level statement of the submission times out.
     """
     # Load the submission, and run the checks.
     first_try = Try(submission, stop_at_failure=stop_at_failure)
@@ -57,10 +58,11 @@ def _first_call_only(on_time_out: Callable[[TimeOut], None]) -> Callable[[TimeOu
 
 
 def _adjust_if_nothing_passes(scored: Scored, submission: Submission, exercise: Exercise) -> Scored:
-    """Adjust the result of a submission that passes no check other than the rules.
+    """Adjust the result of a submission that passes no check, apart from the exercise's rules.
 
-    Keeping a rule then earns no points. If the work has a syntax error or looks unstarted, the
-    result says that instead of listing failures.
+    A rule is a check on how the code is written, such as "must use recursion". Keeping one then
+    earns no points. If the work has a syntax error or looks unstarted, the result says that instead
+    of listing failures.
     """
     result = scored.result
     count = len(exercise.spec.rules)

@@ -1,4 +1,8 @@
-"""Runs the reference, to learn whether it passes on this machine and which allowances it needs."""
+"""Runs the reference, to learn whether it passes on this machine and which allowances it needs.
+
+An allowance lifts a guard against cheating, at a place where even the reference would be stopped by
+that guard.
+"""
 
 import contextlib
 import hashlib
@@ -54,16 +58,19 @@ class Reference:
 
     @cached_property
     def observed(self) -> Scored:
-        """Return the outcome of a run of the reference that records which allowances it needs.
+        """Return the outcome of running the reference with the guards against cheating lifted.
 
-        Raise NoScore if that run has no score.
+        The run records where the reference needs them lifted. Raise NoScore if it has no score.
         """
         settings = LoadSettings(is_patient=True, allowances=Allowances("learning"))
         return run_with_retries(Try(self.submission, settings), self._runner)
 
     @property
     def is_observed(self) -> bool:
-        """Return whether `observed` is cached, so that reading it runs nothing."""
+        """Return whether the reference has already run with the guards against cheating lifted.
+
+        If so, reading `observed` or `allowances` runs nothing.
+        """
         return "observed" in vars(self)
 
     @property
@@ -72,7 +79,7 @@ class Reference:
         return replace(self.observed.settings.allowances, state="known")
 
     def require_full_marks(self, language: Language) -> None:
-        """Raise NoScore if the reference for this language does not get full marks."""
+        """Raise NoScore if the reference in this programming language does not get full marks."""
         if language not in self._errors:
             try:
                 self._check(language)
@@ -115,7 +122,10 @@ def _read_reference(exercise: Exercise) -> Submission:
 
 
 def _success_file(digest: str) -> Path | None:
-    """Return the path of the empty file that records a success, or None if there is no cache."""
+    """Return the path of the empty cache file whose existence means that the reference passed.
+
+    `digest` identifies the exercise and the machine. Return None if there is no cache folder.
+    """
     try:
         folder = home_cache_folder() / "references"
         folder.mkdir(exist_ok=True)
@@ -139,7 +149,7 @@ def _error_for_lost_points(exercise: Exercise, scored: Scored) -> NoScore:
 
 
 def _as_clause(cause: Cause) -> str:
-    """Return a cause's message as part of a sentence about the reference."""
+    """Return why the reference failed as part of a sentence, such as "it gave a wrong answer"."""
     if cause.needs_subject:
         return f"it {cause.phrase}"
     first_sentence = cause.phrase.partition(". ")[0]  # The others are advice for a student.

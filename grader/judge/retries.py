@@ -10,7 +10,7 @@ from grader.sandbox.program.allowances import Allowances
 
 
 class CheckRunner(Protocol):
-    """The part of `steps.Steps` that the retry loop needs."""
+    """The operations that are needed to run a submission's checks, and to retry them."""
 
     def run_checks(
         self, attempt: Try, on_time_out: Callable[[TimeOut], None]
@@ -18,13 +18,17 @@ class CheckRunner(Protocol):
         """Load the submission and run its checks, once."""
 
     def reference_allowances(self) -> Allowances:
-        """Return the allowances, and run the reference first if they are not known yet.
+        """Return the places where guards against cheating must be lifted for the reference to pass.
 
-        An allowance lifts a guard against cheating, at a place where the reference needs that.
+        Run the reference first if they are not known yet.
         """
 
     def cached_allowances(self) -> Allowances:
-        """Return the allowances if the reference has run already, or else mark them "unknown"."""
+        """Return the places where guards against cheating are lifted, without running anything.
+
+        They are learnt from a run of the reference. If it has not run yet, the returned object has
+        the state "unknown".
+        """
 
 
 def run_with_retries(
@@ -35,8 +39,9 @@ def run_with_retries(
 ) -> Scored:
     """Run a submission's checks, and retry them until there is a final result.
 
-    If two tries finish, the better score counts. `retry_slow_load` says whether a slow top-level
-    statement gets a retry with more time.
+    `attempt` has the submission and the settings for the first run. If two runs finish, the better
+    score counts. `retry_slow_load` says whether to try again with more time if a top-level
+    statement of the submission times out.
     """
     settings = attempt.settings
     if settings.allowances.state != "learning":

@@ -1,4 +1,7 @@
-"""Loads a submission and runs its checks, once. `judge/pipeline.py` has the steps around this."""
+"""Loads a submission and runs its checks, once.
+
+`judge/pipeline.py` adds the retries, and the confirmations that make a score final.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -36,7 +39,7 @@ class Try:
 
 @dataclass(frozen=True)
 class Scored:
-    """The outcome of a try that finished."""
+    """The outcome of one finished run of a submission's checks: its result, and what was seen."""
 
     result: Result
     settings: LoadSettings
@@ -59,14 +62,17 @@ class Scored:
 
     @property
     def has_lost_points(self) -> bool:
-        """Return whether the submission lost points by running. A syntax error does not count."""
+        """Return whether the submission was run, and lost points or was stopped while loading.
+
+        This is false for a submission that could not be run at all, as with a syntax error.
+        """
         result = self.result
         return bool(self.load_failure) or (result.status == "graded" and not result.is_done)
 
 
 @dataclass(frozen=True)
 class Interrupted:
-    """The outcome of a try that has no result, for a reason that a retry can avoid."""
+    """The outcome of a run of a submission's checks that was abandoned, and must be retried."""
 
     reason: Literal["check-overran", "changed-at-rest", "needs-allowances"]
     overruns: Mapping[int, Cause] = field(default_factory=dict)

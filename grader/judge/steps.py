@@ -24,7 +24,10 @@ The task must call the heartbeat function often, to show that it has not hung.
 
 
 class Steps(CheckRunner, Hashable, Protocol):
-    """The operations that grading and feedback need. See `CourseSteps` and `HandoutJudge`."""
+    """The operations through which grading and feedback run code, such as a submission's checks.
+
+    `CourseSteps` implements them for a course, and `HandoutJudge` for a handout.
+    """
 
     exercise: Exercise
     sandbox: Sandbox
@@ -36,7 +39,10 @@ class Steps(CheckRunner, Hashable, Protocol):
     # `pipeline.score` uses these methods, and those of `CheckRunner`.
 
     def cross_check(self, submission: Submission, scored: Scored) -> Result:
-        """Return the same result, or one without a score if a shared host gives other verdicts."""
+        """Run the tests again in a shared host if necessary, to confirm the verdicts in `scored`.
+
+        Return the same result, or one without a score if the verdicts differ there.
+        """
 
     def check_reference(self, language: Language) -> None:
         """Raise NoScore if the reference does not get full marks on this machine."""
@@ -44,19 +50,27 @@ class Steps(CheckRunner, Hashable, Protocol):
     # The rest are for code that examines a submission after it has been scored.
 
     def run_in_judge(self, task: Callable[[], T], must_be_new: bool = False) -> T:
-        """Run a task where it may start hosts. Raise NoScore if it exceeds the judge's limits.
+        """Call `task` in a judge, where it may start hosts, and return its value.
 
-        Unless `must_be_new` is true, the judge that has just scored a submission may be reused.
+        Raise NoScore if it exceeds the judge's limits. Unless `must_be_new` is true, the judge that
+        has just scored a submission may be reused.
         """
 
     def run_with_suite(self, task: SuiteTask[T]) -> T:
-        """Run a task in a new judge that has the suite. Raise NoScore if it exceeds its limits."""
+        """Call `task` in a new judge, and return its value.
+
+        The task gets the collected suite, and a function that it must call often to show that it
+        has not hung. Raise NoScore if it exceeds the judge's limits.
+        """
 
     def share_with_judges(self, data: object) -> None:
-        """Say that later tasks will refer to this object, so that it need not be copied to each."""
+        """Let forked judges inherit `data`, so that it need not be pickled with each task."""
 
     def suite_calls(self) -> list[Call]:
-        """Return the calls with plain arguments that the hidden tests make of the reference."""
+        """Run the hidden tests on the reference, and return the calls that they make to it.
+
+        Only calls whose arguments can be written out as source text are included.
+        """
 
     def recover(self) -> None:
         """Make the sandbox usable again after a judge has died."""

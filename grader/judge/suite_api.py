@@ -1,4 +1,7 @@
-"""The helpers that hidden suites may import. They also work under plain pytest, with seed 0."""
+"""The functions that a hidden test may import from Plygrade: `seeded` and `reference`.
+
+They also work under plain pytest, where the seed for random inputs is 0.
+"""
 
 import random
 import sys
@@ -10,12 +13,15 @@ from grader.decoding import decode
 
 
 class ReferenceUnavailable(RuntimeError):
-    """Raised by `reference()` in a suite that may not use the reference."""
+    """Raised when a test asks for the reference as a module, in a suite that may not use it."""
 
 
 @dataclass
 class SuiteContext:
-    """The settings that the judge gives to the helpers, for the suite that it is running."""
+    """The random seed and the reference's path for the suite that is running.
+
+    The judge sets them. The functions `seeded` and `reference`, which tests call, read them.
+    """
 
     seed: int = 0
     reference: Path | None = None
@@ -26,7 +32,10 @@ class SuiteContext:
     """The reason why `reference()` may not be used, or "" if it may."""
 
     def use(self, seed: int, reference: Path | None, refusal: str) -> None:
-        """Set the marking seed, and either the reference's path or the reason why there is none."""
+        """Set the seed for the tests' random inputs, and the path of the reference.
+
+        `refusal` is the reason why tests may not import the reference, or "" if they may.
+        """
         self.seed = seed
         self.reference = reference
         self.refusal = refusal
@@ -36,7 +45,7 @@ setting = SuiteContext()
 
 
 def seeded(label: str) -> random.Random:
-    """Return a random generator that depends only on the marking seed and on `label`."""
+    """Return a random generator that depends only on the seed of this grading and on `label`."""
     return random.Random(f"{setting.seed}/{label}")
 
 

@@ -27,15 +27,20 @@ _NOT_RUN = ("not-run", "rules-not-kept")
 
 
 class VisibleTests:
-    """The main worker's handle on the second worker, which runs the visible tests."""
+    """Sends submissions to a second worker, which runs an exercise's visible tests in a judge.
+
+    The worker that has the hidden tests uses this.
+    """
 
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
 
     def rejudge(self, submission: Submission, scored: Scored) -> Scored:
-        """Replace the shared host's verdicts in `scored` with those of a judge, where possible.
+        """Run the visible tests again in a judge, and return `scored` with the judge's verdicts.
 
-        Raise NoScore if a test cannot run across two processes with this submission.
+        `scored` has their verdicts from a shared host, which the submission could forge. Those are
+        kept only for tests that cannot run in a judge. Raise NoScore if a test cannot run in a
+        separate process from this submission.
         """
         checks = scored.result.checks
         if not any(check.test and _was_run(check) for check in checks):
@@ -71,9 +76,10 @@ class VisibleTests:
 def judge_visible_tests(
     attempt: Try, reference: "Reference", runner: CheckRunner
 ) -> dict[str, Check]:
-    """Return the verdict for each visible test that can run in a judge, by `Check.test`.
+    """Run the visible tests in a judge, and return each one's check by the test's id.
 
-    This runs in the worker for the visible tests.
+    A test that even the reference does not pass there is left out. This runs in the second worker,
+    which is kept for the visible tests.
     """
     try:
         observed = reference.observed.result.checks
@@ -92,7 +98,11 @@ def _was_run(check: Check) -> bool:
 
 
 def _with_verdict(shared: Check, judged: Check) -> Check:
-    """Return the shared host's check with the judge's verdict. If both fail, keep pytest's text."""
+    """Merge a visible test's two checks, from a shared host and from a judge, into one.
+
+    The judge's verdict counts. If the test failed in both, the shared host's description of the
+    failure is kept, because that is pytest's own.
+    """
     both_failed = "passed" not in (shared.outcome, judged.outcome)
     shown = shared if both_failed and shared.assertion else judged
     return replace(

@@ -12,8 +12,8 @@ from grader.course.privacy import ANSWERS
 def copy_builtin(name: str, id: str) -> FileContents:
     """Return the files for a copy of the built-in exercise that the user called `name`.
 
-    The new `id` replaces the old one in the public files. The copy's exercise.yaml gets the key
-    `based_on`, so that `grade verify` can compare the copy with the original.
+    The new `id` replaces the old one in the files that students get. The copy's exercise.yaml gets
+    the key `based_on`, so that `grade verify` can compare the copy with the original.
     """
     original = Exercise.load(builtin().root, builtin().find(name))
     files = {f"solutions/{path}": data for path, data in _read_files(original.private).items()}
@@ -25,6 +25,9 @@ def copy_builtin(name: str, id: str) -> FileContents:
 
 
 def _read_files(folder: Path) -> dict[str, bytes]:
-    """Return a folder's files by their relative paths, without a student's answers to questions."""
+    """Return the contents of a folder's files, by their relative paths.
+
+    The file in which a student's answers to a lesson's questions are saved is left out.
+    """
     paths = (path for path in plain_files(folder) if path.name != ANSWERS)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

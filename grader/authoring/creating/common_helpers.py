@@ -41,7 +41,7 @@ def trim_helpers(
 def _split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     """Yield the statements, with `from m import a, b` split into one import for each name.
 
-    Then a name that is needed does not keep the other names in its import.
+    The caller can then drop the import of `b` while it keeps that of `a`.
     """
     for statement in body:
         if isinstance(statement, ast.ImportFrom):

@@ -61,8 +61,8 @@ class ExerciseDraft:
     ) -> "ExerciseDraft":
         """Return a copy with more files for the hidden tests and for the visible tests.
 
-        The hidden tests' data files also become candidates if the solution opens files, because a
-        test may pass it their names.
+        If the solution opens files, the hidden tests' data files are also added to `candidates`,
+        the files that the solution might open. That is because a test may pass it their names.
         """
         candidates = self.candidates
         if self.solution_uses_files:
@@ -73,13 +73,17 @@ class ExerciseDraft:
         )
 
     def without(self, names: Collection[str]) -> "ExerciseDraft":
-        """Return a copy in which these files are neither candidates nor part of the suite."""
+        """Return a new draft in which neither the suite nor the solution gets these files."""
         return replace(
             self, candidates=_without(self.candidates, names), suite=_without(self.suite, names)
         )
 
     def why_layout_needs_shared(self) -> str:
-        """Return a sentence if the kinds of files rule out `isolation: separate`, and "" if not."""
+        """Return why the files' names or kinds require shared isolation, or "" if they do not.
+
+        They do if, for example, the solution is inside a folder, or the suite has a file of
+        doctests.
+        """
         for name in self.reference:
             if not name.removesuffix(".py").isidentifier():
                 return (
@@ -103,7 +107,8 @@ class ExerciseDraft:
     ) -> dict[str, bytes]:
         """Return all the files of the exercise, including its exercise.yaml.
 
-        `audiences` says who may have each of the candidates.
+        For each file that the solution might open, `audiences` says who may have it: the students,
+        only the hosts during grading, or only the judge.
         """
         for_hosts = [name for name in self.candidates if audiences[name] != "judge"]
         for_students = {
@@ -121,7 +126,11 @@ class ExerciseDraft:
         }
 
     def _yaml_text(self, id: str, isolation: Isolation, files: list[str]) -> str:
-        """Return the text of exercise.yaml. `files` are the names to list under that key."""
+        """Return the text of exercise.yaml.
+
+        `files` are the names to list under its key `files`: those that a submission may open or
+        import.
+        """
         lines = ["format: 1", f"title: {quoted_title(id)}", f"points: {self.points:g}"]
         parts = list(self.reference)
         if len(parts) > 1:

@@ -38,9 +38,10 @@ class GivenPaths:
 
 
 def make_draft(given: GivenPaths) -> ExerciseDraft:
-    """Read the teacher's files, and return the draft of an exercise made from them.
+    """Read the teacher's files, and sort them into reference, starters, tests and data files.
 
-    Raise UsageError if a file cannot be read, or if the files do not fit together.
+    Return this draft of an exercise without writing anything. Raise UsageError if a file cannot be
+    read, or if the files do not fit together.
     """
     # Read the files that the teacher named.
     solutions = read_solutions(given.solutions)
@@ -118,7 +119,10 @@ def make_draft(given: GivenPaths) -> ExerciseDraft:
 def _read_hidden_tests(
     paths: Sequence[Path], visible_tests: list[TeacherFile], solutions: list[TeacherFile]
 ) -> list[TeacherFile]:
-    """Read the files from `--tests`, except the visible tests and any solution with doctests."""
+    """Read the test files that were given to `grade new --tests`, which become the hidden tests.
+
+    A file is skipped if it is also one of the visible tests, or is a solution that has doctests.
+    """
     excluded = [file.absolute_path for file in visible_tests]
     excluded += [file.absolute_path for file in solutions if ">>> " in file.text]
     return [file for file in read_tests(paths) if file.absolute_path not in excluded]
@@ -182,7 +186,11 @@ def _named_outside_main_block(reference: Mapping[str, TeacherFile], roots: list[
 
 
 def _files_of_tests(placed: PlacedTests, skipped: set[str]) -> NamedFiles:
-    """Return the test files, pytest's own files and all that they name, except the `skipped`."""
+    """Return the test files, their conftest.py and pytest config, and the files that they need.
+
+    The needed files are the helper modules and data files that their code imports or names. Paths
+    in `skipped` are left out.
+    """
     code = {
         name: file for name, file in (placed.support | placed.tests).items() if name not in skipped
     }
@@ -206,7 +214,11 @@ def _files_of_visible_tests(
 
 
 def _read_extras(paths: Sequence[Path], roots: Sequence[Path]) -> dict[str, bytes]:
-    """Read the files and folders from `--extra`. One inside a root keeps its path from there."""
+    """Read the files and folders given to `grade new --extra`, which are only handed out.
+
+    Return the contents by path. A file inside one of `roots`, the teacher's source folders, keeps
+    its path from that folder. Any other given file or folder is placed at the top.
+    """
     extras = {}
     for path in map(Path.absolute, paths):
         if not path.exists():

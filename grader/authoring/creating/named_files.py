@@ -85,6 +85,8 @@ def files_only_written(tree: ast.Module) -> set[str]:
     """Return the file names that appear in the code only in calls that write the file.
 
     This reads the code because a script that runs in its own process cannot be watched.
+
+    `grade new` uses this to tell a solution's output files from its inputs.
     """
     written: list[object] = []
     strings: list[object] = []
@@ -136,9 +138,10 @@ def _glob_patterns(module: TeacherFile) -> set[str]:
 def _existing_files(
     module_name: str, module: TeacherFile, roots: Sequence[Path]
 ) -> Iterator[tuple[str, Path]]:
-    """Yield each existing file that the module names, as its path from a root and its full path.
+    """Yield each existing file that the module's code names, as its relative and its full path.
 
-    A name may be relative to a root, or to the module's own folder.
+    `roots` are the teacher's folders to search, and the relative path starts from one of them. A
+    name in the code may be relative to one of those, or to the module's own folder.
     """
     names = sorted(_exact_names(module_name, module))
     patterns = sorted(_glob_patterns(module))
@@ -157,6 +160,9 @@ def _existing_files(
 
 
 def _data_files(matches: Iterable[Path]) -> list[Path]:
-    """Return the first matches of a pattern in sorted order, without Python source or bytecode."""
+    """Return the paths that a glob pattern matched, sorted, without Python source or bytecode.
+
+    Only the first `_MAX_FILES_PER_PATTERN` matches are considered.
+    """
     first = sorted(matches)[:_MAX_FILES_PER_PATTERN]
     return [path for path in first if not path.suffix.startswith(".py")]

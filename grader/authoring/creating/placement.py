@@ -80,7 +80,7 @@ def _imported_by(tests: Sequence[TeacherFile]) -> set[str]:
 
 
 def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: Syntax) -> str:
-    """Return the longest ending of the solution's own path that the tests import, patch or run.
+    """Return the longest ending of the solution's own path that the tests import, mock or run.
 
     For `src/game/dice.py`, that could be `game/dice.py`. Return "" if the tests use no ending.
     """
@@ -108,9 +108,11 @@ def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: 
 def _name_from_definitions(
     solution: TeacherFile, tests: Sequence[TeacherFile], facts: CodeFacts, taken: set[str]
 ) -> str:
-    """Return the path of the module from which the tests take most of the solution's names.
+    """Guess the path that the tests expect a solution file to have, from the names that it defines.
 
-    Paths in `taken` already belong to other solution files. Return "" if no module fits.
+    If it defines `Clock`, and the tests say `from clock import Clock`, that is `clock.py`. The
+    module with the most such names wins. Paths in `taken` already belong to other solution files.
+    Return "" if no module fits.
     """
     defined = set[str]()
     for statement in solution.tree.body:
@@ -143,7 +145,8 @@ def _path_of(module: str) -> str:
 def names_used(tree: ast.Module, module: str, facts: CodeFacts) -> Iterator[str]:
     """Yield the names that the code in `tree` imports from `module` or uses as `module.name`.
 
-    `facts` describes all the tests. It supplies the names for `import module` and for `import *`.
+    An `import module` or an `import *` does not list any names. For those, the names come from
+    `facts`, the analysis of the code of all the tests.
     """
     spellings = {module, *module.split(".")}
     for node in ast.walk(tree):
@@ -225,7 +228,11 @@ def _depend_on_folders(roots: dict[TeacherFile, Path]) -> bool:
 
 
 def _root_of_test(path: Path, solution_root: Path) -> Path:
-    """Return the folder that a test file's path starts from, if the file keeps its folders."""
+    """Return the teacher's folder from which a test file's path in the exercise should start.
+
+    That is `solution_root` if the file is inside it. Otherwise it is the parent of a nearby folder
+    with a name such as `tests`, or else the file's own folder.
+    """
     if path.is_relative_to(solution_root):
         return solution_root
     for folder in list(path.parents)[:_MAX_TEST_FOLDER_DISTANCE]:

@@ -74,9 +74,10 @@ def _top_package(module: str) -> str:
 def _words_that_may_use_plugins(
     code: Sequence[TeacherFile], config: Mapping[str, bytes]
 ) -> dict[str, TeacherFile]:
-    """Return the fixtures, dotted names and config words in use, each with a file that uses it.
+    """Return the words that could show a need for a pytest plugin, each with a file that uses it.
 
-    A fixture that the code defines itself is left out, because it needs no plugin.
+    They are the tests' fixtures, dotted names such as `mark.asyncio`, and the words in pytest's
+    config file. A fixture that the code defines itself is left out, because it needs no plugin.
     """
     functions = [
         (file, node)

@@ -66,9 +66,10 @@ def starter_candidates(
 def _match_own_starters(
     reference: Mapping[str, TeacherFile], own_starters: Sequence[TeacherFile]
 ) -> dict[str, bytes]:
-    """Return each of the teacher's starters under the path of the solution file that it fits best.
+    """Pair each starter that the teacher gave with a solution file, and return them by its path.
 
-    The same path counts most, then the same file name, and then the names that both define.
+    A starter goes to the solution file with the same path, or else the same file name, or else the
+    most defined names in common. Raise UsageError if it fits none.
     """
     matched: dict[str, bytes] = {}
     for starter in own_starters:
@@ -137,7 +138,11 @@ def _starter_text(
     kept: list[ast.stmt],
     with_members: bool,
 ) -> str:
-    """Return a starter with the `kept` statements unchanged, and a stub for each `used` name."""
+    """Return a starter made from the solution `tree`, with a stub for each name in `used`.
+
+    The statements in `kept` stay unchanged. If `with_members` is true, a class gets stubs for its
+    members that `words`, the names in the tests, mention.
+    """
     needed = set(used)
     statements: list[ast.stmt] = []
     # Work from the end of the file, because a signature may need a name that is defined above it.
@@ -176,7 +181,12 @@ def _format(statements: list[ast.stmt]) -> str:
 def _stubs(
     statement: ast.stmt, needed: set[str], words: Collection[str], with_members: bool
 ) -> list[ast.stmt]:
-    """Return statements that define the `needed` names of this one, without giving the answer."""
+    """Return what a starter has in place of one statement of the solution, without the answer.
+
+    For example, a function's body becomes `raise NotImplementedError`. Only the names in `needed`
+    are defined. If `with_members` is true, a class gets stubs for its members that `words`, the
+    names in the tests, mention.
+    """
     if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
         return [statement]
     names = sorted(bound_names(statement) & needed)
@@ -219,7 +229,7 @@ def _docstring(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> l
 
 
 def _kept_decorators(decorators: list[ast.expr]) -> list[ast.expr]:
-    """Return the decorators that belong to a signature, such as `property`.
+    """Return the decorators that a starter keeps: those that shape the interface, like `property`.
 
     Any other decorator, such as a cache, is part of the answer.
     """
@@ -238,9 +248,10 @@ def _function_stub(node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.stmt:
 
 
 def _class_stub(node: ast.ClassDef, words: Collection[str]) -> ast.stmt:
-    """Return the class with stubs for its public fields, dunder methods and members in `words`.
+    """Return a solution's class as it appears in a starter, with stubs in place of its members.
 
-    An exception class keeps no members. An enum keeps the values of its members in `words`.
+    It has the public fields, the dunder methods, and the members named in `words`, the names that
+    the tests use. An exception class keeps no members. An enum's members keep their values.
     """
     bases = " ".join(map(ast.unparse, node.bases))
     is_exception = "Error" in bases or "Exception" in bases

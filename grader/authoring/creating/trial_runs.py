@@ -42,7 +42,11 @@ _NOTES_BY_AUDIENCE: dict[Audience, str] = {
 
 
 def add_files_used_by_tests(id: str, draft: ExerciseDraft) -> ExerciseDraft:
-    """Run the tests, and return the draft with the other files that they were seen to use."""
+    """Run a new exercise's tests, and return its draft with any further files that they need.
+
+    These are files in the teacher's folders that the tests use although their code does not name
+    them, for example by listing a folder.
+    """
     known = {*draft.reference, *draft.candidates, *draft.outputs}
     nearby = watched_files.read_nearby_files(draft.roots)
     others = {name: data for name, data in nearby.items() if name not in known}
@@ -72,10 +76,11 @@ def why_shared(id: str, draft: ExerciseDraft) -> str:
 def finish_exercise(
     id: str, draft: ExerciseDraft, isolation: Isolation
 ) -> tuple[dict[str, bytes], list[str]]:
-    """Return the exercise's final files, and the notes to show to the teacher.
+    """Return the final files of a new exercise, and the notes to show to the teacher.
 
-    This decides who gets each file, chooses the first starter that earns no points, and raises the
-    time limits if the solution is slow. If the exercise does not work, a note says so.
+    This decides which data files and helper modules students get, chooses the fullest of the
+    draft's starters that earns no points, and raises the time limits if the solution is slow. If
+    the exercise does not work, a note says so.
     """
     draft, audiences = _decide_audiences(id, draft, isolation)
     notes = list(_notes_on_files(draft, audiences))
@@ -155,10 +160,13 @@ def _distinct(starters: list[dict[str, bytes]]) -> list[dict[str, bytes]]:
 def _decide_audiences(
     id: str, draft: ExerciseDraft, isolation: Isolation
 ) -> tuple[ExerciseDraft, dict[str, Audience]]:
-    """Watch which files the solution opens, and decide from that who may have each candidate.
+    """Run the solution, and decide from the files that it opens who may have each file.
 
-    Return the draft without the files that the solution writes, and the audience of each candidate
-    that is left. A file that the solution writes is an answer left over from an earlier run.
+    This covers the draft's `candidates`, the files that the solution might open. Each goes to the
+    students, only to the hosts during grading, or only to the judge. Return the draft without the
+    files that the solution writes, and that decision for each file that is left. A file that the
+    solution writes is an answer left over from an earlier run.
+
     If the solution cannot be watched, it is assumed to open exactly the files that it names.
     """
     draft = draft.without(draft.outputs)
@@ -184,7 +192,11 @@ def _decide_audiences(
 def _exercise_with_all_candidates(
     id: str, draft: ExerciseDraft, isolation: Isolation
 ) -> AbstractContextManager[Exercise]:
-    """Return a temporary exercise with an empty starter, whose programs may open any candidate."""
+    """Return a context manager for a temporary exercise made from the draft, with an empty starter.
+
+    Its programs are given every file that the solution might open, so that a run can show which of
+    them it does open.
+    """
     audiences: dict[str, Audience] = dict.fromkeys(draft.candidates, "students")
     empty_starter = dict.fromkeys(draft.reference, b"")
     return _temporary_exercise(id, draft.exercise_files(id, isolation, audiences, empty_starter))

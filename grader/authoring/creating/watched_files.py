@@ -45,8 +45,8 @@ class _WatchedRun(NamedTuple):
 def read_nearby_files(roots: Sequence[Path]) -> dict[str, bytes]:
     """Return the files under the teacher's folders, by their relative paths.
 
-    If they are too large for a host together, the largest are left out. If two folders have a file
-    with the same path, the one from the earlier folder is used.
+    If together they are too large to give to a host, the largest are left out. If two folders have
+    a file with the same path, the one from the earlier folder is used.
     """
     paths = {}
     for root in reversed(roots):
@@ -76,9 +76,10 @@ def _walk(root: Path) -> Iterator[Path]:
 
 
 def opened_by_reference(exercise: Exercise) -> dict[str, bool]:
-    """Grade the reference, and return those of the exercise's `files` that it opens or imports.
+    """Grade the reference, and return which of the exercise's provided files it opens or imports.
 
-    The value for each name says whether the reference overwrites that file.
+    Those are the files listed under `files` in exercise.yaml. The value for each name says whether
+    the reference overwrites that file.
     """
     reference = read_program(exercise.reference, exercise)
     modules = {name: each for name, each in reference.modules.items() if name in exercise.parts}
@@ -87,9 +88,10 @@ def opened_by_reference(exercise: Exercise) -> dict[str, bool]:
 
 
 def used_by_tests(exercise: Exercise, others: Mapping[str, bytes]) -> tuple[set[str], set[str]]:
-    """Run the tests with the `others` files beside them, and return the names of those they need.
+    """Run the tests with some extra files beside them, and return the names of those they need.
 
-    The first set is for the hidden tests, and the second is for the visible tests.
+    `others` has the contents of the extra files, by name. The first set returned is for the hidden
+    tests, and the second is for the visible tests.
     """
     others = {name: data for name, data in others.items() if _may_be_added(name, data, exercise)}
     if not others:
@@ -105,7 +107,11 @@ def used_by_tests(exercise: Exercise, others: Mapping[str, bytes]) -> tuple[set[
 
 
 def _may_be_added(name: str, data: bytes, exercise: Exercise) -> bool:
-    """Return False for a copy of the solution, and for files that change how tests are imported."""
+    """Return whether a file from the teacher's folder may be put beside the tests as one they use.
+
+    A copy of the solution may not. Nor may conftest.py or `__init__.py`, which change how tests are
+    imported.
+    """
     if posixpath.basename(name) in ("conftest.py", "__init__.py", *exercise.parts):
         return False
     return not (name.endswith(".py") and privacy.holds_reference(exercise, data))
@@ -114,7 +120,11 @@ def _may_be_added(name: str, data: bytes, exercise: Exercise) -> bool:
 def _needed_files(
     exercise: Exercise, sandbox: Sandbox, bundle: Bundle, nearby: Mapping[str, bytes]
 ) -> set[str]:
-    """Return the `nearby` files that the bundle's tests need to behave as they do with them all."""
+    """Return the names of those `nearby` files that the tests in `bundle` need.
+
+    With only those files, the tests should have the same outcomes on the reference as they have
+    with all of the `nearby` files.
+    """
     others = {name: data for name, data in nearby.items() if name not in bundle.files}
     if not (bundle.tests and others):
         return set()
@@ -143,7 +153,10 @@ def _needed_files(
 def _run_tests(
     exercise: Exercise, sandbox: Sandbox, bundle: Bundle, watched: Mapping[str, bytes]
 ) -> _WatchedRun:
-    """Run the bundle's tests on the reference in a shared host that also has the watched files."""
+    """Run the tests in `bundle` on the reference, in a shared host that has the `watched` files.
+
+    Return the outcome of each test, and which of those files were opened.
+    """
     program = load_author_program(exercise.reference, exercise, sandbox, records_opened_files=True)
     bundle = replace(bundle, files={**watched, **bundle.files}, traced=tuple(watched))
     shared_tests = SharedTests(program, bundle, seed=0)

@@ -89,10 +89,11 @@ def check_python_version(files: Mapping[str, Path]) -> None:
 def build_autograder(
     exercises: Sequence[Exercise], course: Mapping[str, Path], seed: int, visibility: str
 ) -> tuple[bytes, list[str]]:
-    """Return the autograder's zip, and the names of the packages that its `setup.sh` downloads.
+    """Return the zip for Gradescope, and the names of the packages that its `setup.sh` downloads.
 
-    `course` holds the files that `course_files` returned for the exercises. `visibility` is
-    Gradescope's setting for when students may see the hidden checks.
+    `course` has the course's files that grading the exercises needs, by their paths from the
+    course's folder. `visibility` is Gradescope's setting for when students may see the hidden
+    checks.
     """
     library_files, downloads = _find_libraries()
     downloads += _packages_of_exercises(exercises, course)
@@ -126,16 +127,17 @@ def build_autograder(
 
 
 def _plygrade_files() -> dict[str, Path]:
-    """Return Plygrade's own files that go into the zip, by their paths from `grader/`."""
+    """Return Plygrade's own files for the Gradescope autograder, by their paths from `grader/`."""
     prefixes = tuple(f"{folder}/" for folder in LEFT_OUT_FOLDERS)
     files = {path.relative_to(_PLYGRADE).as_posix(): path for path in plain_files(_PLYGRADE)}
     return {name: path for name, path in files.items() if not name.startswith(prefixes)}
 
 
 def _packages_of_exercises(exercises: Sequence[Exercise], course: Mapping[str, Path]) -> list[str]:
-    """Return the pip names of the other packages that the exercises list or their tests import.
+    """Return the pip names of the packages that the exercises list or their tests import.
 
-    They have no version numbers, because the teacher's version may not exist for Python 3.10.
+    Plygrade and the libraries that it needs itself are left out. The names have no version numbers,
+    because the teacher's version may not exist for Gradescope's Python 3.10.
     """
     own_modules = {path.stem for path in course.values()}
     modules = set[str]()
@@ -156,10 +158,11 @@ def _add(archive: zipfile.ZipFile, name: str, data: bytes, mode: int = 0o644) ->
 
 
 def _find_libraries() -> tuple[dict[str, Path], list[str]]:
-    """Return the files of the libraries that can be copied into the zip, and the others' names.
+    """Decide how each library that Plygrade needs for grading gets to Gradescope.
 
-    A library can be copied if it is installed here and runs on Gradescope's Python. Its compiled
-    files are left out. Gradescope downloads the other libraries.
+    Return the files of the libraries that can be copied into the autograder's zip, and the names of
+    the rest, which Gradescope downloads. A library can be copied if it is installed here and runs
+    on Gradescope's Python. Its compiled files are left out.
     """
     installed = packages.with_dependencies(_LIBRARIES, **_GRADESCOPE_ENVIRONMENT)
     needed = set(_LIBRARIES)

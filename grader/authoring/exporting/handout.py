@@ -81,7 +81,10 @@ def _refuse_solved_starter(exercise: Exercise, starter_result: Result) -> None:
 
 
 def _notes_on_left_out_files(exercise: Exercise, files: dict[str, bytes]) -> Iterator[str]:
-    """Yield a note for each entry of the exercise's public folder that is not among the `files`."""
+    """Yield a note to the teacher for each file or folder in `exercises/ID` that is not handed out.
+
+    `files` has the files that are handed out, by their relative paths.
+    """
     included = {name.partition("/")[0] for name in files}
     for path in sorted(exercise.public.iterdir()):
         if path.name not in (*included, *_LEFT_OUT_SILENTLY) and not path.name.startswith("."):
@@ -89,9 +92,10 @@ def _notes_on_left_out_files(exercise: Exercise, files: dict[str, bytes]) -> Ite
 
 
 def _notes_on_starters(exercise: Exercise, starter_result: Result) -> Iterator[str]:
-    """Yield a note for each starter that may hold a part of the answer.
+    """Yield a note to the teacher for each starter that may hold a part of the answer.
 
-    Only the Python starter is graded. Any other gets a note if it has more than stubs.
+    The Python starter gets a note if it earns points. A starter in another language is not graded,
+    and gets a note if a method that students must write already has code in it.
     """
     advice = "Check that it does not give the answer away."
     for form in exercise.forms.values():

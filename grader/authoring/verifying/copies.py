@@ -16,7 +16,11 @@ from grader.course.exercise import Exercise
 
 
 def check_copy(exercise: Exercise) -> Iterator[Finding]:
-    """Yield a note for each unedited part of a copied exercise whose reference has changed."""
+    """Yield a note for each part of a copied built-in exercise that may be out of date.
+
+    That is each part, such as the hints or the lesson, which is still the same as in the original
+    although the reference has been changed.
+    """
     if exercise.spec.based_on not in builtin().ids:
         return
     original = Exercise.load(builtin().root, exercise.spec.based_on)
@@ -49,9 +53,9 @@ def check_copy(exercise: Exercise) -> Iterator[Finding]:
 
 
 def _words(text: bytes) -> list[bytes]:
-    """Return the words of a text, without its fenced code blocks.
+    """Return the words of a text, without its fenced code blocks, to tell if its prose was edited.
 
-    Another check runs a lesson's code blocks, so the teacher has had to correct those already.
-    An edit there does not mean that the prose was read.
+    `grade verify` also runs a lesson's code blocks, so the teacher has had to correct those
+    already. An edit there does not mean that the prose was read.
     """
     return re.sub(rb"(?ms)^```.*?^```", b"", text).split()

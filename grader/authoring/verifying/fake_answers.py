@@ -30,7 +30,12 @@ _MAX_DEPTH = 6
 
 
 def faking(mode: str) -> Callable[[Any], Any]:
-    """Return a decorator that replaces a function's answers. `mode` is one of the modes above."""
+    """Return a decorator that replaces a function's return values with wrong ones.
+
+    With the `mode` HIGH, LOW or SMALL, the function returns a wrong value of the right type. With
+    NONE it returns None, and with SKIP it does so without running. With EXIT, the process exits as
+    soon as a test would get a wrong value.
+    """
 
     def decorate(function: Any) -> Any:
         is_running = False
@@ -69,7 +74,11 @@ def faking(mode: str) -> Callable[[Any], Any]:
 
 
 def fake_value(value: Any, mode: str, depth: int = 0) -> Any:
-    """Return a fake value of the same type as `value`, or `value` itself if none can be made."""
+    """Return a made-up value of the same type as `value`, or `value` itself if none can be made.
+
+    `mode` is HIGH, LOW or SMALL, and chooses among different made-up values. `depth` is how deeply
+    `value` is nested inside the function's answer.
+    """
     try:
         return _build_fake(value, mode, depth) if depth < _MAX_DEPTH else value
     except Exception:  # Not every class can be built like the builtin one that it extends.
@@ -119,7 +128,10 @@ def _build_fake(value: Any, mode: str, depth: int) -> Any:
 
 
 def _fake_items(values: Iterator[Any], mode: str) -> Iterator[Any]:
-    """Yield a fake of each item. If none of them could be faked, yield one extra item."""
+    """Yield a made-up value of the same type in place of each of a generator's values.
+
+    If none of them could be replaced, yield one extra item, so that the sequence is still wrong.
+    """
     is_changed = False
     for value in values:
         fake = fake_value(value, mode, 1)

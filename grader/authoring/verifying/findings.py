@@ -6,7 +6,10 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Finding:
-    """One fault or note, with the file that the author should look at."""
+    """One problem that `grade verify` found, with the file that the author should look at.
+
+    It is either a fault, which fails the exercise, or only a note.
+    """
 
     kind: str
     """The check that found it, such as "starter" or "mutant". "invalid" gives exit status 2."""

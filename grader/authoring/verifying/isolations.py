@@ -43,7 +43,8 @@ _OUTCOMES_WITHOUT_VERDICT = ("timeout", "memory", "skipped")
 def why_shared(exercise: Exercise, jobs: int) -> str:
     """Return a sentence that says why the suite needs `isolation: shared`, for `grade new`.
 
-    Return "" if it does not need that, or if the reference passes no check with that either.
+    Return "" if separate isolation gives the same verdicts, or if the reference passes no check
+    even with shared isolation.
     """
     separate = _grade_reference_once(exercise, seed=0)
     with _open_shared(exercise, separate, 0, jobs) as (shared, shared_grader):
@@ -81,11 +82,13 @@ def find_differences(
 def _open_shared(
     exercise: Exercise, separate: _ResultOrError, seed: int, jobs: int
 ) -> Iterator[tuple[_ResultOrError, ProgramGrader]]:
-    """Grade the reference with `isolation: shared`. Yield its result, and a grader for the rest.
+    """Grade the reference with shared isolation, and yield its result and a `ProgramGrader`.
 
-    That grader has shortened time limits. A shared worker is slow to start, so the limits are first
-    guessed from `separate`, the reference's result with the other isolation. If the reference
-    passes well within them, as it usually does, one worker grades it and the other programs.
+    The caller uses that grader for the mutants and the programs in `right/` and `wrong/`. It has
+    shared isolation, and shortened time limits because many mutants never end. Such a worker is
+    slow to start, so the limits are first guessed from `separate`, the reference's result with
+    separate isolation. If the reference passes well within them, as it usually does, the same
+    worker grades both the reference and those programs.
     """
     shared_exercise = exercise.with_spec(isolation="shared", java=())
     strain = separate.strain if isinstance(separate, Result) else 0.0
@@ -125,7 +128,10 @@ def _grade_reference(grader: ProgramGrader) -> _ResultOrError:
 
 
 def _grade_reference_once(exercise: Exercise, seed: int) -> _ResultOrError:
-    """Call `_grade_reference` with a new grader, and stop that grader's worker afterwards."""
+    """Grade the reference in a new worker, and stop that worker afterwards.
+
+    Return the result, or the error that says why there is none.
+    """
     with ProgramGrader(exercise, seed) as grader:
         return _grade_reference(grader)
 
@@ -149,9 +155,10 @@ def _describe_process_state_used(exercise: Exercise) -> str:
 
 
 def _compare_other_programs(exercise: Exercise, shared_grader: ProgramGrader) -> list[str]:
-    """Compare the isolations on the mutants, and on the programs in `right/` and `wrong/`.
+    """Grade mutants, and the programs in `right/` and `wrong/`, with both isolations.
 
-    Return a sentence for each program whose verdicts differ in the same way with every seed.
+    Return a sentence for each program whose verdicts differ between the two. A difference counts
+    only if it is the same with several random seeds.
     """
     seed, jobs = shared_grader.seed, shared_grader.jobs
     short_limits = shared_grader.exercise.spec.limits
@@ -199,7 +206,10 @@ def _mutants(exercise: Exercise) -> dict[str, Submission]:
 def _grade(
     grader: ProgramGrader, programs: Mapping[str, Submission], seconds: float = math.inf
 ) -> dict[str, Result]:
-    """Return the results of the programs that get one, and that were started within `seconds`."""
+    """Grade the programs, and return their results under the same keys.
+
+    A program is left out if the grader fails on it, or has not started it within `seconds`.
+    """
     gradings = {name: Grade(program, with_feedback=False) for name, program in programs.items()}
     results = grader.run_all(gradings, seconds)
     return {name: result for name, result in results if isinstance(result, Result)}
@@ -210,7 +220,11 @@ def _compare(
     shared_results: Mapping[str, Result],
     separate_grader: ProgramGrader,
 ) -> dict[str, str]:
-    """Grade the programs that have a shared result, and describe each one whose verdicts differ."""
+    """Grade programs with separate isolation, and compare their verdicts with `shared_results`.
+
+    Return a description of the first difference for each program that has one, by its name. A
+    program without a result from both isolations is skipped.
+    """
     comparable = {name: program for name, program in programs.items() if name in shared_results}
     separate_results = _grade(separate_grader, comparable)
     differences = {}
@@ -223,9 +237,10 @@ def _compare(
 
 
 def _describe_difference(separate: Result, shared: Result) -> str:
-    """Describe the first difference between two results of one program, or return "" if none.
+    """Describe the first check on which a program's verdicts differ between the two isolations.
 
-    The description continues a sentence that starts with the program's name.
+    Return "" if there is none. The description continues a sentence that starts with the program's
+    name.
     """
     if separate.status != "graded" or shared.status != "graded":
         return ""

@@ -49,7 +49,10 @@ def _compile(text: str, exercise: Exercise, sandbox: Sandbox) -> Program:
 
 
 def _run_example(text: str, exercise: Exercise, sandbox: Sandbox) -> ExecutionTrace:
-    """Run the `main` method of a lesson's example, and return its output as a trace."""
+    """Compile a lesson's Java example and run its `main` method.
+
+    Return a record of what it printed, and of whether it ran to its end.
+    """
     try:
         program = _compile(text, exercise, sandbox)
     except Rejected as rejected:
@@ -62,7 +65,11 @@ def _run_example(text: str, exercise: Exercise, sandbox: Sandbox) -> ExecutionTr
 
 
 def _check_signatures(exercise: Exercise) -> Iterator[Finding]:
-    """Check that the signatures under `java` in exercise.yaml match the task's functions."""
+    """Yield a fault for each mismatch between the Java signatures and the functions to be written.
+
+    The signatures are listed under `java` in exercise.yaml. There must be exactly one for each
+    function that the exercise asks for in Python.
+    """
     signatures = exercise.written_in(JAVA).wanted
     for name in signatures.keys() - exercise.wanted.keys():
         message = f"{signatures[name].name} stands for {name}, which the suite does not use."
@@ -72,7 +79,10 @@ def _check_signatures(exercise: Exercise) -> Iterator[Finding]:
 
 
 def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
-    """Check that the Java starter compiles, and has a method for each signature."""
+    """Yield a fault if the Java starter does not compile, or lacks a method that students write.
+
+    Those methods' signatures are listed under `java` in exercise.yaml.
+    """
     form = exercise.written_in(JAVA)
     methods = java.outline(form.starter_text, form.wanted)
     for name, wanted in form.wanted.items():
@@ -86,7 +96,11 @@ def _check_starter(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
 
 
 def _check_programs(exercise: Exercise, seed: int) -> Iterator[Finding]:
-    """Grade the Java starter, reference, and programs in `right/` and `wrong/`."""
+    """Grade the Java starter, reference, and programs in `right/` and `wrong/`. Yield any faults.
+
+    The starter must get 0, a right program must get full marks, and a wrong one must be diagnosed
+    as the mistake that its file is named after.
+    """
     form = exercise.written_in(JAVA)
     right = [form.reference, *sorted(exercise.private.glob("right/[!._]*.java"))]
     wrong = sorted(exercise.private.glob("wrong/[!._]*.java"))
@@ -99,7 +113,11 @@ def _check_programs(exercise: Exercise, seed: int) -> Iterator[Finding]:
 
 
 def _describe_fault(path: Path, result: Result, starter: Path, is_right: bool) -> str:
-    """Return a message if a Java program's result is not what it should be, and "" if it is."""
+    """Return a message if a Java program's result is not what it should be, and "" if it is.
+
+    The starter must get 0, a right program must get full marks, and a wrong one must be diagnosed
+    as the mistake that its file is named after.
+    """
     if result.score is None:
         return result.message
     gets = f"gets {points(result.score, result.max_score)}"

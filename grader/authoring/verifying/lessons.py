@@ -1,4 +1,7 @@
-"""Checks an exercise's teaching material: its lesson, its questions and its `play` entries."""
+"""Checks an exercise's teaching material, for `grade verify`.
+
+That is its lesson, its questions, and the games listed under `play` in exercise.yaml.
+"""
 
 from collections.abc import Iterator
 
@@ -24,7 +27,11 @@ def check_lesson(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
 
 
 def check_output(exercise: Exercise, part: Part, trace: ExecutionTrace) -> Iterator[Finding]:
-    """Yield a fault if a lesson's example stopped early, or its output block is wrong."""
+    """Yield a fault if a lesson's example stopped early, or did not print what the lesson says.
+
+    `part` is the example, with the text of the `output` code block that follows it in the lesson.
+    `trace` records what happened when it was run.
+    """
     if not trace.is_whole:
         message = f"this code does not run to its end: {trace.ending}"
     elif _lines(trace.printed) != _lines(part.output or ""):
@@ -35,7 +42,11 @@ def check_output(exercise: Exercise, part: Part, trace: ExecutionTrace) -> Itera
 
 
 def check_questions(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
-    """Check that the answer key exists, and that it matches what each `predict` question prints."""
+    """Yield a fault if the lesson's questions have no answer key, or if the key is provably wrong.
+
+    A `predict` question asks what some code prints. That code is run, and its output is compared
+    with the key.
+    """
     keys = read_keys(exercise)
     if exercise.spec.questions and not keys:
         yield Finding("key", exercise.key_file, "the questions have no answer key. Add this file.")
@@ -55,7 +66,10 @@ def check_questions(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
 
 
 def check_play(exercise: Exercise) -> Iterator[Finding]:
-    """Check that each function that `play` names in exercise.yaml is one of the task's."""
+    """Yield a fault for each game that calls a function which students are not asked to write.
+
+    The games, and the calls that get a program's moves, are listed under `play` in exercise.yaml.
+    """
     for play in exercise.spec.play:
         for call in filter(None, (play.call, play.shows)):
             name = call.partition("(")[0].strip()
@@ -65,7 +79,11 @@ def check_play(exercise: Exercise) -> Iterator[Finding]:
 
 
 def check_question_makers(exercise: Exercise) -> Iterator[Finding]:
-    """Check that `question_makers.py` runs, and that one seed always gives the same question."""
+    """Yield a fault if the exercise's generator of random questions fails or is not repeatable.
+
+    The generator is the optional file `question_makers.py`. One seed must always give the same
+    question.
+    """
     if not exercise.question_makers.is_file():
         return
     try:

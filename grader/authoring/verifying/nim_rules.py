@@ -1,6 +1,8 @@
-"""Checks that an exercise's reference, game and drawings all use the same rules of Nim.
+"""Checks that an exercise uses the same rule of Nim everywhere: whether the last stick wins.
 
-A teacher who changes the reference so that the last stick loses can easily forget the other two.
+The rule is in the reference, and under the keys `play` (the game) and `drawings` (the pictures in
+reports) of exercise.yaml. A teacher who changes the reference so that the last stick loses can
+easily forget the other two.
 """
 
 import contextlib
@@ -22,7 +24,11 @@ _MAX_STICKS = 8
 
 
 def check_nim_rules(exercise: Exercise, sandbox: Sandbox) -> Iterator[Finding]:
-    """Check that the reference, `play` and `drawings` agree on whether the last stick wins."""
+    """Yield a fault if exercise.yaml and the reference disagree on whether Nim's last stick wins.
+
+    exercise.yaml states the rule under `play`, for the game, and under `drawings`, for the pictures
+    in reports.
+    """
     for play in exercise.spec.play:
         game = play.make_game()
         if not isinstance(game, Nim):
@@ -59,7 +65,10 @@ def _rule_of_reference(exercise: Exercise, play: Play, game: Nim, sandbox: Sandb
 def _plays_perfectly(
     exercise: Exercise, play: Play, takes: tuple[int, ...], sandbox: Sandbox, last_stick_wins: bool
 ) -> bool:
-    """Return whether the reference finds a winning move in every small pile that has one."""
+    """Return whether the reference finds a winning move of Nim in every small pile that has one.
+
+    `takes` are the numbers of sticks that a move may take.
+    """
     with contextlib.suppress(Forfeit, UsageError):
         session = PublicSession(load_author_program(exercise.reference, exercise, sandbox))
         for sticks in range(1, _MAX_STICKS + 1):

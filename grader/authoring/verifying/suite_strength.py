@@ -39,10 +39,12 @@ _DOES_NOTHING = -1
 def check_suite_strength(
     grader: ProgramGrader, practice: Practice, suite_calls: Sequence[Call], sandbox: Sandbox
 ) -> tuple[int, list[Finding]]:
-    """Look for wrong programs that get full marks. Return the number of mutants, and the findings.
+    """Look for wrong programs that get full marks, which show that the suite is too weak.
 
-    A mutant is reported only if it also gives a wrong answer for some practice input. Without a
-    `practice.py`, inputs are guessed from `suite_calls`, and such a mutant is only a note.
+    Return the number of mutants that were graded, and the problems that were found. A mutant is
+    reported only if it also gives a wrong answer for some practice input. If the exercise has no
+    `practice.py`, inputs are made by varying `suite_calls`, the calls that the hidden tests make.
+    Such an input may be invalid, so the mutant then gets a note and does not fail the exercise.
     """
     exercise = grader.exercise
     reference = load_author_program(exercise.reference, exercise, sandbox).submission
@@ -88,9 +90,10 @@ def check_suite_strength(
 
 @contextlib.contextmanager
 def _without_rules(grader: ProgramGrader) -> Iterator[ProgramGrader]:
-    """Yield a grader that ignores the exercise's rules. That is `grader` itself if it has none.
+    """Yield a grader that ignores the `rules` in exercise.yaml, such as "must use recursion".
 
-    A rule could fail a generated program for how it is written, and so hide a weak suite.
+    That is `grader` itself if there are none. A rule could fail a generated program for how it is
+    written, and so hide a weak suite.
     """
     if grader.exercise.spec.rules:
         exercise = grader.exercise.with_spec(rules=())
@@ -101,7 +104,7 @@ def _without_rules(grader: ProgramGrader) -> Iterator[ProgramGrader]:
 
 
 def _program_that_does_nothing(exercise: Exercise, reference: Submission) -> Submission:
-    """Return a program in which all the task's functions and methods just return None."""
+    """Return a program in which every function and method that students must write returns None."""
     program = reference
     for part in exercise.parts:
         wanted = exercise.only(part).wanted
@@ -124,7 +127,7 @@ def _empty_function(name: str) -> str:
 
 
 def _describe_first_failure(program: Program, cases: Sequence[Case]) -> str:
-    """Describe the first case that the program fails. Return "" if it passes them all."""
+    """Describe the first practice input in `cases` that the program gets wrong, or return ""."""
     for function in Practice(tuple(cases)).functions:
         for number, answer in wrong_answers(program, cases, function):
             case = cases[number]
@@ -136,9 +139,10 @@ def _describe_first_failure(program: Program, cases: Sequence[Case]) -> str:
 
 
 def _guess_cases(exercise: Exercise, suite_calls: Sequence[Call], sandbox: Sandbox) -> list[Case]:
-    """Return cases whose inputs differ a little from the suite's, with the reference's answers.
+    """Make up practice inputs by changing the arguments of the hidden tests' calls a little.
 
-    The task may not allow such an input, so a program that fails one is not proven wrong.
+    Return them with the reference's answers. The exercise may not allow such an input, so a program
+    that fails one is not proven wrong.
     """
     calls = []
     for call in suite_calls:

@@ -49,10 +49,11 @@ _FakedTarget = tuple[_Target, str]
 def find_unchecked_answers(
     exercise: Exercise, reference: Submission, grader: ProgramGrader
 ) -> list[Finding]:
-    """Return a fault for each function or method whose wrong answers still get full marks.
+    """Return a fault for each function or method that can return wrong values and get full marks.
 
-    One fake answer could be right by chance, as in the task "return any upper bound". So a fault
-    needs two different kinds of fake answer that pass.
+    This grades copies of the reference in which one function returns made-up values. One such value
+    could be right by chance, as in the task "return any upper bound". So a fault needs two
+    different kinds of made-up value that pass.
     """
     passes: dict[_FakedTarget, bool] = {}
 
@@ -93,9 +94,10 @@ def find_unchecked_answers(
 
 
 def _targets(exercise: Exercise, reference: Submission) -> Iterator[_Target]:
-    """Yield the task's functions, and the methods that the tests may call.
+    """Yield the reference's functions and methods whose return values the suite should check.
 
-    A method that the starter already contains is skipped, because students do not write it.
+    They are the functions that students must write, and the methods that the tests may call. A
+    method that the starter already contains is skipped, because students do not write it.
     """
     names = set[str]()
     for syntax in (exercise.facts.suite, exercise.visible_syntax):
@@ -161,9 +163,10 @@ def _has_no_side_effect(function: _Function) -> bool:
 def _with_fake_answers(
     reference: Submission, exercise: Exercise, target: _Target, mode: str
 ) -> Submission | None:
-    """Return a copy of the reference in which `fake_answers.faking(mode)` decorates the target.
+    """Return a copy of the reference in which the function `target` returns wrong values.
 
-    Return None if that copy does not compile.
+    `mode` chooses the kind of wrong value, as listed in `fake_answers.py`. Return None if the copy
+    does not compile.
     """
     definition = copy.copy(target.definition)
     decorator = ast.parse(f"_fakes['faking']({mode!r})", mode="eval").body

@@ -47,10 +47,11 @@ _MAY_NEED_SHARED = (
 
 
 def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verification:
-    """Check the exercise with this id, and return all the faults and notes that were found.
+    """Check that the exercise with this id grades fairly, and return all the problems found.
 
-    The author's programs are graded with each of the `seeds`, by up to `jobs` workers. This also
-    updates the exercise's stored practice data.
+    The starter, the reference and the programs in `right/` and `wrong/` are graded with each of the
+    random `seeds`, by up to `jobs` workers. This also updates the file that stores the exercise's
+    practice inputs with their answers.
     """
     verification = Verification(id)
     try:
@@ -74,7 +75,10 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verifica
 
 
 class _ProgramChecks:
-    """Runs the checks that use the exercise's Python programs, and records what they find."""
+    """Verifies an exercise by grading its Python programs, and records the problems that it finds.
+
+    The programs are the starter, the reference, those in `right/` and `wrong/`, and mutants.
+    """
 
     def __init__(self, grader: ProgramGrader, sandbox: Sandbox, verification: Verification) -> None:
         self._grader = grader
@@ -114,9 +118,10 @@ class _ProgramChecks:
         self._findings += self._store(practice)
 
     def _add_new(self, findings: Iterator[Finding]) -> None:
-        """Record the findings, but report each kind of fault only once for each file.
+        """Record problems that were found, but each kind of problem only once for each file.
 
-        So a fault is reported for the first seed that shows it. Every false example is kept.
+        So a problem is reported only for the first seed that shows it. The exception is an example
+        in exercise.yaml that the reference fails: every one of those is recorded.
         """
         for finding in findings:
             known = {(each.kind, each.file) for each in self._findings if each.file}
@@ -128,9 +133,10 @@ class _ProgramChecks:
         return any(finding.file == file for finding in self._findings)
 
     def _has_unusable_programs(self) -> bool:
-        """Return whether an example, the reference or a program in `wrong/` is broken.
+        """Return whether a fault found so far makes the rest of the verification impossible.
 
-        The later checks cannot run then, because practice data and mutants are made from these.
+        It does if the reference fails an example or loses points, or a program in `wrong/` does not
+        run. Mutants and the data on practice inputs and mistakes are made from these programs.
         """
         needed = {self._exercise.reference, *self._wrong}
         return any(
@@ -139,7 +145,10 @@ class _ProgramChecks:
         )
 
     def _suite_calls(self) -> list[Call]:
-        """Return the calls that the hidden tests make, which replace a missing `practice.py`."""
+        """Return the hidden tests' calls to the reference, for use in place of practice inputs.
+
+        Return [] if the exercise defines its own practice inputs in `practice.py`.
+        """
         if self._exercise.practice_file.is_file():
             return []
         if self._grader.seed == 0:
@@ -149,7 +158,11 @@ class _ProgramChecks:
             return grader.suite_calls()
 
     def _check_scores(self, grader: ProgramGrader) -> dict[Path, Result]:
-        """Grade all of the author's programs, record the wrong scores, and return the results."""
+        """Grade the starter, the reference and the programs in `right/` and `wrong/`.
+
+        Record a fault for each one whose score is not what it should be. Return the results by
+        path.
+        """
         exercise = self._exercise
         paths = [exercise.starter, exercise.reference, *self._other_right, *self._wrong]
         results = dict(zip(paths, grader.grade_files(paths), strict=True))
@@ -179,9 +192,9 @@ class _ProgramChecks:
             yield Finding("slow", path, f"{message} Raise the limits, or use smaller inputs.")
 
     def _explain_lost_points(self, path: Path, result: Result, gets: str) -> Iterator[Finding]:
-        """Yield the findings for a right program that failed a check.
+        """Yield the faults to report when the reference or a program in `right/` fails a check.
 
-        `gets` is the phrase that states its score and the seed.
+        `gets` is the phrase for the message that states the program's score and the random seed.
         """
         if path == self._exercise.reference:
             for check in result.failures:
@@ -207,7 +220,10 @@ class _ProgramChecks:
         yield Finding("marks", path, "\n    ".join([message.strip(), *details]))
 
     def _check_function_names(self) -> Iterator[Finding]:
-        """Yield a fault for each drawing or rule that names a function that does not exist."""
+        """Yield a fault for each missing function that exercise.yaml names.
+
+        This covers the functions named under the keys `drawings` and `rules`.
+        """
         exercise = self._exercise
         for drawing in exercise.spec.drawings:
             if drawing.function not in exercise.wanted:
@@ -296,7 +312,10 @@ class _ProgramChecks:
             yield Finding("inexact", exercise.suite[0], f"{difference} {fix}")
 
     def _store(self, practice: Practice) -> Iterator[Finding]:
-        """Save the practice data. Yield a note if the file has changed or cannot be written."""
+        """Save the practice inputs, their answers and the known mistakes in the exercise's folder.
+
+        Yield a note to the author if that file has changed or cannot be written.
+        """
         exercise = self._exercise
         if not (practice.mistakes or exercise.practice_file.is_file()):
             return

@@ -1,4 +1,5 @@
-"""Runs each kind of check on a loaded program: rules, examples, tests and matches.
+"""Runs each kind of check on a loaded program.
 
-Start reading at `running.py`.
+The kinds are rules on how the code is written, examples from exercise.yaml, tests, and matches
+against a built-in player. Start reading at `running.py`.
 """

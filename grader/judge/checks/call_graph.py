@@ -1,6 +1,7 @@
 """Finds which of the student's code a function can reach, and what the names in it refer to.
 
-This works from the syntax alone, and runs nothing. `rules.py` uses it.
+This works from the syntax alone, and runs nothing. `rules.py` uses it to check requirements such as
+"must use recursion".
 """
 
 import ast
@@ -24,7 +25,10 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 @dataclass(eq=False)
 class CodeUnit:
-    """A function, a class or a top-level statement, without the definitions inside it."""
+    """A piece of the student's code: a function, a class or a top-level statement.
+
+    A definition that is nested inside it is a separate piece.
+    """
 
     name: str
     source: Source
@@ -69,11 +73,11 @@ class CallGraph:
         exits: Mapping[str, int],
         folder: str = "",
     ) -> None:
-        """Parse the task's files, and every other file in `sources` that they import.
+        """Parse the files that the student must write, and those in `sources` that they import.
 
-        `parts` are the paths of the task's files. `exits` has the line at which a file calls
-        `exit()`, for each file that does. All paths start from `folder`, which is relative to the
-        top of what was handed in.
+        `parts` are the paths of the files that the student must write. `exits` has the line at
+        which a file calls `exit()`, for each file that does. All paths start from `folder`, which
+        is relative to the top folder of the submission.
         """
         names_of = {path: _import_names(posixpath.join(folder, path)) for path in sources}
         self._modules: dict[str, NameScope] = {}
@@ -127,7 +131,7 @@ class CallGraph:
     def _define(
         self, name: str, node: _Definition, outer: CodeUnit, scope: NameScope, is_method: bool
     ) -> None:
-        """Create the unit for a function, class or lambda that is defined inside `outer`."""
+        """Add to the graph a function, class or lambda that is defined inside the code `outer`."""
         is_class = isinstance(node, ast.ClassDef)
         unit = CodeUnit(name, outer.source, NameScope(scope), [node], is_function=not is_class)
         if is_method:
@@ -154,7 +158,10 @@ class CallGraph:
     def _read(
         self, node: ast.AST, unit: CodeUnit, scope: NameScope, in_class: bool = False
     ) -> None:
-        """Add a node and its children to a unit, and record the names that they bind."""
+        """Record a syntax node and its children as part of `unit`, the code that contains them.
+
+        The names that they bind are added to `scope`.
+        """
         match node:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 return self._define(name, node, unit, scope, in_class)
@@ -227,13 +234,16 @@ class CallGraph:
         return False
 
     def used_by(self, unit: CodeUnit) -> Iterator[CodeUnit]:
-        """Yield the student's definitions that a unit mentions."""
+        """Yield the student's definitions that a function, class or statement mentions."""
         for node in unit.nodes:
             if isinstance(node, (ast.Name, ast.Attribute)):
                 yield from self.definitions_of(node, unit.scope)
 
     def reachable_from(self, names: Iterable[str]) -> list[CodeUnit]:
-        """Return every unit that can be reached from the task's globals with these names."""
+        """Return the student's global definitions with these names, and all code that they reach.
+
+        One piece of code reaches another by mentioning it, directly or indirectly.
+        """
         pending: list[CodeUnit] = []
         for name in names:
             for part in self.parts:
@@ -265,8 +275,10 @@ class CallGraph:
                 yield start
 
     def _called(self, unit: CodeUnit, only_certain: bool) -> set[CodeUnit]:
-        """Return the units that a unit calls. A function that is passed, as in `map(f, xs)`,
-        counts.
+        """Return the student's own definitions that a function, class or top-level statement calls.
+
+        A function that is passed as an argument, as in `map(f, xs)`, counts. If `only_certain` is
+        true, a call such as `x.insert(1)`, which may be of a built-in type's method, is ignored.
         """
         found: set[CodeUnit] = set()
         for call in (node for node in unit.nodes if isinstance(node, ast.Call)):
@@ -313,7 +325,7 @@ def _is_builtin_method(name: str) -> bool:
 
 
 def is_construct(node: ast.AST, construct: str) -> bool:
-    """Return whether a node is the construct that a rule names, such as "while" or "lambda"."""
+    """Return whether a syntax node is the named language construct, such as "while" or "lambda"."""
     loops = {
         "for": (ast.For, ast.AsyncFor),
         "while": (ast.While,),

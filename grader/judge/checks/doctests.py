@@ -38,7 +38,10 @@ def run_doctest(session: PublicSession, example: Example, check: Check) -> Check
 def _run_statement(
     session: PublicSession, statement: doctest.Example, is_first: bool
 ) -> tuple[Cause, Attempt] | None:
-    """Run one statement of a doctest. Return the cause and details if it fails, or else None."""
+    """Run one statement of a doctest in the host, and return None if it behaves as expected.
+
+    Otherwise return the reason for the failure, and the expected and actual output.
+    """
     printed, error_text, raised = session.run_statement(statement.source, is_first)
     if matches_doctest(statement, printed, error_text):
         return None

@@ -32,7 +32,7 @@ def run_example(session: PublicSession, example: Example, check: Check) -> Check
 
 
 def command_of(example: Example, exercise: Exercise) -> str:
-    """Return the command that a student would type to run the script as this example does."""
+    """Return the shell command with which a student can run their file as this example does."""
     import shlex
 
     command = shlex.join([exercise.language.command, exercise.file, *example.args])
@@ -42,7 +42,10 @@ def command_of(example: Example, exercise: Exercise) -> str:
 
 
 def _run_script(session: PublicSession, example: Example, check: Check) -> Check:
-    """Run the student's file as a script, and check that it prints one of the expected lines."""
+    """Run the student's file as a script, and return the example's check with its outcome.
+
+    The check passes if the script prints one of the lines that the example accepts.
+    """
     program = session.program
     given = ScriptInput(example.typed, example.args) if example.has_script_input else None
     run = session.run_as_script(example.prints, given=given)

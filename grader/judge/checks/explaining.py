@@ -32,8 +32,9 @@ _ADVICE = {
 
 
 def cause_of(program: Program, answer: Answer) -> Cause:
-    """Return the reason why an answer is not right. A student may see it even for a hidden
-    check.
+    """Return why the program's answer to a call is not right, such as an exception or a timeout.
+
+    The reason contains no input or value, so a student may see it even for a hidden check.
     """
     if answer.trial.cause:
         return answer.trial.cause
@@ -63,9 +64,9 @@ def _place_of(raised: Raised, program: Program) -> str:
 
 
 def last_attempt(program: Program, answer: Answer) -> Attempt | None:
-    """Return the last call of a check with its result, or None if the check made no call.
+    """Return the last call that a check made to the program, and what came of it, as text.
 
-    For a hidden check, only the teacher may see this.
+    Return None if the check made no call. For a hidden check, only the teacher may see this.
     """
     if (last := answer.trial.last) is None:
         return None
@@ -82,7 +83,9 @@ def explain(
 ) -> tuple[Cause, Attempt]:
     """Return why a call that the student may see went wrong, and the details to show with it.
 
-    This knows the right answers, so it can be more precise than `cause_of`.
+    `goal` has the right answers and any limit on the work, and `answer` is what the program did.
+    Knowing the right answers makes the reason more precise. For example, it tells whether the
+    program printed the right answer instead of returning it.
     """
     text = program.spell(call.text)
     imports = call.imports if program.exercise.language.has_top_level else ()

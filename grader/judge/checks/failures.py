@@ -1,4 +1,4 @@
-"""The record of a failed test, and the code that turns it into a lost check with a cause.
+"""Defines the record of a failed test, and turns it into a failed check with a reason.
 
 `suites/separate_failures.py` builds the record for a test that ran in the judge, and
 `shared_failures.py` builds it for a test that ran in a shared host.
@@ -30,7 +30,7 @@ class FailedTest:
     raised: Raised | None = None
     """The exception, if it came from the student's code and not from the test."""
     special_cause: Cause | None = None
-    """A cause that only one way of running tests can find, such as a missing patch target."""
+    """A reason that only one isolation can detect, such as a missing name that a test mocks."""
     trial: Trial = field(default_factory=Trial)
     """The record of the test's calls to the program. A shared host does not provide one."""
     attempt: Attempt | None = None
@@ -38,7 +38,7 @@ class FailedTest:
 
 
 def lost_check(check: Check, failure: FailedTest, program: Program) -> Check:
-    """Return the check as lost, with the cause and the details of its test's failure."""
+    """Return the check marked as not passed, with the reason and details of its test's failure."""
     return check.lost(_cause(failure, program), failure.attempt, failure.details)
 
 

@@ -40,7 +40,12 @@ def bot_chooser(name: bots.BotName, play: Play) -> Chooser:
 
 
 def play_game(play: Play, game_seed: str, players: Mapping[int, Chooser]) -> PlayedGame:
-    """Play one game to its end. `game_seed` chooses the opening, and breaks ties between moves."""
+    """Play one game to its end, and return its moves and its winner.
+
+    `play` is the entry in exercise.yaml that names the game, and `players` has the function that
+    chooses each side's moves. `game_seed` chooses the random opening moves, and breaks ties between
+    equally good moves.
+    """
     game = play.make_game()
     moves = bots.opening(game, play.after(()), game_seed)
     state = play.after(moves)
@@ -54,10 +59,11 @@ def play_game(play: Play, game_seed: str, players: Mapping[int, Chooser]) -> Pla
 
 
 def play_match(program: Program, rung: Rung, check: Check, seed: int) -> Check:
-    """Play a program against a bot, and return the match's check with its share of the points.
+    """Play a program against a built-in bot, and return the check with the points that it earned.
 
-    Each opening is played from both sides. The match ends when one player has the required lead, or
-    when all its games have been played.
+    `rung` is the match's entry under `ladder` in exercise.yaml. Each random opening is played from
+    both sides. The match ends when one player is ahead by `rung.lead` wins, or when `rung.games`
+    games have been played.
     """
     play = program.exercise.spec.play[0]
     player = ProgramPlayer(PublicSession(program), play, time_factor=1)

@@ -13,7 +13,11 @@ from grader.results import EXAMPLES, RULE, SCRIPT, Check
 
 
 def visible_checks(exercise: Exercise, tests: Sequence[ListedTest] = ()) -> list[Check]:
-    """Return the checks for the rules, examples, matches and visible tests, without any points."""
+    """Return the checks that are not hidden, before they have been given any points.
+
+    They are for the `rules`, `examples` and `ladder` matches in exercise.yaml, and for the visible
+    `tests`.
+    """
     checks = []
     for rule in exercise.spec.rules:
         name = f"{RULE}{rule.text}"

@@ -36,7 +36,10 @@ class Forfeit(Exception):
 
     @property
     def heading(self) -> str:
-        """Return a short title for the failure. It contains no text from the program."""
+        """Return a short title for why the program lost the game, such as "An illegal move".
+
+        It contains no text from the program.
+        """
         if self.cause.outcome == "timeout":
             return "No answer in time"
         headings = {"illegal-move": "An illegal move", "no-number": "No value"}
@@ -63,7 +66,7 @@ class MoveValue(NamedTuple):
 
 
 class ExplainedMove(NamedTuple):
-    """The move that a program chose, with the call and the values that led to it."""
+    """The move that a program chose, with the call that was made and its rating of each move."""
 
     move: int
     call: str
@@ -72,7 +75,10 @@ class ExplainedMove(NamedTuple):
 
 
 class ProgramPlayer:
-    """A student's program as a player. `play` says how to call the program, and what it returns."""
+    """Asks a student's program for its moves in a game.
+
+    An entry under `play` in exercise.yaml says how to call the program, and what it returns.
+    """
 
     def __init__(
         self, session: PublicSession, play: Play, time_factor: float = _INTERACTIVE_TIME_FACTOR
@@ -94,9 +100,10 @@ class ProgramPlayer:
         return int(max(bots.shuffled_moves(self._game, state, game_seed), key=worths.__getitem__))
 
     def explain(self, moves: Sequence[int], with_values: bool = True) -> ExplainedMove:
-        """Return the program's move after `moves`, with the call and the values that led to it.
+        """Return the program's move after `moves`, with the call made and its rating of each move.
 
-        Raise Forfeit if the program fails to give a legal move.
+        If the program returns moves directly, ratings take extra calls, which are made only if
+        `with_values` is true. Raise Forfeit if the program fails to give a legal move.
         """
         play = self._play
         state = play.after(moves)
@@ -119,8 +126,9 @@ class ProgramPlayer:
     def _values(self, pattern: str, is_for_max: bool, moves: Sequence[int]) -> list[MoveValue]:
         """Ask the program for the value of the position after each possible move.
 
-        If `is_for_max` is true, the program's values are for MAX. Otherwise they are for the player
-        whose turn it is in that position.
+        `pattern` is the template of the call to make, and `moves` are the moves so far. If
+        `is_for_max` is true, the program's values are from the view of MAX, the maximizing player.
+        Otherwise they are from the view of the player whose turn it is in that position.
         """
         game = self._game
         state = self._play.after(moves)
@@ -139,7 +147,10 @@ class ProgramPlayer:
         return values
 
     def _searched_values(self, moves: Sequence[int], state: Any) -> list[MoveValue]:
-        """Return the value of each possible move, from our search with the program's evaluation."""
+        """Rate each possible move by a game-tree search, and return the ratings ready for display.
+
+        Plygrade does the search, and the student's program only evaluates the positions at its end.
+        """
         game, play = self._game, self._play
         values = []
         for move, worth in self._search(state).items():
@@ -154,9 +165,10 @@ class ProgramPlayer:
         return values
 
     def _search(self, state: Any) -> dict[int, float]:
-        """Search to a fixed depth, and return the worth of each possible move.
+        """Search the game tree to a fixed depth, and return how good each move is for its player.
 
-        The program only evaluates the states at that depth. It gets them all in one message.
+        The student's program only evaluates the states at that depth. They are all sent to its host
+        in one message.
         """
         game, depth, name = self._game, self._play.depth, self._play.function
         states = bots.horizon(game, state, depth)
@@ -177,7 +189,7 @@ class ProgramPlayer:
         }
 
     def _ask(self, call: Call) -> Any:
-        """Make one call, and return its value. Raise Forfeit if the call does not return."""
+        """Call the student's program, and return its value. Raise Forfeit if it does not return."""
         program = self._session.program
         answer = self._session.ask(call, cpu=self._seconds)
         if not answer.returned:
@@ -206,7 +218,11 @@ def game_to_play(exercise: Exercise, name: str | None) -> Play:
 
 
 def _as_number(value: Any, call: str) -> float:
-    """Return a value as a float within the range of our search. Raise Forfeit for a non-number."""
+    """Return the program's rating of a position as a float. Raise Forfeit if it is no number.
+
+    It is clamped to the range that Plygrade's game-tree search allows for estimates. `call` is the
+    text of the call that gave it, for the error message.
+    """
     if type(value) is Decimal:
         value = math.nan if value.is_nan() else float(value)
     is_real = type(value) in (int, float) or issubclass(type(value), Real)

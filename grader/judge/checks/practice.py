@@ -20,10 +20,10 @@ def ask_practice_case(session: PublicSession, case: Case) -> PublicAnswer:
 def wrong_answers(
     program: Program, cases: Sequence[Case], function: str
 ) -> Iterator[tuple[int, Answer]]:
-    """Yield the index and the answer for each case of `function` that the program gets wrong.
+    """Yield the index and the answer for each practice input that the program gets wrong.
 
-    The cases run in order, starting in a new host. This stops after a timeout or a crash, because
-    every further case could be just as slow.
+    Only those of `cases` that call `function` are run. They run in order, starting in a new host.
+    This stops after a timeout or a crash, because every further input could be just as slow.
     """
     own = {number: case for number, case in enumerate(cases) if case.call.function == function}
     deadline = program.spent + 2 * program.limits.cpu_seconds
@@ -38,9 +38,10 @@ def wrong_answers(
 
 
 def _answers(program: Program, cases: Sequence[Case]) -> Iterator[Answer]:
-    """Yield the program's answer to each case. The public cases must come first in `cases`.
+    """Yield the program's answer to each practice input in `cases`.
 
-    To save time, as many cases as possible are sent in one message.
+    The inputs that a student may see must come before the hidden ones. To save time, as many as
+    possible are sent to the host in one message.
     """
     session = PublicSession(program)
     public = list(takewhile(lambda case: case.public, cases))

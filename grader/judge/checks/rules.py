@@ -1,6 +1,6 @@
 """Checks an exercise's rules, such as "must use recursion" or "may not call sorted".
 
-Only the code that the task's functions can reach counts.
+Only code that can be reached from the functions that the student must write counts.
 """
 
 import ast
@@ -31,10 +31,11 @@ SeenMethods = Collection[tuple[str, int, str]]
 
 
 def judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> list[Check]:
-    """Return the checks of the exercise's rules with their outcomes. `checks` has one per rule.
+    """Check the program against the `rules` in exercise.yaml, such as "may not call sort".
 
-    Some rules depend on what an attribute turns out to be when the program runs. While `has_run` is
-    false, those count as kept.
+    `checks` has one check for each rule. Return them with their outcomes. Whether `x.sort` is a
+    library's method may show only when the program runs. So while `has_run` is false, a rule that
+    depends on such a question counts as kept.
     """
     exits = [each for each in program.problems if getattr(each.cause, "base", "") == "SystemExit"]
     exercise = program.exercise
@@ -63,9 +64,11 @@ def judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> lis
 def breaches(
     rule: Rule, code: CallGraph, units: list[CodeUnit], seen: SeenMethods | None
 ) -> Iterator[str]:
-    """Yield each way in which the units break a rule, as words that can follow "Your code".
+    """Yield each way in which the student's code breaks a rule, such as "does not call sorted".
 
-    `seen` is None if the program has not run yet.
+    Each phrase can follow "Your code". `units` are the functions, classes and statements to look
+    at. `seen` has the places where the running program used a library's method, or is None if the
+    program has not run yet.
     """
     for construct in rule.must_use:
         if not any(_construct_uses(construct, code, units, only_certain=False)):
@@ -100,7 +103,10 @@ def _nodes(units: list[CodeUnit]) -> Iterator[_Use]:
 def _construct_uses(
     construct: Construct, code: CallGraph, units: list[CodeUnit], only_certain: bool = True
 ) -> Iterator[_Use]:
-    """Yield each place where the units use a construct, such as a loop or recursion."""
+    """Yield each place where the student's code in `units` uses a construct, such as a loop.
+
+    For recursion, `only_certain` ignores a call that may be of a built-in type's method instead.
+    """
     if construct == "recursion":
         for unit in code.recursive_functions(units, only_certain):
             yield unit, next(node for node in unit.nodes if isinstance(node, ast.Call))
@@ -111,7 +117,10 @@ def _construct_uses(
 
 
 def _module_uses(module: str, code: CallGraph, units: list[CodeUnit]) -> Iterator[_Use]:
-    """Yield each place where the units use a name from a module. "" means any library."""
+    """Yield each place where the student's code in `units` uses a name from `module`.
+
+    If `module` is "", a name from any library counts.
+    """
     for unit, node in _nodes(units):
         names = code.library_names(node, unit.scope)
         if isinstance(node, ast.Name) and not unit.scope.scope_of(node.id):
@@ -129,10 +138,11 @@ def _module_uses(module: str, code: CallGraph, units: list[CodeUnit]) -> Iterato
 def _function_uses(
     name: str, code: CallGraph, units: list[CodeUnit], seen: SeenMethods, include_own: bool
 ) -> Iterator[_Use]:
-    """Yield each place where the units use the function with this name.
+    """Yield each place where the student's code in `units` uses the function with this name.
 
     Mentioning the function is enough, because `key=sorted` and `s = sorted` lead to a call too. The
-    student's own function of that name counts only if `include_own` is true.
+    student's own function of that name counts only if `include_own` is true. `seen` has the places
+    where the running program used a library's method.
     """
     last = name.rpartition(".")[2]
     for unit, node in _nodes(units):

@@ -1,4 +1,7 @@
-"""Runs a program through all of an exercise's checks: rules, examples, tests and matches."""
+"""Runs a program through all of an exercise's checks, in the right order.
+
+They are rules on how the code is written, examples, tests, and matches against a built-in player.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -19,8 +22,8 @@ def run_checks(
 ) -> tuple[Check, ...]:
     """Run all of a suite's checks on a loaded program, and return them with their outcomes.
 
-    `overruns` has the hidden tests for which an earlier judge was killed. `on_time_out` is called
-    as soon as a check times out.
+    `overruns` has the hidden tests that took an earlier judge past its time or memory limit, by
+    index. They fail without being run again. `on_time_out` is called as soon as a check times out.
     """
     count = len(program.exercise.spec.rules)
     rules, others = suite.checks[:count], suite.checks[count:]
@@ -50,7 +53,10 @@ def _judge_rules(program: Program, checks: Sequence[Check], has_run: bool) -> li
 
 
 def _breaks_required_rule(program: Program, judged: Sequence[Check]) -> bool:
-    """Return whether a rule without a weight is broken. That costs all of the points."""
+    """Return whether the program breaks one of the `rules` in exercise.yaml that has no `weight`.
+
+    That costs all of the points. `judged` has the check for each rule, with its outcome.
+    """
     rules = program.exercise.spec.rules
     return any(rule.weight is None and each.cause for rule, each in zip(rules, judged, strict=True))
 
@@ -68,7 +74,7 @@ def _run_each(
     suite: Suite,
     overruns: Mapping[int, Cause],
 ) -> Iterator[tuple[int, Check]]:
-    """Run the checks other than the rules, and yield each one with its index in `checks`.
+    """Run the examples, tests and matches, and yield each one's check with its index in `checks`.
 
     They do not run in the order in which a report lists them.
     """

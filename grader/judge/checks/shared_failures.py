@@ -21,7 +21,7 @@ _MAX_WORK_COUNT = 10**9
 
 
 def parse_failure(data: Any, program: Program) -> FailedTest:
-    """Parse what `SharedHost._describe` sent. Raise WireError if the data is not valid."""
+    """Parse a shared host's description of a failed test. Raise WireError if it is not valid."""
     match data:
         case {
             "ending": "skips" | "asserts" | "raises",
@@ -53,7 +53,11 @@ def parse_failure(data: Any, program: Program) -> FailedTest:
 
 
 def _work_cause(data: Any) -> Cause | None:
-    """Return the cause for a program that read too many values, if the counts are plausible."""
+    """Return the reason for failure if a shared host says that the program did too much work.
+
+    The work is how many values, such as leaves of a game tree, the program read through a counter
+    that the test gave it. Return None if `data` says no such thing, or its counts are implausible.
+    """
     match data:
         case {"kind": kind, "amount": int(amount), "limit": int(limit) | float(limit)}:
             is_plausible = 0 <= limit < amount < _MAX_WORK_COUNT
@@ -63,7 +67,7 @@ def _work_cause(data: Any) -> Cause | None:
 
 
 def _missing_name_cause(name: str, program: Program) -> Cause | None:
-    """Return the cause for a name that the task asks for, if the student has not defined it."""
+    """Return the reason for failure if the student had to define `name` and has not, else None."""
     exercise = program.exercise
     if name and name in {*exercise.wanted, *exercise.facts.names} - program.names:
         return uncallable.undefined(name, program)
@@ -71,10 +75,10 @@ def _missing_name_cause(name: str, program: Program) -> Cause | None:
 
 
 def _patch_target_cause(target: str, program: Program) -> Cause | None:
-    """Return the cause for a test that tried to patch a dotted name which does not exist.
+    """Return the reason for failure of a test that tried to mock a dotted name that is missing.
 
-    A host could leak a hidden input through that name. So the name is accepted only if each part
-    of it appears in the code of the tests.
+    A host could leak a hidden input through that name. So return None unless each part of it
+    appears in the code of the tests.
     """
     if not target:
         return None

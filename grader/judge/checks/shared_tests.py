@@ -36,7 +36,7 @@ _MAX_SHARE_LENGTH = 20
 
 
 def list_tests(exercise: Exercise, bundle: Bundle, sandbox: Sandbox, seed: int) -> list[ListedTest]:
-    """Collect the tests in a bundle, and return a description of each.
+    """Have a shared host collect the test files in `bundle`, and return a description of each test.
 
     The tests are collected with the reference loaded, so no submission can affect the list.
     """
@@ -59,15 +59,15 @@ def list_visible_tests(exercise: Exercise, sandbox: Sandbox) -> list[ListedTest]
 
 
 class SharedTests:
-    """Runs a bundle of tests on one program, and starts a new shared host whenever one is
-    needed.
-    """
+    """Runs a set of test files on one program, and starts a new shared host whenever necessary."""
 
     def __init__(
         self, program: Program, bundle: Bundle, seed: int, examples: Sequence[Sequence[str]] = ()
     ) -> None:
-        """Prepare to run the tests. The first host runs the statements in `examples` before
-        them.
+        """Prepare to run the test files in `bundle` on the program.
+
+        `examples` has the statements of visible examples. The first host runs them before the
+        tests, so that the program has the state that they leave.
         """
         self._program = program
         self._bundle = bundle
@@ -152,9 +152,10 @@ class SharedTests:
         host.fail_as_garbled()
 
     def passes(self, test: ListedTest, seconds: float) -> bool:
-        """Run one test again, and return whether the edited program in the current host passes it.
+        """Run one test again in the current host, and return whether the program there passes it.
 
-        Raise Stopped if the program exceeds a limit or crashes.
+        Feedback uses this to try out small edits to a submission. Raise Stopped if the program
+        exceeds a limit or crashes.
         """
         check = Check(test.title, test.title, True, Fraction(1))
         return self._run(replace(test, seconds=seconds, fresh_host=False), None, check).score == 1
@@ -176,9 +177,10 @@ class SharedTests:
 
     @cached_property
     def _top(self) -> str:
-        """Return the folder in which the submitted files are laid out.
+        """Return the folder in which the submitted files are laid out for the host.
 
-        The temporary folder is outside it, so a test that lists its own folder does not see that.
+        The host's folder for temporary files is outside it, so a test that lists its own folder
+        does not see that one.
         """
         return os.path.join(self._program.sandbox.scratch, *["work"] * (1 + self._bundle.depth))
 
@@ -228,7 +230,7 @@ class SharedTests:
             program.charge(*host.usage())
 
     def _files(self) -> dict[str, bytes]:
-        """Return the files for the host: the student's files, overwritten by those of the bundle.
+        """Return the files for the host: the student's, overwritten by the tests and their helpers.
 
         A student's `__init__.py` beside the tests is left out, because it would change how pytest
         imports them.

@@ -1,4 +1,4 @@
-"""The interface that the checks use to run an exercise's tests."""
+"""The base class for an exercise's collected checks and tests, whichever way they are run."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -58,19 +58,23 @@ class Suite:
     def run_hidden(self, session: HiddenSession, overruns: Mapping[int, Cause]) -> Iterator[Check]:
         """Run the hidden tests, and yield each one's check with its outcome.
 
-        `overruns` has the numbers of the tests for which an earlier judge was killed. They are not
-        run again, and count as lost.
+        `overruns` has the tests that took an earlier judge past its time or memory limit, by index.
+        They fail without being run again.
         """
         return iter(())
 
     def run_further_checks(self, program: Program) -> Sequence[Check]:
-        """Run the checks that a report lists after `checks`. Only a handout has any."""
+        """Run the extra checks that a report lists last, and return them with their outcomes.
+
+        Only a handout has any: its practice inputs, and a placeholder for the hidden tests.
+        """
         return ()
 
     def calls_to_reference(self, sandbox: Sandbox) -> list[Call]:
-        """Return the calls with plain arguments that the hidden tests make, shortest first.
+        """Run the hidden tests on the reference, and return their calls to it, shortest first.
 
-        The list is empty if the tests run in a host, where the judge cannot see their calls.
+        Only calls whose arguments can be written out as source text are included. The list is empty
+        if the tests run in a host, where the judge cannot see their calls.
         """
         return []
 

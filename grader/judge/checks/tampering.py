@@ -23,9 +23,10 @@ _SUSPECT_TEXT = re.compile(r"(?i)pytest|conftest|\btests?_?\*|\btest_\w*\.py|_te
 
 
 def signs_of_tampering(program: Program) -> tuple[str, ...]:
-    """Return a phrase for each sign of tampering, such as "solution.py imports _pytest".
+    """Return a phrase for each sign that a submission tries to read or change the tests.
 
-    Anything that the reference or the starter also does is left out.
+    An example is "solution.py imports _pytest". Anything that the reference or the starter also
+    does is left out.
     """
     exercise, submission = program.exercise, program.submission
     tests = {path.stem for path in (*exercise.suite, *exercise.visible_files.values())}
@@ -40,8 +41,9 @@ def signs_of_tampering(program: Program) -> tuple[str, ...]:
 
 
 def _signs(syntax: Syntax, tests: set[str]) -> set[str]:
-    """Return the suspicious imports, names and strings in a file. `tests` has the tests'
-    modules.
+    """Return a phrase for each import, name or string in a file that could reach the tests.
+
+    An example is "imports _pytest". `tests` has the module names of the test files.
     """
     imported_parts = {part for name in syntax.modules for part in name.split(".")}
     modules = imported_parts & (_SUSPECT_MODULES | tests)

@@ -43,6 +43,9 @@ def collect(
 
     This changes the current folder, the output streams and the import system of the process. Raise
     UsageError if the tests cannot be imported.
+
+    `visible` describes the exercise's visible tests. If `is_strict` is true, a test that mocks a
+    library is refused even if the submission never uses what is mocked.
     """
     _isolate_process(suite_copy, seed)
     runner = HiddenTestRunner(suite_copy, seed, is_strict, heartbeat)
@@ -141,9 +144,10 @@ def _isolate_process(suite_copy: SuiteCopy, seed: int) -> None:
 
 
 def _set_alarm(seconds: int) -> None:
-    """Raise TimeoutError after this many seconds, on Linux. Zero cancels the alarm.
+    """Arrange for TimeoutError to be raised after this many seconds, on Linux. Zero cancels that.
 
-    A worker imports the suite itself, and no other process enforces a time limit on that.
+    This limits the time for importing the suite. A worker imports the suite itself, and no other
+    process enforces a time limit on that.
     """
 
     def give_up(*_: object) -> None:

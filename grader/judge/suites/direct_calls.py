@@ -1,4 +1,4 @@
-"""Finds the tests that can be called directly. Running a test through pytest is much slower."""
+"""Finds the tests that can be called as plain functions, which is much faster than via pytest."""
 
 import inspect
 from collections.abc import Callable
@@ -17,7 +17,10 @@ class DirectCall(NamedTuple):
 
     function: Callable[..., object]
     arguments: dict[str, Any]
-    """The keyword arguments. This is pytest's own dict, in which `Binding` replaces stand-ins."""
+    """The keyword arguments. This is pytest's own dict, so later changes to it apply here too.
+
+    `Binding` replaces the proxies in it with the student's classes and constants.
+    """
 
 
 def direct_call_for(item: pytest.Item) -> DirectCall | None:

@@ -22,7 +22,7 @@ from grader.sandbox.program.sessions import PublicSession
 
 
 class HandoutSuite(Suite):
-    """The checks that students can run themselves. One more check stands for all hidden tests."""
+    """The checks that students can run themselves, and one placeholder for all hidden tests."""
 
     def __init__(self, exercise: Exercise) -> None:
         """Build the checks. Raise UsageError if the handout's stored points do not fit them."""

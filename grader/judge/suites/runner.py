@@ -50,9 +50,10 @@ class HiddenTestRunner(BasePlugin):
     def __init__(
         self, suite_copy: SuiteCopy, seed: int, is_strict: bool, heartbeat: Heartbeat
     ) -> None:
-        """Install the stand-ins for the student's modules. Call this before importing the suite.
+        """Install proxies for the student's modules. Call this before importing the suite.
 
-        If `is_strict` is true, a patch of a library is refused even if the program never uses it.
+        If `is_strict` is true, a test that mocks a library is refused even if the submission never
+        uses what is mocked.
         """
         super().__init__()
         self._suite_copy = suite_copy
@@ -71,7 +72,10 @@ class HiddenTestRunner(BasePlugin):
         self.arrangements = ImportTimeSetup()
 
     def after_import(self, session: pytest.Session) -> None:
-        """Record what importing the suite has set up, and stop watching until the tests run."""
+        """Record the settings that the suite changed on import, so that each host can apply them.
+
+        This also stops watching which files are opened and processes started, until the tests run.
+        """
         self._bypasses.is_watching = False
         self.opened.is_watching = False
         # The worker needs its own folder back, because the copy's is emptied between judges.
@@ -81,9 +85,11 @@ class HiddenTestRunner(BasePlugin):
         self._binding = Binding(self._state, self._suite_copy.root, session.items)
 
     def plan(self, visible: Sequence[ListedTest]) -> tuple[list[Check], list[ListedTest]]:
-        """Give each collected test its check. Return all the exercise's checks, and these tests.
+        """Create a check for each hidden test that pytest collected, and divide the points.
 
-        Raise UsageError if a marker is invalid, or the weights do not fit the points.
+        Return all the exercise's checks, and a description of each hidden test. `visible` describes
+        the visible tests. Raise UsageError if a marker is invalid, or the weights do not fit the
+        points.
         """
         try:
             described = describe_tests(self._pytest.items)
@@ -99,10 +105,10 @@ class HiddenTestRunner(BasePlugin):
         return checks, hidden
 
     def run_all(self, session: HiddenSession, overruns: Mapping[int, Cause]) -> Iterator[Check]:
-        """Run the tests in order, and yield each test's check with its outcome.
+        """Run the hidden tests in order, and yield each test's check with its outcome.
 
-        `overruns` has the numbers of the tests for which an earlier judge was killed. They are not
-        run again, and count as lost.
+        `overruns` has the tests that took an earlier judge past its time or memory limit, by index.
+        They fail without being run again.
         """
         program = session.program
         self._connect(session)
@@ -121,7 +127,10 @@ class HiddenTestRunner(BasePlugin):
         self._heartbeat.beat()
 
     def passes(self, session: HiddenSession, number: int, seconds: float) -> bool:
-        """Run one test again, and return whether the edited program in the host passes it."""
+        """Run the hidden test with this index again, and return whether the program passes it.
+
+        Feedback uses this to try out small edits to the submission in the host.
+        """
         test = self._tests[number]
         if self._state.session is not session:
             self._connect(session)
@@ -140,7 +149,10 @@ class HiddenTestRunner(BasePlugin):
         return None
 
     def _connect(self, session: HiddenSession) -> None:
-        """Point the stand-ins at this session's program, and enter the suite's folder."""
+        """Send the suite's calls of the student's code to the program in `session` from now on.
+
+        This also makes the suite's folder the current folder.
+        """
         os.chdir(self._suite_copy.folder)
         tempfile.tempdir = str(self._suite_copy.temporary)
         self.opened.is_watching = True
@@ -150,7 +162,11 @@ class HiddenTestRunner(BasePlugin):
     def _run(
         self, test: _HiddenTest, following: pytest.Item | None, session: HiddenSession
     ) -> Check:
-        """Run one test, and return its check with the outcome. Raise NoScore if it cannot cross."""
+        """Run one hidden test, and return its check with the outcome.
+
+        `following` is the next test that pytest will run, whose fixtures it keeps. Raise NoScore if
+        the test does something that cannot work with the student's code in another process.
+        """
         if test.listed.fresh_host:
             session.restart(for_suite=True)
         if not session.is_alive:

@@ -44,7 +44,10 @@ class SeparateSuite(Suite):
         return self._runner.run_all(session, overruns)
 
     def passes(self, session: HiddenSession, number: int, seconds: float) -> bool:
-        """Run one hidden test again on the program in the host, and return whether it passes."""
+        """Run the hidden test with this index again, and return whether the program passes it.
+
+        Feedback uses this to try out small edits to the submission in the host.
+        """
         return self._runner.passes(session, number, seconds)
 
     def files_opened(self) -> tuple[str, ...]:

@@ -31,9 +31,10 @@ _TRACEBACK_LINES = 2
 def describe_failure(
     recorded: RecordedError | None, trial: Trial, session: HiddenSession, suite_root: Path
 ) -> FailedTest:
-    """Return the record of a test that raised an exception, or whose program was stopped.
+    """Return the record of a test that raised an exception, or in which the program gave no answer.
 
-    `recorded` is None if the program was stopped and the test caught that. `suite_root` is the
+    `recorded` has the test's exception. It is None if the program timed out or crashed, and the
+    test caught that. `trial` records what the program did during the test. `suite_root` is the
     folder that contains the suite's files.
     """
     phase, error = recorded or ("call", Stopped(trial.cause or Cause("garbled")))
@@ -89,10 +90,10 @@ def _is_call_of(function: str, code: str) -> bool:
 
 
 def _missing_name_cause(source_line: str, session: HiddenSession) -> Cause | None:
-    """Return the cause if a test's line uses a class or constant that the student has not defined.
+    """Return the reason for failure if a test's line uses a name that the student has not defined.
 
-    A missing function is noticed when it is called. A missing class or constant can make a test
-    fail with any error, so the names in the failing line are looked up.
+    Otherwise return None. A missing function is noticed when it is called. A missing class or
+    constant can make a test fail with any error, so the names in the failing line are looked up.
     """
     exercise = session.program.exercise
     for name, module in product(re.findall(r"\w+", source_line), exercise.modules):
@@ -106,7 +107,12 @@ def _missing_name_cause(source_line: str, session: HiddenSession) -> Cause | Non
 def _special_cause(
     phase: str, error: BaseException, trial: Trial, program: Program
 ) -> Cause | None:
-    """Return the cause of an exception from the test's own code, if it is a special case."""
+    """Return a specific reason for an exception from the test's own code, or None if none applies.
+
+    The reasons are that the program read too many values, that the test broke before it used the
+    program, that the test ran out of memory, and that it got a custom object where it needs a plain
+    value such as a number.
+    """
     if isinstance(error, TooMuchWork):
         return error.cause
     if not trial.is_used and (phase == "setup" or ending_of(error) != "asserts"):

@@ -34,9 +34,10 @@ class SuiteCopy:
         self._copy_files()
 
     def files_outside(self) -> dict[str, str]:
-        """Return the files outside the suite's own folder, as a map from full path to name.
+        """Return the copied files that lie outside the suite's own folder.
 
-        Each name appears twice: under the path of the copy, and under the path of the original.
+        The map goes from a full path to the path within the course. Each file appears twice: under
+        the full path of its copy, and under that of the original.
         """
         own = self.folder.relative_to(self.root).as_posix() + "/"
         return {
@@ -50,7 +51,7 @@ class SuiteCopy:
         return digests_of(self._files)
 
     def with_real_paths(self, text: str) -> str:
-        """Return a message in which each path of the copy is replaced with the original's path."""
+        """Return the text with each path in the suite's temporary copy changed to the original."""
         return text.replace(str(self.root), str(self.exercise.root))
 
     def has_changed(self) -> bool:

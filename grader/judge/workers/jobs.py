@@ -31,8 +31,8 @@ class Setup:
     for_author: bool = False
     """Whether the programs to grade are the author's own.
 
-    If so, the reference may lose points, and nothing is cross-checked. Also, every patch of a
-    library is refused, even one that the program never uses.
+    If so, the reference may lose points, and no verdict is confirmed in a shared host. Also, every
+    test that mocks a library is refused, even if the program never uses what is mocked.
     """
     practice: "Practice | None" = None
     """The practice data to use for feedback, instead of the data that the exercise has stored."""
@@ -68,13 +68,16 @@ class Job(Generic[T]):
 
 @dataclass(frozen=True)
 class SubmissionJob(Job[Result], ABC):
-    """A job that takes one submission to its result. `feedback.grading.Grade` is one."""
+    """The base class of jobs that grade one submission, such as `feedback.grading.Grade`."""
 
     submission: Submission
 
     @abstractmethod
     def run(self, steps: "Steps", on_progress: Callable[[Progress], None]) -> Result:
-        """Do the job. For a course, this runs in a worker."""
+        """Grade the submission, and return its result. For a course, this runs in a worker.
+
+        `steps` has the operations that run code. `on_progress` gets news before the grading ends.
+        """
 
 
 @dataclass(frozen=True)
@@ -84,22 +87,24 @@ class ListChecks(Job[Result]):
 
 @dataclass(frozen=True)
 class ListSuiteCalls(Job[list[Call]]):
-    """A job that lists the calls with plain arguments that the hidden tests make to the
-    reference.
+    """A job that runs the hidden tests on the reference, and lists the calls that they make to it.
+
+    Only calls whose arguments can be written out as source text are included.
     """
 
 
 @dataclass(frozen=True)
 class ListFilesOpened(Job[dict[str, bool]]):
-    """A job that lists which of the exercise's `files` a submission opens, and which it
-    overwrites.
+    """A job that lists which provided files a submission opens, and which of them it overwrites.
+
+    The provided files are those listed under `files` in exercise.yaml.
     """
 
     submission: Submission
 
 
 class SuiteRun(NamedTuple):
-    """The answer to a `WatchSuite` job."""
+    """What was seen when a suite ran on the reference: the files it opened, and the outcomes."""
 
     opened: tuple[str, ...]
     """The files outside its own folder that the suite opened, relative to the course."""
@@ -114,7 +119,7 @@ class WatchSuite(Job[SuiteRun]):
 
 @dataclass(frozen=True)
 class JudgeVisibleTests(Job[dict[str, Check]]):
-    """A job that runs the visible tests in a judge, and returns their verdicts by `Check.test`."""
+    """A job that runs the visible tests in a judge, and returns their checks by test id."""
 
     attempt: "Try"
 

@@ -70,7 +70,10 @@ class Launcher:
         return result
 
     def suite_calls(self) -> list[Call]:
-        """Return the calls with plain arguments that the hidden tests make to the reference."""
+        """Run the hidden tests on the reference, and return the calls that they make to it.
+
+        Only calls whose arguments can be written out as source text are included.
+        """
         calls: list[Call] = self.run_with_suite(methodcaller("calls_to_reference", self.sandbox))
         return calls
 
@@ -79,9 +82,10 @@ class Launcher:
     ) -> Scored | Interrupted:
         """Load the submission and run its checks, in a new judge.
 
-        If points are lost, the judge stays alive for `run_in_last_judge`, because starting another
-        would add a quarter to the time for a wrong program. That later task may refer to the
-        `inherited` objects without copying them.
+        If points are lost, the judge stays alive to work out the feedback (see
+        `run_in_last_judge`), because starting another would add a quarter to the time for a wrong
+        program. The judge gets the `inherited` objects when it is forked, so that later task can
+        use them without pickling them.
         """
         start_compiler(self.sandbox, language_of(attempt.submission.main), wait=True)
         arguments = attempt, self.sandbox, self.heartbeat.send_timeout
@@ -164,7 +168,8 @@ class Launcher:
 
     def _start_judge(self, task: Callable[[], object], inherited: Sequence[object] = ()) -> None:
         self.end_judge()
-        # This reads the template's first message, which must go to the worker and not to a judge.
+        # This reads the first message from the process that forks the hosts. That message must go
+        # to the worker, and not to a judge.
         _ = self.sandbox.gaps
         self._judge = JudgeProcess(task, self.heartbeat, self.sandbox, inherited)
 
@@ -191,7 +196,11 @@ class Launcher:
 
 
 def start_compiler(sandbox: Sandbox, language: Language, wait: bool) -> None:
-    """Start the language's compiler from the worker, so that all forked judges can reuse it."""
+    """Start the language's compiler from the worker, so that all forked judges can reuse it.
+
+    This does nothing for a language that needs no compiler. `wait` says whether to wait until the
+    compiler is ready.
+    """
     if can_fork() and (compiler := language.compiler()):
         sandbox.start_compiler(compiler, wait)
 

@@ -55,8 +55,8 @@ class JudgeProcess:
     ) -> None:
         """Start a judge, which runs `task` at once.
 
-        A forked judge already has the `inherited` objects, so later tasks refer to them without
-        copying them.
+        `inherited` are objects that a forked judge already has in its memory. A later task that is
+        sent to the judge refers to them by index, instead of pickling them.
         """
         self._heartbeat = heartbeat
         self._inherited = inherited
@@ -118,7 +118,10 @@ def _run_judge(
 
 
 class _Pickler(pickle.Pickler):
-    """A pickler that writes each inherited object as its index, instead of copying it."""
+    """Pickles a task for a judge, without copying the objects that the judge got when it forked.
+
+    Each of those is written as its index in the list `inherited`.
+    """
 
     def __init__(self, file: io.BytesIO, inherited: Sequence[object]) -> None:
         super().__init__(file)
@@ -129,7 +132,10 @@ class _Pickler(pickle.Pickler):
 
 
 class _Unpickler(pickle.Unpickler):
-    """An unpickler that turns the indexes from `_Pickler` back into the inherited objects."""
+    """Unpickles a task in a judge, in which objects that the judge already has are given by index.
+
+    The indexes refer to the list `inherited`, which the judge got when it was forked.
+    """
 
     def __init__(self, file: io.BytesIO, inherited: Sequence[object]) -> None:
         super().__init__(file)

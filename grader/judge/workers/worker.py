@@ -76,7 +76,11 @@ def _discard_output() -> None:
 
 
 def _start_worker(setup: Setup, first_job: Job[Any], stack: contextlib.ExitStack) -> "Worker":
-    """Open the sandbox and collect the suite. Closing `stack` closes them."""
+    """Open the sandbox, collect the suite, and return the object that does this worker's jobs.
+
+    Closing `stack` closes the sandbox and the suite. If `first_job` will need a compiler, that is
+    started early.
+    """
     exercise = setup.exercise
     if sys.flags.hash_randomization or sys.flags.optimize:
         raise PermanentError("Python is running with -E, -I, -O or -R. Start it without them.")
@@ -101,7 +105,11 @@ def _start_worker(setup: Setup, first_job: Job[Any], stack: contextlib.ExitStack
 
 
 def _start_visible_worker(setup: Setup, stack: contextlib.ExitStack) -> WorkerProcess | None:
-    """Start the worker for the visible tests, if the exercise needs one. See `visible_tests.py`."""
+    """Start a second worker that runs the visible tests in judges, and return it.
+
+    Return None unless the exercise has visible tests and separate isolation. `visible_tests.py`
+    explains why they need their own worker.
+    """
     from grader.course.privacy import as_handed_out
 
     exercise, spec = setup.exercise, setup.exercise.spec
@@ -172,7 +180,8 @@ class Worker:
             self._second_sandbox.on_waiting = launcher.heartbeat.note_waiting
         sandboxes = launcher.sandbox, self._second_sandbox
         for sandbox, language in zip(sandboxes, job.languages, strict=True):
-            _ = sandbox.gaps  # The worker, and not a judge, must read the template's first message.
+            # The worker, not a judge, must read the first message of the process that forks hosts.
+            _ = sandbox.gaps
             if language:
                 start_compiler(sandbox, language, wait=True)
         try:

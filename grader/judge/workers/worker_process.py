@@ -19,8 +19,9 @@ class WorkerProcess:
     def __init__(
         self, serve: Callable[[Any, Setup, int | None], None], setup: Setup, core: int | None
     ) -> None:
-        """Start a process that runs `serve`. If `core` is given, the process uses only that
-        core.
+        """Start a worker process whose main function is `serve`, with the settings in `setup`.
+
+        If `core` is given, the process uses only that CPU core.
         """
         self.core = core
         self.is_busy = False

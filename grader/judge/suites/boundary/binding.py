@@ -1,7 +1,8 @@
 """Replaces the stand-ins in a suite's variables with the student's classes and constants.
 
-A stand-in can forward calls and operators. But `except`, `is` and `type()` cannot be forwarded, so
-they need the student's own class or value.
+A stand-in is the proxy that a suite gets when it imports a name from the student's module, which is
+in another process. It can forward calls and operators. But `except`, `is` and `type()` cannot be
+forwarded, so they need the student's own class or value.
 """
 
 import sys
@@ -22,7 +23,10 @@ _Slot = tuple[Any, str, Any]
 
 
 class Binding:
-    """Swaps the student's values into the suite's variables before a test, and out again later."""
+    """Swaps the student's classes and constants into the suite's variables, and out again later.
+
+    Until then, those variables hold proxies, because the suite is imported without a submission.
+    """
 
     def __init__(self, state: StandInState, folder: Path, items: Sequence[pytest.Item]) -> None:
         self._state = state
@@ -45,10 +49,11 @@ class Binding:
                     self._per_test[item] = list(_slots_in(params))
 
     def bind(self, session: HiddenSession, item: pytest.Item) -> None:
-        """Put the student's values into the variables that this test can use.
+        """Replace the proxies in a test's variables with the student's classes and constants.
 
-        The values stay in place until the host is replaced. Raise Stopped if the host gives no
-        answer.
+        The variables are the suite's globals and class attributes, and the `parametrize` arguments
+        of the test `item`. The values stay in place until the host is replaced. Raise Stopped if
+        the host gives no answer.
         """
         slots = self._per_test.get(item, [])
         if session.link is not self._link:
@@ -59,7 +64,7 @@ class Binding:
             _put(owner, name, replace_stand_ins(value, self._value))
 
     def is_used_by(self, item: pytest.Item) -> bool:
-        """Return whether a test reads one of the bound variables.
+        """Return whether a test reads a variable that holds a class or constant of the student's.
 
         Such a test uses the student's code even though it may send no message to the host.
         """
@@ -75,9 +80,9 @@ class Binding:
         return self._values[id(stand_in)]
 
     def _fetch(self, stand_in: StandIn) -> Any:
-        """Ask the host for the value of a stand-in.
+        """Ask the host for the student's class or constant that the proxy `stand_in` represents.
 
-        If there is no value, return the stand-in itself, so that only the tests that use it fail.
+        If there is no such value, return the proxy itself, so that only the tests that use it fail.
         """
         state, name, _ = stand_in.__origin__
         if name in state.facts.functions or not state.require_session(name).offers(name):
@@ -90,7 +95,10 @@ class Binding:
             raise
 
     def release(self) -> None:
-        """Put the stand-ins back, so that the next test fetches the values again."""
+        """Put the proxies back into the suite's variables, in place of the student's values.
+
+        The next test then fetches the values from the host again.
+        """
         self._link = None
         self._values.clear()
         self._state.created.clear()
@@ -102,7 +110,8 @@ class Binding:
 def _is_subclass(kind: Any, bases: Any) -> bool:
     """Replace `issubclass` in a suite, so that it sees every base of a student's class.
 
-    The judge has only a mirror of that class, and a mirror cannot derive from every real base.
+    The real class is in the host. The judge has only a proxy class for it, which cannot derive from
+    every real base.
     """
     kinds = ancestry(kind) if type(kind) is ProxyClass else [kind]
     return any(issubclass(each, bases) for each in kinds)
@@ -127,7 +136,10 @@ def _suite_namespaces(folder: Path) -> Iterator[Any]:
 
 
 def _slots_in(owner: Any) -> Iterator[_Slot]:
-    """Yield the variables of a dict or class that hold a stand-in for a class or a constant."""
+    """Yield each variable of a dict or class that holds a proxy for a student's class or constant.
+
+    Each is yielded as `owner`, the variable's name, and its value.
+    """
     variables = owner if type(owner) is dict else vars(owner)
     for name, value in list(variables.items()):
         if not name.startswith("__") and _needs_binding(value):
@@ -135,7 +147,10 @@ def _slots_in(owner: Any) -> Iterator[_Slot]:
 
 
 def _needs_binding(value: Any) -> bool:
-    """Return whether a value contains a stand-in for anything other than a function."""
+    """Return whether a value is or contains a proxy for a student's class or constant.
+
+    A proxy for a function does not count, because it never has to be replaced by the real value.
+    """
     found: list[StandIn] = []
 
     def note(stand_in: StandIn) -> StandIn:

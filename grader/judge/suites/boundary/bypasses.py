@@ -27,7 +27,10 @@ _TRACEBACK_READERS = ("tokenize", "linecache")
 
 
 class BypassDetector:
-    """Watches the files that tests open and the processes that they start, with an audit hook."""
+    """Detects a test that tries to reach the student's file by its path, instead of importing it.
+
+    It watches the files that tests open and the processes that they start, with an audit hook.
+    """
 
     def __init__(self, suite_copy: SuiteCopy) -> None:
         exercise = suite_copy.exercise

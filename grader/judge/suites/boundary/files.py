@@ -23,7 +23,10 @@ _MAX_PATH_LENGTH = 1000
 
 
 class SharedFiles:
-    """Keeps the files of a test and the files of the student's code in step, around each call."""
+    """Copies data files between a test's folder and the student's, before and after each call.
+
+    So the test and the student's code see the same files, although they run in two processes.
+    """
 
     def __init__(self, suite_copy: SuiteCopy) -> None:
         exercise = suite_copy.exercise
@@ -44,7 +47,7 @@ class SharedFiles:
 
     @contextlib.contextmanager
     def during_check(self, link: Link, student_folder: str, item: pytest.Item) -> Iterator[None]:
-        """Put the temporary files of one test inside the host's scratch folder."""
+        """Inside this `with` block, put a test's temporary files where the host can reach them."""
         before = tempfile.tempdir
         self._student_folder = student_folder
         self._names = set(self._fixed)
@@ -60,7 +63,11 @@ class SharedFiles:
             tempfile.tempdir = before
 
     def request(self, link: Link, operation: str, operands: Sequence[Any]) -> Any:
-        """Send a request to the host. Copy the shared files there before it, and back after it."""
+        """Send a request, such as a call of the student's code, to the host, and return its answer.
+
+        The data files that the test names are copied to the student's folder before the request,
+        and copied back after it.
+        """
         scratch_folder = link.host.folder
         student_folder = self._student_folder
         here = os.getcwd()
@@ -85,12 +92,16 @@ class SharedFiles:
                 _copy_or_delete(Path(student_folder, name), Path(self._tests_folder, name))
 
     def _path_in_host(self, operand: Any, student_folder: str) -> Any:
-        """Replace the path of one of the exercise's `files` with the path of the host's copy."""
+        """If a call's argument is the path of a provided file, return the path of the host's copy.
+
+        The provided files are those listed under `files` in exercise.yaml. Any other argument is
+        returned unchanged.
+        """
         name = self._provided.get(_as_path_text(operand))
         return type(operand)(os.path.join(student_folder, name)) if name else operand
 
     def _is_shared_name(self, name: str) -> bool:
-        """Return whether a text is the name of a data file that must be copied back and forth.
+        """Return whether a text names a data file that must be copied between test and host.
 
         The name must appear in the suite's source, and must not be one of the exercise's own files.
         """

@@ -1,8 +1,9 @@
-"""Forwards to the host whatever a test has set up around a call, or stops grading if it cannot.
+"""Repeats in the host whatever a test has set up around a call, or stops grading if it cannot.
 
-Input, output, command-line arguments, the environment, random seeds and files are forwarded. A
-patch of a library becomes a tripwire (see `patches.py`). A test is refused if its threads race, or
-if it measures its own process.
+Input, output, command-line arguments, the environment, random seeds and files are forwarded. A mock
+of a library cannot be. So the host gets a "tripwire" on the mocked name: a wrapper that stops
+grading if the student's code uses it (see `patches.py`). Grading also stops if a test calls the
+student's code from two threads at once, or measures its own process.
 """
 
 import builtins
@@ -42,10 +43,10 @@ _LISTENER_NAMES = {_WARNINGS: "warnings", _LOGS: "log records"}
 
 
 class SetupForwarder:
-    """Watches the judge's process during each test, and repeats its changes in the host.
+    """Repeats in the host what a test changes in the judge's process, such as `sys.stdin`.
 
-    The `Link` passes every request to the host through `request`, and every callback through
-    `call_back`.
+    During a test, every request from the judge to the host goes through `request`. Every call from
+    the student's code back to one of the test's functions goes through `call_back`.
     """
 
     def __init__(
@@ -88,8 +89,9 @@ class SetupForwarder:
         """
 
     def after_import(self) -> ImportTimeSetup:
-        """Return what the suite set up on import, for each host to apply before it loads the
-        file.
+        """Return the settings that the suite changed on import, and the library names it mocked.
+
+        Each host applies these before it loads the student's file.
         """
         self.randomness.after_import()
         self._environment["PYTEST_VERSION"] = pytest.__version__
@@ -99,7 +101,7 @@ class SetupForwarder:
         return ImportTimeSetup(self._at_import, self._tripwire_messages(patched))
 
     def connect(self, session: HiddenSession) -> None:
-        """Prepare to forward to the hosts of this session."""
+        """Prepare to repeat the tests' set-up in the hosts that run the submission of `session`."""
         self._session = session
         session.on_print = self._echo
         self._is_python = session.program.exercise.language.has_top_level
@@ -112,7 +114,10 @@ class SetupForwarder:
 
     @contextlib.contextmanager
     def during_test(self, item: pytest.Item) -> Iterator[None]:
-        """Forward one test's set-up. The suite's patches are active only inside this block."""
+        """Inside this `with` block, repeat in the host whatever the test `item` sets up.
+
+        Any mocks that the suite has put on libraries are active only inside the block.
+        """
         link = self._session.link
         if link is not self._link:
             self._link = link
@@ -144,7 +149,10 @@ class SetupForwarder:
                 raise self._module_state_error()
 
     def request(self, link: Link, operation: str, operands: Sequence[Any]) -> Any:
-        """Bring the host up to date with the test's set-up, and then send it a request."""
+        """Send a request, such as a call of the student's code, to the host, and return its answer.
+
+        First send any settings that the test has changed, such as `sys.stdin` or the environment.
+        """
         patched = self._patches.suspend()
         try:
             self._threads.note_call(link)
@@ -158,7 +166,10 @@ class SetupForwarder:
             self._patches.resume()
 
     def call_back(self, callback: Callable[[], Any]) -> Any:
-        """Run a callback of the test's, with the suite's patches active again."""
+        """Run a test's function that the student's code has called, with the suite's mocks on.
+
+        Mocks of libraries are otherwise taken off while the judge is waiting for the host.
+        """
         self._patches.resume()
         try:
             return callback()
@@ -199,7 +210,11 @@ class SetupForwarder:
         self.randomness.send_to_host(link)
 
     def _changes(self, patched: Sequence[PatchTarget]) -> dict[str, Any]:
-        """Return the settings whose values differ from those that the host was last sent."""
+        """Return the judge's process settings, such as `sys.argv`, that the host must be sent anew.
+
+        They are those whose values differ from what it was last sent. `patched` are the library
+        attributes that the suite has mocked.
+        """
         settings = self._plain_settings(patched)
         sent = self._sent.get
         settings["listening"] = self._is_capturing("out") or self._is_capturing("err") or None
@@ -211,7 +226,11 @@ class SetupForwarder:
         return changes | {what: each for what, each in objects.items() if each is not sent(what)}
 
     def _plain_settings(self, patched: Sequence[PatchTarget]) -> dict[str, Any]:
-        """Return the current settings that are plain data. None means the default of a new host."""
+        """Return the judge's process settings that can be sent to a host as plain data, by name.
+
+        Examples are `sys.argv`, the recursion limit, and the mocked library attributes in
+        `patched`. A value of None means the default of a new host.
+        """
         tripwires = [tuple(target) for target in (*self._listeners, *patched)]
         settings: dict[str, Any] = {"tripwires": tripwires or None}
         if (depth := sys.getrecursionlimit()) != self._recursion_limit or "depth" in self._sent:
@@ -235,7 +254,12 @@ class SetupForwarder:
         return settings
 
     def _tripwire_messages(self, patched: Sequence[PatchTarget]) -> dict[str, str]:
-        """Return, for each tripwire, the message to show if the student's code sets it off."""
+        """Return the errors to show if the student's code uses what a test mocks or watches.
+
+        The test cannot do either in another process, so the host reports such a use. The keys are
+        names such as "random.randint". `patched` are the library attributes that the suite has
+        mocked.
+        """
         messages = {
             each.label: f"patches {each.label} around a call. {_IN_ANOTHER_PROCESS}. "
             + _PATCH_ADVICE

@@ -11,13 +11,16 @@ next(each for each in sys.meta_path if getattr(each, "student", "") == {!r}).run
 
 
 class StandInImporter:
-    """An import finder and loader that always resolves the module's name to its stand-in."""
+    """An import finder and loader that resolves the name of a student's module to a proxy module.
+
+    The real module is in the host.
+    """
 
     def __init__(self, module: ModuleType, run_student: Callable[[bool], None]) -> None:
-        """Create the importer for one stand-in module.
+        """Create the importer for `module`, the judge's proxy for one of the student's modules.
 
-        `run_student` runs the student's whole file again. Its argument says whether to run it as a
-        script.
+        `run_student` runs the student's whole file again in the host. Its argument says whether to
+        run it as a script.
         """
         self.run_student = run_student
         self._module = module

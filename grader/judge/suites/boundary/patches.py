@@ -1,8 +1,9 @@
-"""Detects what a suite has patched in libraries, and suspends those patches while our code runs.
+"""Detects what a suite has mocked in libraries, and undoes that while Plygrade's own code runs.
 
-A patch in the judge has no effect on the host. So the host puts a "tripwire" on the same name: a
-wrapper that reports when the student's code uses it. Only a submission that would have met the
-patch is left without a score.
+A "patch" here is such a mock, as made by `unittest.mock.patch` or pytest's `monkeypatch`. A patch
+in the judge has no effect on the host. So the host puts a "tripwire" on the same name: a wrapper
+that reports when the student's code uses it. Only a submission that would have met the patch is
+left without a score.
 """
 
 import contextlib
@@ -32,7 +33,7 @@ _IMMUTABLE_TYPE = 1 << 8
 
 
 class PatchTarget(NamedTuple):
-    """An attribute of a library's module or class that a suite might patch."""
+    """An attribute of a library's module or class that a suite might replace with a mock."""
 
     module: str
     class_name: str
@@ -46,10 +47,16 @@ class PatchTarget(NamedTuple):
 
 
 class Patches:
-    """Finds a suite's patches by comparing library attributes with their original values."""
+    """Finds the library attributes that a suite has mocked, and can undo the mocks for a while.
+
+    It finds them by comparing the attributes with their original values.
+    """
 
     def __init__(self, exercise: Exercise) -> None:
-        """Record the original values. Call this before the suite is imported."""
+        """Record the original value of each library attribute that the suite might mock.
+
+        Call this before the suite is imported.
+        """
         watched = list(_watched_targets(exercise)) if exercise.facts.may_patch else []
         self._targets = [target for target, _ in watched]
         self._owners = [owner for _, owner in watched]
@@ -58,7 +65,10 @@ class Patches:
         self._suspended: dict[int, Any] = {}
 
     def suspend(self) -> list[PatchTarget]:
-        """Put the original values back until `resume` is called. Return the patched targets."""
+        """Give each library attribute that the suite has mocked its original value, until `resume`.
+
+        Return the attributes that were mocked.
+        """
         if not self._targets:
             return []
         values = self._values()
@@ -69,7 +79,7 @@ class Patches:
         return [self._targets[number] for number in self._suspended]
 
     def resume(self) -> None:
-        """Apply the suite's patches again."""
+        """Put back the suite's mocks of library attributes, which `suspend` took off."""
         suspended, self._suspended = self._suspended, {}
         for number, value in suspended.items():
             self._put(number, value)
@@ -90,7 +100,7 @@ _dict, _enumerate, _map, _setattr, _delattr = dict, enumerate, map, setattr, del
 
 
 def _watched_targets(exercise: Exercise) -> Iterator[tuple[PatchTarget, Any]]:
-    """Yield each attribute that the suite might patch, with the module or class that has it.
+    """Yield each library attribute that the suite might mock, with the module or class that has it.
 
     These are the public functions of each library that the suite mentions, and any other attribute
     of that library whose name appears in the suite.

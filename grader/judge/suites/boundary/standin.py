@@ -25,9 +25,10 @@ CONSOLE = ("input", "print")
 
 
 class StandInState:
-    """The data that all stand-ins share.
+    """The data shared by all stand-ins: the proxies that a suite gets for the student's names.
 
-    It is not kept in the stand-in module, because every attribute of that module is the student's.
+    It is not kept in the proxy module that the suite imports, because every attribute of that
+    module must be the student's.
     """
 
     def __init__(self, facts: CodeFacts) -> None:
@@ -44,7 +45,11 @@ class StandInState:
         """
 
     def require_session(self, name: str) -> HiddenSession:
-        """Return the session. Raise Uncrossable, mentioning `name`, if no test is running yet."""
+        """Return the connection through which the tests call the submission.
+
+        Raise Uncrossable if there is none, because the suite is still being imported. The message
+        says that the suite used the student's `name` too early.
+        """
         if self.session is None:
             raise Uncrossable(
                 f"uses the student's {name} before any test runs, when there is no submission "
@@ -57,7 +62,7 @@ class StandInModule(ModuleType):
     """A module whose attributes are those of one of the student's modules in the host."""
 
     def __init__(self, suite_copy: SuiteCopy, module: str, state: StandInState) -> None:
-        """Create the module, and register it so that `import` finds it."""
+        """Create the proxy for the student's module of this name, and make `import` find it."""
         exercise = suite_copy.exercise
         part = exercise.only(f"{module}.py")
         super().__init__(module)
@@ -205,7 +210,10 @@ class StandIn(GlobalReference):
         )
 
     def __reference__(self) -> list[Any]:
-        """Return the data that lets the host find this value, when the stand-in is sent there."""
+        """Return the data from which the host can find the student's value behind this proxy.
+
+        It is sent in place of the proxy when a test passes the proxy to the student's code.
+        """
         state, name, steps = self.__origin__
         return [name, name not in state.facts.functions, *steps]
 
@@ -237,7 +245,7 @@ class StandIn(GlobalReference):
 
 
 def value_of(stand_in: StandIn) -> Any:
-    """Ask the host for the value that a stand-in represents."""
+    """Ask the host for the student's real value that the proxy `stand_in` represents."""
     state, name, steps = stand_in.__origin__
     session = state.require_session(name)
     if id(stand_in) in state.created:
@@ -253,9 +261,9 @@ def value_of(stand_in: StandIn) -> Any:
 
 
 def replace_stand_ins(value: Any, replace: Callable[[StandIn], Any]) -> Any:
-    """Return a copy of a value in which `replace` has been applied to each stand-in.
+    """Return a copy of a value, with `replace` applied to each proxy for a student's name in it.
 
-    If nothing changes, return the value itself.
+    This looks inside lists, tuples, sets and dicts. If nothing changes, return the value itself.
     """
     kind = type(value)
     if kind is StandIn:
@@ -268,7 +276,10 @@ def replace_stand_ins(value: Any, replace: Callable[[StandIn], Any]) -> Any:
 
 
 def _forwarding_method(operation: Callable[..., Any], swap: bool = False) -> Callable[..., Any]:
-    """Return a method for StandIn that applies an operation to the stand-in's real value."""
+    """Return a method for a proxy that applies `operation` to the student's value behind the proxy.
+
+    If `swap` is true, that value is the second operand, as in `__radd__`.
+    """
     if swap:
         return lambda self, other: operation(other, value_of(self))
     return lambda self, *others: operation(value_of(self), *others)
