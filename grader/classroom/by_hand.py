@@ -8,7 +8,10 @@ from grader.points import total
 
 @dataclass(frozen=True)
 class Remark:
-    """A comment, or points that are added to the score, or both. A remark has no criterion."""
+    """A teacher's comment on a mark, or points that they add to its score, or both.
+
+    A remark is about the work as a whole, and not about a criterion such as style.
+    """
 
     points: Fraction | None
     comment: str
@@ -17,7 +20,11 @@ class Remark:
 
 @dataclass(frozen=True)
 class EarlierPoints:
-    """Points for a criterion that the teacher gave to a group or mistake before this work came."""
+    """Points that the teacher gave to earlier work, which the review suggests for the current work.
+
+    They are for a criterion that is marked by hand, such as style. The teacher gave them to all
+    programs with the same failure or mistake, before the current work was handed in.
+    """
 
     source: str
     """A phrase for the teacher that says which work got the points."""
@@ -47,7 +54,10 @@ class ByHand:
     has_extra_credit: bool = False
     """Whether these points may lift the score above its maximum."""
     has_own_points: bool = False
-    """Whether any points come from a row for this student or their team, and not for a group."""
+    """Whether any points were given to this student or their team in particular.
+
+    Points for all programs with the same failure or mistake do not count.
+    """
 
     @property
     def out_of(self) -> Fraction:
@@ -55,14 +65,14 @@ class ByHand:
 
     @property
     def points(self) -> Fraction:
-        """Return the sum of the points for all criteria and remarks."""
+        """Return the sum of all points given by hand, for criteria such as style and in remarks."""
         for_criteria = [each.points for each in self.criteria if each.points]
         for_remarks = [each.points for each in self.remarks if each.points]
         return total([*for_criteria, *for_remarks])
 
     @property
     def unmarked(self) -> list[str]:
-        """Return the names of the criteria that have no points yet."""
+        """Return the names of the criteria, such as style, that the teacher has yet to mark."""
         return [each.name for each in self.criteria if each.points is None]
 
     @property
@@ -71,10 +81,10 @@ class ByHand:
         return [*named, *(each.comment for each in self.remarks if each.comment)]
 
     def added_to(self, score: Fraction, out_of: Fraction) -> Fraction:
-        """Return the checks' score plus the points given by hand.
+        """Return the checks' `score` plus the points that the teacher gave by hand.
 
-        `out_of` is the checks' maximum. The sum is at least 0. Without extra credit, it is at most
-        the maximum of the checks and the criteria together.
+        The sum is at least 0. Unless extra credit is allowed, it is at most `out_of`, which is the
+        checks' maximum, plus the maximum of each criterion that is marked by hand.
         """
         if not (self.criteria or self.remarks):
             return score

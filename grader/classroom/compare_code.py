@@ -1,4 +1,4 @@
-"""Collects each student's code from a download or a batch, and has `similarity/` compare it.
+"""Collects each student's code, and has `similarity/` compare it to find possible copies.
 
 No student's code is run.
 """
@@ -32,9 +32,10 @@ def compare_download(
 ) -> tuple[list[Pair], list[Sender]]:
     """Compare the students' code in a download.
 
-    Return the flagged pairs, the most similar first, and the senders who have no readable code.
-    `with_all` includes the pairs that are not flagged. If `ids` names exercises, the answers to
-    each are compared separately. Otherwise each student's code is compared as a whole.
+    Return the pairs that are flagged as possible copies, the most similar first, and the students
+    or teams who have no readable code. `with_all` includes all other pairs too. If `ids` names
+    exercises, the answers to each are compared separately. Otherwise each student's code is
+    compared as a whole.
     """
     if folder.is_marks_folder(Path(os.path.realpath(source))):
         raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
@@ -69,8 +70,9 @@ def make_author(
 ) -> Author:
     """Return a student's code as an `Author`, with a key that all members of their team share.
 
-    The key is the sender's id. If the LMS lists a team's work under each member, it is the time and
-    the files instead.
+    The key shows that equal code is teamwork and not a copy. It is the id of `sender`, the student
+    or team who handed the work in. If the LMS lists a team's work under each member, the key is the
+    submission time and the files' texts instead.
     """
     if system_named(sender.system).names_each_member:
         return Author(id, name, sources, (time, [each.text for each in sources]))
@@ -80,10 +82,10 @@ def make_author(
 def compare_exercise(
     exercise: Exercise, authors: Iterable[Author], with_all: bool = False
 ) -> list[Pair]:
-    """Return the similar pairs among the answers to one exercise.
+    """Return the pairs of answers to one exercise that may be copies, or all pairs if `with_all`.
 
-    The exercise's starters and references are passed on too, so that sharing their code does not
-    count against students.
+    The comparison is also given the exercise's starters and references, so that sharing their code
+    does not count against students.
     """
     students = sorted((each for each in authors if each.sources), key=lambda each: each.id)
     forms = exercise.forms.values()
@@ -104,7 +106,7 @@ def sort_pairs(pairs: Iterable[Pair]) -> list[Pair]:
 
 
 def _answer(work: ExerciseWork, course: Course) -> list[Source]:
-    """Return the source files that a batch would grade, even if they do not compile."""
+    """Return the source files of this work that would be graded, even if they do not compile."""
     try:
         own = work.submission(work.files(course), course)
     except Rejected as rejected:
@@ -113,7 +115,7 @@ def _answer(work: ExerciseWork, course: Course) -> list[Source]:
 
 
 def _all_code(deliveries: Sequence[Delivery], course: Course) -> list[Source]:
-    """Return all the source files of the latest delivery that has any."""
+    """Return all the source files of a student's latest attempt that has any."""
     for delivery in deliveries:
         with contextlib.suppress(Rejected):
             files = expand_archives(delivery.files(), course)

@@ -34,6 +34,8 @@ def of_suite(exercise: Exercise, blank: Result, seed: int, leave_out: Sequence[P
     Points, weights and hints are left out, because they are applied when a stored result is read.
     Whether a check is worth any points is included, because that decides whether the reference must
     pass it.
+
+    `blank` is a result that lists the exercise's checks without verdicts.
     """
     spec, own = exercise.spec, f"solutions/{exercise.id}/"
     if (opened := files_needed(exercise, seed, leave_out)) is None:
@@ -62,7 +64,7 @@ def digest(*parts: object) -> str:
 
 
 def _without_weights(path: Path) -> str:
-    """Return a dump of a test file's syntax tree, without its weights and hints.
+    """Return a dump of a test file's syntax tree, without decorators that set weights or hints.
 
     Return an empty string if the file has a syntax error.
     """
@@ -94,6 +96,6 @@ class _WithoutCalls(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_keyword(self, node: ast.keyword) -> ast.AST | None:
-        """Remove a keyword argument too, if its value was a call that has been removed."""
+        """Remove a keyword argument whose value is a call to one of the functions being removed."""
         self.generic_visit(node)
         return node if hasattr(node, "value") else None

@@ -1,4 +1,4 @@
-"""The last check of a batch, which makes sure that no student's work was silently left out."""
+"""The last safeguard of `grade batch`: makes sure that no student's work was silently left out."""
 
 from collections.abc import Iterable, Sequence
 
@@ -18,7 +18,11 @@ def require_no_lost_work(
     filled: FilledGradebook | None,
     notices: Iterable[Notice],
 ) -> None:
-    """Raise GraderError unless each student with work has a filled cell or a listed reason."""
+    """Raise GraderError if any student's work was left out without telling the teacher.
+
+    All work must have a mark. If there is a gradebook, each mark must be in it, unless one of the
+    messages in `notices` says why it is not.
+    """
     # Each sender's work belongs to a student, unless other work has replaced it.
     sender_ids = {sender.id for sender, deliveries in download.deliveries.items() if deliveries}
     lost = sender_ids - roster.students_of.keys() - roster.displaced

@@ -1,4 +1,4 @@
-"""The data types that the steps of a batch pass to each other. The central one is `Mark`."""
+"""The data types that the steps of `grade batch` pass to each other. The central one is `Mark`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -42,7 +42,7 @@ class Student:
 
 @dataclass(frozen=True)
 class Notice:
-    """One item in the "Needs attention" list. It may be about one student, or about the batch."""
+    """One item in the teacher's "Needs attention" list, about one student or the whole run."""
 
     topic: AttentionTopic
     message: str
@@ -70,7 +70,7 @@ class Deadline:
 class Mark:
     """One student's score for one exercise, with all that led to it. It is a row of grades.csv.
 
-    The marks folder stores the `summary` of each mark.
+    The marks folder stores each mark without the details of its checks.
     """
 
     student: Student
@@ -134,7 +134,7 @@ class Mark:
 
     @cached_property
     def score(self) -> Fraction | None:
-        """Return the final score, after the late penalty or the override.
+        """Return the final score: after any late penalty, or as the teacher set it by hand.
 
         Return None if the student is excused, or if the grader gave no score.
         """
@@ -151,7 +151,7 @@ class Mark:
 
     @property
     def held(self) -> Concern | None:
-        """Return the first concern that keeps the mark out of the gradebook, or None."""
+        """Return the first reason why the mark must stay out of the gradebook for now, or None."""
         return next((each for each in self.concerns if each.holds_back), None)
 
     @property
@@ -170,7 +170,8 @@ class Mark:
     def has_findings(self) -> bool:
         """Return whether there are results of checks to show.
 
-        There are none for a frozen mark, or for an excused student who handed in nothing.
+        There are none if only an earlier run's score is left of the work, or for an excused student
+        who handed in nothing.
         """
         return not (self.is_frozen or (self.is_excused and not self.has_work))
 
@@ -187,7 +188,7 @@ class Mark:
         ]
 
     def summary(self) -> "Mark":
-        """Return the copy of the mark that the history stores, without its checks' details."""
+        """Return the mark without its checks' details, as the marks folder stores it."""
         full = self.result
         result = score_only(
             full.exercise, full.score, full.max_score, full.obstacle, full.file, full.mistakes
@@ -231,7 +232,10 @@ class Change:
 
 @dataclass(frozen=True)
 class ClassMarks:
-    """The outcome of a batch: all marks and notices of the class. The outputs are made from it."""
+    """The outcome of `grade batch`: all marks of the class, and all messages for the teacher.
+
+    The output files are made from it.
+    """
 
     source: str
     """The name of the download."""
@@ -241,7 +245,7 @@ class ClassMarks:
     """The path of the course, or an empty string for the built-in course."""
     seed: int
     blanks: dict[str, Result]
-    """Each exercise's blank result (its title, points and checks), by the exercise's id."""
+    """Each exercise's title, points and checks, as a result without verdicts, by exercise id."""
     marks: list[Mark]
     """All marks, sorted by student id and then by exercise."""
     notices: list[Notice]
@@ -278,7 +282,10 @@ class ClassMarks:
         return found
 
     def by_topic(self) -> dict[AttentionTopic, list[Notice]]:
-        """Return the notices by topic. Within a topic, those that hold a mark back come first."""
+        """Return the items of the teacher's "Needs attention" list by topic, such as lateness.
+
+        Within a topic, those that keep a mark out of the gradebook come first.
+        """
         ordered = sorted(self.notices, key=lambda notice: not notice.is_held)
         found = {
             topic: [each for each in ordered if each.topic == topic] for topic in TOPIC_HEADINGS

@@ -1,7 +1,8 @@
-"""The reasons why a mark may need the teacher's attention, and which of them hold the mark back.
+"""The reasons why a mark may need the teacher's attention, and what each means for the gradebook.
 
 Only the table in this module decides whether a mark may go into the gradebook. An uncertain mark is
-held back. A zero goes in only if the fault is surely the student's.
+*held back*: it stays out until the teacher has dealt with it. A zero goes in only if the fault is
+surely the student's.
 """
 
 from collections.abc import Iterator
@@ -115,7 +116,10 @@ class Concern:
 
 
 def concerns_about(result: Result) -> Iterator[Concern]:
-    """Yield the concerns that follow from a result alone. An untouched starter is no concern."""
+    """Yield each reason in a result why the teacher should look at it, such as a timeout.
+
+    An untouched starter is not such a reason.
+    """
     if result.differences:
         advice = "Read the code and each check's two verdicts, and give the mark in overrides.csv."
         yield Concern("isolations-differ", f"{wording.both_scores(result)} {advice}")

@@ -1,4 +1,4 @@
-"""Works out what a batch will grade, from the command's options and the marks folder's history.
+"""Works out what `grade batch` will grade, from its options and what the marks folder has stored.
 
 Every error in the teacher's input is found here, before anything is graded or written.
 """
@@ -69,7 +69,7 @@ class BatchRequest:
 
 @dataclass(frozen=True)
 class BatchPlan:
-    """Everything that a batch has worked out before it starts to grade."""
+    """Everything that `grade batch` has worked out before it starts to grade."""
 
     assignment: Assignment
     download: Download
@@ -94,9 +94,10 @@ class BatchPlan:
 def make_plan(
     request: BatchRequest, files: TeacherFiles, history: History, store: Store
 ) -> BatchPlan:
-    """Return the plan for a batch. Raise UsageError for anything wrong in the teacher's input.
+    """Work out what `grade batch` will grade, for whom, and into which gradebook columns.
 
-    This updates `history` in memory, but writes nothing.
+    Raise UsageError for anything wrong in the teacher's input. This updates `history`, the records
+    of earlier runs, in memory, but writes nothing.
     """
     out = request.out
     notices = list(history.forget(request.forget))
@@ -179,7 +180,7 @@ def make_plan(
 def _only_column_title(
     given: Sequence[Column], known: Assignment, book: Gradebook | None
 ) -> list[str]:
-    """Return the title of the column for the marks, as a list. It is empty if there are several.
+    """Return a list with the title of the gradebook column for the marks, if there is just one.
 
     Such a title, like "Exercise 3", may say which exercise the download is for.
     """
@@ -192,7 +193,7 @@ def _only_column_title(
 
 
 def _known_assignment(request: BatchRequest, history: History) -> Assignment:
-    """Return what the folder knows about its assignment from earlier runs.
+    """Return the course, exercises and gradebook that earlier runs stored in the marks folder.
 
     If those runs stored no marks, their options are only defaults, which this command may replace.
     """
@@ -210,7 +211,7 @@ def _read_download(
     history: History,
     listed_teams: Collection[Collection[str]],
 ) -> tuple[Download, LastRun]:
-    """Return the new download merged with all kept work, and the facts to store about this run."""
+    """Return the new download merged with earlier runs' work, and facts to store about this run."""
     source, last = request.source, history.last_run
     if source is None:
         if not history.marks:
@@ -243,7 +244,7 @@ def _read_download(
 
 
 def _with_remembered_senders(download: Download, history: History) -> Download:
-    """Return the download plus the senders for whom the folder has a mark, but no work."""
+    """Return the download plus the students and teams who have a stored mark, but no work."""
     present = {id for sender in download.deliveries for id in sender.ids}
     absent = [sender for sender in history.senders() if sender.id not in present]
     return replace(download, deliveries=download.deliveries | {sender: [] for sender in absent})
@@ -262,7 +263,8 @@ def _read_gradebook(
 ) -> Gradebook | None:
     """Read the file that `--gradebook` names, else the last run's file, else its stored copy.
 
-    Return None if there is no gradebook. If the copy is used, a notice is added to `notices`.
+    Return None if there is no gradebook. If the copy is used, a message for the teacher is added to
+    `notices`.
     """
     kept = known.gradebook
     if request.gradebook:

@@ -1,4 +1,7 @@
-"""Runs one batch (`grade batch`) from start to end. The package's docstring lists the steps."""
+"""Runs `grade batch` from start to end: it grades a class and writes the marks folder.
+
+The steps are listed in `grader/classroom/__init__.py`.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -34,7 +37,7 @@ StartProgress = Callable[[int], Callable[[], None]]
 
 @dataclass(frozen=True)
 class FinalMarkInputs:
-    """The data with which `grade review` recomputes final marks after an edit, without a batch."""
+    """The data with which `grade review` recomputes marks after an edit, without grading again."""
 
     attempts: list[StudentAttempts]
     context: DecisionContext
@@ -46,7 +49,7 @@ class FinalMarkInputs:
 
 @dataclass(frozen=True)
 class BatchSummary:
-    """What a finished batch returns to the command."""
+    """The marks, counts and output files of a finished `grade batch`, for the command to print."""
 
     outcome: ClassMarks
     graded: int
@@ -75,7 +78,7 @@ class BatchSummary:
 
 
 def run_batch(request: BatchRequest, start_progress: StartProgress) -> BatchSummary:
-    """Grade a class, and bring the history and all outputs of the marks folder up to date.
+    """Grade a class, and bring the marks folder's stored records and output files up to date.
 
     Raise UsageError if the teacher's input is wrong. No mark is changed then.
     """
@@ -102,7 +105,7 @@ def _run_plan(
     store: Store,
     start_progress: StartProgress,
 ) -> BatchSummary:
-    """Do all the steps of a batch that come after planning."""
+    """Grade the planned work, apply the teacher's decisions, store the marks and write outputs."""
     out, policy, roster = request.out, plan.policy, plan.roster
 
     # Grade each attempt that has no stored result.
@@ -170,7 +173,11 @@ def _run_plan(
 
 
 def _teacher_files(request: BatchRequest) -> TeacherFiles:
-    """Read the teacher's files. If the command says so, first restore or drop their lost edits."""
+    """Read policy.yaml and the teacher's CSV files from the marks folder.
+
+    If those files have lost edits that the review made, `--restore-edits` first makes the edits
+    again, and `--drop-edits` gives them up.
+    """
     files = TeacherFiles.read(request.out)
     if request.lost_edits is None:
         return files
@@ -216,7 +223,11 @@ def _make_grader(
 def _grade(
     plan: BatchPlan, grader: Grader, before: Mapping[MarkKey, Mark]
 ) -> tuple[dict[str, Result], list[StudentAttempts]]:
-    """Grade all work. Return each exercise's blank result, and every student's graded attempts."""
+    """Grade all work, and return two things.
+
+    The first has each exercise's title, points and checks, as a result without verdicts. The second
+    has every student's graded attempts.
+    """
     blanks: dict[str, Result] = {}
     attempts: list[StudentAttempts] = []
     exercises = grader.grade(plan.works, lambda mark: may_do_better(mark, plan.policy))
@@ -231,8 +242,8 @@ def _refuse_doubtful_course(
 ) -> None:
     """Raise UsageError if the course would change more than a third of the earlier marks.
 
-    This is for a folder that does not know its course, when `--course` does not name one either.
-    The course that was found may then be the wrong one.
+    This is for a marks folder that has no record of its course, when `--course` does not name one
+    either. The course that was found may then be the wrong one.
     """
     now = {m.key: None if m.held and m.held.kind == "which-work" else m.shown for m in marks}
     past = [each for each in history.marks_by_sender().values() if each.key in now]
@@ -247,7 +258,7 @@ def _refuse_doubtful_course(
 def _batch_notices(
     plan: BatchPlan, marks: Sequence[Mark], blanks: dict[str, Result]
 ) -> Iterator[Notice]:
-    """Yield the notices that are about the batch as a whole, and not about one student."""
+    """Yield the messages for the teacher that are about the whole run, and not one student."""
     earning = {mark.exercise for mark in marks if mark.result.score != 0}
     for id in sorted({mark.exercise for mark in marks} - earning):
         yield Notice("doubtful", f"Nobody earned a point for {id}. Is it the right exercise?")
@@ -262,7 +273,7 @@ def _batch_notices(
 def _fill_gradebook(
     plan: BatchPlan, marks: Sequence[Mark], history: History
 ) -> FilledGradebook | None:
-    """Return the filled gradebook, or None if the batch has no gradebook."""
+    """Return a copy of the gradebook with the marks in it, or None if there is no gradebook."""
     roster, rules = plan.roster, plan.policy.rules
     if roster.book is None:
         return None

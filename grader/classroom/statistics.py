@@ -1,4 +1,4 @@
-"""Statistics on how a class did in each exercise, for the class page and the command's summary."""
+"""Statistics on how a class did in each exercise, for class.html and `grade batch`'s summary."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from grader.results import Diagnosis, Result
 
 @dataclass(frozen=True)
 class Statistics:
-    """The scores, pass rates, mistakes and groups of a class for one exercise."""
+    """A class's scores, pass rates, mistakes and groups of similar failures for one exercise."""
 
     blank: Result
     out_of: Fraction
@@ -87,7 +87,7 @@ class Statistics:
 
 
 def statistics_by_exercise(outcome: ClassMarks) -> list[Statistics]:
-    """Return the statistics for each exercise of a batch."""
+    """Return the class's statistics for each exercise that was graded."""
     found = []
     for id, blank in outcome.blanks.items():
         own = [mark for mark in outcome.marks if mark.exercise == id]
@@ -96,6 +96,10 @@ def statistics_by_exercise(outcome: ClassMarks) -> list[Statistics]:
 
 
 def _is_included(mark: Mark) -> bool:
-    """Return whether a mark is included in the statistics of scores."""
+    """Return whether a mark is included in the statistics of scores.
+
+    It is if the student has work or points, and a score that is certain or only lacks points by
+    hand.
+    """
     is_sure = not mark.held or mark.held.kind == "to-be-marked"
     return mark.score is not None and is_sure and not mark.is_missing

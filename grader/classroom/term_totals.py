@@ -31,7 +31,7 @@ class _StudentRow:
 
 @dataclass(frozen=True)
 class TermTable:
-    """A table with a row for each student, a column for each folder, and a total."""
+    """A table with a row for each student, a column for each marks folder, and a total."""
 
     headings: list[str]
     rows: list[list[Cell]]
@@ -42,8 +42,8 @@ class TermTable:
 def make_term_table(folders: Sequence[Path]) -> TermTable:
     """Return a table of each student's score in each marks folder, and their total.
 
-    A mark that is held back leaves its cell and the total empty. An excused mark leaves only its
-    cell empty.
+    A mark that still awaits the teacher's decision leaves its cell and the total empty. An excused
+    mark leaves only its cell empty.
     """
     if len({os.path.realpath(each) for each in folders}) < len(folders):
         raise UsageError("One folder is named twice, and its marks would count twice. Drop one.")
@@ -105,7 +105,8 @@ def _warnings(out: Path, history: History) -> Iterator[str]:
 
 
 def _identities(mark: Mark) -> Iterator[_Identity]:
-    """Yield the values that identify a mark's student in every folder, the most reliable first.
+    """Yield the values that identify a mark's student across marks folders, the most reliable
+    first.
 
     If the LMS gives its students new numbers for each assignment, the email address and the name
     are used instead.
@@ -127,7 +128,7 @@ def _is_unsure(mark: Mark) -> bool:
 
 
 def _cells(row: _StudentRow, folder_count: int) -> list[Cell]:
-    """Return a student's row of the table: id, name, a score for each folder, and the total."""
+    """Return a student's row for `grade total`: id, name, score in each marks folder, and total."""
     scores = [_total_score(row.marks.get(index, [])) for index in range(folder_count)]
     all_marks = [mark for marks in row.marks.values() for mark in marks]
     return [row.id, row.name, *scores, _total_score(all_marks)]

@@ -1,4 +1,7 @@
-"""Records which work each of the teacher's decisions is about, in a stored `Note`.
+"""Records which version of a student's work each of the teacher's decisions is about.
+
+A decision is a row in one of the teacher's CSV files, such as overrides.csv. It *covers* the work
+that the teacher could see when they wrote it, and a stored `Note` remembers that work.
 
 A teacher decides while looking at the last run's results. So a new row covers the work that the
 last run had. It does not cover new work that arrives in the run that first reads the row.
@@ -21,7 +24,9 @@ NoteKey = tuple[str, str, str, Fraction | None, str]
 
 @dataclass(frozen=True)
 class Note:
-    """A stored record of the work that one decision covers, made when its row was first read.
+    """A stored record of which work the teacher had seen when they made one decision.
+
+    It is made when the decision's row in the teacher's CSV files is first read.
 
     The first five fields identify the decision.
     """
@@ -55,30 +60,41 @@ class Note:
 
 
 def note_key(decision: Decision) -> NoteKey:
-    """Return the key under which the note for a decision is stored."""
+    """Return the values that identify a teacher's decision from one run to the next.
+
+    They are the key of the stored `Note` that says which work the decision was about.
+    """
     content = decision.text.split() or decision.until
     text = digest(content)[:12] if content else ""
     return decision.who, decision.exercise, decision.subject, decision.points, text
 
 
 def work_token(work: WorkId) -> str:
-    """Return a short token for some work. The review's page sends it back to say what it showed."""
+    """Return a short hash that identifies one version of a student's work.
+
+    When the teacher saves a decision, the review's page sends this back to say which work it
+    showed.
+    """
     return digest(work)[:16]
 
 
 def student_key(id: str) -> str:
-    """Return the value of `Decision.who` for a decision about this student."""
+    """Return `student:ID`, the key under which the teacher's decisions for a student are found."""
     return f"student:{id}"
 
 
 def group_keys(mark: Mark) -> list[str]:
-    """Return the values of `Decision.who` that match a mark's group and each of its mistakes."""
+    """Return the keys of the teacher's decisions that a mark shares with other students' marks.
+
+    They are `group:ID` for its group of programs that fail in the same way, if it is in one, and
+    `mistake:ID` for each of its mistakes.
+    """
     mistakes = [f"mistake:{each.mistake}".casefold() for each in mark.result.diagnoses]
     return [f"group:{mark.group}", *mistakes] if mark.group else mistakes
 
 
 class SeenWork:
-    """Works out which work the teacher could see when they wrote a new row."""
+    """Works out which work the teacher could see when they added a row to their CSV files."""
 
     def __init__(
         self,
@@ -95,7 +111,7 @@ class SeenWork:
         self._unshown = set(unshown)
 
     def for_decision(self, decision: Decision) -> set[WorkId]:
-        """Return the work that a new decision covers."""
+        """Return the work that the teacher could see when they made this new decision."""
         if decision.is_for_group_or_mistake:
             return self._by_group.get((decision.who, decision.exercise), set())
         key = decision.student_id, decision.exercise
@@ -107,7 +123,7 @@ class SeenWork:
         return own | (current & self._shown)
 
     def _last_marks(self, key: MarkKey) -> Sequence[Mark]:
-        """Return a student's mark from the last run, as a list.
+        """Return a list with the last run's mark for one student and exercise.
 
         If that mark does not record which work it was for, return this run's attempts instead.
         """
@@ -120,7 +136,9 @@ class SeenWork:
 
     @cached_property
     def _by_group(self) -> dict[tuple[str, str], set[WorkId]]:
-        """Return the work that was shown for each group or mistake, by its key and the exercise.
+        """Return the work that the last run showed for each mistake or group of similar failures.
+
+        Each key is `mistake:ID` or `group:ID`, and an exercise id.
 
         For an exercise that is graded for the first time, this run's work counts as shown.
         """
@@ -138,7 +156,11 @@ class SeenWork:
 
 
 class Notes:
-    """Says which work each decision covers, from its stored note or else from `SeenWork`."""
+    """Says which work the teacher had seen when they made each of their decisions.
+
+    For a decision that an earlier run has read, the answer is in a stored `Note`. For a new one,
+    `SeenWork` works it out.
+    """
 
     def __init__(
         self,
@@ -147,10 +169,10 @@ class Notes:
         seen: SeenWork,
         tokens_on_page: Callable[[Decision], Collection[str] | None],
     ) -> None:
-        """Take the stored notes and the current decisions.
+        """Take the teacher's current decisions, and the stored notes on the work behind each.
 
-        For a decision that the review saved, `tokens_on_page` returns the tokens of the work that
-        the page was showing. For any other decision, it returns None.
+        For a decision that the review saved, `tokens_on_page` returns the hashes (`work_token`) of
+        the work that the review's page was showing. For any other decision, it returns None.
         """
         self._stored = {note.key: note for note in stored}
         self._decisions = list(decisions)
@@ -163,17 +185,20 @@ class Notes:
         return mark.work_id in self._work_of(decision)
 
     def group_points_for_sender(self, mark: Mark) -> list[Decision]:
-        """Return the criterion points for groups or mistakes that cover any work of this sender.
+        """Return the shared points that the teacher gave to any attempt by this student or team.
 
-        Only decisions for the mark's exercise are returned. They may be for an earlier attempt.
+        These are decisions that give points for a criterion, such as style, to all programs with
+        the same failure or mistake. Only those for the mark's exercise are returned. They may be
+        for an earlier attempt than the mark's.
         """
         return self._group_points.get((mark.work_id[0], mark.exercise), [])
 
     def to_store(self) -> list[Note]:
-        """Return the notes to store: one for each current decision, and those of removed rows.
+        """Return the notes that tell later runs which work each decision was about.
 
-        The note of a removed "seen" row is dropped, so that the teacher can write the row again for
-        new work.
+        There is one for each current decision, and for each whose CSV row was removed. The
+        exception is a removed "seen" row, which only says that the teacher has looked at the work.
+        Its note is dropped, so that the teacher can write the row again for new work.
         """
         kept = (note for note in self._stored.values() if note.subject != "seen")
         notes = {note.key: replace(note, has_row=False) for note in kept}
@@ -202,7 +227,7 @@ class Notes:
 
     @cached_property
     def _edited(self) -> dict[tuple[str, str, str], Note]:
-        """Return the notes whose rows have been edited or removed since the last run.
+        """Return the notes of decisions whose CSV rows were edited or removed since the last run.
 
         Each key is a note's `who`, `exercise` and `subject`.
         """
@@ -212,7 +237,11 @@ class Notes:
 
     @cached_property
     def _group_points(self) -> dict[tuple[str, str], list[Decision]]:
-        """Return the criterion points for groups and mistakes, by sender id and exercise."""
+        """Return the decisions that give criterion points to all programs that fail alike.
+
+        A criterion is something that is marked by hand, such as style. Each key is the id of a
+        student or team whose work the teacher had seen, and an exercise id.
+        """
         found = defaultdict(list)
         for decision in self._decisions:
             if decision.is_only_for_seen_work:

@@ -39,7 +39,7 @@ class ReviewEdit:
     count: int
     """How many rows like this one the file had after the edit."""
     on_page: tuple[str, ...] | None = None
-    """The tokens of the work that the review's page was showing, or None if it sent none."""
+    """The hashes (`work_token`) of the work on the review's page, or None if the page sent none."""
 
     def __post_init__(self) -> None:
         if set(self.cells) != set(HEADINGS.get(self.file, ["none"])):
@@ -48,7 +48,7 @@ class ReviewEdit:
 
 @dataclass(frozen=True)
 class LostEdit:
-    """An edit that the review made, and that its CSV file no longer has."""
+    """An edit that the review made to a teacher's CSV file, and that the file no longer has."""
 
     edit: ReviewEdit
     rival: ListRow | None
@@ -56,7 +56,7 @@ class LostEdit:
 
     @property
     def description(self) -> str:
-        """Return a message that tells the teacher what was lost."""
+        """Return a message that tells the teacher which edit is missing from their CSV file."""
         edit = self.edit
         line = io.StringIO()
         csv.writer(line).writerow(edit.cells[heading] for heading in HEADINGS[edit.file])
@@ -74,7 +74,9 @@ def with_edit(
     new: Cells | None,
     on_page: tuple[str, ...] | None = None,
 ) -> TeacherFiles:
-    """Return the files with the row `old` replaced by `new`, and with that edit recorded.
+    """Return the teacher's files with the CSV row `old` replaced by `new`.
+
+    The edit is also recorded in review-edits.json, to detect if a spreadsheet later overwrites it.
 
     `name` is the CSV file's name. If `old` is None, a row is added. If `new` is None, one is
     removed.
@@ -101,7 +103,8 @@ def with_edit(
 def work_on_page(files: TeacherFiles) -> Callable[[Decision], tuple[str, ...] | None]:
     """Return a function that looks up which work the review showed when a decision was saved.
 
-    That function returns the work's tokens, or None if the review did not save the decision.
+    That function returns the hashes (`work_token`) of that work, or None if the review did not save
+    the decision.
     """
     added = (edit for edit in _recorded_edits(files) if not edit.is_removal)
     tokens = {_row_key(edit.file, edit.cells): edit.on_page for edit in added}
@@ -128,7 +131,10 @@ def lost_edits(files: TeacherFiles) -> list[LostEdit]:
 
 
 def with_lost_edits_restored(files: TeacherFiles) -> TeacherFiles:
-    """Return the files with each lost edit made again. Any other changes to the files stay."""
+    """Return the teacher's files after redoing each edit of the review that they no longer have.
+
+    Any other changes to the files stay.
+    """
     removals_first = sorted(lost_edits(files), key=lambda each: not each.edit.is_removal)
     for lost in removals_first:
         edit, rival = lost.edit, lost.rival
@@ -146,7 +152,10 @@ def with_lost_edits_restored(files: TeacherFiles) -> TeacherFiles:
 
 
 def with_lost_edits_dropped(files: TeacherFiles) -> TeacherFiles:
-    """Return the files with the lost edits removed from the record. No CSV file changes."""
+    """Return the teacher's files after giving up the review's edits that they no longer have.
+
+    Those edits are removed from review-edits.json. No CSV file changes.
+    """
     lost = [each.edit for each in lost_edits(files)]
     if not lost:
         return files
@@ -154,7 +163,10 @@ def with_lost_edits_dropped(files: TeacherFiles) -> TeacherFiles:
 
 
 def _rows_to_redo(edit: ReviewEdit, counts: Counter[_RowKey]) -> int:
-    """Return how many rows must be added or removed to redo an edit, or 0 if it is not lost."""
+    """Return how many CSV rows must be added or removed to redo an edit that the review made.
+
+    That is 0 if the file still has the edit. `counts` says how often each row is in the file now.
+    """
     difference = counts[_row_key(edit.file, edit.cells)] - edit.count
     return max(difference if edit.is_removal else -difference, 0)
 
@@ -184,7 +196,10 @@ def _normalised_cell(heading: str, cell: str) -> object:
 
 
 def _are_rivals(file: str, one: Cells, other: Cells) -> bool:
-    """Return whether two different rows decide the same thing for the same student."""
+    """Return whether two different rows of a teacher's CSV file compete with each other.
+
+    They do if they set the same thing, such as the score, for the same student and exercise.
+    """
     if file == MATCHES or _row_key(file, one) == _row_key(file, other):
         return False
     if "criterion" in one and not (one["criterion"] and one["points"] and other["points"]):
@@ -221,5 +236,5 @@ def _parse_edits(path: Path, data: bytes | None) -> list[ReviewEdit]:
 
 
 def _with_record(files: TeacherFiles, edits: list[ReviewEdit]) -> TeacherFiles:
-    """Return the files with these edits as the contents of review-edits.json."""
+    """Return the teacher's files with these edits as the contents of review-edits.json."""
     return files.with_file(EDITS, stored_json.to_json({"format": FORMAT, "edits": edits}).encode())

@@ -1,4 +1,7 @@
-"""Reads and changes the files that a teacher edits in a marks folder: the policy and four CSVs."""
+"""Reads and changes the files that a teacher edits in a marks folder.
+
+They are policy.yaml, extensions.csv, overrides.csv, adjustments.csv and matches.csv.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -50,7 +53,10 @@ class RowConflict(UsageError):
 
 @dataclass(frozen=True)
 class TeacherFiles:
-    """An immutable snapshot of the teacher's files. Only `save_over` writes to the disk."""
+    """An immutable snapshot of policy.yaml and the CSV files that a teacher edits.
+
+    It includes review-edits.json. Only `save_over` writes to the disk.
+    """
 
     folder: Path
     contents: Mapping[str, bytes | None]
@@ -63,7 +69,10 @@ class TeacherFiles:
 
     @cached_property
     def digest(self) -> str:
-        """Return a digest of the files. An unedited template counts the same as an absent file."""
+        """Return a digest of the teacher's files, to detect a change in them.
+
+        A file that is still as Plygrade created it counts the same as an absent file.
+        """
         blank = templates()
         decided = {name: data for name, data in self.contents.items() if data != blank.get(name)}
         return digest([(name, writing.digest(data)) for name, data in decided.items() if data])
@@ -108,8 +117,9 @@ class TeacherFiles:
     def save_over(self, earlier: "TeacherFiles") -> None:
         """Write to the disk each file that differs from the snapshot `earlier`.
 
-        The record of edits is written first. If the process is killed before the CSV file is
-        written, the edit is later detected as lost, and can be restored.
+        review-edits.json, which lists the review's edits, is written first. If the process is
+        killed before the CSV file is written, the edit is later detected as lost, and can be
+        restored.
         """
         for name in (EDITS, *HEADINGS):
             if (data := self.contents[name]) is not None and data != earlier.contents[name]:
@@ -125,7 +135,7 @@ class TeacherFiles:
 
 @cache
 def templates() -> dict[str, bytes]:
-    """Return the initial contents of the teacher's files, by their names."""
+    """Return the initial contents of policy.yaml and the teacher's CSV files, by file name."""
     comments = [
         fill(each.late_policy_warning, _COMMENT_WIDTH, initial_indent="# ", subsequent_indent="# ")
         for each in FOR_GRADEBOOKS

@@ -22,7 +22,7 @@ _MAX_QUOTED_LENGTH = 200
 class Lateness:
     """Works out how late each student's work is, and what that costs.
 
-    A student's deadline is the latest of the dates from the policy, from an extension and from the
+    A student's deadline is the latest of the dates from policy.yaml, from an extension and from the
     LMS.
     """
 
@@ -45,7 +45,11 @@ class Lateness:
         return exercise in self._due and bool(self._rules.penalty_percent)
 
     def apply(self, mark: Mark) -> Mark:
-        """Return the mark with its deadline, lateness and penalty set, and any concerns added."""
+        """Return the mark with its deadline, lateness and late penalty set.
+
+        If any of that is in doubt, the mark also gets a concern, which asks the teacher to look at
+        it.
+        """
         extension = self._decisions.in_effect(mark, "extension")
         dates = self._gradebook_dates(mark.student.id)
         due = self._latest(self._due.get(mark.exercise), dates.due)
@@ -91,7 +95,10 @@ class Lateness:
         return last if last and self._is_open(last) else None
 
     def notices_on_unknown(self, marks: Collection[Mark]) -> Iterator[Notice]:
-        """Yield notices about work whose lateness is unknown, for lack of a time or a due date."""
+        """Yield messages for the teacher about work that may or may not be late.
+
+        Such work has no submission time, or no due date.
+        """
         unknown = [mark for mark in marks if mark.lateness == "unknown" and not _is_in_doubt(mark)]
         untimed = [mark for mark in unknown if mark.time is None]
         if untimed and len(untimed) == sum(mark.has_work for mark in marks):
@@ -145,8 +152,9 @@ class Lateness:
     def _without_work(
         self, mark: Mark, until: datetime | None, is_extended: bool, unreadable: str
     ) -> Mark:
-        """Return the mark of a student without work, held back if their deadline may still be
-        ahead.
+        """Return the mark of a student who has handed in nothing.
+
+        It is held back from the gradebook if their deadline may still be ahead.
         """
         if until and self._is_open(until):
             message = f"Nothing was handed in, and there is time until {until:%Y-%m-%d %H:%M}."
@@ -161,9 +169,10 @@ class Lateness:
         return replace(mark, concerns=()).with_concern("still-open", message)
 
     def _without_time(self, mark: Mark, is_extended: bool) -> tuple[Mark, int]:
-        """Return the mark and its penalty steps, for work that the LMS calls late without a time.
+        """Handle work that the LMS calls late without saying when it was handed in.
 
-        The student gets the benefit of the doubt: one step, or none if they have an extension.
+        Return the mark, and how many times the late penalty applies. The student gets the benefit
+        of the doubt: it applies once, or not at all if they have an extension.
         """
         system = mark.sender.system if mark.sender else ""
         problem = f"{system or 'The download'} marks this late, without a time."

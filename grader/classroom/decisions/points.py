@@ -26,7 +26,10 @@ class PointsApplier:
     has_extra_credit: bool
 
     def decisions_for(self, mark: Mark) -> list[Decision]:
-        """Return the decisions of adjustments.csv that apply to a mark, the most specific first."""
+        """Return the decisions in adjustments.csv that apply to a mark, the most specific first.
+
+        The order is: for the student, their team, all programs that fail alike, and a mistake.
+        """
         own = [each for each in self.decisions.of_student(mark) if each.kind != "override"]
         shared = [each for each in self._for_its_groups(mark) if not each.is_only_for_seen_work]
         group_points = self.notes.group_points_for_sender(mark)
@@ -34,7 +37,10 @@ class PointsApplier:
         return sorted([*own, *covering, *shared], key=_distance)
 
     def with_points_by_hand(self, mark: Mark, criteria: Sequence[Criterion]) -> Mark:
-        """Return the mark with its points and comments from adjustments.csv, and any concerns."""
+        """Return the mark with its points and comments from adjustments.csv.
+
+        Its concerns, the reasons why the teacher should look at it, are updated too.
+        """
         rows = self.decisions_for(mark)
         if not (rows or criteria):
             return mark
@@ -58,9 +64,9 @@ class PointsApplier:
     def with_override(self, mark: Mark) -> Mark:
         """Return the mark with its score from overrides.csv, if it has one there.
 
-        An override removes the late penalty and all earlier concerns, because the teacher has
-        looked at the work. An override that is ambiguous, or was written for another maximum, holds
-        the mark back instead.
+        An override removes the late penalty and all earlier warnings about the mark, because the
+        teacher has looked at the work. An override that is ambiguous, or was written for another
+        maximum score, holds the mark back from the gradebook instead.
         """
         override = self.decisions.in_effect(mark, "override")
         if override is None or override.points is None:
@@ -90,13 +96,16 @@ class PointsApplier:
         )
 
     def _for_its_groups(self, mark: Mark) -> list[Decision]:
-        """Return the decisions for the mark's group and for each of its mistakes."""
+        """Return the decisions for all programs that fail like this one, or share a mistake with
+        it.
+        """
         return [each for who in group_keys(mark) for each in self.decisions.of(who, mark.exercise)]
 
     def _criterion(self, blank: Criterion, mark: Mark, rows: Sequence[Decision]) -> Criterion:
-        """Return a criterion with its points and comments for this mark filled in from `rows`.
+        """Return the criterion `blank`, such as style, with this mark's points and comments.
 
-        If no row gives it points, it gets the earlier points that the review can offer.
+        They come from `rows` of adjustments.csv. If no row gives it points, the criterion lists the
+        points that were given to earlier work, so that the review can suggest them.
         """
         comments = (each.text for each in rows if each.criterion == blank.name and each.text)
         criterion = replace(blank, comments=tuple(dict.fromkeys(comments)))
@@ -114,7 +123,7 @@ class PointsApplier:
         return replace(criterion, earlier=tuple(earlier.values()))
 
     def _doubts_about_new_work(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
-        """Yield concerns about rows that apply to a mark, but are older than its work."""
+        """Yield warnings about rows of adjustments.csv that were written before this work came."""
         if not mark.has_work:
             return
         if any(each.kind != "seen" for each in rows if not each.is_for_group_or_mistake):
@@ -136,7 +145,7 @@ class PointsApplier:
                 )
 
     def _doubts(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
-        """Yield concerns about points that are contradictory, out of range or still missing."""
+        """Yield warnings about points by hand that are contradictory, out of range or missing."""
         for criterion in mark.hand.criteria:
             yield from _doubts_about_points(criterion, _giving_points(rows, criterion.name))
         yield from self._doubts_about_range(mark, rows)
@@ -147,7 +156,9 @@ class PointsApplier:
             yield Concern("to-be-marked", message)
 
     def _doubts_about_range(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
-        """Yield a concern if a remark's points are too large, or lift the score above its maximum.
+        """Yield a warning if a bonus or deduction is too large, or lifts the score too high.
+
+        The limit for both is the exercise's maximum score.
 
         Otherwise limiting the score to its range would hide a typing error, such as 15 for 1.5.
         """
@@ -177,21 +188,32 @@ class PointsApplier:
 
 
 def _distance(decision: Decision) -> int:
-    """Return how far a row's target is from one student: the student, team, group or mistake."""
+    """Return a sort key that is lower for a decision that is more specific to one student.
+
+    The order is: for the student, their team, all programs that fail alike, and a mistake.
+    """
     if decision.is_for_group_or_mistake:
         return _FOR_GROUP if decision.who.startswith("group:") else _FOR_MISTAKE
     return _FOR_TEAM if decision.team else _FOR_STUDENT
 
 
 def _giving_points(rows: Sequence[Decision], criterion: str) -> list[Decision]:
-    """Return the most specific rows among those that give points for a criterion."""
+    """Return the most specific of the rows that give points for a criterion, such as style.
+
+    A row for the student wins over one for their team, which wins over one for all programs that
+    fail alike, which wins over one for a mistake.
+    """
     giving = [each for each in rows if each.criterion == criterion and each.points is not None]
     nearest = min(map(_distance, giving), default=0)
     return [each for each in giving if _distance(each) == nearest]
 
 
 def _doubts_about_points(criterion: Criterion, giving: Sequence[Decision]) -> Iterator[Concern]:
-    """Yield a concern if the rows for a criterion disagree, or were written for another maximum."""
+    """Yield warnings about the rows of adjustments.csv that give points for one criterion.
+
+    There is one if the rows disagree, and one if the criterion's maximum has changed since the
+    points were given.
+    """
     if len({each.points for each in giving}) > 1:
         places = " and ".join(each.place for each in giving)
         doubt = f"{places} give different points for {criterion.name}. Give this student a row."

@@ -1,4 +1,4 @@
-"""Parses all of the teacher's files together, and applies them to marks."""
+"""Parses the teacher's policy.yaml and CSV files together, and applies them to marks."""
 
 import contextlib
 from collections.abc import Collection, Iterator
@@ -31,7 +31,10 @@ class Policy:
     """All of the teacher's rules and decisions for one marks folder."""
 
     def __init__(self, files: TeacherFiles, context: DecisionContext) -> None:
-        """Parse the files, and raise UsageError for any error, so it is found before grading."""
+        """Parse policy.yaml and the teacher's CSV files.
+
+        Raise UsageError for any error in them, so that it is found before grading.
+        """
         self.files = files
         self.context = context
         course, path = context.course, files.folder / POLICY_FILE
@@ -50,14 +53,16 @@ class Policy:
     def points_applier(self, seen: SeenWork) -> PointsApplier:
         """Return the object that applies the teacher's points to marks.
 
-        It can be made only after grading, because it needs to know which work each new row covers.
+        It can be made only after grading, because it needs to know which work the teacher could see
+        (`seen`) when they wrote each new row of their CSV files.
         """
         notes = Notes(self.context.notes, self.decisions, seen, work_on_page(self.files))
         return PointsApplier(self.decisions, notes, self.rules.extra_credit)
 
     def gives_points_to(self, mark: Mark) -> bool:
-        """Return whether an override, or a row for this student or their team, gives the mark
-        points.
+        """Return whether the teacher gave this student or their team points for this exercise.
+
+        That is so if they have a row in overrides.csv, or a row with points in adjustments.csv.
         """
         own = self.decisions.of_student(mark)
         return any(each.kind == "override" or each.points for each in own)
@@ -66,7 +71,7 @@ class Policy:
         """Return the mark with the teacher's decisions applied.
 
         Points by hand are added first, and the score is limited to its range. Then the late penalty
-        is subtracted. An override replaces the result of all that.
+        is subtracted. A score in overrides.csv replaces the result of all that.
         """
         if doubts := tuple(self.decisions.doubts_about(mark)):
             mark = replace(mark, concerns=(*mark.concerns, *doubts))
@@ -89,7 +94,11 @@ class Policy:
         return frozenset(id for id in self.criteria if not self.lateness.open_until(id))
 
     def notices_on(self, marks: Collection[Mark], applier: PointsApplier) -> Iterator[Notice]:
-        """Yield the notices of these marks, and all others that depend on the teacher's files."""
+        """Yield items for the teacher's "Needs attention" list.
+
+        They are those about these marks, and all others that depend on policy.yaml or the teacher's
+        CSV files, such as one about a row that names nobody.
+        """
         for mark in marks:
             yield from mark.notices()
         yield from dict.fromkeys(self.decisions.notices)
@@ -108,7 +117,7 @@ class Policy:
                     yield Notice("decision", f'"reveal" waits: {why}. Run this again after that.')
 
     def _unused_rows(self, marks: Collection[Mark], applier: PointsApplier) -> Iterator[Notice]:
-        """Yield a notice for each row whose group or mistake matches no student."""
+        """Yield a message for each adjustments.csv row whose `group:` or `mistake:` has nobody."""
         rows = {each.place: each.who for each in self.decisions if each.is_for_group_or_mistake}
         if not rows:
             return
@@ -123,7 +132,7 @@ class Policy:
                 )
 
     def _lost_edits_for(self, mark: Mark) -> list[LostEdit]:
-        """Return the lost edits that could change this mark."""
+        """Return the review's edits that the CSV files have lost and that could affect a mark."""
         if not self.lost_edits:
             return []
         whos = [student_key(mark.student.id), *group_keys(mark)]
@@ -132,9 +141,10 @@ class Policy:
 
     @cached_property
     def _lost_by_target(self) -> dict[tuple[str, str], list[LostEdit]]:
-        """Return the lost edits by whom they could affect (a `Decision.who`) and by exercise.
+        """Return the review's edits that the CSV files have lost, by whom they could affect.
 
-        An empty exercise in a key means any exercise.
+        Each key is a target such as `student:ID`, and an exercise id. An empty id means any
+        exercise.
         """
         found: dict[tuple[str, str], list[LostEdit]] = {}
         for each in self.lost_edits:
@@ -149,7 +159,10 @@ class Policy:
 
 
 def _criteria(rules: Rules, course: Course, ids: Collection[str]) -> dict[str, list[Criterion]]:
-    """Return the policy's criteria for each of these exercises. Raise UsageError for a repeat."""
+    """Return the criteria to mark by hand that policy.yaml sets, for each of these exercise ids.
+
+    Raise UsageError if an exercise has two criteria with the same name.
+    """
     found: dict[str, list[Criterion]] = {id: [] for id in ids}
     for rule in rules.by_hand:
         name = rule.name.strip()

@@ -1,4 +1,7 @@
-"""Finds which students each decision is for, and which maximum its points were written for."""
+"""Finds which students each row of the teacher's CSV files is for.
+
+For a row that gives points, it also finds the maximum that the teacher gave them out of.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -20,7 +23,7 @@ from grader.points import rounded, total
 
 @dataclass(frozen=True)
 class DecisionContext:
-    """The facts about a batch that are needed to interpret the teacher's files."""
+    """The facts from `grade batch` that are needed to interpret the teacher's CSV files."""
 
     course: Course
     points: Mapping[str, Fraction]
@@ -34,7 +37,7 @@ class DecisionContext:
 
     @cached_property
     def notes_for(self) -> Mapping[str, Sequence[Note]]:
-        """Return the stored notes by whom they are for, which is their `who`."""
+        """Return the stored notes on earlier decisions, by their target, such as `student:ID`."""
         found = defaultdict(list)
         for note in self.notes:
             found[note.who].append(note)
@@ -83,7 +86,7 @@ class Decisions:
         return self.of(student_key(mark.student.id), mark.exercise)
 
     def in_effect(self, mark: Mark, kind: DecisionKind) -> Decision | None:
-        """Return the override or extension that counts for a mark, or None.
+        """Return the score override or the deadline extension (`kind`) for a mark, or None.
 
         A student's own row wins over their team's row.
         """
@@ -92,21 +95,31 @@ class Decisions:
         return min(rivals, key=lambda each: bool(each.team), default=None)
 
     def doubts_about(self, mark: Mark) -> Iterator[Concern]:
-        """Yield a concern for each row that may or may not be meant for this mark."""
+        """Yield a warning for each of the teacher's CSV rows that might be meant for this mark.
+
+        These are the rows that do not name one student or team clearly.
+        """
         for decision, concern in self._doubts.get(mark.student.id, ()):
             has_clear_extension = decision.kind == "extension" and self.in_effect(mark, "extension")
             if decision.exercise in ("", mark.exercise) and not has_clear_extension:
                 yield concern
 
     def maximum(self, exercise: str, criterion: str = "") -> Fraction:
-        """Return the maximum points of a criterion, or of the whole exercise if none is named."""
+        """Return the maximum points of a criterion that is marked by hand, such as style.
+
+        If none is named, return the exercise's maximum: the sum of its checks' and criteria's
+        points.
+        """
         criteria = self._criteria[exercise]
         if criterion:
             return next(each.out_of for each in criteria if each.name == criterion)
         return self._context.points[exercise] + total(each.out_of for each in criteria)
 
     def _resolve(self, decision: Decision) -> None:
-        """Add a decision for each student that its row names, or a notice if that is unclear."""
+        """Store a copy of a decision for each student that its CSV row names.
+
+        If it is unclear whom the row names, add a message for the teacher instead.
+        """
         if decision.is_for_group_or_mistake:
             self._add(decision)
             return
@@ -124,7 +137,7 @@ class Decisions:
                 self._add(replace(decision, who=student_key(member.id), team=team.name))
 
     def _student_or_team(self, decision: Decision, named: NameMatches) -> NameMatches:
-        """Choose between a team and one of its members, if the row's id could mean both.
+        """Choose between a team and one of its members, if a CSV row's id could mean both.
 
         An extension is for the team, because the team's work has one time. Points are for the
         member.
@@ -143,9 +156,10 @@ class Decisions:
         return NameMatches(named.students, [])
 
     def _report_unclear(self, decision: Decision, named: NameMatches) -> None:
-        """Add a notice for a row that names nobody or several people, and hold back their marks.
+        """Tell the teacher about a CSV row that names nobody, or several people.
 
-        A row with only a comment holds back no mark.
+        The marks of the students whom it might mean are held back from the gradebook, unless the
+        row has only a comment.
         """
         name, fix = decision.typed_name, "Use an id of grades.csv."
         if named.students and named.teams:
@@ -163,7 +177,10 @@ class Decisions:
         self._add_doubt(decision, Concern("unclear-decision", f"{doubt} {fix}"), students)
 
     def _earlier_students(self, decision: Decision) -> list[Student]:
-        """Return the students to whom earlier runs applied this row, such as a dissolved team's."""
+        """Return the students to whom earlier runs applied this decision's CSV row.
+
+        They may be the members of a team that no longer exists.
+        """
         row = normalise_id(decision.typed_name), note_key(decision)[1:]
         students = self._context.roster.students
         whos = (note.who for note in self._context.notes if (note.name, note.key[1:]) == row)
@@ -179,8 +196,9 @@ class Decisions:
             self._doubts.setdefault(student.id, []).append((decision, concern))
 
     def _add(self, decision: Decision) -> None:
-        """Add a resolved decision to the index. Raise UsageError if it contradicts or repeats
-        another.
+        """Store a decision whose target, such as a student, has been looked up.
+
+        Raise UsageError if it contradicts or repeats another.
         """
         if decision.kind in ("override", "criterion") and decision.points is not None:
             decision = replace(decision, out_of=self._written_for(decision))
@@ -191,7 +209,7 @@ class Decisions:
         others.append(decision)
 
     def _written_for(self, decision: Decision) -> Fraction:
-        """Return the maximum that a row's points were written for.
+        """Return the maximum that the teacher gave a CSV row's points out of.
 
         That is the maximum in the row itself ("8 of 10"), else the one when the row was first read,
         else the current one. Raise UsageError if the points are above it without extra credit.
@@ -226,7 +244,7 @@ class Decisions:
         return last.max_score if last and decision.kind == "override" else None
 
     def _applied_to(self, decision: Decision) -> set[str]:
-        """Return the ids of the exercises to which earlier runs applied this row."""
+        """Return the ids of the exercises to which earlier runs applied this decision's CSV row."""
         named = self._context.roster.find(decision.typed_name)
         content = note_key(decision)[2:]  # The subject, points and text.
         return {
@@ -238,8 +256,10 @@ class Decisions:
 
 
 def _check_against(new: Decision, old: Decision) -> None:
-    """Raise UsageError if a decision contradicts or repeats another with the same target and
-    subject.
+    """Raise UsageError if the teacher's decision `new` contradicts `old`, or would count twice.
+
+    The two must be for the same target, such as a student, and about the same thing, such as the
+    points for style.
     """
     is_same = (new.points, new.text, new.until) == (old.points, old.text, old.until)
     if new.kind in ("override", "extension") and not is_same:

@@ -36,8 +36,9 @@ _DAYS_AND_MINUTES = {"week": (7, 0), "day": (1, 0), "hour": (0, 60), "minute": (
 class Span:
     """The length of an extension, such as "2 days".
 
-    When daylight saving time starts or ends, days keep the time of day, and minutes are real
-    minutes. The `repr` of this class goes into stored digests, so do not rename it or its fields.
+    Across a change to or from daylight saving time, adding `days` keeps the time on the clock,
+    while `minutes` are elapsed time. The `repr` of this class goes into stored digests, so do not
+    rename it or its fields.
     """
 
     days: int = 0
@@ -72,7 +73,7 @@ class Decision:
     until: datetime | Span | None = None
     """The end of an extension, or its length."""
     doubt: str = ""
-    """A message if the row could mean two things. The mark is then held back."""
+    """A message if the row could mean two things. The mark then stays out of the gradebook."""
 
     @property
     def place(self) -> str:
@@ -89,25 +90,31 @@ class Decision:
 
     @property
     def student_id(self) -> str:
-        """Return the id in `who`, without its prefix."""
+        """Return the id of the student whom the decision is for: the `ID` in `student:ID`."""
         return self.who.partition(":")[2]
 
     @property
     def subject(self) -> str:
         """Return what the row decides, such as "override" or "criterion style".
 
-        Several remarks add up. Any other two rows with the same subject compete with each other.
+        Several "remark" rows, which give a comment, a bonus or a deduction, add up. Of any other
+        rows with the same subject for one mark, only one can set the score or the date.
         """
         return f"{self.kind} {normalised_words(self.criterion)}".strip()
 
     @property
     def is_for_group_or_mistake(self) -> bool:
-        """Return whether the row is for a group or a mistake, and not for a student or a team."""
+        """Return whether the row is for all programs with a certain failure or mistake.
+
+        Its `student_id` is then `group:ID` or `mistake:ID`, and names no student or team.
+        """
         return self.who.startswith(("group:", "mistake:"))
 
     @property
     def is_only_for_seen_work(self) -> bool:
-        """Return whether the row gives criterion points to a group or a mistake.
+        """Return whether the row gives criterion points to all programs with a failure or mistake.
+
+        A criterion is something that is marked by hand, such as style.
 
         Such points judge the code that the teacher read, so they do not apply to work that comes
         later.
@@ -122,7 +129,7 @@ def read_decisions(
     assigned: Collection[str],
     applied_to: Callable[[Decision], Collection[str]],
 ) -> Iterator[Decision]:
-    """Yield a decision for each row and each exercise that the row applies to.
+    """Yield a decision for each row of the teacher's CSV files and each exercise that it is for.
 
     If a row gives a student points and names no exercise, it keeps the exercise that earlier runs
     applied it to, which `applied_to` returns. Raise UsageError for a row that is invalid.
@@ -150,7 +157,10 @@ def read_decisions(
 
 
 def parse_row(file: str, row: ListRow) -> Decision | None:
-    """Parse a row into a decision that has no exercise yet. Return None if it decides nothing."""
+    """Parse a row of the teacher's CSV file `file` into a decision that has no exercise yet.
+
+    Return None for a row of adjustments.csv that has no criterion, points or comment.
+    """
     if file == EXTENSIONS:
         return _parse_extension(row)
     if file == OVERRIDES:
@@ -159,7 +169,7 @@ def parse_row(file: str, row: ListRow) -> Decision | None:
 
 
 def exercise_of(row: ListRow, course: Course) -> str:
-    """Return the id of the exercise that a row names, or an empty string if it names none."""
+    """Return the id of the exercise that a teacher's CSV row names, or "" if it names none."""
     if (word := row["exercise"]) in ("", *course.ids):
         return word
     try:
@@ -248,9 +258,11 @@ def _parse_adjustment(row: ListRow) -> Decision:
 def _for_each_exercise(
     decision: Decision, ids: Sequence[str], criteria: Criteria
 ) -> list[Decision]:
-    """Return a copy of the decision for each exercise, skipping those that lack its criterion.
+    """Return a copy of the teacher's decision for each of the exercises in `ids`.
 
-    Raise UsageError if no exercise has the criterion, or if the points are out of its range.
+    If the decision is about a criterion that is marked by hand, such as style, exercises without
+    that criterion are skipped. Raise UsageError if none has it, or if the points are out of its
+    range.
     """
     if decision.kind != "criterion" or any(id not in criteria for id in ids):
         return [replace(decision, exercise=id) for id in ids]

@@ -46,7 +46,10 @@ class ExerciseDueDate:
 
 @dataclass(frozen=True)
 class CriterionRule:
-    """An entry of `by_hand` in policy.yaml. Without an `exercise`, it applies to all exercises."""
+    """An entry of `by_hand` in policy.yaml: something that the teacher marks, such as style.
+
+    Without an `exercise`, it applies to all exercises.
+    """
 
     name: str
     points: Fraction
@@ -63,7 +66,7 @@ class CriterionRule:
 
 @dataclass(frozen=True)
 class Rules:
-    """The contents of policy.yaml, with a field for each key. An invalid value raises Invalid."""
+    """The contents of policy.yaml, with a field for each key. A wrong value raises InvalidValue."""
 
     format: int = FORMAT
     due: str = ""
@@ -98,7 +101,7 @@ class Rules:
                 raise InvalidValue("timezone", problem)
 
     def zone_problem(self, time: datetime) -> str:
-        """Return an error message if the zone is an abbreviation that is wrong at this time, or "".
+        """Return an error message if `timezone` is an abbreviation that is wrong at `time`, or "".
 
         People write "EST" all year, but that zone has no daylight saving time.
         """
@@ -114,7 +117,7 @@ class Rules:
 
     @cached_property
     def zone(self) -> tzinfo | None:
-        """Return the policy's time zone, or None if it has none.
+        """Return the time zone that policy.yaml sets, or None if it sets none.
 
         This is the zone in which the LMS shows times. So it is also used for a download's times
         that name no zone.
@@ -139,7 +142,7 @@ class Rules:
             ) from None
 
     def local(self, time: datetime) -> datetime:
-        """Return a time in the policy's zone. A time without a zone is taken to be in that zone."""
+        """Return a time in the zone of policy.yaml. A time without a zone is taken to be in it."""
         if self.zone is None:
             return time
         return time.astimezone(self.zone) if time.tzinfo else time.replace(tzinfo=self.zone)
@@ -147,8 +150,8 @@ class Rules:
     def steps_late(self, time: datetime, due: datetime) -> int:
         """Return how many times the late penalty applies to work that was handed in at `time`.
 
-        That is the number of days or hours that have begun since `due`, or at most 1 for a single
-        penalty. The minute of `due` itself is still on time.
+        That is the number of days or hours that have begun since `due`, or at most 1 if policy.yaml
+        has `penalty_per: once`. The minute of `due` itself is still on time.
         """
         time, due = (self.local(each).replace(second=0) for each in (time, due))
         # Subtract in UTC. Within one zone, Python would ignore a change to daylight saving time.
@@ -163,6 +166,6 @@ class Rules:
         return max(math.ceil((time - due) / timedelta(days=1)), 1)
 
     def penalty(self, steps: int, score: Fraction, maximum: Fraction) -> Fraction:
-        """Return the points to subtract for this many steps of lateness. It is at most `score`."""
+        """Return the points to subtract for `steps` times the late penalty, at most `score`."""
         share = min(self.penalty_percent * steps, self.penalty_cap_percent) / 100
         return min(share * (score if self.penalty_of == "score" else maximum), score)

@@ -1,4 +1,4 @@
-"""Writes marks into a copy of the gradebook. A mark that is held back leaves its cell unchanged."""
+"""Writes marks into a copy of the gradebook. A mark that is in doubt leaves its cell unchanged."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -63,7 +63,7 @@ class _NumberStyle:
 
     @classmethod
     def of(cls, book: Gradebook, column: Column) -> "_NumberStyle":
-        """Detect the style from the numbers that the gradebook already has."""
+        """Detect the decimal sign and number of decimals from the gradebook's existing numbers."""
         samples = [column.sample, *(each.sample for each in book.columns)]
         for each in book.columns:
             samples += (row.line[each.index] for row in book.rows[:_MAX_SAMPLE_ROWS])
@@ -85,16 +85,17 @@ def is_excusal(cell: str) -> bool:
 
 
 def is_protected(cell: str, awaiting: Iterable[str]) -> bool:
-    """Return whether a cell holds text that must not be overwritten, such as an excusal.
+    """Return whether a gradebook cell holds text that must not be overwritten, such as "excused".
 
-    `awaiting` has the policy's additional words for a cell that is waiting for a mark.
+    `awaiting` is the key of that name in policy.yaml: further texts that only mean that a cell is
+    waiting for a mark.
     """
     word = re.sub(r"\s*\([\d.,]*\)$", "", cell[:_MAX_CELL_LENGTH]).casefold()
     return parse_number(cell) is None and word not in (*_AWAITING, *map(str.casefold, awaiting))
 
 
 class GradebookFiller:
-    """Fills one gradebook, and collects notices about the cells that it kept or replaced."""
+    """Fills one gradebook, and collects messages for the teacher on cells it kept or replaced."""
 
     def __init__(
         self,
@@ -108,6 +109,9 @@ class GradebookFiller:
 
         `extras` are the exercises that only a few students handed in. Their marks do not replace a
         number that someone else put into a cell.
+
+        `known` has the numbers that earlier runs wrote or replaced in each cell. `awaiting` has
+        further texts, from policy.yaml, that mean that a cell is waiting for a mark.
         """
         self._book = book
         self._extras = extras
@@ -170,7 +174,7 @@ class GradebookFiller:
     def _report_incomplete_total(
         self, column: Column, ids: Sequence[str], marks: Sequence[Mark]
     ) -> None:
-        """Add a notice for a student who has no mark for one of the exercises in a column's total.
+        """Tell the teacher that a student lacks a mark for one exercise in a column's total.
 
         That happens if they skipped an exercise that only a few handed in. Their cell is left
         unchanged.
@@ -186,8 +190,8 @@ class GradebookFiller:
     def _value_for(self, row: GradebookRow, column: Column, marks: Sequence[Mark]) -> str | None:
         """Return the number to write into a student's cell, or None to leave the cell unchanged.
 
-        This also adds a notice if the cell's contents are kept or replaced, and records the number
-        as ours.
+        This also adds a message for the teacher if the cell's contents are kept or replaced. It
+        remembers the number, so that a later run knows that Plygrade wrote it.
         """
         cell, student = row.line[column.index], marks[0].student
         before = parse_number(cell)
@@ -233,6 +237,8 @@ def _why_keep(
     """Return why the number in a cell must not be replaced by `new`, or "" if it may be.
 
     `known` has the numbers that earlier runs wrote or replaced in this cell.
+
+    `is_extra` says that the column is only for exercises that few students handed in.
     """
     is_new_override = new not in known and any(mark.override is not None for mark in marks)
     if cell in known or is_new_override:
@@ -245,7 +251,10 @@ def _why_keep(
 
 
 def _scaled_total(marks: Sequence[Mark], column: Column) -> str | None:
-    """Return the marks' total, scaled to the column. Return None if one is held or has no score."""
+    """Return the sum of the marks' scores, scaled to the gradebook column's maximum.
+
+    Return None if any mark has no score, or must stay out of the gradebook for now.
+    """
     total = out_of = Fraction(0)
     for mark in marks:
         if mark.score is None or mark.held:

@@ -33,7 +33,7 @@ class FilledColumn:
 
 
 def filled_columns(book: Gradebook, targets: ColumnTargets) -> tuple[FilledColumn, ...]:
-    """Return the chosen columns in the form that the marks folder stores."""
+    """Return the gradebook columns that get marks, in the form that the marks folder stores."""
     return tuple(FilledColumn(book.heading(c), c.title, tuple(ids)) for c, ids in targets.items())
 
 
@@ -54,8 +54,9 @@ def with_columns(book: Gradebook, names: Sequence[str]) -> Gradebook:
 def with_column_for_each(
     book: Gradebook, exercises: Mapping[str, Exercise], known: Sequence[FilledColumn]
 ) -> Gradebook:
-    """Return a teacher's own list with a new column for each exercise that has none.
+    """Return the gradebook with a new column for each exercise that has none.
 
+    Columns are added only to a teacher's own list of students, and never to an LMS's export.
     Nothing is added if the list has an unused column that may be meant for the marks.
     """
     kept = _find_again(book, known, must_find=False)
@@ -117,14 +118,21 @@ def choose_targets(
 
 
 def are_new(book: Gradebook, given: Sequence[Column], known: Sequence[FilledColumn]) -> bool:
-    """Return whether `--column` names only other columns than those that earlier runs filled."""
+    """Return whether `--column` is given, and names none of the columns that earlier runs filled.
+
+    Return False if no earlier run filled a column.
+    """
     if not (given and known):
         return False
     return _find_again(book, known, must_find=False).keys().isdisjoint(given)
 
 
 def _columns_named(book: Gradebook, name: str) -> list[Column]:
-    """Return the columns with this heading, else this title, else this part of a heading."""
+    """Return the gradebook columns that the teacher could mean by `name`.
+
+    These are the columns whose whole heading matches, else those whose title matches, else those
+    whose heading has all words of `name`. A title is a heading without what the LMS adds to it.
+    """
     wanted = words(name)
     headings = {each: words(book.heading(each)) for each in book.columns}
     return (
@@ -135,7 +143,7 @@ def _columns_named(book: Gradebook, name: str) -> list[Column]:
 
 
 def _combined(kept: ColumnTargets, new: ColumnTargets) -> ColumnTargets:
-    """Merge the columns of earlier runs with those that this command chooses.
+    """Merge the gradebook columns that earlier runs filled with those that this command chooses.
 
     An exercise that the command does not mention stays in its column. Raise UsageError if the
     command would break up that column's total, or would add only unrelated exercises to it.
@@ -160,7 +168,11 @@ def _combined(kept: ColumnTargets, new: ColumnTargets) -> ColumnTargets:
 
 
 def _find_again(book: Gradebook, known: Sequence[FilledColumn], must_find: bool) -> ColumnTargets:
-    """Find the columns that earlier runs filled: by heading, then LMS number, then title."""
+    """Return the gradebook columns that earlier runs filled, each with its exercises.
+
+    A column is recognised by its whole heading, else by the LMS's number for it, else by its title.
+    With `must_find`, raise UsageError if one cannot be identified.
+    """
     targets: ColumnTargets = {}
     for each in known:
         found = (
@@ -242,7 +254,10 @@ def _by_title(
 
 
 def _exercises_in_title(column: Column, exercises: Mapping[str, Exercise]) -> set[str]:
-    """Return the ids that a column's title names, among all exercises of these ones' course."""
+    """Return the ids of the exercises that a gradebook column's title names.
+
+    These may be any exercises of the course that `exercises` belong to.
+    """
     courses = {Course(each.root) for each in exercises.values()}
     title = column.title.replace("/", " ")
     return {id for course in courses for id in exercises_named(title, course)}

@@ -1,4 +1,4 @@
-"""Chooses which of a sender's attempts counts for an exercise, and which files in it."""
+"""Chooses which of a student's attempts counts for an exercise, and which files in it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from grader.course.submissions.routing import Route
 def choose_work(
     exercise: Exercise, attempts: Sequence[RoutedAttempt], scope: BatchScope
 ) -> ExerciseWork:
-    """Return a sender's work for an exercise, given their attempts with the latest first.
+    """Return a student's or team's work for an exercise, given their attempts, latest first.
 
     The latest attempt counts, with two exceptions. An attempt that is only for other exercises is
     skipped. An attempt that only adds files is joined to the attempt before it.
@@ -47,7 +47,10 @@ def choose_work(
 
 
 def _only_adds_files(later: RoutedAttempt, earlier: RoutedAttempt) -> bool:
-    """Return whether an attempt has only extra code, such as a helper, for an earlier answer."""
+    """Return whether a student's later attempt only adds files to their earlier answer.
+
+    That is so if its source files all have new paths, and answer no exercise by themselves.
+    """
     has_only_new_files = later.code_paths and not later.code_paths & earlier.code_paths
     return bool(has_only_new_files and earlier.routes and not later.routes)
 
@@ -55,7 +58,8 @@ def _only_adds_files(later: RoutedAttempt, earlier: RoutedAttempt) -> bool:
 def _with_paths(work: ExerciseWork, routes: Sequence[Route], scope: BatchScope) -> ExerciseWork:
     """Return the work with the paths of the files that answer its exercise.
 
-    If the only answer could be for several exercises of this batch, the work is set as ambiguous.
+    Each of `routes` has a file, and the exercises that it may answer. If the only answer could be
+    for several of the exercises being graded, the work gets a message in `why_ambiguous`.
     """
     id, graded = work.exercise.id, set(scope.ids)
     certain = [route for route in routes if len(route.exercises & graded) == 1]

@@ -1,4 +1,4 @@
-"""The data types that describe which exercises a batch grades, and each sender's work for them."""
+"""The data types for which exercises `grade batch` grades, and each student's work for them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from grader.lms.downloads import Delivery
 
 @dataclass(frozen=True)
 class BatchScope:
-    """The exercises that a batch grades. If `ids` is empty, it grades all that were handed in."""
+    """The exercises that `grade batch` grades. If `ids` is empty, it grades all handed in."""
 
     ids: tuple[str, ...] = ()
     assigned: frozenset[str] = frozenset()
@@ -25,13 +25,13 @@ class BatchScope:
 
     @classmethod
     def named(cls, ids: Sequence[str]) -> "BatchScope":
-        """Return the scope for exercises that the teacher has named."""
+        """Return a scope that grades just these exercises, which the teacher has named."""
         return cls(tuple(ids), frozenset(ids), is_named=True)
 
 
 @dataclass(frozen=True)
 class ExerciseWork:
-    """Where to find one sender's answer to an exercise. No file's contents are held in memory."""
+    """Where to find one student's or team's answer to an exercise. It holds no file's contents."""
 
     exercise: Exercise
     delivery: Delivery | None = None
@@ -46,7 +46,7 @@ class ExerciseWork:
     """The sender's earlier attempts at this exercise, the latest first."""
 
     def files(self, course: Course) -> list[File]:
-        """Return the delivery's files, with archives unpacked.
+        """Return all files that were handed in with this attempt, with archives unpacked.
 
         Raise Rejected if nothing was handed in, or if the files cannot be read.
         """
@@ -55,7 +55,10 @@ class ExerciseWork:
         return expand_archives(self.delivery.files(), course)
 
     def submission(self, files: Sequence[File], course: Course) -> Submission:
-        """Build the submission from the result of `files`. Raise Rejected if there is none."""
+        """Build the submission to grade from the files that were handed in.
+
+        Raise Rejected if they hold no usable answer, or if it is unclear which exercise it is for.
+        """
         if self.why_ambiguous:
             raise Rejected("which-exercise", self.why_ambiguous, self.paths[0])
         return from_files(files, self.exercise, course, self.paths)
@@ -63,7 +66,7 @@ class ExerciseWork:
 
 @dataclass(frozen=True)
 class RoutedAttempt:
-    """One delivery, together with the exercises that its files seem to answer."""
+    """What a student or team handed in at one time, and the exercises that it seems to answer."""
 
     delivery: Delivery
     routing: Routing = Routing()  # noqa: RUF009  (it is frozen)

@@ -1,4 +1,4 @@
-"""Sorts a download by exercise: finds the exercises in it, and each sender's work for each."""
+"""Sorts a download by exercise: finds the exercises in it, and each student's work for each."""
 
 import contextlib
 from collections import Counter
@@ -21,7 +21,7 @@ _CODE_SUFFIXES = (".py", ".java", ".yaml")
 
 
 class SortedDownload(NamedTuple):
-    """The exercises that a batch will grade, and the work for them."""
+    """The exercises that `grade batch` will grade, and each student's or team's work for them."""
 
     scope: BatchScope
     works: dict[str, dict[Sender, ExerciseWork]]
@@ -35,7 +35,7 @@ class SortedDownload(NamedTuple):
 
 @dataclass(frozen=True)
 class AnsweredExercises:
-    """The exercises that one sender's files seem to answer."""
+    """The exercises that one student's or team's files seem to answer."""
 
     by_file: dict[str, set[str]]
     """The ids of the exercises, by the path of the file."""
@@ -66,7 +66,11 @@ class Sorter:
     """Works out which of a course's exercises the files in a download answer."""
 
     def __init__(self, course: Course, scope: BatchScope, titles: Sequence[str]) -> None:
-        """Load the exercises. `titles`, such as a column's, may name the download's exercise."""
+        """Load the course's exercises. `scope` says which to grade, if that is already known.
+
+        `titles` are texts that may name the download's exercise, such as a gradebook column's
+        title.
+        """
         if not scope.ids and len(course.ids) == 1:
             scope = BatchScope.named(course.ids)
         self.scope = scope
@@ -79,7 +83,7 @@ class Sorter:
         return Router(self._course, list(self.exercises.values()))
 
     def sort(self, download: Download) -> SortedDownload:
-        """Return the exercises to grade, and every sender's work for each of them."""
+        """Return the exercises to grade, and every student's or team's work for each of them."""
         attempts = {
             sender: self._route_if_needed(deliveries, download)
             for sender, deliveries in download.deliveries.items()
@@ -104,7 +108,7 @@ class Sorter:
         return SortedDownload(scope, works, others)
 
     def answered_in(self, deliveries: Sequence[Delivery], download: Download) -> AnsweredExercises:
-        """Return the exercises that the files in one sender's deliveries seem to answer."""
+        """Return the exercises that the files of a student's or team's attempts seem to answer."""
         attempts = self._route(deliveries, download)
         by_file: dict[str, set[str]] = {}
         started: set[str] = set()
@@ -118,7 +122,7 @@ class Sorter:
         return AnsweredExercises(by_file, started, defines_anything, may_answer_any)
 
     def adds_exercises_to(self, known: Sequence[str]) -> bool:
-        """Return whether this batch grades an exercise whose id is not among `known`."""
+        """Return whether any of the exercises to grade has an id that is not among `known`."""
         return not set(self.scope.ids) <= set(known)
 
     def _work_with_earlier(
@@ -128,7 +132,7 @@ class Sorter:
         scope: BatchScope,
         download: Download,
     ) -> ExerciseWork:
-        """Return a sender's latest work for an exercise, with their earlier attempts attached."""
+        """Return a student's latest work for an exercise, with their earlier attempts attached."""
         found = []
         while attempts:
             work = choose_work(exercise, attempts, scope)
@@ -142,10 +146,11 @@ class Sorter:
     def _attempts_within(
         self, delivery: Delivery, exercise: Exercise, download: Download
     ) -> list[ExerciseWork]:
-        """Return the earlier attempts that are inside one delivery, the oldest first.
+        """Return the earlier attempts among files that seem to be handed in at once, oldest first.
 
-        If a download has no times, all of a sender's files are one delivery. A new attempt then
-        starts at a file that has the name of an earlier file, or that answers the exercise again.
+        If a download has no times, all of a student's files are in one `Delivery`. A new attempt
+        then starts at a file that has the name of an earlier file, or that answers the exercise
+        again.
         """
         orders = sorted({upload.order for upload in delivery.uploads})
         if len(orders) < 2:
@@ -177,14 +182,17 @@ class Sorter:
     def _route_if_needed(
         self, deliveries: Sequence[Delivery], download: Download
     ) -> list[RoutedAttempt]:
-        """Route the deliveries, but read no file if there is one delivery and one exercise."""
+        """Return each of a student's attempts with the exercises that its files answer.
+
+        No file is read if there is only one attempt, and the teacher has named only one exercise.
+        """
         is_one_named_exercise = self.scope.is_named and len(self.scope.ids) == 1
         if is_one_named_exercise and len(deliveries) == 1 and not deliveries[0].exercise:
             return [RoutedAttempt(deliveries[0])]
         return self._route(deliveries, download)
 
     def _route(self, deliveries: Sequence[Delivery], download: Download) -> list[RoutedAttempt]:
-        """Read the files of each delivery, to find which exercises they answer."""
+        """Read the files of each of a student's attempts, to find which exercises they answer."""
         attempts = []
         for delivery in deliveries:
             if delivery.exercise:
@@ -218,9 +226,10 @@ def _load_exercises(course: Course, chosen: Sequence[str]) -> dict[str, Exercise
 
 
 def _answer_routes(attempts: Sequence[RoutedAttempt]) -> Iterator[Route]:
-    """Return the routes of one sender's files that count as handing in an exercise.
+    """Return those of a student's files that count as answers, each with its possible exercises.
 
-    A helper never counts. An untouched starter counts only if there is no other exercise.
+    Code that is only a helper for another exercise never counts. An untouched starter counts only
+    if the student's files are for no other exercise.
     """
     routes = [route for attempt in attempts for route in attempt.routes if not route.is_helper]
     is_only_exercise = len({route.exercises for route in routes}) == 1
@@ -263,8 +272,9 @@ def _detect_exercises(
 def _assigned_exercises(by_sender: Sequence[Sequence[RoutedAttempt]], ids: set[str]) -> set[str]:
     """Return the exercises among `ids` that every student must do.
 
-    An exercise is assigned if it has its own folder, or more than half as many answers as the
-    most answered exercise. So one student's old file does not assign an exercise to the class.
+    An exercise is assigned if the download has a folder for it, or if it has more than half as many
+    answers as the most answered exercise. So one student's old file does not assign an exercise to
+    the class.
     """
     counts: Counter[str] = Counter()
     for attempts in by_sender:

@@ -13,7 +13,7 @@ from grader.lms.systems import system_named
 def find_signs(
     download: Download, history: History, sorter: Sorter, has_new_column: bool
 ) -> Iterator[str]:
-    """Yield each reason to think that the download is for another assignment.
+    """Yield each reason to think that a download is not for the marks folder's assignment.
 
     Each reason completes the sentence "The work in SOURCE ...". `download` also includes the work
     that the folder kept from earlier runs.
@@ -54,17 +54,20 @@ def find_signs(
 
 
 def _downloaded(deliveries: Sequence[Delivery]) -> list[Delivery]:
-    """Return the deliveries that are in this run's download."""
+    """Return those of a student's attempts that are in this run's download."""
     return [each for each in deliveries if not each.kept_from]
 
 
 def _kept(deliveries: Sequence[Delivery]) -> list[Delivery]:
-    """Return the deliveries that the folder has kept from earlier downloads."""
+    """Return those of a student's attempts that the marks folder kept from earlier downloads."""
     return [each for each in deliveries if each.kept_from]
 
 
 def _signs_in_titles(new: Sequence[Sequence[Delivery]], download: Download) -> Iterator[str]:
-    """Yield a reason if the new work has another assignment title than all earlier work."""
+    """Yield a message if the new work's assignment title in the LMS differs from all earlier ones.
+
+    That suggests that the download is for another assignment.
+    """
     deliveries = (each for own in download.deliveries.values() for each in own)
     known = {d.title for d in deliveries if not d.is_new and _has_titles(d.uploads[0].sender)}
     titles = {each.title for own in new for each in own if each.is_new}
@@ -77,10 +80,11 @@ def _has_titles(sender: Sender) -> bool:
 
 
 def signs_in_numbering(new: Collection[Sender], known: Sequence[Sender]) -> Iterator[str]:
-    """Yield each reason to think, from the senders' ids, that `new` is from another assignment.
+    """Yield each sign in the students' ids that a download is from another assignment.
 
-    Some LMSs give the students new numbers for each assignment. A name that several senders share
-    is ignored, because in blind marking all senders have the same name.
+    `new` has the students or teams in the download, and `known` has those of earlier runs. Some
+    LMSs give the students new numbers for each assignment. A name that several of them share is
+    ignored, because in blind marking all have the same name.
     """
     numbered = [each for each in known if not system_named(each.system).has_lasting_ids]
     ids = {each.name: each.id for each in numbered}

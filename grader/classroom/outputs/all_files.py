@@ -1,4 +1,4 @@
-"""Renders all the output files of a batch, each with its path in the marks folder."""
+"""Renders all the output files of `grade batch`, each with its path in the marks folder."""
 
 import io
 import zipfile

@@ -38,7 +38,7 @@ def page(template: str, outcome: ClassMarks, data: object, *scripts: Path, **val
     """Render class.html, or a template that extends it, with `data` embedded as JSON.
 
     `scripts` are the JavaScript files that show a student's details. The template is also looked
-    for in the folder of the last script. `values` are passed on to the template.
+    for in the folder of the last script. Other keyword arguments are passed on to the template.
     """
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     templates = environment(scripts[-1].parent, TEMPLATES)
@@ -65,7 +65,7 @@ def address(mark: Mark) -> str:
 
 
 def symptom(mark: Mark) -> str:
-    """Return one line that says how a mark's program fails. It describes the program's group."""
+    """Return one line on how a mark's program fails, as a label for all that fail in that way."""
     result = mark.result
     if result.status != "graded":
         return wording.status_words(result)
@@ -80,7 +80,7 @@ def symptom(mark: Mark) -> str:
 
 
 def _page_data(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> dict[str, Any]:
-    """Return the data for the page's script: a row for each mark, with its findings and code.
+    """Return the data for class.html's script: a row for each mark, with its details and code.
 
     Many students have the same failures. So each text is stored once, in a list, and the rows
     refer to it by its index.
@@ -103,7 +103,7 @@ def _page_data(outcome: ClassMarks, reports: Mapping[Student, str], store: Store
 
 
 def row(mark: Mark, reports: Mapping[Student, str]) -> dict[str, Any]:
-    """Return the data for a mark's row in the page's table, without its findings and code."""
+    """Return the data for a mark's row in the table of class.html, without details and code."""
     result = mark.result
     score = None if mark.score is None else rounded(mark.score, mark.max_score, places=2)
     raw = None if result.score is None else rounded(result.score, result.max_score, places=2)
@@ -175,7 +175,7 @@ def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
 
 
 def _lines_by_hand(hand: ByHand) -> Iterator[str]:
-    """Yield a line for each marked criterion, and for each remark."""
+    """Yield a line for each criterion that the teacher marked, and each comment or adjustment."""
     for each in hand.criteria:
         if each.points is not None:
             yield " ".join(

@@ -1,8 +1,8 @@
 """Decides where each report goes in the zip of reports that the teacher uploads to the LMS.
 
 An LMS passes a file on to the person who handed the work in, and to their whole team. So a report
-goes into the zip only if it is right for all of them. Otherwise it is left out, and a notice tells
-the teacher.
+goes into the zip only if it is right for all of them. Otherwise it is left out, and the teacher is
+told.
 """
 
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class ReportAddress:
 
 @dataclass
 class AddressedReports:
-    """The place of each report in the zips, and notices about the reports that were left out."""
+    """Where each report goes in the zips for upload to an LMS, and messages on those left out."""
 
     addresses: dict[Student, ReportAddress] = field(default_factory=dict)
     """The address of each student's report. A team's report is listed under its first member."""
@@ -64,7 +64,7 @@ def _add_addresses(
     roster: Roster,
     addresses: dict[Student, ReportAddress],
 ) -> str:
-    """Add the addresses for one sender's students to `addresses`.
+    """Add to `addresses` where the reports on a student's or team's work go in the LMS's zip.
 
     Return an empty string on success, or else the reason why their reports cannot go into the zip.
     """

@@ -29,7 +29,7 @@ _SIGNATURE = b'<meta name="generator" content="Plygrade">'
 def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
     """Raise UsageError if using `out` as the marks folder could overwrite or mix up other files.
 
-    Without a `source`, `out` must be a marks folder already.
+    If no download (`source`) is given, `out` must be a marks folder already.
     """
     real = Path(os.path.realpath(out))
     outputs = [
@@ -72,7 +72,8 @@ def _check_source(out: Path, source: Path, outputs: Sequence[Path]) -> None:
 def output_folders_in(source: Path, out: Path) -> list[Path]:
     """Return the folders inside a download that are our outputs, and not students' work.
 
-    The first is always `out`. The others are those of other batches, tournaments and papers.
+    The first is always `out`, wherever it is. The others were written by other runs of `grade
+    batch`, `grade tournament` or `grade paper`.
     """
     top = Path(os.path.realpath(source))
     others = [
@@ -89,7 +90,7 @@ def _has_files(folder: Path) -> bool:
 
 
 def is_marks_folder(folder: Path) -> bool:
-    """Return whether a folder is a marks folder: it has our class page or our store."""
+    """Return whether a folder is a marks folder: it has our class.html, or a results.sqlite."""
     with contextlib.suppress(OSError), (folder / CLASS_PAGE).open("rb") as page:
         if _SIGNATURE in page.read(1000):
             return True
@@ -109,10 +110,11 @@ def make(out: Path) -> None:
 def publish(
     out: Path, files: Iterable[tuple[str, bytes | None]], store: Store
 ) -> tuple[list[str], list[Notice]]:
-    """Replace the last run's output files with `files`, and return their names and any notices.
+    """Replace the last run's output files with `files`.
 
-    A file that the teacher has edited is first moved aside, and gets a notice. So does an outdated
-    file in an upload folder.
+    Return their names, and any messages for the teacher. A file that the teacher has edited is
+    first moved aside, and gets a message. So does an outdated file in a folder of files for upload
+    to the LMS.
     """
     made = store.written()
     with write_errors_as_grader_errors():
@@ -124,7 +126,7 @@ def publish(
 
 
 def _stale_uploads(out: Path, written: Sequence[str], made: writing.OwnFiles) -> Iterator[str]:
-    """Yield a message for each file in the upload folders that this run did not write.
+    """Yield a message for each file that this run did not write in the folders for LMS upload.
 
     If an earlier run may have written the file, it is also moved aside, because it has old marks.
     """
@@ -149,7 +151,7 @@ def _stale_uploads(out: Path, written: Sequence[str], made: writing.OwnFiles) ->
 def write_errors_as_grader_errors() -> Iterator[None]:
     """Turn a failure to write a file into a GraderError.
 
-    In a batch, such a failure must not be reported as a wrong command.
+    In `grade batch`, such a failure must not be reported as an error in the teacher's command line.
     """
     try:
         yield

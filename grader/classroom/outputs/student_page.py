@@ -26,7 +26,7 @@ _MAX_CACHED_FINDINGS = 2000
 
 
 class StudentPages:
-    """Renders the reports of one batch. Findings that several students share are rendered once."""
+    """Renders the students' reports of one run. A result that several share is rendered once."""
 
     def __init__(self, course: str, revealed: Collection[str]) -> None:
         """Load the templates. `revealed` has the exercises whose hidden checks are shown.

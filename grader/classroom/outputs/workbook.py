@@ -1,4 +1,4 @@
-"""Renders `grades.xlsx`, with a sheet of totals, a sheet for each exercise, and one of notices."""
+"""Renders `grades.xlsx`, with sheets for the totals, each exercise and what needs attention."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""Picks each student's questions at random, in a way that the same seed repeats."""
+"""Picks each student's quiz questions at random. The same seed gives the same questions."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _MAX_TRIES = 200
 
 
 class NumberedQuestion(NamedTuple):
-    """A question, with its number on the student's paper and the id of its exercise."""
+    """A question, with its number on the student's printed quiz and the id of its exercise."""
 
     number: int
     exercise: str
@@ -28,11 +28,12 @@ def draw_papers(
     seed: int,
     earlier_draws: Mapping[str, int],
 ) -> tuple[Papers, dict[str, int]]:
-    """Pick `count` questions from each generator for each student, so that all papers differ.
+    """Pick a different quiz (*paper*) for each student, with `count` questions per exercise.
 
-    If a paper is the same as another student's, it is drawn again. Return the papers, and the
-    number of the draw that each student id ended with. Pass those numbers as `earlier_draws` in a
-    later run, and these students keep their papers even if other students are added.
+    `generators` has each exercise's question generator. If a paper is the same as another
+    student's, it is drawn again. Return the papers, and how many redraws each student id needed.
+    Pass those numbers as `earlier_draws` in a later run, and these students keep their papers even
+    if other students are added.
     """
     papers = {}
     draws = dict(earlier_draws)

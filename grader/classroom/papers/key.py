@@ -30,12 +30,12 @@ def as_table(papers: Papers) -> bytes:
 
 
 def as_page(papers: Papers) -> bytes:
-    """Return the contents of `key.html`, which lists the answers in the order of the papers."""
+    """Return the contents of `key.html`, which lists the answers in the quizzes' printed order."""
     return pages.render(_TEMPLATE, papers=papers, format_answer=_format_answer).encode()
 
 
 def read_rows(path: Path, data: bytes | None = None) -> list[KeyRow]:
-    """Read a `key.csv` file. Return an empty list if it is missing or is not a key.
+    """Read the answer key `key.csv`. Return an empty list if it is missing or lacks a column.
 
     If `data` is given, it is parsed in place of the file's contents.
     """

@@ -1,4 +1,8 @@
-"""Upgrades a `.paper.json` of format 1, which stored only the seed, the draws and the files."""
+"""Upgrades an old `.paper.json`, the file in which `grade paper` stores a quiz's settings.
+
+Format 1 stored only the seed, the number of each student's random draw, and the list of output
+files.
+"""
 
 import html
 import re
@@ -12,9 +16,10 @@ _HEADER = re.compile(r"<header><h1>(.*?)</h1>(?:<span>(.*?)</span>)?</header>", 
 
 
 def from_format_1(folder: Path) -> dict[str, object]:
-    """Return the fields of `PaperRecord` that format 1 did not store.
+    """Return the fields of `PaperRecord` that format 1 of `.paper.json` did not store.
 
-    The exercises and the number of questions are read from the key, and the names from the pages.
+    The exercises and the number of questions are read from the answer key, and the students' names
+    from the printable HTML.
     """
     rows = key.read_rows(folder / key.TABLE)
     page = (writing.read(folder / pages.ALL) or b"").decode(errors="replace")

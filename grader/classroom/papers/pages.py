@@ -1,4 +1,4 @@
-"""Writes the papers as HTML files for printing.
+"""Writes each student's quiz as HTML for printing.
 
 A browser cannot put a name on each page that it prints, or start each student on a new sheet. So
 this module decides where the pages break, from an estimate of each question's height.
@@ -45,7 +45,10 @@ def files(papers: Papers, titles: Mapping[str, str]) -> Iterator[tuple[str, byte
 
 
 def _split_into_pages(paper: Sequence[NumberedQuestion]) -> list[list[NumberedQuestion]]:
-    """Return the questions of each page. Each page and each exercise starts with a title."""
+    """Split one student's quiz into printed pages, and return the questions of each page.
+
+    Room is left for a title at the start of each page and each exercise.
+    """
     split: list[list[NumberedQuestion]] = []
     space_left = 0
     for each in paper:

@@ -1,4 +1,7 @@
-"""Reads and writes `.paper.json`, which lets a later run add students and keep all other papers."""
+"""Reads and writes `.paper.json`, in which `grade paper` stores the settings of a printed quiz.
+
+With it, a later run can add students without changing anyone else's questions.
+"""
 
 import json
 from dataclasses import dataclass, field
@@ -15,7 +18,7 @@ FORMAT = 2
 
 @dataclass
 class PaperRecord:
-    """The settings and students of one folder of papers. The field names are stored as JSON."""
+    """The settings and students of one printed quiz. The field names are stored as JSON."""
 
     seed: int
     exercises: list[str] = field(default_factory=list)
@@ -31,7 +34,7 @@ class PaperRecord:
 
     @classmethod
     def read(cls, folder: Path) -> "PaperRecord | None":
-        """Return a folder's record, or None if it has none. Raise UsageError if it is unusable."""
+        """Read a folder's `.paper.json`, or return None. Raise UsageError if it is unusable."""
         data = writing.read(folder / PAPERS)
         if data is None:
             return None
@@ -46,6 +49,6 @@ class PaperRecord:
             raise UsageError(f"{folder / PAPERS} is damaged. Choose a new folder.") from None
 
     def save(self, folder: Path, files: writing.OwnFiles) -> None:
-        """Write the record into the folder, with `files` as the files that Plygrade wrote."""
+        """Write `.paper.json` into the folder, listing `files` as those that Plygrade wrote."""
         self.files = sorted(files)
         writing.replace(folder / PAPERS, stored_json.to_json(self).encode())

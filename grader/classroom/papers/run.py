@@ -1,4 +1,7 @@
-"""Runs `grade paper`. A later run on the same folder adds students, and keeps existing papers."""
+"""Runs `grade paper`, which prints a quiz with different questions for each student.
+
+A later run on the same folder adds students, and keeps the questions of those already there.
+"""
 
 import secrets
 from collections import Counter
@@ -51,7 +54,11 @@ class PaperSummary(NamedTuple):
 
 
 def write_papers(request: PaperRequest) -> PaperSummary:
-    """Write a paper for each student on the roster or already in the folder, and the key."""
+    """Write a printable quiz for each student, and the answer key.
+
+    The students are those in the roster file, and those for whom the output folder already has a
+    quiz.
+    """
     folder = request.folder
     record = PaperRecord.read(folder) or PaperRecord(secrets.randbits(48))
     _apply_options(request, record)
@@ -79,7 +86,7 @@ def write_papers(request: PaperRequest) -> PaperSummary:
 
 
 def _apply_options(request: PaperRequest, record: PaperRecord) -> None:
-    """Check the options against the folder's record, and then store them in it."""
+    """Check the options of `grade paper` against earlier runs', and put them in `record`."""
     ids = request.course.find_all(request.exercises)
     if not (ids or record.exercises):
         raise UsageError("Name an exercise to ask about, as in -e 1.")
@@ -102,8 +109,9 @@ def _apply_options(request: PaperRequest, record: PaperRecord) -> None:
 def _add_students(roster: Path, names: dict[str, str]) -> None:
     """Add the students on a roster to `names`, which maps ids to names.
 
-    A student keeps their old id, and so their paper, if a spreadsheet has only reformatted the id.
-    Raise UsageError if the roster repeats an id, or seems to give known students different ids.
+    A student keeps their old id, and so their quiz questions, if a spreadsheet has only reformatted
+    the id. Raise UsageError if the roster repeats an id, or seems to give known students different
+    ids.
     """
     book = read_gradebook(roster)
     counts = Counter(row.id for row in book.rows)

@@ -2,6 +2,6 @@
 
 Start reading at `history.py`, which loads and saves all of it. `store.py` is the SQLite file below
 it. `assignment.py`, `work.py`, `teams.py`, `changes.py` and `results.py` each have one kind of
-record. `backup.py` and `recovery.py` rebuild the history if the store is lost, and `migration.py`
-converts the store of an older release.
+record. `backup.py` and `recovery.py` rebuild the records if that database is lost, and
+`migration.py` converts the database of an older release.
 """

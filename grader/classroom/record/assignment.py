@@ -116,10 +116,10 @@ class Assignment:
         )
 
     def scope_with(self, out: Path, chosen: Sequence[str]) -> BatchScope:
-        """Return the exercises to grade: the folder's own, plus any that `-e` has `chosen`.
+        """Return the exercises to grade: the marks folder's, plus those `chosen` with `-e`.
 
-        An exercise that `-e` leaves out is still graded. Raise UsageError if `-e` names only new
-        ones.
+        An exercise that `-e` leaves out is still graded. Raise UsageError if the folder has
+        exercises, and `-e` names none of them.
         """
         if self.exercises and chosen and set(chosen).isdisjoint(self.ids):
             raise UsageError(
@@ -150,7 +150,7 @@ class Assignment:
         return f"If the marks there are worthless, {options} drops them."
 
     def _remembered_courses(self, out: Path) -> Iterable[Course]:
-        """Return the courses that still exist at the stored paths."""
+        """Return the courses that exist at the course paths that the marks folder has stored."""
         courses = (
             builtin() if place == _BUILTIN else Course((out.resolve() / place).resolve())
             for place in self.places
@@ -168,8 +168,8 @@ class Assignment:
     def _is_same(self, course: Course, remembered: Sequence[Course], is_named: bool) -> bool:
         """Return whether a course is the one that the folder's marks came from.
 
-        The course may have been moved or edited since. More difference is allowed if the teacher
-        named it, or if it is still at its stored path.
+        The course may have been moved or edited since. It may differ more from the stored
+        description if the teacher named it, or if it is still at its stored path.
         """
         if self.places == (_BUILTIN,) and trust.is_the_builtin(course):
             return True

@@ -1,4 +1,4 @@
-"""Writes and reads `backup.json`, which helps to rebuild the history if the store is lost."""
+"""Writes and reads `backup.json`, which helps to rebuild a marks folder's lost database."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -45,7 +45,7 @@ def render(notes: Sequence[Note], teams: Sequence[KnownTeam], marks: Iterable[Ma
 
 
 def read(out: Path) -> Backup:
-    """Return the backup in a marks folder, or an empty backup if the file is absent or damaged."""
+    """Return a marks folder's backup.json, or an empty `Backup` if it is absent or damaged."""
     try:
         return stored_json.from_json(writing.read(out / NAME) or b"", Backup)
     except ValueError:

@@ -34,7 +34,7 @@ def _is_earned(mark: Mark) -> bool:
 
 
 def _causes(old: Mark, new: Mark) -> list[str]:
-    """Return the reasons why a score changed, as phrases for the `cause` column."""
+    """Return the reasons why a score changed, as phrases for the `cause` column of changes.csv."""
     if old.is_excused != new.is_excused:
         return [EXCUSED if new.is_excused else "no longer excused"]
     if new.score is None:

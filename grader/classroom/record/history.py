@@ -20,9 +20,9 @@ from grader.lms.downloads import Sender
 
 
 def open_marks_store(out: Path, must_be_new: bool = False) -> AbstractContextManager[Store]:
-    """Open the store of a marks folder, as a context manager.
+    """Open a marks folder's database, results.sqlite, as a context manager.
 
-    If the folder has no store, an empty one in memory is opened. With `must_be_new`, the file is
+    If the folder has none, an empty one in memory is opened. With `must_be_new`, the file is
     created instead.
     """
     path = out / NAME if must_be_new or os.path.exists(out / NAME) else None
@@ -30,7 +30,7 @@ def open_marks_store(out: Path, must_be_new: bool = False) -> AbstractContextMan
 
 
 def read_history(out: Path) -> "History":
-    """Return a marks folder's history, without writing anything to the folder."""
+    """Return all that a marks folder remembers from earlier runs, without writing to it."""
     path = out / NAME
     opening = open_copy(path, migrate) if os.path.exists(path) else open_store(None, migrate)
     with opening as store:
@@ -79,7 +79,10 @@ class History:
 
     @classmethod
     def read(cls, store: Store, out: Path) -> "History":
-        """Load the history. What is missing or damaged is recovered from the output files."""
+        """Load the records of earlier runs from the marks folder's database.
+
+        What is missing or damaged is recovered from the output files.
+        """
         marks = store.read_records("marks", Mark)
         changes = store.read_records("changes", Change)
         notes = store.read_records("notes", Note)
@@ -106,7 +109,10 @@ class History:
         )
 
     def forget(self, names: Iterable[str]) -> Iterator[Notice]:
-        """Drop each thing that `--forget` names, and yield a notice for each name that fails."""
+        """Drop each student, team, exercise, column or download that `--forget` names.
+
+        Yield a message for the teacher for each name that could not be dropped.
+        """
         for name in names:
             if problem := self._forget(name):
                 yield Notice("kept", f'"{name}" was not forgotten: {problem}')
@@ -114,9 +120,10 @@ class History:
                 self.has_forgotten = True
 
     def marks_by_sender(self) -> dict[tuple[str, str], Mark]:
-        """Return the last run's marks that are for some work, by sender id and exercise.
+        """Return the last run's marks for handed-in work, by who handed it in and by exercise.
 
-        These marks are reused if their work is no longer available. Forgotten ones are left out.
+        These marks are reused if their work is no longer available. Those that `--forget` has
+        dropped are left out.
         """
         exercises = set(self.assignment.ids)
         return {
@@ -127,12 +134,15 @@ class History:
         }
 
     def senders(self) -> list[Sender]:
-        """Return the senders who have a mark for some work."""
+        """Return the students and teams whose handed-in work got a mark in the last run."""
         found = (mark.sender for mark in self.marks_by_sender().values())
         return list({sender.id: sender for sender in found if sender}.values())
 
     def rename(self, new_ids: Mapping[str, str]) -> None:
-        """Move students' marks and notes to their new ids. `new_ids` maps old ids to new ones."""
+        """Move students' marks, and the records of the teacher's decisions for them, to new ids.
+
+        `new_ids` maps old ids to new ones.
+        """
         for old_id, exercise in [key for key in self.marks if key[0] in new_ids]:
             new_id = new_ids[old_id]
             if (new_id, exercise) not in self.marks:
@@ -156,7 +166,7 @@ class History:
         return self.changes[self.last_run.told :]
 
     def save(self, store: Store, gradebook: bytes | None) -> None:
-        """Write the history and a copy of the gradebook to the store, and commit."""
+        """Write all these records and a copy of the gradebook to the database, and commit."""
         self.work.save(store, other_files=[gradebook] if gradebook else [])
         store.save_records("assignment", [self.assignment])
         store.save_records("marks", self.marks.values())
@@ -168,7 +178,7 @@ class History:
         store.commit()
 
     def record_outputs_written(self, store: Store) -> None:
-        """Record in the store that the outputs now show all changes and all work."""
+        """Record in the database that the output files now show all changed marks and all work."""
         store.save_records("last run", [replace(self.last_run, told=len(self.changes), unshown=())])
         store.commit()
 

@@ -1,7 +1,8 @@
 """Converts the records of an older `results.sqlite`. No other module knows the older formats.
 
-Format 1 had no history, so `recovery.py` rebuilds it, as it does for a lost store. Format 2 had a
-separate type for a stored mark, and recorded overrides and adjustments in different ways.
+Format 1 stored no marks or other records of earlier runs, so `recovery.py` rebuilds them, as it
+does for a lost database. Format 2 had a separate type for a stored mark, and recorded the rows of
+overrides.csv and adjustments.csv in different ways.
 """
 
 import contextlib
@@ -47,7 +48,7 @@ class _OldCriterion:
 
 @dataclass(frozen=True)
 class _OldMark:
-    """A mark as format 2 stored it."""
+    """A mark as format 2 of the marks folder's database stored it."""
 
     student: Sender
     owner: Sender
@@ -79,7 +80,10 @@ class _OldMark:
 
 @dataclass(frozen=True)
 class _OldOverride:
-    """Format 2's record of the work and the maximum that an override was written for."""
+    """A row of overrides.csv, as format 2 of the marks folder's database recorded it.
+
+    The record says which work, and which maximum score, the teacher wrote the row for.
+    """
 
     student_id: str
     exercise: str
@@ -90,7 +94,7 @@ class _OldOverride:
 
 
 def migrate(store: Store, out: Path) -> None:
-    """Convert the records in the store of the marks folder `out` to the current format.
+    """Convert the records in the database of the marks folder `out` to the current format.
 
     The stored results are dropped. Their keys include the old release's version, so none could be
     reused.
@@ -123,7 +127,7 @@ def migrate(store: Store, out: Path) -> None:
 
 
 def _convert_mark(old: _OldMark, is_member: bool) -> Mark:
-    """Convert a stored mark. `is_member` says whether its student is in a team."""
+    """Convert a mark from database format 2. `is_member` says whether its student is in a team."""
     team = (old.owner.name or old.owner.id) if is_member else ""
     raw_max = old.max_score - old.hand_max
     mark = Mark(
@@ -147,7 +151,10 @@ def _work_id(sender_id: str, work: str) -> WorkId:
 
 
 def _override_notes(overrides: Sequence[_OldOverride], marks: Sequence[_OldMark]) -> Iterator[Note]:
-    """Yield a note for each override that format 2 recorded."""
+    """Convert database format 2's records of overrides.csv rows to `Note` objects.
+
+    A note says which work the teacher had seen when they wrote the row.
+    """
     owners = {each.student.id: each.owner.id for each in marks}
     for each in overrides:
         decision = Decision(
@@ -167,7 +174,8 @@ def _adjustment_notes(
 ) -> Iterator[Note]:
     """Yield a note for each row of adjustments.csv that the last run applied.
 
-    Any other row gets its note later, in the same way as a new row.
+    A note says which work the teacher had seen when they wrote the row. Any other row gets its note
+    later, in the same way as a new row.
     """
     marked = NameIndex[_OldMark]()
     groups: dict[str, dict[str, list[_OldMark]]] = defaultdict(dict)
@@ -198,9 +206,10 @@ def _adjustment_notes(
 
 
 def _written_for(decision: Decision, mark: _OldMark) -> Fraction | None:
-    """Return the maximum that a row's criterion had when its points were given.
+    """Return the maximum that the teacher gave an adjustments.csv row's criterion points out of.
 
-    Return None if the old mark does not have these points for that criterion.
+    It is read from a mark in database format 2. Return None if that mark does not have these points
+    for that criterion.
     """
     for each in mark.criteria:
         is_named = normalised_words(each.name) == normalised_words(decision.criterion)
@@ -218,7 +227,7 @@ def _rename_field(store: Store, kind: str, old: str, new: str) -> None:
 
 
 def _old_digest(files: TeacherFiles) -> str:
-    """Return the digest of the teacher's files as format 2 computed it."""
+    """Return the digest of policy.yaml and the teacher's CSV files, as database format 2 had it."""
     blank = templates()
     contents = [files.contents[name] or blank[name] for name in (POLICY_FILE, *HEADINGS)]
     return digest(contents[:-1] if contents[-1] == blank[ADJUSTMENTS] else contents)

@@ -1,4 +1,4 @@
-"""Rebuilds a marks folder's history from its output files, if the store is lost or is too old."""
+"""Rebuilds a marks folder's records from its output files, if its database is lost or too old."""
 
 import contextlib
 import html
@@ -45,9 +45,10 @@ _ZERO = Fraction(0)
 
 
 def recover_marks(out: Path, origins: Sequence[MarkOrigin]) -> list[Mark]:
-    """Rebuild the last run's marks from grades.csv and the `origins` of backup.json.
+    """Rebuild the last run's marks from grades.csv.
 
-    If a mark has no origin, its student is assumed to have handed the work in alone.
+    `origins`, from backup.json, say whose each mark is and which work it is for. If a mark is not
+    among them, its student is assumed to have handed the work in alone.
     """
     known = {(each.student.id, each.exercise): each for each in origins}
     rows = _read_rows(out / folder.GRADES, _NEEDED)
@@ -98,9 +99,10 @@ def _mark_from_row(row: Mapping[str, str], origin: MarkOrigin, maximum: Fraction
 def with_totals(
     mark: Mark, score: Fraction | None, hand_points: Fraction, hand_max: Fraction, is_override: bool
 ) -> Mark:
-    """Return the mark with points by hand and an override or penalty that give exactly `score`.
+    """Return the mark with points by hand and an override or late penalty that give `score`.
 
-    This is for an old mark of which only these totals are known, and not each criterion.
+    This rebuilds an old mark for which only the sum of the points by hand (`hand_points` out of
+    `hand_max`) is known, and not the points for each criterion, such as style.
     """
     is_above = score is not None and score + mark.penalty > mark.result.max_score + hand_max
     criteria = (Criterion("By hand", hand_max, _ZERO),) if hand_max else ()
@@ -122,7 +124,10 @@ def recover_changes(out: Path) -> list[Change]:
 
 
 def recover_assignment(out: Path, marks: Sequence[Mark]) -> Assignment:
-    """Rebuild the folder's exercises and columns from its marks, class page and upload files."""
+    """Rebuild which exercises and gradebook columns a marks folder is for.
+
+    They are worked out from its marks, its class.html and the filled gradebooks in `upload/`.
+    """
     page = (writing.read(out / folder.CLASS_PAGE) or b"").decode(errors="replace")
     headings = [html.unescape(each) for each in re.findall(r'"exercise">\s*<h2>(.*?)</h2>', page)]
     counts = Counter(mark.exercise for mark in marks if mark.has_work)
@@ -163,7 +168,7 @@ def _system_of(out: Path) -> str:
 
 
 def _uploads(out: Path) -> list[Gradebook]:
-    """Return the filled gradebooks in the upload folder."""
+    """Return the filled gradebooks in the marks folder's `upload/`."""
     books = []
     for path in (out / folder.UPLOAD).glob("*"):
         with contextlib.suppress(UsageError):
@@ -174,7 +179,10 @@ def _uploads(out: Path) -> list[Gradebook]:
 def _holds_total(
     book: Gradebook, column: Column, marks: Sequence[Mark], ids: tuple[str, ...]
 ) -> bool:
-    """Return whether a column's numbers match the total of several exercises, and no single one."""
+    """Return whether a gradebook column holds each student's total for the exercises in `ids`.
+
+    Return False if its numbers also match the scores of just one of those exercises.
+    """
     numbers = Counter(parse_number(row.line[column.index]) for row in book.rows)
     candidates = [ids, *((id,) for id in ids)]
     matching = [each for each in candidates if _expected_cells(marks, each, column) <= numbers]

@@ -1,4 +1,4 @@
-"""Converts a `Result` to the text that the store keeps, and back.
+"""Converts a `Result` to the text that the marks folder's database keeps, and back.
 
 Checks that simply passed are not stored. Points, weights and hints are taken from the exercise when
 a result is read, so changing them does not require grading again.
@@ -15,7 +15,10 @@ _MAX_PRINTED_LENGTH = 2000
 
 
 class ResultCodec:
-    """Writes and reads the stored results of one exercise, given the exercise's blank result."""
+    """Converts the results of one exercise to text for storing, and back.
+
+    It is given `blank`, a result with the exercise's title, points and checks, but no verdicts.
+    """
 
     def __init__(self, blank: Result) -> None:
         self._blank = blank
@@ -24,7 +27,10 @@ class ResultCodec:
         """A cache of parsed checks, so that students with the same outcomes share one object."""
 
     def write(self, result: Result, was_searched: bool) -> str:
-        """Return a result as two lines of JSON: all but its checks, and the checks that differ.
+        """Return a result as two lines of JSON.
+
+        The first has everything except the checks. The second has the checks that did not simply
+        pass.
 
         `was_searched` says whether the search for a suspect line was turned on.
         """

@@ -1,8 +1,8 @@
 """The SQLite database in a marks folder or a tournament's folder.
 
-It holds the seed, all results, the folder's history, the students' work, and a list of the output
-files that we wrote. One run holds the database's lock from start to end. The operating system
-releases the lock even if the run is killed.
+It holds the seed, all results, the records of earlier runs (the *history*), the students' work, and
+a list of the output files that we wrote. One run holds the database's lock from start to end. The
+operating system releases the lock even if the run is killed.
 """
 
 import contextlib
@@ -39,18 +39,18 @@ Migration = Callable[["Store", Path], None]
 
 
 class StoreInUse(UsageError):
-    """Raised if another run or program holds the store's lock."""
+    """Raised if another run or program has locked the output folder's SQLite database."""
 
 
 @contextlib.contextmanager
 def open_store(
     path: Path | None, migrate: Migration, must_be_new: bool = False
 ) -> Iterator["Store"]:
-    """Open and lock a store, and migrate it if it has an older format.
+    """Open and lock an output folder's SQLite database, and `migrate` it from any older format.
 
-    If `path` is None, the store is an empty one in memory. The file does not change before
-    `Store.commit`, so a refused command leaves an older store as it was. With `must_be_new`, raise
-    InUse if another run has created the store first.
+    If `path` is None, the database is an empty one in memory. The file does not change before
+    `Store.commit`, so a refused command leaves an older database as it was. With `must_be_new`,
+    raise StoreInUse if another run has created the file first.
     """
     try:
         database = sqlite3.connect(path or ":memory:", timeout=_LOCK_TIMEOUT_SECONDS)
@@ -70,7 +70,10 @@ def open_store(
 
 @contextlib.contextmanager
 def open_copy(path: Path, migrate: Migration) -> Iterator["Store"]:
-    """Open a copy of a store in memory. This needs no write permission, even for a migration."""
+    """Open a copy in memory of an output folder's SQLite database.
+
+    This needs no write permission, even if the database must be converted from an older format.
+    """
     try:
         with contextlib.closing(sqlite3.connect(":memory:")) as copy:
             database = sqlite3.connect(path, timeout=_LOCK_TIMEOUT_SECONDS)
@@ -110,7 +113,7 @@ def _raise_explained(error: sqlite3.DatabaseError, path: Path) -> NoReturn:
 
 
 class Store:
-    """An open, locked database. Use `open_store` or `open_copy` to get one."""
+    """An output folder's open, locked SQLite database. Use `open_store` or `open_copy`."""
 
     def __init__(self, database: sqlite3.Connection, path: Path | None, migrate: Migration) -> None:
         self._database = database
@@ -148,8 +151,9 @@ class Store:
             self._save_setting("seed", str(secrets.randbits(48)))
 
     def seed(self, given: int | None) -> int:
-        """Return the folder's seed, after replacing it with `given` unless that is None. Also
-        commit.
+        """Return the random seed that all runs on this folder use, and commit.
+
+        Unless `given` is None, it first replaces the stored seed.
         """
         if given is not None:
             self._save_setting("seed", str(given))
@@ -157,14 +161,16 @@ class Store:
         return int(str(self._query_value("SELECT value FROM settings WHERE name = 'seed'")))
 
     def result(self, suite: str, submission: str) -> str | None:
-        """Return the result that is stored under these two digests, or None."""
+        """Return the result that is stored for the digests of a suite and a submission, or None."""
         query = "SELECT record FROM results WHERE suite = ? AND submission = ?"
         record = self._query_value(query, suite, submission)
         return None if record is None else str(record)
 
     def save_result(self, suite: str, submission: str, record: str) -> None:
-        """Store a result. Commit if the last commit was a while ago, and no history is half
-        written.
+        """Store a result under the digests of its suite and its submission.
+
+        Also commit if the last commit was a while ago, unless the open transaction has other
+        changes that must be saved together or not at all.
         """
         self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", (suite, submission, record))
         if (
@@ -177,7 +183,10 @@ class Store:
         self._database.execute("DELETE FROM results WHERE suite = ?", (suite,))
 
     def keep_only(self, results: Collection[tuple[str, str]], code: Collection[str]) -> None:
-        """Delete all results and code except these, since the rest may quote forgotten work."""
+        """Delete all stored results and students' code, except those with these keys.
+
+        The rest may quote work that the teacher has dropped with `--forget`.
+        """
         self._is_all_or_nothing = True
         execute, execute_many = self._database.execute, self._database.executemany
         others = [
@@ -205,7 +214,7 @@ class Store:
         return dict(json.loads(str(text))) if text else {}
 
     def read_records(self, kind: str, form: type[T]) -> list[T]:
-        """Return the history's records of one kind, in order, parsed as the type `form`.
+        """Return the stored records of one kind, such as "marks", in order, parsed as `form`.
 
         A damaged record is skipped, and `has_damage` is set.
         """
@@ -219,14 +228,14 @@ class Store:
         return found
 
     def save_records(self, kind: str, records: Iterable[object]) -> None:
-        """Replace the history's records of one kind. The change is saved by the next `commit`."""
+        """Replace the stored records of one kind, such as "marks". The next `commit` saves this."""
         self._is_all_or_nothing = True
         self._database.execute("DELETE FROM history WHERE kind = ?", (kind,))
         rows = ((kind, to_json(each)) for each in records)
         self._database.executemany("INSERT INTO history VALUES (?, ?)", rows)
 
     def file(self, digest: str) -> bytes | None:
-        """Return the contents of the kept file that has this digest, or None."""
+        """Return the stored copy of a student's file or a gradebook by its digest, or None."""
         data = self._query_value("SELECT data FROM files WHERE digest = ?", digest)
         return data if isinstance(data, bytes) else None
 
@@ -241,7 +250,11 @@ class Store:
         self._database.executemany("DELETE FROM files WHERE digest = ?", ((d,) for d in digests))
 
     def commit_after_failure(self) -> None:
-        """Commit the new results after a failure, or roll back if a history is half written."""
+        """Commit the new results after a run has failed, so that they need not be graded again.
+
+        Roll back instead if the open transaction has changes that must be saved together or not at
+        all.
+        """
         if self._is_all_or_nothing:
             self._database.rollback()
         self._database.commit()
@@ -251,7 +264,7 @@ class Store:
         return set(self._database.execute("SELECT path, digest FROM written"))
 
     def save_written(self, files: Iterable[tuple[str, str]]) -> None:
-        """Replace the list of output files that `written` returns, and commit."""
+        """Replace the stored paths and digests of the output files that we wrote, and commit."""
         self._is_all_or_nothing = True
         self._database.execute("DELETE FROM written")
         self._database.executemany("INSERT INTO written VALUES (?, ?)", files)

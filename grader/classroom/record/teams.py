@@ -23,7 +23,10 @@ class KnownTeam:
 
 
 def still_valid(teams: Iterable[KnownTeam], download: Download) -> list[KnownTeam]:
-    """Return the recorded teams that have not handed in new work since, and were not forgotten."""
+    """Return those stored lists of a team's members that still apply.
+
+    A list no longer applies if the team has handed in new work, or was dropped with `--forget`.
+    """
     latest = _latest_attempts(download)
     return [each for each in teams if latest.get(each.sender_id) in (each.attempt, "")]
 
@@ -31,7 +34,7 @@ def still_valid(teams: Iterable[KnownTeam], download: Download) -> list[KnownTea
 def with_new_teams(
     known: Sequence[KnownTeam], download: Download, roster: Roster
 ) -> list[KnownTeam]:
-    """Return `known`, plus a record for each of the gradebook's teams that has none yet."""
+    """Return the stored team memberships (`known`), plus those of the gradebook's new teams."""
     latest = _latest_attempts(download)
     known_ids = {each.sender_id for each in known}
     teams = list(known)
@@ -43,5 +46,5 @@ def with_new_teams(
 
 
 def _latest_attempts(download: Download) -> dict[str, str]:
-    """Return the digest of each sender's latest attempt, or "" if none, by sender id."""
+    """Return the digest of each student's or team's latest attempt, or "" if none, by their id."""
     return {s.id: own[0].digest if own else "" for s, own in download.deliveries.items()}

@@ -36,7 +36,7 @@ Refusal = tuple[Obstacle, str]
 
 @dataclass(frozen=True)
 class KeptFile:
-    """The stored description of one file of an attempt."""
+    """The stored description of one file that a student handed in."""
 
     path: str
     size: int
@@ -51,7 +51,7 @@ class KeptFile:
 
 @dataclass(frozen=True)
 class KeptAttempt:
-    """The stored description of what one sender handed in at one time."""
+    """The stored description of what one student or team handed in at one time."""
 
     sender: Sender
     digest: str
@@ -87,12 +87,12 @@ class KeptAttempt:
         )
 
     def ties_with(self, other: "KeptAttempt") -> bool:
-        """Return whether only `rank` tells which of two attempts is the later one."""
+        """Return whether two attempts can be ordered only by when the marks folder got them."""
         return self.recency[:-1] == other.recency[:-1]
 
 
 def _latest_first(attempts: Collection[KeptAttempt]) -> list[KeptAttempt]:
-    """Sort one sender's attempts, the latest first.
+    """Sort one student's or team's attempts, the latest first.
 
     A file that the teacher added by hand counts as the latest, except for the LMS's attempts that
     have come since then in another download.
@@ -108,7 +108,7 @@ def _latest_first(attempts: Collection[KeptAttempt]) -> list[KeptAttempt]:
 
 
 class KeptWork:
-    """All attempts that a folder has ever been given, with their files."""
+    """Everything that students handed in, from all downloads that an output folder has seen."""
 
     def __init__(self, store: Store) -> None:
         self._read = store.file
@@ -124,7 +124,7 @@ class KeptWork:
         return [attempt for own in self._attempts.values() for attempt in own.values()]
 
     def forget(self, sender_ids: Iterable[str]) -> bool:
-        """Drop all attempts of these senders, and return whether there were any."""
+        """Drop all attempts of these students or teams, and return whether there were any."""
         dropped = [self._attempts.pop(id, None) for id in sender_ids]
         return any(dropped)
 
@@ -132,7 +132,7 @@ class KeptWork:
         self._attempts.clear()
 
     def forget_download(self, name: str) -> set[str]:
-        """Drop the attempts that came in a download, and return the ids of their senders.
+        """Drop the attempts that came in a download, and return the ids of who handed them in.
 
         `name` is the download's path, or else its file name.
         """
@@ -148,7 +148,7 @@ class KeptWork:
     def merge(
         self, download: Download, source: str, teams: Collection[Collection[str]] = ()
     ) -> Download:
-        """Add a download's attempts to the kept work, and return a download with all attempts.
+        """Add a download's attempts to those of earlier runs, and return them all as a download.
 
         `source` is the download's path. `teams` has the ids in each team of matches.csv.
         """
@@ -173,11 +173,10 @@ class KeptWork:
         return replace(download, deliveries=merged)
 
     def report_time(self, delivery: Delivery, time: datetime) -> datetime | None:
-        """Record the gradebook's time for an attempt, and return the first time ever recorded for
-        it.
+        """Record when the gradebook says that an attempt was handed in, and return that time.
 
-        Return None if the attempt has no time yet, and this time already belongs to another of the
-        sender's attempts.
+        An attempt keeps the first time that was ever recorded for it. Return None if it has no time
+        yet, and this time already belongs to another attempt of the same student or team.
         """
         own = self._attempts[delivery.uploads[-1].sender.id]
         attempt = own[delivery.digest]
@@ -186,7 +185,10 @@ class KeptWork:
         return attempt.reported
 
     def save(self, store: Store, other_files: Sequence[bytes] = ()) -> None:
-        """Store the attempts, their files and `other_files`, and drop every other file."""
+        """Save the attempts, their files and `other_files` in the database.
+
+        Every other file in the database is deleted.
+        """
         others = {writing.digest(data): data for data in other_files}
         needed = {file.digest for attempt in self.attempts for file in attempt.files}
         saved = store.file_digests()
@@ -196,16 +198,16 @@ class KeptWork:
         store.save_records("attempts", self.attempts)
 
     def _contents(self, digests: set[str]) -> Iterator[tuple[str, bytes]]:
-        """Yield the digest and bytes of each of these files that this run can read."""
+        """Yield the digest and bytes of each of these files that is readable in this download."""
         for key in digests & self._unsaved.keys():
             with contextlib.suppress(Rejected):
                 yield key, self._unsaved[key].read(self._unsaved[key].size)
 
     def _sender(self, id: str, present: Sender | None) -> Sender:
-        """Return the sender with this id, with the name that the LMS last gave and all known keys.
+        """Return the student or team with this id, combining what all downloads said about them.
 
-        A file that the teacher added by hand has only the sender's id, so the LMS's description is
-        preferred.
+        They get the name that the LMS last gave, and every other id that was seen. A file that the
+        teacher added by hand has only one id, so the LMS's description is preferred.
         """
         known = [attempt.sender for attempt in _latest_first(self._attempts[id].values())]
         known = [present, *known] if present else known
@@ -216,7 +218,7 @@ class KeptWork:
     def _same_senders(
         self, senders: dict[str, Sender], teams: Collection[Collection[str]]
     ) -> dict[str, list[str]]:
-        """Find the ids that belong to one sender. Return each sender's ids, by their main id."""
+        """Find the ids that belong to the same student or team, and return them by the main id."""
         kept_ids: dict[str, str] = {}
         for name in {sender.system for sender in senders.values()}:
             upload_ids = {
@@ -231,7 +233,7 @@ class KeptWork:
         return found
 
     def _add(self, delivery: Delivery, sender: Sender, source: str) -> Delivery:
-        """Record a delivery as a kept attempt, and return it with its `digest` and `is_new` set."""
+        """Add one attempt from a download, and return it with its `digest` and `is_new` set."""
         attempt = self._as_attempt(delivery)
         own = self._attempts.setdefault(sender.id, {})
         known = own.get(attempt.digest)
@@ -248,7 +250,10 @@ class KeptWork:
         return replace(delivery, digest=attempt.digest, is_new=known is None)
 
     def _as_attempt(self, delivery: Delivery) -> KeptAttempt:
-        """Read a delivery's files, and return its description with a digest that identifies it."""
+        """Read what a student handed in at one time, and return the description to store for it.
+
+        The description has a digest that identifies the attempt.
+        """
         files: tuple[KeptFile, ...] = ()
         refusal = None
         try:
@@ -266,7 +271,11 @@ class KeptWork:
         return KeptAttempt(sender, key, *facts, files, refusal)
 
     def _keep_files(self, files: list[File]) -> Iterator[KeptFile]:
-        """Yield a description of each file. Those within the limits are noted for `save`."""
+        """Yield the description to store for each file of one attempt.
+
+        The files that fit the limits on size and number are remembered, to store their contents
+        later.
+        """
         room = MAX_BYTES
         chosen = set()
         for file in sorted(files, key=lambda file: file.size)[:MAX_FILES]:
@@ -284,7 +293,7 @@ class KeptWork:
             yield kept
 
     def _as_delivery(self, attempt: KeptAttempt) -> Delivery:
-        """Rebuild a delivery from a kept attempt, with the same uploads as in its download."""
+        """Turn a stored attempt back into the `Delivery` that reading its download gave."""
         by_order: dict[int, list[KeptFile]] = {}
         for file in attempt.files:
             by_order.setdefault(file.order, []).append(file)
@@ -304,7 +313,7 @@ class KeptWork:
 
 
 class _KeptEntry(Entry):
-    """An entry of a download whose files are read from the store, and not from the disk."""
+    """Stands in for a folder in a download, but reads its files from our database."""
 
     def __init__(
         self, attempt: KeptAttempt, files: Sequence[KeptFile], read: Callable[[str], bytes | None]

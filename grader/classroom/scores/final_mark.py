@@ -19,7 +19,7 @@ from grader.points import rounded
 
 
 def may_do_better(mark: Mark, policy: Policy) -> bool:
-    """Return whether an earlier attempt could score higher than this one, or be less late."""
+    """Return whether a student's earlier attempt could beat this mark's score, or be less late."""
     mark = policy.lateness.apply(mark)
     return mark.score is not None and (mark.score < mark.max_score or bool(mark.late))
 
@@ -34,7 +34,11 @@ class MarkFinalizer:
     """The gradebook column for each exercise, by the exercise's id."""
 
     def mark(self, attempts: StudentAttempts) -> Mark | None:
-        """Return the student's final mark, or None if they skipped an unassigned exercise."""
+        """Return a student's final mark for one exercise.
+
+        Return None if the exercise is not one that everyone must do, and the student has neither
+        work nor points from the teacher for it.
+        """
         latest, student = attempts.latest, attempts.latest.student
         policy, roster = self.policy, self.policy.context.roster
         is_assigned = latest.exercise in policy.context.assigned
@@ -58,7 +62,7 @@ class MarkFinalizer:
         return self._with_cell(mark, book, row) if book and row else mark
 
     def _choose_attempt(self, attempts: Sequence[Mark]) -> Mark:
-        """Return the attempt that counts: the latest, or the best if the policy says so.
+        """Return the attempt that counts: the latest, or the best if policy.yaml says so.
 
         `attempts` has the latest first. If the same work was handed in several times, the least
         late one is used, so sending work again costs nothing.
@@ -85,11 +89,10 @@ class MarkFinalizer:
     def _with_gradebook_time(
         self, mark: Mark, latest: Mark, book: Gradebook, row: GradebookRow
     ) -> Mark:
-        """Return the mark with a concern added if the gradebook's submission time does not fit the
-        work.
+        """Return the mark with a warning if the gradebook's submission time does not fit the work.
 
-        A draft gets a concern too. `latest` is the student's latest attempt, which may not be the
-        one that counts.
+        Work that the gradebook calls a draft gets a warning too. `latest` is the student's latest
+        attempt, which may not be the one that counts.
         """
         submitted = row.dates.submitted
         if mark.is_missing:
@@ -128,8 +131,9 @@ class MarkFinalizer:
         return mark
 
     def _with_cell(self, mark: Mark, book: Gradebook, row: GradebookRow) -> Mark:
-        """Return the mark adjusted for its gradebook cell, which may be excused, protected or
-        locked.
+        """Return the mark adjusted for what is already in its gradebook cell.
+
+        The cell may excuse the student, hold other text that must be kept, or be locked by the LMS.
         """
         column = self.columns.get(mark.exercise)
         cell = row.line[column.index] if column else ""

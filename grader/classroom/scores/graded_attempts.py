@@ -1,8 +1,8 @@
 """Combines this run's graded attempts with the marks that earlier runs stored.
 
 Usually the folder has kept the work, and it is simply graded again. If the work is gone, for
-example because the store was lost, the earlier score is reused as a *frozen* mark. No decision of
-the teacher's is applied here.
+example because the marks folder's database was lost, the earlier score is reused as a *frozen*
+mark. No decision of the teacher's is applied here.
 """
 
 import os
@@ -43,10 +43,12 @@ class StudentAttempts:
 def collect_attempts(
     graded: Sequence[GradedWork], blank: Result, plan: BatchPlan, before: Mapping[MarkKey, Mark]
 ) -> Iterator[StudentAttempts]:
-    """Yield each student's attempts at one exercise, each with its group.
+    """Yield each student's graded attempts at one exercise.
 
-    `before` has the last run's marks, by sender id and exercise. Such a mark is reused if its work
-    is no longer available.
+    An attempt that fails gets the id of its group of programs that fail in the same way.
+
+    `before` has the last run's marks, by the id of who handed the work in and by exercise. Such a
+    mark is reused if its work is no longer available.
     """
     pasts = [_past_mark(each.latest, before) for each in graded]
     grouping = Grouping([(each.latest, past) for each, past in zip(graded, pasts, strict=True)])
@@ -72,7 +74,7 @@ def collect_attempts(
 
 
 def _past_mark(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:
-    """Return the last run's mark for the same sender and exercise, under any id of the sender."""
+    """Return the last run's mark for the same exercise and student or team, by any of its ids."""
     sender_ids = mark.sender.ids if mark.sender else ()
     keys = ((id, mark.exercise) for id in sender_ids)
     return next((before[key] for key in keys if key in before), None)
@@ -89,8 +91,8 @@ def _why_kept(kept_from: str, has_other_work: bool) -> str:
 def _frozen(past: Mark, now: Mark, blank: Result) -> Mark:
     """Return a mark with an earlier run's score, for work that cannot be graded again.
 
-    `now` is this run's mark for the same student. The returned mark is held back if the exercise
-    has changed since the earlier run.
+    `now` is this run's mark for the same student. The returned mark is kept out of the gradebook if
+    the exercise has changed since the earlier run.
     """
     old = past.result
     message = _FROM_EARLIER_RUN if old.obstacle else ""
@@ -137,12 +139,14 @@ def _time_since(past: Mark, mark: Mark) -> timedelta | None:
 
 
 def _is_older(mark: Mark, past: Mark) -> bool:
-    """Return whether `mark` was handed in before `past`, of which only the score is left."""
+    """Return whether only the score of `past` is left, and `mark` was handed in before it."""
     return _is_only_a_score(past) and (_time_since(past, mark) or _NO_TIME) < _NO_TIME
 
 
 def _is_another_attempt(mark: Mark, past: Mark) -> bool:
-    """Return whether `past`, of which only the score is left, is an earlier attempt than `mark`.
+    """Return whether the last run's mark `past` is for an earlier attempt than `mark`.
+
+    This is only true if the work of `past` is gone, and just its score is left.
 
     It may then still count: as the best attempt, or as the first time that this code was handed in.
     """
@@ -151,7 +155,9 @@ def _is_another_attempt(mark: Mark, past: Mark) -> bool:
 
 
 def _why_not_replace(mark: Mark, past: Mark) -> str:
-    """Return a message if `mark` would lower the score of `past`, and may be for older work.
+    """Return a message if `mark` would lower the last run's score, and may be for older work.
+
+    This applies only if the work behind the last run's mark, `past`, is gone.
 
     Return an empty string if `mark` may replace `past`.
     """

@@ -1,6 +1,4 @@
-"""Grades a class's work, one exercise at a time, and reuses every stored result that is still
-valid.
-"""
+"""Grades a class's work, one exercise at a time, reusing each stored result that is still valid."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -55,7 +53,7 @@ class GradedWork(NamedTuple):
 
 @dataclass
 class Grader:
-    """Grades the work of one batch, and counts the new results and the reused ones."""
+    """Grades a class's work in one run, and counts the new results and the reused ones."""
 
     course: Course
     store: Store
@@ -76,7 +74,9 @@ class Grader:
     def grade(
         self, works: Mapping[str, Sequence[StudentWork]], may_do_better: Callable[[Mark], bool]
     ) -> Iterator[tuple[Exercise, Result, list[GradedWork]]]:
-        """Grade `works`, and yield each exercise with its blank result and its graded work.
+        """Grade `works`, and yield three things for each exercise.
+
+        They are the exercise, a result that lists its checks without verdicts, and its graded work.
 
         A student's earlier attempts are graded only if `may_do_better` returns true for the mark
         of their latest attempt.
@@ -101,7 +101,11 @@ class Grader:
         blank: Result,
         may_do_better: Callable[[Mark], bool],
     ) -> list[GradedWork]:
-        """Grade everyone's latest attempt at one exercise, then the earlier ones that matter."""
+        """Grade everyone's latest attempt at one exercise, and then some earlier attempts.
+
+        Those are graded if `may_do_better` returns true for the mark of the student's latest
+        attempt.
+        """
         suite = digests.of_suite(judge.exercise, blank, self.seed, self.leave_out)
         if self.regrade:
             self.store.forget_results(suite)
@@ -146,7 +150,10 @@ class Grader:
                 self.on_progress()
 
         def jobs_to_run() -> Iterator[tuple[str, Grade]]:
-            """Read each student's files only when the judge is ready for a further job."""
+            """Yield a digest and a grading job for each distinct submission with no stored result.
+
+            Each student's files are read only when the judge is ready for a further job.
+            """
             for index, work in enumerate(works):
                 marks[index], found = self._read_work(work, blank, suite)
                 if isinstance(found, Result):
@@ -187,8 +194,8 @@ class Grader:
     ) -> Result | None:
         """Return the stored result for a submission, or None if it must be graded.
 
-        That is so if the record is absent or damaged, or if a suspect line is wanted and none was
-        searched for.
+        It must be graded if the stored result is absent or damaged, or if a suspect line is wanted
+        and none was searched for.
         """
         try:
             result = codec.read(self.store.result(suite, key) or "", needs_line=with_lines)
@@ -199,7 +206,7 @@ class Grader:
     def _read_work(
         self, student_work: StudentWork, blank: Result, suite: str
     ) -> tuple[Mark, Submission | Result]:
-        """Read a student's files and saved answers, and store a copy of the code.
+        """Read a student's code and their answers to any questions, and store a copy of the code.
 
         Return a mark that still lacks the code's result, and the submission to grade. If there is
         nothing to grade, the second value is a result that says why.
@@ -241,9 +248,10 @@ class Grader:
 
 
 def _with_result(mark: Mark, result: Result) -> Mark:
-    """Return the mark with the code's result added, and with the concerns that follow from it.
+    """Return the mark with its code's result, and with any warnings for the teacher about that.
 
-    The concern about an unread file is dropped if every check passed without that file.
+    A warning that one of the student's files could not be read is dropped if every check passed
+    without that file.
     """
     known = mark.result
     result = replace(result, warnings=(*known.warnings, *result.warnings))
@@ -253,7 +261,10 @@ def _with_result(mark: Mark, result: Result) -> Mark:
 
 
 def _blank_result(exercise: Exercise, judge: Judge) -> Result:
-    """Return the exercise's blank result, or an error result if its suite can score nobody."""
+    """Return a result with the exercise's title, points and checks, but no verdicts.
+
+    Return an error result instead if the suite cannot give anyone a score.
+    """
     try:
         return judge.blank
     except NoScore as refusal:

@@ -19,10 +19,10 @@ _INCIDENTAL = re.compile(r"0x[0-9a-fA-F]+|(?s:\nPrinted:.*)")
 
 
 class Grouping:
-    """Gives each wrong program for one exercise the id of its group.
+    """Puts the wrong programs for one exercise into groups that fail in the same way.
 
     Work keeps its group for as long as it loses points, even if the suite or the seed changes. So a
-    teacher's row for a group still means the students whom the teacher saw in it.
+    row for a group in adjustments.csv still means the students whom the teacher saw in it.
     """
 
     def __init__(self, marks: Sequence[tuple[Mark, Mark | None]]) -> None:
@@ -35,7 +35,10 @@ class Grouping:
         """For each failure's digest: the most common group among known work with that failure."""
 
     def with_group(self, mark: Mark, past: Mark | None) -> Mark:
-        """Return the mark with its group set. `past` is the student's mark from the last run."""
+        """Return the mark with the id of its group of programs that fail in the same way.
+
+        `past` is the student's mark from the last run.
+        """
         failure = _failure_digest(mark.result)
         if not failure:
             return mark
@@ -47,12 +50,16 @@ class Grouping:
 
 
 def _earlier_group(mark: Mark, past: Mark | None) -> str:
-    """Return the group that the same work had in the last run, or "" if it had none."""
+    """Return the id of the group of similar failures that this work had in the last run, or ""."""
     return past.group if past and past.work in ("", mark.work) else ""
 
 
 def _failure_digest(result: Result) -> str:
-    """Return a digest of how a program fails, without line numbers, or "" if it is not known to."""
+    """Return a digest of how a program fails, ignoring line numbers.
+
+    Return an empty string if it lost no points on a check, or if it could not be graded for another
+    reason than failing to load or being an untouched starter.
+    """
     if result.status in ("load_error", "not_started"):
         return digest(result.exercise, result.obstacle)
     if result.status != "graded" or not any(each.max_score for each in result.failures):
@@ -63,7 +70,7 @@ def _failure_digest(result: Result) -> str:
 
 
 def _comparable_failure(check: Check) -> tuple[object, ...]:
-    """Return the parts of a failed check that must be equal for two programs to be in a group."""
+    """Return the parts of a failed check that must be equal for two programs to fail alike."""
     kind = check.cause.kind if check.cause else ""
     if check.outcome != "failed":
         exception = check.cause.name if check.cause and kind == "raised" else False

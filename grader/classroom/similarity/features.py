@@ -27,7 +27,7 @@ _BEFORE_A_CALL = {"return", "new", "else", "if", "elif", "while", "not", "in", "
 
 
 class Features(NamedTuple):
-    """The three sets of features of one program."""
+    """What is compared between programs: their structure, names and texts, and whole functions."""
 
     structure: frozenset[int]
     """Hashes of small pieces of code. Names, comments, layout and function order do not matter."""
@@ -41,7 +41,7 @@ class Features(NamedTuple):
 
 
 def extract(sources: Sequence[Source]) -> Features:
-    """Return the features of the program that consists of these files."""
+    """Return the features by which the program in these files is compared with other programs."""
     files = list(map(tokenise, sources))
     counts = Counter(feature for file in files for feature in _structure_features(file))
     # Number the repeats of a feature, so that a set can hold them.
@@ -79,7 +79,11 @@ def _hash_all(features: Iterable[str]) -> frozenset[int]:
 
 
 def _structure_features(file: TokenisedFile) -> Iterator[str]:
-    """Yield short runs of tokens, pairs of consecutive statements, and pairs of uses of a name."""
+    """Yield small pieces of a file's code, without the student's names, to compare programs by.
+
+    They are short runs of tokens, pairs of consecutive statements, and pairs of consecutive uses of
+    one name.
+    """
     last_use: dict[str, str] = {}
     previous_shape = ""
     for statement in file.statements:
@@ -102,7 +106,9 @@ def _structure_features(file: TokenisedFile) -> Iterator[str]:
 
 
 def _function_features(file: TokenisedFile) -> Iterator[str]:
-    """Yield features that two programs share only if a whole function has the same shape in both.
+    """Yield strings that two programs share only if they have a whole function in common.
+
+    The names that the students chose do not matter. A longer function yields more strings.
 
     A function is taken to end where the next one starts.
     """

@@ -55,7 +55,10 @@ HighlightedProgram = list[tuple[str, list[HighlightedLine]]]
 
 
 def render(pairs: Sequence[Pair], title: str, **values: object) -> str:
-    """Return an HTML page that shows each pair side by side. `values` go to the template."""
+    """Return an HTML page that shows each pair of similar programs side by side.
+
+    Other keyword arguments are passed on to the template.
+    """
     template = page.environment(_TEMPLATES).get_template("similar.html")
     return template.render(
         pairs=pairs, title=title, sides=sides, max_shown=_MAX_PAIRS_SHOWN, **values
@@ -63,7 +66,10 @@ def render(pairs: Sequence[Pair], title: str, **values: object) -> str:
 
 
 def sides(pair: Pair) -> tuple[HighlightedProgram, HighlightedProgram]:
-    """Return both programs of a pair, with the same number on each part that they share."""
+    """Return the lines of both programs of a pair, for showing side by side.
+
+    Each run of statements that they share gets a number, which its lines have in both programs.
+    """
     starter_shapes = {
         shape(statement) for source in pair.starters for statement in tokenise(source).statements
     }
@@ -78,7 +84,11 @@ def sides(pair: Pair) -> tuple[HighlightedProgram, HighlightedProgram]:
 
 
 def _locate_statements(author: Author, starter_shapes: set[str]) -> list[_LocatedStatement]:
-    """Return the statements of all the author's files, up to a limit."""
+    """Return the statements of a program with their files and lines, up to `_MAX_STATEMENTS`.
+
+    `starter_shapes` has the starter's statements, without names. A statement among them gets the
+    size 0.
+    """
     located = [
         _LocatedStatement(
             shape(statement),
@@ -118,7 +128,11 @@ def _shared_parts(a: list[_LocatedStatement], b: list[_LocatedStatement]) -> Ite
 
 
 def _number_lines(statements: list[_LocatedStatement], number: int) -> _PartNumbers:
-    """Give this part number to the lines of the statements, except those from the starter."""
+    """Map the file index and line of each of these statements to `number`.
+
+    The number identifies a run of code that two programs share. Statements that the starter also
+    has are left out.
+    """
     return {
         (statement.file_index, line): number
         for statement in statements

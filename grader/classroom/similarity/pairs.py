@@ -27,7 +27,7 @@ class Author:
 
     @cached_property
     def compared(self) -> list[Source]:
-        """The files to compare, in their original order, cut to fit the limit on size."""
+        """The files to compare, in their original order, cut to `_MAX_CHARACTERS` in total."""
         space_left = _MAX_CHARACTERS
         kept = {}
         for each in sorted(self.sources, key=lambda source: len(source.text)):
@@ -64,7 +64,7 @@ def compare(
     references: Sequence[Sequence[Source]],
     with_all: bool = False,
 ) -> Iterator[Pair]:
-    """Compare the students' programs, and yield the flagged pairs, or every pair if `with_all`.
+    """Compare the students' programs, and yield the likely copies, or every pair if `with_all`.
 
     Code that is in `starters` is ignored. Each student is also paired with the most similar of the
     `references`.

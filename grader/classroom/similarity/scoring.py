@@ -1,4 +1,7 @@
-"""Scores every pair of programs in a class, and decides which pairs to flag.
+"""Scores every pair of programs in a class, and decides which pairs to flag as possible copies.
+
+A *feature* is a small piece of a program, such as a name or a short run of tokens. The *structure*
+features are the pieces of code without names.
 
 Each feature has a weight, which is lower if more programs have the feature. A program's *size* is
 the total weight of its structure features. A pair's *similarity* is the weight that the two share,
@@ -39,7 +42,7 @@ _BYTES_PER_PROGRAM = 4
 
 
 class PairScore(NamedTuple):
-    """The score of two programs, which are given by their indexes."""
+    """How similar the programs at two indexes are, and whether they may be copies."""
 
     one: int
     other: int
@@ -48,9 +51,10 @@ class PairScore(NamedTuple):
 
 
 class FeatureWeights:
-    """The weights of one kind of feature in a class. A rarer feature has a higher weight.
+    """How much each feature of a program, such as a name, counts when two programs share it.
 
-    A feature that is `in_starter` has no weight, because every student was given it.
+    A feature that fewer programs in the class have gets a higher weight. A feature that is
+    `in_starter` has no weight, because every student was given it.
     """
 
     def __init__(
@@ -66,7 +70,10 @@ class FeatureWeights:
         ]
 
     def _rarity(self, count: int) -> float:
-        """Return 1 for a feature that at most two programs have, and nearly 0 if all have it."""
+        """Return how rare a piece of code is, if `count` programs in the class have it.
+
+        That is 1 if at most two programs have it, and nearly 0 if all do.
+        """
         return math.log(self._class_size / max(count - 1, 1)) / math.log(self._class_size)
 
     def weight(self, feature: Hashable) -> int:
@@ -75,7 +82,8 @@ class FeatureWeights:
     def evidence(self, features: Iterable[Hashable]) -> float:
         """Return how strongly it suggests copying if two programs share these features.
 
-        Common features add almost nothing, and the total is scaled down in a small class.
+        A feature is a small piece of a program, such as a name. Common ones add almost nothing, and
+        the total is scaled down in a small class.
         """
         counts = (self._counts[each] for each in features if each not in self._in_starter)
         confidence = min(math.log(self._class_size, _FULL_CONFIDENCE_CLASS_SIZE), 1)
@@ -83,7 +91,9 @@ class FeatureWeights:
 
 
 class _Overlaps:
-    """Calculates the weight that one program shares with each of the others, all at once.
+    """Calculates how much code one program shares with each of the others, all at once.
+
+    That is the total weight of their shared *features*, which are small pieces of code.
 
     A common feature is packed into one large integer with 32 bits for each program. Those bits hold
     the feature's weight if that program has the feature. One addition of such integers does the
@@ -114,7 +124,7 @@ class _Overlaps:
             self._common[feature] = int.from_bytes(packed.tobytes(), "little")
 
     def shared_with(self, index: int) -> Sequence[int]:
-        """Return, for each other program, the weight that it shares with the one at `index`."""
+        """Return how much code each program shares with the one at `index`, weighted by rarity."""
         features = self._programs[index]
         total = sum(self._common[each] for each in features if each in self._common)
         shared = array("I", total.to_bytes(_BYTES_PER_PROGRAM * len(self._programs), "little"))
@@ -127,10 +137,10 @@ class _Overlaps:
 
 
 class Scorer:
-    """Scores the pairs among one list of programs."""
+    """Scores how similar each two of a class's programs are, to find possible copies."""
 
     def __init__(self, programs: Sequence[Features], starter: Features, student_count: int) -> None:
-        """Calculate the weights of the features in this class.
+        """Weigh each feature (small piece of code) of the programs by how rare it is in the class.
 
         The first `student_count` programs are the students', and the rest are reference solutions.
         The features of `starter` are ignored.
@@ -153,7 +163,7 @@ class Scorer:
         return sorted(rare, key=lambda each: (-len(each), each))
 
     def scores(self, with_all: bool) -> Iterator[PairScore]:
-        """Yield the scores of the flagged pairs, or of every pair if `with_all` is true.
+        """Yield the scores of the pairs that may be copies, or of every pair if `with_all`.
 
         Two reference solutions are never a pair.
         """
@@ -181,7 +191,11 @@ class Scorer:
                         yield score
 
     def _score(self, one: int, other: int, shared: int, size: float) -> PairScore:
-        """Score a pair from its shared weight and its size, with a bonus for shared names."""
+        """Return how similar two programs are, and whether to flag them as possible copies.
+
+        The similarity is `shared`, the weighted amount of code that both have, divided by `size`, a
+        weighted average of their sizes. Shared names, strings and comments raise it.
+        """
         surface = self._programs[one].surface & self._programs[other].surface
         bonus = min(_SURFACE_SHARE * sum(map(self._surface.weight, surface)), shared / 2)
         similarity = (shared + bonus) / (size + bonus)
@@ -192,7 +206,10 @@ class Scorer:
         return PairScore(one, other, similarity, is_flagged)
 
     def _evidence(self, one: int, other: int) -> float:
-        """Return the evidence of copying in all three kinds of feature that two programs share."""
+        """Return how strongly the rare things that two programs share suggest copying.
+
+        This adds up their shared pieces of code, names and texts, and whole functions.
+        """
         kinds = self._structure, self._surface, self._functions
         by_kind = zip(kinds, self._programs[one], self._programs[other], strict=True)
         return sum(weights.evidence(a & b) for weights, a, b in by_kind)

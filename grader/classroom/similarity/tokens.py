@@ -73,7 +73,10 @@ def tokenise(source: Source) -> TokenisedFile:
 
 
 def _lex(source: Source) -> tuple[list[Token], list[str]]:
-    """Return a file's tokens, each with a category as its form, and the text of its comments."""
+    """Return a file's tokens, and the text of its comments.
+
+    Each token's `form` is only a category so far: "name", "string", "newline" or "other".
+    """
     tokens: list[Token] = []
     comments: list[str] = []
     for is_string, pieces in groupby(lexed(source), key=_is_part_of_string):
@@ -189,10 +192,10 @@ def _declared_names(tokens: list[Token]) -> set[str]:
 def _with_final_forms(
     statement: StatementTokens, declared: set[str], is_python: bool
 ) -> Iterator[Token]:
-    """Yield the tokens with the forms that are compared, and drop words such as `self`.
+    """Yield the tokens with `form` set to the text to compare, and drop words such as `self`.
 
-    A name becomes `NAME`, unless it seems to come from the language or a library, as `len` and
-    `.append` do. `declared` has the names that the program declares itself.
+    A name becomes the placeholder `NAME`, unless it seems to come from the language or a library,
+    as `len` and `.append` do. `declared` has the names that the program declares itself.
     """
     for index, token in enumerate(statement):
         before = statement[index - 1].text if index else ""

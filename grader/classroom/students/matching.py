@@ -1,4 +1,4 @@
-"""Finds the gradebook rows that each sender's work belongs to. Doubtful work is left unmatched."""
+"""Finds the gradebook rows for each student or team in a download. Doubtful work gets no row."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,10 @@ _TEAM_HAS_CHANGED = (
 
 
 class _Claim(NamedTuple):
-    """How strong a sender's claim to a gradebook row is. The claim that sorts lowest wins."""
+    """How strong the evidence is that some work belongs to a gradebook row.
+
+    The claim that sorts lowest wins the row.
+    """
 
     is_without_work: bool
     evidence: IdentifiedBy
@@ -28,7 +31,10 @@ class _Claim(NamedTuple):
 
 @dataclass
 class Matching:
-    """The result of matching senders to gradebook rows. Each string key is a sender's id."""
+    """The result of matching a download's students and teams (*senders*) to gradebook rows.
+
+    Each string key is a sender's id.
+    """
 
     rows: dict[str, list[GradebookRow]] = field(default_factory=dict)
     """The rows that get each sender's mark."""
@@ -55,7 +61,7 @@ def match_senders(
     without_work: Collection[str],
     earlier_members: Mapping[str, Collection[str]],
 ) -> Matching:
-    """Match each sender to the gradebook rows that get their mark.
+    """Match each student or team in a download (*sender*) to the rows that get their mark.
 
     `listed` has the rows that matches.csv gives to each sender. `without_work` has the ids of the
     senders of whom only a score is left. `earlier_members` has the ids of the rows that each team
@@ -102,7 +108,10 @@ def match_senders(
 
 
 def _give_row(row: GradebookRow, rivals: Mapping[str, _Claim], matching: Matching) -> None:
-    """Give a row to the sender with the strongest claim. After a tie, nobody gets the row."""
+    """Give a gradebook row to the student or team whose work most surely belongs to it.
+
+    `rivals` has the evidence for each, by their id. After a tie, nobody gets the row.
+    """
     best = min(rivals.values())
     winner, *equals = [id for id, claim in rivals.items() if claim == best]
     if equals:
@@ -125,7 +134,11 @@ def _give_row(row: GradebookRow, rivals: Mapping[str, _Claim], matching: Matchin
 def _explain_loss(
     id: str, row: GradebookRow, rivals: Mapping[str, _Claim], matching: Matching
 ) -> None:
-    """Record a sender who got none of the rows that they claim, as displaced or as unmatched."""
+    """Record why a student's or team's work got none of the gradebook rows that it could be for.
+
+    Either other work has rightly replaced it (`displaced`), or the teacher must decide
+    (`unmatched`).
+    """
     claim, best = rivals[id], min(rivals.values())
     is_only_a_score = claim.is_without_work and id == row.id
     is_overruled = best.evidence == IdentifiedBy.TEACHER and claim.evidence == IdentifiedBy.ID
@@ -139,7 +152,10 @@ def _explain_loss(
 
 
 def _why_no_row(namesakes: Sequence[GradebookRow]) -> str:
-    """Return the message for a sender without a row. `namesakes` are rows with the same name."""
+    """Return the message for the teacher about work that matches no gradebook row.
+
+    `namesakes` are the rows with the same name as the student who handed it in.
+    """
     if not namesakes:
         return f"No student or team in the gradebook matches. {_FIX}"
     return (

@@ -1,4 +1,4 @@
-"""Finds the students, teams or senders that a teacher may mean by an id or name they have typed."""
+"""Finds the students or teams that a teacher may mean by an id or name that they have typed."""
 
 from collections.abc import Iterable
 from typing import Generic, TypeVar
@@ -21,10 +21,10 @@ class NameIndex(Generic[T]):
                 self._found.setdefault(key, {})[item] = None
 
     def find(self, text: str) -> list[T]:
-        """Return the items that match the text in the most exact way that any item does.
+        """Return the items, such as students, whose id or name best matches the text.
 
-        The ways are, in order: the exact id, the id in another spelling, the name, and any other
-        id.
+        These are tried in order, until one has a match: the exact id, the id in another spelling,
+        the name, and any other id of the item.
         """
         found = (
             self._found.get(("id", text))

@@ -21,7 +21,7 @@ _PREFIXED = re.compile(r"(?i)(?P<kind>student|team)\s*:\s*(?P<name>.+)", re.DOTA
 
 @dataclass(frozen=True)
 class Team:
-    """Students who handed in one piece of work together. `id` is the id of that work's sender."""
+    """Students who handed in one piece of work together. `id` is their id in the download."""
 
     id: str
     name: str
@@ -69,7 +69,7 @@ class Roster:
 
     @cached_property
     def students_of(self) -> dict[str, list[Student]]:
-        """Return the students who get the mark for each sender's work, by sender id."""
+        """Return the students who get the mark for each piece of work, by its download id."""
         found: dict[str, list[Student]] = {}
         for id, sender in self.senders.items():
             found.setdefault(sender.id, []).append(self.students[id])

@@ -22,7 +22,7 @@ def build_roster(
     matches: Sequence[ListRow],
     known_members: Mapping[str, Collection[str]],
 ) -> Roster:
-    """Build the roster from the download's senders, the gradebook and the rows of matches.csv.
+    """Build the list of students from the download, the gradebook and the rows of matches.csv.
 
     `known_members` has the ids of the gradebook rows that each team had when its work came.
     Raise UsageError if a row of matches.csv does not name exactly one person in the gradebook.
@@ -83,7 +83,10 @@ def build_roster(
 def _submitters(
     senders: Iterable[Sender], matching: Matching
 ) -> Iterator[tuple[str, GradebookRow]]:
-    """Yield each sender's id with the row of the one person who handed the work in, if known."""
+    """Yield the gradebook row of the one person who handed in each piece of work, if known.
+
+    Each row comes after the id under which the download files that work.
+    """
     for sender in senders:
         evidence, rows = matching.found[sender.id]
         if not rows:  # A second upload folder in the LMS may give the same student another id.
@@ -96,7 +99,7 @@ def _submitters(
 
 
 def _notices_for_newcomers(team: Team, earlier_row_ids: Collection[str]) -> Iterator[Notice]:
-    """Yield a notice for each student who joined the team after its work came."""
+    """Yield a message for the teacher on each student who joined a team after it handed in."""
     message = (
         f"This student has joined {team.name} since its work came, and gets its mark and its rows. "
         f"If that is right, list the team's members in {MATCHES}."
@@ -107,7 +110,7 @@ def _notices_for_newcomers(team: Team, earlier_row_ids: Collection[str]) -> Iter
 
 
 def _notice_for_displaced(sender_id: str, roster: Roster, student_id: str) -> Notice:
-    """Return the notice for a student whose own work matches.csv replaces with other work."""
+    """Return the teacher's warning that matches.csv replaces a student's work with another's."""
     counted, row = roster.senders[student_id].id, roster.rows[student_id]
     message = (
         f"This student's own work, {sender_id}, does not count, since {MATCHES} gives them that of "
@@ -117,7 +120,10 @@ def _notice_for_displaced(sender_id: str, roster: Roster, student_id: str) -> No
 
 
 def teams_in(matches: Sequence[ListRow], book: Gradebook | None) -> list[set[str]]:
-    """Return, for each sender in matches.csv, a set of its id and the ids of its gradebook rows."""
+    """Return a set of ids for each student or team whose work matches.csv assigns.
+
+    A set has the download's id for the work, and the ids of the gradebook rows that get its mark.
+    """
     if not (matches and book):
         return []
     index = RowIndex(book.rows)
@@ -133,9 +139,10 @@ def teams_in(matches: Sequence[ListRow], book: Gradebook | None) -> list[set[str
 def _listed_rows(
     matches: Sequence[ListRow], senders: Iterable[Sender], rows: RowIndex, notices: list[Notice]
 ) -> dict[str, list[GradebookRow]]:
-    """Return the gradebook rows that matches.csv gives to each sender, by sender id.
+    """Return the gradebook rows that matches.csv gives each piece of work to, by its download id.
 
-    For a line that does not name exactly one sender, a notice is added to `notices`.
+    If a line does not name exactly one of the download's students or teams, a message for the
+    teacher is added to `notices`.
     """
     if not matches:
         return {}
@@ -165,7 +172,10 @@ def _listed_rows(
 
 
 def _add_single(roster: Roster, sender: Sender, matching: Matching, is_listed: bool) -> None:
-    """Add the student for a sender who is not a team, with a notice if the match is in doubt."""
+    """Add a student who handed in work alone to the roster.
+
+    Also add a message for the teacher if they have no gradebook row, or may really be a team.
+    """
     if sender.id in matching.unmatched:
         student = _add(roster, Student(sender.id, sender.name, sender.system), sender, None)
         problem = matching.unmatched[sender.id]

@@ -45,8 +45,8 @@ class Entrant:
 def choose_bots(student_count: int, known: Sequence[str]) -> list[Entrant]:
     """Return the bots that play in a tournament. `known` has the ids of its players so far.
 
-    An existing tournament keeps its bots. A new one gets all of them, except that the last is left
-    out if that makes the number of players even. Every player then has a game in each round.
+    An existing tournament keeps its bots. A new one gets all built-in bots, except that the last is
+    left out if that makes the number of players even. Every player then has a game in each round.
     """
     names = [name for name in BOTS if f"{_BOT_PREFIX}{name}" in known]
     if not names:
@@ -71,7 +71,7 @@ def find_in_download(
 ) -> tuple[list[Entrant], list[str]]:
     """Find the students' programs for the exercise with this id.
 
-    Return the entrants, sorted by id, and the ids of the students who have no work for it.
+    Return the programs, sorted by student id, and the ids of the students who have no work for it.
     """
     sorter = Sorter(course, BatchScope.named([id]), ())
     works = sorted(sorter.sort(download)[1][id].items(), key=lambda each: each[0].id)

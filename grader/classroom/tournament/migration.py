@@ -35,7 +35,7 @@ _DATA = re.compile(r'<script type="application/json" id="data">(.*?)</script>', 
 
 
 def migrate(store: Store, out: Path) -> None:
-    """Fill the store with the players and games that the files in the folder `out` show."""
+    """Fill an older tournament's database with the players and games that its output files show."""
     record = TournamentRecord(store)
     games: dict[Pairing, StoredGames] = {}
     page = (writing.read(out / pages.FOR_TEACHER) or b"").decode(errors="replace")
@@ -54,9 +54,10 @@ def migrate(store: Store, out: Path) -> None:
 
 
 def _players_on_page(page: str) -> Iterator[Contestant]:
-    """Yield the players on the teacher's page, the best first.
+    """Yield the players in the HTML of an older `for-the-teacher.html`, the best first.
 
-    Below a student's name, the page has their id, if that differs from the name, and their alias.
+    Below a student's name, the page has their id, if that differs from the name, and the alias
+    under which the class sees them.
     """
     for cell in _PLAYER.findall(page):
         shown, below = map(html.unescape, cell)
@@ -77,9 +78,10 @@ def _players_in_table(path: Path) -> Iterator[Contestant]:
 def _games_by_pairing(
     games: list[Any], players: list[Contestant]
 ) -> Iterator[tuple[Pairing, StoredGames]]:
-    """Yield each pairing with its two games, from the list of games on the teacher's page.
+    """Group the games from an older `for-the-teacher.html` in twos, and yield each two.
 
-    That list is sorted by opening, and each opening has as many games as there are players.
+    Both have the same players and random opening moves, with the sides swapped. The page's list is
+    sorted by opening, and each opening has as many games as there are players.
     """
     found = {}
     for number, (first, second, winner, moves, forfeit) in enumerate(games):

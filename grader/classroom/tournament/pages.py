@@ -30,7 +30,10 @@ def outputs(
     seed: int,
     absent: Sequence[str],
 ) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and contents of each output file. `absent` lists the ids without work."""
+    """Yield the name and contents of standings.csv, and of the pages for the class and teacher.
+
+    `absent` has the ids of the students who handed in no program.
+    """
     yield TABLE, as_csv([each.name for each in fields(Standing)], map(astuple, table))
     places = {each.student_id: place for place, each in enumerate(table)}
     # Sort the games by rank, because their original order could reveal the players' ids.

@@ -21,7 +21,7 @@ _RANDOM_SHARE = 0.3
 
 
 class Pairing(NamedTuple):
-    """Two games between two players from the same opening. Each player has each side once."""
+    """Two games between two players from the same random opening, with the sides swapped."""
 
     opening: int
     """The number of the random opening that both games start from."""
@@ -33,7 +33,9 @@ class Pairing(NamedTuple):
 def first_pairings(
     earlier: Sequence[Pairing], players: Sequence[str], games: int, seed: int
 ) -> list[Pairing]:
-    """Return the earlier pairings, plus the first, random ones for each player who lacks them.
+    """Schedule the first games, against random opponents, for each player who lacks them.
+
+    Return the `earlier` pairings plus the new ones. A pairing is two games between two players.
 
     `games` is the number of games that each player should have by the end of the tournament.
     """
@@ -45,16 +47,17 @@ def first_pairings(
 def all_pairings(
     earlier: Sequence[Pairing], ranks: Mapping[str, int], games: int, seed: int
 ) -> list[Pairing]:
-    """Return the earlier pairings, plus enough to give each player at least `games` games.
+    """Schedule games between players of similar rank, until each player has at least `games`.
 
-    `ranks` maps each player's id to their rank so far. New pairings are between similar ranks.
+    Return the `earlier` pairings plus the new ones. A pairing is two games between two players.
+    `ranks` maps each player's id to their rank so far.
     """
     scheduler = _Scheduler(earlier, sorted(ranks), games, seed)
     return [*earlier, *scheduler.fill_up_to(scheduler.pairings_per_player, ranks)]
 
 
 class _Scheduler:
-    """Adds pairings to the earlier ones, and keeps count of who has met whom."""
+    """Schedules further games of a tournament, and keeps count of who has met whom."""
 
     def __init__(
         self, earlier: Sequence[Pairing], players: Sequence[str], games: int, seed: int
@@ -74,7 +77,8 @@ class _Scheduler:
     def fill_up_to(self, needed: int, ranks: Mapping[str, int]) -> Iterator[Pairing]:
         """Yield new pairings, round by round, until every player has at least `needed` of them.
 
-        Opponents have similar ranks. If `ranks` is empty, opponents are random.
+        A pairing is two games between two players. Opponents have similar ranks. If `ranks` is
+        empty, opponents are random.
         """
         counts = self._counts
         finished = [id for id in self._players if counts[id] >= needed]
@@ -103,9 +107,10 @@ class _Scheduler:
         return min(self._random.sample(choices, len(choices)), key=unsuitability)
 
     def _add(self, one: str, other: str) -> Pairing:
-        """Record and return a new pairing of two players.
+        """Schedule two games between these players, one on each side, and return that pairing.
 
-        Its opening is the number of the round, so that all players get the same openings.
+        The number of the round selects the random opening moves, so that all players get the same
+        openings.
         """
         pairing = Pairing(self._counts[one], min(one, other), max(one, other))
         while pairing in self._taken:

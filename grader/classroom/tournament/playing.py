@@ -29,7 +29,7 @@ _MAX_PAIRINGS_PER_MEETING = 5
 
 @dataclass(frozen=True)
 class Arena:
-    """Plays the pairings of one tournament, or loads their games if they have been played."""
+    """Plays the scheduled games of one tournament, or loads them if they have been played."""
 
     exercise: Exercise
     play: Play
@@ -43,7 +43,8 @@ class Arena:
     ) -> tuple[list[TournamentGame], int]:
         """Return the games of all these pairings, and how many of them were played just now.
 
-        Stored games are reused, unless a program, the seed or the rules have changed.
+        A pairing is two games between two players. Stored games are reused, unless a program, the
+        seed or the rules have changed.
         """
         results: dict[Pairing, StoredGames] = {}
         waiting: list[Pairing] = []
@@ -63,7 +64,7 @@ class Arena:
     def _play(
         self, pairings: Sequence[Pairing], jobs: int, progress: OpenProgressBar
     ) -> Iterator[tuple[Pairing, StoredGames]]:
-        """Play these pairings in up to `jobs` processes, and store and yield their games."""
+        """Play each pairing's two games, in up to `jobs` processes, and store and yield them."""
         meetings = _group_into_meetings(pairings)
         with Judge(self.exercise, jobs=jobs) as judge, progress(len(meetings)) as advance:
             for meeting, games in judge.referee_all(map(self._job, meetings)):
@@ -78,7 +79,11 @@ class Arena:
     def _job(
         self, meeting: list[Pairing]
     ) -> tuple[list[Pairing], Callable[..., list[GameOutcome]], list[Any]]:
-        """Return a meeting, the function that plays it in a judge, and each side's language."""
+        """Return what a judge needs to play `meeting`, a list of games between two players.
+
+        That is the list itself, a function that plays the games, and the programming language of
+        each player's program, which is None if there is no student's program.
+        """
         sides = [self.entrants[meeting[0].one], self.entrants[meeting[0].other]]
         languages = [
             language_of(side.submission.main) if side.submission else None for side in sides
@@ -87,7 +92,7 @@ class Arena:
         return meeting, partial(referee, self.exercise, self.play, game_seeds, sides), languages
 
     def _as_games(self, pairing: Pairing, stored: StoredGames) -> Iterator[TournamentGame]:
-        """Yield the two games of a pairing, with their players and the length of their opening."""
+        """Yield two stored games, each with its players and its number of random opening moves."""
         rules = self.play.make_game()
         opening = bots.opening(rules, self.play.after(()), self._game_seed(pairing))
         start = len(opening), rules.to_move(self.play.after(opening))
@@ -98,7 +103,7 @@ class Arena:
         return digest(self.seed, pairing.opening)
 
     def _inputs_digest(self, pairing: Pairing) -> str:
-        """Return a digest of everything that the games of a pairing depend on."""
+        """Return a digest of the programs, seed and rules that two players' games depend on."""
         programs = self.entrants[pairing.one].key, self.entrants[pairing.other].key
         return digest(self._rules_digest, self._game_seed(pairing), programs)
 
@@ -109,7 +114,10 @@ class Arena:
 
 
 def _group_into_meetings(pairings: Sequence[Pairing]) -> list[list[Pairing]]:
-    """Group the pairings of the same two players, so that their hosts start only once."""
+    """Group the scheduled games of the same two players, so that their hosts start only once.
+
+    A group has at most `_MAX_PAIRINGS_PER_MEETING` pairings, of two games each.
+    """
     by_players: dict[tuple[str, str], list[Pairing]] = {}
     for each in pairings:
         by_players.setdefault((each.one, each.other), []).append(each)

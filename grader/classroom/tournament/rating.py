@@ -55,7 +55,10 @@ def ratings(player_count: int, games: Iterable[tuple[int, int, float]]) -> list[
             break
 
     def variance(player: int) -> float:
-        """Return the variance of a strength, including the uncertainty of the opponents' ones."""
+        """Return the variance of a player's estimated strength, which is their unscaled rating.
+
+        It includes the uncertainty about the strengths of their opponents.
+        """
         from_opponents = 0.0
         for other, count in opponents[player].items():
             p = _win_chance(strengths[player] - strengths[other])

@@ -1,4 +1,4 @@
-"""Stores a tournament in its folder: the exercise, players, submissions, pairings and games."""
+"""Stores a tournament in its folder: the exercise, players, submissions, schedule and games."""
 
 from dataclasses import dataclass
 from random import Random
@@ -40,7 +40,10 @@ class Contestant:
 
 @dataclass(frozen=True)
 class StoredGames:
-    """The two games of a pairing. In the first, `Pairing.one` plays MAX."""
+    """Two games between two players, with the sides swapped.
+
+    In the first, the player whose id sorts first plays MAX, the maximising side.
+    """
 
     inputs: str
     """A digest of the programs, the seed and the rules with which the games were played."""
@@ -59,8 +62,8 @@ class TournamentRecord:
     def add_player(self, id: str, name: str, secret: str | None) -> None:
         """Add a player, or update the name of one who is already there.
 
-        A new player gets a random alias, with `secret` as the seed. If that is None, the alias is
-        their id.
+        A new player gets a random alias, which the class sees in place of their name. `secret` is
+        the seed for it. If that is None, the alias is their id.
         """
         if id in self.players:
             alias = self.players[id].alias
@@ -71,7 +74,7 @@ class TournamentRecord:
         self.players[id] = Contestant(id, name, alias)
 
     def _new_alias(self, secret: str) -> str:
-        """Return a colour and an animal, with a number added if another player has the same."""
+        """Return a random name such as "Amber Otter", with a number added if it is taken."""
         random = Random(secret)
         words = f"{random.choice(_COLOURS.split())} {random.choice(_ANIMALS.split())}"
         taken = {each.alias for each in self.players.values()}
@@ -83,13 +86,13 @@ class TournamentRecord:
         return alias
 
     def forget(self, id: str) -> bool:
-        """Remove a student with their work and pairings. Return whether the student was known."""
+        """Remove a student with their work and games. Return whether the student was known."""
         self.pairings = [each for each in self.pairings if id not in (each.one, each.other)]
         had_work = self.work.forget([id])
         return self.players.pop(id, None) is not None or had_work
 
     def save(self, store: Store) -> None:
-        """Write the record to the store, and delete the games of pairings that were removed."""
+        """Write the record to the database, and delete the games that are no longer scheduled."""
         store.keep_only({(_GAMES, to_json(each)) for each in self.pairings}, code=())
         self.work.save(store)
         store.save_records("contest", filter(None, [self.contest]))
@@ -98,7 +101,7 @@ class TournamentRecord:
 
 
 def load_games(store: Store, pairing: Pairing) -> StoredGames | None:
-    """Return the stored games of a pairing, or None if they are missing or damaged."""
+    """Return two players' stored games from one opening, or None if missing or damaged."""
     try:
         return from_json(store.result(_GAMES, to_json(pairing)) or "", StoredGames)
     except ValueError:

@@ -49,8 +49,8 @@ def referee(
 ) -> list[GameOutcome]:
     """Play two games for each of `game_seeds`, and return them in order.
 
-    `sides[0]` plays MAX in the first game of each two, and MIN in the second. Each side has its own
-    sandbox. `on_move` is called before each move of a student's program.
+    `sides[0]` plays MAX, the maximising side, in the first game of each two, and MIN in the second.
+    Each side has its own sandbox. `on_move` is called before each move of a student's program.
     """
     one, other = (
         _make_chooser(entrant, exercise, play, sandbox, on_move)
@@ -76,7 +76,7 @@ def referee(
 def _make_chooser(
     entrant: Entrant, exercise: Exercise, play: Play, sandbox: Sandbox, on_move: Callable[[], None]
 ) -> Chooser:
-    """Return a function that chooses this entrant's moves, and raises Forfeit if that fails.
+    """Return a function that chooses a bot's or student's moves, and raises Forfeit on failure.
 
     A student's program is not loaded until its first move.
     """

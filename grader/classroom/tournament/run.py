@@ -117,7 +117,10 @@ def _check_request(request: TournamentRequest) -> None:
 
 
 def _choose_game(request: TournamentRequest, contest: Contest | None) -> Play:
-    """Return the game to play. Raise UsageError if the folder is for another exercise or game."""
+    """Return which of the exercise's games the tournament plays.
+
+    Raise UsageError if the output folder holds a tournament for another exercise or game.
+    """
     exercise = request.exercise
     play = game_to_play(exercise, request.game)
     if contest is None:
@@ -181,7 +184,7 @@ def _find_students(
 def _register_players(
     students: Sequence[Entrant], record: TournamentRecord, seed: int, is_new_seed: bool
 ) -> dict[str, Entrant]:
-    """Add the students and the bots to the record. Return their programs by player id."""
+    """Add the students and bots to the tournament's record. Return their programs by player id."""
     bots = entrants.choose_bots(len(students), list(record.players))
     players = {each.id: each for each in (*students, *bots)}
     for each in players.values():
@@ -199,7 +202,7 @@ def _register_players(
 def _play_both_stages(
     arena: Arena, record: TournamentRecord, count: int, jobs: int, progress: OpenProgressBar
 ) -> tuple[list[TournamentGame], int]:
-    """Play until each player has `count` games: first against random, then similar opponents.
+    """Play until each player has `count` games: against random opponents, then similar ranks.
 
     Return all games of the tournament, and how many of them this run has played.
     """

@@ -27,7 +27,7 @@ class TournamentGame:
 
     @property
     def sides(self) -> dict[int, str]:
-        """The id of the player on each side, by MAX and MIN."""
+        """The id of the player on each side: MAX, the maximising side, and MIN."""
         return {MAX: self.first, MIN: self.second}
 
     @property
@@ -109,7 +109,7 @@ def standings(players: Sequence[Contestant], games: Sequence[TournamentGame]) ->
 def _rate_players(
     ids: Sequence[str], games: Sequence[TournamentGame]
 ) -> Iterator[tuple[str, Rating]]:
-    """Yield each id with its rating.
+    """Yield each player's id with the rating that the results of the games give them.
 
     All players who never made a move are rated together as one player, and below everyone else.
     """
