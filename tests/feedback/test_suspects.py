@@ -55,6 +55,15 @@ def suspect(judge):
     return suspect
 
 
+def test_a_missing_global_is_not_taken_for_a_missing_import(suspect):
+    def message(name):
+        right = f"{name} = 0\ndef count():\n    global {name}\n    {name} += 1\n    return {name}\n"
+        suite = "from solution import count\ndef test_it(): assert count() + 1 == count()\n"
+        return suspect(right.replace(f"    global {name}\n", ""), suite, right)["message"]
+
+    assert message("important") == message("total")
+
+
 @pytest.fixture(scope="module")
 def result_of(tmp_path_factory):
     """Return a function that grades a source on the `largest` exercise, always in one `Judge`."""

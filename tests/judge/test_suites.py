@@ -235,6 +235,7 @@ def test_helpers_data_conftest_seeds_and_the_reference(tmp_path, grade):
     [
         ("def test_a(:\n", "test_task.py:1: the suite does not load. SyntaxError"),
         ("\nimport nothing_here\n", "test_task.py:2: the suite does not load. ModuleNotFound"),
+        ("import sys\nsys.exit(4)\n", "test_task.py:2: the suite does not load. SystemExit"),
         ("from .solution import double\ndef test_a(): pass\n", "suite"),
     ],
 )
@@ -242,6 +243,38 @@ def test_a_broken_suite_is_an_invalid_course(judge, suite, words):
     result = judge(suite, DOUBLE)
     assert (result.status, result.out) == (2, "")
     assert words in result.err
+
+
+@pytest.mark.parametrize(
+    "conftest",
+    [
+        "import sys\nsys.exit(4)\n",
+        "\nimport nothing_here\n",
+        "def pytest_collection_modifyitems(items):\n    raise RuntimeError\n",
+    ],
+)
+def test_a_broken_conftest_is_named_with_its_line(judge, tmp_path, conftest):
+    write(tmp_path / "course/solutions/task/conftest.py", conftest)
+    result = judge("def test_a(): pass\n", DOUBLE)
+    assert (result.status, result.out) == (2, "")
+    assert "conftest.py:2: the suite does not load" in result.err
+
+
+def test_a_conftests_hooks_run_around_the_tests(judge, tmp_path):
+    ended = tmp_path / "ended"
+    conftest = f"""
+        import os, pytest
+        @pytest.hookimpl(wrapper=True)
+        def pytest_runtestloop(session):
+            os.environ["TWO"] = "2"
+            return (yield)
+        def pytest_sessionfinish():
+            open({str(ended)!r}, "w").close()
+    """
+    write(tmp_path / "course/solutions/task/conftest.py", conftest)
+    test = "def test_a(): assert double(1) == int(os.environ['TWO'])"
+    assert judge(f"import os\nfrom solution import double\n{test}", DOUBLE).score == 10
+    assert ended.exists()
 
 
 def test_a_call_while_the_suite_is_imported_gives_no_score(judge):

@@ -62,6 +62,8 @@ def collect(
         message = f"{suite_copy.exercise.private}: the suite does not load.\n{reason}"
         raise errors.first or UsageError(message) from None
     except (Exception, SystemExit) as error:
+        if errors.places_in_suite(error):  # The suite called `sys.exit`, or its own hook failed.
+            raise errors.first or errors.explain(suite_copy.exercise.private, error) from None
         message = suite_copy.with_real_paths(f"{type(error).__name__}: {error}")
         raise errors.first or GraderError(f"pytest ended early. {message[-500:]}") from None
     runner.after_import(session)
@@ -190,16 +192,20 @@ class _ImportErrors:
         elif self.first is None:
             self.first = self.explain(node.path, call.excinfo.value)
 
-    def explain(self, file: Path, error: BaseException) -> Exception:
-        """Return the exception that tells the author why a test file could not be imported."""
-        error = error.__cause__ or error  # pytest wraps a syntax or import error.
+    def places_in_suite(self, error: BaseException) -> list[tuple[str, int]]:
+        """Return the file and line of each frame of the traceback that is in the suite's code."""
         places = [
             (frame.f_code.co_filename, line)
             for frame, line in traceback.walk_tb(error.__traceback__)
         ]
         if isinstance(error, SyntaxError) and error.filename:
             places.append((error.filename, error.lineno or 1))
-        own = [place for place in places if Path(place[0]).is_relative_to(self._suite_copy.root)]
+        return [place for place in places if Path(place[0]).is_relative_to(self._suite_copy.root)]
+
+    def explain(self, file: Path, error: BaseException) -> Exception:
+        """Return the exception that tells the author why a test file could not be imported."""
+        error = error.__cause__ or error  # pytest wraps a syntax or import error.
+        own = self.places_in_suite(error)
         where = self._suite_copy.with_real_paths("{}:{}".format(*own[-1]) if own else str(file))
         exercise = self._suite_copy.exercise
         if isinstance(error, Uncrossable):
