@@ -38,6 +38,7 @@ TESTS = {
     "judge/pipeline.py": [
         CHECKS,
         "judge/test_reference_check.py",
+        "judge/test_cross_check.py",
         "judge/checks/test_time_outs.py",
     ],
     "judge/retries.py": ["judge/checks/test_time_outs.py", "sandbox/test_operators.py"],
@@ -52,7 +53,11 @@ TESTS = {
     ],
     "judge/checks/failures.py": [VERDICTS, *SHARED],
     "judge/suites/separate_failures.py": [VERDICTS, "judge/test_runner.py"],
-    "judge/checks/running.py": [CHECKS],
+    "judge/checks/running.py": [
+        CHECKS,
+        "judge/checks/test_time_outs.py",
+        "judge/test_visible_tests.py",
+    ],
     "judge/scoring.py": [
         CHECKS,
         "judge/checks/test_time_outs.py",
@@ -63,7 +68,13 @@ TESTS = {
     "judge/checks/shared_failures.py": SHARED,
     "classroom/decisions/points.py": ["classroom/test_by_hand.py", "classroom/test_seen_work.py"],
     "classroom/decisions/covered_work.py": ["classroom/test_seen_work.py"],
-    "classroom/scores/final_mark.py": ["classroom/test_attempts.py", "classroom/test_policy.py"],
+    "classroom/scores/final_mark.py": [
+        "classroom/test_attempts.py",
+        "classroom/test_policy.py",
+        "classroom/test_teams.py",
+        "lms/test_systems.py",
+        "classroom/test_history.py",
+    ],
     "judge/checks/explaining.py": [VERDICTS],
     "judge/checks/examples.py": ["judge/checks/test_examples.py"],
     "sandbox/program/operators.py": ["sandbox/test_operators.py"],
