@@ -11,6 +11,11 @@ from support import Workspace, as_author, make_course, run, write
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+SLOWEST_FILES = """
+    accidents bringing_a_folder builtin_course cheating confinement diagnosis differential docs
+    install kills ladder released reruns review right_or_none sequences serve steadiness
+    submissions suspects targets tournament verify
+"""
 IS_WARM = sys.platform == "linux" and not os.environ.get("COLD_COMMANDS")
 
 # Even without a window, Chromium draws its own toolbar for each test, and starts spare processes.
@@ -27,8 +32,13 @@ CHROMIUM_ARGS = [
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """Use one more process than there are cores, because many tests wait for a timeout."""
-    return os.cpu_count() + 1
+    """Use more processes than there are cores, because many tests wait for a timeout."""
+    return os.cpu_count() + 2
+
+
+def pytest_collection_modifyitems(items):
+    """Start the slowest files first, so that no core is idle while the last of them runs."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in SLOWEST_FILES.split())
 
 
 @pytest.fixture(scope="session", autouse=True)

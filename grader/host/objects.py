@@ -83,7 +83,7 @@ class _Attributes(dict[str, Any]):
         delattr(self._target, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Make a copy or a pickle of this an ordinary dictionary."""
+        """Arrange that copying or pickling this object produces an ordinary dictionary."""
         return dict, (dict(self),)
 
     def pop(self, name: str, *default: Any) -> Any:

@@ -30,8 +30,7 @@ To add an LMS:
 5. If the LMS imports a zip of reports, set `feedback_zip` and override `feedback_path`.
 6. In `systems.py`, add an instance to `FOR_DOWNLOADS` and to `FOR_GRADEBOOKS`. Each is tried in
    order, and the first LMS that recognises the input is used. So put yours before the last entry
-   of each: `Canvas` has the loosest pattern for the names in a download, and might take yours for
-   its own, and `OwnList` accepts almost any table as a gradebook.
+   of each. That entry has the loosest pattern, and might take your files for its own.
 7. Add examples to `DOWNLOADS` in `tests/lms/test_downloads.py` and to `FORMS` in
    `tests/lms/test_gradebooks.py`.
 

@@ -133,10 +133,8 @@ def test_after_sigkill_at_any_moment_a_rerun_gives_the_same(room, whole):
             left = {name: data for name, data in room.files.items() if "-draft-" not in name}
             assert left.items() <= whole.items()
     temporary = room.folder / "tmp"
-    # Only folders: a kill can leave the empty file with which Python probes for a temporary folder.
-    assert eventually(
-        lambda: not processes_in(temporary) and not any(map(os.path.isdir, temporary.iterdir()))
-    )
+    # A kill just after a temporary file or folder was made can leave that behind, but only empty.
+    assert eventually(lambda: not processes_in(temporary) and not list(temporary.glob("*/*")))
     assert room.grade()["reused"] > 0
     assert room.files == whole
 

@@ -49,7 +49,9 @@ def test_an_interrupt_leaves_nothing(way, running, number):
     process, temporary = running
     os.killpg(process.pid, number)
     assert process.communicate() == ("", "Interrupted.\n")
-    assert (process.returncode, processes_in(temporary), list(temporary.iterdir())) == (130, [], [])
+    assert (process.returncode, list(temporary.iterdir())) == (130, [])
+    # The resource tracker of `multiprocessing` ends a moment after the command does.
+    assert eventually(lambda: not processes_in(temporary), seconds=2)
 
 
 def test_sigkill_leaves_no_process(way, running):

@@ -35,9 +35,10 @@ class Grouping:
         """For each failure's digest: the most common group among known work with that failure."""
 
     def with_group(self, mark: Mark, past: Mark | None) -> Mark:
-        """Return the mark with the id of its group of programs that fail in the same way.
+        """Return a copy of the mark, with `group` set to an id for programs that fail alike.
 
-        `past` is the student's mark from the last run.
+        `past` is the student's mark from the last run. If that was for the same work, its id is
+        kept. A mark for a program that does not fail is returned unchanged.
         """
         failure = _failure_digest(mark.result)
         if not failure:

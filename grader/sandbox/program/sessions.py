@@ -147,8 +147,9 @@ class Session:
     def _ask(
         self, call: Call, cpu: float | None, wait: float | None
     ) -> tuple[Trial, Raised | None]:
-        """Call a student's function as a check of its own.
+        """Call a student's function once, under time limits that start anew for this call.
 
+        `cpu` and `wait` are the seconds of CPU time and of waiting, or None for the usual limits.
         Return the record of what the program did, and the exception that it raised or None.
         """
         args, kwargs = call.arguments()

@@ -83,9 +83,11 @@ def pages(review: Review) -> flask.Blueprint:
 
     @blueprint.get("/state")
     def state() -> Json:
-        """Return any problems, and a version text that changes whenever the page's contents do.
+        """Return what the page polls for, to find out whether it must be drawn again.
 
-        The page polls this to notice changes.
+        `version` changes whenever the page's contents do. `error` says why the teacher's files
+        cannot be used, `lost` lists the edits that a spreadsheet has overwritten, and `isUpToDate`
+        says whether the output files include the latest edits.
         """
         version = review.version
         return {
