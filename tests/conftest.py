@@ -32,8 +32,8 @@ CHROMIUM_ARGS = [
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """Use more processes than there are cores, because many tests wait for a timeout."""
-    return os.cpu_count() + 2
+    """Use one more process than there are cores, because many tests wait for a timeout."""
+    return os.cpu_count() + 1
 
 
 def pytest_collection_modifyitems(items):

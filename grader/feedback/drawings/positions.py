@@ -76,7 +76,7 @@ def _mark_of(player: int) -> str:
     return "X" if player == MAX else "O"
 
 
-def _graph(game: Graph, start: str) -> Tree | None:
+def _graph(game: Graph, start: str) -> Tree:
     """Return a `Graph` game as a tree. Raise ValueError if it has too many nodes to draw.
 
     A position that several moves lead to appears once under each of them.
