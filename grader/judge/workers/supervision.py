@@ -24,7 +24,7 @@ from grader.results import TimeOut
 from grader.sandbox import processes
 from grader.sandbox.base import Sandbox
 from grader.sandbox.host_process import TICK
-from grader.sandbox.meters import meter_for
+from grader.sandbox.meters import Meter, meter_for
 
 _EXTRA_MEGABYTES = 512
 """The memory that a judge may use, on top of a submission's limit and its own size at the start."""
@@ -60,6 +60,8 @@ class JudgeProcess:
         """
         self._heartbeat = heartbeat
         self._inherited = inherited
+        self._meter: Meter | None = None
+        """The judge's meter. It stays open until `end`, as closing it kills a judge on Windows."""
         heartbeat.beat()
         self._process, self._pipe = processes.start(_run_judge, task, heartbeat, sandbox, inherited)
 
@@ -78,7 +80,9 @@ class JudgeProcess:
         """
         try:
             while True:
-                _watch(self._process.pid, self._pipe, self._heartbeat, limits)
+                if not _is_readable(self._pipe, _UNWATCHED_SECONDS):  # Most are done by then.
+                    self._meter = self._meter or meter_for(self._process.pid, is_uncapped=True)
+                    _watch(self._meter, self._pipe, self._heartbeat, limits)
                 outcome = self._pipe.recv()
                 if not isinstance(outcome, TimeOut):
                     break
@@ -90,6 +94,8 @@ class JudgeProcess:
         return outcome
 
     def end(self) -> None:
+        if self._meter:
+            self._meter.close()
         processes.end(self._process, self._pipe)
 
 
@@ -145,35 +151,32 @@ class _Unpickler(pickle.Unpickler):
         return self._inherited[number]
 
 
-def _watch(judge: int, pipe: Any, heartbeat: Heartbeat, limits: Limits) -> None:
+def _watch(meter: Meter, pipe: Any, heartbeat: Heartbeat, limits: Limits) -> None:
     """Wait until the judge sends a message. Raise Overrun if it exceeds a limit before that."""
-    if _is_readable(pipe, _UNWATCHED_SECONDS):  # Most judges are done by then.
-        return
     megabytes = limits.memory_mb + _EXTRA_MEGABYTES
     max_bytes = megabytes * 2**20 + _own_bytes()
-    with contextlib.closing(meter_for(judge, is_uncapped=True)) as meter:
-        beats = -1.0
-        clock = cpu_at_beat = idle_at_beat = 0.0
-        last_tick = monotonic()
-        while not _is_readable(pipe, TICK):
-            # A longer gap means that the worker itself was delayed or suspended, so it is capped.
-            now = monotonic()
-            clock += min(now - last_tick, 2 * TICK)
-            last_tick = now
-            cpu, queued, _ = meter.times()
-            activity = heartbeat.read()
-            idle = clock - cpu - queued - activity.waited_seconds
-            if activity.beats != beats:
-                beats, cpu_at_beat, idle_at_beat = activity.beats, cpu, idle
-            extra = limits.total_seconds + activity.extra_seconds
-            for used, limit in (
-                (cpu - cpu_at_beat, limits.cpu_seconds + extra),
-                (idle - idle_at_beat, limits.wait_seconds + extra),
-            ):
-                if used > limit:
-                    raise Overrun(Cause("check-too-slow", limit=limit), activity.check)
-            if meter.size()[1] > max_bytes:
-                raise Overrun(Cause("check-too-large", limit=megabytes), activity.check)
+    beats = -1.0
+    clock = cpu_at_beat = idle_at_beat = 0.0
+    last_tick = monotonic()
+    while not _is_readable(pipe, TICK):
+        # A longer gap means that the worker itself was delayed or suspended, so it is capped.
+        now = monotonic()
+        clock += min(now - last_tick, 2 * TICK)
+        last_tick = now
+        cpu, queued, _ = meter.times()
+        activity = heartbeat.read()
+        idle = clock - cpu - queued - activity.waited_seconds
+        if activity.beats != beats:
+            beats, cpu_at_beat, idle_at_beat = activity.beats, cpu, idle
+        extra = limits.total_seconds + activity.extra_seconds
+        for used, limit in (
+            (cpu - cpu_at_beat, limits.cpu_seconds + extra),
+            (idle - idle_at_beat, limits.wait_seconds + extra),
+        ):
+            if used > limit:
+                raise Overrun(Cause("check-too-slow", limit=limit), activity.check)
+        if meter.size()[1] > max_bytes:
+            raise Overrun(Cause("check-too-large", limit=megabytes), activity.check)
 
 
 def _is_readable(pipe: Any, seconds: float) -> bool:
