@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
+from typing import Literal
 
 _CLOCK = (
     r"(?:(?:[t\s,]+|\s+at\s+)(?P<hour>\d\d?)(?:(?:[:_.]|\s?h\s?)?(?P<minute>\d\d))?"
@@ -29,6 +31,11 @@ _MONTHS = """
     aug|ao[uû]|ago se[pt] o[cktu]t nov d[eéi][czs]
 """
 _MAX_LENGTH = 100
+_SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})(?!\d)")
+"""A date such as 3/4/2026, which has the month first in some countries and the day in others."""
+_LAST_MONTH = 12
+
+SlashOrder = Literal["day first", "month first"]
 
 
 def parse_time(text: str) -> datetime:
@@ -64,6 +71,33 @@ def time_or_none(text: str) -> datetime | None:
         return parse_time(text)
     except ValueError:
         return None
+
+
+def order_of_slashed_dates(texts: Iterable[str]) -> SlashOrder | None:
+    """Return how a column of dates such as 3/14/2026 is written, or None if it does not show that.
+
+    A spreadsheet writes a whole column in one way. So a single day above 12 settles it.
+    """
+    dates = [found for text in texts if (found := _SLASHED.match(text))]
+    has_day_first = any(int(found[1]) > _LAST_MONTH for found in dates)
+    has_month_first = any(int(found[2]) > _LAST_MONTH for found in dates)
+    if has_day_first == has_month_first:
+        return None
+    return "day first" if has_day_first else "month first"
+
+
+def with_year_first(text: str, order: SlashOrder | None) -> str:
+    """Rewrite a date such as 3/14/2026 as 2026-3-14. Other text is returned unchanged.
+
+    So is such a date if `order` is None, unless it means the same day in both orders.
+    """
+    if not (found := _SLASHED.match(text)):
+        return text
+    first, second, year = map(int, found.groups())
+    if order is None and first != second:
+        return text
+    month, day = (second, first) if order == "day first" else (first, second)
+    return f"{year}-{month}-{day}{text[found.end() :]}"
 
 
 def _month_number(text: str) -> int:

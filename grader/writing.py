@@ -11,7 +11,7 @@ import contextlib
 import errno
 import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 KEPT = "kept"
 """The subfolder to which a user's file is moved when one of ours has to take its place."""
+
+_UNIX = 3
+"""The number by which a zip says that its permission bits are those of Unix."""
 
 OwnFiles = set[tuple[str, str]]
 """The name and digest of each file that earlier runs of a command wrote to a folder."""
@@ -65,15 +68,18 @@ def create(path: Path, data: bytes) -> bool:
     return is_new
 
 
-def create_folder(path: Path, files: Mapping[str, bytes]) -> None:
-    """Create a new folder atomically, so that it appears with all of its files at once."""
+def create_folder(path: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Create a new folder atomically, so that it appears with all of its files at once.
+
+    `files` has the name and the contents of each.
+    """
     import shutil
 
     draft = _draft_path(path)
     shutil.rmtree(draft, ignore_errors=True)
     try:
         with _drafts(path) as drafts:
-            for name, data in files.items():
+            for name, data in files:
                 drafts.write(draft / name, data).replace(draft / name)
             draft.rename(path)
     finally:
@@ -138,6 +144,7 @@ def add_to_zip(archive: "zipfile.ZipFile", name: str, data: bytes) -> None:
     import zipfile
 
     entry = zipfile.ZipInfo(name)
+    entry.create_system = _UNIX  # Otherwise Windows would write another byte.
     entry.external_attr = 0o644 << 16
     archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 

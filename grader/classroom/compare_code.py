@@ -6,6 +6,7 @@ No student's code is run.
 import contextlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -22,61 +23,84 @@ from grader.course.submissions.files import CODE_SUFFIXES
 from grader.course.submissions.intake import expand_archives
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.lms.downloads import Delivery, Sender
+from grader.lms.downloads import Delivery, Download, Sender
 from grader.lms.reading import read_download
 from grader.lms.systems import system_named
 
 
 def compare_download(
-    source: Path, course: Course, ids: Sequence[str], with_all: bool
+    source: Path, course: Course, ids: Sequence[str], with_all: bool, earlier: Sequence[Path] = ()
 ) -> tuple[list[Pair], list[Sender]]:
-    """Compare the students' code in a download.
+    """Compare the students' code in a download, in all of their attempts.
 
     Return the pairs that are flagged as possible copies, the most similar first, and the students
     or teams who have no readable code. `with_all` includes all other pairs too. If `ids` names
     exercises, the answers to each are compared separately. Otherwise each student's code is
-    compared as a whole.
+    compared as a whole. `earlier` has the downloads of earlier classes, to compare this one with.
     """
-    if folder.is_marks_folder(Path(os.path.realpath(source))):
-        raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
-    download = read_download(source, course, folder.output_folders_in(source, source)[1:])
+    download = _read(source, course)
+    by_exercise = _authors(download, course, ids)
+    with_code = {each.id for authors in by_exercise.values() for each in authors if each.sources}
+    for path in earlier:
+        if os.path.realpath(path) == os.path.realpath(source):
+            raise UsageError(f"{path} is this class. Give --earlier another class's download.")
+        for id, authors in _authors(_read(path, course), course, ids).items():
+            by_exercise[id] += (replace(each, earlier_class=str(path)) for each in authors)
     pairs: list[Pair] = []
-    with_code: set[str] = set()
-    if ids:
-        sorter = Sorter(course, BatchScope.named(ids), ())
-        for id, works in sorter.sort(download).works.items():
-            authors = [
-                make_author(
-                    sender.id, sender.name, sender, work.delivery.time, _answer(work, course)
-                )
-                for sender, work in works.items()
-                if work.delivery
-            ]
-            pairs += compare_exercise(sorter.exercises[id], authors, with_all)
-            with_code |= {each.id for each in authors if each.sources}
-    else:
-        authors = [
-            make_author(sender.id, sender.name, sender, own[0].time, _all_code(own, course))
-            for sender, own in download.deliveries.items()
-        ]
-        authors = sorted((each for each in authors if each.sources), key=lambda each: each.id)
-        pairs += compare("", authors, list(_all_starters(course)), (), with_all)
-        with_code |= {each.id for each in authors}
+    for id, authors in by_exercise.items():
+        if id:
+            pairs += compare_exercise(Exercise.load(course.root, id), authors, with_all)
+        else:
+            pairs += compare("", with_sources(authors), list(_all_starters(course)), (), with_all)
     return sort_pairs(pairs), [each for each in download.deliveries if each.id not in with_code]
 
 
-def make_author(
-    id: str, name: str, sender: Sender, time: datetime | None, sources: Sequence[Source]
-) -> Author:
-    """Return a student's code as an `Author`, with a key that all members of their team share.
+def _read(source: Path, course: Course) -> Download:
+    if folder.is_marks_folder(Path(os.path.realpath(source))):
+        raise UsageError(f"{source} is a folder of marks. Name the students' work in its place.")
+    return read_download(source, course, folder.output_folders_in(source, source)[1:])
 
-    The key shows that equal code is teamwork and not a copy. It is the id of `sender`, the student
-    or team who handed the work in. If the LMS lists a team's work under each member, the key is the
-    submission time and the files' texts instead.
+
+def _authors(download: Download, course: Course, ids: Sequence[str]) -> dict[str, list[Author]]:
+    """Return the code of every attempt in a download by exercise, or all of it under ""."""
+    if not ids:
+        authors: list[Author] = []
+        for sender, deliveries in download.deliveries.items():
+            attempts = [(each.time, code) for each in deliveries if (code := _code(each, course))]
+            authors += make_authors(sender.id, sender.name, sender, attempts)
+        return {"": authors}
+    found: dict[str, list[Author]] = {id: [] for id in ids}
+    for id, works in Sorter(course, BatchScope.named(ids), ()).sort(download).works.items():
+        for sender, work in works.items():
+            own = (work, *work.earlier)
+            attempts = [(e.delivery.time, _answer(e, course)) for e in own if e.delivery]
+            found[id] += make_authors(sender.id, sender.name, sender, attempts)
+    return found
+
+
+def make_authors(
+    id: str, name: str, sender: Sender, attempts: Sequence[tuple[datetime | None, Sequence[Source]]]
+) -> Iterator[Author]:
+    """Yield an `Author` for each different attempt of a student's, given as its time and its code.
+
+    `attempts` has the latest first. All members of a team get one key, which shows that their equal
+    code is teamwork and not a copy. It is the id of `sender`, who handed the work in. If the LMS
+    lists a team's work under each member, the key is the latest attempt's time and texts instead.
     """
-    if system_named(sender.system).names_each_member:
-        return Author(id, name, sources, (time, [each.text for each in sources]))
-    return Author(id, name, sources, sender.id)
+    team: object = sender.id
+    if attempts and system_named(sender.system).names_each_member:
+        team = attempts[0][0], [each.text for each in attempts[0][1]]
+    seen = set()
+    for index, (time, sources) in enumerate(attempts):
+        if (texts := tuple(each.text for each in sources)) not in seen:
+            seen.add(texts)
+            which = f"{time:%Y-%m-%d %H:%M}" if time else f"number {len(attempts) - index}"
+            yield Author(id, name, sources, team, which if index else "")
+
+
+def with_sources(authors: Iterable[Author]) -> list[Author]:
+    """Return the authors who have any code, sorted by id."""
+    return sorted((each for each in authors if each.sources), key=lambda each: each.id)
 
 
 def compare_exercise(
@@ -87,16 +111,18 @@ def compare_exercise(
     The comparison is also given the exercise's starters and references, so that sharing their code
     does not count against students.
     """
-    students = sorted((each for each in authors if each.sources), key=lambda each: each.id)
     forms = exercise.forms.values()
     references = [_sources(form.private / part for part in form.parts) for form in forms]
     # The other right programs of the built-in course are as public as its references.
     references += ([each] for each in _sources(sorted(exercise.private.glob("right/*.py"))))
-    given = [
-        *_starters(exercise),
-        *_sources(p for p in exercise.files.values() if p.suffix in CODE_SUFFIXES),
-    ]
+    students, given = with_sources(authors), given_sources(exercise)
     return list(compare(exercise.id, students, given, list(filter(None, references)), with_all))
+
+
+def given_sources(exercise: Exercise) -> list[Source]:
+    """Return the code that all students were given: the starters, and the files to import."""
+    modules = (path for path in exercise.files.values() if path.suffix in CODE_SUFFIXES)
+    return [*_starters(exercise), *_sources(modules)]
 
 
 def sort_pairs(pairs: Iterable[Pair]) -> list[Pair]:
@@ -114,18 +140,13 @@ def _answer(work: ExerciseWork, course: Course) -> list[Source]:
     return [own.main, *companions.imported(own.main, own.modules, work.exercise.parts)]
 
 
-def _all_code(deliveries: Sequence[Delivery], course: Course) -> list[Source]:
-    """Return all the source files of a student's latest attempt that has any."""
-    for delivery in deliveries:
-        with contextlib.suppress(Rejected):
-            files = expand_archives(delivery.files(), course)
-            code = [
-                each
-                for each in files
-                if len(files) == 1 or each.name.lower().endswith(CODE_SUFFIXES)
-            ]
-            if found := candidates.read_sources(code, ())[0]:
-                return sorted((source for _, source in found), key=lambda each: each.name)
+def _code(delivery: Delivery, course: Course) -> list[Source]:
+    """Return all the source files of one attempt."""
+    with contextlib.suppress(Rejected):
+        files = expand_archives(delivery.files(), course)
+        code = [e for e in files if len(files) == 1 or e.name.lower().endswith(CODE_SUFFIXES)]
+        found = candidates.read_sources(code, ())[0]
+        return sorted((source for _, source in found), key=lambda each: each.name)
     return []
 
 

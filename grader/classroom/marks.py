@@ -6,8 +6,15 @@ from datetime import datetime
 from fractions import Fraction
 from functools import cached_property
 
-from grader.classroom.by_hand import ByHand, Criterion
-from grader.classroom.needs_attention import TOPIC_HEADINGS, AttentionTopic, Concern, ConcernKind
+from grader.classroom.by_hand import ByHand, Criterion, ItemUse, MarkerProgress
+from grader.classroom.digests import digest
+from grader.classroom.needs_attention import (
+    NEEDS_ACTION,
+    TOPIC_HEADINGS,
+    AttentionTopic,
+    Concern,
+    ConcernKind,
+)
 from grader.lms.downloads import Sender
 from grader.points import rounded, total
 from grader.results import Check, Diagnosis, Obstacle, Result, status_for
@@ -55,6 +62,25 @@ class Notice:
     def text(self) -> str:
         return f"Held back. {self.message}" if self.is_held else self.message
 
+    @property
+    def only_asks_for_a_look(self) -> bool:
+        """Return whether the notice is dealt with once the teacher has seen it."""
+        return bool(self.student) and not self.is_held and self.topic not in NEEDS_ACTION
+
+    @property
+    def token(self) -> str:
+        """Return a short hash of what the notice says, by which "Seen" remembers it."""
+        return digest(self.topic, self.message)[:16]
+
+
+@dataclass(frozen=True)
+class GivenTime:
+    """A stored record of the time that submitted.csv gave to some work."""
+
+    work: WorkId
+    exercise: str
+    time: datetime
+
 
 @dataclass(frozen=True)
 class Deadline:
@@ -99,6 +125,10 @@ class Mark:
     """The id of the group of programs that fail in the same way, or an empty string."""
     hand: ByHand = ByHand()  # noqa: RUF009  (it is frozen)
     deadline: Deadline = Deadline()
+    submission: str = ""
+    """The key under which the store has the work's result. Empty if it does not keep that."""
+    deliveries: tuple[str, ...] = ()
+    """The digests of the deliveries that have the work's files, the latest last."""
 
     @property
     def exercise(self) -> str:
@@ -193,7 +223,8 @@ class Mark:
         result = score_only(
             full.exercise, full.score, full.max_score, full.obstacle, full.file, full.mistakes
         )
-        return replace(self, result=result, concerns=(self.held,) if self.held else ())
+        concerns = (self.held,) if self.held else ()
+        return replace(self, result=result, concerns=concerns, submission="")
 
 
 def score_only(
@@ -257,6 +288,16 @@ class ClassMarks:
     """The criteria for marking by hand, by the exercise's id."""
     revealed: frozenset[str] = frozenset()
     """The exercises for which students see what the hidden checks found."""
+    seen: Sequence[Notice] = ()
+    """The notices that the teacher has seen, and that are therefore not among `notices`."""
+    due: Mapping[str, datetime] = field(default_factory=dict)
+    """The due date of each exercise that has one."""
+    markers: Sequence[MarkerProgress] = ()
+    """How far each marker is, if the class has been split."""
+    packed: Mapping[MarkKey, tuple[str, str]] = field(default_factory=dict)
+    """For each mark whose work is in a pack: the marker's name, and the student's id there."""
+    rubric: Sequence[ItemUse] = ()
+    """Each item of the rubric, and how often it was given."""
 
     def max_score(self, exercise: str) -> Fraction:
         by_hand = total(each.out_of for each in self.criteria.get(exercise, ()))

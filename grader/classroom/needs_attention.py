@@ -32,6 +32,12 @@ TOPIC_HEADINGS: dict[AttentionTopic, str] = {
     "files": "Files",
 }
 """The headings of the "Needs attention" list, the most urgent first."""
+NEEDS_ACTION = ("decision", "unmatched")
+"""The topics whose notices stay until their cause is gone, even if the teacher has seen them."""
+NEEDS_A_TICK = ("gradebook", "kept", "files")
+"""The topics whose notices are not about the code. So giving points does not show that the teacher
+has seen them. Only a "seen" row does.
+"""
 
 DoubtKind = Literal[
     "over-limit", "routing", "unread-file", "unread-answers", "unread-marked-answers",
@@ -39,6 +45,7 @@ DoubtKind = Literal[
     "work-after-override", "earlier-download", "outdated-mark", "draft", "locked", "changed-since",
     "time-in-doubt", "reaches", "to-be-marked", "outdated-points", "work-after-marking",
     "work-after-group", "above-maximum", "student-or-team", "lost-edit", "which-work",
+    "markers-differ", "work-after-marker", "ungraded-attempt",
 ]  # fmt: skip
 """The kinds of concern that a batch finds. An `Obstacle` is a kind that a result reports."""
 ConcernKind = Obstacle | DoubtKind
@@ -85,6 +92,9 @@ _RULINGS: dict[ConcernKind, tuple[AttentionTopic, bool]] = {
     "student-or-team": ("decision", _FILLED),
     "which-work": ("unmatched", _HELD),
     "lost-edit": ("decision", _HELD),
+    "markers-differ": ("decision", _HELD),
+    "work-after-marker": ("doubtful", _FILLED),
+    "ungraded-attempt": ("doubtful", _HELD),
     "earlier-download": ("kept", _FILLED),
     "outdated-mark": ("kept", _HELD),
     "locked": ("gradebook", _HELD),
@@ -108,11 +118,6 @@ class Concern:
     def holds_back(self) -> bool:
         """Return whether this concern keeps the mark out of the gradebook."""
         return _RULINGS[self.kind][1]
-
-    @property
-    def only_asks_for_a_look(self) -> bool:
-        """Return whether the concern goes away once the teacher has looked at the work."""
-        return not self.holds_back and self.topic != "decision"
 
 
 def concerns_about(result: Result) -> Iterator[Concern]:

@@ -4,7 +4,7 @@ The steps are listed in `grader/classroom/__init__.py`.
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,21 +12,25 @@ from grader import writing
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.covered_work import SeenWork
 from grader.classroom.decisions.files import POLICY_FILE, TeacherFiles, templates
+from grader.classroom.decisions.policy import Policy
 from grader.classroom.decisions.resolving import DecisionContext
 from grader.classroom.gradebook.cells import FilledGradebook, GradebookFiller
+from grader.classroom.handed_in import line_comments
+from grader.classroom.handed_in.files import HandedIn
 from grader.classroom.lost_work_check import require_no_lost_work
-from grader.classroom.marks import ClassMarks, Mark, MarkKey, Notice
+from grader.classroom.marks import Change, ClassMarks, Mark, MarkKey, Notice, WorkId
 from grader.classroom.outputs import feedback, folder
 from grader.classroom.planning import BatchPlan, BatchRequest, make_plan
+from grader.classroom.record.gradings import LastGrading
 from grader.classroom.record.history import History, open_marks_store
 from grader.classroom.record.store import Store
-from grader.classroom.scores.final_mark import MarkFinalizer, may_do_better
+from grader.classroom.record.work import KeptFile
+from grader.classroom.scores import stored
+from grader.classroom.scores.current import CurrentMarks, GradedClass
+from grader.classroom.scores.final_mark import may_do_better
 from grader.classroom.scores.graded_attempts import StudentAttempts, collect_attempts
-from grader.classroom.scores.grading import Grader
-from grader.course import trust
-from grader.course.questions import with_replies
+from grader.classroom.scores.grading import ExerciseResults, Grader
 from grader.errors import UsageError, first_few
-from grader.lms.gradebooks import Column
 from grader.lms.system import AdviceContext
 from grader.lms.systems import system_named
 from grader.results import Result
@@ -35,16 +39,28 @@ StartProgress = Callable[[int], Callable[[], None]]
 """A function that takes the number of steps, and returns the function to call after each step."""
 
 
+ChangeFiles = Callable[[TeacherFiles, History], TeacherFiles]
+"""A function that returns the teacher's files with some changes, and may change the history too."""
+
+
 @dataclass(frozen=True)
 class FinalMarkInputs:
-    """The data with which `grade review` recomputes marks after an edit, without grading again."""
+    """The data with which marks can be worked out again after an edit, without grading again."""
 
-    attempts: list[StudentAttempts]
+    graded: GradedClass
     context: DecisionContext
-    columns: Mapping[str, Column]
-    """The gradebook column for each exercise, by the exercise's id."""
     notices: list[Notice]
     """The notices that only a full run can find, such as those about the gradebook."""
+    files: Mapping[str, Sequence[KeptFile]]
+    """The files of each delivery, by the delivery's digest."""
+    starters: Mapping[str, Sequence[tuple[str, str]]]
+    """The name and the text of each file that students were given, by the exercise's id."""
+    changes: Sequence[Change] = ()
+    """The changes of marks in all runs so far, the oldest first."""
+
+    def current_marks(self, files: TeacherFiles) -> CurrentMarks:
+        """Return the marks that follow from these files. Raise UsageError if one is invalid."""
+        return CurrentMarks(self.graded, Policy(files, self.context))
 
 
 @dataclass(frozen=True)
@@ -59,6 +75,10 @@ class BatchSummary:
     files: list[str]
     """The paths of the output files, relative to the marks folder."""
     final_mark_inputs: FinalMarkInputs
+    stored_note: str = ""
+    """A sentence that says so if the stored results were used, and nothing was graded."""
+    stored_warnings: Sequence[Notice] = ()
+    """The notices that say why those results may be out of date."""
 
     @property
     def uploads(self) -> dict[str, str]:
@@ -77,20 +97,29 @@ class BatchSummary:
         return found
 
 
-def run_batch(request: BatchRequest, start_progress: StartProgress) -> BatchSummary:
+def run_batch(
+    request: BatchRequest,
+    start_progress: StartProgress = lambda total: lambda: None,
+    change_files: ChangeFiles | None = None,
+) -> BatchSummary:
     """Grade a class, and bring the marks folder's stored records and output files up to date.
 
-    Raise UsageError if the teacher's input is wrong. No mark is changed then.
+    `change_files` may first change the teacher's files, as `grade merge` does. Raise UsageError if
+    the teacher's input is wrong. No mark and no file is changed then.
     """
     out = request.out
     folder.check(out, request.source, request.gradebook)
     with contextlib.ExitStack() as stack:
         store = stack.enter_context(open_marks_store(out))
         history = History.read(store, out)
-        plan = make_plan(request, _teacher_files(request), history, store)
+        as_read = _teacher_files(request)
+        files = change_files(as_read, history) if change_files else as_read
+        plan = make_plan(request, files, history, store)
         if store.is_in_memory:  # This is the first run, and its input is now known to be valid.
             folder.make(out)
             store = stack.enter_context(open_marks_store(out, must_be_new=True))
+        if files is not as_read:
+            _save_changed_files(files, as_read, history, store)
         store.commit()
         if not history.marks:
             _write_templates(out)
@@ -108,39 +137,51 @@ def _run_plan(
     """Grade the planned work, apply the teacher's decisions, store the marks and write outputs."""
     out, policy, roster = request.out, plan.policy, plan.roster
 
-    # Grade each attempt that has no stored result.
-    grader = _make_grader(plan, request, history, store, start_progress)
-    blanks, attempts = _grade(plan, grader, history.marks_by_sender())
+    # Grade each attempt that has no stored result, or read all results from the store.
+    results, grading, counts = _get_results(plan, request, history, store, start_progress)
+    blanks = {id: each.blank for id, each in results.items()}
+    before = history.marks_by_sender()
+    attempts = {
+        each.key: each
+        for blank, _, works in results.values()
+        for each in collect_attempts(works, blank, plan, before)
+    }
 
     # Apply the teacher's decisions, to get each final mark.
-    seen = SeenWork(history.marks, {a.key: a.marks for a in attempts}, history.last_run.unshown)
-    applier = policy.points_applier(seen)
     columns = {id: column for column, ids in plan.targets.items() for id in ids}
-    final_marks = map(MarkFinalizer(policy, applier, columns).mark, attempts)
-    marks = sorted(filter(None, final_marks), key=lambda mark: mark.key)
+    seen = _seen_work(attempts, history, history.last_run.unshown)
+    current = CurrentMarks(GradedClass(attempts, seen, columns, history.packs), policy)
+    marks = current.marks
     if not (request.named_course or history.assignment.places):
         _refuse_doubtful_course(plan, request, history, marks)
 
     # Fill the gradebook, and check that no student's work was left out.
     filled = _fill_gradebook(plan, marks, history)
     reports = feedback.address_reports(plan.download, roster, marks)
-    run_notices = [
+    notices = [
+        *roster.notices,
         *_batch_notices(plan, marks, blanks),
         *(filled.notices if filled else ()),
         *reports.notices,
     ]
-    notices = [*roster.notices, *policy.notices_on(marks, applier), *run_notices]
-    require_no_lost_work(plan.download, roster, attempts, marks, filled, notices)
+    listed = [*notices, *current.notices]
+    require_no_lost_work(plan.download, roster, attempts.values(), marks, filled, listed)
+    facts, advice = grading.facts, _upload_advice(plan)
+    source, system = plan.download.name, plan.download.system
+    empty = ClassMarks(source, system, facts.course, facts.seed, blanks, [], [], [], advice)
+    outcome = current.outcome(empty, notices)
 
     # Store the new history, in one transaction.
     _write_templates(out)
-    history.assignment = plan.assignment
-    history.notes = applier.notes.to_store()
+    history.assignment, history.grading = plan.assignment, grading
+    history.notes = current.applier.notes.to_store()
+    history.times = policy.submitted.to_store(each.all_marks for each in attempts.values())
     if filled:
         history.cells = filled.cells
-    changes = history.record_run(marks, plan.run)
+    outcome = replace(outcome, changes=history.record_run(marks, plan.run))
     if history.has_forgotten:
-        store.keep_only(grader.used_results, {m.code for each in attempts for m in each.marks})
+        kept = [mark for each in attempts.values() for mark in each.all_marks]
+        store.keep_only({(m.suite, m.submission) for m in kept}, {m.code for m in kept})
     history.save(store, roster.book.table.data if roster.book else None)
     if history.has_forgotten:
         store.erase_free_space()
@@ -148,28 +189,47 @@ def _run_plan(
     # Write the outputs. Their libraries are imported only now: each makes every fork slower.
     from grader.classroom.outputs.all_files import render_outputs
 
-    outcome = ClassMarks(
-        source=plan.download.name,
-        system=plan.download.system,
-        course=trust.name_of(plan.course),
-        seed=grader.seed,
-        blanks=blanks,
-        marks=marks,
-        notices=notices,
-        changes=changes,
-        advice=_upload_advice(plan),
-        criteria=policy.criteria,
-        revealed=policy.revealed,
-    )
-    outputs = render_outputs(outcome, history, filled, reports, store, out)
-    files, file_notices = folder.publish(out, outputs, store)
-    history.record_outputs_written(store)
+    kept_files = history.work.files_by_attempt()
+    handed_in = HandedIn(plan.course, store.code, kept_files, store.file)
+    comments = line_comments.place_comments(marks, handed_in)
+    on_places = list(line_comments.notices_on_places(marks, comments))
+    outcome = replace(outcome, notices=[*outcome.notices, *on_places])
+    outputs = render_outputs(outcome, history, filled, reports, handed_in, comments, out)
+    files, on_files = folder.publish(out, outputs, store)
+    history.record_outputs_written(store, [*outcome.notices, *outcome.seen])
 
-    outcome = replace(outcome, notices=[*notices, *file_notices])
-    context = replace(policy.context, notes=history.notes, last_marks=history.marks)
-    lasting_notices = [*roster.notices, *run_notices, *file_notices]
-    inputs = FinalMarkInputs(attempts, context, columns, lasting_notices)
-    return BatchSummary(outcome, grader.graded, grader.reused, filled, files, inputs)
+    inputs = FinalMarkInputs(
+        replace(current.graded, seen=_seen_work(attempts, history)),
+        replace(policy.context, notes=history.notes, last_marks=history.marks, times=history.times),
+        [*notices, *on_places, *on_files],
+        kept_files,
+        {id: each.starters for id, each in facts.exercises.items()},
+        history.changes,
+    )
+    outcome = replace(outcome, notices=[*outcome.notices, *on_files])
+    note, warnings = (plan.reuse.message, plan.reuse.notices) if plan.reuse else ("", [])
+    return BatchSummary(outcome, *counts, filled, files, inputs, note, warnings)
+
+
+def _seen_work(
+    attempts: Mapping[MarkKey, StudentAttempts], history: History, unshown: Collection[WorkId] = ()
+) -> SeenWork:
+    marks = {key: each.marks for key, each in attempts.items()}
+    return SeenWork(history.marks, marks, unshown, history.shown_notices)
+
+
+def _save_changed_files(
+    files: TeacherFiles, as_read: TeacherFiles, history: History, store: Store
+) -> None:
+    """Write the teacher's files after a merge, in an order that is safe if the run is killed.
+
+    The notes on which work the new rows cover are stored first. That the packs have been merged is
+    stored only later, so that merging them again finishes the job.
+    """
+    store.save_records("notes", history.notes)
+    store.commit()
+    with folder.write_errors_as_grader_errors():
+        files.save_over(as_read)
 
 
 def _teacher_files(request: BatchRequest) -> TeacherFiles:
@@ -198,17 +258,26 @@ def _write_templates(out: Path) -> None:
             writing.create(out / name, data)
 
 
-def _make_grader(
+def _get_results(
     plan: BatchPlan,
     request: BatchRequest,
     history: History,
     store: Store,
     start_progress: StartProgress,
-) -> Grader:
+) -> tuple[dict[str, ExerciseResults], LastGrading, tuple[int, int]]:
+    """Return the class's results by exercise, the record to store about them, and two counts.
+
+    The counts say how many students' work was graded now, and how many had a stored result.
+    """
+    if plan.reuse:
+        grading = plan.reuse.grading.limited_to(plan.download.deliveries, plan.assignment.ids)
+        results = stored.read_results(grading, plan, history, store)
+        reused = sum(bool(w.latest.submission) for each in results.values() for w in each.works)
+        return results, grading, (0, reused)
     book = plan.roster.book
     paths = [request.source, request.out, book.table.path if book else None]
     paths += {Path(attempt.source) for attempt in history.work.attempts}
-    return Grader(
+    grader = Grader(
         plan.course,
         store,
         store.seed(request.seed),
@@ -218,23 +287,8 @@ def _make_grader(
         on_progress=start_progress(sum(map(len, plan.works.values()))),
         leave_out=[path.absolute() for path in paths if path],
     )
-
-
-def _grade(
-    plan: BatchPlan, grader: Grader, before: Mapping[MarkKey, Mark]
-) -> tuple[dict[str, Result], list[StudentAttempts]]:
-    """Grade all work, and return two things.
-
-    The first has each exercise's title, points and checks, as a result without verdicts. The second
-    has every student's graded attempts.
-    """
-    blanks: dict[str, Result] = {}
-    attempts: list[StudentAttempts] = []
-    exercises = grader.grade(plan.works, lambda mark: may_do_better(mark, plan.policy))
-    for exercise, blank, graded in exercises:
-        blanks[exercise.id] = with_replies(blank, exercise, {})
-        attempts += collect_attempts(graded, blanks[exercise.id], plan, before)
-    return blanks, attempts
+    results = grader.grade(plan.works, lambda mark: may_do_better(mark, plan.policy))
+    return results, stored.record_of(results, plan, grader.seed), (grader.graded, grader.reused)
 
 
 def _refuse_doubtful_course(
@@ -263,6 +317,7 @@ def _batch_notices(
     for id in sorted({mark.exercise for mark in marks} - earning):
         yield Notice("doubtful", f"Nobody earned a point for {id}. Is it the right exercise?")
     yield from plan.notices
+    yield from plan.sorting_notices
     if ignored := plan.download.ignored:
         listed = first_few(ignored)
         yield Notice("files", f"These were taken to be nobody's work: {listed}.")

@@ -17,6 +17,8 @@ from grader.lms.systems import system_named
 from grader.lms.tables import Cell
 from grader.points import rounded, total
 
+_FIRST_HEADINGS, _LAST_HEADINGS = ("student_id", "name"), ("total", "max_total")
+_PLACES = 2
 _Identity = tuple[str, str]
 """A value by which to recognise a student in other folders: ("key", an id) or ("name", a name)."""
 
@@ -40,7 +42,7 @@ class TermTable:
 
 
 def make_term_table(folders: Sequence[Path]) -> TermTable:
-    """Return a table of each student's score in each marks folder, and their total.
+    """Return a table of each student's score in each marks folder, their total and its maximum.
 
     A mark that still awaits the teacher's decision leaves its cell and the total empty. An excused
     mark leaves only its cell empty.
@@ -52,8 +54,9 @@ def make_term_table(folders: Sequence[Path]) -> TermTable:
     for out, history in zip(folders, histories, strict=True):
         notes += _warnings(out, history)
     rows = sorted(_join_students(histories), key=lambda row: row.id)
-    table = [_cells(row, len(folders)) for row in rows]
-    return TermTable(["student_id", "name", *_headings(folders), "total"], table, notes)
+    maximums = list(map(_maximum_of, histories))
+    table = [_cells(row, maximums) for row in rows]
+    return TermTable([*_FIRST_HEADINGS, *_headings(folders), *_LAST_HEADINGS], table, notes)
 
 
 def _join_students(histories: Sequence[History]) -> list[_StudentRow]:
@@ -94,6 +97,8 @@ def _has_no_gradebook(history: History) -> bool:
 
 
 def _warnings(out: Path, history: History) -> Iterator[str]:
+    if history.assignment.has_lost_its_course(out):
+        yield f"{out}: its course is not here. The stored results were used."
     if history.last_run.decisions not in ("", TeacherFiles.read(out).digest):
         yield f"{out}: decisions were edited after its last run. Run `grade batch` on it again."
     if held := sum(map(_is_unsure, history.marks.values())):
@@ -127,11 +132,23 @@ def _is_unsure(mark: Mark) -> bool:
     return not mark.is_excused and (mark.score is None or mark.held is not None)
 
 
-def _cells(row: _StudentRow, folder_count: int) -> list[Cell]:
-    """Return a student's row for `grade total`: id, name, score in each marks folder, and total."""
-    scores = [_total_score(row.marks.get(index, [])) for index in range(folder_count)]
+def _maximum_of(history: History) -> Fraction:
+    """Return the maximum score of the exercises that every student of a marks folder had to do."""
+    assigned = {each.id for each in history.assignment.exercises if each.is_assigned}
+    maximums = {mark.exercise: mark.max_score for mark in history.marks.values()}
+    return total(points for id, points in maximums.items() if id in assigned)
+
+
+def _cells(row: _StudentRow, maximums: Sequence[Fraction]) -> list[Cell]:
+    """Return a student's row for `grade total`. `maximums` has that of each marks folder.
+
+    A folder that does not know the student counts towards their maximum. An excused mark does not.
+    """
+    scores = [_total_score(row.marks.get(index, [])) for index in range(len(maximums))]
     all_marks = [mark for marks in row.marks.values() for mark in marks]
-    return [row.id, row.name, *scores, _total_score(all_marks)]
+    absent = [points for index, points in enumerate(maximums) if index not in row.marks]
+    out_of = total([*absent, *(mark.max_score for mark in all_marks if not mark.is_excused)])
+    return [row.id, row.name, *scores, _total_score(all_marks), rounded(out_of, places=_PLACES)]
 
 
 def _total_score(marks: Sequence[Mark]) -> Cell:
@@ -140,13 +157,13 @@ def _total_score(marks: Sequence[Mark]) -> Cell:
     if not included or any(map(_is_unsure, included)):
         return None
     out_of = total(mark.max_score for mark in included)
-    return rounded(total(mark.score or Fraction(0) for mark in included), out_of)
+    return rounded(total(mark.score or Fraction(0) for mark in included), out_of, _PLACES)
 
 
 def _headings(folders: Sequence[Path]) -> list[str]:
     """Return a column heading for each folder: its name, or its path if the name is not unique."""
     names = [Path(os.path.abspath(each)).name for each in folders]
-    taken = Counter([*names, "student_id", "name", "total"])
+    taken = Counter([*names, *_FIRST_HEADINGS, *_LAST_HEADINGS])
     headings = []
     for name, path in zip(names, folders, strict=True):
         if taken[name] == 1:

@@ -135,15 +135,16 @@ def run(options: Namespace) -> int:
     if options.format == "json":
         print(json.dumps(_as_json(summary), indent=2))
     else:
-        console.print_lines(_summary_lines(summary, options.out))
+        console.print_lines(summary_lines(summary, options.out))
     has_failed = any(mark.score is None and not mark.is_excused for mark in summary.outcome.marks)
     return GRADER_FAILED if has_failed else 0
 
 
-def _summary_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
+def summary_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
     """Yield the lines that `grade batch` prints after grading. `out` is the marks folder."""
     yield from _heading_lines(summary)
     yield from _exercise_lines(summary.outcome)
+    yield from _marker_lines(summary.outcome)
     yield from _change_lines(summary.outcome)
     yield from _notice_lines(summary.outcome)
     yield from _file_lines(summary, out)
@@ -165,6 +166,8 @@ def _heading_lines(summary: "BatchSummary") -> Iterator[str]:
     )
     course = f"Course: {outcome.course}. " if outcome.course else ""
     yield f"{course}Seed: {outcome.seed}."
+    if summary.stored_note:
+        yield summary.stored_note
 
 
 def _exercise_lines(outcome: "ClassMarks") -> Iterator[str]:
@@ -180,6 +183,15 @@ def _exercise_lines(outcome: "ClassMarks") -> Iterator[str]:
         )
         for found, marks in each.mistakes[:_MAX_MISTAKES]:
             yield f"  {len(marks):>4}  {found.mistake}"
+
+
+def _marker_lines(outcome: "ClassMarks") -> Iterator[str]:
+    """Yield the lines that say how far each marker is, if the class has been split."""
+    if outcome.markers:
+        yield ""
+        yield "Markers"
+    for each in outcome.markers:
+        yield f"  {each.name}: {each.done} of {each.given} marked"
 
 
 def _change_lines(outcome: "ClassMarks") -> Iterator[str]:
@@ -253,6 +265,7 @@ def _as_json(summary: "BatchSummary") -> dict[str, Any]:
         "students": len(outcome.by_student()),
         "graded": summary.graded,
         "reused": summary.reused,
+        "from_store": bool(summary.stored_note),
         "course": outcome.course or None,
         "seed": outcome.seed,
         "changes": list(map(asdict, outcome.changes)),

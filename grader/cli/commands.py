@@ -48,6 +48,8 @@ FOR_STUDENTS = (
 FOR_TEACHERS = (
     Command("batch ...", "grade a whole class, and fill in the gradebook"),
     Command("review DIR", "give points and comments in your browser"),
+    Command("split DIR ...", "share the marking out, as a pack for each marker"),
+    Command("merge DIR PACK...", "take the markers' packs back"),
     Command("compare SOURCE", "list the students whose code is very similar"),
     Command("tournament ...", "let the students' programs play against each other"),
     Command("paper DIR ...", "print different questions for each student"),

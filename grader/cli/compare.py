@@ -12,7 +12,7 @@ from grader.cli.parser import SOURCE_HELP, Parser
 from grader.errors import count_with_noun, first_few
 
 if TYPE_CHECKING:
-    from grader.classroom.similarity.pairs import Author, Pair
+    from grader.classroom.similarity.pairs import Pair
 
 
 def make_parser() -> Parser:
@@ -26,6 +26,14 @@ def make_parser() -> Parser:
     parser.add_argument(
         "--all", action="store_true", help="also list the pairs that are not flagged as similar"
     )
+    parser.add_argument(
+        "--earlier",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="SOURCE",
+        help="an earlier class's work, to compare with this class but not with itself; repeatable",
+    )
     parser.add_format("json", "html")
     return parser
 
@@ -36,7 +44,9 @@ def run(options: Namespace) -> int:
     enable_garbage_collection()
     course = courses.to_read(options.course)
     ids = course.find_all(options.exercise)
-    pairs, not_compared = compare_download(options.source, course, ids, options.all)
+    pairs, not_compared = compare_download(
+        options.source, course, ids, options.all, options.earlier
+    )
     skipped_ids = [student.id for student in not_compared]
     if options.format == "json":
         rows = ",\n".join(json.dumps(_as_json(pair)) for pair in pairs)  # One line for each pair.
@@ -62,6 +72,9 @@ def _as_json(pair: "Pair") -> dict[str, object]:
         "exercise": pair.exercise or None,
         "similarity": round(pair.similarity, 4),
         "flagged": pair.is_flagged,
+        "a_attempt": pair.a.attempt or None,
+        "b_attempt": pair.b.attempt or None,
+        "b_class": pair.b.earlier_class or None,
     }
 
 
@@ -69,7 +82,7 @@ def _summary_lines(pairs: Sequence["Pair"]) -> Iterator[str]:
     flagged = sum(pair.is_flagged for pair in pairs)
     yield f"Flagged as much alike: {count_with_noun(flagged, 'pair')}."
     for pair in pairs:
-        line = f"  {pair.similarity:.2f}  {_name_and_id(pair.a)} and {_name_and_id(pair.b)}"
+        line = f"  {pair.similarity:.2f}  {pair.a.label} and {pair.b.label}"
         if pair.exercise:
             line += f", {pair.exercise}"
         if not pair.is_flagged:
@@ -79,7 +92,3 @@ def _summary_lines(pairs: Sequence["Pair"]) -> Iterator[str]:
         yield ""
         yield "This is evidence, but it is no verdict: honest answers can be alike."
         yield "To read each pair side by side, add: --format html > similar.html"
-
-
-def _name_and_id(author: "Author") -> str:
-    return author.id if author.name in ("", author.id) else f"{author.name} ({author.id})"

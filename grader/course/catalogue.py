@@ -58,6 +58,17 @@ class Course:
         raise UsageError(f'There is no exercise "{word}". {suggest(word, matches or self.ids)}')
 
 
+@dataclass(frozen=True)
+class AbsentCourse(Course):
+    """A course that is not on this machine. Only the ids of its exercises are known."""
+
+    known_ids: tuple[str, ...] = ()
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return list(self.known_ids)
+
+
 @cache
 def number_of(id: str) -> int | None:
     """Return the number at the end of an exercise's id, or None if there is none."""

@@ -78,6 +78,8 @@ class Delivery:
     """The earlier download that this delivery came from, if the current download lacks it."""
     reported: datetime | None = None
     """When the work was handed in, according to the gradebook."""
+    joined: tuple[str, ...] = ()
+    """The digests of any earlier deliveries whose files were added to this one."""
 
     @property
     def title(self) -> str:

@@ -24,6 +24,7 @@ from grader.reports.wording import safe
 MAX_BYTES = 50 * 2**20
 _SEPARATORS = ",;\t"
 _QUOTED = r' *"[^"]*(?:""[^"]*)*" *'
+_LINE_ENDING = re.compile(r"\r\n?|\n")
 _NUMBER = re.compile(r"([-+]?)(\d{0,12})(?:[.,](\d{0,20}))?([eE][-+]?\d\d?)?", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(#?\d+)[.,]0+")
 _MAX_TOP_LINES = 10
@@ -156,27 +157,35 @@ class Table:
             pieces += [self.separator.join(cells), self._line_ending]
         return self._encode("".join(pieces))
 
-    def with_row(self, line: Line | None, cells: Mapping[int, str] | None) -> bytes:
-        """Return the file's bytes with one row changed, added or removed.
+    def with_rows(
+        self,
+        changed: Mapping[Line, Mapping[int, str] | None],
+        added: Sequence[Mapping[int, str]] = (),
+    ) -> bytes:
+        """Return the file's bytes with some rows changed or removed, and some added at the end.
 
-        `cells` has the new texts by column index. If `line` is None, a row is added at the end. If
-        there are no `cells`, the row is removed.
+        Each row's new texts are given by column index. None in their place removes the row.
         """
-        text = self._text.rstrip(_END_OF_FILE_PADDING)
-        if line is None:
+        old_text = self._text.rstrip(_END_OF_FILE_PADDING)
+        pieces, new_rows, copied_up_to = [], [], 0
+        for line in sorted(changed, key=lambda line: line.start):
+            pieces.append(old_text[copied_up_to : line.start])
+            copied_up_to = self._end_of(line)
+            if cells := changed[line]:
+                new_rows.append(self.separator.join(self._raw_cells(line, cells)))
+                pieces.append(new_rows[-1])
+            elif ending := _LINE_ENDING.match(old_text, copied_up_to):
+                copied_up_to = ending.end()
+        text = "".join(pieces) + old_text[copied_up_to:]
+        if added:
+            blank = Line(0, 0, [""])
+            last_rows = [self.separator.join(self._raw_cells(blank, each)) for each in added]
+            new_rows += last_rows
             if not text.endswith(("\n", "\r")):
                 text += self._line_ending
-            line = Line(0, len(text), [""])
-            text += self._line_ending
-        rest = text[self._end_of(line) :]
-        if cells:
-            new_row = self.separator.join(self._raw_cells(line, cells))
-        else:
-            new_row = ""
-            rest = re.sub(r"^(\r\n?|\n)", "", rest)
-        text = text[: line.start] + new_row + rest
+            text += "".join(row + self._line_ending for row in last_rows)
         is_unicode = self._encoding.lower().startswith("utf") and not self.data.isascii()
-        if new_row.isascii() or is_unicode:
+        if all(map(str.isascii, new_rows)) or is_unicode:
             return self._encode(text)
         # The old encoding may lack a new letter, so change to UTF-8. Excel reads that correctly
         # only if the file starts with a byte order mark.
@@ -251,7 +260,7 @@ class Table:
         text = self._text.rstrip(_END_OF_FILE_PADDING)
         separator = re.escape(self.separator)
         cell = re.compile(rf'({_QUOTED}|(?! *")[^{separator}\r\n]*)({separator}|\r\n?|\n|\Z)')
-        number = 1 + len(re.findall(r"\r\n?|\n", text[:position]))
+        number = 1 + len(_LINE_ENDING.findall(text[:position]))
         while position < len(text):
             line = Line(number, position, [])
             ending = self.separator
@@ -264,7 +273,7 @@ class Table:
                     )
                 line.raw.append(found[1])
                 position, ending = found.end(), found[2]
-            number += len(re.findall(r"\r\n?|\n", text[line.start : position]))
+            number += len(_LINE_ENDING.findall(text[line.start : position]))
             yield line
 
 

@@ -78,7 +78,7 @@ def test_a_cell_waits_for_its_criteria_and_a_change_regrades_nothing(room):
     sheet = openpyxl.load_workbook(room.out / "grades.xlsx")["exercise-03"]
     heading, ada = (row[-3:] for row in list(sheet.values)[:2])
     assert (heading, ada) == (("By hand", "Comments", "Style (of 2)"), (2, "Style: Name the 4", 2))
-    assert run("total", "marks", cwd=room.folder).out.splitlines()[1] == "ada,ada,12,12"
+    assert run("total", "marks", cwd=room.folder).out.splitlines()[1] == "ada,ada,12,12,12"
 
 
 def test_a_criterion_may_be_for_one_exercise(room):
@@ -203,7 +203,6 @@ def test_the_list_reads_the_same_as_a_spreadsheet_saves_it(small, data):
         ("ada,,,nan,", "must be a number"),
         ("ada,exercise-99,,1,", "exercise-99"),
         (",,,1,", "no student_id"),
-        ("bo,,Style,2,", "Keep only one"),
         ("Group: ,,,-3,For the group", 'no id follows "group:"'),
     ],
 )

@@ -8,13 +8,17 @@ PROGRAMS = {
     "raises-too": "def double(n):\n    return yours\n",
     "raises-another": "def double(n):\n    raise KeyError\n",
     "syntax": "def double(:\n",
+    "syntax-lower-down": "# Mine\n\ndef double( :\n",
+    "other-syntax": "def double(n)\n    return 2 * n\n",
 }
 IDS = {
     "returns": "goof6pe",
     "raises": "gur4vfr",
     "raises-too": "gur4vfr",
     "raises-another": "gzbbyf5",
-    "syntax": "glnnsye",
+    "syntax": "ghruywe",
+    "syntax-lower-down": "ghruywe",
+    "other-syntax": "g5st3aw",
 }
 
 

@@ -27,7 +27,7 @@ def test_a_course_with_a_built_in_id_is_not_mistaken_for_the_built_in_one(room):
     assert (room.grade()["course"], room.scores) == (str(room.folder / "course"), {"ada": 10})
     assert "is another course" in room.refusal("--course", ROOT)
     shutil.rmtree(room.folder / "course")
-    assert "no longer at" in room.refusal()
+    assert "no longer at" in room.refusal("--regrade")
 
 
 @pytest.mark.parametrize("has_moved", [False, True])
@@ -220,9 +220,9 @@ def test_a_terms_table_knows_a_student_under_each_of_moodles_numbers(room):
         write(room.folder / "book.csv", sheet.format(week, cell))
         room.grade("--gradebook", "book.csv", "--out", f"week-{week}/marks")
     assert run("total", "week-1/marks", "week-2/marks", cwd=room.folder).out.splitlines() == [
-        "student_id,name,week-1/marks,week-2/marks,total",
-        "11,Sam Lee,10,2.5,12.5",
-        "12,Sam Lee,8.5,,8.5",
+        "student_id,name,week-1/marks,week-2/marks,total,max_total",
+        "11,Sam Lee,10,2.5,12.5,20",
+        "12,Sam Lee,8.5,,8.5,10",
     ]
 
 
@@ -231,7 +231,7 @@ def test_a_terms_table_is_text_and_says_what_is_wrong(graded):
     graded.grade()
     write(graded.out / "overrides.csv", "student_id,score,reason\nbo,9,Later\n")
     result = run("total", "marks", cwd=graded.folder)
-    assert ("\n'=cmd,'=cmd,10,10\n" in result.out, "were edited after" in result.err) == (
+    assert ("\n'=cmd,'=cmd,10,10,10\n" in result.out, "were edited after" in result.err) == (
         True,
         True,
     )

@@ -137,4 +137,4 @@ def test_a_terms_table_does_not_depend_on_the_order_of_its_folders(room):
         options = ["--gradebook", "book.csv", "--column", "A"] if out == "c" else []
         room.grade("--out", out, *options)
     for order in "abc", "cba":
-        assert "ada,Ada,10,10,10,30" in run("total", *order, cwd=room.folder).out.splitlines()
+        assert "ada,Ada,10,10,10,30,30" in run("total", *order, cwd=room.folder).out.splitlines()

@@ -122,7 +122,8 @@ def test_a_text_entry_can_be_read_and_print_cuts_no_column(room, page):
     room.hand_in({"ada_11_901_solution.py": RIGHT, "bo_12_text.html": entry}, as_zip=True)
     room.grade()
     page.goto((room.out / "class.html").as_uri() + "#student=12&exercise=exercise-03")
-    assert page.locator("#code pre").inner_text().strip() == "def best_move(n):\n  return n < 4"
+    typed = page.locator("#code .lines").first.inner_text()
+    assert typed.strip() == "def best_move(n):\n  return n < 4"
     page.keyboard.press("Escape")
     page.set_viewport_size({"width": 600, "height": 900})
     page.emulate_media(media="print")

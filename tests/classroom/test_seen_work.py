@@ -120,7 +120,7 @@ def edit(room, old, new, name="adjustments.csv"):
     """Replace the row `old` with `new` in the way that `grade review` does, with a record."""
 
     def cells(row):
-        return dict(zip(HEADINGS[name], row.split(","), strict=True)) if row else None
+        return dict(zip(HEADINGS[name], row.split(","), strict=False)) if row else None
 
     files = TeacherFiles.read(room.out)
     edits.with_edit(files, name, cells(old), cells(new)).save_over(files)

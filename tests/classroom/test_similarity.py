@@ -165,7 +165,7 @@ def test_a_class_of_one_has_no_pairs(room):
 def test_the_short_cut_past_unlike_pairs_drops_none_that_would_be_flagged():
     paths = sorted(ROOT.glob("solutions/exercise-0[4-7]/*/*.py"))
     programs = [features.extract([Source(path.name, path.read_text())]) for path in paths]
-    scorer = Scorer(programs, features.extract([]), len(programs))
+    scorer = Scorer(programs, features.extract([]), programs, len(programs))
     assert list(scorer.scores(False)) == [e for e in scorer.scores(True) if e.is_flagged] != []
 
 

@@ -109,17 +109,17 @@ def test_a_term(tmp_path):
     two.step("100,0,,,")
 
     shutil.move(course, tmp_path / "moved")
-    assert "no longer at" in two.refusal()
+    assert "no longer at" in two.refusal("--regrade")
     two.flags["--course"] = "moved"
     two.step("100,0,,,")
 
     term = run("total", "week-1", "week-2", cwd=tmp_path)
     assert term.out.splitlines() == [
-        "student_id,name,week-1,week-2,total",
-        "ada,A Ada,20,10,30",
-        "bo,A Bo,16,0,16",
-        "cy,A Cy,18,0,18",
-        "di,A Di,15,0,15",
-        "ed,A Ed,,0,",
+        "student_id,name,week-1,week-2,total,max_total",
+        "ada,A Ada,20,10,30,30",
+        "bo,A Bo,16,0,16,30",
+        "cy,A Cy,18,0,18,30",
+        "di,A Di,15,0,15,30",
+        "ed,A Ed,,0,,30",
     ]
     assert "1 mark held back" in term.err

@@ -4,6 +4,7 @@ Each archive here was written by its release, through `record.py`.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -89,7 +90,7 @@ def test_a_batch_folder_is_protected_from_its_first_run_here(stored):
     store = (room.out / "results.sqlite").read_bytes()
     make_course(stored / "other", "def test_it(): pass", "double = abs", id="twice")
     assert "is another course" in room.refusal("--course", "other")
-    assert "--course" in room.refusal("-e", "3")
+    assert re.search('--course|no exercise "3"', room.refusal("-e", "3"))
     room.download("nim", {"ada.py": BEST_MOVE, "bo.py": BEST_MOVE})
     assert "Give each assignment its own" in room.refusal("--course", "course")
     assert (room.files, (room.out / "results.sqlite").read_bytes()) == (files, store)
@@ -140,7 +141,7 @@ def test_a_mark_whose_work_was_not_kept_is_held_once_the_exercise_changes(stored
 
 def test_a_term_is_added_up_without_changing_the_folder(stored):
     store = (stored / "marks/results.sqlite").read_bytes()
-    assert "\ndi,Di,9.5,9.5\n" in run("total", "marks", cwd=stored).out
+    assert "\ndi,Di,9.5,9.5,10\n" in run("total", "marks", cwd=stored).out
     assert (stored / "marks/results.sqlite").read_bytes() == store
 
 

@@ -50,9 +50,9 @@ def review(room, is_warm=True):
 
 
 def adjustments(room):
-    """Return the rows of `adjustments.csv`, without its header."""
+    """Return the rows of `adjustments.csv` without its header, up to their comments."""
     with open(room.out / "adjustments.csv", encoding="utf-8-sig", newline="") as file:
-        return [tuple(row) for row in csv.reader(file)][1:]
+        return [tuple(row[:5]) for row in csv.reader(file)][1:]
 
 
 def new_remark(student, points="", comment=""):
@@ -106,6 +106,7 @@ def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
         keys.press("Alt+1")
         expect(page.get_by_label("Style, of 2: points")).to_have_value("1")
         keys.press("Enter")
+        keys.press("Escape")
         expect(page.get_by_role("button", name="Still to be marked (2)")).to_be_visible()
         assert server.interrupt() == (0, "")
     assert marks.scores == {"ada": 10, "bo": 3.5, "cy": 3.5, "di": 9.5, "eddy": 10}
@@ -127,6 +128,7 @@ def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
         page.get_by_label("Override: score").fill("6")
         page.get_by_label("Override: reason").fill("Private")
         keys.press("Enter")
+        keys.press("Escape")
         expect(page.get_by_role("button", name="Still to be marked (0)")).to_be_visible()
         with page.expect_download() as download:
             page.get_by_role("link", name="upload/book.csv").click()
@@ -239,7 +241,7 @@ def test_an_extension_is_given_and_a_similar_pair_is_shown(room, page):
     room.grade("-e", 7)
     with review(room, is_warm=False) as server:  # This runs both kinds of job in new interpreters.
         page.goto(server.address)
-        page.locator("#similar").get_by_role("link", name="Student 1 and Student 2").click()
+        page.locator("#similar").get_by_role("link", name="Student 1 (1) and Student 2 (2)").click()
         expect(page.locator(".shared").first).to_be_visible()
         page.goto(f"{server.address}#student=1&exercise=exercise-07")
         page.get_by_text("Override, extension or match").click()

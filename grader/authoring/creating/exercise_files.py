@@ -74,11 +74,11 @@ def write_exercise(root: Path, id: str, files: FileContents) -> list[Path]:
     private_files = _files_under("solutions/", files)
     private_folder = root / "solutions" / id
     if not os.path.lexists(private_folder):
-        writing.create_folder(private_folder, private_files)
+        writing.create_folder(private_folder, private_files.items())
     elif _read_folder(private_folder) != private_files:
         raise _id_is_taken(root, id)
     writing.create(root / schema.NAME, schema.schema_text().encode())
-    writing.create_folder(root / "exercises" / id, _files_under("exercises/", files))
+    writing.create_folder(root / "exercises" / id, _files_under("exercises/", files).items())
     return [root / name.replace("/", f"/{id}/", 1) for name in files]
 
 

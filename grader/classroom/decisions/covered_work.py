@@ -11,11 +11,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from grader.classroom.decisions.rows import Decision
+from grader.classroom.decisions.rows import TIME_KINDS, Decision
 from grader.classroom.digests import digest
-from grader.classroom.marks import Mark, MarkKey, WorkId
+from grader.classroom.marks import Mark, MarkKey, Notice, WorkId
+from grader.classroom.needs_attention import NEEDS_A_TICK
 from grader.lms.names import normalise_id
 
 NoteKey = tuple[str, str, str, Fraction | None, str]
@@ -48,6 +50,8 @@ class Note:
 
     The note outlives its row, so that a row that is put back covers the same work as before.
     """
+    notices: tuple[str, ...] | None = None
+    """The hashes (`Notice.token`) of the notices that the teacher had seen, or None if unknown."""
 
     @classmethod
     def of(cls, decision: Decision, work: Iterable[WorkId]) -> "Note":
@@ -59,16 +63,28 @@ class Note:
         return self.who, self.exercise, self.subject, self.points, self.text
 
 
+class ShownNotice(NamedTuple):
+    """A stored record of one notice about a student that a run showed to the teacher."""
+
+    student_id: str
+    token: str
+
+
 def note_key(decision: Decision) -> NoteKey:
     """Return the values that identify a teacher's decision from one run to the next.
 
     They are the key of the stored `Note` that says which work the decision was about.
     """
-    content = decision.text.split() or decision.until
+    # A change to an item of the rubric does not show that the teacher has seen any more work.
+    points = None if decision.item else decision.points
+    content: object = None if decision.item else decision.text.split() or decision.until
+    if decision.line:
+        content = content, decision.code_file, decision.line
     text = digest(content)[:12] if content else ""
-    return decision.who, decision.exercise, decision.subject, decision.points, text
+    return decision.who, decision.exercise, decision.subject, points, text
 
 
+@lru_cache(maxsize=2**16)
 def work_token(work: WorkId) -> str:
     """Return a short hash that identifies one version of a student's work.
 
@@ -101,11 +117,16 @@ class SeenWork:
         last: Mapping[MarkKey, Mark],
         attempts: Mapping[MarkKey, Sequence[Mark]],
         unshown: Collection[WorkId] = (),
+        notices: Iterable[ShownNotice] = (),
     ) -> None:
         """Take the last run's marks (`last`), and each student's `attempts` in this run.
 
         `unshown` is the work that came in a run that was interrupted before it wrote its outputs.
+        `notices` are those that the last run showed.
         """
+        self._notices: dict[str, set[str]] = defaultdict(set)
+        for each in notices:
+            self._notices[each.student_id].add(each.token)
         self._last = last
         self._attempts = attempts
         self._unshown = set(unshown)
@@ -121,6 +142,15 @@ class SeenWork:
         own = {mark.work_id for mark in self._last_marks(key)} - self._unshown
         # The last run may also have shown this student's work under a team, or as unmatched.
         return own | (current & self._shown)
+
+    def notices_for(self, decision: Decision) -> Collection[str] | None:
+        """Return the hashes of the notices that the teacher could see when making a new decision.
+
+        Return None if the last run did not have the student, so that this run's notices count.
+        """
+        if (decision.student_id, decision.exercise) not in self._last:
+            return None
+        return self._notices.get(decision.student_id, ())
 
     def _last_marks(self, key: MarkKey) -> Sequence[Mark]:
         """Return a list with the last run's mark for one student and exercise.
@@ -171,18 +201,28 @@ class Notes:
     ) -> None:
         """Take the teacher's current decisions, and the stored notes on the work behind each.
 
-        For a decision that the review saved, `tokens_on_page` returns the hashes (`work_token`) of
-        the work that the review's page was showing. For any other decision, it returns None.
+        For a decision that the review saved, `tokens_on_page` returns the hashes of the work and of
+        the notices that the review's page was showing. For any other decision, it returns None.
         """
         self._stored = {note.key: note for note in stored}
         self._decisions = list(decisions)
         self._seen = seen
         self._tokens_on_page = tokens_on_page
+        self._seen_notices: dict[NoteKey, set[str]] = defaultdict(set)
+        """The hashes of this run's notices that each decision was found to have seen."""
         self._cache: dict[NoteKey, frozenset[WorkId]] = {}
 
     def covers(self, decision: Decision, mark: Mark) -> bool:
         """Return whether the teacher had seen this mark's work when they made the decision."""
         return mark.work_id in self._work_of(decision)
+
+    def has_seen(self, decision: Decision, notice: Notice) -> bool:
+        """Return whether this notice was shown to the teacher when they made the decision."""
+        tokens = self._notices_of(decision)
+        if tokens is None and notice.topic not in NEEDS_A_TICK:
+            self._seen_notices[note_key(decision)].add(notice.token)
+            return True
+        return notice.token in (tokens or ())
 
     def group_points_for_sender(self, mark: Mark) -> list[Decision]:
         """Return the shared points that the teacher gave to any attempt by this student or team.
@@ -202,7 +242,11 @@ class Notes:
         """
         kept = (note for note in self._stored.values() if note.subject != "seen")
         notes = {note.key: replace(note, has_row=False) for note in kept}
-        notes |= {note_key(each): Note.of(each, self._work_of(each)) for each in self._decisions}
+        for each in self._decisions:
+            key, tokens = note_key(each), self._notices_of(each)
+            if tokens is None:
+                tokens = self._seen_notices.get(key, ())
+            notes[key] = replace(Note.of(each, self._work_of(each)), notices=tuple(sorted(tokens)))
         return list(notes.values())
 
     def _work_of(self, decision: Decision) -> frozenset[WorkId]:
@@ -210,8 +254,17 @@ class Notes:
             self._cache[key] = frozenset(self._find_work(decision, key))
         return self._cache[key]
 
+    def _notices_of(self, decision: Decision) -> Collection[str] | None:
+        """Return the hashes of the notices that were shown with a decision, or None if unknown."""
+        if decision.is_for_group_or_mistake or decision.kind in TIME_KINDS:
+            return ()
+        note = self._stored.get(note_key(decision))
+        if (tokens := self._tokens_on_page(decision)) is not None:
+            return {*tokens, *(note.notices or ())} if note else tokens
+        return note.notices if note else self._seen.notices_for(decision)
+
     def _find_work(self, decision: Decision, key: NoteKey) -> Collection[WorkId]:
-        if decision.kind == "extension":
+        if decision.kind in TIME_KINDS:
             return ()
         note = self._stored.get(key)
         # If the teacher edits the text or points of a row for a group or mistake, the row still

@@ -1,23 +1,34 @@
-"""Records the edits that `grade review` makes to the teacher's CSV files, and detects lost ones.
+"""Records the edits that Plygrade makes to the teacher's CSV files, and detects lost ones.
 
-If a spreadsheet program opened a file before an edit, it may later save its older copy over that
-edit. This looks just like a deliberate change, so the teacher is asked. To detect it, the review
-records each row that it adds or removes, and how many such rows the file had afterwards.
+`grade review` and `grade merge` make such edits. If a spreadsheet program opened a file before an
+edit, it may later save its older copy over that edit. This looks just like a deliberate change, so
+the teacher is asked. To detect it, each row that is added or removed is recorded, with how many
+such rows the file had afterwards.
 """
 
-import csv
-import io
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.classroom import stored_json
-from grader.classroom.decisions.files import EDITS, HEADINGS, MATCHES, Cells, ListRow, TeacherFiles
+from grader.classroom.decisions.files import (
+    EDITS,
+    HEADINGS,
+    MATCHES,
+    RUBRIC,
+    Cells,
+    ListRow,
+    RowChange,
+    TeacherFiles,
+    row_text,
+)
 from grader.classroom.decisions.rows import Decision, normalised_words
+from grader.classroom.decisions.rubric import item_key
 from grader.errors import UsageError
 from grader.lms.names import normalise_id
 from grader.lms.tables import parse_score, unescape_formula
@@ -25,13 +36,13 @@ from grader.times import time_or_none
 
 FORMAT = 1
 
-_RowKey = tuple[object, ...]
+RowKey = tuple[object, ...]
 """A row's file name and normalised cells. Rows with the same meaning have the same key."""
 
 
 @dataclass(frozen=True)
 class ReviewEdit:
-    """One row that the review added to a CSV file, or removed from it."""
+    """One row that the review or a merge added to a CSV file, or removed from it."""
 
     file: str
     cells: dict[str, str]
@@ -39,16 +50,42 @@ class ReviewEdit:
     count: int
     """How many rows like this one the file had after the edit."""
     on_page: tuple[str, ...] | None = None
-    """The hashes (`work_token`) of the work on the review's page, or None if the page sent none."""
+    """The hashes of the work and the notices on the review's page, or None if it sent none."""
+    merge: int = 0
+    """The number of the merge that made the edit, or 0 if the review made it."""
+    rival: dict[str, str] | None = None
+    """A row that this merged row contradicts. The teacher must remove or change one of the two."""
 
     def __post_init__(self) -> None:
         if set(self.cells) != set(HEADINGS.get(self.file, ["none"])):
             raise ValueError("the cells do not match the columns of the file")
 
+    @cached_property
+    def key(self) -> RowKey:
+        return row_key(self.file, self.cells)
+
+
+@dataclass(frozen=True)
+class _Record:
+    """The contents of review-edits.json."""
+
+    format: int = FORMAT
+    saves: int = 0
+    """How often the record has been changed. An older copy of a folder has a lower number."""
+    edits: Sequence[ReviewEdit] = ()
+
+
+class NewEdit(NamedTuple):
+    """A change to make to a CSV file, with the fields of `ReviewEdit` to record for it."""
+
+    change: RowChange
+    on_page: tuple[str, ...] | None = None
+    rival: Cells | None = None
+
 
 @dataclass(frozen=True)
 class LostEdit:
-    """An edit that the review made to a teacher's CSV file, and that the file no longer has."""
+    """An edit that was made to a teacher's CSV file, and that the file no longer has."""
 
     edit: ReviewEdit
     rival: ListRow | None
@@ -57,13 +94,11 @@ class LostEdit:
     @property
     def description(self) -> str:
         """Return a message that tells the teacher which edit is missing from their CSV file."""
-        edit = self.edit
-        line = io.StringIO()
-        csv.writer(line).writerow(edit.cells[heading] for heading in HEADINGS[edit.file])
-        row = line.getvalue().strip()
+        edit, row = self.edit, row_text(self.edit.cells)
+        author = "A merge" if edit.merge else "The review"
         if edit.is_removal:
-            return f"The review removed the row `{row}`, and {edit.file} has it again."
-        text = f"The review saved the row `{row}`, and {edit.file} no longer has it."
+            return f"{author} removed the row `{row}`, and {edit.file} has it again."
+        text = f"{author} saved the row `{row}`, and {edit.file} no longer has it."
         return f"{text} It would replace {self.rival.place}." if self.rival else text
 
 
@@ -74,109 +109,162 @@ def with_edit(
     new: Cells | None,
     on_page: tuple[str, ...] | None = None,
 ) -> TeacherFiles:
-    """Return the teacher's files with the CSV row `old` replaced by `new`.
-
-    The edit is also recorded in review-edits.json, to detect if a spreadsheet later overwrites it.
+    """Return the teacher's files after an edit in the review: `new` replaces the CSV row `old`.
 
     `name` is the CSV file's name. If `old` is None, a row is added. If `new` is None, one is
     removed.
     """
-    changed = files.with_change(name, old, new)
+    return with_edits(files, name, [NewEdit(RowChange(old, new), on_page)])
+
+
+def with_edits(
+    files: TeacherFiles, name: str, edits: Sequence[NewEdit], merge: int = 0
+) -> TeacherFiles:
+    """Return the teacher's files with some rows of the CSV file `name` changed.
+
+    The edits are also recorded in review-edits.json, to detect if a spreadsheet later overwrites
+    them. `merge` is the number of the merge that makes them, if any.
+    """
+    changed = files.with_changes(name, [each.change for each in edits])
     counts = _count_rows(changed, [name])
     made = {}
-    for cells, is_removal in ((old, True), (new, False)):
-        if cells:
-            key = _row_key(name, cells)
-            made[key] = ReviewEdit(name, dict(cells), is_removal, counts[key], on_page)
+    for (old, new), on_page, rival in edits:
+        for cells, is_removal in ((old, True), (new, False)):
+            if cells:
+                full = {heading: cells.get(heading, "") for heading in HEADINGS[name]}
+                key, other = row_key(name, full), dict(rival) if rival else None
+                made[key] = ReviewEdit(name, full, is_removal, counts[key], on_page, merge, other)
+    added = [each.cells for each in made.values() if not each.is_removal]
 
     def is_outdated(edit: ReviewEdit) -> bool:
-        if _row_key(edit.file, edit.cells) in made:
+        if edit.key in made:
             return True
-        # A lost row no longer matters if the new row decides the same thing.
-        is_rival = new and edit.file == name and _are_rivals(name, edit.cells, new)
-        return bool(is_rival and not edit.is_removal and not counts[_row_key(name, edit.cells)])
+        # A lost row no longer matters if a new row decides the same thing.
+        is_gone = edit.file == name and not edit.is_removal and not counts[edit.key]
+        return is_gone and any(are_rivals(name, edit.cells, new) for new in added)
 
-    kept = [edit for edit in _recorded_edits(files) if not is_outdated(edit)]
+    kept = [edit for edit in _read_record(files).edits if not is_outdated(edit)]
     return _with_record(changed, [*kept, *made.values()])
 
 
-def work_on_page(files: TeacherFiles) -> Callable[[Decision], tuple[str, ...] | None]:
-    """Return a function that looks up which work the review showed when a decision was saved.
+def count_saves(files: TeacherFiles) -> int:
+    """Return how many changes have been recorded for these files. The number only grows."""
+    return _read_record(files).saves
 
-    That function returns the hashes (`work_token`) of that work, or None if the review did not save
-    the decision.
+
+def work_on_page(files: TeacherFiles) -> Callable[[Decision], tuple[str, ...] | None]:
+    """Return a function that looks up what the review showed when a decision was saved.
+
+    That function returns the hashes of that work and its notices, or None if the review did not
+    save the decision.
     """
-    added = (edit for edit in _recorded_edits(files) if not edit.is_removal)
-    tokens = {_row_key(edit.file, edit.cells): edit.on_page for edit in added}
+    added = (edit for edit in _read_record(files).edits if not edit.is_removal)
+    tokens = {edit.key: edit.on_page for edit in added}
 
     def look_up(decision: Decision) -> tuple[str, ...] | None:
-        return tokens.get(_row_key(decision.file, decision.row.cells)) if tokens else None
+        return tokens.get(row_key(decision.file, decision.row.cells)) if tokens else None
 
     return look_up
 
 
-def lost_edits(files: TeacherFiles) -> list[LostEdit]:
-    """Return the review's recorded edits that the CSV files no longer have."""
-    edits = _recorded_edits(files)
+def open_conflicts(files: TeacherFiles) -> Iterator[tuple[Cells, Cells]]:
+    """Yield each merged row that contradicts another, and that other, while both are there."""
+    edits = [edit for edit in _read_record(files).edits if edit.rival and not edit.is_removal]
     counts = _count_rows(files, {edit.file for edit in edits})
-    lost = [edit for edit in edits if _rows_to_redo(edit, counts)]
-    removed = {_row_key(edit.file, edit.cells) for edit in lost if edit.is_removal}
+    for edit in edits:
+        if edit.rival and counts[edit.key] and counts[row_key(edit.file, edit.rival)]:
+            yield edit.cells, edit.rival
+
+
+def lost_edits(files: TeacherFiles) -> list[LostEdit]:
+    """Return the recorded edits that the CSV files no longer have.
+
+    Changes that are surely deliberate are left out. A merge is saved all at once, so a stale copy
+    lacks all of its edits, and not just some. The teacher is asked to remove a row that is in
+    conflict. And an item of the rubric is meant to be changed, so only its absence is a loss.
+    """
+    edits = _read_record(files).edits
+    counts = _count_rows(files, {edit.file for edit in edits})
+    missing = [edit for edit in edits if _rows_to_redo(edit, counts)]
+    if not missing:
+        return []
+    removed = {edit.key for edit in missing if edit.is_removal}
+    in_conflict = {edit.key for edit in edits if edit.rival}
+    in_conflict |= {row_key(edit.file, edit.rival) for edit in edits if edit.rival}
+    kept_merges = {(e.merge, e.file) for e in edits if e.merge and not _rows_to_redo(e, counts)}
+    rows_by_subject: dict[tuple[str, object], list[ListRow]] = {}
+    for name in {edit.file for edit in missing}:
+        for row in files.rows(name):
+            if (key := row_key(name, row.cells)) not in removed:
+                rows_by_subject.setdefault((name, key[1]), []).append(row)
     found = []
-    for edit in lost:
-        rows = () if edit.is_removal else files.rows(edit.file)
-        others = (row for row in rows if _row_key(edit.file, row.cells) not in removed)
-        rivals = (row for row in others if _are_rivals(edit.file, edit.cells, row.cells))
-        found.append(LostEdit(edit, next(rivals, None)))
+    for edit in missing:
+        rows = () if edit.is_removal else rows_by_subject.get((edit.file, edit.key[1]), ())
+        rival = next((row for row in rows if are_rivals(edit.file, edit.cells, row.cells)), None)
+        is_rewritten = rival is not None and (
+            edit.file == RUBRIC or (bool(edit.merge) and rival["marker"] == edit.cells["marker"])
+        )
+        is_settled = edit.key in in_conflict and (bool(rows) or edit.is_removal)
+        if not (is_rewritten or is_settled or (edit.merge, edit.file) in kept_merges):
+            found.append(LostEdit(edit, rival))
     return found
 
 
 def with_lost_edits_restored(files: TeacherFiles) -> TeacherFiles:
-    """Return the teacher's files after redoing each edit of the review that they no longer have.
+    """Return the teacher's files after redoing each recorded edit that they no longer have.
 
     Any other changes to the files stay.
     """
-    removals_first = sorted(lost_edits(files), key=lambda each: not each.edit.is_removal)
-    for lost in removals_first:
-        edit, rival = lost.edit, lost.rival
-        if rival and any(row.cells == rival.cells for row in files.rows(edit.file)):
-            files = with_edit(files, edit.file, rival.cells, edit.cells, edit.on_page)
-        key = _row_key(edit.file, edit.cells)
-        for _ in range(_rows_to_redo(edit, _count_rows(files, [edit.file]))):
-            if edit.is_removal:
-                rows = (row.cells for row in files.rows(edit.file))
-                old = next(cells for cells in rows if _row_key(edit.file, cells) == key)
-                files = files.with_change(edit.file, old, None)
-            else:
-                files = files.with_change(edit.file, None, edit.cells)
+    lost = lost_edits(files)
+    for name in dict.fromkeys(each.edit.file for each in lost):
+        own = [each for each in lost if each.edit.file == name]
+        counts = _count_rows(files, [name])
+        present = {row_key(name, row.cells): row.cells for row in files.rows(name)}
+        # A merged row goes back beside its rival, as the merge would have put it.
+        rivals = {e.rival.place: e.rival.cells for e in own if e.rival and not e.edit.merge}
+        changes = []
+        for edit in (each.edit for each in own):
+            redo = (present[edit.key], None) if edit.is_removal else (None, edit.cells)
+            changes += [RowChange(*redo)] * _rows_to_redo(edit, counts)
+        files = files.with_changes(name, changes)
+        if rivals:
+            files = with_edits(files, name, [NewEdit(RowChange(r, None)) for r in rivals.values()])
     return files
 
 
 def with_lost_edits_dropped(files: TeacherFiles) -> TeacherFiles:
-    """Return the teacher's files after giving up the review's edits that they no longer have.
+    """Return the teacher's files after giving up the recorded edits that they no longer have.
 
     Those edits are removed from review-edits.json. No CSV file changes.
     """
-    lost = [each.edit for each in lost_edits(files)]
+    lost = {each.edit.key for each in lost_edits(files)}
     if not lost:
         return files
-    return _with_record(files, [edit for edit in _recorded_edits(files) if edit not in lost])
+    return _with_record(files, [edit for edit in _read_record(files).edits if edit.key not in lost])
 
 
-def _rows_to_redo(edit: ReviewEdit, counts: Counter[_RowKey]) -> int:
-    """Return how many CSV rows must be added or removed to redo an edit that the review made.
+def row_key(file: str, cells: Cells) -> RowKey:
+    """Return a value that is equal for two rows of a CSV file if they mean the same."""
+    return _row_key(file, tuple(map(cells.get, HEADINGS[file])))
+
+
+@lru_cache(maxsize=2**16)
+def _row_key(file: str, texts: tuple[str | None, ...]) -> RowKey:
+    cells = zip(HEADINGS[file], texts, strict=True)
+    return file, *(_normalised_cell(heading, text or "") for heading, text in cells)
+
+
+def _rows_to_redo(edit: ReviewEdit, counts: Counter[RowKey]) -> int:
+    """Return how many CSV rows must be added or removed to redo a recorded edit.
 
     That is 0 if the file still has the edit. `counts` says how often each row is in the file now.
     """
-    difference = counts[_row_key(edit.file, edit.cells)] - edit.count
+    difference = counts[edit.key] - edit.count
     return max(difference if edit.is_removal else -difference, 0)
 
 
-def _count_rows(files: TeacherFiles, names: Iterable[str]) -> Counter[_RowKey]:
-    return Counter(_row_key(name, row.cells) for name in names for row in files.rows(name))
-
-
-def _row_key(file: str, cells: Cells) -> _RowKey:
-    return file, *(_normalised_cell(heading, cells[heading]) for heading in HEADINGS[file])
+def _count_rows(files: TeacherFiles, names: Iterable[str]) -> Counter[RowKey]:
+    return Counter(row_key(name, row.cells) for name in names for row in files.rows(name))
 
 
 @lru_cache(maxsize=2**16)
@@ -190,18 +278,21 @@ def _normalised_cell(heading: str, cell: str) -> object:
         return " ".join(text.split())
     if heading in ("points", "score") and parse_score(text)[0] is not None:
         return str(parse_score(text))
-    if heading == "until" and (time := time_or_none(text)):
+    if heading in ("until", "time") and (time := time_or_none(text)):
         return time
     return normalise_id(normalised_words(text))
 
 
-def _are_rivals(file: str, one: Cells, other: Cells) -> bool:
+def are_rivals(file: str, one: Cells, other: Cells) -> bool:
     """Return whether two different rows of a teacher's CSV file compete with each other.
 
-    They do if they set the same thing, such as the score, for the same student and exercise.
+    They do if they set the same thing, such as the score, for the same student and exercise, or
+    if they define the same item of the rubric.
     """
-    if file == MATCHES or _row_key(file, one) == _row_key(file, other):
+    if file == MATCHES or row_key(file, one) == row_key(file, other):
         return False
+    if file == RUBRIC:
+        return item_key(one["item"]) == item_key(other["item"])
     if "criterion" in one and not (one["criterion"] and one["points"] and other["points"]):
         return False
     # "exercise-03" and "3" mean the same exercise. An empty cell may mean any.
@@ -215,19 +306,19 @@ def _are_rivals(file: str, one: Cells, other: Cells) -> bool:
     )
 
 
-def _recorded_edits(files: TeacherFiles) -> list[ReviewEdit]:
+def _read_record(files: TeacherFiles) -> _Record:
     data = files.contents[EDITS]
-    return [] if data == b"" else _parse_edits(files.folder / EDITS, data)
+    return _Record() if data == b"" else _parse_record(files.folder / EDITS, data)
 
 
 @lru_cache(maxsize=2)
-def _parse_edits(path: Path, data: bytes | None) -> list[ReviewEdit]:
+def _parse_record(path: Path, data: bytes | None) -> _Record:
     """Parse review-edits.json. Raise UsageError if it is damaged, or is in a newer format."""
     try:
         record = json.loads(data or b"")
         if record["format"] > FORMAT:
             raise UsageError(f"{path} was written by a newer Plygrade. Upgrade this one.")
-        return stored_json.convert(record["edits"], list[ReviewEdit])
+        return stored_json.convert(record, _Record)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise UsageError(
             f"{path} is damaged, or cannot be read. It records the review's edits. Check that your "
@@ -237,4 +328,5 @@ def _parse_edits(path: Path, data: bytes | None) -> list[ReviewEdit]:
 
 def _with_record(files: TeacherFiles, edits: list[ReviewEdit]) -> TeacherFiles:
     """Return the teacher's files with these edits as the contents of review-edits.json."""
-    return files.with_file(EDITS, stored_json.to_json({"format": FORMAT, "edits": edits}).encode())
+    record = _Record(FORMAT, count_saves(files) + 1, edits)
+    return files.with_file(EDITS, stored_json.to_json(record).encode())

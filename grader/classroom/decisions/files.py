@@ -1,37 +1,61 @@
 """Reads and changes the files that a teacher edits in a marks folder.
 
-They are policy.yaml, extensions.csv, overrides.csv, adjustments.csv and matches.csv.
+They are policy.yaml, and the CSV files that `HEADINGS` lists.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from textwrap import fill
+from typing import NamedTuple
 
 from grader import writing
 from grader.classroom.digests import digest
 from grader.errors import UsageError, nearest
 from grader.lms.systems import FOR_GRADEBOOKS
-from grader.lms.tables import MAX_BYTES, Line, Table
+from grader.lms.tables import MAX_BYTES, Line, Table, escape_formula, unescape_formula
+from grader.reports.wording import safe
 
 Cells = Mapping[str, str]
 """The cells of one CSV row, by their column headings."""
 
 POLICY_FILE = "policy.yaml"
 EXTENSIONS, OVERRIDES, MATCHES = "extensions.csv", "overrides.csv", "matches.csv"
-ADJUSTMENTS = "adjustments.csv"
+ADJUSTMENTS, RUBRIC, SUBMITTED = "adjustments.csv", "rubric.csv", "submitted.csv"
 EDITS = "review-edits.json"
 """The file in which `grade review` records what it has changed in the CSV files."""
 HEADINGS = {
     EXTENSIONS: ("student_id", "exercise", "until"),
     OVERRIDES: ("student_id", "exercise", "score", "reason"),
     MATCHES: ("student_id", "gradebook_id"),
-    ADJUSTMENTS: ("student_id", "exercise", "criterion", "points", "comment"),
+    ADJUSTMENTS: (
+        *("student_id", "exercise", "criterion", "points", "comment"),
+        *("item", "file", "line", "marker"),
+    ),
+    RUBRIC: ("item", "exercise", "criterion", "points", "comment"),
+    SUBMITTED: ("student_id", "exercise", "time"),
 }
+"""The columns of each CSV file. Every row needs a value in the first."""
 _OPTIONAL = ("exercise", "criterion")
-"""The columns that a file may lack."""
+"""The columns that a file may lack. A heading that looks like one of them is refused."""
+_EXTRAS = ("item", "file", "line", "marker")
+"""The columns that adjustments.csv may lack, whatever other columns the teacher has added."""
+_NUMBERS = ("points", "score", "until")
+"""The columns whose values may start with a sign. They are parsed before a row is saved."""
 _COMMENT_WIDTH = 96
+
+
+class RowChange(NamedTuple):
+    """A change to one row of a CSV file. Without `old` it adds a row, and without `new` it removes
+    one.
+    """
+
+    old: Cells | None
+    new: Cells | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +69,22 @@ class ListRow:
 
     def __getitem__(self, heading: str) -> str:
         return self.cells[heading]
+
+
+def cells_to_save(cells: Cells) -> Cells:
+    """Return a row without control characters, and with no text that a spreadsheet would run."""
+    cleaned = {}
+    for heading, text in cells.items():
+        text = safe(text.replace("\r\n", "\n")).strip()
+        cleaned[heading] = text if heading in _NUMBERS else escape_formula(unescape_formula(text))
+    return cleaned
+
+
+def row_text(cells: Cells) -> str:
+    """Return a row as it would stand in a CSV file, without its empty last cells, for messages."""
+    line = io.StringIO()
+    csv.writer(line).writerow(cells.values())
+    return line.getvalue().strip().rstrip(",")
 
 
 class RowConflict(UsageError):
@@ -77,51 +117,53 @@ class TeacherFiles:
         decided = {name: data for name, data in self.contents.items() if data != blank.get(name)}
         return digest([(name, writing.digest(data)) for name, data in decided.items() if data])
 
-    def rows(self, name: str) -> Iterator[ListRow]:
-        """Yield the rows of one CSV file. Raise UsageError if the file or a row is malformed."""
-        table = self._table(name)
-        columns = _column_indexes(table)
-        for line in table.lines:
-            cells = _cells(line, columns)
-            if not cells["student_id"]:
-                table.fail(line, "this row has no student_id. Copy it from grades.csv.")
-            yield ListRow(f"{table.path}:{line.number}", cells, table.separator)
+    def rows(self, name: str) -> Sequence[ListRow]:
+        """Return the rows of one CSV file. Raise UsageError if the file or a row is malformed."""
+        return _parse_rows(self._table(name))
 
     def with_file(self, name: str, data: bytes) -> "TeacherFiles":
         return replace(self, contents={**self.contents, name: data})
 
-    def with_change(self, name: str, old: Cells | None, new: Cells | None) -> "TeacherFiles":
-        """Return a copy in which the row `old` of one CSV file is replaced by `new`.
+    def with_changes(self, name: str, changes: Sequence[RowChange]) -> "TeacherFiles":
+        """Return a copy in which some rows of one CSV file are changed, added or removed.
 
-        If `old` is None, a row is added. If `new` is None, one is removed. A column is added if the
-        new row needs it, and the rest of the file stays as it is. Raise RowConflict if `old` is
-        no longer there.
+        A column is added if a new row needs it, and the rest of the file stays as it is. Raise
+        RowConflict if a row to change or remove is no longer there.
         """
         table = self._table(name)
         columns = _column_indexes(table)
-        line = None
-        if old:
-            line = next((each for each in table.lines if _cells(each, columns) == old), None)
-            if line is None:
-                raise RowConflict(f"That row of {name} has been changed elsewhere meanwhile.")
-        if not new:
-            return self.with_file(name, table.with_row(line, None))
-        missing = [heading for heading in new if new[heading] and columns[heading] is None]
-        if missing:
+        needed = {heading for _, new in changes if new for heading in new if new[heading]}
+        if missing := [each for each in columns if each in needed and columns[each] is None]:
             width = max(len(each.raw) for each in (table.header, *table.lines))
-            wider = table.with_row(table.header, {width: missing[0]})
-            return self.with_file(name, wider).with_change(name, old, new)
-        cells = {index: new[heading] for heading, index in columns.items() if index is not None}
-        return self.with_file(name, table.with_row(line, cells))
+            wider = table.with_rows({table.header: dict(enumerate(missing, start=width))})
+            return self.with_file(name, wider).with_changes(name, changes)
+
+        def by_index(cells: Cells) -> dict[int, str]:
+            return {n: cells.get(heading, "") for heading, n in columns.items() if n is not None}
+
+        lines = defaultdict(list)
+        if any(old for old, _ in changes):
+            for line, row in zip(table.lines, self.rows(name), strict=True):
+                lines[tuple(row.cells.values())].append(line)
+        changed, added = {}, []
+        for old, new in changes:
+            if old:
+                same = lines[tuple(old.get(heading, "") for heading in columns)]
+                if not same:
+                    raise RowConflict(f"That row of {name} has been changed elsewhere meanwhile.")
+                changed[same.pop(0)] = by_index(new) if new else None
+            elif new:
+                added.append(by_index(new))
+        return self.with_file(name, table.with_rows(changed, added))
 
     def save_over(self, earlier: "TeacherFiles") -> None:
         """Write to the disk each file that differs from the snapshot `earlier`.
 
         review-edits.json, which lists the review's edits, is written first. If the process is
         killed before the CSV file is written, the edit is later detected as lost, and can be
-        restored.
+        restored. rubric.csv comes next, because other rows may refer to its new items.
         """
-        for name in (EDITS, *HEADINGS):
+        for name in dict.fromkeys((EDITS, RUBRIC, *self.contents)):
             if (data := self.contents[name]) is not None and data != earlier.contents[name]:
                 writing.replace(self.folder / name, data)
 
@@ -154,9 +196,23 @@ def _read(path: Path) -> bytes | None:
     return None if path.stat().st_size > MAX_BYTES else writing.read(path)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _parse_table(path: Path, data: bytes) -> Table:
     return Table(path, data, HEADINGS[path.name])
+
+
+@lru_cache(maxsize=16)
+def _parse_rows(table: Table) -> Sequence[ListRow]:
+    columns = _column_indexes(table)
+    first = next(iter(columns))
+    fix = "Copy it from grades.csv." if first == "student_id" else "Give it a short name."
+    rows = []
+    for line in table.lines:
+        cells = _cells(line, columns)
+        if not cells[first]:
+            table.fail(line, f"this row has no {first}. {fix}")
+        rows.append(ListRow(f"{table.path}:{line.number}", cells, table.separator))
+    return rows
 
 
 def _cells(line: Line, columns: Mapping[str, int | None]) -> dict[str, str]:
@@ -166,21 +222,26 @@ def _cells(line: Line, columns: Mapping[str, int | None]) -> dict[str, str]:
 
 def _column_indexes(table: Table) -> dict[str, int | None]:
     """Return the index of each expected column, or None for an optional one that is absent."""
-    headings = HEADINGS[table.path.name]
-    columns = {heading: table.column(heading) for heading in headings}
-    _check_header(table, columns, headings)
+    columns = {heading: table.column(heading) for heading in HEADINGS[table.path.name]}
+    _check_header(table, columns)
     return columns
 
 
-def _check_header(table: Table, columns: Mapping[str, int | None], headings: Sequence[str]) -> None:
+def _check_header(table: Table, columns: Mapping[str, int | None]) -> None:
     given = [cell.lower() for cell in table.header.cells if cell]
+    optional, extras = set(_OPTIONAL), set()
+    if table.path.name == ADJUSTMENTS:
+        extras = set(_EXTRAS)
+        if columns["item"] is not None:  # The rubric then has the points and the comments.
+            optional |= {"points", "comment"}
     for heading, index in columns.items():
         # Without an "exercise" column, a row may apply to every exercise. So a misspelt optional
         # column must not count as absent.
-        if index is None and (heading not in _OPTIONAL or nearest(heading, given)):
+        is_needed = heading not in optional or nearest(heading, given)
+        if index is None and is_needed and heading not in extras:
             table.fail(
                 table.header,
-                f'there is no column "{heading}". The first row must be: {",".join(headings)}',
+                f'there is no column "{heading}". The first row must be: {",".join(columns)}',
             )
         if given.count(heading) > 1:
             table.fail(table.header, f'there are two columns "{heading}". Keep only one.')

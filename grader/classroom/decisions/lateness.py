@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from fractions import Fraction
 
-from grader.classroom.decisions.files import POLICY_FILE
+from grader.classroom.decisions.files import POLICY_FILE, SUBMITTED
 from grader.classroom.decisions.resolving import Decisions
 from grader.classroom.decisions.rows import Decision, Span
 from grader.classroom.decisions.rules import Rules
@@ -36,13 +36,14 @@ class Lateness:
         self._rules = rules
         self._decisions = decisions
         self._rows = roster.rows
-        self._due = {id: rules.local(parse_time(text)) for id, text in dates.items() if text}
+        self.due = {id: rules.local(parse_time(text)) for id, text in dates.items() if text}
+        """The due date of each exercise that has one, by its id."""
         self._extensions = [each for each in decisions if each.kind == "extension"]
         for extension in self._extensions:
             self._check_extension(extension)
 
     def has_penalty(self, exercise: str) -> bool:
-        return exercise in self._due and bool(self._rules.penalty_percent)
+        return exercise in self.due and bool(self._rules.penalty_percent)
 
     def apply(self, mark: Mark) -> Mark:
         """Return the mark with its deadline, lateness and late penalty set.
@@ -52,7 +53,7 @@ class Lateness:
         """
         extension = self._decisions.in_effect(mark, "extension")
         dates = self._gradebook_dates(mark.student.id)
-        due = self._latest(self._due.get(mark.exercise), dates.due)
+        due = self._latest(self.due.get(mark.exercise), dates.due)
         until = self._deadline(due, dates, extension)
         is_extended = bool(extension or dates.extended_to)
         unreadable = "" if extension else dates.unreadable
@@ -63,7 +64,7 @@ class Lateness:
         if is_extended:
             mark = mark.with_note("Has an extension.")
         steps = None
-        if time and until and mark.exercise in self._due:
+        if time and until and mark.exercise in self.due:
             steps = self._rules.steps_late(time, until)
         elif mark.late:
             mark, steps = self._without_time(mark, is_extended)
@@ -83,7 +84,7 @@ class Lateness:
 
     def open_until(self, exercise: str) -> datetime | None:
         """Return the last deadline of any student for an exercise, or None if it has passed."""
-        due = self._due.get(exercise)
+        due = self.due.get(exercise)
         deadlines = [due]
         for row in self._rows.values():
             deadlines.append(self._latest(row.dates.due, row.dates.extended_to))
@@ -105,7 +106,8 @@ class Lateness:
             yield Notice(
                 "lateness",
                 "This download has no times and no late marks, so nothing is counted as late. "
-                "File and commit times are never used: anyone can set them.",
+                f"To give times, list them in {SUBMITTED}. File and commit times are never used: "
+                "anyone can set them.",
             )
         else:
             message = "This has no time that can be read, so it is not counted as late."
@@ -118,7 +120,7 @@ class Lateness:
             )
 
     def _check_extension(self, extension: Decision) -> None:
-        dates = [due for id, due in self._due.items() if extension.exercise in (id, "")]
+        dates = [due for id, due in self.due.items() if extension.exercise in (id, "")]
         if dates and isinstance(extension.until, datetime):
             if self._rules.local(extension.until) < min(dates):
                 raise UsageError(

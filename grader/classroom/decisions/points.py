@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from grader.classroom.by_hand import ByHand, Criterion, EarlierPoints, Remark
+from grader.classroom.by_hand import ByHand, CodePlace, Criterion, EarlierPoints, Remark
 from grader.classroom.decisions.covered_work import Notes, group_keys
-from grader.classroom.decisions.files import ADJUSTMENTS, POLICY_FILE
+from grader.classroom.decisions.files import ADJUSTMENTS, POLICY_FILE, row_text
 from grader.classroom.decisions.resolving import Decisions
 from grader.classroom.decisions.rows import Decision
-from grader.classroom.marks import OVERRIDE_PREFIX, Mark
-from grader.classroom.needs_attention import Concern
-from grader.points import rounded, rounded_signed
+from grader.classroom.marks import OVERRIDE_PREFIX, Mark, Notice
+from grader.classroom.needs_attention import NEEDS_A_TICK, Concern
+from grader.points import rounded, rounded_signed, total
 
 # How specific a row's target is. If several rows give points for a criterion, the lowest wins.
 _FOR_STUDENT, _FOR_TEAM, _FOR_GROUP, _FOR_MISTAKE = range(4)
@@ -30,7 +30,7 @@ class PointsApplier:
 
         The order is: for the student, their team, all programs that fail alike, and a mistake.
         """
-        own = [each for each in self.decisions.of_student(mark) if each.kind != "override"]
+        own = self._own_rows(mark)
         shared = [each for each in self._for_its_groups(mark) if not each.is_only_for_seen_work]
         group_points = self.notes.group_points_for_sender(mark)
         covering = [each for each in group_points if self.notes.covers(each, mark)]
@@ -45,21 +45,35 @@ class PointsApplier:
         if not (rows or criteria):
             return mark
         general_first = sorted(rows, key=_distance, reverse=True)
-        remarks = [each for each in general_first if each.kind in ("remark", "seen")]
+        remarks = [each for each in general_first if each.kind != "criterion"]
         hand = ByHand(
             tuple(self._criterion(blank, mark, general_first) for blank in criteria),
-            tuple(Remark(each.points, each.text) for each in remarks if each.points or each.text),
+            self._remarks(remarks, mark),
             self.has_extra_credit,
             has_own_points=any(each.points for each in rows if not each.is_for_group_or_mistake),
         )
         mark = replace(mark, hand=hand)
-        concerns = mark.concerns
-        if any(self.notes.covers(each, mark) for each in rows if not each.is_for_group_or_mistake):
-            # The teacher has looked at exactly this work.
-            concerns = tuple(each for each in concerns if not each.only_asks_for_a_look)
-        else:
-            concerns += tuple(self._doubts_about_new_work(mark, rows))
-        return replace(mark, concerns=(*concerns, *self._doubts(mark, rows)))
+        doubts = (*self._doubts_about_new_work(mark, rows), *self._doubts(mark, rows))
+        return replace(mark, concerns=(*mark.concerns, *doubts)) if doubts else mark
+
+    def has_seen(self, notice: Notice, mark: Mark) -> bool:
+        """Return whether the teacher was shown a notice when they gave this work a row of its own.
+
+        If the notice is not about the code, only a "seen" row counts.
+        """
+        needs_tick = notice.topic in NEEDS_A_TICK
+        return notice.only_asks_for_a_look and any(
+            self.notes.covers(each, mark) and self.notes.has_seen(each, notice)
+            for each in self._own_rows(mark)
+            if each.kind == "seen" or not needs_tick
+        )
+
+    def is_marked(self, mark: Mark) -> bool:
+        """Return whether somebody has read this work, and has marked every criterion."""
+        if mark.override is not None or mark.is_excused:
+            return True
+        is_read = any(self.notes.covers(each, mark) for each in self.decisions_for(mark))
+        return is_read and not mark.hand.unmarked
 
     def with_override(self, mark: Mark) -> Mark:
         """Return the mark with its score from overrides.csv, if it has one there.
@@ -95,22 +109,68 @@ class PointsApplier:
             "Remove that row to count the work, or reword its reason to keep it.",
         )
 
+    def _own_rows(self, mark: Mark) -> list[Decision]:
+        """Return the rows of adjustments.csv for a mark's student or their team.
+
+        Points that a criterion got on earlier work are left out once it has points for this work.
+        """
+        rows = [each for each in self.decisions.of_student(mark) if each.file == ADJUSTMENTS]
+        setting = [each for each in rows if each.sets_criterion]
+        if len(setting) < 2:
+            return rows
+        earlier = [each for each in setting if not self.notes.covers(each, mark)]
+        given = {(each.criterion, each.team) for each in setting if each not in earlier}
+        return [r for r in rows if not (r in earlier and (r.criterion, r.team) in given)]
+
     def _for_its_groups(self, mark: Mark) -> list[Decision]:
         """Return the decisions for all programs that fail like this one, or share a mistake with
         it.
         """
         return [each for who in group_keys(mark) for each in self.decisions.of(who, mark.exercise)]
 
+    def _remarks(self, rows: Sequence[Decision], mark: Mark) -> tuple[Remark, ...]:
+        """Return the remarks that these rows make on a mark.
+
+        An item counts once, even if several rows give it. Its comment is shown at each row's line.
+        """
+        remarks: dict[object, Remark] = {}
+        for number, each in enumerate(rows):
+            points = None if each.sets_criterion else each.points
+            if not (points or each.text or each.item):
+                continue
+            key = each.item or (number if points or each.kind != "criterion" else (each.text,))
+            places = remarks[key].places if key in remarks else ()
+            if (place := self.place_of(each, mark)) and place not in places:
+                places += (place,)
+            remarks[key] = Remark(points, each.text, places, each.item)
+        return tuple(remarks.values())
+
+    def place_of(self, decision: Decision, mark: Mark) -> CodePlace | None:
+        """Return the line of a mark's code that a row's comment is about, or None."""
+        if decision.line == "suspect":
+            suspect = mark.result.suspect
+            return CodePlace(suspect.file, suspect.line) if suspect else None
+        if decision.line is None:
+            return None
+        return CodePlace(decision.code_file, decision.line, not self.notes.covers(decision, mark))
+
     def _criterion(self, blank: Criterion, mark: Mark, rows: Sequence[Decision]) -> Criterion:
         """Return the criterion `blank`, such as style, with this mark's points and comments.
 
-        They come from `rows` of adjustments.csv. If no row gives it points, the criterion lists the
-        points that were given to earlier work, so that the review can suggest them.
+        They come from `rows` of adjustments.csv. The criterion starts at its plain points, or at
+        its maximum if it has only items, and its items are added. If no row gives it points, it
+        lists the points that were given to earlier work, so that the review can suggest them.
         """
-        comments = (each.text for each in rows if each.criterion == blank.name and each.text)
-        criterion = replace(blank, comments=tuple(dict.fromkeys(comments)))
-        if giving := _giving_points(rows, blank.name):
+        own = [each for each in rows if each.criterion == blank.name]
+        criterion = replace(blank, remarks=self._remarks(own, mark)) if own else blank
+        items = [each.points or Fraction(0) for each in criterion.remarks if each.item]
+        giving = _giving_points(own, blank.name)
+        if giving and not items:
             return replace(criterion, points=giving[0].points)
+        if items:
+            start = (giving[0].points or Fraction(0)) if giving else blank.out_of
+            points = min(max(start + total(items), Fraction(0)), blank.out_of)
+            return replace(criterion, points=points)
         sources = {
             "the student's earlier work": self.notes.group_points_for_sender(mark),
             "earlier work that goes wrong alike": self._for_its_groups(mark),
@@ -118,15 +178,29 @@ class PointsApplier:
         earlier = {}
         for source, decisions in sources.items():
             for each in decisions:
-                if each.criterion == blank.name and each.points is not None:
-                    earlier[each.place] = EarlierPoints(source, each.points, each.text)
+                if each.criterion == blank.name and each.gives_points:
+                    points = each.points or Fraction(0)
+                    earlier[each.place] = EarlierPoints(source, points, each.text, each.item)
         return replace(criterion, earlier=tuple(earlier.values()))
 
     def _doubts_about_new_work(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
         """Yield warnings about rows of adjustments.csv that were written before this work came."""
         if not mark.has_work:
             return
-        if any(each.kind != "seen" for each in rows if not each.is_for_group_or_mistake):
+        own = [each for each in rows if not each.is_for_group_or_mistake]
+        earlier = [each for each in own if not self.notes.covers(each, mark)]
+        # A marker's row may arrive after somebody else has marked the new work without seeing it.
+        for each in earlier:
+            if each.marker and each.kind != "seen":
+                what = each.item or " ".join(filter(None, (each.criterion, each.row["points"])))
+                yield Concern(
+                    "work-after-marker",
+                    f'There is new work since {each.marker} gave "{what or each.text[:40]}", which '
+                    'still counts. Look at it again, and change the row or tick "Seen".',
+                )
+        if len(earlier) < len(own):  # Somebody has looked at exactly this work.
+            return
+        if any(each.kind != "seen" and not each.marker for each in own):
             yield Concern(
                 "work-after-marking",
                 f"There is new work since this student's rows in {ADJUSTMENTS}, which still "
@@ -146,6 +220,9 @@ class PointsApplier:
 
     def _doubts(self, mark: Mark, rows: Sequence[Decision]) -> Iterator[Concern]:
         """Yield warnings about points by hand that are contradictory, out of range or missing."""
+        for each in rows:
+            if each.doubt:
+                yield Concern("unclear-decision", f"{each.place}: {each.doubt}")
         for criterion in mark.hand.criteria:
             yield from _doubts_about_points(criterion, _giving_points(rows, criterion.name))
         yield from self._doubts_about_range(mark, rows)
@@ -203,7 +280,7 @@ def _giving_points(rows: Sequence[Decision], criterion: str) -> list[Decision]:
     A row for the student wins over one for their team, which wins over one for all programs that
     fail alike, which wins over one for a mistake.
     """
-    giving = [each for each in rows if each.criterion == criterion and each.points is not None]
+    giving = [each for each in rows if each.criterion == criterion and each.sets_criterion]
     nearest = min(map(_distance, giving), default=0)
     return [each for each in giving if _distance(each) == nearest]
 
@@ -215,9 +292,13 @@ def _doubts_about_points(criterion: Criterion, giving: Sequence[Decision]) -> It
     points were given.
     """
     if len({each.points for each in giving}) > 1:
-        places = " and ".join(each.place for each in giving)
-        doubt = f"{places} give different points for {criterion.name}. Give this student a row."
-        yield Concern("unclear-decision", doubt)
+        rows = " and ".join(f"`{row_text(each.row.cells)}` ({each.place})" for each in giving)
+        fix = "Give this student a row." if giving[0].is_for_group_or_mistake else "Keep only one."
+        has_marker = any(each.marker for each in giving)
+        yield Concern(
+            "markers-differ" if has_marker else "unclear-decision",
+            f"{rows} give different points for {criterion.name}. {fix}",
+        )
     for each in giving[:1]:
         if each.points and each.out_of and each.out_of != criterion.out_of:
             given, then, now = map(rounded, (each.points, each.out_of, criterion.out_of))

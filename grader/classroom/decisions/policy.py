@@ -3,17 +3,20 @@
 import contextlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 from grader.classroom.by_hand import Criterion
 from grader.classroom.decisions.covered_work import Notes, SeenWork, group_keys, student_key
-from grader.classroom.decisions.edits import LostEdit, lost_edits, work_on_page
-from grader.classroom.decisions.files import POLICY_FILE, ListRow, TeacherFiles
+from grader.classroom.decisions.edits import LostEdit, lost_edits, open_conflicts, work_on_page
+from grader.classroom.decisions.files import POLICY_FILE, Cells, ListRow, TeacherFiles, row_text
 from grader.classroom.decisions.lateness import Lateness
 from grader.classroom.decisions.points import PointsApplier
 from grader.classroom.decisions.resolving import DecisionContext, Decisions
 from grader.classroom.decisions.rows import exercise_of, group_key_in
+from grader.classroom.decisions.rubric import item_key
 from grader.classroom.decisions.rules import FORMAT, Rules
+from grader.classroom.decisions.submitted import SubmittedTimes
 from grader.classroom.marks import Mark, Notice
 from grader.classroom.needs_attention import Concern
 from grader.course import yamlfile
@@ -38,8 +41,7 @@ class Policy:
         self.files = files
         self.context = context
         course, path = context.course, files.folder / POLICY_FILE
-        has_rules = files.contents[POLICY_FILE] != b""
-        self.rules = rules = yamlfile.read(path, Rules, FORMAT) if has_rules else Rules()
+        self.rules = rules = _parse_rules(path, files.contents[POLICY_FILE])
         try:
             own_dates = {course.find(each.exercise): each.due for each in rules.exercises}
             self.criteria = _criteria(rules, course, context.points)
@@ -48,6 +50,7 @@ class Policy:
         self.decisions = Decisions(files, context, self.criteria, rules.extra_credit)
         dates = {id: own_dates.get(id, rules.due) for id in context.points}
         self.lateness = Lateness(rules, dates, self.decisions, context.roster)
+        self.submitted = SubmittedTimes(self.decisions, context.times, self.lateness)
         self.lost_edits = lost_edits(files)
 
     def points_applier(self, seen: SeenWork) -> PointsApplier:
@@ -77,9 +80,8 @@ class Policy:
             mark = replace(mark, concerns=(*mark.concerns, *doubts))
         mark = applier.with_points_by_hand(mark, self.criteria[mark.exercise])
         mark = applier.with_override(self.lateness.with_penalty(mark))
-        if lost := self._lost_edits_for(mark):
-            concerns = (Concern("lost-edit", f"{e.description} {_LOST_EDIT_FIX}") for e in lost)
-            mark = replace(mark, concerns=(*concerns, *mark.concerns))
+        if about_edits := self._concerns_about_edits(mark):
+            mark = replace(mark, concerns=(*about_edits, *mark.concerns))
         return mark
 
     @property
@@ -104,11 +106,10 @@ class Policy:
         yield from dict.fromkeys(self.decisions.notices)
         yield from self._unused_rows(marks, applier)
         if self.lost_edits:
-            counting = (mark for mark in marks if not mark.is_excused)
-            reported = {id(each) for mark in counting for each in self._lost_edits_for(mark)}
-            for each in self.lost_edits:
-                if id(each) not in reported:
-                    yield Notice("decision", f"{each.description} {_LOST_EDIT_FIX}")
+            reported = {concern for mark in marks for concern in mark.concerns}
+            for concern in map(_concern_about, self.lost_edits):
+                if concern not in reported:
+                    yield Notice("decision", concern.message)
         yield from self.lateness.notices_on_unknown(marks)
         if self.rules.reveal:
             for exercise in self.criteria:
@@ -131,31 +132,60 @@ class Policy:
                     "unmatched", f'{place} was not applied: nobody has the {kind} "{id}". {advice}'
                 )
 
-    def _lost_edits_for(self, mark: Mark) -> list[LostEdit]:
-        """Return the review's edits that the CSV files have lost and that could affect a mark."""
-        if not self.lost_edits:
+    def _concerns_about_edits(self, mark: Mark) -> list[Concern]:
+        """Return a concern for each lost edit and conflict of a merge that affects a mark."""
+        if not self._edit_concerns:
             return []
-        whos = [student_key(mark.student.id), *group_keys(mark)]
+        items = (f"item:{item_key(each.item)}" for _, each in mark.hand.all_remarks if each.item)
+        whos = [student_key(mark.student.id), *group_keys(mark), *items]
         keys = ((who, exercise) for who in whos for exercise in (mark.exercise, ""))
-        return [each for key in keys for each in self._lost_by_target.get(key, ())]
+        concerns = (each for key in keys for each in self._edit_concerns.get(key, ()))
+        is_overridden = mark.override is not None
+        return [each for each in concerns if each.kind == "lost-edit" or not is_overridden]
 
     @cached_property
-    def _lost_by_target(self) -> dict[tuple[str, str], list[LostEdit]]:
-        """Return the review's edits that the CSV files have lost, by whom they could affect.
+    def _edit_concerns(self) -> dict[tuple[str, str], list[Concern]]:
+        """Return a concern for each lost edit and each conflict of a merge, by whom it affects.
 
-        Each key is a target such as `student:ID`, and an exercise id. An empty id means any
-        exercise.
+        Each key is a target such as `student:ID` or `item:NAME`, and an exercise id. An empty id
+        means any exercise.
         """
-        found: dict[tuple[str, str], list[LostEdit]] = {}
-        for each in self.lost_edits:
-            cells, exercise = each.edit.cells, ""
+        rows: list[tuple[Cells, Concern]] = [
+            (each.edit.cells, _concern_about(each)) for each in self.lost_edits
+        ]
+        for merged, rival in open_conflicts(self.files):
+            if not merged["criterion"]:  # Points for a criterion are compared in any case.
+                both = f"`{row_text(merged)}` and `{row_text(rival)}`"
+                message = f"{both} were both written in place of one row. Remove or change one."
+                rows.append((merged, Concern("markers-differ", message)))
+        found: dict[tuple[str, str], list[Concern]] = {}
+        for cells, concern in rows:
+            exercise = ""
             with contextlib.suppress(UsageError, KeyError):
                 exercise = exercise_of(ListRow("", cells, ""), self.context.course)
-            names = [unescape_formula(cells.get(key, "")) for key in ("student_id", "gradebook_id")]
-            students = (s for name in names for s in self.context.roster.find(name).everyone)
-            for who in {group_key_in(names[0]), *(student_key(s.id) for s in students)}:
-                found.setdefault((who, exercise), []).append(each)
+            for who in self._targets_of(cells):
+                found.setdefault((who, exercise), []).append(concern)
         return found
+
+    def _targets_of(self, cells: Cells) -> set[str]:
+        """Return keys such as `student:ID` for all whom a row of any CSV file could be about."""
+        if "student_id" not in cells:
+            return {f"item:{item_key(cells['item'])}"}
+        names = [unescape_formula(cells.get(key, "")) for key in ("student_id", "gradebook_id")]
+        students = (s for name in names for s in self.context.roster.find(name).everyone)
+        return {group_key_in(names[0]), *(student_key(s.id) for s in students)}
+
+
+def _concern_about(lost: LostEdit) -> Concern:
+    return Concern("lost-edit", f"{lost.description} {_LOST_EDIT_FIX}")
+
+
+@lru_cache(maxsize=2)
+def _parse_rules(path: Path, data: bytes | None) -> Rules:
+    """Parse the contents of policy.yaml. None stands for a file that could not be read."""
+    if data is None:
+        return yamlfile.read(path, Rules, FORMAT)  # This raises the error.
+    return yamlfile.parse(data, str(path), Rules, FORMAT) if data else Rules()
 
 
 def _criteria(rules: Rules, course: Course, ids: Collection[str]) -> dict[str, list[Criterion]]:

@@ -1,5 +1,5 @@
 # Your rules for this class. Remove the "#" before a line to use it, then run the same
-# `grade batch` command again. Plygrade never changes this file.
+# `grade batch` command again. You can also edit this file in `grade review`.
 format: 1
 
 # due: 2026-03-04 23:59

@@ -10,9 +10,16 @@ from fractions import Fraction
 from functools import cached_property
 
 from grader.classroom.decisions.covered_work import Note, note_key, student_key
-from grader.classroom.decisions.files import RowConflict, TeacherFiles
-from grader.classroom.decisions.rows import Criteria, Decision, DecisionKind, read_decisions
-from grader.classroom.marks import Mark, MarkKey, Notice, Student
+from grader.classroom.decisions.files import RUBRIC, RowConflict, TeacherFiles, row_text
+from grader.classroom.decisions.rows import (
+    TIME_KINDS,
+    Criteria,
+    Decision,
+    DecisionKind,
+    read_decisions,
+)
+from grader.classroom.decisions.rubric import Rubric, parse_points_and_comment
+from grader.classroom.marks import GivenTime, Mark, MarkKey, Notice, Student
 from grader.classroom.needs_attention import Concern
 from grader.classroom.students.roster import NameMatches, Roster
 from grader.course.catalogue import Course
@@ -34,6 +41,8 @@ class DecisionContext:
     notes: Sequence[Note]
     """The stored notes, which say what work each decision of earlier runs covers."""
     last_marks: Mapping[MarkKey, Mark]
+    times: Sequence[GivenTime] = ()
+    """The times that submitted.csv gave to work in earlier runs."""
 
     @cached_property
     def notes_for(self) -> Mapping[str, Sequence[Note]]:
@@ -68,8 +77,16 @@ class Decisions:
         self.has_unmatched_extension = False
         """Whether an extension names no clear student. Missing work then gets no zero yet."""
         assigned = context.assigned or context.points
-        for each in read_decisions(files, context.course, criteria, assigned, self._applied_to):
-            if each.exercise in criteria or each.kind == "extension":
+        self.rubric = Rubric(files.rows(RUBRIC))
+        self.clashes = 0
+        """How many rows give a criterion other points than an earlier row, or repeat a remark."""
+        course = context.course
+        for each in read_decisions(
+            files, self.rubric, course, criteria, assigned, self._applied_to
+        ):
+            if each.item:
+                self._report_unused_cells(each)
+            if each.exercise in criteria or each.kind in TIME_KINDS:
                 self._resolve(each)
             else:
                 self._report_unapplied(each, f"{each.exercise} was not graded.")
@@ -86,7 +103,7 @@ class Decisions:
         return self.of(student_key(mark.student.id), mark.exercise)
 
     def in_effect(self, mark: Mark, kind: DecisionKind) -> Decision | None:
-        """Return the score override or the deadline extension (`kind`) for a mark, or None.
+        """Return a mark's override, extension or time of submission (`kind`), or None.
 
         A student's own row wins over their team's row.
         """
@@ -139,10 +156,10 @@ class Decisions:
     def _student_or_team(self, decision: Decision, named: NameMatches) -> NameMatches:
         """Choose between a team and one of its members, if a CSV row's id could mean both.
 
-        An extension is for the team, because the team's work has one time. Points are for the
-        member.
+        An extension or a time is for the team, because the team's work has one time. Points are
+        for the member.
         """
-        if decision.kind == "extension":
+        if decision.kind in TIME_KINDS:
             return NameMatches([], named.teams)
         if decision.kind == "override" or (decision.kind == "remark" and decision.points):
             name = decision.typed_name
@@ -166,7 +183,7 @@ class Decisions:
             fix = f'Write "team:{name}" or "student:{name}".'
         problem = "could be several students" if named.everyone else "is nobody in this class"
         self._report_unapplied(decision, f'"{name}" {problem}. {fix}')
-        if decision.points is None and decision.kind != "extension":
+        if not decision.gives_points and decision.kind not in TIME_KINDS:
             return
         if named.everyone:
             students = named.everyone
@@ -191,6 +208,19 @@ class Decisions:
             self.has_unmatched_extension = True
         self.notices.append(Notice("unmatched", f"{decision.place} was not applied: {why}"))
 
+    def _report_unused_cells(self, decision: Decision) -> None:
+        """Tell the teacher if a row that gives an item also has other points or another comment."""
+        row = decision.row
+        if decision.doubt or not (row["points"] or row["comment"]):
+            return
+        points, _, comment = parse_points_and_comment(row)
+        if points not in (None, decision.points) or comment not in ("", decision.text):
+            message = (
+                f'{row.place} gives the item "{decision.item}", so its own points and comment are '
+                "not used. Put them in a row of their own."
+            )
+            self.notices.append(Notice("decision", message))
+
     def _add_doubt(self, decision: Decision, concern: Concern, students: Sequence[Student]) -> None:
         for student in students:
             self._doubts.setdefault(student.id, []).append((decision, concern))
@@ -198,15 +228,40 @@ class Decisions:
     def _add(self, decision: Decision) -> None:
         """Store a decision whose target, such as a student, has been looked up.
 
-        Raise UsageError if it contradicts or repeats another.
+        Raise UsageError if it gives another override or time than an earlier row.
         """
-        if decision.kind in ("override", "criterion") and decision.points is not None:
+        if decision.kind == "override" or decision.sets_criterion:
             decision = replace(decision, out_of=self._written_for(decision))
         others = self._decisions.setdefault((decision.who, decision.exercise), [])
         for other in others:
             if (other.subject, bool(other.team)) == (decision.subject, bool(decision.team)):
-                _check_against(decision, other)
+                decision = self._checked_against(decision, other)
         others.append(decision)
+
+    def _checked_against(self, new: Decision, old: Decision) -> Decision:
+        """Return the decision `new`, with a doubt if it repeats `old` and would count twice.
+
+        The two must be for the same target, such as a student, and about the same thing. Raise
+        UsageError if they give different overrides or times. Different points for a criterion are
+        only counted here: `points.py` holds that mark back, unless the rows are for different work.
+        """
+        is_same = (new.points, new.text, new.until) == (old.points, old.text, old.until)
+        if new.kind in ("override", *TIME_KINDS) and not is_same:
+            raise RowConflict(
+                f"{new.place}: {new.typed_name} already has another row for this, at {old.place}. "
+                "Keep only one."
+            )
+        if new.sets_criterion and old.sets_criterion and new.points != old.points:
+            self.clashes += 1
+        is_repeat = is_same and (new.code_file, new.line) == (old.code_file, old.line)
+        if is_repeat and new.kind == "remark" and new.points and new.text and not new.item:
+            self.clashes += 1
+            doubt = (
+                f"`{row_text(new.row.cells)}` repeats {old.place}, and would count twice. "
+                "Remove one, or add their points up in one row."
+            )
+            return replace(new, doubt=doubt)
+        return new
 
     def _written_for(self, decision: Decision) -> Fraction:
         """Return the maximum that the teacher gave a CSV row's points out of.
@@ -253,28 +308,3 @@ class Decisions:
             for note in self._context.notes_for.get(student_key(student.id), ())
             if note.key[2:] == content
         }
-
-
-def _check_against(new: Decision, old: Decision) -> None:
-    """Raise UsageError if the teacher's decision `new` contradicts `old`, or would count twice.
-
-    The two must be for the same target, such as a student, and about the same thing, such as the
-    points for style.
-    """
-    is_same = (new.points, new.text, new.until) == (old.points, old.text, old.until)
-    if new.kind in ("override", "extension") and not is_same:
-        raise RowConflict(
-            f"{new.place}: {new.typed_name} already has another row for this, at {old.place}. "
-            "Keep only one."
-        )
-    both_give_points = None not in (new.points, old.points)
-    if new.kind == "criterion" and both_give_points and new.points != old.points:
-        raise RowConflict(
-            f"{new.place}: {new.typed_name} already has points for {new.criterion}, at "
-            f"{old.place}. Keep only one."
-        )
-    if new.kind == "remark" and is_same and new.points and new.text:
-        raise UsageError(
-            f"{new.place}: this repeats {old.place}, and would count twice. "
-            "Remove one, or add their points up in one row."
-        )

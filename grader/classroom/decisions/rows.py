@@ -1,4 +1,4 @@
-"""Parses each row of overrides.csv, adjustments.csv and extensions.csv into a `Decision`."""
+"""Parses each row of the teacher's CSV files that is about a mark into a `Decision`."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -13,20 +13,34 @@ from grader.classroom.decisions.files import (
     EXTENSIONS,
     OVERRIDES,
     POLICY_FILE,
+    RUBRIC,
+    SUBMITTED,
     ListRow,
     TeacherFiles,
+)
+from grader.classroom.decisions.rubric import (
+    Rubric,
+    RubricItem,
+    item_key,
+    not_a_number,
+    parse_points_and_comment,
 )
 from grader.classroom.decisions.rules import DATE_ADVICE, SEEN
 from grader.course.catalogue import Course
 from grader.errors import UsageError, suggest
-from grader.lms.tables import parse_score, unescape_formula
+from grader.lms.tables import parse_number, parse_score, unescape_formula
 from grader.points import rounded
-from grader.times import time_or_none
+from grader.times import SlashOrder, order_of_slashed_dates, time_or_none, with_year_first
 
 Criteria = Mapping[str, Sequence[Criterion]]
 """The criteria for marking by hand, without any points given, by the id of each graded exercise."""
-DecisionKind = Literal["override", "criterion", "remark", "seen", "extension"]
+DecisionKind = Literal["override", "criterion", "remark", "seen", "extension", "submitted"]
 """What a row decides. A remark is a comment, or points that are added to the score, or both."""
+TIME_KINDS = ("extension", "submitted")
+"""The kinds of decision that give a time. Without an exercise, they are for all exercises."""
+SUSPECT = "suspect"
+"""The word in the `line` column that means each student's own suspect line."""
+_FILE_OF_KIND = {"override": OVERRIDES, "extension": EXTENSIONS, "submitted": SUBMITTED}
 
 _GROUP_OR_MISTAKE = re.compile(r"(?i)(mistake|group)\s*:\s*(.*)")
 _DAYS_AND_MINUTES = {"week": (7, 0), "day": (1, 0), "hour": (0, 60), "minute": (0, 1)}
@@ -63,7 +77,7 @@ class Decision:
     team: str = ""
     """The team's name, if the row names a team and applies to this student as a member."""
     exercise: str = ""
-    """The exercise's id. Only an extension may have none, and it is then for all exercises."""
+    """The exercise's id. Only a decision that gives a time may have none, and is then for all."""
     criterion: str = ""
     points: Fraction | None = None
     out_of: Fraction | None = None
@@ -71,7 +85,14 @@ class Decision:
     text: str = ""
     """A comment for the student, or an override's reason."""
     until: datetime | Span | None = None
-    """The end of an extension, or its length."""
+    """The end of an extension or its length, or the time at which work was handed in."""
+    item: str = ""
+    """The name of the rubric's item that the row gives. The points and text are then the item's."""
+    code_file: str = ""
+    line: int | Literal["suspect"] | None = None
+    """The line of `code_file` at which the comment is shown, if any."""
+    marker: str = ""
+    """The name of the person who wrote the row, if it is known."""
     doubt: str = ""
     """A message if the row could mean two things. The mark then stays out of the gradebook."""
 
@@ -81,7 +102,7 @@ class Decision:
 
     @property
     def file(self) -> str:
-        return {"override": OVERRIDES, "extension": EXTENSIONS}.get(self.kind, ADJUSTMENTS)
+        return _FILE_OF_KIND.get(self.kind, ADJUSTMENTS)
 
     @property
     def typed_name(self) -> str:
@@ -100,6 +121,8 @@ class Decision:
         Several "remark" rows, which give a comment, a bonus or a deduction, add up. Of any other
         rows with the same subject for one mark, only one can set the score or the date.
         """
+        if self.item:
+            return f"item {item_key(self.item)}"
         return f"{self.kind} {normalised_words(self.criterion)}".strip()
 
     @property
@@ -119,11 +142,22 @@ class Decision:
         Such points judge the code that the teacher read, so they do not apply to work that comes
         later.
         """
-        return self.is_for_group_or_mistake and self.kind == "criterion" and self.points is not None
+        return self.is_for_group_or_mistake and self.kind == "criterion" and self.gives_points
+
+    @property
+    def gives_points(self) -> bool:
+        """Return whether the row changes a score. Any item for a criterion does, as it marks it."""
+        return self.points is not None or (bool(self.item) and self.kind == "criterion")
+
+    @property
+    def sets_criterion(self) -> bool:
+        """Return whether the row gives a criterion its plain points, to which items are added."""
+        return self.kind == "criterion" and self.points is not None and not self.item
 
 
 def read_decisions(
     files: TeacherFiles,
+    rubric: Rubric,
     course: Course,
     criteria: Criteria,
     assigned: Collection[str],
@@ -134,16 +168,21 @@ def read_decisions(
     If a row gives a student points and names no exercise, it keeps the exercise that earlier runs
     applied it to, which `applied_to` returns. Raise UsageError for a row that is invalid.
     """
-    for name in (EXTENSIONS, OVERRIDES, ADJUSTMENTS):
+    for item in rubric:
+        _check_item(item, course, criteria)
+    slash_order = order_of_slashed_dates(row["time"] for row in files.rows(SUBMITTED))
+    for name in (EXTENSIONS, SUBMITTED, OVERRIDES, ADJUSTMENTS):
         for row in files.rows(name):
-            decision = parse_row(name, row)
+            decision = _parse_time(row, slash_order) if name == SUBMITTED else parse_row(name, row)
             if not decision:
                 continue
             named = exercise_of(row, course)
-            if decision.kind == "extension" or (named and named not in criteria):
+            if decision.item:
+                decision, named = _with_item(decision, named, rubric, course)
+            if decision.kind in TIME_KINDS or (named and named not in criteria):
                 yield replace(decision, exercise=named)
                 continue
-            gives_points = decision.points is not None and not decision.is_for_group_or_mistake
+            gives_points = decision.gives_points and not decision.is_for_group_or_mistake
             ids = [named] if named else []
             if not ids and gives_points:
                 ids = sorted(applied_to(decision))
@@ -159,13 +198,15 @@ def read_decisions(
 def parse_row(file: str, row: ListRow) -> Decision | None:
     """Parse a row of the teacher's CSV file `file` into a decision that has no exercise yet.
 
-    Return None for a row of adjustments.csv that has no criterion, points or comment.
+    Return None for a row of adjustments.csv that has no criterion, points, comment or item.
     """
     if file == EXTENSIONS:
         return _parse_extension(row)
     if file == OVERRIDES:
         return _parse_override(row)
-    return _parse_adjustment(row) if row["criterion"] or row["points"] or row["comment"] else None
+    if row["criterion"] or row["points"] or row["comment"] or row["item"]:
+        return _parse_adjustment(row)
+    return None
 
 
 def exercise_of(row: ListRow, course: Course) -> str:
@@ -198,6 +239,18 @@ def _parse_extension(row: ListRow) -> Decision:
     return Decision(row, "extension", until=until)
 
 
+def _parse_time(row: ListRow, slash_order: SlashOrder | None) -> Decision | None:
+    """Parse a row of submitted.csv. Return None if it has no time."""
+    if not (text := row["time"]):
+        return None
+    if time := time_or_none(with_year_first(text, slash_order)):
+        return Decision(row, "submitted", until=time)
+    problem = "cannot be read as a time"
+    if time_or_none(with_year_first(text, "day first")):
+        problem = "could have the day or the month first, and the other rows do not show which"
+    raise UsageError(f'{row.place}: "{text}" {problem}. {DATE_ADVICE}')
+
+
 def _parse_span(text: str) -> Span | None:
     """Parse a length such as "2 days" or "+6 hours". Return None for any other text."""
     found = re.fullmatch(r"\+? ?(\d{1,4}) ?(week|day|hour|minute)s?", text.lower())
@@ -228,31 +281,87 @@ def _parse_override(row: ListRow) -> Decision:
 
 def _parse_adjustment(row: ListRow) -> Decision:
     who = group_key_in(row["student_id"])
-    criterion = unescape_formula(row["criterion"])
-    text = row["points"]
-    comment = unescape_formula(row["comment"]).replace("\r\n", "\n")
     if who.endswith(":"):
         raise UsageError(
             f'{row.place}: no id follows "{who}". Take one from the column {who[:-1]} of '
             "grades.csv, or remove the row."
         )
-    if criterion.casefold() == SEEN:
-        if not text:
-            return Decision(row, "seen", who, text=comment)
-        criterion = ""
-    points, out_of = parse_score(text) if text else (None, None)
-    if text and (points is None or (out_of and not criterion)):
-        raise UsageError(
-            f'{row.place}: the points must be a number, such as 1.5 or -1, not "{text}". '
-            "Leave them empty for a comment alone."
-        )
-    if row.separator == "," and re.fullmatch(r"[-+]?\d+", text) and comment.isdecimal():
-        raise UsageError(
-            f'{row.place}: this could be {text} points with the comment "{comment}", or '
-            f"{text}.{comment} points. Write the points with a decimal point."
-        )
+    criterion = unescape_formula(row["criterion"])
+    points, out_of, comment = parse_points_and_comment(row)
     kind: DecisionKind = "criterion" if criterion else "remark"
-    return Decision(row, kind, who, criterion=criterion, points=points, out_of=out_of, text=comment)
+    if criterion.casefold() == SEEN:
+        kind, criterion = "seen" if points is None else "remark", ""
+    if out_of and not criterion:
+        raise not_a_number(row)
+    return Decision(
+        row,
+        kind,
+        who,
+        criterion=criterion,
+        points=points,
+        out_of=out_of,
+        text=comment,
+        item=unescape_formula(row["item"]),
+        code_file=unescape_formula(row["file"]),
+        line=_parse_line(row),
+        marker=unescape_formula(row["marker"]),
+    )
+
+
+def _parse_line(row: ListRow) -> int | Literal["suspect"] | None:
+    if not (text := row["line"]):
+        return None
+    if text.casefold() == SUSPECT:
+        return "suspect"
+    number = parse_number(text)
+    if number is None or number < 1 or number.denominator != 1:
+        raise UsageError(
+            f'{row.place}: the line must be a number from 1 up, or "{SUSPECT}", not "{text}". '
+            "Leave it empty for a comment on the whole work."
+        )
+    return int(number)
+
+
+def _check_item(item: RubricItem, course: Course, criteria: Criteria) -> None:
+    """Raise UsageError if an item names an exercise or a criterion that does not exist."""
+    named = exercise_of(item.row, course)
+    if item.criterion:
+        as_given = Decision(item.row, "criterion", criterion=item.criterion, item=item.name)
+        _for_each_exercise(as_given, [named] if named else list(criteria), criteria)
+
+
+def _with_item(
+    decision: Decision, exercise: str, rubric: Rubric, course: Course
+) -> tuple[Decision, str]:
+    """Return the decision with its item's criterion, points and comment, and its exercise.
+
+    `exercise` is the one that the decision's own row names, if any. If the rubric has no clear item
+    of that name, the decision gets a doubt, which holds its marks back.
+    """
+    if not (versions := rubric.find(decision.item)):
+        hint = suggest(decision.item, [each.name for each in rubric]) if any(rubric) else ""
+        if decision.text:
+            hint = "If this is the rest of the comment, put the whole comment in quotes."
+        doubt = f'{RUBRIC} has no item "{decision.item}". Add it there, or remove this row. {hint}'
+        unknown = replace(decision, kind="remark", criterion="", points=None, text="")
+        return replace(unknown, doubt=doubt.strip()), exercise
+    item = versions[0]
+    own = exercise_of(item.row, course)
+    doubt = rubric.conflict_over(item.name)
+    if exercise and own not in ("", exercise):
+        doubt = f'the item "{item.name}" is for {own}, and this row is for {exercise}. Change one.'
+        item = replace(item, criterion="", points=None, comment="")
+    filled = replace(
+        decision,
+        kind="criterion" if item.criterion else "remark",
+        criterion=item.criterion,
+        points=item.points,
+        out_of=None,
+        text=item.comment,
+        item=item.name,
+        doubt=doubt,
+    )
+    return filled, exercise or own
 
 
 def _for_each_exercise(
@@ -276,7 +385,7 @@ def _for_each_exercise(
             f"{' or '.join(ids)}. {hint}Add it there under by_hand, or empty this cell to add the "
             "points to the score."
         )
-    for criterion in found.values():
+    for criterion in () if decision.item else found.values():
         maximum = criterion.out_of
         if not 0 <= (decision.points or 0) <= maximum or decision.out_of not in (None, maximum):
             raise UsageError(

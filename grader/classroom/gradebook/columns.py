@@ -3,10 +3,9 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from grader.course.catalogue import Course, number_of
-from grader.course.exercise import Exercise
 from grader.course.submissions.candidates import exercises_named
 from grader.errors import UsageError, nearest
 from grader.lms.gradebooks import Column, Gradebook
@@ -20,6 +19,13 @@ _GENERIC_WORDS = """ex exercise exercises hw homework assignment lab week unit t
 """Words that the title of any exercise's column may have, without meaning some other work."""
 _LETTERS = re.compile(r"[^\W\d_]+")
 _MAX_LISTED_COLUMNS = 30
+
+
+class TitledExercise(NamedTuple):
+    """What is needed to recognise an exercise in a column's title, besides its id."""
+
+    title: str
+    course: Course
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,7 @@ def with_columns(book: Gradebook, names: Sequence[str]) -> Gradebook:
 
 
 def with_column_for_each(
-    book: Gradebook, exercises: Mapping[str, Exercise], known: Sequence[FilledColumn]
+    book: Gradebook, exercises: Mapping[str, TitledExercise], known: Sequence[FilledColumn]
 ) -> Gradebook:
     """Return the gradebook with a new column for each exercise that has none.
 
@@ -91,7 +97,7 @@ def choose_targets(
     given: Sequence[Column],
     chosen: Sequence[str],
     known: Sequence[FilledColumn],
-    exercises: Mapping[str, Exercise],
+    exercises: Mapping[str, TitledExercise],
     assigned: Collection[str],
 ) -> ColumnTargets:
     """Return which exercises go into which columns. Raise UsageError if that is unclear.
@@ -192,7 +198,7 @@ def _choose_from_options(
     book: Gradebook,
     given: Sequence[Column],
     chosen: Sequence[str],
-    exercises: Mapping[str, Exercise],
+    exercises: Mapping[str, TitledExercise],
     assigned: Collection[str],
 ) -> ColumnTargets:
     """Choose the columns from `--column`, `-e` and the columns' titles, ignoring earlier runs."""
@@ -216,7 +222,9 @@ def _choose_from_options(
     return {columns[0]: [id for id in exercises if id in assigned]}
 
 
-def _check_only_column(book: Gradebook, column: Column, exercises: Mapping[str, Exercise]) -> None:
+def _check_only_column(
+    book: Gradebook, column: Column, exercises: Mapping[str, TitledExercise]
+) -> None:
     """Raise UsageError if the gradebook's only column for marks may be meant for other work."""
     named = _exercises_in_title(column, exercises)
     if named and named.isdisjoint(exercises):
@@ -234,7 +242,7 @@ def _check_only_column(book: Gradebook, column: Column, exercises: Mapping[str, 
 
 
 def _by_title(
-    book: Gradebook, columns: Sequence[Column], exercises: Mapping[str, Exercise]
+    book: Gradebook, columns: Sequence[Column], exercises: Mapping[str, TitledExercise]
 ) -> ColumnTargets:
     """Match each exercise to the column whose title names it. Raise UsageError if several do."""
     targets: ColumnTargets = {}
@@ -245,7 +253,7 @@ def _by_title(
             if id in _exercises_in_title(column, exercises) and _names_no_more(column, exercises)
         ]
         if not found:
-            found = [each for each in columns if words(each.title) == words(exercise.spec.title)]
+            found = [each for each in columns if words(each.title) == words(exercise.title)]
         if len(found) > 1:
             _ask_teacher(book, f"several columns are named for {id}.", found)
         for column in found:
@@ -253,24 +261,24 @@ def _by_title(
     return targets
 
 
-def _exercises_in_title(column: Column, exercises: Mapping[str, Exercise]) -> set[str]:
+def _exercises_in_title(column: Column, exercises: Mapping[str, TitledExercise]) -> set[str]:
     """Return the ids of the exercises that a gradebook column's title names.
 
     These may be any exercises of the course that `exercises` belong to.
     """
-    courses = {Course(each.root) for each in exercises.values()}
+    courses = {each.course for each in exercises.values()}
     title = column.title.replace("/", " ")
     return {id for course in courses for id in exercises_named(title, course)}
 
 
-def _names_no_more(column: Column, exercises: Mapping[str, Exercise]) -> bool:
+def _names_no_more(column: Column, exercises: Mapping[str, TitledExercise]) -> bool:
     """Return whether a column's title has only generic words and words from its exercises' names.
 
     For example, "Ex 3: Nim" means the exercise, but "Ex 3 written reflection" is other work.
     """
     allowed = set(_GENERIC_WORDS.split())
     for id in _exercises_in_title(column, exercises) & exercises.keys():
-        allowed |= {*words(id), *words(exercises[id].spec.title), str(number_of(id))}
+        allowed |= {*words(id), *words(exercises[id].title), str(number_of(id))}
     in_title = _LETTERS.findall(" ".join(words(column.title)))
     return set(in_title) <= {part for word in allowed for part in _LETTERS.findall(word)}
 

@@ -32,7 +32,9 @@ def choose_work(
             fallback = fallback or _with_paths(work, routes, scope)
         elif earlier and is_expected and _only_adds_files(attempt, earlier):
             uploads = earlier.delivery.uploads + attempt.delivery.uploads
-            joined = replace(earlier, delivery=replace(attempt.delivery, uploads=uploads))
+            digests = (earlier.delivery.digest, *attempt.delivery.joined)
+            delivery = replace(attempt.delivery, uploads=uploads, joined=digests)
+            joined = replace(earlier, delivery=delivery)
             rest = attempts[attempts.index(earlier) + 1 :]
             work = choose_work(exercise, [joined, *rest], scope)
             doubt = f"The latest upload, {min(attempt.code_paths)}, was added to the one before it."

@@ -2,20 +2,22 @@
 
 import io
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader import writing
 from grader.classroom.file_names import file_stems
 from grader.classroom.gradebook.cells import FilledGradebook
-from grader.classroom.marks import ClassMarks, Mark, Student
+from grader.classroom.handed_in.files import HandedIn
+from grader.classroom.handed_in.line_comments import PlacedComments
+from grader.classroom.marks import ClassMarks, Mark, MarkKey, Student
 from grader.classroom.outputs import class_page, folder, grades, workbook
 from grader.classroom.outputs.feedback import AddressedReports, ReportAddress
 from grader.classroom.outputs.student_page import StudentPages
 from grader.classroom.record import backup
 from grader.classroom.record.history import History
-from grader.classroom.record.store import Store
 from grader.lms.system import Report
+from grader.reports.wording import base_name
 
 
 def render_outputs(
@@ -23,7 +25,8 @@ def render_outputs(
     history: History,
     filled: FilledGradebook | None,
     reports: AddressedReports,
-    store: Store,
+    handed_in: HandedIn,
+    comments: Mapping[MarkKey, PlacedComments],
     out: Path,
 ) -> Iterator[tuple[str, bytes | None]]:
     """Yield the path and contents of each output file. None means: keep the existing file.
@@ -33,7 +36,7 @@ def render_outputs(
     students = outcome.by_student()
     paths = report_paths(students)
     changed = {change.student_id for change in outcome.changes}
-    pages = StudentPages(Path(outcome.course).name, outcome.revealed)
+    pages = StudentPages(base_name(outcome.course), outcome.revealed, comments)
     zips = _FeedbackZips()
     for student, marks in students.items():
         # If only the score is left, the earlier run's report says more than a new one could.
@@ -49,9 +52,9 @@ def render_outputs(
         yield f"{folder.UPLOAD}/{filled.name}", filled.data
     if filled and filled.only_ours:
         yield f"{folder.UPLOAD_ONLY_OURS}/{filled.name}", filled.only_ours
-    yield backup.NAME, backup.render(history.notes, history.teams, outcome.marks)
+    yield backup.NAME, backup.render(history.notes, history.teams, outcome.marks, history.packs)
     yield folder.CHANGES, grades.render_changes(history.changes)
-    yield folder.CLASS_PAGE, class_page.render(outcome, paths, store)
+    yield folder.CLASS_PAGE, class_page.render(outcome, paths, handed_in)
     yield folder.WORKBOOK, workbook.render(outcome)
     yield folder.GRADES, grades.render(outcome.marks)
 

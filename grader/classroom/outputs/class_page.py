@@ -5,7 +5,7 @@ quickly for a class of thousands as for a small one. `grade review` builds on th
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -13,24 +13,28 @@ from urllib.parse import quote, urlencode
 from markupsafe import Markup
 
 from grader.classroom.by_hand import ByHand
-from grader.classroom.marks import ClassMarks, Mark, Student
+from grader.classroom.handed_in.blocks import Block, blocks_of
+from grader.classroom.handed_in.files import HandedIn, MarkFiles
+from grader.classroom.handed_in.page_data import files_to_open, prose_nodes
+from grader.classroom.marks import ClassMarks, Mark, MarkKey, Student
 from grader.classroom.needs_attention import TOPIC_HEADINGS
-from grader.classroom.outputs.student_page import TEMPLATES, signed_points
-from grader.classroom.record.store import Store
+from grader.classroom.outputs.student_page import TEMPLATES, describe_remark, signed_points
 from grader.classroom.statistics import statistics_by_exercise
+from grader.errors import count_with_noun, first_few
 from grader.points import rounded
 from grader.reports import wording
 from grader.reports.page import environment, script
 from grader.results import Attempt
 
 BY_HAND = "By hand"
+_SCRIPTS = ("table.js", "files.js", "details.js")
 _MAX_CODE_LENGTH = 30 * 2**20
-"""How many characters of code the page may hold. In a huge class, each mark gets an equal share."""
+"""How many characters of files the page may hold. Each mark gets an equal share."""
 
 
-def render(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> bytes:
+def render(outcome: ClassMarks, reports: Mapping[Student, str], handed_in: HandedIn) -> bytes:
     """Return the contents of class.html. `reports` has the path of each student's report."""
-    data = _page_data(outcome, reports, store)
+    data = _page_data(outcome, reports, handed_in)
     return page("class.html", outcome, data, TEMPLATES / "class.js").encode()
 
 
@@ -48,12 +52,22 @@ def page(template: str, outcome: ClassMarks, data: object, *scripts: Path, **val
         statistics=statistics_by_exercise(outcome),
         topics=TOPIC_HEADINGS,
         marks=outcome.by_key(),
+        rubric_markers=_rubric_markers(outcome),
+        done={each.name: each.done for each in outcome.markers},
         address=address,
         symptom=symptom,
+        signed_points=signed_points,
         data=Markup(text.replace("<", "\\u003c")),  # So that no text can close the script element.
-        script=script(TEMPLATES / "table.js", TEMPLATES / "details.js", *scripts),
+        script=script(*(TEMPLATES / name for name in _SCRIPTS), *scripts),
         **values,
     )
+
+
+def _rubric_markers(outcome: ClassMarks) -> list[str]:
+    """Return the markers who get a column in the rubric's table. "" stands for rows without one."""
+    names = {name for each in outcome.rubric for name in each.counts}
+    names |= {each.name for each in outcome.markers}
+    return sorted(names, key=lambda name: (not name, name)) if any(names) else []
 
 
 def address(mark: Mark) -> str:
@@ -79,8 +93,10 @@ def symptom(mark: Mark) -> str:
     return f"{line}, not {attempt.expected[:40]}" if attempt.expected else line
 
 
-def _page_data(outcome: ClassMarks, reports: Mapping[Student, str], store: Store) -> dict[str, Any]:
-    """Return the data for class.html's script: a row for each mark, with its details and code.
+def _page_data(
+    outcome: ClassMarks, reports: Mapping[Student, str], handed_in: HandedIn
+) -> dict[str, Any]:
+    """Return the data for class.html's script: a row for each mark, with its details and files.
 
     Many students have the same failures. So each text is stored once, in a list, and the rows
     refer to it by its index.
@@ -90,21 +106,54 @@ def _page_data(outcome: ClassMarks, reports: Mapping[Student, str], store: Store
     def index_of(text: str) -> int:
         return texts.setdefault(text, len(texts))
 
-    max_length = _MAX_CODE_LENGTH // max(len(outcome.marks), 1)
+    share = _MAX_CODE_LENGTH // max(len(outcome.marks), 1)
     rows = []
     for mark in outcome.marks:
         found = [list(map(index_of, each)) for each in findings(mark)]
-        files = []
-        for name, code in store.code(mark.code).items():
-            shown = code if len(code) <= max_length else code[:max_length] + "\n[...]"
-            files.append([index_of(name), index_of(shown)])
-        rows.append(row(mark, reports) | {"findings": found, "code": files})
+        files = [
+            [index_of(name), [[b.kind, index_of(b.text), b.first_line, b.cell] for b in blocks]]
+            for name, blocks in _files_within(handed_in.files(mark), share, texts)
+        ]
+        rows.append(row(mark, reports, outcome.packed) | {"findings": found, "files": files})
     return {"rows": rows, "texts": list(map(wording.safe, texts))}
 
 
-def row(mark: Mark, reports: Mapping[Student, str]) -> dict[str, Any]:
-    """Return the data for a mark's row in the table of class.html, without details and code."""
+def _files_within(
+    files: MarkFiles, room: int, known: Container[str]
+) -> Iterator[tuple[str, list[Block]]]:
+    """Yield the name and the blocks of each of a mark's files, cut to `room` characters in all.
+
+    A text that is `known` is already on the page, and takes no room. Prose is given as JSON.
+    """
+    opened = files_to_open(files)
+    for file in opened:
+        blocks = blocks_of(file)
+        # Pictures come last, so that they leave room for the text.
+        for index in sorted(range(len(blocks)), key=lambda n: blocks[n].kind == "picture"):
+            block = blocks[index]
+            if block.kind == "prose":
+                block = block._replace(text=json.dumps(prose_nodes(block.text)))
+            needed = 0 if block.text in known else len(block.text)
+            if needed > room and block.kind == "code":
+                block = block._replace(text=f"{block.text[:room]}\n[...]")
+            elif needed > room:
+                block, needed = Block("note", "`grade review` shows what is left out here."), 0
+            blocks[index], room = block, max(room - needed, 0)
+        yield file.path, blocks
+    if closed := [each.path for each in files.all if each not in opened]:
+        note = f"`grade review` also shows: {first_few(closed)}"
+        yield count_with_noun(len(closed), "more file"), [Block("note", note)]
+
+
+def row(
+    mark: Mark, reports: Mapping[Student, str], packed: Mapping[MarkKey, tuple[str, str]]
+) -> dict[str, Any]:
+    """Return the data for a mark's row in the table of class.html, without details and code.
+
+    `packed` has the marker of each mark that is in a pack, and the student's id there.
+    """
     result = mark.result
+    marker, alias = packed.get(mark.key, ("", ""))
     score = None if mark.score is None else rounded(mark.score, mark.max_score, places=2)
     raw = None if result.score is None else rounded(result.score, result.max_score, places=2)
     words = {
@@ -118,7 +167,10 @@ def row(mark: Mark, reports: Mapping[Student, str]) -> dict[str, Any]:
         "note": mark.note,
         "group": mark.group,
         "address": address(mark),
-        "report": quote(reports[mark.student]),
+        "report": quote(reports.get(mark.student, "")),
+        "held": mark.held.message if mark.held else "",
+        "marker": marker,
+        "alias": "" if alias == mark.student.id else alias,
     }
     numbers = {"score": score, "raw": raw, "max": rounded(mark.max_score, places=2)}
     suspect = (wording.safe(result.suspect.file), result.suspect.line) if result.suspect else None
@@ -137,7 +189,7 @@ def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
     if mark.is_excused:
         yield "Excused", "The gradebook says so.", ""
     for each in mark.concerns:
-        if each.kind != result.obstacle:
+        if each.kind != result.obstacle and each is not mark.held:  # That is in the mark's row.
             heading = "Held back" if each.holds_back else TOPIC_HEADINGS[each.topic]
             yield heading, each.message, ""
     if given := list(_lines_by_hand(mark.hand)):
@@ -178,10 +230,11 @@ def _lines_by_hand(hand: ByHand) -> Iterator[str]:
     """Yield a line for each criterion that the teacher marked, and each comment or adjustment."""
     for each in hand.criteria:
         if each.points is not None:
-            yield " ".join(
-                [f"{each.name}: {wording.points(each.points, each.out_of)}", *each.comments]
-            )
-    yield from (f"{signed_points(each.points)} {each.comment}".strip() for each in hand.remarks)
+            yield f"{each.name}: {wording.points(each.points, each.out_of)}"
+        elif each.remarks:
+            yield f"{each.name}:"
+        yield from (f"  {describe_remark(remark)}" for remark in each.remarks)
+    yield from map(describe_remark, hand.remarks)
 
 
 def _describe_attempt(attempt: Attempt, call: str) -> str:

@@ -23,6 +23,9 @@ TOURNAMENT = "tournament.sqlite"
 """The file that identifies the output folder of a tournament."""
 PAPERS = ".paper.json"
 """The file that identifies an output folder of question papers."""
+PACK = "plygrade-pack.json"
+"""The file that identifies a marker's pack, and lists its contents."""
+_NAME_A_FOLDER = "Name a folder that `grade batch` wrote. If this is a zip, unpack it first."
 _SIGNATURE = b'<meta name="generator" content="Plygrade">'
 
 
@@ -36,7 +39,13 @@ def check(out: Path, source: Path | None, gradebook: Path | None) -> None:
         real / n for n in (GRADES, WORKBOOK, CLASS_PAGE, CHANGES, REPORTS, UPLOAD, UPLOAD_ONLY_OURS)
     ]
     if os.path.exists(out) and not os.path.isdir(out):
-        raise UsageError(f"{out} is a file. Give --out a folder, which need not exist yet.")
+        fix = "Give --out a folder, which need not exist yet." if source else _NAME_A_FOLDER
+        raise UsageError(f"{out} is a file. {fix}")
+    if os.path.exists(real / PACK):
+        raise UsageError(
+            f"{out} is a marker's pack, and no marks folder. Mark it with `grade review`, and give "
+            "it to `grade merge` after the marks folder."
+        )
     if source:
         _check_source(out, source, outputs)
     elif not is_marks_folder(real):
@@ -73,13 +82,14 @@ def output_folders_in(source: Path, out: Path) -> list[Path]:
     """Return the folders inside a download that are our outputs, and not students' work.
 
     The first is always `out`, wherever it is. The others were written by other runs of `grade
-    batch`, `grade tournament` or `grade paper`.
+    batch`, `grade split`, `grade tournament` or `grade paper`.
     """
     top = Path(os.path.realpath(source))
     others = [
         e.parent for e in top.glob(f"*/{CLASS_PAGE}") if os.path.exists(e.with_name(database.NAME))
     ]
-    others += (each.parent for name in (TOURNAMENT, PAPERS) for each in top.glob(f"*/{name}"))
+    others += (e.parent for name in (TOURNAMENT, PAPERS, PACK) for e in top.glob(f"*/{name}"))
+    others += (each.parent.parent for each in top.glob(f"*/*/{PACK}"))
     return [Path(os.path.realpath(out)), *others]
 
 

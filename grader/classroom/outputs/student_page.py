@@ -4,14 +4,16 @@ A report is safe to send: it has no hidden input, no seed, no teacher's note, an
 other students.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from grader.classroom.marks import Mark
+from grader.classroom.by_hand import Remark
+from grader.classroom.handed_in.line_comments import ExcerptLine, LineComment, PlacedComments
+from grader.classroom.marks import Mark, MarkKey
 from grader.points import rounded_signed
 from grader.reports import text
 from grader.reports.page import environment
@@ -28,12 +30,15 @@ _MAX_CACHED_FINDINGS = 2000
 class StudentPages:
     """Renders the students' reports of one run. A result that several share is rendered once."""
 
-    def __init__(self, course: str, revealed: Collection[str]) -> None:
+    def __init__(
+        self, course: str, revealed: Collection[str], comments: Mapping[MarkKey, PlacedComments]
+    ) -> None:
         """Load the templates. `revealed` has the exercises whose hidden checks are shown.
 
         `course` is only the name of the course's folder, because students should not see its path.
         """
         self._course = course
+        self._comments = comments
         self._revealed = revealed
         self._template = environment(TEMPLATES).get_template("student.html")
         self._macros: Any = environment(TEMPLATES).get_template("result.html").module
@@ -46,6 +51,8 @@ class StudentPages:
             marks=marks,
             course=self._course,
             findings=self._findings,
+            comments_on=self._comments_on,
+            describe=describe_comment,
             explain_score=explain_score,
             signed_points=signed_points,
         ).encode()
@@ -60,16 +67,24 @@ class StudentPages:
         score = "none" if mark.held or mark.score is None else points(mark.score, mark.max_score)
         yield f"{mark.exercise}: {mark.result.title}\nScore: {score}"
         yield "\n".join(explain_score(mark))
+        comments = self._comments_on(mark)
         if not mark.is_missing:
             for each in mark.hand.criteria:
                 given = "to be marked" if each.points is None else points(each.points, each.out_of)
-                yield "\n".join([f"{each.name}: {given}", *each.comments])
+                listed = (describe_remark(r) for r in each.remarks if r not in comments.placed)
+                yield "\n".join([f"{each.name}: {given}", *listed])
         for remark in mark.hand.remarks:
-            yield "From your teacher: " + f"{signed_points(remark.points)} {remark.comment}".strip()
+            if remark not in comments.placed:
+                yield f"From your teacher: {describe_remark(remark)}"
+        for heading, lines in comments.excerpts:
+            yield "\n".join([f"From your teacher, on {heading}:", *_excerpt_as_text(lines)])
         if mark.has_findings:
             report = text.render(self._for_student(mark.result), with_score=False)
             _title, _, body = report.partition("\n")
             yield body.strip("\n")
+
+    def _comments_on(self, mark: Mark) -> PlacedComments:
+        return self._comments.get(mark.key) or PlacedComments()
 
     def _for_student(self, result: Result) -> Result:
         """Return a result without anything that the student must not see."""
@@ -95,6 +110,27 @@ class StudentPages:
 def signed_points(amount: Fraction | None) -> str:
     """Return points with their sign, such as "+1.5", or an empty string for none."""
     return f"{rounded_signed(amount, places=2):+}" if amount else ""
+
+
+def describe_remark(remark: Remark) -> str:
+    """Return a remark as one text: its points, its comment, and the lines that it is about."""
+    return f"{signed_points(remark.points)} {remark.comment_with_places}".strip()
+
+
+def describe_comment(comment: LineComment) -> str:
+    """Return what stands before the text of a comment on a line, such as "Style -0.5"."""
+    if not (comment.shows_points and comment.remark.points):
+        return ""
+    return f"{comment.criterion} {signed_points(comment.remark.points)}".strip()
+
+
+def _excerpt_as_text(lines: Sequence[ExcerptLine]) -> Iterator[str]:
+    """Yield numbered lines of code, each followed by the teacher's comments on it."""
+    for line in lines:
+        yield f"{line.number:>4}  {line.text}".rstrip()
+        for each in line.comments:
+            text = f"{describe_comment(each)} {each.remark.comment}".strip()
+            yield from (f"   >  {part}" for part in text.split("\n"))
 
 
 def explain_score(mark: Mark) -> list[str]:

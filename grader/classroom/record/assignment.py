@@ -18,6 +18,10 @@ from grader.errors import UsageError
 _BUILTIN = "built-in"
 
 
+class CourseNotFound(UsageError):
+    """Raised if the course of a marks folder is not where it was, and no other is named."""
+
+
 @dataclass(frozen=True)
 class KnownExercise:
     """The stored facts by which an exercise is recognised after its course is moved or edited."""
@@ -110,7 +114,7 @@ class Assignment:
         for course in remembered:  # If an exercise has been removed, that is the better message.
             self._require_exercises(course, out)
         where = f"is no longer at {self.places[-1]}" if self.places else "is not the one here"
-        raise UsageError(
+        raise CourseNotFound(
             f"{out} holds the marks for {self._description}, whose course {where}. "
             "Nothing was changed. Say where it is with --course."
         )
@@ -139,6 +143,10 @@ class Assignment:
         with contextlib.suppress(ValueError):  # On Windows, it may be on another drive.
             places.insert(0, os.path.join(".", os.path.relpath(course.root, out.resolve())))
         return replace(self, places=tuple(places))
+
+    def has_lost_its_course(self, out: Path) -> bool:
+        """Return whether there is no course at any path that the marks folder `out` has stored."""
+        return bool(self.places) and not any(self._remembered_courses(out))
 
     @property
     def _description(self) -> str:

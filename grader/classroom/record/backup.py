@@ -9,6 +9,7 @@ from grader import writing
 from grader.classroom import stored_json
 from grader.classroom.decisions.covered_work import Note
 from grader.classroom.marks import Mark, Student
+from grader.classroom.record.packs import PackRecord
 from grader.classroom.record.teams import KnownTeam
 from grader.lms.downloads import Sender
 from grader.results import Obstacle
@@ -34,14 +35,20 @@ class Backup:
     notes: Sequence[Note] = field(default_factory=list)
     teams: Sequence[KnownTeam] = field(default_factory=list)
     origins: Sequence[MarkOrigin] = field(default_factory=list)
+    packs: Sequence[PackRecord] = field(default_factory=list)
     format: Literal[1] = 1
 
 
-def render(notes: Sequence[Note], teams: Sequence[KnownTeam], marks: Iterable[Mark]) -> bytes:
+def render(
+    notes: Sequence[Note],
+    teams: Sequence[KnownTeam],
+    marks: Iterable[Mark],
+    packs: Sequence[PackRecord],
+) -> bytes:
     origins = [
         MarkOrigin(m.student, m.exercise, m.sender, m.work, m.result.obstacle) for m in marks
     ]
-    return stored_json.to_json(Backup(notes, teams, origins)).encode()
+    return stored_json.to_json(Backup(notes, teams, origins, packs)).encode()
 
 
 def read(out: Path) -> Backup:

@@ -6,13 +6,15 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from grader.classroom.decisions.covered_work import Note, student_key
+from grader.classroom.decisions.covered_work import Note, ShownNotice, student_key
 from grader.classroom.gradebook.cells import KnownCell
-from grader.classroom.marks import Change, Mark, MarkKey, Notice, WorkId
+from grader.classroom.marks import Change, GivenTime, Mark, MarkKey, Notice, WorkId
 from grader.classroom.record import backup, recovery
 from grader.classroom.record.assignment import Assignment
 from grader.classroom.record.changes import find_changes
+from grader.classroom.record.gradings import LastGrading
 from grader.classroom.record.migration import migrate
+from grader.classroom.record.packs import PackRecord
 from grader.classroom.record.store import NAME, Store, open_copy, open_store
 from grader.classroom.record.teams import KnownTeam
 from grader.classroom.record.work import KeptWork
@@ -72,6 +74,12 @@ class History:
     teams: list[KnownTeam]
     cells: list[KnownCell]
     last_run: LastRun
+    grading: LastGrading | None
+    """The record of the last run that graded the class, if there is one."""
+    times: list[GivenTime]
+    shown_notices: list[ShownNotice]
+    """The notices about students that the last run's outputs showed."""
+    packs: list[PackRecord]
     has_forgotten: bool = False
     """Whether `--forget` dropped something in this run. No trace of it may stay in the store."""
     _forgotten: set[str] = field(default_factory=set)
@@ -90,12 +98,17 @@ class History:
         work = KeptWork(store)
         assignments = store.read_records("assignment", Assignment)
         teams = store.read_records("teams", KnownTeam)
+        grading = LastGrading.read(store)
+        times = store.read_records("times", GivenTime)
+        packs = store.read_records("packs", PackRecord)
         if not marks or store.has_damage:
+            grading = None
             saved = backup.read(out)
             marks = [*recovery.recover_marks(out, saved.origins), *marks]
             changes = list(dict.fromkeys([*recovery.recover_changes(out), *changes]))
             notes = list({note.key: note for note in (*saved.notes, *notes)}.values())
             teams = teams or list(saved.teams)
+            packs = list({each.id: each for each in (*saved.packs, *packs)}.values())
             cells = cells or recovery.recover_cells(out)
         return cls(
             assignments[0] if assignments else recovery.recover_assignment(out, marks),
@@ -106,6 +119,10 @@ class History:
             teams,
             cells,
             next(iter(store.read_records("last run", LastRun)), LastRun(told=len(changes))),
+            grading,
+            times,
+            store.read_records("shown notices", ShownNotice),
+            packs,
         )
 
     def forget(self, names: Iterable[str]) -> Iterator[Notice]:
@@ -149,6 +166,11 @@ class History:
                 mark = self.marks.pop((old_id, exercise))
                 student = replace(mark.student, id=new_id)
                 self.marks[new_id, exercise] = replace(mark, student=student)
+        for number, pack in enumerate(self.packs if new_ids else ()):
+            works = (
+                replace(e, student_id=new_ids.get(e.student_id, e.student_id)) for e in pack.works
+            )
+            self.packs[number] = replace(pack, works=tuple(works))
         whos = {student_key(old): student_key(new) for old, new in new_ids.items()}
         self.notes = [replace(n, who=whos[n.who]) if n.who in whos else n for n in self.notes]
 
@@ -174,11 +196,21 @@ class History:
         store.save_records("notes", self.notes)
         store.save_records("teams", self.teams)
         store.save_records("cells", self.cells)
+        if self.grading:
+            self.grading.save(store)
+        store.save_records("times", self.times)
+        store.save_records("packs", self.packs)
         store.save_records("last run", [self.last_run])
         store.commit()
 
-    def record_outputs_written(self, store: Store) -> None:
-        """Record in the database that the output files now show all changed marks and all work."""
+    def record_outputs_written(self, store: Store, notices: Iterable[Notice]) -> None:
+        """Record in the database that the output files now show all changes, work and notices."""
+        self.shown_notices = [
+            ShownNotice(each.student.id, each.token)
+            for each in notices
+            if each.student and each.only_asks_for_a_look
+        ]
+        store.save_records("shown notices", self.shown_notices)
         store.save_records("last run", [replace(self.last_run, told=len(self.changes), unshown=())])
         store.commit()
 
@@ -196,6 +228,7 @@ class History:
         ids = {id for mark in marks if mark.sender for id in mark.sender.ids} or {name}
         if self.work.forget(ids) or marks:
             self._forgotten |= ids
+            self.times = [each for each in self.times if each.work[0] not in ids]
         elif (rest := self.assignment.without(name)) != self.assignment:
             self.assignment = rest
             headings = {each.heading for each in rest.columns}

@@ -17,7 +17,9 @@ from typing import Any
 from grader.classroom.decisions.covered_work import Note, group_keys, student_key
 from grader.classroom.decisions.files import (
     ADJUSTMENTS,
-    HEADINGS,
+    EXTENSIONS,
+    MATCHES,
+    OVERRIDES,
     POLICY_FILE,
     ListRow,
     TeacherFiles,
@@ -186,7 +188,7 @@ def _adjustment_notes(
         for who in group_keys(mark):
             groups[who].setdefault(old.exercise, []).append(old)
     for row in files.rows(ADJUSTMENTS):
-        if (decision := parse_row(ADJUSTMENTS, row)) is None:
+        if (decision := parse_row(ADJUSTMENTS, row)) is None or decision.item:
             continue
         for exercise, members in groups[decision.who].items():
             out_of = next(filter(None, (_written_for(decision, old) for old in members)), None)
@@ -228,6 +230,7 @@ def _rename_field(store: Store, kind: str, old: str, new: str) -> None:
 
 def _old_digest(files: TeacherFiles) -> str:
     """Return the digest of policy.yaml and the teacher's CSV files, as database format 2 had it."""
-    blank = templates()
-    contents = [files.contents[name] or blank[name] for name in (POLICY_FILE, *HEADINGS)]
+    blank = templates() | {ADJUSTMENTS: b"student_id,exercise,criterion,points,comment\n"}
+    names = POLICY_FILE, EXTENSIONS, OVERRIDES, MATCHES, ADJUSTMENTS
+    contents = [files.contents[name] or blank[name] for name in names]
     return digest(contents[:-1] if contents[-1] == blank[ADJUSTMENTS] else contents)

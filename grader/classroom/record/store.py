@@ -6,6 +6,7 @@ operating system releases the lock even if the run is killed.
 """
 
 import contextlib
+import hashlib
 import json
 import secrets
 import sqlite3
@@ -24,6 +25,7 @@ _APPLICATION = int.from_bytes(b"Ply1", "big")
 _COMMIT_SECONDS = 0.25
 """How often new results are committed. A killed run loses at most this much grading."""
 _LOCK_TIMEOUT_SECONDS = 0.5
+_UNLOCKED_TRIES, _UNLOCKED_PAUSE_SECONDS = 5, 0.1
 _TABLES = (
     "settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "results (suite TEXT, submission TEXT, record TEXT NOT NULL, PRIMARY KEY (suite, submission))",
@@ -86,6 +88,25 @@ def open_copy(path: Path, migrate: Migration) -> Iterator["Store"]:
             yield Store(copy, path, migrate)
     except sqlite3.DatabaseError as error:
         _raise_explained(error, path)
+
+
+def read_file_without_lock(path: Path, digest: str) -> bytes | None:
+    """Return a stored copy of a student's file, or None, even while a run has locked the database.
+
+    What is read in the middle of a write may be wrong. So it is checked against its digest, and
+    read again if need be.
+    """
+    address = f"{path.absolute().as_uri()}?immutable=1"
+    for _ in range(_UNLOCKED_TRIES):
+        with (
+            contextlib.suppress(sqlite3.DatabaseError, TypeError),
+            contextlib.closing(sqlite3.connect(address, uri=True)) as database,
+        ):
+            row = database.execute("SELECT data FROM files WHERE digest = ?", (digest,)).fetchone()
+            if hashlib.sha256(row[0]).hexdigest() == digest:
+                return bytes(row[0])
+        time.sleep(_UNLOCKED_PAUSE_SECONDS)
+    return None
 
 
 def _in_use(path: Path) -> StoreInUse:

@@ -123,6 +123,10 @@ class KeptWork:
     def attempts(self) -> list[KeptAttempt]:
         return [attempt for own in self._attempts.values() for attempt in own.values()]
 
+    def files_by_attempt(self) -> dict[str, Sequence[KeptFile]]:
+        """Return the description of each attempt's files, by the attempt's digest."""
+        return {attempt.digest: attempt.files for attempt in self.attempts}
+
     def forget(self, sender_ids: Iterable[str]) -> bool:
         """Drop all attempts of these students or teams, and return whether there were any."""
         dropped = [self._attempts.pop(id, None) for id in sender_ids]

@@ -20,7 +20,7 @@ from grader.points import rounded
 
 def may_do_better(mark: Mark, policy: Policy) -> bool:
     """Return whether a student's earlier attempt could beat this mark's score, or be less late."""
-    mark = policy.lateness.apply(mark)
+    mark = policy.lateness.apply(policy.submitted.apply([mark])[0])
     return mark.score is not None and (mark.score < mark.max_score or bool(mark.late))
 
 
@@ -44,7 +44,11 @@ class MarkFinalizer:
         is_assigned = latest.exercise in policy.context.assigned
         if latest.is_missing and not (is_assigned or policy.gives_points_to(latest)):
             return None
-        mark = self._choose_attempt([policy.lateness.apply(each) for each in attempts.marks])
+        timed = policy.submitted.apply(attempts.marks)
+        mark = self._choose_attempt([policy.lateness.apply(each) for each in timed])
+        if self._needs_ungraded(attempts):
+            message = "An earlier attempt could now count, and is not graded. Run `grade batch`."
+            mark = mark.with_concern("ungraded-attempt", message)
         book, row = roster.book, roster.rows.get(student.id)
         if book and (row_of_work := roster.row_of_work(student.id)):
             mark = self._with_gradebook_time(mark, latest, book, row_of_work)
@@ -60,6 +64,15 @@ class MarkFinalizer:
         if attempts.why_kept:
             mark = mark.with_concern("earlier-download", attempts.why_kept)
         return self._with_cell(mark, book, row) if book and row else mark
+
+    def _needs_ungraded(self, attempts: StudentAttempts) -> bool:
+        """Return whether the mark depends on an earlier attempt that has no stored result.
+
+        That happens if the teacher makes the latest attempt late after the class was graded.
+        """
+        latest, wants_best = attempts.latest, self.policy.rules.attempts == "best"
+        could_count = any(wants_best or each.work == latest.work for each in attempts.ungraded)
+        return could_count and may_do_better(latest, self.policy)
 
     def _choose_attempt(self, attempts: Sequence[Mark]) -> Mark:
         """Return the attempt that counts: the latest, or the best if policy.yaml says so.
@@ -112,6 +125,7 @@ class MarkFinalizer:
             )
         if (
             latest.time
+            or mark.time
             or row.dates.unreadable
             or not self.policy.lateness.has_penalty(mark.exercise)
         ):

@@ -5,7 +5,6 @@ example because the marks folder's database was lost, the earlier score is reuse
 mark. No decision of the teacher's is applied here.
 """
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -15,6 +14,7 @@ from grader.classroom.planning import BatchPlan
 from grader.classroom.scores.grading import GradedWork
 from grader.classroom.scores.groups import Grouping
 from grader.points import rounded
+from grader.reports.wording import base_name
 from grader.results import Result
 
 _FROM_EARLIER_RUN = "This result is from an earlier run."
@@ -29,6 +29,8 @@ class StudentAttempts:
     earlier: Sequence[Mark]
     why_kept: str
     """A message that says which earlier download the work is from. Empty if it is in the latest."""
+    ungraded: Sequence[Mark] = ()
+    """The earlier attempts that were not graded, because the latest could not be beaten."""
 
     @property
     def key(self) -> MarkKey:
@@ -38,6 +40,11 @@ class StudentAttempts:
     def marks(self) -> list[Mark]:
         """Return the marks of all attempts, the latest first."""
         return [self.latest, *self.earlier]
+
+    @property
+    def all_marks(self) -> list[Mark]:
+        """Return `marks`, followed by the attempts that were not graded."""
+        return [*self.marks, *self.ungraded]
 
 
 def collect_attempts(
@@ -54,11 +61,11 @@ def collect_attempts(
     grouping = Grouping([(each.latest, past) for each, past in zip(graded, pasts, strict=True)])
     present = set(plan.run.present)
     present_senders = {sender_id for sender_id, _ in present}
-    for (work, newest, older), past in zip(graded, pasts, strict=True):
+    for (delivery, newest, older, ungraded), past in zip(graded, pasts, strict=True):
         latest = grouping.with_group(newest, past)
         earlier = [grouping.with_group(each, past) for each in older]
         sender_id = latest.sender.id if latest.sender else ""
-        kept_from = work.delivery.kept_from if work.delivery else ""
+        kept_from = delivery.kept_from if delivery else ""
         is_lost = kept_from and latest.held and latest.held.kind in ("no-access", "unread-file")
         if past and (latest.is_missing or is_lost or _is_older(latest, past)):
             latest, earlier = _frozen(past, latest, blank), []
@@ -66,11 +73,11 @@ def collect_attempts(
             latest, earlier = _frozen(past, latest, blank).with_concern("which-work", doubt), []
         elif past and _is_another_attempt(latest, past):
             earlier.append(_frozen(past, latest, blank))
-        is_absent = work.delivery and (sender_id, work.delivery.digest) not in present
+        is_absent = delivery and (sender_id, delivery.digest) not in present
         why_kept = ""
         if (kept_from and is_absent) or (latest.is_frozen and not latest.held):
             why_kept = _why_kept(kept_from, sender_id in present_senders)
-        yield StudentAttempts(latest, earlier, why_kept)
+        yield StudentAttempts(latest, earlier, why_kept, ungraded)
 
 
 def _past_mark(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:
@@ -82,7 +89,7 @@ def _past_mark(mark: Mark, before: Mapping[MarkKey, Mark]) -> Mark | None:
 
 def _why_kept(kept_from: str, has_other_work: bool) -> str:
     """Return the message that tells the teacher that work from an earlier download counts."""
-    where = os.path.basename(kept_from) or "an earlier run"
+    where = base_name(kept_from) or "an earlier run"
     if has_other_work:
         return f"The work from {where} counts: this download has none for it that is later."
     return f"Not in this download. The mark is for the work from {where}."
@@ -108,6 +115,7 @@ def _frozen(past: Mark, now: Mark, blank: Result) -> Mark:
         past.late,
         is_frozen=True,
         group=past.group,
+        deliveries=past.deliveries,
     )
     if old.obstacle and old.obstacle != "not-started":
         mark = mark.with_concern(old.obstacle, _FROM_EARLIER_RUN)

@@ -1,7 +1,7 @@
 """Grades a class's work, one exercise at a time, reusing each stored result that is still valid."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from grader.classroom.record.store import Store
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected, Source
+from grader.course.questions import with_replies
 from grader.course.submissions import answers, companions
 from grader.course.submissions.files import File
 from grader.course.submissions.model import Submission
@@ -22,7 +23,7 @@ from grader.course.submissions.text_entry import typed_text
 from grader.errors import GraderError, NoScore, PermanentError, describe_failure
 from grader.feedback.grading import Grade
 from grader.judge.entry import Judge, spawn_workers
-from grader.lms.downloads import Sender
+from grader.lms.downloads import Delivery, Sender
 from grader.results import Result
 
 _MAX_CODE_LENGTH = 50_000
@@ -46,9 +47,22 @@ class StudentWork(NamedTuple):
 class GradedWork(NamedTuple):
     """One student's work for one exercise, with the marks of its latest and earlier attempts."""
 
-    work: ExerciseWork
+    delivery: Delivery | None
+    """The delivery that has the latest attempt, or None if nothing was handed in."""
     latest: Mark
-    earlier: list[Mark]
+    earlier: Sequence[Mark] = ()
+    ungraded: Sequence[Mark] = ()
+    """The earlier attempts that were read but not graded. Their results have no verdicts."""
+
+
+class ExerciseResults(NamedTuple):
+    """The graded work of the whole class for one exercise."""
+
+    blank: Result
+    """The exercise's title, points, checks and questions, without verdicts."""
+    suite: str
+    """The digest under which the store has the results."""
+    works: list[GradedWork]
 
 
 @dataclass
@@ -68,15 +82,11 @@ class Grader:
     """The paths of the batch's own files, which may be inside the course but are not part of it."""
     graded: int = 0
     reused: int = 0
-    used_results: set[tuple[str, str]] = field(default_factory=set)
-    """The key of each stored result that this run has used."""
 
     def grade(
         self, works: Mapping[str, Sequence[StudentWork]], may_do_better: Callable[[Mark], bool]
-    ) -> Iterator[tuple[Exercise, Result, list[GradedWork]]]:
-        """Grade `works`, and yield three things for each exercise.
-
-        They are the exercise, a result that lists its checks without verdicts, and its graded work.
+    ) -> dict[str, ExerciseResults]:
+        """Grade `works`, and return the results by the exercise's id.
 
         A student's earlier attempts are graded only if `may_do_better` returns true for the mark
         of their latest attempt.
@@ -86,26 +96,24 @@ class Grader:
             with self._judge_for(exercise) as judge:
                 _blank_result(exercise, judge)
         is_large = sum(map(len, works.values())) > _MAX_SUBMISSIONS_TO_FORK
+        results = {}
         for exercise in exercises:
             if is_large:
                 spawn_workers(self.jobs)
             with self._judge_for(exercise) as judge:
-                blank = _blank_result(exercise, judge)
-                graded = self._grade_exercise(works[exercise.id], judge, blank, may_do_better)
-            yield exercise, blank, graded
+                own = works[exercise.id]
+                results[exercise.id] = self._grade_exercise(own, judge, may_do_better)
+        return results
 
     def _grade_exercise(
-        self,
-        works: Sequence[StudentWork],
-        judge: Judge,
-        blank: Result,
-        may_do_better: Callable[[Mark], bool],
-    ) -> list[GradedWork]:
+        self, works: Sequence[StudentWork], judge: Judge, may_do_better: Callable[[Mark], bool]
+    ) -> ExerciseResults:
         """Grade everyone's latest attempt at one exercise, and then some earlier attempts.
 
         Those are graded if `may_do_better` returns true for the mark of the student's latest
         attempt.
         """
+        blank = _blank_result(judge.exercise, judge)
         suite = digests.of_suite(judge.exercise, blank, self.seed, self.leave_out)
         if self.regrade:
             self.store.forget_results(suite)
@@ -117,10 +125,20 @@ class Grader:
         # All earlier attempts are graded in one call, so that the workers can share them.
         all_earlier = list(chain.from_iterable(earlier_works))
         earlier_marks = iter(self._marks(all_earlier, judge, blank, suite, is_counted=False))
-        return [
-            GradedWork(each.work, mark, list(islice(earlier_marks, len(earlier))))
-            for each, mark, earlier in zip(works, latest_marks, earlier_works, strict=True)
-        ]
+        graded = []
+        for each, mark, earlier in zip(works, latest_marks, earlier_works, strict=True):
+            skipped = [] if earlier else each.earlier()
+            ungraded = [self._ungraded_mark(work, blank, suite) for work in skipped]
+            marks = list(islice(earlier_marks, len(earlier)))
+            graded.append(GradedWork(each.work.delivery, mark, marks, ungraded))
+        return ExerciseResults(with_replies(blank, judge.exercise, {}), suite, graded)
+
+    def _ungraded_mark(self, work: StudentWork, blank: Result, suite: str) -> Mark:
+        """Read an attempt and store its code, but run nothing."""
+        mark, found = self._read_work(work, blank, suite)
+        if isinstance(found, Result):
+            return with_result(mark, found)
+        return replace(mark, submission=digests.of_submission(found))
 
     def _judge_for(self, exercise: Exercise) -> Judge:
         return Judge(exercise, self.seed, self.jobs, leave_out=self.leave_out)
@@ -144,8 +162,8 @@ class Grader:
         # has it. Several students may have the same submission.
         waiting: dict[str, list[int]] = {}
 
-        def finish(index: int, result: Result) -> None:
-            marks[index] = _with_result(marks[index], result)
+        def finish(index: int, result: Result, stored_under: str = "") -> None:
+            marks[index] = with_result(replace(marks[index], submission=stored_under), result)
             if is_counted:
                 self.on_progress()
 
@@ -163,11 +181,10 @@ class Grader:
                     finish(index, blank)
                     continue
                 key = digests.of_submission(found)
-                self.used_results.add((suite, key))
                 if stored := self._stored_result(suite, key, codec, with_lines):
                     if is_counted:
                         self.reused += 1
-                    finish(index, stored)
+                    finish(index, stored, key)
                 elif key in waiting:
                     waiting[key].append(index)
                 else:
@@ -175,17 +192,19 @@ class Grader:
                     yield key, Grade(found, with_lines=with_lines)
 
         for key, result in judge.run_all(jobs_to_run()):
+            stored_under = ""
             if isinstance(result, GraderError):
                 result = _failure_result(blank, result)
             elif not result.differences:
                 record = codec.write(result, with_lines)
                 if result.score is not None:  # A later run may get a score, as with a newer JDK.
                     self.store.save_result(suite, key, record)
+                    stored_under = key
                 result = codec.read(record)
             for index in waiting.pop(key):
                 if is_counted:
                     self.graded += 1
-                finish(index, result)
+                finish(index, result, stored_under)
         self.store.commit()
         return list(marks.values())
 
@@ -244,10 +263,11 @@ class Grader:
         replies = [reply.answer for reply in result.questions if reply.max_score and reply.answer]
         work_digest = digests.digest([each.text for each in sources] or delivery.digest, replies)
         mark = Mark(student, result, sender, suite, code, work_digest, delivery.time, delivery.late)
-        return replace(mark, concerns=tuple(concerns)), found
+        deliveries = (*delivery.joined, delivery.digest)
+        return replace(mark, concerns=tuple(concerns), deliveries=deliveries), found
 
 
-def _with_result(mark: Mark, result: Result) -> Mark:
+def with_result(mark: Mark, result: Result) -> Mark:
     """Return the mark with its code's result, and with any warnings for the teacher about that.
 
     A warning that one of the student's files could not be read is dropped if every check passed

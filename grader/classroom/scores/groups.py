@@ -61,13 +61,27 @@ def _failure_digest(result: Result) -> str:
     Return an empty string if it lost no points on a check, or if it could not be graded for another
     reason than failing to load or being an untouched starter.
     """
-    if result.status in ("load_error", "not_started"):
+    if result.status == "not_started":
         return digest(result.exercise, result.obstacle)
+    if result.status == "load_error":
+        return digest(result.exercise, result.obstacle, _comparable_load_error(result))
     if result.status != "graded" or not any(each.max_score for each in result.failures):
         return ""
     found = result.counterexample
     smallest = (found.call, _comparable_answer(found.attempt)) if found else None
     return digest(result.exercise, smallest, list(map(_comparable_failure, result.failures)))
+
+
+def _comparable_load_error(result: Result) -> tuple[str, str]:
+    """Return what must be equal for two programs that do not load: the error, and its line's text.
+
+    The error is compared without the file's name and the line's number.
+    """
+    where = result.location
+    message = result.message
+    for incidental in (where.file, where.place) if where else (result.file,):
+        message = message.replace(incidental, "", 1)
+    return re.sub(r"\d+", "", message), "".join(where.source.split()) if where else ""
 
 
 def _comparable_failure(check: Check) -> tuple[object, ...]:

@@ -40,6 +40,18 @@ class Features(NamedTuple):
     """
 
 
+def union(programs: Sequence[Features]) -> Features:
+    """Return the features that any of these programs has."""
+    first, *others = programs
+    if not others:
+        return first
+    return Features(
+        first.structure.union(*(each.structure for each in others)),
+        first.surface.union(*(each.surface for each in others)),
+        first.functions.union(*(each.functions for each in others)),
+    )
+
+
 def extract(sources: Sequence[Source]) -> Features:
     """Return the features by which the program in these files is compared with other programs."""
     files = list(map(tokenise, sources))

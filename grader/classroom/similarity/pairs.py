@@ -24,6 +24,22 @@ class Author:
     sources: Sequence[Source]
     team: object = None
     """A value that is equal for the members of one team. They are not paired with each other."""
+    attempt: str = ""
+    """Which of the student's earlier attempts this is, such as its time. Empty for the latest."""
+    earlier_class: str = ""
+    """The name of the download that the code is from, if that is an earlier class's."""
+
+    @property
+    def origin(self) -> str:
+        """Return which attempt or class the code is from, or "" if it is the student's latest."""
+        attempt = f"an earlier attempt, {self.attempt}" if self.attempt else ""
+        return ", ".join(filter(None, (self.earlier_class, attempt)))
+
+    @property
+    def label(self) -> str:
+        """Return the author's name and id, and `origin` if there is one, for the teacher."""
+        who = self.id if self.name in ("", self.id) else f"{self.name} ({self.id})"
+        return f"{who} [{self.origin}]" if self.origin else who
 
     @cached_property
     def compared(self) -> list[Source]:
@@ -66,26 +82,41 @@ def compare(
 ) -> Iterator[Pair]:
     """Compare the students' programs, and yield the likely copies, or every pair if `with_all`.
 
-    Code that is in `starters` is ignored. Each student is also paired with the most similar of the
-    `references`.
+    Code that is in `starters` is ignored. `students` may have several attempts of one student, and
+    work of earlier classes. Two students are paired once, by their most similar attempts, and only
+    if one of them is in this class. Each is also paired with the most similar of the `references`.
     """
-    authors = [*students, *(Author(REFERENCE, "", each) for each in references)]
-    scorer = Scorer(
-        [features.extract(each.compared) for each in authors],
-        features.extract(starters),
-        len(students),
-    )
-    nearest_reference: dict[int, Pair] = {}
+    current = [each for each in students if not each.earlier_class]
+    older = [each for each in students if each.earlier_class]
+    authors = [*current, *older, *(Author(REFERENCE, "", each) for each in references)]
+    programs = [features.extract(each.compared) for each in authors]
+    # One student's attempts would make their own code look common, so each student counts once.
+    by_student: dict[tuple[str, str], list[features.Features]] = {}
+    for author, program in zip(authors[: len(students)], programs, strict=False):
+        by_student.setdefault((author.earlier_class, author.id), []).append(program)
+    counted = [features.union(own) for own in by_student.values()]
+    scorer = Scorer(programs, features.extract(starters), counted, len(current))
+    nearest: dict[tuple[object, ...], Pair] = {}
     for one, other, similarity, is_flagged in scorer.scores(with_all):
         a, b = authors[one], authors[other]
-        if a.team is not None and a.team == b.team:
+        is_same_team = a.team is not None and a.team == b.team
+        if other < len(current) and (a.id == b.id or is_same_team):
             continue
         in_common = scorer.rare_in_both(one, other)[:_MAX_IN_COMMON] if is_flagged else ()
         pair = Pair(a, b, exercise, similarity, is_flagged, starters, in_common)
-        if other < len(students):
-            yield pair
-        else:
-            nearest_reference[one] = max(
-                nearest_reference.get(one, pair), pair, key=lambda each: each.rank
-            )
-    yield from nearest_reference.values()
+        key = a.id, b.id, b.earlier_class, other >= len(students)
+        if key not in nearest or _preference(pair) > _preference(nearest[key]):
+            nearest[key] = pair
+    yield from nearest.values()
+
+
+def _preference(pair: Pair) -> tuple[bool, bool, float]:
+    """Return a sort key for the pairs of two students' attempts. The highest is the one to show.
+
+    If their latest attempts are flagged, those are shown, since they are what gets the marks.
+    """
+    return (
+        pair.is_flagged,
+        pair.is_flagged and not (pair.a.attempt or pair.b.attempt),
+        pair.similarity,
+    )

@@ -139,15 +139,20 @@ class _Overlaps:
 class Scorer:
     """Scores how similar each two of a class's programs are, to find possible copies."""
 
-    def __init__(self, programs: Sequence[Features], starter: Features, student_count: int) -> None:
-        """Weigh each feature (small piece of code) of the programs by how rare it is in the class.
+    def __init__(
+        self,
+        programs: Sequence[Features],
+        starter: Features,
+        students: Sequence[Features],
+        current_count: int,
+    ) -> None:
+        """Weigh each feature (small piece of code) of the programs by how few `students` have it.
 
-        The first `student_count` programs are the students', and the rest are reference solutions.
-        The features of `starter` are ignored.
+        The first `current_count` programs are from this class. The rest, such as the reference
+        solutions, are compared only with those. The features of `starter` are ignored.
         """
         self._programs = programs
-        self._student_count = student_count
-        students = programs[:student_count]
+        self._current_count = current_count
         self._structure = FeatureWeights([each.structure for each in students], starter.structure)
         self._surface = FeatureWeights([each.surface for each in students], starter.surface)
         self._functions = FeatureWeights([each.functions for each in students], starter.functions)
@@ -165,7 +170,7 @@ class Scorer:
     def scores(self, with_all: bool) -> Iterator[PairScore]:
         """Yield the scores of the pairs that may be copies, or of every pair if `with_all`.
 
-        Two reference solutions are never a pair.
+        At least one program of each pair is from this class.
         """
         sizes = self._overlaps.sizes
         # A program that lacks the evidence when paired with itself cannot be in a flagged pair.
@@ -175,7 +180,7 @@ class Scorer:
             if with_all or self._evidence(index, index) >= _MIN_FLAGGED_EVIDENCE
         ]
         for position, one in enumerate(candidates):
-            if one >= self._student_count:
+            if one >= self._current_count:
                 break
             shared = self._overlaps.shared_with(one)
             # Even with the largest bonus for names, a flagged pair shares at least half of its

@@ -131,8 +131,8 @@ class Roster:
             other_ids = (*student.gradebook_ids, *(sender.ids if sender else ()))
             students.add(student, id, student.name, other_ids)
         for team in self.teams:
-            names = [set(self.rows[each.id].teams) for each in team.members]
-            teams.add(team, team.id, team.name, set.intersection(*names))
+            names = [set(self.rows[each.id].teams) for each in team.members if self.rows]
+            teams.add(team, team.id, team.name, set.intersection(*names) if names else ())
         return students, teams
 
 

@@ -24,8 +24,8 @@ def to_source(name: str, text: str) -> Source:
     """Return the code of a notebook, given its JSON. Raise Rejected if it is damaged or empty."""
     try:
         cells = [
-            (number, _cell_text(cell))
-            for number, cell in enumerate(_cells(json.loads(text)), start=1)
+            (number, cell_text(cell))
+            for number, cell in enumerate(cells_of(json.loads(text)), start=1)
             if cell["cell_type"] == "code"
         ]
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
@@ -40,12 +40,13 @@ def to_source(name: str, text: str) -> Source:
     return Source(name, "\n".join(lines) + "\n", tuple(starts))
 
 
-def _cells(notebook: Any) -> Any:
+def cells_of(notebook: Any) -> Any:
     """Return the cells of a notebook. Old notebooks keep them in a worksheet."""
     return notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
 
 
-def _cell_text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
+    """Return what was typed into a notebook's cell."""
     text = "".join(cell.get("source", cell.get("input", "")))
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

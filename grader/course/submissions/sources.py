@@ -25,7 +25,7 @@ def read_source(file: File) -> Source:
         complaint = f"is {file_type.description}, not Python. Hand in the .py file itself"
         refuse(file.path, complaint, file_type.obstacle)
     text, guessed_encoding = decode(data)
-    if _NOTEBOOK.match(text):
+    if is_notebook(text):
         return _read_notebook(file, text, is_whole=len(data) <= MAX_SOURCE)
     if file_types.is_binary(text):
         refuse(file.path, "is binary data, not Python. Hand in the .py file itself", "unopened")
@@ -36,6 +36,11 @@ def read_source(file: File) -> Source:
         refuse(file.path, "is empty. Check that your work was saved", "empty")
     warning = f"{file.path} is not UTF-8, so it was read as {guessed_encoding}. Save it as UTF-8."
     return Source(file.path, text.rstrip("\0"), warnings=(warning,) if guessed_encoding else ())
+
+
+def is_notebook(text: str) -> bool:
+    """Return whether a file's text starts like a Jupyter notebook, whatever the file's name."""
+    return bool(_NOTEBOOK.match(text))
 
 
 def _read_notebook(file: File, text: str, is_whole: bool) -> Source:

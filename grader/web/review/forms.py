@@ -18,43 +18,49 @@ from grader.classroom.decisions.files import (
     OVERRIDES,
     Cells,
     ListRow,
+    cells_to_save,
 )
-from grader.classroom.decisions.rows import Decision
+from grader.classroom.decisions.rows import Decision, exercise_of, normalised_words
 from grader.classroom.decisions.rules import SEEN
 from grader.classroom.marks import Mark
 from grader.errors import UsageError
 from grader.lms.names import normalise_id
-from grader.lms.tables import escape_formula, unescape_formula
+from grader.lms.tables import unescape_formula
 from grader.points import rounded_signed
 from grader.reports.wording import number, safe
-from grader.web.review.state import CurrentMarks
+from grader.web.review.state import ShownClass
 
 Form = dict[str, Any]
-"""The JSON from which `review.js` draws one form. See `_form` for its fields."""
-_TEXT_COLUMNS = ("student_id", "criterion", "comment", "reason", "gradebook_id")
+"""The JSON from which `forms.js` draws one form. See `_form` for its fields."""
+_INVALID_ROW = "The request does not hold a valid row. Reload the page."
 _MAX_CELL_LENGTH = 10_000
 _MAX_REUSABLE_COMMENTS = 300
 
 
-def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
-    """Yield the forms with which a teacher changes one student's mark for one exercise.
+def cells_naming(current: ShownClass, mark: Mark) -> dict[str, str]:
+    """Return the cells with which a new row for this mark's student starts."""
+    id = current.run.roster.unambiguous_id_of(mark.student)
+    return {"student_id": id, "exercise": mark.exercise}
 
-    They are for points by criterion, remarks, ticking the work as seen, overriding the score,
-    extending the deadline, and matching the work to a gradebook row.
+
+def for_student(current: ShownClass, mark: Mark, has_unseen: bool) -> Iterator[Form]:
+    """Yield the forms for one student's points, remarks and items, and for ticking "Seen".
+
+    `has_unseen` says whether there are notices about the mark that nobody has seen.
     """
-    decisions = current.policy.decisions
-    who = {
-        "student_id": current.run.roster.unambiguous_id_of(mark.student),
-        "exercise": mark.exercise,
-    }
-    own = [each for each in decisions.of_student(mark) if not each.team]
-    yield from _points_forms(who, own, mark.hand.criteria)
+    who = cells_naming(current, mark)
+    own = [each for each in current.policy.decisions.of_student(mark) if not each.team]
+    yield from _points_forms(current, who, own, mark.hand.criteria)
 
     seen = next((each for each in own if each.kind == "seen"), None)
-    is_ticked = bool(seen and current.applier.notes.covers(seen, mark))
+    is_ticked = bool(seen and current.marks.applier.notes.covers(seen, mark)) and not has_unseen
     seen_row = seen.row if seen else None
     yield _form("seen", ADJUSTMENTS, who | {"criterion": SEEN}, seen_row, is_ticked=is_ticked)
 
+
+def for_teacher(current: ShownClass, mark: Mark) -> Iterator[Form]:
+    """Yield the forms for what only the teacher decides: overrides, extensions and matches."""
+    decisions, who = current.policy.decisions, cells_naming(current, mark)
     for_all_exercises = decisions.of(student_key(mark.student.id), "")
     relevant = [*decisions.of_student(mark), *for_all_exercises]
     out_of = number(mark.max_score)
@@ -75,30 +81,41 @@ def for_student(current: CurrentMarks, mark: Mark) -> Iterator[Form]:
         yield _form("match", MATCHES, sender, None)
 
 
-def for_group(current: CurrentMarks, group: str, exercise: str) -> Iterator[Form]:
-    """Yield the forms for points and remarks for a group of programs that fail in the same way."""
-    who = {"student_id": f"group:{group}", "exercise": exercise}
-    decisions = current.policy.decisions.of(who["student_id"], exercise)
-    return _points_forms(who, decisions, current.policy.criteria[exercise])
+def for_group(current: ShownClass, group: str, mark: Mark) -> Iterator[Form]:
+    """Yield the forms for a group of programs that fail in the same way.
+
+    `mark` is the member whose code is shown. Their own comments on its lines are included.
+    """
+    who = {"student_id": f"group:{group}", "exercise": mark.exercise}
+    decisions = current.policy.decisions
+    rows = decisions.of(who["student_id"], mark.exercise)
+    for form in _points_forms(current, who, rows, current.policy.criteria[mark.exercise]):
+        yield form | {"is_for_group": True}
+    for each in decisions.of_student(mark):
+        if each.line and not (each.team or each.sets_criterion):
+            yield _remark_form(current, cells_naming(current, mark), each)
 
 
 def _points_forms(
-    who: dict[str, str], decisions: Sequence[Decision], criteria: Sequence[Criterion]
+    current: ShownClass,
+    who: dict[str, str],
+    decisions: Sequence[Decision],
+    criteria: Sequence[Criterion],
 ) -> Iterator[Form]:
-    """Yield forms for the points of each hand-marked criterion, each remark, and a new remark.
+    """Yield forms for the points of each criterion, for each remark or item, and for a new remark.
 
     `who` has the cells that name the student or group, and the exercise. `decisions` are the rows
     that the teacher has already saved for them.
     """
+    plain = [e for e in decisions if e.kind == "criterion" and not e.item]
+    plain = [each for each in plain if each.sets_criterion or not isinstance(each.line, int)]
     for criterion in criteria:
-        rows: list[ListRow | None] = [
-            each.row for each in decisions if each.criterion == criterion.name
-        ]
+        rows: list[ListRow | None] = [e.row for e in plain if e.criterion == criterion.name]
         details = {
             "out_of": number(criterion.out_of),
             "inherited": "" if criterion.points is None else number(criterion.points),
             "earlier": [
-                (each.source, str(rounded_signed(each.points)), safe(each.comment))
+                (each.source, str(rounded_signed(each.points)), safe(each.comment), each.item)
                 for each in criterion.earlier
             ],
         }
@@ -106,9 +123,16 @@ def _points_forms(
         for row in rows or [None]:
             yield _form("criterion", ADJUSTMENTS, preset, row, **details)
     for each in decisions:
-        if each.kind == "remark":
-            yield _form("remark", ADJUSTMENTS, who, each.row)
-    yield _form("remark", ADJUSTMENTS, who, None)
+        if each.kind in ("remark", "criterion") and each not in plain:
+            yield _remark_form(current, who, each)
+    yield _form("new", ADJUSTMENTS, who, None)
+
+
+def _remark_form(current: ShownClass, who: dict[str, str], decision: Decision) -> Form:
+    """Return the form for a saved remark. If it is an item, the form also has the item's row."""
+    if versions := current.policy.decisions.rubric.find(decision.item):
+        return _form("item", ADJUSTMENTS, who, decision.row, item_row=versions[0].row.cells)
+    return _form("remark", ADJUSTMENTS, who, decision.row)
 
 
 def _form(
@@ -126,47 +150,61 @@ def _form(
     return {"kind": kind, "file": file, "row": cells, "values": values, **details}
 
 
-def describe_inherited(current: CurrentMarks, mark: Mark, is_group: bool) -> list[str]:
-    """Describe the points and comments that a mark gets from rows that cover many students.
+def inherited_rows(current: ShownClass, mark: Mark, is_group: bool) -> list[Decision]:
+    """Return the rows that reach a mark, but that its forms do not edit.
 
-    Such a row of `adjustments.csv` is for a team, a group of programs that fail in the same way, or
-    everyone with one mistake. If the page shows a whole group (`is_group`), only the rows for a
-    mistake are included.
+    Those are the rows for a team, a group or a mistake. If the page shows a whole group
+    (`is_group`), the group's own rows are left out.
     """
-    shared = [
+    return [
         each
-        for each in current.applier.decisions_for(mark)
+        for each in current.marks.applier.decisions_for(mark)
         if each.team or each.is_for_group_or_mistake
+        if not (is_group and each.who.startswith("group:"))
     ]
-    if is_group:
-        shared = [each for each in shared if each.who.startswith("mistake:")]
-    return [safe(f"{each.team or each.who}: {_describe(each)}") for each in shared]
 
 
-def _describe(decision: Decision) -> str:
+def describe(decision: Decision) -> str:
+    """Return whom a row is for and what it gives, as one line."""
     if decision.points is None:
         points = ""
-    elif decision.criterion:
+    elif decision.sets_criterion:
         points = f"{rounded_signed(decision.points, 2)}"
     else:
         points = f"{rounded_signed(decision.points, 2):+}"
-    return " ".join(filter(None, (decision.criterion, points, decision.text)))
+    what = " ".join(filter(None, (decision.criterion, points, decision.text)))
+    return safe(f"{decision.team or decision.who}: {what or SEEN}")
 
 
-def reusable_comments(current: CurrentMarks) -> list[tuple[str, str, str]]:
-    """Return the criterion, points and text of each comment that the teacher has written so far.
+def rubric_for(current: ShownClass, exercise: str) -> list[dict[str, Any]]:
+    """Return the items that can be given for an exercise, each with how many marks have it."""
+    criteria = {normalised_words(e.name): e.name for e in current.policy.criteria[exercise]}
+    return [
+        {
+            "row": each.row.cells,
+            "name": each.name,
+            "criterion": criteria.get(normalised_words(each.criterion), ""),
+            "points": "" if each.points is None else str(rounded_signed(each.points)),
+            "comment": safe(each.comment),
+            "uses": current.marks.item_uses[each.name].total(),
+        }
+        for each in current.policy.decisions.rubric
+        if exercise_of(each.row, current.policy.context.course) in ("", exercise)
+        if not each.criterion or normalised_words(each.criterion) in criteria
+    ]
+
+
+def reusable_comments(current: ShownClass) -> list[tuple[str, str, str]]:
+    """Return the criterion, points and text of each comment so far that is not an item.
 
     The most often used comes first.
     """
     uses = Counter(
-        (each.criterion, each.points, each.text)
+        (each.criterion, each.row["points"], each.text)
         for each in current.policy.decisions
-        if each.text and each.kind != "override"
+        if each.text and each.file == ADJUSTMENTS and not each.item
     )
-    return [
-        (criterion, "" if points is None else str(rounded_signed(points)), comment)
-        for (criterion, points, comment), _ in uses.most_common(_MAX_REUSABLE_COMMENTS)
-    ]
+    return [each for each, _ in uses.most_common(_MAX_REUSABLE_COMMENTS)]
 
 
 def parse_row(file: object, given: object, is_typed: bool) -> Cells | None:
@@ -178,18 +216,13 @@ def parse_row(file: object, given: object, is_typed: bool) -> Cells | None:
     headings = HEADINGS.get(str(file))
     if headings and given is None:
         return None
-    if not (
-        headings
-        and isinstance(given, dict)
-        and all(type(given.get(heading)) is str for heading in headings)
-    ):
-        raise UsageError("The request does not hold a valid row. Reload the page.")
-    cells = {heading: given[heading] for heading in headings}
+    if not (headings and isinstance(given, dict) and headings[0] in given):
+        raise UsageError(_INVALID_ROW)
+    cells = {heading: given.get(heading, "") for heading in headings}
+    if not all(type(text) is str for text in cells.values()):
+        raise UsageError(_INVALID_ROW)
     if not is_typed:
         return cells
     if any(len(text) > _MAX_CELL_LENGTH for text in cells.values()):
         raise UsageError(f"A cell may have at most {_MAX_CELL_LENGTH} characters. Shorten it.")
-    for heading, text in cells.items():
-        cleaned = safe(text.replace("\r\n", "\n")).strip()
-        cells[heading] = escape_formula(cleaned) if heading in _TEXT_COLUMNS else cleaned
-    return cells
+    return cells_to_save(cells)

@@ -1,28 +1,29 @@
 """The Flask routes of `grade review`: the class page, its JSON requests, and the downloads."""
 
-from collections.abc import Sequence
+import io
 from pathlib import Path
 
 import flask
 
-from grader.classroom.decisions.covered_work import work_token
-from grader.classroom.decisions.files import RowConflict
+from grader import writing
+from grader.classroom.decisions.files import ADJUSTMENTS, POLICY_FILE, RUBRIC, RowConflict
 from grader.classroom.marks import Mark
-from grader.classroom.needs_attention import TOPIC_HEADINGS
 from grader.classroom.outputs import class_page, folder
 from grader.classroom.similarity import page as similar_page
-from grader.classroom.similarity.pairs import Pair
 from grader.classroom.statistics import statistics_by_exercise
-from grader.course.languages import lexing
-from grader.course.languages.source import Source
+from grader.course.languages.source import Rejected
+from grader.course.submissions.files import File
+from grader.decoding import decode
+from grader.errors import UsageError
 from grader.reports.wording import safe
-from grader.web.review import forms
-from grader.web.review.state import CurrentMarks, Review
-from grader.web.server import REQUESTS, Json, request_body
+from grader.web.review import forms, item
+from grader.web.review.state import Review, ShownClass
+from grader.web.server import REQUESTS, Json, request_body, request_field
 
-_SCRIPT = Path(__file__).with_name("templates") / "review.js"
+_TEMPLATES = Path(__file__).with_name("templates")
+_SCRIPTS = ("saving", "forms", "rubric", "lines", "moving", "keys", "overview", "review")
 _MAX_TOKEN_LENGTH = 40
-_MAX_SIMILAR_SHOWN = 10
+_HTTP_CONFLICT = 409
 
 
 def pages(review: Review) -> flask.Blueprint:
@@ -38,34 +39,62 @@ def pages(review: Review) -> flask.Blueprint:
         book = run.roster.book
         data = {
             "version": version,
-            "rows": [_table_row(mark, current) for mark in outcome.marks],
-            "queues": _queues(current),
+            "marker": review.marker,
+            "rows": [item.table_row(mark, current) for mark in outcome.marks],
+            "queues": _queues(current, bool(review.pack)),
             "people": [(safe(each.id), safe(each.name)) for each in book.rows] if book else [],
         }
+        policy = current.policy.files.contents[POLICY_FILE] or b""
         downloads = [*run.summary.uploads, folder.GRADES, folder.WORKBOOK]
-        values = {
-            "is_live": True,
-            "pairs": review.pairs,
-            "downloads": downloads,
-            "queues": data["queues"],
-        }
-        return class_page.page("review.html", outcome, data, REQUESTS, _SCRIPT, **values)
+        return class_page.page(
+            "review.html",
+            outcome,
+            data,
+            REQUESTS,
+            *(_TEMPLATES / f"{name}.js" for name in _SCRIPTS),
+            is_live=True,
+            pack=review.pack.contents if review.pack else None,
+            pairs=review.pairs,
+            downloads=[name for name in downloads if name in run.summary.files],
+            queues=data["queues"],
+            stored_note=run.summary.stored_note,
+            changes=run.inputs.changes,
+            policy=decode(policy).text,
+            policy_digest=writing.digest(policy),
+        )
 
     @blueprint.get("/item")
-    def item() -> Json:
-        """Return the code, feedback and forms for the dialog in which a teacher marks some work.
+    def dialog() -> Json:
+        """Return the feedback and forms for the dialog in which a teacher marks some work.
 
         If the request names a group of programs that fail in the same way, the forms are for that
-        group.
+        group. The files are included if the request asks for them.
         """
         version = review.version
-        current = review.current()
-        query = flask.request.args
-        key = current.run.keys_by_shown_id.get((query["student"], query["exercise"]))
-        mark = current.mark(key) if key else None
-        if mark is None:
-            flask.abort(404, "This student is no longer in the class under that id.")
-        return _item(review, current, mark, query.get("group", "")) | {"version": version}
+        current, query = review.current(), flask.request.args
+        mark = _requested_mark(current)
+        data = item.dialog_data(review, current, mark, query.get("group", ""))
+        if "files" in query:
+            data["files"] = item.files_data(current, mark)
+        return data | {"version": version}
+
+    @blueprint.get("/blocks")
+    def blocks() -> Json:
+        """Return the contents of a file that the dialog did not show at first."""
+        return {"blocks": item.file_blocks(_requested_file(review.current()))}
+
+    @blueprint.get("/handed-in")
+    def handed_in() -> flask.Response:
+        """Send one of a student's files as a download. The browser is never asked to show it."""
+        file = _requested_file(review.current())
+        try:
+            data = io.BytesIO(file.read(file.size))
+        except Rejected as rejected:
+            flask.abort(404, str(rejected))
+        name = " ".join(safe(file.name).split())
+        return flask.send_file(
+            data, "application/octet-stream", as_attachment=True, download_name=name
+        )
 
     @blueprint.post("/change")
     def change() -> Json:
@@ -74,12 +103,30 @@ def pages(review: Review) -> flask.Blueprint:
         file = body.get("file")
         old = forms.parse_row(file, body.get("old"), is_typed=False)
         new = forms.parse_row(file, body.get("new"), is_typed=True)
-        try:
-            if old or new:
-                review.change(str(file), old, new, _parse_tokens(body.get("work")))
-        except RowConflict as error:
-            flask.abort(409, str(error))
+        if old or new:
+            review.change(str(file), old, new, _parse_tokens(body.get("work")))
         return {"row": new, "version": review.version}
+
+    @blueprint.post("/new-item")
+    def new_item() -> Json:
+        """Make an item of a remark that was just typed, and give it to a student or a group."""
+        body = request_body()
+        typed = forms.parse_row(RUBRIC, body.get("item"), is_typed=True)
+        row = forms.parse_row(ADJUSTMENTS, body.get("row"), is_typed=True)
+        if not (typed and row):
+            raise UsageError("The request lacks a row. Reload the page.")
+        saved, row, is_new = review.give_new_item(typed, row, _parse_tokens(body.get("work")))
+        return {"item": saved, "row": row, "isNew": is_new, "version": review.version}
+
+    @blueprint.post("/policy")
+    def policy() -> Json:
+        review.change_policy(request_field("digest", str), request_field("text", str))
+        return {}
+
+    @blueprint.errorhandler(RowConflict)
+    def explain_conflict(error: RowConflict) -> flask.Response:
+        text = str(error).encode(errors="replace")
+        return flask.Response(text, _HTTP_CONFLICT, mimetype="text/plain")
 
     @blueprint.get("/state")
     def state() -> Json:
@@ -135,16 +182,25 @@ def pages(review: Review) -> flask.Blueprint:
     return blueprint
 
 
-def _table_row(mark: Mark, current: CurrentMarks) -> Json:
-    """Return a mark's row for the table of students, with a short id of the work that it is for.
+def _requested_mark(current: ShownClass) -> Mark:
+    query = flask.request.args
+    key = current.run.keys_by_shown_id.get((query["student"], query["exercise"]))
+    mark = current.marks.mark(key) if key else None
+    if mark is None:
+        flask.abort(404, "This student is no longer in the class under that id.")
+    return mark
 
-    The page sends that id back with a change, to say which work the teacher was looking at.
-    """
-    return class_page.row(mark, current.run.reports) | {"work": work_token(mark.work_id)}
+
+def _requested_file(current: ShownClass) -> File:
+    files = current.run.handed_in.files(_requested_mark(current)).all
+    file = next((each for each in files if safe(each.path) == flask.request.args["name"]), None)
+    if file is None:
+        flask.abort(404, "This student's work no longer has that file.")
+    return file
 
 
 def _parse_tokens(given: object) -> tuple[str, ...] | None:
-    """Return the ids of the submissions that the page was showing when the teacher made a change.
+    """Return the ids of the work and the notices that the page showed when a change was made.
 
     `given` is the "work" field of the page's request. Return None if it is not a list.
     """
@@ -153,7 +209,7 @@ def _parse_tokens(given: object) -> tuple[str, ...] | None:
     return tuple(str(each)[:_MAX_TOKEN_LENGTH] for each in given)
 
 
-def _queues(current: CurrentMarks) -> dict[str, list[str]]:
+def _queues(current: ShownClass, is_pack: bool) -> dict[str, list[str]]:
     """Return the lists that a teacher can step through while marking.
 
     They are the marks that need attention, the groups of programs that fail in the same way, and
@@ -171,9 +227,7 @@ def _queues(current: CurrentMarks) -> dict[str, list[str]]:
     ]
     attention = [class_page.address(marks[key]) for key in needing_attention if key in marks]
     groups = [members for each in statistics_by_exercise(outcome) for members in each.groups]
-    unmarked = [
-        mark for mark in outcome.marks if any(each.kind == "to-be-marked" for each in mark.concerns)
-    ]
+    unmarked = [mark for mark in outcome.marks if _is_still_to_mark(mark, current, is_pack)]
     return {
         "attention": list(dict.fromkeys(attention)),
         "groups": [f"#group={members[0].group}" for members in groups],
@@ -181,47 +235,8 @@ def _queues(current: CurrentMarks) -> dict[str, list[str]]:
     }
 
 
-def _item(review: Review, current: CurrentMarks, mark: Mark, group: str) -> Json:
-    """Return the code, feedback and forms for the dialog in which a teacher edits one mark.
-
-    `group` may be the id of a group of programs that fail in the same way. The forms are then for
-    that group, even if this student has since left it.
-    """
-    notices = current.run.summary.final_mark_inputs.notices
-    findings = [
-        (TOPIC_HEADINGS[each.topic], each.text, "")
-        for each in notices
-        if each.student == mark.student
-    ]
-    findings += [each for each in class_page.findings(mark) if each[0] != class_page.BY_HAND]
-    if group:
-        item_forms = forms.for_group(current, group, mark.exercise)
-    else:
-        item_forms = forms.for_student(current, mark)
-    return {
-        "row": _table_row(mark, current),
-        "findings": [list(map(safe, each)) for each in findings],
-        "code": [(safe(each.name), _highlight(each)) for each in current.run.sources(mark)],
-        "forms": list(item_forms),
-        "inherited": forms.describe_inherited(current, mark, bool(group)),
-        "reuse": forms.reusable_comments(current),
-        "similar": _similar_work(review.pairs or [], mark),
-    }
-
-
-def _highlight(source: Source) -> list[list[tuple[str, str]]]:
-    """Return each line of a file as pieces of text, each with its CSS class."""
-    return [[(kind, safe(text)) for kind, text in line] for line in lexing.coloured(source)]
-
-
-def _similar_work(pairs: Sequence[Pair], mark: Mark) -> list[tuple[int, str, float]]:
-    """Return the first few pairs of similar programs that include the work behind a mark.
-
-    Each is the pair's position in `pairs` from 1, the other author's name, and the similarity.
-    """
-    found = []
-    for number, pair in enumerate(pairs, start=1):
-        for one, other in ((pair.a, pair.b), (pair.b, pair.a)):
-            if (one.id, pair.exercise) == (mark.student.id, mark.exercise):
-                found.append((number, safe(other.name or other.id), round(pair.similarity, 2)))
-    return found[:_MAX_SIMILAR_SHOWN]
+def _is_still_to_mark(mark: Mark, current: ShownClass, is_pack: bool) -> bool:
+    """Return whether a mark lacks points for a criterion or, in a pack, has not been looked at."""
+    if is_pack:
+        return not current.marks.applier.is_marked(mark)
+    return any(each.kind == "to-be-marked" for each in mark.concerns)

@@ -6,23 +6,24 @@ for similar programs.
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from grader.classroom import compare_code
-from grader.classroom.decisions.covered_work import SeenWork
 from grader.classroom.digests import digest
-from grader.classroom.marks import Mark, MarkKey, Student
+from grader.classroom.handed_in.files import HandedIn
+from grader.classroom.marks import Mark, MarkKey, Notice, Student
 from grader.classroom.outputs.all_files import report_paths
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record.history import open_marks_store
-from grader.classroom.record.store import StoreInUse
-from grader.classroom.run import BatchSummary, run_batch
+from grader.classroom.record.store import NAME as STORE_NAME
+from grader.classroom.record.store import StoreInUse, read_file_without_lock
+from grader.classroom.run import BatchSummary, FinalMarkInputs, run_batch
 from grader.classroom.scores.graded_attempts import StudentAttempts
-from grader.classroom.similarity.pairs import Author, Pair
+from grader.classroom.similarity.pairs import Author, Pair, compare
 from grader.classroom.students.roster import Roster
-from grader.course.catalogue import Course
+from grader.course.catalogue import AbsentCourse, Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Source
 from grader.reports.wording import safe
@@ -37,24 +38,22 @@ _RETRY_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class FinishedBatch:
-    """The results of one grading of the whole class, and the students' code, for the review."""
+    """The results of one run over the whole class, and the students' files, for the review."""
 
     summary: BatchSummary
-    code: Mapping[str, Mapping[str, str]]
-    """The text of each student's files, by `Mark.code` and then by file name."""
+    handed_in: HandedIn
 
-    @cached_property
-    def attempts(self) -> dict[MarkKey, StudentAttempts]:
-        return {each.key: each for each in self.summary.final_mark_inputs.attempts}
+    @property
+    def inputs(self) -> FinalMarkInputs:
+        return self.summary.final_mark_inputs
+
+    @property
+    def attempts(self) -> Mapping[MarkKey, StudentAttempts]:
+        return self.inputs.graded.attempts
 
     @property
     def roster(self) -> Roster:
-        return self.summary.final_mark_inputs.context.roster
-
-    @cached_property
-    def seen_work(self) -> SeenWork:
-        attempts = {key: each.marks for key, each in self.attempts.items()}
-        return SeenWork(self.summary.final_mark_inputs.context.last_marks, attempts)
+        return self.inputs.context.roster
 
     @cached_property
     def keys_by_shown_id(self) -> dict[MarkKey, MarkKey]:
@@ -66,8 +65,20 @@ class FinishedBatch:
 
     @cached_property
     def reports(self) -> dict[Student, str]:
-        """The path of each student's report, relative to the marks folder."""
-        return report_paths(dict.fromkeys(each.latest.student for each in self.attempts.values()))
+        """The path of each student's report, relative to the marks folder. A pack has none."""
+        paths = report_paths(dict.fromkeys(each.latest.student for each in self.attempts.values()))
+        written = set(self.summary.files)
+        return {student: path for student, path in paths.items() if path in written}
+
+    @cached_property
+    def notices_for(self) -> dict[Student | None, list[Notice]]:
+        """The run's notices that are not among a mark's own concerns, by their student."""
+        outcome = self.summary.outcome
+        own = {notice for mark in outcome.marks for notice in mark.notices()}
+        found = defaultdict(list)
+        for notice in (each for each in (*outcome.notices, *outcome.seen) if each not in own):
+            found[notice.student].append(notice)
+        return dict(found)
 
     @cached_property
     def work_digest(self) -> str:
@@ -76,27 +87,31 @@ class FinishedBatch:
 
     @cached_property
     def page_digest(self) -> str:
-        """A digest of the code, scores, notices and file names that the review's page shows."""
+        """A digest of all that the review's page shows and that comes from the run."""
         scores = [(each.latest.result.score, each.latest.group) for each in self.attempts.values()]
-        notices = self.summary.final_mark_inputs.notices
-        return digest(self.work_digest, scores, notices, self.summary.files)
-
-    def sources(self, mark: Mark) -> list[Source]:
-        return [Source(*each) for each in self.code.get(mark.code, {}).items()]
+        inputs = self.inputs
+        counts = len(inputs.changes), len(inputs.graded.packs)
+        return digest(self.work_digest, scores, inputs.notices, self.summary.files, counts)
 
     def authors(self) -> dict[str, list[Author]]:
-        """Return the students' programs to compare for similarity, by exercise id.
+        """Return the students' attempts to compare for similarity, by exercise id.
 
         Work that was not started is left out.
         """
-        found = defaultdict(list)
-        for mark in self.summary.outcome.marks:
-            if mark.sender and mark.result.status != "not_started":
-                who = mark.student.id, mark.student.name, mark.sender
-                found[mark.exercise].append(
-                    compare_code.make_author(*who, mark.time, self.sources(mark))
-                )
+        found: dict[str, list[Author]] = defaultdict(list)
+        for each in self.attempts.values():
+            student, sender = each.latest.student, each.latest.sender
+            started = [m for m in each.all_marks if m.result.status != "not_started"]
+            if sender and started:
+                attempts = [(mark.time, self._sources(mark)) for mark in started]
+                if started[0] is not each.latest:
+                    attempts.insert(0, (each.latest.time, []))
+                authors = compare_code.make_authors(student.id, student.name, sender, attempts)
+                found[each.latest.exercise] += authors
         return found
+
+    def _sources(self, mark: Mark) -> list[Source]:
+        return [Source(*each) for each in (self.handed_in.code(mark.code) or {}).items()]
 
 
 def run_again(request: BatchRequest) -> FinishedBatch:
@@ -107,21 +122,34 @@ def run_again(request: BatchRequest) -> FinishedBatch:
     deadline = time.monotonic() + _LOCK_TIMEOUT_SECONDS
     while True:
         try:
-            summary = run_batch(request, lambda total: lambda: None)
-            attempts = summary.final_mark_inputs.attempts
-            keys = {mark.code for each in attempts for mark in each.marks}
+            summary = run_batch(request)
+            inputs = summary.final_mark_inputs
+            keys = {m.code for each in inputs.graded.attempts.values() for m in each.all_marks}
             with open_marks_store(request.out) as store:
-                return FinishedBatch(summary, {key: store.code(key) for key in keys})
+                code = {key: store.code(key) for key in keys}
+            read = partial(read_file_without_lock, request.out / STORE_NAME)
+            handed_in = HandedIn(inputs.context.course, code.get, inputs.files, read)
+            return FinishedBatch(summary, handed_in)
         except StoreInUse:
             if time.monotonic() > deadline:
                 raise
             time.sleep(_RETRY_SECONDS)
 
 
-def find_similar_pairs(course: Course, authors: Mapping[str, list[Author]]) -> list[Pair]:
-    """Return the pairs of students' programs that are suspiciously alike, the most alike first."""
-    found = (
-        compare_code.compare_exercise(Exercise.load(course.root, id), own)
-        for id, own in authors.items()
-    )
-    return compare_code.sort_pairs(pair for pairs in found for pair in pairs)
+def find_similar_pairs(
+    course: Course,
+    starters: Mapping[str, Sequence[tuple[str, str]]],
+    authors: Mapping[str, list[Author]],
+) -> list[Pair]:
+    """Return the pairs of students' programs that are suspiciously alike, the most alike first.
+
+    Without the course, the programs are compared with each other but not with its references.
+    """
+    pairs: list[Pair] = []
+    for id, own in authors.items():
+        if isinstance(course, AbsentCourse):
+            given = [Source(*each) for each in starters[id]]
+            pairs += compare(id, compare_code.with_sources(own), given, ())
+        else:
+            pairs += compare_code.compare_exercise(Exercise.load(course.root, id), own)
+    return compare_code.sort_pairs(pairs)

@@ -3,7 +3,8 @@
 The marks come from the results of the last batch (a run that grades the whole class) and from the
 teacher's files, such as `adjustments.csv`. A change is written to its file at once, and the marks
 on the page are calculated from the files. When the teacher pauses, a new batch updates the output
-files, such as the reports and the gradebook.
+files, such as the reports and the gradebook. A marker's pack is reviewed in the same way, but its
+only output is grades.csv.
 """
 
 import contextlib
@@ -11,17 +12,26 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 
+from grader import writing
 from grader.classroom.decisions import edits
-from grader.classroom.decisions.files import MATCHES, Cells, TeacherFiles
-from grader.classroom.decisions.policy import Policy
+from grader.classroom.decisions.files import (
+    ADJUSTMENTS,
+    MATCHES,
+    POLICY_FILE,
+    RUBRIC,
+    Cells,
+    ListRow,
+    RowConflict,
+    TeacherFiles,
+)
+from grader.classroom.decisions.rubric import Rubric, name_for, parse_item
 from grader.classroom.digests import digest
-from grader.classroom.marks import ClassMarks, Mark, MarkKey
+from grader.classroom.marks import ClassMarks
+from grader.classroom.packs.opening import MARKERS_FILES, OpenPack, is_pack
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record import store
-from grader.classroom.scores.final_mark import MarkFinalizer
 from grader.classroom.similarity.pairs import Pair
 from grader.errors import GraderError, UsageError
 from grader.lms.row_index import RowIndex
@@ -37,33 +47,19 @@ _FolderState = tuple[str, int]
 """A digest of the teacher's files, and the modification time of the results database."""
 
 
-class CurrentMarks:
-    """The marks that follow from one grading of the class and one version of the teacher's files.
-
-    Those files, such as `adjustments.csv`, hold the teacher's decisions. Each mark is calculated
-    only when it is asked for.
-    """
+class ShownClass:
+    """The class as the page shows it: one run's results, and one version of the teacher's files."""
 
     def __init__(self, run: runs.FinishedBatch, files: TeacherFiles) -> None:
         """Read the decisions in the teacher's files. Raise UsageError if a file is invalid."""
         self.run = run
-        self._inputs = run.summary.final_mark_inputs
-        self.policy = Policy(files, self._inputs.context)
-        self.applier = self.policy.points_applier(run.seen_work)
-        self._settler = MarkFinalizer(self.policy, self.applier, self._inputs.columns)
-
-    def mark(self, key: MarkKey) -> Mark | None:
-        """Calculate the mark for one student and exercise. Return None if there is none."""
-        attempts = self.run.attempts.get(key)
-        return self._settler.mark(attempts) if attempts else None
+        self.marks = run.inputs.current_marks(files)
+        self.policy = self.marks.policy
 
     @cached_property
     def outcome(self) -> ClassMarks:
         """The marks of the whole class, with the notices for the teacher."""
-        marks = list(filter(None, map(self.mark, sorted(self.run.attempts))))
-        notices = [*self.policy.notices_on(marks, self.applier), *self._inputs.notices]
-        outcome = self.run.summary.outcome
-        return replace(outcome, marks=marks, notices=notices, criteria=self.policy.criteria)
+        return self.marks.outcome(self.run.summary.outcome, self.run.inputs.notices)
 
 
 class Review:
@@ -73,9 +69,14 @@ class Review:
     list of similar programs up to date.
     """
 
-    def __init__(self, request: BatchRequest) -> None:
-        """Mark the class once, in a subprocess. Raise UsageError or GraderError if that fails."""
+    def __init__(self, request: BatchRequest, marker: str = "") -> None:
+        """Work out the marks once. Raise UsageError or GraderError if that fails.
+
+        `marker` is the name to put on new rows. A pack has its own.
+        """
         self.out = request.out
+        self.pack = OpenPack(self.out) if is_pack(self.out) else None
+        self.marker = self.pack.contents.marker if self.pack else marker
         self.pairs: list[Pair] | None = None
         """The pairs of similar programs, or None until the first comparison has ended."""
         self.error = ""
@@ -85,7 +86,7 @@ class Review:
         self._batch_lock = threading.Lock()
         self._background = BackgroundTasks()
 
-        self._current: CurrentMarks
+        self._current: ShownClass
         self._files_digest = ""
         """A digest of the teacher's files, as they were last read."""
         self._changed_at = 0.0
@@ -103,7 +104,8 @@ class Review:
 
     def __enter__(self) -> "Review":
         self._background.repeat(self._update_outputs_if_idle, _POLL_SECONDS)
-        self._background.repeat(self._compare_new_work, _POLL_SECONDS)
+        if not self.pack:  # Copies are for the teacher to find, who has the whole class.
+            self._background.repeat(self._compare_new_work, _POLL_SECONDS)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -116,18 +118,21 @@ class Review:
 
     # The marks.
 
-    def current(self) -> CurrentMarks:
+    def _read_files(self) -> TeacherFiles:
+        return self.pack.read_files() if self.pack else TeacherFiles.read(self.out)
+
+    def current(self) -> ShownClass:
         """Return the marks that follow from the teacher's files as they are now.
 
         If a file is invalid, set `error` and return the last valid marks.
         """
         with self._files_lock:
-            files = TeacherFiles.read(self.out)
+            files = self._read_files()
             if files.digest != self._files_digest:
                 self._files_digest = files.digest
                 self._changed_at = time.monotonic()
                 try:
-                    self._current = CurrentMarks(self._run, files)
+                    self._current = ShownClass(self._run, files)
                     self.error = ""
                 except UsageError as error:
                     self.error = str(error)
@@ -149,9 +154,48 @@ class Review:
         ids of the submissions that the page was showing, which are the ones that the row applies
         to.
         """
+        if self.pack and name not in MARKERS_FILES:
+            raise UsageError(f"A pack has no {name}. Ask the teacher to make this change.")
+        if name == RUBRIC and old and not new:
+            self._require_unused(old["item"])
         if name == MATCHES and new:
             self._require_one_student(unescape_formula(new["gradebook_id"]))
-        self._save(lambda files: edits.with_edit(files, name, old, new, on_page))
+        self._save(lambda files: edits.with_edit(files, name, old, new, on_page), old is None)
+
+    def give_new_item(
+        self, item: Cells, row: Cells, on_page: tuple[str, ...] | None
+    ) -> tuple[Cells, Cells, bool]:
+        """Add a remark to the rubric, and save a row of adjustments.csv that gives it.
+
+        If an item says the same already, that is given. Return the item's row, the saved row, and
+        whether the item is new.
+        """
+        with self._files_lock:
+            rubric = Rubric(self._read_files().rows(RUBRIC))
+            typed = parse_item(ListRow(f"{RUBRIC}:0", item, ""))
+            same = next((each for each in rubric if each.meaning == typed.meaning), None)
+            item = same.row.cells if same else {**item, "item": name_for(typed.comment, rubric)}
+            row = {**row, "item": item["item"]}
+
+            def add_both(files: TeacherFiles) -> TeacherFiles:
+                if not same:
+                    files = edits.with_edit(files, RUBRIC, None, item)
+                return edits.with_edit(files, ADJUSTMENTS, None, row, on_page)
+
+            self._save(add_both)
+        return item, row, not same
+
+    def change_policy(self, old_digest: str, text: str) -> None:
+        """Replace policy.yaml with a text, unless it has changed since it had `old_digest`."""
+
+        def with_policy(files: TeacherFiles) -> TeacherFiles:
+            if self.pack:
+                raise UsageError("A pack has no policy. Ask the teacher to make this change.")
+            if writing.digest(files.contents[POLICY_FILE] or b"") != old_digest:
+                raise RowConflict(f"{POLICY_FILE} has been changed elsewhere. Reload the page.")
+            return files.with_file(POLICY_FILE, text.encode(errors="replace"))
+
+        self._save(with_policy)
 
     def restore_edits(self) -> None:
         """Redo the review's changes to the teacher's CSV files that another program overwrote."""
@@ -164,15 +208,20 @@ class Review:
         """
         self._save(edits.with_lost_edits_dropped)
 
-    def _save(self, change: Callable[[TeacherFiles], TeacherFiles]) -> None:
+    def _save(
+        self, change: Callable[[TeacherFiles], TeacherFiles], may_not_clash: bool = False
+    ) -> None:
         """Apply a change to the teacher's files and save them.
 
-        If any file would then be invalid, raise UsageError and save nothing.
+        If any file would then be invalid, raise UsageError and save nothing. With `may_not_clash`,
+        that also happens if the change contradicts or repeats another row.
         """
         with self._files_lock:
-            before = TeacherFiles.read(self.out)
+            before = self._read_files()
             after = change(before)
-            current = CurrentMarks(self._run, after)
+            current = ShownClass(self._run, after)
+            if may_not_clash and self._clashes(before) < current.policy.decisions.clashes:
+                raise RowConflict("There is already a row for this, which was written elsewhere.")
             after.save_over(before)
             self._current = current
             self._files_digest = after.digest
@@ -180,6 +229,19 @@ class Review:
             self.error = ""
         if after.contents[MATCHES] != before.contents[MATCHES]:
             self.bring_up_to_date()  # This can change who is in the class, which needs a batch.
+
+    def _clashes(self, files: TeacherFiles) -> int:
+        """Return how many of the rows in these files contradict or repeat another."""
+        is_known = files.digest == self._files_digest and not self.error
+        shown = self._current if is_known else ShownClass(self._run, files)
+        return shown.policy.decisions.clashes
+
+    def _require_unused(self, item: str) -> None:
+        """Raise UsageError if removing a row of the rubric would leave marks without their item."""
+        decisions = self.current().policy.decisions
+        versions = decisions.rubric.find(item)
+        if len(versions) == 1 and any(each.item == versions[0].name for each in decisions):
+            raise UsageError(f'The item "{item}" stays in the rubric, because some marks have it.')
 
     def _require_one_student(self, text: str) -> None:
         book = self._run.roster.book
@@ -191,7 +253,7 @@ class Review:
     @property
     def is_up_to_date(self) -> bool:
         """Whether the reports and other outputs reflect the teacher's files and the results."""
-        return self._state_of_outputs == (TeacherFiles.read(self.out).digest, self._store_time())
+        return self._state_of_outputs == (self._read_files().digest, self._store_time())
 
     def _store_time(self) -> int:
         """Return the modification time of the results database, or 0 if it cannot be read."""
@@ -207,12 +269,15 @@ class Review:
         with self._batch_lock:
             if self.is_up_to_date:
                 return
-            digest_at_start = TeacherFiles.read(self.out).digest
+            digest_at_start = self._read_files().digest
             began = time.monotonic()
-            run = Child(runs.run_again, self._request).outcome()
+            if self.pack:
+                run = runs.FinishedBatch(self.pack.write_grades(), self.pack.handed_in)
+            else:
+                run = Child(runs.run_again, self._request).outcome()
             with self._files_lock:
-                files = TeacherFiles.read(self.out)
-                self._current = CurrentMarks(run, files)
+                files = self._read_files()
+                self._current = ShownClass(run, files)
                 self._run = run
                 self._files_digest = files.digest
                 self.error = ""
@@ -243,6 +308,6 @@ class Review:
             return
         self._compared_digest = run.work_digest
         with contextlib.suppress(UsageError, GraderError):
-            course = run.summary.final_mark_inputs.context.course
-            self._comparing = Child(runs.find_similar_pairs, course, run.authors())
+            course, starters = run.inputs.context.course, run.inputs.starters
+            self._comparing = Child(runs.find_similar_pairs, course, starters, run.authors())
             self.pairs = self._comparing.outcome()

@@ -5,9 +5,9 @@ function drawDetails() {
   if (!rows.length) return dialog.close();
   const row = rows[0];
   const members = wanted().has("group") ? rows : null;
-  const lines = (text) => text.trimEnd().split("\n").map((line) => [["", line]]);
+  const block = ([kind, text, ...rest]) => [kind, kind === "prose" ? JSON.parse(data.texts[text]) : data.texts[text], ...rest];
   drawFacts(row, members);
-  drawCode(row.code.map(([name, code]) => [data.texts[name], lines(data.texts[code])]), row.suspect);
+  drawFiles(row.files.map(([name, blocks]) => ({ name: data.texts[name], blocks: blocks.map(block) })), row.suspect);
   drawFindings(row.findings.map((finding) => finding.map((number) => data.texts[number])), members);
   openDialog();
 }

@@ -16,26 +16,19 @@ function drawFacts(row, members) {
     row.raw !== row.score && row.raw !== null && `checks ${row.raw}`,
     row.time && `handed in ${row.time}`,
     row.late === "yes" && "late",
+    row.marker && `given to ${row.marker}${row.alias && ` as ${row.alias}`}`,
     row.note,
   ];
   const who = row.name === row.id ? row.id : `${row.name} (${row.id})`;
-  const links = [element("a", "The student's report", { href: row.report })];
-  if (members) links.unshift(element("a", who, { href: row.address }), " · ");
-  else if (row.group) links.push(" · ", element("a", `Group ${row.group}`, { href: `#group=${row.group}` }));
+  const links = [
+    members && element("a", who, { href: row.address }),
+    row.report && element("a", "The student's report", { href: row.report }),
+    !members && row.group && element("a", `Group ${row.group}`, { href: `#group=${row.group}` }),
+  ];
   const groupTitle = members && `Group ${row.group}: ${members.length} student${members.length === 1 ? "" : "s"}`;
   byId("who").textContent = `${groupTitle || who}, ${row.exercise}`;
-  byId("about").replaceChildren([...facts.filter(Boolean), ""].join(" · "), ...links);
-}
-
-// Draw the code, and highlight the `suspect` line, which is [file name, line number] or null.
-// Each file is [name, lines]. Each line is a list of [CSS class, text] pieces.
-function drawCode(files, suspect) {
-  const piece = ([className, text]) => (className ? element("span", text, { className }) : text);
-  byId("code").replaceChildren(...files.flatMap(([name, lines]) => {
-    const drawn = lines.map((line) => element("span", [...line.map(piece), "\n"]));
-    if (name === suspect?.[0]) drawn[suspect[1] - 1]?.classList.add("marked");
-    return [element("h3", name), element("pre", drawn, { tabIndex: 0, className: "numbered" })];
-  }));
+  byId("about").replaceChildren(...[...facts, ...links].filter(Boolean).flatMap((each) => [each, " · "]).slice(0, -1));
+  byId("held").textContent = row.held && !members ? `Held back. ${row.held}` : "";
 }
 
 // Draw each finding, which is [heading, message, preformatted text], and the group's members.
@@ -49,10 +42,11 @@ function drawFindings(findings, members) {
 function openDialog() {
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
+  byId("side").scrollTop = 0;
 }
 
-byId("close").addEventListener("click", () => dialog.close());
+byId("close").onclick = () => dialog.close();
 dialog.addEventListener("close", () => {
   // Remove the student from the URL, so that a click on the same link opens the dialog again.
-  if (!dialog.open && wantedRows().length) history.replaceState(null, "", location.pathname + location.search);
+  if (!dialog.open && wantedRows().length) history.replaceState(history.state, "", location.pathname + location.search);
 });

@@ -1,4 +1,4 @@
-// Draws the table of students. The search text and the sort order are kept in the URL.
+// Draws the table of students. The search text, the sort order and the number of rows are kept in the URL.
 
 const ROWS_PER_PAGE = 200;
 const byId = (id) => document.getElementById(id);
@@ -6,7 +6,6 @@ const data = JSON.parse(byId("data").textContent);
 const headings = [...document.querySelectorAll("th[data-key]")];
 const collator = new Intl.Collator(undefined, { numeric: true });
 const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", æ: "ae", œ: "oe", ß: "ss" };
-let limit = ROWS_PER_PAGE;
 
 // Return text in lower case and without accents, so that "nunez" finds Núñez.
 const plain = (text) =>
@@ -14,14 +13,15 @@ const plain = (text) =>
 
 for (const row of data.rows) {
   row.name ||= row.id;
-  row.words = plain([row.name, row.id, row.exercise, row.status, row.mistake, row.group].join(" "));
+  row.words = plain([row.name, row.id, row.exercise, row.status, row.mistake, row.group, row.marker, row.alias].join(" "));
 }
 
-// Return the search text, the sort column and the sort direction from the URL.
+// Return the search text, the sort column, the sort direction and the most rows to show, from the URL.
 function view() {
   const given = new URLSearchParams(location.search);
   const key = headings.map((each) => each.dataset.key).find((each) => each === given.get("sort"));
-  return { search: given.get("search") ?? "", key, direction: given.get("order") === "down" ? -1 : 1 };
+  const direction = given.get("order") === "down" ? -1 : 1;
+  return { search: given.get("search") ?? "", key, direction, limit: Number(given.get("rows")) || ROWS_PER_PAGE };
 }
 
 // Write these parameters into the URL, and draw the table again.
@@ -31,7 +31,7 @@ function setView(changes) {
     if (value) address.searchParams.set(name, value);
     else address.searchParams.delete(name);
   }
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
   drawTable();
 }
 
@@ -48,11 +48,12 @@ function cell(row, heading) {
   const key = heading.dataset.key;
   const text = String(row[key] ?? "none");
   const href = { name: row.address, group: row.group && `#group=${row.group}` }[key];
-  return element("td", href ? element("a", text, { href }) : text, { className: heading.className });
+  const contents = href ? element("a", text, { href }) : text;
+  return element("td", contents, { className: heading.className, title: key === "status" ? row.held : "" });
 }
 
 function drawTable() {
-  const { search, key, direction } = view();
+  const { search, key, direction, limit } = view();
   if (byId("filter").value !== search) byId("filter").value = search;
   const sortOrder = direction > 0 ? "ascending" : "descending";
   for (const heading of headings) heading.ariaSort = heading.dataset.key === key ? sortOrder : null;
@@ -64,10 +65,7 @@ function drawTable() {
   byId("more").hidden = shown.length === found.length;
 }
 
-function showUpTo(count) {
-  limit = count;
-  drawTable();
-}
+const showUpTo = (count) => setView({ rows: count });
 
 for (const heading of headings) {
   heading.querySelector("button").addEventListener("click", () => {
@@ -76,8 +74,8 @@ for (const heading of headings) {
   });
 }
 byId("filter").addEventListener("input", () => setView({ search: byId("filter").value }));
-byId("more").addEventListener("click", () => showUpTo(2 * limit));
-addEventListener("beforeprint", () => showUpTo(Infinity));
+byId("more").addEventListener("click", () => showUpTo(2 * view().limit));
+addEventListener("beforeprint", () => showUpTo(data.rows.length));
 addEventListener("popstate", () => {
   if (byId("filter").value !== view().search) drawTable();
 });
