@@ -4,6 +4,7 @@
 
 1. `record/` reads what the marks folder stored in earlier runs.
 2. `planning.py` works out what to grade. It refuses wrong input before anything is written.
+   - `reusing.py` decides whether the stored results will do, so that no course is needed.
    - `intake/` finds each sender's work for each exercise in the download.
    - `gradebook/columns.py` chooses the gradebook's columns.
    - `students/` builds the roster, in which each student has one id.
@@ -12,13 +13,15 @@
 4. `gradebook/cells.py` writes the marks into a copy of the gradebook.
 5. `lost_work_check.py` checks that each student with work has a mark or a listed reason.
 6. `record/` stores the new history, and `outputs/` writes the reports, pages and tables.
+   `handed_in/` gives them each student's files.
 
 The steps pass the types of `marks.py` and `by_hand.py` to each other. `needs_attention.py` has
 the table that decides which marks are held back from the gradebook. `digests.py`,
 `stored_json.py`, `file_names.py` and `statistics.py` are small helpers.
 
-Other commands for a class start at `term_totals.py` (`grade total`), `compare_code.py` with
-`similarity/` (`grade compare`), `tournament/` and `papers/`.
+Other commands for a class start at `packs/` (`grade split` and `grade merge`), `term_totals.py`
+(`grade total`), `compare_code.py` with `similarity/` (`grade compare`),
+`tournament/` and `papers/`.
 
 These words have one meaning throughout the package:
 

@@ -68,6 +68,8 @@ class Criterion:
     """The points, including those of any items, or None if the criterion is still to be marked."""
     remarks: tuple[Remark, ...] = ()
     """The comments on the criterion, and the rubric's items for it."""
+    start: Fraction | None = None
+    """The points to which the items were added, or None if the criterion has no items."""
     earlier: tuple[EarlierPoints, ...] = ()
     """Points that were given to earlier work. They do not count, but the review offers them."""
 

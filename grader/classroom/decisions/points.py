@@ -170,7 +170,7 @@ class PointsApplier:
         if items:
             start = (giving[0].points or Fraction(0)) if giving else blank.out_of
             points = min(max(start + total(items), Fraction(0)), blank.out_of)
-            return replace(criterion, points=points)
+            return replace(criterion, points=points, start=start)
         sources = {
             "the student's earlier work": self.notes.group_points_for_sender(mark),
             "earlier work that goes wrong alike": self._for_its_groups(mark),

@@ -81,6 +81,8 @@ def address(mark: Mark) -> str:
 def symptom(mark: Mark) -> str:
     """Return one line on how a mark's program fails, as a label for all that fail in that way."""
     result = mark.result
+    if result.location:
+        return f"{wording.status_words(result)}: {result.location.source.strip()[:100]}"
     if result.status != "graded":
         return wording.status_words(result)
     failures = result.failures

@@ -6,6 +6,7 @@ set of programs that fail in the same way.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 from grader.classroom.by_hand import Criterion
@@ -111,9 +112,12 @@ def _points_forms(
     plain = [each for each in plain if each.sets_criterion or not isinstance(each.line, int)]
     for criterion in criteria:
         rows: list[ListRow | None] = [e.row for e in plain if e.criterion == criterion.name]
+        has_items = criterion.start is not None
+        start = criterion.start if has_items else criterion.points
         details = {
             "out_of": number(criterion.out_of),
-            "inherited": "" if criterion.points is None else number(criterion.points),
+            "inherited": "" if start is None else number(start),
+            "with_items": number(criterion.points or Fraction(0)) if has_items else "",
             "earlier": [
                 (each.source, str(rounded_signed(each.points)), safe(each.comment), each.item)
                 for each in criterion.earlier

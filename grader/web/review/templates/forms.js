@@ -92,9 +92,12 @@ function removeRow(form) {
   });
 }
 
+const withItems = (form) => (form.with_items ? `With its items: ${form.with_items} of ${form.out_of}` : "");
+
 // Return the lines of small text, or with a checkbox, that stand under a form.
 function drawNotesUnder(form) {
   const notes = [];
+  if (form.kind === "criterion") notes.push(element("span", withItems(form), { className: "below with-items" }));
   if (form.is_for_group && !Number(form.values.line)) {
     form.inputs.push(drawSuspectBox(form));
     notes.push(element("label", [form.inputs.at(-1), " At each member's own suspect line"], { className: "below" }));
@@ -202,7 +205,10 @@ async function updateAfterSave() {
   drawPinned(item.pinned);
   for (const form of shownForms) {
     const fresh = item.forms.find((each) => each.kind === "criterion" && each.values.criterion === form.values.criterion);
-    if (form.kind === "criterion" && fresh) form.inputs[0].placeholder = fresh.inherited;
+    if (form.kind === "criterion" && fresh) {
+      form.inputs[0].placeholder = fresh.inherited;
+      form.element.querySelector(".with-items").textContent = withItems(fresh);
+    }
     const isIdle = form !== formWithFocus() && !isDirty(form);
     if (isIdle && ["item", "remark"].includes(form.kind)) form.element.replaceWith(drawForm(form));
   }
