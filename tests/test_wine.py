@@ -1,11 +1,14 @@
 """Windows CPython under Wine gives the same reports as Linux. `.ci/wine` runs this."""
 
 import os
+import shutil
 import subprocess
 import time
 
 import psutil
 import pytest
+from classes import DOUBLE, FOUR_CHECKS, Classroom, right_up_to, table
+from servers import Server
 from support import BEST_MOVE, COMMAND, ROOT, environment, eventually, make_course, run, write
 
 WINDOWS = os.environ.get("WINDOWS_PYTHON")
@@ -133,3 +136,35 @@ def test_a_shared_host_patches_starts_a_script_and_recovers(tmp_path):
     write(tmp_path / "w/a.py", right.replace("    return", "    while n == 9: pass\n    return"))
     result = on_windows("task", "w/a.py", "--course", ".", "--format", "json", cwd=tmp_path)
     assert result.outcomes == {"loop": "timeout", "patch": "passed", "script": "passed"}
+
+
+def test_a_marks_folder_is_marked_on_windows_without_its_course(tmp_path):
+    room = Classroom(tmp_path)
+    make_course(tmp_path / "course", FOUR_CHECKS, DOUBLE)
+    room.hand_in({"ada_11_901_a.py": DOUBLE, "josé_12_902_a.py": right_up_to(2)})
+    room.fill("Student,ID,Section,Task (1)\nAda,11,A,\nJosé,12,A,\n", "--course", "course")
+    shutil.rmtree(tmp_path / "course")
+    (tmp_path / "book.csv").unlink()
+    uploads = {name: data for name, data in room.files.items() if name.startswith("upload")}
+    said = on_windows("batch", "--out", "marks", "--format", "json", cwd=tmp_path).json
+    assert (said["graded"], said["from_store"]) == (0, True)
+    assert uploads.items() <= room.files.items()
+
+    words = "split", "marks", "--markers", "zoë", "--out", "packs", "--anonymous"
+    assert on_windows(*words, cwd=tmp_path).status == 0
+    for folder in ("marks", "packs/zoë"):
+        rows = table(tmp_path / folder / "grades.csv")
+        (id,) = (row["student_id"] for row in rows if row["raw_score"] == "5")
+        with Server("review", folder, cwd=tmp_path, command=WINE, env=SETTINGS) as server:
+            item = server.ask(f"item?student={id}&exercise=task&files=1")
+            assert "double" in str(item["files"])
+            row = {"student_id": id, "points": "1", "comment": f"In {folder}", "line": "2"}
+            server.ask("change", {"file": "adjustments.csv", "new": row})
+            assert eventually(lambda server=server: server.ask("state")["isUpToDate"])
+    assert on_windows("merge", "marks", "packs", cwd=tmp_path).status == 0
+    assert (
+        "12,José,7,7,10" in on_windows("total", "marks", cwd=tmp_path).out.encode("cp1252").decode()
+    )
+    on_wine = room.files
+    room.command("batch", "--out", "marks")
+    assert all(room.files[name] == on_wine[name] for name in uploads)

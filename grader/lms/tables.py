@@ -24,6 +24,7 @@ from grader.reports.wording import safe
 MAX_BYTES = 50 * 2**20
 _SEPARATORS = ",;\t"
 _QUOTED = r' *"[^"]*(?:""[^"]*)*" *'
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 _LINE_ENDING = re.compile(r"\r\n?|\n")
 _NUMBER = re.compile(r"([-+]?)(\d{0,12})(?:[.,](\d{0,20}))?([eE][-+]?\d\d?)?", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(#?\d+)[.,]0+")
@@ -185,7 +186,10 @@ class Table:
                 text += self._line_ending
             text += "".join(row + self._line_ending for row in last_rows)
         is_unicode = self._encoding.lower().startswith("utf") and not self.data.isascii()
-        if all(map(str.isascii, new_rows)) or is_unicode:
+        is_plain = all(map(str.isascii, new_rows))
+        if not is_plain and _UNDECODED_BYTE.search(text):  # The new letters could be misread later.
+            self.fail(None, "the file has damaged characters. Save it again, as CSV in UTF-8.")
+        if is_plain or is_unicode:
             return self._encode(text)
         # The old encoding may lack a new letter, so change to UTF-8. Excel reads that correctly
         # only if the file starts with a byte order mark.

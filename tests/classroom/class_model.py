@@ -30,6 +30,27 @@ class Row(NamedTuple):
         return self[:3]
 
 
+@dataclass
+class Pack:
+    """One marker's pack."""
+
+    path: object
+    work: dict
+    """The owner and program of the work in it, by student."""
+    aliases: dict
+    has_style: set
+    """The students who had points for style when it was made. The marker leaves those alone."""
+    item: list
+    """The points that the rubric's one item has in the pack. Several are a conflict."""
+    rows: dict = field(default_factory=dict)
+    """The points of the marker's rows, by their kind ("style" or "item") and their student."""
+    merged_rows: dict = field(default_factory=dict)
+    merged_item: list = field(default_factory=list)
+    """These two are `rows` and `item` as of the last merge."""
+    old_copy: object = None
+    """The path of a copy that is older than the last merged state."""
+
+
 class Expected(NamedTuple):
     """What one student's gradebook cell should hold after a run."""
 
@@ -65,6 +86,10 @@ class Model:
     last_read: dict = field(default_factory=dict)
     unsure: set = field(default_factory=set)
     """The rows for groups where Plygrade may hold back more marks than this model does."""
+
+    packs: list = field(default_factory=list)
+    item: list = field(default_factory=lambda: [Fraction(-1, 10)])
+    """The points of the rubric's one item. Several are a conflict."""
 
     @property
     def maximum(self):
@@ -102,6 +127,27 @@ class Model:
         for owner, own in attempts.items():
             self.known[owner] = sorted({*self.known[owner], *own}, key=lambda each: each.serial)
 
+    def unshared(self):
+        """Return the owner and program of the work that no marker has, by student."""
+        latest = {student: work for pack in self.packs for student, work in pack.work.items()}
+        counted = {student: self._counted_work(student) for student in STUDENTS}
+        return {s: work for s, work in counted.items() if work and latest.get(s) != work}
+
+    def merge(self, pack):
+        pack.merged_rows = dict(pack.rows)
+        if pack.item != pack.merged_item:
+            self.item = [each for each in self.item if each not in pack.merged_item] + pack.item
+            pack.merged_item = pack.item
+
+    def from_markers(self, kind, student):
+        """Return the points and the work of each merged row of this kind for a student."""
+        packs = (pack for pack in self.packs if (kind, student) in pack.merged_rows)
+        return [(pack.merged_rows[kind, student], pack.work[student]) for pack in packs]
+
+    def _counted_work(self, student):
+        attempt = self.counted(student)
+        return attempt and (self.lms.owner_of(student), attempt.program)
+
     def note_run(self):
         """Record that a run has read the teacher's rows, and has shown its marks."""
         for row in self.rows.values():
@@ -112,6 +158,8 @@ class Model:
                         self.unsure.add(row)
                 else:
                     self.covered[row] = {w for w in self.shown if SCORES[w[1]] == row.target}
+            if row[:2] == ("style", "student") and row not in self.covered:
+                self.covered[row] = {w for w in self.shown if w[0] == self.lms.owner_of(row.target)}
             for student in (s for s in STUDENTS if row.kind == "override" and self.reaches(row, s)):
                 choices = [self.shown_maximum, self.maximum]
                 self.written_for.setdefault((student, row.value), next(filter(None, choices)))
@@ -151,7 +199,7 @@ class Model:
         return min(own, key=lambda row: row.level == "team", default=None)
 
     def expected(self, student):
-        """Return what the student's gradebook cell should hold now."""
+        """Return what the student's gradebook cell should hold now, or None if that is open."""
         if any(self.reaches(row, student) for row in self.lost):
             return Expected(None, must_be_listed=True)
         if override := self._nearest("override", student):
@@ -160,6 +208,16 @@ class Model:
             return Expected(Fraction(override.value, self.maximum))
         attempt, style = self.counted(student), self._nearest("style", student)
         may_wait = self._worksheet_is_ahead(student)
+        has_item = bool(self.from_markers("item", student))
+        if attempt is None and (has_item or self.from_markers("style", student)):
+            return None  # The work was forgotten, and the id in the marker's rows may be gone too.
+        if has_item and len(self.item) > 1:
+            return Expected(None, must_be_listed=True)
+        if rivals := self.from_markers("style", student):
+            values, is_sure = self._points_for_style(student, style, rivals)
+            if len(values) > 1:
+                return Expected(None, must_be_listed=True) if is_sure else None
+            style, may_wait = Row("style", "student", student, *values), may_wait or not is_sure
         if attempt is None:
             has_stray_row = any(
                 row.level == "team" and not self.known[row.target] for row in self.rows.values()
@@ -178,9 +236,23 @@ class Model:
         further = self.rows.get(("further", "group", score))
         is_unseen = bool(further) and work not in self.covered[further]
         score += sum(row.value for row in (style, further) if row)
-        has_own_row = bool(self._nearest("style", student))
+        score += self.item[0] if has_item else 0
+        has_own_row = bool(self._nearest("style", student) or rivals or has_item)
         share = Fraction(score) * self._kept(student, attempt) / self.maximum
         return Expected(share, may_wait, is_unseen and not has_own_row)
+
+    def _points_for_style(self, student, teachers_row, rivals):
+        """Return the points that compete for a student's style, and whether that is certain.
+
+        Points that were given to the current work win over those for earlier work.
+        """
+        work, is_sure = self._counted_work(student), True
+        rivals = [(value, seen == work) for value, seen in rivals]
+        if teachers_row and teachers_row.level == "student":
+            is_sure = teachers_row not in self.unsure
+            rivals.append((teachers_row.value, is_sure and work in self.covered[teachers_row]))
+        for_this_work = {value for value, is_for_it in rivals if is_for_it}
+        return for_this_work or {value for value, _ in rivals}, is_sure
 
     def _worksheet_is_ahead(self, student):
         """Return whether Moodle's worksheet has a later time than any new files that were seen."""

@@ -1,7 +1,9 @@
 """Sample programs, and `Classroom`, which runs `grade batch` on an invented class."""
 
 import csv
+import html
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -19,6 +21,26 @@ FOUR_CHECKS = """
     def test_three(): assert double(3) == 6
     def test_four(): assert double(4) == 8
 """
+
+
+STYLE = "by_hand: [{name: Style, points: 2}]\n"
+
+
+def table(path):
+    """Return the rows of a CSV file that Plygrade wrote, as dictionaries."""
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def add_rows(path, *rows):
+    """Add rows to the end of a CSV file, as someone would in an editor."""
+    write(path, path.read_bytes() + "".join(f"{row}\n" for row in rows).encode())
+
+
+def replace_in(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    write(path, text.replace(old, new).encode())
 
 
 def reference(number):
@@ -108,11 +130,21 @@ class Classroom:
         columns = [n for n, heading in enumerate(header) if heading.endswith(")")]
         return {header[n]: {row[1]: row[n] for row in rows if row[1]} for n in columns}
 
+    def command(self, *words, status=0):
+        """Run another command in the teacher's folder, and return all that it printed."""
+        result = run(*words, cwd=self.folder, lines=True, uses_ready_made=self.uses_ready_made)
+        assert result.status == status, result.err
+        return result.out + result.err
+
+    def report(self, id):
+        """Return the text of a student's report, with single spaces."""
+        page = (self.out / f"reports/{id}.html").read_text(encoding="utf-8").partition("<main>")[2]
+        return " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
+
     @property
     def rows(self):
         """Return the rows of grades.csv."""
-        with open(self.out / "grades.csv", encoding="utf-8", newline="") as file:
-            return list(csv.DictReader(file))
+        return table(self.out / "grades.csv")
 
     def column(self, name):
         """Return one column of grades.csv, by student id."""

@@ -294,3 +294,9 @@ def test_the_best_attempt_and_the_first_time_outlive_the_store(room, rule, later
     room.download("later", {"Nim_ada_attempt_2026-03-06-10-00-00_a.py": later})
     for _ in range(2):
         assert (room.grade()["changes"], room.scores) == ([], {"ada": 10})
+
+
+def test_a_terms_table_has_two_decimals(graded):
+    write(graded.out / "overrides.csv", "student_id,score,reason\nbo,7.9885,Thirds\n")
+    graded.grade()
+    assert "\nbo,bo,7.99,7.99,10\n" in graded.command("total", "marks")

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from classes import GREEDY, NEARLY, RIGHT, Classroom
+from classes import GREEDY, NEARLY, RIGHT, STYLE, Classroom
 from support import write
 
 from grader.classroom.decisions import edits
@@ -15,7 +15,6 @@ from grader.course.catalogue import builtin
 from grader.errors import GraderError
 
 HEADER = "student_id,exercise,criterion,points,comment\n"
-STYLE = "by_hand: [{name: Style, points: 2}]\n"
 ALSO_GREEDY = "def best_move(n):\n    return 3 if n > 3 else n\n"
 
 

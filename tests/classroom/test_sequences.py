@@ -1,4 +1,4 @@
-"""Random sequences of what students and a teacher do, checked against `class_model.py`.
+"""Random sequences of what students, a teacher and markers do, checked against `class_model.py`.
 
 After every step each cell is right, or is left alone and listed, and no report goes to another
 student. The batches are real, and only the grading is ready-made. For a long run:
@@ -19,9 +19,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
-from class_model import SCORES, Model, Row
-from classes import DOUBLE, FOUR_CHECKS, right_up_to
-from fake_lms import DUE, NAMES, STUDENTS, SYSTEMS, Gradescope, HandIn, Moodle
+from class_model import SCORES, Model, Pack, Row
+from classes import DOUBLE, FOUR_CHECKS, right_up_to, table
+from fake_lms import DUE, NAMES, STUDENTS, SYSTEMS, Brightspace, Gradescope, HandIn, Moodle
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -37,6 +37,8 @@ from grader.classroom import digests
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import HEADINGS, TeacherFiles
 from grader.classroom.outputs import class_page, grades, workbook
+from grader.classroom.packs.merging import merge
+from grader.classroom.packs.splitting import SplitOptions, split
 from grader.classroom.planning import BatchRequest
 from grader.classroom.record.store import Store
 from grader.classroom.run import run_batch
@@ -61,6 +63,10 @@ students, programs = st.sampled_from(STUDENTS), st.sampled_from(list(SOURCES))
 some_or_all = st.just(STUDENTS) | st.lists(students, min_size=1, max_size=2)
 next_download = st.none() | some_or_all
 """Whose work comes with the next run, if any. So a new row may first be read with new work."""
+marks_by_marker = st.tuples(
+    st.integers(0, 11), st.sampled_from(["style", "style", "item"]), st.sampled_from([1, 2, None])
+)
+"""Which of all the students in packs gets a row, its kind, and its points or None to remove it."""
 
 
 def rendered_now_and_then(render):
@@ -101,6 +107,13 @@ def course(tmp_path_factory):
         yield Course(top)
 
 
+def write_table(path, rows):
+    writer = csv.DictWriter(text := io.StringIO(), HEADINGS[path.name])
+    writer.writeheader()
+    writer.writerows(rows)
+    write(path, text.getvalue().encode())
+
+
 def exit_at_write(number):
     """Make this process exit, as if killed, just before its commit or rename with this number."""
     count = itertools.count()
@@ -121,6 +134,7 @@ class Term(RuleBasedStateMachine):
         self.top = Path(tempfile.mkdtemp(dir="/dev/shm" if os.path.isdir("/dev/shm") else None))
         self.out, self.serials = self.top / "marks", itertools.count(1)
         self.out.mkdir()
+        self.write_item(self.out, *self.model.item)
         self.group_ids, self.spreadsheet = {}, {}
 
     def teardown(self):
@@ -146,6 +160,8 @@ class Term(RuleBasedStateMachine):
     def form_a_team(self, lead, partner, then):
         if not self.lms.can_team_up(lead, partner):
             return
+        if isinstance(self.lms, Brightspace) and any(lead in e.work for e in self.model.packs):
+            return  # The id in the marker's rows would become the team's.
         if isinstance(self.lms, Gradescope):
             self.lms.partners |= {lead: partner, partner: lead}
             return
@@ -167,8 +183,9 @@ class Term(RuleBasedStateMachine):
         marks_groups=st.sampled_from([True, True, False]),
         penalty=st.sampled_from([10, 0]),
         attempts=st.sampled_from(["latest", "best"]),
+        first_marks=st.none() | st.lists(marks_by_marker, min_size=1, max_size=4),
     )
-    def start(self, first, extended, by_hand, marks_groups, penalty, attempts):
+    def start(self, first, extended, by_hand, marks_groups, penalty, attempts, first_marks):
         for student, program, is_late in first:
             self.hand_in(student, program, is_late, then=None)
         if isinstance(self.lms, Moodle):
@@ -179,6 +196,10 @@ class Term(RuleBasedStateMachine):
             for score in self.group_ids:
                 self.write_row(("style", "group", score), 1, in_review=False)
             self.run(None)
+        if first_marks:
+            self.share_out(is_anonymous=len(first_marks) % 2)
+            for mark in first_marks:
+                self.mark_in_a_pack(mark, then_merges=False)
 
     @rule(who=some_or_all)
     def download(self, who):
@@ -275,7 +296,7 @@ class Term(RuleBasedStateMachine):
         if (child := os.fork()) == 0:
             try:
                 exit_at_write(write_number)
-                run_batch(request, lambda total: lambda: None)
+                run_batch(request)
                 os._exit(0)
             finally:
                 os._exit(1)
@@ -288,7 +309,105 @@ class Term(RuleBasedStateMachine):
                 self.model.unsure.add(Row(*subject, 1))
         self.run(who)
 
+    # What the teacher and the markers do with packs.
+
+    @rule(is_anonymous=st.booleans())
+    def share_out(self, is_anonymous):
+        if not self.marks_any_work():
+            return
+        self.run(None)
+        unshared = self.model.unshared()
+        options = SplitOptions(["ann", "tom"], self.top / "packs", is_anonymous)
+        written, summary = split(self.request(None, is_for_marking=True), options)
+        self.check(summary)
+        shared = []
+        for each in written:
+            ids = {row["student_id"] for row in table(each.path / "grades.csv")}
+            aliases = {
+                s: summary.outcome.packed.get(m.key, ("", ""))[1] for s, m in self.marks.items()
+            }
+            work = {s: unshared[s] for s in unshared if aliases[s] in ids}
+            rows = table(each.path / "adjustments.csv")
+            styled = {row["student_id"] for row in rows if row["criterion"] or row["item"]}
+            has_style = {s for s in work if aliases[s] in styled or "team:" in str(styled)}
+            if not self.model.policy["by_hand"]:
+                has_style = set(work)
+            item = list(self.model.item)
+            self.model.packs.append(
+                Pack(each.path, work, aliases, has_style, item, merged_item=item)
+            )
+            shared += work
+        assert sorted(shared) == sorted(unshared)
+
+    def marks_any_work(self):
+        return any(map(self.model.counted, STUDENTS))
+
+    @precondition(lambda self: self.model.packs)
+    @rule(mark=marks_by_marker, then_merges=st.booleans())
+    def mark_in_a_pack(self, mark, then_merges):
+        which, kind, value = mark
+        choices = [(pack, student) for pack in self.model.packs for student in pack.work]
+        pack, student = choices[which % len(choices)]
+        if student in pack.has_style or self.has_item_from_another(pack, student, kind):
+            return
+        self.keep_a_copy(pack)
+        pack.rows.pop((kind, student), None)
+        if value:
+            pack.rows[kind, student] = value
+        item = table(pack.path / "rubric.csv")[0]["item"]
+        rows = [row for row in table(pack.path / "adjustments.csv") if row["marker"] != "mine"]
+        for (kind, student), value in pack.rows.items():
+            style = {"criterion": "Style", "points": value, "comment": f"In {pack.path.name}"}
+            cells = style if kind == "style" else {"item": item}
+            rows.append(
+                {"student_id": f"student:{pack.aliases[student]}", "marker": "mine", **cells}
+            )
+        write_table(pack.path / "adjustments.csv", rows)
+        if then_merges:
+            self.merge_packs([pack])
+
+    def has_item_from_another(self, pack, student, kind):
+        """Two markers' equal rows become one row, which the model does not follow."""
+        others = (each for each in self.model.packs if each is not pack)
+        return kind == "item" and any(student in each.work for each in others)
+
+    @rule(which=st.integers(0, 5), by_marker=st.booleans(), then=next_download)
+    def change_the_item(self, which, by_marker, then):
+        points, packs = Fraction(-10 - next(self.serials), 100), self.model.packs
+        if not (by_marker and packs):
+            self.model.item = [points]
+            self.write_item(self.out, points)
+            self.run(then)
+        elif len((pack := packs[which % len(packs)]).item) == 1:
+            self.keep_a_copy(pack)
+            pack.item = [points]
+            self.write_item(pack.path, points, table(pack.path / "rubric.csv")[0]["item"])
+
+    @precondition(lambda self: self.model.packs)
+    @rule(which=st.integers(0, 5), how=st.sampled_from(["one", "all", "twice", "old"]))
+    def merge_some(self, which, how):
+        pack = self.model.packs[which % len(self.model.packs)]
+        self.merge_packs({"all": self.model.packs, "twice": [pack, pack]}.get(how, [pack]))
+        if how == "old" and pack.old_copy and self.marks_any_work():
+            self.check(merge(self.request(None, is_for_marking=True), [pack.old_copy], False)[1])
+
+    def merge_packs(self, packs):
+        if self.marks_any_work():
+            paths = [each.path for each in packs]
+            _, summary = merge(self.request(None, is_for_marking=True), paths, False)
+            for each in packs:
+                self.model.merge(each)
+            self.check(summary)
+
+    def keep_a_copy(self, pack):
+        pack.old_copy = shutil.copytree(pack.path, self.top / f"copy-{next(self.serials)}")
+        for name in ("adjustments.csv", "rubric.csv"):  # The clock is too coarse for these steps.
+            os.utime(pack.old_copy / name, (1, 1))
+
     # The teacher's files.
+
+    def write_item(self, folder, points, name="slow"):
+        write_table(folder / "rubric.csv", [{"item": name, "points": float(points)}])
 
     def write_policy(self, **changes):
         self.model.policy |= changes
@@ -312,10 +431,10 @@ class Term(RuleBasedStateMachine):
             rows = [
                 r for r in self.model.rows.values() if FILES.get(r.kind, "adjustments.csv") == name
             ]
-            writer = csv.DictWriter(text := io.StringIO(), HEADINGS[name])
-            writer.writeheader()
-            writer.writerows(map(self.cells_of, rows))
-            write(self.out / name, text.getvalue().encode())
+            cells = list(map(self.cells_of, rows))
+            if name == "adjustments.csv" and (self.out / name).exists():
+                cells += (row for row in table(self.out / name) if row["marker"])
+            write_table(self.out / name, cells)
 
     def cells_of(self, row):
         if row is None:
@@ -361,7 +480,10 @@ class Term(RuleBasedStateMachine):
         return BatchRequest(source, self.out, self.course, None, None, 1, **how)
 
     def run(self, who, **options):
-        self.summary = run_batch(self.request(who, **options), lambda total: lambda: None)
+        self.check(run_batch(self.request(who, **options)))
+
+    def check(self, summary):
+        self.summary = summary
         self.model.note_run()
         outcome = self.summary.outcome
         by_name = {" ".join(sorted(m.student.name.split())): m for m in outcome.marks}
@@ -381,7 +503,9 @@ class Term(RuleBasedStateMachine):
 
     def check_cells(self):
         for student, cell in (self.exported_cells | self.uploaded_cells()).items():
-            share, may_wait, must_be_listed = self.model.expected(student)
+            if (expected := self.model.expected(student)) is None:
+                continue
+            share, may_wait, must_be_listed = expected
             notices = self.notices_for(student)
             is_left_alone = cell == self.exported_cells[student]
             is_held = any(each.is_held for each in notices)

@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import combinations
+from unittest.mock import ANY
 
 import pytest
 from classes import GREEDY, NEARLY, RIGHT, reference, starter
@@ -179,3 +180,23 @@ def test_the_page_shows_a_pair_side_by_side_with_the_shared_parts_marked(room, p
     marked = "".join(left.locator(".shared").all_inner_texts())
     assert "LINES = " in marked and "return min(free" in marked and "print" not in marked
     assert page.locator("img, b:has-text('ada')").count() == 0
+
+
+def flagged_attempts(room, *options):
+    pairs = json.loads(compare(room, *options).out)["pairs"]
+    return [(e["a"], e["a_attempt"], e["b"], e["b_attempt"], e["b_class"]) for e in pairs]
+
+
+@pytest.mark.parametrize("options", [("-e", 7), ()])
+def test_a_copy_in_an_earlier_attempt_is_flagged_with_that_attempt(room, options):
+    name = "Nim_{}_attempt_2026-03-0{}-10-00-00_a.py"
+    room.hand_in({name.format("ada", day): f"{STOPS_EARLY}# {day}\n" for day in range(1, 6)})
+    room.hand_in({name.format("bo", 6): disguised(STOPS_EARLY), name.format("bo", 7): BY_SETS})
+    assert flagged_attempts(room, *options) == [("ada", ANY, "bo", "2026-03-06 10:00", None)]
+
+
+def test_an_earlier_class_is_compared_with_this_one_and_not_with_itself(room):
+    room.hand_in({"ada.py": STOPS_EARLY, "bo.py": RIGHT})
+    for name, source in {"ada": disguised(STOPS_EARLY), "xi": BY_SETS, "yu": BY_SETS}.items():
+        write(room.folder / f"2025/{name}.py", source)
+    assert flagged_attempts(room, "--earlier", "2025") == [("ada", None, "ada", None, "2025")]

@@ -18,6 +18,7 @@ from grader.classroom.by_hand import Criterion
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.files import ADJUSTMENTS, HEADINGS, TeacherFiles
 from grader.classroom.decisions.rows import read_decisions
+from grader.classroom.decisions.rubric import Rubric
 from grader.classroom.similarity.page import sides
 from grader.classroom.similarity.pairs import Author, compare
 from grader.classroom.students.roster_building import build_roster
@@ -127,10 +128,12 @@ def adjustments(data, folder):
     """A row that is added reads back, and so do the others."""
     (folder / ADJUSTMENTS).write_bytes(data)
     criteria, files = {"exercise-03": [Criterion("Style", Fraction(2))]}, TeacherFiles.read(folder)
-    new = dict(zip(HEADINGS[ADJUSTMENTS], ("new", "3", "", "1", 'é;,"\nx'), strict=True))
+    new = dict(zip(HEADINGS[ADJUSTMENTS], ("new", "3", "", "1", 'é;,"\nx', *[""] * 4), strict=True))
 
     def rows(files):
-        decisions = read_decisions(files, builtin(), criteria, criteria, lambda decision: ())
+        decisions = read_decisions(
+            files, Rubric([]), builtin(), criteria, criteria, lambda decision: ()
+        )
         return [each.row.cells for each in decisions]
 
     with contextlib.suppress(UsageError):
@@ -227,6 +230,7 @@ SEEDS = {
     ],
     adjustments: [
         b'student_id,exercise,criterion,points,comment\nada,3,Style,1.5,"a,\nb"\ngroup:g1,,,-1,\n',
+        b"student_id,points,comment,item,file,line,marker\nada,,,magic,a.py,2,ann\nbo,1,x,,,suspect,\n",
         b"Week 3\r\nStudent_ID;Points;Comment\r\n;;\r\nmistake:x;0,5;d\xe9j\xe0\r\n",
     ],
     saved_answers: [

@@ -3,12 +3,11 @@
 Each archive in `classes/` was written by its commit, through `record_class.py`.
 """
 
-import csv
 import shutil
 from pathlib import Path
 
 import pytest
-from classes import DOUBLE, RIGHT, Classroom
+from classes import DOUBLE, RIGHT, Classroom, table
 from support import run, write
 
 ARCHIVES = Path(__file__).with_name("classes")
@@ -21,11 +20,6 @@ def unpacked(folder, commit="e18393a"):
     room = Classroom(folder)
     room.source = "first"
     return room
-
-
-def table(path):
-    with open(path, encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def marks(room):

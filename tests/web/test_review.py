@@ -1,7 +1,6 @@
 """Tests `grade review` with the real server, in Chromium and with plain HTTP requests."""
 
 import contextlib
-import csv
 import http.client
 import random
 import re
@@ -12,11 +11,18 @@ import time
 import pytest
 from classes import GREEDY, NEARLY, RIGHT, Classroom
 from playwright.sync_api import expect
-from servers import Server
+from reviewing import (
+    HEADINGS,
+    MARKUP,
+    adjustments,
+    expect_dialog_for,
+    new_remark,
+    open_student,
+    review,
+    type_into_fields,
+    wait_until,
+)
 from support import STOPS_EARLY, eventually, run, write
-
-HEADINGS = ("student_id", "exercise", "criterion", "points", "comment")
-MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
@@ -43,44 +49,6 @@ def marks(graded_class):
     room = Classroom(folder)
     room.wants_lines = True
     return room
-
-
-def review(room, is_warm=True):
-    return Server("review", "marks", cwd=room.folder, is_warm=is_warm)
-
-
-def adjustments(room):
-    """Return the rows of `adjustments.csv` without its header, up to their comments."""
-    with open(room.out / "adjustments.csv", encoding="utf-8-sig", newline="") as file:
-        return [tuple(row[:5]) for row in csv.reader(file)][1:]
-
-
-def new_remark(student, points="", comment=""):
-    """Return the body of a request that adds a remark for a student."""
-    cells = dict(zip(HEADINGS, (student, "exercise-03", "", points, comment), strict=True))
-    return {"file": "adjustments.csv", "old": None, "new": cells}
-
-
-def type_into_fields(page, *texts):
-    """Type each text, and press Tab between them."""
-    for number, text in enumerate(texts):
-        if number:
-            page.keyboard.press("Tab")
-        page.keyboard.type(text)
-
-
-def expect_dialog_for(page, who):
-    expect(page.locator("#who")).to_contain_text(who)
-
-
-def wait_until(page, condition):
-    """Wait for a condition outside the browser. Asking for the title lets Playwright run too."""
-    assert eventually(lambda: page.title() and condition())
-
-
-def open_student(page, server, id):
-    page.goto(f"{server.address}#student={id}&exercise=exercise-03")
-    expect(page.get_by_label("Style, of 2: points")).to_be_focused()
 
 
 def test_a_whole_marking_by_keyboard_with_a_restart(marks, page):
