@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -25,6 +25,7 @@ MAX_BYTES = 50 * 2**20
 _SEPARATORS = ",;\t"
 _QUOTED = r' *"[^"]*(?:""[^"]*)*" *'
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_ROW_WITHOUT_QUOTES = re.compile(r'([^"\r\n]*)(?:\r\n?|\n|\Z)')
 _LINE_ENDING = re.compile(r"\r\n?|\n")
 _NUMBER = re.compile(r"([-+]?)(\d{0,12})(?:[.,](\d{0,20}))?([eE][-+]?\d\d?)?", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"(#?\d+)[.,]0+")
@@ -58,8 +59,7 @@ class Line:
     """The cells exactly as they are in the file, with their quotes and spaces."""
 
     def __getitem__(self, column: int | None) -> str:
-        cell = self.raw[column].strip() if column is not None and column < len(self.raw) else ""
-        return cell[1:-1].replace('""', '"').strip() if _is_quoted(cell) else cell
+        return self.cells[column] if column is not None and column < len(self.raw) else ""
 
     def id(self, column: int | None) -> str:
         """Return the id in a cell. If a spreadsheet has saved 4101 as 4101.0, return 4101."""
@@ -68,13 +68,18 @@ class Line:
 
     @cached_property
     def cells(self) -> list[str]:
-        return [self[column] for column in range(len(self.raw))]
+        return [_unquoted(cell) if '"' in cell else cell.strip() for cell in self.raw]
 
 
 CellChanges = Mapping[Line, Mapping[int, str]]
 """New texts for some cells of a table, by row and then by column index."""
 Cell = str | int | float | None
 """A value that `as_csv` can write."""
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"').strip() if _is_quoted(cell) else cell
 
 
 def _is_quoted(cell: str) -> bool:
@@ -266,6 +271,10 @@ class Table:
         cell = re.compile(rf'({_QUOTED}|(?! *")[^{separator}\r\n]*)({separator}|\r\n?|\n|\Z)')
         number = 1 + len(_LINE_ENDING.findall(text[:position]))
         while position < len(text):
+            if plain := _ROW_WITHOUT_QUOTES.match(text, position):
+                yield Line(number, position, plain[1].split(self.separator))
+                position, number = plain.end(), number + 1
+                continue
             line = Line(number, position, [])
             ending = self.separator
             while ending == self.separator:
@@ -337,6 +346,7 @@ def unescape_formula(cell: str) -> str:
     return re.sub(rf"(^|;)'{_FORMULA}", r"\1", cell) if "'" in cell else cell
 
 
+@lru_cache(maxsize=1024)
 def parse_score(text: str) -> tuple[Fraction | None, Fraction | None]:
     """Parse a score such as "7", "7/10" or "7 of 10", and return the points and the maximum.
 

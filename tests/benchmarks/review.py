@@ -2,7 +2,7 @@
 
 Usage: python tests/benchmarks/review.py [STUDENTS]
 Every student but the last 120 has been marked in the review already, with points and an item. Half
-of the rest are marked one by one. The others get a digit and Enter every 100 ms, and none may be lost.
+of the rest are marked one by one. The others get a digit and Enter every 100 ms.
 """
 
 import csv

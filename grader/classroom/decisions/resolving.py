@@ -5,7 +5,7 @@ For a row that gives points, it also finds the maximum that the teacher gave the
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
@@ -148,10 +148,10 @@ class Decisions:
             self._report_unclear(decision, named)
             return
         for student in students:
-            self._add(replace(decision, who=student_key(student.id)))
+            self._add(decision._replace(who=student_key(student.id)))
         for team in teams:
             for member in team.members:
-                self._add(replace(decision, who=student_key(member.id), team=team.name))
+                self._add(decision._replace(who=student_key(member.id), team=team.name))
 
     def _student_or_team(self, decision: Decision, named: NameMatches) -> NameMatches:
         """Choose between a team and one of its members, if a CSV row's id could mean both.
@@ -231,7 +231,7 @@ class Decisions:
         Raise UsageError if it gives another override or time than an earlier row.
         """
         if decision.kind == "override" or decision.sets_criterion:
-            decision = replace(decision, out_of=self._written_for(decision))
+            decision = decision._replace(out_of=self._written_for(decision))
         others = self._decisions.setdefault((decision.who, decision.exercise), [])
         for other in others:
             if (other.subject, bool(other.team)) == (decision.subject, bool(decision.team)):
@@ -260,7 +260,7 @@ class Decisions:
                 f"`{row_text(new.row.cells)}` repeats {old.place}, and would count twice. "
                 "Remove one, or add their points up in one row."
             )
-            return replace(new, doubt=doubt)
+            return new._replace(doubt=doubt)
         return new
 
     def _written_for(self, decision: Decision) -> Fraction:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from grader.classroom.by_hand import Criterion
 from grader.classroom.decisions.files import (
@@ -63,9 +63,11 @@ class Span:
         return (day + timedelta(minutes=self.minutes)).astimezone(due.tzinfo)
 
 
-@dataclass(frozen=True)
-class Decision:
-    """What one row of the teacher's CSV files decides for one exercise."""
+class Decision(NamedTuple):
+    """What one row of the teacher's CSV files decides for one exercise.
+
+    The review makes all of these again at each save, and a tuple is the quickest to make.
+    """
 
     row: ListRow
     kind: DecisionKind
@@ -180,7 +182,7 @@ def read_decisions(
             if decision.item:
                 decision, named = _with_item(decision, named, rubric, course)
             if decision.kind in TIME_KINDS or (named and named not in criteria):
-                yield replace(decision, exercise=named)
+                yield decision._replace(exercise=named)
                 continue
             gives_points = decision.gives_points and not decision.is_for_group_or_mistake
             ids = [named] if named else []
@@ -343,16 +345,15 @@ def _with_item(
         if decision.text:
             hint = "If this is the rest of the comment, put the whole comment in quotes."
         doubt = f'{RUBRIC} has no item "{decision.item}". Add it there, or remove this row. {hint}'
-        unknown = replace(decision, kind="remark", criterion="", points=None, text="")
-        return replace(unknown, doubt=doubt.strip()), exercise
+        unknown = decision._replace(kind="remark", criterion="", points=None, text="")
+        return unknown._replace(doubt=doubt.strip()), exercise
     item = versions[0]
     own = exercise_of(item.row, course)
     doubt = rubric.conflict_over(item.name)
     if exercise and own not in ("", exercise):
         doubt = f'the item "{item.name}" is for {own}, and this row is for {exercise}. Change one.'
         item = replace(item, criterion="", points=None, comment="")
-    filled = replace(
-        decision,
+    filled = decision._replace(
         kind="criterion" if item.criterion else "remark",
         criterion=item.criterion,
         points=item.points,
@@ -374,7 +375,7 @@ def _for_each_exercise(
     range.
     """
     if decision.kind != "criterion" or any(id not in criteria for id in ids):
-        return [replace(decision, exercise=id) for id in ids]
+        return [decision._replace(exercise=id) for id in ids]
     name = normalised_words(decision.criterion)
     found = {id: each for id in ids for each in criteria[id] if normalised_words(each.name) == name}
     if not found:
@@ -393,4 +394,4 @@ def _for_each_exercise(
                 f'"{decision.row["points"]}". For points beyond that, write a further row with no '
                 "criterion."
             )
-    return [replace(decision, exercise=id, criterion=each.name) for id, each in found.items()]
+    return [decision._replace(exercise=id, criterion=each.name) for id, each in found.items()]

@@ -325,7 +325,7 @@ class PackBuilder:
             if not decision.is_for_group_or_mistake:
                 if covered:
                     continue
-                decision = replace(decision, who=student_key(self._ids[decision.student_id]))
+                decision = decision._replace(who=student_key(self._ids[decision.student_id]))
             yield note_for(cells, decision, covered)
 
     def _grades(self, contents: PackContents, files: TeacherFiles) -> bytes:

@@ -228,7 +228,7 @@ class PackMerge:
                 yield note_for(cells, decision, covered)
             else:
                 work = self._works[mark.key]
-                decision = replace(decision, who=student_key(work.student_id))
+                decision = decision._replace(who=student_key(work.student_id))
                 yield replace(note_for(cells, decision, covered), notices=work.notices)
 
 

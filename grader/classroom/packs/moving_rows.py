@@ -1,7 +1,6 @@
 """Helpers for moving a row of adjustments.csv into a pack or out of one, with what it covers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from grader.classroom.decisions.covered_work import Note
 from grader.classroom.decisions.files import ADJUSTMENTS, Cells, ListRow
@@ -27,5 +26,5 @@ def note_for(cells: Cells, decision: Decision, work: Iterable[WorkId]) -> Note:
     """
     parsed = parse_row(ADJUSTMENTS, ListRow("", cells, ""))
     assert parsed  # The row decided something in its old place.
-    moved = replace(parsed, who=decision.who, exercise=decision.exercise, out_of=decision.out_of)
+    moved = parsed._replace(who=decision.who, exercise=decision.exercise, out_of=decision.out_of)
     return Note.of(moved, work)

@@ -8,7 +8,7 @@ overrides.csv and adjustments.csv in different ways.
 import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
@@ -194,16 +194,16 @@ def _adjustment_notes(
             out_of = next(filter(None, (_written_for(decision, old) for old in members)), None)
             if out_of:
                 work = {_work_id(old.owner.id, old.work) for old in members}
-                yield Note.of(replace(decision, exercise=exercise, out_of=out_of), work)
+                yield Note.of(decision._replace(exercise=exercise, out_of=out_of), work)
         if decision.is_for_group_or_mistake:
             continue
         for old in marked.find(decision.typed_name):
             out_of = _written_for(decision, old)
             is_meant = row["exercise"] or old.exercise in assigned
             if is_meant and (out_of or decision.kind != "criterion"):
-                own = replace(decision, who=student_key(old.student.id), exercise=old.exercise)
+                own = decision._replace(who=student_key(old.student.id), exercise=old.exercise)
                 yield Note.of(
-                    replace(own, out_of=out_of), [_work_id(old.owner.id, old.marked_work)]
+                    own._replace(out_of=out_of), [_work_id(old.owner.id, old.marked_work)]
                 )
 
 

@@ -66,6 +66,8 @@ class Roster:
     notices: list[Notice] = field(default_factory=list)
     all_matched: bool = True
     """Whether all work was matched to gradebook rows. Otherwise no missing work gets a zero."""
+    _found: dict[str, NameMatches] = field(default_factory=dict)
+    """A cache for `find`. The review looks every row's student up again at each save."""
 
     @cached_property
     def students_of(self) -> dict[str, list[Student]]:
@@ -91,6 +93,11 @@ class Roster:
 
         If a student and a team have the same id, the teacher can write `student:ID` or `team:ID`.
         """
+        if text not in self._found:
+            self._found[text] = self._look_up(text)
+        return self._found[text]
+
+    def _look_up(self, text: str) -> NameMatches:
         students, teams = self._indexes
         named = NameMatches(students.find(text), teams.find(text))
         if named.students:
