@@ -9,7 +9,7 @@ from typing import Literal
 _CLOCK = (
     r"(?:(?:[t\s,]+|\s+at\s+)(?P<hour>\d\d?)(?:(?:[:_.]|\s?h\s?)?(?P<minute>\d\d))?"
     r"(?::(?P<second>\d\d)(?:\.\d+)?)?\s*(?:(?P<half>[ap])\.?\s?m\.?)?"
-    r"\s*(?P<offset>z|utc|[-+]\d\d(?::?\d\d)?)?)?"
+    r"\s*(?P<offset>z|utc|gmt|(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?|[ecmp]dt|[emp]st|ces?t)?)?"
 )
 """The pattern of the optional time of day that follows a date.
 
@@ -30,6 +30,9 @@ _MONTHS = """
     j[aä]n|ene|gen f[eé][bv] m[aä]r(?!ras)|mrt|maa a[pvb]r ma[yijg]|mei jun|juin|giu jul|juil|lug
     aug|ao[uû]|ago se[pt] o[cktu]t nov d[eéi][czs]
 """
+_ZONE_HOURS = {"edt": -4, "est": -5, "cdt": -5, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
+_ZONE_HOURS |= {"cet": 1, "cest": 2}
+"""The offsets of the zones that forms put in their exports. "cst" is left out: it has several."""
 _MAX_LENGTH = 100
 _SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})(?!\d)")
 """A date such as 3/4/2026, which has the month first in some countries and the day in others."""
@@ -108,7 +111,10 @@ def _month_number(text: str) -> int:
 
 
 def _time_zone(text: str) -> timezone:
-    """Return the time zone for an offset such as "z", "utc", "+02" or "-05:30"."""
-    digits = text.strip("zutc+-").replace(":", "").ljust(4, "0")
-    offset = timedelta(hours=int(digits[:2]), minutes=int(digits[2:]))
-    return timezone(-offset if text[0] == "-" else offset)
+    """Return the time zone for a text such as "z", "utc", "+02", "gmt-5:30" or "edt"."""
+    if text in _ZONE_HOURS:
+        return timezone(timedelta(hours=_ZONE_HOURS[text]))
+    digits = re.sub(r"\D", "", text)
+    hours, minutes = (digits[:-2], digits[-2:]) if len(digits) > 2 else (digits or "0", "0")
+    offset = timedelta(hours=int(hours), minutes=int(minutes))
+    return timezone(-offset if "-" in text else offset)

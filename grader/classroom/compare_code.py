@@ -23,7 +23,7 @@ from grader.course.submissions.files import CODE_SUFFIXES
 from grader.course.submissions.intake import expand_archives
 from grader.decoding import decode
 from grader.errors import UsageError
-from grader.lms.downloads import Delivery, Download, Sender
+from grader.lms.downloads import Delivery, Download, Sender, Upload
 from grader.lms.reading import read_download
 from grader.lms.systems import system_named
 
@@ -66,7 +66,8 @@ def _authors(download: Download, course: Course, ids: Sequence[str]) -> dict[str
     if not ids:
         authors: list[Author] = []
         for sender, deliveries in download.deliveries.items():
-            attempts = [(each.time, code) for each in deliveries if (code := _code(each, course))]
+            sent = (each for delivery in deliveries for each in _attempts_within(delivery))
+            attempts = [(each.time, code) for each in sent if (code := _code(each, course))]
             authors += make_authors(sender.id, sender.name, sender, attempts)
         return {"": authors}
     found: dict[str, list[Author]] = {id: [] for id in ids}
@@ -138,6 +139,21 @@ def _answer(work: ExerciseWork, course: Course) -> list[Source]:
     except Rejected as rejected:
         return [rejected.source] if rejected.source else []
     return [own.main, *companions.imported(own.main, own.modules, work.exercise.parts)]
+
+
+def _attempts_within(delivery: Delivery) -> list[Delivery]:
+    """Return the attempts among files that seem to be handed in at once, the latest first.
+
+    If a download has no times, a file with the name of an earlier one replaces it.
+    """
+    attempts = []
+    current: dict[object, Upload] = {}
+    for number, upload in enumerate(sorted(delivery.uploads, key=lambda each: each.order)):
+        name = upload.original or number
+        if name in current:
+            attempts.append(replace(delivery, uploads=tuple(current.values())))
+        current[name] = upload
+    return [replace(delivery, uploads=tuple(current.values())), *reversed(attempts)]
 
 
 def _code(delivery: Delivery, course: Course) -> list[Source]:

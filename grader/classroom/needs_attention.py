@@ -45,7 +45,7 @@ DoubtKind = Literal[
     "work-after-override", "earlier-download", "outdated-mark", "draft", "locked", "changed-since",
     "time-in-doubt", "reaches", "to-be-marked", "outdated-points", "work-after-marking",
     "work-after-group", "above-maximum", "student-or-team", "lost-edit", "which-work",
-    "markers-differ", "work-after-marker", "ungraded-attempt",
+    "markers-differ", "work-after-marker", "ungraded-attempt", "two-markers",
 ]  # fmt: skip
 """The kinds of concern that a batch finds. An `Obstacle` is a kind that a result reports."""
 ConcernKind = Obstacle | DoubtKind
@@ -94,6 +94,7 @@ _RULINGS: dict[ConcernKind, tuple[AttentionTopic, bool]] = {
     "lost-edit": ("decision", _HELD),
     "markers-differ": ("decision", _HELD),
     "work-after-marker": ("doubtful", _FILLED),
+    "two-markers": ("doubtful", _FILLED),
     "ungraded-attempt": ("doubtful", _HELD),
     "earlier-download": ("kept", _FILLED),
     "outdated-mark": ("kept", _HELD),

@@ -11,7 +11,7 @@ from pathlib import Path
 from grader import writing
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.covered_work import SeenWork
-from grader.classroom.decisions.files import POLICY_FILE, TeacherFiles, templates
+from grader.classroom.decisions.files import POLICY_FILE, Cells, TeacherFiles, templates
 from grader.classroom.decisions.policy import Policy
 from grader.classroom.decisions.resolving import DecisionContext
 from grader.classroom.gradebook.cells import FilledGradebook, GradebookFiller
@@ -57,6 +57,8 @@ class FinalMarkInputs:
     """The name and the text of each file that students were given, by the exercise's id."""
     changes: Sequence[Change] = ()
     """The changes of marks in all runs so far, the oldest first."""
+    fixed_rows: Sequence[Cells] = ()
+    """In a pack: the rows of adjustments.csv that its marker cannot change."""
 
     def current_marks(self, files: TeacherFiles) -> CurrentMarks:
         """Return the marks that follow from these files. Raise UsageError if one is invalid."""

@@ -58,7 +58,8 @@ def run(options: Namespace) -> int:
     packs, summary = split(request_for(options.folder, options), how)
     if summary.stored_note:
         console.print_lines([summary.stored_note, *(e.message for e in summary.stored_warnings)])
-    console.print_lines(_summary_lines(packs, options))
+    knows_names = any(e.name not in ("", e.id) for e in summary.outcome.by_student())
+    console.print_lines(_summary_lines(packs, options, knows_names))
     return 0
 
 
@@ -69,7 +70,9 @@ def _names(text: str) -> list[str]:
     return names
 
 
-def _summary_lines(packs: Sequence["WrittenPack"], options: Namespace) -> Iterator[str]:
+def _summary_lines(
+    packs: Sequence["WrittenPack"], options: Namespace, knows_names: bool
+) -> Iterator[str]:
     if not packs:
         yield "There is no new work to share out, so no pack was written."
         yield "To share out again what a marker has not marked, add --take-back NAME."
@@ -85,6 +88,8 @@ def _summary_lines(packs: Sequence["WrittenPack"], options: Namespace) -> Iterat
     if options.anonymous:
         yield ""
         yield _ON_ANONYMITY
+        if not knows_names:
+            yield "This folder knows only ids. For names, first run the batch with --gradebook."
     yield ""
     yield "Send each marker their folder. They mark it with `grade review`, and send it back."
     yield f"Then run `grade merge {console.quoted(options.folder)} FOLDER...`."

@@ -13,7 +13,7 @@ PEOPLE = {
     "74102": ("Núñez, Joaquín", "jnunez7", "joaquin@uni.example"),
     "74103": ("Lindqvist, Max", "mlindq", "max.l@uni.example"),
     "74104": ("Haddad, Ranya", "rhaddad", "ranya@uni.example"),
-    "74105": ("Tanaka, Renji", "rtanaka", "renji@uni.example"),
+    "74105": ("D'Angelo-Müller, Renji", "rtanaka", "renji@uni.example"),
 }
 BOOK = "Student,ID,SIS Login ID,SIS User ID,Section,Nim (1)\nPoints Possible,,,,,12\n" + "".join(
     f'"{name}",{id},{login},{email},A,\n' for id, (name, login, email) in PEOPLE.items()
@@ -39,7 +39,9 @@ WORK = {
         {
             "Ranya Haddad/main.py": "from haddad_tools import best_move\n",
             "Ranya Haddad/haddad_tools.py": RIGHT,
-            "Ranya Haddad/notes.txt": "ranya_haddad, Renji Tanaka".encode("utf-16"),
+            "Ranya Haddad/notes.txt": "ranya_haddad s74104, RENJI D’ANGELO Mueller rhaddad2".encode(
+                "utf-16"
+            ),
             "Ranya Haddad/old.bin": b"\0\1\2\3 Haddad \0\1\2",
         }
     ),
@@ -79,6 +81,7 @@ def test_no_byte_of_the_pack_has_a_name_an_id_or_an_address(split):
     for id, (name, login, email) in PEOPLE.items():
         for secret in (id, login, email, *name.replace("Max", "Lindqvist").split(", ")):
             assert folded(secret) not in text
+    assert not re.search("angelo|mu.?ller", text)
     assert "written answer" in text and "raise valueerror(max(" in text
 
 

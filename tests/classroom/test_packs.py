@@ -242,8 +242,85 @@ def test_points_that_were_given_out_of_another_maximum_are_held(team):
 
 def test_a_row_for_another_markers_student_is_left_out(team):
     mark(team, "tom", "bo,,Style,2,", "ada,,Style,1,")
-    assert '"bo" is not in this pack' in merge(team, "tom")
+    assert 'this pack has no work of "bo"' in merge(team, "tom")
     assert team.column("hand_points") == {"ada": "1", "bo": "0", "cy": "0", "di": "-1"}
+
+
+@pytest.fixture
+def with_latecomer(team):
+    """Ed has joined the group of Bo and Cy, which has two rows, and is alone in Zoe's pack."""
+    team.group = f"group:{team.column('group')['bo']}"
+    add_rows(
+        team.out / "adjustments.csv", f"{team.group},,Style,1.5,Tidy", f"{team.group},,,-1,Pen"
+    )
+    team.grade()
+    team.hand_in({"ed.py": f"{GREEDY}# Ed's\n"})
+    team.grade()
+    split(team, markers="zoe")
+    assert (
+        "Style for earlier work that goes wrong alike: 1.5"
+        in (table(team.folder / "packs/zoe/grades.csv")[0]["note"])
+    )
+    return team
+
+
+def test_a_groups_new_row_reaches_only_the_members_in_the_pack(with_latecomer):
+    team = with_latecomer
+    mark(team, "zoe", f"{team.group},,Style,2,Fine", "mistake:always-takes-most,,,-0.5,Greedy")
+    merge(team, "zoe")
+    assert ([team.scores[id] for id in ("bo", "cy", "ed")], held(team)) == ([3, 3, 3], {})
+    assert ["Greedy" in team.report(id) for id in ("bo", "ed")] == [False, True]
+    mark(team, "zoe", "ed,,Style,1,")
+    merge(team, "zoe")
+    assert (team.scores["ed"], held(team), "Fine" in team.report("ed")) == (2, {}, True)
+
+
+@pytest.mark.parametrize("new", ["-3,Pen", ","])
+def test_a_marker_cannot_change_a_row_that_reaches_others_too(with_latecomer, new):
+    change(with_latecomer, "zoe", "-1,Pen", new)
+    assert "also reaches students who are not in the pack" in merge(with_latecomer, "zoe")
+    assert [with_latecomer.scores[id] for id in ("bo", "cy", "ed")] == [3, 3, 1.5]
+
+
+def test_points_from_two_markers_for_the_same_work_are_listed(team):
+    split(team, "--take-back", "tom", markers="zoe")
+    mark(team, "tom", "ada,,,-1,No docs")
+    mark(team, "zoe", "ada,,,-1,Missing docs", "ada,,Style,2,")
+    assert "tom and zoe have both given points" in merge(team, "zoe", "tom")
+
+
+def test_a_row_that_the_teacher_wrote_too_counts_once(team):
+    add_rows(team.out / "adjustments.csv", "ada,,,-1,Slow")
+    mark(team, "tom", "ada,3,,-1,Slow")
+    merge(team, "tom")
+    assert (team.scores["ada"], held(team)) == (9, {})
+
+
+def test_a_forgotten_student_gets_no_points(team):
+    mark(team, "tom", "ada,,Style,2,")
+    team.command("batch", "--out", "marks", "--forget", "ada", "--no-lines")
+    assert "no longer has work of" in merge(team, "tom")
+    assert b"ada" not in team.files["adjustments.csv"]
+
+
+@pytest.mark.parametrize("policy", [STYLE.replace("Style", "Clarity"), STYLE.replace("2", "1")])
+def test_a_criterion_that_no_longer_fits_is_named_with_the_way_out(team, policy):
+    mark(team, "tom", "ada,,Style,2,")
+    write(team.out / "rubric.csv", "item,points,comment\n")
+    write(team.out / "policy.yaml", policy)
+    assert "Put it back as it was" in merge(team, "tom", status=2)
+
+
+def test_of_two_zips_of_one_pack_the_later_counts_or_neither(team):
+    rows = team.folder / "packs/tom/adjustments.csv"
+    for name, row, time in (("old", "ada,,Style,2,", 1.8e9), ("new", "ada,,,-3,", 1.9e9)):
+        add_rows(rows, row)
+        os.utime(rows, (time, time))
+        shutil.make_archive(team.folder / "mail" / name, "zip", team.folder / "packs", "tom")
+        zip_pack(team, "tom", f"undated-{name}.zip")
+    assert "Name only the later" in merge(team, "undated-new.zip", "undated-old.zip", status=2)
+    assert merge(team, "./mail").count("is older than") == 1
+    assert team.scores["ada"] == 9
 
 
 def test_marks_that_were_typed_into_the_wrong_file_are_pointed_out(team):

@@ -39,6 +39,10 @@ def test_it_hides_no_penalty_that_came_later(room):
     write(room.out / "policy.yaml", "due: 2026-03-04\ntimezone: UTC\npenalty_percent: 10\n")
     room.grade()
     assert "one day late" in room.attention("lateness")["11"]
+    tick(room, "11,,seen,,Noted")
+    write(room.out / "policy.yaml", "due: 2026-03-04\ntimezone: UTC\npenalty_percent: 30\n")
+    room.grade()
+    assert "costs 30%" in room.attention("lateness")["11"]
 
 
 def test_it_hides_nothing_about_new_work(room):

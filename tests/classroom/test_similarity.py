@@ -195,6 +195,12 @@ def test_a_copy_in_an_earlier_attempt_is_flagged_with_that_attempt(room, options
     assert flagged_attempts(room, *options) == [("ada", ANY, "bo", "2026-03-06 10:00", None)]
 
 
+def test_a_copy_that_was_replaced_in_canvas_is_flagged(room):
+    room.hand_in({"ada_11_901_a.py": STOPS_EARLY, "bo_12_902_a.py": disguised(STOPS_EARLY)})
+    room.hand_in({"bo_12_903_a-1.py": BY_SETS * 3})
+    assert flagged_attempts(room) == [("11", None, "12", "number 1", None)]
+
+
 def test_an_earlier_class_is_compared_with_this_one_and_not_with_itself(room):
     room.hand_in({"ada.py": STOPS_EARLY, "bo.py": RIGHT})
     for name, source in {"ada": disguised(STOPS_EARLY), "xi": BY_SETS, "yu": BY_SETS}.items():

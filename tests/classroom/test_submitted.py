@@ -29,8 +29,9 @@ def with_times(room, text):
         HEADER + "ada,,3/2/2026 10:00\nbo,,3/15/2026 9:00 AM\n",
         HEADER + "ada,,02/03/2026 10:00\nbo,,15/03/2026 09:00\n",
         HEADER + "ada,,2026-03-02T11:00:00+01:00\nbo,,15 Mar 2026 9:00\n",
+        HEADER + "ada,,2026/03/02 5:00:00 AM EST\nbo,,2026/03/15 10:00:00 AM GMT+1\n",
     ],
-    ids=["plain", "German", "American", "British", "other spellings"],
+    ids=["plain", "German", "American", "British", "other spellings", "a web form"],
 )
 def test_work_in_plain_folders_can_be_late(plain, text):
     assert with_times(plain, text) == {"ada": 10, "bo": 8, "cy": 10}
@@ -42,7 +43,9 @@ def test_work_in_plain_folders_can_be_late(plain, text):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ("ada,,3/2/2026 10:00", "the day or the month first"),
+        ("ada,,3/2/2026 10:00", "the day or the month comes first"),
+        ("ada,,13/3/2026\nbo,,3/14/2026", "the day or the month comes first"),
+        ("ada,,14.03.26 10:00", "a year of two digits"),
         ("ada,,yesterday", "cannot be read as a time"),
         ("bo,,2026-03-01\nbo,,2026-03-02", "Keep only one"),
     ],

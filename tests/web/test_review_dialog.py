@@ -256,7 +256,7 @@ def test_new_work_replaces_the_open_code_and_a_save_does_not_count_as_seeing_it(
         wait_until(page, lambda: server.ask("state")["isUpToDate"])
         press(page, "Tab")
         expect(page.locator("#code")).to_contain_text("# Second try")
-        expect(page.locator("#findings")).to_contain_text("There is new work since")
+        expect(page.locator("#held")).to_contain_text("There is new work since")
 
 
 def test_the_page_has_the_due_date_the_changes_and_the_policy_to_edit(marks, page):
@@ -264,7 +264,7 @@ def test_the_page_has_the_due_date_the_changes_and_the_policy_to_edit(marks, pag
     marks.grade()
     with review(marks) as server:
         page.goto(server.address)
-        page.get_by_text("Changed marks: 1 on").click()
+        page.get_by_text("Changed marks (1)").click()
         expect(page.locator("#changes")).to_contain_text("marks by hand")
         page.get_by_text("Policy: due date").click()
         page.get_by_label("policy.yaml").fill(f"{STYLE}due: 2026-03-04\n")
@@ -319,3 +319,64 @@ def test_code_has_a_contrast_of_4_5_on_the_suspect_line_and_on_shared_parts(mark
     for part in range(4):
         page.locator(".shared").first.evaluate(f"line => line.className = 'shared part-{part}'")
         assert page.evaluate(LOWEST_CONTRAST, ".shared") >= 4.5
+
+
+def typed_ahead(page, *keys):
+    """Press keys while a save is held up, so that all of them have to wait."""
+    waiting = []
+    page.route("**/change", lambda route: waiting.append(route), times=1)
+    press(page, " 2\n", *keys)
+    wait_until(page, lambda: waiting)
+    waiting[0].continue_()
+
+
+def test_editing_keys_work_when_they_are_typed_ahead(marks, page):
+    with review(marks) as server:
+        open_student(page, server, "ada")
+        remark = "Alt+r", "Shift+Tab", "ArrowDown", "Tab", " -0.5", "Tab", " no", "Control+a"
+        edits = " ac wrong", "Control+Backspace", "Backspace", "ArrowLeft", " b", "Home", " >"
+        typed_ahead(page, *remark, *edits, "Enter", " 1", "PageDown", "Enter")
+        expect(page.locator("#marking .status")).to_contain_text("not used: PageDown Enter")
+        expect_dialog_for(page, "cy")
+    assert [list(row.values())[2:] for row in table(marks.out / "rubric.csv")] == [
+        ["Style", "-0.5", ">abc"]
+    ]
+
+
+def test_points_and_comment_can_be_typed_in_either_box_and_a_found_item_is_chosen(marks, page):
+    with review(marks) as server:
+        open_student(page, server, "ada")
+        press(page, "Alt+l", "Enter", " -1", "Tab", " Name this number", "Enter", "Alt+ArrowDown")
+        press(page, "Alt+r", " this num")
+        expect(page.locator("#search-hint")).to_be_visible()
+        press(page, "ArrowDown", "Enter", "Enter")
+        expect_dialog_for(page, "cy")
+    assert [row["points"] for row in table(marks.out / "rubric.csv")] == ["-1"]
+    assert [row[:2] for row in given(marks)] == [(id, "name-this-number") for id in ("ada", "bo")]
+
+
+def test_a_team_is_marked_once_and_a_member_can_get_more(room, page):
+    room.hand_in({"owls.py": RIGHT, "cy.py": RIGHT})
+    write(room.out / "policy.yaml", STYLE)
+    write(room.out / "matches.csv", "student_id,gradebook_id\nowls,ada\nowls,bo\n")
+    room.fill("ID,Nim\nada,\nbo,\ncy,\n")
+    with review(room) as server:
+        page.goto(server.address)
+        press(page, "3")
+        expect(page.locator("#team")).to_contain_text("For the whole team: ada; bo")
+        press(page, " 1", "Alt+m", " 2\n0\n")
+        expect_end(page)
+        server.interrupt()
+    assert room.scores == {"ada": 12, "bo": 11, "cy": 10}
+
+
+def test_going_on_from_work_that_has_been_replaced_shows_the_new_work_first(marks, page):
+    with review(marks) as server:
+        open_student(page, server, "ada")
+        press(page, " 1")
+        marks.download("late", {"ada.py": f"{GREEDY}# Second try\n"})
+        assert eventually(lambda: marks.run().status == 0)
+        wait_until(page, lambda: server.ask("state")["isUpToDate"])
+        press(page, "Enter")
+        expect(page.locator("#marking .status")).to_contain_text("New work has come")
+        expect(page.locator("#code")).to_contain_text("# Second try")

@@ -295,15 +295,20 @@ def are_rivals(file: str, one: Cells, other: Cells) -> bool:
         return item_key(one["item"]) == item_key(other["item"])
     if "criterion" in one and not (one["criterion"] and one["points"] and other["points"]):
         return False
-    # "exercise-03" and "3" mean the same exercise. An empty cell may mean any.
-    exercises = {
-        re.sub(r"^\D*0*(?=\d+$)", "", each["exercise"].casefold()) for each in (one, other)
-    }
-    return len(exercises - {""}) <= 1 and all(
+    return may_be_same_exercise(one, other) and all(
         _normalised_cell(heading, one.get(heading, ""))
         == _normalised_cell(heading, other.get(heading, ""))
         for heading in ("student_id", "criterion")
     )
+
+
+def may_be_same_exercise(one: Cells, other: Cells) -> bool:
+    """Return whether two rows could be for the same exercise.
+
+    "exercise-03" and "3" mean the same. An empty cell may mean any.
+    """
+    names = {re.sub(r"^\D*0*(?=\d+$)", "", each["exercise"].casefold()) for each in (one, other)}
+    return len(names - {""}) <= 1
 
 
 def _read_record(files: TeacherFiles) -> _Record:

@@ -13,6 +13,7 @@ from grader.classroom.marks import Deadline, Mark, Notice
 from grader.classroom.students.roster import Roster
 from grader.errors import UsageError
 from grader.lms.gradebooks import Dates
+from grader.points import rounded
 from grader.times import parse_time
 
 _NO_DATES = Dates()
@@ -183,7 +184,8 @@ class Lateness:
         elif not self._rules.penalty_percent:
             effect = f"{POLICY_FILE} sets no penalty."
         elif self._rules.penalty_per != "once":
-            effect = f"It counts as one {self._rules.penalty_per} late."
+            cost = rounded(min(self._rules.penalty_percent, self._rules.penalty_cap_percent))
+            effect = f"It counts as one {self._rules.penalty_per} late, which costs {cost}%."
         else:
             return mark, 1
         steps = 0 if is_extended else 1

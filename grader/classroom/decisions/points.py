@@ -164,7 +164,7 @@ class PointsApplier:
         own = [each for each in rows if each.criterion == blank.name]
         criterion = replace(blank, remarks=self._remarks(own, mark)) if own else blank
         items = [each.points or Fraction(0) for each in criterion.remarks if each.item]
-        giving = _giving_points(own, blank.name)
+        giving = giving_points(own, blank.name)
         if giving and not items:
             return replace(criterion, points=giving[0].points)
         if items:
@@ -223,8 +223,13 @@ class PointsApplier:
         for each in rows:
             if each.doubt:
                 yield Concern("unclear-decision", f"{each.place}: {each.doubt}")
+        own = (each for each in rows if each.marker and not each.is_for_group_or_mistake)
+        markers = {e.marker for e in own if e.gives_points and self.notes.covers(e, mark)}
+        if len(markers) > 1:
+            names = " and ".join(sorted(markers))
+            yield Concern("two-markers", f"{names} have both given points to this work. All count.")
         for criterion in mark.hand.criteria:
-            yield from _doubts_about_points(criterion, _giving_points(rows, criterion.name))
+            yield from _doubts_about_points(criterion, giving_points(rows, criterion.name))
         yield from self._doubts_about_range(mark, rows)
         if (unmarked := mark.hand.unmarked) and not mark.is_missing:
             message = f"No points yet for {', '.join(unmarked)}."
@@ -274,7 +279,7 @@ def _distance(decision: Decision) -> int:
     return _FOR_TEAM if decision.team else _FOR_STUDENT
 
 
-def _giving_points(rows: Sequence[Decision], criterion: str) -> list[Decision]:
+def giving_points(rows: Sequence[Decision], criterion: str) -> list[Decision]:
     """Return the most specific of the rows that give points for a criterion, such as style.
 
     A row for the student wins over one for their team, which wins over one for all programs that

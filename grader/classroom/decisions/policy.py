@@ -41,7 +41,7 @@ class Policy:
         self.files = files
         self.context = context
         course, path = context.course, files.folder / POLICY_FILE
-        self.rules = rules = _parse_rules(path, files.contents[POLICY_FILE])
+        self.rules = rules = parse_rules(path, files.contents[POLICY_FILE])
         try:
             own_dates = {course.find(each.exercise): each.due for each in rules.exercises}
             self.criteria = _criteria(rules, course, context.points)
@@ -181,7 +181,7 @@ def _concern_about(lost: LostEdit) -> Concern:
 
 
 @lru_cache(maxsize=2)
-def _parse_rules(path: Path, data: bytes | None) -> Rules:
+def parse_rules(path: Path, data: bytes | None) -> Rules:
     """Parse the contents of policy.yaml. None stands for a file that could not be read."""
     if data is None:
         return yamlfile.read(path, Rules, FORMAT)  # This raises the error.

@@ -248,9 +248,11 @@ def _parse_time(row: ListRow, slash_order: SlashOrder | None) -> Decision | None
     if time := time_or_none(with_year_first(text, slash_order)):
         return Decision(row, "submitted", until=time)
     problem = "cannot be read as a time"
-    if time_or_none(with_year_first(text, "day first")):
-        problem = "could have the day or the month first, and the other rows do not show which"
-    raise UsageError(f'{row.place}: "{text}" {problem}. {DATE_ADVICE}')
+    if any(time_or_none(with_year_first(text, order)) for order in ("day first", "month first")):
+        problem = "is in a column whose rows do not settle whether the day or the month comes first"
+    elif re.match(r"\d\d?[./-]\d\d?[./-]\d\d\b", text):
+        problem = "has a year of two digits, which could be taken for the day"
+    raise UsageError(f'{row.place}: "{text}" {problem}. Write the times as in 2026-03-04 23:59.')
 
 
 def _parse_span(text: str) -> Span | None:
@@ -391,7 +393,7 @@ def _for_each_exercise(
         if not 0 <= (decision.points or 0) <= maximum or decision.out_of not in (None, maximum):
             raise UsageError(
                 f"{decision.place}: {criterion.name} takes 0 to {rounded(maximum)} points, not "
-                f'"{decision.row["points"]}". For points beyond that, write a further row with no '
-                "criterion."
+                f'"{decision.row["points"]}". Give points beyond that as a remark on the score, '
+                "with no criterion."
             )
     return [decision._replace(exercise=id, criterion=each.name) for id, each in found.items()]

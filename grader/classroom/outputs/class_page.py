@@ -17,7 +17,7 @@ from grader.classroom.handed_in.blocks import Block, blocks_of
 from grader.classroom.handed_in.files import HandedIn, MarkFiles
 from grader.classroom.handed_in.page_data import files_to_open, prose_nodes
 from grader.classroom.marks import ClassMarks, Mark, MarkKey, Student
-from grader.classroom.needs_attention import TOPIC_HEADINGS
+from grader.classroom.needs_attention import TOPIC_HEADINGS, Concern
 from grader.classroom.outputs.student_page import TEMPLATES, describe_remark, signed_points
 from grader.classroom.statistics import statistics_by_exercise
 from grader.errors import count_with_noun, first_few
@@ -171,13 +171,20 @@ def row(
         "address": address(mark),
         "report": quote(reports.get(mark.student, "")),
         "held": mark.held.message if mark.held else "",
+        "new_work": " ".join(each.message for each in mark.concerns if _is_on_new_work(each)),
+        "file": result.file if result.status == "graded" else "",
         "marker": marker,
         "alias": "" if alias == mark.student.id else alias,
     }
     numbers = {"score": score, "raw": raw, "max": rounded(mark.max_score, places=2)}
+    numbers["penalty"] = rounded(mark.penalty, places=2)
     suspect = (wording.safe(result.suspect.file), result.suspect.line) if result.suspect else None
     safe_words = {key: wording.safe(value) for key, value in words.items()}
     return {**safe_words, **numbers, "suspect": suspect}
+
+
+def _is_on_new_work(concern: Concern) -> bool:
+    return concern.kind in ("work-after-marking", "work-after-marker", "work-after-override")
 
 
 def _status(mark: Mark) -> str:
@@ -191,7 +198,8 @@ def findings(mark: Mark) -> Iterator[tuple[str, str, str]]:
     if mark.is_excused:
         yield "Excused", "The gradebook says so.", ""
     for each in mark.concerns:
-        if each.kind != result.obstacle and each is not mark.held:  # That is in the mark's row.
+        is_in_row = each is mark.held or _is_on_new_work(each)
+        if each.kind != result.obstacle and not is_in_row:
             heading = "Held back" if each.holds_back else TOPIC_HEADINGS[each.topic]
             yield heading, each.message, ""
     if given := list(_lines_by_hand(mark.hand)):

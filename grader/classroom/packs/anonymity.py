@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
 from itertools import groupby, permutations
+from string import ascii_lowercase
 from typing import Any, TypeVar
 
 from grader.classroom.handed_in.blocks import Block, blocks_of
@@ -27,7 +28,10 @@ T = TypeVar("T")
 
 _WORD = re.compile(r"[^\W_]+")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b(?!\()")
-_BETWEEN_NAMES = re.compile(r"[ ,._-]{1,3}")
+_BETWEEN_NAMES = re.compile(r"[ ,._'’`-]{1,3}")
+_UMLAUTS = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "ae", "Ö": "oe", "Ü": "ue", "å": "aa"}
+)
 _PYTHONS_WORDS = {each.casefold() for each in (*dir(builtins), *keyword.kwlist)}
 _MIN_OWN_LENGTH = 3
 _MIN_CLASSMATES_LENGTH = 5
@@ -68,8 +72,12 @@ class NameHider:
         `renamed` has other texts to replace, such as the names of their files.
         """
         names = {name for mark in marks for name in (*_names_of(mark), *_ids_of(mark))}
-        own = {word for mark in marks for name in _names_of(mark) for word in words(name)}
-        own = (own | set(map(_folded, names))) - self._common
+        own = {word for mark in marks for name in _names_of(mark) for word in _name_words(name)}
+        own = (own | set(map(_folded, names))) - self._common - {""}
+        # These are hidden even inside a longer word, such as "s2026001" or "AdaOkaforNim".
+        whole = {each for mark in marks for each in _marks_of_identity(mark)}
+        whole |= {_folded(id) for mark in marks for id in _ids_of(mark) if _is_username(id, mark)}
+        inside = [each for each in whole - self._common if len(each) >= _MIN_CLASSMATES_LENGTH]
         # These are found by search, since they have punctuation or are written without spaces.
         literals = {name for name in names if not (name.isalnum() and name.isascii())}
         replacements = dict.fromkeys((each for each in literals if len(each) > 1), HIDDEN)
@@ -82,24 +90,31 @@ class NameHider:
                 if old in text:
                     pattern = rf"(?<![A-Za-z0-9]){re.escape(old)}(?![A-Za-z0-9])"
                     text = replacements[old].join(re.split(pattern, text))
-            return self._without_words(_EMAIL.sub(HIDDEN, text) if "@" in text else text, own)
+            if "@" in text:
+                text = _EMAIL.sub(HIDDEN, text)
+            return self._without_words(text, own, inside)
 
         return hide
 
-    def _without_words(self, text: str, own: set[str]) -> str:
-        """Return a text without the words in `own`, and without classmates' names and ids."""
+    def _without_words(self, text: str, own: set[str], inside: Sequence[str]) -> str:
+        """Return a text without classmates' names and ids, and without the words in `own`.
+
+        A word that has any of the texts `inside` in it is hidden too.
+        """
         found = list(_WORD.finditer(text))
         folded = [_folded(each[0]) for each in found]
+        with_inside = {word for word in set(folded) if any(each in word for each in inside)}
         is_hidden = [False] * len(found)
         for index, word in enumerate(folded):
-            is_long = (
-                len(word) >= _MIN_OWN_LENGTH or not word.isalpha() or found[index][0].istitle()
-            )
-            if (word in own and is_long and len(word) > 1) or word in self._classmates:
+            if word in own and len(word) > 1:
+                is_short = len(word) < _MIN_OWN_LENGTH and word.isalpha()
+                is_hidden[index] = not is_short or found[index][0].istitle()
+            if word in with_inside or {word, word.strip(ascii_lowercase)} & self._classmates:
                 is_hidden[index] = True
-            if index and f"{folded[index - 1]}{word}" in self._classmates:
+            joined = f"{folded[index - 1]}{word}" if index and word.isalpha() else ""
+            if joined in self._classmates or joined in own:
                 gap = text[found[index - 1].end() : found[index].start()]
-                if _BETWEEN_NAMES.fullmatch(gap) and word.isalpha():
+                if _BETWEEN_NAMES.fullmatch(gap):
                     is_hidden[index - 1] = is_hidden[index] = True
         pieces, copied_up_to = [], 0
         for each in (each for each, hides in zip(found, is_hidden, strict=True) if hides):
@@ -111,6 +126,17 @@ class NameHider:
 def _names_of(mark: Mark) -> list[str]:
     student, sender = mark.student, mark.sender
     return [name for name in (student.name, student.team, sender.name if sender else "") if name]
+
+
+def _name_words(name: str) -> set[str]:
+    """Return the words of a name as its owner may type them: "Müller" also as "mueller"."""
+    spellings = name, name.translate(_UMLAUTS), re.sub("['’`]", " ", name)
+    return {word for each in spellings for word in words(each)}
+
+
+def _is_username(id: str, mark: Mark) -> bool:
+    """Return whether an id is one that an LMS gave, and not just the name of a file or folder."""
+    return id in mark.student.gradebook_ids or mark.student.name not in ("", mark.student.id)
 
 
 def _ids_of(mark: Mark) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader import writing
 from grader.classroom import stored_json
-from grader.classroom.decisions.covered_work import Note, group_keys, student_key
+from grader.classroom.decisions.covered_work import Note, student_key
 from grader.classroom.decisions.files import (
     ADJUSTMENTS,
     EDITS,
@@ -26,7 +26,7 @@ from grader.classroom.outputs import folder, grades
 from grader.classroom.packs import contents as pack_format
 from grader.classroom.packs.anonymity import Hide, NameHider, hide_in_file, hide_in_result
 from grader.classroom.packs.contents import PackContents, PackedFiles
-from grader.classroom.packs.moving_rows import RowUses, by_target, note_for
+from grader.classroom.packs.moving_rows import RowUses, by_target, groups_outside, note_for
 from grader.classroom.packs.opening import inputs_of, marker_files
 from grader.classroom.packs.returned import state_of
 from grader.classroom.record.packs import PackedWork, PackRecord, SharedRow
@@ -36,6 +36,7 @@ from grader.course.languages.source import Rejected
 from grader.course.submissions.files import File
 from grader.lms.downloads import Sender
 from grader.lms.tables import escape_formula, unescape_formula
+from grader.points import rounded_signed
 from grader.reports.wording import base_name
 from grader.results import Result
 
@@ -99,7 +100,7 @@ class PackBuilder:
         listed: dict[str, PackedFiles] = {}
         for mark in self._marks:
             files = self._source.handed_in.files(mark)
-            names = self._choose_file_names(files)
+            names = self._choose_file_names(files, self._hider([mark]))
             hide = self._hider([mark], {base_name(old): new for old, new in names.items()} | names)
             kept = []
             for file in files.all:
@@ -117,7 +118,7 @@ class PackBuilder:
 
     def _lists(self, listed: Mapping[str, PackedFiles]) -> Iterator[tuple[str, bytes]]:
         """Yield the pack's files other than the students' own, and set `record`."""
-        rows, notes = self._shared_rows()
+        rows, notes, fixed = self._shared_rows()
         items = self._shared_items()
         contents = PackContents(
             pack_format.FORMAT,
@@ -130,6 +131,7 @@ class PackBuilder:
             tuple(mark for mark, _ in self._packed.values()),
             listed,
             tuple(notes),
+            tuple(map(dict, fixed)),
         )
         own = marker_files(Path(), contents.policy, {ADJUSTMENTS: b"", RUBRIC: b"", EDITS: b""})
         for name, shared in ((RUBRIC, items), (ADJUSTMENTS, rows)):
@@ -168,15 +170,18 @@ class PackBuilder:
             taken.add(alias)
         return aliases
 
-    def _choose_file_names(self, files: MarkFiles) -> dict[str, str]:
+    def _choose_file_names(self, files: MarkFiles, hide: Hide) -> dict[str, str]:
         """Return the name of each of a mark's files in an anonymous pack, by its real path."""
         names: dict[str, str] = {}
         for number, file in enumerate(files.all if self._source.hider else (), start=1):
-            if file.name in self._source.given_names and file.name not in names.values():
+            # The name of an imported file stands in the code anyway.
+            is_imported = 1 < number <= len(files.graded) and hide(file.name) == file.name
+            is_known = is_imported or file.name in self._source.given_names
+            if is_known and file.name not in names.values():
                 names[file.path] = file.name
             else:
-                suffix = _SUFFIX.search(file.name)
-                names[file.path] = f"file-{number}{suffix[0] if suffix else ''}"
+                suffix = found[0] if (found := _SUFFIX.search(file.name)) else ""
+                names[file.path] = f"file-{number}{suffix if hide(suffix) == suffix else ''}"
         return names
 
     def _hider(self, marks: Sequence[Mark], renamed: Mapping[str, str] | None = None) -> Hide:
@@ -219,6 +224,7 @@ class PackBuilder:
             Sender(team or id, "", ""),
             code=key,
             work=key,
+            note=hide(_earlier_points(mark)),
             concerns=concerns,
             is_frozen=mark.is_frozen,
             group=mark.group,
@@ -275,21 +281,25 @@ class PackBuilder:
             return escape_formula(name)
         return f"item-{names.index(name) + 1}"
 
-    def _shared_rows(self) -> tuple[list[SharedRow], list[Note]]:
-        """Return the rows of adjustments.csv for the pack's students, and the notes on them."""
-        applier, decisions = self._current.applier, self._current.policy.decisions
+    def _shared_rows(self) -> tuple[list[SharedRow], list[Note], list[Cells]]:
+        """Return the rows of adjustments.csv for the pack's students, and the notes on them.
+
+        The third value has those of the rows that also reach students outside the pack.
+        """
         uses: dict[str, list[tuple[Decision, Mark]]] = {}
         for mark in self._marks:
-            offered = [e for who in group_keys(mark) for e in decisions.of(who, mark.exercise)]
-            for each in {e.place: e for e in (*applier.decisions_for(mark), *offered)}.values():
+            for each in self._current.applier.decisions_for(mark):
                 uses.setdefault(each.place, []).append((each, mark))
-        rows: list[SharedRow] = []
+        outside = groups_outside(self._current.marks, self._packed)
+        rows, fixed = [], []
         notes: list[Note] = []
         for own in uses.values():
-            cells = self._row_in_pack(own)
-            rows.append(SharedRow(cells, own[0][0].row.cells))
+            decision, cells = own[0][0], self._row_in_pack(own)
+            rows.append(SharedRow(cells, decision.row.cells))
             notes += self._notes(cells, own)
-        return rows, notes
+            if decision.who in outside:
+                fixed.append(cells)
+        return rows, notes, fixed
 
     def _row_in_pack(self, uses: RowUses) -> Cells:
         """Return a row as the pack has it, given its decision for each mark that it reaches."""
@@ -330,6 +340,15 @@ class PackBuilder:
 
     def _grades(self, contents: PackContents, files: TeacherFiles) -> bytes:
         return grades.render(inputs_of(contents).current_marks(files).marks)
+
+
+def _earlier_points(mark: Mark) -> str:
+    """Return sentences on the points that work like this got before, so that a marker can match."""
+    return " ".join(
+        f"{criterion.name} for {each.source}: {rounded_signed(each.points)}. {each.comment}".strip()
+        for criterion in mark.hand.criteria
+        for each in criterion.earlier
+    )
 
 
 def _for_marker(result: Result) -> Result:

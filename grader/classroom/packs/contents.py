@@ -49,6 +49,8 @@ class PackContents:
     """The files of each mark, by `Mark.code`."""
     notes: tuple[Note, ...]
     """Which work the rows that came from the marks folder cover, where that is not all of it."""
+    fixed_rows: tuple[dict[str, str], ...]
+    """The rows that also reach students outside the pack. The marker cannot change those."""
 
 
 def parse_contents(data: bytes, path: Path) -> PackContents:

@@ -1,18 +1,17 @@
-"""Works out what one returned pack changes in the marks folder's rubric.csv and adjustments.csv.
+"""Works out what one returned pack changes in the marks folder's adjustments.csv.
 
 This is a three-way merge. The pack's rows are compared with those that it had when it was written
 or last merged, and only the differences are made to the marks folder. Where the folder has changed
 the same thing in another way, both rows are kept, and the marks that they touch are held back.
+Nothing in a pack reaches a student who is not in it.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from grader.classroom.decisions import edits
 from grader.classroom.decisions.covered_work import Note, student_key
-from grader.classroom.decisions.edits import NewEdit, RowKey, are_rivals, row_key
+from grader.classroom.decisions.edits import NewEdit, are_rivals, may_be_same_exercise, row_key
 from grader.classroom.decisions.files import (
     ADJUSTMENTS,
     RUBRIC,
@@ -23,149 +22,85 @@ from grader.classroom.decisions.files import (
     cells_to_save,
     row_text,
 )
-from grader.classroom.decisions.rows import Decision
-from grader.classroom.decisions.rubric import Rubric, RubricItem, item_key, parse_item
-from grader.classroom.marks import Mark
-from grader.classroom.packs.moving_rows import RowUses, by_target, note_for
+from grader.classroom.decisions.points import giving_points
+from grader.classroom.decisions.rows import Decision, group_key_in
+from grader.classroom.decisions.rubric import item_key
+from grader.classroom.marks import Mark, MarkKey
+from grader.classroom.packs.merged_items import ItemMerge
+from grader.classroom.packs.moving_rows import (
+    RowUses,
+    by_target,
+    differences,
+    groups_outside,
+    note_for,
+)
 from grader.classroom.record.packs import PackRecord, SharedRow
 from grader.classroom.scores.current import CurrentMarks
 from grader.lms.tables import unescape_formula
 
 
-class _Differences(NamedTuple):
-    """How one of a pack's CSV files differs from when it was last in step with the marks folder."""
-
-    kept: list[SharedRow]
-    removed: list[SharedRow]
-    added: list[ListRow]
-
-
-def _differences(name: str, shared: Sequence[SharedRow], rows: Sequence[ListRow]) -> _Differences:
-    unmatched: dict[RowKey, list[SharedRow]] = {}
-    for each in shared:
-        unmatched.setdefault(row_key(name, each.in_pack), []).append(each)
-    kept, added = [], []
-    for row in rows:
-        if same := unmatched.get(row_key(name, row.cells)):
-            kept.append(same.pop())
-        else:
-            added.append(row)
-    return _Differences(kept, [each for own in unmatched.values() for each in own], added)
-
-
 class PackMerge:
-    """Merges one pack. The constructor does the work, and leaves the outcome in the attributes."""
+    """Merges one pack. The constructor does the work, and the attributes have the outcome."""
 
     def __init__(
-        self, files: TeacherFiles, record: PackRecord, pack: CurrentMarks, number: int
+        self,
+        files: TeacherFiles,
+        record: PackRecord,
+        pack: CurrentMarks,
+        class_marks: Mapping[MarkKey, Mark],
     ) -> None:
         """Merge the marker's rows, which `pack` has read, into the marks folder's `files`.
 
-        `number` is higher than that of any earlier merge into this folder.
+        `class_marks` are the marks of the whole class, as the folder's last run left them.
         """
-        self.files = files
-        """The marks folder's files after the merge."""
         self.notes: list[Note] = []
         """Which work the new rows cover."""
+        self.added: list[Cells] = []
+        self.removed: list[Cells] = []
         self.messages: list[str] = []
         """What the teacher should know about changed items, and about rows that were left out."""
-        self.counts: Counter[str] = Counter()
-        """How many rows were "added" and "removed", and how many "items" were added."""
-        self._record, self._pack, self._number = record, pack, number
+        self._record, self._pack, self._class_marks = record, pack, class_marks
         self._works = {(each.alias, each.exercise): each for each in record.works}
-        self._real_comments = {
-            each.in_pack["comment"]: each.in_folder["comment"]
-            for each in (*record.rows, *record.items)
-        }
+        in_pack = {(each.student_id, each.exercise) for each in record.works}
+        self._outside = groups_outside(class_marks.values(), in_pack)
+        self._real_comments = {e.in_pack["comment"]: e.in_folder["comment"] for e in record.rows}
         """The comments as the teacher wrote them, by the same with the names hidden."""
-        self._item_names = {item_key(e.in_pack["item"]): e.in_folder["item"] for e in record.items}
-        """The name of each of the pack's items in the marks folder, by its key in the pack."""
-        items = self._merge_items()
-        rows = self._merge_rows(items)
-        self.record = replace(record, rows=tuple(rows), items=tuple(items))
+        self._uses: dict[str, list[tuple[Decision, Mark]]] = {}
+        """Each row's decision for every mark that it applies to, by the row's place."""
+        for mark in pack.marks:
+            for each in pack.applier.decisions_for(mark):
+                self._uses.setdefault(each.place, []).append((each, mark))
 
-    def _save(self, name: str, changes: Sequence[NewEdit]) -> None:
+        number = edits.count_saves(files) + 1
+        self.items = ItemMerge(files, record, pack.policy.files.rows(RUBRIC), number)
+        shared, changes = self._merge_rows(_RowsByStudent(files.rows(ADJUSTMENTS)))
+        self.items.restore({item_key(cells["item"]) for cells in self.added})
+        self.files = self.items.files
+        """The marks folder's files after the merge."""
         if changes:
-            self.files = edits.with_edits(self.files, name, changes, self._number)
+            self.files = edits.with_edits(self.files, ADJUSTMENTS, changes, number)
+        self.messages[:0] = self.items.messages
+        self.record = replace(record, rows=tuple(shared), items=tuple(self.items.shared))
 
-    # The rubric.
-
-    def _merge_items(self) -> list[SharedRow]:
-        """Add the marker's new items and changes to the rubric. Return the items now shared.
-
-        An item that the marker has removed stays, since other markers may have given it.
-        """
-        rows = self._pack.policy.files.rows(RUBRIC)
-        shared, removed, added = _differences(RUBRIC, self._record.items, rows)
-        for row in added:
-            rubric, key = Rubric(self.files.rows(RUBRIC)), item_key(row["item"])
-            if key not in self._item_names:
-                self._item_names[key] = self._name_for_new(parse_item(row), rubric)
-            comment = self._real_comments.get(row["comment"], row["comment"])
-            cells = cells_to_save({**row.cells, "item": self._item_names[key], "comment": comment})
-            shared.append(SharedRow(row.cells, cells))
-            before = [e.in_folder for e in removed if item_key(e.in_pack["item"]) == key]
-            self._put_item(cells, before, rubric)
-        return shared
-
-    def _name_for_new(self, item: RubricItem, rubric: Rubric) -> str:
-        """Return the name in the marks folder for an item that the marker has made.
-
-        If another marker has used the name for something else, the marker's name is added to it.
-        """
-        name, number = item.name, 1
-        while rubric.find(name) and all(e.meaning != item.meaning for e in rubric.find(name)):
-            name = f"{item.name}-{self._record.marker}" + (f"-{number}" if number > 1 else "")
-            number += 1
-        if name != item.name:
-            self.messages.append(f'Its item "{item.name}" is now "{name}", as that name is taken.')
-        return name
-
-    def _put_item(self, cells: Cells, before: Sequence[Cells], rubric: Rubric) -> None:
-        """Put an item into the rubric. `before` has the rows that the marker changed to make it."""
-        item = parse_item(ListRow("", cells, ""))
-        versions = rubric.find(item.name)
-        if any(each.meaning == item.meaning for each in versions):
-            return
-        old_keys = {row_key(RUBRIC, each) for each in before}
-        old = next(
-            (e.row.cells for e in versions if row_key(RUBRIC, e.row.cells) in old_keys), None
-        )
-        if old:
-            change = f"`{row_text(old)}` to `{row_text(cells)}`"
-            self.messages.append(f"It changes the item {change}, for everyone who has it.")
-        else:
-            self.counts["items"] += 1
-        rival = versions[0].row.cells if versions and not old else None
-        self._save(RUBRIC, [NewEdit(RowChange(old, cells), rival=rival)])
-
-    # The rows for students.
-
-    def _merge_rows(self, items: Sequence[SharedRow]) -> list[SharedRow]:
-        """Make the marker's changes to adjustments.csv, and return the rows that are now shared."""
-        rows = self._pack.policy.files.rows(ADJUSTMENTS)
-        shared, removed, added = _differences(ADJUSTMENTS, self._record.rows, rows)
-        in_folder = _RowsByStudent(self.files.rows(ADJUSTMENTS))
+    def _merge_rows(self, in_folder: "_RowsByStudent") -> tuple[list[SharedRow], list[NewEdit]]:
+        """Return the rows that pack and folder will share, and the changes for the folder."""
+        shared, removed, added = differences(ADJUSTMENTS, self._record.rows, self._pack_rows())
         changes = []
         changed_by_both = set()
         for each in removed:
-            if old := in_folder.take(each.in_folder):
+            if self._reaches_outside(each.in_pack):
+                shared.append(each)
+            elif old := in_folder.take(each.in_folder):
                 changes.append(NewEdit(RowChange(old, None)))
-                self.counts["removed"] += 1
+                self.removed.append(old)
             else:
                 changed_by_both.add(_subject(each.in_pack))
         for each in shared:
             in_folder.take(each.in_folder)
         # What is left in `in_folder` was written by somebody else, and this marker has not seen it.
-        uses = self._uses()
-        for row in added:
-            if row.place not in uses:
-                if any(row[heading] for heading in ("criterion", "points", "comment", "item")):
-                    who = row["student_id"]
-                    self.messages.append(f'{row.place} was left out: "{who}" is not in this pack.')
-                continue
-            cells = self._row_in_folder(row, uses[row.place])
-            self.notes += self._notes(cells, uses[row.place])
+        for row in filter(self._has_work, added):
+            cells = self._row_in_folder(row, self._uses[row.place])
+            self.notes += self._notes(cells, self._uses[row.place])
             if same := in_folder.take(cells):
                 shared.append(SharedRow(row.cells, same))
                 continue
@@ -175,35 +110,74 @@ class PackMerge:
                 rivals += [each for each in others if _subject(each)[1:] == _subject(cells)[1:]]
             changes.append(NewEdit(RowChange(None, cells), rival=next(iter(rivals), None)))
             shared.append(SharedRow(row.cells, cells))
-            self.counts["added"] += 1
-        self._restore_items(
-            {item_key(e.change.new["item"]) for e in changes if e.change.new}, items
-        )
-        self._save(ADJUSTMENTS, changes)
-        return shared
+            self.added.append(cells)
+        return shared, changes
 
-    def _restore_items(self, needed: set[str], items: Sequence[SharedRow]) -> None:
-        """Put back each item that a new row gives, but that the teacher has since removed."""
-        for each in items:
-            name = each.in_folder["item"]
-            rubric = Rubric(self.files.rows(RUBRIC))
-            if item_key(name) in needed and not rubric.find(name):
-                self._put_item(each.in_folder, (), rubric)
-                self.messages.append(f'It gives the item "{name}", so that is in the rubric again.')
+    # Keeping a pack's rows to its own students.
 
-    def _uses(self) -> dict[str, list[tuple[Decision, Mark]]]:
-        """Return each row's decision for every mark that it applies to, by the row's place."""
-        found: dict[str, list[tuple[Decision, Mark]]] = {}
-        for mark in self._pack.marks:
-            for each in self._pack.applier.decisions_for(mark):
-                found.setdefault(each.place, []).append((each, mark))
+    def _reaches_outside(self, cells: Cells) -> bool:
+        return group_key_in(cells["student_id"]) in self._outside
+
+    def _pack_rows(self) -> list[ListRow]:
+        """Return the pack's rows, with care for those of a group or a mistake that others have too.
+
+        A new row of that kind becomes a row for each of the pack's students. A change to one that
+        the marks folder has is left out.
+        """
+        rows = self._pack.policy.files.rows(ADJUSTMENTS)
+        _, removed, added = differences(ADJUSTMENTS, self._record.rows, rows)
+        refused = [each for each in removed if self._reaches_outside(each.in_pack)]
+        for each in refused:
+            self.messages.append(
+                f"Its change to `{row_text(each.in_folder)}` was left out, because that row also "
+                "reaches students who are not in the pack. Make it yourself, if you agree."
+            )
+        replaced = {_subject(each.in_pack) for each in refused}
+        wide = {row.place for row in added if self._reaches_outside(row.cells)}
+        found = []
+        for row in rows:
+            if row.place not in wide:
+                found.append(row)
+            elif _subject(row.cells) not in replaced:
+                found += self._for_each_student(row) if row.place in self._uses else [row]
         return found
+
+    def _for_each_student(self, row: ListRow) -> Iterator[ListRow]:
+        """Yield a copy of a group's or a mistake's row for each student whom it reaches."""
+        for decision, mark in self._uses[row.place]:
+            cells = {**row.cells, "student_id": mark.student.id, "exercise": mark.exercise}
+            all_rows = self._pack.applier.decisions_for(mark)
+            if decision.sets_criterion and decision not in giving_points(
+                all_rows, decision.criterion
+            ):
+                if not decision.text:
+                    continue
+                cells["points"] = ""  # The student has more specific points, which win.
+            own = ListRow(f"{row.place}, for {mark.student.id} in {mark.exercise}", cells, "")
+            copy = decision._replace(who=student_key(mark.student.id))
+            self._uses[own.place] = [(copy, mark)]
+            yield own
+
+    def _has_work(self, row: ListRow) -> bool:
+        """Return whether a new row is for work that both pack and folder have. If not, say so."""
+        works = (self._works[mark.key] for _, mark in self._uses.get(row.place, ()))
+        marks = [self._class_marks.get((each.student_id, each.exercise)) for each in works]
+        if any(mark and mark.has_work for mark in marks):
+            return True
+        if any(row[heading] for heading in ("criterion", "points", "comment", "item")):
+            where = "the marks folder no longer has" if marks else "this pack has no"
+            why = f'{where} work of "{row["student_id"]}" for it'
+            self.messages.append(f"{row.place} was left out: {why}.")
+        return False
+
+    # Translating a row.
 
     def _row_in_folder(self, row: ListRow, uses: RowUses) -> Cells:
         """Return a marker's row with the real names of its student, file and item."""
         decision, mark = uses[0]
         work = self._works[mark.key]
         cells = {**row.cells, "marker": self._record.marker}
+        cells["comment"] = self._real_comments.get(cells["comment"], cells["comment"])
         if decision.team:
             cells["student_id"] = self._record.teams[decision.team]
         elif not decision.is_for_group_or_mistake:
@@ -214,8 +188,7 @@ class PackMerge:
         if len({each.exercise for each, _ in uses}) == 1:
             cells["exercise"] = decision.exercise
         if decision.item:
-            cells["item"] = self._item_names.get(item_key(decision.item), cells["item"])
-        cells["comment"] = self._real_comments.get(cells["comment"], cells["comment"])
+            cells["item"] = self.items.names.get(item_key(decision.item), cells["item"])
         return cells_to_save(cells)
 
     def _notes(self, cells: Cells, uses: RowUses) -> Iterator[Note]:
@@ -252,12 +225,12 @@ class _RowsByStudent:
 
     def take(self, cells: Cells) -> Cells | None:
         """Remove and return the row that says the same as this, whoever its marker is, or None."""
-        rows, wanted = self.of_student(cells), _without_marker(cells)
+        rows, wanted = self.of_student(cells), _what_it_says(cells)
         for index, row in enumerate(rows):
-            if _without_marker(row) == wanted:
+            if _what_it_says(row) == wanted and may_be_same_exercise(row, cells):
                 return rows.pop(index)
         return None
 
 
-def _without_marker(cells: Cells) -> RowKey:
-    return row_key(ADJUSTMENTS, {**cells, "marker": ""})
+def _what_it_says(cells: Cells) -> object:
+    return row_key(ADJUSTMENTS, {**cells, "exercise": "", "marker": ""})

@@ -1,13 +1,15 @@
 """Runs `grade merge`: takes markers' rows into the marks folder, and updates its outputs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from grader.classroom.decisions import edits
 from grader.classroom.decisions.covered_work import Note
-from grader.classroom.decisions.files import TeacherFiles
+from grader.classroom.decisions.files import POLICY_FILE, Cells, TeacherFiles, row_text
+from grader.classroom.decisions.policy import parse_rules
+from grader.classroom.decisions.rows import normalised_words
+from grader.classroom.decisions.rules import SEEN
 from grader.classroom.outputs import folder
 from grader.classroom.packs.contents import damaged_pack
 from grader.classroom.packs.merged_rows import PackMerge
@@ -18,6 +20,9 @@ from grader.classroom.record.history import History
 from grader.classroom.record.packs import PackRecord, PackState
 from grader.classroom.run import BatchSummary, run_batch
 from grader.errors import UsageError
+from grader.lms.tables import parse_score, unescape_formula
+
+_MAX_REMOVALS_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ def merge(
     merged: list[MergedPack] = []
 
     def change_files(files: TeacherFiles, history: History) -> TeacherFiles:
-        for pack in packs:
+        for pack in _newest_copies_first(packs, history.packs):
             files, outcome = _merge_one(pack, files, history, takes_old)
             merged.append(outcome)
         return files
@@ -68,16 +73,66 @@ def _merge_one(
             f"{pack.path}: {lost[0].description} Nothing was changed. Open the pack with `grade "
             "review`, and choose there whether to put such edits back."
         )
-    done = PackMerge(files, record, marks, edits.count_saves(files) + 1)
+    done = PackMerge(files, record, marks, history.marks)
+    _require_criteria(pack.path, done)
     if pack.state.digest != record.states[-1].digest or done.files is not files:
         now = f"{datetime.now():%Y-%m-%d %H:%M}"
         updated = replace(done.record, states=(*record.states, pack.state), merged=now)
         history.packs[history.packs.index(record)] = updated
         history.notes = _with_notes(history.notes, done.notes)
     unread = [f"Its {name} has been written to, but no merge reads it." for name in pack.unread]
-    added, removed, items = (done.counts[each] for each in ("added", "removed", "items"))
-    messages = [*done.messages, *unread]
-    return done.files, MergedPack(pack.path, record.marker, False, added, removed, items, messages)
+    counts = len(done.added), len(done.removed), done.items.added
+    gone = [row_text(e) for e in done.removed if not any(_replaces(n, e) for n in done.added)]
+    removals = [f"It removes the row `{row}`." for row in gone[:_MAX_REMOVALS_LISTED]]
+    messages = [*done.messages, *removals, *unread]
+    return done.files, MergedPack(pack.path, record.marker, False, *counts, messages)
+
+
+def _replaces(new: Cells, old: Cells) -> bool:
+    return all(new[heading] == old[heading] for heading in ("student_id", "criterion", "item"))
+
+
+def _require_criteria(path: Path, done: PackMerge) -> None:
+    """Raise UsageError if the teacher has changed a criterion so that a pack's rows do not fit."""
+    rules = parse_rules(done.files.folder / POLICY_FILE, done.files.contents[POLICY_FILE]).by_hand
+    items = [each.in_folder for each in done.items.shared] if done.items.added else []
+    for cells in (*done.added, *items):
+        name = normalised_words(unescape_formula(cells["criterion"]))
+        if name in ("", SEEN) or (cells["item"] and "student_id" in cells):
+            continue
+        points = 0 if cells["item"] else parse_score(cells["points"])[0] or 0
+        if not any(normalised_words(e.name) == name and points <= e.points for e in rules):
+            raise UsageError(
+                f"{path} has the row `{row_text(cells)}`, and since the split that criterion has "
+                f"been renamed, removed or lowered in {POLICY_FILE}. Nothing was changed. Put it "
+                "back as it was, merge, and then change it and its rows together."
+            )
+
+
+def _newest_copies_first(
+    packs: Sequence[ReturnedPack], records: Sequence[PackRecord]
+) -> Iterator[ReturnedPack]:
+    """Yield the packs, with the newest of several copies of one pack before the others.
+
+    Raise UsageError if two copies have different new rows, and it is not known which is newer.
+    """
+    seen = {state.digest for record in records for state in record.states}
+    copies: dict[str, list[ReturnedPack]] = {}
+    for pack in packs:
+        copies.setdefault(pack.contents.id, []).append(pack)
+    for own in copies.values():
+        first, *others = sorted(
+            own,
+            key=lambda e: (e.state.saves, e.state.digest not in seen, e.state.modified),
+            reverse=True,
+        )
+        for other in (each for each in others if each.state.digest not in seen):
+            if other.state.digest != first.state.digest and not _is_old(other.state, [first.state]):
+                raise UsageError(
+                    f"{first.path} and {other.path} are copies of one pack with different rows. "
+                    "Nothing was changed. Name only the later one."
+                )
+        yield from (first, *others)
 
 
 def _record_of(pack: ReturnedPack, records: Sequence[PackRecord], out: Path) -> PackRecord:
@@ -105,10 +160,12 @@ def _is_old(state: PackState, earlier: Sequence[PackState]) -> bool:
         return False
     if state.saves != last.saves:
         return state.saves < last.saves
-    if state.modified and state.modified < last.modified:
+    if state.modified and state.modified + state.precision < last.modified:
         return True
+    # Copying a folder may give all its files new times. Then those show nothing.
     is_same_copy = bool(state.created) and state.created == last.created
-    return not is_same_copy and any(state.digest == each.digest for each in earlier)
+    is_later = is_same_copy and state.modified > last.modified
+    return not is_later and any(state.digest == each.digest for each in earlier)
 
 
 def _with_notes(notes: Iterable[Note], new: Iterable[Note]) -> list[Note]:

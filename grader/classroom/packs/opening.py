@@ -74,7 +74,9 @@ def inputs_of(contents: PackContents) -> FinalMarkInputs:
         course, points, list(points), roster_of(contents), contents.notes, marks
     )
     files = {key: each.files for key, each in contents.files.items()}
-    return FinalMarkInputs(GradedClass(attempts, seen), context, [], files, {})
+    return FinalMarkInputs(
+        GradedClass(attempts, seen), context, [], files, {}, (), contents.fixed_rows
+    )
 
 
 class OpenPack:

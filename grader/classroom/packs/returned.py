@@ -4,10 +4,12 @@ Only a few files are read, by their fixed names. Nothing is unpacked to the disk
 is followed out of a pack.
 """
 
+import contextlib
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -32,6 +34,10 @@ from grader.course.submissions.files import File, file_on_disk, open_binary
 from grader.errors import UsageError
 from grader.lms import tables
 
+_TIMED_FILES = (folder.PACK, ADJUSTMENTS, RUBRIC)
+_ZIP_PRECISION = 2.0
+_FIRST_ZIP_YEAR = 1980
+"""The year that a zip has for a file without a time."""
 _FindFile = Callable[[str], File | None]
 """A function that returns a pack's file by its name, or None if there is none."""
 
@@ -51,7 +57,7 @@ class ReturnedPack:
 
 
 def read_returned(path: Path) -> list[ReturnedPack]:
-    """Return the packs at a path: a pack, a folder of packs, or an archive with packs in it.
+    """Return the packs at a path: a pack, a folder of packs or zips, or an archive with packs.
 
     Raise UsageError if there is none, or if one is damaged or past a limit.
     """
@@ -79,18 +85,33 @@ def _in_folder(top: Path) -> Iterator[ReturnedPack]:
     inner = sorted(each.parent for each in top.glob(f"[!.]*/{folder.PACK}"))
     for path in [top] if is_pack(top) else [each for each in inner if not each.is_symlink()]:
         pack = _read(path, partial(_on_disk, path))
-        modified = max((path / name).stat().st_mtime for name in (ADJUSTMENTS, RUBRIC))
-        created = (path / folder.PACK).stat().st_mtime
-        yield replace(pack, state=replace(pack.state, modified=modified, created=created))
+        created, *lists = ((path / name).stat().st_mtime for name in _TIMED_FILES)
+        yield replace(pack, state=replace(pack.state, modified=max(lists), created=created))
+    for path in () if is_pack(top) else sorted(top.glob("[!.]*.[zZ][iI][pP]")):
+        yield from _in_archive(path)
 
 
 def _in_archive(path: Path) -> Iterator[ReturnedPack]:
     archive = File(str(path), path.stat().st_size, partial(open_binary, path))
     if not (path.is_file() and file_types.is_archive(archive.read(file_types.HEAD_BYTES))):
         return
-    files = {each.path: each for each in archives.Unzipper().open(archive)}
+    members = archives.open_archive(archive)
+    archives.check_size(str(path), archives.unpacked_size(members))
+    files = {each.path: each for each in archives.files_among(members, str(path))}
+    times = {posixpath.normpath(name): _time_of(each) for name, each in members.items()}
     for top in sorted(posixpath.dirname(n) for n, e in files.items() if e.name == folder.PACK):
-        yield _read(path / top, partial(_member, files, top))
+        pack = _read(path / top, partial(_member, files, top))
+        created, *lists = (times[posixpath.join(top, name)] for name in _TIMED_FILES)
+        state = replace(pack.state, modified=max(lists), created=created, precision=_ZIP_PRECISION)
+        yield replace(pack, state=state)
+
+
+def _time_of(member: archives.Member) -> float:
+    """Return when a zip's file was written, or 0 if the zip does not say."""
+    if member.date and member.date[0] > _FIRST_ZIP_YEAR:
+        with contextlib.suppress(ValueError, OverflowError):
+            return datetime(*member.date).timestamp()
+    return 0.0
 
 
 def _on_disk(pack: Path, name: str) -> File | None:
@@ -129,6 +150,7 @@ def _read(path: Path, find: _FindFile) -> ReturnedPack:
     files = marker_files(path, contents.policy, own)
     unread = [name for name in HEADINGS if name not in own and find(name)]
     made = written_digests(read(pack_format.WRITTEN))
-    if (table := read(folder.GRADES)) and not writing.is_own_file(folder.GRADES, table, made):
+    table = read(folder.GRADES)
+    if made and table and not writing.is_own_file(folder.GRADES, table, made):
         unread.append(folder.GRADES)
     return ReturnedPack(path, contents, writing.digest(listed), files, state_of(files), unread)

@@ -44,6 +44,8 @@ class PackState:
     """When one of those files was last written, or 0 if that is unknown."""
     created: float = 0.0
     """The same for the pack's list of contents. It changes only if the pack is copied."""
+    precision: float = 0.0
+    """By how many seconds those times may be too early. A zip rounds them down."""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ class Member:
     is_link: bool
     open: Callable[[], IO[bytes]]
     """A function that opens the entry for reading. For a link, the content is the link's target."""
+    date: tuple[int, int, int, int, int, int] | None = None
+    """When a zip says that the file was written, from the year to the second, in local time."""
 
 
 Members = Mapping[str, Member]
@@ -165,6 +167,7 @@ def _open_zip(file: File, max_entries: int) -> Members:
             info.file_size,
             stat.S_ISLNK(info.external_attr >> 16),
             partial(_open_zip_member, archive, info),
+            info.date_time,
         )
         for info in archive.infolist()
     }

@@ -24,6 +24,7 @@ from grader.classroom.decisions.files import (
 from grader.classroom.decisions.rows import Decision, exercise_of, normalised_words
 from grader.classroom.decisions.rules import SEEN
 from grader.classroom.marks import Mark
+from grader.classroom.students.roster import Team
 from grader.errors import UsageError
 from grader.lms.names import normalise_id
 from grader.lms.tables import unescape_formula
@@ -38,19 +39,21 @@ _MAX_CELL_LENGTH = 10_000
 _MAX_REUSABLE_COMMENTS = 300
 
 
-def cells_naming(current: ShownClass, mark: Mark) -> dict[str, str]:
-    """Return the cells with which a new row for this mark's student starts."""
-    id = current.run.roster.unambiguous_id_of(mark.student)
+def cells_naming(current: ShownClass, mark: Mark, team: Team | None = None) -> dict[str, str]:
+    """Return the cells with which a new row starts, for this mark's student or for their `team`."""
+    id = f"team:{team.id}" if team else current.run.roster.unambiguous_id_of(mark.student)
     return {"student_id": id, "exercise": mark.exercise}
 
 
-def for_student(current: ShownClass, mark: Mark, has_unseen: bool) -> Iterator[Form]:
-    """Yield the forms for one student's points, remarks and items, and for ticking "Seen".
+def for_student(
+    current: ShownClass, mark: Mark, team: Team | None, has_unseen: bool
+) -> Iterator[Form]:
+    """Yield the forms for points, remarks, items and "Seen", for a student or else their `team`.
 
     `has_unseen` says whether there are notices about the mark that nobody has seen.
     """
-    who = cells_naming(current, mark)
-    own = [each for each in current.policy.decisions.of_student(mark) if not each.team]
+    who = cells_naming(current, mark, team)
+    own = [e for e in current.policy.decisions.of_student(mark) if bool(e.team) == bool(team)]
     yield from _points_forms(current, who, own, mark.hand.criteria)
 
     seen = next((each for each in own if each.kind == "seen"), None)
@@ -90,6 +93,7 @@ def for_group(current: ShownClass, group: str, mark: Mark) -> Iterator[Form]:
     who = {"student_id": f"group:{group}", "exercise": mark.exercise}
     decisions = current.policy.decisions
     rows = decisions.of(who["student_id"], mark.exercise)
+    rows = [each for each in rows if each.row.cells not in current.run.inputs.fixed_rows]
     for form in _points_forms(current, who, rows, current.policy.criteria[mark.exercise]):
         yield form | {"is_for_group": True}
     for each in decisions.of_student(mark):
@@ -154,20 +158,6 @@ def _form(
     return {"kind": kind, "file": file, "row": cells, "values": values, **details}
 
 
-def inherited_rows(current: ShownClass, mark: Mark, is_group: bool) -> list[Decision]:
-    """Return the rows that reach a mark, but that its forms do not edit.
-
-    Those are the rows for a team, a group or a mistake. If the page shows a whole group
-    (`is_group`), the group's own rows are left out.
-    """
-    return [
-        each
-        for each in current.marks.applier.decisions_for(mark)
-        if each.team or each.is_for_group_or_mistake
-        if not (is_group and each.who.startswith("group:"))
-    ]
-
-
 def describe(decision: Decision) -> str:
     """Return whom a row is for and what it gives, as one line."""
     if decision.points is None:
@@ -177,11 +167,16 @@ def describe(decision: Decision) -> str:
     else:
         points = f"{rounded_signed(decision.points, 2):+}"
     what = " ".join(filter(None, (decision.criterion, points, decision.text)))
-    return safe(f"{decision.team or decision.who}: {what or SEEN}")
+    kind, _, id = decision.who.partition(":")
+    who = {"group": "the group", "mistake": f"all with {id}"}.get(kind, "this student")
+    return safe(f"For {'the team' if decision.team else who}: {what or SEEN}")
 
 
 def rubric_for(current: ShownClass, exercise: str) -> list[dict[str, Any]]:
-    """Return the items that can be given for an exercise, each with how many marks have it."""
+    """Return the items that can be given for an exercise, each with how many marks have it.
+
+    Those with points come first. They keep their keys, however many comments are added.
+    """
     criteria = {normalised_words(e.name): e.name for e in current.policy.criteria[exercise]}
     return [
         {
@@ -192,7 +187,7 @@ def rubric_for(current: ShownClass, exercise: str) -> list[dict[str, Any]]:
             "comment": safe(each.comment),
             "uses": current.marks.item_uses[each.name].total(),
         }
-        for each in current.policy.decisions.rubric
+        for each in sorted(current.policy.decisions.rubric, key=lambda e: e.points is None)
         if exercise_of(each.row, current.policy.context.course) in ("", exercise)
         if not each.criterion or normalised_words(each.criterion) in criteria
     ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from grader.classroom.decisions.covered_work import work_token
+from grader.classroom.decisions.files import ADJUSTMENTS
 from grader.classroom.decisions.rows import Decision
 from grader.classroom.handed_in.blocks import Block, blocks_of
 from grader.classroom.handed_in.files import MarkFiles
@@ -34,12 +35,19 @@ def table_row(mark: Mark, current: ShownClass) -> Json:
     return row | {"work": work_token(mark.work_id)}
 
 
-def dialog_data(review: Review, current: ShownClass, mark: Mark, group: str) -> Json:
+def dialog_data(
+    review: Review, current: ShownClass, mark: Mark, group: str, alone: bool | None
+) -> Json:
     """Return the feedback and the forms for the dialog in which a teacher edits one mark.
 
     `group` may be the id of a group of programs that fail in the same way. The forms are then for
-    that group, even if this student has since left it.
+    that group, even if this student has since left it. For a member of a team, the forms are for
+    the team unless `alone` is true. If it is None, it is true for a member who has own points.
     """
+    team = None if group else current.run.team_of.get(mark.student)
+    if alone is None:
+        alone = any(e.gives_points and not e.team for e in _adjustments(current, mark))
+    for_team = None if alone else team
     about_student = current.run.notices_for.get(mark.student, ())
     from_run = [each for each in about_student if each.exercise in ("", mark.exercise)]
     notices = current.marks.sort_notices([*mark.notices(), *from_run], [mark])
@@ -49,25 +57,33 @@ def dialog_data(review: Review, current: ShownClass, mark: Mark, group: str) -> 
         item_forms = list(forms.for_group(current, group, mark))
     else:
         has_unseen = any(each.only_asks_for_a_look for each in notices.open)
-        item_forms = list(forms.for_student(current, mark, has_unseen))
+        item_forms = list(forms.for_student(current, mark, for_team, has_unseen))
         item_forms += () if review.pack else forms.for_teacher(current, mark)
     places = _places(current, mark)
     for form in (each for each in item_forms if each["row"] and not each.get("is_for_group")):
         form["at"] = next((at for each, at in places if each.row.cells == form["row"]), None)
-    shared = [(each, at) for each, at in places if each.team or each.is_for_group_or_mistake]
+    edited = [each["row"] for each in item_forms]
+    others = [e for e in current.marks.applier.decisions_for(mark) if e.row.cells not in edited]
+    pinned = [each for each, _ in places if each in others or each.is_for_group_or_mistake]
     return {
         "row": table_row(mark, current),
         "notices": sorted(e.token for own in notices for e in own if e.only_asks_for_a_look),
         "findings": [list(map(safe, each)) for each in findings],
         "forms": item_forms,
-        "student": forms.cells_naming(current, mark),
+        "student": forms.cells_naming(current, mark, for_team),
+        "team": [safe(each.name or each.id) for each in team.members] if team else [],
+        "isForTeam": bool(for_team),
         "criteria": [each.name for each in mark.hand.criteria],
-        "inherited": list(map(forms.describe, forms.inherited_rows(current, mark, bool(group)))),
-        "pinned": [(at, forms.describe(each)) for each, at in shared],
+        "inherited": list(map(forms.describe, others)),
+        "pinned": [(at, forms.describe(each)) for each, at in places if each in pinned],
         "rubric": forms.rubric_for(current, mark.exercise),
         "reuse": forms.reusable_comments(current),
         "similar": _similar_work(review.pairs or [], mark),
     }
+
+
+def _adjustments(current: ShownClass, mark: Mark) -> list[Decision]:
+    return [each for each in current.policy.decisions.of_student(mark) if each.file == ADJUSTMENTS]
 
 
 def files_data(current: ShownClass, mark: Mark) -> list[Json]:

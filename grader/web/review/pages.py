@@ -21,7 +21,7 @@ from grader.web.review.state import Review, ShownClass
 from grader.web.server import REQUESTS, Json, request_body, request_field
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_SCRIPTS = ("saving", "forms", "rubric", "lines", "moving", "keys", "overview", "review")
+_SCRIPTS = ("saving", "forms", "rubric", "lines", "moving", "typing", "keys", "overview", "review")
 _MAX_TOKEN_LENGTH = 40
 _HTTP_CONFLICT = 409
 
@@ -29,6 +29,10 @@ _HTTP_CONFLICT = 409
 def pages(review: Review) -> flask.Blueprint:
     """Return the routes that show and change this review."""
     blueprint = flask.Blueprint("review", __name__)
+
+    def versions() -> Json:
+        """Return what tells the page whether anything has changed, or new work has come."""
+        return {"version": review.version, "classWork": review.current().run.work_digest}
 
     @blueprint.get("/")
     def overview() -> str:
@@ -73,10 +77,11 @@ def pages(review: Review) -> flask.Blueprint:
         version = review.version
         current, query = review.current(), flask.request.args
         mark = _requested_mark(current)
-        data = item.dialog_data(review, current, mark, query.get("group", ""))
+        alone = {"true": True, "false": False}.get(query.get("alone", ""))
+        data = item.dialog_data(review, current, mark, query.get("group", ""), alone)
         if "files" in query:
             data["files"] = item.files_data(current, mark)
-        return data | {"version": version}
+        return data | {"version": version, "classWork": current.run.work_digest}
 
     @blueprint.get("/blocks")
     def blocks() -> Json:
@@ -105,7 +110,7 @@ def pages(review: Review) -> flask.Blueprint:
         new = forms.parse_row(file, body.get("new"), is_typed=True)
         if old or new:
             review.change(str(file), old, new, _parse_tokens(body.get("work")))
-        return {"row": new, "version": review.version}
+        return {"row": new} | versions()
 
     @blueprint.post("/new-item")
     def new_item() -> Json:
@@ -116,7 +121,7 @@ def pages(review: Review) -> flask.Blueprint:
         if not (typed and row):
             raise UsageError("The request lacks a row. Reload the page.")
         saved, row, is_new = review.give_new_item(typed, row, _parse_tokens(body.get("work")))
-        return {"item": saved, "row": row, "isNew": is_new, "version": review.version}
+        return {"item": saved, "row": row, "isNew": is_new} | versions()
 
     @blueprint.post("/policy")
     def policy() -> Json:
@@ -227,11 +232,13 @@ def _queues(current: ShownClass, is_pack: bool) -> dict[str, list[str]]:
     ]
     attention = [class_page.address(marks[key]) for key in needing_attention if key in marks]
     groups = [members for each in statistics_by_exercise(outcome) for members in each.groups]
-    unmarked = [mark for mark in outcome.marks if _is_still_to_mark(mark, current, is_pack)]
+    unmarked: dict[object, Mark] = {}  # A team is listed once, under its first member.
+    for mark in (each for each in outcome.marks if _is_still_to_mark(each, current, is_pack)):
+        unmarked.setdefault((mark.work_id, mark.exercise) if mark.student.team else mark.key, mark)
     return {
         "attention": list(dict.fromkeys(attention)),
         "groups": [f"#group={members[0].group}" for members in groups],
-        "unmarked": list(map(class_page.address, unmarked)),
+        "unmarked": list(map(class_page.address, unmarked.values())),
     }
 
 

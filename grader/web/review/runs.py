@@ -22,7 +22,7 @@ from grader.classroom.record.store import StoreInUse, read_file_without_lock
 from grader.classroom.run import BatchSummary, FinalMarkInputs, run_batch
 from grader.classroom.scores.graded_attempts import StudentAttempts
 from grader.classroom.similarity.pairs import Author, Pair, compare
-from grader.classroom.students.roster import Roster
+from grader.classroom.students.roster import Roster, Team
 from grader.course.catalogue import AbsentCourse, Course
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Source
@@ -69,6 +69,10 @@ class FinishedBatch:
         paths = report_paths(dict.fromkeys(each.latest.student for each in self.attempts.values()))
         written = set(self.summary.files)
         return {student: path for student, path in paths.items() if path in written}
+
+    @cached_property
+    def team_of(self) -> dict[Student, Team]:
+        return {member: team for team in self.roster.teams for member in team.members}
 
     @cached_property
     def notices_for(self) -> dict[Student | None, list[Notice]]:

@@ -8,6 +8,7 @@ only output is grades.csv.
 """
 
 import contextlib
+import gc
 import os
 import threading
 import time
@@ -160,7 +161,9 @@ class Review:
             self._require_unused(old["item"])
         if name == MATCHES and new:
             self._require_one_student(unescape_formula(new["gradebook_id"]))
-        self._save(lambda files: edits.with_edit(files, name, old, new, on_page), old is None)
+        self._save(
+            lambda files: edits.with_edit(files, name, old, new, on_page), may_not_clash=True
+        )
 
     def give_new_item(
         self, item: Cells, row: Cells, on_page: tuple[str, ...] | None
@@ -283,6 +286,7 @@ class Review:
                 self.error = ""
                 self._state_of_outputs = digest_at_start, self._store_time()
                 self._batch_seconds = time.monotonic() - began
+            gc.freeze()  # Otherwise the collector would walk the whole class during many a save.
 
     def _update_outputs_if_idle(self) -> None:
         """Rewrite the reports and other outputs if they are outdated and the teacher has paused.

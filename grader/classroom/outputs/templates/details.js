@@ -15,7 +15,7 @@ function drawFacts(row, members) {
     row.score === null ? "No score" : `Score ${row.score} / ${row.max}`,
     row.raw !== row.score && row.raw !== null && `checks ${row.raw}`,
     row.time && `handed in ${row.time}`,
-    row.late === "yes" && "late",
+    row.late === "yes" && (row.penalty ? `late, which cost ${row.penalty}` : "late"),
     row.marker && `given to ${row.marker}${row.alias && ` as ${row.alias}`}`,
     row.note,
   ];
@@ -28,7 +28,7 @@ function drawFacts(row, members) {
   const groupTitle = members && `Group ${row.group}: ${members.length} student${members.length === 1 ? "" : "s"}`;
   byId("who").textContent = `${groupTitle || who}, ${row.exercise}`;
   byId("about").replaceChildren(...[...facts, ...links].filter(Boolean).flatMap((each) => [each, " · "]).slice(0, -1));
-  byId("held").textContent = row.held && !members ? `Held back. ${row.held}` : "";
+  byId("held").textContent = members ? "" : `${row.held && `Held back. ${row.held}`} ${row.new_work}`.trim();
 }
 
 // Draw each finding, which is [heading, message, preformatted text], and the group's members.

@@ -44,8 +44,10 @@ function lineElement(place) {
 }
 
 // Draw all the files, and highlight the `suspect` line, which is [file name, line number] or null.
-function drawFiles(files, suspect) {
+// `gradedName` is the name of the file that was graded, if any. That file comes first.
+function drawFiles(files, suspect, gradedName) {
   byId("code").replaceChildren(...(files.length ? files.map(drawFile) : [element("p", "There are no files.", { className: "place" })]));
+  if (files.length > 1 && gradedName) byId("code").firstChild.firstChild.append(element("span", " graded", { className: "place" }));
   byId("code").scrollTop = 0;
   lineElement(suspect)?.classList.add("marked");
 }

@@ -14,7 +14,7 @@ const FORM_FIELDS = {
 };
 const PLACEHOLDERS = {
   points: "+ or −",
-  comment: "Comment for the student",
+  comment: "Comment",
   reason: "Reason, for you alone",
   until: "2026-03-06 12:00, or 2 days",
   gradebook_id: "Whose work this is, in the gradebook",
@@ -28,14 +28,14 @@ const isOnLine = (form) => Boolean(form?.element.closest(".lines"));
 
 function formTitle(form) {
   if (form.kind === "criterion") return `${form.values.criterion}, of ${form.out_of}`;
-  if (form.kind === "new" && form.at) return `Line ${form.at[1]}`;
+  if (form.kind === "new" && form.at) return `Line ${lineElement(form.at).dataset.shown}`;
   return form.shared_with ? `${FORM_TITLES[form.kind]} for all of ${form.shared_with}` : FORM_TITLES[form.kind];
 }
 
 function placeholderFor(form, name) {
   if (name === "score") return `of ${form.out_of}`;
   if (name === "points") return form.inherited ?? PLACEHOLDERS.points;
-  if (name === "comment" && form.kind === "new") return "New remark, or find an item";
+  if (name === "comment" && form.kind === "new") return "New remark";
   return PLACEHOLDERS[name];
 }
 
@@ -103,7 +103,7 @@ function drawNotesUnder(form) {
     notes.push(element("label", [form.inputs.at(-1), " At each member's own suspect line"], { className: "below" }));
   }
   if (Number(form.values.line) && (form.kind === "criterion" || !lineElement(form.at))) {
-    const text = `On line ${form.values.line}${form.at || form.is_for_group ? "" : " of other work than this"}.`;
+    const text = `On line ${form.values.line}${form.at || form.is_for_group ? "" : " of an earlier attempt, or of a file that is not here"}.`;
     notes.push(element("span", text, { className: "below" }));
   }
   if (form.at && shownItem.members) notes.push(element("span", `Only for ${shownItem.row.name}.`, { className: "below" }));
@@ -120,8 +120,8 @@ function drawForm(form) {
     parts.unshift(form.inputs.at(-1));
   } else if (!form.at || form.kind === "criterion") parts.unshift(element("b", formTitle(form)));
   const notes = drawNotesUnder(form);
-  // In a group, an item that only this group has is still its own.
-  const ownUses = form.is_for_group ? shownItem.members.length : 1;
+  // An item that only this group or team has is still its own.
+  const ownUses = form.is_for_group ? shownItem.members.length : shownItem.isForTeam ? shownItem.team.length : 1;
   if (item && item.uses > ownUses) parts.push(lockSharedItem(form, item.uses));
   if (form.row && ["item", "remark"].includes(form.kind)) parts.push(smallButton("✕", "Take this remark away", () => removeRow(form)));
   const offers = (form.earlier ?? []).map((earlier) => drawEarlierPoints(form, earlier));

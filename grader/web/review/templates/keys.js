@@ -1,7 +1,17 @@
 // The keyboard. Keys that are pressed while the dialog is being redrawn wait, and are then replayed in order.
 
+const EDITING_KEYS = /^(a|Backspace|Delete|ArrowLeft|ArrowRight|Home|End)$/; // Those that also wait with Ctrl.
+
 let runningActions = 0;
 let waitingKeys = [];
+
+// Drop the keys that are waiting, and return a sentence that lists them, or "" if there are none.
+function dropWaitingKeys() {
+  const name = ({ key, ctrlKey, altKey }) => (key.length > 1 || ctrlKey || altKey ? ` ${ctrlKey ? "Ctrl+" : ""}${altKey ? "Alt+" : ""}${key} ` : key);
+  const typed = waitingKeys.map(name).join("").replace(/ +/g, " ").trim();
+  waitingKeys = [];
+  return typed && `These keys were not used: ${typed}`;
+}
 
 // Run a task that redraws the dialog. Until it ends, no key can reach the forms that are about to go.
 function act(task) {
@@ -10,15 +20,25 @@ function act(task) {
     try {
       await task();
     } catch (error) {
-      // These keys were meant for what the task should have shown, so they must not go into these forms.
-      const typed = waitingKeys.map(({ key }) => (key.length > 1 ? ` ${key} ` : key)).join("").trim();
-      waitingKeys = [];
-      throw new Error(typed ? `${error.message} The keys after that were not used: ${typed}` : error.message);
+      // The keys were meant for what the task should have shown, so they must not go into these forms.
+      throw new Error(`${error.message} ${dropWaitingKeys()}`.trim());
     } finally {
       runningActions--;
-      while (waitingKeys.length && !runningActions) replay(waitingKeys.shift());
+      replayWaitingKeys();
     }
   });
+}
+
+function replayWaitingKeys() {
+  while (waitingKeys.length && !runningActions) {
+    const pressed = waitingKeys.shift();
+    const shortcut = shortcutFor(pressed);
+    if (shortcut) shortcut();
+    else if (dialog.open && !isAtEnd() && !imitate(pressed)) {
+      waitingKeys.unshift(pressed); // The later keys may depend on this one, so none of them is used.
+      showMessage(dropWaitingKeys(), true);
+    }
+  }
 }
 
 const DIALOG_ALT_KEYS = {
@@ -56,7 +76,8 @@ function altShortcutFor(code, digit) {
 }
 
 // Return the function to run for a key press, or nothing if the key is not a shortcut.
-function shortcutFor({ key, code, altKey, shiftKey }) {
+function shortcutFor({ key, code, altKey, ctrlKey, shiftKey }) {
+  if (ctrlKey) return null;
   const target = document.activeElement;
   const digit = code.match(/^Digit(\d)$/)?.[1];
   if (altKey) return altShortcutFor(code, digit);
@@ -65,51 +86,25 @@ function shortcutFor({ key, code, altKey, shiftKey }) {
   if (target === byId("code")) return CURSOR_KEYS[key];
   const isEnter = key === "Enter" && isInField && !shiftKey;
   const form = formWithFocus();
+  if (form?.kind === "new" && !shiftKey) {
+    const inRemark = keyInNewRemark(form, key);
+    if (inRemark) return inRemark;
+  }
   if (isOnLine(form) && (isEnter || key === "Escape")) return () => finishLineComment(form);
   if (isEnter) return () => moveInQueue(1);
   return key === "Escape" && (() => act(() => goTo(null)));
 }
 
-function moveFocus(offset) {
-  const all = [...dialog.querySelectorAll("a, button, input, select, summary, textarea, #code")];
-  const stops = all.filter((each) => each.tabIndex >= 0 && !each.disabled && each.checkVisibility());
-  const next = stops[stops.indexOf(document.activeElement) + offset];
-  next?.focus();
-  if (next?.matches("input")) next.select();
-}
-
-// Choose the option that starts with a typed letter, as a list does.
-function chooseOption(list, letter) {
-  const option = [...list.options].find((each) => each.text.toLowerCase().startsWith(letter.toLowerCase()) && !each.selected);
-  if (option) list.value = option.value;
-}
-
-// Do what the browser would have done with a key that had to wait.
-function replay(pressed) {
-  const shortcut = shortcutFor(pressed);
-  const { key, shiftKey } = pressed;
-  const target = document.activeElement;
-  const isCharacter = [...key].length === 1;
-  if (shortcut) shortcut();
-  else if (key === "Tab") moveFocus(shiftKey ? -1 : 1);
-  else if (key === " " && target.matches("[type=checkbox]")) target.click();
-  else if (isCharacter && target.matches("select")) chooseOption(target, key);
-  else if (key === "Backspace") document.execCommand("delete");
-  else if (key === "Enter") document.execCommand("insertLineBreak");
-  else if (isCharacter) document.execCommand("insertText", false, key);
-}
-
 addEventListener("keydown", (event) => {
   const isAltGr = event.getModifierState("AltGraph"); // Windows reports it as Ctrl and Alt.
-  if ((event.ctrlKey && !isAltGr) || event.metaKey || event.isComposing) return;
-  const pressed = { key: event.key, code: event.code, shiftKey: event.shiftKey, altKey: event.altKey && !isAltGr };
-  if (runningActions && !/^(Shift|Alt|AltGraph|Control|CapsLock|F\d+)$/.test(event.key)) {
-    event.preventDefault();
-    waitingKeys.push(pressed);
-  } else if (shortcutFor(pressed)) {
-    event.preventDefault();
-    replay(pressed);
-  }
+  const { key, code, shiftKey } = event;
+  const pressed = { key, code, shiftKey, altKey: event.altKey && !isAltGr, ctrlKey: (event.ctrlKey && !isAltGr) || event.metaKey };
+  const isForTheBrowser = pressed.ctrlKey ? !EDITING_KEYS.test(key) : /^(Shift|Alt|AltGraph|CapsLock|Dead|F\d+)$/.test(key);
+  if (event.isComposing || isForTheBrowser) return;
+  const shortcut = runningActions ? () => waitingKeys.push(pressed) : shortcutFor(pressed);
+  if (!shortcut) return;
+  event.preventDefault();
+  shortcut();
 });
 
 // Text that is pasted, or that comes from an input method, waits with the keys.

@@ -53,7 +53,7 @@ function removeEmptyLineForms() {
   for (const form of empty) form.element.remove();
 }
 
-// Open a blank remark under a line. It is for the student whose code this is, even in a group.
+// Open a blank remark under a line. It is for the student or team whose code this is, even in a group.
 function commentOn(line) {
   if (!line) return;
   moveCursorTo(line);

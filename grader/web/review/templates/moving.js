@@ -4,6 +4,7 @@
 const NEW_WORK = "New work has come for this student. It is shown now.";
 
 let memberIndex = 0; // Whose code is shown, if the dialog is for a group.
+let isAlone = null; // Whether the forms are for one member of a team. If it is null, the server chooses.
 let markingQueue = history.state?.queue ?? { name: "", addresses: [] }; // The items that Next and Previous step through.
 
 const placeInQueue = () => markingQueue.addresses.indexOf(location.hash);
@@ -21,11 +22,19 @@ async function fetchItem(withFiles = false) {
   const row = rows[memberIndex % rows.length];
   const query = new URLSearchParams({ student: row.id, exercise: row.exercise });
   if (members) query.set("group", row.group);
+  if (isAlone !== null) query.set("alone", isAlone);
   if (withFiles) query.set("files", "1");
   const item = await askServer(`item?${query}`);
   item.row.name ||= item.row.id;
-  knownVersion = item.version;
+  [knownVersion, knownClassWork] = [item.version, item.classWork];
   return Object.assign(item, { members, address: location.hash });
+}
+
+function drawTeam({ team, isForTeam, row }) {
+  isAlone = team.length ? !isForTeam : null;
+  const text = isForTeam ? `For the whole team: ${team.join("; ")}. ` : `Only for ${row.name}, of the team ${team.join("; ")}. `;
+  const button = element("button", isForTeam ? "Only this member" : "The whole team", { onclick: showNextMember });
+  byId("team").replaceChildren(...(team.length ? [text, button] : []));
 }
 
 function drawSimilarWork(similar) {
@@ -48,7 +57,7 @@ async function showItem({ keepsFiles = false } = {}) {
   dialog.className = item.members ? "group" : "";
   drawFacts(item.row, item.members);
   if (!keepsFiles) {
-    drawFiles(item.files, item.row.suspect);
+    drawFiles(item.files, item.row.suspect, item.row.file);
     addFileActions(item);
   }
   drawFindings(item.findings, item.members);
@@ -59,6 +68,7 @@ async function showItem({ keepsFiles = false } = {}) {
   drawSimilarWork(item.similar);
   byId("member").hidden = !(item.members?.length > 1);
   byId("discard").hidden = true;
+  drawTeam(item);
   history.replaceState({ queue: markingQueue, last: item.row.address }, "");
   byId("place").textContent = `${placeInQueue() + 1} of ${markingQueue.addresses.length}`;
   if (!keepsFiles) openDialog();
@@ -74,18 +84,24 @@ function showNewWork() {
   });
 }
 
+// Save the forms before the dialog moves on. If they turn out to be for replaced work, stay and show the new.
+async function saveBeforeLeaving() {
+  await saveAllForms();
+  if (shownForms.length && knownClassWork !== shownItem.classWork) await showItem({ keepsFiles: true });
+}
+
 // Save the forms, and then show the item at this address. Without an address, close the dialog.
 async function goTo(address) {
-  await saveAllForms();
+  await saveBeforeLeaving();
   if (!address) return dialog.close();
-  memberIndex = 0;
+  [memberIndex, isAlone] = [0, null];
   history[dialog.open ? "replaceState" : "pushState"](history.state, "", address);
   await showItem();
 }
 
 // After the last item, the dialog stays open without any form. So keys that were typed ahead change no mark.
 async function showEnd() {
-  await saveAllForms();
+  await saveBeforeLeaving();
   shownForms = [];
   dialog.className = "ended";
   byId("who").textContent = "The end of the queue";
@@ -100,10 +116,12 @@ function moveInQueue(offset) {
   });
 }
 
+// Show another member of a group. In a team, change between the whole team's forms and this member's.
 function showNextMember() {
   act(async () => {
     await saveAllForms();
     memberIndex++;
+    if (shownItem.team.length) isAlone = !isAlone;
     await showItem();
   });
 }
@@ -117,7 +135,7 @@ async function followAddress() {
     throw error;
   }
   markingQueue = history.state?.queue ?? markingQueue;
-  memberIndex = 0;
+  [memberIndex, isAlone] = [0, null];
   await showItem();
 }
 

@@ -3,7 +3,8 @@
 //
 // These scripts come before it, after the class page's own (table.js, files.js and details.js):
 // saving.js writes rows, forms.js draws the forms, rubric.js lists the items, lines.js puts comments on lines,
-// moving.js shows each student, keys.js has the shortcuts, and overview.js edits the policy and the rubric.
+// moving.js shows each student, keys.js has the shortcuts, typing.js replays keys that had to wait,
+// and overview.js edits the policy and the rubric.
 
 const POLL_MS = 1000;
 let drawnAlerts = null;

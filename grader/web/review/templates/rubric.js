@@ -4,6 +4,8 @@ const MAX_CHOICES_SHOWN = 60;
 const MAX_COMMENTS_SHOWN = 6;
 const CHOICES_WITH_KEYS = 9;
 
+let highlighted = -1; // The choice that the arrow keys have reached in the list, if any.
+
 const itemOf = (form) => shownItem.rubric.find((item) => item.row.item === form.item_row.item);
 const signed = (points) => (Number(points) > 0 ? `+${Number(points)}` : points.replace("-", "−"));
 
@@ -84,8 +86,40 @@ function drawChoice(index, amount, text, note, onclick) {
   return element("button", parts, { onclick, onmousedown: (event) => event.preventDefault(), tabIndex: -1 });
 }
 
+function highlightChoice(index) {
+  const buttons = byId("reuse").querySelectorAll("button");
+  highlighted = Math.min(index, buttons.length - 1);
+  buttons.forEach((button, number) => button.classList.toggle("highlighted", number === highlighted));
+  buttons[highlighted]?.scrollIntoView({ block: "nearest" });
+}
+
+// Return what a key does in a new remark, if that is anything special.
+// The arrows go through the list. Points that are typed as the comment, or the other way round, are moved.
+function keyInNewRemark(form, key) {
+  const [points, comment] = form.inputs;
+  const target = document.activeElement;
+  if (target === points && !points.value && /^\p{L}$/u.test(key)) {
+    return () => {
+      comment.focus();
+      document.execCommand("insertText", false, key);
+    };
+  }
+  if (target !== comment) return null;
+  if (key === "Tab" && !points.value && isNumber(comment.value)) {
+    return () => {
+      [points.value, comment.value] = [comment.value, ""];
+      drawChoices();
+    };
+  }
+  if (key === "Enter" && highlighted >= 0) return () => byId("reuse").querySelector(".highlighted").click();
+  const step = !comment.value.includes("\n") && { ArrowDown: 1, ArrowUp: -1 }[key];
+  return step && (() => highlightChoice(Math.max(highlighted + step, -1)));
+}
+
 function drawChoices() {
   const [items, comments] = choices();
+  highlighted = -1;
+  byId("search-hint").hidden = !(items.length && searchWords().length && formWithFocus().kind === "new");
   const buttons = items.slice(0, MAX_CHOICES_SHOWN).map((item, index) => {
     const amount = `${item.criterion} ${signed(item.points)}`;
     const button = drawChoice(index, amount, item.comment || item.name, `${item.uses}×`, () => chooseItem(item));

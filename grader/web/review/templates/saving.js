@@ -8,6 +8,7 @@ const RUBRIC = "rubric.csv";
 let shownItem = null; // The server's data for the student or group in the dialog.
 let shownForms = [];
 let knownVersion = data.version; // The server's version when this page last saved or loaded an item.
+let knownClassWork = null; // The same for the work of the whole class.
 // Each step has the `changes` that it made, each as {file, old, row}, and the `address` of its student or group.
 const undoStack = JSON.parse(sessionStorage.getItem("undoable") ?? "[]");
 
@@ -25,7 +26,7 @@ const tokensOnPage = () => (shownItem.members?.map((row) => row.work) ?? []).con
 // Replace one row of a CSV file, and return the change as it was made. Either row may be null.
 async function sendChange(file, old, typed, work) {
   const response = await askServer("change", { file, old, new: typed, work });
-  knownVersion = response.version;
+  [knownVersion, knownClassWork] = [response.version, response.classWork];
   return { file, old, row: response.row };
 }
 
@@ -41,6 +42,7 @@ function noteSaved(changes) {
   showMessage(`Saved in ${changes.at(-1).file}${dialog.open ? `: ${byId("who").textContent}` : ""}.`);
 }
 
+const isNumber = (text) => /^[-+−]?\d*[.,]?\d+$/.test(text.trim());
 const valueOf = (input) => (input.type === "checkbox" && !input.checked ? "" : input.value.trim());
 const typedValues = (form) => Object.fromEntries(form.inputs.map((input) => [input.name, valueOf(input)]));
 const hasText = (form) => form.inputs.some((input) => input.matches("textarea, input:not([type=checkbox])") && valueOf(input));
@@ -65,7 +67,7 @@ async function writeNewItem(form, values) {
   const item = { item: "new", exercise: "", criterion, points, comment };
   const row = { ...values, criterion: "", points: "", comment: "", marker: data.marker };
   const response = await askServer("new-item", { item, row, work: tokensOnPage() });
-  knownVersion = response.version;
+  [knownVersion, knownClassWork] = [response.version, response.classWork];
   Object.assign(form, { kind: "item", row: response.row, item_row: response.item });
   const newItem = response.isNew ? [{ file: RUBRIC, old: null, row: response.item }] : [];
   noteSaved([...newItem, { file: ADJUSTMENTS, old: null, row: response.row }]);
@@ -95,6 +97,8 @@ function writeForm(form, typed) {
 // Save a form if it has changed, and return whether it had. Emptying all of its inputs removes its row.
 async function saveForm(form) {
   if (!isDirty(form)) return false;
+  const [first, second] = form.inputs;
+  if (form.kind === "new" && !first.value && isNumber(second.value)) [first.value, second.value] = [second.value, ""];
   const typed = typedValues(form);
   const texts = Object.values(typed);
   const kind = form.kind;
@@ -128,6 +132,7 @@ async function undo() {
   if (!last) return;
   for (const { file, old, row } of last.changes.toReversed()) await sendChange(file, row, old);
   if (last.address) history.replaceState(history.state, "", last.address);
+  isAlone = null;
   await showItem();
   showMessage(`Undone in ${last.changes.at(-1).file}.`);
 }
