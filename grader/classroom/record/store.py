@@ -187,13 +187,14 @@ class Store:
         record = self._query_value(query, suite, submission)
         return None if record is None else str(record)
 
-    def save_result(self, suite: str, submission: str, record: str) -> None:
-        """Store a result under the digests of its suite and its submission.
+    def save_results(self, suite: str, records: Mapping[str, str]) -> None:
+        """Store a suite's results, all or none. `records` maps a submission's digest to its result.
 
         Also commit if the last commit was a while ago, unless the open transaction has other
         changes that must be saved together or not at all.
         """
-        self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", (suite, submission, record))
+        rows = [(suite, submission, record) for submission, record in records.items()]
+        self._database.executemany("REPLACE INTO results VALUES (?, ?, ?)", rows)
         if (
             time.monotonic() - self._last_commit_time > _COMMIT_SECONDS
             and not self._is_all_or_nothing

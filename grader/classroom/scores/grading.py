@@ -198,7 +198,7 @@ class Grader:
             elif not result.differences:
                 record = codec.write(result, with_lines)
                 if result.score is not None:  # A later run may get a score, as with a newer JDK.
-                    self.store.save_result(suite, key, record)
+                    self.store.save_results(suite, {key: record})
                     stored_under = key
                 result = codec.read(record)
             for index in waiting.pop(key):

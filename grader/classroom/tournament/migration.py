@@ -50,7 +50,7 @@ def migrate(store: Store, out: Path) -> None:
     record.pairings = list(games)
     record.save(store)
     for pairing, stored in games.items():
-        save_games(store, pairing, stored)
+        save_games(store, {pairing: stored})
 
 
 def _players_on_page(page: str) -> Iterator[Contestant]:

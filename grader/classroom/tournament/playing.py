@@ -70,10 +70,14 @@ class Arena:
             for meeting, games in judge.referee_all(map(self._job, meetings)):
                 if isinstance(games, GraderError):
                     raise GraderError(f"{games} Run the command again to continue from here.")
-                for pairing, first, second in zip(meeting, games[::2], games[1::2], strict=True):
-                    stored = StoredGames(self._inputs_digest(pairing), (first, second))
-                    save_games(self.store, pairing, stored)
-                    yield pairing, stored
+                # A program may keep state, such as its random numbers, from game to game in one
+                # host. Half a meeting would therefore be played differently by a later run.
+                stored = {
+                    pairing: StoredGames(self._inputs_digest(pairing), (first, second))
+                    for pairing, first, second in zip(meeting, games[::2], games[1::2], strict=True)
+                }
+                save_games(self.store, stored)
+                yield from stored.items()
                 advance()
 
     def _job(

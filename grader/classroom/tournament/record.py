@@ -1,5 +1,6 @@
 """Stores a tournament in its folder: the exercise, players, submissions, schedule and games."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
 
@@ -108,5 +109,6 @@ def load_games(store: Store, pairing: Pairing) -> StoredGames | None:
         return None
 
 
-def save_games(store: Store, pairing: Pairing, games: StoredGames) -> None:
-    store.save_result(_GAMES, to_json(pairing), to_json(games))
+def save_games(store: Store, games: Mapping[Pairing, StoredGames]) -> None:
+    """Store the games of these pairings, so that a run that is killed keeps all or none of them."""
+    store.save_results(_GAMES, {to_json(pairing): to_json(each) for pairing, each in games.items()})
