@@ -87,6 +87,10 @@ def test_a_pack_has_its_rows_and_the_rubric_and_nothing_private(team):
         assert json.dumps(private)[1:-1] not in text
 
 
+def test_a_marker_is_not_asked_about_lateness(team):
+    assert OpenPack(team.folder / "packs/ann").write_grades().outcome.notices == []
+
+
 def test_a_second_split_has_only_new_work_and_changes_no_pack(team):
     mark(team, "ann", "bo,,Style,1,")
     before = (team.folder / "packs/ann/adjustments.csv").read_bytes()

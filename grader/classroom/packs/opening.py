@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -99,6 +100,9 @@ class OpenPack:
         """Work out the marks, and bring the pack's grades.csv up to date."""
         empty = ClassMarks(self.contents.marker, "", "", 0, self.contents.blanks, [], [], [])
         outcome = self._inputs.current_marks(self.read_files()).outcome(empty, [])
+        # A pack has no times, because lateness is the teacher's to decide.
+        notices = [each for each in outcome.notices if each.topic != "lateness"]
+        outcome = replace(outcome, notices=notices)
         made = written_digests(_read_within(self.path, WRITTEN, MAX_BYTES))
 
         def remember(files: writing.OwnFiles) -> None:
