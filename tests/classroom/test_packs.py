@@ -88,7 +88,8 @@ def test_a_pack_has_its_rows_and_the_rubric_and_nothing_private(team):
 
 
 def test_a_marker_is_not_asked_about_lateness(team):
-    assert OpenPack(team.folder / "packs/ann").write_grades().outcome.notices == []
+    notices = OpenPack(team.folder / "packs/ann").write_grades().outcome.notices
+    assert {each.topic for each in notices} == {"marking"}
 
 
 def test_a_second_split_has_only_new_work_and_changes_no_pack(team):
