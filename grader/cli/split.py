@@ -1,6 +1,6 @@
 """`grade split DIR --markers NAMES --out PACKS` writes a pack for each marker."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,7 +38,9 @@ def make_parser() -> Parser:
         "--out", type=Path, required=True, metavar="PACKS", help="the folder for the packs"
     )
     parser.add_argument(
-        "--anonymous", action="store_true", help="give students and their files aliases"
+        "--anonymous",
+        action=BooleanOptionalAction,
+        help="give students and their files aliases (default: as in the last split)",
     )
     parser.add_argument(
         "--take-back",
@@ -85,7 +87,7 @@ def _summary_lines(
     with_packs = {each.marker.casefold() for each in packs}
     if idle := [name for name in options.markers if name.casefold() not in with_packs]:
         yield f"No pack for {', '.join(idle)}: there was no more work that could be divided."
-    if options.anonymous:
+    if packs[0].is_anonymous:
         yield ""
         yield _ON_ANONYMITY
         if not knows_names:

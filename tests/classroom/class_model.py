@@ -134,7 +134,12 @@ class Model:
         return {s: work for s, work in counted.items() if work and latest.get(s) != work}
 
     def merge(self, pack):
-        pack.merged_rows = dict(pack.rows)
+        # A new row is left out if the student's work has been forgotten.
+        pack.merged_rows = {
+            (kind, student): value
+            for (kind, student), value in pack.rows.items()
+            if self.counted(student) or pack.merged_rows.get((kind, student)) == value
+        }
         if pack.item != pack.merged_item:
             self.item = [each for each in self.item if each not in pack.merged_item] + pack.item
             pack.merged_item = pack.item

@@ -8,6 +8,9 @@ import pytest
 from classes import NEARLY, RIGHT, STYLE, Classroom, add_rows, replace_in, table
 from support import write, zipped
 
+from grader.classroom.marks import Mark, Student, score_only
+from grader.classroom.packs.anonymity import NameHider
+
 PEOPLE = {
     "74101": ("Okafor, Adaeze", "aokafor", "adaeze.o@uni.example"),
     "74102": ("Núñez, Joaquín", "jnunez7", "joaquin@uni.example"),
@@ -105,3 +108,19 @@ def test_rows_come_back_under_the_real_names(split):
     assert "or None -2 See me Joaquín" in split.report("74102")
     assert "-3 Well done Adaeze" in split.report("74101")
     assert f"{raiser['student_id']}" in split.files["class.html"].decode()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "hidden"),
+    [
+        ("王, 小明", "# 作者王小明的作业", "# [hidden]"),
+        ("Okafor, Ada", "OkaforA hw3okafor adapt", "[hidden] adapt"),
+        ("Lang, Jürgen", r'"J\u00fcrgen" "x\nLang" language', r'"[hidden]" "x\[hidden]" language'),
+        ("Okafor, Ada", "# with kmensah", "# with [hidden]"),
+    ],
+)
+def test_a_name_is_hidden_inside_other_text(name, text, hidden):
+    result = score_only("task", None, 10, None, "", "")
+    own, classmate = Student("1", name), Student("2", "Mensah, Kofi", gradebook_ids=("kmensah",))
+    marks = [Mark(own, result), Mark(classmate, result)]
+    assert NameHider(marks, lambda mark: []).hider_for(marks[:1])(text) == hidden

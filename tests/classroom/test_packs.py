@@ -118,6 +118,8 @@ def test_a_team_stays_together_and_its_row_reaches_every_member(room):
     room.fill("ID,Nim\nada,\nbo,\ncy,\ndi,\n")
     split(room)
     assert (students(room, "ann"), students(room, "tom")) == ({"ada", "bo"}, {"cy"})
+    ada, bo = OpenPack(room.folder / "packs/ann").contents.marks
+    assert ada.work_id == bo.work_id
     mark(room, "ann", "team:owls,,,-1,Together")
     merge(room, "ann")
     assert room.scores == {"ada": 9, "bo": 9, "cy": 10, "di": 0}
@@ -433,3 +435,50 @@ def test_a_bad_zip_is_refused_and_nothing_in_a_pack_is_run_or_unpacked(team):
 
 def test_a_pack_is_not_mistaken_for_a_marks_folder(team):
     assert "is a marker's pack" in team.command("merge", "packs/ann", "marks", status=2)
+
+
+def test_a_remark_that_the_teacher_removed_does_not_come_back_reworded(team):
+    mark(team, "tom", "ada,,Style,2,", "ada,,,-3,Copied form the web")
+    merge(team, "tom")
+    replace_in(team.out / "adjustments.csv", "ada,exercise-03,,-3,Copied form the web,,,,tom", "")
+    change(team, "tom", "form", "from")
+    assert "a row that you have removed" in " ".join(merge(team, "tom").split())
+    assert team.scores["ada"] == 12
+
+
+def test_two_copies_of_a_pack_that_were_marked_in_the_review_keep_each_others_rows(team):
+    shutil.copytree(team.folder / "packs/tom", team.folder / "packs/copy")
+    for pack, student in (("tom", "ada"), ("copy", "di")):
+        files = OpenPack(team.folder / "packs" / pack).read_files()
+        row = {"student_id": student, "criterion": "Style", "points": "2"}
+        edits.with_edit(files, "adjustments.csv", None, row).save_over(files)
+        said = merge(team, pack)
+    assert "another copy" in said
+    assert (team.column("held")["di"], team.scores["ada"]) == ("", 12)
+
+
+def test_a_groups_rows_do_not_reach_a_resubmission_because_another_student_joins(team):
+    mark(team, "ann", f"group:{team.column('group')['bo']},,Style,1,")
+    team.hand_in({"bo.py": f"{RIGHT}# Again\n", "eve.py": f"{GREEDY}# Eve's\n"})
+    team.grade()
+    merge(team, "ann")
+    waiting = {id for id, why in team.column("held").items() if why == "to-be-marked"}
+    assert (waiting, team.scores["bo"]) == ({"ada", "bo", "di", "eve"}, 10)
+
+
+def test_points_for_new_work_replace_the_items_for_the_old(team):
+    mark(team, "tom", "ada,,,,,magic")
+    team.hand_in({"ada.py": f"{RIGHT}# Again\n"})
+    team.grade()
+    split(team)
+    mark(team, "tom-2", "ada,,Style,2,")
+    merge(team, "tom-2", "tom")
+    assert team.scores["ada"] == 12
+
+
+def test_a_split_after_an_anonymous_one_is_anonymous_too(team):
+    for name, options in (("eve", ["--anonymous"]), ("fay", []), ("gus", ["--no-anonymous"])):
+        team.hand_in({f"{name}.py": f"{RIGHT}# {len(options)} {name}\n"})
+        team.grade()
+        split(team, *options, markers=f"for-{name}")
+        assert (students(team, f"for-{name}") == {name}) == (name == "gus")

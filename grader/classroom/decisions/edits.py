@@ -152,6 +152,11 @@ def count_saves(files: TeacherFiles) -> int:
     return _read_record(files).saves
 
 
+def edited_rows(files: TeacherFiles) -> set[RowKey]:
+    """Return the keys of the rows that are recorded as having been added or removed."""
+    return {edit.key for edit in _read_record(files).edits}
+
+
 def work_on_page(files: TeacherFiles) -> Callable[[Decision], tuple[str, ...] | None]:
     """Return a function that looks up what the review showed when a decision was saved.
 

@@ -112,14 +112,15 @@ class PointsApplier:
     def _own_rows(self, mark: Mark) -> list[Decision]:
         """Return the rows of adjustments.csv for a mark's student or their team.
 
-        Points that a criterion got on earlier work are left out once it has points for this work.
+        The points and items that a criterion got on earlier work are left out once it has plain
+        points for this work.
         """
         rows = [each for each in self.decisions.of_student(mark) if each.file == ADJUSTMENTS]
-        setting = [each for each in rows if each.sets_criterion]
-        if len(setting) < 2:
+        giving = [each for each in rows if each.kind == "criterion" and each.gives_points]
+        if len(giving) < 2:
             return rows
-        earlier = [each for each in setting if not self.notes.covers(each, mark)]
-        given = {(each.criterion, each.team) for each in setting if each not in earlier}
+        earlier = [each for each in giving if not self.notes.covers(each, mark)]
+        given = {(e.criterion, e.team) for e in giving if e.sets_criterion and e not in earlier}
         return [r for r in rows if not (r in earlier and (r.criterion, r.team) in given)]
 
     def _for_its_groups(self, mark: Mark) -> list[Decision]:

@@ -27,6 +27,7 @@ Hide = Callable[[str], str]
 T = TypeVar("T")
 
 _WORD = re.compile(r"[^\W_]+")
+_CAPITALISED_PART = re.compile("[A-Z][a-z]{2,}")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}\b(?!\()")
 _BETWEEN_NAMES = re.compile(r"[ ,._'’`-]{1,3}")
 _UMLAUTS = str.maketrans(
@@ -36,6 +37,8 @@ _PYTHONS_WORDS = {each.casefold() for each in (*dir(builtins), *keyword.kwlist)}
 _MIN_OWN_LENGTH = 3
 _MIN_CLASSMATES_LENGTH = 5
 """A classmate's id is hidden only from this length. A short number may be just a number."""
+_MIN_LENGTH_INSIDE = 6
+"""One word of a student's own name is hidden inside a longer word only from this length."""
 _MIN_USERS_OF_COMMON_WORD = 4
 _MAX_NAME_WORDS = 4
 _OUR_OWN_FIELDS = {"exercise", "title", "status", "obstacle", "outcome", "kind", "certainty"}
@@ -77,9 +80,16 @@ class NameHider:
         # These are hidden even inside a longer word, such as "s2026001" or "AdaOkaforNim".
         whole = {each for mark in marks for each in _marks_of_identity(mark)}
         whole |= {_folded(id) for mark in marks for id in _ids_of(mark) if _is_username(id, mark)}
-        inside = [each for each in whole - self._common if len(each) >= _MIN_CLASSMATES_LENGTH]
+        whole |= {word for word in own if len(word) >= _MIN_LENGTH_INSIDE}
+        inside = [each for each in whole - self._common if _is_distinctive(each)]
         # These are found by search, since they have punctuation or are written without spaces.
         literals = {name for name in names if not (name.isalnum() and name.isascii())}
+        literals |= {
+            json.dumps(word)[1:-1]
+            for name in literals
+            for word in _WORD.findall(name)
+            if not word.isascii()
+        }
         replacements = dict.fromkeys((each for each in literals if len(each) > 1), HIDDEN)
         replacements |= renamed or {}
         longest_first = sorted(replacements, key=len, reverse=True)
@@ -109,6 +119,8 @@ class NameHider:
             if word in own and len(word) > 1:
                 is_short = len(word) < _MIN_OWN_LENGTH and word.isalpha()
                 is_hidden[index] = not is_short or found[index][0].istitle()
+            if own & set(map(_folded, _CAPITALISED_PART.findall(found[index][0], pos=1))):
+                is_hidden[index] = True
             if word in with_inside or {word, word.strip(ascii_lowercase)} & self._classmates:
                 is_hidden[index] = True
             joined = f"{folded[index - 1]}{word}" if index and word.isalpha() else ""
@@ -121,6 +133,14 @@ class NameHider:
             pieces += [text[copied_up_to : each.start()], HIDDEN]
             copied_up_to = each.end()
         return ("".join(pieces) + text[copied_up_to:]).replace(f"{HIDDEN} {HIDDEN}", HIDDEN)
+
+
+def _is_distinctive(word: str) -> bool:
+    """Return whether a name is long enough not to be part of other words by chance.
+
+    A full name in Chinese or Korean has only two or three characters.
+    """
+    return len(word) >= _MIN_CLASSMATES_LENGTH or not word.isascii()
 
 
 def _names_of(mark: Mark) -> list[str]:
@@ -150,8 +170,10 @@ def _marks_of_identity(mark: Mark) -> Iterator[str]:
     for name in _names_of(mark):
         parts = [each for each in words(name)[:_MAX_NAME_WORDS] if each.isalpha()]
         yield from map("".join, permutations(parts, 2))
+    logins = {_folded(id.partition("@")[0]) for id in mark.student.gradebook_ids}
+    logins -= {word for name in _names_of(mark) for word in words(name)}
     for id in map(_folded, _ids_of(mark)):
-        if len(id) >= _MIN_CLASSMATES_LENGTH and not id.isalpha():
+        if len(id) >= _MIN_CLASSMATES_LENGTH and (id in logins or not id.isalpha()):
             yield id
 
 

@@ -21,7 +21,7 @@ from grader.classroom.decisions.files import (
 )
 from grader.classroom.decisions.rows import Decision
 from grader.classroom.handed_in.files import HandedIn, MarkFiles
-from grader.classroom.marks import Mark, Student
+from grader.classroom.marks import Mark, Student, WorkId
 from grader.classroom.outputs import folder, grades
 from grader.classroom.packs import contents as pack_format
 from grader.classroom.packs.anonymity import Hide, NameHider, hide_in_file, hide_in_result
@@ -98,6 +98,7 @@ class PackBuilder:
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Yield the name and the contents of each file of the pack."""
         listed: dict[str, PackedFiles] = {}
+        keys: dict[tuple[WorkId, str], str] = {}
         for mark in self._marks:
             files = self._source.handed_in.files(mark)
             names = self._choose_file_names(files, self._hider([mark]))
@@ -108,7 +109,8 @@ class PackBuilder:
                 kept.append(described)
                 if data is not None:
                     yield f"{pack_format.WORK}/{described.digest}", data
-            key = str(len(listed) + 1)
+            # The members of a team have the same work, and so they get the same key.
+            key = keys.setdefault((mark.work_id, mark.exercise), str(len(keys) + 1))
             listed[key] = PackedFiles(tuple(e.path for e in kept[: len(files.graded)]), tuple(kept))
             self._packed[mark.key] = (
                 self._pack_mark(mark, key, hide),
@@ -218,10 +220,11 @@ class PackBuilder:
             )
             result = replace(hide_in_result(replace(result, checks=()), hide), checks=checks)
             concerns = hide_in_result(concerns, hide)
+        sender_id = mark.work_id[0] if team and not self._source.hider else team or id
         return Mark(
             Student(id, name, team=team),
             result,
-            Sender(team or id, "", ""),
+            Sender(sender_id, "", ""),
             code=key,
             work=key,
             note=hide(_earlier_points(mark)),

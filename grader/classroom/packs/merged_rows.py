@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from grader.classroom.decisions import edits
-from grader.classroom.decisions.covered_work import Note, student_key
+from grader.classroom.decisions.covered_work import Note, group_keys, student_key
 from grader.classroom.decisions.edits import NewEdit, are_rivals, may_be_same_exercise, row_key
 from grader.classroom.decisions.files import (
     ADJUSTMENTS,
@@ -36,7 +36,7 @@ from grader.classroom.packs.moving_rows import (
 )
 from grader.classroom.record.packs import PackRecord, SharedRow
 from grader.classroom.scores.current import CurrentMarks
-from grader.lms.tables import unescape_formula
+from grader.lms.tables import parse_score, unescape_formula
 
 
 class PackMerge:
@@ -63,6 +63,7 @@ class PackMerge:
         self._works = {(each.alias, each.exercise): each for each in record.works}
         in_pack = {(each.student_id, each.exercise) for each in record.works}
         self._outside = groups_outside(class_marks.values(), in_pack)
+        self._merged_keys = {row_key(ADJUSTMENTS, each.in_pack) for each in record.rows}
         self._real_comments = {e.in_pack["comment"]: e.in_folder["comment"] for e in record.rows}
         """The comments as the teacher wrote them, by the same with the names hidden."""
         self._uses: dict[str, list[tuple[Decision, Mark]]] = {}
@@ -85,33 +86,56 @@ class PackMerge:
     def _merge_rows(self, in_folder: "_RowsByStudent") -> tuple[list[SharedRow], list[NewEdit]]:
         """Return the rows that pack and folder will share, and the changes for the folder."""
         shared, removed, added = differences(ADJUSTMENTS, self._record.rows, self._pack_rows())
+        edited = edits.edited_rows(self._pack.policy.files)
         changes = []
-        changed_by_both = set()
+        changed_by_both = []
         for each in removed:
             if self._reaches_outside(each.in_pack):
                 shared.append(each)
-            elif old := in_folder.take(each.in_folder):
+            elif not (old := in_folder.take(each.in_folder)):
+                changed_by_both.append(each.in_pack)
+            elif each.is_from_review and row_key(ADJUSTMENTS, each.in_pack) not in edited:
+                shared.append(each)
+                self.messages.append(
+                    f"The row `{row_text(old)}` stays. The review of another copy of this pack "
+                    "wrote it, and this copy's review has not removed it."
+                )
+            else:
                 changes.append(NewEdit(RowChange(old, None)))
                 self.removed.append(old)
-            else:
-                changed_by_both.add(_subject(each.in_pack))
         for each in shared:
             in_folder.take(each.in_folder)
         # What is left in `in_folder` was written by somebody else, and this marker has not seen it.
         for row in filter(self._has_work, added):
             cells = self._row_in_folder(row, self._uses[row.place])
             self.notes += self._notes(cells, self._uses[row.place])
-            if same := in_folder.take(cells):
-                shared.append(SharedRow(row.cells, same))
-                continue
-            others = in_folder.of_student(cells)
-            rivals = [each for each in others if are_rivals(ADJUSTMENTS, cells, each)]
-            if _subject(row.cells) in changed_by_both:
-                rivals += [each for each in others if _subject(each)[1:] == _subject(cells)[1:]]
-            changes.append(NewEdit(RowChange(None, cells), rival=next(iter(rivals), None)))
-            shared.append(SharedRow(row.cells, cells))
-            self.added.append(cells)
+            same = in_folder.take(cells)
+            is_from_review = row_key(ADJUSTMENTS, row.cells) in edited
+            shared.append(SharedRow(row.cells, same or cells, is_from_review))
+            before = [each for each in changed_by_both if _subject(each) == _subject(row.cells)]
+            if not same and (change := self._addition(cells, in_folder.of_student(cells), before)):
+                changes.append(change)
+                self.added.append(cells)
         return shared, changes
+
+    def _addition(
+        self, cells: Cells, others: Sequence[Cells], before: Sequence[Cells]
+    ) -> NewEdit | None:
+        """Return the edit that adds a marker's row, or None if it rewords one that was removed.
+
+        `others` are the student's rows that the marker has not seen. `before` are the pack's former
+        rows on the same subject, which the marks folder has changed or removed too.
+        """
+        rivals = [each for each in others if are_rivals(ADJUSTMENTS, cells, each)]
+        if before:
+            rivals += [each for each in others if _subject(each)[1:] == _subject(cells)[1:]]
+        if not rivals and any(_is_reworded(each, cells) for each in before):
+            self.messages.append(
+                f"Its row `{row_text(cells)}` was left out, because it changes a row that you have "
+                "removed. Add it yourself, if you agree."
+            )
+            return None
+        return NewEdit(RowChange(None, cells), rival=next(iter(rivals), None))
 
     # Keeping a pack's rows to its own students.
 
@@ -153,10 +177,21 @@ class PackMerge:
                 if not decision.text:
                     continue
                 cells["points"] = ""  # The student has more specific points, which win.
+            is_merged = row_key(ADJUSTMENTS, cells) in self._merged_keys
+            if not (is_merged or self._still_reaches(decision, mark)):
+                continue
             own = ListRow(f"{row.place}, for {mark.student.id} in {mark.exercise}", cells, "")
             copy = decision._replace(who=student_key(mark.student.id))
             self._uses[own.place] = [(copy, mark)]
             yield own
+
+    def _still_reaches(self, decision: Decision, in_pack: Mark) -> bool:
+        """Return whether a group's or a mistake's row applies to a student's current work."""
+        packed = self._works[in_pack.key]
+        mark = self._class_marks.get((packed.student_id, packed.exercise))
+        if mark is None or mark.work_id == packed.work:
+            return True
+        return not decision.is_only_for_seen_work and decision.who in group_keys(mark)
 
     def _has_work(self, row: ListRow) -> bool:
         """Return whether a new row is for work that both pack and folder have. If not, say so."""
@@ -209,6 +244,12 @@ def _subject(cells: Cells) -> tuple[str, ...]:
     """Return whom and what a row of adjustments.csv is about, whatever it says on that."""
     headings = "student_id", "criterion", "item", "line"
     return tuple(unescape_formula(cells[heading]).casefold() for heading in headings)
+
+
+def _is_reworded(old: Cells, new: Cells) -> bool:
+    """Return whether a row is an edit of another on the same subject, and not a new decision."""
+    has_same_points = parse_score(old["points"])[0] == parse_score(new["points"])[0]
+    return has_same_points or (not new["criterion"] and old["comment"] == new["comment"])
 
 
 class _RowsByStudent:

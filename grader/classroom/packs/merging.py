@@ -73,7 +73,10 @@ def _merge_one(
             f"{pack.path}: {lost[0].description} Nothing was changed. Open the pack with `grade "
             "review`, and choose there whether to put such edits back."
         )
-    done = PackMerge(files, record, marks, history.marks)
+    rows = record.rows
+    if takes_old:  # The teacher wants exactly this copy's rows, whatever another copy had.
+        rows = tuple(replace(each, is_from_review=False) for each in rows)
+    done = PackMerge(files, replace(record, rows=rows), marks, history.marks)
     _require_criteria(pack.path, done)
     if pack.state.digest != record.states[-1].digest or done.files is not files:
         now = f"{datetime.now():%Y-%m-%d %H:%M}"

@@ -55,12 +55,12 @@ def marker_files(path: Path, policy: str, own: Mapping[str, bytes | None]) -> Te
 def roster_of(contents: PackContents) -> Roster:
     """Return the students and teams of a pack, under the ids that they have there."""
     roster = Roster(None)
-    members: dict[str, dict[Student, None]] = {}
+    members: dict[tuple[str, str], dict[Student, None]] = {}
     for mark in contents.marks:
         roster.students[mark.student.id] = mark.student
         if mark.student.team:
-            members.setdefault(mark.student.team, {})[mark.student] = None
-    roster.teams = [Team(name, name, tuple(own), True) for name, own in members.items()]
+            members.setdefault((mark.work_id[0], mark.student.team), {})[mark.student] = None
+    roster.teams = [Team(id, name, tuple(own), True) for (id, name), own in members.items()]
     return roster
 
 

@@ -31,7 +31,8 @@ class SplitOptions:
 
     markers: Sequence[str]
     out: Path
-    is_anonymous: bool
+    is_anonymous: bool | None
+    """Whether the packs are anonymous. None means that they are if the folder's last pack was."""
     take_back: Sequence[str] = ()
     """The markers whose work is shared out again, as far as it has not been marked."""
 
@@ -41,6 +42,7 @@ class WrittenPack:
     path: Path
     marker: str
     students: int
+    is_anonymous: bool
 
 
 def split(request: BatchRequest, options: SplitOptions) -> tuple[list[WrittenPack], BatchSummary]:
@@ -60,13 +62,17 @@ def split(request: BatchRequest, options: SplitOptions) -> tuple[list[WrittenPac
         take_back = _known_markers(options.take_back, packs)
         new, others = _new_and_given(current, packs, take_back)
         shares = {name: own for name, own in share_out(new, markers, others).items() if own}
-        source = _class_to_split(summary, current, packs, store, options.is_anonymous)
+        is_anonymous = options.is_anonymous
+        if is_anonymous is None:
+            is_anonymous = bool(packs) and packs[-1].is_anonymous
+        source = _class_to_split(summary, current, packs, store, is_anonymous)
         stems = file_stems(markers)
         for marker, marks in shares.items():
             path = _unused_path(options.out, stems[marker])
             builder = PackBuilder(source, marker, marks)
             writing.create_folder(path, _recorded_when_done(builder, packs, store))
-            written.append(WrittenPack(path, marker, len({mark.student for mark in marks})))
+            students = len({mark.student for mark in marks})
+            written.append(WrittenPack(path, marker, students, is_anonymous))
     return written, run_batch(request) if written else summary
 
 

@@ -30,6 +30,8 @@ class SharedRow:
     in_pack: Mapping[str, str]
     in_folder: Mapping[str, str]
     """The same row as the marks folder has it: with real names, and with the marker's name."""
+    is_from_review: bool = False
+    """Whether the pack's review wrote the row. If so, it also records the row's removal."""
 
 
 @dataclass(frozen=True)
