@@ -5,6 +5,7 @@ The exercise is a small sample, a copy of a built-in one, or made from the teach
 
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -114,25 +115,26 @@ def _check_options(options: Namespace) -> None:
 def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents", list[str]]:
     """Make an exercise from the teacher's own files. Return its files, and notes to print."""
     from grader.authoring.creating.drafting import GivenPaths, make_draft
-    from grader.authoring.creating.trial_runs import (
-        add_files_used_by_tests,
-        finish_exercise,
-        why_shared,
-    )
+    from grader.authoring.creating.trial_runs import finish_exercise
     from grader.results import Isolation
 
     paths = GivenPaths(
         options.solution, options.tests, options.visible_tests, options.starter, options.extra
     )
-    adoption = add_files_used_by_tests(options.id, make_draft(paths))
+    draft = make_draft(paths)
+    agree_to_share = partial(_confirm_shared_isolation, may_ask=not options.isolation)
     isolation: Isolation = options.isolation or "separate"
-    if isolation == "separate" and (reason := why_shared(options.id, adoption)):
-        _confirm_shared_isolation(reason, may_ask=not options.isolation)
-        isolation = "shared"
-    files, notes = finish_exercise(options.id, adoption, isolation)
-    if adoption.suite:
-        notes.insert(0, _ISOLATION_NOTES[isolation])
-    return files, [*notes, "Read the starter, and write the task in exercise.yaml."]
+    made = finish_exercise(options.id, draft, isolation, agree_to_share, _show_step)
+    notes = [_ISOLATION_NOTES[made.isolation]] if draft.suite else []
+    return made.files, [
+        *notes,
+        *made.notes,
+        "Read the starter, and write the task in exercise.yaml.",
+    ]
+
+
+def _show_step(description: str) -> None:
+    console.print_error(f"{description}...")
 
 
 def _confirm_shared_isolation(reason: str, may_ask: bool) -> None:

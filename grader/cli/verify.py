@@ -19,7 +19,6 @@ def make_parser() -> Parser:
     parser.add_argument(
         "--seeds",
         type=positive_int,
-        default=3,
         metavar="N",
         help="how many seeds to try (default: 3)",
     )
@@ -28,12 +27,12 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.authoring.verifying.verify import verify
+    from grader.authoring.verifying.verify import DEFAULT_SEEDS, verify
     from grader.judge.entry import count_cores
 
     course = courses.to_run(options.course)
     ids = [course.find(options.id)] if options.id else course.ids
-    seeds = range(options.seed, options.seed + options.seeds)
+    seeds = range(options.seed, options.seed + (options.seeds or DEFAULT_SEEDS))
     verdicts = []
     for id in ids:
         verdict = verify(course, id, seeds, count_cores())
@@ -63,16 +62,9 @@ def _as_text(verdict: "Verification", seed_count: int) -> str:
 
 
 def _format_finding(finding: "Finding") -> str:
-    """Format a fault or note from `grade verify` as `file:line: message`.
-
-    The file and the line are left out if they are not known.
-    """
     from grader.course.catalogue import short_path
 
-    if finding.file is None:
-        return finding.message
-    line = f":{finding.line}" if finding.line else ""
-    return f"{short_path(finding.file)}{line}: {finding.message}"
+    return finding.describe(short_path)
 
 
 def _as_json(verdict: "Verification") -> dict[str, Any]:

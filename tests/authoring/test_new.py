@@ -107,7 +107,7 @@ def test_a_starter_that_would_earn_points_keeps_less_of_the_solution(tmp_path):
 
 
 def test_a_slow_solution_gets_longer_limits(tmp_path):
-    write(tmp_path / "own/t.py", "import solution\ndef test_it(): assert solution.f()")
+    write(tmp_path / "own/t.py", "import solution\ndef test_it(): assert solution.f() == 'done'")
     # Without operators and numbers it has no mutants, each of which would take half a second too.
     solution = """
         from operator import add, lt

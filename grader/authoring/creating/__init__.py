@@ -7,7 +7,8 @@ A teacher's files become an exercise in two stages:
 
 1. `drafting.py` reads them without running them, and returns an `ExerciseDraft` (`draft.py`).
    Start reading there.
-2. `trial_runs.py` runs the draft in a temporary course, and adjusts it to what happens.
+2. `trial_runs.py` runs the draft in a temporary course, and adjusts it to what happens. It ends
+   with `final_check.py`, which refuses an exercise that `grade verify` would not pass.
 
 `named_files.py` explains how the data files and helper modules in the teacher's folder are found.
 """

@@ -3,13 +3,16 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from grader import writing
 from grader.authoring import TEMPLATES
 from grader.course import handout, schema
 from grader.course.catalogue import WORKSPACE_FILE, Course
+from grader.course.exercise import Exercise
 from grader.course.exercise_files import plain_files
 from grader.errors import UsageError
 
@@ -80,6 +83,28 @@ def write_exercise(root: Path, id: str, files: FileContents) -> list[Path]:
     writing.create(root / schema.NAME, schema.schema_text().encode())
     writing.create_folder(root / "exercises" / id, _files_under("exercises/", files).items())
     return [root / name.replace("/", f"/{id}/", 1) for name in files]
+
+
+@contextmanager
+def temporary_exercise(id: str, files: FileContents) -> Iterator[Exercise]:
+    """Write the files into a temporary course, and yield the exercise that they make.
+
+    The temporary folder is removed from the message of a UsageError, since the user never sees it.
+    """
+    with tempfile.TemporaryDirectory(prefix="plygrade-") as folder:
+        root = Path(folder).resolve()
+        write_exercise(root, id, files)
+        try:
+            yield Exercise.load(root, id)
+        except UsageError as error:
+            raise UsageError(without_temporary_folder(str(error), root, id)) from None
+
+
+def without_temporary_folder(text: str, root: Path, id: str) -> str:
+    """Return a text in which each path of a temporary exercise's file is only the file's name."""
+    for folder in (root / "solutions" / id, root / "exercises" / id):
+        text = text.replace(os.path.join(folder, ""), "").replace(f"{folder}: ", "")
+    return text.replace(os.path.join(root, ""), "")
 
 
 def _files_under(prefix: str, files: FileContents) -> dict[str, bytes]:

@@ -1,29 +1,33 @@
 """Runs the draft of an exercise in a temporary course, and adjusts it to what happens.
 
-`grade new` calls the three public functions in the order in which they appear here. The runs decide
-which files the tests need, whether the exercise needs `isolation: shared`, who may have each file,
-how much of the solution the starter may keep, and the time limits.
+The runs decide which files the tests need, whether the exercise needs `isolation: shared`, who may
+have each file, how much of the solution the starter may keep, and the time limits. Start reading at
+`finish_exercise`.
 """
 
 import math
-import os
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, suppress
+from typing import NamedTuple
 
 from grader.authoring.creating import watched_files
 from grader.authoring.creating.draft import ExerciseDraft
-from grader.authoring.creating.exercise_files import YAML, FileContents, write_exercise
+from grader.authoring.creating.exercise_files import (
+    YAML,
+    temporary_exercise,
+    without_temporary_folder,
+)
+from grader.authoring.creating.final_check import NOTHING_WRITTEN, NotVerified, require_verified
 from grader.authoring.own_programs import ProgramGrader, read_program
 from grader.authoring.verifying import isolations
+from grader.authoring.verifying.findings import describe_lost_check
 from grader.course import privacy
 from grader.course.bundles import PYTEST_CONFIG_FILES
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
 from grader.course.model import Limits
 from grader.course.privacy import Audience
-from grader.errors import NoScore, UsageError, first_few
+from grader.errors import GraderError, NoScore, UsageError, first_few
 from grader.feedback.grading import Grade
 from grader.judge.entry import count_cores
 from grader.results import Isolation, Result
@@ -41,7 +45,69 @@ _NOTES_BY_AUDIENCE: dict[Audience, str] = {
 }
 
 
-def add_files_used_by_tests(id: str, draft: ExerciseDraft) -> ExerciseDraft:
+class NewExercise(NamedTuple):
+    """An exercise that is ready to be written."""
+
+    files: dict[str, bytes]
+    notes: list[str]
+    """The sentences that tell the teacher what was decided, and what to check."""
+    isolation: Isolation
+
+
+class _SolutionFails(UsageError):
+    """Raised if the teacher's solution does not pass all the tests in a trial run."""
+
+    def __init__(self, reason: str, is_for_lack_of_reference: bool = False) -> None:
+        super().__init__(
+            f"{reason}\n{NOTHING_WRITTEN} Correct the tests or the solution, and run this again."
+        )
+        self.reason = reason
+        self.is_for_lack_of_reference = is_for_lack_of_reference
+        """Whether a test asked for `reference()`, which a shared host never has."""
+
+
+def finish_exercise(
+    id: str,
+    draft: ExerciseDraft,
+    isolation: Isolation,
+    agree_to_share: Callable[[str], None],
+    on_step: Callable[[str], None],
+) -> NewExercise:
+    """Return an exercise that `grade verify` passes, or raise UsageError with the cause and fix.
+
+    If `isolation` is "separate" and the tests need "shared", `agree_to_share` is called with the
+    reason. It raises UsageError unless the teacher agrees. `on_step` gets a description of each
+    slow step as it starts.
+    """
+    on_step("Running the tests on the solution")
+    draft = _add_files_used_by_tests(id, draft)
+    reason, failure = "", None
+    if isolation == "separate":
+        reason = _why_code_needs_shared(id, draft)
+        if not reason:
+            try:
+                made = _try_out(id, draft, "separate")
+                require_verified(id, made.files, on_step)
+                return made
+            except _SolutionFails as error:
+                reason, failure = error.reason, error
+            except NotVerified as error:
+                if not (reason := error.reason_to_share):
+                    raise
+            on_step("Running the tests with shared isolation")
+
+    # A failure here is plain pytest's own, so it is the one to report, and sharing is not offered.
+    try:
+        made = _try_out(id, draft, "shared")
+    except _SolutionFails as error:
+        raise (failure if failure and error.is_for_lack_of_reference else error) from None
+    if reason:
+        agree_to_share(reason)
+    require_verified(id, made.files, on_step)
+    return made
+
+
+def _add_files_used_by_tests(id: str, draft: ExerciseDraft) -> ExerciseDraft:
     """Run a new exercise's tests, and return its draft with any further files that they need.
 
     These are files in the teacher's folders that the tests use although their code does not name
@@ -61,84 +127,93 @@ def add_files_used_by_tests(id: str, draft: ExerciseDraft) -> ExerciseDraft:
     )
 
 
-def why_shared(id: str, draft: ExerciseDraft) -> str:
-    """Return a sentence that says why the tests need `isolation: shared`, or "" if they do not."""
+def _why_code_needs_shared(id: str, draft: ExerciseDraft) -> str:
+    """Return a sentence if the files show that the tests need `isolation: shared`, or else ""."""
     reason = draft.why_layout_needs_shared()
     if reason or not draft.suite:
         return reason
     with _exercise_with_all_candidates(id, draft, "separate") as exercise:
-        # The comparison also runs the hidden tests in a host, which then needs their packages.
-        with_packages = exercise.with_spec(packages=(*draft.packages, *draft.suite_packages))
-        reason = isolations.why_shared(_with_long_limits(with_packages), count_cores())
-        return reason.replace(os.path.join(exercise.private, ""), "")
+        return isolations.describe_process_state_used(exercise)
 
 
-def finish_exercise(
-    id: str, draft: ExerciseDraft, isolation: Isolation
-) -> tuple[dict[str, bytes], list[str]]:
-    """Return the final files of a new exercise, and the notes to show to the teacher.
+def _try_out(id: str, draft: ExerciseDraft, isolation: Isolation) -> NewExercise:
+    """Return the exercise with this isolation. Raise _SolutionFails if the solution loses points.
 
     This decides which data files and helper modules students get, chooses the fullest of the
-    draft's starters that earns no points, and raises the time limits if the solution is slow. If
-    the exercise does not work, a note says so.
+    draft's starters that earns no points, and raises the time limits if the solution is slow.
     """
     draft, audiences = _decide_audiences(id, draft, isolation)
-    notes = list(_notes_on_files(draft, audiences))
     starters = _distinct(draft.starters)
-    try:
-        for starter in starters:
-            files = draft.exercise_files(id, isolation, audiences, starter)
-            with _temporary_exercise(id, files) as exercise, ProgramGrader(exercise) as grader:
-                (starter_result,) = grader.grade_files([exercise.starter])
-                if not starter_result.score or starter is starters[-1]:
-                    result, limit_factor = _grade_reference(grader)
-                    break
-    except (NoScore, UsageError) as error:
-        return files, [*notes, f"The exercise does not work yet. {error}"]
-
-    passed = len(result.checks) - len(result.failures)
-    notes.append(f"The solution passes {passed} of {len(result.checks)} checks.")
-    if starter_result.score:
-        notes.append("The starter earns points. `grade verify` fails until it earns none.")
-    if result.failures:
-        notes.append(
-            f'The exercise is not ready: the solution fails "{result.failures[0].name}". '
-            "Run `grade verify` to see why."
-        )
-    elif limit_factor > 1:
-        limits = Limits().scaled(limit_factor)
-        files[YAML] += _limits_as_yaml(limits).encode()
-        notes.append(f"The solution is slow, so a check may take {limits.cpu_seconds:g} s of CPU.")
-    return files, notes
+    for starter in starters:
+        files = draft.exercise_files(id, isolation, audiences, starter)
+        with temporary_exercise(id, files) as exercise:
+            try:
+                result = _grade_solution(exercise, is_starter_final=starter is starters[-1])
+            except (NoScore, UsageError, Rejected) as error:
+                reason = without_temporary_folder(str(error), exercise.root, id)
+                break
+        if result and result.all_passed:
+            limits_yaml, limits_note = _choose_limits(result.strain * _LONG_LIMITS_FACTOR)
+            files[YAML] += limits_yaml.encode()
+            count = len(result.checks)
+            passes = f"The solution passes {count} of {count} checks."
+            notes = [*_notes_on_files(draft, audiences), passes, limits_note]
+            return NewExercise(files, notes, isolation)
+        if result:
+            raise _explain_failure(result)
+    raise _SolutionFails(reason)
 
 
-def _grade_reference(grader: ProgramGrader) -> tuple[Result, int]:
-    """Return the reference's result, and the factor by which the default limits must be raised.
+def _grade_solution(exercise: Exercise, is_starter_final: bool) -> Result | None:
+    """Grade the solution with long limits, up to its first failure.
 
-    Most references pass well within the default limits, so `grader`, whose worker is already
-    running, is tried first. Any other reference is graded again with long limits.
+    Return None instead if the starter earns points, unless `is_starter_final`.
     """
-    exercise = grader.exercise
-    with suppress(Rejected):
-        reference = read_program(exercise.reference, exercise)
-        grading = Grade(reference, with_feedback=False, stop_at_failure=True)
-        ((_, result),) = grader.run_all({"reference": grading})
-        if isinstance(result, Result) and result.all_passed and result.strain * _TIME_MARGIN <= 1:
-            return result, 1
-    with ProgramGrader(_with_long_limits(exercise)) as slow_grader:
-        (result,) = slow_grader.grade_files([exercise.reference])
-    return result, math.ceil(result.strain * _LONG_LIMITS_FACTOR * _TIME_MARGIN)
+    with ProgramGrader(_with_long_limits(exercise), jobs=count_cores()) as grader:
+        if not is_starter_final and grader.grade_files([exercise.starter])[0].score:
+            return None
+        solution = read_program(exercise.reference, exercise)
+        grading = Grade(solution, with_feedback=False, stop_at_failure=True)
+        ((_, result),) = grader.run_all({"solution": grading})
+    if isinstance(result, GraderError):
+        raise result
+    return result
 
 
-def _limits_as_yaml(limits: Limits) -> str:
-    return (
-        f"\n# Raised, so that a program {_TIME_MARGIN} times slower than the reference "
-        "still passes.\n"
-        "limits:\n"
-        f"  cpu_seconds: {limits.cpu_seconds:g}\n"
-        f"  wait_seconds: {limits.wait_seconds:g}\n"
-        f"  total_seconds: {limits.total_seconds:g}\n"
+def _explain_failure(result: Result) -> _SolutionFails:
+    if result.status != "graded":
+        return _SolutionFails(f"The solution does not run. {result.message}")
+    check = next((each for each in result.failures if each.cause), result.failures[0])
+    reason = "\n    ".join([f"The solution fails {describe_lost_check(check)}", *result.warnings])
+    return _SolutionFails(reason, bool(check.cause and check.cause.kind == "needs-reference"))
+
+
+def _choose_limits(strain: float) -> tuple[str, str]:
+    """Return the lines of exercise.yaml that state the time limits, and a note to the teacher.
+
+    `strain` is the largest share of a default time limit that the solution used. If the defaults
+    are enough, the lines are comments.
+    """
+    factor = max(math.ceil(strain * _TIME_MARGIN), 1)
+    limits = Limits().scaled(factor)
+    lines = [
+        "limits:",
+        f"  cpu_seconds: {limits.cpu_seconds:g}",
+        f"  wait_seconds: {limits.wait_seconds:g}",
+        f"  total_seconds: {limits.total_seconds:g}",
+    ]
+    if factor > 1:
+        heading = f"# Raised, so that a program {_TIME_MARGIN} times slower still passes."
+    else:
+        heading = "# Give slower programs more time than these defaults:"
+        lines = [f"# {line}" for line in lines]
+    note = (
+        f"The time limit is {limits.cpu_seconds:g} s of CPU for each check, and "
+        f"{limits.total_seconds:g} s for all of them. The solution uses up to "
+        f"{math.ceil(100 * strain / factor)}% of that. A right program that needs longer loses "
+        "points, so if students may use a slower method, raise `limits` in exercise.yaml."
     )
+    return "".join(f"{line}\n" for line in ("", heading, *lines)), note
 
 
 def _notes_on_files(draft: ExerciseDraft, audiences: Mapping[str, Audience]) -> Iterator[str]:
@@ -199,22 +274,7 @@ def _exercise_with_all_candidates(
     """
     audiences: dict[str, Audience] = dict.fromkeys(draft.candidates, "students")
     empty_starter = dict.fromkeys(draft.reference, b"")
-    return _temporary_exercise(id, draft.exercise_files(id, isolation, audiences, empty_starter))
-
-
-@contextmanager
-def _temporary_exercise(id: str, files: FileContents) -> Iterator[Exercise]:
-    """Write the files into a temporary course, and yield the exercise that they make.
-
-    The temporary folder is removed from the message of a UsageError, since the user never sees it.
-    """
-    with tempfile.TemporaryDirectory(prefix="plygrade-") as folder:
-        root = Path(folder).resolve()
-        write_exercise(root, id, files)
-        try:
-            yield Exercise.load(root, id)
-        except UsageError as error:
-            raise UsageError(str(error).replace(os.path.join(root, ""), "")) from None
+    return temporary_exercise(id, draft.exercise_files(id, isolation, audiences, empty_starter))
 
 
 def _with_long_limits(exercise: Exercise) -> Exercise:

@@ -6,15 +6,15 @@ pass it both ways and still misjudge a wrong program. So mutants and the program
 `wrong/` are compared too.
 """
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from grader.authoring.own_programs import ProgramGrader, read_program
+from grader.authoring.verifying.background import in_background
 from grader.authoring.verifying.mutants import mutated_programs
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Rejected
-from grader.course.submissions.model import Submission
 from grader.errors import NoScore, UsageError
 from grader.feedback.grading import Grade
 from grader.judge.cross_check import is_lost_by_rule
@@ -23,12 +23,16 @@ from grader.results import Check, Result
 _ResultOrError = Result | NoScore | UsageError
 
 _MAX_MUTANTS = 24
+_MIN_MUTANTS = 2
 _SECONDS_FOR_MUTANTS = 4
+"""Fewer mutants are compared if each could take more than its share of this time."""
 _TIME_MARGIN = 4
 """How many times the reference's time a compared program gets.
 
 The limits are shortened because many mutants never end. A check that times out is not compared.
 """
+_MAX_EXTRA_SECONDS = 1
+"""The most CPU time that a compared program gets for a check, on top of the reference's."""
 _MIN_CPU_SECONDS = 0.1
 """The shortest CPU limit that a compared program gets."""
 _CONFIRMING_SEEDS = 5
@@ -38,26 +42,6 @@ Random numbers differ between the two isolations, so a single difference may be 
 """
 _MAX_REPORTED_PROGRAMS = 3
 _OUTCOMES_WITHOUT_VERDICT = ("timeout", "memory", "skipped")
-
-
-def why_shared(exercise: Exercise, jobs: int) -> str:
-    """Return a sentence that says why the suite needs `isolation: shared`, for `grade new`.
-
-    Return "" if separate isolation gives the same verdicts, or if the reference passes no check
-    even with shared isolation.
-    """
-    separate = _grade_reference_once(exercise, seed=0)
-    with _open_shared(exercise, separate, 0, jobs) as (shared, shared_grader):
-        if not isinstance(shared, Result) or len(shared.failures) == len(shared.checks):
-            return ""
-        if not isinstance(separate, Result):
-            return str(separate)
-        if difference := _describe_difference(separate, shared):
-            return f"The solution {difference}."
-        if reason := _describe_process_state_used(exercise):
-            return reason
-        differences = _compare_other_programs(exercise, shared_grader)
-    return differences[0] if differences else ""
 
 
 def find_differences(
@@ -72,41 +56,45 @@ def find_differences(
     if exercise.spec.ladder:  # Its matches are slow, and they are not part of the suite.
         exercise = exercise.with_spec(ladder=())
         separate = _grade_reference_once(exercise, seed)
-    with _open_shared(exercise, separate, seed, jobs) as (shared, shared_grader):
-        if isinstance(shared, Result) and isinstance(separate, Result) and shared.all_passed:
-            return _compare_other_programs(exercise, shared_grader)
-    return None
+    if not isinstance(separate, Result):
+        return None
+    programs = _own_programs(exercise) | _mutants(exercise, separate.strain)
+    separate_grader = ProgramGrader(_with_short_limits(exercise, separate.strain), seed, jobs)
+    with (
+        in_background(partial(_grade_and_close, separate_grader, programs), jobs) as in_separate,
+        _open_shared(exercise, separate, seed, jobs) as (shared, shared_grader),
+    ):
+        if not (isinstance(shared, Result) and shared.all_passed):
+            return None
+        shared_results = _grade(shared_grader, programs)
+        differences = _compare(in_separate(), shared_results)
+    return _confirmed(differences, programs, separate_grader, shared_grader)
 
 
 @contextmanager
 def _open_shared(
-    exercise: Exercise, separate: _ResultOrError, seed: int, jobs: int
+    exercise: Exercise, separate: Result, seed: int, jobs: int
 ) -> Iterator[tuple[_ResultOrError, ProgramGrader]]:
     """Grade the reference with shared isolation, and yield its result and a `ProgramGrader`.
 
     The caller uses that grader for the mutants and the programs in `right/` and `wrong/`. It has
     shared isolation, and shortened time limits because many mutants never end. Such a worker is
     slow to start, so the limits are first guessed from `separate`, the reference's result with
-    separate isolation. If the reference passes well within them, as it usually does, the same
+    separate isolation. If the reference passes within them, as it usually does, the same
     worker grades both the reference and those programs.
     """
     shared_exercise = exercise.with_spec(isolation="shared", java=())
-    strain = separate.strain if isinstance(separate, Result) else 0.0
-    if isinstance(separate, Result) and separate.all_passed:
-        with ProgramGrader(_with_short_limits(shared_exercise, strain), seed, jobs) as grader:
-            shared = _grade_reference(grader)
-            if isinstance(shared, Result) and _passes_with_time_to_spare(shared):
-                yield shared, grader
-                return
+    strain = separate.strain
+    with ProgramGrader(_with_short_limits(shared_exercise, strain), seed, jobs) as grader:
+        shared = _grade_reference(grader)
+        if isinstance(shared, Result) and shared.all_passed:
+            yield shared, grader
+            return
     shared = _grade_reference_once(shared_exercise, seed)
     if isinstance(shared, Result):
         strain = max(strain, shared.strain)
     with ProgramGrader(_with_short_limits(shared_exercise, strain), seed, jobs) as grader:
         yield shared, grader
-
-
-def _passes_with_time_to_spare(result: Result) -> bool:
-    return result.all_passed and result.strain * _TIME_MARGIN <= 1
 
 
 def _with_short_limits(exercise: Exercise, strain: float) -> Exercise:
@@ -115,7 +103,8 @@ def _with_short_limits(exercise: Exercise, strain: float) -> Exercise:
     `strain` is the largest share of a time limit that the reference used.
     """
     limits = exercise.spec.limits
-    factor = max(_TIME_MARGIN * strain, _MIN_CPU_SECONDS / limits.cpu_seconds)
+    factor = min(_TIME_MARGIN * strain, strain + _MAX_EXTRA_SECONDS / limits.cpu_seconds)
+    factor = max(factor, _MIN_CPU_SECONDS / limits.cpu_seconds)
     return exercise.with_spec(limits=limits.scaled(min(factor, 1)))
 
 
@@ -136,7 +125,7 @@ def _grade_reference_once(exercise: Exercise, seed: int) -> _ResultOrError:
         return _grade_reference(grader)
 
 
-def _describe_process_state_used(exercise: Exercise) -> str:
+def describe_process_state_used(exercise: Exercise) -> str:
     """Return a sentence if the tests look at the state of their own process, and "" if not.
 
     With `isolation: separate`, such tests do not see what the student's code does, such as a
@@ -154,84 +143,77 @@ def _describe_process_state_used(exercise: Exercise) -> str:
     return next((f"The tests look at {state}." for state in is_used if is_used[state]), "")
 
 
-def _compare_other_programs(exercise: Exercise, shared_grader: ProgramGrader) -> list[str]:
-    """Grade mutants, and the programs in `right/` and `wrong/`, with both isolations.
-
-    Return a sentence for each program whose verdicts differ between the two. A difference counts
-    only if it is the same with several random seeds.
-    """
-    seed, jobs = shared_grader.seed, shared_grader.jobs
-    short_limits = shared_grader.exercise.spec.limits
-    separate_grader = ProgramGrader(exercise.with_spec(limits=short_limits), seed, jobs)
-    own_programs, mutants = _own_programs(exercise), _mutants(exercise)
-    programs = own_programs | mutants
-
-    shared_results = _grade(shared_grader, own_programs)
-    shared_results |= _grade(shared_grader, mutants, _SECONDS_FOR_MUTANTS)
-    with separate_grader:
-        differences = _compare(programs, shared_results, separate_grader)
-
+def _confirmed(
+    differences: dict[str, str],
+    programs: Mapping[str, Grade],
+    separate_grader: ProgramGrader,
+    shared_grader: ProgramGrader,
+) -> list[str]:
+    """Return a sentence for each of the `differences` that is the same with several more seeds."""
+    seed = shared_grader.seed
     for further_seed in range(seed + 1, seed + 1 + _CONFIRMING_SEEDS):
         if not differences:
             break
         suspects = {name: programs[name] for name in list(differences)[:_MAX_REPORTED_PROGRAMS]}
-        with shared_grader.with_seed(further_seed) as grader:
-            shared_results = _grade(grader, suspects)
-        with separate_grader.with_seed(further_seed) as grader:
-            again = _compare(suspects, shared_results, grader)
+        task = partial(_grade_and_close, separate_grader.with_seed(further_seed), suspects)
+        with in_background(task, shared_grader.jobs) as in_separate:
+            shared_results = _grade_and_close(shared_grader.with_seed(further_seed), suspects)
+            again = _compare(in_separate(), shared_results)
         differences = {name: text for name, text in differences.items() if again.get(name) == text}
     return [f"{name} {text}." for name, text in differences.items()]
 
 
-def _own_programs(exercise: Exercise) -> dict[str, Submission]:
-    """Return the readable Python programs in `right/` and `wrong/`, by their relative paths."""
+def _own_programs(exercise: Exercise) -> dict[str, Grade]:
+    """Return a grading of each readable Python program in `right/` and `wrong/`, by its path."""
     programs = {}
     for folder in ("right", "wrong"):
         for path in sorted(exercise.private.glob(f"{folder}/[!._]*.py")):
             with suppress(Rejected):
-                programs[f"{folder}/{path.name}"] = read_program(path, exercise)
+                program = read_program(path, exercise)
+                programs[f"{folder}/{path.name}"] = Grade(program, with_feedback=False)
     return programs
 
 
-def _mutants(exercise: Exercise) -> dict[str, Submission]:
-    """Return some mutants of the reference. Each key is the phrase that names one in a message."""
+def _mutants(exercise: Exercise, strain: float) -> dict[str, Grade]:
+    """Return gradings of some mutants of the reference, by the phrases that name them in messages.
+
+    A mutant is stopped at the first check that it fails, which is its first difference from the
+    reference. `strain` is the largest share of a time limit that the reference used. The number of
+    mutants depends on that, and not on a clock, so a busy machine compares the same ones.
+    """
     reference = read_program(exercise.reference, exercise)
-    programs = {}
+    programs = []
     for part, mutant, program in mutated_programs(reference, exercise.parts, _MAX_MUTANTS):
         change = f"`{mutant.after}` for `{mutant.before}` at {part}:{mutant.line}"
-        programs[f"The solution with {change}"] = program
-    return programs
+        grading = Grade(program, with_feedback=False, stop_at_failure=True)
+        programs.append((f"The solution with {change}", grading))
+    seconds = strain * exercise.spec.limits.cpu_seconds * len(programs)
+    step = min(int(seconds / _SECONDS_FOR_MUTANTS), len(programs) // _MIN_MUTANTS)
+    return dict(programs[:: max(step, 1)])
 
 
-def _grade(
-    grader: ProgramGrader, programs: Mapping[str, Submission], seconds: float = math.inf
-) -> dict[str, Result]:
-    """Grade the programs, and return their results under the same keys.
+def _grade(grader: ProgramGrader, programs: Mapping[str, Grade]) -> dict[str, Result]:
+    """Run the gradings, and return their results in the same order, under the same keys.
 
-    A program is left out if the grader fails on it, or has not started it within `seconds`.
+    A program is left out if the grader fails on it.
     """
-    gradings = {name: Grade(program, with_feedback=False) for name, program in programs.items()}
-    results = grader.run_all(gradings, seconds)
-    return {name: result for name, result in results if isinstance(result, Result)}
+    results = dict(grader.run_all(programs))
+    return {name: result for name in programs if isinstance(result := results[name], Result)}
 
 
-def _compare(
-    programs: Mapping[str, Submission],
-    shared_results: Mapping[str, Result],
-    separate_grader: ProgramGrader,
-) -> dict[str, str]:
-    """Grade programs with separate isolation, and compare their verdicts with `shared_results`.
+def _grade_and_close(grader: ProgramGrader, programs: Mapping[str, Grade]) -> dict[str, Result]:
+    with grader:
+        return _grade(grader, programs)
 
-    Return a description of the first difference for each program that has one, by its name. A
-    program without a result from both isolations is skipped.
+
+def _compare(separate: Mapping[str, Result], shared: Mapping[str, Result]) -> dict[str, str]:
+    """Return a description of the first difference for each program that has one, by its name.
+
+    A program without a result from both isolations is skipped.
     """
-    comparable = {name: program for name, program in programs.items() if name in shared_results}
-    separate_results = _grade(separate_grader, comparable)
     differences = {}
-    for name in comparable:
-        if name not in separate_results:
-            continue
-        if difference := _describe_difference(separate_results[name], shared_results[name]):
+    for name, result in separate.items():
+        if name in shared and (difference := _describe_difference(result, shared[name])):
             differences[name] = difference
     return differences
 

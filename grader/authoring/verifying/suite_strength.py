@@ -52,6 +52,8 @@ def check_suite_strength(
     cases: Sequence[Case]
     if not is_guessing:
         cases = practice.cases
+    elif not suite_calls:
+        cases = ()
     elif exercise.spec.ladder:
         cases = ()  # In a game, a move that differs from the reference's need not be wrong.
     else:

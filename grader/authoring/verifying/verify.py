@@ -5,14 +5,18 @@ programs in `right/` must get full marks, and each program in `wrong/` must lose
 diagnosed as its own mistake.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 from grader.authoring.own_programs import ProgramGrader, require_programs
 from grader.authoring.verifying import isolations
+from grader.authoring.verifying.background import in_background
 from grader.authoring.verifying.copies import check_copy
-from grader.authoring.verifying.findings import Finding, Verification
+from grader.authoring.verifying.filled_starter import check_filled_starter
+from grader.authoring.verifying.findings import Finding, Verification, describe_lost_check
 from grader.authoring.verifying.java import check_java
 from grader.authoring.verifying.lessons import (
     check_lesson,
@@ -27,7 +31,7 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.languages.python.outline import outline
 from grader.course.practice import Case, Practice
-from grader.errors import NoScore, UsageError, suggest
+from grader.errors import NoScore, UsageError, first_few, suggest
 from grader.feedback import building, store
 from grader.judge.checks.practice import wrong_answers
 from grader.reports.wording import points
@@ -37,21 +41,32 @@ from grader.sandbox.choice import open_sandbox
 from grader.sandbox.program.program import load_author_program
 from grader.writing import CannotWrite
 
+DEFAULT_SEEDS = 3
+"""How many seeds are tried, unless the user gives a number."""
 _MAX_SHARE_OF_TIME_LIMIT = 0.5
 """The share of a time limit that a right program may use. A slower machine needs the rest."""
-_MAX_ASSERTION_LINES = 6
 _MAY_NEED_SHARED = (
     "If the test passes under plain pytest, it may need `isolation: shared`. "
     "See docs/reference/suites.md."
 )
 
 
-def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verification:
+def verify(
+    course: Course,
+    id: str,
+    seeds: Sequence[int],
+    jobs: int,
+    on_step: Callable[[str], None] = lambda step: None,
+    faults_only: bool = False,
+) -> Verification:
     """Check that the exercise with this id grades fairly, and return all the problems found.
 
     The starter, the reference and the programs in `right/` and `wrong/` are graded with each of the
     random `seeds`, by up to `jobs` workers. This also updates the file that stores the exercise's
     practice inputs with their answers.
+
+    `on_step` gets a description of each slow step as it starts. If `faults_only` is true, the slow
+    steps that could only give notes are left out.
     """
     verification = Verification(id)
     try:
@@ -59,7 +74,7 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verifica
         require_programs(exercise)
         with open_sandbox(course.private_folders, exercise.needs) as sandbox:
             with ProgramGrader(exercise, seeds[0], jobs) as grader:
-                _ProgramChecks(grader, sandbox, verification).run(seeds[1:])
+                _ProgramChecks(grader, sandbox, verification).run(seeds[1:], on_step, faults_only)
             verification.findings += check_java(exercise, sandbox, seeds[0])
             verification.findings += check_lesson(exercise, sandbox)
             verification.findings += check_questions(exercise, sandbox)
@@ -70,7 +85,9 @@ def verify(course: Course, id: str, seeds: Sequence[int], jobs: int) -> Verifica
     except UsageError as error:
         verification.findings.append(Finding("invalid", None, str(error)))
     except NoScore as error:
-        verification.findings.append(Finding("boundary", None, str(error)))
+        verification.findings.append(
+            Finding("boundary", None, str(error), reason_to_share=str(error))
+        )
     return verification
 
 
@@ -90,32 +107,63 @@ class _ProgramChecks:
         self._other_right = sorted(exercise.private.glob("right/[!._]*.py"))
         self._wrong = {path: id for id, paths in exercise.wrong.items() for path in paths}
         """The id of the mistake that each program in `wrong/` makes."""
+        self._paths = [exercise.starter, exercise.reference, *self._other_right, *self._wrong]
         verification.right = 1 + len(self._other_right)
         verification.wrong = len(self._wrong)
 
-    def run(self, further_seeds: Sequence[int]) -> None:
-        exercise = self._exercise
-        results = self._check_scores(self._grader)
-        for seed in further_seeds:
-            with self._grader.with_seed(seed) as grader:
-                self._check_scores(grader)
-        if self._has_unusable_programs():
-            return
+    def run(
+        self, further_seeds: Sequence[int], on_step: Callable[[str], None], faults_only: bool
+    ) -> None:
+        """Run all the checks. Those that need workers of their own run in the background."""
+        exercise, grader = self._exercise, self._grader
+        with ExitStack() as stack:
+            on_step("Grading the starter and the solution")
+            grade_further = partial(_grade_with_seeds, grader, self._paths, further_seeds)
+            further_results = stack.enter_context(
+                in_background(grade_further, grader.jobs if further_seeds else 1)
+            )
+            results = grader.grade_files(self._paths)
+            self._check_scores(results, grader.seed)
+            differences = None
+            if exercise.spec.isolation == "separate" and exercise.suite:
+                reference = results[self._paths.index(exercise.reference)]
+                compare = partial(
+                    isolations.find_differences, exercise, reference, grader.seed, grader.jobs
+                )
+                differences = stack.enter_context(in_background(compare, grader.jobs))
+            for seed, results in zip(further_seeds, further_results(), strict=True):
+                self._check_scores(results, seed)
+            if self._has_unusable_programs():
+                return
 
-        suite_calls = self._suite_calls()
+            on_step("Trying wrong programs")
+            practice = self._check_other_programs(faults_only)
+            if differences:
+                on_step("Comparing the verdicts with plain pytest's")
+                self._findings += self._report_differences(differences())
+        self._findings += self._store(practice)
+
+    def _check_other_programs(self, faults_only: bool) -> Practice:
+        """Check the feedback, and grade the programs that are made from the reference.
+
+        Return the practice data, which is computed on the way.
+        """
+        exercise = self._exercise
+        # Without `practice.py`, a mutant that keeps full marks is only a note.
+        with_mutants = not faults_only or exercise.practice_file.is_file()
+        suite_calls = self._suite_calls() if with_mutants or exercise.wrong else []
         practice = building.build(exercise, self._sandbox, suite_calls if exercise.wrong else [])
+        self._findings += check_filled_starter(self._grader)
         self._findings += self._check_function_names()
         self._findings += self._check_right_programs(practice)
         self._findings += self._check_mistakes(practice)
         self._check_diagnoses(practice)
 
         self._verification.mutants, weaknesses = check_suite_strength(
-            self._grader, practice, suite_calls, self._sandbox
+            self._grader, practice, suite_calls if with_mutants else [], self._sandbox
         )
         self._findings += weaknesses
-        if exercise.spec.isolation == "separate" and exercise.suite:
-            self._findings += self._compare_isolations(results[exercise.reference])
-        self._findings += self._store(practice)
+        return practice
 
     def _add_new(self, findings: Iterator[Finding]) -> None:
         """Record problems that were found, but each kind of problem only once for each file.
@@ -157,18 +205,10 @@ class _ProgramChecks:
         with self._grader.with_seed(0) as grader:
             return grader.suite_calls()
 
-    def _check_scores(self, grader: ProgramGrader) -> dict[Path, Result]:
-        """Grade the starter, the reference and the programs in `right/` and `wrong/`.
-
-        Record a fault for each one whose score is not what it should be. Return the results by
-        path.
-        """
-        exercise = self._exercise
-        paths = [exercise.starter, exercise.reference, *self._other_right, *self._wrong]
-        results = dict(zip(paths, grader.grade_files(paths), strict=True))
-        for path, result in results.items():
-            self._add_new(self._check_score(path, result, grader.seed))
-        return results
+    def _check_scores(self, results: Sequence[Result], seed: int) -> None:
+        """Record a fault for each of the author's programs whose score is not what it should be."""
+        for path, result in zip(self._paths, results, strict=True):
+            self._add_new(self._check_score(path, result, seed))
 
     def _check_score(self, path: Path, result: Result, seed: int) -> Iterator[Finding]:
         if result.score is None:
@@ -177,7 +217,11 @@ class _ProgramChecks:
         gets = f"gets {points(result.score, result.max_score)} with seed {seed}"
         if path == self._exercise.starter:
             if result.score or result.status in ("load_error", "unreadable"):
-                why = result.message or "It must get 0. Take the answer out, or tighten the checks."
+                passed = first_few([f'"{each.name}"' for each in result.checks if each.score], 3)
+                why = result.message or (
+                    f"It must get 0, but passes {passed}. Take the answer out, or tighten the "
+                    "checks. A stub that says `raise NotImplementedError` passes no check."
+                )
                 yield Finding("starter", path, f"the starter {gets}. {why}")
         elif result.status != "graded":
             yield Finding("marks", path, f"this program does not run. {result.message}")
@@ -211,13 +255,10 @@ class _ProgramChecks:
         if has_false_example and not hidden_failures:
             return
         check = hidden_failures[0] if hidden_failures else result.failures[0]
-        message = f'this right program {gets}. "{check.name}": {check.cause}'
-        if check.attempt:
-            message += f" Last call: {check.attempt.call}, result: {check.attempt.actual}."
-        details = [line for line in check.assertion.split("\n")[:_MAX_ASSERTION_LINES] if line]
+        message = f"this right program {gets}. {describe_lost_check(check)}"
         if check.hidden and result.isolation == "separate":
-            details.append(_MAY_NEED_SHARED)
-        yield Finding("marks", path, "\n    ".join([message.strip(), *details]))
+            message += f"\n    {_MAY_NEED_SHARED}"
+        yield Finding("marks", path, message)
 
     def _check_function_names(self) -> Iterator[Finding]:
         """Yield a fault for each missing function that exercise.yaml names.
@@ -296,10 +337,9 @@ class _ProgramChecks:
             message = f"this is diagnosed as {result.mistakes or 'nothing'}. {fix}"
             yield Finding("diagnosis", path, message)
 
-    def _compare_isolations(self, reference: Result) -> Iterator[Finding]:
+    def _report_differences(self, differences: list[str] | None) -> Iterator[Finding]:
         """Yield a fault for each program whose verdicts differ from those of plain pytest."""
-        exercise, grader = self._exercise, self._grader
-        differences = isolations.find_differences(exercise, reference, grader.seed, grader.jobs)
+        exercise = self._exercise
         if differences is None:
             message = (
                 "the verdicts were not compared with plain pytest's, because the reference fails "
@@ -309,7 +349,8 @@ class _ProgramChecks:
             return
         fix = 'Change that test, or write "isolation: shared" in exercise.yaml.'
         for difference in differences:
-            yield Finding("inexact", exercise.suite[0], f"{difference} {fix}")
+            message = f"{difference} {fix}"
+            yield Finding("inexact", exercise.suite[0], message, reason_to_share=difference)
 
     def _store(self, practice: Practice) -> Iterator[Finding]:
         """Save the practice inputs, their answers and the known mistakes in the exercise's folder.
@@ -326,3 +367,15 @@ class _ProgramChecks:
         except CannotWrite as error:
             message = f"{error} Until then, feedback is slower."
             yield Finding("stored", None, message, is_fault=False)
+
+
+def _grade_with_seeds(
+    grader: ProgramGrader, paths: Sequence[Path], seeds: Sequence[int]
+) -> list[list[Result]]:
+    """Grade the files with each seed, and return a list of their results for each seed."""
+    results = []
+    for seed in seeds:
+        with grader.with_seed(seed) as seeded_grader:
+            results.append(seeded_grader.grade_files(paths))
+            grader = seeded_grader  # Its timings tell the next one how many workers to start.
+    return results

@@ -274,7 +274,8 @@ class SharedHost(BasePlugin):
         ]
         message = text_of(error)
         if isinstance(error, pytest.FixtureLookupError):
-            message = f"fixture {error.argname!r} not found. List its plugin under `packages`"
+            fix = "Define it in conftest.py, or list its plugin under `packages`"
+            message = f"fixture {error.argname!r} not found. {fix}"
         elif example := getattr(_failed_doctest(error), "example", None):
             message = f"{example.source.strip()} should give {example.want.strip() or 'nothing'}"
         lines.append(f"{type(error).__name__}: {message}"[:_MAX_SUMMARY_LENGTH].removesuffix(": "))
