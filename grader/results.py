@@ -83,6 +83,8 @@ class Attempt:
     """The import statements that the call needs if a student pastes it into Python."""
     exception: str = ""
     """The name of the class of the exception that the call raised, if it raised one."""
+    doctest: str = ""
+    """For a doctest of several lines: those lines as written, up to the statement that failed."""
 
     @property
     def function(self) -> str:
@@ -90,8 +92,17 @@ class Attempt:
         return self.call.partition("(")[0]
 
     @property
+    def has_answer_of_several_lines(self) -> bool:
+        return "\n" in self.expected or "\n" in self.actual
+
+    @property
+    def shown(self) -> str:
+        """The call as a report shows it."""
+        return self.doctest or self.pasted
+
+    @property
     def pasted(self) -> str:
-        """The call with its imports, as one line that can be pasted into Python."""
+        """The call with its imports, as text that can be pasted into Python."""
         return "; ".join([*self.imports, self.call])
 
 

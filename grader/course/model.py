@@ -9,7 +9,7 @@ import keyword
 import re
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NewType
 
 from grader.course.calls import Call
 from grader.course.languages.java.outline import signature
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 FORMAT = 1
 BLANK = "____"
 _MAX_SECONDS = 86400
+
+Lines = NewType("Lines", str)
+"""Text in exercise.yaml whose first line keeps its indentation, relative to the other lines."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Example:
-    """A visible check: a call and its right answers, a doctest, or a line that a script prints."""
+    """A visible check: a call and its right answers, a doctest, or what a script prints."""
 
     call: Call | None = None
     """A call with literal arguments, such as f([1, 2], True)."""
@@ -81,8 +84,8 @@ class Example:
     """The value that the call must return."""
     any_of: tuple[Value, ...] = ()
     """Several right answers. The call must return one of them."""
-    prints: tuple[str, ...] = ()
-    """When it is run as a script, the file must print one of these as a whole line."""
+    prints: tuple[Lines, ...] = ()
+    """A line that the script must print, or a block (|) to print in order. A list means any one."""
     weight: Fraction | None = None
     """The points for this example. By default it gets an equal share of the points left."""
     at_most: Work = Work()  # noqa: RUF009  (it is frozen)
@@ -125,6 +128,11 @@ class Example:
         """Whether this example runs the student's file as a script with input or arguments."""
         return bool(self.input or self.args)
 
+    @property
+    def has_block(self) -> bool:
+        """Whether `prints` has a block of several lines."""
+        return any("\n" in each for each in self.prints)
+
     def _check_doctest(self) -> None:
         if self.call or self.prints or self.returns or self.any_of:
             raise InvalidValue(
@@ -149,6 +157,13 @@ class Example:
         from doctest import DocTestParser
 
         return DocTestParser().get_examples(self.doctest)
+
+    @property
+    def statements_to_run(self) -> "list[Statement]":
+        """The statements of the doctest, without those that it skips."""
+        from doctest import SKIP
+
+        return [each for each in self.statements if not each.options.get(SKIP)]
 
     @property
     def typed(self) -> str:

@@ -11,13 +11,14 @@ from itertools import pairwise
 from typing import Any
 
 from grader.course.calls import Call
-from grader.course.model import Spec, Value
+from grader.course.model import Lines, Spec, Value
 
 NAME = "exercise.schema.json"
 # `yamlfile.py` accepts any single value as text, and a number as a fraction or in quotes too.
 _NUMBER = {"type": ["number", "string"], "pattern": r"^[-+]?(\d+(\.\d*|/\d+)?|\.\d+)$"}
 _SCALARS: dict[Any, dict[str, Any]] = {
     str: {"type": ["string", "number", "boolean"]},
+    Lines: {"type": ["string", "number", "boolean"]},
     bool: {"enum": [True, False, "yes", "no"]},
     int: {"type": ["integer", "string"], "pattern": r"^[-+]?\d+$"},
     float: _NUMBER,

@@ -8,6 +8,7 @@ return False, eight, and the last value of the key.
 import contextlib
 import dataclasses
 import re
+import textwrap
 import types
 import typing
 from fractions import Fraction
@@ -18,7 +19,7 @@ import yaml
 
 from grader.course import yaml_limits
 from grader.course.calls import Call, literal
-from grader.course.model import Value
+from grader.course.model import Lines, Value
 from grader.decoding import decode
 from grader.errors import InvalidValue, UsageError, suggest, unreadable_error
 
@@ -163,6 +164,8 @@ class _Reader:
         text = node.value.strip()
         if kind is str:
             return text
+        if kind is Lines:
+            return textwrap.dedent(node.value).lstrip("\n").rstrip()
         if typing.get_origin(kind) is typing.Literal:
             words = {word.lower(): word for word in typing.get_args(kind)}
             if text.lower() not in words:

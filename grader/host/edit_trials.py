@@ -18,6 +18,7 @@ from typing import Any
 
 from grader.games import GAMES
 from grader.host import surroundings
+from grader.host.doctest_output import OutputRecorder
 from grader.host.protocol import wire
 from grader.host.protocol.references import text_of
 from grader.host.step_counting import OutOfSteps, StepCounter
@@ -244,7 +245,8 @@ class EditRunner:
         """Run a call, doctest statement or script on the edited program. Return what happened.
 
         The list has the value, the exception's text, the output, the arguments after the call if
-        they were asked for, and the keys that were looked up through a counting callback.
+        they were asked for, and the keys that were looked up through a counting callback. The
+        value of a doctest's statement is a list with the fields of `Shown`.
         """
         value = arguments = None
         error_text = ""
@@ -256,7 +258,9 @@ class EditRunner:
                 arguments = (args, kwargs) if shows_arguments else None
                 value = namespace[name](*args, **kwargs)
             elif kind == "statement":
-                exec(self._compile_action(details[0], "single"), namespace)
+                with OutputRecorder(sys.stdout, self._files) as recorder:
+                    exec(self._compile_action(details[0], "single"), namespace)
+                value = list(recorder.take())
             else:
                 self._run_script(changed, *details)
         except MemoryError:
@@ -275,7 +279,7 @@ class EditRunner:
 
     def _compile_action(self, source: str, mode: str) -> CodeType:
         if source not in self._actions:
-            self._actions[source] = compile(source, "<trial>", mode, dont_inherit=True)
+            self._actions[source] = compile(source, "<doctest or call>", mode, dont_inherit=True)
         return self._actions[source]
 
     def _argument_globals(self) -> dict[str, Any]:
@@ -296,7 +300,9 @@ class EditRunner:
 
     def _run_script(self, changed: Mapping[int, str], typed: str | None, args: list[str]) -> None:
         before = sys.stdin, sys.argv, builtins.input
-        sys.stdin, sys.argv = io.StringIO(typed or ""), [self._main, *args]
+        data = (typed or "").encode(errors="replace")
+        sys.stdin = surroundings.ScriptStdin(io.BytesIO(data), "utf-8")
+        sys.argv = [self._main, *args]
         builtins.input = surroundings.silent_input
         try:
             namespace = {"__name__": "__main__", "__file__": self._main}

@@ -1,6 +1,7 @@
 """The main loop of a Python host: it loads one submission, and then does what the judge asks."""
 
 import builtins
+import io
 import os
 import site
 import sys
@@ -11,6 +12,7 @@ from typing import Any, NoReturn
 
 from grader.host import edit_trials, statements, surroundings, tracebacks
 from grader.host.capture import Capture
+from grader.host.doctest_output import OutputRecorder
 from grader.host.loader import ForgivingLoader, read_text
 from grader.host.methods import report_methods
 from grader.host.objects import OPERATIONS, HostSide
@@ -114,6 +116,8 @@ class PythonHost(HostSide):
             self._handle_message(["watch"])
         if order["given"]:
             surroundings.type_in(order["given"][0])
+        elif order["script"]:
+            sys.stdin = surroundings.ScriptStdin(io.BytesIO(), "utf-8")
         if order["script"]:
             # What a script writes straight to descriptor 1 is its output too.
             with open(_DIRECT_OUTPUT, "w+b") as direct:
@@ -299,22 +303,22 @@ class PythonHost(HostSide):
         namespace = {"__name__": "__main__", "__file__": path} if as_script else vars(module)
         exec(compile(read_text(path), path, "exec", dont_inherit=True), namespace)
 
-    def _run_statement(self, source: str, is_first: bool) -> list[Any] | None:
-        """Run one statement of a doctest, and return None if it succeeds.
+    def _run_statement(self, source: str, is_first: bool) -> list[Any]:
+        """Run one statement of a doctest, and return "shown" or "raised" with the details.
 
-        If it raises, return the exception's last line as Python prints it, and its description as
-        data.
+        Those are the fields of `Shown`, or else the exception's last line as Python prints it and
+        its description as data.
         """
         if is_first:
             self._doctest_globals = self._globals()
         try:
-            exec(compile(source, "<doctest>", "single", dont_inherit=True), self._doctest_globals)
+            code = compile(source, "<doctest>", "single", dont_inherit=True)
+            with OutputRecorder(sys.stdout, self._loader.files) as recorder:
+                exec(code, self._doctest_globals)
         except BaseException as error:
-            return [
-                f"{type(error).__name__}: {text_of(error)}".removesuffix(": ") + "\n",
-                self.describe(error),
-            ]
-        return None
+            last_line = f"{type(error).__name__}: {text_of(error)}".removesuffix(": ") + "\n"
+            return ["raised", last_line, self.describe(error)]
+        return ["shown", *recorder.take()]
 
     def _find(self, key: str) -> Any:
         """Return a student's global, given as `module.name` or as a bare name.

@@ -1,6 +1,7 @@
 """Applies a test's setup inside a host: standard input, random seeds, arguments and the like."""
 
 import builtins
+import contextlib
 import io
 import os
 import random
@@ -9,6 +10,10 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
+from grader.host.capture import Capture
+
+READ_MARK = "\0\5\0"
+"""What a host puts in a script's output at each place where the script reads its input."""
 _INPUT, _PRINT = builtins.input, builtins.print
 _OWN_FRAMES = 20
 """The frames added to a test's recursion limit, to leave room for the host's own code."""
@@ -61,7 +66,25 @@ def type_in(text: str) -> None:
         file.write(text.encode(errors="replace"))
         file.seek(0)
         os.dup2(file.fileno(), 0)
-    sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+    sys.stdin = ScriptStdin(open(0, "rb", closefd=False), "utf-8")  # noqa: SIM115
+
+
+class ScriptStdin(io.TextIOWrapper):
+    """A script's standard input. It marks each read in the output, to show where a prompt ends."""
+
+    def read(self, size: int | None = -1, /) -> str:
+        _mark_read()
+        return super().read(size)
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        _mark_read()
+        return super().readline(size)
+
+
+def _mark_read() -> None:
+    with contextlib.suppress(Exception):  # The student may have replaced or closed the stream.
+        if isinstance(sys.stdout.buffer, Capture):
+            sys.stdout.write(READ_MARK)
 
 
 def silent_input(prompt: object = "", /) -> str:

@@ -86,8 +86,9 @@ def _unless_obvious(cause: Cause | None) -> Cause | None:
     """Return the reason why a call failed, or None if it only returned a wrong answer.
 
     A wrong answer needs no explanation, because the report shows the expected answer beside it.
+    Advice on it is shown all the same.
     """
-    return None if cause and cause.kind == "wrong-answer" else cause
+    return None if cause and cause.kind == "wrong-answer" and not cause.advice else cause
 
 
 def _fix_first_remark(found: Counterexample) -> str:
@@ -177,6 +178,8 @@ def _problem_key(cause: Cause | None) -> object:
         return None
     if cause.kind == "raised" and cause.place:
         return cause.place
+    if cause.kind == "wrong-answer" and cause.advice:
+        return cause
     kind = _EQUIVALENT_KINDS.get(cause.kind, cause.kind)
     return kind if kind == "wrong-answer" or kind in _EQUIVALENT_KINDS.values() else cause
 

@@ -93,8 +93,10 @@ def _reply(reply: Reply) -> dict[str, Any]:
 
 
 def _attempt(attempt: Attempt) -> dict[str, Any]:
+    written = {"doctest": attempt.doctest} if attempt.doctest else {}
     return {
         "call": attempt.pasted,
+        **written,
         "expected": attempt.expected,
         "actual": attempt.actual,
         "traceback": [_frame(frame) for frame in attempt.traceback],

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.points import rounded
 from grader.reports.findings import Findings, ScoredItem, findings_of
-from grader.reports.wording import safe
+from grader.reports.wording import labelled, safe
 from grader.results import Result
 
 _TAG_FOR_OUTCOME = {
@@ -88,9 +88,9 @@ def _details(item: ScoredItem) -> str:
     lines = []
     if attempt := item.attempt:
         lines = [
-            f"call: {attempt.pasted}",
-            f"expected: {attempt.expected}",
-            f"actual: {attempt.actual}",
+            labelled("call: ", attempt.shown),
+            labelled("expected: ", attempt.expected),
+            labelled("actual: ", attempt.actual),
         ]
         lines += [f"{frame.file}, {frame.place}: {frame.source}" for frame in attempt.traceback]
     return safe("\n".join([*lines, item.assertion]).strip())

@@ -19,6 +19,7 @@ from grader.results import Attempt, Check, Diagnosis, Frame, Result
 
 WIDTH = 79
 _MAX_ROWS = 12
+_MAX_BLOCK_LINES = 20
 _MAX_OF_A_KIND = 3
 """A report shows at most this many failing tests, this many other causes, and this many hints."""
 
@@ -143,19 +144,15 @@ class _TextLayout:
 
     def _attempt(self, heading: str, attempt: Attempt) -> Iterator[str]:
         """Yield a call with its expected and actual answer, last printed line and traceback."""
-        # The call is never wrapped, so that it can be pasted into Python.
-        call = _one_line(attempt.pasted, _MAX_CALL)
-        separator = " " if len(f"{heading}: {call}") <= WIDTH else "\n  "
-        yield f"{self._title(heading, ':')}{separator}{call}"
-
-        expected = _one_line(attempt.expected, 2 * WIDTH)
-        actual = _one_line(attempt.actual, 2 * WIDTH)
-        if expected and len(f"  expected {expected}, actual {actual}") <= WIDTH:
-            yield f"  expected {expected}, actual {self._paint(actual, _RED)}"
+        if attempt.doctest:
+            yield self._title(heading, ":")
+            yield from _block(attempt.doctest)
         else:
-            if expected:
-                yield from _wrap(f"expected {expected}", "  ")
-            yield from self._paragraph(f"actual {actual}", _RED, "  ")
+            # The call is never wrapped, so that it can be pasted into Python.
+            call = _one_line(attempt.pasted, _MAX_CALL)
+            separator = " " if len(f"{heading}: {call}") <= WIDTH else "\n  "
+            yield f"{self._title(heading, ':')}{separator}{call}"
+        yield from self._answers(attempt)
 
         if printed := attempt.printed.strip():
             earlier, _, last_line = printed.rpartition("\n")
@@ -163,6 +160,23 @@ class _TextLayout:
             yield label + _one_line(last_line, WIDTH - len("  printed ... "))
         for frame in attempt.traceback:
             yield from self._frame(frame)
+
+    def _answers(self, attempt: Attempt) -> Iterator[str]:
+        """Yield the expected and the actual answer, on one line if they fit."""
+        expected = _one_line(attempt.expected, 2 * WIDTH)
+        actual = _one_line(attempt.actual, 2 * WIDTH)
+        if attempt.has_answer_of_several_lines:
+            if expected:
+                yield "  expected"
+                yield from _block(attempt.expected)
+            yield "  actual"
+            yield from (self._paint(line, _RED) for line in _block(attempt.actual))
+        elif expected and len(f"  expected {expected}, actual {actual}") <= WIDTH:
+            yield f"  expected {expected}, actual {self._paint(actual, _RED)}"
+        else:
+            if expected:
+                yield from _wrap(f"expected {expected}", "  ")
+            yield from self._paragraph(f"actual {actual}", _RED, "  ")
 
     def _frame(self, frame: Frame) -> Iterator[str]:
         position = f"{wording.base_name(frame.file)}, {frame.place}, in {frame.function}"
@@ -268,6 +282,15 @@ class _TextLayout:
 
 def _assertion_lines(check: Check) -> list[str]:
     return [f"  {_one_line(line, _MAX_ASSERTION_LINE)}" for line in check.assertion.split("\n")]
+
+
+def _block(text: str) -> list[str]:
+    """Return the lines of a text, indented and not wrapped. A long text loses its middle."""
+    lines = text.split("\n")
+    if len(lines) > _MAX_BLOCK_LINES + 1:
+        half = _MAX_BLOCK_LINES // 2
+        lines[half:-half] = [f"[{len(lines) - 2 * half} more lines: --format html shows them]"]
+    return [f"    {_one_line(line.expandtabs(), _MAX_CODE_LINE)}".rstrip() for line in lines]
 
 
 def _one_line(text: str, width: int = WIDTH) -> str:

@@ -83,6 +83,11 @@ def base_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
 
+def labelled(label: str, text: str) -> str:
+    """Return a text behind a label, with its later lines indented to start below its first."""
+    return label + text.replace("\n", "\n" + " " * len(label))
+
+
 # Scores and status
 
 

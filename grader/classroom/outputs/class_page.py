@@ -249,10 +249,10 @@ def _lines_by_hand(hand: ByHand) -> Iterator[str]:
 
 def _describe_attempt(attempt: Attempt, call: str) -> str:
     """Return a failed call as lines of text: what was expected, what happened, and where."""
-    lines = [f"call      {call}"]
+    lines = [wording.labelled("call      ", attempt.doctest or call)]
     if attempt.expected:
-        lines.append(f"expected  {attempt.expected}")
-    lines.append(f"actual    {attempt.actual}")
+        lines.append(wording.labelled("expected  ", attempt.expected))
+    lines.append(wording.labelled("actual    ", attempt.actual))
     lines += (f"{each.file}, {each.place}: {each.source[:300]}" for each in attempt.traceback)
     if printed := attempt.printed.strip():
         lines.append(f"printed   {printed[-500:]}")

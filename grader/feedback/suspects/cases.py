@@ -13,8 +13,11 @@ from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.model import Example
 from grader.course.practice import Case
+from grader.host.doctest_output import PrintingJobs, Shown
 from grader.results import Result
 from grader.sandbox.program.answers import same
+from grader.sandbox.program.script_output import OutputSearch
+from grader.sandbox.program.sessions import StatementRun
 
 
 class ActionResult(NamedTuple):
@@ -93,9 +96,9 @@ def from_examples(exercise: Exercise, result: Result) -> Iterator[TestCase]:
         if example.prints:
             typed = example.typed if example.has_script_input else None
             actions = [["script", typed, list(example.args)]]
-            accepts = partial(_prints_right_line, example)
+            accepts = partial(_prints_right_lines, example)
         elif example.doctest:
-            actions = [["statement", each.source] for each in example.statements]
+            actions = [["statement", each.source] for each in example.statements_to_run]
             accepts = partial(_passes_doctest, example)
         else:
             continue
@@ -118,12 +121,23 @@ def _has_right_answer(case: Case, results: Sequence[ActionResult]) -> bool:
     )
 
 
-def _prints_right_line(example: Example, results: Sequence[ActionResult]) -> bool:
-    return any(line.strip() in example.prints for line in results[-1].printed.split("\n"))
+def _prints_right_lines(example: Example, results: Sequence[ActionResult]) -> bool:
+    printed = results[-1].printed
+    search = OutputSearch(example.prints, len(printed))
+    search.feed(printed)
+    return search.finish()
 
 
 def _passes_doctest(example: Example, results: Sequence[ActionResult]) -> bool:
-    from grader.judge.checks.doctests import matches_doctest
+    from grader.judge.checks.doctests import is_right
 
-    pairs = zip(example.statements, results, strict=True)
-    return all(matches_doctest(statement, each.printed, each.raised) for statement, each in pairs)
+    runs = []
+    for result in results:
+        match result.value:
+            case [str(text), list(printers)]:
+                runs.append(StatementRun(result.printed, Shown(text, list(map(str, printers)))))
+            case _:
+                runs.append(StatementRun(result.printed, error_text=result.raised))
+    pairs, jobs = list(zip(example.statements_to_run, runs, strict=True)), PrintingJobs()
+    # A later statement can change the verdict on an earlier one, so each is asked about twice.
+    return all(is_right(statement, run, jobs) for statement, run in [*pairs, *pairs])

@@ -28,7 +28,7 @@ from grader.host.capture import Capture
 from grader.host.methods import report_methods
 from grader.host.protocol import wire
 from grader.host.protocol.references import text_of
-from grader.host.pytest_support import markers, processes
+from grader.host.pytest_support import doctest_files, markers, processes
 from grader.host.pytest_support.expected_values import expectation_in
 from grader.host.pytest_support.imports import StudentImporter
 from grader.host.pytest_support.outcomes import BasePlugin, RecordedError, ending_of
@@ -129,6 +129,13 @@ class SharedHost(BasePlugin):
                 error = error.__cause__ or error
             self._collection_errors.append((collector.nodeid, self._describe(error)))
         return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, object, object]:
+        if not isinstance(item, pytest.DoctestItem):
+            return (yield)
+        with doctest_files.ignoring_debug_prints(item, self._imports.files):
+            return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
@@ -238,7 +245,7 @@ class SharedHost(BasePlugin):
         text = text.replace(os.path.join(self._order["folder"], ""), "")[-_MAX_FAILURE_LENGTH:]
         if printed := self._take_output().strip():
             text += f"\nPrinted:\n{printed}"
-        if doctest := _failed_doctest(error):
+        if doctest := doctest_files.failed_doctest(error):
             error = getattr(doctest, "exc_info", (None, AssertionError()))[1]
         return {
             **tracebacks.describe(error, self._imports.files),
@@ -247,6 +254,7 @@ class SharedHost(BasePlugin):
             "patch-target": missing_target(error),
             "needs-reference": isinstance(error, sys.modules[_SUITE_API].ReferenceUnavailable),
             "work": asdict(error.cause) if isinstance(error, TooMuchWork) else None,
+            "numpy": doctest_files.numpy_difference_in(doctest, item),
             "details": text,
         }
 
@@ -262,7 +270,8 @@ class SharedHost(BasePlugin):
         if item and self._order["visible"]:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                return str(item.repr_failure(pytest.ExceptionInfo.from_exception(error)))
+                report = str(item.repr_failure(pytest.ExceptionInfo.from_exception(error)))
+            return doctest_files.with_whole_statement(report, doctest_files.failed_doctest(error))
         places = []
         for frame, line in traceback.walk_tb(error.__traceback__):
             path = frame.f_code.co_filename
@@ -276,19 +285,13 @@ class SharedHost(BasePlugin):
         if isinstance(error, pytest.FixtureLookupError):
             fix = "Define it in conftest.py, or list its plugin under `packages`"
             message = f"fixture {error.argname!r} not found. {fix}"
-        elif example := getattr(_failed_doctest(error), "example", None):
-            message = f"{example.source.strip()} should give {example.want.strip() or 'nothing'}"
+        elif hasattr(doctest := doctest_files.failed_doctest(error), "example"):
+            message = doctest_files.describe(doctest)
         lines.append(f"{type(error).__name__}: {message}"[:_MAX_SUMMARY_LENGTH].removesuffix(": "))
         if expected := expectation_in(error):
             value = f"{expected.prefix}{expected.value!r:.300}"
             lines.append(f"expected {expected.subject} to be {value}")
         return "\n".join(lines)
-
-
-def _failed_doctest(error: BaseException) -> Any:
-    """Return doctest's record of the first failed example, or None if this is another error."""
-    is_from_doctest = type(error).__module__ in ("doctest", "_pytest.doctest")
-    return getattr(error, "failures", [error])[0] if is_from_doctest else None
 
 
 def _missing_name(error: BaseException) -> str:

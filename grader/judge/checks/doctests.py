@@ -1,76 +1,104 @@
-"""Runs an example that is written as a doctest.
+"""Runs the examples that are written as doctests.
 
 The host runs each statement, and the judge compares its output with the expected output.
+`host/doctest_output.py` decides which of the student's prints count.
 """
 
 import doctest
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from grader.causes import Cause, Stopped
 from grader.course.model import Example
+from grader.host.doctest_output import NUMPY_ADVICE, PrintingJobs, as_written, numpy_difference
 from grader.judge.checks.explaining import cause_of
 from grader.results import Attempt, Check
 from grader.sandbox.program.answers import Answer, Trial
-from grader.sandbox.program.sessions import PublicSession
+from grader.sandbox.program.sessions import PublicSession, StatementRun
 
 
-def run_doctest(session: PublicSession, example: Example, check: Check) -> Check:
-    """Run a doctest up to its first failure, and return the check with its outcome."""
-    session.begin()
-    failure = None
-    sources: list[str] = []
-    try:
-        for statement in example.statements:
-            if not statement.options.get(doctest.SKIP):
-                sources.append(statement.source.strip())
-                if failure := _run_statement(session, statement, is_first=len(sources) == 1):
-                    break
-    except Stopped as stopped:
-        failure = stopped.cause, Attempt("", "", "no answer")
-    session.end()
-    if failure is None:
+class DoctestRunner:
+    """Runs one program's doctests. What one of them asks it to print can affect the others."""
+
+    def __init__(self, session: PublicSession) -> None:
+        self._session = session
+        self._jobs = PrintingJobs()
+        self._passed: list[tuple[int, Check, list[doctest.Example], list[StatementRun]]] = []
+
+    def run(self, number: int, example: Example, check: Check) -> Check:
+        """Run a doctest up to its first failure, and return the check with its outcome."""
+        statements = example.statements_to_run
+        runs: list[StatementRun] = []
+        self._session.begin()
+        try:
+            for statement in statements:
+                runs.append(self._session.run_statement(statement.source, is_first=not runs))
+                if not is_right(statement, runs[-1], self._jobs):
+                    return self._lost(check, statements[: len(runs)], runs[-1])
+        except Stopped as stopped:
+            return check.lost(stopped.cause, _attempt(statements[: len(runs) + 1], "no answer"))
+        finally:
+            self._session.end()
+        self._passed.append((number, check, statements, runs))
         return check.passed()
-    cause, attempt = failure
-    return check.lost(cause, replace(attempt, call="; ".join(sources)))
+
+    def lost_after_all(self) -> Iterator[tuple[int, Check]]:
+        """Yield the number and the failed check of each doctest that should not have passed.
+
+        Some of its output was taken for a debug print, and a later statement has shown that
+        printing is that function's job.
+        """
+        for number, check, statements, runs in self._passed:
+            for index, run in enumerate(runs):
+                if not is_right(statements[index], run, self._jobs):
+                    yield number, self._lost(check, statements[: index + 1], run)
+                    break
+
+    def _lost(
+        self, check: Check, statements: Sequence[doctest.Example], run: StatementRun
+    ) -> Check:
+        """Return the failed check of a doctest. `run` is that of the last of `statements`."""
+        if raised := run.raised:
+            attempt = _attempt(statements, f"raised {raised.summary}")
+            attempt = replace(attempt, traceback=raised.frames, exception=raised.type)
+            return check.lost(cause_of(self._session.program, Answer(Trial(), raised)), attempt)
+        failed = statements[-1]
+        difference = numpy_difference(partial(_is_match, failed), failed.want, run.shown.text)
+        cause = Cause("wrong-answer", advice=NUMPY_ADVICE.get(difference, ""))
+        return check.lost(cause, _attempt(statements, run.printed.strip("\n") or "no output"))
 
 
-def _run_statement(
-    session: PublicSession, statement: doctest.Example, is_first: bool
-) -> tuple[Cause, Attempt] | None:
-    """Run one statement of a doctest in the host, and return None if it behaves as expected.
-
-    Otherwise return the reason for the failure, and the expected and actual output.
-    """
-    printed, error_text, raised = session.run_statement(statement.source, is_first)
-    if matches_doctest(statement, printed, error_text):
-        return None
-    expected = f"raises {statement.exc_msg}" if statement.exc_msg else statement.want
-    attempt = Attempt("", expected.strip() or "no output", printed.strip() or "no output")
-    if raised is None:
-        return Cause("wrong-answer"), attempt
-    attempt = replace(
-        attempt, actual=f"raised {raised.summary}", traceback=raised.frames, exception=raised.type
-    )
-    return cause_of(session.program, Answer(Trial(), raised)), attempt
+def _attempt(statements: Sequence[doctest.Example], actual: str) -> Attempt:
+    """Return the description of a doctest whose last statement has failed."""
+    *earlier, failed = statements
+    code = "\n".join(each.source.strip() for each in statements)
+    expected = f"raises {failed.exc_msg}" if failed.exc_msg else failed.want
+    attempt = Attempt(code, expected.strip("\n") or "no output", actual)
+    if "\n" not in code:
+        return attempt
+    written = [*(as_written(each.source, each.want) for each in earlier), as_written(failed.source)]
+    return replace(attempt, doctest="\n".join(written))
 
 
-def matches_doctest(statement: doctest.Example, printed: str, raised: str) -> bool:
-    """Return whether a statement's output or exception is what the doctest expects.
+def is_right(statement: doctest.Example, run: StatementRun, jobs: PrintingJobs) -> bool:
+    """Return whether a statement's output or exception is what the doctest expects."""
+    if run.error_text or statement.exc_msg:
+        ignores_detail = statement.options.get(doctest.IGNORE_EXCEPTION_DETAIL, False)
+        wanted = _normalize_exception(statement.exc_msg or "", ignores_detail)
+        return _is_match(statement, wanted, _normalize_exception(run.error_text, ignores_detail))
+    return jobs.accepts(partial(_is_match, statement), statement.want, run.printed, run.shown)
 
-    `raised` is the exception as Python prints it, or "" if there was none.
-    """
+
+def _is_match(statement: doctest.Example, wanted: str, got: str) -> bool:
+    """Compare two texts as doctest does, under the statement's directives."""
     flags = sum(flag for flag, is_on in statement.options.items() if is_on)
-    wanted, got = statement.want, printed
     if got and not got.endswith("\n"):
         got += "\n"
-    if raised or statement.exc_msg:
-        ignores_detail = bool(flags & doctest.IGNORE_EXCEPTION_DETAIL)
-        wanted = _normalize_exception(statement.exc_msg or "", ignores_detail)
-        got = _normalize_exception(raised, ignores_detail)
     # Trailing spaces are ignored, because YAML drops them from the expected output.
-    is_same = doctest.OutputChecker().check_output(wanted, re.sub(r"(?m) +$", "", got), flags)
-    return is_same or bool(flags & doctest.SKIP)
+    got = "\n".join(line.rstrip(" ") for line in got.split("\n"))
+    return doctest.OutputChecker().check_output(wanted, got, flags)
 
 
 def _normalize_exception(text: str, ignores_detail: bool) -> str:

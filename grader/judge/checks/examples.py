@@ -1,5 +1,6 @@
 """Runs the visible examples of an `exercise.yaml`."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.causes import Cause
@@ -10,25 +11,42 @@ from grader.results import Attempt, Check
 from grader.sandbox.program.display import show
 from grader.sandbox.program.loading import ScriptInput
 from grader.sandbox.program.raised import Raised
-from grader.sandbox.program.sessions import PublicSession
+from grader.sandbox.program.sessions import PublicSession, ScriptRun
 
 _MAX_SHOWN_OUTPUT = 120
+_MAX_OUTPUT_BESIDE_A_BLOCK = 2000
 
 
-def run_example(session: PublicSession, example: Example, check: Check) -> Check:
-    """Run one example, which is a call, a doctest or a script. Return its check with the
-    outcome.
+def run_examples(
+    session: PublicSession, checks: Sequence[Check], are_scripts: bool
+) -> Iterator[tuple[int, Check]]:
+    """Run the examples that are scripts, or else the others. Yield each one's number and check.
+
+    A doctest's check is yielded again if a later doctest changes its outcome.
     """
-    if example.doctest:
-        from grader.judge.checks.doctests import run_doctest
+    program = session.program
+    examples = program.exercise.spec.examples
+    doctests = None
+    if any(example.doctest for example in examples):
+        from grader.judge.checks.doctests import DoctestRunner
 
-        return run_doctest(session, example, check)
-    if example.call is None:
-        return _run_script(session, example, check)
-    answer = session.ask(example.call)
-    if answer.meets(example):
-        return check.passed()
-    return check.lost(*explain(session.program, example.call, example, answer))
+        doctests = DoctestRunner(session)
+    for number, example in enumerate(examples):
+        check = checks[number]
+        if bool(example.prints) != are_scripts:
+            continue
+        if skipped := program.out_of_time(check):
+            yield number, skipped
+        elif doctests and example.doctest:
+            yield number, doctests.run(number, example, check)
+        elif example.call is None:
+            yield number, _run_script(session, example, check)
+        elif (answer := session.ask(example.call)).meets(example):
+            yield number, check.passed()
+        else:
+            yield number, check.lost(*explain(program, example.call, example, answer))
+    if doctests:
+        yield from doctests.lost_after_all()
 
 
 def command_of(example: Example, exercise: Exercise) -> str:
@@ -44,18 +62,16 @@ def command_of(example: Example, exercise: Exercise) -> str:
 def _run_script(session: PublicSession, example: Example, check: Check) -> Check:
     """Run the student's file as a script, and return the example's check with its outcome.
 
-    The check passes if the script prints one of the lines that the example accepts.
+    The check passes if the script prints one of the lines or blocks that the example accepts.
     """
     program = session.program
     given = ScriptInput(example.typed, example.args) if example.has_script_input else None
     run = session.run_as_script(example.prints, given=given)
-    if not run.cause and run.has_wanted_line:
+    if run.search.finish() and not run.cause:
         return check.passed()
-    expected = "a line that is just " + " or ".join(example.prints)
-    printed = run.printed.strip()
-    actual = f"printed {show(printed[-_MAX_SHOWN_OUTPUT:])}" if printed else "printed nothing"
+    cause, expected, actual = _describe_output(example, run)
     attempt = Attempt(command_of(example, program.exercise), expected, actual)
-    cause = run.cause or Cause("no-such-line", expected)
+    cause = run.cause or cause
 
     # Look for a problem that the warnings from importing the file have not reported already.
     reported = set()
@@ -69,3 +85,23 @@ def _run_script(session: PublicSession, example: Example, check: Check) -> Check
         attempt = replace(attempt, traceback=new.cause.frames)
         return replace(check.lost(cause, attempt), outcome="error")
     return replace(check.lost(cause, attempt), outcome=new.cause.outcome)
+
+
+def _describe_output(example: Example, run: ScriptRun) -> tuple[Cause, str, str]:
+    """Return why a script's output is wrong, what was expected, and what it printed."""
+    printed = run.printed.strip()
+    if not example.has_block:
+        expected = "a line that is just " + " or ".join(example.prints)
+        actual = f"printed {show(printed[-_MAX_SHOWN_OUTPUT:])}" if printed else "printed nothing"
+        return Cause("no-such-line", expected), expected, actual
+    actual = run.printed.rstrip()[-_MAX_OUTPUT_BESIDE_A_BLOCK:] or "printed nothing"
+    if len(example.prints) > 1:
+        cause = Cause("no-such-line", "all the lines of one of the expected blocks, in order")
+        return cause, "\n-- or --\n".join(example.prints), actual
+    (block,) = example.prints
+    lines, found = block.split("\n"), run.search.lines_found()
+    advice = ""
+    if found < len(lines):
+        where = f", after {show(lines[found - 1])}" if found else ""
+        advice = f"It did not print line {found + 1}, {show(lines[found])}{where}."
+    return Cause("no-such-line", "all the expected lines, in order", advice=advice), block, actual

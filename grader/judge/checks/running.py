@@ -6,7 +6,7 @@ They are rules on how the code is written, examples, tests, and matches against 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from grader.causes import Cause
-from grader.judge.checks.examples import run_example
+from grader.judge.checks.examples import run_examples
 from grader.judge.checks.suite import Suite
 from grader.results import EXAMPLES, UNNAMED, Check, TimeOut
 from grader.sandbox.program.program import Program
@@ -63,7 +63,7 @@ def _breaks_required_rule(program: Program, judged: Sequence[Check]) -> bool:
 
 def _public_name(check: Check) -> str:
     """Return a description of a check that a student may see, for the notice of a timeout."""
-    if check.attempt and check.group == EXAMPLES and not check.hidden:
+    if check.attempt and check.group == EXAMPLES and not (check.hidden or check.attempt.doctest):
         return check.attempt.call
     return f'the check "{check.name}"' if check.visibility != "hidden" else f"an {UNNAMED}"
 
@@ -84,13 +84,7 @@ def _run_each(
     tests = suite.visible
     first_test = len(examples) + len(ladder)
 
-    def run_examples(are_scripts: bool) -> Iterator[tuple[int, Check]]:
-        for number, example in enumerate(examples):
-            if bool(example.prints) == are_scripts:
-                check = checks[number]
-                yield number, program.out_of_time(check) or run_example(session, example, check)
-
-    yield from run_examples(are_scripts=False)
+    yield from run_examples(session, checks, are_scripts=False)
     hidden = suite.run_hidden(HiddenSession(session), overruns)
     yield from enumerate(hidden, start=first_test + len(tests))
     # The remaining checks each need a new host, so they run last.
@@ -100,7 +94,7 @@ def _run_each(
 
         shared = SharedTests(program, visible_bundle(program.exercise), seed=0)
         yield from enumerate(shared.run(tests, checks[first_test:]), start=first_test)
-    yield from run_examples(are_scripts=True)
+    yield from run_examples(session, checks, are_scripts=True)
     for number, rung in enumerate(ladder, start=len(examples)):
         from grader.judge.checks.matches import play_match
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.causes import Cause
 from grader.course.bundles import Bundle
+from grader.host.doctest_output import NUMPY_ADVICE
 from grader.host.protocol.wire import WireError
 from grader.judge.checks.failures import FailedTest
 from grader.sandbox.program import uncallable
@@ -29,6 +30,7 @@ def parse_failure(data: Any, program: Program) -> FailedTest:
             "missing-name": str(missing_name),
             "patch-target": str(target),
             "needs-reference": bool(needs_reference),
+            "numpy": str(numpy_difference),
             "work": work,
         }:
             pass
@@ -43,6 +45,8 @@ def parse_failure(data: Any, program: Program) -> FailedTest:
         or _patch_target_cause(target[:_MAX_TARGET_LENGTH], program)
         or too_much_work
     )
+    if advice := NUMPY_ADVICE.get(numpy_difference):
+        special_cause = Cause("wrong-answer", advice=advice)
     return FailedTest(
         data["ending"],
         error.type,

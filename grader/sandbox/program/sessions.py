@@ -8,17 +8,20 @@ student. A host can pass from a public session to a hidden one, but never back.
 import contextlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.causes import Cause, Stopped
 from grader.course.calls import Call
+from grader.host.doctest_output import Shown
 from grader.host.protocol.wire import WireError
+from grader.host.surroundings import READ_MARK
 from grader.sandbox.program import uncallable
 from grader.sandbox.program.answers import Answer, LastCall, PublicAnswer, Trial
 from grader.sandbox.program.link import Link
 from grader.sandbox.program.loading import LoadProblem, ScriptInput
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
+from grader.sandbox.program.script_output import OutputSearch
 
 _CALLBACK_SECONDS = 50e-6
 """The time charged for the judge's side of each callback, so that a loop of them is limited too."""
@@ -179,25 +182,33 @@ class Session:
 class ScriptRun:
     """The outcome of running a student's whole file as a script."""
 
-    wanted: Collection[str]
-    """The lines to look for in the output. They are found even if the output is cut short."""
+    search: OutputSearch
+    """The search for the expected lines. It finds them even if `printed` is cut short."""
     printed: str = ""
+    """The end of the output. As in a terminal, a prompt's line ends where the script reads."""
     problems: list[LoadProblem] = field(default_factory=list)
     cause: Cause | None = None
-    _has_wanted: bool = False
 
     def note_print(self, text: str, max_length: int) -> None:
-        """Add `text` to the script's output, and keep only the last `max_length` characters.
+        """Search `text`, add it to the output, and keep only the last `max_length` characters."""
+        self.search.feed(text)
+        *before_reads, rest = text.split(READ_MARK)
+        for piece in before_reads:
+            self.printed += piece
+            if self.printed and not self.printed.endswith("\n"):
+                self.printed += "\n"
+        self.printed = (self.printed + rest)[-max_length:]
 
-        Before that, record whether the text completes one of the lines in `self.wanted`.
-        """
-        *lines, _ = (self.printed.rpartition("\n")[2] + text).split("\n")
-        self._has_wanted = self._has_wanted or any(line.strip() in self.wanted for line in lines)
-        self.printed = (self.printed + text)[-max_length:]
 
-    @property
-    def has_wanted_line(self) -> bool:
-        return self._has_wanted or self.printed.rpartition("\n")[2].strip() in self.wanted
+class StatementRun(NamedTuple):
+    """The outcome of running one statement of a doctest."""
+
+    printed: str
+    """All of its output."""
+    shown: Shown = Shown("", [])
+    error_text: str = ""
+    """The last line of its exception as Python prints it, or "" if it raised none."""
+    raised: Raised | None = None
 
 
 class PublicSession(Session):
@@ -262,19 +273,16 @@ class PublicSession(Session):
             return (), PublicAnswer(trial, raised)
         return values, None
 
-    def run_statement(self, source: str, is_first: bool) -> tuple[str, str, Raised | None]:
-        """Run one statement of a doctest in the host. `is_first` starts with fresh globals.
-
-        Return what it printed, its exception's last line as Python prints it or "", and that
-        exception or None.
-        """
+    def run_statement(self, source: str, is_first: bool) -> StatementRun:
+        """Run one statement of a doctest in the host. `is_first` starts with fresh globals."""
         self.trial.printed = ""
         match self.link.ask("statement", source, is_first):
-            case None:
-                return self.trial.printed, "", None
-            case [str(message), data]:
+            case ["shown", str(text), list(names)] if all(type(each) is str for each in names):
+                return StatementRun(self.trial.printed, Shown(text, names))
+            case ["raised", str(message), data]:
                 with contextlib.suppress(WireError):
-                    return self.trial.printed, message, Raised.from_wire(data, self.program.sources)
+                    raised = Raised.from_wire(data, self.program.sources)
+                    return StatementRun(self.trial.printed, error_text=message, raised=raised)
         self.link.host.fail_as_garbled()
 
     def watch(self, on_step: Callable[[list[Any]], None]) -> None:
@@ -294,17 +302,22 @@ class PublicSession(Session):
         on_step: Callable[[list[Any]], None] | None = None,
         given: ScriptInput | None = None,
     ) -> ScriptRun:
-        """Run the student's whole file as a script in a new host, and return the outcome."""
-        run = ScriptRun(wanted)
+        """Run the student's whole file as a script in a new host, and return the outcome.
+
+        `wanted` has the lines or blocks of lines to search the output for.
+        """
+        max_length = self.program.limits.output_bytes
+        run = ScriptRun(OutputSearch(wanted, max_length))
 
         def note_print(stream: str, text: str) -> None:
-            self.on_print(stream, text)
+            self.on_print(stream, text.replace(READ_MARK, ""))
             if stream == "out":
-                run.note_print(text, self.program.limits.output_bytes)
+                run.note_print(text, max_length)
 
         def attach(link: Link) -> None:
             nonlocal run
-            run = ScriptRun(wanted)  # Each host that is tried starts with no output.
+            # Each host that is tried starts with no output.
+            run = ScriptRun(OutputSearch(wanted, max_length))
             link.on_print = note_print
             link.on_step = on_step
 

@@ -5,6 +5,7 @@ docs/reference/lessons.md describes the format.
 """
 
 import re
+import textwrap
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -164,11 +165,15 @@ def _task_conditions(exercise: Exercise, with_java: bool) -> list[str]:
 def _format_example(example: Example, exercise: Exercise) -> str:
     """Return one of an exercise's examples as Python text, for the task at the end of its lesson.
 
-    Return "" for an example that only runs the student's file as a script, without input. The
-    author's text of the task must say what that prints.
+    Return "" for an example that only runs the student's file as a script, without input, to
+    print one line. The author's text of the task must say what that is.
     """
     if example.call:
         return f"{example.call.text}  # {show_choices(example.answers)}"
+    if example.has_block:
+        blocks = (textwrap.indent(each, "#   ", lambda line: True) for each in example.prints)
+        heading = f"# {command_of(example, exercise)}\n# It prints these lines, in this order:\n"
+        return heading + "\n# Or these:\n".join(blocks)
     if example.has_script_input:
         return f"# {command_of(example, exercise)}\n# It prints: {' or '.join(example.prints)}"
     return example.doctest
