@@ -233,6 +233,22 @@ class TimeOut:
 
 
 @dataclass(frozen=True)
+class TimeUsed:
+    """The seconds that a submission used for the checks and top-level statements that finished."""
+
+    cpu: float = 0.0
+    """The most CPU time that one of them used."""
+    wait: float = 0.0
+    """The longest that one of them waited."""
+    total: float = 0.0
+
+    def __add__(self, other: "TimeUsed") -> "TimeUsed":
+        return TimeUsed(
+            max(self.cpu, other.cpu), max(self.wait, other.wait), self.total + other.total
+        )
+
+
+@dataclass(frozen=True)
 class Counterexample:
     """The smallest practice input that the submission gets wrong."""
 
@@ -347,6 +363,9 @@ class Result:
     """If there are `differences`: the score according to the `separate` isolation."""
     strain: float = field(default=0.0, compare=False)
     """The largest share of a time limit that the submission used."""
+    time_used: TimeUsed = field(default=TimeUsed(), compare=False)
+    was_slow_to_load: bool = False
+    """Whether the submission, or one of its top-level statements, ran out of time while loading."""
 
     @classmethod
     def of_failure(cls, exercise: str, title: str, max_score: Fraction, message: str) -> "Result":

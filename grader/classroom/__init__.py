@@ -14,6 +14,7 @@
 5. `lost_work_check.py` checks that each student with work has a mark or a listed reason.
 6. `record/` stores the new history, and `outputs/` writes the reports, pages and tables.
    `handed_in/` gives them each student's files.
+7. `time_outs.py` grades the work that ran out of time again, if `--try-longer` asks for that.
 
 The steps pass the types of `marks.py` and `by_hand.py` to each other. `needs_attention.py` has
 the table that decides which marks are held back from the gradebook. `digests.py`,

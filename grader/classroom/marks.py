@@ -46,6 +46,11 @@ class Student:
     team: str = field(default="", compare=False)
     """The name of the student's team, or an empty string."""
 
+    @property
+    def label(self) -> str:
+        """The name and the id, as a summary lists the student."""
+        return self.id if self.name in ("", self.id) else f"{self.name} ({self.id})"
+
 
 @dataclass(frozen=True)
 class Notice:

@@ -76,6 +76,8 @@ class BatchRequest:
     """
     is_for_marking: bool = False
     """Whether to use the stored results even if the course has changed, as `grade review` does."""
+    longer_factor: int | None = None
+    """With `--try-longer`: how many times their usual time the time-outs get in a second run."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,12 @@ def make_plan(
             is_for_marking = request.is_for_marking
             reuse = choose_reuse(history.grading, course, is_for_marking, require_safe_grading)
     works = {}
+    if reuse and request.longer_factor:
+        raise UsageError(
+            "--try-longer has to run the students' code, and this batch would use only its stored "
+            "results. Run it on the machine that graded the class, with its course, or add "
+            "--regrade to grade the whole class here. Nothing was changed."
+        )
     if reuse:
         assignment, sorting_notices = known, reuse.grading.facts.notices
         notices += reuse.notices

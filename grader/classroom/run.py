@@ -30,6 +30,7 @@ from grader.classroom.scores.current import CurrentMarks, GradedClass
 from grader.classroom.scores.final_mark import may_do_better
 from grader.classroom.scores.graded_attempts import StudentAttempts, collect_attempts
 from grader.classroom.scores.grading import ExerciseResults, Grader
+from grader.classroom.time_outs import LongerGrader, LongerRun, SlowWork, find_slow_work
 from grader.errors import UsageError, first_few
 from grader.lms.system import AdviceContext
 from grader.lms.systems import system_named
@@ -81,6 +82,10 @@ class BatchSummary:
     """A sentence that says so if the stored results were used, and nothing was graded."""
     stored_warnings: Sequence[Notice] = ()
     """The notices that say why those results may be out of date."""
+    slow_count: int = 0
+    """How many attempts ran out of time, and could be tried with longer limits."""
+    longer_runs: Sequence[LongerRun] = ()
+    """With `--try-longer`: what those attempts did then."""
 
     @property
     def uploads(self) -> dict[str, str]:
@@ -210,7 +215,35 @@ def _run_plan(
     )
     outcome = replace(outcome, notices=[*outcome.notices, *on_files])
     note, warnings = (plan.reuse.message, plan.reuse.notices) if plan.reuse else ("", [])
-    return BatchSummary(outcome, *counts, filled, files, inputs, note, warnings)
+    slow = find_slow_work(plan, results)
+    longer = _try_longer(slow, plan, request, history, facts.seed, start_progress)
+    return BatchSummary(outcome, *counts, filled, files, inputs, note, warnings, len(slow), longer)
+
+
+def _try_longer(
+    slow: Sequence[SlowWork],
+    plan: BatchPlan,
+    request: BatchRequest,
+    history: History,
+    seed: int,
+    start_progress: StartProgress,
+) -> list[LongerRun]:
+    """Grade the work that ran out of time again with longer limits, if the teacher has asked."""
+    if not (request.longer_factor and slow):
+        return []
+    leave_out, on_progress = _own_paths(plan, request, history), start_progress(len(slow))
+    grader = LongerGrader(
+        plan.course, seed, request.jobs, leave_out, request.longer_factor, on_progress
+    )
+    return list(grader.grade(slow))
+
+
+def _own_paths(plan: BatchPlan, request: BatchRequest, history: History) -> list[Path]:
+    """Return the paths of the batch's own files, which are no part of the course."""
+    book = plan.roster.book
+    paths = [request.source, request.out, book.table.path if book else None]
+    paths += {Path(attempt.source) for attempt in history.work.attempts}
+    return [path.absolute() for path in paths if path]
 
 
 def _seen_work(
@@ -276,9 +309,6 @@ def _get_results(
         results = stored.read_results(grading, plan, history, store)
         reused = sum(bool(w.latest.submission) for each in results.values() for w in each.works)
         return results, grading, (0, reused)
-    book = plan.roster.book
-    paths = [request.source, request.out, book.table.path if book else None]
-    paths += {Path(attempt.source) for attempt in history.work.attempts}
     grader = Grader(
         plan.course,
         store,
@@ -287,7 +317,7 @@ def _get_results(
         request.regrade,
         plan.run.with_lines,
         on_progress=start_progress(sum(map(len, plan.works.values()))),
-        leave_out=[path.absolute() for path in paths if path],
+        leave_out=_own_paths(plan, request, history),
     )
     results = grader.grade(plan.works, lambda mark: may_do_better(mark, plan.policy))
     return results, stored.record_of(results, plan, grader.seed), (grader.graded, grader.reused)

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 _MAX_MISTAKES = 3
 _MAX_NOTICES = 5
 _MAX_CHANGES = 20
+
+_LONGER_FACTOR = 10
+_MAX_LONGER_FACTOR = 1000
 
 
 def make_parser() -> Parser:
@@ -68,6 +71,15 @@ def make_parser() -> Parser:
         "--regrade", action="store_true", help="grade all work again, even if it has not changed"
     )
     parser.add_argument(
+        "--try-longer",
+        nargs="?",
+        const=_LONGER_FACTOR,
+        type=_factor,
+        metavar="N",
+        help="show how near the time-outs came: grade that work again with time limits N times as "
+        f"long (default: {_LONGER_FACTOR}), and change no mark",
+    )
+    parser.add_argument(
         "--forget",
         action="append",
         default=[],
@@ -102,9 +114,20 @@ def make_parser() -> Parser:
     return parser
 
 
+def _factor(text: str) -> int:
+    """Parse the value of `--try-longer`."""
+    if not (text.isdecimal() and 2 <= float(text) <= _MAX_LONGER_FACTOR):
+        raise ArgumentTypeError(
+            f'must be a whole number from 2 to {_MAX_LONGER_FACTOR}, not "{text}". '
+            "If that is the students' work, name it before --try-longer"
+        )
+    return int(text)
+
+
 def run(options: Namespace) -> int:
     from grader.classroom.planning import BatchRequest
     from grader.classroom.run import run_batch
+    from grader.cli import time_outs
     from grader.judge.entry import count_cores, fork_workers
 
     enable_garbage_collection()
@@ -127,15 +150,21 @@ def run(options: Namespace) -> int:
         same_assignment=options.same_assignment,
         unconfined=options.unconfined,
         lost_edits=options.lost_edits,
+        longer_factor=options.try_longer,
     )
     with contextlib.ExitStack() as stack:
         summary = run_batch(
             request, lambda total: stack.enter_context(console.progress_bar("Grading", total))
         )
     if options.format == "json":
-        print(json.dumps(_as_json(summary), indent=2))
+        data = _as_json(summary)
+        if options.try_longer:
+            data["time_outs"] = time_outs.as_json(summary.longer_runs, options.try_longer)
+        print(json.dumps(data, indent=2))
     else:
         console.print_lines(summary_lines(summary, options.out))
+        if options.try_longer:
+            console.print_lines(time_outs.lines(summary.longer_runs, options.try_longer))
     has_failed = any(mark.score is None and not mark.is_excused for mark in summary.outcome.marks)
     return GRADER_FAILED if has_failed else 0
 
@@ -147,6 +176,13 @@ def summary_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:
     yield from _marker_lines(summary.outcome)
     yield from _change_lines(summary.outcome)
     yield from _notice_lines(summary.outcome)
+    if summary.slow_count and not summary.longer_runs:
+        yield ""
+        yield (
+            f"{count_with_noun(summary.slow_count, 'submission')} ran out of time. To see what "
+            "more time would give, without changing a mark:"
+        )
+        yield f"  grade batch --out {console.quoted(out)} --try-longer"
     yield from _file_lines(summary, out)
     for advice in summary.outcome.advice:
         yield ""
@@ -233,10 +269,8 @@ def _notice_line(notice: "Notice", exercise_count: int) -> str:
     """
     if notice.student is None:
         return f"  {notice.text}"
-    id, name = notice.student.id, notice.student.name
-    who = id if name in ("", id) else f"{name} ({id})"
     where = f", {notice.exercise}" if notice.exercise and exercise_count > 1 else ""
-    return f"  {who}{where}: {notice.text}"
+    return f"  {notice.student.label}{where}: {notice.text}"
 
 
 def _file_lines(summary: "BatchSummary", out: Path) -> Iterator[str]:

@@ -5,7 +5,7 @@ This is the default command, so it also handles `grade --help` and `grade` witho
 
 import os
 import sys
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -54,6 +54,7 @@ def make_parser() -> Parser:
         metavar="FILE",
         help="a source file, notebook, zip or folder (default: exercises/ID/solution.py)",
     )
+    parser.add_argument("further", nargs="*", help=SUPPRESS)  # As in `grade hand in ID FILE`.
     parser.add_seed(0, "the seed for the hidden checks' random test cases (default: 0)")
     parser.add_format(*(name for name in FORMATS if name != "text"))
     parser.add_argument(
@@ -74,7 +75,23 @@ def run(options: Namespace) -> int:
 
         print_welcome(courses.to_read(options.course))
         return 0
+    _refuse_handing_in(options)
+    if options.further:
+        make_parser().error(f"unrecognized arguments: {' '.join(options.further)}")
     return _grade(options)
+
+
+def _refuse_handing_in(options: Namespace) -> None:
+    """Raise UsageError, which says how to hand in, if the command is like `grade submit`."""
+    course = courses.to_read(options.course)
+    try:
+        course.find(options.id)
+    except UsageError:
+        from grader.cli.handing_in import how_to_hand_in, means_handing_in
+
+        if means_handing_in(options.id) and not os.path.isfile(options.id):
+            words = [str(each) for each in (options.file, *options.further) if each]
+            raise UsageError(how_to_hand_in(course, words)) from None
 
 
 def _grade(options: Namespace) -> int:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 BLANK = "____"
-_MAX_SECONDS = 86400
+MAX_SECONDS = 86400
 
 Lines = NewType("Lines", str)
 """Text in exercise.yaml whose first line keeps its indentation, relative to the other lines."""
@@ -55,14 +55,14 @@ class Limits:
     def __post_init__(self) -> None:
         maximums = {"memory_mb": 2**20, "output_kb": 1024}
         for name in (each.name for each in fields(self)):
-            maximum = maximums.get(name, _MAX_SECONDS)
+            maximum = maximums.get(name, MAX_SECONDS)
             if not 0 < getattr(self, name) <= maximum:
                 raise InvalidValue(name, f'"{name}" must be above 0 and at most {maximum}.')
 
     def scaled(self, factor: float) -> "Limits":
         """Return a copy in which each time limit is multiplied by `factor`."""
         times = (self.cpu_seconds, self.wait_seconds, self.total_seconds)
-        cpu, wait, total = (min(factor * each, _MAX_SECONDS) for each in times)
+        cpu, wait, total = (min(factor * each, MAX_SECONDS) for each in times)
         return Limits(cpu, wait, total, self.memory_mb, self.output_kb)
 
     @property

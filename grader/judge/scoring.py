@@ -104,7 +104,7 @@ def score(
             message = f"While loading, {name} {stopped.cause.phrase}. {fix}"
             result = blank.without_a_run("stopped-loading", message, name)
             return Scored(
-                result,
+                replace(result, was_slow_to_load=_has_timeout([*skipped, stopped.cause])),
                 settings,
                 load_failure=stopped.cause,
                 was_cut_short=_has_cpu_timeout(skipped),
@@ -125,6 +125,7 @@ def score(
     finally:
         sandbox.stop()
     result = _build_result(blank, program, checks)
+    result = replace(result, was_slow_to_load=_has_timeout(skipped))
     if not result.is_done:
         sandbox.check_disk_space()
         _require_new_enough(program, checks)
@@ -135,6 +136,10 @@ def score(
         opened=program.opened,
         opened_by_suite=suite.files_opened(),
     )
+
+
+def _has_timeout(causes: list[Cause]) -> bool:
+    return any(cause.outcome == "timeout" for cause in causes)
 
 
 def _has_cpu_timeout(causes: list[Cause]) -> bool:
@@ -151,6 +156,7 @@ def _build_result(blank: Result, program: Program, checks: tuple[Check, ...]) ->
         warnings=(*submission.warnings, *load_warnings(program)),
         location=next((each.location for each in submission.broken.values()), None),
         strain=program.strain,
+        time_used=program.time_used,
     )
     if exercise.spec.isolation == "shared" or exercise.spec.visible_tests:
         from grader.judge.checks.tampering import signs_of_tampering

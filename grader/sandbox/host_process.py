@@ -13,7 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from operator import sub
 from time import monotonic
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from grader.causes import Cause, Stopped
 from grader.course.languages.base import Launch
@@ -21,6 +21,7 @@ from grader.course.model import Limits
 from grader.errors import GraderError
 from grader.host.protocol import wire
 from grader.host.python import OUT_OF_MEMORY
+from grader.results import TimeUsed
 from grader.sandbox import scratch
 from grader.sandbox.meters import Meter
 
@@ -38,6 +39,16 @@ The memory that such a host really uses is measured from outside.
 _START_TIMEOUT_SECONDS = 60
 _KILLED_STATUS = -9
 _MAX_PID = 2**31
+
+
+class Usage(NamedTuple):
+    """The time that a host has used for one check or one top-level statement."""
+
+    seconds: float
+    strain: float
+    """The fraction of the CPU limit or of the waiting limit, whichever is larger."""
+    finished: TimeUsed
+    """The same time in detail. It is zero, as `strain` is, if the host was stopped."""
 
 
 class Host(ABC):
@@ -151,16 +162,14 @@ class Host(ABC):
         """Return the seconds of CPU time plus waiting used since the timers were last restarted."""
         return sum(self._used()) if self.alive else self._seconds_at_stop
 
-    def usage(self) -> tuple[float, float]:
-        """Return the seconds used since the timers were restarted, and the fraction of the limit.
-
-        The fraction is that of the CPU limit or of the waiting limit, whichever is larger.
-        """
+    def usage(self) -> Usage:
+        """Return the time that the host has used since the timers were restarted."""
         if not self.alive:
-            return self._seconds_at_stop, 0.0
+            return Usage(self._seconds_at_stop, 0.0, TimeUsed())
         cpu, waited = self._used()
         cpu_limit, wait_limit = self._time_limits
-        return cpu + waited, max(cpu / cpu_limit, waited / wait_limit)
+        strain = max(cpu / cpu_limit, waited / wait_limit)
+        return Usage(cpu + waited, strain, TimeUsed(cpu, waited, cpu + waited))
 
     def _used(self) -> tuple[float, float]:
         """Return the CPU seconds and the seconds of waiting since the timers were restarted."""

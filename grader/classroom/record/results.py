@@ -8,7 +8,7 @@ import hashlib
 from dataclasses import replace
 
 from grader.classroom.stored_json import from_json, to_json
-from grader.results import Attempt, Check, Result
+from grader.results import Attempt, Check, Result, TimeUsed
 
 _MAX_PRINTED_LENGTH = 2000
 """How many characters of a program's output are stored. No report shows more."""
@@ -42,7 +42,7 @@ class ResultCodec:
         found = result.counterexample
         if found:
             found = replace(found, attempt=_shortened(found.attempt))
-        rest = replace(result, checks=(), counterexample=found, strain=0.0)
+        rest = replace(result, checks=(), counterexample=found, strain=0.0, time_used=TimeUsed())
         return f"{to_json([was_searched, rest])}\n{to_json(not_passed)}"
 
     def read(self, text: str, needs_line: bool = False) -> Result:

@@ -194,7 +194,7 @@ class Grader:
         for key, result in judge.run_all(jobs_to_run()):
             stored_under = ""
             if isinstance(result, GraderError):
-                result = _failure_result(blank, result)
+                result = failure_result(blank, result)
             elif not result.differences:
                 record = codec.write(result, with_lines)
                 if result.score is not None:  # A later run may get a score, as with a newer JDK.
@@ -249,7 +249,7 @@ class Grader:
             sources = [rejected.source] if rejected.source else []
             typed = typed_text(files, rejected.file) if rejected.obstacle == "text-entry" else []
         except Exception as error:  # One student's files must never stop the whole batch.
-            found = _failure_result(blank, error)
+            found = failure_result(blank, error)
 
         result = answers.add_to(replace(blank, warnings=work.doubts), work.exercise, files)
         has_points = any(reply.max_score for reply in result.questions)
@@ -294,7 +294,7 @@ def _blank_result(exercise: Exercise, judge: Judge) -> Result:
         return replace(failure, gaps=())
 
 
-def _failure_result(blank: Result, error: Exception) -> Result:
+def failure_result(blank: Result, error: Exception) -> Result:
     """Return a result without a score, which tells the teacher how the grader failed."""
     again = (
         "" if isinstance(error, PermanentError) else " There is no score. Run the command again."

@@ -133,7 +133,7 @@ class SharedTests:
             host.send(["test", [test.test, test.case], following_key])
             reply = self._receive(host)
         finally:
-            program.charge(*host.usage())
+            program.charge(host.usage())
         match reply:
             case ["absent"]:
                 for name, failure in self._collection_errors:
@@ -227,7 +227,7 @@ class SharedTests:
                     case _:
                         host.fail_as_garbled()
         finally:
-            program.charge(*host.usage())
+            program.charge(host.usage())
 
     def _files(self) -> dict[str, bytes]:
         """Return the files for the host: the student's, overwritten by the tests and their helpers.

@@ -15,6 +15,7 @@ from grader.course.rules import methods_named
 from grader.course.submissions.model import Submission
 from grader.host.protocol.identity import IdentityPacker
 from grader.host.protocol.wire import WireError
+from grader.results import TimeUsed
 from grader.sandbox.base import Sandbox, no_space_error
 from grader.sandbox.program.access import Access
 from grader.sandbox.program.allowances import Allowances
@@ -117,6 +118,7 @@ class Loader:
         self._compares_identity = submission.compares_identity
         self._access = Access(exercise, sandbox.judges_folder, settings.allowances)
         self.skipped = dict(settings.skipped)
+        self.time_used = TimeUsed()
         self.opened: dict[str, bool] = {}
         """Each file that the submission was seen to open, and whether it did so to overwrite it."""
         self.seen_methods: set[tuple[str, int, str]] = set()
@@ -235,7 +237,7 @@ class Loader:
             match link.receive():
                 case ["at", str(file), int(index), int(line)] if file in self.sources:
                     self._current_statement = file, index, line
-                    loaded.seconds += link.host.spent()
+                    self._count_time(loaded)
                     link.host.set_time_limits(*self._statement_limits(loaded.seconds, given))
                     if loaded.seconds > 2 * limits.total_seconds:
                         link.host.fail(Cause("slow-load"))
@@ -248,10 +250,16 @@ class Loader:
                         loaded.problems.append(problem)
                 case ["loaded", list(names)] if all(type(name) is str for name in names):
                     loaded.names = frozenset(names)
-                    loaded.seconds += link.host.spent()
+                    self._count_time(loaded)
                     return
                 case _:
                     link.host.fail_as_garbled()
+
+    def _count_time(self, loaded: LoadedHost) -> None:
+        """Record the time of the top-level statements that have just finished."""
+        usage = loaded.link.host.usage()
+        loaded.seconds += usage.seconds
+        self.time_used += usage.finished
 
     def _statement_limits(self, spent: float, given: ScriptInput | None) -> tuple[float, float]:
         """Return the seconds of CPU and of waiting that the next top-level statement gets."""

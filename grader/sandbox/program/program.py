@@ -12,8 +12,9 @@ from grader.course.languages.source import Rejected
 from grader.course.model import Limits
 from grader.course.submissions.model import Submission
 from grader.errors import UsageError
-from grader.results import Check
+from grader.results import Check, TimeUsed
 from grader.sandbox.base import Sandbox
+from grader.sandbox.host_process import Usage
 from grader.sandbox.program.allowances import Allowances
 from grader.sandbox.program.link import Link
 from grader.sandbox.program.loading import (
@@ -50,6 +51,7 @@ class Program:
         """The seconds used so far of the submission's total time budget."""
         self.strain = 0.0
         """The largest fraction of any time limit that the submission has used."""
+        self._time_in_checks = TimeUsed()
         self.reaches: set[str] = set()
         """Descriptions of how the submission was seen to tamper with the tests in a shared host."""
         self.sandbox = sandbox
@@ -85,14 +87,19 @@ class Program:
         cause = Cause("out-of-time", limit=self.limits.total_seconds)
         return check.lost(cause) if self.spent >= self.limits.total_seconds else None
 
-    def charge(self, seconds: float, strain: float) -> None:
-        """Add a check's `seconds` to the time that the submission has used.
+    def charge(self, usage: Usage, judges_seconds: float = 0.0) -> None:
+        """Add a check's time to what the submission has used, with any time that it cost the judge.
 
-        `strain` is the fraction of its time limit that the check used. The largest such fraction is
-        kept in `self.strain`.
+        The largest fraction of a limit that it has used is kept in `self.strain`.
         """
-        self.spent += seconds
-        self.strain = max(self.strain, strain, self.spent / self.limits.total_seconds)
+        self.spent += usage.seconds + judges_seconds
+        self.strain = max(self.strain, usage.strain, self.spent / self.limits.total_seconds)
+        self._time_in_checks += usage.finished + TimeUsed(total=judges_seconds)
+
+    @property
+    def time_used(self) -> TimeUsed:
+        """The time of all that has finished, in checks and while loading."""
+        return self._time_in_checks + self._loader.time_used
 
     def new_host(
         self,

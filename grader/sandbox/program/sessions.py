@@ -92,8 +92,7 @@ class Session:
         if link:
             trial.is_used = trial.is_used or link.serial != self._serial_at_start
             link.end_check()
-            seconds, strain = link.host.usage()
-            program.charge(seconds + link.callbacks * _CALLBACK_SECONDS, strain)
+            program.charge(link.host.usage(), link.callbacks * _CALLBACK_SECONDS)
             trial.cause = trial.cause or link.stopped
             trial.crossing = link.crossing
         self.trial = Trial()
