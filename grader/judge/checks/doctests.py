@@ -67,7 +67,12 @@ class DoctestRunner:
         failed = statements[-1]
         difference = numpy_difference(partial(_is_match, failed), failed.want, run.shown.text)
         cause = Cause("wrong-answer", advice=NUMPY_ADVICE.get(difference, ""))
-        return check.lost(cause, _attempt(statements, run.printed.strip("\n") or "no output"))
+        attempt = _attempt(statements, run.printed.strip("\n") or "no output")
+        shown = run.shown.text
+        if run.shown.printers and shown and shown.count("\n") == failed.want.count("\n"):
+            # The student's prints are not what is wrong, so they are shown apart from the answer.
+            attempt = replace(attempt, actual=shown.strip("\n"), printed=run.printed)
+        return check.lost(cause, attempt)
 
 
 def _attempt(statements: Sequence[doctest.Example], actual: str) -> Attempt:

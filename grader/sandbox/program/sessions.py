@@ -184,19 +184,13 @@ class ScriptRun:
     search: OutputSearch
     """The search for the expected lines. It finds them even if `printed` is cut short."""
     printed: str = ""
-    """The end of the output. As in a terminal, a prompt's line ends where the script reads."""
     problems: list[LoadProblem] = field(default_factory=list)
     cause: Cause | None = None
 
     def note_print(self, text: str, max_length: int) -> None:
         """Search `text`, add it to the output, and keep only the last `max_length` characters."""
         self.search.feed(text)
-        *before_reads, rest = text.split(READ_MARK)
-        for piece in before_reads:
-            self.printed += piece
-            if self.printed and not self.printed.endswith("\n"):
-                self.printed += "\n"
-        self.printed = (self.printed + rest)[-max_length:]
+        self.printed = (self.printed + text.replace(READ_MARK, ""))[-max_length:]
 
 
 class StatementRun(NamedTuple):

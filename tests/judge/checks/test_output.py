@@ -113,7 +113,7 @@ def test_a_printed_prompt_is_not_output(tmp_path):
     results = grade_all(course_with(tmp_path / "course", yaml, programs["print"]), programs)
     losers = {name for name, result in results.items() if not result.full_marks}
     assert losers == {"keeps-all", "no-prompt", "in-a-prompt"}
-    assert results["keeps-all"].checks[0].attempt.actual == "printed '1 \\n2 \\n4'"
+    assert results["keeps-all"].checks[0].attempt.actual == "printed '1 2 4'"
 
 
 DOCTESTS = [
@@ -159,6 +159,8 @@ def test_doctest_examples(tmp_path):
     texts = {name: reports.render(result, "text") for name, result in results.items()}
     assert [name for name in texts if ADVICE in " ".join(texts[name].split())] == ["numpy"]
     assert ADVICE in results["numpy"].checks[3].message
+    attempt = results["debug-and-wrong"].checks[3].attempt
+    assert (attempt.actual, attempt.printed) == ("[1]", "0.5\n[1]\n")
     written = DOCTESTS[1].removesuffix("3.0\n")
     assert "".join(f"    {line}\n" for line in written.splitlines()) in texts["numpy"]
     assert written.replace(">", "&gt;").strip() in reports.render(results["numpy"], "html")
