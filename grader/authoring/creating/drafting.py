@@ -4,6 +4,7 @@ Nothing here runs the teacher's code or changes the teacher's files.
 """
 
 import ast
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -96,7 +97,9 @@ def make_draft(given: GivenPaths) -> ExerciseDraft:
 
     own_files = {*reference, *of_solution.files, *of_suite.files, *of_visible.files}
     packages = packages_needed([*of_solution.code, *of_visible.code], own_files, visible.config)
-    starters = starter_candidates(reference, own_starters, facts, has_doctests=bool(doctests))
+    starters = starter_candidates(
+        reference, own_starters, facts, bool(doctests), _words_in_data(of_suite.files)
+    )
     suite_packages = packages_needed(of_suite.code, own_files, hidden.config)
     return ExerciseDraft(
         reference={name: file.data for name, file in reference.items()},
@@ -211,6 +214,12 @@ def _files_of_visible_tests(
     only_visible = [file for name, file in modules.items() if name not in common]
     trimmed = trim_helpers(common, only_visible)
     return _files_of_tests(replace(visible, support=visible.support | trimmed), skipped)
+
+
+def _words_in_data(files: Mapping[str, bytes]) -> set[str]:
+    """Return the words that could be names, from those of the files that are not Python code."""
+    data = (data for name, data in files.items() if not name.endswith(".py"))
+    return {word.decode() for each in data for word in set(re.findall(rb"[A-Za-z_]\w*", each))}
 
 
 def _read_extras(paths: Sequence[Path], roots: Sequence[Path]) -> dict[str, bytes]:

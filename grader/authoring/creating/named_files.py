@@ -54,15 +54,19 @@ class NamedFiles:
 
 
 def find_named_files(
-    code: Mapping[str, TeacherFile], roots: Sequence[Path], skipped: Collection[str]
+    code: Mapping[str, TeacherFile],
+    roots: Sequence[Path],
+    skipped: Collection[str],
+    skipped_paths: Collection[Path] = (),
 ) -> NamedFiles:
     """Return the files that `code` imports or names, and those that the found modules name in turn.
 
-    `roots` are the teacher's folders to search. Files whose paths are in `skipped` are ignored.
+    `roots` are the teacher's folders to search. A file is ignored if its path from there is in
+    `skipped`, or its full path is in `skipped_paths`.
     """
     found = NamedFiles()
     base_names = set[str]()
-    own_paths = {file.absolute_path for file in code.values()}
+    own_paths = {*skipped_paths, *(file.absolute_path for file in code.values())}
     pending = list(code.items())
     while pending:
         module_name, module = pending.pop()

@@ -9,12 +9,13 @@ import ast
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.authoring.creating.named_files import find_named_files
 from grader.authoring.creating.requirements import ALWAYS_AVAILABLE, is_installed
-from grader.authoring.creating.teacher_files import TeacherFile
+from grader.authoring.creating.teacher_files import IMPORTING_FUNCTIONS, TeacherFile
 from grader.course.bundles import PYTEST_CONFIG_FILES
 from grader.course.code_facts import CodeFacts
 from grader.course.languages.python.outline import bound_names
@@ -37,7 +38,13 @@ def place_solutions(
     tests use none of the solutions, or if two solutions would get the same path.
     """
     facts = _terms_of(tests)
-    names = {file: _name_from_path(file, tests, facts.suite) for file in solutions}
+    helpers = _helpers_of(tests, solutions)
+    with_helpers = [*tests, *helpers.values()]
+    names = {
+        file: _name_from_path(file, tests, facts.suite)
+        or _name_from_path(file, with_helpers, _terms_of(with_helpers).suite)
+        for file in solutions
+    }
     roots = [file.absolute_path.parents[name.count("/")] for file, name in names.items() if name]
     root = min(roots, key=lambda path: len(path.parts), default=solutions[0].absolute_path.parent)
 
@@ -45,8 +52,12 @@ def place_solutions(
         is_only_and_plain = len(solutions) == 1 and names[file] == file.path.name
         if not names[file] or is_only_and_plain:
             taken = {name for other, name in names.items() if other is not file}
-            names[file] = _name_from_definitions(file, tests, facts, taken) or names[file]
+            helper_names = _helpers_to_keep(file, helpers, tests, facts)
+            names[file] = (
+                _name_from_definitions(file, tests, facts, taken, helper_names) or names[file]
+            )
     scripts = {text for text in facts.suite.texts if re.fullmatch(r"[\w/-]+\.py", text)}
+    scripts -= _helpers_to_keep(solutions[0], helpers, tests, facts)
     if len(solutions) == len(scripts) == 1 and not names[solutions[0]]:
         names[solutions[0]] = scripts.pop()
     if tests and not (any(names.values()) or starters or facts.runs_script):
@@ -79,15 +90,70 @@ def _imported_by(tests: Sequence[TeacherFile]) -> set[str]:
     return {module.lstrip(".") for file in tests for module in file.imported_modules()}
 
 
+def _helpers_of(
+    tests: Sequence[TeacherFile], solutions: Sequence[TeacherFile]
+) -> dict[str, TeacherFile]:
+    """Return the teacher's other modules that the tests import, directly or not, by their paths."""
+    own = {file.absolute_path for file in (*tests, *solutions)}
+    helpers: dict[str, TeacherFile] = {}
+    for test in tests:
+        folder = test.absolute_path.parent
+        roots = [folder, *(file.absolute_path.parent for file in solutions)]
+        if folder.name in _TEST_FOLDER_NAMES:
+            roots.append(folder.parent)
+        code = {test.path.name: test}
+        found = find_named_files(code, list(dict.fromkeys(roots)), skipped=(), skipped_paths=own)
+        imported = _imported_by(found.code) | _terms_of(found.code).suite.dotted
+        for name, file in found.modules.items():
+            module = _module_of(name)
+            if file is not test and any(f"{each}.".startswith(f"{module}.") for each in imported):
+                helpers.setdefault(name, file)
+    return helpers
+
+
+def _helpers_to_keep(
+    solution: TeacherFile,
+    helpers: Mapping[str, TeacherFile],
+    tests: Sequence[TeacherFile],
+    facts: CodeFacts,
+) -> set[str]:
+    """Return the paths that the solution may not be given, because the tests need what is there.
+
+    A module that the tests import may also be a starter, which the solution does replace. It is a
+    helper if the tests use a name from it that the solution lacks. If they name nothing in it, it
+    is a helper if it defines something, and nothing that the solution defines.
+    """
+    in_solution = set[str]().union(*map(bound_names, solution.tree.body))
+    kept = set()
+    for name, helper in helpers.items():
+        module = _module_of(name)
+        used = {each for file in tests for each in names_used(file.tree, module, facts)}
+        defined = _names_defined(helper)
+        if name != solution.path.name and (
+            (used & defined) - in_solution or (defined and not (used | defined) & in_solution)
+        ):
+            kept.add(_path_of(module))
+    return kept
+
+
+def _names_defined(file: TeacherFile) -> set[str]:
+    """Return the globals that a file sets, other than by an import."""
+    imports = (ast.Import, ast.ImportFrom)
+    statements = [each for each in file.tree.body if not isinstance(each, imports)]
+    return set[str]().union(*map(bound_names, statements))
+
+
 def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: Syntax) -> str:
     """Return the longest ending of the solution's own path that the tests import, mock or run.
 
-    For `src/game/dice.py`, that could be `game/dice.py`. Return "" if the tests use no ending.
+    For `src/game/dice.py`, that could be `game/dice.py`. The tests may also have the module's name
+    in a string, to import it by that. Return "" if the tests use no ending.
     """
     modules = _imported_by(tests) | suite.dotted
     for module in suite.modules:
         if "." in module:
             modules |= {f"{module}.{name}" for name in suite.variables}
+    imports_by_string = not suite.names.isdisjoint(IMPORTING_FUNCTIONS)
     parts = solution.absolute_path.with_suffix("").parts[1:]
     for depth in range(min(len(parts), _MAX_PACKAGE_DEPTH), 0, -1):
         module = ".".join(parts[-depth:])
@@ -95,7 +161,8 @@ def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: 
         is_patched = depth > 1 and any(text.startswith(f"{module}.") for text in suite.texts)
         is_joined_from_strings = {*parts[-depth:-1], solution.path.name} <= suite.texts
         is_run = any(re.search(rf"(^|[/ ]){re.escape(path)}\b", text) for text in suite.texts)
-        if module in modules or is_patched or is_joined_from_strings or is_run:
+        is_in_string = module in suite.texts and (depth > 1 or imports_by_string)
+        if module in modules or is_patched or is_joined_from_strings or is_run or is_in_string:
             return path
     # The tests may import only the package, whose `__init__.py` imports from the solution.
     folders = list(solution.absolute_path.parents)[:_MAX_PACKAGE_DEPTH]
@@ -106,18 +173,19 @@ def _name_from_path(solution: TeacherFile, tests: Sequence[TeacherFile], suite: 
 
 
 def _name_from_definitions(
-    solution: TeacherFile, tests: Sequence[TeacherFile], facts: CodeFacts, taken: set[str]
+    solution: TeacherFile,
+    tests: Sequence[TeacherFile],
+    facts: CodeFacts,
+    taken: set[str],
+    helpers: set[str],
 ) -> str:
     """Guess the path that the tests expect a solution file to have, from the names that it defines.
 
     If it defines `Clock`, and the tests say `from clock import Clock`, that is `clock.py`. The
-    module with the most such names wins. Paths in `taken` already belong to other solution files.
-    Return "" if no module fits.
+    module with the most such names wins. Paths in `taken` already belong to other solution files,
+    and those in `helpers` to the tests' own modules. Return "" if no module fits.
     """
-    defined = set[str]()
-    for statement in solution.tree.body:
-        if not isinstance(statement, (ast.Import, ast.ImportFrom)):
-            defined |= bound_names(statement)
+    defined = _names_defined(solution)
 
     def rank(module: str) -> tuple[int, bool, bool]:
         used = {name for file in tests for name in names_used(file.tree, module, facts)}
@@ -127,7 +195,8 @@ def _name_from_definitions(
     modules = {
         module
         for module in _imported_by(tests) - {""}
-        if module.partition(".")[0] not in ALWAYS_AVAILABLE and _path_of(module) not in taken
+        if module.partition(".")[0] not in ALWAYS_AVAILABLE
+        and _path_of(module) not in taken | helpers
     }
     not_installed = {module for module in modules if not is_installed(module)}
     if not modules:
@@ -140,6 +209,10 @@ def _name_from_definitions(
 
 def _path_of(module: str) -> str:
     return module.replace(".", "/") + ".py"
+
+
+def _module_of(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def names_used(tree: ast.Module, module: str, facts: CodeFacts) -> Iterator[str]:

@@ -9,10 +9,11 @@ from grader.authoring.creating.placement import names_used
 from grader.authoring.creating.teacher_files import TeacherFile
 from grader.course.code_facts import CodeFacts
 from grader.course.languages import PYTHON
-from grader.course.languages.python.outline import bound_names
+from grader.course.languages.python.outline import bound_names, last_name
+from grader.course.syntax import Syntax, nodes_of
 from grader.errors import UsageError
 from grader.host.protocol.proxies import is_dunder
-from grader.host.statements import main_guard
+from grader.host.statements import main_guard, on_import
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _KEPT_DECORATORS = (
@@ -24,6 +25,7 @@ _KEPT_DECORATORS = (
     "dataclass",
 )
 _GENERIC_TYPES = ("list", "dict", "tuple", "set", "optional", "union", "callable")
+_PATH_FUNCTIONS = ("Path", "abspath", "dirname", "join", "realpath", "resolve", "with_name", "str")
 _RAISE_NOT_IMPLEMENTED = ast.Raise(ast.Name("NotImplementedError", ast.Load()), None)
 _INIT_STUB = ast.parse("def __init__(self): raise NotImplementedError").body[0]
 
@@ -33,25 +35,44 @@ def starter_candidates(
     own_starters: Sequence[TeacherFile],
     facts: CodeFacts,
     has_doctests: bool,
+    data_words: Collection[str] = (),
 ) -> list[dict[str, bytes]]:
     """Return possible starters. Each one keeps less of the solution than the one before it.
 
     There are several because a starter must earn no points, which only grading it can show. Each
     starter has a file for every file of the reference. The teacher's `own_starters` are used as
     they are, in every candidate.
+
+    `data_words` are the words in the suite's data files. They count if the tests look up a name
+    that they compute, as in `getattr(agents, case["class"])`.
     """
     from_teacher = _match_own_starters(reference, own_starters)
     trees = [*facts.suite_trees, *(file.tree for file in reference.values())]
     trees += facts.provided.values()
     # One file of the solution may need a name from another, so all the code counts as a user.
     all_code = CodeFacts(facts.parts, trees)
-    words = all_code.words if len(reference) > 1 else facts.words
+    words = {*facts.words, *Syntax.of(facts.provided.values()).attributes}
+    if len(reference) > 1:
+        words |= all_code.words
+    looks_up_names = _looks_up_computed_names(facts.suite_trees)
+    if looks_up_names:
+        words.update(data_words)
     versions_by_file = []
     for name, file in reference.items():
         module = name.removesuffix(".py").replace("/", ".")
         used = {each for tree in trees for each in names_used(tree, module, all_code)}
-        if has_doctests or not used:
-            used |= PYTHON.names_defined(file.text) & facts.words
+        used |= _names_in_patch_targets(module, facts.suite)
+        defined = _definitions(file.tree)
+        if has_doctests:  # A doctest has all the module's globals, even those that it imports.
+            used |= _globals_of(file.tree) & (facts.suite.variables | facts.suite.names_in_texts)
+        elif looks_up_names:
+            used |= defined & {*facts.words, *data_words}
+        elif not used:
+            used |= defined & facts.words
+            used |= _variables(file.tree) & facts.suite.attributes
+        if looks_up_names and not (used or _runs_statements(file.tree)):
+            # Nothing shows which names the tests will ask for.
+            used = {each for each in defined if not each.startswith("_")}
         if "doctest" in facts.words:  # The tests run the examples in the student's docstrings.
             for statement in file.tree.body:
                 if ">>> " in ast.unparse(statement):
@@ -61,6 +82,60 @@ def starter_candidates(
         dict(zip(reference, versions, strict=True)) | from_teacher
         for versions in zip(*versions_by_file, strict=True)
     ]
+
+
+def _looks_up_computed_names(trees: Sequence[ast.Module]) -> bool:
+    """Return whether the code gets an attribute whose name is not written out in that place."""
+    for node in (node for tree in trees for node in nodes_of(tree)):
+        match node:
+            case ast.Call(ast.Name("getattr"), [_, name, *_]) if type(name) is not ast.Constant:
+                return True
+            case ast.Call(ast.Name("vars" | "eval"), [_, *_]) | ast.Attribute(_, "__dict__"):
+                return True
+    return False
+
+
+def _names_in_patch_targets(module: str, suite: Syntax) -> set[str]:
+    """Return the module's names in strings. For `patch("dice.random.choice")`, that is `random`."""
+    targets = (text for text in suite.texts if text.startswith(f"{module}."))
+    return {text.removeprefix(f"{module}.").partition(".")[0] for text in targets} - {"py"}
+
+
+def _globals_of(tree: ast.Module) -> set[str]:
+    return set[str]().union(*map(_top_names, on_import(tree)))
+
+
+def _variables(tree: ast.Module) -> set[str]:
+    assignments = (each for each in tree.body if isinstance(each, (ast.Assign, ast.AnnAssign)))
+    return set[str]().union(*map(bound_names, assignments))
+
+
+def _runs_statements(tree: ast.Module) -> bool:
+    """Return whether a module is a script: one that has a call or a loop at its top level."""
+    return any(
+        isinstance(each, (ast.For, ast.While))
+        or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Call))
+        for each in tree.body
+    )
+
+
+def _definitions(tree: ast.Module) -> set[str]:
+    """Return the names of a module's functions and classes, and its other names for them."""
+    names = set[str]()
+    for statement in tree.body:
+        match statement:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                names.add(statement.name)
+            case ast.Assign(_, ast.Lambda()):
+                names |= bound_names(statement)
+            case ast.Assign(_, ast.Name(original)) if original in names:
+                names |= bound_names(statement)
+    return names
+
+
+def _top_names(statement: ast.AST) -> set[str]:
+    """Return the globals that a statement sets. For `import os.path`, that is `os`."""
+    return {name.partition(".")[0] for name in bound_names(statement)}
 
 
 def _match_own_starters(
@@ -144,17 +219,54 @@ def _starter_text(
     members that `words`, the names in the tests, mention.
     """
     needed = set(used)
+    given = _without_answers(tree)
     statements: list[ast.stmt] = []
     # Work from the end of the file, because a signature may need a name that is defined above it.
     for statement in reversed(tree.body):
         if main_guard(statement) is not None:
             continue
-        stubs = [statement] if statement in kept else _stubs(statement, needed, words, with_members)
+        if statement in kept or (statement in given and _top_names(statement) & needed):
+            stubs = [statement]
+        else:
+            stubs = _stubs(statement, needed, words, with_members)
         for stub in reversed(stubs):
             needed -= bound_names(stub)
             needed |= _names_read(stub)
             statements.insert(0, stub)
     return _format(statements)
+
+
+def _without_answers(tree: ast.Module) -> list[ast.stmt]:
+    """Return the statements that set a name and hold no answer, so a starter may have them whole.
+
+    They are a second name for a function or class, a path that is made from `__file__`, and a block
+    that only chooses between imports.
+    """
+    definitions = _definitions(tree)
+    paths = {"__file__", "__name__"}
+    found: list[ast.stmt] = []
+    for statement in tree.body:
+        match statement:
+            case ast.Assign(_, ast.Name(name)) if name in definitions:
+                found.append(statement)
+            case ast.Assign(_, value) | ast.AnnAssign(_, _, ast.expr() as value):
+                if _names_read(statement) & paths and _only_builds_a_path(value):
+                    found.append(statement)
+                    paths |= bound_names(statement)
+            case ast.Try() | ast.If():
+                inner = [each for each in ast.walk(statement) if isinstance(each, ast.stmt)][1:]
+                if all(isinstance(each, (ast.Import, ast.ImportFrom, ast.Pass)) for each in inner):
+                    found.append(statement)
+    return found
+
+
+def _only_builds_a_path(value: ast.expr) -> bool:
+    for node in ast.walk(value):
+        if isinstance(node, (ast.Lambda, ast.comprehension)):
+            return False
+        if isinstance(node, ast.Call) and last_name(node.func) not in _PATH_FUNCTIONS:
+            return False
+    return True
 
 
 def _names_read(statement: ast.stmt) -> set[str]:
@@ -187,14 +299,16 @@ def _stubs(
     are defined. If `with_members` is true, a class gets stubs for its members that `words`, the
     names in the tests, mention.
     """
-    if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+    if isinstance(statement, ast.ImportFrom) and (
+        statement.module == "__future__" or "*" in bound_names(statement)
+    ):
         return [statement]
-    names = sorted(bound_names(statement) & needed)
+    names = sorted(_top_names(statement) & needed)
     if not names:
         return []
     if isinstance(statement, (ast.Import, ast.ImportFrom)):
         kept = copy.copy(statement)
-        kept.names = [each for each in statement.names if (each.asname or each.name) in names]
+        kept.names = [each for each in statement.names if _top_names(each) & needed]
         return [kept]
     if isinstance(statement, _FUNCTIONS):
         return [_function_stub(statement)]
@@ -242,7 +356,8 @@ def _kept_decorators(decorators: list[ast.expr]) -> list[ast.expr]:
 
 def _function_stub(node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.stmt:
     stub = copy.copy(node)
-    stub.body = [*_docstring(node), _RAISE_NOT_IMPLEMENTED]
+    if node.body != _docstring(node):  # A function that only holds doctests is complete.
+        stub.body = [*_docstring(node), _RAISE_NOT_IMPLEMENTED]
     stub.decorator_list = _kept_decorators(node.decorator_list)
     return stub
 

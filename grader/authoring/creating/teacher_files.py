@@ -16,7 +16,7 @@ from grader.errors import UsageError
 
 _DOCTEST_SUFFIXES = (".txt", ".rst", ".md", ".doctest")
 _TEST_FILE_PATTERNS = ("test_*.py", "*_test.py", "test*.txt", "test*.rst")
-_IMPORTING_FUNCTIONS = ("import_module", "run_module", "importorskip", "__import__")
+IMPORTING_FUNCTIONS = ("import_module", "run_module", "importorskip", "__import__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ class TeacherFile:
                 case ast.ImportFrom(module, _, level):
                     yield "." * level + (module or "")
                 case ast.Call(function, [ast.Constant(str(name)), *_]):
-                    if ast.unparse(function).endswith(_IMPORTING_FUNCTIONS):
+                    if ast.unparse(function).endswith(IMPORTING_FUNCTIONS):
                         yield name
 
     def required_modules(self) -> Iterator[str]:
