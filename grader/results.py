@@ -96,9 +96,9 @@ class Attempt:
         return "\n" in self.expected or "\n" in self.actual
 
     @property
-    def shown(self) -> str:
-        """The call as a report shows it."""
-        return self.doctest or self.pasted
+    def has_several_lines(self) -> bool:
+        """Whether the call or an answer has several lines, and so does not fit into a sentence."""
+        return bool(self.doctest) or self.has_answer_of_several_lines
 
     @property
     def pasted(self) -> str:

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.points import rounded
 from grader.reports.findings import Findings, ScoredItem, findings_of
-from grader.reports.wording import labelled, safe
+from grader.reports.wording import attempt_lines, safe
 from grader.results import Result
 
 _TAG_FOR_OUTCOME = {
@@ -87,11 +87,7 @@ def _details(item: ScoredItem) -> str:
     """Return a failed check's call, traceback and assertion, as lines of text."""
     lines = []
     if attempt := item.attempt:
-        lines = [
-            labelled("call: ", attempt.shown),
-            labelled("expected: ", attempt.expected),
-            labelled("actual: ", attempt.actual),
-        ]
+        lines = attempt_lines(attempt)
         lines += [f"{frame.file}, {frame.place}: {frame.source}" for frame in attempt.traceback]
     return safe("\n".join([*lines, item.assertion]).strip())
 

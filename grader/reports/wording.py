@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import starmap
 from typing import NamedTuple
 
 from grader.causes import Outcome
@@ -13,6 +14,7 @@ from grader.errors import first_few
 from grader.games import MAX, Nim
 from grader.points import rounded, total
 from grader.results import (
+    Attempt,
     Certainty,
     Check,
     Difference,
@@ -86,6 +88,16 @@ def base_name(path: str) -> str:
 def labelled(label: str, text: str) -> str:
     """Return a text behind a label, with its later lines indented to start below its first."""
     return label + text.replace("\n", "\n" + " " * len(label))
+
+
+def attempt_lines(attempt: Attempt) -> list[str]:
+    """Return a call, its expected answer and its actual answer, as labelled lines of plain text."""
+    parts = {
+        "call: ": attempt.doctest or attempt.pasted,
+        "expected: ": attempt.expected,
+        "actual: ": attempt.actual,
+    }
+    return "\n".join(starmap(labelled, parts.items())).split("\n")
 
 
 # Scores and status

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.reports.wording import attempt_lines
 from grader.results import Check
 
 _MAX_ASSERTION_LINES = 6
@@ -64,6 +65,10 @@ def describe_lost_check(check: Check) -> str:
         text = f'"{check.name}".'
     else:
         text = f'"{check.name}": {check.cause}'
-    if check.attempt:
+    if details and check.cause and check.cause.kind == "wrong-answer" and check.cause.advice:
+        text += f" {check.cause.advice}"
+    if check.attempt and check.attempt.has_several_lines:
+        details = [*attempt_lines(check.attempt), *details]
+    elif check.attempt:
         text += f" Last call: {check.attempt.call}, result: {check.attempt.actual}."
     return "\n    ".join([text, *(line[:_MAX_LINE_LENGTH] for line in details)])

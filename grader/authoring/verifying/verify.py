@@ -34,7 +34,7 @@ from grader.course.practice import Case, Practice
 from grader.errors import NoScore, UsageError, first_few, suggest
 from grader.feedback import building, store
 from grader.judge.checks.practice import wrong_answers
-from grader.reports.wording import points
+from grader.reports.wording import attempt_lines, points
 from grader.results import RULE, Result
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
@@ -247,6 +247,11 @@ class _ProgramChecks:
                         f"the example {attempt.call} expects {attempt.expected}, but the reference "
                         f"gives: {attempt.actual}. Correct one of them."
                     )
+                    if attempt.has_several_lines:
+                        heading = "the reference fails this example. Correct one of them."
+                        message = "\n    ".join([heading, *attempt_lines(attempt)])
+                    if check.cause and check.cause.kind == "wrong-answer" and check.cause.advice:
+                        message += f"\n    {check.cause.advice}"
                     yield Finding("example", self._exercise.yaml_file, message)
 
         # The caller has recorded the findings above by now.

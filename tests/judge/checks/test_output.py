@@ -194,3 +194,12 @@ def test_a_text_file_of_doctests(tmp_path, is_visible):
 )
 def test_numpy_advice_is_only_for_a_right_value(wanted, got, difference):
     assert numpy_difference(str.__eq__, wanted, got) == difference
+
+
+def test_the_author_gets_the_advice_and_the_lines_too(tmp_path):
+    pytest.importorskip("numpy", "2")
+    yaml = f"packages: numpy\nexamples: {json.dumps({'doctest': DOCTESTS[1]})}"
+    course = course_with(tmp_path / "course", yaml, PROGRAMS["numpy"])
+    result = run("verify", "--seeds", 1, "--course", course)
+    assert ADVICE in result.words
+    assert "...     print(half(n))" in [line.strip() for line in result.out.splitlines()]
