@@ -168,7 +168,7 @@ class Check:
     """The test's visibility from gradescope-utils, such as "hidden", or "" if it has none."""
     match: Match | None = None
     test: str = ""
-    """For a visible test: an id made of its file, its function and its case."""
+    """For a visible or a shown test: an id made of its file, its function and its case."""
     rests_on_shared_host: bool = False
     """Whether this visible test of a `separate` exercise could only be run in a shared host."""
     crossing: Crossing | None = field(default=None, compare=False)
@@ -434,6 +434,21 @@ class Result:
         if self.pending is None:
             return self.full_marks
         return self.status == "graded" and self.all_passed
+
+    def with_tests_shown(self) -> "Result":
+        """Return a copy in which the hidden tests under `shown_tests` are visible checks.
+
+        They lose the details of their failures, since their host had seen hidden inputs.
+        """
+        if not any(check.hidden and check.test for check in self.checks):
+            return self
+        checks = tuple(
+            replace(check, hidden=False, attempt=None, assertion="", visibility="")
+            if check.hidden and check.test
+            else check
+            for check in self.checks
+        )
+        return replace(self, checks=checks)
 
     def for_student(self, reveals: bool = False) -> "Result":
         """Return a copy without the details that only the teacher may see.

@@ -53,6 +53,14 @@ def make_parser() -> Parser:
             option, type=Path, action="append", default=[], metavar="FILE", help=help
         )
     parser.add_argument(
+        "--show",
+        action="append",
+        default=[],
+        metavar="TEST",
+        help="let students see and run this one of the hidden tests, such as test_empty, "
+        "ClockTest.test_wraps or a whole class; repeat for more (default: ask at a terminal)",
+    )
+    parser.add_argument(
         "--isolation",
         choices=("separate", "shared"),
         help="separate keeps the tests secret; shared can run any tests, but a submission could "
@@ -105,6 +113,8 @@ def _check_options(options: Namespace) -> None:
         raise UsageError("--from copies a whole exercise. Leave out the other options.")
     if needs_solution and not options.solution:
         raise UsageError("Give --solution too, with a file that passes the tests.")
+    if options.show and not options.tests:
+        raise UsageError("--show names one of the hidden tests. Give those with --tests FILE.")
     if options.id in (*COMMANDS, "help"):
         raise UsageError(
             f'"{options.id}" is a command, so `grade {options.id}` could not grade it. '
@@ -116,6 +126,7 @@ def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents"
     """Make an exercise from the teacher's own files. Return its files, and notes to print."""
     from grader.authoring.creating.drafting import GivenPaths, make_draft
     from grader.authoring.creating.trial_runs import finish_exercise
+    from grader.cli import showing
     from grader.results import Isolation
 
     paths = GivenPaths(
@@ -126,11 +137,14 @@ def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents"
     isolation: Isolation = options.isolation or "separate"
     made = finish_exercise(options.id, draft, isolation, agree_to_share, _show_step)
     notes = [_ISOLATION_NOTES[made.isolation]] if draft.suite else []
-    return made.files, [
-        *notes,
-        *made.notes,
-        "Read the starter, and write the task in exercise.yaml.",
-    ]
+    files: exercise_files.FileContents = made.files
+    showing_notes: list[str] = []
+    if options.show:
+        files, showing_notes = showing.show_named(options.id, files, options.show, _show_step)
+    elif draft.suite and not draft.visible:
+        files, showing_notes = showing.offer_to_show(options.id, files)
+    notes += [*made.notes, *showing_notes, "Read the starter, and write the task in exercise.yaml."]
+    return files, notes
 
 
 def _show_step(description: str) -> None:

@@ -17,8 +17,8 @@ def make_parser() -> Parser:
     parser.add_argument(
         "--call",
         metavar="CALL",
-        help='the call to trace, such as "negamax(4)" '
-        "(default: your smallest failing input, or else the first example)",
+        help='the call to trace, such as "negamax(4)", or the name of a visible test '
+        "(default: your smallest failing input or first failing test, or else the first example)",
     )
     parser.add_format("html")
     parser.add_no_lines()

@@ -23,6 +23,7 @@ from grader.course.model import FORMAT, Spec
 from grader.course.syntax import Syntax, doctest_tree, text_of, tree_of
 from grader.course.task_names import used_as_code
 from grader.errors import UsageError
+from grader.host.listed_test import ListedTest
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,10 @@ class Exercise(ExerciseFiles):
             others = sorted(other.name for other in path.parent.glob("[eE]xercise*.y*ml*"))
             fix = f"Rename {others[0]} to that" if others else 'Create it, with a "title:" line'
             raise UsageError(f"{path}: this file is missing. {fix}.")
-        return cls(id, root, yamlfile.read(path, Spec, FORMAT))
+        exercise = cls(id, root, yamlfile.read(path, Spec, FORMAT))
+        if exercise.spec.shown_tests and exercise.is_handed_out:
+            return exercise.with_shown_copies()
+        return exercise
 
     # Variants of this exercise.
 
@@ -72,12 +76,35 @@ class Exercise(ExerciseFiles):
     def _by_part(self) -> "dict[str, Exercise]":
         return {part: self.with_spec(file=(part,)) for part in self.parts}
 
+    def with_shown_copies(self) -> "Exercise":
+        """Return this exercise as a handout has it, with the shown tests' copies as visible tests.
+
+        In a course, the copies earn no points, because the hidden suite has the same tests.
+        """
+        if not self.spec.shown_tests:
+            return self
+        visible = (*self.spec.visible_tests, *self.spec.shown_files)
+        return self.with_spec(visible_tests=visible, shown_tests=(), shown_files=())
+
+    def test_for_students(self, key: str) -> ListedTest:
+        """Return the test that students have for the `Check.test` of a visible or shown test.
+
+        If only some cases of a test are shown, their numbers differ in the students' copy.
+        """
+        test, _, case = key.removesuffix("]").rpartition("[")
+        shown_cases = [each for each in self.spec.shown_tests if each.startswith(f"{test}[")]
+        shown_cases.sort(key=lambda each: (len(each), each))
+        number = shown_cases.index(key) + 1 if key in shown_cases else int(case)
+        return ListedTest(test, number, title=test.rpartition("::")[2])
+
     def visible_part(self) -> "Exercise":
         """Return a copy of this exercise in which the visible tests take the place of the suite.
 
         The copy has no other checks: no examples, no rules about the code, and no games to play.
         """
-        without_other_checks = self.with_spec(examples=(), rules=(), ladder=())
+        without_other_checks = self.with_spec(
+            examples=(), rules=(), ladder=(), shown_tests=(), shown_files=()
+        )
         return replace(without_other_checks, is_visible_part=True)
 
     # What the exercise's code implies.
@@ -104,6 +131,8 @@ class Exercise(ExerciseFiles):
     @cached_property
     def needs(self) -> Needs:
         """The packages and modules that this exercise's hosts must be able to import."""
+        if self.spec.shown_tests:
+            return self.with_shown_copies().needs
         packages = self.spec.packages
         has_shared_suite = self.spec.isolation == "shared" and not self.is_handed_out
         if self.is_visible_part or not (self.spec.visible_tests or has_shared_suite):

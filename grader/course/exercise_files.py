@@ -192,6 +192,11 @@ class ExerciseFiles:
         """
         return self._listed_under("visible_tests", [self.public])
 
+    @cached_property
+    def shown_files(self) -> dict[str, Path]:
+        """The students' copies of the shown hidden tests, and the files that they need, by name."""
+        return self._listed_under("shown_files", [self.public])
+
     @property
     def visible_tests(self) -> list[str]:
         """The names of the test modules and doctest files that students get. No conftest.py."""

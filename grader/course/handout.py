@@ -48,7 +48,7 @@ class Handout:
             "practice": self.practice,
         }
         optional = {
-            "tests": list(map(asdict, self.tests)),
+            "tests": list(map(_test_as_data, self.tests)),
             "homes": self.homes,
             "script": self.is_script,
         }
@@ -83,6 +83,10 @@ class Handout:
 def damaged_error(path: Path) -> UsageError:
     """Return the error to raise for a file of a handout that has been changed."""
     return UsageError(f"{path}: this file has been changed. Copy it again from the handout.")
+
+
+def _test_as_data(test: ListedTest) -> dict[str, Any]:
+    return {key: value for key, value in asdict(test).items() if key != "case_id"}
 
 
 def _checksum(data: dict[str, Any]) -> int:

@@ -272,6 +272,10 @@ class Spec:
     """Other files and folders that the suite needs, by their paths in the course's folder."""
     visible_tests: tuple[str, ...] = ()
     """Test files that are handed out, and whose failures are shown in full."""
+    shown_tests: tuple[str, ...] = ()
+    """Hidden tests that students see too, such as test_clock.py::test_wraps."""
+    shown_files: tuple[str, ...] = ()
+    """The students' copies of the "shown_tests", and the files that those need."""
     extras: tuple[str, ...] = ()
     """Files and folders that are handed out, but are not used in grading."""
     java: tuple[str, ...] = ()
@@ -340,8 +344,11 @@ class Spec:
                 raise InvalidValue(
                     "suite_files", f'"{name}" cannot be one of the "suite_files". {fix}'
                 )
+        if bool(self.shown_tests) != bool(self.shown_files):
+            key = "shown_tests" if self.shown_tests else "shown_files"
+            raise InvalidValue(key, '"shown_tests" and "shown_files" belong together. Give both.')
         taken = set(self.file)
-        for key in ("files", "visible_tests", "extras"):
+        for key in ("files", "visible_tests", "shown_files", "extras"):
             for name in getattr(self, key):
                 if not _is_path_inside_folder(name) or name in self.file:
                     fix = "Give a path inside the exercise's folder, such as data/words.txt."
@@ -383,6 +390,7 @@ class Spec:
             '"isolation: shared"': self.isolation == "shared",
             '"gives: evaluation"': any(each.gives == "evaluation" for each in self.play),
             '"visible_tests"': self.visible_tests,
+            '"shown_tests"': self.shown_tests,
             '"doctest"': any(each.doctest for each in self.examples),
             '"input" or "args"': any(each.has_script_input for each in self.examples),
         }

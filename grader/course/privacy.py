@@ -34,7 +34,8 @@ def for_students(exercise: Exercise) -> dict[str, bytes]:
     Raise UsageError if one of them, other than a starter, contains the reference's code.
     """
     starters = [form.public / name for form in exercise.forms.values() for name in form.parts]
-    given = (as_handed_out(exercise).files | exercise.visible_files | exercise.extras).values()
+    tests = exercise.visible_files | exercise.shown_files
+    given = (as_handed_out(exercise).files | tests | exercise.extras).values()
     paths = [exercise.yaml_file, exercise.lesson, *starters, *given]
     files = _read_public_files(exercise, paths)
     for name, data in files.items():

@@ -9,5 +9,7 @@ There are three kinds of feedback:
 The first two come from the exercise's practice data: inputs with their right answers, and a record
 of how each program in `wrong/` answers them. `building.py` computes it, and `store.py` caches it.
 
+A failed visible test is run again by `failed_tests.py`, to show the last call that it made.
+
 Start reading at `grading.py`, and then at `explanation.py`.
 """

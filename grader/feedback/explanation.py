@@ -67,6 +67,26 @@ def redacted(result: Result, submission: Submission, steps: Steps) -> Result:
         return without_host_text
 
 
+def with_failed_tests(
+    result: Result, scored: Scored, submission: Submission, steps: Steps
+) -> Result:
+    """Return the result with the text and the last call of its first failed visible tests."""
+    if not any(check.test for check in result.failures):
+        return result
+    from grader.feedback.failed_tests import tests_to_explain, with_failures_explained
+
+    if not tests_to_explain(result):
+        return result
+    task = partial(
+        with_failures_explained, result, submission, steps.exercise, steps.sandbox, scored.settings
+    )
+    try:
+        with _recovering_sandbox(steps):
+            return replace(result, checks=steps.run_in_judge(task))
+    except NoScore:
+        return result
+
+
 def _with_counterexample(scored: Scored, submission: Submission, steps: Steps) -> Result:
     """Run the submission on the practice inputs, and return its result with what that shows."""
     from grader.feedback.practice_runs import practice_feedback_for

@@ -38,7 +38,12 @@ class Grade(SubmissionJob):
         # Explain the score. Nothing from here on can change it.
         result = scored.result
         if scored.has_lost_points:
-            on_progress(result)
+            on_progress(result.with_tests_shown())
             if self.with_feedback:
                 result = explanation.explain(scored, self.submission, steps, self.with_lines)
-        return explanation.redacted(result, self.submission, steps)
+        result = explanation.redacted(result, self.submission, steps)
+        if steps.has_secrets:  # An author's own gradings keep the hidden suite's details.
+            result = result.with_tests_shown()
+        if scored.has_lost_points and self.with_feedback:
+            result = explanation.with_failed_tests(result, scored, self.submission, steps)
+        return result

@@ -3,14 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.causes import Cause, Stopped
 from grader.course.calls import Call
+from grader.host.listed_test import ListedTest
 from grader.judge.checks.explaining import cause_of
 from grader.sandbox.program.display import show
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import PublicSession
+
+if TYPE_CHECKING:
+    from grader.judge.checks.shared_tests import SharedTests
 
 MAX_STEPS = 2000
 _MAX_VARIABLES = 20
@@ -182,8 +186,7 @@ def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Exe
     session.on_print = trace.note_print
     answer = session.ask(call)
     session.restart()
-    visited = {program.exercise.file, *(step.file for step in trace.steps)}
-    trace.sources = {name: text for name, text in trace.sources.items() if name in visited}
+    _keep_visited_sources(trace, program)
     trace.is_whole = answer.returned
     if answer.returned:
         trace.ending = f"The call returned {show(answer.value)}."
@@ -195,3 +198,31 @@ def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Exe
     else:
         trace.ending = str(cause_of(program, answer))
     return trace
+
+
+def trace_test(program: Program, runner: "SharedTests", test: ListedTest) -> ExecutionTrace:
+    """Run a visible test in a shared host, and return the trace of the student's code in it."""
+    trace = ExecutionTrace({name: source.text for name, source in program.sources.items()})
+
+    def note(message: list[Any]) -> None:
+        match message:
+            case ["printed", str(text)]:
+                trace.note_print("out", text)
+            case _:
+                trace.note_step(message)
+
+    check = runner.watch(test, "steps", note)
+    _keep_visited_sources(trace, program)
+    trace.is_whole = check.outcome == "passed" or bool(check.assertion)
+    if check.outcome == "passed":
+        trace.ending = "The test passes."
+    elif check.assertion:
+        trace.ending = f"The test fails:\n{check.assertion}"
+    else:
+        trace.ending = str(check.cause)
+    return trace
+
+
+def _keep_visited_sources(trace: ExecutionTrace, program: Program) -> None:
+    visited = {program.exercise.file, *(step.file for step in trace.steps)}
+    trace.sources = {name: text for name, text in trace.sources.items() if name in visited}

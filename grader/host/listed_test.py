@@ -24,6 +24,8 @@ class ListedTest:
     fresh_host: bool = False
     number: str = ""
     visibility: Visibility = ""
+    case_id: str = ""
+    """Pytest's id for the case, such as "1-2". It shows inputs, so it is for the teacher only."""
 
     @property
     def key(self) -> str:

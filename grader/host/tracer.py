@@ -17,6 +17,9 @@ _MAX_SORTED_ITEMS = 1000
 _CHARACTERS_PER_ITEM = 12
 _CO_OPTIMIZED = 1
 """The code flag that a function has, and a class body does not."""
+_CO_NOT_PLAIN = 0x4 | 0x8 | 0x20 | 0x80 | 0x200
+"""The code flags for `*args`, for `**kwargs`, and for generators and coroutines."""
+_MAX_ARGUMENT_ITEMS = 100
 
 
 class _ShortRepr(reprlib.Repr):
@@ -100,6 +103,58 @@ class Tracer:
             changed = None if before == self._globals else self._globals
             self._send(["step", event, *place, variables, value, changed])
         return self
+
+
+class OuterCalls:
+    """A trace function that reports only the calls that a test makes of the student's code.
+
+    It sends "called" with the call's text when one starts, and "ended" with its answer.
+    """
+
+    def __init__(self, files: Mapping[str, str], send: Callable[[list[Any]], None]) -> None:
+        self._files, self._send = files, send
+        self._running: FrameType | None = None
+        self._error = ""
+
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> "OuterCalls | None":
+        if frame is self._running:
+            if event == "exception":
+                self._error = argument[0].__name__
+            elif event == "return":
+                self._running = None
+                has_raised = self._error and not _is_returning(frame)
+                answer = _short_repr(argument, _MAX_GLOBAL_LENGTH)
+                self._send(["ended", f"raised {self._error}" if has_raised else answer])
+            return self
+        if self._running or frame.f_code.co_filename not in self._files:
+            return None
+        self._running, self._error = frame, ""
+        frame.f_trace_lines = False
+        self._send(["called", _call_text(frame)])
+        return self
+
+
+def _call_text(frame: FrameType) -> str:
+    """Return the call that has just started a frame, or "" unless it is of a plain function."""
+    code, values = frame.f_code, frame.f_locals
+    function = frame.f_globals.get(code.co_name)
+    function = getattr(function, "__wrapped__", function)
+    if getattr(function, "__code__", None) is not code or code.co_flags & _CO_NOT_PLAIN:
+        return ""
+    assert function is not None
+    names = list(code.co_varnames[: code.co_argcount])
+    for default in reversed(function.__defaults__ or ()):
+        if values[names[-1]] is not default:
+            break
+        names.pop()
+    short = _ShortRepr(_MAX_ARGUMENT_ITEMS)
+    short.maxstring = short.maxlong = _MAX_GLOBAL_LENGTH
+    arguments = [short.repr(values[name]) for name in names]
+    defaults = function.__kwdefaults__ or {}
+    for name in code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]:
+        if name not in defaults or values[name] is not defaults[name]:
+            arguments.append(f"{name}={short.repr(values[name])}")
+    return f"{code.co_name}({', '.join(arguments)})"
 
 
 def _is_returning(frame: FrameType) -> bool:

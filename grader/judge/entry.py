@@ -158,7 +158,7 @@ class Judge:
     @cached_property
     def blank(self) -> Result:
         """Return a result that lists every check with its name, weight and hint, but no outcome."""
-        return self._run_one(jobs.ListChecks(), MAX_ATTEMPTS)
+        return self._run_one(jobs.ListChecks(), MAX_ATTEMPTS).with_tests_shown()
 
     def suite_calls(self) -> list[Call]:
         """Run the hidden tests on the reference, and return the calls that they make to it.

@@ -54,7 +54,7 @@ class VisibleTests:
             if shared.test in verdicts and _was_run(shared):
                 check = _with_verdict(shared, verdicts[shared.test])
                 in_shared_host[shared.test] = shared
-            elif shared.test and shared.test not in verdicts:
+            elif shared.test and not shared.hidden and shared.test not in verdicts:
                 check = replace(shared, rests_on_shared_host=True)
             merged.append(check)
         result = replace(scored.result, checks=tuple(merged))

@@ -58,7 +58,10 @@ def failing_calls(result: Result) -> list[FailingCall]:
         if found and (result.diagnoses or _problem_key(cause) == _problem_key(found.cause)):
             attempt = replace(attempt, traceback=(), printed="")
             cause = None
-        calls.append(FailingCall("First failing example", attempt, _unless_obvious(cause)))
+        heading = (
+            "Failing input (the test's last call)" if example.test else "First failing example"
+        )
+        calls.append(FailingCall(heading, attempt, _unless_obvious(cause)))
     if found:
         heading = "Shortest failing sequence" if found.before else "Smallest failing input"
         attempt = replace(found.attempt, call=found.call, imports=())
@@ -196,7 +199,9 @@ def hinted_checks(result: Result) -> list[Check]:
     by_hint = {
         check.hint: check
         for check in result.failures
-        if check.hint and check.outcome != "skipped" and (check.hidden or not check.attempt)
+        if check.hint
+        and check.outcome != "skipped"
+        and (check.hidden or check.test or not check.attempt)
     }
     checks = list(by_hint.values())
     if len(checks) > 1 and (found or result.diagnoses):

@@ -70,6 +70,8 @@ class _TextLayout:
         yield from self._paragraph(course, _DIM)
 
     def _score(self, result: Result) -> str:
+        if wording.checks_no_points(result):
+            return self._paint("No score yet", _BOLD)
         score = "none" if result.score is None else wording.points(result.score, result.max_score)
         label = "Score" if result.pending is None else "Score so far"
         if result.full_marks:

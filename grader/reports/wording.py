@@ -150,6 +150,19 @@ def time_out(found: TimeOut) -> str:
     return f"Time-out in {safe(subject)}. {found.cause} Grading goes on."
 
 
+def checks_no_points(result: Result) -> bool:
+    """Return whether this is a handout's result, and all the points wait for the teacher's run."""
+    return result.score is not None and result.pending == result.max_score
+
+
+def score_so_far(result: Result) -> str:
+    """Return a short form of the score, such as "2 / 10", or "2 / 10 so far" in a handout."""
+    if result.score is None or checks_no_points(result):
+        return "no score yet"
+    score = points(result.score, result.max_score)
+    return score if result.pending is None else f"{score} so far"
+
+
 def pending_note(result: Result) -> str:
     """Return a note for a handout's report on the points that only the teacher can award.
 

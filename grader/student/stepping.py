@@ -4,6 +4,7 @@ The record is called a trace. An inner call is checked by comparing its value wi
 """
 
 import ast
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from grader.sandbox.program.program import Program
 from grader.student import own_work
 
 _MAX_QUOTED_LENGTH = 200
+_TEST_NAME = re.compile(r"[\w ./:-]+(\[.*\]| \(case \d+\))?")
 
 
 class CheckedTrace(NamedTuple):
@@ -50,17 +52,30 @@ def trace_own_code(
     """Make the call in `text`, such as "negamax(4)", on the student's code, and record each step.
 
     If `text` has several calls, all are made but only the last is recorded. If it has none, use the
-    smallest practice input that the student's code fails, or else the exercise's first example.
+    smallest practice input that the student's code fails, or else the first visible test that it
+    fails, or else the exercise's first example. `text` may also be the name of a visible test.
     """
-    calls = parse_calls(text, exercise)
+    is_test = names_a_test(text, exercise)
+    calls = [] if is_test else parse_calls(text, exercise)
     counterexample = None
     with open_sandbox(course.private_folders, exercise.needs) as sandbox:
         program = own_work.load(file, exercise, course, sandbox)
         if not program.exercise.language.has_top_level:
             raise UsageError("Only Python can be traced. In Java, use your editor's debugger.")
         practice = public_practice(exercise, sandbox)
-        if not calls:
+        files = {source.name: name for name, source in program.sources.items()}
+        if not (calls or is_test):
             calls, counterexample = _default_calls(program, practice)
+        is_default = not (text.strip() or counterexample)
+        if is_test or (is_default and exercise.with_shown_copies().spec.visible_tests):
+            from grader.student.stepping_tests import trace_visible_test
+
+            if traced := trace_visible_test(program, text.strip(), must_fail=bool(calls)):
+                return CheckedTrace(*traced, files)
+        if not calls:
+            raise UsageError(
+                f'{exercise.id} has no example to trace. Give a call, as in --call "f(1)".'
+            )
         *earlier_calls, call = calls
         if call.function not in {*program.names, *exercise.wanted}:
             advice = suggest(call.function, program.submission.definitions)
@@ -69,8 +84,13 @@ def trace_own_code(
         oracle = wrong_calls.reference_oracle(practice, exercise, sandbox)
         wrong_calls.check_calls(trace, call, exercise, oracle)
     trace.ending += _verdict(trace, counterexample)
-    files = {source.name: name for name, source in program.sources.items()}
     return CheckedTrace("; ".join(each.text for each in calls), trace, files)
+
+
+def names_a_test(text: str, exercise: Exercise) -> bool:
+    """Return whether a student's text is meant as the name of a visible test, and not as a call."""
+    has_tests = bool(exercise.spec.visible_tests or exercise.spec.shown_tests)
+    return has_tests and bool(_TEST_NAME.fullmatch(text.strip()))
 
 
 def parse_calls(text: str, exercise: Exercise) -> list[Call]:
@@ -107,15 +127,12 @@ def _default_calls(
     """Choose the calls to trace when the student has given none.
 
     Return the calls of the smallest practice input that the program fails, together with that
-    counterexample. If it fails none, return the exercise's first example and None.
+    counterexample. If it fails none, return the exercise's first example, if any, and None.
     """
     if found := run_practice_cases(program, practice).counterexample:
         return [Call.named(text) for text in (*found.before, found.attempt.call)], found
-    if example := first_example(program.exercise):
-        return [Call.named(example)], None
-    raise UsageError(
-        f'{program.exercise.id} has no example to trace. Give a call, as in --call "f(1)".'
-    )
+    example = first_example(program.exercise)
+    return [Call.named(example)] if example else [], None
 
 
 def _verdict(trace: ExecutionTrace, counterexample: Counterexample | None) -> str:

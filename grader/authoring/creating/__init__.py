@@ -10,5 +10,7 @@ A teacher's files become an exercise in two stages:
 2. `trial_runs.py` runs the draft in a temporary course, and adjusts it to what happens. It ends
    with `final_check.py`, which refuses an exercise that `grade verify` would not pass.
 
+`showing.py` then gives students a copy of any hidden tests that the teacher chooses to show.
+
 `named_files.py` explains how the data files and helper modules in the teacher's folder are found.
 """

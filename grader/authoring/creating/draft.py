@@ -1,13 +1,12 @@
 """The draft of an exercise: a teacher's files sorted by role, before anything is written."""
 
-import json
 import re
 import textwrap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.authoring.creating.exercise_files import YAML, quoted_title
+from grader.authoring.creating.exercise_files import YAML, quoted_title, yaml_list, yaml_name
 from grader.course.privacy import Audience
 from grader.results import Isolation
 
@@ -134,9 +133,9 @@ class ExerciseDraft:
         lines = ["format: 1", f"title: {quoted_title(id)}", f"points: {self.points:g}"]
         parts = list(self.reference)
         if len(parts) > 1:
-            lines.append(f"file: {_yaml_list(parts)}")
+            lines.append(f"file: {yaml_list(parts)}")
         elif parts != ["solution.py"]:
-            lines.append(f"file: {_yaml_name(parts[0])}")
+            lines.append(f"file: {yaml_name(parts[0])}")
         packages = self.packages
         if isolation == "shared":
             lines.append("isolation: shared")
@@ -147,7 +146,7 @@ class ExerciseDraft:
             "visible_tests": [name for name in self.visible if name not in files],
             "extras": [name for name in self.extras if name not in (*files, *self.visible)],
         }
-        lines += [f"{key}: {_yaml_list(names)}" for key, names in lists.items() if names]
+        lines += [f"{key}: {yaml_list(names)}" for key, names in lists.items() if names]
         if self.doctests:
             lines.append("examples:")
         for text in self.doctests:
@@ -160,12 +159,3 @@ class ExerciseDraft:
 
 def _without(files: Mapping[str, bytes], names: Collection[str]) -> dict[str, bytes]:
     return {name: data for name, data in files.items() if name not in names}
-
-
-def _yaml_name(name: str) -> str:
-    """Return the name as YAML, with quotes only if it has unusual characters."""
-    return name if re.fullmatch(r"\w[\w./-]*", name) else json.dumps(name)
-
-
-def _yaml_list(names: list[str]) -> str:
-    return f"[{', '.join(map(_yaml_name, names))}]"

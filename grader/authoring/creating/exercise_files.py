@@ -54,6 +54,15 @@ def quoted_title(id: str) -> str:
     return json.dumps(words[0].upper() + words[1:], ensure_ascii=False)
 
 
+def yaml_name(name: str) -> str:
+    """Return the name as YAML, with quotes only if it has unusual characters."""
+    return name if re.fullmatch(r"\w[\w./-]*", name) else json.dumps(name)
+
+
+def yaml_list(names: list[str]) -> str:
+    return f"[{', '.join(map(yaml_name, names))}]"
+
+
 def sample_files(id: str) -> FileContents:
     """Return the files of the small sample exercise, with a title made from the id."""
     folder = TEMPLATES / "new"

@@ -11,6 +11,7 @@ from pathlib import Path
 from grader import writing
 from grader.authoring import TEMPLATES
 from grader.authoring.own_programs import check_ready_for_students, read_program
+from grader.authoring.verifying.shown_tests import check_shown_tests
 from grader.course import handout, privacy
 from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
@@ -58,10 +59,14 @@ def build_handout(course: Course, ids: list[str]) -> BuiltHandout:
 
             built.notes += _notes_on_left_out_files(exercise, files)
             built.notes += _notes_on_starters(exercise, starter_result)
-            if not (practice.cases or exercise.spec.examples or exercise.spec.visible_tests):
+            spec = exercise.with_shown_copies().spec
+            if not (practice.cases or spec.examples or spec.visible_tests):
                 built.notes.append(
-                    f"{id} has no examples or practice.py, so students can hardly check their work."
+                    f"{id} has no examples or practice.py, and no visible or shown tests, so "
+                    "students can hardly check their work."
                 )
+            for fault in check_shown_tests(exercise, sandbox):
+                raise UsageError(fault.describe())
 
             data = _handout_data(exercise, reference_result, practice, sandbox)
             files[handout.NAME] = data.to_text().encode()
@@ -116,7 +121,21 @@ def _handout_data(
     definitions = {name: replace(each, line=0) for name, each in exercise.wanted.items()}
     visible_points = [check.max_score for check in reference_result.checks if not check.hidden]
     answer_keys = [asdict(key) for key in practice_keys(exercise).values()]
-    visible_tests = list_visible_tests(exercise, sandbox) if exercise.spec.visible_tests else []
+    public = exercise.with_shown_copies()
+    visible_tests = list_visible_tests(public, sandbox) if public.spec.visible_tests else []
+    shown_points = {
+        exercise.test_for_students(check.test).key: check.max_score
+        for check in reference_result.checks
+        if check.hidden and check.test
+    }
+    copies = [test for test in visible_tests if test.file in exercise.shown_files]
+    if {test.key for test in copies} != shown_points.keys():
+        raise UsageError(
+            f'{exercise.public}: the "shown_files" have other cases than the "shown_tests". Copy '
+            "those tests again."
+        )
+    visible_tests = [*(test for test in visible_tests if test not in copies), *copies]
+    visible_points += [shown_points[test.key] for test in copies]
     file_of_name: dict[str, str] = {}
     if len(exercise.parts) > 1:
         for part in exercise.parts:

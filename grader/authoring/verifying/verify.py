@@ -25,6 +25,7 @@ from grader.authoring.verifying.lessons import (
     check_questions,
 )
 from grader.authoring.verifying.nim_rules import check_nim_rules
+from grader.authoring.verifying.shown_tests import check_shown_tests
 from grader.authoring.verifying.suite_strength import check_suite_strength
 from grader.course.calls import Call
 from grader.course.catalogue import Course
@@ -75,6 +76,7 @@ def verify(
         with open_sandbox(course.private_folders, exercise.needs) as sandbox:
             with ProgramGrader(exercise, seeds[0], jobs) as grader:
                 _ProgramChecks(grader, sandbox, verification).run(seeds[1:], on_step, faults_only)
+            verification.findings += check_shown_tests(exercise, sandbox)
             verification.findings += check_java(exercise, sandbox, seeds[0])
             verification.findings += check_lesson(exercise, sandbox)
             verification.findings += check_questions(exercise, sandbox)

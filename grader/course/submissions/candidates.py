@@ -204,7 +204,7 @@ def _without_given_files(files: Sequence[File], exercise: Exercise) -> Sequence[
 def _is_test_or_given(file: File, exercise: Exercise) -> bool:
     """Return whether a file is a test, or a file of the exercise that is not meant to be edited."""
     spec, name = exercise.spec, file.original or file.name
-    given = (*spec.files, *spec.visible_tests, *spec.extras)
+    given = (*spec.files, *spec.visible_tests, *spec.shown_files, *spec.extras)
     is_given = any(f"/{file.path}".endswith(f"/{each}") or each == name for each in given)
     return name != _expected_name(exercise) and bool(is_given or _TEST_FILE.fullmatch(name))
 

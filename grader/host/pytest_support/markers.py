@@ -97,6 +97,7 @@ def _describe_test(item: pytest.Item, test: str, number: int, cases: int) -> Lis
         item.get_closest_marker("fresh_host") is not None,
         str(_gradescope_value(item, "number") or ""),
         visibility,  # type: ignore[arg-type]
+        getattr(getattr(item, "callspec", None), "id", ""),
     )
 
 

@@ -14,7 +14,7 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import asdict
 from importlib import import_module
 from typing import Any, NoReturn
@@ -36,6 +36,7 @@ from grader.host.pytest_support.patch_targets import missing_target
 from grader.host.pytest_support.randomness import Randomness
 from grader.host.pytest_support.saved_data import SavedData
 from grader.host.pytest_support.starting import run_pytest
+from grader.host.tracer import OuterCalls, Tracer
 from grader.host.tripwires import Tripwires, report_opened_files
 
 _MAX_FAILURE_LENGTH = 6000
@@ -68,6 +69,8 @@ class SharedHost(BasePlugin):
         self._trials: edit_trials.EditRunner | None = None
         """The object that tries edits of the program, once the search for a suspect line starts."""
         self._saved_data: SavedData | None = None
+        self._tracer: Tracer | OuterCalls | None = None
+        """The trace function for the next test, if the judge has asked to watch it."""
 
     def run(self) -> None:
         """Collect the tests, and serve the judge's requests. Return only if pytest cannot start."""
@@ -150,6 +153,10 @@ class SharedHost(BasePlugin):
             message = self._receive()
             if message[0] in edit_trials.MESSAGES:
                 self._try_edit(message, session)
+            elif message == ["watch", "steps"]:
+                self._tracer = Tracer(self._imports.files, self._send_step)
+            elif message == ["watch", "calls"]:
+                self._tracer = OuterCalls(self._imports.files, self._send)
             elif item := items.get(tuple(message[1])):
                 self._run_test(item, following=items.get(tuple(message[2])))
             else:
@@ -217,7 +224,8 @@ class SharedHost(BasePlugin):
             if name := self._imports.missing_name_used_by(item):
                 item.session._setupstate.teardown_exact(following)
                 raise NameError(f"name {name!r} is not defined", name=name)
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+            with self._watching():
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         except BaseException as error:
             self.errors.append(RecordedError("call", error))
             needs_new_host = not isinstance(error, NameError)
@@ -227,6 +235,23 @@ class SharedHost(BasePlugin):
             failure = self._describe(first.error, item)
             needs_new_host = needs_new_host or processes.has_leftovers(threads_before)
         self._send(["tested", failure, None if share is None else str(share), needs_new_host])
+
+    @contextlib.contextmanager
+    def _watching(self) -> Iterator[None]:
+        """Trace the student's code in the `with` block, if the judge has asked for that."""
+        tracer, self._tracer = self._tracer, None
+        if tracer:
+            sys.settrace(tracer)
+        try:
+            yield
+        finally:
+            if tracer:
+                sys.settrace(None)
+
+    def _send_step(self, message: list[Any]) -> None:
+        if printed := self._take_output():
+            self._send(["printed", printed])
+        self._send(message)
 
     def _take_output(self) -> str:
         """Return the end of what was printed since the last call."""

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from grader.course.exercise import Exercise
 from grader.course.model import Example
-from grader.errors import UsageError
+from grader.errors import UsageError, nearest
 from grader.host.listed_test import ListedTest
 from grader.results import EXAMPLES, RULE, SCRIPT, Check
 
@@ -49,9 +49,25 @@ def plan_checks(
     weights += [example.weight for example in spec.examples] + [rung.weight for rung in spec.ladder]
     for test in (*visible, *hidden):
         weights.append(None if test.weight is None else Fraction(test.weight))
-    checks = [*visible_checks(exercise, visible), *_checks_for_tests(hidden, are_hidden=True)]
+    checks = [*visible_checks(exercise, visible), *_hidden_checks(exercise, hidden)]
     shares = _share_points(exercise, weights)
     return [replace(check, max_score=share) for check, share in zip(checks, shares, strict=True)]
+
+
+def _hidden_checks(exercise: Exercise, tests: Sequence[ListedTest]) -> list[Check]:
+    """Return the checks for the hidden tests. Those under `shown_tests` get their test's id."""
+    shown = exercise.spec.shown_tests
+    ids = dict.fromkeys([*(each.test for each in tests), *(each.key for each in tests)])
+    if unknown := [id for id in shown if id not in ids]:
+        fix = f'Did you mean "{meant}"?' if (meant := nearest(unknown[0], ids)) else "Take it out."
+        raise UsageError(
+            f'{exercise.yaml_file}: "{unknown[0]}" is one of the "shown_tests", but the suite has '
+            f"no such test. {fix}"
+        )
+    return [
+        replace(check, test=test.key) if test.test in shown or test.key in shown else check
+        for test, check in zip(tests, _checks_for_tests(tests, are_hidden=True), strict=True)
+    ]
 
 
 def _name_and_group(example: Example) -> tuple[str, str]:

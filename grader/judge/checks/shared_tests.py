@@ -7,11 +7,11 @@ limit. The host's side is `host/pytest_support/shared_host.py`.
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.bundles import PYTEST_CONFIG_FILES, Bundle, visible_bundle
@@ -82,6 +82,8 @@ class SharedTests:
         """The id and the error of each test file that raised an exception in the current host."""
         self._collecting = ""
         """The test file that the host began to collect most recently."""
+        self._on_event: Callable[[list[Any]], None] | None = None
+        """The function that gets the host's messages about a test that is being watched."""
 
     def describe_tests(self) -> list[ListedTest]:
         """Return a description of each test. Raise UsageError if the tests do not load."""
@@ -159,6 +161,31 @@ class SharedTests:
         """
         check = Check(test.title, test.title, True, Fraction(1))
         return self._run(replace(test, seconds=seconds, fresh_host=False), None, check).score == 1
+
+    def watch(
+        self,
+        test: ListedTest,
+        detail: Literal["steps", "calls"],
+        on_event: Callable[[list[Any]], None],
+    ) -> Check:
+        """Run one visible test, tell `on_event` what the program does, and return the outcome.
+
+        With the `detail` "steps", it gets the host's message about each call, line, return and
+        print. With "calls", it hears only of the calls that the test itself makes. It may raise
+        Stopped to end the run.
+        """
+        assert self._bundle.is_visible
+        check = Check(test.title, test.title, False, Fraction(1))
+        self._on_event = on_event
+        try:
+            self.host_for(test).send(["watch", detail])
+            return self._run(replace(test, fresh_host=False), None, check)
+        except Stopped as stopped:
+            if self._host:
+                self._host.stop()
+            return check.lost(stopped.cause)
+        finally:
+            self._on_event = None
 
     def host_for(self, test: ListedTest) -> Host:
         """Return a live host that has collected the tests, and start one if necessary.
@@ -302,6 +329,8 @@ class SharedTests:
                         program.reaches.add(f"opens {name}")
                 case ["method", str(file), int(line), str(name)]:
                     program.seen_methods.add((file, line, name))
+                case ["step" | "printed" | "called" | "ended", *_] if self._on_event:
+                    self._on_event(message)
                 case ["tripped", "files"]:
                     raise Uncrossable(TRIPWIRE_REASONS["files"])
                 case _:

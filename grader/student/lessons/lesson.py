@@ -156,7 +156,8 @@ def _task_conditions(exercise: Exercise, with_java: bool) -> list[str]:
     sentences = [f"Rule: {rule.text}." for rule in spec.rules]
     sentences += [f"You may import `{name}`." for name in spec.packages if "pytest" not in name]
     sentences += [f"`{name}` is beside your file when it is graded." for name in spec.files]
-    sentences += [f"`{name}` has tests that you can read." for name in exercise.visible_tests]
+    tests = exercise.with_shown_copies().visible_tests
+    sentences += [f"`{name}` has tests that you can read." for name in tests]
     if with_java:
         sentences += [f"In Java: `{signature}`, in `Main.java`." for signature in spec.java]
     return sentences

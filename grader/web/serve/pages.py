@@ -145,7 +145,9 @@ def pages(workspace: LiveWorkspace) -> flask.Blueprint:
             raise UsageError(
                 f"A call may have at most {_MAX_CALL_LENGTH} characters. Try a smaller input."
             )
-        stepping.parse_calls(call, find_exercise(id))  # Refuse an invalid call at once.
+        exercise = find_exercise(id)
+        if not stepping.names_a_test(call, exercise):
+            stepping.parse_calls(call, exercise)  # Refuse an invalid call at once.
         return workspace.run(jobs.trace_call, id, call, purpose="steps")
 
     @blueprint.post("/exercises/<id>/position")
@@ -222,7 +224,9 @@ def _report(exercise: Exercise, grading: Grading) -> Json:
     """Return the HTML of the report on a grading, and the facts that the page shows around it."""
 
     def can_follow(call: str) -> bool:
-        """Return whether the student can step through this call."""
+        """Return whether the student can step through this call, or this visible test."""
+        if stepping.names_a_test(call, exercise):
+            return True
         try:
             return not works_in_java(exercise) and bool(stepping.parse_calls(call, exercise))
         except UsageError:
@@ -234,7 +238,7 @@ def _report(exercise: Exercise, grading: Grading) -> Json:
         result = replace(result, questions=())
     values = {"result": result, "grading": grading, "can_follow": can_follow}
     suspect = result.suspect if result and grading.is_current else None
-    score = result.score if result and result.status == "graded" else None
+    score = wording.score_so_far(result) if result and result.status == "graded" else ""
     return {
         "html": lessons.render(_TEMPLATES / "live_report.html", **values),
         "number": grading.number,
@@ -243,6 +247,6 @@ def _report(exercise: Exercise, grading: Grading) -> Json:
         "isRunning": grading.is_running,
         "timeOut": wording.time_out(grading.time_out) if grading.time_out else "",
         "isDone": bool(result and result.is_done),
-        "score": wording.points(score, result.max_score) if result and score is not None else "",
+        "score": score,
         "suspect": (suspect.file, suspect.line) if suspect else None,
     }

@@ -1,0 +1,348 @@
+"""Splits a suite's Python files into parts, and finds the parts that some of its tests need.
+
+A *part* is a top-level statement, a member of a test class, or a statement of such a class's
+`setUp`. Students get a copy of a shown test with only the parts that it needs. So where this module
+cannot tell, it leaves a part out. A run of the copy then shows whether anything is missing.
+"""
+
+import ast
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.authoring.creating.requirements import is_installed
+from grader.course.languages.python.outline import bound_names, last_name
+from grader.course.syntax import Syntax
+from grader.host.statements import top_level
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_SET_UP_PREFIXES = ("setup", "asyncsetup")
+_USED_BY_RUNNER = (*_SET_UP_PREFIXES, "teardown", "asyncteardown", "pytest", "__")
+"""The starts of the names that pytest, unittest or Python look up without being told to."""
+_TEST_CASE_SETTINGS = ("maxDiff", "longMessage", "failureException")
+
+
+@dataclass(eq=False)
+class Part:
+    """A piece of a suite's code that is either handed out as a whole, or left out."""
+
+    file: str
+    node: ast.stmt
+    parent: "Part | None" = None
+    children: "list[Part] | None" = None
+    """The parts in the body of a test class or a `setUp`. Any other part has None."""
+
+    @property
+    def name(self) -> str:
+        """The name of a function or class, or "" for another statement."""
+        return getattr(self.node, "name", "")
+
+    @cached_property
+    def defines(self) -> set[str]:
+        """The names that it sets. Inside a `setUp`, these include the attributes of `self`."""
+        names = {name.partition(".")[0] for name in bound_names(self.node)}
+        if self.is_in_set_up:
+            names |= _attributes_of_self(self.node, ast.Store)
+        return names
+
+    @property
+    def is_in_set_up(self) -> bool:
+        return self.parent is not None and isinstance(self.parent.node, FUNCTIONS)
+
+    @cached_property
+    def fixture_names(self) -> set[str]:
+        """The names under which tests can ask for it, if it is a fixture."""
+        for decorator in getattr(self.node, "decorator_list", ()):
+            if "fixture" in last_name(getattr(decorator, "func", decorator)):
+                return {self.name, *_strings(getattr(decorator, "keywords", ()))}
+        return set()
+
+    @property
+    def is_test(self) -> bool:
+        is_function = isinstance(self.node, FUNCTIONS) and not self.is_in_set_up
+        return is_function and self.name.startswith("test") and not self.fixture_names
+
+    @property
+    def is_used_by_runner(self) -> bool:
+        """Whether pytest, unittest or Python use it although no test names it."""
+        if isinstance(self.node, ast.ImportFrom):
+            return self.node.module == "__future__" or "*" in self.defines
+        if self.is_in_set_up:
+            return False
+        decorators = " ".join(map(ast.unparse, getattr(self.node, "decorator_list", ())))
+        if isinstance(self.node, FUNCTIONS):
+            return "autouse" in decorators or self.name.lower().startswith(_USED_BY_RUNNER)
+        special = ("pytestmark", "pytest_plugins", "__test__", *_TEST_CASE_SETTINGS)
+        return not self.defines.isdisjoint(special)
+
+    @property
+    def code(self) -> list[ast.AST]:
+        """Its own syntax trees, without those of its children."""
+        node = self.node
+        if self.children is None:
+            return [node]
+        if isinstance(node, ast.ClassDef):
+            return [*node.decorator_list, *node.bases, *node.keywords]
+        assert isinstance(node, FUNCTIONS)
+        return [*node.decorator_list, node.args]
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """The variables that it uses, apart from its own local ones."""
+        return {name for node in self.code for name in _free_names(node)}
+
+    @cached_property
+    def attributes(self) -> set[str]:
+        """The attributes that it reads, of any object."""
+        nodes = (node for code in self.code for node in ast.walk(code))
+        found = (node for node in nodes if isinstance(node, ast.Attribute))
+        return {node.attr for node in found if isinstance(node.ctx, ast.Load)}
+
+    @cached_property
+    def fixtures_used(self) -> set[str]:
+        """The fixtures that it may ask for, by a parameter or by a string."""
+        names = set()
+        if isinstance(self.node, FUNCTIONS) and (self.is_test or self.fixture_names):
+            names |= {each.arg for each in ast.walk(self.node.args) if isinstance(each, ast.arg)}
+        for node in (node for code in self.code for node in ast.walk(code)):
+            if isinstance(node, ast.Call) and "fixture" in last_name(node.func):
+                names |= _strings(node.args)
+        return names
+
+
+@dataclass
+class SuiteParts:
+    """All the parts of a suite's Python files."""
+
+    by_file: dict[str, list[Part]] = field(default_factory=dict)
+    """The top-level parts of each file."""
+
+    @classmethod
+    def of(cls, trees: Mapping[str, ast.Module]) -> "SuiteParts":
+        test_classes = _test_class_names(trees.values())
+        return cls(
+            {file: _split(file, tree.body, None, test_classes) for file, tree in trees.items()}
+        )
+
+    @cached_property
+    def all(self) -> list[Part]:
+        parts = [part for top in self.by_file.values() for part in top]
+        for part in parts:
+            parts += part.children or ()
+        return parts
+
+    def find_test(self, id: str) -> list[Part]:
+        """Return the classes around the test with this id, and last of all its function.
+
+        Return [] if no `def` has that name, as when a loop generates the test.
+        """
+        file, *names = id.split("::")
+        found: list[Part] = []
+        for name in names:
+            scope = self._members(found[-1]) if found else self._definitions(file, name)
+            if not (part := next((each for each in scope if each.name == name), None)):
+                return []
+            found.append(part)
+        return found if found and isinstance(found[-1].node, FUNCTIONS) else []
+
+    def needed_by(self, roots: Iterable[Part]) -> set[Part]:
+        """Return the `roots`, and the other parts that they need. No other test is among those."""
+        kept = set(roots)
+        while more := {part for part in self._used_by(kept) if not part.is_test} - kept:
+            kept |= more
+        return kept
+
+    def files_of(self, kept: set[Part]) -> set[str]:
+        """Return the files that hold the `kept` parts, and those that are imported with them."""
+        files = {part.file for part in kept}
+        files |= {file for part in kept for file in self._imported_files(part)}
+        folders = tuple(f"{posixpath.dirname(file)}/".lstrip("/") for file in files)
+        for file in self.by_file:
+            folder, name = posixpath.split(file)
+            is_above = any(each.startswith(f"{folder}/".lstrip("/")) for each in folders)
+            if is_above and name in ("conftest.py", "__init__.py"):
+                files.add(file)
+        return files
+
+    def _used_by(self, kept: set[Part]) -> Iterator[Part]:
+        """Yield the parts that the `kept` parts use directly."""
+        files = self.files_of(kept)
+        fixtures = {name for part in kept for name in part.fixtures_used}
+        attributes = {name for part in kept for name in part.attributes}
+        for part in kept:
+            if part.parent:
+                yield part.parent
+            for name in part.reads:
+                yield from self._resolve(part, name)
+            for file in self._imported_files(part):
+                is_module = isinstance(part.node, ast.Import) or not self._imports_names(part, file)
+                names = attributes if is_module else {each.name for each in _aliases(part)}
+                yield from (each for each in self.by_file[file] if each.defines & names)
+        for part in self.all:
+            if part in kept or part.file not in files or (part.parent and part.parent not in kept):
+                continue
+            is_fixture = part.fixture_names & fixtures
+            is_imported_fixture = isinstance(part.node, ast.ImportFrom) and part.defines & fixtures
+            is_member = part.parent and part.defines & attributes
+            is_asked_for = is_fixture or is_imported_fixture or is_member
+            if is_asked_for or part.is_used_by_runner or self._is_harmless_effect(part, kept):
+                yield part
+
+    def _is_harmless_effect(self, part: Part, kept: set[Part]) -> bool:
+        """Return whether a part is run for its effect, and uses no data that is being left out.
+
+        Examples are `sys.path.insert(0, "..")` and `self.stack.push(1)`.
+        """
+        if part.defines and not (part.is_in_set_up and self._is_never_used(part)):
+            return False
+        used = [each for name in part.reads for each in self._resolve(part, name)]
+        if not part.is_in_set_up:
+            # Such a statement could be a test in disguise, or could add tests to a class.
+            is_simple = isinstance(part.node, (ast.Expr, ast.Assign, ast.AugAssign))
+            if not is_simple or any(each.name or self._is_submission(each) for each in used):
+                return False
+        own = _attributes_of_self(part.node, ast.Load)
+        used += [each for each in self.all if each.parent and each.defines & own]
+        return all(each in kept or each is part or self._is_outside_import(each) for each in used)
+
+    def _is_never_used(self, part: Part) -> bool:
+        others = (each for each in self.all if each is not part)
+        return not any(part.defines & (each.attributes | each.reads) for each in others)
+
+    def _is_outside_import(self, part: Part) -> bool:
+        """Return whether a part imports a library or the student's code."""
+        return isinstance(part.node, _IMPORTS) and not self._imported_files(part)
+
+    def _is_submission(self, part: Part) -> bool:
+        modules = Syntax.of([ast.Module([part.node], [])]).modules
+        return self._is_outside_import(part) and not all(map(is_installed, modules))
+
+    def _resolve(self, user: Part, name: str) -> list[Part]:
+        """Return the parts that set a variable which `user` reads."""
+        beside = user.parent.children or [] if user.parent else []
+        if isinstance(user.node, FUNCTIONS):  # Only its decorators can see the class's variables.
+            in_decorators = {
+                each for node in user.node.decorator_list for each in _free_names(node)
+            }
+            beside = beside if name in in_decorators or user.is_in_set_up else []
+        local = [each for each in beside if name in bound_names(each.node) and each is not user]
+        if local:
+            return local
+        found = [each for each in self.by_file[user.file] if name in each.defines]
+        for star in (each for each in self.by_file[user.file] if "*" in each.defines):
+            for file in self._imported_files(star):
+                found += [each for each in self.by_file[file] if name in each.defines]
+        return found
+
+    def _definitions(self, file: str, name: str) -> list[Part]:
+        """Return the parts that a global name of a file may stand for, the last one first."""
+        own = [each for each in self.by_file.get(file, ()) if each.name == name]
+        return own[::-1] or [each for each in self.all if each.name == name and not each.parent]
+
+    def _members(self, owner: Part, depth: int = 0) -> Iterator[Part]:
+        """Yield the members of a test class, and then those of its base classes."""
+        yield from reversed(owner.children or ())
+        for base in getattr(owner.node, "bases", ()) if depth < len(self.all) else ():
+            for each in self._definitions(owner.file, last_name(base)):
+                if each is not owner:
+                    yield from self._members(each, depth + 1)
+
+    def _imported_files(self, part: Part) -> list[str]:
+        """Return the suite's own files that a part imports."""
+        modules = []
+        for node in (node for code in part.code for node in ast.walk(code)):
+            if isinstance(node, ast.Import):
+                modules += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                modules += [
+                    node.module or "",
+                    *(f"{node.module or ''}.{a.name}" for a in node.names),
+                ]
+        return [file for file in self.by_file if any(_is_module(file, each) for each in modules)]
+
+    def _imports_names(self, part: Part, file: str) -> bool:
+        """Return whether a part is `from FILE import ...`, as opposed to importing the module."""
+        return isinstance(part.node, ast.ImportFrom) and _is_module(file, part.node.module or "")
+
+
+def _is_module(file: str, module: str) -> bool:
+    path = module.strip(".").replace(".", "/")
+    return bool(path) and f"/{file}".endswith((f"/{path}.py", f"/{path}/__init__.py"))
+
+
+def _aliases(part: Part) -> list[ast.alias]:
+    return [node for node in ast.walk(part.node) if isinstance(node, ast.alias)]
+
+
+def _split(
+    file: str, body: list[ast.stmt], parent: Part | None, test_classes: set[str]
+) -> list[Part]:
+    """Return the parts of a body. A docstring is left out, since it may describe any test."""
+    parts = []
+    for statement in body:
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
+            continue
+        if isinstance(statement, ast.ImportFrom):
+            parts += [Part(file, single, parent) for single, _ in top_level([statement])]
+            continue
+        part = Part(file, statement, parent)
+        is_test_class = isinstance(statement, ast.ClassDef) and statement.name in test_classes
+        is_set_up = parent is not None and part.name.lower().startswith(_SET_UP_PREFIXES)
+        if is_test_class or (is_set_up and not part.fixture_names):
+            part.children = _split(file, getattr(statement, "body", []), part, test_classes)
+        parts.append(part)
+    return parts
+
+
+def _test_class_names(trees: Iterable[ast.Module]) -> set[str]:
+    """Return the names of the classes that hold tests, and of their base classes and subclasses."""
+    classes = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+    names = {
+        each.name
+        for each in classes
+        if any(
+            isinstance(node, FUNCTIONS) and node.name.startswith("test") for node in ast.walk(each)
+        )
+    }
+    families = [{each.name, *map(last_name, each.bases)} - {"object", "ABC"} for each in classes]
+    while more := {name for family in families if family & names for name in family} - names:
+        names |= more
+    return names
+
+
+def _free_names(node: ast.AST) -> set[str]:
+    """Return the variables that some code reads from outside its own functions."""
+    if isinstance(node, ast.Name):
+        return {node.id} if isinstance(node.ctx, ast.Load) else set()
+    if isinstance(node, (*FUNCTIONS, ast.Lambda)):
+        body: list[ast.AST] = [node.body] if isinstance(node, ast.Lambda) else [*node.body]
+        local = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+        local = local.union(*map(bound_names, body))
+        declared = (each for each in ast.walk(node) if isinstance(each, ast.Global))
+        local -= {name for each in declared for name in each.names}
+        head = [each for each in ast.iter_child_nodes(node) if each not in body]
+        inside = set[str]().union(*map(_free_names, body)) - local
+        return inside.union(*map(_free_names, head))
+    names = set[str]().union(*map(_free_names, ast.iter_child_nodes(node)))
+    for generator in getattr(node, "generators", ()):
+        names -= bound_names(generator.target) - _free_names(generator.iter)
+    return names
+
+
+def _attributes_of_self(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
+    return {
+        each.attr
+        for each in ast.walk(node)
+        if isinstance(each, ast.Attribute)
+        and isinstance(each.ctx, context)
+        and getattr(each.value, "id", "") in ("self", "cls")
+    }
+
+
+def _strings(nodes: Iterable[ast.AST]) -> set[str]:
+    constants = (
+        each for node in nodes for each in ast.walk(node) if isinstance(each, ast.Constant)
+    )
+    return {each.value for each in constants if isinstance(each.value, str)}
