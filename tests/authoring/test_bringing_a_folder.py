@@ -71,6 +71,9 @@ def test_shared_is_the_teachers_choice(bring, made, tmp_path):
         terminal = pexpect.spawn(COMMAND[0], words, cwd=tmp_path / "own", env=environment())
         terminal.expect_exact("[y/N]")
         terminal.sendline(answer)
+        if answer == "y":
+            terminal.expect_exact("Enter for none")
+            terminal.sendline("")
         terminal.read()
         assert (terminal.wait(), made.course.exists()) == (status, answer == "y")
     assert made.spec["isolation"] == "shared"

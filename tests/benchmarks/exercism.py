@@ -16,16 +16,23 @@ from pathlib import Path
 from harness import GRADE, JOBS
 
 
-def verdict(exercise):
+def teachers_copy(exercise, temporary):
+    """Copy an exercise with its example as the solution. Return the paths of tests and solution."""
     files = json.loads((exercise / ".meta/config.json").read_text(encoding="utf-8"))["files"]
+    folder = shutil.copytree(exercise, Path(temporary, "teacher"))
+    solution = shutil.copy(folder / files["example"][0], folder / files["solution"][0])
+    return folder / files["test"][0], solution
+
+
+def verdict(exercise):
     with tempfile.TemporaryDirectory() as temporary:
-        folder = shutil.copytree(exercise, Path(temporary, "teacher"))
-        solution = shutil.copy(folder / files["example"][0], folder / files["solution"][0])
+        tests, solution = teachers_copy(exercise, temporary)
         options = ["--course", Path(temporary, "course")]
-        words = [GRADE, "new", "task", "--tests", folder / files["test"][0], "--solution", solution]
+        words = [GRADE, "new", "task", "--tests", tests, "--solution", solution]
         done = subprocess.run([*words, *options], capture_output=True, text=True, check=False)
         if is_shared := "--isolation shared" in done.stderr:
-            print(f"{exercise.name}: shared.{done.stderr.splitlines()[1][:200]}", flush=True)
+            reason = next(line for line in done.stderr.splitlines() if line.startswith("  "))
+            print(f"{exercise.name}: shared.{reason[:200]}", flush=True)
             options += ["--isolation", "shared"]
             done = subprocess.run([*words, *options], capture_output=True, text=True, check=False)
         if done.returncode:

@@ -7,7 +7,7 @@ import textwrap
 import tokenize
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.authoring.creating.suite_parts import FUNCTIONS, Part, SuiteParts
+from grader.authoring.creating.suite_pieces import FUNCTIONS, Piece, SuitePieces
 from grader.course.languages.python.outline import last_name
 from grader.course.languages.python.parsing import parse
 from grader.errors import UsageError
@@ -26,45 +26,45 @@ def make_copies(
     `texts` has the suite's Python files, and `tests` are all its tests. Raise UsageError if a test
     cannot be shown without showing more.
     """
-    parts = SuiteParts.of({name: parse(text) for name, text in texts.items()})
-    roots: list[Part] = []
+    pieces = SuitePieces.of({name: parse(text) for name, text in texts.items()})
+    roots: list[Piece] = []
     for id in dict.fromkeys(test.test for test in shown):
-        if not (path := parts.find_test(id)):
+        if not (path := pieces.find_test(id)):
             raise UsageError(
                 f"{id} cannot be shown, because it is not a function with a `def` of its own. "
                 "Choose another test, or put it into a file for --visible-tests."
             )
         numbers = [test.case for test in shown if test.test == id]
         if len(numbers) < (count := sum(test.test == id for test in tests)):
-            _keep_cases(path[-1], numbers, count, parts)
+            _keep_cases(path[-1], numbers, count, pieces)
         roots += path
-    kept = parts.needed_by(roots)
+    kept = pieces.needed_by(roots)
 
     hidden_ids = {test.test for test in tests} - {test.test for test in shown}
-    of_hidden = parts.needed_by(part for id in hidden_ids for part in parts.find_test(id))
+    of_hidden = pieces.needed_by(piece for id in hidden_ids for piece in pieces.find_test(id))
     in_both = [
-        part
-        for part in parts.all
-        if part in kept & of_hidden
-        and part.children is None
-        and not (part.is_test or isinstance(part.node, _IMPORTS))
+        piece
+        for piece in pieces.all
+        if piece in kept & of_hidden
+        and piece.children is None
+        and not (piece.is_test or isinstance(piece.node, _IMPORTS))
     ]
-    for part in in_both:
-        _refuse_shared_table(part, kept)
+    for piece in in_both:
+        _refuse_shared_table(piece, kept)
     copies = {
-        file: _render(parts.by_file[file], kept, texts[file].split("\n"), "")
-        for file in sorted(parts.files_of(kept))
+        file: _render(pieces.by_file[file], kept, texts[file].split("\n"), "")
+        for file in sorted(pieces.files_of(kept))
     }
-    return copies, sorted({name for part in in_both for name in part.defines})
+    return copies, sorted({name for piece in in_both for name in piece.defines})
 
 
-def _keep_cases(test: Part, numbers: Sequence[int], count: int, parts: SuiteParts) -> None:
+def _keep_cases(test: Piece, numbers: Sequence[int], count: int, pieces: SuitePieces) -> None:
     """Change a parametrized test's code so that it has only some of its `count` cases."""
     assert isinstance(test.node, FUNCTIONS)
 
     def chosen(values: ast.expr) -> ast.expr:
         if isinstance(values, ast.Name):
-            setters = [each.node for each in parts.by_file[test.file] if values.id in each.defines]
+            setters = [each.node for each in pieces.by_file[test.file] if values.id in each.defines]
             values = getattr(setters[0], "value", values) if len(setters) == 1 else values
         is_list = isinstance(values, _SEQUENCES) and len(values.elts) == count
         elements: list[ast.expr] = getattr(values, "elts", [])
@@ -88,16 +88,16 @@ def _keep_cases(test: Part, numbers: Sequence[int], count: int, parts: SuitePart
             keyword.value = chosen(keyword.value)
 
 
-def _refuse_shared_table(part: Part, kept: set[Part]) -> None:
-    """Raise UsageError if a part is a table of which the `kept` code only picks some entries.
+def _refuse_shared_table(piece: Piece, kept: set[Piece]) -> None:
+    """Raise UsageError if a piece is a table of which the `kept` code only picks some entries.
 
-    The hidden tests use the part too, so the other entries are likely to be theirs.
+    The hidden tests use the piece too, so the other entries are likely to be theirs.
     """
     literals = (*_SEQUENCES, ast.Dict)
-    if not any(isinstance(node, literals) for node in ast.walk(part.node)):
+    if not any(isinstance(node, literals) for node in ast.walk(piece.node)):
         return
-    for name in part.defines:
-        nodes = [node for each in kept - {part} for code in each.code for node in ast.walk(code)]
+    for name in piece.defines:
+        nodes = [node for each in kept - {piece} for code in each.code for node in ast.walk(code)]
         uses = [
             node
             for node in nodes
@@ -105,7 +105,7 @@ def _refuse_shared_table(part: Part, kept: set[Part]) -> None:
         ]
         if uses and set(uses) <= set(_looked_up_in(nodes)):
             raise UsageError(
-                f"{part.file}:{part.node.lineno}: a test to show takes some entries of `{name}`, "
+                f"{piece.file}:{piece.node.lineno}: a test to show takes some entries of `{name}`, "
                 "and a hidden test uses it too. Students would get all its entries. Write that "
                 "test's own values into the test, or choose another test."
             )
@@ -123,32 +123,32 @@ def _looked_up_in(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
                 yield table
 
 
-def _render(parts: Sequence[Part], kept: set[Part], lines: Sequence[str], indent: str) -> str:
-    """Return the text of those `parts` that are `kept`. `lines` are those of their file."""
+def _render(pieces: Sequence[Piece], kept: set[Piece], lines: Sequence[str], indent: str) -> str:
+    """Return the text of those `pieces` that are `kept`. `lines` are those of their file."""
     text = ""
     was_definition = False
-    for part in (each for each in parts if each in kept):
-        is_definition = bool(part.name)
+    for piece in (each for each in pieces if each in kept):
+        is_definition = bool(piece.name)
         if text and (is_definition or was_definition):
             text += "\n" if indent else "\n\n"
         was_definition = is_definition
-        if part.children is None:
-            text += _source_of(part, lines, indent)
+        if piece.children is None:
+            text += _source_of(piece, lines, indent)
             continue
-        head = copy.copy(part.node)
+        head = copy.copy(piece.node)
         vars(head)["body"] = [ast.Pass()]
         text += textwrap.indent(ast.unparse(head).strip().rpartition("\n")[0], indent) + "\n"
         inner = f"{indent}    "
-        text += _render(part.children, kept, lines, inner) or f"{inner}pass\n"
+        text += _render(piece.children, kept, lines, inner) or f"{inner}pass\n"
     return text
 
 
-def _source_of(part: Part, lines: Sequence[str], indent: str) -> str:
-    """Return a part as its author laid it out, or reformatted if those lines hold other code.
+def _source_of(piece: Piece, lines: Sequence[str], indent: str) -> str:
+    """Return a piece as its author laid it out, or reformatted if those lines hold other code.
 
     Only a test keeps its comments. Any other comment may be about a hidden test.
     """
-    node = part.node
+    node = piece.node
     first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
     text = "".join(f"{line.rstrip(chr(13))}\n" for line in lines[first - 1 : node.end_lineno])
     wrapper = "if True:\n" if indent else ""
@@ -157,7 +157,7 @@ def _source_of(part: Part, lines: Sequence[str], indent: str) -> str:
         body = getattr(body[0], "body", []) if indent else body
         has_same_indent = text.removeprefix(indent) == text.lstrip()
         if has_same_indent and list(map(ast.dump, body)) == [ast.dump(node)]:
-            return text if part.is_test else _without_comments(text)
+            return text if piece.is_test else _without_comments(text)
     except SyntaxError:
         pass
     return textwrap.indent(ast.unparse(node).strip(), indent) + "\n"

@@ -6,6 +6,6 @@ Start reading at `verify.py`, which runs every check and collects a `Finding` fo
   `mutants.py`, `unchecked_answers.py` and `fake_answers.py`.
 - `isolations.py` checks that the suite gives the same verdicts as plain pytest.
 - `filled_starter.py` checks that a right answer, written into the starter, gets full marks.
-- `shown_tests.py`, `java.py`, `lessons.py`, `nim_rules.py` and `copies.py` each check one optional
-  part of an exercise.
+- `shown_tests.py`, `printed_lines.py`, `java.py`, `lessons.py`, `nim_rules.py` and `copies.py` each
+  check one optional part of an exercise.
 """

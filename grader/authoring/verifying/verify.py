@@ -25,6 +25,7 @@ from grader.authoring.verifying.lessons import (
     check_questions,
 )
 from grader.authoring.verifying.nim_rules import check_nim_rules
+from grader.authoring.verifying.printed_lines import check_lists_of_lines
 from grader.authoring.verifying.shown_tests import check_shown_tests
 from grader.authoring.verifying.suite_strength import check_suite_strength
 from grader.course.calls import Call
@@ -156,6 +157,7 @@ class _ProgramChecks:
         suite_calls = self._suite_calls() if with_mutants or exercise.wrong else []
         practice = building.build(exercise, self._sandbox, suite_calls if exercise.wrong else [])
         self._findings += check_filled_starter(self._grader)
+        self._findings += check_lists_of_lines(exercise, self._sandbox)
         self._findings += self._check_function_names()
         self._findings += self._check_right_programs(practice)
         self._findings += self._check_mistakes(practice)

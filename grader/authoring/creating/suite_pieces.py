@@ -1,8 +1,8 @@
-"""Splits a suite's Python files into parts, and finds the parts that some of its tests need.
+"""Splits a suite's Python files into pieces, and finds the pieces that some of its tests need.
 
-A *part* is a top-level statement, a member of a test class, or a statement of such a class's
-`setUp`. Students get a copy of a shown test with only the parts that it needs. So where this module
-cannot tell, it leaves a part out. A run of the copy then shows whether anything is missing.
+A *piece* is a top-level statement, a member of a test class, or a statement of such a class's
+`setUp`. Students get a copy of a shown test with only the pieces that it needs. So where this
+module cannot tell, it leaves a piece out. A run of the copy then shows whether anything is missing.
 """
 
 import ast
@@ -25,14 +25,14 @@ _TEST_CASE_SETTINGS = ("maxDiff", "longMessage", "failureException")
 
 
 @dataclass(eq=False)
-class Part:
-    """A piece of a suite's code that is either handed out as a whole, or left out."""
+class Piece:
+    """Some of a suite's code that is either handed out as a whole, or left out."""
 
     file: str
     node: ast.stmt
-    parent: "Part | None" = None
-    children: "list[Part] | None" = None
-    """The parts in the body of a test class or a `setUp`. Any other part has None."""
+    parent: "Piece | None" = None
+    children: "list[Piece] | None" = None
+    """The pieces in the body of a test class or a `setUp`. Any other piece has None."""
 
     @property
     def name(self) -> str:
@@ -113,51 +113,51 @@ class Part:
 
 
 @dataclass
-class SuiteParts:
-    """All the parts of a suite's Python files."""
+class SuitePieces:
+    """All the pieces of a suite's Python files."""
 
-    by_file: dict[str, list[Part]] = field(default_factory=dict)
-    """The top-level parts of each file."""
+    by_file: dict[str, list[Piece]] = field(default_factory=dict)
+    """The top-level pieces of each file."""
 
     @classmethod
-    def of(cls, trees: Mapping[str, ast.Module]) -> "SuiteParts":
+    def of(cls, trees: Mapping[str, ast.Module]) -> "SuitePieces":
         test_classes = _test_class_names(trees.values())
         return cls(
             {file: _split(file, tree.body, None, test_classes) for file, tree in trees.items()}
         )
 
     @cached_property
-    def all(self) -> list[Part]:
-        parts = [part for top in self.by_file.values() for part in top]
-        for part in parts:
-            parts += part.children or ()
-        return parts
+    def all(self) -> list[Piece]:
+        pieces = [piece for top in self.by_file.values() for piece in top]
+        for piece in pieces:
+            pieces += piece.children or ()
+        return pieces
 
-    def find_test(self, id: str) -> list[Part]:
+    def find_test(self, id: str) -> list[Piece]:
         """Return the classes around the test with this id, and last of all its function.
 
         Return [] if no `def` has that name, as when a loop generates the test.
         """
         file, *names = id.split("::")
-        found: list[Part] = []
+        found: list[Piece] = []
         for name in names:
             scope = self._members(found[-1]) if found else self._definitions(file, name)
-            if not (part := next((each for each in scope if each.name == name), None)):
+            if not (piece := next((each for each in scope if each.name == name), None)):
                 return []
-            found.append(part)
+            found.append(piece)
         return found if found and isinstance(found[-1].node, FUNCTIONS) else []
 
-    def needed_by(self, roots: Iterable[Part]) -> set[Part]:
-        """Return the `roots`, and the other parts that they need. No other test is among those."""
+    def needed_by(self, roots: Iterable[Piece]) -> set[Piece]:
+        """Return the `roots`, and the other pieces that they need. No other test is among those."""
         kept = set(roots)
-        while more := {part for part in self._used_by(kept) if not part.is_test} - kept:
+        while more := {piece for piece in self._used_by(kept) if not piece.is_test} - kept:
             kept |= more
         return kept
 
-    def files_of(self, kept: set[Part]) -> set[str]:
-        """Return the files that hold the `kept` parts, and those that are imported with them."""
-        files = {part.file for part in kept}
-        files |= {file for part in kept for file in self._imported_files(part)}
+    def files_of(self, kept: set[Piece]) -> set[str]:
+        """Return the files that hold the `kept` pieces, and those that are imported with them."""
+        files = {piece.file for piece in kept}
+        files |= {file for piece in kept for file in self._imported_files(piece)}
         folders = tuple(f"{posixpath.dirname(file)}/".lstrip("/") for file in files)
         for file in self.by_file:
             folder, name = posixpath.split(file)
@@ -166,61 +166,69 @@ class SuiteParts:
                 files.add(file)
         return files
 
-    def _used_by(self, kept: set[Part]) -> Iterator[Part]:
-        """Yield the parts that the `kept` parts use directly."""
+    def _used_by(self, kept: set[Piece]) -> Iterator[Piece]:
+        """Yield the pieces that the `kept` pieces use directly."""
         files = self.files_of(kept)
-        fixtures = {name for part in kept for name in part.fixtures_used}
-        attributes = {name for part in kept for name in part.attributes}
-        for part in kept:
-            if part.parent:
-                yield part.parent
-            for name in part.reads:
-                yield from self._resolve(part, name)
-            for file in self._imported_files(part):
-                is_module = isinstance(part.node, ast.Import) or not self._imports_names(part, file)
-                names = attributes if is_module else {each.name for each in _aliases(part)}
+        fixtures = {name for piece in kept for name in piece.fixtures_used}
+        attributes = {name for piece in kept for name in piece.attributes}
+        for piece in kept:
+            if piece.parent:
+                yield piece.parent
+            for name in piece.reads:
+                yield from self._resolve(piece, name)
+            for file in self._imported_files(piece):
+                is_module = isinstance(piece.node, ast.Import) or not self._imports_names(
+                    piece, file
+                )
+                names = attributes if is_module else {each.name for each in _aliases(piece)}
                 yield from (each for each in self.by_file[file] if each.defines & names)
-        for part in self.all:
-            if part in kept or part.file not in files or (part.parent and part.parent not in kept):
+        for piece in self.all:
+            if (
+                piece in kept
+                or piece.file not in files
+                or (piece.parent and piece.parent not in kept)
+            ):
                 continue
-            is_fixture = part.fixture_names & fixtures
-            is_imported_fixture = isinstance(part.node, ast.ImportFrom) and part.defines & fixtures
-            is_member = part.parent and part.defines & attributes
+            is_fixture = piece.fixture_names & fixtures
+            is_imported_fixture = (
+                isinstance(piece.node, ast.ImportFrom) and piece.defines & fixtures
+            )
+            is_member = piece.parent and piece.defines & attributes
             is_asked_for = is_fixture or is_imported_fixture or is_member
-            if is_asked_for or part.is_used_by_runner or self._is_harmless_effect(part, kept):
-                yield part
+            if is_asked_for or piece.is_used_by_runner or self._is_harmless_effect(piece, kept):
+                yield piece
 
-    def _is_harmless_effect(self, part: Part, kept: set[Part]) -> bool:
-        """Return whether a part is run for its effect, and uses no data that is being left out.
+    def _is_harmless_effect(self, piece: Piece, kept: set[Piece]) -> bool:
+        """Return whether a piece is run for its effect, and uses no data that is being left out.
 
         Examples are `sys.path.insert(0, "..")` and `self.stack.push(1)`.
         """
-        if part.defines and not (part.is_in_set_up and self._is_never_used(part)):
+        if piece.defines and not (piece.is_in_set_up and self._is_never_used(piece)):
             return False
-        used = [each for name in part.reads for each in self._resolve(part, name)]
-        if not part.is_in_set_up:
+        used = [each for name in piece.reads for each in self._resolve(piece, name)]
+        if not piece.is_in_set_up:
             # Such a statement could be a test in disguise, or could add tests to a class.
-            is_simple = isinstance(part.node, (ast.Expr, ast.Assign, ast.AugAssign))
+            is_simple = isinstance(piece.node, (ast.Expr, ast.Assign, ast.AugAssign))
             if not is_simple or any(each.name or self._is_submission(each) for each in used):
                 return False
-        own = _attributes_of_self(part.node, ast.Load)
+        own = _attributes_of_self(piece.node, ast.Load)
         used += [each for each in self.all if each.parent and each.defines & own]
-        return all(each in kept or each is part or self._is_outside_import(each) for each in used)
+        return all(each in kept or each is piece or self._is_outside_import(each) for each in used)
 
-    def _is_never_used(self, part: Part) -> bool:
-        others = (each for each in self.all if each is not part)
-        return not any(part.defines & (each.attributes | each.reads) for each in others)
+    def _is_never_used(self, piece: Piece) -> bool:
+        others = (each for each in self.all if each is not piece)
+        return not any(piece.defines & (each.attributes | each.reads) for each in others)
 
-    def _is_outside_import(self, part: Part) -> bool:
-        """Return whether a part imports a library or the student's code."""
-        return isinstance(part.node, _IMPORTS) and not self._imported_files(part)
+    def _is_outside_import(self, piece: Piece) -> bool:
+        """Return whether a piece imports a library or the student's code."""
+        return isinstance(piece.node, _IMPORTS) and not self._imported_files(piece)
 
-    def _is_submission(self, part: Part) -> bool:
-        modules = Syntax.of([ast.Module([part.node], [])]).modules
-        return self._is_outside_import(part) and not all(map(is_installed, modules))
+    def _is_submission(self, piece: Piece) -> bool:
+        modules = Syntax.of([ast.Module([piece.node], [])]).modules
+        return self._is_outside_import(piece) and not all(map(is_installed, modules))
 
-    def _resolve(self, user: Part, name: str) -> list[Part]:
-        """Return the parts that set a variable which `user` reads."""
+    def _resolve(self, user: Piece, name: str) -> list[Piece]:
+        """Return the pieces that set a variable which `user` reads."""
         beside = user.parent.children or [] if user.parent else []
         if isinstance(user.node, FUNCTIONS):  # Only its decorators can see the class's variables.
             in_decorators = {
@@ -236,12 +244,12 @@ class SuiteParts:
                 found += [each for each in self.by_file[file] if name in each.defines]
         return found
 
-    def _definitions(self, file: str, name: str) -> list[Part]:
-        """Return the parts that a global name of a file may stand for, the last one first."""
+    def _definitions(self, file: str, name: str) -> list[Piece]:
+        """Return the pieces that a global name of a file may stand for, the last one first."""
         own = [each for each in self.by_file.get(file, ()) if each.name == name]
         return own[::-1] or [each for each in self.all if each.name == name and not each.parent]
 
-    def _members(self, owner: Part, depth: int = 0) -> Iterator[Part]:
+    def _members(self, owner: Piece, depth: int = 0) -> Iterator[Piece]:
         """Yield the members of a test class, and then those of its base classes."""
         yield from reversed(owner.children or ())
         for base in getattr(owner.node, "bases", ()) if depth < len(self.all) else ():
@@ -249,10 +257,10 @@ class SuiteParts:
                 if each is not owner:
                     yield from self._members(each, depth + 1)
 
-    def _imported_files(self, part: Part) -> list[str]:
-        """Return the suite's own files that a part imports."""
+    def _imported_files(self, piece: Piece) -> list[str]:
+        """Return the suite's own files that a piece imports."""
         modules = []
-        for node in (node for code in part.code for node in ast.walk(code)):
+        for node in (node for code in piece.code for node in ast.walk(code)):
             if isinstance(node, ast.Import):
                 modules += [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
@@ -262,9 +270,9 @@ class SuiteParts:
                 ]
         return [file for file in self.by_file if any(_is_module(file, each) for each in modules)]
 
-    def _imports_names(self, part: Part, file: str) -> bool:
-        """Return whether a part is `from FILE import ...`, as opposed to importing the module."""
-        return isinstance(part.node, ast.ImportFrom) and _is_module(file, part.node.module or "")
+    def _imports_names(self, piece: Piece, file: str) -> bool:
+        """Return whether a piece is `from FILE import ...`, as opposed to importing the module."""
+        return isinstance(piece.node, ast.ImportFrom) and _is_module(file, piece.node.module or "")
 
 
 def _is_module(file: str, module: str) -> bool:
@@ -272,28 +280,28 @@ def _is_module(file: str, module: str) -> bool:
     return bool(path) and f"/{file}".endswith((f"/{path}.py", f"/{path}/__init__.py"))
 
 
-def _aliases(part: Part) -> list[ast.alias]:
-    return [node for node in ast.walk(part.node) if isinstance(node, ast.alias)]
+def _aliases(piece: Piece) -> list[ast.alias]:
+    return [node for node in ast.walk(piece.node) if isinstance(node, ast.alias)]
 
 
 def _split(
-    file: str, body: list[ast.stmt], parent: Part | None, test_classes: set[str]
-) -> list[Part]:
-    """Return the parts of a body. A docstring is left out, since it may describe any test."""
-    parts = []
+    file: str, body: list[ast.stmt], parent: Piece | None, test_classes: set[str]
+) -> list[Piece]:
+    """Return the pieces of a body. A docstring is left out, since it may describe any test."""
+    pieces = []
     for statement in body:
         if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
             continue
         if isinstance(statement, ast.ImportFrom):
-            parts += [Part(file, single, parent) for single, _ in top_level([statement])]
+            pieces += [Piece(file, single, parent) for single, _ in top_level([statement])]
             continue
-        part = Part(file, statement, parent)
+        piece = Piece(file, statement, parent)
         is_test_class = isinstance(statement, ast.ClassDef) and statement.name in test_classes
-        is_set_up = parent is not None and part.name.lower().startswith(_SET_UP_PREFIXES)
-        if is_test_class or (is_set_up and not part.fixture_names):
-            part.children = _split(file, getattr(statement, "body", []), part, test_classes)
-        parts.append(part)
-    return parts
+        is_set_up = parent is not None and piece.name.lower().startswith(_SET_UP_PREFIXES)
+        if is_test_class or (is_set_up and not piece.fixture_names):
+            piece.children = _split(file, getattr(statement, "body", []), piece, test_classes)
+        pieces.append(piece)
+    return pieces
 
 
 def _test_class_names(trees: Iterable[ast.Module]) -> set[str]:
