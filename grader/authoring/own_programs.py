@@ -134,7 +134,7 @@ class ProgramGrader:
         yield from self._judge.run_all(takewhile(lambda _: monotonic() < deadline, waiting))
 
     def _needs_all_workers(self, waiting_count: int) -> bool:
-        if self._durations and not self._uses_all_workers:
+        if self._durations and waiting_count > 2 and not self._uses_all_workers:
             expected_seconds = waiting_count * sum(self._durations) / len(self._durations)
             max_seconds = _MAX_SECONDS_FOR_ONE_WORKER[self.exercise.spec.isolation]
             self._uses_all_workers = expected_seconds > max_seconds

@@ -137,6 +137,17 @@ def test_a_student_can_work_in_it_and_the_teacher_marks_that(course, tmp_path):
     assert ",task,10,12,graded" in (tmp_path / "marks/grades.csv").read_text(encoding="utf-8")
 
 
+def test_a_handout_that_checks_nothing_shows_no_score(tmp_path):
+    suite = "from solution import f\ndef test_it(): assert f() == 1"
+    course = make_course(tmp_path / "course", suite, "def f(): return 1")
+    assert run("handout", tmp_path / "given", cwd=course).status == 0
+    write(tmp_path / "given/exercises/task/solution.py", "def f(): return 2")
+    for format in ("text", "html"):
+        report = run("task", "--format", format, cwd=tmp_path / "given")
+        assert (report.status, "No score yet" in report.out) == (0, True)
+        assert "0 / 10" not in report.out
+
+
 def test_lessons_work_without_the_reference(builtin, tmp_path):
     assert run("learn", 3, cwd=builtin).status == 0
     assert run("init", tmp_path / "w", cwd=builtin).status == 0

@@ -79,6 +79,8 @@ def test_the_sample_verifies_and_is_never_written_over(tmp_path):
 def test_existing_files_become_an_exercise(own):
     made, course = new(own), own.parent / "course"
     assert "The solution passes 4 of 4 checks" in made.words
+    assert "The time limit is 2 s of CPU for each check" in made.words
+    assert made.err.startswith("Running the tests on the solution...\n")
     assert run("verify", "--seeds", 1, "--course", course).status == 0
     assert (course / "solutions/clock/test_clock.py").read_bytes() == (
         own / "clock_test.py"
@@ -143,6 +145,33 @@ def test_a_wrong_call_writes_nothing(own, changes, words):
     result = new(own, **changes)
     assert (result.status, (own.parent / "course").exists()) == (2, False)
     assert words in result.err
+
+
+@pytest.mark.parametrize(
+    ("solution", "test", "words"),
+    [
+        ("return 1", "def test_it(sample): assert f() == 1", "fixture 'sample' not found"),
+        ("return 1", "def test_it(): assert f() == 2", "test_t.py:2: def test_it(): assert f()"),
+        ("return len('a')", "def test_it(): assert f()", "wrong answers of the right type"),
+        ("return 1", "def test_it(): assert f() == 1\ndef test_free(): pass", 'passes "free"'),
+        (
+            "return list(range(2_000_000))",
+            "def test_it(): assert f()[-1] == 1_999_999",
+            "run this again with --isolation shared",
+        ),
+    ],
+    ids=["missing-fixture", "wrong-test", "weak-suite", "free-points", "huge-answer"],
+)
+def test_an_exercise_that_would_not_verify_is_refused_with_the_cause(
+    tmp_path, solution, test, words
+):
+    write(tmp_path / "own/s.py", f"def f(): {solution}")
+    write(tmp_path / "own/t.py", f"import s; f = lambda: s.f()\n{test}")
+    result = new(tmp_path / "own", "t.py", "s.py")
+    assert (result.status, (tmp_path / "course").exists()) == (2, False)
+    assert words in result.words
+    assert ("--isolation shared" in result.err) == ("--isolation shared" in words)
+    assert "plygrade-" not in result.err and "gave an answer" not in result.err
 
 
 def test_the_schema_takes_the_built_in_course_and_rejects_mistakes():

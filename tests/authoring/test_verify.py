@@ -185,6 +185,35 @@ def test_without_practice_inputs_a_surviving_mutant_is_a_note(course, way):
     assert "note: solutions/task/solution.py:2: the mutant with `1` for `0`" in result.out
 
 
+@pytest.mark.parametrize(
+    ("starter", "is_sound"),
+    [
+        ("def clamp(n): pass", False),
+        ("# Set LOW too.\ndef clamp(n): pass", True),
+        ("import math", True),
+    ],
+)
+def test_the_starter_must_have_or_ask_for_each_name_that_the_tests_use(tmp_path, starter, is_sound):
+    reference = "import operator\nLOW = 0\ndef clamp(n): return n * operator.gt(n, 0)"
+    suite = (
+        "from solution import LOW, clamp\ndef test_a(): assert [clamp(-1), clamp(2)] == [LOW, 2]"
+    )
+    make_course(tmp_path, suite, reference, "", starter)
+    result = run("verify", "--seeds", 1, cwd=tmp_path)
+    assert (result.status == 0, "It lacks LOW," not in result.out) == (is_sound, is_sound)
+
+
+def test_a_list_of_lines_that_are_all_printed_gets_a_note(tmp_path):
+    examples = "examples:\n- {input: [3], prints: [3, three]}\n- {input: [3], prints: [3, Done]}"
+    write(tmp_path / PUBLIC / "exercise.yaml", f"title: T\n{examples}")
+    write(tmp_path / PUBLIC / "solution.py", "# Your code")
+    write(tmp_path / PRIVATE / "solution.py", "print(input())\nprint('Done')")
+    (verified,) = run("verify", "--format", "json", "--course", tmp_path).json["exercises"]
+    (note,) = verified["notes"]
+    assert verified["passed"]
+    assert "in example 2, the reference prints several entries" in note
+
+
 def test_mutants_change_operators_constants_and_extremes():
     made = make_mutants(ast.parse("x = max(-a + 2, b < c and not True)"))
     assert {mutant.source for mutant in made} >= {

@@ -240,6 +240,23 @@ def test_the_first_time_out_is_on_the_page_while_the_other_checks_run(tmp_path, 
         expect(page.locator("#time-out")).to_be_hidden()
 
 
+def test_a_failing_shown_test_can_be_stepped_through(tmp_path, page):
+    header = "from solution import Box\n"
+    shown = "def test_shown(): assert Box().double(3) == 6\n"
+    reference = "class Box:\n    def double(self, n):\n        return n + n\n"
+    yaml = "shown_tests: [test_task.py::test_shown]\nshown_files: [test_task.py]"
+    course = make_course(tmp_path / "course", header + shown, reference, yaml)
+    write(course / "exercises/task/test_task.py", header + shown)
+    assert run("handout", tmp_path / "given", cwd=course).status == 0
+    write(tmp_path / "given/exercises/task/solution.py", reference.replace("+", "-"))
+    with serve(tmp_path / "given", is_warm=False) as server:
+        visit(page, server, "task")
+        expect(page.locator("#findings .suspect mark")).to_contain_text("n - n")
+        page.get_by_role("button", name="Step through this test").click()
+        expect(page.locator("#steps .outcome")).to_contain_text("assert 0 == 6")
+        expect(page.locator("#steps .suspected")).to_contain_text("n - n")
+
+
 def test_a_handout_is_served_and_no_page_has_anything_hidden(tmp_path, page):
     yaml = """
         examples: [{call: double(2), returns: 4}]
@@ -260,7 +277,8 @@ def test_a_handout_is_served_and_no_page_has_anything_hidden(tmp_path, page):
         with serve(folder, is_warm=False) as server:
             visit(page, server, "task")
             expect(page.locator("#grading")).to_contain_text("Graded")
-            expect(page.locator("#score")).to_have_text("Report: 5 / 11")
+            ending = "" if folder == course else " so far"
+            expect(page.locator("#score")).to_have_text(f"Report: 5 / 11{ending}")
             state = server.request("exercises/task/state")[1]
             assert not re.search(r"\b(4321|8642|777|Secret)\b|n \+ n", page.content() + state)
             page.get_by_label("Your answer").fill("secret")

@@ -59,16 +59,17 @@ def find_differences(
     if not isinstance(separate, Result):
         return None
     programs = _own_programs(exercise) | _mutants(exercise, separate.strain)
-    separate_grader = ProgramGrader(_with_short_limits(exercise, separate.strain), seed, jobs)
+    half = max(jobs // 2, 1)  # The two isolations are graded at the same time.
+    separate_grader = ProgramGrader(_with_short_limits(exercise, separate.strain), seed, half)
     with (
         in_background(partial(_grade_and_close, separate_grader, programs), jobs) as in_separate,
-        _open_shared(exercise, separate, seed, jobs) as (shared, shared_grader),
+        _open_shared(exercise, separate, seed, half) as (shared, shared_grader),
     ):
         if not (isinstance(shared, Result) and shared.all_passed):
             return None
         shared_results = _grade(shared_grader, programs)
         differences = _compare(in_separate(), shared_results)
-    return _confirmed(differences, programs, separate_grader, shared_grader)
+    return _confirmed(differences, programs, separate_grader, shared_grader, jobs)
 
 
 @contextmanager
@@ -148,6 +149,7 @@ def _confirmed(
     programs: Mapping[str, Grade],
     separate_grader: ProgramGrader,
     shared_grader: ProgramGrader,
+    jobs: int,
 ) -> list[str]:
     """Return a sentence for each of the `differences` that is the same with several more seeds."""
     seed = shared_grader.seed
@@ -156,7 +158,7 @@ def _confirmed(
             break
         suspects = {name: programs[name] for name in list(differences)[:_MAX_REPORTED_PROGRAMS]}
         task = partial(_grade_and_close, separate_grader.with_seed(further_seed), suspects)
-        with in_background(task, shared_grader.jobs) as in_separate:
+        with in_background(task, jobs) as in_separate:
             shared_results = _grade_and_close(shared_grader.with_seed(further_seed), suspects)
             again = _compare(in_separate(), shared_results)
         differences = {name: text for name, text in differences.items() if again.get(name) == text}
