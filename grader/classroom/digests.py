@@ -25,7 +25,8 @@ def of_submission(submission: Submission) -> str:
     """Return a digest of a submission's code and data files."""
     data = {name: hashlib.sha256(each).hexdigest() for name, each in submission.data.items()}
     rest = replace(submission, definitions={}, modules={}, data={})
-    return digest(rest, sorted(submission.modules.items()), sorted(data.items()))
+    layout = [submission.main.layout] if submission.main.layout else []
+    return digest(rest, sorted(submission.modules.items()), sorted(data.items()), *layout)
 
 
 def of_suite(exercise: Exercise, blank: Result, seed: int, leave_out: Sequence[Path]) -> str:

@@ -45,7 +45,7 @@ DoubtKind = Literal[
     "work-after-override", "earlier-download", "outdated-mark", "draft", "locked", "changed-since",
     "time-in-doubt", "reaches", "to-be-marked", "outdated-points", "work-after-marking",
     "work-after-group", "above-maximum", "student-or-team", "lost-edit", "which-work",
-    "markers-differ", "work-after-marker", "ungraded-attempt", "two-markers",
+    "markers-differ", "work-after-marker", "ungraded-attempt", "two-markers", "replaced-answer",
 ]  # fmt: skip
 """The kinds of concern that a batch finds. An `Obstacle` is a kind that a result reports."""
 ConcernKind = Obstacle | DoubtKind
@@ -72,6 +72,7 @@ _RULINGS: dict[ConcernKind, tuple[AttentionTopic, bool]] = {
     "isolations-differ": ("grader_error", _HELD),
     "over-limit": ("timeout", _FILLED),
     "reaches": ("doubtful", _FILLED),
+    "replaced-answer": ("doubtful", _FILLED),
     "routing": ("doubtful", _FILLED),
     "unread-file": ("doubtful", _HELD),
     "unread-answers": ("doubtful", _FILLED),

@@ -193,8 +193,9 @@ def make_plan(
     history.teams = teams.with_new_teams(known_teams, everyone, roster)
     history.rename(roster.new_ids(mark.student for mark in history.marks.values()))
     points = {each.id: each.max_score for each in assignment.exercises}
+    by_hand = {each.id: each.by_hand for each in assignment.exercises}
     context = DecisionContext(
-        course, points, assigned, roster, history.notes, history.marks, history.times
+        course, points, assigned, roster, history.notes, history.marks, history.times, by_hand
     )
     policy = Policy(files, context)
 

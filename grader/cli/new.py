@@ -42,6 +42,12 @@ def make_parser() -> Parser:
     parser.add_argument(
         "--from", dest="origin", metavar="ID", help="copy this built-in exercise, to keep or change"
     )
+    parser.add_argument(
+        "--notebook",
+        type=Path,
+        metavar="MASTER",
+        help="a notebook with your solutions and tests, as nbgrader or Otter has them",
+    )
     for option, help in (
         ("--solution", "your version of a file that students write; repeat for each file"),
         ("--tests", "hidden tests: pytest, unittest or doctest; repeat, or give a folder"),
@@ -78,7 +84,9 @@ def run(options: Namespace) -> int:
     root = _course_folder(options.course)
     _check_options(options)
     exercise_files.check_can_add(root, id)
-    if options.solution:
+    if options.notebook:
+        files, notes = _from_notebook(options)
+    elif options.solution:
         files, notes = _from_given_files(options)
     elif options.origin:
         from grader.authoring.creating.builtin_copies import copy_builtin
@@ -109,9 +117,16 @@ def _check_options(options: Namespace) -> None:
     needs_solution = any(
         (options.tests, options.visible_tests, options.starter, options.extra, options.isolation)
     )
-    if options.origin and (needs_solution or options.solution):
+    if options.notebook and any(
+        (options.show, options.solution, options.tests, options.visible_tests, options.starter)
+    ):
+        raise UsageError(
+            "A notebook has its own solution, starter, and visible and hidden tests. Leave out "
+            "the options for those."
+        )
+    if options.origin and (needs_solution or options.solution or options.notebook):
         raise UsageError("--from copies a whole exercise. Leave out the other options.")
-    if needs_solution and not options.solution:
+    if needs_solution and not (options.solution or options.notebook):
         raise UsageError("Give --solution too, with a file that passes the tests.")
     if options.show and not options.tests:
         raise UsageError("--show names one of the hidden tests. Give those with --tests FILE.")
@@ -145,6 +160,18 @@ def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents"
         files, showing_notes = showing.offer_to_show(options.id, files)
     notes += [*made.notes, *showing_notes, "Read the starter, and write the task in exercise.yaml."]
     return files, notes
+
+
+def _from_notebook(options: Namespace) -> tuple["exercise_files.FileContents", list[str]]:
+    """Make an exercise from a master notebook. Return its files, and notes to print."""
+    from grader.authoring.creating.from_notebook import exercise_from_master
+    from grader.course.notebooks.master import read_master
+
+    if read_master(options.notebook).plan.tests and options.isolation != "shared":
+        reason = "A notebook's tests run among its cells, and use their variables, as in Jupyter."
+        _confirm_shared_isolation(reason, may_ask=not options.isolation)
+    files, notes = exercise_from_master(options.id, options.notebook, options.extra, _show_step)
+    return files, [_ISOLATION_NOTES["shared"], *notes, "Read the starter before you hand it out."]
 
 
 def _show_step(description: str) -> None:

@@ -21,7 +21,7 @@ def make_parser() -> Parser:
 
 
 def run(options: Namespace) -> int:
-    from grader.decoding import decode
+    from grader.course.syntax import text_of
     from grader.student.grading import grade_work
 
     course, exercise = courses.exercise_to_run(options)
@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
             console.print_text("Not shown.")
             return 1
     for name in exercise.parts:
-        text = decode((exercise.private / name).read_bytes()).text.rstrip()
+        text = text_of(exercise.private / name).rstrip()
         console.print_text(f"# {name}\n{text}\n" if len(exercise.parts) > 1 else text)
     return 0
 

@@ -9,7 +9,7 @@ import ast
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.course import inference
 from grader.course.code_facts import CodeFacts
@@ -19,11 +19,15 @@ from grader.course.languages import JAVA, PYTHON
 from grader.course.languages.base import Definition, Language
 from grader.course.languages.java import outline as java
 from grader.course.languages.python.outline import outline
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.model import FORMAT, Spec
 from grader.course.syntax import Syntax, doctest_tree, text_of, tree_of
 from grader.course.task_names import used_as_code
 from grader.errors import UsageError
 from grader.host.listed_test import ListedTest
+
+if TYPE_CHECKING:
+    from grader.course.notebooks.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,19 @@ class Exercise(ExerciseFiles):
     @cached_property
     def facts(self) -> CodeFacts:
         """The facts that can be read from the source code of the reference and the suite."""
-        return inference.read_code(self)
+        cells = self.plan.tests if self.spec.is_notebook else []
+        snippets = (each.code for test in cells for each in test.snippets)
+        return inference.read_code(self, list(map(parse_or_empty, snippets)))
+
+    @cached_property
+    def plan(self) -> "Plan":
+        """The cells and tests of a notebook exercise. In a handout, it has no hidden test."""
+        from grader.course.notebooks.master import read_master
+        from grader.course.notebooks.plan import Plan
+
+        if self.is_handed_out:
+            return Plan.from_json_data(self.handout.cells)
+        return read_master(self.reference).plan
 
     @cached_property
     def wanted(self) -> dict[str, Definition]:
@@ -135,7 +151,8 @@ class Exercise(ExerciseFiles):
             return self.with_shown_copies().needs
         packages = self.spec.packages
         has_shared_suite = self.spec.isolation == "shared" and not self.is_handed_out
-        if self.is_visible_part or not (self.spec.visible_tests or has_shared_suite):
+        has_tests = self.spec.visible_tests or self.spec.is_notebook or has_shared_suite
+        if self.is_visible_part or not has_tests:
             return Needs(packages)
         code = [self.visible_syntax]
         if has_shared_suite:
@@ -160,6 +177,8 @@ class Exercise(ExerciseFiles):
     @cached_property
     def is_script(self) -> bool:
         """Whether the reference reads standard input or command-line arguments when imported."""
+        if self.spec.is_notebook:
+            return False
         return self.handout.is_script if self.is_handed_out else self.facts.is_script
 
     @cached_property
@@ -172,6 +191,12 @@ class Exercise(ExerciseFiles):
         is_called = self.wanted or any(each.call or each.doctest for each in self.spec.examples)
         has_separate_suite = self.spec.isolation == "separate" and self.suite
         return bool(is_called or has_separate_suite or not self.is_script)
+
+    @property
+    def is_called_directly(self) -> bool:
+        """Whether an example, a match or a handout's practice input calls a submission."""
+        has_practice = self.is_handed_out and self.handout.practice.get("cases")
+        return bool(self.spec.examples or self.spec.ladder or has_practice)
 
     def defined_in(self, part: str) -> set[str]:
         """Return the functions and classes that one file's starter or reference defines."""

@@ -98,6 +98,8 @@ class ExerciseFiles:
         """Whether this exercise is in a handout, and so has no reference or hidden suite."""
         if self.is_visible_part:
             return False
+        if self.spec.is_notebook and self.reference.is_file():
+            return False
         return not self.suite and (self.public / handout.NAME).is_file()
 
     @cached_property
@@ -128,6 +130,8 @@ class ExerciseFiles:
     @property
     def modules(self) -> list[str]:
         """The names under which tests import the student's files, such as "solution"."""
+        if self.spec.is_notebook:
+            return [self.file.removesuffix(".ipynb").replace(".", "_")]
         return [name.removesuffix(".py").replace("/", ".") for name in self.spec.file]
 
     @property
@@ -161,6 +165,8 @@ class ExerciseFiles:
         """The test files that the judge runs. Empty if the exercise has no hidden suite."""
         if self.is_visible_part:
             return [self.public / name for name in self.visible_tests if name.endswith(".py")]
+        if self.spec.is_notebook:  # The tests are cells of the reference.
+            return []
         with_doctests = self.spec.isolation == "shared"
         at_top = [path for path in self._suite_paths if path.parent == self.private]
         # Tests in subfolders count only if there are none at the top.
@@ -220,6 +226,7 @@ class ExerciseFiles:
         spec = self.spec
         has_other_checks = (
             spec.visible_tests
+            or spec.is_notebook
             or spec.ladder
             or any(example.doctest or example.has_script_input for example in spec.examples)
         )

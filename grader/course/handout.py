@@ -36,6 +36,8 @@ class Handout:
     """For an exercise with several files, the file that each name in `wanted` belongs in."""
     is_script: bool = False
     """Whether the reference reads standard input or command-line arguments when imported."""
+    cells: list[Any] = field(default_factory=list)
+    """For a notebook: its cells and visible tests, in the JSON form of `notebooks/plan.py`."""
 
     def to_text(self) -> str:
         """Return the text of `handout.json`, with a checksum."""
@@ -51,6 +53,7 @@ class Handout:
             "tests": list(map(_test_as_data, self.tests)),
             "homes": self.homes,
             "script": self.is_script,
+            "cells": self.cells,
         }
         data |= {key: value for key, value in optional.items() if value}
         return json.dumps({**data, "checksum": _checksum(data)}) + "\n"
@@ -75,6 +78,7 @@ class Handout:
                 tests=[ListedTest(**each) for each in data.get("tests", ())],
                 homes=data.get("homes", {}),
                 is_script=data.get("script", False),
+                cells=data.get("cells", []),
             )
         except (OSError, ValueError, LookupError, TypeError, RecursionError):
             raise damaged_error(path) from None

@@ -31,10 +31,11 @@ class Needs:
     """The modules that those tests and the reference import. Some may not be installed."""
 
 
-def read_code(exercise: ExerciseFiles) -> CodeFacts:
+def read_code(exercise: ExerciseFiles, test_cells: Sequence[ast.Module] = ()) -> CodeFacts:
     """Parse an exercise's reference, its suite, and the modules that every submission is given.
 
-    Those modules are the ones under the `files` key of exercise.yaml.
+    Those modules are the ones under the `files` key of exercise.yaml. `test_cells` are the tests
+    of a notebook exercise. Like doctests, they use the student's names without importing them.
     """
     folder = exercise.suite_folder
     suite = [
@@ -51,7 +52,7 @@ def read_code(exercise: ExerciseFiles) -> CodeFacts:
     }
     parts = zip(exercise.modules, exercise.spec.file, strict=True)
     reference = {module: tree_of(exercise.private / name) for module, name in parts}
-    return CodeFacts(reference, suite, provided, doctests)
+    return CodeFacts(reference, suite, provided, [*doctests, *test_cells])
 
 
 def _helpers_outside(exercise: ExerciseFiles, imported: set[str]) -> Iterator[Path]:

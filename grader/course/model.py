@@ -245,6 +245,24 @@ class Question:
 
 
 @dataclass(frozen=True)
+class HandCriterion:
+    """Something that the teacher marks by hand, such as an answer in words."""
+
+    name: str
+    """The criterion's name. In a notebook, it is the id of the answer's cell or question."""
+    points: Fraction
+    """The most that it can earn, in addition to the exercise's own points."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.points <= 10**6:
+            raise InvalidValue("points", '"points" must be above 0, and at most 1000000.')
+        if self.name.strip().casefold() in ("", "seen"):
+            raise InvalidValue(
+                "name", f'a criterion cannot be called "{self.name}". Choose another name.'
+            )
+
+
+@dataclass(frozen=True)
 class Spec:
     """The contents of one `exercise.yaml`."""
 
@@ -260,6 +278,8 @@ class Spec:
     """Whether the hidden tests run in a separate process, or share one with the submission."""
     points: Fraction = Fraction(10)
     """The points for a fully right submission, not counting the questions."""
+    by_hand: tuple[HandCriterion, ...] = ()
+    """What the teacher marks by hand in `grade review`."""
     examples: tuple[Example, ...] = ()
     """The checks that students can see."""
     rules: tuple[Rule, ...] = ()
@@ -316,8 +336,10 @@ class Spec:
             )
         if len({rung.against for rung in self.ladder}) < len(self.ladder):
             raise InvalidValue("ladder", "two matches are against the same player. Keep one.")
-        if self.points <= 0:
+        if self.points < 0 or not (self.points or (self.by_hand and self.is_notebook)):
             raise InvalidValue("points", '"points" must be above 0.')
+        if len({each.name.strip().casefold() for each in self.by_hand}) < len(self.by_hand):
+            raise InvalidValue("by_hand", "two criteria have the same name. Rename one.")
         self._check_java()
         self._check_lists()
 
@@ -362,6 +384,9 @@ class Spec:
             raise InvalidValue(
                 "file", '"file" needs one or more different names, as in [a.py, b.py].'
             )
+        if self.is_notebook:
+            self._check_notebook()
+            return
         for name in self.file:
             steps = name.removesuffix(".py").split("/")
             *folders, stem = steps
@@ -382,6 +407,19 @@ class Spec:
                 raise InvalidValue(
                     "file", f'"{name}" is in a folder, which needs "isolation: shared".'
                 )
+
+    @property
+    def is_notebook(self) -> bool:
+        """Whether students work in a notebook, and the reference is a master with the tests."""
+        return any(name.endswith(".ipynb") for name in self.file)
+
+    def _check_notebook(self) -> None:
+        if len(self.file) > 1 or "/" in self.file[0] or not _is_path_inside_folder(self.file[0]):
+            raise InvalidValue("file", 'a notebook must be the only "file", and in no folder.')
+        if self.isolation != "shared":
+            raise InvalidValue("file", 'a notebook needs "isolation: shared". Add that line.')
+        if self.visible_tests or self.shown_tests:
+            raise InvalidValue("file", "a notebook's visible tests are cells of its own.")
 
     def _python_only_setting(self) -> str:
         """Describe the first setting in use that does not work with Java, or return ""."""

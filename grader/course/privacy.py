@@ -41,6 +41,15 @@ def for_students(exercise: Exercise) -> dict[str, bytes]:
     for name, data in files.items():
         if name not in exercise.parts and holds_reference(exercise, data):
             raise UsageError(f"{exercise.public / name} holds the reference's code. Take it out.")
+    if exercise.spec.is_notebook and exercise.reference.is_file():
+        from grader.course.notebooks.master import secret_in
+
+        for name, data in files.items():
+            if name.endswith(".ipynb") and (secret := secret_in(data)):
+                raise UsageError(
+                    f"{exercise.public / name}, {secret}. Take that out. To get a new starter, "
+                    "delete the old one and run `grade verify`."
+                )
     return files
 
 

@@ -183,8 +183,23 @@ def tree_of(path: Path) -> ast.Module:
 
 
 def text_of(path: Path) -> str:
-    """Return the decoded text of a file, or "" if it cannot be read."""
+    """Return the decoded text of a file, or the code of a notebook. Return "" if that fails."""
     try:
-        return decode(path.read_bytes()).text
+        text = decode(path.read_bytes()).text
+        return _code_of_notebook(text) if path.suffix == ".ipynb" else text
     except OSError:
+        return ""
+
+
+@lru_cache(maxsize=8)
+def _code_of_notebook(text: str) -> str:
+    """Return the code of the cells that have no syntax error, or "" if the notebook is damaged."""
+    from grader.course.languages.python.syntax import parse_source
+    from grader.course.languages.source import Rejected
+    from grader.course.notebooks.cells import DamagedNotebook, parse_notebook
+    from grader.course.notebooks.code import source_of
+
+    try:
+        return parse_source(source_of("", parse_notebook(text)[1]), ())[0].text
+    except (DamagedNotebook, Rejected):
         return ""

@@ -29,6 +29,15 @@ class _Size(NamedTuple):
     height: int
 
 
+def load_plain(text: str) -> Any:
+    """Parse another tool's YAML into plain values. Raise ValueError if that fails."""
+    try:
+        check(text, yaml.SafeLoader)
+        return yaml.safe_load(text)
+    except (yaml.YAMLError, PastLimit) as error:
+        raise ValueError(getattr(error, "problem", None) or error) from None
+
+
 def check(text: str, loader: Any, max_values: int = MAX_VALUES) -> None:
     """Raise PastLimit if a YAML text is too large or too deeply nested.
 

@@ -71,7 +71,8 @@ def with_failed_tests(
     result: Result, scored: Scored, submission: Submission, steps: Steps
 ) -> Result:
     """Return the result with the text and the last call of its first failed visible tests."""
-    if not any(check.test for check in result.failures):
+    # The run of a notebook has already added that text.
+    if steps.exercise.spec.is_notebook or not any(check.test for check in result.failures):
         return result
     from grader.feedback.failed_tests import tests_to_explain, with_failures_explained
 

@@ -163,7 +163,7 @@ class EditRunner:
             self._load(changed)
         except (OutOfSteps, SyntaxError):
             for module in self._modules.values():
-                _clear_globals(vars(module))
+                clear_globals(vars(module))
         for namespace, name, module, own_name in self._test_imports:
             namespace[name] = vars(module).get(own_name)
 
@@ -174,7 +174,7 @@ class EditRunner:
         """
         _SEED(0)
         for path, module in self._modules.items():
-            _clear_globals(vars(module))
+            clear_globals(vars(module))
             numbers = [n for n in self._chunks_in(path) if self._needed[n] or n in changed]
             self._run_chunks(numbers, changed, vars(module))
 
@@ -315,7 +315,7 @@ def _collect_arguments(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
     return args, kwargs
 
 
-def _clear_globals(namespace: dict[str, Any]) -> None:
+def clear_globals(namespace: dict[str, Any]) -> None:
     """Delete all of a module's globals except those that start with two underscores."""
     for name in [name for name in namespace if str(name)[:2] != "__"]:
         del namespace[name]

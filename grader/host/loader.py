@@ -58,7 +58,7 @@ class ForgivingLoader:
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         parts = self._order["parts"]
         main = parts[0]
-        names = [part.removesuffix(".py").replace("/", ".") for part in parts]
+        names = self._order["modules"]
         # The tests may have put a folder such as src/ on the path.
         sys.path += dict.fromkeys(os.path.dirname(self._path(p)) for p in parts if "/" in p)
         module = ModuleType("__main__" if self._order["script"] else names[0])

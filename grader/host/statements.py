@@ -46,7 +46,7 @@ def compile_statements(
             may_hang = not _is_instant(statement)
             changed = _changed_globals(statement)
             if not flags and sys.version_info < (3, 14):
-                _forgive_annotations(statement)
+                forgive_annotations(statement)
             if names_a_method:
                 WatchAttributes(methods).visit(statement)
             code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
@@ -137,7 +137,7 @@ def _postpones_annotations(tree: ast.Module) -> bool:
     )
 
 
-def _forgive_annotations(node: ast.AST) -> None:
+def forgive_annotations(node: ast.AST) -> None:
     """Rewrite annotations so that one which names something undefined does not raise.
 
     Python 3.14 allows such annotations, so a student's file may have them.
@@ -149,7 +149,7 @@ def _forgive_annotations(node: ast.AST) -> None:
             setattr(node, field, ast.fix_missing_locations(ast.copy_location(call, value)))
     for child in ast.iter_child_nodes(node):
         if not isinstance(child, ast.expr):
-            _forgive_annotations(child)
+            forgive_annotations(child)
 
 
 def _needs_only_builtins(annotation: ast.expr) -> bool:

@@ -101,7 +101,10 @@ class Reference:
         reference = _read_reference(exercise)
         machine = __version__, sys.version, sys.prefix, platform.node(), launcher.sandbox.gaps
         files = launcher.suite_copy.digests(), digests_of(exercise.visible_files)
-        inputs = ascii((launcher.setup.seed, machine, astuple(exercise.spec), reference, files))
+        tests = exercise.plan if exercise.spec.is_notebook else None
+        inputs = ascii(
+            (launcher.setup.seed, machine, astuple(exercise.spec), reference, files, tests)
+        )
         success_file = _success_file(hashlib.sha256(inputs.encode()).hexdigest())
         if success_file and success_file.exists():
             return

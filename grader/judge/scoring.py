@@ -97,7 +97,13 @@ def score(
     try:
         try:
             program = Program(
-                submission, suite.exercise, sandbox, settings, suite.arrangements, on_skip=on_skip
+                submission,
+                suite.exercise,
+                sandbox,
+                settings,
+                suite.arrangements,
+                on_skip=on_skip,
+                is_for_checks=True,
             )
         except Stopped as stopped:
             fix = 'Move whatever is outside your functions under `if __name__ == "__main__":`.'
@@ -156,6 +162,7 @@ def _build_result(blank: Result, program: Program, checks: tuple[Check, ...]) ->
         warnings=(*submission.warnings, *load_warnings(program)),
         location=next((each.location for each in submission.broken.values()), None),
         strain=program.strain,
+        answer_cells=submission.main.layout.answers if submission.main.layout else (),
         time_used=program.time_used,
     )
     if exercise.spec.isolation == "shared" or exercise.spec.visible_tests:

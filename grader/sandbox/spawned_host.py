@@ -20,7 +20,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     if not settings["program"]:
         packages.provide(settings["packages"])
     if settings["python"]:
-        from grader.host.pytest_support import shared_host
+        from grader.host.pytest_support import serving
     if sys.platform == "win32":
         import msvcrt
 
@@ -42,5 +42,5 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
     for descriptor in (0, 1, 2):
         os.dup2(null, descriptor)
     if settings["python"]:
-        shared_host.serve(reads, writes, settings["python"], settings["kept"])
+        serving.serve(reads, writes, settings["python"], settings["kept"])
     serve(reads, writes)

@@ -77,7 +77,7 @@ def main(settings: dict[str, Any], library: list[str]) -> NoReturn:
 
 def _prepare_shared(settings: dict[str, Any], confiner: Confiner) -> Any:
     """Import and warm up pytest, and return the function that a shared host runs."""
-    from grader.host.pytest_support import shared_host, starting
+    from grader.host.pytest_support import serving, starting
     from grader.sandbox.interpreter import PROGRAM
 
     python = settings["python"]
@@ -85,7 +85,7 @@ def _prepare_shared(settings: dict[str, Any], confiner: Confiner) -> Any:
     if confiner.is_applied:
         confined_calls.prefer_forks()
     return partial(
-        shared_host.serve, program=os.path.join(python, PROGRAM), environment=settings["kept"]
+        serving.serve, program=os.path.join(python, PROGRAM), environment=settings["kept"]
     )
 
 

@@ -126,6 +126,7 @@ def test_comments_go_on_lines_by_mouse_and_by_keyboard_and_on_each_suspect_line(
         expect_dialog_for(page, "di")
         press(page, "Alt+l", "ArrowDown", "Alt+2", "Escape", "Escape")
         expect(page.locator("dialog")).to_be_hidden()
+        page.goto("about:blank")  # Or the page's own reload could come after the next address.
         page.goto(f"{server.address}#group={marks.column('group')['bo']}")
         expect_dialog_for(page, "2 students")
         press(page, "Alt+r", "Tab", " And if you have lost?", "Alt+u", "Alt+r")

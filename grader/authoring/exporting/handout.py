@@ -22,6 +22,7 @@ from grader.course.questions import practice_keys
 from grader.errors import UsageError
 from grader.feedback.grading import Grade
 from grader.feedback.store import public_practice
+from grader.judge.checks.notebook_tests import listed_tests
 from grader.judge.checks.shared_tests import list_visible_tests
 from grader.judge.handout_steps import HandoutJudge
 from grader.reports.wording import points
@@ -59,8 +60,8 @@ def build_handout(course: Course, ids: list[str]) -> BuiltHandout:
 
             built.notes += _notes_on_left_out_files(exercise, files)
             built.notes += _notes_on_starters(exercise, starter_result)
-            spec = exercise.with_shown_copies().spec
-            if not (practice.cases or spec.examples or spec.visible_tests):
+            has_visible_checks = any(not check.hidden for check in reference_result.checks)
+            if not (practice.cases or has_visible_checks or exercise.spec.shown_tests):
                 built.notes.append(
                     f"{id} has no examples or practice.py, and no visible or shown tests, so "
                     "students can hardly check their work."
@@ -136,6 +137,8 @@ def _handout_data(
         )
     visible_tests = [*(test for test in visible_tests if test not in copies), *copies]
     visible_points += [shown_points[test.key] for test in copies]
+    if exercise.spec.is_notebook:
+        visible_tests = listed_tests(exercise, are_hidden=False)
     file_of_name: dict[str, str] = {}
     if len(exercise.parts) > 1:
         for part in exercise.parts:
@@ -148,6 +151,7 @@ def _handout_data(
         visible_tests,
         file_of_name,
         exercise.is_script,
+        exercise.plan.to_json_data() if exercise.spec.is_notebook else [],
     )
 
 

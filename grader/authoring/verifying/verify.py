@@ -25,6 +25,7 @@ from grader.authoring.verifying.lessons import (
     check_questions,
 )
 from grader.authoring.verifying.nim_rules import check_nim_rules
+from grader.authoring.verifying.notebooks import check_notebook, write_missing_starter
 from grader.authoring.verifying.printed_lines import check_lists_of_lines
 from grader.authoring.verifying.shown_tests import check_shown_tests
 from grader.authoring.verifying.suite_strength import check_suite_strength
@@ -73,6 +74,7 @@ def verify(
     verification = Verification(id)
     try:
         exercise = Exercise.load(course.root, id)
+        write_missing_starter(exercise)
         require_programs(exercise)
         with open_sandbox(course.private_folders, exercise.needs) as sandbox:
             with ProgramGrader(exercise, seeds[0], jobs) as grader:
@@ -82,6 +84,7 @@ def verify(
             verification.findings += check_lesson(exercise, sandbox)
             verification.findings += check_questions(exercise, sandbox)
             verification.findings += check_nim_rules(exercise, sandbox)
+        verification.findings += check_notebook(exercise)
         verification.findings += check_play(exercise)
         verification.findings += check_question_makers(exercise)
         verification.findings += check_copy(exercise)
@@ -152,6 +155,8 @@ class _ProgramChecks:
         Return the practice data, which is computed on the way.
         """
         exercise = self._exercise
+        if exercise.spec.is_notebook:  # Its code is in cells, from which no program is made.
+            return building.build(exercise, self._sandbox, [])
         # Without `practice.py`, a mutant that keeps full marks is only a note.
         with_mutants = not faults_only or exercise.practice_file.is_file()
         suite_calls = self._suite_calls() if with_mutants or exercise.wrong else []
@@ -226,7 +231,9 @@ class _ProgramChecks:
                     f"It must get 0, but passes {passed}. Take the answer out, or tighten the "
                     "checks. A stub that says `raise NotImplementedError` passes no check."
                 )
-                yield Finding("starter", path, f"the starter {gets}. {why}")
+                # A notebook's tests are taken as they are, and some only check a value's type.
+                is_fault = result.full_marks or not self._exercise.spec.is_notebook
+                yield Finding("starter", path, f"the starter {gets}. {why}", is_fault=is_fault)
         elif result.status != "graded":
             yield Finding("marks", path, f"this program does not run. {result.message}")
         elif path in self._wrong:
@@ -267,6 +274,8 @@ class _ProgramChecks:
         message = f"this right program {gets}. {describe_lost_check(check)}"
         if check.hidden and result.isolation == "separate":
             message += f"\n    {_MAY_NEED_SHARED}"
+        if self._exercise.spec.is_notebook:
+            message += "".join(f"\n    {each}" for each in result.warnings)
         yield Finding("marks", path, message)
 
     def _check_function_names(self) -> Iterator[Finding]:

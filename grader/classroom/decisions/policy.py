@@ -20,7 +20,6 @@ from grader.classroom.decisions.submitted import SubmittedTimes
 from grader.classroom.marks import Mark, Notice
 from grader.classroom.needs_attention import Concern
 from grader.course import yamlfile
-from grader.course.catalogue import Course
 from grader.errors import UsageError
 from grader.lms.tables import unescape_formula
 
@@ -44,7 +43,7 @@ class Policy:
         self.rules = rules = parse_rules(path, files.contents[POLICY_FILE])
         try:
             own_dates = {course.find(each.exercise): each.due for each in rules.exercises}
-            self.criteria = _criteria(rules, course, context.points)
+            self.criteria = _criteria(rules, context)
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
         self.decisions = Decisions(files, context, self.criteria, rules.extra_credit)
@@ -188,11 +187,12 @@ def parse_rules(path: Path, data: bytes | None) -> Rules:
     return yamlfile.parse(data, str(path), Rules, FORMAT) if data else Rules()
 
 
-def _criteria(rules: Rules, course: Course, ids: Collection[str]) -> dict[str, list[Criterion]]:
-    """Return the criteria to mark by hand that policy.yaml sets, for each of these exercise ids.
+def _criteria(rules: Rules, context: DecisionContext) -> dict[str, list[Criterion]]:
+    """Return the criteria to mark by hand for each exercise: its own, and those of policy.yaml.
 
-    Raise UsageError if an exercise has two criteria with the same name.
+    If both have one of the same name, the policy's counts. Raise UsageError if the policy has two.
     """
+    course, ids = context.course, context.points
     found: dict[str, list[Criterion]] = {id: [] for id in ids}
     for rule in rules.by_hand:
         name = rule.name.strip()
@@ -203,4 +203,7 @@ def _criteria(rules: Rules, course: Course, ids: Collection[str]) -> dict[str, l
             if any(each.name.casefold() == name.casefold() for each in found[id]):
                 raise UsageError(f'by_hand has "{rule.name}" twice for {id}. Keep only one.')
             found[id].append(Criterion(name, rule.points))
+    for id, of_policy in found.items():
+        own = (Criterion(each.name.strip(), each.points) for each in context.by_hand.get(id, ()))
+        found[id] = list({each.name.casefold(): each for each in (*own, *of_policy)}.values())
     return found

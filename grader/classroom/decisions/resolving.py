@@ -5,7 +5,7 @@ For a row that gives points, it also finds the maximum that the teacher gave the
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 
@@ -23,6 +23,7 @@ from grader.classroom.marks import GivenTime, Mark, MarkKey, Notice, Student
 from grader.classroom.needs_attention import Concern
 from grader.classroom.students.roster import NameMatches, Roster
 from grader.course.catalogue import Course
+from grader.course.model import HandCriterion
 from grader.errors import UsageError
 from grader.lms.names import normalise_id
 from grader.points import rounded, total
@@ -43,6 +44,8 @@ class DecisionContext:
     last_marks: Mapping[MarkKey, Mark]
     times: Sequence[GivenTime] = ()
     """The times that submitted.csv gave to work in earlier runs."""
+    by_hand: Mapping[str, Sequence[HandCriterion]] = field(default_factory=dict)
+    """The criteria that each exercise itself sets, by its id."""
 
     @cached_property
     def notes_for(self) -> Mapping[str, Sequence[Note]]:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
+from grader.course.model import HandCriterion
 from grader.errors import InvalidValue, nearest
 from grader.times import parse_time
 
@@ -45,23 +46,13 @@ class ExerciseDueDate:
 
 
 @dataclass(frozen=True)
-class CriterionRule:
+class CriterionRule(HandCriterion):
     """An entry of `by_hand` in policy.yaml: something that the teacher marks, such as style.
 
     Without an `exercise`, it applies to all exercises.
     """
 
-    name: str
-    points: Fraction
     exercise: str = ""
-
-    def __post_init__(self) -> None:
-        if not 0 < self.points <= _MAX_NUMBER:
-            raise InvalidValue("points", '"points" must be above 0, and at most 1000000.')
-        if self.name.strip().casefold() in ("", SEEN):
-            raise InvalidValue(
-                "name", f'a criterion cannot be called "{self.name}". Choose another name.'
-            )
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ Only text, and pictures in PNG or JPEG, come out. A notebook's saved HTML and sc
 """
 
 import base64
-import json
 import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from grader.course.languages.source import Rejected
-from grader.course.submissions import file_types, notebooks
+from grader.course.notebooks.cells import DamagedNotebook, parse_notebook
+from grader.course.submissions import file_types
 from grader.course.submissions.files import File
 from grader.course.submissions.sources import MAX_NOTEBOOK, MAX_SOURCE, is_notebook
 from grader.decoding import decode
@@ -63,21 +63,19 @@ def _notebook_blocks(file: File, start: str) -> list[Block]:
     if file.size > MAX_NOTEBOOK:
         return [Block("note", "This notebook is over 20 MB, which is too large to show.")]
     text = decode(file.read(MAX_NOTEBOOK)).text if file.size > MAX_SOURCE else start
-    blocks, line = [], 1
     try:
-        for number, cell in enumerate(notebooks.cells_of(json.loads(text)), start=1):
-            typed = notebooks.cell_text(cell)
-            if cell["cell_type"] == "code":
-                blocks.append(Block("code", typed, line, number))
-                line += typed.count("\n") + 1
-            else:
-                kind: Literal["prose", "output"] = (
-                    "output" if cell["cell_type"] == "raw" else "prose"
-                )
-                blocks.append(Block(kind, typed, cell=number))
-            blocks += (each._replace(cell=number) for each in _saved_blocks(cell))
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        _, cells = parse_notebook(text)
+    except DamagedNotebook:
         return [Block("note", "This notebook is damaged.")]
+    blocks, line = [], 1
+    for cell in cells:
+        if cell.type == "code":
+            blocks.append(Block("code", cell.text, line, cell.number))
+            line += cell.text.count("\n") + 1
+        else:
+            kind: Literal["prose", "output"] = "output" if cell.type == "raw" else "prose"
+            blocks.append(Block(kind, cell.text, cell=cell.number))
+        blocks += (each._replace(cell=cell.number) for each in _saved_blocks(cell.data))
     return blocks
 
 

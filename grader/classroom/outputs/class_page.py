@@ -180,7 +180,13 @@ def row(
     numbers["penalty"] = rounded(mark.penalty, places=2)
     suspect = (wording.safe(result.suspect.file), result.suspect.line) if result.suspect else None
     safe_words = {key: wording.safe(value) for key, value in words.items()}
-    return {**safe_words, **numbers, "suspect": suspect}
+    cells = {name.casefold(): cell for name, cell in result.answer_cells}
+    answers = [
+        (wording.safe(each.name), rounded(each.out_of), cells[each.name.casefold()])
+        for each in mark.hand.criteria
+        if each.name.casefold() in cells
+    ]
+    return {**safe_words, **numbers, "suspect": suspect, "answers": answers}
 
 
 def _is_on_new_work(concern: Concern) -> bool:

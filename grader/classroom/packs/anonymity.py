@@ -43,6 +43,7 @@ _MIN_USERS_OF_COMMON_WORD = 4
 _MAX_NAME_WORDS = 4
 _OUR_OWN_FIELDS = {"exercise", "title", "status", "obstacle", "outcome", "kind", "certainty"}
 _OUR_OWN_FIELDS |= {"practised", "isolation", "group", "hint", "mistake", "id", "visibility"}
+_OUR_OWN_FIELDS |= {"answer_cells"}
 """The fields of a result that come from the course or from Plygrade, and never from a student."""
 
 _folded = lru_cache(maxsize=2**16)(squeeze)

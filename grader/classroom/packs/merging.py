@@ -77,7 +77,7 @@ def _merge_one(
     if takes_old:  # The teacher wants exactly this copy's rows, whatever another copy had.
         rows = tuple(replace(each, is_from_review=False) for each in rows)
     done = PackMerge(files, replace(record, rows=rows), marks, history.marks)
-    _require_criteria(pack.path, done)
+    _require_criteria(pack.path, done, history)
     if pack.state.digest != record.states[-1].digest or done.files is not files:
         now = f"{datetime.now():%Y-%m-%d %H:%M}"
         updated = replace(done.record, states=(*record.states, pack.state), merged=now)
@@ -95,9 +95,10 @@ def _replaces(new: Cells, old: Cells) -> bool:
     return all(new[heading] == old[heading] for heading in ("student_id", "criterion", "item"))
 
 
-def _require_criteria(path: Path, done: PackMerge) -> None:
+def _require_criteria(path: Path, done: PackMerge, history: History) -> None:
     """Raise UsageError if the teacher has changed a criterion so that a pack's rows do not fit."""
-    rules = parse_rules(done.files.folder / POLICY_FILE, done.files.contents[POLICY_FILE]).by_hand
+    policy = parse_rules(done.files.folder / POLICY_FILE, done.files.contents[POLICY_FILE])
+    rules = [*policy.by_hand, *(e for own in history.assignment.exercises for e in own.by_hand)]
     items = [each.in_folder for each in done.items.shared] if done.items.added else []
     for cells in (*done.added, *items):
         name = normalised_words(unescape_formula(cells["criterion"]))

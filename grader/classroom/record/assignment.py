@@ -13,6 +13,7 @@ from grader.classroom.intake.model import BatchScope
 from grader.course import trust
 from grader.course.catalogue import Course, builtin
 from grader.course.exercise import Exercise
+from grader.course.model import HandCriterion
 from grader.errors import UsageError
 
 _BUILTIN = "built-in"
@@ -36,6 +37,8 @@ class KnownExercise:
     """A digest of the reference solution."""
     suite: str = ""
     """A digest of the hidden test files."""
+    by_hand: tuple[HandCriterion, ...] = ()
+    """What exercise.yaml has marked by hand."""
 
     @classmethod
     def of(cls, exercise: Exercise, is_assigned: bool = True) -> "KnownExercise":
@@ -47,6 +50,7 @@ class KnownExercise:
             wanted=tuple(sorted(exercise.wanted)),
             reference=_digest_of_files([exercise.reference]),
             suite=_digest_of_files(exercise.suite),
+            by_hand=exercise.spec.by_hand,
         )
 
 

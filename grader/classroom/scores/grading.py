@@ -241,6 +241,7 @@ class Grader:
             found = work.submission(files, self.course)
             imported = companions.imported(found.main, found.modules, work.exercise.parts)
             sources = [found.main, *imported]
+            concerns += (Concern("replaced-answer", e) for own in sources for e in own.doubts)
             if found.unread:
                 message = f"{found.unread[0]} That may have cost points."
                 concerns.append(Concern("unread-file", message))

@@ -8,7 +8,7 @@ between an exercise with one file and one with several.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from grader.course.exercise import Exercise
 from grader.course.languages import language_of
@@ -20,7 +20,7 @@ from grader.course.submissions.companions import Companions
 from grader.course.submissions.files import refuse
 from grader.course.submissions.model import Submission
 from grader.course.submissions.parts import STUDENTS_FAULTS
-from grader.course.submissions.readiness import is_blank_work
+from grader.course.submissions.readiness import is_blank_work, with_doubts_about_stubs
 
 _MAX_UNREAD_SHOWN = 3
 
@@ -90,15 +90,29 @@ def _read_part(name: str, source: Source, exercise: Exercise) -> ParsedPart:
     if form is None:
         complaint = f"is {language.name}, and {exercise.id} takes only Python. Hand in a .py file"
         refuse(source.name, complaint, "wrong-format")
-    repaired, definitions = language.read(source, form.wanted)
+    if exercise.spec.is_notebook:
+        return _read_notebook(source, exercise)
+    repaired, definitions = language.read(replace(source, signs=()), form.wanted)
+    repaired = with_doubts_about_stubs(repaired, definitions, form)
     is_edited = not form.is_starter(repaired.text if exercise.is_one_file else source.text)
     if len(exercise.parts) > 1 and exercise.wanted and not form.wanted:
         is_started = is_edited  # This file has no function to write. It may hold constants.
     else:
-        is_started = not is_blank_work(repaired, definitions, form)
+        is_started = bool(repaired.doubts) or not is_blank_work(repaired, definitions, form)
     return ParsedPart(
         repaired, definitions, is_missing=False, is_started=is_started, is_edited=is_edited
     )
+
+
+def _read_notebook(source: Source, exercise: Exercise) -> ParsedPart:
+    """Parse a student's work on a notebook exercise. A syntax error costs only its own cell."""
+    from grader.course.notebooks.layout import laid_out
+
+    source, definitions = exercise.language.read(laid_out(source, exercise.plan), {})
+    assert source.layout
+    is_started = source.layout.is_started
+    source = with_doubts_about_stubs(replace(source, signs=()), definitions, exercise)
+    return ParsedPart(source, definitions, False, is_started, is_edited=is_started)
 
 
 def assemble(

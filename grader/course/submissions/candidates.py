@@ -14,6 +14,7 @@ from grader.course.exercise import Exercise
 from grader.course.languages import language_of
 from grader.course.languages.base import Definitions, Language
 from grader.course.languages.source import Rejected, Source
+from grader.course.notebooks.layout import laid_out, likeness
 from grader.course.submissions.files import CODE_SUFFIXES, File, refuse
 from grader.course.submissions.sources import read_source
 from grader.errors import nearest
@@ -22,6 +23,8 @@ MAX_FILES_READ = 500
 MAX_TEXT_READ = 8 * 2**20
 _MAX_FILES_DIAGNOSED = 20
 _MAX_PATHS_SHOWN = 5
+_NEARLY_AS_ALIKE = 0.7
+"""Another notebook of the same course may share some cells, such as a header, but not so many."""
 _MAY_BE_CODE = re.compile(r"(?i).*\.(py[w3]?|ipynb|java|txt|rar|7z)|[^.]*")
 _TEST_FILE = re.compile(r"(test_.*|.*_test|tests?|conftest)\.py")
 _EXERCISE_NUMBER = re.compile(r"(?i)(?<![a-z])ex(?:ercise)?[-_ ]?(\d{1,3})(?!\d)")
@@ -48,6 +51,8 @@ class Candidate:
     def _parsed(self) -> tuple[Source, Definitions]:
         """The file's source, and the functions and classes in it (none if it cannot be parsed)."""
         try:
+            if self.exercise.spec.is_notebook:
+                return self.language.read(laid_out(self.source, self.exercise.plan), {})
             return self.language.read(self.source, self.exercise.wanted)
         except Rejected:
             return self.source, {}
@@ -61,7 +66,15 @@ class Candidate:
     @property
     def content(self) -> str:
         """A text that is equal for two Python files which differ only in comments and layout."""
-        return self.language.normalised(self._parsed[0].text)
+        source = self._parsed[0]
+        return self.language.normalised(source.text) + (
+            source.layout.prose if source.layout else ""
+        )
+
+    @property
+    def likeness(self) -> float:
+        """In a notebook exercise, the share of the starter's cells that the file has, or else 0."""
+        return likeness(self.source, self.exercise.plan) if self.exercise.spec.is_notebook else 0
 
     @property
     def has_expected_name(self) -> bool:
@@ -90,6 +103,8 @@ class Candidate:
     @property
     def is_started(self) -> bool:
         """False if the file has functions that the exercise asks for, and they are all stubs."""
+        if layout := self._parsed[0].layout:
+            return layout.is_started
         definitions = self._wanted_definitions.values()
         return not definitions or not all(each.stub for each in definitions)
 
@@ -175,9 +190,11 @@ def choose(files: Sequence[File], exercise: Exercise, course: Course) -> ChosenF
 def _likely_answers(candidates: list[Candidate]) -> list[Candidate]:
     """Return the files with the strongest sign of being the answer, or [] if none has any sign.
 
-    The signs are, from the strongest: a function that the exercise asks for, a misspelling of its
-    name, and the expected file name.
+    The signs are, from the strongest: the cells of a starter notebook, a function that the exercise
+    asks for, a misspelling of its name, and the expected file name.
     """
+    if most := max((each.likeness for each in candidates), default=0):
+        return [each for each in candidates if each.likeness >= most * _NEARLY_AS_ALIKE]
     if found := [each for each in candidates if each.is_answer]:
         return found
     if found := [each for each in candidates if each.is_misspelt_answer]:

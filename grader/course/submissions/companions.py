@@ -3,6 +3,7 @@
 A host gets these files beside the main file. Their number and total size are limited.
 """
 
+import contextlib
 import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -91,7 +92,27 @@ def all_of(files: Mapping[str, File], main: Source) -> Companions:
         is_code = path.endswith(language.suffix)
         if language.has_top_level or not is_code:
             found.add(path, files[path], is_code)
+    if main.cells:
+        _add_files_run(found, main, files.get)
     return found
+
+
+def _add_files_run(found: Companions, source: Source, find: FindFile) -> list[tuple[str, Source]]:
+    """Add the notebooks and scripts that a notebook runs with `%run`, as modules, and return them.
+
+    In the notebook's code, each such command has become an import of that module.
+    """
+    from grader.course.notebooks.commands import files_run
+
+    added = []
+    for name, path in files_run(source.text).items():
+        file = find(path) or find(f"{path}.py") or find(f"{path}.ipynb")
+        if file and name not in found.modules and (module := found.add(name, file, is_code=True)):
+            if module.cells:
+                with contextlib.suppress(Rejected):  # Its broken cells are left out, if possible.
+                    found.modules[name] = module = language_of(module).read(module, {})[0]
+            added += [(name, module), *_add_files_run(found, module, find)]
+    return added
 
 
 def named_by(main: Source, find: FindFile, with_data: bool, path: str = "") -> Companions:
@@ -103,7 +124,7 @@ def named_by(main: Source, find: FindFile, with_data: bool, path: str = "") -> C
     found = Companions()
     language = language_of(main)
     seen = set()
-    pending = [(path, main)]
+    pending = [(path, main), *(_add_files_run(found, main, find) if main.cells else ())]
     while pending:
         here, source = pending.pop()
         for path in language.files_named(here, source.text):

@@ -68,7 +68,7 @@ def with_texts(submission: Submission, texts: Mapping[str, str], main: str) -> S
         except SyntaxError:
             return None
         if name == main:
-            source = replace(submission.main, text=text)
+            source = submission.main.with_text(text)
             submission = replace(submission, main=source, definitions=definitions)
         else:
             modules = {**submission.modules, name: replace(submission.modules[name], text=text)}

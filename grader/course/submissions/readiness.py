@@ -1,8 +1,13 @@
 """Recognises work that has not been started, and tells the student how to begin."""
 
+import ast
+from dataclasses import replace
+
 from grader.course.exercise import Exercise
 from grader.course.languages import language_of
 from grader.course.languages.base import Definitions
+from grader.course.languages.python.outline import outline
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.languages.source import Rejected, Source
 from grader.course.submissions.model import Submission
 from grader.errors import nearest
@@ -22,6 +27,23 @@ def is_blank_work(source: Source, definitions: Definitions, exercise: Exercise) 
     return not any(
         name in written or nearest(name, written & definitions.keys()) for name in exercise.wanted
     )
+
+
+def with_doubts_about_stubs(source: Source, definitions: Definitions, exercise: Exercise) -> Source:
+    """Return the source with a warning for each answer that a stub further down replaces."""
+    stubs = [name for name in exercise.wanted if name in definitions and definitions[name].stub]
+    if not (stubs and language_of(source).has_top_level):
+        return source
+    doubts = []
+    for statement in parse_or_empty(source.text).body:
+        for name, own in outline(ast.Module([statement], [])).items():
+            if name in stubs and not own.stub:
+                doubts.append(
+                    f"{source.name}: {name} is written at {source.place(own.line)}, but the "
+                    f"unwritten {name} at {source.place(definitions[name].line)} replaces it, and "
+                    "is the one that is graded. Delete the unwritten one."
+                )
+    return replace(source, warnings=(*source.warnings, *doubts), doubts=tuple(doubts))
 
 
 def require_started(submission: Submission, exercise: Exercise) -> Submission:

@@ -15,6 +15,7 @@ from grader.course.languages.base import Definition, Definitions
 from grader.course.languages.python.outline import outline
 from grader.course.languages.python.parsing import parse
 from grader.course.languages.source import Rejected, Source
+from grader.course.notebooks.layout import laid_out, likeness
 from grader.course.submissions.candidates import exercises_named, read_sources, unread
 from grader.course.submissions.files import File
 from grader.errors import MIN_SIMILARITY, nearest
@@ -168,7 +169,9 @@ class Router:
         for file in files:
             code = code_files.get(file.path)
             ids = named[file.path] & self._exercises.keys()
-            if code and code.functions and not ids & answered:
+            if code and (starters := self._notebooks_like(code.source)):
+                routes.append(self._route_of_notebook(code, starters & ids or starters))
+            elif code and code.functions and not ids & answered:
                 routes += self._routes_by_content(code, code_files, titles, ids)
             else:
                 if not ids:
@@ -179,6 +182,23 @@ class Router:
             has_unread=bool(unread(refusals)),
             defines_anything=any(code.defined for code in code_files.values()),
         )
+
+    def _notebooks_like(self, source: Source) -> set[str]:
+        """Return the ids of the notebook exercises whose starters a file is most like, if any."""
+        shares = {
+            id: likeness(source, each.plan)
+            for id, each in self._exercises.items()
+            if source.signs and each.spec.is_notebook
+        }
+        most = max(shares.values(), default=0)
+        return {id for id, share in shares.items() if share and share == most}
+
+    def _route_of_notebook(self, code: _CodeFile, ids: set[str]) -> Route:
+        """Assign a notebook to the exercise whose starter it is a copy of, which is among `ids`."""
+        names = code.file.name, code.file.original
+        ids = {id for id in ids if self._exercises[id].file in names} or ids
+        layout = laid_out(code.source, self._exercises[min(ids)].plan).layout
+        return Route(code.file.path, frozenset(ids), bool(layout and layout.is_started))
 
     def _script_exercise_named(self, name: str) -> set[str]:
         """Return a set with the id of the exercise whose answer is a script with this file name.

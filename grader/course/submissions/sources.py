@@ -3,7 +3,8 @@
 import re
 
 from grader.course.languages.source import Source
-from grader.course.submissions import file_types, notebooks
+from grader.course.notebooks.cells import Cell, DamagedNotebook, parse_notebook
+from grader.course.submissions import file_types
 from grader.course.submissions.files import File, refuse
 from grader.decoding import decode
 
@@ -45,13 +46,27 @@ def is_notebook(text: str) -> bool:
 
 def _read_notebook(file: File, text: str, is_whole: bool) -> Source:
     """Return a notebook's code. `text` is what has been read so far, perhaps only its start."""
+    from grader.course.notebooks.code import source_of
+
     if file.size > MAX_NOTEBOOK:
         complaint = "is a notebook over 20 MB. Clear its outputs and save it again"
         refuse(file.path, complaint, "past-limit")
     if not is_whole:
         text = decode(file.read(MAX_NOTEBOOK)).text
-    source = notebooks.to_source(file.path, text)
+    try:
+        _, cells = parse_notebook(text)
+    except DamagedNotebook:
+        refuse(file.path, "is a damaged notebook. Open it in Jupyter and save it again", "unopened")
+    source = source_of(file.path, cells)
+    if not (source.text.strip() or any(map(_is_from_a_master, cells))):
+        refuse(file.path, "is a notebook without any code. Check that your work was saved", "empty")
     if len(source.text) > MAX_SOURCE:
         complaint = "holds over 1 MB of code. Remove what the exercise does not need"
         refuse(file.path, complaint, "past-limit")
     return source
+
+
+def _is_from_a_master(cell: Cell) -> bool:
+    """Return whether a cell is from a notebook exercise, in which all answers may be in words."""
+    is_marked = cell.metadata("nbgrader") or cell.metadata("plygrade") or cell.metadata("otter")
+    return bool(is_marked) or "BEGIN QUESTION" in cell.text

@@ -186,9 +186,11 @@ def _suspect_for(problem: RepairProblem, patch: Patch, certainty: Certainty) -> 
     """Return the suspect line for a series of edits that fix a program: the line of the first."""
     edit, texts = patch.edits[0], patch.variant.texts
     source = problem.sources[edit.file]
-    first, last = max(edit.line - _CONTEXT_LINES, 1), edit.line + _CONTEXT_LINES
+    cell_start = max((start for _, start in source.cells if start <= edit.line), default=1)
+    next_cells = (start - 1 for _, start in source.cells if start > edit.line)
+    first = max(edit.line - _CONTEXT_LINES, cell_start)
+    last = min([edit.line + _CONTEXT_LINES, *next_cells])
     context = "\n".join(line[:_MAX_LINE_LENGTH] for line in source.lines[first - 1 : last])
-    cell_starts = [start for _, start in source.cells if start <= edit.line]
     return Suspect(
         source.name,
         edit.line,
@@ -198,7 +200,7 @@ def _suspect_for(problem: RepairProblem, patch: Patch, certainty: Certainty) -> 
         tuple(enumerate(context.rstrip().split("\n"), start=first)),
         fixed_source=texts[edit.file] if certainty == "proven" else "",
         diff="".join(_diff(problem.sources[name], text) for name, text in texts.items()),
-        cell_start=cell_starts[-1] if cell_starts else 1,
+        cell_start=cell_start,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from grader.causes import Stopped, Uncrossable
-from grader.course.bundles import visible_bundle
+from grader.course.bundles import hidden_bundle, visible_bundle
 from grader.course.calls import Call
 from grader.course.model import Limits
 from grader.feedback import wrong_calls
@@ -12,9 +12,16 @@ from grader.feedback.suspects.cases import TestCase, from_examples, from_practic
 from grader.feedback.suspects.evaluation import PatchEvaluator
 from grader.feedback.suspects.patches import SearchState
 from grader.feedback.suspects.problem import RepairProblem
-from grader.feedback.suspects.runners import MAX_WORK, SeparateRunner, SharedRunner, VariantRunner
+from grader.feedback.suspects.runners import (
+    MAX_WORK,
+    NotebookRunner,
+    SeparateRunner,
+    SharedRunner,
+    VariantRunner,
+)
 from grader.feedback.suspects.search import PatchSearch
 from grader.feedback.suspects.variants import Chunk, ProgramVariant
+from grader.judge.checks.notebook_run import NotebookRun
 from grader.judge.checks.shared_tests import SharedTests
 from grader.judge.checks.suite import Suite
 from grader.judge.suites.separate import SeparateSuite
@@ -56,6 +63,7 @@ def search_for_patch(
             replace(problem.settings, may_suspend=False),
             suite.arrangements,
             limits=_limits_of_a_run(problem),
+            is_for_checks=not problem.result.counterexample,
         )
         wrong_call_lines = _wrong_call_lines(problem, program)
         runner, cases = _runner_and_cases(problem, state, suite, program, original.chunks, on_work)
@@ -105,6 +113,12 @@ def _runner_and_cases(
     spec = problem.exercise.spec
     first_visible = len(spec.rules) + len(spec.examples) + len(spec.ladder)
     first_hidden = first_visible + len(suite.visible)
+    if spec.is_notebook:
+        exercise, tests = problem.exercise, [*suite.visible, *suite.hidden]
+        bundle = visible_bundle(exercise) if exercise.is_handed_out else hidden_bundle(exercise)
+        run = NotebookRun(program, exercise.plan, bundle, suite.seed)
+        cases = _cases_for_tests(problem, len(tests), first_visible)
+        return NotebookRunner(program, chunks, on_work, run, tests), cases
     visible = _cases_for_tests(problem, len(suite.visible), first_visible)
     hidden = _cases_for_tests(problem, len(suite.hidden), first_hidden)
 

@@ -17,6 +17,7 @@ from grader.feedback.suspects.cases import ActionResult, TestCase, action_for
 from grader.feedback.suspects.variants import ChangedChunks, Chunk
 from grader.host.listed_test import ListedTest
 from grader.host.protocol import wire
+from grader.judge.checks.notebook_run import NotebookRun
 from grader.judge.checks.shared_tests import SharedTests
 from grader.judge.suites.separate import SeparateSuite
 from grader.sandbox.host_process import Host
@@ -342,3 +343,26 @@ class SharedRunner(VariantRunner):
     def _passes_test(self, case: TestCase, seconds: float, output: str) -> bool:
         assert case.test_number is not None
         return self._shared_tests.passes(self._tests[case.test_number], seconds)
+
+
+class NotebookRunner(VariantRunner):
+    """Runs an edited notebook from its first cell up to one of the teacher's tests."""
+
+    def __init__(
+        self,
+        program: Program,
+        chunks: Sequence[Chunk],
+        on_work: Callable[[], None],
+        run: NotebookRun,
+        tests: Sequence[ListedTest],
+    ) -> None:
+        super().__init__(program, chunks, on_work)
+        self._notebook = run
+        self._tests = tests
+
+    def _start_host(self) -> Host:
+        return self._notebook.live_host()
+
+    def _passes_test(self, case: TestCase, seconds: float, output: str) -> bool:
+        assert case.test_number is not None
+        return self._notebook.passes_trial(self._tests[case.test_number].title)

@@ -1,4 +1,4 @@
-"""The main program of a shared host, which runs pytest and the submission in one process.
+"""Runs pytest and the submission in one process, which is a shared host.
 
 The judge asks for one test at a time. Its side of the conversation is
 `judge/checks/shared_tests.py`.
@@ -26,7 +26,6 @@ from grader.games.counting import TooMuchWork
 from grader.host import edit_trials, python, statements, tracebacks
 from grader.host.capture import Capture
 from grader.host.methods import report_methods
-from grader.host.protocol import wire
 from grader.host.protocol.references import text_of
 from grader.host.pytest_support import doctest_files, markers, processes
 from grader.host.pytest_support.expected_values import expectation_in
@@ -328,37 +327,3 @@ def _missing_name(error: BaseException) -> str:
     found = re.search(r"(?:name|module .* attribute|have the attribute) '(\w+)'", text_of(error))
     is_about_a_name = isinstance(error, (NameError, AttributeError, ImportError))
     return found[1] if found and is_about_a_name else ""
-
-
-def serve(reads: int, writes: int, program: str, environment: dict[str, str]) -> NoReturn:
-    """Act as a shared host until the judge closes the connection.
-
-    `reads` and `writes` are the connection's file descriptors. `program` is the Python interpreter
-    for any subprocess that a test starts.
-    """
-
-    def send(message: list[Any]) -> None:
-        data = wire.encode(message)
-        while data:
-            data = data[write(writes, data) :]
-
-    def receive() -> list[Any]:
-        line = reader.readline()
-        if not line:  # The judge has closed the channel.
-            exit(0)
-        return wire.decode(line)
-
-    write, exit = os.write, os._exit  # Keep the originals, because a test may mock them.
-    try:
-        reader = open(reads, "rb", closefd=False)  # noqa: SIM115
-        python.act_as_python()
-        send(["ready"])
-        order = receive()[1]
-        os.environ.update(environment)
-        processes.prepare(program, order["temporary"], (reads, writes), send)
-        SharedHost(order, send, receive).run()
-        receive()
-    except MemoryError:
-        exit(python.OUT_OF_MEMORY)
-    finally:
-        exit(1)

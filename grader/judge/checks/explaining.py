@@ -18,6 +18,7 @@ from grader.sandbox.program.raised import Raised
 
 _MAX_WARNINGS = 8
 _MAX_SUMMARY_LENGTH = 200
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _WORD = r"[-\w.]*\w"
 _SANDBOX_ADVICE = (
     "The grader refused that: a submission may use only the files in its own folder, and may "
@@ -140,6 +141,8 @@ def describe_problem(
             what += f". {_SANDBOX_ADVICE}"
     if has_ended:
         lead = "the script ends here, because it"
+    elif source.layout and not (isinstance(cause, Raised) and cause.base in _IMPORT_ERRORS):
+        lead = "the cell ends here, because it"
     else:
         lead = "skipped, because it" if language_of(source).has_top_level else "main"
     if not problem.line:

@@ -112,6 +112,8 @@ def _share_points(exercise: Exercise, weights: Sequence[Fraction | None]) -> lis
     unweighted = weights.count(None)
     if unweighted and claimed < points:
         return [(points - claimed) / unweighted if each is None else each for each in weights]
+    if not points:  # All of a notebook's answers may be marked by hand.
+        return [Fraction(0)] * len(weights)
     if claimed and not unweighted:
         return [(weight or 0) * points / claimed for weight in weights]
     if unweighted:

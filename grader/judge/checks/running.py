@@ -88,7 +88,12 @@ def _run_each(
     hidden = suite.run_hidden(HiddenSession(session), overruns)
     yield from enumerate(hidden, start=first_test + len(tests))
     # The remaining checks each need a new host, so they run last.
-    if tests:
+    if program.exercise.spec.is_notebook and (tests or suite.hidden):
+        from grader.judge.checks.notebook_tests import run_notebook_tests
+
+        own = checks[first_test:]
+        yield from enumerate(run_notebook_tests(program, own, suite.seed), start=first_test)
+    elif tests:
         from grader.course.bundles import visible_bundle
         from grader.judge.checks.shared_tests import SharedTests
 

@@ -150,7 +150,7 @@ class SharedTests:
                     check = lost_check(check, self._parse_failure(host, data), program)
                 if needs_new_host:
                     host.stop()
-                return check.with_share(_parse_share(share))
+                return check.with_share(parse_share(share))
         host.fail_as_garbled()
 
     def passes(self, test: ListedTest, seconds: float) -> bool:
@@ -349,7 +349,7 @@ class SharedTests:
         host.fail_as_garbled()
 
 
-def _parse_share(text: str | None) -> Fraction | None:
+def parse_share(text: str | None) -> Fraction | None:
     """Parse a share of a check's points, such as "1/4", and cap it at 1. Return None if invalid."""
     numerator, _, denominator = (text or "")[:_MAX_SHARE_LENGTH].partition("/")
     denominator = denominator or "1"

@@ -149,6 +149,10 @@ class Launcher:
     def _collect(self, stack: contextlib.ExitStack) -> Suite:
         """Collect the suite in this process. It can be used until `stack` closes."""
         exercise, seed = self.exercise, self.setup.seed
+        if exercise.spec.is_notebook:
+            from grader.judge.suites.notebook import NotebookSuite
+
+            return NotebookSuite(exercise, seed)
         if exercise.spec.isolation == "shared" or not exercise.suite:
             from grader.judge.suites.shared import SharedSuite
 

@@ -100,10 +100,12 @@ class Loader:
         arrangements: ImportTimeSetup,
         limits: Limits,
         on_skip: Callable[[LoadProblem], None],
+        must_import: bool,
     ) -> None:
         """Compile the submission. Raise Rejected if it does not compile.
 
         `on_skip` is called for each statement that has to be skipped when the file is imported.
+        Unless `must_import`, a host runs none of the submission's code when it loads it.
         """
         language, facts = exercise.language, exercise.facts
         # If the submission has its own copy of a file that the exercise provides, it is ignored.
@@ -139,7 +141,8 @@ class Loader:
             **self.compiled,
             "main": exercise.file,
             "parts": exercise.parts,
-            "imports": exercise.is_imported,
+            "modules": exercise.modules,
+            "imports": must_import and exercise.is_imported,
             "folder": self.folder,
             "sources": list(self.sources),
             "left-out": submission.left_out,

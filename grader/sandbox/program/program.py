@@ -39,10 +39,13 @@ class Program:
         arrangements: ImportTimeSetup | None = None,
         limits: Limits | None = None,
         on_skip: Callable[[LoadProblem], None] = lambda problem: None,
+        is_for_checks: bool = False,
     ) -> None:
         """Compile the submission and load it into a first host.
 
-        Raise Rejected if it does not compile, and Stopped if it cannot be loaded.
+        Raise Rejected if it does not compile, and Stopped if it cannot be loaded. `is_for_checks`
+        says that only the exercise's checks will use it. A notebook is then not imported, unless an
+        example calls it, because its tests run its cells themselves.
         """
         self.submission = submission
         self.exercise = exercise = exercise.written_in(language_of(submission.main))
@@ -57,8 +60,18 @@ class Program:
         self.sandbox = sandbox
         self._settings = settings or LoadSettings()
         arrangements = arrangements or ImportTimeSetup()
+        must_import = (
+            not (is_for_checks and exercise.spec.is_notebook) or exercise.is_called_directly
+        )
         self._loader = Loader(
-            submission, exercise, sandbox, self._settings, arrangements, self.limits, on_skip
+            submission,
+            exercise,
+            sandbox,
+            self._settings,
+            arrangements,
+            self.limits,
+            on_skip,
+            must_import,
         )
         self.opened = self._loader.opened
         self.seen_methods = self._loader.seen_methods

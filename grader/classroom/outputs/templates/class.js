@@ -7,7 +7,7 @@ function drawDetails() {
   const members = wanted().has("group") ? rows : null;
   const block = ([kind, text, ...rest]) => [kind, kind === "prose" ? JSON.parse(data.texts[text]) : data.texts[text], ...rest];
   drawFacts(row, members);
-  drawFiles(row.files.map(([name, blocks]) => ({ name: data.texts[name], blocks: blocks.map(block) })), row.suspect, row.file);
+  drawFiles(row.files.map(([name, blocks]) => ({ name: data.texts[name], blocks: blocks.map(block) })), row);
   drawFindings(row.findings.map((finding) => finding.map((number) => data.texts[number])), members);
   openDialog();
 }

@@ -18,7 +18,13 @@ function drawCodeBlock(contents, firstLine) {
   return element("div", lines.map(drawLine), { className: "lines" });
 }
 
-function drawBlock([kind, contents, firstLine, cell]) {
+function drawBlock(block) {
+  const drawn = drawContents(block);
+  drawn.dataset.cell = block[3];
+  return drawn;
+}
+
+function drawContents([kind, contents, firstLine, cell]) {
   if (kind === "picture") return element("img", [], { src: contents, alt: "A picture from this file" });
   if (kind === "prose") return element("div", drawProse(contents), { className: "prose" });
   if (kind === "output") return element("pre", contents, { className: "saved" });
@@ -43,11 +49,20 @@ function lineElement(place) {
   return place && section?.querySelector(`.line[data-line="${Number(place[1])}"]`);
 }
 
-// Draw all the files, and highlight the `suspect` line, which is [file name, line number] or null.
-// `gradedName` is the name of the file that was graded, if any. That file comes first.
-function drawFiles(files, suspect, gradedName) {
+// Put a heading above each cell of the graded notebook that is marked by hand. An answer is [criterion, points, cell].
+function drawAnswerHeadings(answers) {
+  for (const [name, points, cell] of answers) {
+    const heading = element("p", `Marked by hand: ${name}, of ${points}`, { className: "answer" });
+    heading.dataset.criterion = name;
+    byId("code").firstChild.querySelector(`[data-cell="${Number(cell)}"]`)?.before(heading);
+  }
+}
+
+// Draw all the files of the mark in `row`, and highlight its suspect line. The file that was graded comes first.
+function drawFiles(files, { suspect, file: gradedName, answers }) {
   byId("code").replaceChildren(...(files.length ? files.map(drawFile) : [element("p", "There are no files.", { className: "place" })]));
   if (files.length > 1 && gradedName) byId("code").firstChild.firstChild.append(element("span", " graded", { className: "place" }));
   byId("code").scrollTop = 0;
   lineElement(suspect)?.classList.add("marked");
+  drawAnswerHeadings(answers);
 }

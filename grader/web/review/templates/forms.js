@@ -127,7 +127,20 @@ function drawForm(form) {
   const offers = (form.earlier ?? []).map((earlier) => drawEarlierPoints(form, earlier));
   form.element = element("div", [...parts, ...notes, ...offers], { className: `form ${form.kind}-form` });
   saveWhenDone(form);
+  if (form.kind === "criterion") tieToAnswer(form);
   return form.element;
+}
+
+// If a criterion is for one cell of a notebook, show that cell while its points are typed.
+function tieToAnswer(form) {
+  const headings = [...byId("code").querySelectorAll(".answer")];
+  const heading = headings.find((each) => each.dataset.criterion === form.values.criterion);
+  if (!heading) return;
+  heading.onclick = () => form.inputs[0].focus();
+  form.element.addEventListener("focusin", () => {
+    for (const each of headings) each.classList.toggle("current", each === heading);
+    heading.scrollIntoView({ block: "center" });
+  });
 }
 
 // Save a form after each change. A new remark is saved only when it is left, because it then becomes an item.

@@ -57,7 +57,7 @@ async function showItem({ keepsFiles = false } = {}) {
   dialog.className = item.members ? "group" : "";
   drawFacts(item.row, item.members);
   if (!keepsFiles) {
-    drawFiles(item.files, item.row.suspect, item.row.file);
+    drawFiles(item.files, item.row);
     addFileActions(item);
   }
   drawFindings(item.findings, item.members);

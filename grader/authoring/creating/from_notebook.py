@@ -1,0 +1,152 @@
+"""Makes a notebook exercise from a master of nbgrader's or Otter's, for `grade new --notebook`."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from grader.authoring.creating.exercise_files import YAML, quoted_title, temporary_exercise
+from grader.authoring.creating.final_check import NOTHING_WRITTEN, require_verified
+from grader.authoring.creating.notebook_files import NotebookFiles, files_beside
+from grader.authoring.creating.requirements import ALWAYS_AVAILABLE, is_installed
+from grader.authoring.own_programs import ProgramGrader
+from grader.course.languages.python.parsing import parse_or_empty
+from grader.course.model import Limits
+from grader.course.notebooks.master import read_master, starter_of
+from grader.course.notebooks.plan import Master
+from grader.course.syntax import Syntax, tree_of
+from grader.decoding import decode
+from grader.errors import UsageError, count_with_noun, first_few
+from grader.installing import install_command
+from grader.points import rounded
+from grader.results import Result
+
+_CELL_SECONDS = 10
+_WAIT_SECONDS = 30
+_MAX_TOTAL_SECONDS = 600
+_LONG_LIMITS_FACTOR = 15
+"""How many times the usual time limits the master gets in its first run."""
+_TIME_MARGIN = 5
+"""How many times slower than the master a student's notebook may be."""
+
+
+def exercise_from_master(
+    id: str, path: Path, extras: Sequence[Path], on_step: Callable[[str], None]
+) -> tuple[dict[str, bytes], list[str]]:
+    """Return the files of an exercise that `grade verify` passes, and notes for the teacher.
+
+    Raise UsageError if there is none. `on_step` gets a description of each step as it starts.
+    """
+    master = read_master(path)
+    name = re.sub(r'[\\:*?"<>|]', "_", path.name.removesuffix(".ipynb")).lstrip(".") + ".ipynb"
+    beside = files_beside(path, master, extras)
+    packages, missing = _packages(path, master, beside)
+    files = {
+        f"exercises/{name}": starter_of(path),
+        f"solutions/{name}": path.read_bytes(),
+        **{f"exercises/{each}": data for each, data in (beside.given | beside.extras).items()},
+        **{f"solutions/{each}": data for each, data in beside.private.items()},
+    }
+    settings = _yaml(id, name, master, packages, beside)
+
+    on_step("Running the notebook")
+    limits = _usual_limits(master)
+    files[YAML] = (settings + _limits_yaml(limits.scaled(_LONG_LIMITS_FACTOR))).encode()
+    with temporary_exercise(id, files) as exercise, ProgramGrader(exercise) as grader:
+        result, of_starter = grader.grade_files([exercise.reference, exercise.starter])
+    if result.failures and missing:
+        raise UsageError(
+            f"{path} fails its own tests, and imports {first_few(missing)}, which is not "
+            f"installed. {NOTHING_WRITTEN} Install it: {install_command(missing[0])}"
+        )
+    limits = limits.scaled(max(math.ceil(result.strain * _LONG_LIMITS_FACTOR * _TIME_MARGIN), 1))
+    files[YAML] = (settings + _limits_yaml(limits)).encode()
+    require_verified(id, files, on_step)
+    notes = [*_summary(master, result, of_starter, limits), *_on_files(beside, packages, missing)]
+    return files, [*notes, *master.notes]
+
+
+def _usual_limits(master: Master) -> Limits:
+    """Return limits under which a loop in every test still leaves time for the last one."""
+    total = _CELL_SECONDS * (len(master.plan.tests) + 6)
+    return Limits(_CELL_SECONDS, _WAIT_SECONDS, min(total, _MAX_TOTAL_SECONDS), memory_mb=1024)
+
+
+def _limits_yaml(limits: Limits) -> str:
+    names = "cpu_seconds", "wait_seconds", "total_seconds", "memory_mb"
+    lines = (f"  {name}: {getattr(limits, name):g}\n" for name in names)
+    return f"limits:  # The first two are for each cell.\n{''.join(lines)}"
+
+
+def _packages(path: Path, master: Master, beside: NotebookFiles) -> tuple[list[str], list[str]]:
+    """Return the packages that a master imports: the installed ones, and the others."""
+    own = beside.given | beside.private
+    texts = [each.code for test in master.plan.tests for each in test.snippets]
+    texts += (decode(data).text for name, data in own.items() if name.endswith(".py"))
+    names = Syntax.of([tree_of(path), *map(parse_or_empty, texts)]).tops
+    names -= {re.split(r"[/.]", name)[0] for name in own}
+    names -= {*sys.stdlib_module_names, *ALWAYS_AVAILABLE, "", "__main__"}
+    # pandas draws with matplotlib, which a notebook then need not import.
+    if "pandas" in names and is_installed("matplotlib") and b".plot" in path.read_bytes():
+        names.add("matplotlib")
+    installed = sorted(filter(is_installed, names))
+    return installed, sorted(names.difference(installed))
+
+
+def _yaml(id: str, name: str, master: Master, packages: list[str], beside: NotebookFiles) -> str:
+    lines = ["format: 1", f"title: {quoted_title(id)}", f"file: {_quoted(name)}"]
+    lines += ["isolation: shared", f"points: {_number(master.total)}"]
+    if master.by_hand:
+        lines.append("by_hand:")
+    for criterion, own in master.by_hand.items():
+        lines.append(f"  - {{name: {_quoted(criterion)}, points: {_number(own)}}}")
+    lists: Mapping[str, Sequence[str]] = {
+        "packages": packages,
+        "files": list(beside.given),
+        "extras": list(beside.extras),
+    }
+    lines += [f"{key}: [{', '.join(map(_quoted, own))}]" for key, own in lists.items() if own]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _quoted(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w./-]*", text) else json.dumps(text, ensure_ascii=False)
+
+
+def _number(value: Fraction) -> str:
+    """Return a number for YAML without rounding: as a decimal if it is one, or else a fraction."""
+    return f"{float(value):.10g}" if Fraction(f"{float(value):.10g}") == value else str(value)
+
+
+def _summary(master: Master, result: Result, of_starter: Result, limits: Limits) -> Iterator[str]:
+    if result.checks:
+        hidden = sum(check.hidden for check in result.checks)
+        yield (
+            f"Your notebook passes {count_with_noun(len(result.checks), 'check')}, of which "
+            f"{hidden} are hidden, for {rounded(result.max_score)} points. Each cell "
+            f"may take {limits.cpu_seconds:g} s of CPU time: see `limits` in exercise.yaml."
+        )
+    if master.by_hand:
+        total = _number(sum(master.by_hand.values(), Fraction(0)))
+        yield f"Marked by hand, for {total} more: {', '.join(master.by_hand)}."
+    if of_starter.score:
+        passed = first_few([f'"{each.name}"' for each in of_starter.checks if each.score])
+        yield f"The starter already passes {passed}, so every student gets those points."
+    yield from result.warnings
+
+
+def _on_files(beside: NotebookFiles, packages: list[str], missing: list[str]) -> Iterator[str]:
+    if packages:
+        yield (
+            f"It needs {', '.join(packages)} wherever it is graded. If students may import other "
+            "packages, add them to `packages` in exercise.yaml."
+        )
+    if missing:
+        yield f"It imports {first_few(missing)}, which is not installed, and no test needs that."
+    if public := [*beside.given, *beside.extras]:
+        yield f"Students get {first_few(public)} too."
+    if beside.private:
+        yield f"Only the hidden tests get {first_few(list(beside.private))}."
