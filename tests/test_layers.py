@@ -4,6 +4,7 @@ import ast
 import sys
 from collections import Counter
 from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 
 from support import ROOT
 
@@ -45,8 +46,15 @@ def imported_by(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            names = (f"{node.module}.{alias.name}" for alias in node.names)
-            yield from (name if name in TREES else node.module for name in names)
+            source = resolve_name("." * node.level + (node.module or ""), own_package(module))
+            names = (f"{source}.{alias.name}" for alias in node.names)
+            yield from (name if name in TREES else source for name in names)
+
+
+def own_package(module):
+    """Return the package that a relative import in this module starts from."""
+    is_package = ROOT.joinpath(*module.split(".")).is_dir()
+    return module if is_package else module.rpartition(".")[0]
 
 
 def package_of(module):

@@ -148,6 +148,12 @@ def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents"
         options.solution, options.tests, options.visible_tests, options.starter, options.extra
     )
     draft = make_draft(paths)
+    can_show = not draft.converted or draft.converted.can_be_shown
+    if options.show and not can_show:
+        raise UsageError(
+            "--show: these checks run the whole suite, so one cannot be shown without the others. "
+            "To let students run the tests themselves, hand them out with --extra."
+        )
     agree_to_share = partial(_confirm_shared_isolation, may_ask=not options.isolation)
     isolation: Isolation = options.isolation or "separate"
     made = finish_exercise(options.id, draft, isolation, agree_to_share, _show_step)
@@ -156,7 +162,7 @@ def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents"
     showing_notes: list[str] = []
     if options.show:
         files, showing_notes = showing.show_named(options.id, files, options.show, _show_step)
-    elif draft.suite and not draft.visible:
+    elif draft.suite and can_show and not draft.visible:
         files, showing_notes = showing.offer_to_show(options.id, files)
     notes += [*made.notes, *showing_notes, "Read the starter, and write the task in exercise.yaml."]
     return files, notes

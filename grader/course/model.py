@@ -312,6 +312,8 @@ class Spec:
     """Matches against Plygrade's own players, which earn points."""
     based_on: str = ""
     """The id of the built-in exercise that this exercise is a copy of."""
+    tests_from: str = ""
+    """The tool whose scores the suite keeps, even where it is lenient. This changes no score."""
     suspect_lines: bool = True
     """Whether to search a wrong program for the line that is at fault."""
     quick_timeouts: bool = False

@@ -34,6 +34,7 @@ def fullest_starter(draft):
         ("kit.py", KIT, "from kit import fetch\nNAME = 'src.succ'\ndef test_it(): fetch(NAME)"),
         ("kit/tools.py", KIT, "from kit.tools import fetch\ndef test_it(): fetch('src.succ')"),
         ("kit.py", "from src import succ", "import kit\ndef test_it(): kit.succ.up(1)"),
+        ("kit.py", "import src.succ", "import runpy\ndef test_it(): runpy.run_path('kit.py')"),
     ],
 )
 def test_a_solution_that_a_helper_imports_keeps_its_path(draft, helper, helper_text, test):

@@ -13,4 +13,5 @@ A teacher's files become an exercise in two stages:
 `showing.py` then gives students a copy of any hidden tests that the teacher chooses to show.
 
 `named_files.py` explains how the data files and helper modules in the teacher's folder are found.
+`recipes/` converts tests that were written for another tool, such as check50.
 """

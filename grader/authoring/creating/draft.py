@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.authoring.creating.exercise_files import YAML, quoted_title, yaml_list, yaml_name
+from grader.authoring.creating.recipes.converted import ConvertedSuite
 from grader.course.privacy import Audience
 from grader.results import Isolation
 
@@ -54,6 +55,8 @@ class ExerciseDraft:
     """The teacher's folders that the paths of the files start from."""
     solution_uses_files: bool
     """Whether the solution, or a module that it imports, has code that opens files."""
+    converted: ConvertedSuite | None = None
+    """What a recipe made of the tests, if they were written for another tool."""
 
     def with_test_files(
         self, hidden: dict[str, bytes], visible: dict[str, bytes]
@@ -83,6 +86,8 @@ class ExerciseDraft:
         They do if, for example, the solution is inside a folder, or the suite has a file of
         doctests.
         """
+        if self.converted:
+            return f"Tests from {self.converted.tool} load the student's files themselves."
         for name in self.reference:
             if not name.removesuffix(".py").isidentifier():
                 return (
@@ -131,6 +136,8 @@ class ExerciseDraft:
         import.
         """
         lines = ["format: 1", f"title: {quoted_title(id)}", f"points: {self.points:g}"]
+        if self.converted:
+            lines.append(f"tests_from: {self.converted.tool}")
         parts = list(self.reference)
         if len(parts) > 1:
             lines.append(f"file: {yaml_list(parts)}")

@@ -9,10 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.authoring.creating import recipes
 from grader.authoring.creating.common_helpers import trim_helpers
 from grader.authoring.creating.draft import ExerciseDraft
 from grader.authoring.creating.named_files import NamedFiles, files_only_written, find_named_files
 from grader.authoring.creating.placement import PlacedTests, place_solutions, place_tests
+from grader.authoring.creating.recipes.converted import GUIDE
 from grader.authoring.creating.requirements import packages_needed
 from grader.authoring.creating.starters import starter_candidates
 from grader.authoring.creating.teacher_files import TeacherFile, read_solutions, read_tests
@@ -48,15 +50,26 @@ def make_draft(given: GivenPaths) -> ExerciseDraft:
     solutions = read_solutions(given.solutions)
     own_starters = [TeacherFile.read(path) for path in given.starters]
     visible_tests = read_tests(given.visible_tests)
-    hidden_tests = _read_hidden_tests(given.tests, visible_tests, solutions)
+    converted = recipes.convert(given.tests, solutions)
+    if converted:
+        hidden_tests = [converted.test]
+    else:
+        hidden_tests = _read_hidden_tests(given.tests, visible_tests, solutions)
     doctests = [] if hidden_tests else [text for file in solutions for text in _doctests(file)]
     _require_tests([*hidden_tests, *visible_tests], solutions, doctests)
-    test_code = _with_conftests([*hidden_tests, *visible_tests])
+    test_code = _with_conftests(visible_tests if converted else [*hidden_tests, *visible_tests])
 
     # Decide which path each of them has in a student's folder.
-    reference, root = place_solutions(solutions, test_code, own_starters)
+    if converted:
+        reference, root = converted.reference, converted.roots[0]
+    else:
+        reference, root = place_solutions(solutions, test_code, own_starters)
     is_solution_in_folders = any("/" in name for name in reference)
-    hidden = place_tests(hidden_tests, root, is_solution_in_folders)
+    if converted:
+        tests = {converted.test.path.name: converted.test}
+        hidden = PlacedTests(tests, converted.helpers, {}, converted.roots)
+    else:
+        hidden = place_tests(hidden_tests, root, is_solution_in_folders)
     visible = place_tests(visible_tests, root, is_solution_in_folders)
     roots = list(dict.fromkeys([root, *hidden.roots, *visible.roots]))
 
@@ -71,6 +84,9 @@ def make_draft(given: GivenPaths) -> ExerciseDraft:
     original_names = {file.path.name for file in solutions}
     imported = {f"{module}.py" for file in test_code for module in file.imported_modules()}
     of_suite = _files_of_tests(hidden, skipped={*reference, *(original_names - imported)})
+    if converted:
+        of_suite.files |= converted.files
+        of_suite.modules |= converted.code
     of_visible = _files_of_visible_tests(
         visible, of_suite, skipped={*reference, *original_names, *hidden.tests}
     )
@@ -85,7 +101,10 @@ def make_draft(given: GivenPaths) -> ExerciseDraft:
 
     # List the files that the solution might open.
     candidates = dict(of_solution.files)
-    if facts.uses_files:  # A test may pass it the name of one of the suite's data files.
+    # A test may pass it the name of one of the suite's data files. A converted suite needs shared
+    # isolation, where the solution can open those anyway.
+    may_get_data_files = facts.uses_files and not converted
+    if may_get_data_files:
         for name in sorted(of_suite.files.keys() - {*hidden.tests, *hidden.config}):
             if not name.endswith(".py"):
                 candidates[name] = of_suite.files[name]
@@ -97,8 +116,9 @@ def make_draft(given: GivenPaths) -> ExerciseDraft:
 
     own_files = {*reference, *of_solution.files, *of_suite.files, *of_visible.files}
     packages = packages_needed([*of_solution.code, *of_visible.code], own_files, visible.config)
+    has_doctests = converted.has_doctests if converted else bool(doctests)
     starters = starter_candidates(
-        reference, own_starters, facts, bool(doctests), _words_in_data(of_suite.files)
+        reference, own_starters, facts, has_doctests, _words_in_data(of_suite.files)
     )
     suite_packages = packages_needed(of_suite.code, own_files, hidden.config)
     return ExerciseDraft(
@@ -113,9 +133,10 @@ def make_draft(given: GivenPaths) -> ExerciseDraft:
         named_by_solution=named_by_solution,
         outputs=files_only_written(facts.reference),
         doctests=doctests,
-        points=_declared_points(test_trees) or _DEFAULT_POINTS,
+        points=converted.points if converted else _declared_points(test_trees) or _DEFAULT_POINTS,
         roots=roots,
-        solution_uses_files=facts.uses_files,
+        solution_uses_files=may_get_data_files,
+        converted=converted,
     )
 
 
@@ -140,6 +161,8 @@ def _require_tests(
             message = f"{file.path} has no function or method whose name starts with test."
             if any(solution.has_tests for solution in solutions):
                 message += " Are --tests and --solution swapped?"
+            else:
+                message += f" For tests that are not pytest's or unittest's, see {GUIDE}."
             raise UsageError(message)
     if not (tests or doctests):
         raise UsageError(f"{solutions[0].path} has no doctests. Give its tests with --tests FILE.")

@@ -93,7 +93,7 @@ def _imported_by(tests: Sequence[TeacherFile]) -> set[str]:
 def _helpers_of(
     tests: Sequence[TeacherFile], solutions: Sequence[TeacherFile]
 ) -> dict[str, TeacherFile]:
-    """Return the teacher's other modules that the tests import, directly or not, by their paths."""
+    """Return the teacher's other modules that the tests import or run, by their paths."""
     own = {file.absolute_path for file in (*tests, *solutions)}
     helpers: dict[str, TeacherFile] = {}
     for test in tests:
@@ -103,11 +103,7 @@ def _helpers_of(
             roots.append(folder.parent)
         code = {test.path.name: test}
         found = find_named_files(code, list(dict.fromkeys(roots)), skipped=(), skipped_paths=own)
-        imported = _imported_by(found.code) | _terms_of(found.code).suite.dotted
-        for name, file in found.modules.items():
-            module = _module_of(name)
-            if file is not test and any(f"{each}.".startswith(f"{module}.") for each in imported):
-                helpers.setdefault(name, file)
+        helpers = {name: file for name, file in found.modules.items() if file is not test} | helpers
     return helpers
 
 
@@ -124,9 +120,12 @@ def _helpers_to_keep(
     is a helper if it defines something, and nothing that the solution defines.
     """
     in_solution = set[str]().union(*map(bound_names, solution.tree.body))
+    imported = _imported_by(tests)
     kept = set()
     for name, helper in helpers.items():
         module = _module_of(name)
+        if module not in imported:
+            continue
         used = {each for file in tests for each in names_used(file.tree, module, facts)}
         defined = _names_defined(helper)
         if name != solution.path.name and (

@@ -105,7 +105,9 @@ def _is_new(name: str, text: str, exercise: Exercise) -> bool:
 
 def _require_packages(code: dict[str, str], exercise: Exercise, suite: dict[str, str]) -> None:
     """Raise UsageError if the copies import a package that a handout would not offer."""
-    own = {name.partition("/")[0].removesuffix(".py") for name in (*suite, *exercise.parts)}
+    own = {
+        step.removesuffix(".py") for name in (*suite, *exercise.parts) for step in name.split("/")
+    }
     offered = {*sys.stdlib_module_names, *ALWAYS_AVAILABLE, *exercise.spec.packages, *own}
     imported = Syntax.of(map(parse, code.values())).tops - offered - {"gradescope_utils"}
     if packages := sorted(filter(is_installed, imported)):

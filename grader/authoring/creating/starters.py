@@ -15,6 +15,8 @@ from grader.errors import UsageError
 from grader.host.protocol.proxies import is_dunder
 from grader.host.statements import main_guard, on_import
 
+STARTERS_WITH_ALL_STUBS = 2
+"""How many of the candidates, from the first, have a stub for everything that students write."""
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _KEPT_DECORATORS = (
     "property",

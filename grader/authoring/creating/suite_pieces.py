@@ -61,6 +61,8 @@ class Piece:
 
     @property
     def is_test(self) -> bool:
+        if not self.parent and posixpath.basename(self.file) == "__init__.py":
+            return False  # pytest collects no function from there.
         is_function = isinstance(self.node, FUNCTIONS) and not self.is_in_set_up
         return is_function and self.name.startswith("test") and not self.fixture_names
 

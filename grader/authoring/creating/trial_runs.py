@@ -8,6 +8,8 @@ have each file, how much of the solution the starter may keep, and the time limi
 import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 from grader.authoring.creating import watched_files
@@ -18,6 +20,7 @@ from grader.authoring.creating.exercise_files import (
     without_temporary_folder,
 )
 from grader.authoring.creating.final_check import NOTHING_WRITTEN, NotVerified, require_verified
+from grader.authoring.creating.starters import STARTERS_WITH_ALL_STUBS
 from grader.authoring.own_programs import ProgramGrader, read_program
 from grader.authoring.verifying import isolations
 from grader.authoring.verifying.findings import describe_lost_check
@@ -143,6 +146,8 @@ def _try_out(id: str, draft: ExerciseDraft, isolation: Isolation) -> NewExercise
     draft's starters that earns no points, and raises the time limits if the solution is slow.
     """
     draft, audiences = _decide_audiences(id, draft, isolation)
+    if draft.converted:
+        draft = _with_starter_for_other_tool(id, draft, audiences)
     starters = _distinct(draft.starters)
     for starter in starters:
         files = draft.exercise_files(id, isolation, audiences, starter)
@@ -153,7 +158,7 @@ def _try_out(id: str, draft: ExerciseDraft, isolation: Isolation) -> NewExercise
                 reason = without_temporary_folder(str(error), exercise.root, id)
                 break
         if result and result.all_passed:
-            limits_yaml, limits_note = _choose_limits(result.strain * _LONG_LIMITS_FACTOR)
+            limits_yaml, limits_note = _choose_limits(result.strain * _LONG_LIMITS_FACTOR, draft)
             files[YAML] += limits_yaml.encode()
             count = len(result.checks)
             passes = f"The solution passes {count} of {count} checks."
@@ -162,6 +167,29 @@ def _try_out(id: str, draft: ExerciseDraft, isolation: Isolation) -> NewExercise
         if result:
             raise _explain_failure(result)
     raise _SolutionFails(reason)
+
+
+def _with_starter_for_other_tool(
+    id: str, draft: ExerciseDraft, audiences: Mapping[str, Audience]
+) -> ExerciseDraft:
+    """Return the draft with only the starter that earns least, of those that have all the stubs.
+
+    Another tool may give points to any file, as for one that can be imported. So even an empty
+    starter may earn some.
+    """
+
+    def score(starter: dict[str, bytes]) -> Fraction:
+        files = draft.exercise_files(id, "shared", audiences, starter)
+        with (
+            suppress(NoScore, UsageError),  # The solution's own run explains such an error.
+            temporary_exercise(id, files) as exercise,
+            ProgramGrader(_with_long_limits(exercise)) as grader,
+        ):
+            return grader.grade_files([exercise.starter])[0].score or Fraction(0)
+        return Fraction(0)
+
+    starters = _distinct(draft.starters[:STARTERS_WITH_ALL_STUBS])
+    return replace(draft, starters=[min(starters, key=score)] if starters[1:] else starters)
 
 
 def _grade_solution(exercise: Exercise, is_starter_final: bool) -> Result | None:
@@ -188,13 +216,15 @@ def _explain_failure(result: Result) -> _SolutionFails:
     return _SolutionFails(reason, bool(check.cause and check.cause.kind == "needs-reference"))
 
 
-def _choose_limits(strain: float) -> tuple[str, str]:
+def _choose_limits(strain: float, draft: ExerciseDraft) -> tuple[str, str]:
     """Return the lines of exercise.yaml that state the time limits, and a note to the teacher.
 
     `strain` is the largest share of a default time limit that the solution used. If the defaults
     are enough, the lines are comments.
     """
     factor = max(math.ceil(strain * _TIME_MARGIN), 1)
+    if draft.converted:
+        factor = max(factor, math.ceil(draft.converted.cpu_seconds / Limits().cpu_seconds))
     limits = Limits().scaled(factor)
     lines = [
         "limits:",
@@ -218,6 +248,9 @@ def _choose_limits(strain: float) -> tuple[str, str]:
 
 def _notes_on_files(draft: ExerciseDraft, audiences: Mapping[str, Audience]) -> Iterator[str]:
     """Yield the notes that tell the teacher which packages are needed, and who gets which file."""
+    if draft.converted:
+        yield f"{draft.converted.test.path.name} runs the tests from {draft.converted.tool}."
+        yield from draft.converted.notes
     if packages := draft.packages + draft.suite_packages:
         yield f"It needs {', '.join(packages)} to be installed wherever it is graded."
     for audience, note in _NOTES_BY_AUDIENCE.items():

@@ -67,7 +67,8 @@ def check_suite_strength(
     with _without_rules(grader) as suite_grader:
         seconds = _SECONDS_WITH_GUESSED_CASES if is_guessing else math.inf
         has_full_marks = suite_grader.full_marks(programs, seconds)
-        if not has_full_marks[_DOES_NOTHING]:
+        # Another tool's tests must give that tool's scores, so they cannot be made stricter.
+        if not (has_full_marks[_DOES_NOTHING] or exercise.spec.tests_from):
             findings += find_unchecked_answers(exercise, reference, suite_grader)
 
     for number, (part, mutant, program) in enumerate(mutants):

@@ -225,7 +225,11 @@ class _ProgramChecks:
             return
         gets = f"gets {points(result.score, result.max_score)} with seed {seed}"
         if path == self._exercise.starter:
-            if result.score or result.status in ("load_error", "unreadable"):
+            tool = self._exercise.spec.tests_from
+            if tool and result.score and not result.full_marks:
+                message = f"the starter {gets}, as it does under {tool}."
+                yield Finding("starter", path, message, is_fault=False)
+            elif result.score or result.status in ("load_error", "unreadable"):
                 passed = first_few([f'"{each.name}"' for each in result.checks if each.score], 3)
                 why = result.message or (
                     f"It must get 0, but passes {passed}. Take the answer out, or tighten the "
