@@ -262,7 +262,9 @@ class Grader:
         if not delivery:
             return Mark(student, result, sender, suite, work=digests.digest()), found
         replies = [reply.answer for reply in result.questions if reply.max_score and reply.answer]
-        work_digest = digests.digest([each.text for each in sources] or delivery.digest, replies)
+        texts = [each.text for each in sources]
+        texts += (each.layout.prose for each in sources if each.layout)  # Answers in words.
+        work_digest = digests.digest(texts or delivery.digest, replies)
         mark = Mark(student, result, sender, suite, code, work_digest, delivery.time, delivery.late)
         deliveries = (*delivery.joined, delivery.digest)
         return replace(mark, concerns=tuple(concerns), deliveries=deliveries), found

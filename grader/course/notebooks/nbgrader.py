@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.course.languages.python.parsing import parse_or_empty
+from grader.course.languages.python.parsing import parse, parse_or_empty
 from grader.course.notebooks.cells import Cell
 from grader.course.notebooks.commands import as_python
 from grader.course.notebooks.plan import (
@@ -84,6 +84,11 @@ def _check_id(cell: Cell, earlier: set[str]) -> None:
 def _tests(cell: Cell, public_text: str) -> Iterator[NotebookTest]:
     """Yield the check for a test cell, and one for its visible part if the rest is hidden."""
     name, code, public = _id(cell), as_python(cell.text), as_python(public_text)
+    try:
+        parse(code)
+    except SyntaxError as error:
+        problem = f"this test is not valid Python ({error.msg}, at line {error.lineno})."
+        raise BadMaster(cell, f"{problem} Correct it.") from None
     is_hidden = public_text != cell.text
     yield NotebookTest(name, _points(cell), is_hidden, (Snippet(code),))
     if is_hidden and _has_statements(public):
