@@ -346,7 +346,7 @@ def _batch_notices(
 ) -> Iterator[Notice]:
     """Yield the messages for the teacher that are about the whole run, and not one student."""
     earning = {mark.exercise for mark in marks if mark.result.score != 0}
-    for id in sorted({mark.exercise for mark in marks} - earning):
+    for id in sorted({mark.exercise for mark in marks if mark.result.max_score} - earning):
         yield Notice("doubtful", f"Nobody earned a point for {id}. Is it the right exercise?")
     yield from plan.notices
     yield from plan.sorting_notices

@@ -47,7 +47,7 @@ def _print_java_notes(files: list[Path]) -> None:
 
     from grader.course.languages.java.jdk import NoJdk, find_jdk
 
-    with_python = {file.parent.name for file in files if file.suffix == ".py"}
+    with_python = {file.parent.name for file in files if file.suffix in (".py", ".ipynb")}
     with_java = {file.parent.name for file in files if file.suffix == ".java"}
     if python_only := sorted(with_python - with_java):
         console.print_wrapped(

@@ -193,13 +193,15 @@ def text_of(path: Path) -> str:
 
 @lru_cache(maxsize=8)
 def _code_of_notebook(text: str) -> str:
-    """Return the code of the cells that have no syntax error, or "" if the notebook is damaged."""
+    """Return a notebook's code, without tests and cells that do not parse. "" if it is damaged."""
     from grader.course.languages.python.syntax import parse_source
     from grader.course.languages.source import Rejected
+    from grader.course.notebooks import nbgrader
     from grader.course.notebooks.cells import DamagedNotebook, parse_notebook
     from grader.course.notebooks.code import source_of
 
     try:
-        return parse_source(source_of("", parse_notebook(text)[1]), ())[0].text
+        cells = nbgrader.without_tests(parse_notebook(text)[1])
+        return parse_source(source_of("", cells), ())[0].text
     except (DamagedNotebook, Rejected):
         return ""

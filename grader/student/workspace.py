@@ -121,7 +121,8 @@ def stamp_of_work(exercise: Exercise) -> Stamp:
     file = own_file(exercise)
     if file is None:
         return frozenset()
-    patterns = ["[!.#]*.py", "[!.#]*.java"]  # Editors start their temporary files with . or #.
+    # Editors start their temporary files with . or #.
+    patterns = ["[!.#]*.py", "[!.#]*.java", "[!.#]*.ipynb"]
     if exercise.spec.max_score > exercise.spec.points:  # The questions are worth points too.
         patterns.append("*my-answers*")
     paths: list[Path] = []

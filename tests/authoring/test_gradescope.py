@@ -12,6 +12,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import masters
 import pytest
 from support import QUICK_LIMITS, ROOT, linux_only, make_course, run, write
 
@@ -125,6 +126,18 @@ def test_results(root, source, score, words):
     assert words in results["output"]
     assert not any(secret in results["output"] for secret in ("Score", "large"))
     assert "987654321" not in json.dumps(results)
+
+
+def test_a_notebook_exercise_is_graded_with_its_hidden_tests(tmp_path):
+    write(tmp_path / "master.ipynb", masters.dumps(masters.OTTER))
+    run("new", "lab", "--notebook", "master.ipynb", "--isolation", "shared", cwd=tmp_path)
+    assert run("export", "gradescope", "lab", cwd=tmp_path).status == 0
+    texts, points = masters.OTTER_STUDENTS["fits-the-visible-tests"]
+    cells = masters.filled_in((tmp_path / "exercises/lab/master.ipynb").read_text(), texts)
+    with unpacked(tmp_path / "lab-gradescope.zip") as root:
+        results = autograde(root, python_310(), {"mine.ipynb": masters.dumps(cells)})
+    assert results["score"] == sum(points)
+    assert not any(secret in json.dumps(results) for secret in masters.SECRETS)
 
 
 def test_the_suspect_line_is_shown_without_its_edit(root):

@@ -98,7 +98,11 @@ def _packages(path: Path, master: Master, beside: NotebookFiles) -> tuple[list[s
 
 def _yaml(id: str, name: str, master: Master, packages: list[str], beside: NotebookFiles) -> str:
     lines = ["format: 1", f"title: {quoted_title(id)}", f"file: {_quoted(name)}"]
-    lines += ["isolation: shared", f"points: {_number(master.total)}"]
+    lines += [
+        "task: The questions are in the notebook.",
+        "isolation: shared",
+        f"points: {_number(master.total)}",
+    ]
     if master.by_hand:
         lines.append("by_hand:")
     for criterion, own in master.by_hand.items():

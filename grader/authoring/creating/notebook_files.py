@@ -35,12 +35,9 @@ def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> Notebook
     hidden = "\n".join(each.code for test in tests if test.is_hidden for each in test.snippets)
     in_code = "\n".join(cell.text for cell in master.starter if cell.type == "code")
     in_prose = "\n".join(cell.text for cell in master.starter if cell.type != "code")
-    # The master's own code has the hidden tests too, and those are taken out again here.
-    secret_lines = set(hidden.split("\n")) - set(in_code.split("\n"))
-    solved = "\n".join(line for line in text_of(path).split("\n") if line not in secret_lines)
 
     private = _listed(folder, master.private_files)
-    public = _listed(folder, master.public_files) | _named_in(folder, f"{in_code}\n{solved}")
+    public = _listed(folder, master.public_files) | _named_in(folder, f"{in_code}\n{text_of(path)}")
     mentioned = _named_in(folder, in_prose)
     pictures = {each for each in mentioned - public if each.suffix.lower() in _PICTURE_SUFFIXES}
     given = (public | mentioned) - pictures - private - {path.absolute()}

@@ -54,6 +54,11 @@ def read(cells: Sequence[Cell]) -> Master:
     return Master(Plan(tuple(places)), starter, by_hand)
 
 
+def without_tests(cells: Sequence[Cell]) -> list[Cell]:
+    """Return the cells, with blank lines in place of each test."""
+    return [replace(e, text="\n" * e.text.count("\n")) if _is_test(e) else e for e in cells]
+
+
 def _is(cell: Cell, kind: str) -> bool:
     return bool(cell.metadata("nbgrader", kind))
 

@@ -73,6 +73,8 @@ def rejection_if_nothing_passes(submission: Submission, exercise: Exercise) -> R
         else:
             places.append(wanted.signature)
     where = f"write {' and '.join(places)}" if places else "write your answer"
+    if exercise.spec.is_notebook:
+        where = "answer its questions in Jupyter. Save it before you grade it"
     hint = f" To begin: {exercise.spec.hints[0]}" if exercise.spec.hints else ""
     files = ", ".join([main.name, *exercise.parts[1:]])
     if submission.shown_folder:

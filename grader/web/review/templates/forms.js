@@ -118,7 +118,10 @@ function drawForm(form) {
   if (["new", "item"].includes(form.kind) && shownItem.criteria.length) {
     form.inputs.push(drawCriterionList(form));
     parts.unshift(form.inputs.at(-1));
-  } else if (!form.at || form.kind === "criterion") parts.unshift(element("b", formTitle(form)));
+  } else if (!form.at || form.kind === "criterion") {
+    // A long name, such as the id of a notebook's cell, gets a row of its own.
+    parts.unshift(element("b", formTitle(form), { className: /\S{13}/.test(formTitle(form)) ? "long" : "" }));
+  }
   const notes = drawNotesUnder(form);
   // An item that only this group or team has is still its own.
   const ownUses = form.is_for_group ? shownItem.members.length : shownItem.isForTeam ? shownItem.team.length : 1;
