@@ -44,6 +44,6 @@ class Grade(SubmissionJob):
         result = explanation.redacted(result, self.submission, steps)
         if steps.has_secrets:  # An author's own gradings keep the hidden suite's details.
             result = result.with_tests_shown()
-        if scored.has_lost_points and self.with_feedback:
+        if self.with_feedback:
             result = explanation.with_failed_tests(result, scored, self.submission, steps)
         return result

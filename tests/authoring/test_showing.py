@@ -203,6 +203,7 @@ def test_a_copy_has_the_helpers_and_fixtures_that_its_test_needs_and_no_others()
         "conftest.py": """
             import pytest
             SIZE = "SECRET"
+            def pytest_generate_tests(metafunc): metafunc.parametrize("case", ["SECRET"])
             @pytest.fixture(name="board")
             def make_board(): return "NEEDED-1"  # SECRET
             @pytest.fixture
@@ -239,8 +240,12 @@ def test_a_copy_of_a_class_has_only_what_its_shown_method_needs():
             self.big = ["SECRET"]
             self.big.append("SECRET")
             self.small.append("NEEDED")
+          @pytest.fixture(autouse=True)
+          def prepare(self):
+            self.large = "SECRET"
+            yield
           def test_shown(self): assert self.small + [self.LIMIT]
-          def test_hidden(self): assert self.big + self.WORDS
+          def test_hidden(self): assert self.big + self.WORDS + [self.large]
         class First(Base, unittest.TestCase):
           "SECRET"
         class Second(Base, unittest.TestCase):

@@ -19,8 +19,11 @@ from grader.host.statements import top_level
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _SET_UP_PREFIXES = ("setup", "asyncsetup")
-_USED_BY_RUNNER = (*_SET_UP_PREFIXES, "teardown", "asyncteardown", "pytest", "__")
-"""The starts of the names that pytest, unittest or Python look up without being told to."""
+_USED_BY_RUNNER = (*_SET_UP_PREFIXES, "teardown", "asyncteardown", "pytest_configure", "__")
+"""The starts of the names that pytest, unittest or Python look up without being told to.
+
+Pytest's other hooks are left out, because one function of those serves all the tests.
+"""
 _TEST_CASE_SETTINGS = ("maxDiff", "longMessage", "failureException")
 
 
@@ -60,6 +63,12 @@ class Piece:
         return set()
 
     @property
+    def is_autouse(self) -> bool:
+        return any(
+            "autouse" in ast.unparse(each) for each in getattr(self.node, "decorator_list", ())
+        )
+
+    @property
     def is_test(self) -> bool:
         if not self.parent and posixpath.basename(self.file) == "__init__.py":
             return False  # pytest collects no function from there.
@@ -73,9 +82,8 @@ class Piece:
             return self.node.module == "__future__" or "*" in self.defines
         if self.is_in_set_up:
             return False
-        decorators = " ".join(map(ast.unparse, getattr(self.node, "decorator_list", ())))
         if isinstance(self.node, FUNCTIONS):
-            return "autouse" in decorators or self.name.lower().startswith(_USED_BY_RUNNER)
+            return self.is_autouse or self.name.lower().startswith(_USED_BY_RUNNER)
         special = ("pytestmark", "pytest_plugins", "__test__", *_TEST_CASE_SETTINGS)
         return not self.defines.isdisjoint(special)
 
@@ -299,8 +307,8 @@ def _split(
             continue
         piece = Piece(file, statement, parent)
         is_test_class = isinstance(statement, ast.ClassDef) and statement.name in test_classes
-        is_set_up = parent is not None and piece.name.lower().startswith(_SET_UP_PREFIXES)
-        if is_test_class or (is_set_up and not piece.fixture_names):
+        is_set_up = piece.name.lower().startswith(_SET_UP_PREFIXES) and not piece.fixture_names
+        if is_test_class or (parent and (is_set_up or piece.is_autouse)):
             piece.children = _split(file, getattr(statement, "body", []), piece, test_classes)
         pieces.append(piece)
     return pieces
