@@ -1,6 +1,8 @@
 """Runs a part of a verification in another process, so that the parts share the CPU cores."""
 
 import contextlib
+import os
+import signal
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -17,9 +19,9 @@ _MAX_CLEAN_UP_SECONDS = 10
 def in_background(task: Callable[[], T], jobs: int) -> Iterator[Callable[[], T]]:
     """Start `task` in another process, and yield a function that waits for its result.
 
-    Call that function at most once. It raises whatever the task raised. The process is stopped when
-    the `with` block ends. If `jobs` is 1, or this system cannot fork, no process is started, and
-    the function runs the task itself.
+    Call that function at most once. It raises whatever the task raised. The `with` block waits for
+    the process to end, and interrupts it if the block raises. If `jobs` is 1, or this system cannot
+    fork, no process is started, and the function runs the task itself.
     """
     if jobs == 1 or not can_fork():
         yield task
@@ -37,8 +39,12 @@ def in_background(task: Callable[[], T], jobs: int) -> Iterator[Callable[[], T]]
 
     try:
         yield wait_for_result
-    finally:
+        with contextlib.suppress(EOFError, OSError):
+            pipe.recv_bytes()  # This is the result if nobody took it, or else the end of the pipe.
+    except BaseException:
         process.terminate()
+        raise
+    finally:
         with contextlib.suppress(EOFError, OSError):  # The pipe closes when it has cleaned up.
             while pipe.poll(_MAX_CLEAN_UP_SECONDS):
                 pipe.recv_bytes()
@@ -46,8 +52,11 @@ def in_background(task: Callable[[], T], jobs: int) -> Iterator[Callable[[], T]]
 
 
 def _send_result(pipe: Any, task: Callable[[], object]) -> None:
+    if not os.environ.get("PLYGRADE_DEBUG"):  # An interruption during a fork prints a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     try:
         result = task()
     except Exception as error:
         result = processes.sendable(error)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Nothing is left to clean up.
     pipe.send(result)

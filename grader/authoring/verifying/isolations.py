@@ -61,14 +61,13 @@ def find_differences(
     programs = _own_programs(exercise) | _mutants(exercise, separate.strain)
     half = max(jobs // 2, 1)  # The two isolations are graded at the same time.
     separate_grader = ProgramGrader(_with_short_limits(exercise, separate.strain), seed, half)
-    with (
-        in_background(partial(_grade_and_close, separate_grader, programs), jobs) as in_separate,
-        _open_shared(exercise, separate, seed, half) as (shared, shared_grader),
-    ):
+    with _open_shared(exercise, separate, seed, half) as (shared, shared_grader):
         if not (isinstance(shared, Result) and shared.all_passed):
             return None
-        shared_results = _grade(shared_grader, programs)
-        differences = _compare(in_separate(), shared_results)
+        task = partial(_grade_and_close, separate_grader, programs)
+        with in_background(task, jobs) as in_separate:
+            shared_results = _grade(shared_grader, programs)
+            differences = _compare(in_separate(), shared_results)
     return _confirmed(differences, programs, separate_grader, shared_grader, jobs)
 
 

@@ -131,7 +131,8 @@ class _ProgramChecks:
             results = grader.grade_files(self._paths)
             self._check_scores(results, grader.seed)
             differences = None
-            if exercise.spec.isolation == "separate" and exercise.suite:
+            is_separate = exercise.spec.isolation == "separate" and exercise.suite
+            if is_separate and not self._has_unusable_programs():
                 reference = results[self._paths.index(exercise.reference)]
                 compare = partial(
                     isolations.find_differences, exercise, reference, grader.seed, grader.jobs
