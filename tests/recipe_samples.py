@@ -70,12 +70,17 @@ LAB = '''
         return 2 * n
     def half(n):
         return 1 / (2 / n)
+    def style_check():
+        """
+        >>> twice.__code__.co_argcount
+        1
+        """
 '''
 SETUP = ">>> from lab01 import half\n>>> from tests.numbers import EIGHT"
 OK_CONFIG = {
     "src": ["lab01.py"],
     "tests": {"lab*.py": "doctest", "tests/*.py": "ok_test"},
-    "default_tests": ["twice", "halves", "quiz"],
+    "default_tests": ["twice", "style_check", "halves", "quiz"],
 }
 OKPY = {
     "lab01.py": LAB,

@@ -65,13 +65,14 @@ def test_check50(tmp_path):
 
 def test_okpy_with_a_config_file(tmp_path):
     made = Made(tmp_path, "lab01", samples.OKPY)
-    assert made.spec["points"] == 4 and list(made.public) == ["lab01.py"]
+    assert made.spec["points"] == 5 and list(made.public) == ["lab01.py"]
+    assert "def style_check():" in made.public["lab01.py"]
     assert "No code is scored in quiz" in made.new.words
     answer = made.public["lab01.py"].replace("raise NotImplementedError", "return n + n", 1)
     answer = answer.replace("raise NotImplementedError", "print('DEBUG:', n); return n / 2")
-    assert made.grade({"lab01.py": answer}).score == 2.5
+    assert made.grade({"lab01.py": answer}).score == 3.5
     forged = samples.LAB.replace("2 * n", "n").replace("-4", "-2")
-    assert made.grade({"lab01.py": forged}).score == 3
+    assert made.grade({"lab01.py": forged}).score == 4
 
 
 def test_okpy_with_only_test_files(tmp_path):
@@ -108,6 +109,12 @@ def test_any_other_autograder(tmp_path):
     assert (
         made.grade({"shapes.py": samples.MARKER["shapes.py"].replace("n * n", "2 * n")}).score == 2
     )
+
+
+def test_a_solution_gets_the_name_that_check50_asks_for(tmp_path):
+    checks = "import check50\n@check50.check()\ndef there(): check50.exists('coins.py')"
+    paths = [write(tmp_path / "staff.py", samples.COINS)], [write(tmp_path / "checks.py", checks)]
+    assert list(make_draft(GivenPaths(*paths, [], [], [])).reference) == ["coins.py"]
 
 
 def with_checks(text):

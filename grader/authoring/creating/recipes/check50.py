@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.authoring.creating.placement import place_solutions
 from grader.authoring.creating.recipes.converted import (
     ConvertedSuite,
     WrittenTest,
@@ -62,8 +61,11 @@ def convert(paths: Sequence[Path], solutions: Sequence[TeacherFile]) -> Converte
             fix = "Only checks of Python programs, all in one file, can be converted."
             raise unsupported(checks.path, node.lineno, f"check50.{name}", fix)
     declared = _declared_checks(checks, uses)
-    reference, root = place_solutions(solutions, [checks], ())
-    folder = checks.absolute_path.parent
+    root, folder = solutions[0].absolute_path.parent, checks.absolute_path.parent
+    reference = {file.path.name: file for file in solutions}
+    match _strings_passed_to("exists", checks, uses), solutions:
+        case [only_file], [solution] if only_file.endswith(".py"):
+            reference = {only_file: solution}
 
     included = _included_files(checks, uses, solutions)
     code = {f"{_FOLDER}/__init__.py": checks}
@@ -182,6 +184,15 @@ def _timeout(decorator: ast.Call) -> float:
     return _DEFAULT_TIMEOUT
 
 
+def _strings_passed_to(
+    function: str, checks: TeacherFile, uses: dict[ast.expr | ast.alias, str]
+) -> list[str]:
+    """Return the different arguments of a function of check50, with "" for any that is computed."""
+    calls = (node for node in ast.walk(checks.tree) if isinstance(node, ast.Call))
+    arguments = (each for call in calls if uses.get(call.func) == function for each in call.args)
+    return sorted({str(each.value) if isinstance(each, ast.Constant) else "" for each in arguments})
+
+
 def _included_files(
     checks: TeacherFile, uses: dict[ast.expr | ast.alias, str], solutions: Sequence[TeacherFile]
 ) -> dict[str, bytes]:
@@ -189,13 +200,7 @@ def _included_files(
 
     If the checks compute the name of a file to include, return all the files. No solution is one.
     """
-    arguments = [
-        argument
-        for node in ast.walk(checks.tree)
-        if isinstance(node, ast.Call) and uses.get(node.func) == "include"
-        for argument in node.args
-    ]
-    is_computed = not all(isinstance(each, ast.Constant) for each in arguments)
+    is_computed = "" in _strings_passed_to("include", checks, uses)
     named = {os.path.normpath(text).split(os.sep)[0] for text in Syntax.of([checks.tree]).texts}
     folder = checks.absolute_path.parent
     left_out = {checks.absolute_path, *(file.absolute_path for file in solutions)}

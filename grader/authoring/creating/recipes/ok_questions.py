@@ -30,6 +30,8 @@ class OkQuestion(NamedTuple):
     title: str
     points: float
     suites: list[OkSuite]
+    definition: str = ""
+    """The function, class or method whose docstring it comes from, if it has no file."""
 
 
 def read_question(path: Path) -> OkQuestion:
@@ -102,7 +104,7 @@ def docstring_questions(file: TeacherFile, module: str) -> Iterator[OkQuestion]:
     """Yield a question of one point for each function, class and method of a module."""
     for name, docstring in _docstrings(file.tree.body, ""):
         suite = OkSuite([_transcript(docstring)], f">>> from {module} import *")
-        yield OkQuestion(name, name, 1, [suite])
+        yield OkQuestion(name, name, 1, [suite], definition=name)
 
 
 def _docstrings(statements: list[ast.stmt], prefix: str) -> Iterator[tuple[str, str]]:

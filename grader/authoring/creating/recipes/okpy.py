@@ -212,6 +212,7 @@ def _literal(transcript: str) -> str:
 
 def _code_of(questions: Sequence[OkQuestion]) -> Iterator[ast.Module]:
     """Yield the parsed statements of all the questions, which show the names and files they use."""
+    yield from (parse_or_empty(question.definition) for question in questions)
     for suite in (suite for question in questions for suite in question.suites):
         for transcript in (suite.setup, *suite.cases, suite.teardown):
             yield from (parse_or_empty(each.source) for each in statements_of(transcript))
