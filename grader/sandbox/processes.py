@@ -24,6 +24,7 @@ from grader.errors import GraderError, PermanentError, UsageError, describe_fail
 from grader.sandbox import standby
 
 ENDED_MESSAGE = "A grading process ended unexpectedly."
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM)
 
 
 def start(function: Callable[..., None], *args: Any, detached: bool = False) -> tuple[Any, Any]:
@@ -53,10 +54,27 @@ def start(function: Callable[..., None], *args: Any, detached: bool = False) -> 
     with theirs:
         if not can_fork() or sys.flags.hash_randomization:
             return _spawn(main, theirs), ours
-        pid = os.fork()
-        if pid == 0:
-            main(theirs)
-        return _LightProcess(pid), ours
+        return _fork(main, theirs), ours
+
+
+def _fork(main: Callable[[Any], None], pipe: Any) -> "_LightProcess":
+    """Call `main(pipe)` in a fork of this process, and return the new process."""
+    # Python ignores an exception in the hooks that run at a fork, so these signals must wait.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
+    try:
+        process = _LightProcess(os.fork())
+    except OSError:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
+        raise
+    if process.pid == 0:
+        main(pipe)
+    try:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
+    except KeyboardInterrupt:  # The caller never gets the process, so it could not end it.
+        process.kill()
+        process.join()
+        raise
+    return process
 
 
 def end(process: Any, pipe: Any) -> None:
@@ -141,6 +159,7 @@ def _attached_main(
             from grader.sandbox.confinement.rlimits import die_with
 
             die_with(parent)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
         else:
             threading.Thread(target=_exit_with_parent, daemon=True).start()
         function(pipe, *args)
