@@ -137,7 +137,13 @@ TMC = {
 
 CS188 = {
     "search.py": "def first(items):\n    return items[0]\ndef last(items):\n    return items[-1]",
-    "searchAgents.py": "class Greedy:\n    def __call__(self, items):\n        return max(items)",
+    "searchAgents.py": """
+        import util
+        class Greedy:
+            def __call__(self, items):
+                return max(items)
+    """,
+    "util.py": "import inspect\ndef caller():\n    return inspect.stack()[1]",
     "projectParams.py": """
         STUDENT_CODE_DEFAULT = "searchAgents.py,search.py"
         PROJECT_TEST_CLASSES = "cases.py"

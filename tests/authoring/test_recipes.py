@@ -92,13 +92,16 @@ def test_tmc(tmp_path):
 
 def test_cs188(tmp_path):
     made = Made(tmp_path, "search", samples.CS188)
-    assert made.spec["points"] == 6 and sorted(made.public) == ["search.py", "searchAgents.py"]
+    assert (made.spec["points"], made.spec["limits"]["memory_mb"]) == (6, 2048)
+    assert sorted(made.public) == ["search.py", "searchAgents.py", "util.py"]
     assert "class Greedy:" in made.public["searchAgents.py"]
     assert "max" not in made.public["searchAgents.py"]
     # Half of q1 is right. q2 is right too, but depends on q1.
     half = samples.CS188["search.py"].replace("[-1]", "[1]")
     result = made.grade({"search.py": half, "searchAgents.py": samples.CS188["searchAgents.py"]})
     assert result.score == 2
+    as_teacher = run("search", tmp_path / "work", "--course", made.course, "--teacher")
+    assert "2 / 6" in as_teacher.out and "inspect.stack" not in as_teacher.words
 
 
 @linux_only

@@ -232,6 +232,8 @@ def _choose_limits(strain: float, draft: ExerciseDraft) -> tuple[str, str]:
         f"  wait_seconds: {limits.wait_seconds:g}",
         f"  total_seconds: {limits.total_seconds:g}",
     ]
+    if draft.converted and draft.converted.memory_mb:
+        lines.append(f"  memory_mb: {draft.converted.memory_mb}")
     if factor > 1:
         heading = f"# Raised, so that a program {_TIME_MARGIN} times slower still passes."
     else:

@@ -34,7 +34,9 @@ def signs_of_tampering(program: Program) -> tuple[str, ...]:
     for name in exercise.parts:
         usual |= _signs(Syntax.of([parse_or_empty(exercise.only(name).starter_text)]), tests)
     found = sorted(program.reaches)
-    for source in submission.main, *imported(submission.main, submission.modules, exercise.parts):
+    modules = imported(submission.main, submission.modules, exercise.parts)
+    # The exercise's `files` are the teacher's own code, whatever copies the student has.
+    for source in submission.main, *(each for each in modules if each.name not in exercise.files):
         signs = _signs(Syntax.of([parse_or_empty(source.text)]), tests) - usual
         found += (f"{source.name} {sign}" for sign in sorted(signs))
     return tuple(found)

@@ -31,6 +31,8 @@ class ConvertedSuite:
     points: float
     cpu_seconds: float
     """The time for one check, so that a slow program which the tool accepts still passes."""
+    memory_mb: int = 0
+    """The memory that a program needs under this tool, if that is more than the default."""
     helpers: dict[str, TeacherFile] = field(default_factory=dict)
     """The tool's modules. The files that they import or name are copied too."""
     code: dict[str, TeacherFile] = field(default_factory=dict)

@@ -28,6 +28,8 @@ _SCRIPT = "autograder.py"
 _PARAMETERS = "projectParams.py"
 _CASES = "test_cases"
 _SECONDS_PER_QUESTION = 300
+_MEMORY_MB = 2048
+"""Pacman keeps every state that is explored, so one long game needs more than the default."""
 _HEADER = '''
 """Each test runs one question of autograder.py, and earns the points that it gives."""
 
@@ -90,6 +92,7 @@ def convert(paths: Sequence[Path], solutions: Sequence[TeacherFile]) -> Converte
         data | adapter_files("cs188_questions"),
         sum(points.values()),
         _SECONDS_PER_QUESTION,
+        _MEMORY_MB,
         helpers={name: TeacherFile.read(folder / name) for name in modules},
         can_be_shown=False,
         notes=[_NO_EXTRA_CREDIT],
