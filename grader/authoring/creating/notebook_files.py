@@ -71,7 +71,7 @@ def _named_in(folder: Path, text: str) -> set[Path]:
 
 
 def _directly_named(folder: Path, text: str) -> Iterator[Path]:
-    imported = set(re.findall(r"(?m)^\s*(?:from|import)\s+(\w+)", text))
+    imported = set(re.findall(r"(?m)^[ \t]*(?:from|import)\s+(\w+)", text))
     notebooks = set(files_run(text).values())
     for entry in sorted(folder.iterdir()):
         name = re.escape(entry.name)

@@ -13,12 +13,12 @@ from grader.course.languages.python.parsing import parse, parse_or_empty
 _COMMAND = re.compile(r"\s*([%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(pip|conda|cd|ls) )")
 _TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time\s+(\S.*)")
 _RUN = re.compile(r"""(\s*)%run\s+(?:-\w+\s+)*(?:"([^"]+)"|'([^']+)'|(\S+))""")
-_RUN_AS_IMPORT = re.compile(r"(?m)^\s*from ([\w.]+) import \*  # %run (.+)$")
+_RUN_AS_IMPORT = re.compile(r"(?m)^[ \t]*from ([\w.]+) import \*  # %run (.+)$")
 _PROMPT = re.compile(r"^(>>>|\.\.\.)( |$)")
 _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%python")
 _MAX_COMMANDS = 200
 _OTTER_METHODS = ("check", "check_all", "export", "to_pdf", "run_plugin", "add_plugin_files")
-_OTTER_OBJECT = re.compile(r"(?m)^\s*(\w+)\s*=\s*otter\.Notebook\(")
+_OTTER_OBJECT = re.compile(r"(?m)^[ \t]*(\w+)\s*=\s*otter\.Notebook\(")
 _OTTER_CHECK = re.compile(r"""(?m)^[^#\n]*\.check\(\s*["']([^"'\n]+)["']""")
 
 
@@ -105,7 +105,7 @@ def otter_objects(codes: Iterable[str]) -> set[str]:
     """
     text = "\n".join(codes)
     names = set(_OTTER_OBJECT.findall(text))
-    if not re.search(r"(?m)^\s*(grader\s*=|import grader\b)", text):
+    if not re.search(r"(?m)^[ \t]*(grader\s*=|import grader\b)", text):
         names.add("grader")
     return names
 

@@ -23,7 +23,7 @@ from grader.course.notebooks.plan import (
 
 _CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 _TEXT_STUB = "YOUR ANSWER HERE"
-_AUTOTEST = re.compile(r"(?m)^\s*#+\s*(HASHED\s+)?AUTOTEST\b")
+_AUTOTEST = re.compile(r"(?m)^[ \t]*#+\s*(HASHED\s+)?AUTOTEST\b")
 
 
 def is_master(cells: Sequence[Cell]) -> bool:

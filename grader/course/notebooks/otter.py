@@ -143,7 +143,7 @@ class _Reader:
             is_doctest = nested(self._config, "tests", "ok_format") is not False
             self._questions[-1].cases.append(read_case(cell, is_doctest))
             return
-        if re.search(r"(?m)^\s*# BEGIN PLUGIN|^\s*otter\.assign\.\w", cell.text):
+        if re.search(r"(?m)^[ \t]*# BEGIN PLUGIN|^[ \t]*otter\.assign\.\w", cell.text):
             raise BadMaster(cell, "Otter's plugins are not supported. Remove this call of one.")
         cell = otter_text.without_ignored_lines(cell)
         is_answer = block in ("solution", "prompt")
@@ -151,7 +151,7 @@ class _Reader:
             text = self._with_students_seed(otter_text.without_solutions(cell))
             is_answer = is_answer or "SOLUTION" in cell.text
             cell = replace(cell, text=text)
-        elif block == "solution" and "otter_include" not in (cell.metadata("tags") or ()):
+        elif block == "solution" and "otter_include" not in str(cell.metadata("tags")):
             question = self._questions[-1]
             if question.has_prompt or not question.settings.get("manual"):
                 return

@@ -10,6 +10,8 @@ from grader.course.notebooks.plan import BadMaster
 _BOUNDARY = re.compile(r"(?i)#\s+(begin|end)\s+(question|prompt|solution|tests)")
 _CONFIG = re.compile(r"(?i)#\s+assignment\s+config")
 _FENCED = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$")
+_MAX_FENCES = 50
+"""The search for blocks that are never closed takes quadratic time, so their number is limited."""
 _IGNORED_CELL = re.compile(r"(?i)##\s*ignore\s*##|#\s*ignore")
 _BEGIN_IGNORE = re.compile(r"(?i)\s*#\s*BEGIN\s*IGNORE")
 _BEGIN_SOLUTION = re.compile(r"(\s*)# ?BEGIN SOLUTION( NO PROMPT)?")
@@ -24,7 +26,8 @@ def with_raw_cells(cells: Sequence[Cell]) -> Iterator[Cell]:
     Google Colab has no raw cells, so masters that are written there use such blocks.
     """
     for cell in cells:
-        pieces = _FENCED.split(cell.text) if cell.type == "markdown" else []
+        has_blocks = cell.type == "markdown" and 0 < cell.text.count("```otter") <= _MAX_FENCES
+        pieces = _FENCED.split(cell.text) if has_blocks else []
         if len(pieces) < 2:
             yield cell
             continue
