@@ -361,6 +361,8 @@ class Result:
     """The checks whose verdicts differed between the two isolations. Any means no score."""
     score_apart: Fraction | None = None
     """If there are `differences`: the score according to the `separate` isolation."""
+    unlisted_packages: tuple[str, ...] = ()
+    """The installed packages that a notebook could not import, since they are not in `packages`."""
     answer_cells: tuple[tuple[str, int], ...] = ()
     """In a notebook exercise: the name and the cell of each answer that is marked by hand."""
     strain: float = field(default=0.0, compare=False)

@@ -91,6 +91,15 @@ NBGRADER_STUDENTS = {
     "syntax-error": (_RIGHT | {"double": "def double(n)\n    return 2 * n"}, (0, 1, 1.5)),
     "main-block": (_RIGHT | {"first": "if __name__ == '__main__':\n    x = 6"}, (2, 1, 1.5)),
     "magics": (_RIGHT | {"first": "  %time y = 3\n  !true\n  x = 2 * y"}, (2, 1, 1.5)),
+    "uses-jupyter": (
+        _RIGHT
+        | {
+            "double": f"{DOUBLE}\ndouble(3)",
+            "first": "from IPython.display import HTML\n!echo \\\n  a\n"
+            "HTML('')\nget_ipython()\nx = _",
+        },
+        (2, 1, 1.5),
+    ),
     "writes-to-stderr": (
         _RIGHT
         | {"double": "import sys\ndef double(n):\n    print(n, file=sys.stderr)\n    return 2 * n"},

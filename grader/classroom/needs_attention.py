@@ -46,6 +46,7 @@ DoubtKind = Literal[
     "time-in-doubt", "reaches", "to-be-marked", "outdated-points", "work-after-marking",
     "work-after-group", "above-maximum", "student-or-team", "lost-edit", "which-work",
     "markers-differ", "work-after-marker", "ungraded-attempt", "two-markers", "replaced-answer",
+    "unlisted-package",
 ]  # fmt: skip
 """The kinds of concern that a batch finds. An `Obstacle` is a kind that a result reports."""
 ConcernKind = Obstacle | DoubtKind
@@ -73,6 +74,7 @@ _RULINGS: dict[ConcernKind, tuple[AttentionTopic, bool]] = {
     "over-limit": ("timeout", _FILLED),
     "reaches": ("doubtful", _FILLED),
     "replaced-answer": ("doubtful", _FILLED),
+    "unlisted-package": ("doubtful", _HELD),
     "routing": ("doubtful", _FILLED),
     "unread-file": ("doubtful", _HELD),
     "unread-answers": ("doubtful", _FILLED),
@@ -132,6 +134,12 @@ def concerns_about(result: Result) -> Iterator[Concern]:
         yield Concern("isolations-differ", f"{wording.both_scores(result)} {advice}")
     elif result.obstacle and result.obstacle != "not-started":
         yield Concern(result.obstacle, result.message)
+    if result.unlisted_packages:
+        yield Concern(
+            "unlisted-package",
+            f"This could not import {', '.join(result.unlisted_packages)}, and has lost points. "
+            "Add that to `packages` in exercise.yaml and run the batch again, or give an override.",
+        )
     if result.reaches:
         how = "; ".join(result.reaches[:_MAX_LISTED_REACHES])
         yield Concern("reaches", f"This may reach for the tests that share its process: {how}.")

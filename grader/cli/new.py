@@ -171,12 +171,14 @@ def _from_given_files(options: Namespace) -> tuple["exercise_files.FileContents"
 def _from_notebook(options: Namespace) -> tuple["exercise_files.FileContents", list[str]]:
     """Make an exercise from a master notebook. Return its files, and notes to print."""
     from grader.authoring.creating.from_notebook import exercise_from_master
-    from grader.course.notebooks.master import read_master
 
-    if read_master(options.notebook).plan.tests and options.isolation != "shared":
-        reason = "A notebook's tests run among its cells, and use their variables, as in Jupyter."
-        _confirm_shared_isolation(reason, may_ask=not options.isolation)
-    files, notes = exercise_from_master(options.id, options.notebook, options.extra, _show_step)
+    def agree_to_share(reason: str) -> None:
+        if options.isolation != "shared":
+            _confirm_shared_isolation(reason, may_ask=not options.isolation)
+
+    files, notes = exercise_from_master(
+        options.id, options.notebook, options.extra, agree_to_share, _show_step
+    )
     return files, [_ISOLATION_NOTES["shared"], *notes, "Read the starter before you hand it out."]
 
 

@@ -94,3 +94,16 @@ def test_a_notebook_can_run_another(tmp_path, named):
     answer = "def best_move(sticks):\n    return rest(sticks) or 1"
     write(tmp_path / "main.ipynb", notebook('%run "./My tools.ipynb"', answer))
     assert run(3, tmp_path / named, "--format", "json").score == 10
+
+
+def test_a_second_version_is_listed_and_a_package_that_is_not_allowed_holds_the_mark(room):
+    hand_in(room, "cy", "lab", RIGHT | {"first": "x = 0"})
+    hand_in(room, "cy", "lab", RIGHT, name="lab-final")
+    hand_in(room, "di", "lab", {})
+    hand_in(room, "di", "lab", RIGHT, name="lab-Copy1")
+    hand_in(room, "ed", "lab", RIGHT | {"first": "import numpy\nx = numpy.sum([6])"})
+    room.grade("--course", ".")
+    listed, found = room.attention("doubtful"), marks(room, "score")
+    assert (found["cy", "lab"], found["di", "lab"]) == (("3.5",), ("4.5",))
+    assert "and not lab-final.ipynb" in listed["cy"] and "di" not in listed
+    assert marks(room, "held")["ed", "lab"] == ("unlisted-package",)

@@ -8,7 +8,7 @@ from masters import NBGRADER, OTTER, SECRETS, answer, block, cell, dumps, graded
 from support import run, write
 
 from grader.course.notebooks.commands import as_python, without_otter
-from grader.course.notebooks.master import read_master, starter_of
+from grader.course.notebooks.master import read_master, self_contained, starter_of
 from grader.errors import UsageError
 
 SOLVED = cell("x = 1 # SOLUTION")
@@ -93,6 +93,8 @@ def test_otters_blocks_may_be_fenced_in_markdown(tmp_path):
             dumps([cell("# ASSIGNMENT CONFIG\nplugins: [a]", "raw"), *OTTER[1:]]),
             "cell 1: `plugins`",
         ),
+        (dumps([graded("t", 1, "### Begin Hidden Tests")]), "cell 1: `### Begin Hidden Tests` is"),
+        (dumps(question("name: q", SOLVED, cell("x\n# HIDDEN"))), "students would get this test"),
         (dumps(OTTER[:-1]), "has no cell `# END QUESTION`"),
         (dumps(block("QUESTION", SOLVED)), "cell 1: this question has no name"),
         (dumps(question("name: [", SOLVED, TRUE)), "cell 1: its settings are not valid YAML"),
@@ -141,3 +143,19 @@ def test_grade_new_writes_nothing_for_a_master_that_would_not_work(
 )
 def test_a_cell_becomes_the_python_that_ipython_runs(code, python):
     assert without_otter(as_python(code), {"grader"}) == python
+
+
+def test_nothing_of_a_long_solution_or_a_hidden_tests_message_is_for_students(tmp_path):
+    config = '""" # BEGIN TEST CONFIG\nhidden: true\nfailure_message: SOLVED\n""" # END TEST CONFIG'
+    cells = question("name: q", cell("x = (\n    'SOLVED'\n) # SOLUTION"), cell(f"{config}\nx"))
+    path = write(tmp_path / "m.ipynb", dumps(cells))
+    assert "x = ..." in starter_of(path).decode()
+    assert "SOLVED" not in f"{starter_of(path)}{read_master(path).plan}"
+
+
+def test_otters_config_file_is_put_into_the_master(tmp_path):
+    write(tmp_path / "all.yml", "files: [a.csv]\ngenerate: {seed: 1, points_possible: 9}")
+    config = cell("# ASSIGNMENT CONFIG\nconfig_file: ../all.yml\ngenerate: {seed: 2}", "raw")
+    path = write(tmp_path / "lab/m.ipynb", dumps([config, *OTTER[1:]]))
+    master = read_master(path, self_contained(path))
+    assert (master.public_files, master.total, master.plan.seed.value) == (["a.csv"], 9, 2)

@@ -83,6 +83,8 @@ def test_tests_keep_their_places_whatever_the_student_does_to_their_cells(course
         "wrong and deleted": [each for each in wrong if not is_test(each)],
         "wrong and emptied": [each | {"source": ""} if is_test(each) else each for each in wrong],
         "no metadata": [each | {"metadata": {}} for each in right],
+        "questions swapped": [*right[:4], *right[7:10], *right[4:7]],
+        "one test moved": [*right[:3], cell("from math import isclose"), *right[4:], right[3]],
         "no locked cell": right[1:],
         "unused import": cells_of(course, "lab", RIGHT | {"first": "import absent\nx = 6"}),
     }
@@ -190,11 +192,21 @@ def test_a_master_gets_the_modules_that_it_imports_and_no_other_file(tmp_path):
     write(tmp_path / "source/tools.py", "WORD = open('data/word.txt').read()")
     write(tmp_path / "source/data/word.txt", "tea")
     write(tmp_path / "source/data/answers.txt", "Mine")
+    write(tmp_path / "source/out.txt", "tea")
     cells = [
         cell("from tools import WORD"),
-        answer("a", "x = WORD"),
+        answer("a", "x = WORD\nopen('out.txt', 'w').write(x)"),
         graded("t", 1, "assert x == 'tea'"),
     ]
     make(tmp_path, "words", cells)
     spec = Exercise.load(tmp_path, "words").spec
     assert (spec.files, spec.limits.cpu_seconds) == (("data/word.txt", "tools.py"), 10)
+
+
+def test_each_cell_starts_without_figures(tmp_path):
+    draw = "def draw():\n    plt.plot([1, 2])"
+    test = graded("t", 1, "draw()\nassert len(plt.gca().lines) == 1")
+    make(tmp_path, "plots", [cell("import matplotlib.pyplot as plt"), answer("a", draw), test])
+    students = {"tries": f"{draw}\ndraw()", "stale": "plt.plot([1])\ndraw = print"}
+    notebooks = {name: cells_of(tmp_path, "plots", {"a": e}) for name, e in students.items()}
+    assert points_of(tmp_path, "plots", notebooks, tmp_path) == {"tries": (1,), "stale": (0,)}

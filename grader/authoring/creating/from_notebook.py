@@ -8,14 +8,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 
-from grader.authoring.creating.exercise_files import YAML, quoted_title, temporary_exercise
-from grader.authoring.creating.final_check import NOTHING_WRITTEN, require_verified
+from grader.authoring.creating.exercise_files import (
+    YAML,
+    quoted_title,
+    temporary_exercise,
+    without_temporary_folder,
+)
+from grader.authoring.creating.final_check import NotVerified, require_verified
 from grader.authoring.creating.notebook_files import NotebookFiles, files_beside
 from grader.authoring.creating.requirements import ALWAYS_AVAILABLE, is_installed
+from grader.authoring.creating.watched_files import opened_by_reference
 from grader.authoring.own_programs import ProgramGrader
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.model import Limits
-from grader.course.notebooks.master import read_master, starter_of
+from grader.course.notebooks.master import read_master, self_contained, starter_of
 from grader.course.notebooks.plan import Master
 from grader.course.syntax import Syntax, tree_of
 from grader.decoding import decode
@@ -34,19 +40,27 @@ _TIME_MARGIN = 5
 
 
 def exercise_from_master(
-    id: str, path: Path, extras: Sequence[Path], on_step: Callable[[str], None]
+    id: str,
+    path: Path,
+    extras: Sequence[Path],
+    agree_to_share: Callable[[str], None],
+    on_step: Callable[[str], None],
 ) -> tuple[dict[str, bytes], list[str]]:
     """Return the files of an exercise that `grade verify` passes, and notes for the teacher.
 
-    Raise UsageError if there is none. `on_step` gets a description of each step as it starts.
+    Raise UsageError if there is none. `agree_to_share` gets the reason why the tests need
+    `isolation: shared`, and raises if the teacher refuses. `on_step` hears of each step.
     """
-    master = read_master(path)
+    data = self_contained(path)
+    master = read_master(path, data)
+    if master.plan.tests:
+        agree_to_share("A notebook's tests run among its cells, and use their variables.")
     name = re.sub(r'[\\:*?"<>|]', "_", path.name.removesuffix(".ipynb")).lstrip(".") + ".ipynb"
     beside = files_beside(path, master, extras)
     packages, missing = _packages(path, master, beside)
     files = {
-        f"exercises/{name}": starter_of(path),
-        f"solutions/{name}": path.read_bytes(),
+        f"exercises/{name}": starter_of(path, data),
+        f"solutions/{name}": data,
         **{f"exercises/{each}": data for each, data in (beside.given | beside.extras).items()},
         **{f"solutions/{each}": data for each, data in beside.private.items()},
     }
@@ -55,18 +69,29 @@ def exercise_from_master(
     on_step("Running the notebook")
     limits = _usual_limits(master)
     files[YAML] = (settings + _limits_yaml(limits.scaled(_LONG_LIMITS_FACTOR))).encode()
+    with temporary_exercise(id, files) as exercise:
+        # A file that the master writes is one of its answers, left over from an earlier run.
+        opened = opened_by_reference(exercise) if beside.given and master.plan.tests else {}
+    for written in (each for each, is_written in opened.items() if is_written):
+        del beside.given[written], files[f"exercises/{written}"]
+    settings = _yaml(id, name, master, packages, beside)
+    files[YAML] = (settings + _limits_yaml(limits.scaled(_LONG_LIMITS_FACTOR))).encode()
     with temporary_exercise(id, files) as exercise, ProgramGrader(exercise) as grader:
         result, of_starter = grader.grade_files([exercise.reference, exercise.starter])
-    if result.failures and missing:
-        raise UsageError(
-            f"{path} fails its own tests, and imports {first_few(missing)}, which is not "
-            f"installed. {NOTHING_WRITTEN} Install it: {install_command(missing[0])}"
-        )
+        warnings = [without_temporary_folder(e, exercise.root, id) for e in result.warnings]
     limits = limits.scaled(max(math.ceil(result.strain * _LONG_LIMITS_FACTOR * _TIME_MARGIN), 1))
     files[YAML] = (settings + _limits_yaml(limits)).encode()
-    require_verified(id, files, on_step)
+    try:
+        require_verified(id, files, on_step)
+    except NotVerified as error:
+        if not missing:
+            raise
+        commands = "".join(f"\n  {install_command(each)}" for each in missing)
+        raise UsageError(
+            f"{error}\nIt imports packages that are not installed:{commands}"
+        ) from None
     notes = [*_summary(master, result, of_starter, limits), *_on_files(beside, packages, missing)]
-    return files, [*notes, *master.notes]
+    return files, [*notes, *master.notes, *warnings]
 
 
 def _usual_limits(master: Master) -> Limits:
@@ -88,12 +113,12 @@ def _packages(path: Path, master: Master, beside: NotebookFiles) -> tuple[list[s
     texts += (decode(data).text for name, data in own.items() if name.endswith(".py"))
     names = Syntax.of([tree_of(path), *map(parse_or_empty, texts)]).tops
     names -= {re.split(r"[/.]", name)[0] for name in own}
-    names -= {*sys.stdlib_module_names, *ALWAYS_AVAILABLE, "", "__main__"}
+    names -= {*sys.stdlib_module_names, *ALWAYS_AVAILABLE, "", "__main__", "otter"}
     # pandas draws with matplotlib, which a notebook then need not import.
     if "pandas" in names and is_installed("matplotlib") and b".plot" in path.read_bytes():
         names.add("matplotlib")
     installed = sorted(filter(is_installed, names))
-    return installed, sorted(names.difference(installed))
+    return installed, sorted(names.difference(installed) - {"IPython"})
 
 
 def _yaml(id: str, name: str, master: Master, packages: list[str], beside: NotebookFiles) -> str:
@@ -139,7 +164,6 @@ def _summary(master: Master, result: Result, of_starter: Result, limits: Limits)
     if of_starter.score:
         passed = first_few([f'"{each.name}"' for each in of_starter.checks if each.score])
         yield f"The starter already passes {passed}, so every student gets those points."
-    yield from result.warnings
 
 
 def _on_files(beside: NotebookFiles, packages: list[str], missing: list[str]) -> Iterator[str]:

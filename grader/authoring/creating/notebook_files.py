@@ -39,6 +39,14 @@ def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> Notebook
     private = _listed(folder, master.private_files)
     public = _listed(folder, master.public_files) | _named_in(folder, f"{in_code}\n{text_of(path)}")
     mentioned = _named_in(folder, in_prose)
+    known = _listed(folder, master.public_files) | _named_in(folder, in_code) | private
+    for each in sorted(public - known - mentioned):
+        if each.suffix == ".py" and not re.search(rf"\b{re.escape(each.stem)}\b", in_prose):
+            raise UsageError(
+                f"Only a solution in {path} uses {each.name}, so that may hold an answer. Nothing "
+                "was written. If students may have it, import or name it outside the solutions. If "
+                "not, move what the solution needs into the solution."
+            )
     pictures = {each for each in mentioned - public if each.suffix.lower() in _PICTURE_SUFFIXES}
     given = (public | mentioned) - pictures - private - {path.absolute()}
     private |= _named_in(folder, hidden) - given - pictures - {path.absolute()}

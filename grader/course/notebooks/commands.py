@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from grader.course.languages.python.parsing import parse, parse_or_empty
 
 # Matches %magic, !shell, `files = !ls`, `help?`, and commands that IPython accepts without a "%".
-_COMMAND = re.compile(r"\s*([%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|(pip|conda|cd|ls) )")
-_TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time\s+(\S.*)")
+_COMMAND = re.compile(r"\s*([%!?]|\w[\w, ]*=\s*[%!]|[\w.]+\?+\s*$|(pip|conda|cd|ls) )")
+_TIMED = re.compile(r"(\s*(?:\w[\w, ]*=\s*)?)%time\s+(\S.*)")
 _RUN = re.compile(r"""(\s*)%run\s+(?:-\w+\s+)*(?:"([^"]+)"|'([^']+)'|(\S+))""")
 _RUN_AS_IMPORT = re.compile(r"(?m)^[ \t]*from ([\w.]+) import \*  # %run (.+)$")
 _PROMPT = re.compile(r"^(>>>|\.\.\.)( |$)")
@@ -28,7 +28,7 @@ def as_python(code: str) -> str:
     if code.lstrip().startswith("%%") and not code.lstrip().startswith(_PYTHON_CELL_MAGICS):
         return "\n" * (len(lines) - 1)
     for index in _command_lines(lines):
-        lines[index] = _translated(lines[index])
+        _translate(lines, index)
     return "\n".join(lines)
 
 
@@ -78,8 +78,17 @@ def _command_lines(lines: list[str]) -> list[int]:
             break
         suspects.remove(above[-1])
         found.append(above[-1])
-        lines[above[-1]] = _translated(lines[above[-1]])
+        _translate(lines, above[-1])
     return found
+
+
+def _translate(lines: list[str], index: int) -> None:
+    """Replace the command at this index, and any lines that continue it, by its Python."""
+    is_continued = lines[index].endswith("\\") and not _TIMED.match(lines[index])
+    lines[index] = _translated(lines[index])
+    while is_continued and (index := index + 1) < len(lines):
+        is_continued = lines[index].endswith("\\")
+        lines[index] = ""
 
 
 def _translated(command: str) -> str:
@@ -138,8 +147,10 @@ def _otter_statements(tree: ast.Module, objects: set[str]) -> Iterator[ast.stmt]
     statements = (node for node in ast.walk(tree) if isinstance(node, ast.stmt))
     for each in sorted(statements, key=lambda node: (node.lineno, node.col_offset), reverse=True):
         match each:
-            case ast.Import([ast.alias("otter")]) | ast.Assign(
-                _, ast.Call(ast.Attribute(ast.Name("otter"), "Notebook"))
+            case (
+                ast.Import([ast.alias("otter")])
+                | ast.ImportFrom("otter")
+                | ast.Assign(_, ast.Call(ast.Attribute(ast.Name("otter"), "Notebook")))
             ):
                 yield each
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method))):

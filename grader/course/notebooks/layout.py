@@ -33,11 +33,9 @@ def laid_out(source: Source, plan: Plan) -> Source:
         for index, place in enumerate(places)
     ]
     steps = []
-    position = 0
     for index, place in enumerate(places):
         if place.tests or (place.role == "fixed" and is_replaced[index]):
-            position = max(position, _position(index, matches, len(signs)))
-            steps.append((index, position))
+            steps.append((index, _position(index, matches, len(signs))))
 
     dropped = [cell for index, cell in matches.items() if is_replaced[index]]
     warnings = [
@@ -107,19 +105,26 @@ def _cells_marked_by_hand(
 def _is_started(
     source: Source, places: Sequence[Place], matches: dict[int, int], changed: set[int]
 ) -> bool:
-    """Return whether the student has changed any cell other than a test, or has added one."""
-    if not source.signs or any(
-        places[each].texts and places[each].role != "test" for each in changed
-    ):
+    """Return whether the student has changed an answer, or has code that the starter has not.
+
+    Added prose does not count, because the starters that nbgrader and Otter make have some.
+    """
+    if not source.signs or any(places[each].role == "answer" for each in changed):
         return True
     known = {text for place in places for text in place.texts}
-    code = dict(_cell_ranges(source))
-    for number, cell in enumerate(source.signs, start=1):
-        is_added = cell.text and cell.text not in known and number not in matches.values()
-        lines = (source.lines[index] for index in code.get(number, ()))
-        if is_added and (not cell.is_code or any(map(_is_statement, lines))):
-            return True
-    return False
+    tests = {cell for index, cell in matches.items() if places[index].role == "test"}
+    answers = [matches.get(index) for index, each in enumerate(places) if each.role == "answer"]
+    stubs = {each.texts[0] for each in places if each.role == "answer"}
+    if None in answers and not stubs <= {cell.text for cell in source.signs}:
+        return (
+            True  # An answer's cell is not recognised, and no cell has its text from the starter.
+        )
+    return any(
+        _is_statement(source.lines[index])
+        for number, lines in _cell_ranges(source)
+        if number not in tests and source.signs[number - 1].text not in known
+        for index in lines
+    )
 
 
 def _is_statement(line: str) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from grader.course.notebooks import nbgrader, otter, otter_text
 from grader.course.notebooks.cells import Cell, DamagedNotebook, nested, parse_notebook
 from grader.course.notebooks.commands import commands_in
+from grader.course.notebooks.otter_tests import settings_in
 from grader.course.notebooks.plan import BadMaster, Master
 from grader.decoding import decode
 from grader.errors import UsageError, unreadable_error
@@ -23,9 +24,12 @@ _SECRET_MARKER = re.compile(r"(?m)BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME|TESTS
 _KEPT_METADATA = ("nbgrader", "plygrade", "editable", "deletable", "tags", "slideshow")
 
 
-def read_master(path: Path) -> Master:
-    """Read a master. Raise UsageError if it is damaged, or has an unsupported feature."""
-    notebook, cells = _parse(path)
+def read_master(path: Path, data: bytes | None = None) -> Master:
+    """Read a master. Raise UsageError if it is damaged, or has an unsupported feature.
+
+    If `data` is given, it is used in place of the file's contents.
+    """
+    notebook, cells = _parse(path, data)
     try:
         _check_language(notebook)
         if otter_text.is_master(cells):
@@ -44,13 +48,13 @@ def read_master(path: Path) -> Master:
     return master
 
 
-def starter_of(path: Path) -> bytes:
+def starter_of(path: Path, data: bytes | None = None) -> bytes:
     """Return the notebook that students get for the master at `path`.
 
     It is built from a list of what may be kept, so no output or unknown metadata can be in it.
     """
-    notebook, _ = _parse(path)
-    master = read_master(path)
+    notebook, _ = _parse(path, data)
+    master = read_master(path, data)
     kept = {key: nested(notebook, "metadata", key) for key in ("kernelspec", "language_info")}
     cells = [_cell_data(cell, f"cell-{number}") for number, cell in enumerate(master.starter, 1)]
     metadata = {key: value for key, value in kept.items() if value}
@@ -70,11 +74,40 @@ def secret_in(data: bytes) -> str:
     return ""
 
 
-def _parse(path: Path) -> tuple[Mapping[str, Any], list[Cell]]:
+def self_contained(path: Path) -> bytes:
+    """Return a master's contents, with the settings from any `config_file` of Otter's put in."""
+    notebook, cells = _parse(path, None)
+    for cell in filter(otter_text.is_config, cells):
+        try:
+            own = dict(settings_in(cell, cell.text))
+            if not (name := own.pop("config_file", None)):
+                continue
+            shared = settings_in(cell, decode((path.parent / str(name)).read_bytes()).text)
+        except OSError:
+            raise UsageError(
+                f"{path}, cell {cell.number}: its `config_file`, {name}, cannot be read. Put it "
+                "there, or copy its settings into that cell."
+            ) from None
+        except BadMaster as error:
+            raise UsageError(f"{path}{error}") from None
+        settings = json.dumps(_merged(shared, own), indent=2, default=str)  # JSON is also YAML.
+        notebook["cells"][cell.number - 1]["source"] = f"# ASSIGNMENT CONFIG\n{settings}"
+        return json.dumps(notebook, indent=1).encode()
+    return path.read_bytes()
+
+
+def _merged(shared: Any, own: Any) -> Any:
+    """Return the shared settings with a master's own put over them, at any depth."""
+    if not (isinstance(shared, dict) and isinstance(own, dict)):
+        return own
+    return shared | {key: _merged(shared.get(key), value) for key, value in own.items()}
+
+
+def _parse(path: Path, data: bytes | None) -> tuple[Mapping[str, Any], list[Cell]]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is over 20 MB. Clear its largest outputs, and save it again.")
-        return parse_notebook(decode(path.read_bytes()).text)
+        return parse_notebook(decode(data or path.read_bytes()).text)
     except OSError as error:
         raise unreadable_error(path, error) from None
     except DamagedNotebook:

@@ -23,6 +23,8 @@ from grader.course.notebooks.plan import (
 
 _CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 _TEXT_STUB = "YOUR ANSWER HERE"
+_MARKER = re.compile(r"(?im)^[ \t]*[#=][#= \t]*(begin|end)[ _]*(solution|hidden|mark[ _]*scheme).*")
+_EXACT_MARKER = re.compile("(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 _AUTOTEST = re.compile(r"(?m)^[ \t]*#+\s*(HASHED\s+)?AUTOTEST\b")
 
 
@@ -120,6 +122,13 @@ def _for_students(cell: Cell) -> str:
         raise BadMaster(
             cell, 'it has hidden tests, but no points. Make it a cell of "Autograder tests".'
         )
+    for found in _MARKER.finditer(cell.text):
+        if not _EXACT_MARKER.search(found[0]):
+            raise BadMaster(
+                cell,
+                f"`{found[0].strip()}` is no marker of nbgrader's, so students would get what it "
+                "marks. Write BEGIN or END, and then SOLUTION, HIDDEN TESTS or MARK SCHEME.",
+            )
     stub = _CODE_STUB if cell.type == "code" else _TEXT_STUB
     text = _with_regions_replaced(cell, cell.text, "SOLUTION", stub)
     if _is(cell, "solution") and "BEGIN SOLUTION" not in cell.text:

@@ -111,9 +111,8 @@ class _Reader:
                 raise BadMaster(cell, 'this question has no name. Add a line such as "name: q1".')
             if question.name in (each.name for each in self._questions):
                 raise BadMaster(cell, f'an earlier question is also "{question.name}". Rename one.')
-            for key in question.settings.keys() - _QUESTION_KEYS:
-                known = ", ".join(_QUESTION_KEYS)
-                raise BadMaster(cell, f"`{key}` is not supported. A question may have {known}.")
+            for key in sorted(map(str, question.settings.keys() - _QUESTION_KEYS)):
+                self._notes.append(f"Cell {cell.number}: `{key}` has no effect, here or in Otter.")
             self._questions.append(question)
 
     def _end(self, kind: str, cell: Cell) -> None:

@@ -51,6 +51,13 @@ def read_case(cell: Cell, is_doctest: bool) -> OtterTest:
         raise BadMaster(cell, 'BEGIN TEST CONFIG has no line `""" # END TEST CONFIG`. Add one.')
     elif found := _HIDDEN.match(code):
         code, is_hidden = code[found.end() :], True
+    looks_hidden = re.search(r"(?im)^[ \t#]*#[ \t]*hidden[ \t#]*$", code) or any(
+        str(key).lower() == "hidden" for key in settings.keys() - {"hidden"}
+    )
+    if looks_hidden and not settings.get("hidden", is_hidden):
+        raise BadMaster(
+            cell, "students would get this test. To hide it, start it with the line `# HIDDEN`."
+        )
     code = code.strip("\n")
     body = parse_or_empty(code).body
     if not body:
@@ -64,8 +71,10 @@ def read_case(cell: Cell, is_doctest: bool) -> OtterTest:
             cell, "with `ok_format: false`, a test must be one function, and at most a call of it."
         )
     points = None if settings.get("points") is None else parse_points(cell, settings["points"])
-    hint = str(settings.get("failure_message") or "")
-    return OtterTest(cell, snippet, bool(settings.get("hidden", is_hidden)), points, hint)
+    is_hidden = bool(settings.get("hidden", is_hidden))
+    # A hidden test's message may give its answer away, and Otter does not show it either.
+    hint = "" if is_hidden else str(settings.get("failure_message") or "")
+    return OtterTest(cell, snippet, is_hidden, points, hint)
 
 
 def _saved_output(cell: Cell) -> str:

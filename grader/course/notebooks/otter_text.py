@@ -1,10 +1,13 @@
 """Reads the markers that Otter has in a master's cells, for blocks, solutions and ignored code."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.notebooks.cells import Cell
+from grader.course.notebooks.commands import as_python
 from grader.course.notebooks.plan import BadMaster
 
 _BOUNDARY = re.compile(r"(?i)#\s+(begin|end)\s+(question|prompt|solution|tests)")
@@ -69,7 +72,7 @@ def without_solutions(cell: Cell) -> str:
     """Return a code cell's text with `...` for each solution. Raise BadMaster if one is open."""
     kept = []
     is_inside = False
-    for line in cell.text.split("\n"):
+    for line in _with_solutions_on_one_line(cell.text):
         if line.rstrip().endswith(_DROPPED_ENDINGS):
             continue
         if re.search(r"# ?END SOLUTION\s*$", line):
@@ -91,6 +94,23 @@ def without_solutions(cell: Cell) -> str:
     if is_inside:
         raise BadMaster(cell, "BEGIN SOLUTION has no END SOLUTION below it. Add one.")
     return "\n".join(kept)
+
+
+def _with_solutions_on_one_line(code: str) -> list[str]:
+    """Return a cell's lines, with a statement joined into one if its last has `# SOLUTION`.
+
+    Otherwise its other lines would stay in the starter.
+    """
+    lines = code.split("\n")
+    simple = (
+        (node.lineno - 1, node.end_lineno or 0)
+        for node in ast.walk(parse_or_empty(as_python(code)))
+        if isinstance(node, ast.stmt) and not hasattr(node, "body") and not hasattr(node, "cases")
+    )
+    for start, end in sorted(set(simple), reverse=True):
+        if end - start > 1 and _SOLUTION_LINE.search(lines[end - 1]):
+            lines[start:end] = [" ".join(lines[start:end])]
+    return lines
 
 
 def is_master(cells: Sequence[Cell]) -> bool:

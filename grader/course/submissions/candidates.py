@@ -6,7 +6,7 @@ which one was graded, or the work is rejected.
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from grader.course.catalogue import Course, number_of
@@ -183,7 +183,10 @@ def choose(files: Sequence[File], exercise: Exercise, course: Course) -> ChosenF
     ]
     last = max(orders, default=-1)
     rivals = [each for each in found if each.file in for_this_exercise or each.file.order > last]
-    best, warnings = _choose_among(rivals)
+    # A notebook that has the starter's name has that by default, so it puts no other aside.
+    best, warnings = _choose_among(found if exercise.spec.is_notebook else rivals)
+    if exercise.spec.is_notebook and any(e.is_started and e.content != best.content for e in found):
+        best = replace(best, source=replace(best.source, doubts=tuple(warnings)))
     return ChosenFile(best, warnings, unread(refusals))
 
 

@@ -43,7 +43,7 @@ def with_doubts_about_stubs(source: Source, definitions: Definitions, exercise: 
                     f"unwritten {name} at {source.place(definitions[name].line)} replaces it, and "
                     "is the one that is graded. Delete the unwritten one."
                 )
-    return replace(source, warnings=(*source.warnings, *doubts), doubts=tuple(doubts))
+    return replace(source, warnings=(*source.warnings, *doubts), doubts=(*source.doubts, *doubts))
 
 
 def require_started(submission: Submission, exercise: Exercise) -> Submission:

@@ -23,7 +23,8 @@ def read_source(file: File) -> Source:
     if file_type is None and file_types.is_zip(data):
         file_type = file_types.identify_zip(data)
     if file_type:
-        complaint = f"is {file_type.description}, not Python. Hand in the .py file itself"
+        suffix = ".ipynb" if file.name.lower().endswith(".ipynb") else ".py"
+        complaint = f"is {file_type.description}, not Python. Hand in the {suffix} file itself"
         refuse(file.path, complaint, file_type.obstacle)
     text, guessed_encoding = decode(data)
     if is_notebook(text):

@@ -14,7 +14,7 @@ from fractions import Fraction
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.host import statements, tracebacks
+from grader.host import jupyter, statements, tracebacks
 from grader.host.cell_edits import CellEditRunner
 from grader.host.loader import read_text
 from grader.host.methods import WatchAttributes
@@ -36,6 +36,7 @@ class NotebookHost(SharedHost):
         module = sys.modules["__main__"] = ModuleType("__main__")
         module.__file__ = self._path
         self._globals = vars(module)
+        self._globals["get_ipython"] = jupyter.Inert()
         self._tests = CellTests(self._globals, self._captures[1], self._announce)
         self._imports.end_collection()
         self._send(["collected", [], [], ""])
@@ -53,9 +54,12 @@ class NotebookHost(SharedHost):
     def _announce(self, line: int) -> None:
         """Tell the judge which statement runs next, in case it never ends."""
         self._send(["at", line])
+        jupyter.make_show_close_figures()
 
-    def _seed(self) -> None:
-        """Set the random seed that the master wants before each cell, if any."""
+    def _start_cell(self) -> None:
+        """Close the last cell's figures, and set any random seed that the master wants."""
+        with contextlib.suppress(Exception):  # The student may have replaced parts of matplotlib.
+            jupyter.close_figures()
         match self._order["cell-seed"]:
             case [value, ""]:
                 random.seed(value)
@@ -71,19 +75,26 @@ class NotebookHost(SharedHost):
         which the student may have had and not needed.
         """
         failures = []
-        self._seed()
-        for statement in self._statements(first, last):
+        self._start_cell()
+        body = list(self._statements(first, last))
+        for statement in body:
             if stop_line is not None and statement.lineno >= stop_line:
                 break
             self._announce(statement.lineno)
             try:
-                exec(self._compile(statement), self._globals)
+                value = eval(self._compile(statement), self._globals)
+                if value is not None and statement is body[-1]:
+                    self._globals["_"] = value
             except MemoryError:
                 raise
             except BaseException as error:
-                failures.append([statement.lineno, tracebacks.describe(error, self._imports.files)])
                 is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
-                if not (is_import and isinstance(error, ImportError)):
+                is_missing = is_import and isinstance(error, ImportError)
+                if is_missing and (stand_ins := jupyter.stand_ins_for(statement)):
+                    self._globals.update(stand_ins)
+                    continue
+                failures.append([statement.lineno, tracebacks.describe(error, self._imports.files)])
+                if not is_missing:
                     break
         return failures
 
@@ -104,6 +115,8 @@ class NotebookHost(SharedHost):
         statements.forgive_annotations(statement)
         if self._order["methods"]:
             WatchAttributes(self._order["methods"]).visit(statement)
+        if isinstance(statement, ast.Expr):
+            return cell_tests.compile_tree(ast.Expression(statement.value), self._path)
         return cell_tests.compile_tree(ast.Module([statement], []), self._path)
 
     def _test(
@@ -111,7 +124,7 @@ class NotebookHost(SharedHost):
     ) -> tuple[dict[str, Any] | None, str | None]:
         """Run a test. Return the description of its failure if any, and any partial credit."""
         self._take_output()
-        self._seed()
+        self._start_cell()
         try:
             share = self._tests.run(snippets, points, stop_line)
         except BaseException as error:
@@ -133,7 +146,7 @@ class NotebookHost(SharedHost):
         *earlier, (_, snippets, points) = steps
         with contextlib.suppress(OutOfSteps):
             for kind, *details in earlier:
-                self._seed()
+                self._start_cell()
                 if kind == "cell":
                     self._edits().run_cell(*details)
                 else:

@@ -5,15 +5,21 @@ tests, so a student is shown none of its text. If anything went wrong there, the
 again with only the visible tests, and the text for the student comes from that run.
 """
 
+import ast
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.util import find_spec
 
 from grader.course.bundles import hidden_bundle, visible_bundle
 from grader.course.exercise import Exercise
+from grader.course.languages.python.parsing import parse_or_empty
+from grader.course.syntax import Syntax
 from grader.host.listed_test import ListedTest
 from grader.judge.checks.notebook_run import NotebookRun
-from grader.results import Check
+from grader.results import Check, Result
 from grader.sandbox.program.program import Program
+from grader.sandbox.program.raised import Raised
 
 
 def listed_tests(exercise: Exercise, are_hidden: bool) -> list[ListedTest]:
@@ -58,3 +64,23 @@ def run_notebook_tests(program: Program, checks: Sequence[Check], seed: int) -> 
             else:
                 done[name] = replace(done[name], assertion=shown[name].assertion)
     return [done[test.name] for test in tests]
+
+
+def with_unlisted_packages(result: Result, program: Program) -> Result:
+    """Return the result with the installed packages that its notebook was not allowed to import."""
+    lines = {
+        each.line
+        for each in program.problems
+        if isinstance(each.cause, Raised) and each.cause.base == "ModuleNotFoundError"
+    }
+    failed = [
+        each for each in parse_or_empty(program.submission.main.text).body if each.lineno in lines
+    ]
+    names = Syntax.of([ast.Module(failed, [])]).tops - {"", *sys.stdlib_module_names}
+    names -= set(program.exercise.spec.packages)
+    if not (installed := tuple(sorted(filter(find_spec, names)))):
+        return result
+    warning = (
+        f"This exercise does not allow {', '.join(installed)}. Ask your teacher, or do without."
+    )
+    return replace(result, unlisted_packages=installed, warnings=(*result.warnings, warning))
