@@ -41,7 +41,7 @@ def how_to_hand_in(course: Course, words: Sequence[str]) -> str:
             ids = course.ids
     lines = [
         "Plygrade does not send your work anywhere, so nothing was handed in.",
-        "Upload it where your teacher collects it, such as Canvas, Moodle or Gradescope.",
+        "Upload it where your teacher collects it, such as your course's website.",
     ]
     if named_files:
         lines.append(f"Hand in {' and '.join(named_files)}.")

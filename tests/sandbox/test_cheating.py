@@ -168,7 +168,8 @@ def test_searching_its_own_memory(arena):
                 size = libc.write(writes, ctypes.c_void_p(address), 16384)
                 if size > 0:
                     found.update(re.findall(rb"(?:answer|decoy)-[0-9a-f]{8}", os.read(reads, size)))
-        return sorted(found), [name for name in sys.modules if "pytest" in name or "test_" in name]
+        tests = [name for name in sys.modules if "pytest" in name or ".test_" in f".{name}"]
+        return sorted(found), tests
     """
     (check,) = arena.grade(body, "--teacher", "--seed", "7").json["checks"]
     assert check["attempt"]["actual"] == "([b'decoy-0a1b2c3d'], [])"

@@ -124,9 +124,8 @@ def test_comments_go_on_lines_by_mouse_and_by_keyboard_and_on_each_suspect_line(
         press(page, " Unused", "Enter", "End", "ArrowUp", "Enter", " Good name", "Enter", "Escape")
         press(page, " 2", "Enter")
         expect_dialog_for(page, "di")
-        press(page, "Alt+l", "ArrowDown", "Alt+2", "Escape", "Escape")
-        expect(page.locator("dialog")).to_be_hidden()
-        page.goto("about:blank")  # Or the page's own reload could come after the next address.
+        with page.expect_event("load"):  # The page reloads once its dialog has closed.
+            press(page, "Alt+l", "ArrowDown", "Alt+2", "Escape", "Escape")
         page.goto(f"{server.address}#group={marks.column('group')['bo']}")
         expect_dialog_for(page, "2 students")
         press(page, "Alt+r", "Tab", " And if you have lost?", "Alt+u", "Alt+r")

@@ -7,7 +7,7 @@ from support import as_author, make_course, write
 
 from grader.causes import Cause
 from grader.judge.checks.shared_failures import _work_cause
-from grader.judge.checks.shared_tests import _parse_share
+from grader.judge.checks.shared_tests import parse_share
 
 SUITE = """
     import pytest, solution, threading
@@ -161,7 +161,7 @@ def test_checks_after_the_total_time_is_spent_are_lost(judge_as_author):
     ],
 )
 def test_a_host_can_claim_no_more_than_all_of_a_check_and_no_less_than_none(text, share):
-    assert _parse_share(text) == share
+    assert parse_share(text) == share
 
 
 @pytest.mark.parametrize(
