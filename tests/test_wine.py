@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import time
 
+import masters
 import psutil
 import pytest
 from classes import DOUBLE, FOUR_CHECKS, Classroom, right_up_to, table
@@ -136,6 +137,16 @@ def test_a_shared_host_patches_starts_a_script_and_recovers(tmp_path):
     write(tmp_path / "w/a.py", right.replace("    return", "    while n == 9: pass\n    return"))
     result = on_windows("task", "w/a.py", "--course", ".", "--format", "json", cwd=tmp_path)
     assert result.outcomes == {"loop": "timeout", "patch": "passed", "script": "passed"}
+
+
+def test_a_notebook_exercise_gives_the_same_points(tmp_path):
+    write(tmp_path / "lab.ipynb", masters.dumps(masters.NBGRADER))
+    run("new", "lab", "--notebook", "lab.ipynb", "--isolation", "shared", cwd=tmp_path)
+    texts, points = masters.NBGRADER_STUDENTS["partly-right"]
+    cells = masters.filled_in((tmp_path / "exercises/lab/lab.ipynb").read_text(), texts)
+    write(tmp_path / "mine.ipynb", masters.dumps(cells))
+    words = "lab", "mine.ipynb", "--course", ".", "--format", "json"
+    assert on_windows(*words, cwd=tmp_path).score == sum(points)
 
 
 def test_a_marks_folder_is_marked_on_windows_without_its_course(tmp_path):

@@ -146,3 +146,18 @@ def test_the_starter_imports_what_a_test_patches_in_it(draft):
     dice = "from random import randint\ndef roll(): return randint(1, 6)"
     starter = fullest_starter(draft({"dice.py": dice, "t.py": test}, "dice.py", ["t.py"]))
     assert "from random import randint" in starter
+
+
+def test_a_starter_has_a_whole_enum_and_no_variable_of_a_comprehension(draft):
+    solution = """
+        from enum import Enum
+        class Light(Enum):
+            RED = 1
+            GREEN = 2
+        def after(n):
+            return Light.GREEN
+        _TABLE = {n: after(n) for n in Light}
+    """
+    test = "from lights import *\ndef test_it(): assert [after(n) for n in [Light.RED]]"
+    starter = fullest_starter(draft({"lights.py": solution, "t.py": test}, "lights.py", ["t.py"]))
+    assert "GREEN = 2" in starter and "n = ..." not in starter

@@ -198,6 +198,20 @@ def copies_of(files, shown, hidden):
     return "".join(copies.values())
 
 
+def test_a_copy_has_only_its_own_half_of_an_assignment():
+    text = """
+        import unittest
+        EASY, HARD = (2, 4), ("SECRET", 1)
+        class Tests(unittest.TestCase):
+            def setUp(self):
+                self.a, self.b = list(EASY), ["SECRET"]
+            def test_shown(self): assert self.a[0] == EASY[0]
+            def test_hidden(self): assert self.b[0] == HARD[0]
+    """
+    copy = copies_of({"test_a.py": text}, "Tests::test_shown", "Tests::test_hidden")
+    assert "self.a = list(EASY)" in copy and "SECRET" not in copy
+
+
 def test_a_copy_has_the_helpers_and_fixtures_that_its_test_needs_and_no_others():
     files = {
         "conftest.py": """

@@ -368,7 +368,7 @@ def _class_stub(node: ast.ClassDef, words: Collection[str]) -> ast.stmt:
     """Return a solution's class as it appears in a starter, with stubs in place of its members.
 
     It has the public fields, the dunder methods, and the members named in `words`, the names that
-    the tests use. An exception class keeps no members. An enum's members keep their values.
+    the tests use. An exception class keeps no members. An enum keeps all of its values.
     """
     bases = " ".join(map(ast.unparse, node.bases))
     is_exception = "Error" in bases or "Exception" in bases
@@ -379,8 +379,10 @@ def _class_stub(node: ast.ClassDef, words: Collection[str]) -> ast.stmt:
                 members.append(_function_stub(member))
         elif isinstance(member, ast.AnnAssign) and not ast.unparse(member.target).startswith("_"):
             members.append(ast.AnnAssign(member.target, member.annotation, None, member.simple))
-        elif isinstance(member, ast.Assign) and (names := bound_names(member) & set(words)):
-            members += [member] if "Enum" in bases else map(_variable_stub, sorted(names))
+        elif isinstance(member, ast.Assign) and ("Enum" in bases or "Flag" in bases):
+            members.append(member)
+        elif isinstance(member, ast.Assign):
+            members += map(_variable_stub, sorted(bound_names(member) & set(words)))
     stub = copy.copy(node)
     stub.body = [*_docstring(node), *(members or [ast.Pass()])]
     stub.decorator_list = _kept_decorators(node.decorator_list)

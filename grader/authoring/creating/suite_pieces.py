@@ -299,7 +299,7 @@ def _split(
 ) -> list[Piece]:
     """Return the pieces of a body. A docstring is left out, since it may describe any test."""
     pieces = []
-    for statement in body:
+    for statement in (each for whole in body for each in _single_assignments(whole)):
         if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant):
             continue
         if isinstance(statement, ast.ImportFrom):
@@ -312,6 +312,22 @@ def _split(
             piece.children = _split(file, getattr(statement, "body", []), piece, test_classes)
         pieces.append(piece)
     return pieces
+
+
+def _single_assignments(statement: ast.stmt) -> list[ast.stmt]:
+    """Split `a, b = 1, 2` into two assignments, since a shown test may need only one of them.
+
+    Any other statement stays whole, and so does one like `a, b = b, a`.
+    """
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values) as right):
+            is_starred = any(isinstance(each, ast.Starred) for each in (*targets, *values))
+            read = {last_name(node) for node in ast.walk(right) if isinstance(node, ast.expr)}
+            names = {last_name(each) for each in targets}
+            if len(targets) == len(values) and not is_starred and names.isdisjoint(read):
+                pairs = zip(targets, values, strict=True)
+                return [ast.copy_location(ast.Assign([to], e), statement) for to, e in pairs]
+    return [statement]
 
 
 def _test_class_names(trees: Iterable[ast.Module]) -> set[str]:

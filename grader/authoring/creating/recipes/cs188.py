@@ -45,7 +45,7 @@ _NO_EXTRA_CREDIT = "A question earns at most its max_points here, so there is no
 def recognises(path: Path) -> bool:
     """Return whether the path is an autograder.py of this kind, or the folder that has one."""
     script = path / _SCRIPT if path.is_dir() else path
-    beside = (script, script.parent / _PARAMETERS, script.parent / _CASES)
+    beside = (script, script.parent / _PARAMETERS)
     return script.name == _SCRIPT and all(map(Path.exists, beside))
 
 
@@ -53,6 +53,8 @@ def convert(paths: Sequence[Path], solutions: Sequence[TeacherFile]) -> Converte
     """Return a suite with a test for each question that the autograder runs by default."""
     path = only_one(paths, "autograders")
     folder = path if path.is_dir() else path.parent
+    if not (folder / _CASES).is_dir():
+        raise UsageError(f"{folder / _CASES} is missing. Put the autograder's test cases there.")
     parameters = TeacherFile.read(folder / _PARAMETERS)
     expected = _parameter(parameters, "STUDENT_CODE_DEFAULT").split(",")
     reference = place_by_name(solutions, expected, parameters.path)

@@ -56,7 +56,7 @@ def bound_names(statement: ast.AST) -> set[str]:
             names.add(node.asname or node.name)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
-        elif not isinstance(node, ast.Expr):
+        elif not isinstance(node, (ast.Expr, ast.comprehension)):
             pending.extend(ast.iter_child_nodes(node))
     return names
 

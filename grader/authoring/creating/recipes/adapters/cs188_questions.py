@@ -21,6 +21,10 @@ def grade_question(question: str, set_score: Callable[[float], None]) -> None:
     unfinished = [name for name in grades.questions if grades.points[name] < grades.maxes[name]]
     set_score(grades.points[question] if set(unfinished) <= {question} else 0)
     messages = [line for line in printed.splitlines() if line.startswith("***")]
+    # Of a traceback, only the innermost frame is kept. The others are the autograder's own.
+    frames = [number for number, line in enumerate(messages) if line.startswith('***   File "')]
+    if frames:
+        del messages[frames[0] : frames[-1]]
     problems = [line for line in messages if "PASS" not in line][:_MAX_MESSAGES]
     assert not unfinished, "\n".join([f"{unfinished[0]} lost points", *problems])
 
