@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 import recipe_samples as samples
@@ -12,7 +13,7 @@ from recipe_samples import question, suite
 from support import ROOT, linux_only, run, write
 
 from grader.authoring.creating.drafting import GivenPaths, make_draft
-from grader.authoring.creating.recipes.adapters import check50
+from grader.authoring.creating.recipes.adapters import check50, cs188_questions
 from grader.authoring.creating.recipes.adapters.ok_cases import run_suite
 from grader.errors import UsageError
 
@@ -102,6 +103,19 @@ def test_cs188(tmp_path):
     assert result.score == 2
     as_teacher = run("search", tmp_path / "work", "--course", made.course, "--teacher")
     assert "2 / 6" in as_teacher.out and "inspect.stack" not in as_teacher.words
+
+
+def test_of_a_cs188_traceback_the_last_frame_and_the_error_are_shown(monkeypatch):
+    own_frames = ['  File "grading.py", line 1, in grade', "    run()"] * 10
+    ending = ['  File "search.py", line 2, in first', "    items[9]", "IndexError: out of range"]
+    lines = ["FAIL: Exception raised", "", "Traceback (most recent call last):", *own_frames]
+    printed = "\n".join(f"*** {line}" for line in [*lines, *ending, ""])
+    grades = SimpleNamespace(questions=["q1"], points={"q1": 0}, maxes={"q1": 3})
+    monkeypatch.setattr(cs188_questions, "_run_autograder", lambda arguments: (grades, printed))
+    with pytest.raises(AssertionError) as raised:
+        cs188_questions.grade_question("q1", set_score=lambda score: None)
+    shown = [line.removeprefix("*** ") for line in str(raised.value).splitlines()]
+    assert shown == ["q1 lost points", "FAIL: Exception raised", *ending]
 
 
 @linux_only

@@ -20,11 +20,13 @@ def grade_question(question: str, set_score: Callable[[float], None]) -> None:
     grades, printed = _run_autograder(["--question", question, "--no-graphics"])
     unfinished = [name for name in grades.questions if grades.points[name] < grades.maxes[name]]
     set_score(grades.points[question] if set(unfinished) <= {question} else 0)
-    messages = [line for line in printed.splitlines() if line.startswith("***")]
-    # Of a traceback, only the innermost frame is kept. The others are the autograder's own.
+    messages = [
+        line for line in printed.splitlines() if line.startswith("***") and line.strip("* ")
+    ]
+    # Of a traceback, only the innermost frame and the error are kept.
     frames = [number for number, line in enumerate(messages) if line.startswith('***   File "')]
     if frames:
-        del messages[frames[0] : frames[-1]]
+        del messages[max(frames[0] - 1, 0) : frames[-1]]
     problems = [line for line in messages if "PASS" not in line][:_MAX_MESSAGES]
     assert not unfinished, "\n".join([f"{unfinished[0]} lost points", *problems])
 
