@@ -541,7 +541,8 @@ class Term(RuleBasedStateMachine):
         assert set(re.findall(r"Only for (\w+ \w+)", text)) <= {NAMES[student]}, student
         mark = self.marks[student]
         if mark.score is not None and not mark.held:
-            assert f"{round(float(mark.score), 2):g} / {self.model.maximum}" in text, student
+            hundredths = int(mark.score * 100 + Fraction(1, 2))  # A half is rounded up.
+            assert f"{hundredths / 100:g} / {self.model.maximum}" in text, student
 
 
 @pytest.mark.timeout(3600)
