@@ -192,7 +192,7 @@ def trace_call(program: Program, call: Call, before: Sequence[Call] = ()) -> Exe
         trace.ending = f"The call returned {show(answer.value)}."
     elif answer.raised and answer.raised.base == "RecursionError":
         # The tracer runs out of stack first, so the error's own line and message would mislead.
-        trace.ending = "The call raised RecursionError: it never reaches a base case."
+        trace.ending = "The call raised RecursionError: it ran out of depth before any base case."
     elif answer.raised:
         trace.ending = f"The call raised {answer.raised.summary}."
     else:
