@@ -134,7 +134,7 @@ def concerns_about(result: Result) -> Iterator[Concern]:
         yield Concern("isolations-differ", f"{wording.both_scores(result)} {advice}")
     elif result.obstacle and result.obstacle != "not-started":
         yield Concern(result.obstacle, result.message)
-    if result.unlisted_packages:
+    if result.unlisted_packages and result.failures:
         yield Concern(
             "unlisted-package",
             f"This could not import {', '.join(result.unlisted_packages)}, and has lost points. "

@@ -63,3 +63,17 @@ def provide(packages: Mapping[str, Any]) -> None:
         if "numpy" in sys.modules:
             import_module("numpy.random")  # Import it now, so that it can be seeded.
         os.environ.clear()
+
+
+class MissedImports:
+    """An import finder that finds nothing. As the last finder, it notes what no other has found."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        """The top-level modules that were asked for, and that cannot be imported here."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> None:
+        if path is None:
+            self.names.add(name)

@@ -165,7 +165,7 @@ def _build_result(blank: Result, program: Program, checks: tuple[Check, ...]) ->
         answer_cells=submission.main.layout.answers if submission.main.layout else (),
         time_used=program.time_used,
     )
-    if exercise.spec.is_notebook and result.failures:
+    if program.missed_imports:
         from grader.judge.checks.notebook_tests import with_unlisted_packages
 
         result = with_unlisted_packages(result, program)

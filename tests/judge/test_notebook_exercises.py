@@ -27,10 +27,11 @@ RIGHT = NBGRADER_STUDENTS["right"][0]
 LOOP = "while True:\n    pass"
 
 
-def make(folder, id, cells):
-    write(folder / "source" / f"{id}.ipynb", dumps(cells))
-    done = run("new", id, "--notebook", f"source/{id}.ipynb", "--isolation", "shared", cwd=folder)
-    assert done.status == 0, done.err
+def make(folder, id, cells, *more, status=0):
+    master = write(folder / "source" / f"{id}.ipynb", dumps(cells))
+    done = run("new", id, "--notebook", master, "--isolation", "shared", *more, cwd=folder)
+    assert done.status == status, done.err
+    return done
 
 
 @pytest.fixture(scope="module")
@@ -201,6 +202,102 @@ def test_a_master_gets_the_modules_that_it_imports_and_no_other_file(tmp_path):
     make(tmp_path, "words", cells)
     spec = Exercise.load(tmp_path, "words").spec
     assert (spec.files, spec.limits.cpu_seconds) == (("data/word.txt", "tools.py"), 10)
+
+
+def files_of(folder, id):
+    """Return the names of the files that students get, and those that only the grading has."""
+    tops = (folder / side / id for side in ("exercises", "solutions"))
+    found = ({e.relative_to(top).as_posix() for e in top.rglob("*.*")} for top in tops)
+    return tuple(each - {"exercise.yaml", f"{id}.ipynb"} for each in found)
+
+
+HIDDEN_TEST = "### BEGIN HIDDEN TESTS\n{}\n### END HIDDEN TESTS"
+READ = "def read(n):\n    return open(f'data/{n}.txt').read()"
+
+
+@pytest.mark.parametrize(
+    ("code", "hidden", "more", "given"),
+    [
+        (f"{READ}\nx = read(1)", "assert read(2) == '2'", (), "1"),
+        (f"{READ}\nx = read(1)", "assert read(2) == '2'", ("--extra", "source/data/3.txt"), "13"),
+        (
+            "import os\nx = open(os.path.join('data', '1.txt')).read()",
+            "assert open('data/1.txt').read() < open('data/2.txt').read()",
+            (),
+            "1",
+        ),
+        # This needs its files without opening them.
+        (
+            "import os\nx = str(os.stat(os.path.join('data', '1.txt')).st_size)",
+            "assert open('data/2.txt').read() == '2'",
+            (),
+            "13",
+        ),
+    ],
+)
+def test_of_a_folder_students_get_only_what_the_visible_cells_need(
+    tmp_path, code, hidden, more, given
+):
+    for name in ("1.txt", "2.txt", "3.txt", "old_solution.py", "old.ipynb"):
+        write(tmp_path / "source/data" / name, name[0])
+    test = graded("t", 1, f"assert y == '1'\n{HIDDEN_TEST.format(hidden)}")
+    make(tmp_path, "reads", [cell(code), answer("a", "y = x"), test], *more)
+    public, private = ({f"data/{n}.txt" for n in e} for e in (given, set("123") - set(given)))
+    assert files_of(tmp_path, "reads") == (public, private)
+
+
+def test_a_module_for_the_hidden_tests_is_not_handed_out_with_its_package(tmp_path):
+    modules = {"__init__": "", "words": "WORD = 'tea'", "spare": "", "keys": "KEY = 'TEA'"}
+    for name, text in modules.items():
+        write(tmp_path / f"source/tools/{name}.py", text)
+    test = graded("t", 1, HIDDEN_TEST.format("from tools.keys import KEY\nassert x == KEY"))
+    make(tmp_path, "tea", [cell("from tools.words import WORD"), answer("a", "x = 'TEA'"), test])
+    public = {"tools/__init__.py", "tools/words.py", "tools/spare.py"}
+    assert files_of(tmp_path, "tea") == (public, {"tools/keys.py"})
+
+
+def test_a_master_that_fails_is_told_the_fix(tmp_path):
+    unrun = question("name: q1", cell("x = 1 # SOLUTION"), cell("x"))
+    assert "Run the whole master in Jupyter" in make(tmp_path, "unrun", unrun, status=2).words
+    write(tmp_path / "shared.csv", "1")
+    above = [answer("a", "x = open('../shared.csv').read()"), graded("t", 1, "assert x")]
+    assert "It uses ../shared.csv, but" in make(tmp_path, "above", above, status=2).words
+
+
+TABLE = cell("import pandas\ntable = pandas.Series([1, 3])")
+MEAN = "def mean():\n    return table.mean()"
+
+
+def test_a_package_is_noted_wherever_its_import_costs_points(tmp_path):
+    hidden = graded("t", 1, HIDDEN_TEST.format("assert mean() == 2"))
+    make(tmp_path, "table", [TABLE, answer("a", MEAN), hidden])
+    students = {
+        "plots": f"table.plot()\n{MEAN}",
+        "in_a_test": "def mean():\n    import openpyxl\n    return 2",
+        "does_without": "try:\n    import openpyxl\nexcept ImportError:\n    pass\n1 / 0",
+        "not_installed": "def mean():\n    import no_such_package",
+    }
+    paths = {
+        name: write(tmp_path / f"{name}.ipynb", dumps(cells_of(tmp_path, "table", {"a": text})))
+        for name, text in students.items()
+    }
+    results = grade_each(Exercise.load(tmp_path, "table"), paths, stop_at_failure=False)
+    assert [results[name].unlisted_packages for name in students] == [
+        ("matplotlib",),
+        ("openpyxl",),
+        (),
+        (),
+    ]
+    assert "the cell ends here" in results["plots"].warnings[0]
+    assert "does not allow matplotlib" in results["plots"].warnings[1]
+    # The name of a package could carry a value out of a hidden test.
+    assert not results["in_a_test"].warnings
+
+
+def test_a_master_gets_the_packages_that_its_packages_import(tmp_path):
+    cells = [TABLE, answer("a", f"table.hist()\n{MEAN}"), graded("t", 1, "assert mean() == 2")]
+    make(tmp_path, "table", cells)
+    assert Exercise.load(tmp_path, "table").spec.packages == ("matplotlib", "pandas")
 
 
 def test_each_cell_starts_without_figures(tmp_path):

@@ -17,13 +17,13 @@ from grader.authoring.creating.exercise_files import (
 from grader.authoring.creating.final_check import NotVerified, require_verified
 from grader.authoring.creating.notebook_files import NotebookFiles, files_beside
 from grader.authoring.creating.requirements import ALWAYS_AVAILABLE, is_installed
-from grader.authoring.creating.watched_files import opened_by_reference
+from grader.authoring.creating.watched_files import needed_by_notebook, opened_by_reference
 from grader.authoring.own_programs import ProgramGrader
 from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.model import Limits
 from grader.course.notebooks.master import read_master, self_contained, starter_of
 from grader.course.notebooks.plan import Master
-from grader.course.syntax import Syntax, tree_of
+from grader.course.syntax import Syntax, text_of, tree_of
 from grader.decoding import decode
 from grader.errors import UsageError, count_with_noun, first_few
 from grader.installing import install_command
@@ -58,40 +58,63 @@ def exercise_from_master(
     name = re.sub(r'[\\:*?"<>|]', "_", path.name.removesuffix(".ipynb")).lstrip(".") + ".ipynb"
     beside = files_beside(path, master, extras)
     packages, missing = _packages(path, master, beside)
-    files = {
-        f"exercises/{name}": starter_of(path, data),
-        f"solutions/{name}": data,
-        **{f"exercises/{each}": data for each, data in (beside.given | beside.extras).items()},
-        **{f"solutions/{each}": data for each, data in beside.private.items()},
-    }
-    settings = _yaml(id, name, master, packages, beside)
+    own_files = {f"exercises/{name}": starter_of(path, data), f"solutions/{name}": data}
+    limits = _usual_limits(master)
+    long_limits = limits.scaled(_LONG_LIMITS_FACTOR)
+
+    def files_with(beside: NotebookFiles, limits: Limits) -> dict[str, bytes]:
+        settings = _yaml(id, name, master, packages, beside) + _limits_yaml(limits)
+        return {
+            **own_files,
+            **{f"exercises/{each}": data for each, data in (beside.given | beside.extras).items()},
+            **{f"solutions/{each}": data for each, data in beside.private.items()},
+            YAML: settings.encode(),
+        }
 
     on_step("Running the notebook")
-    limits = _usual_limits(master)
-    files[YAML] = (settings + _limits_yaml(limits.scaled(_LONG_LIMITS_FACTOR))).encode()
-    with temporary_exercise(id, files) as exercise:
+    while True:
+        with_all = beside.decided(beside.undecided)
+        with temporary_exercise(id, files_with(with_all, long_limits)) as exercise:
+            opened = opened_by_reference(exercise) if with_all.given and master.plan.tests else {}
         # A file that the master writes is one of its answers, left over from an earlier run.
-        opened = opened_by_reference(exercise) if beside.given and master.plan.tests else {}
-    for written in (each for each, is_written in opened.items() if is_written):
-        del beside.given[written], files[f"exercises/{written}"]
-    settings = _yaml(id, name, master, packages, beside)
-    files[YAML] = (settings + _limits_yaml(limits.scaled(_LONG_LIMITS_FACTOR))).encode()
-    with temporary_exercise(id, files) as exercise, ProgramGrader(exercise) as grader:
-        result, of_starter = grader.grade_files([exercise.reference, exercise.starter])
-        warnings = [without_temporary_folder(e, exercise.root, id) for e in result.warnings]
+        beside = beside.without([each for each, is_written in opened.items() if is_written])
+        files = files_with(beside.decided(beside.undecided), long_limits)
+        with temporary_exercise(id, files) as exercise, ProgramGrader(exercise) as grader:
+            result, of_starter = grader.grade_files([exercise.reference, exercise.starter])
+            warnings = [without_temporary_folder(e, exercise.root, id) for e in result.warnings]
+        if not result.unlisted_packages:
+            break
+        # A package can import another only when it is used, as pandas does to draw a plot.
+        packages = sorted([*packages, *result.unlisted_packages])
+    if beside.undecided:
+        on_step("Finding the files that students need")
+        with temporary_exercise(id, files_with(beside, long_limits)) as exercise:
+            beside = beside.decided(needed_by_notebook(exercise, beside.undecided, beside.secret))
     limits = limits.scaled(max(math.ceil(result.strain * _LONG_LIMITS_FACTOR * _TIME_MARGIN), 1))
-    files[YAML] = (settings + _limits_yaml(limits)).encode()
+    files = files_with(beside, limits)
     try:
         require_verified(id, files, on_step)
     except NotVerified as error:
-        if not missing:
-            raise
-        commands = "".join(f"\n  {install_command(each)}" for each in missing)
-        raise UsageError(
-            f"{error}\nIt imports packages that are not installed:{commands}"
-        ) from None
+        raise UsageError("\n".join([str(error), *_advice(path, master, missing)])) from None
     notes = [*_summary(master, result, of_starter, limits), *_on_files(beside, packages, missing)]
     return files, [*notes, *master.notes, *warnings]
+
+
+def _advice(path: Path, master: Master, missing: list[str]) -> Iterator[str]:
+    """Yield the likely reasons why a master fails its own tests, each with its fix."""
+    if missing:
+        commands = "".join(f"\n  {install_command(each)}" for each in missing)
+        yield f"It imports packages that are not installed:{commands}"
+    snippets = [each for test in master.plan.tests for each in test.snippets]
+    doctests = [each for each in snippets if each.style == "doctest"]
+    if doctests and not any(each.expected for each in doctests):
+        yield "Its tests have no saved outputs. Run the whole master in Jupyter, and save it."
+    code = "\n".join([text_of(path), *(each.code for each in snippets)])
+    if above := re.search(r"""["'](\.\.[/\\][^"'\n]*)""", code):
+        yield (
+            f"It uses {above[1]}, but a notebook is graded with only the files in its own folder "
+            "and below. Copy that there, and change the path in the master."
+        )
 
 
 def _usual_limits(master: Master) -> Limits:
@@ -114,9 +137,6 @@ def _packages(path: Path, master: Master, beside: NotebookFiles) -> tuple[list[s
     names = Syntax.of([tree_of(path), *map(parse_or_empty, texts)]).tops
     names -= {re.split(r"[/.]", name)[0] for name in own}
     names -= {*sys.stdlib_module_names, *ALWAYS_AVAILABLE, "", "__main__", "otter"}
-    # pandas draws with matplotlib, which a notebook then need not import.
-    if "pandas" in names and is_installed("matplotlib") and b".plot" in path.read_bytes():
-        names.add("matplotlib")
     installed = sorted(filter(is_installed, names))
     return installed, sorted(names.difference(installed) - {"IPython"})
 
@@ -177,4 +197,7 @@ def _on_files(beside: NotebookFiles, packages: list[str], missing: list[str]) ->
     if public := [*beside.given, *beside.extras]:
         yield f"Students get {first_few(public)} too."
     if beside.private:
-        yield f"Only the hidden tests get {first_few(list(beside.private))}."
+        yield (
+            f"Students do not get {first_few(list(beside.private))}, which only the grading has. "
+            "If they need one, name it with --extra."
+        )

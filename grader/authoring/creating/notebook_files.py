@@ -1,10 +1,11 @@
 """Decides which of the files beside a master notebook go into its exercise, and who gets them.
 
-A file that the master neither lists nor names stays out.
+A file that the master neither lists nor names stays out. If the master names only a folder, its
+text does not say which of the files are for students. `from_notebook.py` then watches it run.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,32 @@ class NotebookFiles(NamedTuple):
     """The files that are only handed out, such as the pictures in the notebook's text."""
     private: dict[str, bytes]
     """The files that only the hidden tests get."""
+    undecided: dict[str, bytes]
+    """The other files in the folders that the master names. Students get those that it needs."""
+    secret: set[str]
+    """The undecided files that are code, or that a hidden test names."""
+
+    def without(self, names: Collection[str]) -> "NotebookFiles":
+        """Return the files, with these names left out."""
+        given, private, undecided = (
+            {name: data for name, data in files.items() if name not in names}
+            for files in (self.given, self.private, self.undecided)
+        )
+        return self._replace(given=given, private=private, undecided=undecided)
+
+    def decided(self, needed: Collection[str]) -> "NotebookFiles":
+        """Return the files, with the `needed` ones of the undecided given, and the rest private.
+
+        Code that the master neither needs nor names may be a solution, so it is left out.
+        """
+        given, private = dict(self.given), dict(self.private)
+        for name, data in self.undecided.items():
+            if name in needed:
+                given[name] = data
+                private.pop(name, None)
+            elif not name.endswith(".py"):
+                private[name] = data
+        return NotebookFiles(given, self.extras, private, {}, set())
 
 
 def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> NotebookFiles:
@@ -49,12 +76,63 @@ def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> Notebook
             )
     pictures = {each for each in mentioned - public if each.suffix.lower() in _PICTURE_SUFFIXES}
     given = (public | mentioned) - pictures - private - {path.absolute()}
-    private |= _named_in(folder, hidden) - given - pictures - {path.absolute()}
+    # A package that students import may have a module that is only for the hidden tests.
+    for_hidden = {
+        each
+        for each in given - _listed(folder, master.public_files)
+        if each.parent != folder
+        and _is_named(each, folder, hidden)
+        and not _is_named(each, folder, f"{in_code}\n{in_prose}")
+    }
+    given -= for_hidden
+    modules = [text_of(each) for each in given if each.suffix == ".py"]
+    in_folders = _in_named_folders(folder, "\n".join([in_code, text_of(path), hidden, *modules]))
+    undecided = (in_folders | for_hidden) - given - private - pictures
+    for_hidden |= _named_in(folder, hidden) - given - pictures - {path.absolute()}
+
     only_handed_out = _read(folder, pictures - private)
     for each in map(Path.absolute, extras):
         top = folder if folder in each.parents else each.parent
-        only_handed_out |= _read(top, _listed(top, [each.relative_to(top).as_posix()]) - given)
-    return NotebookFiles(_read(folder, given), only_handed_out, _read(folder, private))
+        listed = _listed(top, [each.relative_to(top).as_posix()])
+        given |= listed & (undecided | for_hidden)
+        only_handed_out |= _read(top, listed - given)
+    undecided -= given
+    secret = {each for each in undecided if each in for_hidden or each.suffix == ".py"}
+    return NotebookFiles(
+        _read(folder, given),
+        only_handed_out,
+        _read(folder, (private | for_hidden) - given),
+        _read(folder, undecided),
+        {each.relative_to(folder).as_posix() for each in secret},
+    )
+
+
+def _is_named(path: Path, folder: Path, text: str) -> bool:
+    """Return whether a text has a file's path or, if the file is a module, its name."""
+    if path.suffix == ".py" and re.search(rf"\b{re.escape(path.stem)}\b", text):
+        return True
+    return path.relative_to(folder).as_posix() in text
+
+
+def _in_named_folders(folder: Path, text: str) -> set[Path]:
+    """Return the files of the folders that a text names, other than as part of a file's path.
+
+    Notebooks are left out, because another master has solutions.
+    """
+    found: set[Path] = set()
+    for entry in filter(Path.is_dir, folder.iterdir()):
+        if entry.name not in text:
+            continue
+        files, rest = list(plain_files(folder, entry.name)), text
+        for each in files:
+            rest = rest.replace(each.relative_to(folder).as_posix(), "")
+        if _names_folder(entry, rest):
+            found.update(each for each in files if each.suffix != ".ipynb")
+    return found
+
+
+def _names_folder(entry: Path, text: str) -> bool:
+    return bool(re.search(rf"""["'(](\./)?{re.escape(entry.name)}[/"']""", text))
 
 
 def _listed(folder: Path, names: Iterable[str]) -> set[Path]:
@@ -86,17 +164,17 @@ def _directly_named(folder: Path, text: str) -> Iterator[Path]:
         if entry.suffix == ".ipynb":  # Another master has solutions, so only `%run` counts.
             is_named = entry.name in notebooks
         elif entry.is_dir():
-            is_named = entry.name in imported or bool(
-                re.search(rf"""["'(](\./)?{name}[/"']""", text)
-            )
+            is_named = entry.name in imported or _names_folder(entry, text)
         else:
             is_imported = entry.suffix == ".py" and entry.stem in imported
             is_named = is_imported or bool(re.search(rf"(?<![\w.-]){name}(?![\w-])", text))
-        if is_named:
-            files = list(plain_files(folder, entry.name))
-            named = [each for each in files if each.relative_to(folder).as_posix() in text]
-            # A folder is taken whole, unless the text names single files in it.
-            yield from files if entry.name in imported else named or files
+        if not is_named:
+            continue
+        for each in plain_files(folder, entry.name):
+            # A package is taken whole. Of any other folder, only the files that are named are.
+            is_in_package = entry.name in imported and each.suffix != ".ipynb"
+            if is_in_package or each == entry or each.relative_to(folder).as_posix() in text:
+                yield each
 
 
 def _read(folder: Path, paths: Iterable[Path]) -> dict[str, bytes]:

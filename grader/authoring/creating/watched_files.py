@@ -7,7 +7,7 @@ the code is read as well.
 
 import os
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -20,9 +20,11 @@ from grader.course.bundles import Bundle, hidden_bundle, visible_bundle
 from grader.course.exercise import Exercise
 from grader.course.suite_files import SIGNS_OF_NON_COURSE_FOLDER
 from grader.errors import UsageError
+from grader.judge.checks.notebook_run import NotebookRun
 from grader.judge.checks.plan import visible_checks
 from grader.judge.checks.shared_tests import SharedTests
 from grader.judge.entry import Judge
+from grader.results import Check
 from grader.sandbox.base import Sandbox
 from grader.sandbox.choice import open_sandbox
 from grader.sandbox.program.program import load_author_program
@@ -132,18 +134,51 @@ def _needed_files(
     def run_with(names: set[str]) -> _WatchedRun:
         return _run_tests(exercise, sandbox, bundle, {name: others[name] for name in names})
 
-    outcomes, opened = run_with(set(others))
-    if run_with(opened).outcomes == outcomes:
+    return _fewest_needed(set(others), run_with(set(others)), run_with)
+
+
+def needed_by_notebook(
+    exercise: Exercise, others: Mapping[str, bytes], secret: Collection[str]
+) -> set[str]:
+    """Return the names of those `others` files that a master needs, apart from its hidden tests.
+
+    A `secret` file counts only if the master is seen to open it.
+    """
+    plan, bundle = exercise.plan.public_part(), visible_bundle(exercise)
+    planned = {each.name: Check(each.name, each.name, False, each.points) for each in plan.tests}
+    with open_sandbox([], exercise.needs) as sandbox:
+
+        def run_with(names: set[str]) -> _WatchedRun:
+            files = {**{name: others[name] for name in names}, **bundle.files}
+            program = load_author_program(
+                exercise.reference, exercise, sandbox, records_opened_files=True, is_for_checks=True
+            )
+            run = NotebookRun(program, plan, replace(bundle, files=files, traced=tuple(names)), 0)
+            outcomes: list[tuple[str, str]]
+            outcomes = [(name, check.outcome) for name, check in run.run_all(planned).items()]
+            outcomes += ((f"line {each.line}", "error") for each in run.problems)
+            return _WatchedRun(outcomes, {e for e in names if program.opened.get(e) is False})
+
+        with_all = run_with(set(others))
+        return _fewest_needed(set(others).difference(secret) | with_all.opened, with_all, run_with)
+
+
+def _fewest_needed(
+    names: set[str], with_all: _WatchedRun, run_with: Callable[[set[str]], _WatchedRun]
+) -> set[str]:
+    """Return those of the named files without which a run's outcomes differ from `with_all`'s."""
+    outcomes, opened = with_all
+    if opened == names or run_with(opened).outcomes == outcomes:
         return opened
 
     # Some file is used where that cannot be watched, such as in a subprocess. To find it, leave out
     # the files of one folder and suffix at a time, and see whether the outcomes change.
     batches: dict[tuple[str, str], set[str]] = {}
-    for name in sorted(others.keys() - opened):
+    for name in sorted(names - opened):
         batches.setdefault((posixpath.dirname(name), Path(name).suffix), set()).add(name)
     if len(batches) > _MAX_BATCHES:
         return opened
-    needed = set(others)
+    needed = set(names)
     for batch in batches.values():
         if run_with(needed - batch).outcomes == outcomes:
             needed -= batch

@@ -18,6 +18,7 @@ from grader.host import jupyter, statements, tracebacks
 from grader.host.cell_edits import CellEditRunner
 from grader.host.loader import read_text
 from grader.host.methods import WatchAttributes
+from grader.host.packages import MissedImports
 from grader.host.pytest_support import cell_tests
 from grader.host.pytest_support.cell_tests import CellTests, Snippets
 from grader.host.pytest_support.shared_host import SharedHost
@@ -38,6 +39,8 @@ class NotebookHost(SharedHost):
         self._globals = vars(module)
         self._globals["get_ipython"] = jupyter.Inert()
         self._tests = CellTests(self._globals, self._captures[1], self._announce)
+        self._missed = MissedImports()
+        sys.meta_path.append(self._missed)
         self._imports.end_collection()
         self._send(["collected", [], [], ""])
         while True:
@@ -54,7 +57,17 @@ class NotebookHost(SharedHost):
     def _announce(self, line: int) -> None:
         """Tell the judge which statement runs next, in case it never ends."""
         self._send(["at", line])
+        self._missed.names.clear()
         jupyter.make_show_close_figures()
+
+    def _report_missed_imports(self) -> None:
+        """Tell the judge what the statement that has just failed could not import, at any depth.
+
+        The error itself need not say. For example, pandas imports matplotlib in `df.plot()`, and
+        raises an error of its own if it cannot.
+        """
+        if self._missed.names and not self._trials:
+            self._send(["missed", sorted(self._missed.names)])
 
     def _start_cell(self) -> None:
         """Close the last cell's figures, and set any random seed that the master wants."""
@@ -93,6 +106,7 @@ class NotebookHost(SharedHost):
                 if is_missing and (stand_ins := jupyter.stand_ins_for(statement)):
                     self._globals.update(stand_ins)
                     continue
+                self._report_missed_imports()
                 failures.append([statement.lineno, tracebacks.describe(error, self._imports.files)])
                 if not is_missing:
                     break
@@ -128,6 +142,7 @@ class NotebookHost(SharedHost):
         try:
             share = self._tests.run(snippets, points, stop_line)
         except BaseException as error:
+            self._report_missed_imports()
             return self._describe(error), None
         return None, None if share is None else str(share)
 

@@ -24,10 +24,11 @@ _SANDBOX_ADVICE = (
     "The grader refused that: a submission may use only the files in its own folder, and may "
     "not start programs or use the network."
 )
+_RECURSION_ADVICE = "The recursion never reaches a base case, or goes too deep before it does."
 _ADVICE = {
     "NameError": "Check the spelling, and that this file itself defines or imports the name.",
-    "RecursionError": "The recursion never reaches a base case.",
-    "StackOverflowError": "The recursion never reaches a base case.",
+    "RecursionError": _RECURSION_ADVICE,
+    "StackOverflowError": _RECURSION_ADVICE,
     "EOFError": "Nobody types during grading: use the parameters, not input().",
 }
 
@@ -141,13 +142,21 @@ def describe_problem(
             what += f". {_SANDBOX_ADVICE}"
     if has_ended:
         lead = "the script ends here, because it"
-    elif source.layout and not (isinstance(cause, Raised) and cause.base in _IMPORT_ERRORS):
+    elif source.layout and not _is_failed_import(problem, source):
         lead = "the cell ends here, because it"
     else:
         lead = "skipped, because it" if language_of(source).has_top_level else "main"
     if not problem.line:
         return f"{source.name} cannot be imported: its package {what.rstrip('.')}."
     return f"{source.name}, {source.place(problem.line)}: {lead} {what.rstrip('.')}."
+
+
+def _is_failed_import(problem: LoadProblem, source: Source) -> bool:
+    """Return whether a problem is an import statement that failed, which does not end its cell."""
+    if not (isinstance(problem.cause, Raised) and problem.cause.base in _IMPORT_ERRORS):
+        return False
+    line = "".join(source.lines[problem.line - 1 : problem.line])
+    return line.startswith(("import ", "from "))
 
 
 def load_warnings(program: Program) -> list[str]:

@@ -23,6 +23,7 @@ from grader.sandbox.program.program import Program
 from grader.sandbox.program.raised import Raised
 
 _MAX_PROBLEMS = 200
+_MAX_MISSED_IMPORTS = 200
 
 
 class StudentCell(NamedTuple):
@@ -83,6 +84,8 @@ class NotebookRun(SharedTests):
         self.steps = steps_of(program.submission.main, plan)
         self.problems: list[LoadProblem] = []
         """The statements in the student's cells that failed."""
+        self.missed_imports: set[str] = set()
+        """The modules that failing statements and tests tried to import, and could not."""
         self._plan = plan
         self._fatal: dict[Step, tuple[int, Cause]] = dict(earlier._fatal) if earlier else {}
         """For each step that killed a host: the line of the statement that did, and the cause."""
@@ -179,6 +182,9 @@ class NotebookRun(SharedTests):
                 match reply := self._receive(host):
                     case ["at", int(line)]:
                         pass
+                    case ["missed", list(names)]:
+                        if len(self.missed_imports) < _MAX_MISSED_IMPORTS:
+                            self.missed_imports.update(map(str, names[:_MAX_MISSED_IMPORTS]))
                     case _:
                         return reply
         except Stopped as stopped:

@@ -5,7 +5,7 @@ tests, so a student is shown none of its text. If anything went wrong there, the
 again with only the visible tests, and the text for the student comes from that run.
 """
 
-import ast
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,13 +13,10 @@ from importlib.util import find_spec
 
 from grader.course.bundles import hidden_bundle, visible_bundle
 from grader.course.exercise import Exercise
-from grader.course.languages.python.parsing import parse_or_empty
-from grader.course.syntax import Syntax
 from grader.host.listed_test import ListedTest
 from grader.judge.checks.notebook_run import NotebookRun
 from grader.results import Check, Result
 from grader.sandbox.program.program import Program
-from grader.sandbox.program.raised import Raised
 
 
 def listed_tests(exercise: Exercise, are_hidden: bool) -> list[ListedTest]:
@@ -44,10 +41,12 @@ def run_notebook_tests(program: Program, checks: Sequence[Check], seed: int) -> 
         public = NotebookRun(program, plan, visible_bundle(exercise), seed=0)
         done = public.run_all(planned)
         program.problems[:] = public.problems
+        program.missed_imports = dict.fromkeys(public.missed_imports, True)
         return [done[test.name] for test in tests]
 
     whole = NotebookRun(program, plan, hidden_bundle(exercise), seed)
     done = whole.run_all(planned)
+    program.missed_imports = dict.fromkeys(whole.missed_imports, False)
     parts = {each.name: each.part_of for each in tests if each.part_of}
     done |= {name: planned[name].passed() for name in parts}
     unexplained = [
@@ -58,6 +57,7 @@ def run_notebook_tests(program: Program, checks: Sequence[Check], seed: int) -> 
         public = NotebookRun(program, plan.public_part(), visible_bundle(exercise), 0, whole)
         shown = public.run_all(planned)
         program.problems[:] = public.problems
+        program.missed_imports |= dict.fromkeys(public.missed_imports, True)
         for name in unexplained:
             if name in parts:
                 done[name] = shown[name]
@@ -68,19 +68,11 @@ def run_notebook_tests(program: Program, checks: Sequence[Check], seed: int) -> 
 
 def with_unlisted_packages(result: Result, program: Program) -> Result:
     """Return the result with the installed packages that its notebook was not allowed to import."""
-    lines = {
-        each.line
-        for each in program.problems
-        if isinstance(each.cause, Raised) and each.cause.base == "ModuleNotFoundError"
-    }
-    failed = [
-        each for each in parse_or_empty(program.submission.main.text).body if each.lineno in lines
-    ]
-    names = Syntax.of([ast.Module(failed, [])]).tops - {"", *sys.stdlib_module_names}
-    names -= set(program.exercise.spec.packages)
-    if not (installed := tuple(sorted(filter(find_spec, names)))):
-        return result
-    warning = (
-        f"This exercise does not allow {', '.join(installed)}. Ask your teacher, or do without."
-    )
-    return replace(result, unlisted_packages=installed, warnings=(*result.warnings, warning))
+    names = {name for name in program.missed_imports if re.fullmatch(r"[^\W\d_]\w*", name)}
+    # A notebook does without IPython, because the host has stand-ins for it.
+    names -= {*sys.stdlib_module_names, *program.exercise.spec.packages, "IPython"}
+    installed = tuple(sorted(name for name in names if name in sys.modules or find_spec(name)))
+    warnings = result.warnings
+    if shown := ", ".join(name for name in installed if program.missed_imports[name]):
+        warnings += (f"This exercise does not allow {shown}. Ask your teacher, or do without.",)
+    return replace(result, unlisted_packages=installed, warnings=warnings)

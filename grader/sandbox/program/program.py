@@ -57,6 +57,8 @@ class Program:
         self._time_in_checks = TimeUsed()
         self.reaches: set[str] = set()
         """Descriptions of how the submission was seen to tamper with the tests in a shared host."""
+        self.missed_imports: dict[str, bool] = {}
+        """What a notebook's failing code could not import, and whether a student may be told."""
         self.sandbox = sandbox
         self._settings = settings or LoadSettings()
         arrangements = arrangements or ImportTimeSetup()
@@ -147,7 +149,11 @@ class Program:
 
 
 def load_author_program(
-    path: Path, exercise: Exercise, sandbox: Sandbox, records_opened_files: bool = False
+    path: Path,
+    exercise: Exercise,
+    sandbox: Sandbox,
+    records_opened_files: bool = False,
+    is_for_checks: bool = False,
 ) -> Program:
     """Load one of the author's programs, such as the reference. Raise UsageError if it fails."""
     from grader.course.submissions.intake import from_path
@@ -159,6 +165,6 @@ def load_author_program(
             allowances=Allowances("learning"),
             records_opened_files=records_opened_files,
         )
-        return Program(submission, exercise, sandbox, settings)
+        return Program(submission, exercise, sandbox, settings, is_for_checks=is_for_checks)
     except (Rejected, Stopped, Uncrossable) as failure:
         raise UsageError(f"{path}: this program does not run. {failure}") from None
