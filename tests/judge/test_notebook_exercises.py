@@ -259,9 +259,9 @@ def test_a_module_for_the_hidden_tests_is_not_handed_out_with_its_package(tmp_pa
 def test_a_master_that_fails_is_told_the_fix(tmp_path):
     unrun = question("name: q1", cell("x = 1 # SOLUTION"), cell("x"))
     assert "Run the whole master in Jupyter" in make(tmp_path, "unrun", unrun, status=2).words
-    write(tmp_path / "shared.csv", "1")
-    above = [answer("a", "x = open('../shared.csv').read()"), graded("t", 1, "assert x")]
-    assert "It uses ../shared.csv, but" in make(tmp_path, "above", above, status=2).words
+    write(tmp_path / "common.csv", "1")
+    above = [answer("a", "x = open('../common.csv').read()"), graded("t", 1, "assert x")]
+    assert "It uses ../common.csv, but" in make(tmp_path, "above", above, status=2).words
 
 
 TABLE = cell("import pandas\ntable = pandas.Series([1, 3])")
