@@ -256,6 +256,14 @@ def test_a_module_for_the_hidden_tests_is_not_handed_out_with_its_package(tmp_pa
     assert files_of(tmp_path, "tea") == (public, {"tools/keys.py"})
 
 
+def test_a_folder_that_only_a_hidden_tests_module_names_is_for_the_grading(tmp_path):
+    write(tmp_path / "source/keys.py", READ)
+    write(tmp_path / "source/data/1.txt", "tea")
+    test = graded("t", 1, HIDDEN_TEST.format("import keys\nassert x == keys.read(1)"))
+    make(tmp_path, "tea", [answer("a", "x = 'tea'"), test])
+    assert files_of(tmp_path, "tea") == (set(), {"keys.py", "data/1.txt"})
+
+
 def test_a_master_that_fails_is_told_the_fix(tmp_path):
     unrun = question("name: q1", cell("x = 1 # SOLUTION"), cell("x"))
     assert "Run the whole master in Jupyter" in make(tmp_path, "unrun", unrun, status=2).words

@@ -85,10 +85,11 @@ def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> Notebook
         and not _is_named(each, folder, f"{in_code}\n{in_prose}")
     }
     given -= for_hidden
-    modules = [text_of(each) for each in given if each.suffix == ".py"]
+    named_by_hidden = _named_in(folder, hidden) - given - pictures - {path.absolute()}
+    modules = [text_of(each) for each in given | named_by_hidden if each.suffix == ".py"]
     in_folders = _in_named_folders(folder, "\n".join([in_code, text_of(path), hidden, *modules]))
     undecided = (in_folders | for_hidden) - given - private - pictures
-    for_hidden |= _named_in(folder, hidden) - given - pictures - {path.absolute()}
+    for_hidden |= named_by_hidden
 
     only_handed_out = _read(folder, pictures - private)
     for each in map(Path.absolute, extras):
