@@ -64,22 +64,18 @@ def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> Notebook
     in_prose = "\n".join(cell.text for cell in master.starter if cell.type != "code")
 
     private = _listed(folder, master.private_files)
-    public = _listed(folder, master.public_files) | _named_in(folder, f"{in_code}\n{text_of(path)}")
+    listed_public = _listed(folder, master.public_files)
+    with_solutions = f"{in_code}\n{text_of(path)}"
+    public = listed_public | _named_in(folder, with_solutions)
     mentioned = _named_in(folder, in_prose)
-    known = _listed(folder, master.public_files) | _named_in(folder, in_code) | private
-    for each in sorted(public - known - mentioned):
-        if each.suffix == ".py" and not re.search(rf"\b{re.escape(each.stem)}\b", in_prose):
-            raise UsageError(
-                f"Only a solution in {path} uses {each.name}, so that may hold an answer. Nothing "
-                "was written. If students may have it, import or name it outside the solutions. If "
-                "not, move what the solution needs into the solution."
-            )
+    known = listed_public | _named_in(folder, in_code) | private
+    _refuse_modules_of_solutions(path, public - known - mentioned, in_prose)
     pictures = {each for each in mentioned - public if each.suffix.lower() in _PICTURE_SUFFIXES}
     given = (public | mentioned) - pictures - private - {path.absolute()}
     # A package that students import may have a module that is only for the hidden tests.
     for_hidden = {
         each
-        for each in given - _listed(folder, master.public_files)
+        for each in given - listed_public
         if each.parent != folder
         and _is_named(each, folder, hidden)
         and not _is_named(each, folder, f"{in_code}\n{in_prose}")
@@ -87,7 +83,7 @@ def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> Notebook
     given -= for_hidden
     named_by_hidden = _named_in(folder, hidden) - given - pictures - {path.absolute()}
     modules = [text_of(each) for each in given | named_by_hidden if each.suffix == ".py"]
-    in_folders = _in_named_folders(folder, "\n".join([in_code, text_of(path), hidden, *modules]))
+    in_folders = _in_named_folders(folder, "\n".join([with_solutions, hidden, *modules]))
     undecided = (in_folders | for_hidden) - given - private - pictures
     for_hidden |= named_by_hidden
 
@@ -106,6 +102,20 @@ def files_beside(path: Path, master: Master, extras: Sequence[Path]) -> Notebook
         _read(folder, undecided),
         {each.relative_to(folder).as_posix() for each in secret},
     )
+
+
+def _refuse_modules_of_solutions(master_path: Path, files: set[Path], prose: str) -> None:
+    """Raise UsageError if these files, which only solutions use, include a module.
+
+    A module that the notebook's prose mentions is meant for students, and is allowed.
+    """
+    for each in sorted(files):
+        if each.suffix == ".py" and not re.search(rf"\b{re.escape(each.stem)}\b", prose):
+            raise UsageError(
+                f"Only a solution in {master_path} uses {each.name}, so that may hold an answer. "
+                "Nothing was written. If students may have it, import or name it outside the "
+                "solutions. If not, move what the solution needs into the solution."
+            )
 
 
 def _is_named(path: Path, folder: Path, text: str) -> bool:

@@ -116,9 +116,8 @@ def _is_started(
     answers = [matches.get(index) for index, each in enumerate(places) if each.role == "answer"]
     stubs = {each.texts[0] for each in places if each.role == "answer"}
     if None in answers and not stubs <= {cell.text for cell in source.signs}:
-        return (
-            True  # An answer's cell is not recognised, and no cell has its text from the starter.
-        )
+        # An answer's cell is not recognised, and no cell has its text from the starter.
+        return True
     return any(
         _is_statement(source.lines[index])
         for number, lines in _cell_ranges(source)
