@@ -26,7 +26,7 @@ from grader.judge.workers.jobs import CollectEachTime, Job, ProgressUpdate, Setu
 from grader.judge.workers.worker import serve
 from grader.judge.workers.worker_process import WorkerProcess, stop_all
 from grader.results import Progress, Result
-from grader.sandbox import processes, standby
+from grader.sandbox import standby
 from grader.sandbox.choice import MAX_ATTEMPTS, can_fork
 
 if TYPE_CHECKING:
@@ -269,6 +269,9 @@ class Judge:
         return not queued.attempts_left
 
     def _new_worker(self, others: Iterable[WorkerProcess]) -> WorkerProcess:
-        is_pinned = self._max_workers > 1 and can_fork()
-        core = processes.free_core([each.core for each in others]) if is_pinned else None
+        core = None
+        if self._max_workers > 1 and can_fork():
+            from grader.sandbox.cores import free_core
+
+            core = free_core([each.core for each in others])
         return WorkerProcess(serve, self._setup, core)

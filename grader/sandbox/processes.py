@@ -92,20 +92,6 @@ def sendable(error: Exception) -> Exception:
     return GraderError(describe_failure(error))
 
 
-def free_core(taken: Sequence[int | None]) -> int:
-    """Return the CPU core with the fewest workers. `taken` lists the core of each worker.
-
-    A judge and its host take turns to run, and switching is far cheaper if both use one core.
-    """
-    import ctypes
-
-    cores = sorted(os.sched_getaffinity(0))
-    # Start from the core that this process is on, so that two commands choose different cores.
-    current = ctypes.CDLL(None).sched_getcpu()
-    first = cores.index(current) if current in cores else 0
-    return min(cores[first:] + cores[:first], key=taken.count)
-
-
 # Processes that end with their parent.
 
 
