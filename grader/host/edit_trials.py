@@ -21,6 +21,7 @@ from typing import Any
 from grader.games import GAMES
 from grader.host import surroundings
 from grader.host.doctest_output import OutputRecorder
+from grader.host.loaded_modules import find_test_imports, modules_at
 from grader.host.protocol import wire
 from grader.host.protocol.references import text_of
 from grader.host.step_counting import OutOfSteps, StepCounter
@@ -39,6 +40,7 @@ _LOADING_MARGIN = 4
 """An edited version may take this many times the original's steps to load."""
 _MAX_OUTCOME_LENGTH = 100_000
 _MAX_CACHED_CHUNKS = 400
+_PROCESS_EVENTS = {"subprocess.Popen", "os.system", "os.fork", "os.posix_spawn"}
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _SEED = random.seed
 ChunkEdits = Sequence[tuple[int, str]]
@@ -71,7 +73,18 @@ class EditRunner:
         self._loading_steps = 0
         self._has_processes = False
         self._needs_exact_lines = False
-        sys.addaudithook(self._audit)
+
+    def watch_for_processes(self) -> None:
+        """From now on, tell the judge if a version starts a process, as only a shared host can.
+
+        This is not the default, because an audit hook doubles the cost of counting a call.
+        """
+
+        def audit(event: str, arguments: Any) -> None:
+            if event in _PROCESS_EVENTS:
+                self._has_processes = True
+
+        sys.addaudithook(audit)
 
     def handle_message(self, message: list[Any]) -> None:
         """Handle one of the judge's messages about edited versions of the student's program.
@@ -90,11 +103,6 @@ class EditRunner:
                 outcome = "forks" if self._has_processes else ""
                 self._send(["steps", outcome, *self._counter.stop()])
 
-    def _audit(self, event: str, arguments: Any) -> None:
-        """Record that the student's code has started a process. This is an audit hook."""
-        if event in ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn"):
-            self._has_processes = True
-
     def _set_chunks(self, chunks: list[list[Any]]) -> None:
         """Store the program's top-level statements, and count the steps that loading takes.
 
@@ -106,8 +114,8 @@ class EditRunner:
         self._main = self._chunks[0][0]
         self._written = self._texts({})
         self._needed = [is_needed for *_, is_needed in chunks]
-        self._modules = _modules_at({path for path, _, _ in self._chunks})
-        self._test_imports = _find_test_imports(self._modules, self._tests)
+        self._modules = modules_at({path for path, _, _ in self._chunks})
+        self._test_imports = find_test_imports(self._modules, self._tests)
         for path, module in self._modules.items():
             for number in self._chunks_in(path):
                 if self._needed[number]:
@@ -328,48 +336,6 @@ def clear_globals(namespace: dict[str, Any]) -> None:
     """Delete all of a module's globals except those that start with two underscores."""
     for name in [name for name in namespace if str(name)[:2] != "__"]:
         del namespace[name]
-
-
-def _modules_at(paths: set[str]) -> dict[str, ModuleType]:
-    """Return the imported modules that have these paths, each after the modules that it imports."""
-    loaded = [each for each in list(sys.modules.values()) if type(each) is ModuleType]
-    last = {str(vars(each).get("__file__")): n for n, each in enumerate(loaded)}
-    found = sorted((path for path in paths if path in last), key=last.__getitem__)
-    main = [path for path in found if loaded[last[path]] is sys.modules.get("__main__")]
-    return {path: loaded[last[path]] for path in sorted(found, key=main.__contains__)}
-
-
-def _find_test_imports(
-    modules: Mapping[str, ModuleType], tests: Collection[str]
-) -> list[tuple[dict[str, Any], str, ModuleType, str]]:
-    """Find the globals that the tests got with `from solution import ...`.
-
-    Each item returned has the test module's globals, the name there, the student's module, and the
-    name in that module.
-    """
-    origins = {}
-    for module in modules.values():
-        for name, value in vars(module).items():
-            if name[:2] != "__":
-                origins[id(value)] = module, name
-    found = []
-    for test in list(sys.modules.values()):
-        if type(test) is ModuleType and vars(test).get("__file__") in tests:
-            for name, value in vars(test).items():
-                if id(value) in origins and _is_import(name, value, *origins[id(value)]):
-                    found.append((vars(test), name, *origins[id(value)]))
-    return found
-
-
-def _is_import(name: str, value: Any, module: ModuleType, own_name: str) -> bool:
-    """Return whether a test's global `name` was imported from the student's `module`.
-
-    The module's global `own_name` is the same object, but that may be chance, as with small
-    integers.
-    """
-    if callable(value) or type(value) is ModuleType:
-        return getattr(value, "__module__", None) == module.__name__
-    return name == own_name
 
 
 class _TypeNamesOnly(wire.ValueHandler):

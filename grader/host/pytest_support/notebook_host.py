@@ -161,6 +161,7 @@ class NotebookHost(SharedHost):
         """Return the object that tries edits of the notebook, in the search for a suspect line."""
         if not isinstance(self._trials, CellEditRunner):
             self._trials = CellEditRunner(self._imports.files, self._send, self._take_output)
+            self._trials.watch_for_processes()
             self._tests.is_trial = True
         return self._trials
 

@@ -203,6 +203,7 @@ class SharedHost(BasePlugin):
             self._trials = edit_trials.EditRunner(
                 self._imports.files, self._send, self._take_output, self._suite
             )
+            self._trials.watch_for_processes()
             self._saved_data = SavedData(session.items)
         self._trials.handle_message(message)
 
