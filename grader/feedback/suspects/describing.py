@@ -25,13 +25,12 @@ def suspect_for_edit(
 ) -> Suspect:
     """Return the suspect line for one edit of a patch. Its offsets must be in the original text."""
     texts = patch.variant.texts
-    place_count = sum(each.place_count for each in patch.edits)
     is_one_line = all(e.location == edit.location and e.place_count == 1 for e in patch.edits)
     return replace(
         _suspect_at(problem, edit.file, edit.line, certainty, _question(problem, edit)),
         fixed_source=texts[edit.file] if certainty == "proven" else "",
         diff="".join(_diff(problem.sources[name], text) for name, text in texts.items()),
-        place_count=1 if is_one_line else place_count,
+        place_count=1 if is_one_line else patch.place_count,
         has_other_bugs=not is_one_line and len({each.topic for each in patch.edits}) > 1,
     )
 

@@ -95,7 +95,7 @@ def _search(problem: RepairProblem, steps: Steps) -> _Search:
         state = steps.run_with_suite(partial(search_for_patch, problem, state, steps.sandbox))
         if (patch := state.patch) is None:
             break
-        state.graded.add(patch.variant.changes)
+        state.rejected.add(patch.variant.key)
         gradings += 1
         result = gains.grade(problem, patch, steps, stop_at_failure=not must_fail)
         if result is None:
@@ -122,8 +122,7 @@ def _certainty(patch: Patch, result: Result) -> Certainty:
     """
     if not result.is_done:
         return "all-that-runs"
-    place_count = sum(edit.place_count for edit in patch.edits)
-    return "proven" if place_count <= _MAX_PLACES_IF_PROVEN else "several-places"
+    return "proven" if patch.place_count <= _MAX_PLACES_IF_PROVEN else "several-places"
 
 
 def _found_by_patch(
@@ -138,8 +137,7 @@ def _found_by_patch(
             return SuspectFound(suspect, with_bug_fixed=copy)
         if topics <= _SLIPS:
             return SuspectFound(suspect, max_mistakes=0)
-        place_count = sum(edit.place_count for edit in patch.edits)
-        return SuspectFound(suspect, max_mistakes=min(place_count, MAX_MISTAKES))
+        return SuspectFound(suspect, max_mistakes=min(patch.place_count, MAX_MISTAKES))
 
     alone = gains.single_edits(problem, patch)
     gainful = gains.gainful(problem, alone, steps)

@@ -12,7 +12,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grader.feedback.suspects.editable_file import CodeEdit, EditableFile, FunctionNode, names_in
+from grader.feedback.suspects.editable_file import (
+    CodeEdit,
+    EditableFile,
+    FunctionNode,
+    Replacement,
+    names_in,
+)
 from grader.feedback.suspects.edits import edits_of, linked
 from grader.feedback.suspects.runners import Coverage
 
@@ -58,6 +64,10 @@ class CandidateEdit(NamedTuple):
     code: EditableFile
     edits: tuple[CodeEdit, ...]
     """The edits to make together. The first is the one with the lowest cost."""
+
+    @property
+    def replacements(self) -> tuple[Replacement, ...]:
+        return tuple([each for edit in self.edits for each in edit.replacements])
 
 
 def candidates(texts: Mapping[str, str], evidence: FaultEvidence) -> Iterator[CandidateEdit]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grader.feedback.suspects.editable_file import Replacement
 from grader.feedback.suspects.localisation import FaultEvidence
 from grader.feedback.suspects.topics import EditTopic
-from grader.feedback.suspects.variants import ChangedChunks, ProgramVariant
+from grader.feedback.suspects.variants import ProgramVariant
 
 
 class AppliedEdit(NamedTuple):
@@ -43,6 +43,11 @@ class Patch(NamedTuple):
     fixes_a_function: bool = False
     """Whether one of the task's functions, which failed before, now passes all its test cases."""
 
+    @property
+    def place_count(self) -> int:
+        """How many separate places in the program are changed."""
+        return sum(edit.place_count for edit in self.edits)
+
 
 @dataclass
 class SearchState:
@@ -55,10 +60,8 @@ class SearchState:
     """The search's effort so far, counted in executed lines of the student's code."""
     seconds: float = 0.0
     """The time that the search has used so far."""
-    graded: set[ChangedChunks] = field(default_factory=set)
-    """The variants that have been handed over for grading, and must not be proposed again."""
-    rejected: set[tuple[ChangedChunks, bool]] = field(default_factory=set)
-    """The variants that have failed a test case, each with its `Baseline.is_side_branch`."""
+    rejected: set[int] = field(default_factory=set)
+    """The `key` of each variant that has failed a test case, or has been graded."""
     rejecting_checks: set[int] = field(default_factory=set)
     """The numbers of the checks that an earlier patch failed when it was graded."""
     patch: Patch | None = None

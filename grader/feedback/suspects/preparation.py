@@ -53,8 +53,8 @@ def search_for_patch(
     texts = {name: source.text for name, source in problem.sources.items()}
     original = ProgramVariant.from_texts(texts)
     if problem.stuck_functions:
-        # Most runs of such a program reach their limit, so it gets only a quarter of the budget.
-        state = replace(state, work=max(state.work, MAX_WORK * 3 // 4))
+        # Most runs of such a program reach their limit, so it gets only a third of the budget.
+        state = replace(state, work=max(state.work, MAX_WORK * 2 // 3))
     try:
         program = Program(
             problem.submission,

@@ -25,7 +25,7 @@ from grader.sandbox.program.display import show_call
 from grader.sandbox.program.program import Program
 from grader.sandbox.program.sessions import HiddenSession, PublicSession
 
-MAX_WORK = 6_000_000
+MAX_WORK = 4_500_000
 """The effort after which a search ends, in steps (executed lines of the student's code)."""
 
 # Work is counted in steps of the student's code. Other activities count as this many steps.

@@ -6,7 +6,7 @@ edited program becomes a new starting point (a baseline) for further edits.
 """
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from grader.feedback.suspects.evaluation import Baseline, PatchEvaluator
 from grader.feedback.suspects.localisation import CandidateEdit, FaultEvidence, candidates
 from grader.feedback.suspects.patches import AppliedEdit, Patch, SearchState
 from grader.feedback.suspects.runners import VariantResult, VariantRun
-from grader.feedback.suspects.variants import ChangedChunks, ProgramVariant
+from grader.feedback.suspects.variants import ProgramVariant
 
 _MAX_EDITS_PER_PATCH = 3
 _MAX_BASELINES = 10
@@ -28,20 +28,23 @@ _MIN_CASES_OF_A_FUNCTION = 3
 _MAX_BATCH_SIZE = 24
 _MAX_LIMIT_FACTOR = 1000
 """A slow candidate is retried with 10 times the steps, up to this multiple of the first limit."""
+_FIRST_RETRY_FACTOR = 10
 
 # These are in steps.
 _MAX_BATCH_STEPS = 200_000
 _MIN_STEP_LIMIT = 400
-_STEPS_OF_A_QUICK_CASE = 1000
+_MAX_STEPS_OF_LONG_RETRIES = 400_000
+"""After its first retry, a slow candidate is nearly always an endless loop. So each higher limit is
+given up once this many steps have been spent on runs that did not end within it."""
 _WORK_PER_CANDIDATE = 60
 _WORK_AFTER_FIRST_PATCH = 200_000
 
 # These are costs.
-_MAX_COST = 9.0
+_MAX_COST = 8.0
+_MAX_LATER_CANDIDATE_COST = 4.5
+"""The highest cost of a patch's second or third edit."""
 _RIVAL_COST_MARGIN = 0.6
 """Once a patch is found, only candidates that cost at most this much more are still tried."""
-_SIDE_BRANCH_COST = 2.5
-_MAX_SIDE_BRANCH_CANDIDATE_COST = 3.2
 _FATAL_LINE_COST = 4.0
 """The extra cost of an edit at a line where another edit has killed a host."""
 _MAX_SPECULATIVE_CANDIDATE_COST = 0.6
@@ -77,7 +80,13 @@ class _QueuedEdit(NamedTuple):
 class _BatchEntry(NamedTuple):
     cost: float
     queued: _QueuedEdit
-    patch: Patch
+    variant: ProgramVariant
+    """The baseline's program, with the edit made."""
+
+    @property
+    def patch(self) -> Patch:
+        baseline, candidate, *_ = self.queued
+        return Patch(self.variant, (*baseline.patch.edits, _as_applied(candidate)))
 
 
 class PatchSearch:
@@ -90,8 +99,10 @@ class PatchSearch:
         self._queue: list[tuple[float, int, _QueuedEdit | Baseline]] = []
         """A heap of the candidates to try and the baselines to expand, by cost and then by age."""
         self._serial = count()
-        self._tried: set[tuple[ChangedChunks, bool]] = set()
-        """The variants that have been tried, each with its `Baseline.is_side_branch`."""
+        self._tried: set[int] = set()
+        """The `key` of each variant that has been tried."""
+        self._unfinished_steps: Counter[int] = Counter()
+        """The steps of the runs that did not end, by their `limit_factor`."""
         self._fatal_lines: set[tuple[str, int]] = set()
         """The lines where an edit has killed a host. Another edit there is likely to do so too."""
         self._found: list[tuple[float, Patch]] = []
@@ -143,8 +154,7 @@ class PatchSearch:
         if self._baseline_count > _MAX_BASELINES:
             return
         evaluator, results = self._evaluator, baseline.results
-        if not baseline.is_side_branch:  # A side branch shares the results of the original.
-            evaluator.measure_coverage(baseline)
+        evaluator.measure_coverage(baseline)
         quickest_first = sorted(results, key=lambda case: results[case].steps)
         failing = [case for case in quickest_first if evaluator.is_failure(results[case])]
         passing = [
@@ -155,7 +165,7 @@ class PatchSearch:
         if not failing:
             return
 
-        target = self._choose_target(baseline, failing)
+        target = self._choose_target(failing)
         failing = [target, *(case for case in failing if case is not target)]
         # The target's own function is tested first, so that it can be seen to be mended by itself.
         ordered = dict.fromkeys([target, *passing, *failing, *evaluator.cases])
@@ -171,22 +181,14 @@ class PatchSearch:
         )
         if not baseline.patch.edits and not self._state.original_runs.failing:
             self._state.original_runs = evidence
+        max_cost = _MAX_LATER_CANDIDATE_COST if baseline.patch.edits else _MAX_COST
         for candidate in candidates(baseline.patch.variant.texts, evidence):
             self._runner.work += _WORK_PER_CANDIDATE
-            if candidate.cost <= _MAX_SIDE_BRANCH_CANDIDATE_COST or not baseline.is_side_branch:
+            if candidate.cost <= max_cost:
                 self._push(baseline.cost + candidate.cost, _QueuedEdit(baseline, candidate))
 
-        is_original = not baseline.patch.edits and not baseline.is_side_branch
-        if is_original and (other := _second_target(baseline, failing)):
-            side = Baseline(
-                baseline.patch, _SIDE_BRANCH_COST, results, [other], is_side_branch=True
-            )
-            self._push(2 * _SIDE_BRANCH_COST, side)
-
-    def _choose_target(self, baseline: Baseline, failing: Sequence[TestCase]) -> TestCase:
+    def _choose_target(self, failing: Sequence[TestCase]) -> TestCase:
         """Return the failing case that edits are tried on. `failing` has the quickest first."""
-        if baseline.is_side_branch:
-            return baseline.cases[0]
         if self._evaluator.program_loops:
             # Here a case that is only slow counts as failing, so prefer one that is known to fail.
             return next((case for case in failing if case.failed_in_grading), failing[0])
@@ -208,24 +210,25 @@ class PatchSearch:
             if queued.location in self._fatal_lines and not queued.was_postponed:
                 self._push(cost + _FATAL_LINE_COST, queued._replace(was_postponed=True))
                 continue
-            baseline, applied = queued.baseline, _as_applied(queued.candidate)
-            variant = baseline.patch.variant.edited(applied.file, applied.replacements)
-            key = (variant.changes, baseline.is_side_branch)
-            is_retry = queued.limit_factor > 1
-            if key in self._tried and not is_retry:
-                continue
-            if key in self._state.rejected or variant.changes in self._state.graded:
-                continue
-            self._tried.add(key)
-            size += 1
-            steps += queued.step_limit
-            yield _BatchEntry(cost, queued, Patch(variant, (*baseline.patch.edits, applied)))
+            candidate = queued.candidate
+            variant = queued.baseline.patch.variant.edited(candidate.file, candidate.replacements)
+            if self._is_worth_trying(variant, queued.limit_factor):
+                self._tried.add(variant.key)
+                size += 1
+                steps += queued.step_limit
+                yield _BatchEntry(cost, queued, variant)
+
+    def _is_worth_trying(self, variant: ProgramVariant, limit_factor: int) -> bool:
+        if limit_factor == 1:
+            return variant.key not in self._tried and variant.key not in self._state.rejected
+        has_steps_left = self._unfinished_steps[limit_factor] < _MAX_STEPS_OF_LONG_RETRIES
+        return limit_factor == _FIRST_RETRY_FACTOR or has_steps_left
 
     def _try_batch(self, batch: Sequence[_BatchEntry]) -> None:
         """Run each edited program on the test case that it must fix, and act on the result."""
         runs = [
-            VariantRun(queued.baseline.cases[0], patch.variant.changes, queued.step_limit)
-            for _, queued, patch in batch
+            VariantRun(queued.baseline.cases[0], variant.changes, queued.step_limit)
+            for _, queued, variant in batch
         ]
         for entry, result in zip(batch, self._runner.run_all(runs), strict=True):
             self._handle_result(entry, result)
@@ -238,11 +241,13 @@ class PatchSearch:
         It is run on the other cases, retried with a higher limit, kept as a start for further
         edits, or rejected.
         """
-        cost, queued, patch = entry
+        cost, queued, variant = entry
         baseline = queued.baseline
+        if result.verdict == "slow":
+            self._unfinished_steps[queued.limit_factor] += result.steps
         if result.verdict == "passed":
             baseline.step_limit = max(baseline.step_limit, 3 * result.steps)
-            self._evaluate(cost, baseline, patch, result.steps)
+            self._evaluate(cost, baseline, entry.patch, result.steps)
         elif result.verdict == "slow" and queued.limit_factor < _MAX_LIMIT_FACTOR:
             before = baseline.target_result
             has_returned = before.verdict == "failed" and not before.coverage.raised_at
@@ -251,23 +256,21 @@ class PatchSearch:
             self._push(cost, queued._replace(limit_factor=queued.limit_factor * 10))
         elif result.verdict == "fatal":
             self._fatal_lines.add(queued.location)
-            self._state.rejected.add((patch.variant.changes, baseline.is_side_branch))
+            self._state.rejected.add(variant.key)
         elif (
             _gets_past_exception(queued, result)
             and self._speculative_count < _MAX_SPECULATIVE_BASELINES
         ):
             self._speculative_count += 1
-            self._add_baseline(cost + _SPECULATIVE_BASELINE_COST, patch, baseline.cases[:1])
+            self._add_baseline(cost + _SPECULATIVE_BASELINE_COST, entry.patch, baseline.cases[:1])
         else:
-            self._state.rejected.add((patch.variant.changes, baseline.is_side_branch))
+            self._state.rejected.add(variant.key)
 
     def _evaluate(self, cost: float, baseline: Baseline, patch: Patch, target_steps: int) -> None:
         """Run an edited program that fixed one test case on the others, and record how it does."""
-        changes = patch.variant.changes
-        self._tried.add((changes, True))  # The side branch need not try it again.
         verdict, fixed_count, failing = self._evaluator.evaluate(
             baseline,
-            changes,
+            patch.variant.changes,
             target_steps,
             is_brief=bool(self._found),
             may_uncover=not self._found and cost <= _MAX_MIXED_CANDIDATE_COST,
@@ -284,7 +287,7 @@ class PatchSearch:
                 cost + _MIXED_BASELINE_COST + _UNFIXED_SHARE_COST * share, patch, failing
             )
         elif verdict == "breaks":
-            self._state.rejected |= {(changes, False), (changes, True)}
+            self._state.rejected.add(patch.variant.key)
         else:
             if verdict == "may-loop" and self._fallback is None:
                 self._fallback = patch
@@ -321,13 +324,12 @@ def _most_likely(found: Sequence[tuple[float, Patch]]) -> Patch | None:
 def _as_applied(candidate: CandidateEdit) -> AppliedEdit:
     """Convert an edit to an `AppliedEdit`, which has its text changes but no syntax tree nodes."""
     first, edits = candidate.edits[0], candidate.edits
-    replacements = tuple(each for edit in edits for each in edit.replacements)
     place_count = max(len({edit.line for edit in edits}), first.place_count)
     return AppliedEdit(
         candidate.file,
         first.line,
         first.topic,
-        replacements,
+        candidate.replacements,
         place_count,
         candidate.cost,
         candidate.code.line_start(first.line),
@@ -342,21 +344,6 @@ def _mends_a_function(baseline: Baseline, still_failing: Sequence[TestCase]) -> 
     case_count = sum(case.function == function for case in baseline.cases)
     is_left = any(case.function in (function, "") for case in still_failing)
     return bool(function) and case_count >= _MIN_CASES_OF_A_FUNCTION and not is_left
-
-
-def _second_target(baseline: Baseline, failing: Sequence[TestCase]) -> TestCase | None:
-    """Return a second failing test case to try edits on, as unlike the first as possible, or None.
-
-    Of the quick cases, it is the one whose lines differ most from those that `failing[0]` runs.
-    """
-    target, results = baseline.target_result, baseline.results
-    most_steps = max(10 * target.steps, _STEPS_OF_A_QUICK_CASE)
-    quick = [case for case in failing[1:] if results[case].steps <= most_steps]
-    return max(
-        quick,
-        key=lambda case: len(target.coverage.lines ^ results[case].coverage.lines),
-        default=None,
-    )
 
 
 def _gets_past_exception(queued: _QueuedEdit, result: VariantResult) -> bool:

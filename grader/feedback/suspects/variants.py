@@ -45,6 +45,11 @@ class ProgramVariant:
             chunks += _split_into_chunks(file, text)
         return cls(tuple(chunks))
 
+    @property
+    def key(self) -> int:
+        """A hash of the changes. It is the same in every judge, and far smaller to send."""
+        return hash(self.changes)
+
     @cached_property
     def _chunk_texts(self) -> dict[str, dict[int, str]]:
         """The current text of each top-level statement, by file and then by index in `chunks`."""
