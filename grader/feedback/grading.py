@@ -74,9 +74,11 @@ class Grade(SubmissionJob):
         # A command only creates this job. These slow imports are for the process that runs it.
         from grader.feedback import explanation
         from grader.judge import pipeline
+        from grader.judge.scoring import Try
 
         # Load the submission, run the checks, cross-check, and check the reference.
-        scored = pipeline.score(self.submission, steps, on_progress, self.stop_at_failure)
+        first_try = Try(self.submission, stop_at_failure=self.stop_at_failure)
+        scored = pipeline.score(first_try, steps, on_progress)
 
         # Explain the score. Nothing from here on can change it.
         explained = scored

@@ -20,7 +20,7 @@ class CellEditRunner(EditRunner):
         """Run the edited statements of the cell that had these first and last lines."""
         numbers = [
             number
-            for number in self._chunks_in(self._main)
+            for number in self._chunks_in[self._main]
             if first <= self._statement_line(number) <= last
             and (self._needed[number] or number in self._changed)
         ]

@@ -70,6 +70,9 @@ class EditRunner:
         self._actions: dict[str, CodeType] = {}
         self._counter = StepCounter(files, 0)
         self._reads: list[list[Any]] = []
+        helpers = {"inf": math.inf, "counted": self._counted, "given": _collect_arguments}
+        self._argument_globals = {**GAMES, **helpers}
+        """The names that the source text of a call's arguments may use."""
         self._loading_steps = 0
         self._has_processes = False
         self._needs_exact_lines = False
@@ -111,13 +114,17 @@ class EditRunner:
         """
         paths = {name: path for path, name in self._files.items()}
         self._chunks = [(paths[name], line, text) for name, line, text, _ in chunks]
+        self._chunks_in: dict[str, list[int]] = {}
+        for number, (path, _, _) in enumerate(self._chunks):
+            self._chunks_in.setdefault(path, []).append(number)
         self._main = self._chunks[0][0]
         self._written = self._texts({})
+        self._uses_random = any("random" in text for text in self._written.values())
         self._needed = [is_needed for *_, is_needed in chunks]
-        self._modules = modules_at({path for path, _, _ in self._chunks})
+        self._modules = modules_at(set(self._chunks_in))
         self._test_imports = find_test_imports(self._modules, self._tests)
         for path, module in self._modules.items():
-            for number in self._chunks_in(path):
+            for number in self._chunks_in[path]:
                 if self._needed[number]:
                     self._measure_loading(number, module)
 
@@ -135,9 +142,6 @@ class EditRunner:
         steps = counter.stop()[0]
         if self._needed[number]:
             self._loading_steps += steps
-
-    def _chunks_in(self, path: str) -> list[int]:
-        return [number for number, chunk in enumerate(self._chunks) if chunk[0] == path]
 
     def _texts(self, changed: Mapping[int, str]) -> dict[str, str]:
         """Return the whole text of each of the student's files, by path, with edits applied.
@@ -182,10 +186,11 @@ class EditRunner:
 
         `changed` maps the number of each edited statement to its new text.
         """
-        _SEED(0)
+        if self._uses_random:  # Seeding takes as long as a short run.
+            _SEED(0)
         for path, module in self._modules.items():
             clear_globals(vars(module))
-            numbers = [n for n in self._chunks_in(path) if self._needed[n] or n in changed]
+            numbers = [n for n in self._chunks_in[path] if self._needed[n] or n in changed]
             self._run_chunks(numbers, changed, vars(module))
 
     def _run_chunks(
@@ -209,9 +214,8 @@ class EditRunner:
 
     def _compile_chunk(self, number: int, changed: Mapping[int, str]) -> CodeType:
         path, line, text = self._chunks[number]
-        if (
-            changed and self._needs_exact_lines
-        ):  # Coverage names lines, which an edit may have moved.
+        # Coverage names lines, which an edit may have moved.
+        if changed and self._needs_exact_lines:
             earlier = [n for n in changed if n < number and self._chunks[n][0] == path]
             line += sum(changed[n].count("\n") - self._chunks[n][2].count("\n") for n in earlier)
         if (key := (number, line, changed.get(number, text))) not in self._compiled:
@@ -264,7 +268,7 @@ class EditRunner:
         try:
             if kind == "call":
                 name, source, shows_arguments = details
-                args, kwargs = eval(self._compile_action(source, "eval"), self._argument_globals())
+                args, kwargs = eval(self._compile_action(source, "eval"), self._argument_globals)
                 arguments = (args, kwargs) if shows_arguments else None
                 value = namespace[name](*args, **kwargs)
             elif kind == "statement":
@@ -292,10 +296,6 @@ class EditRunner:
             self._actions[source] = compile(source, "<doctest or call>", mode, dont_inherit=True)
         return self._actions[source]
 
-    def _argument_globals(self) -> dict[str, Any]:
-        """Return the names that the source text of a call's arguments may use."""
-        return {**GAMES, "inf": math.inf, "counted": self._counted, "given": _collect_arguments}
-
     def _counted(self, values: dict[Any, Any]) -> Callable[[Any], Any]:
         """Return a callback that looks keys up in `values`, and records which ones were read."""
         reads: list[Any] = []
@@ -316,7 +316,7 @@ class EditRunner:
         builtins.input = surroundings.silent_input
         try:
             namespace = {"__name__": "__main__", "__file__": self._main}
-            self._run_chunks(self._chunks_in(self._main), changed, namespace, typed is not None)
+            self._run_chunks(self._chunks_in[self._main], changed, namespace, typed is not None)
         finally:
             sys.stdin, sys.argv, builtins.input = before
 

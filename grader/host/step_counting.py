@@ -45,7 +45,9 @@ class StepCounter:
         def count(frame: FrameType, event: str, argument: Any) -> TraceFunction:
             nonlocal steps
             steps += 1
-            if steps > limit:
+            # Any other event may come from closing a generator. Python would ignore the exception
+            # there, and stop tracing.
+            if steps > limit and event == "line":
                 raise OutOfSteps
             if coverage:
                 coverage.note(frame, event, argument, is_late=2 * steps > limit)
@@ -54,7 +56,7 @@ class StepCounter:
         def on_call(frame: FrameType, event: str, argument: Any) -> TraceFunction | None:
             nonlocal other_calls, entries
             if frame.f_code.co_filename in files:
-                if frame.f_back and frame.f_back.f_code.co_filename not in files:
+                if (caller := frame.f_back) and caller.f_code.co_filename not in files:
                     entries += 1
                 return count
             other_calls += 1

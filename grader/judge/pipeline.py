@@ -18,10 +18,9 @@ from grader.results import TimeOut
 
 
 def score(
-    submission: Submission,
+    first_try: Try,
     steps: Steps,
     on_time_out: Callable[[TimeOut], None] = lambda time_out: None,
-    stop_at_failure: bool = False,
     retry_slow_load: bool = True,
 ) -> Scored:
     """Run a submission's checks, and return its final result, without feedback.
@@ -31,11 +30,11 @@ def score(
     whether to try again with more time if a top-level statement of the submission times out.
     """
     # Load the submission, and run the checks.
-    first_try = Try(submission, stop_at_failure=stop_at_failure)
+    submission = first_try.submission
     scored = run_with_retries(first_try, steps, _first_call_only(on_time_out), retry_slow_load)
 
     # Cross-check. A run that stopped at its first failure has too few verdicts to compare.
-    if not (stop_at_failure and scored.has_lost_points):
+    if not (first_try.stop_at_failure and scored.has_lost_points):
         scored = replace(scored, result=steps.cross_check(submission, scored))
     scored = _adjust_if_nothing_passes(scored, submission, steps.exercise)
 

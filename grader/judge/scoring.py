@@ -33,6 +33,8 @@ class Try:
     submission: Submission
     settings: LoadSettings = field(default_factory=LoadSettings)
     stop_at_failure: bool = False
+    stop_at_timeout: bool = False
+    """Whether the first timeout uses up the submission's time, so that no later check is run."""
     overruns: Mapping[int, Cause] = field(default_factory=dict)
     """The hidden checks for which an earlier judge was killed. They count as lost."""
 
@@ -94,6 +96,11 @@ def score(
             source = submission.modules.get(problem.file, submission.main)
             on_time_out(TimeOut(f"{source.name}, {source.place(problem.line)}", problem.cause))
 
+    def on_check_time_out(time_out: TimeOut) -> None:
+        if attempt.stop_at_timeout:
+            program.spent = max(program.spent, program.limits.total_seconds)
+        on_time_out(time_out)
+
     try:
         try:
             program = Program(
@@ -116,7 +123,9 @@ def score(
                 was_cut_short=_has_cpu_timeout(skipped),
                 opened_by_suite=suite.files_opened(),
             )
-        checks = run_checks(program, suite, attempt.overruns, attempt.stop_at_failure, on_time_out)
+        checks = run_checks(
+            program, suite, attempt.overruns, attempt.stop_at_failure, on_check_time_out
+        )
     except Rejected as rejected:
         return Scored(rejected.result(blank), settings, opened_by_suite=suite.files_opened())
     except (Uncrossable, NoScore) as refusal:

@@ -121,6 +121,13 @@ def test_the_same_bug_for_both_players_is_fixed_in_one_step(grade):
     assert (found["line"] in (6, 7), found["proven"]) == (True, True)
 
 
+def test_the_search_goes_on_after_an_edit_that_only_disables_a_cache(grade):
+    source = (ROOT / "solutions/exercise-05/wrong/cache-ignores-takes.py").read_text()
+    found = grade(5, source, "--teacher", lines=True).json["suspect"]
+    assert "memo" in source.split("\n")[found["line"] - 1]
+    assert "(sticks, takes)" in found["diff"]
+
+
 def test_a_wrong_entry_in_a_table_is_found(grade):
     source = (ROOT / "solutions/exercise-07/solution.py").read_text()
     line = next(n for n, each in enumerate(source.split("\n"), start=1) if "(2, 4, 6)" in each)

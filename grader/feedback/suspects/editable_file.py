@@ -7,26 +7,25 @@ import ast
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from grader.course.languages.python.parsing import parse
+from grader.feedback.suspects.nodes import (
+    ANY,
+    ATOM,
+    FunctionNode,
+    LoopNode,
+    own_expressions,
+    precedence_needed,
+    precedence_of,
+)
 from grader.feedback.suspects.topics import EditTopic
 
 Replacement = tuple[int, int, str]
 """A start offset and an end offset in a text, and the new text that goes between them."""
-FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
-LoopNode = ast.For | ast.While
-
-# The levels of operator precedence, from the lowest to the highest.
-ANY, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
-_PRECEDENCE: dict[type, int] = {
-    **dict.fromkeys((ast.Add, ast.Sub), SUM),
-    **dict.fromkeys((ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.MatMult), PRODUCT),
-    **{ast.Or: OR, ast.And: AND, ast.Not: NOT, ast.USub: SIGN, ast.UAdd: SIGN, ast.Pow: POWER},
-}
 _MAX_VARIABLES = 16
 _MAX_CONSTANT_LENGTH = 15
 
@@ -84,6 +83,7 @@ class EditableFile:
         self._lines = text.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self._spans: dict[ast.AST, tuple[int, int]] = {}
+        self._expressions: dict[ast.stmt, list[ast.expr]] = {}
         self._functions_around: dict[ast.AST, FunctionNode | None] = {self.tree: None}
         self._kinds_by_node: dict[ast.AST | str, set[str]] = {}
         self._visible_variables: dict[ast.AST, list[str]] = {}
@@ -211,21 +211,14 @@ class EditableFile:
         fields = (value for _, value in ast.iter_fields(self.parent[statement]))
         return next(each for each in fields if type(each) is list and statement in each)
 
-    def expressions_of(self, statement: ast.stmt) -> Iterator[ast.expr]:
-        """Yield a statement's expressions, outermost first.
+    def expressions_of(self, statement: ast.stmt) -> Sequence[ast.expr]:
+        """Return a statement's expressions, outermost first.
 
         Nested statements, annotations and the insides of f-strings are skipped.
         """
-        queue: list[ast.AST] = [statement]
-        for node in queue:
-            if isinstance(node, ast.expr):
-                yield node
-            if isinstance(node, ast.JoinedStr):
-                continue
-            annotations = getattr(node, "annotation", None), getattr(node, "returns", None)
-            for child in ast.iter_child_nodes(node):
-                if not isinstance(child, ast.stmt) and child not in annotations:
-                    queue.append(child)
+        if statement not in self._expressions:
+            self._expressions[statement] = list(own_expressions(statement))
+        return self._expressions[statement]
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
@@ -359,50 +352,3 @@ class EditableFile:
         A kind is a rough type, such as "number".
         """
         return [name for name in self.variables_at(node) if self.kinds_of(name) == {kind}]
-
-
-def precedence_of(node: ast.AST) -> int:
-    """Return the precedence of an expression's outermost operator, or ATOM if it has none."""
-    match node:
-        case ast.BinOp(_, operator) | ast.BoolOp(operator) | ast.UnaryOp(operator):
-            return _PRECEDENCE.get(type(operator), COMPARISON)
-        case ast.Compare():
-            return COMPARISON
-    return ANY if isinstance(node, (ast.IfExp, ast.Lambda, ast.NamedExpr, ast.Yield)) else ATOM
-
-
-def precedence_needed(node: ast.AST, parent: ast.AST | None) -> int:
-    """Return the lowest precedence that needs no parentheses in this node's position."""
-    match parent:
-        case ast.Attribute() | ast.Starred() | ast.Await():
-            return ATOM
-        case ast.Subscript(value) | ast.Call(value):
-            return ATOM if value is node else ANY
-        case ast.BinOp(left):
-            return precedence_of(parent) if left is node else precedence_of(parent) + 1
-        case ast.Compare():
-            return SUM
-        case ast.BoolOp() | ast.UnaryOp():
-            return precedence_of(parent)
-    return OR if isinstance(parent, (ast.IfExp, ast.comprehension)) else ANY
-
-
-def literal_number(node: ast.AST) -> int | float | None:
-    """Return the value of a number literal such as `3` or `-0.5`, or None for any other node."""
-    match node:
-        case ast.Constant(int(value) | float(value)) if type(value) is not bool:
-            return value
-        case ast.UnaryOp(ast.USub(), ast.Constant() as operand):
-            number = literal_number(operand)
-            return -number if number else number  # Zero keeps its sign, so there is no -0.0.
-    return None
-
-
-def names_in(node: ast.AST) -> set[str]:
-    """Return the names of all the variables and functions that appear anywhere in a node."""
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
-def parameters_of(function: FunctionNode) -> list[str]:
-    """Return the names of a function's ordinary parameters, without `*args` and the like."""
-    return [each.arg for each in function.args.args]

@@ -172,6 +172,8 @@ class PatchEvaluator:
                     continue
 
                 is_undecided = result.verdict == "slow" and not failing
+                if is_undecided and self.state.has_timed_out:
+                    return Evaluation("may-loop", fixed_count, [case])
                 if is_undecided and self._is_slow_on_smaller_input(case, changes, max_steps):
                     return Evaluation("fixes")
                 if self._baseline_passes(baseline, case, limit):

@@ -107,11 +107,12 @@ def _search(problem: RepairProblem, steps: Steps) -> _Search:
         state.rejecting_checks |= failures
         if gains.is_only_too_slow(problem, patch, result):
             return _Search(state, patch, "too-slow")
-        if len(patch.edits) == 1:
-            state.partial_patches.append(patch)
         misleading_lines.add(patch.edits[0].location)
-        if any(check.outcome == "timeout" for check in result.checks):
+        if is_slow := gains.has_time_out(result):
+            state.has_timed_out = True
             gradings += _GRADINGS_PER_TIMEOUT - 1
+        if len(patch.edits) == 1 and (problem.program_loops or not is_slow):
+            state.partial_patches.append(patch)
     return _Search(state)
 
 

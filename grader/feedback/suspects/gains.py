@@ -9,6 +9,7 @@ from grader.feedback.suspects.editable_file import Replacement
 from grader.feedback.suspects.patches import AppliedEdit, Patch
 from grader.feedback.suspects.problem import RepairProblem
 from grader.judge import pipeline
+from grader.judge.scoring import Try
 from grader.judge.steps import Steps
 from grader.results import Result
 
@@ -24,13 +25,19 @@ def grade(
     """Grade the student's program with the edits of `patch`. Return None if it gets no score."""
     if (submission := submission_with(problem, patch.variant.texts)) is None:
         return None
+    # An edit that makes a program time out is no gain, so its other timeouts need not be awaited.
+    first_try = Try(
+        submission, stop_at_failure=stop_at_failure, stop_at_timeout=not problem.program_loops
+    )
     try:
-        scored = pipeline.score(
-            submission, steps, stop_at_failure=stop_at_failure, retry_slow_load=False
-        )
+        scored = pipeline.score(first_try, steps, retry_slow_load=False)
     except NoScore:
         return None
     return scored.result
+
+
+def has_time_out(result: Result) -> bool:
+    return any(check.outcome == "timeout" for check in result.checks)
 
 
 def submission_with(problem: RepairProblem, texts: Mapping[str, str]) -> Submission | None:
@@ -112,8 +119,11 @@ def gainful(problem: RepairProblem, patches: Sequence[Patch], steps: Steps) -> l
 
 
 def _checks_won(problem: RepairProblem, result: Result) -> int:
-    """Return how many more checks an edited program passes, or 0 if it loses any."""
-    if result.status != "graded":
+    """Return how many more checks an edited program passes, or 0 if it loses any.
+
+    It is 0 too if the edit makes the program time out.
+    """
+    if result.status != "graded" or (has_time_out(result) and not problem.program_loops):
         return 0
     pairs = list(zip(problem.result.checks, result.checks, strict=True))
     if any(after.cause and not before.cause for before, after in pairs):

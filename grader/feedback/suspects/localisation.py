@@ -12,14 +12,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    Replacement,
-    names_in,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile, Replacement
 from grader.feedback.suspects.edits import edits_of, linked
+from grader.feedback.suspects.nodes import FunctionNode, names_in
 from grader.feedback.suspects.runners import Coverage
 
 _MAX_STATEMENTS = 120

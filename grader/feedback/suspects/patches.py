@@ -64,6 +64,8 @@ class SearchState:
     """The `key` of each variant that has failed a test case, or has been graded."""
     rejecting_checks: set[int] = field(default_factory=set)
     """The numbers of the checks that an earlier patch failed when it was graded."""
+    has_timed_out: bool = False
+    """Whether an earlier patch timed out when it was graded. Slow runs are then not trusted."""
     patch: Patch | None = None
     """The best patch of the latest round of the search. It has not been graded yet."""
     partial_patches: list[Patch] = field(default_factory=list)

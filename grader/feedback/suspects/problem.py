@@ -11,7 +11,8 @@ from grader.course.languages.python.parsing import parse_or_empty
 from grader.course.languages.source import Source
 from grader.course.practice import Practice
 from grader.course.submissions.model import Submission
-from grader.feedback.suspects.editable_file import EditableFile, FunctionNode, names_in
+from grader.feedback.suspects.editable_file import EditableFile
+from grader.feedback.suspects.nodes import FunctionNode, names_in
 from grader.results import SCRIPT, Check, Result
 from grader.sandbox.program.loading import LoadSettings
 

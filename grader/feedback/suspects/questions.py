@@ -8,8 +8,9 @@ import ast
 import re
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.editable_file import EditableFile, FunctionNode, LoopNode
+from grader.feedback.suspects.editable_file import EditableFile
 from grader.feedback.suspects.edits.guards import is_in_place_call
+from grader.feedback.suspects.nodes import FunctionNode, LoopNode
 from grader.feedback.suspects.topics import FALLBACK, QUESTIONS, EditTopic
 
 _MAX_QUOTE_LENGTH = 60

@@ -13,7 +13,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from grader.course.languages.python.parsing import parse_or_empty
-from grader.feedback.suspects.editable_file import FunctionNode, Replacement
+from grader.feedback.suspects.editable_file import Replacement
+from grader.feedback.suspects.nodes import FunctionNode
 
 ChangedChunks = tuple[tuple[int, str], ...]
 """The number and the new text of each chunk that a variant changes, sorted by number."""

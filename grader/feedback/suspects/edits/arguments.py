@@ -6,13 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    names_in,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
+from grader.feedback.suspects.nodes import FunctionNode, names_in, parameters_of
 from grader.feedback.suspects.topics import EditTopic
 
 _MAX_SWAPPED_ARGUMENTS = 6

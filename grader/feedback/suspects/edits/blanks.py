@@ -7,13 +7,9 @@ fill the blank there, each with a cost that is added to that of the edit.
 import ast
 from collections.abc import Callable, Iterable, Iterator
 
-from grader.feedback.suspects.editable_file import (
-    EditableFile,
-    FunctionNode,
-    names_in,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import EditableFile
 from grader.feedback.suspects.edits import clauses, turns
+from grader.feedback.suspects.nodes import FunctionNode, names_in, nodes_in, parameters_of
 
 Fillings = Iterable[tuple[str, float]]
 Blank = Callable[[EditableFile, ast.AST], Fillings]
@@ -27,7 +23,7 @@ def return_values(code: EditableFile, node: ast.AST) -> Iterator[tuple[str, floa
     """
     scope = code.function_of(node) or node
     returned = [
-        each.value for each in ast.walk(scope) if isinstance(each, ast.Return) and each.value
+        each.value for each in nodes_in(scope) if isinstance(each, ast.Return) and each.value
     ]
     kinds = {kind for value in returned for kind in code.kinds_of(value)}
     costs = {code.text_of(value): 1.4 for value in returned}

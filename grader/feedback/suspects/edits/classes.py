@@ -3,12 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
+from grader.feedback.suspects.nodes import FunctionNode, nodes_in, parameters_of
 
 
 def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
@@ -33,7 +29,7 @@ def _mend_heading(code: EditableFile, method: FunctionNode) -> Iterator[CodeEdit
 
 def _store_in_object(code: EditableFile, method: FunctionNode) -> Iterator[CodeEdit]:
     """Yield edits that put `self.` before a variable that is elsewhere used as an attribute."""
-    for node in ast.walk(method):
+    for node in nodes_in(method):
         if isinstance(node, ast.Name) and f"self.{node.id}" in code.text:
             is_unset = code.is_undefined(node) or node.id in code.unset_names
             if isinstance(node.ctx, ast.Store) or is_unset:

@@ -5,16 +5,17 @@ import builtins
 from collections.abc import Iterator
 from functools import lru_cache
 
-from grader.feedback.suspects.editable_file import (
+from grader.feedback.suspects.editable_file import EditableFile
+from grader.feedback.suspects.edits.turns import games_and_states
+from grader.feedback.suspects.nodes import (
     NOT,
     SUM,
-    EditableFile,
     FunctionNode,
     names_in,
+    nodes_in,
     parameters_of,
     precedence_of,
 )
-from grader.feedback.suspects.edits.turns import games_and_states
 
 _MAX_BORROWED_CONDITIONS = 14
 
@@ -101,7 +102,7 @@ def not_empty(code: EditableFile, condition: ast.AST) -> Iterator[tuple[str, flo
 
 def not_too_large(code: EditableFile, condition: ast.AST) -> Iterator[tuple[str, float]]:
     """Yield clauses which say that a move or an index in a condition is not too large."""
-    for node in ast.walk(condition):
+    for node in nodes_in(condition):
         match node:
             case ast.BinOp(ast.Name(whole), ast.Sub(), ast.Name() | ast.Constant() as part):
                 yield f"{code.text_of(part)} <= {whole}", 0
@@ -113,7 +114,7 @@ def not_negative(code: EditableFile, condition: ast.AST) -> Iterator[tuple[str, 
     """Yield a clause which says that no index in a condition is negative."""
     clauses = [
         f"{code.text_of(node.slice, SUM)} >= 0"
-        for node in ast.walk(condition)
+        for node in nodes_in(condition)
         if isinstance(node, ast.Subscript) and isinstance(node.slice, (ast.BinOp, ast.Name))
     ]
     if clauses:

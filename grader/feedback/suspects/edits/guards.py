@@ -2,8 +2,8 @@
 
 import ast
 
-from grader.feedback.suspects.editable_file import literal_number, parameters_of
 from grader.feedback.suspects.edits.patterns import Guard, PatternMatch
+from grader.feedback.suspects.nodes import literal_number, parameters_of
 
 _IN_PLACE_METHODS = {
     "append", "extend", "insert", "remove", "sort", "reverse", "add", "update", "clear",

@@ -6,16 +6,10 @@ import sys
 from collections.abc import Iterator
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    LoopNode,
-    names_in,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
 from grader.feedback.suspects.edits.blanks import return_values
 from grader.feedback.suspects.edits.clauses import forgotten_cases
+from grader.feedback.suspects.nodes import FunctionNode, LoopNode, names_in, nodes_in, parameters_of
 from grader.feedback.suspects.topics import EditTopic
 
 _MODULE_OF = {
@@ -206,7 +200,7 @@ def _advance_counter(code: EditableFile, loop: ast.While) -> Iterator[CodeEdit]:
 
 def _update_best_so_far(code: EditableFile, last: ast.stmt, branch: ast.If) -> Iterator[CodeEdit]:
     """Yield edits that add `best = value` after `last`, in a branch such as `if value > best:`."""
-    for node in ast.walk(branch.test):
+    for node in nodes_in(branch.test):
         match node:
             case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
                 for target, value in ((left, right), (right, left)):
@@ -232,7 +226,7 @@ def _undo_move(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
     block = code.block_of(statement)
     following = block[block.index(statement) + 1 :]
     for later in following[:3]:
-        called = (last_name(each.func) for each in ast.walk(later) if isinstance(each, ast.Call))
+        called = (last_name(each.func) for each in nodes_in(later) if isinstance(each, ast.Call))
         if code.indent_of(later) is not None and not code.functions.keys().isdisjoint(called):
             for line in lines:
                 yield _insert_after(code, "undo", 1.8, later, line)

@@ -3,14 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    LoopNode,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
 from grader.feedback.suspects.edits.insertions import body_of, first_step_of, insert_before
+from grader.feedback.suspects.nodes import FunctionNode, LoopNode, nodes_in, parameters_of
 
 
 def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
@@ -127,7 +122,7 @@ def _use_first_value_of_parameters(
     code: EditableFile, function: FunctionNode
 ) -> Iterator[CodeEdit]:
     """Yield an edit that undoes, for the code after a loop, what the loop did to parameters."""
-    for loop in (each for each in ast.walk(function) if isinstance(each, LoopNode)):
+    for loop in (each for each in nodes_in(function) if isinstance(each, LoopNode)):
         changed = {
             name
             for name in parameters_of(function)
@@ -137,7 +132,7 @@ def _use_first_value_of_parameters(
         uses = [
             node
             for statement in later
-            for node in ast.walk(statement)
+            for node in nodes_in(statement)
             if isinstance(node, ast.Name) and node.id in changed
         ]
         outermost = next(each for each in function.body if each in (loop, *code.ancestors(loop)))

@@ -5,7 +5,7 @@ MIN. Fixing only one of the places may then fix no test case.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -16,6 +16,8 @@ _MAX_EDIT_COST = 4.7
 _MAX_PLACES = 6
 _MAX_EXCHANGES = 3
 _STRUCTURE_KEYWORDS = {"if", "return", "for", "while", "and", "or", "in"}
+_WORD = re.compile(r"\w+")
+_SIGN_OR_SPACE = re.compile(r"[-+\s]")
 _OPPOSITES = {"max": "min", "alpha": "beta", "true": "false", "<": ">", "'o'": "'x'", "all": "any"}
 
 
@@ -33,7 +35,7 @@ def linked_edits(code: EditableFile, edits: Sequence[CodeEdit]) -> Iterator[tupl
                 yield from (pair for pair in pairs if _are_apart(pair))
 
     for mirrored in _mirrored_edits(code, cheap_edits):
-        if len({edit.replacements[0][0] for edit in mirrored}) <= _MAX_PLACES:
+        if len(mirrored) > 1 and len({edit.replacements[0][0] for edit in mirrored}) <= _MAX_PLACES:
             yield from (pair for pair in combinations(mirrored, 2) if _are_apart(pair))
 
     for same_edits in repeated.values():
@@ -65,18 +67,15 @@ def _repeated_edits(
 
 def _mirrored_edits(code: EditableFile, edits: Sequence[CodeEdit]) -> list[list[CodeEdit]]:
     """Return lists of edits that make the same or the opposite change, in lines that look alike."""
+    spans = {edit.replacements[0][:2] for edit in edits}
+    structures = {span: _structure_of_line(code.text, *span) for span in spans}
+    counts = Counter(structures.values())
     found = defaultdict(list)
     for edit in edits:
-        start, end, _ = edit.replacements[0]
-        line_start = code.text.rfind("\n", 0, start) + 1
-        rest_of_line = code.text[end:].partition("\n")[0].partition("#")[0]
-        structure = (
-            _structure(code.text[line_start:start]),
-            _structure(code.text[start:end]),
-            _structure(rest_of_line),
-        )
-        new_texts = tuple(_same_for_both_players(new) for _, _, new in edit.replacements)
-        found[edit.topic, structure, new_texts].append(edit)
+        structure = structures[edit.replacements[0][:2]]
+        if counts[structure] > 1:  # Most places look like no other.
+            new_texts = tuple(_same_for_both_players(new) for _, _, new in edit.replacements)
+            found[edit.topic, structure, new_texts].append(edit)
     return list(found.values())
 
 
@@ -99,18 +98,25 @@ def _span_of(edit: CodeEdit) -> tuple[int, int]:
     return min(starts), max(ends)
 
 
+def _structure_of_line(text: str, start: int, end: int) -> tuple[str, ...]:
+    """Return the structure of a piece of text, and of what is before and after it on its line."""
+    line_start = text.rfind("\n", 0, start) + 1
+    rest_of_line = text[end:].partition("\n")[0].partition("#")[0]
+    return tuple(map(_structure, (text[line_start:start], text[start:end], rest_of_line)))
+
+
 @lru_cache(maxsize=4096)
 def _structure(text: str) -> str:
     """Return code with its names, numbers and signs blanked out, so that similar code is equal."""
     text = text.replace("elif", "if")
-    text = re.sub(r"\w+", lambda word: word[0] if word[0] in _STRUCTURE_KEYWORDS else "n", text)
-    return re.sub(r"[-+\s]", "", text).replace("<", ">")
+    text = _WORD.sub(lambda word: word[0] if word[0] in _STRUCTURE_KEYWORDS else "n", text)
+    return _SIGN_OR_SPACE.sub("", text).replace("<", ">")
 
 
 @lru_cache(maxsize=4096)
 def _same_for_both_players(text: str) -> str:
     """Return code in a form that is equal for opposites, such as `max` and `min`, or 1 and -1."""
-    text = re.sub(r"[-+\s]", "", _with_single_quotes(text).lower())
+    text = _SIGN_OR_SPACE.sub("", _with_single_quotes(text).lower())
     for one, opposite in _OPPOSITES.items():
         text = text.replace(one, opposite)
     return text

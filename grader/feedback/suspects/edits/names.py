@@ -5,8 +5,9 @@ import builtins
 from collections.abc import Iterator
 
 from grader.errors import nearest
-from grader.feedback.suspects.editable_file import CodeEdit, EditableFile, LoopNode, parameters_of
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
 from grader.feedback.suspects.edits.turns import GAME_METHODS
+from grader.feedback.suspects.nodes import LoopNode, parameters_of
 from grader.feedback.suspects.topics import EditTopic
 
 _CONFUSABLE_NAMES = [

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.feedback.suspects.editable_file import ATOM, CodeEdit, EditableFile, precedence_of
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
+from grader.feedback.suspects.nodes import ATOM, precedence_of
 from grader.feedback.suspects.topics import EditTopic
 
 OTHER_OPERATORS = {

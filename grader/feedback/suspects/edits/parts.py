@@ -4,12 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations
 
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    literal_number,
-    precedence_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
+from grader.feedback.suspects.nodes import literal_number, precedence_of
 from grader.feedback.suspects.topics import EditTopic
 
 

@@ -9,20 +9,16 @@ is then one edit for each way to fill that blank.
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from itertools import repeat
 from typing import NamedTuple
 
-from grader.feedback.suspects.editable_file import (
-    ATOM,
-    CodeEdit,
-    EditableFile,
-    precedence_needed,
-    precedence_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
 from grader.feedback.suspects.edits.blanks import BLANKS
+from grader.feedback.suspects.nodes import ATOM, precedence_needed, precedence_of
 from grader.feedback.suspects.topics import EditTopic
 
 _PLACEHOLDERS = frozenset("ABCD")
+_LOAD = ast.Load()
 _UNKNOWN_KIND_COST = 0.9
 
 
@@ -31,12 +27,9 @@ class PatternMatch(NamedTuple):
 
     code: EditableFile
     node: ast.AST
+    parent: ast.AST
     parts: Mapping[str, ast.expr]
     """The expression that each of the names `A` to `D` stands for."""
-
-    @property
-    def parent(self) -> ast.AST:
-        return self.code.parent[self.node]
 
 
 Guard = Callable[[PatternMatch], bool]
@@ -63,6 +56,8 @@ class RuleTable:
     def __init__(self, rules: Sequence[EditRule], for_statements: bool = False) -> None:
         self._by_node_type: dict[type, list[tuple[ast.AST, EditRule]]] = defaultdict(list)
         self._for_any_value: list[EditRule] = []
+        # These are parsed now, so that each judge inherits them from its worker.
+        self._templates = {new: _template(new) for rule in rules for new in rule.new}
         for rule in rules:
             for old in (rule.old,) if isinstance(rule.old, str) else rule.old:
                 statement = ast.parse(old).body[0]
@@ -78,11 +73,9 @@ class RuleTable:
         for rule, match in self._matches(code, node):
             if rule.kinds and not code.may_be(match.parts["A"], *rule.kinds):
                 continue
-            if not _all_hold(rule.when, match):
-                continue
             is_unsure = rule.kinds and not code.kinds_of(match.parts["A"])
             for new, cost in rule.new.items():
-                for text, precedence, blank_cost in _filled_in(new, match):
+                for text, precedence, blank_cost in _filled_in(self._templates[new], match):
                     total = cost + blank_cost + (_UNKNOWN_KIND_COST if is_unsure else 0)
                     if text not in cheapest or total < cheapest[text][0]:
                         cheapest[text] = total, rule.topic, precedence
@@ -92,22 +85,32 @@ class RuleTable:
     def _matches(
         self, code: EditableFile, node: ast.AST
     ) -> Iterator[tuple[EditRule, PatternMatch]]:
-        if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+        """Yield each rule whose form a node has and whose guards hold, with the match."""
+        if not isinstance(getattr(node, "ctx", _LOAD), ast.Load):
             return
+        parent = code.parent[node]
         for pattern, rule in self._by_node_type.get(type(node), ()):
             parts: dict[str, ast.expr] = {}
             if _has_form(node, pattern, parts):
-                yield rule, PatternMatch(code, node, parts)
+                match = PatternMatch(code, node, parent, parts)
+                if all(guard(match) for guard in rule.when):
+                    yield rule, match
         if self._for_any_value and isinstance(node, ast.expr) and code.is_value(node):
-            match = PatternMatch(code, node, {"A": node})
-            yield from ((rule, match) for rule in self._for_any_value)
+            match = PatternMatch(code, node, parent, {"A": node})
+            verdicts = _Verdicts(match)
+            for rule in self._for_any_value:
+                if all(map(verdicts.__getitem__, rule.when)):
+                    yield rule, match
 
 
-def _all_hold(guards: Sequence[Guard], match: PatternMatch) -> bool:
-    for guard in guards:  # noqa: SIM110  This runs thousands of times, and `all` is slower.
-        if not guard(match):
-            return False
-    return True
+class _Verdicts(dict[Guard, bool]):
+    """Whether each guard holds for one match. Many rules share a guard, and it is called once."""
+
+    def __init__(self, match: PatternMatch) -> None:
+        self._match = match
+
+    def __missing__(self, guard: Guard) -> bool:
+        return self.setdefault(guard, guard(self._match))
 
 
 def _value_of(statement: ast.stmt) -> ast.AST:
@@ -124,15 +127,14 @@ def _has_form(node: object, pattern: object, parts: dict[str, ast.expr]) -> bool
     if type(node) is not type(pattern):
         return False
     if isinstance(pattern, ast.AST):
-        return all(
-            _has_form(getattr(node, field, None), value, parts)
-            for field, value in ast.iter_fields(pattern)
-            if field != "ctx"
-        )
+        for field in pattern._fields:
+            if field != "ctx" and not _has_form(
+                getattr(node, field), getattr(pattern, field), parts
+            ):
+                return False
+        return True
     if isinstance(pattern, list) and isinstance(node, list):
-        return len(node) == len(pattern) and all(
-            _has_form(one, other, parts) for one, other in zip(node, pattern, strict=True)
-        )
+        return len(node) == len(pattern) and all(map(_has_form, node, pattern, repeat(parts)))
     return node == pattern
 
 
@@ -143,10 +145,10 @@ class _Template(NamedTuple):
     """The text with `{}` in place of each placeholder and blank."""
     holes: tuple[tuple[str, int], ...]
     """The name of each of those, and the lowest precedence that needs no parentheses there."""
+    blank: str | None
     precedence: int
 
 
-@cache
 def _template(text: str) -> _Template:
     tree = ast.parse(text)
     root = _value_of(tree.body[0])
@@ -160,18 +162,19 @@ def _template(text: str) -> _Template:
     for name, _ in reversed(names):
         text = text[: name.col_offset] + "{}" + text[name.end_col_offset :]
     holes = tuple((name.id, precedence_needed(name, parent)) for name, parent in names)
-    return _Template(text, holes, precedence_of(root) if len(tree.body) == 1 else ATOM)
+    blank = next((name for name, _ in holes if name in BLANKS), None)
+    return _Template(text, holes, blank, precedence_of(root) if len(tree.body) == 1 else ATOM)
 
 
-def _filled_in(new: str, match: PatternMatch) -> Iterator[tuple[str, int, float]]:
-    """Yield each text that a rule's `new` stands for, with its precedence and its extra cost."""
-    code, node, parts = match
-    template = _template(new)
-    precedence = precedence_of(parts[new]) if new in parts else template.precedence
-    blank = next((name for name, _ in template.holes if name in BLANKS), None)
+def _filled_in(template: _Template, match: PatternMatch) -> Iterator[tuple[str, int, float]]:
+    """Yield each text that a rule's new text stands for, with its precedence and its extra cost."""
+    code, node, _, parts = match
+    text, holes, blank, precedence = template
+    if text == "{}" and not blank:
+        precedence = precedence_of(parts[holes[0][0]])
     for filling, cost in BLANKS[blank](code, node) if blank else [("", 0.0)]:
-        texts = (
+        texts = [
             filling if name == blank else code.text_of(parts[name], needed)
-            for name, needed in template.holes
-        )
-        yield template.format.format(*texts), precedence, cost
+            for name, needed in holes
+        ]
+        yield text.format(*texts), precedence, cost

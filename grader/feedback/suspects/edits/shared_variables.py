@@ -6,12 +6,8 @@ The typical bug is a global `best_move` that deeper calls overwrite.
 import ast
 from collections.abc import Iterator
 
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
+from grader.feedback.suspects.nodes import FunctionNode, nodes_in, parameters_of
 
 
 def edits_of(code: EditableFile, statement: ast.stmt) -> Iterator[CodeEdit]:
@@ -88,5 +84,5 @@ def _recursive_with(code: EditableFile, function: FunctionNode) -> list[Function
 
 def _calls(code: EditableFile, statement: ast.stmt, function: FunctionNode) -> bool:
     """Return whether a statement calls a function or method that has this function's name."""
-    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    calls = (node for node in nodes_in(statement) if isinstance(node, ast.Call))
     return any(code.text_of(call.func).rpartition(".")[2] == function.name for call in calls)

@@ -4,16 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.editable_file import (
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    LoopNode,
-    Replacement,
-    names_in,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile, Replacement
 from grader.feedback.suspects.edits.operators import OTHER_OPERATORS
+from grader.feedback.suspects.nodes import FunctionNode, LoopNode, names_in, parameters_of
 from grader.feedback.suspects.topics import EditTopic
 
 _JUMPS = (ast.Return, ast.Break, ast.Continue)

@@ -5,14 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from grader.course.languages.python.outline import last_name
-from grader.feedback.suspects.editable_file import (
-    ANY,
-    CodeEdit,
-    EditableFile,
-    FunctionNode,
-    names_in,
-    parameters_of,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
+from grader.feedback.suspects.nodes import ANY, FunctionNode, names_in, nodes_in, parameters_of
 
 GAME_METHODS = ("moves", "evaluate", "winner", "to_move", "play")
 """The methods of a game whose first argument is a state."""
@@ -95,7 +89,7 @@ def _games_and_states_in(code: EditableFile, scope: ast.AST) -> list[tuple[str, 
     found = []
     if isinstance(scope, FunctionNode) and {"game", "state"} <= set(parameters_of(scope)):
         found.append(("game", "state"))
-    for node in ast.walk(scope):
+    for node in nodes_in(scope):
         match node:
             case ast.Call(ast.Attribute(game, name), [state, *_]) if name in GAME_METHODS:
                 found.append((code.text_of(game), code.text_of(state)))

@@ -5,13 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from grader.feedback.suspects.editable_file import (
-    ATOM,
-    SIGN,
-    CodeEdit,
-    EditableFile,
-    literal_number,
-)
+from grader.feedback.suspects.editable_file import CodeEdit, EditableFile
+from grader.feedback.suspects.nodes import ATOM, SIGN, literal_number, nodes_in
 from grader.feedback.suspects.topics import EditTopic
 
 _INFINITY, _MINUS_INFINITY = 'float("inf")', 'float("-inf")'
@@ -111,7 +106,7 @@ def _other_values(code: EditableFile, node: ast.expr, topic: EditTopic) -> dict[
 def _first_items(code: EditableFile, empty: ast.expr) -> Iterator[str]:
     """Yield `root` for the `[]` of `path = []`, given `here = root` and `path.append(here)`."""
     name, scope = _name_given_to(code, empty), code.function_of(empty) or empty
-    for node in ast.walk(scope):
+    for node in nodes_in(scope):
         match node:
             case ast.Assign([ast.Name(walker)], ast.Name(start)):
                 if f"{name}.append({walker})" in code.text_of(scope):
@@ -160,7 +155,7 @@ def _other_numbers(
             offer(value, 4.2)
 
     if topic == "table" and type(number) is int and 0 <= number <= _MAX_TABLE_VALUE:
-        largest = max(int(literal_number(each) or 0) for each in ast.walk(code.parent[parent]))
+        largest = max(int(literal_number(each) or 0) for each in nodes_in(code.parent[parent]))
         for value in range(min(largest, _MAX_TABLE_VALUE) + 1):
             offer(value, 2.8)
     elif (
@@ -192,7 +187,7 @@ def _is_start_of_counter(code: EditableFile, node: ast.expr) -> bool:
     limits.
     """
     name = _name_given_to(code, node)
-    for each in ast.walk(code.function_of(node) or code.tree):
+    for each in nodes_in(code.function_of(node) or code.tree):
         match each:
             case ast.BinOp(ast.Name(used), _, step) | ast.AugAssign(ast.Name(used), _, step):
                 if used == name and literal_number(step) == 1:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from grader.causes import CauseKind
 from grader.course.calls import literal
 from grader.course.languages.python.outline import is_stub
-from grader.feedback.suspects.editable_file import EditableFile, FunctionNode
+from grader.feedback.suspects.editable_file import EditableFile
 from grader.feedback.suspects.evidence.model import Observation, Strength
 from grader.feedback.suspects.localisation import FaultEvidence
+from grader.feedback.suspects.nodes import FunctionNode
 from grader.feedback.suspects.problem import RepairProblem
 from grader.feedback.suspects.questions import question_about, quote
 from grader.points import total

@@ -7,9 +7,10 @@ import ast
 import warnings
 from collections.abc import Iterator
 
-from grader.feedback.suspects.editable_file import EditableFile, FunctionNode
+from grader.feedback.suspects.editable_file import EditableFile
 from grader.feedback.suspects.edits.guards import is_in_place_call
 from grader.feedback.suspects.evidence.model import Observation, Strength
+from grader.feedback.suspects.nodes import FunctionNode
 from grader.feedback.suspects.patches import SearchState
 from grader.feedback.suspects.problem import RepairProblem
 from grader.feedback.suspects.questions import question_about, quote
