@@ -44,6 +44,9 @@ class Baseline:
     """The test cases in the order in which to try them. An edit must fix the first, the target."""
     step_limit: int = 0
     """The number of lines that an edited program may execute on the first of `cases`."""
+    is_side_branch: bool = False
+    """Whether this is the original program with a second target. That helps if the first target
+    fails for two reasons, so that no single edit can fix it."""
 
     @property
     def target_result(self) -> VariantResult:

@@ -95,7 +95,7 @@ def _search(problem: RepairProblem, steps: Steps) -> _Search:
         state = steps.run_with_suite(partial(search_for_patch, problem, state, steps.sandbox))
         if (patch := state.patch) is None:
             break
-        state.rejected.add(patch.variant.key)
+        state.reject(patch.variant)
         gradings += 1
         result = gains.grade(problem, patch, steps, stop_at_failure=not must_fail)
         if result is None:

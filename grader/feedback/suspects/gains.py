@@ -14,6 +14,7 @@ from grader.judge.steps import Steps
 from grader.results import Result
 
 _MAX_COST_OF_A_GAIN = 2.4
+_MAY_DISABLE_A_CACHE = ("needless", "key")
 _MAX_GRADED = 3
 _MIN_CHECKS_WON = 3
 _MIN_CASES_FIXED = 3
@@ -139,10 +140,14 @@ def is_only_too_slow(problem: RepairProblem, patch: Patch, result: Result) -> bo
 
     `patch` passes all the quick test cases, and `result` is from grading it. Its first failure must
     be a timeout in a check that the program did not pass before either. An edit that deletes code
-    does not count, since it may have deleted a cache.
+    or changes a key does not count, since it may have disabled a cache.
     """
     edit = patch.edits[0]
-    if len(patch.edits) > 1 or edit.cost > _MAX_COST_OF_A_GAIN or edit.topic == "needless":
+    if (
+        len(patch.edits) > 1
+        or edit.cost > _MAX_COST_OF_A_GAIN
+        or edit.topic in _MAY_DISABLE_A_CACHE
+    ):
         return False
     pairs = list(zip(problem.result.checks, result.checks, strict=True))
     first_failure = next((n for n, (_, after) in enumerate(pairs) if after.cause), 0)

@@ -8,6 +8,9 @@ from grader.feedback.suspects.localisation import FaultEvidence
 from grader.feedback.suspects.topics import EditTopic
 from grader.feedback.suspects.variants import ProgramVariant
 
+VariantKey = tuple[int, bool]
+"""A variant's `key`, and whether it was tried on a side branch (`Baseline.is_side_branch`)."""
+
 
 class AppliedEdit(NamedTuple):
     """One edit in a proposed fix, including any edits that fix the same bug in other places."""
@@ -60,8 +63,8 @@ class SearchState:
     """The search's effort so far, counted in executed lines of the student's code."""
     seconds: float = 0.0
     """The time that the search has used so far."""
-    rejected: set[int] = field(default_factory=set)
-    """The `key` of each variant that has failed a test case, or has been graded."""
+    rejected: set[VariantKey] = field(default_factory=set)
+    """The variants that have failed a test case, or have been graded."""
     rejecting_checks: set[int] = field(default_factory=set)
     """The numbers of the checks that an earlier patch failed when it was graded."""
     has_timed_out: bool = False
@@ -74,3 +77,7 @@ class SearchState:
     """The lines where an edit fixed a test case, and was not seen to do more harm than good."""
     original_runs: FaultEvidence = field(default_factory=FaultEvidence)
     """Which lines the student's own program executed on the test cases."""
+
+    def reject(self, variant: ProgramVariant) -> None:
+        """Make sure that a variant is never tried again, on any test case."""
+        self.rejected |= {(variant.key, False), (variant.key, True)}

@@ -13,14 +13,9 @@ from grader.feedback.suspects.evaluation import PatchEvaluator
 from grader.feedback.suspects.localisation import FaultEvidence
 from grader.feedback.suspects.patches import SearchState
 from grader.feedback.suspects.problem import RepairProblem
-from grader.feedback.suspects.runners import (
-    MAX_WORK,
-    NotebookRunner,
-    SeparateRunner,
-    SharedRunner,
-    VariantRunner,
-)
+from grader.feedback.suspects.runners import MAX_WORK, VariantRunner
 from grader.feedback.suspects.search import PatchSearch
+from grader.feedback.suspects.suite_runners import NotebookRunner, SeparateRunner, SharedRunner
 from grader.feedback.suspects.variants import Chunk, ProgramVariant
 from grader.judge.checks.notebook_run import NotebookRun
 from grader.judge.checks.shared_tests import SharedTests
@@ -53,8 +48,8 @@ def search_for_patch(
     texts = {name: source.text for name, source in problem.sources.items()}
     original = ProgramVariant.from_texts(texts)
     if problem.stuck_functions:
-        # Most runs of such a program reach their limit, so it gets only a third of the budget.
-        state = replace(state, work=max(state.work, MAX_WORK * 2 // 3))
+        # Most runs of such a program reach their limit, so it gets only a quarter of the budget.
+        state = replace(state, work=max(state.work, MAX_WORK * 3 // 4))
     try:
         program = Program(
             problem.submission,

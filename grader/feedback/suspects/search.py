@@ -9,12 +9,12 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
 
 from grader.feedback.suspects.cases import TestCase
 from grader.feedback.suspects.evaluation import Baseline, PatchEvaluator
-from grader.feedback.suspects.localisation import CandidateEdit, FaultEvidence, candidates
-from grader.feedback.suspects.patches import AppliedEdit, Patch, SearchState
+from grader.feedback.suspects.localisation import FaultEvidence, candidates
+from grader.feedback.suspects.patches import Patch, SearchState, VariantKey
+from grader.feedback.suspects.queue_entries import BatchEntry, QueuedEdit
 from grader.feedback.suspects.runners import VariantResult, VariantRun
 from grader.feedback.suspects.variants import ProgramVariant
 
@@ -36,15 +36,18 @@ _MIN_STEP_LIMIT = 400
 _MAX_STEPS_OF_LONG_RETRIES = 400_000
 """After its first retry, a slow candidate is nearly always an endless loop. So each higher limit is
 given up once this many steps have been spent on runs that did not end within it."""
+_STEPS_OF_A_QUICK_CASE = 1000
 _WORK_PER_CANDIDATE = 60
 _WORK_AFTER_FIRST_PATCH = 200_000
 
 # These are costs.
-_MAX_COST = 8.0
+_MAX_COST = 9.0
 _MAX_LATER_CANDIDATE_COST = 4.5
 """The highest cost of a patch's second or third edit."""
 _RIVAL_COST_MARGIN = 0.6
 """Once a patch is found, only candidates that cost at most this much more are still tried."""
+_SIDE_BRANCH_COST = 2.5
+_MAX_SIDE_BRANCH_CANDIDATE_COST = 2.6
 _FATAL_LINE_COST = 4.0
 """The extra cost of an edit at a line where another edit has killed a host."""
 _MAX_SPECULATIVE_CANDIDATE_COST = 0.6
@@ -59,36 +62,6 @@ _RETRY_COST = 1.5
 _RETRY_COST_IF_BASELINE_RETURNED = 2
 
 
-class _QueuedEdit(NamedTuple):
-    """An edit that is waiting to be tried, with the program (`baseline`) to make it in."""
-
-    baseline: Baseline
-    candidate: CandidateEdit
-    limit_factor: int = 1
-    """The factor by which the baseline's step limit is multiplied for this try."""
-    was_postponed: bool = False
-
-    @property
-    def location(self) -> tuple[str, int]:
-        return self.candidate.file, self.candidate.edits[0].line
-
-    @property
-    def step_limit(self) -> int:
-        return self.baseline.step_limit * self.limit_factor
-
-
-class _BatchEntry(NamedTuple):
-    cost: float
-    queued: _QueuedEdit
-    variant: ProgramVariant
-    """The baseline's program, with the edit made."""
-
-    @property
-    def patch(self) -> Patch:
-        baseline, candidate, *_ = self.queued
-        return Patch(self.variant, (*baseline.patch.edits, _as_applied(candidate)))
-
-
 class PatchSearch:
     """A search for edits that fix a program. It ends at a fix, or at a limit on time or effort."""
 
@@ -96,11 +69,10 @@ class PatchSearch:
         self._evaluator = evaluator
         self._runner = evaluator.runner
         self._state = evaluator.state
-        self._queue: list[tuple[float, int, _QueuedEdit | Baseline]] = []
+        self._queue: list[tuple[float, int, QueuedEdit | Baseline]] = []
         """A heap of the candidates to try and the baselines to expand, by cost and then by age."""
         self._serial = count()
-        self._tried: set[int] = set()
-        """The `key` of each variant that has been tried."""
+        self._tried: set[VariantKey] = set()
         self._unfinished_steps: Counter[int] = Counter()
         """The steps of the runs that did not end, by their `limit_factor`."""
         self._fatal_lines: set[tuple[str, int]] = set()
@@ -142,7 +114,7 @@ class PatchSearch:
     def _is_past_deadline(self) -> bool:
         return bool(self._found) and self._runner.work > self._work_deadline
 
-    def _push(self, cost: float, entry: _QueuedEdit | Baseline) -> None:
+    def _push(self, cost: float, entry: QueuedEdit | Baseline) -> None:
         if cost <= _MAX_COST:
             heapq.heappush(self._queue, (cost, next(self._serial), entry))
 
@@ -154,7 +126,8 @@ class PatchSearch:
         if self._baseline_count > _MAX_BASELINES:
             return
         evaluator, results = self._evaluator, baseline.results
-        evaluator.measure_coverage(baseline)
+        if not baseline.is_side_branch:  # A side branch shares the results of the original.
+            evaluator.measure_coverage(baseline)
         quickest_first = sorted(results, key=lambda case: results[case].steps)
         failing = [case for case in quickest_first if evaluator.is_failure(results[case])]
         passing = [
@@ -165,7 +138,7 @@ class PatchSearch:
         if not failing:
             return
 
-        target = self._choose_target(failing)
+        target = baseline.cases[0] if baseline.is_side_branch else self._choose_target(failing)
         failing = [target, *(case for case in failing if case is not target)]
         # The target's own function is tested first, so that it can be seen to be mended by itself.
         ordered = dict.fromkeys([target, *passing, *failing, *evaluator.cases])
@@ -181,11 +154,18 @@ class PatchSearch:
         )
         if not baseline.patch.edits and not self._state.original_runs.failing:
             self._state.original_runs = evidence
-        max_cost = _MAX_LATER_CANDIDATE_COST if baseline.patch.edits else _MAX_COST
+        max_cost = _max_candidate_cost(baseline)
         for candidate in candidates(baseline.patch.variant.texts, evidence):
             self._runner.work += _WORK_PER_CANDIDATE
             if candidate.cost <= max_cost:
-                self._push(baseline.cost + candidate.cost, _QueuedEdit(baseline, candidate))
+                self._push(baseline.cost + candidate.cost, QueuedEdit(baseline, candidate))
+
+        is_original = not baseline.patch.edits and not baseline.is_side_branch
+        if is_original and (other := _second_target(baseline, failing)):
+            side = Baseline(
+                baseline.patch, _SIDE_BRANCH_COST, results, [other], is_side_branch=True
+            )
+            self._push(2 * _SIDE_BRANCH_COST, side)
 
     def _choose_target(self, failing: Sequence[TestCase]) -> TestCase:
         """Return the failing case that edits are tried on. `failing` has the quickest first."""
@@ -196,7 +176,7 @@ class PatchSearch:
 
     # Trying edits
 
-    def _take_batch(self) -> Iterator[_BatchEntry]:
+    def _take_batch(self) -> Iterator[BatchEntry]:
         """Pop and yield the likeliest untried edits in the queue, to be run together.
 
         Stop early if the next item is a partly fixed program whose own edits are yet to be listed.
@@ -212,19 +192,20 @@ class PatchSearch:
                 continue
             candidate = queued.candidate
             variant = queued.baseline.patch.variant.edited(candidate.file, candidate.replacements)
-            if self._is_worth_trying(variant, queued.limit_factor):
-                self._tried.add(variant.key)
+            entry = BatchEntry(cost, queued, variant)
+            if self._is_worth_trying(entry):
+                self._tried.add(entry.key)
                 size += 1
                 steps += queued.step_limit
-                yield _BatchEntry(cost, queued, variant)
+                yield entry
 
-    def _is_worth_trying(self, variant: ProgramVariant, limit_factor: int) -> bool:
-        if limit_factor == 1:
-            return variant.key not in self._tried and variant.key not in self._state.rejected
+    def _is_worth_trying(self, entry: BatchEntry) -> bool:
+        if (limit_factor := entry.queued.limit_factor) == 1:
+            return entry.key not in self._tried and entry.key not in self._state.rejected
         has_steps_left = self._unfinished_steps[limit_factor] < _MAX_STEPS_OF_LONG_RETRIES
         return limit_factor == _FIRST_RETRY_FACTOR or has_steps_left
 
-    def _try_batch(self, batch: Sequence[_BatchEntry]) -> None:
+    def _try_batch(self, batch: Sequence[BatchEntry]) -> None:
         """Run each edited program on the test case that it must fix, and act on the result."""
         runs = [
             VariantRun(queued.baseline.cases[0], variant.changes, queued.step_limit)
@@ -235,13 +216,13 @@ class PatchSearch:
             if not self._evaluator.has_budget_left() or self._is_past_deadline():
                 break
 
-    def _handle_result(self, entry: _BatchEntry, result: VariantResult) -> None:
+    def _handle_result(self, entry: BatchEntry, result: VariantResult) -> None:
         """Decide what to do with an edit, given its result on the test case that it must fix.
 
         It is run on the other cases, retried with a higher limit, kept as a start for further
         edits, or rejected.
         """
-        cost, queued, variant = entry
+        cost, queued, _ = entry
         baseline = queued.baseline
         if result.verdict == "slow":
             self._unfinished_steps[queued.limit_factor] += result.steps
@@ -256,7 +237,7 @@ class PatchSearch:
             self._push(cost, queued._replace(limit_factor=queued.limit_factor * 10))
         elif result.verdict == "fatal":
             self._fatal_lines.add(queued.location)
-            self._state.rejected.add(variant.key)
+            self._state.rejected.add(entry.key)
         elif (
             _gets_past_exception(queued, result)
             and self._speculative_count < _MAX_SPECULATIVE_BASELINES
@@ -264,10 +245,11 @@ class PatchSearch:
             self._speculative_count += 1
             self._add_baseline(cost + _SPECULATIVE_BASELINE_COST, entry.patch, baseline.cases[:1])
         else:
-            self._state.rejected.add(variant.key)
+            self._state.rejected.add(entry.key)
 
     def _evaluate(self, cost: float, baseline: Baseline, patch: Patch, target_steps: int) -> None:
         """Run an edited program that fixed one test case on the others, and record how it does."""
+        self._tried.add((patch.variant.key, True))  # The side branch need not try it again.
         verdict, fixed_count, failing = self._evaluator.evaluate(
             baseline,
             patch.variant.changes,
@@ -287,7 +269,7 @@ class PatchSearch:
                 cost + _MIXED_BASELINE_COST + _UNFIXED_SHARE_COST * share, patch, failing
             )
         elif verdict == "breaks":
-            self._state.rejected.add(patch.variant.key)
+            self._state.reject(patch.variant)
         else:
             if verdict == "may-loop" and self._fallback is None:
                 self._fallback = patch
@@ -321,23 +303,6 @@ def _most_likely(found: Sequence[tuple[float, Patch]]) -> Patch | None:
     return max(patches, key=lambda patch: weights[patch.edits[0].location], default=None)
 
 
-def _as_applied(candidate: CandidateEdit) -> AppliedEdit:
-    """Convert an edit to an `AppliedEdit`, which has its text changes but no syntax tree nodes."""
-    first, edits = candidate.edits[0], candidate.edits
-    place_count = max(len({edit.line for edit in edits}), first.place_count)
-    return AppliedEdit(
-        candidate.file,
-        first.line,
-        first.topic,
-        candidate.replacements,
-        place_count,
-        candidate.cost,
-        candidate.code.line_start(first.line),
-        type(first.node).__name__,
-        candidate.code.span(first.node),
-    )
-
-
 def _mends_a_function(baseline: Baseline, still_failing: Sequence[TestCase]) -> bool:
     """Return whether an edit passes all the test cases of the function that it was made for."""
     function = baseline.cases[0].function
@@ -346,7 +311,28 @@ def _mends_a_function(baseline: Baseline, still_failing: Sequence[TestCase]) -> 
     return bool(function) and case_count >= _MIN_CASES_OF_A_FUNCTION and not is_left
 
 
-def _gets_past_exception(queued: _QueuedEdit, result: VariantResult) -> bool:
+def _max_candidate_cost(baseline: Baseline) -> float:
+    if baseline.is_side_branch:
+        return _MAX_SIDE_BRANCH_CANDIDATE_COST
+    return _MAX_LATER_CANDIDATE_COST if baseline.patch.edits else _MAX_COST
+
+
+def _second_target(baseline: Baseline, failing: Sequence[TestCase]) -> TestCase | None:
+    """Return a second failing test case to try edits on, as unlike the first as possible, or None.
+
+    Of the quick cases, it is the one whose lines differ most from those that `failing[0]` runs.
+    """
+    target, results = baseline.target_result, baseline.results
+    most_steps = max(10 * target.steps, _STEPS_OF_A_QUICK_CASE)
+    quick = [case for case in failing[1:] if results[case].steps <= most_steps]
+    return max(
+        quick,
+        key=lambda case: len(target.coverage.lines ^ results[case].coverage.lines),
+        default=None,
+    )
+
+
+def _gets_past_exception(queued: QueuedEdit, result: VariantResult) -> bool:
     """Return whether a likely edit seems to remove the exception from a test case.
 
     The edited program still fails that case, so it may have a second bug.
