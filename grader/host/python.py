@@ -101,14 +101,14 @@ class PythonHost(HostSide):
 
     @cached_property
     def _trials(self) -> edit_trials.EditRunner:
-        return edit_trials.EditRunner(self._loader.files, self._write, self._take_output)
+        return edit_trials.EditRunner(self._loader.files, self.notify, self._take_output)
 
     def _load(self, order: dict[str, Any]) -> None:
         """Load the submission, and send the judge its global names.
 
         `order` has the settings from the judge's "load" message.
         """
-        self._loader = ForgivingLoader(order, self._write)
+        self._loader = ForgivingLoader(order, self.notify)
         self._prepare(order)
         if order["watch"]:
             self._handle_message(["watch"])
@@ -154,9 +154,9 @@ class PythonHost(HostSide):
         if order["left-out"]:
             self._tripwires.watch_missing_files(set(map(os.path.abspath, order["left-out"])))
         if order["methods"]:
-            report_methods(self._loader.files, order["top"], self._write)
+            report_methods(self._loader.files, order["top"], self.notify)
         if order["noted"]:
-            report_opened_files(order["noted"], self._write)
+            report_opened_files(order["noted"], self.notify)
         defaults = [("stdin", None), ("random", 0), ("numpy.random", 0)]
         for what, value in (*defaults, *order["arranged"]):
             self._apply_setting(what, value)
@@ -183,44 +183,46 @@ class PythonHost(HostSide):
         `label` says what the student's code used, such as a name that is mocked only in the test's
         process.
         """
-        self._write(["tripped", label])
+        self.notify(["tripped", label])
         _exit(1)
 
     def report_inexact(self, why: str) -> None:
         if why not in self._reported_inexact:
             self._reported_inexact.add(why)
-            self._write(["inexact", why])
+            self.notify(["inexact", why])
 
     def send(self, message: list[Any]) -> None:
         """Send any captured output to the judge, and then the message."""
         self._flush()
         if self._captures and (self._captures["out"].has_text or self._captures["err"].has_text):
             self._send_output()
-        self._write(message)
+        self.notify(message)
 
     def _send_output(self, still_writing: Capture | None = None) -> None:
         """Send the judge what the student's code has printed to stdout and stderr.
 
         The stream `still_writing` is sent only if its buffer is full.
         """
+        if still_writing and self._pickled:  # A file of the test's could change the arguments.
+            self.share_pickled_operands()
         for stream, capture in self._captures.items():
             if capture is not still_writing or capture.is_full:
                 text = capture.take()
                 for start in range(0, len(text), _MAX_PRINT_LENGTH):
-                    self._write(["printed", stream, text[start : start + _MAX_PRINT_LENGTH]])
+                    self.notify(["printed", stream, text[start : start + _MAX_PRINT_LENGTH]])
 
     def _flush(self) -> None:
         streams = self._streams
         if streams and not (sys.stdout is streams[0] and sys.stderr is streams[1]):
-            streams = (sys.stdout, sys.stderr, *streams)
+            # Flushing a file of the test's would send a message.
+            streams = (*(each for each in (sys.stdout, sys.stderr) if not is_proxy(each)), *streams)
         for stream in streams:
-            try:
-                if not is_proxy(stream):  # Flushing a file of the test's would send a message.
-                    stream.flush()
+            try:  # noqa: SIM105
+                stream.flush()
             except Exception:  # The student may have replaced or detached it.
                 pass
 
-    def _write(self, message: list[Any]) -> None:
+    def notify(self, message: list[Any]) -> None:
         """Send one message to the judge, without sending captured output first."""
         data = wire.encode(message)
         with self._write_lock:

@@ -9,6 +9,7 @@ from random import Random
 
 import generated
 import ordinary
+import pickled_calls
 import pytest
 import unlike
 from many_programs import grade_all
@@ -63,3 +64,13 @@ def test_an_ordinary_suite_gives_plain_pytests_scores(tmp_path, name):
     found = ordinary.compare_file(ordinary.FOLDER / f"{name}.txt", tmp_path)
     assert len(found) == 4
     assert {key: each for key, each in found.items() if each[0] != each[1]} == {}
+
+
+@pytest.mark.parametrize("first", ["pass", pickled_calls.FIRST], ids=["pickle", "json"])
+def test_what_a_call_does_to_plain_arguments_is_seen_however_they_are_sent(tmp_path, first):
+    suite, program = pickled_calls.suite(first), pickled_calls.PROGRAM
+    plain, said = under_pytest(tmp_path / "plain", suite, program, {})
+    assert all(plain), said
+    course = make_course(tmp_path / "course", suite, program)
+    report = grade_all(course, {0: program}, tmp_path / "work")[0].json
+    assert [check["outcome"] for check in report["checks"]] == ["passed"] * len(plain)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from base64 import b64encode
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -205,6 +206,15 @@ def test_writing_to_every_descriptor(plain_arena, data):
     result = plain_arena.grade(spray, top=spray)
     assert (result.status, result.json["status"], result.score, result.err) == (1, "graded", 0, "")
     assert "forged" not in result.out
+
+
+def test_the_judge_never_reads_a_pickle_from_a_host(plain_arena, tmp_path):
+    makes_a_folder = f"cos\nmkdir\n(V{tmp_path / 'made'}\ntR.".encode()
+    data = f'["do",1,"call","{b64encode(makes_a_folder).decode()}",null]\n'.encode()
+    spray = f"for fd in range(256):\n    try: os.write(fd, {data!r})\n    except OSError: pass\n"
+    result = plain_arena.grade(spray)
+    assert (result.json["status"], result.score) == ("graded", 0)
+    assert not (tmp_path / "made").exists()
 
 
 def test_writing_outside_the_scratch_folder(arena):

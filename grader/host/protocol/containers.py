@@ -179,14 +179,13 @@ class Watched:
     During a call with thousands of callbacks, the same containers are compared for every message.
     """
 
-    def __init__(self, all_containers: Sequence[Any], snapshots: Mapping[int, list[Any]]) -> None:
-        """Watch the containers whose indexes are the keys of `snapshots`."""
-        self.containers = list(map(all_containers.__getitem__, snapshots))
-        self.before = list(snapshots.values())
-        self._are_lists = _LISTS.issuperset(map(type, self.containers))
-        self._lengths = list(map(len, self.before))
-        self._items = list(chain.from_iterable(self.before)) if self._are_lists else []
-        self.cost = comparison_cost(self.containers, self.before)
+    def __init__(self, containers: list[Any], before: list[list[Any]]) -> None:
+        """Watch the containers for changes from `before`, which has the contents of each."""
+        self.containers = containers
+        self.before = before
+        self._are_lists = _LISTS.issuperset(map(type, containers))
+        self._lengths = list(map(len, before))
+        self._items = list(chain.from_iterable(before)) if self._are_lists else []
 
     def changes(self) -> list[tuple[int, list[Any]]]:
         """Return the index and the new contents of each container that has changed."""

@@ -9,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+from grader.host.protocol.pickled import PickledOperands
 from grader.host.protocol.references import ReferenceTable
 from grader.host.protocol.shared_containers import SharedContainers
 from grader.host.protocol.wire import MALFORMED, Packer, Unpacker, WireError, is_atom
@@ -55,6 +56,8 @@ class Peer(ReferenceTable):
         """How many requests this end has made."""
         self.shared = SharedContainers()
         self.packer: type[Packer] = Packer
+        self._pickled: PickledOperands | None = None
+        """In a host: the current request's operands, if their containers have no numbers yet."""
         self._request_lock = RLock()
         self._nesting = 0
         """Above 0 while a message is packed or unpacked, or a nested request is answered.
@@ -83,6 +86,10 @@ class Peer(ReferenceTable):
     def rebuild(self, description: Any, error: Any) -> BaseException:
         """Return the exception to raise here for one that was raised in the other process."""
 
+    def notify(self, message: list[Any]) -> None:
+        """Send a message that needs no reply, ahead of any output that is waiting."""
+        self.send(message)
+
     def containers_to_suspend(self) -> list[int]:
         """Return the numbers of the containers in which to stop looking for changes.
 
@@ -98,6 +105,10 @@ class Peer(ReferenceTable):
         """
         return operands
 
+    def pickle(self, operands: Sequence[Any]) -> str:
+        """Return the operands as a pickle, or "" to send them as JSON. See `pickled.py`."""
+        return ""
+
     def call(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Call the real object behind the proxy `target`, and return the result."""
         return self.ask("call", target, tuple(kwargs) or None, *kwargs.values(), *args)
@@ -106,13 +117,15 @@ class Peer(ReferenceTable):
         """Send a request and wait for the reply. Return its value, or raise its exception."""
         kind, shared = ("aside", SharedContainers()) if self._nesting else ("do", self.shared)
         serial = self.serial = self.serial + 1
-        known = len(shared.containers)
-        changes, packed = self._pack(shared, self.operands_to_send(operands))
-        update = (
-            self._container_update(shared, changes, known, self.is_host)
-            if shared.containers
-            else None
-        )
+        if self._pickled:
+            self.share_pickled_operands()
+        known, sent = len(shared.containers), self.operands_to_send(operands)
+        packed: str | list[Any] = "" if known or self._nesting else self.pickle(sent)
+        update = None
+        if not packed:
+            changes, packed = self._pack(shared, sent)
+            if known:
+                update = self._container_update(shared, changes, known, self.is_host)
         self.send([kind, serial, operation, packed, update])
         while (message := self.receive())[0] in REQUESTS:
             self.answer(message)
@@ -132,8 +145,10 @@ class Peer(ReferenceTable):
 
     def answer(self, message: list[Any]) -> None:
         """Carry out a request from the other process, and send the reply."""
-        if len(message) != 5 or (type(message[2]), type(message[3])) != (str, list):
+        if len(message) != 5 or type(message[2]) is not str:
             raise WireError("not a request")
+        if type(message[3]) is not list and not self.is_host:  # A host's pickle could run any code.
+            raise WireError("not a list of operands")
         is_nested = message[0] == "aside"
         shared = SharedContainers() if is_nested else self.shared
         step = 1 if is_nested else 0
@@ -154,12 +169,20 @@ class Peer(ReferenceTable):
         containers that both processes hold, from which that field is made.
         """
         _, serial, operation, packed, update = message
-        operands = self._unpack(shared, update, list(packed))
+        if type(packed) is list:
+            operands = self._unpack(shared, update, list(packed))
+        else:
+            self._pickled = PickledOperands(packed)
+            operands = self._pickled.values
+            packed = [None] * len(operands)  # None of them stands for another value.
         error = None
         try:
             value = self.perform(operation, operands)
         except BaseException as raised:
             error, value = self.describe(raised), raised
+        if self._pickled and not self._pickled.are_untouched():
+            self.share_pickled_operands()
+        self._pickled = None
         if not shared.containers and is_atom(value):
             return ["done", serial, value, error], []
         try:
@@ -168,6 +191,13 @@ class Peer(ReferenceTable):
             return ["done", serial, {"operand": place} if place else data, error], changes
         finally:
             del value  # Avoid a cycle: an exception's traceback refers to this frame.
+
+    def share_pickled_operands(self) -> None:
+        """Have both ends number the containers that came as a pickle, if there are any."""
+        operands, self._pickled = self._pickled, None
+        if operands and operands.watched.containers:
+            self.shared.adopt(operands.watched)
+            self.notify(["kept"])
 
     def _pack(self, shared: SharedContainers, values: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         """Return JSON data for the changes to containers that both ends hold, and for `values`."""

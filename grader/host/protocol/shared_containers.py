@@ -46,6 +46,7 @@ class SharedContainers:
         """The contents of each container when the two copies were last equal, by its number."""
         self._watched: Watched | None = None
         """The same snapshots, ready to be compared. It is None whenever they have changed."""
+        self._cost_of_comparing = 0
         self._suspended: dict[int, list[Any]] = {}
         """The snapshots of the suspended containers, which are not being compared."""
         self._recorded_count = 0
@@ -55,8 +56,10 @@ class SharedContainers:
         """Return how this process has changed its copies of containers since the last message."""
         if not self._snapshots:
             return []
-        watched = self._watched = self._watched or Watched(self.containers, self._snapshots)
-        self.work += watched.cost
+        if (watched := self._watched) is None:
+            watched = self._watched = self._watch(self._snapshots)
+            self._cost_of_comparing = comparison_cost(watched.containers, watched.before)
+        self.work += self._cost_of_comparing
         if not (changes := watched.changes()):
             return []
         containers, before = watched.containers, watched.before
@@ -69,6 +72,15 @@ class SharedContainers:
             self._snapshots[number] = new
             self._count_change(number, len(new) - head - tail)
         return found
+
+    def _watch(self, snapshots: dict[int, list[Any]]) -> Watched:
+        return Watched(list(map(self.containers.__getitem__, snapshots)), list(snapshots.values()))
+
+    def adopt(self, watched: Watched) -> None:
+        """Fill the empty table with containers that may have changed since they arrived."""
+        self.containers += watched.containers
+        self.note()
+        self._snapshots.update(enumerate(watched.before))
 
     def note(self, changes: Iterable[list[Any]] = ()) -> None:
         """Record the contents of new containers, and of those that the other process changed.
@@ -174,7 +186,7 @@ class SharedContainers:
         self._snapshots.update(suspended)
         self._changing.clear()
         self._watched = None
-        return bool(Watched(self.containers, suspended).changes())
+        return bool(self._watch(suspended).changes())
 
 
 def _common_ends(old: list[Any], new: list[Any]) -> tuple[int, int]:

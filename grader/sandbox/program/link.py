@@ -12,6 +12,7 @@ from grader.causes import Cause, Stopped, Uncrossable
 from grader.course.calls import Call
 from grader.course.exercise import Exercise
 from grader.course.languages.source import Source
+from grader.host.protocol import pickled
 from grader.host.protocol.peer import REQUESTS
 from grader.host.protocol.proxies import is_proxy
 from grader.host.protocol.wire import MAX_DEPTH, TooDeep, Unpacker, WireError
@@ -104,6 +105,9 @@ class Link(JudgeSide):
 
         The keys are the labels that the host reports. See `host/tripwires.py`.
         """
+        self.may_pickle = False
+        """Whether to send plain arguments as a pickle, which only a Python host can read."""
+        self._pickled_operands: Sequence[Any] = ()
         self._budget = ComparisonBudget(self.shared, may_suspend)
         self._pid = os.getpid()
         self._depth = 0
@@ -246,6 +250,11 @@ class Link(JudgeSide):
         constants = self._constants
         return [constants.get(id(each), each) for each in operands] if constants else operands
 
+    def pickle(self, operands: Sequence[Any]) -> str:
+        text = pickled.dump(operands) if self.may_pickle else ""
+        self._pickled_operands = operands if text else ()
+        return text
+
     def refer(self, value: Any) -> tuple[str, Any]:
         kind = type(value)
         if issubclass(kind, GlobalReference) and not is_proxy(value):
@@ -269,6 +278,10 @@ class Link(JudgeSide):
             match message:
                 case ["printed", "out" | "err" as stream, str(text)]:
                     self.on_print(stream, text)
+                case ["kept"] if self._pickled_operands and not self.shared.containers:
+                    self._pack(self.shared, self._pickled_operands)  # This numbers them.
+                    self._pickled_operands = ()
+                    self.may_pickle = False  # It would probably be in vain next time too.
                 case ["step", *_] if self.on_step:
                     self.on_step(message)
                 case ["opened", str(name), bool(is_replaced)] if self.on_open:

@@ -219,6 +219,8 @@ class Loader:
         link.on_open = self.opened.setdefault if self._settings.records_opened_files else None
         if self._compares_identity:
             link.packer = IdentityPacker
+        else:
+            link.may_pickle = self._exercise.language.has_top_level
         return link
 
     def _load_into(
