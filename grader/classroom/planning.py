@@ -32,7 +32,7 @@ from grader.classroom.record.gradings import LastGrading
 from grader.classroom.record.history import History, LastRun
 from grader.classroom.record.store import Store
 from grader.classroom.reusing import Reuse, choose_reuse
-from grader.classroom.scores.grading import StudentWork
+from grader.classroom.scores.reading import StudentWork
 from grader.classroom.students.roster import Roster
 from grader.classroom.students.roster_building import build_roster, teams_in
 from grader.course.catalogue import AbsentCourse, Course

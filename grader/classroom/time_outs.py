@@ -16,7 +16,8 @@ from grader.classroom import digests
 from grader.classroom.intake.model import ExerciseWork
 from grader.classroom.marks import Mark
 from grader.classroom.planning import BatchPlan
-from grader.classroom.scores.grading import ExerciseResults, failure_result, with_result
+from grader.classroom.scores.grading import ExerciseResults
+from grader.classroom.scores.reading import failure_result, with_result
 from grader.course.catalogue import Course
 from grader.course.languages.source import Rejected
 from grader.course.model import MAX_SECONDS, Limits

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.cli import console, courses, enable_garbage_collection
-from grader.cli.commands import GRADER_FAILED
+from grader.cli.commands import GRADER_FAILED, INTERRUPTED
 from grader.cli.parser import SOURCE_HELP, Parser, positive_int
 from grader.errors import count_with_noun
 
@@ -152,8 +152,23 @@ def run(options: Namespace) -> int:
         lost_edits=options.lost_edits,
         longer_factor=options.try_longer,
     )
-    announce = partial(_announce_marks, options)
-    summary = run_batch(request, console.progress_bar, on_marks_ready=announce)
+    are_marks_ready = False
+
+    def announce(lines_to_find: int) -> None:
+        nonlocal are_marks_ready
+        are_marks_ready = True
+        _announce_marks(options, lines_to_find)
+
+    try:
+        summary = run_batch(request, console.progress_bar, on_marks_ready=announce)
+    except KeyboardInterrupt:
+        if not are_marks_ready:
+            raise
+        console.print_error(
+            "Interrupted. The marks are saved, and so are the lines found so far. "
+            "To get the reports, run this batch again."
+        )
+        return INTERRUPTED
     if options.format == "json":
         data = _as_json(summary)
         if options.try_longer:

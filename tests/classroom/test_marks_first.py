@@ -156,12 +156,15 @@ def test_the_command_announces_the_marks_before_it_searches(room, stop):
         cwd=room.folder,
         env=environment(),
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         # A test run in the background inherits an ignored SIGINT.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert b"The marks are ready" in process.stdout.readline()
         process.send_signal(getattr(signal, stop))
+        if stop == "SIGINT":
+            assert b"The marks are saved" in process.stderr.read()
+            assert process.wait() == 130
     assert (list(room.scores.values()), reports_in(room.files)) == ([2.5] * 8, [])
     room.wants_lines = False
     assert room.grade()["graded"] == 0

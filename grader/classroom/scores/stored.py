@@ -22,7 +22,8 @@ from grader.classroom.record.gradings import (
 from grader.classroom.record.history import History
 from grader.classroom.record.results import ResultCodec
 from grader.classroom.record.store import Store
-from grader.classroom.scores.grading import ExerciseResults, GradedWork, with_result
+from grader.classroom.scores.grading import ExerciseResults, GradedWork
+from grader.classroom.scores.reading import with_result
 from grader.course import trust
 from grader.errors import UsageError
 from grader.lms.downloads import Sender
