@@ -14,7 +14,7 @@ from support import COMMAND, environment, linux_only, make_course, write
 
 from grader.classroom import run
 from grader.classroom.planning import BatchRequest
-from grader.classroom.scores import grading
+from grader.classroom.scores import marker
 from grader.course.catalogue import Course, builtin
 from grader.feedback.grading import Grade
 
@@ -62,7 +62,7 @@ def interrupted_batch(room):
 def files_of_one_step(room, monkeypatch, course=None):
     """Return the files of a batch whose grading jobs search for the lines themselves."""
     with monkeypatch.context() as patch:
-        patch.setattr(grading, "Grade", lambda work, **_: Grade(work, with_lines=True))
+        patch.setattr(marker, "Grade", lambda work, **_: Grade(work, with_lines=True))
         patch.setattr(run, "LineSearch", lambda *_: None)
         assert batch(room, course=course) == 0
     files = room.files
@@ -129,7 +129,7 @@ def test_after_ctrl_c_a_rerun_finds_only_the_other_lines(room, monkeypatch):
     expected = files_of_one_step(room, monkeypatch)
     interrupted_batch(room)
     assert reports_in(room.files) == []
-    monkeypatch.setattr(grading, "Grade", None)  # Nothing may be scored again.
+    monkeypatch.setattr(marker, "Grade", None)  # Nothing may be scored again.
     assert batch(room) == 1
     assert room.files == expected
 
