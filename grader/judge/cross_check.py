@@ -283,7 +283,7 @@ def _differences(
         if ours.score == theirs.score or (ours.score < theirs.score and is_lost_by_rule(ours)):
             continue
         refusal = ours.crossing.refusal if ours.crossing else ""
-        cause = f"the judge refused {refusal}" if refusal else reason
+        cause = f"the judge refused {refusal}" if refusal else _reason_to_compare([ours]) or reason
         found[number] = Difference(ours, theirs, cause)
     return found
 

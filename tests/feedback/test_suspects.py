@@ -128,6 +128,19 @@ def test_the_search_goes_on_after_an_edit_that_only_disables_a_cache(grade):
     assert "(sticks, takes)" in found["diff"]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return any(can_win(sticks - t, takes) for t in takes if t <= sticks)",
+        "return sum([can_win(sticks - t, takes) for t in takes if t <= sticks]) > 0",
+    ],
+)
+def test_a_missing_not_before_a_recursive_call_is_found(grade, body):
+    source = f"import functools\n@functools.cache\ndef can_win(sticks, takes):\n    {body}\n"
+    found = grade(5, source, "--teacher", lines=True).json["suspect"]
+    assert (found["line"], found["proven"], "not can_win" in found["diff"]) == (4, True, True)
+
+
 def test_a_wrong_entry_in_a_table_is_found(grade):
     source = (ROOT / "solutions/exercise-07/solution.py").read_text()
     line = next(n for n, each in enumerate(source.split("\n"), start=1) if "(2, 4, 6)" in each)

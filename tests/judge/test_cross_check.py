@@ -56,6 +56,45 @@ def test_a_batch_holds_the_mark_until_the_teacher_gives_one(real_room, tmp_path)
     assert [(row["score"], row["held"]) for row in real_room.rows] == [("10", ""), ("9", "")]
 
 
+@pytest.mark.parametrize(
+    ("test", "reference", "source", "cause"),
+    [
+        (
+            "d = {1: 1}; keys = f(d); d[2] = 2; assert len(keys) == 2",
+            "def f(d): return d",
+            "def f(d): return d.keys()",
+            "a dictionary's view",
+        ),
+        (
+            "d = {1: 1}; size = f(d.values(), d); d[2] = 2; assert size() == 2",
+            "def f(view, d): return lambda: len(d)",
+            "def f(view, d): return lambda: len(view)",
+            "a dictionary's view",
+        ),
+        *(
+            (
+                f"n = {nan}; assert f([1.0, n], n)",
+                "def f(items, n): return repr(n) in map(repr, items)",
+                "def f(items, n): return n in items",
+                "a NaN",
+            )
+            for nan in ("float('nan')", "-float('nan')", "float('inf') * 0")
+        ),
+    ],
+)
+def test_no_point_is_lost_because_a_value_was_copied(judge, test, reference, source, cause):
+    suite = f"""
+        from solution import f
+        class Box: pass
+        def test_an_object_first():
+            try: f(Box(), Box(), Box())
+            except TypeError: pass
+        def test_it(): {test}
+    """
+    assert_held(result := judge(suite, source, "--teacher", reference=reference))
+    assert cause in result.json["differences"][0]["cause"]
+
+
 def test_a_forged_verdict_earns_nothing(judge):
     assert_held(judge(SUITE, FORGING, reference=RIGHT))
 

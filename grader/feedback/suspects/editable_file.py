@@ -192,6 +192,9 @@ class EditableFile:
     def is_condition(self, node: ast.expr) -> bool:
         """Return whether an expression is tested for truth, as after `if` or beside `and`."""
         parent = self.parent[node]
+        match self.parent.get(parent):
+            case ast.Call(ast.Name("any" | "all")) if getattr(parent, "elt", None) is node:
+                return True
         is_filter = node in getattr(parent, "ifs", ())
         return is_filter or getattr(parent, "test", None) is node or isinstance(parent, ast.BoolOp)
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 EditTopic = Literal[
     "comparison", "identity", "condition", "each-side", "none", "type-test", "arithmetic",
-    "grouping", "sign", "turn", "side", "count", "range", "start", "limit", "constant", "table",
+    "grouping", "sign", "negation", "turn", "side", "count", "range", "start", "limit", "constant",
     "comma", "name", "undefined", "unset", "choice", "uncalled", "brackets", "argument", "sorting",
     "pair", "shape", "position", "copy", "set-order", "key", "result", "unreturned", "printed",
     "unused", "in-place", "direction", "update", "needless", "flow", "cut-off", "placement",
@@ -17,7 +17,7 @@ EditTopic = Literal[
     "class-attribute", "scope", "shared", "global", "flag", "moved", "overwritten", "edge",
     "window", "raise", "empty-squares", "in-range", "negative-index", "skipped-step",
     "double-equals", "text-or-number", "constructor", "self", "attribute", "braces", "next-round",
-    "side-order",
+    "side-order", "table",
 ]  # fmt: skip
 
 QUESTIONS: dict[EditTopic, tuple[str, ...]] = {
@@ -66,6 +66,9 @@ QUESTIONS: dict[EditTopic, tuple[str, ...]] = {
     "sign": (
         "For which player is it good if `{code}` is high? "
         "Does the code that uses this value assume the same?",
+    ),
+    "negation": (
+        "What does it mean, in words, if `{code}` is true? Is that what you are looking for here?",
     ),
     "turn": (
         "What does `{code}` say here, in words? What must the code that gets it be told, "

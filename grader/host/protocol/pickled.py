@@ -6,8 +6,7 @@ call was of that kind. If it was not, both processes number the containers after
 on as if the arguments had been sent as JSON.
 """
 
-import math
-import struct
+import re
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Sequence
 from io import BytesIO
@@ -23,7 +22,8 @@ _MAX_BYTES = 2**21
 """Reading a larger pickle could take a noticeable part of a host's memory."""
 _MAX_RECURSION_LIMIT = 5000
 """If a test has set a higher limit, pickling a very deep value could overflow the C stack."""
-_NAN = b"G" + struct.pack(">d", math.nan)
+_NAN = re.compile(rb"G[\x7f\xff][\xf1-\xff]")
+"""The start of a pickled NaN. Its identity matters, and only `wire.Packer` takes care of that."""
 _MAY_HOLD_CONTAINERS: frozenset[type] = frozenset({list, dict, tuple})
 
 
@@ -50,8 +50,7 @@ def dump(operands: Sequence[Any]) -> str:
     except (_NotPlain, RecursionError):
         return ""
     data = file.getvalue()
-    # `in` finds `math.nan` by its identity, which only the JSON keeps.
-    if len(data) > _MAX_BYTES or _NAN in data:
+    if len(data) > _MAX_BYTES or _NAN.search(data):
         return ""
     return b2a_base64(data, newline=False).decode()
 

@@ -21,6 +21,7 @@ _SCALARS: dict[type, Callable[[Any], Any]] = {
     bytes: lambda value: bytes(memoryview(value)),
 }
 _VIEWS = {type({}.keys()): "keys", type({}.values()): "values", type({}.items()): "items"}
+VIEW_TAGS = frozenset(_VIEWS.values())
 _CONSTANTS = {
     "NotImplemented": ("builtins", "NotImplemented"),
     "Ellipsis": ("builtins", "Ellipsis"),

@@ -8,7 +8,7 @@ which they meet them, so that aliases, cycles and in-place changes are all prese
 import json
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterable, Mapping
-from math import isfinite, nan
+from math import isfinite, isnan, nan
 from typing import Any, Literal, NoReturn
 
 from grader.host.protocol import containers, values
@@ -26,6 +26,8 @@ Without this limit, a short message could describe a value that is too large to 
 
 _MIN_INT = -(2**63)
 _INT_LIMIT = 2**63
+_COPIED_VIEW = "a copy of a dictionary's view"
+"""The real view, such as `table.keys()`, would show later changes to the dictionary."""
 _ATOMS = {str, bool, type(None)}
 MALFORMED = (
     ValueError,
@@ -104,6 +106,9 @@ class ValueHandler:
         """
         return None
 
+    def note_inexact(self, what: str) -> None:
+        """Take note that something was passed that may not act as in plain Python."""
+
     def refer(self, value: Any) -> tuple[str, Any]:
         """Return the tag and the body that stand for a value which is not plain data.
 
@@ -149,7 +154,7 @@ class Packer:
         if kind is str or kind is bool or value is None:
             return value
         if kind is float:
-            return value if isfinite(value) else {"float": "NaN" if value is nan else repr(value)}
+            return value if isfinite(value) else self._pack_special_float(value)
         if depth > MAX_DEPTH:
             raise TooDeep("a value that is nested too deeply")
         if kind is tuple:
@@ -175,9 +180,8 @@ class Packer:
     def pack_all(self, values: Iterable[Any], depth: int = 0) -> list[Any]:
         """Return a list of JSON data, with one item for each value."""
         packed, numbers = [], self._numbers
-        for (
-            value
-        ) in values:  # Most of what is sent is nested lists of numbers, so those are inlined.
+        # Most of what is sent is nested lists of numbers, so those are inlined.
+        for value in values:
             kind = type(value)
             if _MIN_INT <= value < _INT_LIMIT if kind is int else kind in _ATOMS:
                 packed.append(value)
@@ -189,6 +193,13 @@ class Packer:
                 packed.append(self._side.references.get(id(value)) or self.pack(value, depth))
         return packed
 
+    def _pack_special_float(self, value: float) -> Any:
+        if value is nan:
+            return {"float": "NaN"}
+        if isnan(value):  # In a container, a NaN equals only the very same object.
+            self._side.note_inexact("a copy of a NaN")
+        return {"float": repr(value)}
+
     def _pack_immutable(self, value: Any, depth: int, is_by_reference: bool) -> Any:
         is_plain = not (is_by_reference or values.is_numpy_scalar(value))
         if is_plain and (scalar := values.as_scalar(value)) is not None:
@@ -197,6 +208,8 @@ class Packer:
             return self.pack(scalar)
         parts = None if is_by_reference else values.as_parts(value)
         tag, body = parts or self._side.refer(value)
+        if tag in values.VIEW_TAGS:
+            self._side.note_inexact(_COPIED_VIEW)
         return {tag: self.pack_all(body, depth + 2) if type(body) is list else body}
 
 
@@ -260,6 +273,8 @@ class Unpacker:
             return container
         if type(body) is list:
             self._unpack_all(body, depth + 2)
+            if tag in values.VIEW_TAGS:
+                self._side.note_inexact(_COPIED_VIEW)
             if tag in values.MAKERS:
                 return values.MAKERS[tag](body)
         elif tag in _FROM_TEXT and type(body) is str:

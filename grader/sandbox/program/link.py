@@ -119,6 +119,7 @@ class Link(JudgeSide):
         """Start a new check: clear the last one's failure, count of callbacks and refusals."""
         self.stopped = None
         self.callbacks = 0
+        self._is_inexact_in_check = False
         self._access.refusal = ""
         self._operators.guard = _NO_GUARD
         self._budget.begin_check()

@@ -45,7 +45,8 @@ class JudgeSide(Peer):
     def __init__(self, exercise: Exercise, sources: Mapping[str, Source], access: Access) -> None:
         super().__init__()
         self.inexact = ""
-        """A description of the first thing passed that was neither a plain value nor a callback."""
+        """A description of something passed that was neither a plain value nor a callback."""
+        self._is_inexact_in_check = False
         self._exercise = exercise
         self._sources = sources
         self._access = access
@@ -58,10 +59,11 @@ class JudgeSide(Peer):
     def note_inexact(self, what: str) -> None:
         """Record that judge and host passed something that may not act as in plain Python.
 
-        `what` describes it, as in "the test's Node". Only the first description is kept.
+        `what` describes it, as in "the test's Node". The first description in a check replaces
+        those from earlier checks, since it is the likeliest cause if this check goes wrong.
         """
-        if not self.inexact:
-            self.inexact = what
+        if not self._is_inexact_in_check:
+            self.inexact, self._is_inexact_in_check = what, True
 
     # What proxies of the student's objects call.
 

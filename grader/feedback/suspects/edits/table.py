@@ -86,6 +86,8 @@ _NUMBERS_AND_SIGNS = [
              _NUMBER),
     EditRule("-A", "sign", {"A": 1.6}, (unless(g.is_number_literal),)),
     EditRule("A", "turn", {"not A": 1.5}, (_is_operand, _is_passed_on, held("truth"))),
+    EditRule("A", "negation", {"not A": 1.5},
+             (_is_operand, g.is_own_call, _is_result, held("truth"))),
     # The other player is `-player` or `not player`, and learners mix these up.
     EditRule(("-A", "~A"), "turn", {"not A": 1.0}, (held("truth"),)),
     EditRule("not A", "turn", {"-A": 1.0}, (held("number"), unless(g.is_condition))),
