@@ -17,7 +17,7 @@ from grader.course.inference import Needs
 from grader.course.languages.base import Launch
 from grader.course.model import Limits
 from grader.errors import GraderError, NoScore
-from grader.sandbox import scratch
+from grader.sandbox import cores, scratch
 from grader.sandbox.base import (
     FALLBACK_USER_VARIABLE,
     Sandbox,
@@ -25,7 +25,6 @@ from grader.sandbox.base import (
     boot_environment,
     no_space_error,
 )
-from grader.sandbox.cores import SharedCore
 from grader.sandbox.host_process import READ_BYTES, SPARE_ADDRESSES, TICK, Host
 from grader.sandbox.meters import GroupMeter, LinuxMeter
 
@@ -177,8 +176,8 @@ class ForkedHost(Host):
         self._linux_meter = GroupMeter(pid) if is_shared else LinuxMeter(pid, jvm is not None)
         super().__init__(self._linux_meter, limits, sandbox.scratch, jvm, pid if is_shared else 0)
         self.killable_only_by_others = not sandbox.gaps
-        # A JVM or a shared host may have use for several cores.
-        self._core = None if jvm or is_shared else SharedCore(pid)
+        if not (jvm or is_shared):  # Those may have use for several cores.
+            cores.share_core_with(pid)
         self._sandbox = sandbox
         self._reads, self._writes = reads, writes
         os.set_blocking(writes, False)
@@ -210,8 +209,7 @@ class ForkedHost(Host):
             self.kill_group()  # The template is gone, so nothing else would end these processes.
             raise
         finally:
-            if self._core:
-                self._core.release()
+            cores.stop_sharing()
             self._linux_meter.close()
             os.close(self._reads)
             os.close(self._writes)

@@ -43,6 +43,10 @@ def start(function: Callable[..., None], *args: Any, detached: bool = False) -> 
 
     from grader.sandbox.choice import can_fork
 
+    if can_fork():
+        from grader.sandbox.cores import stop_sharing
+
+        stop_sharing()
     main = partial(_attached_main, os.getpid(), function, args)
     if waiting := standby.take():
         pid, descriptor = waiting
