@@ -108,10 +108,12 @@ def _search(problem: RepairProblem, steps: Steps) -> _Search:
         if gains.is_only_too_slow(problem, patch, result):
             return _Search(state, patch, "too-slow")
         misleading_lines.add(patch.edits[0].location)
-        if is_slow := gains.has_time_out(result):
+        if gains.first_time_out(result) is not None:
             state.has_timed_out = True
             gradings += _GRADINGS_PER_TIMEOUT - 1
-        if len(patch.edits) == 1 and (problem.program_loops or not is_slow):
+        if gains.is_hopelessly_slow(problem, result):  # Grading it in full would be a long wait.
+            state.partial_patches = [p for p in state.partial_patches if p.variant != patch.variant]
+        elif len(patch.edits) == 1:
             state.partial_patches.append(patch)
     return _Search(state)
 

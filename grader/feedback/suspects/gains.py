@@ -37,8 +37,15 @@ def grade(
     return scored.result
 
 
-def has_time_out(result: Result) -> bool:
-    return any(check.outcome == "timeout" for check in result.checks)
+def first_time_out(result: Result) -> int | None:
+    """Return the index of the first check that timed out, or None."""
+    return next((n for n, check in enumerate(result.checks) if check.outcome == "timeout"), None)
+
+
+def is_hopelessly_slow(problem: RepairProblem, result: Result) -> bool:
+    """Return whether an edited program times out, and no later than the student's own did."""
+    before, after = first_time_out(problem.result), first_time_out(result)
+    return after is not None and (before is None or after <= before)
 
 
 def submission_with(problem: RepairProblem, texts: Mapping[str, str]) -> Submission | None:
@@ -124,7 +131,9 @@ def _checks_won(problem: RepairProblem, result: Result) -> int:
 
     It is 0 too if the edit makes the program time out.
     """
-    if result.status != "graded" or (has_time_out(result) and not problem.program_loops):
+    if result.status != "graded" or (
+        first_time_out(result) is not None and not problem.program_loops
+    ):
         return 0
     pairs = list(zip(problem.result.checks, result.checks, strict=True))
     if any(after.cause and not before.cause for before, after in pairs):
