@@ -121,32 +121,35 @@ def _runner_and_cases(
     visible = _cases_for_tests(problem, len(suite.visible), first_visible)
     hidden = _cases_for_tests(problem, len(suite.hidden), first_hidden)
 
-    if isinstance(suite, SharedSuite) and _has_known_failure(hidden):
+    practice = _practice_cases(problem, program)
+    # Practice cases are far quicker to run than tests, so they are used alone if they can be.
+    is_practice_enough = len(practice) >= _ENOUGH_PRACTICE_CASES and practice[0].failed_in_grading
+
+    needs_tests = state.rejecting_checks or not is_practice_enough
+    if isinstance(suite, SharedSuite) and needs_tests and _has_known_failure(hidden):
         shared_tests = SharedTests(program, suite.bundle, suite.seed)
         return SharedRunner(program, chunks, on_work, shared_tests, suite.hidden), hidden
 
     separate_suite = suite if isinstance(suite, SeparateSuite) else None
-    cases = _separate_cases(problem, state, program, hidden if separate_suite else [])
+    if is_practice_enough:
+        hidden = [case for case in hidden if case.check_number in state.rejecting_checks]
+    examples = from_examples(problem.exercise, problem.result)
+    cases = [*practice, *(case for case in examples if _must_pass(problem, case))]
+    cases += hidden if separate_suite else []
     if _has_known_failure(visible) and not _has_known_failure(cases):
         shared_tests = SharedTests(program, visible_bundle(problem.exercise), 0)
         return SharedRunner(program, chunks, on_work, shared_tests, suite.visible), visible
     return SeparateRunner(program, chunks, on_work, separate_suite), cases
 
 
-def _separate_cases(
-    problem: RepairProblem, state: SearchState, program: Program, hidden: Sequence[TestCase]
-) -> list[TestCase]:
-    """Return the test cases that need no shared host: practice inputs, examples, hidden tests."""
+def _practice_cases(problem: RepairProblem, program: Program) -> list[TestCase]:
+    """Return the test cases for the practice inputs of the functions that have been written."""
     callable_cases = [
         case
         for case in problem.practice.cases
         if case.call.function in program.names and not _is_stub(problem, case.call.function)
     ]
-    practice = list(from_practice(callable_cases, problem.practice.extra, problem.result))
-    examples = from_examples(problem.exercise, problem.result)
-    if len(practice) >= _ENOUGH_PRACTICE_CASES and practice[0].failed_in_grading:
-        hidden = [case for case in hidden if case.check_number in state.rejecting_checks]
-    return [*practice, *(case for case in examples if _must_pass(problem, case)), *hidden]
+    return list(from_practice(callable_cases, problem.practice.extra, problem.result))
 
 
 def _cases_for_tests(problem: RepairProblem, count: int, first_check: int) -> list[TestCase]:
