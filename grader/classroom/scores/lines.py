@@ -21,6 +21,10 @@ from grader.errors import GraderError, count_with_noun
 from grader.feedback.grading import FindSuspect
 from grader.judge.entry import Judge, spawn_workers
 
+_MAX_PROGRAMS_TO_FORK = 40
+"""By now this process has the libraries for the outputs, and a fork of it makes large judges. With
+more programs than this, it pays to start the workers as new interpreters."""
+
 
 @dataclass(frozen=True)
 class LineSearch:
@@ -80,7 +84,7 @@ class LineSearch:
                 if digests.of_submission(submission) == key:
                     yield (key, record), job
 
-        if self.spawns_workers:
+        if self.spawns_workers or len(self.works[id]) > _MAX_PROGRAMS_TO_FORK:
             spawn_workers(self.jobs)
         with Judge(exercise, self.facts.seed, self.jobs, leave_out=self.leave_out) as judge:
             for (key, record), found in judge.run_all(jobs_to_run()):
