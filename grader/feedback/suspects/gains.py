@@ -131,9 +131,8 @@ def _checks_won(problem: RepairProblem, result: Result) -> int:
 
     It is 0 too if the edit makes the program time out.
     """
-    if result.status != "graded" or (
-        first_time_out(result) is not None and not problem.program_loops
-    ):
+    has_new_time_out = first_time_out(result) is not None and not problem.program_loops
+    if result.status != "graded" or has_new_time_out:
         return 0
     pairs = list(zip(problem.result.checks, result.checks, strict=True))
     if any(after.cause and not before.cause for before, after in pairs):
@@ -152,11 +151,8 @@ def is_only_too_slow(problem: RepairProblem, patch: Patch, result: Result) -> bo
     or changes a key does not count, since it may have disabled a cache.
     """
     edit = patch.edits[0]
-    if (
-        len(patch.edits) > 1
-        or edit.cost > _MAX_COST_OF_A_GAIN
-        or edit.topic in _MAY_DISABLE_A_CACHE
-    ):
+    is_one_common_edit = len(patch.edits) == 1 and edit.cost <= _MAX_COST_OF_A_GAIN
+    if not is_one_common_edit or edit.topic in _MAY_DISABLE_A_CACHE:
         return False
     pairs = list(zip(problem.result.checks, result.checks, strict=True))
     first_failure = next((n for n, (_, after) in enumerate(pairs) if after.cause), 0)
