@@ -74,7 +74,8 @@ def test_a_right_value_without_pruning_earns_part_and_is_shown_the_first_needles
         "actual": "3 from 3 leaves",
     }
     assert "[c=1] <- need not be read: alpha = 3, beta = 2" in run(6, file).words
-    assert "need not be read: alpha = 3, beta = 2</p>" in run(6, file, "--format", "html").out
+    page = run(6, file, "--format", "html").out
+    assert "The node in red need not be read: alpha = 3, beta = 2</p>" in page
 
 
 @pytest.mark.parametrize(
