@@ -119,7 +119,6 @@ class EditRunner:
             self._chunks_in.setdefault(path, []).append(number)
         self._main = self._chunks[0][0]
         self._written = self._texts({})
-        self._uses_random = any("random" in text for text in self._written.values())
         self._needed = [is_needed for *_, is_needed in chunks]
         self._modules = modules_at(set(self._chunks_in))
         self._test_imports = find_test_imports(self._modules, self._tests)
@@ -186,8 +185,7 @@ class EditRunner:
 
         `changed` maps the number of each edited statement to its new text.
         """
-        if self._uses_random:  # Seeding takes as long as a short run.
-            _SEED(0)
+        _SEED(0)
         for path, module in self._modules.items():
             clear_globals(vars(module))
             numbers = [n for n in self._chunks_in[path] if self._needed[n] or n in changed]

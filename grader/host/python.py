@@ -203,7 +203,7 @@ class PythonHost(HostSide):
 
         The stream `still_writing` is sent only if its buffer is full.
         """
-        if still_writing and self._pickled:  # A file of the test's could change the arguments.
+        if still_writing:  # A file of the test's could change the arguments.
             self.share_pickled_operands()
         for stream, capture in self._captures.items():
             if capture is not still_writing or capture.is_full:

@@ -282,8 +282,10 @@ def _differences(
     for number, (ours, theirs) in enumerate(zip(separate, shared, strict=False)):
         if ours.score == theirs.score or (ours.score < theirs.score and is_lost_by_rule(ours)):
             continue
-        refusal = ours.crossing.refusal if ours.crossing else ""
-        cause = f"the judge refused {refusal}" if refusal else _reason_to_compare([ours]) or reason
+        if ours.crossing and ours.crossing.refusal:
+            cause = f"the judge refused {ours.crossing.refusal}"
+        else:
+            cause = _reason_to_compare([ours]) or reason
         found[number] = Difference(ours, theirs, cause)
     return found
 

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 K = TypeVar("K")
 T = TypeVar("T")
 
+MAX_SUBMISSIONS_TO_FORK = 1000
+"""A process with more submissions is too large to fork, and should use `spawn_workers`."""
 _WORKER_MODULES = (
     "grader.judge.workers.worker",
     "grader.judge.course_steps",

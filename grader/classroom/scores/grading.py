@@ -16,12 +16,9 @@ from grader.course.catalogue import Course
 from grader.course.exercise import Exercise
 from grader.course.questions import with_replies
 from grader.errors import NoScore
-from grader.judge.entry import Judge, spawn_workers
+from grader.judge.entry import MAX_SUBMISSIONS_TO_FORK, Judge, spawn_workers
 from grader.lms.downloads import Delivery
 from grader.results import Result
-
-_MAX_SUBMISSIONS_TO_FORK = 1000
-"""With more submissions, this process is too large to fork, so workers are new interpreters."""
 
 
 class GradedWork(NamedTuple):
@@ -150,7 +147,7 @@ class Grader:
 
 def is_too_large_to_fork(works: Mapping[str, Sequence[StudentWork]]) -> bool:
     """Return whether the workers for a class with this work should be new interpreters."""
-    return sum(map(len, works.values())) > _MAX_SUBMISSIONS_TO_FORK
+    return sum(map(len, works.values())) > MAX_SUBMISSIONS_TO_FORK
 
 
 def _blank_result(exercise: Exercise, judge: Judge) -> Result:

@@ -58,8 +58,11 @@ class Marker:
         for index, work in enumerate(works):
             mark, found = read_work(work, self._blank, self._suite, self._course, self._store)
             self._marks.append(mark)
-            if isinstance(found, Result) or self._blank.status == "grader_error":
-                self._finish(index, found if isinstance(found, Result) else self._blank)
+            if isinstance(found, Result):
+                self._finish(index, found)
+                continue
+            if self._blank.status == "grader_error":
+                self._finish(index, self._blank)
                 continue
             key = digests.of_submission(found)
             record = self._store.result(self._suite, key) or ""

@@ -19,14 +19,12 @@ from grader.course.languages import language_of
 from grader.course.play import Play
 from grader.errors import GraderError
 from grader.games import bots
-from grader.judge.entry import Judge, spawn_workers
+from grader.judge.entry import MAX_SUBMISSIONS_TO_FORK, Judge, spawn_workers
 
 OpenProgressBar = Callable[[int], AbstractContextManager[Callable[[], None]]]
 """A function that opens a progress bar with a total. The bar is a function to call at each step."""
 _MAX_PAIRINGS_PER_MEETING = 5
 """The size limit of a *meeting*: the pairings of the same two players that one judge plays."""
-_MAX_ENTRANTS_TO_FORK = 1000
-"""With more entrants, this process is too large to fork, so workers are new interpreters."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class Arena:
     ) -> Iterator[tuple[Pairing, StoredGames]]:
         """Play each pairing's two games, in up to `jobs` processes, and store and yield them."""
         meetings = _group_into_meetings(pairings)
-        if len(self.entrants) > _MAX_ENTRANTS_TO_FORK:
+        if len(self.entrants) > MAX_SUBMISSIONS_TO_FORK:
             spawn_workers(jobs)
         with Judge(self.exercise, jobs=jobs) as judge, progress(len(meetings)) as advance:
             for meeting, games in judge.referee_all(map(self._job, meetings)):

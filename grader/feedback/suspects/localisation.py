@@ -62,7 +62,7 @@ class CandidateEdit(NamedTuple):
 
     @property
     def replacements(self) -> tuple[Replacement, ...]:
-        return tuple([each for edit in self.edits for each in edit.replacements])
+        return tuple(each for edit in self.edits for each in edit.replacements)
 
 
 def candidates(texts: Mapping[str, str], evidence: FaultEvidence) -> Iterator[CandidateEdit]:
